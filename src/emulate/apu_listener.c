@@ -1,0 +1,135 @@
+#include "emulate/apu_listener.h"
+
+enum { HALT = 0x20, CONSTANT_VOLUME = 0x10, TRIANGLE_HELD = 0x80, QUARTER_FRAMES = 4 };
+enum { DPCM_CONTROL = 0x10, DPCM_LOAD, DPCM_ADDRESS, DPCM_LENGTH, STATUS = 0x15, FRAME_COUNTER = 0x17 };
+
+void ct_apu_listener_init(ct_apu_listener *apu) {
+    *apu = (ct_apu_listener){.registers[STATUS] = 0x0F};
+}
+
+static void write_status(ct_apu_listener *apu, uint8_t value) {
+    for (int voice = 0; voice < CT_NES_TONES; voice++)
+        apu->length_loaded[voice] &= value >> voice & 1;
+    if (!(value & 0x10)) {
+        apu->dpcm.flags = (apu->dpcm.flags & CT_LOAD) | (apu->dpcm_used ? CT_STOP : 0);
+        apu->dpcm.unit = 0;
+        apu->dpcm_running = false;
+    } else if (!apu->dpcm_running) {
+        apu->dpcm.flags = (apu->dpcm.flags & CT_LOAD) | CT_RESTART;
+        apu->dpcm.unit = apu->registers[DPCM_CONTROL] & 0x4F;
+        apu->dpcm_used = apu->dpcm_running = true;
+        apu->sample_offset = apu->registers[DPCM_ADDRESS] * 64;
+        apu->sample_bytes = apu->registers[DPCM_LENGTH] * 16 + 1;
+    }
+}
+
+void ct_apu_listener_write(ct_apu_listener *apu, int address, uint8_t value) {
+    int at = address - CT_APU_BASE;
+    if (at < 0 || at >= CT_APU_REGISTERS)
+        return;
+    apu->registers[at] = value;
+    apu->written |= 1U << at;
+    apu->swept &= ~(1U << at);
+    if (at < DPCM_CONTROL && at % 4 == 3) {
+        apu->length_loaded[at / 4] = apu->registers[STATUS] >> (at / 4) & 1;
+        apu->linear_reload |= at / 4 == CT_TRIANGLE;
+    } else if (at == DPCM_LOAD && (apu->dpcm_used || value & 0x7F)) {
+        apu->dpcm.flags |= CT_LOAD;
+        apu->dpcm.level = value & 0x7F;
+        apu->dpcm_used = true;
+    } else if (at == STATUS) {
+        write_status(apu, value);
+    } else if (at == FRAME_COUNTER) {
+        apu->clocks += value >> 7;
+    }
+}
+
+bool ct_apu_listener_wrote(const ct_apu_listener *apu, int address) {
+    return apu->written >> (address - CT_APU_BASE) & 1;
+}
+
+static uint16_t period(const ct_apu_listener *apu, int voice) {
+    return apu->registers[voice * 4 + 2] | (apu->registers[voice * 4 + 3] & 7) << 8;
+}
+
+static bool high_written(const ct_apu_listener *apu, int voice) {
+    return ct_apu_listener_wrote(apu, CT_APU_BASE + voice * 4 + 3);
+}
+
+// A restart is always heard while hardware shapes the voice.
+static void mark_shaped(const ct_apu_listener *apu, int voice, ct_cell *cell) {
+    cell->flags |= CT_SHAPED;
+    if (high_written(apu, voice)) {
+        cell->flags |= CT_RESTART;
+        cell->length = apu->registers[voice * 4 + 3] >> 3;
+    }
+}
+
+// The envelope unit, which the pulses and the noise have alike.
+static ct_cell envelope(const ct_apu_listener *apu, int voice, uint8_t control, uint16_t pitch) {
+    bool shaped = (control & (HALT | CONSTANT_VOLUME)) != (HALT | CONSTANT_VOLUME);
+    if (!apu->length_loaded[voice] || !(shaped || control & 15))
+        return (ct_cell){0};
+    ct_cell cell = {.pitch = pitch, .level = control, .flags = CT_SOUNDS};
+    if (shaped)
+        mark_shaped(apu, voice, &cell);
+    return cell;
+}
+
+static ct_cell pulse(ct_apu_listener *apu, int voice) {
+    int base = voice * 4, sweep = apu->registers[base + 1];
+    uint16_t pitch = period(apu, voice);
+    ct_cell cell = envelope(apu, voice, apu->registers[base], pitch);
+    if (sweep & 0x80 && sweep & 7) {
+        cell.unit = sweep;
+        cell.pitch = pitch;
+        if (cell.flags & CT_SOUNDS)
+            mark_shaped(apu, voice, &cell);
+        if (ct_apu_listener_wrote(apu, CT_APU_BASE + base + 2))
+            cell.flags |= CT_RETUNE;
+        apu->swept |= 3U << (base + 2);
+        return cell;
+    }
+    // An idle sweep unit still mutes the voice if its target is out of range.
+    if (!(cell.flags & CT_SOUNDS) || (!(sweep & 8) && pitch + (pitch >> (sweep & 7)) > 0x7FF))
+        return (ct_cell){0};
+    if (apu->swept >> (base + 2) & 3)
+        cell.pitch |= CT_PITCH_UNKNOWN;
+    // A change of the high byte implies a restart, and one after silence is not heard.
+    const ct_cell *previous = &apu->previous[voice];
+    if (high_written(apu, voice) && previous->flags & CT_SOUNDS && previous->pitch >> 8 == pitch >> 8)
+        cell.flags |= CT_RESTART;
+    return cell;
+}
+
+static ct_cell triangle(ct_apu_listener *apu) {
+    uint8_t control = apu->registers[CT_TRIANGLE * 4];
+    apu->linear_counter = apu->linear_reload ? control & 0x7F : MAX(0, apu->linear_counter - QUARTER_FRAMES);
+    apu->linear_reload &= control >= TRIANGLE_HELD;
+    if (!apu->linear_counter || !apu->length_loaded[CT_TRIANGLE])
+        return (ct_cell){0};
+    ct_cell cell = {.pitch = period(apu, CT_TRIANGLE), .level = TRIANGLE_HELD | 1, .flags = CT_SOUNDS};
+    if (control < TRIANGLE_HELD) {
+        cell.level = control;
+        mark_shaped(apu, CT_TRIANGLE, &cell);
+    }
+    return cell;
+}
+
+void ct_apu_listener_end_frame(ct_apu_listener *apu, ct_cell cells[CT_NES_VOICES]) {
+    const uint8_t *noise = &apu->registers[(size_t)CT_NOISE * 4];
+    cells[CT_PULSE1] = pulse(apu, CT_PULSE1);
+    cells[CT_PULSE2] = pulse(apu, CT_PULSE2);
+    cells[CT_TRIANGLE] = triangle(apu);
+    cells[CT_NOISE] = envelope(apu, CT_NOISE, noise[0] & 0x3F, noise[2] & 0x8F);
+    cells[CT_DPCM] = apu->dpcm;
+    cells[CT_FRAME_COUNTER] = (ct_cell){0};
+    for (int voice = 0; voice < CT_NES_TONES; voice++) {
+        if (cells[voice].flags & CT_SHAPED)
+            cells[CT_FRAME_COUNTER].level = MIN(apu->clocks, UINT8_MAX);
+        apu->previous[voice] = cells[voice];
+    }
+    apu->written = 0;
+    apu->clocks = 0;
+    apu->dpcm = (ct_cell){0};
+}

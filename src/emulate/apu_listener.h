@@ -1,0 +1,34 @@
+// Reduces writes to the 2A03's registers to what can be heard in each frame (model/nes_voices.h).
+// Importers make timelines with it, and verification listens to the driver with it.
+#pragma once
+
+#include "model/nes_voices.h"
+
+enum { CT_APU_BASE = 0x4000, CT_APU_REGISTERS = 0x18 };
+
+// A period that a sweep has moved and that no write has set again.
+enum { CT_PITCH_UNKNOWN = 0x8000 };
+
+typedef struct {
+    uint8_t registers[CT_APU_REGISTERS];
+    uint32_t written; // a bit for each register written in this frame
+    uint32_t swept;   // a bit for each period register that a sweep has changed since it was written
+    bool length_loaded[CT_NES_TONES];
+    ct_cell previous[CT_NES_TONES];
+    int linear_counter;
+    bool linear_reload;
+    int clocks;
+    ct_cell dpcm;
+    bool dpcm_used;    // until it is, a stop or a load of 0 changes nothing
+    bool dpcm_running; // started and not stopped; the sample may have run out
+    int sample_offset; // from $C000, of the sample that this frame started
+    int sample_bytes;
+} ct_apu_listener;
+
+// The state after power-on and $4015=$0F.
+void ct_apu_listener_init(ct_apu_listener *apu);
+void ct_apu_listener_write(ct_apu_listener *apu, int address, uint8_t value);
+bool ct_apu_listener_wrote(const ct_apu_listener *apu, int address);
+
+// Ends a frame. Where a sample starts, the caller sets the DPCM cell's pitch to the sample's number.
+void ct_apu_listener_end_frame(ct_apu_listener *apu, ct_cell cells[CT_NES_VOICES]);

@@ -1,0 +1,178 @@
+#include "import/famitracker/convert.h"
+
+#include "import/famitracker/channel.h"
+#include "import/famitracker/survey.h"
+#include "model/loop.h"
+
+// An NSF header cannot give a longer time between frames than 65535 microseconds.
+enum { MIN_RATE_HZ = 16, MAX_SAMPLES = UINT16_MAX };
+
+// The frame at which each pass through the loop starts, or the length of a track that halts.
+typedef struct {
+    int pass_starts[CT_LOOP_PASSES + 1];
+    bool loops;
+    int frames;
+} track_shape;
+
+static int position_index(ct_position position) {
+    return position.order * FT_MAX_ROWS + position.row;
+}
+
+// Plays on, unrecorded, until a row comes round again and then through the remaining passes.
+// Returns false if the limit comes first.
+static bool measure(ft_player *player, track_shape *shape) {
+    g_autofree int *visited_after = g_new0(int, (size_t)FT_MAX_ORDERS *FT_MAX_ROWS);
+    int limit = CT_MAX_SONG_SECONDS * player->rate_hz, loop_index = -1, passes = 0;
+    *shape = (track_shape){0};
+    for (; !player->halted; shape->frames++) {
+        int index = position_index(player->next);
+        if (ft_player_row_due(player) && !passes && visited_after[index]) {
+            shape->pass_starts[0] = visited_after[index] - 1;
+            loop_index = index;
+        }
+        if (ft_player_row_due(player) && index == loop_index)
+            shape->pass_starts[++passes] = shape->frames;
+        else if (ft_player_row_due(player))
+            visited_after[index] = shape->frames + 1;
+        if (passes == CT_LOOP_PASSES)
+            return shape->loops = true;
+        if (shape->frames - (passes ? shape->pass_starts[passes] : 0) >= limit)
+            return false;
+        ft_player_step(player);
+    }
+    return true;
+}
+
+static void record_frame(ct_soundtrack *soundtrack, ct_timeline *timeline, ft_player *player) {
+    ct_cell cells[CT_NES_VOICES];
+    ft_player_step(player);
+    ct_apu_listener_end_frame(&player->apu, cells);
+    if (cells[CT_DPCM].flags & CT_RESTART) {
+        g_autoptr(GByteArray) sample = ft_dpcm_played_bytes(player);
+        cells[CT_DPCM].pitch = ct_soundtrack_add_sample(soundtrack, sample->data, sample->len);
+    }
+    for (int voice = 0; voice < CT_NES_CHANNELS; voice++) {
+        const ft_channel *channel = &player->channels[voice];
+        cells[voice].mark = channel->mark;
+        cells[voice].note = CLAMP(channel->note, 0, FT_NOTES - 1);
+    }
+    ct_timeline_append(timeline, cells, player->current);
+}
+
+static void close_loop(ct_song *song, const track_shape *shape, ct_diags *diags) {
+    const int *starts = shape->pass_starts;
+    ct_loop_fit fit = ct_close_loop(&song->timeline, starts);
+    if (fit.exact)
+        return;
+    g_autofree char *where = ct_song_describe_frame(song, fit.frame);
+    if (fit.voice < 0)
+        ct_warn(diags, "loop",
+                "%s: the tracker's first pass through the loop takes %d ticks and its second %d; every pass "
+                "here is "
+                "like the first",
+                where, starts[1] - starts[0], starts[2] - starts[1]);
+    else
+        ct_warn(diags, "loop",
+                "%s, %s: the tracker plays this differently on each pass through the loop; every pass here "
+                "is like "
+                "the first (to make them agree, reset running effects such as 4xy where the loop starts)",
+                where, ct_nes_voice_name(fit.voice));
+}
+
+static bool convert_track(ct_soundtrack *soundtrack, const ft_module *module, int number, const char *file,
+                          bool dn, ct_diags *diags) {
+    const ft_track *track = module->tracks[number];
+    g_autofree char *name =
+        track->name && *track->name ? g_strdup(track->name) : g_strdup_printf("Track %d", number + 1);
+    if (!track->order_count)
+        return ct_error(diags, "song \"%s\" has no frames; give it an ORDER, or export it again", name);
+    if (soundtrack->songs->len == CT_MAX_SONGS)
+        return ct_error(diags, "song \"%s\" is one more than the %d that a soundtrack holds; build it apart",
+                        name, CT_MAX_SONGS);
+    g_autofree ft_player *player = g_new(ft_player, 1);
+    track_shape shape;
+    ft_player_init(player, module, track, dn);
+    if (!measure(player, &shape))
+        return ct_error(
+            diags, "song \"%s\" neither repeats nor ends within %d minutes; shorten it, or add Bxx or Cxx",
+            name, CT_MAX_SONG_SECONDS / 60);
+
+    ct_song *song = ct_soundtrack_add_song(soundtrack, name, file, CT_NES_VOICES);
+    song->track = number + 1;
+    song->engine = dn ? "Dn-FamiTracker" : "FamiTracker 0.4.6";
+    memcpy(song->scale, player->scale, sizeof song->scale);
+    ft_survey_track(song, module, track, dn, diags);
+    ft_player_init(player, module, track, dn);
+    for (int frame = 0; frame < shape.frames; frame++)
+        record_frame(soundtrack, &song->timeline, player);
+    if (soundtrack->samples->len > MAX_SAMPLES)
+        return ct_error(diags, "song \"%s\" takes the soundtrack past %d different samples; build it apart",
+                        name, MAX_SAMPLES);
+    if (shape.loops)
+        close_loop(song, &shape, diags);
+    return true;
+}
+
+static bool check_expansion(const ft_module *module, bool drop, ct_diags *diags) {
+    static const char *const chips[] = {"VRC6", "VRC7", "FDS", "MMC5", "N163", "Sunsoft 5B"};
+    if (module->channels == CT_NES_CHANNELS)
+        return true;
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t bit = 0; bit < G_N_ELEMENTS(chips); bit++)
+        if (module->expansion >> bit & 1)
+            g_string_append_printf(names, "%s%s", names->len ? " and " : "", chips[bit]);
+    const char *named = names->len ? names->str : "unknown";
+    if (!drop)
+        return ct_error(
+            diags,
+            "the module uses expansion sound (%s), and cartune plays only the 2A03; --drop-expansion "
+            "builds the five 2A03 channels alone",
+            named);
+    ct_warn(diags, "expansion", "the %s channels are left out of every song; only the 2A03 plays", named);
+    return true;
+}
+
+// The first input sets the soundtrack's timing and credits.
+static bool adopt_settings(ct_soundtrack *soundtrack, const ft_module *module, ct_diags *diags) {
+    int rate_hz = module->rate_hz ? module->rate_hz : ct_region_rate_hz(module->region);
+    if (rate_hz < MIN_RATE_HZ)
+        return ct_error(diags, "the engine rate is %d Hz, and the least that can be played is %d; raise it",
+                        rate_hz, MIN_RATE_HZ);
+    if (!soundtrack->rate_hz) {
+        soundtrack->region = module->region;
+        soundtrack->rate_hz = rate_hz;
+        ft_set_text(&soundtrack->title, module->title ? module->title : "");
+        ft_set_text(&soundtrack->author, module->author ? module->author : "");
+        ft_set_text(&soundtrack->copyright, module->copyright ? module->copyright : "");
+    }
+    if (soundtrack->region != module->region || soundtrack->rate_hz != rate_hz)
+        return ct_error(
+            diags, "this module is %s at %d Hz and the ones before it are %s at %d Hz; build it apart",
+            ct_region_name(module->region), rate_hz, ct_region_name(soundtrack->region), soundtrack->rate_hz);
+    return true;
+}
+
+static bool plays_by_dn_rules(const ft_module *module, const char *file, ct_engine engine) {
+    if (engine != CT_ENGINE_AUTO)
+        return engine == CT_ENGINE_DN;
+    g_autofree char *lower = g_ascii_strdown(file, -1);
+    return module->wants_dn || g_str_has_suffix(lower, ".0cc") || g_str_has_suffix(lower, ".dnm");
+}
+
+bool ft_convert(ct_soundtrack *soundtrack, const ft_module *module, const char *file,
+                const ct_import_options *options, ct_diags *diags) {
+    if (options->track > module->track_count)
+        return ct_error(diags, "there is no track %d: the module has %d, which `cartune info` lists",
+                        options->track, module->track_count);
+    if (!check_expansion(module, options->drop_expansion, diags) ||
+        !adopt_settings(soundtrack, module, diags))
+        return false;
+    bool dn = plays_by_dn_rules(module, file, options->engine);
+    for (int number = 0; number < module->track_count; number++) {
+        ct_progress_report(options->progress, "playing", number, module->track_count);
+        if ((!options->track || options->track == number + 1) &&
+            !convert_track(soundtrack, module, number, file, dn, diags))
+            return false;
+    }
+    return true;
+}

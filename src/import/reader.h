@@ -1,0 +1,21 @@
+// Reads little-endian binary input. Past the end it returns zeros and sets `overrun`.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    const uint8_t *bytes;
+    size_t size, pos;
+    bool overrun;
+} ct_reader;
+
+size_t ct_remaining(const ct_reader *in);
+// Returns NULL if fewer than `count` bytes are left.
+const uint8_t *ct_take(ct_reader *in, size_t count);
+// Consumes `text` if the input goes on with it.
+bool ct_accept(ct_reader *in, const char *text);
+uint8_t ct_read_u8(ct_reader *in);
+int ct_read_s8(ct_reader *in);
+int32_t ct_read_s32le(ct_reader *in);

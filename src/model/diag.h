@@ -1,0 +1,26 @@
+// Errors and warnings, collected for the caller to show.
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct {
+    const char *warning; // the warning's name, or NULL for an error
+    char *where;
+    char *text;
+} ct_diag;
+
+typedef struct {
+    GPtrArray *list; // of ct_diag
+    char *where;     // the file that new messages are about
+} ct_diags;
+
+void ct_diags_init(ct_diags *diags);
+void ct_diags_clear(ct_diags *diags);
+void ct_diags_set_file(ct_diags *diags, const char *file);
+
+// Returns false, so that a failing function can end with `return ct_error(...)`.
+bool ct_error(ct_diags *diags, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void ct_warn(ct_diags *diags, const char *name, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_diags, ct_diags_clear)

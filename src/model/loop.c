@@ -1,0 +1,91 @@
+// Notes and effects carry over a song's jump, so its second pass often differs from the first for a
+// while. The loop point goes where two successive passes start to agree. If no two ever do (a tempo or a
+// vibrato out of step with the loop), the first pass repeats, keeping the notes held across the jump.
+#include "model/loop.h"
+
+typedef struct {
+    int start, frames;
+} pass;
+
+// The frame from which `voice` plays the rest of the pass just as it does in the next one.
+static int agrees_from(const ct_timeline *timeline, pass first, int voice) {
+    int frame = first.start + first.frames;
+    while (frame > first.start &&
+           ct_cells_sound_alike(ct_timeline_cell(timeline, frame - 1, voice),
+                                ct_timeline_cell(timeline, frame - 1 + first.frames, voice)))
+        frame--;
+    return frame;
+}
+
+static int halfway(pass first) {
+    return first.start + first.frames / 2;
+}
+
+static void loop_at(ct_timeline *timeline, int start, int frames) {
+    ct_timeline_truncate(timeline, start + frames);
+    timeline->loops = true;
+    timeline->loop_start = start;
+}
+
+static bool loop_if_settled(ct_timeline *timeline, const int *pass_starts) {
+    pass first = {pass_starts[0], pass_starts[1] - pass_starts[0]};
+    if (pass_starts[2] - pass_starts[1] != first.frames)
+        return false;
+    int start = first.start;
+    for (int voice = 0; voice < timeline->voices; voice++) {
+        int agrees = agrees_from(timeline, first, voice);
+        start = MAX(start, agrees);
+    }
+    if (start > halfway(first))
+        return false;
+    loop_at(timeline, start, first.frames);
+    return true;
+}
+
+// Where a voice that never agrees stops holding what came over the jump: at its first note, if it has one.
+static int first_note(const ct_timeline *timeline, pass first, int voice, int limit) {
+    for (int frame = first.start; frame < limit; frame++)
+        if (ct_timeline_cell(timeline, frame, voice)->mark == CT_MARK_NOTE)
+            return frame;
+    return first.start;
+}
+
+static int first_difference(const ct_timeline *timeline, pass first, int voice, int frame) {
+    while (ct_cells_sound_alike(ct_timeline_cell(timeline, frame, voice),
+                                ct_timeline_cell(timeline, frame + first.frames, voice)))
+        frame++;
+    return frame;
+}
+
+static ct_loop_fit repeat_first_pass(ct_timeline *timeline, const int *pass_starts) {
+    pass first = {pass_starts[0], pass_starts[1] - pass_starts[0]};
+    int second_frames = pass_starts[2] - pass_starts[1];
+    int limit = MIN(halfway(first), first.start + second_frames), start = first.start;
+    ct_loop_fit fit = {.frame = first.start + first.frames - 1, .voice = -1};
+    g_autofree int *joins = g_new(int, timeline->voices);
+    for (int voice = 0; voice < timeline->voices; voice++) {
+        joins[voice] = second_frames == first.frames ? agrees_from(timeline, first, voice) : G_MAXINT;
+        if (joins[voice] > limit) {
+            joins[voice] = first_note(timeline, first, voice, limit);
+            int differs = second_frames == first.frames
+                              ? first_difference(timeline, first, voice, joins[voice])
+                              : G_MAXINT;
+            if (differs <= fit.frame)
+                fit = (ct_loop_fit){.frame = differs, .voice = voice};
+        }
+        start = MAX(start, joins[voice]);
+    }
+    for (int voice = 0; voice < timeline->voices; voice++)
+        for (int frame = joins[voice]; frame < start; frame++)
+            *ct_timeline_cell(timeline, frame + first.frames, voice) =
+                *ct_timeline_cell(timeline, frame, voice);
+    loop_at(timeline, start, first.frames);
+    return fit;
+}
+
+ct_loop_fit ct_close_loop(ct_timeline *timeline, const int pass_starts[CT_LOOP_PASSES + 1]) {
+    for (int skipped = 0; skipped + 2 <= CT_LOOP_PASSES; skipped++)
+        if (loop_if_settled(timeline, pass_starts + skipped))
+            return (ct_loop_fit){.exact = true};
+    return repeat_first_pass(timeline, pass_starts);
+}

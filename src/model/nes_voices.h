@@ -1,0 +1,37 @@
+// What a timeline's cells mean on the 2A03.
+//
+//              level                pitch            unit
+//   pulse      $4000                period           $4001 while the sweep runs, else 0
+//   triangle   $4008, $81 if held   period
+//   noise      $400C                $400E
+//   DPCM       $4011, with CT_LOAD  sample number    $4010; both with CT_RESTART
+//   counter    how often $4017 clocks the hardware units, while a voice is CT_SHAPED
+//
+// A silent voice is all zeros, except that a sweep keeps its unit and pitch: it runs on unheard.
+#pragma once
+
+#include "model/soundtrack.h"
+
+enum { CT_PULSE1, CT_PULSE2, CT_TRIANGLE, CT_NOISE, CT_DPCM, CT_FRAME_COUNTER, CT_NES_VOICES };
+enum { CT_NES_TONES = CT_NOISE + 1, CT_NES_CHANNELS = CT_DPCM + 1 };
+
+static inline const char *ct_nes_voice_name(int voice) {
+    static const char *const names[] = {"pulse 1", "pulse 2", "triangle", "noise", "DPCM", "frame counter"};
+    return names[voice];
+}
+
+static inline int ct_nes_clock_hz(ct_region region) {
+    return region == CT_PAL ? 1662607 : 1789773;
+}
+
+// The time between two video frames, as NSF headers give it.
+static inline int ct_nes_video_frame_us(ct_region region) {
+    return region == CT_PAL ? 19997 : 16639;
+}
+
+// The time between two driver calls: trackers say 60 or 50 Hz and mean the video frame.
+static inline int ct_nes_frame_us(const ct_soundtrack *soundtrack) {
+    if (soundtrack->rate_hz == ct_region_rate_hz(soundtrack->region))
+        return ct_nes_video_frame_us(soundtrack->region);
+    return (1000000 + soundtrack->rate_hz / 2) / soundtrack->rate_hz;
+}
