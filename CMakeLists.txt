@@ -1,0 +1,49 @@
+cmake_minimum_required(VERSION 3.20)
+project(cartune VERSION 0.1.0 LANGUAGES C)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Kind of build" FORCE)
+endif()
+option(CARTUNE_STRICT "Make warnings errors, and build with the address and undefined-behaviour sanitizers" OFF)
+option(CARTUNE_TESTS "Build the tests, which need cmocka and libgme" OFF)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# Fused arithmetic would let the packer's choices, and so the output, depend on the machine.
+add_compile_options(-Wall -Wextra -ffp-contract=off)
+add_compile_definitions(_POSIX_C_SOURCE=200809L CT_VERSION="${PROJECT_VERSION}")
+if(CARTUNE_STRICT)
+    add_compile_options(-Werror -fsanitize=address,undefined -fno-sanitize-recover=all)
+    add_link_options(-fsanitize=address,undefined)
+endif()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0>=2.70 jansson>=2.13 sndfile soxr)
+
+set(driver_root ${PROJECT_SOURCE_DIR}/drivers)
+file(GLOB_RECURSE drivers CONFIGURE_DEPENDS RELATIVE ${driver_root} drivers/*.s drivers/*.txt)
+list(TRANSFORM drivers PREPEND ${driver_root}/ OUTPUT_VARIABLE driver_paths)
+add_custom_command(
+    OUTPUT embedded.c
+    COMMAND ${CMAKE_COMMAND} -DROOT=${driver_root} "-DFILES=${drivers}" -DOUTPUT=embedded.c
+            -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+    DEPENDS ${driver_paths} cmake/embed.cmake
+    VERBATIM)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+list(REMOVE_ITEM library_sources ${cli_sources})
+add_library(cartune_core STATIC ${library_sources} ${PROJECT_BINARY_DIR}/embedded.c)
+target_include_directories(cartune_core PUBLIC src)
+target_link_libraries(cartune_core PUBLIC PkgConfig::LIBRARIES m)
+
+add_executable(cartune ${cli_sources})
+target_link_libraries(cartune PRIVATE cartune_core)
+install(TARGETS cartune)
+
+if(CARTUNE_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

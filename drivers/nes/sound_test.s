@@ -1,0 +1,605 @@
+; The sound-test ROM: a song list, level meters and a CPU meter.       SPDX-License-Identifier: MIT-0
+;
+; The compiler defines the driver's addresses, SONGS, the two rates, TEXT_COLUMNS and the TILE_ numbers, and
+; appends `texts`: the title, the author and each song's name, TEXT_COLUMNS tiles each.
+;
+; The CPU meter is a real measurement. The driver starts when vblank ends, and a loop then counts the time
+; that is left until sprite 0 meets the rule under the heading.
+
+.export nmi, reset, irq
+
+PPU_CONTROL     = $2000
+PPU_MASK        = $2001
+PPU_STATUS      = $2002
+OAM_ADDRESS     = $2003
+PPU_SCROLL      = $2005
+PPU_ADDRESS     = $2006
+PPU_DATA        = $2007
+APU_DPCM_RATE   = $4010
+OAM_DMA         = $4014
+APU_STATUS      = $4015
+PAD             = $4016
+
+BUTTON_A        = $80
+BUTTON_B        = $40
+BUTTON_START    = $10
+BUTTON_LEFT     = $02
+BUTTON_RIGHT    = $01
+
+WHITE           = $00           ; add to a glyph's tile
+GREY            = $40
+ACCENT          = $80
+END_OF_ROWS     = $FF
+
+NAMETABLE       = $2000
+LEFT            = 3
+METER_LEFT      = 13
+METER_TILES     = 16
+RULE_ROW        = 4
+TITLE_ROW       = 5
+LIST_ROW        = 8
+LIST_ROWS       = 7
+METER_ROW       = 16
+CPU_ROW         = 22
+STATUS_ROW      = 23
+
+sprites         = $0200
+
+.segment "ZEROPAGE"
+variables:
+frame_count:    .res 1
+held:           .res 1          ; buttons
+song:           .res 1
+list_top:       .res 1          ; the first song shown
+stale_rows:     .res 1          ; of the list, still to be redrawn
+owed:           .res 2          ; driver ticks, in VIDEO_RATEths
+idle_time:      .res 1          ; what count_time finds when nothing else has run
+load:           .res 1          ; in 16s of cycles
+peak:           .res 1
+meters:         .res 5          ; in pixels
+pointer:        .res 2
+number:         .res 2
+colour:         .res 1
+variables_end:
+
+.segment "BSS"
+rows:           .res 160        ; for the next vblank: (address hi, address lo, count, tiles)*, END_OF_ROWS
+
+.macro glyphs string, ink
+    .repeat .strlen(string), i
+        .byte .strat(string, i) - ' ' + ink
+    .endrepeat
+.endmacro
+
+.macro text row, column, string, ink
+        .dbyt NAMETABLE + (row) * 32 + (column)
+        .byte .strlen(string)
+        glyphs string, ink
+.endmacro
+
+.macro point_at address
+        lda #<(address)
+        sta pointer
+        lda #>(address)
+        sta pointer+1
+.endmacro
+
+.segment "CODE"
+
+nmi:    inc frame_count
+irq:    rti
+
+reset:  sei
+        cld
+        ldx #$FF
+        txs
+        inx
+        stx PPU_CONTROL
+        stx PPU_MASK
+        stx APU_DPCM_RATE
+        jsr ct_init
+        lda #0
+        ldx #variables_end - variables - 1
+@clear: sta variables,x
+        dex
+        bpl @clear
+        bit PPU_STATUS
+        ldx #3                  ; the PPU needs two frames to warm up
+@warm:  bit PPU_STATUS
+        bpl @warm
+        dex
+        bne @warm
+        jsr draw_screen
+        lda #$80                ; NMI on
+        sta PPU_CONTROL
+        jsr wait_for_vblank
+        stx OAM_ADDRESS
+        lda #>sprites
+        sta OAM_DMA
+        jsr show_rows
+        lda #$1E                ; background and sprites on
+        sta PPU_MASK
+        jsr wait_for_vblank
+        jsr wait_for_picture
+        jsr count_time
+        stx idle_time
+        jsr start_song
+
+main:   jsr wait_for_vblank
+        jsr show_rows
+        jsr wait_for_picture
+        jsr play_frame
+        jsr count_time
+        stx load
+        lda idle_time
+        sec
+        sbc load
+        bcs @took
+        lda #0
+@took:  sta load
+        cmp peak
+        bcc @input
+        sta peak
+@input: jsr obey_pad
+        jsr queue_rows
+        jmp main
+
+; wait_for_vblank.   Out: X = 0.
+wait_for_vblank:
+        ldx #0
+        lda frame_count
+@wait:  cmp frame_count
+        beq @wait
+        rts
+
+; wait_for_picture: wait until the PPU clears the last frame's sprite 0 flag, as vblank ends.
+wait_for_picture:
+        bit PPU_STATUS
+        bvs wait_for_picture
+        rts
+
+; count_time: wait for sprite 0.   Out: X, the wait in 16s of cycles.
+count_time:
+        ldx #0
+@count: inx                     ; 2
+        nop                     ; 2
+        nop                     ; 2
+        bit frame_count         ; 3
+        bit PPU_STATUS          ; 4
+        bvc @count              ; 3
+        .assert >* = >@count, lderror, "count_time: the loop crosses a page, which costs a cycle"
+        rts
+
+; play_frame: run the driver as often as the songs' rate asks for in one video frame.
+.if SONG_RATE = VIDEO_RATE
+play_frame = ct_update
+.else
+play_frame:
+        lda owed
+        clc
+        adc #<SONG_RATE
+        sta owed
+        lda owed+1
+        adc #>SONG_RATE
+        sta owed+1
+@tick:  lda owed
+        sec
+        sbc #VIDEO_RATE
+        tay
+        lda owed+1
+        sbc #0
+        bcc @done
+        sty owed
+        sta owed+1
+        jsr ct_update
+        jmp @tick
+@done:  rts
+.endif
+
+; ---- The pad ----
+
+; read_pad.   Out: A, the buttons.
+read_pad:
+        lda #1
+        sta PAD
+        sta number              ; this bit falls into the carry after eight buttons
+        lsr a
+        sta PAD
+@bit:   lda PAD
+        and #3                  ; a Famicom's plug-in pad answers on bit 1
+        cmp #1
+        rol number
+        bcc @bit
+        lda number
+        rts
+
+obey_pad:
+        jsr read_pad
+@again: sta number+1            ; a DPCM fetch can spoil a reading, so two must agree
+        jsr read_pad
+        cmp number+1
+        bne @again
+        tax
+        eor held
+        stx held
+        and held
+        cmp #BUTTON_A
+        beq start_song
+        cmp #BUTTON_B
+        beq @stop
+        cmp #BUTTON_START
+        beq @pause
+        ldx song
+        cmp #BUTTON_RIGHT
+        beq @next
+        cmp #BUTTON_LEFT
+        beq @previous
+        rts
+@stop:  jmp ct_stop
+@pause: lda ct_state
+        beq start_song
+        bmi @hold
+        jmp ct_resume
+@hold:  jmp ct_pause
+@next:  inx
+        cpx #SONGS
+        bcc @chosen
+        ldx #0
+        beq @chosen
+@previous:
+        txa
+        bne @back
+        ldx #SONGS
+@back:  dex
+@chosen:
+        stx song
+
+; start_song: play `song`, and show the page of the list that has it.
+start_song:
+        lda #0
+        sta peak
+@page:  sta list_top
+        clc
+        adc #LIST_ROWS
+        bcs @found
+        cmp song
+        bcc @page
+        beq @page
+@found: lda #LIST_ROWS
+        sta stale_rows
+        lda song
+        jmp ct_play
+
+; ---- The screen ----
+
+; draw_screen: everything that never changes. Rendering must be off.
+draw_screen:
+        lda #>NAMETABLE
+        sta PPU_ADDRESS
+        ldx #0
+        stx PPU_ADDRESS
+@blank: lda #$FF                ; below the screen
+        sta sprites,x
+        lda #0
+    .repeat 4
+        sta PPU_DATA
+    .endrepeat
+        inx
+        bne @blank
+        ldx #3
+@sprite:
+        lda sprite_0,x
+        sta sprites,x
+        dex
+        bpl @sprite
+        point_at colours
+        jsr show_rows_at
+        point_at labels
+        jsr show_rows_at
+        ldx #0
+        point_at texts
+        lda #TITLE_ROW
+        ldy #WHITE
+        jsr queue_text
+        point_at texts + TEXT_COLUMNS
+        lda #TITLE_ROW + 1
+        ldy #GREY
+        jsr queue_text
+        jmp end_rows
+
+; show_rows: send `rows` to the PPU, and set the scroll again. At most about 2000 of vblank's 2270 cycles.
+show_rows:
+        point_at rows
+show_rows_at:
+        ldy #0
+@row:   lda (pointer),y
+        bmi @done
+        sta PPU_ADDRESS
+        iny
+        lda (pointer),y
+        sta PPU_ADDRESS
+        iny
+        lda (pointer),y
+        tax
+        iny
+@tile:  lda (pointer),y         ; 5
+        sta PPU_DATA            ; 4
+        iny                     ; 2
+        dex                     ; 2
+        bne @tile               ; 3
+        beq @row
+@done:  lda #>NAMETABLE
+        sta PPU_ADDRESS
+        lda #0
+        sta PPU_ADDRESS
+        sta PPU_SCROLL
+        sta PPU_SCROLL
+        rts
+
+; The queue_ routines append to `rows` at X, and leave X after what they have added.
+
+; queue_place: start a row.   In: A, the screen row; Y, the column; `number`, the count of tiles.
+queue_place:
+        pha
+        lsr a
+        lsr a
+        lsr a
+        ora #>NAMETABLE
+        sta rows,x
+        sty rows+1,x
+        pla
+    .repeat 5
+        asl a
+    .endrepeat
+        ora rows+1,x
+        sta rows+1,x
+        lda number
+        sta rows+2,x
+        inx
+        inx
+        inx
+        rts
+
+; queue_text.   In: `pointer`; A, the screen row; Y, the colour.
+queue_text:
+        sty colour
+        ldy #TEXT_COLUMNS
+        sty number
+        ldy #LEFT
+        jsr queue_place
+        ldy #0
+queue_glyphs:                   ; from Y up to `number`
+        lda (pointer),y
+        ora colour
+        sta rows,x
+        inx
+        iny
+        cpy number
+        bne queue_glyphs
+        rts
+
+; queue_bar.   In: A, the screen row; `number+1`, the length in pixels.
+queue_bar:
+        ldy #METER_TILES
+        sty number
+        ldy #METER_LEFT
+        jsr queue_place
+@tile:  lda number+1
+        tay
+        sec
+        sbc #8
+        bcc @last
+        ldy #8
+        bne @put
+@last:  lda #0
+@put:   sta number+1
+        tya
+        clc
+        adc #TILE_BARS
+        sta rows,x
+        inx
+        dec number
+        bne @tile
+        rts
+
+; queue_cycles: four decimal digits.   In: A, in 16s of cycles.
+queue_cycles:
+        sta number
+        lda #0
+        ldy #4
+@scale: asl number
+        rol a
+        dey
+        bne @scale
+        sta number+1
+@digit: lda #'0' - ' ' + WHITE
+        sta rows,x
+@take:  lda number
+        cmp tens_lo,y
+        lda number+1
+        sbc tens_hi,y
+        bcc @next
+        sta number+1
+        lda number
+        sbc tens_lo,y
+        sta number
+        inc rows,x
+        bne @take
+@next:  inx
+        iny
+        cpy #4
+        bne @digit
+        rts
+
+; voice_level.   In: Y, the channel.   Out: A, 0 to 15.   Clobbers: X.
+voice_level:
+        lda ct_state
+        bpl @silent
+        cpy #4
+        beq @dpcm
+        tya
+        asl a
+        asl a
+        tax
+        lda (ct_level_at,x)     ; the envelope byte that the driver wrote last
+        and #$0F
+        cpy #2
+        bne @done
+        cmp #1
+        bcs @full               ; the triangle is on or off
+        rts
+@dpcm:  lda APU_STATUS
+        and #$10
+        beq @done
+@full:  lda #13
+@done:  rts
+@silent:
+        lda #0
+        rts
+
+; queue_rows: the meters, and one more thing, which is all that a vblank has time for.
+queue_rows:
+        ldy #4
+@level: lda meters,y            ; a meter jumps up and falls slowly
+        sec
+        sbc #6
+        bcs @fall
+        lda #0
+@fall:  sta meters,y
+        jsr voice_level
+        asl a
+        asl a
+        asl a
+        cmp meters,y
+        bcc @lower
+        sta meters,y
+@lower: dey
+        bpl @level
+
+        ldx #0
+        stx pointer
+@meter: ldy pointer
+        lda meters,y
+        sta number+1
+        tya
+        ora #METER_ROW
+        jsr queue_bar
+        inc pointer
+        lda pointer
+        cmp #5
+        bne @meter
+
+        lda stale_rows
+        bne queue_song
+        lda frame_count
+        and #7
+        beq queue_status
+        lda load
+        sta number+1
+        lda #CPU_ROW
+        jsr queue_bar
+end_rows:
+        lda #END_OF_ROWS
+        sta rows,x
+        rts
+
+queue_status:
+        lda #4
+        sta number
+        lda #CPU_ROW
+        ldy #LEFT + 5
+        jsr queue_place
+        lda load
+        jsr queue_cycles
+        lda #4 + STATE_GLYPHS
+        sta number
+        lda #STATUS_ROW
+        ldy #LEFT + 5
+        jsr queue_place
+        lda peak
+        jsr queue_cycles
+        point_at states
+        lda ct_state            ; $00, $40 or $C0
+        lsr a
+        lsr a
+        tay
+        clc
+        adc #STATE_GLYPHS
+        sta number
+        lda #ACCENT
+        sta colour
+        jsr queue_glyphs
+        jmp end_rows
+
+queue_song:
+        dec stale_rows
+        point_at blank
+        lda stale_rows
+        clc
+        adc list_top
+        bcs @draw
+        cmp #SONGS
+        bcs @draw
+        sta number
+        tay
+        point_at texts + 2 * TEXT_COLUMNS
+        tya
+        beq @found
+@skip:  lda pointer
+        clc
+        adc #TEXT_COLUMNS
+        sta pointer
+        bcc @same
+        inc pointer+1
+@same:  dey
+        bne @skip
+@found: ldy #ACCENT
+        lda number
+        cmp song
+        beq @lit
+@draw:  ldy #GREY
+@lit:   lda stale_rows
+        ora #LIST_ROW
+        jsr queue_text
+        jmp end_rows
+
+.segment "RODATA"
+
+STATE_GLYPHS = 16
+states: glyphs " STOPPED        ", 0
+        glyphs " PAUSED         ", 0
+        .res STATE_GLYPHS
+        glyphs " PLAYING        ", 0
+blank:  .res TEXT_COLUMNS
+
+tens_lo: .lobytes 1000, 100, 10, 1
+tens_hi: .hibytes 1000, 100, 10, 1
+
+sprite_0:
+        .byte RULE_ROW * 8 - 1, TILE_RULE, $20, LEFT * 8    ; behind the rule
+
+colours:
+        .dbyt $3F00
+        .byte 16
+        .byte $0F, $30, $00, $28,  $0F, $30, $00, $21,  $0F, $30, $00, $2A,  $0F, $30, $00, $24
+        .dbyt NAMETABLE + $3C0 + METER_ROW / 4 * 8
+        .byte 16
+        .res 8, %10100101       ; the pulses; the triangle and noise
+        .res 8, %00001111       ; the DPCM; the CPU
+        .dbyt NAMETABLE + RULE_ROW * 32 + LEFT
+        .byte TEXT_COLUMNS
+        .res TEXT_COLUMNS, TILE_RULE
+        .byte END_OF_ROWS
+
+labels: text RULE_ROW - 1, LEFT, "CARTUNE", ACCENT
+        text RULE_ROW - 1, LEFT + 16, "SOUND TEST", GREY
+        text METER_ROW + 0, LEFT, "PULSE 1", WHITE
+        text METER_ROW + 1, LEFT, "PULSE 2", WHITE
+        text METER_ROW + 2, LEFT, "TRIANGLE", WHITE
+        text METER_ROW + 3, LEFT, "NOISE", WHITE
+        text METER_ROW + 4, LEFT, "DPCM", WHITE
+        text CPU_ROW, LEFT, "CPU", WHITE
+        text STATUS_ROW, LEFT, "PEAK", WHITE
+        text 25, LEFT, "< > SONG     START PAUSE", GREY
+        text 26, LEFT, "A   AGAIN    B     STOP", GREY
+        .byte END_OF_ROWS

@@ -1,0 +1,27 @@
+#include "cli/cli.h"
+#include "export/report.h"
+
+static void clear_soundtrack(void *soundtrack) {
+    ct_soundtrack_clear(soundtrack);
+}
+
+int cli_info(cli_command *command, char **arguments) {
+    if (!cli_parse(command, arguments, "INPUT...",
+                   "Lists each input's tracks, with their lengths, loops and features.",
+                   (GOptionEntry[]){G_OPTION_ENTRY_NULL}))
+        return CLI_MISUSED;
+    // Looking loses nothing, so an expansion chip only gets its warning.
+    command->import.drop_expansion = true;
+    g_autoptr(GArray) files = g_array_new(false, false, sizeof(ct_soundtrack));
+    g_array_set_clear_func(files, clear_soundtrack);
+    for (char **input = command->inputs; *input; input++) {
+        ct_soundtrack soundtrack;
+        ct_soundtrack_init(&soundtrack);
+        cli_import(command, &soundtrack, *input);
+        g_array_append_val(files, soundtrack);
+    }
+    if (!cli_flush_messages(command))
+        return CLI_FAILED;
+    return cli_print_result(command->json ? ct_contents_as_json(files)
+                                          : ct_contents_as_text(&ct_nes_target, files));
+}

@@ -1,0 +1,38 @@
+#include "cli/cli.h"
+
+#include <locale.h>
+#include <stdio.h>
+
+static const char USAGE[] = "cartune turns a composer's files into sound for a real console.\n"
+                            "\n"
+                            "  cartune build INPUT... -o OUTPUT   make an .nsf, a sound-test .nes or a .wav\n"
+                            "  cartune info INPUT...              list tracks, lengths, loops and features\n"
+                            "  cartune COMMAND --help             list a command's options\n"
+                            "  cartune --version\n";
+
+static const struct {
+    const char *name;
+    int (*run)(cli_command *, char **);
+} COMMANDS[] = {{"build", cli_build}, {"info", cli_info}};
+
+int main(int argc, char **argv) {
+    (void)setlocale(LC_CTYPE, "");
+    const char *word = argc > 1 ? argv[1] : "";
+    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++) {
+        if (g_str_equal(word, COMMANDS[i].name)) {
+            cli_command command;
+            cli_command_init(&command, word);
+            int status = COMMANDS[i].run(&command, argv + 1);
+            cli_command_clear(&command);
+            return status;
+        }
+    }
+    if (g_str_equal(word, "--version"))
+        return cli_print_result(g_strdup("cartune " CT_VERSION "\n"));
+    if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, word))
+        return cli_print_result(g_strdup(USAGE));
+    if (*word)
+        (void)fprintf(stderr, "cartune: error: \"%s\" is not a command\n\n", word);
+    (void)fputs(USAGE, stderr);
+    return CLI_MISUSED;
+}

@@ -1,0 +1,51 @@
+#include "cli/cli.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+// Quick work shows no progress line at all.
+enum { PROGRESS_DELAY_US = 300000, PROGRESS_INTERVAL_US = 100000 };
+
+static const char CLEAR_LINE[] = "\r\033[K";
+
+static void show_progress(void *context, const char *stage, int done, int total) {
+    cli_command *command = context;
+    gint64 now = g_get_monotonic_time();
+    if (now < command->next_progress_us)
+        return;
+    (void)fprintf(stderr, "%s%s %d%%", CLEAR_LINE, stage, (int)(100LL * done / total));
+    command->next_progress_us = now + PROGRESS_INTERVAL_US;
+    command->shows_progress = true;
+}
+
+ct_progress cli_progress(cli_command *command) {
+    command->next_progress_us = g_get_monotonic_time() + PROGRESS_DELAY_US;
+    return (ct_progress){isatty(STDERR_FILENO) ? show_progress : NULL, command};
+}
+
+bool cli_flush_messages(cli_command *command) {
+    bool fine = true;
+    if (command->shows_progress)
+        (void)fputs(CLEAR_LINE, stderr);
+    command->shows_progress = false;
+    for (guint i = 0; i < command->diags.list->len; i++) {
+        const ct_diag *diag = command->diags.list->pdata[i];
+        if (diag->warning && g_hash_table_contains(command->silenced, diag->warning))
+            continue;
+        bool fatal = !diag->warning || command->warnings_fail;
+        (void)fprintf(stderr, "%s: %s: %s", diag->where ? diag->where : "cartune",
+                      fatal ? "error" : "warning", diag->text);
+        (void)fprintf(stderr, diag->warning ? " [-W%s]\n" : "\n", diag->warning);
+        fine &= !fatal;
+    }
+    g_ptr_array_set_size(command->diags.list, 0);
+    return fine;
+}
+
+int cli_print_result(char *text) {
+    bool printed = fputs(text, stdout) >= 0 && fflush(stdout) == 0;
+    if (!printed)
+        perror("cartune: error: cannot print the report");
+    g_free(text);
+    return printed ? CLI_DONE : CLI_FAILED;
+}

@@ -1,0 +1,104 @@
+#include "cli/cli.h"
+
+#include <stdio.h>
+
+static const char *const WARNINGS[] = {"engine", "expansion", "loop", "rate", NULL};
+
+void cli_command_init(cli_command *command, const char *name) {
+    *command =
+        (cli_command){.name = name, .silenced = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    ct_diags_init(&command->diags);
+    command->import.progress = cli_progress(command);
+}
+
+void cli_command_clear(cli_command *command) {
+    g_strfreev(command->inputs);
+    g_hash_table_unref(command->silenced);
+    ct_diags_clear(&command->diags);
+}
+
+bool cli_misuse(const cli_command *command, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    g_autofree char *problem = g_strdup_vprintf(format, args);
+    va_end(args);
+    (void)fprintf(stderr, "cartune: error: %s; see `cartune %s --help`\n", problem, command->name);
+    return false;
+}
+
+int cli_choose(const cli_command *command, const char *option, const char *value, const char *const *choices,
+               int fallback) {
+    if (!value)
+        return fallback;
+    for (int i = 0; choices[i]; i++)
+        if (g_ascii_strcasecmp(value, choices[i]) == 0)
+            return i;
+    g_autofree char *list = g_strjoinv(", ", (char **)choices);
+    cli_misuse(command, "%s cannot be \"%s\"; it takes %s", option, value, list);
+    return -1;
+}
+
+// GOption has no form like -Wno-loop, so those are taken out first.
+static bool take_warning_flags(cli_command *command, char **arguments, GPtrArray *others) {
+    for (bool options = true; *arguments; arguments++) {
+        options &= !g_str_equal(*arguments, "--");
+        if (options && g_str_equal(*arguments, "-Werror")) {
+            command->warnings_fail = true;
+        } else if (options && g_str_has_prefix(*arguments, "-Wno-")) {
+            int warning = cli_choose(command, "-Wno-NAME", *arguments + strlen("-Wno-"), WARNINGS, 0);
+            if (warning < 0)
+                return false;
+            g_hash_table_add(command->silenced, g_strdup(WARNINGS[warning]));
+        } else {
+            g_ptr_array_add(others, g_strdup(*arguments));
+        }
+    }
+    return true;
+}
+
+static bool run_parser(cli_command *command, GOptionContext *context, char **arguments) {
+    GPtrArray *others = g_ptr_array_new();
+    bool known = take_warning_flags(command, arguments, others);
+    g_ptr_array_add(others, NULL);
+    g_auto(GStrv) rest = (char **)g_ptr_array_free(others, false);
+    g_autoptr(GError) error = NULL;
+    return known &&
+           (g_option_context_parse_strv(context, &rest, &error) || cli_misuse(command, "%s", error->message));
+}
+
+bool cli_parse(cli_command *command, char **arguments, const char *usage, const char *summary,
+               const GOptionEntry *entries) {
+    g_autofree char *engine = NULL;
+    gboolean drop_expansion = false;
+    int track = G_MININT;
+    const GOptionEntry common[] = {
+        {"track", 0, 0, G_OPTION_ARG_INT, &track, "Take only this track of each input, counted from 1", "N"},
+        {"engine", 0, 0, G_OPTION_ARG_STRING, &engine, "Play by this tracker's rules, whatever the file says",
+         "famitracker|dn"},
+        {"drop-expansion", 0, 0, G_OPTION_ARG_NONE, &drop_expansion, "Leave out an expansion chip's channels",
+         NULL},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &command->json, "Print the report as JSON", NULL},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &command->inputs, NULL, NULL},
+        G_OPTION_ENTRY_NULL};
+    g_autofree char *program = g_strconcat("cartune ", command->name, NULL);
+    g_autofree char *names = g_strjoinv(", ", (char **)WARNINGS);
+    g_autofree char *footer =
+        g_strdup_printf("-Werror makes warnings fatal, and -Wno-NAME silences one: %s.", names);
+    g_autoptr(GOptionContext) context = g_option_context_new(usage);
+    g_set_prgname(program);
+    g_option_context_set_summary(context, summary);
+    g_option_context_set_description(context, footer);
+    g_option_context_add_main_entries(context, entries, NULL);
+    g_option_context_add_main_entries(context, common, NULL);
+    if (!run_parser(command, context, arguments))
+        return false;
+    if (!command->inputs)
+        return cli_misuse(command, "no input file is named");
+    if (track < 1 && track != G_MININT)
+        return cli_misuse(command, "--track counts from 1");
+    int chosen = cli_choose(command, "--engine", engine, (const char *[]){"famitracker", "dn", NULL}, 0);
+    command->import.engine = engine ? CT_ENGINE_FAMITRACKER + chosen : CT_ENGINE_AUTO;
+    command->import.track = MAX(track, 0);
+    command->import.drop_expansion = drop_expansion;
+    return chosen >= 0;
+}

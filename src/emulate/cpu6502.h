@@ -1,0 +1,25 @@
+// The 2A03's 6502: documented opcodes only, no decimal mode, exact cycle counts.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    uint8_t (*read)(void *context, uint16_t address);
+    void (*write)(void *context, uint16_t address, uint8_t value);
+    void *context;
+} ct_bus;
+
+typedef struct {
+    ct_bus bus;
+    uint16_t pc;
+    uint8_t a, x, y, s, p;
+    uint8_t lowest_s;
+    long cycles;
+} ct_cpu6502;
+
+// Runs one instruction. Returns false on BRK or an undocumented opcode.
+bool ct_cpu6502_step(ct_cpu6502 *cpu);
+
+// Runs a routine as JSR would, until it returns. Returns false if it crashes or takes over `cycle_limit`.
+bool ct_cpu6502_call(ct_cpu6502 *cpu, uint16_t address, long cycle_limit);

@@ -1,0 +1,38 @@
+// As much of an NES as sound code needs: the CPU, RAM, ROM in 4 KB banks as an NSF has it, and a tap on
+// the sound registers.
+#pragma once
+
+#include "emulate/cpu6502.h"
+
+#include <glib.h>
+
+enum {
+    CT_NES_ROM_BASE = 0x8000,
+    CT_NES_BANK_BYTES = 0x1000,
+    CT_NES_SLOTS = 8,
+    CT_NES_BANK_REGISTERS = 0x5FF8
+};
+
+typedef struct {
+    GByteArray *rom; // whole banks, except perhaps the last
+    uint8_t banks[CT_NES_SLOTS];
+    uint16_t init, play;
+} ct_nes_program;
+
+typedef struct {
+    ct_cpu6502 cpu;
+    const ct_nes_program *program;
+    uint8_t banks[CT_NES_SLOTS];
+    uint8_t ram[0x800];
+    void (*on_sound)(void *context, int address, uint8_t value);
+    void *context;
+    int stray_address; // the last one used that is none of the above, or -1
+} ct_nes_machine;
+
+// RAM starts as noise that depends on `seed`.
+void ct_nes_machine_init(ct_nes_machine *machine, const ct_nes_program *program, uint32_t seed);
+uint8_t ct_nes_machine_read(void *machine, uint16_t address);
+
+// Calls a routine with noise in X, Y and the flags. Returns its cycles, the call and return included, or
+// -1 if it crashes, hangs or uses a stray address.
+int ct_nes_machine_call(ct_nes_machine *machine, uint16_t address, uint8_t a);

@@ -1,0 +1,90 @@
+#include "export/wav.h"
+
+#include <math.h>
+#include <sndfile.h>
+#include <soxr.h>
+
+enum { BLOCK_SAMPLES = 4096 };
+
+// After a song that ends, for the output to settle.
+static const double TAIL_SECONDS = 0.25;
+
+typedef struct {
+    SNDFILE *file;
+    soxr_t resampler;
+    int64_t written, fade_start, fade_samples; // within the song
+    int done_frames, all_frames;
+    ct_progress progress;
+} recorder;
+
+static void write_faded(recorder *r, float *samples, size_t count) {
+    for (size_t i = 0; i < count; i++, r->written++)
+        if (r->fade_samples && r->written > r->fade_start)
+            samples[i] *= fmaxf(0, 1 - (float)(r->written - r->fade_start) / (float)r->fade_samples);
+    sf_write_float(r->file, samples, (sf_count_t)count);
+}
+
+// With no samples, drains the resampler.
+static void resample(recorder *r, const float *samples, size_t count) {
+    float block[BLOCK_SAMPLES];
+    size_t taken = 0, made = 0;
+    do {
+        soxr_process(r->resampler, samples, count, &taken, block, BLOCK_SAMPLES, &made);
+        write_faded(r, block, made);
+        samples = samples ? samples + taken : NULL;
+        count -= taken;
+    } while (made == BLOCK_SAMPLES || (count && taken));
+}
+
+static void take_frame(void *context, const float *samples, int count) {
+    recorder *r = context;
+    resample(r, samples, count);
+    ct_progress_report(r->progress, "recording", ++r->done_frames, r->all_frames);
+}
+
+static double full_volume_frames(const ct_timeline *timeline, const ct_wav_options *options) {
+    return ct_timeline_frames(timeline) + (options->loops - 1.0) * ct_timeline_loop_frames(timeline);
+}
+
+static double song_frames(const ct_timeline *timeline, const ct_wav_options *options, double frame_seconds) {
+    return full_volume_frames(timeline, options) +
+           ceil((timeline->loops ? options->fade_seconds : TAIL_SECONDS) / frame_seconds);
+}
+
+bool ct_write_wav(int descriptor, const ct_target *target, const ct_build *build,
+                  const ct_soundtrack *soundtrack, const ct_wav_options *options, ct_diags *diags) {
+    double frame_seconds = target->frame_seconds(soundtrack), all_frames = 0;
+    for (int song = 0; song < (int)soundtrack->songs->len; song++)
+        all_frames += song_frames(&ct_soundtrack_song(soundtrack, song)->timeline, options, frame_seconds);
+    if (all_frames * frame_seconds > CT_WAV_MAX_HOURS * 3600)
+        return ct_error(
+            diags,
+            "the recording would last %.1f hours and a WAV file holds %d; lower --loops or choose a --track",
+            all_frames * frame_seconds / 3600, CT_WAV_MAX_HOURS);
+
+    SF_INFO format = {
+        .samplerate = CT_WAV_RATE_HZ, .channels = 1, .format = SF_FORMAT_WAV | SF_FORMAT_PCM_16};
+    recorder r = {.file = sf_open_fd(descriptor, SFM_WRITE, &format, false),
+                  .all_frames = (int)all_frames,
+                  .progress = options->progress};
+    if (!r.file)
+        return ct_error(diags, "cannot write the recording: %s", sf_strerror(NULL));
+    sf_command(r.file, SFC_SET_CLIPPING, NULL, true);
+    for (int song = 0; song < (int)soundtrack->songs->len; song++) {
+        const ct_timeline *timeline = &ct_soundtrack_song(soundtrack, song)->timeline;
+        r.resampler =
+            soxr_create(target->sample_rate_hz(soundtrack), CT_WAV_RATE_HZ, 1, NULL, NULL, NULL, NULL);
+        r.written = 0;
+        r.fade_start = llround(full_volume_frames(timeline, options) * frame_seconds * CT_WAV_RATE_HZ);
+        r.fade_samples = timeline->loops ? llround(options->fade_seconds * CT_WAV_RATE_HZ) : 0;
+        target->render(build, soundtrack, song, (int)song_frames(timeline, options, frame_seconds),
+                       (ct_audio_sink){take_frame, &r});
+        resample(&r, NULL, 0);
+        soxr_delete(r.resampler);
+    }
+    bool written =
+        !sf_error(r.file) || ct_error(diags, "cannot write the recording: %s", sf_strerror(r.file));
+    return sf_close(r.file) == 0
+               ? written
+               : ct_error(diags, "cannot finish the recording; check the disk's free space");
+}

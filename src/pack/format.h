@@ -1,0 +1,25 @@
+// The limits and costs of a target's driver, which is all that the packer knows of a console.
+#pragma once
+
+#include "pack/score.h"
+
+// A stream's byte codes are shared out among these classes. The first are the token kinds, with a code
+// for each value. The rest take operands.
+typedef enum {
+    CT_NEAR_CALL = CT_TOKEN_KINDS, // a code for each length; then the distance
+    CT_FAR_CALL,                   // a code for each page of distance; then the length and the rest of it
+    CT_ANY_LEVEL,                  // a code for each page of the pool; then the rest of the offset
+    CT_ANY_PITCH,
+    CT_ANY_DURATION, // one code; then the duration
+    CT_CODE_CLASSES,
+} ct_code_class;
+
+typedef struct {
+    // Envelopes. Each range is from -limit to limit - 1.
+    int level_run_frames, pitch_wait_frames; // the most that one byte can say
+    int offset_limit, arpeggio_limit, delta_limit;
+    int loop_bytes;
+
+    int class_bytes[CT_CODE_CLASSES];  // of driver code, if the class is used at all
+    int class_cycles[CT_CODE_CLASSES]; // to read one
+} ct_format;

@@ -1,0 +1,249 @@
+// A stream names a duration, a timbre or an envelope only when it differs from the last one.
+#include "pack/notes.h"
+
+enum { UNKNOWN = -1 };
+
+typedef struct {
+    const ct_cutting *cutting;
+    const ct_notes_options *options;
+    int *offsets[CT_ASPECTS];
+    int table_index[CT_ALL_NOTES];
+} context;
+
+typedef struct {
+    ct_stream stream;
+    int last[CT_TOKEN_KINDS];
+} writer;
+
+static void forget(writer *w) {
+    for (int kind = 0; kind < CT_TOKEN_KINDS; kind++)
+        w->last[kind] = UNKNOWN;
+}
+
+static writer start_writer(void) {
+    writer w = {.stream = {g_array_new(false, false, sizeof(ct_token)), -1}};
+    forget(&w);
+    return w;
+}
+
+static void put(writer *w, ct_token_kind kind, int value) {
+    ct_token token = ct_token_make(kind, value);
+    g_array_append_val(w->stream.tokens, token);
+    w->last[kind] = value;
+}
+
+static void put_if_changed(writer *w, ct_token_kind kind, int value) {
+    if (w->last[kind] != value)
+        put(w, kind, value);
+}
+
+static void start_loop(writer *w) {
+    w->stream.loop_token = (int)w->stream.tokens->len;
+    forget(w);
+}
+
+ct_stream ct_stream_of_events(const ct_part *part, const ct_step *steps) {
+    writer w = start_writer();
+    for (int start = 0, end = 1; start < part->frames; start = end++) {
+        while (end < part->frames && end - start < CT_MAX_DURATION && end != part->loop_start &&
+               !(steps[end].flags & CT_STEP_EVENT))
+            end++;
+        if (start == part->loop_start)
+            start_loop(&w);
+        put_if_changed(&w, CT_DURATION, end - start);
+        bool happens = steps[start].flags & CT_STEP_EVENT;
+        put(&w, happens ? CT_NOTE : CT_REST, happens ? steps[start].pitch : 0);
+    }
+    return w.stream;
+}
+
+// Walks one aspect's pieces, keeping one envelope for as many in a row as it can play.
+typedef struct {
+    const ct_trie *trie;
+    const ct_piece *piece, *end;
+    int leaf;
+} cursor;
+
+static cursor start_cursor(const ct_cutting *cutting, ct_aspect aspect, int lane) {
+    const GArray *pieces = g_ptr_array_index(cutting->pieces[aspect], lane);
+    const ct_piece *first = &g_array_index(pieces, ct_piece, 0);
+    return (cursor){&cutting->tries[aspect], first, pieces->len ? first + pieces->len : first, 0};
+}
+
+static int next_start(const cursor *c, const ct_part *part) {
+    return c->piece < c->end ? c->piece->start : part->frames;
+}
+
+static const ct_piece *take_piece(cursor *c, int frame) {
+    return c->piece < c->end && c->piece->start == frame ? c->piece++ : NULL;
+}
+
+// `favourite` is taken wherever it serves as well as another, and with `always`, wherever it can.
+static int choose_leaf(cursor *c, const ct_piece *piece, int favourite, bool always) {
+    if (always && ct_trie_begins(c->trie, piece->node, favourite))
+        return c->leaf = favourite;
+    if (c->leaf && ct_trie_begins(c->trie, piece->node, c->leaf))
+        return c->leaf;
+    int longest = piece->node;
+    for (piece++; piece < c->end; piece++) {
+        if (piece->node && ct_trie_begins(c->trie, longest, piece->node))
+            longest = piece->node;
+        else if (!ct_trie_begins(c->trie, piece->node, longest))
+            break;
+    }
+    c->leaf =
+        ct_trie_begins(c->trie, longest, favourite) ? favourite : ct_trie_likeliest_leaf(c->trie, longest);
+    return c->leaf;
+}
+
+static void put_envelopes(writer *w, const context *x, cursor cursors[CT_ASPECTS], const ct_piece *level,
+                          const ct_piece *pitch) {
+    if (level)
+        put_if_changed(w, CT_LEVEL,
+                       1 + x->offsets[CT_LEVELS][choose_leaf(&cursors[CT_LEVELS], level, 0, false)]);
+    else
+        put_if_changed(w, CT_LEVEL, 0);
+    if (pitch) {
+        int plain = x->cutting->plain_node;
+        int leaf = choose_leaf(&cursors[CT_PITCHES], pitch, plain, x->options->prefers_plain);
+        put_if_changed(w, CT_PITCH,
+                       leaf == plain && x->options->plain_path ? 0 : 1 + x->offsets[CT_PITCHES][leaf]);
+    }
+}
+
+static bool has_one_timbre(const ct_part *part, const ct_step *steps, int timbre) {
+    for (int frame = 0; frame < part->frames; frame++)
+        if (steps[frame].timbre != timbre)
+            return false;
+    return true;
+}
+
+static ct_stream stream_of_notes(const context *x, const ct_score *score, int lane) {
+    const ct_part *part = &score->parts[lane / score->lanes];
+    const ct_step *steps = part->steps[lane % score->lanes];
+    int first_timbre = part->continues ? UNKNOWN : score->first_timbres[lane % score->lanes];
+    int loop_timbre = has_one_timbre(part, steps, first_timbre) ? first_timbre : UNKNOWN;
+    cursor cursors[] = {start_cursor(x->cutting, CT_LEVELS, lane),
+                        start_cursor(x->cutting, CT_PITCHES, lane)};
+    writer w = start_writer();
+    w.last[CT_TIMBRE] = first_timbre;
+    for (int frame = 0, end = 0; frame < part->frames; frame = end) {
+        if (frame == part->loop_start) {
+            start_loop(&w);
+            w.last[CT_TIMBRE] = loop_timbre;
+        }
+        const ct_piece *level = take_piece(&cursors[CT_LEVELS], frame),
+                       *pitch = take_piece(&cursors[CT_PITCHES], frame);
+        int level_end = next_start(&cursors[CT_LEVELS], part),
+            pitch_end = next_start(&cursors[CT_PITCHES], part);
+        bool rests = level && !level->node;
+        pitch = pitch && pitch->node ? pitch : NULL;
+        end = MIN(level_end, pitch_end);
+        put_if_changed(&w, CT_DURATION, end - frame);
+        if (!rests)
+            put_envelopes(&w, x, cursors, level, pitch);
+        if (level && level->own_timbre)
+            w.last[CT_TIMBRE] = steps[level_end - 1].timbre;
+        else if (level)
+            put_if_changed(&w, CT_TIMBRE, steps[frame].timbre);
+        for (int i = 0; i < steps[frame].action_count; i++)
+            put(&w, CT_ACTION, steps[frame].actions[i]);
+        if (pitch && !rests)
+            put(&w, CT_NOTE, x->table_index[pitch->note]);
+        else
+            put(&w, rests ? CT_REST : CT_RELEVEL, 0);
+    }
+    return w.stream;
+}
+
+ct_stream ct_stream_as_intervals(const ct_stream *stream) {
+    ct_stream copy = {g_array_copy(stream->tokens), stream->loop_token};
+    int last = UNKNOWN;
+    for (int i = 0; i < (int)copy.tokens->len; i++) {
+        ct_token *token = &g_array_index(copy.tokens, ct_token, i);
+        if (i == copy.loop_token)
+            last = UNKNOWN;
+        if (ct_token_kind_of(*token) != CT_NOTE)
+            continue;
+        int note = ct_token_value(*token);
+        if (last != UNKNOWN && ABS(note - last) <= CT_MAX_INTERVAL)
+            *token = ct_token_make(CT_INTERVAL, note - last + CT_MAX_INTERVAL);
+        last = note;
+    }
+    return copy;
+}
+
+void ct_stream_clear(void *stream) {
+    g_clear_pointer(&((ct_stream *)stream)->tokens, g_array_unref);
+}
+
+static void mark_used_notes(const ct_cutting *cutting, bool used[CT_ALL_NOTES]) {
+    const ct_trie *trie = &cutting->tries[CT_PITCHES];
+    for (guint lane = 0; lane < cutting->pieces[CT_PITCHES]->len; lane++) {
+        for (cursor c = start_cursor(cutting, CT_PITCHES, (int)lane); c.piece < c.end; c.piece++) {
+            used[c.piece->note] |= c.piece->node != 0;
+            for (int node = c.piece->node; node; node = ct_trie_at(trie, node)->parent)
+                if (ct_symbol_kind_of(ct_trie_at(trie, node)->symbol) == CT_ARPEGGIO)
+                    used[c.piece->note + ct_symbol_value(ct_trie_at(trie, node)->symbol)] = true;
+        }
+    }
+}
+
+// The table is the run of the scale that is used. Unpitched notes fill its gaps, and then follow it.
+static GArray *make_pitch_table(context *x, const uint16_t *scale) {
+    bool used[CT_ALL_NOTES] = {false};
+    mark_used_notes(x->cutting, used);
+    int lowest = 0, end = CT_SCALE_NOTES;
+    while (end > 0 && !used[end - 1])
+        end--;
+    while (lowest < end && !used[lowest])
+        lowest++;
+    GArray *table =
+        g_array_append_vals(g_array_new(false, true, sizeof(uint16_t)), scale + lowest, end - lowest);
+    for (int note = 0; note < CT_SCALE_NOTES; note++)
+        x->table_index[note] = note - lowest;
+    for (int note = CT_SCALE_NOTES, slot = 0; note < CT_ALL_NOTES; note++) {
+        if (!used[note])
+            continue;
+        while (lowest + slot < end && used[lowest + slot])
+            slot++;
+        g_array_set_size(table, MAX((int)table->len, slot + 1));
+        g_array_index(table, uint16_t, slot) = note - CT_SCALE_NOTES;
+        x->table_index[note] = slot++;
+    }
+    return table;
+}
+
+void ct_notes_make(ct_notes *notes, const ct_score *score, const ct_format *format,
+                   const ct_notes_options *options) {
+    ct_cutting cutting;
+    ct_cut(&cutting, score, format, &options->cut);
+    context x = {.cutting = &cutting, .options = options};
+    for (int aspect = 0; aspect < CT_ASPECTS; aspect++) {
+        int skipped = aspect == CT_PITCHES && options->plain_path ? cutting.plain_node : 0;
+        x.offsets[aspect] = ct_pool_lay_out(&notes->pools[aspect], &cutting.tries[aspect], skipped, format,
+                                            options->cut.loop_frames);
+    }
+    notes->pitch_table = make_pitch_table(&x, score->scale);
+    notes->streams = g_array_new(false, false, sizeof(ct_stream));
+    g_array_set_clear_func(notes->streams, ct_stream_clear);
+    for (int lane = 0; lane < score->part_count * score->lanes; lane++) {
+        const ct_part *part = &score->parts[lane / score->lanes];
+        ct_stream stream = score->kinds[lane % score->lanes] == CT_EVENTS
+                               ? ct_stream_of_events(part, part->steps[lane % score->lanes])
+                               : stream_of_notes(&x, score, lane);
+        if (lane % score->lanes == 0 && part->loop_start < 0)
+            g_array_append_vals(stream.tokens, &(ct_token){ct_token_make(CT_END, part->ending)}, 1);
+        g_array_append_val(notes->streams, stream);
+    }
+    g_free(x.offsets[CT_LEVELS]);
+    g_free(x.offsets[CT_PITCHES]);
+    ct_cutting_clear(&cutting);
+}
+
+void ct_notes_clear(ct_notes *notes) {
+    ct_pool_clear(&notes->pools[CT_LEVELS]);
+    ct_pool_clear(&notes->pools[CT_PITCHES]);
+    g_clear_pointer(&notes->pitch_table, g_array_unref);
+    g_clear_pointer(&notes->streams, g_array_unref);
+}

@@ -1,0 +1,33 @@
+// Turns a score into envelopes, a pitch table, and a stream of tokens for each lane.
+#pragma once
+
+#include "pack/cut.h"
+#include "pack/pool.h"
+
+typedef struct {
+    GArray *tokens;
+    int loop_token; // where the stream jumps back to at its end, or -1
+} ct_stream;
+
+typedef struct {
+    ct_pool pools[CT_ASPECTS];
+    GArray *pitch_table; // of uint16_t
+    GArray *streams;     // of ct_stream, for each lane of each part
+} ct_notes;
+
+typedef struct {
+    ct_cut_options cut;
+    bool plain_path;    // the driver has a quick way to hold a note's own pitch
+    bool prefers_plain; // takes it even where the pitch envelope already chosen would do
+} ct_notes_options;
+
+void ct_notes_make(ct_notes *notes, const ct_score *score, const ct_format *format,
+                   const ct_notes_options *options);
+void ct_notes_clear(ct_notes *notes);
+
+// The stream of one lane of events.
+ct_stream ct_stream_of_events(const ct_part *part, const ct_step *steps);
+// A copy in which the notes that lie near enough to the one before are intervals, so that transposed
+// phrases are equal.
+ct_stream ct_stream_as_intervals(const ct_stream *stream);
+void ct_stream_clear(void *stream);

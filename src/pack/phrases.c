@@ -1,0 +1,213 @@
+// The parse is greedy, left to right, and puts a call off by one token while that saves more.
+#include "pack/phrases.h"
+
+enum { HASH_SIZE = 1 << 14, HASHED_TOKENS = 3, MAX_CANDIDATES = 96, NEAR_BYTES = 2, FAR_BYTES = 3 };
+
+// Ends each stream's tokens, and equals none of them.
+static const ct_token BARRIER = UINT32_MAX;
+
+// What the parse knows of a token, or of an item, beyond what it keeps.
+typedef struct {
+    ct_token token;
+    int bytes_before, notes_before;
+    int last_note_end; // one past the last token up to here that waits
+} place;
+
+typedef struct {
+    int first, count; // of the tokens it plays
+    int depth;        // of the stack that it needs
+    int same_hash;    // the item before it in its hash chain, or -1
+} source;
+
+struct ct_phraser {
+    ct_phrase_costs costs;
+    ct_phrases out;
+    GArray *places, *sources;
+    int heads[HASH_SIZE];
+};
+
+typedef struct {
+    int target, tokens, saving;
+    bool near;
+} match;
+
+static place *place_at(const ct_phraser *p, int index) {
+    return &g_array_index(p->places, place, index);
+}
+
+static source *source_at(const ct_phraser *p, int item) {
+    return &g_array_index(p->sources, source, item);
+}
+
+static int *hash_head(ct_phraser *p, int at) {
+    uint32_t hash = 0;
+    for (int i = 0; i < HASHED_TOKENS && place_at(p, at + i)->token != BARRIER; i++)
+        hash = (hash + place_at(p, at + i)->token) * 0x9E3779B1U;
+    return &p->heads[hash >> 18];
+}
+
+ct_phraser *ct_phraser_new(const ct_phrase_costs *costs) {
+    ct_phraser *p = g_new(ct_phraser, 1);
+    p->costs = *costs;
+    p->out = (ct_phrases){g_array_new(false, false, sizeof(ct_item)), g_array_new(false, false, sizeof(int)),
+                          g_array_new(false, false, sizeof(int)), 0};
+    p->places = g_array_new(false, false, sizeof(place));
+    p->sources = g_array_new(false, false, sizeof(source));
+    memset(p->heads, -1, sizeof p->heads);
+    return p;
+}
+
+// How many of `wanted` tokens can be played from `item` with room for only `depth` more calls.
+// A call that is too deep can still be the last thing played, as it is then a jump.
+static int reach(const ct_phraser *p, int item, int wanted, int depth) {
+    int covered = 0;
+    while (covered < wanted && item < (int)p->sources->len) {
+        const source *s = source_at(p, item);
+        if (s->depth > depth) {
+            wanted = MIN(wanted, covered + s->count);
+            item = ct_phrases_item(&p->out, item)->target;
+        } else {
+            covered += s->count;
+            item++;
+        }
+    }
+    return wanted;
+}
+
+static int depth_needed(const ct_phraser *p, int item, int tokens) {
+    int depth = 0;
+    while (tokens > 0 && item < (int)p->sources->len) {
+        const source *s = source_at(p, item);
+        if (s->depth && s->count >= tokens) {
+            item = ct_phrases_item(&p->out, item)->target;
+        } else {
+            depth = MAX(depth, s->depth);
+            tokens -= s->count;
+            item++;
+        }
+    }
+    return depth;
+}
+
+static int common_tokens(const ct_phraser *p, int earlier, int at, int end) {
+    const place *a = place_at(p, earlier), *b = place_at(p, at);
+    int count = 0, last_note = b->notes_before + CT_MAX_CALL_NOTES;
+    while (at + count < end && a[count].token == b[count].token && b[count].notes_before < last_note)
+        count++;
+    return count;
+}
+
+static match try_source(const ct_phraser *p, int item, int at, int end, int depth_limit) {
+    int tokens = reach(p, item, common_tokens(p, source_at(p, item)->first, at, end), depth_limit - 1);
+    tokens = tokens ? place_at(p, at + tokens - 1)->last_note_end - at : 0;
+    if (tokens <= 0)
+        return (match){0};
+    const place *first = place_at(p, at), *after = first + tokens;
+    bool near = p->out.bytes + NEAR_BYTES - 1 - ct_phrases_item(&p->out, item)->offset <= CT_PAGE_BYTES &&
+                after->notes_before - first->notes_before <= p->costs.near_notes;
+    return (match){item, tokens, after->bytes_before - first->bytes_before - (near ? NEAR_BYTES : FAR_BYTES),
+                   near};
+}
+
+static match best_match(ct_phraser *p, int at, int end, int depth_limit) {
+    match best = {0};
+    int item = depth_limit && at < end ? *hash_head(p, at) : -1;
+    for (int tried = 0; item >= 0 && tried < MAX_CANDIDATES; tried++, item = source_at(p, item)->same_hash) {
+        if (p->out.bytes + FAR_BYTES - ct_phrases_item(&p->out, item)->offset > CT_CALL_PAGES * CT_PAGE_BYTES)
+            break;
+        // On a tie the earlier source wins: it tends to be spelt out, and so quicker to play.
+        match found = try_source(p, item, at, end, depth_limit);
+        if (found.saving > 0 && found.saving >= best.saving)
+            best = found;
+    }
+    return best;
+}
+
+static void append(ct_phraser *p, ct_item item, source s, int bytes) {
+    int *head = hash_head(p, s.first);
+    item.offset = p->out.bytes;
+    s.same_hash = *head;
+    *head = (int)p->sources->len;
+    g_array_append_val(p->out.items, item);
+    g_array_append_val(p->sources, s);
+    p->out.bytes += bytes;
+}
+
+// Returns the depth that the tokens from `at` to `end` need.
+static int parse(ct_phraser *p, int at, int end, int depth_limit) {
+    int deepest = 0;
+    while (at < end) {
+        const place *first = place_at(p, at);
+        match here = best_match(p, at, end, depth_limit);
+        if (here.saving < p->costs.least_saving ||
+            best_match(p, at + 1, end, depth_limit).saving > here.saving) {
+            append(p, (ct_item){.token = first->token, .target = -1}, (source){.first = at++, .count = 1},
+                   first[1].bytes_before - first->bytes_before);
+            continue;
+        }
+        int depth = 1 + depth_needed(p, here.target, here.tokens);
+        ct_item call = {.target = here.target,
+                        .notes = first[here.tokens].notes_before - first->notes_before};
+        call.near = here.near;
+        append(p, call, (source){at, here.tokens, depth, 0}, here.near ? NEAR_BYTES : FAR_BYTES);
+        deepest = MAX(deepest, depth);
+        at += here.tokens;
+    }
+    return deepest;
+}
+
+static void add_places(ct_phraser *p, const GArray *tokens) {
+    place next = {0};
+    for (guint i = 0; i < tokens->len; i++) {
+        next.token = g_array_index(tokens, ct_token, i);
+        if (ct_token_waits(next.token))
+            next.last_note_end = (int)p->places->len + 1;
+        g_array_append_val(p->places, next);
+        next.bytes_before += p->costs.token_bytes(p->costs.context, next.token);
+        next.notes_before += ct_token_waits(next.token);
+    }
+    next.token = BARRIER;
+    g_array_append_val(p->places, next);
+}
+
+int ct_phraser_add(ct_phraser *p, const ct_stream *stream, int depth_limit) {
+    int bytes_before = p->out.bytes, first = (int)p->places->len, end = first + (int)stream->tokens->len;
+    int loop = stream->loop_token >= 0 ? first + stream->loop_token : end, start = (int)p->out.items->len;
+    add_places(p, stream->tokens);
+    int intro_depth = parse(p, first, loop, depth_limit), loop_item = (int)p->out.items->len;
+    int loop_depth = parse(p, loop, end, depth_limit), depth = MAX(intro_depth, loop_depth);
+    if (stream->loop_token >= 0)
+        append(p, (ct_item){.target = loop_item}, (source){.first = end, .count = 1}, FAR_BYTES);
+    g_array_append_val(p->out.starts, start);
+    g_array_append_val(p->out.depths, depth);
+    return p->out.bytes - bytes_before;
+}
+
+void ct_phraser_undo(ct_phraser *p) {
+    guint streams = p->out.starts->len - 1;
+    int start = g_array_index(p->out.starts, int, streams), places = (int)p->places->len - 1;
+    for (int item = (int)p->sources->len - 1; item >= start; item--) {
+        places = source_at(p, item)->first;
+        *hash_head(p, places) = source_at(p, item)->same_hash;
+        p->out.bytes = ct_phrases_item(&p->out, item)->offset;
+    }
+    g_array_set_size(p->places, places);
+    g_array_set_size(p->sources, start);
+    g_array_set_size(p->out.items, start);
+    g_array_set_size(p->out.starts, streams);
+    g_array_set_size(p->out.depths, streams);
+}
+
+ct_phrases ct_phraser_finish(ct_phraser *p) {
+    ct_phrases out = p->out;
+    g_array_unref(p->places);
+    g_array_unref(p->sources);
+    g_free(p);
+    return out;
+}
+
+void ct_phrases_clear(ct_phrases *phrases) {
+    g_clear_pointer(&phrases->items, g_array_unref);
+    g_clear_pointer(&phrases->starts, g_array_unref);
+    g_clear_pointer(&phrases->depths, g_array_unref);
+}

@@ -1,0 +1,50 @@
+// Replaces repeated phrases by calls. A call names any earlier place in the packed streams and a number of
+// notes, so a phrase needs no header and no return, and a part of one can be called too. A call that
+// outlasts the one around it is a plain jump, which makes a call into its own past a counted repeat.
+#pragma once
+
+#include "pack/notes.h"
+
+enum { CT_MAX_CALL_NOTES = 255, CT_PAGE_BYTES = 256, CT_CALL_PAGES = 32 };
+
+typedef struct {
+    ct_token token; // if `target` is -1
+    int target;     // the item that a call or jump goes to
+    int notes;      // that a call plays; 0 for the jump that closes a loop
+    int offset;     // in bytes
+    bool near;
+} ct_item;
+
+typedef struct {
+    GArray *items;
+    GArray *starts; // of int: each stream's first item
+    GArray *depths; // of int: how many calls each stream can be inside at once
+    int bytes;
+} ct_phrases;
+
+typedef struct {
+    int (*token_bytes)(const void *context, ct_token token);
+    const void *context;
+    int near_notes;   // the longest near call
+    int least_saving; // in bytes, for a call to be worth its cycles
+} ct_phrase_costs;
+
+typedef struct ct_phraser ct_phraser;
+
+ct_phraser *ct_phraser_new(const ct_phrase_costs *costs);
+// Returns the bytes that the stream takes.
+int ct_phraser_add(ct_phraser *phraser, const ct_stream *stream, int depth_limit);
+// Takes the last stream out again, so that another form of it can be tried.
+void ct_phraser_undo(ct_phraser *phraser);
+// Frees the phraser.
+ct_phrases ct_phraser_finish(ct_phraser *phraser);
+void ct_phrases_clear(ct_phrases *phrases);
+
+static inline ct_item *ct_phrases_item(const ct_phrases *phrases, int index) {
+    return &g_array_index(phrases->items, ct_item, index);
+}
+
+// The bytes from a call's last one back to its target.
+static inline int ct_call_distance(const ct_phrases *phrases, const ct_item *call) {
+    return call->offset + (call->near ? 1 : 2) - ct_phrases_item(phrases, call->target)->offset;
+}

@@ -1,0 +1,80 @@
+// What a target hands the packer: for each lane of each part, what the driver must do in every frame.
+#pragma once
+
+#include "model/soundtrack.h"
+
+enum { CT_MAX_LANES = 8, CT_MAX_ACTIONS = 2, CT_MAX_DURATION = 255 };
+
+// A lane's stream is a sequence of tokens: a kind in the high half, and a value in the low.
+typedef uint32_t ct_token;
+
+typedef enum {
+    // These start something, and the lane then waits for its duration.
+    CT_NOTE,     // value: an index into the pitch table, or the number of an event
+    CT_INTERVAL, // a note, as its distance from the last one plus CT_MAX_INTERVAL
+    CT_REST,
+    CT_RELEVEL, // starts the level envelope and lets the pitch go on
+    CT_END,     // value: the target's way of ending
+    // These act at once.
+    CT_TIMBRE,
+    CT_ACTION, // value: the target's action in the high byte, and its operand in the low
+    // These only prepare the next note, so they may be read in an earlier frame.
+    CT_LEVEL, // value: 1 + the envelope's offset in its pool; 0 lets the running one go on
+    CT_DURATION,
+    CT_PITCH, // value: 1 + the envelope's offset in its pool; 0 holds the note's own pitch
+    CT_TOKEN_KINDS,
+} ct_token_kind;
+
+enum { CT_MAX_INTERVAL = 12 };
+
+static inline ct_token ct_token_make(ct_token_kind kind, int value) {
+    return (ct_token)kind << 16 | (ct_token)value;
+}
+
+static inline ct_token_kind ct_token_kind_of(ct_token token) {
+    return token >> 16;
+}
+
+static inline int ct_token_value(ct_token token) {
+    return (int)(token & 0xFFFF);
+}
+
+static inline bool ct_token_waits(ct_token token) {
+    return ct_token_kind_of(token) <= CT_END;
+}
+
+enum {
+    CT_STEP_SILENT = 1 << 0, // any pitch will do
+    CT_STEP_RIGID = 1 << 1,  // the pitch must not be written; only a step with actions may change this
+    CT_STEP_EVENT = 1 << 2,  // on a lane of events: the one numbered `pitch` happens
+};
+
+typedef struct {
+    uint16_t pitch;
+    uint8_t volume; // 0 to 15
+    uint8_t timbre; // the rest of the level; during a silence it may change only where a note starts
+    uint8_t flags;
+    uint8_t mark, note; // the timeline's hints
+    uint8_t action_count;
+    uint16_t actions[CT_MAX_ACTIONS]; // values of CT_ACTION tokens; a step with any starts a note
+} ct_step;
+
+typedef enum { CT_PITCHED, CT_UNPITCHED, CT_EVENTS } ct_lane_kind;
+
+// A song, or a stretch of one that is too large to be packed whole.
+typedef struct {
+    int frames;
+    int loop_start; // -1 if the part ends, which its first lane then says with `ending`
+    int ending;
+    bool continues; // from another part, so that no timbre is known at its start
+    const ct_step *steps[CT_MAX_LANES];
+} ct_part;
+
+typedef struct {
+    int lanes;
+    ct_lane_kind kinds[CT_MAX_LANES];
+    uint8_t first_timbres[CT_MAX_LANES];
+    uint16_t scale[CT_SCALE_NOTES];
+    const ct_part *parts;
+    int part_count;
+} ct_score;

@@ -1,0 +1,140 @@
+#include "pack/spell.h"
+
+// Which symbols a pitch envelope prefers. They differ in what they can share: steps suit any note,
+// a vibrato's offsets any phase, and a slide's deltas any starting pitch.
+typedef enum { STEPS, BENDS, SLIDES, SLIDES_ON, PITCH_STYLES } pitch_style;
+
+enum { BASES = 2, LEAP_LIMIT = 128 };
+
+int ct_spelling_styles(ct_aspect aspect) {
+    return aspect == CT_LEVELS ? 2 : PITCH_STYLES * BASES;
+}
+
+static bool sounds(const ct_step *step) {
+    return !(step->flags & CT_STEP_SILENT);
+}
+
+ct_stretch ct_substretch(ct_stretch stretch, int from, int to) {
+    return (ct_stretch){stretch.steps + from, to - from, stretch.kind,
+                        from ? sounds(&stretch.steps[from - 1]) : stretch.follows};
+}
+
+bool ct_stretch_is_silent(ct_stretch stretch) {
+    for (const ct_step *step = stretch.steps; step < stretch.steps + stretch.frames; step++)
+        if (sounds(step))
+            return false;
+    return true;
+}
+
+// Style 0 leaves the timbre to the stream if it never changes. Style 1 sets it all the same.
+static bool spell_level(ct_stretch stretch, int style, ct_reading *reading) {
+    const ct_step *steps = stretch.steps;
+    bool varies = false;
+    for (int frame = 1; frame < stretch.frames; frame++)
+        varies |= steps[frame].timbre != steps->timbre;
+    reading->own_timbre = varies || style;
+    reading->spelling.frames = stretch.frames;
+    for (int frame = 0; frame < stretch.frames; frame++) {
+        const ct_step *step = &steps[frame];
+        ct_symbol *symbol = &reading->spelling.symbols[frame];
+        if (frame ? step->timbre != step[-1].timbre : reading->own_timbre)
+            *symbol = ct_symbol_make(CT_TIMBRED, step->timbre << 8 | step->volume);
+        else if (!frame || step->volume != step[-1].volume)
+            *symbol = ct_symbol_make(CT_VOLUME, step->volume);
+        else
+            *symbol = ct_symbol_make(CT_KEEP, 0);
+    }
+    return !(varies && style);
+}
+
+// Pitches are periods, so the scale falls.
+static int nearest_note(const uint16_t *scale, int pitch) {
+    int low = 0, high = CT_SCALE_NOTES - 1;
+    while (low < high) {
+        int middle = (low + high + 1) / 2;
+        if (scale[middle] >= pitch)
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    return low + (low + 1 < CT_SCALE_NOTES && pitch - scale[low + 1] < scale[low] - pitch);
+}
+
+static bool within(int value, int limit) {
+    return value >= -limit && value < limit;
+}
+
+typedef struct {
+    const ct_speller *speller;
+    int note, note_pitch;
+    pitch_style style;
+} pitch_context;
+
+// `delta` is 0 where the last frame's pitch cannot be relied on. A `steady` one is part of a slide.
+static ct_symbol pitch_symbol(const pitch_context *context, int pitch, int delta, bool steady) {
+    const ct_format *format = context->speller->format;
+    const uint16_t *scale = context->speller->scale;
+    int offset = pitch - context->note_pitch, nearest = nearest_note(scale, pitch);
+    bool can_offset = within(offset, format->offset_limit), can_leap = delta && within(delta, LEAP_LIMIT);
+    bool can_step = context->note < CT_SCALE_NOTES && scale[nearest] == pitch && offset &&
+                    within(nearest - context->note, format->arpeggio_limit);
+    bool small = can_leap && within(delta, format->delta_limit), slides = context->style >= SLIDES;
+    ct_symbol slide = ct_symbol_make(small ? CT_DELTA : CT_LEAP, delta);
+    if (slides && can_leap && steady)
+        return slide;
+    if (can_step && !(context->style == BENDS && can_offset))
+        return ct_symbol_make(CT_ARPEGGIO, nearest - context->note);
+    if (can_offset && !(slides && small && offset))
+        return ct_symbol_make(CT_OFFSET, offset);
+    return can_leap ? slide : ct_symbol_make(CT_RAW, pitch);
+}
+
+// The first base is the tracker's note, and the second the note nearest to what is heard first.
+static bool choose_note(pitch_context *context, ct_stretch stretch, const ct_step *first, int base) {
+    if (stretch.kind == CT_UNPITCHED) {
+        context->note = CT_SCALE_NOTES + first->pitch;
+        context->note_pitch = first->pitch;
+        return base == 0;
+    }
+    context->note = base ? nearest_note(context->speller->scale, first->pitch) : first->note;
+    context->note_pitch = context->speller->scale[context->note];
+    return base == 0 || context->note != first->note;
+}
+
+static bool spell_pitch(const ct_speller *speller, ct_stretch stretch, int style, ct_reading *reading) {
+    const ct_step *steps = stretch.steps, *first = steps;
+    int frames = stretch.frames;
+    while (!sounds(first) && !(first->flags & CT_STEP_RIGID))
+        first++;
+    while (!sounds(&steps[frames - 1]) && !(steps[frames - 1].flags & CT_STEP_RIGID))
+        frames--;
+    pitch_context context = {.speller = speller, .style = style / BASES};
+    bool slides_on = context.style == SLIDES_ON;
+    if (!choose_note(&context, stretch, first, style % BASES) ||
+        (slides_on && (!stretch.follows || !sounds(steps) || steps->pitch == steps[-1].pitch)))
+        return false;
+    reading->note = context.note;
+    reading->spelling.frames = frames;
+    int last = slides_on ? steps[-1].pitch : first->pitch, last_delta = 0;
+    bool moves = false;
+    for (int frame = 0; frame < frames; frame++) {
+        int pitch = sounds(&steps[frame]) ? steps[frame].pitch : last, delta = pitch - last;
+        bool steady =
+            !frame || delta == last_delta || (frame + 1 < frames && steps[frame + 1].pitch - pitch == delta);
+        bool keeps = steps[frame].flags & CT_STEP_RIGID || (frame && !delta);
+        reading->spelling.symbols[frame] =
+            keeps ? ct_symbol_make(CT_KEEP, 0) : pitch_symbol(&context, pitch, delta, steady);
+        moves |= delta != 0;
+        last = pitch;
+        last_delta = delta;
+    }
+    return moves || context.style <= BENDS;
+}
+
+bool ct_spell(const ct_speller *speller, ct_aspect aspect, ct_stretch stretch, int style,
+              ct_reading *reading) {
+    reading->note = 0;
+    reading->own_timbre = false;
+    return aspect == CT_LEVELS ? spell_level(stretch, style, reading)
+                               : spell_pitch(speller, stretch, style, reading);
+}

@@ -1,0 +1,70 @@
+#include "target/nes/cc65.h"
+
+#include "target/tool.h"
+
+enum { BYTES_A_LINE = 24 };
+
+void ct_asm_define(GString *source, const char *name, int value) {
+    g_string_append_printf(source, "%s = %d\n", name, value);
+}
+
+void ct_asm_bytes(GString *source, const char *label, const uint8_t *bytes, size_t count) {
+    g_string_append_printf(source, "%s:", label);
+    for (size_t i = 0; i < count; i++)
+        g_string_append_printf(source, "%s$%02X", i % BYTES_A_LINE ? "," : "\n        .byte ", bytes[i]);
+    g_string_append_c(source, '\n');
+}
+
+static char *linker_script(ct_memory_map map) {
+    return g_strdup_printf("MEMORY {\n"
+                           "    ZP: start = %d, size = 256 - %d, file = \"\";\n"
+                           "    RAM: start = %d, size = 256, file = \"\";\n"
+                           "    ROM: start = %d, size = $10000 - %d, file = %%O;\n"
+                           "}\n"
+                           "SEGMENTS {\n"
+                           "    ZEROPAGE: load = ZP, type = zp, define = yes;\n"
+                           "    BSS: load = RAM, type = bss, define = yes;\n"
+                           "    CODE: load = ROM, type = ro, define = yes;\n"
+                           "    RODATA: load = ROM, type = ro, define = yes;\n"
+                           "}\n",
+                           map.zero_page, map.zero_page, map.ram, map.origin, map.origin);
+}
+
+// labels = ("al " address:hex " ." name "\n")*
+static GHashTable *read_labels(GBytes *labels) {
+    GHashTable *symbols = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_auto(GStrv) words = g_strsplit_set(g_bytes_get_data(labels, NULL), " \n", -1);
+    for (char **word = words; word[0] && word[1] && word[2]; word += 3)
+        g_hash_table_insert(symbols, g_strdup(word[2] + 1),
+                            GINT_TO_POINTER(g_ascii_strtoll(word[1], NULL, 16)));
+    return symbols;
+}
+
+bool ct_cc65_link(ct_linked *linked, const char *source, ct_memory_map map, ct_diags *diags) {
+    static const char *const assemble[] = {"ca65", "sound.s", "-o", "sound.o", NULL};
+    static const char *const link[] = {"ld65",      "-C",  "sound.cfg", "sound.o", "-o",
+                                       "sound.bin", "-Ln", "labels",    NULL};
+    g_auto(ct_workshop) workshop = {0};
+    g_autofree char *script = linker_script(map);
+    ct_linked_clear(linked);
+    if (!ct_workshop_open(&workshop, diags) || !ct_workshop_write(&workshop, "sound.s", source, diags) ||
+        !ct_workshop_write(&workshop, "sound.cfg", script, diags) ||
+        !ct_workshop_run(&workshop, assemble, "cc65", diags) ||
+        !ct_workshop_run(&workshop, link, "cc65", diags))
+        return false;
+    g_autoptr(GBytes) labels = ct_workshop_read(&workshop, "labels", diags);
+    if (!labels)
+        return false;
+    linked->symbols = read_labels(labels);
+    linked->bytes = ct_workshop_read(&workshop, "sound.bin", diags);
+    return linked->bytes;
+}
+
+int ct_linked_symbol(const ct_linked *linked, const char *name) {
+    return GPOINTER_TO_INT(g_hash_table_lookup(linked->symbols, name));
+}
+
+void ct_linked_clear(ct_linked *linked) {
+    g_clear_pointer(&linked->bytes, g_bytes_unref);
+    g_clear_pointer(&linked->symbols, g_hash_table_unref);
+}

@@ -1,0 +1,24 @@
+// Writes source for ca65, and assembles and links it.
+#pragma once
+
+#include "model/diag.h"
+
+#include <stdint.h>
+
+// Where a program's segments go. CODE comes first, then RODATA.
+typedef struct {
+    int origin, zero_page, ram;
+} ct_memory_map;
+
+typedef struct {
+    GBytes *bytes;
+    GHashTable *symbols; // exported names, and sizes such as __CODE_SIZE__
+} ct_linked;
+
+void ct_asm_define(GString *source, const char *name, int value);
+void ct_asm_bytes(GString *source, const char *label, const uint8_t *bytes, size_t count);
+
+bool ct_cc65_link(ct_linked *linked, const char *source, ct_memory_map map, ct_diags *diags);
+int ct_linked_symbol(const ct_linked *linked, const char *name);
+void ct_linked_clear(ct_linked *linked);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_linked, ct_linked_clear)

@@ -1,0 +1,90 @@
+#include "target/nes/encode.h"
+
+#include "target/nes/volume.h"
+
+enum { LEVEL_TIMBRE = 0xD0 };
+enum { PITCH_ARPEGGIO = 0x60, PITCH_DELTA = 0xA0, PITCH_WAIT = 0xC0, PITCH_LEAP = 0xDE, PITCH_RAW = 0xDF };
+
+static void put(GByteArray *out, int value) {
+    g_byte_array_append(out, &(uint8_t){value}, 1);
+}
+
+static void put_level(GByteArray *out, ct_op op) {
+    int value = ct_symbol_value(op.symbol), volume = value & 15;
+    if (ct_symbol_kind_of(op.symbol) == CT_TIMBRED)
+        put(out, LEVEL_TIMBRE + (value >> 8));
+    if (op.frames == CT_MAX_DURATION)
+        put(out, volume);
+    else
+        for (int left = op.frames; left > 0; left -= ct_nes_format.level_run_frames)
+            put(out, MIN(left, ct_nes_format.level_run_frames) << 4 | volume);
+}
+
+static void put_pitch(GByteArray *out, ct_op op) {
+    int value = ct_symbol_value(op.symbol), left = op.frames - 1;
+    switch (ct_symbol_kind_of(op.symbol)) {
+    case CT_OFFSET: put(out, CT_NES_PERIOD_BIAS + value); break;
+    case CT_ARPEGGIO: put(out, PITCH_ARPEGGIO + value); break;
+    case CT_DELTA: put(out, PITCH_DELTA + value); break;
+    case CT_LEAP: g_byte_array_append(out, (uint8_t[]){PITCH_LEAP, 128 + value}, 2); break;
+    case CT_RAW: g_byte_array_append(out, (uint8_t[]){PITCH_RAW, value & 0xFF, value >> 8}, 3); break;
+    default: left++;
+    }
+    if (op.frames == CT_MAX_DURATION)
+        put(out, PITCH_WAIT);
+    else
+        for (; left > 0; left -= ct_nes_format.pitch_wait_frames)
+            put(out, PITCH_WAIT + MIN(left, ct_nes_format.pitch_wait_frames));
+}
+
+GByteArray *ct_nes_encode_pool(const ct_pool *pool, ct_aspect aspect) {
+    GByteArray *out = g_byte_array_new();
+    for (int index = 0; index < (int)pool->entries->len; index++) {
+        const ct_pool_entry *entry = &g_array_index(pool->entries, ct_pool_entry, index);
+        (aspect == CT_LEVELS ? put_level : put_pitch)(out, entry->op);
+        if (entry->next >= 0 && entry->next <= index)
+            put(out, g_array_index(pool->entries, ct_pool_entry, entry->next).offset - (int)out->len);
+    }
+    // A pitch envelope may run on, unheard, past its last op. It must not leave the pool.
+    if (aspect == CT_PITCHES && out->len)
+        put(out, PITCH_WAIT);
+    return out;
+}
+
+static void put_call(GByteArray *out, const ct_program *program, const ct_item *call) {
+    const int *first = program->alphabet.first;
+    int distance = ct_call_distance(&program->phrases, call);
+    if (call->near) {
+        put(out, first[CT_NEAR_CALL] + call->notes - 1);
+    } else {
+        put(out, first[CT_FAR_CALL + 1] - 1 - (distance - 1) / CT_PAGE_BYTES);
+        put(out, call->notes);
+    }
+    put(out, -distance);
+}
+
+static void put_token(GByteArray *out, const ct_alphabet *alphabet, const ct_item *item) {
+    ct_code_class code_class = ct_alphabet_class(alphabet, item);
+    int value = ct_token_value(item->token);
+    if (code_class == CT_ANY_LEVEL || code_class == CT_ANY_PITCH) {
+        put(out, alphabet->first[code_class] + (value - 1) / CT_PAGE_BYTES);
+        put(out, value - 1);
+        return;
+    }
+    put(out, code_class == CT_ANY_DURATION ? alphabet->first[code_class]
+                                           : ct_alphabet_code(alphabet, item->token));
+    if (ct_alphabet_token_bytes(alphabet, item->token) == 2)
+        put(out, value);
+}
+
+GByteArray *ct_nes_encode_streams(const ct_program *program) {
+    GByteArray *out = g_byte_array_new();
+    for (int index = 0; index < (int)program->phrases.items->len; index++) {
+        const ct_item *item = ct_phrases_item(&program->phrases, index);
+        if (item->target >= 0)
+            put_call(out, program, item);
+        else
+            put_token(out, &program->alphabet, item);
+    }
+    return out;
+}

@@ -1,0 +1,25 @@
+// Decides what the driver must write in each frame for a song to sound as its timeline says.
+#pragma once
+
+#include "model/nes_voices.h"
+#include "pack/score.h"
+
+enum { CT_NES_STRIKE, CT_NES_SWEEP }; // actions: write the period's high byte, or the sweep register
+enum { CT_NES_PLAIN_TIMBRE = 0x3, CT_NES_TRIANGLE_TIMBRE = 0x8 };
+
+static inline int ct_nes_default_timbre(int voice) {
+    return voice == CT_TRIANGLE ? CT_NES_TRIANGLE_TIMBRE : CT_NES_PLAIN_TIMBRE;
+}
+
+// The frames that streams cover. The last frame of a song that ends is the driver's own stop.
+static inline int ct_nes_streamed_frames(const ct_timeline *timeline) {
+    return ct_timeline_frames(timeline) - !timeline->loops;
+}
+
+// These return a step for each frame of the timeline, for the caller to free.
+ct_step *ct_nes_lower_tone(const ct_timeline *timeline, int voice);
+// Each step's pitch is the clocks of its frame, apart from those that sweep actions make.
+ct_step *ct_nes_lower_clocks(const ct_timeline *timeline, ct_step *const tones[CT_NES_TONES]);
+
+// True if going from `before` to `cell` makes the driver restart the voice although the cell does not say so.
+bool ct_nes_must_restart(const ct_cell *before, const ct_cell *cell);

@@ -1,0 +1,82 @@
+// A build for the NES: pack, assemble, verify, flatten the peaks that verification has measured, and verify
+// again.
+#include "target/nes/outputs.h"
+#include "target/nes/verify.h"
+
+enum { SCHEDULE_ATTEMPTS = 4 };
+
+static const int PEAK_BUDGETS[] = {[CT_BALANCED] = 1200, [CT_FOR_SIZE] = G_MAXINT, [CT_FOR_SPEED] = 950};
+
+static int worst_peak(const ct_costs *costs) {
+    int peak = 0;
+    for (guint song = 0; song < costs->songs->len; song++)
+        peak = MAX(peak, g_array_index(costs->songs, ct_song_costs, song).peak_cycles);
+    return peak;
+}
+
+static bool link_and_verify(ct_nes_image *image, ct_costs *costs, int *const *cycles, ct_diags *diags) {
+    return ct_nes_image_link(image, diags) &&
+           ct_nes_verify(&image->program, image->soundtrack, costs, cycles, diags);
+}
+
+static bool schedule(ct_nes_image *image, int *const *cycles, int budget) {
+    bool changed = false;
+    for (int number = 0; number < (int)image->volumes->len; number++)
+        changed |= ct_volume_schedule(ct_nes_image_volume(image, number), cycles, budget, image->room);
+    return changed;
+}
+
+// The schedule goes by estimates, so it aims lower for as long as that brings the measured peak down.
+static bool assemble_within(ct_nes_image *image, ct_costs *costs, int budget, ct_diags *diags) {
+    g_autoptr(GPtrArray) measured = g_ptr_array_new_with_free_func(g_free);
+    for (guint song = 0; song < image->soundtrack->songs->len; song++)
+        g_ptr_array_add(measured, g_new0(int, ct_timeline_frames(&image->songs[song].song->timeline) + 1));
+    int *const *cycles = (int *const *)measured->pdata;
+    if (!link_and_verify(image, costs, cycles, diags))
+        return false;
+    int best_aim = G_MAXINT, best_peak = worst_peak(costs), aim = budget;
+    for (int attempt = 0; attempt < SCHEDULE_ATTEMPTS && best_peak > budget && schedule(image, cycles, aim);
+         attempt++) {
+        if (!link_and_verify(image, costs, NULL, diags))
+            return false;
+        if (worst_peak(costs) >= best_peak)
+            return !schedule(image, cycles, best_aim) || link_and_verify(image, costs, NULL, diags);
+        best_aim = aim;
+        best_peak = worst_peak(costs);
+        aim -= CLAMP(best_peak - budget, 10, 50);
+    }
+    return true;
+}
+
+static bool build_nes(ct_build *build, const ct_soundtrack *soundtrack, const ct_build_options *options,
+                      ct_diags *diags) {
+    ct_nes_image *image = g_new0(ct_nes_image, 1);
+    *build = (ct_build){.costs.songs = g_array_new(false, false, sizeof(ct_song_costs)), .program = image};
+    int reserve = options->output == CT_OUTPUT_ROM ? ct_nes_rom_reserve(soundtrack) : 0;
+    if (!ct_nes_image_plan(image, soundtrack, reserve, options, diags))
+        return false;
+    ct_progress_report(options->progress, "verifying", 0, 1);
+    if (!assemble_within(image, &build->costs, PEAK_BUDGETS[options->goal], diags))
+        return false;
+    ct_nes_image_count_bytes(image, &build->costs);
+    if (options->output == CT_OUTPUT_AUDIO)
+        return true;
+    build->file = reserve ? ct_nes_make_rom(image, diags) : ct_nes_make_nsf(image);
+    return build->file;
+}
+
+static void clear_nes(ct_build *build) {
+    ct_nes_image_clear(build->program);
+    g_clear_pointer(&build->program, g_free);
+    g_clear_pointer(&build->costs.songs, g_array_unref);
+    g_clear_pointer(&build->file, g_bytes_unref);
+}
+
+const ct_target ct_nes_target = {.name = "nes",
+                                 .music_suffix = ".nsf",
+                                 .rom_suffix = ".nes",
+                                 .build = build_nes,
+                                 .clear = clear_nes,
+                                 .frame_seconds = ct_nes_frame_seconds,
+                                 .sample_rate_hz = ct_nes_sample_rate_hz,
+                                 .render = ct_nes_render};

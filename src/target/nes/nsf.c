@@ -1,0 +1,85 @@
+// Writes an NSF. Song titles and lengths follow the program as NSF2 metadata, which the version 1 header
+// allows and older players take for unused ROM.
+#include "target/nes/outputs.h"
+
+enum { TEXT_BYTES = 32, LOOPS_BEFORE_FADE = 2, FADE_MS = 5000 };
+
+static void put_number(GByteArray *out, uint32_t value, int bytes) {
+    for (int i = 0; i < bytes; i++)
+        g_byte_array_append(out, &(uint8_t){value >> 8 * i}, 1);
+}
+
+static void put_text_field(GByteArray *out, const char *text) {
+    char field[TEXT_BYTES] = {0};
+    g_autofree char *ascii = g_str_to_ascii(*text ? text : "<?>", "C");
+    g_strlcpy(field, ascii, sizeof field);
+    g_byte_array_append(out, (uint8_t *)field, sizeof field);
+}
+
+// chunk = size:u32 name:u8[4] content[size]
+static void put_chunk(GByteArray *out, const char *name, GByteArray *content) {
+    put_number(out, content->len, 4);
+    g_byte_array_append(out, (const uint8_t *)name, 4);
+    g_byte_array_append(out, content->data, content->len);
+    g_byte_array_unref(content);
+}
+
+static void put_string(GByteArray *out, const char *text) {
+    g_byte_array_append(out, (const uint8_t *)text, strlen(text) + 1);
+}
+
+static GByteArray *metadata(const ct_soundtrack *soundtrack) {
+    GByteArray *out = g_byte_array_new(), *credits = g_byte_array_new(), *titles = g_byte_array_new();
+    GByteArray *times = g_byte_array_new(), *fades = g_byte_array_new();
+    const char *fields[] = {soundtrack->title, soundtrack->author, soundtrack->copyright, "cartune"};
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
+        put_string(credits, fields[i]);
+    for (int number = 0; number < (int)soundtrack->songs->len; number++) {
+        const ct_song *song = ct_soundtrack_song(soundtrack, number);
+        int64_t frames = ct_timeline_frames(&song->timeline) +
+                         (LOOPS_BEFORE_FADE - 1) * ct_timeline_loop_frames(&song->timeline);
+        put_string(titles, song->name);
+        put_number(times, frames * ct_nes_frame_us(soundtrack) / 1000, 4);
+        put_number(fades, song->timeline.loops ? FADE_MS : 0, 4);
+    }
+    put_chunk(out, "auth", credits);
+    put_chunk(out, "tlbl", titles);
+    put_chunk(out, "time", times);
+    put_chunk(out, "fade", fades);
+    put_chunk(out, "NEND", g_byte_array_new());
+    return out;
+}
+
+// header = "NESM" 0x1A version:u8 songs:u8 first:u8 load:u16 init:u16 play:u16 title author copyright
+//          ntsc_us:u16 banks:u8[8] pal_us:u16 region:u8 chips:u8 nsf2_flags:u8 program_bytes:u24
+GBytes *ct_nes_make_nsf(const ct_nes_image *image) {
+    const ct_soundtrack *soundtrack = image->soundtrack;
+    const ct_nes_program *program = &image->program;
+    guint skipped = image->origin - CT_NES_ROM_BASE, program_bytes = program->rom->len - skipped;
+    g_autoptr(GByteArray) extras = metadata(soundtrack);
+    // A player that takes the metadata for ROM must still find room for it.
+    bool with_extras = image->banked || program->rom->len + extras->len <= CT_NES_SLOTS * CT_NES_BANK_BYTES;
+
+    GByteArray *out = g_byte_array_append(g_byte_array_new(), (const uint8_t *)"NESM\x1A\x01", 6);
+    put_number(out, soundtrack->songs->len, 1);
+    put_number(out, 1, 1);
+    put_number(out, image->origin, 2);
+    put_number(out, program->init, 2);
+    put_number(out, program->play, 2);
+    put_text_field(out, soundtrack->title);
+    put_text_field(out, soundtrack->author);
+    put_text_field(out, soundtrack->copyright);
+    put_number(
+        out, soundtrack->region == CT_NTSC ? ct_nes_frame_us(soundtrack) : ct_nes_video_frame_us(CT_NTSC), 2);
+    for (int slot = 0; slot < CT_NES_SLOTS; slot++)
+        put_number(out, image->banked ? program->banks[slot] : 0, 1);
+    put_number(out,
+               soundtrack->region == CT_PAL ? ct_nes_frame_us(soundtrack) : ct_nes_video_frame_us(CT_PAL), 2);
+    put_number(out, soundtrack->region == CT_PAL, 1);
+    put_number(out, 0, 2);
+    put_number(out, with_extras ? program_bytes : 0, 3);
+    g_byte_array_append(out, program->rom->data + skipped, program_bytes);
+    if (with_extras)
+        g_byte_array_append(out, extras->data, extras->len);
+    return g_byte_array_free_to_bytes(out);
+}

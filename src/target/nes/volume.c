@@ -1,0 +1,187 @@
+#include "target/nes/volume.h"
+
+#include "pack/schedule.h"
+
+// The driver's RAM and stack stay within this, which decides how deep calls may nest.
+enum { RAM_BUDGET = 128, FIXED_RAM = 83, CPU_STACK = 6, EVENT_LANE_RAM = 6, CALL_FRAME_RAM = 3 };
+enum { MAX_PERIOD = 0x7FF, IDLE_LANE_CYCLES = 11, READ_AHEAD_CYCLES = 190, DPCM_EVENT_BYTES = 5 };
+
+// The costs are those of drivers/nes/driver.s.
+const ct_format ct_nes_format = {
+    .level_run_frames = 12,
+    .pitch_wait_frames = 29,
+    .offset_limit = 32,
+    .arpeggio_limit = 32,
+    .delta_limit = 32,
+    .loop_bytes = 32,
+    .class_bytes = {[CT_INTERVAL] = 14,
+                    [CT_TIMBRE] = 23,
+                    [CT_NEAR_CALL] = 10,
+                    [CT_ANY_LEVEL] = 20,
+                    [CT_ANY_PITCH] = 20,
+                    [CT_ANY_DURATION] = 9},
+    .class_cycles = {[CT_LEVEL] = 45,
+                     [CT_DURATION] = 42,
+                     [CT_PITCH] = 55,
+                     [CT_NEAR_CALL] = 125,
+                     [CT_FAR_CALL] = 140,
+                     [CT_ANY_LEVEL] = 80,
+                     [CT_ANY_PITCH] = 85,
+                     [CT_ANY_DURATION] = 75},
+};
+
+static int event_rank(const ct_cell *event) {
+    return event->flags & CT_RESTART ? 0 : event->flags & CT_STOP ? 1 : 2;
+}
+
+static uint64_t event_key(const ct_cell *event) {
+    return (uint64_t)event_rank(event) << 40 | (uint64_t)event->pitch << 24 | event->unit << 16 |
+           event->level << 8 | event->flags;
+}
+
+static int compare_events(const void *a, const void *b) {
+    return (event_key(a) > event_key(b)) - (event_key(a) < event_key(b));
+}
+
+// Returns false if the frame has no DPCM event, or one that the volume does not know.
+static bool find_event(const ct_volume *volume, const ct_cell *event, guint *number) {
+    return event->flags && g_array_binary_search(volume->dpcm_events, event, compare_events, number);
+}
+
+static void survey_span(ct_volume *volume, const ct_lowered_song *song, ct_span span) {
+    for (int frame = span.from; frame < span.to; frame++) {
+        const ct_cell *event = ct_timeline_cell(&song->song->timeline, frame, CT_DPCM);
+        if (event->flags && volume->dpcm_events->len <= CT_CODES && !find_event(volume, event, NULL))
+            g_array_sort(g_array_append_vals(volume->dpcm_events, event, 1), compare_events);
+        volume->uses_clocks |= song->steps[CT_FRAME_COUNTER][frame].pitch > 0;
+        for (int voice = 0; voice < CT_NES_TONES; voice++) {
+            const ct_step *step = &song->steps[voice][frame];
+            volume->sounds_at_volume_0 |= !step->volume && !(step->flags & CT_STEP_SILENT);
+        }
+    }
+    volume->uses_dpcm = volume->dpcm_events->len;
+}
+
+static ct_step *new_steps(ct_volume *volume, const ct_part *part) {
+    ct_step *steps = g_new0(ct_step, part->frames);
+    g_ptr_array_add(volume->owned, steps);
+    return steps;
+}
+
+static ct_step *dpcm_steps(ct_volume *volume, const ct_part *part, const ct_timeline *timeline, int from) {
+    ct_step *steps = new_steps(volume, part);
+    guint number = 0;
+    for (int frame = 0; frame < part->frames; frame++)
+        if (find_event(volume, ct_timeline_cell(timeline, from + frame, CT_DPCM), &number))
+            steps[frame] = (ct_step){.pitch = number, .flags = CT_STEP_EVENT};
+    return steps;
+}
+
+static ct_step *clock_steps(ct_volume *volume, const ct_part *part, const ct_step *clocks) {
+    ct_step *steps = new_steps(volume, part);
+    for (int frame = 0; frame < part->frames; frame++)
+        if (!frame || frame == part->loop_start || clocks[frame].pitch != clocks[frame - 1].pitch)
+            steps[frame] = (ct_step){.pitch = clocks[frame].pitch, .flags = CT_STEP_EVENT};
+    return steps;
+}
+
+// The driver plays the voices from the noise down, and the first lane is the one that ends a part.
+static int voice_of_lane(int lane) {
+    return CT_NOISE - lane;
+}
+
+static ct_part make_part(ct_volume *volume, const ct_lowered_song *song, ct_span span) {
+    const ct_timeline *timeline = &song->song->timeline;
+    bool is_last = span.to == ct_nes_streamed_frames(timeline);
+    ct_part part = {.frames = span.to - span.from,
+                    .loop_start = is_last && timeline->loops ? MAX(timeline->loop_start - span.from, -1) : -1,
+                    .ending = is_last && !timeline->loops ? CT_NES_ENDS_SONG : CT_NES_ENDS_PART,
+                    .continues = span.from > 0 || !is_last};
+    int lane = 0;
+    for (; lane < CT_NES_TONES; lane++)
+        part.steps[lane] = song->steps[voice_of_lane(lane)] + span.from;
+    if (volume->uses_dpcm)
+        part.steps[lane++] = dpcm_steps(volume, &part, timeline, span.from);
+    if (volume->uses_clocks)
+        part.steps[lane] = clock_steps(volume, &part, song->steps[CT_FRAME_COUNTER] + span.from);
+    return part;
+}
+
+ct_volume *ct_volume_new(const ct_lowered_song *songs, const ct_span *spans, int count) {
+    ct_volume *volume = g_new0(ct_volume, 1);
+    volume->spans = g_array_append_vals(g_array_new(false, false, sizeof(ct_span)), spans, count);
+    volume->dpcm_events = g_array_new(false, false, sizeof(ct_cell));
+    volume->owned = g_ptr_array_new_with_free_func(g_free);
+    for (int i = 0; i < count; i++)
+        survey_span(volume, &songs[spans[i].song], spans[i]);
+    ct_part *parts = g_new(ct_part, count);
+    g_ptr_array_add(volume->owned, parts);
+    for (int i = 0; i < count; i++)
+        parts[i] = make_part(volume, &songs[spans[i].song], spans[i]);
+
+    ct_score *score = &volume->score;
+    *score = (ct_score){
+        .lanes = CT_NES_TONES + volume->uses_dpcm + volume->uses_clocks, .parts = parts, .part_count = count};
+    for (int lane = 0; lane < score->lanes; lane++) {
+        score->kinds[lane] = lane >= CT_NES_TONES              ? CT_EVENTS
+                             : voice_of_lane(lane) == CT_NOISE ? CT_UNPITCHED
+                                                               : CT_PITCHED;
+        score->first_timbres[lane] = ct_nes_default_timbre(voice_of_lane(lane));
+    }
+    for (int note = 0; note < CT_SCALE_NOTES; note++)
+        score->scale[note] = MIN(songs[spans->song].song->scale[note], MAX_PERIOD);
+    return volume;
+}
+
+void ct_volume_free(void *volume) {
+    ct_volume *v = volume;
+    g_array_unref(v->spans);
+    g_array_unref(v->dpcm_events);
+    g_ptr_array_unref(v->owned);
+    ct_program_clear(&v->program);
+    ct_linked_clear(&v->linked);
+    g_free(v);
+}
+
+int ct_volume_bytes(const ct_volume *volume) {
+    int header_bytes = 2 * (volume->score.lanes + 2);
+    return volume->program.bytes + CT_NES_DRIVER_ROOM + volume->score.part_count * header_bytes +
+           (int)volume->dpcm_events->len * DPCM_EVENT_BYTES;
+}
+
+bool ct_volume_pack(ct_volume *volume, ct_goal goal, int room, ct_progress progress) {
+    int event_lanes = volume->score.lanes - CT_NES_TONES + (goal != CT_FOR_SIZE);
+    int spare_ram = RAM_BUDGET - FIXED_RAM - CPU_STACK - event_lanes * EVENT_LANE_RAM - volume->uses_clocks;
+    ct_pack_options options = {&ct_nes_format, goal, spare_ram / CALL_FRAME_RAM,
+                               room - ct_volume_bytes(volume), progress};
+    return ct_pack(&volume->program, &volume->score, &options);
+}
+
+static ct_stream schedule_part(const ct_volume *volume, int number, int *const *cycles, int budget,
+                               int *moved) {
+    ct_span span = g_array_index(volume->spans, ct_span, number);
+    ct_schedule_options options = {.program = &volume->program,
+                                   .format = &ct_nes_format,
+                                   .part = &volume->score.parts[number],
+                                   .first_stream = number * volume->score.lanes,
+                                   .lanes = volume->score.lanes,
+                                   .budget = budget - IDLE_LANE_CYCLES,
+                                   .read_ahead = READ_AHEAD_CYCLES};
+    return ct_schedule(&options, cycles[span.song] + span.from, moved);
+}
+
+bool ct_volume_schedule(ct_volume *volume, int *const *cycles, int budget, int room) {
+    g_autoptr(GArray) streams = g_array_new(false, false, sizeof(ct_stream));
+    g_array_set_clear_func(streams, ct_stream_clear);
+    int moved = 0;
+    for (int number = 0; number < volume->score.part_count; number++) {
+        ct_stream stream = schedule_part(volume, number, cycles, budget, &moved);
+        g_array_append_val(streams, stream);
+    }
+    bool did = volume->reads_ahead;
+    volume->reads_ahead = moved && ct_program_set_extra_streams(&volume->program, streams, &ct_nes_format) &&
+                          ct_volume_bytes(volume) <= room;
+    if (!volume->reads_ahead)
+        ct_program_set_extra_streams(&volume->program, g_array_set_size(streams, 0), &ct_nes_format);
+    return did || moved;
+}

@@ -1,0 +1,58 @@
+#include "target/tool.h"
+
+#include <glib/gstdio.h>
+
+static bool fail(const GError *error, ct_diags *diags) {
+    return ct_error(diags, "the assembler needs a temporary folder: %s; set TMPDIR to one that works",
+                    error->message);
+}
+
+bool ct_workshop_open(ct_workshop *workshop, ct_diags *diags) {
+    g_autoptr(GError) error = NULL;
+    workshop->folder = g_dir_make_tmp("cartune-XXXXXX", &error);
+    return workshop->folder || fail(error, diags);
+}
+
+void ct_workshop_close(ct_workshop *workshop) {
+    g_autoptr(GDir) folder = workshop->folder ? g_dir_open(workshop->folder, 0, NULL) : NULL;
+    for (const char *name = NULL; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *path = g_build_filename(workshop->folder, name, NULL);
+        g_remove(path);
+    }
+    if (folder)
+        g_rmdir(workshop->folder);
+    g_clear_pointer(&workshop->folder, g_free);
+}
+
+bool ct_workshop_write(const ct_workshop *workshop, const char *name, const char *text, ct_diags *diags) {
+    g_autofree char *path = g_build_filename(workshop->folder, name, NULL);
+    g_autoptr(GError) error = NULL;
+    return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, &error) ||
+           fail(error, diags);
+}
+
+GBytes *ct_workshop_read(const ct_workshop *workshop, const char *name, ct_diags *diags) {
+    g_autofree char *path = g_build_filename(workshop->folder, name, NULL);
+    g_autoptr(GError) error = NULL;
+    char *content = NULL;
+    size_t size = 0;
+    if (g_file_get_contents(path, &content, &size, &error))
+        return g_bytes_new_take(content, size);
+    fail(error, diags);
+    return NULL;
+}
+
+bool ct_workshop_run(const ct_workshop *workshop, const char *const *argv, const char *package,
+                     ct_diags *diags) {
+    g_autofree char *messages = NULL;
+    g_autoptr(GError) error = NULL;
+    int status = 0;
+    if (!g_spawn_sync(workshop->folder, (char **)argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL,
+                      NULL, NULL, NULL, &messages, &status, &error))
+        return ct_error(diags, "cannot run %s (%s); install the %s package", argv[0], error->message,
+                        package);
+    if (!g_spawn_check_wait_status(status, NULL))
+        return ct_error(diags, "internal error: %s failed; please report this with the input\n%s", argv[0],
+                        g_strchomp(messages));
+    return true;
+}
