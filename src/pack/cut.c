@@ -48,8 +48,9 @@ static GBytes *content_key(ct_aspect aspect, ct_stretch stretch) {
             aspect == CT_LEVELS ? step->timbre << 8 | step->volume : step->note << 16 | step->pitch;
         key[frame] = value << 8 | step->flags << 1 | (frame && step->mark);
     }
-    key[stretch.frames] =
-        aspect == CT_LEVELS ? 0 : (stretch.follows ? stretch.steps[-1].pitch + 1 : 0) << 2 | stretch.kind;
+    key[stretch.frames] = aspect == CT_LEVELS
+                              ? stretch.has_timbres
+                              : (stretch.follows ? stretch.steps[-1].pitch + 1 : 0) << 2 | stretch.kind;
     return g_bytes_new(key, (stretch.frames + 1) * sizeof *key);
 }
 
@@ -100,7 +101,7 @@ static choice price_piece(const cutter *c, const shape *s, int from, int to) {
         if (!ct_spell(&c->speller, c->aspect, stretch, style, &reading))
             continue;
         float price = pool_price(c, &reading.spelling);
-        if (c->aspect == CT_LEVELS && !reading.own_timbre)
+        if (stretch.has_timbres && !reading.own_timbre)
             price += s->weight * c->options->timbre_price;
         if (price < best.price)
             best = (choice){.price = price, .style = style};
@@ -205,7 +206,7 @@ static int note_end(const ct_part *part, const ct_step *steps, int start) {
 static ct_stretch lane_stretch(const ct_score *score, int lane, int from, int to) {
     const ct_part *part = &score->parts[lane / score->lanes];
     ct_stretch whole = {part->steps[lane % score->lanes], part->frames, score->kinds[lane % score->lanes],
-                        false};
+                        false, false};
     ct_stretch stretch = ct_substretch(whole, from, to);
     // After an action, the driver's own idea of the pitch may not be the last frame's.
     stretch.follows &= from != part->loop_start && !stretch.steps->action_count;
@@ -222,10 +223,13 @@ static uint32_t sound_hash(ct_stretch stretch) {
 // A note counts as repeated if it has already come after the same two notes.
 static void add_notes(cutter *c, const ct_score *score, int lane, GHashTable *heard) {
     const ct_part *part = &score->parts[lane / score->lanes];
+    const ct_step *steps = part->steps[lane % score->lanes];
+    bool has_timbres = !ct_has_one_timbre(part, steps, steps->timbre);
     uint32_t before[2] = {0};
     for (int start = 0, end = 0; start < part->frames; start = end) {
-        end = note_end(part, part->steps[lane % score->lanes], start);
+        end = note_end(part, steps, start);
         ct_stretch stretch = lane_stretch(score, lane, start, end);
+        stretch.has_timbres = has_timbres;
         uint32_t hash = sound_hash(stretch), context = (before[0] * 31 + before[1]) * 31 + hash;
         add_occurrence(c, lane, start, stretch,
                        g_hash_table_add(heard, GUINT_TO_POINTER(context)) ? 1 : REPEAT_WEIGHT);

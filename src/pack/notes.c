@@ -21,7 +21,7 @@ static void forget(writer *w) {
 }
 
 static writer start_writer(void) {
-    writer w = {.stream = {g_array_new(false, false, sizeof(ct_token)), -1}};
+    writer w = {.stream = {g_array_new(false, false, sizeof(ct_token)), -1, g_byte_array_new()}};
     forget(&w);
     return w;
 }
@@ -42,7 +42,7 @@ static void start_loop(writer *w) {
     forget(w);
 }
 
-ct_stream ct_stream_of_events(const ct_part *part, const ct_step *steps) {
+static ct_stream stream_of_events(const ct_part *part, const ct_step *steps) {
     writer w = start_writer();
     for (int start = 0, end = 1; start < part->frames; start = end++) {
         while (end < part->frames && end - start < CT_MAX_DURATION && end != part->loop_start &&
@@ -111,18 +111,11 @@ static void put_envelopes(writer *w, const context *x, cursor cursors[CT_ASPECTS
     }
 }
 
-static bool has_one_timbre(const ct_part *part, const ct_step *steps, int timbre) {
-    for (int frame = 0; frame < part->frames; frame++)
-        if (steps[frame].timbre != timbre)
-            return false;
-    return true;
-}
-
 static ct_stream stream_of_notes(const context *x, const ct_score *score, int lane) {
     const ct_part *part = &score->parts[lane / score->lanes];
     const ct_step *steps = part->steps[lane % score->lanes];
     int first_timbre = part->continues ? UNKNOWN : score->first_timbres[lane % score->lanes];
-    int loop_timbre = has_one_timbre(part, steps, first_timbre) ? first_timbre : UNKNOWN;
+    int loop_timbre = ct_has_one_timbre(part, steps, first_timbre) ? first_timbre : UNKNOWN;
     cursor cursors[] = {start_cursor(x->cutting, CT_LEVELS, lane),
                         start_cursor(x->cutting, CT_PITCHES, lane)};
     writer w = start_writer();
@@ -157,7 +150,7 @@ static ct_stream stream_of_notes(const context *x, const ct_score *score, int la
 }
 
 ct_stream ct_stream_as_intervals(const ct_stream *stream) {
-    ct_stream copy = {g_array_copy(stream->tokens), stream->loop_token};
+    ct_stream copy = {g_array_copy(stream->tokens), stream->loop_token, g_byte_array_ref(stream->no_calls)};
     int last = UNKNOWN;
     for (int i = 0; i < (int)copy.tokens->len; i++) {
         ct_token *token = &g_array_index(copy.tokens, ct_token, i);
@@ -175,6 +168,15 @@ ct_stream ct_stream_as_intervals(const ct_stream *stream) {
 
 void ct_stream_clear(void *stream) {
     g_clear_pointer(&((ct_stream *)stream)->tokens, g_array_unref);
+    g_clear_pointer(&((ct_stream *)stream)->no_calls, g_byte_array_unref);
+}
+
+bool ct_stream_forbid_calls(ct_stream *stream, int note) {
+    while ((int)stream->no_calls->len <= note)
+        g_byte_array_append(stream->no_calls, &(uint8_t){false}, 1);
+    bool allowed = !stream->no_calls->data[note];
+    stream->no_calls->data[note] = true;
+    return allowed;
 }
 
 static void mark_used_notes(const ct_cutting *cutting, bool used[CT_ALL_NOTES]) {
@@ -230,7 +232,7 @@ void ct_notes_make(ct_notes *notes, const ct_score *score, const ct_format *form
     for (int lane = 0; lane < score->part_count * score->lanes; lane++) {
         const ct_part *part = &score->parts[lane / score->lanes];
         ct_stream stream = score->kinds[lane % score->lanes] == CT_EVENTS
-                               ? ct_stream_of_events(part, part->steps[lane % score->lanes])
+                               ? stream_of_events(part, part->steps[lane % score->lanes])
                                : stream_of_notes(&x, score, lane);
         if (lane % score->lanes == 0 && part->loop_start < 0)
             g_array_append_vals(stream.tokens, &(ct_token){ct_token_make(CT_END, part->ending)}, 1);

@@ -6,7 +6,8 @@
 
 typedef struct {
     GArray *tokens;
-    int loop_token; // where the stream jumps back to at its end, or -1
+    int loop_token;       // where the stream jumps back to at its end, or -1
+    GByteArray *no_calls; // by note: true if no call may be entered on the way to it
 } ct_stream;
 
 typedef struct {
@@ -25,8 +26,8 @@ void ct_notes_make(ct_notes *notes, const ct_score *score, const ct_format *form
                    const ct_notes_options *options);
 void ct_notes_clear(ct_notes *notes);
 
-// The stream of one lane of events.
-ct_stream ct_stream_of_events(const ct_part *part, const ct_step *steps);
+// Returns false if they were already forbidden.
+bool ct_stream_forbid_calls(ct_stream *stream, int note);
 // A copy in which the notes that lie near enough to the one before are intervals, so that transposed
 // phrases are equal.
 ct_stream ct_stream_as_intervals(const ct_stream *stream);

@@ -2,33 +2,32 @@
 // stack is shared out among the lanes, and the parse is repeated with the byte codes that it leads to.
 #include "pack/pack.h"
 
-enum { QUICK_DEPTH = 2, MAX_DEPTH = 5 };
-
-typedef struct {
-    int depths[CT_MAX_LANES];
-    bool intervals; // each pitched stream takes whichever form is shorter
-    int least_saving;
-} parse_plan;
+enum { QUICK_DEPTH = 2 };
 
 typedef struct {
     const ct_score *score;
     const ct_pack_options *options;
 } search;
 
-static void add_stream(ct_phraser *phraser, const ct_stream *stream, int depth, bool try_intervals,
-                       int *bytes) {
-    int absolute = ct_phraser_add(phraser, stream, depth), relative = G_MAXINT;
-    if (try_intervals) {
-        ct_stream intervals = ct_stream_as_intervals(stream);
+// Intervals are worth their code and cycles only if they save this many bytes.
+static int interval_price(ct_goal goal) {
+    return goal == CT_FOR_SIZE ? 1 : 40;
+}
+
+// Adds the stream in whichever form is cheaper, and returns true if that is as intervals.
+static bool add_either_form(ct_phraser *phraser, const ct_stream *stream, int depth, int price, int *bytes) {
+    int absolute = ct_phraser_add(phraser, stream, depth);
+    ct_phraser_undo(phraser);
+    ct_stream intervals = ct_stream_as_intervals(stream);
+    int relative = ct_phraser_add(phraser, &intervals, depth);
+    ct_stream_clear(&intervals);
+    bool pays = relative + price <= absolute;
+    if (!pays) {
         ct_phraser_undo(phraser);
-        relative = ct_phraser_add(phraser, &intervals, depth);
-        ct_stream_clear(&intervals);
-        if (relative >= absolute) {
-            ct_phraser_undo(phraser);
-            ct_phraser_add(phraser, stream, depth);
-        }
+        ct_phraser_add(phraser, stream, depth);
     }
-    *bytes += MIN(absolute, relative);
+    *bytes += pays ? relative : absolute;
+    return pays;
 }
 
 static bool fit_codes(ct_program *program, const ct_format *format) {
@@ -45,18 +44,24 @@ static void clear_parse(ct_program *program) {
 }
 
 // Parses `base`'s notes, pricing tokens by its codes if it has any. The result borrows the notes.
-static ct_program parse(const search *s, const ct_program *base, const parse_plan *plan,
+static ct_program parse(const search *s, const ct_program *base, const ct_parse_plan *plan,
                         int lane_bytes[CT_MAX_LANES]) {
     const ct_alphabet *codes = base->alphabet.codes ? &base->alphabet : NULL;
     ct_phrase_costs costs = {ct_alphabet_token_bytes, codes,
                              codes ? ct_alphabet_count(codes, CT_NEAR_CALL) : 16, plan->least_saving};
     ct_phraser *phraser = ct_phraser_new(&costs);
-    for (int stream = 0; stream < (int)base->notes.streams->len; stream++) {
-        int lane = stream % s->score->lanes;
-        add_stream(phraser, &g_array_index(base->notes.streams, ct_stream, stream), plan->depths[lane],
-                   plan->intervals && s->score->kinds[lane] == CT_PITCHED, &lane_bytes[lane]);
+    ct_program program = {.notes = base->notes, .plan = *plan};
+    memcpy(program.delays, base->delays, sizeof program.delays);
+    for (int number = 0; number < (int)base->notes.streams->len; number++) {
+        const ct_stream *stream = &g_array_index(base->notes.streams, ct_stream, number);
+        int lane = number % s->score->lanes, depth = plan->depths[lane];
+        if (plan->intervals && s->score->kinds[lane] == CT_PITCHED)
+            program.has_intervals[lane] |=
+                add_either_form(phraser, stream, depth, interval_price(s->options->goal), &lane_bytes[lane]);
+        else
+            lane_bytes[lane] += ct_phraser_add(phraser, stream, depth);
     }
-    ct_program program = {.notes = base->notes, .phrases = ct_phraser_finish(phraser)};
+    program.phrases = ct_phraser_finish(phraser);
     fit_codes(&program, s->options->format);
     return program;
 }
@@ -67,8 +72,8 @@ static bool is_better(const ct_program *a, const ct_program *b) {
     return a->bytes < b->bytes;
 }
 
-static parse_plan even_plan(const search *s, int depth) {
-    parse_plan plan = {.least_saving = s->options->goal == CT_FOR_SPEED ? 8 : 2};
+static ct_parse_plan even_plan(const search *s, int depth) {
+    ct_parse_plan plan = {.least_saving = s->options->goal == CT_FOR_SPEED ? 8 : 2};
     for (int lane = 0; lane < s->score->lanes; lane++)
         plan.depths[lane] = depth;
     return plan;
@@ -77,7 +82,7 @@ static parse_plan even_plan(const search *s, int depth) {
 static ct_program draft(const search *s, const ct_notes_options *options) {
     ct_program bare = {0};
     ct_notes_make(&bare.notes, s->score, s->options->format, options);
-    parse_plan plan = even_plan(s, QUICK_DEPTH);
+    ct_parse_plan plan = even_plan(s, QUICK_DEPTH);
     return parse(s, &bare, &plan, (int[CT_MAX_LANES]){0});
 }
 
@@ -118,19 +123,19 @@ static void improve_cuts(const search *s, ct_program *best, ct_notes_options opt
 }
 
 // Each frame of the stack goes to the lane that saves the most by one more.
-static parse_plan share_stack(const search *s, const ct_program *base) {
-    int bytes[MAX_DEPTH + 1][CT_MAX_LANES] = {{0}};
-    for (int depth = 0; depth <= MAX_DEPTH; depth++) {
-        parse_plan plan = even_plan(s, depth);
+static ct_parse_plan share_stack(const search *s, const ct_program *base) {
+    int bytes[CT_MAX_DEPTH + 1][CT_MAX_LANES] = {{0}};
+    for (int depth = 0; depth <= CT_MAX_DEPTH; depth++) {
+        ct_parse_plan plan = even_plan(s, depth);
         ct_program trial = parse(s, base, &plan, bytes[depth]);
         clear_parse(&trial);
     }
-    parse_plan plan = even_plan(s, 0);
+    ct_parse_plan plan = even_plan(s, 0);
     for (int frames = s->options->stack_frames; frames > 0; frames--) {
         int best = -1, best_saving = 0;
         for (int lane = 0; lane < s->score->lanes; lane++) {
             int depth = plan.depths[lane];
-            if (depth < MAX_DEPTH && bytes[depth][lane] - bytes[depth + 1][lane] > best_saving) {
+            if (depth < CT_MAX_DEPTH && bytes[depth][lane] - bytes[depth + 1][lane] > best_saving) {
                 best = lane;
                 best_saving = bytes[depth][lane] - bytes[depth + 1][lane];
             }
@@ -141,16 +146,21 @@ static parse_plan share_stack(const search *s, const ct_program *base) {
     return plan;
 }
 
-static void reparse(const search *s, ct_program *program, const parse_plan *plan, bool always) {
+// Of two parses of the same notes, leaves the one that is wanted in `program`.
+static bool keep_one(ct_program *program, ct_program *other, bool wants_other) {
+    clear_parse(wants_other ? program : other);
+    if (wants_other)
+        *program = *other;
+    return wants_other;
+}
+
+static void reparse(const search *s, ct_program *program, const ct_parse_plan *plan, bool always) {
     ct_program other = parse(s, program, plan, (int[CT_MAX_LANES]){0});
-    bool wins = always || is_better(&other, program);
-    clear_parse(wins ? program : &other);
-    if (wins)
-        *program = other;
+    keep_one(program, &other, always || is_better(&other, program));
 }
 
 static void improve_phrases(const search *s, ct_program *program) {
-    parse_plan plan = share_stack(s, program);
+    ct_parse_plan plan = share_stack(s, program);
     reparse(s, program, &plan, true);
     int usual_saving = plan.least_saving;
     for (int variant = 1; variant < (s->options->goal == CT_FOR_SPEED ? 1 : 6); variant++) {
@@ -172,38 +182,9 @@ bool ct_pack(ct_program *program, const ct_score *score, const ct_pack_options *
     return program->alphabet.codes && program->bytes <= options->max_bytes;
 }
 
-static void drop_extra_streams(ct_program *program) {
-    ct_phrases *phrases = &program->phrases;
-    guint own = program->notes.streams->len;
-    if (phrases->starts->len == own)
-        return;
-    int first = g_array_index(phrases->starts, int, own);
-    phrases->bytes = ct_phrases_item(phrases, first)->offset;
-    g_array_set_size(phrases->items, first);
-    g_array_set_size(phrases->starts, own);
-    g_array_set_size(phrases->depths, own);
-}
-
-bool ct_program_set_extra_streams(ct_program *program, const GArray *streams, const ct_format *format) {
-    drop_extra_streams(program);
-    ct_phraser *phraser =
-        ct_phraser_new(&(ct_phrase_costs){.token_bytes = ct_alphabet_token_bytes, .least_saving = 1});
-    for (guint i = 0; i < streams->len; i++)
-        ct_phraser_add(phraser, &g_array_index(streams, ct_stream, i), 0);
-    ct_phrases added = ct_phraser_finish(phraser), *phrases = &program->phrases;
-    int first = (int)phrases->items->len;
-    for (int index = 0; index < (int)added.items->len; index++) {
-        ct_item item = *ct_phrases_item(&added, index);
-        item.target += item.target >= 0 ? first : 0;
-        item.offset += phrases->bytes;
-        g_array_append_val(phrases->items, item);
-    }
-    for (guint i = 0; i < streams->len; i++)
-        g_array_append_vals(phrases->starts, &(int){first + g_array_index(added.starts, int, i)}, 1);
-    g_array_append_vals(phrases->depths, added.depths->data, added.depths->len);
-    ct_phrases_clear(&added);
-    ct_alphabet_clear(&program->alphabet);
-    return fit_codes(program, format);
+bool ct_program_reparse(ct_program *program, const ct_score *score, const ct_pack_options *options) {
+    ct_program other = parse(&(search){score, options}, program, &program->plan, (int[CT_MAX_LANES]){0});
+    return keep_one(program, &other, other.alphabet.codes && other.bytes <= options->max_bytes);
 }
 
 void ct_program_clear(ct_program *program) {

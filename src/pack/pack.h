@@ -15,15 +15,25 @@ typedef struct {
 } ct_pack_options;
 
 typedef struct {
+    int depths[CT_MAX_LANES];
+    bool intervals; // are tried for each pitched stream
+    int least_saving;
+} ct_parse_plan;
+
+typedef struct {
     ct_notes notes;
-    ct_phrases phrases; // streams in the order of notes.streams, then any that were added
+    ct_parse_plan plan;
+    ct_phrases phrases; // with the streams in the order of notes.streams
     ct_alphabet alphabet;
-    int bytes; // of data, and of the driver's code that depends on it
+    bool has_intervals[CT_MAX_LANES];
+    int delays[CT_MAX_LANES]; // frames after a note at which the lane reads its next; 0 for when that is due
+    int bytes;                // of data, and of the driver's code that depends on it
 } ct_program;
 
 // Returns false if the score is too large or too varied for one program; `bytes` is then an estimate.
 bool ct_pack(ct_program *program, const ct_score *score, const ct_pack_options *options);
 
-// Puts streams without calls after the score's own, in place of any put there before.
-bool ct_program_set_extra_streams(ct_program *program, const GArray *streams, const ct_format *format);
+// Parses the phrases again, after calls have been forbidden. Changes nothing, and returns false, if the
+// result would not fit.
+bool ct_program_reparse(ct_program *program, const ct_score *score, const ct_pack_options *options);
 void ct_program_clear(ct_program *program);

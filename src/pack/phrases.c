@@ -11,6 +11,8 @@ typedef struct {
     ct_token token;
     int bytes_before, notes_before;
     int last_note_end; // one past the last token up to here that waits
+    bool no_calls;     // may be entered just before this token
+    bool called;       // some are, as the stream is packed
 } place;
 
 typedef struct {
@@ -92,8 +94,13 @@ static int depth_needed(const ct_phraser *p, int item, int tokens) {
 static int common_tokens(const ct_phraser *p, int earlier, int at, int end) {
     const place *a = place_at(p, earlier), *b = place_at(p, at);
     int count = 0, last_note = b->notes_before + CT_MAX_CALL_NOTES;
-    while (at + count < end && a[count].token == b[count].token && b[count].notes_before < last_note)
-        count++;
+    // A phrase that runs into its own call goes round again, entering that call each time.
+    for (int lap = 0;
+         at + count < end && a[count].token == b[count].token && b[count].notes_before < last_note; count++) {
+        if (b[count].no_calls && (!lap || a[lap].called))
+            break;
+        lap = earlier + lap + 1 == at ? 0 : lap + 1;
+    }
     return count;
 }
 
@@ -150,16 +157,21 @@ static int parse(ct_phraser *p, int at, int end, int depth_limit) {
                         .notes = first[here.tokens].notes_before - first->notes_before};
         call.near = here.near;
         append(p, call, (source){at, here.tokens, depth, 0}, here.near ? NEAR_BYTES : FAR_BYTES);
+        for (int earlier = source_at(p, here.target)->first, i = 0; i < here.tokens; i++)
+            place_at(p, at + i)->called = !i || place_at(p, earlier + i)->called;
         deepest = MAX(deepest, depth);
         at += here.tokens;
     }
     return deepest;
 }
 
-static void add_places(ct_phraser *p, const GArray *tokens) {
+static void add_places(ct_phraser *p, const ct_stream *stream) {
+    const GArray *tokens = stream->tokens;
     place next = {0};
     for (guint i = 0; i < tokens->len; i++) {
         next.token = g_array_index(tokens, ct_token, i);
+        next.no_calls =
+            next.notes_before < (int)stream->no_calls->len && stream->no_calls->data[next.notes_before];
         if (ct_token_waits(next.token))
             next.last_note_end = (int)p->places->len + 1;
         g_array_append_val(p->places, next);
@@ -173,7 +185,7 @@ static void add_places(ct_phraser *p, const GArray *tokens) {
 int ct_phraser_add(ct_phraser *p, const ct_stream *stream, int depth_limit) {
     int bytes_before = p->out.bytes, first = (int)p->places->len, end = first + (int)stream->tokens->len;
     int loop = stream->loop_token >= 0 ? first + stream->loop_token : end, start = (int)p->out.items->len;
-    add_places(p, stream->tokens);
+    add_places(p, stream);
     int intro_depth = parse(p, first, loop, depth_limit), loop_item = (int)p->out.items->len;
     int loop_depth = parse(p, loop, end, depth_limit), depth = MAX(intro_depth, loop_depth);
     if (stream->loop_token >= 0)

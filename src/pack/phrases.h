@@ -5,7 +5,7 @@
 
 #include "pack/notes.h"
 
-enum { CT_MAX_CALL_NOTES = 255, CT_PAGE_BYTES = 256, CT_CALL_PAGES = 32 };
+enum { CT_MAX_DEPTH = 5, CT_MAX_CALL_NOTES = 255, CT_PAGE_BYTES = 256, CT_CALL_PAGES = 32 };
 
 typedef struct {
     ct_token token; // if `target` is -1

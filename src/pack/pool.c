@@ -107,6 +107,18 @@ int *ct_pool_lay_out(ct_pool *pool, const ct_trie *trie, int skipped_node, const
     return offsets;
 }
 
+int ct_pool_find(const ct_pool *pool, int offset) {
+    int low = 0, high = (int)pool->entries->len - 1;
+    while (low < high) {
+        int middle = (low + high + 1) / 2;
+        if (entry_at(pool, middle)->offset <= offset)
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    return low;
+}
+
 void ct_pool_clear(ct_pool *pool) {
     g_clear_pointer(&pool->entries, g_array_unref);
 }

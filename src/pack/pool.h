@@ -18,4 +18,6 @@ typedef struct {
 // Returns the offset of each leaf by its node, for the caller to free. `skipped_node` is left out.
 int *ct_pool_lay_out(ct_pool *pool, const ct_trie *trie, int skipped_node, const ct_format *format,
                      int loop_frames);
+// The entry that holds a byte.
+int ct_pool_find(const ct_pool *pool, int offset);
 void ct_pool_clear(ct_pool *pool);

@@ -78,3 +78,10 @@ typedef struct {
     const ct_part *parts;
     int part_count;
 } ct_score;
+
+static inline bool ct_has_one_timbre(const ct_part *part, const ct_step *steps, int timbre) {
+    for (int frame = 0; frame < part->frames; frame++)
+        if (steps[frame].timbre != timbre)
+            return false;
+    return true;
+}

@@ -15,8 +15,10 @@ static bool sounds(const ct_step *step) {
 }
 
 ct_stretch ct_substretch(ct_stretch stretch, int from, int to) {
-    return (ct_stretch){stretch.steps + from, to - from, stretch.kind,
-                        from ? sounds(&stretch.steps[from - 1]) : stretch.follows};
+    stretch.follows = from ? sounds(&stretch.steps[from - 1]) : stretch.follows;
+    stretch.steps += from;
+    stretch.frames = to - from;
+    return stretch;
 }
 
 bool ct_stretch_is_silent(ct_stretch stretch) {
@@ -44,7 +46,7 @@ static bool spell_level(ct_stretch stretch, int style, ct_reading *reading) {
         else
             *symbol = ct_symbol_make(CT_KEEP, 0);
     }
-    return !(varies && style);
+    return !style || (stretch.has_timbres && !varies);
 }
 
 // Pitches are periods, so the scale falls.

@@ -12,7 +12,8 @@ typedef struct {
     const ct_step *steps;
     int frames;
     ct_lane_kind kind;
-    bool follows; // steps[-1] sounds, and is the only step that ever comes before
+    bool has_timbres; // the lane uses more than one
+    bool follows;     // steps[-1] sounds, and is the only step that ever comes before
 } ct_stretch;
 
 typedef struct {

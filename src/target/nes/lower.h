@@ -13,7 +13,7 @@ static inline int ct_nes_default_timbre(int voice) {
 
 // The frames that streams cover. The last frame of a song that ends is the driver's own stop.
 static inline int ct_nes_streamed_frames(const ct_timeline *timeline) {
-    return ct_timeline_frames(timeline) - !timeline->loops;
+    return MAX(ct_timeline_frames(timeline) - !timeline->loops, 1);
 }
 
 // These return a step for each frame of the timeline, for the caller to free.

@@ -3,7 +3,7 @@
 #include "target/nes/outputs.h"
 #include "target/nes/verify.h"
 
-enum { SCHEDULE_ATTEMPTS = 4 };
+enum { ATTEMPTS = 6, MARGIN_CYCLES = 10 };
 
 static const int PEAK_BUDGETS[] = {[CT_BALANCED] = 1200, [CT_FOR_SIZE] = G_MAXINT, [CT_FOR_SPEED] = 950};
 
@@ -14,38 +14,29 @@ static int worst_peak(const ct_costs *costs) {
     return peak;
 }
 
-static bool link_and_verify(ct_nes_image *image, ct_costs *costs, int *const *cycles, ct_diags *diags) {
-    return ct_nes_image_link(image, diags) &&
-           ct_nes_verify(&image->program, image->soundtrack, costs, cycles, diags);
-}
-
-static bool schedule(ct_nes_image *image, int *const *cycles, int budget) {
+static bool flatten_peaks(ct_nes_image *image, int *const *cycles, int budget) {
     bool changed = false;
     for (int number = 0; number < (int)image->volumes->len; number++)
-        changed |= ct_volume_schedule(ct_nes_image_volume(image, number), cycles, budget, image->room);
+        changed |= ct_volume_flatten_peaks(ct_nes_image_volume(image, number), cycles, budget);
     return changed;
 }
 
-// The schedule goes by estimates, so it aims lower for as long as that brings the measured peak down.
-static bool assemble_within(ct_nes_image *image, ct_costs *costs, int budget, ct_diags *diags) {
+// Flattening goes by estimates, so it aims a little lower each time that the result is still over budget.
+static bool assemble_within(ct_nes_image *image, ct_costs *costs, int budget, ct_progress progress,
+                            ct_diags *diags) {
     g_autoptr(GPtrArray) measured = g_ptr_array_new_with_free_func(g_free);
     for (guint song = 0; song < image->soundtrack->songs->len; song++)
-        g_ptr_array_add(measured, g_new0(int, ct_timeline_frames(&image->songs[song].song->timeline) + 1));
+        g_ptr_array_add(measured, g_new(int, ct_timeline_frames(&image->songs[song].song->timeline) + 1));
     int *const *cycles = (int *const *)measured->pdata;
-    if (!link_and_verify(image, costs, cycles, diags))
-        return false;
-    int best_aim = G_MAXINT, best_peak = worst_peak(costs), aim = budget;
-    for (int attempt = 0; attempt < SCHEDULE_ATTEMPTS && best_peak > budget && schedule(image, cycles, aim);
-         attempt++) {
-        if (!link_and_verify(image, costs, NULL, diags))
+    for (int attempt = 1;; attempt++) {
+        ct_progress_report(progress, "verifying", attempt - 1, ATTEMPTS);
+        if (!ct_nes_image_link(image, diags) ||
+            !ct_nes_verify(&image->program, image->soundtrack, costs, cycles, diags))
             return false;
-        if (worst_peak(costs) >= best_peak)
-            return !schedule(image, cycles, best_aim) || link_and_verify(image, costs, NULL, diags);
-        best_aim = aim;
-        best_peak = worst_peak(costs);
-        aim -= CLAMP(best_peak - budget, 10, 50);
+        if (attempt == ATTEMPTS || worst_peak(costs) <= budget ||
+            !flatten_peaks(image, cycles, budget - attempt * MARGIN_CYCLES))
+            return true;
     }
-    return true;
 }
 
 static bool build_nes(ct_build *build, const ct_soundtrack *soundtrack, const ct_build_options *options,
@@ -55,8 +46,7 @@ static bool build_nes(ct_build *build, const ct_soundtrack *soundtrack, const ct
     int reserve = options->output == CT_OUTPUT_ROM ? ct_nes_rom_reserve(soundtrack) : 0;
     if (!ct_nes_image_plan(image, soundtrack, reserve, options, diags))
         return false;
-    ct_progress_report(options->progress, "verifying", 0, 1);
-    if (!assemble_within(image, &build->costs, PEAK_BUDGETS[options->goal], diags))
+    if (!assemble_within(image, &build->costs, PEAK_BUDGETS[options->goal], options->progress, diags))
         return false;
     ct_nes_image_count_bytes(image, &build->costs);
     if (options->output == CT_OUTPUT_AUDIO)

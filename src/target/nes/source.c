@@ -3,96 +3,9 @@
 #include "emulate/nes_machine.h"
 #include "target/embedded.h"
 #include "target/nes/encode.h"
+#include "target/nes/features.h"
 
 enum { NO_LOAD = 0xFF };
-
-static int lane_count(const ct_volume *volume) {
-    return volume->score.lanes + volume->reads_ahead;
-}
-
-// The streams that say when to read ahead come after all the others.
-static int stream_of(const ct_volume *volume, int part, int lane) {
-    const ct_score *score = &volume->score;
-    return lane < score->lanes ? part * score->lanes + lane : score->part_count * score->lanes + part;
-}
-
-static int lane_depth(const ct_volume *volume, int lane) {
-    int depth = 0;
-    for (int part = 0; part < volume->score.part_count; part++)
-        depth = MAX(depth, g_array_index(volume->program.phrases.depths, int, stream_of(volume, part, lane)));
-    return depth;
-}
-
-static bool pool_has(const ct_pool *pool, ct_symbol_kind kind) {
-    for (guint i = 0; i < pool->entries->len; i++)
-        if (ct_symbol_kind_of(g_array_index(pool->entries, ct_pool_entry, i).op.symbol) == kind)
-            return true;
-    return false;
-}
-
-static bool pool_loops(const ct_pool *pool) {
-    for (int i = 0; i < (int)pool->entries->len; i++) {
-        int next = g_array_index(pool->entries, ct_pool_entry, i).next;
-        if (next >= 0 && next <= i)
-            return true;
-    }
-    return false;
-}
-
-static int count_events(const ct_volume *volume, int flags) {
-    int count = 0;
-    for (guint i = 0; i < volume->dpcm_events->len; i++)
-        count += (g_array_index(volume->dpcm_events, ct_cell, i).flags & flags) != 0;
-    return count;
-}
-
-static void define_codes(GString *out, const ct_alphabet *alphabet) {
-    static const char *const names[CT_CODE_CLASSES + 1] = {
-        "CT_CODE_NOTE",      "CT_CODE_INTERVAL",  "CT_CODE_REST",         "CT_CODE_RELEVEL",
-        "CT_CODE_END",       "CT_CODE_TIMBRE",    "CT_CODE_ACTION",       "CT_CODE_LEVEL",
-        "CT_CODE_DURATION",  "CT_CODE_PITCH",     "CT_CODE_NEAR_CALL",    "CT_CODE_FAR_CALL",
-        "CT_CODE_ANY_LEVEL", "CT_CODE_ANY_PITCH", "CT_CODE_ANY_DURATION", "CT_CODES"};
-    for (int code_class = 0; code_class <= CT_CODE_CLASSES; code_class++)
-        ct_asm_define(out, names[code_class], alphabet->first[code_class]);
-    ct_asm_define(out, "CT_MAX_INTERVAL", CT_MAX_INTERVAL);
-}
-
-static void define_features(GString *out, const ct_volume *volume, bool banked) {
-    const ct_alphabet *alphabet = &volume->program.alphabet;
-    const ct_pool *levels = &volume->program.notes.pools[CT_LEVELS],
-                  *pitches = &volume->program.notes.pools[CT_PITCHES];
-    int stack_frames = 0;
-    for (int lane = 0; lane < lane_count(volume); lane++)
-        stack_frames += lane_depth(volume, lane);
-    const struct {
-        const char *name;
-        int value;
-    } features[] = {
-        {"CT_PARTS", volume->score.part_count},
-        {"CT_STACK_FRAMES", stack_frames},
-        {"CT_USE_ACTIONS", ct_alphabet_count(alphabet, CT_ACTION) > 0},
-        {"CT_USE_SWEEP", ct_alphabet_count(alphabet, CT_ACTION) > CT_NES_SWEEP},
-        {"CT_USE_LEGATO", ct_alphabet_code(alphabet, ct_token_make(CT_LEVEL, 0)) >= 0},
-        {"CT_USE_PLAIN_PITCH", ct_alphabet_code(alphabet, ct_token_make(CT_PITCH, 0)) >= 0},
-        {"CT_USE_PITCH_ENVELOPES", pitches->bytes > 0},
-        {"CT_USE_ARPEGGIO", pool_has(pitches, CT_ARPEGGIO)},
-        {"CT_USE_DELTA", pool_has(pitches, CT_DELTA) || pool_has(pitches, CT_LEAP)},
-        {"CT_USE_LEAP", pool_has(pitches, CT_LEAP)},
-        {"CT_USE_RAW", pool_has(pitches, CT_RAW)},
-        {"CT_USE_LEVEL_TIMBRE", pool_has(levels, CT_TIMBRED)},
-        {"CT_USE_LEVEL_LOOP", pool_loops(levels)},
-        {"CT_USE_SILENT_END", pitches->bytes > 0 && !volume->sounds_at_volume_0},
-        {"CT_USE_DPCM", volume->uses_dpcm},
-        {"CT_USE_DPCM_LOAD", count_events(volume, CT_LOAD) > 0},
-        {"CT_DPCM_STARTS", count_events(volume, CT_RESTART)},
-        {"CT_DPCM_STOPS", count_events(volume, CT_STOP)},
-        {"CT_USE_CLOCKS", volume->uses_clocks},
-        {"CT_USE_READ_AHEAD", volume->reads_ahead},
-        {"CT_USE_BANKS", banked},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(features); i++)
-        ct_asm_define(out, features[i].name, features[i].value);
-}
 
 // The jumps are those that drivers/nes/nsf_banks.s expects at a volume's start.
 static void define_banks(GString *out) {
@@ -102,21 +15,22 @@ static void define_banks(GString *out) {
     g_string_append(out, "        jmp ct_update\n        jmp ct_play\n        jmp ct_continue\n");
 }
 
-// ct_lanes has each lane's X and its place in the call stack. A part's header has each lane's stream.
+// ct_lanes has each lane's X and its place in the call stack. A part's header has the byte before each
+// stream.
 static void write_parts(GString *out, const ct_volume *volume) {
     const ct_phrases *phrases = &volume->program.phrases;
     int parts = volume->score.part_count;
     g_string_append(out, "ct_lanes:\n");
-    for (int lane = 0, stack = 0; lane < lane_count(volume); stack += lane_depth(volume, lane++))
+    for (int lane = 0, stack = 0; lane < volume->score.lanes; stack += ct_volume_lane_depth(volume, lane++))
         g_string_append_printf(out, "        .byte %d, %d\n",
-                               lane < CT_NES_TONES ? 4 * (CT_NOISE - lane) : 8 + 2 * lane, stack);
+                               lane < CT_NES_TONES ? 4 * ct_nes_voice_of_lane(lane) : 8 + 2 * lane, stack);
     for (int part = 0; part < parts; part++) {
         g_string_append_printf(out, "ct_part_%d:\n", part);
-        for (int lane = 0; lane < lane_count(volume); lane++) {
-            int item = g_array_index(phrases->starts, int, stream_of(volume, part, lane));
+        for (int lane = 0; lane < volume->score.lanes; lane++) {
+            int item = g_array_index(phrases->starts, int, part * volume->score.lanes + lane);
             int offset =
                 item < (int)phrases->items->len ? ct_phrases_item(phrases, item)->offset : phrases->bytes;
-            g_string_append_printf(out, "        .word ct_streams + %d\n", offset);
+            g_string_append_printf(out, "        .word ct_streams - 1 + %d\n", offset);
         }
     }
     for (int high = 0; high < 2 && parts > 1; high++) {
@@ -165,7 +79,7 @@ static void write_periods(GString *out, const GArray *table) {
 
 static void write_dpcm(GString *out, const ct_volume *volume, const ct_sample_place *place) {
     uint8_t loads[CT_CODES], rates[CT_CODES], starts[CT_CODES], lengths[CT_CODES], banks[CT_CODES];
-    int playing = count_events(volume, CT_RESTART);
+    int playing = ct_volume_count_events(volume, CT_RESTART);
     for (int i = 0; i < (int)volume->dpcm_events->len; i++) {
         const ct_cell *event = &g_array_index(volume->dpcm_events, ct_cell, i);
         loads[i] = event->flags & CT_LOAD ? event->level : NO_LOAD;
@@ -179,7 +93,8 @@ static void write_dpcm(GString *out, const ct_volume *volume, const ct_sample_pl
         lengths[i] = g_bytes_get_size(place->samples->pdata[event->pitch]) / 16;
         banks[i] = place->first_bank + offset / CT_NES_BANK_BYTES;
     }
-    ct_asm_bytes(out, "ct_dpcm_loads", loads, count_events(volume, CT_LOAD) ? volume->dpcm_events->len : 0);
+    ct_asm_bytes(out, "ct_dpcm_loads", loads,
+                 ct_volume_count_events(volume, CT_LOAD) ? volume->dpcm_events->len : 0);
     ct_asm_bytes(out, "ct_dpcm_rates", rates, playing);
     ct_asm_bytes(out, "ct_dpcm_starts", starts, playing);
     ct_asm_bytes(out, "ct_dpcm_lengths", lengths, playing);
@@ -194,8 +109,7 @@ static void write_and_free(GString *out, const char *label, GByteArray *bytes) {
 char *ct_nes_volume_source(const ct_volume *volume, const ct_sample_place *samples) {
     const ct_program *program = &volume->program;
     GString *out = g_string_new(NULL);
-    define_codes(out, &program->alphabet);
-    define_features(out, volume, samples->banked);
+    ct_nes_define_features(out, volume, samples->banked);
     if (samples->banked)
         define_banks(out);
     g_string_append(out, ct_embedded_file("nes/driver.s"));

@@ -120,6 +120,7 @@ static bool play_song(run *r, ct_song_costs *costs, int *cycles, ct_diags *diags
     int frames = ct_timeline_frames(timeline), loop_frames = ct_timeline_loop_frames(timeline);
     int counted = frames + loop_frames;
     int64_t total = 0;
+    memset(cycles, 0, (frames + 1) * sizeof *cycles);
     for (int elapsed = 0; elapsed < counted + FRAMES_AFTER_END; elapsed++) {
         int frame = ct_timeline_frame_at(timeline, elapsed);
         int taken = ct_nes_machine_call(&r->machine, r->machine.program->play, elapsed);
@@ -133,8 +134,7 @@ static bool play_song(run *r, ct_song_costs *costs, int *cycles, ct_diags *diags
             costs->peak_frame = frame;
         }
         int slot = elapsed >= frames && timeline->loops && frame == timeline->loop_start ? frames : frame;
-        if (cycles)
-            cycles[slot] = MAX(cycles[slot], taken);
+        cycles[slot] = MAX(cycles[slot], taken);
     }
     costs->mean_cycles = (int)((total + counted / 2) / counted);
     return true;
@@ -148,8 +148,7 @@ bool ct_nes_verify(const ct_nes_program *program, const ct_soundtrack *soundtrac
         run r = {.soundtrack = soundtrack, .song = ct_soundtrack_song(soundtrack, number)};
         ct_song_costs song = {0};
         ct_nes_machine_init(&r.machine, program, number);
-        if (!start_song(&r, number, &song, diags) ||
-            !play_song(&r, &song, cycles ? cycles[number] : NULL, diags))
+        if (!start_song(&r, number, &song, diags) || !play_song(&r, &song, cycles[number], diags))
             return false;
         g_array_append_val(costs->songs, song);
         costs->stack_bytes = MAX(costs->stack_bytes, 0xFF - r.machine.cpu.lowest_s);

@@ -1,10 +1,13 @@
 #include "target/nes/volume.h"
 
-#include "pack/schedule.h"
+#include "pack/peaks.h"
 
 // The driver's RAM and stack stay within this, which decides how deep calls may nest.
-enum { RAM_BUDGET = 128, FIXED_RAM = 83, CPU_STACK = 6, EVENT_LANE_RAM = 6, CALL_FRAME_RAM = 3 };
-enum { MAX_PERIOD = 0x7FF, IDLE_LANE_CYCLES = 11, READ_AHEAD_CYCLES = 190, DPCM_EVENT_BYTES = 5 };
+enum { RAM_BUDGET = 128, FIXED_RAM = 87, CPU_STACK = 6, EVENT_LANE_RAM = 6, CALL_FRAME_RAM = 3 };
+enum { MAX_PERIOD = 0x7FF, DPCM_EVENT_BYTES = 5 };
+
+// More than the driver's code and the tables that are not counted otherwise.
+enum { LOOPED_DRIVER_ROOM = 950, UNROLLED_DRIVER_ROOM = 1900 };
 
 // The costs are those of drivers/nes/driver.s.
 const ct_format ct_nes_format = {
@@ -23,11 +26,14 @@ const ct_format ct_nes_format = {
     .class_cycles = {[CT_LEVEL] = 45,
                      [CT_DURATION] = 42,
                      [CT_PITCH] = 55,
-                     [CT_NEAR_CALL] = 125,
-                     [CT_FAR_CALL] = 140,
-                     [CT_ANY_LEVEL] = 80,
-                     [CT_ANY_PITCH] = 85,
-                     [CT_ANY_DURATION] = 75},
+                     [CT_NEAR_CALL] = 140,
+                     [CT_FAR_CALL] = 160,
+                     [CT_ANY_LEVEL] = 85,
+                     [CT_ANY_PITCH] = 90,
+                     [CT_ANY_DURATION] = 80},
+    .walk_cycles = 52,
+    .return_cycles = 33,
+    .delay_cycles = 34,
 };
 
 static int event_rank(const ct_cell *event) {
@@ -85,11 +91,6 @@ static ct_step *clock_steps(ct_volume *volume, const ct_part *part, const ct_ste
     return steps;
 }
 
-// The driver plays the voices from the noise down, and the first lane is the one that ends a part.
-static int voice_of_lane(int lane) {
-    return CT_NOISE - lane;
-}
-
 static ct_part make_part(ct_volume *volume, const ct_lowered_song *song, ct_span span) {
     const ct_timeline *timeline = &song->song->timeline;
     bool is_last = span.to == ct_nes_streamed_frames(timeline);
@@ -99,7 +100,7 @@ static ct_part make_part(ct_volume *volume, const ct_lowered_song *song, ct_span
                     .continues = span.from > 0 || !is_last};
     int lane = 0;
     for (; lane < CT_NES_TONES; lane++)
-        part.steps[lane] = song->steps[voice_of_lane(lane)] + span.from;
+        part.steps[lane] = song->steps[ct_nes_voice_of_lane(lane)] + span.from;
     if (volume->uses_dpcm)
         part.steps[lane++] = dpcm_steps(volume, &part, timeline, span.from);
     if (volume->uses_clocks)
@@ -123,10 +124,10 @@ ct_volume *ct_volume_new(const ct_lowered_song *songs, const ct_span *spans, int
     *score = (ct_score){
         .lanes = CT_NES_TONES + volume->uses_dpcm + volume->uses_clocks, .parts = parts, .part_count = count};
     for (int lane = 0; lane < score->lanes; lane++) {
-        score->kinds[lane] = lane >= CT_NES_TONES              ? CT_EVENTS
-                             : voice_of_lane(lane) == CT_NOISE ? CT_UNPITCHED
-                                                               : CT_PITCHED;
-        score->first_timbres[lane] = ct_nes_default_timbre(voice_of_lane(lane));
+        score->kinds[lane] = lane >= CT_NES_TONES                     ? CT_EVENTS
+                             : ct_nes_voice_of_lane(lane) == CT_NOISE ? CT_UNPITCHED
+                                                                      : CT_PITCHED;
+        score->first_timbres[lane] = ct_nes_default_timbre(ct_nes_voice_of_lane(lane));
     }
     for (int note = 0; note < CT_SCALE_NOTES; note++)
         score->scale[note] = MIN(songs[spans->song].song->scale[note], MAX_PERIOD);
@@ -144,44 +145,40 @@ void ct_volume_free(void *volume) {
 }
 
 int ct_volume_bytes(const ct_volume *volume) {
-    int header_bytes = 2 * (volume->score.lanes + 2);
-    return volume->program.bytes + CT_NES_DRIVER_ROOM + volume->score.part_count * header_bytes +
-           (int)volume->dpcm_events->len * DPCM_EVENT_BYTES;
+    int header_bytes = 2 * (volume->score.lanes + 1);
+    return volume->program.bytes + (volume->unrolled ? UNROLLED_DRIVER_ROOM : LOOPED_DRIVER_ROOM) +
+           volume->score.part_count * header_bytes + (int)volume->dpcm_events->len * DPCM_EVENT_BYTES;
 }
 
 bool ct_volume_pack(ct_volume *volume, ct_goal goal, int room, ct_progress progress) {
-    int event_lanes = volume->score.lanes - CT_NES_TONES + (goal != CT_FOR_SIZE);
+    int event_lanes = volume->score.lanes - CT_NES_TONES;
     int spare_ram = RAM_BUDGET - FIXED_RAM - CPU_STACK - event_lanes * EVENT_LANE_RAM - volume->uses_clocks;
-    ct_pack_options options = {&ct_nes_format, goal, spare_ram / CALL_FRAME_RAM,
-                               room - ct_volume_bytes(volume), progress};
-    return ct_pack(&volume->program, &volume->score, &options);
+    volume->unrolled = goal != CT_FOR_SIZE;
+    volume->options = (ct_pack_options){&ct_nes_format, goal, spare_ram / CALL_FRAME_RAM,
+                                        room - ct_volume_bytes(volume), progress};
+    return ct_pack(&volume->program, &volume->score, &volume->options);
 }
 
-static ct_stream schedule_part(const ct_volume *volume, int number, int *const *cycles, int budget,
-                               int *moved) {
-    ct_span span = g_array_index(volume->spans, ct_span, number);
-    ct_schedule_options options = {.program = &volume->program,
-                                   .format = &ct_nes_format,
-                                   .part = &volume->score.parts[number],
-                                   .first_stream = number * volume->score.lanes,
-                                   .lanes = volume->score.lanes,
-                                   .budget = budget - IDLE_LANE_CYCLES,
-                                   .read_ahead = READ_AHEAD_CYCLES};
-    return ct_schedule(&options, cycles[span.song] + span.from, moved);
-}
-
-bool ct_volume_schedule(ct_volume *volume, int *const *cycles, int budget, int room) {
-    g_autoptr(GArray) streams = g_array_new(false, false, sizeof(ct_stream));
-    g_array_set_clear_func(streams, ct_stream_clear);
-    int moved = 0;
-    for (int number = 0; number < volume->score.part_count; number++) {
-        ct_stream stream = schedule_part(volume, number, cycles, budget, &moved);
-        g_array_append_val(streams, stream);
+bool ct_volume_flatten_peaks(ct_volume *volume, int *const *cycles, int budget) {
+    g_autofree const int **measured = g_new(const int *, volume->spans->len);
+    for (guint part = 0; part < volume->spans->len; part++) {
+        ct_span span = g_array_index(volume->spans, ct_span, part);
+        measured[part] = cycles[span.song] + span.from;
     }
-    bool did = volume->reads_ahead;
-    volume->reads_ahead = moved && ct_program_set_extra_streams(&volume->program, streams, &ct_nes_format) &&
-                          ct_volume_bytes(volume) <= room;
-    if (!volume->reads_ahead)
-        ct_program_set_extra_streams(&volume->program, g_array_set_size(streams, 0), &ct_nes_format);
-    return did || moved;
+    return ct_flatten_peaks(&volume->program, &volume->score, &volume->options, measured, budget);
+}
+
+int ct_volume_lane_depth(const ct_volume *volume, int lane) {
+    const GArray *depths = volume->program.phrases.depths;
+    int depth = 0;
+    for (guint stream = lane; stream < depths->len; stream += volume->score.lanes)
+        depth = MAX(depth, g_array_index(depths, int, stream));
+    return depth;
+}
+
+int ct_volume_count_events(const ct_volume *volume, int flags) {
+    int count = 0;
+    for (guint i = 0; i < volume->dpcm_events->len; i++)
+        count += (g_array_index(volume->dpcm_events, ct_cell, i).flags & flags) != 0;
+    return count;
 }

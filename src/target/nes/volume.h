@@ -6,9 +6,6 @@
 #include "target/nes/cc65.h"
 #include "target/nes/lower.h"
 
-// More than the driver's code and the tables that the packer does not count, apart from the parts' headers
-// and the DPCM's tables.
-enum { CT_NES_DRIVER_ROOM = 900 };
 enum { CT_NES_ENDS_SONG, CT_NES_ENDS_PART };
 
 extern const ct_format ct_nes_format;
@@ -26,10 +23,12 @@ typedef struct {
 typedef struct {
     GArray *spans;       // of ct_span, one for each part
     GArray *dpcm_events; // of ct_cell: those that start a sample, then stop one, then only load
-    bool uses_dpcm, uses_clocks, reads_ahead;
+    bool uses_dpcm, uses_clocks;
+    bool unrolled;           // the driver has code of its own for each voice
     bool sounds_at_volume_0; // as hardware envelopes and counters can
     ct_score score;
     GPtrArray *owned; // the score's parts and event steps
+    ct_pack_options options;
     ct_program program;
     ct_linked linked;
 } ct_volume;
@@ -42,6 +41,15 @@ bool ct_volume_pack(ct_volume *volume, ct_goal goal, int room, ct_progress progr
 // No less than what the volume assembles to.
 int ct_volume_bytes(const ct_volume *volume);
 
-// Has the driver read ahead where a frame takes more than `budget`. `cycles` has each song's measured costs
-// (verify.h). Returns true if the volume has changed.
-bool ct_volume_schedule(ct_volume *volume, int *const *cycles, int budget, int room);
+// `cycles` has each song's measured costs (verify.h). Returns true if the volume has changed.
+bool ct_volume_flatten_peaks(ct_volume *volume, int *const *cycles, int budget);
+
+// The driver plays the voices from the noise down, and the first lane is the one that ends a part.
+static inline int ct_nes_voice_of_lane(int lane) {
+    return CT_NOISE - lane;
+}
+
+// How many entries of the call stack the lane needs.
+int ct_volume_lane_depth(const ct_volume *volume, int lane);
+// The DPCM events that have any of `flags`.
+int ct_volume_count_events(const ct_volume *volume, int flags);

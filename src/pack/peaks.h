@@ -1,0 +1,11 @@
+// Flattens peaks. They come when many lanes start a note and walk their phrases at once. The compiler knows
+// every frame in advance, so it moves some lanes' walks to a set number of frames after their last note,
+// and spells phrases out wherever a frame is still over budget.
+#pragma once
+
+#include "pack/pack.h"
+
+// `measured` has, for each part, the cycles of each frame and then of the one after the loop's jump.
+// Returns true if the program has changed, and should be measured again.
+bool ct_flatten_peaks(ct_program *program, const ct_score *score, const ct_pack_options *options,
+                      const int *const *measured, int budget);

@@ -1,0 +1,58 @@
+#include "pack/walk.h"
+
+typedef struct {
+    int item, left;
+} call_frame;
+
+typedef struct {
+    const ct_program *program;
+    const ct_format *format;
+    call_frame now, stack[CT_MAX_DEPTH];
+    int depth, duration;
+} follower;
+
+static void enter(follower *f, const ct_item *call) {
+    if (call->notes && (!f->now.left || f->now.left > call->notes)) {
+        f->stack[f->depth++] = (call_frame){f->now.item, f->now.left ? f->now.left - call->notes : 0};
+        f->now.left = call->notes;
+    }
+    f->now.item = call->target;
+}
+
+static void read_note(follower *f, ct_walk *walk) {
+    const ct_format *format = f->format;
+    bool returns = f->now.left && --f->now.left == 0, ahead = true;
+    if (returns)
+        f->now = f->stack[--f->depth];
+    walk->cycles = format->walk_cycles + returns * format->return_cycles;
+    for (f->now.item++;;) {
+        const ct_item *item = ct_phrases_item(&f->program->phrases, f->now.item);
+        int code_class = ct_alphabet_class(&f->program->alphabet, item);
+        ahead &= code_class >= CT_LEVEL;
+        walk->cycles += ahead ? format->class_cycles[code_class] : 0;
+        if (item->target >= 0) {
+            walk->call_cycles += ahead && item->notes ? format->class_cycles[code_class] : 0;
+            enter(f, item);
+            continue;
+        }
+        if (ct_token_waits(item->token))
+            return;
+        if (ct_token_kind_of(item->token) == CT_DURATION)
+            f->duration = ct_token_value(item->token);
+        f->now.item++;
+    }
+}
+
+GArray *ct_list_walks(const ct_program *program, const ct_format *format, const ct_part *part, int stream) {
+    GArray *walks = g_array_new(false, false, sizeof(ct_walk));
+    follower f = {program, format, .now.item = g_array_index(program->phrases.starts, int, stream) - 1};
+    int loop_note = 0;
+    for (int frame = 0; frame < part->frames + (part->loop_start >= 0); frame += f.duration) {
+        loop_note = frame == part->loop_start ? (int)walks->len : loop_note;
+        ct_walk walk = {
+            .note = frame < part->frames ? (int)walks->len : loop_note, .frame = frame, .since = f.duration};
+        read_note(&f, &walk);
+        g_array_append_val(walks, walk);
+    }
+    return walks;
+}
