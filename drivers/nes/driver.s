@@ -80,7 +80,7 @@ ct_call_page:   .res 1          ; scratch
 ct_clocks:      .res 1
 .endif
 .if CT_DELAYS
-ct_next_code:   .res 4          ; by voice: the note that has been read ahead, or NOT_READ
+ct_next_code:   .res 4 + CT_USE_DPCM ; by voice: the note that has been read ahead, or NOT_READ
 .endif
 
 .segment "BSS"
@@ -100,7 +100,7 @@ ct_stack_left:  .res CT_STACK_FRAMES
 
 ; Calls a routine that takes the lane in X. Keeps A, Y and the carry.
 .macro call_for_voice routine
-    .if LANE <> 0
+    .if LANE <> 0 && ::CT_UNROLLED
         ldx #LANE               ; 2
         jsr routine
         ldx #0                  ; 2
@@ -170,7 +170,8 @@ ct_stack_left:  .res CT_STACK_FRAMES
 
 ; The stream falls due for a note. Peaks come when all voices do this at once, so a voice with a DELAY reads
 ; its next note that many frames after the last one began, and then only has to start it.
-.macro take_note
+; Leaves the code of the note to start in Y, or goes to `waits`.
+.macro take_note waits
     .if DELAY
         ldy ct_next_code+LANE/4 ; 3
         cpy #NOT_READ           ; 2
@@ -184,7 +185,7 @@ ct_stack_left:  .res CT_STACK_FRAMES
         sta ct_wait+VOICE       ; 3
         call_for_voice ct_read_note
         sty ct_next_code+LANE/4 ; 3
-        jmp level               ; 3
+        jmp waits               ; 3
       .if USES_SHORT
 read_now:
         call_for_voice ct_read_note
@@ -204,6 +205,10 @@ note_is_read:
         lda ct_duration+VOICE   ; 3
     .endif
         sta ct_wait+VOICE       ; 3
+.endmacro
+
+; Starts what the code in Y stands for.
+.macro start_note
 dispatch:
     .if NOT_ONLY_NOTES
         cpy #CT_CODE_REST       ; 2
@@ -222,10 +227,6 @@ dispatch:
     .elseif USES_PLAIN && NOT_ONLY_NOTES = 0
         clc                     ; 2
     .endif
-.endmacro
-
-; Starts the note in Y. Carry is clear.
-.macro start_note
     .if USES_INTERVAL || USES_PITCH
         sty ct_note+VOICE       ; 3
     .endif
@@ -484,7 +485,7 @@ due:  .scope
 level           = name::level
 read_level      = name::read_level
 done            = name::done
-        take_note
+        take_note level
         start_note
         .if NOT_ONLY_NOTES
         obey_code
@@ -529,31 +530,33 @@ ct_voices_done:
 .if CT_USE_DPCM
         ; A note is a row of the DPCM tables: first the rows that start a sample, then those that stop
         ; one, then those that only load the output level.
+    .scope
+        choose_features ::LANE_DPCM, 16
         dec ct_wait+LANE_DPCM
-        bne @no_sample
+        bne idle
+      .if ::CT_UNROLLED = 0
         ldx #LANE_DPCM
-        jsr ct_read_note
-        lda ct_duration+LANE_DPCM
-        sta ct_wait+LANE_DPCM
+      .endif
+        take_note idle
         cpy #CT_CODE_REST
-        bcs @no_sample
-    .if CT_USE_DPCM_LOAD
+        bcs idle
+      .if ::CT_USE_DPCM_LOAD
         lda ct_dpcm_loads,y
         bmi :+
         sta APU_DPCM_LOAD
 :       cpy #CT_DPCM_STARTS + CT_DPCM_STOPS
-        bcs @no_sample
-    .endif
+        bcs idle
+      .endif
         lda #ENABLE_TONES
         sta APU_ENABLE
-    .if CT_DPCM_STOPS
+      .if ::CT_DPCM_STOPS
         cpy #CT_DPCM_STARTS
-        bcs @no_sample
-    .endif
-    .if CT_USE_BANKS
+        bcs idle
+      .endif
+      .if ::CT_USE_BANKS
         lda ct_dpcm_banks,y
         sta CT_SAMPLE_BANK
-    .endif
+      .endif
         lda ct_dpcm_rates,y
         sta APU_DPCM_RATE
         lda ct_dpcm_starts,y
@@ -562,7 +565,8 @@ ct_voices_done:
         sta APU_DPCM_LENGTH
         lda #ENABLE_ALL
         sta APU_ENABLE
-@no_sample:
+idle:
+    .endscope
 .endif
 
 .if CT_USE_CLOCKS
@@ -805,7 +809,7 @@ ct_play:
         sta ct_wait,x
         dey
         bpl @lane
-.repeat 4, voice
+.repeat 5, voice
     .if (CT_DELAYS >> (4 * voice)) & 15
         ldx #4 * voice
         jsr ct_read_note

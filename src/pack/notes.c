@@ -21,7 +21,7 @@ static void forget(writer *w) {
 }
 
 static writer start_writer(void) {
-    writer w = {.stream = {g_array_new(false, false, sizeof(ct_token)), -1, g_byte_array_new()}};
+    writer w = {.stream = {g_array_new(false, false, sizeof(ct_token)), -1, g_byte_array_new(), 0}};
     forget(&w);
     return w;
 }
@@ -149,12 +149,12 @@ static ct_stream stream_of_notes(const context *x, const ct_score *score, int la
     return w.stream;
 }
 
-ct_stream ct_stream_as_intervals(const ct_stream *stream) {
-    ct_stream copy = {g_array_copy(stream->tokens), stream->loop_token, g_byte_array_ref(stream->no_calls)};
+GArray *ct_stream_as_intervals(const ct_stream *stream) {
+    GArray *copy = g_array_copy(stream->tokens);
     int last = UNKNOWN;
-    for (int i = 0; i < (int)copy.tokens->len; i++) {
-        ct_token *token = &g_array_index(copy.tokens, ct_token, i);
-        if (i == copy.loop_token)
+    for (int i = 0; i < (int)copy->len; i++) {
+        ct_token *token = &g_array_index(copy, ct_token, i);
+        if (i == stream->loop_token)
             last = UNKNOWN;
         if (ct_token_kind_of(*token) != CT_NOTE)
             continue;

@@ -1,41 +1,68 @@
-// First the way to cut notes is chosen, one setting at a time, by a quick parse of each candidate. Then the
-// stack is shared out among the lanes, and the parse is repeated with the byte codes that it leads to.
+// First the way to cut notes is chosen, one price at a time, by a quick parse of each candidate. Then the
+// stack is shared out among the lanes, and each stream takes the style of parse that suits it.
 #include "pack/pack.h"
 
-enum { QUICK_DEPTH = 2 };
+enum { QUICK_DEPTH = 2, USUAL_NEAR_NOTES = 16, STAGES = 6 };
+
+// A stream's first style is the quick one. Intervals come last, as only a pitched lane can have them.
+static const ct_phrase_style STYLES[] = {
+    {false, 3, 0}, {false, 1, 0}, {false, 2, 0}, {false, 2, 8}, {false, 2, 24}, {false, 3, 14}, {false, 5, 14}, {false, 8, 0},
+    {true, 2, 0},  {true, 2, 8},  {true, 2, 24}, {true, 3, 14}, {true, 5, 14}};
+
+// What a goal would pay in bytes: to be spared a hundred calls, and a lane's intervals.
+static const struct {
+    int calls, intervals;
+} PRICES[] = {[CT_BALANCED] = {20, 40}, [CT_FOR_SIZE] = {0, 0}, [CT_FOR_SPEED] = {200, 1000}};
 
 typedef struct {
     const ct_score *score;
     const ct_pack_options *options;
 } search;
 
-// Intervals are worth their code and cycles only if they save this many bytes.
-static int interval_price(ct_goal goal) {
-    return goal == CT_FOR_SIZE ? 1 : 40;
+static int stream_price(ct_goal goal, ct_stream_cost cost, ct_phrase_style style) {
+    return cost.bytes + cost.calls * PRICES[goal].calls / 100 + style.intervals * PRICES[goal].intervals;
 }
 
-// Adds the stream in whichever form is cheaper, and returns true if that is as intervals.
-static bool add_either_form(ct_phraser *phraser, const ct_stream *stream, int depth, int price, int *bytes) {
-    int absolute = ct_phraser_add(phraser, stream, depth);
-    ct_phraser_undo(phraser);
-    ct_stream intervals = ct_stream_as_intervals(stream);
-    int relative = ct_phraser_add(phraser, &intervals, depth);
-    ct_stream_clear(&intervals);
-    bool pays = relative + price <= absolute;
-    if (!pays) {
+static void choose_style(const search *s, ct_phraser *phraser, ct_stream *stream, int lane, int depth) {
+    int best = G_MAXINT;
+    for (int style = 0; style < (int)G_N_ELEMENTS(STYLES); style++) {
+        if (STYLES[style].intervals && s->score->kinds[lane] != CT_PITCHED)
+            return;
+        int price = stream_price(s->options->goal, ct_phraser_add(phraser, stream, depth, STYLES[style]), STYLES[style]);
         ct_phraser_undo(phraser);
-        ct_phraser_add(phraser, stream, depth);
+        if (price < best) {
+            best = price;
+            stream->style = style;
+        }
     }
-    *bytes += pays ? relative : absolute;
-    return pays;
 }
 
-static bool fit_codes(ct_program *program, const ct_format *format) {
-    const ct_notes *notes = &program->notes;
-    bool fits = ct_alphabet_fit(&program->alphabet, &program->phrases, format);
-    program->bytes = program->phrases.bytes + notes->pools[CT_LEVELS].bytes + notes->pools[CT_PITCHES].bytes +
-                     2 * (int)notes->pitch_table->len + ct_alphabet_driver_bytes(&program->alphabet, format);
-    return fits;
+static ct_phraser *new_phraser(const ct_program *program) {
+    const ct_alphabet *codes = program->alphabet.codes ? &program->alphabet : NULL;
+    int near_notes = codes ? ct_alphabet_count(codes, CT_NEAR_CALL) : 0;
+    return ct_phraser_new(&(ct_phrase_costs){ct_alphabet_token_bytes, codes, MAX(near_notes, USUAL_NEAR_NOTES)});
+}
+
+// Parses `base`'s notes, pricing tokens by its codes if it has any. The result borrows the notes.
+static ct_program parse(const search *s, const ct_program *base, bool chooses_styles) {
+    ct_phraser *phraser = new_phraser(base);
+    ct_program program = *base;
+    memset(program.lane_bytes, 0, sizeof program.lane_bytes);
+    memset(program.has_intervals, 0, sizeof program.has_intervals);
+    for (int number = 0; number < (int)base->notes.streams->len; number++) {
+        ct_stream *stream = &g_array_index(base->notes.streams, ct_stream, number);
+        int lane = number % s->score->lanes;
+        if (chooses_styles)
+            choose_style(s, phraser, stream, lane, base->depths[lane]);
+        program.lane_bytes[lane] += ct_phraser_add(phraser, stream, base->depths[lane], STYLES[stream->style]).bytes;
+        program.has_intervals[lane] |= STYLES[stream->style].intervals;
+    }
+    program.phrases = ct_phraser_finish(phraser);
+    ct_alphabet_fit(&program.alphabet, &program.phrases, s->options->format);
+    const ct_notes *notes = &program.notes;
+    program.bytes = program.phrases.bytes + notes->pools[CT_LEVELS].bytes + notes->pools[CT_PITCHES].bytes +
+                    2 * (int)notes->pitch_table->len + ct_alphabet_driver_bytes(&program.alphabet, s->options->format);
+    return program;
 }
 
 static void clear_parse(ct_program *program) {
@@ -43,52 +70,22 @@ static void clear_parse(ct_program *program) {
     ct_alphabet_clear(&program->alphabet);
 }
 
-// Parses `base`'s notes, pricing tokens by its codes if it has any. The result borrows the notes.
-static ct_program parse(const search *s, const ct_program *base, const ct_parse_plan *plan,
-                        int lane_bytes[CT_MAX_LANES]) {
-    const ct_alphabet *codes = base->alphabet.codes ? &base->alphabet : NULL;
-    ct_phrase_costs costs = {ct_alphabet_token_bytes, codes,
-                             codes ? ct_alphabet_count(codes, CT_NEAR_CALL) : 16, plan->least_saving};
-    ct_phraser *phraser = ct_phraser_new(&costs);
-    ct_program program = {.notes = base->notes, .plan = *plan};
-    memcpy(program.delays, base->delays, sizeof program.delays);
-    for (int number = 0; number < (int)base->notes.streams->len; number++) {
-        const ct_stream *stream = &g_array_index(base->notes.streams, ct_stream, number);
-        int lane = number % s->score->lanes, depth = plan->depths[lane];
-        if (plan->intervals && s->score->kinds[lane] == CT_PITCHED)
-            program.has_intervals[lane] |=
-                add_either_form(phraser, stream, depth, interval_price(s->options->goal), &lane_bytes[lane]);
-        else
-            lane_bytes[lane] += ct_phraser_add(phraser, stream, depth);
-    }
-    program.phrases = ct_phraser_finish(phraser);
-    fit_codes(&program, s->options->format);
-    return program;
-}
-
-static bool is_better(const ct_program *a, const ct_program *b) {
-    if (!a->alphabet.codes != !b->alphabet.codes)
-        return a->alphabet.codes;
-    return a->bytes < b->bytes;
-}
-
-static ct_parse_plan even_plan(const search *s, int depth) {
-    ct_parse_plan plan = {.least_saving = s->options->goal == CT_FOR_SPEED ? 8 : 2};
-    for (int lane = 0; lane < s->score->lanes; lane++)
-        plan.depths[lane] = depth;
-    return plan;
+static void set_depths(ct_program *program, int depth) {
+    for (int lane = 0; lane < CT_MAX_LANES; lane++)
+        program->depths[lane] = depth;
 }
 
 static ct_program draft(const search *s, const ct_notes_options *options) {
     ct_program bare = {0};
     ct_notes_make(&bare.notes, s->score, s->options->format, options);
-    ct_parse_plan plan = even_plan(s, QUICK_DEPTH);
-    return parse(s, &bare, &plan, (int[CT_MAX_LANES]){0});
+    set_depths(&bare, QUICK_DEPTH);
+    return parse(s, &bare, false);
 }
 
+// Any program whose codes fit beats one whose codes do not.
 static bool try_draft(const search *s, ct_program *best, const ct_notes_options *options) {
     ct_program other = draft(s, options);
-    bool wins = is_better(&other, best);
+    bool wins = !other.alphabet.codes == !best->alphabet.codes ? other.bytes < best->bytes : other.alphabet.codes != NULL;
     ct_program_clear(wins ? best : &other);
     if (wins)
         *best = other;
@@ -96,10 +93,7 @@ static bool try_draft(const search *s, ct_program *best, const ct_notes_options 
 }
 
 static ct_notes_options first_options(ct_goal goal) {
-    return (ct_notes_options){.cut = {.piece_price = {3, 3},
-                                      .rest_price = 2,
-                                      .timbre_price = 0,
-                                      .loop_frames = goal == CT_FOR_SPEED ? 8 : 1},
+    return (ct_notes_options){.cut = {.piece_price = {3, 3}, .rest_price = 2, .loop_frames = goal == CT_FOR_SPEED ? 8 : 1},
                               .plain_path = goal != CT_FOR_SIZE,
                               .prefers_plain = goal == CT_FOR_SPEED};
 }
@@ -112,7 +106,7 @@ static void improve_cuts(const search *s, ct_program *best, ct_notes_options opt
                     {&options.cut.piece_price[CT_PITCHES], {5, 2}},
                     {&options.cut.rest_price, {4, 1}}};
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
-        ct_progress_report(s->options->progress, "packing", (int)i + 1, G_N_ELEMENTS(settings) + 2);
+        ct_progress_report(s->options->progress, "packing", (int)i + 1, STAGES);
         for (size_t k = 0; k < G_N_ELEMENTS(settings[i].values); k++) {
             float kept = *settings[i].price;
             *settings[i].price = settings[i].values[k];
@@ -123,68 +117,55 @@ static void improve_cuts(const search *s, ct_program *best, ct_notes_options opt
 }
 
 // Each frame of the stack goes to the lane that saves the most by one more.
-static ct_parse_plan share_stack(const search *s, const ct_program *base) {
-    int bytes[CT_MAX_DEPTH + 1][CT_MAX_LANES] = {{0}};
+static void share_stack(const search *s, ct_program *program) {
+    int bytes[CT_MAX_DEPTH + 1][CT_MAX_LANES];
     for (int depth = 0; depth <= CT_MAX_DEPTH; depth++) {
-        ct_parse_plan plan = even_plan(s, depth);
-        ct_program trial = parse(s, base, &plan, bytes[depth]);
+        set_depths(program, depth);
+        ct_program trial = parse(s, program, false);
+        memcpy(bytes[depth], trial.lane_bytes, sizeof trial.lane_bytes);
         clear_parse(&trial);
     }
-    ct_parse_plan plan = even_plan(s, 0);
+    set_depths(program, 0);
     for (int frames = s->options->stack_frames; frames > 0; frames--) {
         int best = -1, best_saving = 0;
         for (int lane = 0; lane < s->score->lanes; lane++) {
-            int depth = plan.depths[lane];
+            int depth = program->depths[lane];
             if (depth < CT_MAX_DEPTH && bytes[depth][lane] - bytes[depth + 1][lane] > best_saving) {
                 best = lane;
                 best_saving = bytes[depth][lane] - bytes[depth + 1][lane];
             }
         }
         if (best >= 0)
-            plan.depths[best]++;
+            program->depths[best]++;
     }
-    return plan;
 }
 
-// Of two parses of the same notes, leaves the one that is wanted in `program`.
-static bool keep_one(ct_program *program, ct_program *other, bool wants_other) {
-    clear_parse(wants_other ? program : other);
-    if (wants_other)
-        *program = *other;
-    return wants_other;
-}
-
-static void reparse(const search *s, ct_program *program, const ct_parse_plan *plan, bool always) {
-    ct_program other = parse(s, program, plan, (int[CT_MAX_LANES]){0});
-    keep_one(program, &other, always || is_better(&other, program));
-}
-
-static void improve_phrases(const search *s, ct_program *program) {
-    ct_parse_plan plan = share_stack(s, program);
-    reparse(s, program, &plan, true);
-    int usual_saving = plan.least_saving;
-    for (int variant = 1; variant < (s->options->goal == CT_FOR_SPEED ? 1 : 6); variant++) {
-        plan.intervals = variant % 2;
-        plan.least_saving = usual_saving + (int[]){0, 1, -1}[variant / 2];
-        reparse(s, program, &plan, false);
-    }
+static bool fits(const ct_program *program, const ct_pack_options *options) {
+    return program->alphabet.codes && program->bytes <= options->max_bytes;
 }
 
 bool ct_pack(ct_program *program, const ct_score *score, const ct_pack_options *options) {
     search s = {score, options};
     ct_notes_options notes_options = first_options(options->goal);
     *program = draft(&s, &notes_options);
-    if (program->bytes > options->max_bytes + options->max_bytes / 8)
+    if (program->bytes > options->max_bytes + options->max_bytes / 4)
         return false;
     improve_cuts(&s, program, notes_options);
-    ct_progress_report(options->progress, "packing", 5, 6);
-    improve_phrases(&s, program);
-    return program->alphabet.codes && program->bytes <= options->max_bytes;
+    ct_progress_report(options->progress, "packing", STAGES - 1, STAGES);
+    share_stack(&s, program);
+    ct_program drafted = *program;
+    *program = parse(&s, &drafted, true);
+    clear_parse(&drafted);
+    return fits(program, options);
 }
 
 bool ct_program_reparse(ct_program *program, const ct_score *score, const ct_pack_options *options) {
-    ct_program other = parse(&(search){score, options}, program, &program->plan, (int[CT_MAX_LANES]){0});
-    return keep_one(program, &other, other.alphabet.codes && other.bytes <= options->max_bytes);
+    ct_program other = parse(&(search){score, options}, program, false);
+    bool taken = fits(&other, options);
+    clear_parse(taken ? program : &other);
+    if (taken)
+        *program = other;
+    return taken;
 }
 
 void ct_program_clear(ct_program *program) {

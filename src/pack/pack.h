@@ -15,16 +15,11 @@ typedef struct {
 } ct_pack_options;
 
 typedef struct {
-    int depths[CT_MAX_LANES];
-    bool intervals; // are tried for each pitched stream
-    int least_saving;
-} ct_parse_plan;
-
-typedef struct {
     ct_notes notes;
-    ct_parse_plan plan;
+    int depths[CT_MAX_LANES]; // the most that each lane may nest its calls
     ct_phrases phrases; // with the streams in the order of notes.streams
     ct_alphabet alphabet;
+    int lane_bytes[CT_MAX_LANES];
     bool has_intervals[CT_MAX_LANES];
     int delays[CT_MAX_LANES]; // frames after a note at which the lane reads its next; 0 for when that is due
     int bytes;                // of data, and of the driver's code that depends on it

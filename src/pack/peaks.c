@@ -45,6 +45,7 @@ static void add_walks(const flattener *f, int part, const int *delays, const int
         for (guint i = 0; i < walks->len; i++) {
             const ct_walk *walk = &g_array_index(walks, ct_walk, i);
             int frame = walk_frame(walk, delays[lane]);
+            f->cycles[walk->frame] += delays[lane] ? f->format->start_cycles : 0;
             if (frame >= 0) {
                 f->cycles[frame] += walk->cycles + (delays[lane] ? f->format->delay_cycles : 0);
                 f->call_cycles[frame] += walk->call_cycles;
@@ -86,10 +87,10 @@ static int64_t price_delays(const flattener *f, const int *delays) {
     return price + cycles * MEAN_CYCLE_PRICE / MAX(frames, 1);
 }
 
-// Steps through every combination, like an odometer. Lanes of events have no delay.
+// Steps through every combination, like an odometer.
 static bool next_delays(const ct_score *score, int *delays) {
-    for (int lane = 0; lane < score->lanes; lane++) {
-        if (score->kinds[lane] != CT_EVENTS && ++delays[lane] <= MAX_DELAY)
+    for (int lane = 0; lane < score->delayable_lanes; lane++) {
+        if (++delays[lane] <= MAX_DELAY)
             return true;
         delays[lane] = 0;
     }

@@ -1,7 +1,10 @@
-// The parse is greedy, left to right, and puts a call off by one token while that saves more.
+// The parse is greedy, left to right, and puts a call off by one token while that saves more. Greed alone
+// spends the stack on small calls, and a phrase that needs all of it can never be called. So a first parse,
+// with no limit, can show which phrases later calls will want, and those then keep their own calls shallow.
 #include "pack/phrases.h"
 
 enum { HASH_SIZE = 1 << 14, HASHED_TOKENS = 3, MAX_CANDIDATES = 96, NEAR_BYTES = 2, FAR_BYTES = 3 };
+enum { UNLIMITED_DEPTH = 16 };
 
 // Ends each stream's tokens, and equals none of them.
 static const ct_token BARRIER = UINT32_MAX;
@@ -12,7 +15,8 @@ typedef struct {
     int bytes_before, notes_before;
     int last_note_end; // one past the last token up to here that waits
     bool no_calls;     // may be entered just before this token
-    bool called;       // some are, as the stream is packed
+    int calls;         // that are, as the stream is packed
+    int room;          // levels of stack that later calls would like to have above this token
 } place;
 
 typedef struct {
@@ -25,6 +29,7 @@ struct ct_phraser {
     ct_phrase_costs costs;
     ct_phrases out;
     GArray *places, *sources;
+    int last_stream; // its first place
     int heads[HASH_SIZE];
 };
 
@@ -97,7 +102,7 @@ static int common_tokens(const ct_phraser *p, int earlier, int at, int end) {
     // A phrase that runs into its own call goes round again, entering that call each time.
     for (int lap = 0;
          at + count < end && a[count].token == b[count].token && b[count].notes_before < last_note; count++) {
-        if (b[count].no_calls && (!lap || a[lap].called))
+        if (b[count].no_calls && (!lap || a[lap].calls))
             break;
         lap = earlier + lap + 1 == at ? 0 : lap + 1;
     }
@@ -140,38 +145,72 @@ static void append(ct_phraser *p, ct_item item, source s, int bytes) {
     p->out.bytes += bytes;
 }
 
-// Returns the depth that the tokens from `at` to `end` need.
-static int parse(ct_phraser *p, int at, int end, int depth_limit) {
-    int deepest = 0;
-    while (at < end) {
-        const place *first = place_at(p, at);
-        match here = best_match(p, at, end, depth_limit);
-        if (here.saving < p->costs.least_saving ||
-            best_match(p, at + 1, end, depth_limit).saving > here.saving) {
-            append(p, (ct_item){.token = first->token, .target = -1}, (source){.first = at++, .count = 1},
-                   first[1].bytes_before - first->bytes_before);
-            continue;
-        }
-        int depth = 1 + depth_needed(p, here.target, here.tokens);
-        ct_item call = {.target = here.target,
-                        .notes = first[here.tokens].notes_before - first->notes_before};
-        call.near = here.near;
-        append(p, call, (source){at, here.tokens, depth, 0}, here.near ? NEAR_BYTES : FAR_BYTES);
-        for (int earlier = source_at(p, here.target)->first, i = 0; i < here.tokens; i++)
-            place_at(p, at + i)->called = !i || place_at(p, earlier + i)->called;
-        deepest = MAX(deepest, depth);
-        at += here.tokens;
-    }
-    return deepest;
+static void append_call(ct_phraser *p, int at, match found) {
+    place *first = place_at(p, at);
+    ct_item call = {.target = found.target, .notes = first[found.tokens].notes_before - first->notes_before, .near = found.near};
+    source s = {at, found.tokens, 1 + depth_needed(p, found.target, found.tokens), 0};
+    append(p, call, s, found.near ? NEAR_BYTES : FAR_BYTES);
+    const place *earlier = place_at(p, source_at(p, found.target)->first);
+    for (int i = 0; i < found.tokens; i++)
+        first[i].calls = !i + earlier[i].calls;
 }
 
-static void add_places(ct_phraser *p, const ct_stream *stream) {
-    const GArray *tokens = stream->tokens;
+static void parse(ct_phraser *p, int at, int end, int depth_limit, int least_saving) {
+    while (at < end) {
+        place *first = place_at(p, at);
+        int limit = MAX(depth_limit - first->room, MIN(depth_limit, 1));
+        match here = best_match(p, at, end, limit);
+        if (here.saving >= least_saving && best_match(p, at + 1, end, limit).saving <= here.saving) {
+            append_call(p, at, here);
+            at += here.tokens;
+        } else {
+            first->calls = 0;
+            append(p, (ct_item){.token = first->token, .target = -1}, (source){.first = at++, .count = 1},
+                   first[1].bytes_before - first->bytes_before);
+        }
+    }
+}
+
+// Parses the places from `first` to the last, which is a barrier.
+static void parse_stream(ct_phraser *p, int first, int loop_token, int depth_limit, int least_saving) {
+    int end = (int)p->places->len - 1, loop = loop_token >= 0 ? first + loop_token : end;
+    parse(p, first, loop, depth_limit, least_saving);
+    int loop_item = (int)p->out.items->len;
+    parse(p, loop, end, depth_limit, least_saving);
+    if (loop_token >= 0)
+        append(p, (ct_item){.target = loop_item}, (source){.first = end, .count = 1}, FAR_BYTES);
+}
+
+static void drop_items(ct_phraser *p, int start) {
+    for (int item = (int)p->sources->len - 1; item >= start; item--) {
+        *hash_head(p, source_at(p, item)->first) = source_at(p, item)->same_hash;
+        p->out.bytes = ct_phrases_item(&p->out, item)->offset;
+    }
+    g_array_set_size(p->sources, start);
+    g_array_set_size(p->out.items, start);
+}
+
+// Works back through the items from `start`, passing each large call's wishes on to its phrase.
+static void find_room(const ct_phraser *p, int start, int least_saving) {
+    for (int item = (int)p->sources->len - 1; item >= start; item--) {
+        const source *s = source_at(p, item);
+        const place *played = place_at(p, s->first);
+        if (!s->depth || played[s->count].bytes_before - played->bytes_before < least_saving + FAR_BYTES)
+            continue;
+        place *phrase = place_at(p, source_at(p, ct_phrases_item(&p->out, item)->target)->first);
+        for (int i = 0; i < s->count && phrase + i < played; i++)
+            phrase[i].room = MAX(phrase[i].room, played[i].room + 1);
+    }
+}
+
+static void add_places(ct_phraser *p, const ct_stream *stream, bool intervals) {
+    g_autoptr(GArray) tokens = intervals ? ct_stream_as_intervals(stream) : g_array_ref(stream->tokens);
     place next = {0};
     for (guint i = 0; i < tokens->len; i++) {
+        // What follows a token that acts is read when the note is due, where a call could not be moved.
+        bool late = i && !ct_token_waits(next.token) && ct_token_kind_of(next.token) < CT_LEVEL;
         next.token = g_array_index(tokens, ct_token, i);
-        next.no_calls =
-            next.notes_before < (int)stream->no_calls->len && stream->no_calls->data[next.notes_before];
+        next.no_calls = late || (next.notes_before < (int)stream->no_calls->len && stream->no_calls->data[next.notes_before]);
         if (ct_token_waits(next.token))
             next.last_note_end = (int)p->places->len + 1;
         g_array_append_val(p->places, next);
@@ -182,30 +221,30 @@ static void add_places(ct_phraser *p, const ct_stream *stream) {
     g_array_append_val(p->places, next);
 }
 
-int ct_phraser_add(ct_phraser *p, const ct_stream *stream, int depth_limit) {
-    int bytes_before = p->out.bytes, first = (int)p->places->len, end = first + (int)stream->tokens->len;
-    int loop = stream->loop_token >= 0 ? first + stream->loop_token : end, start = (int)p->out.items->len;
-    add_places(p, stream);
-    int intro_depth = parse(p, first, loop, depth_limit), loop_item = (int)p->out.items->len;
-    int loop_depth = parse(p, loop, end, depth_limit), depth = MAX(intro_depth, loop_depth);
-    if (stream->loop_token >= 0)
-        append(p, (ct_item){.target = loop_item}, (source){.first = end, .count = 1}, FAR_BYTES);
+ct_stream_cost ct_phraser_add(ct_phraser *p, const ct_stream *stream, int depth_limit, ct_phrase_style style) {
+    int bytes_before = p->out.bytes, start = (int)p->out.items->len, depth = 0;
+    p->last_stream = (int)p->places->len;
+    add_places(p, stream, style.intervals);
+    if (style.leaves_room_at) {
+        parse_stream(p, p->last_stream, stream->loop_token, UNLIMITED_DEPTH, style.least_saving);
+        find_room(p, start, style.leaves_room_at);
+        drop_items(p, start);
+    }
+    parse_stream(p, p->last_stream, stream->loop_token, depth_limit, style.least_saving);
+    ct_stream_cost cost = {p->out.bytes - bytes_before, 0};
+    for (int item = start; item < (int)p->sources->len; item++)
+        depth = MAX(depth, source_at(p, item)->depth);
+    for (int at = p->last_stream; at < (int)p->places->len; at++)
+        cost.calls += place_at(p, at)->calls;
     g_array_append_val(p->out.starts, start);
     g_array_append_val(p->out.depths, depth);
-    return p->out.bytes - bytes_before;
+    return cost;
 }
 
 void ct_phraser_undo(ct_phraser *p) {
     guint streams = p->out.starts->len - 1;
-    int start = g_array_index(p->out.starts, int, streams), places = (int)p->places->len - 1;
-    for (int item = (int)p->sources->len - 1; item >= start; item--) {
-        places = source_at(p, item)->first;
-        *hash_head(p, places) = source_at(p, item)->same_hash;
-        p->out.bytes = ct_phrases_item(&p->out, item)->offset;
-    }
-    g_array_set_size(p->places, places);
-    g_array_set_size(p->sources, start);
-    g_array_set_size(p->out.items, start);
+    drop_items(p, g_array_index(p->out.starts, int, streams));
+    g_array_set_size(p->places, p->last_stream);
     g_array_set_size(p->out.starts, streams);
     g_array_set_size(p->out.depths, streams);
 }

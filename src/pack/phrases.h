@@ -26,14 +26,23 @@ typedef struct {
     int (*token_bytes)(const void *context, ct_token token);
     const void *context;
     int near_notes;   // the longest near call
-    int least_saving; // in bytes, for a call to be worth its cycles
 } ct_phrase_costs;
+
+typedef struct {
+    bool intervals;    // notes are written as intervals where they can be
+    int least_saving;  // in bytes, for a call to be made
+    int leaves_room_at; // a phrase that a later call saves this much by leaves it room on the stack; 0 never
+} ct_phrase_style;
+
+typedef struct {
+    int bytes;
+    int calls; // that one pass through the stream enters
+} ct_stream_cost;
 
 typedef struct ct_phraser ct_phraser;
 
 ct_phraser *ct_phraser_new(const ct_phrase_costs *costs);
-// Returns the bytes that the stream takes.
-int ct_phraser_add(ct_phraser *phraser, const ct_stream *stream, int depth_limit);
+ct_stream_cost ct_phraser_add(ct_phraser *phraser, const ct_stream *stream, int depth_limit, ct_phrase_style style);
 // Takes the last stream out again, so that another form of it can be tried.
 void ct_phraser_undo(ct_phraser *phraser);
 // Frees the phraser.

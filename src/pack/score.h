@@ -72,6 +72,7 @@ typedef struct {
 
 typedef struct {
     int lanes;
+    int delayable_lanes; // the first so many can read their notes ahead
     ct_lane_kind kinds[CT_MAX_LANES];
     uint8_t first_timbres[CT_MAX_LANES];
     uint16_t scale[CT_SCALE_NOTES];

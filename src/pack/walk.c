@@ -11,12 +11,15 @@ typedef struct {
     int depth, duration;
 } follower;
 
-static void enter(follower *f, const ct_item *call) {
-    if (call->notes && (!f->now.left || f->now.left > call->notes)) {
+// Returns true if the call will return.
+static bool enter(follower *f, const ct_item *call) {
+    bool returns = call->notes && (!f->now.left || f->now.left > call->notes);
+    if (returns) {
         f->stack[f->depth++] = (call_frame){f->now.item, f->now.left ? f->now.left - call->notes : 0};
         f->now.left = call->notes;
     }
     f->now.item = call->target;
+    return returns;
 }
 
 static void read_note(follower *f, ct_walk *walk) {
@@ -29,10 +32,11 @@ static void read_note(follower *f, ct_walk *walk) {
         const ct_item *item = ct_phrases_item(&f->program->phrases, f->now.item);
         int code_class = ct_alphabet_class(&f->program->alphabet, item);
         ahead &= code_class >= CT_LEVEL;
-        walk->cycles += ahead ? format->class_cycles[code_class] : 0;
+        int cycles = ahead ? format->class_cycles[code_class] : 0;
+        cycles += item->target >= 0 && enter(f, item) ? format->push_cycles : 0;
+        walk->cycles += cycles;
         if (item->target >= 0) {
-            walk->call_cycles += ahead && item->notes ? format->class_cycles[code_class] : 0;
-            enter(f, item);
+            walk->call_cycles += item->notes ? cycles : 0;
             continue;
         }
         if (ct_token_waits(item->token))

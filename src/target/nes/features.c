@@ -79,8 +79,8 @@ static int lane_features(const ct_volume *volume, int lane) {
 
 static void define_voice_features(GString *out, const ct_volume *volume) {
     int voices[VOICE_FEATURES] = {0}, delays = 0;
-    for (int lane = 0; lane < CT_NES_TONES; lane++) {
-        int voice = ct_nes_voice_of_lane(lane), features = lane_features(volume, lane);
+    for (int lane = 0; lane < volume->score.delayable_lanes; lane++) {
+        int voice = lane < CT_NES_TONES ? ct_nes_voice_of_lane(lane) : CT_DPCM, features = lane_features(volume, lane);
         for (int feature = 0; feature < VOICE_FEATURES; feature++)
             voices[feature] |= (features >> feature & 1) << voice;
         delays |= volume->program.delays[lane] << 4 * voice;

@@ -26,14 +26,16 @@ const ct_format ct_nes_format = {
     .class_cycles = {[CT_LEVEL] = 45,
                      [CT_DURATION] = 42,
                      [CT_PITCH] = 55,
-                     [CT_NEAR_CALL] = 140,
-                     [CT_FAR_CALL] = 160,
+                     [CT_NEAR_CALL] = 104,
+                     [CT_FAR_CALL] = 120,
                      [CT_ANY_LEVEL] = 85,
                      [CT_ANY_PITCH] = 90,
                      [CT_ANY_DURATION] = 80},
     .walk_cycles = 52,
     .return_cycles = 33,
-    .delay_cycles = 34,
+    .push_cycles = 39,
+    .delay_cycles = 33,
+    .start_cycles = 14,
 };
 
 static int event_rank(const ct_cell *event) {
@@ -122,7 +124,7 @@ ct_volume *ct_volume_new(const ct_lowered_song *songs, const ct_span *spans, int
 
     ct_score *score = &volume->score;
     *score = (ct_score){
-        .lanes = CT_NES_TONES + volume->uses_dpcm + volume->uses_clocks, .parts = parts, .part_count = count};
+        .lanes = CT_NES_TONES + volume->uses_dpcm + volume->uses_clocks, .delayable_lanes = CT_NES_TONES + volume->uses_dpcm, .parts = parts, .part_count = count};
     for (int lane = 0; lane < score->lanes; lane++) {
         score->kinds[lane] = lane >= CT_NES_TONES                     ? CT_EVENTS
                              : ct_nes_voice_of_lane(lane) == CT_NOISE ? CT_UNPITCHED
@@ -152,7 +154,7 @@ int ct_volume_bytes(const ct_volume *volume) {
 
 bool ct_volume_pack(ct_volume *volume, ct_goal goal, int room, ct_progress progress) {
     int event_lanes = volume->score.lanes - CT_NES_TONES;
-    int spare_ram = RAM_BUDGET - FIXED_RAM - CPU_STACK - event_lanes * EVENT_LANE_RAM - volume->uses_clocks;
+    int spare_ram = RAM_BUDGET - FIXED_RAM - CPU_STACK - event_lanes * EVENT_LANE_RAM - volume->uses_clocks - volume->uses_dpcm;
     volume->unrolled = goal != CT_FOR_SIZE;
     volume->options = (ct_pack_options){&ct_nes_format, goal, spare_ram / CALL_FRAME_RAM,
                                         room - ct_volume_bytes(volume), progress};
