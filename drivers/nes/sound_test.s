@@ -35,7 +35,7 @@ NAMETABLE       = $2000
 LEFT            = 3
 METER_LEFT      = 13
 METER_TILES     = 16
-RULE_ROW        = 4
+RULE_ROW        = 3             ; no lower, or count_time would overflow
 TITLE_ROW       = 5
 LIST_ROW        = 8
 LIST_ROWS       = 7
@@ -346,7 +346,8 @@ queue_place:
         lsr a
         ora #>NAMETABLE
         sta rows,x
-        sty rows+1,x
+        tya
+        sta rows+1,x
         pla
     .repeat 5
         asl a

@@ -3,6 +3,8 @@
 // vibrato out of step with the loop), the first pass repeats, keeping the notes held across the jump.
 #include "model/loop.h"
 
+enum { TIDY_FRAMES = 256 };
+
 typedef struct {
     int start, frames;
 } pass;
@@ -19,6 +21,23 @@ static int agrees_from(const ct_timeline *timeline, pass first, int voice) {
 
 static int halfway(pass first) {
     return first.start + first.frames / 2;
+}
+
+// A loop may as well start a little later than it must, if fewer held notes are then cut in two.
+static int tidy_start(const ct_timeline *timeline, pass first, int earliest, int latest) {
+    int best = earliest, fewest = G_MAXINT;
+    for (int frame = earliest; earliest > first.start && frame <= MIN(latest, earliest + TIDY_FRAMES); frame++) {
+        int held = 0;
+        for (int voice = 0; voice < timeline->voices; voice++) {
+            const ct_cell *cell = ct_timeline_cell(timeline, frame, voice);
+            held += cell->flags & CT_SOUNDS && cell->mark != CT_MARK_NOTE;
+        }
+        if (held < fewest) {
+            best = frame;
+            fewest = held;
+        }
+    }
+    return best;
 }
 
 static void loop_at(ct_timeline *timeline, int start, int frames) {
@@ -38,7 +57,7 @@ static bool loop_if_settled(ct_timeline *timeline, const int *pass_starts) {
     }
     if (start > halfway(first))
         return false;
-    loop_at(timeline, start, first.frames);
+    loop_at(timeline, tidy_start(timeline, first, start, halfway(first)), first.frames);
     return true;
 }
 
@@ -75,6 +94,7 @@ static ct_loop_fit repeat_first_pass(ct_timeline *timeline, const int *pass_star
         }
         start = MAX(start, joins[voice]);
     }
+    start = tidy_start(timeline, first, start, limit);
     for (int voice = 0; voice < timeline->voices; voice++)
         for (int frame = joins[voice]; frame < start; frame++)
             *ct_timeline_cell(timeline, frame + first.frames, voice) =

@@ -5,9 +5,7 @@
 enum { QUICK_DEPTH = 2, USUAL_NEAR_NOTES = 16, STAGES = 6 };
 
 // A stream's first style is the quick one. Intervals come last, as only a pitched lane can have them.
-static const ct_phrase_style STYLES[] = {
-    {false, 3, 0}, {false, 1, 0}, {false, 2, 0}, {false, 2, 8}, {false, 2, 24}, {false, 3, 14}, {false, 5, 14}, {false, 8, 0},
-    {true, 2, 0},  {true, 2, 8},  {true, 2, 24}, {true, 3, 14}, {true, 5, 14}};
+static const ct_phrase_style STYLES[] = {{false, 3}, {false, 1}, {false, 2}, {false, 4}, {false, 6}, {false, 9}, {true, 1}, {true, 2}, {true, 3}, {true, 5}};
 
 // What a goal would pay in bytes: to be spared a hundred calls, and a lane's intervals.
 static const struct {

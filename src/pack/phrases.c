@@ -1,10 +1,7 @@
-// The parse is greedy, left to right, and puts a call off by one token while that saves more. Greed alone
-// spends the stack on small calls, and a phrase that needs all of it can never be called. So a first parse,
-// with no limit, can show which phrases later calls will want, and those then keep their own calls shallow.
+// The parse is greedy, left to right, and puts a call off by one token while that saves more.
 #include "pack/phrases.h"
 
 enum { HASH_SIZE = 1 << 14, HASHED_TOKENS = 3, MAX_CANDIDATES = 96, NEAR_BYTES = 2, FAR_BYTES = 3 };
-enum { UNLIMITED_DEPTH = 16 };
 
 // Ends each stream's tokens, and equals none of them.
 static const ct_token BARRIER = UINT32_MAX;
@@ -16,7 +13,6 @@ typedef struct {
     int last_note_end; // one past the last token up to here that waits
     bool no_calls;     // may be entered just before this token
     int calls;         // that are, as the stream is packed
-    int room;          // levels of stack that later calls would like to have above this token
 } place;
 
 typedef struct {
@@ -158,9 +154,8 @@ static void append_call(ct_phraser *p, int at, match found) {
 static void parse(ct_phraser *p, int at, int end, int depth_limit, int least_saving) {
     while (at < end) {
         place *first = place_at(p, at);
-        int limit = MAX(depth_limit - first->room, MIN(depth_limit, 1));
-        match here = best_match(p, at, end, limit);
-        if (here.saving >= least_saving && best_match(p, at + 1, end, limit).saving <= here.saving) {
+        match here = best_match(p, at, end, depth_limit);
+        if (here.saving >= least_saving && best_match(p, at + 1, end, depth_limit).saving <= here.saving) {
             append_call(p, at, here);
             at += here.tokens;
         } else {
@@ -179,28 +174,6 @@ static void parse_stream(ct_phraser *p, int first, int loop_token, int depth_lim
     parse(p, loop, end, depth_limit, least_saving);
     if (loop_token >= 0)
         append(p, (ct_item){.target = loop_item}, (source){.first = end, .count = 1}, FAR_BYTES);
-}
-
-static void drop_items(ct_phraser *p, int start) {
-    for (int item = (int)p->sources->len - 1; item >= start; item--) {
-        *hash_head(p, source_at(p, item)->first) = source_at(p, item)->same_hash;
-        p->out.bytes = ct_phrases_item(&p->out, item)->offset;
-    }
-    g_array_set_size(p->sources, start);
-    g_array_set_size(p->out.items, start);
-}
-
-// Works back through the items from `start`, passing each large call's wishes on to its phrase.
-static void find_room(const ct_phraser *p, int start, int least_saving) {
-    for (int item = (int)p->sources->len - 1; item >= start; item--) {
-        const source *s = source_at(p, item);
-        const place *played = place_at(p, s->first);
-        if (!s->depth || played[s->count].bytes_before - played->bytes_before < least_saving + FAR_BYTES)
-            continue;
-        place *phrase = place_at(p, source_at(p, ct_phrases_item(&p->out, item)->target)->first);
-        for (int i = 0; i < s->count && phrase + i < played; i++)
-            phrase[i].room = MAX(phrase[i].room, played[i].room + 1);
-    }
 }
 
 static void add_places(ct_phraser *p, const ct_stream *stream, bool intervals) {
@@ -225,11 +198,6 @@ ct_stream_cost ct_phraser_add(ct_phraser *p, const ct_stream *stream, int depth_
     int bytes_before = p->out.bytes, start = (int)p->out.items->len, depth = 0;
     p->last_stream = (int)p->places->len;
     add_places(p, stream, style.intervals);
-    if (style.leaves_room_at) {
-        parse_stream(p, p->last_stream, stream->loop_token, UNLIMITED_DEPTH, style.least_saving);
-        find_room(p, start, style.leaves_room_at);
-        drop_items(p, start);
-    }
     parse_stream(p, p->last_stream, stream->loop_token, depth_limit, style.least_saving);
     ct_stream_cost cost = {p->out.bytes - bytes_before, 0};
     for (int item = start; item < (int)p->sources->len; item++)
@@ -243,7 +211,13 @@ ct_stream_cost ct_phraser_add(ct_phraser *p, const ct_stream *stream, int depth_
 
 void ct_phraser_undo(ct_phraser *p) {
     guint streams = p->out.starts->len - 1;
-    drop_items(p, g_array_index(p->out.starts, int, streams));
+    int start = g_array_index(p->out.starts, int, streams);
+    for (int item = (int)p->sources->len - 1; item >= start; item--) {
+        *hash_head(p, source_at(p, item)->first) = source_at(p, item)->same_hash;
+        p->out.bytes = ct_phrases_item(&p->out, item)->offset;
+    }
+    g_array_set_size(p->sources, start);
+    g_array_set_size(p->out.items, start);
     g_array_set_size(p->places, p->last_stream);
     g_array_set_size(p->out.starts, streams);
     g_array_set_size(p->out.depths, streams);

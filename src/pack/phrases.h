@@ -31,7 +31,6 @@ typedef struct {
 typedef struct {
     bool intervals;    // notes are written as intervals where they can be
     int least_saving;  // in bytes, for a call to be made
-    int leaves_room_at; // a phrase that a later call saves this much by leaves it room on the stack; 0 never
 } ct_phrase_style;
 
 typedef struct {

@@ -3,7 +3,7 @@
 #include "pack/peaks.h"
 
 // The driver's RAM and stack stay within this, which decides how deep calls may nest.
-enum { RAM_BUDGET = 128, FIXED_RAM = 87, CPU_STACK = 6, EVENT_LANE_RAM = 6, CALL_FRAME_RAM = 3 };
+enum { RAM_BUDGET = 128, FIXED_RAM = 88, CPU_STACK = 6, EVENT_LANE_RAM = 6, CALL_FRAME_RAM = 3 };
 enum { MAX_PERIOD = 0x7FF, DPCM_EVENT_BYTES = 5 };
 
 // More than the driver's code and the tables that are not counted otherwise.
@@ -154,7 +154,7 @@ int ct_volume_bytes(const ct_volume *volume) {
 
 bool ct_volume_pack(ct_volume *volume, ct_goal goal, int room, ct_progress progress) {
     int event_lanes = volume->score.lanes - CT_NES_TONES;
-    int spare_ram = RAM_BUDGET - FIXED_RAM - CPU_STACK - event_lanes * EVENT_LANE_RAM - volume->uses_clocks - volume->uses_dpcm;
+    int spare_ram = RAM_BUDGET - FIXED_RAM - CPU_STACK - (volume->score.part_count > 1) - event_lanes * EVENT_LANE_RAM - volume->uses_clocks - volume->uses_dpcm;
     volume->unrolled = goal != CT_FOR_SIZE;
     volume->options = (ct_pack_options){&ct_nes_format, goal, spare_ram / CALL_FRAME_RAM,
                                         room - ct_volume_bytes(volume), progress};
