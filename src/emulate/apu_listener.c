@@ -58,7 +58,7 @@ static bool high_written(const ct_apu_listener *apu, int voice) {
 
 // A restart is always heard while hardware shapes the voice.
 static void mark_shaped(const ct_apu_listener *apu, int voice, ct_cell *cell) {
-    cell->flags |= CT_SHAPED;
+    cell->flags |= cell->flags & CT_SOUNDS ? CT_SHAPED : 0;
     if (high_written(apu, voice)) {
         cell->flags |= CT_RESTART;
         cell->length = apu->registers[voice * 4 + 3] >> 3;
@@ -83,8 +83,7 @@ static ct_cell pulse(ct_apu_listener *apu, int voice) {
     if (sweep & 0x80 && sweep & 7) {
         cell.unit = sweep;
         cell.pitch = pitch;
-        if (cell.flags & CT_SOUNDS)
-            mark_shaped(apu, voice, &cell);
+        mark_shaped(apu, voice, &cell);
         if (ct_apu_listener_wrote(apu, CT_APU_BASE + base + 2))
             cell.flags |= CT_RETUNE;
         apu->swept |= 3U << (base + 2);

@@ -26,7 +26,8 @@ static int halfway(pass first) {
 // A loop may as well start a little later than it must, if fewer held notes are then cut in two.
 static int tidy_start(const ct_timeline *timeline, pass first, int earliest, int latest) {
     int best = earliest, fewest = G_MAXINT;
-    for (int frame = earliest; earliest > first.start && frame <= MIN(latest, earliest + TIDY_FRAMES); frame++) {
+    for (int frame = earliest; earliest > first.start && frame <= MIN(latest, earliest + TIDY_FRAMES);
+         frame++) {
         int held = 0;
         for (int voice = 0; voice < timeline->voices; voice++) {
             const ct_cell *cell = ct_timeline_cell(timeline, frame, voice);
@@ -63,9 +64,12 @@ static bool loop_if_settled(ct_timeline *timeline, const int *pass_starts) {
 
 // Where a voice that never agrees stops holding what came over the jump: at its first note, if it has one.
 static int first_note(const ct_timeline *timeline, pass first, int voice, int limit) {
-    for (int frame = first.start; frame < limit; frame++)
-        if (ct_timeline_cell(timeline, frame, voice)->mark == CT_MARK_NOTE)
+    for (int frame = first.start; frame < limit; frame++) {
+        const ct_cell *cell = ct_timeline_cell(timeline, frame, voice);
+        bool leans_on_the_past = cell->flags & CT_SHAPED && !(cell->flags & CT_RESTART);
+        if (cell->mark == CT_MARK_NOTE && !leans_on_the_past)
             return frame;
+    }
     return first.start;
 }
 

@@ -22,7 +22,7 @@ typedef struct {
 
     int class_bytes[CT_CODE_CLASSES];  // of driver code, if the class is used at all
     int class_cycles[CT_CODE_CLASSES]; // to read one
-    int push_cycles; // more for a call that will return
+    int push_cycles;                   // more for a call that will return
     int walk_cycles, return_cycles;    // to find the next note at once; to return from a call first
     int delay_cycles, start_cycles;    // more for reading a note ahead, and then for starting it
 } ct_format;

@@ -234,7 +234,7 @@ void ct_notes_make(ct_notes *notes, const ct_score *score, const ct_format *form
         ct_stream stream = score->kinds[lane % score->lanes] == CT_EVENTS
                                ? stream_of_events(part, part->steps[lane % score->lanes])
                                : stream_of_notes(&x, score, lane);
-        if (lane % score->lanes == 0 && part->loop_start < 0)
+        if (part->loop_start < 0)
             g_array_append_vals(stream.tokens, &(ct_token){ct_token_make(CT_END, part->ending)}, 1);
         g_array_append_val(notes->streams, stream);
     }

@@ -8,7 +8,7 @@ typedef struct {
     GArray *tokens;
     int loop_token;       // where the stream jumps back to at its end, or -1
     GByteArray *no_calls; // by note: true if no call may be entered on the way to it
-    int style; // which of the ways to parse it has been chosen
+    int style;            // which of the ways to parse it has been chosen
 } ct_stream;
 
 typedef struct {
@@ -29,7 +29,7 @@ void ct_notes_clear(ct_notes *notes);
 
 // Returns false if they were already forbidden.
 bool ct_stream_forbid_calls(ct_stream *stream, int note);
-// A copy of the tokens in which the notes that lie near enough to the one before are intervals, so that transposed
-// phrases are equal.
+// A copy of the tokens in which the notes that lie near enough to the one before are intervals, so that
+// transposed phrases are equal.
 GArray *ct_stream_as_intervals(const ct_stream *stream);
 void ct_stream_clear(void *stream);

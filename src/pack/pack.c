@@ -5,7 +5,8 @@
 enum { QUICK_DEPTH = 2, USUAL_NEAR_NOTES = 16, STAGES = 6 };
 
 // A stream's first style is the quick one. Intervals come last, as only a pitched lane can have them.
-static const ct_phrase_style STYLES[] = {{false, 3}, {false, 1}, {false, 2}, {false, 4}, {false, 6}, {false, 9}, {true, 1}, {true, 2}, {true, 3}, {true, 5}};
+static const ct_phrase_style STYLES[] = {{false, 3}, {false, 1}, {false, 2}, {false, 4}, {false, 6},
+                                         {false, 9}, {true, 1},  {true, 2},  {true, 3},  {true, 5}};
 
 // What a goal would pay in bytes: to be spared a hundred calls, and a lane's intervals.
 static const struct {
@@ -26,7 +27,8 @@ static void choose_style(const search *s, ct_phraser *phraser, ct_stream *stream
     for (int style = 0; style < (int)G_N_ELEMENTS(STYLES); style++) {
         if (STYLES[style].intervals && s->score->kinds[lane] != CT_PITCHED)
             return;
-        int price = stream_price(s->options->goal, ct_phraser_add(phraser, stream, depth, STYLES[style]), STYLES[style]);
+        int price = stream_price(s->options->goal, ct_phraser_add(phraser, stream, depth, STYLES[style]),
+                                 STYLES[style]);
         ct_phraser_undo(phraser);
         if (price < best) {
             best = price;
@@ -38,7 +40,8 @@ static void choose_style(const search *s, ct_phraser *phraser, ct_stream *stream
 static ct_phraser *new_phraser(const ct_program *program) {
     const ct_alphabet *codes = program->alphabet.codes ? &program->alphabet : NULL;
     int near_notes = codes ? ct_alphabet_count(codes, CT_NEAR_CALL) : 0;
-    return ct_phraser_new(&(ct_phrase_costs){ct_alphabet_token_bytes, codes, MAX(near_notes, USUAL_NEAR_NOTES)});
+    return ct_phraser_new(
+        &(ct_phrase_costs){ct_alphabet_token_bytes, codes, MAX(near_notes, USUAL_NEAR_NOTES)});
 }
 
 // Parses `base`'s notes, pricing tokens by its codes if it has any. The result borrows the notes.
@@ -52,14 +55,16 @@ static ct_program parse(const search *s, const ct_program *base, bool chooses_st
         int lane = number % s->score->lanes;
         if (chooses_styles)
             choose_style(s, phraser, stream, lane, base->depths[lane]);
-        program.lane_bytes[lane] += ct_phraser_add(phraser, stream, base->depths[lane], STYLES[stream->style]).bytes;
+        program.lane_bytes[lane] +=
+            ct_phraser_add(phraser, stream, base->depths[lane], STYLES[stream->style]).bytes;
         program.has_intervals[lane] |= STYLES[stream->style].intervals;
     }
     program.phrases = ct_phraser_finish(phraser);
     ct_alphabet_fit(&program.alphabet, &program.phrases, s->options->format);
     const ct_notes *notes = &program.notes;
     program.bytes = program.phrases.bytes + notes->pools[CT_LEVELS].bytes + notes->pools[CT_PITCHES].bytes +
-                    2 * (int)notes->pitch_table->len + ct_alphabet_driver_bytes(&program.alphabet, s->options->format);
+                    2 * (int)notes->pitch_table->len +
+                    ct_alphabet_driver_bytes(&program.alphabet, s->options->format);
     return program;
 }
 
@@ -83,7 +88,8 @@ static ct_program draft(const search *s, const ct_notes_options *options) {
 // Any program whose codes fit beats one whose codes do not.
 static bool try_draft(const search *s, ct_program *best, const ct_notes_options *options) {
     ct_program other = draft(s, options);
-    bool wins = !other.alphabet.codes == !best->alphabet.codes ? other.bytes < best->bytes : other.alphabet.codes != NULL;
+    bool wins = !other.alphabet.codes == !best->alphabet.codes ? other.bytes < best->bytes
+                                                               : other.alphabet.codes != NULL;
     ct_program_clear(wins ? best : &other);
     if (wins)
         *best = other;
@@ -91,9 +97,10 @@ static bool try_draft(const search *s, ct_program *best, const ct_notes_options 
 }
 
 static ct_notes_options first_options(ct_goal goal) {
-    return (ct_notes_options){.cut = {.piece_price = {3, 3}, .rest_price = 2, .loop_frames = goal == CT_FOR_SPEED ? 8 : 1},
-                              .plain_path = goal != CT_FOR_SIZE,
-                              .prefers_plain = goal == CT_FOR_SPEED};
+    return (ct_notes_options){
+        .cut = {.piece_price = {3, 3}, .rest_price = 2, .loop_frames = goal == CT_FOR_SPEED ? 8 : 1},
+        .plain_path = goal != CT_FOR_SIZE,
+        .prefers_plain = goal == CT_FOR_SPEED};
 }
 
 static void improve_cuts(const search *s, ct_program *best, ct_notes_options options) {

@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     ct_notes notes;
     int depths[CT_MAX_LANES]; // the most that each lane may nest its calls
-    ct_phrases phrases; // with the streams in the order of notes.streams
+    ct_phrases phrases;       // with the streams in the order of notes.streams
     ct_alphabet alphabet;
     int lane_bytes[CT_MAX_LANES];
     bool has_intervals[CT_MAX_LANES];

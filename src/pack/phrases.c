@@ -143,7 +143,9 @@ static void append(ct_phraser *p, ct_item item, source s, int bytes) {
 
 static void append_call(ct_phraser *p, int at, match found) {
     place *first = place_at(p, at);
-    ct_item call = {.target = found.target, .notes = first[found.tokens].notes_before - first->notes_before, .near = found.near};
+    ct_item call = {.target = found.target,
+                    .notes = first[found.tokens].notes_before - first->notes_before,
+                    .near = found.near};
     source s = {at, found.tokens, 1 + depth_needed(p, found.target, found.tokens), 0};
     append(p, call, s, found.near ? NEAR_BYTES : FAR_BYTES);
     const place *earlier = place_at(p, source_at(p, found.target)->first);
@@ -183,7 +185,8 @@ static void add_places(ct_phraser *p, const ct_stream *stream, bool intervals) {
         // What follows a token that acts is read when the note is due, where a call could not be moved.
         bool late = i && !ct_token_waits(next.token) && ct_token_kind_of(next.token) < CT_LEVEL;
         next.token = g_array_index(tokens, ct_token, i);
-        next.no_calls = late || (next.notes_before < (int)stream->no_calls->len && stream->no_calls->data[next.notes_before]);
+        next.no_calls = late || (next.notes_before < (int)stream->no_calls->len &&
+                                 stream->no_calls->data[next.notes_before]);
         if (ct_token_waits(next.token))
             next.last_note_end = (int)p->places->len + 1;
         g_array_append_val(p->places, next);
@@ -194,7 +197,8 @@ static void add_places(ct_phraser *p, const ct_stream *stream, bool intervals) {
     g_array_append_val(p->places, next);
 }
 
-ct_stream_cost ct_phraser_add(ct_phraser *p, const ct_stream *stream, int depth_limit, ct_phrase_style style) {
+ct_stream_cost ct_phraser_add(ct_phraser *p, const ct_stream *stream, int depth_limit,
+                              ct_phrase_style style) {
     int bytes_before = p->out.bytes, start = (int)p->out.items->len, depth = 0;
     p->last_stream = (int)p->places->len;
     add_places(p, stream, style.intervals);

@@ -25,12 +25,12 @@ typedef struct {
 typedef struct {
     int (*token_bytes)(const void *context, ct_token token);
     const void *context;
-    int near_notes;   // the longest near call
+    int near_notes; // the longest near call
 } ct_phrase_costs;
 
 typedef struct {
-    bool intervals;    // notes are written as intervals where they can be
-    int least_saving;  // in bytes, for a call to be made
+    bool intervals;   // notes are written as intervals where they can be
+    int least_saving; // in bytes, for a call to be made
 } ct_phrase_style;
 
 typedef struct {
@@ -41,7 +41,8 @@ typedef struct {
 typedef struct ct_phraser ct_phraser;
 
 ct_phraser *ct_phraser_new(const ct_phrase_costs *costs);
-ct_stream_cost ct_phraser_add(ct_phraser *phraser, const ct_stream *stream, int depth_limit, ct_phrase_style style);
+ct_stream_cost ct_phraser_add(ct_phraser *phraser, const ct_stream *stream, int depth_limit,
+                              ct_phrase_style style);
 // Takes the last stream out again, so that another form of it can be tried.
 void ct_phraser_undo(ct_phraser *phraser);
 // Frees the phraser.

@@ -45,8 +45,9 @@ static inline bool ct_token_waits(ct_token token) {
 
 enum {
     CT_STEP_SILENT = 1 << 0, // any pitch will do
-    CT_STEP_RIGID = 1 << 1,  // the pitch must not be written; only a step with actions may change this
-    CT_STEP_EVENT = 1 << 2,  // on a lane of events: the one numbered `pitch` happens
+    CT_STEP_RIGID =
+        1 << 1, // not silent, but the pitch must not be written; only a step with actions may change this
+    CT_STEP_EVENT = 1 << 2, // on a lane of events: the one numbered `pitch` happens
 };
 
 typedef struct {
@@ -64,7 +65,7 @@ typedef enum { CT_PITCHED, CT_UNPITCHED, CT_EVENTS } ct_lane_kind;
 // A song, or a stretch of one that is too large to be packed whole.
 typedef struct {
     int frames;
-    int loop_start; // -1 if the part ends, which its first lane then says with `ending`
+    int loop_start; // -1 if the part ends, which every lane then says with `ending`, the first lane first
     int ending;
     bool continues; // from another part, so that no timbre is known at its start
     const ct_step *steps[CT_MAX_LANES];

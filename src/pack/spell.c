@@ -106,9 +106,9 @@ static bool choose_note(pitch_context *context, ct_stretch stretch, const ct_ste
 static bool spell_pitch(const ct_speller *speller, ct_stretch stretch, int style, ct_reading *reading) {
     const ct_step *steps = stretch.steps, *first = steps;
     int frames = stretch.frames;
-    while (!sounds(first) && !(first->flags & CT_STEP_RIGID))
+    while (!sounds(first))
         first++;
-    while (!sounds(&steps[frames - 1]) && !(steps[frames - 1].flags & CT_STEP_RIGID))
+    while (!sounds(&steps[frames - 1]))
         frames--;
     pitch_context context = {.speller = speller, .style = style / BASES};
     bool slides_on = context.style == SLIDES_ON;

@@ -54,7 +54,7 @@ static int token_features(const ct_program *program, int lane, ct_token token) {
     switch (ct_token_kind_of(token)) {
     case CT_REST: return 1 << REST;
     case CT_RELEVEL: return 1 << RELEVEL | 1 << USED;
-    case CT_END: return 1 << END | 1 << USED;
+    case CT_END: return lane ? 0 : 1 << END | 1 << USED; // the others only read ahead to it
     case CT_TIMBRE:
     case CT_ACTION: return 1 << ACT | 1 << USED;
     case CT_DURATION: return value <= program->delays[lane] ? 1 << SHORT : 0;
@@ -80,7 +80,8 @@ static int lane_features(const ct_volume *volume, int lane) {
 static void define_voice_features(GString *out, const ct_volume *volume) {
     int voices[VOICE_FEATURES] = {0}, delays = 0;
     for (int lane = 0; lane < volume->score.delayable_lanes; lane++) {
-        int voice = lane < CT_NES_TONES ? ct_nes_voice_of_lane(lane) : CT_DPCM, features = lane_features(volume, lane);
+        int voice = lane < CT_NES_TONES ? ct_nes_voice_of_lane(lane) : CT_DPCM,
+            features = lane_features(volume, lane);
         for (int feature = 0; feature < VOICE_FEATURES; feature++)
             voices[feature] |= (features >> feature & 1) << voice;
         delays |= volume->program.delays[lane] << 4 * voice;

@@ -2,12 +2,16 @@
 
 enum { HALT = 0x20, SWEEP_OFF = 0x08, NOISE_MODE = 0x80, NOISE_UNUSED_BITS = 0x70 };
 
-static const ct_cell SILENCE = {0};
+static const ct_cell *cell_before(const ct_timeline *timeline, int frame, int voice) {
+    static const ct_cell silence = {0};
+    return frame ? ct_timeline_cell(timeline, frame - 1, voice) : &silence;
+}
 
 // Only where a loop joins frames that the tracker did not play in a row can a sweep begin unannounced.
 bool ct_nes_must_restart(const ct_cell *before, const ct_cell *cell) {
+    int unwritten = cell->flags & CT_RESTART ? 0xFF : UINT16_MAX;
     return cell->unit && !(cell->flags & CT_RETUNE) &&
-           (cell->unit != before->unit || cell->pitch != before->pitch);
+           (cell->unit != before->unit || (cell->pitch ^ before->pitch) & unwritten);
 }
 
 // A sweep leaves the period changed, and a counter may have run out. The next plain note must reload them.
@@ -15,16 +19,21 @@ static bool spoils_voice(const ct_cell *cell, int voice) {
     return cell->unit || (cell->flags & CT_SHAPED && (voice == CT_TRIANGLE || !(cell->level & HALT)));
 }
 
-// The triangle cannot even fall silent without its reload.
-static bool mends_voice(const ct_cell *cell, int voice) {
-    return !spoils_voice(cell, voice) && (cell->flags & CT_SOUNDS || voice == CT_TRIANGLE);
+// The triangle cannot even fall silent without its reload. The others never get one in the middle of a
+// note, unless a sweep has ended or the tracker gave one too.
+static bool mends_voice(const ct_timeline *timeline, int frame, int voice) {
+    const ct_cell *cell = ct_timeline_cell(timeline, frame, voice),
+                  *last = cell_before(timeline, frame, voice);
+    bool in_mid_note =
+        last->flags & CT_SOUNDS && !last->unit && cell->mark != CT_MARK_NOTE && !(cell->flags & CT_RESTART);
+    return !spoils_voice(cell, voice) && (voice == CT_TRIANGLE || (cell->flags & CT_SOUNDS && !in_mid_note));
 }
 
 static bool ends_spoilt(const ct_timeline *timeline, int voice) {
     bool spoilt = false;
     for (int frame = 0; frame < ct_timeline_frames(timeline); frame++) {
         const ct_cell *cell = ct_timeline_cell(timeline, frame, voice);
-        spoilt = spoils_voice(cell, voice) || (spoilt && !mends_voice(cell, voice));
+        spoilt = spoils_voice(cell, voice) || (spoilt && !mends_voice(timeline, frame, voice));
     }
     return spoilt;
 }
@@ -76,18 +85,18 @@ ct_step *ct_nes_lower_tone(const ct_timeline *timeline, int voice) {
     bool spoilt = false;
     for (int frame = 0; frame < frames; frame++) {
         const ct_cell *cell = ct_timeline_cell(timeline, frame, voice);
-        const ct_cell *last = frame ? ct_timeline_cell(timeline, frame - 1, voice) : &SILENCE;
+        const ct_cell *last = cell_before(timeline, frame, voice);
         bool joins = timeline->loops && frame == timeline->loop_start;
         steps[frame] = (ct_step){.pitch = voice == CT_NOISE ? noise_pitch(cell->pitch) : cell->pitch,
                                  .volume = cell->level & 15,
-                                 .timbre = cell->level >> 4,
-                                 .flags = cell->flags & CT_SOUNDS ? 0 : CT_STEP_SILENT,
+                                 .timbre = cell->flags & CT_SOUNDS ? cell->level >> 4 : CT_NES_PLAIN_TIMBRE,
+                                 .flags = cell->flags & CT_SOUNDS || cell->unit ? 0 : CT_STEP_SILENT,
                                  .mark = cell->mark,
                                  .note = cell->note};
         spoilt |= joins && ends_spoilt(timeline, voice);
         const ct_cell *before[] = {last, joins ? ct_timeline_cell(timeline, frames - 1, voice) : last};
-        add_actions(&steps[frame], cell, before, spoilt && mends_voice(cell, voice));
-        spoilt = spoils_voice(cell, voice) || (spoilt && !mends_voice(cell, voice));
+        add_actions(&steps[frame], cell, before, spoilt && mends_voice(timeline, frame, voice));
+        spoilt = spoils_voice(cell, voice) || (spoilt && !mends_voice(timeline, frame, voice));
     }
     fill_silent_timbres(steps, frames, voice);
     return steps;

@@ -11,7 +11,8 @@ static inline int ct_nes_default_timbre(int voice) {
     return voice == CT_TRIANGLE ? CT_NES_TRIANGLE_TIMBRE : CT_NES_PLAIN_TIMBRE;
 }
 
-// The frames that streams cover. The last frame of a song that ends is the driver's own stop.
+// The frames that streams cover. The last frame of a song that ends is the driver's own stop, unless it is
+// the only one.
 static inline int ct_nes_streamed_frames(const ct_timeline *timeline) {
     return MAX(ct_timeline_frames(timeline) - !timeline->loops, 1);
 }

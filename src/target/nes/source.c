@@ -28,8 +28,7 @@ static void write_parts(GString *out, const ct_volume *volume) {
         g_string_append_printf(out, "ct_part_%d:\n", part);
         for (int lane = 0; lane < volume->score.lanes; lane++) {
             int item = g_array_index(phrases->starts, int, part * volume->score.lanes + lane);
-            int offset =
-                item < (int)phrases->items->len ? ct_phrases_item(phrases, item)->offset : phrases->bytes;
+            int offset = ct_phrases_item(phrases, item)->offset;
             g_string_append_printf(out, "        .word ct_streams - 1 + %d\n", offset);
         }
     }

@@ -47,18 +47,30 @@ static bool may_restart_voice(expectation wanted, int voice) {
            (wanted.before_jump && may_restart(&wanted.before_jump[voice], &wanted.cells[voice]));
 }
 
+// A sweep's start always clocks the units once. And where a loop has joined voices from different passes,
+// the timeline may count clocks in a frame where nothing hears them.
+static int clocks_to_hear(const ct_cell *wanted, const ct_cell *got) {
+    int sweeps = 0;
+    bool shaped = false;
+    for (int voice = 0; voice < CT_NES_TONES; voice++) {
+        sweeps += (got[voice].flags & CT_RETUNE) != 0;
+        shaped |= wanted[voice].flags & CT_SHAPED;
+    }
+    return shaped ? MAX(wanted[CT_FRAME_COUNTER].level, sweeps) : 0;
+}
+
 // Returns the first voice that is wrong, or -1.
 static int wrong_voice(run *r, expectation wanted, ct_cell got[CT_NES_VOICES]) {
-    bool restarted[CT_NES_TONES], extra_sweep = false;
+    bool restarted[CT_NES_TONES];
     for (int voice = 0; voice < CT_NES_TONES; voice++)
         restarted[voice] = ct_apu_listener_wrote(&r->apu, CT_APU_BASE + 4 * voice + 3);
     ct_apu_listener_end_frame(&r->apu, got);
+    int clocks = clocks_to_hear(wanted.cells, got);
     for (int voice = 0; voice < CT_NES_TONES; voice++) {
         const ct_cell *cell = &wanted.cells[voice];
         if (restarted[voice] && cell->flags & CT_RESTART) {
             got[voice].flags |= CT_RESTART;
         } else if (restarted[voice] && may_restart_voice(wanted, voice)) {
-            extra_sweep |= got[voice].flags & ~cell->flags & CT_RETUNE;
             got[voice].flags &= ~(CT_RESTART | CT_RETUNE) | cell->flags;
             got[voice].length = 0;
         }
@@ -66,10 +78,10 @@ static int wrong_voice(run *r, expectation wanted, ct_cell got[CT_NES_VOICES]) {
     if (got[CT_DPCM].flags & wanted.cells[CT_DPCM].flags & CT_RESTART)
         got[CT_DPCM].pitch =
             plays_sample(r, wanted.cells[CT_DPCM].pitch) ? wanted.cells[CT_DPCM].pitch : UINT16_MAX;
-    for (int voice = 0; voice < CT_NES_VOICES - extra_sweep; voice++)
+    for (int voice = 0; voice < CT_NES_CHANNELS; voice++)
         if (!ct_cells_sound_alike(&got[voice], &wanted.cells[voice]))
             return voice;
-    return -1;
+    return got[CT_FRAME_COUNTER].level == clocks ? -1 : CT_FRAME_COUNTER;
 }
 
 static expectation expect(const ct_timeline *timeline, int elapsed) {

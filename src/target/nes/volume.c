@@ -123,8 +123,10 @@ ct_volume *ct_volume_new(const ct_lowered_song *songs, const ct_span *spans, int
         parts[i] = make_part(volume, &songs[spans[i].song], spans[i]);
 
     ct_score *score = &volume->score;
-    *score = (ct_score){
-        .lanes = CT_NES_TONES + volume->uses_dpcm + volume->uses_clocks, .delayable_lanes = CT_NES_TONES + volume->uses_dpcm, .parts = parts, .part_count = count};
+    *score = (ct_score){.lanes = CT_NES_TONES + volume->uses_dpcm + volume->uses_clocks,
+                        .delayable_lanes = CT_NES_TONES + volume->uses_dpcm,
+                        .parts = parts,
+                        .part_count = count};
     for (int lane = 0; lane < score->lanes; lane++) {
         score->kinds[lane] = lane >= CT_NES_TONES                     ? CT_EVENTS
                              : ct_nes_voice_of_lane(lane) == CT_NOISE ? CT_UNPITCHED
@@ -154,7 +156,8 @@ int ct_volume_bytes(const ct_volume *volume) {
 
 bool ct_volume_pack(ct_volume *volume, ct_goal goal, int room, ct_progress progress) {
     int event_lanes = volume->score.lanes - CT_NES_TONES;
-    int spare_ram = RAM_BUDGET - FIXED_RAM - CPU_STACK - (volume->score.part_count > 1) - event_lanes * EVENT_LANE_RAM - volume->uses_clocks - volume->uses_dpcm;
+    int spare_ram = RAM_BUDGET - FIXED_RAM - CPU_STACK - (volume->score.part_count > 1) -
+                    event_lanes * EVENT_LANE_RAM - volume->uses_clocks - volume->uses_dpcm;
     volume->unrolled = goal != CT_FOR_SIZE;
     volume->options = (ct_pack_options){&ct_nes_format, goal, spare_ram / CALL_FRAME_RAM,
                                         room - ct_volume_bytes(volume), progress};

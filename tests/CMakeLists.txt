@@ -1,0 +1,14 @@
+pkg_check_modules(TEST_LIBRARIES REQUIRED IMPORTED_TARGET cmocka libgme)
+
+add_library(test_support STATIC support.c random_module.c)
+target_link_libraries(test_support PUBLIC cartune_core PkgConfig::TEST_LIBRARIES)
+
+file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
+foreach(source IN LISTS test_sources)
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(${name} ${source})
+    target_link_libraries(${name} PRIVATE test_support)
+    add_test(NAME ${name} COMMAND ${name})
+endforeach()
+
+add_test(NAME test_command_line COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/command_line.sh $<TARGET_FILE:cartune>)

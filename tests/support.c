@@ -1,0 +1,92 @@
+#include "support.h"
+
+static void append_cell(GString *module, const char *cell) {
+    static const char *const blanks[] = {"...", "..", ".", "...", "..."};
+    g_autofree char *trimmed = g_strstrip(g_strdup(cell));
+    g_auto(GStrv) words = g_strsplit(trimmed, " ", -1);
+    g_string_append(module, " :");
+    for (guint i = 0; i < G_N_ELEMENTS(blanks); i++)
+        g_string_append_printf(module, " %s", i < g_strv_length(words) ? words[i] : blanks[i]);
+}
+
+void append_track(GString *module, int speed, int voice, const char *cells) {
+    g_auto(GStrv) rows = g_strsplit(cells, "|", -1);
+    g_string_append_printf(
+        module, "TRACK %u %d 150 \"test\"\nCOLUMNS : 2 2 2 2 2\nORDER 00 : 00 00 00 00 00\nPATTERN 00\n",
+        g_strv_length(rows), speed);
+    for (int row = 0; rows[row]; row++) {
+        g_string_append_printf(module, "ROW %02X", row);
+        for (int channel = 0; channel < CT_NES_CHANNELS; channel++)
+            append_cell(module, channel == voice ? rows[row] : "");
+        g_string_append_c(module, '\n');
+    }
+}
+
+char *module_text(const char *header, int speed, int voice, const char *cells) {
+    GString *module = g_string_new("INST2A03 0 -1 -1 -1 -1 -1 \"plain\"\n");
+    g_string_append_printf(module, "%s\n", header);
+    append_track(module, speed, voice, cells);
+    return g_string_free(module, false);
+}
+
+char *messages_of(const ct_diags *diags) {
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < diags->list->len; i++) {
+        const ct_diag *diag = diags->list->pdata[i];
+        g_string_append_printf(text, "%s: %s\n", diag->warning ? "warning" : "error", diag->text);
+    }
+    return g_string_free(text, false);
+}
+
+char *try_import(ct_soundtrack *soundtrack, const void *bytes, size_t size, ct_engine engine) {
+    g_auto(ct_diags) diags = {0};
+    ct_diags_init(&diags);
+    // A copy of exactly this size lets the sanitizer see a read past the end.
+    g_autoptr(GBytes) content = g_bytes_new(bytes, size);
+    bool read = ct_import(soundtrack, "test", content, &(ct_import_options){.engine = engine}, &diags);
+    char *messages = messages_of(&diags);
+    assert_int_equal(read, strstr(messages, "error: ") == NULL);
+    return messages;
+}
+
+void import_text(ct_soundtrack *soundtrack, const char *text, ct_engine engine) {
+    ct_soundtrack_init(soundtrack);
+    g_autofree char *messages = try_import(soundtrack, text, strlen(text), engine);
+    if (strstr(messages, "error: "))
+        fail_msg("%s", messages);
+}
+
+void build_for(ct_build *build, const ct_soundtrack *soundtrack, ct_goal goal) {
+    g_auto(ct_diags) diags = {0};
+    ct_diags_init(&diags);
+    if (!ct_nes_target.build(build, soundtrack, &(ct_build_options){.goal = goal}, &diags))
+        fail_msg("%s", messages_of(&diags));
+}
+
+void assert_contains(const char *text, const char *wanted) {
+    if (!strstr(text, wanted))
+        fail_msg("expected \"%s\" in \"%s\"", wanted, text);
+}
+
+void assert_same_sound(const ct_soundtrack *a, const ct_soundtrack *b) {
+    assert_int_equal(a->songs->len, b->songs->len);
+    assert_int_equal(a->samples->len, b->samples->len);
+    for (guint sample = 0; sample < a->samples->len; sample++)
+        assert_true(g_bytes_equal(a->samples->pdata[sample], b->samples->pdata[sample]));
+    for (int song = 0; song < (int)a->songs->len; song++) {
+        const ct_timeline *first = &ct_soundtrack_song(a, song)->timeline,
+                          *second = &ct_soundtrack_song(b, song)->timeline;
+        assert_int_equal(ct_timeline_frames(first), ct_timeline_frames(second));
+        assert_int_equal(ct_timeline_loop_frames(first), ct_timeline_loop_frames(second));
+        for (int frame = 0; frame < ct_timeline_frames(first); frame++)
+            for (int voice = 0; voice < CT_NES_VOICES; voice++)
+                if (!ct_cells_sound_alike(ct_timeline_cell(first, frame, voice),
+                                          ct_timeline_cell(second, frame, voice)))
+                    fail_msg("song %d, frame %d: %s differs", song, frame, ct_nes_voice_name(voice));
+    }
+}
+
+guint32 seed_count(guint32 quick) {
+    const char *asked = g_getenv("CARTUNE_SEEDS");
+    return asked ? g_ascii_strtoull(asked, NULL, 10) : quick;
+}

@@ -1,0 +1,40 @@
+// What the tests share: modules written in a line or two, and builds that must succeed.
+#pragma once
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+
+#include <cmocka.h>
+
+#include "import/import.h"
+#include "model/nes_voices.h"
+#include "target/target.h"
+
+// Appends a track with one channel's cells, such as "C-3 00 F 047 | | ---", one a row. A cell may stop early.
+void append_track(GString *module, int speed, int voice, const char *cells);
+
+// A module of `header` lines, in which instrument 00 is plain unless they say otherwise, and one such track.
+char *module_text(const char *header, int speed, int voice, const char *cells);
+
+typedef struct {
+    bool dn;
+    int tracks, orders;
+    int samples, sample_bytes;
+} random_shape;
+
+// A valid module that uses every effect, in any combination.
+char *random_module(guint32 seed, random_shape shape);
+
+// Returns the messages, one a line. They start with "error: " or "warning: ".
+char *try_import(ct_soundtrack *soundtrack, const void *bytes, size_t size, ct_engine engine);
+// Initialises the soundtrack, and fails the test on an error.
+void import_text(ct_soundtrack *soundtrack, const char *text, ct_engine engine);
+void build_for(ct_build *build, const ct_soundtrack *soundtrack, ct_goal goal);
+char *messages_of(const ct_diags *diags);
+
+void assert_contains(const char *text, const char *wanted);
+void assert_same_sound(const ct_soundtrack *a, const ct_soundtrack *b);
+
+// Property tests run `quick` seeds, or as many as CARTUNE_SEEDS says.
+guint32 seed_count(guint32 quick);

@@ -1,0 +1,159 @@
+// Our WAV of a song against libgme's rendering of its NSF: pitch, level and spectrum.
+#include "support.h"
+
+#include "export/wav.h"
+
+#include <glib/gstdio.h>
+#include <gme/gme.h>
+#include <math.h>
+#include <sndfile.h>
+#include <unistd.h>
+
+enum {
+    SAMPLES = CT_WAV_RATE_HZ,
+    SKIPPED = 4096,
+    WINDOW = 8192,
+    BANDS = 6,
+    LOWEST_BAND_HZ = 150,
+    LEVEL_SAMPLES = 4410
+};
+
+typedef struct {
+    const char *name, *header, *cells;
+    int voice;
+    bool pitched;
+    double mixer_gain; // the chip's mixer over libgme's linear one, against a full pulse, by their formulas
+} sound;
+
+#define SAMPLE                                                                                               \
+    "DPCMDEF 0 17 \"\"\nDPCM : FF FF FF FF 00 00 00 00 FF FF FF FF 00 00 00 00 AA\nKEYDPCM 0 3 0 0 15 1 0 "  \
+    "-1"
+
+// The first is the reference for the others' levels.
+static const sound SOUNDS[] = {
+    {"square", "", "A-3 00 F V02", CT_PULSE1, true, 1},
+    {"thin pulse", "", "C-3 00 8 V00", CT_PULSE2, true, 1.08},
+    {"PAL pulse", "MACHINE 1", "A-3 00 F V01", CT_PULSE1, true, 1},
+    {"triangle", "", "A-4 00", CT_TRIANGLE, true, 1.46},
+    {"noise", "", "8-# 00", CT_NOISE, false, 1.3},
+    {"short noise", "", "B-# 00 . V01", CT_NOISE, false, 1.3},
+    {"DPCM", SAMPLE, "C-3 00", CT_DPCM, true, 1.0},
+    {"hardware envelope", "", "A-3 00 F EE3 V02", CT_PULSE1, true, 1},
+    {"length counter", "", "A-3 00 F E06 V02", CT_PULSE1, true, 1},
+    {"linear counter", "", "A-4 00 . SF0", CT_TRIANGLE, true, 1.46},
+    {"sweep", "", "A-3 00 F I76 V02", CT_PULSE1, true, 1},
+};
+
+typedef struct {
+    float ours[SAMPLES], theirs[SAMPLES];
+} recording;
+
+static void record_ours(float *samples, const ct_build *build, const ct_soundtrack *soundtrack) {
+    g_auto(ct_diags) diags = {0};
+    ct_diags_init(&diags);
+    g_autofree char *path = NULL;
+    int descriptor = g_file_open_tmp(NULL, &path, NULL);
+    assert_true(
+        ct_write_wav(descriptor, &ct_nes_target, build, soundtrack, &(ct_wav_options){.loops = 1}, &diags));
+    close(descriptor);
+    SNDFILE *file = sf_open(path, SFM_READ, &(SF_INFO){0});
+    assert_int_equal(sf_read_float(file, samples, SAMPLES), SAMPLES);
+    sf_close(file);
+    g_unlink(path);
+}
+
+static void record_theirs(float *samples, GBytes *nsf) {
+    g_autofree short *stereo = g_new(short, (size_t)2 * SAMPLES);
+    Music_Emu *player = NULL;
+    assert_null(
+        gme_open_data(g_bytes_get_data(nsf, NULL), (long)g_bytes_get_size(nsf), &player, CT_WAV_RATE_HZ));
+    gme_ignore_silence(player, true);
+    gme_set_equalizer(player, &(gme_equalizer_t){.treble = 0, .bass = 37});
+    assert_null(gme_start_track(player, 0));
+    assert_null(gme_play(player, 2 * SAMPLES, stereo));
+    for (size_t i = 0; i < SAMPLES; i++)
+        samples[i] = (float)stereo[2 * i] / 32768;
+    gme_delete(player);
+}
+
+static recording *record(const sound *s) {
+    g_autofree char *cells = g_strconcat(s->cells, "||||||", NULL),
+                    *text = module_text(s->header, 30, s->voice, cells);
+    g_auto(ct_soundtrack) soundtrack = {0};
+    import_text(&soundtrack, text, CT_ENGINE_DN);
+    ct_build build;
+    build_for(&build, &soundtrack, CT_BALANCED);
+    recording *r = g_new(recording, 1);
+    record_ours(r->ours, &build, &soundtrack);
+    record_theirs(r->theirs, build.file);
+    ct_nes_target.clear(&build);
+    return r;
+}
+
+static double rms(const float *samples, int count) {
+    double sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += samples[i] * samples[i];
+    return sqrt(sum / count);
+}
+
+typedef struct {
+    double strongest_hz, bands[BANDS]; // each octave's share of the power
+} spectrum;
+
+// By Goertzel's recurrence, at every frequency that the window can tell apart.
+static spectrum analyse(const float *samples) {
+    static double windowed[WINDOW];
+    for (int i = 0; i < WINDOW; i++)
+        windowed[i] = samples[i] * (1 - cos(2 * G_PI * i / WINDOW));
+    spectrum result = {0};
+    double strongest = 0, total = 0, bin_hz = (double)CT_WAV_RATE_HZ / WINDOW;
+    for (int bin = (int)ceil(LOWEST_BAND_HZ / bin_hz); bin * bin_hz < LOWEST_BAND_HZ << BANDS; bin++) {
+        double turn = 2 * cos(2 * G_PI * bin / WINDOW), last = 0, before = 0;
+        for (int i = 0; i < WINDOW; i++) {
+            double next = windowed[i] + turn * last - before;
+            before = last;
+            last = next;
+        }
+        double power = last * last + before * before - turn * last * before;
+        result.bands[(int)log2(bin * bin_hz / LOWEST_BAND_HZ)] += power;
+        total += power;
+        if (power > strongest) {
+            strongest = power;
+            result.strongest_hz = bin * bin_hz;
+        }
+    }
+    for (int band = 0; band < BANDS; band++)
+        result.bands[band] /= total;
+    return result;
+}
+
+static void expect_near(const char *what, double ours, double theirs, double tolerance) {
+    if (!(fabs(ours - theirs) <= tolerance))
+        fail_msg("%s: ours %.4f, libgme's %.4f", what, ours, theirs);
+}
+
+static void compare(void **state) {
+    const sound *s = *state;
+    g_autofree recording *reference = record(&SOUNDS[0]), *r = record(s);
+    double our_unit = rms(reference->ours + SKIPPED, WINDOW),
+           their_unit = rms(reference->theirs + SKIPPED, WINDOW);
+    for (int at = SKIPPED; at + LEVEL_SAMPLES <= SAMPLES; at += LEVEL_SAMPLES) {
+        double theirs = rms(r->theirs + at, LEVEL_SAMPLES) / their_unit * s->mixer_gain;
+        expect_near("level", rms(r->ours + at, LEVEL_SAMPLES) / our_unit, theirs, 0.05 + 0.12 * theirs);
+    }
+    spectrum ours = analyse(r->ours + SKIPPED), theirs = analyse(r->theirs + SKIPPED);
+    if (s->pitched)
+        expect_near("pitch", ours.strongest_hz, theirs.strongest_hz, 6);
+    // The two start the noise's register differently, so they play different stretches of it.
+    for (int band = 0; band < BANDS; band++)
+        expect_near("an octave's share", ours.bands[band], theirs.bands[band], s->pitched ? 0.02 : 0.1);
+}
+
+int main(void) {
+    struct CMUnitTest tests[G_N_ELEMENTS(SOUNDS)];
+    for (size_t i = 0; i < G_N_ELEMENTS(SOUNDS); i++)
+        tests[i] = (struct CMUnitTest){
+            .name = SOUNDS[i].name, .test_func = compare, .initial_state = (void *)&SOUNDS[i]};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
