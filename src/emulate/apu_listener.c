@@ -102,7 +102,7 @@ static ct_cell pulse(ct_apu_listener *apu, int voice) {
 }
 
 static ct_cell triangle(ct_apu_listener *apu) {
-    uint8_t control = apu->registers[CT_TRIANGLE * 4];
+    uint8_t control = apu->registers[(size_t)CT_TRIANGLE * 4];
     apu->linear_counter = apu->linear_reload ? control & 0x7F : MAX(0, apu->linear_counter - QUARTER_FRAMES);
     apu->linear_reload &= control >= TRIANGLE_HELD;
     if (!apu->linear_counter || !apu->length_loaded[CT_TRIANGLE])

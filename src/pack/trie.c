@@ -16,14 +16,15 @@ static int find_child(const ct_trie *trie, int node, ct_symbol symbol) {
 }
 
 int ct_trie_add(ct_trie *trie, const ct_spelling *spelling) {
-    int node = 0;
+    int node = 0, run = (int)trie->nodes->len;
     for (int frame = 0; frame < spelling->frames; frame++) {
         int child = find_child(trie, node, spelling->symbols[frame]);
         if (!child) {
             ct_trie_node fresh = {.symbol = spelling->symbols[frame],
                                   .parent = node,
                                   .sibling = ct_trie_at(trie, node)->child,
-                                  .depth = frame + 1};
+                                  .depth = frame + 1,
+                                  .run = run};
             child = ct_trie_at(trie, node)->child = (int)trie->nodes->len;
             g_array_append_val(trie->nodes, fresh);
         }
@@ -57,9 +58,11 @@ bool ct_trie_is_leaf(const ct_trie *trie, int node) {
 }
 
 bool ct_trie_begins(const ct_trie *trie, int shorter, int longer) {
-    while (ct_trie_at(trie, longer)->depth > ct_trie_at(trie, shorter)->depth)
-        longer = ct_trie_at(trie, longer)->parent;
-    return longer == shorter;
+    int depth = ct_trie_at(trie, shorter)->depth;
+    while (ct_trie_at(trie, ct_trie_at(trie, longer)->run)->depth > depth)
+        longer = ct_trie_at(trie, ct_trie_at(trie, longer)->run)->parent;
+    int further = ct_trie_at(trie, longer)->depth - depth;
+    return further >= 0 && longer - further == shorter;
 }
 
 int ct_trie_likeliest_leaf(const ct_trie *trie, int node) {

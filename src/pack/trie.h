@@ -7,6 +7,7 @@ typedef struct {
     ct_symbol symbol;
     int parent, child, sibling; // 0 for none; node 0 is the root
     int depth;
+    int run;    // the first of the nodes that were added with it, which are numbered in a row
     int users;  // of this node and those below it
     int enders; // of exactly this node
 } ct_trie_node;

@@ -14,28 +14,32 @@ bool ct_nes_must_restart(const ct_cell *before, const ct_cell *cell) {
            (cell->unit != before->unit || (cell->pitch ^ before->pitch) & unwritten);
 }
 
-// A sweep leaves the period changed, and a counter may have run out. The next plain note must reload them.
-static bool spoils_voice(const ct_cell *cell, int voice) {
-    return cell->unit || (cell->flags & CT_SHAPED && (voice == CT_TRIANGLE || !(cell->level & HALT)));
-}
+// What the hardware units have done to a voice that only a restart undoes.
+typedef struct {
+    bool swept;   // its period has changed
+    bool counted; // a counter may have run out
+} wear;
 
-// The triangle cannot even fall silent without its reload. The others never get one in the middle of a
-// note, unless a sweep has ended or the tracker gave one too.
-static bool mends_voice(const ct_timeline *timeline, int frame, int voice) {
+// Returns true if the voice needs its restart in this frame. The triangle cannot even fall silent without
+// it. The others never get one for a counter in the middle of a sound, as the tracker gives none there.
+static bool undo_wear(wear *worn, const ct_timeline *timeline, int frame, int voice) {
     const ct_cell *cell = ct_timeline_cell(timeline, frame, voice),
                   *last = cell_before(timeline, frame, voice);
-    bool in_mid_note =
-        last->flags & CT_SOUNDS && !last->unit && cell->mark != CT_MARK_NOTE && !(cell->flags & CT_RESTART);
-    return !spoils_voice(cell, voice) && (voice == CT_TRIANGLE || (cell->flags & CT_SOUNDS && !in_mid_note));
+    bool sounds = cell->flags & CT_SOUNDS, triangle = voice == CT_TRIANGLE;
+    bool counts = cell->flags & CT_SHAPED && (triangle || !(cell->level & HALT));
+    bool starts = !(last->flags & CT_SOUNDS) || cell->flags & CT_RESTART ||
+                  (last->flags & CT_SHAPED && cell->mark == CT_MARK_NOTE);
+    bool restarts = !cell->unit && ((worn->swept && sounds) ||
+                                    (worn->counted && !counts && (triangle || (sounds && starts))));
+    *worn = (wear){cell->unit || (worn->swept && !restarts), counts || (worn->counted && !restarts)};
+    return restarts;
 }
 
-static bool ends_spoilt(const ct_timeline *timeline, int voice) {
-    bool spoilt = false;
-    for (int frame = 0; frame < ct_timeline_frames(timeline); frame++) {
-        const ct_cell *cell = ct_timeline_cell(timeline, frame, voice);
-        spoilt = spoils_voice(cell, voice) || (spoilt && !mends_voice(timeline, frame, voice));
-    }
-    return spoilt;
+static wear wear_at_end(const ct_timeline *timeline, int voice) {
+    wear worn = {0};
+    for (int frame = 0; frame < ct_timeline_frames(timeline); frame++)
+        undo_wear(&worn, timeline, frame, voice);
+    return worn;
 }
 
 static void add_action(ct_step *step, int action, int operand) {
@@ -43,12 +47,13 @@ static void add_action(ct_step *step, int action, int operand) {
 }
 
 // `before` has the cells that can precede this one: the last, and at the loop's start also the song's last.
-static void add_actions(ct_step *step, const ct_cell *cell, const ct_cell *const before[2], bool mends) {
+static void add_actions(ct_step *step, const ct_cell *cell, const ct_cell *const before[2],
+                        bool undoes_wear) {
     bool unannounced = ct_nes_must_restart(before[0], cell) || ct_nes_must_restart(before[1], cell);
     bool starts_sweep = cell->flags & CT_RETUNE || unannounced;
     if (starts_sweep || (!cell->unit && (before[0]->unit || before[1]->unit)))
         add_action(step, CT_NES_SWEEP, cell->unit ? cell->unit : SWEEP_OFF);
-    if (cell->flags & CT_RESTART || starts_sweep || mends)
+    if (cell->flags & CT_RESTART || starts_sweep || undoes_wear)
         add_action(step, CT_NES_STRIKE, cell->length << 3 | cell->pitch >> 8);
     if (cell->unit && !starts_sweep)
         step->flags |= CT_STEP_RIGID;
@@ -82,7 +87,7 @@ static void fill_silent_timbres(ct_step *steps, int frames, int voice) {
 ct_step *ct_nes_lower_tone(const ct_timeline *timeline, int voice) {
     int frames = ct_timeline_frames(timeline);
     ct_step *steps = g_new(ct_step, frames);
-    bool spoilt = false;
+    wear worn = {0}, at_end = wear_at_end(timeline, voice);
     for (int frame = 0; frame < frames; frame++) {
         const ct_cell *cell = ct_timeline_cell(timeline, frame, voice);
         const ct_cell *last = cell_before(timeline, frame, voice);
@@ -93,10 +98,10 @@ ct_step *ct_nes_lower_tone(const ct_timeline *timeline, int voice) {
                                  .flags = cell->flags & CT_SOUNDS || cell->unit ? 0 : CT_STEP_SILENT,
                                  .mark = cell->mark,
                                  .note = cell->note};
-        spoilt |= joins && ends_spoilt(timeline, voice);
+        if (joins)
+            worn = (wear){worn.swept || at_end.swept, worn.counted || at_end.counted};
         const ct_cell *before[] = {last, joins ? ct_timeline_cell(timeline, frames - 1, voice) : last};
-        add_actions(&steps[frame], cell, before, spoilt && mends_voice(timeline, frame, voice));
-        spoilt = spoils_voice(cell, voice) || (spoilt && !mends_voice(timeline, frame, voice));
+        add_actions(&steps[frame], cell, before, undo_wear(&worn, timeline, frame, voice));
     }
     fill_silent_timbres(steps, frames, voice);
     return steps;

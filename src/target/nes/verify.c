@@ -40,6 +40,7 @@ static bool may_restart(const ct_cell *before, const ct_cell *cell) {
 
 typedef struct {
     const ct_cell *cells, *before, *before_jump; // the last is NULL except at the loop's start
+    bool repeats;                                // the loop has jumped back
 } expectation;
 
 static bool may_restart_voice(expectation wanted, int voice) {
@@ -64,6 +65,10 @@ static int wrong_voice(run *r, expectation wanted, ct_cell got[CT_NES_VOICES]) {
     bool restarted[CT_NES_TONES];
     for (int voice = 0; voice < CT_NES_TONES; voice++)
         restarted[voice] = ct_apu_listener_wrote(&r->apu, CT_APU_BASE + 4 * voice + 3);
+    // A timeline does not hold the linear counter, which may run out in a later pass of a short loop.
+    const ct_cell *triangle = &wanted.cells[CT_TRIANGLE];
+    if (wanted.repeats && triangle->flags & CT_SHAPED)
+        r->apu.linear_counter = INT8_MAX;
     ct_apu_listener_end_frame(&r->apu, got);
     int clocks = clocks_to_hear(wanted.cells, got);
     for (int voice = 0; voice < CT_NES_TONES; voice++) {
@@ -88,10 +93,11 @@ static expectation expect(const ct_timeline *timeline, int elapsed) {
     static const ct_cell silence[CT_NES_VOICES] = {{0}};
     int frame = ct_timeline_frame_at(timeline, elapsed), frames = ct_timeline_frames(timeline);
     if (elapsed >= frames && !timeline->loops)
-        return (expectation){silence, silence, NULL};
+        return (expectation){silence, silence, NULL, false};
     return (expectation){
         ct_timeline_cell(timeline, frame, 0), frame ? ct_timeline_cell(timeline, frame - 1, 0) : silence,
-        timeline->loops && frame == timeline->loop_start ? ct_timeline_cell(timeline, frames - 1, 0) : NULL};
+        timeline->loops && frame == timeline->loop_start ? ct_timeline_cell(timeline, frames - 1, 0) : NULL,
+        elapsed >= frames};
 }
 
 static bool fail(const run *r, int frame, const char *what, ct_diags *diags) {
@@ -135,6 +141,7 @@ static bool play_song(run *r, ct_song_costs *costs, int *cycles, ct_diags *diags
     memset(cycles, 0, (frames + 1) * sizeof *cycles);
     for (int elapsed = 0; elapsed < counted + FRAMES_AFTER_END; elapsed++) {
         int frame = ct_timeline_frame_at(timeline, elapsed);
+        r->apu.dpcm_used |= ct_timeline_cell(timeline, frame, CT_DPCM)->flags != 0;
         int taken = ct_nes_machine_call(&r->machine, r->machine.program->play, elapsed);
         if (taken < 0)
             return fail(r, frame, "the driver crashes", diags);
@@ -148,7 +155,7 @@ static bool play_song(run *r, ct_song_costs *costs, int *cycles, ct_diags *diags
         int slot = elapsed >= frames && timeline->loops && frame == timeline->loop_start ? frames : frame;
         cycles[slot] = MAX(cycles[slot], taken);
     }
-    costs->mean_cycles = (int)((total + counted / 2) / counted);
+    costs->mean_cycles = (int)((total + counted / 2) / MAX(counted, 1));
     return true;
 }
 

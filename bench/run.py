@@ -1,0 +1,79 @@
+#!/usr/bin/python3
+"""Prints every figure in docs/performance.md. Usage: bench/run.py CARTUNE SHARED"""
+
+import csv
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+CARTUNE, SHARED = Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve()
+MODULES = SHARED / "corpus/nes"
+RUNS = 3
+
+
+def timed_build(module: Path, track: str, scratch: Path) -> tuple[float, float, dict[str, int]]:
+    """The best of a few runs on one core, the assembler included: seconds, megabytes and the report."""
+    memory = scratch / "memory"
+    command: list[str | Path] = ["/usr/bin/time", "-f", "%M", "-o", memory, "taskset", "-c", str(min(os.sched_getaffinity(0))),
+                                 CARTUNE, "build", module, "--track", track, "-o", scratch / "song.nsf", "--json", "-Wno-loop"]
+    times = []
+    for _ in range(RUNS):
+        start = time.perf_counter()
+        report = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+        times.append(time.perf_counter() - start)
+    return min(times), int(memory.read_text()) / 1024, json.loads(report)
+
+
+def rearranged(text: str, copies: int) -> str:
+    """The song's order list several times, each channel's patterns shuffled so that it does not just repeat."""
+    dice = random.Random(1)
+    lines = text.splitlines()
+    orders = [line.split()[3:] for line in lines if line.startswith("ORDER")]
+    columns = [[pattern for _ in range(copies) for pattern in dice.sample(column, len(column))] for column in zip(*orders)]
+    first = next(number for number, line in enumerate(lines) if line.startswith("ORDER"))
+    lines[first:first + len(orders)] = [f"ORDER {number:02X} : {' '.join(row)}" for number, row in enumerate(zip(*columns))]
+    return "\n".join(lines)
+
+
+def unrepeating(copies: int) -> str:
+    """Random notes on every row: the packer's worst case, which at ten copies also needs banks."""
+    dice = random.Random(1)
+    lines = ["MACRO 0 0 -1 -1 0 : 15 12 9 6 3", 'INST2A03 0 0 -1 -1 -1 -1 ""', 'TRACK 64 6 150 "random"']
+    for order in range(16 * copies):
+        lines += [f"ORDER {order:02X} :" + f" {order:02X}" * 5, f"PATTERN {order:02X}"]
+        for row in range(64):
+            notes = [f"{dice.choice('CDEFGAB')}-{dice.randrange(2, 6)}" for _ in range(3)] + [f"{dice.randrange(16):X}-#", "..."]
+            lines.append(f"ROW {row:02X}" + "".join(f" : {note} 00 {dice.randrange(8, 16):X} ..." for note in notes))
+    return "\n".join(lines)
+
+
+def main(scratch: Path) -> None:
+    for goal in ("balanced", "size", "speed"):
+        print(f"\n--optimize {goal}", flush=True)
+        subprocess.run([SHARED / "judge/nes_corpus.py", CARTUNE, "bench", "--optimize", goal], check=True)
+
+    print(f"\n{'building':20} seconds      MB  driver    data")
+    with open(SHARED / "peers/nes-best.tsv", encoding="utf-8") as table:
+        for song in csv.DictReader(table, delimiter="\t"):
+            seconds, megabytes, report = timed_build(MODULES / song["input"], song["track"], scratch)
+            print(f"{song['song']:20} {seconds:7.2f} {megabytes:7.0f} {report['driver_bytes']:7} {report['data_bytes']:7}")
+
+    kiki = (MODULES / "modules/stb-kiki.txt").read_text(encoding="latin-1")
+    print(f"\n{'ten times as long':20}    once    10 x   ratio      MB")
+    for name, texts in {"rearranged": [rearranged(kiki, 1), rearranged(kiki, 10)],
+                        "unrepeating": [unrepeating(1), unrepeating(10)]}.items():
+        results = []
+        for text in texts:
+            (scratch / "long.txt").write_text(text, encoding="latin-1")
+            results.append(timed_build(scratch / "long.txt", "1", scratch))
+        print(f"{name:20} {results[0][0]:7.2f} {results[1][0]:7.2f} {results[1][0] / results[0][0]:7.1f} {results[1][1]:7.0f}")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        main(Path(folder))
