@@ -18,10 +18,12 @@ enum {
     LEVEL_SAMPLES = 4410
 };
 
+typedef enum { TONE, HISS, BUZZ } character;
+
 typedef struct {
     const char *name, *header, *cells;
     int voice;
-    bool pitched;
+    character character;
     double mixer_gain; // the chip's mixer over libgme's linear one, against a full pulse, by their formulas
 } sound;
 
@@ -31,17 +33,17 @@ typedef struct {
 
 // The first is the reference for the others' levels.
 static const sound SOUNDS[] = {
-    {"square", "", "A-3 00 F V02", CT_PULSE1, true, 1},
-    {"thin pulse", "", "C-3 00 8 V00", CT_PULSE2, true, 1.08},
-    {"PAL pulse", "MACHINE 1", "A-3 00 F V01", CT_PULSE1, true, 1},
-    {"triangle", "", "A-4 00", CT_TRIANGLE, true, 1.46},
-    {"noise", "", "8-# 00", CT_NOISE, false, 1.3},
-    {"short noise", "", "B-# 00 . V01", CT_NOISE, false, 1.3},
-    {"DPCM", SAMPLE, "C-3 00", CT_DPCM, true, 1.0},
-    {"hardware envelope", "", "A-3 00 F EE3 V02", CT_PULSE1, true, 1},
-    {"length counter", "", "A-3 00 F E06 V02", CT_PULSE1, true, 1},
-    {"linear counter", "", "A-4 00 . SF0", CT_TRIANGLE, true, 1.46},
-    {"sweep", "", "A-3 00 F I76 V02", CT_PULSE1, true, 1},
+    {"square", "", "A-3 00 F V02", CT_PULSE1, TONE, 1},
+    {"thin pulse", "", "C-3 00 8 V00", CT_PULSE2, TONE, 1.08},
+    {"PAL pulse", "MACHINE 1", "A-3 00 F V01", CT_PULSE1, TONE, 1},
+    {"triangle", "", "A-4 00", CT_TRIANGLE, TONE, 1.46},
+    {"noise", "", "8-# 00", CT_NOISE, HISS, 1.3},
+    {"short noise", "", "B-# 00 . V01", CT_NOISE, BUZZ, 1.3},
+    {"DPCM", SAMPLE, "C-3 00", CT_DPCM, TONE, 1.0},
+    {"hardware envelope", "", "A-3 00 F EE3 V02", CT_PULSE1, TONE, 1},
+    {"length counter", "", "A-3 00 F E06 V02", CT_PULSE1, TONE, 1},
+    {"linear counter", "", "A-4 00 . SF0", CT_TRIANGLE, TONE, 1.46},
+    {"sweep", "", "A-3 00 F I76 V02", CT_PULSE1, TONE, 1},
 };
 
 typedef struct {
@@ -143,11 +145,19 @@ static void compare(void **state) {
         expect_near("level", rms(r->ours + at, LEVEL_SAMPLES) / our_unit, theirs, 0.05 + 0.12 * theirs);
     }
     spectrum ours = analyse(r->ours + SKIPPED), theirs = analyse(r->theirs + SKIPPED);
-    if (s->pitched)
+    if (s->character == TONE)
         expect_near("pitch", ours.strongest_hz, theirs.strongest_hz, 6);
-    // The two start the noise's register differently, so they play different stretches of it.
+    // The two start the noise's register differently. In the short mode they then play different loops of 93
+    // steps, which have only their fundamental in common.
+    if (s->character == BUZZ) {
+        double fundamental_hz = ct_nes_clock_hz(CT_NTSC) / (64.0 * 93);
+        expect_near("a harmonic", remainder(ours.strongest_hz, fundamental_hz),
+                    remainder(theirs.strongest_hz, fundamental_hz), 6);
+        return;
+    }
     for (int band = 0; band < BANDS; band++)
-        expect_near("an octave's share", ours.bands[band], theirs.bands[band], s->pitched ? 0.02 : 0.1);
+        expect_near("an octave's share", ours.bands[band], theirs.bands[band],
+                    s->character == TONE ? 0.02 : 0.06);
 }
 
 int main(void) {

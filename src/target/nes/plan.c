@@ -78,7 +78,9 @@ bool ct_nes_image_plan(ct_nes_image *image, const ct_soundtrack *soundtrack, int
     g_autoptr(GArray) spans = g_array_new(false, false, sizeof(ct_span));
     for (int number = 0; number < (int)soundtrack->songs->len; number++)
         g_array_append_vals(
-            spans, &(ct_span){number, 0, ct_nes_streamed_frames(&image->songs[number].song->timeline)}, 1);
+            spans,
+            &(ct_span){number, 0, ct_nes_streamed_frames(&ct_soundtrack_song(soundtrack, number)->timeline)},
+            1);
 
     ct_lay_out_samples(&image->samples, soundtrack->samples, 0);
     int sample_bytes = (int)image->samples.bytes->len, sample_room = CT_NES_VECTORS - CT_DPCM_BASE, bytes = 0;

@@ -65,10 +65,12 @@ static int wrong_voice(run *r, expectation wanted, ct_cell got[CT_NES_VOICES]) {
     bool restarted[CT_NES_TONES];
     for (int voice = 0; voice < CT_NES_TONES; voice++)
         restarted[voice] = ct_apu_listener_wrote(&r->apu, CT_APU_BASE + 4 * voice + 3);
-    // A timeline does not hold the linear counter, which may run out in a later pass of a short loop.
+    // A timeline does not hold the linear counter, which can stand differently after the loop's jump.
     const ct_cell *triangle = &wanted.cells[CT_TRIANGLE];
-    if (wanted.repeats && triangle->flags & CT_SHAPED)
+    if (wanted.repeats && triangle->flags & CT_SHAPED) {
         r->apu.linear_counter = INT8_MAX;
+        r->apu.linear_reload = false;
+    }
     ct_apu_listener_end_frame(&r->apu, got);
     int clocks = clocks_to_hear(wanted.cells, got);
     for (int voice = 0; voice < CT_NES_TONES; voice++) {

@@ -7,7 +7,7 @@ enum { RAM_BUDGET = 128, FIXED_RAM = 88, CPU_STACK = 6, EVENT_LANE_RAM = 6, CALL
 enum { MAX_PERIOD = 0x7FF, DPCM_EVENT_BYTES = 5 };
 
 // More than the driver's code and the tables that are not counted otherwise.
-enum { LOOPED_DRIVER_ROOM = 950, UNROLLED_DRIVER_ROOM = 1900 };
+enum { LOOPED_DRIVER_ROOM = 950, UNROLLED_DRIVER_ROOM = 2000 };
 
 // The costs are those of drivers/nes/driver.s.
 const ct_format ct_nes_format = {
