@@ -1,21 +1,13 @@
 // What a cell does by FamiTracker 0.4.6's rules: effects, then volume, then instrument, then note.
 #include "import/famitracker/channel.h"
 
-// A channel that has named no instrument uses the one selected in the editor: the first.
-static int first_instrument(const ft_module *module) {
-    for (int number = 0; number < FT_MAX_INSTRUMENTS; number++)
-        if (module->instruments[number].chip != FT_UNUSED)
-            return number;
-    return 0;
-}
-
 // Returns the channel's instrument, or NULL if the module has no such 2A03 instrument.
 static const ft_instrument *select_instrument(const ft_player *player, ft_channel *channel,
                                               const ft_cell *cell) {
     if (cell->instrument < FT_NO_INSTRUMENT && cell->note != FT_CUT && cell->note != FT_RELEASE)
         channel->instrument = cell->instrument;
     if (channel->instrument == FT_NO_INSTRUMENT)
-        channel->instrument = first_instrument(player->module);
+        channel->instrument = 0; // the one selected in the editor after loading
     const ft_instrument *instrument = &player->module->instruments[channel->instrument];
     return instrument->chip == FT_2A03 ? instrument : NULL;
 }
