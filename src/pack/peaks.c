@@ -26,8 +26,8 @@ static void list_walks(flattener *f) {
 }
 
 // -1 for a walk that is done when the song is started.
-static int walk_frame(const ct_walk *walk, int delay) {
-    if (!delay)
+static int walk_frame(const ct_part *part, const ct_walk *walk, int delay) {
+    if (!delay || (!walk->since && part->continues))
         return walk->frame;
     return walk->since ? walk->frame - MAX(walk->since - delay, 0) : -1;
 }
@@ -44,7 +44,7 @@ static void add_walks(const flattener *f, int part, const int *delays, const int
         const GArray *walks = f->walks->pdata[part * f->score->lanes + lane];
         for (guint i = 0; i < walks->len; i++) {
             const ct_walk *walk = &g_array_index(walks, ct_walk, i);
-            int frame = walk_frame(walk, delays[lane]);
+            int frame = walk_frame(&f->score->parts[part], walk, delays[lane]);
             f->cycles[walk->frame] += delays[lane] ? f->format->start_cycles : 0;
             if (frame >= 0) {
                 f->cycles[frame] += walk->cycles + (delays[lane] ? f->format->delay_cycles : 0);
@@ -120,7 +120,7 @@ static int mark_notes(const flattener *f, int part) {
         const GArray *walks = f->walks->pdata[stream];
         for (guint i = 0; i < walks->len; i++) {
             const ct_walk *walk = &g_array_index(walks, ct_walk, i);
-            int frame = walk_frame(walk, f->program->delays[lane]);
+            int frame = walk_frame(&f->score->parts[part], walk, f->program->delays[lane]);
             if (frame >= 0 && walk->call_cycles && f->cycles[frame] > aim) {
                 f->cycles[frame] -= walk->call_cycles;
                 marked += ct_stream_forbid_calls(&g_array_index(f->program->notes.streams, ct_stream, stream),

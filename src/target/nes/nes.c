@@ -28,14 +28,16 @@ static bool assemble_within(ct_nes_image *image, ct_costs *costs, int budget, ct
     for (guint song = 0; song < image->soundtrack->songs->len; song++)
         g_ptr_array_add(measured, g_new(int, ct_timeline_frames(&image->songs[song].song->timeline) + 1));
     int *const *cycles = (int *const *)measured->pdata;
-    for (int attempt = 1;; attempt++) {
+    for (int attempt = 1, last_peak = 0;; attempt++) {
         ct_progress_report(progress, "verifying", attempt - 1, ATTEMPTS);
         if (!ct_nes_image_link(image, diags) ||
             !ct_nes_verify(&image->program, image->soundtrack, costs, cycles, diags))
             return false;
-        if (attempt == ATTEMPTS || worst_peak(costs) <= budget ||
+        int peak = worst_peak(costs);
+        if (attempt == ATTEMPTS || peak <= budget || peak == last_peak ||
             !flatten_peaks(image, cycles, budget - attempt * MARGIN_CYCLES))
             return true;
+        last_peak = peak;
     }
 }
 
