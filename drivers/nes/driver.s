@@ -149,10 +149,10 @@ ct_stack_left:  .res CT_STACK_FRAMES
 :
 .endmacro
 
-; Leaves for `other` if the code in A is `limit` or more, and otherwise goes on with carry clear.
+; Leaves for `other` if the code in Y is `limit` or more, and otherwise goes on with carry clear.
 .macro unless_below limit, other
     .if limit < CT_CODES
-        cmp #limit              ; 2
+        cpy #limit              ; 2
         bcs other               ; 2, or 3
     .else
         clc
@@ -658,31 +658,38 @@ ct_read_on:
 ct_read_here:
         lda (ct_stream,x)       ; 6
         tay                     ; 2
-        cmp #CT_CODE_LEVEL      ; 2
+        cmp #CT_CODE_DURATION   ; 2
         bcs @prepare            ; 2, or 3
         rts                     ; 6
-@prepare:
-.if CT_CODE_DURATION > CT_CODE_LEVEL
-        unless_below CT_CODE_DURATION, @not_level
-        lda ct_levels_lo-CT_CODE_LEVEL,y
-        sta ct_level_next,x
-        lda ct_levels_hi-CT_CODE_LEVEL,y
-        sta ct_level_next+1,x
-        bcc ct_read_on
-@not_level:
-.endif
-.if CT_CODE_PITCH > CT_CODE_DURATION
-        unless_below CT_CODE_PITCH, @not_duration
+@prepare:                       ; A keeps the code as far as the calls
+        ; A code for a pair lies in the ranges of both its halves.
+.if CT_CODE_LEVEL > CT_CODE_DURATION
+        unless_below CT_CODE_LEVEL, @not_duration
         lda ct_durations-CT_CODE_DURATION,y
         sta ct_duration,x
+    .if CT_CODE_LEVEL > CT_CODE_TIMED_LEVEL
+        cpy #CT_CODE_TIMED_LEVEL
+    .endif
         bcc ct_read_on
 @not_duration:
 .endif
-.if CT_CODE_NEAR_CALL > CT_CODE_PITCH
+.if CT_CODE_PITCH > CT_CODE_TIMED_LEVEL
+        unless_below CT_CODE_PITCH, @not_level
+        lda ct_levels_lo-CT_CODE_TIMED_LEVEL,y
+        sta ct_level_next,x
+        lda ct_levels_hi-CT_CODE_TIMED_LEVEL,y
+        sta ct_level_next+1,x
+    .if CT_CODE_PITCH > CT_CODE_INSTRUMENT
+        cpy #CT_CODE_INSTRUMENT
+    .endif
+        bcc ct_read_on
+@not_level:
+.endif
+.if CT_CODE_NEAR_CALL > CT_CODE_INSTRUMENT
         unless_below CT_CODE_NEAR_CALL, @not_pitch
-        lda ct_pitches_lo-CT_CODE_PITCH,y
+        lda ct_pitches_lo-CT_CODE_INSTRUMENT,y
         sta ct_pitch_next,x
-        lda ct_pitches_hi-CT_CODE_PITCH,y
+        lda ct_pitches_hi-CT_CODE_INSTRUMENT,y
         sta ct_pitch_next+1,x
         bcc ct_read_on
 @not_pitch:

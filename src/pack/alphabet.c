@@ -13,8 +13,8 @@ typedef struct {
     int near_calls[CT_MAX_CALL_NOTES + 1]; // by length
 } census;
 
-static const int TABLE_BYTES[CT_CODE_CLASSES] = {
-    [CT_TIMBRE] = 1, [CT_LEVEL] = 2, [CT_DURATION] = 1, [CT_PITCH] = 2};
+static const int TABLE_BYTES[CT_CODE_CLASSES] = {[CT_TIMBRE] = 1, [CT_TIMED_LEVEL] = 3, [CT_INSTRUMENT] = 4,
+                                                 [CT_LEVEL] = 2,  [CT_DURATION] = 1,    [CT_PITCH] = 2};
 static const int WITH_OPERAND[CT_TOKEN_KINDS] = {
     [CT_LEVEL] = CT_ANY_LEVEL, [CT_DURATION] = CT_ANY_DURATION, [CT_PITCH] = CT_ANY_PITCH};
 enum { NECESSARY = G_MAXINT };
@@ -75,7 +75,7 @@ static void count_token(census *c, GHashTable *uses, ct_token token) {
 static void add_candidate(void *key, void *uses, void *candidates) {
     ct_token token = GPOINTER_TO_UINT(key);
     ct_token_kind kind = ct_token_kind_of(token);
-    bool necessary = kind == CT_TIMBRE || !ct_token_value(token);
+    bool necessary = !WITH_OPERAND[kind] || !ct_token_value(token);
     candidate entry = {token, necessary ? NECESSARY : GPOINTER_TO_INT(uses) - TABLE_BYTES[kind]};
     g_array_append_val(candidates, entry);
 }
@@ -142,8 +142,9 @@ static void choose(census *c, bool *chosen, const ct_format *format) {
         chosen[i] = entry.saving == NECESSARY || (entry.saving > 0 && free_codes(c) > 0);
         c->counts[ct_token_kind_of(entry.token)] += chosen[i];
     }
-    for (int kind = CT_LEVEL; kind <= CT_PITCH; kind++)
-        finish_kind(c, chosen, kind, format);
+    for (int kind = 0; kind < CT_TOKEN_KINDS; kind++)
+        if (WITH_OPERAND[kind])
+            finish_kind(c, chosen, kind, format);
     while (lengthen_near_calls(c, 0))
         continue;
 }

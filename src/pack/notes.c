@@ -149,6 +149,18 @@ static ct_stream stream_of_notes(const context *x, const ct_score *score, int la
     return w.stream;
 }
 
+static ct_stream make_stream(const context *x, const ct_score *score, int lane) {
+    const ct_part *part = &score->parts[lane / score->lanes];
+    if (score->unused[lane % score->lanes])
+        return start_writer().stream;
+    ct_stream stream = score->kinds[lane % score->lanes] == CT_EVENTS
+                           ? stream_of_events(part, part->steps[lane % score->lanes])
+                           : stream_of_notes(x, score, lane);
+    if (part->loop_start < 0)
+        g_array_append_vals(stream.tokens, &(ct_token){ct_token_make(CT_END, part->ending)}, 1);
+    return stream;
+}
+
 GArray *ct_stream_as_intervals(const ct_stream *stream) {
     GArray *copy = g_array_copy(stream->tokens);
     int last = UNKNOWN;
@@ -230,12 +242,7 @@ void ct_notes_make(ct_notes *notes, const ct_score *score, const ct_format *form
     notes->streams = g_array_new(false, false, sizeof(ct_stream));
     g_array_set_clear_func(notes->streams, ct_stream_clear);
     for (int lane = 0; lane < score->part_count * score->lanes; lane++) {
-        const ct_part *part = &score->parts[lane / score->lanes];
-        ct_stream stream = score->kinds[lane % score->lanes] == CT_EVENTS
-                               ? stream_of_events(part, part->steps[lane % score->lanes])
-                               : stream_of_notes(&x, score, lane);
-        if (part->loop_start < 0)
-            g_array_append_vals(stream.tokens, &(ct_token){ct_token_make(CT_END, part->ending)}, 1);
+        ct_stream stream = make_stream(&x, score, lane);
         g_array_append_val(notes->streams, stream);
     }
     g_free(x.offsets[CT_LEVELS]);

@@ -2,6 +2,8 @@
 // stack is shared out among the lanes, and each stream takes the style of parse that suits it.
 #include "pack/pack.h"
 
+#include "pack/pairs.h"
+
 enum { QUICK_DEPTH = 2, USUAL_NEAR_NOTES = 16, STAGES = 6 };
 
 // A stream's first style is the quick one. Intervals come last, as only a pitched lane can have them.
@@ -44,6 +46,47 @@ static ct_phraser *new_phraser(const ct_program *program) {
         &(ct_phrase_costs){ct_alphabet_token_bytes, codes, MAX(near_notes, USUAL_NEAR_NOTES)});
 }
 
+static void clear_parse(ct_program *program) {
+    ct_phrases_clear(&program->phrases);
+    ct_alphabet_clear(&program->alphabet);
+}
+
+// Of two parses of the same notes, leaves the one that is wanted in `program`.
+static bool keep_one(ct_program *program, ct_program *other, bool wants_other) {
+    clear_parse(wants_other ? program : other);
+    if (wants_other)
+        *program = *other;
+    return wants_other;
+}
+
+// Any program whose codes fit beats one whose codes do not.
+static bool is_better(const ct_program *a, const ct_program *b) {
+    return !a->alphabet.codes == !b->alphabet.codes ? a->bytes < b->bytes : a->alphabet.codes != NULL;
+}
+
+static void fit_codes(ct_program *program, const ct_format *format) {
+    const ct_notes *notes = &program->notes;
+    ct_alphabet_fit(&program->alphabet, &program->phrases, format);
+    program->bytes = program->phrases.bytes + notes->pools[CT_LEVELS].bytes + notes->pools[CT_PITCHES].bytes +
+                     2 * (int)notes->pitch_table->len + ct_alphabet_driver_bytes(&program->alphabet, format);
+}
+
+// Pairs take codes from other tokens, so how many to join is found by trying.
+static void join_pairs(ct_program *program, const ct_format *format) {
+    static const int least_savings[] = {16, 8, 4, 2, 0};
+    ct_program apart = *program;
+    program->phrases = (ct_phrases){0};
+    program->alphabet = (ct_alphabet){0};
+    program->bytes = G_MAXINT;
+    for (size_t i = 0; i < G_N_ELEMENTS(least_savings); i++) {
+        ct_program joined = apart;
+        joined.phrases = ct_join_pairs(&apart.phrases, least_savings[i]);
+        fit_codes(&joined, format);
+        keep_one(program, &joined, is_better(&joined, program));
+    }
+    keep_one(program, &apart, is_better(&apart, program));
+}
+
 // Parses `base`'s notes, pricing tokens by its codes if it has any. The result borrows the notes.
 static ct_program parse(const search *s, const ct_program *base, bool chooses_styles) {
     ct_phraser *phraser = new_phraser(base);
@@ -60,17 +103,8 @@ static ct_program parse(const search *s, const ct_program *base, bool chooses_st
         program.has_intervals[lane] |= STYLES[stream->style].intervals;
     }
     program.phrases = ct_phraser_finish(phraser);
-    ct_alphabet_fit(&program.alphabet, &program.phrases, s->options->format);
-    const ct_notes *notes = &program.notes;
-    program.bytes = program.phrases.bytes + notes->pools[CT_LEVELS].bytes + notes->pools[CT_PITCHES].bytes +
-                    2 * (int)notes->pitch_table->len +
-                    ct_alphabet_driver_bytes(&program.alphabet, s->options->format);
+    fit_codes(&program, s->options->format);
     return program;
-}
-
-static void clear_parse(ct_program *program) {
-    ct_phrases_clear(&program->phrases);
-    ct_alphabet_clear(&program->alphabet);
 }
 
 static void set_depths(ct_program *program, int depth) {
@@ -85,11 +119,9 @@ static ct_program draft(const search *s, const ct_notes_options *options) {
     return parse(s, &bare, false);
 }
 
-// Any program whose codes fit beats one whose codes do not.
 static bool try_draft(const search *s, ct_program *best, const ct_notes_options *options) {
     ct_program other = draft(s, options);
-    bool wins = !other.alphabet.codes == !best->alphabet.codes ? other.bytes < best->bytes
-                                                               : other.alphabet.codes != NULL;
+    bool wins = is_better(&other, best);
     ct_program_clear(wins ? best : &other);
     if (wins)
         *best = other;
@@ -161,16 +193,14 @@ bool ct_pack(ct_program *program, const ct_score *score, const ct_pack_options *
     ct_program drafted = *program;
     *program = parse(&s, &drafted, true);
     clear_parse(&drafted);
+    join_pairs(program, options->format);
     return fits(program, options);
 }
 
 bool ct_program_reparse(ct_program *program, const ct_score *score, const ct_pack_options *options) {
     ct_program other = parse(&(search){score, options}, program, false);
-    bool taken = fits(&other, options);
-    clear_parse(taken ? program : &other);
-    if (taken)
-        *program = other;
-    return taken;
+    join_pairs(&other, options->format);
+    return keep_one(program, &other, fits(&other, options));
 }
 
 void ct_program_clear(ct_program *program) {

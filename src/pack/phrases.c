@@ -53,7 +53,7 @@ ct_phraser *ct_phraser_new(const ct_phrase_costs *costs) {
     ct_phraser *p = g_new(ct_phraser, 1);
     p->costs = *costs;
     p->out = (ct_phrases){g_array_new(false, false, sizeof(ct_item)), g_array_new(false, false, sizeof(int)),
-                          g_array_new(false, false, sizeof(int)), 0};
+                          g_array_new(false, false, sizeof(int)), NULL, 0};
     p->places = g_array_new(false, false, sizeof(place));
     p->sources = g_array_new(false, false, sizeof(source));
     memset(p->heads, -1, sizeof p->heads);
@@ -183,7 +183,7 @@ static void add_places(ct_phraser *p, const ct_stream *stream, bool intervals) {
     place next = {0};
     for (guint i = 0; i < tokens->len; i++) {
         // What follows a token that acts is read when the note is due, where a call could not be moved.
-        bool late = i && !ct_token_waits(next.token) && ct_token_kind_of(next.token) < CT_LEVEL;
+        bool late = i && !ct_token_waits(next.token) && ct_token_kind_of(next.token) < CT_DURATION;
         next.token = g_array_index(tokens, ct_token, i);
         next.no_calls = late || (next.notes_before < (int)stream->no_calls->len &&
                                  stream->no_calls->data[next.notes_before]);
@@ -239,4 +239,5 @@ void ct_phrases_clear(ct_phrases *phrases) {
     g_clear_pointer(&phrases->items, g_array_unref);
     g_clear_pointer(&phrases->starts, g_array_unref);
     g_clear_pointer(&phrases->depths, g_array_unref);
+    g_clear_pointer(&phrases->pairs, g_array_unref);
 }

@@ -16,9 +16,14 @@ typedef struct {
 } ct_item;
 
 typedef struct {
+    ct_token first, second;
+} ct_pair;
+
+typedef struct {
     GArray *items;
     GArray *starts; // of int: each stream's first item
     GArray *depths; // of int: how many calls each stream can be inside at once
+    GArray *pairs;  // of ct_pair; NULL until some have been joined
     int bytes;
 } ct_phrases;
 

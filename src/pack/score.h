@@ -19,9 +19,11 @@ typedef enum {
     CT_TIMBRE,
     CT_ACTION, // value: the target's action in the high byte, and its operand in the low
     // These only prepare the next note, so they may be read in an earlier frame.
-    CT_LEVEL, // value: 1 + the envelope's offset in its pool; 0 lets the running one go on
     CT_DURATION,
-    CT_PITCH, // value: 1 + the envelope's offset in its pool; 0 holds the note's own pitch
+    CT_TIMED_LEVEL, // value: the number of a pair of a duration and a level (pairs.h)
+    CT_LEVEL,       // value: 1 + the envelope's offset in its pool; 0 lets the running one go on
+    CT_INSTRUMENT,  // value: the number of a pair of a level and a pitch
+    CT_PITCH,       // value: 1 + the envelope's offset in its pool; 0 holds the note's own pitch
     CT_TOKEN_KINDS,
 } ct_token_kind;
 
@@ -75,6 +77,7 @@ typedef struct {
     int lanes;
     int delayable_lanes; // the first so many can read their notes ahead
     ct_lane_kind kinds[CT_MAX_LANES];
+    bool unused[CT_MAX_LANES]; // the driver never looks at these
     uint8_t first_timbres[CT_MAX_LANES];
     uint16_t scale[CT_SCALE_NOTES];
     const ct_part *parts;

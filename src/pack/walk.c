@@ -1,5 +1,7 @@
 #include "pack/walk.h"
 
+#include "pack/pairs.h"
+
 typedef struct {
     int item, left;
 } call_frame;
@@ -31,7 +33,7 @@ static void read_note(follower *f, ct_walk *walk) {
     for (f->now.item++;;) {
         const ct_item *item = ct_phrases_item(&f->program->phrases, f->now.item);
         int code_class = ct_alphabet_class(&f->program->alphabet, item);
-        ahead &= code_class >= CT_LEVEL;
+        ahead &= code_class >= CT_DURATION;
         int cycles = ahead ? format->class_cycles[code_class] : 0;
         cycles += item->target >= 0 && enter(f, item) ? format->push_cycles : 0;
         walk->cycles += cycles;
@@ -41,8 +43,8 @@ static void read_note(follower *f, ct_walk *walk) {
         }
         if (ct_token_waits(item->token))
             return;
-        if (ct_token_kind_of(item->token) == CT_DURATION)
-            f->duration = ct_token_value(item->token);
+        if (ct_token_kind_of(item->token) == CT_DURATION || code_class == CT_TIMED_LEVEL)
+            f->duration = ct_token_value(ct_token_part(&f->program->phrases, item->token, CT_DURATION));
         f->now.item++;
     }
 }
@@ -50,8 +52,9 @@ static void read_note(follower *f, ct_walk *walk) {
 GArray *ct_list_walks(const ct_program *program, const ct_format *format, const ct_part *part, int stream) {
     GArray *walks = g_array_new(false, false, sizeof(ct_walk));
     follower f = {program, format, .now.item = g_array_index(program->phrases.starts, int, stream) - 1};
+    bool unused = !g_array_index(program->notes.streams, ct_stream, stream).tokens->len;
     int loop_note = 0;
-    for (int frame = 0; frame < part->frames + (part->loop_start >= 0); frame += f.duration) {
+    for (int frame = 0; !unused && frame < part->frames + (part->loop_start >= 0); frame += f.duration) {
         loop_note = frame == part->loop_start ? (int)walks->len : loop_note;
         ct_walk walk = {
             .note = frame < part->frames ? (int)walks->len : loop_note, .frame = frame, .since = f.duration};

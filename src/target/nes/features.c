@@ -53,21 +53,21 @@ static int token_features(const ct_program *program, int lane, ct_token token) {
     int value = ct_token_value(token);
     switch (ct_token_kind_of(token)) {
     case CT_REST: return 1 << REST;
-    case CT_RELEVEL: return 1 << RELEVEL | 1 << USED;
-    case CT_END: return lane ? 0 : 1 << END | 1 << USED; // the others only read ahead to it
+    case CT_RELEVEL: return 1 << RELEVEL;
+    case CT_END: return lane ? 0 : 1 << END; // the others only read ahead to it
     case CT_TIMBRE:
-    case CT_ACTION: return 1 << ACT | 1 << USED;
+    case CT_ACTION: return 1 << ACT;
     case CT_DURATION: return value <= program->delays[lane] ? 1 << SHORT : 0;
     case CT_LEVEL: return value ? envelope_features(&pools[CT_LEVELS], CT_LEVELS, value - 1) : 1 << LEGATO;
     case CT_PITCH:
         return value ? 1 << PITCH | envelope_features(&pools[CT_PITCHES], CT_PITCHES, value - 1) : 1 << PLAIN;
-    default: return 1 << USED;
+    default: return 0;
     }
 }
 
 static int lane_features(const ct_volume *volume, int lane) {
     const ct_program *program = &volume->program;
-    int features = program->has_intervals[lane] << INTERVAL;
+    int features = !volume->score.unused[lane] << USED | program->has_intervals[lane] << INTERVAL;
     for (guint stream = lane; stream < program->notes.streams->len; stream += volume->score.lanes) {
         const GArray *tokens = g_array_index(program->notes.streams, ct_stream, stream).tokens;
         for (guint i = 0; i < tokens->len; i++)
@@ -93,10 +93,11 @@ static void define_voice_features(GString *out, const ct_volume *volume) {
 
 static void define_codes(GString *out, const ct_alphabet *alphabet) {
     static const char *const names[CT_CODE_CLASSES + 1] = {
-        "CT_CODE_NOTE",      "CT_CODE_INTERVAL",  "CT_CODE_REST",         "CT_CODE_RELEVEL",
-        "CT_CODE_END",       "CT_CODE_TIMBRE",    "CT_CODE_ACTION",       "CT_CODE_LEVEL",
-        "CT_CODE_DURATION",  "CT_CODE_PITCH",     "CT_CODE_NEAR_CALL",    "CT_CODE_FAR_CALL",
-        "CT_CODE_ANY_LEVEL", "CT_CODE_ANY_PITCH", "CT_CODE_ANY_DURATION", "CT_CODES"};
+        "CT_CODE_NOTE",         "CT_CODE_INTERVAL", "CT_CODE_REST",       "CT_CODE_RELEVEL",
+        "CT_CODE_END",          "CT_CODE_TIMBRE",   "CT_CODE_ACTION",     "CT_CODE_DURATION",
+        "CT_CODE_TIMED_LEVEL",  "CT_CODE_LEVEL",    "CT_CODE_INSTRUMENT", "CT_CODE_PITCH",
+        "CT_CODE_NEAR_CALL",    "CT_CODE_FAR_CALL", "CT_CODE_ANY_LEVEL",  "CT_CODE_ANY_PITCH",
+        "CT_CODE_ANY_DURATION", "CT_CODES"};
     for (int code_class = 0; code_class <= CT_CODE_CLASSES; code_class++)
         ct_asm_define(out, names[code_class], alphabet->first[code_class]);
     ct_asm_define(out, "CT_MAX_INTERVAL", CT_MAX_INTERVAL);

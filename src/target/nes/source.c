@@ -1,6 +1,7 @@
 #include "target/nes/source.h"
 
 #include "emulate/nes_machine.h"
+#include "pack/pairs.h"
 #include "target/embedded.h"
 #include "target/nes/encode.h"
 #include "target/nes/features.h"
@@ -28,7 +29,7 @@ static void write_parts(GString *out, const ct_volume *volume) {
         g_string_append_printf(out, "ct_part_%d:\n", part);
         for (int lane = 0; lane < volume->score.lanes; lane++) {
             int item = g_array_index(phrases->starts, int, part * volume->score.lanes + lane);
-            int offset = ct_phrases_item(phrases, item)->offset;
+            int offset = volume->score.unused[lane] ? 0 : ct_phrases_item(phrases, item)->offset;
             g_string_append_printf(out, "        .word ct_streams - 1 + %d\n", offset);
         }
     }
@@ -39,30 +40,43 @@ static void write_parts(GString *out, const ct_volume *volume) {
     }
 }
 
+// Lists the values of `kind` for the codes of the classes from `first` to `last`. A pair's class lies between
+// those of its two kinds, so that both their tables can cover it. Returns the number of values.
+static int list_values(const ct_program *program, ct_token_kind kind, int first, int last,
+                       int values[CT_CODES]) {
+    const ct_alphabet *alphabet = &program->alphabet;
+    int count = 0;
+    for (int code = alphabet->first[first]; code < alphabet->first[last + 1]; code++)
+        values[count++] = ct_token_value(ct_token_part(&program->phrases, alphabet->tokens[code], kind));
+    return count;
+}
+
 // The driver steps onto a pitch envelope's first byte, and is already on a level envelope's.
-static void write_envelope_table(GString *out, const ct_alphabet *alphabet, ct_token_kind kind) {
-    bool level = kind == CT_LEVEL;
+static void write_envelope_table(GString *out, const ct_program *program, ct_aspect aspect) {
+    bool level = aspect == CT_LEVELS;
+    int values[CT_CODES];
+    int count = level ? list_values(program, CT_LEVEL, CT_TIMED_LEVEL, CT_INSTRUMENT, values)
+                      : list_values(program, CT_PITCH, CT_INSTRUMENT, CT_PITCH, values);
     for (int high = 0; high < 2; high++) {
         g_string_append_printf(out, "ct_%s_%s:\n", level ? "levels" : "pitches", high ? "hi" : "lo");
-        for (int code = alphabet->first[kind]; code < alphabet->first[kind + 1]; code++) {
-            int value = ct_token_value(alphabet->tokens[code]);
-            if (value)
+        for (int i = 0; i < count; i++) {
+            if (values[i])
                 g_string_append_printf(out, "        .byte %c(ct_%s_pool%+d)\n", "<>"[high],
-                                       level ? "level" : "pitch", value - (level ? 1 : 2));
+                                       level ? "level" : "pitch", values[i] - (level ? 1 : 2));
             else
                 g_string_append(out, "        .byte 0\n");
         }
     }
 }
 
-static void write_value_table(GString *out, const char *label, const ct_alphabet *alphabet,
+static void write_value_table(GString *out, const char *label, const ct_program *program,
                               ct_token_kind kind) {
-    uint8_t values[CT_CODES];
-    int count = ct_alphabet_count(alphabet, kind);
+    int values[CT_CODES],
+        count = list_values(program, kind, kind, kind == CT_DURATION ? CT_TIMED_LEVEL : kind, values);
+    uint8_t bytes[CT_CODES];
     for (int i = 0; i < count; i++)
-        values[i] = ct_token_value(alphabet->tokens[alphabet->first[kind] + i])
-                    << (kind == CT_TIMBRE ? 4 : 0);
-    ct_asm_bytes(out, label, values, count);
+        bytes[i] = values[i] << (kind == CT_TIMBRE ? 4 : 0);
+    ct_asm_bytes(out, label, bytes, count);
 }
 
 static void write_periods(GString *out, const GArray *table) {
@@ -115,10 +129,10 @@ char *ct_nes_volume_source(const ct_volume *volume, const ct_sample_place *sampl
     g_string_append(out, "\n.segment \"RODATA\"\n");
     write_parts(out, volume);
     write_periods(out, program->notes.pitch_table);
-    write_value_table(out, "ct_timbres", &program->alphabet, CT_TIMBRE);
-    write_value_table(out, "ct_durations", &program->alphabet, CT_DURATION);
-    write_envelope_table(out, &program->alphabet, CT_LEVEL);
-    write_envelope_table(out, &program->alphabet, CT_PITCH);
+    write_value_table(out, "ct_timbres", program, CT_TIMBRE);
+    write_value_table(out, "ct_durations", program, CT_DURATION);
+    write_envelope_table(out, program, CT_LEVELS);
+    write_envelope_table(out, program, CT_PITCHES);
     write_dpcm(out, volume, samples);
     write_and_free(out, "ct_level_pool", ct_nes_encode_pool(&program->notes.pools[CT_LEVELS], CT_LEVELS));
     write_and_free(out, "ct_pitch_pool", ct_nes_encode_pool(&program->notes.pools[CT_PITCHES], CT_PITCHES));

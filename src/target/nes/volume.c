@@ -19,12 +19,16 @@ const ct_format ct_nes_format = {
     .loop_bytes = 32,
     .class_bytes = {[CT_INTERVAL] = 14,
                     [CT_TIMBRE] = 23,
+                    [CT_TIMED_LEVEL] = 2,
+                    [CT_INSTRUMENT] = 2,
                     [CT_NEAR_CALL] = 10,
                     [CT_ANY_LEVEL] = 20,
                     [CT_ANY_PITCH] = 20,
                     [CT_ANY_DURATION] = 9},
-    .class_cycles = {[CT_LEVEL] = 45,
-                     [CT_DURATION] = 42,
+    .class_cycles = {[CT_LEVEL] = 52,
+                     [CT_TIMED_LEVEL] = 64,
+                     [CT_INSTRUMENT] = 73,
+                     [CT_DURATION] = 39,
                      [CT_PITCH] = 55,
                      [CT_NEAR_CALL] = 104,
                      [CT_FAR_CALL] = 120,
@@ -154,11 +158,25 @@ int ct_volume_bytes(const ct_volume *volume) {
            volume->score.part_count * header_bytes + (int)volume->dpcm_events->len * DPCM_EVENT_BYTES;
 }
 
+// The first lane is also needed to end a part.
+static bool is_unused(const ct_score *score, int lane) {
+    for (const ct_part *part = score->parts; part < score->parts + score->part_count; part++) {
+        if (!lane && part->loop_start < 0)
+            return false;
+        for (const ct_step *step = part->steps[lane]; step < part->steps[lane] + part->frames; step++)
+            if (!(step->flags & CT_STEP_SILENT) || step->action_count || part->continues)
+                return false;
+    }
+    return true;
+}
+
 bool ct_volume_pack(ct_volume *volume, ct_goal goal, int room, ct_progress progress) {
     int event_lanes = volume->score.lanes - CT_NES_TONES;
     int spare_ram = RAM_BUDGET - FIXED_RAM - CPU_STACK - (volume->score.part_count > 1) -
                     event_lanes * EVENT_LANE_RAM - volume->uses_clocks - volume->uses_dpcm;
     volume->unrolled = goal != CT_FOR_SIZE;
+    for (int lane = 0; lane < CT_NES_TONES; lane++)
+        volume->score.unused[lane] = volume->unrolled && is_unused(&volume->score, lane);
     volume->options = (ct_pack_options){&ct_nes_format, goal, spare_ram / CALL_FRAME_RAM,
                                         room - ct_volume_bytes(volume), progress};
     return ct_pack(&volume->program, &volume->score, &volume->options);
