@@ -6,7 +6,7 @@ enum { MAX_DELAY = 3, MAX_ROUNDS = 24 };
 
 // What delays are chosen by, in bytes: a phrase spelt out, a cycle more in every frame, a lane's extra code,
 // and a cycle of peak that nothing can remove.
-enum { SPELLING_PRICE = 6, MEAN_CYCLE_PRICE = 12, DELAY_PRICE = 20, PEAK_CYCLE_PRICE = 20 };
+enum { SPELLING_PRICE = 6, MEAN_CYCLE_PRICE = 12, DELAY_PRICE = 20, PEAK_CYCLE_PRICE = 200 };
 
 typedef struct {
     ct_program *program;
