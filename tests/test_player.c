@@ -44,6 +44,7 @@ static const rule RULES[] = {
     {"old vibrato bends upwards", FT, CT_PULSE1, 4, PITCHES, "VIBRATO 0", "A-2 00 . 484", "1FA 1F8 1F7 1F7"},
     {"Pxx detunes", FT, CT_TRIANGLE, 1, PITCHES, "", "A-2 00 . P83", "1F8"},
     {"Kxx divides the period", DN, CT_PULSE1, 1, PITCHES, "", "A-2 00 . K03", "A9"},
+    {"Dn wraps a period below 0", DN, CT_PULSE1, 1, PITCHES, "", "B-7 00 . PFF K02", "7FF"},
     {"Txy transposes later", DN, CT_PULSE1, 3, PITCHES, "", "A-2 00 . T2C", "1FB 1FB FD"},
     {"an echo repeats a note", DN, CT_PULSE1, 1, PITCHES, "", "A-2 00 | A-3 00 | ^-1", "1FB FD 1FB"},
     {"Axy counts eighths", FT, CT_PULSE1, 4, VOLUMES, "", "C-3 00 8 A04", "7 7 6 6"},

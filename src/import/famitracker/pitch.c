@@ -147,6 +147,7 @@ int ft_output_period(const ft_player *player, const ft_channel *channel) {
     int bend = vibrato_bend(player, &channel->vibrato) + channel->fine_pitch;
     int period = is_linear(player) && !noise ? period_between_notes(player, channel->period + bend)
                                              : channel->period - bend;
-    period = channel->harmonic ? period / channel->harmonic : MAX_PERIOD;
+    // Dn-FamiTracker divides without sign, so a period that is bent below 0 comes out as the lowest note.
+    period = channel->harmonic ? (int)((uint32_t)period / channel->harmonic) : MAX_PERIOD;
     return player->dn && noise ? period : CLAMP(period, 0, MAX_PERIOD);
 }
