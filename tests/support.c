@@ -56,11 +56,15 @@ void import_text(ct_soundtrack *soundtrack, const char *text, ct_engine engine) 
         fail_msg("%s", messages);
 }
 
-void build_for(ct_build *build, const ct_soundtrack *soundtrack, ct_goal goal) {
+void build_with(ct_build *build, const ct_soundtrack *soundtrack, const ct_build_options *options) {
     g_auto(ct_diags) diags = {0};
     ct_diags_init(&diags);
-    if (!ct_nes_target.build(build, soundtrack, &(ct_build_options){.goal = goal}, &diags))
+    if (!ct_nes_target.build(build, soundtrack, options, &diags))
         fail_msg("%s", messages_of(&diags));
+}
+
+void build_for(ct_build *build, const ct_soundtrack *soundtrack, ct_goal goal) {
+    build_with(build, soundtrack, &(ct_build_options){.goal = goal});
 }
 
 void assert_contains(const char *text, const char *wanted) {

@@ -127,6 +127,64 @@ static void stop_is_final_and_a_wrong_number_is_ignored(void **state) {
     power_off(&c);
 }
 
+typedef struct {
+    console *console;
+    int steps_left;
+} interruption;
+
+static void interrupt_with_update(void *context, uint16_t address) {
+    (void)address;
+    interruption *nmi = context;
+    if (--nmi->steps_left)
+        return;
+    ct_cpu6502 *cpu = &nmi->console->machine.cpu, saved = *cpu;
+    call(nmi->console, "ct_update", 0);
+    *cpu = saved;
+}
+
+// Returns false if the routine was over before that many instructions.
+static bool call_interrupted(console *c, const char *routine, int a, int steps) {
+    interruption nmi = {c, steps};
+    c->machine.cpu.watcher = (ct_watcher){interrupt_with_update, &nmi};
+    call(c, routine, a);
+    c->machine.cpu.watcher = (ct_watcher){0};
+    return nmi.steps_left <= 0;
+}
+
+static int driver_state(const console *c) {
+    return c->machine.ram[ct_linked_symbol(&ct_nes_image_volume(c->build.program, 0)->linked, "ct_state")];
+}
+
+// The interrupting update is the one that ends the song, which no call may bring back to life.
+static void an_nmi_may_update_inside_any_call(void **state) {
+    (void)state;
+    static const char *const routines[] = {"ct_pause", "ct_resume", "ct_stop", "ct_play"};
+    g_autofree char *ending = module_text("", 2, CT_PULSE1, "C-3 00 | ... .. . C00");
+    g_autoptr(GString) text = g_string_new(ending);
+    append_track(text, 40, CT_PULSE2, "G-2 00 7");
+    console c;
+    power_on(&c, text->str, CT_BALANCED, 0xFF);
+    int frames = 0;
+    for (call(&c, "ct_play", 0); driver_state(&c); frames++)
+        update(&c);
+    for (size_t i = 0; i < G_N_ELEMENTS(routines); i++) {
+        bool interrupted = true;
+        for (int steps = 1; interrupted; steps++) {
+            call(&c, "ct_play", 0);
+            expect_song(&c, 0, 0, frames - 1);
+            interrupted = call_interrupted(&c, routines[i], 1, steps);
+            call(&c, "ct_resume", 0);
+            if (g_str_equal(routines[i], "ct_play")) {
+                expect_song(&c, 1, 1, 4);
+            } else {
+                expect_silence(&c, 1);
+                assert_int_equal(driver_state(&c), 0);
+            }
+        }
+    }
+    power_off(&c);
+}
+
 // docs/nes-driver.md publishes these. A branch across a page may add a cycle.
 static void idle_frames_take_the_published_cycles(void **state) {
     (void)state;
@@ -145,6 +203,7 @@ int main(void) {
         cmocka_unit_test(any_ram_and_any_last_song_start_clean),
         cmocka_unit_test(pause_holds_and_resume_goes_on_in_mid_note),
         cmocka_unit_test(stop_is_final_and_a_wrong_number_is_ignored),
+        cmocka_unit_test(an_nmi_may_update_inside_any_call),
         cmocka_unit_test(idle_frames_take_the_published_cycles),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

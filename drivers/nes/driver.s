@@ -42,7 +42,7 @@ EVENT_LANES     = CT_USE_DPCM + CT_USE_CLOCKS
 NOT_READ        = $FF           ; in ct_next_code; no note has this code
 
 STATE_PAUSED    = $40           ; 0 is stopped
-STATE_PLAYING   = $C0
+STATE_PLAYING   = $80
 
 ; Level envelope bytes: a run's frames in the high nibble (0 holds) and its volume in the low, then:
 LEVEL_TIMBRE    = $D0           ; + the high nibble of the register
@@ -57,7 +57,7 @@ PITCH_LEAP      = $DE           ; then 128 + change
 PITCH_RAW       = $DF           ; then the period
 PITCH_LOOP      = $E0           ; from here up, a signed distance
 
-.segment "ZEROPAGE"
+.segment CT_ZERO_PAGE_SEGMENT : zeropage
 ct_state:       .res 1
 ; Each block has four bytes for every tone voice, and the last three have two for every lane of events.
 ct_level_at:    .res 2          ; the envelope byte last read
@@ -83,7 +83,7 @@ ct_clocks:      .res 1
 ct_next_code:   .res 4 + CT_USE_DPCM ; by voice: the note that has been read ahead, or NOT_READ
 .endif
 
-.segment "BSS"
+.segment CT_RAM_SEGMENT
 ct_stack_lo:    .res CT_STACK_FRAMES
 ct_stack_hi:    .res CT_STACK_FRAMES
 ct_stack_left:  .res CT_STACK_FRAMES
@@ -505,7 +505,7 @@ done            = name::done
     .endif
 .endmacro
 
-.segment "CODE"
+.segment CT_CODE_SEGMENT
 
 ; ct_update: play one frame. Does nothing while stopped or paused.   Clobbers: A, X, Y.
 ct_update:
@@ -842,6 +842,7 @@ ct_end:
 .endif
 
 ; ct_init: prepare the chip and the driver, whatever RAM holds. Call it once, before any other routine.
+; In: A, the console's region, which a driver for one region does not need.
 ; ct_stop: end the song.   Both clobber A and X.
 ct_init:
 ct_stop:
@@ -868,10 +869,10 @@ ct_stop:
 
 ; ct_pause: silence the song and hold its place. A sample that is playing is cut.   Clobbers: A.
 ct_pause:
-        lda ct_state
-        and #STATE_PAUSED
-        sta ct_state
-        lda #TIMBRE_PLAIN
+        bit ct_state
+        bpl :+
+        lsr ct_state            ; in one instruction, as ct_update may interrupt and end the song
+:       lda #TIMBRE_PLAIN
         sta APU_LEVEL
         sta APU_LEVEL+4
         sta APU_LEVEL+LANE_NOISE
@@ -891,8 +892,8 @@ ct_pause:
 
 ; ct_resume: go on after ct_pause, in the middle of the notes that were held.   Clobbers: A, X.
 ct_resume:
-        lda ct_state
-        beq @done
+        bit ct_state
+        bvc @done
         ldx #LANE_NOISE
 @voice: lda (ct_level_at,x)
         jsr ct_write_volume

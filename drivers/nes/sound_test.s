@@ -520,7 +520,7 @@ queue_status:
         lda peak
         jsr queue_cycles
         point_at states
-        lda ct_state            ; $00, $40 or $C0
+        lda ct_state            ; $00, $40 or $80
         lsr a
         lsr a
         tay
@@ -569,7 +569,6 @@ queue_song:
 STATE_GLYPHS = 16
 states: glyphs " STOPPED        ", 0
         glyphs " PAUSED         ", 0
-        .res STATE_GLYPHS
         glyphs " PLAYING        ", 0
 blank:  .res TEXT_COLUMNS
 

@@ -39,19 +39,30 @@ bool cli_flush_messages(cli_command *command);
 // Prints and frees `text`. Returns the exit status.
 int cli_print_result(char *text);
 
-// files.c
+// input.c
 bool cli_import(cli_command *command, ct_soundtrack *soundtrack, const char *path);
 
-// A file that takes the place of `path` only once it is complete.
-typedef struct {
-    const char *path;
-    char *draft_path;
-    int descriptor;
-} cli_output;
+// outputs.c. Files that take the place of the old ones only once they are all complete.
+enum { CLI_MAX_OUTPUTS = 8 };
 
-bool cli_output_open(cli_output *output, const char *path, ct_diags *diags);
-bool cli_output_write(const cli_output *output, GBytes *bytes, ct_diags *diags);
-bool cli_output_commit(cli_output *output, ct_diags *diags);
-// Deletes the draft, unless it was committed.
-void cli_output_close(cli_output *output);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(cli_output, cli_output_close)
+typedef struct {
+    struct {
+        char *path, *draft_path;
+        int descriptor;
+    } files[CLI_MAX_OUTPUTS];
+    int count;
+    ct_diags *diags;
+} cli_outputs;
+
+// Returns a descriptor to write to, or -1.
+int cli_outputs_open(cli_outputs *outputs, const char *path);
+bool cli_outputs_write(cli_outputs *outputs, const char *path, GBytes *bytes);
+// Leaves out the files that the folder already has. `files` holds ct_file.
+bool cli_outputs_write_folder(cli_outputs *outputs, const char *folder, const GArray *files);
+bool cli_outputs_commit(cli_outputs *outputs);
+// Deletes the drafts that were not committed.
+void cli_outputs_close(cli_outputs *outputs);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(cli_outputs, cli_outputs_close)
+
+// depfile.c. Both lists end with NULL. Returns NULL on failure.
+GBytes *cli_make_rule(char *const *outputs, char *const *inputs, ct_diags *diags);

@@ -243,8 +243,11 @@ bool ct_cpu6502_call(ct_cpu6502 *cpu, uint16_t address, long cycle_limit) {
     cpu->pc = CALLER;
     cpu->cycles += JSR_CYCLES;
     jump_to_subroutine(cpu, address);
-    while (cpu->pc != CALLER)
+    for (uint16_t at = address; at != CALLER; at = cpu->pc) {
         if (!ct_cpu6502_step(cpu) || cpu->cycles > deadline)
             return false;
+        if (cpu->watcher.after_step)
+            cpu->watcher.after_step(cpu->watcher.context, at);
+    }
     return true;
 }

@@ -10,8 +10,15 @@ typedef struct {
     void *context;
 } ct_bus;
 
+// Is told the address of each instruction that a call has just run.
+typedef struct {
+    void (*after_step)(void *context, uint16_t address);
+    void *context;
+} ct_watcher;
+
 typedef struct {
     ct_bus bus;
+    ct_watcher watcher; // optional
     uint16_t pc;
     uint8_t a, x, y, s, p;
     uint8_t lowest_s;

@@ -4,12 +4,25 @@
 #include "model/diag.h"
 #include "pack/pack.h"
 
-typedef enum { CT_OUTPUT_MUSIC_FILE, CT_OUTPUT_ROM, CT_OUTPUT_AUDIO } ct_output_kind;
+// Every file of a game folder says this near its start.
+#define CT_MARK "Made by cartune"
+
+typedef enum { CT_OUTPUT_MUSIC_FILE, CT_OUTPUT_ROM, CT_OUTPUT_AUDIO, CT_OUTPUT_FOLDER } ct_output_kind;
+
+typedef enum {
+    CT_CODE_SEGMENT,
+    CT_DATA_SEGMENT,
+    CT_ZERO_PAGE_SEGMENT,
+    CT_RAM_SEGMENT,
+    CT_SAMPLE_SEGMENT,
+    CT_SEGMENT_KINDS
+} ct_segment_kind;
 
 typedef struct {
     ct_output_kind output;
     ct_goal goal;
     ct_progress progress;
+    const char *segments[CT_SEGMENT_KINDS]; // for a folder: identifiers, or NULL for the usual names
 } ct_build_options;
 
 // Measured by running the assembled driver through the intro and the loop, and the loop once more.
@@ -24,9 +37,19 @@ typedef struct {
 } ct_costs;
 
 typedef struct {
+    const char *name;
+    GBytes *bytes;
+} ct_file;
+
+static inline void ct_file_clear(void *file) {
+    g_bytes_unref(((ct_file *)file)->bytes);
+}
+
+typedef struct {
     ct_costs costs;
-    GBytes *file;  // the music file or ROM; NULL for audio
-    void *program; // the target's own, for `render`
+    GBytes *file;   // the music file or ROM, if that was asked for
+    GArray *folder; // of ct_file, likewise
+    void *program;  // the target's own, for `render`
 } ct_build;
 
 // Takes mono samples from -1 to 1.

@@ -26,8 +26,10 @@ static char *linker_script(ct_memory_map map) {
                            "    BSS: load = RAM, type = bss, define = yes;\n"
                            "    CODE: load = ROM, type = ro, define = yes;\n"
                            "    RODATA: load = ROM, type = ro, define = yes;\n"
+                           "    SAMPLES: load = ROM, type = ro, start = %d, optional = yes;\n"
                            "}\n",
-                           map.zero_page, map.zero_page, map.ram, map.origin, map.origin);
+                           map.zero_page, map.zero_page, map.ram, map.origin, map.origin,
+                           MAX(map.samples, map.origin));
 }
 
 // labels = ("al " address:hex " ." name "\n")*

@@ -5,9 +5,9 @@
 
 #include <stdint.h>
 
-// Where a program's segments go. CODE comes first, then RODATA.
+// Where a program's segments go. CODE comes first, then RODATA, and then SAMPLES if it has any.
 typedef struct {
-    int origin, zero_page, ram;
+    int origin, zero_page, ram, samples;
 } ct_memory_map;
 
 typedef struct {

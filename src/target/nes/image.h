@@ -18,11 +18,12 @@ typedef struct {
     ct_sample_layout samples;
     bool banked;
     int room;    // for each volume
-    int reserve; // whole pages that a flat image leaves free at $8000, for a sound test
+    int reserve; // whole pages that a flat image leaves free at $8000, for a sound test or a game
 
     // Set by linking.
     ct_nes_program program;
-    int origin; // a flat image's first address in use; `program.rom` starts at $8000 all the same
+    int origin;         // a flat image's first address in use; `program.rom` starts at $8000 all the same
+    int sample_address; // in a flat image
     ct_linked fixed_bank;
 } ct_nes_image;
 

@@ -19,8 +19,8 @@ static void put_linked(GByteArray *rom, size_t offset, const ct_linked *linked) 
 }
 
 static bool link_volume(ct_volume *volume, const ct_sample_place *samples, int origin, ct_diags *diags) {
-    g_autofree char *source = ct_nes_volume_source(volume, samples);
-    ct_memory_map map = {origin, CT_NES_DRIVER_ZERO_PAGE, CT_NES_DRIVER_RAM};
+    g_autofree char *source = ct_nes_volume_source(volume, samples, NULL);
+    ct_memory_map map = {.origin = origin, .zero_page = CT_NES_DRIVER_ZERO_PAGE, .ram = CT_NES_DRIVER_RAM};
     return ct_cc65_link(&volume->linked, source, map, diags);
 }
 
@@ -35,13 +35,13 @@ static bool link_flat(ct_nes_image *image, ct_diags *diags) {
     const GByteArray *samples = image->samples.bytes;
     int bytes = ct_volume_bytes(volume), lowest = CT_NES_ROM_BASE + image->reserve;
     image->origin = samples->len ? MAX(lowest, (CT_DPCM_BASE - bytes) & ~0xFF) : lowest;
-    int sample_address = MAX(CT_DPCM_BASE, round_up(image->origin + bytes, CT_DPCM_ALIGN));
-    ct_sample_place place = {image->soundtrack->samples, &image->samples, .address = sample_address};
+    image->sample_address = MAX(CT_DPCM_BASE, round_up(image->origin + bytes, CT_DPCM_ALIGN));
+    ct_sample_place place = {image->soundtrack->samples, &image->samples, .address = image->sample_address};
     if (!link_volume(volume, &place, image->origin, diags))
         return false;
     put_linked(image->program.rom, image->origin - CT_NES_ROM_BASE, &volume->linked);
     if (samples->len)
-        put_at(image->program.rom, sample_address - CT_NES_ROM_BASE, samples->data, samples->len);
+        put_at(image->program.rom, image->sample_address - CT_NES_ROM_BASE, samples->data, samples->len);
     for (int slot = 0; slot < CT_NES_SLOTS; slot++)
         image->program.banks[slot] = slot;
     image->program.init = ct_linked_symbol(&volume->linked, "ct_play");

@@ -45,7 +45,15 @@ static bool build_nes(ct_build *build, const ct_soundtrack *soundtrack, const ct
                       ct_diags *diags) {
     ct_nes_image *image = g_new0(ct_nes_image, 1);
     *build = (ct_build){.costs.songs = g_array_new(false, false, sizeof(ct_song_costs)), .program = image};
-    int reserve = options->output == CT_OUTPUT_ROM ? ct_nes_rom_reserve(soundtrack) : 0;
+    bool folder = options->output == CT_OUTPUT_FOLDER;
+    int video_hz = ct_region_rate_hz(soundtrack->region);
+    if (folder && soundtrack->rate_hz != video_hz)
+        return ct_error(diags,
+                        "the songs tick at %d Hz and a game calls the driver %d times a second; set the "
+                        "module's engine speed to its default in the tracker",
+                        soundtrack->rate_hz, video_hz);
+    int reserve =
+        options->output == CT_OUTPUT_ROM ? ct_nes_rom_reserve(soundtrack) : folder * CT_NES_FOLDER_RESERVE;
     if (!ct_nes_image_plan(image, soundtrack, reserve, options, diags))
         return false;
     if (!assemble_within(image, &build->costs, PEAK_BUDGETS[options->goal], options->progress, diags))
@@ -53,6 +61,8 @@ static bool build_nes(ct_build *build, const ct_soundtrack *soundtrack, const ct
     ct_nes_image_count_bytes(image, &build->costs);
     if (options->output == CT_OUTPUT_AUDIO)
         return true;
+    if (folder)
+        return ct_nes_make_folder(build, options->segments, diags);
     build->file = reserve ? ct_nes_make_rom(image, diags) : ct_nes_make_nsf(image);
     return build->file;
 }
@@ -62,6 +72,7 @@ static void clear_nes(ct_build *build) {
     g_clear_pointer(&build->program, g_free);
     g_clear_pointer(&build->costs.songs, g_array_unref);
     g_clear_pointer(&build->file, g_bytes_unref);
+    g_clear_pointer(&build->folder, g_array_unref);
 }
 
 const ct_target ct_nes_target = {.name = "nes",

@@ -99,11 +99,11 @@ bool ct_nes_image_plan(ct_nes_image *image, const ct_soundtrack *soundtrack, int
             "the songs use more different DPCM notes than one driver can tell apart; build an .nsf, or "
             "choose songs with --track");
     if (reserve)
-        return ct_error(
-            diags,
-            "the songs need about %d bytes and this ROM has room for %d; build an .nsf, or choose songs "
-            "with --track",
-            bytes, image->room);
+        return ct_error(diags,
+                        "the songs need about %d bytes and a ROM without banks has room for %d; build an "
+                        ".nsf, or choose songs "
+                        "with --track",
+                        bytes, image->room);
 
     image->banked = true;
     image->room = VOLUME_BYTES;

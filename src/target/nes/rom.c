@@ -82,7 +82,8 @@ GBytes *ct_nes_make_rom(const ct_nes_image *image, ct_diags *diags) {
     static const char *const vectors[] = {"nmi", "reset", "irq"};
     g_autofree char *source = shell_source(image);
     g_auto(ct_linked) shell = {0};
-    if (!ct_cc65_link(&shell, source, (ct_memory_map){CT_NES_ROM_BASE, SHELL_ZERO_PAGE, SHELL_RAM}, diags))
+    if (!ct_cc65_link(&shell, source, (ct_memory_map){CT_NES_ROM_BASE, SHELL_ZERO_PAGE, .ram = SHELL_RAM},
+                      diags))
         return NULL;
     if ((int)g_bytes_get_size(shell.bytes) > image->reserve) {
         ct_error(diags, "internal error: the sound test has outgrown its room; please report this");

@@ -72,7 +72,7 @@ static void write_envelope_table(GString *out, const ct_program *program, ct_asp
 static void write_value_table(GString *out, const char *label, const ct_program *program,
                               ct_token_kind kind) {
     int values[CT_CODES],
-        count = list_values(program, kind, kind, kind == CT_DURATION ? CT_TIMED_LEVEL : kind, values);
+        count = list_values(program, kind, kind, kind == CT_DURATION ? CT_TIMED_LEVEL : (int)kind, values);
     uint8_t bytes[CT_CODES];
     for (int i = 0; i < count; i++)
         bytes[i] = values[i] << (kind == CT_TIMBRE ? 4 : 0);
@@ -91,25 +91,25 @@ static void write_periods(GString *out, const GArray *table) {
 }
 
 static void write_dpcm(GString *out, const ct_volume *volume, const ct_sample_place *place) {
-    uint8_t loads[CT_CODES], rates[CT_CODES], starts[CT_CODES], lengths[CT_CODES], banks[CT_CODES];
+    uint8_t loads[CT_CODES], rates[CT_CODES], lengths[CT_CODES], banks[CT_CODES];
     int playing = ct_volume_count_events(volume, CT_RESTART);
+    g_autoptr(GString) starts = g_string_new("ct_dpcm_starts:\n");
     for (int i = 0; i < (int)volume->dpcm_events->len; i++) {
         const ct_cell *event = &g_array_index(volume->dpcm_events, ct_cell, i);
         loads[i] = event->flags & CT_LOAD ? event->level : NO_LOAD;
         if (i >= playing)
             continue;
         int offset = place->layout->offsets[event->pitch];
-        int address =
-            place->banked ? CT_NES_SAMPLE_WINDOW + offset % CT_NES_BANK_BYTES : place->address + offset;
         rates[i] = event->unit;
-        starts[i] = (address - CT_DPCM_BASE) / CT_DPCM_ALIGN;
+        g_string_append_printf(starts, "        .byte <((ct_samples + %d) / %d)\n",
+                               place->banked ? offset % CT_NES_BANK_BYTES : offset, CT_DPCM_ALIGN);
         lengths[i] = g_bytes_get_size(place->samples->pdata[event->pitch]) / 16;
         banks[i] = place->first_bank + offset / CT_NES_BANK_BYTES;
     }
     ct_asm_bytes(out, "ct_dpcm_loads", loads,
                  ct_volume_count_events(volume, CT_LOAD) ? volume->dpcm_events->len : 0);
     ct_asm_bytes(out, "ct_dpcm_rates", rates, playing);
-    ct_asm_bytes(out, "ct_dpcm_starts", starts, playing);
+    g_string_append(out, starts->str);
     ct_asm_bytes(out, "ct_dpcm_lengths", lengths, playing);
     ct_asm_bytes(out, "ct_dpcm_banks", banks, place->banked ? playing : 0);
 }
@@ -119,14 +119,37 @@ static void write_and_free(GString *out, const char *label, GByteArray *bytes) {
     g_byte_array_unref(bytes);
 }
 
-char *ct_nes_volume_source(const ct_volume *volume, const ct_sample_place *samples) {
+static void write_samples(GString *out, const ct_sample_place *place) {
+    const GByteArray *bytes = place->layout->bytes;
+    if (!place->linked || !bytes->len) {
+        ct_asm_define(out, "ct_samples", place->banked ? CT_NES_SAMPLE_WINDOW : place->address);
+        return;
+    }
+    g_string_append(out, "\n.segment CT_SAMPLE_SEGMENT\n"
+                         ".assert ct_samples >= $C000 && ct_samples .mod 64 = 0, lderror, "
+                         "\"cartune's samples must start on a multiple of 64 from $C000 up; "
+                         "give their segment such a start\"\n");
+    ct_asm_bytes(out, "ct_samples", bytes->data, bytes->len);
+}
+
+const char *ct_nes_segment(const char *const *segments, ct_segment_kind kind) {
+    static const char *const usual[CT_SEGMENT_KINDS] = {"CODE", "RODATA", "ZEROPAGE", "BSS", "SAMPLES"};
+    return segments && segments[kind] ? segments[kind] : usual[kind];
+}
+
+char *ct_nes_volume_source(const ct_volume *volume, const ct_sample_place *samples,
+                           const char *const *segments) {
+    static const char *const kinds[CT_SEGMENT_KINDS] = {"CODE", "DATA", "ZERO_PAGE", "RAM", "SAMPLE"};
     const ct_program *program = &volume->program;
     GString *out = g_string_new(NULL);
+    for (int kind = 0; kind < CT_SEGMENT_KINDS; kind++)
+        g_string_append_printf(out, ".define CT_%s_SEGMENT \"%s\"\n", kinds[kind],
+                               ct_nes_segment(segments, kind));
     ct_nes_define_features(out, volume, samples->banked);
     if (samples->banked)
         define_banks(out);
     g_string_append(out, ct_embedded_file("nes/driver.s"));
-    g_string_append(out, "\n.segment \"RODATA\"\n");
+    g_string_append(out, "\n.segment CT_DATA_SEGMENT\n");
     write_parts(out, volume);
     write_periods(out, program->notes.pitch_table);
     write_value_table(out, "ct_timbres", program, CT_TIMBRE);
@@ -137,5 +160,6 @@ char *ct_nes_volume_source(const ct_volume *volume, const ct_sample_place *sampl
     write_and_free(out, "ct_level_pool", ct_nes_encode_pool(&program->notes.pools[CT_LEVELS], CT_LEVELS));
     write_and_free(out, "ct_pitch_pool", ct_nes_encode_pool(&program->notes.pools[CT_PITCHES], CT_PITCHES));
     write_and_free(out, "ct_streams", ct_nes_encode_streams(program));
+    write_samples(out, samples);
     return g_string_free(out, false);
 }

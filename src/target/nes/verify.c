@@ -1,6 +1,7 @@
 #include "target/nes/verify.h"
 
 #include "emulate/apu_listener.h"
+#include "target/nes/crossings.h"
 #include "target/nes/lower.h"
 #include "target/nes/samples.h"
 
@@ -12,8 +13,13 @@ typedef struct {
     const ct_song *song;
     ct_nes_machine machine;
     ct_apu_listener apu;
+    ct_crossings crossings;
     bool enabled_irq;
 } run;
+
+static int at_worst(run *r, int cycles) {
+    return cycles >= 0 && r->crossings.machine ? cycles + ct_crossings_take(&r->crossings) : cycles;
+}
 
 static void on_sound(void *context, int address, uint8_t value) {
     run *r = context;
@@ -130,7 +136,7 @@ static bool start_song(run *r, int number, ct_song_costs *costs, ct_diags *diags
     ct_apu_listener_write(&r->apu, 0x4015, 0);
     r->machine.on_sound = on_sound;
     r->machine.context = r;
-    costs->start_cycles = ct_nes_machine_call(&r->machine, r->machine.program->init, number);
+    costs->start_cycles = at_worst(r, ct_nes_machine_call(&r->machine, r->machine.program->init, number));
     ct_apu_listener_end_frame(&r->apu, heard);
     return costs->start_cycles >= 0 || fail(r, 0, "the driver crashes when it starts the song", diags);
 }
@@ -140,7 +146,8 @@ static bool play_song(run *r, ct_song_costs *costs, int *cycles, ct_diags *diags
     int frames = ct_timeline_frames(timeline), loop_frames = ct_timeline_loop_frames(timeline);
     int counted = frames + loop_frames;
     int64_t total = 0;
-    memset(cycles, 0, (frames + 1) * sizeof *cycles);
+    if (cycles)
+        memset(cycles, 0, (frames + 1) * sizeof *cycles);
     for (int elapsed = 0; elapsed < counted + FRAMES_AFTER_END; elapsed++) {
         int frame = ct_timeline_frame_at(timeline, elapsed);
         r->apu.dpcm_used |= ct_timeline_cell(timeline, frame, CT_DPCM)->flags != 0;
@@ -150,29 +157,44 @@ static bool play_song(run *r, ct_song_costs *costs, int *cycles, ct_diags *diags
         if (!check_frame(r, elapsed, diags))
             return false;
         total += elapsed < counted ? taken : 0;
+        taken = at_worst(r, taken);
         if (taken > costs->peak_cycles) {
             costs->peak_cycles = taken;
             costs->peak_frame = frame;
         }
         int slot = elapsed >= frames && timeline->loops && frame == timeline->loop_start ? frames : frame;
-        cycles[slot] = MAX(cycles[slot], taken);
+        if (cycles)
+            cycles[slot] = MAX(cycles[slot], taken);
     }
     costs->mean_cycles = (int)((total + counted / 2) / MAX(counted, 1));
     return true;
 }
 
-bool ct_nes_verify(const ct_nes_program *program, const ct_soundtrack *soundtrack, ct_costs *costs,
-                   int *const *cycles, ct_diags *diags) {
+static bool verify(const ct_nes_program *program, const ct_soundtrack *soundtrack, ct_costs *costs,
+                   int *const *cycles, bool movable, ct_diags *diags) {
     g_array_set_size(costs->songs, 0);
     costs->stack_bytes = 0;
     for (int number = 0; number < (int)soundtrack->songs->len; number++) {
         run r = {.soundtrack = soundtrack, .song = ct_soundtrack_song(soundtrack, number)};
         ct_song_costs song = {0};
         ct_nes_machine_init(&r.machine, program, number);
-        if (!start_song(&r, number, &song, diags) || !play_song(&r, &song, cycles[number], diags))
+        if (movable)
+            ct_crossings_watch(&r.crossings, &r.machine);
+        if (!start_song(&r, number, &song, diags) ||
+            !play_song(&r, &song, cycles ? cycles[number] : NULL, diags))
             return false;
         g_array_append_val(costs->songs, song);
         costs->stack_bytes = MAX(costs->stack_bytes, 0xFF - r.machine.cpu.lowest_s);
     }
     return true;
+}
+
+bool ct_nes_verify(const ct_nes_program *program, const ct_soundtrack *soundtrack, ct_costs *costs,
+                   int *const *cycles, ct_diags *diags) {
+    return verify(program, soundtrack, costs, cycles, false, diags);
+}
+
+bool ct_nes_verify_movable(const ct_nes_program *program, const ct_soundtrack *soundtrack, ct_costs *costs,
+                           ct_diags *diags) {
+    return verify(program, soundtrack, costs, NULL, true, diags);
 }

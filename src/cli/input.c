@@ -1,0 +1,25 @@
+#include "cli/cli.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+// Reads one byte past the limit at most, so that an endless input is refused like a large one.
+static GBytes *read_input(FILE *file) {
+    GByteArray *content = g_byte_array_new();
+    uint8_t block[1 << 16];
+    for (size_t size = 0; content->len <= CT_MAX_INPUT_BYTES && (size = fread(block, 1, sizeof block, file));)
+        g_byte_array_append(content, block, size);
+    return g_byte_array_free_to_bytes(content);
+}
+
+bool cli_import(cli_command *command, ct_soundtrack *soundtrack, const char *path) {
+    FILE *file = fopen(path, "rb");
+    g_autoptr(GBytes) content = file ? read_input(file) : NULL;
+    int problem = !file || ferror(file) ? errno : 0;
+    if (file)
+        (void)fclose(file);
+    ct_diags_set_file(&command->diags, path);
+    if (problem)
+        return ct_error(&command->diags, "cannot read it: %s; check the name", g_strerror(problem));
+    return ct_import(soundtrack, path, content, &command->import, &command->diags);
+}

@@ -1,0 +1,105 @@
+#include "cli/cli.h"
+#include "target/target.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <signal.h>
+#include <unistd.h>
+
+static const char *volatile drafts_in_progress[CLI_MAX_OUTPUTS];
+
+static void remove_drafts_and_die(int signal_number) {
+    for (int i = 0; i < CLI_MAX_OUTPUTS; i++)
+        if (drafts_in_progress[i])
+            unlink(drafts_in_progress[i]);
+    (void)signal(signal_number, SIG_DFL);
+    (void)raise(signal_number);
+}
+
+static bool fail_to_write(const cli_outputs *outputs, const char *path) {
+    const char *cause = g_strerror(errno);
+    ct_diags_set_file(outputs->diags, path);
+    return ct_error(outputs->diags, "cannot write it: %s; choose another place", cause);
+}
+
+int cli_outputs_open(cli_outputs *outputs, const char *path) {
+    g_assert(outputs->count < CLI_MAX_OUTPUTS);
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *draft_path = g_build_filename(folder, ".cartune-XXXXXX", NULL);
+    // A folder in the way would only stop the last step, when other files have already been replaced.
+    bool blocked = g_file_test(path, G_FILE_TEST_IS_DIR);
+    errno = EISDIR;
+    int descriptor = blocked ? -1 : g_mkstemp_full(draft_path, O_RDWR | O_CLOEXEC, 0666);
+    if (descriptor < 0) {
+        fail_to_write(outputs, path);
+        return -1;
+    }
+    int number = outputs->count++;
+    outputs->files[number].path = g_strdup(path);
+    outputs->files[number].descriptor = descriptor;
+    drafts_in_progress[number] = outputs->files[number].draft_path = g_steal_pointer(&draft_path);
+    (void)signal(SIGINT, remove_drafts_and_die);
+    (void)signal(SIGTERM, remove_drafts_and_die);
+    return descriptor;
+}
+
+bool cli_outputs_write(cli_outputs *outputs, const char *path, GBytes *bytes) {
+    int descriptor = cli_outputs_open(outputs, path);
+    if (descriptor < 0)
+        return false;
+    size_t size = 0;
+    const uint8_t *next = g_bytes_get_data(bytes, &size);
+    for (ssize_t written = 0; size; next += written, size -= written)
+        if ((written = write(descriptor, next, size)) < 0)
+            return fail_to_write(outputs, path);
+    return true;
+}
+
+static bool write_if_changed(cli_outputs *outputs, const char *path, GBytes *bytes) {
+    g_autofree char *old = NULL;
+    size_t size = 0;
+    if (!g_file_get_contents(path, &old, &size, NULL))
+        return cli_outputs_write(outputs, path, bytes);
+    if (size && !strstr(old, CT_MARK)) {
+        ct_diags_set_file(outputs->diags, path);
+        return ct_error(outputs->diags,
+                        "cartune did not make this file and will not replace it; move it, or choose a folder "
+                        "of its own for the sound");
+    }
+    g_autoptr(GBytes) old_bytes = g_bytes_new_static(old, size);
+    return g_bytes_equal(old_bytes, bytes) || cli_outputs_write(outputs, path, bytes);
+}
+
+bool cli_outputs_write_folder(cli_outputs *outputs, const char *folder, const GArray *files) {
+    if (g_mkdir_with_parents(folder, 0777) != 0)
+        return fail_to_write(outputs, folder);
+    for (guint i = 0; i < files->len; i++) {
+        const ct_file *file = &g_array_index(files, ct_file, i);
+        g_autofree char *path = g_build_filename(folder, file->name, NULL);
+        if (!write_if_changed(outputs, path, file->bytes))
+            return false;
+    }
+    return true;
+}
+
+bool cli_outputs_commit(cli_outputs *outputs) {
+    for (int i = 0; i < outputs->count; i++)
+        if (fsync(outputs->files[i].descriptor) != 0)
+            return fail_to_write(outputs, outputs->files[i].path);
+    for (int i = 0; i < outputs->count; i++)
+        if (g_rename(outputs->files[i].draft_path, outputs->files[i].path) != 0)
+            return fail_to_write(outputs, outputs->files[i].path);
+    return true;
+}
+
+void cli_outputs_close(cli_outputs *outputs) {
+    for (int i = 0; i < outputs->count; i++) {
+        close(outputs->files[i].descriptor);
+        g_unlink(outputs->files[i].draft_path);
+        drafts_in_progress[i] = NULL;
+        g_free(outputs->files[i].draft_path);
+        g_free(outputs->files[i].path);
+    }
+    outputs->count = 0;
+}

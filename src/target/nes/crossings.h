@@ -1,0 +1,18 @@
+// A game's linker may put the driver's code, its data and its RAM anywhere, and a page boundary in the wrong
+// place costs cycles. This watches one call, and counts what each of the 256 positions in a page would add.
+#pragma once
+
+#include "emulate/nes_machine.h"
+
+enum { CT_MOVED_CODE, CT_MOVED_DATA, CT_MOVED_RAM, CT_MOVABLE_PARTS };
+
+typedef struct {
+    ct_nes_machine *machine;
+    int extra[CT_MOVABLE_PARTS][256]; // cycles, by how many bytes the part has moved
+    int paid;                         // of those, in the call that was watched
+} ct_crossings;
+
+void ct_crossings_watch(ct_crossings *crossings, ct_nes_machine *machine);
+
+// Returns the most that the last call could have taken on top of what it did, and starts a new count.
+int ct_crossings_take(ct_crossings *crossings);
