@@ -1,5 +1,6 @@
 #!/usr/bin/python3
-"""What the judge's own commands leave open: the uncertain tracks build, and ROMs play in MAME as NSFs do."""
+"""What the judge's own commands leave open: the uncertain tracks and the effect banks build, and in MAME the ROMs play as
+NSFs do and the example game obeys its buttons."""
 
 import csv
 import subprocess
@@ -7,11 +8,14 @@ import sys
 import tempfile
 from collections.abc import Callable
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 
 CARTUNE, SHARED = Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve()
 CORPUS = SHARED / "corpus/nes"
 EXAMPLE = Path(__file__).resolve().parent.parent / "examples/lantern-run.txt"
+GAME = EXAMPLE.parent / "nes-game"
+EFFECTS = ("--sfx", str(GAME / "effects.txt"))
 SCRATCH = tempfile.TemporaryDirectory()
 
 Frame = list[str]  # one call's register writes, as AAAA=VV
@@ -27,23 +31,23 @@ def build(module: Path, suffix: str, *flags: str) -> Path:
     return output
 
 
-def nsf_frames(module: Path, song: int, count: int, pal: bool = False) -> list[Frame]:
+def nsf_frames(module: Path, song: int, count: int, pal: bool = False, flags: tuple[str, ...] = ()) -> list[Frame]:
     """The calls that write anything, INIT first, on the judge's 6502."""
     tracer = Path(SCRATCH.name, "nsf_trace")
     if not tracer.exists():
         run("cc", "-O2", "-o", tracer, SHARED / "judge/nsf_trace.c", "-lz")
-    lines = run(tracer, build(module, ".nsf"), str(song), str(count), *["pal"] * pal).splitlines()[:-1]
+    lines = run(tracer, build(module, ".nsf", *flags), str(song), str(count), *["pal"] * pal).splitlines()[:-1]
     return [writes for line in lines if (writes := [word for word in line.split() if word[4:5] == "=" and word[0] == "4"])]
 
 
-def rom_frames(module: Path, seconds: int, *flags: str) -> list[tuple[float, Frame]]:
+def rom_frames(rom: Path, seconds: int, *flags: str) -> list[tuple[float, Frame]]:
     """The bursts of writes in MAME, with their times. The pad's and the sprites' registers are left out."""
     frames: list[tuple[float, Frame]] = []
     last = -1.0
-    for line in run(SHARED / "judge/console_tap.py", build(module, ".nes"), str(seconds), *flags).splitlines():
+    for line in run(SHARED / "judge/console_tap.py", rom, str(seconds), *flags).splitlines():
         time, write = float(line.split()[0]), line.split()[1]
         if write[:4] not in ("4014", "4016"):
-            if time - last > 0.0006:
+            if time - last > 0.003:
                 frames.append((time, []))
             frames[-1][1].append(write)
             last = time
@@ -60,17 +64,57 @@ def expect_start_of(played: list[Frame], song: list[Frame], least: int) -> None:
         assert got == wanted, f"burst {number}: the ROM writes {got} and the NSF {wanted}"
 
 
-def rom_plays_like_nsf(module: Path, pal: bool) -> None:
-    seconds = 30
-    played = between(rom_frames(module, seconds, *["--pal"] * pal), 0.02, seconds - 0.1)
-    song = nsf_frames(module, 1, seconds * 60, pal)
-    in_time = len(nsf_frames(module, 1, (seconds - 1) * (50 if pal else 60), pal))
-    expect_start_of(played, song, in_time)
+def rom_plays_like_nsf(module: Path, pal: bool, *flags: str) -> None:
+    """From the song's first tick. With flags, a sample's address may differ, and a period that nobody hears."""
+    seconds, free = 30, ("4002", "4003", "4012") if flags else ()
+
+    def compared(frames: list[Frame]) -> list[Frame]:
+        return [kept for writes in frames if (kept := [write for write in writes if write[:4] not in free])]
+
+    played = compared(between(rom_frames(build(module, ".nes", *flags), seconds, *["--pal"] * pal), 0.02, seconds - 0.1))
+    song = compared(nsf_frames(module, 1, seconds * 60, pal, flags)[1:])
+    in_time = len(compared(nsf_frames(module, 1, (seconds - 1) * (50 if pal else 60), pal, flags)))
+    assert song[0] in played[:5], f"the ROM does not start with {song[0]}"
+    expect_start_of(played[played.index(song[0]):], song, in_time)
+
+
+def values(frames: list[Frame], register: str) -> list[str]:
+    """What a register is given, without repeats."""
+    written = [write[5:] for writes in frames for write in writes if write[:4] == register]
+    return [value for value, _ in groupby(written)]
+
+
+def expect_effect(frames: list[tuple[float, Frame]], time: float, effect: int, register: str) -> None:
+    alone = values(nsf_frames(EXAMPLE, 2 + effect, 12, flags=EFFECTS)[1:], register)
+    played = values(between(frames, time, time + 0.4), register)
+    assert len(alone) > 2 and " ".join(alone) in " ".join(played), f"at {time} s {register} gets {played}, not {alone}"
+
+
+def rom_fires_effects() -> None:
+    frames = rom_frames(build(EXAMPLE, ".nes", *EFFECTS), 4, "--press=1:A", "--press=2:Select")
+    expect_effect(frames, 1, 1, "4006")
+    expect_effect(frames, 2, 2, "4006")
+    triangle = values(nsf_frames(EXAMPLE, 1, 200)[1:], "400A")
+    assert " ".join(triangle) in " ".join(values(between(frames, 0, 4), "400A")), "the music does not run on"
+
+
+def game_obeys_its_buttons() -> None:
+    run("make", "-s", "-C", GAME, f"CARTUNE={CARTUNE}", f"OUT={SCRATCH.name}/game")
+    presses = ("1:A", "1.5:Start", "3:Start", "3.5:B", *(f"{4 + step / 20}:Left" for step in range(20)))
+    frames = rom_frames(Path(SCRATCH.name, "game/game.nes"), 15, *(f"--press={press}" for press in presses))
+    expect_effect(frames, 1, 1, "4006")
+    expect_effect(frames, 1.5, 4, "4002")
+    assert not between(frames, 2.3, 3), "Start does not pause"
+    assert "4015=1F" in sum(between(frames, 3, 6), []), "Start does not resume"
+    assert "400C=33" in sum(between(frames, 3.5, 3.6), []), "B does not start the wind"
+    end = frames[-1][0]
+    loud, faint = (max(int(level[1], 16) for level in values(between(frames, end - before, end), "400C")) for before in (2, 0.3))
+    assert end < 14.5 and faint < loud / 2, f"three misses do not fade the music out: {loud}, then {faint} at {end} s"
 
 
 def buttons_work() -> None:
     presses = ("1:Right", "3:Left", "4:Start", "5:Start", "6:B", "7:A")
-    frames = rom_frames(EXAMPLE, 8, *(f"--press={press}" for press in presses))
+    frames = rom_frames(build(EXAMPLE, ".nes"), 8, *(f"--press={press}" for press in presses))
     first, second = nsf_frames(EXAMPLE, 1, 200), nsf_frames(EXAMPLE, 2, 200)
 
     def since_start(start: float, end: float) -> list[Frame]:
@@ -88,7 +132,16 @@ def buttons_work() -> None:
 def main() -> bool:
     with open(CORPUS / "CASES.tsv", encoding="utf-8") as table:
         uncertain = [case for case in csv.DictReader(table, delimiter="\t") if case["group"] == "uncertain"]
-    checks: dict[str, Callable[[], object]] = {"the sound test's buttons": buttons_work}
+    checks: dict[str, Callable[[], object]] = {
+        "the sound test's buttons": buttons_work,
+        "the sound test's effects": rom_fires_effects,
+        "the example game": game_obeys_its_buttons,
+        "finding NTSC": partial(rom_plays_like_nsf, EXAMPLE, False, "--region", "all"),
+        "finding PAL": partial(rom_plays_like_nsf, EXAMPLE, True, "--region", "all"),
+        "a mapper": partial(rom_plays_like_nsf, CORPUS / "modules/kevvviiinnn-superfusion.ftm", False, "--bank-size", "4K"),
+    }
+    for name in ("nesdoug-sfx.ftm", "shiru-sfx.ftm", "ralph4-sfx.txt", "stb-sfx.txt"):
+        checks[f"{name} as effects"] = partial(build, EXAMPLE, ".nes", "--sfx", str(CORPUS / "modules" / name), "-Wno-effect")
     for case in uncertain:
         checks[f"{case['input']} {case['track']}"] = partial(build, CORPUS / case["input"], ".nsf", "--track", case["track"])
     for name in ("shiru-after-the-rain.ftm", "kevvviiinnn-superfusion.ftm", "sabre-demo.ftm", "stb-fusolis.txt"):

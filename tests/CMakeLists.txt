@@ -1,6 +1,6 @@
 pkg_check_modules(TEST_LIBRARIES REQUIRED IMPORTED_TARGET cmocka libgme)
 
-add_library(test_support STATIC support.c random_module.c)
+add_library(test_support STATIC support.c random_module.c console.c)
 target_link_libraries(test_support PUBLIC cartune_core PkgConfig::TEST_LIBRARIES)
 
 file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
@@ -11,4 +11,6 @@ foreach(source IN LISTS test_sources)
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
-add_test(NAME test_command_line COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/command_line.sh $<TARGET_FILE:cartune>)
+foreach(script command_line game_folder)
+    add_test(NAME test_${script} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh $<TARGET_FILE:cartune>)
+endforeach()

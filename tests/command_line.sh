@@ -1,26 +1,7 @@
 #!/usr/bin/env bash
 # The program as a user meets it: outputs, reports, messages and exit statuses.
-set -euo pipefail
-cartune=$(realpath "$1")
-example=$(realpath "$(dirname "$0")/../examples/lantern-run.txt")
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
-cp "$example" song.txt
-
-fail() {
-    echo "FAIL line ${BASH_LINENO[-2]}: $*" >&2
-    exit 1
-}
-
-# expect STATUS TEXT ARGUMENT...: cartune exits with STATUS and prints TEXT, on either stream.
-expect() {
-    local wanted_status=$1 wanted_text=$2 status=0
-    shift 2
-    "$cartune" "$@" >stdout 2>stderr || status=$?
-    [[ $status == "$wanted_status" ]] || fail "exit status $status: $(cat stderr)"
-    cat stdout stderr | grep -qF -- "$wanted_text" || fail "no \"$wanted_text\" in: $(cat stdout stderr)"
-}
+# shellcheck source=tests/shell.sh
+source "$(dirname "$0")/shell.sh"
 
 # refuse TEXT ARGUMENT...: the build fails with TEXT, and leaves the old output and nothing else.
 refuse() {
@@ -55,6 +36,10 @@ for key in target driver_bytes data_bytes sample_bytes ram_bytes stack_bytes nam
     mean_cycles; do
     grep -q "\"$key\": " stdout || fail "no $key in the JSON"
 done
+expect 0 '"name": "Wind"' build song.txt --sfx effects.txt -o both.nsf --json
+[[ $(od -An -tu1 -j6 -N1 both.nsf) -eq 7 ]] || fail "the NSF does not list the effects after the songs"
+expect 0 "Catch" build --sfx effects.txt --track 2 -o catch.wav
+expect 0 "; loops" build --sfx effects.txt -o effects.nes
 expect 0 "loops to 0:02.7 (frame 01, row 00)" info song.txt
 expect 0 '"loop_frames": 1280' info song.txt --json
 expect 0 "Dn-FamiTracker" info song.txt --engine dn
@@ -70,8 +55,8 @@ refuse "cut.txt: error: the text is cut short" cut.txt
 iconv -t UTF-16 song.txt >wide.txt
 refuse "UTF-16" wide.txt
 sed 's/^MACHINE .*/MACHINE 1/' song.txt >pal.txt
-refuse "PAL at 50 Hz and the ones before it are NTSC" song.txt pal.txt
-refuse "is for PAL, not NTSC" pal.txt --region ntsc
+refuse "this module is for PAL and the first is for NTSC; choose one with --region" song.txt pal.txt
+expect 0 '"region": "dendy"' build song.txt pal.txt --region dendy -o dendy.nsf --json
 expect 1 "cannot write it" build song.txt -o nowhere/song.nsf
 
 sed -e 's/^EXPANSION .*/EXPANSION 8/' -e '/^COLUMNS/s/$/ 1 1/' -e '/^ORDER/s/$/ 00 00/' \
@@ -82,7 +67,7 @@ expect 0 "warning: the MMC5 channels are left out" build mmc5.txt --drop-expansi
 cmp again.NSF dropped.nsf
 expect 0 "ROM" build mmc5.txt --drop-expansion -Wno-expansion -Werror -o dropped.nsf
 sed 's/^FRAMERATE .*/FRAMERATE 120/' song.txt >fast.txt
-expect 0 "the songs tick at 120 Hz" build fast.txt -o fast.nes
+expect 0 "ticks at 120 Hz and is refitted to 60" build fast.txt -o fast.nes
 
 if PATH=/nowhere "$cartune" build song.txt -o song.nsf 2>stderr; then fail "built without an assembler"; fi
 grep -q "install the cc65 package" stderr || fail "the assembler's package is not named"
@@ -94,5 +79,9 @@ expect 2 "no input file" build -o song.nsf
 expect 2 "none of .nsf, .nes and .wav" build song.txt -o song.mp3
 expect 2 "it takes balanced, size, speed" build song.txt -o song.nsf --optimize fast
 expect 2 "--track counts from 1" build song.txt -o song.nsf --track 0
+expect 2 "--bank-size takes 4096 to 16384" build song.txt -o song.nsf --bank-size 3K
+expect 2 "it takes volume, mute, cues" build song.txt -o song.nsf --with volume,echo
+expect 2 "--dialect is for a game's folder" build song.txt -o song.nsf --dialect xa
+expect 2 "--segment takes KIND=NAME" build song.txt -o audio/ --segment 'code="; .byte'
 expect 2 "--loops takes" build song.txt -o song.wav --loops 0
 expect 0 "--drop-expansion" build --help

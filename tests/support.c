@@ -38,32 +38,53 @@ char *messages_of(const ct_diags *diags) {
     return g_string_free(text, false);
 }
 
-char *try_import(ct_soundtrack *soundtrack, const void *bytes, size_t size, ct_engine engine) {
+static char *import_with(ct_soundtrack *soundtrack, const void *bytes, size_t size,
+                         ct_import_options options) {
     g_auto(ct_diags) diags = {0};
     ct_diags_init(&diags);
     // A copy of exactly this size lets the sanitizer see a read past the end.
     g_autoptr(GBytes) content = g_bytes_new(bytes, size);
-    bool read = ct_import(soundtrack, "test", content, &(ct_import_options){.engine = engine}, &diags);
+    bool read = ct_import(soundtrack, "test", content, &options, &diags);
     char *messages = messages_of(&diags);
     assert_int_equal(read, strstr(messages, "error: ") == NULL);
     return messages;
 }
 
-void import_text(ct_soundtrack *soundtrack, const char *text, ct_engine engine) {
-    ct_soundtrack_init(soundtrack);
-    g_autofree char *messages = try_import(soundtrack, text, strlen(text), engine);
+static void fail_on_error(char *messages) {
     if (strstr(messages, "error: "))
         fail_msg("%s", messages);
+    g_free(messages);
 }
 
-void build_with(ct_build *build, const ct_soundtrack *soundtrack, const ct_build_options *options) {
+char *try_import(ct_soundtrack *soundtrack, const void *bytes, size_t size, ct_engine engine) {
+    return import_with(soundtrack, bytes, size, (ct_import_options){.engine = engine});
+}
+
+void import_more(ct_soundtrack *soundtrack, const char *text, ct_import_options options) {
+    fail_on_error(import_with(soundtrack, text, strlen(text), options));
+}
+
+void import_text(ct_soundtrack *soundtrack, const char *text, ct_engine engine) {
+    ct_soundtrack_init(soundtrack);
+    import_more(soundtrack, text, (ct_import_options){.engine = engine});
+}
+
+char *try_build(ct_build *build, ct_soundtrack *soundtrack, const ct_build_options *options) {
     g_auto(ct_diags) diags = {0};
     ct_diags_init(&diags);
-    if (!ct_nes_target.build(build, soundtrack, options, &diags))
-        fail_msg("%s", messages_of(&diags));
+    *build = (ct_build){0};
+    bool built = ct_nes_target.fit(soundtrack, options, &diags) &&
+                 ct_nes_target.build(build, soundtrack, options, &diags);
+    char *messages = messages_of(&diags);
+    assert_int_equal(built, strstr(messages, "error: ") == NULL);
+    return messages;
 }
 
-void build_for(ct_build *build, const ct_soundtrack *soundtrack, ct_goal goal) {
+void build_with(ct_build *build, ct_soundtrack *soundtrack, const ct_build_options *options) {
+    fail_on_error(try_build(build, soundtrack, options));
+}
+
+void build_for(ct_build *build, ct_soundtrack *soundtrack, ct_goal goal) {
     build_with(build, soundtrack, &(ct_build_options){.goal = goal});
 }
 

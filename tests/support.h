@@ -30,8 +30,13 @@ char *random_module(guint32 seed, random_shape shape);
 char *try_import(ct_soundtrack *soundtrack, const void *bytes, size_t size, ct_engine engine);
 // Initialises the soundtrack, and fails the test on an error.
 void import_text(ct_soundtrack *soundtrack, const char *text, ct_engine engine);
-void build_with(ct_build *build, const ct_soundtrack *soundtrack, const ct_build_options *options);
-void build_for(ct_build *build, const ct_soundtrack *soundtrack, ct_goal goal);
+void import_more(ct_soundtrack *soundtrack, const char *text, ct_import_options options);
+
+// Fits and builds, and returns the messages.
+char *try_build(ct_build *build, ct_soundtrack *soundtrack, const ct_build_options *options);
+// These fail the test on an error.
+void build_with(ct_build *build, ct_soundtrack *soundtrack, const ct_build_options *options);
+void build_for(ct_build *build, ct_soundtrack *soundtrack, ct_goal goal);
 char *messages_of(const ct_diags *diags);
 
 void assert_contains(const char *text, const char *wanted);

@@ -53,9 +53,10 @@ static void random_modules_build_exactly(void **state) {
             (random_shape){seed % 2, 1 + (seed % 7 == 0), 1 + (int)seed % 5, (int)seed / 2 % 3, 300});
         ct_build build;
         print_message("seed %u\n", seed);
-        build_for(&build, &soundtrack, seed / 6 % 3);
+        build_with(&build, &soundtrack,
+                   &(ct_build_options){.goal = seed / 6 % 3, .small_zero_page = seed % 5 == 0});
         assert_in_range(build.costs.ram_bytes + build.costs.stack_bytes, 80, 128);
-        assert_in_range(g_array_index(build.costs.songs, ct_song_costs, 0).start_cycles, 1, 3000);
+        assert_in_range(ct_track_costs(&build.costs, 0)->start_cycles, 1, 3000);
         ct_nes_target.clear(&build);
     }
 }
@@ -71,46 +72,10 @@ static void songs_share_their_data(void **state) {
     ct_nes_target.clear(&one);
     g_free(try_import(&soundtrack, text, strlen(text), CT_ENGINE_AUTO));
     build_for(&two, &soundtrack, CT_FOR_SIZE);
-    assert_int_equal(two.costs.songs->len, 2);
+    assert_int_equal(two.costs.tracks->len, 2);
     assert_int_equal(two.costs.sample_bytes, alone.sample_bytes);
     assert_in_range(two.costs.data_bytes, alone.data_bytes, alone.data_bytes + alone.data_bytes / 10);
     ct_nes_target.clear(&two);
-}
-
-// Returns the number of volumes.
-static int expect_banked(guint32 seed, random_shape shape) {
-    g_auto(ct_soundtrack) soundtrack = {0};
-    import_random(&soundtrack, seed, shape);
-    ct_build build, rom;
-    build_for(&build, &soundtrack, CT_BALANCED);
-    const ct_nes_image *image = build.program;
-    int volumes = (int)image->volumes->len;
-    assert_true(image->banked);
-    ct_nes_target.clear(&build);
-
-    g_auto(ct_diags) diags = {0};
-    ct_diags_init(&diags);
-    assert_false(
-        ct_nes_target.build(&rom, &soundtrack, &(ct_build_options){.output = CT_OUTPUT_ROM}, &diags));
-    g_autofree char *messages = messages_of(&diags);
-    assert_contains(messages, "build an .nsf");
-    ct_nes_target.clear(&rom);
-    return volumes;
-}
-
-static void many_samples_are_banked(void **state) {
-    (void)state;
-    assert_int_equal(expect_banked(1, (random_shape){false, 1, 9, 12, 4000}), 1);
-}
-
-static void a_long_song_is_chained_across_banks(void **state) {
-    (void)state;
-    assert_true(expect_banked(2, (random_shape){true, 1, 130, 2, 300}) > 1);
-}
-
-static void many_songs_are_spread_over_banks(void **state) {
-    (void)state;
-    assert_true(expect_banked(4, (random_shape){false, 12, 10, 0, 0}) > 1);
 }
 
 int main(void) {
@@ -118,9 +83,6 @@ int main(void) {
         cmocka_unit_test(verification_hears_any_difference),
         cmocka_unit_test(random_modules_build_exactly),
         cmocka_unit_test(songs_share_their_data),
-        cmocka_unit_test(many_samples_are_banked),
-        cmocka_unit_test(a_long_song_is_chained_across_banks),
-        cmocka_unit_test(many_songs_are_spread_over_banks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

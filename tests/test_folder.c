@@ -23,8 +23,8 @@ static void constants_are_valid_and_distinct(void **state) {
     g_auto(ct_soundtrack) soundtrack = {0};
     ct_soundtrack_init(&soundtrack);
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++)
-        ct_soundtrack_add_song(&soundtrack, CASES[i][0], "file", CT_NES_VOICES);
-    g_auto(GStrv) names = ct_song_constants(&soundtrack);
+        ct_soundtrack_add(&soundtrack, soundtrack.songs, CASES[i][0], "file", CT_NES_VOICES);
+    g_auto(GStrv) names = ct_track_constants(&soundtrack, CT_LONGEST_NAME);
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++)
         assert_string_equal(names[i], CASES[i][1]);
 }
@@ -40,17 +40,17 @@ static ct_song_costs costs_somewhere(GBytes *source, const ct_soundtrack *soundt
     int gap = g_rand_int_range(random, 1, 257);
     ct_memory_map map = {CT_NES_ROM_BASE + gap, g_rand_int_range(random, 0, 128),
                          g_rand_int_range(random, 0x3D0, 0x400),
-                         0xC000 + 64 * g_rand_int_range(random, 0, 8)};
+                         .samples = 0xC000 + 64 * g_rand_int_range(random, 0, 8)};
     if (!ct_cc65_link(&linked, text, map, &diags))
         fail_msg("%s", messages_of(&diags));
     g_autoptr(GByteArray) rom = g_byte_array_new_take(g_malloc0(gap), gap);
     g_byte_array_append(rom, g_bytes_get_data(linked.bytes, NULL), g_bytes_get_size(linked.bytes));
     ct_nes_program program = {rom,
                               {0, 1, 2, 3, 4, 5, 6, 7},
-                              ct_linked_symbol(&linked, "ct_play"),
-                              ct_linked_symbol(&linked, "ct_update")};
+                              .init = ct_linked_symbol(&linked, "ct_play"),
+                              .play = ct_linked_symbol(&linked, "ct_update")};
     g_autoptr(GArray) songs = g_array_new(false, false, sizeof(ct_song_costs));
-    if (!ct_nes_verify(&program, soundtrack, &(ct_costs){.songs = songs}, NULL, &diags))
+    if (!ct_nes_verify(&program, soundtrack, &(ct_costs){.tracks = songs}, NULL, &diags))
         fail_msg("%s", messages_of(&diags));
     return g_array_index(songs, ct_song_costs, 0);
 }
@@ -60,10 +60,9 @@ static void check_placements(guint32 seed) {
         seed, (random_shape){.dn = seed % 2, .tracks = 2, .orders = 2, .samples = 2, .sample_bytes = 65});
     g_auto(ct_soundtrack) soundtrack = {0};
     import_text(&soundtrack, text, CT_ENGINE_AUTO);
-    soundtrack.rate_hz = ct_region_rate_hz(soundtrack.region);
     ct_build build;
     build_with(&build, &soundtrack, &(ct_build_options){.output = CT_OUTPUT_FOLDER, .goal = seed % 3});
-    ct_song_costs bound = g_array_index(build.costs.songs, ct_song_costs, 0);
+    ct_song_costs bound = *ct_track_costs(&build.costs, 0);
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     int highest = 0;
     for (int i = 0; i < PLACEMENTS; i++) {

@@ -1,4 +1,4 @@
-; ---- What only a game needs ----
+; What only a game needs.                                                      SPDX-License-Identifier: MIT-0
 
 .segment CT_CODE_SEGMENT
 
@@ -10,8 +10,9 @@ ct_is_playing:
         beq :+
         lda #1
 :       rts
-.export ct_is_playing
 
-; cc65 passes a last argument in A and takes a result from A and X, so C calls the same routines.
-.export _ct_init := ct_init, _ct_update := ct_update, _ct_play := ct_play, _ct_stop := ct_stop
-.export _ct_pause := ct_pause, _ct_resume := ct_resume, _ct_is_playing := ct_is_playing
+; A game may make these calls before it has any effects.
+.if CT_EFFECT_COUNT = 0
+ct_play_effect  = * - 1
+ct_stop_effect  = * - 1
+.endif

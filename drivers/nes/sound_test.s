@@ -1,7 +1,7 @@
 ; The sound-test ROM: a song list, level meters and a CPU meter.       SPDX-License-Identifier: MIT-0
 ;
-; The compiler defines the driver's addresses, SONGS, the two rates, TEXT_COLUMNS and the TILE_ numbers, and
-; appends `texts`: the title, the author and each song's name, TEXT_COLUMNS tiles each.
+; The compiler defines the driver's addresses, SONGS, EFFECTS, REGION, TEXT_COLUMNS and the TILE_ numbers, and
+; appends `texts`: the title, the author and each song's and effect's name, TEXT_COLUMNS tiles each.
 ;
 ; The CPU meter is a real measurement. The driver starts when vblank ends, and a loop then counts the time
 ; that is left until sprite 0 meets the rule under the heading.
@@ -22,6 +22,7 @@ PAD             = $4016
 
 BUTTON_A        = $80
 BUTTON_B        = $40
+BUTTON_SELECT   = $20
 BUTTON_START    = $10
 BUTTON_LEFT     = $02
 BUTTON_RIGHT    = $01
@@ -42,6 +43,17 @@ LIST_ROWS       = 7
 METER_ROW       = 16
 CPU_ROW         = 22
 STATUS_ROW      = 23
+EFFECT_ROW      = 25
+HELP_ROW        = 26
+ANY_REGION      = 3
+
+; The list has the songs, or the effects if there are none.
+.if SONGS
+LISTED          = SONGS
+.else
+LISTED          = EFFECTS
+.endif
+FIRES_EFFECTS   = SONGS && EFFECTS
 
 sprites         = $0200
 
@@ -52,7 +64,7 @@ held:           .res 1          ; buttons
 song:           .res 1
 list_top:       .res 1          ; the first song shown
 stale_rows:     .res 1          ; of the list, still to be redrawn
-owed:           .res 2          ; driver ticks, in VIDEO_RATEths
+effect:         .res 1
 idle_time:      .res 1          ; what count_time finds when nothing else has run
 load:           .res 1          ; in 16s of cycles
 peak:           .res 1
@@ -97,8 +109,8 @@ reset:  sei
         stx PPU_CONTROL
         stx PPU_MASK
         stx APU_DPCM_RATE
-        jsr ct_init
-        lda #0
+        stx APU_STATUS
+        txa
         ldx #variables_end - variables - 1
 @clear: sta variables,x
         dex
@@ -109,6 +121,12 @@ reset:  sei
         bpl @warm
         dex
         bne @warm
+.if REGION = ANY_REGION
+        jsr ct_detect_region
+.else
+        lda #REGION
+.endif
+        jsr ct_init
         jsr draw_screen
         lda #$80                ; NMI on
         sta PPU_CONTROL
@@ -128,7 +146,7 @@ reset:  sei
 main:   jsr wait_for_vblank
         jsr show_rows
         jsr wait_for_picture
-        jsr play_frame
+        jsr ct_update
         jsr count_time
         stx load
         lda idle_time
@@ -170,32 +188,6 @@ count_time:
         .assert >* = >@count, lderror, "count_time: the loop crosses a page, which costs a cycle"
         rts
 
-; play_frame: run the driver as often as the songs' rate asks for in one video frame.
-.if SONG_RATE = VIDEO_RATE
-play_frame = ct_update
-.else
-play_frame:
-        lda owed
-        clc
-        adc #<SONG_RATE
-        sta owed
-        lda owed+1
-        adc #>SONG_RATE
-        sta owed+1
-@tick:  lda owed
-        sec
-        sbc #VIDEO_RATE
-        tay
-        lda owed+1
-        sbc #0
-        bcc @done
-        sty owed
-        sta owed+1
-        jsr ct_update
-        jmp @tick
-@done:  rts
-.endif
-
 ; ---- The pad ----
 
 ; read_pad.   Out: A, the buttons.
@@ -223,8 +215,15 @@ obey_pad:
         eor held
         stx held
         and held
+.if FIRES_EFFECTS
+        cmp #BUTTON_A
+        beq fire_effect
+        cmp #BUTTON_SELECT
+        beq next_effect
+.else
         cmp #BUTTON_A
         beq start_song
+.endif
         cmp #BUTTON_B
         beq @stop
         cmp #BUTTON_START
@@ -235,21 +234,26 @@ obey_pad:
         cmp #BUTTON_LEFT
         beq @previous
         rts
-@stop:  jmp ct_stop
-@pause: lda ct_state
+@stop:
+.if EFFECTS
+        lda #$FF
+        jsr ct_stop_effect
+.endif
+        jmp ct_stop
+@pause: lda probe_state
         beq start_song
         bmi @hold
         jmp ct_resume
 @hold:  jmp ct_pause
 @next:  inx
-        cpx #SONGS
+        cpx #LISTED
         bcc @chosen
         ldx #0
         beq @chosen
 @previous:
         txa
         bne @back
-        ldx #SONGS
+        ldx #LISTED
 @back:  dex
 @chosen:
         stx song
@@ -265,10 +269,37 @@ start_song:
         cmp song
         bcc @page
         beq @page
-@found: lda #LIST_ROWS
+@found: lda #LIST_ROWS + FIRES_EFFECTS
         sta stale_rows
+.if SONGS
         lda song
         jmp ct_play
+.else
+        lda #$FF
+        jsr ct_stop_effect
+        lda song
+        ldx #0
+        jmp ct_play_effect
+.endif
+
+.if FIRES_EFFECTS
+next_effect:
+        lda effect
+        jsr ct_stop_effect      ; it may be one that loops
+        ldx effect
+        inx
+        cpx #EFFECTS
+        bcc @chosen
+        ldx #0
+@chosen:
+        stx effect
+        lda #LIST_ROWS + 1
+        sta stale_rows
+fire_effect:
+        lda effect
+        ldx #0
+        jmp ct_play_effect
+.endif
 
 ; ---- The screen ----
 
@@ -434,16 +465,22 @@ queue_cycles:
 
 ; voice_level.   In: Y, the channel.   Out: A, 0 to 15.   Clobbers: X.
 voice_level:
-        lda ct_state
-        bpl @silent
         cpy #4
         beq @dpcm
         tya
         asl a
         asl a
         tax
-        lda (ct_level_at,x)     ; the envelope byte that the driver wrote last
-        and #$0F
+.if EFFECTS
+        lda probe_effect_owner,x
+        beq @music
+        lda (probe_effect_level_at,x)
+        jmp @level
+.endif
+@music: lda probe_state
+        bpl @silent
+        lda (probe_level_at,x)  ; the envelope byte that the driver wrote last
+@level: and #$0F
         cpy #2
         bne @done
         cmp #1
@@ -520,7 +557,7 @@ queue_status:
         lda peak
         jsr queue_cycles
         point_at states
-        lda ct_state            ; $00, $40 or $80
+        lda probe_state            ; $00, $40 or $80
         lsr a
         lsr a
         tay
@@ -532,18 +569,8 @@ queue_status:
         jsr queue_glyphs
         jmp end_rows
 
-queue_song:
-        dec stale_rows
-        point_at blank
-        lda stale_rows
-        clc
-        adc list_top
-        bcs @draw
-        cmp #SONGS
-        bcs @draw
-        sta number
-        tay
-        point_at texts + 2 * TEXT_COLUMNS
+; point_at_name.   In: Y, how many names to skip from `pointer`.
+point_at_name:
         tya
         beq @found
 @skip:  lda pointer
@@ -554,14 +581,40 @@ queue_song:
         inc pointer+1
 @same:  dey
         bne @skip
-@found: ldy #ACCENT
+@found: rts
+
+queue_song:
+        dec stale_rows
+.if FIRES_EFFECTS
+        lda stale_rows
+        cmp #LIST_ROWS
+        bcc @song
+        point_at texts + (2 + SONGS) * TEXT_COLUMNS
+        ldy effect
+        jsr point_at_name
+        lda #EFFECT_ROW
+        ldy #ACCENT
+        bne @queue
+.endif
+@song:  point_at blank
+        lda stale_rows
+        clc
+        adc list_top
+        bcs @draw
+        cmp #LISTED
+        bcs @draw
+        sta number
+        tay
+        point_at texts + 2 * TEXT_COLUMNS
+        jsr point_at_name
+        ldy #ACCENT
         lda number
         cmp song
         beq @lit
 @draw:  ldy #GREY
 @lit:   lda stale_rows
         ora #LIST_ROW
-        jsr queue_text
+@queue: jsr queue_text
         jmp end_rows
 
 .segment "RODATA"
@@ -600,6 +653,11 @@ labels: text RULE_ROW - 1, LEFT, "CARTUNE", ACCENT
         text METER_ROW + 4, LEFT, "DPCM", WHITE
         text CPU_ROW, LEFT, "CPU", WHITE
         text STATUS_ROW, LEFT, "PEAK", WHITE
-        text 25, LEFT, "< > SONG     START PAUSE", GREY
-        text 26, LEFT, "A   AGAIN    B     STOP", GREY
+.if FIRES_EFFECTS
+        text HELP_ROW, LEFT, "A FIRE  SELECT NEXT EFFECT", GREY
+        text HELP_ROW + 1, LEFT, "<> SONG START PAUSE B STOP", GREY
+.else
+        text HELP_ROW - 1, LEFT, "< > CHOOSE   START PAUSE", GREY
+        text HELP_ROW, LEFT, "A   AGAIN    B     STOP", GREY
+.endif
         .byte END_OF_ROWS

@@ -43,7 +43,7 @@ int cli_print_result(char *text);
 bool cli_import(cli_command *command, ct_soundtrack *soundtrack, const char *path);
 
 // outputs.c. Files that take the place of the old ones only once they are all complete.
-enum { CLI_MAX_OUTPUTS = 8 };
+enum { CLI_MAX_OUTPUTS = 256 };
 
 typedef struct {
     struct {

@@ -10,6 +10,10 @@ int cli_info(cli_command *command, char **arguments) {
                    "Lists each input's tracks, with their lengths, loops and features.",
                    (GOptionEntry[]){G_OPTION_ENTRY_NULL}))
         return CLI_MISUSED;
+    if (!*command->inputs) {
+        cli_misuse(command, "no input file is named");
+        return CLI_MISUSED;
+    }
     // Looking loses nothing, so an expansion chip only gets its warning.
     command->import.drop_expansion = true;
     g_autoptr(GArray) files = g_array_new(false, false, sizeof(ct_soundtrack));

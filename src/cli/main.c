@@ -5,7 +5,8 @@
 
 static const char USAGE[] = "cartune turns a composer's files into sound for a real console.\n"
                             "\n"
-                            "  cartune build INPUT... -o OUTPUT   make an .nsf, a sound-test .nes or a .wav\n"
+                            "  cartune build INPUT... -o OUTPUT   make an .nsf, a sound-test .nes, a .wav,\n"
+                            "                                     or a folder/ to link into a game\n"
                             "  cartune info INPUT...              list tracks, lengths, loops and features\n"
                             "  cartune COMMAND --help             list a command's options\n"
                             "  cartune --version\n";

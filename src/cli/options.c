@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-static const char *const WARNINGS[] = {"engine", "expansion", "loop", "rate", NULL};
+static const char *const WARNINGS[] = {"effect", "engine", "expansion", "loop", "rate", "region", NULL};
 
 void cli_command_init(cli_command *command, const char *name) {
     *command =
@@ -93,7 +93,7 @@ bool cli_parse(cli_command *command, char **arguments, const char *usage, const 
     if (!run_parser(command, context, arguments))
         return false;
     if (!command->inputs)
-        return cli_misuse(command, "no input file is named");
+        command->inputs = g_new0(char *, 1);
     if (track < 1 && track != G_MININT)
         return cli_misuse(command, "--track counts from 1");
     int chosen = cli_choose(command, "--engine", engine, (const char *[]){"famitracker", "dn", NULL}, 0);

@@ -6,12 +6,10 @@
 
 enum { HALT = 0x20, CONSTANT_VOLUME = 0x10, TRIANGLE_HALT = 0x80 };
 
+// A Dendy has the NTSC chip's tables.
 static const int NOISE_PERIODS[2][16] = {
     {4, 8, 16, 32, 64, 96, 128, 160, 202, 254, 380, 508, 762, 1016, 2034, 4068},
     {4, 8, 14, 30, 60, 88, 118, 148, 188, 236, 354, 472, 708, 944, 1890, 3778}};
-static const int DPCM_PERIODS[2][16] = {
-    {428, 380, 340, 320, 286, 254, 226, 214, 190, 160, 142, 128, 106, 84, 72, 54},
-    {398, 354, 316, 298, 276, 236, 210, 198, 176, 148, 132, 118, 98, 78, 66, 50}};
 static const uint8_t LENGTHS[32] = {10, 254, 20, 2,  40, 4,  80, 6,  160, 8,  60, 10, 14, 12, 26, 14,
                                     12, 16,  24, 18, 48, 20, 96, 22, 192, 24, 72, 26, 16, 28, 32, 30};
 static const int QUARTER_FRAME_CYCLES[2] = {7457, 8313};
@@ -33,7 +31,7 @@ void ct_apu_synth_init(ct_apu_synth *apu, ct_region region, uint8_t (*read)(void
     *apu = (ct_apu_synth){.region = region,
                           .dpcm.bits = -1,
                           .noise_bits = 1,
-                          .frame_timer = QUARTER_FRAME_CYCLES[region],
+                          .frame_timer = QUARTER_FRAME_CYCLES[region == CT_PAL],
                           .read = read,
                           .context = context,
                           .samples = g_array_new(false, false, sizeof(float))};
@@ -93,7 +91,7 @@ static void step_frame_counter(ct_apu_synth *apu) {
     if (step < 3 || step == last)
         clock_units(apu, step == 1 || step == last);
     apu->frame_step = step == last ? 0 : step + 1;
-    apu->frame_timer = QUARTER_FRAME_CYCLES[apu->region];
+    apu->frame_timer = QUARTER_FRAME_CYCLES[apu->region == CT_PAL];
 }
 
 static void start_sample(ct_apu_dpcm *dpcm) {
@@ -140,7 +138,7 @@ void ct_apu_synth_write(ct_apu_synth *apu, int address, uint8_t value) {
     if (address == 0x4017) {
         apu->five_steps = value & 0x80;
         apu->frame_step = 0;
-        apu->frame_timer = QUARTER_FRAME_CYCLES[apu->region];
+        apu->frame_timer = QUARTER_FRAME_CYCLES[apu->region == CT_PAL];
         if (apu->five_steps)
             clock_units(apu, true);
     }
@@ -159,7 +157,7 @@ static void step_dpcm(ct_apu_synth *apu) {
         if (dpcm->bytes_left && --dpcm->bytes_left == 0 && dpcm->registers[0] & 0x40)
             start_sample(dpcm);
     }
-    dpcm->timer = DPCM_PERIODS[apu->region][dpcm->registers[0] & 15];
+    dpcm->timer = ct_nes_dpcm_period(apu->region, dpcm->registers[0]);
 }
 
 static void step_tone(ct_apu_synth *apu, int voice) {
@@ -167,7 +165,7 @@ static void step_tone(ct_apu_synth *apu, int voice) {
     if (voice == CT_NOISE) {
         int feedback = (apu->noise_bits ^ apu->noise_bits >> (tone->registers[2] & 0x80 ? 6 : 1)) & 1;
         apu->noise_bits = apu->noise_bits >> 1 | feedback << 14;
-        tone->timer = NOISE_PERIODS[apu->region][tone->registers[2] & 15];
+        tone->timer = NOISE_PERIODS[apu->region == CT_PAL][tone->registers[2] & 15];
     } else {
         tone->phase = (tone->phase + 1) % (voice == CT_TRIANGLE ? 32 : 8);
         tone->timer = (tone->period + 1) * (voice == CT_TRIANGLE ? 1 : 2);

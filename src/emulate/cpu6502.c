@@ -251,3 +251,30 @@ bool ct_cpu6502_call(ct_cpu6502 *cpu, uint16_t address, long cycle_limit) {
     }
     return true;
 }
+
+static ct_flow flow_of(operation op, mode addressing) {
+    switch (op) {
+    case BCC:
+    case BCS:
+    case BEQ:
+    case BMI:
+    case BNE:
+    case BPL:
+    case BVC:
+    case BVS: return CT_BRANCHES;
+    case JMP: return addressing == ABS ? CT_JUMPS : CT_UNFORESEEN;
+    case JSR: return CT_CALLS;
+    case RTS: return CT_RETURNS;
+    case RTI:
+    case UNDOCUMENTED: return CT_UNFORESEEN;
+    default: return CT_GOES_ON;
+    }
+}
+
+ct_instruction ct_cpu6502_describe(uint8_t opcode) {
+    mode addressing = OPCODES[opcode].mode;
+    int cycles = OPCODES[opcode].cycles;
+    bool pays = addressing == IZY ? cycles == 5 : (addressing == ABX || addressing == ABY) && cycles == 4;
+    int bytes = addressing <= ACC ? 1 : addressing >= ABS && addressing <= IND ? 3 : 2;
+    return (ct_instruction){bytes, cycles + pays, flow_of(OPCODES[opcode].operation, addressing)};
+}

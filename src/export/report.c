@@ -19,22 +19,38 @@ static ct_position peak_position(const ct_song *song, const ct_song_costs *costs
     return g_array_index(song->timeline.positions, ct_position, costs->peak_frame);
 }
 
+static void append_costs(GString *out, const ct_song *song, int number, const ct_song_costs *own,
+                         double frame_seconds) {
+    g_string_append_printf(out, "%3d  ", number + 1);
+    append_name(out, song->name);
+    g_string_append_c(out, ' ');
+    append_time(out, ct_timeline_frames(&song->timeline), frame_seconds);
+    g_string_append_printf(out, " %6d %6d at frame %02X, row %02X%s\n", own->mean_cycles, own->peak_cycles,
+                           peak_position(song, own).order, peak_position(song, own).row,
+                           song->is_effect && song->timeline.loops ? "; loops" : "");
+}
+
 char *ct_costs_as_text(const ct_target *target, const ct_soundtrack *soundtrack, const ct_costs *costs) {
     GString *out = g_string_new(NULL);
-    g_string_append_printf(out, "ROM  %d bytes: driver %d, data %d, samples %d\n",
+    g_string_append_printf(out, "ROM  %d bytes: driver %d, data %d, samples %d",
                            costs->driver_bytes + costs->data_bytes + costs->sample_bytes, costs->driver_bytes,
                            costs->data_bytes, costs->sample_bytes);
-    g_string_append_printf(out, "RAM  %d bytes, and %d of stack\n", costs->ram_bytes, costs->stack_bytes);
-    g_string_append_printf(out, "     %-*s  length   mean   peak cycles\n", NAME_COLUMNS, "song");
-    for (int number = 0; number < (int)soundtrack->songs->len; number++) {
-        const ct_song *song = ct_soundtrack_song(soundtrack, number);
-        const ct_song_costs *own = &g_array_index(costs->songs, ct_song_costs, number);
-        g_string_append_printf(out, "%3d  ", number + 1);
-        append_name(out, song->name);
-        g_string_append_c(out, ' ');
-        append_time(out, ct_timeline_frames(&song->timeline), target->frame_seconds(soundtrack));
-        g_string_append_printf(out, " %6d %6d at frame %02X, row %02X\n", own->mean_cycles, own->peak_cycles,
-                               peak_position(song, own).order, peak_position(song, own).row);
+    if (costs->song_banks || costs->sample_banks)
+        g_string_append_printf(out, "; banks: %d of songs, %d of samples", costs->song_banks,
+                               costs->sample_banks);
+    g_string_append_printf(out, "\nRAM  %d bytes, and %d of stack\n", costs->ram_bytes, costs->stack_bytes);
+    if (costs->mixes)
+        g_string_append_printf(
+            out, "CPU  at most %d cycles a frame, whatever the game does; below, each plays alone%s\n",
+            ct_worst_cycles(costs), costs->all_regions ? " on NTSC" : "");
+    for (int track = 0, songs = (int)soundtrack->songs->len; track < ct_soundtrack_tracks(soundtrack);
+         track++) {
+        const ct_song *song = ct_soundtrack_track(soundtrack, track);
+        int number = song->is_effect ? track - songs : track;
+        if (!number)
+            g_string_append_printf(out, "     %-*s  length   mean   peak cycles\n", NAME_COLUMNS,
+                                   ct_song_kind(song));
+        append_costs(out, song, number, ct_track_costs(costs, track), target->frame_seconds(soundtrack));
     }
     return g_string_free(out, false);
 }
@@ -54,27 +70,29 @@ static json_t *song_as_json(const ct_song *song) {
 }
 
 static const char *region_key(ct_region region) {
-    return region == CT_PAL ? "pal" : "ntsc";
+    return region == CT_NTSC ? "ntsc" : region == CT_PAL ? "pal" : "dendy";
 }
 
 char *ct_costs_as_json(const ct_target *target, const ct_soundtrack *soundtrack, const ct_costs *costs) {
-    json_t *songs = json_array();
-    for (int number = 0; number < (int)soundtrack->songs->len; number++) {
-        const ct_song *song = ct_soundtrack_song(soundtrack, number);
-        const ct_song_costs *own = &g_array_index(costs->songs, ct_song_costs, number);
+    json_t *songs = json_array(), *effects = json_array();
+    for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++) {
+        const ct_song *song = ct_soundtrack_track(soundtrack, track);
+        const ct_song_costs *own = ct_track_costs(costs, track);
         json_t *entry = song_as_json(song);
-        json_object_update_new(entry, json_pack("{si si si s{si si si}}", "peak_cycles", own->peak_cycles,
-                                                "mean_cycles", own->mean_cycles, "start_cycles",
-                                                own->start_cycles, "peak_at", "tick", own->peak_frame,
-                                                "order", peak_position(song, own).order, "row",
-                                                peak_position(song, own).row));
-        json_array_append_new(songs, entry);
+        json_object_update_new(
+            entry, json_pack("{si si si si s{si si si}}", "peak_cycles", own->bound_cycles,
+                             "alone_peak_cycles", own->peak_cycles, "mean_cycles", own->mean_cycles,
+                             "start_cycles", own->start_cycles, "peak_at", "tick", own->peak_frame, "order",
+                             peak_position(song, own).order, "row", peak_position(song, own).row));
+        json_array_append_new(song->is_effect ? effects : songs, entry);
     }
-    return dump(json_pack("{ss ss si si si si si si so s[]}", "target", target->name, "region",
-                          region_key(soundtrack->region), "rate_hz", soundtrack->rate_hz, "driver_bytes",
-                          costs->driver_bytes, "data_bytes", costs->data_bytes, "sample_bytes",
-                          costs->sample_bytes, "ram_bytes", costs->ram_bytes, "stack_bytes",
-                          costs->stack_bytes, "songs", songs, "effects"));
+    return dump(json_pack(
+        "{ss ss si si si si si si si si si si so so}", "target", target->name, "region",
+        costs->all_regions ? "all" : region_key(soundtrack->region), "rate_hz", soundtrack->rate_hz,
+        "driver_bytes", costs->driver_bytes, "data_bytes", costs->data_bytes, "sample_bytes",
+        costs->sample_bytes, "song_banks", costs->song_banks, "sample_banks", costs->sample_banks,
+        "ram_bytes", costs->ram_bytes, "zero_page_bytes", costs->zero_page_bytes, "stack_bytes",
+        costs->stack_bytes, "peak_cycles", ct_worst_cycles(costs), "songs", songs, "effects", effects));
 }
 
 static void append_song(GString *out, const ct_song *song, double frame_seconds) {

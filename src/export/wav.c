@@ -54,8 +54,8 @@ static double song_frames(const ct_timeline *timeline, const ct_wav_options *opt
 bool ct_write_wav(int descriptor, const ct_target *target, const ct_build *build,
                   const ct_soundtrack *soundtrack, const ct_wav_options *options, ct_diags *diags) {
     double frame_seconds = target->frame_seconds(soundtrack), all_frames = 0;
-    for (int song = 0; song < (int)soundtrack->songs->len; song++)
-        all_frames += song_frames(&ct_soundtrack_song(soundtrack, song)->timeline, options, frame_seconds);
+    for (int song = 0; song < ct_soundtrack_tracks(soundtrack); song++)
+        all_frames += song_frames(&ct_soundtrack_track(soundtrack, song)->timeline, options, frame_seconds);
     if (all_frames * frame_seconds > CT_WAV_MAX_HOURS * 3600)
         return ct_error(
             diags,
@@ -70,8 +70,8 @@ bool ct_write_wav(int descriptor, const ct_target *target, const ct_build *build
     if (!r.file)
         return ct_error(diags, "cannot write the recording: %s", sf_strerror(NULL));
     sf_command(r.file, SFC_SET_CLIPPING, NULL, true);
-    for (int song = 0; song < (int)soundtrack->songs->len; song++) {
-        const ct_timeline *timeline = &ct_soundtrack_song(soundtrack, song)->timeline;
+    for (int song = 0; song < ct_soundtrack_tracks(soundtrack); song++) {
+        const ct_timeline *timeline = &ct_soundtrack_track(soundtrack, song)->timeline;
         r.resampler =
             soxr_create(target->sample_rate_hz(soundtrack), CT_WAV_RATE_HZ, 1, NULL, NULL, NULL, NULL);
         r.written = 0;

@@ -1,4 +1,4 @@
-// Records a build's songs, one after another, as 16-bit mono WAV.
+// Records a build's songs and effects, one after another, as 16-bit mono WAV.
 #pragma once
 
 #include "target/target.h"

@@ -13,6 +13,8 @@ typedef struct {
     int track; // counted from 1; 0 for all
     ct_engine engine;
     bool drop_expansion;
+    bool as_effects;
+    bool with_keys; // also make an effect of each sample that FamiTone2 would number
     ct_progress progress;
 } ct_import_options;
 

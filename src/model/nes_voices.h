@@ -14,6 +14,7 @@
 
 enum { CT_PULSE1, CT_PULSE2, CT_TRIANGLE, CT_NOISE, CT_DPCM, CT_FRAME_COUNTER, CT_NES_VOICES };
 enum { CT_NES_TONES = CT_NOISE + 1, CT_NES_CHANNELS = CT_DPCM + 1 };
+enum { CT_DPCM_LOOPS = 0x40 }; // in the unit
 
 static inline const char *ct_nes_voice_name(int voice) {
     static const char *const names[] = {"pulse 1", "pulse 2", "triangle", "noise", "DPCM", "frame counter"};
@@ -21,12 +22,20 @@ static inline const char *ct_nes_voice_name(int voice) {
 }
 
 static inline int ct_nes_clock_hz(ct_region region) {
-    return region == CT_PAL ? 1662607 : 1789773;
+    return region == CT_NTSC ? 1789773 : region == CT_PAL ? 1662607 : 1773448;
+}
+
+// The CPU cycles that one bit of a sample takes, for the low nibble of `rate`.
+static inline int ct_nes_dpcm_period(ct_region region, int rate) {
+    static const int periods[2][16] = {
+        {428, 380, 340, 320, 286, 254, 226, 214, 190, 160, 142, 128, 106, 84, 72, 54},
+        {398, 354, 316, 298, 276, 236, 210, 198, 176, 148, 132, 118, 98, 78, 66, 50}};
+    return periods[region == CT_PAL][rate & 15];
 }
 
 // The time between two video frames, as NSF headers give it.
 static inline int ct_nes_video_frame_us(ct_region region) {
-    return region == CT_PAL ? 19997 : 16639;
+    return region == CT_NTSC ? 16639 : 19997;
 }
 
 // The time between two driver calls: trackers say 60 or 50 Hz and mean the video frame.

@@ -1,20 +1,34 @@
-// The meeting point of importers and targets: songs as timelines, and the samples they share.
+// The meeting point of importers and targets: songs and effects as timelines, and the samples they share.
 #pragma once
 
 #include "model/timeline.h"
 
 enum { CT_SCALE_NOTES = 96 };
 
-typedef enum { CT_NTSC, CT_PAL } ct_region;
+typedef enum { CT_NTSC, CT_PAL, CT_DENDY, CT_REGIONS } ct_region;
 
+// A mark in a song that a game can read.
+typedef struct {
+    int frame;
+    uint8_t value; // from 1
+} ct_cue;
+
+// A song or an effect.
 typedef struct {
     char *name;
     char *file;
-    int track;                      // counted from 1 within the file
-    const char *engine;             // whose rules it was played by
-    GPtrArray *features;            // of strings, for `cartune info`
-    uint16_t scale[CT_SCALE_NOTES]; // hint: the pitch of each semitone from C-0 up
+    int track;                         // counted from 1 within the file
+    const char *engine;                // whose rules it was played by
+    GPtrArray *features;               // of strings, for `cartune info`
+    uint16_t scale[CT_SCALE_NOTES];    // hint: the pitch of each semitone from C-0 up
+    float wave_clocks[CT_SCALE_NOTES]; // each semitone's length in the chip's clocks, before rounding
+    ct_region region;
+    int rate_hz;
+    bool retimed; // from another rate, so a hardware counter may run out in another frame
+    bool is_effect;
+    int key; // for an effect that is a lone sample: the number that FamiTone2 gives it; else 0
     ct_timeline timeline;
+    GArray *cues; // of ct_cue, in order
 } ct_song;
 
 typedef struct {
@@ -22,6 +36,7 @@ typedef struct {
     ct_region region;
     int rate_hz;        // frames a second; 0 until the first input is read
     GPtrArray *songs;   // of ct_song
+    GPtrArray *effects; // likewise
     GPtrArray *samples; // of GBytes, each exactly the bytes that the chip plays
     GHashTable *sample_numbers;
 } ct_soundtrack;
@@ -30,7 +45,9 @@ void ct_soundtrack_init(ct_soundtrack *soundtrack);
 void ct_soundtrack_clear(ct_soundtrack *soundtrack);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_soundtrack, ct_soundtrack_clear)
 
-ct_song *ct_soundtrack_add_song(ct_soundtrack *soundtrack, const char *name, const char *file, int voices);
+// `list` is the soundtrack's songs or its effects.
+ct_song *ct_soundtrack_add(ct_soundtrack *soundtrack, GPtrArray *list, const char *name, const char *file,
+                           int voices);
 
 // Returns the sample's number, which is that of an earlier one with the same bytes if there is one.
 int ct_soundtrack_add_sample(ct_soundtrack *soundtrack, const uint8_t *bytes, size_t size);
@@ -39,12 +56,26 @@ static inline ct_song *ct_soundtrack_song(const ct_soundtrack *soundtrack, int n
     return g_ptr_array_index(soundtrack->songs, number);
 }
 
+// The tracks are the songs and then the effects.
+static inline int ct_soundtrack_tracks(const ct_soundtrack *soundtrack) {
+    return (int)(soundtrack->songs->len + soundtrack->effects->len);
+}
+
+static inline ct_song *ct_soundtrack_track(const ct_soundtrack *soundtrack, int number) {
+    int songs = (int)soundtrack->songs->len;
+    return number < songs ? soundtrack->songs->pdata[number] : soundtrack->effects->pdata[number - songs];
+}
+
 static inline int ct_region_rate_hz(ct_region region) {
-    return region == CT_PAL ? 50 : 60;
+    return region == CT_NTSC ? 60 : 50;
 }
 
 static inline const char *ct_region_name(ct_region region) {
-    return region == CT_PAL ? "PAL" : "NTSC";
+    return region == CT_NTSC ? "NTSC" : region == CT_PAL ? "PAL" : "Dendy";
+}
+
+static inline const char *ct_song_kind(const ct_song *song) {
+    return song->is_effect ? "effect" : "song";
 }
 
 // Returns `song "Boss", frame 03, row 1C` for a frame of the timeline. The caller frees it.

@@ -277,7 +277,8 @@ void ct_cut(ct_cutting *cutting, const ct_score *score, const ct_format *format,
     cutter levels = start_cutter(cutting, CT_LEVELS, speller, options);
     g_autoptr(GHashTable) heard = g_hash_table_new(NULL, NULL);
     for (int lane = 0; lane < lanes; lane++)
-        if (score->kinds[lane % score->lanes] != CT_EVENTS)
+        if (score->kinds[lane % score->lanes] != CT_EVENTS &&
+            score->parts[lane / score->lanes].steps[lane % score->lanes])
             add_notes(&levels, score, lane, heard);
     cutting->pieces[CT_LEVELS] = settle(&levels, lanes);
 

@@ -151,7 +151,7 @@ static ct_stream stream_of_notes(const context *x, const ct_score *score, int la
 
 static ct_stream make_stream(const context *x, const ct_score *score, int lane) {
     const ct_part *part = &score->parts[lane / score->lanes];
-    if (score->unused[lane % score->lanes])
+    if (score->unused[lane % score->lanes] || !part->steps[lane % score->lanes])
         return start_writer().stream;
     ct_stream stream = score->kinds[lane % score->lanes] == CT_EVENTS
                            ? stream_of_events(part, part->steps[lane % score->lanes])

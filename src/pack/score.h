@@ -69,8 +69,8 @@ typedef struct {
     int frames;
     int loop_start; // -1 if the part ends, which every lane then says with `ending`, the first lane first
     int ending;
-    bool continues; // from another part, so that no timbre is known at its start
-    const ct_step *steps[CT_MAX_LANES];
+    bool continues;                     // from another part, so that no timbre is known at its start
+    const ct_step *steps[CT_MAX_LANES]; // NULL for a lane that the part does not have
 } ct_part;
 
 typedef struct {

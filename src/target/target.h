@@ -14,34 +14,71 @@ typedef enum {
     CT_DATA_SEGMENT,
     CT_ZERO_PAGE_SEGMENT,
     CT_RAM_SEGMENT,
-    CT_SAMPLE_SEGMENT,
+    CT_SAMPLE_SEGMENT, // these two get _0, _1 and so on if they are in banks
+    CT_BANK_SEGMENT,
     CT_SEGMENT_KINDS
 } ct_segment_kind;
+
+// What a driver has only when asked.
+enum { CT_WITH_VOLUME = 1, CT_WITH_MUTE = 2, CT_WITH_CUES = 4 };
+
+typedef enum { CT_REGION_OF_INPUTS, CT_REGION_GIVEN, CT_REGION_AT_RUN_TIME } ct_region_choice;
+
+typedef enum { CT_CA65, CT_ASM6, CT_NESASM, CT_XA, CT_DASM, CT_SDAS } ct_dialect;
+
+enum { CT_MIN_BANK_BYTES = 4096, CT_MAX_BANK_BYTES = 16384 };
 
 typedef struct {
     ct_output_kind output;
     ct_goal goal;
     ct_progress progress;
-    const char *segments[CT_SEGMENT_KINDS]; // for a folder: identifiers, or NULL for the usual names
+    int extras; // CT_WITH_ bits
+    ct_region_choice region_choice;
+    ct_region region; // if it is given
+    int bank_bytes;   // 0 uses banks only where the output needs them and can have them
+
+    // For a folder.
+    const char *segments[CT_SEGMENT_KINDS]; // identifiers, or NULL for the usual names
+    ct_dialect dialect;
+    bool famitone2;
+    bool small_zero_page; // only pointers are there, at a price in cycles and ROM
 } ct_build_options;
 
 // Measured by running the assembled driver through the intro and the loop, and the loop once more.
 typedef struct {
     int peak_cycles, mean_cycles, start_cycles;
-    int peak_frame; // of the song's timeline
+    int peak_frame;   // of the song's timeline
+    int pair_cycles;  // the most for two ticks in a row
+    int bound_cycles; // the peak with any effects and settings, in any region
 } ct_song_costs;
 
 typedef struct {
     int driver_bytes, data_bytes, sample_bytes, ram_bytes, stack_bytes;
-    GArray *songs; // of ct_song_costs
+    int zero_page_bytes; // of the RAM
+    int song_banks, sample_banks;
+    bool mixes, all_regions;
+    GArray *tracks; // of ct_song_costs: the songs, and then the effects over silence
 } ct_costs;
 
+static inline ct_song_costs *ct_track_costs(const ct_costs *costs, int track) {
+    return &g_array_index(costs->tracks, ct_song_costs, track);
+}
+
+// The most that the once-a-frame call can ever take.
+static inline int ct_worst_cycles(const ct_costs *costs) {
+    int cycles = 0;
+    for (int track = 0; track < (int)costs->tracks->len; track++)
+        cycles = MAX(cycles, ct_track_costs(costs, track)->bound_cycles);
+    return cycles;
+}
+
 typedef struct {
-    const char *name;
+    char *name;
     GBytes *bytes;
 } ct_file;
 
 static inline void ct_file_clear(void *file) {
+    g_free(((ct_file *)file)->name);
     g_bytes_unref(((ct_file *)file)->bytes);
 }
 
@@ -61,14 +98,16 @@ typedef struct {
 typedef struct {
     const char *name;
     const char *music_suffix, *rom_suffix;
+    // Brings the songs to one region and rate that the output can play, and trims the effects. Comes first.
+    bool (*fit)(ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags *diags);
     // Clear the build whether or not this succeeds.
     bool (*build)(ct_build *build, const ct_soundtrack *soundtrack, const ct_build_options *options,
                   ct_diags *diags);
     void (*clear)(ct_build *build);
     double (*frame_seconds)(const ct_soundtrack *soundtrack);
     double (*sample_rate_hz)(const ct_soundtrack *soundtrack);
-    // Plays a song on the built driver, through the target's synthesiser.
-    void (*render)(const ct_build *build, const ct_soundtrack *soundtrack, int song, int frames,
+    // Plays a track on the built driver, through the target's synthesiser.
+    void (*render)(const ct_build *build, const ct_soundtrack *soundtrack, int track, int frames,
                    ct_audio_sink sink);
 } ct_target;
 

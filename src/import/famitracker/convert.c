@@ -7,10 +7,25 @@
 // An NSF header cannot give a longer time between frames than 65535 microseconds.
 enum { MIN_RATE_HZ = 16, MAX_SAMPLES = UINT16_MAX };
 
+// FamiTone2 numbers the keys from C-1 up.
+enum { FIRST_KEY_NOTE = 12, KEYS = 63 };
+
+static const char LOOP_MARK[] = "[loop]";
+
+typedef struct {
+    ct_soundtrack *soundtrack;
+    const ft_module *module;
+    const char *file;
+    bool dn, as_effects;
+    ft_player *player;
+    ct_diags *diags;
+} conversion;
+
 // The frame at which each pass through the loop starts, or the length of a track that halts.
 typedef struct {
     int pass_starts[CT_LOOP_PASSES + 1];
     bool loops;
+    bool jumps_back; // by a Bxx, not by running off the end
     int frames;
 } track_shape;
 
@@ -28,6 +43,7 @@ static bool measure(ft_player *player, track_shape *shape) {
         int index = position_index(player->next);
         if (ft_player_row_due(player) && !passes && visited_after[index]) {
             shape->pass_starts[0] = visited_after[index] - 1;
+            shape->jumps_back = player->jumped;
             loop_index = index;
         }
         if (ft_player_row_due(player) && index == loop_index)
@@ -45,7 +61,6 @@ static bool measure(ft_player *player, track_shape *shape) {
 
 static void record_frame(ct_soundtrack *soundtrack, ct_timeline *timeline, ft_player *player) {
     ct_cell cells[CT_NES_VOICES];
-    ft_player_step(player);
     ct_apu_listener_end_frame(&player->apu, cells);
     if (cells[CT_DPCM].flags & CT_RESTART) {
         g_autoptr(GByteArray) sample = ft_dpcm_played_bytes(player);
@@ -79,37 +94,126 @@ static void close_loop(ct_song *song, const track_shape *shape, ct_diags *diags)
                 where, ct_nes_voice_name(fit.voice));
 }
 
-static bool convert_track(ct_soundtrack *soundtrack, const ft_module *module, int number, const char *file,
-                          bool dn, ct_diags *diags) {
-    const ft_track *track = module->tracks[number];
-    g_autofree char *name =
-        track->name && *track->name ? g_strdup(track->name) : g_strdup_printf("Track %d", number + 1);
+// Returns NULL if the soundtrack is full.
+static ct_song *add_song(const conversion *c, GPtrArray *list, const char *name) {
+    if (list->len == CT_MAX_SONGS) {
+        ct_error(c->diags, "\"%s\" is one more than the %d %s that a soundtrack holds; build it apart", name,
+                 CT_MAX_SONGS, list == c->soundtrack->songs ? "songs" : "effects");
+        return NULL;
+    }
+    ct_song *song = ct_soundtrack_add(c->soundtrack, list, name, c->file, CT_NES_VOICES);
+    song->engine = c->dn ? "Dn-FamiTracker" : "FamiTracker 0.4.6";
+    song->region = c->module->region;
+    song->rate_hz = c->player->rate_hz;
+    memcpy(song->scale, c->player->scale, sizeof song->scale);
+    memcpy(song->wave_clocks, c->player->exact_scale, sizeof song->wave_clocks);
+    return song;
+}
+
+static void append_silence(ct_timeline *timeline, const ft_player *player) {
+    ct_timeline_append(timeline, (ct_cell[CT_NES_VOICES]){{0}}, player->current);
+}
+
+// Takes the mark out of the name.
+static bool take_loop_mark(char *name) {
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    const char *mark = strstr(lower, LOOP_MARK);
+    if (mark) {
+        char *at = name + (mark - lower);
+        memmove(at, at + strlen(LOOP_MARK), strlen(mark) - strlen(LOOP_MARK) + 1);
+        g_strstrip(name);
+    }
+    return mark;
+}
+
+static bool sounds_after(const ct_timeline *timeline, int frame) {
+    for (; frame < ct_timeline_frames(timeline); frame++)
+        for (int voice = 0; voice < CT_NES_CHANNELS; voice++)
+            if (ct_timeline_cell(timeline, frame, voice)->flags & (CT_SOUNDS | CT_RESTART))
+                return true;
+    return false;
+}
+
+static void keep_one_pass(const conversion *c, ct_song *effect, const track_shape *shape) {
+    if (shape->jumps_back && sounds_after(&effect->timeline, shape->pass_starts[1])) {
+        g_autofree char *where = ct_song_describe_frame(effect, shape->pass_starts[1] - 1);
+        ct_warn(c->diags, "effect", "%s: the effect ends at this Bxx; to make it loop, put %s in its title",
+                where, LOOP_MARK);
+    }
+    ct_timeline_truncate(&effect->timeline, shape->pass_starts[1]);
+    append_silence(&effect->timeline, c->player);
+}
+
+static void record_song(const conversion *c, ct_song *song, int frames) {
+    for (int frame = 0; frame < frames; frame++) {
+        ft_player_step(c->player);
+        record_frame(c->soundtrack, &song->timeline, c->player);
+        if (c->player->cue && !c->as_effects)
+            g_array_append_vals(song->cues, &(ct_cue){frame, c->player->cue}, 1);
+    }
+}
+
+static bool convert_track(const conversion *c, int number) {
+    const ft_track *track = c->module->tracks[number];
+    g_autofree char *title = g_strdup(track->name ? track->name : "");
+    bool may_loop = !c->as_effects || take_loop_mark(title);
+    g_autofree char *name = *title ? g_strdup(title) : g_strdup_printf("Track %d", number + 1);
     if (!track->order_count)
-        return ct_error(diags, "song \"%s\" has no frames; give it an ORDER, or export it again", name);
-    if (soundtrack->songs->len == CT_MAX_SONGS)
-        return ct_error(diags, "song \"%s\" is one more than the %d that a soundtrack holds; build it apart",
-                        name, CT_MAX_SONGS);
-    g_autofree ft_player *player = g_new(ft_player, 1);
+        return ct_error(c->diags, "song \"%s\" has no frames; give it an ORDER, or export it again", name);
     track_shape shape;
-    ft_player_init(player, module, track, dn);
-    if (!measure(player, &shape))
+    ft_player_init(c->player, c->module, track, c->dn);
+    if (!measure(c->player, &shape))
         return ct_error(
-            diags, "song \"%s\" neither repeats nor ends within %d minutes; shorten it, or add Bxx or Cxx",
+            c->diags, "song \"%s\" neither repeats nor ends within %d minutes; shorten it, or add Bxx or Cxx",
             name, CT_MAX_SONG_SECONDS / 60);
 
-    ct_song *song = ct_soundtrack_add_song(soundtrack, name, file, CT_NES_VOICES);
+    ct_song *song = add_song(c, c->as_effects ? c->soundtrack->effects : c->soundtrack->songs, name);
+    if (!song)
+        return false;
     song->track = number + 1;
-    song->engine = dn ? "Dn-FamiTracker" : "FamiTracker 0.4.6";
-    memcpy(song->scale, player->scale, sizeof song->scale);
-    ft_survey_track(song, module, track, dn, diags);
-    ft_player_init(player, module, track, dn);
-    for (int frame = 0; frame < shape.frames; frame++)
-        record_frame(soundtrack, &song->timeline, player);
-    if (soundtrack->samples->len > MAX_SAMPLES)
-        return ct_error(diags, "song \"%s\" takes the soundtrack past %d different samples; build it apart",
-                        name, MAX_SAMPLES);
-    if (shape.loops)
-        close_loop(song, &shape, diags);
+    ft_survey_track(song, c->module, track, c->dn, c->diags);
+    ft_player_init(c->player, c->module, track, c->dn);
+    record_song(c, song, shape.frames);
+    if (c->soundtrack->samples->len > MAX_SAMPLES)
+        return ct_error(c->diags,
+                        "song \"%s\" takes the soundtrack past %d different samples; build it apart", name,
+                        MAX_SAMPLES);
+    if (shape.loops && may_loop)
+        close_loop(song, &shape, c->diags);
+    else if (shape.loops)
+        keep_one_pass(c, song, &shape);
+    while (song->cues->len && g_array_index(song->cues, ct_cue, song->cues->len - 1).frame >=
+                                  ct_timeline_frames(&song->timeline))
+        g_array_set_size(song->cues, song->cues->len - 1);
+    return true;
+}
+
+// Adds an effect for each key of the first instrument that has samples.
+static bool convert_keys(const conversion *c, const ft_track *any_track) {
+    guint before = c->soundtrack->effects->len;
+    for (int number = 0; number < FT_MAX_INSTRUMENTS && c->soundtrack->effects->len == before; number++) {
+        for (int key = 1; key <= KEYS; key++) {
+            const ft_instrument *instrument = &c->module->instruments[number];
+            ft_channel *channel = &c->player->channels[CT_DPCM];
+            if (!instrument->keys[FIRST_KEY_NOTE + key - 1].sample)
+                continue;
+            ft_player_init(c->player, c->module, any_track, c->dn);
+            ft_dpcm_begin_cell(channel);
+            channel->gate = ft_dpcm_play_key(c->player, channel, instrument, FIRST_KEY_NOTE + key - 1);
+            if (!channel->gate)
+                continue;
+            g_autofree char *name = g_strdup_printf("Sample %d", key);
+            ct_song *effect = add_song(c, c->soundtrack->effects, name);
+            if (!effect)
+                return false;
+            effect->key = key;
+            ft_dpcm_write(c->player, channel);
+            record_frame(c->soundtrack, &effect->timeline, c->player);
+            append_silence(&effect->timeline, c->player);
+            effect->timeline.loops = ct_timeline_cell(&effect->timeline, 0, CT_DPCM)->unit & CT_DPCM_LOOPS;
+            effect->timeline.loop_start = 1;
+        }
+    }
     return true;
 }
 
@@ -145,10 +249,6 @@ static bool adopt_settings(ct_soundtrack *soundtrack, const ft_module *module, c
         ft_set_text(&soundtrack->author, module->author ? module->author : "");
         ft_set_text(&soundtrack->copyright, module->copyright ? module->copyright : "");
     }
-    if (soundtrack->region != module->region || soundtrack->rate_hz != rate_hz)
-        return ct_error(
-            diags, "this module is %s at %d Hz and the ones before it are %s at %d Hz; build it apart",
-            ct_region_name(module->region), rate_hz, ct_region_name(soundtrack->region), soundtrack->rate_hz);
     return true;
 }
 
@@ -167,12 +267,13 @@ bool ft_convert(ct_soundtrack *soundtrack, const ft_module *module, const char *
     if (!check_expansion(module, options->drop_expansion, diags) ||
         !adopt_settings(soundtrack, module, diags))
         return false;
-    bool dn = plays_by_dn_rules(module, file, options->engine);
+    g_autofree ft_player *player = g_new(ft_player, 1);
+    conversion c = {soundtrack,          module, file, plays_by_dn_rules(module, file, options->engine),
+                    options->as_effects, player, diags};
     for (int number = 0; number < module->track_count; number++) {
         ct_progress_report(options->progress, "playing", number, module->track_count);
-        if ((!options->track || options->track == number + 1) &&
-            !convert_track(soundtrack, module, number, file, dn, diags))
+        if ((!options->track || options->track == number + 1) && !convert_track(&c, number))
             return false;
     }
-    return true;
+    return !options->with_keys || convert_keys(&c, module->tracks[0]);
 }

@@ -1,8 +1,8 @@
 // A FamiTracker module as its binary and text readers leave it.
 #pragma once
 
-#include "import/reader.h"
 #include "model/diag.h"
+#include "model/reader.h"
 #include "model/soundtrack.h"
 
 enum {

@@ -9,14 +9,15 @@ enum { MAX_PERIOD = 0x7FF, MAX_LINEAR = (FT_NOTES - 1) << FT_LINEAR_SHIFT, A440_
 // A note that wanders off under a relative arpeggio or a slide on the noise channel stops here.
 enum { FAR_OFF = 1 << 24 };
 
-static int scale_period(const ft_player *player, int note) {
+static void tune_note(ft_player *player, int note) {
     const ft_module *module = player->module;
-    double clock_hz = ct_nes_clock_hz(module->region) / 16.0;
-    if (!player->dn)
-        return (int)(clock_hz / (32.7032 * exp2(note / 12.0)) - 0.5);
-    double hz = 440 * exp2((note - A440_NOTE + module->tuning_cents / 100.0) / 12);
-    int period = (int)lround(clock_hz / hz - 1) - module->detune[module->region][note];
-    return CLAMP(period, 0, UINT16_MAX);
+    double hz = player->dn ? 440 * exp2((note - A440_NOTE + module->tuning_cents / 100.0) / 12)
+                           : 32.7032 * exp2(note / 12.0);
+    double clocks = ct_nes_clock_hz(module->region) / 16.0 / hz;
+    int detune = player->dn ? module->detune[module->region][note] : 0;
+    int period = player->dn ? (int)lround(clocks - 1) - detune : (int)(clocks - 0.5);
+    player->scale[note] = CLAMP(period, 0, UINT16_MAX);
+    player->exact_scale[note] = (float)(clocks - detune);
 }
 
 void ft_build_pitch_tables(ft_player *player) {
@@ -24,7 +25,7 @@ void ft_build_pitch_tables(ft_player *player) {
     static const int ramp_peaks[] = {1, 1, 2, 3, 4, 7, 8, 15, 16, 31, 32, 63, 64, 127, 128, 255};
     const double trackers_pi = 3.1415;
     for (int note = 0; note < FT_NOTES; note++)
-        player->scale[note] = scale_period(player, note);
+        tune_note(player, note);
     for (int depth = 0; depth < 16; depth++)
         for (int phase = 0; phase < 16; phase++)
             player->waves[depth][phase] = player->module->old_vibrato

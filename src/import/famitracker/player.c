@@ -74,6 +74,7 @@ static void move_on(ft_player *player) {
         row = CLAMP(player->skip_to, 0, track->rows - 1);
     }
     player->next = (ct_position){order, row};
+    player->jumped = player->jump_to >= 0;
     player->jump_to = player->skip_to = -1;
 }
 
@@ -87,6 +88,9 @@ static void read_row(ft_player *player) {
     player->current = player->next;
     for (int number = 0; number < player->module->channels; number++) {
         ft_cell cell = ft_track_cell(player->track, number, player->current.order, player->current.row);
+        for (int column = 0; number < CT_NES_TONES && column < FT_MAX_EFFECTS; column++)
+            if (cell.effects[column].letter == 'Z')
+                player->cue = cell.effects[column].value;
         ft_channel_take_cell(player, &player->channels[number], cell);
     }
     move_on(player);
@@ -109,6 +113,7 @@ bool ft_player_row_due(const ft_player *player) {
 void ft_player_step(ft_player *player) {
     for (int number = 0; number < CT_NES_CHANNELS; number++)
         player->channels[number].mark = CT_MARK_NONE;
+    player->cue = 0;
     if (player->row_time <= 0)
         read_row(player);
     count_row_time(player);

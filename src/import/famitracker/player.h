@@ -64,7 +64,8 @@ typedef struct {
     const ft_track *track;
     bool dn;
     uint16_t scale[FT_NOTES];
-    int waves[16][16]; // the first quarter of the vibrato's cycle, by depth
+    float exact_scale[FT_NOTES]; // before rounding, and before 1 is taken off
+    int waves[16][16];           // the first quarter of the vibrato's cycle, by depth
     ct_apu_listener apu;
     ft_channel channels[FT_MAX_CHANNELS];
 
@@ -74,6 +75,8 @@ typedef struct {
     int groove_step;
     int jump_to, skip_to; // -1 for none
     bool halting, halted;
+    bool jumped; // the last row read had a Bxx
+    int cue;     // the Zxx on a tone channel in this frame's row, or 0
 } ft_player;
 
 void ft_player_init(ft_player *player, const ft_module *module, const ft_track *track, bool dn);

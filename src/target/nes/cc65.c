@@ -16,20 +16,41 @@ void ct_asm_bytes(GString *source, const char *label, const uint8_t *bytes, size
 }
 
 static char *linker_script(ct_memory_map map) {
-    return g_strdup_printf("MEMORY {\n"
-                           "    ZP: start = %d, size = 256 - %d, file = \"\";\n"
-                           "    RAM: start = %d, size = 256, file = \"\";\n"
-                           "    ROM: start = %d, size = $10000 - %d, file = %%O;\n"
-                           "}\n"
-                           "SEGMENTS {\n"
-                           "    ZEROPAGE: load = ZP, type = zp, define = yes;\n"
-                           "    BSS: load = RAM, type = bss, define = yes;\n"
-                           "    CODE: load = ROM, type = ro, define = yes;\n"
-                           "    RODATA: load = ROM, type = ro, define = yes;\n"
-                           "    SAMPLES: load = ROM, type = ro, start = %d, optional = yes;\n"
-                           "}\n",
-                           map.zero_page, map.zero_page, map.ram, map.origin, map.origin,
-                           MAX(map.samples, map.origin));
+    GString *memory = g_string_new("MEMORY {\n");
+    g_autoptr(GString) segments =
+        g_string_new("SEGMENTS {\n"
+                     "ZEROPAGE: load = ZP, type = zp, define = yes;\n"
+                     "BSS: load = RAM, type = bss, define = yes;\n"
+                     "CODE: load = ROM, type = ro, define = yes;\n"
+                     "RODATA: load = ROM, type = ro, define = yes;\n"
+                     "HOST: load = ROM, type = ro, define = yes, optional = yes;\n");
+    for (guint i = 0; map.banks && i < map.banks->len; i++) {
+        const ct_bank_area *bank = &g_array_index(map.banks, ct_bank_area, i);
+        g_string_append_printf(memory, "BANK%u: start = %d, size = %d, fill = yes, file = %%O;\n", i,
+                               bank->address, bank->bytes);
+        g_string_append_printf(segments, "%s: load = BANK%u, type = ro, define = yes;\n", bank->segment, i);
+    }
+    if (map.samples)
+        g_string_append_printf(segments, "SAMPLES: load = ROM, type = ro, start = %d, optional = yes;\n",
+                               map.samples);
+    g_string_append_printf(memory,
+                           "ZP: start = %d, size = 256 - %d, file = \"\";\n"
+                           "RAM: start = %d, size = 256, file = \"\";\n"
+                           "ROM: start = %d, size = $10000 - %d, file = %%O;\n"
+                           "}\n%s}\n",
+                           map.zero_page, map.zero_page, map.ram, map.origin, map.origin, segments->str);
+    return g_string_free(memory, false);
+}
+
+static bool assemble(ct_workshop *workshop, const char *source, ct_diags *diags) {
+    static const char *const command[] = {"ca65", "sound.s", "-o", "sound.o", NULL};
+    return ct_workshop_open(workshop, diags) && ct_workshop_write(workshop, "sound.s", source, diags) &&
+           ct_workshop_run(workshop, command, "cc65", diags);
+}
+
+GBytes *ct_cc65_assemble(const char *source, ct_diags *diags) {
+    g_auto(ct_workshop) workshop = {0};
+    return assemble(&workshop, source, diags) ? ct_workshop_read(&workshop, "sound.o", diags) : NULL;
 }
 
 // labels = ("al " address:hex " ." name "\n")*
@@ -43,15 +64,12 @@ static GHashTable *read_labels(GBytes *labels) {
 }
 
 bool ct_cc65_link(ct_linked *linked, const char *source, ct_memory_map map, ct_diags *diags) {
-    static const char *const assemble[] = {"ca65", "sound.s", "-o", "sound.o", NULL};
     static const char *const link[] = {"ld65",      "-C",  "sound.cfg", "sound.o", "-o",
                                        "sound.bin", "-Ln", "labels",    NULL};
     g_auto(ct_workshop) workshop = {0};
     g_autofree char *script = linker_script(map);
     ct_linked_clear(linked);
-    if (!ct_workshop_open(&workshop, diags) || !ct_workshop_write(&workshop, "sound.s", source, diags) ||
-        !ct_workshop_write(&workshop, "sound.cfg", script, diags) ||
-        !ct_workshop_run(&workshop, assemble, "cc65", diags) ||
+    if (!assemble(&workshop, source, diags) || !ct_workshop_write(&workshop, "sound.cfg", script, diags) ||
         !ct_workshop_run(&workshop, link, "cc65", diags))
         return false;
     g_autoptr(GBytes) labels = ct_workshop_read(&workshop, "labels", diags);

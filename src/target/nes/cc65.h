@@ -5,9 +5,17 @@
 
 #include <stdint.h>
 
-// Where a program's segments go. CODE comes first, then RODATA, and then SAMPLES if it has any.
+// A segment that is filled up to its size.
+typedef struct {
+    char segment[16];
+    int address, bytes;
+} ct_bank_area;
+
+// Where a program's segments go. The banks come first in the result; then CODE, RODATA and HOST from `origin`
+// on; and then SAMPLES, if that has an address.
 typedef struct {
     int origin, zero_page, ram, samples;
+    const GArray *banks; // of ct_bank_area, or NULL
 } ct_memory_map;
 
 typedef struct {
@@ -18,6 +26,8 @@ typedef struct {
 void ct_asm_define(GString *source, const char *name, int value);
 void ct_asm_bytes(GString *source, const char *label, const uint8_t *bytes, size_t count);
 
+// Returns the object file, or NULL.
+GBytes *ct_cc65_assemble(const char *source, ct_diags *diags);
 bool ct_cc65_link(ct_linked *linked, const char *source, ct_memory_map map, ct_diags *diags);
 int ct_linked_symbol(const ct_linked *linked, const char *name);
 void ct_linked_clear(ct_linked *linked);

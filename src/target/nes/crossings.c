@@ -10,6 +10,7 @@ enum { MODE_BITS = 0x1F, BRANCH = 0x10, ZP_Y = 0x11, ABS_Y = 0x19, ABS_X = 0x1D,
 enum { ADVANCE_CYCLES = 5, LOOP_BACK_CYCLES = 9 };
 
 static void charge(ct_crossings *c, int part, int low, int high, int cycles) {
+    part += part != CT_MOVED_RAM && c->in_fixed_bank ? CT_MOVED_FIXED_CODE : 0;
     for (int boundary = low + 1; boundary <= high; boundary++)
         c->extra[part][-boundary & 0xFF] += cycles;
 }
@@ -20,8 +21,7 @@ static void charge_one_cycle(ct_crossings *c, int part, int low, int high) {
 }
 
 static void charge_table(ct_crossings *c, int table, int index) {
-    charge_one_cycle(c, table + index >= CT_NES_ROM_BASE ? CT_MOVED_DATA : CT_MOVED_RAM, table,
-                     table + index);
+    charge_one_cycle(c, table + index >= CT_NES_LOW_ROM ? CT_MOVED_DATA : CT_MOVED_RAM, table, table + index);
 }
 
 static void charge_pointer(ct_crossings *c, const uint8_t code[5]) {
@@ -38,8 +38,9 @@ static void after_step(void *context, uint16_t address) {
     ct_crossings *c = context;
     const ct_cpu6502 *cpu = &c->machine->cpu;
     uint8_t code[5];
+    c->in_fixed_bank = address < CT_NES_ROM_BASE;
     for (size_t i = 0; i < sizeof code; i++)
-        code[i] = ct_nes_machine_read(c->machine, (address + i) | CT_NES_ROM_BASE);
+        code[i] = ct_nes_machine_read(c->machine, MIN(address + i, UINT16_MAX));
     int mode = code[0] & MODE_BITS, operand = code[1] | code[2] << 8;
     if (code[0] >> 5 == STA_OPERATION && mode != BRANCH)
         return; // a store takes the same time in any page
@@ -60,8 +61,10 @@ void ct_crossings_watch(ct_crossings *crossings, ct_nes_machine *machine) {
     machine->cpu.watcher = (ct_watcher){after_step, crossings};
 }
 
-int ct_crossings_take(ct_crossings *crossings) {
-    int cycles = -crossings->paid;
+int ct_crossings_take(ct_crossings *crossings, int cycles) {
+    if (cycles < 0 || !crossings->machine)
+        return cycles;
+    cycles -= crossings->paid;
     for (int part = 0; part < CT_MOVABLE_PARTS; part++) {
         int most = 0;
         for (int moved = 0; moved < 256; moved++)

@@ -4,15 +4,25 @@
 
 #include "emulate/nes_machine.h"
 
-enum { CT_MOVED_CODE, CT_MOVED_DATA, CT_MOVED_RAM, CT_MOVABLE_PARTS };
+// With banks, the fixed code and data move apart from those in a bank.
+enum {
+    CT_MOVED_CODE,
+    CT_MOVED_DATA,
+    CT_MOVED_FIXED_CODE,
+    CT_MOVED_FIXED_DATA,
+    CT_MOVED_RAM,
+    CT_MOVABLE_PARTS
+};
 
 typedef struct {
     ct_nes_machine *machine;
     int extra[CT_MOVABLE_PARTS][256]; // cycles, by how many bytes the part has moved
+    bool in_fixed_bank;               // the last instruction was
     int paid;                         // of those, in the call that was watched
 } ct_crossings;
 
 void ct_crossings_watch(ct_crossings *crossings, ct_nes_machine *machine);
 
-// Returns the most that the last call could have taken on top of what it did, and starts a new count.
-int ct_crossings_take(ct_crossings *crossings);
+// Returns the most that the last call could have taken, given what it did, and starts a new count. Without a
+// machine to watch, that is what it did.
+int ct_crossings_take(ct_crossings *crossings, int cycles);

@@ -26,6 +26,11 @@ static const char *const VOICE_FEATURE_NAMES[VOICE_FEATURES] = {
     "USED",       "SHORT", "INTERVAL", "REST",     "RELEVEL", "END",  "ACT", "LEGATO",    "TIMBRE",
     "LEVEL_LOOP", "PLAIN", "PITCH",    "ARPEGGIO", "DELTA",   "LEAP", "RAW", "SILENT_END"};
 
+// These are macros, so that each player can have its own and ca65 knows them in every scope.
+static void define(GString *out, const char *name, int value) {
+    g_string_append_printf(out, ".define %s %d\n", name, value);
+}
+
 // Returns a bit for each feature that the envelope at `offset` needs.
 static int envelope_features(const ct_pool *pool, ct_aspect aspect, int offset) {
     static const int by_symbol[] = {[CT_TIMBRED] = 1 << TIMBRE,
@@ -48,13 +53,14 @@ static int envelope_features(const ct_pool *pool, ct_aspect aspect, int offset) 
     return features;
 }
 
-static int token_features(const ct_program *program, int lane, ct_token token) {
+static int token_features(const ct_volume *volume, int lane, ct_token token) {
+    const ct_program *program = &volume->program;
     const ct_pool *pools = program->notes.pools;
     int value = ct_token_value(token);
     switch (ct_token_kind_of(token)) {
     case CT_REST: return 1 << REST;
     case CT_RELEVEL: return 1 << RELEVEL;
-    case CT_END: return lane ? 0 : 1 << END; // the others only read ahead to it
+    case CT_END: return lane && !volume->of_effects ? 0 : 1 << END; // a song's others only read ahead to it
     case CT_TIMBRE:
     case CT_ACTION: return 1 << ACT;
     case CT_DURATION: return value <= program->delays[lane] ? 1 << SHORT : 0;
@@ -71,7 +77,7 @@ static int lane_features(const ct_volume *volume, int lane) {
     for (guint stream = lane; stream < program->notes.streams->len; stream += volume->score.lanes) {
         const GArray *tokens = g_array_index(program->notes.streams, ct_stream, stream).tokens;
         for (guint i = 0; i < tokens->len; i++)
-            features |= token_features(program, lane, g_array_index(tokens, ct_token, i));
+            features |= token_features(volume, lane, g_array_index(tokens, ct_token, i));
     }
     // A level envelope's last byte, volume 0 held, stops the pitch envelope only where that means silence.
     return features | (features & 1 << PITCH && !volume->sounds_at_volume_0) << SILENT_END;
@@ -87,8 +93,9 @@ static void define_voice_features(GString *out, const ct_volume *volume) {
         delays |= volume->program.delays[lane] << 4 * voice;
     }
     for (int feature = 0; feature < VOICE_FEATURES; feature++)
-        g_string_append_printf(out, "CT_VOICES_%s = %d\n", VOICE_FEATURE_NAMES[feature], voices[feature]);
-    ct_asm_define(out, "CT_DELAYS", delays);
+        g_string_append_printf(out, ".define CT_VOICES_%s %d\n", VOICE_FEATURE_NAMES[feature],
+                               voices[feature]);
+    define(out, "CT_DELAYS", delays);
 }
 
 static void define_codes(GString *out, const ct_alphabet *alphabet) {
@@ -99,26 +106,102 @@ static void define_codes(GString *out, const ct_alphabet *alphabet) {
         "CT_CODE_NEAR_CALL",    "CT_CODE_FAR_CALL", "CT_CODE_ANY_LEVEL",  "CT_CODE_ANY_PITCH",
         "CT_CODE_ANY_DURATION", "CT_CODES"};
     for (int code_class = 0; code_class <= CT_CODE_CLASSES; code_class++)
-        ct_asm_define(out, names[code_class], alphabet->first[code_class]);
-    ct_asm_define(out, "CT_MAX_INTERVAL", CT_MAX_INTERVAL);
+        define(out, names[code_class], alphabet->first[code_class]);
+    define(out, "CT_MAX_INTERVAL", CT_MAX_INTERVAL);
 }
 
-void ct_nes_define_features(GString *out, const ct_volume *volume, bool banked) {
-    const ct_alphabet *alphabet = &volume->program.alphabet;
-    int stack_frames = 0;
+static int stack_frames(const ct_volume *volume) {
+    int frames = 0;
     for (int lane = 0; lane < volume->score.lanes; lane++)
-        stack_frames += ct_volume_lane_depth(volume, lane);
-    define_codes(out, alphabet);
+        frames += ct_volume_lane_depth(volume, lane);
+    return frames;
+}
+
+static int actions(const ct_volume *volume) {
+    return volume ? ct_alphabet_count(&volume->program.alphabet, CT_ACTION) : 0;
+}
+
+void ct_nes_define_player(GString *out, const ct_volume *volume) {
+    define_codes(out, &volume->program.alphabet);
     define_voice_features(out, volume);
-    ct_asm_define(out, "CT_UNROLLED", volume->unrolled);
-    ct_asm_define(out, "CT_PARTS", volume->score.part_count);
-    ct_asm_define(out, "CT_STACK_FRAMES", stack_frames);
-    ct_asm_define(out, "CT_USE_ACTIONS", ct_alphabet_count(alphabet, CT_ACTION) > 0);
-    ct_asm_define(out, "CT_USE_SWEEP", ct_alphabet_count(alphabet, CT_ACTION) > CT_NES_SWEEP);
-    ct_asm_define(out, "CT_USE_DPCM", volume->uses_dpcm);
-    ct_asm_define(out, "CT_USE_DPCM_LOAD", ct_volume_count_events(volume, CT_LOAD) > 0);
-    ct_asm_define(out, "CT_DPCM_STARTS", ct_volume_count_events(volume, CT_RESTART));
-    ct_asm_define(out, "CT_DPCM_STOPS", ct_volume_count_events(volume, CT_STOP));
-    ct_asm_define(out, "CT_USE_CLOCKS", volume->uses_clocks);
-    ct_asm_define(out, "CT_USE_BANKS", banked);
+    define(out, "CT_IS_MUSIC", !volume->of_effects);
+    define(out, "CT_UNROLLED", volume->unrolled);
+    define(out, "CT_PARTS", volume->score.part_count);
+    define(out, "CT_STACK_FRAMES", stack_frames(volume));
+    define(out, "CT_USE_ACTIONS", actions(volume) > 0);
+    define(out, "CT_USE_SWEEP", actions(volume) > CT_NES_SWEEP);
+    define(out, "CT_USE_DPCM", volume->uses_dpcm);
+    define(out, "CT_USE_DPCM_LOAD", ct_volume_count_events(volume, CT_LOAD) > 0);
+    define(out, "CT_DPCM_STARTS", ct_volume_count_events(volume, CT_RESTART));
+    define(out, "CT_DPCM_STOPS", ct_volume_count_events(volume, CT_STOP));
+    define(out, "CT_USE_CLOCKS", volume->uses_clocks);
+    define(out, "CT_USE_CUES", volume->cues->len > 0);
+}
+
+// The most that any of the songs' players needs.
+typedef struct {
+    int event_lanes, stack_frames, read_ahead_lanes, actions;
+    bool dpcm, clocks, sample_loops;
+} needs;
+
+static needs music_needs(const ct_nes_image *image) {
+    needs most = {0};
+    for (int number = 0; number < (int)image->volumes->len; number++) {
+        const ct_volume *volume = ct_nes_image_volume(image, number);
+        most.event_lanes = MAX(most.event_lanes, volume->score.lanes - CT_NES_TONES);
+        most.stack_frames = MAX(most.stack_frames, stack_frames(volume));
+        most.actions = MAX(most.actions, actions(volume));
+        most.dpcm |= volume->uses_dpcm;
+        most.clocks |= volume->uses_clocks;
+        most.sample_loops |= ct_volume_loops_samples(volume);
+        for (int lane = 0; lane < volume->score.delayable_lanes; lane++)
+            if (volume->program.delays[lane])
+                most.read_ahead_lanes = MAX(most.read_ahead_lanes, volume->score.delayable_lanes);
+    }
+    return most;
+}
+
+static void define_effects(GString *out, const ct_nes_image *image) {
+    const ct_volume *effects = image->effects;
+    int voices = 0, keys = 0;
+    for (int lane = 0; effects && lane < CT_NES_TONES; lane++)
+        voices |= !effects->score.unused[lane] << ct_nes_voice_of_lane(lane);
+    for (int track = 0; track < ct_soundtrack_tracks(image->soundtrack); track++)
+        keys += ct_soundtrack_track(image->soundtrack, track)->key > 0;
+    define(out, "CT_EFFECT_COUNT", (int)image->soundtrack->effects->len);
+    define(out, "CT_EFFECT_VOICES", voices);
+    define(out, "CT_EFFECT_DPCM", effects && effects->uses_dpcm);
+    define(out, "CT_EFFECT_CLOCKS", effects && effects->uses_clocks);
+    define(out, "CT_EFFECT_SHAPES", actions(effects) > 0);
+    define(out, "CT_SAMPLE_KEYS", keys);
+}
+
+void ct_nes_define_driver(GString *out, const ct_nes_image *image) {
+    const ct_build_options *options = &image->options;
+    needs music = music_needs(image);
+    int most_actions = MAX(music.actions, actions(image->effects));
+    define(out, "CT_SONG_COUNT", (int)image->soundtrack->songs->len);
+    define(out, "CT_MOST_EVENT_LANES", music.event_lanes);
+    define(out, "CT_MOST_STACK_FRAMES", music.stack_frames);
+    define(out, "CT_READ_AHEAD_LANES", music.read_ahead_lanes);
+    define(out, "CT_MUSIC_UNROLLED", options->goal != CT_FOR_SIZE);
+    define(out, "CT_MUSIC_DPCM", music.dpcm);
+    define(out, "CT_MUSIC_CLOCKS", music.clocks);
+    define(out, "CT_MUSIC_SHAPES", music.actions > 0);
+    define(out, "CT_SAMPLE_LOOPS", music.sample_loops);
+    define_effects(out, image);
+    define(out, "CT_SHAPES", most_actions > 0);
+    define(out, "CT_CLOCKS_UNITS",
+           most_actions > CT_NES_SWEEP || music.clocks || (image->effects && image->effects->uses_clocks));
+    define(out, "CT_SMALL_ZERO_PAGE", options->small_zero_page);
+    define(out, "CT_MIXER", ct_nes_image_mixes(image));
+    define(out, "CT_HOLDS", ct_nes_image_holds(image));
+    define(out, "CT_WITH_VOLUME", (options->extras & CT_WITH_VOLUME) != 0);
+    define(out, "CT_WITH_MUTE", (options->extras & CT_WITH_MUTE) != 0);
+    define(out, "CT_WITH_CUES", (options->extras & CT_WITH_CUES) != 0);
+    define(out, "CT_ALL_REGIONS", ct_nes_image_has_all_regions(image));
+    define(out, "CT_SONG_BANKS", image->banks.song_bytes > 0);
+    define(out, "CT_SAMPLE_BANKS", image->banks.sample_bytes > 0);
+    define(out, "CT_BANK_STAYS",
+           options->output == CT_OUTPUT_MUSIC_FILE || options->output == CT_OUTPUT_AUDIO);
 }

@@ -1,7 +1,9 @@
-// Finds what a volume asks of the driver, so that the rest of it assembles away.
+// Defines the symbols that cut the driver to fit.
 #pragma once
 
-#include "target/nes/volume.h"
+#include "target/nes/image.h"
 
-// Appends the CT_ symbols that drivers/nes/driver.s tests.
-void ct_nes_define_features(GString *out, const ct_volume *volume, bool banked);
+// Those that hold throughout.
+void ct_nes_define_driver(GString *out, const ct_nes_image *image);
+// Those of one player.
+void ct_nes_define_player(GString *out, const ct_volume *volume);

@@ -1,98 +1,82 @@
-// Writes the folder for a game: the driver with its data as one source file, its headers, and a README.
+// Writes the folder for a game: the driver with its data as source, its headers, and a README.
 #include "target/nes/outputs.h"
 
 #include "target/embedded.h"
 #include "target/names.h"
+#include "target/nes/calls.h"
+#include "target/nes/dialect.h"
+#include "target/nes/readme.h"
 #include "target/nes/source.h"
-#include "target/nes/verify.h"
 
-static char *game_source(const ct_nes_image *image, const char *const *segments) {
-    ct_sample_place place = {image->soundtrack->samples, &image->samples, .linked = true};
-    g_autofree char *volume = ct_nes_volume_source(ct_nes_image_volume(image, 0), &place, segments);
-    return g_strconcat("; " CT_MARK "; the next build replaces this file.\n", volume, "\n",
-                       ct_embedded_file("nes/game.s"), NULL);
+typedef struct {
+    GString *out;
+    const char *before, *between; // the name
+} definer;
+
+static void define(definer d, const char *name, int value) {
+    g_string_append_printf(d.out, "%s%s%s%d\n", d.before, name, d.between, value);
 }
 
-// Links the source as a game would, with the reserve for the calls that it adds, and measures that.
-static bool measure(const ct_nes_image *image, ct_costs *costs, ct_diags *diags) {
-    g_autofree char *source = game_source(image, NULL);
-    g_auto(ct_linked) linked = {0};
-    ct_memory_map map = {image->origin - image->reserve, CT_NES_DRIVER_ZERO_PAGE, CT_NES_DRIVER_RAM,
-                         .samples = image->sample_address};
-    if (!ct_cc65_link(&linked, source, map, diags))
-        return false;
-    g_autoptr(GByteArray) rom =
-        g_byte_array_new_take(g_malloc0(map.origin - CT_NES_ROM_BASE + 1), map.origin - CT_NES_ROM_BASE);
-    ct_nes_program program = image->program;
-    program.rom =
-        g_byte_array_append(rom, g_bytes_get_data(linked.bytes, NULL), g_bytes_get_size(linked.bytes));
-    program.init = ct_linked_symbol(&linked, "ct_play");
-    program.play = ct_linked_symbol(&linked, "ct_update");
-    costs->driver_bytes = ct_linked_symbol(&linked, "__CODE_SIZE__");
-    return ct_nes_verify_movable(&program, image->soundtrack, costs, diags);
-}
-
-// A definition is `before`, the name, `between` and the value.
-static char *constants(const ct_soundtrack *soundtrack, char **songs, const char *before,
-                       const char *between) {
-    GString *out = g_string_new(NULL);
-    g_string_append_printf(out, "%sCT_REGION%s%d\n", before, between, soundtrack->region);
-    g_string_append_printf(out, "%sCT_SONGS%s%u\n", before, between, soundtrack->songs->len);
-    for (int number = 0; songs[number]; number++)
-        g_string_append_printf(out, "%s%s%s%d\n", before, songs[number], between, number);
-    return g_string_free(out, false);
-}
-
-static char *costs_as_markdown(const ct_nes_image *image, const ct_costs *costs, char **songs,
-                               const char *const *segments) {
-    const ct_linked *linked = &ct_nes_image_volume(image, 0)->linked;
-    static const char *const contents[] = {"Code", "Songs and tables", "Variables in the zero page",
-                                           "Other variables",
-                                           "Samples, which start on a multiple of 64 from $C000 up"};
-    const int bytes[] = {costs->driver_bytes, costs->data_bytes,
-                         ct_linked_symbol(linked, "__ZEROPAGE_SIZE__"),
-                         ct_linked_symbol(linked, "__BSS_SIZE__"), costs->sample_bytes};
-    GString *out = g_string_new("| Segment | Holds | Bytes |\n|---|---|---|\n");
-    for (int kind = 0; kind < CT_SEGMENT_KINDS; kind++)
-        if (bytes[kind])
-            g_string_append_printf(out, "| `%s` | %s | %d |\n", ct_nes_segment(segments, kind),
-                                   contents[kind], bytes[kind]);
-    g_string_append_printf(out,
-                           "\nThe songs are for %s. A call takes up to %d bytes of stack. The peak and the "
-                           "start hold wherever the linker\nputs things.\n\n"
-                           "| Song | Mean cycles | Peak | `ct_play` |\n|---|---|---|---|\n",
-                           ct_region_name(image->soundtrack->region), costs->stack_bytes);
-    for (int number = 0; songs[number]; number++) {
-        const ct_song_costs *own = &g_array_index(costs->songs, ct_song_costs, number);
-        g_string_append_printf(out, "| `%s` | %d | %d | %d |\n", songs[number], own->mean_cycles,
-                               own->peak_cycles, own->start_cycles);
+static char *constants(const ct_nes_image *image, char **tracks, const char *before, const char *between) {
+    static const char *const regions[] = {"CT_NTSC", "CT_PAL", "CT_DENDY"};
+    static const char *const channels[] = {"CT_PULSE_1", "CT_PULSE_2", "CT_TRIANGLE", "CT_NOISE", "CT_DPCM"};
+    const ct_soundtrack *soundtrack = image->soundtrack;
+    int songs = (int)soundtrack->songs->len;
+    definer d = {g_string_new(NULL), before, between};
+    for (ct_region region = 0; region < CT_REGIONS; region++)
+        define(d, regions[region], (int)region);
+    if (!ct_nes_image_has_all_regions(image))
+        define(d, "CT_REGION", soundtrack->region);
+    for (int voice = 0; image->options.extras & CT_WITH_MUTE && voice < CT_NES_CHANNELS; voice++)
+        define(d, channels[voice], 1 << voice);
+    define(d, "CT_ZERO_PAGE_BYTES", ct_nes_image_segment_bytes(image, CT_ZERO_PAGE_SEGMENT, -1));
+    define(d, "CT_RAM_BYTES", ct_nes_image_segment_bytes(image, CT_RAM_SEGMENT, -1));
+    if (image->banks.unit) {
+        define(d, "CT_MUSIC_BANKS", ct_nes_image_song_banks(image));
+        define(d, "CT_SAMPLE_BANKS", ct_nes_image_sample_banks(image));
     }
-    return g_string_free(out, false);
+    define(d, "CT_SONGS", songs);
+    define(d, "CT_EFFECTS", (int)soundtrack->effects->len);
+    define(d, "CT_EVERY_EFFECT", UINT8_MAX);
+    for (int number = 0; tracks[number]; number++)
+        define(d, tracks[number], number < songs ? number : number - songs);
+    return g_string_free(d.out, false);
 }
 
-static void add_file(GArray *files, const char *name, char *text) {
-    g_array_append_vals(files, &(ct_file){name, g_bytes_new_take(text, strlen(text))}, 1);
+static void add_file(GArray *files, const char *name, GString *text) {
+    g_array_append_vals(files, &(ct_file){g_strdup(name), g_string_free_to_bytes(text)}, 1);
 }
 
-// Frees `text`, which takes the place of `blank` in the file's template.
-static void add_form(GArray *files, const char *name, const char *blank, char *text) {
-    g_autofree char *path = g_strdup_printf("nes/%s.txt", name);
-    GString *form = g_string_new(ct_embedded_file(path));
-    g_string_replace(form, blank, text, 1);
-    g_free(text);
-    add_file(files, name, g_string_free(form, false));
+// Frees the two texts, which fill the blanks of the file's template.
+static void add_header(GArray *files, const char *name, const char *template, char *definitions,
+                       char *calls) {
+    GString *form = g_string_new(ct_embedded_file(template));
+    g_string_replace(form, "@CONSTANTS@", definitions, 1);
+    g_string_replace(form, "@CALLS@", calls, 1);
+    g_free(definitions);
+    g_free(calls);
+    add_file(files, name, form);
 }
 
-bool ct_nes_make_folder(ct_build *build, const char *const *segments, ct_diags *diags) {
+bool ct_nes_make_folder(ct_build *build, ct_diags *diags) {
     const ct_nes_image *image = build->program;
-    if (!measure(image, &build->costs, diags))
-        return false;
-    g_auto(GStrv) songs = ct_song_constants(image->soundtrack);
+    ct_dialect dialect = image->options.dialect;
+    g_auto(GStrv) tracks = ct_track_constants(image->soundtrack, ct_nes_dialect_longest_name(dialect));
+    g_autoptr(GString) source = ct_nes_source(image, image->options.segments);
     GArray *files = build->folder = g_array_new(false, false, sizeof(ct_file));
     g_array_set_clear_func(files, ct_file_clear);
-    add_file(files, "cartune.s", game_source(image, segments));
-    add_form(files, "cartune.inc", "@CONSTANTS@", constants(image->soundtrack, songs, "", " = "));
-    add_form(files, "cartune.h", "@CONSTANTS@", constants(image->soundtrack, songs, "#define ", " "));
-    add_form(files, "README.md", "@COSTS@\n", costs_as_markdown(image, &build->costs, songs, segments));
+    if (dialect == CT_CA65) {
+        add_file(files, "cartune.s", g_steal_pointer(&source));
+        add_header(files, "cartune.inc", "nes/cartune.inc.txt", constants(image, tracks, "", " = "),
+                   ct_nes_list_calls(image, CT_FOR_ASSEMBLY));
+        add_header(files, "cartune.h", "nes/cartune.h.txt", constants(image, tracks, "#define ", " "),
+                   ct_nes_list_calls(image, CT_FOR_C));
+    } else if (ct_nes_translate(files, source->str, dialect, diags)) {
+        add_header(files, "cartune.inc", "nes/dialect.inc.txt", constants(image, tracks, "", " = "),
+                   g_strdup(""));
+    } else {
+        return false;
+    }
+    add_file(files, "README.md", ct_nes_readme(image, &build->costs, tracks));
     return true;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "emulate/nes_machine.h"
+#include "target/nes/cc65.h"
 #include "target/nes/samples.h"
 #include "target/nes/volume.h"
 #include "target/target.h"
@@ -11,31 +12,76 @@ enum { CT_NES_VECTORS = 0xFFFA };
 // The driver's variables come first in these. A sound test keeps its own above them.
 enum { CT_NES_DRIVER_ZERO_PAGE = 0x00, CT_NES_DRIVER_RAM = 0x0300 };
 
+// All 0 in a flat image. A bank of songs is seen at $8000.
+typedef struct {
+    int song_bytes;   // the most in one bank; 0 if the songs are with the rest of the driver
+    int sample_bytes; // likewise; 0 if the samples are one block
+    int sample_window;
+    int fixed_address, fixed_bytes; // of the rest of the driver
+    int unit;                       // what the mapper switches
+} ct_nes_banks;
+
 typedef struct {
     const ct_soundtrack *soundtrack;
-    ct_lowered_song *songs;
-    GPtrArray *volumes;
+    ct_build_options options;
+    ct_lowered_song *tracks;
+    GPtrArray *volumes; // of the songs
+    ct_volume *effects; // NULL if there are none
     ct_sample_layout samples;
-    bool banked;
-    int room;    // for each volume
-    int reserve; // whole pages that a flat image leaves free at $8000, for a sound test or a game
+    ct_nes_banks banks;
+    int reserve; // whole pages that a flat image leaves free at $8000, for a sound test
 
     // Set by linking.
+    ct_linked linked;
     ct_nes_program program;
-    int origin;         // a flat image's first address in use; `program.rom` starts at $8000 all the same
-    int sample_address; // in a flat image
-    ct_linked fixed_bank;
+    int origin;       // a flat image's first address in use; `program.rom` starts at $8000 all the same
+    int fixed_offset; // where an image with banks has the rest of the driver in `program.rom`
 } ct_nes_image;
 
-// plan.c. Only an image without a reserve may be bank-switched.
+// plan.c
 bool ct_nes_image_plan(ct_nes_image *image, const ct_soundtrack *soundtrack, int reserve,
                        const ct_build_options *options, ct_diags *diags);
 void ct_nes_image_clear(ct_nes_image *image);
+// No less than what the driver needs besides the songs' volumes and the samples.
+int ct_nes_image_overhead(const ct_nes_image *image);
+
+// overflow.c. These explain what does not fit in `room` bytes, and return false.
+bool ct_nes_refuse_volume(const ct_nes_image *image, const ct_volume *volume, int room, const char *place,
+                          const char *way_out, ct_diags *diags);
+bool ct_nes_refuse_samples(const ct_nes_image *image, int room, ct_diags *diags);
 
 // link.c. Call it again after a volume has changed.
 bool ct_nes_image_link(ct_nes_image *image, ct_diags *diags);
+// `bank` is -1 for a segment that is not in one.
+int ct_nes_image_segment_bytes(const ct_nes_image *image, ct_segment_kind kind, int bank);
 void ct_nes_image_count_bytes(const ct_nes_image *image, ct_costs *costs);
 
 static inline ct_volume *ct_nes_image_volume(const ct_nes_image *image, int number) {
     return g_ptr_array_index(image->volumes, number);
+}
+
+static inline int ct_nes_image_symbol(const ct_nes_image *image, const char *name) {
+    return ct_linked_symbol(&image->linked, name);
+}
+
+static inline bool ct_nes_image_has_all_regions(const ct_nes_image *image) {
+    return image->options.region_choice == CT_REGION_AT_RUN_TIME;
+}
+
+// The mixer can hold the music's voices for as long as it likes, and not only while an effect plays.
+static inline bool ct_nes_image_holds(const ct_nes_image *image) {
+    return image->options.extras & (CT_WITH_VOLUME | CT_WITH_MUTE) || ct_nes_image_has_all_regions(image);
+}
+
+static inline bool ct_nes_image_mixes(const ct_nes_image *image) {
+    return image->soundtrack->effects->len || ct_nes_image_holds(image);
+}
+
+static inline int ct_nes_image_song_banks(const ct_nes_image *image) {
+    return image->banks.song_bytes ? (int)image->volumes->len : 0;
+}
+
+static inline int ct_nes_image_sample_banks(const ct_nes_image *image) {
+    int bank = image->banks.sample_bytes;
+    return bank ? ((int)image->samples.bytes->len + bank - 1) / bank : 0;
 }

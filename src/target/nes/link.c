@@ -1,140 +1,153 @@
-// Assembles an image's volumes and puts them and the samples into one ROM.
+// Assembles an image, with what stands in for a game, into one ROM.
 #include "target/nes/image.h"
 
 #include "target/embedded.h"
 #include "target/nes/source.h"
 
-enum { MAX_BANKS = 256, VOLUME_SLOTS = 6, MAX_PARTS = 256, FIXED_BANK_RAM = 1 };
+// ca65 has 256 segments. A sound test also needs a bank for itself, and one to be fixed.
+enum { MAX_BANKS = 240, MAX_BYTES = 1 << 20, MAX_SOUND_TEST_BYTES = (1 << 19) - CT_NES_FME7_BANK_BYTES };
 
-static void put_at(GByteArray *rom, size_t offset, const void *bytes, size_t size) {
+static void grow(GByteArray *rom, size_t size) {
     size_t old_size = rom->len;
-    if (offset + size > old_size)
-        memset(g_byte_array_set_size(rom, offset + size)->data + old_size, 0, offset + size - old_size);
-    if (size)
-        memcpy(rom->data + offset, bytes, size);
-}
-
-static void put_linked(GByteArray *rom, size_t offset, const ct_linked *linked) {
-    put_at(rom, offset, g_bytes_get_data(linked->bytes, NULL), g_bytes_get_size(linked->bytes));
-}
-
-static bool link_volume(ct_volume *volume, const ct_sample_place *samples, int origin, ct_diags *diags) {
-    g_autofree char *source = ct_nes_volume_source(volume, samples, NULL);
-    ct_memory_map map = {.origin = origin, .zero_page = CT_NES_DRIVER_ZERO_PAGE, .ram = CT_NES_DRIVER_RAM};
-    return ct_cc65_link(&volume->linked, source, map, diags);
+    if (size > old_size)
+        memset(g_byte_array_set_size(rom, size)->data + old_size, 0, size - old_size);
 }
 
 static int round_up(int value, int unit) {
     return (value + unit - 1) / unit * unit;
 }
 
-// The volume ends where the samples can begin, so that an NSF has no gap. It starts on a page, so that it
-// takes the same cycles in every kind of output. A reserve goes before both.
-static bool link_flat(ct_nes_image *image, ct_diags *diags) {
-    ct_volume *volume = ct_nes_image_volume(image, 0);
-    const GByteArray *samples = image->samples.bytes;
-    int bytes = ct_volume_bytes(volume), lowest = CT_NES_ROM_BASE + image->reserve;
-    image->origin = samples->len ? MAX(lowest, (CT_DPCM_BASE - bytes) & ~0xFF) : lowest;
-    image->sample_address = MAX(CT_DPCM_BASE, round_up(image->origin + bytes, CT_DPCM_ALIGN));
-    ct_sample_place place = {image->soundtrack->samples, &image->samples, .address = image->sample_address};
-    if (!link_volume(volume, &place, image->origin, diags))
+static bool is_nsf(const ct_nes_image *image) {
+    return image->options.output != CT_OUTPUT_FOLDER && image->options.output != CT_OUTPUT_ROM;
+}
+
+static bool needs_track_starter(const ct_nes_image *image) {
+    return ct_nes_image_mixes(image) || image->banks.song_bytes || image->options.extras;
+}
+
+// `units` has the first unit of each bank of songs.
+static bool link_with_host(ct_nes_image *image, ct_memory_map map, const GByteArray *units, ct_diags *diags) {
+    const ct_nes_banks *banks = &image->banks;
+    g_autoptr(GString) source = ct_nes_source(image, NULL);
+    ct_asm_define(source, "HOST_SONGS", (int)image->soundtrack->songs->len);
+    ct_asm_define(source, "HOST_EFFECTS", (int)image->soundtrack->effects->len);
+    ct_asm_define(source, "HOST_IS_NSF", is_nsf(image));
+    ct_asm_define(source, "HOST_STARTS_TRACKS", needs_track_starter(image));
+    ct_asm_define(source, "HOST_SONG_SLOTS",
+                  banks->song_bytes ? round_up(banks->song_bytes, banks->unit) / banks->unit : 0);
+    ct_asm_define(source, "HOST_SAMPLE_SLOTS", banks->sample_bytes > 0);
+    ct_asm_define(source, "HOST_SAMPLE_WINDOW", banks->sample_window);
+    g_string_append(source, ct_embedded_file("nes/host.s"));
+    ct_asm_bytes(source, "host_song_units", units ? units->data : NULL, units ? units->len : 0);
+    for (int bank = 0; bank < ct_nes_image_song_banks(image); bank++)
+        g_string_append_printf(source, ".export probe_data_%d := cartune::music_%d::ct_lanes\n", bank, bank);
+    map.zero_page = CT_NES_DRIVER_ZERO_PAGE;
+    map.ram = CT_NES_DRIVER_RAM;
+    if (!ct_cc65_link(&image->linked, source->str, map, diags))
         return false;
-    put_linked(image->program.rom, image->origin - CT_NES_ROM_BASE, &volume->linked);
-    if (samples->len)
-        put_at(image->program.rom, image->sample_address - CT_NES_ROM_BASE, samples->data, samples->len);
-    for (int slot = 0; slot < CT_NES_SLOTS; slot++)
-        image->program.banks[slot] = slot;
-    image->program.init = ct_linked_symbol(&volume->linked, "ct_play");
-    image->program.play = ct_linked_symbol(&volume->linked, "ct_update");
+    g_byte_array_append(image->program.rom, g_bytes_get_data(image->linked.bytes, NULL),
+                        g_bytes_get_size(image->linked.bytes));
+    image->program.init =
+        ct_nes_image_symbol(image, needs_track_starter(image) ? "host_start_track" : "ct_play");
+    image->program.play = ct_nes_image_symbol(image, "ct_update");
     return true;
 }
 
-typedef struct {
-    int count;
-    ct_span spans[MAX_PARTS];
-    uint8_t banks[MAX_PARTS], numbers[MAX_PARTS];
-} part_list;
-
-static uint8_t find_part(const part_list *parts, int song, int from) {
-    for (int part = 0; part < parts->count; part++)
-        if (parts->spans[part].song == song && parts->spans[part].from == from)
-            return part;
-    return 0;
+// The driver ends where the samples can begin, so that an NSF has no gap. It starts on a page, so that it
+// takes the same cycles in every kind of output. A reserve goes before both.
+static bool link_flat(ct_nes_image *image, ct_diags *diags) {
+    int bytes = ct_nes_image_overhead(image) +
+                (image->volumes->len ? ct_volume_bytes(ct_nes_image_volume(image, 0)) : 0);
+    int lowest = CT_NES_ROM_BASE + image->reserve;
+    image->origin = image->samples.bytes->len ? MAX(lowest, (CT_DPCM_BASE - bytes) & ~0xFF) : lowest;
+    grow(image->program.rom, image->origin - CT_NES_ROM_BASE);
+    for (int slot = 0; slot < CT_NES_SLOTS; slot++)
+        image->program.banks[slot] = slot;
+    int samples = MAX(CT_DPCM_BASE, round_up(image->origin + bytes, CT_DPCM_ALIGN));
+    return link_with_host(image, (ct_memory_map){image->origin, .samples = samples}, NULL, diags);
 }
 
-static char *fixed_bank_source(const ct_nes_image *image, const part_list *parts) {
-    uint8_t firsts[MAX_PARTS], nexts[MAX_PARTS];
-    int songs = (int)image->soundtrack->songs->len;
-    for (int song = 0; song < songs; song++)
-        firsts[song] = find_part(parts, song, 0);
-    for (int part = 0; part < parts->count; part++) {
-        ct_span span = parts->spans[part];
-        nexts[part] = find_part(parts, span.song,
-                                ct_timeline_frame_at(&image->songs[span.song].song->timeline, span.to));
-    }
-    GString *source = g_string_new(ct_embedded_file("nes/nsf_banks.s"));
-    ct_asm_bytes(source, "ct_first_parts", firsts, songs);
-    ct_asm_bytes(source, "ct_next_parts", nexts, parts->count);
-    ct_asm_bytes(source, "ct_part_banks", parts->banks, parts->count);
-    ct_asm_bytes(source, "ct_part_numbers", parts->numbers, parts->count);
-    return g_string_free(source, false);
+// Returns the offset of the bank in the ROM.
+static int add_bank(ct_nes_image *image, GArray *areas, ct_segment_kind kind, int number, int bytes) {
+    ct_bank_area area = {.address = kind == CT_BANK_SEGMENT ? CT_NES_ROM_BASE : image->banks.sample_window,
+                         .bytes = round_up(bytes, image->banks.unit)};
+    g_autofree char *name = ct_nes_segment(NULL, kind, number);
+    g_strlcpy(area.segment, name, sizeof area.segment);
+    g_array_append_val(areas, area);
+    image->fixed_offset += area.bytes;
+    return image->fixed_offset - area.bytes;
 }
 
-static int banks_used(const GByteArray *rom) {
-    return round_up((int)rom->len, CT_NES_BANK_BYTES) / CT_NES_BANK_BYTES;
+static void map_at_start(ct_nes_image *image, int address, int bytes, int offset) {
+    for (int done = 0; done < bytes; done += CT_NES_BANK_BYTES)
+        image->program.banks[(address + done - CT_NES_ROM_BASE) / CT_NES_BANK_BYTES] =
+            (offset + done) / CT_NES_BANK_BYTES;
 }
 
-// The fixed bank is bank 0. The samples follow it, and then the volumes.
+// The samples come first, then the songs, and the rest of the driver last.
 static bool link_banked(ct_nes_image *image, ct_diags *diags) {
-    GByteArray *rom = image->program.rom;
-    ct_sample_place place = {image->soundtrack->samples, &image->samples, .banked = true, .first_bank = 1};
-    put_at(rom, CT_NES_BANK_BYTES, image->samples.bytes->data, image->samples.bytes->len);
-    part_list parts = {0};
-    for (int number = 0; number < (int)image->volumes->len; number++) {
-        ct_volume *volume = ct_nes_image_volume(image, number);
-        int bank = banks_used(rom);
-        if (bank + VOLUME_SLOTS > MAX_BANKS)
-            return ct_error(
-                diags,
-                "the songs and samples need more than the 1 MB that an NSF holds; choose some with --track");
-        if (!link_volume(volume, &place, CT_NES_ROM_BASE, diags))
-            return false;
-        put_linked(rom, (size_t)bank * CT_NES_BANK_BYTES, &volume->linked);
-        for (int part = 0; part < volume->score.part_count; part++, parts.count++) {
-            parts.spans[parts.count] = g_array_index(volume->spans, ct_span, part);
-            parts.banks[parts.count] = bank;
-            parts.numbers[parts.count] = part;
-        }
+    const ct_nes_banks *banks = &image->banks;
+    g_autoptr(GArray) areas = g_array_new(false, false, sizeof(ct_bank_area));
+    g_autoptr(GByteArray) units = g_byte_array_new();
+    int samples = (int)image->samples.bytes->len, end = 0;
+    image->fixed_offset = 0;
+    if (samples && !banks->sample_bytes)
+        map_at_start(image, banks->sample_window, samples,
+                     add_bank(image, areas, CT_SAMPLE_SEGMENT, -1, samples));
+    for (int bank = 0; bank < ct_nes_image_sample_banks(image); bank++)
+        add_bank(image, areas, CT_SAMPLE_SEGMENT, bank, banks->sample_bytes);
+    for (int bank = 0; bank < ct_nes_image_song_banks(image); bank++) {
+        int offset =
+            add_bank(image, areas, CT_BANK_SEGMENT, bank, ct_volume_bytes(ct_nes_image_volume(image, bank)));
+        g_byte_array_append(units, &(uint8_t){offset / banks->unit}, 1);
+        end = offset + round_up(banks->song_bytes, banks->unit);
     }
-    // Players object to a bank that the file does not have, even if nothing reads it.
-    put_at(rom, (size_t)(parts.banks[parts.count - 1] + VOLUME_SLOTS) * CT_NES_BANK_BYTES, NULL, 0);
-    g_autofree char *source = fixed_bank_source(image, &parts);
-    if (!ct_cc65_link(&image->fixed_bank, source, (ct_memory_map){.origin = CT_NES_FIXED_BANK}, diags))
-        return false;
-    put_linked(rom, 0, &image->fixed_bank);
-    for (int slot = 0; slot < VOLUME_SLOTS; slot++)
-        image->program.banks[slot] = parts.banks[0] + slot;
+    // NSF players object to a bank that the file does not have, even if nothing reads it.
+    end = MAX(end, image->fixed_offset + round_up(banks->fixed_bytes, banks->unit));
+    int limit = image->options.output == CT_OUTPUT_ROM ? MAX_SOUND_TEST_BYTES : MAX_BYTES;
+    if (end > limit || areas->len > MAX_BANKS)
+        return ct_error(diags,
+                        "the songs and samples need %d KB in %u banks, and the limits are %d KB and %d "
+                        "banks; choose some with --track",
+                        end >> 10, areas->len, limit >> 10, MAX_BANKS);
     image->origin = CT_NES_ROM_BASE;
-    image->program.init = ct_linked_symbol(&image->fixed_bank, "ct_nsf_init");
-    image->program.play = CT_NES_ROM_BASE;
+    image->program.has_fme7 = !is_nsf(image);
+    image->program.has_low_rom = banks->fixed_address == CT_NES_LOW_ROM;
+    image->program.low_rom_offset = image->fixed_offset;
+    if (!image->program.has_low_rom)
+        map_at_start(image, banks->fixed_address, banks->fixed_bytes, image->fixed_offset);
+    if (!link_with_host(image, (ct_memory_map){banks->fixed_address, .banks = areas}, units, diags))
+        return false;
+    grow(image->program.rom, end);
     return true;
 }
 
 bool ct_nes_image_link(ct_nes_image *image, ct_diags *diags) {
     g_clear_pointer(&image->program.rom, g_byte_array_unref);
     image->program = (ct_nes_program){.rom = g_byte_array_new()};
-    return image->banked ? link_banked(image, diags) : link_flat(image, diags);
+    return image->banks.unit ? link_banked(image, diags) : link_flat(image, diags);
+}
+
+int ct_nes_image_segment_bytes(const ct_nes_image *image, ct_segment_kind kind, int bank) {
+    g_autofree char *segment = ct_nes_segment(NULL, kind, bank),
+                    *symbol = g_strdup_printf("__%s_SIZE__", segment);
+    return kind == CT_SAMPLE_SEGMENT && bank < 0 ? (int)image->samples.bytes->len
+                                                 : ct_nes_image_symbol(image, symbol);
 }
 
 void ct_nes_image_count_bytes(const ct_nes_image *image, ct_costs *costs) {
-    costs->driver_bytes = image->banked ? (int)g_bytes_get_size(image->fixed_bank.bytes) : 0;
-    costs->data_bytes = costs->ram_bytes = 0;
+    costs->driver_bytes = ct_nes_image_segment_bytes(image, CT_CODE_SEGMENT, -1) +
+                          (is_nsf(image) ? ct_nes_image_symbol(image, "__HOST_SIZE__") : 0);
+    costs->data_bytes = ct_nes_image_segment_bytes(image, CT_DATA_SEGMENT, -1);
     costs->sample_bytes = (int)image->samples.bytes->len;
-    for (int number = 0; number < (int)image->volumes->len; number++) {
-        const ct_linked *linked = &ct_nes_image_volume(image, number)->linked;
-        int ram = ct_linked_symbol(linked, "__ZEROPAGE_SIZE__") + ct_linked_symbol(linked, "__BSS_SIZE__");
-        costs->driver_bytes += ct_linked_symbol(linked, "__CODE_SIZE__");
-        costs->data_bytes += ct_linked_symbol(linked, "__RODATA_SIZE__");
-        costs->ram_bytes = MAX(costs->ram_bytes, ram + (image->banked ? FIXED_BANK_RAM : 0));
+    costs->zero_page_bytes = ct_nes_image_segment_bytes(image, CT_ZERO_PAGE_SEGMENT, -1);
+    costs->ram_bytes = costs->zero_page_bytes + ct_nes_image_segment_bytes(image, CT_RAM_SEGMENT, -1);
+    costs->song_banks = ct_nes_image_song_banks(image);
+    costs->sample_banks = ct_nes_image_sample_banks(image);
+    for (int bank = 0; bank < costs->song_banks; bank++) {
+        g_autofree char *data = g_strdup_printf("probe_data_%d", bank);
+        int code_bytes = ct_nes_image_symbol(image, data) - CT_NES_ROM_BASE;
+        costs->driver_bytes += code_bytes;
+        costs->data_bytes += ct_nes_image_segment_bytes(image, CT_BANK_SEGMENT, bank) - code_bytes;
     }
 }

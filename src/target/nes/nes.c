@@ -1,16 +1,18 @@
 // A build for the NES: pack, assemble, verify, flatten the peaks that verification has measured, and verify
 // again.
+#include "target/nes/bound.h"
+#include "target/nes/fit.h"
 #include "target/nes/outputs.h"
 #include "target/nes/verify.h"
 
-enum { ATTEMPTS = 6, MARGIN_CYCLES = 10 };
+enum { MAX_NSF_TRACKS = 255, ATTEMPTS = 6, MARGIN_CYCLES = 10 };
 
 static const int PEAK_BUDGETS[] = {[CT_BALANCED] = 1200, [CT_FOR_SIZE] = G_MAXINT, [CT_FOR_SPEED] = 950};
 
-static int worst_peak(const ct_costs *costs) {
+static int worst_peak(const ct_costs *costs, guint songs) {
     int peak = 0;
-    for (guint song = 0; song < costs->songs->len; song++)
-        peak = MAX(peak, g_array_index(costs->songs, ct_song_costs, song).peak_cycles);
+    for (guint song = 0; song < songs; song++)
+        peak = MAX(peak, ct_track_costs(costs, (int)song)->peak_cycles);
     return peak;
 }
 
@@ -25,15 +27,15 @@ static bool flatten_peaks(ct_nes_image *image, int *const *cycles, int budget) {
 static bool assemble_within(ct_nes_image *image, ct_costs *costs, int budget, ct_progress progress,
                             ct_diags *diags) {
     g_autoptr(GPtrArray) measured = g_ptr_array_new_with_free_func(g_free);
-    for (guint song = 0; song < image->soundtrack->songs->len; song++)
-        g_ptr_array_add(measured, g_new(int, ct_timeline_frames(&image->songs[song].song->timeline) + 1));
+    for (int track = 0; track < ct_soundtrack_tracks(image->soundtrack); track++)
+        g_ptr_array_add(measured, g_new(int, ct_timeline_frames(&image->tracks[track].song->timeline) + 1));
     int *const *cycles = (int *const *)measured->pdata;
     for (int attempt = 1, last_peak = 0;; attempt++) {
         ct_progress_report(progress, "verifying", attempt - 1, ATTEMPTS);
         if (!ct_nes_image_link(image, diags) ||
             !ct_nes_verify(&image->program, image->soundtrack, costs, cycles, diags))
             return false;
-        int peak = worst_peak(costs);
+        int peak = worst_peak(costs, image->soundtrack->songs->len);
         if (attempt == ATTEMPTS || peak <= budget || peak == last_peak ||
             !flatten_peaks(image, cycles, budget - attempt * MARGIN_CYCLES))
             return true;
@@ -41,28 +43,33 @@ static bool assemble_within(ct_nes_image *image, ct_costs *costs, int budget, ct
     }
 }
 
+static bool measure(const ct_nes_image *image, ct_costs *costs, ct_diags *diags) {
+    ct_nes_image_count_bytes(image, costs);
+    return (image->options.output != CT_OUTPUT_FOLDER ||
+            ct_nes_verify_movable(&image->program, image->soundtrack, costs, diags)) &&
+           (!ct_nes_image_has_all_regions(image) ||
+            ct_nes_verify_regions(&image->program, image->soundtrack, image->banks.song_bytes, costs,
+                                  diags)) &&
+           ct_nes_bound_costs(image, costs, diags);
+}
+
 static bool build_nes(ct_build *build, const ct_soundtrack *soundtrack, const ct_build_options *options,
                       ct_diags *diags) {
     ct_nes_image *image = g_new0(ct_nes_image, 1);
-    *build = (ct_build){.costs.songs = g_array_new(false, false, sizeof(ct_song_costs)), .program = image};
-    bool folder = options->output == CT_OUTPUT_FOLDER;
-    int video_hz = ct_region_rate_hz(soundtrack->region);
-    if (folder && soundtrack->rate_hz != video_hz)
-        return ct_error(diags,
-                        "the songs tick at %d Hz and a game calls the driver %d times a second; set the "
-                        "module's engine speed to its default in the tracker",
-                        soundtrack->rate_hz, video_hz);
-    int reserve =
-        options->output == CT_OUTPUT_ROM ? ct_nes_rom_reserve(soundtrack) : folder * CT_NES_FOLDER_RESERVE;
-    if (!ct_nes_image_plan(image, soundtrack, reserve, options, diags))
+    *build = (ct_build){.costs.tracks = g_array_new(false, false, sizeof(ct_song_costs)), .program = image};
+    ct_output_kind output = options->output;
+    if (output == CT_OUTPUT_MUSIC_FILE && ct_soundtrack_tracks(soundtrack) > MAX_NSF_TRACKS)
+        return ct_error(diags, "an NSF lists %d tracks, and there are %d songs and effects; build them apart",
+                        MAX_NSF_TRACKS, ct_soundtrack_tracks(soundtrack));
+    int reserve = output == CT_OUTPUT_ROM ? ct_nes_rom_reserve(soundtrack) : 0;
+    if (!ct_nes_image_plan(image, soundtrack, reserve, options, diags) ||
+        !assemble_within(image, &build->costs, PEAK_BUDGETS[options->goal], options->progress, diags) ||
+        !measure(image, &build->costs, diags))
         return false;
-    if (!assemble_within(image, &build->costs, PEAK_BUDGETS[options->goal], options->progress, diags))
-        return false;
-    ct_nes_image_count_bytes(image, &build->costs);
-    if (options->output == CT_OUTPUT_AUDIO)
+    if (output == CT_OUTPUT_AUDIO)
         return true;
-    if (folder)
-        return ct_nes_make_folder(build, options->segments, diags);
+    if (output == CT_OUTPUT_FOLDER)
+        return ct_nes_make_folder(build, diags);
     build->file = reserve ? ct_nes_make_rom(image, diags) : ct_nes_make_nsf(image);
     return build->file;
 }
@@ -70,7 +77,7 @@ static bool build_nes(ct_build *build, const ct_soundtrack *soundtrack, const ct
 static void clear_nes(ct_build *build) {
     ct_nes_image_clear(build->program);
     g_clear_pointer(&build->program, g_free);
-    g_clear_pointer(&build->costs.songs, g_array_unref);
+    g_clear_pointer(&build->costs.tracks, g_array_unref);
     g_clear_pointer(&build->file, g_bytes_unref);
     g_clear_pointer(&build->folder, g_array_unref);
 }
@@ -78,6 +85,7 @@ static void clear_nes(ct_build *build) {
 const ct_target ct_nes_target = {.name = "nes",
                                  .music_suffix = ".nsf",
                                  .rom_suffix = ".nes",
+                                 .fit = ct_nes_fit,
                                  .build = build_nes,
                                  .clear = clear_nes,
                                  .frame_seconds = ct_nes_frame_seconds,

@@ -2,7 +2,7 @@
 // allows and older players take for unused ROM.
 #include "target/nes/outputs.h"
 
-enum { TEXT_BYTES = 32, LOOPS_BEFORE_FADE = 2, FADE_MS = 5000 };
+enum { TEXT_BYTES = 32, LOOPS_BEFORE_FADE = 2, FADE_MS = 5000, BOTH_REGIONS = 2 };
 
 static void put_number(GByteArray *out, uint32_t value, int bytes) {
     for (int i = 0; i < bytes; i++)
@@ -28,17 +28,34 @@ static void put_string(GByteArray *out, const char *text) {
     g_byte_array_append(out, (const uint8_t *)text, strlen(text) + 1);
 }
 
-static GByteArray *metadata(const ct_soundtrack *soundtrack) {
+// An NTSC header serves a Dendy too, whose chip has NTSC's tables.
+static int region_bits(const ct_nes_image *image) {
+    return ct_nes_image_has_all_regions(image) ? BOTH_REGIONS : image->soundtrack->region == CT_PAL;
+}
+
+// regn = supported:u8 preferred:u8.
+static void put_regions(GByteArray *out, const ct_nes_image *image) {
+    ct_region region = image->soundtrack->region;
+    GByteArray *regions = g_byte_array_new();
+    put_number(regions, ct_nes_image_has_all_regions(image) ? (1 << CT_REGIONS) - 1 : 1 << region, 1);
+    put_number(regions, region, 1);
+    put_chunk(out, "regn", regions);
+}
+
+static GByteArray *metadata(const ct_nes_image *image) {
+    const ct_soundtrack *soundtrack = image->soundtrack;
+    GByteArray *effects = g_byte_array_new();
     GByteArray *out = g_byte_array_new(), *credits = g_byte_array_new(), *titles = g_byte_array_new();
     GByteArray *times = g_byte_array_new(), *fades = g_byte_array_new();
     const char *fields[] = {soundtrack->title, soundtrack->author, soundtrack->copyright, "cartune"};
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
         put_string(credits, fields[i]);
-    for (int number = 0; number < (int)soundtrack->songs->len; number++) {
-        const ct_song *song = ct_soundtrack_song(soundtrack, number);
+    for (int number = 0; number < ct_soundtrack_tracks(soundtrack); number++) {
+        const ct_song *song = ct_soundtrack_track(soundtrack, number);
         int64_t frames = ct_timeline_frames(&song->timeline) +
                          (LOOPS_BEFORE_FADE - 1) * ct_timeline_loop_frames(&song->timeline);
         put_string(titles, song->name);
+        put_number(effects, number, song->is_effect);
         put_number(times, frames * ct_nes_frame_us(soundtrack) / 1000, 4);
         put_number(fades, song->timeline.loops ? FADE_MS : 0, 4);
     }
@@ -46,6 +63,8 @@ static GByteArray *metadata(const ct_soundtrack *soundtrack) {
     put_chunk(out, "tlbl", titles);
     put_chunk(out, "time", times);
     put_chunk(out, "fade", fades);
+    put_chunk(out, "psfx", effects);
+    put_regions(out, image);
     put_chunk(out, "NEND", g_byte_array_new());
     return out;
 }
@@ -56,12 +75,13 @@ GBytes *ct_nes_make_nsf(const ct_nes_image *image) {
     const ct_soundtrack *soundtrack = image->soundtrack;
     const ct_nes_program *program = &image->program;
     guint skipped = image->origin - CT_NES_ROM_BASE, program_bytes = program->rom->len - skipped;
-    g_autoptr(GByteArray) extras = metadata(soundtrack);
+    g_autoptr(GByteArray) extras = metadata(image);
     // A player that takes the metadata for ROM must still find room for it.
-    bool with_extras = image->banked || program->rom->len + extras->len <= CT_NES_SLOTS * CT_NES_BANK_BYTES;
+    bool with_extras =
+        image->banks.unit || program->rom->len + extras->len <= CT_NES_SLOTS * CT_NES_BANK_BYTES;
 
     GByteArray *out = g_byte_array_append(g_byte_array_new(), (const uint8_t *)"NESM\x1A\x01", 6);
-    put_number(out, soundtrack->songs->len, 1);
+    put_number(out, ct_soundtrack_tracks(soundtrack), 1);
     put_number(out, 1, 1);
     put_number(out, image->origin, 2);
     put_number(out, program->init, 2);
@@ -70,12 +90,12 @@ GBytes *ct_nes_make_nsf(const ct_nes_image *image) {
     put_text_field(out, soundtrack->author);
     put_text_field(out, soundtrack->copyright);
     put_number(
-        out, soundtrack->region == CT_NTSC ? ct_nes_frame_us(soundtrack) : ct_nes_video_frame_us(CT_NTSC), 2);
+        out, soundtrack->region != CT_PAL ? ct_nes_frame_us(soundtrack) : ct_nes_video_frame_us(CT_NTSC), 2);
     for (int slot = 0; slot < CT_NES_SLOTS; slot++)
-        put_number(out, image->banked ? program->banks[slot] : 0, 1);
+        put_number(out, image->banks.unit ? program->banks[slot] : 0, 1);
     put_number(out,
                soundtrack->region == CT_PAL ? ct_nes_frame_us(soundtrack) : ct_nes_video_frame_us(CT_PAL), 2);
-    put_number(out, soundtrack->region == CT_PAL, 1);
+    put_number(out, region_bits(image), 1);
     put_number(out, 0, 2);
     put_number(out, with_extras ? program_bytes : 0, 3);
     g_byte_array_append(out, program->rom->data + skipped, program_bytes);

@@ -10,12 +10,11 @@ GBytes *ct_nes_make_nsf(const ct_nes_image *image);
 int ct_nes_rom_reserve(const ct_soundtrack *soundtrack);
 GBytes *ct_nes_make_rom(const ct_nes_image *image, ct_diags *diags);
 
-// folder.c. The image must have been planned with this reserve. Replaces the costs by the folder's.
-enum { CT_NES_FOLDER_RESERVE = 0x100 };
-bool ct_nes_make_folder(ct_build *build, const char *const *segments, ct_diags *diags);
+// folder.c
+bool ct_nes_make_folder(ct_build *build, ct_diags *diags);
 
 // render.c
 double ct_nes_sample_rate_hz(const ct_soundtrack *soundtrack);
 double ct_nes_frame_seconds(const ct_soundtrack *soundtrack);
-void ct_nes_render(const ct_build *build, const ct_soundtrack *soundtrack, int song, int frames,
+void ct_nes_render(const ct_build *build, const ct_soundtrack *soundtrack, int track, int frames,
                    ct_audio_sink sink);

@@ -1,125 +1,218 @@
 // Decides how a soundtrack is held: in 32 KB with its samples if it can be, and otherwise in banks.
 #include "target/nes/image.h"
 
-#include "target/nes/source.h"
+#include "target/nes/effects.h"
 
-enum { FLAT_BYTES = CT_NES_VECTORS - CT_NES_ROM_BASE, VOLUME_BYTES = CT_NES_SAMPLE_WINDOW - CT_NES_ROM_BASE };
-enum { MAX_PARTS = 255, MAX_BANKED_BYTES = 1 << 20 };
+enum { FLAT_BYTES = CT_NES_VECTORS - CT_NES_ROM_BASE, FLAT_SAMPLE_BYTES = CT_NES_VECTORS - CT_DPCM_BASE };
+enum { MAX_PARTS = 255, MAX_BANKED_BYTES = 1 << 20, PART_TABLE_BYTES = 9 };
 
-static void lower_songs(ct_nes_image *image) {
-    image->songs = g_new0(ct_lowered_song, image->soundtrack->songs->len);
-    for (int number = 0; number < (int)image->soundtrack->songs->len; number++) {
-        ct_lowered_song *song = &image->songs[number];
-        song->song = ct_soundtrack_song(image->soundtrack, number);
+// More than each of these takes.
+enum {
+    CALLS_ROOM = 192,
+    BANKS_ROOM = 400,
+    MIXER_ROOM = 1000,
+    VOLUME_ROOM = 400,
+    REGIONS_ROOM = 450,
+    EFFECT_ROOM = 4
+};
+
+// How an NSF, a sound test and a game are laid out. A sound test ends with its reset code.
+static const ct_nes_banks NSF_OF_SAMPLES = {0, 0x1000, 0xE000, 0x8000, 0x6000, CT_NES_BANK_BYTES};
+static const ct_nes_banks NSF_OF_SONGS = {0x6000, 0x1000, 0xE000, 0xF000, 0x0FFA, CT_NES_BANK_BYTES};
+static const ct_nes_banks NSF_WITH_MIXER = {0x4000, 0x1000, 0xC000, 0xD000, 0x2FFA, CT_NES_BANK_BYTES};
+static const ct_nes_banks SOUND_TEST = {0x4000, 0x2000, 0xC000, 0xE000, 0x1FC0, CT_NES_FME7_BANK_BYTES};
+static const ct_nes_banks GAME = {
+    0x4000, 0x2000, 0xC000, CT_NES_LOW_ROM, CT_NES_LOW_ROM_END - CT_NES_LOW_ROM, CT_NES_FME7_BANK_BYTES};
+
+int ct_nes_image_overhead(const ct_nes_image *image) {
+    return CALLS_ROOM + ct_nes_image_mixes(image) * MIXER_ROOM +
+           (image->options.extras & CT_WITH_VOLUME ? VOLUME_ROOM : 0) +
+           ct_nes_image_has_all_regions(image) * REGIONS_ROOM +
+           (int)image->soundtrack->effects->len * EFFECT_ROOM +
+           (image->effects ? ct_volume_bytes(image->effects) : 0);
+}
+
+static void lower_tracks(ct_nes_image *image) {
+    image->tracks = g_new0(ct_lowered_song, ct_soundtrack_tracks(image->soundtrack));
+    for (int number = 0; number < ct_soundtrack_tracks(image->soundtrack); number++) {
+        ct_lowered_song *track = &image->tracks[number];
+        track->song = ct_soundtrack_track(image->soundtrack, number);
         for (int voice = 0; voice < CT_NES_TONES; voice++)
-            song->steps[voice] = ct_nes_lower_tone(&song->song->timeline, voice);
-        song->steps[CT_FRAME_COUNTER] = ct_nes_lower_clocks(&song->song->timeline, song->steps);
+            track->steps[voice] = ct_nes_lower_tone(&track->song->timeline, voice);
+        track->steps[CT_FRAME_COUNTER] = ct_nes_lower_clocks(&track->song->timeline, track->steps);
     }
 }
 
-// Adds a volume with these spans if they fit one. Otherwise returns the bytes that they would need.
-static int try_volume(ct_nes_image *image, const ct_span *spans, int count, const ct_build_options *options) {
-    ct_volume *volume = ct_volume_new(image->songs, spans, count);
-    if (ct_volume_pack(volume, options->goal, image->room, options->progress)) {
-        g_ptr_array_add(image->volumes, volume);
-        return 0;
+// The clocks that sweeps make are not the lane's.
+static bool needs_clocks(const ct_lowered_song *effect) {
+    for (int frame = 0; frame < ct_timeline_frames(&effect->song->timeline); frame++)
+        if (effect->steps[CT_FRAME_COUNTER][frame].pitch)
+            return true;
+    return false;
+}
+
+static bool pack_effects(ct_nes_image *image, ct_diags *diags) {
+    g_autoptr(GArray) spans = g_array_new(false, false, sizeof(ct_span));
+    for (int track = (int)image->soundtrack->songs->len; track < ct_soundtrack_tracks(image->soundtrack);
+         track++) {
+        const ct_lowered_song *effect = &image->tracks[track];
+        for (int voice = 0; voice < CT_NES_CHANNELS + needs_clocks(effect); voice++) {
+            int frames = ct_nes_effect_voice_frames(&effect->song->timeline, voice);
+            g_array_append_vals(spans, &(ct_span){track, 0, frames, voice}, frames > 0);
+        }
     }
-    int bytes = ct_volume_bytes(volume);
-    ct_volume_free(volume);
+    if (!image->soundtrack->effects->len)
+        return true;
+    // A player needs a part, though no effect lists this one.
+    g_array_append_vals(spans, &(ct_span){(int)image->soundtrack->songs->len, 0, 1, CT_NOISE}, !spans->len);
+    image->effects = ct_volume_new(image->tracks, (ct_span *)spans->data, (int)spans->len, false);
+    int room = FLAT_BYTES - image->reserve - CALLS_ROOM - MIXER_ROOM - VOLUME_ROOM - REGIONS_ROOM;
+    return ct_volume_pack(image->effects, image->options.goal, room, false, image->options.progress) ||
+           ct_nes_refuse_volume(image, image->effects, room, "the console", "leave some out", diags);
+}
+
+// Adds a volume with these spans if they fit one. Otherwise returns it, for the caller to free.
+static ct_volume *try_volume(ct_nes_image *image, const ct_span *spans, int count, int room) {
+    ct_volume *volume = ct_volume_new(image->tracks, spans, count, image->options.extras & CT_WITH_CUES);
+    volume->small_zero_page = image->options.small_zero_page;
+    if (!ct_volume_pack(volume, image->options.goal, room, image->banks.song_bytes, image->options.progress))
+        return volume;
+    g_ptr_array_add(image->volumes, volume);
+    return NULL;
+}
+
+// Returns 0 if the spans fit, and otherwise the bytes that they would need.
+static int bytes_if_too_large(ct_nes_image *image, const ct_span *spans, int count, int room) {
+    ct_volume *misfit = count ? try_volume(image, spans, count, room) : NULL;
+    int bytes = misfit ? ct_volume_bytes(misfit) : 0;
+    g_clear_pointer(&misfit, ct_volume_free);
     return bytes;
 }
 
 // A loop that spans parts must start with one.
 static void split_span(const ct_nes_image *image, ct_span span, int pieces, GArray *out) {
-    const ct_timeline *timeline = &image->songs[span.song].song->timeline;
+    const ct_timeline *timeline = &image->tracks[span.track].song->timeline;
     bool holds_loop_start =
         timeline->loops && span.from < timeline->loop_start && timeline->loop_start < span.to;
     pieces = holds_loop_start ? 2 : MIN(pieces, span.to - span.from);
     for (int piece = 1, from = span.from; piece <= pieces; piece++) {
         int to = span.from + (int)((int64_t)(span.to - span.from) * piece / pieces);
         to = holds_loop_start && piece == 1 ? timeline->loop_start : to;
-        g_array_append_vals(out, &(ct_span){span.song, from, to}, 1);
+        g_array_append_vals(out, &(ct_span){.track = span.track, from, to}, 1);
         from = to;
     }
 }
 
 // Takes spans from the front of `waiting`: as many as fit one volume, splitting one that is too large alone.
-static bool fill_volumes(ct_nes_image *image, GArray *waiting, int known_bytes,
-                         const ct_build_options *options) {
-    int count = (int)waiting->len, parts = 0;
+// Returns the number of parts, or -1 if there would be too many.
+static int fill_volumes(ct_nes_image *image, GArray *waiting, int known_bytes) {
+    int count = (int)waiting->len, parts = 0, room = image->banks.song_bytes;
     while (waiting->len && parts + waiting->len <= MAX_PARTS) {
         ct_span *spans = &g_array_index(waiting, ct_span, 0);
-        int bytes = known_bytes > image->room ? known_bytes : try_volume(image, spans, count, options);
-        int pieces = MAX(2, 1 + (bytes + bytes / 8) / image->room);
+        int bytes = known_bytes > room ? known_bytes : bytes_if_too_large(image, spans, count, room);
+        int pieces = MAX(2, 1 + (bytes + bytes / 8) / room);
         known_bytes = 0;
         if (bytes > MAX_BANKED_BYTES)
-            return false;
+            return -1;
         if (!bytes) {
             g_array_remove_range(waiting, 0, count);
             parts += count;
-            count = MIN(count, (int)waiting->len);
+            count = MIN(2 * count, (int)waiting->len);
         } else if (count > 1) {
-            count = (count + pieces - 1) / pieces;
+            count = bytes < 2 * room ? count - MAX(count / 4, 1) : (count + pieces - 1) / pieces;
         } else {
             g_autoptr(GArray) smaller = g_array_new(false, false, sizeof(ct_span));
             split_span(image, *spans, pieces, smaller);
             g_array_prepend_vals(g_array_remove_index(waiting, 0), smaller->data, smaller->len);
         }
     }
-    return !waiting->len;
+    return waiting->len ? -1 : parts;
+}
+
+static void use_banks(ct_nes_image *image, ct_nes_banks banks) {
+    int limit = image->options.bank_bytes ? image->options.bank_bytes : G_MAXINT;
+    int samples = (int)image->samples.bytes->len;
+    bool one_block =
+        image->options.output == CT_OUTPUT_FOLDER ? samples <= MIN(limit, FLAT_SAMPLE_BYTES) : !samples;
+    banks.song_bytes = image->soundtrack->songs->len ? MIN(banks.song_bytes, limit) : 0;
+    banks.sample_bytes = one_block ? 0 : MIN(banks.sample_bytes, limit / CT_DPCM_ALIGN * CT_DPCM_ALIGN);
+    image->banks = banks;
+    ct_sample_layout_clear(&image->samples);
+    ct_lay_out_samples(&image->samples, image->soundtrack->samples, banks.sample_bytes);
+}
+
+static bool plan_banks(ct_nes_image *image, GArray *spans, int known_bytes, ct_diags *diags) {
+    ct_output_kind output = image->options.output;
+    bool is_nsf = output != CT_OUTPUT_FOLDER && output != CT_OUTPUT_ROM;
+    int room = NSF_OF_SAMPLES.fixed_bytes - ct_nes_image_overhead(image);
+    if (is_nsf && !image->options.bank_bytes && image->samples.bytes->len && known_bytes <= room &&
+        room > 0) {
+        use_banks(image, NSF_OF_SAMPLES);
+        if (!(known_bytes = bytes_if_too_large(image, (ct_span *)spans->data, (int)spans->len, room)))
+            return true;
+    }
+    const ct_nes_banks *nsf = ct_nes_image_mixes(image) ? &NSF_WITH_MIXER : &NSF_OF_SONGS;
+    use_banks(image, is_nsf ? *nsf : output == CT_OUTPUT_ROM ? SOUND_TEST : GAME);
+    int parts = fill_volumes(image, spans, known_bytes);
+    if (parts < 0)
+        return ct_error(
+            diags,
+            "the songs need more than 1 MB, or more than %d parts of a bank each; choose some with --track",
+            MAX_PARTS);
+    int over =
+        ct_nes_image_overhead(image) + BANKS_ROOM + parts * PART_TABLE_BYTES - image->banks.fixed_bytes;
+    return over <= 0 || !image->effects ||
+           ct_nes_refuse_volume(image, image->effects, ct_volume_bytes(image->effects) - over,
+                                "the fixed bank", "shorten or leave out some", diags);
+}
+
+// A game that has not offered banks gets none.
+static bool plan_flat_game(ct_nes_image *image, const GArray *spans, int room, ct_diags *diags) {
+    static const char way_out[] = "use --bank-size, or leave some out";
+    if (image->samples.bytes->len > FLAT_SAMPLE_BYTES)
+        return ct_nes_refuse_samples(image, FLAT_SAMPLE_BYTES, diags);
+    if (room <= 0)
+        return ct_nes_refuse_volume(image, image->effects, ct_volume_bytes(image->effects) + room - 1,
+                                    "32 KB", way_out, diags);
+    ct_volume *misfit = spans->len ? try_volume(image, (ct_span *)spans->data, (int)spans->len, room) : NULL;
+    bool fits = !misfit || ct_nes_refuse_volume(image, misfit, room, "32 KB", way_out, diags);
+    g_clear_pointer(&misfit, ct_volume_free);
+    return fits;
 }
 
 bool ct_nes_image_plan(ct_nes_image *image, const ct_soundtrack *soundtrack, int reserve,
                        const ct_build_options *options, ct_diags *diags) {
     *image = (ct_nes_image){.soundtrack = soundtrack,
+                            .options = *options,
                             .volumes = g_ptr_array_new_with_free_func(ct_volume_free),
                             .reserve = reserve};
-    lower_songs(image);
+    lower_tracks(image);
+    if (!pack_effects(image, diags))
+        return false;
     g_autoptr(GArray) spans = g_array_new(false, false, sizeof(ct_span));
-    for (int number = 0; number < (int)soundtrack->songs->len; number++)
+    for (int song = 0; song < (int)soundtrack->songs->len; song++)
         g_array_append_vals(
-            spans,
-            &(ct_span){number, 0, ct_nes_streamed_frames(&ct_soundtrack_song(soundtrack, number)->timeline)},
-            1);
+            spans, &(ct_span){song, .to = ct_nes_streamed_frames(&image->tracks[song].song->timeline)}, 1);
 
     ct_lay_out_samples(&image->samples, soundtrack->samples, 0);
-    int sample_bytes = (int)image->samples.bytes->len, sample_room = CT_NES_VECTORS - CT_DPCM_BASE, bytes = 0;
-    image->room = FLAT_BYTES - reserve - sample_bytes - CT_DPCM_ALIGN;
-    if (sample_bytes <= sample_room &&
-        !(bytes = try_volume(image, (ct_span *)spans->data, (int)spans->len, options)))
+    int samples = (int)image->samples.bytes->len, bytes = 0;
+    int room = FLAT_BYTES - reserve - samples - CT_DPCM_ALIGN - ct_nes_image_overhead(image);
+    if (options->output == CT_OUTPUT_FOLDER && !options->bank_bytes)
+        return plan_flat_game(image, spans, room, diags);
+    if (!options->bank_bytes && samples <= FLAT_SAMPLE_BYTES && room > 0 &&
+        !(bytes = bytes_if_too_large(image, (ct_span *)spans->data, (int)spans->len, room)))
         return true;
-    if (reserve && !bytes)
-        return ct_error(
-            diags,
-            "the samples need %d bytes and a ROM holds %d; build an .nsf, or use fewer songs or samples",
-            sample_bytes, sample_room);
-    if (reserve && bytes <= image->room)
-        return ct_error(
-            diags,
-            "the songs use more different DPCM notes than one driver can tell apart; build an .nsf, or "
-            "choose songs with --track");
-    if (reserve)
-        return ct_error(diags,
-                        "the songs need about %d bytes and a ROM without banks has room for %d; build an "
-                        ".nsf, or choose songs "
-                        "with --track",
-                        bytes, image->room);
-
-    image->banked = true;
-    image->room = VOLUME_BYTES;
-    ct_sample_layout_clear(&image->samples);
-    ct_lay_out_samples(&image->samples, soundtrack->samples, CT_NES_BANK_BYTES);
-    return fill_volumes(image, spans, bytes, options) ||
-           ct_error(diags, "the songs need more than the 1 MB that an NSF holds; choose some with --track");
+    return plan_banks(image, spans, bytes, diags);
 }
 
 void ct_nes_image_clear(ct_nes_image *image) {
-    for (guint number = 0; image->songs && number < image->soundtrack->songs->len; number++)
+    for (int number = 0; image->tracks && number < ct_soundtrack_tracks(image->soundtrack); number++)
         for (int voice = 0; voice < CT_NES_VOICES; voice++)
-            g_free(image->songs[number].steps[voice]);
-    g_clear_pointer(&image->songs, g_free);
+            g_free(image->tracks[number].steps[voice]);
+    g_clear_pointer(&image->tracks, g_free);
     g_clear_pointer(&image->volumes, g_ptr_array_unref);
+    g_clear_pointer(&image->effects, ct_volume_free);
     g_clear_pointer(&image->program.rom, g_byte_array_unref);
     ct_sample_layout_clear(&image->samples);
-    ct_linked_clear(&image->fixed_bank);
+    ct_linked_clear(&image->linked);
 }

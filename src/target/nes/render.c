@@ -27,16 +27,16 @@ double ct_nes_frame_seconds(const ct_soundtrack *soundtrack) {
     return ct_nes_frame_us(soundtrack) / 1e6;
 }
 
-void ct_nes_render(const ct_build *build, const ct_soundtrack *soundtrack, int song, int frames,
+void ct_nes_render(const ct_build *build, const ct_soundtrack *soundtrack, int track, int frames,
                    ct_audio_sink sink) {
     const ct_nes_program *program = &((const ct_nes_image *)build->program)->program;
     double frame_cycles = ct_nes_frame_seconds(soundtrack) * ct_nes_clock_hz(soundtrack->region);
     renderer r = {0};
-    ct_nes_machine_init(&r.machine, program, song);
+    ct_nes_machine_init(&r.machine, program, track);
     ct_apu_synth_init(&r.synth, soundtrack->region, ct_nes_machine_read, &r.machine);
     r.machine.on_sound = on_sound;
     r.machine.context = &r;
-    ct_nes_machine_call(&r.machine, program->init, song);
+    ct_nes_machine_call_x(&r.machine, program->init, track, soundtrack->region);
     for (int frame = 1; frame <= frames; frame++) {
         ct_nes_machine_call(&r.machine, program->play, 0);
         r.machine.cpu.cycles = MAX(r.machine.cpu.cycles, (long)(frame * frame_cycles));

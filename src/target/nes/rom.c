@@ -1,17 +1,26 @@
-// Writes the sound test: an NROM cartridge with drivers/nes/sound_test.s in the image's reserve.
+// Writes the sound test, drivers/nes/sound_test.s: in the image's reserve on a cartridge without a mapper, or
+// in a bank at $6000 on Sunsoft's FME-7.
 #include "target/nes/outputs.h"
 
 #include "target/embedded.h"
 #include "target/font.h"
 
-enum { PRG_BYTES = 0x8000, CHR_BYTES = 0x2000, TILE_BYTES = 16, TEXT_COLUMNS = 26, SHELL_BYTES = 1200 };
-enum { SHELL_ZERO_PAGE = 0x80, SHELL_RAM = 0x0400 };
+enum {
+    HEADER_BYTES = 16,
+    PRG_BYTES = 0x8000,
+    CHR_BYTES = 0x2000,
+    TILE_BYTES = 16,
+    TEXT_COLUMNS = 26,
+    SHELL_BYTES = 1400
+};
+enum { SHELL_ZERO_PAGE = 0xE0, SHELL_RAM = 0x0400, ANY_REGION = CT_REGIONS };
+enum { FME7_MAPPER = 69, FME7_SHELL = 0x6000, FME7_RESET = 0xFFC0, MIN_FME7_BYTES = 0x20000 };
 
 // The font is there three times, once in each colour. The bars and the rule follow.
 enum { COLOURS = 3, TILE_BARS = COLOURS * CT_FONT_GLYPHS, TILE_RULE = TILE_BARS + 9 };
 
 int ct_nes_rom_reserve(const ct_soundtrack *soundtrack) {
-    return (SHELL_BYTES + ((int)soundtrack->songs->len + 2) * TEXT_COLUMNS + 0xFF) & ~0xFF;
+    return (SHELL_BYTES + (ct_soundtrack_tracks(soundtrack) + 2) * TEXT_COLUMNS + 0xFF) & ~0xFF;
 }
 
 static void paint(uint8_t *chr, int tile, int row, uint8_t pixels, int colour) {
@@ -40,64 +49,115 @@ static void append_text(GByteArray *out, const char *text) {
 }
 
 static char *shell_source(const ct_nes_image *image) {
-    static const char *const imports[] = {"ct_init",   "ct_play",   "ct_stop",  "ct_pause",
-                                          "ct_resume", "ct_update", "ct_state", "ct_level_at"};
+    static const char *const imports[] = {"ct_init",
+                                          "ct_play",
+                                          "ct_stop",
+                                          "ct_pause",
+                                          "ct_resume",
+                                          "ct_update",
+                                          "ct_play_effect",
+                                          "ct_stop_effect",
+                                          "probe_state",
+                                          "probe_level_at",
+                                          "probe_effect_owner",
+                                          "probe_effect_level_at"};
     const ct_soundtrack *soundtrack = image->soundtrack;
+    int songs = (int)soundtrack->songs->len;
     GString *source = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(imports); i++)
-        ct_asm_define(source, imports[i],
-                      ct_linked_symbol(&ct_nes_image_volume(image, 0)->linked, imports[i]));
-    ct_asm_define(source, "SONGS", (int)soundtrack->songs->len);
-    ct_asm_define(source, "SONG_RATE", soundtrack->rate_hz);
-    ct_asm_define(source, "VIDEO_RATE", ct_region_rate_hz(soundtrack->region));
+        ct_asm_define(source, imports[i], ct_nes_image_symbol(image, imports[i]));
+    ct_asm_define(source, "SONGS", songs);
+    ct_asm_define(source, "EFFECTS", (int)soundtrack->effects->len);
+    ct_asm_define(source, "REGION",
+                  ct_nes_image_has_all_regions(image) ? ANY_REGION : (int)soundtrack->region);
     ct_asm_define(source, "TEXT_COLUMNS", TEXT_COLUMNS);
     ct_asm_define(source, "TILE_BARS", TILE_BARS);
     ct_asm_define(source, "TILE_RULE", TILE_RULE);
     g_string_append(source, ct_embedded_file("nes/sound_test.s"));
+    if (ct_nes_image_has_all_regions(image))
+        g_string_append(source, ct_embedded_file("nes/detect_region.s"));
 
     g_autoptr(GByteArray) texts = g_byte_array_new();
     append_text(texts, soundtrack->title);
     append_text(texts, soundtrack->author);
-    for (int number = 0; number < (int)soundtrack->songs->len; number++) {
-        g_autofree char *line =
-            g_strdup_printf("%02d %s", number + 1, ct_soundtrack_song(soundtrack, number)->name);
+    for (int number = 0; number < ct_soundtrack_tracks(soundtrack); number++) {
+        g_autofree char *line = g_strdup_printf("%02d %s", number + 1 - (number < songs ? 0 : songs),
+                                                ct_soundtrack_track(soundtrack, number)->name);
         append_text(texts, line);
     }
     ct_asm_bytes(source, "texts", texts->data, texts->len);
     return g_string_free(source, false);
 }
 
-static void warn_of_rate(const ct_soundtrack *soundtrack, ct_diags *diags) {
-    int video_hz = ct_region_rate_hz(soundtrack->region);
-    if (soundtrack->rate_hz != video_hz)
-        ct_warn(diags, "rate",
-                "the songs tick at %d Hz and the ROM runs those ticks in its %d frames a second, so the "
-                "tempo is right "
-                "but a tick can be up to a frame late; an .nsf or .wav keeps the exact timing",
-                soundtrack->rate_hz, video_hz);
+static void put_linked(uint8_t *at, const ct_linked *linked) {
+    memcpy(at, g_bytes_get_data(linked->bytes, NULL), g_bytes_get_size(linked->bytes));
 }
 
-// rom = NES 2.0 header, with no mapper; prg:u8[32768] chr:u8[8192]
+// The last bank is the fixed one, and the sound test takes its place in the image. Boards have 128 KB or
+// more.
+static int prg_bytes(const ct_nes_image *image) {
+    int needed = image->fixed_offset + 2 * CT_NES_FME7_BANK_BYTES;
+    return image->banks.unit ? MAX(1 << g_bit_storage(needed - 1), MIN_FME7_BYTES) : PRG_BYTES;
+}
+
+static bool add_mapper_code(uint8_t *prg, const ct_nes_image *image, const ct_linked *shell,
+                            ct_diags *diags) {
+    uint8_t *fixed = prg + prg_bytes(image) - CT_NES_FME7_BANK_BYTES;
+    g_autoptr(GString) source = g_string_new(NULL);
+    g_auto(ct_linked) reset = {0};
+    ct_asm_define(source, "SHELL_BANK", image->fixed_offset / CT_NES_FME7_BANK_BYTES);
+    ct_asm_define(source, "SHELL_RESET", ct_linked_symbol(shell, "reset"));
+    g_string_append(source, ct_embedded_file("nes/fme7_reset.s"));
+    if (!ct_cc65_link(&reset, source->str, (ct_memory_map){.origin = FME7_RESET}, diags))
+        return false;
+    memcpy(fixed, prg + image->fixed_offset, CT_NES_FME7_BANK_BYTES);
+    put_linked(fixed + FME7_RESET - image->banks.fixed_address, &reset);
+    return true;
+}
+
+// header = "NES" 0x1A prg_16k:u8 chr_8k:u8 mapper_low:u8 mapper_high_and_version:u8 u8[4] timing:u8 u8[3]
+static void write_header(uint8_t *rom, const ct_nes_image *image) {
+    static const uint8_t timings[] = {[CT_NTSC] = 0, [CT_PAL] = 1, [CT_DENDY] = 3, [ANY_REGION] = 2};
+    int mapper = image->banks.unit ? FME7_MAPPER : 0;
+    const uint8_t header[HEADER_BYTES] = {
+        'N',
+        'E',
+        'S',
+        0x1A,
+        prg_bytes(image) >> 14,
+        1,
+        (mapper & 15) << 4,
+        (mapper & 0xF0) | 0x08,
+        [12] = timings[ct_nes_image_has_all_regions(image) ? ANY_REGION : (int)image->soundtrack->region]};
+    memcpy(rom, header, sizeof header);
+}
+
 GBytes *ct_nes_make_rom(const ct_nes_image *image, ct_diags *diags) {
-    static const char *const vectors[] = {"nmi", "reset", "irq"};
+    bool banked = image->banks.unit;
     g_autofree char *source = shell_source(image);
     g_auto(ct_linked) shell = {0};
-    if (!ct_cc65_link(&shell, source, (ct_memory_map){CT_NES_ROM_BASE, SHELL_ZERO_PAGE, .ram = SHELL_RAM},
-                      diags))
+    ct_memory_map map = {banked ? FME7_SHELL : CT_NES_ROM_BASE, SHELL_ZERO_PAGE, .ram = SHELL_RAM};
+    if (!ct_cc65_link(&shell, source, map, diags))
         return NULL;
-    if ((int)g_bytes_get_size(shell.bytes) > image->reserve) {
-        ct_error(diags, "internal error: the sound test has outgrown its room; please report this");
+    int over = (int)g_bytes_get_size(shell.bytes) - (banked ? CT_NES_FME7_BANK_BYTES : image->reserve);
+    if (over > 0) {
+        ct_error(diags, "the sound test has room for %d fewer names of songs and effects; leave some out",
+                 (over + TEXT_COLUMNS - 1) / TEXT_COLUMNS);
         return NULL;
     }
-    warn_of_rate(image->soundtrack, diags);
-    const uint8_t header[16] = {
-        'N', 'E', 'S', 0x1A, 2, 1, 0, 0x08, [12] = image->soundtrack->region == CT_PAL};
-    size_t size = sizeof header + PRG_BYTES + CHR_BYTES;
-    uint8_t *rom = memcpy(g_malloc0(size), header, sizeof header), *prg = rom + sizeof header;
-    memcpy(prg, image->program.rom->data, image->program.rom->len);
-    memcpy(prg, g_bytes_get_data(shell.bytes, NULL), g_bytes_get_size(shell.bytes));
+    size_t size = HEADER_BYTES + prg_bytes(image) + CHR_BYTES;
+    g_autofree uint8_t *rom = g_malloc0(size);
+    uint8_t *prg = rom + HEADER_BYTES, *chr = prg + prg_bytes(image);
+    write_header(rom, image);
+    memcpy(prg, image->program.rom->data, MIN((int)image->program.rom->len, prg_bytes(image)));
+    if (banked && !add_mapper_code(prg, image, &shell, diags))
+        return NULL;
+    put_linked(prg + image->fixed_offset, &shell);
+    const int vectors[] = {ct_linked_symbol(&shell, "nmi"),
+                           banked ? FME7_RESET : ct_linked_symbol(&shell, "reset"),
+                           ct_linked_symbol(&shell, "irq")};
     for (size_t i = 0; i < 2 * G_N_ELEMENTS(vectors); i++)
-        prg[CT_NES_VECTORS - CT_NES_ROM_BASE + i] = ct_linked_symbol(&shell, vectors[i / 2]) >> (i % 2 * 8);
-    draw_tiles(prg + PRG_BYTES);
-    return g_bytes_new_take(rom, size);
+        (chr - 2 * G_N_ELEMENTS(vectors))[i] = vectors[i / 2] >> (i % 2 * 8);
+    draw_tiles(chr);
+    return g_bytes_new_take(g_steal_pointer(&rom), size);
 }

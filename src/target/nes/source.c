@@ -1,165 +1,125 @@
 #include "target/nes/source.h"
 
-#include "emulate/nes_machine.h"
-#include "pack/pairs.h"
 #include "target/embedded.h"
-#include "target/nes/encode.h"
+#include "target/nes/calls.h"
 #include "target/nes/features.h"
+#include "target/nes/tables.h"
 
-enum { NO_LOAD = 0xFF };
-
-// The jumps are those that drivers/nes/nsf_banks.s expects at a volume's start.
-static void define_banks(GString *out) {
-    ct_asm_define(out, "CT_NEXT_PART", CT_NES_FIXED_BANK);
-    ct_asm_define(out, "CT_SAMPLE_BANK",
-                  CT_NES_BANK_REGISTERS + (CT_NES_SAMPLE_WINDOW - CT_NES_ROM_BASE) / CT_NES_BANK_BYTES);
-    g_string_append(out, "        jmp ct_update\n        jmp ct_play\n        jmp ct_continue\n");
+char *ct_nes_segment(const char *const *segments, ct_segment_kind kind, int bank) {
+    static const char *const usual[CT_SEGMENT_KINDS] = {"CODE", "RODATA",  "ZEROPAGE",
+                                                        "BSS",  "SAMPLES", "MUSIC"};
+    const char *name = segments && segments[kind] ? segments[kind] : usual[kind];
+    return bank < 0 ? g_strdup(name) : g_strdup_printf("%s_%d", name, bank);
 }
 
-// ct_lanes has each lane's X and its place in the call stack. A part's header has the byte before each
-// stream.
-static void write_parts(GString *out, const ct_volume *volume) {
-    const ct_phrases *phrases = &volume->program.phrases;
-    int parts = volume->score.part_count;
-    g_string_append(out, "ct_lanes:\n");
-    for (int lane = 0, stack = 0; lane < volume->score.lanes; stack += ct_volume_lane_depth(volume, lane++))
-        g_string_append_printf(out, "        .byte %d, %d\n",
-                               lane < CT_NES_TONES ? 4 * ct_nes_voice_of_lane(lane) : 8 + 2 * lane, stack);
-    for (int part = 0; part < parts; part++) {
-        g_string_append_printf(out, "ct_part_%d:\n", part);
-        for (int lane = 0; lane < volume->score.lanes; lane++) {
-            int item = g_array_index(phrases->starts, int, part * volume->score.lanes + lane);
-            int offset = volume->score.unused[lane] ? 0 : ct_phrases_item(phrases, item)->offset;
-            g_string_append_printf(out, "        .word ct_streams - 1 + %d\n", offset);
+static void include(GString *out, const char *name) {
+    g_autofree char *path = g_strdup_printf("nes/%s.s", name);
+    g_string_append_printf(out, "\n%s", ct_embedded_file(path));
+}
+
+static void enter_segment(GString *out, const char *const *segments, ct_segment_kind kind, int bank) {
+    g_autofree char *name = ct_nes_segment(segments, kind, bank);
+    g_string_append_printf(out, "\n.segment \"%s\"\n", name);
+}
+
+// Appends `directive` for each name that `text` has after `keyword` at the start of a line.
+static void undo_each(GString *out, const char *text, const char *keyword, const char *directive) {
+    g_autoptr(GString) lines = g_string_new(NULL);
+    g_autofree char *start = g_strconcat("\n", keyword, " ", NULL);
+    for (const char *at = text; (at = strstr(at, start));) {
+        at += strlen(start);
+        g_string_append_printf(lines, "%s %.*s\n", directive, (int)strcspn(at, " \n"), at);
+    }
+    g_string_append(out, lines->str);
+}
+
+// A bank has a player's code and its data together.
+static void write_player(GString *out, const ct_nes_image *image, const ct_volume *volume, const char *scope,
+                         bool in_bank) {
+    g_autoptr(GString) features = g_string_new("\n");
+    ct_nes_define_player(features, volume);
+    g_string_append_printf(out, "%s.scope %s\n        %s_player\n%s", features->str, scope,
+                           volume->of_effects ? "effects" : "music",
+                           in_bank ? "" : ".segment CT_DATA_SEGMENT\n");
+    ct_nes_write_tables(out, image, volume);
+    g_string_append(out, ".endscope\n");
+    undo_each(out, features->str, ".define", ".undefine");
+}
+
+static void write_music(GString *out, const ct_nes_image *image, const char *const *segments) {
+    include(out, "update");
+    if (image->banks.song_bytes) {
+        include(out, "banks");
+        for (int bank = 0; bank < (int)image->volumes->len; bank++) {
+            g_autofree char *scope = g_strdup_printf("music_%d", bank);
+            enter_segment(out, segments, CT_BANK_SEGMENT, bank);
+            write_player(out, image, ct_nes_image_volume(image, bank), scope, true);
         }
-    }
-    for (int high = 0; high < 2 && parts > 1; high++) {
-        g_string_append_printf(out, "ct_parts_%s:\n", high ? "hi" : "lo");
-        for (int part = 0; part < parts; part++)
-            g_string_append_printf(out, "        .byte %cct_part_%d\n", "<>"[high], part);
-    }
-}
-
-// Lists the values of `kind` for the codes of the classes from `first` to `last`. A pair's class lies between
-// those of its two kinds, so that both their tables can cover it. Returns the number of values.
-static int list_values(const ct_program *program, ct_token_kind kind, int first, int last,
-                       int values[CT_CODES]) {
-    const ct_alphabet *alphabet = &program->alphabet;
-    int count = 0;
-    for (int code = alphabet->first[first]; code < alphabet->first[last + 1]; code++)
-        values[count++] = ct_token_value(ct_token_part(&program->phrases, alphabet->tokens[code], kind));
-    return count;
-}
-
-// The driver steps onto a pitch envelope's first byte, and is already on a level envelope's.
-static void write_envelope_table(GString *out, const ct_program *program, ct_aspect aspect) {
-    bool level = aspect == CT_LEVELS;
-    int values[CT_CODES];
-    int count = level ? list_values(program, CT_LEVEL, CT_TIMED_LEVEL, CT_INSTRUMENT, values)
-                      : list_values(program, CT_PITCH, CT_INSTRUMENT, CT_PITCH, values);
-    for (int high = 0; high < 2; high++) {
-        g_string_append_printf(out, "ct_%s_%s:\n", level ? "levels" : "pitches", high ? "hi" : "lo");
-        for (int i = 0; i < count; i++) {
-            if (values[i])
-                g_string_append_printf(out, "        .byte %c(ct_%s_pool%+d)\n", "<>"[high],
-                                       level ? "level" : "pitch", values[i] - (level ? 1 : 2));
-            else
-                g_string_append(out, "        .byte 0\n");
-        }
+        enter_segment(out, segments, CT_DATA_SEGMENT, -1);
+        ct_nes_write_bank_index(out, image);
+    } else if (image->volumes->len) {
+        write_player(out, image, ct_nes_image_volume(image, 0), "music", false);
+        g_string_append(out, "ct_play = music::ct_play\n");
     }
 }
 
-static void write_value_table(GString *out, const char *label, const ct_program *program,
-                              ct_token_kind kind) {
-    int values[CT_CODES],
-        count = list_values(program, kind, kind, kind == CT_DURATION ? CT_TIMED_LEVEL : (int)kind, values);
-    uint8_t bytes[CT_CODES];
-    for (int i = 0; i < count; i++)
-        bytes[i] = values[i] << (kind == CT_TIMBRE ? 4 : 0);
-    ct_asm_bytes(out, label, bytes, count);
-}
-
-static void write_periods(GString *out, const GArray *table) {
-    uint8_t low[CT_ALL_NOTES], high[CT_ALL_NOTES];
-    for (guint i = 0; i < table->len; i++) {
-        uint16_t biased = g_array_index(table, uint16_t, i) - CT_NES_PERIOD_BIAS;
-        low[i] = biased & 0xFF;
-        high[i] = biased >> 8;
+static void write_samples(GString *out, const ct_nes_image *image, const char *const *segments) {
+    const GByteArray *bytes = image->samples.bytes;
+    guint bank_bytes = image->banks.sample_bytes ? (guint)image->banks.sample_bytes : bytes->len;
+    for (guint bank = 0, offset = 0; offset < bytes->len; bank++, offset += bank_bytes) {
+        g_autofree char *label = g_strdup_printf("ct_samples_%u", bank);
+        enter_segment(out, segments, CT_SAMPLE_SEGMENT, image->banks.sample_bytes ? (int)bank : -1);
+        g_string_append(out, ".assert * >= $C000 && * .mod 64 = 0, lderror, "
+                             "\"cartune's samples must start on a multiple of 64 from $C000 up; "
+                             "give their segment such a start\"\n");
+        ct_asm_bytes(out, label, bytes->data + offset, MIN(bank_bytes, bytes->len - offset));
     }
-    ct_asm_bytes(out, "ct_periods_lo", low, table->len);
-    ct_asm_bytes(out, "ct_periods_hi", high, table->len);
 }
 
-static void write_dpcm(GString *out, const ct_volume *volume, const ct_sample_place *place) {
-    uint8_t loads[CT_CODES], rates[CT_CODES], lengths[CT_CODES], banks[CT_CODES];
-    int playing = ct_volume_count_events(volume, CT_RESTART);
-    g_autoptr(GString) starts = g_string_new("ct_dpcm_starts:\n");
-    for (int i = 0; i < (int)volume->dpcm_events->len; i++) {
-        const ct_cell *event = &g_array_index(volume->dpcm_events, ct_cell, i);
-        loads[i] = event->flags & CT_LOAD ? event->level : NO_LOAD;
-        if (i >= playing)
-            continue;
-        int offset = place->layout->offsets[event->pitch];
-        rates[i] = event->unit;
-        g_string_append_printf(starts, "        .byte <((ct_samples + %d) / %d)\n",
-                               place->banked ? offset % CT_NES_BANK_BYTES : offset, CT_DPCM_ALIGN);
-        lengths[i] = g_bytes_get_size(place->samples->pdata[event->pitch]) / 16;
-        banks[i] = place->first_bank + offset / CT_NES_BANK_BYTES;
+static void write_driver(GString *out, const ct_nes_image *image, const char *const *segments) {
+    bool mixes = ct_nes_image_mixes(image), all_regions = ct_nes_image_has_all_regions(image);
+    include(out, "variables");
+    if (image->effects) {
+        write_player(out, image, image->effects, "effects", false);
+        ct_nes_write_effect_index(out, image);
+        include(out, "effects");
     }
-    ct_asm_bytes(out, "ct_dpcm_loads", loads,
-                 ct_volume_count_events(volume, CT_LOAD) ? volume->dpcm_events->len : 0);
-    ct_asm_bytes(out, "ct_dpcm_rates", rates, playing);
-    g_string_append(out, starts->str);
-    ct_asm_bytes(out, "ct_dpcm_lengths", lengths, playing);
-    ct_asm_bytes(out, "ct_dpcm_banks", banks, place->banked ? playing : 0);
+    if (mixes)
+        include(out, "mixer");
+    if (all_regions)
+        include(out, "regions");
+    write_music(out, image, segments);
+    include(out, mixes ? "mixer_calls" : "calls");
+    include(out, "shared");
+    if (image->options.output == CT_OUTPUT_FOLDER)
+        include(out, "game");
+    if (image->options.output == CT_OUTPUT_FOLDER && all_regions)
+        include(out, "detect_region");
+    if (image->options.famitone2)
+        include(out, "famitone2");
+    write_samples(out, image, segments);
 }
 
-static void write_and_free(GString *out, const char *label, GByteArray *bytes) {
-    ct_asm_bytes(out, label, bytes->data, bytes->len);
-    g_byte_array_unref(bytes);
-}
-
-static void write_samples(GString *out, const ct_sample_place *place) {
-    const GByteArray *bytes = place->layout->bytes;
-    if (!place->linked || !bytes->len) {
-        ct_asm_define(out, "ct_samples", place->banked ? CT_NES_SAMPLE_WINDOW : place->address);
-        return;
+// A game may include the source in its own, so only the calls' names are left defined.
+GString *ct_nes_source(const ct_nes_image *image, const char *const *segments) {
+    static const char *const kinds[] = {"CODE", "DATA", "ZERO_PAGE", "RAM"};
+    static const char *const macro_files[] = {"constants", "voice", "stream", "events", "players"};
+    g_autoptr(GString) features = g_string_new("\n");
+    for (size_t kind = 0; kind < G_N_ELEMENTS(kinds); kind++) {
+        g_autofree char *name = ct_nes_segment(segments, kind, -1);
+        g_string_append_printf(features, ".define CT_%s_SEGMENT \"%s\"\n", kinds[kind], name);
     }
-    g_string_append(out, "\n.segment CT_SAMPLE_SEGMENT\n"
-                         ".assert ct_samples >= $C000 && ct_samples .mod 64 = 0, lderror, "
-                         "\"cartune's samples must start on a multiple of 64 from $C000 up; "
-                         "give their segment such a start\"\n");
-    ct_asm_bytes(out, "ct_samples", bytes->data, bytes->len);
-}
-
-const char *ct_nes_segment(const char *const *segments, ct_segment_kind kind) {
-    static const char *const usual[CT_SEGMENT_KINDS] = {"CODE", "RODATA", "ZEROPAGE", "BSS", "SAMPLES"};
-    return segments && segments[kind] ? segments[kind] : usual[kind];
-}
-
-char *ct_nes_volume_source(const ct_volume *volume, const ct_sample_place *samples,
-                           const char *const *segments) {
-    static const char *const kinds[CT_SEGMENT_KINDS] = {"CODE", "DATA", "ZERO_PAGE", "RAM", "SAMPLE"};
-    const ct_program *program = &volume->program;
-    GString *out = g_string_new(NULL);
-    for (int kind = 0; kind < CT_SEGMENT_KINDS; kind++)
-        g_string_append_printf(out, ".define CT_%s_SEGMENT \"%s\"\n", kinds[kind],
-                               ct_nes_segment(segments, kind));
-    ct_nes_define_features(out, volume, samples->banked);
-    if (samples->banked)
-        define_banks(out);
-    g_string_append(out, ct_embedded_file("nes/driver.s"));
-    g_string_append(out, "\n.segment CT_DATA_SEGMENT\n");
-    write_parts(out, volume);
-    write_periods(out, program->notes.pitch_table);
-    write_value_table(out, "ct_timbres", program, CT_TIMBRE);
-    write_value_table(out, "ct_durations", program, CT_DURATION);
-    write_envelope_table(out, program, CT_LEVELS);
-    write_envelope_table(out, program, CT_PITCHES);
-    write_dpcm(out, volume, samples);
-    write_and_free(out, "ct_level_pool", ct_nes_encode_pool(&program->notes.pools[CT_LEVELS], CT_LEVELS));
-    write_and_free(out, "ct_pitch_pool", ct_nes_encode_pool(&program->notes.pools[CT_PITCHES], CT_PITCHES));
-    write_and_free(out, "ct_streams", ct_nes_encode_streams(program));
-    write_samples(out, samples);
-    return g_string_free(out, false);
+    ct_nes_define_driver(features, image);
+    GString *out = g_string_new("; " CT_MARK "; the next build replaces this file.\n");
+    g_string_append_printf(out, "%s.global ct_switch_bank\n.pushseg\n.scope cartune\n", features->str);
+    for (size_t i = 0; i < G_N_ELEMENTS(macro_files); i++)
+        include(out, macro_files[i]);
+    write_driver(out, image, segments);
+    g_string_append(out, "\n.endscope\n.popseg\n");
+    undo_each(out, out->str, ".macro", ".delmacro");
+    undo_each(out, features->str, ".define", ".undefine");
+    ct_nes_export_calls(out, image);
+    if (image->options.famitone2)
+        include(out, "neslib");
+    return out;
 }

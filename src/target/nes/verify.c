@@ -17,10 +17,6 @@ typedef struct {
     bool enabled_irq;
 } run;
 
-static int at_worst(run *r, int cycles) {
-    return cycles >= 0 && r->crossings.machine ? cycles + ct_crossings_take(&r->crossings) : cycles;
-}
-
 static void on_sound(void *context, int address, uint8_t value) {
     run *r = context;
     r->enabled_irq |= (address == 0x4017 && !(value & 0x40)) || (address == 0x4010 && value & 0x80);
@@ -71,9 +67,10 @@ static int wrong_voice(run *r, expectation wanted, ct_cell got[CT_NES_VOICES]) {
     bool restarted[CT_NES_TONES];
     for (int voice = 0; voice < CT_NES_TONES; voice++)
         restarted[voice] = ct_apu_listener_wrote(&r->apu, CT_APU_BASE + 4 * voice + 3);
-    // A timeline does not hold the linear counter, which can stand differently after the loop's jump.
+    // A timeline does not hold the linear counter, which can stand differently after the loop's jump,
+    // or at another rate.
     const ct_cell *triangle = &wanted.cells[CT_TRIANGLE];
-    if (wanted.repeats && triangle->flags & CT_SHAPED) {
+    if ((wanted.repeats || r->song->retimed) && triangle->flags & CT_SHAPED) {
         r->apu.linear_counter = INT8_MAX;
         r->apu.linear_reload = false;
     }
@@ -108,9 +105,9 @@ static expectation expect(const ct_timeline *timeline, int elapsed) {
         elapsed >= frames};
 }
 
-static bool fail(const run *r, int frame, const char *what, ct_diags *diags) {
-    g_autofree char *where = ct_song_describe_frame(r->song, frame);
-    ct_diags_set_file(diags, r->song->file);
+bool ct_nes_report_fault(const ct_song *song, int frame, const char *what, ct_diags *diags) {
+    g_autofree char *where = ct_song_describe_frame(song, frame);
+    ct_diags_set_file(diags, song->file);
     return ct_error(diags, "%s (tick %d): internal error: %s; please report this with the input", where,
                     frame, what);
 }
@@ -121,13 +118,13 @@ static bool check_frame(run *r, int elapsed, ct_diags *diags) {
     ct_cell got[CT_NES_VOICES];
     int voice = wrong_voice(r, wanted, got);
     if (voice < 0)
-        return !r->enabled_irq || fail(r, frame, "the driver enables an IRQ", diags);
+        return !r->enabled_irq || ct_nes_report_fault(r->song, frame, "the driver enables an IRQ", diags);
     const ct_cell *a = &wanted.cells[voice], *b = &got[voice];
     g_autofree char *what = g_strdup_printf("%s should have level $%02X, pitch $%03X, unit $%02X and flags "
                                             "$%02X, and the driver gives $%02X, $%03X, $%02X and $%02X",
                                             ct_nes_voice_name(voice), a->level, a->pitch, a->unit, a->flags,
                                             b->level, b->pitch, b->unit, b->flags);
-    return fail(r, frame, what, diags);
+    return ct_nes_report_fault(r->song, frame, what, diags);
 }
 
 static bool start_song(run *r, int number, ct_song_costs *costs, ct_diags *diags) {
@@ -136,9 +133,11 @@ static bool start_song(run *r, int number, ct_song_costs *costs, ct_diags *diags
     ct_apu_listener_write(&r->apu, 0x4015, 0);
     r->machine.on_sound = on_sound;
     r->machine.context = r;
-    costs->start_cycles = at_worst(r, ct_nes_machine_call(&r->machine, r->machine.program->init, number));
+    costs->start_cycles = ct_crossings_take(
+        &r->crossings, ct_nes_machine_call_x(&r->machine, r->machine.program->init, number, CT_NTSC));
     ct_apu_listener_end_frame(&r->apu, heard);
-    return costs->start_cycles >= 0 || fail(r, 0, "the driver crashes when it starts the song", diags);
+    return costs->start_cycles >= 0 ||
+           ct_nes_report_fault(r->song, 0, "the driver crashes when it starts the song", diags);
 }
 
 static bool play_song(run *r, ct_song_costs *costs, int *cycles, ct_diags *diags) {
@@ -148,16 +147,18 @@ static bool play_song(run *r, ct_song_costs *costs, int *cycles, ct_diags *diags
     int64_t total = 0;
     if (cycles)
         memset(cycles, 0, (frames + 1) * sizeof *cycles);
-    for (int elapsed = 0; elapsed < counted + FRAMES_AFTER_END; elapsed++) {
+    for (int elapsed = 0, last = 0; elapsed < counted + FRAMES_AFTER_END; elapsed++) {
         int frame = ct_timeline_frame_at(timeline, elapsed);
         r->apu.dpcm_used |= ct_timeline_cell(timeline, frame, CT_DPCM)->flags != 0;
         int taken = ct_nes_machine_call(&r->machine, r->machine.program->play, elapsed);
         if (taken < 0)
-            return fail(r, frame, "the driver crashes", diags);
+            return ct_nes_report_fault(r->song, frame, "the driver crashes", diags);
         if (!check_frame(r, elapsed, diags))
             return false;
         total += elapsed < counted ? taken : 0;
-        taken = at_worst(r, taken);
+        taken = ct_crossings_take(&r->crossings, taken);
+        costs->pair_cycles = MAX(costs->pair_cycles, last + taken);
+        last = taken;
         if (taken > costs->peak_cycles) {
             costs->peak_cycles = taken;
             costs->peak_frame = frame;
@@ -172,10 +173,10 @@ static bool play_song(run *r, ct_song_costs *costs, int *cycles, ct_diags *diags
 
 static bool verify(const ct_nes_program *program, const ct_soundtrack *soundtrack, ct_costs *costs,
                    int *const *cycles, bool movable, ct_diags *diags) {
-    g_array_set_size(costs->songs, 0);
+    g_array_set_size(costs->tracks, 0);
     costs->stack_bytes = 0;
-    for (int number = 0; number < (int)soundtrack->songs->len; number++) {
-        run r = {.soundtrack = soundtrack, .song = ct_soundtrack_song(soundtrack, number)};
+    for (int number = 0; number < ct_soundtrack_tracks(soundtrack); number++) {
+        run r = {.soundtrack = soundtrack, .song = ct_soundtrack_track(soundtrack, number)};
         ct_song_costs song = {0};
         ct_nes_machine_init(&r.machine, program, number);
         if (movable)
@@ -183,7 +184,8 @@ static bool verify(const ct_nes_program *program, const ct_soundtrack *soundtrac
         if (!start_song(&r, number, &song, diags) ||
             !play_song(&r, &song, cycles ? cycles[number] : NULL, diags))
             return false;
-        g_array_append_val(costs->songs, song);
+        song.bound_cycles = song.peak_cycles;
+        g_array_append_val(costs->tracks, song);
         costs->stack_bytes = MAX(costs->stack_bytes, 0xFF - r.machine.cpu.lowest_s);
     }
     return true;

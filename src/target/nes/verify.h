@@ -4,7 +4,7 @@
 #include "emulate/nes_machine.h"
 #include "target/target.h"
 
-// Fills in the songs' costs and the stack's. `cycles`, if given, gets for each song the most that each
+// Fills in the tracks' costs and the stack's. `cycles`, if given, gets for each track the most that each
 // frame of its timeline took; the frame after the loop's jump is listed after the last instead.
 bool ct_nes_verify(const ct_nes_program *program, const ct_soundtrack *soundtrack, ct_costs *costs,
                    int *const *cycles, ct_diags *diags);
@@ -12,3 +12,11 @@ bool ct_nes_verify(const ct_nes_program *program, const ct_soundtrack *soundtrac
 // The same for a program that a game will link: a peak and a start are the most that any placement gives.
 bool ct_nes_verify_movable(const ct_nes_program *program, const ct_soundtrack *soundtrack, ct_costs *costs,
                            ct_diags *diags);
+
+// verify_regions.c. For a driver that picks its region at run time: compares the tones on 50 Hz consoles.
+// `starts_late` says that starting a song takes a frame. Only raises the stack's cost.
+bool ct_nes_verify_regions(const ct_nes_program *program, const ct_soundtrack *soundtrack, bool starts_late,
+                           ct_costs *costs, ct_diags *diags);
+
+// Reports an internal error, and returns false.
+bool ct_nes_report_fault(const ct_song *song, int frame, const char *what, ct_diags *diags);

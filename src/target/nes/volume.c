@@ -4,12 +4,13 @@
 
 // The driver's RAM and stack stay within this, which decides how deep calls may nest.
 enum { RAM_BUDGET = 128, FIXED_RAM = 88, CPU_STACK = 6, EVENT_LANE_RAM = 6, CALL_FRAME_RAM = 3 };
-enum { MAX_PERIOD = 0x7FF, DPCM_EVENT_BYTES = 5 };
+enum { BANK_RAM = 2, SAMPLE_LOOP_RAM = 4 };
+enum { MAX_PERIOD = 0x7FF, DPCM_EVENT_BYTES = 5, EFFECT_HEADER_BYTES = 6 };
 
 // More than the driver's code and the tables that are not counted otherwise.
-enum { LOOPED_DRIVER_ROOM = 950, UNROLLED_DRIVER_ROOM = 2000 };
+enum { LOOPED_DRIVER_ROOM = 950, UNROLLED_DRIVER_ROOM = 2000, SMALL_ZERO_PAGE_ROOM = 170 };
 
-// The costs are those of drivers/nes/driver.s.
+// The costs are those of drivers/nes/stream.s and voice.s.
 const ct_format ct_nes_format = {
     .level_run_frames = 12,
     .pitch_wait_frames = 29,
@@ -60,12 +61,34 @@ static bool find_event(const ct_volume *volume, const ct_cell *event, guint *num
     return event->flags && g_array_binary_search(volume->dpcm_events, event, compare_events, number);
 }
 
+static bool has_voice(const ct_volume *volume, ct_span span, int voice) {
+    return !volume->of_effects || span.voice == voice;
+}
+
+static int find_cue(const ct_volume *volume, int value) {
+    guint number = 0;
+    while (number < volume->cues->len && volume->cues->data[number] != value)
+        number++;
+    return (int)number;
+}
+
+static void survey_cues(ct_volume *volume, const GArray *cues, ct_span span) {
+    for (guint i = 0; i < cues->len; i++) {
+        const ct_cue *cue = &g_array_index(cues, ct_cue, i);
+        if (cue->frame >= span.from && cue->frame < span.to &&
+            find_cue(volume, cue->value) == (int)volume->cues->len)
+            g_byte_array_append(volume->cues, &cue->value, 1);
+    }
+}
+
 static void survey_span(ct_volume *volume, const ct_lowered_song *song, ct_span span) {
     for (int frame = span.from; frame < span.to; frame++) {
         const ct_cell *event = ct_timeline_cell(&song->song->timeline, frame, CT_DPCM);
-        if (event->flags && volume->dpcm_events->len <= CT_CODES && !find_event(volume, event, NULL))
+        if (has_voice(volume, span, CT_DPCM) && event->flags && volume->dpcm_events->len <= CT_CODES &&
+            !find_event(volume, event, NULL))
             g_array_sort(g_array_append_vals(volume->dpcm_events, event, 1), compare_events);
-        volume->uses_clocks |= song->steps[CT_FRAME_COUNTER][frame].pitch > 0;
+        volume->uses_clocks |=
+            has_voice(volume, span, CT_FRAME_COUNTER) && song->steps[CT_FRAME_COUNTER][frame].pitch > 0;
         for (int voice = 0; voice < CT_NES_TONES; voice++) {
             const ct_step *step = &song->steps[voice][frame];
             volume->sounds_at_volume_0 |= !step->volume && !(step->flags & CT_STEP_SILENT);
@@ -97,6 +120,30 @@ static ct_step *clock_steps(ct_volume *volume, const ct_part *part, const ct_ste
     return steps;
 }
 
+static ct_step *cue_steps(ct_volume *volume, const ct_part *part, const GArray *cues, int from) {
+    ct_step *steps = new_steps(volume, part);
+    for (guint i = 0; i < cues->len; i++) {
+        ct_cue cue = g_array_index(cues, ct_cue, i);
+        if (cue.frame >= from && cue.frame < from + part->frames)
+            steps[cue.frame - from] = (ct_step){.pitch = find_cue(volume, cue.value), .flags = CT_STEP_EVENT};
+    }
+    return steps;
+}
+
+static ct_part make_effect_part(ct_volume *volume, const ct_lowered_song *effect, ct_span span) {
+    const ct_timeline *timeline = &effect->song->timeline;
+    ct_part part = {.frames = span.to,
+                    .loop_start = span.to == ct_timeline_frames(timeline) ? timeline->loop_start : -1};
+    const ct_step **steps = &part.steps[ct_volume_lane_of_voice(volume, span.voice)];
+    if (span.voice == CT_DPCM)
+        *steps = dpcm_steps(volume, &part, timeline, 0);
+    else if (span.voice == CT_FRAME_COUNTER)
+        *steps = clock_steps(volume, &part, effect->steps[span.voice]);
+    else
+        *steps = effect->steps[span.voice];
+    return part;
+}
+
 static ct_part make_part(ct_volume *volume, const ct_lowered_song *song, ct_span span) {
     const ct_timeline *timeline = &song->song->timeline;
     bool is_last = span.to == ct_nes_streamed_frames(timeline);
@@ -110,27 +157,36 @@ static ct_part make_part(ct_volume *volume, const ct_lowered_song *song, ct_span
     if (volume->uses_dpcm)
         part.steps[lane++] = dpcm_steps(volume, &part, timeline, span.from);
     if (volume->uses_clocks)
-        part.steps[lane] = clock_steps(volume, &part, song->steps[CT_FRAME_COUNTER] + span.from);
+        part.steps[lane++] = clock_steps(volume, &part, song->steps[CT_FRAME_COUNTER] + span.from);
+    if (volume->cues->len)
+        part.steps[lane] = cue_steps(volume, &part, song->song->cues, span.from);
     return part;
 }
 
-ct_volume *ct_volume_new(const ct_lowered_song *songs, const ct_span *spans, int count) {
+ct_volume *ct_volume_new(const ct_lowered_song *songs, const ct_span *spans, int count, bool with_cues) {
     ct_volume *volume = g_new0(ct_volume, 1);
     volume->spans = g_array_append_vals(g_array_new(false, false, sizeof(ct_span)), spans, count);
     volume->dpcm_events = g_array_new(false, false, sizeof(ct_cell));
     volume->owned = g_ptr_array_new_with_free_func(g_free);
-    for (int i = 0; i < count; i++)
-        survey_span(volume, &songs[spans[i].song], spans[i]);
+    volume->cues = g_byte_array_new();
+    volume->of_effects = songs[spans->track].song->is_effect;
+    for (int i = 0; i < count; i++) {
+        survey_span(volume, &songs[spans[i].track], spans[i]);
+        if (with_cues)
+            survey_cues(volume, songs[spans[i].track].song->cues, spans[i]);
+    }
     ct_part *parts = g_new(ct_part, count);
     g_ptr_array_add(volume->owned, parts);
     for (int i = 0; i < count; i++)
-        parts[i] = make_part(volume, &songs[spans[i].song], spans[i]);
+        parts[i] =
+            (volume->of_effects ? make_effect_part : make_part)(volume, &songs[spans[i].track], spans[i]);
 
     ct_score *score = &volume->score;
-    *score = (ct_score){.lanes = CT_NES_TONES + volume->uses_dpcm + volume->uses_clocks,
-                        .delayable_lanes = CT_NES_TONES + volume->uses_dpcm,
-                        .parts = parts,
-                        .part_count = count};
+    *score =
+        (ct_score){.lanes = CT_NES_TONES + volume->uses_dpcm + volume->uses_clocks + (volume->cues->len > 0),
+                   .delayable_lanes = CT_NES_TONES + volume->uses_dpcm,
+                   .parts = parts,
+                   .part_count = count};
     for (int lane = 0; lane < score->lanes; lane++) {
         score->kinds[lane] = lane >= CT_NES_TONES                     ? CT_EVENTS
                              : ct_nes_voice_of_lane(lane) == CT_NOISE ? CT_UNPITCHED
@@ -138,7 +194,7 @@ ct_volume *ct_volume_new(const ct_lowered_song *songs, const ct_span *spans, int
         score->first_timbres[lane] = ct_nes_default_timbre(ct_nes_voice_of_lane(lane));
     }
     for (int note = 0; note < CT_SCALE_NOTES; note++)
-        score->scale[note] = MIN(songs[spans->song].song->scale[note], MAX_PERIOD);
+        score->scale[note] = MIN(songs[spans->track].song->scale[note], MAX_PERIOD);
     return volume;
 }
 
@@ -148,37 +204,43 @@ void ct_volume_free(void *volume) {
     g_array_unref(v->dpcm_events);
     g_ptr_array_unref(v->owned);
     ct_program_clear(&v->program);
-    ct_linked_clear(&v->linked);
+    g_byte_array_unref(v->cues);
     g_free(v);
 }
 
 int ct_volume_bytes(const ct_volume *volume) {
-    int header_bytes = 2 * (volume->score.lanes + 1);
+    int header_bytes = volume->of_effects ? EFFECT_HEADER_BYTES : 2 * (volume->score.lanes + 1);
     return volume->program.bytes + (volume->unrolled ? UNROLLED_DRIVER_ROOM : LOOPED_DRIVER_ROOM) +
-           volume->score.part_count * header_bytes + (int)volume->dpcm_events->len * DPCM_EVENT_BYTES;
+           volume->small_zero_page * SMALL_ZERO_PAGE_ROOM + volume->score.part_count * header_bytes +
+           (int)volume->dpcm_events->len * DPCM_EVENT_BYTES + (int)volume->cues->len;
 }
 
 // The first lane is also needed to end a part.
-static bool is_unused(const ct_score *score, int lane) {
+static bool is_unused(const ct_volume *volume, int lane) {
+    const ct_score *score = &volume->score;
     for (const ct_part *part = score->parts; part < score->parts + score->part_count; part++) {
-        if (!lane && part->loop_start < 0)
+        if (volume->of_effects ? part->steps[lane] != NULL
+                               : !volume->unrolled || (!lane && part->loop_start < 0))
             return false;
-        for (const ct_step *step = part->steps[lane]; step < part->steps[lane] + part->frames; step++)
+        for (const ct_step *step = part->steps[lane]; step && step < part->steps[lane] + part->frames; step++)
             if (!(step->flags & CT_STEP_SILENT) || step->action_count || part->continues)
                 return false;
     }
     return true;
 }
 
-bool ct_volume_pack(ct_volume *volume, ct_goal goal, int room, ct_progress progress) {
+bool ct_volume_pack(ct_volume *volume, ct_goal goal, int room, bool in_bank, ct_progress progress) {
     int event_lanes = volume->score.lanes - CT_NES_TONES;
     int spare_ram = RAM_BUDGET - FIXED_RAM - CPU_STACK - (volume->score.part_count > 1) -
-                    event_lanes * EVENT_LANE_RAM - volume->uses_clocks - volume->uses_dpcm;
-    volume->unrolled = goal != CT_FOR_SIZE;
+                    event_lanes * EVENT_LANE_RAM - volume->uses_clocks - volume->uses_dpcm -
+                    (volume->cues->len > 0) - in_bank * BANK_RAM -
+                    ct_volume_loops_samples(volume) * SAMPLE_LOOP_RAM;
+    volume->unrolled = goal != CT_FOR_SIZE && !volume->of_effects;
     for (int lane = 0; lane < CT_NES_TONES; lane++)
-        volume->score.unused[lane] = volume->unrolled && is_unused(&volume->score, lane);
-    volume->options = (ct_pack_options){&ct_nes_format, goal, spare_ram / CALL_FRAME_RAM,
-                                        room - ct_volume_bytes(volume), progress};
+        volume->score.unused[lane] = is_unused(volume, lane);
+    volume->options =
+        (ct_pack_options){&ct_nes_format, goal, volume->of_effects ? 0 : spare_ram / CALL_FRAME_RAM,
+                          room - ct_volume_bytes(volume), progress};
     return ct_pack(&volume->program, &volume->score, &volume->options);
 }
 
@@ -186,9 +248,28 @@ bool ct_volume_flatten_peaks(ct_volume *volume, int *const *cycles, int budget) 
     g_autofree const int **measured = g_new(const int *, volume->spans->len);
     for (guint part = 0; part < volume->spans->len; part++) {
         ct_span span = g_array_index(volume->spans, ct_span, part);
-        measured[part] = cycles[span.song] + span.from;
+        measured[part] = cycles[span.track] + span.from;
     }
     return ct_flatten_peaks(&volume->program, &volume->score, &volume->options, measured, budget);
+}
+
+int ct_volume_lane_of_voice(const ct_volume *volume, int voice) {
+    return voice < CT_NES_TONES ? CT_NOISE - voice
+                                : CT_DPCM + (voice == CT_FRAME_COUNTER && volume->uses_dpcm);
+}
+
+int ct_volume_stream_offset(const ct_volume *volume, int part, int lane) {
+    const ct_phrases *phrases = &volume->program.phrases;
+    guint stream = part * volume->score.lanes + lane;
+    int item = stream < phrases->starts->len ? g_array_index(phrases->starts, int, stream) : G_MAXINT;
+    return item < (int)phrases->items->len ? ct_phrases_item(phrases, item)->offset : phrases->bytes;
+}
+
+bool ct_volume_loops_samples(const ct_volume *volume) {
+    for (guint i = 0; i < volume->dpcm_events->len; i++)
+        if (g_array_index(volume->dpcm_events, ct_cell, i).unit & CT_DPCM_LOOPS)
+            return true;
+    return false;
 }
 
 int ct_volume_lane_depth(const ct_volume *volume, int lane) {

@@ -1,9 +1,9 @@
-// A volume is one driver, cut to fit, with the data that it plays. A soundtrack has one unless it is too
-// large to be seen at once; a song that is too large by itself is then a chain of parts.
+// A volume is one player, cut to fit, with the data that it plays. The songs have one unless they are in
+// banks; a song that is too large for one is then a chain of parts. The effects have their own, in which
+// each voice of each effect is a part.
 #pragma once
 
 #include "pack/pack.h"
-#include "target/nes/cc65.h"
 #include "target/nes/lower.h"
 
 enum { CT_NES_ENDS_SONG, CT_NES_ENDS_PART };
@@ -16,13 +16,16 @@ typedef struct {
 } ct_lowered_song;
 
 typedef struct {
-    int song;
+    int track;
     int from, to; // frames
+    int voice;    // for an effect
 } ct_span;
 
 typedef struct {
     GArray *spans;       // of ct_span, one for each part
     GArray *dpcm_events; // of ct_cell: those that start a sample, then stop one, then only load
+    GByteArray *cues;    // the values, in the order of their events
+    bool of_effects, small_zero_page;
     bool uses_dpcm, uses_clocks;
     bool unrolled;           // the driver has code of its own for each voice
     bool sounds_at_volume_0; // as hardware envelopes and counters can
@@ -30,14 +33,13 @@ typedef struct {
     GPtrArray *owned; // the score's parts and event steps
     ct_pack_options options;
     ct_program program;
-    ct_linked linked;
 } ct_volume;
 
-ct_volume *ct_volume_new(const ct_lowered_song *songs, const ct_span *spans, int count);
+ct_volume *ct_volume_new(const ct_lowered_song *songs, const ct_span *spans, int count, bool with_cues);
 void ct_volume_free(void *volume);
 
 // Returns false if the driver and data need more than `room` bytes, or more codes than there are.
-bool ct_volume_pack(ct_volume *volume, ct_goal goal, int room, ct_progress progress);
+bool ct_volume_pack(ct_volume *volume, ct_goal goal, int room, bool in_bank, ct_progress progress);
 // No less than what the volume assembles to.
 int ct_volume_bytes(const ct_volume *volume);
 
@@ -49,6 +51,16 @@ static inline int ct_nes_voice_of_lane(int lane) {
     return CT_NOISE - lane;
 }
 
+// The lane's X in the driver.
+static inline int ct_nes_lane_offset(int lane) {
+    return lane < CT_NES_TONES ? 4 * ct_nes_voice_of_lane(lane) : 8 + 2 * lane;
+}
+
+// The lane of a voice that the volume uses.
+int ct_volume_lane_of_voice(const ct_volume *volume, int voice);
+// Where a stream starts, in bytes from the first.
+int ct_volume_stream_offset(const ct_volume *volume, int part, int lane);
+bool ct_volume_loops_samples(const ct_volume *volume);
 // How many entries of the call stack the lane needs.
 int ct_volume_lane_depth(const ct_volume *volume, int lane);
 // The DPCM events that have any of `flags`.

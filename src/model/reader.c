@@ -1,4 +1,4 @@
-#include "import/reader.h"
+#include "model/reader.h"
 
 #include <string.h>
 

@@ -1,0 +1,85 @@
+; The game's calls, when the music has the chip to itself.                     SPDX-License-Identifier: MIT-0
+
+.segment CT_CODE_SEGMENT
+
+; ct_init: prepare the chip and the driver, whatever RAM holds. Call it once, before any other routine.
+; In: A, the console's region, which a driver for one region does not need.
+; ct_stop: end the song.   Both clobber A and X.
+ct_init:
+.if CT_WITH_CUES
+        lda #0
+        sta ct_cue
+.endif
+ct_stop:
+ct_end_song:
+        lda #0
+        sta ct_state
+        sta APU_ENABLE
+.if CT_MUSIC_DPCM
+        sta APU_DPCM_LOAD
+.endif
+.if CT_SAMPLE_LOOPS
+        sta ct_last_rate
+.endif
+        lda #FRAME_NO_IRQ
+        sta APU_FRAME
+        lda #SWEEP_OFF
+        sta APU_SWEEP
+        sta APU_SWEEP+4
+        ldx #LANE_NOISE
+@voice: lda #TIMBRE_PLAIN
+        sta ct_timbre,x
+        sta ct_period+1,x       ; no period's, so the first note writes it and loads the length counter
+        jsr ct_rest
+        previous_voice
+        bpl @voice
+        lda #TIMBRE_TRIANGLE
+        sta ct_timbre+LANE_TRIANGLE
+
+; ct_pause: silence the song and hold its place. A sample that is playing is cut.   Clobbers: A.
+ct_pause:
+        bit ct_state
+        bpl :+
+        lsr ct_state            ; in one instruction, as ct_update may interrupt and end the song
+:       lda #TIMBRE_PLAIN
+        sta APU_LEVEL
+        sta APU_LEVEL+4
+        sta APU_LEVEL+LANE_NOISE
+        lda #TIMBRE_TRIANGLE
+        sta APU_LEVEL+LANE_TRIANGLE
+.if CT_SHAPES
+        lda ct_period+1+LANE_TRIANGLE
+        and #7
+        sta APU_PERIOD_HI+LANE_TRIANGLE ; a running linear counter takes the 0 only with this write
+.endif
+        lda #ENABLE_TONES
+        sta APU_ENABLE
+.if CT_MUSIC_UNROLLED
+        sta APU_PERIOD_HI+LANE_NOISE    ; loads its length counter, which the noise's own code never does
+.endif
+        rts
+
+; ct_resume: go on after ct_pause, in the middle of the notes that were held.   Clobbers: A, X, Y.
+ct_resume:
+        bit ct_state
+        bvc ct_resumed
+.if CT_SONG_BANKS
+        lda ct_errand
+        ora #ERRAND_RESUME
+        sta ct_errand
+        asl ct_state
+        rts
+.endif
+ct_sound_again:
+        ldx #LANE_NOISE
+@voice: lda (ct_level_at,x)
+        jsr ct_write_volume
+        previous_voice
+        bpl @voice
+.if CT_SAMPLE_LOOPS
+        jsr ct_restart_loop
+.endif
+        lda #STATE_PLAYING
+        sta ct_state
+ct_resumed:
+        rts

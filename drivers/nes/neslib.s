@@ -1,0 +1,14 @@
+; What FamiTone2's users expect besides its routines.                          SPDX-License-Identifier: MIT-0
+
+; Its four streams for effects become four priorities.
+FT_SFX_CH0      = 0
+FT_SFX_CH1      = 15
+FT_SFX_CH2      = 30
+FT_SFX_CH3      = 45
+.exportzp FT_SFX_CH0, FT_SFX_CH1, FT_SFX_CH2, FT_SFX_CH3
+
+; neslib defines these itself, if this file is included after it. cartune.h has sfx_play.
+.ifndef _music_play
+.export _music_play := FamiToneMusicPlay, _music_stop := FamiToneMusicStop
+.export _music_pause := FamiToneMusicPause, _sample_play := FamiToneSamplePlay
+.endif

@@ -1,0 +1,13 @@
+// Fits a song to another number of frames a second, at the same tempo.
+#pragma once
+
+#include "model/soundtrack.h"
+
+// The notes that found no frame.
+typedef struct {
+    int notes;
+    ct_position first;
+    int voice; // of the first
+} ct_retime_loss;
+
+ct_retime_loss ct_retime(ct_song *song, int rate_hz);

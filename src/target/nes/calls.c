@@ -1,0 +1,92 @@
+#include "target/nes/calls.h"
+
+#include "target/embedded.h"
+
+// What a build must have for a call to exist, besides the CT_WITH_ bits.
+enum { GAME = 1 << 8, EFFECT_CALLS = 1 << 9, ALL_REGIONS = 1 << 10, FAMITONE2 = 1 << 11 };
+
+#define TAKES(argument) "void __fastcall__ %s(unsigned char " argument ");\n"
+#define PLAIN "void %s(void);\n"
+#define TELLS "unsigned char %s(void);\n"
+// cc65 would pass the first of two arguments on its own stack, so a macro puts them in A and X.
+#define TAKES_TWO(name, a, x)                                                                                \
+    "void __fastcall__ %s_packed(unsigned int both);\n"                                                      \
+    "#define " name "(" a ", " x ") " name "_packed((unsigned char)(" a ") | (unsigned int)(" x ") << 8)\n"
+
+typedef struct {
+    const char *name;
+    int needs;
+    const char *declaration; // NULL if C does not have it
+    const char *row;         // what it does, and what it takes or returns
+} call;
+
+static const call CALLS[] = {
+    {"ct_init", 0, TAKES("region"),
+     "Prepares the chip. Call it first | A: `CT_NTSC`, `CT_PAL` or `CT_DENDY`"},
+    {"ct_update", 0, PLAIN, "Plays one frame. Call it once a frame |"},
+    {"ct_play", 0, TAKES("song"), "Starts a song | A: the song"},
+    {"ct_stop", 0, PLAIN, "Ends the song |"},
+    {"ct_pause", 0, PLAIN, "Silences the song and holds its place |"},
+    {"ct_resume", 0, PLAIN, "Goes on after a pause |"},
+    {"ct_is_playing", GAME, TELLS, "Tells whether a song is playing or paused | Returns 1 or 0"},
+    {"ct_play_effect", EFFECT_CALLS, TAKES_TWO("ct_play_effect", "effect", "priority"),
+     "Starts an effect where none of a higher priority plays | A: the effect; X: its priority, 0 to 255"},
+    {"ct_stop_effect", EFFECT_CALLS, TAKES("effect"),
+     "Gives an effect's channels back | A: the effect, or `CT_EVERY_EFFECT`"},
+    {"ct_set_volume", CT_WITH_VOLUME, TAKES("volume"), "Sets the music's volume | A: 0 to 15"},
+    {"ct_fade", CT_WITH_VOLUME, TAKES_TWO("ct_fade", "volume", "step_frames"),
+     "Fades the music in or out | A: the volume to reach; X: frames for each step"},
+    {"ct_get_volume", CT_WITH_VOLUME, TELLS, "Tells the volume now | Returns 0 to 15"},
+    {"ct_mute", CT_WITH_MUTE, TAKES("channels"),
+     "Silences channels of the music | A: `CT_PULSE_1` and so on, added up"},
+    {"ct_take_cue", CT_WITH_CUES, TELLS,
+     "Tells the last cue that the music has passed, once | Returns the cue, or 0"},
+    {"ct_detect_region", GAME | ALL_REGIONS, TELLS,
+     "Times a frame; the NMI must be off | Returns the region"},
+    {"FamiToneInit", FAMITONE2, NULL, "`ct_init` | A: 0 for PAL, else NTSC"},
+    {"FamiToneUpdate", FAMITONE2, NULL, "`ct_update` |"},
+    {"FamiToneMusicPlay", FAMITONE2, NULL, "`ct_play` | A: the song"},
+    {"FamiToneMusicStop", FAMITONE2, NULL, "`ct_stop` |"},
+    {"FamiToneMusicPause", FAMITONE2, NULL, "`ct_pause` or `ct_resume` | A: 0 to go on"},
+    {"FamiToneSfxInit", FAMITONE2, NULL, "Nothing |"},
+    {"FamiToneSfxPlay", FAMITONE2, NULL, "`ct_play_effect` | A: the effect; X: `FT_SFX_CH0` to `FT_SFX_CH3`"},
+    {"FamiToneSamplePlay", FAMITONE2, NULL, "Plays a sample over the music | A: its key, from 1 for C-1"},
+};
+
+static bool has_call(const ct_nes_image *image, const call *c) {
+    bool game = image->options.output == CT_OUTPUT_FOLDER;
+    int has = image->options.extras | (game ? GAME : 0) | (game || image->effects ? EFFECT_CALLS : 0) |
+              (ct_nes_image_has_all_regions(image) ? ALL_REGIONS : 0) |
+              (image->options.famitone2 ? FAMITONE2 : 0);
+    return (c->needs & has) == c->needs;
+}
+
+// cc65 passes a last argument in A and X and takes a result from there, so C calls the same routines.
+void ct_nes_export_calls(GString *out, const ct_nes_image *image) {
+    for (const call *c = CALLS; c < CALLS + G_N_ELEMENTS(CALLS); c++) {
+        if (has_call(image, c))
+            g_string_append_printf(out, ".export %s := cartune::%s\n", c->name, c->name);
+        if (has_call(image, c) && c->declaration)
+            g_string_append_printf(out, ".export _%s%s := %s\n", c->name,
+                                   strstr(c->declaration, "_packed") ? "_packed" : "", c->name);
+    }
+}
+
+char *ct_nes_list_calls(const ct_nes_image *image, ct_listing listing) {
+    GString *out = g_string_new(NULL);
+    for (const call *c = CALLS; c < CALLS + G_N_ELEMENTS(CALLS); c++) {
+        if (!has_call(image, c))
+            continue;
+        if (listing == CT_FOR_README)
+            g_string_append_printf(out, "| `%s` | %s |\n", c->name, c->row);
+        else if (listing == CT_FOR_ASSEMBLY)
+            g_string_append_printf(out, ".global %s\n", c->name);
+        else if (c->declaration)
+            g_string_replace(g_string_append(out, c->declaration), "%s", c->name, 1);
+    }
+    if (image->options.famitone2 && listing == CT_FOR_ASSEMBLY)
+        g_string_append(out, ".globalzp FT_SFX_CH0, FT_SFX_CH1, FT_SFX_CH2, FT_SFX_CH3\n");
+    if (image->options.famitone2 && listing == CT_FOR_C)
+        g_string_append(out, ct_embedded_file("nes/neslib.h.txt"));
+    return g_string_free(out, false);
+}

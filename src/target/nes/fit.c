@@ -1,0 +1,113 @@
+#include "target/nes/fit.h"
+
+#include "model/nes_voices.h"
+#include "model/retime.h"
+#include "target/nes/effects.h"
+
+#include <math.h>
+
+// A pulse is mute below MIN_PULSE_PERIOD. A bend within NEAR_PERIODS of its note keeps one shape on any note.
+enum { MAX_PERIOD = 0x7FF, MIN_PULSE_PERIOD = 8, NEAR_PERIODS = 32 };
+
+int ct_nes_nearest_period(int period, double ratio) {
+    return (int)lround((period + 1) * ratio) - 1;
+}
+
+static int retuned(const ct_song *song, const uint16_t *old_scale, const ct_cell *cell, double ratio) {
+    int offset = cell->pitch - old_scale[cell->note];
+    for (int note = 0; offset && note < CT_SCALE_NOTES; note++)
+        if (old_scale[note] == cell->pitch)
+            return song->scale[note];
+    if (ABS(offset) < NEAR_PERIODS)
+        return song->scale[cell->note] + (int)lround(offset * ratio);
+    return ct_nes_nearest_period(cell->pitch, ratio);
+}
+
+static void retune(ct_song *song, ct_region region, ct_diags *diags) {
+    double ratio = (double)ct_nes_clock_hz(region) / ct_nes_clock_hz(song->region);
+    uint16_t old_scale[CT_SCALE_NOTES];
+    memcpy(old_scale, song->scale, sizeof old_scale);
+    for (int note = 0; note < CT_SCALE_NOTES; note++) {
+        song->wave_clocks[note] *= (float)ratio;
+        song->scale[note] = CLAMP(lroundf(song->wave_clocks[note]) - 1, 0, UINT16_MAX);
+    }
+    song->region = region;
+    bool warned = false;
+    for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++) {
+        for (int voice = CT_PULSE1; voice <= CT_TRIANGLE; voice++) {
+            ct_cell *cell = ct_timeline_cell(&song->timeline, frame, voice);
+            if (cell->pitch < MIN_PULSE_PERIOD)
+                continue;
+            int period = retuned(song, old_scale, cell, ratio);
+            if (period > MAX_PERIOD && cell->pitch < MAX_PERIOD && !warned) {
+                g_autofree char *where = ct_song_describe_frame(song, frame);
+                ct_warn(diags, "region",
+                        "%s, %s: this and any other note that is too low for %s plays sharp, at the chip's "
+                        "lowest pitch",
+                        where, ct_nes_voice_name(voice), ct_region_name(region));
+                warned = true;
+            }
+            cell->pitch = CLAMP(period, MIN_PULSE_PERIOD, MAX_PERIOD);
+        }
+    }
+}
+
+static void retime(ct_song *song, int rate_hz, ct_diags *diags) {
+    ct_retime_loss loss = ct_retime(song, rate_hz);
+    if (loss.notes)
+        ct_warn(diags, "rate",
+                "%s \"%s\", frame %02X, row %02X, %s: at %d Hz there is no tick for this note (%d in all); "
+                "give such notes longer rows",
+                ct_song_kind(song), song->name, loss.first.order, loss.first.row,
+                ct_nes_voice_name(loss.voice), rate_hz, loss.notes);
+}
+
+static bool choose_timing(ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags *diags) {
+    bool keeps_rate = options->output == CT_OUTPUT_MUSIC_FILE || options->output == CT_OUTPUT_AUDIO;
+    if (options->region_choice != CT_REGION_OF_INPUTS)
+        soundtrack->region = options->region_choice == CT_REGION_GIVEN ? options->region : CT_NTSC;
+    for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++) {
+        const ct_song *song = ct_soundtrack_track(soundtrack, track);
+        if (song->region != soundtrack->region && options->region_choice == CT_REGION_OF_INPUTS) {
+            ct_diags_set_file(diags, song->file);
+            return ct_error(diags, "this module is for %s and the first is for %s; choose one with --region",
+                            ct_region_name(song->region), ct_region_name(soundtrack->region));
+        }
+        keeps_rate &= song->region == soundtrack->region && song->rate_hz == soundtrack->rate_hz;
+    }
+    if (!keeps_rate || options->region_choice == CT_REGION_AT_RUN_TIME)
+        soundtrack->rate_hz = ct_region_rate_hz(soundtrack->region);
+    return true;
+}
+
+static int keys_last(const void *a, const void *b) {
+    return (*(const ct_song *const *)a)->key - (*(const ct_song *const *)b)->key;
+}
+
+bool ct_nes_fit(ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags *diags) {
+    if (!choose_timing(soundtrack, options, diags))
+        return false;
+    g_ptr_array_sort(soundtrack->effects, keys_last);
+    const char *warned_file = NULL;
+    for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++) {
+        ct_song *song = ct_soundtrack_track(soundtrack, track);
+        bool refits = song->rate_hz != soundtrack->rate_hz;
+        ct_diags_set_file(diags, song->file);
+        if (refits && song->rate_hz != ct_region_rate_hz(song->region) &&
+            g_strcmp0(warned_file, song->file) != 0) {
+            ct_warn(
+                diags, "rate",
+                "the module ticks at %d Hz and is refitted to %d, which keeps its tempo but moves notes by "
+                "up to a frame and resamples envelopes; an .nsf or .wav of it alone keeps the exact timing",
+                song->rate_hz, soundtrack->rate_hz);
+            warned_file = song->file;
+        }
+        if (refits)
+            retime(song, soundtrack->rate_hz, diags);
+        if (song->region != soundtrack->region)
+            retune(song, soundtrack->region, diags);
+        if (song->is_effect && !ct_nes_trim_effect(&song->timeline, soundtrack))
+            ct_warn(diags, "effect", "effect \"%s\" never sounds, so it takes no channel", song->name);
+    }
+    return true;
+}

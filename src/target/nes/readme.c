@@ -1,0 +1,71 @@
+#include "target/nes/readme.h"
+
+#include "target/embedded.h"
+#include "target/nes/calls.h"
+#include "target/nes/dialect.h"
+#include "target/nes/source.h"
+
+static void append_place(GString *out, const ct_nes_image *image, ct_segment_kind kind, int bank) {
+    static const char *const contents[CT_SEGMENT_KINDS] = {
+        "Code",
+        "Data",
+        "Variables in the zero page",
+        "Other variables",
+        "Samples, which start on a multiple of 64 from $C000 up",
+        "A bank of songs, with its own player"};
+    int bytes = ct_nes_image_segment_bytes(image, kind, bank);
+    g_autofree char *segment = ct_nes_segment(image->options.segments, kind, bank),
+                    *file = ct_nes_dialect_file(segment);
+    const char *address = kind == CT_ZERO_PAGE_SEGMENT ? "CT_ZERO_PAGE_AT" : "CT_RAM_AT";
+    if (bytes)
+        g_string_append_printf(out, "| `%s` | %s | %d |\n",
+                               image->options.dialect == CT_CA65 ? segment
+                               : file                            ? file
+                                                                 : address,
+                               contents[kind], bytes);
+}
+
+static char *places(const ct_nes_image *image) {
+    GString *out = g_string_new(NULL);
+    for (ct_segment_kind kind = 0; kind < CT_SAMPLE_SEGMENT + !image->banks.sample_bytes; kind++)
+        append_place(out, image, kind, -1);
+    for (int bank = 0; bank < ct_nes_image_sample_banks(image); bank++)
+        append_place(out, image, CT_SAMPLE_SEGMENT, bank);
+    for (int bank = 0; bank < ct_nes_image_song_banks(image); bank++)
+        append_place(out, image, CT_BANK_SEGMENT, bank);
+    return g_string_free(out, false);
+}
+
+static char *costs_as_markdown(const ct_nes_image *image, const ct_costs *costs, char **names) {
+    GString *out = g_string_new(NULL);
+    g_string_append_printf(
+        out,
+        "The sound is for %s. `ct_update` takes at most **%d cycles**, whatever the game does and wherever\n"
+        "things are placed, and a call takes up to %d bytes of stack. Played alone%s:\n\n"
+        "| Constant | Mean cycles | Peak | To start it |\n|---|---|---|---|\n",
+        costs->all_regions ? "any region" : ct_region_name(image->soundtrack->region), ct_worst_cycles(costs),
+        costs->stack_bytes, costs->all_regions ? " on NTSC" : "");
+    for (int track = 0; names[track]; track++) {
+        const ct_song_costs *own = ct_track_costs(costs, track);
+        g_string_append_printf(out, "| `%s` | %d | %d | %d |\n", names[track], own->mean_cycles,
+                               own->peak_cycles, own->start_cycles);
+    }
+    return g_string_free(out, false);
+}
+
+GString *ct_nes_readme(const ct_nes_image *image, const ct_costs *costs, char **names) {
+    g_autofree char *calls = ct_nes_list_calls(image, CT_FOR_README), *where = places(image),
+                    *figures = costs_as_markdown(image, costs, names);
+    bool switches = image->banks.song_bytes || image->banks.sample_bytes;
+    const char *blanks[][2] = {
+        {"@SETUP@", ct_embedded_file(image->options.dialect == CT_CA65 ? "nes/setup-ca65.md.txt"
+                                                                       : "nes/setup-dialect.md.txt")},
+        {"@PLACES@", where},
+        {"@BANKS@", switches ? ct_embedded_file("nes/setup-banks.md.txt") : ""},
+        {"@CALLS@", calls},
+        {"@COSTS@\n", figures}};
+    GString *form = g_string_new(ct_embedded_file("nes/README.md.txt"));
+    for (size_t i = 0; i < G_N_ELEMENTS(blanks); i++)
+        g_string_replace(form, blanks[i][0], blanks[i][1], 1);
+    return form;
+}

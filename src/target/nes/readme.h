@@ -1,0 +1,7 @@
+// The README of a game's folder: this build's files, calls and costs.
+#pragma once
+
+#include "target/nes/image.h"
+
+// `names` has each track's constant.
+GString *ct_nes_readme(const ct_nes_image *image, const ct_costs *costs, char **names);

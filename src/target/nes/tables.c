@@ -1,0 +1,193 @@
+#include "target/nes/tables.h"
+
+#include "pack/pairs.h"
+#include "target/nes/effects.h"
+#include "target/nes/encode.h"
+
+enum { NO_LOAD = 0xFF, END_OF_LANES = 0xFF };
+
+// Writes the tables `name`_lo and `name`_hi, of the addresses `prefix`0 and on.
+static void write_addresses(GString *out, const char *name, const char *prefix, int count) {
+    for (int high = 0; high < 2; high++) {
+        g_string_append_printf(out, "%s_%s:\n", name, high ? "hi" : "lo");
+        for (int number = 0; number < count; number++)
+            g_string_append_printf(out, "        .byte %c%s%d\n", "<>"[high], prefix, number);
+    }
+}
+
+// ct_lanes has each lane's X and its place in the call stack. A part's header has the byte before each
+// stream.
+static void write_parts(GString *out, const ct_volume *volume) {
+    int parts = volume->score.part_count;
+    g_string_append(out, "ct_lanes:\n");
+    for (int lane = 0, stack = 0; lane < volume->score.lanes; stack += ct_volume_lane_depth(volume, lane++))
+        g_string_append_printf(out, "        .byte %d, %d\n", ct_nes_lane_offset(lane), stack);
+    for (int part = 0; part < parts; part++) {
+        g_string_append_printf(out, "ct_part_%d:\n", part);
+        for (int lane = 0; lane < volume->score.lanes; lane++)
+            g_string_append_printf(out, "        .word ct_streams - 1 + %d\n",
+                                   ct_volume_stream_offset(volume, part, lane));
+    }
+    if (parts > 1)
+        write_addresses(out, "ct_parts", "ct_part_", parts);
+}
+
+// Lists the values of `kind` for the codes of the classes from `first` to `last`. A pair's class lies between
+// those of its two kinds, so that both their tables can cover it. Returns the number of values.
+static int list_values(const ct_program *program, ct_token_kind kind, int first, int last,
+                       int values[CT_CODES]) {
+    const ct_alphabet *alphabet = &program->alphabet;
+    int count = 0;
+    for (int code = alphabet->first[first]; code < alphabet->first[last + 1]; code++)
+        values[count++] = ct_token_value(ct_token_part(&program->phrases, alphabet->tokens[code], kind));
+    return count;
+}
+
+// The driver steps onto a pitch envelope's first byte, and is already on a level envelope's.
+static void write_envelope_table(GString *out, const ct_program *program, ct_aspect aspect) {
+    bool level = aspect == CT_LEVELS;
+    int values[CT_CODES];
+    int count = level ? list_values(program, CT_LEVEL, CT_TIMED_LEVEL, CT_INSTRUMENT, values)
+                      : list_values(program, CT_PITCH, CT_INSTRUMENT, CT_PITCH, values);
+    for (int high = 0; high < 2; high++) {
+        g_string_append_printf(out, "ct_%s_%s:\n", level ? "levels" : "pitches", high ? "hi" : "lo");
+        for (int i = 0; i < count; i++) {
+            if (values[i])
+                g_string_append_printf(out, "        .byte %c(ct_%s_pool%+d)\n", "<>"[high],
+                                       level ? "level" : "pitch", values[i] - (level ? 1 : 2));
+            else
+                g_string_append(out, "        .byte 0\n");
+        }
+    }
+}
+
+static void write_value_table(GString *out, const char *label, const ct_program *program,
+                              ct_token_kind kind) {
+    int values[CT_CODES],
+        count = list_values(program, kind, kind, kind == CT_DURATION ? CT_TIMED_LEVEL : (int)kind, values);
+    uint8_t bytes[CT_CODES];
+    for (int i = 0; i < count; i++)
+        bytes[i] = values[i] << (kind == CT_TIMBRE ? 4 : 0);
+    ct_asm_bytes(out, label, bytes, count);
+}
+
+static void write_periods(GString *out, const GArray *table) {
+    uint8_t low[CT_ALL_NOTES], high[CT_ALL_NOTES];
+    for (guint i = 0; i < table->len; i++) {
+        uint16_t biased = g_array_index(table, uint16_t, i) - CT_NES_PERIOD_BIAS;
+        low[i] = biased & 0xFF;
+        high[i] = biased >> 8;
+    }
+    ct_asm_bytes(out, "ct_periods_lo", low, table->len);
+    ct_asm_bytes(out, "ct_periods_hi", high, table->len);
+}
+
+static void write_dpcm(GString *out, const ct_nes_image *image, const ct_volume *volume) {
+    uint8_t loads[CT_CODES], rates[CT_CODES], lengths[CT_CODES], banks[CT_CODES];
+    int playing = ct_volume_count_events(volume, CT_RESTART);
+    int bank_bytes = image->banks.sample_bytes ? image->banks.sample_bytes : G_MAXINT;
+    g_autoptr(GString) starts = g_string_new("ct_dpcm_starts:\n");
+    for (int i = 0; i < (int)volume->dpcm_events->len; i++) {
+        const ct_cell *event = &g_array_index(volume->dpcm_events, ct_cell, i);
+        loads[i] = event->flags & CT_LOAD ? event->level : NO_LOAD;
+        if (i >= playing)
+            continue;
+        int offset = image->samples.offsets[event->pitch];
+        rates[i] = event->unit;
+        banks[i] = offset / bank_bytes;
+        g_string_append_printf(starts, "        .byte <((ct_samples_%d + %d) / %d)\n", banks[i],
+                               offset % bank_bytes, CT_DPCM_ALIGN);
+        lengths[i] = g_bytes_get_size(image->soundtrack->samples->pdata[event->pitch]) / 16;
+    }
+    ct_asm_bytes(out, "ct_dpcm_loads", loads,
+                 ct_volume_count_events(volume, CT_LOAD) ? volume->dpcm_events->len : 0);
+    ct_asm_bytes(out, "ct_dpcm_rates", rates, playing);
+    g_string_append(out, starts->str);
+    ct_asm_bytes(out, "ct_dpcm_lengths", lengths, playing);
+    ct_asm_bytes(out, "ct_dpcm_banks", banks, image->banks.sample_bytes ? playing : 0);
+}
+
+static void write_and_free(GString *out, const char *label, GByteArray *bytes) {
+    ct_asm_bytes(out, label, bytes->data, bytes->len);
+    g_byte_array_unref(bytes);
+}
+
+void ct_nes_write_tables(GString *out, const ct_nes_image *image, const ct_volume *volume) {
+    const ct_program *program = &volume->program;
+    if (!volume->of_effects)
+        write_parts(out, volume);
+    write_periods(out, program->notes.pitch_table);
+    write_value_table(out, "ct_timbres", program, CT_TIMBRE);
+    write_value_table(out, "ct_durations", program, CT_DURATION);
+    write_envelope_table(out, program, CT_LEVELS);
+    write_envelope_table(out, program, CT_PITCHES);
+    write_dpcm(out, image, volume);
+    ct_asm_bytes(out, "ct_cues", volume->cues->data, volume->cues->len);
+    write_and_free(out, "ct_level_pool", ct_nes_encode_pool(&program->notes.pools[CT_LEVELS], CT_LEVELS));
+    write_and_free(out, "ct_pitch_pool", ct_nes_encode_pool(&program->notes.pools[CT_PITCHES], CT_PITCHES));
+    write_and_free(out, "ct_streams", ct_nes_encode_streams(program));
+}
+
+static uint8_t find_part(const GArray *spans, int song, int from) {
+    for (guint part = 0; part < spans->len; part++)
+        if (g_array_index(spans, ct_span, part).track == song &&
+            g_array_index(spans, ct_span, part).from == from)
+            return part;
+    return 0;
+}
+
+void ct_nes_write_bank_index(GString *out, const ct_nes_image *image) {
+    g_autoptr(GArray) spans = g_array_new(false, false, sizeof(ct_span));
+    uint8_t banks[UINT8_MAX], numbers[UINT8_MAX], firsts[UINT8_MAX], nexts[UINT8_MAX];
+    for (int bank = 0; bank < (int)image->volumes->len; bank++) {
+        const GArray *own = ct_nes_image_volume(image, bank)->spans;
+        for (guint number = 0; number < own->len; number++) {
+            // They are entered by rts.
+            g_string_append_printf(
+                out, "ct_tick_%u = music_%d::ct_tick - 1\nct_start_%u = music_%d::ct_start - 1\n", spans->len,
+                bank, spans->len, bank);
+            banks[spans->len] = bank;
+            numbers[spans->len] = number;
+            g_array_append_val(spans, g_array_index(own, ct_span, number));
+        }
+    }
+    int songs = (int)image->soundtrack->songs->len;
+    for (int song = 0; song < songs; song++)
+        firsts[song] = find_part(spans, song, 0);
+    for (guint part = 0; part < spans->len; part++) {
+        ct_span span = g_array_index(spans, ct_span, part);
+        nexts[part] = find_part(spans, span.track,
+                                ct_timeline_frame_at(&image->tracks[span.track].song->timeline, span.to));
+    }
+    ct_asm_bytes(out, "ct_first_parts", firsts, songs);
+    ct_asm_bytes(out, "ct_next_parts", nexts, spans->len);
+    ct_asm_bytes(out, "ct_part_banks", banks, spans->len);
+    ct_asm_bytes(out, "ct_part_numbers", numbers, spans->len);
+    write_addresses(out, "ct_part_ticks", "ct_tick_", (int)spans->len);
+    write_addresses(out, "ct_part_starts", "ct_start_", (int)spans->len);
+}
+
+void ct_nes_write_effect_index(GString *out, const ct_nes_image *image) {
+    const ct_soundtrack *soundtrack = image->soundtrack;
+    const ct_volume *volume = image->effects;
+    const ct_span *spans = &g_array_index(volume->spans, ct_span, 0);
+    uint8_t keys[UINT8_MAX];
+    int key_count = 0;
+    for (int effect = 0, part = 0; effect < (int)soundtrack->effects->len; effect++) {
+        int track = (int)soundtrack->songs->len + effect, key = ct_soundtrack_track(soundtrack, track)->key;
+        g_string_append_printf(out, "ct_effect_%d:\n", effect);
+        const ct_timeline *timeline = &ct_soundtrack_track(soundtrack, track)->timeline;
+        for (; part < volume->score.part_count && spans[part].track == track; part++) {
+            if (!ct_nes_effect_voice_frames(timeline, spans[part].voice))
+                continue;
+            int lane = ct_volume_lane_of_voice(volume, spans[part].voice);
+            g_string_append_printf(out, "        .byte %d\n        .word effects::ct_streams - 1 + %d\n",
+                                   ct_nes_lane_offset(lane), ct_volume_stream_offset(volume, part, lane));
+        }
+        g_string_append_printf(out, "        .byte %d\n", END_OF_LANES);
+        if (key)
+            keys[key_count++] = key;
+    }
+    write_addresses(out, "ct_effects", "ct_effect_", (int)soundtrack->effects->len);
+    ct_asm_bytes(out, "ct_sample_keys", keys, key_count);
+}

@@ -1,0 +1,10 @@
+// Writes a volume's data as ca65 source.
+#pragma once
+
+#include "target/nes/image.h"
+
+void ct_nes_write_tables(GString *out, const ct_nes_image *image, const ct_volume *volume);
+
+// What leads from a song's number to its banks (drivers/nes/banks.s), and from an effect's to its streams.
+void ct_nes_write_bank_index(GString *out, const ct_nes_image *image);
+void ct_nes_write_effect_index(GString *out, const ct_nes_image *image);

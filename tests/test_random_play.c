@@ -1,0 +1,219 @@
+// Random calls on random soundtracks. A model says who has each channel. An effect's channel must sound like
+// its timeline, and any other like that of a twin console which gets every call but those for effects.
+#include "console.h"
+
+#include "target/nes/effects.h"
+
+enum { FRAMES = 1500, SONGS = 2, EFFECTS = 5, NOBODY = -1 };
+
+typedef struct {
+    int effect, priority, elapsed;
+    bool changed_hands; // since the last frame
+    bool may_wait;      // for the next note, as the hardware was shaping the one that it came back to
+} channel;
+
+typedef struct {
+    console game, twin;
+    GRand *dice;
+    ct_region region;
+    channel channels[CT_NES_CHANNELS];
+    int song, elapsed;
+    bool paused, altered; // by a volume or a mute
+    int peak, frame;
+} match;
+
+static int roll(const match *m, int count) {
+    return g_rand_int_range(m->dice, 0, count);
+}
+
+static const ct_timeline *effect_timeline(const match *m, int effect) {
+    return &ct_soundtrack_track(m->game.image->soundtrack, SONGS + effect)->timeline;
+}
+
+static void give(channel *ch, int effect, int priority) {
+    *ch = (channel){effect, priority, .changed_hands = true, .may_wait = true};
+}
+
+static void call_both(match *m, const char *routine, int a, int x) {
+    call_x(&m->game, routine, a, x);
+    call_x(&m->twin, routine, a, x);
+}
+
+static void play_effect(match *m, int effect, int priority) {
+    call_x(&m->game, "ct_play_effect", effect, priority);
+    for (int voice = 0; effect < EFFECTS && voice < CT_NES_CHANNELS; voice++) {
+        channel *ch = &m->channels[voice];
+        if (ct_nes_effect_voice_frames(effect_timeline(m, effect), voice) &&
+            (ch->effect == NOBODY || priority >= ch->priority))
+            give(ch, effect, priority);
+    }
+}
+
+static void stop_effect(match *m, int effect) {
+    call(&m->game, "ct_stop_effect", effect);
+    for (channel *ch = m->channels; ch < m->channels + CT_NES_CHANNELS; ch++)
+        if (ch->effect != NOBODY && (effect == UINT8_MAX || effect == ch->effect))
+            give(ch, NOBODY, 0);
+}
+
+static void play_song(match *m, int song) {
+    call_both(m, "ct_play", song, 0);
+    if (song >= SONGS)
+        return;
+    m->song = song;
+    m->elapsed = m->game.image->banks.song_bytes ? -1 : 0;
+    m->paused = false;
+}
+
+static void alter(match *m) {
+    int extras = m->game.image->options.extras;
+    m->altered = roll(m, 2);
+    if (extras & CT_WITH_VOLUME)
+        call_both(m, "ct_fade", m->altered ? roll(m, 16) : 15, m->altered ? roll(m, 3) : 0);
+    if (extras & CT_WITH_MUTE)
+        call_both(m, "ct_mute", m->altered ? roll(m, 32) : 0, 0);
+}
+
+static void make_a_call(match *m) {
+    int choice = roll(m, 20);
+    if (choice < 10) {
+        play_effect(m, roll(m, EFFECTS + 1), roll(m, 3) * 127);
+    } else if (choice < 14) {
+        stop_effect(m, roll(m, 2) ? UINT8_MAX : roll(m, EFFECTS + 1));
+    } else if (choice < 15) {
+        play_song(m, roll(m, SONGS + 1));
+    } else if (choice < 16 && !roll(m, 3)) {
+        call_both(m, "ct_stop", 0, 0);
+        m->song = NOBODY;
+    } else if (choice < 19) {
+        m->paused = choice == 16;
+        call_both(m, m->paused ? "ct_pause" : "ct_resume", 0, 0);
+    } else {
+        alter(m);
+    }
+}
+
+static void expect_alike(const match *m, int voice, ct_cell got, ct_cell wanted, int flags,
+                         const char *whose) {
+    bool same = got.level == wanted.level && !((got.flags ^ wanted.flags) & flags) &&
+                (!wanted.level || (got.pitch == wanted.pitch && got.unit == wanted.unit));
+    if (!same)
+        fail_msg("frame %d, %s: level $%02X, pitch $%03X, unit $%02X, flags $%02X; %s has $%02X, $%03X, "
+                 "$%02X, $%02X",
+                 m->frame, ct_nes_voice_name(voice), got.level, got.pitch, got.unit, got.flags, whose,
+                 wanted.level, wanted.pitch, wanted.unit, wanted.flags);
+}
+
+// A note that the hardware shapes cannot be joined halfway, so a voice may be silent until the next.
+static bool waits(ct_cell got, ct_cell wanted) {
+    return (wanted.flags & CT_SHAPED || wanted.unit) && !got.level;
+}
+
+static void check_music(match *m, int voice) {
+    channel *ch = &m->channels[voice];
+    ct_cell got = m->game.heard[voice], twin = m->twin.heard[voice];
+    if (voice == CT_DPCM) {
+        if (!ch->changed_hands || twin.flags & CT_RESTART)
+            assert_int_equal(got.flags & CT_RESTART, twin.flags & CT_RESTART);
+        return;
+    }
+    bool silent = m->song == NOBODY || m->paused || m->elapsed < 0;
+    ct_cell wanted = silent ? (ct_cell){0} : *cell_of(&m->game, m->song, m->elapsed, voice);
+    if (!m->altered && !waits(twin, wanted))
+        expect_alike(m, voice, twin, wanted, 0, "the song, which the twin misplays,");
+    int flags = ch->may_wait ? 0 : CT_RESTART; // any other restart is a click
+    ch->may_wait &= !(wanted.flags & CT_RESTART && twin.flags & CT_RESTART);
+    if (!ch->may_wait || !waits(got, wanted))
+        expect_alike(m, voice, got, twin, flags, "the twin");
+    ch->may_wait &= !got.level;
+}
+
+static void check_channel(match *m, int voice) {
+    channel *ch = &m->channels[voice];
+    if (ch->effect != NOBODY) {
+        const ct_timeline *timeline = effect_timeline(m, ch->effect);
+        int frames = ct_nes_effect_voice_frames(timeline, voice);
+        if (ch->elapsed == frames && !(timeline->loops && frames == ct_timeline_frames(timeline)))
+            give(ch, NOBODY, 0);
+    }
+    if (ch->effect == NOBODY) {
+        check_music(m, voice);
+    } else {
+        ct_cell got = m->game.heard[voice],
+                wanted = *cell_of(&m->game, SONGS + ch->effect, ch->elapsed++, voice);
+        if (voice == CT_DPCM)
+            assert_int_equal(got.flags & CT_RESTART, wanted.flags & CT_RESTART);
+        else
+            expect_alike(m, voice, got, wanted, 0, "the effect");
+    }
+    ch->changed_hands = false;
+}
+
+// Other regions have no model here, so only their cycles are checked.
+static void play_match(match *m) {
+    for (int voice = 0; voice < CT_NES_CHANNELS; voice++)
+        give(&m->channels[voice], NOBODY, 0);
+    play_song(m, 0);
+    for (int rarity = 2; m->frame < FRAMES; m->frame++) {
+        rarity = m->frame % 100 ? rarity : 2 << roll(m, 5);
+        while (!roll(m, rarity))
+            make_a_call(m);
+        int cycles = update(&m->game);
+        m->peak = MAX(m->peak, cycles);
+        update(&m->twin);
+        for (int voice = 0; m->region == CT_NTSC && voice < CT_NES_CHANNELS; voice++)
+            check_channel(m, voice);
+        m->elapsed += !m->paused;
+    }
+}
+
+// Each random effect has every channel, so some are taken out.
+static void thin_effects(const match *m, const ct_soundtrack *soundtrack) {
+    for (int effect = 1; effect < EFFECTS; effect++) {
+        const ct_timeline *timeline = &ct_soundtrack_track(soundtrack, SONGS + effect)->timeline;
+        for (int voice = 0, dropped = roll(m, 32); voice < CT_NES_CHANNELS; voice++)
+            for (int frame = 0; dropped >> voice & 1 && frame < ct_timeline_frames(timeline); frame++)
+                *ct_timeline_cell(timeline, frame, voice) = (ct_cell){0};
+    }
+}
+
+static void check_seed(guint32 seed) {
+    static const ct_output_kind outputs[] = {CT_OUTPUT_FOLDER, CT_OUTPUT_ROM, CT_OUTPUT_MUSIC_FILE};
+    g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
+    match m = {.dice = dice};
+    g_autofree char *songs = random_module(2 * seed, (random_shape){false, SONGS, 3, roll(&m, 3), 3000});
+    g_autofree char *one_pass =
+        random_module(2 * seed + 1, (random_shape){false, EFFECTS, 1, roll(&m, 2), 200});
+    g_autoptr(GString) effects = g_string_new(one_pass);
+    g_string_replace(effects, "\"random\"", "\"[loop]\"", 2);
+    ct_build_options options = {.output = outputs[seed % 3], .goal = seed / 3 % 3};
+    options.extras = roll(&m, 2) ? roll(&m, 8) : 0;
+    options.region_choice = roll(&m, 4) ? CT_REGION_OF_INPUTS : CT_REGION_AT_RUN_TIME;
+    options.small_zero_page = roll(&m, 2);
+    options.bank_bytes = roll(&m, 4) ? 0 : CT_MIN_BANK_BYTES;
+    g_auto(cartridge) game;
+    cartridge_load(&game, songs, effects->str);
+    thin_effects(&m, &game.soundtrack);
+    build_with(&game.build, &game.soundtrack, &options);
+    for (ct_region region = 0; region < (options.region_choice ? CT_REGIONS : 1); region++) {
+        m = (match){.dice = dice, .region = region};
+        power_on(&m.game, &game, region, 0xFF);
+        power_on(&m.twin, &game, region, 0x00);
+        play_match(&m);
+        assert_in_range(m.peak, 1, ct_worst_cycles(&game.build.costs));
+        assert_in_range(0xFF - m.game.machine.cpu.lowest_s, 1, game.build.costs.stack_bytes);
+    }
+}
+
+static void any_calls_keep_the_sound_and_the_peak(void **state) {
+    (void)state;
+    for (guint32 seed = 0; seed < seed_count(36); seed++) {
+        print_message("seed %u\n", seed);
+        check_seed(seed);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(any_calls_keep_the_sound_and_the_peak)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
