@@ -1,10 +1,11 @@
 #!/usr/bin/python3
-"""Prints every figure in docs/performance.md. Usage: bench/run.py CARTUNE SHARED"""
+"""Prints every figure in docs/performance.md and docs/nes-driver.md. Usage: bench/run.py CARTUNE SHARED"""
 
 import csv
 import json
 import os
 import random
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -13,6 +14,7 @@ from pathlib import Path
 
 CARTUNE, SHARED = Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve()
 MODULES = SHARED / "corpus/nes"
+EFFECTS = Path(__file__).resolve().parent.parent / "examples/nes-game/effects.txt"
 RUNS = 3
 
 
@@ -52,16 +54,47 @@ def unrepeating(copies: int) -> str:
     return "\n".join(lines)
 
 
+def print_prices(songs: list[dict[str, str]], scratch: Path) -> None:
+    """What each option adds to a game's folder, as the median over the songs."""
+    def figures(*flags: str | Path, chosen: slice = slice(None)) -> list[list[int]]:
+        rows = []
+        for song in songs[chosen]:
+            command = [CARTUNE, "build", MODULES / song["input"], "--track", song["track"], "-o", f"{scratch}/audio/", *flags]
+            report = json.loads(subprocess.run([*command, "--json", "-Wno-loop"], check=True, stdout=subprocess.PIPE).stdout)
+            rows.append([report["driver_bytes"], report["data_bytes"], report["ram_bytes"], report["zero_page_bytes"],
+                         report["songs"][0]["mean_cycles"], report["peak_cycles"]])
+        return rows
+
+    def print_row(name: str, rows: list[list[int]], base: list[list[int]]) -> None:
+        added = [[a - b for a, b in zip(row, other)] for row, other in zip(rows, base)]
+        print(f"{name:28}" + "".join(f"{statistics.median(column):+8}" for column in zip(*added)), flush=True)
+
+    print(f"\n{'option':28}  driver    data     RAM  page 0    mean    peak")
+    plain, effects = figures(), figures("--sfx", EFFECTS)
+    print_row("none", plain, [[0] * 6] * len(songs))
+    print_row("--sfx", effects, plain)
+    for option in ("--with volume", "--with mute", "--with cues", "--region all", "--bank-size 16K", "--zero-page small"):
+        print_row(option, figures(*option.split()), plain)
+        print_row("  on top of --sfx", figures("--sfx", EFFECTS, *option.split()), effects)
+    # The third song has no samples, whose keys would add effects.
+    print_row("--compat famitone2", figures("--compat", "famitone2", "--zero-page", "fast", chosen=slice(2, 3)), plain[2:])
+
+
 def main(scratch: Path) -> None:
     for goal in ("balanced", "size", "speed"):
         print(f"\n--optimize {goal}", flush=True)
         subprocess.run([SHARED / "judge/nes_corpus.py", CARTUNE, "bench", "--optimize", goal], check=True)
 
-    print(f"\n{'building':20} seconds      MB  driver    data")
     with open(SHARED / "peers/nes-best.tsv", encoding="utf-8") as table:
-        for song in csv.DictReader(table, delimiter="\t"):
-            seconds, megabytes, report = timed_build(MODULES / song["input"], song["track"], scratch)
-            print(f"{song['song']:20} {seconds:7.2f} {megabytes:7.0f} {report['driver_bytes']:7} {report['data_bytes']:7}")
+        songs = list(csv.DictReader(table, delimiter="\t"))
+    print_prices(songs, scratch)
+    print("\nwith idle effects", flush=True)
+    subprocess.run([SHARED / "judge/nes_corpus.py", CARTUNE, "bench", "--sfx", EFFECTS], check=True)
+
+    print(f"\n{'building':20} seconds      MB  driver    data")
+    for song in songs:
+        seconds, megabytes, report = timed_build(MODULES / song["input"], song["track"], scratch)
+        print(f"{song['song']:20} {seconds:7.2f} {megabytes:7.0f} {report['driver_bytes']:7} {report['data_bytes']:7}")
 
     kiki = (MODULES / "modules/stb-kiki.txt").read_text(encoding="latin-1")
     print(f"\n{'ten times as long':20}    once    10 x   ratio      MB")

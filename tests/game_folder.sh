@@ -65,6 +65,24 @@ for dialect in asm6 nesasm sdas; do
     grep -q '^ct_update = ct_code+' "$dialect/cartune.s" || fail "$dialect has no ct_update"
 done
 
+# A branch must reach with any mix of the features that lengthen a voice's code.
+for options in "" "--sfx effects.txt" "--zero-page small" "--zero-page small --sfx effects.txt"; do
+    for goal in balanced size; do
+        read -ra words <<<"$options"
+        expect 0 ROM build song.txt "${words[@]}" --optimize $goal -o any/
+        for mix in {0..15}; do
+            script='s/^(\.define CT_VOICES_[A-Z_]+) .*/\1 15/'
+            for feature in ARPEGGIO DELTA LEAP RAW; do
+                script+=";s/^(\.define CT_VOICES_$feature) .*/\1 $((mix % 2 * 15))/"
+                mix=$((mix / 2))
+            done
+            sed -E "$script" any/cartune.s >mix.s
+            [[ $script != *"DELTA) .*/\1 0"*"LEAP) .*/\1 15"* ]] || continue # a leap is a kind of delta
+            quietly ca65 mix.s
+        done
+    done
+done
+
 # Titles stay text, and every call links from C and from assembly.
 sed -i 's|"Gate Opens"|"*/ x"" (ls) \\ ; Gate"|' song.txt
 expect 0 ROM build song.txt --sfx effects.txt --with volume,mute,cues --region all --compat famitone2 -o audio/

@@ -322,7 +322,8 @@ bend:
 
 .macro play_pitch
         dec ct_pitch_wait+VOICE ; 5
-    .if USES_LEAP && USES_RAW || CT_MIXER && USES_DELTA && USES_ARPEGGIO && (USES_LEAP || USES_RAW)
+GROWS = CT_MIXER && USES_ARPEGGIO || CT_SMALL_ZERO_PAGE && (CT_MIXER || USES_ARPEGGIO)
+    .if USES_LEAP && USES_RAW || GROWS && USES_DELTA && (USES_LEAP || USES_RAW)
         beq :+                  ;       too far for a branch
         jmp done
 :

@@ -5,10 +5,10 @@
 typedef unsigned char byte;
 
 #define PPU_CONTROL (*(volatile byte *)0x2000)
-#define PPU_MASK    (*(volatile byte *)0x2001)
-#define PPU_SCROLL  (*(volatile byte *)0x2005)
+#define PPU_MASK (*(volatile byte *)0x2001)
+#define PPU_SCROLL (*(volatile byte *)0x2005)
 #define PPU_ADDRESS (*(volatile byte *)0x2006)
-#define PPU_DATA    (*(volatile byte *)0x2007)
+#define PPU_DATA (*(volatile byte *)0x2007)
 
 enum { BUTTON_RIGHT = 0x01, BUTTON_LEFT = 0x02, BUTTON_START = 0x10, BUTTON_B = 0x40, BUTTON_A = 0x80 };
 enum { SPRITES = 64, HIDDEN_Y = 0xFF };
