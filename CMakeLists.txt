@@ -20,7 +20,7 @@ if(CARTUNE_STRICT)
 endif()
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0>=2.70 jansson>=2.13 sndfile soxr)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET gio-2.0>=2.74 jansson>=2.13 sndfile soxr)
 
 set(driver_root ${PROJECT_SOURCE_DIR}/drivers)
 file(GLOB_RECURSE drivers CONFIGURE_DEPENDS RELATIVE ${driver_root} drivers/*.s drivers/*.txt)

@@ -3,6 +3,7 @@
 NSFs do and the example game obeys its buttons."""
 
 import csv
+import json
 import subprocess
 import sys
 import tempfile
@@ -98,6 +99,20 @@ def rom_fires_effects() -> None:
     assert " ".join(triangle) in " ".join(values(between(frames, 0, 4), "400A")), "the music does not run on"
 
 
+def rom_follows_the_intensity() -> None:
+    """The kick comes in at intensity 1."""
+    frames = rom_frames(build(GAME / "chase.tune", ".nes"), 9, "--press=3:Up", "--press=6:Down")
+    kicks = ["1F" in values(between(frames, start, start + 1.4), "4015") for start in (1.5, 4.5, 7.5)]
+    assert kicks == [False, True, False], f"kicks before Up, after it and after Down: {kicks}"
+
+
+def beats_tambo(name: str, peak: int, mean: int, rom: int) -> None:
+    """At most half of its cycles and no more ROM, by peers/nes.tsv."""
+    report = json.loads(run(CARTUNE, "build", CORPUS / "vgm" / name, "-o", Path(SCRATCH.name, "song.nsf"), "--json"))
+    ours = report["peak_cycles"], report["songs"][0]["mean_cycles"], report["driver_bytes"] + report["data_bytes"]
+    assert 2 * ours[0] <= peak and 2 * ours[1] <= mean and ours[2] <= rom, f"peak, mean and ROM are {ours}"
+
+
 def game_obeys_its_buttons() -> None:
     run("make", "-s", "-C", GAME, f"CARTUNE={CARTUNE}", f"OUT={SCRATCH.name}/game")
     presses = ("1:A", "1.5:Start", "3:Start", "3.5:B", *(f"{4 + step / 20}:Left" for step in range(20)))
@@ -105,7 +120,7 @@ def game_obeys_its_buttons() -> None:
     expect_effect(frames, 1, 1, "4006")
     expect_effect(frames, 1.5, 4, "4002")
     assert not between(frames, 2.3, 3), "Start does not pause"
-    assert "4015=1F" in sum(between(frames, 3, 6), []), "Start does not resume"
+    assert values(between(frames, 3, 3.5), "400A"), "Start does not resume"
     assert "400C=33" in sum(between(frames, 3.5, 3.6), []), "B does not start the wind"
     end = frames[-1][0]
     loud, faint = (max(int(level[1], 16) for level in values(between(frames, end - before, end), "400C")) for before in (2, 0.3))
@@ -135,6 +150,9 @@ def main() -> bool:
     checks: dict[str, Callable[[], object]] = {
         "the sound test's buttons": buttons_work,
         "the sound test's effects": rom_fires_effects,
+        "the sound test's intensity": rom_follows_the_intensity,
+        "APU Dance": partial(beats_tambo, "tambo-apu-dance.vgz", 2503, 460, 2637),
+        "Hi-Score Party": partial(beats_tambo, "tambo-hiscore-party.vgz", 2869, 468, 2005),
         "the example game": game_obeys_its_buttons,
         "finding NTSC": partial(rom_plays_like_nsf, EXAMPLE, False, "--region", "all"),
         "finding PAL": partial(rom_plays_like_nsf, EXAMPLE, True, "--region", "all"),

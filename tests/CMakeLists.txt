@@ -1,6 +1,6 @@
 pkg_check_modules(TEST_LIBRARIES REQUIRED IMPORTED_TARGET cmocka libgme)
 
-add_library(test_support STATIC support.c random_module.c console.c)
+add_library(test_support STATIC support.c random_module.c random_score.c console.c)
 target_link_libraries(test_support PUBLIC cartune_core PkgConfig::TEST_LIBRARIES)
 
 file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)

@@ -45,7 +45,7 @@ expect 0 '"loop_frames": 1280' info song.txt --json
 expect 0 "Dn-FamiTracker" info song.txt --engine dn
 
 refuse "missing.ftm: error: cannot read it" missing.ftm
-refuse "song.txt: error: there is no track 3: the module has 2" song.txt --track 3
+refuse "song.txt: error: there is no track 3: the file has 2" song.txt --track 3
 refuse "song.nes: error: unknown kind of file" song.nes
 refuse "larger than 64 MB" /dev/zero
 : >empty.ftm
@@ -63,7 +63,7 @@ sed -e 's/^EXPANSION .*/EXPANSION 8/' -e '/^COLUMNS/s/$/ 1 1/' -e '/^ORDER/s/$/ 
     -e '/^ROW/s/$/ : C-4 00 . ... : ... .. . .../' song.txt >mmc5.txt
 refuse "expansion sound (MMC5)" mmc5.txt
 refuse "[-Wexpansion]" mmc5.txt --drop-expansion -Werror
-expect 0 "warning: the MMC5 channels are left out" build mmc5.txt --drop-expansion -o dropped.nsf
+expect 0 "warning: the channels of MMC5 are left out" build mmc5.txt --drop-expansion -o dropped.nsf
 cmp again.NSF dropped.nsf
 expect 0 "ROM" build mmc5.txt --drop-expansion -Wno-expansion -Werror -o dropped.nsf
 sed 's/^FRAMERATE .*/FRAMERATE 120/' song.txt >fast.txt
@@ -76,7 +76,7 @@ expect 2 "cartune build"
 expect 2 '"play" is not a command' play
 expect 2 "no output is named" build song.txt
 expect 2 "no input file" build -o song.nsf
-expect 2 "none of .nsf, .nes and .wav" build song.txt -o song.mp3
+expect 2 "none of .nsf, .nes, .wav" build song.txt -o song.mp3
 expect 2 "it takes balanced, size, speed" build song.txt -o song.nsf --optimize fast
 expect 2 "--track counts from 1" build song.txt -o song.nsf --track 0
 expect 2 "--bank-size takes 4096 to 16384" build song.txt -o song.nsf --bank-size 3K

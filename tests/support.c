@@ -1,5 +1,7 @@
 #include "support.h"
 
+#include "export/tune/score.h"
+
 static void append_cell(GString *module, const char *cell) {
     static const char *const blanks[] = {"...", "..", ".", "...", "..."};
     g_autofree char *trimmed = g_strstrip(g_strdup(cell));
@@ -88,6 +90,54 @@ void build_for(ct_build *build, ct_soundtrack *soundtrack, ct_goal goal) {
     build_with(build, soundtrack, &(ct_build_options){.goal = goal});
 }
 
+static GBytes *load_nothing(void *context, const char *path, char **problem) {
+    (void)context, (void)path;
+    *problem = g_strdup("no files here");
+    return NULL;
+}
+
+void survive(const void *bytes, size_t size) {
+    g_auto(ct_soundtrack) soundtrack = {0};
+    ct_soundtrack_init(&soundtrack);
+    g_autofree char *messages =
+        import_with(&soundtrack, bytes, size, (ct_import_options){.host.load = load_nothing});
+    if (strstr(messages, "error: "))
+        return;
+    ct_build build;
+    g_autofree char *built = try_build(&build, &soundtrack, &(ct_build_options){0});
+    if (strstr(built, "internal error"))
+        fail_msg("%s", built);
+    if (build.program)
+        ct_nes_target.clear(&build);
+}
+
+void assert_survives_as_score(const ct_soundtrack *soundtrack) {
+    g_autoptr(GBytes) score = ct_write_tune(soundtrack);
+    g_auto(ct_soundtrack) compiled = {0};
+    g_auto(ct_diags) diags = {0};
+    ct_soundtrack_init(&compiled);
+    ct_diags_init(&diags);
+    fail_on_error(
+        try_import(&compiled, g_bytes_get_data(score, NULL), g_bytes_get_size(score), CT_ENGINE_AUTO));
+    ct_compare_with_score(soundtrack, &compiled, &diags);
+    g_autofree char *differences = messages_of(&diags);
+    assert_string_equal(differences, "");
+}
+
+GByteArray *damaged(const void *bytes, size_t size, guint32 seed) {
+    g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
+    GByteArray *copy = g_byte_array_append(g_byte_array_new(), bytes, size);
+    for (int harms = g_rand_int_range(dice, 1, 4); harms-- && copy->len > 1;) {
+        int at = g_rand_int_range(dice, 0, (int)copy->len), other = g_rand_int_range(dice, 0, (int)copy->len);
+        int kind = g_rand_int_range(dice, 0, 8);
+        if (kind < 5)
+            copy->data[at] = kind < 2 ? g_rand_int(dice) : copy->data[other];
+        else
+            g_byte_array_remove_range(copy, at, MIN(kind == 7 ? copy->len : 1U + other % 8, copy->len - at));
+    }
+    return copy;
+}
+
 void assert_contains(const char *text, const char *wanted) {
     if (!strstr(text, wanted))
         fail_msg("expected \"%s\" in \"%s\"", wanted, text);
@@ -109,6 +159,11 @@ void assert_same_sound(const ct_soundtrack *a, const ct_soundtrack *b) {
                                           ct_timeline_cell(second, frame, voice)))
                     fail_msg("song %d, frame %d: %s differs", song, frame, ct_nes_voice_name(voice));
     }
+}
+
+guint32 first_seed(void) {
+    const char *asked = g_getenv("CARTUNE_FIRST_SEED");
+    return asked ? g_ascii_strtoull(asked, NULL, 10) : 0;
 }
 
 guint32 seed_count(guint32 quick) {

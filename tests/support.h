@@ -26,6 +26,9 @@ typedef struct {
 // A valid module that uses every effect, in any combination.
 char *random_module(guint32 seed, random_shape shape);
 
+// A valid .tune whose songs use every setting and may branch in every way.
+char *random_score(guint32 seed);
+
 // Returns the messages, one a line. They start with "error: " or "warning: ".
 char *try_import(ct_soundtrack *soundtrack, const void *bytes, size_t size, ct_engine engine);
 // Initialises the soundtrack, and fails the test on an error.
@@ -39,8 +42,17 @@ void build_with(ct_build *build, ct_soundtrack *soundtrack, const ct_build_optio
 void build_for(ct_build *build, ct_soundtrack *soundtrack, ct_goal goal);
 char *messages_of(const ct_diags *diags);
 
+// Imports what may be damaged, and builds it if that succeeds. Nothing may crash or be an internal error.
+void survive(const void *bytes, size_t size);
+// Writes the soundtrack as a score, and fails the test if that sounds different.
+void assert_survives_as_score(const ct_soundtrack *soundtrack);
+// Changes or drops a few bytes.
+GByteArray *damaged(const void *bytes, size_t size, guint32 seed);
+
 void assert_contains(const char *text, const char *wanted);
 void assert_same_sound(const ct_soundtrack *a, const ct_soundtrack *b);
 
+// The first seed of a property test: 0, or what CARTUNE_FIRST_SEED says.
+guint32 first_seed(void);
 // Property tests run `quick` seeds, or as many as CARTUNE_SEEDS says.
 guint32 seed_count(guint32 quick);

@@ -207,7 +207,7 @@ static void check_seed(guint32 seed) {
 
 static void any_calls_keep_the_sound_and_the_peak(void **state) {
     (void)state;
-    for (guint32 seed = 0; seed < seed_count(36); seed++) {
+    for (guint32 seed = first_seed(); seed < seed_count(36); seed++) {
         print_message("seed %u\n", seed);
         check_seed(seed);
     }

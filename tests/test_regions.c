@@ -75,7 +75,7 @@ static void what_a_refit_changes_is_reported(void **state) {
     g_autofree char *low = refit("MACHINE 1", 6, "C-3 00 | G#0", ntsc);
     assert_string_equal(exact, "");
     assert_contains(rate, "warning: the module ticks at 90 Hz and is refitted to 60");
-    assert_contains(crowded, "pulse 1: at 50 Hz there is no tick for this note (2 in all)");
+    assert_contains(crowded, "pulse 1: at 50 Hz there is no tick for a note here (2 in all)");
     assert_contains(low, "row 01, pulse 1: this and any other note that is too low for NTSC");
 }
 

@@ -56,7 +56,7 @@ static void record_ours(float *samples, const ct_build *build, const ct_soundtra
     g_autofree char *path = NULL;
     int descriptor = g_file_open_tmp(NULL, &path, NULL);
     assert_true(
-        ct_write_wav(descriptor, &ct_nes_target, build, soundtrack, &(ct_wav_options){.loops = 1}, &diags));
+        ct_write_wav(descriptor, &ct_nes_target, build, soundtrack, &(ct_take_options){.loops = 1}, &diags));
     close(descriptor);
     SNDFILE *file = sf_open(path, SFM_READ, &(SF_INFO){0});
     assert_int_equal(sf_read_float(file, samples, SAMPLES), SAMPLES);

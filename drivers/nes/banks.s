@@ -52,6 +52,14 @@ ct_enter_start:
 ct_next_part:
         ldy ct_part
         lda ct_next_parts,y
+.if CT_FLOW
+        cmp #FLOW_END           ; a section's last part has no number here
+        bcc :+
+        jsr ct_next_section
+        bcc :+
+        jmp ct_end_song
+:
+.endif
         sta ct_part
 .if CT_BANK_STAYS
         jsr ct_start_part
@@ -68,7 +76,9 @@ ct_map_part:
         jmp ct_switch_bank
 
 .macro order_start
-    .if CT_SONG_COUNT > 1
+    .if CT_FLOW
+        jsr ct_first_section
+    .elseif CT_SONG_COUNT > 1
         tay
         lda ct_first_parts,y
     .else

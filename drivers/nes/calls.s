@@ -6,6 +6,9 @@
 ; In: A, the console's region, which a driver for one region does not need.
 ; ct_stop: end the song.   Both clobber A and X.
 ct_init:
+.if CT_FLOW
+        init_flow
+.endif
 .if CT_WITH_CUES
         lda #0
         sta ct_cue

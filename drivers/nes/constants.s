@@ -27,7 +27,7 @@ APU_FRAME       = $4017
 
 ENABLE_TONES    = $0F
 ENABLE_ALL      = $1F
-FRAME_NO_IRQ    = $40
+FRAME_NO_IRQ    = $40 + $80 * CT_FIVE_STEP
 FRAME_CLOCK_NOW = $C0
 SWEEP_OFF       = $08
 TIMBRE_PLAIN    = $30           ; no hardware envelope, no length counter
@@ -65,6 +65,11 @@ PITCH_WAIT      = $C0           ; + frames (0 holds)
 PITCH_LEAP      = $DE           ; then 128 + change
 PITCH_RAW       = $DF           ; then the period
 PITCH_LOOP      = $E0           ; from here up, a signed distance
+
+; A node of a flow starts with a part's number, or with one of these.
+FLOW_END        = $FD
+FLOW_CHANCE     = $FE
+FLOW_INTENSITY  = $FF
 
 BANK_OF_SONGS   = 0             ; in X for the game's ct_switch_bank
 BANK_OF_SAMPLES = 1

@@ -105,14 +105,19 @@ idle:
     .endscope
 .endmacro
 
-; FamiTracker 0.4.6 hurries a sweep by clocking the frame counter. A note says how often a frame.
+; Some drivers clock the frame counter themselves. A note says how often a frame.
 .macro play_clocks
     .scope
         take_event LANE_DPCM + 2 * CT_USE_DPCM, count
         sty ct_clocks
 count:  ldy ct_clocks
         beq clocked
+    .if CT_FIVE_STEP            ; such a song may clock in every frame
+        lda #FRAME_CLOCK_NOW
+clock:  sta APU_FRAME
+    .else
 clock:  jsr ct_clock_units
+    .endif
         dey
         bne clock
 clocked:

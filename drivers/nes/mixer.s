@@ -339,7 +339,7 @@ ct_output:
         bmi @high               ; a running sweep has the period
         bpl @low
 @sweep: sta APU_SWEEP,x
-    .if CT_CLOCKS_UNITS
+    .if CT_SWEEPS_CLOCK
         bpl @low
         jsr ct_clock_units
     .endif

@@ -19,6 +19,9 @@ ct_init:
         lda #5
         sta ct_extra_wait
 .endif
+.if CT_FLOW
+        init_flow
+.endif
         lda #0
         sta ct_mixing
         sta ct_route+LANE_DPCM

@@ -54,6 +54,11 @@ ct_silence = * - 1              ; that operand is also an envelope: volume 0, he
     .endrepeat
 .endmacro
 
+.macro start_first_section
+        jsr ct_first_section
+        jsr ct_start
+.endmacro
+
 ; ct_play: start a song. A number that the soundtrack does not have is ignored.
 ; In: A, counted from 0.   Clobbers: A, X, Y.
 .macro play_routine start
@@ -129,10 +134,20 @@ ct_end: cpy #CT_CODE_END
 ct_end = ct_end_song
     .endif
 
-    .if CT_SONG_BANKS
+    .if CT_SONG_BANKS || CT_FLOW
 ct_start:
         start_lanes
         rts
+    .endif
+    .if CT_SONG_BANKS
+    .elseif CT_FLOW
+ct_next_part:
+        jsr ct_next_section
+        bcc :+
+        jmp ct_end_song
+:       jsr ct_start
+        jmp ct_tick
+        play_routine start_first_section
     .else
         play_routine start_lanes
     .endif

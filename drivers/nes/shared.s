@@ -21,8 +21,10 @@ ct_write_volume:
 ct_clock_units:
         lda #FRAME_CLOCK_NOW
         sta APU_FRAME
+    .if CT_FIVE_STEP = 0
         lda #FRAME_NO_IRQ
         sta APU_FRAME
+    .endif
         rts
 .endif
 

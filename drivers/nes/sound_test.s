@@ -1,7 +1,8 @@
 ; The sound-test ROM: a song list, level meters and a CPU meter.       SPDX-License-Identifier: MIT-0
 ;
-; The compiler defines the driver's addresses, SONGS, EFFECTS, REGION, TEXT_COLUMNS and the TILE_ numbers, and
-; appends `texts`: the title, the author and each song's and effect's name, TEXT_COLUMNS tiles each.
+; The compiler defines the driver's addresses, SONGS, EFFECTS, TOP_INTENSITY, REGION, TEXT_COLUMNS and the
+; TILE_ numbers, and appends `texts`: the title, the author and each song's and effect's name, TEXT_COLUMNS
+; tiles each.
 ;
 ; The CPU meter is a real measurement. The driver starts when vblank ends, and a loop then counts the time
 ; that is left until sprite 0 meets the rule under the heading.
@@ -24,6 +25,8 @@ BUTTON_A        = $80
 BUTTON_B        = $40
 BUTTON_SELECT   = $20
 BUTTON_START    = $10
+BUTTON_UP       = $08
+BUTTON_DOWN     = $04
 BUTTON_LEFT     = $02
 BUTTON_RIGHT    = $01
 
@@ -43,6 +46,7 @@ LIST_ROWS       = 7
 METER_ROW       = 16
 CPU_ROW         = 22
 STATUS_ROW      = 23
+INTENSITY_ROW   = 24
 EFFECT_ROW      = 25
 HELP_ROW        = 26
 ANY_REGION      = 3
@@ -65,6 +69,7 @@ song:           .res 1
 list_top:       .res 1          ; the first song shown
 stale_rows:     .res 1          ; of the list, still to be redrawn
 effect:         .res 1
+intensity:      .res 1
 idle_time:      .res 1          ; what count_time finds when nothing else has run
 load:           .res 1          ; in 16s of cycles
 peak:           .res 1
@@ -215,6 +220,23 @@ obey_pad:
         eor held
         stx held
         and held
+.if TOP_INTENSITY
+        ldx intensity
+        cmp #BUTTON_UP
+        bne :+
+        inx
+:       cmp #BUTTON_DOWN
+        bne :+
+        dex
+:       cpx #TOP_INTENSITY + 1
+        bcs :+
+        stx intensity
+        tay
+        txa
+        jsr ct_set_intensity
+        tya
+:
+.endif
 .if FIRES_EFFECTS
         cmp #BUTTON_A
         beq fire_effect
@@ -542,6 +564,17 @@ end_rows:
         rts
 
 queue_status:
+.if TOP_INTENSITY
+        lda #1
+        sta number
+        lda #INTENSITY_ROW
+        ldy #LEFT + 10
+        jsr queue_place
+        ldy intensity
+        lda digits,y
+        sta rows,x
+        inx
+.endif
         lda #4
         sta number
         lda #CPU_ROW
@@ -625,6 +658,9 @@ states: glyphs " STOPPED        ", 0
         glyphs " PLAYING        ", 0
 blank:  .res TEXT_COLUMNS
 
+.if TOP_INTENSITY
+digits: glyphs "0123456789ABCDEF", ACCENT
+.endif
 tens_lo: .lobytes 1000, 100, 10, 1
 tens_hi: .hibytes 1000, 100, 10, 1
 
@@ -653,6 +689,10 @@ labels: text RULE_ROW - 1, LEFT, "CARTUNE", ACCENT
         text METER_ROW + 4, LEFT, "DPCM", WHITE
         text CPU_ROW, LEFT, "CPU", WHITE
         text STATUS_ROW, LEFT, "PEAK", WHITE
+.if TOP_INTENSITY
+        text INTENSITY_ROW, LEFT, "INTENSITY", WHITE
+        text INTENSITY_ROW, LEFT + 13, "UP DOWN", GREY
+.endif
 .if FIRES_EFFECTS
         text HELP_ROW, LEFT, "A FIRE  SELECT NEXT EFFECT", GREY
         text HELP_ROW + 1, LEFT, "<> SONG START PAUSE B STOP", GREY

@@ -28,10 +28,14 @@ ct_act:
         .if CT_IS_MUSIC
         unless_withheld @note_sweep
         sta APU_SWEEP,x
+          .if CT_SWEEPS_CLOCK
         tay
         bpl ct_read_on
         jsr ct_clock_units      ; as the trackers do, so that the sweep takes its new settings at once
         bne ct_read_on          ; always
+          .else
+        bcs ct_read_on          ; always
+          .endif
         .endif
         .if CT_MIXER
 @note_sweep:
@@ -41,6 +45,14 @@ ct_act:
         .endif
       .endif
 @strike:
+      .if CT_STRIKES_CLOCK
+        cpx #LANE_TRIANGLE
+        bcs :+
+        tay
+        jsr ct_clock_units
+        tya
+:
+      .endif
       .if CT_IS_MUSIC
         unless_withheld @note_strike
         sta APU_PERIOD_HI,x

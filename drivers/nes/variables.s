@@ -46,6 +46,15 @@ ct_period_port: .res 2 + 12
 ct_stack_lo:    .res CT_MOST_STACK_FRAMES
 ct_stack_hi:    .res CT_MOST_STACK_FRAMES
 ct_stack_left:  .res CT_MOST_STACK_FRAMES
+.if CT_FLOW
+ct_node:        .res 2          ; of the flow: the one that follows the section now playing
+ct_intensity:   .res CT_FLOW_INTENSITY
+ct_dice:        .res 2 * CT_FLOW_CHANCE
+    .if CT_FLOW_ENTRIES
+ct_song:        .res 1
+ct_request:     .res 1          ; 1 + the entry that the game has asked for, or 0
+    .endif
+.endif
 ct_cue:         .res CT_WITH_CUES
 .if CT_SAMPLE_LOOPS
 ct_last_rate:   .res 1          ; of the music's last sample, or 0 if that has been stopped

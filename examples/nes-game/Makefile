@@ -6,9 +6,9 @@ $(OUT)/game.nes: game.cfg $(OUT)/start.o $(OUT)/game.o $(OUT)/audio/cartune.o
 	ld65 -o $@ -C $^ none.lib
 
 # cartune leaves a file alone if it has not changed, so the depfile is what records the last run.
-$(OUT)/audio.d: ../lantern-run.txt effects.txt Makefile
-	$(CARTUNE) build ../lantern-run.txt --sfx effects.txt --with volume \
-	    -o $(OUT)/audio/ --depfile $@
+$(OUT)/audio.d: game.tune
+	$(CARTUNE) build $< -o $(OUT)/audio/ --depfile $@
+-include $(OUT)/audio.d
 $(OUT)/audio/cartune.s $(OUT)/audio/cartune.h $(OUT)/audio/cartune.inc: $(OUT)/audio.d ;
 
 $(OUT)/audio/cartune.o: $(OUT)/audio/cartune.s

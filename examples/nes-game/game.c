@@ -8,9 +8,6 @@ enum { LANTERN, SPARK, FIRST_LIFE, LIVES = 3, FIRST_POINT = FIRST_LIFE + LIVES, 
 enum { GROUND_ROW = 26, GROUND_Y = GROUND_ROW * 8 - 9, LEFT_X = 16, RIGHT_X = 232, REACH = 10 };
 enum { JUMP_SPEED = 9, FULL_VOLUME = 15, FADE_STEP_FRAMES = 4 };
 
-/* An effect takes a channel from one whose priority is no higher. */
-enum { AMBIENT, PLAYER, EVENT };
-
 static const byte TILE_ROWS[TILES][8] = {{0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00},
                                          {0x18, 0x24, 0x7E, 0x5A, 0x5A, 0x5A, 0x7E, 0x3C},
                                          {0x00, 0x10, 0x10, 0x38, 0xFE, 0x38, 0x10, 0x10},
@@ -77,12 +74,12 @@ static void move_lantern(void) {
     if (held & BUTTON_RIGHT && sprites[LANTERN].x < RIGHT_X)
         sprites[LANTERN].x += speed;
     if (pressed & BUTTON_B)
-        ct_play_effect(CT_SFX_WIND, AMBIENT);
+        ct_play_effect(CT_SFX_WIND, CT_PRIO_WIND);
     if (released & BUTTON_B)
         ct_stop_effect(CT_SFX_WIND);
     if (pressed & BUTTON_A && sprites[LANTERN].y == GROUND_Y) {
         rise = JUMP_SPEED;
-        ct_play_effect(CT_SFX_JUMP, PLAYER);
+        ct_play_effect(CT_SFX_JUMP, CT_PRIO_JUMP);
     }
     sprites[LANTERN].y -= rise;
     rise = sprites[LANTERN].y == GROUND_Y ? 0 : rise - 1;
@@ -96,11 +93,12 @@ static void move_spark(void) {
     sprites[SPARK].y += 1;
     if (is_near(sprites[SPARK].x, sprites[LANTERN].x) && is_near(sprites[SPARK].y, sprites[LANTERN].y)) {
         points++;
-        ct_play_effect(CT_SFX_CATCH, EVENT);
+        ct_set_intensity((points + 1) / 2);
+        ct_play_effect(CT_SFX_CATCH, CT_PRIO_CATCH);
         drop_spark();
     } else if (sprites[SPARK].y > GROUND_Y) {
         lives--;
-        ct_play_effect(CT_SFX_MISS, EVENT);
+        ct_play_effect(CT_SFX_MISS, CT_PRIO_MISS);
         drop_spark();
     }
 }
@@ -114,7 +112,7 @@ static void wait_for_start(void) {
 static void pause(void) {
     ct_pause();
     ct_stop_effect(CT_EVERY_EFFECT);
-    ct_play_effect(CT_SFX_PAUSE, EVENT);
+    ct_play_effect(CT_SFX_PAUSE, CT_PRIO_PAUSE);
     wait_for_start();
     ct_resume();
 }
@@ -126,7 +124,9 @@ static void play_round(void) {
     show(LANTERN, TILE_LANTERN, 124, GROUND_Y);
     drop_spark();
     ct_set_volume(FULL_VOLUME);
-    ct_play(CT_SONG_LANTERN_RUN);
+    ct_set_intensity(0);
+    ct_seed(dice);
+    ct_play(CT_SONG_CHASE);
     while (lives && points < POINTS) {
         next_frame();
         if (pressed & BUTTON_START)
@@ -143,12 +143,15 @@ void main(void) {
     for (;;) {
         play_round();
         if (lives)
-            ct_play(CT_SONG_GATE_OPENS);
+            ct_go_to(CT_ENTRY_FINISH);
         else
             ct_fade(0, FADE_STEP_FRAMES);
         while (ct_is_playing() && ct_get_volume())
             next_frame();
-        ct_stop();
+        if (lives)
+            ct_play(CT_SONG_GATE_OPENS);
+        else
+            ct_stop();
         wait_for_start();
     }
 }

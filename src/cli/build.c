@@ -1,36 +1,45 @@
 #include "cli/request.h"
+#include "export/log.h"
 #include "export/report.h"
+#include "export/tune/score.h"
+#include "export/wav.h"
 
 // --track chooses among the songs, or among the effects if there are only those.
 static bool import_all(cli_command *command, const cli_request *r, ct_soundtrack *soundtrack) {
     for (char **input = command->inputs; *input; input++) {
-        command->import.with_keys = r->build.famitone2 && !soundtrack->effects->len;
+        command->import.with_keys = r->settings.build.famitone2;
         if (!cli_import(command, soundtrack, *input))
             return false;
     }
-    command->import.with_keys = false;
+
     command->import.as_effects = true;
     command->import.track = *command->inputs ? 0 : command->import.track;
     for (char **input = r->effect_files; input && *input; input++)
         if (!cli_import(command, soundtrack, *input))
             return false;
-    return r->target->fit(soundtrack, &r->build, &command->diags);
+    return ct_take_check(&r->take, soundtrack, &command->diags);
 }
 
 static bool write_result(cli_outputs *outputs, const cli_request *r, const ct_soundtrack *soundtrack,
                          const ct_build *build) {
+    if (r->settings.build.output == CT_OUTPUT_LOG) {
+        g_autoptr(GBytes) log =
+            ct_make_log(r->target, build, soundtrack, &r->take, r->zipped, outputs->diags);
+        return log && cli_outputs_write(outputs, r->output, log);
+    }
     if (build->folder)
         return cli_outputs_write_folder(outputs, r->output, build->folder);
     if (build->file)
         return cli_outputs_write(outputs, r->output, build->file);
     int descriptor = cli_outputs_open(outputs, r->output);
-    return descriptor >= 0 && ct_write_wav(descriptor, r->target, build, soundtrack, &r->wav, outputs->diags);
+    return descriptor >= 0 &&
+           ct_write_wav(descriptor, r->target, build, soundtrack, &r->take, outputs->diags);
 }
 
 // A folder's files keep their dates when they have not changed, so the rule is for the depfile itself.
-static bool write_depfile(cli_outputs *outputs, const cli_request *r) {
-    char *targets[] = {r->depfile, r->build.output == CT_OUTPUT_FOLDER ? NULL : r->output, NULL};
-    g_autoptr(GBytes) rule = cli_make_rule(targets, r->all_files, outputs->diags);
+static bool write_depfile(cli_outputs *outputs, const cli_request *r, char **inputs) {
+    char *targets[] = {r->depfile, r->settings.build.output == CT_OUTPUT_FOLDER ? NULL : r->output, NULL};
+    g_autoptr(GBytes) rule = cli_make_rule(targets, inputs, outputs->diags);
     return rule && cli_outputs_write(outputs, r->depfile, rule);
 }
 
@@ -40,20 +49,38 @@ static bool write_output(cli_command *command, const cli_request *r, const ct_so
     g_auto(cli_outputs) outputs = {.diags = &command->diags};
     ct_diags_set_file(&command->diags, r->output);
     return cli_flush_messages(command) && write_result(&outputs, r, soundtrack, build) &&
-           (!r->depfile || write_depfile(&outputs, r)) && cli_outputs_commit(&outputs);
+           (!r->depfile || write_depfile(&outputs, r, (char **)command->loaded->pdata)) &&
+           cli_outputs_commit(&outputs);
+}
+
+// Like any output, a score is verified: it is compiled again and compared.
+static GBytes *make_score(cli_command *command, const cli_request *r, const ct_soundtrack *soundtrack) {
+    g_autoptr(GBytes) score = ct_write_tune(soundtrack);
+    g_auto(ct_soundtrack) compiled = {0};
+    ct_soundtrack_init(&compiled);
+    if (!ct_import(&compiled, r->output, score, &(ct_import_options){0}, &command->diags))
+        return NULL;
+    ct_compare_with_score(soundtrack, &compiled, &command->diags);
+    return g_steal_pointer(&score);
 }
 
 static int run(cli_command *command, const cli_request *r) {
     g_auto(ct_soundtrack) soundtrack = {0};
     ct_soundtrack_init(&soundtrack);
-    if (!import_all(command, r, &soundtrack)) {
+    // A score is written as it was imported, before it is fitted to a console.
+    g_autoptr(GBytes) score = NULL;
+    if (!import_all(command, r, &soundtrack) ||
+        (r->settings.build.output == CT_OUTPUT_SCORE && !(score = make_score(command, r, &soundtrack))) ||
+        !r->target->fit(&soundtrack, &r->settings.build, &command->diags)) {
         cli_flush_messages(command);
         return CLI_FAILED;
     }
     ct_build build;
-    ct_diags_set_file(&command->diags, r->all_files[1] ? r->output : r->all_files[0]);
-    bool done = r->target->build(&build, &soundtrack, &r->build, &command->diags) &&
-                write_output(command, r, &soundtrack, &build);
+    ct_diags_set_file(&command->diags, command->loaded->len > 1 ? r->output : command->loaded->pdata[0]);
+    bool done = r->target->build(&build, &soundtrack, &r->settings.build, &command->diags);
+    if (score)
+        build.file = g_steal_pointer(&score);
+    done = done && write_output(command, r, &soundtrack, &build);
     int status = CLI_FAILED;
     if (cli_flush_messages(command) && done)
         status = cli_print_result(

@@ -8,7 +8,9 @@ enum { CLI_DONE, CLI_FAILED, CLI_MISUSED };
 typedef struct {
     const char *name; // of the command
     char **inputs;
+    GPtrArray *loaded; // the paths of all the files that have been read
     ct_import_options import;
+    struct cli_settings *settings; // that a project may add to, or NULL
     gboolean json;
     GHashTable *silenced; // names of warnings
     bool warnings_fail;
@@ -40,6 +42,7 @@ bool cli_flush_messages(cli_command *command);
 int cli_print_result(char *text);
 
 // input.c
+GBytes *cli_load(void *command, const char *path, char **problem);
 bool cli_import(cli_command *command, ct_soundtrack *soundtrack, const char *path);
 
 // outputs.c. Files that take the place of the old ones only once they are all complete.

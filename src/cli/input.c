@@ -12,14 +12,27 @@ static GBytes *read_input(FILE *file) {
     return g_byte_array_free_to_bytes(content);
 }
 
-bool cli_import(cli_command *command, ct_soundtrack *soundtrack, const char *path) {
+GBytes *cli_load(void *command, const char *path, char **problem) {
+    GPtrArray *loaded = ((cli_command *)command)->loaded;
     FILE *file = fopen(path, "rb");
     g_autoptr(GBytes) content = file ? read_input(file) : NULL;
-    int problem = !file || ferror(file) ? errno : 0;
+    int cause = !file || ferror(file) ? errno : 0;
     if (file)
         (void)fclose(file);
+    if (cause) {
+        *problem = g_strdup(g_strerror(cause));
+        return NULL;
+    }
+    if (!g_ptr_array_find_with_equal_func(loaded, path, g_str_equal, NULL))
+        g_ptr_array_add(loaded, g_strdup(path));
+    return g_steal_pointer(&content);
+}
+
+bool cli_import(cli_command *command, ct_soundtrack *soundtrack, const char *path) {
+    g_autofree char *problem = NULL;
+    g_autoptr(GBytes) content = cli_load(command, path, &problem);
     ct_diags_set_file(&command->diags, path);
-    if (problem)
-        return ct_error(&command->diags, "cannot read it: %s; check the name", g_strerror(problem));
+    if (!content)
+        return ct_error(&command->diags, "cannot read it: %s; check the name", problem);
     return ct_import(soundtrack, path, content, &command->import, &command->diags);
 }

@@ -6,7 +6,7 @@
 static const char USAGE[] = "cartune turns a composer's files into sound for a real console.\n"
                             "\n"
                             "  cartune build INPUT... -o OUTPUT   make an .nsf, a sound-test .nes, a .wav,\n"
-                            "                                     or a folder/ to link into a game\n"
+                            "                                     .vgm or .tune, or a folder/ for a game\n"
                             "  cartune info INPUT...              list tracks, lengths, loops and features\n"
                             "  cartune COMMAND --help             list a command's options\n"
                             "  cartune --version\n";

@@ -1,18 +1,24 @@
 #include "cli/cli.h"
 
+#include "model/suggest.h"
+
 #include <stdio.h>
 
-static const char *const WARNINGS[] = {"effect", "engine", "expansion", "loop", "rate", "region", NULL};
+static const char *const WARNINGS[] = {"effect", "engine", "expansion", "loop", "rate",
+                                       "region", "score",  "writes",    NULL};
 
 void cli_command_init(cli_command *command, const char *name) {
     *command =
         (cli_command){.name = name, .silenced = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     ct_diags_init(&command->diags);
     command->import.progress = cli_progress(command);
+    command->import.host = (ct_project_host){cli_load, NULL, command};
+    command->loaded = g_ptr_array_new_null_terminated(0, g_free, true);
 }
 
 void cli_command_clear(cli_command *command) {
     g_strfreev(command->inputs);
+    g_ptr_array_unref(command->loaded);
     g_hash_table_unref(command->silenced);
     ct_diags_clear(&command->diags);
 }
@@ -22,7 +28,8 @@ bool cli_misuse(const cli_command *command, const char *format, ...) {
     va_start(args, format);
     g_autofree char *problem = g_strdup_vprintf(format, args);
     va_end(args);
-    (void)fprintf(stderr, "cartune: error: %s; see `cartune %s --help`\n", problem, command->name);
+    (void)fprintf(stderr, "cartune: error: %s%s `cartune %s --help`\n", problem,
+                  g_str_has_suffix(problem, "?") ? " See" : "; see", command->name);
     return false;
 }
 
@@ -30,12 +37,11 @@ int cli_choose(const cli_command *command, const char *option, const char *value
                int fallback) {
     if (!value)
         return fallback;
-    for (int i = 0; choices[i]; i++)
-        if (g_ascii_strcasecmp(value, choices[i]) == 0)
-            return i;
-    g_autofree char *list = g_strjoinv(", ", (char **)choices);
-    cli_misuse(command, "%s cannot be \"%s\"; it takes %s", option, value, list);
-    return -1;
+    int chosen = ct_find_word(value, choices);
+    g_autofree char *hint = chosen < 0 ? ct_suggest(value, choices, "") : NULL;
+    if (hint)
+        cli_misuse(command, "%s cannot be \"%s\"; %s", option, value, hint);
+    return chosen;
 }
 
 // GOption has no form like -Wno-loop, so those are taken out first.

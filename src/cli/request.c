@@ -1,11 +1,13 @@
 #include "cli/request.h"
 
-enum { MAX_LOOPS = 1000, MAX_FADE_SECONDS = 600 };
+#include "model/suggest.h"
+
+enum { MAX_LOOPS = 1000, MAX_FADE_SECONDS = 600, MAX_SECONDS = CT_MAX_TAKE_HOURS * 3600 };
 
 // The options that are words, as given.
 typedef struct {
-    char *goal, *target, *region, *dialect, *compat, *bank_size, *zero_page;
-    char **extras;
+    char **settings[CLI_SETTINGS];
+    char *target, *script;
 } words;
 
 static bool choose_output(const cli_command *command, cli_request *r) {
@@ -14,161 +16,148 @@ static bool choose_output(const cli_command *command, cli_request *r) {
     const char *suffixes[] = {[CT_OUTPUT_MUSIC_FILE] = r->target->music_suffix,
                               [CT_OUTPUT_ROM] = r->target->rom_suffix,
                               [CT_OUTPUT_AUDIO] = ".wav",
-                              [CT_OUTPUT_FOLDER] = "/"};
+                              [CT_OUTPUT_FOLDER] = "/",
+                              [CT_OUTPUT_LOG] = ".vgm",
+                              [CT_OUTPUT_SCORE] = ".tune"};
     g_autofree char *lower = g_ascii_strdown(r->output, -1);
+    r->zipped = g_str_has_suffix(lower, ".vgz");
     for (size_t kind = 0; kind < G_N_ELEMENTS(suffixes); kind++) {
-        r->build.output = kind;
-        if (g_str_has_suffix(lower, suffixes[kind]))
+        r->settings.build.output = kind;
+        if (g_str_has_suffix(lower, suffixes[kind]) || (r->zipped && kind == CT_OUTPUT_LOG))
             return true;
     }
     return cli_misuse(command,
-                      "the output's ending says what to make, and \"%s\" has none of %s, %s and %s, nor a / "
-                      "for a game's folder",
-                      r->output, suffixes[0], suffixes[1], suffixes[2]);
+                      "the output's ending says what to make, and \"%s\" has none of %s, %s, .wav, .vgm and "
+                      ".tune, nor a / for a game's folder",
+                      r->output, suffixes[0], suffixes[1]);
 }
 
-static bool is_identifier(const char *name) {
-    return g_regex_match_simple("\\A[A-Za-z_][A-Za-z0-9_]*\\z", name, G_REGEX_RAW, 0);
-}
-
-static bool choose_segments(const cli_command *command, cli_request *r) {
-    static const char *const kinds[] = {"code", "data", "zeropage", "ram", "samples", "banks", NULL};
-    for (char **given = r->segments; given && *given; given++) {
-        const char *equals = strchr(*given, '=');
-        if (!equals || !is_identifier(equals + 1))
-            return cli_misuse(command,
-                              "--segment takes KIND=NAME, with letters, digits and _ in the name, not \"%s\"",
-                              *given);
-        g_autofree char *word = g_strndup(*given, equals - *given);
-        int kind = cli_choose(command, "--segment's kind", word, kinds, 0);
-        if (kind < 0)
-            return false;
-        r->build.segments[kind] = equals + 1;
-    }
-    return true;
-}
-
-static bool choose_toolchain(const cli_command *command, const words *w, cli_request *r) {
-    static const char *const dialects[] = {"ca65", "asm6", "nesasm", "xa", "dasm", "sdas", NULL};
-    if (r->build.output != CT_OUTPUT_FOLDER && (r->segments || w->dialect || w->compat))
-        return cli_misuse(command, "%s is for a game's folder; end the output with /",
-                          r->segments  ? "--segment"
-                          : w->dialect ? "--dialect"
-                                       : "--compat");
-    int dialect = cli_choose(command, "--dialect", w->dialect, dialects, CT_CA65);
-    if (dialect < 0 || cli_choose(command, "--compat", w->compat, (const char *[]){"famitone2", NULL}, 0) < 0)
-        return false;
-    if (r->segments && dialect != CT_CA65)
-        return cli_misuse(
-            command, "--segment is for ca65; with another assembler, include each file where it belongs");
-    r->build.dialect = dialect;
-    r->build.famitone2 = w->compat;
-    return choose_segments(command, r);
-}
-
-static bool choose_extras(const cli_command *command, char **lists, cli_request *r) {
-    for (; lists && *lists; lists++) {
-        g_auto(GStrv) names = g_strsplit(*lists, ",", -1);
-        for (char **name = names; *name; name++) {
-            int bit = cli_choose(command, "--with", g_strstrip(*name),
-                                 (const char *[]){"volume", "mute", "cues", NULL}, 0);
-            if (bit < 0)
-                return false;
-            r->build.extras |= 1 << bit;
+// Of an option that is given twice, the last counts.
+static bool choose_settings(const cli_command *command, const words *w, cli_request *r) {
+    for (cli_setting setting = 0; setting < CLI_SETTINGS; setting++) {
+        for (int i = w->settings[setting] ? (int)g_strv_length(w->settings[setting]) : 0; i-- > 0;) {
+            if ((int)setting >= CLI_FIRST_FOR_FOLDER && r->settings.build.output != CT_OUTPUT_FOLDER)
+                return cli_misuse(command, "--%s is for a game's folder; end the output with /",
+                                  CLI_SETTING_NAMES[setting]);
+            g_autofree char *problem = cli_set(&r->settings, setting, w->settings[setting][i]);
+            if (problem)
+                return cli_misuse(command, "--%s", problem);
         }
     }
     return true;
 }
 
-static bool choose_bank_size(const cli_command *command, const char *size, cli_request *r) {
-    char *unit = NULL;
-    guint64 number = size ? g_ascii_strtoull(size + (*size == '$'), &unit, *size == '$' ? 16 : 0) : 0;
-    bool in_kb = size && (g_ascii_strcasecmp(unit, "k") == 0 || g_ascii_strcasecmp(unit, "kb") == 0);
-    guint64 bytes = MIN(number, G_MAXINT) * (in_kb ? 1024 : 1);
-    if (size && ((*unit && !in_kb) || bytes < CT_MIN_BANK_BYTES || bytes > CT_MAX_BANK_BYTES))
-        return cli_misuse(command, "--bank-size takes %d to %d bytes, such as 8192 or 16K, not \"%s\"",
-                          CT_MIN_BANK_BYTES, CT_MAX_BANK_BYTES, size);
-    r->build.bank_bytes = (int)bytes;
+static void take_project_option(void *context, const char *name, const char *value, char **problem) {
+    cli_command *command = context;
+    int setting = ct_find_word(name, CLI_SETTING_NAMES);
+    g_autofree char *hint = setting < 0 ? ct_suggest(name, CLI_SETTING_NAMES, "") : NULL;
+    *problem = hint ? g_strdup_printf("there is no option \"%s\"; %s", name, hint)
+                    : cli_set(command->settings, setting, value);
+    command->import.with_keys = command->settings->build.famitone2;
+}
+
+static void clear_order(void *order) {
+    g_free(((ct_timed_order *)order)->entry);
+}
+
+// script = order ("," order)*;  order = [seconds ":"] (level | entry)
+static bool read_script(const cli_command *command, const char *script, GArray *orders) {
+    g_auto(GStrv) items = g_strsplit(script, ",", -1);
+    double last = 0;
+    for (char **item = items; *item; item++) {
+        char *what = g_strstrip(*item), *colon = strchr(what, ':'), *end = colon;
+        ct_timed_order order = {.seconds = colon ? g_ascii_strtod(what, &end) : 0};
+        guint64 level = 0;
+        what = colon ? colon + 1 : what;
+        bool is_level = g_ascii_string_to_unsigned(what, 10, 0, CT_MAX_INTENSITY, &level, NULL);
+        if (end != colon || !(order.seconds >= last && order.seconds <= MAX_SECONDS) ||
+            (!is_level && (!*what || g_ascii_isdigit(*what))))
+            return cli_misuse(command,
+                              "--intensity takes levels from 0 to %d or entries, each after its second and "
+                              "in order, as in 0,10:2,30.5:boss; \"%s\" is not one",
+                              CT_MAX_INTENSITY, *item);
+        order.intensity = (int)level;
+        order.entry = is_level ? NULL : g_strdup(what);
+        g_array_append_val(orders, order);
+        last = order.seconds;
+    }
     return true;
 }
 
 static bool interpret(const cli_command *command, const words *w, cli_request *r) {
-    if (!*r->all_files)
+    if (!*command->inputs && !r->effect_files)
         return cli_misuse(command, "no input file is named");
-    if (r->wav.loops < 1 || r->wav.loops > MAX_LOOPS)
+    if (r->take.loops < 1 || r->take.loops > MAX_LOOPS)
         return cli_misuse(command, "--loops takes 1 to %d", MAX_LOOPS);
-    if (!(r->wav.fade_seconds >= 0 && r->wav.fade_seconds <= MAX_FADE_SECONDS))
+    if (!(r->take.fade_seconds >= 0 && r->take.fade_seconds <= MAX_FADE_SECONDS))
         return cli_misuse(command, "--fade takes 0 to %d seconds", MAX_FADE_SECONDS);
-    int goal = cli_choose(command, "--optimize", w->goal, (const char *[]){"balanced", "size", "speed", NULL},
-                          CT_BALANCED);
-    int region = cli_choose(command, "--region", w->region,
-                            (const char *[]){"ntsc", "pal", "dendy", "all", NULL}, CT_NTSC);
-    int small = cli_choose(command, "--zero-page", w->zero_page, (const char *[]){"fast", "small", NULL},
-                           w->compat != NULL);
-    if (goal < 0 || region < 0 || small < 0)
-        return false;
-    r->build.small_zero_page = small;
-    r->build.goal = goal;
-    r->build.region = region % CT_REGIONS;
-    r->build.region_choice = !w->region            ? CT_REGION_OF_INPUTS
-                             : region < CT_REGIONS ? CT_REGION_GIVEN
-                                                   : CT_REGION_AT_RUN_TIME;
+    if (!(r->take.seconds >= 0 && r->take.seconds <= MAX_SECONDS))
+        return cli_misuse(command, "--length takes up to %d seconds", MAX_SECONDS);
+    if (r->take.seed < 0 || r->take.seed >= CT_CHANCES)
+        return cli_misuse(command, "--seed takes 0 to %d", CT_CHANCES - 1);
     return cli_choose(command, "--target", w->target, (const char *[]){r->target->name, NULL}, 0) >= 0 &&
-           choose_output(command, r) && choose_toolchain(command, w, r) &&
-           choose_extras(command, w->extras, r) && choose_bank_size(command, w->bank_size, r);
+           choose_output(command, r) && choose_settings(command, w, r) &&
+           (!w->script || read_script(command, w->script, r->take.orders));
 }
 
 static bool parse(cli_command *command, char **arguments, words *w, cli_request *r) {
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &r->output,
-         "An .nsf, a sound-test .nes, a .wav, or a folder/ for a game", "OUTPUT"},
+         "An .nsf, a sound-test .nes, a .wav, .vgm or .tune, or a folder/ for a game", "OUTPUT"},
         {"sfx", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &r->effect_files,
          "Take this file's tracks as sound effects", "FILE"},
-        {"with", 0, 0, G_OPTION_ARG_STRING_ARRAY, &w->extras, "Add these to the driver", "volume,mute,cues"},
-        {"optimize", 0, 0, G_OPTION_ARG_STRING, &w->goal, "What to save first (default: balanced)",
-         "size|balanced|speed"},
+        {"with", 0, 0, G_OPTION_ARG_STRING_ARRAY, &w->settings[CLI_WITH], "Add these to the driver",
+         "volume,mute,cues"},
+        {"optimize", 0, 0, G_OPTION_ARG_STRING_ARRAY, &w->settings[CLI_OPTIMIZE],
+         "What to save first (default: balanced)", "size|balanced|speed"},
         {"target", 0, 0, G_OPTION_ARG_STRING, &w->target, "The console", "nes"},
-        {"region", 0, 0, G_OPTION_ARG_STRING, &w->region, "Build for this region (default: the inputs')",
-         "ntsc|pal|dendy|all"},
-        {"bank-size", 0, 0, G_OPTION_ARG_STRING, &w->bank_size,
+        {"region", 0, 0, G_OPTION_ARG_STRING_ARRAY, &w->settings[CLI_REGION],
+         "Build for this region (default: the inputs')", "ntsc|pal|dendy|all"},
+        {"bank-size", 0, 0, G_OPTION_ARG_STRING_ARRAY, &w->settings[CLI_BANK_SIZE],
          "Split songs and samples into banks of this size", "BYTES"},
-        {"zero-page", 0, 0, G_OPTION_ARG_STRING, &w->zero_page,
+        {"zero-page", 0, 0, G_OPTION_ARG_STRING_ARRAY, &w->settings[CLI_ZERO_PAGE],
          "How much of it to use (default: fast; small with --compat)", "fast|small"},
-        {"dialect", 0, 0, G_OPTION_ARG_STRING, &w->dialect,
+        {"dialect", 0, 0, G_OPTION_ARG_STRING_ARRAY, &w->settings[CLI_DIALECT],
          "For a folder: ca65 (default), asm6, nesasm, xa, dasm or sdas", "NAME"},
-        {"compat", 0, 0, G_OPTION_ARG_STRING, &w->compat, "For a folder: add FamiTone2's and neslib's calls",
-         "famitone2"},
-        {"segment", 0, 0, G_OPTION_ARG_STRING_ARRAY, &r->segments,
+        {"compat", 0, 0, G_OPTION_ARG_STRING_ARRAY, &w->settings[CLI_COMPAT],
+         "For a folder: add FamiTone2's and neslib's calls", "famitone2"},
+        {"segment", 0, 0, G_OPTION_ARG_STRING_ARRAY, &w->settings[CLI_SEGMENT],
          "For a folder: name the segment for code, data, zeropage, ram, samples or banks", "KIND=NAME"},
         {"depfile", 0, 0, G_OPTION_ARG_FILENAME, &r->depfile, "Write a rule for make that lists the inputs",
          "FILE"},
-        {"loops", 0, 0, G_OPTION_ARG_INT, &r->wav.loops, "For a .wav: passes through the loop (default: 2)",
+        {"loops", 0, 0, G_OPTION_ARG_INT, &r->take.loops, "For a .wav: passes through the loop (default: 2)",
          "N"},
-        {"fade", 0, 0, G_OPTION_ARG_DOUBLE, &r->wav.fade_seconds,
+        {"fade", 0, 0, G_OPTION_ARG_DOUBLE, &r->take.fade_seconds,
          "For a .wav: the fade after those (default: 5)", "SECONDS"},
+        {"seed", 0, 0, G_OPTION_ARG_INT, &r->take.seed,
+         "For a .wav or .vgm of a song that branches: its random choices", "N"},
+        {"intensity", 0, 0, G_OPTION_ARG_STRING, &w->script, "Likewise: the levels and entries, by seconds",
+         "0,10:2,30:boss"},
+        {"length", 0, 0, G_OPTION_ARG_DOUBLE, &r->take.seconds, "Likewise: how long it plays", "SECONDS"},
         G_OPTION_ENTRY_NULL};
-    if (!cli_parse(
-            command, arguments, "INPUT... -o OUTPUT",
-            "Compiles FamiTracker modules and text exports, verifies the result and reports its costs.",
-            entries))
+    if (!cli_parse(command, arguments, "INPUT... -o OUTPUT",
+                   "Compiles FamiTracker modules, .tune scores, VGMs and NSFs, verifies the result and "
+                   "reports its costs.",
+                   entries))
         return false;
-    g_autoptr(GStrvBuilder) files = g_strv_builder_new();
-    g_strv_builder_addv(files, (const char **)command->inputs);
-    if (r->effect_files)
-        g_strv_builder_addv(files, (const char **)r->effect_files);
-    r->all_files = g_strv_builder_end(files);
     return interpret(command, w, r);
 }
 
 bool cli_read_request(cli_command *command, char **arguments, cli_request *r) {
     ct_progress progress = command->import.progress;
-    *r = (cli_request){.target = &ct_nes_target, .build.progress = progress, .wav = {2, 5, progress}};
+    *r = (cli_request){
+        .target = &ct_nes_target,
+        .settings.build.progress = progress,
+        .take = {2, 5, .orders = g_array_new(false, false, sizeof(ct_timed_order)), .progress = progress}};
+    g_array_set_clear_func(r->take.orders, clear_order);
+    command->settings = &r->settings;
+    command->import.host.set_option = take_project_option;
     words w = {0};
     bool understood = parse(command, arguments, &w, r);
-    char *texts[] = {w.goal, w.target, w.region, w.dialect, w.compat, w.bank_size, w.zero_page};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        g_free(texts[i]);
-    g_strfreev(w.extras);
+    for (int setting = 0; setting < CLI_SETTINGS; setting++)
+        g_strfreev(w.settings[setting]);
+    g_free(w.target);
+    g_free(w.script);
     return understood;
 }
 
@@ -176,6 +165,5 @@ void cli_request_clear(cli_request *r) {
     g_free(r->output);
     g_free(r->depfile);
     g_strfreev(r->effect_files);
-    g_strfreev(r->all_files);
-    g_strfreev(r->segments);
+    g_array_unref(r->take.orders);
 }

@@ -2,16 +2,16 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "export/wav.h"
+#include "cli/settings.h"
+#include "export/take.h"
 
 typedef struct {
     const ct_target *target;
     char *output, *depfile;
     char **effect_files; // may be NULL
-    char **all_files;    // the songs' and then the effects'
-    char **segments;     // as given
-    ct_build_options build;
-    ct_wav_options wav;
+    bool zipped;
+    cli_settings settings;
+    ct_take_options take;
 } cli_request;
 
 // Prints the problem if it fails. Clear the request either way.

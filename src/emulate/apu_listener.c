@@ -105,7 +105,10 @@ static ct_cell triangle(ct_apu_listener *apu) {
     uint8_t control = apu->registers[(size_t)CT_TRIANGLE * 4];
     apu->linear_counter = apu->linear_reload ? control & 0x7F : MAX(0, apu->linear_counter - QUARTER_FRAMES);
     apu->linear_reload &= control >= TRIANGLE_HELD;
-    if (!apu->linear_counter || !apu->length_loaded[CT_TRIANGLE])
+    const ct_cell *previous = &apu->previous[CT_TRIANGLE];
+    bool kept = apu->keeps_spent_triangle && previous->flags & CT_SHAPED && previous->level == control &&
+                !high_written(apu, CT_TRIANGLE);
+    if (!(apu->linear_counter || kept) || !apu->length_loaded[CT_TRIANGLE])
         return (ct_cell){0};
     ct_cell cell = {.pitch = period(apu, CT_TRIANGLE), .level = TRIANGLE_HELD | 1, .flags = CT_SOUNDS};
     if (control < TRIANGLE_HELD) {

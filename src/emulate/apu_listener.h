@@ -17,6 +17,9 @@ typedef struct {
     ct_cell previous[CT_NES_TONES];
     int linear_counter;
     bool linear_reload;
+    // A triangle that its linear counter has stopped keeps its cell until it is written again, so that a
+    // driver leaves the stopping to the chip.
+    bool keeps_spent_triangle;
     int clocks;
     ct_cell dpcm;
     bool dpcm_used;    // until it is, a stop or a load of 0 changes nothing

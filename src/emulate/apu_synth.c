@@ -10,8 +10,6 @@ enum { HALT = 0x20, CONSTANT_VOLUME = 0x10, TRIANGLE_HALT = 0x80 };
 static const int NOISE_PERIODS[2][16] = {
     {4, 8, 16, 32, 64, 96, 128, 160, 202, 254, 380, 508, 762, 1016, 2034, 4068},
     {4, 8, 14, 30, 60, 88, 118, 148, 188, 236, 354, 472, 708, 944, 1890, 3778}};
-static const uint8_t LENGTHS[32] = {10, 254, 20, 2,  40, 4,  80, 6,  160, 8,  60, 10, 14, 12, 26, 14,
-                                    12, 16,  24, 18, 48, 20, 96, 22, 192, 24, 72, 26, 16, 28, 32, 30};
 static const int QUARTER_FRAME_CYCLES[2] = {7457, 8313};
 
 // The Famicom's output stage, a first-order high-pass at 37 Hz, as a share of one sample.
@@ -108,7 +106,7 @@ static void write_tone(ct_apu_synth *apu, int voice, int offset, uint8_t value) 
     if (offset != 3)
         return;
     tone->period = (tone->period & 0xFF) | (value & 7) << 8;
-    tone->length = apu->enabled >> voice & 1 ? LENGTHS[value >> 3] : 0;
+    tone->length = apu->enabled >> voice & 1 ? ct_nes_length(value >> 3) : 0;
     tone->envelope_restarts = true;
     apu->linear_reloads |= voice == CT_TRIANGLE;
     if (voice <= CT_PULSE2)

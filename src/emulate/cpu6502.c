@@ -252,7 +252,7 @@ bool ct_cpu6502_call(ct_cpu6502 *cpu, uint16_t address, long cycle_limit) {
     return true;
 }
 
-static ct_flow flow_of(operation op, mode addressing) {
+static ct_control flow_of(operation op, mode addressing) {
     switch (op) {
     case BCC:
     case BCS:

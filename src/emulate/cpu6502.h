@@ -31,13 +31,13 @@ bool ct_cpu6502_step(ct_cpu6502 *cpu);
 // Runs a routine as JSR would, until it returns. Returns false if it crashes or takes over `cycle_limit`.
 bool ct_cpu6502_call(ct_cpu6502 *cpu, uint16_t address, long cycle_limit);
 
-typedef enum { CT_GOES_ON, CT_BRANCHES, CT_JUMPS, CT_CALLS, CT_RETURNS, CT_UNFORESEEN } ct_flow;
+typedef enum { CT_GOES_ON, CT_BRANCHES, CT_JUMPS, CT_CALLS, CT_RETURNS, CT_UNFORESEEN } ct_control;
 
 // What can be told of an instruction without running it.
 typedef struct {
     int bytes;
     int cycles; // with a page crossed if it can pay for one, and a branch not taken
-    ct_flow flow;
+    ct_control flow;
 } ct_instruction;
 
 ct_instruction ct_cpu6502_describe(uint8_t opcode);

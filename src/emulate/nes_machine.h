@@ -21,6 +21,8 @@ typedef struct {
     GByteArray *rom; // whole banks, except perhaps the last
     uint8_t banks[CT_NES_SLOTS];
     uint16_t init, play; // as an NSF's: the first takes the track in A and the region in X
+    uint16_t start, seed, set_intensity, go_to; // the calls that steer a song; 0 if there is none
+    bool starts_late;                           // the first frame after `start` is silent
     bool has_fme7, has_low_rom;
     size_t low_rom_offset;
 } ct_nes_program;

@@ -25,8 +25,8 @@ static void append_costs(GString *out, const ct_song *song, int number, const ct
     append_name(out, song->name);
     g_string_append_c(out, ' ');
     append_time(out, ct_timeline_frames(&song->timeline), frame_seconds);
-    g_string_append_printf(out, " %6d %6d at frame %02X, row %02X%s\n", own->mean_cycles, own->peak_cycles,
-                           peak_position(song, own).order, peak_position(song, own).row,
+    g_autofree char *place = ct_song_place(song, own->peak_frame);
+    g_string_append_printf(out, " %6d %6d at %s%s\n", own->mean_cycles, own->peak_cycles, place,
                            song->is_effect && song->timeline.loops ? "; loops" : "");
 }
 
@@ -39,7 +39,7 @@ char *ct_costs_as_text(const ct_target *target, const ct_soundtrack *soundtrack,
         g_string_append_printf(out, "; banks: %d of songs, %d of samples", costs->song_banks,
                                costs->sample_banks);
     g_string_append_printf(out, "\nRAM  %d bytes, and %d of stack\n", costs->ram_bytes, costs->stack_bytes);
-    if (costs->mixes)
+    if (costs->mixes || costs->branches)
         g_string_append_printf(
             out, "CPU  at most %d cycles a frame, whatever the game does; below, each plays alone%s\n",
             ct_worst_cycles(costs), costs->all_regions ? " on NTSC" : "");
@@ -64,9 +64,10 @@ static char *dump(json_t *value) {
 
 static json_t *song_as_json(const ct_song *song) {
     g_autofree char *file = g_filename_display_name(song->file);
-    return json_pack("{ss ss si si si}", "name", song->name, "file", file, "track", song->track, "frames",
+    return json_pack("{ss ss si si si si}", "name", song->name, "file", file, "track", song->track, "frames",
                      ct_timeline_frames(&song->timeline), "loop_frames",
-                     ct_timeline_loop_frames(&song->timeline));
+                     ct_timeline_loop_frames(&song->timeline), "sections",
+                     song->flow ? (int)song->flow->sections->len : 0);
 }
 
 static const char *region_key(ct_region region) {
@@ -95,57 +96,61 @@ char *ct_costs_as_json(const ct_target *target, const ct_soundtrack *soundtrack,
         costs->stack_bytes, "peak_cycles", ct_worst_cycles(costs), "songs", songs, "effects", effects));
 }
 
-static void append_song(GString *out, const ct_song *song, double frame_seconds) {
+static void append_song(GString *out, const ct_song *song, int number, bool alone, double frame_seconds) {
     const ct_timeline *timeline = &song->timeline;
-    g_string_append_printf(out, "%3d  ", song->track);
+    g_string_append_printf(out, "%3d  ", alone ? song->track : number + 1);
     append_name(out, song->name);
     g_string_append_c(out, ' ');
     append_time(out, ct_timeline_frames(timeline), frame_seconds);
+    g_string_append(out, song->is_effect ? "  an effect that" : " ");
     if (timeline->loops) {
-        ct_position at = g_array_index(timeline->positions, ct_position, timeline->loop_start);
-        g_string_append(out, "  loops to");
+        g_autofree char *place = ct_song_place(song, timeline->loop_start);
+        g_string_append(out, " loops to");
         append_time(out, timeline->loop_start, frame_seconds);
-        g_string_append_printf(out, " (frame %02X, row %02X)\n", at.order, at.row);
+        g_string_append_printf(out, " (%s)\n", place);
+    } else if (song->flow) {
+        g_string_append_printf(out, " in %u sections that branch\n", song->flow->sections->len);
     } else {
-        g_string_append(out, "  ends\n");
+        g_string_append(out, " ends\n");
     }
     for (guint i = 0; i < song->features->len; i++)
         g_string_append_printf(out, "%s%s", i ? ", " : "     ", (const char *)song->features->pdata[i]);
     g_string_append(out, song->features->len ? "\n" : "");
 }
 
-char *ct_contents_as_text(const ct_target *target, const GArray *files) {
+char *ct_contents_as_text(const ct_target *target, const GArray *files, char *const *names) {
     GString *out = g_string_new(NULL);
     for (guint i = 0; i < files->len; i++) {
         const ct_soundtrack *soundtrack = &g_array_index(files, ct_soundtrack, i);
-        const ct_song *first = ct_soundtrack_song(soundtrack, 0);
-        g_string_append_printf(out, "%s%s:", i ? "\n" : "", first->file);
+        const ct_song *first = ct_soundtrack_track(soundtrack, 0);
+        g_string_append_printf(out, "%s%s:", i ? "\n" : "", names[i]);
         if (*soundtrack->title)
             g_string_append_printf(out, " \"%s\"", soundtrack->title);
         if (*soundtrack->author)
             g_string_append_printf(out, " by %s", soundtrack->author);
         g_string_append_printf(out, "\n%s at %d Hz, by the rules of %s\n", ct_region_name(soundtrack->region),
                                soundtrack->rate_hz, first->engine);
-        for (int number = 0; number < (int)soundtrack->songs->len; number++)
-            append_song(out, ct_soundtrack_song(soundtrack, number), target->frame_seconds(soundtrack));
+        for (int number = 0; number < ct_soundtrack_tracks(soundtrack); number++)
+            append_song(out, ct_soundtrack_track(soundtrack, number), number,
+                        ct_soundtrack_tracks(soundtrack) == 1, target->frame_seconds(soundtrack));
     }
     return g_string_free(out, false);
 }
 
 char *ct_contents_as_json(const GArray *files) {
-    json_t *songs = json_array();
+    json_t *songs = json_array(), *effects = json_array();
     for (guint i = 0; i < files->len; i++) {
         const ct_soundtrack *soundtrack = &g_array_index(files, ct_soundtrack, i);
-        for (int number = 0; number < (int)soundtrack->songs->len; number++) {
-            const ct_song *song = ct_soundtrack_song(soundtrack, number);
+        for (int number = 0; number < ct_soundtrack_tracks(soundtrack); number++) {
+            const ct_song *song = ct_soundtrack_track(soundtrack, number);
             json_t *entry = song_as_json(song), *features = json_array();
             for (guint k = 0; k < song->features->len; k++)
                 json_array_append_new(features, json_string(song->features->pdata[k]));
             json_object_update_new(entry, json_pack("{ss si ss so}", "region", region_key(soundtrack->region),
                                                     "rate_hz", soundtrack->rate_hz, "engine", song->engine,
                                                     "features", features));
-            json_array_append_new(songs, entry);
+            json_array_append_new(song->is_effect ? effects : songs, entry);
         }
     }
-    return dump(json_pack("{so}", "songs", songs));
+    return dump(json_pack("{so so}", "songs", songs, "effects", effects));
 }

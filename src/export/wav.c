@@ -42,25 +42,23 @@ static void take_frame(void *context, const float *samples, int count) {
     ct_progress_report(r->progress, "recording", ++r->done_frames, r->all_frames);
 }
 
-static double full_volume_frames(const ct_timeline *timeline, const ct_wav_options *options) {
-    return ct_timeline_frames(timeline) + (options->loops - 1.0) * ct_timeline_loop_frames(timeline);
-}
-
-static double song_frames(const ct_timeline *timeline, const ct_wav_options *options, double frame_seconds) {
-    return full_volume_frames(timeline, options) +
-           ceil((timeline->loops ? options->fade_seconds : TAIL_SECONDS) / frame_seconds);
+static double take_frames(const ct_take *take, const ct_take_options *options, double frame_seconds) {
+    return take->full_frames + ceil((take->fades ? options->fade_seconds : TAIL_SECONDS) / frame_seconds);
 }
 
 bool ct_write_wav(int descriptor, const ct_target *target, const ct_build *build,
-                  const ct_soundtrack *soundtrack, const ct_wav_options *options, ct_diags *diags) {
+                  const ct_soundtrack *soundtrack, const ct_take_options *options, ct_diags *diags) {
     double frame_seconds = target->frame_seconds(soundtrack), all_frames = 0;
-    for (int song = 0; song < ct_soundtrack_tracks(soundtrack); song++)
-        all_frames += song_frames(&ct_soundtrack_track(soundtrack, song)->timeline, options, frame_seconds);
-    if (all_frames * frame_seconds > CT_WAV_MAX_HOURS * 3600)
+    for (int song = 0; song < ct_soundtrack_tracks(soundtrack); song++) {
+        g_auto(ct_take) take;
+        ct_take_init(&take, ct_soundtrack_track(soundtrack, song), options, frame_seconds);
+        all_frames += take_frames(&take, options, frame_seconds);
+    }
+    if (all_frames * frame_seconds > CT_MAX_TAKE_HOURS * 3600)
         return ct_error(
             diags,
             "the recording would last %.1f hours and a WAV file holds %d; lower --loops or choose a --track",
-            all_frames * frame_seconds / 3600, CT_WAV_MAX_HOURS);
+            all_frames * frame_seconds / 3600, CT_MAX_TAKE_HOURS);
 
     SF_INFO format = {
         .samplerate = CT_WAV_RATE_HZ, .channels = 1, .format = SF_FORMAT_WAV | SF_FORMAT_PCM_16};
@@ -71,14 +69,15 @@ bool ct_write_wav(int descriptor, const ct_target *target, const ct_build *build
         return ct_error(diags, "cannot write the recording: %s", sf_strerror(NULL));
     sf_command(r.file, SFC_SET_CLIPPING, NULL, true);
     for (int song = 0; song < ct_soundtrack_tracks(soundtrack); song++) {
-        const ct_timeline *timeline = &ct_soundtrack_track(soundtrack, song)->timeline;
+        g_auto(ct_take) take;
+        ct_take_init(&take, ct_soundtrack_track(soundtrack, song), options, frame_seconds);
         r.resampler =
             soxr_create(target->sample_rate_hz(soundtrack), CT_WAV_RATE_HZ, 1, NULL, NULL, NULL, NULL);
         r.written = 0;
-        r.fade_start = llround(full_volume_frames(timeline, options) * frame_seconds * CT_WAV_RATE_HZ);
-        r.fade_samples = timeline->loops ? llround(options->fade_seconds * CT_WAV_RATE_HZ) : 0;
-        target->render(build, soundtrack, song, (int)song_frames(timeline, options, frame_seconds),
-                       (ct_audio_sink){take_frame, &r});
+        r.fade_start = llround(take.full_frames * frame_seconds * CT_WAV_RATE_HZ);
+        r.fade_samples = take.fades ? llround(options->fade_seconds * CT_WAV_RATE_HZ) : 0;
+        target->render(build, soundtrack, song, &take.steering,
+                       (int)take_frames(&take, options, frame_seconds), (ct_audio_sink){take_frame, &r});
         resample(&r, NULL, 0);
         soxr_delete(r.resampler);
     }

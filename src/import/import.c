@@ -1,6 +1,16 @@
 #include "import/import.h"
 
 #include "import/famitracker/convert.h"
+#include "import/log/nsf.h"
+#include "import/log/vgm.h"
+#include "import/tune/tune.h"
+
+static bool import_module(ct_soundtrack *soundtrack, const char *file, ct_reader in,
+                          const ct_import_options *options, ct_diags *diags) {
+    g_autoptr(ft_module) module = ft_module_new();
+    return (ft_is_binary(in) ? ft_read_binary : ft_read_text)(module, in, diags) &&
+           ft_convert(soundtrack, module, file, options, diags);
+}
 
 bool ct_import(ct_soundtrack *soundtrack, const char *file, GBytes *content, const ct_import_options *options,
                ct_diags *diags) {
@@ -11,19 +21,21 @@ bool ct_import(ct_soundtrack *soundtrack, const char *file, GBytes *content, con
         return ct_error(diags, "the file is empty; save or export the song again");
     if (in.size > CT_MAX_INPUT_BYTES)
         return ct_error(diags,
-                        "the file is larger than %d MB, more than any module; check that it is the right one",
+                        "the file is larger than %d MB, more than any song; check that it is the right one",
                         CT_MAX_INPUT_BYTES >> 20);
     if (ct_accept(&in, "\xFF\xFE") || ct_accept(&in, "\xFE\xFF"))
-        return ct_error(diags, "this is UTF-16 text; save it as UTF-8, or export it from the tracker again");
+        return ct_error(diags, "this is UTF-16 text; save it as UTF-8");
 
-    g_autoptr(ft_module) module = ft_module_new();
-    bool read = false;
     if (ft_is_binary(in))
-        read = ft_read_binary(module, in, diags);
-    else if (ft_is_text(in))
-        read = ft_read_text(module, in, diags);
-    else
-        ct_error(diags,
-                 "unknown kind of file; give a FamiTracker module (.ftm, .0cc, .dnm) or its text export");
-    return read && ft_convert(soundtrack, module, file, options, diags);
+        return import_module(soundtrack, file, in, options, diags);
+    if (ct_is_vgm(in))
+        return ct_import_vgm(soundtrack, file, in, options, diags);
+    if (ct_is_nsf(in))
+        return ct_import_nsf(soundtrack, file, in, options, diags);
+    if (ct_is_tune(file, in))
+        return ct_import_tune(soundtrack, file, in, options, diags);
+    if (ft_is_text(in))
+        return import_module(soundtrack, file, in, options, diags);
+    return ct_error(diags, "unknown kind of file; give a FamiTracker module (.ftm, .0cc, .dnm) or its text "
+                           "export, a .tune, a VGM or an NSF");
 }

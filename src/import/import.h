@@ -5,9 +5,25 @@
 #include "model/progress.h"
 #include "model/soundtrack.h"
 
-enum { CT_MAX_INPUT_BYTES = 64 << 20, CT_MAX_SONG_SECONDS = 3600, CT_MAX_SONGS = 255 };
+// An NSF header cannot give a longer time between frames than 65535 microseconds.
+enum { CT_MIN_RATE_HZ = 16, CT_MAX_RATE_HZ = 800 };
+enum {
+    CT_MAX_INPUT_BYTES = 64 << 20,
+    CT_MAX_SONG_SECONDS = 3600,
+    CT_MAX_SONGS = 255,
+    CT_MAX_SAMPLES = UINT16_MAX
+};
 
 typedef enum { CT_ENGINE_AUTO, CT_ENGINE_FAMITRACKER, CT_ENGINE_DN } ct_engine;
+
+// What a .tune file needs of its caller. Each function sets `*problem`, for the caller to free, if it fails.
+typedef struct {
+    GBytes *(*load)(void *context, const char *path, char **problem);
+    void (*set_option)(void *context, const char *name, const char *value, char **problem); // may be NULL
+    void *context;
+} ct_project_host;
+
+typedef struct ct_import_chain ct_import_chain;
 
 typedef struct {
     int track; // counted from 1; 0 for all
@@ -16,6 +32,8 @@ typedef struct {
     bool as_effects;
     bool with_keys; // also make an effect of each sample that FamiTone2 would number
     ct_progress progress;
+    ct_project_host host;
+    const ct_import_chain *chain; // the .tune files that have led to this input, or NULL
 } ct_import_options;
 
 // `file` names the input in messages, and its ending tells kinds apart that have the same signature.

@@ -113,3 +113,25 @@ ct_loop_fit ct_close_loop(ct_timeline *timeline, const int pass_starts[CT_LOOP_P
             return (ct_loop_fit){.exact = true};
     return repeat_first_pass(timeline, pass_starts);
 }
+
+// The period is what the longest border leaves, and borders are found as in Knuth, Morris and Pratt's search.
+int ct_find_period(const ct_timeline *timeline, int frames) {
+    int first = ct_timeline_frames(timeline) - frames;
+    g_autofree int *borders = g_new0(int, frames);
+    for (int frame = 1, border = 0; frame < frames; frame++) {
+        while (border && !ct_frames_sound_alike(timeline, first + frame, first + border))
+            border = borders[border - 1];
+        border += ct_frames_sound_alike(timeline, first + frame, first + border);
+        borders[frame] = border;
+    }
+    int period = frames - borders[frames - 1];
+    return 2 * period <= frames ? period : 0;
+}
+
+void ct_loop_recording(ct_timeline *timeline, int period) {
+    int start = ct_timeline_frames(timeline) - 2 * period;
+    while (start > 0 && ct_frames_sound_alike(timeline, start - 1, start - 1 + period))
+        start--;
+    pass whole = {0, ct_timeline_frames(timeline)};
+    loop_at(timeline, tidy_start(timeline, whole, start, start + period / 2), period);
+}

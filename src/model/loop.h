@@ -14,3 +14,9 @@ typedef struct {
 
 // `pass_starts` holds the frame at which each recorded pass begins, and then the recording's length.
 ct_loop_fit ct_close_loop(ct_timeline *timeline, const int pass_starts[CT_LOOP_PASSES + 1]);
+
+// The shortest period with which the recording's last `frames` repeat, or 0 if they do not hold it twice.
+int ct_find_period(const ct_timeline *timeline, int frames);
+
+// For a recording whose last two periods agree: loops it from as early as is exact.
+void ct_loop_recording(ct_timeline *timeline, int period);

@@ -15,6 +15,10 @@
 enum { CT_PULSE1, CT_PULSE2, CT_TRIANGLE, CT_NOISE, CT_DPCM, CT_FRAME_COUNTER, CT_NES_VOICES };
 enum { CT_NES_TONES = CT_NOISE + 1, CT_NES_CHANNELS = CT_DPCM + 1 };
 enum { CT_DPCM_LOOPS = 0x40 }; // in the unit
+enum { CT_NES_MAX_PERIOD = 0x7FF, CT_NES_HALT = 0x20, CT_NES_CONSTANT_VOLUME = 0x10 };
+
+// When a driver clocks the hardware units unasked: as a sweep starts, never, or whenever a pulse restarts.
+typedef enum { CT_CLOCK_AT_SWEEPS, CT_CLOCK_NEVER, CT_CLOCK_AT_NOTES, CT_CLOCK_RULES } ct_clock_rule;
 
 static inline const char *ct_nes_voice_name(int voice) {
     static const char *const names[] = {"pulse 1", "pulse 2", "triangle", "noise", "DPCM", "frame counter"};
@@ -23,6 +27,33 @@ static inline const char *ct_nes_voice_name(int voice) {
 
 static inline int ct_nes_clock_hz(ct_region region) {
     return region == CT_NTSC ? 1789773 : region == CT_PAL ? 1662607 : 1773448;
+}
+
+// The clocks that a rule makes in a frame with these cells.
+int ct_nes_unasked_clocks(const ct_cell *cells, ct_clock_rule rule);
+
+// Whether the hardware shapes any voice in this frame.
+bool ct_nes_is_shaped(const ct_timeline *timeline, int frame);
+
+// Gives the song the trackers' equal temperament, in which A-3 on a pulse is 440 Hz.
+void ct_nes_tune_equally(ct_song *song);
+
+// Appends the frame in which a song falls silent. The driver then also stops and zeroes a DPCM that was used.
+void ct_nes_append_ending(ct_timeline *timeline, ct_position position, bool stops_samples);
+
+enum { CT_NES_LENGTH_LOADS = 32 };
+
+// The half frames that the length counter counts, by the top five bits of a voice's last register.
+static inline int ct_nes_length(int load) {
+    static const uint8_t lengths[CT_NES_LENGTH_LOADS] = {10, 254, 20,  2,  40, 4,  80, 6,  160, 8,  60,
+                                                         10, 14,  12,  26, 14, 12, 16, 24, 18,  48, 20,
+                                                         96, 22,  192, 24, 72, 26, 16, 28, 32,  30};
+    return lengths[load];
+}
+
+// An envelope's value at a volume, as the trackers scale it.
+static inline int ct_nes_scale_volume(int value, int volume) {
+    return MAX(value * volume / 15, value && volume);
 }
 
 // The CPU cycles that one bit of a sample takes, for the low nibble of `rate`.

@@ -35,3 +35,13 @@ int32_t ct_read_s32le(ct_reader *in) {
     const uint8_t *bytes = ct_take(in, 4);
     return bytes ? (int32_t)(bytes[0] | bytes[1] << 8 | bytes[2] << 16 | (uint32_t)bytes[3] << 24) : 0;
 }
+
+int ct_read_u16le(ct_reader *in) {
+    const uint8_t *bytes = ct_take(in, 2);
+    return bytes ? bytes[0] | bytes[1] << 8 : 0;
+}
+
+void ct_seek(ct_reader *in, size_t pos) {
+    in->pos = 0;
+    ct_take(in, pos);
+}

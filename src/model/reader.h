@@ -19,3 +19,6 @@ bool ct_accept(ct_reader *in, const char *text);
 uint8_t ct_read_u8(ct_reader *in);
 int ct_read_s8(ct_reader *in);
 int32_t ct_read_s32le(ct_reader *in);
+int ct_read_u16le(ct_reader *in);
+// Moves to `pos`, or to the end if that is beyond it.
+void ct_seek(ct_reader *in, size_t pos);

@@ -7,12 +7,14 @@ enum { EVENTS = CT_RESTART | CT_RETUNE | CT_STOP | CT_LOAD, SAMPLE_EVENTS = CT_R
 // A loop is repeated until rounding its length changes the tempo by no more than one part in this.
 enum { TEMPO_PARTS = 500 };
 
-// A song in two stretches that are rounded apart: the intro and the loop, or the song and its last frame.
+// A song in stretches that are rounded apart: the intro and the loop; or the song or its sections, and then
+// its last frame.
 typedef struct {
     const ct_timeline *old;
     ct_timeline *new;
     int from_hz, to_hz;
-    int old_edges[3], new_edges[3];
+    int stretches;
+    int *old_edges, *new_edges; // each stretch's start, and then the end
     ct_retime_loss loss;
 } retimer;
 
@@ -24,8 +26,15 @@ static int unscaled(const retimer *r, int frames) {
     return (int)((int64_t)frames * r->from_hz / r->to_hz);
 }
 
+static int stretch_at(const retimer *r, const int *edges, int frame) {
+    int stretch = r->stretches - 1;
+    while (frame < edges[stretch])
+        stretch--;
+    return stretch;
+}
+
 static int new_frame(const retimer *r, int elapsed) {
-    int stretch = elapsed >= r->old_edges[1];
+    int stretch = stretch_at(r, r->old_edges, elapsed);
     return r->new_edges[stretch] + scaled(r, elapsed - r->old_edges[stretch]);
 }
 
@@ -37,15 +46,20 @@ static ct_position old_position(const retimer *r, int elapsed) {
     return g_array_index(r->old->positions, ct_position, ct_timeline_frame_at(r->old, elapsed));
 }
 
-static void find_edges(retimer *r) {
+static void find_edges(retimer *r, const ct_flow *flow) {
     int loop = ct_timeline_loop_frames(r->old), looped = loop;
     while (ABS((int64_t)scaled(r, looped) * r->from_hz - (int64_t)looped * r->to_hz) * TEMPO_PARTS >
            (int64_t)looped * r->to_hz)
         looped += loop;
-    r->old_edges[1] = loop ? r->old->loop_start : ct_timeline_frames(r->old) - 1;
-    r->new_edges[1] = MAX(scaled(r, r->old_edges[1]), r->old_edges[1] > 0);
-    r->old_edges[2] = r->old_edges[1] + (loop ? looped : 1);
-    r->new_edges[2] = r->new_edges[1] + (loop ? scaled(r, looped) : 1);
+    int last = r->stretches - 1;
+    r->old_edges[last] = loop ? r->old->loop_start : ct_timeline_frames(r->old) - 1;
+    r->old_edges[last + 1] = r->old_edges[last] + (loop ? looped : 1);
+    for (int stretch = 0; stretch < last; stretch++) {
+        r->old_edges[stretch + 1] = flow ? ct_flow_section_at(flow, stretch)->to : r->old_edges[last];
+        int frames = r->old_edges[stretch + 1] - r->old_edges[stretch];
+        r->new_edges[stretch + 1] = r->new_edges[stretch] + MAX(scaled(r, frames), frames > 0);
+    }
+    r->new_edges[last + 1] = r->new_edges[last] + (loop ? scaled(r, looped) : 1);
 }
 
 static bool starts_note(const retimer *r, int elapsed, int voice) {
@@ -84,7 +98,7 @@ static void lose_note(retimer *r, int elapsed, int voice, ct_cell *survivor) {
     if (cell->mark != CT_MARK_NOTE || !(cell->flags & (CT_SOUNDS | CT_RESTART)))
         return;
     if (!r->loss.notes++)
-        r->loss = (ct_retime_loss){1, old_position(r, elapsed), voice};
+        r->loss = (ct_retime_loss){1, MAX(new_frame(r, elapsed) - 1, 0), voice};
 }
 
 // A note whose frame is taken goes in the next, but is never later than that.
@@ -107,12 +121,13 @@ static void retime_stretch(retimer *r, int voice, int stretch) {
 static GArray *retime_cues(const retimer *r, const GArray *cues) {
     GArray *moved = g_array_new(false, false, sizeof(ct_cue));
     int loop = ct_timeline_loop_frames(r->old);
-    for (int later = 0; r->old_edges[1] + later < r->old_edges[2]; later += MAX(loop, 1)) {
+    for (int later = 0; r->old_edges[r->stretches - 1] + later < r->old_edges[r->stretches];
+         later += MAX(loop, 1)) {
         for (guint i = 0; i < cues->len; i++) {
             ct_cue cue = g_array_index(cues, ct_cue, i);
-            bool in_loop = cue.frame >= r->old_edges[1];
-            cue.frame = MIN(new_frame(r, cue.frame + later), r->new_edges[1 + in_loop] - 1);
-            if (!later || in_loop)
+            int stretch = stretch_at(r, r->old_edges, cue.frame);
+            cue.frame = MIN(new_frame(r, cue.frame + later), r->new_edges[stretch + 1] - 1);
+            if (!later || stretch == r->stretches - 1)
                 g_array_append_val(moved, cue);
         }
     }
@@ -121,19 +136,24 @@ static GArray *retime_cues(const retimer *r, const GArray *cues) {
 
 ct_retime_loss ct_retime(ct_song *song, int rate_hz) {
     ct_timeline old = song->timeline;
-    retimer r = {.old = &old, .new = &song->timeline, .from_hz = song->rate_hz, .to_hz = rate_hz};
-    find_edges(&r);
+    int stretches = song->flow ? (int)song->flow->sections->len + 1 : 2;
+    g_autofree int *old_edges = g_new0(int, stretches + 1), *new_edges = g_new0(int, stretches + 1);
+    retimer r = {&old, &song->timeline, song->rate_hz, rate_hz, stretches, old_edges, new_edges, {0}};
+    find_edges(&r, song->flow);
+    for (int section = 0; song->flow && section < stretches - 1; section++)
+        *ct_flow_section_at(song->flow, section) =
+            (ct_flow_section){new_edges[section], new_edges[section + 1]};
     ct_timeline_init(r.new, old.voices);
     r.new->loops = old.loops;
     r.new->loop_start = old.loops ? r.new_edges[1] : 0;
     g_autofree ct_cell *silence = g_new0(ct_cell, old.voices);
-    for (int frame = 0; frame < r.new_edges[2]; frame++) {
-        int stretch = frame >= r.new_edges[1];
+    for (int frame = 0; frame < new_edges[stretches]; frame++) {
+        int stretch = stretch_at(&r, new_edges, frame);
         int elapsed = r.old_edges[stretch] + unscaled(&r, frame - r.new_edges[stretch]);
         ct_timeline_append(r.new, silence, old_position(&r, elapsed));
     }
     for (int voice = 0; voice < old.voices; voice++)
-        for (int stretch = 0; stretch < 2; stretch++)
+        for (int stretch = 0; stretch < stretches; stretch++)
             retime_stretch(&r, voice, stretch);
     g_autoptr(GArray) cues = song->cues;
     song->cues = retime_cues(&r, cues);

@@ -6,7 +6,7 @@
 // The notes that found no frame.
 typedef struct {
     int notes;
-    ct_position first;
+    int frame; // of the first, at the new rate
     int voice; // of the first
 } ct_retime_loss;
 

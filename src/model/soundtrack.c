@@ -7,6 +7,7 @@ static void free_song(void *pointer) {
     g_ptr_array_unref(song->features);
     ct_timeline_clear(&song->timeline);
     g_array_unref(song->cues);
+    g_clear_pointer(&song->flow, ct_flow_free);
     g_free(song);
 }
 
@@ -30,7 +31,8 @@ void ct_soundtrack_clear(ct_soundtrack *soundtrack) {
 ct_song *ct_soundtrack_add(ct_soundtrack *soundtrack, GPtrArray *list, const char *name, const char *file,
                            int voices) {
     ct_song *song = g_new0(ct_song, 1);
-    song->name = g_strdup(name);
+    ct_set_text(&song->name, name);
+    song->priority = -1;
     song->file = g_strdup(file);
     song->features = g_ptr_array_new_with_free_func(g_free);
     ct_timeline_init(&song->timeline, voices);
@@ -50,8 +52,61 @@ int ct_soundtrack_add_sample(ct_soundtrack *soundtrack, const uint8_t *bytes, si
     return (int)soundtrack->samples->len - 1;
 }
 
+void ct_set_text(char **field, const char *text) {
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    GString *clean = g_string_new(NULL);
+    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        g_string_append_unichar(clean, g_unichar_iscntrl(character) ? ' ' : character);
+    }
+    g_free(*field);
+    *field = g_strstrip(g_string_free(clean, false));
+}
+
+void ct_soundtrack_adopt(ct_soundtrack *soundtrack, ct_region region, int rate_hz, ct_credits credits) {
+    if (soundtrack->rate_hz)
+        return;
+    soundtrack->region = region;
+    soundtrack->rate_hz = rate_hz;
+    ct_set_text(&soundtrack->title, credits.title ? credits.title : "");
+    ct_set_text(&soundtrack->author, credits.author ? credits.author : "");
+    ct_set_text(&soundtrack->copyright, credits.copyright ? credits.copyright : "");
+}
+
+char *ct_song_place(const ct_song *song, int frame) {
+    bool recorded = frame < ct_timeline_frames(&song->timeline);
+    ct_position at =
+        recorded ? g_array_index(song->timeline.positions, ct_position, frame) : (ct_position){0};
+    int hundredths = (int)(100LL * frame / song->rate_hz);
+    if (at.line)
+        return g_strdup_printf("line %d", at.line);
+    if (song->from_tracker)
+        return g_strdup_printf("frame %02X, row %02X", at.order, at.row);
+    return g_strdup_printf("%d:%02d.%02d", hundredths / 6000, hundredths / 100 % 60, hundredths % 100);
+}
+
 char *ct_song_describe_frame(const ct_song *song, int frame) {
-    ct_position at = g_array_index(song->timeline.positions, ct_position, frame);
-    return g_strdup_printf("%s \"%s\", frame %02X, row %02X", ct_song_kind(song), song->name, at.order,
-                           at.row);
+    g_autofree char *place = ct_song_place(song, frame);
+    return g_strdup_printf("%s \"%s\", %s", ct_song_kind(song), song->name, place);
+}
+
+ct_note_text ct_note_name(int note) {
+    return (ct_note_text){{"CCDDEFFGGAAB"[note % 12], "-#-#--#-#-#-"[note % 12], (char)('0' + note / 12), 0}};
+}
+
+ct_song *ct_soundtrack_move(ct_soundtrack *soundtrack, GPtrArray *list, ct_soundtrack *from, int track,
+                            int sample_voice) {
+    int songs = (int)from->songs->len;
+    ct_song *song = track < songs ? g_ptr_array_steal_index(from->songs, track)
+                                  : g_ptr_array_steal_index(from->effects, track - songs);
+    for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++) {
+        ct_cell *event = ct_timeline_cell(&song->timeline, frame, sample_voice);
+        GBytes *sample = event->flags & CT_RESTART ? from->samples->pdata[event->pitch] : NULL;
+        if (sample)
+            event->pitch = ct_soundtrack_add_sample(soundtrack, g_bytes_get_data(sample, NULL),
+                                                    g_bytes_get_size(sample));
+    }
+    song->is_effect = list == soundtrack->effects;
+    g_ptr_array_add(list, song);
+    return song;
 }

@@ -1,6 +1,7 @@
 // The meeting point of importers and targets: songs and effects as timelines, and the samples they share.
 #pragma once
 
+#include "model/flow.h"
 #include "model/timeline.h"
 
 enum { CT_SCALE_NOTES = 96 };
@@ -25,16 +26,21 @@ typedef struct {
     ct_region region;
     int rate_hz;
     bool retimed; // from another rate, so a hardware counter may run out in another frame
+    bool from_tracker;
+    bool five_step; // the chip's frame counter is in its slower mode
     bool is_effect;
-    int key; // for an effect that is a lone sample: the number that FamiTone2 gives it; else 0
+    int priority; // that a project gives an effect, or -1
+    int key;      // for an effect that is a lone sample: the number that FamiTone2 gives it; else 0
     ct_timeline timeline;
-    GArray *cues; // of ct_cue, in order
+    GArray *cues;  // of ct_cue, in order
+    ct_flow *flow; // NULL for a song that never branches; else the timeline is its sections, and then silence
 } ct_song;
 
 typedef struct {
     char *title, *author, *copyright;
     ct_region region;
-    int rate_hz;        // frames a second; 0 until the first input is read
+    int rate_hz; // frames a second; 0 until the first input is read
+    bool five_step;
     GPtrArray *songs;   // of ct_song
     GPtrArray *effects; // likewise
     GPtrArray *samples; // of GBytes, each exactly the bytes that the chip plays
@@ -78,5 +84,28 @@ static inline const char *ct_song_kind(const ct_song *song) {
     return song->is_effect ? "effect" : "song";
 }
 
-// Returns `song "Boss", frame 03, row 1C` for a frame of the timeline. The caller frees it.
+typedef struct {
+    char text[4];
+} ct_note_text;
+
+// Such as C#4.
+ct_note_text ct_note_name(int note);
+
+// Takes a track out of `from` and adds it to `list`, which is the songs or the effects, with its samples.
+ct_song *ct_soundtrack_move(ct_soundtrack *soundtrack, GPtrArray *list, ct_soundtrack *from, int track,
+                            int sample_voice);
+
+// Replaces `*field` by a copy of `text` that is valid UTF-8, trimmed and without control characters.
+void ct_set_text(char **field, const char *text);
+
+typedef struct {
+    const char *title, *author, *copyright; // any may be NULL
+} ct_credits;
+
+// The first input gives the soundtrack its timing and credits; for a later one this does nothing.
+void ct_soundtrack_adopt(ct_soundtrack *soundtrack, ct_region region, int rate_hz, ct_credits credits);
+
+// Returns `frame 03, row 1C`, `line 40` or `1:02.50` for a frame of the timeline. The caller frees it.
+char *ct_song_place(const ct_song *song, int frame);
+// The same after `song "Boss", `.
 char *ct_song_describe_frame(const ct_song *song, int frame);

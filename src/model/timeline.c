@@ -38,3 +38,10 @@ bool ct_cells_sound_alike(const ct_cell *a, const ct_cell *b) {
     return a->pitch == b->pitch && a->level == b->level && a->unit == b->unit && a->length == b->length &&
            a->flags == b->flags;
 }
+
+bool ct_frames_sound_alike(const ct_timeline *timeline, int a, int b) {
+    for (int voice = 0; voice < timeline->voices; voice++)
+        if (!ct_cells_sound_alike(ct_timeline_cell(timeline, a, voice), ct_timeline_cell(timeline, b, voice)))
+            return false;
+    return true;
+}

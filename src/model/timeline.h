@@ -16,7 +16,15 @@ enum {
 };
 
 // Hints change how well a timeline packs, never how it sounds.
-typedef enum { CT_MARK_NONE, CT_MARK_CHANGE, CT_MARK_NOTE } ct_mark;
+// Those between a change and a note are an importer's guesses at a note.
+typedef enum {
+    CT_MARK_NONE,
+    CT_MARK_CHANGE,
+    CT_MARK_DOUBTFUL,
+    CT_MARK_POSSIBLE,
+    CT_MARK_LIKELY,
+    CT_MARK_NOTE
+} ct_mark;
 
 typedef struct {
     uint16_t pitch;
@@ -28,9 +36,10 @@ typedef struct {
     uint8_t note; // hint: the index into the song's scale of the note being played
 } ct_cell;
 
-// Where a frame stands in the tracker.
+// Where a frame stands in the tracker, or in a score.
 typedef struct {
     uint8_t order, row;
+    int line;
 } ct_position;
 
 typedef struct {
@@ -62,3 +71,4 @@ int ct_timeline_frame_at(const ct_timeline *timeline, int elapsed);
 
 // Compares everything but the hints.
 bool ct_cells_sound_alike(const ct_cell *a, const ct_cell *b);
+bool ct_frames_sound_alike(const ct_timeline *timeline, int a, int b);

@@ -195,10 +195,10 @@ static GPtrArray *settle(cutter *c, int lanes) {
     return pieces;
 }
 
-static int note_end(const ct_part *part, const ct_step *steps, int start) {
+static int note_end(const ct_part *part, const ct_step *steps, int start, int note_mark) {
     int end = start + 1;
     while (end < part->frames && end - start < CT_MAX_DURATION && end != part->loop_start &&
-           steps[end].mark != CT_MARK_NOTE && !steps[end].action_count)
+           steps[end].mark < note_mark && !steps[end].action_count)
         end++;
     return end;
 }
@@ -227,7 +227,7 @@ static void add_notes(cutter *c, const ct_score *score, int lane, GHashTable *he
     bool has_timbres = !ct_has_one_timbre(part, steps, steps->timbre);
     uint32_t before[2] = {0};
     for (int start = 0, end = 0; start < part->frames; start = end) {
-        end = note_end(part, steps, start);
+        end = note_end(part, steps, start, c->options->note_marks[lane % score->lanes]);
         ct_stretch stretch = lane_stretch(score, lane, start, end);
         stretch.has_timbres = has_timbres;
         uint32_t hash = sound_hash(stretch), context = (before[0] * 31 + before[1]) * 31 + hash;

@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     float piece_price[CT_ASPECTS], rest_price, timbre_price;
     int loop_frames;
+    uint8_t note_marks[CT_MAX_LANES]; // the least mark that starts a note
 } ct_cut_options;
 
 typedef struct {

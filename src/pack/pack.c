@@ -135,6 +135,27 @@ static ct_notes_options first_options(ct_goal goal) {
         .prefers_plain = goal == CT_FOR_SPEED};
 }
 
+static bool has_mark(const ct_score *score, int lane, ct_mark mark) {
+    for (const ct_part *part = score->parts; part < score->parts + score->part_count; part++)
+        for (int frame = 0; part->steps[lane] && frame < part->frames; frame++)
+            if (part->steps[lane][frame].mark == mark)
+                return true;
+    return false;
+}
+
+// Where an importer has only guessed at notes, each lane believes as many of the guesses as pays.
+static void weigh_guesses(const search *s, ct_program *best, ct_notes_options *options) {
+    for (int lane = 0; lane < s->score->lanes; lane++) {
+        uint8_t *least = &options->cut.note_marks[lane];
+        for (ct_mark mark = CT_MARK_DOUBTFUL; mark < CT_MARK_NOTE; mark++) {
+            uint8_t kept = *least;
+            *least = mark + 1;
+            if (!has_mark(s->score, lane, mark) || !try_draft(s, best, options))
+                *least = kept;
+        }
+    }
+}
+
 static void improve_cuts(const search *s, ct_program *best, ct_notes_options options) {
     const struct {
         float *price, values[2];
@@ -184,9 +205,11 @@ static bool fits(const ct_program *program, const ct_pack_options *options) {
 bool ct_pack(ct_program *program, const ct_score *score, const ct_pack_options *options) {
     search s = {score, options};
     ct_notes_options notes_options = first_options(options->goal);
+    memset(notes_options.cut.note_marks, CT_MARK_DOUBTFUL, CT_MAX_LANES);
     *program = draft(&s, &notes_options);
     if (program->bytes > options->max_bytes + options->max_bytes / 4)
         return false;
+    weigh_guesses(&s, program, &notes_options);
     improve_cuts(&s, program, notes_options);
     ct_progress_report(options->progress, "packing", STAGES - 1, STAGES);
     share_stack(&s, program);

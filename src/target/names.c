@@ -3,9 +3,8 @@
 // Room for the prefix, a last word's underscore and a number.
 enum { OTHER_CHARS = 15 };
 
-static char *constant_for(const ct_song *song, int number, int longest) {
-    const char *prefix = song->is_effect ? "CT_SFX_" : "CT_SONG_";
-    g_autofree char *ascii = g_str_to_ascii(song->name, "C");
+static char *constant_for(const char *prefix, const char *title, int number, int longest) {
+    g_autofree char *ascii = g_str_to_ascii(title, "C");
     g_autoptr(GString) words = g_string_new(NULL);
     bool after_gap = false;
     for (const char *c = ascii; *c && (int)words->len < longest - OTHER_CHARS; c++) {
@@ -16,18 +15,14 @@ static char *constant_for(const ct_song *song, int number, int longest) {
     return words->len ? g_strconcat(prefix, words->str, NULL) : g_strdup_printf("%s%d", prefix, number + 1);
 }
 
-char **ct_track_constants(const ct_soundtrack *soundtrack, int longest) {
-    int tracks = ct_soundtrack_tracks(soundtrack), songs = (int)soundtrack->songs->len;
-    char **names = g_new0(char *, tracks + 1);
+// Repeats are numbered only once all are known, so that a second "Boss" does not take the name of "Boss 2".
+static char **make_distinct(GPtrArray *list) {
+    char **names = (char **)list->pdata;
     g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
-    for (int number = 0; number < tracks; number++) {
-        names[number] = constant_for(ct_soundtrack_track(soundtrack, number),
-                                     number < songs ? number : number - songs, longest);
+    for (guint number = 0; number < list->len; number++)
         if (!g_hash_table_contains(wanted, names[number]))
             g_hash_table_add(wanted, names[number]);
-    }
-    // Repeats are numbered only now, so that a second "Boss" does not take the name of "Boss 2".
-    for (int number = 0; number < tracks; number++) {
+    for (guint number = 0; number < list->len; number++) {
         if (g_hash_table_lookup(wanted, names[number]) == names[number])
             continue;
         g_autofree char *repeated = g_steal_pointer(&names[number]);
@@ -37,5 +32,31 @@ char **ct_track_constants(const ct_soundtrack *soundtrack, int longest) {
         }
         g_hash_table_add(wanted, names[number]);
     }
-    return names;
+    g_ptr_array_add(list, NULL);
+    return (char **)g_ptr_array_free(list, false);
+}
+
+char **ct_track_constants(const ct_soundtrack *soundtrack, int longest) {
+    GPtrArray *names = g_ptr_array_new();
+    for (int track = 0, songs = (int)soundtrack->songs->len; track < ct_soundtrack_tracks(soundtrack);
+         track++)
+        g_ptr_array_add(names, constant_for(track < songs ? "CT_SONG_" : "CT_SFX_",
+                                            ct_soundtrack_track(soundtrack, track)->name,
+                                            track < songs ? track : track - songs, longest));
+    return make_distinct(names);
+}
+
+char **ct_entry_constants(const ct_soundtrack *soundtrack, int longest) {
+    GPtrArray *names = g_ptr_array_new();
+    for (int song = 0; song < (int)soundtrack->songs->len; song++) {
+        const ct_flow *flow = ct_soundtrack_song(soundtrack, song)->flow;
+        for (int entry = 0; flow && entry < (int)flow->entries->len; entry++)
+            g_ptr_array_add(names, constant_for("CT_ENTRY_", ct_flow_entry_at(flow, entry)->name,
+                                                (int)names->len, longest));
+    }
+    return make_distinct(names);
+}
+
+char *ct_priority_constant(const char *effect) {
+    return g_strconcat("CT_PRIO_", effect + strlen("CT_SFX_"), NULL);
 }

@@ -2,12 +2,25 @@
 #pragma once
 
 #include "model/diag.h"
+#include "model/path.h"
 #include "pack/pack.h"
 
 // Every file of a game folder says this near its start.
 #define CT_MARK "Made by cartune"
 
-typedef enum { CT_OUTPUT_MUSIC_FILE, CT_OUTPUT_ROM, CT_OUTPUT_AUDIO, CT_OUTPUT_FOLDER } ct_output_kind;
+typedef enum {
+    CT_OUTPUT_MUSIC_FILE,
+    CT_OUTPUT_ROM,
+    CT_OUTPUT_AUDIO,
+    CT_OUTPUT_FOLDER,
+    CT_OUTPUT_LOG,
+    CT_OUTPUT_SCORE
+} ct_output_kind;
+
+// The others are played by a program that has any rate and any number of banks.
+static inline bool ct_output_is_cartridge(ct_output_kind output) {
+    return output == CT_OUTPUT_ROM || output == CT_OUTPUT_FOLDER;
+}
 
 typedef enum {
     CT_CODE_SEGMENT,
@@ -56,7 +69,7 @@ typedef struct {
     int driver_bytes, data_bytes, sample_bytes, ram_bytes, stack_bytes;
     int zero_page_bytes; // of the RAM
     int song_banks, sample_banks;
-    bool mixes, all_regions;
+    bool mixes, all_regions, branches;
     GArray *tracks; // of ct_song_costs: the songs, and then the effects over silence
 } ct_costs;
 
@@ -107,8 +120,11 @@ typedef struct {
     double (*frame_seconds)(const ct_soundtrack *soundtrack);
     double (*sample_rate_hz)(const ct_soundtrack *soundtrack);
     // Plays a track on the built driver, through the target's synthesiser.
-    void (*render)(const ct_build *build, const ct_soundtrack *soundtrack, int track, int frames,
-                   ct_audio_sink sink);
+    void (*render)(const ct_build *build, const ct_soundtrack *soundtrack, int track,
+                   const ct_steering *steering, int frames, ct_audio_sink sink);
+    // The same as a VGM. The frames from `loop_frames` before the end repeat.
+    GBytes *(*log)(const ct_build *build, const ct_soundtrack *soundtrack, const ct_steering *steering,
+                   int frames, int loop_frames);
 } ct_target;
 
 extern const ct_target ct_nes_target;

@@ -19,7 +19,7 @@ static void set_latin1_text(char **field, const uint8_t *bytes, size_t limit) {
         return;
     g_autofree char *raw = g_strndup((const char *)bytes, limit);
     g_autofree char *text = g_convert(raw, -1, "UTF-8", "ISO-8859-1", NULL, NULL, NULL);
-    ft_set_text(field, text);
+    ct_set_text(field, text);
 }
 
 // The oldest modules have one number that is a speed if small and a tempo if large.

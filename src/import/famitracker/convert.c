@@ -2,15 +2,11 @@
 
 #include "import/famitracker/channel.h"
 #include "import/famitracker/survey.h"
+#include "import/tracks.h"
 #include "model/loop.h"
-
-// An NSF header cannot give a longer time between frames than 65535 microseconds.
-enum { MIN_RATE_HZ = 16, MAX_SAMPLES = UINT16_MAX };
 
 // FamiTone2 numbers the keys from C-1 up.
 enum { FIRST_KEY_NOTE = 12, KEYS = 63 };
-
-static const char LOOP_MARK[] = "[loop]";
 
 typedef struct {
     ct_soundtrack *soundtrack;
@@ -95,35 +91,17 @@ static void close_loop(ct_song *song, const track_shape *shape, ct_diags *diags)
 }
 
 // Returns NULL if the soundtrack is full.
-static ct_song *add_song(const conversion *c, GPtrArray *list, const char *name) {
-    if (list->len == CT_MAX_SONGS) {
-        ct_error(c->diags, "\"%s\" is one more than the %d %s that a soundtrack holds; build it apart", name,
-                 CT_MAX_SONGS, list == c->soundtrack->songs ? "songs" : "effects");
+static ct_song *add_song(const conversion *c, bool as_effect, const char *title, int track) {
+    ct_song *song = ct_import_add_track(c->soundtrack, as_effect, title, c->file, track, c->diags);
+    if (!song)
         return NULL;
-    }
-    ct_song *song = ct_soundtrack_add(c->soundtrack, list, name, c->file, CT_NES_VOICES);
+    song->from_tracker = true;
     song->engine = c->dn ? "Dn-FamiTracker" : "FamiTracker 0.4.6";
     song->region = c->module->region;
     song->rate_hz = c->player->rate_hz;
     memcpy(song->scale, c->player->scale, sizeof song->scale);
     memcpy(song->wave_clocks, c->player->exact_scale, sizeof song->wave_clocks);
     return song;
-}
-
-static void append_silence(ct_timeline *timeline, const ft_player *player) {
-    ct_timeline_append(timeline, (ct_cell[CT_NES_VOICES]){{0}}, player->current);
-}
-
-// Takes the mark out of the name.
-static bool take_loop_mark(char *name) {
-    g_autofree char *lower = g_ascii_strdown(name, -1);
-    const char *mark = strstr(lower, LOOP_MARK);
-    if (mark) {
-        char *at = name + (mark - lower);
-        memmove(at, at + strlen(LOOP_MARK), strlen(mark) - strlen(LOOP_MARK) + 1);
-        g_strstrip(name);
-    }
-    return mark;
 }
 
 static bool sounds_after(const ct_timeline *timeline, int frame) {
@@ -138,10 +116,10 @@ static void keep_one_pass(const conversion *c, ct_song *effect, const track_shap
     if (shape->jumps_back && sounds_after(&effect->timeline, shape->pass_starts[1])) {
         g_autofree char *where = ct_song_describe_frame(effect, shape->pass_starts[1] - 1);
         ct_warn(c->diags, "effect", "%s: the effect ends at this Bxx; to make it loop, put %s in its title",
-                where, LOOP_MARK);
+                where, CT_LOOP_MARK);
     }
     ct_timeline_truncate(&effect->timeline, shape->pass_starts[1]);
-    append_silence(&effect->timeline, c->player);
+    ct_nes_append_ending(&effect->timeline, c->player->current, false);
 }
 
 static void record_song(const conversion *c, ct_song *song, int frames) {
@@ -156,7 +134,7 @@ static void record_song(const conversion *c, ct_song *song, int frames) {
 static bool convert_track(const conversion *c, int number) {
     const ft_track *track = c->module->tracks[number];
     g_autofree char *title = g_strdup(track->name ? track->name : "");
-    bool may_loop = !c->as_effects || take_loop_mark(title);
+    bool may_loop = !c->as_effects || ct_take_loop_mark(title);
     g_autofree char *name = *title ? g_strdup(title) : g_strdup_printf("Track %d", number + 1);
     if (!track->order_count)
         return ct_error(c->diags, "song \"%s\" has no frames; give it an ORDER, or export it again", name);
@@ -167,17 +145,14 @@ static bool convert_track(const conversion *c, int number) {
             c->diags, "song \"%s\" neither repeats nor ends within %d minutes; shorten it, or add Bxx or Cxx",
             name, CT_MAX_SONG_SECONDS / 60);
 
-    ct_song *song = add_song(c, c->as_effects ? c->soundtrack->effects : c->soundtrack->songs, name);
+    ct_song *song = add_song(c, c->as_effects, name, number + 1);
     if (!song)
         return false;
-    song->track = number + 1;
     ft_survey_track(song, c->module, track, c->dn, c->diags);
     ft_player_init(c->player, c->module, track, c->dn);
     record_song(c, song, shape.frames);
-    if (c->soundtrack->samples->len > MAX_SAMPLES)
-        return ct_error(c->diags,
-                        "song \"%s\" takes the soundtrack past %d different samples; build it apart", name,
-                        MAX_SAMPLES);
+    if (!ct_import_check_samples(c->soundtrack, song, c->diags))
+        return false;
     if (shape.loops && may_loop)
         close_loop(song, &shape, c->diags);
     else if (shape.loops)
@@ -186,6 +161,13 @@ static bool convert_track(const conversion *c, int number) {
                                   ct_timeline_frames(&song->timeline))
         g_array_set_size(song->cues, song->cues->len - 1);
     return true;
+}
+
+static bool has_keys(const ct_soundtrack *soundtrack) {
+    for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++)
+        if (ct_soundtrack_track(soundtrack, track)->key)
+            return true;
+    return false;
 }
 
 // Adds an effect for each key of the first instrument that has samples.
@@ -203,13 +185,13 @@ static bool convert_keys(const conversion *c, const ft_track *any_track) {
             if (!channel->gate)
                 continue;
             g_autofree char *name = g_strdup_printf("Sample %d", key);
-            ct_song *effect = add_song(c, c->soundtrack->effects, name);
+            ct_song *effect = add_song(c, true, name, 0);
             if (!effect)
                 return false;
             effect->key = key;
             ft_dpcm_write(c->player, channel);
             record_frame(c->soundtrack, &effect->timeline, c->player);
-            append_silence(&effect->timeline, c->player);
+            ct_nes_append_ending(&effect->timeline, c->player->current, false);
             effect->timeline.loops = ct_timeline_cell(&effect->timeline, 0, CT_DPCM)->unit & CT_DPCM_LOOPS;
             effect->timeline.loop_start = 1;
         }
@@ -217,38 +199,13 @@ static bool convert_keys(const conversion *c, const ft_track *any_track) {
     return true;
 }
 
-static bool check_expansion(const ft_module *module, bool drop, ct_diags *diags) {
-    static const char *const chips[] = {"VRC6", "VRC7", "FDS", "MMC5", "N163", "Sunsoft 5B"};
-    if (module->channels == CT_NES_CHANNELS)
-        return true;
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (size_t bit = 0; bit < G_N_ELEMENTS(chips); bit++)
-        if (module->expansion >> bit & 1)
-            g_string_append_printf(names, "%s%s", names->len ? " and " : "", chips[bit]);
-    const char *named = names->len ? names->str : "unknown";
-    if (!drop)
-        return ct_error(
-            diags,
-            "the module uses expansion sound (%s), and cartune plays only the 2A03; --drop-expansion "
-            "builds the five 2A03 channels alone",
-            named);
-    ct_warn(diags, "expansion", "the %s channels are left out of every song; only the 2A03 plays", named);
-    return true;
-}
-
-// The first input sets the soundtrack's timing and credits.
 static bool adopt_settings(ct_soundtrack *soundtrack, const ft_module *module, ct_diags *diags) {
     int rate_hz = module->rate_hz ? module->rate_hz : ct_region_rate_hz(module->region);
-    if (rate_hz < MIN_RATE_HZ)
+    if (rate_hz < CT_MIN_RATE_HZ)
         return ct_error(diags, "the engine rate is %d Hz, and the least that can be played is %d; raise it",
-                        rate_hz, MIN_RATE_HZ);
-    if (!soundtrack->rate_hz) {
-        soundtrack->region = module->region;
-        soundtrack->rate_hz = rate_hz;
-        ft_set_text(&soundtrack->title, module->title ? module->title : "");
-        ft_set_text(&soundtrack->author, module->author ? module->author : "");
-        ft_set_text(&soundtrack->copyright, module->copyright ? module->copyright : "");
-    }
+                        rate_hz, CT_MIN_RATE_HZ);
+    ct_soundtrack_adopt(soundtrack, module->region, rate_hz,
+                        (ct_credits){module->title, module->author, module->copyright});
     return true;
 }
 
@@ -261,10 +218,9 @@ static bool plays_by_dn_rules(const ft_module *module, const char *file, ct_engi
 
 bool ft_convert(ct_soundtrack *soundtrack, const ft_module *module, const char *file,
                 const ct_import_options *options, ct_diags *diags) {
-    if (options->track > module->track_count)
-        return ct_error(diags, "there is no track %d: the module has %d, which `cartune info` lists",
-                        options->track, module->track_count);
-    if (!check_expansion(module, options->drop_expansion, diags) ||
+    if (!ct_import_has_track(options, module->track_count, diags) ||
+        (module->channels != CT_NES_CHANNELS &&
+         !ct_import_drop_expansion(module->expansion, options, diags)) ||
         !adopt_settings(soundtrack, module, diags))
         return false;
     g_autofree ft_player *player = g_new(ft_player, 1);
@@ -275,5 +231,6 @@ bool ft_convert(ct_soundtrack *soundtrack, const ft_module *module, const char *
         if ((!options->track || options->track == number + 1) && !convert_track(&c, number))
             return false;
     }
-    return !options->with_keys || convert_keys(&c, module->tracks[0]);
+    return !options->with_keys || options->as_effects || has_keys(soundtrack) ||
+           convert_keys(&c, module->tracks[0]);
 }

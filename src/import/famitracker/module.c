@@ -71,14 +71,3 @@ ft_cell ft_track_cell(const ft_track *track, int channel, int order, int row) {
     const GArray *cells = track->patterns[channel][track->orders[order][channel]];
     return cells && row < (int)cells->len ? g_array_index(cells, ft_cell, row) : FT_EMPTY_CELL;
 }
-
-void ft_set_text(char **field, const char *text) {
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    GString *clean = g_string_new(NULL);
-    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
-        gunichar character = g_utf8_get_char(at);
-        g_string_append_unichar(clean, g_unichar_iscntrl(character) ? ' ' : character);
-    }
-    g_free(*field);
-    *field = g_strstrip(g_string_free(clean, false));
-}

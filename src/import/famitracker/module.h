@@ -110,9 +110,6 @@ void ft_track_set_cell(ft_track *track, int channel, int pattern, int row, ft_ce
 
 ft_cell ft_track_cell(const ft_track *track, int channel, int order, int row);
 
-// Replaces `*field` with a copy of `text` that is safe to show: UTF-8, trimmed, without control characters.
-void ft_set_text(char **field, const char *text);
-
 bool ft_is_binary(ct_reader in);
 bool ft_read_binary(ft_module *module, ct_reader in, ct_diags *diags);
 bool ft_is_text(ct_reader in);

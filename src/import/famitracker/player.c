@@ -73,7 +73,7 @@ static void move_on(ft_player *player) {
         order = (order + 1) % track->order_count;
         row = CLAMP(player->skip_to, 0, track->rows - 1);
     }
-    player->next = (ct_position){order, row};
+    player->next = (ct_position){.order = order, .row = row};
     player->jumped = player->jump_to >= 0;
     player->jump_to = player->skip_to = -1;
 }

@@ -25,7 +25,7 @@ static void skip_rest(parser *p) {
 
 static void read_credit(parser *p) {
     char **fields[] = {&p->module->title, &p->module->author, &p->module->copyright};
-    ft_set_text(fields[p->variant], ft_line_word(&p->line));
+    ct_set_text(fields[p->variant], ft_line_word(&p->line));
 }
 
 static void read_machine(parser *p) {
@@ -168,7 +168,7 @@ static void read_track(parser *p) {
     p->track->rows = decimal(p, "a number of rows", 1, FT_MAX_ROWS);
     p->track->speed = decimal(p, "a speed", 0, 255);
     p->track->tempo = decimal(p, "a tempo", 0, 255);
-    ft_set_text(&p->track->name, ft_line_word(&p->line));
+    ct_set_text(&p->track->name, ft_line_word(&p->line));
 }
 
 // COLUMNS ":" count*, one for each channel

@@ -8,6 +8,10 @@
 
 enum { CALL_CYCLES = 6, MIXER_STACK_BYTES = 2, TOP_PRIORITY = 0xFF };
 
+// Verification plays every join of a flow, but not after every earlier section. All that those can leave
+// behind is a period whose high byte has to be written, on three voices.
+enum { HISTORY_CYCLES = 3 * 14 };
+
 typedef struct {
     const ct_nes_image *image;
     ct_nes_machine machine;
@@ -27,7 +31,9 @@ static int call(bench *b, const char *routine, int a, int x) {
 
 static void measure_song_start(bench *b, int song, ct_song_costs *costs) {
     call(b, "ct_init", CT_NTSC, 0);
-    costs->start_cycles = call(b, "ct_play", song, 0);
+    int start = call(b, "ct_play", song, 0);
+    costs->start_cycles =
+        ct_soundtrack_song(b->image->soundtrack, song)->flow ? MAX(costs->start_cycles, start) : start;
     if (!b->image->banks.song_bytes)
         return;
     int errand = call(b, "ct_update", 0, 0);
@@ -70,7 +76,7 @@ static void measure_effect(bench *b, int effect, ct_song_costs *costs, ct_known_
 static int cycles_around_music(bench *b, ct_costs *costs) {
     const ct_nes_image *image = b->image;
     int lanes = image->effects ? image->effects->score.lanes : 0, songs = (int)image->soundtrack->songs->len;
-    ct_known_cost known[CT_MAX_LANES + 1];
+    ct_known_cost known[CT_MAX_LANES + 1] = {{0}};
     for (int lane = 0; lane < lanes; lane++)
         known[lane] = (ct_known_cost){ct_nes_image_symbol(image, lane_routine(image->effects, lane)),
                                       ct_nes_lane_offset(lane), 0};
@@ -100,9 +106,12 @@ bool ct_nes_bound_costs(const ct_nes_image *image, ct_costs *costs, ct_diags *di
             diags, "internal error: the driver's peak cannot be bounded; please report this with the input");
     for (int track = 0; track < (int)costs->tracks->len; track++) {
         ct_song_costs *own = ct_track_costs(costs, track);
-        own->bound_cycles = around + (track >= songs ? stopped
-                                      : ticks > 1    ? own->pair_cycles
-                                                     : own->peak_cycles);
+        bool branches = ct_soundtrack_track(image->soundtrack, track)->flow;
+        costs->branches |= branches;
+        own->bound_cycles = branches * HISTORY_CYCLES + around +
+                            (track >= songs ? stopped
+                             : ticks > 1    ? own->pair_cycles
+                                            : own->peak_cycles);
     }
     costs->stack_bytes =
         MAX(costs->stack_bytes + costs->mixes * MIXER_STACK_BYTES, 0xFF - b.machine.cpu.lowest_s);

@@ -1,9 +1,11 @@
 #include "target/nes/calls.h"
 
 #include "target/embedded.h"
+#include "target/nes/flow.h"
 
 // What a build must have for a call to exist, besides the CT_WITH_ bits.
 enum { GAME = 1 << 8, EFFECT_CALLS = 1 << 9, ALL_REGIONS = 1 << 10, FAMITONE2 = 1 << 11 };
+enum { FLOW_SHIFT = 12 }; // for the CT_HAS_ bits
 
 #define TAKES(argument) "void __fastcall__ %s(unsigned char " argument ");\n"
 #define PLAIN "void %s(void);\n"
@@ -41,6 +43,12 @@ static const call CALLS[] = {
      "Silences channels of the music | A: `CT_PULSE_1` and so on, added up"},
     {"ct_take_cue", CT_WITH_CUES, TELLS,
      "Tells the last cue that the music has passed, once | Returns the cue, or 0"},
+    {"ct_set_intensity", CT_HAS_INTENSITY << FLOW_SHIFT, TAKES("intensity"),
+     "Picks variants and layers from the next section on | A: 0 to 15"},
+    {"ct_seed", CT_HAS_CHANCE << FLOW_SHIFT, "void __fastcall__ %s(unsigned int seed);\n",
+     "Seeds the random choices | A: the low byte; X: the high"},
+    {"ct_go_to", CT_HAS_ENTRIES << FLOW_SHIFT, TAKES("entry"),
+     "Goes to an entry of this song when the section ends | A: the entry"},
     {"ct_detect_region", GAME | ALL_REGIONS, TELLS,
      "Times a frame; the NMI must be off | Returns the region"},
     {"FamiToneInit", FAMITONE2, NULL, "`ct_init` | A: 0 for PAL, else NTSC"},
@@ -55,7 +63,8 @@ static const call CALLS[] = {
 
 static bool has_call(const ct_nes_image *image, const call *c) {
     bool game = image->options.output == CT_OUTPUT_FOLDER;
-    int has = image->options.extras | (game ? GAME : 0) | (game || image->effects ? EFFECT_CALLS : 0) |
+    int has = image->options.extras | ct_nes_flow_features(image->soundtrack) << FLOW_SHIFT |
+              (game ? GAME : 0) | (game || image->effects ? EFFECT_CALLS : 0) |
               (ct_nes_image_has_all_regions(image) ? ALL_REGIONS : 0) |
               (image->options.famitone2 ? FAMITONE2 : 0);
     return (c->needs & has) == c->needs;

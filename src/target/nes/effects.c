@@ -73,11 +73,7 @@ bool ct_nes_trim_effect(ct_timeline *timeline, const ct_soundtrack *soundtrack) 
         timeline->loops = false;
         ct_timeline_truncate(timeline, longest + 1);
     }
-    for (int frame = 0; frame < ct_timeline_frames(timeline); frame++) {
-        bool shaped = false;
-        for (int voice = 0; voice < CT_NES_TONES; voice++)
-            shaped |= ct_timeline_cell(timeline, frame, voice)->flags & CT_SHAPED;
-        ct_timeline_cell(timeline, frame, CT_FRAME_COUNTER)->level *= shaped;
-    }
+    for (int frame = 0; frame < ct_timeline_frames(timeline); frame++)
+        ct_timeline_cell(timeline, frame, CT_FRAME_COUNTER)->level *= ct_nes_is_shaped(timeline, frame);
     return longest > 0;
 }

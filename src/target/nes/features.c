@@ -1,5 +1,7 @@
 #include "target/nes/features.h"
 
+#include "target/nes/flow.h"
+
 // What each voice may or may not need.
 typedef enum {
     USED,
@@ -176,6 +178,14 @@ static void define_effects(GString *out, const ct_nes_image *image) {
     define(out, "CT_SAMPLE_KEYS", keys);
 }
 
+static void define_flow(GString *out, const ct_soundtrack *soundtrack) {
+    int features = ct_nes_flow_features(soundtrack);
+    define(out, "CT_FLOW", features != 0);
+    define(out, "CT_FLOW_CHANCE", (features & CT_HAS_CHANCE) != 0);
+    define(out, "CT_FLOW_INTENSITY", (features & CT_HAS_INTENSITY) != 0);
+    define(out, "CT_FLOW_ENTRIES", ct_first_entry(soundtrack, (int)soundtrack->songs->len));
+}
+
 void ct_nes_define_driver(GString *out, const ct_nes_image *image) {
     const ct_build_options *options = &image->options;
     needs music = music_needs(image);
@@ -191,8 +201,13 @@ void ct_nes_define_driver(GString *out, const ct_nes_image *image) {
     define(out, "CT_SAMPLE_LOOPS", music.sample_loops);
     define_effects(out, image);
     define(out, "CT_SHAPES", most_actions > 0);
+    bool sweeps_clock = image->clock_rule == CT_CLOCK_AT_SWEEPS && most_actions > CT_NES_SWEEP;
+    define(out, "CT_SWEEPS_CLOCK", sweeps_clock);
+    define(out, "CT_STRIKES_CLOCK", image->clock_rule == CT_CLOCK_AT_NOTES);
+    define(out, "CT_FIVE_STEP", image->soundtrack->five_step);
     define(out, "CT_CLOCKS_UNITS",
-           most_actions > CT_NES_SWEEP || music.clocks || (image->effects && image->effects->uses_clocks));
+           sweeps_clock || image->clock_rule == CT_CLOCK_AT_NOTES || music.clocks ||
+               (image->effects && image->effects->uses_clocks));
     define(out, "CT_SMALL_ZERO_PAGE", options->small_zero_page);
     define(out, "CT_MIXER", ct_nes_image_mixes(image));
     define(out, "CT_HOLDS", ct_nes_image_holds(image));
@@ -202,6 +217,6 @@ void ct_nes_define_driver(GString *out, const ct_nes_image *image) {
     define(out, "CT_ALL_REGIONS", ct_nes_image_has_all_regions(image));
     define(out, "CT_SONG_BANKS", image->banks.song_bytes > 0);
     define(out, "CT_SAMPLE_BANKS", image->banks.sample_bytes > 0);
-    define(out, "CT_BANK_STAYS",
-           options->output == CT_OUTPUT_MUSIC_FILE || options->output == CT_OUTPUT_AUDIO);
+    define(out, "CT_BANK_STAYS", !ct_output_is_cartridge(options->output));
+    define_flow(out, image->soundtrack);
 }

@@ -7,7 +7,7 @@
 #include <math.h>
 
 // A pulse is mute below MIN_PULSE_PERIOD. A bend within NEAR_PERIODS of its note keeps one shape on any note.
-enum { MAX_PERIOD = 0x7FF, MIN_PULSE_PERIOD = 8, NEAR_PERIODS = 32 };
+enum { MAX_PERIOD = CT_NES_MAX_PERIOD, MIN_PULSE_PERIOD = 8, NEAR_PERIODS = 32 };
 
 int ct_nes_nearest_period(int period, double ratio) {
     return (int)lround((period + 1) * ratio) - 1;
@@ -54,16 +54,15 @@ static void retune(ct_song *song, ct_region region, ct_diags *diags) {
 
 static void retime(ct_song *song, int rate_hz, ct_diags *diags) {
     ct_retime_loss loss = ct_retime(song, rate_hz);
+    g_autofree char *where = ct_song_describe_frame(song, loss.frame);
     if (loss.notes)
         ct_warn(diags, "rate",
-                "%s \"%s\", frame %02X, row %02X, %s: at %d Hz there is no tick for this note (%d in all); "
-                "give such notes longer rows",
-                ct_song_kind(song), song->name, loss.first.order, loss.first.row,
-                ct_nes_voice_name(loss.voice), rate_hz, loss.notes);
+                "%s, %s: at %d Hz there is no tick for a note here (%d in all); give such notes longer rows",
+                where, ct_nes_voice_name(loss.voice), rate_hz, loss.notes);
 }
 
 static bool choose_timing(ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags *diags) {
-    bool keeps_rate = options->output == CT_OUTPUT_MUSIC_FILE || options->output == CT_OUTPUT_AUDIO;
+    bool keeps_rate = !ct_output_is_cartridge(options->output);
     if (options->region_choice != CT_REGION_OF_INPUTS)
         soundtrack->region = options->region_choice == CT_REGION_GIVEN ? options->region : CT_NTSC;
     for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++) {
@@ -78,6 +77,34 @@ static bool choose_timing(ct_soundtrack *soundtrack, const ct_build_options *opt
     if (!keeps_rate || options->region_choice == CT_REGION_AT_RUN_TIME)
         soundtrack->rate_hz = ct_region_rate_hz(soundtrack->region);
     return true;
+}
+
+// The first frame in which the frame counter runs freely and is heard, or -1.
+static int first_free_frame(const ct_timeline *timeline) {
+    for (int frame = 0; frame < ct_timeline_frames(timeline); frame++)
+        if (ct_nes_is_shaped(timeline, frame) && !ct_timeline_cell(timeline, frame, CT_FRAME_COUNTER)->level)
+            return frame;
+    return -1;
+}
+
+// A driver has one mode, which makes no difference to a track that clocks the units in every frame.
+static void choose_counter_mode(ct_soundtrack *soundtrack, ct_diags *diags) {
+    const ct_song *chooser = NULL;
+    for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++) {
+        const ct_song *song = ct_soundtrack_track(soundtrack, track);
+        int frame = first_free_frame(&song->timeline);
+        if (!chooser) {
+            soundtrack->five_step = song->five_step || (frame < 0 && soundtrack->five_step);
+            chooser = frame < 0 ? NULL : song;
+        } else if (frame >= 0 && song->five_step != soundtrack->five_step) {
+            g_autofree char *where = ct_song_describe_frame(song, frame);
+            ct_diags_set_file(diags, song->file);
+            ct_warn(diags, "writes",
+                    "%s: from here on hardware envelopes, counters and sweeps run %s, as the frame counter "
+                    "keeps the mode of \"%s\"",
+                    where, song->five_step ? "a quarter faster" : "a fifth slower", chooser->name);
+        }
+    }
 }
 
 static int keys_last(const void *a, const void *b) {
@@ -109,5 +136,6 @@ bool ct_nes_fit(ct_soundtrack *soundtrack, const ct_build_options *options, ct_d
         if (song->is_effect && !ct_nes_trim_effect(&song->timeline, soundtrack))
             ct_warn(diags, "effect", "effect \"%s\" never sounds, so it takes no channel", song->name);
     }
+    choose_counter_mode(soundtrack, diags);
     return true;
 }

@@ -40,6 +40,15 @@ static char *constants(const ct_nes_image *image, char **tracks, const char *bef
     define(d, "CT_EVERY_EFFECT", UINT8_MAX);
     for (int number = 0; tracks[number]; number++)
         define(d, tracks[number], number < songs ? number : number - songs);
+    for (int number = songs; tracks[number]; number++) {
+        g_autofree char *name = ct_priority_constant(tracks[number]);
+        if (ct_soundtrack_track(soundtrack, number)->priority >= 0)
+            define(d, name, ct_soundtrack_track(soundtrack, number)->priority);
+    }
+    g_auto(GStrv) entries =
+        ct_entry_constants(soundtrack, ct_nes_dialect_longest_name(image->options.dialect));
+    for (int number = 0; entries[number]; number++)
+        define(d, entries[number], number);
     return g_string_free(d.out, false);
 }
 

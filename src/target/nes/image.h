@@ -27,6 +27,7 @@ typedef struct {
     ct_lowered_song *tracks;
     GPtrArray *volumes; // of the songs
     ct_volume *effects; // NULL if there are none
+    ct_clock_rule clock_rule;
     ct_sample_layout samples;
     ct_nes_banks banks;
     int reserve; // whole pages that a flat image leaves free at $8000, for a sound test

@@ -2,6 +2,7 @@
 #include "target/nes/image.h"
 
 #include "target/embedded.h"
+#include "target/nes/flow.h"
 #include "target/nes/source.h"
 
 // ca65 has 256 segments. A sound test also needs a bank for itself, and one to be fixed.
@@ -18,11 +19,12 @@ static int round_up(int value, int unit) {
 }
 
 static bool is_nsf(const ct_nes_image *image) {
-    return image->options.output != CT_OUTPUT_FOLDER && image->options.output != CT_OUTPUT_ROM;
+    return !ct_output_is_cartridge(image->options.output);
 }
 
 static bool needs_track_starter(const ct_nes_image *image) {
-    return ct_nes_image_mixes(image) || image->banks.song_bytes || image->options.extras;
+    return ct_nes_image_mixes(image) || image->banks.song_bytes || image->options.extras ||
+           ct_nes_flow_features(image->soundtrack);
 }
 
 // `units` has the first unit of each bank of songs.
@@ -50,6 +52,11 @@ static bool link_with_host(ct_nes_image *image, ct_memory_map map, const GByteAr
     image->program.init =
         ct_nes_image_symbol(image, needs_track_starter(image) ? "host_start_track" : "ct_play");
     image->program.play = ct_nes_image_symbol(image, "ct_update");
+    image->program.start = ct_nes_image_symbol(image, "ct_play");
+    image->program.seed = ct_nes_image_symbol(image, "ct_seed");
+    image->program.set_intensity = ct_nes_image_symbol(image, "ct_set_intensity");
+    image->program.go_to = ct_nes_image_symbol(image, "ct_go_to");
+    image->program.starts_late = banks->song_bytes;
     return true;
 }
 

@@ -1,13 +1,9 @@
 #include "target/nes/lower.h"
 
-enum { HALT = 0x20, SWEEP_OFF = 0x08, NOISE_MODE = 0x80, NOISE_UNUSED_BITS = 0x70 };
+enum { SWEEP_OFF = 0x08, NOISE_MODE = 0x80, NOISE_UNUSED_BITS = 0x70 };
 
-static const ct_cell *cell_before(const ct_timeline *timeline, int frame, int voice) {
-    static const ct_cell silence = {0};
-    return frame ? ct_timeline_cell(timeline, frame - 1, voice) : &silence;
-}
-
-// Only where a loop joins frames that the tracker did not play in a row can a sweep begin unannounced.
+// Only where a loop or a flow joins frames that the tracker did not play in a row can a sweep begin
+// unannounced.
 bool ct_nes_must_restart(const ct_cell *before, const ct_cell *cell) {
     int unwritten = cell->flags & CT_RESTART ? 0xFF : UINT16_MAX;
     return cell->unit && !(cell->flags & CT_RETUNE) &&
@@ -20,38 +16,64 @@ typedef struct {
     bool counted; // a counter may have run out
 } wear;
 
+// One voice of a song.
+typedef struct {
+    const ct_timeline *timeline;
+    const ct_joins *joins;
+    int voice;
+    wear *after; // each frame, by whatever way the song has come there
+} lane;
+
+static const ct_cell *cell_before(const lane *l, int frame, int number) {
+    return ct_cell_or_silence(l->timeline, ct_joins_before(l->joins, frame, number), l->voice);
+}
+
 // Returns true if the voice needs its restart in this frame. The triangle cannot even fall silent without
 // it. The others never get one for a counter in the middle of a sound, as the tracker gives none there.
-static bool undo_wear(wear *worn, const ct_timeline *timeline, int frame, int voice) {
-    const ct_cell *cell = ct_timeline_cell(timeline, frame, voice),
-                  *last = cell_before(timeline, frame, voice);
-    bool sounds = cell->flags & CT_SOUNDS, triangle = voice == CT_TRIANGLE;
-    bool counts = cell->flags & CT_SHAPED && (triangle || !(cell->level & HALT));
-    bool starts = !(last->flags & CT_SOUNDS) || cell->flags & CT_RESTART ||
-                  (last->flags & CT_SHAPED && cell->mark == CT_MARK_NOTE);
-    bool restarts = !cell->unit && ((worn->swept && sounds) ||
-                                    (worn->counted && !counts && (triangle || (sounds && starts))));
-    *worn = (wear){cell->unit || (worn->swept && !restarts), counts || (worn->counted && !restarts)};
+static bool undo_wear(const lane *l, int frame, wear *after) {
+    const ct_cell *cell = ct_timeline_cell(l->timeline, frame, l->voice);
+    bool sounds = cell->flags & CT_SOUNDS, triangle = l->voice == CT_TRIANGLE,
+         starts = cell->flags & CT_RESTART;
+    bool counts = cell->flags & CT_SHAPED && (triangle || !(cell->level & CT_NES_HALT));
+    wear worn = {0};
+    for (int number = 0; number < ct_joins_count(l->joins, frame); number++) {
+        int before = ct_joins_before(l->joins, frame, number), flags = cell_before(l, frame, number)->flags;
+        starts |= !(flags & CT_SOUNDS) || (flags & ~cell->flags & CT_SHAPED && cell->mark == CT_MARK_NOTE);
+        if (before != CT_SONG_START)
+            worn = (wear){worn.swept || l->after[before].swept, worn.counted || l->after[before].counted};
+    }
+    bool restarts = !cell->unit &&
+                    ((worn.swept && sounds) || (worn.counted && !counts && (triangle || (sounds && starts))));
+    *after = (wear){cell->unit || (worn.swept && !restarts), counts || (worn.counted && !restarts)};
     return restarts;
 }
 
-static wear wear_at_end(const ct_timeline *timeline, int voice) {
-    wear worn = {0};
-    for (int frame = 0; frame < ct_timeline_frames(timeline); frame++)
-        undo_wear(&worn, timeline, frame, voice);
-    return worn;
+// Wear spreads round loops, so this goes on until a pass finds no more.
+static void find_wear(const lane *l) {
+    for (bool spreads = true; spreads;) {
+        spreads = false;
+        for (int frame = 0; frame < ct_timeline_frames(l->timeline); frame++) {
+            wear known = l->after[frame], found;
+            undo_wear(l, frame, &found);
+            l->after[frame] = (wear){known.swept || found.swept, known.counted || found.counted};
+            spreads |= found.swept > known.swept || found.counted > known.counted;
+        }
+    }
 }
 
 static void add_action(ct_step *step, int action, int operand) {
     step->actions[step->action_count++] = action << 8 | operand;
 }
 
-// `before` has the cells that can precede this one: the last, and at the loop's start also the song's last.
-static void add_actions(ct_step *step, const ct_cell *cell, const ct_cell *const before[2],
-                        bool undoes_wear) {
-    bool unannounced = ct_nes_must_restart(before[0], cell) || ct_nes_must_restart(before[1], cell);
-    bool starts_sweep = cell->flags & CT_RETUNE || unannounced;
-    if (starts_sweep || (!cell->unit && (before[0]->unit || before[1]->unit)))
+static void add_actions(ct_step *step, const lane *l, int frame) {
+    const ct_cell *cell = ct_timeline_cell(l->timeline, frame, l->voice);
+    bool starts_sweep = cell->flags & CT_RETUNE, ends_sweep = false,
+         undoes_wear = undo_wear(l, frame, &(wear){0});
+    for (int number = 0; number < ct_joins_count(l->joins, frame); number++) {
+        starts_sweep |= ct_nes_must_restart(cell_before(l, frame, number), cell);
+        ends_sweep |= !cell->unit && cell_before(l, frame, number)->unit;
+    }
+    if (starts_sweep || ends_sweep)
         add_action(step, CT_NES_SWEEP, cell->unit ? cell->unit : SWEEP_OFF);
     if (cell->flags & CT_RESTART || starts_sweep || undoes_wear)
         add_action(step, CT_NES_STRIKE, cell->length << 3 | cell->pitch >> 8);
@@ -84,39 +106,22 @@ static void fill_silent_timbres(ct_step *steps, int frames, int voice) {
     }
 }
 
-ct_step *ct_nes_lower_tone(const ct_timeline *timeline, int voice) {
+ct_step *ct_nes_lower_tone(const ct_timeline *timeline, const ct_joins *joins, int voice) {
     int frames = ct_timeline_frames(timeline);
     ct_step *steps = g_new(ct_step, frames);
-    wear worn = {0}, at_end = wear_at_end(timeline, voice);
+    g_autofree wear *after = g_new0(wear, frames);
+    lane l = {timeline, joins, voice, after};
+    find_wear(&l);
     for (int frame = 0; frame < frames; frame++) {
         const ct_cell *cell = ct_timeline_cell(timeline, frame, voice);
-        const ct_cell *last = cell_before(timeline, frame, voice);
-        bool joins = timeline->loops && frame == timeline->loop_start;
         steps[frame] = (ct_step){.pitch = voice == CT_NOISE ? noise_pitch(cell->pitch) : cell->pitch,
                                  .volume = cell->level & 15,
                                  .timbre = cell->flags & CT_SOUNDS ? cell->level >> 4 : CT_NES_PLAIN_TIMBRE,
                                  .flags = cell->flags & CT_SOUNDS || cell->unit ? 0 : CT_STEP_SILENT,
                                  .mark = cell->mark,
                                  .note = cell->note};
-        if (joins)
-            worn = (wear){worn.swept || at_end.swept, worn.counted || at_end.counted};
-        const ct_cell *before[] = {last, joins ? ct_timeline_cell(timeline, frames - 1, voice) : last};
-        add_actions(&steps[frame], cell, before, undo_wear(&worn, timeline, frame, voice));
+        add_actions(&steps[frame], &l, frame);
     }
     fill_silent_timbres(steps, frames, voice);
-    return steps;
-}
-
-static int sweep_clocks(const ct_step *step) {
-    return step->action_count && step->actions[0] >> 8 == CT_NES_SWEEP && step->actions[0] & 0x80;
-}
-
-ct_step *ct_nes_lower_clocks(const ct_timeline *timeline, ct_step *const tones[CT_NES_TONES]) {
-    ct_step *steps = g_new0(ct_step, ct_timeline_frames(timeline));
-    for (int frame = 0; frame < ct_timeline_frames(timeline); frame++) {
-        int clocks = ct_timeline_cell(timeline, frame, CT_FRAME_COUNTER)->level -
-                     sweep_clocks(&tones[CT_PULSE1][frame]) - sweep_clocks(&tones[CT_PULSE2][frame]);
-        steps[frame].pitch = MAX(clocks, 0);
-    }
     return steps;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/nes_voices.h"
+#include "model/path.h"
 #include "pack/score.h"
 
 enum { CT_NES_STRIKE, CT_NES_SWEEP }; // actions: write the period's high byte, or the sweep register
@@ -17,10 +18,8 @@ static inline int ct_nes_streamed_frames(const ct_timeline *timeline) {
     return MAX(ct_timeline_frames(timeline) - !timeline->loops, 1);
 }
 
-// These return a step for each frame of the timeline, for the caller to free.
-ct_step *ct_nes_lower_tone(const ct_timeline *timeline, int voice);
-// Each step's pitch is the clocks of its frame, apart from those that sweep actions make.
-ct_step *ct_nes_lower_clocks(const ct_timeline *timeline, ct_step *const tones[CT_NES_TONES]);
+// Returns a step for each frame of the timeline, for the caller to free.
+ct_step *ct_nes_lower_tone(const ct_timeline *timeline, const ct_joins *joins, int voice);
 
 // True if going from `before` to `cell` makes the driver restart the voice although the cell does not say so.
 bool ct_nes_must_restart(const ct_cell *before, const ct_cell *cell);

@@ -66,10 +66,11 @@ static bool build_nes(ct_build *build, const ct_soundtrack *soundtrack, const ct
         !assemble_within(image, &build->costs, PEAK_BUDGETS[options->goal], options->progress, diags) ||
         !measure(image, &build->costs, diags))
         return false;
-    if (output == CT_OUTPUT_AUDIO)
-        return true;
+
     if (output == CT_OUTPUT_FOLDER)
         return ct_nes_make_folder(build, diags);
+    if (!reserve && output != CT_OUTPUT_MUSIC_FILE)
+        return true;
     build->file = reserve ? ct_nes_make_rom(image, diags) : ct_nes_make_nsf(image);
     return build->file;
 }
@@ -90,4 +91,5 @@ const ct_target ct_nes_target = {.name = "nes",
                                  .clear = clear_nes,
                                  .frame_seconds = ct_nes_frame_seconds,
                                  .sample_rate_hz = ct_nes_sample_rate_hz,
-                                 .render = ct_nes_render};
+                                 .render = ct_nes_render,
+                                 .log = ct_nes_make_vgm};

@@ -2,12 +2,9 @@
 // allows and older players take for unused ROM.
 #include "target/nes/outputs.h"
 
-enum { TEXT_BYTES = 32, LOOPS_BEFORE_FADE = 2, FADE_MS = 5000, BOTH_REGIONS = 2 };
+#include "model/writer.h"
 
-static void put_number(GByteArray *out, uint32_t value, int bytes) {
-    for (int i = 0; i < bytes; i++)
-        g_byte_array_append(out, &(uint8_t){value >> 8 * i}, 1);
-}
+enum { TEXT_BYTES = 32, LOOPS_BEFORE_FADE = 2, FADE_MS = 5000, BOTH_REGIONS = 2 };
 
 static void put_text_field(GByteArray *out, const char *text) {
     char field[TEXT_BYTES] = {0};
@@ -18,7 +15,7 @@ static void put_text_field(GByteArray *out, const char *text) {
 
 // chunk = size:u32 name:u8[4] content[size]
 static void put_chunk(GByteArray *out, const char *name, GByteArray *content) {
-    put_number(out, content->len, 4);
+    ct_put_number(out, content->len, 4);
     g_byte_array_append(out, (const uint8_t *)name, 4);
     g_byte_array_append(out, content->data, content->len);
     g_byte_array_unref(content);
@@ -37,8 +34,8 @@ static int region_bits(const ct_nes_image *image) {
 static void put_regions(GByteArray *out, const ct_nes_image *image) {
     ct_region region = image->soundtrack->region;
     GByteArray *regions = g_byte_array_new();
-    put_number(regions, ct_nes_image_has_all_regions(image) ? (1 << CT_REGIONS) - 1 : 1 << region, 1);
-    put_number(regions, region, 1);
+    ct_put_number(regions, ct_nes_image_has_all_regions(image) ? (1 << CT_REGIONS) - 1 : 1 << region, 1);
+    ct_put_number(regions, region, 1);
     put_chunk(out, "regn", regions);
 }
 
@@ -55,9 +52,9 @@ static GByteArray *metadata(const ct_nes_image *image) {
         int64_t frames = ct_timeline_frames(&song->timeline) +
                          (LOOPS_BEFORE_FADE - 1) * ct_timeline_loop_frames(&song->timeline);
         put_string(titles, song->name);
-        put_number(effects, number, song->is_effect);
-        put_number(times, frames * ct_nes_frame_us(soundtrack) / 1000, 4);
-        put_number(fades, song->timeline.loops ? FADE_MS : 0, 4);
+        ct_put_number(effects, number, song->is_effect);
+        ct_put_number(times, frames * ct_nes_frame_us(soundtrack) / 1000, 4);
+        ct_put_number(fades, song->timeline.loops ? FADE_MS : 0, 4);
     }
     put_chunk(out, "auth", credits);
     put_chunk(out, "tlbl", titles);
@@ -81,23 +78,23 @@ GBytes *ct_nes_make_nsf(const ct_nes_image *image) {
         image->banks.unit || program->rom->len + extras->len <= CT_NES_SLOTS * CT_NES_BANK_BYTES;
 
     GByteArray *out = g_byte_array_append(g_byte_array_new(), (const uint8_t *)"NESM\x1A\x01", 6);
-    put_number(out, ct_soundtrack_tracks(soundtrack), 1);
-    put_number(out, 1, 1);
-    put_number(out, image->origin, 2);
-    put_number(out, program->init, 2);
-    put_number(out, program->play, 2);
+    ct_put_number(out, ct_soundtrack_tracks(soundtrack), 1);
+    ct_put_number(out, 1, 1);
+    ct_put_number(out, image->origin, 2);
+    ct_put_number(out, program->init, 2);
+    ct_put_number(out, program->play, 2);
     put_text_field(out, soundtrack->title);
     put_text_field(out, soundtrack->author);
     put_text_field(out, soundtrack->copyright);
-    put_number(
+    ct_put_number(
         out, soundtrack->region != CT_PAL ? ct_nes_frame_us(soundtrack) : ct_nes_video_frame_us(CT_NTSC), 2);
     for (int slot = 0; slot < CT_NES_SLOTS; slot++)
-        put_number(out, image->banks.unit ? program->banks[slot] : 0, 1);
-    put_number(out,
-               soundtrack->region == CT_PAL ? ct_nes_frame_us(soundtrack) : ct_nes_video_frame_us(CT_PAL), 2);
-    put_number(out, region_bits(image), 1);
-    put_number(out, 0, 2);
-    put_number(out, with_extras ? program_bytes : 0, 3);
+        ct_put_number(out, image->banks.unit ? program->banks[slot] : 0, 1);
+    ct_put_number(
+        out, soundtrack->region == CT_PAL ? ct_nes_frame_us(soundtrack) : ct_nes_video_frame_us(CT_PAL), 2);
+    ct_put_number(out, region_bits(image), 1);
+    ct_put_number(out, 0, 2);
+    ct_put_number(out, with_extras ? program_bytes : 0, 3);
     g_byte_array_append(out, program->rom->data + skipped, program_bytes);
     if (with_extras)
         g_byte_array_append(out, extras->data, extras->len);

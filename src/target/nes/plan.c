@@ -1,7 +1,9 @@
 // Decides how a soundtrack is held: in 32 KB with its samples if it can be, and otherwise in banks.
 #include "target/nes/image.h"
 
+#include "target/nes/clocks.h"
 #include "target/nes/effects.h"
+#include "target/nes/flow.h"
 
 enum { FLAT_BYTES = CT_NES_VECTORS - CT_NES_ROM_BASE, FLAT_SAMPLE_BYTES = CT_NES_VECTORS - CT_DPCM_BASE };
 enum { MAX_PARTS = 255, MAX_BANKED_BYTES = 1 << 20, PART_TABLE_BYTES = 9 };
@@ -25,7 +27,7 @@ static const ct_nes_banks GAME = {
     0x4000, 0x2000, 0xC000, CT_NES_LOW_ROM, CT_NES_LOW_ROM_END - CT_NES_LOW_ROM, CT_NES_FME7_BANK_BYTES};
 
 int ct_nes_image_overhead(const ct_nes_image *image) {
-    return CALLS_ROOM + ct_nes_image_mixes(image) * MIXER_ROOM +
+    return CALLS_ROOM + ct_nes_flow_room(image->soundtrack) + ct_nes_image_mixes(image) * MIXER_ROOM +
            (image->options.extras & CT_WITH_VOLUME ? VOLUME_ROOM : 0) +
            ct_nes_image_has_all_regions(image) * REGIONS_ROOM +
            (int)image->soundtrack->effects->len * EFFECT_ROOM +
@@ -37,10 +39,12 @@ static void lower_tracks(ct_nes_image *image) {
     for (int number = 0; number < ct_soundtrack_tracks(image->soundtrack); number++) {
         ct_lowered_song *track = &image->tracks[number];
         track->song = ct_soundtrack_track(image->soundtrack, number);
+        g_auto(ct_joins) joins;
+        ct_joins_init(&joins, track->song);
         for (int voice = 0; voice < CT_NES_TONES; voice++)
-            track->steps[voice] = ct_nes_lower_tone(&track->song->timeline, voice);
-        track->steps[CT_FRAME_COUNTER] = ct_nes_lower_clocks(&track->song->timeline, track->steps);
+            track->steps[voice] = ct_nes_lower_tone(&track->song->timeline, &joins, voice);
     }
+    image->clock_rule = ct_nes_lower_clocks(image->tracks, ct_soundtrack_tracks(image->soundtrack));
 }
 
 // The clocks that sweeps make are not the lane's.
@@ -143,7 +147,7 @@ static void use_banks(ct_nes_image *image, ct_nes_banks banks) {
 
 static bool plan_banks(ct_nes_image *image, GArray *spans, int known_bytes, ct_diags *diags) {
     ct_output_kind output = image->options.output;
-    bool is_nsf = output != CT_OUTPUT_FOLDER && output != CT_OUTPUT_ROM;
+    bool is_nsf = !ct_output_is_cartridge(output);
     int room = NSF_OF_SAMPLES.fixed_bytes - ct_nes_image_overhead(image);
     if (is_nsf && !image->options.bank_bytes && image->samples.bytes->len && known_bytes <= room &&
         room > 0) {
@@ -159,11 +163,17 @@ static bool plan_banks(ct_nes_image *image, GArray *spans, int known_bytes, ct_d
             diags,
             "the songs need more than 1 MB, or more than %d parts of a bank each; choose some with --track",
             MAX_PARTS);
+    if (!ct_nes_flow_fits(image->soundtrack, parts, diags))
+        return false;
     int over =
         ct_nes_image_overhead(image) + BANKS_ROOM + parts * PART_TABLE_BYTES - image->banks.fixed_bytes;
-    return over <= 0 || !image->effects ||
-           ct_nes_refuse_volume(image, image->effects, ct_volume_bytes(image->effects) - over,
-                                "the fixed bank", "shorten or leave out some", diags);
+    if (over > 0 && !image->effects)
+        return ct_error(diags,
+                        "the songs' flows need %d bytes more than the fixed bank has room for; use fewer "
+                        "repeats around choices",
+                        over);
+    return over <= 0 || ct_nes_refuse_volume(image, image->effects, ct_volume_bytes(image->effects) - over,
+                                             "the fixed bank", "shorten or leave out some", diags);
 }
 
 // A game that has not offered banks gets none.
@@ -171,13 +181,27 @@ static bool plan_flat_game(ct_nes_image *image, const GArray *spans, int room, c
     static const char way_out[] = "use --bank-size, or leave some out";
     if (image->samples.bytes->len > FLAT_SAMPLE_BYTES)
         return ct_nes_refuse_samples(image, FLAT_SAMPLE_BYTES, diags);
-    if (room <= 0)
+    if (room <= 0 && image->effects)
         return ct_nes_refuse_volume(image, image->effects, ct_volume_bytes(image->effects) + room - 1,
                                     "32 KB", way_out, diags);
     ct_volume *misfit = spans->len ? try_volume(image, (ct_span *)spans->data, (int)spans->len, room) : NULL;
     bool fits = !misfit || ct_nes_refuse_volume(image, misfit, room, "32 KB", way_out, diags);
     g_clear_pointer(&misfit, ct_volume_free);
     return fits;
+}
+
+static GArray *list_spans(const ct_soundtrack *soundtrack) {
+    GArray *spans = g_array_new(false, false, sizeof(ct_span));
+    for (int track = 0; track < (int)soundtrack->songs->len; track++) {
+        const ct_song *song = ct_soundtrack_song(soundtrack, track);
+        g_array_append_vals(spans, &(ct_span){track, .to = ct_nes_streamed_frames(&song->timeline)},
+                            !song->flow);
+        for (int number = 0; song->flow && number < (int)song->flow->sections->len; number++) {
+            const ct_flow_section *section = ct_flow_section_at(song->flow, number);
+            g_array_append_vals(spans, &(ct_span){track, section->from, .to = section->to}, 1);
+        }
+    }
+    return spans;
 }
 
 bool ct_nes_image_plan(ct_nes_image *image, const ct_soundtrack *soundtrack, int reserve,
@@ -189,10 +213,9 @@ bool ct_nes_image_plan(ct_nes_image *image, const ct_soundtrack *soundtrack, int
     lower_tracks(image);
     if (!pack_effects(image, diags))
         return false;
-    g_autoptr(GArray) spans = g_array_new(false, false, sizeof(ct_span));
-    for (int song = 0; song < (int)soundtrack->songs->len; song++)
-        g_array_append_vals(
-            spans, &(ct_span){song, .to = ct_nes_streamed_frames(&image->tracks[song].song->timeline)}, 1);
+    g_autoptr(GArray) spans = list_spans(soundtrack);
+    if (!ct_nes_flow_fits(soundtrack, (int)spans->len, diags))
+        return false;
 
     ct_lay_out_samples(&image->samples, soundtrack->samples, 0);
     int samples = (int)image->samples.bytes->len, bytes = 0;

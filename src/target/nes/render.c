@@ -1,16 +1,17 @@
 // Plays a built driver through the synthesiser, with each write at the cycle it happens.
 #include "emulate/apu_synth.h"
 #include "target/nes/outputs.h"
+#include "target/nes/perform.h"
 
 typedef struct {
-    ct_nes_machine machine;
+    ct_performance performance;
     ct_apu_synth synth;
     long synth_cycles; // how far the synthesiser has got
 } renderer;
 
 static void catch_up(renderer *r) {
-    ct_apu_synth_run(&r->synth, (int)(r->machine.cpu.cycles - r->synth_cycles));
-    r->synth_cycles = r->machine.cpu.cycles;
+    ct_apu_synth_run(&r->synth, (int)(r->performance.machine.cpu.cycles - r->synth_cycles));
+    r->synth_cycles = r->performance.machine.cpu.cycles;
 }
 
 static void on_sound(void *context, int address, uint8_t value) {
@@ -27,19 +28,18 @@ double ct_nes_frame_seconds(const ct_soundtrack *soundtrack) {
     return ct_nes_frame_us(soundtrack) / 1e6;
 }
 
-void ct_nes_render(const ct_build *build, const ct_soundtrack *soundtrack, int track, int frames,
-                   ct_audio_sink sink) {
-    const ct_nes_program *program = &((const ct_nes_image *)build->program)->program;
+void ct_nes_render(const ct_build *build, const ct_soundtrack *soundtrack, int track,
+                   const ct_steering *steering, int frames, ct_audio_sink sink) {
     double frame_cycles = ct_nes_frame_seconds(soundtrack) * ct_nes_clock_hz(soundtrack->region);
     renderer r = {0};
-    ct_nes_machine_init(&r.machine, program, track);
-    ct_apu_synth_init(&r.synth, soundtrack->region, ct_nes_machine_read, &r.machine);
-    r.machine.on_sound = on_sound;
-    r.machine.context = &r;
-    ct_nes_machine_call_x(&r.machine, program->init, track, soundtrack->region);
+    ct_nes_machine *machine = &r.performance.machine;
+    ct_performance_init(&r.performance, build, track, steering);
+    ct_apu_synth_init(&r.synth, soundtrack->region, ct_nes_machine_read, machine);
+    machine->on_sound = on_sound;
+    machine->context = &r;
     for (int frame = 1; frame <= frames; frame++) {
-        ct_nes_machine_call(&r.machine, program->play, 0);
-        r.machine.cpu.cycles = MAX(r.machine.cpu.cycles, (long)(frame * frame_cycles));
+        ct_perform_frame(&r.performance);
+        machine->cpu.cycles = MAX(machine->cpu.cycles, (long)(frame * frame_cycles));
         catch_up(&r);
         sink.write(sink.context, (const float *)r.synth.samples->data, (int)r.synth.samples->len);
         g_array_set_size(r.synth.samples, 0);

@@ -4,6 +4,7 @@
 
 #include "target/embedded.h"
 #include "target/font.h"
+#include "target/nes/flow.h"
 
 enum {
     HEADER_BYTES = 16,
@@ -11,7 +12,7 @@ enum {
     CHR_BYTES = 0x2000,
     TILE_BYTES = 16,
     TEXT_COLUMNS = 26,
-    SHELL_BYTES = 1400
+    SHELL_BYTES = 1500
 };
 enum { SHELL_ZERO_PAGE = 0xE0, SHELL_RAM = 0x0400, ANY_REGION = CT_REGIONS };
 enum { FME7_MAPPER = 69, FME7_SHELL = 0x6000, FME7_RESET = 0xFFC0, MIN_FME7_BYTES = 0x20000 };
@@ -57,6 +58,7 @@ static char *shell_source(const ct_nes_image *image) {
                                           "ct_update",
                                           "ct_play_effect",
                                           "ct_stop_effect",
+                                          "ct_set_intensity",
                                           "probe_state",
                                           "probe_level_at",
                                           "probe_effect_owner",
@@ -70,6 +72,7 @@ static char *shell_source(const ct_nes_image *image) {
     ct_asm_define(source, "EFFECTS", (int)soundtrack->effects->len);
     ct_asm_define(source, "REGION",
                   ct_nes_image_has_all_regions(image) ? ANY_REGION : (int)soundtrack->region);
+    ct_asm_define(source, "TOP_INTENSITY", ct_nes_flow_top_intensity(soundtrack));
     ct_asm_define(source, "TEXT_COLUMNS", TEXT_COLUMNS);
     ct_asm_define(source, "TILE_BARS", TILE_BARS);
     ct_asm_define(source, "TILE_RULE", TILE_RULE);

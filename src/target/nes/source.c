@@ -3,6 +3,7 @@
 #include "target/embedded.h"
 #include "target/nes/calls.h"
 #include "target/nes/features.h"
+#include "target/nes/flow.h"
 #include "target/nes/tables.h"
 
 char *ct_nes_segment(const char *const *segments, ct_segment_kind kind, int bank) {
@@ -76,6 +77,12 @@ static void write_samples(GString *out, const ct_nes_image *image, const char *c
     }
 }
 
+static void write_flow(GString *out, const ct_nes_image *image) {
+    include(out, "flow");
+    g_string_append(out, "\n.segment CT_DATA_SEGMENT\n");
+    ct_nes_write_flow(out, image);
+}
+
 static void write_driver(GString *out, const ct_nes_image *image, const char *const *segments) {
     bool mixes = ct_nes_image_mixes(image), all_regions = ct_nes_image_has_all_regions(image);
     include(out, "variables");
@@ -88,6 +95,8 @@ static void write_driver(GString *out, const ct_nes_image *image, const char *co
         include(out, "mixer");
     if (all_regions)
         include(out, "regions");
+    if (ct_nes_flow_features(image->soundtrack))
+        write_flow(out, image);
     write_music(out, image, segments);
     include(out, mixes ? "mixer_calls" : "calls");
     include(out, "shared");

@@ -3,11 +3,11 @@
 #include "pack/pairs.h"
 #include "target/nes/effects.h"
 #include "target/nes/encode.h"
+#include "target/nes/flow.h"
 
-enum { NO_LOAD = 0xFF, END_OF_LANES = 0xFF };
+enum { NO_LOAD = 0xFF, END_OF_LANES = 0xFF, ASK_THE_FLOW = 0xFF };
 
-// Writes the tables `name`_lo and `name`_hi, of the addresses `prefix`0 and on.
-static void write_addresses(GString *out, const char *name, const char *prefix, int count) {
+void ct_nes_write_addresses(GString *out, const char *name, const char *prefix, int count) {
     for (int high = 0; high < 2; high++) {
         g_string_append_printf(out, "%s_%s:\n", name, high ? "hi" : "lo");
         for (int number = 0; number < count; number++)
@@ -29,7 +29,7 @@ static void write_parts(GString *out, const ct_volume *volume) {
                                    ct_volume_stream_offset(volume, part, lane));
     }
     if (parts > 1)
-        write_addresses(out, "ct_parts", "ct_part_", parts);
+        ct_nes_write_addresses(out, "ct_parts", "ct_part_", parts);
 }
 
 // Lists the values of `kind` for the codes of the classes from `first` to `last`. A pair's class lies between
@@ -128,12 +128,12 @@ void ct_nes_write_tables(GString *out, const ct_nes_image *image, const ct_volum
     write_and_free(out, "ct_streams", ct_nes_encode_streams(program));
 }
 
-static uint8_t find_part(const GArray *spans, int song, int from) {
-    for (guint part = 0; part < spans->len; part++)
-        if (g_array_index(spans, ct_span, part).track == song &&
-            g_array_index(spans, ct_span, part).from == from)
-            return part;
-    return 0;
+static uint8_t next_part(const ct_nes_image *image, ct_span span) {
+    const ct_song *song = image->tracks[span.track].song;
+    for (int section = 0; song->flow && section < (int)song->flow->sections->len; section++)
+        if (ct_flow_section_at(song->flow, section)->to == span.to)
+            return ASK_THE_FLOW;
+    return ct_nes_find_part(image, span.track, ct_timeline_frame_at(&song->timeline, span.to));
 }
 
 void ct_nes_write_bank_index(GString *out, const ct_nes_image *image) {
@@ -153,18 +153,15 @@ void ct_nes_write_bank_index(GString *out, const ct_nes_image *image) {
     }
     int songs = (int)image->soundtrack->songs->len;
     for (int song = 0; song < songs; song++)
-        firsts[song] = find_part(spans, song, 0);
-    for (guint part = 0; part < spans->len; part++) {
-        ct_span span = g_array_index(spans, ct_span, part);
-        nexts[part] = find_part(spans, span.track,
-                                ct_timeline_frame_at(&image->tracks[span.track].song->timeline, span.to));
-    }
-    ct_asm_bytes(out, "ct_first_parts", firsts, songs);
+        firsts[song] = ct_nes_find_part(image, song, 0);
+    for (guint part = 0; part < spans->len; part++)
+        nexts[part] = next_part(image, g_array_index(spans, ct_span, part));
+    ct_asm_bytes(out, "ct_first_parts", firsts, ct_nes_flow_features(image->soundtrack) ? 0 : songs);
     ct_asm_bytes(out, "ct_next_parts", nexts, spans->len);
     ct_asm_bytes(out, "ct_part_banks", banks, spans->len);
     ct_asm_bytes(out, "ct_part_numbers", numbers, spans->len);
-    write_addresses(out, "ct_part_ticks", "ct_tick_", (int)spans->len);
-    write_addresses(out, "ct_part_starts", "ct_start_", (int)spans->len);
+    ct_nes_write_addresses(out, "ct_part_ticks", "ct_tick_", (int)spans->len);
+    ct_nes_write_addresses(out, "ct_part_starts", "ct_start_", (int)spans->len);
 }
 
 void ct_nes_write_effect_index(GString *out, const ct_nes_image *image) {
@@ -188,6 +185,6 @@ void ct_nes_write_effect_index(GString *out, const ct_nes_image *image) {
         if (key)
             keys[key_count++] = key;
     }
-    write_addresses(out, "ct_effects", "ct_effect_", (int)soundtrack->effects->len);
+    ct_nes_write_addresses(out, "ct_effects", "ct_effect_", (int)soundtrack->effects->len);
     ct_asm_bytes(out, "ct_sample_keys", keys, key_count);
 }

@@ -8,3 +8,6 @@ void ct_nes_write_tables(GString *out, const ct_nes_image *image, const ct_volum
 // What leads from a song's number to its banks (drivers/nes/banks.s), and from an effect's to its streams.
 void ct_nes_write_bank_index(GString *out, const ct_nes_image *image);
 void ct_nes_write_effect_index(GString *out, const ct_nes_image *image);
+
+// Writes the tables `name`_lo and `name`_hi, of the addresses `prefix`0 and on.
+void ct_nes_write_addresses(GString *out, const char *name, const char *prefix, int count);

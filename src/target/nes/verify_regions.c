@@ -15,9 +15,9 @@ static void on_sound(void *context, int address, uint8_t value) {
     ct_apu_listener_write(context, address, value);
 }
 
-static bool sounds_like(const ct_cell *got, const ct_timeline *timeline, int tick, int voice,
+static bool sounds_like(const ct_cell *got, const ct_timeline *timeline, int frame, int voice,
                         ct_region region) {
-    const ct_cell *wanted = ct_timeline_cell(timeline, ct_timeline_frame_at(timeline, tick), voice);
+    const ct_cell *wanted = ct_timeline_cell(timeline, frame, voice);
     double ratio = voice == CT_NOISE ? 1 : (double)ct_nes_clock_hz(region) / ct_nes_clock_hz(CT_NTSC);
     if (wanted->flags & CT_SHAPED || wanted->unit)
         return true;
@@ -25,9 +25,14 @@ static bool sounds_like(const ct_cell *got, const ct_timeline *timeline, int tic
            (!wanted->level || fabs(got->pitch + 1 - (wanted->pitch + 1) * ratio) <= PERIOD_TOLERANCE);
 }
 
+static int frame_at(const GArray *path, int tick) {
+    return g_array_index(path, int, MIN(tick, (int)path->len - 1));
+}
+
 static bool verify_track(ct_nes_machine *machine, const ct_song *song, int track, ct_region region,
                          int frames_before, ct_diags *diags) {
     const ct_timeline *timeline = &song->timeline;
+    g_autoptr(GArray) path = ct_song_path(song, &(ct_steering){0}, ct_timeline_frames(timeline) + 2);
     ct_apu_listener apu;
     ct_cell got[CT_NES_VOICES];
     ct_apu_listener_init(&apu);
@@ -40,13 +45,13 @@ static bool verify_track(ct_nes_machine *machine, const ct_song *song, int track
         runs = runs && ct_nes_machine_call(machine, machine->program->play, 0) >= 0;
         ct_apu_listener_end_frame(&apu, got);
         for (int voice = 0; voice < CT_NES_TONES; voice++) {
-            if (runs && (sounds_like(&got[voice], timeline, tick, voice, region) ||
-                         sounds_like(&got[voice], timeline, tick + extra, voice, region)))
+            if (runs && (sounds_like(&got[voice], timeline, frame_at(path, tick), voice, region) ||
+                         sounds_like(&got[voice], timeline, frame_at(path, tick + extra), voice, region)))
                 continue;
             g_autofree char *what =
                 g_strdup_printf("on %s the driver %s %s", ct_region_name(region),
                                 runs ? "misplays" : "crashes before", ct_nes_voice_name(voice));
-            return ct_nes_report_fault(song, ct_timeline_frame_at(timeline, tick), what, diags);
+            return ct_nes_report_fault(song, frame_at(path, tick), what, diags);
         }
         tick += extra;
     }

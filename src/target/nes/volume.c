@@ -5,7 +5,7 @@
 // The driver's RAM and stack stay within this, which decides how deep calls may nest.
 enum { RAM_BUDGET = 128, FIXED_RAM = 88, CPU_STACK = 6, EVENT_LANE_RAM = 6, CALL_FRAME_RAM = 3 };
 enum { BANK_RAM = 2, SAMPLE_LOOP_RAM = 4 };
-enum { MAX_PERIOD = 0x7FF, DPCM_EVENT_BYTES = 5, EFFECT_HEADER_BYTES = 6 };
+enum { DPCM_EVENT_BYTES = 5, EFFECT_HEADER_BYTES = 6 };
 
 // More than the driver's code and the tables that are not counted otherwise.
 enum { LOOPED_DRIVER_ROOM = 950, UNROLLED_DRIVER_ROOM = 2000, SMALL_ZERO_PAGE_ROOM = 170 };
@@ -146,7 +146,7 @@ static ct_part make_effect_part(ct_volume *volume, const ct_lowered_song *effect
 
 static ct_part make_part(ct_volume *volume, const ct_lowered_song *song, ct_span span) {
     const ct_timeline *timeline = &song->song->timeline;
-    bool is_last = span.to == ct_nes_streamed_frames(timeline);
+    bool is_last = !song->song->flow && span.to == ct_nes_streamed_frames(timeline);
     ct_part part = {.frames = span.to - span.from,
                     .loop_start = is_last && timeline->loops ? MAX(timeline->loop_start - span.from, -1) : -1,
                     .ending = is_last && !timeline->loops ? CT_NES_ENDS_SONG : CT_NES_ENDS_PART,
@@ -194,7 +194,7 @@ ct_volume *ct_volume_new(const ct_lowered_song *songs, const ct_span *spans, int
         score->first_timbres[lane] = ct_nes_default_timbre(ct_nes_voice_of_lane(lane));
     }
     for (int note = 0; note < CT_SCALE_NOTES; note++)
-        score->scale[note] = MIN(songs[spans->track].song->scale[note], MAX_PERIOD);
+        score->scale[note] = MIN(songs[spans->track].song->scale[note], CT_NES_MAX_PERIOD);
     return volume;
 }
 
@@ -216,14 +216,14 @@ int ct_volume_bytes(const ct_volume *volume) {
 }
 
 // The first lane is also needed to end a part.
-static bool is_unused(const ct_volume *volume, int lane) {
+static bool is_unused(const ct_volume *volume, int lane, bool in_bank) {
     const ct_score *score = &volume->score;
     for (const ct_part *part = score->parts; part < score->parts + score->part_count; part++) {
         if (volume->of_effects ? part->steps[lane] != NULL
                                : !volume->unrolled || (!lane && part->loop_start < 0))
             return false;
         for (const ct_step *step = part->steps[lane]; step && step < part->steps[lane] + part->frames; step++)
-            if (!(step->flags & CT_STEP_SILENT) || step->action_count || part->continues)
+            if (!(step->flags & CT_STEP_SILENT) || step->action_count || (part->continues && in_bank))
                 return false;
     }
     return true;
@@ -237,7 +237,7 @@ bool ct_volume_pack(ct_volume *volume, ct_goal goal, int room, bool in_bank, ct_
                     ct_volume_loops_samples(volume) * SAMPLE_LOOP_RAM;
     volume->unrolled = goal != CT_FOR_SIZE && !volume->of_effects;
     for (int lane = 0; lane < CT_NES_TONES; lane++)
-        volume->score.unused[lane] = is_unused(volume, lane);
+        volume->score.unused[lane] = is_unused(volume, lane, in_bank);
     volume->options =
         (ct_pack_options){&ct_nes_format, goal, volume->of_effects ? 0 : spare_ram / CALL_FRAME_RAM,
                           room - ct_volume_bytes(volume), progress};

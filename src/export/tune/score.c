@@ -1,0 +1,188 @@
+// A pattern is one of the tracker's frames, a few bars of a log, or a section of a song that branches.
+#include "export/tune/score.h"
+
+#include "export/tune/rows.h"
+
+enum { LOG_PATTERN_ROWS = 64, SHORTEST_LOG_PATTERN = 192, PLAYS_A_LINE = 12, SAMPLE_BYTES_A_LINE = 48 };
+
+typedef struct {
+    tx_catalogue instruments, patterns;
+    GString *songs;
+} writer;
+
+static tx_catalogue new_catalogue(void) {
+    return (tx_catalogue){g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free), g_string_new(NULL)};
+}
+
+static void append_and_free(GString *out, tx_catalogue catalogue) {
+    g_string_append_printf(out, "%s%s", *catalogue.definitions->str == 'i' ? "\n" : "",
+                           catalogue.definitions->str);
+    g_string_free(catalogue.definitions, true);
+    g_hash_table_unref(catalogue.names);
+}
+
+static void append_quoted(GString *out, const char *keyword, const char *text) {
+    g_autoptr(GString) doubled = g_string_new(text);
+    g_string_replace(doubled, "\"", "\"\"", 0);
+    g_string_append_printf(out, "%s \"%s\"", keyword, doubled->str);
+}
+
+static void choose_clock_rule(tx_song *s) {
+    int fewest = G_MAXINT;
+    for (ct_clock_rule rule = 0; rule < CT_CLOCK_RULES; rule++) {
+        int rows = tx_count_clock_rows(s->song, rule);
+        if (rows >= 0 && rows < fewest) {
+            fewest = rows;
+            s->clock_rule = rule;
+        }
+    }
+    s->has_clocks = fewest;
+}
+
+// The last frame of a song that ends is the ending itself. An effect's may stop its sample.
+static void read_song(tx_song *s, const ct_song *song, tx_library *library) {
+    const ct_timeline *timeline = &song->timeline;
+    int frames = ct_timeline_frames(timeline);
+    bool ends =
+        !timeline->loops && !(song->is_effect && ct_timeline_cell(timeline, frames - 1, CT_DPCM)->flags);
+    *s = (tx_song){song, frames - ends, .edges = g_new0(bool, frames + 1)};
+    s->edges[timeline->loop_start] = timeline->loops;
+    for (int section = 0; song->flow && section < (int)song->flow->sections->len; section++)
+        s->edges[ct_flow_section_at(song->flow, section)->from] = true;
+
+    for (int voice = 0; voice < CT_NES_TONES; voice++)
+        s->notes[voice] = tx_find_notes(song, voice, s->edges, s->frames, library);
+    s->speed = tx_choose_speed(s);
+    choose_clock_rule(s);
+}
+
+static const char *name_pattern(writer *w, const tx_song *s, int from, int to) {
+    g_autofree char *rows = tx_write_rows(s, from, to, &w->instruments);
+    g_autofree char *key = g_strdup_printf("%d%s", s->speed, rows);
+    char *name = g_hash_table_lookup(w->patterns.names, key);
+    if (!name) {
+        g_autofree char *where = ct_song_describe_frame(s->song, from);
+        name = g_strdup_printf("p%u", g_hash_table_size(w->patterns.names) + 1);
+        g_hash_table_insert(w->patterns.names, g_steal_pointer(&key), name);
+        g_string_append_printf(w->patterns.definitions, "\npattern %s  # %s\n%s", name, where, rows);
+    }
+    return name;
+}
+
+static int pattern_end(const tx_song *s, int from) {
+    const ct_position *at = &g_array_index(s->song->timeline.positions, ct_position, 0);
+    int to = from + 1,
+        longest = s->song->from_tracker ? G_MAXINT : MAX(LOG_PATTERN_ROWS * s->speed, SHORTEST_LOG_PATTERN);
+    while (to < s->frames && to - from < longest && !s->edges[to] && at[to].order == at[to - 1].order &&
+           at[to].row >= at[to - 1].row)
+        to++;
+    return to;
+}
+
+static void write_plays(writer *w, const tx_song *s) {
+    const ct_timeline *timeline = &s->song->timeline;
+    for (int from = 0, to = 0, on_line = 0; from < s->frames; from = to) {
+        bool starts_loop = timeline->loops && from == timeline->loop_start;
+        on_line = starts_loop ? 0 : on_line % PLAYS_A_LINE;
+        to = pattern_end(s, from);
+        g_string_append_printf(w->songs, "%s%s %s", starts_loop ? "\nloop:" : "", on_line++ ? "" : "\n  play",
+                               name_pattern(w, s, from, to));
+    }
+    g_string_append(w->songs, timeline->loops ? "\n  jump loop\n" : "\n  end\n");
+}
+
+static void write_flow(writer *w, const tx_song *s) {
+    const ct_flow *flow = s->song->flow;
+    for (int number = 0; number < (int)flow->nodes->len; number++) {
+        const ct_flow_node *node = ct_flow_node_at(flow, number);
+        const ct_flow_section *section =
+            node->kind == CT_FLOW_PLAY ? ct_flow_section_at(flow, node->value) : NULL;
+        bool by_chance = node->kind == CT_FLOW_CHANCE;
+        g_string_append_printf(w->songs, "\nn.%d: ", number);
+        if (section)
+            g_string_append_printf(w->songs, "play %s\n  jump n.%d",
+                                   name_pattern(w, s, section->from, section->to), node->next[0]);
+        else if (node->kind == CT_FLOW_END)
+            g_string_append(w->songs, "end");
+        else
+            g_string_append_printf(w->songs, "%s { %d: jump n.%d  %d: jump n.%d }",
+                                   by_chance ? "choose" : "intensity", by_chance ? node->value : 0,
+                                   node->next[0], by_chance ? CT_CHANCES - node->value : node->value,
+                                   node->next[1]);
+    }
+    for (int entry = 0; entry < (int)flow->entries->len; entry++)
+        g_string_append_printf(w->songs, "\nentry %s: jump n.%d", ct_flow_entry_at(flow, entry)->name,
+                               ct_flow_entry_at(flow, entry)->node);
+    g_string_append_c(w->songs, '\n');
+}
+
+static void write_timing(GString *out, const tx_song *s) {
+    static const char *const regions[] = {"ntsc", "pal", "dendy"}, *const rules[] = {"sweeps", "never",
+                                                                                     "notes"};
+    const ct_song *song = s->song;
+    ct_song equal = {.region = song->region};
+    ct_nes_tune_equally(&equal);
+    if (song->region != CT_NTSC)
+        g_string_append_printf(out, "\n  region %s", regions[song->region]);
+    if (song->rate_hz != ct_region_rate_hz(song->region))
+        g_string_append_printf(out, "\n  rate %d", song->rate_hz);
+    g_string_append_printf(out, "\n  speed %d", s->speed);
+    if (song->five_step || s->clock_rule != CT_CLOCK_AT_SWEEPS)
+        g_string_append_printf(out, "\n  counter steps=%d clock=%s", 4 + song->five_step,
+                               rules[s->clock_rule]);
+    for (int note = 0, on_line = 0; note < CT_SCALE_NOTES; note++)
+        if (song->scale[note] != equal.scale[note] &&
+            MIN(song->scale[note], equal.scale[note]) <= CT_NES_MAX_PERIOD)
+            g_string_append_printf(out, "%s %s=%d", on_line++ % PLAYS_A_LINE ? "" : "\n  period",
+                                   ct_note_name(note).text, MAX(song->scale[note], 1));
+}
+
+static void write_song(writer *w, tx_song *s) {
+    append_quoted(w->songs, s->song->is_effect ? "\neffect" : "\nsong", s->song->name);
+    if (s->song->is_effect && s->song->priority >= 0)
+        g_string_append_printf(w->songs, " priority=%d", s->song->priority);
+    write_timing(w->songs, s);
+    (s->song->flow ? write_flow : write_plays)(w, s);
+    for (int voice = 0; voice < CT_NES_TONES; voice++)
+        g_array_unref(s->notes[voice]);
+    g_free(s->edges);
+}
+
+static void write_samples(GString *out, const GPtrArray *samples) {
+    for (guint number = 0; number < samples->len; number++) {
+        size_t size = 0;
+        const uint8_t *bytes = g_bytes_get_data(samples->pdata[number], &size);
+        g_string_append_printf(out, "\nsample sample%u", number + 1);
+        for (size_t i = 0; i < size; i++)
+            g_string_append_printf(out, "%s%02X", i % SAMPLE_BYTES_A_LINE ? "" : "\n  ", bytes[i]);
+        g_string_append_c(out, '\n');
+    }
+}
+
+GBytes *ct_write_tune(const ct_soundtrack *soundtrack) {
+    const char *credits[][2] = {
+        {"title", soundtrack->title}, {"author", soundtrack->author}, {"copyright", soundtrack->copyright}};
+    g_autoptr(GString) out = g_string_new("tune 1\n"), envelopes = g_string_new("\n"),
+                       songs = g_string_new(NULL);
+    g_autofree tx_song *tracks = g_new(tx_song, ct_soundtrack_tracks(soundtrack));
+    g_auto(tx_library) library;
+    tx_library_init(&library);
+    for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++)
+        read_song(&tracks[track], ct_soundtrack_track(soundtrack, track), &library);
+    tx_settle(&library, envelopes);
+    writer w = {new_catalogue(), new_catalogue(), songs};
+    for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++)
+        write_song(&w, &tracks[track]);
+    for (size_t i = 0; i < G_N_ELEMENTS(credits); i++) {
+        if (*credits[i][1]) {
+            append_quoted(out, credits[i][0], credits[i][1]);
+            g_string_append_c(out, '\n');
+        }
+    }
+    g_string_append(out, songs->str);
+    append_and_free(out, w.patterns);
+    append_and_free(out, w.instruments);
+    g_string_append(out, envelopes->len > 1 ? envelopes->str : "");
+    write_samples(out, soundtrack->samples);
+    return g_bytes_new(out->str, out->len);
+}

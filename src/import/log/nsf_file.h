@@ -1,0 +1,28 @@
+// What an NSF's header and an NSFe's chunks say.
+#pragma once
+
+#include "model/diag.h"
+#include "model/reader.h"
+#include "model/soundtrack.h"
+
+enum { CT_NSF_TRACKS = 256, CT_NSF_SLOTS = 8 };
+
+typedef struct {
+    ct_reader program; // borrowed from the file
+    int load, init, play;
+    bool banked;
+    uint8_t banks[CT_NSF_SLOTS];
+    int region_bits, chips, features, tracks;
+    int preferred_region; // -1 if the bits decide
+    int frame_us[CT_REGIONS];
+    char *credits[3]; // the title, the author and the copyright
+    char *titles[CT_NSF_TRACKS];
+    int milliseconds[CT_NSF_TRACKS]; // 0 or less if not given
+    bool is_effect[CT_NSF_TRACKS];
+} ct_nsf;
+
+bool ct_nsf_read(ct_nsf *nsf, ct_reader in, ct_diags *diags);
+void ct_nsf_clear(ct_nsf *nsf);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_nsf, ct_nsf_clear)
+
+ct_region ct_nsf_region(const ct_nsf *nsf);

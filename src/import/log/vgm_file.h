@@ -1,0 +1,33 @@
+// A VGM's header, tags and commands, whatever its chip.
+#pragma once
+
+#include "model/diag.h"
+#include "model/reader.h"
+
+enum { CT_VGM_SAMPLE_HZ = 44100, CT_VGM_NES_CLOCK_AT = 0x84 };
+enum { CT_VGM_END = 0x66, CT_VGM_DATA_BLOCK = 0x67, CT_VGM_NES_WRITE = 0xB4, CT_VGM_NES_MEMORY = 0xC2 };
+
+typedef struct {
+    GBytes *content; // unzipped
+    ct_reader commands;
+    size_t start, loop_start; // the second is 0 without a loop
+    int version, rate_hz;
+    char *track, *game, *author; // empty if the file does not say
+} ct_vgm;
+
+typedef struct {
+    int code;
+    int wait_samples;
+    ct_reader operands; // for a data block, its content
+    int block_kind;
+} ct_vgm_command;
+
+bool ct_vgm_open(ct_vgm *vgm, ct_reader in, ct_diags *diags);
+void ct_vgm_close(ct_vgm *vgm);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_vgm, ct_vgm_close)
+
+// 0 for a field that the header is too short to have.
+uint32_t ct_vgm_field(const ct_vgm *vgm, size_t offset);
+
+// Reads the command at `vgm->commands`.
+bool ct_vgm_next(ct_vgm *vgm, ct_vgm_command *command, ct_diags *diags);

@@ -1,0 +1,18 @@
+// The rules that every importer shares.
+#pragma once
+
+#include "import/import.h"
+
+// Adds a song or an effect, named "Track N" if `title` is empty. Returns NULL if the soundtrack is full.
+ct_song *ct_import_add_track(ct_soundtrack *soundtrack, bool as_effect, const char *title, const char *file,
+                             int track, ct_diags *diags);
+
+// These return false after an error.
+bool ct_import_has_track(const ct_import_options *options, int count, ct_diags *diags);
+bool ct_import_check_samples(const ct_soundtrack *soundtrack, const ct_song *song, ct_diags *diags);
+// `chips` has an NSF's bit for each expansion chip, and may be 0 if they are unknown.
+bool ct_import_drop_expansion(int chips, const ct_import_options *options, ct_diags *diags);
+
+// Whether an effect's title asks for it to loop. Takes the mark out.
+bool ct_take_loop_mark(char *title);
+#define CT_LOOP_MARK "[loop]"

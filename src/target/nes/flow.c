@@ -1,0 +1,111 @@
+#include "target/nes/flow.h"
+
+#include "target/nes/tables.h"
+
+enum { MAX_PARTS = 253, MAX_ENTRIES = 255, CODE_ROOM = 220, NODE_ROOM = 7, SONG_ROOM = 6, ENTRY_ROOM = 3 };
+
+static int all_entries(const ct_soundtrack *soundtrack) {
+    return ct_first_entry(soundtrack, (int)soundtrack->songs->len);
+}
+
+// Of the nodes of this kind: how many there are, and their highest value.
+static int count_nodes(const ct_soundtrack *soundtrack, ct_flow_kind kind, int *highest) {
+    int count = 0;
+    for (int track = 0; track < (int)soundtrack->songs->len; track++) {
+        const ct_flow *flow = ct_soundtrack_song(soundtrack, track)->flow;
+        for (int number = 0; flow && number < (int)flow->nodes->len; number++) {
+            const ct_flow_node *node = ct_flow_node_at(flow, number);
+            count += node->kind == kind;
+            *highest = MAX(*highest, node->kind == kind ? node->value : 0);
+        }
+    }
+    return count;
+}
+
+int ct_nes_flow_features(const ct_soundtrack *soundtrack) {
+    static const int by_kind[] = {[CT_FLOW_PLAY] = CT_HAS_FLOW,
+                                  [CT_FLOW_CHANCE] = CT_HAS_CHANCE,
+                                  [CT_FLOW_INTENSITY] = CT_HAS_INTENSITY};
+    int features = all_entries(soundtrack) ? CT_HAS_ENTRIES : 0;
+    for (ct_flow_kind kind = 0; kind < G_N_ELEMENTS(by_kind); kind++)
+        features |= count_nodes(soundtrack, kind, &(int){0}) ? by_kind[kind] : 0;
+    return features;
+}
+
+int ct_nes_flow_top_intensity(const ct_soundtrack *soundtrack) {
+    int top = 0;
+    count_nodes(soundtrack, CT_FLOW_INTENSITY, &top);
+    return top;
+}
+
+int ct_nes_flow_room(const ct_soundtrack *soundtrack) {
+    int nodes = 0;
+    for (ct_flow_kind kind = 0; kind <= CT_FLOW_INTENSITY; kind++)
+        nodes += count_nodes(soundtrack, kind, &(int){0});
+    return nodes ? CODE_ROOM + nodes * NODE_ROOM + (int)soundtrack->songs->len * SONG_ROOM +
+                       all_entries(soundtrack) * ENTRY_ROOM
+                 : 0;
+}
+
+bool ct_nes_flow_fits(const ct_soundtrack *soundtrack, int parts, ct_diags *diags) {
+    if (all_entries(soundtrack) > MAX_ENTRIES)
+        return ct_error(
+            diags, "the songs have %d entries, and a driver tells %d apart; make some of them plain labels",
+            all_entries(soundtrack), MAX_ENTRIES);
+    return parts <= MAX_PARTS || !ct_nes_flow_features(soundtrack) ||
+           ct_error(diags,
+                    "the songs come to %d different sections, and a driver tells %d apart; use fewer "
+                    "variants, layers or transpositions",
+                    parts, MAX_PARTS);
+}
+
+int ct_nes_find_part(const ct_nes_image *image, int track, int frame) {
+    for (int bank = 0, part = 0; bank < (int)image->volumes->len; bank++) {
+        const GArray *spans = ct_nes_image_volume(image, bank)->spans;
+        for (guint number = 0; number < spans->len; number++, part++)
+            if (g_array_index(spans, ct_span, number).track == track &&
+                g_array_index(spans, ct_span, number).from == frame)
+                return part;
+    }
+    return 0;
+}
+
+// node = part:u8 next | FLOW_END | FLOW_CHANCE threshold:u16le below other | FLOW_INTENSITY level:u8 below
+// other An address has its high byte first.
+static void write_node(GString *out, const ct_nes_image *image, int track, int number) {
+    const ct_flow *flow = ct_soundtrack_song(image->soundtrack, track)->flow;
+    const ct_flow_node *node = ct_flow_node_at(flow, number);
+    g_string_append_printf(out, "ct_node_%d_%d:\n        .byte ", track, number);
+    if (node->kind == CT_FLOW_PLAY)
+        g_string_append_printf(out, "%d\n",
+                               ct_nes_find_part(image, track, ct_flow_section_at(flow, node->value)->from));
+    else if (node->kind == CT_FLOW_CHANCE)
+        g_string_append_printf(out, "FLOW_CHANCE, <%d, >%d\n", node->value, node->value);
+    else
+        g_string_append_printf(out, node->kind == CT_FLOW_END ? "FLOW_END\n" : "FLOW_INTENSITY, %d\n",
+                               node->value);
+    for (int way = 0; way < (node->kind != CT_FLOW_END) + ct_flow_decides(node); way++)
+        g_string_append_printf(out, "        .dbyt ct_node_%d_%d\n", track, node->next[way]);
+}
+
+// A song without a flow is one part, which never asks what comes next.
+void ct_nes_write_flow(GString *out, const ct_nes_image *image) {
+    const ct_soundtrack *soundtrack = image->soundtrack;
+    g_autoptr(GByteArray) entry_songs = g_byte_array_new();
+    for (int track = 0; track < (int)soundtrack->songs->len; track++) {
+        const ct_flow *flow = ct_soundtrack_song(soundtrack, track)->flow;
+        g_string_append_printf(out, "ct_song_%d:\n", track);
+        if (!flow)
+            g_string_append_printf(out, "        .byte %d, 0, 0\n", ct_nes_find_part(image, track, 0));
+        for (int number = 0; flow && number < (int)flow->nodes->len; number++)
+            write_node(out, image, track, number);
+        for (int entry = 0; flow && entry < (int)flow->entries->len; entry++) {
+            g_string_append_printf(out, "ct_entry_%u = ct_node_%d_%d\n", entry_songs->len, track,
+                                   ct_flow_entry_at(flow, entry)->node);
+            g_byte_array_append(entry_songs, &(uint8_t){track}, 1);
+        }
+    }
+    ct_nes_write_addresses(out, "ct_songs", "ct_song_", (int)soundtrack->songs->len);
+    ct_nes_write_addresses(out, "ct_entries", "ct_entry_", (int)entry_songs->len);
+    ct_asm_bytes(out, "ct_entry_songs", entry_songs->data, entry_songs->len);
+}

@@ -1,0 +1,47 @@
+#include "target/nes/perform.h"
+
+void ct_performance_init(ct_performance *p, const ct_build *build, int track, const ct_steering *steering) {
+    const ct_nes_image *image = build->program;
+    *p = (ct_performance){.soundtrack = image->soundtrack, .track = track, .steering = steering};
+    ct_nes_machine_init(&p->machine, &image->program, track);
+}
+
+static void call_if_there(ct_performance *p, int address, int value) {
+    if (address)
+        ct_nes_machine_call_x(&p->machine, address, value & 0xFF, value >> 8);
+}
+
+// Starting a song forgets an entry that was asked for, so the orders for the first frame are given twice.
+static int obey_orders(ct_performance *p) {
+    const ct_nes_program *program = p->machine.program;
+    int done = p->orders_done;
+    for (; done < p->steering->order_count && p->steering->orders[done].frame <= p->frame; done++) {
+        const ct_order *order = &p->steering->orders[done];
+        int entry =
+            order->entry ? ct_find_entry(ct_soundtrack_track(p->soundtrack, p->track), order->entry) : -1;
+        if (!order->entry)
+            call_if_there(p, program->set_intensity, order->intensity);
+        else if (entry >= 0)
+            call_if_there(p, program->go_to, ct_first_entry(p->soundtrack, p->track) + entry);
+    }
+    return done;
+}
+
+static void start(ct_performance *p) {
+    const ct_nes_program *program = p->machine.program;
+    call_if_there(p, program->init, p->track | (int)p->soundtrack->region << 8);
+    if (!ct_soundtrack_track(p->soundtrack, p->track)->flow)
+        return;
+    call_if_there(p, program->seed, p->steering->seed);
+    obey_orders(p);
+    call_if_there(p, program->start, p->track);
+    call_if_there(p, program->starts_late ? program->play : 0, 0);
+}
+
+void ct_perform_frame(ct_performance *p) {
+    if (!p->frame)
+        start(p);
+    p->orders_done = obey_orders(p);
+    call_if_there(p, p->machine.program->play, 0);
+    p->frame++;
+}
