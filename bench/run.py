@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 CARTUNE, SHARED = Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve()
 MODULES = SHARED / "corpus/nes"
@@ -59,8 +60,7 @@ def print_prices(songs: list[dict[str, str]], scratch: Path) -> None:
     def figures(*flags: str | Path, chosen: slice = slice(None)) -> list[list[int]]:
         rows = []
         for song in songs[chosen]:
-            command = [CARTUNE, "build", MODULES / song["input"], "--track", song["track"], "-o", f"{scratch}/audio/", *flags]
-            report = json.loads(subprocess.run([*command, "--json", "-Wno-loop"], check=True, stdout=subprocess.PIPE).stdout)
+            report = report_of(MODULES / song["input"], "--track", song["track"], "-o", f"{scratch}/audio/", *flags)
             rows.append([report["driver_bytes"], report["data_bytes"], report["ram_bytes"], report["zero_page_bytes"],
                          report["songs"][0]["mean_cycles"], report["peak_cycles"]])
         return rows
@@ -80,6 +80,39 @@ def print_prices(songs: list[dict[str, str]], scratch: Path) -> None:
     print_row("--compat famitone2", figures("--compat", "famitone2", "--zero-page", "fast", chosen=slice(2, 3)), plain[2:])
 
 
+def report_of(*arguments: str | Path) -> dict[str, Any]:
+    report: dict[str, Any] = json.loads(subprocess.run([CARTUNE, "build", *arguments, "--json", "-Wno-loop"], check=True, stdout=subprocess.PIPE).stdout)
+    return report
+
+
+def print_costs(name: str, report: dict[str, Any]) -> None:
+    print(f"{name:28} driver {report['driver_bytes']}, data {report['data_bytes']}, RAM {report['ram_bytes']}, "
+          f"mean {report['songs'][0]['mean_cycles']}, peak {report['peak_cycles']}", flush=True)
+
+
+def print_logs(songs: list[dict[str, str]], scratch: Path) -> None:
+    print(f"\n{'ROM against the module':28}    .vgm    .nsf   .tune")
+    for song in songs:
+        ratios = []
+        for kind in ("vgm", "nsf", "tune"):
+            direct = report_of(MODULES / song["input"], "--track", song["track"], "-o", scratch / f"between.{kind}")
+            again = report_of(scratch / f"between.{kind}", "-o", scratch / "song.nsf")
+            ratios.append((again["driver_bytes"] + again["data_bytes"]) / (direct["driver_bytes"] + direct["data_bytes"]))
+        print(f"{song['song']:28}" + "".join(f"{ratio:8.2f}" for ratio in ratios), flush=True)
+    for log in sorted(MODULES.glob("vgm/*.vgz")):
+        print_costs(log.name, report_of(log, "-o", scratch / "song.nsf"))
+
+
+def print_flow(scratch: Path) -> None:
+    """The example's song, and the same with every decision made beforehand."""
+    text = (EFFECTS.parent / "chase.tune").read_text(encoding="utf-8")
+    fixed = "top: repeat 2 { play run answer\ntranspose -2 }\ntranspose reset\nplay turn\njump top\n"
+    (scratch / "fixed.tune").write_text(text[:text.index("  layer")] + fixed + text[text.index("envelope"):], encoding="utf-8")
+    print()
+    print_costs("chase.tune", report_of(EFFECTS.parent / "chase.tune", "-o", f"{scratch}/audio/"))
+    print_costs("  one path of it", report_of(scratch / "fixed.tune", "-o", f"{scratch}/audio/"))
+
+
 def main(scratch: Path) -> None:
     for goal in ("balanced", "size", "speed"):
         print(f"\n--optimize {goal}", flush=True)
@@ -88,6 +121,8 @@ def main(scratch: Path) -> None:
     with open(SHARED / "peers/nes-best.tsv", encoding="utf-8") as table:
         songs = list(csv.DictReader(table, delimiter="\t"))
     print_prices(songs, scratch)
+    print_flow(scratch)
+    print_logs(songs, scratch)
     print("\nwith idle effects", flush=True)
     subprocess.run([SHARED / "judge/nes_corpus.py", CARTUNE, "bench", "--sfx", EFFECTS], check=True)
 

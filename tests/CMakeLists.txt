@@ -11,6 +11,6 @@ foreach(source IN LISTS test_sources)
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
-foreach(script command_line game_folder)
+foreach(script command_line game_folder scores)
     add_test(NAME test_${script} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh $<TARGET_FILE:cartune>)
 endforeach()

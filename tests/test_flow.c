@@ -53,9 +53,9 @@ static void a_voice_joins_in_from_its_intensity(void **state) {
     start(&game, &c, "song s\nlayer 2 pulse1\ntop: play p5\njump top", (ct_build_options){0});
     play(&c, 0);
     for (int turn = 0; turn < 8; turn++) {
+        call(&c, "ct_set_intensity", (turn + 1) % 4);
         assert_int_equal(next_pattern(&c), 5);
         assert_int_equal(c.heard[CT_PULSE1].level != 0, turn % 4 >= 2);
-        call(&c, "ct_set_intensity", (turn + 1) % 4);
     }
 }
 
@@ -101,11 +101,11 @@ static void an_entry_is_taken_when_the_section_ends(void **state) {
     call(&c, "ct_go_to", CALM);
     update(&c);
     assert_int_equal(c.heard[CT_NOISE].pitch, 0);
-    assert_int_equal(next_pattern(&c), 4);
     call(&c, "ct_go_to", OTHER_SONGS);
     call(&c, "ct_go_to", 99);
-    assert_int_equal(next_pattern(&c), 0);
+    assert_int_equal(next_pattern(&c), 4);
     call(&c, "ct_go_to", BOSS);
+    assert_int_equal(next_pattern(&c), 0);
     assert_int_equal(next_pattern(&c), 3);
     assert_int_equal(next_pattern(&c), -1);
     call(&c, "ct_go_to", BOSS);
@@ -185,6 +185,18 @@ static void random_scores_keep_their_sound_and_their_peak_on_any_path(void **sta
     }
 }
 
+static void a_plain_song_beside_one_that_branches_plays_on(void **state) {
+    (void)state;
+    for (int bank_bytes = 0; bank_bytes <= 4096; bank_bytes += 4096) {
+        g_auto(cartridge) game;
+        console c;
+        start(&game, &c, "song a\nentry e: play p0\nsong b\ntop: play p1 p2 p3\njump top",
+              (ct_build_options){.bank_bytes = bank_bytes});
+        play(&c, 1);
+        expect_song(&c, 1, 0, 0x10100);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_intensity_takes_its_branch_from_the_next_section),
@@ -192,6 +204,7 @@ int main(void) {
         cmocka_unit_test(the_weights_hold_over_10000_choices),
         cmocka_unit_test(an_entry_is_taken_when_the_section_ends),
         cmocka_unit_test(a_song_that_never_branches_pays_nothing),
+        cmocka_unit_test(a_plain_song_beside_one_that_branches_plays_on),
         cmocka_unit_test(random_scores_keep_their_sound_and_their_peak_on_any_path),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,6 +10,7 @@ ERRAND_RESUME   = $40
 .segment CT_RAM_SEGMENT
 ct_part:        .res 1
 ct_errand:      .res 1
+ct_chosen_part: .res CT_FLOW    ; to follow this section, or FLOW_END
 .popseg
 
 ; Goes to the routine that two tables list for the part.
@@ -55,7 +56,8 @@ ct_next_part:
 .if CT_FLOW
         cmp #FLOW_END           ; a section's last part has no number here
         bcc :+
-        jsr ct_next_section
+        lda ct_chosen_part
+        cmp #FLOW_END
         bcc :+
         jmp ct_end_song
 :

@@ -2,6 +2,9 @@
 ;
 ; Each section is a part. The compiler has unrolled repeats and transpositions, so the nodes between two sections
 ; are only decisions with two ways each. docs/nes-format.md specifies them.
+;
+; Going on to a section is as dear as starting a song. So that is done at the end of the tick before, which is
+; usually a quiet one; with banks only the decisions are.
 
 .macro init_flow
     .if CT_FLOW_INTENSITY
@@ -32,7 +35,7 @@ ct_first_section:
         ldx ct_songs_hi,y
         bne ct_decide           ; always
 
-; ct_next_section.   Out: A, the part to play; carry set if the song ends instead.   Clobbers: X, Y.
+; ct_next_section.   Out: A, the part to play; carry set if there is none.   Clobbers: X, Y.
 ct_next_section:
 .if CT_FLOW_ENTRIES
         ldy ct_request
@@ -46,6 +49,9 @@ ct_next_section:
 .endif
         lda ct_node
         ldx ct_node+1
+        bne ct_decide
+        sec                     ; a song without a flow has counted through 16 bits
+        rts
 ct_decide:
 @at             = ct_call_notes ; and ct_call_page
         sta @at
@@ -101,6 +107,12 @@ ct_decide:
         jmp ct_decide
 .endif
 @play:  tax
+        lda (@at),y
+        sta ct_ticks_left
+        iny
+        lda (@at),y
+        sta ct_ticks_left+1
+        iny
         lda (@at),y
         sta ct_node+1
         iny

@@ -116,6 +116,22 @@ ct_voices_done:
     .if CT_USE_CUES
         play_cues
     .endif
+    .if CT_FLOW
+        dec ct_ticks_left       ; 6
+        bne @ticked             ; 3
+        dec ct_ticks_left+1
+        bne @ticked
+        jsr ct_next_section
+      .if CT_SONG_BANKS
+        bcc :+
+        lda #FLOW_END
+:       sta ct_chosen_part
+      .else
+        bcs @ticked             ; the streams end the song, unless they are started again now
+        jmp ct_start
+      .endif
+@ticked:
+    .endif
         rts                     ; 6
 
         each_voice play_stream
@@ -141,12 +157,6 @@ ct_start:
     .endif
     .if CT_SONG_BANKS
     .elseif CT_FLOW
-ct_next_part:
-        jsr ct_next_section
-        bcc :+
-        jmp ct_end_song
-:       jsr ct_start
-        jmp ct_tick
         play_routine start_first_section
     .else
         play_routine start_lanes

@@ -48,6 +48,7 @@ ct_stack_hi:    .res CT_MOST_STACK_FRAMES
 ct_stack_left:  .res CT_MOST_STACK_FRAMES
 .if CT_FLOW
 ct_node:        .res 2          ; of the flow: the one that follows the section now playing
+ct_ticks_left:  .res 2          ; of that section
 ct_intensity:   .res CT_FLOW_INTENSITY
 ct_dice:        .res 2 * CT_FLOW_CHANCE
     .if CT_FLOW_ENTRIES

@@ -48,7 +48,8 @@ int ct_first_entry(const ct_soundtrack *soundtrack, int track) {
 static void follow_flow(GArray *path, const ct_song *song, const ct_steering *steering, int limit) {
     uint16_t dice = steering->seed;
     for (int node = 0, done = 0, intensity = 0, entry = -1; (int)path->len < limit;) {
-        for (; done < steering->order_count && steering->orders[done].frame <= (int)path->len; done++) {
+        for (; done < steering->order_count && steering->orders[done].frame <= MAX((int)path->len - 1, 0);
+             done++) {
             const ct_order *order = &steering->orders[done];
             intensity = order->entry ? intensity : order->intensity;
             entry = order->entry && ct_find_entry(song, order->entry) >= 0 ? ct_find_entry(song, order->entry)

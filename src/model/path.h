@@ -28,7 +28,8 @@ static inline const ct_cell *ct_cell_or_silence(const ct_timeline *timeline, int
     return frame == CT_SONG_START ? &silence : ct_timeline_cell(timeline, frame, voice);
 }
 
-// What a game does before a frame: it asks for an entry, or sets the intensity if that is NULL.
+// What a game does before a frame: it asks for an entry, or sets the intensity if that is NULL. What follows
+// a section is decided in its last frame.
 typedef struct {
     int frame, intensity;
     const char *entry;

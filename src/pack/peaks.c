@@ -27,6 +27,8 @@ static void list_walks(flattener *f) {
 
 // -1 for a walk that is done when the song is started.
 static int walk_frame(const ct_part *part, const ct_walk *walk, int delay) {
+    if (delay && !walk->since && part->starts_early)
+        return part->frames - 1; // its own last frame stands in for those of the parts before it
     if (!delay || (!walk->since && part->continues))
         return walk->frame;
     return walk->since ? walk->frame - MAX(walk->since - delay, 0) : -1;

@@ -70,6 +70,7 @@ typedef struct {
     int loop_start; // -1 if the part ends, which every lane then says with `ending`, the first lane first
     int ending;
     bool continues;                     // from another part, so that no timbre is known at its start
+    bool starts_early;                  // its lanes first read ahead in the last frame of that part
     const ct_step *steps[CT_MAX_LANES]; // NULL for a lane that the part does not have
 } ct_part;
 

@@ -2,7 +2,15 @@
 
 #include "target/nes/tables.h"
 
-enum { MAX_PARTS = 253, MAX_ENTRIES = 255, CODE_ROOM = 220, NODE_ROOM = 7, SONG_ROOM = 6, ENTRY_ROOM = 3 };
+enum {
+    MAX_PARTS = 253,
+    MAX_ENTRIES = 255,
+    CODE_ROOM = 250,
+    MAX_SECTION_TICKS = 0xFF00,
+    NODE_ROOM = 7,
+    SONG_ROOM = 7,
+    ENTRY_ROOM = 3
+};
 
 static int all_entries(const ct_soundtrack *soundtrack) {
     return ct_first_entry(soundtrack, (int)soundtrack->songs->len);
@@ -48,6 +56,17 @@ int ct_nes_flow_room(const ct_soundtrack *soundtrack) {
 }
 
 bool ct_nes_flow_fits(const ct_soundtrack *soundtrack, int parts, ct_diags *diags) {
+    for (int track = 0; track < (int)soundtrack->songs->len; track++) {
+        const ct_song *song = ct_soundtrack_song(soundtrack, track);
+        for (int number = 0; song->flow && number < (int)song->flow->sections->len; number++) {
+            const ct_flow_section *section = ct_flow_section_at(song->flow, number);
+            if (section->to - section->from > MAX_SECTION_TICKS)
+                return ct_error(diags,
+                                "song \"%s\" plays for %d ticks without a choice, and the driver counts %d; "
+                                "shorten that, or give the song an entry",
+                                song->name, section->to - section->from, MAX_SECTION_TICKS);
+        }
+    }
     if (all_entries(soundtrack) > MAX_ENTRIES)
         return ct_error(
             diags, "the songs have %d entries, and a driver tells %d apart; make some of them plain labels",
@@ -70,15 +89,18 @@ int ct_nes_find_part(const ct_nes_image *image, int track, int frame) {
     return 0;
 }
 
-// node = part:u8 next | FLOW_END | FLOW_CHANCE threshold:u16le below other | FLOW_INTENSITY level:u8 below
-// other An address has its high byte first.
+// node = part:u8 ticks:u16le next | FLOW_END | FLOW_CHANCE threshold:u16le below other | FLOW_INTENSITY
+// level:u8 below other An address has its high byte first. The ticks are two countdowns, so the high one is
+// rounded up.
 static void write_node(GString *out, const ct_nes_image *image, int track, int number) {
     const ct_flow *flow = ct_soundtrack_song(image->soundtrack, track)->flow;
     const ct_flow_node *node = ct_flow_node_at(flow, number);
     g_string_append_printf(out, "ct_node_%d_%d:\n        .byte ", track, number);
-    if (node->kind == CT_FLOW_PLAY)
-        g_string_append_printf(out, "%d\n",
-                               ct_nes_find_part(image, track, ct_flow_section_at(flow, node->value)->from));
+    const ct_flow_section *section =
+        node->kind == CT_FLOW_PLAY ? ct_flow_section_at(flow, node->value) : NULL;
+    if (section)
+        g_string_append_printf(out, "%d, <%d, >%d\n", ct_nes_find_part(image, track, section->from),
+                               section->to - section->from, section->to - section->from + UINT8_MAX);
     else if (node->kind == CT_FLOW_CHANCE)
         g_string_append_printf(out, "FLOW_CHANCE, <%d, >%d\n", node->value, node->value);
     else
@@ -96,7 +118,7 @@ void ct_nes_write_flow(GString *out, const ct_nes_image *image) {
         const ct_flow *flow = ct_soundtrack_song(soundtrack, track)->flow;
         g_string_append_printf(out, "ct_song_%d:\n", track);
         if (!flow)
-            g_string_append_printf(out, "        .byte %d, 0, 0\n", ct_nes_find_part(image, track, 0));
+            g_string_append_printf(out, "        .byte %d, 0, 0, 0, 0\n", ct_nes_find_part(image, track, 0));
         for (int number = 0; flow && number < (int)flow->nodes->len; number++)
             write_node(out, image, track, number);
         for (int entry = 0; flow && entry < (int)flow->entries->len; entry++) {

@@ -15,6 +15,7 @@ static void call_if_there(ct_performance *p, int address, int value) {
 static int obey_orders(ct_performance *p) {
     const ct_nes_program *program = p->machine.program;
     int done = p->orders_done;
+    long cycles = p->machine.cpu.cycles;
     for (; done < p->steering->order_count && p->steering->orders[done].frame <= p->frame; done++) {
         const ct_order *order = &p->steering->orders[done];
         int entry =
@@ -24,6 +25,7 @@ static int obey_orders(ct_performance *p) {
         else if (entry >= 0)
             call_if_there(p, program->go_to, ct_first_entry(p->soundtrack, p->track) + entry);
     }
+    p->machine.cpu.cycles = cycles; // a game makes these calls between updates
     return done;
 }
 

@@ -1,11 +1,11 @@
-// The console is saved where each of a flow's sections first ends. From there it is steered down every way
-// through the decisions, by an intensity and a seed that take that way, and into every entry.
+// The console is saved before the last frame of each of a flow's sections. From there it is steered down
+// every way through the decisions, by an intensity and a seed that take that way, and into every entry.
 #include "target/nes/check.h"
 
 enum { AT_START = -1, NO_ENTRY = -1 };
 
 typedef struct {
-    int node; // whose section has just been played, or AT_START
+    int node; // whose section is about to end, or AT_START
     ct_run_state state;
 } stop;
 
@@ -24,6 +24,7 @@ typedef struct {
     bool *reached; // by node
     bool *joined;  // by the section before, or the start, and then the section after
     int lowest_s;
+    bool counts_last; // the frame that every way from this stop plays again
 } walker;
 
 // Returns -1 if no seed takes this way.
@@ -52,8 +53,10 @@ static bool steer(const walker *k, const stop *from, int entry, int intensity, i
         (entry != NO_ENTRY &&
          ct_run_call(r, program->go_to, ct_first_entry(r->soundtrack, r->track) + entry, 0) < 0))
         return false;
-    if (from->node != AT_START)
-        return true;
+    if (from->node != AT_START) {
+        int last = ct_flow_section_at(k->flow, ct_flow_node_at(k->flow, from->node)->value)->to - 1;
+        return ct_run_frame(r, (ct_expected_frame){last, last, .counts = k->counts_last});
+    }
     int cycles = ct_run_call(r, program->start, r->track, 0);
     r->costs.start_cycles = MAX(r->costs.start_cycles, cycles);
     if (cycles < 0 || (program->starts_late && (cycles = ct_run_call(r, program->play, 0, 0)) < 0))
@@ -77,7 +80,7 @@ static bool play_node(const walker *k, const stop *from, int node) {
     bool *joined =
         &k->joined[(from->node == AT_START ? count : ct_flow_node_at(k->flow, from->node)->value) * count +
                    at->value];
-    int to = *joined && k->reached[node] ? MIN(section->to, section->from + 2) : section->to;
+    int to = *joined && k->reached[node] ? MIN(section->to - 1, section->from + 2) : section->to - 1;
     for (int frame = section->from; frame < to; frame++)
         if (!ct_run_frame(r, (ct_expected_frame){frame, frame, .counts = !k->reached[node]}))
             return false;
@@ -110,6 +113,7 @@ static bool take_ways(walker *k, const stop *from, int first, int entry) {
         k->run->now = from->state;
         if (seed >= 0 && !(steer(k, from, entry, w.lowest, seed) && play_node(k, from, w.node)))
             return false;
+        k->counts_last &= seed < 0;
         k->lowest_s = MIN(k->lowest_s, k->run->now.machine.cpu.lowest_s);
     }
     return true;
@@ -122,11 +126,12 @@ bool ct_run_flow(ct_run *run) {
     g_autofree bool *reached = g_new0(bool, flow->nodes->len),
                     *joined = g_new0(bool, (sections + 1) * sections);
     g_autofree bool *left_for_entries = g_new0(bool, sections);
-    walker k = {run, flow, stops, reached, joined, UINT8_MAX};
+    walker k = {run, flow, stops, reached, joined, UINT8_MAX, false};
     for (g_array_append_vals(stops, &(stop){AT_START, run->now}, 1); stops->len;) {
         stop from = g_array_index(stops, stop, stops->len - 1);
         g_array_set_size(stops, stops->len - 1);
         const ct_flow_node *at = from.node == AT_START ? NULL : ct_flow_node_at(flow, from.node);
+        k.counts_last = true;
         if (!take_ways(&k, &from, at ? at->next[0] : 0, NO_ENTRY))
             return false;
         for (int entry = 0; at && !left_for_entries[at->value] && entry < (int)flow->entries->len; entry++)

@@ -4,7 +4,7 @@
 
 // The driver's RAM and stack stay within this, which decides how deep calls may nest.
 enum { RAM_BUDGET = 128, FIXED_RAM = 88, CPU_STACK = 6, EVENT_LANE_RAM = 6, CALL_FRAME_RAM = 3 };
-enum { BANK_RAM = 2, SAMPLE_LOOP_RAM = 4 };
+enum { BANK_RAM = 2, FLOW_RAM = 9, SAMPLE_LOOP_RAM = 4 };
 enum { DPCM_EVENT_BYTES = 5, EFFECT_HEADER_BYTES = 6 };
 
 // More than the driver's code and the tables that are not counted otherwise.
@@ -172,10 +172,11 @@ ct_volume *ct_volume_new(const ct_lowered_song *songs, const ct_span *spans, int
     volume->of_effects = songs[spans->track].song->is_effect;
     for (int i = 0; i < count; i++) {
         survey_span(volume, &songs[spans[i].track], spans[i]);
+        volume->has_flow |= songs[spans[i].track].song->flow != NULL;
         if (with_cues)
             survey_cues(volume, songs[spans[i].track].song->cues, spans[i]);
     }
-    ct_part *parts = g_new(ct_part, count);
+    ct_part *parts = volume->parts = g_new(ct_part, count);
     g_ptr_array_add(volume->owned, parts);
     for (int i = 0; i < count; i++)
         parts[i] =
@@ -233,8 +234,12 @@ bool ct_volume_pack(ct_volume *volume, ct_goal goal, int room, bool in_bank, ct_
     int event_lanes = volume->score.lanes - CT_NES_TONES;
     int spare_ram = RAM_BUDGET - FIXED_RAM - CPU_STACK - (volume->score.part_count > 1) -
                     event_lanes * EVENT_LANE_RAM - volume->uses_clocks - volume->uses_dpcm -
-                    (volume->cues->len > 0) - in_bank * BANK_RAM -
+                    (volume->cues->len > 0) - in_bank * BANK_RAM - volume->has_flow * FLOW_RAM -
                     ct_volume_loops_samples(volume) * SAMPLE_LOOP_RAM;
+    for (ct_part *part = volume->parts; !in_bank && part < volume->parts + volume->score.part_count; part++) {
+        part->starts_early = part->continues; // only a flow's sections do that outside banks
+        part->ending = CT_NES_ENDS_SONG;
+    }
     volume->unrolled = goal != CT_FOR_SIZE && !volume->of_effects;
     for (int lane = 0; lane < CT_NES_TONES; lane++)
         volume->score.unused[lane] = is_unused(volume, lane, in_bank);

@@ -25,11 +25,12 @@ typedef struct {
     GArray *spans;       // of ct_span, one for each part
     GArray *dpcm_events; // of ct_cell: those that start a sample, then stop one, then only load
     GByteArray *cues;    // the values, in the order of their events
-    bool of_effects, small_zero_page;
+    bool of_effects, has_flow, small_zero_page;
     bool uses_dpcm, uses_clocks;
     bool unrolled;           // the driver has code of its own for each voice
     bool sounds_at_volume_0; // as hardware envelopes and counters can
     ct_score score;
+    ct_part *parts;   // the score's
     GPtrArray *owned; // the score's parts and event steps
     ct_pack_options options;
     ct_program program;
