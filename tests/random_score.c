@@ -42,7 +42,8 @@ static void write_pattern(const writer *w, int number, int voices) {
     g_string_append_printf(w->text, "pattern p%d\nrows", number);
     static const char *const names[] = {"pulse1", "pulse2", "triangle", "noise", "dpcm"};
     for (int voice = 0; voice < CT_NES_CHANNELS; voice++)
-        g_string_append_printf(w->text, voices >> voice & 1 ? " | %s" : "", names[voice]);
+        if (voices >> voice & 1)
+            g_string_append_printf(w->text, " | %s", names[voice]);
     for (int rows = 1 + roll(w, 6), row = 0, carried = number % 2 ? roll(w, CT_NES_CHANNELS) : -1; row < rows;
          row++) {
         g_string_append_printf(w->text, "\n%d%s", 1 + roll(w, 3),
@@ -79,7 +80,7 @@ char *random_score(guint32 seed) {
             "instrument plain\ninstrument lead shape=fall duty=1\nsample one 55AA\nsample two 0102\n"),
         0};
     w.hardware_percent = roll(&w, 2) * roll(&w, 60);
-    int voices = roll(&w, 32) | roll(&w, 32) | 1 << roll(&w, CT_NES_TONES);
+    int voices = roll(&w, 32) | 1 << roll(&w, CT_NES_TONES);
     for (int pattern = 0; pattern < PATTERNS; pattern++)
         write_pattern(&w, pattern, voices);
     for (int songs = 1 + roll(&w, 2); songs--;)

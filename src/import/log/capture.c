@@ -224,16 +224,18 @@ bool ct_capture_finish(ct_capture *c, int period, bool may_loop) {
     if (c->mode_frames[!song->five_step])
         warn_at(c, MODE, CT_FRAME_COUNTER, c->first_mode_frames[!song->five_step]);
     period = period ? ct_find_period(timeline, 2 * period) : 0;
-    int frames = period == 1 && dies_away(c, now(c) - 1) ? ring_out(c) : period ? -1 : c->busy_until;
-    if (frames >= 0)
-        ct_timeline_truncate(timeline, frames);
-    // A jump costs cycles, so a very short loop is written out a few times.
-    int repeats = frames < 0 ? (SHORTEST_LOOP_FRAMES + period - 1) / period : 1;
-    repeat_last(timeline, period, 2 * period * (repeats - 1));
-    ct_guess_hints(song);
-    if (frames < 0)
-        ct_loop_recording(timeline, period * repeats);
-    if (frames >= 0 || !may_loop)
+    bool rings_out = period == 1 && dies_away(c, now(c) - 1), loops = period && !rings_out;
+    if (loops) {
+        // A jump costs cycles, so a very short loop is written out a few times.
+        int longer = (SHORTEST_LOOP_FRAMES + period - 1) / period * period;
+        repeat_last(timeline, period, 2 * (longer - period));
+        ct_guess_hints(song);
+        ct_loop_recording(timeline, longer);
+    } else {
+        ct_timeline_truncate(timeline, rings_out ? ring_out(c) : c->busy_until);
+        ct_guess_hints(song);
+    }
+    if (!loops || !may_loop)
         ct_nes_append_ending(timeline, (ct_position){0}, !song->is_effect);
     return ct_import_check_samples(c->soundtrack, song, c->diags);
 }

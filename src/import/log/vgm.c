@@ -165,7 +165,8 @@ static int play_pass(player *p, size_t from, bool first) {
 
 static bool record(ct_vgm *vgm, ct_soundtrack *soundtrack, ct_song *song, bool loops, ct_diags *diags) {
     g_autofree player *p = g_new0(player, 1);
-    g_autoptr(GByteArray) store = p->store = g_byte_array_new();
+    g_autoptr(GByteArray) store = g_byte_array_new();
+    p->store = store;
     p->vgm = vgm;
     p->frame_samples = (double)CT_VGM_SAMPLE_HZ / song->rate_hz;
     ct_capture_init(&p->capture, soundtrack, song, diags);

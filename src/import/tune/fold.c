@@ -118,7 +118,7 @@ static void lay_out(ct_song *song, const folder *f) {
 
 bool tn_fold(ct_song *song, ct_flow *flow, const tn_shelf *shelf, int max_frames) {
     guint count = flow->nodes->len;
-    g_autofree int *merged = g_new(int, count), *ways_in = g_new0(int, count), *numbers = g_new0(int, count);
+    g_autofree int *merged = g_new0(int, count), *ways_in = g_new0(int, count), *numbers = g_new0(int, count);
     for (guint node = 0; node < count; node++)
         merged[node] = (int)node;
     while (merge_round(flow, merged))

@@ -149,45 +149,38 @@ static void read_range(tn_reader *in, tn_pattern *pattern, const char *text, boo
     pattern->last = values[1];
 }
 
-// source = [path] (key "=" value | "drop-expansion")*. Only one of `song` and `pattern` is given.
-static void read_source(tn_score *score, tn_source *source, tn_song *song, tn_pattern *pattern) {
+typedef enum { TRACK, ENGINE, DROP_EXPANSION, FRAMES_OR_PRIORITY, TIME } source_key;
+
+// source = [path] (key "=" value | "drop-expansion")*
+static void start_source(tn_score *score, tn_source *source, bool takes_all) {
     tn_reader *in = &score->in;
-    tn_word(in);
+    const char *word = tn_word(in);
     tn_unread(in);
     *source = (tn_source){.options = *score->options, .place = in->place};
-    source->options.track = !song || song->name;
-    if (in->quoted || (song && !song->name) ||
-        (*in->word->str && !strchr(in->word->str, '=') && strchr(in->word->str, '.')))
+    source->options.track = !takes_all;
+    if (in->quoted || takes_all || (!strchr(word, '=') && strchr(word, '.')))
         source->path = read_path(in);
-    while (!tn_line_ended(in)) {
-        const char *keys[] = {"track",
-                              "engine",
-                              "drop-expansion",
-                              pattern           ? "frames"
-                              : song->is_effect ? "priority"
-                                                : NULL,
-                              pattern ? "time" : NULL,
-                              NULL};
-        tn_word(in);
-        const char *split = tn_split_setting(in), *value = split ? split : "";
-        if (!source->path && (pattern || g_ascii_strcasecmp(in->word->str, "priority") != 0))
-            tn_fail_expecting(
-                in, "a file's name in quotes, or the end of the line (a name with spaces needs quotes)",
-                in->word->str);
-        int key = tn_choice(in, in->word->str, "a setting of an import", keys);
-        if (key == 0)
-            source->options.track = tn_number(in, value, "a track", 1, 2 * CT_MAX_SONGS);
-        else if (key == 1)
-            source->options.engine =
-                CT_ENGINE_FAMITRACKER +
-                tn_choice(in, value, "an engine", (const char *[]){"famitracker", "dn", NULL});
-        else if (key == 2)
-            source->options.drop_expansion = true;
-        else if (key > 2 && pattern)
-            read_range(in, pattern, value, key == 4);
-        else if (key > 2)
-            song->priority = tn_number(in, value, "a priority", 0, UINT8_MAX);
-    }
+}
+
+// Returns the key. Those after DROP_EXPANSION are `more`, and for the caller to obey.
+static int read_source_key(tn_reader *in, tn_source *source, const char *const more[2], const char **value) {
+    tn_word(in);
+    *value = tn_split_setting(in);
+    *value = *value ? *value : "";
+    if (!source->path && g_ascii_strcasecmp(in->word->str, "priority") != 0)
+        tn_fail_expecting(in,
+                          "a file's name in quotes, or the end of the line (a name with spaces needs quotes)",
+                          in->word->str);
+    int key = tn_choice(in, in->word->str, "a setting of an import",
+                        (const char *[]){"track", "engine", "drop-expansion", more[0], more[1], NULL});
+    if (key == TRACK)
+        source->options.track = tn_number(in, *value, "a track", 1, 2 * CT_MAX_SONGS);
+    if (key == ENGINE)
+        source->options.engine =
+            CT_ENGINE_FAMITRACKER +
+            tn_choice(in, *value, "an engine", (const char *[]){"famitracker", "dn", NULL});
+    source->options.drop_expansion |= key == DROP_EXPANSION;
+    return key;
 }
 
 static void read_hex(tn_reader *in, GByteArray *bytes) {
@@ -231,7 +224,12 @@ static void read_pattern(tn_score *score) {
     tn_pattern *pattern = g_new0(tn_pattern, 1);
     tn_define(in, &score->patterns, tn_word(in), pattern);
     pattern->place = in->place;
-    read_source(score, &pattern->source, NULL, pattern);
+    start_source(score, &pattern->source, false);
+    for (const char *value = NULL; !tn_line_ended(in);) {
+        int key = read_source_key(in, &pattern->source, (const char *[]){"frames", "time"}, &value);
+        if (key >= FRAMES_OR_PRIORITY)
+            read_range(in, pattern, value, key == TIME);
+    }
     if (pattern->source.path)
         return;
     if (tn_next_inner_line(in) && tn_accept(in, "rows"))
@@ -247,7 +245,11 @@ static void read_song(tn_score *score, keyword kind) {
     song->is_effect = kind == EFFECT || kind == EFFECTS;
     if (kind <= EFFECT && !*(song->name = g_strdup(tn_word(in))))
         tn_fail_expecting(in, "a name", "");
-    read_source(score, &song->source, song, NULL);
+    start_source(score, &song->source, !song->name);
+    for (const char *value = NULL; !tn_line_ended(in);)
+        if (read_source_key(in, &song->source, (const char *[]){song->is_effect ? "priority" : NULL, NULL},
+                            &value) == FRAMES_OR_PRIORITY)
+            song->priority = tn_number(in, value, "a priority", 0, UINT8_MAX);
     if (!song->source.path)
         tn_read_flow(score, song);
 }

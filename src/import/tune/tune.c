@@ -139,37 +139,40 @@ static bool load_stretch(project *p, tn_pattern *pattern) {
     return cut_stretch(p->score, pattern);
 }
 
-// A song takes what it does not say from its first stretch.
-static bool set_up(tn_score *score, const tn_song *source, ct_song *song) {
-    const tn_timing *timing = &source->timing;
-    const ct_song *first = NULL;
-    song->region = MAX(timing->region, CT_NTSC);
-    song->rate_hz = timing->rate_hz > 0 ? timing->rate_hz : ct_region_rate_hz(song->region);
-    song->five_step = timing->five_step;
-    for (guint i = 0; i < source->steps->len; i++) {
-        const tn_step *step = &g_array_index(source->steps, tn_step, i);
-        const tn_pattern *pattern = step->kind == TN_PLAY ? score->patterns.items->pdata[step->value] : NULL;
-        const ct_song *stretch =
-            pattern && pattern->imported ? ct_soundtrack_track(pattern->imported, 0) : NULL;
-        if (stretch && !first) {
-            first = stretch;
-            song->region = timing->region < 0 ? first->region : song->region;
-            song->rate_hz = timing->rate_hz < 0 ? first->rate_hz : song->rate_hz;
-            song->five_step |= first->five_step;
-        }
-        if (stretch && (stretch->region != song->region || stretch->rate_hz != song->rate_hz))
-            return tn_fail_at(&score->in, step->place,
-                              "this stretch is for %s at %d Hz, and the song for %s at %d; make them agree",
-                              ct_region_name(stretch->region), stretch->rate_hz, ct_region_name(song->region),
-                              song->rate_hz);
-    }
+// The track that a step plays a stretch of, or NULL.
+static const ct_song *stretched_song(const tn_score *score, const tn_step *step) {
+    const tn_pattern *pattern = step->kind == TN_PLAY ? score->patterns.items->pdata[step->value] : NULL;
+    return pattern && pattern->imported ? ct_soundtrack_track(pattern->imported, 0) : NULL;
+}
+
+// A song takes what it does not say from `model`, which is its first stretch's, or NULL.
+static void take_timing(ct_song *song, const tn_timing *timing, const ct_song *model) {
+    song->region = timing->region != TN_NONE ? (ct_region)timing->region : model ? model->region : CT_NTSC;
+    song->rate_hz = timing->rate_hz != TN_NONE ? timing->rate_hz
+                    : model                    ? model->rate_hz
+                                               : ct_region_rate_hz(song->region);
+    song->five_step = timing->five_step || (model && model->five_step);
     ct_nes_tune_equally(song);
     for (int note = 0; note < CT_SCALE_NOTES; note++) {
-        int period = timing->periods[note] ? timing->periods[note]
-                     : first               ? first->scale[note]
-                                           : song->scale[note];
+        int period = timing->periods[note] ? timing->periods[note] : (model ? model : song)->scale[note];
         song->wave_clocks[note] += (float)(period - song->scale[note]);
         song->scale[note] = period;
+    }
+}
+
+static bool set_up(tn_score *score, const tn_song *source, ct_song *song) {
+    const tn_step *steps = &g_array_index(source->steps, tn_step, 0), *end = steps + source->steps->len;
+    const ct_song *model = NULL;
+    for (const tn_step *step = steps; step < end && !model; step++)
+        model = stretched_song(score, step);
+    take_timing(song, &source->timing, model);
+    for (const tn_step *step = steps; step < end; step++) {
+        const ct_song *other = stretched_song(score, step);
+        if (other && (other->region != song->region || other->rate_hz != song->rate_hz))
+            return tn_fail_at(&score->in, step->place,
+                              "this stretch is for %s at %d Hz, and the song for %s at %d; make them agree",
+                              ct_region_name(other->region), other->rate_hz, ct_region_name(song->region),
+                              song->rate_hz);
     }
     return true;
 }

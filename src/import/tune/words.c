@@ -99,6 +99,8 @@ const char *tn_word(tn_reader *in) {
         take_plain(in);
     if (!g_utf8_validate_len(in->word->str, in->word->len, NULL))
         tn_fail_at(in, in->place, "this is not UTF-8 text; save the file as UTF-8");
+    else if (strchr(in->word->str, '\033'))
+        tn_fail_at(in, in->place, "this holds a terminal's colour codes; save the text without them");
     else if (!in->quoted && (g_str_has_prefix(in->word->str, "\u201C") ||
                              g_str_has_prefix(in->word->str, "\u201E") || c == '\''))
         tn_fail_at(in, in->place, "text goes between straight double quotes; write \"");
