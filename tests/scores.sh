@@ -48,6 +48,7 @@ expect 0 ROM build lantern-run.txt --track 1 -o song.vgz
 expect 0 '"loop_frames": 1280' info song.vgz --json
 expect 0 ROM build lantern-run.txt --sfx effects.txt -o all.nsf
 expect 0 "; loops" build all.nsf -o again.nsf
+expect 1 "this is also an input" build all.nsf -o ./all.nsf
 head -c 100 song.vgz >cut.vgz
 expect 1 "cannot unzip it" info cut.vgz
 head -c 70M /dev/zero | gzip -1 >bomb.vgz

@@ -87,6 +87,18 @@ static void the_weights_hold_over_10000_choices(void **state) {
     }
 }
 
+static void a_choice_may_have_hundreds_of_paths(void **state) {
+    (void)state;
+    enum { PATHS = 200 };
+    g_autoptr(GString) text = g_string_new("tune 1\nsong s\ntop: choose {\n");
+    for (int path = 0; path < PATHS; path++)
+        g_string_append_printf(text, "1: rows | pulse1\n1t | %d vol=%d\n", 100 + path, 1 + path % 15);
+    g_auto(cartridge) game;
+    cartridge_build(&game, g_string_append(text, "}\njump top")->str, NULL,
+                    (ct_build_options){.goal = CT_FOR_SIZE});
+    assert_int_equal(ct_soundtrack_song(&game.soundtrack, 0)->flow->nodes->len, 2 * PATHS - 1);
+}
+
 static void an_entry_is_taken_when_the_section_ends(void **state) {
     (void)state;
     enum { BOSS, CALM, OTHER_SONGS };
@@ -202,6 +214,7 @@ int main(void) {
         cmocka_unit_test(each_intensity_takes_its_branch_from_the_next_section),
         cmocka_unit_test(a_voice_joins_in_from_its_intensity),
         cmocka_unit_test(the_weights_hold_over_10000_choices),
+        cmocka_unit_test(a_choice_may_have_hundreds_of_paths),
         cmocka_unit_test(an_entry_is_taken_when_the_section_ends),
         cmocka_unit_test(a_song_that_never_branches_pays_nothing),
         cmocka_unit_test(a_plain_song_beside_one_that_branches_plays_on),

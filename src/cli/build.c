@@ -4,6 +4,8 @@
 #include "export/tune/score.h"
 #include "export/wav.h"
 
+#include <glib/gstdio.h>
+
 // --track chooses among the songs, or among the effects if there are only those.
 static bool import_all(cli_command *command, const cli_request *r, ct_soundtrack *soundtrack) {
     for (char **input = command->inputs; *input; input++) {
@@ -43,12 +45,23 @@ static bool write_depfile(cli_outputs *outputs, const cli_request *r, char **inp
     return rule && cli_outputs_write(outputs, r->depfile, rule);
 }
 
+static bool spares_the_inputs(cli_command *command, const char *output) {
+    GStatBuf old, input;
+    for (guint i = 0; g_stat(output, &old) == 0 && i < command->loaded->len; i++)
+        if (g_stat(command->loaded->pdata[i], &input) == 0 && input.st_dev == old.st_dev &&
+            input.st_ino == old.st_ino)
+            return ct_error(&command->diags,
+                            "this is also an input, and would be lost; give the output another name");
+    return true;
+}
+
 // Warnings are shown before the old output is replaced, since they may be fatal.
 static bool write_output(cli_command *command, const cli_request *r, const ct_soundtrack *soundtrack,
                          const ct_build *build) {
     g_auto(cli_outputs) outputs = {.diags = &command->diags};
     ct_diags_set_file(&command->diags, r->output);
-    return cli_flush_messages(command) && write_result(&outputs, r, soundtrack, build) &&
+    return spares_the_inputs(command, r->output) && cli_flush_messages(command) &&
+           write_result(&outputs, r, soundtrack, build) &&
            (!r->depfile || write_depfile(&outputs, r, (char **)command->loaded->pdata)) &&
            cli_outputs_commit(&outputs);
 }

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { CT_MAX_INTENSITY = 15, CT_CHANCES = 0x10000, CT_MAX_DECISIONS = 32 };
+enum { CT_MAX_INTENSITY = 15, CT_CHANCES = 0x10000, CT_MAX_DECISIONS = 32, CT_MAX_SECTIONS = 253 };
 
 typedef enum { CT_FLOW_PLAY, CT_FLOW_END, CT_FLOW_CHANCE, CT_FLOW_INTENSITY } ct_flow_kind;
 

@@ -42,8 +42,36 @@ static bool finish(tn_reader *in, const tn_step *step, visit *visits, visit *own
                       MAX_WAYS, CT_MAX_DECISIONS);
 }
 
-bool tn_check_flow(tn_reader *in, const GArray *all_steps) {
-    const tn_step *steps = &g_array_index(all_steps, tn_step, 0);
+// What a pattern's first row sets anew.
+static void find_overwritten(const tn_pattern *pattern, uint16_t *forgets) {
+    int leaning = 0; // the voices that go by what they had
+    const tn_event *event = pattern->events ? &g_array_index(pattern->events, tn_event, 0) : NULL;
+    for (; event && event->act < TN_WAIT_ROWS; event++) {
+        leaning |= (event->act == TN_TIE || event->act == TN_REST) << event->voice;
+        if (event->act == TN_SET)
+            forgets[event->voice] |= 1 << event->setting;
+        if (event->act == TN_INSTRUMENT)
+            forgets[event->voice] |= (1 << TN_VOLUME) - 1;
+        if (event->act == TN_NOTE || event->act == TN_PITCH || event->act == TN_CUT)
+            forgets[event->voice] |= TN_HELD_NOTE;
+    }
+    for (int voice = 0; voice < TN_VOICES; voice++)
+        forgets[voice] *= !(leaning >> voice & 1);
+}
+
+static void find_forgotten(const tn_score *score, tn_step *steps, int number) {
+    tn_step *step = &steps[number];
+    memset(step->forgets, step->kind == TN_PLAY ? 0 : 0xFF, sizeof step->forgets);
+    if (step->kind == TN_PLAY)
+        find_overwritten(score->patterns.items->pdata[step->value], step->forgets);
+    for (int way = 0; way < count_targets(step); way++)
+        for (int voice = 0; voice < TN_VOICES; voice++)
+            step->forgets[voice] &= steps[step->targets[way]].forgets[voice];
+}
+
+bool tn_check_flow(tn_score *score, GArray *all_steps) {
+    tn_reader *in = &score->in;
+    tn_step *steps = &g_array_index(all_steps, tn_step, 0);
     g_autofree visit *visits = g_new0(visit, all_steps->len);
     g_autoptr(GArray) path = g_array_new(false, false, sizeof(int));
     for (int first = 0; first < (int)all_steps->len; first++) {
@@ -55,12 +83,14 @@ bool tn_check_flow(tn_reader *in, const GArray *all_steps) {
                 way++;
             if (way < count_targets(step) && visits[step->targets[way]].state == OPEN)
                 return report_loop(in, steps, path);
-            if (way < count_targets(step))
+            if (way < count_targets(step)) {
                 g_array_append_val(path, step->targets[way]);
-            else if (finish(in, step, visits, &visits[number]))
-                g_array_set_size(path, path->len - 1);
-            else
+                continue;
+            }
+            if (!finish(in, step, visits, &visits[number]))
                 return false;
+            find_forgotten(score, steps, number);
+            g_array_set_size(path, path->len - 1);
         }
     }
     return true;

@@ -48,8 +48,9 @@ static tn_step *step_at(const compiler *c, int number) {
 }
 
 static tn_step *emit(const compiler *c, tn_step_kind kind, int value) {
-    g_array_append_vals(c->song->steps,
-                        &(tn_step){kind, value, 0, c->depth, {here(c) + 1, here(c) + 1}, c->in->place}, 1);
+    g_array_append_vals(
+        c->song->steps,
+        &(tn_step){kind, value, 0, c->depth, {here(c) + 1, here(c) + 1}, .place = c->in->place}, 1);
     return step_at(c, here(c) - 1);
 }
 
@@ -327,5 +328,5 @@ void tn_read_flow(tn_score *score, tn_song *song) {
         g_free(g_array_index(jumps, jump, i).label);
     }
     if (!c.in->failed)
-        tn_check_flow(c.in, song->steps);
+        tn_check_flow(score, song->steps);
 }

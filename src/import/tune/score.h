@@ -5,7 +5,7 @@
 #include "import/tune/nes_voice.h"
 #include "import/tune/words.h"
 
-enum { TN_VERSION = 1, TN_MAX_NESTING = 8, TN_NONE = -1 };
+enum { TN_VERSION = 1, TN_MAX_NESTING = 8, TN_NONE = -1, TN_HELD_NOTE = 1 << TN_SETTINGS };
 enum { TN_MAX_SPEED = 255, TN_MIN_TEMPO = 32, TN_MAX_TEMPO = 999 };
 
 // Things that are found by name, in any letter case.
@@ -78,6 +78,7 @@ typedef struct {
     tn_step_kind kind;
     int value, voices, depth;
     int targets[2];
+    uint16_t forgets[TN_VOICES]; // a bit for each setting, and TN_HELD_NOTE, that no next pattern depends on
     tn_place place;
 } tn_step;
 
@@ -149,5 +150,5 @@ int tn_note_number(const char *word);
 // read_flow.c. Starts at the end of the song's first line.
 void tn_read_flow(tn_score *score, tn_song *song);
 
-// check_flow.c. Refuses a loop that takes no time, and too many decisions in a row.
-bool tn_check_flow(tn_reader *in, const GArray *steps);
+// check_flow.c. Refuses a loop that takes no time, and too many decisions in a row. Fills in `forgets`.
+bool tn_check_flow(tn_score *score, GArray *steps);

@@ -196,6 +196,11 @@ static bool compile_song(project *p, const tn_song *source, int track, bool as_e
                             "written out, the song's sections pass %d minutes; lower a repeat's count",
                             CT_MAX_SONG_SECONDS / 60));
     ct_flow_free(flow);
+    if (done && song->flow && song->flow->sections->len > CT_MAX_SECTIONS)
+        return tn_fail_at(in, source->place,
+                          "with its variants, layers and transpositions the song has %u different sections, "
+                          "and a driver tells %d apart; use fewer",
+                          song->flow->sections->len, CT_MAX_SECTIONS);
     if (done && as_effect && song->flow)
         return tn_fail_at(in, source->place,
                           "an effect cannot branch; drop its choices, layers and entries, or make it a song");

@@ -89,9 +89,24 @@ static bool take_step(const unfolder *u, tn_state *state) {
     return true;
 }
 
+// Without this, each of a choice's paths would be unfolded once for every other.
+static void forget(const tn_step *step, tn_state *state) {
+    for (int number = 0; number < TN_VOICES; number++) {
+        tn_voice *voice = &state->voices[number];
+        for (tn_setting setting = 0; setting < TN_SETTINGS; setting++)
+            if (step->forgets[number] >> setting & 1)
+                tn_set(voice, setting, 0);
+        if (step->forgets[number] & TN_HELD_NOTE && number < CT_NES_TONES) {
+            tn_cut(voice);
+            voice->last = state->heard[number] = (ct_cell){0};
+        }
+    }
+}
+
 static int node_for(const unfolder *u, tn_state state) {
     while (take_step(u, &state))
         --*u->budget;
+    forget(step_of(u, &state), &state);
     GBytes *key = g_bytes_new(&state, sizeof state);
     int known = GPOINTER_TO_INT(g_hash_table_lookup(u->nodes, key));
     if (known) {

@@ -3,7 +3,7 @@
 #include "target/nes/tables.h"
 
 enum {
-    MAX_PARTS = 253,
+    MAX_PARTS = CT_MAX_SECTIONS,
     MAX_ENTRIES = 255,
     CODE_ROOM = 250,
     MAX_SECTION_TICKS = 0xFF00,

@@ -54,7 +54,7 @@ static GByteArray *metadata(const ct_nes_image *image) {
         put_string(titles, song->name);
         ct_put_number(effects, number, song->is_effect);
         ct_put_number(times, frames * ct_nes_frame_us(soundtrack) / 1000, 4);
-        ct_put_number(fades, song->timeline.loops ? FADE_MS : 0, 4);
+        ct_put_number(fades, song->timeline.loops || song->flow ? FADE_MS : 0, 4);
     }
     put_chunk(out, "auth", credits);
     put_chunk(out, "tlbl", titles);

@@ -2,7 +2,7 @@
 // every way through the decisions, by an intensity and a seed that take that way, and into every entry.
 #include "target/nes/check.h"
 
-enum { AT_START = -1, NO_ENTRY = -1 };
+enum { AT_START = -1, NO_ENTRY = -1, JOIN_FRAMES = 2, THOROUGH_JOINS = 1000 };
 
 typedef struct {
     int node; // whose section is about to end, or AT_START
@@ -23,7 +23,7 @@ typedef struct {
     GArray *stops;
     bool *reached; // by node
     bool *joined;  // by the section before, or the start, and then the section after
-    int lowest_s;
+    int lowest_s, joins;
     bool counts_last; // the frame that every way from this stop plays again
 } walker;
 
@@ -69,7 +69,8 @@ static bool steer(const walker *k, const stop *from, int entry, int intensity, i
 }
 
 // A join that has been heard in full needs only its first frames again, for the cycles of its decisions.
-static bool play_node(const walker *k, const stop *from, int node) {
+// Joins can number the square of the sections, so after the first thousand that is all that any gets.
+static bool play_node(walker *k, const stop *from, int node) {
     ct_run *r = k->run;
     const ct_flow_node *at = ct_flow_node_at(k->flow, node);
     int last = ct_timeline_frames(&r->song->timeline) - 1, count = (int)k->flow->sections->len;
@@ -80,7 +81,10 @@ static bool play_node(const walker *k, const stop *from, int node) {
     bool *joined =
         &k->joined[(from->node == AT_START ? count : ct_flow_node_at(k->flow, from->node)->value) * count +
                    at->value];
-    int to = *joined && k->reached[node] ? MIN(section->to - 1, section->from + 2) : section->to - 1;
+    k->joins += !*joined;
+    int to = (*joined || k->joins > THOROUGH_JOINS) && k->reached[node]
+                 ? MIN(section->to - 1, section->from + JOIN_FRAMES)
+                 : section->to - 1;
     for (int frame = section->from; frame < to; frame++)
         if (!ct_run_frame(r, (ct_expected_frame){frame, frame, .counts = !k->reached[node]}))
             return false;
@@ -126,7 +130,7 @@ bool ct_run_flow(ct_run *run) {
     g_autofree bool *reached = g_new0(bool, flow->nodes->len),
                     *joined = g_new0(bool, (sections + 1) * sections);
     g_autofree bool *left_for_entries = g_new0(bool, sections);
-    walker k = {run, flow, stops, reached, joined, UINT8_MAX, false};
+    walker k = {run, flow, stops, reached, joined, UINT8_MAX, 0, false};
     for (g_array_append_vals(stops, &(stop){AT_START, run->now}, 1); stops->len;) {
         stop from = g_array_index(stops, stop, stops->len - 1);
         g_array_set_size(stops, stops->len - 1);
