@@ -55,7 +55,7 @@ refuse "cut.txt: error: the text is cut short" cut.txt
 iconv -t UTF-16 song.txt >wide.txt
 refuse "UTF-16" wide.txt
 sed 's/^MACHINE .*/MACHINE 1/' song.txt >pal.txt
-refuse "this module is for PAL and the first is for NTSC; choose one with --region" song.txt pal.txt
+refuse "is for PAL and the first track for NTSC" song.txt pal.txt
 expect 0 '"region": "dendy"' build song.txt pal.txt --region dendy -o dendy.nsf --json
 expect 1 "cannot write it" build song.txt -o nowhere/song.nsf
 

@@ -53,6 +53,11 @@ static void the_flow_repeats_transposes_and_holds_notes(void **state) {
                  "3F:FD 3F:FD 3F:7E 3F:7E");
     expect_ticks(SCORE("song s\ntranspose 12 pulse2\nplay hold\ntop: play a hold\njump top" PATTERNS),
                  CT_PULSE1, "00:0 | 31:FD 31:FD");
+    expect_ticks(ROWS("noise", "| 1\ntop:\nrepeat 2 {\n| 2 vol=3\n}\n| 4 vol=off\njump top"), CT_NOISE,
+                 "3F:1 | 33:2 33:2 3F:4");
+    expect_ticks(
+        SCORE("envelope e 1\nspeed 2\ninstrument i\ntempo 75\nsong s\nrows | noise\n| 1\ntempo=off | 2"),
+        CT_NOISE, "3F:1 3F:1 3F:1 3F:1 3F:2 3F:2");
     expect_ticks(SCORE("song s\nrepeat 3 { play a\njump out }\nout: play hold\nend\nplay a" PATTERNS),
                  CT_PULSE1, "3F:FD 31:FD");
 }
@@ -72,8 +77,12 @@ static char *import_project(ct_soundtrack *soundtrack, const char *text) {
     g_string_append(module, "ORDER 01 : 01 00 00 00 00\nPATTERN 01\nROW 00 : A-3 00 . ... ... : ... .. . ... "
                             "... : ... .. . ... ... : ... .. . ... ... : ... .. . ... ...\n");
     append_track(module, 1, CT_NOISE, "5-# 00");
-    const char *files[] = {
-        "m.txt", module->str, "a.tune", SCORE("songs \"b.tune\""), "b.tune", SCORE("songs \"a.tune\""), NULL};
+    const char *files[] = {"m.txt",     module->str,
+                           "a.tune",    SCORE("songs \"b.tune\""),
+                           "b.tune",    SCORE("songs \"a.tune\""),
+                           "k.wav",     "RIFF....WAVE",
+                           "both.tune", SCORE("effect e \"m.txt\" track=2\nsong s \"m.txt\""),
+                           NULL};
     g_auto(ct_diags) diags = {0};
     g_autoptr(GBytes) content = g_bytes_new(text, strlen(text));
     ct_diags_init(&diags);
@@ -89,11 +98,13 @@ static void a_project_names_tracks_and_cuts_stretches(void **state) {
     g_autofree char *messages = import_project(
         &soundtrack, SCORE("title \"A \"\"game\"\"\"\nsong Cave \"m.txt\"\neffect hit \"m.txt\" track=2 "
                            "priority=7\nsong cut\nplay end\ntranspose 12\nplay middle\n"
-                           "pattern end \"m.txt\" frames=01\npattern middle \"m.txt\" time=0.034-0:00.084"));
+                           "effect same \"both.tune\" track=2\npattern end \"m.txt\" frames=01\npattern "
+                           "middle \"m.txt\" time=0.034-0:00.084"));
     assert_string_equal(messages, "");
     assert_string_equal(soundtrack.title, "A \"game\"");
     assert_string_equal(ct_soundtrack_song(&soundtrack, 0)->name, "Cave");
     assert_int_equal(ct_soundtrack_track(&soundtrack, 2)->priority, 7);
+    assert_true(ct_timeline_cell(&ct_soundtrack_track(&soundtrack, 3)->timeline, 0, CT_NOISE)->level);
     const ct_song *cut = ct_soundtrack_song(&soundtrack, 1);
     const int notes[] = {45, 45, 45, 45, 38 + 12, 38 + 12, 45 + 12};
     assert_int_equal(ct_timeline_frames(&cut->timeline), G_N_ELEMENTS(notes) + 1);
@@ -144,6 +155,10 @@ static void a_mistake_gets_its_place_and_a_way_out(void **state) {
         {SCORE("effect e\nchoose { 1: play a  1: play hold }" PATTERNS), "an effect cannot branch"},
         {SCORE("songs \"a.tune\""),
          "b.tune:2:7: a.tune is already being read, so these imports go round in a cycle"},
+        {SCORE("song s \"both.tune\" track=2"), "that track is an effect"},
+        {SCORE("sample k \"k.wav\""), "this is a recording, not DPCM"},
+        {ROWS("pulse1", "| C-4 speed=3"), "this is for the whole row"},
+        {SCORE("song s\nplay a\nenvelope e 1\nplay a" PATTERNS), "which the next definition ends"},
         {SCORE("song s \"gone.ftm\""), "2:8: cannot read gone.ftm"},
         {SCORE("song s\nplay m\npattern m \"m.txt\" frames=1-2"), "its last is 01"},
         {SCORE("title \u201CA\u201D"), "straight double quotes"},

@@ -102,7 +102,9 @@ static GByteArray *random_writes(guint32 seed) {
     static const uint8_t likely[] = {0x00, 0x08, 0x30, 0x3F, 0x80, 0x81, 0xFF, 0x0F, 0x1F, 0xC0, 0x40, 0x03};
     g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
     GByteArray *vgm = add(new_vgm(), "67 66 C2 06 00 00 00 00 C0 12 34 56 78 15=0F");
-    int registers = (int)g_rand_int(dice) | (int)g_rand_int(dice), loop = g_rand_int_range(dice, 0, 150);
+    guint32 registers = g_rand_int(dice);
+    registers |= g_rand_int(dice); // three in four are written
+    int loop = g_rand_int_range(dice, 0, 150);
     for (int frame = 0; frame < 100; frame++) {
         add(vgm, frame == loop ? "loop" : "");
         while (g_rand_int_range(dice, 0, 2 + (int)seed % 6)) {

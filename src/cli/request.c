@@ -84,6 +84,14 @@ static bool read_script(const cli_command *command, const char *script, GArray *
     return true;
 }
 
+static bool can_steer(const cli_command *command, const words *w, const cli_request *r) {
+    ct_output_kind output = r->settings.build.output;
+    return output == CT_OUTPUT_AUDIO || output == CT_OUTPUT_LOG ||
+           !(w->script || r->take.seed || r->take.seconds) ||
+           cli_misuse(command, "--seed, --intensity and --length are for a .wav or a .vgm; elsewhere the "
+                               "game steers the song");
+}
+
 static bool interpret(const cli_command *command, const words *w, cli_request *r) {
     if (!*command->inputs && !r->effect_files)
         return cli_misuse(command, "no input file is named");
@@ -96,7 +104,7 @@ static bool interpret(const cli_command *command, const words *w, cli_request *r
     if (r->take.seed < 0 || r->take.seed >= CT_CHANCES)
         return cli_misuse(command, "--seed takes 0 to %d", CT_CHANCES - 1);
     return cli_choose(command, "--target", w->target, (const char *[]){r->target->name, NULL}, 0) >= 0 &&
-           choose_output(command, r) && choose_settings(command, w, r) &&
+           choose_output(command, r) && can_steer(command, w, r) && choose_settings(command, w, r) &&
            (!w->script || read_script(command, w->script, r->take.orders));
 }
 

@@ -17,6 +17,8 @@ void ct_take_init(ct_take *take, const ct_song *song, const ct_take_options *opt
         (ct_take){{options->seed, orders, order_count(options)},
                   ct_timeline_frames(timeline) + (options->loops - 1.0) * ct_timeline_loop_frames(timeline),
                   timeline->loops};
+    if (options->seconds && timeline->loops)
+        take->full_frames = options->seconds / frame_seconds;
     if (!song->flow)
         return;
     double last_order = order_count(options) ? orders[order_count(options) - 1].frame : 0;

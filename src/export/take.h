@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     int loops;           // passes through the loop at full volume
     double fade_seconds; // after those
-    double seconds;      // of a song that branches; 0 for `loops` times its sections
+    double seconds;      // of a song that loops or branches; 0 for `loops` times its loop or its sections
     int seed;
     GArray *orders; // of ct_timed_order, by their times; may be NULL
     ct_progress progress;

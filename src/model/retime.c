@@ -64,7 +64,7 @@ static void find_edges(retimer *r, const ct_flow *flow) {
 
 static bool starts_note(const retimer *r, int elapsed, int voice) {
     const ct_cell *cell = old_cell(r, elapsed, voice);
-    return cell->mark == CT_MARK_NOTE || cell->flags & EVENTS ||
+    return cell->mark >= CT_MARK_POSSIBLE || cell->flags & EVENTS ||
            cell->flags & ~old_cell(r, elapsed - 1, voice)->flags & CT_SOUNDS;
 }
 
@@ -95,19 +95,20 @@ static void lose_note(retimer *r, int elapsed, int voice, ct_cell *survivor) {
     const ct_cell *cell = old_cell(r, elapsed, voice);
     if (cell->flags & CT_STOP && !(survivor->flags & SAMPLE_EVENTS))
         survivor->flags |= CT_STOP;
-    if (cell->mark != CT_MARK_NOTE || !(cell->flags & (CT_SOUNDS | CT_RESTART)))
+    if (cell->flags & CT_SOUNDS ? cell->mark < CT_MARK_POSSIBLE : !(cell->flags & CT_RESTART))
         return;
     if (!r->loss.notes++)
         r->loss = (ct_retime_loss){1, MAX(new_frame(r, elapsed) - 1, 0), voice};
 }
 
-// A note whose frame is taken goes in the next, but is never later than that.
+// A note whose frame is taken goes in the next, but is never later than that. The stretch's last frame is
+// kept for its last note.
 static void retime_stretch(retimer *r, int voice, int stretch) {
     int old_end = r->old_edges[stretch + 1], new_end = r->new_edges[stretch + 1];
     for (int from = r->old_edges[stretch], to = 0, at = r->new_edges[stretch]; from < old_end; from = to) {
         for (to = from + 1; to < old_end && !starts_note(r, to, voice);)
             to++;
-        int end = to == old_end ? new_end : MIN(new_frame(r, to), new_end);
+        int end = to == old_end ? new_end : MIN(new_frame(r, to), new_end - 1);
         if (end <= at && at <= new_frame(r, to) && at < new_end)
             end = at + 1;
         if (end > at)

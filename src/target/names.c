@@ -1,5 +1,7 @@
 #include "target/names.h"
 
+#include "model/path.h"
+
 // Room for the prefix, a last word's underscore and a number.
 enum { OTHER_CHARS = 15 };
 
@@ -46,13 +48,25 @@ char **ct_track_constants(const ct_soundtrack *soundtrack, int longest) {
     return make_distinct(names);
 }
 
+static int count_songs_with(const ct_soundtrack *soundtrack, const char *entry) {
+    int count = 0;
+    for (int song = 0; song < (int)soundtrack->songs->len; song++)
+        count += ct_find_entry(ct_soundtrack_song(soundtrack, song), entry) >= 0;
+    return count;
+}
+
 char **ct_entry_constants(const ct_soundtrack *soundtrack, int longest) {
     GPtrArray *names = g_ptr_array_new();
     for (int song = 0; song < (int)soundtrack->songs->len; song++) {
         const ct_flow *flow = ct_soundtrack_song(soundtrack, song)->flow;
-        for (int entry = 0; flow && entry < (int)flow->entries->len; entry++)
-            g_ptr_array_add(names, constant_for("CT_ENTRY_", ct_flow_entry_at(flow, entry)->name,
+        for (int entry = 0; flow && entry < (int)flow->entries->len; entry++) {
+            const char *name = ct_flow_entry_at(flow, entry)->name;
+            g_autofree char *with_song =
+                g_strconcat(ct_soundtrack_song(soundtrack, song)->name, " ", name, NULL);
+            g_ptr_array_add(names, constant_for("CT_ENTRY_",
+                                                count_songs_with(soundtrack, name) > 1 ? with_song : name,
                                                 (int)names->len, longest));
+        }
     }
     return make_distinct(names);
 }

@@ -94,7 +94,7 @@ static int read_slide(tn_reader *in, const char *text) {
 }
 
 int tn_read_value(tn_reader *in, const tn_setting_name *name, const char *text) {
-    if (g_ascii_strcasecmp(text, "off") == 0 && name->setting != TN_VOLUME)
+    if (g_ascii_strcasecmp(text, "off") == 0)
         return USUAL[name->setting];
     switch (name->setting) {
     case TN_LOOP:

@@ -47,17 +47,32 @@ bool tn_next_inner_line(tn_reader *in) {
     return false;
 }
 
+bool tn_next_data_line(tn_reader *in) {
+    tn_place before = in->at;
+    bool found = tn_next_inner_line(in) && ct_find_word(tn_word(in), TIMINGS) < 0;
+    in->at = found ? in->place : before;
+    return found;
+}
+
 void tn_fail_statement(tn_reader *in, const char *const *more) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_addv(builder, (const char **)more);
     g_strv_builder_addv(builder, (const char **)KEYWORDS);
     g_strv_builder_addv(builder, (const char **)TIMINGS);
     g_auto(GStrv) all = g_strv_builder_end(builder);
-    g_autofree char *hint = ct_suggest(in->word->str, (const char *const *)all,
-                                       "a comment starts with #, and a row with its duration or a |");
+    g_autofree char *hint = ct_suggest(
+        in->word->str, (const char *const *)all,
+        "a comment starts with #, a label ends with a colon, and rows follow a line such as: rows | pulse1");
     if (ct_find_word(in->word->str, TIMINGS) >= 0)
-        tn_fail_at(in, in->place, "\"%s\" goes at the top of the file or in a song; move it there",
+        tn_fail_at(in, in->place,
+                   "\"%s\" goes before the first pattern or song, or in a song that is not imported; in a "
+                   "row, write speed=N or tempo=N",
                    in->word->str);
+    if (ct_find_word(in->word->str, TN_STATEMENTS) >= 0)
+        tn_fail_at(
+            in, in->place,
+            "\"%s\" belongs to a song's or effect's own lines, which the next definition ends; move it there",
+            in->word->str);
     tn_fail_at(in, in->place, "\"%.40s\" means nothing here; %s", in->word->str, hint);
 }
 
@@ -99,7 +114,11 @@ bool tn_read_timing(tn_reader *in, tn_timing *timing) {
         timing->rate_hz = tn_number(in, tn_word(in), "ticks a second", CT_MIN_RATE_HZ, CT_MAX_RATE_HZ);
         break;
     case 2: timing->speed = tn_number(in, tn_word(in), "a speed", 1, TN_MAX_SPEED); break;
-    case 3: timing->tempo = tn_number(in, tn_word(in), "a tempo", TN_MIN_TEMPO, TN_MAX_TEMPO); break;
+    case 3:
+        timing->tempo = tn_accept(in, "off")
+                            ? 0
+                            : tn_number(in, tn_word(in), "off, or a tempo", TN_MIN_TEMPO, TN_MAX_TEMPO);
+        break;
     case 4: read_counter(in, timing); break;
     case 5: read_periods(in, timing); break;
     default: return false;
@@ -171,6 +190,9 @@ static int read_source_key(tn_reader *in, tn_source *source, const char *const m
         tn_fail_expecting(in,
                           "a file's name in quotes, or the end of the line (a name with spaces needs quotes)",
                           in->word->str);
+    if (!more[1] && ct_find_word(in->word->str, (const char *[]){"frames", "time", NULL}) >= 0)
+        tn_fail_at(in, in->place,
+                   "only a pattern takes a stretch; define one with this, and play it in the song");
     int key = tn_choice(in, in->word->str, "a setting of an import",
                         (const char *[]){"track", "engine", "drop-expansion", more[0], more[1], NULL});
     if (key == TRACK)
@@ -184,7 +206,7 @@ static int read_source_key(tn_reader *in, tn_source *source, const char *const m
 }
 
 static void read_hex(tn_reader *in, GByteArray *bytes) {
-    while (!tn_line_ended(in) || tn_next_inner_line(in)) {
+    while (!tn_line_ended(in) || tn_next_data_line(in)) {
         const char *word = tn_word(in);
         if (word[strspn(word, "0123456789ABCDEFabcdef")] || strlen(word) % 2)
             tn_fail_expecting(in, "a file's name in quotes, or bytes as pairs of hexadecimal digits", word);
@@ -210,6 +232,10 @@ static GBytes *read_sample(tn_score *score, tn_place place) {
     } else {
         read_hex(in, bytes);
     }
+    if (bytes->len >= 4 && ct_find_word((char[5]){(char)bytes->data[0], (char)bytes->data[1],
+                                                  (char)bytes->data[2], (char)bytes->data[3]},
+                                        (const char *[]){"RIFF", "OggS", "fLaC", "FORM", NULL}) >= 0)
+        tn_fail_at(in, place, "this is a recording, not DPCM; convert it to a .dmc file in a tracker");
     if (!bytes->len || bytes->len > MAX_SAMPLE_BYTES)
         tn_fail_at(in, place,
                    "the sample has %u bytes, and the chip plays 1 to %d; give a .dmc file of that size",
@@ -232,11 +258,11 @@ static void read_pattern(tn_score *score) {
     }
     if (pattern->source.path)
         return;
-    if (tn_next_inner_line(in) && tn_accept(in, "rows"))
-        tn_read_rows(score, pattern);
-    else
-        tn_fail_at(in, pattern->place,
-                   "a pattern's next line names its voices; add one such as: rows | pulse1 | noise");
+    if (!tn_next_inner_line(in) || !tn_accept(in, "rows"))
+        tn_fail_at(
+            in, pattern->place,
+            "a pattern's next line names its voices, as in: rows | pulse1 | noise; speed=N goes in a row");
+    tn_read_rows(score, pattern, tn_read_columns(in));
 }
 
 static void read_song(tn_score *score, keyword kind) {

@@ -8,8 +8,8 @@ enum { MAX_REPEATS = 65535, MAX_WEIGHT = 65535 };
 
 typedef enum { PLAY, ROWS, REPEAT, CHOOSE, INTENSITY, JUMP, END, TRANSPOSE, LAYER, ENTRY } statement;
 
-static const char *const STATEMENTS[] = {"play", "rows",      "repeat", "choose", "intensity", "jump",
-                                         "end",  "transpose", "layer",  "entry",  NULL};
+const char *const TN_STATEMENTS[] = {"play", "rows",      "repeat", "choose", "intensity", "jump",
+                                     "end",  "transpose", "layer",  "entry",  NULL};
 
 typedef struct {
     int number; // a weight or an intensity
@@ -37,6 +37,7 @@ typedef struct {
     int open, repeats[TN_MAX_NESTING], depth; // `repeats` has the first steps of the `depth` open ones
     GArray *jumps;
     int layers[TN_VOICES];
+    tn_columns columns; // of its last rows, which go on after a label or a brace
 } compiler;
 
 static int here(const compiler *c) {
@@ -95,7 +96,7 @@ static void read_own_rows(const compiler *c) {
     tn_pattern *pattern = g_new0(tn_pattern, 1);
     pattern->place = c->in->place;
     emit_play(c, tn_define(c->in, &c->score->patterns, NULL, pattern));
-    tn_read_rows(c->score, pattern);
+    tn_read_rows(c->score, pattern, c->columns);
 }
 
 static int read_voices(tn_reader *in, int allowed) {
@@ -256,15 +257,41 @@ static void read_timing(const compiler *c) {
     int which = ct_find_word(in->word->str, (const char *[]){"speed", "tempo", NULL});
     bool leads = !here(c) && !c->song->labels.items->len;
     if (!tn_read_timing(in, leads ? &c->song->timing : &later))
-        tn_fail_statement(in, STATEMENTS);
+        tn_fail_statement(in, TN_STATEMENTS);
     else if (!leads && which < 0)
         tn_fail_at(in, place, "this holds for the whole song; move it to the song's top");
     else if (!leads)
         emit(c, which ? TN_TEMPO : TN_SPEED, which ? later.tempo : later.speed);
 }
 
+static void go_on_with_rows(const compiler *c) {
+    tn_unread(c->in);
+    read_own_rows(c);
+}
+
+static void read_keyword(compiler *c, int kind) {
+    tn_reader *in = c->in;
+    switch (kind) {
+    case PLAY: read_play(c); break;
+    case ROWS:
+        c->columns = tn_read_columns(in);
+        read_own_rows(c);
+        break;
+    case REPEAT:
+    case CHOOSE:
+    case INTENSITY: open_block(c, kind); break;
+    case JUMP: read_jump(c); break;
+    case END: emit(c, TN_END, 0); break;
+    case TRANSPOSE: read_transpose(c); break;
+    case LAYER: read_layer(c); break;
+    case ENTRY: read_entry(c); break;
+    default: read_timing(c);
+    }
+}
+
 static void read_statement(compiler *c) {
     tn_reader *in = c->in;
+    bool starts_row = tn_at_row(in);
     const char *word = tn_word(in);
     const block *inner = c->open ? &c->blocks[c->open - 1] : NULL;
     bool is_label = g_str_has_suffix(word, ":"), is_case = is_label && tn_is_number(word);
@@ -274,27 +301,17 @@ static void read_statement(compiler *c) {
                                                 : "an intensity and a colon, such as 0:",
                           word);
     g_string_truncate(in->word, in->word->len - is_label);
-    int kind = ct_find_word(word, STATEMENTS);
+    int kind = ct_find_word(word, TN_STATEMENTS);
     if (is_case)
         add_case(c, word);
     else if (is_label)
         add_label(c, word, false);
     else if (*word == '}')
         close_block(c);
+    else if (c->columns.count && starts_row)
+        go_on_with_rows(c);
     else
-        switch (kind) {
-        case PLAY: read_play(c); break;
-        case ROWS: read_own_rows(c); break;
-        case REPEAT:
-        case CHOOSE:
-        case INTENSITY: open_block(c, kind); break;
-        case JUMP: read_jump(c); break;
-        case END: emit(c, TN_END, 0); break;
-        case TRANSPOSE: read_transpose(c); break;
-        case LAYER: read_layer(c); break;
-        case ENTRY: read_entry(c); break;
-        default: read_timing(c);
-        }
+        read_keyword(c, kind);
 }
 
 static void resolve_jump(const compiler *c, const jump *j) {

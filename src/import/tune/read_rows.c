@@ -6,6 +6,9 @@
 enum { MAX_ENVELOPE_VALUES = 1 << 16, MAX_VALUE = 4095, MAX_DURATION = 65535 };
 enum { ALL_VOICES = (1 << TN_VOICES) - 1, MAX_LOAD = 127 };
 
+// In the order of their acts. The tempo and the clocks can be off.
+static const char *const ROW_KEYS[] = {"speed", "tempo", "cue", "clocks", NULL};
+
 // run = value ["*" count] | value ".." value ["/" step]
 static void read_run(tn_reader *in, tn_envelope *envelope, char *run) {
     char *times = strchr(run, '*'), *range = times ? NULL : strstr(run, ".."),
@@ -35,13 +38,15 @@ void tn_read_envelope(tn_score *score, tn_envelope *envelope) {
     tn_reader *in = &score->in;
     tn_place place = in->place;
     *envelope = (tn_envelope){envelope->values, TN_NONE, G_MAXINT, G_MININT};
-    while (!tn_line_ended(in) || tn_next_inner_line(in)) {
+    while (!tn_line_ended(in) || tn_next_data_line(in)) {
         if (tn_accept(in, "|") && envelope->loop == TN_NONE)
             envelope->loop = (int)envelope->values->len;
         else if (g_str_equal(in->word->str, "|"))
             tn_fail_at(in, in->place, "an envelope has only one loop; drop this |");
         else if (tn_is_number(tn_word(in)))
             read_run(in, envelope, in->word->str);
+        else if (!g_ascii_isalpha(*in->word->str))
+            tn_fail_expecting(in, "a value such as 8, 8*3 or 9..4, without spaces", in->word->str);
         else
             tn_fail_statement(in, (const char *[]){NULL});
     }
@@ -74,6 +79,8 @@ static void read_setting(tn_score *score, GArray *events, int voices, const char
         add(in, events, TN_LOAD, voice, tn_number(in, text, "a level", 0, MAX_LOAD));
         return;
     }
+    if (ct_find_word(in->word->str, ROW_KEYS) >= 0)
+        tn_fail_at(in, in->place, "this is for the whole row; move it before the row's first |");
     const tn_setting_name *name = tn_find_setting(in, voices, others);
     if (!name)
         return;
@@ -87,7 +94,7 @@ static void read_setting(tn_score *score, GArray *events, int voices, const char
 
 void tn_read_instrument(tn_score *score, GArray *events) {
     tn_reader *in = &score->in;
-    while (!tn_line_ended(in) || tn_next_inner_line(in)) {
+    while (!tn_line_ended(in) || tn_next_data_line(in)) {
         tn_word(in);
         const char *value = tn_split_setting(in);
         if (value)
@@ -159,7 +166,7 @@ static void read_cell(tn_score *score, GArray *events, int voice) {
 
 // head = [duration ["t"]] (key "=" number)*;  returns the wait that ends the row.
 static tn_event read_head(tn_reader *in, GArray *events) {
-    static const char *const keys[] = {"speed", "tempo", "cue", "clocks", NULL};
+
     static const int limits[][2] = {
         {1, TN_MAX_SPEED}, {TN_MIN_TEMPO, TN_MAX_TEMPO}, {1, UINT8_MAX}, {0, UINT8_MAX - 2}};
     tn_event wait = {TN_WAIT_ROWS, .value = 1, .place = in->at};
@@ -167,11 +174,13 @@ static tn_event read_head(tn_reader *in, GArray *events) {
         tn_word(in);
         const char *value = tn_split_setting(in);
         int key = value ? tn_choice(in, in->word->str,
-                                    "a setting of the whole row (a voice's go after its |)", keys)
+                                    "a setting of the whole row (a voice's go after its |)", ROW_KEYS)
                         : -1;
         if (key >= 0)
             add(in, events, TN_ROW_SPEED + key, 0,
-                tn_number(in, value, keys[key], limits[key][0], limits[key][1]));
+                g_ascii_strcasecmp(value, "off") == 0 && key % 2
+                    ? 0
+                    : tn_number(in, value, ROW_KEYS[key], limits[key][0], limits[key][1]));
         if (value)
             continue;
         if (!first)
@@ -185,52 +194,51 @@ static tn_event read_head(tn_reader *in, GArray *events) {
     return wait;
 }
 
-// Returns the number of columns.
-static int read_columns(tn_reader *in, int *voices) {
-    int count = 0;
+// A row starts with a |, a duration that no colon follows, or a setting.
+bool tn_at_row(tn_reader *in) {
+    const char *word = tn_word(in);
+    tn_unread(in);
+    return *word == '|' || strchr(word, '=') || (tn_is_number(word) && !strchr(word, ':'));
+}
+
+static bool next_row(tn_reader *in) {
+    tn_place before = in->at;
+    bool found = tn_next_inner_line(in) && tn_at_row(in);
+    in->at = found ? in->at : before;
+    return found;
+}
+
+tn_columns tn_read_columns(tn_reader *in) {
+    tn_columns columns = {0};
+    tn_place place = in->place;
     for (int seen = 0; !tn_line_ended(in);) {
         if (tn_accept(in, "|"))
             continue;
         int voice = tn_choice(in, tn_word(in), "a voice", TN_VOICE_NAMES);
         if (voice >= 0 && seen >> voice & 1)
             tn_fail_at(in, in->place, "%s already has a column; drop one", TN_VOICE_NAMES[voice]);
-        if (in->failed)
+        if (voice < 0 || in->failed)
             break;
         seen |= 1 << voice;
-        voices[count++] = voice;
+        columns.voices[columns.count++] = voice;
     }
-    return count;
+    if (!next_row(in))
+        tn_fail_at(in, place, "there are no rows after this; add one, such as 4 | C-4");
+    return columns;
 }
 
-// A row starts with a |, a duration that no colon follows, or a setting.
-static bool next_row(tn_reader *in) {
-    tn_place before = in->at;
-    if (tn_next_inner_line(in)) {
-        const char *word = tn_word(in);
-        tn_unread(in);
-        if (*word == '|' || strchr(word, '=') || (tn_is_number(word) && !strchr(word, ':')))
-            return true;
-    }
-    in->at = before;
-    return false;
-}
-
-void tn_read_rows(tn_score *score, tn_pattern *pattern) {
+void tn_read_rows(tn_score *score, tn_pattern *pattern, tn_columns columns) {
     tn_reader *in = &score->in;
-    tn_place place = in->place;
-    int voices[TN_VOICES], columns = read_columns(in, voices);
     pattern->events = g_array_new(false, false, sizeof(tn_event));
-    while (next_row(in)) {
+    do {
         tn_event wait = read_head(in, pattern->events);
-        for (int column = 0; column < columns; column++)
-            read_cell(score, pattern->events, voices[column]);
+        for (int column = 0; column < columns.count; column++)
+            read_cell(score, pattern->events, columns.voices[column]);
         if (!tn_line_ended(in))
             tn_fail_at(
                 in, in->at,
                 "the row has more than the %d cells that \"rows\" names; add a voice there, or drop a |",
-                columns);
+                columns.count);
         g_array_append_val(pattern->events, wait);
-    }
-    if (!pattern->events->len)
-        tn_fail_at(in, place, "there are no rows after this; add one, such as 4 | C-4");
+    } while (next_row(in));
 }

@@ -86,7 +86,8 @@ int tn_define(tn_reader *in, tn_names *names, const char *name, void *item) {
         return (int)names->items->len - 1;
     if (!g_unichar_isalpha(g_utf8_get_char(name)) || strpbrk(name, " \t=:@|{}\"") ||
         g_ascii_strcasecmp(name, "off") == 0)
-        tn_fail_expecting(in, "a name that starts with a letter and has no space, =, : or @", name);
+        tn_fail_expecting(in, "a name that starts with a letter and has no space, =, : or @, other than off",
+                          name);
     else if (tn_lookup(names, name) != TN_NONE)
         tn_fail_at(in, in->place, "there is already %s named \"%s\"; rename one", names->kind, name);
     g_ptr_array_add(names->names, g_strdup(name));

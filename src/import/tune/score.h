@@ -42,6 +42,10 @@ typedef struct {
     tn_place place;
 } tn_event;
 
+typedef struct {
+    int count, voices[TN_VOICES];
+} tn_columns;
+
 // A track of another file, or all of them.
 typedef struct {
     char *path;
@@ -135,6 +139,8 @@ int tn_find(tn_reader *in, const tn_names *names, const char *name);
 bool tn_read_score(tn_score *score);
 // Moves to the next line if it still belongs to the definition.
 bool tn_next_inner_line(tn_reader *in);
+// The same for an envelope, an instrument or a sample, which a line about timing also ends.
+bool tn_next_data_line(tn_reader *in);
 // Reads the statement whose keyword is the last word, if it is one about timing or tuning.
 bool tn_read_timing(tn_reader *in, tn_timing *timing);
 // Reports the last word as an unknown statement. `more` are the keywords that this place has besides.
@@ -143,11 +149,15 @@ void tn_fail_statement(tn_reader *in, const char *const *more);
 // read_rows.c. Each starts after its keyword and name.
 void tn_read_envelope(tn_score *score, tn_envelope *envelope);
 void tn_read_instrument(tn_score *score, GArray *events);
-// Starts after "rows", and stops at the end of the last row.
-void tn_read_rows(tn_score *score, tn_pattern *pattern);
+// Starts after "rows", and goes on to the first row.
+tn_columns tn_read_columns(tn_reader *in);
+bool tn_at_row(tn_reader *in);
+// Starts at a row, and stops at the end of the last.
+void tn_read_rows(tn_score *score, tn_pattern *pattern, tn_columns columns);
 int tn_note_number(const char *word);
 
 // read_flow.c. Starts at the end of the song's first line.
+extern const char *const TN_STATEMENTS[];
 void tn_read_flow(tn_score *score, tn_song *song);
 
 // check_flow.c. Refuses a loop that takes no time, and too many decisions in a row. Fills in `forgets`.

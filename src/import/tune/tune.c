@@ -62,6 +62,9 @@ static bool import_tracks(project *p, const tn_song *source, bool as_effects) {
     guint songs = soundtrack->songs->len, effects = soundtrack->effects->len;
     if (!import_source(p, soundtrack, &source->source, as_effects, p->score->options->with_keys))
         return false;
+    if (source->name && !as_effects && soundtrack->songs->len == songs)
+        return tn_fail_at(&p->score->in, source->source.place,
+                          "that track is an effect; import it with \"effect\", or choose another");
     ct_song *named = soundtrack->songs->len > songs ? soundtrack->songs->pdata[songs]
                                                     : soundtrack->effects->pdata[effects];
     if (source->name)
@@ -207,6 +210,10 @@ static bool compile_song(project *p, const tn_song *source, int track, bool as_e
     return done && ct_import_check_samples(p->soundtrack, song, in->diags);
 }
 
+static int effects_last(const void *a, const void *b) {
+    return (*(const tn_song *const *)a)->is_effect - (*(const tn_song *const *)b)->is_effect;
+}
+
 static bool compile(project *p) {
     tn_score *score = p->score;
     for (guint i = 0; i < score->patterns.items->len; i++) {
@@ -215,6 +222,8 @@ static bool compile(project *p) {
             return false;
     }
     bool is_first = !p->soundtrack->rate_hz;
+    if (score->options->track)
+        g_ptr_array_sort(score->songs, effects_last);
     for (guint i = 0; i < score->songs->len; i++) {
         const tn_song *song = score->songs->pdata[i];
         bool as_effect = song->is_effect || score->options->as_effects;

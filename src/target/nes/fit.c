@@ -54,6 +54,12 @@ static void retune(ct_song *song, ct_region region, ct_diags *diags) {
 
 static void retime(ct_song *song, int rate_hz, ct_diags *diags) {
     ct_retime_loss loss = ct_retime(song, rate_hz);
+    if (!song->timeline.loops && !song->is_effect) { // its ending depends on whether any sample is left
+        int last = ct_timeline_frames(&song->timeline) - 1;
+        ct_position at = g_array_index(song->timeline.positions, ct_position, last);
+        ct_timeline_truncate(&song->timeline, last);
+        ct_nes_append_ending(&song->timeline, at, true);
+    }
     g_autofree char *where = ct_song_describe_frame(song, loss.frame);
     if (loss.notes)
         ct_warn(diags, "rate",
@@ -69,8 +75,11 @@ static bool choose_timing(ct_soundtrack *soundtrack, const ct_build_options *opt
         const ct_song *song = ct_soundtrack_track(soundtrack, track);
         if (song->region != soundtrack->region && options->region_choice == CT_REGION_OF_INPUTS) {
             ct_diags_set_file(diags, song->file);
-            return ct_error(diags, "this module is for %s and the first is for %s; choose one with --region",
-                            ct_region_name(song->region), ct_region_name(soundtrack->region));
+            return ct_error(diags,
+                            "%s \"%s\" is for %s and the first track for %s; make them agree, or choose one "
+                            "with --region",
+                            ct_song_kind(song), song->name, ct_region_name(song->region),
+                            ct_region_name(soundtrack->region));
         }
         keeps_rate &= song->region == soundtrack->region && song->rate_hz == soundtrack->rate_hz;
     }
