@@ -79,15 +79,14 @@ static void close_loop(ct_song *song, const track_shape *shape, ct_diags *diags)
     if (fit.voice < 0)
         ct_warn(diags, "loop",
                 "%s: the tracker's first pass through the loop takes %d ticks and its second %d; every pass "
-                "here is "
-                "like the first",
+                "here is like the first",
                 where, starts[1] - starts[0], starts[2] - starts[1]);
     else
-        ct_warn(diags, "loop",
-                "%s, %s: the tracker plays this differently on each pass through the loop; every pass here "
-                "is like "
-                "the first (to make them agree, reset running effects such as 4xy where the loop starts)",
-                where, ct_nes_voice_name(fit.voice));
+        ct_warn(
+            diags, "loop",
+            "%s, %s: the tracker plays this differently on each pass through the loop; every pass here "
+            "is like the first (to make them agree, reset running effects such as 4xy where the loop starts)",
+            where, ct_nes_voice_name(fit.voice));
 }
 
 // Returns NULL if the soundtrack is full.

@@ -146,6 +146,11 @@ bool tn_read_timing(tn_reader *in, tn_timing *timing);
 // Reports the last word as an unknown statement. `more` are the keywords that this place has besides.
 void tn_fail_statement(tn_reader *in, const char *const *more);
 
+// read_sources.c. Each starts after the name. The first two leave the source without a path if there is none.
+void tn_read_stretch(tn_score *score, tn_pattern *pattern);
+void tn_read_song_source(tn_score *score, tn_song *song);
+GBytes *tn_read_sample(tn_score *score, tn_place place);
+
 // read_rows.c. Each starts after its keyword and name.
 void tn_read_envelope(tn_score *score, tn_envelope *envelope);
 void tn_read_instrument(tn_score *score, GArray *events);

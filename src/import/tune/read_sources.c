@@ -1,0 +1,147 @@
+// What a score takes from other files: tracks, stretches of them, and samples.
+#include "import/tune/score.h"
+
+#include "model/suggest.h"
+
+enum { SAMPLE_STEP = 16, MAX_SAMPLE_BYTES = 4081, LEVEL_PADDING = 0xAA, MAX_TRACKER_FRAME = 0xFF };
+
+// A path is from the score's own folder, and may have Windows's slashes.
+static char *read_path(tn_reader *in) {
+    g_autofree char *given = g_strdelimit(g_strdup(tn_word(in)), "\\", '/'),
+                    *folder = g_path_get_dirname(in->file);
+    if (!*given || !in->quoted)
+        tn_fail_expecting(in, "a file's name in quotes", given);
+    return g_path_is_absolute(given) || g_str_equal(folder, ".") ? g_steal_pointer(&given)
+                                                                 : g_build_filename(folder, given, NULL);
+}
+
+// time = [minutes ":"] seconds
+static double seconds_of(const char *text) {
+    char *end = NULL;
+    double value = g_ascii_isdigit(*text) ? g_ascii_strtod(text, &end) : -1;
+    if (end && *end == ':' && g_ascii_isdigit(end[1]))
+        value = 60 * value + g_ascii_strtod(end + 1, &end);
+    return end && !*end ? value : -1;
+}
+
+static void read_range(tn_reader *in, tn_pattern *pattern, const char *text, bool by_time) {
+    g_auto(GStrv) ends = g_strsplit(text, "-", 2);
+    double values[2] = {-1, -1};
+    for (guint i = 0; i < g_strv_length(ends); i++) {
+        guint64 frame = 0;
+        if (by_time)
+            values[i] = seconds_of(ends[i]);
+        else if (g_ascii_string_to_unsigned(ends[i] + (*ends[i] == '$'), 16, 0, MAX_TRACKER_FRAME, &frame,
+                                            NULL))
+            values[1] = values[i] = (double)frame;
+        else
+            values[i] = -1;
+    }
+    if (values[0] < 0 || values[1] < values[0] || pattern->by_time || pattern->by_frames)
+        tn_fail_expecting(in,
+                          by_time ? "one range, such as time=12.5-1:04"
+                                  : "one range of hexadecimal frames, such as frames=02-0B",
+                          text);
+    *(by_time ? &pattern->by_time : &pattern->by_frames) = true;
+    pattern->first = values[0];
+    pattern->last = values[1];
+}
+
+typedef enum { TRACK, ENGINE, DROP_EXPANSION, FRAMES_OR_PRIORITY, TIME } source_key;
+
+// source = [path] (key "=" value | "drop-expansion")*
+static void start_source(tn_score *score, tn_source *source, bool takes_all) {
+    tn_reader *in = &score->in;
+    const char *word = tn_word(in);
+    tn_unread(in);
+    *source = (tn_source){.options = *score->options, .place = in->place};
+    source->options.track = !takes_all;
+    if (in->quoted || takes_all || (!strchr(word, '=') && strchr(word, '.')))
+        source->path = read_path(in);
+}
+
+// Returns the key. Those after DROP_EXPANSION are `more`, and for the caller to obey.
+static int read_source_key(tn_reader *in, tn_source *source, const char *const more[2], const char **value) {
+    tn_word(in);
+    *value = tn_split_setting(in);
+    *value = *value ? *value : "";
+    if (!source->path && g_ascii_strcasecmp(in->word->str, "priority") != 0)
+        tn_fail_expecting(in,
+                          "a file's name in quotes, or the end of the line (a name with spaces needs quotes)",
+                          in->word->str);
+    if (!more[1] && ct_find_word(in->word->str, (const char *[]){"frames", "time", NULL}) >= 0)
+        tn_fail_at(in, in->place,
+                   "only a pattern takes a stretch; define one with this, and play it in the song");
+    int key = tn_choice(in, in->word->str, "a setting of an import",
+                        (const char *[]){"track", "engine", "drop-expansion", more[0], more[1], NULL});
+    if (key == TRACK)
+        source->options.track = tn_number(in, *value, "a track", 1, 2 * CT_MAX_SONGS);
+    if (key == ENGINE)
+        source->options.engine =
+            CT_ENGINE_FAMITRACKER +
+            tn_choice(in, *value, "an engine", (const char *[]){"famitracker", "dn", NULL});
+    source->options.drop_expansion |= key == DROP_EXPANSION;
+    return key;
+}
+
+static void read_hex(tn_reader *in, GByteArray *bytes) {
+    while (!tn_line_ended(in) || tn_next_data_line(in)) {
+        const char *word = tn_word(in);
+        if (word[strspn(word, "0123456789ABCDEFabcdef")] || strlen(word) % 2)
+            tn_fail_expecting(in, "a file's name in quotes, or bytes as pairs of hexadecimal digits", word);
+        for (; !in->failed && *word; word += 2)
+            g_byte_array_append(
+                bytes, &(uint8_t){g_ascii_xdigit_value(word[0]) << 4 | g_ascii_xdigit_value(word[1])}, 1);
+    }
+}
+
+static bool is_recording(const GByteArray *bytes) {
+    g_autofree char *signature = bytes->len >= 4 ? g_strndup((const char *)bytes->data, 4) : NULL;
+    return signature && g_strv_contains((const char *[]){"RIFF", "OggS", "fLaC", "FORM", NULL}, signature);
+}
+
+GBytes *tn_read_sample(tn_score *score, tn_place place) {
+    tn_reader *in = &score->in;
+    GByteArray *bytes = g_byte_array_new();
+    tn_word(in);
+    tn_unread(in);
+    if (in->quoted) {
+        const ct_project_host *host = &score->options->host;
+        g_autofree char *path = read_path(in), *problem = NULL;
+        g_autoptr(GBytes) content = in->failed ? NULL : host->load(host->context, path, &problem);
+        if (content)
+            g_byte_array_append(bytes, g_bytes_get_data(content, NULL), g_bytes_get_size(content));
+        else
+            tn_fail_at(in, in->place, "cannot read %s: %s; check the name", path, problem);
+    } else {
+        read_hex(in, bytes);
+    }
+    if (is_recording(bytes))
+        tn_fail_at(in, place, "this is a recording, not DPCM; convert it to a .dmc file in a tracker");
+    if (!bytes->len || bytes->len > MAX_SAMPLE_BYTES)
+        tn_fail_at(in, place,
+                   "the sample has %u bytes, and the chip plays 1 to %d; give a .dmc file of that size",
+                   bytes->len, MAX_SAMPLE_BYTES);
+    while (bytes->len % SAMPLE_STEP != 1)
+        g_byte_array_append(bytes, &(uint8_t){LEVEL_PADDING}, 1);
+    return g_byte_array_free_to_bytes(bytes);
+}
+
+void tn_read_stretch(tn_score *score, tn_pattern *pattern) {
+    tn_reader *in = &score->in;
+    start_source(score, &pattern->source, false);
+    for (const char *value = NULL; !tn_line_ended(in);) {
+        int key = read_source_key(in, &pattern->source, (const char *[]){"frames", "time"}, &value);
+        if (key >= FRAMES_OR_PRIORITY)
+            read_range(in, pattern, value, key == TIME);
+    }
+}
+
+void tn_read_song_source(tn_score *score, tn_song *song) {
+    tn_reader *in = &score->in;
+    start_source(score, &song->source, !song->name);
+    for (const char *value = NULL; !tn_line_ended(in);)
+        if (read_source_key(in, &song->source, (const char *[]){song->is_effect ? "priority" : NULL, NULL},
+                            &value) == FRAMES_OR_PRIORITY)
+            song->priority = tn_number(in, value, "a priority", 0, UINT8_MAX);
+}
