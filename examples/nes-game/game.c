@@ -59,7 +59,7 @@ static void show(byte number, byte tile, byte x, byte y) {
 }
 
 static void drop_spark(void) {
-    byte i;
+    int i;
     show(SPARK, TILE_SPARK, 64 + (dice & 127), 32);
     for (i = 0; i < LIVES; i++)
         show(FIRST_LIFE + i, TILE_LANTERN, LEFT_X + i * 10, i < lives ? 16 : HIDDEN_Y);
@@ -82,7 +82,9 @@ static void move_lantern(void) {
         ct_play_effect(CT_SFX_JUMP, CT_PRIO_JUMP);
     }
     sprites[LANTERN].y -= rise;
-    rise = sprites[LANTERN].y == GROUND_Y ? 0 : rise - 1;
+    rise--;
+    if (sprites[LANTERN].y == GROUND_Y)
+        rise = 0;
 }
 
 static byte is_near(byte a, byte b) {
