@@ -1,6 +1,6 @@
 #include "emulate/apu_listener.h"
 
-enum { HALT = 0x20, CONSTANT_VOLUME = 0x10, TRIANGLE_HELD = 0x80, QUARTER_FRAMES = 4 };
+enum { TRIANGLE_HELD = 0x80, QUARTER_FRAMES = 4 };
 enum { DPCM_CONTROL = 0x10, DPCM_LOAD, DPCM_ADDRESS, DPCM_LENGTH, STATUS = 0x15, FRAME_COUNTER = 0x17 };
 
 void ct_apu_listener_init(ct_apu_listener *apu) {
@@ -67,7 +67,8 @@ static void mark_shaped(const ct_apu_listener *apu, int voice, ct_cell *cell) {
 
 // The envelope unit, which the pulses and the noise have alike.
 static ct_cell envelope(const ct_apu_listener *apu, int voice, uint8_t control, uint16_t pitch) {
-    bool shaped = (control & (HALT | CONSTANT_VOLUME)) != (HALT | CONSTANT_VOLUME);
+    bool shaped =
+        (control & (CT_NES_HALT | CT_NES_CONSTANT_VOLUME)) != (CT_NES_HALT | CT_NES_CONSTANT_VOLUME);
     if (!apu->length_loaded[voice] || !(shaped || control & 15))
         return (ct_cell){0};
     ct_cell cell = {.pitch = pitch, .level = control, .flags = CT_SOUNDS};

@@ -4,7 +4,7 @@
 
 #include "model/nes_voices.h"
 
-enum { HALT = 0x20, CONSTANT_VOLUME = 0x10, TRIANGLE_HALT = 0x80 };
+enum { TRIANGLE_HALT = 0x80 };
 
 // A Dendy has the NTSC chip's tables.
 static const int NOISE_PERIODS[2][16] = {
@@ -62,7 +62,7 @@ static void clock_sweep(ct_apu_tone *pulse, int voice) {
 static void clock_envelope(ct_apu_tone *tone) {
     if (!tone->envelope_restarts && tone->envelope_timer-- > 0)
         return;
-    bool starts = tone->envelope_restarts || (!tone->envelope && tone->registers[0] & HALT);
+    bool starts = tone->envelope_restarts || (!tone->envelope && tone->registers[0] & CT_NES_HALT);
     tone->envelope = starts ? 15 : MAX(tone->envelope - 1, 0);
     tone->envelope_timer = tone->registers[0] & 15;
     tone->envelope_restarts = false;
@@ -76,7 +76,7 @@ static void clock_units(ct_apu_synth *apu, bool half_frame) {
         ct_apu_tone *tone = &apu->tones[voice];
         clock_envelope(tone);
         if (half_frame && tone->length &&
-            !(tone->registers[0] & (voice == CT_TRIANGLE ? TRIANGLE_HALT : HALT)))
+            !(tone->registers[0] & (voice == CT_TRIANGLE ? TRIANGLE_HALT : CT_NES_HALT)))
             tone->length--;
         if (half_frame && voice <= CT_PULSE2)
             clock_sweep(tone, voice);
@@ -177,7 +177,7 @@ static int tone_volume(const ct_apu_synth *apu, int voice) {
         return 0;
     if (voice == CT_TRIANGLE)
         return apu->linear_counter;
-    return tone->registers[0] & CONSTANT_VOLUME ? tone->registers[0] & 15 : tone->envelope;
+    return tone->registers[0] & CT_NES_CONSTANT_VOLUME ? tone->registers[0] & 15 : tone->envelope;
 }
 
 static float output(const ct_apu_synth *apu, const int volumes[CT_NES_TONES]) {

@@ -70,10 +70,6 @@ static json_t *song_as_json(const ct_song *song) {
                      song->flow ? (int)song->flow->sections->len : 0);
 }
 
-static const char *region_key(ct_region region) {
-    return region == CT_NTSC ? "ntsc" : region == CT_PAL ? "pal" : "dendy";
-}
-
 char *ct_costs_as_json(const ct_target *target, const ct_soundtrack *soundtrack, const ct_costs *costs) {
     json_t *songs = json_array(), *effects = json_array();
     for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++) {
@@ -89,7 +85,7 @@ char *ct_costs_as_json(const ct_target *target, const ct_soundtrack *soundtrack,
     }
     return dump(json_pack(
         "{ss ss si si si si si si si si si si so so}", "target", target->name, "region",
-        costs->all_regions ? "all" : region_key(soundtrack->region), "rate_hz", soundtrack->rate_hz,
+        costs->all_regions ? "all" : CT_REGION_KEYS[soundtrack->region], "rate_hz", soundtrack->rate_hz,
         "driver_bytes", costs->driver_bytes, "data_bytes", costs->data_bytes, "sample_bytes",
         costs->sample_bytes, "song_banks", costs->song_banks, "sample_banks", costs->sample_banks,
         "ram_bytes", costs->ram_bytes, "zero_page_bytes", costs->zero_page_bytes, "stack_bytes",
@@ -146,9 +142,9 @@ char *ct_contents_as_json(const GArray *files) {
             json_t *entry = song_as_json(song), *features = json_array();
             for (guint k = 0; k < song->features->len; k++)
                 json_array_append_new(features, json_string(song->features->pdata[k]));
-            json_object_update_new(entry, json_pack("{ss si ss so}", "region", region_key(soundtrack->region),
-                                                    "rate_hz", soundtrack->rate_hz, "engine", song->engine,
-                                                    "features", features));
+            json_object_update_new(
+                entry, json_pack("{ss si ss so}", "region", CT_REGION_KEYS[soundtrack->region], "rate_hz",
+                                 soundtrack->rate_hz, "engine", song->engine, "features", features));
             json_array_append_new(song->is_effect ? effects : songs, entry);
         }
     }

@@ -37,10 +37,7 @@ void ct_take_clear(ct_take *take) {
 bool ct_take_check(const ct_take_options *options, const ct_soundtrack *soundtrack, ct_diags *diags) {
     for (int i = 0; i < order_count(options); i++) {
         const char *entry = g_array_index(options->orders, ct_timed_order, i).entry;
-        bool found = !entry;
-        for (int song = 0; !found && song < (int)soundtrack->songs->len; song++)
-            found = ct_find_entry(ct_soundtrack_song(soundtrack, song), entry) >= 0;
-        if (!found)
+        if (entry && !ct_count_songs_with_entry(soundtrack, entry))
             return ct_error(diags,
                             "--intensity names \"%s\", and no song has such an entry; give a level from 0 to "
                             "%d, or an entry's name",

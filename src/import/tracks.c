@@ -2,15 +2,18 @@
 
 #include "model/nes_voices.h"
 
+bool ct_import_has_room(const ct_soundtrack *soundtrack, bool as_effect, const char *name, ct_diags *diags) {
+    return (as_effect ? soundtrack->effects : soundtrack->songs)->len != CT_MAX_SONGS ||
+           ct_error(diags, "\"%s\" is one more than the %d %s that a soundtrack holds; build it apart", name,
+                    CT_MAX_SONGS, as_effect ? "effects" : "songs");
+}
+
 ct_song *ct_import_add_track(ct_soundtrack *soundtrack, bool as_effect, const char *title, const char *file,
                              int track, ct_diags *diags) {
     GPtrArray *list = as_effect ? soundtrack->effects : soundtrack->songs;
     g_autofree char *name = title && *title ? g_strdup(title) : g_strdup_printf("Track %d", track);
-    if (list->len == CT_MAX_SONGS) {
-        ct_error(diags, "\"%s\" is one more than the %d %s that a soundtrack holds; build it apart", name,
-                 CT_MAX_SONGS, as_effect ? "effects" : "songs");
+    if (!ct_import_has_room(soundtrack, as_effect, name, diags))
         return NULL;
-    }
     ct_song *song = ct_soundtrack_add(soundtrack, list, name, file, CT_NES_VOICES);
     song->track = track;
     return song;

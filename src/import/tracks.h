@@ -8,6 +8,7 @@ ct_song *ct_import_add_track(ct_soundtrack *soundtrack, bool as_effect, const ch
                              int track, ct_diags *diags);
 
 // These return false after an error.
+bool ct_import_has_room(const ct_soundtrack *soundtrack, bool as_effect, const char *name, ct_diags *diags);
 bool ct_import_has_track(const ct_import_options *options, int count, ct_diags *diags);
 bool ct_import_check_samples(const ct_soundtrack *soundtrack, const ct_song *song, ct_diags *diags);
 // `chips` has an NSF's bit for each expansion chip, and may be 0 if they are unknown.

@@ -53,6 +53,11 @@ static inline bool ct_flow_decides(const ct_flow_node *node) {
     return node->kind >= CT_FLOW_CHANCE;
 }
 
+// How many of `next` the node uses.
+static inline int ct_flow_ways(const ct_flow_node *node) {
+    return (node->kind != CT_FLOW_END) + ct_flow_decides(node);
+}
+
 // Steps the generator that every driver has, and returns its new state.
 uint16_t ct_flow_draw(uint16_t *dice);
 

@@ -12,13 +12,24 @@
 
 #include "model/soundtrack.h"
 
+#include <math.h>
+
 enum { CT_PULSE1, CT_PULSE2, CT_TRIANGLE, CT_NOISE, CT_DPCM, CT_FRAME_COUNTER, CT_NES_VOICES };
 enum { CT_NES_TONES = CT_NOISE + 1, CT_NES_CHANNELS = CT_DPCM + 1 };
 enum { CT_DPCM_LOOPS = 0x40 }; // in the unit
-enum { CT_NES_MAX_PERIOD = 0x7FF, CT_NES_HALT = 0x20, CT_NES_CONSTANT_VOLUME = 0x10 };
+enum { CT_DPCM_MAX_BYTES = 4081 };
+enum { CT_NES_HALT = 0x20, CT_NES_CONSTANT_VOLUME = 0x10 }; // in the level
+enum { CT_NES_SWEEP_ON = 0x80, CT_NES_SWEEP_UP = 0x08 };    // in the unit
+enum { CT_NES_NOISE_MODE = 0x80 };                          // in the pitch
+
+// A pulse is mute below the least period. A bend within CT_NES_NEAR_PERIODS keeps one shape on any note.
+enum { CT_NES_MIN_PULSE_PERIOD = 8, CT_NES_MAX_PERIOD = 0x7FF, CT_NES_NEAR_PERIODS = 32 };
 
 // When a driver clocks the hardware units unasked: as a sweep starts, never, or whenever a pulse restarts.
 typedef enum { CT_CLOCK_AT_SWEEPS, CT_CLOCK_NEVER, CT_CLOCK_AT_NOTES, CT_CLOCK_RULES } ct_clock_rule;
+
+// As scores spell them.
+static const char *const CT_CLOCK_RULE_KEYS[] = {"sweeps", "never", "notes", NULL};
 
 static inline const char *ct_nes_voice_name(int voice) {
     static const char *const names[] = {"pulse 1", "pulse 2", "triangle", "noise", "DPCM", "frame counter"};
@@ -27,6 +38,15 @@ static inline const char *ct_nes_voice_name(int voice) {
 
 static inline int ct_nes_clock_hz(ct_region region) {
     return region == CT_NTSC ? 1789773 : region == CT_PAL ? 1662607 : 1773448;
+}
+
+// The period whose wave is nearest to `ratio` times as long. It may not fit the chip.
+static inline int ct_nes_nearest_period(int period, double ratio) {
+    return (int)lround((period + 1) * ratio) - 1;
+}
+
+static inline int ct_nes_transpose_period(int period, int semitones) {
+    return ct_nes_nearest_period(period, exp2(-semitones / 12.0));
 }
 
 // The clocks that a rule makes in a frame with these cells.
@@ -41,7 +61,7 @@ void ct_nes_tune_equally(ct_song *song);
 // Appends the frame in which a song falls silent. The driver then also stops and zeroes a DPCM that was used.
 void ct_nes_append_ending(ct_timeline *timeline, ct_position position, bool stops_samples);
 
-enum { CT_NES_LENGTH_LOADS = 32 };
+enum { CT_NES_LENGTH_LOADS = 32, CT_NES_LONGEST_LENGTH_LOAD = 1 };
 
 // The half frames that the length counter counts, by the top five bits of a voice's last register.
 static inline int ct_nes_length(int load) {

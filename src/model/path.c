@@ -45,6 +45,17 @@ int ct_first_entry(const ct_soundtrack *soundtrack, int track) {
     return first;
 }
 
+int ct_count_entries(const ct_soundtrack *soundtrack) {
+    return ct_first_entry(soundtrack, (int)soundtrack->songs->len);
+}
+
+int ct_count_songs_with_entry(const ct_soundtrack *soundtrack, const char *name) {
+    int count = 0;
+    for (int song = 0; song < (int)soundtrack->songs->len; song++)
+        count += ct_find_entry(ct_soundtrack_song(soundtrack, song), name) >= 0;
+    return count;
+}
+
 static void follow_flow(GArray *path, const ct_song *song, const ct_steering *steering, int limit) {
     uint16_t dice = steering->seed;
     for (int node = 0, done = 0, intensity = 0, entry = -1; (int)path->len < limit;) {
@@ -52,8 +63,8 @@ static void follow_flow(GArray *path, const ct_song *song, const ct_steering *st
              done++) {
             const ct_order *order = &steering->orders[done];
             intensity = order->entry ? intensity : order->intensity;
-            entry = order->entry && ct_find_entry(song, order->entry) >= 0 ? ct_find_entry(song, order->entry)
-                                                                           : entry;
+            int asked = order->entry ? ct_find_entry(song, order->entry) : -1;
+            entry = asked >= 0 ? asked : entry;
         }
         if (entry >= 0 && path->len) {
             node = ct_flow_entry_at(song->flow, entry)->node;

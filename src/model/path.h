@@ -45,6 +45,8 @@ typedef struct {
 int ct_find_entry(const ct_song *song, const char *name);
 // Entries are numbered through all the songs. Returns the number of the first that `track` has.
 int ct_first_entry(const ct_soundtrack *soundtrack, int track);
+int ct_count_entries(const ct_soundtrack *soundtrack);
+int ct_count_songs_with_entry(const ct_soundtrack *soundtrack, const char *name);
 
 // Returns the timeline's frames as they are played, up to `limit` or to the one in which the song falls
 // silent.

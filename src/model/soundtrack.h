@@ -76,6 +76,9 @@ static inline int ct_region_rate_hz(ct_region region) {
     return region == CT_NTSC ? 60 : 50;
 }
 
+// As scores and JSON spell them.
+static const char *const CT_REGION_KEYS[] = {"ntsc", "pal", "dendy", NULL};
+
 static inline const char *ct_region_name(ct_region region) {
     return region == CT_NTSC ? "NTSC" : region == CT_PAL ? "PAL" : "Dendy";
 }

@@ -48,13 +48,6 @@ char **ct_track_constants(const ct_soundtrack *soundtrack, int longest) {
     return make_distinct(names);
 }
 
-static int count_songs_with(const ct_soundtrack *soundtrack, const char *entry) {
-    int count = 0;
-    for (int song = 0; song < (int)soundtrack->songs->len; song++)
-        count += ct_find_entry(ct_soundtrack_song(soundtrack, song), entry) >= 0;
-    return count;
-}
-
 char **ct_entry_constants(const ct_soundtrack *soundtrack, int longest) {
     GPtrArray *names = g_ptr_array_new();
     for (int song = 0; song < (int)soundtrack->songs->len; song++) {
@@ -63,9 +56,10 @@ char **ct_entry_constants(const ct_soundtrack *soundtrack, int longest) {
             const char *name = ct_flow_entry_at(flow, entry)->name;
             g_autofree char *with_song =
                 g_strconcat(ct_soundtrack_song(soundtrack, song)->name, " ", name, NULL);
-            g_ptr_array_add(names, constant_for("CT_ENTRY_",
-                                                count_songs_with(soundtrack, name) > 1 ? with_song : name,
-                                                (int)names->len, longest));
+            g_ptr_array_add(names,
+                            constant_for("CT_ENTRY_",
+                                         ct_count_songs_with_entry(soundtrack, name) > 1 ? with_song : name,
+                                         (int)names->len, longest));
         }
     }
     return make_distinct(names);

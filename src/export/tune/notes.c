@@ -3,15 +3,7 @@
 #include "model/nes_voices.h"
 
 // An envelope has at most LONGEST_NOTE values. One that falls silent from FADED or less has ended by itself.
-enum {
-    LONGEST_NOTE = 1 << 15,
-    FADED = 2,
-    FULL = 15,
-    NOISE_PITCH = 0x0F,
-    NOISE_MODE = 0x80,
-    SWEEP_UP = 0x08,
-    LONGEST_LENGTH_LOAD = 1
-};
+enum { LONGEST_NOTE = 1 << 15, FADED = 2, FULL = 15, NOISE_PITCH = 0x0F };
 
 typedef struct {
     const ct_song *song;
@@ -73,7 +65,7 @@ static void read_cell(lane l, const ct_cell *cell, int note, sequences *s, int a
     const uint16_t *scale = l.song->scale;
     bool has_volume = l.voice != CT_TRIANGLE && (cell->level & CT_NES_CONSTANT_VOLUME || !cell->level);
     s->values[TX_SHAPE][at] = (int16_t)(has_volume ? cell->level & FULL : FULL);
-    s->values[TX_DUTY][at] = (int16_t)(l.voice == CT_NOISE      ? !!(cell->pitch & NOISE_MODE)
+    s->values[TX_DUTY][at] = (int16_t)(l.voice == CT_NOISE      ? !!(cell->pitch & CT_NES_NOISE_MODE)
                                        : l.voice == CT_TRIANGLE ? 0
                                                                 : cell->level >> 6);
     if (l.voice == CT_NOISE) {
@@ -178,7 +170,7 @@ void tx_describe_instrument(GString *out, const tx_note *note, int voice) {
     int envelope = hardware_of(cell, voice) & 0xFF;
     bool decays = envelope && voice != CT_TRIANGLE && !(cell->level & CT_NES_CONSTANT_VOLUME);
     bool counts = envelope && (voice == CT_TRIANGLE || !(cell->level & CT_NES_HALT));
-    int load = cell->flags & CT_RESTART ? cell->length : LONGEST_LENGTH_LOAD;
+    int load = cell->flags & CT_RESTART ? cell->length : CT_NES_LONGEST_LENGTH_LOAD;
     if (!g_str_equal(note->wishes[TX_SHAPE]->text, "15"))
         g_string_append_printf(out, " shape=%s", note->wishes[TX_SHAPE]->text);
     if (!g_str_equal(note->wishes[TX_DUTY]->text, "0"))
@@ -188,9 +180,9 @@ void tx_describe_instrument(GString *out, const tx_note *note, int voice) {
         g_string_append_printf(out, " decay=%d%s", cell->level & FULL, counts ? "" : " loop=on");
     if (envelope && voice == CT_TRIANGLE)
         g_string_append_printf(out, " linear=%d%s", cell->level, note->trills ? " trill=on" : "");
-    if (counts && (load != LONGEST_LENGTH_LOAD || (!decays && voice != CT_TRIANGLE)))
+    if (counts && (load != CT_NES_LONGEST_LENGTH_LOAD || (!decays && voice != CT_TRIANGLE)))
         append_length(out, load);
     if (cell->unit)
-        g_string_append_printf(out, " sweep=%s:%d:%d", cell->unit & SWEEP_UP ? "up" : "down",
+        g_string_append_printf(out, " sweep=%s:%d:%d", cell->unit & CT_NES_SWEEP_UP ? "up" : "down",
                                cell->unit >> 4 & 7, cell->unit & 7);
 }

@@ -15,8 +15,7 @@ static tx_catalogue new_catalogue(void) {
 }
 
 static void append_and_free(GString *out, tx_catalogue catalogue) {
-    g_string_append_printf(out, "%s%s", *catalogue.definitions->str == 'i' ? "\n" : "",
-                           catalogue.definitions->str);
+    g_string_append(out, catalogue.definitions->str);
     g_string_free(catalogue.definitions, true);
     g_hash_table_unref(catalogue.names);
 }
@@ -93,15 +92,17 @@ static void write_plays(writer *w, const tx_song *s) {
 
 static void write_flow(writer *w, const tx_song *s) {
     const ct_flow *flow = s->song->flow;
+    g_autofree const char **patterns = g_new0(const char *, flow->sections->len); // many nodes may play one
     for (int number = 0; number < (int)flow->nodes->len; number++) {
         const ct_flow_node *node = ct_flow_node_at(flow, number);
         const ct_flow_section *section =
             node->kind == CT_FLOW_PLAY ? ct_flow_section_at(flow, node->value) : NULL;
         bool by_chance = node->kind == CT_FLOW_CHANCE;
+        if (section && !patterns[node->value])
+            patterns[node->value] = name_pattern(w, s, section->from, section->to);
         g_string_append_printf(w->songs, "\nn.%d: ", number);
         if (section)
-            g_string_append_printf(w->songs, "play %s\n  jump n.%d",
-                                   name_pattern(w, s, section->from, section->to), node->next[0]);
+            g_string_append_printf(w->songs, "play %s\n  jump n.%d", patterns[node->value], node->next[0]);
         else if (node->kind == CT_FLOW_END)
             g_string_append(w->songs, "end");
         else
@@ -117,19 +118,17 @@ static void write_flow(writer *w, const tx_song *s) {
 }
 
 static void write_timing(GString *out, const tx_song *s) {
-    static const char *const regions[] = {"ntsc", "pal", "dendy"}, *const rules[] = {"sweeps", "never",
-                                                                                     "notes"};
     const ct_song *song = s->song;
     ct_song equal = {.region = song->region};
     ct_nes_tune_equally(&equal);
     if (song->region != CT_NTSC)
-        g_string_append_printf(out, "\n  region %s", regions[song->region]);
+        g_string_append_printf(out, "\n  region %s", CT_REGION_KEYS[song->region]);
     if (song->rate_hz != ct_region_rate_hz(song->region))
         g_string_append_printf(out, "\n  rate %d", song->rate_hz);
     g_string_append_printf(out, "\n  speed %d", s->speed);
     if (song->five_step || s->clock_rule != CT_CLOCK_AT_SWEEPS)
         g_string_append_printf(out, "\n  counter steps=%d clock=%s", 4 + song->five_step,
-                               rules[s->clock_rule]);
+                               CT_CLOCK_RULE_KEYS[s->clock_rule]);
     for (int note = 0, on_line = 0; note < CT_SCALE_NOTES; note++)
         if (song->scale[note] != equal.scale[note] &&
             MIN(song->scale[note], equal.scale[note]) <= CT_NES_MAX_PERIOD)
@@ -181,6 +180,7 @@ GBytes *ct_write_tune(const ct_soundtrack *soundtrack) {
     }
     g_string_append(out, songs->str);
     append_and_free(out, w.patterns);
+    g_string_append(out, w.instruments.definitions->len ? "\n" : "");
     append_and_free(out, w.instruments);
     g_string_append(out, envelopes->len > 1 ? envelopes->str : "");
     write_samples(out, soundtrack->samples);

@@ -5,14 +5,7 @@
 #include "model/loop.h"
 
 enum { DPCM_CONTROL = 0x4010, DPCM_LOAD = 0x4011, STATUS = 0x4015, FRAME_COUNTER = 0x4017 };
-enum {
-    DPCM_ENABLED = 0x10,
-    DPCM_SETTINGS = 0x4F,
-    SWEEP_ON = 0x80,
-    SWEEP_DIVIDER = 0x70,
-    SWEEP_NEGATE = 0x08
-};
-enum { DPCM_BASE = 0xC000, MAX_SAMPLE_BYTES = 4081 };
+enum { DPCM_ENABLED = 0x10, DPCM_SETTINGS = 0x4F, DPCM_BASE = 0xC000, SWEEP_DIVIDER = 0x70 };
 
 // A driver may zero the output before it loads it. The longest length counter lasts 127 frames, or 5/4 of
 // that.
@@ -73,7 +66,7 @@ void ct_capture_init(ct_capture *c, ct_soundtrack *soundtrack, ct_song *song, ct
 
 // A sample that runs past $FFFF goes on at $8000.
 static void take_sample(ct_capture *c) {
-    uint8_t bytes[MAX_SAMPLE_BYTES];
+    uint8_t bytes[CT_DPCM_MAX_BYTES];
     for (int i = 0; i < c->apu.sample_bytes; i++)
         bytes[i] = c->read(c->context, (DPCM_BASE + c->apu.sample_offset + i) | 0x8000);
     c->sample = ct_soundtrack_add_sample(c->soundtrack, bytes, c->apu.sample_bytes);
@@ -85,12 +78,13 @@ static void follow_sweep_trick(ct_capture *c, int address, uint8_t value) {
         int base = 4 * voice, *stepped = &c->stepped_periods[voice];
         uint8_t *registers = &c->apu.registers[base], sweep = registers[1];
         int period = registers[2] | (registers[3] & 7) << 8, step = period >> (sweep & 7);
-        if (address == FRAME_COUNTER && value & 0x80 && (sweep & (SWEEP_ON | SWEEP_DIVIDER)) == SWEEP_ON &&
+        if (address == FRAME_COUNTER && value & 0x80 &&
+            (sweep & (CT_NES_SWEEP_ON | SWEEP_DIVIDER)) == CT_NES_SWEEP_ON &&
             ct_apu_listener_wrote(&c->apu, CT_APU_BASE + base + 1))
-            *stepped = sweep & SWEEP_NEGATE ? period - step - (voice == CT_PULSE1) : period + step;
+            *stepped = sweep & CT_NES_SWEEP_UP ? period - step - (voice == CT_PULSE1) : period + step;
         if (address == CT_APU_BASE + base + 3)
             *stepped = -1;
-        if (address == CT_APU_BASE + base + 1 && !(value & SWEEP_ON) && *stepped >= 0 &&
+        if (address == CT_APU_BASE + base + 1 && !(value & CT_NES_SWEEP_ON) && *stepped >= 0 &&
             *stepped <= CT_NES_MAX_PERIOD) {
             if (c->apu.previous[voice].flags & CT_SOUNDS)
                 warn(c, SMOOTH_VIBRATO, voice);

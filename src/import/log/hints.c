@@ -6,7 +6,7 @@
 #include <math.h>
 
 // A jump is about 0.7 semitones or more.
-enum { JUMP_PARTS = 24, LOWEST_PERIOD = 8 };
+enum { JUMP_PARTS = 24 };
 enum {
     HELD_FRAMES = 4,
     ATTACK_FRAMES = 6,
@@ -46,7 +46,7 @@ static void guess_scale(ct_song *song) {
     for (lane l = {&song->timeline, CT_PULSE1}; l.voice <= CT_TRIANGLE; l.voice++)
         for (int frame = 0; frame < ct_timeline_frames(l.timeline); frame++)
             jumps[cell_at(l, frame)->pitch] += !are_near(cell_at(l, frame), cell_at(l, frame - 1));
-    for (int period = LOWEST_PERIOD; period <= CT_NES_MAX_PERIOD; period++) {
+    for (int period = CT_NES_MIN_PULSE_PERIOD; period <= CT_NES_MAX_PERIOD; period++) {
         int note = nearest_note(song, period), equal = (int)lroundf(song->wave_clocks[note]) - 1;
         if (equal <= CT_NES_MAX_PERIOD && !jumps[equal] && jumps[period] > chosen_jumps[note] &&
             ABS(period - equal) <= 1) {

@@ -8,14 +8,7 @@
 #include "import/tracks.h"
 #include "model/loop.h"
 
-enum {
-    RAM_BYTES = 0x800,
-    RAM_END = 0x2000,
-    BANK_REGISTERS = 0x5FF8,
-    WORK_RAM = 0x6000,
-    ROM = 0x8000,
-    BANK_BYTES = 0x1000
-};
+enum { RAM_BYTES = 0x800, RAM_END = 0x2000, BANK_REGISTERS = 0x5FF8, ROM = 0x8000, BANK_BYTES = 0x1000 };
 enum { STATUS = 0x4015, FRAME_COUNTER = 0x4017, NEEDS_INTERRUPTS = 0x70, INTERRUPTS_OFF = 0x04 };
 
 // About three seconds for one call, and seven minutes of a processor that never rests for a track.

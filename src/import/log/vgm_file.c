@@ -4,14 +4,7 @@
 
 #include <gio/gio.h>
 
-enum {
-    VERSION_AT = 0x08,
-    TAGS_AT = 0x14,
-    LOOP_AT = 0x1C,
-    RATE_AT = 0x24,
-    DATA_AT = 0x34,
-    OLD_HEADER_BYTES = 0x40
-};
+enum { OLD_HEADER_BYTES = 0x40 };
 
 static GBytes *unzip(ct_reader in, ct_diags *diags) {
     g_autoptr(GInputStream) zipped = g_memory_input_stream_new_from_data(in.bytes, (gssize)in.size, NULL);
@@ -53,7 +46,7 @@ static char *read_tag(ct_reader *in) {
 // then one in Japanese.
 static void read_tags(ct_vgm *vgm) {
     ct_reader in = vgm->commands;
-    ct_seek(&in, place_at(vgm, TAGS_AT));
+    ct_seek(&in, place_at(vgm, CT_VGM_TAGS_AT));
     if (!ct_accept(&in, "Gd3 ") || !ct_take(&in, 8))
         in = (ct_reader){0};
     g_autofree char *system = NULL;
@@ -73,10 +66,11 @@ bool ct_vgm_open(ct_vgm *vgm, ct_reader in, ct_diags *diags) {
     vgm->commands.bytes = g_bytes_get_data(vgm->content, &vgm->commands.size);
     if (!ct_accept(&vgm->commands, "Vgm "))
         return ct_error(diags, "this is a gzip file, and what it holds is not a VGM; unzip it first");
-    vgm->version = (int)(ct_vgm_field(vgm, VERSION_AT) & 0xFFFF);
-    vgm->rate_hz = (int)MIN(ct_vgm_field(vgm, RATE_AT), CT_VGM_SAMPLE_HZ);
-    vgm->loop_start = place_at(vgm, LOOP_AT);
-    vgm->start = vgm->version >= 0x150 && place_at(vgm, DATA_AT) ? place_at(vgm, DATA_AT) : OLD_HEADER_BYTES;
+    vgm->version = (int)(ct_vgm_field(vgm, CT_VGM_VERSION_AT) & 0xFFFF);
+    vgm->rate_hz = (int)MIN(ct_vgm_field(vgm, CT_VGM_RATE_AT), CT_VGM_SAMPLE_HZ);
+    vgm->loop_start = place_at(vgm, CT_VGM_LOOP_AT);
+    vgm->start = vgm->version >= 0x150 && place_at(vgm, CT_VGM_DATA_AT) ? place_at(vgm, CT_VGM_DATA_AT)
+                                                                        : OLD_HEADER_BYTES;
     if (vgm->start >= vgm->commands.size)
         return ct_error(diags, "the file is cut short within its header; export it again");
     read_tags(vgm);
@@ -107,9 +101,9 @@ static int operand_bytes(int code, int version) {
 
 static int wait_samples(int code, ct_reader operands) {
     switch (code >> 4 == 6 ? code : code & 0xF0) {
-    case 0x61: return ct_read_u16le(&operands);
-    case 0x62: return CT_VGM_SAMPLE_HZ / 60;
-    case 0x63: return CT_VGM_SAMPLE_HZ / 50;
+    case CT_VGM_WAIT: return ct_read_u16le(&operands);
+    case CT_VGM_WAIT_60TH: return CT_VGM_SAMPLE_HZ / 60;
+    case CT_VGM_WAIT_50TH: return CT_VGM_SAMPLE_HZ / 50;
     case 0x70: return (code & 15) + 1;
     case 0x80: return code & 15;
     default: return 0;
@@ -120,7 +114,7 @@ static int wait_samples(int code, ct_reader operands) {
 bool ct_vgm_next(ct_vgm *vgm, ct_vgm_command *command, ct_diags *diags) {
     ct_reader *in = &vgm->commands;
     size_t start = in->pos;
-    int code = start == place_at(vgm, TAGS_AT) ? CT_VGM_END : ct_read_u8(in),
+    int code = start == place_at(vgm, CT_VGM_TAGS_AT) ? CT_VGM_END : ct_read_u8(in),
         size = operand_bytes(code, vgm->version);
     if (size < 0)
         return ct_error(diags, "byte %zu: $%02X is no VGM command; the file is damaged, so export it again",

@@ -3,9 +3,7 @@
 
 #include "model/diag.h"
 #include "model/reader.h"
-
-enum { CT_VGM_SAMPLE_HZ = 44100, CT_VGM_NES_CLOCK_AT = 0x84 };
-enum { CT_VGM_END = 0x66, CT_VGM_DATA_BLOCK = 0x67, CT_VGM_NES_WRITE = 0xB4, CT_VGM_NES_MEMORY = 0xC2 };
+#include "model/vgm_format.h"
 
 typedef struct {
     GBytes *content; // unzipped

@@ -16,7 +16,7 @@ static bool merge_round(const ct_flow *flow, int *merged) {
         ct_flow_node *node = ct_flow_node_at(flow, number);
         if (merged[number] != number)
             continue;
-        for (int way = 0; way < (node->kind != CT_FLOW_END) + ct_flow_decides(node); way++)
+        for (int way = 0; way < ct_flow_ways(node); way++)
             node->next[way] = root_of(merged, node->next[way]);
         GBytes *key = g_bytes_new(node, sizeof *node);
         int twin = GPOINTER_TO_INT(g_hash_table_lookup(seen, key)) - 1;
@@ -61,8 +61,7 @@ static ct_flow_node join_sections(folder *f, const ct_flow_node *node, int max_f
 static bool rebuild(folder *f, const int *merged, int max_frames) {
     for (int number = 0; number < (int)f->old->nodes->len; number++) {
         const ct_flow_node *node = ct_flow_node_at(f->old, number);
-        for (int way = 0;
-             merged[number] == number && way < (node->kind != CT_FLOW_END) + ct_flow_decides(node); way++)
+        for (int way = 0; merged[number] == number && way < ct_flow_ways(node); way++)
             f->ways_in[node->next[way]]++;
     }
     f->ways_in[root_of(merged, 0)]++;

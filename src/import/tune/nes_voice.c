@@ -17,14 +17,7 @@ enum {
     FRACTIONS = 256,
     FARTHEST = CT_NES_MAX_PERIOD
 };
-enum {
-    SWEEP_ON = 0x80,
-    SWEEP_UP = 0x08,
-    TRIANGLE_HELD = 0x81,
-    LONGEST_LINEAR = 127,
-    LONGEST_LENGTH_LOAD = 1,
-    NOISE_MODE = 0x80
-};
+enum { TRIANGLE_HELD = 0x81, LONGEST_LINEAR = 127 };
 
 const char *const TN_VOICE_NAMES[] = {"pulse1", "pulse2", "triangle", "noise", "dpcm", NULL};
 
@@ -82,7 +75,8 @@ static int read_sweep(tn_reader *in, const char *text) {
         return tn_fail_expecting(in, "a sweep such as down:2:3 (direction, period and shift), or off", text);
     int up = tn_choice(in, parts[0], "a direction", (const char *[]){"down", "up", NULL}) > 0;
     int period = tn_number(in, parts[1], "a sweep's period", 0, 7);
-    return SWEEP_ON | period << 4 | up * SWEEP_UP | tn_number(in, parts[2], "a sweep's shift", 1, 7);
+    return CT_NES_SWEEP_ON | period << 4 | up * CT_NES_SWEEP_UP |
+           tn_number(in, parts[2], "a sweep's shift", 1, 7);
 }
 
 static int read_slide(tn_reader *in, const char *text) {
@@ -164,7 +158,7 @@ static int step_pitch(tn_voice *voice, int number, tn_tables tables) {
     if (voice->note >= 0)
         pitch = tables.scale[CLAMP(voice->note + arp, 0, CT_SCALE_NOTES - 1)];
     else
-        pitch = number == CT_NOISE ? pitch - arp : (int)lround((pitch + 1) * exp2(-arp / 12.0)) - 1;
+        pitch = number == CT_NOISE ? pitch - arp : ct_nes_transpose_period(pitch, arp);
     pitch -= step_envelope(voice, TN_BEND, tables) + voice->settings[TN_FINE] + voice->slid / FRACTIONS;
     int limit = (tn_top_pitch(number) + 1) * FRACTIONS;
     voice->slid = CLAMP(voice->slid + voice->settings[TN_SLIDE], -limit, limit);
@@ -182,7 +176,7 @@ static void step_level(tn_voice *voice, int number, tn_tables tables, ct_cell *c
     else
         level |= settings[TN_DECAY] != OFF ? settings[TN_DECAY] : CT_NES_CONSTANT_VOLUME | volume;
     if (number == CT_NOISE)
-        cell->pitch |= (duty & 1) * NOISE_MODE;
+        cell->pitch |= (duty & 1) * CT_NES_NOISE_MODE;
     if (volume || (shaped && number != CT_TRIANGLE)) {
         cell->level = level | (number <= CT_PULSE2 ? duty << 6 : 0);
         cell->flags = CT_SOUNDS | (shaped || cell->unit ? CT_SHAPED : 0);
@@ -207,7 +201,8 @@ static ct_cell tick_tone(tn_voice *voice, int number, tn_prompt prompt, tn_table
     if (cell.unit && (strikes || (!prompt.starts && cell.unit != last->unit)))
         cell.flags |= CT_RESTART | CT_RETUNE;
     if (by_hardware && cell.flags & CT_RESTART)
-        cell.length = voice->settings[TN_LENGTH] == OFF ? LONGEST_LENGTH_LOAD : voice->settings[TN_LENGTH];
+        cell.length =
+            voice->settings[TN_LENGTH] == OFF ? CT_NES_LONGEST_LENGTH_LOAD : voice->settings[TN_LENGTH];
     return cell;
 }
 

@@ -1,9 +1,7 @@
 #include "import/tune/perform.h"
 
-#include <math.h>
-
-// A row lasts speed * 2.5 / tempo seconds, as in FamiTracker. A bend within NEAR_PERIODS moves with its note.
-enum { TEMPO_TIMES = 5, TEMPO_OVER = 2, NEAR_PERIODS = 32, MIN_PULSE_PERIOD = 8 };
+// A row lasts speed * 2.5 / tempo seconds, as in FamiTracker.
+enum { TEMPO_TIMES = 5, TEMPO_OVER = 2 };
 
 typedef struct {
     const tn_stage *stage;
@@ -64,7 +62,7 @@ static bool fail_off_chip(const performer *p, tn_place place, int voice, const c
 static void start_note(performer *p, const tn_event *event) {
     int semitones = p->state->transposed[event->voice];
     int note = event->act == TN_NOTE ? event->value + semitones : TN_NONE;
-    int pitch = event->act == TN_NOTE ? 0 : (int)lround((event->value + 1) * exp2(-semitones / 12.0)) - 1;
+    int pitch = event->act == TN_NOTE ? 0 : ct_nes_transpose_period(event->value, semitones);
     if (event->act == TN_NOTE
             ? note < 0 || note >= CT_SCALE_NOTES || p->stage->song->scale[note] > CT_NES_MAX_PERIOD
             : pitch < 0 || pitch > CT_NES_MAX_PERIOD)
@@ -169,15 +167,15 @@ static void play_rows(performer *p, const GArray *events) {
 
 // Returns a pitch above the chip's if the cell cannot be moved that far.
 static ct_cell transposed(ct_cell cell, const uint16_t *scale, int semitones) {
-    if (!semitones || cell.pitch < MIN_PULSE_PERIOD)
+    if (!semitones || cell.pitch < CT_NES_MIN_PULSE_PERIOD)
         return cell;
     for (int note = 0; note < CT_SCALE_NOTES; note++)
         cell.note = scale[note] == cell.pitch ? note : cell.note;
     int offset = cell.pitch - scale[cell.note], note = cell.note + semitones;
-    int pitch = note >= 0 && note < CT_SCALE_NOTES && ABS(offset) < NEAR_PERIODS
+    int pitch = note >= 0 && note < CT_SCALE_NOTES && ABS(offset) < CT_NES_NEAR_PERIODS
                     ? scale[note] + offset
-                    : (int)lround((cell.pitch + 1) * exp2(-semitones / 12.0)) - 1;
-    cell.pitch = pitch < MIN_PULSE_PERIOD || pitch > CT_NES_MAX_PERIOD ? UINT16_MAX : pitch;
+                    : ct_nes_transpose_period(cell.pitch, semitones);
+    cell.pitch = pitch < CT_NES_MIN_PULSE_PERIOD || pitch > CT_NES_MAX_PERIOD ? UINT16_MAX : pitch;
     cell.note = CLAMP(note, 0, CT_SCALE_NOTES - 1);
     return cell;
 }

@@ -81,8 +81,7 @@ static void read_counter(tn_reader *in, tn_timing *timing) {
                            (const char *[]){"steps", "clock", NULL}) == 0)
             timing->five_step = tn_number(in, value, "steps", 4, 5) == 5;
         else
-            timing->clock_rule =
-                tn_choice(in, value, "a time to clock", (const char *[]){"sweeps", "never", "notes", NULL});
+            timing->clock_rule = tn_choice(in, value, "a time to clock", CT_CLOCK_RULE_KEYS);
     } while (!tn_line_ended(in));
 }
 
@@ -100,10 +99,7 @@ static void read_periods(tn_reader *in, tn_timing *timing) {
 
 bool tn_read_timing(tn_reader *in, tn_timing *timing) {
     switch (ct_find_word(in->word->str, TIMINGS)) {
-    case 0:
-        timing->region =
-            tn_choice(in, tn_word(in), "a region", (const char *[]){"ntsc", "pal", "dendy", NULL});
-        break;
+    case 0: timing->region = tn_choice(in, tn_word(in), "a region", CT_REGION_KEYS); break;
     case 1:
         timing->rate_hz = tn_number(in, tn_word(in), "ticks a second", CT_MIN_RATE_HZ, CT_MAX_RATE_HZ);
         break;

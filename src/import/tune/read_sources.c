@@ -3,7 +3,7 @@
 
 #include "model/suggest.h"
 
-enum { SAMPLE_STEP = 16, MAX_SAMPLE_BYTES = 4081, LEVEL_PADDING = 0xAA, MAX_TRACKER_FRAME = 0xFF };
+enum { SAMPLE_STEP = 16, LEVEL_PADDING = 0xAA, MAX_TRACKER_FRAME = 0xFF };
 
 // A path is from the score's own folder, and may have Windows's slashes.
 static char *read_path(tn_reader *in) {
@@ -118,10 +118,10 @@ GBytes *tn_read_sample(tn_score *score, tn_place place) {
     }
     if (is_recording(bytes))
         tn_fail_at(in, place, "this is a recording, not DPCM; convert it to a .dmc file in a tracker");
-    if (!bytes->len || bytes->len > MAX_SAMPLE_BYTES)
+    if (!bytes->len || bytes->len > CT_DPCM_MAX_BYTES)
         tn_fail_at(in, place,
                    "the sample has %u bytes, and the chip plays 1 to %d; give a .dmc file of that size",
-                   bytes->len, MAX_SAMPLE_BYTES);
+                   bytes->len, CT_DPCM_MAX_BYTES);
     while (bytes->len % SAMPLE_STEP != 1)
         g_byte_array_append(bytes, &(uint8_t){LEVEL_PADDING}, 1);
     return g_byte_array_free_to_bytes(bytes);

@@ -246,9 +246,8 @@ static bool keep_track(ct_soundtrack *soundtrack, ct_soundtrack *all, const ct_i
         return false;
     const ct_song *song = ct_soundtrack_track(all, options->track - 1);
     GPtrArray *list = song->is_effect ? soundtrack->effects : soundtrack->songs;
-    if (list->len == CT_MAX_SONGS) // this reports it
-        return ct_import_add_track(soundtrack, song->is_effect, song->name, song->file, options->track,
-                                   diags);
+    if (!ct_import_has_room(soundtrack, song->is_effect, song->name, diags))
+        return false;
     ct_soundtrack_adopt(soundtrack, song->region, song->rate_hz,
                         (ct_credits){all->title, all->author, all->copyright});
     return ct_import_check_samples(

@@ -183,7 +183,7 @@ static void define_flow(GString *out, const ct_soundtrack *soundtrack) {
     define(out, "CT_FLOW", features != 0);
     define(out, "CT_FLOW_CHANCE", (features & CT_HAS_CHANCE) != 0);
     define(out, "CT_FLOW_INTENSITY", (features & CT_HAS_INTENSITY) != 0);
-    define(out, "CT_FLOW_ENTRIES", ct_first_entry(soundtrack, (int)soundtrack->songs->len));
+    define(out, "CT_FLOW_ENTRIES", ct_count_entries(soundtrack));
 }
 
 void ct_nes_define_driver(GString *out, const ct_nes_image *image) {

@@ -6,19 +6,12 @@
 
 #include <math.h>
 
-// A pulse is mute below MIN_PULSE_PERIOD. A bend within NEAR_PERIODS of its note keeps one shape on any note.
-enum { MAX_PERIOD = CT_NES_MAX_PERIOD, MIN_PULSE_PERIOD = 8, NEAR_PERIODS = 32 };
-
-int ct_nes_nearest_period(int period, double ratio) {
-    return (int)lround((period + 1) * ratio) - 1;
-}
-
 static int retuned(const ct_song *song, const uint16_t *old_scale, const ct_cell *cell, double ratio) {
     int offset = cell->pitch - old_scale[cell->note];
     for (int note = 0; offset && note < CT_SCALE_NOTES; note++)
         if (old_scale[note] == cell->pitch)
             return song->scale[note];
-    if (ABS(offset) < NEAR_PERIODS)
+    if (ABS(offset) < CT_NES_NEAR_PERIODS)
         return song->scale[cell->note] + (int)lround(offset * ratio);
     return ct_nes_nearest_period(cell->pitch, ratio);
 }
@@ -36,10 +29,10 @@ static void retune(ct_song *song, ct_region region, ct_diags *diags) {
     for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++) {
         for (int voice = CT_PULSE1; voice <= CT_TRIANGLE; voice++) {
             ct_cell *cell = ct_timeline_cell(&song->timeline, frame, voice);
-            if (cell->pitch < MIN_PULSE_PERIOD)
+            if (cell->pitch < CT_NES_MIN_PULSE_PERIOD)
                 continue;
             int period = retuned(song, old_scale, cell, ratio);
-            if (period > MAX_PERIOD && cell->pitch < MAX_PERIOD && !warned) {
+            if (period > CT_NES_MAX_PERIOD && cell->pitch < CT_NES_MAX_PERIOD && !warned) {
                 g_autofree char *where = ct_song_describe_frame(song, frame);
                 ct_warn(diags, "region",
                         "%s, %s: this and any other note that is too low for %s plays sharp, at the chip's "
@@ -47,7 +40,7 @@ static void retune(ct_song *song, ct_region region, ct_diags *diags) {
                         where, ct_nes_voice_name(voice), ct_region_name(region));
                 warned = true;
             }
-            cell->pitch = CLAMP(period, MIN_PULSE_PERIOD, MAX_PERIOD);
+            cell->pitch = CLAMP(period, CT_NES_MIN_PULSE_PERIOD, CT_NES_MAX_PERIOD);
         }
     }
 }

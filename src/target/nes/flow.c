@@ -12,10 +12,6 @@ enum {
     ENTRY_ROOM = 3
 };
 
-static int all_entries(const ct_soundtrack *soundtrack) {
-    return ct_first_entry(soundtrack, (int)soundtrack->songs->len);
-}
-
 // Of the nodes of this kind: how many there are, and their highest value.
 static int count_nodes(const ct_soundtrack *soundtrack, ct_flow_kind kind, int *highest) {
     int count = 0;
@@ -34,7 +30,7 @@ int ct_nes_flow_features(const ct_soundtrack *soundtrack) {
     static const int by_kind[] = {[CT_FLOW_PLAY] = CT_HAS_FLOW,
                                   [CT_FLOW_CHANCE] = CT_HAS_CHANCE,
                                   [CT_FLOW_INTENSITY] = CT_HAS_INTENSITY};
-    int features = all_entries(soundtrack) ? CT_HAS_ENTRIES : 0;
+    int features = ct_count_entries(soundtrack) ? CT_HAS_ENTRIES : 0;
     for (ct_flow_kind kind = 0; kind < G_N_ELEMENTS(by_kind); kind++)
         features |= count_nodes(soundtrack, kind, &(int){0}) ? by_kind[kind] : 0;
     return features;
@@ -51,7 +47,7 @@ int ct_nes_flow_room(const ct_soundtrack *soundtrack) {
     for (ct_flow_kind kind = 0; kind <= CT_FLOW_INTENSITY; kind++)
         nodes += count_nodes(soundtrack, kind, &(int){0});
     return nodes ? CODE_ROOM + nodes * NODE_ROOM + (int)soundtrack->songs->len * SONG_ROOM +
-                       all_entries(soundtrack) * ENTRY_ROOM
+                       ct_count_entries(soundtrack) * ENTRY_ROOM
                  : 0;
 }
 
@@ -67,10 +63,10 @@ bool ct_nes_flow_fits(const ct_soundtrack *soundtrack, int parts, ct_diags *diag
                                 song->name, section->to - section->from, MAX_SECTION_TICKS);
         }
     }
-    if (all_entries(soundtrack) > MAX_ENTRIES)
+    if (ct_count_entries(soundtrack) > MAX_ENTRIES)
         return ct_error(
             diags, "the songs have %d entries, and a driver tells %d apart; make some of them plain labels",
-            all_entries(soundtrack), MAX_ENTRIES);
+            ct_count_entries(soundtrack), MAX_ENTRIES);
     return parts <= MAX_PARTS || !ct_nes_flow_features(soundtrack) ||
            ct_error(diags,
                     "the songs come to %d different sections, and a driver tells %d apart; use fewer "
@@ -106,7 +102,7 @@ static void write_node(GString *out, const ct_nes_image *image, int track, int n
     else
         g_string_append_printf(out, node->kind == CT_FLOW_END ? "FLOW_END\n" : "FLOW_INTENSITY, %d\n",
                                node->value);
-    for (int way = 0; way < (node->kind != CT_FLOW_END) + ct_flow_decides(node); way++)
+    for (int way = 0; way < ct_flow_ways(node); way++)
         g_string_append_printf(out, "        .dbyt ct_node_%d_%d\n", track, node->next[way]);
 }
 

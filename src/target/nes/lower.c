@@ -1,6 +1,6 @@
 #include "target/nes/lower.h"
 
-enum { SWEEP_OFF = 0x08, NOISE_MODE = 0x80, NOISE_UNUSED_BITS = 0x70 };
+enum { SWEEP_OFF = 0x08, NOISE_UNUSED_BITS = 0x70 };
 
 // Only where a loop or a flow joins frames that the tracker did not play in a row can a sweep begin
 // unannounced.
@@ -83,7 +83,7 @@ static void add_actions(ct_step *step, const lane *l, int frame) {
 
 // The chip ignores three bits of the noise's period. Setting them for one mode makes both modes one range.
 static uint16_t noise_pitch(uint16_t pitch) {
-    return pitch & NOISE_MODE ? pitch : pitch | NOISE_UNUSED_BITS;
+    return pitch & CT_NES_NOISE_MODE ? pitch : pitch | NOISE_UNUSED_BITS;
 }
 
 static bool is_plain_timbre(int timbre, int voice) {

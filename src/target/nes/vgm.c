@@ -1,22 +1,11 @@
 // Logs the built driver's writes as a VGM. A sample goes into the player's memory when it is about to start.
 #include "emulate/apu_listener.h"
+#include "model/vgm_format.h"
 #include "model/writer.h"
 #include "target/nes/outputs.h"
 #include "target/nes/perform.h"
 
-enum { SAMPLE_HZ = 44100, VERSION = 0x161, HEADER_BYTES = 0x100 };
-enum {
-    SIZE_AT = 0x04,
-    VERSION_AT = 0x08,
-    TAGS_AT = 0x14,
-    SAMPLES_AT = 0x18,
-    LOOP_AT = 0x1C,
-    LOOP_SAMPLES_AT = 0x20,
-    RATE_AT = 0x24,
-    DATA_AT = 0x34,
-    CLOCK_AT = 0x84
-};
-enum { WAIT = 0x61, WAIT_60TH = 0x62, WAIT_50TH = 0x63, END = 0x66, MEMORY_BLOCK = 0xC26667, WRITE = 0xB4 };
+enum { VERSION = 0x161, HEADER_BYTES = 0x100 };
 
 typedef struct {
     ct_performance performance;
@@ -39,7 +28,7 @@ static void load_sample(logger *l) {
     }
     if (loaded)
         return;
-    ct_put_number(l->writes, MEMORY_BLOCK, 3);
+    ct_put_number(l->writes, CT_VGM_DATA_BLOCK | CT_VGM_END << 8 | CT_VGM_NES_MEMORY << 16, 3);
     ct_put_number(l->writes, count + 2, 4);
     ct_put_number(l->writes, CT_NES_ROM_BASE + from, 2);
     g_byte_array_append(l->writes, &l->memory[from], count);
@@ -51,7 +40,7 @@ static void on_sound(void *context, int address, uint8_t value) {
     ct_apu_listener_write(&l->apu, address, value);
     if (l->apu.dpcm_running && !was_running)
         load_sample(l);
-    ct_put_number(l->writes, WRITE | (address - CT_APU_BASE) << 8 | value << 16, 3);
+    ct_put_number(l->writes, CT_VGM_NES_WRITE | (address - CT_APU_BASE) << 8 | value << 16, 3);
 }
 
 static guint start_of(const logger *l, int frame) {
@@ -65,14 +54,14 @@ static bool write_alike(const logger *l, int a, int b) {
 }
 
 static int64_t samples_before(const ct_soundtrack *soundtrack, int frame) {
-    return ((int64_t)frame * SAMPLE_HZ + soundtrack->rate_hz / 2) / soundtrack->rate_hz;
+    return ((int64_t)frame * CT_VGM_SAMPLE_HZ + soundtrack->rate_hz / 2) / soundtrack->rate_hz;
 }
 
 static void put_wait(GByteArray *out, int64_t samples) {
-    if (samples == SAMPLE_HZ / 60 || samples == SAMPLE_HZ / 50)
-        ct_put_number(out, samples == SAMPLE_HZ / 60 ? WAIT_60TH : WAIT_50TH, 1);
+    if (samples == CT_VGM_SAMPLE_HZ / 60 || samples == CT_VGM_SAMPLE_HZ / 50)
+        ct_put_number(out, samples == CT_VGM_SAMPLE_HZ / 60 ? CT_VGM_WAIT_60TH : CT_VGM_WAIT_50TH, 1);
     else
-        ct_put_number(out, WAIT | samples << 8, 3);
+        ct_put_number(out, CT_VGM_WAIT | samples << 8, 3);
 }
 
 static void set_field(GByteArray *out, guint at, int64_t value) {
@@ -93,7 +82,7 @@ static void put_tags(GByteArray *out, const ct_soundtrack *soundtrack) {
                           "",
                           "cartune",
                           soundtrack->copyright};
-    set_field(out, TAGS_AT, out->len - TAGS_AT);
+    set_field(out, CT_VGM_TAGS_AT, out->len - CT_VGM_TAGS_AT);
     g_byte_array_append(out, (const uint8_t *)"Gd3 \0\1\0\0\0\0\0", 12);
     guint start = out->len;
     for (size_t i = 0; i < G_N_ELEMENTS(tags); i++) {
@@ -110,21 +99,21 @@ static GBytes *assemble(const logger *l, const ct_soundtrack *soundtrack, int fr
     memcpy(out->data, "Vgm ", sizeof "Vgm ");
     for (int frame = 0; frame < frames; frame++) {
         if (frame == frames - loop_frames)
-            set_field(out, LOOP_AT, out->len - LOOP_AT);
+            set_field(out, CT_VGM_LOOP_AT, out->len - CT_VGM_LOOP_AT);
         g_byte_array_append(out, l->writes->data + start_of(l, frame),
                             start_of(l, frame + 1) - start_of(l, frame));
         put_wait(out, samples_before(soundtrack, frame + 1) - samples_before(soundtrack, frame));
     }
-    ct_put_number(out, END, 1);
+    ct_put_number(out, CT_VGM_END, 1);
     put_tags(out, soundtrack);
-    set_field(out, SIZE_AT, out->len - SIZE_AT);
-    set_field(out, VERSION_AT, VERSION);
-    set_field(out, SAMPLES_AT, samples_before(soundtrack, frames));
-    set_field(out, LOOP_SAMPLES_AT,
+    set_field(out, CT_VGM_SIZE_AT, out->len - CT_VGM_SIZE_AT);
+    set_field(out, CT_VGM_VERSION_AT, VERSION);
+    set_field(out, CT_VGM_SAMPLES_AT, samples_before(soundtrack, frames));
+    set_field(out, CT_VGM_LOOP_SAMPLES_AT,
               samples_before(soundtrack, frames) - samples_before(soundtrack, frames - loop_frames));
-    set_field(out, RATE_AT, soundtrack->rate_hz);
-    set_field(out, DATA_AT, HEADER_BYTES - DATA_AT);
-    set_field(out, CLOCK_AT, ct_nes_clock_hz(soundtrack->region));
+    set_field(out, CT_VGM_RATE_AT, soundtrack->rate_hz);
+    set_field(out, CT_VGM_DATA_AT, HEADER_BYTES - CT_VGM_DATA_AT);
+    set_field(out, CT_VGM_NES_CLOCK_AT, ct_nes_clock_hz(soundtrack->region));
     return g_byte_array_free_to_bytes(out);
 }
 
