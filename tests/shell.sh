@@ -20,5 +20,5 @@ expect() {
     shift 2
     "$cartune" "$@" >stdout 2>stderr || status=$?
     [[ $status == "$wanted_status" ]] || fail "exit status $status: $(cat stderr)"
-    cat stdout stderr | grep -qF -- "$wanted_text" || fail "no \"$wanted_text\" in: $(cat stdout stderr)"
+    grep -qF -- "$wanted_text" stdout stderr || fail "no \"$wanted_text\" in: $(cat stdout stderr)"
 }
