@@ -8,6 +8,9 @@ enum { CT_SCALE_NOTES = 96 };
 
 typedef enum { CT_NTSC, CT_PAL, CT_DENDY, CT_REGIONS } ct_region;
 
+// What a song's timeline is written for.
+typedef enum { CT_2A03, CT_SN76489, CT_TIA, CT_RECORDING, CT_CHIPS } ct_chip;
+
 // A mark in a song that a game can read.
 typedef struct {
     int frame;
@@ -18,6 +21,7 @@ typedef struct {
 typedef struct {
     char *name;
     char *file;
+    ct_chip chip;
     int track;                         // counted from 1 within the file
     const char *engine;                // whose rules it was played by
     GPtrArray *features;               // of strings, for `cartune info`
@@ -25,6 +29,7 @@ typedef struct {
     float wave_clocks[CT_SCALE_NOTES]; // each semitone's length in the chip's clocks, before rounding
     ct_region region;
     int rate_hz;
+    int clock_hz; // that its pitches are for, if that is not its region's; else 0
     bool retimed; // from another rate, so a hardware counter may run out in another frame
     bool from_tracker;
     bool five_step; // the chip's frame counter is in its slower mode
@@ -81,6 +86,12 @@ static const char *const CT_REGION_KEYS[] = {"ntsc", "pal", "dendy", NULL};
 
 static inline const char *ct_region_name(ct_region region) {
     return region == CT_NTSC ? "NTSC" : region == CT_PAL ? "PAL" : "Dendy";
+}
+
+static inline const char *ct_chip_name(ct_chip chip) {
+    static const char *const names[] = {"the NES's 2A03", "Sega's SN76489", "the Atari's TIA",
+                                        "a stream of samples"};
+    return names[chip];
 }
 
 static inline const char *ct_song_kind(const ct_song *song) {

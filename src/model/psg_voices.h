@@ -1,0 +1,42 @@
+// What a timeline's cells mean on the SN76489, the chip of the Master System and the Game Gear.
+//
+//            level                       pitch                              unit
+//   tone     15 less the attenuation     period
+//   noise    likewise                    tone 2's period, if it follows it  its register
+//   stereo   the bits of port 6 that are clear
+//
+// A silent voice is all zeros. CT_RESTART on the noise means that its register is written although it has not
+// changed. While tone 2 sounds and the noise follows it, the two have the same pitch.
+//
+// An effect's tones play on whichever channels it is given, and its noise takes tone 2 if it needs it and no
+// effect has it. So an effect that wants a tone beside such noise keeps that tone off tone 2.
+#pragma once
+
+#include "model/soundtrack.h"
+
+enum { CT_TONE0, CT_TONE1, CT_TONE2, CT_PSG_NOISE, CT_PSG_STEREO, CT_PSG_VOICES };
+enum { CT_PSG_TONES = CT_TONE2 + 1, CT_PSG_CHANNELS = CT_PSG_NOISE + 1 };
+enum { CT_PSG_MAX_PERIOD = 0x3FF, CT_PSG_LOUDEST = 15 };
+enum { CT_PSG_RATE = 3, CT_PSG_FOLLOWS = 3, CT_PSG_WHITE = 4 }; // in the noise's unit
+
+// The bytes that the chip takes: a latch names a register and has its low four bits.
+enum { CT_PSG_LATCH = 0x80, CT_PSG_ATTENUATION = 0x10, CT_PSG_CHANNEL_SHIFT = 5 };
+
+static inline const char *ct_psg_voice_name(int voice) {
+    static const char *const names[] = {"tone 0", "tone 1", "tone 2", "noise", "stereo"};
+    return names[voice];
+}
+
+// A tone of period N has clock / 32 / N hertz.
+static inline int ct_psg_clock_hz(ct_region region) {
+    return region == CT_NTSC ? 3579545 : 3546893;
+}
+
+// The Z80 has the same clock.
+static inline int ct_psg_frame_clocks(ct_region region) {
+    return 228 * (region == CT_NTSC ? 262 : 313);
+}
+
+static inline bool ct_psg_follows(const ct_cell *noise) {
+    return noise->flags & CT_SOUNDS && (noise->unit & CT_PSG_RATE) == CT_PSG_FOLLOWS;
+}
