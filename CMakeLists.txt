@@ -22,6 +22,9 @@ endif()
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET gio-2.0>=2.74 jansson>=2.13 sndfile soxr)
 
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_library(Z80EX z80ex REQUIRED)
+
 set(driver_root ${PROJECT_SOURCE_DIR}/drivers)
 file(GLOB_RECURSE drivers CONFIGURE_DEPENDS RELATIVE ${driver_root} drivers/*.s drivers/*.txt)
 list(TRANSFORM drivers PREPEND ${driver_root}/ OUTPUT_VARIABLE driver_paths)
@@ -37,7 +40,12 @@ file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 list(REMOVE_ITEM library_sources ${cli_sources})
 add_library(cartune_core STATIC ${library_sources} ${PROJECT_BINARY_DIR}/embedded.c)
 target_include_directories(cartune_core PUBLIC src)
-target_link_libraries(cartune_core PUBLIC PkgConfig::LIBRARIES m)
+target_link_libraries(cartune_core PUBLIC PkgConfig::LIBRARIES OpenMP::OpenMP_C ${Z80EX} m)
+
+file(GLOB target_rules CONFIGURE_DEPENDS cmake/targets/*.cmake)
+foreach(rules IN LISTS target_rules)
+    include(${rules})
+endforeach()
 
 add_executable(cartune ${cli_sources})
 target_link_libraries(cartune PRIVATE cartune_core)

@@ -96,8 +96,9 @@ static void famitone2s_calls_mean_the_same(void **state) {
     cartridge_load(&game, NULL, effect);
     import_more(&game.soundtrack, song, (ct_import_options){.with_keys = true});
     build_with(&game.build, &game.soundtrack,
-               &(ct_build_options){
-                   .output = CT_OUTPUT_FOLDER, .region_choice = CT_REGION_AT_RUN_TIME, .famitone2 = true});
+               &(ct_build_options){.output = CT_OUTPUT_FOLDER,
+                                   .region_choice = CT_REGION_AT_RUN_TIME,
+                                   .compat = CT_LIKE_FAMITONE2});
     power_on(&c, &game, CT_DENDY, 0xFF);
     call(&c, "FamiToneInit", FT_NTSC);
     call(&c, "FamiToneSfxInit", 0);

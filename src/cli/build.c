@@ -9,7 +9,7 @@
 // --track chooses among the songs, or among the effects if there are only those.
 static bool import_all(cli_command *command, const cli_request *r, ct_soundtrack *soundtrack) {
     for (char **input = command->inputs; *input; input++) {
-        command->import.with_keys = r->settings.build.famitone2;
+        command->import.with_keys = r->settings.build.compat & CT_LIKE_FAMITONE2;
         if (!cli_import(command, soundtrack, *input))
             return false;
     }
@@ -77,13 +77,18 @@ static GBytes *make_score(cli_command *command, const cli_request *r, const ct_s
     return g_steal_pointer(&score);
 }
 
-static int run(cli_command *command, const cli_request *r) {
+static int run(cli_command *command, cli_request *r) {
     g_auto(ct_soundtrack) soundtrack = {0};
     ct_soundtrack_init(&soundtrack);
+    int status =
+        import_all(command, r, &soundtrack) ? cli_choose_target(command, r, &soundtrack) : CLI_FAILED;
+    if (status != CLI_DONE) {
+        cli_flush_messages(command);
+        return status;
+    }
     // A score is written as it was imported, before it is fitted to a console.
     g_autoptr(GBytes) score = NULL;
-    if (!import_all(command, r, &soundtrack) ||
-        (r->settings.build.output == CT_OUTPUT_SCORE && !(score = make_score(command, r, &soundtrack))) ||
+    if ((r->settings.build.output == CT_OUTPUT_SCORE && !(score = make_score(command, r, &soundtrack))) ||
         !r->target->fit(&soundtrack, &r->settings.build, &command->diags)) {
         cli_flush_messages(command);
         return CLI_FAILED;
@@ -94,7 +99,7 @@ static int run(cli_command *command, const cli_request *r) {
     if (score)
         build.file = g_steal_pointer(&score);
     done = done && write_output(command, r, &soundtrack, &build);
-    int status = CLI_FAILED;
+    status = CLI_FAILED;
     if (cli_flush_messages(command) && done)
         status = cli_print_result(
             (command->json ? ct_costs_as_json : ct_costs_as_text)(r->target, &soundtrack, &build.costs));

@@ -27,5 +27,5 @@ int cli_info(cli_command *command, char **arguments) {
     if (!cli_flush_messages(command))
         return CLI_FAILED;
     return cli_print_result(command->json ? ct_contents_as_json(files)
-                                          : ct_contents_as_text(&ct_nes_target, files, command->inputs));
+                                          : ct_contents_as_text(files, command->inputs));
 }

@@ -6,7 +6,7 @@
 #include "export/take.h"
 
 typedef struct {
-    const ct_target *target;
+    const ct_target *target; // NULL while only the inputs can tell
     char *output, *depfile;
     char **effect_files; // may be NULL
     bool zipped;
@@ -16,4 +16,6 @@ typedef struct {
 
 // Prints the problem if it fails. Clear the request either way.
 bool cli_read_request(cli_command *command, char **arguments, cli_request *r);
+// Settles the target once the inputs are read. Returns the exit status that a problem calls for, or CLI_DONE.
+int cli_choose_target(cli_command *command, cli_request *r, const ct_soundtrack *soundtrack);
 void cli_request_clear(cli_request *r);

@@ -27,3 +27,10 @@ typedef struct cli_settings {
 
 // Returns the problem, for the caller to free, or NULL. A setting that has been given keeps its value.
 char *cli_set(cli_settings *settings, cli_setting setting, const char *value);
+// The same for an option that some target has as its own.
+char *cli_set_own(cli_settings *settings, const ct_option *option, const char *value);
+// Returns the first target's option of this name, or NULL.
+const ct_option *cli_find_own(const char *name);
+
+// Fills in the target's defaults. Returns the first setting that it lacks as a problem, or NULL.
+char *cli_suit_settings(cli_settings *settings, const ct_target *target);

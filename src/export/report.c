@@ -1,6 +1,7 @@
 #include "export/report.h"
 
 #include <jansson.h>
+#include <math.h>
 
 enum { NAME_COLUMNS = 24 };
 
@@ -43,6 +44,14 @@ char *ct_costs_as_text(const ct_target *target, const ct_soundtrack *soundtrack,
         g_string_append_printf(
             out, "CPU  at most %d cycles a frame, whatever the game does; below, each plays alone%s\n",
             ct_worst_cycles(costs), costs->all_regions ? " on NTSC" : "");
+    if (target->scanline_cycles)
+        g_string_append_printf(out, "%s  the peak is %.1f scanlines\n",
+                               costs->mixes || costs->branches ? "   " : "CPU",
+                               (double)ct_worst_cycles(costs) / target->scanline_cycles);
+    for (const ct_figure *figure = costs->figures; figure->key; figure++)
+        if (figure->label)
+            g_string_append_printf(out, "%-4s %.*f %s\n", figure->label, figure->decimals, figure->value,
+                                   figure->unit);
     for (int track = 0, songs = (int)soundtrack->songs->len; track < ct_soundtrack_tracks(soundtrack);
          track++) {
         const ct_song *song = ct_soundtrack_track(soundtrack, track);
@@ -56,7 +65,8 @@ char *ct_costs_as_text(const ct_target *target, const ct_soundtrack *soundtrack,
 }
 
 static char *dump(json_t *value) {
-    char *text = json_dumps(value, JSON_INDENT(2)), *line = g_strconcat(text, "\n", NULL);
+    char *text = json_dumps(value, JSON_INDENT(2) | JSON_REAL_PRECISION(10)),
+         *line = g_strconcat(text, "\n", NULL);
     free(text);
     json_decref(value);
     return line;
@@ -68,6 +78,13 @@ static json_t *song_as_json(const ct_song *song) {
                      ct_timeline_frames(&song->timeline), "loop_frames",
                      ct_timeline_loop_frames(&song->timeline), "sections",
                      song->flow ? (int)song->flow->sections->len : 0);
+}
+
+static void add_figure(json_t *report, const ct_figure *figure) {
+    double scale = pow(10, figure->decimals);
+    json_object_set_new(report, figure->key,
+                        figure->decimals ? json_real(round(figure->value * scale) / scale)
+                                         : json_integer(llround(figure->value)));
 }
 
 char *ct_costs_as_json(const ct_target *target, const ct_soundtrack *soundtrack, const ct_costs *costs) {
@@ -83,13 +100,21 @@ char *ct_costs_as_json(const ct_target *target, const ct_soundtrack *soundtrack,
                              peak_position(song, own).order, "row", peak_position(song, own).row));
         json_array_append_new(song->is_effect ? effects : songs, entry);
     }
-    return dump(json_pack(
-        "{ss ss si si si si si si si si si si so so}", "target", target->name, "region",
-        costs->all_regions ? "all" : CT_REGION_KEYS[soundtrack->region], "rate_hz", soundtrack->rate_hz,
-        "driver_bytes", costs->driver_bytes, "data_bytes", costs->data_bytes, "sample_bytes",
-        costs->sample_bytes, "song_banks", costs->song_banks, "sample_banks", costs->sample_banks,
-        "ram_bytes", costs->ram_bytes, "zero_page_bytes", costs->zero_page_bytes, "stack_bytes",
-        costs->stack_bytes, "peak_cycles", ct_worst_cycles(costs), "songs", songs, "effects", effects));
+    json_t *report = json_pack("{ss ss si si si si si si si si si si}", "target", target->name, "region",
+                               costs->all_regions ? "all" : CT_REGION_KEYS[soundtrack->region], "rate_hz",
+                               soundtrack->rate_hz, "driver_bytes", costs->driver_bytes, "data_bytes",
+                               costs->data_bytes, "sample_bytes", costs->sample_bytes, "song_banks",
+                               costs->song_banks, "sample_banks", costs->sample_banks, "ram_bytes",
+                               costs->ram_bytes, "zero_page_bytes", costs->zero_page_bytes, "stack_bytes",
+                               costs->stack_bytes, "peak_cycles", ct_worst_cycles(costs));
+    if (target->scanline_cycles)
+        add_figure(report,
+                   &(ct_figure){"peak_scanlines",
+                                .value = (double)ct_worst_cycles(costs) / target->scanline_cycles, 2});
+    for (const ct_figure *figure = costs->figures; figure->key; figure++)
+        add_figure(report, figure);
+    json_object_update_new(report, json_pack("{so so}", "songs", songs, "effects", effects));
+    return dump(report);
 }
 
 static void append_song(GString *out, const ct_song *song, int number, bool alone, double frame_seconds) {
@@ -114,7 +139,7 @@ static void append_song(GString *out, const ct_song *song, int number, bool alon
     g_string_append(out, song->features->len ? "\n" : "");
 }
 
-char *ct_contents_as_text(const ct_target *target, const GArray *files, char *const *names) {
+char *ct_contents_as_text(const GArray *files, char *const *names) {
     GString *out = g_string_new(NULL);
     for (guint i = 0; i < files->len; i++) {
         const ct_soundtrack *soundtrack = &g_array_index(files, ct_soundtrack, i);
@@ -128,7 +153,8 @@ char *ct_contents_as_text(const ct_target *target, const GArray *files, char *co
                                soundtrack->rate_hz, first->engine);
         for (int number = 0; number < ct_soundtrack_tracks(soundtrack); number++)
             append_song(out, ct_soundtrack_track(soundtrack, number), number,
-                        ct_soundtrack_tracks(soundtrack) == 1, target->frame_seconds(soundtrack));
+                        ct_soundtrack_tracks(soundtrack) == 1,
+                        ct_usual_target(soundtrack)->frame_seconds(soundtrack));
     }
     return g_string_free(out, false);
 }

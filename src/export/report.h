@@ -7,5 +7,5 @@ char *ct_costs_as_text(const ct_target *target, const ct_soundtrack *soundtrack,
 char *ct_costs_as_json(const ct_target *target, const ct_soundtrack *soundtrack, const ct_costs *costs);
 
 // `files` has a ct_soundtrack for each input.
-char *ct_contents_as_text(const ct_target *target, const GArray *files, char *const *names);
+char *ct_contents_as_text(const GArray *files, char *const *names);
 char *ct_contents_as_json(const GArray *files);

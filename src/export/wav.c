@@ -12,6 +12,7 @@ static const double TAIL_SECONDS = 0.25;
 typedef struct {
     SNDFILE *file;
     soxr_t resampler;
+    int channels;
     int64_t written, fade_start, fade_samples; // within the song
     int done_frames, all_frames;
     ct_progress progress;
@@ -19,19 +20,20 @@ typedef struct {
 
 static void write_faded(recorder *r, float *samples, size_t count) {
     for (size_t i = 0; i < count; i++, r->written++)
-        if (r->fade_samples && r->written > r->fade_start)
-            samples[i] *= fmaxf(0, 1 - (float)(r->written - r->fade_start) / (float)r->fade_samples);
-    sf_write_float(r->file, samples, (sf_count_t)count);
+        for (int side = 0; r->fade_samples && r->written > r->fade_start && side < r->channels; side++)
+            samples[i * r->channels + side] *=
+                fmaxf(0, 1 - (float)(r->written - r->fade_start) / (float)r->fade_samples);
+    sf_writef_float(r->file, samples, (sf_count_t)count);
 }
 
 // With no samples, drains the resampler.
 static void resample(recorder *r, const float *samples, size_t count) {
-    float block[BLOCK_SAMPLES];
+    float block[2 * BLOCK_SAMPLES];
     size_t taken = 0, made = 0;
     do {
         soxr_process(r->resampler, samples, count, &taken, block, BLOCK_SAMPLES, &made);
         write_faded(r, block, made);
-        samples = samples ? samples + taken : NULL;
+        samples = samples ? samples + taken * r->channels : NULL;
         count -= taken;
     } while (made == BLOCK_SAMPLES || (count && taken));
 }
@@ -60,9 +62,11 @@ bool ct_write_wav(int descriptor, const ct_target *target, const ct_build *build
             "the recording would last %.1f hours and a WAV file holds %d; lower --loops or choose a --track",
             all_frames * frame_seconds / 3600, CT_MAX_TAKE_HOURS);
 
-    SF_INFO format = {
-        .samplerate = CT_WAV_RATE_HZ, .channels = 1, .format = SF_FORMAT_WAV | SF_FORMAT_PCM_16};
+    SF_INFO format = {.samplerate = CT_WAV_RATE_HZ,
+                      .channels = 1 + target->stereo,
+                      .format = SF_FORMAT_WAV | SF_FORMAT_PCM_16};
     recorder r = {.file = sf_open_fd(descriptor, SFM_WRITE, &format, false),
+                  .channels = format.channels,
                   .all_frames = (int)all_frames,
                   .progress = options->progress};
     if (!r.file)
@@ -71,8 +75,8 @@ bool ct_write_wav(int descriptor, const ct_target *target, const ct_build *build
     for (int song = 0; song < ct_soundtrack_tracks(soundtrack); song++) {
         g_auto(ct_take) take;
         ct_take_init(&take, ct_soundtrack_track(soundtrack, song), options, frame_seconds);
-        r.resampler =
-            soxr_create(target->sample_rate_hz(soundtrack), CT_WAV_RATE_HZ, 1, NULL, NULL, NULL, NULL);
+        r.resampler = soxr_create(target->sample_rate_hz(soundtrack), CT_WAV_RATE_HZ, r.channels, NULL, NULL,
+                                  NULL, NULL);
         r.written = 0;
         r.fade_start = llround(take.full_frames * frame_seconds * CT_WAV_RATE_HZ);
         r.fade_samples = take.fades ? llround(options->fade_seconds * CT_WAV_RATE_HZ) : 0;

@@ -50,6 +50,7 @@ typedef struct {
     GPtrArray *effects; // likewise
     GPtrArray *samples; // of GBytes, each exactly the bytes that the chip plays
     GHashTable *sample_numbers;
+    const char *console; // the target that a score has named, as a string that lasts; or NULL
 } ct_soundtrack;
 
 void ct_soundtrack_init(ct_soundtrack *soundtrack);

@@ -37,7 +37,37 @@ enum { CT_WITH_VOLUME = 1, CT_WITH_MUTE = 2, CT_WITH_CUES = 4 };
 
 typedef enum { CT_REGION_OF_INPUTS, CT_REGION_GIVEN, CT_REGION_AT_RUN_TIME } ct_region_choice;
 
-typedef enum { CT_CA65, CT_ASM6, CT_NESASM, CT_XA, CT_DASM, CT_SDAS } ct_dialect;
+typedef enum {
+    CT_CA65,
+    CT_ASM6,
+    CT_NESASM,
+    CT_XA,
+    CT_DASM,
+    CT_SDAS,
+    CT_WLA,
+    CT_Z88DK,
+    CT_PASMO,
+    CT_GAS,
+    CT_ASM68K,
+    CT_AS,
+    CT_DIALECTS
+} ct_dialect;
+
+static const char *const CT_DIALECT_KEYS[] = {"ca65",  "asm6",  "nesasm", "xa",     "dasm", "sdas", "wla-dx",
+                                              "z88dk", "pasmo", "gas",    "asm68k", "as",   NULL};
+
+// Other drivers whose calls can be added.
+enum { CT_LIKE_FAMITONE2 = 1, CT_LIKE_PSGLIB = 2, CT_LIKE_SFXPLAY = 4 };
+
+// An option that only some consoles have. The command line and a project can both give it.
+typedef struct {
+    const char *name, *help;
+    const char *argument; // as --help shows it; NULL for a switch, whose value is "on" or "off"
+    // Returns what the option takes, such as "4000 to 32000 Hz", if the value is not that. May be NULL.
+    const char *(*check)(const char *value);
+} ct_option;
+
+enum { CT_MAX_OWN_OPTIONS = 24, CT_MAX_FIGURES = 16 };
 
 enum { CT_MIN_BANK_BYTES = 4096, CT_MAX_BANK_BYTES = 16384 };
 
@@ -48,14 +78,22 @@ typedef struct {
     int extras; // CT_WITH_ bits
     ct_region_choice region_choice;
     ct_region region; // if it is given
+    bool sixty_hz;    // although that is PAL
     int bank_bytes;   // 0 uses banks only where the output needs them and can have them
 
     // For a folder.
     const char *segments[CT_SEGMENT_KINDS]; // identifiers, or NULL for the usual names
     ct_dialect dialect;
-    bool famitone2;
+    int compat;           // CT_LIKE_ bits
     bool small_zero_page; // only pointers are there, at a price in cycles and ROM
+
+    struct {
+        const char *name, *value;
+    } own[CT_MAX_OWN_OPTIONS]; // the target's own options that are given, up to one without a name
 } ct_build_options;
+
+// The option's value, which has passed its check; NULL if it is not given, or is a switch that is off.
+const char *ct_own_option(const ct_build_options *options, const char *name);
 
 // Measured by running the assembled driver through the intro and the loop, and the loop once more.
 typedef struct {
@@ -65,13 +103,24 @@ typedef struct {
     int bound_cycles; // the peak with any effects and settings, in any region
 } ct_song_costs;
 
+// What only some consoles report. The text has `label`, the value and `unit` on a line, unless `label` is
+// NULL.
+typedef struct {
+    const char *key, *label, *unit;
+    double value;
+    int decimals;
+} ct_figure;
+
 typedef struct {
     int driver_bytes, data_bytes, sample_bytes, ram_bytes, stack_bytes;
     int zero_page_bytes; // of the RAM
     int song_banks, sample_banks;
     bool mixes, all_regions, branches;
-    GArray *tracks; // of ct_song_costs: the songs, and then the effects over silence
+    GArray *tracks;                    // of ct_song_costs: the songs, and then the effects over silence
+    ct_figure figures[CT_MAX_FIGURES]; // up to one without a key
 } ct_costs;
+
+void ct_costs_add_figure(ct_costs *costs, ct_figure figure);
 
 static inline ct_song_costs *ct_track_costs(const ct_costs *costs, int track) {
     return &g_array_index(costs->tracks, ct_song_costs, track);
@@ -102,15 +151,34 @@ typedef struct {
     void *program;  // the target's own, for `render`
 } ct_build;
 
-// Takes mono samples from -1 to 1.
+// Takes samples from -1 to 1: `count` for each of the target's audio channels, interleaved.
 typedef struct {
     void (*write)(void *context, const float *samples, int count);
     void *context;
 } ct_audio_sink;
 
+// The common options that not every console has.
+enum {
+    CT_TAKES_BANKS = 1,
+    CT_TAKES_ZERO_PAGE = 2,
+    CT_TAKES_SEGMENTS = 4,
+    CT_TAKES_DENDY = 8,
+    CT_TAKES_ALL_REGIONS = 16,
+    CT_TAKES_PAL60 = 32
+};
+
 typedef struct {
     const char *name;
-    const char *music_suffix, *rom_suffix;
+    const char *console;                   // as a sentence has it, such as "the NES"
+    const char *music_suffix, *rom_suffix; // the first may be NULL
+    int chips;                             // a bit for each ct_chip that it plays
+    int takes;                             // CT_TAKES_ bits
+    int extras, compat;                    // the CT_WITH_ and CT_LIKE_ bits that it has
+    int dialects;                          // a bit for each ct_dialect
+    ct_dialect usual_dialect;
+    const ct_option *options; // its own, up to one without a name; may be NULL
+    bool stereo;
+    int scanline_cycles; // if the report is to give peaks in scanlines too
     // Brings the songs to one region and rate that the output can play, and trims the effects. Comes first.
     bool (*fit)(ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags *diags);
     // Clear the build whether or not this succeeds.
@@ -122,9 +190,20 @@ typedef struct {
     // Plays a track on the built driver, through the target's synthesiser.
     void (*render)(const ct_build *build, const ct_soundtrack *soundtrack, int track,
                    const ct_steering *steering, int frames, ct_audio_sink sink);
-    // The same as a VGM. The frames from `loop_frames` before the end repeat.
+    // The same as a VGM. The frames from `loop_frames` before the end repeat. May be NULL.
     GBytes *(*log)(const ct_build *build, const ct_soundtrack *soundtrack, const ct_steering *steering,
                    int frames, int loop_frames);
 } ct_target;
 
-extern const ct_target ct_nes_target;
+extern const ct_target ct_nes_target, ct_sms_target, ct_gg_target, ct_md_target, ct_a2600_target;
+// Ends with NULL.
+extern const ct_target *const CT_TARGETS[];
+
+// The first target that plays every track or, if there is none, the first track.
+const ct_target *ct_usual_target(const ct_soundtrack *soundtrack);
+// Returns false if a track is for a chip that the console lacks.
+bool ct_target_plays(const ct_target *target, const ct_soundtrack *soundtrack, ct_diags *diags);
+// Returns NULL if the target has no such option of its own.
+const ct_option *ct_target_option(const ct_target *target, const char *name);
+// Frees what every build has, but not its program.
+void ct_build_clear(ct_build *build);

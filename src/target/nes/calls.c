@@ -1,6 +1,7 @@
 #include "target/nes/calls.h"
 
 #include "target/embedded.h"
+#include "target/folder.h"
 #include "target/nes/flow.h"
 
 // What a build must have for a call to exist, besides the CT_WITH_ bits.
@@ -15,14 +16,7 @@ enum { FLOW_SHIFT = 12 }; // for the CT_HAS_ bits
     "void __fastcall__ %s_packed(unsigned int both);\n"                                                      \
     "#define " name "(" a ", " x ") " name "_packed((unsigned char)(" a ") | (unsigned int)(" x ") << 8)\n"
 
-typedef struct {
-    const char *name;
-    int needs;
-    const char *declaration; // NULL if C does not have it
-    const char *row;         // what it does, and what it takes or returns
-} call;
-
-static const call CALLS[] = {
+static const ct_call CALLS[] = {
     {"ct_init", 0, TAKES("region"),
      "Prepares the chip. Call it first | A: `CT_NTSC`, `CT_PAL` or `CT_DENDY`"},
     {"ct_update", 0, PLAIN, "Plays one frame. Call it once a frame |"},
@@ -59,43 +53,37 @@ static const call CALLS[] = {
     {"FamiToneSfxInit", FAMITONE2, NULL, "Nothing |"},
     {"FamiToneSfxPlay", FAMITONE2, NULL, "`ct_play_effect` | A: the effect; X: `FT_SFX_CH0` to `FT_SFX_CH3`"},
     {"FamiToneSamplePlay", FAMITONE2, NULL, "Plays a sample over the music | A: its key, from 1 for C-1"},
+    {0},
 };
 
-static bool has_call(const ct_nes_image *image, const call *c) {
+static int features(const ct_nes_image *image) {
     bool game = image->options.output == CT_OUTPUT_FOLDER;
-    int has = image->options.extras | ct_nes_flow_features(image->soundtrack) << FLOW_SHIFT |
-              (game ? GAME : 0) | (game || image->effects ? EFFECT_CALLS : 0) |
-              (ct_nes_image_has_all_regions(image) ? ALL_REGIONS : 0) |
-              (image->options.famitone2 ? FAMITONE2 : 0);
-    return (c->needs & has) == c->needs;
+    return image->options.extras | ct_nes_flow_features(image->soundtrack) << FLOW_SHIFT | (game ? GAME : 0) |
+           (game || image->effects ? EFFECT_CALLS : 0) |
+           (ct_nes_image_has_all_regions(image) ? ALL_REGIONS : 0) | (image->options.compat ? FAMITONE2 : 0);
 }
 
 // cc65 passes a last argument in A and X and takes a result from there, so C calls the same routines.
 void ct_nes_export_calls(GString *out, const ct_nes_image *image) {
-    for (const call *c = CALLS; c < CALLS + G_N_ELEMENTS(CALLS); c++) {
-        if (has_call(image, c))
+    for (const ct_call *c = CALLS; c->name; c++) {
+        if (ct_has_call(c, features(image)))
             g_string_append_printf(out, ".export %s := cartune::%s\n", c->name, c->name);
-        if (has_call(image, c) && c->declaration)
+        if (ct_has_call(c, features(image)) && c->declaration)
             g_string_append_printf(out, ".export _%s%s := %s\n", c->name,
                                    strstr(c->declaration, "_packed") ? "_packed" : "", c->name);
     }
 }
 
 char *ct_nes_list_calls(const ct_nes_image *image, ct_listing listing) {
-    GString *out = g_string_new(NULL);
-    for (const call *c = CALLS; c < CALLS + G_N_ELEMENTS(CALLS); c++) {
-        if (!has_call(image, c))
-            continue;
-        if (listing == CT_FOR_README)
-            g_string_append_printf(out, "| `%s` | %s |\n", c->name, c->row);
-        else if (listing == CT_FOR_ASSEMBLY)
+    GString *out = listing == CT_FOR_README ? ct_tabulate_calls(CALLS, features(image))
+                   : listing == CT_FOR_C    ? ct_declare_calls(CALLS, features(image))
+                                            : g_string_new(NULL);
+    for (const ct_call *c = CALLS; listing == CT_FOR_ASSEMBLY && c->name; c++)
+        if (ct_has_call(c, features(image)))
             g_string_append_printf(out, ".global %s\n", c->name);
-        else if (c->declaration)
-            g_string_replace(g_string_append(out, c->declaration), "%s", c->name, 1);
-    }
-    if (image->options.famitone2 && listing == CT_FOR_ASSEMBLY)
+    if (image->options.compat && listing == CT_FOR_ASSEMBLY)
         g_string_append(out, ".globalzp FT_SFX_CH0, FT_SFX_CH1, FT_SFX_CH2, FT_SFX_CH3\n");
-    if (image->options.famitone2 && listing == CT_FOR_C)
+    if (image->options.compat && listing == CT_FOR_C)
         g_string_append(out, ct_embedded_file("nes/neslib.h.txt"));
     return g_string_free(out, false);
 }

@@ -3,6 +3,7 @@
 #include "model/nes_voices.h"
 #include "model/retime.h"
 #include "target/nes/effects.h"
+#include "target/timing.h"
 
 #include <math.h>
 
@@ -60,27 +61,6 @@ static void retime(ct_song *song, int rate_hz, ct_diags *diags) {
                 where, ct_nes_voice_name(loss.voice), rate_hz, loss.notes);
 }
 
-static bool choose_timing(ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags *diags) {
-    bool keeps_rate = !ct_output_is_cartridge(options->output);
-    if (options->region_choice != CT_REGION_OF_INPUTS)
-        soundtrack->region = options->region_choice == CT_REGION_GIVEN ? options->region : CT_NTSC;
-    for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++) {
-        const ct_song *song = ct_soundtrack_track(soundtrack, track);
-        if (song->region != soundtrack->region && options->region_choice == CT_REGION_OF_INPUTS) {
-            ct_diags_set_file(diags, song->file);
-            return ct_error(diags,
-                            "%s \"%s\" is for %s and the first track for %s; make them agree, or choose one "
-                            "with --region",
-                            ct_song_kind(song), song->name, ct_region_name(song->region),
-                            ct_region_name(soundtrack->region));
-        }
-        keeps_rate &= song->region == soundtrack->region && song->rate_hz == soundtrack->rate_hz;
-    }
-    if (!keeps_rate || options->region_choice == CT_REGION_AT_RUN_TIME)
-        soundtrack->rate_hz = ct_region_rate_hz(soundtrack->region);
-    return true;
-}
-
 // The first frame in which the frame counter runs freely and is heard, or -1.
 static int first_free_frame(const ct_timeline *timeline) {
     for (int frame = 0; frame < ct_timeline_frames(timeline); frame++)
@@ -114,7 +94,7 @@ static int keys_last(const void *a, const void *b) {
 }
 
 bool ct_nes_fit(ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags *diags) {
-    if (!choose_timing(soundtrack, options, diags))
+    if (!ct_choose_timing(soundtrack, options, diags))
         return false;
     g_ptr_array_sort(soundtrack->effects, keys_last);
     const char *warned_file = NULL;

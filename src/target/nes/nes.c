@@ -78,18 +78,24 @@ static bool build_nes(ct_build *build, const ct_soundtrack *soundtrack, const ct
 static void clear_nes(ct_build *build) {
     ct_nes_image_clear(build->program);
     g_clear_pointer(&build->program, g_free);
-    g_clear_pointer(&build->costs.tracks, g_array_unref);
-    g_clear_pointer(&build->file, g_bytes_unref);
-    g_clear_pointer(&build->folder, g_array_unref);
+    ct_build_clear(build);
 }
 
-const ct_target ct_nes_target = {.name = "nes",
-                                 .music_suffix = ".nsf",
-                                 .rom_suffix = ".nes",
-                                 .fit = ct_nes_fit,
-                                 .build = build_nes,
-                                 .clear = clear_nes,
-                                 .frame_seconds = ct_nes_frame_seconds,
-                                 .sample_rate_hz = ct_nes_sample_rate_hz,
-                                 .render = ct_nes_render,
-                                 .log = ct_nes_make_vgm};
+const ct_target ct_nes_target = {
+    .name = "nes",
+    .console = "the NES",
+    .music_suffix = ".nsf",
+    .rom_suffix = ".nes",
+    .chips = 1 << CT_2A03,
+    .takes = CT_TAKES_BANKS | CT_TAKES_ZERO_PAGE | CT_TAKES_SEGMENTS | CT_TAKES_DENDY | CT_TAKES_ALL_REGIONS,
+    .extras = CT_WITH_VOLUME | CT_WITH_MUTE | CT_WITH_CUES,
+    .compat = CT_LIKE_FAMITONE2,
+    .dialects = 1 << CT_CA65 | 1 << CT_ASM6 | 1 << CT_NESASM | 1 << CT_XA | 1 << CT_DASM | 1 << CT_SDAS,
+    .usual_dialect = CT_CA65,
+    .fit = ct_nes_fit,
+    .build = build_nes,
+    .clear = clear_nes,
+    .frame_seconds = ct_nes_frame_seconds,
+    .sample_rate_hz = ct_nes_sample_rate_hz,
+    .render = ct_nes_render,
+    .log = ct_nes_make_vgm};

@@ -54,6 +54,5 @@ bool ct_nes_refuse_samples(const ct_nes_image *image, int room, ct_diags *diags)
                     "the samples need %d bytes, %d more than the chip can reach at once, and the largest has "
                     "%zu (%s); use --bank-size, or shorten some%s",
                     bytes, bytes - room, g_bytes_get_size(samples->pdata[largest]), where,
-                    image->options.famitone2 ? " (--compat adds the samples of keys that no song plays)"
-                                             : "");
+                    image->options.compat ? " (--compat adds the samples of keys that no song plays)" : "");
 }

@@ -1,6 +1,7 @@
 #include "target/nes/readme.h"
 
 #include "target/embedded.h"
+#include "target/folder.h"
 #include "target/nes/calls.h"
 #include "target/nes/dialect.h"
 #include "target/nes/source.h"
@@ -36,36 +37,25 @@ static char *places(const ct_nes_image *image) {
     return g_string_free(out, false);
 }
 
-static char *costs_as_markdown(const ct_nes_image *image, const ct_costs *costs, char **names) {
+static char *costs_as_markdown(const ct_nes_image *image, const ct_costs *costs) {
     GString *out = g_string_new(NULL);
     g_string_append_printf(
         out,
         "The sound is for %s. `ct_update` takes at most **%d cycles**, whatever the game does and wherever\n"
-        "things are placed, and a call takes up to %d bytes of stack. Played alone%s:\n\n"
-        "| Constant | Mean cycles | Peak | To start it |\n|---|---|---|---|\n",
+        "things are placed, and a call takes up to %d bytes of stack. Played alone%s:\n\n",
         costs->all_regions ? "any region" : ct_region_name(image->soundtrack->region), ct_worst_cycles(costs),
         costs->stack_bytes, costs->all_regions ? " on NTSC" : "");
-    for (int track = 0; names[track]; track++) {
-        const ct_song_costs *own = ct_track_costs(costs, track);
-        g_string_append_printf(out, "| `%s` | %d | %d | %d |\n", names[track], own->mean_cycles,
-                               own->peak_cycles, own->start_cycles);
-    }
+    ct_tabulate_costs(out, image->soundtrack, costs, ct_nes_dialect_longest_name(image->options.dialect));
     return g_string_free(out, false);
 }
 
-GString *ct_nes_readme(const ct_nes_image *image, const ct_costs *costs, char **names) {
+GString *ct_nes_readme(const ct_nes_image *image, const ct_costs *costs) {
     g_autofree char *calls = ct_nes_list_calls(image, CT_FOR_README), *where = places(image),
-                    *figures = costs_as_markdown(image, costs, names);
+                    *figures = costs_as_markdown(image, costs);
     bool switches = image->banks.song_bytes || image->banks.sample_bytes;
-    const char *blanks[][2] = {
-        {"@SETUP@", ct_embedded_file(image->options.dialect == CT_CA65 ? "nes/setup-ca65.md.txt"
-                                                                       : "nes/setup-dialect.md.txt")},
-        {"@PLACES@", where},
-        {"@BANKS@", switches ? ct_embedded_file("nes/setup-banks.md.txt") : ""},
-        {"@CALLS@", calls},
-        {"@COSTS@\n", figures}};
-    GString *form = g_string_new(ct_embedded_file("nes/README.md.txt"));
-    for (size_t i = 0; i < G_N_ELEMENTS(blanks); i++)
-        g_string_replace(form, blanks[i][0], blanks[i][1], 1);
-    return form;
+    const char *setup =
+        image->options.dialect == CT_CA65 ? "nes/setup-ca65.md.txt" : "nes/setup-dialect.md.txt";
+    return ct_fill_template("nes/README.md.txt", "@SETUP@", ct_embedded_file(setup), "@PLACES@", where,
+                            "@BANKS@", switches ? ct_embedded_file("nes/setup-banks.md.txt") : "", "@CALLS@",
+                            calls, "@COSTS@\n", figures, NULL);
 }

@@ -3,5 +3,4 @@
 
 #include "target/nes/image.h"
 
-// `names` has each track's constant.
-GString *ct_nes_readme(const ct_nes_image *image, const ct_costs *costs, char **names);
+GString *ct_nes_readme(const ct_nes_image *image, const ct_costs *costs);

@@ -104,7 +104,7 @@ static void write_driver(GString *out, const ct_nes_image *image, const char *co
         include(out, "game");
     if (image->options.output == CT_OUTPUT_FOLDER && all_regions)
         include(out, "detect_region");
-    if (image->options.famitone2)
+    if (image->options.compat)
         include(out, "famitone2");
     write_samples(out, image, segments);
 }
@@ -128,7 +128,7 @@ GString *ct_nes_source(const ct_nes_image *image, const char *const *segments) {
     undo_each(out, out->str, ".macro", ".delmacro");
     undo_each(out, features->str, ".define", ".undefine");
     ct_nes_export_calls(out, image);
-    if (image->options.famitone2)
+    if (image->options.compat)
         include(out, "neslib");
     return out;
 }

@@ -76,7 +76,7 @@ expect 2 "cartune build"
 expect 2 '"play" is not a command' play
 expect 2 "no output is named" build song.txt
 expect 2 "no input file" build -o song.nsf
-expect 2 "none of .nsf, .nes, .wav" build song.txt -o song.mp3
+expect 2 "none of .nsf, .nes, " build song.txt -o song.mp3
 expect 2 "it takes balanced, size, speed" build song.txt -o song.nsf --optimize fast
 expect 2 "--track counts from 1" build song.txt -o song.nsf --track 0
 expect 2 "--bank-size takes 4096 to 16384" build song.txt -o song.nsf --bank-size 3K

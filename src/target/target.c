@@ -1,0 +1,62 @@
+#include "target/target.h"
+
+const ct_target *const CT_TARGETS[] = {&ct_nes_target, NULL};
+
+static const ct_song *first_foreign_track(const ct_target *target, const ct_soundtrack *soundtrack) {
+    for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++)
+        if (!(target->chips >> ct_soundtrack_track(soundtrack, track)->chip & 1))
+            return ct_soundtrack_track(soundtrack, track);
+    return NULL;
+}
+
+static const ct_target *target_of_chip(ct_chip chip) {
+    for (const ct_target *const *target = CT_TARGETS; *target; target++)
+        if ((*target)->chips >> chip & 1)
+            return *target;
+    return CT_TARGETS[0];
+}
+
+const ct_target *ct_usual_target(const ct_soundtrack *soundtrack) {
+    for (const ct_target *const *target = CT_TARGETS; *target; target++)
+        if (!first_foreign_track(*target, soundtrack))
+            return *target;
+    return target_of_chip(ct_soundtrack_track(soundtrack, 0)->chip);
+}
+
+bool ct_target_plays(const ct_target *target, const ct_soundtrack *soundtrack, ct_diags *diags) {
+    const ct_song *song = first_foreign_track(target, soundtrack);
+    if (!song)
+        return true;
+    ct_diags_set_file(diags, song->file);
+    return ct_error(diags, "%s \"%s\" is for %s, which %s does not have; build it apart, with --target %s",
+                    ct_song_kind(song), song->name, ct_chip_name(song->chip), target->console,
+                    target_of_chip(song->chip)->name);
+}
+
+const ct_option *ct_target_option(const ct_target *target, const char *name) {
+    for (const ct_option *option = target->options; option && option->name; option++)
+        if (g_ascii_strcasecmp(option->name, name) == 0)
+            return option;
+    return NULL;
+}
+
+const char *ct_own_option(const ct_build_options *options, const char *name) {
+    for (int i = 0; options->own[i].name; i++)
+        if (g_str_equal(options->own[i].name, name))
+            return g_str_equal(options->own[i].value, "off") ? NULL : options->own[i].value;
+    return NULL;
+}
+
+void ct_costs_add_figure(ct_costs *costs, ct_figure figure) {
+    int count = 0;
+    while (costs->figures[count].key)
+        count++;
+    g_assert(count + 1 < CT_MAX_FIGURES);
+    costs->figures[count] = figure;
+}
+
+void ct_build_clear(ct_build *build) {
+    g_clear_pointer(&build->costs.tracks, g_array_unref);
+    g_clear_pointer(&build->file, g_bytes_unref);
+    g_clear_pointer(&build->folder, g_array_unref);
+}
