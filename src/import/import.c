@@ -2,7 +2,9 @@
 
 #include "import/famitracker/convert.h"
 #include "import/log/nsf.h"
+#include "import/log/psglib.h"
 #include "import/log/vgm.h"
+#include "import/tracks.h"
 #include "import/tune/tune.h"
 
 static bool import_module(ct_soundtrack *soundtrack, const char *file, ct_reader in,
@@ -23,6 +25,8 @@ bool ct_import(ct_soundtrack *soundtrack, const char *file, GBytes *content, con
         return ct_error(diags,
                         "the file is larger than %d MB, more than any song; check that it is the right one",
                         CT_MAX_INPUT_BYTES >> 20);
+    if (ct_import_is_named(file, ".psg") && !ct_is_vgm(in))
+        return ct_import_psglib(soundtrack, file, in, options, diags);
     if (ct_accept(&in, "\xFF\xFE") || ct_accept(&in, "\xFE\xFF"))
         return ct_error(diags, "this is UTF-16 text; save it as UTF-8");
 
@@ -37,5 +41,5 @@ bool ct_import(ct_soundtrack *soundtrack, const char *file, GBytes *content, con
     if (ft_is_text(in))
         return import_module(soundtrack, file, in, options, diags);
     return ct_error(diags, "unknown kind of file; give a FamiTracker module (.ftm, .0cc, .dnm) or its text "
-                           "export, a .tune, a VGM or an NSF");
+                           "export, a .tune, a VGM, an NSF or a .psg");
 }

@@ -11,6 +11,7 @@ enum {
     CT_MAX_INPUT_BYTES = 64 << 20,
     CT_MAX_SONG_SECONDS = 3600,
     CT_MAX_SONGS = 255,
+    CT_MAX_PSG_EFFECTS = 4096,
     CT_MAX_SAMPLES = UINT16_MAX
 };
 
@@ -28,6 +29,7 @@ typedef struct ct_import_chain ct_import_chain;
 typedef struct {
     int track; // counted from 1; 0 for all
     ct_engine engine;
+    ct_region region; // of a file that does not say
     bool drop_expansion;
     bool as_effects;
     bool with_keys; // also make an effect of each sample that FamiTone2 would number

@@ -1,28 +1,52 @@
 #include "import/tracks.h"
 
 #include "model/nes_voices.h"
+#include "model/psg_voices.h"
 
-bool ct_import_has_room(const ct_soundtrack *soundtrack, bool as_effect, const char *name, ct_diags *diags) {
-    return (as_effect ? soundtrack->effects : soundtrack->songs)->len != CT_MAX_SONGS ||
-           ct_error(diags, "\"%s\" is one more than the %d %s that a soundtrack holds; build it apart", name,
-                    CT_MAX_SONGS, as_effect ? "effects" : "songs");
+bool ct_import_has_room(const ct_soundtrack *soundtrack, ct_chip chip, bool as_effect, const char *name,
+                        ct_diags *diags) {
+    guint most = as_effect && chip == CT_SN76489 ? CT_MAX_PSG_EFFECTS : CT_MAX_SONGS;
+    return (as_effect ? soundtrack->effects : soundtrack->songs)->len < most ||
+           ct_error(diags, "\"%s\" is one more than the %u %s that a soundtrack holds; build it apart", name,
+                    most, as_effect ? "effects" : "songs");
 }
 
-ct_song *ct_import_add_track(ct_soundtrack *soundtrack, bool as_effect, const char *title, const char *file,
-                             int track, ct_diags *diags) {
+ct_song *ct_import_add_track(ct_soundtrack *soundtrack, ct_chip chip, bool as_effect, const char *title,
+                             const char *file, int track, ct_diags *diags) {
+    // The TIA has two channels, and a recording one.
+    static const int voices[CT_CHIPS] = {
+        [CT_2A03] = CT_NES_VOICES, [CT_SN76489] = CT_PSG_VOICES, [CT_TIA] = 2, [CT_RECORDING] = 1};
     GPtrArray *list = as_effect ? soundtrack->effects : soundtrack->songs;
     g_autofree char *name = title && *title ? g_strdup(title) : g_strdup_printf("Track %d", track);
-    if (!ct_import_has_room(soundtrack, as_effect, name, diags))
+    if (!ct_import_has_room(soundtrack, chip, as_effect, name, diags))
         return NULL;
-    ct_song *song = ct_soundtrack_add(soundtrack, list, name, file, CT_NES_VOICES);
+    ct_song *song = ct_soundtrack_add(soundtrack, list, name, file, voices[chip]);
+    song->chip = chip;
     song->track = track;
     return song;
+}
+
+char *ct_import_title_of(const char *file) {
+    char *name = g_filename_display_basename(file);
+    name[strcspn(name, ".")] = 0;
+    return name;
+}
+
+bool ct_import_is_named(const char *file, const char *ending) {
+    size_t length = strlen(file), tail = strlen(ending);
+    return length >= tail && g_ascii_strcasecmp(file + length - tail, ending) == 0;
 }
 
 bool ct_import_has_track(const ct_import_options *options, int count, ct_diags *diags) {
     return options->track <= count ||
            ct_error(diags, "there is no track %d: the file has %d, which `cartune info` lists",
                     options->track, count);
+}
+
+bool ct_import_check_length(double seconds, ct_diags *diags) {
+    return seconds <= CT_MAX_SONG_SECONDS ||
+           ct_error(diags, "the song lasts more than %d minutes; export less of it",
+                    CT_MAX_SONG_SECONDS / 60);
 }
 
 bool ct_import_check_samples(const ct_soundtrack *soundtrack, const ct_song *song, ct_diags *diags) {

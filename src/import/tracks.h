@@ -4,12 +4,19 @@
 #include "import/import.h"
 
 // Adds a song or an effect, named "Track N" if `title` is empty. Returns NULL if the soundtrack is full.
-ct_song *ct_import_add_track(ct_soundtrack *soundtrack, bool as_effect, const char *title, const char *file,
-                             int track, ct_diags *diags);
+ct_song *ct_import_add_track(ct_soundtrack *soundtrack, ct_chip chip, bool as_effect, const char *title,
+                             const char *file, int track, ct_diags *diags);
+
+// The file's name without its folder and its ending. The caller frees it.
+char *ct_import_title_of(const char *file);
+// In any letter case.
+bool ct_import_is_named(const char *file, const char *ending);
 
 // These return false after an error.
-bool ct_import_has_room(const ct_soundtrack *soundtrack, bool as_effect, const char *name, ct_diags *diags);
+bool ct_import_has_room(const ct_soundtrack *soundtrack, ct_chip chip, bool as_effect, const char *name,
+                        ct_diags *diags);
 bool ct_import_has_track(const ct_import_options *options, int count, ct_diags *diags);
+bool ct_import_check_length(double seconds, ct_diags *diags);
 bool ct_import_check_samples(const ct_soundtrack *soundtrack, const ct_song *song, ct_diags *diags);
 // `chips` has an NSF's bit for each expansion chip, and may be 0 if they are unknown.
 bool ct_import_drop_expansion(int chips, const ct_import_options *options, ct_diags *diags);

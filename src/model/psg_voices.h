@@ -5,13 +5,15 @@
 //   noise    likewise                    tone 2's period, if it follows it  its register
 //   stereo   the bits of port 6 that are clear
 //
-// A silent voice is all zeros. CT_RESTART on the noise means that its register is written although it has not
-// changed. While tone 2 sounds and the noise follows it, the two have the same pitch.
+// A silent voice is all zeros, and any other has CT_SOUNDS; the stereo has no flags. CT_RESTART on the noise
+// means that its register is written whether or not it needs to be. It is left out where the noise sounds on
+// with another unit. While tone 2 sounds and the noise follows it, the two have the same pitch.
 //
 // An effect's tones play on whichever channels it is given, and its noise takes tone 2 if it needs it and no
 // effect has it. So an effect that wants a tone beside such noise keeps that tone off tone 2.
 #pragma once
 
+#include "model/diag.h"
 #include "model/soundtrack.h"
 
 enum { CT_TONE0, CT_TONE1, CT_TONE2, CT_PSG_NOISE, CT_PSG_STEREO, CT_PSG_VOICES };
@@ -40,3 +42,23 @@ static inline int ct_psg_frame_clocks(ct_region region) {
 static inline bool ct_psg_follows(const ct_cell *noise) {
     return noise->flags & CT_SOUNDS && (noise->unit & CT_PSG_RATE) == CT_PSG_FOLLOWS;
 }
+
+// Takes CT_RESTART off a noise that is silent, or whose change of unit restarts it anyway.
+static inline void ct_psg_settle_restart(ct_cell *noise, const ct_cell *before) {
+    if (!(noise->flags & CT_SOUNDS) || (before->flags & CT_SOUNDS && before->unit != noise->unit))
+        noise->flags &= ~CT_RESTART;
+}
+
+// The clock that the song's periods are for.
+static inline int ct_psg_song_clock_hz(const ct_song *song) {
+    return song->clock_hz ? song->clock_hz : ct_psg_clock_hz(song->region);
+}
+
+// Gives the song equal temperament at its clock. As on the NES, A-3 is 440 Hz.
+void ct_psg_tune_equally(ct_song *song);
+
+// Appends the frame in which a song falls silent.
+void ct_psg_append_ending(ct_timeline *timeline, ct_position position);
+
+// Moves the song to `region` and keeps its pitch, with a warning where the chip cannot. The rate stays.
+void ct_psg_retune(ct_song *song, ct_region region, ct_diags *diags);

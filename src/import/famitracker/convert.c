@@ -91,7 +91,7 @@ static void close_loop(ct_song *song, const track_shape *shape, ct_diags *diags)
 
 // Returns NULL if the soundtrack is full.
 static ct_song *add_song(const conversion *c, bool as_effect, const char *title, int track) {
-    ct_song *song = ct_import_add_track(c->soundtrack, as_effect, title, c->file, track, c->diags);
+    ct_song *song = ct_import_add_track(c->soundtrack, CT_2A03, as_effect, title, c->file, track, c->diags);
     if (!song)
         return NULL;
     song->from_tracker = true;

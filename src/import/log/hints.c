@@ -3,6 +3,9 @@
 // line.
 #include "import/log/hints.h"
 
+#include "model/nes_voices.h"
+#include "model/psg_voices.h"
+
 #include <math.h>
 
 // A jump is about 0.7 semitones or more.
@@ -16,8 +19,25 @@ enum {
     MOST_PERCENT = 70
 };
 
+// Either chip has three tones and then its noise.
+enum { TONES = 3, NOISE = TONES, MAX_PERIOD = CT_NES_MAX_PERIOD };
+
+typedef struct {
+    int min_period, max_period;
+    int extra_clocks;   // that a wave lasts beyond its period
+    int trilling_voice; // on which a restart in each frame is one sound
+    bool noise_has_period;
+} chip_traits;
+
+static const chip_traits *traits_of(const ct_song *song) {
+    static const chip_traits nes = {CT_NES_MIN_PULSE_PERIOD, CT_NES_MAX_PERIOD, 1, CT_TRIANGLE, false};
+    static const chip_traits psg = {2, CT_PSG_MAX_PERIOD, 0, CT_PSG_NOISE, true};
+    return song->chip == CT_SN76489 ? &psg : &nes;
+}
+
 typedef struct {
     const ct_timeline *timeline;
+    const chip_traits *chip;
     int voice;
 } lane;
 
@@ -32,7 +52,8 @@ static int volume_at(lane l, int frame) {
 }
 
 static int nearest_note(const ct_song *song, int period) {
-    return CLAMP((int)lround(12 * log2(song->wave_clocks[0] / (period + 1.0))), 0, CT_SCALE_NOTES - 1);
+    double clocks = MAX(period + traits_of(song)->extra_clocks, 1);
+    return CLAMP((int)lround(12 * log2(song->wave_clocks[0] / clocks)), 0, CT_SCALE_NOTES - 1);
 }
 
 static bool are_near(const ct_cell *a, const ct_cell *b) {
@@ -42,13 +63,15 @@ static bool are_near(const ct_cell *a, const ct_cell *b) {
 // Another driver may round its periods differently. Equal temperament's stands unless the song never jumps to
 // it.
 static void guess_scale(ct_song *song) {
-    int jumps[CT_NES_MAX_PERIOD + 1] = {0}, chosen_jumps[CT_SCALE_NOTES] = {0};
-    for (lane l = {&song->timeline, CT_PULSE1}; l.voice <= CT_TRIANGLE; l.voice++)
+    const chip_traits *chip = traits_of(song);
+    int jumps[MAX_PERIOD + 1] = {0}, chosen_jumps[CT_SCALE_NOTES] = {0};
+    for (lane l = {&song->timeline, chip, 0}; l.voice < TONES; l.voice++)
         for (int frame = 0; frame < ct_timeline_frames(l.timeline); frame++)
             jumps[cell_at(l, frame)->pitch] += !are_near(cell_at(l, frame), cell_at(l, frame - 1));
-    for (int period = CT_NES_MIN_PULSE_PERIOD; period <= CT_NES_MAX_PERIOD; period++) {
-        int note = nearest_note(song, period), equal = (int)lroundf(song->wave_clocks[note]) - 1;
-        if (equal <= CT_NES_MAX_PERIOD && !jumps[equal] && jumps[period] > chosen_jumps[note] &&
+    for (int period = chip->min_period; period <= chip->max_period; period++) {
+        int note = nearest_note(song, period),
+            equal = (int)lroundf(song->wave_clocks[note]) - chip->extra_clocks;
+        if (equal <= chip->max_period && !jumps[equal] && jumps[period] > chosen_jumps[note] &&
             ABS(period - equal) <= 1) {
             song->scale[note] = period;
             chosen_jumps[note] = jumps[period];
@@ -99,12 +122,13 @@ static ct_mark guess_mark(lane l, int frame) {
     const ct_cell *cell = cell_at(l, frame), *last = cell_at(l, frame - 1);
     int rise = volume_at(l, frame) - volume_at(l, frame - 1);
     bool was_rising = volume_at(l, frame - 1) > volume_at(l, frame - 2);
-    bool trills = l.voice == CT_TRIANGLE && last->flags & CT_RESTART && cell->pitch == last->pitch;
+    bool trills = l.voice == l.chip->trilling_voice && last->flags & CT_RESTART && cell->pitch == last->pitch;
     if (!cell->level)
         return last->level ? CT_MARK_CHANGE : CT_MARK_NONE;
     if ((cell->flags & CT_RESTART && !trills) || !last->level || (rise > 1 && !was_rising))
         return CT_MARK_NOTE;
-    if (l.voice != CT_NOISE && !are_near(cell, last))
+    if ((l.voice != NOISE || (l.chip->noise_has_period && cell->pitch && last->pitch)) &&
+        !are_near(cell, last))
         return judge_jump(l, frame);
     bool changes = (cell->level != last->level && is_steady_before(l, frame, false)) ||
                    (cell->pitch != last->pitch && is_steady_before(l, frame, true));
@@ -148,7 +172,7 @@ static void start_notes_at_gaps(lane l) {
 
 void ct_guess_hints(ct_song *song) {
     guess_scale(song);
-    for (lane l = {&song->timeline, CT_PULSE1}; l.voice < CT_NES_TONES; l.voice++) {
+    for (lane l = {&song->timeline, traits_of(song), 0}; l.voice <= NOISE; l.voice++) {
         for (int frame = 0; frame < ct_timeline_frames(l.timeline); frame++) {
             ct_cell *cell = ct_timeline_cell(l.timeline, frame, l.voice);
             cell->mark = guess_mark(l, frame);

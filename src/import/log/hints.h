@@ -2,7 +2,7 @@
 // bytes.
 #pragma once
 
-#include "model/nes_voices.h"
+#include "model/soundtrack.h"
 
-// The song must have been tuned equally.
+// The song must be for the 2A03 or the SN76489, and tuned equally.
 void ct_guess_hints(ct_song *song);

@@ -144,7 +144,7 @@ static bool import_track(ct_soundtrack *soundtrack, const ct_nsf *nsf, const cha
     char *title = nsf->titles[track] ? nsf->titles[track] : nsf->tracks == 1 ? nsf->credits[0] : NULL;
     bool as_effect = options->as_effects || (nsf->is_effect[track] && !options->track);
     bool may_loop = !as_effect || nsf->is_effect[track] || (title && ct_take_loop_mark(title));
-    ct_song *song = ct_import_add_track(soundtrack, as_effect, title, file, track + 1, diags);
+    ct_song *song = ct_import_add_track(soundtrack, CT_2A03, as_effect, title, file, track + 1, diags);
     if (!song)
         return false;
     song->engine = "an NSF's writes";

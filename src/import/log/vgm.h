@@ -1,4 +1,4 @@
-// Imports a VGM, or a gzipped one, that was logged from the 2A03.
+// Imports a VGM, or a gzipped one, that was logged from the 2A03 or the SN76489.
 #pragma once
 
 #include "import/import.h"

@@ -14,7 +14,8 @@ static GBytes *unzip(ct_reader in, ct_diags *diags) {
     g_autofree uint8_t *bytes = g_malloc(CT_MAX_INPUT_BYTES + 1);
     size_t size = 0;
     if (!g_input_stream_read_all(stream, bytes, CT_MAX_INPUT_BYTES + 1, &size, NULL, &error))
-        ct_error(diags, "cannot unzip it: %s; export or download it again", error->message);
+        ct_error(diags, "cannot unzip it past byte %zu of its content: %s; export or download it again", size,
+                 error->message);
     else if (size > CT_MAX_INPUT_BYTES)
         ct_error(diags, "it unzips to more than %d MB, more than any song; check that it is the right file",
                  CT_MAX_INPUT_BYTES >> 20);
@@ -72,7 +73,10 @@ bool ct_vgm_open(ct_vgm *vgm, ct_reader in, ct_diags *diags) {
     vgm->start = vgm->version >= 0x150 && place_at(vgm, CT_VGM_DATA_AT) ? place_at(vgm, CT_VGM_DATA_AT)
                                                                         : OLD_HEADER_BYTES;
     if (vgm->start >= vgm->commands.size)
-        return ct_error(diags, "the file is cut short within its header; export it again");
+        return ct_error(diags, "the file is cut short at byte %zu, within its header; export it again",
+                        vgm->commands.size);
+    for (vgm->padding = vgm->commands.size; !vgm->commands.bytes[vgm->padding - 1];)
+        vgm->padding--;
     read_tags(vgm);
     ct_seek(&vgm->commands, vgm->start);
     return true;
@@ -114,6 +118,11 @@ static int wait_samples(int code, ct_reader operands) {
 bool ct_vgm_next(ct_vgm *vgm, ct_vgm_command *command, ct_diags *diags) {
     ct_reader *in = &vgm->commands;
     size_t start = in->pos;
+    bool is_whole = place_at(vgm, CT_VGM_SIZE_AT) && place_at(vgm, CT_VGM_SIZE_AT) <= in->size;
+    if (start >= vgm->padding && (start < in->size || is_whole)) {
+        *command = (ct_vgm_command){CT_VGM_END, .implied = true};
+        return true;
+    }
     int code = start == place_at(vgm, CT_VGM_TAGS_AT) ? CT_VGM_END : ct_read_u8(in),
         size = operand_bytes(code, vgm->version);
     if (size < 0)

@@ -9,6 +9,7 @@ typedef struct {
     GBytes *content; // unzipped
     ct_reader commands;
     size_t start, loop_start; // the second is 0 without a loop
+    size_t padding;           // where the zeros that end the file begin
     int version, rate_hz;
     char *track, *game, *author; // empty if the file does not say
 } ct_vgm;
@@ -18,6 +19,7 @@ typedef struct {
     int wait_samples;
     ct_reader operands; // for a data block, its content
     int block_kind;
+    bool implied; // an end that the file does not spell out
 } ct_vgm_command;
 
 bool ct_vgm_open(ct_vgm *vgm, ct_reader in, ct_diags *diags);

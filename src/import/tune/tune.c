@@ -183,7 +183,8 @@ static bool set_up(tn_score *score, const tn_song *source, ct_song *song) {
 static bool compile_song(project *p, const tn_song *source, int track, bool as_effect) {
     tn_reader *in = &p->score->in;
     ct_diags_set_file(in->diags, in->file);
-    ct_song *song = ct_import_add_track(p->soundtrack, as_effect, source->name, in->file, track, in->diags);
+    ct_song *song =
+        ct_import_add_track(p->soundtrack, CT_2A03, as_effect, source->name, in->file, track, in->diags);
     if (!song || !set_up(p->score, source, song))
         return false;
     song->engine = "its score";
@@ -246,7 +247,7 @@ static bool keep_track(ct_soundtrack *soundtrack, ct_soundtrack *all, const ct_i
         return false;
     const ct_song *song = ct_soundtrack_track(all, options->track - 1);
     GPtrArray *list = song->is_effect ? soundtrack->effects : soundtrack->songs;
-    if (!ct_import_has_room(soundtrack, song->is_effect, song->name, diags))
+    if (!ct_import_has_room(soundtrack, song->chip, song->is_effect, song->name, diags))
         return false;
     ct_soundtrack_adopt(soundtrack, song->region, song->rate_hz,
                         (ct_credits){all->title, all->author, all->copyright});

@@ -1,0 +1,77 @@
+#include "model/psg_voices.h"
+
+#include <math.h>
+
+enum { A440_NOTE = 45, CLOCKS_A_PERIOD = 32, NEAR_PERIODS = 32 };
+
+// As ratios: 5 cents, and half a semitone.
+static const double UNHEARD = 0.003, OUT_OF_TUNE = 0.03;
+
+void ct_psg_tune_equally(ct_song *song) {
+    for (int note = 0; note < CT_SCALE_NOTES; note++) {
+        double period =
+            ct_psg_song_clock_hz(song) / (CLOCKS_A_PERIOD * 440 * exp2((note - A440_NOTE) / 12.0));
+        song->wave_clocks[note] = (float)period;
+        song->scale[note] = MIN(lround(period), UINT16_MAX);
+    }
+}
+
+void ct_psg_append_ending(ct_timeline *timeline, ct_position position) {
+    ct_timeline_append(timeline, (ct_cell[CT_PSG_VOICES]){{0}}, position);
+    timeline->loops = false;
+}
+
+// A vibrato keeps one shape on every note, which packs better, wherever that is not heard.
+static int retuned(const ct_song *song, const ct_cell *cell, double ratio) {
+    int base = song->scale[cell->note], offset = cell->pitch - base;
+    int shaped = (int)(lround(base * ratio) + lround(offset * ratio));
+    bool is_note = false;
+    for (int note = MAX(cell->note - 12, 0); note < MIN(cell->note + 13, CT_SCALE_NOTES); note++)
+        is_note |= song->scale[note] == cell->pitch;
+    if (!is_note && ABS(offset) < NEAR_PERIODS && fabs(shaped / (cell->pitch * ratio) - 1) < UNHEARD)
+        return shaped;
+    return (int)MAX(lround(cell->pitch * ratio), 2);
+}
+
+static void warn_once(const ct_song *song, int frame, int voice, const char *text, bool *warned,
+                      ct_diags *diags) {
+    if (*warned)
+        return;
+    *warned = true;
+    g_autofree char *where = ct_song_describe_frame(song, frame);
+    ct_warn(diags, "region", "%s, %s, and wherever else: %s", where, ct_psg_voice_name(voice), text);
+}
+
+void ct_psg_retune(ct_song *song, ct_region region, ct_diags *diags) {
+    double ratio = (double)ct_psg_clock_hz(region) / ct_psg_song_clock_hz(song);
+    bool too_low = false, fixed = false;
+    for (int frame = 0; ratio != 1 && frame < ct_timeline_frames(&song->timeline); frame++) {
+        ct_cell *cells = ct_timeline_cell(&song->timeline, frame, 0), *noise = &cells[CT_PSG_NOISE];
+        for (int voice = 0; voice < CT_PSG_CHANNELS; voice++) {
+            if (cells[voice].pitch <= 1) // a steady level
+                continue;
+            int period = retuned(song, &cells[voice], ratio);
+            if (period > CT_PSG_MAX_PERIOD * (1 + UNHEARD))
+                warn_once(
+                    song, frame, voice,
+                    "this console's clock cannot play so low a note; it is at the chip's lowest pitch if "
+                    "that is within half a semitone, and else an octave up",
+                    &too_low, diags);
+            while (period > CT_PSG_MAX_PERIOD * (1 + OUT_OF_TUNE))
+                period = (period + 1) / 2;
+            cells[voice].pitch = MIN(period, CT_PSG_MAX_PERIOD);
+        }
+        if (ct_psg_follows(noise) && cells[CT_TONE2].flags & CT_SOUNDS)
+            noise->pitch = cells[CT_TONE2].pitch;
+        if (noise->flags && noise->unit < CT_PSG_FOLLOWS && fabs(ratio - 1) > OUT_OF_TUNE)
+            warn_once(song, frame, CT_PSG_NOISE,
+                      "periodic noise at a fixed rate cannot be retuned to this console's clock", &fixed,
+                      diags);
+    }
+    for (int note = 0; note < CT_SCALE_NOTES; note++) {
+        song->wave_clocks[note] *= (float)ratio;
+        song->scale[note] = MIN(lround(song->scale[note] * ratio), UINT16_MAX);
+    }
+    song->region = region;
+    song->clock_hz = 0;
+}
