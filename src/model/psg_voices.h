@@ -6,8 +6,8 @@
 //   stereo   the bits of port 6 that are clear
 //
 // A silent voice is all zeros, and any other has CT_SOUNDS; the stereo has no flags. CT_RESTART on the noise
-// means that its register is written whether or not it needs to be. It is left out where the noise sounds on
-// with another unit. While tone 2 sounds and the noise follows it, the two have the same pitch.
+// means that its register is written whether or not it needs to be. It may be left out where the noise sounds
+// on with another unit. While tone 2 sounds and the noise follows it, the two have the same pitch.
 //
 // An effect's tones play on whichever channels it is given, and its noise takes tone 2 if it needs it and no
 // effect has it. So an effect that wants a tone beside such noise keeps that tone off tone 2.
@@ -23,6 +23,23 @@ enum { CT_PSG_RATE = 3, CT_PSG_FOLLOWS = 3, CT_PSG_WHITE = 4 }; // in the noise'
 
 // The bytes that the chip takes: a latch names a register and has its low four bits.
 enum { CT_PSG_LATCH = 0x80, CT_PSG_ATTENUATION = 0x10, CT_PSG_CHANNEL_SHIFT = 5 };
+
+// What a VGM or a score may give.
+enum { CT_PSG_MIN_CLOCK_HZ = 400000, CT_PSG_MAX_CLOCK_HZ = 16000000 };
+
+// As scores spell the noise's rates, and the sides that a channel is heard on.
+static const char *const CT_PSG_RATE_KEYS[] = {"high", "medium", "low", "tone2", NULL};
+static const char *const CT_PSG_SIDE_KEYS[] = {"both", "left", "right", "none", NULL};
+
+// The stereo's level for one channel on one of those sides.
+static inline int ct_psg_side_bits(int side, int channel) {
+    return ((side & 1) | (side & 2) << 3) << channel;
+}
+
+// An envelope's value at a volume. Levels are 2 dB apart, so a volume lowers each by the same.
+static inline int ct_psg_scale_volume(int value, int volume) {
+    return MAX(value + volume - CT_PSG_LOUDEST, 0);
+}
 
 static inline const char *ct_psg_voice_name(int voice) {
     static const char *const names[] = {"tone 0", "tone 1", "tone 2", "noise", "stereo"};

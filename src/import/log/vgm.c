@@ -10,7 +10,6 @@
 #include <math.h>
 
 enum { START_STREAM = 0x93, START_STREAM_QUICKLY = 0x95 };
-enum { MIN_PSG_CLOCK_HZ = 400000, MAX_PSG_CLOCK_HZ = 16000000 };
 
 // Only gaps up to TELLING_SAMPLES say much about the rate.
 enum { TELLING_SAMPLES = 8000, FITTING_PERCENT = 90 };
@@ -119,7 +118,7 @@ static bool time_for_nes(const ct_vgm *vgm, const survey *s, ct_song *song, ct_d
 // Trackers often give a 50 Hz song the NTSC clock, so the rate decides the region.
 static bool time_for_psg(const ct_vgm *vgm, const survey *s, ct_song *song, ct_diags *diags) {
     double clock = ct_vgm_psg_clock_hz(vgm);
-    if (clock < MIN_PSG_CLOCK_HZ || clock > MAX_PSG_CLOCK_HZ)
+    if (clock < CT_PSG_MIN_CLOCK_HZ || clock > CT_PSG_MAX_CLOCK_HZ)
         return ct_error(diags,
                         "byte %d: the chip's clock is %.0f Hz, which no SN76489 has; export the file again",
                         CT_VGM_PSG_CLOCK_AT, clock);

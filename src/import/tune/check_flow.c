@@ -43,7 +43,7 @@ static bool finish(tn_reader *in, const tn_step *step, visit *visits, visit *own
 }
 
 // What a pattern's first row sets anew.
-static void find_overwritten(const tn_pattern *pattern, uint16_t *forgets) {
+static void find_overwritten(const tn_pattern *pattern, uint32_t *forgets) {
     int leaning = 0; // the voices that go by what they had
     const tn_event *event = pattern->events ? &g_array_index(pattern->events, tn_event, 0) : NULL;
     for (; event && event->act < TN_WAIT_ROWS; event++) {

@@ -35,6 +35,8 @@ typedef struct {
     int *ways_in;  // by old node
     int *numbers;  // likewise: its new number, plus 1
     GArray *order; // of the old nodes that have one
+    const tn_chip *chip;
+    int voices;
     ct_flow *flow;
     tn_shelf shelf;
 } folder;
@@ -47,7 +49,7 @@ static int renumber(const folder *f, int node) {
 
 // Sections that can only follow each other become one, unless the game may step in between them.
 static ct_flow_node join_sections(folder *f, const ct_flow_node *node, int max_frames) {
-    tn_section *section = tn_section_new();
+    tn_section *section = tn_section_new(f->voices);
     for (bool joins = true; joins && ct_timeline_frames(&section->timeline) <= max_frames;) {
         const ct_flow_node *next = ct_flow_node_at(f->old, node->next[0]);
         tn_section_append(section, f->old_shelf->sections->pdata[node->value]);
@@ -107,15 +109,16 @@ static void lay_out(ct_song *song, const folder *f) {
             tn_section_append(&whole, f->shelf.sections->pdata[node->value]);
     }
     song->timeline.loops = loops;
-    if (!loops)
-        ct_nes_append_ending(
-            &song->timeline,
-            g_array_index(whole.timeline.positions, ct_position, ct_timeline_frames(&whole.timeline) - 1),
-            !song->is_effect);
+    ct_position last =
+        g_array_index(whole.timeline.positions, ct_position, ct_timeline_frames(&whole.timeline) - 1);
+    if (!loops && f->chip->append_ending)
+        f->chip->append_ending(song, last);
+    else if (!loops)
+        ct_timeline_append(&song->timeline, (ct_cell[TN_TIMELINE_VOICES]){{0}}, last);
     song->flow = has_flow ? f->flow : NULL;
 }
 
-bool tn_fold(ct_song *song, ct_flow *flow, const tn_shelf *shelf, int max_frames) {
+bool tn_fold(const tn_chip *chip, ct_song *song, ct_flow *flow, const tn_shelf *shelf, int max_frames) {
     guint count = flow->nodes->len;
     g_autofree int *merged = g_new0(int, count), *ways_in = g_new0(int, count), *numbers = g_new0(int, count);
     for (guint node = 0; node < count; node++)
@@ -123,7 +126,7 @@ bool tn_fold(ct_song *song, ct_flow *flow, const tn_shelf *shelf, int max_frames
     while (merge_round(flow, merged))
         continue;
     g_autoptr(GArray) order = g_array_new(false, false, sizeof(int));
-    folder f = {flow, shelf, ways_in, numbers, order, .flow = ct_flow_new()};
+    folder f = {flow, shelf, ways_in, numbers, order, chip, song->timeline.voices, .flow = ct_flow_new()};
     tn_shelf_init(&f.shelf);
     bool fits = rebuild(&f, merged, max_frames);
     if (fits)

@@ -1,30 +1,31 @@
-#include "import/tune/perform.h"
+#include "import/tune/chip.h"
 
 // A row lasts speed * 2.5 / tempo seconds, as in FamiTracker.
 enum { TEMPO_TIMES = 5, TEMPO_OVER = 2 };
 
-typedef struct {
-    const tn_stage *stage;
-    tn_state *state;
-    tn_section *section;
-    tn_prompt prompts[TN_VOICES];
-} performer;
+// `end` is the first setting to be left alone.
+static void reset_settings(const tn_chip *chip, tn_voice *voice, tn_setting end) {
+    for (tn_setting setting = 0; setting < end; setting++)
+        tn_set(voice, setting, chip->usual[setting]);
+}
 
-void tn_state_init(tn_state *state, const tn_timing *timing, int step) {
-    *state =
-        (tn_state){.step = step, .highest = CT_MAX_INTENSITY, .speed = timing->speed, .tempo = timing->tempo};
+void tn_state_init(tn_state *state, const tn_stage *stage, int step) {
+    *state = (tn_state){.step = step,
+                        .highest = CT_MAX_INTENSITY,
+                        .speed = stage->timing->speed,
+                        .tempo = stage->timing->tempo};
     tn_round_time(state);
-    for (int voice = 0; voice < TN_VOICES; voice++)
-        tn_reset_settings(&state->voices[voice], true);
+    for (int voice = 0; voice < stage->chip->voices; voice++)
+        reset_settings(stage->chip, &state->voices[voice], TN_SETTINGS);
 }
 
 void tn_round_time(tn_state *state) {
     state->leftover = TEMPO_OVER * state->tempo / 2;
 }
 
-tn_section *tn_section_new(void) {
+tn_section *tn_section_new(int voices) {
     tn_section *section = g_new(tn_section, 1);
-    ct_timeline_init(&section->timeline, CT_NES_VOICES);
+    ct_timeline_init(&section->timeline, voices);
     section->cues = g_array_new(false, false, sizeof(ct_cue));
     return section;
 }
@@ -46,82 +47,103 @@ void tn_section_append(tn_section *section, const tn_section *more) {
                         more->timeline.positions->len);
 }
 
-static bool fail_off_chip(const performer *p, tn_place place, int voice, const char *what) {
+bool tn_fail_off_chip(const tn_performer *p, tn_place place, int voice, const char *what) {
     const uint16_t *scale = p->stage->song->scale;
     int lowest = 0;
-    while (lowest < CT_SCALE_NOTES - 1 && scale[lowest] > CT_NES_MAX_PERIOD)
+    while (lowest < CT_SCALE_NOTES - 1 && scale[lowest] > p->stage->chip->top_pitches[voice])
         lowest++;
     g_autofree char *by = p->state->transposed[voice]
                               ? g_strdup_printf(", transposed by %+d,", p->state->transposed[voice])
                               : g_strdup("");
     return tn_fail_at(&p->stage->score->in, place, "%s%s is off the chip: %s plays %s to B-7; move it%s",
-                      what, by, TN_VOICE_NAMES[voice], ct_note_name(lowest).text,
+                      what, by, p->stage->chip->voice_names[voice], ct_note_name(lowest).text,
                       *by ? ", or undo the transposition before the song goes round" : "");
 }
 
-static void start_note(performer *p, const tn_event *event) {
-    int semitones = p->state->transposed[event->voice];
+static void start_note(tn_performer *p, const tn_event *event) {
+    const tn_chip *chip = p->stage->chip;
+    p->prompts[event->voice].starts = true;
+    if (chip->start_note && chip->start_note(p, event))
+        return;
+    int semitones = p->state->transposed[event->voice], top = chip->top_pitches[event->voice];
     int note = event->act == TN_NOTE ? event->value + semitones : TN_NONE;
-    int pitch = event->act == TN_NOTE ? 0 : ct_nes_transpose_period(event->value, semitones);
-    if (event->act == TN_NOTE
-            ? note < 0 || note >= CT_SCALE_NOTES || p->stage->song->scale[note] > CT_NES_MAX_PERIOD
-            : pitch < 0 || pitch > CT_NES_MAX_PERIOD)
-        fail_off_chip(p, event->place, event->voice, "this note");
+    int pitch = event->act == TN_NOTE ? 0
+                : semitones           ? chip->transpose_period(event->value, semitones)
+                                      : event->value;
+    if (event->act == TN_NOTE ? note < 0 || note >= CT_SCALE_NOTES || p->stage->song->scale[note] > top
+                              : pitch < 0 || pitch > top)
+        tn_fail_off_chip(p, event->place, event->voice, "this note");
     else
         tn_start_note(&p->state->voices[event->voice], note, pitch);
-    p->prompts[event->voice].starts = true;
 }
 
-static int add_sample(const tn_stage *stage, GBytes *sample) {
+int tn_step_period(const tn_performer *p, int number) {
+    const tn_stage *stage = p->stage;
+    const GPtrArray *envelopes = stage->score->envelopes.items;
+    tn_voice *voice = &p->state->voices[number];
+    int arp = tn_step_envelope(voice, TN_ARP, envelopes);
+    int period = voice->note >= 0 ? stage->song->scale[CLAMP(voice->note + arp, 0, CT_SCALE_NOTES - 1)]
+                                  : stage->chip->transpose_period(voice->pitch, arp);
+    return tn_step_bend(voice, period, stage->chip->top_pitches[number], envelopes);
+}
+
+int tn_add_sample(const tn_stage *stage, GBytes *sample) {
     return ct_soundtrack_add_sample(stage->soundtrack, g_bytes_get_data(sample, NULL),
                                     g_bytes_get_size(sample));
 }
 
-static void obey_voice_event(performer *p, const tn_event *event) {
+static void take_instrument(const tn_chip *chip, tn_voice *voice, const GArray *settings) {
+    reset_settings(chip, voice, TN_VOLUME);
+    for (guint i = 0; i < settings->len; i++)
+        tn_set(voice, g_array_index(settings, tn_event, i).setting,
+               g_array_index(settings, tn_event, i).value);
+}
+
+static void obey_voice_event(tn_performer *p, const tn_event *event) {
     tn_voice *voice = &p->state->voices[event->voice];
     tn_prompt *prompt = &p->prompts[event->voice];
     const tn_score *score = p->stage->score;
+    const tn_chip *chip = p->stage->chip;
     prompt->touched = true;
     prompt->ties |= event->act == TN_TIE;
     prompt->restarts |= event->act == TN_RESTART;
+    prompt->cuts |= event->act == TN_CUT;
     if (event->act == TN_SET) {
         tn_set(voice, event->setting, event->value);
     } else if (event->act == TN_INSTRUMENT) {
-        const GArray *settings = score->instruments.items->pdata[event->value];
-        tn_reset_settings(voice, false);
-        for (guint i = 0; i < settings->len; i++)
-            tn_set(voice, g_array_index(settings, tn_event, i).setting,
-                   g_array_index(settings, tn_event, i).value);
+        take_instrument(chip, voice, score->instruments.items->pdata[event->value]);
     } else if (event->act == TN_NOTE || event->act == TN_PITCH) {
         start_note(p, event);
     } else if (event->act == TN_SAMPLE) {
-        prompt->sample.flags |= CT_RESTART;
-        prompt->sample.pitch = add_sample(p->stage, score->samples.items->pdata[event->value]);
-    } else if (event->act == TN_LOAD) {
-        prompt->sample.flags |= CT_LOAD;
-        prompt->sample.level = event->value;
-    } else if (event->act == TN_CUT) {
-        prompt->sample.flags |= CT_STOP;
+        prompt->has_sample = true;
+        prompt->sample = tn_add_sample(p->stage, score->samples.items->pdata[event->value]);
+    } else if (event->act == TN_SET_ONCE) {
+        prompt->has_once = true;
+        prompt->once = event->value;
+    } else if (event->act == TN_REST && chip->rings_out && chip->rings_out(voice, event->voice)) {
+        voice->resting = voice->on;
+    } else if (event->act == TN_CUT || event->act == TN_REST) {
         tn_cut(voice);
-    } else if (event->act == TN_REST) {
-        tn_rest(voice, event->voice);
     }
 }
 
-static void play_tick(performer *p, int line) {
-    const tn_stage *stage = p->stage;
-    ct_timeline *timeline = &p->section->timeline;
-    ct_cell cells[CT_NES_VOICES] = {{0}};
-    for (int voice = 0; voice < TN_VOICES; voice++)
-        cells[voice] = tn_tick(&p->state->voices[voice], voice, p->prompts[voice],
-                               (tn_tables){stage->score->envelopes.items, stage->song->scale});
-    cells[CT_FRAME_COUNTER].level =
-        p->state->clocks + ct_nes_unasked_clocks(cells, stage->timing->clock_rule);
+static void play_tick(tn_performer *p) {
+    const tn_chip *chip = p->stage->chip;
+    ct_cell cells[TN_TIMELINE_VOICES] = {{0}};
+    chip->tick(p, cells);
+    for (int number = 0; number < chip->voices; number++) {
+        if (chip->sample_voices >> number & 1)
+            continue;
+        const tn_prompt *prompt = &p->prompts[number];
+        p->state->voices[number].last = cells[number];
+        cells[number].mark = prompt->starts ? CT_MARK_NOTE : prompt->touched ? CT_MARK_CHANGE : CT_MARK_NONE;
+        cells[number].note = MAX(p->state->voices[number].note, 0);
+    }
     memset(p->prompts, 0, sizeof p->prompts);
-    ct_timeline_append(timeline, cells, (ct_position){.line = line});
+    ct_timeline_append(&p->section->timeline, cells, (ct_position){.line = p->place.line});
 }
 
-static void play_row(performer *p, const tn_event *wait) {
+static void play_row(tn_performer *p, const tn_event *wait) {
     tn_state *state = p->state;
     int rate_hz = p->stage->song->rate_hz;
     int64_t ticks = (int64_t)wait->value * (wait->act == TN_WAIT_ROWS ? state->speed : 1);
@@ -139,11 +161,13 @@ static void play_row(performer *p, const tn_event *wait) {
     if (ticks + ct_timeline_frames(&p->section->timeline) > (int64_t)CT_MAX_SONG_SECONDS * rate_hz)
         tn_fail_at(in, wait->place, "this takes the pattern past %d minutes; shorten it",
                    CT_MAX_SONG_SECONDS / 60);
-    for (; !in->failed && ticks > 0; ticks--)
-        play_tick(p, wait->place.line);
+    p->place = wait->place;
+    p->row_ticks = in->failed ? 0 : (int)ticks;
+    for (p->row_tick = 0; !in->failed && p->row_tick < p->row_ticks; p->row_tick++)
+        play_tick(p);
 }
 
-static void play_rows(performer *p, const GArray *events) {
+static void play_rows(tn_performer *p, const GArray *events) {
     tn_state *state = p->state;
     for (guint i = 0; i < events->len && !p->stage->score->in.failed; i++) {
         const tn_event *event = &g_array_index(events, tn_event, i);
@@ -157,7 +181,7 @@ static void play_rows(performer *p, const GArray *events) {
             g_array_append_vals(p->section->cues,
                                 &(ct_cue){ct_timeline_frames(&p->section->timeline), event->value}, 1);
             break;
-        case TN_CLOCKS: state->clocks = event->value; break;
+        case TN_ROW_VALUE: state->row_value = event->value; break;
         case TN_WAIT_ROWS:
         case TN_WAIT_TICKS: play_row(p, event); break;
         default: obey_voice_event(p, event);
@@ -165,99 +189,29 @@ static void play_rows(performer *p, const GArray *events) {
     }
 }
 
-// Returns a pitch above the chip's if the cell cannot be moved that far.
-static ct_cell transposed(ct_cell cell, const uint16_t *scale, int semitones) {
-    if (!semitones || cell.pitch < CT_NES_MIN_PULSE_PERIOD)
-        return cell;
-    for (int note = 0; note < CT_SCALE_NOTES; note++)
-        cell.note = scale[note] == cell.pitch ? note : cell.note;
-    int offset = cell.pitch - scale[cell.note], note = cell.note + semitones;
-    int pitch = note >= 0 && note < CT_SCALE_NOTES && ABS(offset) < CT_NES_NEAR_PERIODS
-                    ? scale[note] + offset
-                    : ct_nes_transpose_period(cell.pitch, semitones);
-    cell.pitch = pitch < CT_NES_MIN_PULSE_PERIOD || pitch > CT_NES_MAX_PERIOD ? UINT16_MAX : pitch;
-    cell.note = CLAMP(note, 0, CT_SCALE_NOTES - 1);
-    return cell;
-}
-
-// `before` gets what came before the stretch in its source.
-static void play_stretch(performer *p, const tn_pattern *pattern, ct_cell *before) {
-    const ct_song *source = ct_soundtrack_track(pattern->imported, 0);
-    for (int frame = MAX(pattern->from - 1, 0); frame < pattern->to && !p->stage->score->in.failed; frame++) {
-        ct_cell cells[CT_NES_VOICES];
-        memcpy(cells, ct_timeline_cell(&source->timeline, frame, 0), sizeof cells);
-        for (int voice = CT_PULSE1; voice <= CT_TRIANGLE; voice++) {
-            cells[voice] = transposed(cells[voice], source->scale, p->state->transposed[voice]);
-            g_autofree char *where = cells[voice].pitch == UINT16_MAX && frame >= pattern->from
-                                         ? ct_song_describe_frame(source, frame)
-                                         : NULL;
-            if (where)
-                fail_off_chip(p, pattern->place, voice, where);
-        }
-        if (frame < pattern->from) {
-            memcpy(before, cells, CT_NES_TONES * sizeof *cells);
-            continue;
-        }
-        if (cells[CT_DPCM].flags & CT_RESTART)
-            cells[CT_DPCM].pitch =
-                add_sample(p->stage, pattern->imported->samples->pdata[cells[CT_DPCM].pitch]);
-        ct_timeline_append(&p->section->timeline, cells, (ct_position){.line = pattern->place.line});
-    }
-    for (guint i = 0; i < source->cues->len; i++) {
-        ct_cue cue = g_array_index(source->cues, ct_cue, i);
-        g_array_append_vals(p->section->cues, &(ct_cue){cue.frame - pattern->from, cue.value},
-                            cue.frame >= pattern->from && cue.frame < pattern->to);
-    }
-    for (int voice = 0; voice < TN_VOICES; voice++) {
-        tn_cut(&p->state->voices[voice]);
-        p->state->voices[voice].last = (ct_cell){0};
-    }
-}
-
-static ct_cell if_shaped(ct_cell cell) {
-    return cell.flags & CT_SHAPED || cell.unit
-               ? (ct_cell){cell.pitch, cell.level, cell.unit, .flags = CT_SHAPED}
-               : (ct_cell){0};
-}
-
-// A note that the hardware shapes cannot be joined halfway, so it stays out unless its start was heard.
-static void let_voice_in(const ct_timeline *timeline, int voice, bool muted, ct_cell before, ct_cell *heard) {
-    before = if_shaped(before);
-    bool waits = !ct_cells_sound_alike(&before, heard);
-    for (int frame = 0; frame < ct_timeline_frames(timeline); frame++) {
-        ct_cell *cell = ct_timeline_cell(timeline, frame, voice);
-        waits &= if_shaped(*cell).flags && !(cell->flags & CT_RESTART);
-        if (muted || waits)
-            *cell = (ct_cell){0};
-        *heard = if_shaped(*cell);
-    }
-}
-
 bool tn_perform(const tn_stage *stage, const tn_pattern *pattern, int muted, tn_state *state,
                 tn_section *section) {
-    performer p = {stage, state, section, {{0}}};
-    const ct_timeline *timeline = &section->timeline;
-    ct_cell before[CT_NES_TONES] = {{0}};
-    for (int voice = 0; pattern->events && voice < CT_NES_TONES; voice++)
-        before[voice] = state->voices[voice].last;
+    const tn_chip *chip = stage->chip;
+    tn_performer p = {stage, state, section, .place = pattern->place};
+    for (int voice = 0; voice < chip->voices; voice++) {
+        if (pattern->events) {
+            p.before[voice] = state->voices[voice].last;
+        } else {
+            tn_cut(&state->voices[voice]);
+            state->voices[voice].last = (ct_cell){0};
+        }
+    }
     if (pattern->events)
         play_rows(&p, pattern->events);
     else
-        play_stretch(&p, pattern, before);
+        chip->play_stretch(&p, pattern);
     if (stage->score->in.failed)
         return false;
-    for (int voice = 0; voice < CT_NES_TONES; voice++)
-        let_voice_in(timeline, voice, muted >> voice & 1, before[voice], &state->heard[voice]);
-    for (int frame = 0; frame < ct_timeline_frames(timeline); frame++) {
-        ct_timeline_cell(timeline, frame, CT_FRAME_COUNTER)->level *= ct_nes_is_shaped(timeline, frame);
-        if (muted >> CT_DPCM)
-            *ct_timeline_cell(timeline, frame, CT_DPCM) = (ct_cell){0};
-    }
-    ct_cell *first = ct_timeline_cell(timeline, 0, CT_DPCM);
-    if (stage->score->loops_samples && (state->stops_sample || (muted & ~state->muted) >> CT_DPCM) &&
-        !(first->flags & CT_RESTART))
-        first->flags |= CT_STOP;
-    state->muted = muted & 1 << CT_DPCM;
-    state->stops_sample = false;
+    for (int voice = 0; voice < chip->voices; voice++)
+        for (int frame = 0; muted >> voice & 1 && frame < ct_timeline_frames(&section->timeline); frame++)
+            *ct_timeline_cell(&section->timeline, frame, voice) = (ct_cell){0};
+    if (chip->end_section)
+        chip->end_section(&p, muted);
+    state->entered = false;
     return true;
 }

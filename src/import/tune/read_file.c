@@ -1,5 +1,5 @@
 // A file is a list of definitions. They are read kind by kind, so that each may name one that comes later.
-#include "import/tune/score.h"
+#include "import/tune/chip.h"
 
 #include "model/suggest.h"
 
@@ -24,7 +24,12 @@ typedef enum {
 static const char *const KEYWORDS[] = {"title",    "author", "copyright",  "console", "option",
                                        "envelope", "sample", "instrument", "pattern", "song",
                                        "effect",   "songs",  "effects",    NULL};
-static const char *const TIMINGS[] = {"region", "rate", "speed", "tempo", "counter", "period", NULL};
+static const char *const TIMINGS[] = {"region", "rate", "speed", "tempo", "period", NULL};
+
+static bool is_timing(const tn_score *score, const char *word) {
+    return ct_find_word(word, TIMINGS) >= 0 ||
+           ct_find_word(word, (const char *[]){score->chip->timing, NULL}) >= 0;
+}
 
 // A setting of an instrument, such as loop=on, and a label are not keywords.
 static int peek_keyword(tn_reader *in) {
@@ -41,23 +46,27 @@ bool tn_next_inner_line(tn_reader *in) {
     return false;
 }
 
-bool tn_next_data_line(tn_reader *in) {
+bool tn_next_data_line(tn_score *score) {
+    tn_reader *in = &score->in;
     tn_place before = in->at;
-    bool found = tn_next_inner_line(in) && ct_find_word(tn_word(in), TIMINGS) < 0;
+    bool found = tn_next_inner_line(in) && !is_timing(score, tn_word(in));
     in->at = found ? in->place : before;
     return found;
 }
 
-void tn_fail_statement(tn_reader *in, const char *const *more) {
+void tn_fail_statement(tn_score *score, const char *const *more) {
+    tn_reader *in = &score->in;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_addv(builder, (const char **)more);
     g_strv_builder_addv(builder, (const char **)KEYWORDS);
     g_strv_builder_addv(builder, (const char **)TIMINGS);
+    g_strv_builder_addv(builder, (const char *[]){score->chip->timing, NULL});
     g_auto(GStrv) all = g_strv_builder_end(builder);
-    g_autofree char *hint = ct_suggest(
-        in->word->str, (const char *const *)all,
-        "a comment starts with #, a label ends with a colon, and rows follow a line such as: rows | pulse1");
-    if (ct_find_word(in->word->str, TIMINGS) >= 0)
+    g_autofree char *advice = g_strconcat(
+        "a comment starts with #, a label ends with a colon, and rows follow a line such as: rows | ",
+        *score->chip->voice_names, NULL);
+    g_autofree char *hint = ct_suggest(in->word->str, (const char *const *)all, advice);
+    if (is_timing(score, in->word->str))
         tn_fail_at(in, in->place,
                    "\"%s\" goes before the first pattern or song, or in a song that is not imported; in a "
                    "row, write speed=N or tempo=N",
@@ -68,21 +77,6 @@ void tn_fail_statement(tn_reader *in, const char *const *more) {
             "\"%s\" belongs to a song's or effect's own lines, which the next definition ends; move it there",
             in->word->str);
     tn_fail_at(in, in->place, "\"%.40s\" means nothing here; %s", in->word->str, hint);
-}
-
-// counter = ["steps=" ("4" | "5")] ["clock=" ("sweeps" | "never" | "notes")]
-static void read_counter(tn_reader *in, tn_timing *timing) {
-    do {
-        tn_word(in);
-        const char *value = tn_split_setting(in);
-        if (!value)
-            tn_fail_expecting(in, "steps=4|5 or clock=sweeps|never|notes", in->word->str);
-        else if (tn_choice(in, in->word->str, "a setting of the counter",
-                           (const char *[]){"steps", "clock", NULL}) == 0)
-            timing->five_step = tn_number(in, value, "steps", 4, 5) == 5;
-        else
-            timing->clock_rule = tn_choice(in, value, "a time to clock", CT_CLOCK_RULE_KEYS);
-    } while (!tn_line_ended(in));
 }
 
 static void read_periods(tn_reader *in, tn_timing *timing) {
@@ -97,7 +91,10 @@ static void read_periods(tn_reader *in, tn_timing *timing) {
     } while (!tn_line_ended(in));
 }
 
-bool tn_read_timing(tn_reader *in, tn_timing *timing) {
+bool tn_read_timing(tn_score *score, tn_timing *timing) {
+    tn_reader *in = &score->in;
+    if (!is_timing(score, in->word->str))
+        return false;
     switch (ct_find_word(in->word->str, TIMINGS)) {
     case 0: timing->region = tn_choice(in, tn_word(in), "a region", CT_REGION_KEYS); break;
     case 1:
@@ -109,9 +106,8 @@ bool tn_read_timing(tn_reader *in, tn_timing *timing) {
                             ? 0
                             : tn_number(in, tn_word(in), "off, or a tempo", TN_MIN_TEMPO, TN_MAX_TEMPO);
         break;
-    case 4: read_counter(in, timing); break;
-    case 5: read_periods(in, timing); break;
-    default: return false;
+    case 4: read_periods(in, timing); break;
+    default: score->chip->read_timing(in, timing);
     }
     return true;
 }
@@ -121,14 +117,18 @@ static void read_pattern(tn_score *score) {
     tn_pattern *pattern = g_new0(tn_pattern, 1);
     tn_define(in, &score->patterns, tn_word(in), pattern);
     pattern->place = in->place;
-    tn_read_stretch(score, pattern);
-    if (pattern->source.path)
+    if (!tn_line_ended(in) || in->failed) {
+        tn_read_stretch(score, pattern);
+        if (!pattern->source.path)
+            tn_fail_expecting(in, "a file's name in quotes, or the end of the line", "");
         return;
+    }
     if (!tn_next_inner_line(in) || !tn_accept(in, "rows"))
-        tn_fail_at(
-            in, pattern->place,
-            "a pattern's next line names its voices, as in: rows | pulse1 | noise; speed=N goes in a row");
-    tn_read_rows(score, pattern, tn_read_columns(in));
+        tn_fail_at(in, pattern->place,
+                   "a pattern's next line names its voices, as in: rows | %s | %s; speed=N goes in a row",
+                   *score->chip->voice_names,
+                   score->chip->voice_names[score->chip->voices - 1 - !!score->chip->sample_voices]);
+    tn_read_rows(score, pattern, tn_read_columns(score));
 }
 
 static void read_song(tn_score *score, keyword kind) {
@@ -183,8 +183,30 @@ static void read_named(tn_score *score, keyword kind, int64_t *envelope_values) 
     }
 }
 
+// A pattern with a file on its line is a stretch.
+static bool at_stretch(tn_reader *in) {
+    tn_place before = in->at;
+    tn_word(in);
+    tn_word(in);
+    bool goes_on = !tn_line_ended(in);
+    in->at = before;
+    return goes_on;
+}
+
 static int pass_of(int kind) {
     return CLAMP(kind, SAMPLE, SONG) - SAMPLE;
+}
+
+static bool is_preamble(tn_reader *in, int kind) {
+    return kind >= 0 && (kind <= OPTION || (kind == PATTERN && at_stretch(in)));
+}
+
+static void read_console(tn_score *score) {
+    const tn_chip *chip = tn_read_console(&score->in);
+    if (score->chip && chip != score->chip)
+        tn_fail_at(&score->in, score->in.place,
+                   "the score already has another console; drop one of these lines");
+    score->chip = chip;
 }
 
 static void read_definition(tn_score *score, keyword kind, int64_t *envelope_values) {
@@ -192,7 +214,7 @@ static void read_definition(tn_score *score, keyword kind, int64_t *envelope_val
     if (kind <= COPYRIGHT)
         ct_set_text(&score->credits[kind], tn_word(in));
     else if (kind == CONSOLE)
-        tn_choice(in, tn_word(in), "a console that this release knows", (const char *[]){"nes", NULL});
+        read_console(score);
     else if (kind == OPTION)
         read_option(score);
     else if (kind <= INSTRUMENT)
@@ -212,19 +234,19 @@ static void read_pass(tn_score *score, int pass) {
         int kind = peek_keyword(in);
         last = kind < 0 ? last : kind;
         latest = MAX(latest, last);
-        if (pass_of(last) != pass)
+        if (pass_of(last) != pass || is_preamble(in, kind))
             continue;
         tn_word(in);
         if (kind >= 0)
             read_definition(score, kind, &envelope_values);
-        else if (latest < PATTERN && tn_read_timing(in, &score->timing))
+        else if (latest < PATTERN && tn_read_timing(score, &score->timing))
             tn_end_line(in);
         else
-            tn_fail_statement(in, (const char *[]){NULL});
+            tn_fail_statement(score, (const char *[]){NULL});
     }
 }
 
-bool tn_read_score(tn_score *score) {
+bool tn_read_preamble(tn_score *score) {
     tn_reader *in = &score->in;
     if (!tn_accept(in, "tune"))
         return tn_fail_at(in, in->place, "a score starts with its version; add the line: tune %d",
@@ -233,12 +255,27 @@ bool tn_read_score(tn_score *score) {
         tn_fail_at(in, in->place, "this release reads scores up to version %d; get a newer cartune",
                    TN_VERSION);
     tn_end_line(in);
-    tn_place start = in->at;
+    score->start = in->at;
+    // A stretch is read after the options, since they may bear on its import.
+    for (int stretches = 0; stretches <= 1; stretches++) {
+        for (in->at = score->start; tn_next_line(in);) {
+            int kind = peek_keyword(in);
+            if (!is_preamble(in, kind) || (kind == PATTERN) != stretches)
+                continue;
+            tn_word(in);
+            read_definition(score, kind, &(int64_t){0});
+        }
+    }
+    return !in->failed;
+}
+
+bool tn_read_score(tn_score *score) {
+    tn_reader *in = &score->in;
     for (int pass = 0; pass <= pass_of(SONG); pass++) {
-        in->at = start;
+        in->at = score->start;
         read_pass(score, pass);
     }
-    return score->songs->len
-               ? !in->failed
-               : tn_fail_at(in, start, "the score has no song or effect; add one, such as: song Title");
+    return score->songs->len ? !in->failed
+                             : tn_fail_at(in, score->start,
+                                          "the score has no song or effect; add one, such as: song Title");
 }

@@ -1,6 +1,6 @@
 // Compiles a song's statements to steps. A choice's cases come first and its tests after them, as a tree of
 // decisions with two ways each.
-#include "import/tune/score.h"
+#include "import/tune/chip.h"
 
 #include "model/suggest.h"
 
@@ -99,10 +99,11 @@ static void read_own_rows(const compiler *c) {
     tn_read_rows(c->score, pattern, c->columns);
 }
 
-static int read_voices(tn_reader *in, int allowed) {
+static int read_voices(tn_score *score, int allowed) {
+    tn_reader *in = &score->in;
     int voices = 0;
     while (!statement_ended(in)) {
-        int voice = tn_choice(in, tn_word(in), "a voice", TN_VOICE_NAMES);
+        int voice = tn_read_voice(score);
         voices |= voice < 0 ? 0 : 1 << voice;
         if (voices & ~allowed)
             tn_fail_at(in, in->place, "%s has no notes to transpose; leave it out", in->word->str);
@@ -116,14 +117,14 @@ static void read_transpose(const compiler *c) {
     int semitones =
         resets ? 0 : tn_number(c->in, tn_word(c->in), "reset, or semitones", -CT_SCALE_NOTES, CT_SCALE_NOTES);
     emit(c, resets ? TN_UNTRANSPOSE : TN_TRANSPOSE, semitones);
-    int voices = read_voices(c->in, TN_PITCHED_VOICES);
-    step_at(c, here(c) - 1)->voices = voices ? voices : TN_PITCHED_VOICES;
+    int voices = read_voices(c->score, c->score->chip->pitched_voices);
+    step_at(c, here(c) - 1)->voices = voices ? voices : c->score->chip->pitched_voices;
 }
 
 // layer = intensity voice+
 static void read_layer(compiler *c) {
     int intensity = tn_number(c->in, tn_word(c->in), "an intensity", 0, CT_MAX_INTENSITY),
-        voices = read_voices(c->in, ~0);
+        voices = read_voices(c->score, ~0);
     if (!voices)
         tn_fail_expecting(c->in, "the voices that join in at this intensity", "");
     for (int voice = 0; voice < TN_VOICES; voice++)
@@ -256,8 +257,8 @@ static void read_timing(const compiler *c) {
     tn_place place = in->place;
     int which = ct_find_word(in->word->str, (const char *[]){"speed", "tempo", NULL});
     bool leads = !here(c) && !c->song->labels.items->len;
-    if (!tn_read_timing(in, leads ? &c->song->timing : &later))
-        tn_fail_statement(in, TN_STATEMENTS);
+    if (!tn_read_timing(c->score, leads ? &c->song->timing : &later))
+        tn_fail_statement(c->score, TN_STATEMENTS);
     else if (!leads && which < 0)
         tn_fail_at(in, place, "this holds for the whole song; move it to the song's top");
     else if (!leads)
@@ -270,11 +271,10 @@ static void go_on_with_rows(const compiler *c) {
 }
 
 static void read_keyword(compiler *c, int kind) {
-    tn_reader *in = c->in;
     switch (kind) {
     case PLAY: read_play(c); break;
     case ROWS:
-        c->columns = tn_read_columns(in);
+        c->columns = tn_read_columns(c->score);
         read_own_rows(c);
         break;
     case REPEAT:

@@ -1,13 +1,9 @@
 // Envelopes, instruments and rows.
-#include "import/tune/score.h"
+#include "import/tune/chip.h"
 
 #include "model/suggest.h"
 
 enum { MAX_ENVELOPE_VALUES = 1 << 16, MAX_VALUE = 4095, MAX_DURATION = 65535 };
-enum { ALL_VOICES = (1 << TN_VOICES) - 1, MAX_LOAD = 127 };
-
-// In the order of their acts. The tempo and the clocks can be off.
-static const char *const ROW_KEYS[] = {"speed", "tempo", "cue", "clocks", NULL};
 
 // run = value ["*" count] | value ".." value ["/" step]
 static void read_run(tn_reader *in, tn_envelope *envelope, char *run) {
@@ -38,7 +34,7 @@ void tn_read_envelope(tn_score *score, tn_envelope *envelope) {
     tn_reader *in = &score->in;
     tn_place place = in->place;
     *envelope = (tn_envelope){envelope->values, TN_NONE, G_MAXINT, G_MININT};
-    while (!tn_line_ended(in) || tn_next_data_line(in)) {
+    while (!tn_line_ended(in) || tn_next_data_line(score)) {
         if (tn_accept(in, "|") && envelope->loop == TN_NONE)
             envelope->loop = (int)envelope->values->len;
         else if (g_str_equal(in->word->str, "|"))
@@ -48,7 +44,7 @@ void tn_read_envelope(tn_score *score, tn_envelope *envelope) {
         else if (!g_ascii_isalpha(*in->word->str))
             tn_fail_expecting(in, "a value such as 8, 8*3 or 9..4, without spaces", in->word->str);
         else
-            tn_fail_statement(in, (const char *[]){NULL});
+            tn_fail_statement(score, (const char *[]){NULL});
     }
     if (MAX(envelope->loop, 0) == (int)envelope->values->len)
         tn_fail_at(in, place, "the envelope%s has no values; list one for each tick, such as 15 12 8*3 0",
@@ -60,47 +56,15 @@ static void add(tn_reader *in, GArray *events, tn_act act, int voice, int value)
     g_array_append_vals(events, &(tn_event){act, voice, 0, value, in->place}, 1);
 }
 
-static int find_envelope(tn_score *score, const tn_setting_name *name, const char *text) {
-    int number = tn_find(&score->in, &score->envelopes, text);
-    const tn_envelope *envelope = number == TN_NONE ? NULL : score->envelopes.items->pdata[number];
-    if (envelope && (envelope->lowest < name->low || envelope->highest > name->high))
-        tn_fail_at(&score->in, score->in.place,
-                   "%s takes %d to %d, and \"%s\" goes from %d to %d; use another envelope", name->name,
-                   name->low, name->high, text, envelope->lowest, envelope->highest);
-    return TN_ENVELOPES + MAX(number, 0);
-}
-
-// `voices` has several bits for an instrument.
-static void read_setting(tn_score *score, GArray *events, int voices, const char *text) {
-    tn_reader *in = &score->in;
-    int voice = g_bit_nth_lsf(voices, -1);
-    const char *others[] = {voice == CT_DPCM ? "load" : NULL, NULL};
-    if (ct_find_word(in->word->str, others) == 0) {
-        add(in, events, TN_LOAD, voice, tn_number(in, text, "a level", 0, MAX_LOAD));
-        return;
-    }
-    if (ct_find_word(in->word->str, ROW_KEYS) >= 0)
-        tn_fail_at(in, in->place, "this is for the whole row; move it before the row's first |");
-    const tn_setting_name *name = tn_find_setting(in, voices, others);
-    if (!name)
-        return;
-    bool is_envelope = (int)name->setting < TN_ENVELOPE_SETTINGS && *text && !tn_is_number(text) &&
-                       g_ascii_strcasecmp(text, "off") != 0;
-    int value = is_envelope ? find_envelope(score, name, text) : tn_read_value(in, name, text);
-    score->loops_samples |=
-        name->setting == TN_LOOP && value && voices >> CT_DPCM && score->samples.items->len;
-    g_array_append_vals(events, &(tn_event){TN_SET, voice, name->setting, value, in->place}, 1);
-}
-
 void tn_read_instrument(tn_score *score, GArray *events) {
     tn_reader *in = &score->in;
-    while (!tn_line_ended(in) || tn_next_data_line(in)) {
+    while (!tn_line_ended(in) || tn_next_data_line(score)) {
         tn_word(in);
         const char *value = tn_split_setting(in);
         if (value)
-            read_setting(score, events, ALL_VOICES, value);
+            tn_read_setting(score, events, (1 << score->chip->voices) - 1, value);
         else
-            tn_fail_statement(in, (const char *[]){NULL});
+            tn_fail_statement(score, (const char *[]){NULL});
     }
 }
 
@@ -119,12 +83,16 @@ int tn_note_number(const char *word) {
 
 static void read_sound(tn_score *score, GArray *events, int voice, const char *word) {
     tn_reader *in = &score->in;
-    bool pitched = TN_PITCHED_VOICES >> voice & 1;
-    if (voice == CT_DPCM)
+    const tn_chip *chip = score->chip;
+    bool pitched = chip->pitched_voices >> voice & 1;
+    int pitch = 0;
+    if (chip->sample_voices >> voice & 1)
         add(in, events, TN_SAMPLE, voice, tn_find(in, &score->samples, word));
+    else if (chip->read_pitch && chip->read_pitch(in, voice, word, &pitch))
+        add(in, events, TN_PITCH, voice, pitch);
     else if (tn_is_number(word))
         add(in, events, TN_PITCH, voice,
-            tn_number(in, word, pitched ? "a period" : "the noise's pitch", 0, tn_top_pitch(voice)));
+            tn_number(in, word, pitched ? "a period" : "the noise's pitch", 0, chip->top_pitches[voice]));
     else if (pitched && tn_note_number(word) != TN_NONE)
         add(in, events, TN_NOTE, voice, tn_note_number(word));
     else if (tn_lookup(&score->instruments, word) != TN_NONE)
@@ -132,7 +100,8 @@ static void read_sound(tn_score *score, GArray *events, int voice, const char *w
     else {
         g_autofree char *hint = ct_suggest(word, (const char *[]){"cut", "rest", "tie", "restart", NULL}, "");
         tn_fail_at(in, in->place, "\"%.40s\" is not %s, a setting such as vol=12, or an @instrument; %s",
-                   word, pitched ? "a note such as C#4" : "a pitch from 0 to 15",
+                   word,
+                   chip->unknown_pitch_hints[voice] ? chip->unknown_pitch_hints[voice] : "a note such as C#4",
                    *hint == 'd' ? hint : "a comment starts with #");
     }
 }
@@ -147,7 +116,7 @@ static void read_cell(tn_score *score, GArray *events, int voice) {
         const char *word = tn_word(in), *value = tn_split_setting(in);
         int known = ct_find_word(word, words);
         if (value)
-            read_setting(score, events, 1 << voice, value);
+            tn_read_setting(score, events, 1 << voice, value);
         else if (*word == '@')
             g_array_insert_vals(
                 events, start,
@@ -165,22 +134,25 @@ static void read_cell(tn_score *score, GArray *events, int voice) {
 }
 
 // head = [duration ["t"]] (key "=" number)*;  returns the wait that ends the row.
-static tn_event read_head(tn_reader *in, GArray *events) {
-
-    static const int limits[][2] = {
-        {1, TN_MAX_SPEED}, {TN_MIN_TEMPO, TN_MAX_TEMPO}, {1, UINT8_MAX}, {0, UINT8_MAX - 2}};
+static tn_event read_head(tn_score *score, GArray *events) {
+    tn_reader *in = &score->in;
+    const tn_setting_name *own = &score->chip->row_setting;
+    // In the order of their acts. The second and the last can be off.
+    const char *const keys[] = {"speed", "tempo", "cue", own->name, NULL};
+    const int limits[][2] = {
+        {1, TN_MAX_SPEED}, {TN_MIN_TEMPO, TN_MAX_TEMPO}, {1, UINT8_MAX}, {own->low, own->high}};
     tn_event wait = {TN_WAIT_ROWS, .value = 1, .place = in->at};
     for (bool first = true; !tn_line_ended(in) && !tn_accept(in, "|"); first = false) {
         tn_word(in);
         const char *value = tn_split_setting(in);
         int key = value ? tn_choice(in, in->word->str,
-                                    "a setting of the whole row (a voice's go after its |)", ROW_KEYS)
+                                    "a setting of the whole row (a voice's go after its |)", keys)
                         : -1;
         if (key >= 0)
             add(in, events, TN_ROW_SPEED + key, 0,
                 g_ascii_strcasecmp(value, "off") == 0 && key % 2
                     ? 0
-                    : tn_number(in, value, ROW_KEYS[key], limits[key][0], limits[key][1]));
+                    : tn_number(in, value, keys[key], limits[key][0], limits[key][1]));
         if (value)
             continue;
         if (!first)
@@ -208,15 +180,16 @@ static bool next_row(tn_reader *in) {
     return found;
 }
 
-tn_columns tn_read_columns(tn_reader *in) {
+tn_columns tn_read_columns(tn_score *score) {
+    tn_reader *in = &score->in;
     tn_columns columns = {0};
     tn_place place = in->place;
     for (int seen = 0; !tn_line_ended(in);) {
         if (tn_accept(in, "|"))
             continue;
-        int voice = tn_choice(in, tn_word(in), "a voice", TN_VOICE_NAMES);
+        int voice = tn_read_voice(score);
         if (voice >= 0 && seen >> voice & 1)
-            tn_fail_at(in, in->place, "%s already has a column; drop one", TN_VOICE_NAMES[voice]);
+            tn_fail_at(in, in->place, "%s already has a column; drop one", score->chip->voice_names[voice]);
         if (voice < 0 || in->failed)
             break;
         seen |= 1 << voice;
@@ -231,7 +204,7 @@ void tn_read_rows(tn_score *score, tn_pattern *pattern, tn_columns columns) {
     tn_reader *in = &score->in;
     pattern->events = g_array_new(false, false, sizeof(tn_event));
     do {
-        tn_event wait = read_head(in, pattern->events);
+        tn_event wait = read_head(score, pattern->events);
         for (int column = 0; column < columns.count; column++)
             read_cell(score, pattern->events, columns.voices[column]);
         if (!tn_line_ended(in))

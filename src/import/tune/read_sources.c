@@ -1,9 +1,9 @@
 // What a score takes from other files: tracks, stretches of them, and samples.
-#include "import/tune/score.h"
+#include "import/tune/chip.h"
 
 #include "model/suggest.h"
 
-enum { SAMPLE_STEP = 16, LEVEL_PADDING = 0xAA, MAX_TRACKER_FRAME = 0xFF };
+enum { MAX_TRACKER_FRAME = 0xFF };
 
 // A path is from the score's own folder, and may have Windows's slashes.
 static char *read_path(tn_reader *in) {
@@ -75,7 +75,7 @@ static int read_source_key(tn_reader *in, tn_source *source, const char *const m
     int key = tn_choice(in, in->word->str, "a setting of an import",
                         (const char *[]){"track", "engine", "drop-expansion", more[0], more[1], NULL});
     if (key == TRACK)
-        source->options.track = tn_number(in, *value, "a track", 1, 2 * CT_MAX_SONGS);
+        source->options.track = tn_number(in, *value, "a track", 1, CT_MAX_SONGS + CT_MAX_PSG_EFFECTS);
     if (key == ENGINE)
         source->options.engine =
             CT_ENGINE_FAMITRACKER +
@@ -84,8 +84,9 @@ static int read_source_key(tn_reader *in, tn_source *source, const char *const m
     return key;
 }
 
-static void read_hex(tn_reader *in, GByteArray *bytes) {
-    while (!tn_line_ended(in) || tn_next_data_line(in)) {
+static void read_hex(tn_score *score, GByteArray *bytes) {
+    tn_reader *in = &score->in;
+    while (!tn_line_ended(in) || tn_next_data_line(score)) {
         const char *word = tn_word(in);
         if (word[strspn(word, "0123456789ABCDEFabcdef")] || strlen(word) % 2)
             tn_fail_expecting(in, "a file's name in quotes, or bytes as pairs of hexadecimal digits", word);
@@ -95,14 +96,11 @@ static void read_hex(tn_reader *in, GByteArray *bytes) {
     }
 }
 
-static bool is_recording(const GByteArray *bytes) {
-    g_autofree char *signature = bytes->len >= 4 ? g_strndup((const char *)bytes->data, 4) : NULL;
-    return signature && g_strv_contains((const char *[]){"RIFF", "OggS", "fLaC", "FORM", NULL}, signature);
-}
-
 GBytes *tn_read_sample(tn_score *score, tn_place place) {
     tn_reader *in = &score->in;
     GByteArray *bytes = g_byte_array_new();
+    if (!score->chip->take_sample)
+        tn_fail_at(in, place, "%s plays no samples; drop this one", ct_chip_name(score->chip->chip));
     tn_word(in);
     tn_unread(in);
     if (in->quoted) {
@@ -114,16 +112,10 @@ GBytes *tn_read_sample(tn_score *score, tn_place place) {
         else
             tn_fail_at(in, in->place, "cannot read %s: %s; check the name", path, problem);
     } else {
-        read_hex(in, bytes);
+        read_hex(score, bytes);
     }
-    if (is_recording(bytes))
-        tn_fail_at(in, place, "this is a recording, not DPCM; convert it to a .dmc file in a tracker");
-    if (!bytes->len || bytes->len > CT_DPCM_MAX_BYTES)
-        tn_fail_at(in, place,
-                   "the sample has %u bytes, and the chip plays 1 to %d; give a .dmc file of that size",
-                   bytes->len, CT_DPCM_MAX_BYTES);
-    while (bytes->len % SAMPLE_STEP != 1)
-        g_byte_array_append(bytes, &(uint8_t){LEVEL_PADDING}, 1);
+    if (!in->failed)
+        score->chip->take_sample(in, place, bytes);
     return g_byte_array_free_to_bytes(bytes);
 }
 

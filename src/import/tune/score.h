@@ -2,11 +2,13 @@
 #pragma once
 
 #include "import/import.h"
-#include "import/tune/nes_voice.h"
+#include "import/tune/voice.h"
 #include "import/tune/words.h"
 
-enum { TN_VERSION = 1, TN_MAX_NESTING = 8, TN_NONE = -1, TN_HELD_NOTE = 1 << TN_SETTINGS };
+enum { TN_VERSION = 1, TN_MAX_NESTING = 8, TN_HELD_NOTE = 1 << TN_SETTINGS };
 enum { TN_MAX_SPEED = 255, TN_MIN_TEMPO = 32, TN_MAX_TEMPO = 999 };
+
+typedef struct tn_chip tn_chip;
 
 // Things that are found by name, in any letter case.
 typedef struct {
@@ -22,7 +24,7 @@ typedef enum {
     TN_NOTE,
     TN_PITCH, // the chip's own number
     TN_SAMPLE,
-    TN_LOAD,
+    TN_SET_ONCE,
     TN_CUT,
     TN_REST,
     TN_TIE,
@@ -31,7 +33,7 @@ typedef enum {
     TN_ROW_SPEED,
     TN_ROW_TEMPO,
     TN_CUE,
-    TN_CLOCKS,
+    TN_ROW_VALUE,
     TN_WAIT_ROWS,
     TN_WAIT_TICKS
 } tn_act;
@@ -82,7 +84,7 @@ typedef struct {
     tn_step_kind kind;
     int value, voices, depth;
     int targets[2];
-    uint16_t forgets[TN_VOICES]; // a bit for each setting, and TN_HELD_NOTE, that no next pattern depends on
+    uint32_t forgets[TN_VOICES]; // a bit for each setting, and TN_HELD_NOTE, that no next pattern depends on
     tn_place place;
 } tn_step;
 
@@ -94,10 +96,9 @@ typedef struct {
 
 // What a song takes from the top of the file, unless it says otherwise.
 typedef struct {
-    int region, rate_hz; // TN_NONE if not given
-    int speed, tempo;    // a tempo of 0 makes a row `speed` ticks long
-    bool five_step;
-    ct_clock_rule clock_rule;
+    int region, rate_hz;              // TN_NONE if not given
+    int speed, tempo;                 // a tempo of 0 makes a row `speed` ticks long
+    int own[2];                       // what the chip's own statement says; 0 without it
     uint16_t periods[CT_SCALE_NOTES]; // 0 for equal temperament's
 } tn_timing;
 
@@ -115,7 +116,9 @@ typedef struct {
 typedef struct {
     tn_reader in;
     const ct_import_options *options;
-    char *credits[3]; // the title, the author and the copyright
+    const tn_chip *chip; // of its rows
+    tn_place start;      // of its definitions
+    char *credits[3];    // the title, the author and the copyright
     tn_timing timing;
     tn_names envelopes, instruments, samples,
         patterns; // of tn_envelope, GArray of tn_event, GBytes, tn_pattern
@@ -135,16 +138,18 @@ int tn_define(tn_reader *in, tn_names *names, const char *name, void *item);
 int tn_lookup(const tn_names *names, const char *name);
 int tn_find(tn_reader *in, const tn_names *names, const char *name);
 
-// read_file.c
+// read_file.c. The first reads what does not depend on the chip: the credits, the options, the stretches and
+// the console, which sets `chip`. The second reads the rest.
+bool tn_read_preamble(tn_score *score);
 bool tn_read_score(tn_score *score);
 // Moves to the next line if it still belongs to the definition.
 bool tn_next_inner_line(tn_reader *in);
 // The same for an envelope, an instrument or a sample, which a line about timing also ends.
-bool tn_next_data_line(tn_reader *in);
+bool tn_next_data_line(tn_score *score);
 // Reads the statement whose keyword is the last word, if it is one about timing or tuning.
-bool tn_read_timing(tn_reader *in, tn_timing *timing);
+bool tn_read_timing(tn_score *score, tn_timing *timing);
 // Reports the last word as an unknown statement. `more` are the keywords that this place has besides.
-void tn_fail_statement(tn_reader *in, const char *const *more);
+void tn_fail_statement(tn_score *score, const char *const *more);
 
 // read_sources.c. Each starts after the name. The first two leave the source without a path if there is none.
 void tn_read_stretch(tn_score *score, tn_pattern *pattern);
@@ -155,11 +160,14 @@ GBytes *tn_read_sample(tn_score *score, tn_place place);
 void tn_read_envelope(tn_score *score, tn_envelope *envelope);
 void tn_read_instrument(tn_score *score, GArray *events);
 // Starts after "rows", and goes on to the first row.
-tn_columns tn_read_columns(tn_reader *in);
+tn_columns tn_read_columns(tn_score *score);
 bool tn_at_row(tn_reader *in);
 // Starts at a row, and stops at the end of the last.
 void tn_read_rows(tn_score *score, tn_pattern *pattern, tn_columns columns);
 int tn_note_number(const char *word);
+
+// read_setting.c. Adds the setting that the last word names. `voices` has several bits for an instrument.
+void tn_read_setting(tn_score *score, GArray *events, int voices, const char *text);
 
 // read_flow.c. Starts at the end of the song's first line.
 extern const char *const TN_STATEMENTS[];

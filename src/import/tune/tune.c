@@ -3,8 +3,6 @@
 #include "import/tracks.h"
 #include "import/tune/unfold.h"
 
-#include <math.h>
-
 enum { MAX_IMPORT_DEPTH = 16, MAX_IMPORTS = 2048, WORK_BUDGET = 8000000 };
 
 // The two counts are shared by all the files that one input leads to.
@@ -24,12 +22,11 @@ typedef struct {
 } project;
 
 bool ct_is_tune(const char *file, ct_reader in) {
-    g_autofree char *lower = g_ascii_strdown(file, -1);
     g_auto(ct_diags) ignored = {0};
     g_auto(tn_reader) reader = {0};
     ct_diags_init(&ignored);
     tn_reader_init(&reader, file, (const char *)in.bytes, (int)in.size, &ignored);
-    return tn_accept(&reader, "tune") || g_str_has_suffix(lower, ".tune");
+    return tn_accept(&reader, "tune") || ct_import_is_named(file, ".tune");
 }
 
 static bool import_source(project *p, ct_soundtrack *soundtrack, const tn_source *source, bool as_effects,
@@ -74,53 +71,6 @@ static bool import_tracks(project *p, const tn_song *source, bool as_effects) {
     return true;
 }
 
-static int order_at(const ct_timeline *timeline, int frame) {
-    return g_array_index(timeline->positions, ct_position, frame).order;
-}
-
-// From where the first tracker frame is first played until the song leaves the range or goes back.
-static void find_frames(tn_pattern *pattern, const ct_timeline *timeline, int frames) {
-    int from = 0;
-    while (from < frames && order_at(timeline, from) != (int)pattern->first)
-        from++;
-    int to = MIN(from + 1, frames);
-    for (; to < frames && order_at(timeline, to) <= (int)pattern->last; to++) {
-        ct_position now = g_array_index(timeline->positions, ct_position, to),
-                    last = g_array_index(timeline->positions, ct_position, to - 1);
-        if (now.order < last.order || (now.order == last.order && now.row < last.row))
-            break;
-    }
-    pattern->from = from;
-    pattern->to = from < frames && order_at(timeline, to - 1) == (int)pattern->last ? to : from;
-}
-
-static bool cut_stretch(tn_score *score, tn_pattern *pattern) {
-    const ct_song *song = ct_soundtrack_track(pattern->imported, 0);
-    int frames = ct_timeline_frames(&song->timeline) - !song->timeline.loops, last_order = 0;
-    for (int frame = 0; frame < frames; frame++) {
-        last_order = MAX(last_order, order_at(&song->timeline, frame));
-        score->loops_samples |= ct_timeline_cell(&song->timeline, frame, CT_DPCM)->unit & CT_DPCM_LOOPS;
-    }
-    if (song->flow || (pattern->by_frames && !song->from_tracker))
-        return tn_fail_at(&score->in, pattern->source.place,
-                          song->flow ? "this song branches, so it has no stretches; import one that does not"
-                                     : "only a tracker's module has frames; use time= instead");
-    pattern->from = pattern->by_time ? (int)lround(MIN(pattern->first * song->rate_hz, frames)) : 0;
-    pattern->to = pattern->by_time ? (int)lround(MIN(pattern->last * song->rate_hz, frames + 1)) : frames;
-    if (pattern->by_frames)
-        find_frames(pattern, &song->timeline, frames);
-    if (pattern->from < pattern->to && pattern->to <= frames)
-        return true;
-    if (pattern->by_frames)
-        return tn_fail_at(&score->in, pattern->source.place,
-                          "the song does not play from frame %02X on to %02X, and its last is %02X; choose "
-                          "frames that it plays in a row",
-                          (int)pattern->first, (int)pattern->last, last_order);
-    return tn_fail_at(&score->in, pattern->source.place,
-                      "the stretch is empty or past the song's %.2f seconds; choose a time within them",
-                      (double)frames / song->rate_hz);
-}
-
 static void free_soundtrack(void *soundtrack) {
     ct_soundtrack_clear(soundtrack);
     g_free(soundtrack);
@@ -139,23 +89,39 @@ static bool load_stretch(project *p, tn_pattern *pattern) {
         if (!import_source(p, soundtrack, source, false, false))
             return false;
     }
-    return cut_stretch(p->score, pattern);
+    ct_chip chip = ct_soundtrack_track(pattern->imported, 0)->chip;
+    if (!tn_chip_of_stretches(chip))
+        return tn_fail_at(&p->score->in, source->place,
+                          "a track for %s has no stretches; import it whole, as a song", ct_chip_name(chip));
+    return tn_chip_of_stretches(chip)->cut_stretch(p->score, pattern);
+}
+
+static const tn_pattern *played_by(const tn_score *score, const tn_step *step) {
+    return step->kind == TN_PLAY ? score->patterns.items->pdata[step->value] : NULL;
 }
 
 // The track that a step plays a stretch of, or NULL.
 static const ct_song *stretched_song(const tn_score *score, const tn_step *step) {
-    const tn_pattern *pattern = step->kind == TN_PLAY ? score->patterns.items->pdata[step->value] : NULL;
+    const tn_pattern *pattern = played_by(score, step);
     return pattern && pattern->imported ? ct_soundtrack_track(pattern->imported, 0) : NULL;
 }
 
-// A song takes what it does not say from `model`, which is its first stretch's, or NULL.
-static void take_timing(ct_song *song, const tn_timing *timing, const ct_song *model) {
+// The track of the song's first stretch, or NULL.
+static const ct_song *find_model(const tn_score *score, const tn_song *source) {
+    const ct_song *model = NULL;
+    for (guint i = 0; i < source->steps->len && !model; i++)
+        model = stretched_song(score, &g_array_index(source->steps, tn_step, i));
+    return model;
+}
+
+// A song takes what it does not say from its model.
+static void take_timing(const tn_chip *chip, ct_song *song, const tn_timing *timing, const ct_song *model) {
     song->region = timing->region != TN_NONE ? (ct_region)timing->region : model ? model->region : CT_NTSC;
     song->rate_hz = timing->rate_hz != TN_NONE ? timing->rate_hz
                     : model                    ? model->rate_hz
                                                : ct_region_rate_hz(song->region);
-    song->five_step = timing->five_step || (model && model->five_step);
-    ct_nes_tune_equally(song);
+    if (chip->set_up)
+        chip->set_up(song, timing, model);
     for (int note = 0; note < CT_SCALE_NOTES; note++) {
         int period = timing->periods[note] ? timing->periods[note] : (model ? model : song)->scale[note];
         song->wave_clocks[note] += (float)(period - song->scale[note]);
@@ -163,39 +129,50 @@ static void take_timing(ct_song *song, const tn_timing *timing, const ct_song *m
     }
 }
 
-static bool set_up(tn_score *score, const tn_song *source, ct_song *song) {
-    const tn_step *steps = &g_array_index(source->steps, tn_step, 0), *end = steps + source->steps->len;
-    const ct_song *model = NULL;
-    for (const tn_step *step = steps; step < end && !model; step++)
-        model = stretched_song(score, step);
-    take_timing(song, &source->timing, model);
-    for (const tn_step *step = steps; step < end; step++) {
-        const ct_song *other = stretched_song(score, step);
-        if (other && (other->region != song->region || other->rate_hz != song->rate_hz))
-            return tn_fail_at(&score->in, step->place,
-                              "this stretch is for %s at %d Hz, and the song for %s at %d; make them agree",
-                              ct_region_name(other->region), other->rate_hz, ct_region_name(song->region),
-                              song->rate_hz);
-    }
-    return true;
+// Rows, layers and transpositions name the voices of the score's chip.
+static bool check_step(tn_score *score, const tn_step *step, const ct_song *song) {
+    const ct_song *other = stretched_song(score, step);
+    ct_chip chip = other ? other->chip : score->chip->chip;
+    if (chip != song->chip && (step->kind == TN_PLAY || step->kind == TN_TRANSPOSE))
+        return tn_fail_at(&score->in, step->place,
+                          "this is for %s, and the song's first stretch for %s; a song has one chip",
+                          ct_chip_name(chip), ct_chip_name(song->chip));
+    if (step->voices && step->kind == TN_PLAY && song->chip != score->chip->chip)
+        return tn_fail_at(&score->in, step->place,
+                          "the song's layers name voices of %s, and this is for %s; drop them",
+                          ct_chip_name(score->chip->chip), ct_chip_name(chip));
+    if (other && (other->region != song->region || other->rate_hz != song->rate_hz))
+        return tn_fail_at(&score->in, step->place,
+                          "this stretch is for %s at %d Hz, and the song for %s at %d; make them agree",
+                          ct_region_name(other->region), other->rate_hz, ct_region_name(song->region),
+                          song->rate_hz);
+    return !other || other->clock_hz == song->clock_hz ||
+           tn_fail_at(&score->in, step->place,
+                      "this stretch is for another chip clock than the song; make them agree");
 }
 
 static bool compile_song(project *p, const tn_song *source, int track, bool as_effect) {
     tn_reader *in = &p->score->in;
     ct_diags_set_file(in->diags, in->file);
+    const ct_song *model = find_model(p->score, source);
+    const tn_chip *chip = model ? tn_chip_of_stretches(model->chip) : p->score->chip;
     ct_song *song =
-        ct_import_add_track(p->soundtrack, CT_2A03, as_effect, source->name, in->file, track, in->diags);
-    if (!song || !set_up(p->score, source, song))
+        ct_import_add_track(p->soundtrack, chip->chip, as_effect, source->name, in->file, track, in->diags);
+    if (!song)
         return false;
+    take_timing(chip, song, &source->timing, model);
+    for (guint i = 0; i < source->steps->len; i++)
+        if (!check_step(p->score, &g_array_index(source->steps, tn_step, i), song))
+            return false;
     song->engine = "its score";
     song->priority = source->priority;
     ct_soundtrack_adopt(p->soundtrack, song->region, song->rate_hz, (ct_credits){0});
     g_auto(tn_shelf) shelf;
     tn_shelf_init(&shelf);
     ct_flow *flow = ct_flow_new();
-    bool done = tn_unfold(&(tn_stage){p->score, &source->timing, p->soundtrack, song}, source, flow, &shelf,
-                          p->chain.budget) &&
-                (tn_fold(song, flow, &shelf, CT_MAX_SONG_SECONDS * song->rate_hz) ||
+    tn_stage stage = {p->score, chip, &source->timing, p->soundtrack, song};
+    bool done = tn_unfold(&stage, source, flow, &shelf, p->chain.budget) &&
+                (tn_fold(chip, song, flow, &shelf, CT_MAX_SONG_SECONDS * song->rate_hz) ||
                  tn_fail_at(in, source->place,
                             "written out, the song's sections pass %d minutes; lower a repeat's count",
                             CT_MAX_SONG_SECONDS / 60));
@@ -208,20 +185,30 @@ static bool compile_song(project *p, const tn_song *source, int track, bool as_e
     if (done && as_effect && song->flow)
         return tn_fail_at(in, source->place,
                           "an effect cannot branch; drop its choices, layers and entries, or make it a song");
-    return done && ct_import_check_samples(p->soundtrack, song, in->diags);
+    return done && (!chip->finish || chip->finish(&stage, song)) &&
+           ct_import_check_samples(p->soundtrack, song, in->diags);
 }
 
 static int effects_last(const void *a, const void *b) {
     return (*(const tn_song *const *)a)->is_effect - (*(const tn_song *const *)b)->is_effect;
 }
 
+// A score that names no console is for that of its first stretch.
+static bool read_score(project *p) {
+    tn_score *score = p->score;
+    if (!tn_read_preamble(score))
+        return false;
+    for (guint i = 0; i < score->patterns.items->len; i++)
+        if (!load_stretch(p, score->patterns.items->pdata[i]))
+            return false;
+    const tn_pattern *first = score->patterns.items->len ? score->patterns.items->pdata[0] : NULL;
+    if (!score->chip)
+        score->chip = tn_chip_beside(first ? ct_soundtrack_track(first->imported, 0)->chip : CT_CHIPS);
+    return tn_read_score(score);
+}
+
 static bool compile(project *p) {
     tn_score *score = p->score;
-    for (guint i = 0; i < score->patterns.items->len; i++) {
-        tn_pattern *pattern = score->patterns.items->pdata[i];
-        if (!pattern->events && !load_stretch(p, pattern))
-            return false;
-    }
     bool is_first = !p->soundtrack->rate_hz;
     if (score->options->track)
         g_ptr_array_sort(score->songs, effects_last);
@@ -251,8 +238,15 @@ static bool keep_track(ct_soundtrack *soundtrack, ct_soundtrack *all, const ct_i
         return false;
     ct_soundtrack_adopt(soundtrack, song->region, song->rate_hz,
                         (ct_credits){all->title, all->author, all->copyright});
-    return ct_import_check_samples(
-        soundtrack, ct_soundtrack_move(soundtrack, list, all, options->track - 1, CT_DPCM), diags);
+    // On a chip without samples, CT_RESTART names none.
+    const tn_chip *chip = tn_chip_of_stretches(song->chip);
+    int track = options->track - 1, songs = (int)all->songs->len;
+    if (chip && chip->sample_voices)
+        ct_soundtrack_move(soundtrack, list, all, track, g_bit_nth_lsf(chip->sample_voices, -1));
+    else
+        g_ptr_array_add(list, track < songs ? g_ptr_array_steal_index(all->songs, track)
+                                            : g_ptr_array_steal_index(all->effects, track - songs));
+    return ct_import_check_samples(soundtrack, song, diags);
 }
 
 bool ct_import_tune(ct_soundtrack *soundtrack, const char *file, ct_reader in,
@@ -271,7 +265,7 @@ bool ct_import_tune(ct_soundtrack *soundtrack, const char *file, ct_reader in,
                  {outer, path, outer ? outer->depth + 1 : 1, outer ? outer->imports : &imports,
                   outer ? outer->budget : &budget},
                  imported};
-    if (!tn_read_score(&score) || !compile(&p))
+    if (!read_score(&p) || !compile(&p))
         return false;
     ct_diags_set_file(diags, file);
     return !options->track || keep_track(soundtrack, &all, options, diags);

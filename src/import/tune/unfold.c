@@ -58,7 +58,7 @@ static void transpose(const unfolder *u, const tn_step *step, tn_state *state) {
         if (ABS(*semitones) > CT_SCALE_NOTES)
             tn_fail_at(&u->stage->score->in, step->place,
                        "this takes %s to %+d semitones, off the chip; undo it before the song goes round",
-                       TN_VOICE_NAMES[voice], *semitones);
+                       u->stage->chip->voice_names[voice], *semitones);
     }
 }
 
@@ -96,7 +96,7 @@ static void forget(const tn_step *step, tn_state *state) {
         for (tn_setting setting = 0; setting < TN_SETTINGS; setting++)
             if (step->forgets[number] >> setting & 1)
                 tn_set(voice, setting, 0);
-        if (step->forgets[number] & TN_HELD_NOTE && number < CT_NES_TONES) {
+        if (step->forgets[number] & TN_HELD_NOTE) {
             tn_cut(voice);
             voice->last = state->heard[number] = (ct_cell){0};
         }
@@ -120,9 +120,9 @@ static int node_for(const unfolder *u, tn_state state) {
 
 // A song plays at least one tick before it ends.
 static ct_flow_node play(unfolder *u, const tn_step *step, tn_state state) {
-    tn_section *section = tn_section_new();
+    tn_section *section = tn_section_new(u->stage->song->timeline.voices);
     if (step->kind == TN_END) {
-        ct_timeline_append(&section->timeline, (ct_cell[CT_NES_VOICES]){{0}},
+        ct_timeline_append(&section->timeline, (ct_cell[TN_TIMELINE_VOICES]){{0}},
                            (ct_position){.line = u->source->place.line});
     } else {
         const tn_pattern *pattern = u->stage->score->patterns.items->pdata[step->value];
@@ -167,8 +167,8 @@ static void add_entries(unfolder *u) {
         tn_state state;
         if (!label->is_entry)
             continue;
-        tn_state_init(&state, &u->source->timing, label->step);
-        state.has_played = state.stops_sample = u->branches = true;
+        tn_state_init(&state, u->stage, label->step);
+        state.has_played = state.entered = u->branches = true;
         g_array_append_vals(u->flow->entries,
                             &(ct_flow_entry){g_strdup(labels->names->pdata[i]), node_for(u, state)}, 1);
     }
@@ -181,7 +181,7 @@ bool tn_unfold(const tn_stage *stage, const tn_song *source, ct_flow *flow, tn_s
     unfolder u = {stage, source, flow, shelf, budget, states, nodes, false, 0};
     tn_reader *in = &stage->score->in;
     tn_state start;
-    tn_state_init(&start, &source->timing, 0);
+    tn_state_init(&start, stage, 0);
     node_for(&u, start);
     add_entries(&u);
     for (guint number = 0; number < states->len && !in->failed; number++) {

@@ -1,7 +1,7 @@
 // Turns a song's steps into sections and the flow between them.
 #pragma once
 
-#include "import/tune/perform.h"
+#include "import/tune/chip.h"
 
 // Sections that are alike, kept once.
 typedef struct {
@@ -22,4 +22,4 @@ bool tn_unfold(const tn_stage *stage, const tn_song *source, ct_flow *flow, tn_s
 
 // fold.c. Merges the nodes that are alike, and gives the song its timeline, with a flow only if it branches.
 // Returns false if that would pass `max_frames`.
-bool tn_fold(ct_song *song, ct_flow *flow, const tn_shelf *shelf, int max_frames);
+bool tn_fold(const tn_chip *chip, ct_song *song, ct_flow *flow, const tn_shelf *shelf, int max_frames);

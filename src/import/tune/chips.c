@@ -1,0 +1,49 @@
+// The consoles that a score can name.
+#include "import/tune/chip.h"
+
+#include "model/suggest.h"
+
+static const struct {
+    const char *name;
+    const tn_chip *rows, *stretches;
+} CONSOLES[] = {
+    {"nes", &tn_nes_chip, &tn_nes_chip},
+    {"sms", &tn_psg_chip, &tn_psg_chip},
+    {"gg", &tn_psg_chip, &tn_psg_chip},
+    {"md", &tn_psg_chip, &tn_psg_chip},
+};
+
+enum { CONSOLE_COUNT = G_N_ELEMENTS(CONSOLES) };
+
+const tn_chip *tn_read_console(tn_reader *in) {
+    const char *names[CONSOLE_COUNT + 1] = {NULL};
+    for (int i = 0; i < CONSOLE_COUNT; i++)
+        names[i] = CONSOLES[i].name;
+    int chosen = tn_choice(in, tn_word(in), "a console that this release knows", names);
+    return chosen < 0 ? NULL : CONSOLES[chosen].rows;
+}
+
+const tn_chip *tn_chip_of_stretches(ct_chip chip) {
+    for (int i = 0; i < CONSOLE_COUNT; i++)
+        if (CONSOLES[i].stretches->chip == chip)
+            return CONSOLES[i].stretches;
+    return NULL;
+}
+
+const tn_chip *tn_chip_beside(ct_chip chip) {
+    for (int i = 0; i < CONSOLE_COUNT; i++)
+        if (CONSOLES[i].stretches->chip == chip)
+            return CONSOLES[i].rows;
+    return CONSOLES->rows;
+}
+
+int tn_read_voice(tn_score *score) {
+    tn_reader *in = &score->in;
+    const char *word = tn_word(in);
+    for (int i = 0; ct_find_word(word, score->chip->voice_names) < 0 && i < CONSOLE_COUNT; i++)
+        if (ct_find_word(word, CONSOLES[i].rows->voice_names) >= 0)
+            tn_fail_at(in, in->place,
+                       "\"%s\" is not a voice of %s; for that one, the score needs the line: console %s",
+                       word, ct_chip_name(score->chip->chip), CONSOLES[i].name);
+    return tn_choice(in, word, "a voice", score->chip->voice_names);
+}

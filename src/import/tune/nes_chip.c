@@ -1,0 +1,260 @@
+// What a score's voices and settings mean on the 2A03.
+#include "import/tune/chip.h"
+
+#include "model/nes_voices.h"
+
+enum {
+    PULSES = 1 << CT_PULSE1 | 1 << CT_PULSE2,
+    TRIANGLE = 1 << CT_TRIANGLE,
+    NOISE = 1 << CT_NOISE,
+    DPCM = 1 << CT_DPCM
+};
+enum { TONES = PULSES | TRIANGLE | NOISE, OFF = -1, FULL = 15, FARTHEST = CT_NES_MAX_PERIOD };
+enum { TRIANGLE_HELD = 0x81, LONGEST_LINEAR = 127, MAX_LOAD = 127, SAMPLE_STEP = 16, LEVEL_PADDING = 0xAA };
+
+enum { TN_DECAY = TN_OWN, TN_LOOP, TN_LENGTH, TN_SWEEP, TN_LINEAR, TN_TRILL, TN_RATE };
+enum { FIVE_STEP, CLOCK_RULE }; // in the timing
+
+static const tn_setting_name NAMES[] = {{"vol", TN_VOLUME, TONES, 0, FULL},
+                                        {"shape", TN_SHAPE, TONES, 0, FULL},
+                                        {"duty", TN_WAVE, PULSES, 0, 3},
+                                        {"mode", TN_WAVE, NOISE, 0, 1},
+                                        {"arp", TN_ARP, TONES, -CT_SCALE_NOTES, CT_SCALE_NOTES},
+                                        {"bend", TN_BEND, TONES, -FARTHEST, FARTHEST},
+                                        {"fine", TN_FINE, TONES, -FARTHEST, FARTHEST},
+                                        {"slide", TN_SLIDE, TONES, -FARTHEST, FARTHEST},
+                                        {"decay", TN_DECAY, PULSES | NOISE, 0, FULL},
+                                        {"loop", TN_LOOP, PULSES | NOISE | DPCM, 0, 1},
+                                        {"length", TN_LENGTH, TONES, 2, 254},
+                                        {"length-code", TN_LENGTH, TONES, 0, CT_NES_LENGTH_LOADS - 1},
+                                        {"sweep", TN_SWEEP, PULSES, 0, 0},
+                                        {"linear", TN_LINEAR, TRIANGLE, 0, LONGEST_LINEAR},
+                                        {"trill", TN_TRILL, TRIANGLE, 0, 1},
+                                        {"rate", TN_RATE, DPCM, 0, FULL},
+                                        {"load", TN_ONCE, DPCM, 0, MAX_LOAD},
+                                        {0}};
+
+// counter = ["steps=" ("4" | "5")] ["clock=" ("sweeps" | "never" | "notes")]
+static void read_counter(tn_reader *in, tn_timing *timing) {
+    do {
+        tn_word(in);
+        const char *value = tn_split_setting(in);
+        if (!value)
+            tn_fail_expecting(in, "steps=4|5 or clock=sweeps|never|notes", in->word->str);
+        else if (tn_choice(in, in->word->str, "a setting of the counter",
+                           (const char *[]){"steps", "clock", NULL}) == 0)
+            timing->own[FIVE_STEP] = tn_number(in, value, "steps", 4, 5) == 5;
+        else
+            timing->own[CLOCK_RULE] = tn_choice(in, value, "a time to clock", CT_CLOCK_RULE_KEYS);
+    } while (!tn_line_ended(in));
+}
+
+static int read_length(tn_reader *in, const tn_setting_name *name, const char *text) {
+    int wanted = tn_number(in, text, "a length", name->low, name->high), nearest = 0;
+    for (int load = 0; load < CT_NES_LENGTH_LOADS; load++)
+        nearest = ABS(ct_nes_length(load) - wanted) < ABS(ct_nes_length(nearest) - wanted) ? load : nearest;
+    if (ct_nes_length(nearest) != wanted)
+        tn_fail_at(in, in->place,
+                   "the length counter cannot count %d half frames; the nearest that it can is %d", wanted,
+                   ct_nes_length(nearest));
+    return nearest;
+}
+
+// sweep = ("up" | "down") ":" period ":" shift
+static int read_sweep(tn_reader *in, const char *text) {
+    g_auto(GStrv) parts = g_strsplit(text, ":", 4);
+    if (g_strv_length(parts) != 3)
+        return tn_fail_expecting(in, "a sweep such as down:2:3 (direction, period and shift), or off", text);
+    int up = tn_choice(in, parts[0], "a direction", (const char *[]){"down", "up", NULL}) > 0;
+    int period = tn_number(in, parts[1], "a sweep's period", 0, 7);
+    return CT_NES_SWEEP_ON | period << 4 | up * CT_NES_SWEEP_UP |
+           tn_number(in, parts[2], "a sweep's shift", 1, 7);
+}
+
+static bool read_value(tn_score *score, const tn_setting_name *name, int voices, const char *text,
+                       int *value) {
+    tn_reader *in = &score->in;
+    if (name->setting == TN_LOOP || name->setting == TN_TRILL)
+        *value = tn_choice(in, text, "on or off", (const char *[]){"off", "on", NULL}) > 0;
+    else if (name->setting == TN_LENGTH && name->low)
+        *value = read_length(in, name, text);
+    else if (name->setting == TN_SWEEP)
+        *value = read_sweep(in, text);
+    else
+        return false;
+    score->loops_samples |= name->setting == TN_LOOP && *value && voices & DPCM && score->samples.items->len;
+    return true;
+}
+
+static bool is_recording(const GByteArray *bytes) {
+    g_autofree char *signature = bytes->len >= 4 ? g_strndup((const char *)bytes->data, 4) : NULL;
+    return signature && g_strv_contains((const char *[]){"RIFF", "OggS", "fLaC", "FORM", NULL}, signature);
+}
+
+static void take_sample(tn_reader *in, tn_place place, GByteArray *bytes) {
+    if (is_recording(bytes))
+        tn_fail_at(in, place, "this is a recording, not DPCM; convert it to a .dmc file in a tracker");
+    if (!bytes->len || bytes->len > CT_DPCM_MAX_BYTES)
+        tn_fail_at(in, place,
+                   "the sample has %u bytes, and the chip plays 1 to %d; give a .dmc file of that size",
+                   bytes->len, CT_DPCM_MAX_BYTES);
+    while (bytes->len % SAMPLE_STEP != 1)
+        g_byte_array_append(bytes, &(uint8_t){LEVEL_PADDING}, 1);
+}
+
+static void set_up(ct_song *song, const tn_timing *timing, const ct_song *model) {
+    song->five_step = timing->own[FIVE_STEP] || (model && model->five_step);
+    ct_nes_tune_equally(song);
+}
+
+static bool counts_down(const tn_voice *voice, int number) {
+    const int *settings = voice->settings;
+    if (number == CT_TRIANGLE)
+        return settings[TN_LINEAR] != OFF || settings[TN_LENGTH] != OFF;
+    return settings[TN_DECAY] != OFF ? !settings[TN_LOOP] : settings[TN_LENGTH] != OFF;
+}
+
+static int step_pitch(const tn_performer *p, int number) {
+    const GPtrArray *envelopes = p->stage->score->envelopes.items;
+    tn_voice *voice = &p->state->voices[number];
+    if (number != CT_NOISE)
+        return tn_step_period(p, number);
+    return tn_step_bend(voice, voice->pitch - tn_step_envelope(voice, TN_ARP, envelopes), FULL, envelopes);
+}
+
+// Gives the cell its level, and says whether that sounds and is shaped.
+static void step_level(tn_voice *voice, int number, const GPtrArray *envelopes, ct_cell *cell) {
+    const int *settings = voice->settings;
+    int volume = ct_nes_scale_volume(tn_step_envelope(voice, TN_SHAPE, envelopes), settings[TN_VOLUME]);
+    int duty = tn_step_envelope(voice, TN_WAVE, envelopes),
+        level = counts_down(voice, number) ? 0 : CT_NES_HALT;
+    bool shaped = !level || (number != CT_TRIANGLE && settings[TN_DECAY] != OFF);
+    if (number == CT_TRIANGLE)
+        level = !shaped ? TRIANGLE_HELD : settings[TN_LINEAR] == OFF ? LONGEST_LINEAR : settings[TN_LINEAR];
+    else
+        level |= settings[TN_DECAY] != OFF ? settings[TN_DECAY] : CT_NES_CONSTANT_VOLUME | volume;
+    if (number == CT_NOISE)
+        cell->pitch |= (duty & 1) * CT_NES_NOISE_MODE;
+    if (volume || (shaped && number != CT_TRIANGLE)) {
+        cell->level = level | (number <= CT_PULSE2 ? duty << 6 : 0);
+        cell->flags = CT_SOUNDS | (shaped || cell->unit ? CT_SHAPED : 0);
+    }
+}
+
+static ct_cell tick_tone(const tn_performer *p, int number) {
+    tn_voice *voice = &p->state->voices[number];
+    tn_prompt prompt = p->prompts[number];
+    const ct_cell *last = &voice->last;
+    ct_cell cell = {.pitch = step_pitch(p, number),
+                    .unit = number <= CT_PULSE2 ? voice->settings[TN_SWEEP] : 0};
+    step_level(voice, number, p->stage->score->envelopes.items, &cell);
+    if (!cell.flags && !cell.unit)
+        return (ct_cell){0};
+    bool strikes = prompt.starts && !prompt.ties, by_hardware = cell.flags & CT_SHAPED || cell.unit;
+    bool trills = number == CT_TRIANGLE && voice->settings[TN_TRILL] && !voice->resting;
+    if (cell.unit && last->unit && !prompt.starts)
+        cell.pitch = last->pitch;
+    // The chip cannot change a period's high byte without a restart, nor a silent triangle start without one.
+    bool forced = !prompt.starts && (cell.pitch >> 8 != last->pitch >> 8 || (!last->flags && !last->unit));
+    if (by_hardware ? strikes || prompt.restarts || trills || forced : prompt.restarts && number <= CT_PULSE2)
+        cell.flags |= CT_RESTART;
+    if (cell.unit && (strikes || (!prompt.starts && cell.unit != last->unit)))
+        cell.flags |= CT_RESTART | CT_RETUNE;
+    if (by_hardware && cell.flags & CT_RESTART)
+        cell.length =
+            voice->settings[TN_LENGTH] == OFF ? CT_NES_LONGEST_LENGTH_LOAD : voice->settings[TN_LENGTH];
+    return cell;
+}
+
+static ct_cell tick_sample(const tn_voice *voice, const tn_prompt *prompt) {
+    int unit = voice->settings[TN_RATE] | voice->settings[TN_LOOP] * CT_DPCM_LOOPS;
+    return (ct_cell){prompt->sample, prompt->once, prompt->has_sample ? unit : 0,
+                     .flags = prompt->has_sample * CT_RESTART | prompt->has_once * CT_LOAD |
+                              prompt->cuts * CT_STOP};
+}
+
+static void tick(tn_performer *p, ct_cell *cells) {
+    for (int voice = 0; voice < CT_NES_TONES; voice++)
+        if (p->state->voices[voice].on)
+            cells[voice] = tick_tone(p, voice);
+    cells[CT_DPCM] = tick_sample(&p->state->voices[CT_DPCM], &p->prompts[CT_DPCM]);
+    cells[CT_FRAME_COUNTER].level =
+        p->state->row_value + ct_nes_unasked_clocks(cells, p->stage->timing->own[CLOCK_RULE]);
+}
+
+static bool cut_stretch(tn_score *score, tn_pattern *pattern) {
+    const ct_timeline *timeline = &ct_soundtrack_track(pattern->imported, 0)->timeline;
+    for (int frame = 0; frame < ct_timeline_frames(timeline); frame++)
+        score->loops_samples |= ct_timeline_cell(timeline, frame, CT_DPCM)->unit & CT_DPCM_LOOPS;
+    return tn_cut_frames(score, pattern);
+}
+
+static ct_cell if_shaped(ct_cell cell) {
+    return cell.flags & CT_SHAPED || cell.unit
+               ? (ct_cell){cell.pitch, cell.level, cell.unit, .flags = CT_SHAPED}
+               : (ct_cell){0};
+}
+
+// A note that the hardware shapes cannot be joined halfway, so it stays out unless its start was heard.
+static void let_voice_in(const ct_timeline *timeline, int voice, ct_cell before, ct_cell *heard) {
+    before = if_shaped(before);
+    bool waits = !ct_cells_sound_alike(&before, heard);
+    for (int frame = 0; frame < ct_timeline_frames(timeline); frame++) {
+        ct_cell *cell = ct_timeline_cell(timeline, frame, voice);
+        waits &= if_shaped(*cell).flags && !(cell->flags & CT_RESTART);
+        if (waits)
+            *cell = (ct_cell){0};
+        *heard = if_shaped(*cell);
+    }
+}
+
+// A sample that loops would outlast a layer, or the section that the game leaves for an entry.
+static void end_section(tn_performer *p, int muted) {
+    const ct_timeline *timeline = &p->section->timeline;
+    tn_state *state = p->state;
+    for (int voice = 0; voice < CT_NES_TONES; voice++)
+        let_voice_in(timeline, voice, p->before[voice], &state->heard[voice]);
+    for (int frame = 0; frame < ct_timeline_frames(timeline); frame++)
+        ct_timeline_cell(timeline, frame, CT_FRAME_COUNTER)->level *= ct_nes_is_shaped(timeline, frame);
+    ct_cell *first = ct_timeline_cell(timeline, 0, CT_DPCM);
+    if (p->stage->score->loops_samples && (state->entered || muted & ~state->muted & DPCM) &&
+        !(first->flags & CT_RESTART))
+        first->flags |= CT_STOP;
+    state->muted = muted & DPCM;
+}
+
+static void append_ending(ct_song *song, ct_position position) {
+    ct_nes_append_ending(&song->timeline, position, !song->is_effect);
+}
+
+const tn_chip tn_nes_chip = {
+    .chip = CT_2A03,
+    .voices = CT_NES_CHANNELS,
+    .voice_names = {"pulse1", "pulse2", "triangle", "noise", "dpcm"},
+    .pitched_voices = PULSES | TRIANGLE,
+    .sample_voices = DPCM,
+    .top_pitches = {CT_NES_MAX_PERIOD, CT_NES_MAX_PERIOD, CT_NES_MAX_PERIOD, FULL},
+    .lowest_period = CT_NES_MIN_PULSE_PERIOD,
+    .near_periods = CT_NES_NEAR_PERIODS,
+    .settings = NAMES,
+    .usual = {[TN_SHAPE] = FULL,
+              [TN_DECAY] = OFF,
+              [TN_LENGTH] = OFF,
+              [TN_LINEAR] = OFF,
+              [TN_RATE] = FULL,
+              [TN_VOLUME] = FULL},
+    .row_setting = {"clocks", .high = UINT8_MAX - 2},
+    .timing = "counter",
+    .read_timing = read_counter,
+    .read_value = read_value,
+    .unknown_pitch_hints = {[CT_NOISE] = "a pitch from 0 to 15"},
+    .take_sample = take_sample,
+    .set_up = set_up,
+    .transpose_period = ct_nes_transpose_period,
+    .rings_out = counts_down,
+    .tick = tick,
+    .cut_stretch = cut_stretch,
+    .play_stretch = tn_play_frames,
+    .end_section = end_section,
+    .append_ending = append_ending,
+};
