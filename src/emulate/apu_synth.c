@@ -32,8 +32,9 @@ void ct_apu_synth_init(ct_apu_synth *apu, ct_region region, uint8_t (*read)(void
                           .frame_timer = QUARTER_FRAME_CYCLES[region == CT_PAL],
                           .read = read,
                           .context = context,
+                          .sampler = {CT_APU_CYCLES_A_SAMPLE, HIGH_PASS, 1},
                           .samples = g_array_new(false, false, sizeof(float))};
-    apu->offset = mix(0, triangle_level(&apu->tones[CT_TRIANGLE]), 0, 0);
+    apu->sampler.offset = mix(0, triangle_level(&apu->tones[CT_TRIANGLE]), 0, 0);
 }
 
 void ct_apu_synth_clear(ct_apu_synth *apu) {
@@ -190,23 +191,8 @@ static float output(const ct_apu_synth *apu, const int volumes[CT_NES_TONES]) {
                apu->dpcm.level);
 }
 
-// Returns the end of the samples that it has put at `out`.
-static float *hold(ct_apu_synth *apu, float level, int cycles, float *out) {
-    while (apu->summed_cycles + cycles >= CT_APU_CYCLES_A_SAMPLE) {
-        int taken = CT_APU_CYCLES_A_SAMPLE - apu->summed_cycles;
-        *out = (apu->sum + level * (float)taken) / CT_APU_CYCLES_A_SAMPLE - apu->offset;
-        apu->offset += *out++ * HIGH_PASS;
-        apu->sum = 0;
-        apu->summed_cycles = 0;
-        cycles -= taken;
-    }
-    apu->sum += level * (float)cycles;
-    apu->summed_cycles += cycles;
-    return out;
-}
-
 // Volumes stay the same for all of `cycles`.
-static float *run_waveforms(ct_apu_synth *apu, int cycles, float *out) {
+static void run_waveforms(ct_apu_synth *apu, int cycles, size_t *made) {
     int volumes[CT_NES_TONES];
     for (int voice = 0; voice < CT_NES_TONES; voice++)
         volumes[voice] = tone_volume(apu, voice);
@@ -214,7 +200,7 @@ static float *run_waveforms(ct_apu_synth *apu, int cycles, float *out) {
         int span = MIN(cycles, apu->dpcm.timer);
         for (int voice = 0; voice < CT_NES_TONES; voice++)
             span = volumes[voice] ? MIN(span, apu->tones[voice].timer) : span;
-        out = hold(apu, output(apu, volumes), span, out);
+        ct_sampler_hold(&apu->sampler, output(apu, volumes), span, (float *)apu->samples->data, made);
         for (int voice = 0; voice < CT_NES_TONES; voice++)
             if (volumes[voice] && (apu->tones[voice].timer -= span) == 0)
                 step_tone(apu, voice);
@@ -222,16 +208,14 @@ static float *run_waveforms(ct_apu_synth *apu, int cycles, float *out) {
             step_dpcm(apu);
         cycles -= span;
     }
-    return out;
 }
 
 void ct_apu_synth_run(ct_apu_synth *apu, int cycles) {
-    guint made = apu->samples->len;
-    g_array_set_size(apu->samples, made + (apu->summed_cycles + cycles) / CT_APU_CYCLES_A_SAMPLE);
-    float *out = apu->samples->len ? &g_array_index(apu->samples, float, made) : NULL;
+    size_t made = apu->samples->len;
+    g_array_set_size(apu->samples, made + ct_sampler_due(&apu->sampler, cycles));
     while (cycles > 0) {
         int span = MIN(cycles, apu->frame_timer);
-        out = run_waveforms(apu, span, out);
+        run_waveforms(apu, span, &made);
         if ((apu->frame_timer -= span) == 0)
             step_frame_counter(apu);
         cycles -= span;

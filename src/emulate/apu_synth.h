@@ -1,10 +1,9 @@
 // The 2A03's sound, from timed register writes.
 #pragma once
 
+#include "emulate/sampler.h"
 #include "model/soundtrack.h"
 
-// Each sample is the mean of this many CPU cycles. At about 220 kHz that leaves little to alias when the
-// caller resamples.
 enum { CT_APU_CYCLES_A_SAMPLE = 8 };
 
 typedef struct {
@@ -37,9 +36,7 @@ typedef struct {
 
     uint8_t (*read)(void *context, uint16_t address); // for samples
     void *context;
-    float sum; // of the sample being made
-    int summed_cycles;
-    float offset;    // what the high-pass filter takes away
+    ct_sampler sampler;
     GArray *samples; // of float; the caller takes them and empties the array
 } ct_apu_synth;
 

@@ -1,5 +1,6 @@
 #include "import/import.h"
 
+#include "import/effects/ayfx.h"
 #include "import/famitracker/convert.h"
 #include "import/log/nsf.h"
 #include "import/log/psglib.h"
@@ -14,6 +15,25 @@ static bool import_module(ct_soundtrack *soundtrack, const char *file, ct_reader
            ft_convert(soundtrack, module, file, options, diags);
 }
 
+typedef bool (*importer)(ct_soundtrack *, const char *, ct_reader, const ct_import_options *, ct_diags *);
+
+// For the kinds that have no signature. A short one, such as gzip's, may be their data.
+static importer importer_by_ending(const char *file, ct_reader in) {
+    static const struct {
+        const char *ending;
+        importer import;
+    } kinds[] = {{".psg", ct_import_psglib},
+                 {".afx", ct_import_afx},
+                 {".afb", ct_import_afb},
+                 {".tfx", ct_import_tfx}};
+    if (ft_is_binary(in) || ct_is_nsf(in) || ct_accept(&in, "Vgm "))
+        return NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        if (ct_import_is_named(file, kinds[i].ending))
+            return kinds[i].import;
+    return NULL;
+}
+
 bool ct_import(ct_soundtrack *soundtrack, const char *file, GBytes *content, const ct_import_options *options,
                ct_diags *diags) {
     ct_diags_set_file(diags, file);
@@ -25,8 +45,8 @@ bool ct_import(ct_soundtrack *soundtrack, const char *file, GBytes *content, con
         return ct_error(diags,
                         "the file is larger than %d MB, more than any song; check that it is the right one",
                         CT_MAX_INPUT_BYTES >> 20);
-    if (ct_import_is_named(file, ".psg") && !ct_is_vgm(in))
-        return ct_import_psglib(soundtrack, file, in, options, diags);
+    if (importer_by_ending(file, in))
+        return importer_by_ending(file, in)(soundtrack, file, in, options, diags);
     if (ct_accept(&in, "\xFF\xFE") || ct_accept(&in, "\xFE\xFF"))
         return ct_error(diags, "this is UTF-16 text; save it as UTF-8");
 
@@ -41,5 +61,5 @@ bool ct_import(ct_soundtrack *soundtrack, const char *file, GBytes *content, con
     if (ft_is_text(in))
         return import_module(soundtrack, file, in, options, diags);
     return ct_error(diags, "unknown kind of file; give a FamiTracker module (.ftm, .0cc, .dnm) or its text "
-                           "export, a .tune, a VGM, an NSF or a .psg");
+                           "export, a .tune, a VGM, an NSF, a .psg, an .afx, an .afb or a .tfx");
 }

@@ -4,15 +4,12 @@
 #include "import/import.h"
 #include "model/psg_voices.h"
 
-enum { CT_PSG_REGISTERS = 2 * CT_PSG_CHANNELS };
-
 // What carries over a log's jump has settled after so many passes of its loop.
 enum { CT_PSG_CAPTURE_PASSES = 4 };
 
 typedef struct {
     ct_song *song;
-    int registers[CT_PSG_REGISTERS]; // each channel's period or noise bits, and then its attenuation
-    int latched;
+    ct_psg_registers registers;
     bool noise_written; // in this frame
     uint8_t stereo;     // port 6
 } ct_psg_capture;
@@ -25,3 +22,5 @@ void ct_psg_capture_end_frame(ct_psg_capture *capture);
 
 // Adds the hints, and loops the last `period` frames; 0 ends the song instead.
 void ct_psg_capture_finish(ct_psg_capture *capture, int period);
+// The same for frames that were not captured, which loop whole or end.
+void ct_psg_finish_frames(ct_song *song, bool loops);

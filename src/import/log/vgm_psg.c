@@ -60,7 +60,7 @@ static void catch_up(player *p) {
 static void write_byte(player *p, uint8_t value) {
     if (!ct_psg_capture_write(&p->capture, value))
         return;
-    int reg = p->capture.latched;
+    int reg = p->capture.registers.latched;
     if (!p->changes[reg]++)
         p->changed_at[reg] = p->now;
     if (reg & 1 && p->changes[reg] >= SAMPLE_WRITES && p->now > p->changed_at[reg])
