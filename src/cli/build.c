@@ -8,11 +8,10 @@
 
 // --track chooses among the songs, or among the effects if there are only those.
 static bool import_all(cli_command *command, const cli_request *r, ct_soundtrack *soundtrack) {
-    for (char **input = command->inputs; *input; input++) {
-        command->import.with_keys = r->settings.build.compat & CT_LIKE_FAMITONE2;
+    cli_tell_importers(command);
+    for (char **input = command->inputs; *input; input++)
         if (!cli_import(command, soundtrack, *input))
             return false;
-    }
 
     command->import.as_effects = true;
     command->import.track = *command->inputs ? 0 : command->import.track;

@@ -102,13 +102,18 @@ static char *suggest_option(const char *name) {
     return g_strdup_printf("there is no option \"%s\"; %s", name, hint);
 }
 
+void cli_tell_importers(cli_command *command) {
+    command->import.with_keys = command->settings->build.compat & CT_LIKE_FAMITONE2;
+    command->import.region = command->settings->build.region;
+}
+
 static void take_project_option(void *context, const char *name, const char *value, char **problem) {
     cli_command *command = context;
     int setting = ct_find_word(name, CLI_SETTING_NAMES);
     *problem = setting >= 0         ? cli_set(command->settings, setting, value)
                : cli_find_own(name) ? cli_set_own(command->settings, cli_find_own(name), value)
                                     : suggest_option(name);
-    command->import.with_keys = command->settings->build.compat & CT_LIKE_FAMITONE2;
+    cli_tell_importers(command);
 }
 
 static void clear_order(void *order) {

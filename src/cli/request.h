@@ -16,6 +16,8 @@ typedef struct {
 
 // Prints the problem if it fails. Clear the request either way.
 bool cli_read_request(cli_command *command, char **arguments, cli_request *r);
+// Passes on the settings that decide how an input is read.
+void cli_tell_importers(cli_command *command);
 // Settles the target once the inputs are read. Returns the exit status that a problem calls for, or CLI_DONE.
 int cli_choose_target(cli_command *command, cli_request *r, const ct_soundtrack *soundtrack);
 void cli_request_clear(cli_request *r);

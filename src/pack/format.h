@@ -19,6 +19,7 @@ typedef struct {
     int level_run_frames, pitch_wait_frames; // the most that one byte can say
     int offset_limit, arpeggio_limit, delta_limit;
     int loop_bytes;
+    bool plain_lanes; // whatever the goal, a lane with no pitch envelopes has no tokens for them
 
     int class_bytes[CT_CODE_CLASSES];  // of driver code, if the class is used at all
     int class_cycles[CT_CODE_CLASSES]; // to read one

@@ -228,6 +228,35 @@ static GArray *make_pitch_table(context *x, const uint16_t *scale) {
     return table;
 }
 
+static bool names_pitch_envelope(const ct_stream *stream) {
+    for (guint i = 0; i < stream->tokens->len; i++) {
+        ct_token token = g_array_index(stream->tokens, ct_token, i);
+        if (ct_token_kind_of(token) == CT_PITCH && ct_token_value(token))
+            return true;
+    }
+    return false;
+}
+
+static void drop_pitch_tokens(ct_stream *stream) {
+    int kept = 0, loop_token = stream->loop_token;
+    for (int i = 0; i < (int)stream->tokens->len; i++) {
+        ct_token token = g_array_index(stream->tokens, ct_token, i);
+        stream->loop_token = i == loop_token ? kept : stream->loop_token;
+        if (ct_token_kind_of(token) != CT_PITCH)
+            g_array_index(stream->tokens, ct_token, kept++) = token;
+    }
+    g_array_set_size(stream->tokens, kept);
+}
+
+static void strip_plain_lanes(GArray *streams, int lanes) {
+    bool bends[CT_MAX_LANES] = {false};
+    for (int number = 0; number < (int)streams->len; number++)
+        bends[number % lanes] |= names_pitch_envelope(&g_array_index(streams, ct_stream, number));
+    for (int number = 0; number < (int)streams->len; number++)
+        if (!bends[number % lanes])
+            drop_pitch_tokens(&g_array_index(streams, ct_stream, number));
+}
+
 void ct_notes_make(ct_notes *notes, const ct_score *score, const ct_format *format,
                    const ct_notes_options *options) {
     ct_cutting cutting;
@@ -245,6 +274,8 @@ void ct_notes_make(ct_notes *notes, const ct_score *score, const ct_format *form
         ct_stream stream = make_stream(&x, score, lane);
         g_array_append_val(notes->streams, stream);
     }
+    if (format->plain_lanes)
+        strip_plain_lanes(notes->streams, score->lanes);
     g_free(x.offsets[CT_LEVELS]);
     g_free(x.offsets[CT_PITCHES]);
     ct_cutting_clear(&cutting);

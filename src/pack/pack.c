@@ -128,10 +128,10 @@ static bool try_draft(const search *s, ct_program *best, const ct_notes_options 
     return wins;
 }
 
-static ct_notes_options first_options(ct_goal goal) {
+static ct_notes_options first_options(ct_goal goal, const ct_format *format) {
     return (ct_notes_options){
         .cut = {.piece_price = {3, 3}, .rest_price = 2, .loop_frames = goal == CT_FOR_SPEED ? 8 : 1},
-        .plain_path = goal != CT_FOR_SIZE,
+        .plain_path = goal != CT_FOR_SIZE || format->plain_lanes,
         .prefers_plain = goal == CT_FOR_SPEED};
 }
 
@@ -204,7 +204,7 @@ static bool fits(const ct_program *program, const ct_pack_options *options) {
 
 bool ct_pack(ct_program *program, const ct_score *score, const ct_pack_options *options) {
     search s = {score, options};
-    ct_notes_options notes_options = first_options(options->goal);
+    ct_notes_options notes_options = first_options(options->goal, options->format);
     memset(notes_options.cut.note_marks, CT_MARK_DOUBTFUL, CT_MAX_LANES);
     *program = draft(&s, &notes_options);
     if (program->bytes > options->max_bytes + options->max_bytes / 4)

@@ -58,7 +58,7 @@ static const ct_call CALLS[] = {
 
 static int features(const ct_nes_image *image) {
     bool game = image->options.output == CT_OUTPUT_FOLDER;
-    return image->options.extras | ct_nes_flow_features(image->soundtrack) << FLOW_SHIFT | (game ? GAME : 0) |
+    return image->options.extras | ct_flow_features(image->soundtrack) << FLOW_SHIFT | (game ? GAME : 0) |
            (game || image->effects ? EFFECT_CALLS : 0) |
            (ct_nes_image_has_all_regions(image) ? ALL_REGIONS : 0) | (image->options.compat ? FAMITONE2 : 0);
 }

@@ -179,7 +179,7 @@ static void define_effects(GString *out, const ct_nes_image *image) {
 }
 
 static void define_flow(GString *out, const ct_soundtrack *soundtrack) {
-    int features = ct_nes_flow_features(soundtrack);
+    int features = ct_flow_features(soundtrack);
     define(out, "CT_FLOW", features != 0);
     define(out, "CT_FLOW_CHANCE", (features & CT_HAS_CHANCE) != 0);
     define(out, "CT_FLOW_INTENSITY", (features & CT_HAS_INTENSITY) != 0);

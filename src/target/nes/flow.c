@@ -12,40 +12,8 @@ enum {
     ENTRY_ROOM = 3
 };
 
-// Of the nodes of this kind: how many there are, and their highest value.
-static int count_nodes(const ct_soundtrack *soundtrack, ct_flow_kind kind, int *highest) {
-    int count = 0;
-    for (int track = 0; track < (int)soundtrack->songs->len; track++) {
-        const ct_flow *flow = ct_soundtrack_song(soundtrack, track)->flow;
-        for (int number = 0; flow && number < (int)flow->nodes->len; number++) {
-            const ct_flow_node *node = ct_flow_node_at(flow, number);
-            count += node->kind == kind;
-            *highest = MAX(*highest, node->kind == kind ? node->value : 0);
-        }
-    }
-    return count;
-}
-
-int ct_nes_flow_features(const ct_soundtrack *soundtrack) {
-    static const int by_kind[] = {[CT_FLOW_PLAY] = CT_HAS_FLOW,
-                                  [CT_FLOW_CHANCE] = CT_HAS_CHANCE,
-                                  [CT_FLOW_INTENSITY] = CT_HAS_INTENSITY};
-    int features = ct_count_entries(soundtrack) ? CT_HAS_ENTRIES : 0;
-    for (ct_flow_kind kind = 0; kind < G_N_ELEMENTS(by_kind); kind++)
-        features |= count_nodes(soundtrack, kind, &(int){0}) ? by_kind[kind] : 0;
-    return features;
-}
-
-int ct_nes_flow_top_intensity(const ct_soundtrack *soundtrack) {
-    int top = 0;
-    count_nodes(soundtrack, CT_FLOW_INTENSITY, &top);
-    return top;
-}
-
 int ct_nes_flow_room(const ct_soundtrack *soundtrack) {
-    int nodes = 0;
-    for (ct_flow_kind kind = 0; kind <= CT_FLOW_INTENSITY; kind++)
-        nodes += count_nodes(soundtrack, kind, &(int){0});
+    int nodes = ct_flow_count_nodes(soundtrack);
     return nodes ? CODE_ROOM + nodes * NODE_ROOM + (int)soundtrack->songs->len * SONG_ROOM +
                        ct_count_entries(soundtrack) * ENTRY_ROOM
                  : 0;
@@ -67,7 +35,7 @@ bool ct_nes_flow_fits(const ct_soundtrack *soundtrack, int parts, ct_diags *diag
         return ct_error(
             diags, "the songs have %d entries, and a driver tells %d apart; make some of them plain labels",
             ct_count_entries(soundtrack), MAX_ENTRIES);
-    return parts <= MAX_PARTS || !ct_nes_flow_features(soundtrack) ||
+    return parts <= MAX_PARTS || !ct_flow_features(soundtrack) ||
            ct_error(diags,
                     "the songs come to %d different sections, and a driver tells %d apart; use fewer "
                     "variants, layers or transpositions",

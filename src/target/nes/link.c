@@ -24,7 +24,7 @@ static bool is_nsf(const ct_nes_image *image) {
 
 static bool needs_track_starter(const ct_nes_image *image) {
     return ct_nes_image_mixes(image) || image->banks.song_bytes || image->options.extras ||
-           ct_nes_flow_features(image->soundtrack);
+           ct_flow_features(image->soundtrack);
 }
 
 // `units` has the first unit of each bank of songs.

@@ -72,7 +72,7 @@ static char *shell_source(const ct_nes_image *image) {
     ct_asm_define(source, "EFFECTS", (int)soundtrack->effects->len);
     ct_asm_define(source, "REGION",
                   ct_nes_image_has_all_regions(image) ? ANY_REGION : (int)soundtrack->region);
-    ct_asm_define(source, "TOP_INTENSITY", ct_nes_flow_top_intensity(soundtrack));
+    ct_asm_define(source, "TOP_INTENSITY", ct_flow_top_intensity(soundtrack));
     ct_asm_define(source, "TEXT_COLUMNS", TEXT_COLUMNS);
     ct_asm_define(source, "TILE_BARS", TILE_BARS);
     ct_asm_define(source, "TILE_RULE", TILE_RULE);

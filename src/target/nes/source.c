@@ -95,7 +95,7 @@ static void write_driver(GString *out, const ct_nes_image *image, const char *co
         include(out, "mixer");
     if (all_regions)
         include(out, "regions");
-    if (ct_nes_flow_features(image->soundtrack))
+    if (ct_flow_features(image->soundtrack))
         write_flow(out, image);
     write_music(out, image, segments);
     include(out, mixes ? "mixer_calls" : "calls");

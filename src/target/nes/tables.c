@@ -1,8 +1,7 @@
 #include "target/nes/tables.h"
 
-#include "pack/pairs.h"
+#include "pack/encode.h"
 #include "target/nes/effects.h"
-#include "target/nes/encode.h"
 #include "target/nes/flow.h"
 
 enum { NO_LOAD = 0xFF, END_OF_LANES = 0xFF, ASK_THE_FLOW = 0xFF };
@@ -32,23 +31,12 @@ static void write_parts(GString *out, const ct_volume *volume) {
         ct_nes_write_addresses(out, "ct_parts", "ct_part_", parts);
 }
 
-// Lists the values of `kind` for the codes of the classes from `first` to `last`. A pair's class lies between
-// those of its two kinds, so that both their tables can cover it. Returns the number of values.
-static int list_values(const ct_program *program, ct_token_kind kind, int first, int last,
-                       int values[CT_CODES]) {
-    const ct_alphabet *alphabet = &program->alphabet;
-    int count = 0;
-    for (int code = alphabet->first[first]; code < alphabet->first[last + 1]; code++)
-        values[count++] = ct_token_value(ct_token_part(&program->phrases, alphabet->tokens[code], kind));
-    return count;
-}
-
 // The driver steps onto a pitch envelope's first byte, and is already on a level envelope's.
 static void write_envelope_table(GString *out, const ct_program *program, ct_aspect aspect) {
     bool level = aspect == CT_LEVELS;
     int values[CT_CODES];
-    int count = level ? list_values(program, CT_LEVEL, CT_TIMED_LEVEL, CT_INSTRUMENT, values)
-                      : list_values(program, CT_PITCH, CT_INSTRUMENT, CT_PITCH, values);
+    int count = level ? ct_list_code_values(program, CT_LEVEL, CT_TIMED_LEVEL, CT_INSTRUMENT, values)
+                      : ct_list_code_values(program, CT_PITCH, CT_INSTRUMENT, CT_PITCH, values);
     for (int high = 0; high < 2; high++) {
         g_string_append_printf(out, "ct_%s_%s:\n", level ? "levels" : "pitches", high ? "hi" : "lo");
         for (int i = 0; i < count; i++) {
@@ -63,8 +51,8 @@ static void write_envelope_table(GString *out, const ct_program *program, ct_asp
 
 static void write_value_table(GString *out, const char *label, const ct_program *program,
                               ct_token_kind kind) {
-    int values[CT_CODES],
-        count = list_values(program, kind, kind, kind == CT_DURATION ? CT_TIMED_LEVEL : (int)kind, values);
+    int values[CT_CODES], count = ct_list_code_values(
+                              program, kind, kind, kind == CT_DURATION ? CT_TIMED_LEVEL : (int)kind, values);
     uint8_t bytes[CT_CODES];
     for (int i = 0; i < count; i++)
         bytes[i] = values[i] << (kind == CT_TIMBRE ? 4 : 0);
@@ -74,7 +62,7 @@ static void write_value_table(GString *out, const char *label, const ct_program 
 static void write_periods(GString *out, const GArray *table) {
     uint8_t low[CT_ALL_NOTES], high[CT_ALL_NOTES];
     for (guint i = 0; i < table->len; i++) {
-        uint16_t biased = g_array_index(table, uint16_t, i) - CT_NES_PERIOD_BIAS;
+        uint16_t biased = g_array_index(table, uint16_t, i) - CT_OFFSET_BIAS;
         low[i] = biased & 0xFF;
         high[i] = biased >> 8;
     }
@@ -123,9 +111,11 @@ void ct_nes_write_tables(GString *out, const ct_nes_image *image, const ct_volum
     write_envelope_table(out, program, CT_PITCHES);
     write_dpcm(out, image, volume);
     ct_asm_bytes(out, "ct_cues", volume->cues->data, volume->cues->len);
-    write_and_free(out, "ct_level_pool", ct_nes_encode_pool(&program->notes.pools[CT_LEVELS], CT_LEVELS));
-    write_and_free(out, "ct_pitch_pool", ct_nes_encode_pool(&program->notes.pools[CT_PITCHES], CT_PITCHES));
-    write_and_free(out, "ct_streams", ct_nes_encode_streams(program));
+    write_and_free(out, "ct_level_pool",
+                   ct_encode_pool(&program->notes.pools[CT_LEVELS], CT_LEVELS, &ct_nes_format));
+    write_and_free(out, "ct_pitch_pool",
+                   ct_encode_pool(&program->notes.pools[CT_PITCHES], CT_PITCHES, &ct_nes_format));
+    write_and_free(out, "ct_streams", ct_encode_streams(program));
 }
 
 static uint8_t next_part(const ct_nes_image *image, ct_span span) {
@@ -156,7 +146,7 @@ void ct_nes_write_bank_index(GString *out, const ct_nes_image *image) {
         firsts[song] = ct_nes_find_part(image, song, 0);
     for (guint part = 0; part < spans->len; part++)
         nexts[part] = next_part(image, g_array_index(spans, ct_span, part));
-    ct_asm_bytes(out, "ct_first_parts", firsts, ct_nes_flow_features(image->soundtrack) ? 0 : songs);
+    ct_asm_bytes(out, "ct_first_parts", firsts, ct_flow_features(image->soundtrack) ? 0 : songs);
     ct_asm_bytes(out, "ct_next_parts", nexts, spans->len);
     ct_asm_bytes(out, "ct_part_banks", banks, spans->len);
     ct_asm_bytes(out, "ct_part_numbers", numbers, spans->len);

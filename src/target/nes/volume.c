@@ -1,5 +1,6 @@
 #include "target/nes/volume.h"
 
+#include "pack/encode.h"
 #include "pack/peaks.h"
 
 // The driver's RAM and stack stay within this, which decides how deep calls may nest.
@@ -264,10 +265,7 @@ int ct_volume_lane_of_voice(const ct_volume *volume, int voice) {
 }
 
 int ct_volume_stream_offset(const ct_volume *volume, int part, int lane) {
-    const ct_phrases *phrases = &volume->program.phrases;
-    guint stream = part * volume->score.lanes + lane;
-    int item = stream < phrases->starts->len ? g_array_index(phrases->starts, int, stream) : G_MAXINT;
-    return item < (int)phrases->items->len ? ct_phrases_item(phrases, item)->offset : phrases->bytes;
+    return ct_stream_offset(&volume->program.phrases, part * volume->score.lanes + lane);
 }
 
 bool ct_volume_loops_samples(const ct_volume *volume) {

@@ -1,6 +1,6 @@
-#include "target/nes/encode.h"
+#include "pack/encode.h"
 
-#include "target/nes/volume.h"
+#include "pack/pairs.h"
 
 enum { LEVEL_TIMBRE = 0xD0 };
 enum { PITCH_ARPEGGIO = 0x60, PITCH_DELTA = 0xA0, PITCH_WAIT = 0xC0, PITCH_LEAP = 0xDE, PITCH_RAW = 0xDF };
@@ -9,21 +9,21 @@ static void put(GByteArray *out, int value) {
     g_byte_array_append(out, &(uint8_t){value}, 1);
 }
 
-static void put_level(GByteArray *out, ct_op op) {
+static void put_level(GByteArray *out, ct_op op, const ct_format *format) {
     int value = ct_symbol_value(op.symbol), volume = value & 15;
     if (ct_symbol_kind_of(op.symbol) == CT_TIMBRED)
         put(out, LEVEL_TIMBRE + (value >> 8));
     if (op.frames == CT_MAX_DURATION)
         put(out, volume);
     else
-        for (int left = op.frames; left > 0; left -= ct_nes_format.level_run_frames)
-            put(out, MIN(left, ct_nes_format.level_run_frames) << 4 | volume);
+        for (int left = op.frames; left > 0; left -= format->level_run_frames)
+            put(out, MIN(left, format->level_run_frames) << 4 | volume);
 }
 
-static void put_pitch(GByteArray *out, ct_op op) {
+static void put_pitch(GByteArray *out, ct_op op, const ct_format *format) {
     int value = ct_symbol_value(op.symbol), left = op.frames - 1;
     switch (ct_symbol_kind_of(op.symbol)) {
-    case CT_OFFSET: put(out, CT_NES_PERIOD_BIAS + value); break;
+    case CT_OFFSET: put(out, CT_OFFSET_BIAS + value); break;
     case CT_ARPEGGIO: put(out, PITCH_ARPEGGIO + value); break;
     case CT_DELTA: put(out, PITCH_DELTA + value); break;
     case CT_LEAP: g_byte_array_append(out, (uint8_t[]){PITCH_LEAP, 128 + value}, 2); break;
@@ -33,15 +33,15 @@ static void put_pitch(GByteArray *out, ct_op op) {
     if (op.frames == CT_MAX_DURATION)
         put(out, PITCH_WAIT);
     else
-        for (; left > 0; left -= ct_nes_format.pitch_wait_frames)
-            put(out, PITCH_WAIT + MIN(left, ct_nes_format.pitch_wait_frames));
+        for (; left > 0; left -= format->pitch_wait_frames)
+            put(out, PITCH_WAIT + MIN(left, format->pitch_wait_frames));
 }
 
-GByteArray *ct_nes_encode_pool(const ct_pool *pool, ct_aspect aspect) {
+GByteArray *ct_encode_pool(const ct_pool *pool, ct_aspect aspect, const ct_format *format) {
     GByteArray *out = g_byte_array_new();
     for (int index = 0; index < (int)pool->entries->len; index++) {
         const ct_pool_entry *entry = &g_array_index(pool->entries, ct_pool_entry, index);
-        (aspect == CT_LEVELS ? put_level : put_pitch)(out, entry->op);
+        (aspect == CT_LEVELS ? put_level : put_pitch)(out, entry->op, format);
         if (entry->next >= 0 && entry->next <= index)
             put(out, g_array_index(pool->entries, ct_pool_entry, entry->next).offset - (int)out->len);
     }
@@ -77,7 +77,7 @@ static void put_token(GByteArray *out, const ct_alphabet *alphabet, const ct_ite
         put(out, value);
 }
 
-GByteArray *ct_nes_encode_streams(const ct_program *program) {
+GByteArray *ct_encode_streams(const ct_program *program) {
     GByteArray *out = g_byte_array_new();
     for (int index = 0; index < (int)program->phrases.items->len; index++) {
         const ct_item *item = ct_phrases_item(&program->phrases, index);
@@ -87,4 +87,18 @@ GByteArray *ct_nes_encode_streams(const ct_program *program) {
             put_token(out, &program->alphabet, item);
     }
     return out;
+}
+
+int ct_stream_offset(const ct_phrases *phrases, int stream) {
+    int item = stream < (int)phrases->starts->len ? g_array_index(phrases->starts, int, stream) : G_MAXINT;
+    return item < (int)phrases->items->len ? ct_phrases_item(phrases, item)->offset : phrases->bytes;
+}
+
+int ct_list_code_values(const ct_program *program, ct_token_kind kind, int first, int last,
+                        int values[CT_CODES]) {
+    const ct_alphabet *alphabet = &program->alphabet;
+    int count = 0;
+    for (int code = alphabet->first[first]; code < alphabet->first[last + 1]; code++)
+        values[count++] = ct_token_value(ct_token_part(&program->phrases, alphabet->tokens[code], kind));
+    return count;
 }

@@ -1,0 +1,18 @@
+// Writes a program's envelopes and streams as the bytes of docs/nes-format.md, which other drivers adapt.
+#pragma once
+
+#include "pack/pack.h"
+
+// The code of a pitch envelope's offset 0.
+enum { CT_OFFSET_BIAS = 32 };
+
+GByteArray *ct_encode_pool(const ct_pool *pool, ct_aspect aspect, const ct_format *format);
+GByteArray *ct_encode_streams(const ct_program *program);
+
+// Where a stream starts, in bytes from the first.
+int ct_stream_offset(const ct_phrases *phrases, int stream);
+
+// Lists the values of `kind` for the codes of the classes from `first` to `last`. A pair's class lies between
+// those of its two kinds, so that both their tables can cover it. Returns the number of values.
+int ct_list_code_values(const ct_program *program, ct_token_kind kind, int first, int last,
+                        int values[CT_CODES]);
