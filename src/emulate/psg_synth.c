@@ -5,7 +5,7 @@
 #include <math.h>
 
 // Sega's noise register has 16 bits with taps at 0 and 3; TI's own chips have 15, with taps at 0 and 1.
-enum { NOISE_START = 0x8000, NOISE_TAP = 3, HIGH_RATE_PERIOD = 16 };
+enum { NOISE_START = 0x8000, NOISE_TAP = 3 };
 
 // Consoles differ, so this is only low enough to take away the steady level: 20 Hz.
 static const float HIGH_PASS = 2 * 3.14159F * 20 * CT_PSG_CYCLES_A_SAMPLE / 3579545;
@@ -36,7 +36,8 @@ static int period_of(const ct_psg_synth *psg, size_t channel) {
     int value = psg->registers.values[2 * channel], rate = value & CT_PSG_RATE;
     if (channel != CT_PSG_NOISE)
         return value;
-    return MAX(rate == CT_PSG_FOLLOWS ? psg->registers.values[CT_TONE2 << 1] : HIGH_RATE_PERIOD << rate, 1);
+    return MAX(
+        rate == CT_PSG_FOLLOWS ? psg->registers.values[CT_TONE2 << 1] : CT_PSG_HIGH_RATE_PERIOD << rate, 1);
 }
 
 static void turn(ct_psg_synth *psg, int channel) {

@@ -16,6 +16,13 @@ void ct_psg_tune_equally(ct_song *song) {
     }
 }
 
+int ct_psg_first_stereo_frame(const ct_timeline *timeline) {
+    for (int frame = 0; frame < ct_timeline_frames(timeline); frame++)
+        if (ct_timeline_cell(timeline, frame, CT_PSG_STEREO)->level)
+            return frame;
+    return -1;
+}
+
 void ct_psg_append_ending(ct_timeline *timeline, ct_position position) {
     ct_timeline_append(timeline, (ct_cell[CT_PSG_VOICES]){{0}}, position);
     timeline->loops = false;

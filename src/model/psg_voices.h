@@ -21,6 +21,9 @@ enum { CT_PSG_TONES = CT_TONE2 + 1, CT_PSG_CHANNELS = CT_PSG_NOISE + 1 };
 enum { CT_PSG_MAX_PERIOD = 0x3FF, CT_PSG_LOUDEST = 15 };
 enum { CT_PSG_RATE = 3, CT_PSG_FOLLOWS = 3, CT_PSG_WHITE = 4 }; // in the noise's unit
 
+// The noise's first fixed rate is that of this period, and each of the others half the last.
+enum { CT_PSG_HIGH_RATE_PERIOD = 16 };
+
 // The bytes that the chip takes: a latch names a register and has its low four bits.
 enum { CT_PSG_LATCH = 0x80, CT_PSG_ATTENUATION = 0x10, CT_PSG_CHANNEL_SHIFT = 5 };
 
@@ -73,6 +76,9 @@ static inline int ct_psg_song_clock_hz(const ct_song *song) {
 
 // Gives the song equal temperament at its clock. As on the NES, A-3 is 440 Hz.
 void ct_psg_tune_equally(ct_song *song);
+
+// The first frame in which a channel is not on both sides, or -1.
+int ct_psg_first_stereo_frame(const ct_timeline *timeline);
 
 // Appends the frame in which a song falls silent.
 void ct_psg_append_ending(ct_timeline *timeline, ct_position position);

@@ -1,17 +1,13 @@
 #include "export/tune/score.h"
 
-#include "model/nes_voices.h"
+#include "export/tune/chip.h"
 #include "model/path.h"
 
-// Leaves out what cannot be heard: the load of a halted counter, and which sample has which number.
 static ct_cell audible(const ct_soundtrack *soundtrack, const ct_song *song, int frame, int voice,
                        GBytes **sample) {
+    const tx_chip *chip = tx_find_chip(song->chip);
     ct_cell cell = *ct_timeline_cell(&song->timeline, frame, voice);
-    if (voice == CT_DPCM && cell.flags & CT_RESTART)
-        *sample = soundtrack->samples->pdata[cell.pitch];
-    cell.pitch = voice == CT_DPCM ? 0 : cell.pitch;
-    cell.length = voice == CT_TRIANGLE || (cell.level && !(cell.level & CT_NES_HALT)) ? cell.length : 0;
-    cell.level *= voice != CT_FRAME_COUNTER || ct_nes_is_shaped(&song->timeline, frame);
+    *sample = chip->strip ? chip->strip(soundtrack, song, frame, voice, &cell) : NULL;
     return cell;
 }
 
@@ -19,12 +15,11 @@ static ct_cell audible(const ct_soundtrack *soundtrack, const ct_song *song, int
 static bool compare_paths(const ct_soundtrack *const both[2], int track, const ct_steering *steering,
                           ct_diags *diags) {
     const ct_song *songs[] = {ct_soundtrack_track(both[0], track), ct_soundtrack_track(both[1], track)};
-    int frames = 2 * ct_timeline_frames(&songs[0]->timeline);
+    int frames = 2 * ct_timeline_frames(&songs[0]->timeline), voices = songs[0]->timeline.voices;
     g_autoptr(GArray) wanted = ct_song_path(songs[0], steering, frames),
                       got = ct_song_path(songs[1], steering, frames);
-    for (int i = 0; i < (int)wanted->len * CT_NES_VOICES; i++) {
-        int elapsed = i / CT_NES_VOICES, voice = i % CT_NES_VOICES,
-            frame = g_array_index(wanted, int, elapsed);
+    for (int i = 0; i < (int)wanted->len * voices; i++) {
+        int elapsed = i / voices, voice = i % voices, frame = g_array_index(wanted, int, elapsed);
         GBytes *samples[2] = {NULL, NULL};
         ct_cell a = audible(both[0], songs[0], frame, voice, &samples[0]);
         ct_cell b = audible(both[1], songs[1], g_array_index(got, int, MIN(elapsed, (int)got->len - 1)),
@@ -36,8 +31,8 @@ static bool compare_paths(const ct_soundtrack *const both[2], int track, const c
         ct_warn(diags, "score",
                 "%s (tick %d), %s: level $%02X, pitch $%03X, unit $%02X and flags $%02X become $%02X, $%03X, "
                 "$%02X and $%02X in the score; please report this with the input",
-                where, frame, ct_nes_voice_name(voice), a.level, a.pitch, a.unit, a.flags, b.level, b.pitch,
-                b.unit, b.flags);
+                where, frame, tx_find_chip(songs[0]->chip)->voice_name(voice), a.level, a.pitch, a.unit,
+                a.flags, b.level, b.pitch, b.unit, b.flags);
         return false;
     }
     return true;

@@ -1,7 +1,5 @@
 #include "export/tune/library.h"
 
-#include "model/nes_voices.h"
-
 // Only the first so many envelopes of a kind are searched for a match.
 enum {
     LONGEST_LOOP = 64,
@@ -24,10 +22,10 @@ static void free_wish(void *pointer) {
     g_free(wish);
 }
 
-void tx_library_init(tx_library *library) {
+void tx_library_init(tx_library *library, int (*scale_volume)(int value, int volume)) {
     *library =
         (tx_library){g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
-                     g_ptr_array_new_with_free_func(free_wish)};
+                     g_ptr_array_new_with_free_func(free_wish), scale_volume};
 }
 
 void tx_library_clear(tx_library *library) {
@@ -95,10 +93,10 @@ int tx_written_length(const int16_t *values, int count) {
     return (int)text->len;
 }
 
-static bool plays(envelope e, int volume, const tx_wish *wish) {
+static bool plays(const tx_library *library, envelope e, int volume, const tx_wish *wish) {
     for (int i = 0, at = 0; i < wish->count; i++, at = at + 1 < e.count ? at + 1 : e.loop)
         if (wish->values[i] !=
-            (wish->kind == TX_SHAPE ? ct_nes_scale_volume(e.values[at], volume) : e.values[at]))
+            (wish->kind == TX_SHAPE ? library->scale_volume(e.values[at], volume) : e.values[at]))
             return false;
     return true;
 }
@@ -119,10 +117,10 @@ static int compare_wishes(const void *a, const void *b) {
 }
 
 // Returns the envelope's number, or -1.
-static int find_match(const GArray *envelopes, tx_wish *wish) {
+static int find_match(const tx_library *library, const GArray *envelopes, tx_wish *wish) {
     for (wish->volume = FULL; wish->volume >= (wish->kind == TX_SHAPE ? loudest(wish) : FULL); wish->volume--)
         for (int number = 0; number < (int)MIN(envelopes->len, SEARCHED); number++)
-            if (plays(g_array_index(envelopes, envelope, number), wish->volume, wish))
+            if (plays(library, g_array_index(envelopes, envelope, number), wish->volume, wish))
                 return number;
     wish->volume = FULL;
     return -1;
@@ -142,7 +140,7 @@ void tx_settle(tx_library *library, GString *out) {
             wish->text = g_strdup_printf("%d", wish->kind == TX_SHAPE ? FULL : *own.values);
             continue;
         }
-        int number = find_match(envelopes, wish);
+        int number = find_match(library, envelopes, wish);
         wish->text =
             g_strdup_printf("%s%d", names[wish->kind], 1 + (number < 0 ? (int)envelopes->len : number));
         if (number >= 0)

@@ -21,9 +21,10 @@ typedef struct {
 typedef struct {
     GHashTable *wishes_by_content;
     GPtrArray *wishes;
+    int (*scale_volume)(int value, int volume);
 } tx_library;
 
-void tx_library_init(tx_library *library);
+void tx_library_init(tx_library *library, int (*scale_volume)(int value, int volume));
 void tx_library_clear(tx_library *library);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(tx_library, tx_library_clear)
 

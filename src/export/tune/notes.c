@@ -1,121 +1,72 @@
-#include "export/tune/notes.h"
-
-#include "model/nes_voices.h"
+#include "export/tune/chip.h"
 
 // An envelope has at most LONGEST_NOTE values. One that falls silent from FADED or less has ended by itself.
-enum { LONGEST_NOTE = 1 << 15, FADED = 2, FULL = 15, NOISE_PITCH = 0x0F };
-
-typedef struct {
-    const ct_song *song;
-    int voice;
-} lane;
-
-static const ct_cell *cell_at(lane l, int frame) {
-    return ct_timeline_cell(&l.song->timeline, frame, l.voice);
-}
-
-static bool is_idle(const ct_cell *cell) {
-    return !(cell->flags & CT_SOUNDS) && !cell->unit;
-}
-
-// Cells of one note agree in this. It is 0 where the hardware does nothing.
-static int hardware_of(const ct_cell *cell, int voice) {
-    int mode = cell->level & (CT_NES_HALT | CT_NES_CONSTANT_VOLUME), envelope = 0;
-    if (voice == CT_TRIANGLE && cell->flags & CT_SHAPED)
-        envelope = 0x80 | cell->level;
-    else if (cell->flags & CT_SHAPED && mode != (CT_NES_HALT | CT_NES_CONSTANT_VOLUME))
-        envelope = 0x80 | (cell->level & (mode & CT_NES_CONSTANT_VOLUME ? mode : 0x3F));
-    return envelope | cell->unit << 8;
-}
-
-static bool trills_on(lane l, int frame) {
-    const ct_cell *cell = cell_at(l, frame), *last = cell_at(l, frame - 1);
-    return l.voice == CT_TRIANGLE && cell->flags & last->flags & CT_RESTART && cell->length == last->length;
-}
-
-// `first` is the note's first frame that is not idle, or -1.
-static bool goes_on(lane l, int first, int frame) {
-    const ct_cell *cell = cell_at(l, frame), *last = cell_at(l, frame - 1);
-    int hardware = hardware_of(cell, l.voice);
-    if (cell->mark >= CT_MARK_POSSIBLE)
-        return false;
-    if (first < 0)
-        return is_idle(cell) || (!hardware && !(cell->flags & CT_RESTART));
-    bool trills = frame == first + 1 ? trills_on(l, frame) : trills_on(l, first + 1);
-    bool restarts = cell->flags & (CT_RESTART | CT_RETUNE);
-    if (hardware != hardware_of(cell_at(l, first), l.voice) || (trills ? !trills_on(l, frame) : restarts))
-        return false;
-    return !hardware || trills ||
-           (cell->unit ? cell->pitch == last->pitch : cell->pitch >> 8 == last->pitch >> 8);
-}
-
-static int nearest_note(const uint16_t *scale, int pitch) {
-    int nearest = CT_SCALE_NOTES - 1;
-    for (int note = nearest; note >= 0 && scale[note] <= CT_NES_MAX_PERIOD; note--)
-        nearest = ABS(scale[note] - pitch) < ABS(scale[nearest] - pitch) ? note : nearest;
-    return nearest;
-}
+enum { LONGEST_NOTE = 1 << 15, FADED = 2, FULL = 15 };
 
 typedef struct {
     int16_t values[TX_KINDS][LONGEST_NOTE];
     int16_t plain_bends[LONGEST_NOTE]; // the whole of the pitch, with no arpeggio
 } sequences;
 
-static void read_cell(lane l, const ct_cell *cell, int note, sequences *s, int at) {
-    const uint16_t *scale = l.song->scale;
-    bool has_volume = l.voice != CT_TRIANGLE && (cell->level & CT_NES_CONSTANT_VOLUME || !cell->level);
-    s->values[TX_SHAPE][at] = (int16_t)(has_volume ? cell->level & FULL : FULL);
-    s->values[TX_DUTY][at] = (int16_t)(l.voice == CT_NOISE      ? !!(cell->pitch & CT_NES_NOISE_MODE)
-                                       : l.voice == CT_TRIANGLE ? 0
-                                                                : cell->level >> 6);
-    if (l.voice == CT_NOISE) {
-        s->values[TX_ARP][at] = (int16_t)(note - (cell->pitch & NOISE_PITCH));
-        s->values[TX_BEND][at] = 0;
-        return;
-    }
-    int nearest = scale[note] == cell->pitch ? note : nearest_note(scale, cell->pitch);
-    s->values[TX_ARP][at] = (int16_t)(nearest - note);
-    s->values[TX_BEND][at] = (int16_t)(scale[nearest] - cell->pitch);
-    s->plain_bends[at] = (int16_t)(scale[note] - cell->pitch);
+static int nearest_note(tx_lane l, int pitch) {
+    const uint16_t *scale = l.of->song->scale;
+    int nearest = CT_SCALE_NOTES - 1;
+    for (int note = nearest; note >= 0 && scale[note] <= l.of->chip->top_period; note--)
+        nearest = ABS(scale[note] - pitch) < ABS(scale[nearest] - pitch) ? note : nearest;
+    return nearest;
+}
+
+void tx_read_period(tx_lane l, const tx_note *note, int period, tx_step *step) {
+    const uint16_t *scale = l.of->song->scale;
+    int nearest = scale[note->note] == period ? note->note : nearest_note(l, period);
+    step->values[TX_ARP] = nearest - note->note;
+    step->values[TX_BEND] = scale[nearest] - period;
 }
 
 // The tracker's own note is kept if the sound comes near it.
-static int choose_note(lane l, int first, int to) {
-    const uint16_t *scale = l.song->scale;
-    int hinted = cell_at(l, first)->note;
-    if (l.voice == CT_NOISE)
-        return cell_at(l, first)->pitch & NOISE_PITCH;
-    for (int frame = first; frame < to && scale[hinted] <= CT_NES_MAX_PERIOD; frame++)
-        if (ABS(cell_at(l, frame)->pitch - scale[hinted]) * 24 <= scale[hinted])
-            return hinted;
-    return nearest_note(scale, cell_at(l, first)->pitch);
+void tx_choose_pitched_note(tx_lane l, tx_note *note, int first, int heard) {
+    int hinted = note->first.note, period = l.of->song->scale[hinted];
+    bool comes_near = false;
+    for (int frame = first; frame < heard && period <= l.of->chip->top_period && !comes_near; frame++)
+        comes_near = ABS(tx_cell(l, frame)->pitch - period) * 24 <= period;
+    note->note = comes_near ? hinted : nearest_note(l, note->first.pitch);
+    note->is_pitched = true;
+    g_strlcpy(note->sound, ct_note_name(note->note).text, sizeof note->sound);
 }
 
-// An idle frame has volume 0, and whatever else its neighbour has. The frames from `heard` on are all idle.
-static tx_note make_note(lane l, int from, int first, int heard, int to, sequences *s, tx_library *library) {
-    const ct_cell *cell = cell_at(l, first);
-    bool by_hardware = hardware_of(cell, l.voice),
-         strikes = cell->flags & (cell->unit ? CT_RETUNE : CT_RESTART);
-    tx_note note = {from, choose_note(l, first, heard), .first = *cell,
-                    .trills = first + 1 < heard && trills_on(l, first + 1), .ties = by_hardware && !strikes};
-    note.restarts = cell->flags & CT_RESTART && (!by_hardware || note.ties);
-    for (int frame = from; frame < to; frame++) {
-        bool idle = is_idle(cell_at(l, frame));
-        cell = idle ? cell : cell_at(l, frame);
-        read_cell(l, cell, note.note, s, frame - from);
-        s->values[TX_SHAPE][frame - from] = (int16_t)(idle ? 0 : s->values[TX_SHAPE][frame - from]);
-    }
-    int count = heard - from;
-    if (l.voice != CT_NOISE &&
-        tx_written_length(s->plain_bends, count) <=
-            tx_written_length(s->values[TX_ARP], count) + tx_written_length(s->values[TX_BEND], count) - 2 &&
-        tx_written_length(s->values[TX_BEND], count) > 3) {
+static void prefer_plain_bends(const uint16_t *scale, int note, sequences *s, int count) {
+    for (int at = 0; at < count; at++)
+        s->plain_bends[at] =
+            (int16_t)(scale[note] - scale[note + s->values[TX_ARP][at]] + s->values[TX_BEND][at]);
+    int bends = tx_written_length(s->values[TX_BEND], count);
+    if (bends > 3 &&
+        tx_written_length(s->plain_bends, count) <= tx_written_length(s->values[TX_ARP], count) + bends - 2) {
         memcpy(s->values[TX_BEND], s->plain_bends, count * sizeof(int16_t));
         memset(s->values[TX_ARP], 0, count * sizeof(int16_t));
     }
+}
+
+// An idle frame has volume 0, and whatever else its neighbour has. The frames from `heard` on are all idle.
+static tx_note make_note(tx_lane l, int from, int first, int heard, int to, sequences *s,
+                         tx_library *library) {
+    const tx_chip *chip = l.of->chip;
+    const ct_cell *cell = tx_cell(l, first);
+    tx_note note = {from, .first = *cell};
+    chip->choose_note(l, &note, first, heard);
+    for (int frame = from; frame < to; frame++) {
+        bool idle = tx_is_idle(tx_cell(l, frame));
+        tx_step step = {{0}};
+        cell = idle ? cell : tx_cell(l, frame);
+        chip->read_cell(l, &note, cell, &step);
+        for (tx_kind kind = 0; kind < TX_KINDS; kind++)
+            s->values[kind][frame - from] = (int16_t)(idle && kind == TX_SHAPE ? 0 : step.values[kind]);
+    }
+    if (note.is_pitched)
+        prefer_plain_bends(l.of->song->scale, note.note, s, heard - from);
     for (tx_kind kind = 0; kind < TX_KINDS; kind++)
-        note.wishes[kind] = tx_ask(library, kind == TX_DUTY && l.voice == CT_NOISE ? TX_MODE : kind,
-                                   s->values[kind], kind == TX_SHAPE ? to - from : count);
+        note.wishes[kind] =
+            tx_ask(library, kind == TX_DUTY && chip->mode_voices >> l.voice & 1 ? TX_MODE : kind,
+                   s->values[kind], (kind == TX_SHAPE ? to : heard) - from);
     return note;
 }
 
@@ -125,26 +76,32 @@ static void add_cut(GArray *notes, int frame, bool at_edge) {
     g_array_append_vals(notes, &(tx_note){frame, .note = TX_CUT}, on || at_edge);
 }
 
-GArray *tx_find_notes(const ct_song *song, int voice, const bool *edges, int frames, tx_library *library) {
-    lane l = {song, voice};
+// A cell marked as a note's start is one.
+static bool goes_on(tx_lane l, int from, int first, int frame) {
+    return !l.of->edges[frame] && frame - from < LONGEST_NOTE && tx_cell(l, frame)->mark < CT_MARK_POSSIBLE &&
+           l.of->chip->goes_on(l, first, frame);
+}
+
+GArray *tx_find_notes(tx_lane l, tx_library *library) {
+    const bool *edges = l.of->edges;
+    int frames = l.of->frames;
+    bool has_volume = !(l.of->chip->fixed_voices >> l.voice & 1);
     GArray *notes = g_array_new(false, false, sizeof(tx_note));
     g_autofree sequences *s = g_new(sequences, 1);
     bool sounds = false;
     for (int from = 0, to = 0; from < frames; from = to) {
         int first = -1, heard = from;
-        for (to = from;
-             to < frames && (to == from || (!edges[to] && to - from < LONGEST_NOTE && goes_on(l, first, to)));
-             to++) {
-            first = first < 0 && !is_idle(cell_at(l, to)) ? to : first;
-            heard = is_idle(cell_at(l, to)) ? heard : to + 1;
+        for (to = from; to < frames && (to == from || goes_on(l, from, first, to)); to++) {
+            first = first < 0 && !tx_is_idle(tx_cell(l, to)) ? to : first;
+            heard = tx_is_idle(tx_cell(l, to)) ? heard : to + 1;
         }
         if (first < 0) {
             add_cut(notes, from, edges[from]);
             continue;
         }
-        bool fades = heard < to && (!cell_at(l, heard)->mark ||
-                                    (voice != CT_TRIANGLE && (cell_at(l, heard - 1)->level & FULL) <= FADED));
-        int start = cell_at(l, from)->mark == CT_MARK_NOTE ? from : first;
+        bool fades = heard < to && (!tx_cell(l, heard)->mark ||
+                                    (has_volume && (tx_cell(l, heard - 1)->level & FULL) <= FADED));
+        int start = tx_cell(l, from)->mark == CT_MARK_NOTE ? from : first;
         if (start > from)
             add_cut(notes, from, edges[from]);
         sounds = true;
@@ -154,35 +111,4 @@ GArray *tx_find_notes(const ct_song *song, int voice, const bool *edges, int fra
                             1 + (heard < to && !fades));
     }
     return g_array_set_size(notes, sounds ? notes->len : 0);
-}
-
-// Some lengths have two codes, and the length alone means the first.
-static void append_length(GString *out, int load) {
-    int first = 0;
-    while (ct_nes_length(first) != ct_nes_length(load))
-        first++;
-    g_string_append_printf(out, first == load ? " length=%d" : " length-code=%d",
-                           first == load ? ct_nes_length(load) : load);
-}
-
-void tx_describe_instrument(GString *out, const tx_note *note, int voice) {
-    const ct_cell *cell = &note->first;
-    int envelope = hardware_of(cell, voice) & 0xFF;
-    bool decays = envelope && voice != CT_TRIANGLE && !(cell->level & CT_NES_CONSTANT_VOLUME);
-    bool counts = envelope && (voice == CT_TRIANGLE || !(cell->level & CT_NES_HALT));
-    int load = cell->flags & CT_RESTART ? cell->length : CT_NES_LONGEST_LENGTH_LOAD;
-    if (!g_str_equal(note->wishes[TX_SHAPE]->text, "15"))
-        g_string_append_printf(out, " shape=%s", note->wishes[TX_SHAPE]->text);
-    if (!g_str_equal(note->wishes[TX_DUTY]->text, "0"))
-        g_string_append_printf(out, " %s=%s", voice == CT_NOISE ? "mode" : "duty",
-                               note->wishes[TX_DUTY]->text);
-    if (decays)
-        g_string_append_printf(out, " decay=%d%s", cell->level & FULL, counts ? "" : " loop=on");
-    if (envelope && voice == CT_TRIANGLE)
-        g_string_append_printf(out, " linear=%d%s", cell->level, note->trills ? " trill=on" : "");
-    if (counts && (load != CT_NES_LONGEST_LENGTH_LOAD || (!decays && voice != CT_TRIANGLE)))
-        append_length(out, load);
-    if (cell->unit)
-        g_string_append_printf(out, " sweep=%s:%d:%d", cell->unit & CT_NES_SWEEP_UP ? "up" : "down",
-                               cell->unit >> 4 & 7, cell->unit & 7);
 }

@@ -1,7 +1,7 @@
-#include "export/tune/rows.h"
+#include "export/tune/chip.h"
 
-enum { HEAD, COLUMNS = 1 + CT_NES_CHANNELS };
-enum { LONGEST_SPEED = 32, MOST_PERCENT = 80, UNKNOWN = -1, LONGEST_ROW = 60000 };
+enum { HEAD, COLUMNS = 1 + TX_VOICES };
+enum { LONGEST_SPEED = 32, MOST_PERCENT = 80, LONGEST_ROW = 60000 };
 
 // What a voice has been told in this pattern.
 typedef struct {
@@ -13,31 +13,14 @@ typedef struct {
 typedef struct {
     const tx_song *song;
     tx_catalogue *instruments;
-    memory voices[CT_NES_TONES];
-    int sample_unit, clocks;
+    memory voices[TX_VOICES];
+    int told[COLUMNS][TX_TOLD];
     guint next_cue;
 } writer;
 
-static int own_clocks(const ct_song *song, int frame, ct_clock_rule rule) {
-    const ct_cell *cells = ct_timeline_cell(&song->timeline, frame, 0);
-    return cells[CT_FRAME_COUNTER].level - ct_nes_unasked_clocks(cells, rule);
-}
-
-int tx_count_clock_rows(const ct_song *song, ct_clock_rule rule) {
-    int changes = 0;
-    for (int frame = 0, last = 0; frame < ct_timeline_frames(&song->timeline); frame++) {
-        int clocks = ct_nes_is_shaped(&song->timeline, frame) ? own_clocks(song, frame, rule) : last;
-        if (clocks < 0)
-            return -1;
-        changes += clocks != last;
-        last = clocks;
-    }
-    return changes;
-}
-
 int tx_choose_speed(const tx_song *song) {
     int fitting[LONGEST_SPEED + 1] = {0}, speed = LONGEST_SPEED;
-    for (int voice = 0; voice < CT_NES_TONES; voice++) {
+    for (int voice = 0; voice < song->chip->note_voices; voice++) {
         const GArray *notes = song->notes[voice];
         for (int i = 0, last = 0; i < (int)notes->len; i++) {
             const tx_note *note = &g_array_index(notes, tx_note, i);
@@ -51,15 +34,17 @@ int tx_choose_speed(const tx_song *song) {
     return speed;
 }
 
-static const char *name_instrument(tx_catalogue *instruments, const tx_note *note, int voice) {
-    static const char *const kinds[] = {"pulse", "pulse", "bass", "drum"};
+static const char *name_instrument(const tx_chip *chip, tx_catalogue *instruments, const tx_note *note,
+                                   int voice) {
     g_autoptr(GString) settings = g_string_new(NULL);
-    tx_describe_instrument(settings, note, voice);
+    if (!g_str_equal(note->wishes[TX_SHAPE]->text, "15"))
+        g_string_append_printf(settings, " shape=%s", note->wishes[TX_SHAPE]->text);
+    chip->describe_instrument(settings, note, voice);
     char *name = g_hash_table_lookup(instruments->names, settings->str);
     if (!name) {
-        name = settings->len
-                   ? g_strdup_printf("%s_%u", kinds[voice], g_hash_table_size(instruments->names) + 1)
-                   : g_strdup("plain");
+        name = settings->len ? g_strdup_printf("%s_%u", chip->instrument_names[voice],
+                                               g_hash_table_size(instruments->names) + 1)
+                             : g_strdup("plain");
         g_hash_table_insert(instruments->names, g_strdup(settings->str), name);
         g_string_append_printf(instruments->definitions, "instrument %s%s\n", name, settings->str);
     }
@@ -84,36 +69,17 @@ static void write_note(writer *w, GString *cell, int voice, int frame) {
         g_string_append(cell, " ---");
         return;
     }
-    if (voice == CT_NOISE)
-        g_string_append_printf(cell, " %d", note->note);
-    else
-        g_string_append_printf(cell, " %s", ct_note_name(note->note).text);
-    const char *instrument = name_instrument(w->instruments, note, voice);
+    g_string_append_printf(cell, " %s", note->sound);
+    const char *instrument = name_instrument(w->song->chip, w->instruments, note, voice);
     if (instrument != told->instrument) {
         g_string_append_printf(cell, " @%s", instrument);
         *told = (memory){instrument, "0", "0", told->volume, told->next};
     }
-    if (told->volume != note->wishes[TX_SHAPE]->volume && voice != CT_TRIANGLE)
+    if (told->volume != note->wishes[TX_SHAPE]->volume && !(w->song->chip->fixed_voices >> voice & 1))
         g_string_append_printf(cell, " vol=%d", told->volume = note->wishes[TX_SHAPE]->volume);
     tell_envelope(cell, "arp", &told->arp, note->wishes[TX_ARP]);
     tell_envelope(cell, "bend", &told->bend, note->wishes[TX_BEND]);
     g_string_append_printf(cell, "%s%s", note->ties ? " tie" : "", note->restarts ? " restart" : "");
-}
-
-static void write_sample(writer *w, GString *cell, const ct_cell *event) {
-    if (event->flags & CT_RESTART) {
-        int changed = w->sample_unit == UNKNOWN ? UINT8_MAX : w->sample_unit ^ event->unit;
-        g_string_append_printf(cell, " sample%d", event->pitch + 1);
-        if (changed & ~CT_DPCM_LOOPS)
-            g_string_append_printf(cell, " rate=%d", event->unit & ~CT_DPCM_LOOPS);
-        if (changed & CT_DPCM_LOOPS)
-            g_string_append_printf(cell, " loop=%s", event->unit & CT_DPCM_LOOPS ? "on" : "off");
-        w->sample_unit = event->unit;
-    }
-    if (event->flags & CT_STOP)
-        g_string_append(cell, " ---");
-    if (event->flags & CT_LOAD)
-        g_string_append_printf(cell, " load=%d", event->level);
 }
 
 static void write_head(writer *w, GString *cell, int frame) {
@@ -122,9 +88,17 @@ static void write_head(writer *w, GString *cell, int frame) {
          w->next_cue++)
         if (g_array_index(song->cues, ct_cue, w->next_cue).frame == frame)
             g_string_append_printf(cell, " cue=%d", g_array_index(song->cues, ct_cue, w->next_cue).value);
-    if (w->song->has_clocks && ct_nes_is_shaped(&song->timeline, frame) &&
-        own_clocks(song, frame, w->song->clock_rule) != w->clocks)
-        g_string_append_printf(cell, " clocks=%d", w->clocks = own_clocks(song, frame, w->song->clock_rule));
+}
+
+static void write_cell(writer *w, GString *cell, int column, int frame) {
+    const tx_chip *chip = w->song->chip;
+    int voice = column == HEAD ? TX_HEAD : column - 1;
+    if (column == HEAD)
+        write_head(w, cell, frame);
+    else if (voice < chip->note_voices)
+        write_note(w, cell, voice, frame);
+    if (voice < chip->voices && chip->write_cell)
+        chip->write_cell(cell, w->song, voice, frame, w->told[column]);
 }
 
 typedef struct {
@@ -145,12 +119,7 @@ static GArray *make_rows(writer *w, int from, int to) {
         size_t length = 0;
         for (int column = 0; column < COLUMNS; length += r.cells[column++]->len) {
             r.cells[column] = g_string_new(NULL);
-            if (column == HEAD)
-                write_head(w, r.cells[column], frame);
-            else if (column - 1 == CT_DPCM)
-                write_sample(w, r.cells[column], ct_timeline_cell(&w->song->song->timeline, frame, CT_DPCM));
-            else
-                write_note(w, r.cells[column], column - 1, frame);
+            write_cell(w, r.cells[column], column, frame);
         }
         if (length || frame == from || frame - last == LONGEST_ROW) {
             g_array_append_val(rows, r);
@@ -172,10 +141,13 @@ static void append_line(GString *out, const char *const *cells, const int *width
 }
 
 char *tx_write_rows(const tx_song *song, int from, int to, tx_catalogue *instruments) {
-    static const char *const titles[COLUMNS] = {"rows", " pulse1", " pulse2", " triangle", " noise", " dpcm"};
-    writer w = {song, instruments, .sample_unit = UNKNOWN, .clocks = UNKNOWN};
-    for (int voice = 0; voice < CT_NES_TONES; voice++)
-        w.voices[voice].volume = UNKNOWN;
+    const char *titles[COLUMNS] = {"rows"};
+    writer w = {.song = song, .instruments = instruments};
+    memset(w.told, TX_UNKNOWN, sizeof w.told);
+    for (int voice = 0; voice < song->chip->voices; voice++) {
+        titles[1 + voice] = song->chip->titles[voice];
+        w.voices[voice].volume = TX_UNKNOWN;
+    }
     g_autoptr(GArray) rows = make_rows(&w, from, to);
     int widths[COLUMNS] = {0};
     for (guint i = 0; i < rows->len; i++) {

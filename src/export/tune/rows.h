@@ -2,7 +2,8 @@
 #pragma once
 
 #include "export/tune/notes.h"
-#include "model/nes_voices.h"
+
+enum { TX_HEAD = -1, TX_UNKNOWN = -1, TX_TOLD = 4 };
 
 // Texts that are kept once, each under a name.
 typedef struct {
@@ -10,18 +11,6 @@ typedef struct {
     GString *definitions;
 } tx_catalogue;
 
-typedef struct {
-    const ct_song *song;
-    int frames; // that rows must cover
-    int speed;
-    ct_clock_rule clock_rule;
-    bool has_clocks; // besides the rule's
-    GArray *notes[CT_NES_TONES];
-    bool *edges;
-} tx_song;
-
-// Counts the changes that a rule leaves to the rows, or returns -1 if it makes a clock too many.
-int tx_count_clock_rows(const ct_song *song, ct_clock_rule rule);
 // The longest row of which most notes last a whole number.
 int tx_choose_speed(const tx_song *song);
 

@@ -1,7 +1,7 @@
 // A pattern is one of the tracker's frames, a few bars of a log, or a section of a song that branches.
 #include "export/tune/score.h"
 
-#include "export/tune/rows.h"
+#include "export/tune/chip.h"
 
 enum { LOG_PATTERN_ROWS = 64, SHORTEST_LOG_PATTERN = 192, PLAYS_A_LINE = 12, SAMPLE_BYTES_A_LINE = 48 };
 
@@ -26,33 +26,50 @@ static void append_quoted(GString *out, const char *keyword, const char *text) {
     g_string_append_printf(out, "%s \"%s\"", keyword, doubled->str);
 }
 
-static void choose_clock_rule(tx_song *s) {
-    int fewest = G_MAXINT;
-    for (ct_clock_rule rule = 0; rule < CT_CLOCK_RULES; rule++) {
-        int rows = tx_count_clock_rows(s->song, rule);
-        if (rows >= 0 && rows < fewest) {
-            fewest = rows;
-            s->clock_rule = rule;
-        }
-    }
-    s->has_clocks = fewest;
+const tx_chip *tx_find_chip(ct_chip chip) {
+    static const tx_chip *const chips[] = {&tx_nes_chip, &tx_psg_chip};
+    for (size_t i = 0; i < G_N_ELEMENTS(chips); i++)
+        if (chips[i]->chip == chip)
+            return chips[i];
+    return NULL;
 }
 
-// The last frame of a song that ends is the ending itself. An effect's may stop its sample.
-static void read_song(tx_song *s, const ct_song *song, tx_library *library) {
+bool ct_can_write_tune(const ct_soundtrack *soundtrack, ct_diags *diags) {
+    for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++) {
+        const ct_song *song = ct_soundtrack_track(soundtrack, track);
+        if (tx_find_chip(song->chip) && song->chip == ct_soundtrack_track(soundtrack, 0)->chip)
+            continue;
+        ct_diags_set_file(diags, song->file);
+        return ct_error(diags, "%s \"%s\" is for %s, which %s; import it in a .tune of your own instead",
+                        ct_song_kind(song), song->name, ct_chip_name(song->chip),
+                        tx_find_chip(song->chip) ? "cannot share a score's rows with the first track's chip"
+                                                 : "cannot be written as rows");
+    }
+    return true;
+}
+
+// The last frame of a song that ends is the ending itself, unless an effect does something there.
+static int frames_to_write(const ct_song *song) {
     const ct_timeline *timeline = &song->timeline;
     int frames = ct_timeline_frames(timeline);
-    bool ends =
-        !timeline->loops && !(song->is_effect && ct_timeline_cell(timeline, frames - 1, CT_DPCM)->flags);
-    *s = (tx_song){song, frames - ends, .edges = g_new0(bool, frames + 1)};
+    bool acts = false;
+    for (int voice = 0; song->is_effect && voice < timeline->voices; voice++)
+        acts |= ct_timeline_cell(timeline, frames - 1, voice)->flags;
+    return frames - (!timeline->loops && !acts);
+}
+
+static void read_song(tx_song *s, const tx_chip *chip, const ct_song *song, tx_library *library) {
+    const ct_timeline *timeline = &song->timeline;
+    *s =
+        (tx_song){chip, song, frames_to_write(song), .edges = g_new0(bool, ct_timeline_frames(timeline) + 1)};
     s->edges[timeline->loop_start] = timeline->loops;
     for (int section = 0; song->flow && section < (int)song->flow->sections->len; section++)
         s->edges[ct_flow_section_at(song->flow, section)->from] = true;
-
-    for (int voice = 0; voice < CT_NES_TONES; voice++)
-        s->notes[voice] = tx_find_notes(song, voice, s->edges, s->frames, library);
+    if (chip->prepare)
+        chip->prepare(s);
+    for (int voice = 0; voice < chip->note_voices; voice++)
+        s->notes[voice] = tx_find_notes((tx_lane){s, voice}, library);
     s->speed = tx_choose_speed(s);
-    choose_clock_rule(s);
 }
 
 static const char *name_pattern(writer *w, const tx_song *s, int from, int to) {
@@ -119,19 +136,19 @@ static void write_flow(writer *w, const tx_song *s) {
 
 static void write_timing(GString *out, const tx_song *s) {
     const ct_song *song = s->song;
-    ct_song equal = {.region = song->region};
-    ct_nes_tune_equally(&equal);
+    ct_song equal = {.region = song->region, .clock_hz = song->clock_hz};
+    if (s->chip->tune)
+        s->chip->tune(&equal);
     if (song->region != CT_NTSC)
         g_string_append_printf(out, "\n  region %s", CT_REGION_KEYS[song->region]);
     if (song->rate_hz != ct_region_rate_hz(song->region))
         g_string_append_printf(out, "\n  rate %d", song->rate_hz);
     g_string_append_printf(out, "\n  speed %d", s->speed);
-    if (song->five_step || s->clock_rule != CT_CLOCK_AT_SWEEPS)
-        g_string_append_printf(out, "\n  counter steps=%d clock=%s", 4 + song->five_step,
-                               CT_CLOCK_RULE_KEYS[s->clock_rule]);
-    for (int note = 0, on_line = 0; note < CT_SCALE_NOTES; note++)
+    if (s->chip->write_timing)
+        s->chip->write_timing(out, s);
+    for (int note = 0, on_line = 0; s->chip->tune && note < CT_SCALE_NOTES; note++)
         if (song->scale[note] != equal.scale[note] &&
-            MIN(song->scale[note], equal.scale[note]) <= CT_NES_MAX_PERIOD)
+            MIN(song->scale[note], equal.scale[note]) <= s->chip->top_period)
             g_string_append_printf(out, "%s %s=%d", on_line++ % PLAYS_A_LINE ? "" : "\n  period",
                                    ct_note_name(note).text, MAX(song->scale[note], 1));
 }
@@ -142,7 +159,7 @@ static void write_song(writer *w, tx_song *s) {
         g_string_append_printf(w->songs, " priority=%d", s->song->priority);
     write_timing(w->songs, s);
     (s->song->flow ? write_flow : write_plays)(w, s);
-    for (int voice = 0; voice < CT_NES_TONES; voice++)
+    for (int voice = 0; voice < s->chip->note_voices; voice++)
         g_array_unref(s->notes[voice]);
     g_free(s->edges);
 }
@@ -164,10 +181,13 @@ GBytes *ct_write_tune(const ct_soundtrack *soundtrack) {
     g_autoptr(GString) out = g_string_new("tune 1\n"), envelopes = g_string_new("\n"),
                        songs = g_string_new(NULL);
     g_autofree tx_song *tracks = g_new(tx_song, ct_soundtrack_tracks(soundtrack));
+    const tx_chip *chip = tx_find_chip(ct_soundtrack_track(soundtrack, 0)->chip);
+    if (chip->write_console)
+        chip->write_console(out, soundtrack);
     g_auto(tx_library) library;
-    tx_library_init(&library);
+    tx_library_init(&library, chip->scale_volume);
     for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++)
-        read_song(&tracks[track], ct_soundtrack_track(soundtrack, track), &library);
+        read_song(&tracks[track], chip, ct_soundtrack_track(soundtrack, track), &library);
     tx_settle(&library, envelopes);
     writer w = {new_catalogue(), new_catalogue(), songs};
     for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++)

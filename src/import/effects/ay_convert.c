@@ -7,7 +7,7 @@
 
 // AY periods: above the first a tone is too low in either region, and below the second too high to hear.
 enum { LOWEST_TONE = 1013, HIGHEST_TONE = 6 };
-enum { PULSE_STEPS = 16, HIGH_RATE_PERIOD = 16, QUIETEST_VOLUME = 4 };
+enum { PULSE_STEPS = 16, QUIETEST_VOLUME = 4 };
 enum { MIXED_TONE_DB = -7, MIXED_NOISE_DB = -4, HALF_DB = -6, UNHEARD_DB = -36 };
 
 // A noise period within so many octaves of a fixed rate's takes that.
@@ -84,7 +84,7 @@ static void convert_frame(const converter *c, ct_ay_frame frame, ct_cell *cells)
 // The fixed rate that is near enough to a period, or -1.
 static int fixed_rate(const ct_cell *noise) {
     for (int rate = 0; noise->unit & CT_PSG_WHITE && rate < CT_PSG_FOLLOWS; rate++)
-        if (fabs(log2((double)noise->pitch / (HIGH_RATE_PERIOD << rate))) <= NEAR_RATE)
+        if (fabs(log2((double)noise->pitch / (CT_PSG_HIGH_RATE_PERIOD << rate))) <= NEAR_RATE)
             return rate;
     return -1;
 }

@@ -140,9 +140,22 @@ static void end_section(tn_performer *p, int muted) {
         ct_cell *cells = ct_timeline_cell(timeline, frame, 0), *noise = &cells[CT_PSG_NOISE];
         if (ct_psg_follows(noise) && cells[CT_TONE2].flags)
             noise->pitch = cells[CT_TONE2].pitch;
-        if (frame)
-            ct_psg_settle_restart(noise, ct_timeline_cell(timeline, frame - 1, CT_PSG_NOISE));
     }
+}
+
+// What comes before a section or a loop is not known.
+static bool finish(const tn_stage *stage, ct_song *song) {
+    (void)stage;
+    const ct_timeline *timeline = &song->timeline;
+    for (int frame = 1, section = 0; frame < ct_timeline_frames(timeline); frame++) {
+        bool is_edge = song->flow ? frame == ct_flow_section_at(song->flow, section)->to
+                                  : timeline->loops && frame == timeline->loop_start;
+        section += is_edge && song->flow && section + 1 < (int)song->flow->sections->len;
+        if (!is_edge)
+            ct_psg_settle_restart(ct_timeline_cell(timeline, frame, CT_PSG_NOISE),
+                                  ct_timeline_cell(timeline, frame - 1, CT_PSG_NOISE));
+    }
+    return true;
 }
 
 const tn_chip tn_psg_chip = {
@@ -168,4 +181,5 @@ const tn_chip tn_psg_chip = {
     .play_stretch = tn_play_frames,
     .is_transposed = is_transposed,
     .end_section = end_section,
+    .finish = finish,
 };
