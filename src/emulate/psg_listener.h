@@ -4,7 +4,7 @@
 #include "model/psg_voices.h"
 
 typedef struct {
-    int registers[2 * CT_PSG_CHANNELS]; // each channel's period or noise bits, and then its attenuation
+    int registers[CT_PSG_REGISTERS];
     int latched;
     bool noise_written; // in this frame
     uint8_t stereo;     // port 6

@@ -12,10 +12,11 @@ static const float HIGH_PASS = 2 * 3.14159F * 20 * CT_PSG_CYCLES_A_SAMPLE / 3579
 
 void ct_psg_synth_init(ct_psg_synth *psg, bool stereo) {
     ct_sampler sampler = {CT_PSG_CYCLES_A_SAMPLE, HIGH_PASS, .stride = 1 + stereo};
-    *psg =
-        (ct_psg_synth){ct_psg_silent_registers(),      0xFF,
-                       .noise_bits = NOISE_START,      .sides = 1 + stereo,
-                       .samplers = {sampler, sampler}, .samples = g_array_new(false, false, sizeof(float))};
+    *psg = (ct_psg_synth){.noise_bits = NOISE_START,
+                          .sides = 1 + stereo,
+                          .samplers = {sampler, sampler},
+                          .samples = g_array_new(false, false, sizeof(float))};
+    ct_psg_listener_init(&psg->chip);
 }
 
 void ct_psg_synth_clear(ct_psg_synth *psg) {
@@ -23,21 +24,21 @@ void ct_psg_synth_clear(ct_psg_synth *psg) {
 }
 
 void ct_psg_synth_write(ct_psg_synth *psg, uint8_t value) {
-    ct_psg_take_byte(&psg->registers, value);
-    if (psg->registers.latched == CT_PSG_NOISE_REGISTER)
+    ct_psg_listener_write(&psg->chip, value);
+    if (psg->chip.latched == CT_PSG_NOISE_REGISTER)
         psg->noise_bits = NOISE_START;
 }
 
 void ct_psg_synth_write_stereo(ct_psg_synth *psg, uint8_t value) {
-    psg->stereo = psg->sides > 1 ? value : 0xFF;
+    psg->chip.stereo = psg->sides > 1 ? value : 0xFF;
 }
 
 static int period_of(const ct_psg_synth *psg, size_t channel) {
-    int value = psg->registers.values[2 * channel], rate = value & CT_PSG_RATE;
+    int value = psg->chip.registers[2 * channel], rate = value & CT_PSG_RATE;
     if (channel != CT_PSG_NOISE)
         return value;
-    return MAX(
-        rate == CT_PSG_FOLLOWS ? psg->registers.values[CT_TONE2 << 1] : CT_PSG_HIGH_RATE_PERIOD << rate, 1);
+    return MAX(rate == CT_PSG_FOLLOWS ? psg->chip.registers[CT_TONE2 << 1] : CT_PSG_HIGH_RATE_PERIOD << rate,
+               1);
 }
 
 static void turn(ct_psg_synth *psg, int channel) {
@@ -45,7 +46,7 @@ static void turn(ct_psg_synth *psg, int channel) {
     psg->timers[channel] = period_of(psg, channel) * CT_PSG_CYCLES_A_SAMPLE;
     if (channel != CT_PSG_NOISE || !psg->high[channel])
         return;
-    bool white = psg->registers.values[CT_PSG_NOISE_REGISTER] & CT_PSG_WHITE;
+    bool white = psg->chip.registers[CT_PSG_NOISE_REGISTER] & CT_PSG_WHITE;
     int fed = (psg->noise_bits ^ (white ? psg->noise_bits >> NOISE_TAP : 0)) & 1;
     psg->noise_bits = psg->noise_bits >> 1 | fed * NOISE_START;
 }
@@ -63,7 +64,7 @@ void ct_psg_synth_run(ct_psg_synth *psg, int cycles) {
     float levels[CT_PSG_CHANNELS];
     bool runs[CT_PSG_CHANNELS];
     for (int channel = 0; channel < CT_PSG_CHANNELS; channel++) {
-        int attenuation = psg->registers.values[2 * channel + 1];
+        int attenuation = psg->chip.registers[2 * channel + 1];
         // On Sega's chips a tone of period 0 or 1 is a steady level, which games use for samples.
         bool steady = channel != CT_PSG_NOISE && period_of(psg, channel) <= 1;
         levels[channel] =
@@ -78,8 +79,9 @@ void ct_psg_synth_run(ct_psg_synth *psg, int cycles) {
         for (int channel = 0; channel < CT_PSG_CHANNELS; channel++)
             span = runs[channel] ? MIN(span, psg->timers[channel]) : span;
         for (int side = 0; side < psg->sides; side++)
-            ct_sampler_hold(&psg->samplers[side], output(psg, levels, side ? psg->stereo : psg->stereo >> 4),
-                            span, (float *)psg->samples->data, &made[side]);
+            ct_sampler_hold(&psg->samplers[side],
+                            output(psg, levels, side ? psg->chip.stereo : psg->chip.stereo >> 4), span,
+                            (float *)psg->samples->data, &made[side]);
         for (int channel = 0; channel < CT_PSG_CHANNELS; channel++)
             if (runs[channel] && (psg->timers[channel] -= span) == 0)
                 turn(psg, channel);

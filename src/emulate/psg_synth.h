@@ -1,8 +1,8 @@
 // The sound of Sega's SN76489, from timed port writes.
 #pragma once
 
+#include "emulate/psg_listener.h"
 #include "emulate/sampler.h"
-#include "model/psg_voices.h"
 
 // The chip itself steps once in this many cycles of its clock.
 enum { CT_PSG_CYCLES_A_SAMPLE = 16 };
@@ -11,8 +11,7 @@ enum { CT_PSG_CYCLES_A_SAMPLE = 16 };
 static const float CT_PSG_FULL_LEVEL = 0.2F;
 
 typedef struct {
-    ct_psg_registers registers;
-    uint8_t stereo;              // the Game Gear's port 6
+    ct_psg_listener chip;
     int timers[CT_PSG_CHANNELS]; // cycles until each wave turns
     bool high[CT_PSG_CHANNELS];  // for the noise, the wave that clocks it
     int noise_bits;

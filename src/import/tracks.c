@@ -17,7 +17,9 @@ ct_song *ct_import_add_track(ct_soundtrack *soundtrack, ct_chip chip, bool as_ef
     static const int voices[CT_CHIPS] = {
         [CT_2A03] = CT_NES_VOICES, [CT_SN76489] = CT_PSG_VOICES, [CT_TIA] = 2, [CT_RECORDING] = 1};
     GPtrArray *list = as_effect ? soundtrack->effects : soundtrack->songs;
-    g_autofree char *name = title && *title ? g_strdup(title) : g_strdup_printf("Track %d", track);
+    g_autofree char *clean = NULL;
+    ct_set_text(&clean, title ? title : "");
+    g_autofree char *name = *clean ? g_strdup(clean) : g_strdup_printf("Track %d", track);
     if (!ct_import_has_room(soundtrack, chip, as_effect, name, diags))
         return NULL;
     ct_song *song = ct_soundtrack_add(soundtrack, list, name, file, voices[chip]);

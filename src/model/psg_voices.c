@@ -82,15 +82,3 @@ void ct_psg_retune(ct_song *song, ct_region region, ct_diags *diags) {
     song->region = region;
     song->clock_hz = 0;
 }
-
-bool ct_psg_take_byte(ct_psg_registers *registers, uint8_t value) {
-    registers->latched = value & CT_PSG_LATCH ? value >> 4 & 7 : registers->latched;
-    int *reg = &registers->values[registers->latched], before = *reg;
-    if (registers->latched == CT_PSG_NOISE_REGISTER)
-        *reg = value & (CT_PSG_WHITE | CT_PSG_RATE);
-    else if (value & CT_PSG_LATCH || registers->latched & 1)
-        *reg = (*reg & ~15) | (value & 15);
-    else
-        *reg = (*reg & 15) | (value & 0x3F) << 4;
-    return *reg != before;
-}

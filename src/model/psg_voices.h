@@ -88,15 +88,3 @@ void ct_psg_retune(ct_song *song, ct_region region, ct_diags *diags);
 
 // The chip's registers: each channel's period or noise bits, and then its attenuation.
 enum { CT_PSG_REGISTERS = 2 * CT_PSG_CHANNELS, CT_PSG_NOISE_REGISTER = 2 * CT_PSG_NOISE, CT_PSG_SILENT = 15 };
-
-typedef struct {
-    int values[CT_PSG_REGISTERS];
-    int latched;
-} ct_psg_registers;
-
-static inline ct_psg_registers ct_psg_silent_registers(void) {
-    return (ct_psg_registers){{0, CT_PSG_SILENT, 0, CT_PSG_SILENT, 0, CT_PSG_SILENT, 0, CT_PSG_SILENT}, 0};
-}
-
-// Takes a byte as the chip does. Returns whether that changed the latched register.
-bool ct_psg_take_byte(ct_psg_registers *registers, uint8_t value);

@@ -57,7 +57,7 @@ static int play(ct_psg_capture *capture, const stream *s, guint from) {
     for (guint at = from; at < s->codes->len; at++) {
         int code = s->codes->data[at];
         if (code >= WRITE)
-            ct_psg_capture_write(capture, code);
+            ct_psg_listener_write(&capture->chip, code);
         for (int wait = WAIT; code < WRITE && wait <= code; wait++, frames++)
             ct_psg_capture_end_frame(capture);
     }

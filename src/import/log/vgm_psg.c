@@ -58,9 +58,9 @@ static void catch_up(player *p) {
 }
 
 static void write_byte(player *p, uint8_t value) {
-    if (!ct_psg_capture_write(&p->capture, value))
+    if (!ct_psg_listener_write(&p->capture.chip, value))
         return;
-    int reg = p->capture.registers.latched;
+    int reg = p->capture.chip.latched;
     if (!p->changes[reg]++)
         p->changed_at[reg] = p->now;
     if (reg & 1 && p->changes[reg] >= SAMPLE_WRITES && p->now > p->changed_at[reg])
@@ -75,7 +75,7 @@ static void play_pass(player *p, size_t from) {
         if (command.code == CT_VGM_PSG_WRITE)
             write_byte(p, command.operands.bytes[0]);
         if (command.code == CT_VGM_PSG_STEREO && !(p->flags & NO_STEREO))
-            p->capture.stereo = command.operands.bytes[0];
+            p->capture.chip.stereo = command.operands.bytes[0];
         p->now += command.wait_samples;
         catch_up(p);
     }
