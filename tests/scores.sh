@@ -9,7 +9,8 @@ for score in manual-{1,2,3}.tune "$examples"/*.tune "$examples"/nes-game/*.tune;
     expect 0 ROM build "$score" -o score.nes -Werror
     expect 0 ROM build "$score" -o again.tune -Werror
 done
-[[ ! -e manual-4.tune ]] || fail "the manual has an example that is not built"
+expect 0 Coast info manual-4.tune -Werror
+[[ ! -e manual-5.tune ]] || fail "the manual has an example that is not built"
 
 # A project is the whole build, and the command line wins over it.
 expect 0 ROM build manual-1.tune -o audio/ --depfile audio.d

@@ -10,6 +10,8 @@
 
 // A jump is about 0.7 semitones or more.
 enum { JUMP_PARTS = 24 };
+// Shorter periods are too coarse to tell a tuning, and fewer jumps too few.
+enum { TELLING_PERIOD = 64, TELLING_JUMPS = 32 };
 enum {
     HELD_FRAMES = 4,
     ATTACK_FRAMES = 6,
@@ -27,11 +29,12 @@ typedef struct {
     int extra_clocks;   // that a wave lasts beyond its period
     int trilling_voice; // on which a restart in each frame is one sound
     bool noise_has_period;
+    bool may_be_detuned; // as a whole, by a tracker that was made for another clock
 } chip_traits;
 
 static const chip_traits *traits_of(const ct_song *song) {
-    static const chip_traits nes = {CT_NES_MIN_PULSE_PERIOD, CT_NES_MAX_PERIOD, 1, CT_TRIANGLE, false};
-    static const chip_traits psg = {2, CT_PSG_MAX_PERIOD, 0, CT_PSG_NOISE, true};
+    static const chip_traits nes = {CT_NES_MIN_PULSE_PERIOD, CT_NES_MAX_PERIOD, 1, CT_TRIANGLE, false, false};
+    static const chip_traits psg = {2, CT_PSG_MAX_PERIOD, 0, CT_PSG_NOISE, true, true};
     return song->chip == CT_SN76489 ? &psg : &nes;
 }
 
@@ -60,6 +63,25 @@ static bool are_near(const ct_cell *a, const ct_cell *b) {
     return a->level && b->level && ABS(a->pitch - b->pitch) * JUMP_PARTS <= a->pitch;
 }
 
+// Each jump's distance from a note is an angle, a semitone being a full turn. Their mean is the song's
+// tuning, if they agree on it.
+static void guess_tuning(ct_song *song, const int *jumps) {
+    double x = 0, y = 0, count = 0;
+    for (int period = TELLING_PERIOD; period <= MAX_PERIOD; period++) {
+        double angle = 2 * G_PI * 12 * log2(song->wave_clocks[0] / (double)period);
+        x += jumps[period] * cos(angle);
+        y += jumps[period] * sin(angle);
+        count += jumps[period];
+    }
+    double semitones = atan2(y, x) / (2 * G_PI);
+    if (count < TELLING_JUMPS || hypot(x, y) < count / 2 || fabs(semitones) < 0.05)
+        return;
+    for (int note = 0; note < CT_SCALE_NOTES; note++) {
+        song->wave_clocks[note] *= (float)exp2(-semitones / 12);
+        song->scale[note] = MIN(lroundf(song->wave_clocks[note]), UINT16_MAX);
+    }
+}
+
 // Another driver may round its periods differently. Equal temperament's stands unless the song never jumps to
 // it.
 static void guess_scale(ct_song *song) {
@@ -68,6 +90,8 @@ static void guess_scale(ct_song *song) {
     for (lane l = {&song->timeline, chip, 0}; l.voice < TONES; l.voice++)
         for (int frame = 0; frame < ct_timeline_frames(l.timeline); frame++)
             jumps[cell_at(l, frame)->pitch] += !are_near(cell_at(l, frame), cell_at(l, frame - 1));
+    if (chip->may_be_detuned)
+        guess_tuning(song, jumps);
     for (int period = chip->min_period; period <= chip->max_period; period++) {
         int note = nearest_note(song, period),
             equal = (int)lroundf(song->wave_clocks[note]) - chip->extra_clocks;
