@@ -1,0 +1,37 @@
+// What a timeline's cells mean for a recording. There is one voice. A clip lasts about as many frames as it
+// plays for; the first has CT_RESTART, and as its pitch the number of the soundtrack's sample that holds a
+// ct_clip. The sound itself stays in its file until a target asks for it.
+#pragma once
+
+#include "model/diag.h"
+#include "model/soundtrack.h"
+
+// For a .dpcm, which does not say.
+enum { CT_USUAL_DPCM_RATE_HZ = 20500 };
+
+typedef struct {
+    void (*write)(void *context, const float *samples, int count);
+    void *context;
+} ct_sample_sink;
+
+// It has no padding, so that two can be compared as bytes.
+typedef struct ct_clip {
+    // Passes the file's frames from `from` up to `to` on, mixed down. NULL for a .dpcm, which takes
+    // a table to read.
+    bool (*read)(const struct ct_clip *clip, int64_t from, int64_t to, ct_sample_sink sink, ct_diags *diags);
+    double from_seconds, to_seconds; // the second is INFINITY for the file's end
+    int64_t frames;                  // of the whole file; for a .dpcm, twice its bytes
+    int rate_hz;
+    float peak; // of the whole file
+    char path[];
+} ct_clip;
+
+static inline size_t ct_clip_bytes(const ct_clip *clip) {
+    return sizeof *clip + strlen(clip->path) + 1;
+}
+
+// NULL unless a clip starts in this frame.
+const ct_clip *ct_clip_at(const ct_soundtrack *soundtrack, const ct_song *song, int frame);
+// How many it takes in a timeline.
+int ct_clip_frames(const ct_clip *clip, int rate_hz);
+void ct_append_clip(ct_timeline *timeline, int sample, int frames, ct_position position);
