@@ -127,7 +127,7 @@ static char *write_tfx(const ct_soundtrack *soundtrack, GByteArray **file) {
     g_auto(ct_diags) diags = {0};
     ct_diags_init(&diags);
     GBytes *bytes = ct_write_tfx(soundtrack, &diags);
-    *file = bytes ? g_bytes_unref_to_array(bytes) : NULL;
+    *file = bytes ? g_bytes_unref_to_array(bytes) : g_byte_array_new();
     return messages_of(&diags);
 }
 

@@ -32,7 +32,7 @@ void ct_apu_synth_init(ct_apu_synth *apu, ct_region region, uint8_t (*read)(void
                           .frame_timer = QUARTER_FRAME_CYCLES[region == CT_PAL],
                           .read = read,
                           .context = context,
-                          .sampler = {CT_APU_CYCLES_A_SAMPLE, HIGH_PASS, 1},
+                          .sampler = {CT_APU_CYCLES_A_SAMPLE, HIGH_PASS, .stride = 1},
                           .samples = g_array_new(false, false, sizeof(float))};
     apu->sampler.offset = mix(0, triangle_level(&apu->tones[CT_TRIANGLE]), 0, 0);
 }

@@ -52,7 +52,7 @@ static const char *name_instrument(const tx_chip *chip, tx_catalogue *instrument
 }
 
 static void tell_envelope(GString *cell, const char *key, const char **told, const tx_wish *wish) {
-    if (!g_str_equal(*told, wish->text))
+    if (g_strcmp0(*told, wish->text) != 0)
         g_string_append_printf(cell, " %s=%s", key, g_str_equal(wish->text, "0") ? "off" : wish->text);
     *told = wish->text;
 }
@@ -144,8 +144,8 @@ char *tx_write_rows(const tx_song *song, int from, int to, tx_catalogue *instrum
     const char *titles[COLUMNS] = {"rows"};
     writer w = {.song = song, .instruments = instruments};
     memset(w.told, TX_UNKNOWN, sizeof w.told);
-    for (int voice = 0; voice < song->chip->voices; voice++) {
-        titles[1 + voice] = song->chip->titles[voice];
+    for (int voice = 0; voice < TX_VOICES; voice++) {
+        titles[1 + voice] = voice < song->chip->voices ? song->chip->titles[voice] : "";
         w.voices[voice].volume = TX_UNKNOWN;
     }
     g_autoptr(GArray) rows = make_rows(&w, from, to);

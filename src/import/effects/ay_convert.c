@@ -19,8 +19,7 @@ static const int AY_LEVELS[] = {0,     836,   1212,  1773,  2619,  3875,  5397, 
 
 static const char *const LOSSES[] = {
     [CT_AY_OCTAVES] = "a tone below the SN76489's 109 Hz is moved up by octaves, as the noise is in use",
-    [CT_AY_PERIODIC] = "a tone below the SN76489's 109 Hz keeps its pitch as periodic noise, which is "
-                       "thinner and takes tone 2",
+    [CT_AY_PERIODIC] = "a tone below the SN76489's 109 Hz keeps its pitch as thinner, periodic noise",
     [CT_AY_GATING] = "the tone and the noise are added, where the AY chops one with the other",
     [CT_AY_QUIET] = "a volume below 4 is quieter than the SN76489 can play, so it is louder here or silent",
     [CT_AY_STEADY] = "a volume with both tone and noise off only clicks on the AY, and is silent here"};

@@ -55,7 +55,7 @@ bool tn_fail_off_chip(const tn_performer *p, tn_place place, int voice, const ch
 // Returns the sample's number in the soundtrack.
 int tn_add_sample(const tn_stage *stage, GBytes *sample);
 // Steps the arpeggio, the bend and the slide of a voice whose pitch is a period, and returns that.
-int tn_step_period(const tn_performer *p, int voice);
+int tn_step_period(const tn_performer *p, int number);
 
 // stretch.c. A stretch as frames of its source's timeline.
 bool tn_cut_frames(tn_score *score, tn_pattern *pattern);
