@@ -1,5 +1,6 @@
 #include "import/import.h"
 
+#include "import/audio/recording.h"
 #include "import/effects/ayfx.h"
 #include "import/famitracker/convert.h"
 #include "import/log/nsf.h"
@@ -41,6 +42,11 @@ bool ct_import(ct_soundtrack *soundtrack, const char *file, GBytes *content, con
     in.bytes = g_bytes_get_data(content, &in.size);
     if (!in.size)
         return ct_error(diags, "the file is empty; save or export the song again");
+    bool is_module_or_log =
+        ft_is_binary(in) || ct_is_nsf(in) || (ct_is_vgm(in) && !ct_import_is_named(file, ".dpcm"));
+    if (!is_module_or_log &&
+        (ct_is_named_as_recording(file) || (in.size > CT_MAX_INPUT_BYTES && ct_is_recording(file))))
+        return ct_import_recording(soundtrack, file, in, options, diags);
     if (in.size > CT_MAX_INPUT_BYTES)
         return ct_error(diags,
                         "the file is larger than %d MB, more than any song; check that it is the right one",
@@ -60,6 +66,8 @@ bool ct_import(ct_soundtrack *soundtrack, const char *file, GBytes *content, con
         return ct_import_tune(soundtrack, file, in, options, diags);
     if (ft_is_text(in))
         return import_module(soundtrack, file, in, options, diags);
+    if (ct_is_recording(file))
+        return ct_import_recording(soundtrack, file, in, options, diags);
     return ct_error(diags, "unknown kind of file; give a FamiTracker module (.ftm, .0cc, .dnm) or its text "
-                           "export, a .tune, a VGM, an NSF, a .psg, an .afx, an .afb or a .tfx");
+                           "export, a .tune, a recording, a VGM, an NSF, a .psg, an .afx, an .afb or a .tfx");
 }

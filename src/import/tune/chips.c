@@ -10,7 +10,7 @@ static const struct {
     {"nes", &tn_nes_chip, &tn_nes_chip},
     {"sms", &tn_psg_chip, &tn_psg_chip},
     {"gg", &tn_psg_chip, &tn_psg_chip},
-    {"md", &tn_psg_chip, &tn_psg_chip},
+    {"md", &tn_psg_chip, &tn_recording_chip},
 };
 
 enum { CONSOLE_COUNT = G_N_ELEMENTS(CONSOLES) };

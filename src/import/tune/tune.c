@@ -141,7 +141,7 @@ static bool check_step(tn_score *score, const tn_step *step, const ct_song *song
         return tn_fail_at(&score->in, step->place,
                           "the song's layers name voices of %s, and this is for %s; drop them",
                           ct_chip_name(score->chip->chip), ct_chip_name(chip));
-    if (other && (other->region != song->region || other->rate_hz != song->rate_hz))
+    if (other && chip != CT_RECORDING && (other->region != song->region || other->rate_hz != song->rate_hz))
         return tn_fail_at(&score->in, step->place,
                           "this stretch is for %s at %d Hz, and the song for %s at %d; make them agree",
                           ct_region_name(other->region), other->rate_hz, ct_region_name(song->region),
