@@ -79,7 +79,7 @@ def as_plain_tfx(frames: list[Frame]) -> bytes:
     return bytes(out + b"\xDF\xE8")
 
 
-def play_on_ay(frames: list[Frame]) -> Sound:
+def play_on_ay(frames: list[Frame], seed: int = 1) -> Sound:
     """The level is the volume while the tone and the noise are both high or off."""
     edges = np.round(np.arange(len(frames) + WINDOW_FRAMES + 1) * FRAME_SECONDS * AY_STEP_HZ).astype(int)
     padded = frames + [Frame(0, None, None)] * WINDOW_FRAMES
@@ -89,7 +89,7 @@ def play_on_ay(frames: list[Frame]) -> Sound:
 
     tone = np.cumsum(spread(lambda frame: 1 / max(frame.tone or 1, 1))).astype(int) % 2
     shifts = np.cumsum(spread(lambda frame: 0.5 / max(frame.noise or 1, 1))).astype(int)
-    noise = np.random.default_rng(1).integers(0, 2, shifts[-1] + 1)[shifts]
+    noise = np.random.default_rng(seed).integers(0, 2, shifts[-1] + 1)[shifts]
     level = (spread(lambda frame: AY_LEVELS[frame.volume] / 65535) * np.maximum(tone, spread(lambda frame: frame.tone is None))
              * np.maximum(noise, spread(lambda frame: frame.noise is None)))
     size = 1 << (len(level) + 8192).bit_length()
@@ -130,10 +130,10 @@ def distance_db(wanted: Samples, got: Samples, frames: list[Frame]) -> float:
     return float(np.sqrt(((wanted - got) ** 2).mean(axis=1))[heard].mean())
 
 
-def report(label: str, pairs: list[tuple[float, float]]) -> None:
-    ours, plain = (statistics.mean(column) for column in zip(*pairs))
-    print(f"| {label} | {len(pairs)} | {plain:.2f} dB | {ours:.2f} dB | {sum(a < b - 0.1 for a, b in pairs)} | "
-          f"{sum(a > b + 0.1 for a, b in pairs)} |")
+def report(label: str, rows: list[tuple[float, float, float]]) -> None:
+    plain, ours, itself = (statistics.mean(column) for column in zip(*rows))
+    print(f"| {label} | {len(rows)} | {plain:.2f} dB | {ours:.2f} dB | {itself:.2f} dB | "
+          f"{sum(b < a - 0.1 for a, b, _ in rows)} | {sum(b > a + 0.1 for a, b, _ in rows)} |")
 
 
 def main() -> None:
@@ -141,16 +141,17 @@ def main() -> None:
     full_tone = [Frame(15, 250, None)] * 10
     ay_full = float(band_powers(play_on_ay(full_tone), 10)[5].sum())
     psg_full = float(band_powers(play_on_psg(cartune, "full.tfx", as_plain_tfx(full_tone)), 10)[5].sum())
-    print("| Effects | Count | Plain | cartune | Nearer | Farther |\n|---|---|---|---|---|---|")
+    print("| Effects | Count | Plain | cartune | The AY again | Nearer than plain | Farther |\n|---|---|---|---|---|---|---|")
     for kind in "afx", "afb":
-        pairs = []
+        rows = []
         for frames in (frames for path in sorted(corpus.glob(f"{kind}/*.{kind}")) for frames in read_effects(path)):
             if any(frame.volume for frame in frames):
                 wanted = levels_db(play_on_ay(frames), len(frames), ay_full)
                 ours, plain = (distance_db(wanted, levels_db(play_on_psg(cartune, name, content), len(frames), psg_full), frames)
                                for name, content in (("ours.afx", as_afx(frames)), ("plain.tfx", as_plain_tfx(frames))))
-                pairs.append((ours, plain))
-        report(f"`.{kind}`", pairs)
+                itself = distance_db(wanted, levels_db(play_on_ay(frames, seed=2), len(frames), ay_full), frames)
+                rows.append((plain, ours, itself))
+        report(f"`.{kind}`", rows)
 
 
 if __name__ == "__main__":

@@ -27,6 +27,19 @@ static int sounding_frames(const ct_timeline *timeline) {
     return 0;
 }
 
+static void list_features(ct_song *song) {
+    const ct_timeline *timeline = &song->timeline;
+    bool follows = false;
+    for (int frame = 0; frame < ct_timeline_frames(timeline); frame++)
+        follows |= ct_psg_follows(ct_timeline_cell(timeline, frame, CT_PSG_NOISE));
+    if (song->clock_hz)
+        g_ptr_array_add(song->features, g_strdup_printf("a clock of %d Hz", song->clock_hz));
+    if (follows)
+        g_ptr_array_add(song->features, g_strdup("noise from tone 2"));
+    if (ct_psg_first_stereo_frame(timeline) >= 0)
+        g_ptr_array_add(song->features, g_strdup("stereo"));
+}
+
 void ct_psg_finish_frames(ct_song *song, bool loops) {
     ct_timeline *timeline = &song->timeline;
     int sounding = sounding_frames(timeline);
@@ -34,6 +47,7 @@ void ct_psg_finish_frames(ct_song *song, bool loops) {
     if (!timeline->loops)
         ct_timeline_truncate(timeline, sounding);
     ct_guess_hints(song);
+    list_features(song);
     if (!timeline->loops)
         ct_psg_append_ending(timeline, (ct_position){0});
 }
@@ -48,5 +62,6 @@ void ct_psg_capture_finish(ct_psg_capture *c, int period) {
     memcpy(ct_timeline_cell(timeline, frames - 2 * period, 0), ct_timeline_cell(timeline, frames - period, 0),
            sizeof(ct_cell) * CT_PSG_VOICES * period);
     ct_guess_hints(c->song);
+    list_features(c->song);
     ct_loop_recording(timeline, period);
 }
