@@ -1,0 +1,228 @@
+// Each round finds the phrase that gains most, by splitting the places that agree so far on their next
+// symbol.
+#include "pack/nest.h"
+
+#include <math.h>
+
+typedef struct {
+    GArray *symbols;
+    GArray *starts; // of int: the gaps of the original texts at which it is played
+    int span;       // in symbols of those texts
+    int height;     // the depth of calls that playing it takes, its own included
+    int level;      // the deepest that it is called at
+} sequence;
+
+// A place before a symbol, or after a sequence's last.
+typedef struct {
+    int sequence, index;
+    int symbol; // no two ends have the same
+    int offset; // from the sequence's start, in the original symbols
+    int room;
+} place;
+
+typedef struct {
+    ct_nest_rules rules;
+    GArray *sequences, *places;
+    int texts;
+    int *room;
+} nester;
+
+// Places that start with the same `length` symbols, in order.
+typedef struct {
+    int from, to, length, height;
+} group;
+
+static sequence *sequence_at(const nester *n, int number) {
+    return &g_array_index(n->sequences, sequence, number);
+}
+
+static const place *place_at(const nester *n, int number) {
+    return &g_array_index(n->places, place, number);
+}
+
+static int symbol_at(const sequence *s, guint index) {
+    return g_array_index(s->symbols, int, index);
+}
+
+static void measure_depths(const nester *n) {
+    for (int round = 0; round < n->rules.depth; round++) {
+        for (int number = 0; number < (int)n->sequences->len; number++) {
+            sequence *s = sequence_at(n, number);
+            for (guint i = 0; i < s->symbols->len; i++) {
+                sequence *called = symbol_at(s, i) < 0 ? sequence_at(n, ~symbol_at(s, i)) : NULL;
+                if (!called)
+                    continue;
+                s->height = MAX(s->height, called->height + 1);
+                called->level = MAX(called->level, s->level + 1);
+            }
+        }
+    }
+}
+
+static void list_places(const nester *n) {
+    g_array_set_size(n->places, 0);
+    for (int number = 0; number < (int)n->sequences->len; number++) {
+        const sequence *s = sequence_at(n, number);
+        for (guint i = 0, offset = 0; i <= s->symbols->len; i++) {
+            bool ends = i == s->symbols->len;
+            place p = {number, (int)i, ends ? G_MAXINT - number : symbol_at(s, i), (int)offset, G_MAXINT};
+            for (guint k = 0; k < s->starts->len; k++)
+                p.room = MIN(p.room, n->room[g_array_index(s->starts, int, k) + offset]);
+            g_array_append_val(n->places, p);
+            offset += p.symbol < 0 ? sequence_at(n, ~p.symbol)->span : 1;
+        }
+    }
+}
+
+// Keeps the places of a group at which a call can stand, and returns how many.
+static int choose_sites(const nester *n, const int *members, group g, int *sites) {
+    int count = 0;
+    for (int i = g.from, end = -1; i < g.to; i++) {
+        const place *p = place_at(n, members[i]);
+        if (members[i] < end || p->room < 1 + (members[i] == end) || p[g.length].room < 1 ||
+            sequence_at(n, p->sequence)->level + g.height > n->rules.depth)
+            continue;
+        sites[count++] = members[i];
+        end = members[i] + g.length;
+    }
+    return count;
+}
+
+static int by_symbol(const void *a, const void *b, void *next) {
+    int x = ((const place *)next)[*(const int *)a].symbol, y = ((const place *)next)[*(const int *)b].symbol;
+    return (x > y) - (x < y);
+}
+
+static void split(const nester *n, int *members, group g, GArray *open) {
+    const place *next = place_at(n, g.length);
+    int alike = g.from;
+    while (alike < g.to && next[members[alike]].symbol == next[members[g.from]].symbol)
+        alike++;
+    if (alike < g.to)
+        g_qsort_with_data(members + g.from, g.to - g.from, sizeof *members, by_symbol, (void *)next);
+    for (int from = g.from, to = from; from < g.to; from = to) {
+        int symbol = next[members[from]].symbol;
+        while (to < g.to && next[members[to]].symbol == symbol)
+            to++;
+        group longer = {from, to, g.length + 1,
+                        MAX(g.height, symbol < 0 ? sequence_at(n, ~symbol)->height + 1 : 1)};
+        g_array_append_vals(open, &longer, to - from > 1 && longer.height <= n->rules.depth);
+    }
+}
+
+static int gain(const nester *n, int length, int uses) {
+    return uses * (length - 1) - length - n->rules.phrase_bytes;
+}
+
+// Returns the best phrase's length, or 0 if none gains.
+static int find_phrase(const nester *n, GArray *best_sites) {
+    g_autofree int *members = g_new(int, n->places->len + 1), *sites = g_new(int, n->places->len + 1);
+    g_autoptr(GArray) open = g_array_new(false, false, sizeof(group));
+    group all = {0};
+    for (int i = 0; i < (int)n->places->len; i++)
+        if (place_at(n, i)->room > 0 && sequence_at(n, place_at(n, i)->sequence)->level < n->rules.depth)
+            members[all.to++] = i;
+    int best_length = 0;
+    double best = 0;
+    for (g_array_append_vals(open, &all, all.to > 1); open->len;) {
+        group g = g_array_index(open, group, open->len - 1);
+        g_array_set_size(open, open->len - 1);
+        double weight = n->rules.favours_short ? 1 / sqrt(g.length + 1) : 1;
+        int uses = gain(n, g.length, g.to - g.from) * weight > best ? choose_sites(n, members, g, sites) : 0;
+        if (gain(n, g.length, uses) * weight > best) {
+            best = gain(n, g.length, uses) * weight;
+            best_length = g.length;
+            g_array_append_vals(g_array_set_size(best_sites, 0), sites, uses);
+        }
+        if (g.length < n->rules.longest)
+            split(n, members, g, open);
+    }
+    return best_length;
+}
+
+static void add_phrase(const nester *n, const GArray *sites, int length) {
+    const place *first = place_at(n, g_array_index(sites, int, 0));
+    sequence phrase = {g_array_new(false, false, sizeof(int)), g_array_new(false, false, sizeof(int)),
+                       first[length].offset - first->offset, 1, 1};
+    for (int i = 0; i < length; i++)
+        g_array_append_val(phrase.symbols, first[i].symbol);
+    for (guint site = sites->len; site-- > 0;) {
+        const place *p = place_at(n, g_array_index(sites, int, site));
+        const sequence *s = sequence_at(n, p->sequence);
+        g_array_remove_range(s->symbols, p->index + 1, length - 1);
+        g_array_index(s->symbols, int, p->index) = ~(int)n->sequences->len;
+        for (guint k = 0; k < s->starts->len; k++) {
+            int start = g_array_index(s->starts, int, k) + p->offset;
+            g_array_append_val(phrase.starts, start);
+            n->room[start]--;
+            n->room[start + phrase.span]--;
+        }
+    }
+    g_array_append_val(n->sequences, phrase);
+}
+
+static int count_uses(const GPtrArray *sequences, int phrase) {
+    int uses = 0;
+    for (guint number = 0; number < sequences->len; number++) {
+        const GArray *symbols = sequences->pdata[number];
+        for (guint i = 0; i < symbols->len; i++)
+            uses += g_array_index(symbols, int, i) == ~phrase;
+    }
+    return uses;
+}
+
+// The last phrase takes its number.
+static void spell_out(GPtrArray *sequences, int phrase) {
+    g_autoptr(GArray) body = g_ptr_array_steal_index_fast(sequences, phrase);
+    g_ptr_array_add(sequences, body);
+    int last = (int)sequences->len - 1;
+    for (guint number = sequences->len; number-- > 0;) {
+        GArray *symbols = sequences->pdata[number];
+        for (guint i = symbols->len; i-- > 0;) {
+            if (g_array_index(symbols, int, i) == ~phrase)
+                g_array_insert_vals(g_array_remove_index(symbols, i), i, body->data, body->len);
+            else if (g_array_index(symbols, int, i) == ~last)
+                g_array_index(symbols, int, i) = ~phrase;
+        }
+    }
+    g_ptr_array_steal_index(sequences, last);
+}
+
+// A later phrase may have taken most of an earlier one's calls.
+static void drop_idle_phrases(const nester *n, GPtrArray *sequences) {
+    for (int phrase = (int)sequences->len - 1; phrase >= n->texts; phrase--) {
+        int length = (int)((GArray *)sequences->pdata[phrase])->len, longest = 0;
+        for (guint other = n->texts; other < sequences->len; other++)
+            longest = MAX(longest, (int)((GArray *)sequences->pdata[other])->len);
+        int uses = count_uses(sequences, phrase);
+        if (gain(n, length, uses) <= 0 && longest + uses * length <= n->rules.longest)
+            spell_out(sequences, phrase);
+    }
+}
+
+void ct_nest(GPtrArray *sequences, const int *room, ct_nest_rules rules) {
+    g_autoptr(GArray) all = g_array_new(false, false, sizeof(sequence));
+    g_autoptr(GArray) places = g_array_new(false, false, sizeof(place));
+    g_autoptr(GArray) sites = g_array_new(false, false, sizeof(int));
+    int gaps = 0;
+    for (guint i = 0; i < sequences->len; i++) {
+        sequence text = {sequences->pdata[i], g_array_new(false, false, sizeof(int)), 0, 0, 0};
+        g_array_append_val(text.starts, gaps);
+        g_array_append_val(all, text);
+        gaps += (int)text.symbols->len + 1;
+    }
+    g_autofree int *left = g_memdup2(room, gaps * sizeof *room);
+    nester n = {rules, all, places, (int)sequences->len, left};
+    while (rules.depth && (int)all->len - n.texts < rules.most) {
+        measure_depths(&n);
+        list_places(&n);
+        int length = find_phrase(&n, sites);
+        if (!length)
+            break;
+        add_phrase(&n, sites, length);
+        g_ptr_array_add(sequences, sequence_at(&n, (int)all->len - 1)->symbols);
+    }
+    for (int number = 0; number < (int)all->len; number++)
+        g_array_unref(sequence_at(&n, number)->starts);
+    drop_idle_phrases(&n, sequences);
+}
