@@ -1,0 +1,170 @@
+// The ways of cutting envelopes are compared with one kind of stream, and the best are then tried with all.
+#include "target/atari/music.h"
+
+#include "emulate/tia_machine.h"
+#include "pack/nest.h"
+#include "target/atari/stream.h"
+
+enum { PHRASE_BYTES = 2, SPARE_CODES = 3, CROWDED_CODES = 160, MAX_NOTES = 1 << 17 };
+
+// What the code for these features is taken to cost, before any is assembled.
+enum { FLIP_BYTES = 4, WIDE_BYTES = 40 };
+
+typedef struct {
+    int depth;
+    int in_frame; // the calls and returns that a note's own frame may take
+    bool favours_short;
+} stream_style;
+
+typedef struct {
+    ct_tia_packings *packings;
+    const ct_tia_runs *runs;
+} search;
+
+// Each frame of a note but its first has time for one call or return. Where a run jumps to another, the two
+// share what the jump leaves.
+static int *find_room(const ct_tia_runs *runs, const ct_tia_codes *codes, int in_frame) {
+    int count = (int)runs->runs->len;
+    g_autofree int *starts = g_new0(int, count + 1);
+    for (int run = 0; run < count; run++)
+        starts[run + 1] = starts[run] + (int)((GArray *)codes->texts->pdata[run])->len + 1;
+    int *room = g_new(int, starts[count] + 1);
+    for (int run = 0; run < count; run++) {
+        const GArray *text = codes->texts->pdata[run];
+        room[starts[run]] = in_frame;
+        for (int i = 0; i < (int)text->len; i++)
+            room[starts[run] + i + 1] =
+                MAX(ct_tia_code_note(codes, g_array_index(text, int, i))->length - 1, 0) + in_frame;
+    }
+    for (int run = 0; run < count; run++) {
+        int next = ct_tia_run_at(runs, run)->next, *last = &room[starts[run + 1] - 1];
+        if (next < 0)
+            continue;
+        int shared = MAX(*last - 1, 0), ahead = shared - shared / 2;
+        bool follows_intro = next > 0 && ct_tia_run_at(runs, next - 1)->next == next;
+        room[starts[next]] = next != run ? ahead : MIN(ahead, follows_intro ? room[starts[next]] : in_frame);
+        *last = shared - MIN(room[starts[next]], shared);
+    }
+    return room;
+}
+
+static void find_phrases(const ct_tia_runs *runs, ct_tia_codes *codes, stream_style style) {
+    int symbols = 0, jumps = 0;
+    for (guint run = 0; run < runs->runs->len; run++) {
+        symbols += (int)((GArray *)codes->texts->pdata[run])->len;
+        jumps += ct_tia_run_at(runs, (int)run)->next == (int)run;
+    }
+    // Loops and long runs need codes to be jumped to. With too few left, the phrases still tell the size.
+    int left = CT_TIA_CODES - (int)codes->notes->len - SPARE_CODES - jumps -
+               MIN(symbols / CT_TIA_PAGE_CODES, CT_TIA_MAX_PAGES);
+    g_autofree int *room = find_room(runs, codes, style.in_frame);
+    ct_nest(codes->texts, room,
+            (ct_nest_rules){style.depth, PHRASE_BYTES, CT_TIA_PAGE_CODES - 1, left < 0 ? CT_TIA_CODES : left,
+                            style.favours_short});
+}
+
+static bool is_known(const GArray *listings, const ct_tia_listing *listing) {
+    for (guint i = 0; i < listings->len; i++)
+        if (g_string_equal(g_array_index(listings, ct_tia_listing, i).tables, listing->tables))
+            return true;
+    return false;
+}
+
+// Returns the bytes of data, and keeps the listing if it can be played.
+static int offer(const search *s, const ct_tia_envelopes *envelopes, const ct_tia_codes *codes, int depth) {
+    ct_tia_packings *packings = s->packings;
+    ct_tia_listing listing;
+    ct_tia_listing_init(&listing);
+    ct_tia_listing_append(&listing, &s->runs->listing);
+    ct_tia_listing_append(&listing, &envelopes->listing);
+    ct_tia_list_codes(&listing, codes, envelopes->is_wide);
+    ct_tia_stream_fit fit = ct_tia_list_stream(&listing, s->runs, codes, depth);
+    int bytes = listing.data_bytes;
+    if (bytes < packings->least_bytes) {
+        packings->least_bytes = bytes;
+        packings->lacks_codes = fit == CT_TIA_TOO_MANY_CODES;
+    }
+    if (fit == CT_TIA_STREAM_FITS && !is_known(packings->listings, &listing))
+        g_array_append_val(packings->listings, listing);
+    else
+        ct_tia_listing_clear(&listing);
+    return bytes;
+}
+
+static int try_style(const search *s, const ct_tia_envelopes *envelopes, stream_style style,
+                     bool all_spellings) {
+    g_auto(ct_tia_codes) whole = {0};
+    ct_tia_codes_init(&whole, envelopes, CT_TIA_WHOLE_NOTES, NULL);
+    find_phrases(s->runs, &whole, style);
+    int bytes = offer(s, envelopes, &whole, style.depth);
+    bool crowded = whole.notes->len > CROWDED_CODES;
+    for (ct_tia_spelling spelling = CT_TIA_RARE_HELD; spelling <= CT_TIA_PITCHES_APART; spelling++) {
+        if (spelling == CT_TIA_RARE_HELD ? !all_spellings : !crowded)
+            continue;
+        g_auto(ct_tia_codes) codes = {0};
+        ct_tia_codes_init(&codes, envelopes, spelling, &whole);
+        find_phrases(s->runs, &codes, style);
+        int spelled = offer(s, envelopes, &codes, style.depth);
+        bytes = MIN(bytes, spelled);
+    }
+    return bytes;
+}
+
+// Returns an estimate of the ROM that differs from style to style.
+static int try_envelopes(const search *s, ct_tia_envelopes *envelopes, ct_tia_envelope_style style) {
+    if (!ct_tia_envelopes_init(envelopes, s->runs, style) || envelopes->note_count > MAX_NOTES) {
+        int bytes = MAX(envelopes->listing.data_bytes, envelopes->note_count);
+        s->packings->least_bytes = MIN(s->packings->least_bytes, bytes);
+        return G_MAXINT;
+    }
+    bool flips = ct_tia_has(&envelopes->listing, "FLIPS");
+    if (style.flips && !flips)
+        return G_MAXINT; // the same as without
+    return try_style(s, envelopes, (stream_style){2, 1, false}, false) + flips * FLIP_BYTES +
+           envelopes->is_wide * WIDE_BYTES;
+}
+
+static void try_streams(const search *s, const ct_tia_envelopes *envelopes) {
+    try_style(s, envelopes, (stream_style){0, 0, false}, true);
+    for (int depth = 1; depth <= 2; depth++)
+        for (int in_frame = 0; in_frame <= 1; in_frame++)
+            for (int favours_short = 0; favours_short <= 1; favours_short++)
+                try_style(s, envelopes, (stream_style){depth, in_frame, favours_short}, true);
+}
+
+static int fewer_bytes_first(const void *a, const void *b) {
+    return ((const ct_tia_listing *)a)->data_bytes - ((const ct_tia_listing *)b)->data_bytes;
+}
+
+// A narrow pool takes less RAM and time than a wide one, so the best of each is followed up.
+void ct_tia_pack_music(ct_tia_packings *packings, const ct_tia_runs *runs, ct_progress progress) {
+    static const ct_tia_cuts cuts[] = {
+        {CT_MARK_CHANGE, 24}, {CT_MARK_CHANGE, 8}, {CT_MARK_NOTE, 24}, {CT_MARK_CHANGE, 4}};
+    enum { STYLES = 2 * G_N_ELEMENTS(cuts) };
+    *packings = (ct_tia_packings){g_array_new(false, false, sizeof(ct_tia_listing)), G_MAXINT, false};
+    g_array_set_clear_func(packings->listings, (GDestroyNotify)ct_tia_listing_clear);
+    search s = {packings, runs};
+    ct_tia_envelopes best[2] = {{0}};
+    int least[] = {G_MAXINT, G_MAXINT};
+    for (int way = 0; way < STYLES; way++) {
+        ct_progress_report(progress, "packing", way, STYLES + 1);
+        ct_tia_envelopes envelopes;
+        int bytes = try_envelopes(&s, &envelopes, (ct_tia_envelope_style){cuts[way / 2], way % 2});
+        bool wide = envelopes.is_wide, wins = bytes < least[wide];
+        ct_tia_envelopes_clear(wins ? &best[wide] : &envelopes);
+        best[wide] = wins ? envelopes : best[wide];
+        least[wide] = MIN(least[wide], bytes);
+        if (packings->least_bytes > 4 * CT_TIA_ROM_BYTES)
+            break; // hopeless
+    }
+    for (int wide = 0; wide <= 1; wide++) {
+        if (best[wide].notes && least[wide] < 2 * CT_TIA_ROM_BYTES && least[wide] <= least[0])
+            try_streams(&s, &best[wide]);
+        ct_tia_envelopes_clear(&best[wide]);
+    }
+    g_array_sort(packings->listings, fewer_bytes_first);
+}
+
+void ct_tia_packings_clear(ct_tia_packings *packings) {
+    g_clear_pointer(&packings->listings, g_array_unref);
+}
