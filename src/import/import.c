@@ -1,5 +1,6 @@
 #include "import/import.h"
 
+#include "import/atari_json.h"
 #include "import/audio/recording.h"
 #include "import/effects/ayfx.h"
 #include "import/famitracker/convert.h"
@@ -64,10 +65,13 @@ bool ct_import(ct_soundtrack *soundtrack, const char *file, GBytes *content, con
         return ct_import_nsf(soundtrack, file, in, options, diags);
     if (ct_is_tune(file, in))
         return ct_import_tune(soundtrack, file, in, options, diags);
+    if (ct_is_atari_json(file, in))
+        return ct_import_atari_json(soundtrack, file, in, options, diags);
     if (ft_is_text(in))
         return import_module(soundtrack, file, in, options, diags);
     if (ct_is_recording(file))
         return ct_import_recording(soundtrack, file, in, options, diags);
     return ct_error(diags, "unknown kind of file; give a FamiTracker module (.ftm, .0cc, .dnm) or its text "
-                           "export, a .tune, a recording, a VGM, an NSF, a .psg, an .afx, an .afb or a .tfx");
+                           "export, a .tune, a .ttt, atari-sound-editor's JSON, a recording, a VGM, an NSF, "
+                           "a .psg, an .afx, an .afb or a .tfx");
 }

@@ -27,7 +27,7 @@ static void append_quoted(GString *out, const char *keyword, const char *text) {
 }
 
 const tx_chip *tx_find_chip(ct_chip chip) {
-    static const tx_chip *const chips[] = {&tx_nes_chip, &tx_psg_chip};
+    static const tx_chip *const chips[] = {&tx_nes_chip, &tx_psg_chip, &tx_tia_chip};
     for (size_t i = 0; i < G_N_ELEMENTS(chips); i++)
         if (chips[i]->chip == chip)
             return chips[i];

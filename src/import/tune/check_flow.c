@@ -61,7 +61,7 @@ static void find_overwritten(const tn_pattern *pattern, uint32_t *forgets) {
 
 static void find_forgotten(const tn_score *score, tn_step *steps, int number) {
     tn_step *step = &steps[number];
-    memset(step->forgets, step->kind == TN_PLAY ? 0 : 0xFF, sizeof step->forgets);
+    memset(step->forgets, step->kind == TN_PLAY || step->kind == TN_UNHEARD ? 0 : 0xFF, sizeof step->forgets);
     if (step->kind == TN_PLAY)
         find_overwritten(score->patterns.items->pdata[step->value], step->forgets);
     for (int way = 0; way < count_targets(step); way++)

@@ -7,10 +7,9 @@ static const struct {
     const char *name;
     const tn_chip *rows, *stretches;
 } CONSOLES[] = {
-    {"nes", &tn_nes_chip, &tn_nes_chip},
-    {"sms", &tn_psg_chip, &tn_psg_chip},
-    {"gg", &tn_psg_chip, &tn_psg_chip},
-    {"md", &tn_psg_chip, &tn_recording_chip},
+    {"nes", &tn_nes_chip, &tn_nes_chip},   {"sms", &tn_psg_chip, &tn_psg_chip},
+    {"gg", &tn_psg_chip, &tn_psg_chip},    {"md", &tn_psg_chip, &tn_recording_chip},
+    {"a2600", &tn_tia_chip, &tn_tia_chip},
 };
 
 enum { CONSOLE_COUNT = G_N_ELEMENTS(CONSOLES) };

@@ -275,6 +275,7 @@ bool tn_read_score(tn_score *score) {
         in->at = score->start;
         read_pass(score, pass);
     }
+    tn_link_effects(score);
     return score->songs->len ? !in->failed
                              : tn_fail_at(in, score->start,
                                           "the score has no song or effect; add one, such as: song Title");

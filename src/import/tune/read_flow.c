@@ -314,12 +314,15 @@ static void read_statement(compiler *c) {
         read_keyword(c, kind);
 }
 
-static void resolve_jump(const compiler *c, const jump *j) {
+// Returns false for an effect's jump to what is none of its labels, which tn_link_effects will look for.
+static bool resolve_jump(const compiler *c, const jump *j) {
     tn_step *step = step_at(c, j->step);
     c->in->place = step->place;
-    int number = tn_find(c->in, &c->song->labels, j->label);
+    int number = c->song->is_effect ? tn_lookup(&c->song->labels, j->label)
+                                    : tn_find(c->in, &c->song->labels, j->label);
+    step->targets[0] = TN_NONE;
     if (number == TN_NONE)
-        return;
+        return false;
     const tn_label *label = c->song->labels.items->pdata[number];
     if (label->depth > step->depth || (label->depth && j->blocks[label->depth - 1] != label->block))
         tn_fail_at(c->in, step->place,
@@ -327,6 +330,7 @@ static void resolve_jump(const compiler *c, const jump *j) {
                    j->label);
     step->targets[0] = label->step;
     step->depth = label->depth;
+    return true;
 }
 
 void tn_read_flow(tn_score *score, tn_song *song) {
@@ -340,10 +344,11 @@ void tn_read_flow(tn_score *score, tn_song *song) {
         tn_fail_at(c.in, song->place,
                    "this has nothing to play; give it a file in quotes, rows, or a line such as: play verse");
     emit(&c, TN_END, 0);
+    bool is_whole = true;
     for (guint i = 0; i < jumps->len; i++) {
-        resolve_jump(&c, &g_array_index(jumps, jump, i));
+        is_whole &= resolve_jump(&c, &g_array_index(jumps, jump, i));
         g_free(g_array_index(jumps, jump, i).label);
     }
-    if (!c.in->failed)
+    if (is_whole && !c.in->failed)
         tn_check_flow(score, song->steps);
 }

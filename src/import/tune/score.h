@@ -77,7 +77,9 @@ typedef enum {
     TN_UNTRANSPOSE,
     TN_SPEED,
     TN_TEMPO,
-    TN_ROUND // drops the part of a tick that a tempo has left over
+    TN_FRESH,   // silences the voices, and resets their settings and transpositions
+    TN_UNHEARD, // leaves them as pattern `value` would
+    TN_ROUND    // drops the part of a tick that a tempo has left over
 } tn_step_kind;
 
 typedef struct {
@@ -172,6 +174,9 @@ void tn_read_setting(tn_score *score, GArray *events, int voices, const char *te
 // read_flow.c. Starts at the end of the song's first line.
 extern const char *const TN_STATEMENTS[];
 void tn_read_flow(tn_score *score, tn_song *song);
+
+// link_effects.c. Takes the jumps that tn_read_flow has left without a target, and checks those flows.
+void tn_link_effects(tn_score *score);
 
 // check_flow.c. Refuses a loop that takes no time, and too many decisions in a row. Fills in `forgets`.
 bool tn_check_flow(tn_score *score, GArray *steps);

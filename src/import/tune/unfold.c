@@ -62,6 +62,21 @@ static void transpose(const unfolder *u, const tn_step *step, tn_state *state) {
     }
 }
 
+// For a jump into another effect.
+static void prepare_voices(const unfolder *u, const tn_step *step, tn_state *state) {
+    if (step->kind == TN_FRESH) {
+        int has_played = state->has_played;
+        tn_state_init(state, u->stage, state->step);
+        state->has_played = has_played;
+        return;
+    }
+    tn_section *unheard = tn_section_new(u->stage->song->timeline.voices);
+    if (*u->budget >= 0)
+        tn_perform(u->stage, u->stage->score->patterns.items->pdata[step->value], 0, state, unheard);
+    *u->budget -= ct_timeline_frames(&unheard->timeline);
+    tn_section_free(unheard);
+}
+
 // Returns false if the step is one that makes a node.
 static bool take_step(const unfolder *u, tn_state *state) {
     const tn_step *step = step_of(u, state);
@@ -77,6 +92,8 @@ static bool take_step(const unfolder *u, tn_state *state) {
     case TN_AGAIN: way = !--state->counters[step->depth]; break;
     case TN_TRANSPOSE:
     case TN_UNTRANSPOSE: transpose(u, step, state); break;
+    case TN_FRESH:
+    case TN_UNHEARD: prepare_voices(u, step, state); break;
     case TN_SPEED: state->speed = step->value; break;
     case TN_TEMPO:
     case TN_ROUND:
