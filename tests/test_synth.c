@@ -1,4 +1,5 @@
 // Our WAV of a song against libgme's rendering of its NSF: pitch, level and spectrum.
+#include "spectrum.h"
 #include "support.h"
 
 #include "export/wav.h"
@@ -9,14 +10,7 @@
 #include <sndfile.h>
 #include <unistd.h>
 
-enum {
-    SAMPLES = CT_WAV_RATE_HZ,
-    SKIPPED = 4096,
-    WINDOW = 8192,
-    BANDS = 6,
-    LOWEST_BAND_HZ = 150,
-    LEVEL_SAMPLES = 4410
-};
+enum { SAMPLES = CT_WAV_RATE_HZ, SKIPPED = 4096, LEVEL_SAMPLES = 4410 };
 
 typedef enum { TONE, HISS, BUZZ } character;
 
@@ -92,54 +86,11 @@ static recording *record(const sound *s) {
     return r;
 }
 
-static double rms(const float *samples, int count) {
-    double sum = 0;
-    for (int i = 0; i < count; i++)
-        sum += samples[i] * samples[i];
-    return sqrt(sum / count);
-}
-
-typedef struct {
-    double strongest_hz, bands[BANDS]; // each octave's share of the power
-} spectrum;
-
-// By Goertzel's recurrence, at every frequency that the window can tell apart.
-static spectrum analyse(const float *samples) {
-    static double windowed[WINDOW];
-    for (int i = 0; i < WINDOW; i++)
-        windowed[i] = samples[i] * (1 - cos(2 * G_PI * i / WINDOW));
-    spectrum result = {0};
-    double strongest = 0, total = 0, bin_hz = (double)CT_WAV_RATE_HZ / WINDOW;
-    for (int bin = (int)ceil(LOWEST_BAND_HZ / bin_hz); bin * bin_hz < LOWEST_BAND_HZ << BANDS; bin++) {
-        double turn = 2 * cos(2 * G_PI * bin / WINDOW), last = 0, before = 0;
-        for (int i = 0; i < WINDOW; i++) {
-            double next = windowed[i] + turn * last - before;
-            before = last;
-            last = next;
-        }
-        double power = last * last + before * before - turn * last * before;
-        result.bands[(int)log2(bin * bin_hz / LOWEST_BAND_HZ)] += power;
-        total += power;
-        if (power > strongest) {
-            strongest = power;
-            result.strongest_hz = bin * bin_hz;
-        }
-    }
-    for (int band = 0; band < BANDS; band++)
-        result.bands[band] /= total;
-    return result;
-}
-
-static void expect_near(const char *what, double ours, double theirs, double tolerance) {
-    if (!(fabs(ours - theirs) <= tolerance))
-        fail_msg("%s: ours %.4f, libgme's %.4f", what, ours, theirs);
-}
-
 static void compare(void **state) {
     const sound *s = *state;
     g_autofree recording *reference = record(&SOUNDS[0]), *r = record(s);
-    double our_unit = rms(reference->ours + SKIPPED, WINDOW),
-           their_unit = rms(reference->theirs + SKIPPED, WINDOW);
+    double our_unit = rms(reference->ours + SKIPPED, SPECTRUM_WINDOW),
+           their_unit = rms(reference->theirs + SKIPPED, SPECTRUM_WINDOW);
     for (int at = SKIPPED; at + LEVEL_SAMPLES <= SAMPLES; at += LEVEL_SAMPLES) {
         double theirs = rms(r->theirs + at, LEVEL_SAMPLES) / their_unit * s->mixer_gain;
         expect_near("level", rms(r->ours + at, LEVEL_SAMPLES) / our_unit, theirs, 0.05 + 0.12 * theirs);
@@ -155,7 +106,7 @@ static void compare(void **state) {
                     remainder(theirs.strongest_hz, fundamental_hz), 6);
         return;
     }
-    for (int band = 0; band < BANDS; band++)
+    for (int band = 0; band < SPECTRUM_BANDS; band++)
         expect_near("an octave's share", ours.bands[band], theirs.bands[band],
                     s->character == TONE ? 0.02 : 0.06);
 }

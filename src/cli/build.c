@@ -1,6 +1,7 @@
 #include "cli/request.h"
 #include "export/log.h"
 #include "export/report.h"
+#include "export/tfx.h"
 #include "export/tune/score.h"
 #include "export/wav.h"
 
@@ -54,6 +55,19 @@ static bool spares_the_inputs(cli_command *command, const char *output) {
     return true;
 }
 
+static bool write_beside(cli_command *command, cli_outputs *outputs, const char *output,
+                         const GArray *files) {
+    g_autofree char *folder = g_path_get_dirname(output);
+    for (guint i = 0; files && i < files->len; i++) {
+        g_autofree char *path = g_build_filename(folder, g_array_index(files, ct_file, i).name, NULL);
+        ct_diags_set_file(&command->diags, path);
+        if (!spares_the_inputs(command, path) ||
+            !cli_outputs_write(outputs, path, g_array_index(files, ct_file, i).bytes))
+            return false;
+    }
+    return true;
+}
+
 // Warnings are shown before the old output is replaced, since they may be fatal.
 static bool write_output(cli_command *command, const cli_request *r, const ct_soundtrack *soundtrack,
                          const ct_build *build) {
@@ -61,12 +75,15 @@ static bool write_output(cli_command *command, const cli_request *r, const ct_so
     ct_diags_set_file(&command->diags, r->output);
     return spares_the_inputs(command, r->output) && cli_flush_messages(command) &&
            write_result(&outputs, r, soundtrack, build) &&
+           write_beside(command, &outputs, r->output, build->beside) &&
            (!r->depfile || write_depfile(&outputs, r, (char **)command->loaded->pdata)) &&
            cli_outputs_commit(&outputs);
 }
 
 // Like any output, a score is verified: it is compiled again and compared.
 static GBytes *make_score(cli_command *command, const cli_request *r, const ct_soundtrack *soundtrack) {
+    if (!ct_can_write_tune(soundtrack, &command->diags))
+        return NULL;
     g_autoptr(GBytes) score = ct_write_tune(soundtrack);
     g_auto(ct_soundtrack) compiled = {0};
     ct_soundtrack_init(&compiled);
@@ -74,6 +91,25 @@ static GBytes *make_score(cli_command *command, const cli_request *r, const ct_s
         return NULL;
     ct_compare_with_score(soundtrack, &compiled, &command->diags);
     return g_steal_pointer(&score);
+}
+
+static bool has_recording(const ct_soundtrack *soundtrack) {
+    for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++)
+        if (ct_soundtrack_track(soundtrack, track)->chip == CT_RECORDING)
+            return true;
+    return false;
+}
+
+// Makes the outputs that come from the timelines alone. A score is written as it was imported, before it is
+// fitted to a console; but for recordings the target writes it, with their clips.
+static bool fit_and_export(cli_command *command, const cli_request *r, ct_soundtrack *soundtrack,
+                           GBytes **exported) {
+    ct_output_kind output = r->settings.build.output;
+    if (output == CT_OUTPUT_SCORE && !has_recording(soundtrack) &&
+        !(*exported = make_score(command, r, soundtrack)))
+        return false;
+    return r->target->fit(soundtrack, &r->settings.build, &command->diags) &&
+           (output != CT_OUTPUT_TFX || (*exported = ct_write_tfx(soundtrack, &command->diags)));
 }
 
 static int run(cli_command *command, cli_request *r) {
@@ -85,18 +121,16 @@ static int run(cli_command *command, cli_request *r) {
         cli_flush_messages(command);
         return status;
     }
-    // A score is written as it was imported, before it is fitted to a console.
-    g_autoptr(GBytes) score = NULL;
-    if ((r->settings.build.output == CT_OUTPUT_SCORE && !(score = make_score(command, r, &soundtrack))) ||
-        !r->target->fit(&soundtrack, &r->settings.build, &command->diags)) {
+    g_autoptr(GBytes) exported = NULL;
+    if (!fit_and_export(command, r, &soundtrack, &exported)) {
         cli_flush_messages(command);
         return CLI_FAILED;
     }
     ct_build build;
     ct_diags_set_file(&command->diags, command->loaded->len > 1 ? r->output : command->loaded->pdata[0]);
     bool done = r->target->build(&build, &soundtrack, &r->settings.build, &command->diags);
-    if (score)
-        build.file = g_steal_pointer(&score);
+    if (exported)
+        build.file = g_steal_pointer(&exported);
     done = done && write_output(command, r, &soundtrack, &build);
     status = CLI_FAILED;
     if (cli_flush_messages(command) && done)

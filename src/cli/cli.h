@@ -46,7 +46,7 @@ GBytes *cli_load(void *command, const char *path, char **problem);
 bool cli_import(cli_command *command, ct_soundtrack *soundtrack, const char *path);
 
 // outputs.c. Files that take the place of the old ones only once they are all complete.
-enum { CLI_MAX_OUTPUTS = 256 };
+enum { CLI_MAX_OUTPUTS = 512 };
 
 typedef struct {
     struct {

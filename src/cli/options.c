@@ -4,8 +4,9 @@
 
 #include <stdio.h>
 
-static const char *const WARNINGS[] = {"effect", "engine", "expansion", "loop", "rate",
-                                       "region", "score",  "writes",    NULL};
+static const char *const WARNINGS[] = {"clipping", "convert", "effect",  "engine", "expansion",
+                                       "join",     "loop",    "mixdown", "rate",   "region",
+                                       "score",    "slots",   "writes",  NULL};
 
 void cli_command_init(cli_command *command, const char *name) {
     *command =

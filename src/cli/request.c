@@ -44,7 +44,7 @@ static bool choose_own_output(const cli_command *command, cli_request *r, const 
         }
     }
     return cli_misuse(command,
-                      "the output's ending says what to make, and \"%s\" has none of %s.wav, .vgm and "
+                      "the output's ending says what to make, and \"%s\" has none of %s.tfx, .wav, .vgm and "
                       ".tune, nor a / for a game's folder",
                       r->output, known->str);
 }
@@ -53,10 +53,12 @@ static bool choose_output(const cli_command *command, cli_request *r) {
     static const char *const suffixes[] = {[CT_OUTPUT_AUDIO] = ".wav",
                                            [CT_OUTPUT_FOLDER] = "/",
                                            [CT_OUTPUT_LOG] = ".vgm",
-                                           [CT_OUTPUT_SCORE] = ".tune"};
+                                           [CT_OUTPUT_SCORE] = ".tune",
+                                           [CT_OUTPUT_TFX] = ".tfx"};
     if (!r->output)
         return cli_misuse(command, "no output is named; add -o song.wav");
     g_autofree char *lower = g_ascii_strdown(r->output, -1);
+    r->settings.build.output_name = strrchr(r->output, '/') ? strrchr(r->output, '/') + 1 : r->output;
     r->zipped = g_str_has_suffix(lower, ".vgz");
     for (size_t kind = CT_OUTPUT_AUDIO; kind < G_N_ELEMENTS(suffixes); kind++) {
         r->settings.build.output = kind;
@@ -168,11 +170,18 @@ static bool interpret(const cli_command *command, const words *w, cli_request *r
            (!w->script || read_script(command, w->script, r->take.orders));
 }
 
+static bool is_listed(const words *w, const char *name) {
+    for (int i = 0; w->own[i].option; i++)
+        if (g_str_equal(w->own[i].option->name, name))
+            return true;
+    return false;
+}
+
 static void add_own_options(GArray *entries, words *w) {
     int count = 0;
     for (const ct_target *const *target = CT_TARGETS; *target; target++) {
         for (const ct_option *option = (*target)->options; option && option->name; option++) {
-            if (cli_find_own(option->name) != option)
+            if (is_listed(w, option->name))
                 continue;
             g_assert(count + 1 < CT_MAX_OWN_OPTIONS);
             GOptionEntry entry = {option->name,    0, 0, G_OPTION_ARG_NONE, &w->own[count].on, option->help,

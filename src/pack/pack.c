@@ -4,11 +4,12 @@
 
 #include "pack/pairs.h"
 
-enum { QUICK_DEPTH = 2, USUAL_NEAR_NOTES = 16, STAGES = 6 };
+enum { QUICK_DEPTH = 2, USUAL_NEAR_NOTES = 16, LEAST_TOKENS = 3, STAGES = 6 };
 
 // A stream's first style is the quick one. Intervals come last, as only a pitched lane can have them.
-static const ct_phrase_style STYLES[] = {{false, 3}, {false, 1}, {false, 2}, {false, 4}, {false, 6},
-                                         {false, 9}, {true, 1},  {true, 2},  {true, 3},  {true, 5}};
+static const ct_phrase_style STYLES[] = {
+    {false, 3, false}, {false, 1, false}, {false, 2, false}, {false, 4, false}, {false, 6, false},
+    {false, 9, false}, {true, 1, false},  {true, 2, false},  {true, 3, false},  {true, 5, false}};
 
 // What a goal would pay in bytes: to be spared a hundred calls, and a lane's intervals.
 static const struct {
@@ -43,7 +44,7 @@ static ct_phraser *new_phraser(const ct_program *program) {
     const ct_alphabet *codes = program->alphabet.codes ? &program->alphabet : NULL;
     int near_notes = codes ? ct_alphabet_count(codes, CT_NEAR_CALL) : 0;
     return ct_phraser_new(
-        &(ct_phrase_costs){ct_alphabet_token_bytes, codes, MAX(near_notes, USUAL_NEAR_NOTES)});
+        &(ct_phrase_costs){ct_alphabet_token_bytes, codes, MAX(near_notes, USUAL_NEAR_NOTES), LEAST_TOKENS});
 }
 
 static void clear_parse(ct_program *program) {

@@ -1,7 +1,7 @@
 // The parse is greedy, left to right, and puts a call off by one token while that saves more.
 #include "pack/phrases.h"
 
-enum { HASH_SIZE = 1 << 14, HASHED_TOKENS = 3, MAX_CANDIDATES = 96, NEAR_BYTES = 2, FAR_BYTES = 3 };
+enum { HASH_SIZE = 1 << 14, MAX_CANDIDATES = 96, NEAR_BYTES = 2, FAR_BYTES = 3 };
 
 // Ends each stream's tokens, and equals none of them.
 static const ct_token BARRIER = UINT32_MAX;
@@ -26,6 +26,7 @@ struct ct_phraser {
     ct_phrases out;
     GArray *places, *sources;
     int last_stream; // its first place
+    bool direct;     // as its style is
     int heads[HASH_SIZE];
 };
 
@@ -44,7 +45,7 @@ static source *source_at(const ct_phraser *p, int item) {
 
 static int *hash_head(ct_phraser *p, int at) {
     uint32_t hash = 0;
-    for (int i = 0; i < HASHED_TOKENS && place_at(p, at + i)->token != BARRIER; i++)
+    for (int i = 0; i < p->costs.least_tokens && place_at(p, at + i)->token != BARRIER; i++)
         hash = (hash + place_at(p, at + i)->token) * 0x9E3779B1U;
     return &p->heads[hash >> 18];
 }
@@ -106,6 +107,8 @@ static int common_tokens(const ct_phraser *p, int earlier, int at, int end) {
 }
 
 static match try_source(const ct_phraser *p, int item, int at, int end, int depth_limit) {
+    if (p->direct && source_at(p, item)->depth)
+        return (match){0};
     int tokens = reach(p, item, common_tokens(p, source_at(p, item)->first, at, end), depth_limit - 1);
     tokens = tokens ? place_at(p, at + tokens - 1)->last_note_end - at : 0;
     if (tokens <= 0)
@@ -201,6 +204,7 @@ ct_stream_cost ct_phraser_add(ct_phraser *p, const ct_stream *stream, int depth_
                               ct_phrase_style style) {
     int bytes_before = p->out.bytes, start = (int)p->out.items->len, depth = 0;
     p->last_stream = (int)p->places->len;
+    p->direct = style.direct;
     add_places(p, stream, style.intervals);
     parse_stream(p, p->last_stream, stream->loop_token, depth_limit, style.least_saving);
     ct_stream_cost cost = {p->out.bytes - bytes_before, 0};

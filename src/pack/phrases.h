@@ -30,12 +30,14 @@ typedef struct {
 typedef struct {
     int (*token_bytes)(const void *context, ct_token token);
     const void *context;
-    int near_notes; // the longest near call
+    int near_notes;   // the longest near call
+    int least_tokens; // that a phrase must have, for it to be looked for
 } ct_phrase_costs;
 
 typedef struct {
     bool intervals;   // notes are written as intervals where they can be
     int least_saving; // in bytes, for a call to be made
+    bool direct;      // no call leads straight to another
 } ct_phrase_style;
 
 typedef struct {

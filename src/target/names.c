@@ -68,3 +68,25 @@ char **ct_entry_constants(const ct_soundtrack *soundtrack, int longest) {
 char *ct_priority_constant(const char *effect) {
     return g_strconcat("CT_PRIO_", effect + strlen("CT_SFX_"), NULL);
 }
+
+static char *asset_name(const ct_song *song, bool shares_file, const char *suffix) {
+    g_autofree char *stem = shares_file ? g_strdup(song->name) : g_filename_display_basename(song->file);
+    if (!shares_file && strrchr(stem, '.'))
+        *strrchr(stem, '.') = 0;
+    g_autofree char *ascii = g_strcanon(g_str_to_ascii(stem, "C"), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
+    return g_strdup_printf("%s%.*s%s", g_ascii_isalpha(*ascii) ? "" : "_", CT_LONGEST_NAME - OTHER_CHARS, ascii, suffix);
+}
+
+char **ct_asset_names(const ct_soundtrack *soundtrack, const char *suffix) {
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) shared = g_hash_table_new(g_str_hash, g_str_equal);
+    for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++)
+        if (!g_hash_table_add(seen, ct_soundtrack_track(soundtrack, track)->file))
+            g_hash_table_add(shared, ct_soundtrack_track(soundtrack, track)->file);
+    GPtrArray *names = g_ptr_array_new();
+    for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++) {
+        const ct_song *song = ct_soundtrack_track(soundtrack, track);
+        g_ptr_array_add(names, asset_name(song, g_hash_table_contains(shared, song->file), suffix));
+    }
+    return make_distinct(names);
+}

@@ -1,6 +1,8 @@
 #include "target/target.h"
 
-const ct_target *const CT_TARGETS[] = {&ct_nes_target, NULL};
+#include "model/psg_voices.h"
+
+const ct_target *const CT_TARGETS[] = {&ct_nes_target, &ct_sms_target, &ct_gg_target, NULL};
 
 static const ct_song *first_foreign_track(const ct_target *target, const ct_soundtrack *soundtrack) {
     for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++)
@@ -16,10 +18,17 @@ static const ct_target *target_of_chip(ct_chip chip) {
     return CT_TARGETS[0];
 }
 
+static bool has_stereo(const ct_soundtrack *soundtrack) {
+    for (int song = 0; song < (int)soundtrack->songs->len; song++)
+        if (ct_psg_first_stereo_frame(&ct_soundtrack_song(soundtrack, song)->timeline) >= 0)
+            return true;
+    return false;
+}
+
 const ct_target *ct_usual_target(const ct_soundtrack *soundtrack) {
     for (const ct_target *const *target = CT_TARGETS; *target; target++)
         if (!first_foreign_track(*target, soundtrack))
-            return *target;
+            return *target == &ct_sms_target && has_stereo(soundtrack) ? &ct_gg_target : *target;
     return target_of_chip(ct_soundtrack_track(soundtrack, 0)->chip);
 }
 
@@ -59,4 +68,5 @@ void ct_build_clear(ct_build *build) {
     g_clear_pointer(&build->costs.tracks, g_array_unref);
     g_clear_pointer(&build->file, g_bytes_unref);
     g_clear_pointer(&build->folder, g_array_unref);
+    g_clear_pointer(&build->beside, g_array_unref);
 }

@@ -14,7 +14,8 @@ typedef enum {
     CT_OUTPUT_AUDIO,
     CT_OUTPUT_FOLDER,
     CT_OUTPUT_LOG,
-    CT_OUTPUT_SCORE
+    CT_OUTPUT_SCORE,
+    CT_OUTPUT_TFX
 } ct_output_kind;
 
 // The others are played by a program that has any rate and any number of banks.
@@ -73,6 +74,7 @@ enum { CT_MIN_BANK_BYTES = 4096, CT_MAX_BANK_BYTES = 16384 };
 
 typedef struct {
     ct_output_kind output;
+    const char *output_name; // without its folder; may be NULL
     ct_goal goal;
     ct_progress progress;
     int extras; // CT_WITH_ bits
@@ -146,9 +148,12 @@ static inline void ct_file_clear(void *file) {
 
 typedef struct {
     ct_costs costs;
-    GBytes *file;   // the music file or ROM, if that was asked for
-    GArray *folder; // of ct_file, likewise
-    void *program;  // the target's own, for `render`
+    GBytes *file;       // the music file or ROM, if that was asked for
+    GArray *folder;     // of ct_file, likewise
+    GArray *beside;     // of ct_file: more to write in the output's own folder, or NULL
+    int stream_rate_hz; // if not 0, `render` gives a DAC's own samples at this rate, and stops at a song's
+                        // end
+    void *program;      // the target's own, for `render`
 } ct_build;
 
 // Takes samples from -1 to 1: `count` for each of the target's audio channels, interleaved.
@@ -199,7 +204,7 @@ extern const ct_target ct_nes_target, ct_sms_target, ct_gg_target, ct_md_target,
 // Ends with NULL.
 extern const ct_target *const CT_TARGETS[];
 
-// The first target that plays every track or, if there is none, the first track.
+// The first target that plays every track, in stereo if need be; or if there is none, the first track.
 const ct_target *ct_usual_target(const ct_soundtrack *soundtrack);
 // Returns false if a track is for a chip that the console lacks.
 bool ct_target_plays(const ct_target *target, const ct_soundtrack *soundtrack, ct_diags *diags);

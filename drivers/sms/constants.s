@@ -1,0 +1,92 @@
+; cartune's driver for the Master System and the Game Gear.                    SPDX-License-Identifier: MIT-0
+; It runs from ROM, uses documented opcodes only, and leaves IX, the alternate registers and the interrupts
+; alone. Times are in T-states. The CT_ and PL_ constants above say what this soundtrack needs.
+
+PSG = 0x7F
+STEREO_PORT = 0x06              ; only on the Game Gear; a Master System has its memory control there
+V_COUNTER = 0x7E
+SLOT_2_BANK = 0xFFFF            ; the mapper's register, which reads back through RAM
+
+; Bits of ct_mode, which is 0 while the music plays straight to the chip.
+STOPPED = 0
+PAUSED = 1
+MIXING = 7
+
+; Bits of ct_held, after one for each channel that an effect has.
+EFFECTS_ACTIVE = 7
+
+; A period is kept times 16, so that its high byte is the one that the chip takes second.
+; The noise's register is kept as its chip byte. This bit, which the chip ignores, makes it differ from what
+; the chip has, and so be written again.
+NOISE_RESTART = 3
+
+; A lane's variables lie below its IY, and its stack of calls starts there. A lane has as many as it needs.
+DEPTH = -1                      ; bytes on the stack
+LEFT = -2                       ; notes until the phrase returns
+STREAM = -4
+DURATION = -5
+CODE = -6                       ; of the note that has been read ahead, or NOT_READ
+NEXT_LEVEL = -8
+LEVEL = -10
+PERIOD = -12
+NOTE = -13
+NEXT_PITCH = -15
+PITCH = -17
+BASE = -19                      ; the note's own period
+NOT_READ = 0xFF
+
+; Writes the period in DE to the tone whose latch is \latch.   Clobbers: AF.   T-states: 53.
+.macro write_period latch
+        ld a,e
+        rrca
+        rrca
+        rrca
+        rrca
+        or latch
+        out (PSG),a
+        ld a,d
+        out (PSG),a
+.endm
+
+; Goes on unless the mixer does the writing.   In: B, ct_mode.
+.macro unless_mixing other
+    .if CT_MIXER
+        bit MIXING,b
+        jr nz,other
+    .endif
+.endm
+
+; Writes the noise's register if A differs from it.   Clobbers: AF, HL.   T-states: 47, or 29 if not.
+.macro write_noise same
+        ld hl,#ct_noise
+        cp (hl)
+        jr z,same
+        out (PSG),a
+        and #~(1 << NOISE_RESTART)
+        ld (hl),a
+.endm
+
+; The same for the music, whose register the mixer must know.
+.macro music_noise done
+    .if CT_MIXER
+        ld (ct_music_noise),a
+    .endif
+        unless_mixing done
+        write_noise done
+    .if CT_MIXER
+        ld (ct_music_noise),a
+    .endif
+.endm
+
+; HL = the word at \table + 2 * A.   Clobbers: AF, DE.
+.macro look_up table
+        ld l,a
+        ld h,#0
+        add hl,hl
+        ld de,#table
+        add hl,de
+        ld a,(hl)
+        inc hl
+        ld h,(hl)
+        ld l,a
+.endm

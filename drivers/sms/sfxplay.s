@@ -1,0 +1,19 @@
+; SFXplay's calls.
+
+SFX_init = ct_init
+SFX_route = ct_update
+
+    .if CT_EFFECTS
+; SFX_play_fixed: In: A, the effect.   SFX_play: In: also C, its priority.
+SFX_play_fixed:
+        ld c,#10
+SFX_play:
+      .ifgt CT_EFFECT_COUNT-256
+        ld l,a
+        ld h,#0
+      .endif
+        jp ct_play_effect_at_c
+    .else
+SFX_play_fixed = ct_play_effect
+SFX_play = ct_play_effect
+    .endif

@@ -1,0 +1,117 @@
+#include "target/sms/effects.h"
+
+#include "model/writer.h"
+
+enum { END, LOOP, FORK };
+enum { HOLDS_TONE = 0x10, HAS_CLOCK = 0x20, HAS_NOISE = 0x40, HAS_PERIOD = 0x80, RESTARTS = 0x80 };
+
+// The frames from the first in which a voice sounds up to the last.
+typedef struct {
+    int from, to;
+} extent;
+
+typedef struct {
+    const ct_timeline *timeline;
+    int voice;
+    bool has_noise;
+    bool is_on_tone2; // over silence, so that its noise can just follow it
+    extent tone;
+} strand;
+
+static extent extent_of(const ct_timeline *timeline, int voice) {
+    extent e = {0, ct_timeline_frames(timeline)};
+    while (e.to && !ct_timeline_cell(timeline, e.to - 1, voice)->level)
+        e.to--;
+    while (e.from < e.to && !ct_timeline_cell(timeline, e.from, voice)->level)
+        e.from++;
+    if (timeline->loops && e.to > timeline->loop_start)
+        return (extent){MIN(e.from, timeline->loop_start), ct_timeline_frames(timeline)};
+    return e;
+}
+
+int ct_psg_effect_strands(const ct_song *effect, int voices[CT_PSG_TONES]) {
+    int count = 0;
+    voices[0] = CT_TONE0;
+    for (int voice = 0; voice < CT_PSG_TONES; voice++)
+        if (extent_of(&effect->timeline, voice).to)
+            voices[count++] = voice;
+    return MAX(count, extent_of(&effect->timeline, CT_PSG_NOISE).to > 0);
+}
+
+// Periods 0 and 1 are the same to the chip, which leaves 0 to say that tone 2 is not to be touched.
+static void put_noise(ct_psg_effects *effects, const ct_cell *noise, bool keeps_clock) {
+    ct_put_number(effects->bytes, (noise->flags & CT_RESTART ? RESTARTS : 0) | noise->unit << 4 | (CT_PSG_LOUDEST - noise->level), 1);
+    int period = keeps_clock ? 0 : MAX(noise->pitch, 1);
+    if (ct_psg_follows(noise))
+        ct_put_number(effects->bytes, (period << 4 & 0xF0) | period >> 4 << 8 * (effects->clock_bytes - 1), effects->clock_bytes);
+}
+
+// A silent tone's channel may have clocked the noise meanwhile, so its period is sent again.
+static void put_record(ct_psg_effects *effects, const strand *s, int frame) {
+    const ct_cell *tone = ct_timeline_cell(s->timeline, frame, s->voice),
+                  *noise = s->has_noise ? ct_timeline_cell(s->timeline, frame, CT_PSG_NOISE) : &(ct_cell){0},
+                  *before = frame ? ct_timeline_cell(s->timeline, frame - 1, s->voice) : &(ct_cell){0};
+    bool joins = s->timeline->loops && frame == s->timeline->loop_start;
+    bool retunes = tone->level && (joins || !before->level || before->pitch != tone->pitch);
+    ct_put_number(effects->bytes,
+                  (CT_PSG_LOUDEST - tone->level) | (frame >= s->tone.from && frame < s->tone.to) * HOLDS_TONE |
+                      ct_psg_follows(noise) * HAS_CLOCK | (noise->level > 0) * HAS_NOISE | retunes * HAS_PERIOD, 1);
+    if (noise->level)
+        put_noise(effects, noise, s->is_on_tone2 && tone->level);
+    if (retunes)
+        ct_put_number(effects->bytes, (tone->pitch & 15) | tone->pitch >> 4 << 8, 2);
+}
+
+static void put_strand(ct_psg_effects *effects, const strand *s) {
+    int frames = MAX(s->tone.to, s->has_noise ? extent_of(s->timeline, CT_PSG_NOISE).to : 0);
+    guint loop_at = 0;
+    for (int frame = 0; frame < frames; frame++) {
+        loop_at = frame == s->timeline->loop_start ? effects->bytes->len : loop_at;
+        put_record(effects, s, frame);
+    }
+    bool loops = s->timeline->loops && frames > s->timeline->loop_start;
+    ct_put_number(effects->bytes, loops ? LOOP : END, 1);
+    ct_put_number(effects->bytes, loop_at - (effects->bytes->len + 1), 2 * loops);
+    effects->has_loops |= loops;
+}
+
+static void put_effect(ct_psg_effects *effects, const ct_song *effect) {
+    int voices[CT_PSG_TONES], count = ct_psg_effect_strands(effect, voices);
+    GByteArray *out = effects->bytes;
+    for (int number = 0; number < MAX(count, 1); number++) {
+        bool is_last = number >= count - 1;
+        ct_put_number(out, FORK, 3 * !is_last);
+        guint start = out->len;
+        put_strand(effects, &(strand){&effect->timeline, voices[number], is_last, number == CT_TONE2,
+                                      extent_of(&effect->timeline, voices[number])});
+        for (int i = 0; !is_last && i < 2; i++)
+            out->data[start - 2 + i] = (out->len - start) >> 8 * i;
+    }
+    effects->has_forks |= count > 1;
+    effects->has_empty |= !count;
+}
+
+static void survey_noise(ct_psg_effects *effects, const ct_timeline *timeline) {
+    for (int frame = 0; frame < ct_timeline_frames(timeline); frame++) {
+        const ct_cell *noise = ct_timeline_cell(timeline, frame, CT_PSG_NOISE);
+        effects->has_noise |= noise->level > 0;
+        if (ct_psg_follows(noise))
+            effects->clock_bytes = MAX(effects->clock_bytes, 1 + (noise->pitch > UINT8_MAX));
+    }
+}
+
+void ct_psg_effects_encode(ct_psg_effects *effects, const ct_soundtrack *soundtrack) {
+    *effects = (ct_psg_effects){.bytes = g_byte_array_new(), .offsets = g_array_new(false, false, sizeof(int))};
+    for (guint number = 0; number < soundtrack->effects->len; number++)
+        survey_noise(effects, &((const ct_song *)soundtrack->effects->pdata[number])->timeline);
+    g_array_append_val(effects->offsets, effects->bytes->len);
+    for (guint number = 0; number < soundtrack->effects->len; number++) {
+        put_effect(effects, soundtrack->effects->pdata[number]);
+        g_array_append_val(effects->offsets, effects->bytes->len);
+    }
+}
+
+void ct_psg_effects_clear(ct_psg_effects *effects) {
+    g_clear_pointer(&effects->bytes, g_byte_array_unref);
+    g_clear_pointer(&effects->offsets, g_array_unref);
+}

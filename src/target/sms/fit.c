@@ -1,0 +1,97 @@
+#include "target/sms/fit.h"
+
+#include "model/psg_voices.h"
+#include "model/retime.h"
+#include "target/timing.h"
+
+static void retime(ct_song *song, int rate_hz, ct_diags *diags) {
+    ct_retime_loss loss = ct_retime(song, rate_hz);
+    g_autofree char *where = ct_song_describe_frame(song, loss.frame);
+    if (loss.notes)
+        ct_warn(diags, "rate",
+                "%s, %s: at %d Hz there is no frame for a note here (%d in all); lengthen such notes, or build for 60 Hz",
+                where, ct_psg_voice_name(loss.voice), rate_hz, loss.notes);
+    // The voices have moved apart by up to a frame.
+    for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++) {
+        ct_cell *cells = ct_timeline_cell(&song->timeline, frame, 0);
+        if (ct_psg_follows(&cells[CT_PSG_NOISE]) && cells[CT_TONE2].level)
+            cells[CT_PSG_NOISE].pitch = cells[CT_TONE2].pitch;
+    }
+}
+
+static int sounding_channels(const ct_timeline *timeline, int frame) {
+    int channels = 0;
+    for (int voice = 0; voice < CT_PSG_CHANNELS; voice++)
+        channels |= (ct_timeline_cell(timeline, frame, voice)->level > 0) << voice;
+    return channels;
+}
+
+static void centre(ct_song *song, ct_diags *diags) {
+    bool warned = false;
+    for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++) {
+        ct_cell *stereo = ct_timeline_cell(&song->timeline, frame, CT_PSG_STEREO);
+        int panned = (stereo->level | stereo->level >> 4) & sounding_channels(&song->timeline, frame);
+        g_autofree char *where = panned && !warned ? ct_song_describe_frame(song, frame) : NULL;
+        if (where)
+            ct_warn(diags, "writes", "%s, %s, and wherever else: the stereo is lost; %s", where,
+                    ct_psg_voice_name(g_bit_nth_lsf(panned, -1)),
+                    song->is_effect ? "effects play in the middle" : "--target gg keeps it");
+        warned |= panned;
+        *stereo = (ct_cell){0};
+    }
+}
+
+static void trim_effect(ct_song *effect, ct_diags *diags) {
+    ct_timeline *timeline = &effect->timeline;
+    int frames = ct_timeline_frames(timeline);
+    ct_position last = g_array_index(timeline->positions, ct_position, frames - 1);
+    while (frames && !sounding_channels(timeline, frames - 1))
+        frames--;
+    if (timeline->loops && frames > timeline->loop_start)
+        return;
+    ct_timeline_truncate(timeline, frames);
+    ct_psg_append_ending(timeline, last);
+    if (!frames)
+        ct_warn(diags, "effect", "effect \"%s\" never sounds, so it takes no channel", effect->name);
+}
+
+void ct_psg_fit_track(ct_song *song, ct_region region, bool stereo, ct_diags *diags) {
+    int rate_hz = ct_region_rate_hz(region);
+    ct_diags_set_file(diags, song->file);
+    if (song->rate_hz != ct_region_rate_hz(CT_NTSC) && song->rate_hz != ct_region_rate_hz(CT_PAL))
+        ct_warn(diags, "rate",
+                "%s \"%s\" ticks at %d Hz and is refitted to %d, which keeps its tempo but moves notes by up to a frame",
+                ct_song_kind(song), song->name, song->rate_hz, rate_hz);
+    if (!stereo || song->is_effect)
+        centre(song, diags);
+    if (song->rate_hz != rate_hz)
+        retime(song, rate_hz, diags);
+    ct_psg_retune(song, region, diags);
+    if (song->is_effect)
+        trim_effect(song, diags);
+}
+
+static void fit_all(ct_soundtrack *soundtrack, ct_region region, bool stereo, ct_diags *diags) {
+    soundtrack->region = region;
+    soundtrack->rate_hz = ct_region_rate_hz(region);
+    for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++)
+        ct_psg_fit_track(ct_soundtrack_track(soundtrack, track), region, stereo, diags);
+}
+
+// A driver for both regions keeps the first track's frames, so that that track needs no resampling.
+bool ct_sms_fit(ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags *diags) {
+    if (!ct_choose_timing(soundtrack, options, diags))
+        return false;
+    bool is_pal = options->region_choice == CT_REGION_AT_RUN_TIME
+                      ? ct_soundtrack_track(soundtrack, 0)->rate_hz == ct_region_rate_hz(CT_PAL)
+                      : soundtrack->region != CT_NTSC;
+    fit_all(soundtrack, is_pal ? CT_PAL : CT_NTSC, false, diags);
+    return true;
+}
+
+bool ct_gg_fit(ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags *diags) {
+    if (options->region != CT_NTSC)
+        return ct_error(diags, "every Game Gear runs at 60 Hz on NTSC's clock; drop --region");
+    fit_all(soundtrack, CT_NTSC, true, diags);
+    return true;
+}

@@ -1,0 +1,76 @@
+// A whole build for the Master System or the Game Gear: the packed sound, and the driver assembled with it.
+#pragma once
+
+#include "emulate/sms_machine.h"
+#include "target/sdas.h"
+#include "target/sms/effects.h"
+#include "target/sms/music.h"
+#include "target/target.h"
+
+// Banks 0 and 1 are always mapped, and end with the ROM's header.
+enum { CT_SMS_FIXED_BYTES = 0x7FF0, CT_SMS_FIRST_BANK = 2, CT_SMS_MAX_BANKS = 64 };
+
+typedef struct {
+    const ct_soundtrack *soundtrack;
+    ct_build_options options;
+    bool is_game_gear;
+    ct_sms_music music;
+    const ct_sms_player *player;
+    GPtrArray *volumes; // of ct_sms_volume; one for each bank, if there are banks
+    int bank_bytes;     // or 0
+    int first_bank;
+    ct_psg_effects effects;
+
+    // Set by linking.
+    ct_assembly assembly;
+    ct_sms_cartridge cartridge;
+} ct_sms_image;
+
+static inline ct_sms_volume *ct_sms_image_volume(const ct_sms_image *image, int number) {
+    return image->volumes->pdata[number];
+}
+
+static inline bool ct_sms_has_all_regions(const ct_sms_image *image) {
+    return image->options.region_choice == CT_REGION_AT_RUN_TIME;
+}
+
+// 0 if the build has no such routine.
+static inline int ct_sms_routine(const ct_sms_image *image, const char *name) {
+    return ct_assembly_address(&image->assembly, name);
+}
+
+// plan.c
+ct_sms_image *ct_sms_image_new(const ct_soundtrack *soundtrack, const ct_build_options *options, bool is_game_gear);
+void ct_sms_image_free(ct_sms_image *image);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ct_sms_image, ct_sms_image_free)
+// Packs the songs into one volume of `room` bytes. If that fails, its `bytes` say roughly what it needs.
+bool ct_sms_pack_flat(ct_sms_image *image, const ct_sms_player *player, int room);
+// Returns false if they need more banks than there are.
+bool ct_sms_pack_banks(ct_sms_image *image, const ct_sms_player *player, int bank_bytes);
+// Whether songs are played as chains of parts.
+bool ct_sms_has_flow(const ct_sms_image *image);
+
+// flow.c
+void ct_sms_write_flow(GString *out, const ct_sms_image *image);
+
+// source.c. `segments` may be NULL.
+GString *ct_sms_source(const ct_sms_image *image, const char *const *segments);
+char *ct_sms_area(const ct_sms_image *image, const char *const *segments, ct_segment_kind kind, int volume);
+
+// link.c. Assembles the driver, behind the sound test if the output is a ROM.
+bool ct_sms_link(ct_sms_image *image, ct_diags *diags);
+// By how much the part of the ROM that is always mapped has overflowed, or 0. There is then no cartridge.
+int ct_sms_excess_bytes(const ct_sms_image *image);
+void ct_sms_count_bytes(const ct_sms_image *image, ct_costs *costs);
+
+// verify.c. Fills in each track's costs, and in `cycles` each frame's and then that of the one after a loop's jump.
+bool ct_sms_verify(const ct_sms_image *image, ct_costs *costs, int *const *cycles, ct_diags *diags);
+// Adds what only the chosen image needs: the other region, and the peak under any calls.
+bool ct_sms_verify_whole(const ct_sms_image *image, ct_costs *costs, ct_diags *diags);
+
+// rom.c
+void ct_sms_write_sound_test(GString *out, const ct_sms_image *image);
+GBytes *ct_sms_make_rom(const ct_sms_image *image);
+
+// folder.c
+GArray *ct_sms_make_folder(const ct_sms_image *image, const ct_costs *costs);

@@ -1,0 +1,126 @@
+// The constants that cut the player of notes to fit, and its data, as source.
+#include "pack/encode.h"
+#include "target/sdas.h"
+#include "target/sms/by_notes.h"
+
+enum { FIRST_LEVEL_JUMP = 0xE0 };
+
+static bool has_symbol(const ct_pool *pool, ct_symbol_kind kind) {
+    for (guint i = 0; i < pool->entries->len; i++)
+        if (ct_symbol_kind_of(g_array_index(pool->entries, ct_pool_entry, i).op.symbol) == kind)
+            return true;
+    return false;
+}
+
+static bool has_loop(const ct_pool *pool) {
+    for (int i = 0; i < (int)pool->entries->len; i++) {
+        int next = g_array_index(pool->entries, ct_pool_entry, i).next;
+        if (next >= 0 && next <= i)
+            return true;
+    }
+    return false;
+}
+
+static void define_lane(GString *out, const ct_sms_volume *volume, int number, bool arpeggios) {
+    const ct_sms_notes *n = volume->own;
+    const ct_sms_lane *lane = &n->lanes[number];
+    const struct {
+        const char *name;
+        int value;
+    } constants[] = {{"USED", lane->used},
+                     {"WAIT", lane->wait},
+                     {"DELAY", lane->used * n->program.delays[number]},
+                     {"CALLS", volume->depths[number] > 0},
+                     {"ENDS", lane->ends},
+                     {"SHORTEST", lane->shortest},
+                     {"OTHERS", lane->ends || lane->rests || lane->relevels || lane->intervals},
+                     {"RESTS", lane->rests},
+                     {"RELEVELS", lane->relevels},
+                     {"INTERVALS", lane->intervals},
+                     {"LEVELS", lane->levels},
+                     {"PITCHES", lane->pitches},
+                     {"KEEPS_LEVEL", lane->keeps_level},
+                     {"KEEPS_NOTE", lane->intervals || (lane->pitches && arpeggios)}};
+    for (size_t i = 0; i < G_N_ELEMENTS(constants); i++)
+        g_string_append_printf(out, "PL_%s_%d = %d\n", constants[i].name, number, constants[i].value);
+}
+
+void ct_sms_write_notes_constants(const ct_sms_volume *volume, GString *out) {
+    static const char *const classes[] = {
+        [CT_INTERVAL] = "PL_CODE_INTERVAL",   [CT_REST] = "PL_CODE_REST",
+        [CT_RELEVEL] = "PL_CODE_RELEVEL",     [CT_END] = "PL_CODE_END",
+        [CT_DURATION] = "PL_CODE_DURATION",   [CT_TIMED_LEVEL] = "PL_CODE_TIMED_LEVEL",
+        [CT_LEVEL] = "PL_CODE_LEVEL",         [CT_INSTRUMENT] = "PL_CODE_INSTRUMENT",
+        [CT_PITCH] = "PL_CODE_PITCH",         [CT_NEAR_CALL] = "PL_CODE_NEAR_CALL",
+        [CT_FAR_CALL] = "PL_CODE_FAR_CALL",   [CT_ANY_LEVEL] = "PL_CODE_ANY_LEVEL",
+        [CT_ANY_PITCH] = "PL_CODE_ANY_PITCH", [CT_ANY_DURATION] = "PL_CODE_ANY_DURATION",
+        [CT_CODE_CLASSES] = "PL_CODES"};
+    const ct_program *program = &((const ct_sms_notes *)volume->own)->program;
+    const ct_pool *pitches = &program->notes.pools[CT_PITCHES];
+    for (size_t i = 0; i < G_N_ELEMENTS(classes); i++)
+        if (classes[i])
+            ct_sdas_define(out, classes[i], program->alphabet.first[i]);
+    ct_sdas_define(out, "PL_WAITS", volume->waits);
+    ct_sdas_define(out, "PL_LEVEL_LOOPS", has_loop(&program->notes.pools[CT_LEVELS]));
+    ct_sdas_define(out, "PL_SLIDES", has_symbol(pitches, CT_DELTA) || has_symbol(pitches, CT_LEAP));
+    ct_sdas_define(out, "PL_ARPEGGIOS", has_symbol(pitches, CT_ARPEGGIO));
+    ct_sdas_define(out, "PL_RAW_PERIODS", has_symbol(pitches, CT_RAW));
+    for (int lane = 0; lane < CT_SMS_LANES; lane++)
+        define_lane(out, volume, lane, has_symbol(pitches, CT_ARPEGGIO));
+}
+
+static void write_envelope_table(GString *out, const ct_program *program, ct_aspect aspect) {
+    bool level = aspect == CT_LEVELS;
+    int values[CT_CODES];
+    int count = level ? ct_list_code_values(program, CT_LEVEL, CT_TIMED_LEVEL, CT_INSTRUMENT, values)
+                      : ct_list_code_values(program, CT_PITCH, CT_INSTRUMENT, CT_PITCH, values);
+    g_string_append(out, level ? "pl_levels:\n" : "pl_pitches:\n");
+    for (int i = 0; i < count; i++)
+        g_string_append_printf(out, values[i] ? "        .dw pl_%s_pool+%d\n" : "        .dw 0\n",
+                               level ? "level" : "pitch", values[i] - 1);
+}
+
+// The chip takes attenuations, and the driver wants a pitch envelope's nibbles swapped.
+static void write_pool(GString *out, const ct_sms_notes *n, ct_aspect aspect) {
+    g_autoptr(GByteArray) pool = ct_encode_pool(&n->program.notes.pools[aspect], aspect, n->options.format);
+    for (guint i = 0; i < pool->len; i++) {
+        uint8_t byte = pool->data[i];
+        pool->data[i] = aspect == CT_PITCHES      ? byte << 4 | byte >> 4
+                        : byte < FIRST_LEVEL_JUMP ? byte ^ 15
+                                                  : byte;
+    }
+    ct_sdas_bytes(out, aspect == CT_LEVELS ? "pl_level_pool" : "pl_pitch_pool", pool->data, pool->len);
+}
+
+static void write_tables(GString *out, const ct_sms_notes *n) {
+    const ct_program *program = &n->program;
+    g_string_append(out, "pl_periods:\n");
+    for (guint i = 0; i < program->notes.pitch_table->len; i++)
+        g_string_append_printf(out, "        .dw %d\n",
+                               g_array_index(program->notes.pitch_table, uint16_t, i) << 4);
+    int durations[CT_CODES],
+        count = ct_list_code_values(program, CT_DURATION, CT_DURATION, CT_TIMED_LEVEL, durations);
+    g_string_append(out, "pl_durations:\n");
+    for (int i = 0; i < count; i++)
+        g_string_append_printf(out, "        .db %d\n", durations[i]);
+    for (ct_aspect aspect = 0; aspect < CT_ASPECTS; aspect++) {
+        write_envelope_table(out, program, aspect);
+        write_pool(out, n, aspect);
+    }
+    ct_sdas_bytes(out, "pl_stereos", n->stereos->data, n->stereos->len);
+    ct_sdas_bytes(out, "pl_cues", n->cues->data, n->cues->len);
+}
+
+void ct_sms_write_notes_data(const ct_sms_volume *volume, GString *out, bool in_bank) {
+    const ct_sms_notes *n = volume->own;
+    for (int part = 0; part < n->score.part_count; part++) {
+        ct_sms_label_part(out, ct_sms_volume_span(volume, part), in_bank);
+        for (int lane = 0; lane < CT_SMS_LANES; lane++)
+            if (n->lanes[lane].used)
+                g_string_append_printf(out, "        .dw pl_streams+%d\n",
+                                       ct_stream_offset(&n->program.phrases, part * CT_SMS_LANES + lane));
+    }
+    write_tables(out, n);
+    g_autoptr(GByteArray) streams = ct_encode_streams(&n->program);
+    ct_sdas_bytes(out, "pl_streams", streams->data, streams->len);
+}

@@ -1,0 +1,155 @@
+// Cuts the songs into parts, and shares those out among volumes.
+#include "target/flow_walk.h"
+#include "target/sms/image.h"
+
+enum { MAX_PART_FRAMES = 0xFF00, FIRST_BANK_FRAMES = 20000, GROWTHS = 2 };
+
+// As shares of a bank: what a guess aims for, and what is full enough.
+static const double AIM = 0.94, FULL = 0.8;
+
+static void free_volume(void *pointer) {
+    ct_sms_volume *volume = pointer;
+    volume->player->clear(volume);
+    g_array_unref(volume->spans);
+    g_free(volume);
+}
+
+static bool uses_voice(const ct_soundtrack *soundtrack, int voice) {
+    for (int track = 0; track < (int)soundtrack->songs->len; track++) {
+        const ct_timeline *timeline = &ct_soundtrack_song(soundtrack, track)->timeline;
+        for (int frame = 0; frame < ct_timeline_frames(timeline); frame++)
+            if (ct_timeline_cell(timeline, frame, voice)->level)
+                return true;
+    }
+    return false;
+}
+
+ct_sms_image *ct_sms_image_new(const ct_soundtrack *soundtrack, const ct_build_options *options, bool is_game_gear) {
+    ct_sms_image *image = g_new(ct_sms_image, 1);
+    const char *first_bank = options->output == CT_OUTPUT_FOLDER ? ct_own_option(options, "first-bank") : NULL;
+    *image = (ct_sms_image){soundtrack, *options, is_game_gear, .player = &ct_sms_by_frames,
+                            .volumes = g_ptr_array_new_with_free_func(free_volume),
+                            .first_bank = first_bank ? (int)g_ascii_strtoll(first_bank, NULL, 10) : CT_SMS_FIRST_BANK};
+    image->options.extras |= options->compat & CT_LIKE_PSGLIB ? CT_WITH_VOLUME : 0;
+    ct_joins *joins = g_new(ct_joins, soundtrack->songs->len);
+    for (int track = 0; track < (int)soundtrack->songs->len; track++)
+        ct_joins_init(&joins[track], ct_soundtrack_song(soundtrack, track));
+    bool mixes = soundtrack->effects->len || image->options.extras & (CT_WITH_VOLUME | CT_WITH_MUTE) || ct_sms_has_all_regions(image);
+    image->music = (ct_sms_music){soundtrack, joins, options->goal, uses_voice(soundtrack, CT_PSG_STEREO),
+                                  options->extras & CT_WITH_CUES, uses_voice(soundtrack, CT_PSG_NOISE),
+                                  mixes && soundtrack->songs->len, options->progress};
+    ct_psg_effects_encode(&image->effects, soundtrack);
+    return image;
+}
+
+void ct_sms_image_free(ct_sms_image *image) {
+    for (guint track = 0; track < image->soundtrack->songs->len; track++)
+        ct_joins_clear((ct_joins *)&image->music.joins[track]);
+    g_free((void *)image->music.joins);
+    g_ptr_array_unref(image->volumes);
+    ct_psg_effects_clear(&image->effects);
+    ct_assembly_clear(&image->assembly);
+    g_free((void *)image->cartridge.rom);
+    g_free(image);
+}
+
+bool ct_sms_has_flow(const ct_sms_image *image) {
+    return image->soundtrack->songs->len && (image->bank_bytes || image->options.compat & CT_LIKE_PSGLIB || ct_flow_features(image->soundtrack));
+}
+
+static void add_chain(GArray *spans, int track, int from, int to) {
+    for (; from < to; from += MAX_PART_FRAMES)
+        g_array_append_vals(spans, &(ct_sms_span){track, from, MIN(from + MAX_PART_FRAMES, to), false}, 1);
+}
+
+// A chain's loop has to start a part.
+static void add_as_chain(GArray *spans, const ct_sms_music *music, ct_sms_span whole) {
+    int loop = MAX(ct_sms_span_loop(music, whole), 0);
+    add_chain(spans, whole.track, 0, loop);
+    add_chain(spans, whole.track, loop, whole.to);
+}
+
+// PSGlib's calls count the passes through a loop, which only a chain lets them do.
+static GArray *list_spans(const ct_sms_image *image) {
+    GArray *spans = g_array_new(false, false, sizeof(ct_sms_span));
+    for (int track = 0; track < (int)image->soundtrack->songs->len; track++) {
+        const ct_song *song = ct_soundtrack_song(image->soundtrack, track);
+        ct_sms_span whole = {track, 0, MAX(ct_timeline_frames(&song->timeline) - !song->timeline.loops, 1), true};
+        for (int number = 0; song->flow && number < (int)song->flow->sections->len; number++)
+            add_chain(spans, track, ct_flow_section_at(song->flow, number)->from, ct_flow_section_at(song->flow, number)->to);
+        if (!song->flow && image->options.compat & CT_LIKE_PSGLIB)
+            add_as_chain(spans, &image->music, whole);
+        else if (!song->flow)
+            g_array_append_val(spans, whole);
+    }
+    return spans;
+}
+
+// Takes the spans.
+static ct_sms_volume *new_volume(const ct_sms_image *image, GArray *spans) {
+    return g_memdup2(&(ct_sms_volume){image->player, &image->music, .spans = spans}, sizeof(ct_sms_volume));
+}
+
+bool ct_sms_pack_flat(ct_sms_image *image, const ct_sms_player *player, int room) {
+    image->player = player;
+    g_ptr_array_add(image->volumes, new_volume(image, list_spans(image)));
+    return player->pack(ct_sms_image_volume(image, 0), room);
+}
+
+// Moves spans of up to `frames` in all from the queue's start into a new list. Only a first that is too long is cut.
+static GArray *take_spans(const ct_sms_music *music, GArray *queue, int frames) {
+    ct_sms_span first = g_array_index(queue, ct_sms_span, 0);
+    GArray *taken = g_array_new(false, false, sizeof(ct_sms_span));
+    if (first.whole && first.to > frames) {
+        add_as_chain(taken, music, first);
+        g_array_prepend_vals(g_array_remove_index(queue, 0), taken->data, taken->len);
+        g_array_set_size(taken, 0);
+    }
+    while (taken->len < queue->len) {
+        ct_sms_span *next = &g_array_index(queue, ct_sms_span, taken->len), piece = *next;
+        piece.to = MIN(next->to, next->from + frames);
+        if (!frames || (piece.to < next->to && next->whole))
+            break;
+        frames -= piece.to - piece.from;
+        g_array_append_val(taken, piece);
+        next->from = piece.to;
+    }
+    const ct_sms_span *last = &g_array_index(queue, ct_sms_span, taken->len - 1);
+    g_array_remove_range(queue, 0, taken->len - (last->from < last->to));
+    return taken;
+}
+
+static int count_frames(const GArray *spans) {
+    int frames = 0;
+    for (guint i = 0; i < spans->len; i++)
+        frames += g_array_index(spans, ct_sms_span, i).to - g_array_index(spans, ct_sms_span, i).from;
+    return frames;
+}
+
+// Guesses how many frames fill a bank, from how many bytes the last guess took. Returns the rest of the queue.
+static GArray *fill_bank(ct_sms_image *image, GArray *queue, int *frames) {
+    for (int growths = 0;;) {
+        GArray *rest = g_array_copy(queue);
+        ct_sms_volume *volume = new_volume(image, take_spans(&image->music, rest, *frames));
+        bool fits = image->player->pack(volume, image->bank_bytes);
+        double share = (double)volume->bytes / image->bank_bytes, taken = count_frames(volume->spans);
+        *frames = (int)CLAMP(taken * (fits ? AIM / share : MIN(AIM / share, FULL)), 1, G_MAXINT / 4);
+        if (fits && (!rest->len || share >= FULL || growths++ >= GROWTHS)) {
+            g_ptr_array_add(image->volumes, volume);
+            return rest;
+        }
+        free_volume(volume);
+        g_array_unref(rest);
+    }
+}
+
+bool ct_sms_pack_banks(ct_sms_image *image, const ct_sms_player *player, int bank_bytes) {
+    image->player = player;
+    image->bank_bytes = bank_bytes;
+    g_autoptr(GArray) queue = list_spans(image);
+    for (int frames = FIRST_BANK_FRAMES; queue->len && image->first_bank + (int)image->volumes->len < CT_SMS_MAX_BANKS;) {
+        g_autoptr(GArray) before = queue;
+        queue = fill_bank(image, before, &frames);
+    }
+    return !queue->len;
+}

@@ -1,0 +1,159 @@
+// Joins the driver's files, the constants that cut it to fit, and the data into one source.
+#include "target/embedded.h"
+#include "target/flow_walk.h"
+#include "target/sms/calls.h"
+
+char *ct_sms_area(const ct_sms_image *image, const char *const *segments, ct_segment_kind kind, int volume) {
+    static const char *const usual[CT_SEGMENT_KINDS] = {[CT_CODE_SEGMENT] = "CODE", [CT_RAM_SEGMENT] = "DATA", [CT_BANK_SEGMENT] = "BANK"};
+    kind = kind == CT_DATA_SEGMENT && !(segments && segments[kind]) ? CT_CODE_SEGMENT : kind;
+    const char *name = segments && segments[kind] ? segments[kind] : usual[kind];
+    name += *name == '_'; // as SDCC's own options, which leave it out
+    return kind == CT_BANK_SEGMENT ? g_strdup_printf("_%s%d", name, image->first_bank + volume) : g_strconcat("_", name, NULL);
+}
+
+typedef struct {
+    GString *out;
+    const ct_sms_image *image;
+    const char *const *segments;
+} writer;
+
+static void enter_area(const writer *w, ct_segment_kind kind, int volume) {
+    g_autofree char *name = ct_sms_area(w->image, w->segments, kind, volume);
+    g_string_append_printf(w->out, "\n        .area %s\n", name);
+}
+
+static void include(GString *out, const char *name, bool wanted) {
+    g_autofree char *path = g_strdup_printf("sms/%s.s", name);
+    if (wanted)
+        g_string_append_printf(out, "\n%s", ct_embedded_file(path));
+}
+
+// What the most demanding volume needs of each lane.
+static ct_sms_volume greatest_needs(const ct_sms_image *image) {
+    ct_sms_volume most = {0};
+    for (int number = 0; number < (int)image->volumes->len; number++) {
+        const ct_sms_volume *volume = ct_sms_image_volume(image, number);
+        most.waits = MAX(most.waits, volume->waits);
+        for (int lane = 0; lane < CT_SMS_LANES; lane++) {
+            most.lane_bytes[lane] = MAX(most.lane_bytes[lane], volume->lane_bytes[lane]);
+            most.depths[lane] = MAX(most.depths[lane], volume->depths[lane]);
+        }
+    }
+    return most;
+}
+
+static void define_features(GString *out, const ct_sms_image *image) {
+    const ct_soundtrack *soundtrack = image->soundtrack;
+    const ct_psg_effects *effects = &image->effects;
+    int extras = image->options.extras, flows = ct_flow_features(soundtrack), calls = 0;
+    bool music = soundtrack->songs->len;
+    for (int lane = 0; lane < CT_SMS_LANES; lane++)
+        calls |= greatest_needs(image).depths[lane];
+    const struct {
+        const char *name;
+        bool on;
+    } features[] = {{"CT_IS_GAME_GEAR", image->is_game_gear}, {"CT_DATA_IS_PAL", soundtrack->region == CT_PAL},
+                    {"CT_REGIONS", ct_sms_has_all_regions(image)}, {"CT_MUSIC", music}, {"CT_BY_FRAMES", image->player == &ct_sms_by_frames},
+                    {"CT_CALLS", calls}, {"CT_MIXER", image->music.has_mixer}, {"CT_STEREO", image->music.has_stereo},
+                    {"CT_NOISE", image->music.has_noise || effects->has_noise}, {"CT_VOLUME", extras & CT_WITH_VOLUME},
+                    {"CT_MUTE", music && extras & CT_WITH_MUTE}, {"CT_CUES", extras & CT_WITH_CUES},
+                    {"CT_FLOW", ct_sms_has_flow(image)}, {"CT_BANKS", image->bank_bytes}, {"CT_CHANCE", flows & CT_HAS_CHANCE},
+                    {"CT_INTENSITY", flows & CT_HAS_INTENSITY}, {"CT_ENTRIES", flows & CT_HAS_ENTRIES},
+                    {"CT_PSGLIB", image->options.compat & CT_LIKE_PSGLIB}, {"CT_EFFECTS", soundtrack->effects->len},
+                    {"CT_EFFECT_NOISE", effects->has_noise}, {"CT_EFFECT_LOOPS", effects->has_loops},
+                    {"CT_EFFECT_FORKS", effects->has_forks}, {"CT_EMPTY_EFFECTS", effects->has_empty}};
+    for (size_t i = 0; i < G_N_ELEMENTS(features); i++)
+        ct_sdas_define(out, features[i].name, features[i].on);
+    ct_sdas_define(out, "CT_EFFECT_CLOCK_BYTES", effects->clock_bytes);
+    ct_sdas_define(out, "CT_SONG_COUNT", (int)soundtrack->songs->len);
+    ct_sdas_define(out, "CT_EFFECT_COUNT", (int)soundtrack->effects->len);
+    ct_sdas_define(out, "CT_ENTRY_COUNT", ct_count_entries(soundtrack));
+}
+
+static void write_variables(const writer *w) {
+    ct_sms_volume most = greatest_needs(w->image);
+    enter_area(w, CT_RAM_SEGMENT, 0);
+    include(w->out, "variables", true);
+    g_string_append_printf(w->out, "ct_waits:\n        .ds %d\n", most.waits);
+    for (int lane = 0; lane < CT_SMS_LANES; lane++)
+        g_string_append_printf(w->out, "        .ds %d\nct_lane_%d:\n        .ds 3*%d\n", most.lane_bytes[lane],
+                               lane, most.depths[lane]);
+    g_string_append(w->out, "CT_RAM_SIZE = .-ct_ram\n");
+}
+
+static void write_player(GString *out, const ct_sms_volume *volume) {
+    volume->player->write_constants(volume, out);
+    for (const char *const *file = volume->player->files; *file; file++)
+        include(out, *file, true);
+}
+
+// The assembler has no scopes, so each bank's player gets a prefix of its own.
+static void write_bank(const writer *w, int number) {
+    const ct_sms_volume *volume = ct_sms_image_volume(w->image, number);
+    g_autoptr(GString) text = g_string_new("pl_code:\n");
+    write_player(text, volume);
+    g_string_append(text, "pl_data:\n");
+    volume->player->write_data(volume, text, true);
+    g_auto(GStrv) pieces = g_strsplit(text->str, "pl_", -1);
+    g_autofree char *prefix = g_strdup_printf("bank%d_", number), *renamed = g_strjoinv(prefix, pieces);
+    enter_area(w, CT_BANK_SEGMENT, number);
+    g_string_append(w->out, renamed);
+}
+
+static void write_code(const writer *w) {
+    const ct_sms_image *image = w->image;
+    enter_area(w, CT_CODE_SEGMENT, 0);
+    g_string_append(w->out, "ct_code:\n");
+    include(w->out, "update", true);
+    include(w->out, "flow", ct_sms_has_flow(image));
+    if (image->volumes->len && !image->bank_bytes)
+        write_player(w->out, ct_sms_image_volume(image, 0));
+    include(w->out, "effects", image->soundtrack->effects->len);
+    include(w->out, "mixer", image->music.has_mixer);
+    include(w->out, "regions", ct_sms_has_all_regions(image));
+    include(w->out, "calls", true);
+    include(w->out, "sfxplay", image->options.compat & CT_LIKE_SFXPLAY);
+    include(w->out, "psglib", image->options.compat & CT_LIKE_PSGLIB);
+}
+
+static void write_effects(GString *out, const ct_psg_effects *effects) {
+    g_string_append(out, "ct_effects:\n");
+    for (guint i = 0; i < effects->offsets->len; i++)
+        g_string_append_printf(out, "        .dw ct_records+%d\n", g_array_index(effects->offsets, int, i));
+    ct_sdas_bytes(out, "ct_records", effects->bytes->data, effects->bytes->len);
+}
+
+static void write_data(const writer *w) {
+    const ct_sms_image *image = w->image;
+    int songs = (int)image->soundtrack->songs->len;
+    enter_area(w, CT_DATA_SEGMENT, 0);
+    g_string_append(w->out, "ct_data:\nct_songs:\n");
+    for (int track = 0; songs > 1 && track < songs; track++)
+        g_string_append_printf(w->out, "        .dw ct_song_%d\n", track);
+    if (ct_sms_has_flow(image))
+        ct_sms_write_flow(w->out, image);
+    if (songs && !image->bank_bytes)
+        image->player->write_data(ct_sms_image_volume(image, 0), w->out, false);
+    for (int track = 0; !ct_sms_has_flow(image) && track < songs; track++)
+        g_string_append_printf(w->out, "ct_song_%d = ct_part_%d_0\n", track, track);
+    if (image->soundtrack->effects->len)
+        write_effects(w->out, &image->effects);
+    g_auto(GStrv) assets = ct_sms_psglib_assets(image);
+    for (int track = 0; assets[track]; track++)
+        g_string_append_printf(w->out, "_%s::\n        .dw %d\n", assets[track], track < songs ? track : 2 * (track - songs));
+}
+
+GString *ct_sms_source(const ct_sms_image *image, const char *const *segments) {
+    writer w = {g_string_new("; " CT_MARK "; the next build replaces this file.\n        .module cartune\n\n"), image, segments};
+    define_features(w.out, image);
+    include(w.out, "constants", true);
+    write_variables(&w);
+    write_code(&w);
+    write_data(&w);
+    for (int number = 0; image->bank_bytes && number < (int)image->volumes->len; number++)
+        write_bank(&w, number);
+    for (const ct_call *call = ct_sms_calls(); call->name; call++)
+        if (ct_has_call(call, ct_sms_call_features(image)))
+            g_string_append_printf(w.out, "        .globl %s\n_%s == %s\n", call->name, call->name, call->name);
+    return w.out;
+}
