@@ -74,14 +74,14 @@ enum { CT_MIN_BANK_BYTES = 4096, CT_MAX_BANK_BYTES = 16384 };
 
 typedef struct {
     ct_output_kind output;
-    const char *output_name; // without its folder; may be NULL
     ct_goal goal;
     ct_progress progress;
     int extras; // CT_WITH_ bits
     ct_region_choice region_choice;
-    ct_region region; // if it is given
-    bool sixty_hz;    // although that is PAL
-    int bank_bytes;   // 0 uses banks only where the output needs them and can have them
+    ct_region region;        // if it is given
+    bool sixty_hz;           // although that is PAL
+    int bank_bytes;          // 0 uses banks only where the output needs them and can have them
+    const char *output_name; // without its folder; may be NULL
 
     // For a folder.
     const char *segments[CT_SEGMENT_KINDS]; // identifiers, or NULL for the usual names
