@@ -39,6 +39,7 @@ static void the_converter_says_what_it_changes(void **state) {
                   "first in frame 1: the tone and the noise are added");
     expect_effect("x.afx", "AF F5 03 AF 40 06 D0 20", "15:1022 .", ". 15:101/3",
                   "frame 1: a tone below the SN76489's 109 Hz keeps its pitch");
+    expect_effect("x.afx", "AF 13 04 D0 20", "15:1022", ".", "up to half a semitone sharp");
     expect_effect("x.afx", "6F A0 0F 10 D0 20", "11:1009", "13:0/4", "is moved up by octaves");
     expect_effect("x.afx", "A1 64 00 82 D0 20", ". 1:101", ". .", "a volume below 4");
     expect_effect("x.afx", "9F D0 20", "", "", "only clicks on the AY");
@@ -87,7 +88,7 @@ static void a_bank_holds_its_effects_whatever_its_count_byte_can_say(void **stat
         g_auto(ct_soundtrack) all, last;
         g_autofree char *messages = import_file(&all, "a/bank.afb", bank, (ct_import_options){0});
         g_auto(GStrv) lines = g_strsplit(messages, "\n", -1);
-        assert_in_range(g_strv_length(lines), 0, 6);
+        assert_in_range(g_strv_length(lines), 0, 7);
         assert_int_equal(all.effects->len, COUNTS[i]);
         for (int number = 0; number < COUNTS[i]; number++) {
             g_autoptr(GByteArray) file = random_effect(g_byte_array_new(), dice);

@@ -5,8 +5,9 @@
 
 #include <math.h>
 
-// AY periods: above the first a tone is too low in either region, and below the second too high to hear.
-enum { LOWEST_TONE = 1013, HIGHEST_TONE = 6 };
+// AY periods: the lowest tone that both regions have, the one half a semitone below that, and the highest
+// that is heard.
+enum { LOWEST_TONE = 1013, NEARLY_LOWEST_TONE = 1043, HIGHEST_TONE = 6 };
 enum { PULSE_STEPS = 16, QUIETEST_VOLUME = 4 };
 enum { MIXED_TONE_DB = -7, MIXED_NOISE_DB = -4, HALF_DB = -6, UNHEARD_DB = -36 };
 
@@ -18,6 +19,7 @@ static const int AY_LEVELS[] = {0,     836,   1212,  1773,  2619,  3875,  5397, 
                                 10392, 16706, 23339, 29292, 36969, 46421, 55195, 65535};
 
 static const char *const LOSSES[] = {
+    [CT_AY_SHARP] = "a tone just below the SN76489's 109 Hz plays at that, up to half a semitone sharp",
     [CT_AY_OCTAVES] = "a tone below the SN76489's 109 Hz is moved up by octaves, as the noise is in use",
     [CT_AY_PERIODIC] = "a tone below the SN76489's 109 Hz keeps its pitch as thinner, periodic noise",
     [CT_AY_GATING] = "the tone and the noise are added, where the AY chops one with the other",
@@ -47,7 +49,10 @@ static ct_cell cell_at(double decibels, double period, int unit) {
 }
 
 static void convert_tone(const converter *c, ct_ay_frame frame, double decibels, ct_cell *cells) {
-    double period = frame.tone;
+    bool is_sharp = frame.tone > LOWEST_TONE && frame.tone <= NEARLY_LOWEST_TONE;
+    double period = is_sharp ? LOWEST_TONE : frame.tone;
+    if (is_sharp)
+        lose(c, CT_AY_SHARP);
     if (frame.has_noise)
         lose(c, CT_AY_GATING);
     if (period > LOWEST_TONE)

@@ -13,6 +13,7 @@ typedef struct {
 } ct_ay_frame;
 
 typedef enum {
+    CT_AY_SHARP,
     CT_AY_OCTAVES,
     CT_AY_PERIODIC,
     CT_AY_GATING,
