@@ -40,6 +40,7 @@ static void the_converter_says_what_it_changes(void **state) {
     expect_effect("x.afx", "AF F5 03 AF 40 06 D0 20", "15:1022 .", ". 15:101/3",
                   "frame 1: a tone below the SN76489's 109 Hz keeps its pitch");
     expect_effect("x.afx", "AF 13 04 D0 20", "15:1022", ".", "up to half a semitone sharp");
+    expect_effect("x.afx", "AF FF 0F D0 20", ".", "15:255/3", "periodic noise");
     expect_effect("x.afx", "6F A0 0F 10 D0 20", "11:1009", "13:0/4", "is moved up by octaves");
     expect_effect("x.afx", "A1 64 00 82 D0 20", ". 1:101", ". .", "a volume below 4");
     expect_effect("x.afx", "9F D0 20", "", "", "only clicks on the AY");

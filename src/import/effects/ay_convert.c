@@ -8,6 +8,8 @@
 // AY periods: the lowest tone that both regions have, the one half a semitone below that, and the highest
 // that is heard.
 enum { LOWEST_TONE = 1013, NEARLY_LOWEST_TONE = 1043, HIGHEST_TONE = 6 };
+// Periodic noise goes no lower than this, so that the period that clocks it fits a byte in both regions.
+enum { LOWEST_PULSE = 4048 };
 enum { PULSE_STEPS = 16, QUIETEST_VOLUME = 4 };
 enum { MIXED_TONE_DB = -7, MIXED_NOISE_DB = -4, HALF_DB = -6, UNHEARD_DB = -36 };
 
@@ -58,7 +60,8 @@ static void convert_tone(const converter *c, ct_ay_frame frame, double decibels,
     if (period > LOWEST_TONE)
         lose(c, frame.has_noise ? CT_AY_OCTAVES : CT_AY_PERIODIC);
     if (period > LOWEST_TONE && !frame.has_noise) {
-        cells[CT_PSG_NOISE] = cell_at(decibels, period * c->scale / PULSE_STEPS, CT_PSG_FOLLOWS);
+        cells[CT_PSG_NOISE] =
+            cell_at(decibels, MIN(period, LOWEST_PULSE) * c->scale / PULSE_STEPS, CT_PSG_FOLLOWS);
         return;
     }
     while (period > LOWEST_TONE)
