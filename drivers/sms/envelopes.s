@@ -12,6 +12,29 @@ pl_loop_level:
     .endif
 
     .if PL_PITCHES_0|PL_PITCHES_1|PL_PITCHES_2
+; pl_first_step: take a note's first step at once if it is an offset, which spares the frame in which notes start.
+; In: HL, the envelope; DE, the note's period.
+; Out: HL; DE and zero set if it is taken; A, the countdown, which this frame has yet to count.
+pl_first_step:
+        ld a,(hl)
+        and #0x0C
+        ld a,#1
+        ret nz
+        ld a,(hl)
+        and #3
+        ld c,a
+        xor (hl)
+        inc hl
+        add a,e
+        ld e,a
+        ld a,d
+        adc a,c
+        sub #2
+        ld d,a
+        xor a
+        ld a,#2
+        ret
+
 ; pl_step_pitch: take a pitch envelope's next step. Its bytes have their nibbles swapped, so that a number of
 ; periods is split as a period is kept.
 ; In: IY, the lane; HL, the envelope; C, the tone's latch; B, ct_mode, if there is a mixer.

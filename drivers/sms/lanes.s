@@ -113,17 +113,12 @@ pl_note_'n:
         or l
         jr z,2$
         ld (ct_lane_'n+BASE),de
-        ld a,(hl)               ; most envelopes start on the note itself, which needs no step
-        sub #2
-        ld a,#1
-        jr nz,1$
-        inc hl
-        rlca
-1$:     ld (ct_lane_'n+PITCH),hl
+        call pl_first_step
+        ld (ct_lane_'n+PITCH),hl
 2$:     ld (ct_waits+PL_WAIT_'n+PL_LEVELS_'n+1),a
         jr nz,pl_relevel_'n
       .endif
-      .if PL_PITCHES_'n|CT_MIXER
+      .if (PL_PITCHES_'n&PL_SLIDES)|CT_MIXER
         ld (ct_lane_'n+PERIOD),de
       .endif
         unless_mixing pl_relevel_'n
@@ -140,17 +135,23 @@ pl_timed_'n:
     .endif
     .if PL_LEVELS_'n
         inc hl
+      .if PL_LEVEL_LOOPS
+        ld a,(de)
+      .endif
         jr pl_level_'n
 pl_quiet_'n:
         inc hl                  ; 6
         dec (hl)                ; 11
         jp nz,pl_levelled_'n    ; 10
         ld de,(ct_lane_'n+LEVEL)
-pl_level_'n:
-        ld a,(de)
       .if PL_LEVEL_LOOPS
+        ld a,(de)
         cp #0xE0
         call nc,pl_loop_level
+      .endif
+pl_level_'n:
+      .ifeq PL_LEVEL_LOOPS
+        ld a,(de)
       .endif
         inc de
         ld (ct_lane_'n+LEVEL),de
@@ -267,8 +268,10 @@ pl_tick:
         pl_others 2
         pl_others 3
 
+    .if PL_RESTS_0|PL_RESTS_1|PL_RESTS_2|PL_RESTS_3
 pl_silence:
         .db 15                  ; the level envelope of a rest
+    .endif
 
 .macro pl_start_lane n
   .if PL_USED_'n

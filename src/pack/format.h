@@ -25,5 +25,7 @@ typedef struct {
     int class_cycles[CT_CODE_CLASSES]; // to read one
     int push_cycles;                   // more for a call that will return
     int walk_cycles, return_cycles;    // to find the next note at once; to return from a call first
-    int delay_cycles, start_cycles;    // more for reading a note ahead, and then for starting it
+    int interval_bytes;  // what a lane's intervals must save beyond their goal's price, for their cycles
+    bool guards_returns; // flattening moves returns out of a frame too
+    int delay_cycles, start_cycles; // more for reading a note ahead, and then for starting it
 } ct_format;

@@ -21,8 +21,11 @@ typedef struct {
     const ct_pack_options *options;
 } search;
 
-static int stream_price(ct_goal goal, ct_stream_cost cost, ct_phrase_style style) {
-    return cost.bytes + cost.calls * PRICES[goal].calls / 100 + style.intervals * PRICES[goal].intervals;
+static int stream_price(const ct_pack_options *options, ct_stream_cost cost, ct_phrase_style style) {
+    ct_goal goal = options->goal;
+    return cost.bytes + cost.calls * PRICES[goal].calls / 100 +
+           style.intervals *
+               (PRICES[goal].intervals + (goal != CT_FOR_SIZE) * options->format->interval_bytes);
 }
 
 static void choose_style(const search *s, ct_phraser *phraser, ct_stream *stream, int lane, int depth) {
@@ -30,8 +33,8 @@ static void choose_style(const search *s, ct_phraser *phraser, ct_stream *stream
     for (int style = 0; style < (int)G_N_ELEMENTS(STYLES); style++) {
         if (STYLES[style].intervals && s->score->kinds[lane] != CT_PITCHED)
             return;
-        int price = stream_price(s->options->goal, ct_phraser_add(phraser, stream, depth, STYLES[style]),
-                                 STYLES[style]);
+        int price =
+            stream_price(s->options, ct_phraser_add(phraser, stream, depth, STYLES[style]), STYLES[style]);
         ct_phraser_undo(phraser);
         if (price < best) {
             best = price;
@@ -40,11 +43,12 @@ static void choose_style(const search *s, ct_phraser *phraser, ct_stream *stream
     }
 }
 
-static ct_phraser *new_phraser(const ct_program *program) {
+static ct_phraser *new_phraser(const ct_program *program, const ct_format *format) {
     const ct_alphabet *codes = program->alphabet.codes ? &program->alphabet : NULL;
     int near_notes = codes ? ct_alphabet_count(codes, CT_NEAR_CALL) : 0;
-    return ct_phraser_new(
-        &(ct_phrase_costs){ct_alphabet_token_bytes, codes, MAX(near_notes, USUAL_NEAR_NOTES), LEAST_TOKENS});
+    return ct_phraser_new(&(ct_phrase_costs){ct_alphabet_token_bytes, codes,
+                                             MAX(near_notes, USUAL_NEAR_NOTES), LEAST_TOKENS,
+                                             format->guards_returns});
 }
 
 static void clear_parse(ct_program *program) {
@@ -90,7 +94,7 @@ static void join_pairs(ct_program *program, const ct_format *format) {
 
 // Parses `base`'s notes, pricing tokens by its codes if it has any. The result borrows the notes.
 static ct_program parse(const search *s, const ct_program *base, bool chooses_styles) {
-    ct_phraser *phraser = new_phraser(base);
+    ct_phraser *phraser = new_phraser(base, s->options->format);
     ct_program program = *base;
     memset(program.lane_bytes, 0, sizeof program.lane_bytes);
     memset(program.has_intervals, 0, sizeof program.has_intervals);

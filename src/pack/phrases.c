@@ -111,6 +111,8 @@ static match try_source(const ct_phraser *p, int item, int at, int end, int dept
         return (match){0};
     int tokens = reach(p, item, common_tokens(p, source_at(p, item)->first, at, end), depth_limit - 1);
     tokens = tokens ? place_at(p, at + tokens - 1)->last_note_end - at : 0;
+    while (p->costs.guards_returns && tokens > 0 && place_at(p, at + tokens)->no_calls)
+        tokens = tokens > 1 ? place_at(p, at + tokens - 2)->last_note_end - at : 0;
     if (tokens <= 0)
         return (match){0};
     const place *first = place_at(p, at), *after = first + tokens;
@@ -197,6 +199,7 @@ static void add_places(ct_phraser *p, const ct_stream *stream, bool intervals) {
         next.notes_before += ct_token_waits(next.token);
     }
     next.token = BARRIER;
+    next.no_calls = stream->loop_token >= 0 && place_at(p, p->last_stream + stream->loop_token)->no_calls;
     g_array_append_val(p->places, next);
 }
 

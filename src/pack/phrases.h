@@ -30,8 +30,9 @@ typedef struct {
 typedef struct {
     int (*token_bytes)(const void *context, ct_token token);
     const void *context;
-    int near_notes;   // the longest near call
-    int least_tokens; // that a phrase must have, for it to be looked for
+    int near_notes;      // the longest near call
+    int least_tokens;    // that a phrase must have, for it to be looked for
+    bool guards_returns; // where no call may be entered, none may end either
 } ct_phrase_costs;
 
 typedef struct {

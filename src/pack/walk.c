@@ -30,6 +30,7 @@ static void read_note(follower *f, ct_walk *walk) {
     if (returns)
         f->now = f->stack[--f->depth];
     walk->cycles = format->walk_cycles + returns * format->return_cycles;
+    walk->call_cycles = (returns && format->guards_returns) * format->return_cycles;
     for (f->now.item++;;) {
         const ct_item *item = ct_phrases_item(&f->program->phrases, f->now.item);
         int code_class = ct_alphabet_class(&f->program->alphabet, item);

@@ -15,20 +15,23 @@ enum {
 // Roughly, in T-states: a frame, and more for a record, a byte of it, a call and its return, and a word.
 enum { FRAME_CYCLES = 71, RECORD_CYCLES = 160, BYTE_CYCLES = 45, CALL_CYCLES = 420, WORD_CYCLES = 200 };
 
-// What a call must save, in bytes, in the parses that are tried.
-static const int LEAST_SAVINGS[] = {1, 2, 3, 5, 8};
+// The parses that are tried. Where calls lead to calls, the peaks are higher.
+static const ct_phrase_style STYLES[] = {{false, 1, true}, {false, 2, true}, {false, 3, true},
+                                         {false, 5, true}, {false, 8, true}, {false, 1, false},
+                                         {false, 3, false}};
 
 // The share of the bytes that a goal would add to be spared the same share of the time.
-static const double HASTES[] = {[CT_BALANCED] = 0.3, [CT_FOR_SIZE] = 0, [CT_FOR_SPEED] = 0.6};
+static const double HASTES[] = {[CT_BALANCED] = 0.1, [CT_FOR_SIZE] = 0, [CT_FOR_SPEED] = 1};
 
 typedef struct {
     GArray *records;     // the distinct ones
     GHashTable *numbers; // by record, plus 1
     GArray *streams;     // of ct_stream, one for each part
     GPtrArray *frames;   // for each part, the frame of each token
-    int channels, room, usual_wait, least_saving;
-    int *plays; // by record, in one pass through every part
-    int *words; // likewise: its entry of the table, plus 1
+    int channels, room, usual_wait;
+    ct_phrase_style style, first_style; // now, and as it was known to fit
+    int *plays;                         // by record, in one pass through every part
+    int *words;                         // likewise: its entry of the table, plus 1
     int word_count, word_records[MAX_WORDS];
     GPtrArray *parts; // of GByteArray
 } packing;
@@ -140,13 +143,11 @@ static double count_cycles(const packing *p, int calls) {
 // Returns an estimate of the T-states of one pass through every part.
 static double parse(ct_sms_volume *volume, int *uses) {
     packing *p = volume->own;
-    ct_phraser *phraser =
-        ct_phraser_new(&(ct_phrase_costs){token_bytes, p, NEAR_NOTES, 1 + (p->least_saving > 2)});
+    ct_phraser *phraser = ct_phraser_new(
+        &(ct_phrase_costs){token_bytes, p, NEAR_NOTES, 1 + (p->style.least_saving > 2), false});
     int calls = 0;
     for (guint part = 0; part < p->streams->len; part++)
-        calls += ct_phraser_add(phraser, &g_array_index(p->streams, ct_stream, part), DEPTH,
-                                (ct_phrase_style){false, p->least_saving, true})
-                     .calls;
+        calls += ct_phraser_add(phraser, &g_array_index(p->streams, ct_stream, part), DEPTH, p->style).calls;
     ct_phrases phrases = ct_phraser_finish(phraser);
     volume->depths[0] = 0;
     for (guint part = 0; part < p->streams->len; part++)
@@ -158,18 +159,19 @@ static double parse(ct_sms_volume *volume, int *uses) {
     return count_cycles(p, calls);
 }
 
-static void choose_least_saving(ct_sms_volume *volume) {
+static void choose_style(ct_sms_volume *volume) {
     packing *p = volume->own;
     double best_price = G_MAXDOUBLE;
-    int best = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(LEAST_SAVINGS); i++) {
-        p->least_saving = LEAST_SAVINGS[i];
+    ct_phrase_style best = STYLES[0];
+    for (size_t i = 0; i < G_N_ELEMENTS(STYLES) && (STYLES[i].direct || volume->music->goal != CT_FOR_SPEED);
+         i++) {
+        p->style = STYLES[i];
         double haste = pow(parse(volume, NULL), HASTES[volume->music->goal]),
                price = (volume->bytes - CODE_ROOM) * haste;
-        best = price < best_price ? p->least_saving : best;
+        best = price < best_price ? p->style : best;
         best_price = MIN(price, best_price);
     }
-    p->least_saving = best;
+    p->style = p->first_style = best;
 }
 
 // The table gets the records whose bytes are worth the most, less their time.
@@ -215,7 +217,7 @@ static bool pack(ct_sms_volume *volume, int room) {
                    g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
                    .room = room,
                    .usual_wait = 1,
-                   .least_saving = 1,
+                   .style = STYLES[0],
                    .parts = g_ptr_array_new_with_free_func((GDestroyNotify)g_byte_array_unref)};
     g_array_set_clear_func(p->streams, ct_stream_clear);
     for (int part = 0; part < (int)volume->spans->len; part++)
@@ -226,17 +228,19 @@ static bool pack(ct_sms_volume *volume, int room) {
     parse(volume, NULL);
     if (volume->bytes > room + room / 2) // as it is with more records than a token can tell apart
         return false;
-    choose_least_saving(volume);
+    choose_style(volume);
     choose_words(volume);
-    choose_least_saving(volume);
+    choose_style(volume);
     parse(volume, NULL);
     return volume->bytes <= room;
 }
 
 static bool flatten_peaks(ct_sms_volume *volume, int *const *cycles, int budget) {
     packing *p = volume->own;
-    bool changed = false;
-    for (int part = 0; part < (int)p->streams->len; part++) {
+
+    bool changed = !p->style.direct, was_direct = p->style.direct;
+    p->style.direct = true;
+    for (int part = 0; was_direct && part < (int)p->streams->len; part++) {
         ct_sms_span span = ct_sms_volume_span(volume, part);
         ct_stream *stream = &g_array_index(p->streams, ct_stream, part);
         const GArray *frames = p->frames->pdata[part];
@@ -253,6 +257,7 @@ static bool flatten_peaks(ct_sms_volume *volume, int *const *cycles, int budget)
         return changed;
     for (guint part = 0; part < p->streams->len; part++)
         g_byte_array_set_size(g_array_index(p->streams, ct_stream, part).no_calls, 0);
+    p->style = p->first_style;
     parse(volume, NULL);
     return true;
 }

@@ -10,8 +10,9 @@ enum { ATTEMPTS = 6, MARGIN_CYCLES = 25, MAX_ENTRIES = 255 };
 // that.
 static const struct {
     int peak, mean_price, peak_price;
-} GOALS[] = {
-    [CT_BALANCED] = {2200, 30, 200}, [CT_FOR_SIZE] = {G_MAXINT, 0, 0}, [CT_FOR_SPEED] = {1250, 1000, 1000}};
+} GOALS[] = {[CT_BALANCED] = {2200, 10, 100000},
+             [CT_FOR_SIZE] = {G_MAXINT, 0, 0},
+             [CT_FOR_SPEED] = {1250, 1000, 100000}};
 
 typedef struct {
     ct_sms_image *image;
