@@ -58,7 +58,15 @@ ct_silence:
 ; ct_pause: silence the song and hold its place.   Clobbers: AF, HL.
 ct_pause:
         ld hl,#ct_mode
+      .if WAITS_UNASKED
+        bit PAUSED,(hl)
+        ret nz
+      .endif
         set PAUSED,(hl)
+      .if WAITS_UNASKED
+        ld a,(ct_waits)         ; which goes on counting
+        ld (ct_paused_wait),a
+      .endif
         jr ct_silence
 
 ; ct_resume: go on in the middle of the held notes.   Clobbers: AF, BC, HL.
@@ -72,6 +80,10 @@ ct_resume:
         ld hl,#ct_levels
         ld bc,#(4 << 8)|PSG
         otir
+        .if WAITS_UNASKED
+        ld a,(ct_paused_wait)
+        ld (ct_waits),a
+        .endif
         ld hl,#ct_mode
       .endif
         res PAUSED,(hl)

@@ -12,6 +12,9 @@ STOPPED = 0
 PAUSED = 1
 MIXING = 7
 
+; The player of frames can leave ct_mode alone while it waits, if nothing else has work to do then.
+WAITS_UNASKED = CT_BY_FRAMES&(1-CT_MIXER)&(1-CT_FLOW)&CT_MUSIC
+
 ; Bits of ct_held, after one for each channel that an effect has.
 EFFECTS_ACTIVE = 7
 

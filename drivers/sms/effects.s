@@ -20,6 +20,27 @@ HAS_PERIOD = 7
     .endif
 .endm
 
+; Runs the code that follows, up to its return, with the effects' bank in slot 2, if they have one.
+; Keeps A, DE and HL both ways, and C on the way in and the flags on the way out.
+.macro with_effects_bank
+    .if CT_EFFECT_BANK
+        ld b,a
+        ld a,(SLOT_2_BANK)
+        push af
+        ld a,#CT_EFFECT_BANK
+        ld (SLOT_2_BANK),a
+        ld a,b
+        call 9$
+        pop bc
+        ld c,a
+        ld a,b
+        ld (SLOT_2_BANK),a
+        ld a,c
+        ret
+9$:
+    .endif
+.endm
+
 ; Plays one record of the effect on tone \n.
 ; In and out: DE, the noise bytes of the strongest effect so far, or D = 0; B, its priority.
 ; Out: C, the record's first byte.   T-states: 78 if the slot is free.
@@ -104,6 +125,7 @@ ct_play_slot_'n:
 
 ; ct_effects_frame: play one frame of the effects.   Out: ct_held.   Clobbers: AF, BC, DE, HL.
 ct_effects_frame:
+        with_effects_bank
     .if CT_MIXER
         xor a
         ld (ct_held),a
@@ -165,7 +187,7 @@ ct_effects_noise:
         jr nc,2$
         add a,#0x20
         ld b,a
-        jr 2$
+        jp 2$
 1$:
         .if CT_MIXER
         ld a,#0xDF
@@ -264,6 +286,7 @@ ct_play_effect_at_c:
         ld a,#255
         ret nc
 ct_play_listed_effect:
+        with_effects_bank
         ld e,(hl)
         inc hl
         ld d,(hl)

@@ -47,6 +47,11 @@ pl_tick:
         ld hl,#ct_waits         ; 10
         dec (hl)                ; 11
         ret nz                  ; 11, or 5
+    .if WAITS_UNASKED
+        ld a,(ct_mode)          ; 13
+        or a                    ; 4
+        jp nz,pl_halted         ; 10
+    .endif
         ld (hl),#PL_USUAL_WAIT  ; 10
     .if CT_CALLS
         inc hl                  ; 6
@@ -132,6 +137,12 @@ pl_wait:
         jr z,2$
         ld (ct_waits),a
         ret
+
+    .if WAITS_UNASKED
+pl_halted:
+        inc (hl)
+        ret
+    .endif
 
 pl_noise_code:
         ld a,(hl)

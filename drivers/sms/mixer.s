@@ -126,6 +126,7 @@ ct_mix_noise:
 
     .if CT_EFFECTS
         ld a,b
+        or a
     .else
         xor a
     .endif

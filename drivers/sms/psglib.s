@@ -130,6 +130,7 @@ PSGSFXGetStatus:
 
 ; Out: A and the flags, 0 if every slot is free.
 psg_effect_status:
+        with_effects_bank
         ld hl,(ct_slots)
         ld a,(hl)
         ld hl,(ct_slots+3)

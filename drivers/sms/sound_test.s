@@ -185,7 +185,7 @@ test_prepare_screen:
         jp test_address
 
 test_start:
-    .if CT_BANKS
+    .if CT_BANKS|CT_EFFECT_BANK
         ld hl,#0x0000           ; no cartridge RAM, and banks 0, 1 and 2
         ld (0xFFFC),hl
         ld hl,#0x0201

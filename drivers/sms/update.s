@@ -15,13 +15,15 @@ ct_update:
 1$:
     .endif
     .if CT_MUSIC
+      .ifeq WAITS_UNASKED
         ld a,(ct_mode)          ; 13
         or a                    ; 4
-      .if CT_MIXER
+        .if CT_MIXER
         ld b,a                  ; 4
         jp nz,ct_mix            ; 10
-      .else
+        .else
         ret nz                  ; 5
+        .endif
       .endif
 ct_music_frame:
     .else

@@ -2,7 +2,7 @@
 
 #include <z80ex/z80ex.h>
 
-enum { STACK_TOP = 0xDFF0, STACK_ROOM = 128, MAPPER = 0xFFFF, GAME_BANK = 2, V_COUNTER_PORT = 0x7E };
+enum { STACK_TOP = 0xDFF0, STACK_ROOM = 128, MAPPER = 0xFFFF, GAME_BANK = 1, V_COUNTER_PORT = 0x7E };
 enum { RETURN_ADDRESS = 0xFFF0, CALL_CYCLES = 17, MAX_CYCLES = 200000, LINE_CYCLES = 228, RUBBISH = 0xA5C3 };
 
 static void fail(ct_sms_machine *m, const char *fault) {
@@ -15,7 +15,9 @@ static Z80EX_BYTE read_memory(Z80EX_CONTEXT *cpu, Z80EX_WORD address, int m1, vo
     if (address >= CT_SMS_RAM_AT)
         return address == MAPPER ? m->bank : m->ram[address % CT_SMS_MODELLED_RAM];
     int bank = address < CT_SMS_BANK_AT ? address / CT_SMS_BANK_BYTES : m->bank;
-    return bank < m->cartridge.banks ? m->cartridge.rom[bank * CT_SMS_BANK_BYTES + address % CT_SMS_BANK_BYTES] : 0xFF;
+    return bank < m->cartridge.banks
+               ? m->cartridge.rom[bank * CT_SMS_BANK_BYTES + address % CT_SMS_BANK_BYTES]
+               : 0xFF;
 }
 
 static void write_memory(Z80EX_CONTEXT *cpu, Z80EX_WORD address, Z80EX_BYTE value, void *machine) {
@@ -69,14 +71,21 @@ static void enter(ct_sms_machine *m, Z80EX_CONTEXT *cpu, int address, ct_z80_arg
         write_memory(cpu, --sp, in.stacked - 1, m);
     write_memory(cpu, --sp, RETURN_ADDRESS >> 8, m);
     write_memory(cpu, --sp, RETURN_ADDRESS & 0xFF, m);
-    const int values[][2] = {{regAF, in.a << 8 | (m->cycles & 0xFF)}, {regBC, in.bc}, {regDE, in.de}, {regHL, in.hl},
-                             {regIX, RUBBISH}, {regIY, RUBBISH}, {regSP, sp}, {regPC, address}};
+    const int values[][2] = {{regAF, in.a << 8 | (m->cycles & 0xFF)},
+                             {regBC, in.bc},
+                             {regDE, in.de},
+                             {regHL, in.hl},
+                             {regIX, RUBBISH},
+                             {regIY, RUBBISH},
+                             {regSP, sp},
+                             {regPC, address}};
     for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
         z80ex_set_reg(cpu, values[i][0], values[i][1]);
 }
 
 int ct_sms_machine_call(ct_sms_machine *m, int address, ct_z80_arguments arguments) {
-    Z80EX_CONTEXT *cpu = z80ex_create(read_memory, m, write_memory, m, read_port, m, write_port, m, NULL, NULL);
+    Z80EX_CONTEXT *cpu =
+        z80ex_create(read_memory, m, write_memory, m, read_port, m, write_port, m, NULL, NULL);
     int sp = m->sp, bank = m->bank, cycles = CALL_CYCLES;
     m->stack_bytes = 0;
     enter(m, cpu, address, arguments);

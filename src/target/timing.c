@@ -2,11 +2,16 @@
 
 bool ct_choose_timing(ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags *diags) {
     bool keeps_rate = !ct_output_is_cartridge(options->output);
+    // The SN76489's effects suit either region, so there the first song decides, whichever file came first.
+    bool is_psg = ct_soundtrack_track(soundtrack, 0)->chip == CT_SN76489;
+    if (is_psg)
+        soundtrack->region = ct_soundtrack_track(soundtrack, 0)->region;
     if (options->region_choice != CT_REGION_OF_INPUTS)
         soundtrack->region = options->region_choice == CT_REGION_GIVEN ? options->region : CT_NTSC;
     for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++) {
         const ct_song *song = ct_soundtrack_track(soundtrack, track);
-        if (song->region != soundtrack->region && options->region_choice == CT_REGION_OF_INPUTS) {
+        if (song->region != soundtrack->region && options->region_choice == CT_REGION_OF_INPUTS &&
+            !(is_psg && song->is_effect)) {
             ct_diags_set_file(diags, song->file);
             return ct_error(diags,
                             "%s \"%s\" is for %s and the first track for %s; make them agree, or choose one "

@@ -5,15 +5,19 @@
 #include "target/sms/console.h"
 #include "target/sms/dialect.h"
 
+static int count_banks(const ct_sms_image *image) {
+    return ct_sms_has_effect_bank(image) + (image->bank_bytes ? (int)image->volumes->len : 0);
+}
+
 static GString *constants(const ct_sms_image *image, ct_definer d) {
     static const char *const channels[] = {"CT_TONE_0", "CT_TONE_1", "CT_TONE_2", "CT_NOISE"};
     int effects = (int)image->soundtrack->effects->len;
     for (int voice = 0; image->options.extras & CT_WITH_MUTE && voice < CT_PSG_CHANNELS; voice++)
         ct_define(d, channels[voice], 1 << voice);
     ct_define(d, "CT_RAM_BYTES", image->cartridge.ram_bytes);
-    if (image->bank_bytes) {
-        ct_define(d, "CT_FIRST_BANK", image->first_bank);
-        ct_define(d, "CT_MUSIC_BANKS", (int)image->volumes->len);
+    if (count_banks(image)) {
+        ct_define(d, "CT_FIRST_BANK", image->first_bank - ct_sms_has_effect_bank(image));
+        ct_define(d, "CT_SOUND_BANKS", count_banks(image));
     }
     ct_define(d, "CT_SONGS", (int)image->soundtrack->songs->len);
     ct_define(d, "CT_EFFECTS", effects);
@@ -43,22 +47,31 @@ static GString *assembly_header(const ct_sms_image *image) {
     return ct_fill_template("dialect.inc.txt", "@CONSTANTS@", text->str, NULL);
 }
 
-static void append_place(GString *out, const ct_sms_image *image, ct_segment_kind kind, int volume, int bytes) {
-    static const char *const contents[CT_SEGMENT_KINDS] = {"Code", "Data", [CT_RAM_SEGMENT] = "Variables",
-                                                           [CT_BANK_SEGMENT] = "A bank of songs, with its own player, at $8000"};
-    g_autofree char *area = ct_sms_area(image, image->options.segments, kind, volume), *file = ct_sms_dialect_file(area);
-    g_string_append_printf(out, "| `%s` | %s | %d |\n", image->options.dialect == CT_SDAS ? area : kind == CT_RAM_SEGMENT ? "CT_RAM_AT" : file, contents[kind], bytes);
+static void append_place(GString *out, const ct_sms_image *image, ct_segment_kind kind, int volume,
+                         int bytes) {
+    static const char *const contents[CT_SEGMENT_KINDS] = {
+        "Code", "Data", [CT_RAM_SEGMENT] = "Variables", [CT_BANK_SEGMENT] = "A bank, at $8000"};
+    g_autofree char *area = ct_sms_area(image, image->options.segments, kind, volume),
+                    *file = ct_sms_dialect_file(area);
+    g_string_append_printf(out, "| `%s` | %s | %d |\n",
+                           image->options.dialect == CT_SDAS ? area
+                           : kind == CT_RAM_SEGMENT          ? "CT_RAM_AT"
+                                                             : file,
+                           contents[kind], bytes);
 }
 
 static GString *places(const ct_sms_image *image) {
     GString *out = g_string_new(NULL);
     int code = ct_assembly_place(&image->assembly, "ct_data").offset;
     append_place(out, image, CT_CODE_SEGMENT, 0, code);
-    append_place(out, image, CT_DATA_SEGMENT, 0, (int)ct_assembly_find_area(&image->assembly, "_CODE")->bytes->len - code);
+    append_place(out, image, CT_DATA_SEGMENT, 0,
+                 (int)ct_assembly_find_area(&image->assembly, "_CODE")->bytes->len - code);
     append_place(out, image, CT_RAM_SEGMENT, 0, image->cartridge.ram_bytes);
-    for (int volume = 0; image->bank_bytes && volume < (int)image->volumes->len; volume++) {
+    for (int number = 0; number < count_banks(image); number++) {
+        int volume = number - ct_sms_has_effect_bank(image);
         g_autofree char *area = ct_sms_area(image, NULL, CT_BANK_SEGMENT, volume);
-        append_place(out, image, CT_BANK_SEGMENT, volume, (int)ct_assembly_find_area(&image->assembly, area)->bytes->len);
+        append_place(out, image, CT_BANK_SEGMENT, volume,
+                     (int)ct_assembly_find_area(&image->assembly, area)->bytes->len);
     }
     return out;
 }
@@ -67,15 +80,18 @@ static GString *readme(const ct_sms_image *image, const ct_costs *costs) {
     g_autoptr(GString) where = places(image);
     g_autoptr(GString) calls = ct_tabulate_calls(ct_sms_calls(), ct_sms_call_features(image));
     g_autoptr(GString) figures = g_string_new(NULL);
-    g_string_append_printf(figures,
-                           "The sound is for %s. `ct_update` takes at most **%d T-states**, whatever the game does, and a\n"
-                           "call takes up to %d bytes of stack. Played alone, on %s:\n\n",
-                           costs->all_regions ? "either region" : ct_region_name(image->soundtrack->region), ct_worst_cycles(costs),
-                           costs->stack_bytes, ct_region_name(image->soundtrack->region));
+    g_string_append_printf(
+        figures,
+        "The sound is for %s. `ct_update` takes at most **%d T-states**, whatever the game does, and a\n"
+        "call takes up to %d bytes of stack. Played alone, on %s:\n\n",
+        costs->all_regions ? "either region" : ct_region_name(image->soundtrack->region),
+        ct_worst_cycles(costs), costs->stack_bytes, ct_region_name(image->soundtrack->region));
     ct_tabulate_costs(figures, image->soundtrack, costs, CT_LONGEST_NAME);
-    const char *setup = image->options.dialect == CT_SDAS ? "sms/setup-sdas.md.txt" : "sms/setup-dialect.md.txt";
-    return ct_fill_template("sms/README.md.txt", "@SETUP@", ct_embedded_file(setup), "@PLACES@", where->str, "@BANKS@",
-                            image->bank_bytes ? ct_embedded_file("sms/setup-banks.md.txt") : "", "@CALLS@", calls->str, "@COSTS@\n", figures->str, NULL);
+    const char *setup =
+        image->options.dialect == CT_SDAS ? "sms/setup-sdas.md.txt" : "sms/setup-dialect.md.txt";
+    return ct_fill_template("sms/README.md.txt", "@SETUP@", ct_embedded_file(setup), "@PLACES@", where->str,
+                            "@BANKS@", count_banks(image) ? ct_embedded_file("sms/setup-banks.md.txt") : "",
+                            "@CALLS@", calls->str, "@COSTS@\n", figures->str, NULL);
 }
 
 GArray *ct_sms_make_folder(const ct_sms_image *image, const ct_costs *costs) {

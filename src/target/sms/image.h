@@ -18,8 +18,10 @@ typedef struct {
     const ct_sms_player *player;
     GPtrArray *volumes; // of ct_sms_volume; one for each bank, if there are banks
     int bank_bytes;     // or 0
-    int first_bank;
+    int first_bank;     // of the songs
     ct_psg_effects effects;
+    int fixed_effects; // the rest, which the part that is always mapped has no room for, lie in the bank
+                       // before
 
     // Set by linking.
     ct_assembly assembly;
@@ -34,13 +36,22 @@ static inline bool ct_sms_has_all_regions(const ct_sms_image *image) {
     return image->options.region_choice == CT_REGION_AT_RUN_TIME;
 }
 
+static inline int ct_sms_effect_offset(const ct_sms_image *image, int effect) {
+    return g_array_index(image->effects.offsets, int, effect);
+}
+
+static inline bool ct_sms_has_effect_bank(const ct_sms_image *image) {
+    return image->fixed_effects < (int)image->soundtrack->effects->len;
+}
+
 // 0 if the build has no such routine.
 static inline int ct_sms_routine(const ct_sms_image *image, const char *name) {
     return ct_assembly_address(&image->assembly, name);
 }
 
 // plan.c
-ct_sms_image *ct_sms_image_new(const ct_soundtrack *soundtrack, const ct_build_options *options, bool is_game_gear);
+ct_sms_image *ct_sms_image_new(const ct_soundtrack *soundtrack, const ct_build_options *options,
+                               bool is_game_gear);
 void ct_sms_image_free(ct_sms_image *image);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ct_sms_image, ct_sms_image_free)
 // Packs the songs into one volume of `room` bytes. If that fails, its `bytes` say roughly what it needs.
@@ -53,7 +64,8 @@ bool ct_sms_has_flow(const ct_sms_image *image);
 // flow.c
 void ct_sms_write_flow(GString *out, const ct_sms_image *image);
 
-// source.c. `segments` may be NULL.
+// source.c. `segments` may be NULL. The effects' bank counts as a volume before the first.
+enum { CT_SMS_EFFECTS_VOLUME = -1 };
 GString *ct_sms_source(const ct_sms_image *image, const char *const *segments);
 char *ct_sms_area(const ct_sms_image *image, const char *const *segments, ct_segment_kind kind, int volume);
 
@@ -63,7 +75,8 @@ bool ct_sms_link(ct_sms_image *image, ct_diags *diags);
 int ct_sms_excess_bytes(const ct_sms_image *image);
 void ct_sms_count_bytes(const ct_sms_image *image, ct_costs *costs);
 
-// verify.c. Fills in each track's costs, and in `cycles` each frame's and then that of the one after a loop's jump.
+// verify.c. Fills in each track's costs, and in `cycles` each frame's and then that of the one after a loop's
+// jump.
 bool ct_sms_verify(const ct_sms_image *image, ct_costs *costs, int *const *cycles, ct_diags *diags);
 // Adds what only the chosen image needs: the other region, and the peak under any calls.
 bool ct_sms_verify_whole(const ct_sms_image *image, ct_costs *costs, ct_diags *diags);

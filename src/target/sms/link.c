@@ -19,7 +19,7 @@ int ct_sms_excess_bytes(const ct_sms_image *image) {
 // Returns where the area's bytes go in the ROM, or -1 for RAM.
 static int place(const ct_sms_image *image, ct_area *area) {
     bool in_bank = g_str_has_prefix(area->name, "_BANK");
-    area->address = in_bank                             ? CT_SMS_BANK_AT
+    area->address = in_bank                            ? CT_SMS_BANK_AT
                     : g_str_equal(area->name, "_DATA") ? CT_SMS_RAM_AT
                     : g_str_equal(area->name, "_CODE") ? origin(image)
                                                        : 0;
@@ -37,16 +37,19 @@ bool ct_sms_link(ct_sms_image *image, ct_diags *diags) {
         return false;
     if (ct_sms_excess_bytes(image))
         return true;
-    int banks = image->bank_bytes ? 1 << g_bit_storage(image->first_bank + image->volumes->len - 1) : CT_SMS_FIRST_BANK;
+    int banks = 1 << g_bit_storage(image->first_bank - 1 + (image->bank_bytes ? image->volumes->len : 0));
     uint8_t *rom = memset(g_malloc_n(banks, CT_SMS_BANK_BYTES), 0xFF, (size_t)banks * CT_SMS_BANK_BYTES);
     g_free((void *)image->cartridge.rom);
-    image->cartridge = (ct_sms_cartridge){rom, banks, ct_sms_routine(image, "CT_RAM_SIZE"), image->is_game_gear};
+    image->cartridge =
+        (ct_sms_cartridge){rom, banks, ct_sms_routine(image, "CT_RAM_SIZE"), image->is_game_gear};
     for (int number = 0; number < (int)image->assembly.areas->len; number++)
         place(image, ct_assembly_area(&image->assembly, number));
     for (int number = 0; number < (int)image->assembly.areas->len; number++) {
         ct_area *area = ct_assembly_area(&image->assembly, number);
-        if (g_str_has_prefix(area->name, "_BANK") && (int)area->bytes->len > image->bank_bytes)
-            return ct_error(diags, "internal error: %s has overflowed; please report this with the input", area->name);
+        if (g_str_has_prefix(area->name, "_BANK") &&
+            (int)area->bytes->len > (image->bank_bytes ? image->bank_bytes : CT_SMS_BANK_BYTES))
+            return ct_error(diags, "internal error: %s has overflowed; please report this with the input",
+                            area->name);
         if (place(image, area) >= 0)
             ct_assembly_link(&image->assembly, area, rom + place(image, area));
     }
@@ -56,6 +59,7 @@ bool ct_sms_link(ct_sms_image *image, ct_diags *diags) {
 void ct_sms_count_bytes(const ct_sms_image *image, ct_costs *costs) {
     costs->driver_bytes = ct_assembly_place(&image->assembly, "ct_data").offset;
     costs->data_bytes = area_bytes(image, "_CODE") - costs->driver_bytes;
+    costs->data_bytes += (int)image->effects.bytes->len - ct_sms_effect_offset(image, image->fixed_effects);
     costs->song_banks = image->bank_bytes ? (int)image->volumes->len : 0;
     for (int number = 0; number < costs->song_banks; number++) {
         g_autofree char *label = g_strdup_printf("bank%d_data", number);

@@ -3,6 +3,7 @@
 #include "target/sms/image.h"
 
 enum { MAX_PART_FRAMES = 0xFF00, FIRST_BANK_FRAMES = 20000, GROWTHS = 2 };
+enum { DRIVER_ROOM = 3000, SOUND_TEST_ROOM = 1300, NAME_ROOM = 18 };
 
 // As shares of a bank: what a guess aims for, and what is full enough.
 static const double AIM = 0.94, FULL = 0.8;
@@ -24,21 +25,48 @@ static bool uses_voice(const ct_soundtrack *soundtrack, int voice) {
     return false;
 }
 
-ct_sms_image *ct_sms_image_new(const ct_soundtrack *soundtrack, const ct_build_options *options, bool is_game_gear) {
+// A bank takes as many of the last effects as it can.
+static void place_effects(ct_sms_image *image) {
+    int count = image->fixed_effects = (int)image->soundtrack->effects->len,
+        bytes = (int)image->effects.bytes->len;
+    int room = image->options.bank_bytes ? image->options.bank_bytes : CT_SMS_BANK_BYTES;
+    int others = DRIVER_ROOM + 2 * count +
+                 (image->options.output == CT_OUTPUT_ROM) *
+                     (SOUND_TEST_ROOM + NAME_ROOM * ct_soundtrack_tracks(image->soundtrack));
+    while (bytes + others > CT_SMS_FIXED_BYTES && image->fixed_effects &&
+           bytes - ct_sms_effect_offset(image, image->fixed_effects - 1) <= room)
+        image->fixed_effects--;
+    image->first_bank += ct_sms_has_effect_bank(image);
+}
+
+ct_sms_image *ct_sms_image_new(const ct_soundtrack *soundtrack, const ct_build_options *options,
+                               bool is_game_gear) {
     ct_sms_image *image = g_new(ct_sms_image, 1);
-    const char *first_bank = options->output == CT_OUTPUT_FOLDER ? ct_own_option(options, "first-bank") : NULL;
-    *image = (ct_sms_image){soundtrack, *options, is_game_gear, .player = &ct_sms_by_frames,
+    const char *first_bank =
+        options->output == CT_OUTPUT_FOLDER ? ct_own_option(options, "first-bank") : NULL;
+    *image = (ct_sms_image){soundtrack,
+                            *options,
+                            is_game_gear,
+                            .player = &ct_sms_by_frames,
                             .volumes = g_ptr_array_new_with_free_func(free_volume),
-                            .first_bank = first_bank ? (int)g_ascii_strtoll(first_bank, NULL, 10) : CT_SMS_FIRST_BANK};
+                            .first_bank =
+                                first_bank ? (int)g_ascii_strtoll(first_bank, NULL, 10) : CT_SMS_FIRST_BANK};
     image->options.extras |= options->compat & CT_LIKE_PSGLIB ? CT_WITH_VOLUME : 0;
     ct_joins *joins = g_new(ct_joins, soundtrack->songs->len);
     for (int track = 0; track < (int)soundtrack->songs->len; track++)
         ct_joins_init(&joins[track], ct_soundtrack_song(soundtrack, track));
-    bool mixes = soundtrack->effects->len || image->options.extras & (CT_WITH_VOLUME | CT_WITH_MUTE) || ct_sms_has_all_regions(image);
-    image->music = (ct_sms_music){soundtrack, joins, options->goal, uses_voice(soundtrack, CT_PSG_STEREO),
-                                  options->extras & CT_WITH_CUES, uses_voice(soundtrack, CT_PSG_NOISE),
-                                  mixes && soundtrack->songs->len, options->progress};
+    bool mixes = soundtrack->effects->len || image->options.extras & (CT_WITH_VOLUME | CT_WITH_MUTE) ||
+                 ct_sms_has_all_regions(image);
+    image->music = (ct_sms_music){soundtrack,
+                                  joins,
+                                  options->goal,
+                                  uses_voice(soundtrack, CT_PSG_STEREO),
+                                  options->extras & CT_WITH_CUES,
+                                  uses_voice(soundtrack, CT_PSG_NOISE),
+                                  mixes && soundtrack->songs->len,
+                                  options->progress};
     ct_psg_effects_encode(&image->effects, soundtrack);
+    place_effects(image);
     return image;
 }
 
@@ -54,7 +82,8 @@ void ct_sms_image_free(ct_sms_image *image) {
 }
 
 bool ct_sms_has_flow(const ct_sms_image *image) {
-    return image->soundtrack->songs->len && (image->bank_bytes || image->options.compat & CT_LIKE_PSGLIB || ct_flow_features(image->soundtrack));
+    return image->soundtrack->songs->len && (image->bank_bytes || image->options.compat & CT_LIKE_PSGLIB ||
+                                             ct_flow_features(image->soundtrack));
 }
 
 static void add_chain(GArray *spans, int track, int from, int to) {
@@ -74,9 +103,11 @@ static GArray *list_spans(const ct_sms_image *image) {
     GArray *spans = g_array_new(false, false, sizeof(ct_sms_span));
     for (int track = 0; track < (int)image->soundtrack->songs->len; track++) {
         const ct_song *song = ct_soundtrack_song(image->soundtrack, track);
-        ct_sms_span whole = {track, 0, MAX(ct_timeline_frames(&song->timeline) - !song->timeline.loops, 1), true};
+        ct_sms_span whole = {track, 0, MAX(ct_timeline_frames(&song->timeline) - !song->timeline.loops, 1),
+                             true};
         for (int number = 0; song->flow && number < (int)song->flow->sections->len; number++)
-            add_chain(spans, track, ct_flow_section_at(song->flow, number)->from, ct_flow_section_at(song->flow, number)->to);
+            add_chain(spans, track, ct_flow_section_at(song->flow, number)->from,
+                      ct_flow_section_at(song->flow, number)->to);
         if (!song->flow && image->options.compat & CT_LIKE_PSGLIB)
             add_as_chain(spans, &image->music, whole);
         else if (!song->flow)
@@ -96,7 +127,8 @@ bool ct_sms_pack_flat(ct_sms_image *image, const ct_sms_player *player, int room
     return player->pack(ct_sms_image_volume(image, 0), room);
 }
 
-// Moves spans of up to `frames` in all from the queue's start into a new list. Only a first that is too long is cut.
+// Moves spans of up to `frames` in all from the queue's start into a new list. Only a first that is too long
+// is cut.
 static GArray *take_spans(const ct_sms_music *music, GArray *queue, int frames) {
     ct_sms_span first = g_array_index(queue, ct_sms_span, 0);
     GArray *taken = g_array_new(false, false, sizeof(ct_sms_span));
@@ -126,7 +158,8 @@ static int count_frames(const GArray *spans) {
     return frames;
 }
 
-// Guesses how many frames fill a bank, from how many bytes the last guess took. Returns the rest of the queue.
+// Guesses how many frames fill a bank, from how many bytes the last guess took. Returns the rest of the
+// queue.
 static GArray *fill_bank(ct_sms_image *image, GArray *queue, int *frames) {
     for (int growths = 0;;) {
         GArray *rest = g_array_copy(queue);
@@ -147,7 +180,8 @@ bool ct_sms_pack_banks(ct_sms_image *image, const ct_sms_player *player, int ban
     image->player = player;
     image->bank_bytes = bank_bytes;
     g_autoptr(GArray) queue = list_spans(image);
-    for (int frames = FIRST_BANK_FRAMES; queue->len && image->first_bank + (int)image->volumes->len < CT_SMS_MAX_BANKS;) {
+    for (int frames = FIRST_BANK_FRAMES;
+         queue->len && image->first_bank + (int)image->volumes->len < CT_SMS_MAX_BANKS;) {
         g_autoptr(GArray) before = queue;
         queue = fill_bank(image, before, &frames);
     }

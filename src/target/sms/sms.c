@@ -89,7 +89,8 @@ static bool try_player(search *s, const ct_sms_player *player, int bank_bytes) {
     candidate c = {ct_sms_image_new(s->soundtrack, s->options, s->is_game_gear),
                    {.tracks = g_array_new(false, false, sizeof(ct_song_costs))},
                    0};
-    int room = CT_SMS_FIXED_BYTES - (int)c.image->effects.bytes->len, excess = MAX(-room, 0);
+    int room = CT_SMS_FIXED_BYTES - ct_sms_effect_offset(c.image, c.image->fixed_effects),
+        excess = MAX(-room, 0);
     if (!excess && s->soundtrack->songs->len && bank_bytes)
         excess = ct_sms_pack_banks(c.image, player, bank_bytes) ? 0 : G_MAXINT;
     else if (!excess && s->soundtrack->songs->len && !ct_sms_pack_flat(c.image, player, room))
@@ -143,6 +144,10 @@ static bool build_for(search s, ct_build *build) {
         return fine && fail_to_fit(&s, needs_banks || options->bank_bytes);
     if (!ct_sms_verify_whole(s.best.image, &build->costs, s.diags))
         return false;
+    if (ct_sms_has_effect_bank(s.best.image))
+        ct_costs_add_figure(
+            &build->costs,
+            (ct_figure){"effect_banks", "Bank", "of effects, beyond the 32 KB that are always mapped", 1, 0});
     if (options->output == CT_OUTPUT_FOLDER)
         build->folder = ct_sms_make_folder(s.best.image, &build->costs);
     if (options->output == CT_OUTPUT_ROM)

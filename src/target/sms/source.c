@@ -4,11 +4,13 @@
 #include "target/sms/calls.h"
 
 char *ct_sms_area(const ct_sms_image *image, const char *const *segments, ct_segment_kind kind, int volume) {
-    static const char *const usual[CT_SEGMENT_KINDS] = {[CT_CODE_SEGMENT] = "CODE", [CT_RAM_SEGMENT] = "DATA", [CT_BANK_SEGMENT] = "BANK"};
+    static const char *const usual[CT_SEGMENT_KINDS] = {
+        [CT_CODE_SEGMENT] = "CODE", [CT_RAM_SEGMENT] = "DATA", [CT_BANK_SEGMENT] = "BANK"};
     kind = kind == CT_DATA_SEGMENT && !(segments && segments[kind]) ? CT_CODE_SEGMENT : kind;
     const char *name = segments && segments[kind] ? segments[kind] : usual[kind];
     name += *name == '_'; // as SDCC's own options, which leave it out
-    return kind == CT_BANK_SEGMENT ? g_strdup_printf("_%s%d", name, image->first_bank + volume) : g_strconcat("_", name, NULL);
+    return kind == CT_BANK_SEGMENT ? g_strdup_printf("_%s%d", name, image->first_bank + volume)
+                                   : g_strconcat("_", name, NULL);
 }
 
 typedef struct {
@@ -52,19 +54,33 @@ static void define_features(GString *out, const ct_sms_image *image) {
     const struct {
         const char *name;
         bool on;
-    } features[] = {{"CT_IS_GAME_GEAR", image->is_game_gear}, {"CT_DATA_IS_PAL", soundtrack->region == CT_PAL},
-                    {"CT_REGIONS", ct_sms_has_all_regions(image)}, {"CT_MUSIC", music}, {"CT_BY_FRAMES", image->player == &ct_sms_by_frames},
-                    {"CT_CALLS", calls}, {"CT_MIXER", image->music.has_mixer}, {"CT_STEREO", image->music.has_stereo},
-                    {"CT_NOISE", image->music.has_noise || effects->has_noise}, {"CT_VOLUME", extras & CT_WITH_VOLUME},
-                    {"CT_MUTE", music && extras & CT_WITH_MUTE}, {"CT_CUES", extras & CT_WITH_CUES},
-                    {"CT_FLOW", ct_sms_has_flow(image)}, {"CT_BANKS", image->bank_bytes}, {"CT_CHANCE", flows & CT_HAS_CHANCE},
-                    {"CT_INTENSITY", flows & CT_HAS_INTENSITY}, {"CT_ENTRIES", flows & CT_HAS_ENTRIES},
-                    {"CT_PSGLIB", image->options.compat & CT_LIKE_PSGLIB}, {"CT_EFFECTS", soundtrack->effects->len},
-                    {"CT_EFFECT_NOISE", effects->has_noise}, {"CT_EFFECT_LOOPS", effects->has_loops},
-                    {"CT_EFFECT_FORKS", effects->has_forks}, {"CT_EMPTY_EFFECTS", effects->has_empty}};
+    } features[] = {{"CT_IS_GAME_GEAR", image->is_game_gear},
+                    {"CT_DATA_IS_PAL", soundtrack->region == CT_PAL},
+                    {"CT_REGIONS", ct_sms_has_all_regions(image)},
+                    {"CT_MUSIC", music},
+                    {"CT_BY_FRAMES", image->player == &ct_sms_by_frames},
+                    {"CT_CALLS", calls},
+                    {"CT_MIXER", image->music.has_mixer},
+                    {"CT_STEREO", image->music.has_stereo},
+                    {"CT_NOISE", image->music.has_noise || effects->has_noise},
+                    {"CT_VOLUME", extras & CT_WITH_VOLUME},
+                    {"CT_MUTE", music && extras & CT_WITH_MUTE},
+                    {"CT_CUES", extras & CT_WITH_CUES},
+                    {"CT_FLOW", ct_sms_has_flow(image)},
+                    {"CT_BANKS", image->bank_bytes},
+                    {"CT_CHANCE", flows & CT_HAS_CHANCE},
+                    {"CT_INTENSITY", flows & CT_HAS_INTENSITY},
+                    {"CT_ENTRIES", flows & CT_HAS_ENTRIES},
+                    {"CT_PSGLIB", image->options.compat & CT_LIKE_PSGLIB},
+                    {"CT_EFFECTS", soundtrack->effects->len},
+                    {"CT_EFFECT_NOISE", effects->has_noise},
+                    {"CT_EFFECT_LOOPS", effects->has_loops},
+                    {"CT_EFFECT_FORKS", effects->has_forks},
+                    {"CT_EMPTY_EFFECTS", effects->has_empty}};
     for (size_t i = 0; i < G_N_ELEMENTS(features); i++)
         ct_sdas_define(out, features[i].name, features[i].on);
     ct_sdas_define(out, "CT_EFFECT_CLOCK_BYTES", effects->clock_bytes);
+    ct_sdas_define(out, "CT_EFFECT_BANK", ct_sms_has_effect_bank(image) * (image->first_bank - 1));
     ct_sdas_define(out, "CT_SONG_COUNT", (int)soundtrack->songs->len);
     ct_sdas_define(out, "CT_EFFECT_COUNT", (int)soundtrack->effects->len);
     ct_sdas_define(out, "CT_ENTRY_COUNT", ct_count_entries(soundtrack));
@@ -76,8 +92,8 @@ static void write_variables(const writer *w) {
     include(w->out, "variables", true);
     g_string_append_printf(w->out, "ct_waits:\n        .ds %d\n", most.waits);
     for (int lane = 0; lane < CT_SMS_LANES; lane++)
-        g_string_append_printf(w->out, "        .ds %d\nct_lane_%d:\n        .ds 3*%d\n", most.lane_bytes[lane],
-                               lane, most.depths[lane]);
+        g_string_append_printf(w->out, "        .ds %d\nct_lane_%d:\n        .ds 3*%d\n",
+                               most.lane_bytes[lane], lane, most.depths[lane]);
     g_string_append(w->out, "CT_RAM_SIZE = .-ct_ram\n");
 }
 
@@ -116,11 +132,21 @@ static void write_code(const writer *w) {
     include(w->out, "psglib", image->options.compat & CT_LIKE_PSGLIB);
 }
 
-static void write_effects(GString *out, const ct_psg_effects *effects) {
-    g_string_append(out, "ct_effects:\n");
-    for (guint i = 0; i < effects->offsets->len; i++)
-        g_string_append_printf(out, "        .dw ct_records+%d\n", g_array_index(effects->offsets, int, i));
-    ct_sdas_bytes(out, "ct_records", effects->bytes->data, effects->bytes->len);
+static void write_effects(const writer *w) {
+    const GByteArray *bytes = w->image->effects.bytes;
+    int fixed = ct_sms_effect_offset(w->image, w->image->fixed_effects);
+    g_string_append(w->out, "ct_effects:\n");
+    for (int effect = 0; effect < (int)w->image->effects.offsets->len; effect++) {
+        bool in_bank = ct_sms_has_effect_bank(w->image) && effect >= w->image->fixed_effects;
+        g_string_append_printf(w->out, "        .dw ct_%srecords+%d\n", in_bank ? "more_" : "",
+                               ct_sms_effect_offset(w->image, effect) - in_bank * fixed);
+    }
+    ct_sdas_bytes(w->out, "ct_records", bytes->data, fixed);
+    if (!ct_sms_has_effect_bank(w->image))
+        return;
+    enter_area(w, CT_BANK_SEGMENT, CT_SMS_EFFECTS_VOLUME);
+    ct_sdas_bytes(w->out, "ct_more_records", bytes->data + fixed, bytes->len - fixed);
+    enter_area(w, CT_DATA_SEGMENT, 0);
 }
 
 static void write_data(const writer *w) {
@@ -137,14 +163,17 @@ static void write_data(const writer *w) {
     for (int track = 0; !ct_sms_has_flow(image) && track < songs; track++)
         g_string_append_printf(w->out, "ct_song_%d = ct_part_%d_0\n", track, track);
     if (image->soundtrack->effects->len)
-        write_effects(w->out, &image->effects);
+        write_effects(w);
     g_auto(GStrv) assets = ct_sms_psglib_assets(image);
     for (int track = 0; assets[track]; track++)
-        g_string_append_printf(w->out, "_%s::\n        .dw %d\n", assets[track], track < songs ? track : 2 * (track - songs));
+        g_string_append_printf(w->out, "_%s::\n        .dw %d\n", assets[track],
+                               track < songs ? track : 2 * (track - songs));
 }
 
 GString *ct_sms_source(const ct_sms_image *image, const char *const *segments) {
-    writer w = {g_string_new("; " CT_MARK "; the next build replaces this file.\n        .module cartune\n\n"), image, segments};
+    writer w = {
+        g_string_new("; " CT_MARK "; the next build replaces this file.\n        .module cartune\n\n"), image,
+        segments};
     define_features(w.out, image);
     include(w.out, "constants", true);
     write_variables(&w);
@@ -154,6 +183,7 @@ GString *ct_sms_source(const ct_sms_image *image, const char *const *segments) {
         write_bank(&w, number);
     for (const ct_call *call = ct_sms_calls(); call->name; call++)
         if (ct_has_call(call, ct_sms_call_features(image)))
-            g_string_append_printf(w.out, "        .globl %s\n_%s == %s\n", call->name, call->name, call->name);
+            g_string_append_printf(w.out, "        .globl %s\n_%s == %s\n", call->name, call->name,
+                                   call->name);
     return w.out;
 }

@@ -1,4 +1,5 @@
-// Plays every track on the assembled driver, compares what the chip gets with the timeline, and counts T-states.
+// Plays every track on the assembled driver, compares what the chip gets with the timeline, and counts
+// T-states.
 #include "emulate/z80_path.h"
 #include "target/flow_walk.h"
 #include "target/sms/console.h"
@@ -6,7 +7,7 @@
 #include <math.h>
 
 // What ct_update spends, its call included, before it comes to the music; and the pace of the other region.
-enum { CALL_CYCLES = 17, LEAST_HEAD_CYCLES = CALL_CYCLES + 27, SKIPS_OF_256 = 44, DOUBLES_OF_256 = 53 };
+enum { CALL_CYCLES = 17, LEAST_HEAD_CYCLES = CALL_CYCLES + 31, SKIPS_OF_256 = 44, DOUBLES_OF_256 = 53 };
 
 // How far the other region's periods may be from the true ones.
 static const double RETUNING_ERROR = 0.75;
@@ -26,7 +27,8 @@ typedef struct {
 
 static bool fail(const run *r, int frame, const char *what) {
     g_autofree char *where = ct_song_describe_frame(r->song, frame);
-    return ct_error(r->diags, "internal error: %s: the driver %s; please report this with the input", where, what);
+    return ct_error(r->diags, "internal error: %s: the driver %s; please report this with the input", where,
+                    what);
 }
 
 static bool returned(run *r, int cycles, int frame) {
@@ -43,8 +45,10 @@ static bool is_in_tune(const run *r, int wanted, int heard) {
 // The noise may be restarted unasked only to change its register.
 static bool sounds_right(const run *r, const ct_cell *wanted, const ct_cell *heard, int old_noise) {
     bool restarts = heard->flags & CT_RESTART;
-    return wanted->level == heard->level && wanted->unit == heard->unit && is_in_tune(r, wanted->pitch, heard->pitch) &&
-           (r->period_ratio != 1 || (wanted->flags & CT_RESTART ? restarts : !restarts || old_noise != heard->unit));
+    return wanted->level == heard->level && wanted->unit == heard->unit &&
+           is_in_tune(r, wanted->pitch, heard->pitch) &&
+           (r->period_ratio != 1 ||
+            (wanted->flags & CT_RESTART ? restarts : !restarts || old_noise != heard->unit));
 }
 
 static bool compare(run *r, int frame, int old_noise) {
@@ -54,10 +58,13 @@ static bool compare(run *r, int frame, int old_noise) {
     for (int voice = 0; voice < CT_PSG_CHANNELS; voice++) {
         const ct_cell *got = &heard[voice < CT_PSG_TONES ? r->channels[voice] : voice];
         int sides = wanted[voice].level ? 0x11 << voice : 0;
-        if (sounds_right(r, &wanted[voice], got, old_noise) && !((wanted[CT_PSG_STEREO].level ^ heard[CT_PSG_STEREO].level) & sides))
+        if (sounds_right(r, &wanted[voice], got, old_noise) &&
+            !((wanted[CT_PSG_STEREO].level ^ heard[CT_PSG_STEREO].level) & sides))
             continue;
-        g_autofree char *what = g_strdup_printf("gives %s level %d, pitch %d, unit %d and flags %d, not %d, %d, %d and %d", ct_psg_voice_name(voice),
-                            got->level, got->pitch, got->unit, got->flags, wanted[voice].level, wanted[voice].pitch, wanted[voice].unit, wanted[voice].flags);
+        g_autofree char *what = g_strdup_printf(
+            "gives %s level %d, pitch %d, unit %d and flags %d, not %d, %d, %d and %d",
+            ct_psg_voice_name(voice), got->level, got->pitch, got->unit, got->flags, wanted[voice].level,
+            wanted[voice].pitch, wanted[voice].unit, wanted[voice].flags);
         return fail(r, frame, what);
     }
     return true;
@@ -79,7 +86,8 @@ static bool play_slot(run *r, int frame, int slot, bool counts) {
 static bool play_frame(void *context, int frame, bool counts, bool over) {
     run *r = context;
     return play_slot(r, frame, frame, counts) &&
-           (!over || (ct_sms_call(&r->console, "ct_is_playing", 0, 0) > 0 && !r->console.machine.result) || fail(r, frame, "plays on after the end"));
+           (!over || (ct_sms_call(&r->console, "ct_is_playing", 0, 0) > 0 && !r->console.machine.result) ||
+            fail(r, frame, "plays on after the end"));
 }
 
 static bool start(void *context) {
@@ -92,8 +100,10 @@ static bool start(void *context) {
 static bool steer(void *context, int entry, int intensity, int seed) {
     run *r = context;
     int first_entry = ct_first_entry(r->console.image->soundtrack, r->track);
-    return returned(r, ct_sms_call(&r->console, "ct_seed", seed, 0), 0) && returned(r, ct_sms_call(&r->console, "ct_set_intensity", intensity, 0), 0) &&
-           (entry == CT_NO_ENTRY || returned(r, ct_sms_call(&r->console, "ct_go_to", first_entry + entry, 0), 0));
+    return returned(r, ct_sms_call(&r->console, "ct_seed", seed, 0), 0) &&
+           returned(r, ct_sms_call(&r->console, "ct_set_intensity", intensity, 0), 0) &&
+           (entry == CT_NO_ENTRY ||
+            returned(r, ct_sms_call(&r->console, "ct_go_to", first_entry + entry, 0), 0));
 }
 
 // Over silence, an effect's strands take the channels in their order.
@@ -106,16 +116,19 @@ static void find_channels(run *r, const ct_psg_effects *effects) {
             r->channels[voice] = ct_psg_effect_channel(effects, rank++);
 }
 
-// The first update lets the mixer, which ct_init may have woken, go to sleep. Until the driver has written the
-// noise's register, any value is a change.
+// The first update lets the mixer, which ct_init may have woken, go to sleep. Until the driver has written
+// the noise's register, any value is a change.
 static bool begin(run *r, const ct_sms_image *image, int track, ct_region region, ct_diags *diags) {
-    *r = (run){track, ct_soundtrack_track(image->soundtrack, track), .channels = {CT_TONE0, CT_TONE1, CT_TONE2},
-               .period_ratio = (double)ct_psg_clock_hz(region) / ct_psg_clock_hz(image->soundtrack->region), .diags = diags};
+    *r = (run){track, ct_soundtrack_track(image->soundtrack, track),
+               .channels = {CT_TONE0, CT_TONE1, CT_TONE2},
+               .period_ratio = (double)ct_psg_clock_hz(region) / ct_psg_clock_hz(image->soundtrack->region),
+               .diags = diags};
     if (r->song->is_effect)
         find_channels(r, &image->effects);
     ct_sms_console_init(&r->console, image, region);
     r->console.machine.chip.registers[2 * CT_PSG_NOISE] = CT_PSG_WHITE << 1;
-    return returned(r, ct_sms_call(&r->console, "ct_init", 0, 0), 0) && (r->period_ratio != 1 || returned(r, ct_sms_update(&r->console), 0));
+    return returned(r, ct_sms_call(&r->console, "ct_init", 0, 0), 0) &&
+           (r->period_ratio != 1 || returned(r, ct_sms_update(&r->console), 0));
 }
 
 // The intro and the loop, the loop again, and the frame after; or the song and a frame of silence.
@@ -127,7 +140,8 @@ static bool play_through(run *r) {
         if (!play_slot(r, frame, elapsed == frames ? frames : frame, elapsed < frames))
             return false;
     }
-    return timeline->loops ? play_slot(r, timeline->loop_start, frames, false) : play_frame(r, frames - 1, false, true);
+    return timeline->loops ? play_slot(r, timeline->loop_start, frames, false)
+                           : play_frame(r, frames - 1, false, true);
 }
 
 bool ct_sms_verify(const ct_sms_image *image, ct_costs *costs, int *const *cycles, ct_diags *diags) {
@@ -138,7 +152,8 @@ bool ct_sms_verify(const ct_sms_image *image, ct_costs *costs, int *const *cycle
         if (!begin(&r, image, track, image->soundtrack->region, diags))
             return false;
         r.cycles = memset(cycles[track], 0, (ct_timeline_frames(&r.song->timeline) + 1) * sizeof(int));
-        if (r.song->flow ? !ct_walk_flow(&(ct_flow_player){r.song, &r, &r.console, sizeof r.console, steer, start, play_frame})
+        if (r.song->flow ? !ct_walk_flow(&(ct_flow_player){r.song, &r, &r.console, sizeof r.console, steer,
+                                                           start, play_frame})
                          : !start(&r) || !play_through(&r))
             return false;
         r.costs.mean_cycles = (int)lround((double)r.total_cycles / (double)MAX(r.counted_frames, 1));
@@ -179,9 +194,11 @@ static bool bound(const ct_sms_image *image, ct_costs *costs, ct_diags *diags) {
 }
 
 bool ct_sms_verify_whole(const ct_sms_image *image, ct_costs *costs, ct_diags *diags) {
-    for (int track = 0; ct_sms_has_all_regions(image) && track < ct_soundtrack_tracks(image->soundtrack); track++) {
+    for (int track = 0; ct_sms_has_all_regions(image) && track < ct_soundtrack_tracks(image->soundtrack);
+         track++) {
         run r;
-        if (!begin(&r, image, track, image->soundtrack->region == CT_NTSC ? CT_PAL : CT_NTSC, diags) || !play_in_other_region(&r))
+        if (!begin(&r, image, track, image->soundtrack->region == CT_NTSC ? CT_PAL : CT_NTSC, diags) ||
+            !play_in_other_region(&r))
             return false;
         costs->stack_bytes = MAX(costs->stack_bytes, r.stack_bytes);
     }
