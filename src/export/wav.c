@@ -11,8 +11,8 @@ static const double TAIL_SECONDS = 0.25;
 
 typedef struct {
     SNDFILE *file;
-    soxr_t resampler;
-    int channels;
+    soxr_t resampler; // NULL if the samples come at the file's rate
+    int channels, rate_hz;
     int64_t written, fade_start, fade_samples; // within the song
     int done_frames, all_frames;
     ct_progress progress;
@@ -40,12 +40,39 @@ static void resample(recorder *r, const float *samples, size_t count) {
 
 static void take_frame(void *context, const float *samples, int count) {
     recorder *r = context;
-    resample(r, samples, count);
-    ct_progress_report(r->progress, "recording", ++r->done_frames, r->all_frames);
+    g_autofree float *copy =
+        r->resampler ? NULL : g_memdup2(samples, (size_t)count * r->channels * sizeof *samples);
+    if (r->resampler)
+        resample(r, samples, count);
+    else
+        write_faded(r, copy, count);
+    r->done_frames += r->done_frames < r->all_frames;
+    ct_progress_report(r->progress, "recording", r->done_frames, r->all_frames);
 }
 
 static double take_frames(const ct_take *take, const ct_take_options *options, double frame_seconds) {
     return take->full_frames + ceil((take->fades ? options->fade_seconds : TAIL_SECONDS) / frame_seconds);
+}
+
+static void record_track(recorder *r, const ct_target *target, const ct_build *build,
+                         const ct_soundtrack *soundtrack, int track, const ct_take_options *options) {
+    const ct_song *song = ct_soundtrack_track(soundtrack, track);
+    double frame_seconds = target->frame_seconds(soundtrack);
+    g_auto(ct_take) take;
+    ct_take_init(&take, song, options, frame_seconds);
+    if (!build->stream_rate_hz)
+        r->resampler =
+            soxr_create(target->sample_rate_hz(soundtrack), r->rate_hz, r->channels, NULL, NULL, NULL, NULL);
+    r->written = 0;
+    r->fade_start = llround(take.full_frames * frame_seconds * r->rate_hz);
+    r->fade_samples = take.fades ? llround(options->fade_seconds * r->rate_hz) : 0;
+    // A recording's frames are rounded, so one that ends is given plenty, and stops by itself.
+    int frames =
+        (int)take_frames(&take, options, frame_seconds) * (song->chip == CT_RECORDING && !take.fades ? 2 : 1);
+    target->render(build, soundtrack, track, &take.steering, frames, (ct_audio_sink){take_frame, r});
+    if (r->resampler)
+        resample(r, NULL, 0);
+    g_clear_pointer(&r->resampler, soxr_delete);
 }
 
 bool ct_write_wav(int descriptor, const ct_target *target, const ct_build *build,
@@ -62,29 +89,19 @@ bool ct_write_wav(int descriptor, const ct_target *target, const ct_build *build
             "the recording would last %.1f hours and a WAV file holds %d; lower --loops or choose a --track",
             all_frames * frame_seconds / 3600, CT_MAX_TAKE_HOURS);
 
-    SF_INFO format = {.samplerate = CT_WAV_RATE_HZ,
+    SF_INFO format = {.samplerate = build->stream_rate_hz ? build->stream_rate_hz : CT_WAV_RATE_HZ,
                       .channels = 1 + target->stereo,
                       .format = SF_FORMAT_WAV | SF_FORMAT_PCM_16};
     recorder r = {.file = sf_open_fd(descriptor, SFM_WRITE, &format, false),
                   .channels = format.channels,
+                  .rate_hz = format.samplerate,
                   .all_frames = (int)all_frames,
                   .progress = options->progress};
     if (!r.file)
         return ct_error(diags, "cannot write the recording: %s", sf_strerror(NULL));
     sf_command(r.file, SFC_SET_CLIPPING, NULL, true);
-    for (int song = 0; song < ct_soundtrack_tracks(soundtrack); song++) {
-        g_auto(ct_take) take;
-        ct_take_init(&take, ct_soundtrack_track(soundtrack, song), options, frame_seconds);
-        r.resampler = soxr_create(target->sample_rate_hz(soundtrack), CT_WAV_RATE_HZ, r.channels, NULL, NULL,
-                                  NULL, NULL);
-        r.written = 0;
-        r.fade_start = llround(take.full_frames * frame_seconds * CT_WAV_RATE_HZ);
-        r.fade_samples = take.fades ? llround(options->fade_seconds * CT_WAV_RATE_HZ) : 0;
-        target->render(build, soundtrack, song, &take.steering,
-                       (int)take_frames(&take, options, frame_seconds), (ct_audio_sink){take_frame, &r});
-        resample(&r, NULL, 0);
-        soxr_delete(r.resampler);
-    }
+    for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++)
+        record_track(&r, target, build, soundtrack, track, options);
     bool written =
         !sf_error(r.file) || ct_error(diags, "cannot write the recording: %s", sf_strerror(r.file));
     return sf_close(r.file) == 0

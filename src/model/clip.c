@@ -7,8 +7,8 @@ const ct_clip *ct_clip_at(const ct_soundtrack *soundtrack, const ct_song *song, 
     return cell->flags & CT_RESTART ? g_bytes_get_data(soundtrack->samples->pdata[cell->pitch], NULL) : NULL;
 }
 
-int ct_clip_frames(const ct_clip *clip, int rate_hz) {
-    double seconds = fmin(clip->to_seconds, (double)clip->frames / clip->rate_hz) - clip->from_seconds;
+int ct_clip_frames(const ct_clip *clip, int file_rate_hz, int rate_hz) {
+    double seconds = fmin(clip->to_seconds, (double)clip->frames / file_rate_hz) - clip->from_seconds;
     return (int)fmax(round(seconds * rate_hz), 1);
 }
 

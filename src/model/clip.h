@@ -33,5 +33,5 @@ static inline size_t ct_clip_bytes(const ct_clip *clip) {
 // NULL unless a clip starts in this frame.
 const ct_clip *ct_clip_at(const ct_soundtrack *soundtrack, const ct_song *song, int frame);
 // How many it takes in a timeline.
-int ct_clip_frames(const ct_clip *clip, int rate_hz);
+int ct_clip_frames(const ct_clip *clip, int file_rate_hz, int rate_hz);
 void ct_append_clip(ct_timeline *timeline, int sample, int frames, ct_position position);

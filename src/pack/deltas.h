@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { CT_DELTA_CODES = 256, CT_NIBBLE_CODES = 16, CT_LEVELS = 256, CT_SILENT_LEVEL = 128 };
+enum { CT_DELTA_CODES = 256, CT_NIBBLE_CODES = 16, CT_DAC_LEVELS = 256, CT_SILENT_LEVEL = 128 };
 
 // A 16-bit sample of zero is CT_SILENT_LEVEL, and one level is this many.
 enum { CT_LEVEL_STEP = 256 };
@@ -41,5 +41,5 @@ static inline int16_t ct_sample_of_level(int level) {
 
 static inline int ct_level_of_sample(int sample) {
     int level = (sample + CT_SILENT_LEVEL * CT_LEVEL_STEP + CT_LEVEL_STEP / 2) / CT_LEVEL_STEP;
-    return level < CT_LEVELS ? level : CT_LEVELS - 1;
+    return level < CT_DAC_LEVELS ? level : CT_DAC_LEVELS - 1;
 }

@@ -61,7 +61,7 @@ static wish mean_of(const tally *t) {
 }
 
 static int nearest_levels(int difference) {
-    return (difference + CT_LEVELS * CT_LEVEL_STEP + CT_LEVEL_STEP / 2) / CT_LEVEL_STEP - CT_LEVELS;
+    return (difference + CT_DAC_LEVELS * CT_LEVEL_STEP + CT_LEVEL_STEP / 2) / CT_LEVEL_STEP - CT_DAC_LEVELS;
 }
 
 static void add_to_grid(trainer *t, int middle, int last) {
@@ -93,7 +93,7 @@ static void survey_recording(trainer *t) {
 }
 
 // Returns the noise.
-static double survey_encoding(trainer *t, ct_step *step) {
+static double survey_encoding(trainer *t, ct_trellis_step *step) {
     g_auto(ct_trellis) trellis;
     ct_trellis_init(&trellis, &t->table, step);
     ct_trellis_encode(&trellis, (ct_passage *)t->excerpts->data, (int)t->excerpts->len, (ct_progress){0});
@@ -225,7 +225,7 @@ static void draft_table(trainer *t) {
     place_free_codes(t, is_free);
 }
 
-void ct_train_deltas(ct_delta_table *table, const ct_passage *passages, int count, ct_step *step,
+void ct_train_deltas(ct_delta_table *table, const ct_passage *passages, int count, ct_trellis_step *step,
                      ct_progress progress) {
     g_autofree uint8_t *bytes = g_malloc(TRAINING_BYTES);
     g_autoptr(GArray) excerpts = take_excerpts(passages, count, bytes);

@@ -5,5 +5,5 @@
 
 // The passages need no bytes and no level. The table holds silence exactly, and gets from any level to any
 // other within CT_LANDING_BYTES.
-void ct_train_deltas(ct_delta_table *table, const ct_passage *passages, int count, ct_step *step,
+void ct_train_deltas(ct_delta_table *table, const ct_passage *passages, int count, ct_trellis_step *step,
                      ct_progress progress);

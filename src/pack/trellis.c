@@ -16,11 +16,11 @@ static void list_moves(ct_trellis *trellis, int row) {
     const ct_delta_table *table = &trellis->table;
     uint32_t *moves = &trellis->moves[(size_t)row * CT_MOVE_SUMS];
     uint8_t *codes = &trellis->codes[(size_t)row * CT_MOVE_SUMS];
-    int wanted_quarters = 2 * (row - 2 * CT_LEVELS) + 1;
+    int wanted_quarters = 2 * (row - 2 * CT_DAC_LEVELS) + 1;
     for (int sum = 0; sum < CT_MOVE_SUMS; sum++)
         moves[sum] = CT_NO_MOVE;
     for (int code = 0; code < CT_DELTA_CODES; code++) {
-        int sum = CT_LEVELS + table->first[code] + table->second[code];
+        int sum = CT_DAC_LEVELS + table->first[code] + table->second[code];
         if (moves[sum] != CT_NO_MOVE && abs(4 * table->first[code] - wanted_quarters) >=
                                             abs(4 * table->first[codes[sum]] - wanted_quarters))
             continue;
@@ -29,7 +29,7 @@ static void list_moves(ct_trellis *trellis, int row) {
     }
 }
 
-void ct_trellis_init(ct_trellis *trellis, const ct_delta_table *table, ct_step *step) {
+void ct_trellis_init(ct_trellis *trellis, const ct_delta_table *table, ct_trellis_step *step) {
     size_t count = (size_t)CT_MOVE_ROWS * CT_MOVE_SUMS;
     *trellis = (ct_trellis){*table, g_new(uint32_t, count), g_new(uint8_t, count), step};
     for (int row = 0; row < CT_MOVE_ROWS; row++)
@@ -43,17 +43,17 @@ void ct_trellis_clear(ct_trellis *trellis) {
 
 static int fine_level(int16_t sample) {
     int grain = CT_FINE_GRAIN * CT_LEVEL_STEP / CT_FINE;
-    return MIN((sample - INT16_MIN + grain / 2) / grain * CT_FINE_GRAIN, (CT_LEVELS - 1) * CT_FINE);
+    return MIN((sample - INT16_MIN + grain / 2) / grain * CT_FINE_GRAIN, (CT_DAC_LEVELS - 1) * CT_FINE);
 }
 
 static int window_around(int level) {
-    return CLAMP(level - CT_WINDOW / 2, 0, CT_LEVELS - CT_WINDOW);
+    return CLAMP(level - CT_WINDOW / 2, 0, CT_DAC_LEVELS - CT_WINDOW);
 }
 
 // Returns UINT32_MAX if the level would wrap.
 static uint32_t code_cost(const ct_delta_table *table, int level, int code, const int wanted[2]) {
     int middle = level + table->first[code], last = middle + table->second[code];
-    if ((unsigned)middle >= CT_LEVELS || (unsigned)last >= CT_LEVELS)
+    if ((unsigned)middle >= CT_DAC_LEVELS || (unsigned)last >= CT_DAC_LEVELS)
         return UINT32_MAX;
     int errors[] = {middle * CT_FINE - wanted[0], last * CT_FINE - wanted[1]};
     return (uint32_t)(errors[0] * errors[0]) + (uint32_t)(errors[1] * errors[1]);
@@ -178,11 +178,11 @@ void ct_trellis_encode(const ct_trellis *trellis, const ct_passage *passages, in
             encode_block(trellis, &blocks[i], 0, blocks[i - 1].last_level);
 }
 
-static void try_every_code(const ct_delta_table *table, const int wanted[2], const double from[CT_LEVELS],
-                           double to[CT_LEVELS], uint8_t codes[CT_LEVELS]) {
-    for (int level = 0; level < CT_LEVELS; level++)
+static void try_every_code(const ct_delta_table *table, const int wanted[2], const double from[CT_DAC_LEVELS],
+                           double to[CT_DAC_LEVELS], uint8_t codes[CT_DAC_LEVELS]) {
+    for (int level = 0; level < CT_DAC_LEVELS; level++)
         to[level] = G_MAXDOUBLE;
-    for (int level = 0; level < CT_LEVELS; level++)
+    for (int level = 0; level < CT_DAC_LEVELS; level++)
         for (int code = 0; code < CT_DELTA_CODES && from[level] < G_MAXDOUBLE; code++) {
             uint32_t cost = code_cost(table, level, code, wanted);
             int next = level + table->first[code] + table->second[code];
@@ -194,9 +194,9 @@ static void try_every_code(const ct_delta_table *table, const int wanted[2], con
 }
 
 bool ct_trellis_land(const ct_delta_table *table, ct_passage passage, int level) {
-    double costs[2][CT_LEVELS];
-    uint8_t codes[CT_LANDING_BYTES][CT_LEVELS];
-    for (int start = 0; start < CT_LEVELS; start++)
+    double costs[2][CT_DAC_LEVELS];
+    uint8_t codes[CT_LANDING_BYTES][CT_DAC_LEVELS];
+    for (int start = 0; start < CT_DAC_LEVELS; start++)
         costs[0][start] = start == passage.level ? 0 : G_MAXDOUBLE;
     for (size_t i = 0; i < passage.count; i++)
         try_every_code(table,

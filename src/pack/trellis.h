@@ -6,17 +6,17 @@
 
 #include <glib.h>
 
-enum { CT_ANY_LEVEL = -1, CT_LANDING_BYTES = 32 };
+enum { CT_LANDING_BYTES = 32 };
 
 typedef struct {
     ct_delta_table table;
     uint32_t *moves;
     uint8_t *codes; // of the moves
-    ct_step *step;
+    ct_trellis_step *step;
 } ct_trellis;
 
 // The table must let every level go on without wrapping. Every `step` gives the same bytes.
-void ct_trellis_init(ct_trellis *trellis, const ct_delta_table *table, ct_step *step);
+void ct_trellis_init(ct_trellis *trellis, const ct_delta_table *table, ct_trellis_step *step);
 void ct_trellis_clear(ct_trellis *trellis);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_trellis, ct_trellis_clear)
 

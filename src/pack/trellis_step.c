@@ -15,7 +15,7 @@ uint32_t ct_step_portable(const ct_step_rules *rules, const ct_column *from, con
         for (int j = 0; j < CT_WINDOW; j++) {
             uint32_t middle = ((moves[j] >> 16) + level * CT_FINE) & UINT16_MAX;
             int error = (int)middle - wanted[0];
-            if (middle < CT_LEVELS * CT_FINE)
+            if (middle < CT_DAC_LEVELS * CT_FINE)
                 best[j] = MIN(best[j], from->costs[i] + i + error * error);
         }
     }
@@ -98,11 +98,11 @@ AVX2 static uint32_t step_avx2(const ct_step_rules *rules, const ct_column *from
     return (uint32_t)_mm256_cvtsi256_si32(least);
 }
 
-ct_step *ct_fastest_step(void) {
+ct_trellis_step *ct_fastest_step(void) {
     return __builtin_cpu_supports("avx2") ? step_avx2 : ct_step_portable;
 }
 #else
-ct_step *ct_fastest_step(void) {
+ct_trellis_step *ct_fastest_step(void) {
     return ct_step_portable;
 }
 #endif

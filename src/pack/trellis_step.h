@@ -7,7 +7,7 @@
 #include "pack/deltas.h"
 
 enum { CT_WINDOW = 32, CT_FINE = 128, CT_FINE_GRAIN = 8 };
-enum { CT_MOVE_ROWS = 4 * CT_LEVELS, CT_MOVE_SUMS = 2 * CT_LEVELS };
+enum { CT_MOVE_ROWS = 4 * CT_DAC_LEVELS, CT_MOVE_SUMS = 2 * CT_DAC_LEVELS };
 
 // A move has its first delta, times CT_FINE, in both halves. Added to a level, the top bit says that the
 // move does not exist or would wrap.
@@ -28,15 +28,15 @@ typedef struct {
 } ct_step_rules;
 
 static inline int ct_move_index(int from, int to, int wanted_middle) {
-    return (wanted_middle + (CT_LEVELS - from) * CT_FINE) / (CT_FINE / 2) * CT_MOVE_SUMS + CT_LEVELS + to -
-           from;
+    return (wanted_middle + (CT_DAC_LEVELS - from) * CT_FINE) / (CT_FINE / 2) * CT_MOVE_SUMS + CT_DAC_LEVELS +
+           to - from;
 }
 
 // `wanted` are the two samples, in CT_FINE. Fills in `to`, which has its `lowest`, and for each of its levels
 // the place in `from` that leads to it. Returns the least cost.
-typedef uint32_t ct_step(const ct_step_rules *rules, const ct_column *from, const int wanted[2],
-                         ct_column *to, uint8_t back[CT_WINDOW]);
+typedef uint32_t ct_trellis_step(const ct_step_rules *rules, const ct_column *from, const int wanted[2],
+                                 ct_column *to, uint8_t back[CT_WINDOW]);
 
-ct_step ct_step_portable;
+ct_trellis_step ct_step_portable;
 // Vector code, if this processor can run it.
-ct_step *ct_fastest_step(void);
+ct_trellis_step *ct_fastest_step(void);

@@ -2,7 +2,7 @@
 
 #include "model/psg_voices.h"
 
-const ct_target *const CT_TARGETS[] = {&ct_nes_target, &ct_sms_target, &ct_gg_target, &ct_a2600_target, NULL};
+const ct_target *const CT_TARGETS[] = {&ct_nes_target, &ct_sms_target, &ct_gg_target, &ct_md_target, &ct_a2600_target, NULL};
 
 static const ct_song *first_foreign_track(const ct_target *target, const ct_soundtrack *soundtrack) {
     for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++)

@@ -195,7 +195,7 @@ bool ct_import_recording(ct_soundtrack *soundtrack, const char *file, ct_reader 
         return false;
     ct_append_clip(&song->timeline,
                    ct_soundtrack_add_sample(soundtrack, (uint8_t *)clip, ct_clip_bytes(clip)),
-                   ct_clip_frames(clip, song->rate_hz), (ct_position){0});
+                   ct_clip_frames(clip, clip->rate_hz, song->rate_hz), (ct_position){0});
     ct_timeline_append(&song->timeline, &(ct_cell){0}, (ct_position){0});
     return ct_import_check_samples(soundtrack, song, diags);
 }

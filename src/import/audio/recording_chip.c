@@ -41,7 +41,8 @@ static void play_stretch(tn_performer *p, const tn_pattern *pattern) {
     }
     g_autoptr(GBytes) sample = g_bytes_new_take(clip, ct_clip_bytes(clip));
     ct_append_clip(&p->section->timeline, tn_add_sample(p->stage, sample),
-                   ct_clip_frames(clip, p->stage->song->rate_hz), (ct_position){.line = pattern->place.line});
+                   ct_clip_frames(clip, clip->rate_hz, p->stage->song->rate_hz),
+                   (ct_position){.line = pattern->place.line});
 }
 
 const tn_chip tn_recording_chip = {

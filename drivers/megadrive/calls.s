@@ -1,0 +1,250 @@
+
+/* ct_update: once a frame. It may interrupt any other call but ct_init, and none may interrupt it. */
+        routine update
+        find_variables
+        .if CT_HAS_EFFECTS
+        bsr.w update_effects
+        .endif
+        tst.b locks(%a1)
+        bne.s 2f
+        tst.b active(%a1)
+        beq.s 2f
+        subq.b #1,wait(%a1)
+        ble.s 3f
+        tst.b rethink(%a1)
+        bne.s 3f
+1:      tst.b remix(%a1)
+        bne.w update_mix
+2:      rts
+3:      bsr.w feed
+        bra.s 1b
+
+/* ct_restart: plays the last song from its start. */
+        routine restart
+        find_variables
+        move.w song(%a1),%d0
+        bra.w ct_asm_play
+
+/* ct_play: starts a song, about two frames later, and ends any fade or rev.   In: D0.w the song. */
+        routine_with_argument play
+        movea.l ct_data_address(%pc),%a0
+        cmp.w data_song_count(%a0),%d0
+        bcc.w 2f
+        movem.l %d2-%d3/%a2-%a3,-(%sp)
+        find_variables
+        addq.b #1,locks(%a1)
+        move.w %d0,song(%a1)
+        mulu #SONG_BYTES,%d0
+        lea data_songs(%a0,%d0.l),%a3
+        move.l %a3,song_address(%a1)
+        move.l song_node(%a3),here+place_node(%a1)
+        st here+place_page(%a1)
+        move.b data_slots(%a0),here+place_slot(%a1)
+        clr.w here+place_kind(%a1)
+        clr.l entry(%a1)
+        clr.l sent(%a1)
+        st active(%a1)
+        bsr.w ct_resume
+        bsr.w send_mix
+        lea song_level(%a3),%a3
+        move.w (%a3)+,%d0
+        bsr.s hold_for_new_start
+        lea Z80+z_staging,%a0
+        moveq #512/16-1,%d0
+1:      .rept 16
+        move.b (%a3)+,(%a0)+
+        .endr
+        dbra %d0,1b
+        free_z80 %a2
+        moveq #WAITING,%d1
+        moveq #0,%d2
+        moveq #0,%d3
+        bsr.w post_next
+        subq.b #1,locks(%a1)
+        movem.l (%sp)+,%d2-%d3/%a2-%a3
+2:      rts
+
+/* hold_for_new_start: has the Z80 drop what it plays.   In: D0.b the level to go to.   Out: A2, holding. */
+hold_for_new_start:
+        lea BUS_REQUEST,%a2
+        lea Z80,%a0
+        hold_z80 %a2
+        move.b %d0,z_level(%a0)
+        move.b #1,z_order(%a0)
+        move.b #0,z_room(%a0)
+        move.b #0,z_ticket(%a0)
+        rts
+
+/* ct_stop: ends the song. */
+        routine stop
+        find_variables
+        clr.b active(%a1)
+        move.l %a2,%d1
+        moveq #-128,%d0
+        bsr.s hold_for_new_start
+        free_z80 %a2
+        movea.l %d1,%a2
+        rts
+
+/* ct_pause: holds the song's place. */
+        routine pause
+        find_variables
+        st paused(%a1)
+        st remix(%a1)
+        rts
+
+/* ct_resume: goes on, without any fade or rev.   Clobbers: A1 only. */
+        routine resume
+        find_variables
+        clr.l fade(%a1)
+        clr.l rev(%a1)
+        clr.b paused(%a1)
+        st remix(%a1)
+        rts
+
+/* ct_is_playing: Out: D0.l 1 until the song ends or is stopped, also while it is paused; else 0. */
+        routine is_playing
+        find_variables
+        moveq #1,%d0
+        and.b active(%a1),%d0
+        rts
+
+/* ct_set_volume: In: D0.w from 0, the loudest, to MUTE. */
+        routine_with_argument set_volume
+        find_variables
+        cmpi.w #MUTE,%d0
+        bls.s 1f
+        moveq #MUTE,%d0
+1:      move.b %d0,volume(%a1)
+        st remix(%a1)
+        rts
+
+/* ct_set_speed: In: D0.w in 1/256. */
+        routine_with_argument set_speed
+        find_variables
+        cmpi.w #4*NORMAL_SPEED,%d0
+        bls.s 1f
+        move.w #4*NORMAL_SPEED,%d0
+1:      move.w %d0,speed(%a1)
+        st remix(%a1)
+        rts
+
+/* ct_fade_out, ct_rev_down: go quiet or slow down, and then pause.   In: D0.w frames. */
+        routine_with_argument fade_out
+        moveq #fade,%d1
+        bra.s 1f
+        routine_with_argument rev_down
+        moveq #rev,%d1
+1:      bsr.s find_ramp
+        move.w %d0,ramp_step(%a0)
+        st remix(%a1)
+        rts
+
+/* ct_fade_in, ct_rev_up: resume from there, or from as far as the ramp has come.   In: D0.w frames. */
+        routine_with_argument fade_in
+        moveq #fade,%d1
+        bra.s 1f
+        routine_with_argument rev_up
+        moveq #rev,%d1
+1:      bsr.s find_ramp
+        addq.b #1,locks(%a1)
+        move.w ramp_value(%a0),%d1
+        bne.s 2f
+        move.w #0x7FFF,%d1
+2:      bsr.w ct_resume
+        neg.w %d0
+        move.w %d1,ramp_value(%a0)
+        move.w %d0,ramp_step(%a0)
+        subq.b #1,locks(%a1)
+        rts
+
+/* find_ramp: In: D0.w frames, D1 the ramp's offset.   Out: D0.w its step, A0 the ramp, A1. */
+find_ramp:
+        find_variables
+        lea 0(%a1,%d1.w),%a0
+        move.w %d0,%d1
+        move.l #0x7FFE,%d0
+        tst.w %d1
+        beq.s 1f
+        divu %d1,%d0
+1:      addq.w #1,%d0
+        rts
+
+/* ct_set_volume_envelope, ct_set_speed_envelope: In: D0.l the address of a byte for each frame, or 0. */
+        routine_with_argument set_volume_envelope
+        moveq #volume_envelope,%d1
+        bra.s 1f
+        routine_with_argument set_speed_envelope
+        moveq #speed_envelope,%d1
+1:      find_variables
+        lea 0(%a1,%d1.w),%a0
+        addq.b #1,locks(%a1)
+        move.l %d0,(%a0)+
+        move.l %d0,(%a0)+
+        clr.w (%a0)
+        st remix(%a1)
+        subq.b #1,locks(%a1)
+        rts
+
+/* ct_set_intensity: In: D0.b from 0 to 15. */
+        routine_with_argument set_intensity
+        find_variables
+        cmp.b intensity(%a1),%d0
+        beq.s 1f
+        move.b %d0,intensity(%a1)
+        st rethink(%a1)
+1:      rts
+
+/* ct_seed: In: D0.w. */
+        routine_with_argument seed
+        find_variables
+        move.w %d0,ahead+place_dice(%a1)
+        move.w %d0,here+place_dice(%a1)
+        st rethink(%a1)
+        rts
+
+/* ct_go_to: goes to an entry when the section ends, unless it is another song's.   In: D0.w the entry. */
+        routine_with_argument go_to
+        find_variables
+        movea.l ct_data_address(%pc),%a0
+        cmp.w data_entry_count(%a0),%d0
+        bcc.s 1f
+        adda.l data_entries(%a0),%a0
+        mulu #6,%d0
+        adda.l %d0,%a0
+        move.w (%a0)+,%d0
+        cmp.w song(%a1),%d0
+        bne.s 1f
+        addq.b #1,locks(%a1)
+        move.l (%a0),entry(%a1)
+        clr.b entry_posted(%a1)
+        st rethink(%a1)
+        subq.b #1,locks(%a1)
+1:      rts
+
+/* ct_lock: stops the Z80, so that the game may write to the YM2612. The DAC holds its level meanwhile. */
+        routine lock
+        find_variables
+        addq.b #1,locks(%a1)
+        lea BUS_REQUEST,%a0
+        hold_z80 %a0
+        rts
+
+/* ct_unlock: selects the DAC's register again, and lets the Z80 go on. */
+        routine unlock
+        find_variables
+        lea YM_ADDRESS,%a0
+1:      tst.b (%a0)
+        bmi.s 1b
+        move.b #0x2A,(%a0)
+        move.w #0,BUS_REQUEST
+        subq.b #1,locks(%a1)
+        rts
+
+/* Two envelopes to start with, at about 6 Hz: up to 9 dB down, and a third of a semitone each way. */
+        routine tremolo
+        .byte 0, 0, 1, 2, 3, 3, 3, 2, 1, 0, ENVELOPE_LOOPS
+        .balign 2
+        routine vibrato
+        .byte 0, 3, 5, 5, 3, 0, -3, -5, -5, -3, ENVELOPE_LOOPS
+        .balign 2

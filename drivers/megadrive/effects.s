@@ -1,0 +1,259 @@
+
+/* Effects on the PSG, in the Master System's records: one a frame, on one of three slots, each of which is a
+   tone channel. The noise goes to the strongest effect that wants it. */
+
+        .equ EFFECT_LOOP, 1             /* in place of a record; 0 ends the effect */
+        .equ EFFECT_FORK, 2
+        .equ HAS_CLOCK, 5               /* bits of a record's first byte */
+        .equ HAS_NOISE, 6
+        .equ SILENT, 15
+
+        .equ effects_clock_bytes, 0     /* the effects' data starts with these */
+        .equ effects_slot_order, 1
+        .equ effects_offsets, 4
+
+        .equ slot_record, 0             /* 0 while it is free */
+        .equ slot_effect, 4
+        .equ slot_priority, 6
+        .equ SLOT_BYTES, 8
+
+        field slots, 3*SLOT_BYTES
+        field clock_bytes, 2
+        field noise_register, 1         /* as the chip has it */
+        field noise_sounds, 1
+
+/* find_effects: Out: A0 their data. */
+        .macro find_effects
+        movea.l ct_data_address(%pc),%a0
+        adda.l data_effects(%a0),%a0
+        .endm
+
+/* Reads a word whose low byte comes first. */
+        .macro read_distance to
+        moveq #0,\to
+        move.b 1(%a0),\to
+        lsl.w #8,\to
+        move.b (%a0),\to
+        .endm
+
+/* init_effects: Clobbers: D0, A0. */
+init_effects:
+        find_effects
+        move.b effects_clock_bytes(%a0),clock_bytes+1(%a1)
+        moveq #-0x61,%d0                /* 0x9F silences tone 0 */
+1:      move.b %d0,PSG
+        addi.b #0x20,%d0
+        bcc.s 1b
+        rts
+
+/* update_effects: plays a frame of each.   Clobbers: D0, D1, A0. */
+update_effects:
+        move.l slots(%a1),%d0
+        or.l slots+SLOT_BYTES(%a1),%d0
+        or.l slots+2*SLOT_BYTES(%a1),%d0
+        bne.s 1f
+        rts
+1:      movem.l %d2-%d4/%a2-%a3,-(%sp)
+        lea slots(%a1),%a2
+        lea PSG,%a3
+        moveq #-0x80,%d2
+        moveq #-1,%d3
+        moveq #0,%d4
+2:      moveq #SILENT,%d1
+        move.l (%a2),%d0
+        beq.s 3f
+        bsr.s play_record
+3:      addq.l #SLOT_BYTES,%a2
+        addi.b #0x20,%d2
+        cmpi.b #0xE0,%d2
+        bne.s 2b
+        bsr.w play_noise
+        movem.l (%sp)+,%d2-%d4/%a2-%a3
+        rts
+
+/* play_record: In: D0 the record, D2.b the channel's latch, A2 its slot, A3 the PSG.
+   In and out: D4 the noise bytes of the strongest effect so far, or 0; D3.b its priority.
+   Out: D1.b the tone's attenuation.   Clobbers: D0, A0. */
+play_record:
+        movea.l %d0,%a0
+        move.b (%a0)+,%d0
+        bne.s 1f
+        clr.l (%a2)
+        bra.s 6f
+1:      cmpi.b #EFFECT_LOOP,%d0
+        bne.s 2f
+        read_distance %d0
+        lea 1(%a0,%d0.w),%a0
+        move.b (%a0)+,%d0
+2:      move.b %d0,%d1
+        move.b slot_priority(%a2),%d0
+        addq.b #1,%d0
+        bcc.s 3f
+        st %d0
+3:      move.b %d0,slot_priority(%a2)
+        btst #HAS_NOISE,%d1
+        beq.s 5f
+        cmp.b %d3,%d0
+        bhi.s 4f
+        move.b %d0,%d3
+        move.l %a0,%d4
+4:      addq.l #1,%a0
+        btst #HAS_CLOCK,%d1
+        beq.s 5f
+        adda.w clock_bytes(%a1),%a0
+5:      tst.b %d1
+        bpl.s 7f
+        move.b (%a0)+,%d0
+        or.b %d2,%d0
+        move.b %d0,(%a3)
+        move.b (%a0)+,(%a3)
+7:      move.l %a0,(%a2)
+        andi.b #15,%d1
+6:      moveq #0x10,%d0
+        or.b %d1,%d0
+        or.b %d2,%d0
+        move.b %d0,(%a3)
+        rts
+
+/* play_noise: In: D4 its bytes or 0, D1.b tone 2's attenuation, A3 the PSG.   Clobbers: D0-D4, A0. */
+play_noise:
+        tst.l %d4
+        bne.s 1f
+        tst.b noise_sounds(%a1)
+        beq.s 3f
+        clr.b noise_sounds(%a1)
+        move.b #0xF0+SILENT,(%a3)
+        rts
+1:      st noise_sounds(%a1)
+        movea.l %d4,%a0
+        move.b (%a0)+,%d2
+        moveq #0x30,%d0
+        and.b %d2,%d0
+        cmpi.b #0x30,%d0
+        bne.s 4f
+        bsr.s clock_noise
+4:      move.b %d2,%d0
+        lsr.b #4,%d0
+        andi.b #7,%d0
+        ori.b #0xE0,%d0
+        tst.b %d2                       /* writing the register restarts the noise */
+        bmi.s 5f
+        cmp.b noise_register(%a1),%d0
+        beq.s 2f
+5:      move.b %d0,noise_register(%a1)
+        move.b %d0,(%a3)
+2:      ori.b #0xF0,%d2
+        move.b %d2,(%a3)
+3:      rts
+
+/* clock_noise: gives tone 2 the period that the noise follows or, if that tone sounds, gives the noise the
+   nearest fixed rate.   In: A0 the period, D1.b, A3.   In and out: D2.b the noise's byte.
+   Clobbers: D0, D3, D4, A0. */
+clock_noise:
+        moveq #0,%d0
+        move.b (%a0)+,%d0
+        moveq #15,%d3
+        and.b %d0,%d3
+        lsr.b #4,%d0
+        cmpi.w #2,clock_bytes(%a1)
+        bne.s 1f
+        move.b (%a0),%d3
+1:      move.w %d3,%d4
+        lsl.w #4,%d4
+        or.w %d0,%d4
+        beq.s 3f                        /* it follows the effect's own tone */
+        cmpi.b #SILENT,%d1
+        bne.s 2f
+        ori.b #0xC0,%d0
+        move.b %d0,(%a3)
+        move.b %d3,(%a3)
+        rts
+2:      subi.b #0x10,%d2
+        cmpi.w #46,%d4
+        bcc.s 3f
+        subi.b #0x10,%d2
+        cmpi.w #23,%d4
+        bcc.s 3f
+        subi.b #0x10,%d2
+3:      rts
+
+/* ct_play_effect: starts each of its strands on a free channel, or on the weakest if that is no stronger.
+   In: D0.w the effect, D1.b its priority. */
+        routine play_effect
+        move.l 4(%sp),%d0
+        move.l 8(%sp),%d1
+        routine asm_play_effect
+        movea.l ct_data_address(%pc),%a0
+        cmp.w data_effect_count(%a0),%d0
+        bcc.s 3f
+        movem.l %d2-%d5/%a2-%a3,-(%sp)
+        find_variables
+        adda.l data_effects(%a0),%a0
+        movea.l %a0,%a3
+        move.w %d0,%d2
+        lsl.w #2,%d2
+        adda.l effects_offsets(%a0,%d2.w),%a0
+1:      cmpi.b #EFFECT_FORK,(%a0)
+        bne.s 2f
+        addq.l #1,%a0
+        read_distance %d5
+        addq.l #2,%a0
+        bsr.s start_strand
+        adda.l %d5,%a0
+        bra.s 1b
+2:      bsr.s start_strand
+        movem.l (%sp)+,%d2-%d5/%a2-%a3
+3:      rts
+
+/* start_strand: In: A0 its records, D0.w, D1.b, A3 the effects' data.   Clobbers: D2-D4, A2. */
+start_strand:
+        tst.b (%a0)
+        beq.s 4f
+        move.l %d0,-(%sp)
+        move.b %d1,%d3
+        moveq #0,%d4
+        moveq #0,%d2
+1:      moveq #0,%d0
+        move.b effects_slot_order(%a3,%d2.w),%d0
+        lea slots(%a1,%d0.w),%a2
+        move.l (%a2),%d0
+        beq.s 3f
+        exg %d0,%a2
+        tst.b (%a2)                     /* it has played its last record */
+        exg %d0,%a2
+        beq.s 3f
+        cmp.b slot_priority(%a2),%d3
+        bhi.s 2f
+        move.b slot_priority(%a2),%d3
+        move.l %a2,%d4
+2:      addq.w #1,%d2
+        cmpi.w #3,%d2
+        bne.s 1b
+        movea.l %d4,%a2
+3:      move.l (%sp)+,%d0
+        move.l %a2,%d2
+        beq.s 4f
+        move.w %d0,slot_effect(%a2)
+        move.b %d1,slot_priority(%a2)
+        move.l %a0,(%a2)                /* last, since an update may come in between */
+4:      rts
+
+/* ct_stop_effect: ends it, wherever it plays.   In: D0.w the effect, or -1 for all. */
+        routine_with_argument stop_effect
+        find_variables
+        lea slots(%a1),%a1
+        lea no_effect(%pc),%a0
+        moveq #2,%d1
+1:      tst.l (%a1)
+        beq.s 3f
+        tst.w %d0
+        bmi.s 2f
+        cmp.w slot_effect(%a1),%d0
+        bne.s 3f
+2:      move.l %a0,(%a1)
+3:      addq.l #SLOT_BYTES,%a1
+        dbra %d1,1b
+        rts
+
+no_effect:
+        .short 0
