@@ -103,10 +103,6 @@ ct_note:
     .endif
         lda ct_note_frames,y
         sta ct_frame,x
-    .if WIDE
-        lda ct_note_pages,y
-        sta ct_frame_page,x
-    .endif
     .if RELEASES
         cpy #CT_RELEASES
         bcs ct_time
@@ -125,7 +121,13 @@ ct_sound:
         dec ct_wait,x
         ldy ct_frame,x
     .if WIDE
-        lda ct_frame_page,x
+        lda ct_pitch,x
+        and #$E0
+        asl
+        rol
+        rol
+        rol                     ; leaves the carry clear
+        adc #>ct_frames_0
         sta ct_pointer+1
         lda #<ct_frames_0
         sta ct_pointer
@@ -162,11 +164,7 @@ ct_shape:
     .if FLIPS
         lda ct_pitch,x
         and #$E0
-    .if WIDE
-        eor (ct_pointer),y
-    .else
         eor ct_frames_0-1,y
-    .endif
     .else
     .if WIDE
         lda (ct_pointer),y

@@ -9,7 +9,7 @@ ct_priority:    .res 2          ; of the effect, if there is one
     .if MUSIC
 ct_place:       .res 2          ; of the next code, in its page of the stream; 0 once the channel has ended
 ct_wait:        .res 2          ; frames until the next note
-ct_pitch:       .res 2          ; the note's, with bits that flip its tone above it
+ct_pitch:       .res 2          ; the note's; the top three bits flip its tone, or are its envelope's page
 ct_frame:       .res 2          ; the envelope's next
     .endif
     .if CALLS
@@ -20,9 +20,6 @@ ct_far_back:    .res 2          ; and the phrase around it
     .endif
     .if PAGES
 ct_pages:       .res 2          ; the pages of those places, the current one lowest
-    .endif
-    .if WIDE
-ct_frame_page:  .res 2          ; the envelope's high byte
     .endif
     .if FLOW
 ct_node:        .res 1          ; what follows this section; the game may store an entry here

@@ -26,8 +26,8 @@ static void make_pattern(bool *pattern, int tone, const bool *poly4, const bool 
     for (int step = 0, clocks = 0; step < steps; step++) {
         int slow = step % POLY5;
         clocks += tone % 4 < 2 || (tone % 4 == 2 ? slow == 0 || slow == SHORT_HALF : poly5[slow]);
-        bool waves[] = {!poly4[clocks % POLY4], clocks % 2, tone % 2 ? poly5[slow] : clocks % 2 == 0,
-                        clocks % 6 < 3};
+        bool waves[] = {poly4[clocks % POLY4], clocks % 2, tone % 2 ? poly5[slow] : clocks % 2 == 0,
+                        clocks % 6 >= 3};
         pattern[step] = steps == 1 || waves[tone / 4];
     }
 }

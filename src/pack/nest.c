@@ -93,6 +93,17 @@ static int by_symbol(const void *a, const void *b, void *next) {
     return (x > y) - (x < y);
 }
 
+// A phrase that could as well start a symbol earlier is found from there, and gains more.
+static bool starts_earlier(const nester *n, const int *members, group g) {
+    for (int i = g.from; i < g.to; i++) {
+        const place *p = place_at(n, members[i]);
+        if (!p->index || p[-1].symbol < 0 || p[-1].room < 2 ||
+            p[-1].symbol != place_at(n, members[g.from])[-1].symbol)
+            return false;
+    }
+    return true;
+}
+
 static void split(const nester *n, int *members, group g, GArray *open) {
     const place *next = place_at(n, g.length);
     int alike = g.from;
@@ -106,7 +117,9 @@ static void split(const nester *n, int *members, group g, GArray *open) {
             to++;
         group longer = {from, to, g.length + 1,
                         MAX(g.height, symbol < 0 ? sequence_at(n, ~symbol)->height + 1 : 1)};
-        g_array_append_vals(open, &longer, to - from > 1 && longer.height <= n->rules.depth);
+        g_array_append_vals(open, &longer,
+                            to - from > 1 && longer.height <= n->rules.depth &&
+                                !starts_earlier(n, members, longer));
     }
 }
 

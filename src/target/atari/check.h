@@ -12,6 +12,7 @@ typedef struct {
     int steady_peak;              // of the frames in which no section starts
     int stack_bytes;
     int number, first_entry; // of the song
+    bool is_between_sections;
 } ct_tia_check;
 
 // What the two channels are to sound like in a frame: for each, a channel of the timeline, or silence.

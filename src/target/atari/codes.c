@@ -1,6 +1,6 @@
 #include "target/atari/codes.h"
 
-enum { LONGEST = 255, CODES = 256 };
+enum { LONGEST = 255 };
 
 static int row_bytes(const ct_tia_note *note) {
     return 1 + (note->frame != CT_TIA_KEEP) + (note->pitch != CT_TIA_KEEP);
@@ -74,7 +74,7 @@ static GPtrArray *limit_lengths(const GPtrArray *runs, bool apart) {
 
 // The length of the note that stands for each: the shortest with its envelope and pitch.
 static int *choose_shortest(const GArray *sorted) {
-    int *firsts = g_new(int, sorted->len + 1);
+    int *firsts = g_new0(int, sorted->len + 1);
     for (guint code = 0; code < sorted->len; code++) {
         const ct_tia_note *note = &g_array_index(sorted, ct_tia_note, code);
         firsts[code] =
@@ -86,7 +86,7 @@ static int *choose_shortest(const GArray *sorted) {
 // A note gives way where its row costs more than a hold at each place that it is written. Holds cost a row
 // too, once, so the lengths that they have are tracked.
 static int *choose_thrifty(const ct_tia_codes *whole) {
-    int count = (int)whole->notes->len, *firsts = g_new(int, count + 1);
+    int count = (int)whole->notes->len, *firsts = g_new0(int, count + 1);
     g_autofree int *uses = g_new0(int, count + 1);
     for (guint text = 0; text < whole->texts->len; text++) {
         const GArray *codes = whole->texts->pdata[text];
@@ -144,16 +144,7 @@ void ct_tia_codes_clear(ct_tia_codes *codes) {
     g_clear_pointer(&codes->texts, g_ptr_array_unref);
 }
 
-// Only the assembler knows the pages' addresses.
-static void list_pages(ct_tia_listing *listing, const ct_tia_codes *codes, int count) {
-    g_string_append(listing->tables, "ct_note_pages:\n");
-    for (int code = 0; code < count; code++)
-        g_string_append_printf(listing->tables, "        .byte >ct_frames_%d\n",
-                               ct_tia_code_note(codes, code)->frame / CODES);
-    listing->data_bytes += count;
-}
-
-void ct_tia_list_codes(ct_tia_listing *listing, const ct_tia_codes *codes, bool is_wide) {
+void ct_tia_list_codes(ct_tia_listing *listing, const ct_tia_codes *codes) {
     int count = (int)codes->notes->len, releases = 0, holds = 0;
     g_autofree uint8_t *frames = g_malloc(count + 1), *pitches = g_malloc(count + 1),
                        *lengths = g_malloc(count + 1);
@@ -170,8 +161,6 @@ void ct_tia_list_codes(ct_tia_listing *listing, const ct_tia_codes *codes, bool 
     ct_tia_table(listing, "ct_note_lengths", lengths, 0, count);
     ct_tia_table(listing, "ct_note_frames", frames, 0, holds);
     ct_tia_table(listing, "ct_note_pitches", pitches, 0, releases);
-    if (is_wide)
-        list_pages(listing, codes, holds);
     ct_tia_want(listing, "INSTANTS", instants);
     if (ct_tia_want(listing, "RELEASES", releases < holds))
         ct_tia_define(listing, "CT_RELEASES", releases);

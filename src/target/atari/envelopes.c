@@ -3,6 +3,7 @@
 #include "target/atari/envelopes.h"
 
 enum { PAGE = 256, NARROW_ENTRIES = PAGE - 2, MAX_ENTRIES = 8192, OPEN = -1, TONE_SHIFT = 4 };
+enum { MAX_PAGES = 8 };
 enum { SILENCE = 1 << TONE_SHIFT }; // any tone will do, as long as there is one
 
 // Two loops that agree for this long agree for ever.
@@ -166,10 +167,14 @@ static void list_pool(ct_tia_listing *listing, pool *p, bool is_wide) {
 }
 
 // A change within a note keeps the note's pitch if it can, so that one code serves it at every pitch.
-static GArray *make_notes(const pool *p, const ct_tia_piece *pieces, const ct_tia_note *found, int count) {
+static GArray *make_notes(const pool *p, const ct_tia_piece *pieces, const ct_tia_note *found, int count,
+                          bool is_wide) {
     GArray *notes = g_array_sized_new(false, false, sizeof(ct_tia_note), count);
     for (int i = 0, pitch = CT_TIA_KEEP; i < count; i++) {
         ct_tia_note note = {entry_at(p, found[i].frame)->address, found[i].pitch, found[i].length};
+        int page = note.frame / PAGE;
+        if (is_wide && (note.pitch != CT_TIA_KEEP || pitch == CT_TIA_KEEP || pitch / CT_TIA_PITCHES != page))
+            note.pitch = page * CT_TIA_PITCHES + MAX(note.pitch, 0);
         note.pitch = !pieces[i].is_note && note.pitch == pitch ? CT_TIA_KEEP : note.pitch;
         pitch = note.pitch == CT_TIA_KEEP ? pitch : note.pitch;
         g_array_append_val(notes, note);
@@ -196,16 +201,19 @@ bool ct_tia_envelopes_init(ct_tia_envelopes *envelopes, const ct_tia_runs *runs,
     int size = (int)entries->len;
     for (guint i = 0; i < stored->len; i++)
         size += g_array_index(stored, envelope, i).period > 0;
-    envelopes->listing.data_bytes = fits ? 0 : size;
-    if (!fits)
-        return false;
     envelopes->is_wide = size > NARROW_ENTRIES;
-    list_pool(&envelopes->listing, &p, envelopes->is_wide);
+    if (fits)
+        list_pool(&envelopes->listing, &p, envelopes->is_wide);
+    else
+        envelopes->listing.data_bytes = 2 * size;
+    // A wide pool's page takes the bits that would flip the tone.
+    if (envelopes->listing.data_bytes > MAX_PAGES * PAGE || (envelopes->is_wide && p.flips))
+        return false;
     for (guint run = 0; run < runs->runs->len; run++) {
         int count = starts[run + 1] - starts[run];
         g_ptr_array_add(envelopes->notes,
                         make_notes(&p, count ? &g_array_index(pieces, ct_tia_piece, starts[run]) : NULL,
-                                   found + starts[run], count));
+                                   found + starts[run], count, envelopes->is_wide));
     }
     return true;
 }

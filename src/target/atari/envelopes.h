@@ -7,7 +7,7 @@ enum { CT_TIA_KEEP = -1 };
 
 typedef struct {
     int frame;  // of the pool, as the driver has it, with the page above; or CT_TIA_KEEP
-    int pitch;  // with the bits that flip the tone; or CT_TIA_KEEP
+    int pitch;  // with the bits that flip the tone, or a wide pool's page; or CT_TIA_KEEP
     int length; // in frames
 } ct_tia_note;
 
@@ -23,7 +23,7 @@ typedef struct {
     ct_tia_listing listing;
 } ct_tia_envelopes;
 
-// Returns false if the pool is beyond any cartridge; the listing then has a lower bound of its bytes.
+// Returns false if the driver cannot read the pool; the listing then has at least its bytes.
 bool ct_tia_envelopes_init(ct_tia_envelopes *envelopes, const ct_tia_runs *runs, ct_tia_envelope_style style);
 void ct_tia_envelopes_clear(ct_tia_envelopes *envelopes);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_tia_envelopes, ct_tia_envelopes_clear)

@@ -8,7 +8,7 @@
 enum { PHRASE_BYTES = 2, SPARE_CODES = 3, CROWDED_CODES = 160, MAX_NOTES = 1 << 17 };
 
 // What the code for these features is taken to cost, before any is assembled.
-enum { FLIP_BYTES = 4, WIDE_BYTES = 40 };
+enum { FLIP_BYTES = 4, WIDE_BYTES = 20 };
 
 typedef struct {
     int depth;
@@ -70,6 +70,11 @@ static bool is_known(const GArray *listings, const ct_tia_listing *listing) {
     return false;
 }
 
+static void note_size(ct_tia_packings *packings, int bytes, bool lacks_codes) {
+    packings->lacks_codes = bytes < packings->least_bytes ? lacks_codes : packings->lacks_codes;
+    packings->least_bytes = MIN(packings->least_bytes, bytes);
+}
+
 // Returns the bytes of data, and keeps the listing if it can be played.
 static int offer(const search *s, const ct_tia_envelopes *envelopes, const ct_tia_codes *codes, int depth) {
     ct_tia_packings *packings = s->packings;
@@ -77,14 +82,14 @@ static int offer(const search *s, const ct_tia_envelopes *envelopes, const ct_ti
     ct_tia_listing_init(&listing);
     ct_tia_listing_append(&listing, &s->runs->listing);
     ct_tia_listing_append(&listing, &envelopes->listing);
-    ct_tia_list_codes(&listing, codes, envelopes->is_wide);
+    ct_tia_list_codes(&listing, codes);
     ct_tia_stream_fit fit = ct_tia_list_stream(&listing, s->runs, codes, depth);
     int bytes = listing.data_bytes;
-    if (bytes < packings->least_bytes) {
-        packings->least_bytes = bytes;
-        packings->lacks_codes = fit == CT_TIA_TOO_MANY_CODES;
-    }
-    if (fit == CT_TIA_STREAM_FITS && !is_known(packings->listings, &listing))
+    note_size(packings, bytes, fit == CT_TIA_TOO_MANY_CODES);
+    // The music keeps to 14 bytes of RAM, and all of these would take 16.
+    bool is_greedy =
+        envelopes->is_wide && ct_tia_has(&listing, "PAGES") && ct_tia_has(&listing, "NESTED_CALLS");
+    if (fit == CT_TIA_STREAM_FITS && !is_greedy && !is_known(packings->listings, &listing))
         g_array_append_val(packings->listings, listing);
     else
         ct_tia_listing_clear(&listing);
@@ -113,8 +118,9 @@ static int try_style(const search *s, const ct_tia_envelopes *envelopes, stream_
 // Returns an estimate of the ROM that differs from style to style.
 static int try_envelopes(const search *s, ct_tia_envelopes *envelopes, ct_tia_envelope_style style) {
     if (!ct_tia_envelopes_init(envelopes, s->runs, style) || envelopes->note_count > MAX_NOTES) {
-        int bytes = MAX(envelopes->listing.data_bytes, envelopes->note_count);
-        s->packings->least_bytes = MIN(s->packings->least_bytes, bytes);
+        int bytes = envelopes->note_count > MAX_NOTES ? envelopes->note_count : envelopes->listing.data_bytes;
+        if (!style.flips)
+            note_size(s->packings, bytes, true);
         return G_MAXINT;
     }
     bool flips = ct_tia_has(&envelopes->listing, "FLIPS");
@@ -136,7 +142,7 @@ static int fewer_bytes_first(const void *a, const void *b) {
     return ((const ct_tia_listing *)a)->data_bytes - ((const ct_tia_listing *)b)->data_bytes;
 }
 
-// A narrow pool takes less RAM and time than a wide one, so the best of each is followed up.
+// A narrow pool takes less time than a wide one, so the best of each is followed up.
 void ct_tia_pack_music(ct_tia_packings *packings, const ct_tia_runs *runs, ct_progress progress) {
     static const ct_tia_cuts cuts[] = {
         {CT_MARK_CHANGE, 24}, {CT_MARK_CHANGE, 8}, {CT_MARK_NOTE, 24}, {CT_MARK_CHANGE, 4}};

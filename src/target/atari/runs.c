@@ -11,12 +11,23 @@ static int add_run(ct_tia_runs *runs, ct_tia_lane lane, int from, int to, int ne
     return (int)runs->runs->len - 1;
 }
 
+// Both channels' loops divide the song's, or are the same multiple of it, so that one round of that has every
+// frame's cost.
+static int choose_period(const ct_tia_lane *lane) {
+    int loop = ct_timeline_loop_frames(lane->timeline), period = lane->period;
+    if (loop < SHORTEST_LOOP)
+        return (SHORTEST_LOOP + loop - 1) / loop * loop;
+    while (period < SHORTEST_LOOP || loop % period)
+        period += lane->period;
+    return period;
+}
+
 // The loop is moved on to a note's start, if it has one.
 static int add_lane(ct_tia_runs *runs, const ct_timeline *timeline, int channel) {
     ct_tia_lane lane = ct_tia_lane_of(timeline, channel);
     if (!lane.period)
         return lane.start ? add_run(runs, lane, 0, lane.start + 1, CT_TIA_STOP) : CT_TIA_STOP;
-    int start = lane.start, period = (SHORTEST_LOOP + lane.period - 1) / lane.period * lane.period;
+    int start = lane.start, period = choose_period(&lane);
     while (start < lane.start + period && ct_tia_lane_cell(&lane, start)->mark != CT_MARK_NOTE)
         start++;
     start = start < lane.start + period ? start : lane.start;

@@ -125,7 +125,7 @@ static void lay_out(ct_tia_steps *table, const GArray *graph, const GArray *firs
     g_array_append_vals(table->steps, (ct_tia_step[]){{.next = 1}, {.next = 1}}, 1 + table->has_idle_step);
     if (table->has_idle_step)
         note_jump(table);
-    g_autofree int *ends = g_new(int, chains->len + 1);
+    g_autofree int *ends = g_new0(int, chains->len + 1);
     for (guint i = 0; i < chains->len; i++) {
         const chain *c = &g_array_index(chains, chain, i);
         for (int k = 0; k < c->count; k++) {

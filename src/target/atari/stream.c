@@ -145,20 +145,23 @@ static void give_codes(layout *l, alphabet *a) {
     }
 }
 
+static int code_of(const layout *l, const alphabet *a, int symbol) {
+    switch (symbol) {
+    case RETURN: return a->back;
+    case JOIN: return a->join;
+    case STOP: return a->stop;
+    default: return symbol < 0 ? block_at(l, ~symbol)->code : symbol;
+    }
+}
+
 // A pointer steps from page to page by its high byte, so then they are padded.
 static void list_pages(ct_tia_listing *listing, const layout *l, const alphabet *a, bool padded) {
     int pages = MAX((int)l->fills->len, 1);
     g_autofree uint8_t *bytes = g_malloc0_n(pages, CT_TIA_CODES);
     for (int number = 0; number < (int)l->blocks->len; number++) {
         const block *b = block_at(l, number);
-        for (int i = 0; i < (int)b->symbols->len; i++) {
-            int symbol = *symbol_at(b, i);
-            bytes[b->page * CT_TIA_CODES + b->place + i] = symbol < 0         ? block_at(l, ~symbol)->code
-                                                           : symbol == RETURN ? a->back
-                                                           : symbol == JOIN   ? a->join
-                                                           : symbol == STOP   ? a->stop
-                                                                              : symbol;
-        }
+        for (int i = 0; i < (int)b->symbols->len; i++)
+            bytes[b->page * CT_TIA_CODES + b->place + i] = code_of(l, a, *symbol_at(b, i));
     }
     for (int page = 0; page < pages; page++) {
         g_autofree char *label = g_strdup_printf("ct_stream_%d", page);

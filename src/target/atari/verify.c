@@ -19,12 +19,6 @@ static bool check_frames(ct_tia_check *check, ct_tia_voicing voicing, bool count
     return true;
 }
 
-static bool start(void *context) {
-    ct_tia_check *check = context;
-    return ct_tia_check_call(check, ct_tia_start_song(&check->console, check->number), 0,
-                             &check->costs->start_cycles);
-}
-
 // Seed 0 takes the way of seed 1, and costs the driver a step more.
 static bool steer(void *context, int entry, int intensity, int seed) {
     ct_tia_check *check = context;
@@ -32,21 +26,43 @@ static bool steer(void *context, int entry, int intensity, int seed) {
     ct_tia_set_intensity(&check->console, intensity);
     if (entry != CT_NO_ENTRY)
         ct_tia_go_to(&check->console, check->first_entry + entry);
+    check->is_between_sections = true;
     return true;
+}
+
+static bool start(void *context) {
+    ct_tia_check *check = context;
+    check->is_between_sections = false;
+    return ct_tia_check_call(check, ct_tia_start_song(&check->console, check->number), 0,
+                             &check->costs->start_cycles);
 }
 
 static bool check_ending(ct_tia_check *check) {
     return !ct_tia_song_plays(&check->console) || ct_tia_check_fail(check, 0, "the song does not end");
 }
 
-static bool play_frame(void *check, int frame, bool counts, bool over) {
-    return ct_tia_check_frame(check, frame, BOTH, counts) && (!over || check_ending(check));
+static bool play_frame(void *context, int frame, bool counts, bool over) {
+    ct_tia_check *check = context;
+    bool is_spare = check->is_between_sections;
+    check->is_between_sections = false;
+    return is_spare || (ct_tia_check_frame(check, frame, BOTH, counts) && (!over || check_ending(check)));
+}
+
+// The walk steers before a section's last frame, and this driver decides after it. So the walk is shown
+// sections with a spare frame at the end, which is not played.
+static bool check_flow(ct_tia_check *check) {
+    ct_song shown = *check->song;
+    g_autoptr(GArray) sections = g_array_copy(shown.flow->sections);
+    shown.flow = &(ct_flow){shown.flow->nodes, sections, shown.flow->entries};
+    for (int section = 0; section < (int)sections->len; section++)
+        ct_flow_section_at(shown.flow, section)->to++;
+    return ct_walk_flow(
+        &(ct_flow_player){&shown, check, &check->console, sizeof check->console, steer, start, play_frame});
 }
 
 static bool check_song(ct_tia_check *check) {
     const ct_song *song = check->song;
-    ct_flow_player player = {song, check, &check->console, sizeof check->console, steer, start, play_frame};
-    if (!(song->flow ? ct_walk_flow(&player)
+    if (!(song->flow ? check_flow(check)
                      : start(check) && check_frames(check, BOTH, true) &&
                            (song->timeline.loops || check_ending(check))))
         return false;
