@@ -130,6 +130,8 @@ static void steps_have_tones_and_ramps(void **state) {
     assert_plays(EFFECT "4 | 3..6 vol=9..8\n1 |\n", "4/3/9 4/4/9 4/5/8 4/6/8 4/6/8 -");
     assert_plays(EFFECT "3 | 0..30 vol=15..5/5\n", "4/0/15 4/15/10 4/30/5 -");
     assert_plays(EFFECT "1 | 1\ntop:\n1 | 2\n1 | 3\njump top\n", "4/1/15 4/2/15 4/3/15 4/2/15 4/3/15");
+    assert_plays(EFFECT "top:\n1 | 2\n1 | 3\njump top\n", "4/2/15 4/3/15 4/2/15");
+    assert_plays(EFFECT "repeat 2 {\n1 | 2\n1 | 3\n}\n", "4/2/15 4/3/15 4/2/15 4/3/15 -");
     assert_says(EFFECT "1 | 32\n", "0 to 31");
     assert_says(EFFECT "1 | 1 vol=3..16\n", "0 to 15");
     assert_says(EFFECT "1 | 1 tone=16\n", "0 to 15");

@@ -128,7 +128,7 @@ static void read_pattern(tn_score *score) {
                    "a pattern's next line names its voices, as in: rows | %s | %s; speed=N goes in a row",
                    *score->chip->voice_names,
                    score->chip->voice_names[score->chip->voices - 1 - !!score->chip->sample_voices]);
-    tn_read_rows(score, pattern, tn_read_columns(score));
+    tn_read_rows(score, pattern, tn_read_columns(score, false));
 }
 
 static void read_song(tn_score *score, keyword kind) {

@@ -274,8 +274,9 @@ static void read_keyword(compiler *c, int kind) {
     switch (kind) {
     case PLAY: read_play(c); break;
     case ROWS:
-        c->columns = tn_read_columns(c->score);
-        read_own_rows(c);
+        c->columns = tn_read_columns(c->score, true);
+        if (!tn_line_ended(c->in))
+            read_own_rows(c);
         break;
     case REPEAT:
     case CHOOSE:

@@ -180,7 +180,16 @@ static bool next_row(tn_reader *in) {
     return found;
 }
 
-tn_columns tn_read_columns(tn_score *score) {
+static bool label_follows(tn_reader *in) {
+    tn_place before = in->at;
+    bool found =
+        tn_next_inner_line(in) && (g_str_has_suffix(tn_word(in), ":") ||
+                                   ct_find_word(in->word->str, (const char *[]){"repeat", NULL}) >= 0);
+    in->at = before;
+    return found;
+}
+
+tn_columns tn_read_columns(tn_score *score, bool in_flow) {
     tn_reader *in = &score->in;
     tn_columns columns = {0};
     tn_place place = in->place;
@@ -195,7 +204,7 @@ tn_columns tn_read_columns(tn_score *score) {
         seen |= 1 << voice;
         columns.voices[columns.count++] = voice;
     }
-    if (!next_row(in))
+    if (!next_row(in) && !(in_flow && label_follows(in)))
         tn_fail_at(in, place, "there are no rows after this; add one, such as 4 | C-4");
     return columns;
 }

@@ -161,8 +161,9 @@ GBytes *tn_read_sample(tn_score *score, tn_place place);
 // read_rows.c. Each starts after its keyword and name.
 void tn_read_envelope(tn_score *score, tn_envelope *envelope);
 void tn_read_instrument(tn_score *score, GArray *events);
-// Starts after "rows", and goes on to the first row.
-tn_columns tn_read_columns(tn_score *score);
+// Starts after "rows", and goes on to the first row. In a flow, it stays at the line's end if a label or a
+// repeat comes first.
+tn_columns tn_read_columns(tn_score *score, bool in_flow);
 bool tn_at_row(tn_reader *in);
 // Starts at a row, and stops at the end of the last.
 void tn_read_rows(tn_score *score, tn_pattern *pattern, tn_columns columns);
