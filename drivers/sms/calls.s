@@ -72,7 +72,9 @@ ct_pause:
 ; ct_resume: go on in the middle of the held notes.   Clobbers: AF, BC, HL.
 ct_resume:
       .if CT_MIXER
-        call ct_wake
+        ld hl,#ct_mode
+        res PAUSED,(hl)
+        jp ct_wake
       .else
         ld hl,#ct_mode
         bit PAUSED,(hl)
@@ -85,9 +87,9 @@ ct_resume:
         ld (ct_waits),a
         .endif
         ld hl,#ct_mode
-      .endif
         res PAUSED,(hl)
         ret
+      .endif
 
 ; ct_is_playing: Out: A, 1 until the song ends or is stopped, also while it is paused.
 ct_is_playing:

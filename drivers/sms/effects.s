@@ -47,7 +47,9 @@ HAS_PERIOD = 7
 .macro play_slot n
 ct_play_slot_'n:
         ld hl,(ct_slots+(3*n))
+    .ifeq CT_MIXER*(2-n)
         ld c,#15
+    .endif
         ld a,(hl)
         or a
     .if CT_MIXER
@@ -68,11 +70,17 @@ ct_play_slot_'n:
     .if CT_EFFECT_NOISE
         bit HAS_NOISE,c
         jr z,2$
+      .if n
         scf
         sbc a,b                 ; no carry if it is weaker
         jr nc,1$
+      .endif
+      .ifeq n-1
         adc a,b
+      .endif
+      .iflt n-2
         ld b,a
+      .endif
         ld d,h
         ld e,l
 1$:     inc hl

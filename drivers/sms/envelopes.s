@@ -136,7 +136,9 @@ pl_arpeggio:
         push hl
         ld hl,#pl_periods
         add hl,de
-        ld e,(hl)
+        ld a,(hl)
+        and #0xF0               ; unheard, it may have left the table
+        ld e,a
         inc hl
         ld a,(hl)
         pop hl

@@ -240,6 +240,7 @@ pl_word:
 pl_event:
         inc a
         jr nz,3$
+        ld (pl_left),a          ; 0, so that every pass takes the same time
         ld e,(hl)
         inc hl
         ld d,(hl)
@@ -284,8 +285,8 @@ pl_start:
         ld hl,#pl_tick
         ld (ct_player),hl
     .endif
-        ld a,#1
-        ld (ct_waits),a
+        ld hl,#1
+        ld (ct_waits),hl
     .if CT_CALLS
         ld hl,#ct_lane_0-1
         ld (pl_stack_top),hl

@@ -314,7 +314,11 @@ pl_start_ahead:
     .endif
 
 pl_start_stream:
-        ld DEPTH(iy),#0
+    .if CT_CALLS
+        xor a
+        ld DEPTH(iy),a
+        ld LEFT(iy),a
+    .endif
         ld e,(hl)
         inc hl
         ld d,(hl)

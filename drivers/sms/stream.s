@@ -127,9 +127,9 @@ pl_operand:
         add hl,bc
         ex de,hl
       .if CT_CALLS
-        or a
-        jr z,4$
         ld b,a
+        or a
+        jr z,5$
         ld c,DEPTH(iy)
         inc c
         dec c
@@ -157,6 +157,10 @@ pl_operand:
         pop de
       .endif
 4$:     jp pl_read_on
+      .if CT_CALLS
+5$:     ld LEFT(iy),a           ; so that every pass takes the same time
+        jr 4$
+      .endif
     .endif
 pl_any:
     .ifgt PL_CODE_ANY_PITCH-PL_CODE_ANY_LEVEL

@@ -2,7 +2,8 @@
 
 #include "model/psg_voices.h"
 
-const ct_target *const CT_TARGETS[] = {&ct_nes_target, &ct_sms_target, &ct_gg_target, &ct_md_target, &ct_a2600_target, NULL};
+const ct_target *const CT_TARGETS[] = {&ct_nes_target, &ct_sms_target,   &ct_gg_target,
+                                       &ct_md_target,  &ct_a2600_target, NULL};
 
 static const ct_song *first_foreign_track(const ct_target *target, const ct_soundtrack *soundtrack) {
     for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++)
@@ -54,6 +55,22 @@ const char *ct_own_option(const ct_build_options *options, const char *name) {
         if (g_str_equal(options->own[i].name, name))
             return g_str_equal(options->own[i].value, "off") ? NULL : options->own[i].value;
     return NULL;
+}
+
+const char *ct_check_max_cycles(const char *value) {
+    return g_ascii_string_to_unsigned(value, 10, 1, 1000000, NULL, NULL) ? NULL : "1 to 1000000";
+}
+
+int ct_max_cycles(const ct_build_options *options) {
+    const char *value = ct_own_option(options, "max-cycles");
+    return value ? (int)g_ascii_strtoll(value, NULL, 10) : G_MAXINT;
+}
+
+bool ct_fail_max_cycles(const ct_build_options *options, int least, ct_diags *diags) {
+    return ct_error(
+        diags,
+        "no build stays within %d cycles, and the least that one takes is %d; raise --max-cycles to that",
+        ct_max_cycles(options), least);
 }
 
 void ct_costs_add_figure(ct_costs *costs, ct_figure figure) {

@@ -97,6 +97,14 @@ typedef struct {
 // The option's value, which has passed its check; NULL if it is not given, or is a switch that is off.
 const char *ct_own_option(const ct_build_options *options, const char *name);
 
+const char *ct_check_max_cycles(const char *value);
+#define CT_MAX_CYCLES_OPTION                                                                                 \
+    { "max-cycles", "Make the smallest build whose update never takes more", "N", ct_check_max_cycles }
+// G_MAXINT if it is not given.
+int ct_max_cycles(const ct_build_options *options);
+// Returns false, after an error that gives `least` as the lowest peak that can be had.
+bool ct_fail_max_cycles(const ct_build_options *options, int least, ct_diags *diags);
+
 // Measured by running the assembled driver through the intro and the loop, and the loop once more.
 typedef struct {
     int peak_cycles, mean_cycles, start_cycles;

@@ -99,7 +99,7 @@ static void make_score(const ct_sms_volume *volume, ct_sms_notes *n) {
     for (int part = 0; part < n->score.part_count; part++) {
         ct_sms_span span = ct_sms_volume_span(volume, part);
         parts[part] = (ct_part){span.to - span.from, ct_sms_span_loop(volume->music, span),
-                                .continues = !span.whole, .starts_early = !span.whole};
+                                .starts_early = !span.whole};
         for (int lane = 0; lane < CT_SMS_LANES; lane++)
             g_ptr_array_add(n->owned, (void *)(parts[part].steps[lane] = lower_lane(volume, span, lane)));
     }

@@ -78,8 +78,8 @@ void ct_sms_count_bytes(const ct_sms_image *image, ct_costs *costs);
 // verify.c. Fills in each track's costs, and in `cycles` each frame's and then that of the one after a loop's
 // jump.
 bool ct_sms_verify(const ct_sms_image *image, ct_costs *costs, int *const *cycles, ct_diags *diags);
-// Adds what only the chosen image needs: the other region, and the peak under any calls.
-bool ct_sms_verify_whole(const ct_sms_image *image, ct_costs *costs, ct_diags *diags);
+// Does nothing unless the build is for both.
+bool ct_sms_verify_other_region(const ct_sms_image *image, ct_costs *costs, ct_diags *diags);
 
 // rom.c
 void ct_sms_write_sound_test(GString *out, const ct_sms_image *image);

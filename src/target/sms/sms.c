@@ -6,19 +6,26 @@
 
 enum { ATTEMPTS = 6, MARGIN_CYCLES = 25, MAX_ENTRIES = 255 };
 
-// A goal's aim for the peak, and the bytes that it would pay for ten T-states of the mean and of a peak above
-// that.
+// A goal's aim for the peak, and the bytes that it would pay for a T-state of a song's mean.
 static const struct {
-    int peak, mean_price, peak_price;
-} GOALS[] = {[CT_BALANCED] = {2200, 10, 100000},
-             [CT_FOR_SIZE] = {G_MAXINT, 0, 0},
-             [CT_FOR_SPEED] = {1250, 1000, 100000}};
+    int peak, mean_price;
+} GOALS[] = {[CT_BALANCED] = {2200, 1}, [CT_FOR_SIZE] = {G_MAXINT, 0}, [CT_FOR_SPEED] = {1250, 100}};
 
 typedef struct {
     ct_sms_image *image;
     ct_costs costs;
     int64_t price;
 } candidate;
+
+typedef struct {
+    const ct_soundtrack *soundtrack;
+    ct_build_options options;
+    bool is_game_gear;
+    int max_cycles;   // whatever the game does; G_MAXINT leaves the music's peak to the goal
+    candidate best;   // without an image until one fits
+    int excess_bytes; // the least by which one has not
+    ct_diags *diags;
+} search;
 
 static void clear_candidate(candidate *c) {
     g_clear_pointer(&c->image, ct_sms_image_free);
@@ -32,14 +39,17 @@ static int worst_peak(const candidate *c) {
     return peak;
 }
 
-static int64_t price(const candidate *c) {
-    ct_goal goal = c->image->options.goal;
-    int64_t songs = c->image->soundtrack->songs->len, cycles = 0;
-    for (int song = 0; song < songs; song++)
-        cycles += (int64_t)ct_track_costs(&c->costs, song)->mean_cycles * GOALS[goal].mean_price +
-                  (int64_t)MAX(ct_track_costs(&c->costs, song)->peak_cycles - GOALS[goal].peak, 0) *
-                      GOALS[goal].peak_price;
-    return c->costs.driver_bytes + c->costs.data_bytes + cycles / 10;
+static int peak_aim(const search *s, const candidate *c) {
+    return s->max_cycles == G_MAXINT ? GOALS[s->options.goal].peak
+                                     : s->max_cycles - (ct_worst_cycles(&c->costs) - worst_peak(c));
+}
+
+// A peak above the aim outweighs the rest.
+static int64_t price(const search *s, const candidate *c) {
+    int64_t price = c->costs.driver_bytes + c->costs.data_bytes;
+    for (int song = 0; song < (int)s->soundtrack->songs->len; song++)
+        price += (int64_t)ct_track_costs(&c->costs, song)->mean_cycles * GOALS[s->options.goal].mean_price;
+    return price + (MAX((int64_t)worst_peak(c) - peak_aim(s, c), 0) << 32);
 }
 
 static bool flatten_peaks(const ct_sms_image *image, int *const *cycles, int budget) {
@@ -51,13 +61,14 @@ static bool flatten_peaks(const ct_sms_image *image, int *const *cycles, int bud
 
 // Flattening goes by estimates, so it aims a little lower each time. Stops without an error if the ROM
 // overflows.
-static bool assemble(candidate *c, ct_diags *diags) {
+static bool assemble(const search *s, candidate *c) {
+    ct_diags *diags = s->diags;
     const ct_soundtrack *soundtrack = c->image->soundtrack;
     g_autoptr(GPtrArray) measured = g_ptr_array_new_with_free_func(g_free);
     for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++)
         g_ptr_array_add(
             measured, g_new(int, ct_timeline_frames(&ct_soundtrack_track(soundtrack, track)->timeline) + 1));
-    int *const *cycles = (int *const *)measured->pdata, budget = GOALS[c->image->options.goal].peak;
+    int *const *cycles = (int *const *)measured->pdata;
     for (int attempt = 1;; attempt++) {
         ct_progress_report(c->image->options.progress, "verifying", attempt - 1, ATTEMPTS);
         if (!ct_sms_link(c->image, diags))
@@ -66,27 +77,19 @@ static bool assemble(candidate *c, ct_diags *diags) {
             return true;
         if (!ct_sms_verify(c->image, &c->costs, cycles, diags))
             return false;
+        int budget = peak_aim(s, c);
         if (attempt == ATTEMPTS || worst_peak(c) <= budget ||
             !flatten_peaks(c->image, cycles, budget - attempt * MARGIN_CYCLES))
             break;
     }
     ct_sms_count_bytes(c->image, &c->costs);
-    c->price = price(c);
+    c->price = price(s, c);
     return true;
 }
 
-typedef struct {
-    const ct_soundtrack *soundtrack;
-    const ct_build_options *options;
-    bool is_game_gear;
-    candidate best;   // without an image until one fits
-    int excess_bytes; // the least by which one has not
-    ct_diags *diags;
-} search;
-
 // Returns false only after an error.
 static bool try_player(search *s, const ct_sms_player *player, int bank_bytes) {
-    candidate c = {ct_sms_image_new(s->soundtrack, s->options, s->is_game_gear),
+    candidate c = {ct_sms_image_new(s->soundtrack, &s->options, s->is_game_gear),
                    {.tracks = g_array_new(false, false, sizeof(ct_song_costs))},
                    0};
     int room = CT_SMS_FIXED_BYTES - ct_sms_effect_offset(c.image, c.image->fixed_effects),
@@ -96,7 +99,7 @@ static bool try_player(search *s, const ct_sms_player *player, int bank_bytes) {
     else if (!excess && s->soundtrack->songs->len && !ct_sms_pack_flat(c.image, player, room))
         excess = ct_sms_image_volume(c.image, 0)->bytes > room ? ct_sms_image_volume(c.image, 0)->bytes - room
                                                                : G_MAXINT;
-    bool fine = excess || assemble(&c, s->diags);
+    bool fine = excess || assemble(s, &c);
     excess = excess || !fine ? excess : ct_sms_excess_bytes(c.image);
     s->excess_bytes = MIN(s->excess_bytes, excess);
     bool wins = fine && !excess && (!s->best.image || c.price < s->best.price);
@@ -109,7 +112,7 @@ static bool try_player(search *s, const ct_sms_player *player, int bank_bytes) {
 static bool try_players(search *s, int bank_bytes) {
     s->excess_bytes = G_MAXINT;
     return try_player(s, &ct_sms_by_frames, bank_bytes) &&
-           (!s->soundtrack->songs->len || (s->options->goal == CT_FOR_SPEED && s->best.image) ||
+           (!s->soundtrack->songs->len || (s->options.goal == CT_FOR_SPEED && s->best.image) ||
             try_player(s, &ct_sms_by_notes, bank_bytes));
 }
 
@@ -133,16 +136,38 @@ static bool can_build(const ct_soundtrack *soundtrack, const ct_build_options *o
                     ct_count_entries(soundtrack), MAX_ENTRIES);
 }
 
-static bool build_for(search s, ct_build *build) {
-    const ct_build_options *options = s.options;
-    *build = (ct_build){0};
-    bool fine = can_build(s.soundtrack, options, s.diags) && try_players(&s, options->bank_bytes);
-    bool needs_banks = fine && !s.best.image && !options->bank_bytes && options->output != CT_OUTPUT_FOLDER;
-    fine = fine && (!needs_banks || try_players(&s, CT_SMS_BANK_BYTES));
+// Only a folder needs asking before its songs go into banks.
+static bool find_best(search *s) {
+    bool fine = try_players(s, s->options.bank_bytes);
+    bool needs_banks =
+        fine && !s->best.image && !s->options.bank_bytes && s->options.output != CT_OUTPUT_FOLDER;
+    fine = fine && (!needs_banks || try_players(s, CT_SMS_BANK_BYTES));
+    return fine && (s->best.image || fail_to_fit(s, needs_banks || s->options.bank_bytes));
+}
+
+// The smallest build is flattened down to the limit. If that falls short, the quickest is, and then as far as
+// it goes.
+static bool find_within(search *s, const ct_build_options *options) {
+    int limit = s->max_cycles, least = G_MAXINT;
+    for (int round = 0; round < 3; round++) {
+        clear_candidate(&s->best);
+        s->options.goal = round ? CT_FOR_SPEED : CT_FOR_SIZE;
+        s->max_cycles = round < 2 ? limit : 0;
+        if (!find_best(s))
+            return false;
+        if ((least = MIN(least, ct_worst_cycles(&s->best.costs))) <= limit)
+            return true;
+    }
+    return ct_fail_max_cycles(options, least, s->diags);
+}
+
+static bool build_for(ct_build *build, const ct_soundtrack *soundtrack, const ct_build_options *options,
+                      bool is_game_gear, ct_diags *diags) {
+    search s = {soundtrack, *options, is_game_gear, ct_max_cycles(options), .diags = diags};
+    bool found = can_build(soundtrack, options, diags) &&
+                 (s.max_cycles == G_MAXINT ? find_best(&s) : find_within(&s, options));
     *build = (ct_build){s.best.costs, .program = s.best.image};
-    if (!fine || !s.best.image)
-        return fine && fail_to_fit(&s, needs_banks || options->bank_bytes);
-    if (!ct_sms_verify_whole(s.best.image, &build->costs, s.diags))
+    if (!found || !ct_sms_verify_other_region(s.best.image, &build->costs, diags))
         return false;
     if (ct_sms_has_effect_bank(s.best.image))
         ct_costs_add_figure(
@@ -157,12 +182,12 @@ static bool build_for(search s, ct_build *build) {
 
 static bool build_sms(ct_build *build, const ct_soundtrack *soundtrack, const ct_build_options *options,
                       ct_diags *diags) {
-    return build_for((search){soundtrack, options, false, .diags = diags}, build);
+    return build_for(build, soundtrack, options, false, diags);
 }
 
 static bool build_gg(ct_build *build, const ct_soundtrack *soundtrack, const ct_build_options *options,
                      ct_diags *diags) {
-    return build_for((search){soundtrack, options, true, .diags = diags}, build);
+    return build_for(build, soundtrack, options, true, diags);
 }
 
 static void clear(ct_build *build) {
@@ -179,6 +204,7 @@ static const char *check_first_bank(const char *value) {
 static const ct_option OPTIONS[] = {
     {"first-bank", "For a Master System's folder in banks: the first that the songs take (default: 2)", "N",
      check_first_bank},
+    CT_MAX_CYCLES_OPTION,
     {0}};
 
 #define SEGA_8_BIT                                                                                           \

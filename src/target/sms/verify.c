@@ -9,6 +9,10 @@
 // What ct_update spends, its call included, before it comes to the music; and the pace of the other region.
 enum { CALL_CYCLES = 17, LEAST_HEAD_CYCLES = CALL_CYCLES + 31, SKIPS_OF_256 = 44, DOUBLES_OF_256 = 53 };
 
+// In a build with flows, a song that loops by itself still runs their countdown, which may run out in any
+// frame.
+enum { IDLE_FLOW_CYCLES = 130 };
+
 // How far the other region's periods may be from the true ones.
 static const double RETUNING_ERROR = 0.75;
 
@@ -144,6 +148,21 @@ static bool play_through(run *r) {
                            : play_frame(r, frames - 1, false, true);
 }
 
+// The mixer and the effects have no loops, and the music takes no longer under them than it does alone.
+static bool bound(const ct_sms_image *image, ct_costs *costs, ct_diags *diags) {
+    int songs = (int)image->soundtrack->songs->len, worst = 0;
+    for (int track = 0, cycles = 0; track < (int)costs->tracks->len; track++) {
+        ct_song_costs *own = ct_track_costs(costs, track);
+        worst = track < songs ? MAX(worst, own->bound_cycles) : worst;
+        ct_z80_code code = {image->cartridge.rom, CT_SMS_FIXED_BYTES, ct_sms_routine(image, "ct_music_frame"),
+                            (track < songs ? own->bound_cycles : worst) - LEAST_HEAD_CYCLES};
+        if (track <= songs && (cycles = ct_z80_longest_path(&code, ct_sms_routine(image, "ct_update"))) < 0)
+            return ct_error(diags, "internal error: the mixer has a loop; please report this with the input");
+        own->bound_cycles = CALL_CYCLES + cycles;
+    }
+    return true;
+}
+
 bool ct_sms_verify(const ct_sms_image *image, ct_costs *costs, int *const *cycles, ct_diags *diags) {
     g_array_set_size(costs->tracks, 0);
     costs->stack_bytes = 0;
@@ -157,11 +176,15 @@ bool ct_sms_verify(const ct_sms_image *image, ct_costs *costs, int *const *cycle
                          : !start(&r) || !play_through(&r))
             return false;
         r.costs.mean_cycles = (int)lround((double)r.total_cycles / (double)MAX(r.counted_frames, 1));
-        r.costs.bound_cycles = r.costs.peak_cycles;
+        r.costs.bound_cycles =
+            r.costs.peak_cycles +
+            (ct_sms_has_flow(image) && r.song->timeline.loops && !r.song->is_effect) * IDLE_FLOW_CYCLES;
         g_array_append_val(costs->tracks, r.costs);
         costs->stack_bytes = MAX(costs->stack_bytes, r.stack_bytes);
     }
-    return true;
+    // Under the mixer the music is one call deeper, and in a frame that is played twice everything is.
+    costs->stack_bytes += 2 * (image->music.has_mixer + ct_sms_has_all_regions(image));
+    return !(image->music.has_mixer || image->soundtrack->effects->len) || bound(image, costs, diags);
 }
 
 static bool play_in_other_region(run *r) {
@@ -178,22 +201,7 @@ static bool play_in_other_region(run *r) {
     return fine;
 }
 
-// The mixer and the effects have no loops, and the music takes no longer under them than it does alone.
-static bool bound(const ct_sms_image *image, ct_costs *costs, ct_diags *diags) {
-    int songs = (int)image->soundtrack->songs->len, worst = 0;
-    for (int track = 0, cycles = 0; track < (int)costs->tracks->len; track++) {
-        ct_song_costs *own = ct_track_costs(costs, track);
-        worst = track < songs ? MAX(worst, own->peak_cycles) : worst;
-        ct_z80_code code = {image->cartridge.rom, CT_SMS_FIXED_BYTES, ct_sms_routine(image, "ct_music_frame"),
-                            (track < songs ? own->peak_cycles : worst) - LEAST_HEAD_CYCLES};
-        if (track <= songs && (cycles = ct_z80_longest_path(&code, ct_sms_routine(image, "ct_update"))) < 0)
-            return ct_error(diags, "internal error: the mixer has a loop; please report this with the input");
-        own->bound_cycles = CALL_CYCLES + cycles;
-    }
-    return true;
-}
-
-bool ct_sms_verify_whole(const ct_sms_image *image, ct_costs *costs, ct_diags *diags) {
+bool ct_sms_verify_other_region(const ct_sms_image *image, ct_costs *costs, ct_diags *diags) {
     for (int track = 0; ct_sms_has_all_regions(image) && track < ct_soundtrack_tracks(image->soundtrack);
          track++) {
         run r;
@@ -202,7 +210,5 @@ bool ct_sms_verify_whole(const ct_sms_image *image, ct_costs *costs, ct_diags *d
             return false;
         costs->stack_bytes = MAX(costs->stack_bytes, r.stack_bytes);
     }
-    // Under the mixer, the music is one call deeper.
-    costs->stack_bytes += 2 * image->music.has_mixer;
-    return !costs->mixes || bound(image, costs, diags);
+    return true;
 }

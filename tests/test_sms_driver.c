@@ -1,0 +1,254 @@
+// The Master System's driver: builds of every kind verify, and the calls that the random play leaves out
+// work.
+#include "psg_inputs.h"
+#include "random_psg.h"
+
+#include <math.h>
+
+static const char BEEPS[] = "tune 1\nconsole sms\nspeed 1\n"
+                            "song Round\nrows | tone0\n2 | 100\ntop:\n3 | 200\njump top\n"
+                            "song Once\nrows | tone0\n4 | 300\n"
+                            "effect Beep\nrows | tone0\n2 | 500\n";
+
+typedef struct {
+    ct_soundtrack soundtrack;
+    ct_build build;
+    ct_sms_console console;
+} game;
+
+static void open_game(game *g, const char *score, ct_build_options options) {
+    g_free(import_score(&g->soundtrack, score, NULL));
+    options.dialect = CT_SDAS;
+    build_on(&ct_sms_target, &g->build, &g->soundtrack, options);
+    start_sms(&g->console, &g->build, g->soundtrack.region);
+}
+
+static void close_game(game *g) {
+    ct_sms_target.clear(&g->build);
+    ct_soundtrack_clear(&g->soundtrack);
+}
+
+static int call_with(game *g, const char *routine, ct_z80_arguments arguments) {
+    assert_true(
+        ct_sms_machine_call(&g->console.machine, ct_sms_routine(g->console.image, routine), arguments) > 0);
+    return g->console.machine.result;
+}
+
+// `wanted` has, for each frame, the channel's period in hundreds.
+static void expect_periods(game *g, int channel, const char *wanted) {
+    g_autoptr(GString) heard = g_string_new(NULL);
+    while (heard->len < strlen(wanted)) {
+        ct_cell cells[CT_PSG_VOICES];
+        hear_sms(&g->console, cells);
+        g_string_append_c(heard, (char)(cells[channel].level ? '0' + cells[channel].pitch / 100 : '.'));
+        ct_sms_call(&g->console, "PSGSFXFrame", 0, 0);
+    }
+    assert_string_equal(heard->str, wanted);
+}
+
+// Each build compares every path with the timeline, and in both regions if it is for both.
+static void random_soundtracks_verify(void **state) {
+    (void)state;
+    for (guint32 seed = first_seed(); seed < first_seed() + seed_count(24); seed++) {
+        g_auto(ct_soundtrack) soundtrack;
+        bool stereo = seed % 5 == 0, banks = seed % 4 == 3;
+        random_psg(&soundtrack, seed,
+                   (psg_shape){1 + (int)seed % 3, seed % 2 * 3, banks ? 2500 : 300, stereo, seed % 7 < 4});
+        const ct_target *target = stereo ? &ct_gg_target : &ct_sms_target;
+        ct_build build;
+        print_message("%u ", seed);
+        build_on(target, &build, &soundtrack,
+                 (ct_build_options){.output = seed % 2 ? CT_OUTPUT_ROM : CT_OUTPUT_FOLDER,
+                                    seed / 2 % 3,
+                                    .extras = (int)seed / 3 % 8,
+                                    .region_choice = stereo ? 0 : seed / 6 % 3,
+                                    .bank_bytes = banks ? CT_MIN_BANK_BYTES : 0,
+                                    .dialect = CT_SDAS,
+                                    .compat = seed % 11 < 2 ? CT_LIKE_PSGLIB | CT_LIKE_SFXPLAY : 0});
+        assert_int_equal(build.costs.tracks->len, ct_soundtrack_tracks(&soundtrack));
+        assert_int_equal(build.costs.song_banks > 0, banks);
+        target->clear(&build);
+    }
+}
+
+static void effects_alone_keep_their_budget(void **state) {
+    (void)state;
+    game g;
+    open_game(&g,
+              "tune 1\nconsole sms\neffect Blast\nrows | tone0 | noise\n9 | 300 slide=3 | 7\n9 | 500 | 900\n",
+              (ct_build_options){0});
+    assert_int_equal(g.build.costs.ram_bytes, 10);
+    assert_in_range(ct_worst_cycles(&g.build.costs), 1000, 1200);
+    close_game(&g);
+}
+
+static void numbers_past_256_take_16_bits(void **state) {
+    (void)state;
+    g_autoptr(GString) score = g_string_new("tune 1\nconsole sms\n");
+    for (int effect = 0; effect < 300; effect++)
+        g_string_append_printf(score, "effect E%d\nrows | tone0\n%dt | %d\n", effect, 100 + effect % 20,
+                               100 + effect);
+    game g;
+    open_game(&g, score->str, (ct_build_options){.output = CT_OUTPUT_ROM});
+    assert_true(ct_sms_has_effect_bank(g.console.image));
+    assert_int_equal(call_sms(&g.console, "ct_play_effect", 300, 0), CT_SMS_DROPPED);
+    assert_int_equal(call_sms(&g.console, "ct_play_effect", 299, 0), CT_TONE2);
+    assert_int_equal(call_sms(&g.console, "ct_play_effect", 299 - 256, 0), CT_TONE1);
+    expect_periods(&g, CT_TONE2, "33");
+    call_sms(&g.console, "ct_stop_effect", 299, 0);
+    expect_periods(&g, CT_TONE2, ".");
+    expect_periods(&g, CT_TONE1, "1");
+    close_game(&g);
+}
+
+static void either_region_has_the_same_length_and_pitch(void **state) {
+    (void)state;
+    for (int data = CT_NTSC; data <= CT_PAL; data++) {
+        g_autofree char *score = g_strdup_printf(
+            "tune 1\nconsole sms\nregion %s\neffect Hum\nrows | tone0\n100 | 800\n", CT_REGION_KEYS[data]);
+        game g;
+        open_game(&g, score, (ct_build_options){.region_choice = CT_REGION_AT_RUN_TIME});
+        double seconds[2] = {0}, hertz[2] = {0};
+        for (ct_region region = CT_NTSC; region <= CT_PAL; region++) {
+            ct_cell cells[CT_PSG_VOICES];
+            start_sms(&g.console, &g.build, region);
+            for (call_sms(&g.console, "ct_play_effect", 0, 0);
+                 hear_sms(&g.console, cells) && cells[CT_TONE2].level;) {
+                seconds[region] += (double)ct_psg_frame_clocks(region) / ct_psg_clock_hz(region);
+                hertz[region] = ct_psg_clock_hz(region) / 32.0 / cells[CT_TONE2].pitch;
+            }
+        }
+        assert_true(fabs(seconds[CT_PAL] / seconds[CT_NTSC] - 1) < 0.005);
+        assert_true(fabs(hertz[CT_PAL] / hertz[CT_NTSC] - 1) < 0.001);
+        close_game(&g);
+    }
+}
+
+static void psglibs_calls_mean_the_same(void **state) {
+    (void)state;
+    for (ct_goal goal = CT_FOR_SIZE; goal <= CT_FOR_SPEED; goal++) {
+        game g;
+        open_game(&g, BEEPS, (ct_build_options){.output = CT_OUTPUT_FOLDER, goal, .compat = CT_LIKE_PSGLIB});
+        int round = ct_sms_routine(g.console.image, "_Round_psg"), once = round + 2, beep = round + 4;
+        call_with(&g, "PSGPlayLoops", (ct_z80_arguments){.hl = round, .stacked = 1 + 1});
+        expect_periods(&g, CT_TONE0, "11222222..");
+        assert_int_equal(call_sms(&g.console, "PSGGetStatus", 0, 0), 0);
+        call_with(&g, "PSGPlayNoRepeat", (ct_z80_arguments){.hl = round});
+        expect_periods(&g, CT_TONE0, "11222..");
+        call_with(&g, "PSGPlay", (ct_z80_arguments){.hl = once});
+        expect_periods(&g, CT_TONE0, "333333");
+        assert_int_equal(call_sms(&g.console, "PSGGetStatus", 0, 0), 1);
+        call_sms(&g.console, "PSGStop", 0, 0);
+        expect_periods(&g, CT_TONE0, "...");
+        call_sms(&g.console, "PSGResume", 0, 0);
+        call_sms(&g.console, "PSGCancelLoop", 0, 0);
+        call_with(&g, "PSGSetMusicVolumeChannelsAttenuation_f", (ct_z80_arguments){.hl = 0xFFF3});
+        expect_periods(&g, CT_TONE0, "3");
+        assert_int_equal(g.console.machine.chip.registers[1], 3);
+        expect_periods(&g, CT_TONE0, "3..");
+        call_with(&g, "PSGSFXPlayLoop", (ct_z80_arguments){.hl = beep, .stacked = 1 + 1});
+        expect_periods(&g, CT_TONE2, "55555");
+        call_sms(&g.console, "PSGSFXCancelLoop", 0, 0);
+        assert_int_equal(call_sms(&g.console, "PSGSFXGetStatus", 0, 0), 1);
+        expect_periods(&g, CT_TONE2, "5..");
+        assert_int_equal(call_sms(&g.console, "PSGSFXGetStatus", 0, 0), 0);
+        close_game(&g);
+    }
+}
+
+static void sfxplays_calls_mean_the_same(void **state) {
+    (void)state;
+    game g;
+    open_game(&g, BEEPS, (ct_build_options){.output = CT_OUTPUT_FOLDER, .compat = CT_LIKE_SFXPLAY});
+    call_sms(&g.console, "SFX_init", 0, 0);
+    for (int channel = CT_TONE2; channel >= CT_TONE0; channel--)
+        assert_int_equal(call_sms(&g.console, "SFX_play_fixed", 0, 0), channel);
+    assert_int_equal(call_with(&g, "SFX_play", (ct_z80_arguments){.bc = 11}), CT_SMS_DROPPED);
+    call_sms(&g.console, "SFX_route", 0, 0);
+    assert_int_not_equal(call_with(&g, "SFX_play", (ct_z80_arguments){.bc = 11}), CT_SMS_DROPPED);
+    close_game(&g);
+}
+
+typedef struct {
+    ct_sms_console *console;
+    int steps; // until the interrupt
+} interrupter;
+
+static void interrupt(void *context) {
+    interrupter *i = context;
+    if (!--i->steps)
+        assert_true(ct_sms_update(i->console) > 0);
+}
+
+static char *listen(ct_sms_console console, int skipped) {
+    GString *heard = g_string_new(NULL);
+    for (int frame = -skipped; frame < 40; frame++) {
+        ct_cell cells[CT_PSG_VOICES];
+        hear_sms(&console, cells);
+        for (int voice = 0; frame > 0 && voice < CT_PSG_CHANNELS; voice++)
+            g_string_append_printf(heard, "%d %d %d,", cells[voice].level, cells[voice].pitch,
+                                   cells[voice].unit);
+    }
+    return g_string_free(heard, false);
+}
+
+// From a frame later, the sound is as if the update had come before the call, or after it, or had done
+// nothing.
+static void interrupt_everywhere(const ct_sms_console *before, const char *routine) {
+    ct_sms_console first = *before, second = *before;
+    ct_sms_update(&first);
+    call_sms(&first, routine, 1, 2);
+    call_sms(&second, routine, 1, 2);
+    g_autofree char *early = listen(first, 0), *late = listen(second, 1), *idle = listen(second, 0);
+    for (int step = 1;; step++) {
+        ct_sms_console console = *before;
+        interrupter i = {&console, step};
+        console.machine.on_step = interrupt;
+        console.machine.context = &i;
+        call_sms(&console, routine, 1, 2);
+        if (i.steps > 0)
+            return;
+        g_autofree char *heard = listen(console, 0);
+        if (!g_strv_contains((const char *[]){early, late, idle, NULL}, heard))
+            fail_msg("an update after %d instructions of %s changes the sound", step, routine);
+    }
+}
+
+static void an_update_may_interrupt_any_call(void **state) {
+    (void)state;
+    static const char *const routines[] = {"ct_play_effect", "ct_stop_effect", "ct_pause",
+                                           "ct_resume",      "ct_play",        "ct_stop"};
+    for (guint32 seed = first_seed(); seed < first_seed() + seed_count(4); seed++) {
+        game g;
+        random_psg(&g.soundtrack, seed, (psg_shape){2, seed % 2 * 3, 200, false, false});
+        for (guint effect = 0; effect < g.soundtrack.effects->len; effect++) // one that is a single strand
+            for (int frame = 0;
+                 frame < ct_timeline_frames(&ct_soundtrack_track(&g.soundtrack, 2 + (int)effect)->timeline);
+                 frame++)
+                memset(ct_timeline_cell(&ct_soundtrack_track(&g.soundtrack, 2 + (int)effect)->timeline, frame,
+                                        CT_TONE1),
+                       0, 2 * sizeof(ct_cell));
+        build_on(&ct_sms_target, &g.build, &g.soundtrack,
+                 (ct_build_options){.output = CT_OUTPUT_AUDIO, seed / 2 % 2 ? CT_FOR_SPEED : CT_FOR_SIZE});
+        start_sms(&g.console, &g.build, g.soundtrack.region);
+        call_sms(&g.console, "ct_play", 0, 0);
+        for (size_t i = 0; i < G_N_ELEMENTS(routines); i++) {
+            for (int frame = 0; frame < 3; frame++)
+                ct_sms_update(&g.console);
+            interrupt_everywhere(&g.console, routines[i]);
+            call_sms(&g.console, routines[i], 1, 2);
+        }
+        close_game(&g);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(random_soundtracks_verify),
+                                       cmocka_unit_test(effects_alone_keep_their_budget),
+                                       cmocka_unit_test(numbers_past_256_take_16_bits),
+                                       cmocka_unit_test(either_region_has_the_same_length_and_pitch),
+                                       cmocka_unit_test(psglibs_calls_mean_the_same),
+                                       cmocka_unit_test(sfxplays_calls_mean_the_same),
+                                       cmocka_unit_test(an_update_may_interrupt_any_call)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
