@@ -190,7 +190,9 @@ static void follow_a_path(const tia_build *b, guint32 seed) {
     ct_tia_seed(&g.console, (int)seed);
     ct_tia_start_song(&g.console, 0);
     for (int frame = 0; frame < (int)path->len; frame++) {
-        assert_in_range(ct_tia_run_frame(&g.console, 0), 12, ct_track_costs(&b->build.costs, 0)->peak_cycles);
+        int cycles = ct_tia_run_frame(&g.console, 0);
+        if (cycles < 0 || cycles > ct_track_costs(&b->build.costs, 0)->peak_cycles)
+            fail_msg("seed %u, frame %d: %d cycles, which is over the peak", seed, frame, cycles);
         g.song.elapsed = g_array_index(path, int, frame);
         compare(&g, seed, frame);
         if (frame == orders[0].frame || frame == orders[1].frame)

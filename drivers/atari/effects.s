@@ -84,15 +84,17 @@ ct_update:
     .endif
 ; ct_tick: move one channel's effect on by a frame.   In: X, the channel.   Clobbers: A, Y.
 ct_tick:
+    .if IDLE_STEP
         dec ct_hold,x           ; 6
         bne ct_done             ; 2
-        ldy ct_step,x           ; 4
-    .if IDLE_STEP
-        iny                     ; 2     an idle channel repeats step 1, which is silent
+        ldy ct_step,x           ; 4     an idle channel repeats step 1, which is silent
     .else
+        ldy ct_step,x           ; 4
         beq ct_done             ; 2
-        iny                     ; 2
+        dec ct_hold,x           ; 6
+        bne ct_done             ; 2
     .endif
+        iny                     ; 2
 
     .if NUMBERED
 ; ct_load: sound a step.   In: Y, the step; X, the channel.   Clobbers: A, Y.

@@ -191,7 +191,7 @@ bool ct_tia_envelopes_init(ct_tia_envelopes *envelopes, const ct_tia_runs *runs,
     g_autofree int *starts = g_new0(int, runs->runs->len + 1);
     for (int run = 0; run < (int)runs->runs->len; run++) {
         g_ptr_array_add(sounds, ct_tia_cut_run(pieces, runs, run, style.cuts));
-        starts[run + 1] = envelopes->note_count = (int)pieces->len;
+        starts[run + 1] = (int)pieces->len;
     }
     g_autoptr(GArray) entries = g_array_new(false, false, sizeof(entry));
     g_autoptr(GArray) stored = g_array_new(false, false, sizeof(envelope));

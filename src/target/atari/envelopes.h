@@ -18,8 +18,7 @@ typedef struct {
 
 typedef struct {
     GPtrArray *notes; // for each run, a GArray of ct_tia_note
-    int note_count;
-    bool is_wide; // the pool is over a page, and is read through a pointer
+    bool is_wide;     // the pool is over a page, and is read through a pointer
     ct_tia_listing listing;
 } ct_tia_envelopes;
 

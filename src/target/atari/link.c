@@ -6,7 +6,7 @@
 // The music's code is never outside these sizes, so a listing whose data is too large need not be assembled.
 enum { LEAST_CODE_BYTES = 85, USUAL_CODE_BYTES = 180 };
 // What the effects' player costs each frame while it has nothing to do.
-enum { IDLE_EFFECTS_CYCLES = 64 };
+enum { IDLE_EFFECTS_CYCLES = 60 };
 // Where no program keeps within the budget, a smaller one may be this much slower than the fastest.
 enum { SLACK_CYCLES = 12 };
 
@@ -104,7 +104,8 @@ static candidate *choose(linker *l, const ct_tia_packings *packings) {
 static bool explain_no_packing(const linker *l, const ct_tia_packings *packings) {
     int bytes = packings->least_bytes + l->effects->listing.data_bytes + USUAL_CODE_BYTES;
     if (bytes > l->room || !packings->lacks_codes)
-        return fail_too_large(l, "about ", MAX(bytes, l->room + 1));
+        return fail_too_large(l, bytes > 2 * CT_TIA_ROM_BYTES ? "at least " : "about ",
+                              MAX(bytes, l->room + 1));
     return ct_error(l->diags,
                     "the songs have more different envelopes, pitches and lengths than the driver's 255 "
                     "codes can name; use fewer instruments and volumes, or build some songs apart");

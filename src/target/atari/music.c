@@ -5,7 +5,7 @@
 #include "pack/nest.h"
 #include "target/atari/stream.h"
 
-enum { PHRASE_BYTES = 2, SPARE_CODES = 3, CROWDED_CODES = 160, MAX_NOTES = 1 << 17 };
+enum { PHRASE_BYTES = 2, SPARE_CODES = 3, CROWDED_CODES = 160 };
 
 // What the code for these features is taken to cost, before any is assembled.
 enum { FLIP_BYTES = 4, WIDE_BYTES = 20 };
@@ -115,12 +115,26 @@ static int try_style(const search *s, const ct_tia_envelopes *envelopes, stream_
     return bytes;
 }
 
+// However the phrases are chosen, each different pair of neighbours takes a code somewhere.
+static int count_pairs(const GPtrArray *runs) {
+    g_autoptr(GHashTable) pairs =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    for (guint run = 0; run < runs->len; run++) {
+        const GArray *notes = runs->pdata[run];
+        for (guint i = 1; i < notes->len; i++)
+            g_hash_table_add(pairs, g_bytes_new_static(&g_array_index(notes, ct_tia_note, i - 1),
+                                                       2 * sizeof(ct_tia_note)));
+    }
+    return (int)g_hash_table_size(pairs);
+}
+
 // Returns an estimate of the ROM that differs from style to style.
 static int try_envelopes(const search *s, ct_tia_envelopes *envelopes, ct_tia_envelope_style style) {
-    if (!ct_tia_envelopes_init(envelopes, s->runs, style) || envelopes->note_count > MAX_NOTES) {
-        int bytes = envelopes->note_count > MAX_NOTES ? envelopes->note_count : envelopes->listing.data_bytes;
+    bool readable = ct_tia_envelopes_init(envelopes, s->runs, style);
+    int least = envelopes->listing.data_bytes + (readable ? count_pairs(envelopes->notes) : 0);
+    if (!readable || least > 2 * CT_TIA_ROM_BYTES) {
         if (!style.flips)
-            note_size(s->packings, bytes, true);
+            note_size(s->packings, least, true);
         return G_MAXINT;
     }
     bool flips = ct_tia_has(&envelopes->listing, "FLIPS");

@@ -2,8 +2,8 @@
 // out in chains of neighbours, each of which ends or jumps.
 #include "target/atari/steps.h"
 
-// More than this before merging is refused, since merging takes quadratic time at worst.
-enum { MAX_UNMERGED = 8192, JUMP_CODE_BYTES = 7, UNPLACED = -1 };
+// Merging takes a round for each different step at worst, so it gives up at four times what fits.
+enum { MAX_UNMERGED = 1 << 17, HOPELESS = 1024, JUMP_CODE_BYTES = 7, UNPLACED = -1 };
 
 typedef struct {
     int from, count; // in the list of the graph's steps that all chains share
@@ -40,9 +40,10 @@ static int add_lane(GArray *graph, const ct_timeline *timeline, int channel) {
     return first;
 }
 
-// Returns, for each step, the first one that sounds the same from there on for ever.
-static int *find_twins(const GArray *graph) {
-    int count = (int)graph->len, *twins = g_new0(int, count + 1);
+// Finds, for each step, the first one that sounds the same from there on for ever. Returns 0, or if that is
+// hopeless, how many are already known to differ.
+static int find_twins(const GArray *graph, int *twins) {
+    int count = (int)graph->len;
     g_autofree gint64 *keys = g_new(gint64, count + 1);
     for (guint kinds = 0, before = 1; kinds != before;) {
         g_autoptr(GHashTable) firsts = g_hash_table_new(g_int64_hash, g_int64_equal);
@@ -59,14 +60,15 @@ static int *find_twins(const GArray *graph) {
                 g_hash_table_add(firsts, &keys[number]);
             twins[number] = (int)((gint64 *)g_hash_table_lookup(firsts, &keys[number]) - keys);
         }
+        if (kinds > HOPELESS && kinds != g_hash_table_size(firsts))
+            return (int)g_hash_table_size(firsts);
         before = kinds;
         kinds = g_hash_table_size(firsts);
     }
-    return twins;
+    return 0;
 }
 
-static void merge(GArray *graph, GArray *firsts) {
-    g_autofree int *twins = find_twins(graph);
+static void merge(GArray *graph, GArray *firsts, const int *twins) {
     for (int number = 0; number < (int)graph->len; number++) {
         int *next = &ct_tia_step_at(graph, number)->next;
         *next = *next == CT_TIA_LAST_STEP ? *next : twins[*next];
@@ -193,7 +195,11 @@ bool ct_tia_pack_steps(ct_tia_steps *table, const ct_soundtrack *soundtrack, boo
     }
     if (graph->len > MAX_UNMERGED)
         return fail_too_many((int)graph->len, " as they are written", diags);
-    merge(graph, firsts);
+    g_autofree int *twins = g_new0(int, graph->len + 1);
+    int different = find_twins(graph, twins);
+    if (different)
+        return fail_too_many(different, " or more", diags);
+    merge(graph, firsts, twins);
     choose_layout(table, graph, firsts, idle_step, goal);
     int steps = (int)table->steps->len - 1;
     return steps <= CT_TIA_MAX_STEPS || fail_too_many(steps, "", diags);
