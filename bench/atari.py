@@ -70,6 +70,7 @@ def prices() -> None:
     price("Four effects of five steps", effects(4, 5))
     price("51 effects of five steps", effects(51, 5))
     price("Four that loop", effects(4, 5, "jump top\n"))
+    price("48, of which 12 loop", effects(48, 5, "jump top\n").replace("jump top\n", "", 36))
     price("Four, `--if-idle`", effects(4, 5), "--if-idle")
     price("Four, `--priorities`", effects(4, 5), "--priorities")
     price("Four, and one step on both channels", effects(4, 5) + "effect Both\nrows | ch0 | ch1\n9 | 30 | 31\n")
