@@ -36,7 +36,6 @@ TIMBRE_TRIANGLE = $80
 LANE_TRIANGLE   = 8
 LANE_NOISE      = 12
 LANE_DPCM       = 16
-NOT_READ        = $FF           ; in ct_next_code; no note has this code
 
 ; A route says what the chip was last given for a voice. The mixer stays awake while one has bit 6 set.
 ROUTE_SILENCE   = $80           ; 0 is direct: the music writes the chip itself

@@ -49,6 +49,7 @@ ct_silence = * - 1              ; that operand is also an envelope: volume 0, he
       .if (CT_DELAYS >> (4 * voice)) & 15
         ldx #4 * voice
         jsr ct_read_note
+        iny
         sty ct_next_code+voice
       .endif
     .endrepeat
@@ -160,6 +161,12 @@ ct_start:
         play_routine start_first_section
     .else
         play_routine start_lanes
+    .endif
+    .if CT_QUICK
+ct_high_nibbles:
+      .repeat cartune::LEVEL_TIMBRE, run
+        .byte run >> 4
+      .endrepeat
     .endif
         .undefine VOICE
         .undefine VOICE_X

@@ -86,6 +86,7 @@ ct_act:
 ; In: X, the lane.   Out: Y, the first code that is neither; carry clear.   Clobbers: A.
 ; Cycles: 48 with jsr and rts, when a note comes at once and no call ends.
 .macro read_note_routine
+PITCH_BEHIND = 1 - CT_QUICK     ; a note steps onto its pitch envelope, unless it starts quickly
 ct_read_note:
     .if CT_STACK_FRAMES
         lda ct_left,x           ; 4
@@ -204,10 +205,10 @@ ct_read_here:
       .if CT_CODE_ANY_DURATION > CT_CODE_ANY_PITCH
         unless_below CT_CODE_ANY_DURATION, @not_any_pitch
         lda (ct_stream,x)
-        adc #<(ct_pitch_pool - 1)
+        adc #<(ct_pitch_pool - PITCH_BEHIND)
         sta ct_pitch_next,x
         tya
-        adc #>(ct_pitch_pool - 1 + (256 - CT_CODE_ANY_PITCH) * 256)
+        adc #>(ct_pitch_pool - PITCH_BEHIND + (256 - CT_CODE_ANY_PITCH) * 256)
         sta ct_pitch_next+1,x
         jmp ct_read_on
 @not_any_pitch:

@@ -14,7 +14,7 @@ ct_timbre:      .res 1 + 12 + 2 * CT_MOST_EVENT_LANES
 .segment CT_RAM_SEGMENT
     .endif
 ct_level_next:  .res 2          ; the next note's envelope; page 0 lets the last one go on
-ct_pitch_next:  .res 2 + 12     ; the byte before the next note's envelope; page 0 holds the note's period
+ct_pitch_next:  .res 2 + 12     ; likewise, less PITCH_BEHIND; page 0 holds the note's period
 ct_left:        .res 1          ; notes left in the current call, or 0 outside any
 ct_depth:       .res 1          ; the lane's next free entry in the call stack
 ct_period:      .res 2 + 12 + 2 * CT_MOST_EVENT_LANES   ; as last written
@@ -23,7 +23,7 @@ ct_duration:    .res 1
 ct_level_wait:  .res 1
 ct_pitch_wait:  .res 1 + 12 + 2 * CT_MOST_EVENT_LANES
 ct_clocks:      .res CT_MUSIC_CLOCKS
-ct_next_code:   .res CT_READ_AHEAD_LANES ; by voice: the note that has been read ahead, or NOT_READ
+ct_next_code:   .res CT_READ_AHEAD_LANES ; by voice: 1 + the code that has been read ahead, or 0
 .popseg
 .endif
 ct_call_notes:  .res 1          ; scratch

@@ -87,130 +87,39 @@
 
 ; ---- One voice, one frame: three countdowns of 8 cycles, and whatever falls due ----
 
-; The stream falls due for a note. Peaks come when all voices do this at once, so a voice with a DELAY reads
-; its next note that many frames after the last one began, and then only has to start it.
-; Leaves the code of the note to start in Y, or goes to `waits`.
-.macro take_note waits
-    .if DELAY
-        ldy ct_next_code+LANE/4 ; 3
-        cpy #NOT_READ           ; 2
-        bne note_is_read        ; 3, or 2
-        lda ct_duration+VOICE   ; 3
-        sbc #DELAY              ; 2
-      .if USES_SHORT
-        beq read_now            ; 2     the last note was too short for the delay
-        bcc read_now            ; 2
+; Takes up the timbre in the low nibble of A, and leaves the carry set: LEVEL_TIMBRE has bit 4.
+.macro set_timbre
+        asl a                   ; 2
+        asl a                   ; 2
+        asl a                   ; 2
+        asl a                   ; 2
+        sta ct_timbre+VOICE     ; 3
+.endmacro
+
+; Obeys a level envelope's run, which is in A.   Clobbers: Y.
+.macro write_level
+    .if CT_IS_MUSIC
+        tay                     ; 2
+        and #$0F                ; 2
+        ora ct_timbre+VOICE     ; 3
+      .if CT_MIXER
+        sta (ct_level_port+VOICE_X)
+      .else
+        sta APU_LEVEL+VOICE     ; 4
       .endif
-        sta ct_wait+VOICE       ; 3
-        call_for_voice ct_read_note
-        sty ct_next_code+LANE/4 ; 3
-        jmp waits               ; 3
-      .if USES_SHORT
-read_now:
-        call_for_voice ct_read_note
-      .endif
-note_is_read:
-        lda #NOT_READ           ; 2
-        sta ct_next_code+LANE/4 ; 3
-        lda #DELAY              ; 2
-      .if DELAY > 1 && USES_SHORT
-        cmp ct_duration+VOICE   ; 3
-        bcc :+                  ; 3
-        lda ct_duration+VOICE
-:
-      .endif
+    .endif
+    .if CT_QUICK
+        lda ct_high_nibbles,y   ; 4
     .else
-        call_for_voice ct_read_note
-        lda ct_duration+VOICE   ; 3
-    .endif
-        sta ct_wait+VOICE       ; 3
-.endmacro
-
-; Starts what the code in Y stands for.
-.macro start_note
-dispatch:
-    .if NOT_ONLY_NOTES
-        cpy #CT_CODE_REST       ; 2
-        bcs not_a_note          ; 2
-    .endif
-    .if USES_INTERVAL
-        cpy #CT_CODE_INTERVAL   ; 2
-        bcc :+                  ; 3, or 2 and 11 for an interval
-        tya
-        sbc #CT_CODE_INTERVAL + CT_MAX_INTERVAL
-        clc
-        adc ct_note+VOICE
-        tay
-        clc
-:
-    .elseif USES_PLAIN && NOT_ONLY_NOTES = 0
-        clc                     ; 2
-    .endif
-    .if USES_INTERVAL || USES_PITCH
-        sty ct_note+VOICE       ; 3
-    .endif
-    .if USES_PITCH
-        lda ct_pitch_next+1+VOICE ; 3
-      .if USES_PLAIN
-        beq plain               ; 2, or 3
+      .if CT_IS_MUSIC
+        tya                     ; 2
       .endif
-        sta ct_pitch_at+1+VOICE ; 3
-        lda ct_pitch_next+VOICE ; 3
-        sta ct_pitch_at+VOICE   ; 3
-        lda #1                  ; 2
-        sta ct_pitch_wait+VOICE ; 3
-      .if USES_PLAIN
-        bne start_level         ; 3     always
-plain:  sta ct_pitch_wait+VOICE ; 3     0 outlasts any note
-      .endif
+        lsr a                   ; 2
+        lsr a                   ; 2
+        lsr a                   ; 2
+        lsr a                   ; 2
     .endif
-    .if USES_PLAIN
-        lda ct_periods_lo,y     ; 4
-        adc #PERIOD_BIAS        ; 2
-        write_period_lo
-      .if HAS_PERIOD_HI
-        lda ct_periods_hi,y     ; 4
-        adc #0                  ; 2
-        write_period_hi
-      .endif
-    .endif
-start_level:
-        lda ct_level_next+1+VOICE ; 3
-    .if USES_LEGATO
-        bne :+                  ; 3
-        jmp level
-:
-    .endif
-        sta ct_level_at+1+VOICE ; 3
-        lda ct_level_next+VOICE ; 3
-        sta ct_level_at+VOICE   ; 3
-        jmp read_level          ; 3
-.endmacro
-
-; The codes that are not notes. Y has the code.
-.macro obey_code
-not_a_note:
-    .if USES_ACT
-        cpy #CT_CODE_TIMBRE
-        bcc :+
-        call_for_voice ct_act
-        jmp dispatch
-:
-    .endif
-    .if USES_END
-        cpy #CT_CODE_END
-        bcc :+
-        jmp ct_end
-:
-    .endif
-    .if USES_RELEVEL
-        cpy #CT_CODE_RELEVEL
-        bcs start_level
-    .endif
-    .if USES_REST
-        call_for_voice ct_rest
-        jmp done
-    .endif
+        sta ct_level_wait+VOICE ; 3
 .endmacro
 
 .macro play_level
@@ -223,12 +132,8 @@ level_command:
 :
       .endif
       .if USES_TIMBRE
-        asl a                   ; 2
-        asl a                   ; 2
-        asl a                   ; 2
-        asl a                   ; 2
-        sta ct_timbre+VOICE     ; 3
-        bcs next_level          ; 3     always: LEVEL_TIMBRE has bit 4 set
+        set_timbre
+        bcs next_level          ; 3     always
       .endif
     .endif
 level:  dec ct_level_wait+VOICE ; 5
@@ -246,22 +151,7 @@ read_level:
         cmp #LEVEL_TIMBRE       ; 2
         bcs level_command       ; 2
     .endif
-    .if CT_IS_MUSIC
-        tay                     ; 2
-        and #$0F                ; 2
-        ora ct_timbre+VOICE     ; 3
-      .if CT_MIXER
-        sta (ct_level_port+VOICE_X)
-      .else
-        sta APU_LEVEL+VOICE     ; 4
-      .endif
-        tya                     ; 2
-    .endif
-        lsr a                   ; 2
-        lsr a                   ; 2
-        lsr a                   ; 2
-        lsr a                   ; 2
-        sta ct_level_wait+VOICE ; 3
+        write_level
 .endmacro
 
 ; The pitch envelope bytes from PITCH_DELTA up. A has the byte.
@@ -388,7 +278,7 @@ USES_SILENT_END = CT_VOICES_SILENT_END & voices
 NOT_ONLY_NOTES  = USES_REST || USES_RELEVEL || USES_END || USES_ACT
 .endmacro
 
-; A voice's envelopes. When its stream falls due, this leaves for `due`, which `play_stream` defines.
+; A voice's envelopes. When its stream falls due, this leaves for `due`, which notes.s defines.
 .macro play_envelopes name, due, lane, voices
     .if CT_VOICES_USED & voices
       .scope name
@@ -402,22 +292,6 @@ pitch:
         play_pitch
         .endif
 done:
-      .endscope
-    .endif
-.endmacro
-
-.macro play_stream name, due, lane, voices
-    .if CT_VOICES_USED & voices
-due:  .scope
-        choose_features lane, voices
-level           = name::level
-read_level      = name::read_level
-done            = name::done
-        take_note level
-        start_note
-        .if NOT_ONLY_NOTES
-        obey_code
-        .endif
       .endscope
     .endif
 .endmacro

@@ -46,7 +46,8 @@ static GBytes *content_key(ct_aspect aspect, ct_stretch stretch) {
         const ct_step *step = &stretch.steps[frame];
         uint32_t value =
             aspect == CT_LEVELS ? step->timbre << 8 | step->volume : step->note << 16 | step->pitch;
-        key[frame] = value << 8 | step->flags << 1 | (frame && step->mark);
+        key[frame] = value << 8 | step->flags << 2 | (frame && ct_is_tied(stretch.ties, frame)) << 1 |
+                     (frame && step->mark);
     }
     key[stretch.frames] = aspect == CT_LEVELS
                               ? stretch.has_timbres
@@ -133,7 +134,7 @@ static int list_cuts(ct_aspect aspect, ct_stretch stretch, int cuts[MAX_CUTS + 1
     int count = 1;
     cuts[0] = 0;
     for (int frame = 1; frame < stretch.frames; frame++)
-        if (is_worth_trying(aspect, stretch, frame))
+        if (!ct_is_tied(stretch.ties, frame) && is_worth_trying(aspect, stretch, frame))
             cuts[count < MAX_CUTS ? count++ : count - 1] = frame;
     cuts[count] = stretch.frames;
     return count;
@@ -195,18 +196,20 @@ static GPtrArray *settle(cutter *c, int lanes) {
     return pieces;
 }
 
-static int note_end(const ct_part *part, const ct_step *steps, int start, int note_mark) {
+static int note_end(const ct_part *part, int lane, int start, int note_mark) {
+    const ct_step *steps = part->steps[lane];
     int end = start + 1;
     while (end < part->frames && end - start < CT_MAX_DURATION && end != part->loop_start &&
-           steps[end].mark < note_mark && !steps[end].action_count)
+           (steps[end].mark < note_mark || ct_is_tied(part->ties[lane], end)) && !steps[end].action_count)
         end++;
     return end;
 }
 
 static ct_stretch lane_stretch(const ct_score *score, int lane, int from, int to) {
     const ct_part *part = &score->parts[lane / score->lanes];
-    ct_stretch whole = {part->steps[lane % score->lanes], part->frames, score->kinds[lane % score->lanes],
-                        false, false};
+    ct_stretch whole = {
+        part->steps[lane % score->lanes], part->frames, score->kinds[lane % score->lanes], false, false,
+        part->ties[lane % score->lanes]};
     ct_stretch stretch = ct_substretch(whole, from, to);
     // After an action, the driver's own idea of the pitch may not be the last frame's.
     stretch.follows &= from != part->loop_start && !stretch.steps->action_count;
@@ -227,7 +230,7 @@ static void add_notes(cutter *c, const ct_score *score, int lane, GHashTable *he
     bool has_timbres = !ct_has_one_timbre(part, steps, steps->timbre);
     uint32_t before[2] = {0};
     for (int start = 0, end = 0; start < part->frames; start = end) {
-        end = note_end(part, steps, start, c->options->note_marks[lane % score->lanes]);
+        end = note_end(part, lane % score->lanes, start, c->options->note_marks[lane % score->lanes]);
         ct_stretch stretch = lane_stretch(score, lane, start, end);
         stretch.has_timbres = has_timbres;
         uint32_t hash = sound_hash(stretch), context = (before[0] * 31 + before[1]) * 31 + hash;

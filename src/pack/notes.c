@@ -191,6 +191,30 @@ bool ct_stream_forbid_calls(ct_stream *stream, int note) {
     return allowed;
 }
 
+// Returns the frame at which each note starts.
+static GArray *list_starts(const ct_stream *stream) {
+    GArray *starts = g_array_new(false, false, sizeof(int));
+    for (int i = 0, frame = 0, duration = 0; i < (int)stream->tokens->len; i++) {
+        ct_token token = g_array_index(stream->tokens, ct_token, i);
+        duration = ct_token_kind_of(token) == CT_DURATION ? ct_token_value(token) : duration;
+        g_array_append_vals(starts, &frame, ct_token_waits(token));
+        frame += ct_token_waits(token) ? duration : 0;
+    }
+    return starts;
+}
+
+void ct_stream_inherit(ct_stream *stream, const ct_stream *old) {
+    g_autoptr(GArray) starts = list_starts(stream), old_starts = list_starts(old);
+    stream->style = old->style;
+    for (guint note = 0, was = 0; was < MIN(old->no_calls->len, old_starts->len); was++) {
+        int frame = g_array_index(old_starts, int, was);
+        while (note + 1 < starts->len && g_array_index(starts, int, note) < frame)
+            note++;
+        if (old->no_calls->data[was] && g_array_index(starts, int, note) == frame)
+            ct_stream_forbid_calls(stream, (int)note);
+    }
+}
+
 static void mark_used_notes(const ct_cutting *cutting, bool used[CT_ALL_NOTES]) {
     const ct_trie *trie = &cutting->tries[CT_PITCHES];
     for (guint lane = 0; lane < cutting->pieces[CT_PITCHES]->len; lane++) {

@@ -29,6 +29,8 @@ void ct_notes_clear(ct_notes *notes);
 
 // Returns false if they were already forbidden.
 bool ct_stream_forbid_calls(ct_stream *stream, int note);
+// Gives a lane's stream the style and the forbidden calls of one that was cut differently.
+void ct_stream_inherit(ct_stream *stream, const ct_stream *old);
 // A copy of the tokens in which the notes that lie near enough to the one before are intervals, so that
 // transposed phrases are equal.
 GArray *ct_stream_as_intervals(const ct_stream *stream);

@@ -118,7 +118,7 @@ static void set_depths(ct_program *program, int depth) {
 }
 
 static ct_program draft(const search *s, const ct_notes_options *options) {
-    ct_program bare = {0};
+    ct_program bare = {.notes_options = *options};
     ct_notes_make(&bare.notes, s->score, s->options->format, options);
     set_depths(&bare, QUICK_DEPTH);
     return parse(s, &bare, false);
@@ -229,6 +229,40 @@ bool ct_program_reparse(ct_program *program, const ct_score *score, const ct_pac
     ct_program other = parse(&(search){score, options}, program, false);
     join_pairs(&other, options->format);
     return keep_one(program, &other, fits(&other, options));
+}
+
+bool ct_program_recut(ct_program *program, const ct_score *score, const ct_pack_options *options) {
+    search s = {score, options};
+    ct_program bare = *program;
+    bare.alphabet = (ct_alphabet){0};
+    ct_notes_make(&bare.notes, score, options->format, &program->notes_options);
+    for (guint number = 0; number < bare.notes.streams->len; number++)
+        ct_stream_inherit(&g_array_index(bare.notes.streams, ct_stream, number),
+                          &g_array_index(program->notes.streams, ct_stream, number));
+    ct_program other = parse(&s, &bare, false);
+    bool wanted = ct_program_reparse(&other, score, options) && other.bytes <= program->tied_bytes;
+    ct_program_clear(wanted ? program : &other);
+    if (wanted)
+        *program = other;
+    return wanted;
+}
+
+ct_program ct_program_copy(const ct_program *program) {
+    const ct_notes *notes = &program->notes;
+    const ct_phrases *phrases = &program->phrases;
+    GArray *shared[] = {notes->pools[CT_LEVELS].entries,
+                        notes->pools[CT_PITCHES].entries,
+                        notes->pitch_table,
+                        notes->streams,
+                        phrases->items,
+                        phrases->starts,
+                        phrases->depths,
+                        phrases->pairs};
+    for (size_t i = 0; i < G_N_ELEMENTS(shared); i++)
+        if (shared[i])
+            g_array_ref(shared[i]);
+    g_hash_table_ref(program->alphabet.codes);
+    return *program;
 }
 
 void ct_program_clear(ct_program *program) {

@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct {
     ct_notes notes;
+    ct_notes_options notes_options;
     int depths[CT_MAX_LANES]; // the most that each lane may nest its calls
     ct_phrases phrases;       // with the streams in the order of notes.streams
     ct_alphabet alphabet;
@@ -23,6 +24,7 @@ typedef struct {
     bool has_intervals[CT_MAX_LANES];
     int delays[CT_MAX_LANES]; // frames after a note at which the lane reads its next; 0 for when that is due
     int bytes;                // of data, and of the driver's code that depends on it
+    int tied_bytes;           // the most that ties may bring that to; 0 until the target allows them
 } ct_program;
 
 // Returns false if the score is too large or too varied for one program; `bytes` is then an estimate.
@@ -31,4 +33,8 @@ bool ct_pack(ct_program *program, const ct_score *score, const ct_pack_options *
 // Parses the phrases again, after calls have been forbidden. Changes nothing, and returns false, if the
 // result would not fit.
 bool ct_program_reparse(ct_program *program, const ct_score *score, const ct_pack_options *options);
+// The same, after notes have been tied.
+bool ct_program_recut(ct_program *program, const ct_score *score, const ct_pack_options *options);
+// The copy shares what is never changed in place. Flattening the one leaves the bytes of the other alone.
+ct_program ct_program_copy(const ct_program *program);
 void ct_program_clear(ct_program *program);

@@ -13,6 +13,7 @@ typedef struct {
     int last_note_end; // one past the last token up to here that waits
     bool no_calls;     // may be entered just before this token
     int calls;         // that are, as the stream is packed
+    bool returns;      // a call ends just before this token
 } place;
 
 typedef struct {
@@ -99,7 +100,7 @@ static int common_tokens(const ct_phraser *p, int earlier, int at, int end) {
     // A phrase that runs into its own call goes round again, entering that call each time.
     for (int lap = 0;
          at + count < end && a[count].token == b[count].token && b[count].notes_before < last_note; count++) {
-        if (b[count].no_calls && (!lap || a[lap].calls))
+        if (b[count].no_calls && (!lap || a[lap].calls || (a[lap].returns && p->costs.guards_returns)))
             break;
         lap = earlier + lap + 1 == at ? 0 : lap + 1;
     }
@@ -154,8 +155,11 @@ static void append_call(ct_phraser *p, int at, match found) {
     source s = {at, found.tokens, 1 + depth_needed(p, found.target, found.tokens), 0};
     append(p, call, s, found.near ? NEAR_BYTES : FAR_BYTES);
     const place *earlier = place_at(p, source_at(p, found.target)->first);
-    for (int i = 0; i < found.tokens; i++)
+    for (int i = 0; i < found.tokens; i++) {
         first[i].calls = !i + earlier[i].calls;
+        first[i].returns |= i && earlier[i].returns;
+    }
+    first[found.tokens].returns = true;
 }
 
 static void parse(ct_phraser *p, int at, int end, int depth_limit, int least_saving) {

@@ -72,6 +72,8 @@ typedef struct {
     bool continues;                     // from another part, so that no timbre is known at its start
     bool starts_early;                  // its lanes first read ahead in the last frame of that part
     const ct_step *steps[CT_MAX_LANES]; // NULL for a lane that the part does not have
+    // By frame: flattening has ruled that nothing starts there. NULL for a lane where it may not.
+    uint8_t *ties[CT_MAX_LANES];
 } ct_part;
 
 typedef struct {

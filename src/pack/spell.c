@@ -17,6 +17,7 @@ static bool sounds(const ct_step *step) {
 ct_stretch ct_substretch(ct_stretch stretch, int from, int to) {
     stretch.follows = from ? sounds(&stretch.steps[from - 1]) : stretch.follows;
     stretch.steps += from;
+    stretch.ties = stretch.ties ? stretch.ties + from : NULL;
     stretch.frames = to - from;
     return stretch;
 }

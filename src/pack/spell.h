@@ -12,8 +12,9 @@ typedef struct {
     const ct_step *steps;
     int frames;
     ct_lane_kind kind;
-    bool has_timbres; // the lane uses more than one
-    bool follows;     // steps[-1] sounds, and is the only step that ever comes before
+    bool has_timbres;    // the lane uses more than one
+    bool follows;        // steps[-1] sounds, and is the only step that ever comes before
+    const uint8_t *ties; // as a part's
 } ct_stretch;
 
 typedef struct {
@@ -33,3 +34,7 @@ bool ct_spell(const ct_speller *speller, ct_aspect aspect, ct_stretch stretch, i
               ct_reading *reading);
 bool ct_stretch_is_silent(ct_stretch stretch);
 ct_stretch ct_substretch(ct_stretch stretch, int from, int to);
+
+static inline bool ct_is_tied(const uint8_t *ties, int frame) {
+    return ties && ties[frame];
+}

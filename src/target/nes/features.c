@@ -87,7 +87,7 @@ static int lane_features(const ct_volume *volume, int lane) {
 
 static void define_voice_features(GString *out, const ct_volume *volume) {
     int voices[VOICE_FEATURES] = {0}, delays = 0;
-    for (int lane = 0; lane < volume->score.delayable_lanes; lane++) {
+    for (int lane = 0; lane < CT_NES_TONES + volume->uses_dpcm; lane++) {
         int voice = lane < CT_NES_TONES ? ct_nes_voice_of_lane(lane) : CT_DPCM,
             features = lane_features(volume, lane);
         for (int feature = 0; feature < VOICE_FEATURES; feature++)
@@ -128,6 +128,7 @@ void ct_nes_define_player(GString *out, const ct_volume *volume) {
     define_voice_features(out, volume);
     define(out, "CT_IS_MUSIC", !volume->of_effects);
     define(out, "CT_UNROLLED", volume->unrolled);
+    define(out, "CT_QUICK", volume->quick);
     define(out, "CT_PARTS", volume->score.part_count);
     define(out, "CT_STACK_FRAMES", stack_frames(volume));
     define(out, "CT_USE_ACTIONS", actions(volume) > 0);

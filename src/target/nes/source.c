@@ -112,7 +112,7 @@ static void write_driver(GString *out, const ct_nes_image *image, const char *co
 // A game may include the source in its own, so only the calls' names are left defined.
 GString *ct_nes_source(const ct_nes_image *image, const char *const *segments) {
     static const char *const kinds[] = {"CODE", "DATA", "ZERO_PAGE", "RAM"};
-    static const char *const macro_files[] = {"constants", "voice", "stream", "events", "players"};
+    static const char *const macro_files[] = {"constants", "voice", "notes", "stream", "events", "players"};
     g_autoptr(GString) features = g_string_new("\n");
     for (size_t kind = 0; kind < G_N_ELEMENTS(kinds); kind++) {
         g_autofree char *name = ct_nes_segment(segments, kind, -1);

@@ -31,7 +31,6 @@ static void write_parts(GString *out, const ct_volume *volume) {
         ct_nes_write_addresses(out, "ct_parts", "ct_part_", parts);
 }
 
-// The driver steps onto a pitch envelope's first byte, and is already on a level envelope's.
 static void write_envelope_table(GString *out, const ct_program *program, ct_aspect aspect) {
     bool level = aspect == CT_LEVELS;
     int values[CT_CODES];
@@ -41,8 +40,9 @@ static void write_envelope_table(GString *out, const ct_program *program, ct_asp
         g_string_append_printf(out, "ct_%s_%s:\n", level ? "levels" : "pitches", high ? "hi" : "lo");
         for (int i = 0; i < count; i++) {
             if (values[i])
-                g_string_append_printf(out, "        .byte %c(ct_%s_pool%+d)\n", "<>"[high],
-                                       level ? "level" : "pitch", values[i] - (level ? 1 : 2));
+                g_string_append_printf(out, "        .byte %c(%s + %d)\n", "<>"[high],
+                                       level ? "ct_level_pool" : "ct_pitch_pool - PITCH_BEHIND",
+                                       values[i] - 1);
             else
                 g_string_append(out, "        .byte 0\n");
         }

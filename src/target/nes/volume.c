@@ -9,9 +9,13 @@ enum { BANK_RAM = 2, FLOW_RAM = 9, SAMPLE_LOOP_RAM = 4 };
 enum { DPCM_EVENT_BYTES = 5, EFFECT_HEADER_BYTES = 6 };
 
 // More than the driver's code and the tables that are not counted otherwise.
-enum { LOOPED_DRIVER_ROOM = 950, UNROLLED_DRIVER_ROOM = 2000, SMALL_ZERO_PAGE_ROOM = 170 };
+enum { LOOPED_DRIVER_ROOM = 950, UNROLLED_DRIVER_ROOM = 2000, QUICK_ROOM = 800, SMALL_ZERO_PAGE_ROOM = 170 };
 
-// The costs are those of drivers/nes/stream.s and voice.s.
+// What a goal lets ties add to the data: these bytes, and a share of it.
+enum { TIED_BYTES = 200 };
+static const int TIED_PERCENTS[] = {[CT_BALANCED] = 10, [CT_FOR_SIZE] = 0, [CT_FOR_SPEED] = 100};
+
+// The costs are those of drivers/nes/stream.s and notes.s.
 const ct_format ct_nes_format = {
     .level_run_frames = 12,
     .pitch_wait_frames = 29,
@@ -40,8 +44,9 @@ const ct_format ct_nes_format = {
     .walk_cycles = 52,
     .return_cycles = 33,
     .push_cycles = 39,
-    .delay_cycles = 33,
-    .start_cycles = 14,
+    .delay_cycles = 36,
+    .start_cycles = 12,
+    .guards_returns = true,
 };
 
 static int event_rank(const ct_cell *event) {
@@ -153,8 +158,11 @@ static ct_part make_part(ct_volume *volume, const ct_lowered_song *song, ct_span
                     .ending = is_last && !timeline->loops ? CT_NES_ENDS_SONG : CT_NES_ENDS_PART,
                     .continues = span.from > 0 || !is_last};
     int lane = 0;
-    for (; lane < CT_NES_TONES; lane++)
+    for (; lane < CT_NES_TONES; lane++) {
         part.steps[lane] = song->steps[ct_nes_voice_of_lane(lane)] + span.from;
+        part.ties[lane] = g_new0(uint8_t, part.frames);
+        g_ptr_array_add(volume->owned, part.ties[lane]);
+    }
     if (volume->uses_dpcm)
         part.steps[lane++] = dpcm_steps(volume, &part, timeline, span.from);
     if (volume->uses_clocks)
@@ -186,7 +194,6 @@ ct_volume *ct_volume_new(const ct_lowered_song *songs, const ct_span *spans, int
     ct_score *score = &volume->score;
     *score =
         (ct_score){.lanes = CT_NES_TONES + volume->uses_dpcm + volume->uses_clocks + (volume->cues->len > 0),
-                   .delayable_lanes = CT_NES_TONES + volume->uses_dpcm,
                    .parts = parts,
                    .part_count = count};
     for (int lane = 0; lane < score->lanes; lane++) {
@@ -213,8 +220,9 @@ void ct_volume_free(void *volume) {
 int ct_volume_bytes(const ct_volume *volume) {
     int header_bytes = volume->of_effects ? EFFECT_HEADER_BYTES : 2 * (volume->score.lanes + 1);
     return volume->program.bytes + (volume->unrolled ? UNROLLED_DRIVER_ROOM : LOOPED_DRIVER_ROOM) +
-           volume->small_zero_page * SMALL_ZERO_PAGE_ROOM + volume->score.part_count * header_bytes +
-           (int)volume->dpcm_events->len * DPCM_EVENT_BYTES + (int)volume->cues->len;
+           volume->quick * QUICK_ROOM + volume->small_zero_page * SMALL_ZERO_PAGE_ROOM +
+           volume->score.part_count * header_bytes + (int)volume->dpcm_events->len * DPCM_EVENT_BYTES +
+           (int)volume->cues->len;
 }
 
 // The first lane is also needed to end a part.
@@ -242,12 +250,18 @@ bool ct_volume_pack(ct_volume *volume, ct_goal goal, int room, bool in_bank, ct_
         part->ending = CT_NES_ENDS_SONG;
     }
     volume->unrolled = goal != CT_FOR_SIZE && !volume->of_effects;
+    volume->score.delayable_lanes = volume->unrolled ? CT_NES_TONES + volume->uses_dpcm : 0;
+    volume->quick =
+        volume->unrolled && goal == CT_FOR_SPEED && room > 2 * (UNROLLED_DRIVER_ROOM + QUICK_ROOM);
     for (int lane = 0; lane < CT_NES_TONES; lane++)
         volume->score.unused[lane] = is_unused(volume, lane, in_bank);
     volume->options =
         (ct_pack_options){&ct_nes_format, goal, volume->of_effects ? 0 : spare_ram / CALL_FRAME_RAM,
                           room - ct_volume_bytes(volume), progress};
-    return ct_pack(&volume->program, &volume->score, &volume->options);
+    bool fits = ct_pack(&volume->program, &volume->score, &volume->options);
+    int growth = TIED_BYTES + volume->program.bytes * TIED_PERCENTS[goal] / 100;
+    volume->program.tied_bytes = volume->has_limit ? room : volume->program.bytes + growth;
+    return fits;
 }
 
 bool ct_volume_flatten_peaks(ct_volume *volume, int *const *cycles, int budget) {

@@ -26,8 +26,10 @@ typedef struct {
     GArray *dpcm_events; // of ct_cell: those that start a sample, then stop one, then only load
     GByteArray *cues;    // the values, in the order of their events
     bool of_effects, has_flow, small_zero_page;
+    bool has_limit; // of cycles, which any number of bytes may be spent on
     bool uses_dpcm, uses_clocks;
     bool unrolled;           // the driver has code of its own for each voice
+    bool quick;              // and spends more bytes on starting notes in fewer cycles
     bool sounds_at_volume_0; // as hardware envelopes and counters can
     ct_score score;
     ct_part *parts;   // the score's
