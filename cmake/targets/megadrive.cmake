@@ -10,3 +10,6 @@ add_custom_command(
     DEPENDS ${megadrive_sources} cmake/assemble_megadrive.cmake
     VERBATIM)
 target_sources(cartune_core PRIVATE ${PROJECT_BINARY_DIR}/megadrive/assembled.c)
+
+add_executable(bench_trellis EXCLUDE_FROM_ALL bench/trellis.c)
+target_link_libraries(bench_trellis PRIVATE cartune_core)

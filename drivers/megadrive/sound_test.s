@@ -3,6 +3,7 @@
 
         .equ VDP_DATA, 0xC00000
         .equ VDP_CONTROL, 0xC00004
+        .equ V_COUNTER, 0xC00008
         .equ PAD, 0xA10003
         .equ PAD_CONTROL, 0xA10009
         .equ PLANE, 0xC000              /* 64 tiles a row */
@@ -90,6 +91,8 @@ vertical_blank:
         movem.l %d0-%d1/%a0-%a1,-(%sp)
         tst.w values+2*DMA_ROW
         beq.s 3f
+        cmpi.b #224,V_COUNTER           /* an interrupt that has had to wait comes too late for it */
+        bne.s 3f
         moveq #30,%d0
 1:      dbra %d0,1b
         move.l #0x9300940E,%d0          /* 7 KB */

@@ -1,0 +1,100 @@
+#!/usr/bin/python3
+"""The Mega Drive's quality on the corpus, by the judge and in MAME; the sound test's buttons in MAME; and an 8 MB
+ROM under heavy DMA in BlastEm, which has the mapper and the stalls that MAME lacks."""
+
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+sys.dont_write_bytecode = True
+sys.path.append(str(Path(__file__).resolve().parent.parent / "bench"))
+from megadrive_tools import SONGS, Figures, Samples, dac_in_blastem, figures, read_wav, run
+
+CARTUNE, SHARED = Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve()
+CORPUS = SHARED / "corpus/pcm"
+FOLDER = tempfile.TemporaryDirectory()
+SCRATCH = Path(FOLDER.name)
+
+
+def build(source: Path, name: str, *flags: str) -> Figures:
+    return figures(CARTUNE, "build", source, "-o", SCRATCH / name, "--json", "-Wno-join", *flags)
+
+
+def judge(song: str, suffix: str) -> float:
+    wav = CORPUS / f"20500/{song}.wav"
+    report = build(wav, song + suffix, "--verbatim")
+    heard = figures(SHARED / "judge/check_pcm.py", SCRATCH / (song + suffix), wav)
+    assert abs(heard["snr_db"] - report["snr_db"]) <= 0.011, (song, heard, report)
+    assert report["bits_per_sample"] <= 4.05, (song, report)
+    assert suffix == ".dpcm" or (abs(heard["rate_hz"] - 20500) < 20 and heard["longest_gap_samples"] <= 2), (song, heard)
+    return heard["snr_db"]
+
+
+def check_repeats() -> None:
+    whole, cut = (build(CORPUS / "loop-song-150bpm.ogg", "loop.gen", *flags) for flags in ((), ("--bpm", "150")))
+    assert cut["sample_bytes"] + cut["data_bytes"] <= 0.8 * whole["sample_bytes"], (whole, cut)
+    assert whole["snr_db"] - cut["snr_db"] <= 2, (whole, cut)
+
+
+def check_buttons() -> None:
+    """Start pauses and resumes, an FM note leaves the DAC selected, and B stops."""
+    build(CORPUS / "piano.flac", "buttons.gen")
+    presses = ("0.6:Start", "0.9:Start", "1.1:Up", "1.3:Up", "1.5:A", "1.8:B")
+    log = run(SHARED / "judge/console_tap.py", SCRATCH / "buttons.gen", "3", *(f"--press={press}" for press in presses))
+    register, samples, keys = "", [], []
+    for time, write in map(str.split, log.splitlines()):
+        if write[:4] == "4000":
+            register = write[5:]
+        elif register == "2A":
+            samples.append(float(time))
+        elif register == "28":
+            keys.append(write[5:])
+    counts = [sum(start <= time < start + 0.1 for time in samples) for start in (0.4, 0.75, 1.1, 1.65, 2.0)]
+    assert [round(count / 2663, 2) for count in counts] == [1, 0, 1, 1, 0], counts
+    assert keys in ([], ["00", "80"]), keys
+
+
+def runs_of(levels: Samples) -> tuple[Samples, Samples]:
+    starts = np.flatnonzero(np.diff(levels, prepend=levels[0] - 1))
+    return levels[starts], np.diff(starts, append=len(levels))
+
+
+def check_mapper() -> None:
+    """The song starts with clips from pages 15, 1 and 9, of which the first crosses a page's edge."""
+    build(CORPUS / "loop-song-150bpm.ogg", "part.dpcm", "--rate", "26634", "-Wno-rate")
+    part = (SCRATCH / "part.dpcm").read_bytes()[:-1]
+    (SCRATCH / "long.dpcm").write_bytes((part * 9)[:7_400_000] + b"\0")
+    clips = "".join(f'pattern {name} "long.dpcm" time={time}\n'
+                    for name, time in (("a", "548-550"), ("b", "1-2"), ("c", "330-333"), ("all", "0-555")))
+    start = "tune 1\noption rate 26634\n" + clips + "song Pages\nplay a b c\n"
+    (SCRATCH / "long.tune").write_text(start + "play all\nchoose {\n1: end\n1: play a\n}\n")
+    build(SCRATCH / "long.tune", "long.gen")
+    assert (SCRATCH / "long.gen").stat().st_size == 8 << 20
+    build(SCRATCH / "long.tune", "long.wav", "--length", "4.5", "--fade", "0")
+    wanted, wanted_lengths = (column[50:-1] for column in runs_of(read_wav(SCRATCH / "long.wav") // 256))
+    for region in "UE":
+        heard, lengths = runs_of(dac_in_blastem(SCRATCH / "long.gen", 5.5, region))
+        first = heard.astype(np.int8).tobytes().find(wanted.astype(np.int8).tobytes())
+        assert first >= 0, f"BlastEm plays other samples in region {region}"
+        lengths = lengths[first:first + len(wanted)]
+        assert (lengths - 2 * wanted_lengths).max() <= 2, "a gap"
+        assert abs(lengths.sum() / wanted_lengths.sum() / 2 - 1) < 0.001, "another rate"
+
+
+def main() -> None:
+    with ThreadPoolExecutor(2) as pool:
+        others = [pool.submit(check) for check in (check_mapper, check_repeats, check_buttons)]
+        for suffix, least in ((".dpcm", 26.9), (".gen", 31)):
+            mean = sum(pool.map(judge, SONGS, [suffix] * len(SONGS))) / len(SONGS)
+            print(f"Mega Drive {suffix}: {mean:.2f} dB")
+            assert mean >= least
+        for other in others:
+            other.result()
+    print("Mega Drive: the repeats, the buttons and the mapper are right")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,53 @@
+"""What the Mega Drive's benchmark and its check share."""
+
+import json
+import os
+import subprocess
+import tempfile
+import wave
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+SONGS = ("orchestral", "rock", "electronic", "piano", "vocal")
+GRID_HZ = 53693175 / 1008
+DMA_SWITCH = 0x201
+
+Samples = NDArray[np.int64]
+Figures = dict[str, float]
+
+
+def run(*command: str | Path) -> str:
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def figures(*command: str | Path) -> Figures:
+    result: Figures = json.loads(run(*command))
+    return result
+
+
+def read_wav(path: Path) -> Samples:
+    with wave.open(str(path)) as wav:
+        return np.frombuffer(wav.readframes(wav.getnframes()), "<i2").astype(np.int64)
+
+
+def write_wav(path: Path, rate: int, samples: Samples, channels: int = 1, times: int = 1) -> None:
+    with wave.open(str(path), "wb") as wav:
+        wav.setparams((channels, 2, rate, 0, "NONE", ""))
+        for _ in range(times):
+            wav.writeframes(np.repeat(samples, channels).astype("<i2").tobytes())
+
+
+def dac_in_blastem(rom: Path, seconds: float, region: str = "U") -> Samples:
+    """The DAC's level, from -128, at each of the chip's own samples, with the sound test's heavy DMA on."""
+    content = bytearray(rom.read_bytes())
+    content[DMA_SWITCH] = 1
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "test.gen").write_bytes(content)
+        subprocess.run(["/usr/games/blastem", "-b", str(round(60 * seconds)), "-r", region, "-y", "test.gen"],
+                       cwd=folder, env=os.environ | {"HOME": folder}, check=True, capture_output=True, timeout=300)
+        output = read_wav(Path(folder, "ym_channel_5.wav"))
+    # It models the chip's step around zero.
+    levels: Samples = (output - np.where(output > 0, 0x70, -0x70)) // 64
+    return levels
