@@ -102,9 +102,19 @@ hold_for_new_start:
         st remix(%a1)
         rts
 
-/* ct_is_playing: Out: D0.l 1 until the song ends or is stopped, also while it is paused; else 0. */
+/* ct_is_playing: in a song's last segment, looks at the Z80 if that has not been done for 8 frames.
+   Out: D0.l 1 until the song ends or is stopped, also while it is paused; else 0. */
         routine is_playing
         find_variables
+        addq.b #1,locks(%a1)
+        tst.b active(%a1)
+        beq.s 1f
+        tst.w ahead+place_kind(%a1)
+        bne.s 1f
+        cmpi.b #MOST_PATIENCE-8,wait(%a1)
+        bgt.s 1f
+        bsr.w feed
+1:      subq.b #1,locks(%a1)
         moveq #1,%d0
         and.b active(%a1),%d0
         rts

@@ -2,7 +2,7 @@
 /* The song's flow. The Z80 always has the next segment in its box, so the 68000 need only look now and then,
    and takes the segment back if the game changes its mind. */
 
-        .equ MOST_PATIENCE, 8
+        .equ MOST_PATIENCE, 60          /* each look shifts the samples against the DAC's grid */
 
 /* feed: looks at the Z80, and fills its box if that is empty.   Clobbers: D0, D1, A0. */
 feed:   movem.l %d2-%d3/%a2,-(%sp)

@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-enum { ROUNDS = 20, TRAINING_BYTES = 160 * 1024, EXCERPT_BYTES = 512, CANDIDATES = 8 };
-enum { GRID_SIDE = 256, SWAPPING_ROUNDS = 16 };
+enum { ROUNDS = 20, TRAINING_BYTES = 160 * 1024, EXCERPT_BYTES = 512, CANDIDATES = 5 };
+enum { GRID_SIDE = 256, SWAPPING_ROUNDS = 16, SWAP_INTERVAL = 3 };
 
 // The trellis picks bytes that suit the table as it is, so the means move too little. The first round goes
 // this many times as far.
@@ -241,8 +241,10 @@ void ct_train_deltas(ct_delta_table *table, const ct_passage *passages, int coun
         *table = noise < least ? t.table : *table;
         least = MIN(noise, least);
         move_to_means(&t, FIRST_STRIDE - (FIRST_STRIDE - 1) * round / ROUNDS);
+        if (round % SWAP_INTERVAL || round >= SWAPPING_ROUNDS)
+            continue;
         bool is_free[CT_DELTA_CODES] = {0};
-        free_poorest(&t, is_free, MAX(SWAPPING_ROUNDS - round, 0));
+        free_poorest(&t, is_free, 2 * (SWAPPING_ROUNDS - round));
         place_free_codes(&t, is_free);
     }
 }

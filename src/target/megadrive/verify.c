@@ -130,7 +130,8 @@ static bool expect_section(verifier *v, const ct_flow_section *section, bool is_
 }
 
 static bool expect_end(verifier *v) {
-    for (int frame = 0; frame < ENDING_FRAMES; frame++)
+    for (int frame = 0;
+         frame < ENDING_FRAMES || (frame < 2 * ENDING_FRAMES && md_is_playing(&v->now.console)); frame++)
         if (!run_frame(v))
             return false;
     return (v->now.read == v->now.written && !md_is_playing(&v->now.console)) ||
