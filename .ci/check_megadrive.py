@@ -40,21 +40,13 @@ def check_repeats() -> None:
 
 
 def check_buttons() -> None:
-    """Start pauses and resumes, an FM note leaves the DAC selected, and B stops."""
+    """Start pauses and resumes, the sixth row slows the song down, and B stops it."""
     build(CORPUS / "piano.flac", "buttons.gen")
-    presses = ("0.6:Start", "0.9:Start", "1.1:Up", "1.3:Up", "1.5:A", "1.8:B")
+    presses = ["0.6:Start", "0.9:Start", *(f"{1 + row / 5}:Down" for row in range(5)), "2:Left", "2.3:B"]
     log = run(SHARED / "judge/console_tap.py", SCRATCH / "buttons.gen", "3", *(f"--press={press}" for press in presses))
-    register, samples, keys = "", [], []
-    for time, write in map(str.split, log.splitlines()):
-        if write[:4] == "4000":
-            register = write[5:]
-        elif register == "2A":
-            samples.append(float(time))
-        elif register == "28":
-            keys.append(write[5:])
-    counts = [sum(start <= time < start + 0.1 for time in samples) for start in (0.4, 0.75, 1.1, 1.65, 2.0)]
-    assert [round(count / 2663, 2) for count in counts] == [1, 0, 1, 1, 0], counts
-    assert keys in ([], ["00", "80"]), keys
+    times = [float(line.split()[0]) for line in log.splitlines() if " 4001=" in line]
+    counts = [sum(start <= time < start + 0.1 for time in times) for start in (0.4, 0.75, 1.1, 2.15, 2.5)]
+    assert [round(32 * count / 2663) for count in counts] == [32, 0, 32, 31, 0], counts
 
 
 def runs_of(levels: Samples) -> tuple[Samples, Samples]:

@@ -17,7 +17,7 @@
         .equ STACK_TOP, 0xFFFE00
 
         .equ NAME_COLUMNS, 20
-        .equ TOP_ROW, 5
+        .equ TOP_ROW, 3
         .equ UP, 0
         .equ DOWN, 1
         .equ LEFT, 2
@@ -206,10 +206,12 @@ rows:   row "SONG", 0, test_songs, ct_asm_play, ct_asm_play
         row "FADE IN", 0, 0, 0, fade_in
         row "REV DOWN", 0, 0, 0, rev_down
         row "REV UP", 0, 0, 0, rev_up
+        row "SEED", 100, 0, ct_asm_seed, 0
+        row "EFFECTS OFF", 0, 0, 0, stop_effects
         row "FM NOTE", 0, 0, 0, play_fm_note
-        .equ DMA_ROW, 17
+        .equ DMA_ROW, 19
         row "HEAVY DMA", 2, 0, 0, 0
-        .equ ROWS, 18
+        .equ ROWS, 20
 
 /* find_row: In: D7.w.   Out: A2 the row, A3 its value, D2.w how many it has.   Clobbers: D0, A0. */
 find_row:
@@ -382,6 +384,11 @@ fire_effect:
         movea.l test_priorities(%pc),%a0
         move.b 0(%a0,%d0.w),%d1
         bra.w ct_asm_play_effect
+        .endif
+stop_effects:
+        .if CT_HAS_EFFECTS
+        moveq #-1,%d0
+        bra.w ct_asm_stop_effect
         .endif
         rts
 

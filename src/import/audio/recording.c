@@ -56,21 +56,20 @@ static int read_mixed(SNDFILE *sound, int channels, int64_t most, float block[BL
     return count;
 }
 
-// Seeking in a compressed file is not always exact, so only the plain ones seek.
 static bool read_clip(const ct_clip *clip, int64_t from, int64_t to, ct_sample_sink sink, ct_diags *diags) {
     SF_INFO format = {0};
     ct_diags_set_file(diags, clip->path);
     g_autoptr(SNDFILE) sound = open_sound(clip->path, &format, diags);
     if (!sound)
         return false;
-    bool is_plain = (format.format & SF_FORMAT_SUBMASK) <= SF_FORMAT_DOUBLE;
-    int64_t at = is_plain && sf_seek(sound, from, SEEK_SET) == from ? from : 0;
+    int64_t at = from ? sf_seek(sound, from, SEEK_SET) : 0;
     float block[BLOCK_FLOATS];
-    for (int count = 1; at < to && count > 0; at += count) {
-        count = read_mixed(sound, format.channels, (at < from ? from : to) - at, block, &(double){0});
-        sink.write(sink.context, block, at < from ? 0 : count);
+    for (int count = at == from; at < to && count > 0; at += count) {
+        count = read_mixed(sound, format.channels, to - at, block, &(double){0});
+        sink.write(sink.context, block, count);
     }
-    return at == to || ct_error(diags, "the file has changed during the build; build again");
+    return at == to || ct_error(diags, "cannot read this stretch again; if the file has not just changed, "
+                                       "export it as a WAV or a FLAC");
 }
 
 // libsndfile reads a WAV or an AIFF as far as it goes, whatever its header has promised. A program that
