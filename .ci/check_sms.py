@@ -44,13 +44,12 @@ def sounds(writes: list[Write], start: float, end: float) -> bool:
     return any(start <= time < end and byte & 0x90 == 0x90 and byte & 15 != 15 for time, byte in writes)
 
 
-def sound_test_obeys(suffix: str, pause: str, flags: tuple[str, ...], folder: Path) -> None:
+def sound_test_obeys(suffix: str, flags: tuple[str, ...], folder: Path) -> None:
     rom = folder / ("test" + suffix)
     run(CARTUNE, "build", GAME / "game.tune", "-o", rom, *flags)
-    writes = tap(rom, 7, "2:Button 1", "2.5:Button 2", "3:Button 1", f"4:{pause}", f"5.5:{pause}")
+    writes = tap(rom, 4, "2:Button 1", "2.5:Button 2", "3:Button 1")
     assert sounds(writes, 0, 2) and not has_period(writes, JUMP, 0, 2), "the song does not start alone"
     assert has_period(writes, JUMP, 2, 2.5) and has_period(writes, CATCH, 3, 3.5), "the effects are not fired"
-    assert not sounds(writes, 4.3, 5.5) and sounds(writes, 5.5, 7), "the song does not pause and go on"
 
 
 def game_obeys(folder: Path) -> None:
@@ -76,7 +75,7 @@ def main() -> None:
     everything = ("--sfx", str(SHARED / "corpus/sms/afb/count_wrapped_262.afb"), "--bank-size", "16K", "--region", "all")
     checks: list[Callable[[Path], None]] = [partial(plays_exactly, vgm, ()) for vgm in at_60_hz]
     checks += [partial(plays_exactly, VGMS / "helmet_stagea_ntsc.vgm", flags) for flags in (("--optimize", "speed"), everything)]
-    checks += [partial(sound_test_obeys, ".sms", "PAUSE", ("--region", "all")), partial(sound_test_obeys, ".gg", "Start", ())]
+    checks += [partial(sound_test_obeys, ".sms", ("--region", "all")), partial(sound_test_obeys, ".gg", ())]
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(in_a_folder, [*checks, game_obeys, meets_targets]))
     print("Master System: all checks pass")

@@ -10,6 +10,7 @@ SLOT_2_BANK = 0xFFFF            ; the mapper's register, which reads back throug
 ; Bits of ct_mode, which is 0 while the music plays straight to the chip.
 STOPPED = 0
 PAUSED = 1
+MIXING_ALL = 6                  ; and not only the channels that effects have, or have just had
 MIXING = 7
 
 ; The player of frames can leave ct_mode alone while it waits, if nothing else has work to do then.
@@ -17,6 +18,8 @@ WAITS_UNASKED = CT_BY_FRAMES&(1-CT_MIXER)&(1-CT_FLOW)&CT_MUSIC
 
 ; Bits of ct_held, after one for each channel that an effect has.
 EFFECTS_ACTIVE = 7
+; The same in ct_withheld, of what the music must leave to the mixer.
+STEREO = 4
 
 ; A period is kept times 16, so that its high byte is the one that the chip takes second.
 ; The noise's register is kept as its chip byte. This bit, which the chip ignores, makes it differ from what
@@ -51,10 +54,10 @@ NOT_READ = 0xFF
         out (PSG),a
 .endm
 
-; Goes on unless the mixer does the writing.   In: B, ct_mode.
-.macro unless_mixing other
+; Goes on unless the mixer writes this channel.   In: B, ct_withheld.
+.macro unless_withheld channel, other
     .if CT_MIXER
-        bit MIXING,b
+        bit channel,b
         jr nz,other
     .endif
 .endm
@@ -74,7 +77,7 @@ NOT_READ = 0xFF
     .if CT_MIXER
         ld (ct_music_noise),a
     .endif
-        unless_mixing done
+        unless_withheld 3, done
         write_noise done
     .if CT_MIXER
         ld (ct_music_noise),a

@@ -360,10 +360,10 @@ ct_take_slot:
         ld (ct_slots+6),de
 3$:
     .if CT_MIXER
-        jp ct_wake
-    .else
-        ret
+        ld hl,#ct_mode
+        set MIXING,(hl)
     .endif
+        ret
 
 .macro stop_slot n
         ld hl,(ct_slots+(3*n))

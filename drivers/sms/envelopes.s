@@ -37,7 +37,7 @@ pl_first_step:
 
 ; pl_step_pitch: take a pitch envelope's next step. Its bytes have their nibbles swapped, so that a number of
 ; periods is split as a period is kept.
-; In: IY, the lane; HL, the envelope; C, the tone's latch; B, ct_mode, if there is a mixer.
+; In: IY, the lane; HL, the envelope; C, the tone's latch, or 0 if the mixer writes it.
 ; Out: HL; A, the frames until the next step.   Clobbers: DE, flags.
 pl_step_pitch:
         ld a,(hl)
@@ -63,7 +63,10 @@ pl_set_period:
         ld PERIOD(iy),e
         ld PERIOD+1(iy),d
       .endif
-        unless_mixing 1$
+      .if CT_MIXER
+        bit 7,c
+        jr z,1$
+      .endif
         write_period c
 1$:     ld a,#1
         ret

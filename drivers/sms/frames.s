@@ -32,7 +32,7 @@ pl_level_'channel:
         jp nc,2$                ; 10, and 51 more to write it
         add a,#0xA0+(32*channel)
         ld (ct_levels+channel),a
-        unless_mixing 1$
+        unless_withheld channel, 1$
         out (PSG),a
 1$:     inc hl
         ld a,(hl)
@@ -41,7 +41,7 @@ pl_level_'channel:
     .endif
 .endm
 
-; pl_tick: play one frame of the music.   In: B, ct_mode, if there is a mixer.   Clobbers: AF, BC, DE, HL, IY.
+; pl_tick: play one frame of the music.   In: B, ct_withheld, if there is a mixer.   Clobbers: AF, BC, DE, HL, IY.
 ; T-states: 32 while it waits, the return included.
 pl_tick:
         ld hl,#ct_waits         ; 10
@@ -93,8 +93,19 @@ pl_period:
         ld a,(de)
         ld (hl),a
 3$:     ex de,hl
-        unless_mixing 5$
-        ld a,c
+        ld a,b
+        or a
+        jr z,8$
+        bit 5,c
+        jr z,6$
+        rrca
+6$:     bit 6,c
+        jr z,7$
+        rrca
+        rrca
+7$:     rrca
+        jr c,5$
+8$:     ld a,c
     .endif
         bit 4,a
         jr z,4$
@@ -216,7 +227,7 @@ pl_control:
         ld (pl_left),a
 3$:     pop hl
       .if CT_MIXER
-        ld bc,(ct_mode-1)
+        ld bc,(ct_withheld-1)
       .endif
         jp pl_read
     .endif
@@ -264,7 +275,7 @@ pl_event:
       .if CT_MIXER
         ld (ct_music_stereo),a
       .endif
-        unless_mixing 2$
+        unless_withheld STEREO, 2$
         out (STEREO_PORT),a
 2$:     jp pl_read
     .else

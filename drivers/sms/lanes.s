@@ -121,7 +121,7 @@ pl_note_'n:
       .if (PL_PITCHES_'n&PL_SLIDES)|CT_MIXER
         ld (ct_lane_'n+PERIOD),de
       .endif
-        unless_mixing pl_relevel_'n
+        unless_withheld n, pl_relevel_'n
         write_period #0x80+(32*n)
     .endif
 pl_relevel_'n:
@@ -164,7 +164,7 @@ pl_level_'n:
         or #0x90+(32*n)
     .endif
         ld (ct_levels+n),a
-        unless_mixing pl_levelled_'n
+        unless_withheld n, pl_levelled_'n
         out (PSG),a
     .ifeq PL_LEVELS_'n
 pl_quiet_'n:
@@ -175,7 +175,12 @@ pl_levelled_'n:
         dec (hl)                ; 11
         jp nz,1$                ; 10
         ld iy,#ct_lane_'n
+      .if CT_MIXER
+        ld c,#0
+      .endif
+        unless_withheld n, 2$
         ld c,#0x80+(32*n)
+2$:
         ld hl,(ct_lane_'n+PITCH)
         call pl_step_pitch
         ld (ct_lane_'n+PITCH),hl
@@ -243,7 +248,7 @@ pl_quiet_'n:
     .if CT_MIXER
         ld (ct_music_stereo),a
     .endif
-        unless_mixing done
+        unless_withheld STEREO, done
         out (STEREO_PORT),a
 .endm
 
@@ -251,7 +256,7 @@ pl_quiet_'n:
         ld (ct_cue),a
 .endm
 
-; pl_tick: play one frame of the music.   In: B, ct_mode, if there is a mixer.   Clobbers: AF, BC, DE, HL, IY.
+; pl_tick: play one frame of the music.   In: B, ct_withheld, if there is a mixer.   Clobbers: AF, BC, DE, HL, IY.
 ; T-states: 14, and 27 for each countdown, in a frame in which nothing happens.
 pl_tick:
         ld hl,#ct_waits

@@ -1,5 +1,6 @@
-; The mixer. While it is awake the music only keeps its levels and periods, the effects write theirs, and then
-; this writes the music's to the channels that are left. It sleeps whenever it would change nothing.
+; The mixer. The effects write their channels first. The music then only keeps the levels and periods of those
+; that are withheld from it, and the mixer writes the ones of them that no effect has. It sleeps whenever it would
+; change nothing.
 
 ; A = the music's chip byte for the attenuation of channel \n.   In: C, the channels to silence.
 .macro mixed_level n
@@ -20,10 +21,8 @@
 
 .macro mix_tone n
 ct_mix_tone_'n:
-    .if CT_EFFECTS
         bit n,b
-        jr nz,1$
-    .endif
+        jr z,1$
     .if CT_BY_FRAMES
         ld de,(ct_periods+(2*n))
     .else
@@ -40,11 +39,9 @@ ct_mix_tone_'n:
 1$:
 .endm
 
-; ct_mix: a frame in which the music does not play straight to the chip.   In: A, B and the flags, ct_mode.
+; ct_mix: a frame in which the music does not play straight to the chip.   In: the flags of ct_mode.
 ct_mix:
         ret p
-        and #(1 << STOPPED)|(1 << PAUSED)
-        call z,ct_music_frame
     .if CT_VOLUME
         ld hl,#ct_dim
         ld a,(ct_dim_goal)
@@ -63,9 +60,36 @@ ct_mix:
 1$:
     .endif
     .if CT_EFFECTS
+        ld a,(ct_held)
+        ld (ct_withheld),a
         call ct_effects_frame
-        ld bc,(ct_held-1)
+        ld a,(ct_held)
+        ld hl,#ct_withheld
+        or (hl)
+        or #1 << STEREO
+        bit 2,a                 ; the music's noise may follow tone 2
+        jr z,4$
+        or #1 << 3
+4$:     ld hl,#ct_mode
+        bit MIXING_ALL,(hl)
+        jr z,5$
     .endif
+        ld a,#0xFF
+5$:     ld (ct_withheld),a
+        ld b,a
+        ld a,(ct_mode)
+        and #(1 << STOPPED)|(1 << PAUSED)
+        call z,ct_music_frame
+        ld hl,#ct_withheld
+    .if CT_EFFECTS
+        ld a,(ct_held)
+        cpl
+        and (hl)
+        ld b,a
+    .else
+        ld b,(hl)
+    .endif
+        ld (hl),#0
         ld a,(ct_mode)
         and #1 << PAUSED
         jr z,2$
@@ -85,8 +109,9 @@ ct_mix_noise:
         res NOISE_RESTART,(hl)
     .if CT_EFFECTS
         bit 3,b
-        jr nz,2$
-        bit 2,b                 ; noise that follows tone 2 would have the effect's pitch
+        jr z,2$
+        ld a,(ct_held)
+        and #1 << 2             ; noise that follows tone 2 would have the effect's pitch
         jr z,1$
         ld a,e
         cpl
@@ -108,7 +133,7 @@ ct_mix_noise:
 2$:
     .if CT_STEREO
       .if CT_EFFECTS
-        ld a,b                  ; effects play in the middle
+        ld a,(ct_held)          ; effects play in the middle
         and #15
         ld c,a
         rlca
@@ -124,12 +149,7 @@ ct_mix_noise:
         out (STEREO_PORT),a
     .endif
 
-    .if CT_EFFECTS
-        ld a,b
-        or a
-    .else
         xor a
-    .endif
     .if CT_MUTE
         ld hl,#ct_muted
         or (hl)
@@ -153,6 +173,12 @@ ct_mix_noise:
     .endif
         ret nz
         ld hl,#ct_mode
+    .if CT_EFFECTS
+        res MIXING_ALL,(hl)
+        ld a,(ct_held)
+        or a
+        ret nz
+    .endif
         res MIXING,(hl)
         ret
 
@@ -190,8 +216,12 @@ ct_set_volume:
         ld (ct_dim),hl
     .endif
 
-; ct_wake: have the mixer work from the next frame on.   Clobbers: HL.
+; ct_wake: have the mixer write every channel in the next frame.   Clobbers: HL.
 ct_wake:
         ld hl,#ct_mode
+    .if CT_EFFECTS
+        set MIXING,(hl)         ; first, as the other bit alone would stop the music; an update may clear it
+        set MIXING_ALL,(hl)
+    .endif
         set MIXING,(hl)
         ret

@@ -11,6 +11,7 @@ ct_ram:
         variable ct_levels, 4, CT_MUSIC                 ; the music's attenuations, as chip bytes
         variable ct_paused_wait, 1, WAITS_UNASKED
         variable ct_noise, 1, CT_NOISE                  ; what the chip has
+        variable ct_withheld, 1, CT_MIXER
         variable ct_music_noise, 1, CT_MIXER
         variable ct_music_stereo, 1, CT_MIXER&CT_STEREO
         variable ct_periods, 6, CT_MIXER&CT_BY_FRAMES   ; a lane of notes has its own

@@ -38,7 +38,8 @@ bool ct_sms_link(ct_sms_image *image, ct_diags *diags) {
     if (ct_sms_excess_bytes(image))
         return true;
     int banks = 1 << g_bit_storage(image->first_bank - 1 + (image->bank_bytes ? image->volumes->len : 0));
-    uint8_t *rom = memset(g_malloc_n(banks, CT_SMS_BANK_BYTES), 0xFF, (size_t)banks * CT_SMS_BANK_BYTES);
+    // MAME takes a ROM with $FF all through $2000 to $3FFF for one with RAM there.
+    uint8_t *rom = g_malloc0_n(banks, CT_SMS_BANK_BYTES);
     g_free((void *)image->cartridge.rom);
     image->cartridge =
         (ct_sms_cartridge){rom, banks, ct_sms_routine(image, "CT_RAM_SIZE"), image->is_game_gear};

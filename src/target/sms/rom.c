@@ -21,7 +21,8 @@ static void append_name(GByteArray *names, const char *text) {
 
 void ct_sms_write_sound_test(GString *out, const ct_sms_image *image) {
     const ct_soundtrack *soundtrack = image->soundtrack;
-    const char *labels[] = {*soundtrack->title ? soundtrack->title : "cartune", "< > song", "1 effect, 2 next", "^ v intensity", "most lines a frame"};
+    const char *labels[] = {*soundtrack->title ? soundtrack->title : "cartune", "< > song",
+                            "1 effect, 2 next", "up, down intensity", "most lines a frame"};
     ct_sdas_define(out, "TOP_INTENSITY", ct_flow_top_intensity(soundtrack));
     g_string_append(out, ct_embedded_file("sms/sound_test.s"));
     g_autoptr(GByteArray) names = g_byte_array_new();

@@ -13,6 +13,9 @@ enum { CALL_CYCLES = 17, LEAST_HEAD_CYCLES = CALL_CYCLES + 31, SKIPS_OF_256 = 44
 // frame.
 enum { IDLE_FLOW_CYCLES = 130 };
 
+// More for the music under the mixer: to tell whether each of three periods is withheld.
+enum { WITHHOLDING_CYCLES = 3 * 56 };
+
 // How far the other region's periods may be from the true ones.
 static const double RETUNING_ERROR = 0.75;
 
@@ -148,14 +151,15 @@ static bool play_through(run *r) {
                            : play_frame(r, frames - 1, false, true);
 }
 
-// The mixer and the effects have no loops, and the music takes no longer under them than it does alone.
+// The mixer and the effects have no loops, so their longest path bounds them.
 static bool bound(const ct_sms_image *image, ct_costs *costs, ct_diags *diags) {
     int songs = (int)image->soundtrack->songs->len, worst = 0;
     for (int track = 0, cycles = 0; track < (int)costs->tracks->len; track++) {
         ct_song_costs *own = ct_track_costs(costs, track);
         worst = track < songs ? MAX(worst, own->bound_cycles) : worst;
         ct_z80_code code = {image->cartridge.rom, CT_SMS_FIXED_BYTES, ct_sms_routine(image, "ct_music_frame"),
-                            (track < songs ? own->bound_cycles : worst) - LEAST_HEAD_CYCLES};
+                            (track < songs ? own->bound_cycles : worst) - LEAST_HEAD_CYCLES +
+                                WITHHOLDING_CYCLES};
         if (track <= songs && (cycles = ct_z80_longest_path(&code, ct_sms_routine(image, "ct_update"))) < 0)
             return ct_error(diags, "internal error: the mixer has a loop; please report this with the input");
         own->bound_cycles = CALL_CYCLES + cycles;
