@@ -4,6 +4,9 @@
 #include "import/tiatracker/song.h"
 #include "import/tracks.h"
 
+// Parsed, JSON can take a hundred times its size.
+enum { MAX_BYTES = 8 << 20 };
+
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 bool ct_is_atari_json(const char *file, ct_reader in) {
@@ -16,6 +19,10 @@ bool ct_is_atari_json(const char *file, ct_reader in) {
 
 bool ct_import_atari_json(ct_soundtrack *soundtrack, const char *file, ct_reader in,
                           const ct_import_options *options, ct_diags *diags) {
+    if (in.size > MAX_BYTES)
+        return ct_error(diags,
+                        "the JSON is larger than %d MB, more than any song; check that it is the right file",
+                        MAX_BYTES >> 20);
     ct_accept(&in, BYTE_ORDER_MARK);
     json_error_t error;
     json_t *root = json_loadb((const char *)in.bytes + in.pos, ct_remaining(&in), 0, &error);

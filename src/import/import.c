@@ -36,11 +36,8 @@ static importer importer_by_ending(const char *file, ct_reader in) {
     return NULL;
 }
 
-bool ct_import(ct_soundtrack *soundtrack, const char *file, GBytes *content, const ct_import_options *options,
-               ct_diags *diags) {
-    ct_diags_set_file(diags, file);
-    ct_reader in = {0};
-    in.bytes = g_bytes_get_data(content, &in.size);
+static bool import_any(ct_soundtrack *soundtrack, const char *file, ct_reader in,
+                       const ct_import_options *options, ct_diags *diags) {
     if (!in.size)
         return ct_error(diags, "the file is empty; save or export the song again");
     bool is_module_or_log =
@@ -52,6 +49,8 @@ bool ct_import(ct_soundtrack *soundtrack, const char *file, GBytes *content, con
         return ct_error(diags,
                         "the file is larger than %d MB, more than any song; check that it is the right one",
                         CT_MAX_INPUT_BYTES >> 20);
+    if (!ct_import_count_bytes(options, in.size, diags))
+        return false;
     if (importer_by_ending(file, in))
         return importer_by_ending(file, in)(soundtrack, file, in, options, diags);
     if (ct_accept(&in, "\xFF\xFE") || ct_accept(&in, "\xFE\xFF"))
@@ -74,4 +73,15 @@ bool ct_import(ct_soundtrack *soundtrack, const char *file, GBytes *content, con
     return ct_error(diags, "unknown kind of file; give a FamiTracker module (.ftm, .0cc, .dnm) or its text "
                            "export, a .tune, a .ttt, atari-sound-editor's JSON, a recording, a VGM, an NSF, "
                            "a .psg, an .afx, an .afb or a .tfx");
+}
+
+bool ct_import(ct_soundtrack *soundtrack, const char *file, GBytes *content, const ct_import_options *options,
+               ct_diags *diags) {
+    ct_diags_set_file(diags, file);
+    ct_reader in = {0};
+    in.bytes = g_bytes_get_data(content, &in.size);
+    ct_import_work work = {0};
+    ct_import_options counted = *options;
+    counted.work = options->work ? options->work : &work;
+    return import_any(soundtrack, file, in, &counted, diags) && ct_import_check_ticks(soundtrack, diags);
 }

@@ -5,11 +5,17 @@
 #include "model/progress.h"
 #include "model/soundtrack.h"
 
+// The fuzzer divides the limits on time by this, so that it tries more files and reaches those limits too.
+#ifndef CT_HASTE
+#define CT_HASTE 1
+#endif
+
 // An NSF header cannot give a longer time between frames than 65535 microseconds.
 enum { CT_MIN_RATE_HZ = 16, CT_MAX_RATE_HZ = 800 };
 enum {
     CT_MAX_INPUT_BYTES = 64 << 20,
-    CT_MAX_SONG_SECONDS = 3600,
+    CT_MAX_SONG_SECONDS = 3600 / CT_HASTE,
+    CT_MAX_SOUNDTRACK_TICKS = 3000000 / CT_HASTE,
     CT_MAX_SONGS = 255,
     CT_MAX_PSG_EFFECTS = 4096,
     CT_MAX_SAMPLES = UINT16_MAX
@@ -26,6 +32,14 @@ typedef struct {
 
 typedef struct ct_import_chain ct_import_chain;
 
+// The work that has gone into one input and all the files that it leads to.
+typedef struct {
+    int imports;
+    int64_t bytes;          // unzipped; recordings do not count, since their length does
+    int64_t ticks;          // and a score's statements
+    int64_t endless_cycles; // of NSF tracks that have turned out never to repeat
+} ct_import_work;
+
 typedef struct {
     int track; // counted from 1; 0 for all
     ct_engine engine;
@@ -36,6 +50,7 @@ typedef struct {
     ct_progress progress;
     ct_project_host host;
     const ct_import_chain *chain; // the .tune files that have led to this input, or NULL
+    ct_import_work *work;         // theirs, or NULL
 } ct_import_options;
 
 // `file` names the input in messages, and its ending tells kinds apart that have the same signature.

@@ -3,6 +3,8 @@
 #include "model/nes_voices.h"
 #include "model/psg_voices.h"
 
+enum { MAX_BYTES_IN_ALL = 256 << 20 };
+
 bool ct_import_has_room(const ct_soundtrack *soundtrack, ct_chip chip, bool as_effect, const char *name,
                         ct_diags *diags) {
     guint most = as_effect && chip == CT_SN76489 ? CT_MAX_PSG_EFFECTS : CT_MAX_SONGS;
@@ -20,12 +22,27 @@ ct_song *ct_import_add_track(ct_soundtrack *soundtrack, ct_chip chip, bool as_ef
     g_autofree char *clean = NULL;
     ct_set_text(&clean, title ? title : "");
     g_autofree char *name = *clean ? g_strdup(clean) : g_strdup_printf("Track %d", track);
-    if (!ct_import_has_room(soundtrack, chip, as_effect, name, diags))
+    if (!ct_import_has_room(soundtrack, chip, as_effect, name, diags) ||
+        !ct_import_check_ticks(soundtrack, diags))
         return NULL;
     ct_song *song = ct_soundtrack_add(soundtrack, list, name, file, voices[chip]);
     song->chip = chip;
     song->track = track;
     return song;
+}
+
+int64_t ct_import_ticks(const ct_soundtrack *soundtrack) {
+    int64_t ticks = 0;
+    for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++)
+        ticks += ct_timeline_frames(&ct_soundtrack_track(soundtrack, track)->timeline);
+    return ticks;
+}
+
+void ct_import_shrink(ct_timeline *timeline) {
+    ct_timeline roomy = *timeline;
+    timeline->cells = g_array_copy(roomy.cells);
+    timeline->positions = g_array_copy(roomy.positions);
+    ct_timeline_clear(&roomy);
 }
 
 char *ct_import_title_of(const char *file) {
@@ -49,6 +66,21 @@ bool ct_import_check_length(double seconds, ct_diags *diags) {
     return seconds <= CT_MAX_SONG_SECONDS ||
            ct_error(diags, "the song lasts more than %d minutes; export less of it",
                     CT_MAX_SONG_SECONDS / 60);
+}
+
+bool ct_import_count_bytes(const ct_import_options *options, size_t bytes, ct_diags *diags) {
+    return (options->work->bytes += (int64_t)bytes) <= MAX_BYTES_IN_ALL ||
+           ct_error(diags,
+                    "with this, the imports come to more than %d MB; import a file once, with \"songs\" "
+                    "or \"effects\", rather than track by track",
+                    MAX_BYTES_IN_ALL >> 20);
+}
+
+bool ct_import_check_ticks(const ct_soundtrack *soundtrack, ct_diags *diags) {
+    return ct_import_ticks(soundtrack) <= CT_MAX_SOUNDTRACK_TICKS ||
+           ct_error(diags,
+                    "together the tracks pass %d ticks, which is %d hours at 60 Hz; build them in parts",
+                    CT_MAX_SOUNDTRACK_TICKS, CT_MAX_SOUNDTRACK_TICKS / 60 / 3600);
 }
 
 bool ct_import_check_samples(const ct_soundtrack *soundtrack, const ct_song *song, ct_diags *diags) {

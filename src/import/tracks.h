@@ -7,6 +7,11 @@
 ct_song *ct_import_add_track(ct_soundtrack *soundtrack, ct_chip chip, bool as_effect, const char *title,
                              const char *file, int track, ct_diags *diags);
 
+// Of all the tracks together.
+int64_t ct_import_ticks(const ct_soundtrack *soundtrack);
+// Frees the room that the passes through a loop have taken, once it is closed.
+void ct_import_shrink(ct_timeline *timeline);
+
 // The file's name without its folder and its ending. The caller frees it.
 char *ct_import_title_of(const char *file);
 // In any letter case.
@@ -17,6 +22,8 @@ bool ct_import_has_room(const ct_soundtrack *soundtrack, ct_chip chip, bool as_e
                         ct_diags *diags);
 bool ct_import_has_track(const ct_import_options *options, int count, ct_diags *diags);
 bool ct_import_check_length(double seconds, ct_diags *diags);
+bool ct_import_count_bytes(const ct_import_options *options, size_t bytes, ct_diags *diags);
+bool ct_import_check_ticks(const ct_soundtrack *soundtrack, ct_diags *diags);
 bool ct_import_check_samples(const ct_soundtrack *soundtrack, const ct_song *song, ct_diags *diags);
 // `chips` has an NSF's bit for each expansion chip, and may be 0 if they are unknown.
 bool ct_import_drop_expansion(int chips, const ct_import_options *options, ct_diags *diags);

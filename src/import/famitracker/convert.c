@@ -156,6 +156,7 @@ static bool convert_track(const conversion *c, int number) {
         close_loop(song, &shape, c->diags);
     else if (shape.loops)
         keep_one_pass(c, song, &shape);
+    ct_import_shrink(&song->timeline);
     while (song->cues->len && g_array_index(song->cues, ct_cue, song->cues->len - 1).frame >=
                                   ct_timeline_frames(&song->timeline))
         g_array_set_size(song->cues, song->cues->len - 1);

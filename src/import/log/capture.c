@@ -4,6 +4,7 @@
 #include "import/tracks.h"
 #include "model/loop.h"
 
+enum { MAX_COPIED_BYTES = (1 << 30) / CT_HASTE / CT_HASTE };
 enum { DPCM_CONTROL = 0x4010, DPCM_LOAD = 0x4011, STATUS = 0x4015, FRAME_COUNTER = 0x4017 };
 enum { DPCM_ENABLED = 0x10, DPCM_SETTINGS = 0x4F, DPCM_BASE = 0xC000, SWEEP_DIVIDER = 0x70 };
 
@@ -64,8 +65,14 @@ void ct_capture_init(ct_capture *c, ct_soundtrack *soundtrack, ct_song *song, ct
     ct_nes_tune_equally(song);
 }
 
+bool ct_capture_may_copy(ct_capture *c, size_t bytes) {
+    return (c->copied_bytes += (int64_t)bytes) <= MAX_COPIED_BYTES;
+}
+
 // A sample that runs past $FFFF goes on at $8000.
 static void take_sample(ct_capture *c) {
+    if (c->soundtrack->samples->len > CT_MAX_SAMPLES || !ct_capture_may_copy(c, c->apu.sample_bytes))
+        return;
     uint8_t bytes[CT_DPCM_MAX_BYTES];
     for (int i = 0; i < c->apu.sample_bytes; i++)
         bytes[i] = c->read(c->context, (DPCM_BASE + c->apu.sample_offset + i) | 0x8000);
@@ -214,6 +221,11 @@ static int ring_out(ct_capture *c) {
 bool ct_capture_finish(ct_capture *c, int period, bool may_loop) {
     ct_song *song = c->song;
     ct_timeline *timeline = &song->timeline;
+    if (!ct_capture_may_copy(c, 0))
+        return ct_error(c->diags, "song \"%s\" starts or loads more than %d MB of samples; export less of it",
+                        song->name, MAX_COPIED_BYTES >> 20);
+    if (!ct_import_check_samples(c->soundtrack, song, c->diags))
+        return false;
     song->five_step = c->mode_frames[1] > c->mode_frames[0];
     if (c->mode_frames[!song->five_step])
         warn_at(c, MODE, CT_FRAME_COUNTER, c->first_mode_frames[!song->five_step]);
@@ -231,5 +243,6 @@ bool ct_capture_finish(ct_capture *c, int period, bool may_loop) {
     }
     if (!loops || !may_loop)
         ct_nes_append_ending(timeline, (ct_position){0}, !song->is_effect);
-    return ct_import_check_samples(c->soundtrack, song, c->diags);
+    ct_import_shrink(timeline);
+    return true;
 }

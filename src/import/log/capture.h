@@ -19,6 +19,7 @@ typedef struct {
     int busy_until;                  // the frame after the last with any sound
     int mode_frames[2], first_mode_frames[2]; // those in which the frame counter's mode is heard
     uint32_t warned;
+    int64_t copied_bytes; // of samples
 } ct_capture;
 
 // The song must have its region and rate.
@@ -27,6 +28,10 @@ void ct_capture_write(ct_capture *capture, int address, uint8_t value);
 void ct_capture_end_frame(ct_capture *capture);
 // What a driver would read from $4015, but for counters that have run out.
 uint8_t ct_capture_status(const ct_capture *capture);
+
+// Returns false once the track has moved more bytes of samples than any song does. It is then refused as it
+// is finished.
+bool ct_capture_may_copy(ct_capture *capture, size_t bytes);
 
 // For a register that is given a second value later in the frame.
 void ct_capture_warn_of_haste(ct_capture *capture, int address);

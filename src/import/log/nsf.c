@@ -12,8 +12,10 @@ enum { RAM_BYTES = 0x800, RAM_END = 0x2000, BANK_REGISTERS = 0x5FF8, ROM = 0x800
 enum { STATUS = 0x4015, FRAME_COUNTER = 0x4017, NEEDS_INTERRUPTS = 0x70, INTERRUPTS_OFF = 0x04 };
 
 // About three seconds for one call, and seven minutes of a processor that never rests for a track.
-enum { CALL_CYCLES = 5000000, TRACK_CYCLES = 750000000 };
-enum { FIRST_SEARCH_SECONDS = 450, END_SILENCE_SECONDS = 30 };
+enum { CALL_CYCLES = 5000000 / CT_HASTE, TRACK_CYCLES = 750000000 / CT_HASTE / CT_HASTE };
+// An NSFe's length spares a track that never repeats, but each takes a long search.
+enum { ENDLESS_CYCLES = TRACK_CYCLES, SEARCHED_LENGTHS = 4 };
+enum { FIRST_SEARCH_SECONDS = CT_MAX_SONG_SECONDS / 8, END_SILENCE_SECONDS = 30 / CT_HASTE };
 
 typedef struct {
     const ct_nsf *nsf;
@@ -103,11 +105,14 @@ static int confirm_period(console *c, int period) {
 }
 
 // Returns the period, 0 if the track has none but a stated length, or -1 after an error.
-static int record(console *c, int milliseconds) {
+static int record(console *c, int milliseconds, ct_import_work *work) {
     ct_song *song = c->capture.song;
     g_autoptr(GHashTable) frames_by_state = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     int search_at = FIRST_SEARCH_SECONDS * song->rate_hz, frames = 0;
-    while (frames < CT_MAX_SONG_SECONDS * song->rate_hz && c->cpu.cycles < TRACK_CYCLES) {
+    int seconds = milliseconds <= 0 ? CT_MAX_SONG_SECONDS
+                                    : CLAMP(milliseconds / 1000 * SEARCHED_LENGTHS, 2 * FIRST_SEARCH_SECONDS,
+                                            CT_MAX_SONG_SECONDS);
+    while (frames < seconds * song->rate_hz && c->cpu.cycles < TRACK_CYCLES) {
         if (!play_frame(c))
             return -1;
         frames = ct_timeline_frames(&song->timeline);
@@ -127,6 +132,15 @@ static int record(console *c, int milliseconds) {
                  song->name, frames / song->rate_hz / 60);
         return -1;
     }
+    if (work->endless_cycles > ENDLESS_CYCLES) {
+        ct_error(
+            c->capture.diags,
+            "song \"%s\" never repeats, and the search through such tracks has passed %d million cycles; "
+            "export them as VGMs",
+            song->name, ENDLESS_CYCLES / 1000000);
+        return -1;
+    }
+    work->endless_cycles += c->cpu.cycles;
     ct_warn(c->capture.diags, "loop",
             "song \"%s\" never repeats, so it ends at the length that the file gives", song->name);
     c->capture.busy_until = (int)MIN((int64_t)milliseconds * song->rate_hz / 1000, frames);
@@ -155,7 +169,7 @@ static bool import_track(ct_soundtrack *soundtrack, const ct_nsf *nsf, const cha
     ct_capture_init(&c->capture, soundtrack, song, diags);
     c->capture.read = read_byte;
     c->capture.context = c;
-    int period = start(c, track) ? record(c, nsf->milliseconds[track]) : -1;
+    int period = start(c, track) ? record(c, nsf->milliseconds[track], options->work) : -1;
     return period >= 0 && ct_capture_finish(&c->capture, period, may_loop);
 }
 

@@ -185,9 +185,10 @@ bool ct_import_vgm(ct_soundtrack *soundtrack, const char *file, ct_reader in,
                    const ct_import_options *options, ct_diags *diags) {
     g_auto(ct_vgm) vgm = {0};
     g_autofree survey *s = g_new0(survey, 1);
-    if (!ct_vgm_open(&vgm, in, diags) || !choose_chip(&vgm, &s->chip, diags) ||
-        !ct_import_has_track(options, 1, diags) || !take_survey(&vgm, s, diags) ||
-        (s->any_other_chip && !drop_other_chips(s, options, diags)))
+    if (!ct_vgm_open(&vgm, in, diags) ||
+        !ct_import_count_bytes(options, vgm.commands.size - MIN(in.size, vgm.commands.size), diags) ||
+        !choose_chip(&vgm, &s->chip, diags) || !ct_import_has_track(options, 1, diags) ||
+        !take_survey(&vgm, s, diags) || (s->any_other_chip && !drop_other_chips(s, options, diags)))
         return false;
     if (s->streams)
         ct_warn(diags, "writes",

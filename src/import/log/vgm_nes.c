@@ -22,8 +22,9 @@ static uint8_t read_memory(void *context, uint16_t address) {
 }
 
 static void put_memory(player *p, size_t address, const uint8_t *bytes, size_t size) {
-    if (address < sizeof p->memory && size)
-        memcpy(p->memory + address, bytes, MIN(size, sizeof p->memory - address));
+    size_t fitting = address < sizeof p->memory ? MIN(size, sizeof p->memory - address) : 0;
+    if (fitting && ct_capture_may_copy(&p->capture, fitting))
+        memcpy(p->memory + address, bytes, fitting);
 }
 
 static size_t read_u24(ct_reader *in) {

@@ -256,6 +256,7 @@ bool tn_read_preamble(tn_score *score) {
                    TN_VERSION);
     tn_end_line(in);
     score->start = in->at;
+    tn_check_size(in);
     // A stretch is read after the options, since they may bear on its import.
     for (int stretches = 0; stretches <= 1; stretches++) {
         for (in->at = score->start; tn_next_line(in);) {

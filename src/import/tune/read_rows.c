@@ -3,7 +3,7 @@
 
 #include "model/suggest.h"
 
-enum { MAX_ENVELOPE_VALUES = 1 << 16, MAX_VALUE = 4095, MAX_DURATION = 65535 };
+enum { MAX_ENVELOPE_VALUES = 1 << 16, MAX_VALUE = 4095, MAX_DURATION = 65535, MAX_EVENTS = 256 };
 
 // run = value ["*" count] | value ".." value ["/" step]
 static void read_run(tn_reader *in, tn_envelope *envelope, char *run) {
@@ -56,6 +56,13 @@ static void add(tn_reader *in, GArray *events, tn_act act, int voice, int value)
     g_array_append_vals(events, &(tn_event){act, voice, 0, value, in->place}, 1);
 }
 
+// An instrument is gone through for each note, and a pattern's first row for each "play".
+static void check_events(tn_reader *in, guint count, const char *what) {
+    if (count > MAX_EVENTS)
+        tn_fail_at(in, in->place, "%s has at most %d settings; drop those that later ones undo", what,
+                   MAX_EVENTS);
+}
+
 void tn_read_instrument(tn_score *score, GArray *events) {
     tn_reader *in = &score->in;
     while (!tn_line_ended(in) || tn_next_data_line(score)) {
@@ -65,6 +72,7 @@ void tn_read_instrument(tn_score *score, GArray *events) {
             tn_read_setting(score, events, (1 << score->chip->voices) - 1, value);
         else
             tn_fail_statement(score, (const char *[]){NULL});
+        check_events(in, events->len, "an instrument");
     }
 }
 
@@ -130,6 +138,7 @@ static void read_cell(tn_score *score, GArray *events, int voice) {
             tn_fail_at(in, in->place,
                        "a cell has one note, cut or rest, and this is its second; put a | before it, or a "
                        "setting's name");
+        check_events(in, events->len - start, "a cell");
     }
 }
 
@@ -213,7 +222,9 @@ void tn_read_rows(tn_score *score, tn_pattern *pattern, tn_columns columns) {
     tn_reader *in = &score->in;
     pattern->events = g_array_new(false, false, sizeof(tn_event));
     do {
+        guint start = pattern->events->len;
         tn_event wait = read_head(score, pattern->events);
+        check_events(in, pattern->events->len - start, "a row");
         for (int column = 0; column < columns.count; column++)
             read_cell(score, pattern->events, columns.voices[column]);
         if (!tn_line_ended(in))

@@ -1,6 +1,6 @@
 #include "import/tune/score.h"
 
-enum { USUAL_SPEED = 6 };
+enum { USUAL_SPEED = 6, MAX_OF_A_KIND = 1 << 17, MAX_TRACKS = CT_MAX_SONGS + CT_MAX_PSG_EFFECTS };
 
 static tn_names new_names(const char *kind, GDestroyNotify free_item) {
     tn_names names = {kind, g_ptr_array_new_null_terminated(1, g_free, true),
@@ -67,6 +67,9 @@ tn_song *tn_add_song(tn_score *score) {
                       .steps = g_array_new(false, false, sizeof(tn_step)),
                       .labels = new_names("a label of this song", g_free)};
     g_ptr_array_add(score->songs, song);
+    if (score->songs->len > MAX_TRACKS)
+        tn_fail_at(&score->in, song->place,
+                   "no soundtrack holds more than %d songs and effects; split the file", MAX_TRACKS);
     return song;
 }
 
@@ -82,6 +85,9 @@ int tn_lookup(const tn_names *names, const char *name) {
 
 int tn_define(tn_reader *in, tn_names *names, const char *name, void *item) {
     g_ptr_array_add(names->items, item);
+    if (names->items->len > MAX_OF_A_KIND)
+        tn_fail_at(in, in->place, "this is %s after %d others, the most that a file has; split it",
+                   names->kind, MAX_OF_A_KIND);
     if (!name)
         return (int)names->items->len - 1;
     if (!g_unichar_isalpha(g_utf8_get_char(name)) || strpbrk(name, " \t=:@|{}\"") ||

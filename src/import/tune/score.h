@@ -6,6 +6,7 @@
 #include "import/tune/words.h"
 
 enum { TN_VERSION = 1, TN_MAX_NESTING = 8, TN_HELD_NOTE = 1 << TN_SETTINGS };
+enum { TN_MAX_WORK = 8000000 / CT_HASTE }; // ticks and statements, with those of the imports
 enum { TN_MAX_SPEED = 255, TN_MIN_TEMPO = 32, TN_MAX_TEMPO = 999 };
 
 typedef struct tn_chip tn_chip;

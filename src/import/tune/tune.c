@@ -3,15 +3,12 @@
 #include "import/tracks.h"
 #include "import/tune/unfold.h"
 
-enum { MAX_IMPORT_DEPTH = 16, MAX_IMPORTS = 2048, WORK_BUDGET = 8000000 };
+enum { MAX_IMPORT_DEPTH = 16, MAX_IMPORTS = 2048 };
 
-// The two counts are shared by all the files that one input leads to.
 struct ct_import_chain {
     const ct_import_chain *outer;
     char *path; // canonical
     int depth;
-    int *imports;
-    int64_t *budget;
 };
 
 typedef struct {
@@ -32,13 +29,14 @@ bool ct_is_tune(const char *file, ct_reader in) {
 static bool import_source(project *p, ct_soundtrack *soundtrack, const tn_source *source, bool as_effects,
                           bool with_keys) {
     tn_reader *in = &p->score->in;
+    ct_import_work *work = p->score->options->work;
     g_autofree char *canonical = g_canonicalize_filename(source->path, NULL), *problem = NULL;
     for (const ct_import_chain *link = &p->chain; link; link = link->outer)
         if (g_str_equal(link->path, canonical))
             return tn_fail_at(in, source->place,
                               "%s is already being read, so these imports go round in a cycle; drop one",
                               source->path);
-    if (p->chain.depth == MAX_IMPORT_DEPTH || ++*p->chain.imports > MAX_IMPORTS)
+    if (p->chain.depth == MAX_IMPORT_DEPTH || ++work->imports > MAX_IMPORTS)
         return tn_fail_at(in, source->place,
                           "imports nest at most %d deep and number at most %d; put more in one file",
                           MAX_IMPORT_DEPTH, MAX_IMPORTS);
@@ -50,8 +48,14 @@ static bool import_source(project *p, ct_soundtrack *soundtrack, const tn_source
     g_autoptr(GBytes) content = options.host.load(options.host.context, source->path, &problem);
     if (!content)
         return tn_fail_at(in, source->place, "cannot read %s: %s; check the name", source->path, problem);
-    return ct_import(soundtrack, source->path, content, &options, in->diags) ||
-           tn_fail_at(in, source->place, "that file is imported here");
+    int64_t uncounted = work->ticks - ct_import_ticks(soundtrack);
+    if (!ct_import(soundtrack, source->path, content, &options, in->diags))
+        return tn_fail_at(in, source->place, "that file is imported here");
+    work->ticks = MAX(work->ticks, uncounted + ct_import_ticks(soundtrack)); // a score has counted its own
+    return work->ticks <= TN_MAX_WORK ||
+           tn_fail_at(in, source->place,
+                      "with this import, the file passes 8 million ticks and statements; "
+                      "import less");
 }
 
 static bool import_tracks(project *p, const tn_song *source, bool as_effects) {
@@ -171,7 +175,7 @@ static bool compile_song(project *p, const tn_song *source, int track, bool as_e
     tn_shelf_init(&shelf);
     ct_flow *flow = ct_flow_new();
     tn_stage stage = {p->score, chip, &source->timing, p->soundtrack, song};
-    bool done = tn_unfold(&stage, source, flow, &shelf, p->chain.budget) &&
+    bool done = tn_unfold(&stage, source, flow, &shelf) &&
                 (tn_fold(chip, song, flow, &shelf, CT_MAX_SONG_SECONDS * song->rate_hz) ||
                  tn_fail_at(in, source->place,
                             "written out, the song's sections pass %d minutes; lower a repeat's count",
@@ -207,12 +211,23 @@ static bool read_score(project *p) {
     return tn_read_score(score);
 }
 
-static bool compile(project *p) {
+// A project may take a file's tracks one by one, and must not pay for all of them each time. Returns false
+// if it takes the imports to tell which definition gives the track.
+static bool can_pick_track(const tn_score *score) {
+    for (guint i = 0; i < score->songs->len; i++)
+        if (!((const tn_song *)score->songs->pdata[i])->name)
+            return false;
+    const ct_import_options *options = score->options;
+    return options->track && options->track <= (int)score->songs->len && !options->with_keys;
+}
+
+// `only` counts the definitions from 1, and is 0 for all.
+static bool compile(project *p, guint only) {
     tn_score *score = p->score;
     bool is_first = !p->soundtrack->rate_hz;
     if (score->options->track)
         g_ptr_array_sort(score->songs, effects_last);
-    for (guint i = 0; i < score->songs->len; i++) {
+    for (guint i = only ? only - 1 : 0; i < (only ? only : score->songs->len); i++) {
         const tn_song *song = score->songs->pdata[i];
         bool as_effect = song->is_effect || score->options->as_effects;
         ct_progress_report(score->options->progress, "playing", (int)i, (int)score->songs->len);
@@ -258,15 +273,13 @@ bool ct_import_tune(ct_soundtrack *soundtrack, const char *file, ct_reader in,
     g_autofree char *path = g_canonicalize_filename(file, NULL);
     g_autoptr(GHashTable) imported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_soundtrack);
     const ct_import_chain *outer = options->chain;
-    int imports = 0;
-    int64_t budget = WORK_BUDGET;
-    project p = {&score,
-                 options->track ? &all : soundtrack,
-                 {outer, path, outer ? outer->depth + 1 : 1, outer ? outer->imports : &imports,
-                  outer ? outer->budget : &budget},
-                 imported};
-    if (!read_score(&p) || !compile(&p))
+    project p = {&score, soundtrack, {outer, path, outer ? outer->depth + 1 : 1}, imported};
+    if (!read_score(&p))
+        return false;
+    bool picks = can_pick_track(&score);
+    p.soundtrack = options->track && !picks ? &all : soundtrack;
+    if (!compile(&p, picks ? options->track : 0))
         return false;
     ct_diags_set_file(diags, file);
-    return !options->track || keep_track(soundtrack, &all, options, diags);
+    return p.soundtrack == soundtrack || keep_track(soundtrack, &all, options, diags);
 }

@@ -9,7 +9,7 @@ typedef struct {
     const tn_song *source;
     ct_flow *flow;
     tn_shelf *shelf;
-    int64_t *budget;
+    int64_t *work;
     GPtrArray *states; // of GBytes, by node
     GHashTable *nodes; // by state
     bool branches;
@@ -71,9 +71,9 @@ static void prepare_voices(const unfolder *u, const tn_step *step, tn_state *sta
         return;
     }
     tn_section *unheard = tn_section_new(u->stage->song->timeline.voices);
-    if (*u->budget >= 0)
+    if (*u->work <= TN_MAX_WORK)
         tn_perform(u->stage, u->stage->score->patterns.items->pdata[step->value], 0, state, unheard);
-    *u->budget -= ct_timeline_frames(&unheard->timeline);
+    *u->work += ct_timeline_frames(&unheard->timeline);
     tn_section_free(unheard);
 }
 
@@ -122,7 +122,7 @@ static void forget(const tn_step *step, tn_state *state) {
 
 static int node_for(const unfolder *u, tn_state state) {
     while (take_step(u, &state))
-        --*u->budget;
+        ++*u->work;
     forget(step_of(u, &state), &state);
     GBytes *key = g_bytes_new(&state, sizeof state);
     int known = GPOINTER_TO_INT(g_hash_table_lookup(u->nodes, key));
@@ -144,10 +144,10 @@ static ct_flow_node play(unfolder *u, const tn_step *step, tn_state state) {
     } else {
         const tn_pattern *pattern = u->stage->score->patterns.items->pdata[step->value];
         tn_perform(u->stage, pattern, step->voices, &state, section);
-        *u->budget -= pattern->events ? pattern->events->len : 0;
+        *u->work += pattern->events ? pattern->events->len : 0;
         state.step++;
     }
-    *u->budget -= ct_timeline_frames(&section->timeline);
+    *u->work += ct_timeline_frames(&section->timeline);
     u->frames += ct_timeline_frames(&section->timeline);
     state.has_played = true;
     state.lowest = 0;
@@ -191,11 +191,10 @@ static void add_entries(unfolder *u) {
     }
 }
 
-bool tn_unfold(const tn_stage *stage, const tn_song *source, ct_flow *flow, tn_shelf *shelf,
-               int64_t *budget) {
+bool tn_unfold(const tn_stage *stage, const tn_song *source, ct_flow *flow, tn_shelf *shelf) {
     g_autoptr(GPtrArray) states = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     g_autoptr(GHashTable) nodes = g_hash_table_new(g_bytes_hash, g_bytes_equal);
-    unfolder u = {stage, source, flow, shelf, budget, states, nodes, false, 0};
+    unfolder u = {stage, source, flow, shelf, &stage->score->options->work->ticks, states, nodes, false, 0};
     tn_reader *in = &stage->score->in;
     tn_state start;
     tn_state_init(&start, stage, 0);
@@ -211,12 +210,12 @@ bool tn_unfold(const tn_stage *stage, const tn_song *source, ct_flow *flow, tn_s
                        "written out, the song passes %d minutes here; lower a repeat's count, or restart a "
                        "held note whose envelope is out of step with the loop",
                        CT_MAX_SONG_SECONDS / 60);
-        if (states->len > MAX_NODES || *budget < 0)
+        if (states->len > MAX_NODES || *u.work > TN_MAX_WORK)
             tn_fail_at(in, place,
                        "written out, the %s here; lower a repeat's count, or restart the notes that are held "
                        "across choices",
-                       *budget < 0 ? "file passes 8 million ticks and statements"
-                                   : "song passes 32768 patterns and decisions");
+                       *u.work > TN_MAX_WORK ? "file passes 8 million ticks and statements"
+                                             : "song passes 32768 patterns and decisions");
     }
     return !in->failed;
 }

@@ -16,9 +16,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(tn_shelf, tn_shelf_clear)
 // Takes the section, and returns its number.
 int tn_shelve(tn_shelf *shelf, tn_section *section);
 
-// unfold.c. The flow gets nodes and entries, and its sections are the shelf's. `budget` is the work that the
-// whole file may still take.
-bool tn_unfold(const tn_stage *stage, const tn_song *source, ct_flow *flow, tn_shelf *shelf, int64_t *budget);
+// unfold.c. The flow gets nodes and entries, and its sections are the shelf's.
+bool tn_unfold(const tn_stage *stage, const tn_song *source, ct_flow *flow, tn_shelf *shelf);
 
 // fold.c. Merges the nodes that are alike, and gives the song its timeline, with a flow only if it branches.
 // Returns false if that would pass `max_frames`.

@@ -4,6 +4,7 @@
 
 // Of a long line, only this much around the mistake is shown.
 enum { SHOWN_BYTES = 80 };
+enum { MAX_LINES = 1 << 20, MAX_WORDS = 1 << 23, MAX_WORD_BYTES = 1 << 16 };
 
 static const char NO_BREAK_SPACE[] = "\xC2\xA0", BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
 
@@ -97,7 +98,9 @@ const char *tn_word(tn_reader *in) {
         g_string_append_c(in->word, in->text[in->at.offset++]);
     else if (!ended)
         take_plain(in);
-    if (!g_utf8_validate_len(in->word->str, in->word->len, NULL))
+    if (in->word->len > MAX_WORD_BYTES)
+        tn_fail_at(in, in->place, "this word is longer than %d bytes; shorten it", MAX_WORD_BYTES);
+    else if (!g_utf8_validate_len(in->word->str, in->word->len, NULL))
         tn_fail_at(in, in->place, "this is not UTF-8 text; save the file as UTF-8");
     else if (strchr(in->word->str, '\033'))
         tn_fail_at(in, in->place, "this holds a terminal's colour codes; save the text without them");
@@ -105,6 +108,22 @@ const char *tn_word(tn_reader *in) {
                              g_str_has_prefix(in->word->str, "\u201E") || c == '\''))
         tn_fail_at(in, in->place, "text goes between straight double quotes; write \"");
     return g_string_truncate(in->word, in->failed ? 0 : in->word->len)->str;
+}
+
+bool tn_check_size(tn_reader *in) {
+    tn_place start = in->at;
+    int words = 0;
+    do {
+        for (; words <= MAX_WORDS && !tn_line_ended(in); words++)
+            while (!ends_line(char_at(in, ++in->at.offset)) && !space_bytes(in) &&
+                   char_at(in, in->at.offset) != '|') {
+            }
+    } while (words <= MAX_WORDS && in->at.line <= MAX_LINES && tn_next_line(in));
+    if (words > MAX_WORDS || in->at.line > MAX_LINES)
+        tn_fail_at(in, in->at, "the file passes %d lines or %d words here; split it, or use repeats",
+                   MAX_LINES, MAX_WORDS);
+    in->at = start;
+    return !in->failed;
 }
 
 void tn_unread(tn_reader *in) {

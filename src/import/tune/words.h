@@ -20,6 +20,8 @@ typedef struct {
 } tn_reader;
 
 void tn_reader_init(tn_reader *in, const char *file, const char *text, int size, ct_diags *diags);
+// Refuses a file with too many lines or words, before any time goes into them.
+bool tn_check_size(tn_reader *in);
 void tn_reader_clear(tn_reader *in);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(tn_reader, tn_reader_clear)
 
