@@ -6,7 +6,7 @@ source "$(dirname "$0")/shell.sh"
 mv song.txt lantern-run.txt
 awk '/^```$/ { file = "" } file { print > file } /^```tune$/ { file = "manual-" ++count ".tune" }' "$examples/../docs/tune.md"
 for score in manual-{1,2,3}.tune "$examples"/*.tune "$examples"/nes-game/*.tune; do
-    expect 0 ROM build "$score" -o score.nes -Werror
+    expect 0 ROM build "$score" -o score.wav --length 1 -Werror
     expect 0 ROM build "$score" -o again.tune -Werror
 done
 expect 0 Coast info manual-4.tune -Werror
