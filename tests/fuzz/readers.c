@@ -1,0 +1,149 @@
+// libFuzzer's target. Each input is imported as a file with the ending that `--ending=` gives. It must be
+// refused with a message, or give well-formed tracks that sound the same after a trip through a score.
+// A score may import the files of the current folder, and no others.
+#include "export/tune/score.h"
+#include "fuzz.h"
+#include "import/import.h"
+#include "import/tracks.h"
+#include "model/clip.h"
+#include "pack/deltas.h"
+
+#include <stdio.h>
+
+// Scores of longer soundtracks take too much of the fuzzer's time.
+enum { MOST_SCORE_FRAMES = 600 };
+
+static char *file;
+
+// GLib would end with a trap, after which libFuzzer does not save the input.
+static void print_and_abort(const char *domain, GLogLevelFlags level, const char *message, void *context) {
+    (void)domain, (void)context;
+    if (level & (G_LOG_LEVEL_DEBUG | G_LOG_LEVEL_INFO))
+        return;
+    (void)fprintf(stderr, "FAIL: %s\n", message);
+    abort();
+}
+
+int LLVMFuzzerInitialize(const int *count, char ***arguments) {
+    for (int i = 1; i < *count; i++)
+        if (g_str_has_prefix((*arguments)[i], "--ending="))
+            file = g_strconcat("input.", strchr((*arguments)[i], '=') + 1, NULL);
+    g_assert(file);
+    g_log_set_default_handler(print_and_abort, NULL);
+    return 0;
+}
+
+static GBytes *load_neighbour(void *context, const char *path, char **problem) {
+    (void)context;
+    char *bytes = NULL;
+    size_t size = 0;
+    if (!strchr(path, '/') && g_file_get_contents(path, &bytes, &size, NULL))
+        return g_bytes_new_take(bytes, size);
+    *problem = g_strdup("it is not among the seeds");
+    return NULL;
+}
+
+static bool is_printable(const char *text) {
+    for (const char *at = text; *at; at++)
+        if (g_ascii_iscntrl(*at) && *at != '\n' && *at != '\t')
+            return false;
+    return g_utf8_validate(text, -1, NULL);
+}
+
+static bool is_one_line(const char *text) {
+    return !text || (is_printable(text) && !strpbrk(text, "\t\n"));
+}
+
+static void check_messages(const ct_diags *diags, bool succeeded) {
+    bool has_error = false;
+    for (guint i = 0; i < diags->list->len; i++) {
+        const ct_diag *diag = diags->list->pdata[i];
+        has_error |= !diag->warning;
+        if (!is_printable(diag->text))
+            g_error("an unfit message: %s", diag->text);
+    }
+    g_assert(has_error != succeeded);
+}
+
+static void check_flow(const ct_flow *flow, int frames) {
+    for (int i = 0; i < (int)flow->sections->len; i++) {
+        const ct_flow_section *section = ct_flow_section_at(flow, i);
+        g_assert(0 <= section->from && section->from < section->to && section->to <= frames);
+    }
+    for (int i = 0; i < (int)flow->nodes->len; i++) {
+        const ct_flow_node *node = ct_flow_node_at(flow, i);
+        g_assert(node->kind != CT_FLOW_PLAY || (guint)node->value < flow->sections->len);
+        for (int way = 0; way < ct_flow_ways(node); way++)
+            g_assert((guint)node->next[way] < flow->nodes->len);
+    }
+}
+
+// Returns its frames.
+static int check_track(const ct_song *song) {
+    const ct_timeline *timeline = &song->timeline;
+    int frames = ct_timeline_frames(timeline);
+    g_assert(frames > 0 && timeline->cells->len == (guint)(frames * timeline->voices));
+    g_assert(!timeline->loops || (timeline->loop_start >= 0 && timeline->loop_start < frames));
+    g_assert(song->rate_hz >= CT_MIN_RATE_HZ && song->rate_hz <= CT_MAX_RATE_HZ);
+    g_assert(song->name && is_one_line(song->name));
+    if (song->flow)
+        check_flow(song->flow, frames);
+    return frames;
+}
+
+static void check_as_score(const ct_soundtrack *soundtrack) {
+    g_auto(ct_diags) diags = {0};
+    ct_diags_init(&diags);
+    if (!ct_can_write_tune(soundtrack, &diags))
+        return;
+    g_autoptr(GBytes) score = ct_write_tune(soundtrack);
+    g_auto(ct_soundtrack) compiled = {0};
+    ct_soundtrack_init(&compiled);
+    if (ct_import(&compiled, "written.tune", score, &(ct_import_options){0}, &diags))
+        ct_compare_with_score(soundtrack, &compiled, &diags);
+    for (guint i = 0; i < diags.list->len; i++) {
+        const ct_diag *diag = diags.list->pdata[i];
+        if (!diag->warning || g_str_equal(diag->warning, "score"))
+            g_error("%s: %s", diag->where, diag->text);
+    }
+}
+
+// Any bytes are a .dpcm, so there is only their count to get wrong.
+static void check_dpcm(const ct_soundtrack *soundtrack, const uint8_t *bytes) {
+    const ct_clip *clip = ct_clip_at(soundtrack, ct_soundtrack_song(soundtrack, 0), 0);
+    g_autofree uint8_t *levels = g_malloc(clip->frames);
+    ct_delta_table table;
+    ct_delta_table_of_nibbles(&table, CT_SONAR_DELTAS);
+    ct_decode_deltas(&table, CT_SILENT_LEVEL, bytes, clip->frames / 2, levels);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    bool is_dpcm = ct_import_is_named(file, ".dpcm");
+    if (is_dpcm) // which is read from its file
+        g_file_set_contents_full(file, (const char *)bytes, (gssize)size, 0, 0600, NULL);
+    // The size chooses the options, so that a file which fails here does so again.
+    ct_import_options options = {.drop_expansion = true,
+                                 .engine = size % 3,
+                                 .as_effects = size % 5 == 0,
+                                 .with_keys = size % 7 == 0,
+                                 .host.load = load_neighbour};
+    g_autoptr(GBytes) content = g_bytes_new_static(bytes, size);
+    g_auto(ct_soundtrack) soundtrack = {0};
+    g_auto(ct_diags) diags = {0};
+    ct_soundtrack_init(&soundtrack);
+    ct_diags_init(&diags);
+    bool read = ct_import(&soundtrack, file, content, &options, &diags);
+    check_messages(&diags, read);
+    if (!read)
+        return 0;
+    g_assert(is_one_line(soundtrack.title) && is_one_line(soundtrack.author));
+    g_assert(ct_soundtrack_tracks(&soundtrack) > 0);
+    int frames = 0;
+    for (int track = 0; track < ct_soundtrack_tracks(&soundtrack); track++)
+        frames += check_track(ct_soundtrack_track(&soundtrack, track));
+    if (is_dpcm && ct_soundtrack_track(&soundtrack, 0)->chip == CT_RECORDING)
+        check_dpcm(&soundtrack, bytes);
+    else if (frames <= MOST_SCORE_FRAMES && !options.with_keys)
+        check_as_score(&soundtrack);
+    return 0;
+}
