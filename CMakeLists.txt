@@ -49,7 +49,7 @@ endforeach()
 
 add_executable(cartune ${cli_sources})
 target_link_libraries(cartune PRIVATE cartune_core)
-install(TARGETS cartune)
+include(cmake/install.cmake)
 
 if(CARTUNE_TESTS)
     enable_testing()

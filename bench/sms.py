@@ -27,7 +27,7 @@ class Figures(NamedTuple):
 
 def build(*arguments: str | Path) -> Figures:
     with tempfile.TemporaryDirectory() as folder:
-        command = [CARTUNE, "build", *arguments, "--target", "sms", "-o", folder + "/", "--json", "-Wno-convert", "-Wno-loop"]
+        command: list[str | Path] = [CARTUNE, "build", *arguments, "--target", "sms", "-o", folder + "/", "--json", "-Wno-convert", "-Wno-loop"]
         report = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
     first = (report["songs"] + report["effects"])[0]
     return Figures(report["driver_bytes"], report["data_bytes"], report["ram_bytes"], first["mean_cycles"], report["peak_cycles"])

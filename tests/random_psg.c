@@ -20,31 +20,34 @@ static int bent(GRand *dice, const ct_song *song, int note, int style, int age) 
     return CLAMP(pitches[style], 0, CT_PSG_MAX_PERIOD);
 }
 
-// Notes come from a few motifs, so that there are phrases to find. Returns the frame after the motif.
+// Returns the frame after the note.
+static int put_note(const maker *m, GRand *dice, int voice, int frame) {
+    int length = roll(dice, 40) ? 1 + roll(dice, 12) : 300, note = 22 + roll(dice, 60),
+        style = roll(dice, 8) % (int)(1 + m->seed % 5);
+    int level = roll(dice, 5) ? 1 + roll(dice, 15) : 0, fall = m->seed % 7 ? roll(dice, 4) : 0,
+        unit = roll(dice, 8);
+    int clocks = (unit & CT_PSG_RATE) == CT_PSG_FOLLOWS, top_clock = m->seed % 2 ? 255 : 1023;
+    for (int age = 0; age < length && frame < ct_timeline_frames(&m->song->timeline); age++) {
+        int now = fall == 3 ? level - age % 4 : level - age * fall / 2;
+        ct_cell cell = {bent(dice, m->song, note, style, age), now, .flags = CT_SOUNDS,
+                        .mark = !age * CT_MARK_NOTE, .note = note};
+        if (voice == CT_PSG_NOISE)
+            cell = (ct_cell){clocks * (1 + cell.pitch % top_clock),
+                             now,
+                             unit,
+                             .flags = CT_SOUNDS | !age * (note % 2) * CT_RESTART,
+                             cell.mark,
+                             note};
+        *ct_timeline_cell(&m->song->timeline, frame++, voice) = now > 0 ? cell : (ct_cell){0};
+    }
+    return frame;
+}
+
+// Notes come from a few motifs, so that there are phrases to find.
 static int put_motif(const maker *m, int voice, int motif, int frame) {
     g_autoptr(GRand) dice = g_rand_new_with_seed(m->seed * 97 + motif * CT_PSG_VOICES + voice);
-    int frames = ct_timeline_frames(&m->song->timeline);
-    for (int notes = 1 + roll(dice, 5); notes--;) {
-        int length = roll(dice, 40) ? 1 + roll(dice, 12) : 300, note = 22 + roll(dice, 60),
-            style = roll(dice, 8) % (1 + m->seed % 5);
-        int level = roll(dice, 5) ? 1 + roll(dice, 15) : 0, fall = m->seed % 7 ? roll(dice, 4) : 0,
-            unit = roll(dice, 8);
-        for (int age = 0; age < length && frame < frames; age++) {
-            int now = fall == 3 ? level - age % 4 : level - age * fall / 2,
-                restart = !age && note % 2 ? CT_RESTART : 0;
-            ct_cell cell = {bent(dice, m->song, note, style, age), now, .flags = CT_SOUNDS,
-                            .mark = age ? 0 : CT_MARK_NOTE, .note = note};
-            if (voice == CT_PSG_NOISE)
-                cell = (ct_cell){
-                    (unit & CT_PSG_RATE) == CT_PSG_FOLLOWS ? 1 + cell.pitch % (m->seed % 2 ? 255 : 1023) : 0,
-                    now,
-                    unit,
-                    .flags = CT_SOUNDS | restart,
-                    cell.mark,
-                    note};
-            *ct_timeline_cell(&m->song->timeline, frame++, voice) = now > 0 ? cell : (ct_cell){0};
-        }
-    }
+    for (int notes = 1 + roll(dice, 5); notes--;)
+        frame = put_note(m, dice, voice, frame);
     return frame;
 }
 

@@ -52,8 +52,9 @@ static void random_soundtracks_verify(void **state) {
     for (guint32 seed = first_seed(); seed < first_seed() + seed_count(24); seed++) {
         g_auto(ct_soundtrack) soundtrack;
         bool stereo = seed % 5 == 0, banks = seed % 4 == 3;
-        random_psg(&soundtrack, seed,
-                   (psg_shape){1 + (int)seed % 3, seed % 2 * 3, banks ? 2500 : 300, stereo, seed % 7 < 4});
+        random_psg(
+            &soundtrack, seed,
+            (psg_shape){1 + (int)seed % 3, (int)seed % 2 * 3, banks ? 2500 : 300, stereo, seed % 7 < 4});
         const ct_target *target = stereo ? &ct_gg_target : &ct_sms_target;
         ct_build build;
         print_message("%u ", seed);
@@ -220,7 +221,7 @@ static void an_update_may_interrupt_any_call(void **state) {
                                            "ct_resume",      "ct_play",        "ct_stop"};
     for (guint32 seed = first_seed(); seed < first_seed() + seed_count(4); seed++) {
         game g;
-        random_psg(&g.soundtrack, seed, (psg_shape){2, seed % 2 * 3, 200, false, false});
+        random_psg(&g.soundtrack, seed, (psg_shape){2, (int)seed % 2 * 3, 200, false, false});
         for (guint effect = 0; effect < g.soundtrack.effects->len; effect++) // one that is a single strand
             for (int frame = 0;
                  frame < ct_timeline_frames(&ct_soundtrack_track(&g.soundtrack, 2 + (int)effect)->timeline);

@@ -197,7 +197,7 @@ static bool model_effects(match *m, ct_cell *wanted) {
 
 static void play_frame(match *m) {
     ct_cell wanted[CT_PSG_VOICES] = {{0}}, heard[CT_PSG_VOICES];
-    int old_noise = m->console.machine.chip.registers[2 * CT_PSG_NOISE];
+    int old_noise = m->console.machine.chip.registers[CT_PSG_NOISE << 1];
     model_music(m, wanted);
     bool any_clock = model_effects(m, wanted);
     assert_in_range(hear_sms(&m->console, heard), 1, ct_worst_cycles(m->costs));
@@ -240,8 +240,8 @@ static void play_match(guint32 seed) {
     for (slot *s = m.slots; s < m.slots + CT_PSG_TONES; s++)
         s->effect = NOBODY;
     start_sms(&m.console, &build, soundtrack.region);
-    m.console.machine.chip.registers[2 * CT_PSG_NOISE] = CT_PSG_WHITE
-                                                         << 1; // unknown, so that any write is a change
+    m.console.machine.chip.registers[CT_PSG_NOISE << 1] = CT_PSG_WHITE
+                                                          << 1; // unknown, so that any write is a change
     for (; m.frame < FRAMES; m.frame++) {
         while (!roll(&m, m.frame / 200 % 2 ? 4 : 25))
             make_a_call(&m);

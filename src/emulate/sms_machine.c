@@ -71,7 +71,7 @@ static void enter(ct_sms_machine *m, Z80EX_CONTEXT *cpu, int address, ct_z80_arg
         write_memory(cpu, --sp, in.stacked - 1, m);
     write_memory(cpu, --sp, RETURN_ADDRESS >> 8, m);
     write_memory(cpu, --sp, RETURN_ADDRESS & 0xFF, m);
-    const int values[][2] = {{regAF, in.a << 8 | (m->cycles & 0xFF)},
+    const int values[][2] = {{regAF, in.a << 8 | (int)(m->cycles & 0xFF)},
                              {regBC, in.bc},
                              {regDE, in.de},
                              {regHL, in.hl},

@@ -15,11 +15,11 @@ void ct_psg_effects_encode(ct_psg_effects *effects, const ct_soundtrack *soundtr
 void ct_psg_effects_clear(ct_psg_effects *effects);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_psg_effects, ct_psg_effects_clear)
 
-// An effect takes a slot for each of its strands, in their order. Each has one of its tones, and the last also
-// the noise; an effect of noise alone has one strand, for CT_TONE0. Returns how many.
+// An effect takes a slot for each of its strands, in their order. Each has one of its tones, and the last
+// also the noise; an effect of noise alone has one strand, for CT_TONE0. Returns how many.
 int ct_psg_effect_strands(const ct_song *effect, int voices[CT_PSG_TONES]);
 
 // The channel that is `rank`th in line for an effect, from 0.
 static inline int ct_psg_effect_channel(const ct_psg_effects *effects, int rank) {
-    return effects->clock_bytes ? (int[]){CT_TONE1, CT_TONE0, CT_TONE2}[rank] : CT_TONE2 - rank;
+    return effects->clock_bytes ? (rank < CT_TONE2 ? CT_TONE1 - rank : rank) : CT_TONE2 - rank;
 }

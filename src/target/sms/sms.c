@@ -116,14 +116,16 @@ static bool try_players(search *s, int bank_bytes) {
             try_player(s, &ct_sms_by_notes, bank_bytes));
 }
 
-static bool fail_to_fit(const search *s, bool in_banks) {
+static void fail_to_fit(const search *s, bool in_banks) {
     if (s->excess_bytes == G_MAXINT)
-        return ct_error(s->diags, "the songs need more than the %d banks of a 1 MB cartridge; build fewer",
-                        CT_SMS_MAX_BANKS);
-    return ct_error(
-        s->diags, "the driver and its %s are about %d bytes more than the 32 KB that are always mapped; %s",
-        in_banks || !s->soundtrack->songs->len ? "effects" : "data", s->excess_bytes,
-        in_banks || !s->soundtrack->songs->len ? "use fewer or shorter effects" : "use --bank-size 16K");
+        ct_error(s->diags, "the songs need more than the %d banks of a 1 MB cartridge; build fewer",
+                 CT_SMS_MAX_BANKS);
+    else
+        ct_error(s->diags,
+                 "the driver and its %s are about %d bytes more than the 32 KB that are always mapped; %s",
+                 in_banks || !s->soundtrack->songs->len ? "effects" : "data", s->excess_bytes,
+                 in_banks || !s->soundtrack->songs->len ? "use fewer or shorter effects"
+                                                        : "use --bank-size 16K");
 }
 
 static bool can_build(const ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags *diags) {
@@ -142,7 +144,9 @@ static bool find_best(search *s) {
     bool needs_banks =
         fine && !s->best.image && !s->options.bank_bytes && s->options.output != CT_OUTPUT_FOLDER;
     fine = fine && (!needs_banks || try_players(s, CT_SMS_BANK_BYTES));
-    return fine && (s->best.image || fail_to_fit(s, needs_banks || s->options.bank_bytes));
+    if (fine && !s->best.image)
+        fail_to_fit(s, needs_banks || s->options.bank_bytes);
+    return fine && s->best.image && s->best.costs.tracks;
 }
 
 // The smallest build is flattened down to the limit. If that falls short, the quickest is, and then as far as
@@ -158,7 +162,8 @@ static bool find_within(search *s, const ct_build_options *options) {
         if ((least = MIN(least, ct_worst_cycles(&s->best.costs))) <= limit)
             return true;
     }
-    return ct_fail_max_cycles(options, least, s->diags);
+    ct_fail_max_cycles(options, least, s->diags);
+    return false;
 }
 
 static bool build_for(ct_build *build, const ct_soundtrack *soundtrack, const ct_build_options *options,

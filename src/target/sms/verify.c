@@ -78,7 +78,7 @@ static bool compare(run *r, int frame, int old_noise) {
 }
 
 static bool play_slot(run *r, int frame, int slot, bool counts) {
-    int old_noise = r->console.machine.chip.registers[2 * CT_PSG_NOISE], cycles = ct_sms_update(&r->console);
+    int old_noise = r->console.machine.chip.registers[CT_PSG_NOISE << 1], cycles = ct_sms_update(&r->console);
     if (!returned(r, cycles, frame))
         return false;
     r->costs.peak_frame = cycles > r->costs.peak_cycles ? frame : r->costs.peak_frame;
@@ -133,7 +133,7 @@ static bool begin(run *r, const ct_sms_image *image, int track, ct_region region
     if (r->song->is_effect)
         find_channels(r, &image->effects);
     ct_sms_console_init(&r->console, image, region);
-    r->console.machine.chip.registers[2 * CT_PSG_NOISE] = CT_PSG_WHITE << 1;
+    r->console.machine.chip.registers[CT_PSG_NOISE << 1] = CT_PSG_WHITE << 1;
     return returned(r, ct_sms_call(&r->console, "ct_init", 0, 0), 0) &&
            (r->period_ratio != 1 || returned(r, ct_sms_update(&r->console), 0));
 }

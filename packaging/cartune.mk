@@ -1,0 +1,20 @@
+# Rules for a game's sound.                                                    SPDX-License-Identifier: MIT-0
+#
+#   CARTUNE_INPUTS = game.tune
+#   include /usr/share/cartune/cartune.mk
+#   game.o: $(CARTUNE_FOLDER)/cartune.h
+#
+# The folder is built again whenever an input, or a file that one imports, has changed.
+CARTUNE ?= cartune
+CARTUNE_FOLDER ?= audio
+CARTUNE_OPTIONS ?=
+
+cartune_goal := $(.DEFAULT_GOAL)
+
+# The folder's files keep their dates when they have not changed, so the depfile records the last run.
+$(CARTUNE_FOLDER).d: $(CARTUNE_INPUTS)
+	$(CARTUNE) build $(CARTUNE_INPUTS) $(CARTUNE_OPTIONS) -o $(CARTUNE_FOLDER)/ --depfile $@
+-include $(CARTUNE_FOLDER).d
+$(addprefix $(CARTUNE_FOLDER)/cartune,.s .h .inc .asm): $(CARTUNE_FOLDER).d ;
+
+.DEFAULT_GOAL := $(cartune_goal)
