@@ -49,6 +49,10 @@ static tn_step *step_at(const compiler *c, int number) {
 }
 
 static tn_step *emit(const compiler *c, tn_step_kind kind, int value) {
+    if (++c->score->options->work->ticks > TN_MAX_WORK)
+        tn_fail_at(c->in, c->in->place,
+                   "with its layers written out, the file passes 8 million ticks and statements here; use "
+                   "repeats");
     g_array_append_vals(
         c->song->steps,
         &(tn_step){kind, value, 0, c->depth, {here(c) + 1, here(c) + 1}, .place = c->in->place}, 1);
@@ -195,7 +199,7 @@ static void emit_tests(const compiler *c, const block *b) {
 }
 
 static void close_choice(const compiler *c, const block *b) {
-    const option *options = &g_array_index(b->options, option, 0);
+    const option *options = (const void *)b->options->data;
     if (!b->options->len || (b->kind == INTENSITY && options->number)) {
         tn_fail_at(c->in, b->place, "this needs a case such as \"%s: play verse\", which may be empty",
                    b->kind == CHOOSE ? "1" : "0");
