@@ -111,7 +111,7 @@ def doubling_imports(depth: int) -> Files:
 
 HOUR, TICKS, WORK = "60 minutes", "3000000 ticks", "8 million ticks"
 QUICK = [
-    Case("gzip bomb", "more than 64 MB", lambda: {"in.vgz": gzip.compress(bytes(16 * MB)) * 256}),
+    Case("gzip bomb", "more than 64 MB", lambda: {"in.vgz": gzip.compress(bytes(128 * MB), 1)}),
     Case("huge file", "larger than 64 MB", lambda: {"in.ftm": bytes(65 * MB)}),
     Case("endless VGM", HOUR, lambda: {"in.vgm": vgm(b"\x61\xFF\xFF" * MB)}),
     Case("VGM block of 2 GB", "cut short", lambda: {"in.vgm": vgm(b"\x67\x66\xC2\xFF\xFF\xFF\x7F", True)}),
@@ -144,7 +144,7 @@ QUICK = [
     Case("long logs", TICKS, lambda: project('effect s@@ "m.vgm"\n', 2000, "m.vgm", vgm(HOUR_OF_WAITS), "sms")),
     Case("doubling imports", "at most 2048", lambda: doubling_imports(14)),
     Case("cycle", "cycle", lambda: tune('songs "in.tune"')),
-    Case("long recordings", "", lambda: project('song s@@ "r.wav"\n', 12, "r.wav", wav(3500), "md"), "-o out.gen"),
+    Case("long recordings", "cartridge of 32 MB", lambda: project('song s@@ "r.wav"\n', 12, "r.wav", wav(3500), "md"), "-o out.gen"),
     Case("endless WAV", "holds 12", lambda: tune("song A\ntop:\nspeed 255\nrows | pulse1\n200 | C-3\njump top"),
          "-o out.wav --loops 100"),
 ]
