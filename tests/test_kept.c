@@ -1,19 +1,10 @@
 // Each score in kept/ must go on giving the sound that is written beside it. Neither file may be changed:
 // a new version of the language gets new files.
-#include "support.h"
+#include "kept.h"
 
 #include "model/clip.h"
 
 enum { FRAMES = 200, SEED = 7 };
-
-static GBytes *load(void *context, const char *path, char **problem) {
-    (void)context, (void)problem;
-    char *bytes = NULL;
-    size_t size = 0;
-    if (!g_file_get_contents(path, &bytes, &size, NULL))
-        fail_msg("cannot read %s", path);
-    return g_bytes_new_take(bytes, size);
-}
 
 static void write_cell(GString *out, const ct_soundtrack *soundtrack, const ct_song *song, int frame,
                        int voice) {
@@ -55,12 +46,12 @@ static void check(const char *name) {
     g_autofree char *tests = g_path_get_dirname(__FILE__),
                     *score = g_strdup_printf("%s/kept/%s.tune", tests, name),
                     *sound = g_strdup_printf("%s/kept/%s.sound", tests, name), *wanted = NULL;
-    g_autoptr(GBytes) content = load(NULL, score, NULL);
+    g_autoptr(GBytes) content = load_kept(NULL, score, NULL);
     g_auto(ct_soundtrack) soundtrack = {0};
     g_auto(ct_diags) diags = {0};
     ct_soundtrack_init(&soundtrack);
     ct_diags_init(&diags);
-    if (!ct_import(&soundtrack, score, content, &(ct_import_options){.host.load = load}, &diags))
+    if (!ct_import(&soundtrack, score, content, &(ct_import_options){.host.load = load_kept}, &diags))
         fail_msg("%s", messages_of(&diags));
     g_autoptr(GString) got = g_string_new(NULL);
     g_string_append_printf(got, "title %s\n", soundtrack.title);
