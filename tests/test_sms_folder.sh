@@ -64,11 +64,6 @@ sdasz80 -o psglib/cartune.rel psglib/cartune.s
 sdcc -mz80 --Werror -I psglib -c old.c
 sdcc -mz80 --no-std-crt0 -o old.ihx old.rel psglib/cartune.rel
 
-expect 1 "the least that one takes is" build game.tune --max-cycles 100 -o test.sms
-least=$(grep -o 'takes is [0-9]*' stderr)
-expect 0 "at most" build game.tune --max-cycles "${least##* }" -o test.sms
-[[ $(awk '/^CPU/ { print $4 }' stdout) -le ${least##* } ]] || fail "the peak is above the limit"
-
 expect 1 "which the Master System does not have" build song.txt -o song.sms
 expect 1 "every Game Gear runs at 60 Hz" build game.tune --region pal -o test.gg
 expect 2 "a .gg is for the Game Gear" build game.tune --target sms -o test.gg

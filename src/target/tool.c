@@ -44,15 +44,15 @@ GBytes *ct_workshop_read(const ct_workshop *workshop, const char *name, ct_diags
 
 bool ct_workshop_run(const ct_workshop *workshop, const char *const *argv, const char *package,
                      ct_diags *diags) {
-    g_autofree char *messages = NULL;
+    g_autofree char *output = NULL, *messages = NULL;
     g_autoptr(GError) error = NULL;
     int status = 0;
-    if (!g_spawn_sync(workshop->folder, (char **)argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL,
-                      NULL, NULL, NULL, &messages, &status, &error))
+    if (!g_spawn_sync(workshop->folder, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output,
+                      &messages, &status, &error))
         return ct_error(diags, "cannot run %s (%s); install the %s package", argv[0], error->message,
                         package);
     if (!g_spawn_check_wait_status(status, NULL))
-        return ct_error(diags, "internal error: %s failed; please report this with the input\n%s", argv[0],
-                        g_strchomp(messages));
+        return ct_error(diags, "internal error: %s failed; please report this with the input\n%s%s", argv[0],
+                        output, g_strchomp(messages));
     return true;
 }

@@ -7,6 +7,7 @@
 static const ct_option OPTIONS[] = {
     {.name = CT_TIA_IF_IDLE, "Add ct_play_if_idle, which plays an effect only on a channel that has none"},
     {.name = CT_TIA_PRIORITIES, "Let no effect replace a later one, unless a project gives them priorities"},
+    CT_MAX_CYCLES_OPTION,
     {0}};
 
 static bool build_atari(ct_build *build, const ct_soundtrack *soundtrack, const ct_build_options *options,
@@ -17,6 +18,8 @@ static bool build_atari(ct_build *build, const ct_soundtrack *soundtrack, const 
     if (!ct_tia_link(program, &build->costs, soundtrack, options, is_rom ? ct_tia_rom_reserve(soundtrack) : 0,
                      diags))
         return false;
+    if (ct_worst_cycles(&build->costs) > ct_max_cycles(options))
+        return ct_fail_max_cycles(options, ct_worst_cycles(&build->costs), diags);
     if (options->output == CT_OUTPUT_FOLDER)
         build->folder = ct_tia_make_folder(program, soundtrack, &build->costs, options->dialect);
     build->file = is_rom ? ct_tia_make_rom(program, soundtrack, diags) : NULL;

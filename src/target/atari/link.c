@@ -24,6 +24,7 @@ typedef struct {
     int room, budget;
     ct_diags *diags;
     GArray *candidates; // the smallest first
+    bool is_limited;    // by --max-cycles, which is for the whole update and not only the music
 } linker;
 
 static candidate *candidate_at(const linker *l, guint number) {
@@ -70,8 +71,10 @@ static bool run_smaller(linker *l, int bytes, candidate **found) {
         candidate *c = candidate_at(l, i);
         if (ct_tia_program_bytes(&c->program) > MIN(bytes - 1, l->room))
             break;
-        if (!c->peak && !ct_tia_verify(&c->program, l->soundtrack, l->costs, &c->peak, l->diags))
+        bool is_new = !c->peak;
+        if (is_new && !ct_tia_verify(&c->program, l->soundtrack, l->costs, &c->peak, l->diags))
             return false;
+        c->peak = is_new && l->is_limited ? ct_worst_cycles(l->costs) : c->peak;
         *found = c->peak <= l->budget ? c : NULL;
     }
     return true;
@@ -96,7 +99,7 @@ static candidate *choose(linker *l, const ct_tia_packings *packings) {
         return found;
     l->budget = G_MAXINT;
     for (guint i = 0; i < l->candidates->len && candidate_at(l, i)->peak; i++)
-        l->budget = MIN(l->budget, candidate_at(l, i)->peak + SLACK_CYCLES);
+        l->budget = MIN(l->budget, candidate_at(l, i)->peak + !l->is_limited * SLACK_CYCLES);
     run_smaller(l, G_MAXINT, &found);
     return found;
 }
@@ -139,9 +142,16 @@ bool ct_tia_link(ct_tia_program *program, ct_costs *costs, const ct_soundtrack *
         return false;
     g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(candidate));
     g_array_set_clear_func(candidates, (GDestroyNotify)ct_tia_program_clear);
-    linker l = {soundtrack, program,   costs, CT_TIA_CARTRIDGE_BYTES - reserve, PEAK_BUDGETS[options->goal],
-                diags,      candidates};
+    linker l = {soundtrack,
+                program,
+                costs,
+                CT_TIA_CARTRIDGE_BYTES - reserve,
+                PEAK_BUDGETS[options->goal],
+                diags,
+                candidates,
+                ct_max_cycles(options) != G_MAXINT};
     l.budget += soundtrack->effects->len ? IDLE_EFFECTS_CYCLES : 0;
+    l.budget = l.is_limited ? ct_max_cycles(options) : l.budget;
     candidate *chosen = soundtrack->songs->len    ? link_music(&l, program, options->progress)
                         : add_candidate(&l, NULL) ? candidate_at(&l, 0)
                                                   : NULL;
