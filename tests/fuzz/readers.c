@@ -120,7 +120,8 @@ static void check_dpcm(const ct_soundtrack *soundtrack, const uint8_t *bytes) {
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     bool is_dpcm = ct_import_is_named(file, ".dpcm");
     if (is_dpcm) // which is read from its file
-        g_file_set_contents_full(file, (const char *)bytes, (gssize)size, 0, 0600, NULL);
+        g_file_set_contents_full(file, (const char *)bytes, (gssize)size, G_FILE_SET_CONTENTS_CONSISTENT,
+                                 0600, NULL);
     // The size chooses the options, so that a file which fails here does so again.
     ct_import_options options = {.drop_expansion = true,
                                  .engine = size % 3,
