@@ -75,7 +75,7 @@ static void read_dpcm(const md_reel *reel, const ct_delta_table *table, int64_t 
     int level = ct_decode_deltas(table, CT_SILENT_LEVEL, bytes, from / 2, NULL);
     for (int64_t at = from / 2 * 2; at < to; at += BLOCK_SAMPLES) {
         uint8_t levels[BLOCK_SAMPLES];
-        float frames[BLOCK_SAMPLES];
+        float frames[BLOCK_SAMPLES] = {0};
         int count = (int)MIN(to - at, BLOCK_SAMPLES), early = at < from;
         level = ct_decode_deltas(table, level, bytes + at / 2, (count + 1) / 2, levels);
         for (int i = 0; i < count; i++)
