@@ -6,7 +6,20 @@
 
 .if HOST_STARTS_TRACKS
 ; host_start_track: an NSF's INIT. The effects are numbered after the songs.   In: A, the track; X, the region.
+; Past the 256 tracks that an NSF cannot have, bit 7 of X is the track's ninth bit.
 host_start_track:
+    .if HOST_SONGS + HOST_EFFECTS > 256
+        cpx #$80
+        bcc @first_256
+        sbc #HOST_SONGS
+        pha
+        txa
+        and #$7F
+        jsr ct_init
+        pla
+        jmp ct_play_effect
+@first_256:
+    .endif
         pha
         txa
         jsr ct_init

@@ -123,7 +123,7 @@ bool ct_run_start(ct_run *r, const ct_nes_program *program, bool movable) {
     ct_apu_listener_write(&r->now.apu, 0x4015, 0);
     r->now.machine.on_sound = on_sound;
     r->now.machine.context = &r->now;
-    r->costs.start_cycles = ct_run_call(r, program->init, r->track, CT_NTSC);
+    r->costs.start_cycles = ct_run_call(r, program->init, r->track, ct_nes_init_x(r->track, CT_NTSC));
     ct_apu_listener_end_frame(&r->now.apu, heard);
     return r->costs.start_cycles >= 0;
 }

@@ -1,5 +1,7 @@
 #include "target/nes/perform.h"
 
+#include "target/nes/verify.h"
+
 void ct_performance_init(ct_performance *p, const ct_build *build, int track, const ct_steering *steering) {
     const ct_nes_image *image = build->program;
     *p = (ct_performance){.soundtrack = image->soundtrack, .track = track, .steering = steering};
@@ -31,7 +33,7 @@ static int obey_orders(ct_performance *p) {
 
 static void start(ct_performance *p) {
     const ct_nes_program *program = p->machine.program;
-    call_if_there(p, program->init, p->track | (int)p->soundtrack->region << 8);
+    call_if_there(p, program->init, (p->track & 0xFF) | ct_nes_init_x(p->track, p->soundtrack->region) << 8);
     if (!ct_soundtrack_track(p->soundtrack, p->track)->flow)
         return;
     call_if_there(p, program->seed, p->steering->seed);

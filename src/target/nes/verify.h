@@ -4,6 +4,11 @@
 #include "emulate/nes_machine.h"
 #include "target/target.h"
 
+// What a program's `init` takes in X.
+static inline int ct_nes_init_x(int track, ct_region region) {
+    return (int)region | (track > UINT8_MAX) << 7;
+}
+
 // Fills in the tracks' costs and the stack's. `cycles`, if given, gets for each track the most that each
 // frame of its timeline took; the frame after the loop's jump is listed after the last instead.
 bool ct_nes_verify(const ct_nes_program *program, const ct_soundtrack *soundtrack, ct_costs *costs,

@@ -38,7 +38,8 @@ static bool verify_track(ct_nes_machine *machine, const ct_song *song, int track
     ct_apu_listener_init(&apu);
     machine->on_sound = on_sound;
     machine->context = &apu;
-    bool runs = ct_nes_machine_call_x(machine, machine->program->init, track, region) >= 0;
+    bool runs =
+        ct_nes_machine_call_x(machine, machine->program->init, track, ct_nes_init_x(track, region)) >= 0;
     for (int frame = frames_before, tick = 0; tick <= ct_timeline_frames(timeline); frame++, tick++) {
         // The extra tick is not heard, except on a voice that the music writes itself.
         int extra = (frame + 1) % FRAMES_FOR_AN_EXTRA_TICK == 0;
