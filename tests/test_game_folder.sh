@@ -60,6 +60,7 @@ compare_dialects() {
 compare_dialects
 compare_dialects --sfx effects.txt --with volume,mute,cues --region all --compat famitone2
 compare_dialects --sfx effects.txt --optimize size --bank-size 8K
+compare_dialects "$examples/nes-game/chase.tune" --optimize speed
 for dialect in asm6 nesasm sdas; do
     expect 0 ROM build song.txt --dialect "$dialect" -o "$dialect/"
     grep -q '^ct_update = ct_code+' "$dialect/cartune.s" || fail "$dialect has no ct_update"
@@ -67,7 +68,7 @@ done
 
 # A branch must reach with any mix of the features that lengthen a voice's code.
 for options in "" "--sfx effects.txt" "--zero-page small" "--zero-page small --sfx effects.txt"; do
-    for goal in balanced size; do
+    for goal in balanced size speed; do
         read -ra words <<<"$options"
         expect 0 ROM build song.txt "${words[@]}" --optimize $goal -o any/
         for mix in {0..15}; do

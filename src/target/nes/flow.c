@@ -71,7 +71,8 @@ static void write_node(GString *out, const ct_nes_image *image, int track, int n
         g_string_append_printf(out, node->kind == CT_FLOW_END ? "FLOW_END\n" : "FLOW_INTENSITY, %d\n",
                                node->value);
     for (int way = 0; way < ct_flow_ways(node); way++)
-        g_string_append_printf(out, "        .dbyt ct_node_%d_%d\n", track, node->next[way]);
+        g_string_append_printf(out, "        .byte >ct_node_%d_%d, <ct_node_%d_%d\n", track, node->next[way],
+                               track, node->next[way]);
 }
 
 // A song without a flow is one part, which never asks what comes next.
