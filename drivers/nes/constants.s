@@ -36,6 +36,7 @@ TIMBRE_TRIANGLE = $80
 LANE_TRIANGLE   = 8
 LANE_NOISE      = 12
 LANE_DPCM       = 16
+NEXT_CODE_PLACES = $32140       ; a nibble for each voice; the pulses' are as far apart as their lanes
 
 ; A route says what the chip was last given for a voice. The mixer stays awake while one has bit 6 set.
 ROUTE_SILENCE   = $80           ; 0 is direct: the music writes the chip itself

@@ -63,10 +63,14 @@ remembered:
       .else
         bne idle
       .endif
-      .if CT_UNROLLED = 0
+      .if CT_UNROLLED
+        .define VOICE LANE
+      .else
         ldx #LANE_DPCM
+        .define VOICE 0,x
       .endif
         take_note idle
+        .undefine VOICE
         unless_event idle
       .if CT_SAMPLE_LOOPS && CT_IS_MUSIC
         remember_sample

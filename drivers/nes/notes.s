@@ -4,11 +4,19 @@
 ; after the last one began, and then only has to start it; and with CT_QUICK a start has envelope code of its
 ; own, which spares it the countdowns.
 
+.macro with_delay operation
+    .if DELAY = OTHER_DELAY
+        operation #DELAY        ; 2
+    .else
+        operation ct_pulse_delays,x
+    .endif
+.endmacro
+
 ; The stream has fallen due to be read, rather than for a note. Goes to `waits`, or on if the note is due too.
 .macro read_ahead waits
         lda ct_duration+VOICE   ; 3
         sec                     ; 2
-        sbc #DELAY              ; 2
+        with_delay sbc
     .if USES_SHORT
         beq read_now            ; 2     the last note was too short for the delay
         bcc read_now            ; 2
@@ -16,7 +24,12 @@
         sta ct_wait+VOICE       ; 3
         call_for_voice ct_read_note
         iny                     ; 2
-        sty ct_next_code+LANE/4 ; 3
+    .if LOOPED
+        tya
+        sta ct_next_code,x
+    .else
+        sty ct_next_code+NEXT_CODE ; 3
+    .endif
         jmp waits               ; 3
     .if USES_SHORT
 read_now:
@@ -29,7 +42,7 @@ read_now:
 ; without `waits` goes to `unread` for it.
 .macro take_note waits
     .if DELAY
-        ldy ct_next_code+LANE/4 ; 3
+        ldy ct_next_code+NEXT_CODE-LANE+VOICE ; 3
       .ifblank waits
         beq unread              ; 2, or 3
       .else
@@ -38,10 +51,15 @@ read_now:
 has_code:
       .endif
         dey                     ; 2
-        stx ct_next_code+LANE/4 ; 3     X is 0, as only unrolled voices have delays
+      .if LOOPED
+        lda #0
+        sta ct_next_code,x
+      .else
+        stx ct_next_code+NEXT_CODE ; 3
+      .endif
 note_is_read:
-        lda #DELAY              ; 2
-      .if DELAY > 1 && USES_SHORT
+        with_delay lda
+      .if (DELAY | OTHER_DELAY) > 1 && USES_SHORT
         cmp ct_duration+VOICE   ; 3
         bcc :+                  ; 3
         lda ct_duration+VOICE

@@ -50,7 +50,7 @@ ct_silence = * - 1              ; that operand is also an envelope: volume 0, he
         ldx #4 * voice
         jsr ct_read_note
         iny
-        sty ct_next_code+voice
+        sty ct_next_code + <((cartune::NEXT_CODE_PLACES >> (4 * voice)) & 15)
       .endif
     .endrepeat
 .endmacro
@@ -93,13 +93,9 @@ ct_play:
 .macro music_player
 ct_tick:
     .if CT_UNROLLED
-        .define VOICE LANE
-        .define VOICE_X LANE,x
         ldx #0                  ; 2
-        each_voice play_envelopes
+        each_voice play_envelopes, loops
     .else
-        .define VOICE 0,x
-        .define VOICE_X 0,x
         ldx #LANE_NOISE
 ct_voice:
         each_voice play_envelopes
@@ -162,20 +158,20 @@ ct_start:
     .else
         play_routine start_lanes
     .endif
+    .if CT_PAIRED && (CT_DELAYS ^ (CT_DELAYS >> 4)) & 15
+ct_pulse_delays:
+        .byte CT_DELAYS & 15, 0, 0, 0, (CT_DELAYS >> 4) & 15
+    .endif
     .if CT_QUICK
 ct_high_nibbles:
       .repeat cartune::LEVEL_TIMBRE, run
         .byte run >> 4
       .endrepeat
     .endif
-        .undefine VOICE
-        .undefine VOICE_X
 .endmacro
 
 ; Effects are short and have no calls to return from, and only their pointers need the zero page.
 .macro effects_player
-        .define VOICE 0,x
-        .define VOICE_X 0,x
 .segment CT_ZERO_PAGE_SEGMENT : zeropage
 ct_level_at:    .res 2
 ct_pitch_at:    .res 2 + 12
@@ -226,6 +222,4 @@ ct_tick_clocks:
 ct_end: lda #0
         sta ct_owner,x
         rts
-        .undefine VOICE
-        .undefine VOICE_X
 .endmacro

@@ -23,7 +23,7 @@ ct_duration:    .res 1
 ct_level_wait:  .res 1
 ct_pitch_wait:  .res 1 + 12 + 2 * CT_MOST_EVENT_LANES
 ct_clocks:      .res CT_MUSIC_CLOCKS
-ct_next_code:   .res CT_READ_AHEAD_LANES ; by voice: 1 + the code that has been read ahead, or 0
+ct_next_code:   .res 5 * CT_READS_AHEAD ; by voice: 1 + the code that has been read ahead, or 0
 .popseg
 .endif
 ct_call_notes:  .res 1          ; scratch

@@ -1,7 +1,7 @@
 ; A tone voice.                                                                SPDX-License-Identifier: MIT-0
 ;
-; Its code is written once, as macros. It is either assembled for each voice, where VOICE is a constant and X
-; stays 0, or looped over, where X is the voice.
+; Its code is written once, as macros. It is either assembled for one voice, where VOICE is a constant and X
+; stays 0, or looped over several, where X is the voice.
 
 ; Calls a routine that takes the lane in X. Keeps A, Y and the carry.
 .macro call_for_voice routine
@@ -257,7 +257,10 @@ period_hi:
 ; `voices` has a bit for each voice that the code in this scope serves.
 .macro choose_features lane, voices
 LANE            = lane
+LOOPED          = voices & (voices - 1)
 DELAY           = (CT_DELAYS >> lane) & 15
+OTHER_DELAY     = (CT_DELAYS >> (lane + 4 * (voices = 3))) & 15
+NEXT_CODE       = <(cartune::NEXT_CODE_PLACES >> lane) & 15
 HAS_PERIOD_HI   = voices <> 8
 USES_SHORT      = CT_VOICES_SHORT & voices
 USES_INTERVAL   = CT_VOICES_INTERVAL & voices
@@ -296,13 +299,37 @@ done:
     .endif
 .endmacro
 
-.macro each_voice play
+; Does `play` for each scope of voices. With CT_PAIRED the two pulses have one, which `loops` runs twice.
+.macro each_voice play, loops
     .if CT_UNROLLED
+        .define VOICE LANE
+        .define VOICE_X LANE,x
         play noise, noise_due, 12, 8
         play triangle, triangle_due, 8, 4
+      .if CT_PAIRED = 0
         play pulse_2, pulse_2_due, 4, 2
         play pulse_1, pulse_1_due, 0, 1
-    .else
-        play any_voice, any_voice_due, 0, 15
+      .endif
+        .undefine VOICE
+        .undefine VOICE_X
     .endif
+        .define VOICE 0,x
+        .define VOICE_X 0,x
+    .if CT_UNROLLED = 0
+        play any_voice, any_voice_due, 0, 15
+    .elseif CT_PAIRED
+      .ifnblank loops
+        ldx #4                  ; 2
+ct_pulse:
+      .endif
+        play pulses, pulses_due, 0, 3
+      .ifnblank loops
+        txa                     ; 2
+        beq ct_voices_done      ; 2, and then 3
+        ldx #0                  ; 2
+        jmp ct_pulse            ; 3
+      .endif
+    .endif
+        .undefine VOICE
+        .undefine VOICE_X
 .endmacro

@@ -8,8 +8,8 @@ enum { QUICK_DEPTH = 2, USUAL_NEAR_NOTES = 16, LEAST_TOKENS = 3, STAGES = 6 };
 
 // A stream's first style is the quick one. Intervals come last, as only a pitched lane can have them.
 static const ct_phrase_style STYLES[] = {
-    {false, 3, false}, {false, 1, false}, {false, 2, false}, {false, 4, false}, {false, 6, false},
-    {false, 9, false}, {true, 1, false},  {true, 2, false},  {true, 3, false},  {true, 5, false}};
+    {3, false, false}, {1, false, false}, {2, false, false}, {4, false, false}, {6, false, false},
+    {9, false, false}, {1, true, false},  {2, true, false},  {3, true, false},  {5, true, false}};
 
 // What a goal would pay in bytes: to be spared a hundred calls, and a lane's intervals.
 static const struct {

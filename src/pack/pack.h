@@ -24,7 +24,8 @@ typedef struct {
     bool has_intervals[CT_MAX_LANES];
     int delays[CT_MAX_LANES]; // frames after a note at which the lane reads its next; 0 for when that is due
     int bytes;                // of data, and of the driver's code that depends on it
-    int tied_bytes;           // the most that ties may bring that to; 0 until the target allows them
+    int tied_bytes;           // the most that ties may bring that to
+    int refused_ties;         // times that they would have passed it
 } ct_program;
 
 // Returns false if the score is too large or too varied for one program; `bytes` is then an estimate.

@@ -1,6 +1,7 @@
 // Flattens peaks. They come when many lanes start a note and walk their phrases at once. The compiler knows
 // every frame in advance, so it moves some lanes' walks to a set number of frames after their last note,
-// and spells phrases out wherever a frame is still over budget.
+// and spells phrases out wherever a frame is still over budget. Where that is not enough, it ties a note to
+// the one before, so that both are one note with longer envelopes.
 #pragma once
 
 #include "pack/pack.h"

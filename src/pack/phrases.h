@@ -36,8 +36,8 @@ typedef struct {
 } ct_phrase_costs;
 
 typedef struct {
-    bool intervals;   // notes are written as intervals where they can be
     int least_saving; // in bytes, for a call to be made
+    bool intervals;   // notes are written as intervals where they can be
     bool direct;      // no call leads straight to another
 } ct_phrase_style;
 

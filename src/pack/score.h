@@ -85,6 +85,7 @@ typedef struct {
     uint16_t scale[CT_SCALE_NOTES];
     const ct_part *parts;
     int part_count;
+    int paired_lane; // if not 0, it shares its code with the lane before: both read ahead, or neither
 } ct_score;
 
 static inline bool ct_has_one_timbre(const ct_part *part, const ct_step *steps, int timbre) {

@@ -128,6 +128,7 @@ void ct_nes_define_player(GString *out, const ct_volume *volume) {
     define_voice_features(out, volume);
     define(out, "CT_IS_MUSIC", !volume->of_effects);
     define(out, "CT_UNROLLED", volume->unrolled);
+    define(out, "CT_PAIRED", volume->score.paired_lane > 0);
     define(out, "CT_QUICK", volume->quick);
     define(out, "CT_PARTS", volume->score.part_count);
     define(out, "CT_STACK_FRAMES", stack_frames(volume));
@@ -143,8 +144,8 @@ void ct_nes_define_player(GString *out, const ct_volume *volume) {
 
 // The most that any of the songs' players needs.
 typedef struct {
-    int event_lanes, stack_frames, read_ahead_lanes, actions;
-    bool dpcm, clocks, sample_loops;
+    int event_lanes, stack_frames, actions;
+    bool reads_ahead, dpcm, clocks, sample_loops;
 } needs;
 
 static needs music_needs(const ct_nes_image *image) {
@@ -158,8 +159,7 @@ static needs music_needs(const ct_nes_image *image) {
         most.clocks |= volume->uses_clocks;
         most.sample_loops |= ct_volume_loops_samples(volume);
         for (int lane = 0; lane < volume->score.delayable_lanes; lane++)
-            if (volume->program.delays[lane])
-                most.read_ahead_lanes = MAX(most.read_ahead_lanes, volume->score.delayable_lanes);
+            most.reads_ahead |= volume->program.delays[lane] > 0;
     }
     return most;
 }
@@ -194,7 +194,7 @@ void ct_nes_define_driver(GString *out, const ct_nes_image *image) {
     define(out, "CT_SONG_COUNT", (int)image->soundtrack->songs->len);
     define(out, "CT_MOST_EVENT_LANES", music.event_lanes);
     define(out, "CT_MOST_STACK_FRAMES", music.stack_frames);
-    define(out, "CT_READ_AHEAD_LANES", music.read_ahead_lanes);
+    define(out, "CT_READS_AHEAD", music.reads_ahead);
     define(out, "CT_MUSIC_UNROLLED", options->goal != CT_FOR_SIZE);
     define(out, "CT_MUSIC_DPCM", music.dpcm);
     define(out, "CT_MUSIC_CLOCKS", music.clocks);

@@ -79,7 +79,6 @@ static bool pack_effects(ct_nes_image *image, ct_diags *diags) {
 static ct_volume *try_volume(ct_nes_image *image, const ct_span *spans, int count, int room) {
     ct_volume *volume = ct_volume_new(image->tracks, spans, count, image->options.extras & CT_WITH_CUES);
     volume->small_zero_page = image->options.small_zero_page;
-    volume->has_limit = ct_max_cycles(&image->options) < G_MAXINT;
     if (!ct_volume_pack(volume, image->options.goal, room, image->banks.song_bytes, image->options.progress))
         return volume;
     g_ptr_array_add(image->volumes, volume);

@@ -12,6 +12,7 @@ typedef struct {
     const ct_soundtrack *soundtrack;
     int reserve;
     ct_build_options options;
+    bool pairs; // the pulses share their code; only looked at with a limit
     ct_diags *diags;
 } search;
 
@@ -25,7 +26,12 @@ void ct_nes_build_clear(ct_build *build) {
 static bool plan(const search *s, ct_build *build, ct_diags *diags) {
     *build = (ct_build){.costs.tracks = g_array_new(false, false, sizeof(ct_song_costs)),
                         .program = g_new0(ct_nes_image, 1)};
-    return ct_nes_image_plan(build->program, s->soundtrack, s->reserve, &s->options, diags);
+    ct_nes_image *image = build->program;
+    if (!ct_nes_image_plan(image, s->soundtrack, s->reserve, &s->options, diags))
+        return false;
+    for (int number = 0; ct_max_cycles(&s->options) < G_MAXINT && number < (int)image->volumes->len; number++)
+        ct_volume_suit_limit(ct_nes_image_volume(image, number), s->pairs);
+    return true;
 }
 
 // For a build that can be done without, should it not fit the ROM.
@@ -68,7 +74,7 @@ static int rom_bytes(const ct_build *build) {
 }
 
 static int worst_cycles(const ct_build *build) {
-    return build->program ? ct_worst_cycles(&build->costs) : G_MAXINT;
+    return ct_worst_cycles(&build->costs);
 }
 
 // Clears the one that is not wanted.
@@ -78,20 +84,25 @@ static void keep_one(ct_build *build, ct_build *other, bool wants_other) {
         *build = *other;
 }
 
-// Leaves the smallest build within the limit, if a goal gives one; and `s` at the quickest goal that fits.
-static bool try_goals(search *s, ct_build *build, int limit) {
-    static const ct_goal goals[] = {CT_FOR_SIZE, CT_BALANCED, CT_FOR_SPEED};
-    search next = *s;
-    for (size_t i = 0; i < G_N_ELEMENTS(goals); i++) {
+// Tries ever quicker drivers, for as long as that gives smaller builds within the limit. If none is within
+// it, `s` is left at the quickest that fits the ROM.
+static bool try_drivers(search *s, ct_build *build, int limit) {
+    static const struct {
+        ct_goal goal;
+        bool pairs;
+    } drivers[] = {{CT_FOR_SIZE, false}, {CT_BALANCED, true}, {CT_BALANCED, false}, {CT_FOR_SPEED, false}};
+    for (size_t i = 0; i < G_N_ELEMENTS(drivers); i++) {
+        search next = *s;
+        next.options.goal = drivers[i].goal;
+        next.pairs = drivers[i].pairs;
         ct_build other;
-        next.options.goal = goals[i];
         bool fits = i ? plan_quietly(&next, &other) : plan(&next, &other, s->diags);
         bool fine = fits ? finish(&next, &other, limit, limit) : i > 0;
-        keep_one(build, &other,
-                 fits && fine && worst_cycles(&other) <= limit &&
-                     (!build->program || rom_bytes(&other) < rom_bytes(build)));
-        if (!fine)
-            return false;
+        bool wins = fits && fine && worst_cycles(&other) <= limit &&
+                    (!build->program || rom_bytes(&other) < rom_bytes(build));
+        keep_one(build, &other, wins);
+        if (!fine || (build->program && !wins))
+            return fine;
         *s = fits ? next : *s;
     }
     return true;
@@ -119,10 +130,10 @@ static bool descend(const search *s, ct_build *build, int limit) {
 
 bool ct_nes_search(ct_build *build, const ct_soundtrack *soundtrack, int reserve,
                    const ct_build_options *options, ct_diags *diags) {
-    search s = {soundtrack, reserve, *options, diags};
+    search s = {soundtrack, reserve, *options, false, diags};
     int limit = ct_max_cycles(options);
     if (limit == G_MAXINT)
         return plan(&s, build, diags) && finish(&s, build, PEAK_BUDGETS[options->goal], limit);
     *build = (ct_build){0};
-    return try_goals(&s, build, limit) && (build->program || descend(&s, build, limit));
+    return try_drivers(&s, build, limit) && (build->program || descend(&s, build, limit));
 }

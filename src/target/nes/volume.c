@@ -4,9 +4,11 @@
 #include "pack/peaks.h"
 
 // The driver's RAM and stack stay within this, which decides how deep calls may nest.
-enum { RAM_BUDGET = 128, FIXED_RAM = 88, CPU_STACK = 6, EVENT_LANE_RAM = 6, CALL_FRAME_RAM = 3 };
+enum { RAM_BUDGET = 128, FIXED_RAM = 89, CPU_STACK = 6, EVENT_LANE_RAM = 6, CALL_FRAME_RAM = 3 };
 enum { BANK_RAM = 2, FLOW_RAM = 9, SAMPLE_LOOP_RAM = 4 };
 enum { DPCM_EVENT_BYTES = 5, EFFECT_HEADER_BYTES = 6 };
+// With less data than this, the code is so much of the ROM that the pulses had better share theirs.
+enum { PAIRED_BYTES = 3000 };
 
 // More than the driver's code and the tables that are not counted otherwise.
 enum { LOOPED_DRIVER_ROOM = 950, UNROLLED_DRIVER_ROOM = 2000, QUICK_ROOM = 800, SMALL_ZERO_PAGE_ROOM = 170 };
@@ -239,11 +241,23 @@ static bool is_unused(const ct_volume *volume, int lane, bool in_bank) {
     return true;
 }
 
+// The pulses can share their code, for about 35 cycles a frame.
+static void pair_pulses(ct_volume *volume, bool wanted) {
+    int pulse_1 = ct_volume_lane_of_voice(volume, CT_PULSE1);
+    bool has_both = !volume->score.unused[pulse_1] && !volume->score.unused[pulse_1 - 1];
+    volume->score.paired_lane = wanted && volume->unrolled && has_both ? pulse_1 : 0;
+}
+
+void ct_volume_suit_limit(ct_volume *volume, bool pairs) {
+    volume->program.tied_bytes = volume->options.max_bytes;
+    pair_pulses(volume, pairs);
+}
+
 bool ct_volume_pack(ct_volume *volume, ct_goal goal, int room, bool in_bank, ct_progress progress) {
     int event_lanes = volume->score.lanes - CT_NES_TONES;
     int spare_ram = RAM_BUDGET - FIXED_RAM - CPU_STACK - (volume->score.part_count > 1) -
-                    event_lanes * EVENT_LANE_RAM - volume->uses_clocks - volume->uses_dpcm -
-                    (volume->cues->len > 0) - in_bank * BANK_RAM - volume->has_flow * FLOW_RAM -
+                    event_lanes * EVENT_LANE_RAM - volume->uses_clocks - (volume->cues->len > 0) -
+                    in_bank * BANK_RAM - volume->has_flow * FLOW_RAM -
                     ct_volume_loops_samples(volume) * SAMPLE_LOOP_RAM;
     for (ct_part *part = volume->parts; !in_bank && part < volume->parts + volume->score.part_count; part++) {
         part->starts_early = part->continues; // only a flow's sections do that outside banks
@@ -260,7 +274,8 @@ bool ct_volume_pack(ct_volume *volume, ct_goal goal, int room, bool in_bank, ct_
                           room - ct_volume_bytes(volume), progress};
     bool fits = ct_pack(&volume->program, &volume->score, &volume->options);
     int growth = TIED_BYTES + volume->program.bytes * TIED_PERCENTS[goal] / 100;
-    volume->program.tied_bytes = volume->has_limit ? room : volume->program.bytes + growth;
+    volume->program.tied_bytes = volume->program.bytes + growth;
+    pair_pulses(volume, goal == CT_BALANCED && volume->program.bytes < PAIRED_BYTES);
     return fits;
 }
 

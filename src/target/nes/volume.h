@@ -26,7 +26,6 @@ typedef struct {
     GArray *dpcm_events; // of ct_cell: those that start a sample, then stop one, then only load
     GByteArray *cues;    // the values, in the order of their events
     bool of_effects, has_flow, small_zero_page;
-    bool has_limit; // of cycles, which any number of bytes may be spent on
     bool uses_dpcm, uses_clocks;
     bool unrolled;           // the driver has code of its own for each voice
     bool quick;              // and spends more bytes on starting notes in fewer cycles
@@ -43,6 +42,8 @@ void ct_volume_free(void *volume);
 
 // Returns false if the driver and data need more than `room` bytes, or more codes than there are.
 bool ct_volume_pack(ct_volume *volume, ct_goal goal, int room, bool in_bank, ct_progress progress);
+// After packing, for a limit of cycles: lets ties take all the room, and says whether the pulses share code.
+void ct_volume_suit_limit(ct_volume *volume, bool pairs);
 // No less than what the volume assembles to.
 int ct_volume_bytes(const ct_volume *volume);
 

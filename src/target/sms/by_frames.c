@@ -16,9 +16,9 @@ enum {
 enum { FRAME_CYCLES = 71, RECORD_CYCLES = 160, BYTE_CYCLES = 45, CALL_CYCLES = 420, WORD_CYCLES = 200 };
 
 // The parses that are tried. Where calls lead to calls, the peaks are higher.
-static const ct_phrase_style STYLES[] = {{false, 1, true}, {false, 2, true}, {false, 3, true},
-                                         {false, 5, true}, {false, 8, true}, {false, 1, false},
-                                         {false, 3, false}};
+static const ct_phrase_style STYLES[] = {{1, false, true}, {2, false, true}, {3, false, true},
+                                         {5, false, true}, {8, false, true}, {1, false, false},
+                                         {3, false, false}};
 
 // The share of the bytes that a goal would add to be spared the same share of the time.
 static const double HASTES[] = {[CT_BALANCED] = 0.1, [CT_FOR_SIZE] = 0, [CT_FOR_SPEED] = 1};

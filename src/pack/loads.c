@@ -1,0 +1,87 @@
+#include "pack/loads.h"
+
+void ct_loads_list_walks(ct_loads *l) {
+    g_ptr_array_set_size(l->walks, 0);
+    for (int stream = 0; stream < l->score->part_count * l->score->lanes; stream++)
+        g_ptr_array_add(l->walks, ct_list_walks(l->program, l->format,
+                                                &l->score->parts[stream / l->score->lanes], stream));
+}
+
+int ct_walk_frame(const ct_part *part, const ct_walk *walk, int delay) {
+    if (delay && !walk->since && part->starts_early)
+        return part->frames - 1; // its own last frame stands in for those of the parts before it
+    if (!delay || (!walk->since && part->continues))
+        return walk->frame;
+    return walk->since ? walk->frame - MAX(walk->since - delay, 0) : -1;
+}
+
+static bool can_tie(const ct_part *part, int lane, int frame) {
+    return part->ties[lane] && frame && frame < part->frames && frame != part->loop_start &&
+           !part->ties[lane][frame] && !part->steps[lane][frame].action_count;
+}
+
+int ct_tie_frame(const ct_loads *l, int stream, const ct_walk *walk, int delay) {
+    const ct_part *part = &l->score->parts[stream / l->score->lanes];
+    int lane = stream % l->score->lanes, last = walk->frame - walk->since;
+    if (delay && can_tie(part, lane, last))
+        return last;
+    return (!delay || walk->since <= delay) && can_tie(part, lane, walk->frame) ? walk->frame : 0;
+}
+
+static void add_lane(const ct_loads *l, int part, int lane, int delay) {
+    int stream = part * l->score->lanes + lane;
+    const GArray *walks = l->walks->pdata[stream];
+    for (guint i = 0; i < walks->len; i++) {
+        const ct_walk *walk = &g_array_index(walks, ct_walk, i);
+        int frame = ct_walk_frame(&l->score->parts[part], walk, delay),
+            cycles = walk->cycles + (delay ? l->format->delay_cycles : 0);
+        l->frames[walk->frame].cycles += delay ? l->format->start_cycles : 0;
+        if (frame >= 0) {
+            l->frames[frame].cycles += cycles;
+            l->frames[frame].call_cycles += walk->call_cycles;
+            l->frames[frame].spare_cycles +=
+                ct_tie_frame(l, stream, walk, delay) ? cycles : walk->call_cycles;
+        }
+    }
+}
+
+void ct_loads_of_lane(const ct_loads *l, int part, int lane, int delay) {
+    memset(l->frames, 0, ct_loads_slots(l, part) * sizeof *l->frames);
+    add_lane(l, part, lane, delay);
+}
+
+void ct_loads_of_part(const ct_loads *l, int part) {
+    const int *base = l->bases->pdata[part];
+    for (int frame = 0; frame < ct_loads_slots(l, part); frame++)
+        l->frames[frame] = (ct_load){.cycles = base[frame]};
+    for (int lane = 0; lane < l->score->lanes; lane++)
+        add_lane(l, part, lane, l->program->delays[lane]);
+}
+
+void ct_loads_init(ct_loads *l, ct_program *program, const ct_score *score, const ct_format *format,
+                   const int *const *measured, int budget) {
+    int longest = 0;
+    for (int part = 0; part < score->part_count; part++)
+        longest = MAX(longest, score->parts[part].frames);
+    *l = (ct_loads){program,
+                    score,
+                    format,
+                    budget,
+                    g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+                    g_ptr_array_new_with_free_func(g_free),
+                    g_new0(ct_load, longest + 1)};
+    ct_loads_list_walks(l);
+    for (int part = 0; part < score->part_count; part++) {
+        int *base = g_new0(int, ct_loads_slots(l, part));
+        g_ptr_array_add(l->bases, base);
+        ct_loads_of_part(l, part);
+        for (int frame = 0; frame < ct_loads_slots(l, part); frame++)
+            base[frame] = measured[part][frame] - l->frames[frame].cycles;
+    }
+}
+
+void ct_loads_clear(ct_loads *l) {
+    g_ptr_array_unref(l->walks);
+    g_ptr_array_unref(l->bases);
+    g_free(l->frames);
+}
