@@ -48,10 +48,10 @@ def quality() -> None:
 
 def speed() -> None:
     for suffix in (".gen", ".dpcm"):
-        for pattern, flags in (("20500/{}.wav", ["--verbatim"]), ("{}.flac", [])):
+        for pattern, *flags in map(str.split, ("20500/{}.wav --verbatim", "{}.flac")):
             builds = [build(CORPUS / pattern.format(song), "song" + suffix, *flags) for song in SONGS]
             print_row(f"{pattern} to {suffix}: times real time, by the clock and by CPU time",
-                      *(CORPUS_SECONDS / sum(one[key] for one in builds) for key in ("wall", "cpu")))
+                      *[CORPUS_SECONDS / sum(one[key] for one in builds) for key in ("wall", "cpu")])
     run("cmake", "--build", BUILD, "--target", "bench_trellis")
     seconds = np.sum([np.array(run(BUILD / "bench_trellis", CORPUS / f"20500/{song}.wav").split(), float) for song in SONGS], axis=0)
     for name, (vector, portable) in zip(("trained", "SONAR"), seconds.reshape(2, 2)):
