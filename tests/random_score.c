@@ -1,3 +1,4 @@
+#include "random_text.h"
 #include "support.h"
 
 enum { PATTERNS = 4, LABELS = 2 };
@@ -10,11 +11,6 @@ typedef struct {
 
 static int roll(const writer *w, int count) {
     return g_rand_int_range(w->dice, 0, count);
-}
-
-static void pick(const writer *w, const char *choices) {
-    g_auto(GStrv) words = g_strsplit(choices, ",", -1);
-    g_string_append_printf(w->text, " %s", words[roll(w, (int)g_strv_length(words))]);
 }
 
 static void write_cell(const writer *w, int voice, bool starts) {
@@ -30,11 +26,11 @@ static void write_cell(const writer *w, int voice, bool starts) {
     if (starts)
         g_string_append(w->text, voice == CT_DPCM ? " rate=9 loop=off" : " @plain vol=9 fine=0 slide=0");
     if (starts || !roll(w, 2))
-        pick(w, sounds[MAX(voice - CT_TRIANGLE, 0)]);
+        append_one_of(w->text, w->dice, sounds[MAX(voice - CT_TRIANGLE, 0)]);
     if (!roll(w, 3))
-        pick(w, settings[voice == CT_DPCM]);
+        append_one_of(w->text, w->dice, settings[voice == CT_DPCM]);
     if (voice != CT_DPCM && roll(w, 100) < w->hardware_percent)
-        pick(w, hardware[MAX(voice - CT_PULSE2, 0)]);
+        append_one_of(w->text, w->dice, hardware[MAX(voice - CT_PULSE2, 0)]);
 }
 
 // Only one voice may carry a note over from the pattern before, or the songs would be too large.
@@ -59,16 +55,20 @@ static void write_pattern(const writer *w, int number, int voices) {
 
 static void write_song(const writer *w) {
     g_string_append(w->text, "song random\n");
-    pick(w, "speed 3,speed 5 tempo 140,counter steps=5 clock=notes,layer 2 pulse2 dpcm,layer 1 triangle");
+    append_one_of(
+        w->text, w->dice,
+        "speed 3,speed 5 tempo 140,counter steps=5 clock=notes,layer 2 pulse2 dpcm,layer 1 triangle");
     for (int label = 0; label < LABELS; label++) {
         g_string_append_printf(w->text, "\n%s l%d:\n", roll(w, 4) ? "" : "entry", label);
         for (int statements = 1 + roll(w, 2); statements--; g_string_append(w->text, "\nplay p0\n"))
-            pick(w, "play p1,play p2 p3,repeat 2 { play p2\ntranspose +1 }\ntranspose reset,choose { 3: play "
-                    "p1  1: play p2  2: },"
-                    "intensity { 0: play p1  1: play p3  5: choose { 1: play p2  1: end } },choose { 1: play "
-                    "p3\njump l0  4: play p2 }");
+            append_one_of(
+                w->text, w->dice,
+                "play p1,play p2 p3,repeat 2 { play p2\ntranspose +1 }\ntranspose reset,choose { 3: play "
+                "p1  1: play p2  2: },"
+                "intensity { 0: play p1  1: play p3  5: choose { 1: play p2  1: end } },choose { 1: play "
+                "p3\njump l0  4: play p2 }");
     }
-    pick(w, "jump l0\n,jump l1\n,end\n");
+    append_one_of(w->text, w->dice, "jump l0\n,jump l1\n,end\n");
 }
 
 char *random_score(guint32 seed) {

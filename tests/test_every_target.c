@@ -2,6 +2,7 @@
 // tick, a silent one, a voice that is never used, effects alone. Each is built with random options, and a
 // build verifies what the driver plays.
 #include "kept.h"
+#include "random_text.h"
 
 enum { PATTERNS = 3, SHORTEST_CLIP_MS = 101, MOST_REFUSED_PERCENT = 20 };
 
@@ -33,11 +34,6 @@ static int roll(const writer *w, int count) {
     return g_rand_int_range(w->dice, 0, count);
 }
 
-static void pick(const writer *w, const char *choices) {
-    g_auto(GStrv) words = g_strsplit(choices, ",", -1);
-    g_string_append_printf(w->text, " %s", words[roll(w, (int)g_strv_length(words))]);
-}
-
 static void write_rows(const writer *w, int most_voices) {
     g_auto(GStrv) voices = g_strsplit(w->console->voices, ",", -1);
     int count = (int)g_strv_length(voices), first = roll(w, count);
@@ -47,12 +43,12 @@ static void write_rows(const writer *w, int most_voices) {
         g_string_append_printf(w->text, " | %s", voices[voice]);
     for (int rows = 1 + roll(w, 4); rows--;) {
         g_string_append(w->text, "\n");
-        pick(w, "1t,1t,2t,3t,1,2,1t,5t,255t,257t");
+        append_one_of(w->text, w->dice, "1t,1t,2t,3t,1,2,1t,5t,255t,257t");
         for (int voice = first; voice < end; voice++) {
             g_string_append(w->text, " |");
-            pick(w, w->console->sounds[voice]);
+            append_one_of(w->text, w->dice, w->console->sounds[voice]);
             if (!g_str_equal(voices[voice], "dpcm") && roll(w, 2))
-                pick(w, w->console->settings);
+                append_one_of(w->text, w->dice, w->console->settings);
         }
     }
     g_string_append(w->text, "\n");
