@@ -73,7 +73,7 @@ if PATH=/nowhere "$cartune" build song.txt -o song.nsf 2>stderr; then fail "buil
 grep -q "install the cc65 package" stderr || fail "the assembler's package is not named"
 
 expect 2 "cartune build"
-expect 2 '"play" is not a command' play
+expect 2 '"dance" is not a command' dance
 expect 2 "no output is named" build song.txt
 expect 2 "no input file" build -o song.nsf
 expect 2 "none of .nsf, .nes, " build song.txt -o song.mp3
