@@ -38,7 +38,8 @@ static way try_instruction(Z80EX_CONTEXT *cpu, const ct_z80_code *code, int addr
     bool taken = z80ex_get_reg(cpu, regSP) != STACK;
     bool returns = taken && (opcode == 0xC9 || (opcode & 0xC7) == 0xC0),
          calls = taken && (opcode == 0xCD || (opcode & 0xC7) == 0xC4);
-    return (way){cycles, {returns ? NOWHERE : z80ex_get_reg(cpu, regPC), calls ? address + CALL_BYTES : NOWHERE}};
+    return (way){cycles,
+                 {returns ? NOWHERE : z80ex_get_reg(cpu, regPC), calls ? address + CALL_BYTES : NOWHERE}};
 }
 
 // Returns the cost from this instruction on, or 0 and an address whose cost is needed first.
@@ -47,7 +48,7 @@ static int settle(Z80EX_CONTEXT *cpu, const ct_z80_code *code, int address, cons
     for (int flags = 0; flags <= 0xFF; flags += 0xFF) {
         way w = try_instruction(cpu, code, address, flags);
         for (int i = 0; i < 2 && w.next[i] != NOWHERE; i++) {
-            if (costs[*needed = w.next[i]] <= 0)
+            if (costs[ *needed = w.next[i]] <= 0)
                 return 0;
             w.cycles += costs[w.next[i]];
         }
@@ -57,7 +58,8 @@ static int settle(Z80EX_CONTEXT *cpu, const ct_z80_code *code, int address, cons
 }
 
 int ct_z80_longest_path(const ct_z80_code *code, int address) {
-    Z80EX_CONTEXT *cpu = z80ex_create(read_memory, (void *)code, ignore_write, NULL, read_port, NULL, ignore_write, NULL, NULL, NULL);
+    Z80EX_CONTEXT *cpu = z80ex_create(read_memory, (void *)code, ignore_write, NULL, read_port, NULL,
+                                      ignore_write, NULL, NULL, NULL);
     g_autofree int *costs = g_new0(int, ADDRESSES), *open = g_new(int, ADDRESSES);
     int depth = 0;
     for (costs[open[depth++] = address] = OPEN; depth;) {

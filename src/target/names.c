@@ -73,8 +73,10 @@ static char *asset_name(const ct_song *song, bool shares_file, const char *suffi
     g_autofree char *stem = shares_file ? g_strdup(song->name) : g_filename_display_basename(song->file);
     if (!shares_file && strrchr(stem, '.'))
         *strrchr(stem, '.') = 0;
-    g_autofree char *ascii = g_strcanon(g_str_to_ascii(stem, "C"), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
-    return g_strdup_printf("%s%.*s%s", g_ascii_isalpha(*ascii) ? "" : "_", CT_LONGEST_NAME - OTHER_CHARS, ascii, suffix);
+    g_autofree char *ascii =
+        g_strcanon(g_str_to_ascii(stem, "C"), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
+    return g_strdup_printf("%s%.*s%s", g_ascii_isalpha(*ascii) ? "" : "_", CT_LONGEST_NAME - OTHER_CHARS,
+                           ascii, suffix);
 }
 
 char **ct_asset_names(const ct_soundtrack *soundtrack, const char *suffix) {

@@ -14,6 +14,6 @@ char **ct_track_constants(const ct_soundtrack *soundtrack, int longest);
 char **ct_entry_constants(const ct_soundtrack *soundtrack, int longest);
 // CT_PRIO_JUMP for CT_SFX_JUMP.
 char *ct_priority_constant(const char *effect);
-// A name for each track as tools that turn files into C arrays would give it: its file's, such as boss_psg for
-// boss.vgm, or its own if that file has others too.
+// A name for each track as tools that turn files into C arrays would give it: its file's, such as boss_psg
+// for boss.vgm, or its own if that file has others too.
 char **ct_asset_names(const ct_soundtrack *soundtrack, const char *suffix);

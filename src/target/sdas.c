@@ -97,14 +97,16 @@ bool ct_sdas_assemble(ct_assembly *assembly, const char *source, ct_diags *diags
     g_array_set_clear_func(assembly->areas, clear_area);
     g_auto(ct_workshop) workshop = {0};
     if (!ct_workshop_open(&workshop, diags) || !ct_workshop_write(&workshop, "cartune.s", source, diags) ||
-        !ct_workshop_run(&workshop, (const char *[]){"sdasz80", "-ao", "cartune.rel", "cartune.s", NULL}, "sdcc", diags))
+        !ct_workshop_run(&workshop, (const char *[]){"sdasz80", "-ao", "cartune.rel", "cartune.s", NULL},
+                         "sdcc", diags))
         return false;
     g_autoptr(GBytes) object = ct_workshop_read(&workshop, "cartune.rel", diags);
     g_auto(GStrv) lines = object ? g_strsplit(g_bytes_get_data(object, NULL), "\n", -1) : NULL;
     reader r = {.assembly = assembly};
     for (char **line = lines; line && *line; line++)
         if (!read_line(&r, *line))
-            return ct_error(diags, "cannot read what this version of sdasz80 makes (%s); use SDCC 4.2", *line);
+            return ct_error(diags, "cannot read what this version of sdasz80 makes (%s); use SDCC 4.2",
+                            *line);
     return object;
 }
 
@@ -135,7 +137,8 @@ void ct_assembly_link(const ct_assembly *assembly, const ct_area *area, uint8_t 
         out[i] = area->bytes->data[i];
     for (guint i = 0; i < area->fixups->len; i++) {
         ct_fixup fixup = g_array_index(area->fixups, ct_fixup, i);
-        int word = (out[fixup.offset] | out[fixup.offset + 1] << 8) + ct_assembly_area(assembly, fixup.area)->address;
+        int word = (out[fixup.offset] | out[fixup.offset + 1] << 8) +
+                   ct_assembly_area(assembly, fixup.area)->address;
         out[fixup.offset] = word;
         out[fixup.offset + 1] = word >> 8;
     }

@@ -33,7 +33,8 @@ static GHashTable *list_labels(const ct_sms_image *image, int area) {
         ct_fixup place = ct_assembly_place(&image->assembly, call->name);
         const char *others = g_hash_table_lookup(labels, GINT_TO_POINTER(place.offset));
         if (place.area == area && ct_has_call(call, ct_sms_call_features(image)))
-            g_hash_table_insert(labels, GINT_TO_POINTER(place.offset), g_strconcat(others ? others : "", "\n", call->name, ":", NULL));
+            g_hash_table_insert(labels, GINT_TO_POINTER(place.offset),
+                                g_strconcat(others ? others : "", "\n", call->name, ":", NULL));
     }
     return labels;
 }
@@ -43,16 +44,19 @@ static GString *translate_area(const ct_sms_image *image, int number) {
     const uint8_t *bytes = area->bytes->data;
     g_autoptr(GHashTable) labels = list_labels(image, number);
     g_autofree char *own_name = base_name(area->name);
-    GString *out = g_string_new("; " CT_MARK "; the next build replaces this file. README.md says how to use it.\n");
+    GString *out =
+        g_string_new("; " CT_MARK "; the next build replaces this file. README.md says how to use it.\n");
     g_string_append_printf(out, "%s:", own_name);
     for (int at = 0, next = 0, in_line = 0; at < (int)area->bytes->len; at++) {
         const char *label = g_hash_table_lookup(labels, GINT_TO_POINTER(at));
-        const ct_fixup *fixup = next < (int)area->fixups->len ? &g_array_index(area->fixups, ct_fixup, next) : NULL;
+        const ct_fixup *fixup =
+            next < (int)area->fixups->len ? &g_array_index(area->fixups, ct_fixup, next) : NULL;
         g_string_append(out, label ? label : "");
         in_line = label || in_line == BYTES_A_LINE ? 0 : in_line;
         if (fixup && fixup->offset == at) {
             g_autofree char *base = base_name(ct_assembly_area(&image->assembly, fixup->area)->name);
-            g_string_append_printf(out, "\n    %s %s%+d", SYNTAXES[image->options.dialect].words, base, (int16_t)(bytes[at] | bytes[at + 1] << 8));
+            g_string_append_printf(out, "\n    %s %s%+d", SYNTAXES[image->options.dialect].words, base,
+                                   (int16_t)(bytes[at] | bytes[at + 1] << 8));
             at++;
             next++;
             in_line = 0;

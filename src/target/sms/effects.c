@@ -40,10 +40,13 @@ int ct_psg_effect_strands(const ct_song *effect, int voices[CT_PSG_TONES]) {
 
 // Periods 0 and 1 are the same to the chip, which leaves 0 to say that tone 2 is not to be touched.
 static void put_noise(ct_psg_effects *effects, const ct_cell *noise, bool keeps_clock) {
-    ct_put_number(effects->bytes, (noise->flags & CT_RESTART ? RESTARTS : 0) | noise->unit << 4 | (CT_PSG_LOUDEST - noise->level), 1);
+    ct_put_number(
+        effects->bytes,
+        (noise->flags & CT_RESTART ? RESTARTS : 0) | noise->unit << 4 | (CT_PSG_LOUDEST - noise->level), 1);
     int period = keeps_clock ? 0 : MAX(noise->pitch, 1);
     if (ct_psg_follows(noise))
-        ct_put_number(effects->bytes, (period << 4 & 0xF0) | period >> 4 << 8 * (effects->clock_bytes - 1), effects->clock_bytes);
+        ct_put_number(effects->bytes, (period << 4 & 0xF0) | period >> 4 << 8 * (effects->clock_bytes - 1),
+                      effects->clock_bytes);
 }
 
 // A silent tone's channel may have clocked the noise meanwhile, so its period is sent again.
@@ -53,9 +56,11 @@ static void put_record(ct_psg_effects *effects, const strand *s, int frame) {
                   *before = frame ? ct_timeline_cell(s->timeline, frame - 1, s->voice) : &(ct_cell){0};
     bool joins = s->timeline->loops && frame == s->timeline->loop_start;
     bool retunes = tone->level && (joins || !before->level || before->pitch != tone->pitch);
-    ct_put_number(effects->bytes,
-                  (CT_PSG_LOUDEST - tone->level) | (frame >= s->tone.from && frame < s->tone.to) * HOLDS_TONE |
-                      ct_psg_follows(noise) * HAS_CLOCK | (noise->level > 0) * HAS_NOISE | retunes * HAS_PERIOD, 1);
+    ct_put_number(
+        effects->bytes,
+        (CT_PSG_LOUDEST - tone->level) | (frame >= s->tone.from && frame < s->tone.to) * HOLDS_TONE |
+            ct_psg_follows(noise) * HAS_CLOCK | (noise->level > 0) * HAS_NOISE | retunes * HAS_PERIOD,
+        1);
     if (noise->level)
         put_noise(effects, noise, s->is_on_tone2 && tone->level);
     if (retunes)
@@ -101,7 +106,8 @@ static void survey_noise(ct_psg_effects *effects, const ct_timeline *timeline) {
 }
 
 void ct_psg_effects_encode(ct_psg_effects *effects, const ct_soundtrack *soundtrack) {
-    *effects = (ct_psg_effects){.bytes = g_byte_array_new(), .offsets = g_array_new(false, false, sizeof(int))};
+    *effects =
+        (ct_psg_effects){.bytes = g_byte_array_new(), .offsets = g_array_new(false, false, sizeof(int))};
     for (guint number = 0; number < soundtrack->effects->len; number++)
         survey_noise(effects, &((const ct_song *)soundtrack->effects->pdata[number])->timeline);
     g_array_append_val(effects->offsets, effects->bytes->len);

@@ -9,7 +9,8 @@ static void retime(ct_song *song, int rate_hz, ct_diags *diags) {
     g_autofree char *where = ct_song_describe_frame(song, loss.frame);
     if (loss.notes)
         ct_warn(diags, "rate",
-                "%s, %s: at %d Hz there is no frame for a note here (%d in all); lengthen such notes, or build for 60 Hz",
+                "%s, %s: at %d Hz there is no frame for a note here (%d in all); lengthen such notes, or "
+                "build for 60 Hz",
                 where, ct_psg_voice_name(loss.voice), rate_hz, loss.notes);
     // The voices have moved apart by up to a frame.
     for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++) {
@@ -60,7 +61,8 @@ void ct_psg_fit_track(ct_song *song, ct_region region, bool stereo, ct_diags *di
     ct_diags_set_file(diags, song->file);
     if (song->rate_hz != ct_region_rate_hz(CT_NTSC) && song->rate_hz != ct_region_rate_hz(CT_PAL))
         ct_warn(diags, "rate",
-                "%s \"%s\" ticks at %d Hz and is refitted to %d, which keeps its tempo but moves notes by up to a frame",
+                "%s \"%s\" ticks at %d Hz and is refitted to %d, which keeps its tempo but moves notes by up "
+                "to a frame",
                 ct_song_kind(song), song->name, song->rate_hz, rate_hz);
     if (!stereo || song->is_effect)
         centre(song, diags);

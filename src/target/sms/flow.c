@@ -20,15 +20,17 @@ static void list_parts(const writer *w) {
     for (int number = 0; number < (int)w->image->volumes->len; number++) {
         const ct_sms_volume *volume = ct_sms_image_volume(w->image, number);
         for (int part = 0; part < (int)volume->spans->len; part++)
-            g_array_append_vals(w->parts, &(placed_span){ct_sms_volume_span(volume, part), w->image->first_bank + number},
-                                ct_sms_volume_span(volume, part).track == w->track);
+            g_array_append_vals(
+                w->parts, &(placed_span){ct_sms_volume_span(volume, part), w->image->first_bank + number},
+                ct_sms_volume_span(volume, part).track == w->track);
     }
 }
 
 // The ticks are two countdowns, so the high one is rounded up. A whole song never needs them.
 static void write_play(const writer *w, placed_span part, bool ends_section) {
     int ticks = part.span.to - part.span.from;
-    g_string_append_printf(w->out, "        .db FLOW_PLAY,%d,%d\n", ticks & 0xFF, (ticks + UINT8_MAX) >> 8 & 0xFF);
+    g_string_append_printf(w->out, "        .db FLOW_PLAY,%d,%d\n", ticks & 0xFF,
+                           (ticks + UINT8_MAX) >> 8 & 0xFF);
     if (w->image->bank_bytes)
         g_string_append_printf(w->out, "        .db %d\n", part.bank);
     g_string_append_printf(w->out, "        .dw ct_part_%d_%d\n", w->track, part.span.from);
@@ -50,12 +52,14 @@ static void write_chain(const writer *w, int from, int to, int loop_start) {
     }
 }
 
-// A lap's decision gets 2 from PSGlib's calls, which take a song without a loop round from its start, and 1 from
-// ct_play.
+// A lap's decision gets 2 from PSGlib's calls, which take a song without a loop round from its start, and 1
+// from ct_play.
 static void write_plain_song(const writer *w, const ct_timeline *timeline) {
     write_chain(w, 0, ct_timeline_frames(timeline), timeline->loops ? timeline->loop_start : 0);
     if (w->image->options.compat & CT_LIKE_PSGLIB)
-        g_string_append_printf(w->out, "        .dw .+2\n        .db FLOW_LAP\n        .dw %d,ct_end,ct_loop_%d\n", timeline->loops ? 1 : 2, w->track);
+        g_string_append_printf(w->out,
+                               "        .dw .+2\n        .db FLOW_LAP\n        .dw %d,ct_end,ct_loop_%d\n",
+                               timeline->loops ? 1 : 2, w->track);
     else if (timeline->loops && !g_array_index(w->parts, placed_span, 0).span.whole)
         g_string_append_printf(w->out, "        .dw ct_loop_%d\n", w->track);
     else
@@ -66,11 +70,13 @@ static void write_node(const writer *w, const ct_flow *flow, int number) {
     const ct_flow_node *node = ct_flow_node_at(flow, number);
     g_string_append_printf(w->out, "ct_node_%d_%d:\n", w->track, number);
     if (node->kind == CT_FLOW_PLAY)
-        write_chain(w, ct_flow_section_at(flow, node->value)->from, ct_flow_section_at(flow, node->value)->to, -1);
+        write_chain(w, ct_flow_section_at(flow, node->value)->from, ct_flow_section_at(flow, node->value)->to,
+                    -1);
     else if (node->kind == CT_FLOW_END)
         g_string_append(w->out, "        .db FLOW_END\n");
     else
-        g_string_append_printf(w->out, "        .db %s\n        .dw %d\n", node->kind == CT_FLOW_CHANCE ? "FLOW_CHANCE" : "FLOW_INTENSITY", node->value);
+        g_string_append_printf(w->out, "        .db %s\n        .dw %d\n",
+                               node->kind == CT_FLOW_CHANCE ? "FLOW_CHANCE" : "FLOW_INTENSITY", node->value);
     for (int way = 0; way < ct_flow_ways(node); way++)
         g_string_append_printf(w->out, "        .dw ct_node_%d_%d\n", w->track, node->next[way]);
 }
@@ -87,7 +93,8 @@ void ct_sms_write_flow(GString *out, const ct_sms_image *image) {
         for (int number = 0; song->flow && number < (int)song->flow->nodes->len; number++)
             write_node(&w, song->flow, number);
         for (int entry = 0; song->flow && entry < (int)song->flow->entries->len; entry++)
-            g_string_append_printf(entries, "        .db %d\n        .dw ct_node_%d_%d\n", w.track, w.track, ct_flow_entry_at(song->flow, entry)->node);
+            g_string_append_printf(entries, "        .db %d\n        .dw ct_node_%d_%d\n", w.track, w.track,
+                                   ct_flow_entry_at(song->flow, entry)->node);
     }
     g_string_append_printf(out, "ct_end:\n        .db FLOW_END\n%s", entries->str);
 }

@@ -3,8 +3,11 @@
 static ct_step tone_step(const ct_cell *cells, int voice) {
     int period = ct_sms_wanted_period(cells, voice);
     const ct_cell *hints = period >= 0 && !cells[voice].level ? &cells[CT_PSG_NOISE] : &cells[voice];
-    return (ct_step){.pitch = MAX(period, 0), .volume = cells[voice].level, .flags = period < 0 ? CT_STEP_SILENT : 0,
-                     .mark = hints->mark, .note = hints->note};
+    return (ct_step){.pitch = MAX(period, 0),
+                     .volume = cells[voice].level,
+                     .flags = period < 0 ? CT_STEP_SILENT : 0,
+                     .mark = hints->mark,
+                     .note = hints->note};
 }
 
 // Each note of the noise offers the chip its register, and keeps that as its pitch, so that no envelope ever
@@ -14,12 +17,15 @@ static void lower_noise(ct_step *steps, const ct_timeline *timeline, ct_sms_span
     for (int frame = 0, start = 0, code = 0; frame < span.to - span.from; frame++) {
         const ct_cell *cell = ct_timeline_cell(timeline, span.from + frame, CT_PSG_NOISE);
         bool rises = cell->level > before->level && cell->mark >= CT_MARK_LIKELY;
-        bool starts = cell->level && (!before->level || cell->unit != before->unit || cell->flags & CT_RESTART || rises);
+        bool starts = cell->level &&
+                      (!before->level || cell->unit != before->unit || cell->flags & CT_RESTART || rises);
         if (starts || frame == loop || frame - start == CT_MAX_DURATION) {
             start = frame;
             code = ct_sms_noise_code(cell);
         }
-        steps[frame] = (ct_step){.pitch = code << 4, .volume = cell->level, .flags = cell->level ? 0 : CT_STEP_SILENT,
+        steps[frame] = (ct_step){.pitch = code << 4,
+                                 .volume = cell->level,
+                                 .flags = cell->level ? 0 : CT_STEP_SILENT,
                                  .mark = start == frame ? CT_MARK_NOTE : MIN(cell->mark, CT_MARK_CHANGE)};
         before = cell;
     }

@@ -79,7 +79,8 @@ static inline int ct_sms_noise_code(const ct_cell *noise) {
 }
 
 static inline void ct_sms_label_part(GString *out, ct_sms_span span, bool in_bank) {
-    g_string_append_printf(out, "ct_part_%d_%d:\n%s", span.track, span.from, in_bank ? "        .dw pl_start\n" : "");
+    g_string_append_printf(out, "ct_part_%d_%d:\n%s", span.track, span.from,
+                           in_bank ? "        .dw pl_start\n" : "");
 }
 
 // The value of the last cue in each of the span's frames, or 0. The caller frees it.
