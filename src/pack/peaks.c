@@ -21,8 +21,39 @@ static int reachable_peak(const ct_loads *l, int part, bool by_ties) {
     return peak;
 }
 
+// Where a call is written, which is not where it is played if it lies in a phrase.
+typedef struct {
+    ct_stream *stream;
+    int note, notes;
+} home;
+
+// By item.
+static home *list_homes(const ct_program *program) {
+    const ct_phrases *phrases = &program->phrases;
+    home *homes = g_new0(home, phrases->items->len + 1);
+    for (int index = 0, stream = -1, note = 0; index < (int)phrases->items->len; index++) {
+        for (; stream + 1 < (int)phrases->starts->len &&
+               g_array_index(phrases->starts, int, stream + 1) <= index;
+             stream++)
+            note = 0;
+        const ct_item *item = ct_phrases_item(phrases, index);
+        homes[index] = (home){&g_array_index(program->notes.streams, ct_stream, stream), note,
+                              item->target >= 0 ? item->notes : ct_token_waits(item->token)};
+        note += homes[index].notes;
+    }
+    return homes;
+}
+
+// Spelling a note out where its phrase is written serves every call of that phrase, which need not be split.
+static void forbid_at_home(const home *homes, const ct_walk *walk) {
+    if (walk->entered >= 0)
+        ct_stream_forbid_calls(homes[walk->entered].stream, homes[walk->entered].note);
+    if (walk->ended >= 0)
+        ct_stream_forbid_calls(homes[walk->ended].stream, homes[walk->ended].note + homes[walk->ended].notes);
+}
+
 // Marks notes to be spelt out until the part's frames are expected to fit. Returns how many.
-static int mark_notes(const ct_loads *l, int part) {
+static int mark_notes(const ct_loads *l, int part, const home *homes) {
     ct_loads_of_part(l, part);
     int aim = reachable_peak(l, part, false), marked = 0;
     for (int lane = l->score->lanes - 1; lane >= 0; lane--) {
@@ -31,10 +62,13 @@ static int mark_notes(const ct_loads *l, int part) {
         for (guint i = 0; i < walks->len; i++) {
             const ct_walk *walk = &g_array_index(walks, ct_walk, i);
             int frame = ct_walk_frame(&l->score->parts[part], walk, l->program->delays[lane]);
-            if (frame >= 0 && walk->call_cycles && l->frames[frame].cycles > aim) {
+            // A join may follow any part, which its own last frame does not stand for.
+            bool joins = !i && l->score->parts[part].starts_early;
+            if (frame >= 0 && walk->call_cycles && (joins || l->frames[frame].cycles > aim)) {
                 l->frames[frame].cycles -= walk->call_cycles;
                 marked += ct_stream_forbid_calls(&g_array_index(l->program->notes.streams, ct_stream, stream),
                                                  walk->note);
+                forbid_at_home(homes, walk);
             }
         }
     }
@@ -44,8 +78,9 @@ static int mark_notes(const ct_loads *l, int part) {
 static bool spell_out(ct_loads *l, const ct_pack_options *options) {
     for (int round = 0; round < MAX_ROUNDS; round++) {
         int marked = 0;
+        g_autofree home *homes = list_homes(l->program);
         for (int part = 0; part < l->score->part_count; part++)
-            marked += mark_notes(l, part);
+            marked += mark_notes(l, part, homes);
         if (!marked || !ct_program_reparse(l->program, l->score, options))
             return round > 0;
         ct_loads_list_walks(l);

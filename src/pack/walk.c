@@ -29,6 +29,8 @@ static void read_note(follower *f, ct_walk *walk) {
     bool returns = f->now.left && --f->now.left == 0, ahead = true;
     if (returns)
         f->now = f->stack[--f->depth];
+    walk->entered = -1;
+    walk->ended = returns && format->guards_returns ? f->now.item : -1;
     walk->cycles = format->walk_cycles + returns * format->return_cycles;
     walk->call_cycles = (returns && format->guards_returns) * format->return_cycles;
     for (f->now.item++;;) {
@@ -36,6 +38,8 @@ static void read_note(follower *f, ct_walk *walk) {
         int code_class = ct_alphabet_class(&f->program->alphabet, item);
         ahead &= code_class >= CT_DURATION;
         int cycles = ahead ? format->class_cycles[code_class] : 0;
+        if (item->target >= 0 && item->notes && walk->entered < 0)
+            walk->entered = f->now.item;
         cycles += item->target >= 0 && enter(f, item) ? format->push_cycles : 0;
         walk->cycles += cycles;
         if (item->target >= 0) {

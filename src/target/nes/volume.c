@@ -7,7 +7,8 @@
 enum { RAM_BUDGET = 128, FIXED_RAM = 89, CPU_STACK = 6, EVENT_LANE_RAM = 6, CALL_FRAME_RAM = 3 };
 enum { BANK_RAM = 2, FLOW_RAM = 9, SAMPLE_LOOP_RAM = 4 };
 enum { DPCM_EVENT_BYTES = 5, EFFECT_HEADER_BYTES = 6 };
-// With less data than this, the code is so much of the ROM that the pulses had better share theirs.
+// With less data than this, the code is so much of the ROM that the pulses had better share theirs. Not so
+// with joins or hardware restarts, whose frames tend to be over budget as it is.
 enum { PAIRED_BYTES = 3000 };
 
 // More than the driver's code and the tables that are not counted otherwise.
@@ -275,7 +276,8 @@ bool ct_volume_pack(ct_volume *volume, ct_goal goal, int room, bool in_bank, ct_
     bool fits = ct_pack(&volume->program, &volume->score, &volume->options);
     int growth = TIED_BYTES + volume->program.bytes * TIED_PERCENTS[goal] / 100;
     volume->program.tied_bytes = volume->program.bytes + growth;
-    pair_pulses(volume, goal == CT_BALANCED && volume->program.bytes < PAIRED_BYTES);
+    bool is_dear = volume->has_flow || ct_alphabet_count(&volume->program.alphabet, CT_ACTION) > 0;
+    pair_pulses(volume, goal == CT_BALANCED && !is_dear && volume->program.bytes < PAIRED_BYTES);
     return fits;
 }
 
