@@ -7,9 +7,16 @@
 #include <signal.h>
 #include <unistd.h>
 
+static const int FATAL_SIGNALS[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU, SIGXFSZ};
 static const char *volatile drafts_in_progress[CLI_MAX_OUTPUTS];
 
+static volatile sig_atomic_t is_renaming, waiting_signal;
+
+// Once the first file of a folder is replaced, the others must follow.
 static void remove_drafts_and_die(int signal_number) {
+    waiting_signal = signal_number;
+    if (is_renaming)
+        return;
     for (int i = 0; i < CLI_MAX_OUTPUTS; i++)
         if (drafts_in_progress[i])
             unlink(drafts_in_progress[i]);
@@ -39,8 +46,9 @@ int cli_outputs_open(cli_outputs *outputs, const char *path) {
     outputs->files[number].path = g_strdup(path);
     outputs->files[number].descriptor = descriptor;
     drafts_in_progress[number] = outputs->files[number].draft_path = g_steal_pointer(&draft_path);
-    (void)signal(SIGINT, remove_drafts_and_die);
-    (void)signal(SIGTERM, remove_drafts_and_die);
+    for (size_t i = 0; i < G_N_ELEMENTS(FATAL_SIGNALS); i++)
+        if (signal(FATAL_SIGNALS[i], remove_drafts_and_die) == SIG_IGN) // as under nohup
+            (void)signal(FATAL_SIGNALS[i], SIG_IGN);
     return descriptor;
 }
 
@@ -87,10 +95,15 @@ bool cli_outputs_commit(cli_outputs *outputs) {
     for (int i = 0; i < outputs->count; i++)
         if (fsync(outputs->files[i].descriptor) != 0)
             return fail_to_write(outputs, outputs->files[i].path);
-    for (int i = 0; i < outputs->count; i++)
-        if (g_rename(outputs->files[i].draft_path, outputs->files[i].path) != 0)
-            return fail_to_write(outputs, outputs->files[i].path);
-    return true;
+    int renamed = 0;
+    is_renaming = true;
+    while (renamed < outputs->count &&
+           !g_rename(outputs->files[renamed].draft_path, outputs->files[renamed].path))
+        renamed++;
+    is_renaming = false;
+    if (waiting_signal)
+        remove_drafts_and_die(waiting_signal);
+    return renamed == outputs->count || fail_to_write(outputs, outputs->files[renamed].path);
 }
 
 void cli_outputs_close(cli_outputs *outputs) {
