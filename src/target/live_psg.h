@@ -1,0 +1,11 @@
+// What the Master System and the Mega Drive share in live play: the SN76489, and its three slots for effects.
+#pragma once
+
+#include "emulate/psg_synth.h"
+#include "target/live_console.h"
+
+// Does nothing while the console is unheard.
+void ct_live_run_psg(const ct_console *console, ct_psg_synth *psg, int cycles);
+// Compares the driver's slots before and after an effect was started.
+ct_claim ct_live_psg_claim(const ct_song *effect, const uint8_t *before, const uint8_t *after,
+                           size_t slot_bytes);

@@ -1,0 +1,91 @@
+// The Master System and the Game Gear for live play.
+#include "target/live_psg.h"
+#include "target/sms/console.h"
+
+enum { SLOT_BYTES = 3 };
+
+typedef struct {
+    ct_console base;
+    ct_sms_console console;
+    ct_psg_synth synth;
+    int64_t synth_cycles; // how far that has got
+    int64_t frames;
+} sms;
+
+static void catch_up(sms *s) {
+    ct_live_run_psg(&s->base, &s->synth, (int)(s->console.machine.cycles - s->synth_cycles));
+    s->synth_cycles = s->console.machine.cycles;
+}
+
+static void on_port(void *context, int port, uint8_t value) {
+    catch_up(context);
+    (port == CT_SMS_PSG_PORT ? ct_psg_synth_write : ct_psg_synth_write_stereo)(&((sms *)context)->synth,
+                                                                               value);
+}
+
+static void call(ct_console *console, const char *routine, int first, int second) {
+    ct_sms_call(&((sms *)console)->console, routine, first, second);
+}
+
+static void set_intensity(ct_console *console, int intensity) {
+    call(console, "ct_set_intensity", intensity, 0);
+}
+
+static void start(ct_console *console, int song, int seed, int intensity) {
+    sms *s = (sms *)console;
+    *s = (sms){.base = *console};
+    ct_sms_console_init(&s->console, console->build->program, console->soundtrack->region);
+    ct_psg_synth_init(&s->synth, s->console.image->is_game_gear);
+    s->console.machine.on_port = on_port;
+    s->console.machine.context = s;
+    console->samples = s->synth.samples;
+    call(console, "ct_init", 0, 0);
+    call(console, "ct_seed", seed, 0);
+    set_intensity(console, intensity);
+    if (song != CT_NO_SONG)
+        call(console, "ct_play", song, 0);
+}
+
+static void clear(ct_console *console) {
+    ct_psg_synth_clear(&((sms *)console)->synth);
+}
+
+static void go_to(ct_console *console, int entry) {
+    call(console, "ct_go_to", entry, 0);
+}
+
+static ct_claim fire(ct_console *console, int effect, int priority) {
+    const ct_sms_console *running = &((sms *)console)->console;
+    const uint8_t *slots =
+        &running->machine.ram[ct_sms_routine(running->image, "ct_slots") % CT_SMS_MODELLED_RAM];
+    uint8_t before[CT_PSG_TONES * SLOT_BYTES];
+    memcpy(before, slots, sizeof before);
+    call(console, "ct_play_effect", effect, priority);
+    return ct_live_psg_claim(console->soundtrack->effects->pdata[effect], before, slots, SLOT_BYTES);
+}
+
+static void stop_effects(ct_console *console) {
+    call(console, "ct_stop_effects", 0, 0);
+}
+
+static int run_frame(ct_console *console) {
+    sms *s = (sms *)console;
+    int cycles = ct_sms_update(&s->console);
+    int64_t end = ++s->frames * ct_psg_frame_clocks(console->soundtrack->region);
+    s->console.machine.cycles = MAX(s->console.machine.cycles, end);
+    catch_up(s);
+    return cycles;
+}
+
+const ct_console_kind ct_sms_live = {sizeof(sms),
+                                     CT_PSG_CHANNELS,
+                                     ct_psg_voice_name,
+                                     CT_SMS_USUAL_PRIORITY,
+                                     .lower_wins = true,
+                                     .start = start,
+                                     .clear = clear,
+                                     .set_intensity = set_intensity,
+                                     .go_to = go_to,
+                                     .fire = fire,
+                                     .stop_effects = stop_effects,
+                                     .run_frame = run_frame};
