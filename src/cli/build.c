@@ -4,23 +4,9 @@
 #include "export/tfx.h"
 #include "export/tune/score.h"
 #include "export/wav.h"
+#include "studio/page.h"
 
 #include <glib/gstdio.h>
-
-// --track chooses among the songs, or among the effects if there are only those.
-static bool import_all(cli_command *command, const cli_request *r, ct_soundtrack *soundtrack) {
-    cli_tell_importers(command);
-    for (char **input = command->inputs; *input; input++)
-        if (!cli_import(command, soundtrack, *input))
-            return false;
-
-    command->import.as_effects = true;
-    command->import.track = *command->inputs ? 0 : command->import.track;
-    for (char **input = r->effect_files; input && *input; input++)
-        if (!cli_import(command, soundtrack, *input))
-            return false;
-    return ct_take_check(&r->take, soundtrack, &command->diags);
-}
 
 static bool write_result(cli_outputs *outputs, const cli_request *r, const ct_soundtrack *soundtrack,
                          const ct_build *build) {
@@ -112,37 +98,55 @@ static bool fit_and_export(cli_command *command, const cli_request *r, ct_soundt
            (output != CT_OUTPUT_TFX || (*exported = ct_write_tfx(soundtrack, &command->diags)));
 }
 
-static int run(cli_command *command, cli_request *r) {
-    g_auto(ct_soundtrack) soundtrack = {0};
-    ct_soundtrack_init(&soundtrack);
-    int status =
-        import_all(command, r, &soundtrack) ? cli_choose_target(command, r, &soundtrack) : CLI_FAILED;
-    if (status != CLI_DONE) {
-        cli_flush_messages(command);
-        return status;
-    }
-    g_autoptr(GBytes) exported = NULL;
-    if (!fit_and_export(command, r, &soundtrack, &exported)) {
-        cli_flush_messages(command);
+static int print_report(cli_command *command, bool done, const ct_source *source, const ct_build *build) {
+    if (!cli_flush_messages(command) || !done)
         return CLI_FAILED;
+    return cli_print_result((command->json ? ct_costs_as_json : ct_costs_as_text)(
+        source->target, &source->soundtrack, &build->costs));
+}
+
+static int build_page(cli_command *command, const cli_request *r, ct_source *source) {
+    g_autoptr(ct_edition) edition = ct_edition_make(source, CT_NO_SONG, &command->diags);
+    g_autoptr(GBytes) page =
+        edition ? ct_make_page(edition, &r->take, command->silenced, &command->diags) : NULL;
+    bool done = page && write_output(command, r, &source->soundtrack, &(ct_build){.file = page});
+    return print_report(command, done, source, done ? &edition->build : NULL);
+}
+
+static int run(cli_command *command, cli_request *r) {
+    g_autoptr(ct_source) source = ct_source_new();
+    g_autofree char *misuse = NULL;
+    g_autoptr(GBytes) exported = NULL;
+    if (!cli_prepare(command, r, &source->soundtrack, &misuse) ||
+        !fit_and_export(command, r, &source->soundtrack, &exported)) {
+        if (misuse)
+            cli_misuse(command, "%s", misuse);
+        cli_flush_messages(command);
+        return misuse ? CLI_MISUSED : CLI_FAILED;
     }
+    source->target = r->target;
+    source->options = r->settings.build;
+    ct_diags_set_file(&command->diags, cli_build_name(command, r->output));
+    if (r->is_page)
+        return build_page(command, r, source);
     ct_build build;
-    ct_diags_set_file(&command->diags, command->loaded->len > 1 ? r->output : command->loaded->pdata[0]);
-    bool done = r->target->build(&build, &soundtrack, &r->settings.build, &command->diags);
+    bool done = r->target->build(&build, &source->soundtrack, &source->options, &command->diags);
     if (exported)
         build.file = g_steal_pointer(&exported);
-    done = done && write_output(command, r, &soundtrack, &build);
-    status = CLI_FAILED;
-    if (cli_flush_messages(command) && done)
-        status = cli_print_result(
-            (command->json ? ct_costs_as_json : ct_costs_as_text)(r->target, &soundtrack, &build.costs));
+    int status =
+        print_report(command, done && write_output(command, r, &source->soundtrack, &build), source, &build);
     r->target->clear(&build);
     return status;
 }
 
 int cli_build(cli_command *command, char **arguments) {
+    static const cli_manual manual = {"INPUT... -o OUTPUT",
+                                      "Compiles songs and effects for a console, verifies the result and "
+                                      "reports its costs.\n\n" CLI_EXAMPLES,
+                                      .has_output = true};
     cli_request request;
-    int status = cli_read_request(command, arguments, &request) ? run(command, &request) : CLI_MISUSED;
+    int status =
+        cli_read_request(command, arguments, manual, &request) ? run(command, &request) : CLI_MISUSED;
     cli_request_clear(&request);
     return status;
 }

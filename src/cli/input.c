@@ -14,6 +14,12 @@ static GBytes *read_input(FILE *file) {
 
 GBytes *cli_load(void *command, const char *path, char **problem) {
     GPtrArray *loaded = ((cli_command *)command)->loaded;
+    ct_gate gate = ((cli_command *)command)->gate;
+    GBytes *stand_in = gate.ask ? gate.ask(gate.context, path, problem) : NULL;
+    if (stand_in)
+        g_ptr_array_add(loaded, g_strdup(path));
+    if (stand_in || *problem)
+        return stand_in;
     FILE *file = fopen(path, "rb");
     g_autoptr(GBytes) content = file ? read_input(file) : NULL;
     int cause = !file || ferror(file) ? errno : 0;

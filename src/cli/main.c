@@ -3,18 +3,22 @@
 #include <locale.h>
 #include <stdio.h>
 
-static const char USAGE[] = "cartune turns a composer's files into sound for a real console.\n"
-                            "\n"
-                            "  cartune build INPUT... -o OUTPUT   make an .nsf, a sound-test .nes, a .wav,\n"
-                            "                                     .vgm or .tune, or a folder/ for a game\n"
-                            "  cartune info INPUT...              list tracks, lengths, loops and features\n"
-                            "  cartune COMMAND --help             list a command's options\n"
-                            "  cartune --version\n";
+static const char USAGE[] =
+    "cartune turns a composer's files into sound for a real console.\n"
+    "\n"
+    "  cartune build INPUT... -o OUTPUT   make a folder/ for a game, a sound-test ROM, or a\n"
+    "                                     .wav, .vgm, .nsf, .tune or .html\n"
+    "  cartune info INPUT...              list tracks, lengths, loops and features\n"
+    "  cartune play INPUT... [--watch]    play on the console's driver, and again at each save\n"
+    "  cartune studio [INPUT...]          the same in a browser, with charts and an effect editor\n"
+    "  cartune COMMAND --help             list a command's options\n"
+    "  cartune --version\n"
+    "\n" CLI_EXAMPLES "\n";
 
 static const struct {
     const char *name;
     int (*run)(cli_command *, char **);
-} COMMANDS[] = {{"build", cli_build}, {"info", cli_info}};
+} COMMANDS[] = {{"build", cli_build}, {"info", cli_info}, {"play", cli_play}, {"studio", cli_studio}};
 
 int main(int argc, char **argv) {
     (void)setlocale(LC_CTYPE, "");
@@ -23,6 +27,7 @@ int main(int argc, char **argv) {
         if (g_str_equal(word, COMMANDS[i].name)) {
             cli_command command;
             cli_command_init(&command, word);
+            command.program = argv[0];
             int status = COMMANDS[i].run(&command, argv + 1);
             cli_command_clear(&command);
             return status;

@@ -23,13 +23,10 @@ ct_progress cli_progress(cli_command *command) {
     return (ct_progress){isatty(STDERR_FILENO) ? show_progress : NULL, command};
 }
 
-bool cli_flush_messages(cli_command *command) {
+bool cli_print_messages(const cli_command *command, const ct_diags *diags) {
     bool fine = true;
-    if (command->shows_progress)
-        (void)fputs(CLEAR_LINE, stderr);
-    command->shows_progress = false;
-    for (guint i = 0; i < command->diags.list->len; i++) {
-        const ct_diag *diag = command->diags.list->pdata[i];
+    for (guint i = 0; i < diags->list->len; i++) {
+        const ct_diag *diag = diags->list->pdata[i];
         if (diag->warning && g_hash_table_contains(command->silenced, diag->warning))
             continue;
         bool fatal = !diag->warning || command->warnings_fail;
@@ -38,6 +35,14 @@ bool cli_flush_messages(cli_command *command) {
         (void)fprintf(stderr, diag->warning ? " [-W%s]\n" : "\n", diag->warning);
         fine &= !fatal;
     }
+    return fine;
+}
+
+bool cli_flush_messages(cli_command *command) {
+    if (command->shows_progress)
+        (void)fputs(CLEAR_LINE, stderr);
+    command->shows_progress = false;
+    bool fine = cli_print_messages(command, &command->diags);
     g_ptr_array_set_size(command->diags.list, 0);
     return fine;
 }

@@ -1,6 +1,5 @@
 #include "export/report.h"
 
-#include <jansson.h>
 #include <math.h>
 
 enum { NAME_COLUMNS = 24 };
@@ -87,7 +86,7 @@ static void add_figure(json_t *report, const ct_figure *figure) {
                                          : json_integer(llround(figure->value)));
 }
 
-char *ct_costs_as_json(const ct_target *target, const ct_soundtrack *soundtrack, const ct_costs *costs) {
+json_t *ct_costs_as_value(const ct_target *target, const ct_soundtrack *soundtrack, const ct_costs *costs) {
     json_t *songs = json_array(), *effects = json_array();
     for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++) {
         const ct_song *song = ct_soundtrack_track(soundtrack, track);
@@ -114,7 +113,11 @@ char *ct_costs_as_json(const ct_target *target, const ct_soundtrack *soundtrack,
     for (const ct_figure *figure = costs->figures; figure->key; figure++)
         add_figure(report, figure);
     json_object_update_new(report, json_pack("{so so}", "songs", songs, "effects", effects));
-    return dump(report);
+    return report;
+}
+
+char *ct_costs_as_json(const ct_target *target, const ct_soundtrack *soundtrack, const ct_costs *costs) {
+    return dump(ct_costs_as_value(target, soundtrack, costs));
 }
 
 static void append_song(GString *out, const ct_song *song, int number, bool alone, double frame_seconds) {

@@ -3,8 +3,11 @@
 
 #include "target/target.h"
 
+#include <jansson.h>
+
 char *ct_costs_as_text(const ct_target *target, const ct_soundtrack *soundtrack, const ct_costs *costs);
 char *ct_costs_as_json(const ct_target *target, const ct_soundtrack *soundtrack, const ct_costs *costs);
+json_t *ct_costs_as_value(const ct_target *target, const ct_soundtrack *soundtrack, const ct_costs *costs);
 
 // `files` has a ct_soundtrack for each input.
 char *ct_contents_as_text(const GArray *files, char *const *names);

@@ -1,0 +1,55 @@
+#include "cli/session.h"
+#include "studio/server.h"
+
+#include <gio/gio.h>
+#include <stdio.h>
+
+static int fail_to_start(cli_command *command, int port, const GError *error) {
+    if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_ADDRESS_IN_USE))
+        ct_error(
+            &command->diags,
+            "port %d is in use, perhaps by another studio; choose another with --port, or leave that out to "
+            "take any that is free",
+            port);
+    else
+        ct_error(&command->diags, "cannot start the studio: %s", error->message);
+    cli_flush_messages(command);
+    return CLI_FAILED;
+}
+
+static void open_browser(const char *address) {
+    g_autoptr(GError) error = NULL;
+    if (!g_app_info_launch_default_for_uri(address, NULL, &error))
+        (void)fprintf(stderr, "cartune: no browser could be started (%s); open the address yourself\n",
+                      error->message);
+}
+
+int cli_studio(cli_command *command, char **arguments) {
+    int port = 0;
+    gboolean no_browser = false;
+    const GOptionEntry entries[] = {
+        {"port", 0, 0, G_OPTION_ARG_INT, &port, "Listen on this port (default: any that is free)", "N"},
+        {"no-browser", 0, 0, G_OPTION_ARG_NONE, &no_browser, "Only print the address", NULL},
+        G_OPTION_ENTRY_NULL};
+    cli_manual manual = {
+        "[INPUT...]",
+        "Plays the inputs in a browser, on the console's own driver, and builds them again at each "
+        "save.\nWithout any, it opens the examples.",
+        entries, .needs_no_input = true};
+    g_auto(cli_session) session;
+    if (!cli_session_init(&session, command, arguments, manual) ||
+        ((port < 0 || port > UINT16_MAX) && !cli_misuse(command, "--port takes 1 to %d", UINT16_MAX)))
+        return CLI_MISUSED;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(ct_server) server = ct_server_start(&session.compiler, &session.inputs, port, &error);
+    if (!server)
+        return fail_to_start(command, port, error);
+    g_autofree char *address = g_strdup_printf("http://127.0.0.1:%d/", ct_server_port(server));
+    if (cli_print_result(g_strdup_printf("The studio is at %s and runs until Ctrl-C.\n", address)) !=
+        CLI_DONE)
+        return CLI_FAILED;
+    if (!no_browser)
+        open_browser(address);
+    cli_session_run(&session);
+    return CLI_DONE;
+}

@@ -1,0 +1,160 @@
+#include "studio/page.h"
+
+#include "studio/describe.h"
+#include "studio/files.h"
+#include "studio/player.h"
+#include "studio/weigh.h"
+
+#include <glib/gstdio.h>
+#include <math.h>
+#include <sndfile.h>
+
+enum { BLOCK_SAMPLES = 480, MOST_MINUTES = 180, LONGEST_EFFECT_SECONDS = 10 };
+
+static const double TAIL_SECONDS = 0.25, COMPRESSION = 0.3;
+
+// Those that web/report.js imports, and itself.
+static const char *const MODULES[] = {"report.js", "costs.js",    "dom.js", "flow.js",
+                                      "song.js",   "timeline.js", NULL};
+
+typedef struct {
+    ct_edition *edition;
+    const ct_take_options *options;
+    ct_diags *diags;
+    double seconds; // recorded so far
+} recorder;
+
+static char *data_url(const char *type, const void *bytes, size_t size) {
+    g_autofree char *encoded = g_base64_encode(bytes, size);
+    return g_strconcat("data:", type, ";base64,", encoded, NULL);
+}
+
+static int give_orders(ct_player *player, const ct_steering *steering, int given, double frame) {
+    for (; ct_player_song(player) && given < steering->order_count && steering->orders[given].frame <= frame;
+         given++) {
+        const ct_order *order = &steering->orders[given];
+        if (order->entry)
+            ct_player_ask_for_entry(player, ct_find_entry(ct_player_song(player), order->entry));
+        else
+            ct_player_set_intensity(player, order->intensity);
+    }
+    return given;
+}
+
+// `path` gets the seconds, the frame and the node wherever the song jumps.
+static void play_into(SNDFILE *file, ct_player *player, const ct_take *take, double fade_seconds,
+                      json_t *path) {
+    const ct_source *source = player->edition->source;
+    double frame_seconds = source->target->frame_seconds(&source->soundtrack),
+           full = take->full_frames * frame_seconds;
+    double end = full + (take->fades ? fade_seconds : TAIL_SECONDS);
+    ct_cursor last = {.frame = INFINITY};
+    for (int block = 0, given = 0; (double)block * BLOCK_SAMPLES / CT_PLAYER_RATE_HZ < end; block++) {
+        double now = (double)block * BLOCK_SAMPLES / CT_PLAYER_RATE_HZ;
+        const ct_cursor *cursor = &player->live.cursor;
+        given = give_orders(player, &take->steering, given, now / frame_seconds);
+        if (player->is_playing && (cursor->frame < last.frame || cursor->from != last.from))
+            json_array_append_new(path, json_pack("[fii]", now, (int)cursor->frame, cursor->node));
+        last = *cursor;
+        float samples[2 * BLOCK_SAMPLES] = {0};
+        ct_player_mix(player, samples, BLOCK_SAMPLES);
+        for (int i = 0; take->fades && now > full && i < 2 * BLOCK_SAMPLES; i++)
+            samples[i] *= (float)fmax((end - now - i / 2.0 / CT_PLAYER_RATE_HZ) / fade_seconds, 0);
+        sf_writef_float(file, samples, BLOCK_SAMPLES);
+    }
+}
+
+static void start_track(ct_player *player, ct_edition *edition, int track, ct_take *take) {
+    int effect = track - (int)edition->soundtrack.songs->len;
+    ct_player_load(player, edition);
+    player->live.seed = take->steering.seed;
+    give_orders(player, &take->steering, 0, 0);
+    if (effect < 0)
+        ct_player_go(player, track, 0, true);
+    else
+        g_free(ct_player_fire(player, effect, -1, &(ct_claim){0}));
+}
+
+// As an MP3, which every browser plays and which, unlike an Ogg, is the same each time.
+static bool record(recorder *r, int track, json_t *entry) {
+    const ct_soundtrack *soundtrack = &r->edition->soundtrack;
+    double frame_seconds = r->edition->source->target->frame_seconds(soundtrack);
+    g_auto(ct_take) take;
+    ct_take_init(&take, ct_soundtrack_track(soundtrack, track), r->options, frame_seconds);
+    if (ct_soundtrack_track(soundtrack, track)->is_effect && take.fades)
+        take.full_frames = fmin(take.full_frames, LONGEST_EFFECT_SECONDS / frame_seconds);
+    if ((r->seconds += take.full_frames * frame_seconds) > MOST_MINUTES * 60)
+        return ct_error(r->diags, "a page holds %d minutes of sound; lower --loops or choose a --track",
+                        MOST_MINUTES);
+    g_autofree char *path = NULL, *content = NULL;
+    int descriptor = g_file_open_tmp("cartune-XXXXXX.mp3", &path, NULL);
+    SF_INFO format = {
+        .samplerate = CT_PLAYER_RATE_HZ, .channels = 2, .format = SF_FORMAT_MPEG | SF_FORMAT_MPEG_LAYER_III};
+    SNDFILE *file = sf_open_fd(descriptor, SFM_WRITE, &format, true);
+    bool is_whole = file;
+    if (file) {
+        g_auto(ct_player) player;
+        ct_player_init(&player);
+        sf_command(file, SFC_SET_COMPRESSION_LEVEL, &(double){COMPRESSION}, sizeof(double));
+        start_track(&player, r->edition, track, &take);
+        json_object_set_new(entry, "path", json_array());
+        play_into(file, &player, &take, r->options->fade_seconds, json_object_get(entry, "path"));
+        is_whole = !sf_error(file);
+        is_whole &= sf_close(file) == 0;
+    }
+    size_t size = 0;
+    is_whole = is_whole && g_file_get_contents(path, &content, &size, NULL);
+    if (path)
+        g_unlink(path);
+    g_autofree char *url = data_url("audio/mpeg", content, size);
+    json_object_set_new(entry, "audio", json_string(url));
+    return is_whole ||
+           ct_error(r->diags,
+                    "cannot encode the page's sound; it takes libsndfile 1.1 or later, and room in %s",
+                    g_get_tmp_dir());
+}
+
+// A module at a data: address has no folder, so they find each other by an import map.
+static json_t *map_modules(void) {
+    json_t *imports = json_object();
+    for (const char *const *name = MODULES; *name; name++) {
+        g_autofree char *path = g_strconcat("/web/", *name, NULL);
+        g_autoptr(GBytes) content = ct_resource(path);
+        g_autoptr(GString) text = g_string_new(g_bytes_get_data(content, NULL));
+        g_string_replace(text, " from \"./", " from \"", 0);
+        g_autofree char *url = data_url("text/javascript;charset=utf-8", text->str, text->len);
+        json_object_set_new(imports, *name, json_string(url));
+    }
+    return json_pack("{so}", "imports", imports);
+}
+
+// Takes the bytes over, which are text without a zero.
+static void fill(GString *page, const char *blank, GBytes *bytes) {
+    gssize at = strstr(page->str, blank) - page->str;
+    g_string_erase(page, at, (gssize)strlen(blank));
+    g_string_insert_len(page, at, g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes));
+    g_bytes_unref(bytes);
+}
+
+GBytes *ct_make_page(ct_edition *edition, const ct_take_options *take, GHashTable *silenced,
+                     ct_diags *messages) {
+    json_t *build = ct_describe_edition(edition);
+    recorder r = {edition, take, messages, 0};
+    int songs = (int)edition->soundtrack.songs->len, tracks = ct_soundtrack_tracks(&edition->soundtrack);
+    for (int track = 0; track < tracks; track++) {
+        ct_progress_report(take->progress, "recording", track, tracks);
+        json_t *list = json_object_get(build, track < songs ? "songs" : "effects");
+        if (!record(&r, track, json_array_get(list, track < songs ? track : track - songs))) {
+            json_decref(build);
+            return NULL;
+        }
+    }
+    g_autoptr(GBytes) form = ct_resource("/web/report.html");
+    GString *page = g_string_new(g_bytes_get_data(form, NULL));
+    fill(page, "@STYLE@", ct_resource("/web/style.css"));
+    fill(page, "@MODULES@", ct_json_bytes(map_modules()));
+    fill(page, "@DATA@",
+         ct_json_bytes(json_pack("{so so so}", "build", build, "weights", ct_weigh(edition, &(int){0}, 0),
+                                 "messages", ct_describe_messages(messages, silenced, NULL))));
+    return g_string_free_to_bytes(page);
+}

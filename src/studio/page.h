@@ -1,0 +1,9 @@
+// A report for a composer: one page that holds its own scripts, charts and sound.
+#pragma once
+
+#include "export/take.h"
+#include "studio/edition.h"
+
+// `messages` has the warnings to show. Returns NULL after an error.
+GBytes *ct_make_page(ct_edition *edition, const ct_take_options *take, GHashTable *silenced,
+                     ct_diags *messages);

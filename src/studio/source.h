@@ -1,0 +1,56 @@
+// A project's files, imported and fitted to a console. The command line does that for the studio, since it
+// knows the options.
+#pragma once
+
+#include "target/target.h"
+
+typedef struct {
+    char **songs, **effects; // the files, as `cartune build` takes them
+    // If set, no file outside it is read and the command line's options do not count.
+    char *folder;
+} ct_inputs;
+
+ct_inputs ct_inputs_copy(const ct_inputs *inputs);
+void ct_inputs_clear(ct_inputs *inputs);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_inputs, ct_inputs_clear)
+void ct_strv_append(char ***list, const char *text);
+
+// Threads share one, so it never changes once it is prepared.
+typedef struct {
+    const ct_target *target;
+    ct_soundtrack soundtrack;
+    ct_build_options options;
+} ct_source;
+
+ct_source *ct_source_new(void);
+void ct_source_unref(ct_source *source);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ct_source, ct_source_unref)
+
+// Is asked before any file is read. Returns content that stands in for the file's, or else NULL; and then
+// sets
+// `*problem` if the file may not be read.
+typedef struct {
+    GBytes *(*ask)(void *context, const char *path, char **problem);
+    void *context;
+} ct_gate;
+
+typedef struct {
+    // May be called from any thread.
+    bool (*prepare)(void *context, const ct_inputs *inputs, ct_gate gate, ct_source *source, ct_diags *diags);
+    void *context;
+    GHashTable *silenced; // names of warnings
+    const char *program;  // cartune itself
+    char **arguments;     // with which `cartune build` would take the same inputs and options
+} ct_compiler;
+
+typedef struct {
+    const char *path; // may be NULL
+    GBytes *content;
+} ct_unsaved;
+
+// Returns NULL after an error. `asked`, which may be NULL, gets the paths of all the files that were needed.
+ct_source *ct_source_prepare(const ct_compiler *compiler, const ct_inputs *inputs, ct_unsaved unsaved,
+                             GPtrArray *asked, ct_diags *diags);
+
+// The options that build soonest: for size, no peaks are flattened.
+ct_build_options ct_hurried(const ct_build_options *options);

@@ -1,0 +1,91 @@
+// The server's guards and files, without a browser. Every request goes to a studio that the test has started.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { chmodSync, lstatSync, readFileSync, readdirSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { request } from "node:http";
+import { join } from "node:path";
+import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import { CARTUNE, makeFolder, startStudio } from "./rig.js";
+
+const SCORE = "tune 1\nconsole sms\neffect Beep\nrows | tone0\n4 | A-4\n";
+const UPGRADE = { Connection: "Upgrade", Upgrade: "websocket", "Sec-WebSocket-Version": 13, "Sec-WebSocket-Key": btoa("sixteen letters.") };
+
+function send(address, path, { method = "GET", headers = {}, body } = {}) {
+    return new Promise((resolve, reject) => {
+        const sent = request(address, { path, method, headers, agent: false }, async (response) =>
+            resolve({ status: response.statusCode, headers: response.headers, body: Buffer.concat(await response.toArray()) }));
+        sent.on("upgrade", (response, socket) => {
+            socket.destroy();
+            resolve({ status: response.statusCode });
+        });
+        sent.on("error", reject).end(body);
+    });
+}
+
+async function startBuilt(t, folder, ...inputs) {
+    const address = await startStudio(t, folder, ...inputs);
+    while ((await send(address, "/build")).status !== 200) await sleep(20);
+    return { address, status: async (path, options) => (await send(address, path, options)).status };
+}
+
+test("it listens on loopback alone, for its own page alone", async (t) => {
+    const { address, status } = await startBuilt(t, makeFolder(t, { "a.tune": SCORE }), "a.tune");
+    const { port, origin } = new URL(address);
+    const ending = `:${Number(port).toString(16).toUpperCase().padStart(4, "0")}`;
+    const sockets = readFileSync("/proc/net/tcp", "utf8").split("\n").map((line) => line.trim().split(/\s+/));
+    assert.deepEqual(sockets.filter(([, local, , state]) => local?.endsWith(ending) && state === "0A").map(([, local]) => local), [`0100007F${ending}`]);
+
+    for (const [path, headers, accepted] of [["/", {}, 200], ["/score?name=a.tune", {}, 200], ["/socket", UPGRADE, 101]]) {
+        assert.equal(await status(path, { headers: { ...headers, Origin: origin } }), accepted);
+        assert.equal(await status(path, { headers: { ...headers, Host: `localhost:${port}` } }), accepted);
+        for (const foreign of [{ Host: `example.test:${port}` }, { Host: "127.0.0.1" }, { Origin: "http://example.test" }, { Origin: "null" }])
+            assert.equal(await status(path, { headers: { ...headers, ...foreign } }), 403);
+    }
+    assert.equal(await status("/score?name=b.tune", { method: "PUT", body: SCORE, headers: { Origin: "http://example.test" } }), 403);
+    assert.equal(await status("/score?name=b.tune", { method: "PUT", body: SCORE + " ".repeat(4 << 20) }), 413);
+    assert.equal(await status("/score?name=b.tune", { method: "PUT", body: SCORE, headers: { "Transfer-Encoding": "chunked" } }), 411);
+    assert.equal(await status("/drop", { method: "POST", body: Buffer.alloc((64 << 20) + 1) }), 413);
+    assert.equal(await status("/drop", { method: "POST", body: "no form" }), 400);
+
+    const second = spawnSync(CARTUNE, ["studio", "--no-browser", "--port", port], { encoding: "utf8" });
+    assert.equal(second.status, 1);
+    assert.match(second.stderr, new RegExp(`port ${port} is in use.*--port`));
+});
+
+test("it reads only the project's scores, and writes one only over the version that was read", async (t) => {
+    const folder = makeFolder(t, { "real.tune": SCORE, "other.tune": SCORE, "notes.txt": "mine" });
+    symlinkSync("real.tune", join(folder, "a.tune"));
+    chmodSync(join(folder, "real.tune"), 0o640);
+    const { address, status } = await startBuilt(t, folder, "a.tune");
+    for (const path of ["/score?name=other.tune", "/score?name=notes.txt", "/notes.txt", "/%2e%2e/notes.txt", `/score?name=${folder}/other.tune`])
+        assert.ok([400, 404].includes(await status(path)), path);
+
+    const put = (name, body, version) => status(`/score?name=${name}`, { method: "PUT", body, headers: version ? { "If-Match": version } : {} });
+    const read = async () => (await send(address, "/score?name=a.tune")).headers.etag;
+    const stale = await read();
+    writeFileSync(join(folder, "a.tune"), `${SCORE}# newer\n`);
+    assert.deepEqual([await put("a.tune", SCORE, stale), await put("a.tune", SCORE), await put("a.tune", "tune 1\nnonsense\n", await read())], [409, 400, 422]);
+    assert.deepEqual([await put("other.tune", SCORE, stale), await put("notes.txt", SCORE), await put("../up.tune", SCORE)], [409, 400, 400]);
+    assert.equal(readFileSync(join(folder, "a.tune"), "utf8"), `${SCORE}# newer\n`);
+
+    const before = statSync(join(folder, "real.tune"));
+    assert.equal(await put("a.tune", `${SCORE}# saved\n`, await read()), 204);
+    const after = statSync(join(folder, "real.tune"));
+    assert.equal(readFileSync(join(folder, "real.tune"), "utf8"), `${SCORE}# saved\n`);
+    assert.ok(after.ino !== before.ino && after.mode === before.mode && lstatSync(join(folder, "a.tune")).isSymbolicLink());
+    assert.deepEqual(readdirSync(folder), ["a.tune", "notes.txt", "other.tune", "real.tune"]);
+});
+
+test("a download is what the command line makes with the same options", async (t) => {
+    const folder = makeFolder(t, { "a.tune": `${SCORE}song One\nrows | tone1\n4 | C-4\n` });
+    const { address } = await startBuilt(t, folder, "a.tune", "--target", "gg", "--port=0");
+    const fetchOutput = (ending) => send(address, `/download?ending=${ending}`, { method: "POST" });
+    for (const ending of [".gg", ".wav", ".html"]) {
+        spawnSync(CARTUNE, ["build", "a.tune", "--target", "gg", "-o", `out${ending}`], { cwd: folder });
+        assert.ok((await fetchOutput(ending)).body.equals(readFileSync(join(folder, `out${ending}`))), ending);
+    }
+    assert.match((await fetchOutput(".vgm")).body.toString(), /^Vgm /);
+    assert.match((await fetchOutput(".tune")).body.toString(), /effect "?Beep/);
+    assert.equal((await fetchOutput("/../x")).status, 409);
+});

@@ -1,0 +1,69 @@
+// The audio worklet. It keeps a few blocks in hand, asks the server for more as it plays them, and tells the page
+// what each says of the song as it is heard.
+
+// As in src/studio/socket.c.
+const HEADER_WORDS = 11;
+const BLOCK_SAMPLES = 256;
+
+// It keeps more in hand after each gap in the sound, and goes back down while there is none.
+const [FEWEST_BLOCKS, MOST_BLOCKS, CALM_BLOCKS] = [7, 24, 100];
+const BLOCKS_A_REPORT = 3;
+
+const scope = /** @type {{AudioWorkletProcessor: new () => {port: MessagePort}, registerProcessor: Function}} */ (
+    /** @type {unknown} */ (globalThis));
+
+class Speaker extends scope.AudioWorkletProcessor {
+    /** @type {ArrayBuffer[]} */
+    blocks = [];
+    /** @type {MessagePort | null} */
+    source = null;
+    sample = 0;
+    asked = 0;
+    wanted = FEWEST_BLOCKS;
+    played = 0;
+    isDry = true;
+
+    constructor() {
+        super();
+        this.port.onmessage = ({ ports: [source] }) => {
+            this.source = source;
+            // Anything but a block means a new connection, which owes nothing.
+            source.onmessage = ({ data }) => {
+                if (data) this.blocks.push(data);
+                this.asked = data ? Math.max(this.asked - 1, 0) : 0;
+            };
+        };
+    }
+
+    finishBlock() {
+        const header = new Int32Array(this.blocks[0], 0, HEADER_WORDS);
+        if (++this.played % BLOCKS_A_REPORT === 0) this.port.postMessage([...header]);
+        if (this.played % CALM_BLOCKS === 0) this.wanted = Math.max(this.wanted - 1, FEWEST_BLOCKS);
+        this.blocks.shift();
+        this.sample = 0;
+    }
+
+    /** @param {Float32Array[][]} _inputs @param {Float32Array[][]} outputs */
+    process(_inputs, [[left, right]]) {
+        if (!this.blocks.length && !this.isDry) this.wanted = Math.min(this.wanted + 2, MOST_BLOCKS);
+        this.isDry = !this.blocks.length;
+        for (let at = 0; at < left.length && this.blocks.length;) {
+            const samples = new Float32Array(this.blocks[0], 4 * HEADER_WORDS);
+            for (; at < left.length && this.sample < BLOCK_SAMPLES; at++, this.sample++) {
+                left[at] = samples[2 * this.sample];
+                right[at] = samples[2 * this.sample + 1];
+            }
+            if (this.sample === BLOCK_SAMPLES) this.finishBlock();
+        }
+        const missing = this.wanted - this.blocks.length - this.asked;
+        if (missing > 0 && this.source) {
+            this.source.postMessage(missing);
+            this.asked += missing;
+        }
+        return true;
+    }
+}
+
+scope.registerProcessor("speaker", Speaker);
+
+export {};

@@ -1,0 +1,53 @@
+// Puts an effect into a score's text, and leaves the rest as it is. docs/tune.md gives the words.
+
+const DEFINITION = /^\s*(title|author|copyright|console|option|envelope|sample|instrument|pattern|songs?|effects?)(\s|$)/i;
+const EFFECT = /^\s*effect\s+(?:"((?:[^"]|"")*)"|(\S+))/i;
+const TOKEN = /"[^"]*"|(?<=^|[\s|{}"])#.*/g;
+
+/** Each line keeps its own ending. @param {string} text */
+function linesOf(text) {
+    return text.match(/[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+/g) ?? [];
+}
+
+/** @param {string} line */
+function commentOf(line) {
+    return line.match(TOKEN)?.find((token) => token.startsWith("#")) ?? "";
+}
+
+/** Comments and blank lines after an effect's last statement belong to what follows. @param {string[]} lines @param {string} name */
+function rangeOf(lines, name) {
+    const from = lines.findIndex((line) => {
+        const [, quoted, bare] = EFFECT.exec(line) ?? [];
+        return (quoted?.replaceAll('""', '"') ?? bare)?.toLowerCase() === name.toLowerCase();
+    });
+    if (from < 0) return null;
+    let to = from + 1;
+    for (let at = to; at < lines.length && !DEFINITION.test(lines[at]); at++)
+        if (!/^\s*(#|$)/.test(lines[at])) to = at + 1;
+    return { from, to };
+}
+
+/** The effect's own text, or null. @param {string} text @param {string} name */
+export function findEffect(text, name) {
+    const lines = linesOf(text);
+    const range = rangeOf(lines, name);
+    return range && lines.slice(range.from, range.to).join("").trimEnd();
+}
+
+/**
+ * Replaces the effect of this name, whose comments then stand at its top; or adds it at the end.
+ * @param {string} text @param {string} name @param {string[]} effect its new lines @param {string} console
+ */
+export function putEffect(text, name, effect, console) {
+    const end = /\r\n|\r|\n/.exec(text)?.[0] ?? "\n";
+    const lines = linesOf(/[\r\n]$/.test(text) ? text : text + end);
+    const range = rangeOf(lines, name);
+    const { from, to } = range ?? { from: lines.length, to: lines.length };
+    const [first, ...others] = lines.slice(from, to).map(commentOf);
+    const block = [...range ? [] : [""], first ? `${effect[0]}  ${first}` : effect[0],
+        ...others.filter(Boolean).map((comment) => `  ${comment}`), ...effect.slice(1)];
+    lines.splice(from, to - from, ...block.map((line) => line + end));
+    if (console !== "nes" && !lines.some((line) => /^\s*console\s/i.test(line)))
+        lines.splice(lines.findIndex((line) => /^\s*tune\s/i.test(line)) + 1, 0, `console ${console}${end}`);
+    return lines.join("");
+}

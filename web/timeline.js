@@ -1,0 +1,256 @@
+// A song over time: its sections, its piano roll or waveform, and the cycles of each frame.
+/** @import {Build, Song} from "./types.js" */
+import { clamp, colour, freshPen, h, keepDrawn, refill, setText } from "./dom.js";
+import { clock, noteName, placeAt } from "./song.js";
+
+const RULER = 20;
+const DRUM_LANE = 7;
+const FEWEST_FRAMES = 60;
+const SPIKE_REACH = 5;
+const LISTED_SPIKES = 3;
+
+export class Timeline {
+    /** @type {{build: Build, song: Song} | null} */
+    shown = null;
+    start = 0;
+    span = 1;
+    frame = 0;
+    marked = -1;
+    muted = 0;
+
+    /** @param {HTMLElement} parent @param {(frame: number) => void} seek */
+    constructor(parent, seek) {
+        this.seek = seek;
+        this.roll = h("canvas", {
+            class: "roll", tabindex: 0, role: "slider", "aria-label": "Place in the song", "aria-valuemin": 0,
+            click: (/** @type {MouseEvent} */ event) => seek(this.frameAt(event.offsetX)),
+            keydown: (/** @type {KeyboardEvent} */ event) => this.onKey(event),
+        });
+        this.graph = h("canvas", {
+            class: "cycles", role: "img", "aria-label": "Cycles for each frame",
+            click: (/** @type {MouseEvent} */ event) => this.mark(this.spikeNear(event.offsetX)),
+        });
+        this.head = h("div", { class: "playhead" });
+        this.spike = h("output", { class: "spike" });
+        this.spikes = h("span", { class: "row spikes" });
+        const stack = h("div", { class: "charts" }, this.roll, this.graph, this.head);
+        stack.addEventListener("wheel", (event) => this.onWheel(event), { passive: false });
+        const zoom = (/** @type {string} */ sign, /** @type {string} */ label, /** @type {number} */ factor) =>
+            h("button", { class: "small", "aria-label": label, title: label, click: () => this.zoom(factor, this.frame) }, sign);
+        parent.append(stack, h("div", { class: "row under" }, this.spikes, this.spike,
+            h("span", { class: "row end" }, zoom("−", "Zoom out", 2), zoom("+", "Zoom in", 0.5))));
+        keepDrawn(stack, () => this.draw());
+    }
+
+    /** @param {Build} build @param {Song} song */
+    show(build, song) {
+        const keepsView = this.shown?.song.name === song.name && this.span < this.shown.song.frames;
+        this.shown = { build, song };
+        this.marked = -1;
+        this.spike.textContent = "Click a spike to see where it is.";
+        this.roll.setAttribute("aria-valuemax", String(song.frames - 1));
+        const dearest = [...song.cycles.keys()].sort((a, b) => song.cycles[b] - song.cycles[a]).slice(0, LISTED_SPIKES);
+        refill(this.spikes, [h("span", { class: "quiet" }, "Highest"), ...dearest.map((frame) =>
+            h("button", { class: "small", click: () => this.mark(frame) }, String(song.cycles[frame])))]);
+        this.view(keepsView ? this.start : 0, keepsView ? this.span : song.frames);
+    }
+
+    /** @param {number} start @param {number} span */
+    view(start, span) {
+        const frames = this.shown?.song.frames ?? 1;
+        this.span = Math.min(Math.max(Math.round(span), FEWEST_FRAMES), frames);
+        this.start = clamp(Math.round(start), 0, frames - this.span);
+        this.draw();
+    }
+
+    /** @param {number} factor @param {number} around */
+    zoom(factor, around) {
+        this.view(around - (around - this.start) * factor, this.span * factor);
+    }
+
+    /** @param {WheelEvent} event */
+    onWheel(event) {
+        if (event.ctrlKey) this.zoom(Math.exp(event.deltaY / 200), this.frameAt(event.offsetX));
+        else if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) this.view(this.start + event.deltaX * this.span / this.roll.clientWidth, this.span);
+        else return;
+        event.preventDefault();
+    }
+
+    /** @param {KeyboardEvent} event */
+    onKey(event) {
+        if (!this.shown) return;
+        const { build, song } = this.shown;
+        const second = Math.round(1 / build.frame_seconds);
+        const starts = song.parts.map(([from]) => from);
+        /** @type {Record<string, number | undefined>} */
+        const goals = {
+            ArrowLeft: this.frame - second, ArrowRight: this.frame + second, Home: 0, End: song.frames - second,
+            PageUp: starts.findLast((from) => from < this.frame - second / 2) ?? 0,
+            PageDown: starts.find((from) => from > this.frame) ?? 0,
+        };
+        const goal = goals[event.key];
+        if (goal === undefined) return;
+        event.preventDefault();
+        this.seek(clamp(goal, 0, song.frames - 1));
+    }
+
+    /** @param {number} x */
+    frameAt(x) {
+        return clamp(Math.floor(this.start + x / this.roll.clientWidth * this.span), this.start, this.start + this.span - 1);
+    }
+
+    /** @param {number} frame */
+    xOf(frame) {
+        return (frame - this.start) / this.span * this.roll.clientWidth;
+    }
+
+    /** @param {number} x */
+    spikeNear(x) {
+        const cycles = this.shown?.song.cycles ?? [];
+        let best = this.frameAt(x);
+        for (let frame = this.frameAt(x - SPIKE_REACH); frame <= this.frameAt(x + SPIKE_REACH); frame++)
+            if (cycles[frame] > cycles[best]) best = frame;
+        return best;
+    }
+
+    /** @param {number} frame */
+    describe(frame) {
+        if (!this.shown) return "";
+        const place = placeAt(this.shown.song, frame);
+        return `${place && `${place}, `}${clock(frame * this.shown.build.frame_seconds)}`;
+    }
+
+    /** @param {number} frame */
+    mark(frame) {
+        this.marked = frame;
+        setText(this.spike, `${this.shown?.song.cycles[frame]} cycles at ${this.describe(frame)}`);
+        this.view(frame < this.start || frame >= this.start + this.span ? frame - this.span / 2 : this.start, this.span);
+    }
+
+    /** Turns the page when the playhead leaves it. @param {number} frame */
+    moveTo(frame) {
+        const inView = (/** @type {number} */ at) => at >= this.start && at < this.start + this.span;
+        if (frame === this.frame && this.roll.ariaValueNow) return;
+        const turns = inView(this.frame) && !inView(frame);
+        this.frame = frame;
+        if (turns) this.view(frame - this.span / 16, this.span);
+        this.placeHead();
+        this.roll.ariaValueNow = String(frame);
+    }
+
+    placeHead() {
+        this.head.style.transform = `translateX(${this.xOf(this.frame)}px)`;
+    }
+
+    draw() {
+        if (!this.shown || !this.roll.clientWidth) return;
+        const { build, song } = this.shown;
+        const { pen, width, height } = freshPen(this.roll);
+        this.drawParts(pen, song, height);
+        if (song.waves) this.drawWaves(pen, song.waves, width, height);
+        else this.drawNotes(pen, build, song, width, height);
+        this.drawLoopPoint(pen, song, height);
+        this.drawCycles(song);
+        this.placeHead();
+    }
+
+    /** @param {CanvasRenderingContext2D} pen @param {Song} song @param {number} height */
+    drawParts(pen, song, height) {
+        const [band, quiet] = [colour("band"), colour("quiet")];
+        song.parts.forEach(([from, name], number) => {
+            const [left, right] = [this.xOf(from), this.xOf(song.parts[number + 1]?.[0] ?? song.frames)];
+            pen.fillStyle = band;
+            if (number % 2) pen.fillRect(left, 0, right - left, height);
+            pen.fillStyle = quiet;
+            if (right - Math.max(left, 0) > pen.measureText(name).width + 6) pen.fillText(name, Math.max(left, 0) + 4, 14);
+        });
+    }
+
+    /** @param {CanvasRenderingContext2D} pen @param {Song} song @param {number} height */
+    drawLoopPoint(pen, song, height) {
+        if (!song.loop_frames || song.flow) return;
+        const x = this.xOf(song.frames - song.loop_frames);
+        pen.fillStyle = colour("accent");
+        pen.fillRect(x, 0, 2, height);
+        pen.fillRect(x, RULER, 38, 15);
+        pen.fillStyle = colour("on-accent");
+        pen.fillText("loop", x + 8, RULER + 11);
+    }
+
+    /**
+     * Pitched notes lie above, and below them each channel has a lane for its drums.
+     * @param {CanvasRenderingContext2D} pen @param {Build} build @param {Song} song
+     * @param {number} width @param {number} height
+     */
+    drawNotes(pen, build, song, width, height) {
+        const semitones = song.roll.map((notes) => [...new Set(notes.filter((_, at) => at % 3 === 2))]);
+        const drummers = [...semitones.keys()].filter((channel) => semitones[channel].includes(-1));
+        const pitched = semitones.flat().filter((semitone) => semitone >= 0);
+        const [low, high] = [Math.min(36, ...pitched) - 1, Math.max(48, ...pitched) + 1];
+        const floor = height - 4 - drummers.length * (DRUM_LANE + 3);
+        const step = (floor - RULER) / (high - low + 1);
+        const yOf = (/** @type {number} */ semitone) => floor - (semitone - low + 1) * step;
+        song.roll.forEach((notes, channel) => {
+            pen.fillStyle = colour(`channel-${channel}`);
+            pen.globalAlpha = this.muted >> channel & 1 ? 0.15 : 0.9;
+            for (let at = 0; at < notes.length; at += 3) {
+                const [x, length] = [this.xOf(notes[at]), notes[at + 1] / this.span * width];
+                const isDrum = notes[at + 2] < 0;
+                const y = isDrum ? floor + 4 + drummers.indexOf(channel) * (DRUM_LANE + 3) : yOf(notes[at + 2]);
+                if (x + length > 0 && x < width) pen.fillRect(x, y, Math.max(length - 0.5, 1), isDrum ? DRUM_LANE : Math.max(step, 2));
+            }
+        });
+        pen.fillStyle = colour("quiet");
+        for (let c = Math.ceil(low / 12) * 12; c < high - 1; c += 12) {
+            pen.globalAlpha = 0.15;
+            pen.fillRect(0, Math.round(yOf(c) + step), width, 1);
+            pen.globalAlpha = 1;
+            // The Atari's scores count octaves from one lower than the trackers do.
+            pen.fillText(noteName(c + (build.target === "a2600" ? 12 : 0)), width - 24, yOf(c) + step - 2);
+        }
+        pen.globalAlpha = 1;
+    }
+
+    /** The highest value under a column of pixels. @param {number[]} values @param {number} x */
+    highestAt(values, x) {
+        let highest = 0;
+        for (let frame = this.frameAt(x); frame <= this.frameAt(x + 0.999); frame++) highest = Math.max(highest, values[frame]);
+        return highest;
+    }
+
+    /**
+     * The original is the upper half, and the encoded sound the lower.
+     * @param {CanvasRenderingContext2D} pen @param {NonNullable<Song["waves"]>} waves
+     * @param {number} width @param {number} height
+     */
+    drawWaves(pen, waves, width, height) {
+        const reach = (height - RULER) / 2 - 4;
+        const upper = waves.original.length ? waves.original : waves.encoded;
+        for (const values of [upper, waves.encoded].entries()) {
+            const [side, peaks] = values;
+            const isOriginal = peaks === waves.original;
+            pen.fillStyle = colour(isOriginal ? "channel-0" : "channel-4");
+            for (let x = 0; x < width; x++)
+                pen.fillRect(x, RULER + reach + 4, 1, (side ? 1 : -1) * Math.min(this.highestAt(peaks, x), 100) / 100 * reach);
+            pen.fillStyle = colour("text");
+            if (side || isOriginal) pen.fillText(isOriginal ? "original" : "encoded", width - 52, side ? height - 6 : 14);
+        }
+    }
+
+    /** @param {Song} song */
+    drawCycles(song) {
+        const { pen, width, height } = freshPen(this.graph);
+        const peak = song.cycles.reduce((a, b) => Math.max(a, b), 1);
+        const tall = (/** @type {number} */ cycles) => cycles / peak * (height - RULER);
+        pen.fillStyle = colour("bar");
+        for (let x = 0; x < width; x++) pen.fillRect(x, height, 1, -tall(this.highestAt(song.cycles, x)));
+        pen.fillStyle = colour("text");
+        pen.globalAlpha = 0.5;
+        pen.fillRect(0, Math.round(height - tall(song.mean_cycles)), width, 1);
+        pen.globalAlpha = 1;
+        pen.fillStyle = colour("quiet");
+        pen.fillText(`Cycles a frame: peak ${song.alone_peak_cycles}, mean ${song.mean_cycles}`, 4, 13);
+        pen.fillStyle = colour("error");
+        if (this.marked >= 0) pen.fillRect(this.xOf(this.marked + 0.5) - 1.5, height, 3, -tall(song.cycles[this.marked]));
+    }
+}
