@@ -3,7 +3,7 @@
 import { showCosts } from "./costs.js";
 import { byId, h, messageItems, showTitle } from "./dom.js";
 import { FlowChart } from "./flow.js";
-import { partAround } from "./song.js";
+import { FROM_START, partAround } from "./song.js";
 import { Timeline } from "./timeline.js";
 
 /** @type {{build: Build, weights: Weights, messages: Message[]}} */
@@ -22,7 +22,8 @@ function addSong(song) {
     const timeline = new Timeline(charts, (frame) => {
         const jump = path.findLast(([, from], at) => from <= frame &&
             (song.flow ? from >= partAround(song, frame).from : at === 0));
-        if (jump) audio.currentTime = jump[0] + (frame - jump[1]) * build.frame_seconds;
+        if (frame === FROM_START) audio.currentTime = 0;
+        else if (jump) audio.currentTime = jump[0] + (frame - jump[1]) * build.frame_seconds;
     });
     const chart = new FlowChart(flow);
     timeline.show(build, song);

@@ -1,6 +1,9 @@
 // Names places in a song.
 /** @import {Song} from "./types.js" */
 
+/** In place of a frame. A song that branches need not start at its first. */
+export const FROM_START = -1;
+
 /** @param {number} seconds */
 export function clock(seconds) {
     const tenths = Math.floor(seconds * 10);

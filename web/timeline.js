@@ -1,7 +1,7 @@
 // A song over time: its sections, its piano roll or waveform, and the cycles of each frame.
 /** @import {Build, Song} from "./types.js" */
 import { clamp, colour, freshPen, h, keepDrawn, refill, setText } from "./dom.js";
-import { clock, noteName, placeAt } from "./song.js";
+import { FROM_START, clock, noteName, placeAt } from "./song.js";
 
 const RULER = 20;
 const DRUM_LANE = 7;
@@ -84,14 +84,14 @@ export class Timeline {
         const starts = song.parts.map(([from]) => from);
         /** @type {Record<string, number | undefined>} */
         const goals = {
-            ArrowLeft: this.frame - second, ArrowRight: this.frame + second, Home: 0, End: song.frames - second,
+            ArrowLeft: this.frame - second, ArrowRight: this.frame + second, Home: FROM_START, End: song.frames - second,
             PageUp: starts.findLast((from) => from < this.frame - second / 2) ?? 0,
             PageDown: starts.find((from) => from > this.frame) ?? 0,
         };
         const goal = goals[event.key];
         if (goal === undefined) return;
         event.preventDefault();
-        this.seek(clamp(goal, 0, song.frames - 1));
+        this.seek(clamp(goal, FROM_START, song.frames - 1));
     }
 
     /** @param {number} x */

@@ -2,7 +2,7 @@
 /** @import {Build, Moment, Song} from "./types.js" */
 import { byId, field, h, press, refill, setText } from "./dom.js";
 import { order } from "./link.js";
-import { clock, partAround, placeAt } from "./song.js";
+import { FROM_START, clock, partAround, placeAt } from "./song.js";
 import { Timeline } from "./timeline.js";
 
 export class Transport {
@@ -18,7 +18,7 @@ export class Transport {
     constructor(onSong) {
         this.onSong = onSong;
         byId("play").addEventListener("click", () => this.toggle());
-        byId("rewind").addEventListener("click", () => this.seek(0));
+        byId("rewind").addEventListener("click", () => this.seek(FROM_START));
         byId("loop").addEventListener("change", () => this.setLoop(this.timeline.frame));
         byId("compare").addEventListener("change", () => order("set", { original: field("hear-original").checked }));
     }
@@ -73,8 +73,8 @@ export class Transport {
     /** @param {number} number */
     choose(number) {
         if (!this.build?.songs[number]) return;
-        order("go", { song: number, frame: 0, playing: true });
-        this.setLoop(0, number);
+        order("go", { song: number, frame: FROM_START, playing: true });
+        this.setLoop(FROM_START, number);
     }
 
     toggle() {
@@ -91,7 +91,9 @@ export class Transport {
     setLoop(frame, number = this.song) {
         const [song, mode] = [this.build?.songs[number], field("loop").value];
         if (!song) return;
-        const { from, to } = mode === "section" ? partAround(song, frame) : { from: 0, to: mode === "song" ? song.frames : 0 };
+        // Where a song starts is only known once it has, so a loop of a section ends there.
+        if (mode === "section" && frame === FROM_START) field("loop").value = "written";
+        const { from, to } = mode === "section" && frame !== FROM_START ? partAround(song, frame) : { from: 0, to: mode === "song" ? song.frames : 0 };
         order("set", { loop_from: from, loop_to: to });
     }
 

@@ -40,9 +40,9 @@ static void obey(cli_deck *deck, char key) {
         leap = (int)(SEEK_SECONDS / frame_seconds(p));
     switch (key) {
     case ' ': ct_player_go(p, p->song, ct_player_frame(p), !p->is_playing); break;
-    case 'n': ct_player_go(p, (p->song + 1) % songs, 0, true); break;
-    case 'p': ct_player_go(p, (p->song + songs - 1) % songs, 0, true); break;
-    case 'r': ct_player_go(p, p->song, 0, true); break;
+    case 'n': ct_player_go(p, (p->song + 1) % songs, CT_FROM_START, true); break;
+    case 'p': ct_player_go(p, (p->song + songs - 1) % songs, CT_FROM_START, true); break;
+    case 'r': ct_player_go(p, p->song, CT_FROM_START, true); break;
     case ',':
     case '.':
         ct_player_go(p, p->song, ct_player_frame(p) + (key == '.' ? leap : -leap), p->is_playing);

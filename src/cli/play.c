@@ -55,7 +55,7 @@ static void on_news(void *context) {
     if (project->edition != player->edition)
         ct_player_load(player, project->edition);
     if (is_first && player->edition)
-        ct_player_go(player, 0, 0, true);
+        ct_player_go(player, 0, CT_FROM_START, true);
     if (project->state == s->state)
         return;
     s->state = project->state;
@@ -89,7 +89,7 @@ static void go_on_alone(show *s) {
     const ct_soundtrack *soundtrack = &player->edition->source->soundtrack;
     s->quiet_blocks = 0;
     if (player->song + 1 < (int)soundtrack->songs->len) {
-        ct_player_go(player, player->song + 1, 0, true);
+        ct_player_go(player, player->song + 1, CT_FROM_START, true);
     } else if (!soundtrack->songs->len && s->next_effect < (int)soundtrack->effects->len) {
         cli_deck_note(&s->deck, ct_player_fire(player, s->next_effect++, -1, &(ct_claim){0}));
     } else {

@@ -70,7 +70,7 @@ static void start_track(ct_player *player, ct_edition *edition, int track, ct_ta
     player->live.seed = take->steering.seed;
     give_orders(player, &take->steering, 0, 0);
     if (effect < 0)
-        ct_player_go(player, track, 0, true);
+        ct_player_go(player, track, CT_FROM_START, true);
     else
         g_free(ct_player_fire(player, effect, -1, &(ct_claim){0}));
 }

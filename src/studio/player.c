@@ -3,7 +3,7 @@
 enum { BLOCK_SAMPLES = 2048, SMALLEST_DFT_BITS = 8, DRIFT_FRAMES = 3 };
 
 void ct_player_init(ct_player *player) {
-    *player = (ct_player){.ready = g_array_new(false, true, sizeof(float))};
+    *player = (ct_player){.held_frame = CT_FROM_START, .ready = g_array_new(false, true, sizeof(float))};
 }
 
 static void unload(ct_player *player) {
@@ -31,8 +31,15 @@ static bool is_running(const ct_player *player) {
     return player->edition && player->is_playing && player->live.song != CT_NO_SONG;
 }
 
+static int first_frame(const ct_player *player) {
+    ct_route route = {player->live.seed, player->live.intensity, -1};
+    return ct_player_song(player) ? ct_cursor_start(ct_player_song(player), route).from : 0;
+}
+
 int ct_player_frame(const ct_player *player) {
-    return is_running(player) ? (int)player->live.cursor.frame : player->held_frame;
+    if (is_running(player))
+        return (int)player->live.cursor.frame;
+    return player->held_frame == CT_FROM_START ? first_frame(player) : player->held_frame;
 }
 
 static const ct_survey *survey_of(const ct_player *player) {
@@ -49,12 +56,14 @@ void ct_player_go(ct_player *player, int song, int frame, bool is_playing) {
     if (song != player->song)
         player->loop_to = player->loop_from;
     player->song = CLAMP(song, 0, song_count(edition) - 1);
-    player->held_frame = CLAMP(frame, 0, ct_timeline_frames(&ct_player_song(player)->timeline) - 1);
+    player->held_frame =
+        CLAMP(frame, CT_FROM_START, ct_timeline_frames(&ct_player_song(player)->timeline) - 1);
     player->is_playing = is_playing;
+    frame = player->held_frame == CT_FROM_START ? first_frame(player) : player->held_frame;
     if (is_playing && !ct_edition_is_draft(edition))
-        ct_live_seek(&player->live, player->song, player->held_frame, survey_of(player)->bookmarks);
+        ct_live_seek(&player->live, player->song, frame, survey_of(player)->bookmarks);
     else if (is_playing && edition->only_song == player->song)
-        ct_live_seek(&player->live, 0, player->held_frame, NULL);
+        ct_live_seek(&player->live, 0, frame, NULL);
     else if (was_running || is_playing)
         ct_live_start(&player->live, CT_NO_SONG, (ct_route){.intensity = player->live.intensity, -1});
 }
@@ -94,7 +103,8 @@ void ct_player_load(ct_player *player, ct_edition *edition) {
         ct_player_init(player);
         return;
     }
-    int frame = ct_player_frame(player), intensity = player->live.intensity;
+    int frame = is_running(player) ? ct_player_frame(player) : player->held_frame;
+    int intensity = player->live.intensity;
     player->song = find_song(edition, ct_player_song(player), player->song);
     renew_resampler(player, edition);
     unload(player);
@@ -159,10 +169,12 @@ static void turn_round(ct_player *player, int played) {
     bool has_left = next < player->loop_from || next >= player->loop_to || player->live.cursor.is_over ||
                     (next < played && next != player->loop_from && !ct_player_song(player)->flow);
     if (loops && was_inside && has_left) {
-        ct_player_go(player, player->song, player->loop_from, true);
+        bool is_whole =
+            player->loop_to - player->loop_from >= ct_timeline_frames(&ct_player_song(player)->timeline);
+        ct_player_go(player, player->song, is_whole ? CT_FROM_START : player->loop_from, true);
     } else if (player->live.cursor.is_over) {
         player->is_playing = false;
-        player->held_frame = 0;
+        player->held_frame = CT_FROM_START;
     }
 }
 

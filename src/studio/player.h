@@ -5,6 +5,9 @@
 
 #include <soxr.h>
 
+// In place of a frame. A song that branches need not start at its timeline's first.
+enum { CT_FROM_START = -1 };
+
 typedef struct {
     ct_edition *edition; // NULL until one is loaded; there is only silence meanwhile
     ct_live live;
