@@ -6,14 +6,16 @@
 // Quick work shows no progress line at all.
 enum { PROGRESS_DELAY_US = 300000, PROGRESS_INTERVAL_US = 100000 };
 
-static const char CLEAR_LINE[] = "\r\033[K";
+static const char CLEAR_LINE[] = "\r\033[K", BAR[] = "####################";
 
 static void show_progress(void *context, const char *stage, int done, int total) {
     cli_command *command = context;
     gint64 now = g_get_monotonic_time();
     if (now < command->next_progress_us)
         return;
-    (void)fprintf(stderr, "%s%s %d%%", CLEAR_LINE, stage, (int)(100LL * done / total));
+    int percent = (int)CLAMP(100LL * done / total, 0, 100), width = (int)strlen(BAR);
+    (void)fprintf(stderr, "%s[%-*.*s] %3d%% %s", CLEAR_LINE, width, percent * width / 100, BAR, percent,
+                  stage);
     command->next_progress_us = now + PROGRESS_INTERVAL_US;
     command->shows_progress = true;
 }

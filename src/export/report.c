@@ -152,8 +152,10 @@ char *ct_contents_as_text(const GArray *files, char *const *names) {
             g_string_append_printf(out, " \"%s\"", soundtrack->title);
         if (*soundtrack->author)
             g_string_append_printf(out, " by %s", soundtrack->author);
-        g_string_append_printf(out, "\n%s at %d Hz, by the rules of %s\n", ct_region_name(soundtrack->region),
-                               soundtrack->rate_hz, first->engine);
+        g_string_append_printf(out, "\n%s at %d Hz", ct_region_name(soundtrack->region), soundtrack->rate_hz);
+        if (first->from_tracker)
+            g_string_append_printf(out, ", by the rules of %s", first->engine);
+        g_string_append_c(out, '\n');
         for (int number = 0; number < ct_soundtrack_tracks(soundtrack); number++)
             append_song(out, ct_soundtrack_track(soundtrack, number), number,
                         ct_soundtrack_tracks(soundtrack) == 1,

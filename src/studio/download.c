@@ -2,6 +2,7 @@
 // several files is packed by tar.
 #include "studio/routes.h"
 
+#include "import/tracks.h"
 #include "studio/files.h"
 
 static const char FOLDER[] = "/", ARCHIVE[] = "all.tar.gz";
@@ -131,13 +132,30 @@ static void add_inputs(GStrvBuilder *builder, const ct_server *server) {
     g_strv_builder_addv(builder, (const char **)rest);
 }
 
-// A VGM has one song, which is built from its own file.
-static void add_song(GStrvBuilder *builder, const ct_source *source, int number) {
-    const ct_song *song =
-        ct_soundtrack_song(&source->soundtrack, CLAMP(number, 0, (int)source->soundtrack.songs->len - 1));
-    g_autofree char *track = g_strdup_printf("--track=%d", song->track);
-    g_strv_builder_add_many(builder, track, "--drop-expansion", "--target", source->target->name, "--region",
-                            CT_REGION_KEYS[source->soundtrack.region], "--", song->file, NULL);
+// A score counts its songs before its effects, wherever they stand in it.
+static int track_in_file(const ct_soundtrack *soundtrack, int number) {
+    const ct_song *song = ct_soundtrack_song(soundtrack, number);
+    int track = 1;
+    for (int other = 0; other < number; other++)
+        track += g_str_equal(ct_soundtrack_song(soundtrack, other)->file, song->file);
+    return ct_import_is_named(song->file, ".tune") ? track : song->track;
+}
+
+// A VGM has one song. Among several inputs, --track cannot name it, so it is then built from its own file.
+static void add_song(GStrvBuilder *builder, const ct_server *server, gint64 wanted) {
+    const ct_inputs *inputs = &server->project.inputs;
+    const ct_source *source = server->project.edition->source;
+    int number = (int)CLAMP(wanted, 0, (int)source->soundtrack.songs->len - 1);
+    bool is_alone = !inputs->songs[1] && !inputs->effects;
+    g_autofree char *track =
+        g_strdup_printf("--track=%d", is_alone ? number + 1 : track_in_file(&source->soundtrack, number));
+    g_strv_builder_add(builder, track);
+    if (is_alone)
+        add_inputs(builder, server);
+    else
+        g_strv_builder_add_many(builder, "--drop-expansion", "--target", source->target->name, "--region",
+                                CT_REGION_KEYS[source->soundtrack.region], "--",
+                                ct_soundtrack_song(&source->soundtrack, number)->file, NULL);
 }
 
 static char *stem_of(const ct_inputs *inputs) {
@@ -168,8 +186,7 @@ void ct_serve_download(ct_request request) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, project->setup.compiler->program, "build", "-o", output, NULL);
     if (g_str_equal(ending, ".vgm") && ct_soundtrack_tracks(&project->edition->source->soundtrack) > 1)
-        add_song(builder, project->edition->source,
-                 (int)g_ascii_strtoll(ct_parameter(request, "song"), NULL, 10));
+        add_song(builder, server, g_ascii_strtoll(ct_parameter(request, "song"), NULL, 10));
     else
         add_inputs(builder, server);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);

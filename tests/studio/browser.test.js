@@ -211,9 +211,9 @@ entry out:
     await shows(page, "#play", "Play");
 });
 
-test("a stream switches between its original and its encoded sound", async (t) => {
+test("a stream switches between its original and its encoded sound, and seeks", async (t) => {
     // 659 Hz and 5085 Hz, of which a rate of 8 kHz can hold only the first.
-    const folder = makeFolder(t, { "two.tune": "tune 1\nconsole sms\nsong Two\nrows | tone0 | tone1\n40 | E-4 | 22\n" });
+    const folder = makeFolder(t, { "two.tune": "tune 1\nconsole sms\nsong Two\nrows | tone0 | tone1\n40 | E-4 | 22\n30 | C-5 | ---\n" });
     execFileSync(CARTUNE, ["build", "two.tune", "-o", "two.wav"], { cwd: folder });
     const page = await openPage(t, browser, await startStudio(t, folder, "two.wav", "--rate", "8000"));
     await shows(page, "#state", "Up to date");
@@ -222,12 +222,18 @@ test("a stream switches between its original and its encoded sound", async (t) =
     await hears(page, tones([659], [high]), click(page, "Play"));
     await hears(page, tones([659, high]), () => page.check("#hear-original"));
     await hears(page, tones([659], [high]), () => page.check("#hear-encoded"));
+    await hears(page, silence, () => page.click("#play"));
+    const { width } = await page.locator(".roll").boundingBox();
+    await page.locator(".roll").click({ position: { x: width * 0.6, y: 100 } });
+    const either = (samples) => tones([659])(samples) || tones([1047])(samples);
+    assert.ok(tones([1047])(await hears(page, either, () => page.click("#play"))));
 });
 
 test("the TIA's grid names its notes, and steps through the sounds", async (t) => {
     const { page } = await openStudio(t);
     await page.selectOption("#chip", "tia");
     assert.equal(await page.locator("#grid button").count(), 16 * 32);
+    await page.fill("#grid-frames", "45");
     await hears(page, tones([436]), () => page.click("#sound-12-11"));
     await shows(page, "#sound-12-11", "A-4");
     await hears(page, tones([476]), press(page, "ArrowUp"));

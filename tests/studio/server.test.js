@@ -81,11 +81,10 @@ test("a download is what the command line makes with the same options", async (t
     const folder = makeFolder(t, { "a.tune": `${SCORE}song One\nrows | tone1\n4 | C-4\n` });
     const { address } = await startBuilt(t, folder, "a.tune", "--target", "gg", "--port=0");
     const fetchOutput = (ending) => send(address, `/download?ending=${ending}`, { method: "POST" });
-    for (const ending of [".gg", ".wav", ".html"]) {
-        spawnSync(CARTUNE, ["build", "a.tune", "--target", "gg", "-o", `out${ending}`], { cwd: folder });
+    for (const [ending, ...more] of [[".gg"], [".wav"], [".html"], [".vgm", "--track=1"]]) {
+        spawnSync(CARTUNE, ["build", "a.tune", "--target", "gg", "-o", `out${ending}`, ...more], { cwd: folder });
         assert.ok((await fetchOutput(ending)).body.equals(readFileSync(join(folder, `out${ending}`))), ending);
     }
-    assert.match((await fetchOutput(".vgm")).body.toString(), /^Vgm /);
     assert.match((await fetchOutput(".tune")).body.toString(), /effect "?Beep/);
     assert.equal((await fetchOutput("/../x")).status, 409);
 });
