@@ -12,6 +12,12 @@ void ct_edition_unref(ct_edition *edition) {
     g_atomic_rc_box_release_full(edition, clear_edition);
 }
 
+// The SN76489's player for speed needs no search for notes.
+static ct_build_options draft_options(const ct_source *source) {
+    return ct_options_for(&source->options,
+                          source->target->chips >> CT_SN76489 & 1 ? CT_FOR_SPEED : CT_FOR_SIZE);
+}
+
 ct_edition *ct_edition_make(ct_source *source, int only_song, ct_diags *diags) {
     g_autoptr(ct_edition) edition = g_atomic_rc_box_new0(ct_edition);
     *edition = (ct_edition){g_atomic_rc_box_acquire(source), source->soundtrack, .only_song = only_song};
@@ -19,7 +25,7 @@ ct_edition *ct_edition_make(ct_source *source, int only_song, ct_diags *diags) {
     for (int song = 0; song < (int)source->soundtrack.songs->len; song++)
         if (only_song == CT_NO_SONG || song == only_song)
             g_ptr_array_add(edition->soundtrack.songs, ct_soundtrack_song(&source->soundtrack, song));
-    ct_build_options options = ct_edition_is_draft(edition) ? ct_hurried(&source->options) : source->options;
+    ct_build_options options = ct_edition_is_draft(edition) ? draft_options(source) : source->options;
     if (!source->target->build(&edition->build, &edition->soundtrack, &options, diags))
         return NULL;
     if (!ct_edition_is_draft(edition))

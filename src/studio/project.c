@@ -57,7 +57,7 @@ static gboolean deliver(void *pointer) {
         TAKE(GPtrArray *, files);
     if (n->messages.list) {
         p->state = n->edition ? CT_BUILT : CT_BROKEN;
-        p->build_seconds = n->edition ? n->seconds : p->build_seconds;
+        p->build_seconds = MAX(p->build_seconds, n->seconds);
         TAKE(ct_diags, messages);
     }
     if (n->edition) {
@@ -145,6 +145,7 @@ void ct_project_open(ct_project *project, const ct_inputs *inputs) {
     ct_inputs_clear(&project->inputs);
     project->inputs = ct_inputs_copy(inputs);
     project->opening++;
+    project->build_seconds = 0;
     g_ptr_array_set_size(project->files, 0);
     g_ptr_array_set_size(project->messages.list, 0);
     ct_project_rebuild(project);

@@ -32,7 +32,7 @@ typedef struct {
     int edition_opening; // which of them the edition belongs to
 
     int turn;
-    double build_seconds;
+    double build_seconds; // the longest since it was opened
     ct_watcher watcher;
     GThreadPool *workers;
 } ct_project;

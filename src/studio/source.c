@@ -59,15 +59,15 @@ ct_source *ct_source_prepare(const ct_compiler *compiler, const ct_inputs *input
                                                                              : NULL;
 }
 
-ct_build_options ct_hurried(const ct_build_options *options) {
-    ct_build_options hurried = *options;
-    hurried.output = CT_OUTPUT_AUDIO;
-    hurried.goal = CT_FOR_SIZE;
-    hurried.progress = (ct_progress){0};
+ct_build_options ct_options_for(const ct_build_options *options, ct_goal goal) {
+    ct_build_options changed = *options;
+    changed.output = CT_OUTPUT_AUDIO;
+    changed.goal = goal;
+    changed.progress = (ct_progress){0};
     int kept = 0;
     for (int i = 0; options->own[i].name; i++)
         if (!g_str_equal(options->own[i].name, "max-cycles"))
-            hurried.own[kept++] = options->own[i];
-    hurried.own[kept].name = NULL;
-    return hurried;
+            changed.own[kept++] = options->own[i];
+    changed.own[kept].name = NULL;
+    return changed;
 }

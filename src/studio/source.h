@@ -52,5 +52,5 @@ typedef struct {
 ct_source *ct_source_prepare(const ct_compiler *compiler, const ct_inputs *inputs, ct_unsaved unsaved,
                              GPtrArray *asked, ct_diags *diags);
 
-// The options that build soonest: for size, no peaks are flattened.
-ct_build_options ct_hurried(const ct_build_options *options);
+// The same options with another goal, and without a limit on the cycles to search for.
+ct_build_options ct_options_for(const ct_build_options *options, ct_goal goal);

@@ -17,7 +17,7 @@ static json_t *data_bytes(const scales *s, GPtrArray *songs, GPtrArray *effects)
     g_autoptr(GPtrArray) none = g_ptr_array_new();
     part.songs = songs ? songs : none;
     part.effects = effects ? effects : none;
-    ct_build_options options = ct_hurried(&s->source->options);
+    ct_build_options options = ct_options_for(&s->source->options, CT_FOR_SIZE);
     options.extras = 0; // or their tables would count each time
     g_auto(ct_diags) ignored = {0};
     ct_diags_init(&ignored);
