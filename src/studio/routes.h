@@ -37,7 +37,7 @@ char *ct_server_make_folder(ct_server *server);
 
 // socket.c
 void ct_accept_listener(ct_server *server, SoupWebsocketConnection *connection);
-void ct_free_listener(void *listener);
+void ct_free_listener(void *pointer);
 void ct_tell_listeners(void *server);
 
 // open.c. `name` is an example's target, or "own".
