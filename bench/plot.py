@@ -78,8 +78,9 @@ def panel(song: dict[str, str], colours: dict[str, str]) -> list[str]:
     out += [dot(x(point.rom), y(point.peak), colours[point.name], point.exact) for point in rivals]
     line = " ".join(f"{x(point.rom):.1f},{y(point.peak):.1f}" for point in [goals[0], *limited])
     out.append(f'<polyline points="{line}" fill="none" stroke="{OURS}" stroke-width="1.6"/>')
-    for point in goals:
-        out += [dot(x(point.rom), y(point.peak), OURS, True, 2.5), text(x(point.rom) - 6, y(point.peak) + 4, point.name, f'text-anchor="end" font-size="9" fill="{OURS}"')]
+    for point, side, anchor in zip(goals, (-6, 6, 6), ("end", "start", "start")):
+        out += [dot(x(point.rom), y(point.peak), OURS, True, 2.5),
+                text(x(point.rom) + side, y(point.peak) + 2, point.name, f'text-anchor="{anchor}" font-size="9" fill="{OURS}"')]
     return out
 
 

@@ -5,11 +5,11 @@ import csv
 import json
 import os
 import random
+import resource
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import Any
 
@@ -19,16 +19,21 @@ EFFECTS = Path(__file__).resolve().parent.parent / "examples/nes-game/effects.tx
 RUNS = 3
 
 
+def cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def timed_build(module: Path, track: str, scratch: Path) -> tuple[float, float, dict[str, int]]:
-    """The best of a few runs on one core, the assembler included: seconds, megabytes and the report."""
+    """The best of a few runs on one core, the assembler included: CPU seconds, megabytes and the report."""
     memory = scratch / "memory"
     command: list[str | Path] = ["/usr/bin/time", "-f", "%M", "-o", memory, "taskset", "-c", str(min(os.sched_getaffinity(0))),
                                  CARTUNE, "build", module, "--track", track, "-o", scratch / "song.nsf", "--json", "-Wno-loop"]
     times = []
     for _ in range(RUNS):
-        start = time.perf_counter()
+        start = cpu_seconds()
         report = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
-        times.append(time.perf_counter() - start)
+        times.append(cpu_seconds() - start)
     return min(times), int(memory.read_text()) / 1024, json.loads(report)
 
 
@@ -113,19 +118,19 @@ def print_flow(scratch: Path) -> None:
     print_costs("  one path of it", report_of(scratch / "fixed.tune", "-o", f"{scratch}/audio/"))
 
 
-def main(scratch: Path) -> None:
-    for goal in ("balanced", "size", "speed"):
-        print(f"\n--optimize {goal}", flush=True)
-        subprocess.run([SHARED / "judge/nes_corpus.py", CARTUNE, "bench", "--optimize", goal], check=True)
+def print_aims(scratch: Path) -> None:
+    """The tracks of the whole corpus that stay above a goal's aim."""
+    with open(MODULES / "CASES.tsv", encoding="utf-8") as table:
+        cases = [case for case in csv.DictReader(table, delimiter="\t") if case["group"] != "expansion"]
+    for goal, aim in (("balanced", 1000), ("speed", 760)):
+        print(f"\nof {len(cases)} tracks, above {aim} with --optimize {goal}")
+        for case in cases:
+            peak = report_of(MODULES / case["input"], "--track", case["track"], "-o", scratch / "song.nsf", "--optimize", goal)["peak_cycles"]
+            if peak > aim:
+                print(f"{case['input']:48} {case['track']:>3} {peak:6}", flush=True)
 
-    with open(SHARED / "peers/nes-best.tsv", encoding="utf-8") as table:
-        songs = list(csv.DictReader(table, delimiter="\t"))
-    print_prices(songs, scratch)
-    print_flow(scratch)
-    print_logs(songs, scratch)
-    print("\nwith idle effects", flush=True)
-    subprocess.run([SHARED / "judge/nes_corpus.py", CARTUNE, "bench", "--sfx", EFFECTS], check=True)
 
+def print_times(songs: list[dict[str, str]], scratch: Path) -> None:
     print(f"\n{'building':20} seconds      MB  driver    data")
     for song in songs:
         seconds, megabytes, report = timed_build(MODULES / song["input"], song["track"], scratch)
@@ -140,6 +145,22 @@ def main(scratch: Path) -> None:
             (scratch / "long.txt").write_text(text, encoding="latin-1")
             results.append(timed_build(scratch / "long.txt", "1", scratch))
         print(f"{name:20} {results[0][0]:7.2f} {results[1][0]:7.2f} {results[1][0] / results[0][0]:7.1f} {results[1][1]:7.0f}")
+
+
+def main(scratch: Path) -> None:
+    for goal in ("balanced", "size", "speed"):
+        print(f"\n--optimize {goal}", flush=True)
+        subprocess.run([SHARED / "judge/nes_corpus.py", CARTUNE, "bench", "--optimize", goal], check=True)
+
+    with open(SHARED / "peers/nes-best.tsv", encoding="utf-8") as table:
+        songs = list(csv.DictReader(table, delimiter="\t"))
+    print_prices(songs, scratch)
+    print_flow(scratch)
+    print_logs(songs, scratch)
+    print_aims(scratch)
+    print("\nwith idle effects", flush=True)
+    subprocess.run([SHARED / "judge/nes_corpus.py", CARTUNE, "bench", "--sfx", EFFECTS], check=True)
+    print_times(songs, scratch)
 
 
 if __name__ == "__main__":
