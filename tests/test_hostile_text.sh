@@ -33,6 +33,10 @@ try_titles() {
     done
     local json=${hostile//\\/\\\\}
     expect 0 "\"name\": \"${json//\"/\\\"}\"" build hostile.tune -o "x.$rom" --json
+    score "$console" '</title></script><!--<img src=x>' >markup.tune
+    expect 0 ROM build markup.tune -o x.html
+    grep -qa 'img src=x' x.html || fail "the page lacks the title"
+    ! grep -qa '<img src=x\|<!--<\|/title></script' x.html || fail "a title is markup in the page"
     expect 0 ROM build hostile.tune --track 1 -o again.tune
     expect 0 "\"$hostile\" by $hostile" info again.tune
 }

@@ -37,7 +37,7 @@ fill_disk() {
     [[ -z $(ls -A temp) ]] || fail "$2 leaves temporary files"
 }
 
-for job in nes.tune:{audio/,x.nes} sms.tune:{audio/,x.vgz} md.tune:{audio/,x.tune} a2600.tune:{audio/,x.wav}; do
+for job in nes.tune:{audio/,x.nes} sms.tune:{audio/,x.vgz} md.tune:{audio/,x.tune} a2600.tune:{audio/,x.wav,x.html}; do
     fill_disk "${job%:*}" "${job#*:}"
 done
 
@@ -57,7 +57,7 @@ fi
 chmod u+w out
 
 # An hour of sound takes seconds to write, and the signal comes as soon as its draft is there.
-for signal in TERM KILL; do
+for signal in TERM HUP KILL; do
     "$cartune" build a2600.tune --track 1 --length 3600 -o out/x.wav >/dev/null &
     until [[ -n $(find out -name '.cartune-*' -size +0) ]]; do
         kill -0 $! || fail "the build ends before it is killed"
