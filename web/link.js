@@ -11,7 +11,8 @@
  */
 
 const worker = new Worker("relay.js", { type: "module" });
-const context = new AudioContext({ sampleRate: 48000, latencyHint: "interactive" });
+// The usual hint, "interactive", lets Chromium hold back twice as much sound.
+const context = new AudioContext({ sampleRate: 48000, latencyHint: 0.005 });
 
 /** @param {"go" | "set" | "fire" | "try" | "hush"} what @param {Record<string, number | boolean | string>} details */
 export function order(what, details = {}) {

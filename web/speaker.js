@@ -6,7 +6,7 @@ const HEADER_WORDS = 11;
 const BLOCK_SAMPLES = 256;
 
 // It keeps more in hand after each gap in the sound, and goes back down while there is none.
-const [FEWEST_BLOCKS, MOST_BLOCKS, CALM_BLOCKS] = [7, 24, 100];
+const [FEWEST_BLOCKS, MOST_BLOCKS, CALM_BLOCKS] = [6, 24, 60];
 const BLOCKS_A_REPORT = 3;
 
 const scope = /** @type {{AudioWorkletProcessor: new () => {port: MessagePort}, registerProcessor: Function}} */ (
