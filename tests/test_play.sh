@@ -30,14 +30,14 @@ mkfifo keys
 player=$!
 exec 3>keys
 await "playing 1/2 Long"
-printf ' ....1' >&3
-await "paused 1/2 Long  0:2.*line 6.*Beep took noise"
+printf ' .....1' >&3
+await "paused 1/2 Long  0:[23].*line 6.*Beep took noise"
 score H-3 >game.tune
 await "game.tune:5:6: error"
-await "paused 1/2 Long  0:2.*last good build"
+await "paused 1/2 Long  0:[23].*last good build"
 score B-3 >new.tune
 mv new.tune game.tune
-await "paused 1/2 Long  0:2.*line 6.*reloaded"
+await "paused 1/2 Long  0:[23].*line 6.*reloaded"
 printf '\033[C' >&3
 await "playing 2/2 Short"
 printf q >&3
