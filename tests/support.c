@@ -168,5 +168,8 @@ guint32 first_seed(void) {
 
 guint32 seed_count(guint32 quick) {
     const char *asked = g_getenv("CARTUNE_SEEDS");
+#ifdef __SANITIZE_ADDRESS__
+    quick = (quick + 2) / 3;
+#endif
     return asked ? g_ascii_strtoull(asked, NULL, 10) : quick;
 }

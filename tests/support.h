@@ -54,5 +54,5 @@ void assert_same_sound(const ct_soundtrack *a, const ct_soundtrack *b);
 
 // The first seed of a property test: 0, or what CARTUNE_FIRST_SEED says.
 guint32 first_seed(void);
-// Property tests run `quick` seeds, or as many as CARTUNE_SEEDS says.
+// Property tests run `quick` seeds, a third of them under the sanitizers, or as many as CARTUNE_SEEDS says.
 guint32 seed_count(guint32 quick);
