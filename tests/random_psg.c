@@ -91,8 +91,9 @@ static void add_flow(const maker *m, int frames) {
             1);
     }
     g_array_append_vals(flow->nodes, &(ct_flow_node){.kind = CT_FLOW_END}, 1);
-    g_array_append_vals(flow->entries, &(ct_flow_entry){g_strdup("boss"), 1 + roll(m->dice, sections)},
-                        roll(m->dice, 2));
+    if (roll(m->dice, 2))
+        g_array_append_vals(flow->entries, &(ct_flow_entry){g_strdup("boss"), 1 + roll(m->dice, sections)},
+                            1);
 }
 
 static void add_track(maker *m, ct_soundtrack *soundtrack, bool is_effect, psg_shape shape) {

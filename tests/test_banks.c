@@ -84,7 +84,7 @@ static void write_through(void *context, uint16_t address, uint8_t value) {
 static void a_banks_last_bytes_are_played_and_nothing_after_them(void **state) {
     (void)state;
     int last_bytes_read = 0;
-    for (guint32 seed = 0; seed < seed_count(4); seed++) {
+    for (guint32 seed = 0; seed < MAX(seed_count(4), 4); seed++) {
         g_auto(cartridge) game;
         console c;
         build_random(
