@@ -84,7 +84,7 @@ static bool yields(const game *g, int channel, const ct_song *effect, bool if_id
 }
 
 static void model_fire(game *g, const ct_song *effect, int channel, bool if_idle) {
-    int used = ct_tia_channels_used(&effect->timeline), first = used == 3 ? 0 : channel,
+    int used = ct_voices_used(effect, CT_TIA_CHANNELS), first = used == 3 ? 0 : channel,
         last = used == 3 ? 1 : channel;
     if (!yields(g, first, effect, if_idle) || !yields(g, last, effect, if_idle))
         return;

@@ -18,8 +18,7 @@ typedef struct {
 
     int sides; // 1, or 2 for stereo
     ct_sampler samplers[2];
-    GArray
-        *samples; // of float, left and right in turn for stereo; the caller takes them and empties the array
+    GArray *samples; // of float, the sides in turn; the caller takes them and empties the array
 } ct_psg_synth;
 
 // Without `stereo`, every channel is heard whatever port 6 says.

@@ -16,7 +16,7 @@ static void append_time(GString *out, int frames, double frame_seconds) {
 }
 
 static ct_position peak_position(const ct_song *song, const ct_song_costs *costs) {
-    return g_array_index(song->timeline.positions, ct_position, costs->peak_frame);
+    return ct_timeline_position(&song->timeline, costs->peak_frame);
 }
 
 static void append_costs(GString *out, const ct_song *song, int number, const ct_song_costs *own,

@@ -1,4 +1,4 @@
-// Records a build's songs and effects, one after another, as 16-bit mono WAV.
+// Records a build's songs and effects, one after another, as a 16-bit WAV.
 #pragma once
 
 #include "export/take.h"

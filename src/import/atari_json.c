@@ -7,10 +7,8 @@
 // Parsed, JSON can take a hundred times its size.
 enum { MAX_BYTES = 8 << 20 };
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
 bool ct_is_atari_json(const char *file, ct_reader in) {
-    ct_accept(&in, BYTE_ORDER_MARK);
+    ct_skip_byte_order_mark(&in);
     int first = ' ';
     while (g_ascii_isspace(first))
         first = ct_read_u8(&in);
@@ -23,7 +21,7 @@ bool ct_import_atari_json(ct_soundtrack *soundtrack, const char *file, ct_reader
         return ct_error(diags,
                         "the JSON is larger than %d MB, more than any song; check that it is the right file",
                         MAX_BYTES >> 20);
-    ct_accept(&in, BYTE_ORDER_MARK);
+    ct_skip_byte_order_mark(&in);
     json_error_t error;
     json_t *root = json_loadb((const char *)in.bytes + in.pos, ct_remaining(&in), 0, &error);
     bool done = false;

@@ -2,6 +2,7 @@
 
 #include "model/nes_voices.h"
 #include "model/psg_voices.h"
+#include "model/tia_voices.h"
 
 enum { MAX_BYTES_IN_ALL = 256 << 20 };
 
@@ -15,9 +16,10 @@ bool ct_import_has_room(const ct_soundtrack *soundtrack, ct_chip chip, bool as_e
 
 ct_song *ct_import_add_track(ct_soundtrack *soundtrack, ct_chip chip, bool as_effect, const char *title,
                              const char *file, int track, ct_diags *diags) {
-    // The TIA has two channels, and a recording one.
-    static const int voices[CT_CHIPS] = {
-        [CT_2A03] = CT_NES_VOICES, [CT_SN76489] = CT_PSG_VOICES, [CT_TIA] = 2, [CT_RECORDING] = 1};
+    static const int voices[CT_CHIPS] = {[CT_2A03] = CT_NES_VOICES,
+                                         [CT_SN76489] = CT_PSG_VOICES,
+                                         [CT_TIA] = CT_TIA_CHANNELS,
+                                         [CT_RECORDING] = 1};
     GPtrArray *list = as_effect ? soundtrack->effects : soundtrack->songs;
     g_autofree char *clean = NULL;
     ct_set_text(&clean, title ? title : "");

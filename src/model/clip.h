@@ -4,21 +4,17 @@
 #pragma once
 
 #include "model/diag.h"
+#include "model/sink.h"
 #include "model/soundtrack.h"
 
 // For a .dpcm, which does not say.
 enum { CT_USUAL_DPCM_RATE_HZ = 20500 };
 
-typedef struct {
-    void (*write)(void *context, const float *samples, int count);
-    void *context;
-} ct_sample_sink;
-
 // It has no padding, so that two can be compared as bytes.
 typedef struct ct_clip {
     // Passes the file's frames from `from` up to `to` on, mixed down. NULL for a .dpcm, which takes
     // a table to read.
-    bool (*read)(const struct ct_clip *clip, int64_t from, int64_t to, ct_sample_sink sink, ct_diags *diags);
+    bool (*read)(const struct ct_clip *clip, int64_t from, int64_t to, ct_audio_sink sink, ct_diags *diags);
     double from_seconds, to_seconds; // the second is INFINITY for the file's end
     int64_t frames;                  // of the whole file; for a .dpcm, twice its bytes
     int rate_hz;

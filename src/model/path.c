@@ -1,5 +1,7 @@
 #include "model/path.h"
 
+#include "model/cursor.h"
+
 static void list_section_ends(GArray *befores, const ct_flow *flow, const bool *table, guint section) {
     guint count = flow->sections->len;
     for (guint after = 0; after <= count; after++) {
@@ -56,41 +58,37 @@ int ct_count_songs_with_entry(const ct_soundtrack *soundtrack, const char *name)
     return count;
 }
 
-static void follow_flow(GArray *path, const ct_song *song, const ct_steering *steering, int limit) {
-    uint16_t dice = steering->seed;
-    for (int node = 0, done = 0, intensity = 0, entry = -1; (int)path->len < limit;) {
-        for (; done < steering->order_count && steering->orders[done].frame <= MAX((int)path->len - 1, 0);
-             done++) {
-            const ct_order *order = &steering->orders[done];
-            intensity = order->entry ? intensity : order->intensity;
-            int asked = order->entry ? ct_find_entry(song, order->entry) : -1;
-            entry = asked >= 0 ? asked : entry;
-        }
-        if (entry >= 0 && path->len) {
-            node = ct_flow_entry_at(song->flow, entry)->node;
-            entry = -1;
-        }
-        const ct_flow_node *at =
-            ct_flow_node_at(song->flow, ct_flow_decide(song->flow, node, intensity, &dice));
-        if (at->kind == CT_FLOW_END) {
-            g_array_append_vals(path, &(int){ct_timeline_frames(&song->timeline) - 1}, 1);
-            return;
-        }
-        const ct_flow_section *section = ct_flow_section_at(song->flow, at->value);
-        for (int frame = section->from; frame < section->to && (int)path->len < limit; frame++)
-            g_array_append_val(path, frame);
-        node = at->next[0];
+bool ct_take_order(const ct_steering *steering, const ct_song *song, double frame, int *taken,
+                   ct_due_order *due) {
+    while (*taken < steering->order_count && steering->orders[*taken].frame <= frame) {
+        const ct_order *order = &steering->orders[(*taken)++];
+        *due =
+            (ct_due_order){order->entry, order->entry ? ct_find_entry(song, order->entry) : order->intensity};
+        if (due->value >= 0)
+            return true;
     }
+    return false;
+}
+
+static void obey_orders(ct_cursor *cursor, const ct_song *song, const ct_steering *steering, int frame,
+                        int *taken) {
+    for (ct_due_order due; ct_take_order(steering, song, frame, taken, &due);)
+        *(due.is_entry ? &cursor->entry : &cursor->intensity) = due.value;
 }
 
 GArray *ct_song_path(const ct_song *song, const ct_steering *steering, int limit) {
     GArray *path = g_array_new(false, false, sizeof(int));
-    const ct_timeline *timeline = &song->timeline;
-    if (song->flow)
-        follow_flow(path, song, steering, limit);
-    for (int elapsed = 0;
-         !song->flow && elapsed < limit && (timeline->loops || elapsed < ct_timeline_frames(timeline));
-         elapsed++)
-        g_array_append_vals(path, &(int){ct_timeline_frame_at(timeline, elapsed)}, 1);
+    ct_cursor cursor = {0};
+    obey_orders(&cursor, song, steering, 0, &(int){0});
+    cursor = ct_cursor_start(song, (ct_route){steering->seed, cursor.intensity, -1});
+    // Without a flow, the ending is the last frame of the only stretch.
+    for (int taken = 0; (int)path->len < limit && (song->flow || !cursor.is_over);
+         ct_cursor_move_on(&cursor, song)) {
+        for (int frame = cursor.from; frame < cursor.to && (int)path->len < limit; frame++)
+            g_array_append_val(path, frame);
+        if (cursor.is_over)
+            break;
+        obey_orders(&cursor, song, steering, (int)path->len - 1, &taken);
+    }
     return path;
 }

@@ -41,6 +41,16 @@ typedef struct {
     int order_count;
 } ct_steering;
 
+typedef struct {
+    bool is_entry;
+    int value; // one of the song's entries, or an intensity
+} ct_due_order;
+
+// Takes the next order that is due by `frame`, and counts it in `*taken`; or returns false. An entry that
+// only other songs have is passed over.
+bool ct_take_order(const ct_steering *steering, const ct_song *song, double frame, int *taken,
+                   ct_due_order *due);
+
 // The number of the song's entry with this name, or -1.
 int ct_find_entry(const ct_song *song, const char *name);
 // Entries are numbered through all the songs. Returns the number of the first that `track` has.

@@ -40,14 +40,9 @@ static int retuned(const ct_song *song, const ct_cell *cell, double ratio) {
     return (int)MAX(lround(cell->pitch * ratio), 2);
 }
 
-static void warn_once(const ct_song *song, int frame, int voice, const char *text, bool *warned,
-                      ct_diags *diags) {
-    if (*warned)
-        return;
-    *warned = true;
-    g_autofree char *where = ct_song_describe_frame(song, frame);
-    ct_warn(diags, "region", "%s, %s, and wherever else: %s", where, ct_psg_voice_name(voice), text);
-}
+static const char TOO_LOW[] = "this console's clock cannot play so low a note; it is at the chip's lowest "
+                              "pitch if that is within half a semitone, and else an octave up";
+static const char FIXED_RATE[] = "periodic noise at a fixed rate cannot be retuned to this console's clock";
 
 void ct_psg_retune(ct_song *song, ct_region region, ct_diags *diags) {
     double ratio = (double)ct_psg_clock_hz(region) / ct_psg_song_clock_hz(song);
@@ -59,11 +54,8 @@ void ct_psg_retune(ct_song *song, ct_region region, ct_diags *diags) {
                 continue;
             int period = retuned(song, &cells[voice], ratio);
             if (period > CT_PSG_MAX_PERIOD * (1 + UNHEARD))
-                warn_once(
-                    song, frame, voice,
-                    "this console's clock cannot play so low a note; it is at the chip's lowest pitch if "
-                    "that is within half a semitone, and else an octave up",
-                    &too_low, diags);
+                ct_warn_once(diags, &too_low, song,
+                             (ct_loss){"region", TOO_LOW, frame, ct_psg_voice_name(voice)});
             while (period > CT_PSG_MAX_PERIOD * (1 + OUT_OF_TUNE))
                 period = (period + 1) / 2;
             cells[voice].pitch = MIN(period, CT_PSG_MAX_PERIOD);
@@ -71,9 +63,8 @@ void ct_psg_retune(ct_song *song, ct_region region, ct_diags *diags) {
         if (ct_psg_follows(noise) && cells[CT_TONE2].flags & CT_SOUNDS)
             noise->pitch = cells[CT_TONE2].pitch;
         if (noise->flags && noise->unit < CT_PSG_FOLLOWS && fabs(ratio - 1) > OUT_OF_TUNE)
-            warn_once(song, frame, CT_PSG_NOISE,
-                      "periodic noise at a fixed rate cannot be retuned to this console's clock", &fixed,
-                      diags);
+            ct_warn_once(diags, &fixed, song,
+                         (ct_loss){"region", FIXED_RATE, frame, ct_psg_voice_name(CT_PSG_NOISE)});
     }
     for (int note = 0; note < CT_SCALE_NOTES; note++) {
         song->wave_clocks[note] *= (float)ratio;

@@ -22,6 +22,10 @@ bool ct_accept(ct_reader *in, const char *text) {
            ct_take(in, length);
 }
 
+void ct_skip_byte_order_mark(ct_reader *in) {
+    ct_accept(in, "\xEF\xBB\xBF");
+}
+
 uint8_t ct_read_u8(ct_reader *in) {
     const uint8_t *byte = ct_take(in, 1);
     return byte ? *byte : 0;

@@ -16,6 +16,8 @@ size_t ct_remaining(const ct_reader *in);
 const uint8_t *ct_take(ct_reader *in, size_t count);
 // Consumes `text` if the input goes on with it.
 bool ct_accept(ct_reader *in, const char *text);
+// Consumes UTF-8's byte order mark, likewise.
+void ct_skip_byte_order_mark(ct_reader *in);
 uint8_t ct_read_u8(ct_reader *in);
 int ct_read_s8(ct_reader *in);
 int32_t ct_read_s32le(ct_reader *in);

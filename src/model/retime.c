@@ -43,7 +43,7 @@ static const ct_cell *old_cell(const retimer *r, int elapsed, int voice) {
 }
 
 static ct_position old_position(const retimer *r, int elapsed) {
-    return g_array_index(r->old->positions, ct_position, ct_timeline_frame_at(r->old, elapsed));
+    return ct_timeline_position(r->old, ct_timeline_frame_at(r->old, elapsed));
 }
 
 static void find_edges(retimer *r, const ct_flow *flow) {

@@ -75,8 +75,7 @@ void ct_soundtrack_adopt(ct_soundtrack *soundtrack, ct_region region, int rate_h
 
 char *ct_song_place(const ct_song *song, int frame) {
     bool recorded = frame < ct_timeline_frames(&song->timeline);
-    ct_position at =
-        recorded ? g_array_index(song->timeline.positions, ct_position, frame) : (ct_position){0};
+    ct_position at = recorded ? ct_timeline_position(&song->timeline, frame) : (ct_position){0};
     int hundredths = (int)(100LL * frame / song->rate_hz);
     if (at.line)
         return g_strdup_printf("line %d", at.line);
@@ -88,6 +87,22 @@ char *ct_song_place(const ct_song *song, int frame) {
 char *ct_song_describe_frame(const ct_song *song, int frame) {
     g_autofree char *place = ct_song_place(song, frame);
     return g_strdup_printf("%s \"%s\", %s", ct_song_kind(song), song->name, place);
+}
+
+void ct_warn_once(ct_diags *diags, bool *warned, const ct_song *song, ct_loss loss) {
+    if (*warned)
+        return;
+    *warned = true;
+    g_autofree char *where = ct_song_describe_frame(song, loss.frame);
+    ct_warn(diags, loss.warning, "%s, %s, and wherever else: %s", where, loss.voice, loss.text);
+}
+
+int ct_voices_used(const ct_song *song, int voices) {
+    int used = 0;
+    for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++)
+        for (int voice = 0; voice < MIN(voices, song->timeline.voices); voice++)
+            used |= (ct_timeline_cell(&song->timeline, frame, voice)->flags != 0) << voice;
+    return used;
 }
 
 ct_note_text ct_note_name(int note) {

@@ -1,6 +1,7 @@
 // The meeting point of importers and targets: songs and effects as timelines, and the samples they share.
 #pragma once
 
+#include "model/diag.h"
 #include "model/flow.h"
 #include "model/timeline.h"
 
@@ -99,6 +100,9 @@ static inline const char *ct_song_kind(const ct_song *song) {
     return song->is_effect ? "effect" : "song";
 }
 
+// A bit for each of the first voices that ever does anything.
+int ct_voices_used(const ct_song *song, int voices);
+
 typedef struct {
     char text[4];
 } ct_note_text;
@@ -124,3 +128,12 @@ void ct_soundtrack_adopt(ct_soundtrack *soundtrack, ct_region region, int rate_h
 char *ct_song_place(const ct_song *song, int frame);
 // The same after `song "Boss", `.
 char *ct_song_describe_frame(const ct_song *song, int frame);
+
+// Something that a song may lose in many places, of which only the first is told.
+typedef struct {
+    const char *warning, *text;
+    int frame;
+    const char *voice;
+} ct_loss;
+
+void ct_warn_once(ct_diags *diags, bool *warned, const ct_song *song, ct_loss loss);

@@ -12,11 +12,3 @@ int ct_tia_pattern_steps(int tone) {
 double ct_tia_hz(ct_region region, int tone, int pitch) {
     return ct_tia_cpu_hz(region) / CT_TIA_STEP_CYCLES / (pitch + 1) / ct_tia_pattern_steps(tone);
 }
-
-int ct_tia_channels_used(const ct_timeline *timeline) {
-    int used = 0;
-    for (int frame = 0; frame < ct_timeline_frames(timeline); frame++)
-        for (int channel = 0; channel < CT_TIA_CHANNELS; channel++)
-            used |= (ct_timeline_cell(timeline, frame, channel)->level > 0) << channel;
-    return used;
-}

@@ -24,6 +24,10 @@ enum {
 // As scores spell them. A tone that sounds like an earlier one has its name and a 2.
 extern const char *const CT_TIA_TONE_KEYS[CT_TIA_TONES + 1];
 
+static inline const char *ct_tia_channel_name(int channel) {
+    return channel ? "channel 1" : "channel 0";
+}
+
 // How many steps of the divider a tone's waveform takes to repeat.
 int ct_tia_pattern_steps(int tone);
 // How often the waveform repeats.
@@ -44,6 +48,3 @@ static inline ct_cell ct_tia_cell(int tone, int pitch, int volume) {
                     .flags = CT_SOUNDS};
     return cell.level ? cell : (ct_cell){0};
 }
-
-// A bit for each channel that ever sounds.
-int ct_tia_channels_used(const ct_timeline *timeline);

@@ -63,6 +63,10 @@ static inline ct_cell *ct_timeline_cell(const ct_timeline *timeline, int frame, 
     return &g_array_index(timeline->cells, ct_cell, (size_t)frame * timeline->voices + voice);
 }
 
+static inline ct_position ct_timeline_position(const ct_timeline *timeline, int frame) {
+    return g_array_index(timeline->positions, ct_position, frame);
+}
+
 // 0 for a timeline that ends.
 int ct_timeline_loop_frames(const ct_timeline *timeline);
 

@@ -15,7 +15,7 @@ static char *clean_text(const char *text, const char *folder) {
     return g_utf8_make_valid(out->str, -1);
 }
 
-json_t *ct_describe_text(const char *text, const char *folder) {
+static json_t *describe_text(const char *text, const char *folder) {
     g_autofree char *clean = clean_text(text ? text : "", folder);
     return json_string(clean);
 }
@@ -34,8 +34,8 @@ json_t *ct_describe_messages(const ct_diags *diags, GHashTable *silenced, const 
         const ct_diag *diag = diags->list->pdata[i];
         if (!diag->warning || !silenced || !g_hash_table_contains(silenced, diag->warning))
             json_array_append_new(
-                messages, json_pack("{so so ss?}", "where", ct_describe_text(diag->where, folder), "text",
-                                    ct_describe_text(diag->text, folder), "warning", diag->warning));
+                messages, json_pack("{so so ss?}", "where", describe_text(diag->where, folder), "text",
+                                    describe_text(diag->text, folder), "warning", diag->warning));
     }
     return messages;
 }
@@ -50,10 +50,6 @@ char *ct_errors_as_text(const ct_diags *diags, const char *folder) {
     return clean_text(out->str, folder);
 }
 
-static ct_position position_at(const ct_song *song, int frame) {
-    return g_array_index(song->timeline.positions, ct_position, frame);
-}
-
 static void add_label(json_t *labels, int frame, char *text) {
     json_array_append_new(labels, json_pack("[is]", frame, text));
     g_free(text);
@@ -64,7 +60,7 @@ static json_t *places_of(const ct_song *song) {
     json_t *places = json_array();
     ct_position last = {.line = -1};
     for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++) {
-        ct_position at = position_at(song, frame);
+        ct_position at = ct_timeline_position(&song->timeline, frame);
         if ((at.line || song->from_tracker) &&
             (at.line != last.line || at.order != last.order || at.row != last.row))
             add_label(places, frame, ct_song_place(song, frame));
@@ -80,9 +76,10 @@ static json_t *sections_of(const ct_song *song) {
         add_label(sections, ct_flow_section_at(song->flow, section)->from,
                   g_strdup_printf("%d", section + 1));
     for (int frame = 0; !song->flow && frame < ct_timeline_frames(timeline); frame++) {
-        ct_position at = position_at(song, frame);
+        ct_position at = ct_timeline_position(&song->timeline, frame);
         bool starts_loop = timeline->loops && frame == timeline->loop_start;
-        if (song->from_tracker && (!frame || at.order != position_at(song, frame - 1).order))
+        if (song->from_tracker &&
+            (!frame || at.order != ct_timeline_position(&song->timeline, frame - 1).order))
             add_label(sections, frame, g_strdup_printf("%02X", at.order));
         else if (!song->from_tracker && (!frame || starts_loop))
             add_label(sections, frame, g_strdup(starts_loop ? "loop" : timeline->loops ? "intro" : "song"));
@@ -103,7 +100,7 @@ static json_t *flow_of(const ct_flow *flow) {
     }
     for (int number = 0; number < (int)flow->entries->len; number++)
         json_array_append_new(entries, json_pack("{so si}", "name",
-                                                 ct_describe_text(ct_flow_entry_at(flow, number)->name, NULL),
+                                                 describe_text(ct_flow_entry_at(flow, number)->name, NULL),
                                                  "node", ct_flow_entry_at(flow, number)->node));
     return json_pack("{so so}", "nodes", nodes, "entries", entries);
 }
@@ -138,8 +135,8 @@ static json_t *describe_console(const ct_source *source, const ct_console_kind *
     for (int channel = 0; channel < kind->channels; channel++)
         json_array_append_new(channels, json_string(kind->channel_name(channel)));
     return json_pack("{ss so so sf so sb sb}", "console", source->target->console, "title",
-                     ct_describe_text(source->soundtrack.title, NULL), "author",
-                     ct_describe_text(source->soundtrack.author, NULL), "frame_seconds",
+                     describe_text(source->soundtrack.title, NULL), "author",
+                     describe_text(source->soundtrack.author, NULL), "frame_seconds",
                      source->target->frame_seconds(&source->soundtrack), "channels", channels, "lower_wins",
                      kind->lower_wins, "fixed_priorities", kind->has_fixed_priorities);
 }

@@ -11,7 +11,5 @@ json_t *ct_describe_edition(const ct_edition *edition);
 json_t *ct_describe_messages(const ct_diags *diags, GHashTable *silenced, const char *folder);
 // The same as lines of text. The caller frees it.
 char *ct_errors_as_text(const ct_diags *diags, const char *folder);
-// Takes any bytes.
-json_t *ct_describe_text(const char *text, const char *folder);
 // Takes the value over. The text is safe within a script element.
 GBytes *ct_json_bytes(json_t *value);

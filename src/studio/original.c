@@ -25,7 +25,7 @@ static bool lay_clip(const ct_clip *clip, double gain, int16_t *out, size_t room
     ct_diags_init(&ignored);
     int64_t to = llround(fmin(clip->to_seconds * clip->rate_hz, (double)clip->frames));
     if (!clip->read || !clip->read(clip, MIN(llround(clip->from_seconds * clip->rate_hz), to), to,
-                                   (ct_sample_sink){append, samples}, &ignored))
+                                   (ct_audio_sink){append, samples}, &ignored))
         return false;
     soxr_io_spec_t format = soxr_io_spec(SOXR_FLOAT32_I, SOXR_INT16_I);
     format.scale = gain;

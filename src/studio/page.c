@@ -4,10 +4,9 @@
 #include "studio/files.h"
 #include "studio/player.h"
 #include "studio/weigh.h"
+#include "target/sound_file.h"
 
-#include <glib/gstdio.h>
 #include <math.h>
-#include <sndfile.h>
 
 enum { BLOCK_SAMPLES = 480, MOST_MINUTES = 180, LONGEST_EFFECT_SECONDS = 10 };
 
@@ -29,16 +28,10 @@ static char *data_url(const char *type, const void *bytes, size_t size) {
     return g_strconcat("data:", type, ";base64,", encoded, NULL);
 }
 
-static int give_orders(ct_player *player, const ct_steering *steering, int given, double frame) {
-    for (; ct_player_song(player) && given < steering->order_count && steering->orders[given].frame <= frame;
-         given++) {
-        const ct_order *order = &steering->orders[given];
-        if (order->entry)
-            ct_player_ask_for_entry(player, ct_find_entry(ct_player_song(player), order->entry));
-        else
-            ct_player_set_intensity(player, order->intensity);
-    }
-    return given;
+static void give_orders(ct_player *player, const ct_steering *steering, double frame, int *given) {
+    const ct_song *song = ct_player_song(player);
+    for (ct_due_order due; song && ct_take_order(steering, song, frame, given, &due);)
+        (due.is_entry ? ct_player_ask_for_entry : ct_player_set_intensity)(player, due.value);
 }
 
 // `path` gets the seconds, the frame and the node wherever the song jumps.
@@ -52,7 +45,7 @@ static void play_into(SNDFILE *file, ct_player *player, const ct_take *take, dou
     for (int block = 0, given = 0; (double)block * BLOCK_SAMPLES / CT_PLAYER_RATE_HZ < end; block++) {
         double now = (double)block * BLOCK_SAMPLES / CT_PLAYER_RATE_HZ;
         const ct_cursor *cursor = &player->live.cursor;
-        given = give_orders(player, &take->steering, given, now / frame_seconds);
+        give_orders(player, &take->steering, now / frame_seconds, &given);
         if (player->is_playing && (cursor->frame < last.frame || cursor->from != last.from))
             json_array_append_new(path, json_pack("[fii]", now, (int)cursor->frame, cursor->node));
         last = *cursor;
@@ -68,7 +61,7 @@ static void start_track(ct_player *player, ct_edition *edition, int track, ct_ta
     int effect = track - (int)edition->soundtrack.songs->len;
     ct_player_load(player, edition);
     player->live.seed = take->steering.seed;
-    give_orders(player, &take->steering, 0, 0);
+    give_orders(player, &take->steering, 0, &(int){0});
     if (effect < 0)
         ct_player_go(player, track, CT_FROM_START, true);
     else
@@ -86,32 +79,21 @@ static bool record(recorder *r, int track, json_t *entry) {
     if ((r->seconds += take.full_frames * frame_seconds) > MOST_MINUTES * 60)
         return ct_error(r->diags, "a page holds %d minutes of sound; lower --loops or choose a --track",
                         MOST_MINUTES);
-    g_autofree char *path = NULL, *content = NULL;
-    int descriptor = g_file_open_tmp("cartune-XXXXXX.mp3", &path, NULL);
-    SF_INFO format = {
-        .samplerate = CT_PLAYER_RATE_HZ, .channels = 2, .format = SF_FORMAT_MPEG | SF_FORMAT_MPEG_LAYER_III};
-    SNDFILE *file = sf_open_fd(descriptor, SFM_WRITE, &format, true);
-    bool is_whole = file;
-    if (file) {
-        g_auto(ct_player) player;
-        ct_player_init(&player);
-        sf_command(file, SFC_SET_COMPRESSION_LEVEL, &(double){COMPRESSION}, sizeof(double));
-        start_track(&player, r->edition, track, &take);
-        json_object_set_new(entry, "path", json_array());
-        play_into(file, &player, &take, r->options->fade_seconds, json_object_get(entry, "path"));
-        is_whole = !sf_error(file);
-        is_whole &= sf_close(file) == 0;
-    }
-    size_t size = 0;
-    is_whole = is_whole && g_file_get_contents(path, &content, &size, NULL);
-    if (path)
-        g_unlink(path);
-    g_autofree char *url = data_url("audio/mpeg", content, size);
+    ct_sound_file file;
+    if (!ct_sound_file_open(&file, (SF_INFO){.samplerate = CT_PLAYER_RATE_HZ,
+                                             .channels = 2,
+                                             .format = SF_FORMAT_MPEG | SF_FORMAT_MPEG_LAYER_III}))
+        return ct_error(r->diags, "cannot encode the page's sound as MP3; install libsndfile 1.1 or later");
+    sf_command(file.sound, SFC_SET_COMPRESSION_LEVEL, &(double){COMPRESSION}, sizeof(double));
+    g_auto(ct_player) player;
+    ct_player_init(&player);
+    start_track(&player, r->edition, track, &take);
+    json_object_set_new(entry, "path", json_array());
+    play_into(file.sound, &player, &take, r->options->fade_seconds, json_object_get(entry, "path"));
+    g_autoptr(GBytes) sound = ct_sound_file_close(&file);
+    g_autofree char *url = data_url("audio/mpeg", g_bytes_get_data(sound, NULL), g_bytes_get_size(sound));
     json_object_set_new(entry, "audio", json_string(url));
-    return is_whole ||
-           ct_error(r->diags,
-                    "cannot encode the page's sound; it takes libsndfile 1.1 or later, and room in %s",
-                    g_get_tmp_dir());
+    return true;
 }
 
 // A module at a data: address has no folder, so they find each other by an import map.

@@ -52,7 +52,7 @@ static gboolean deliver(void *pointer) {
     if (n->turn != p->turn)
         return G_SOURCE_REMOVE;
     if (n->files && p->setup.watches)
-        ct_watcher_follow(&p->watcher, n->files, n->read_at);
+        ct_file_watcher_follow(&p->watcher, n->files, n->read_at);
     if (n->files)
         TAKE(GPtrArray *, files);
     if (n->messages.list) {
@@ -138,7 +138,7 @@ void ct_project_init(ct_project *project, ct_project_setup setup) {
     *project = (ct_project){setup, .song = CT_NO_SONG, .files = g_ptr_array_new(),
                             .workers = g_thread_pool_new(work, NULL, WORKERS, false, NULL)};
     ct_diags_init(&project->messages);
-    ct_watcher_init(&project->watcher, on_change, project);
+    ct_file_watcher_init(&project->watcher, on_change, project);
 }
 
 void ct_project_open(ct_project *project, const ct_inputs *inputs) {
@@ -153,7 +153,7 @@ void ct_project_open(ct_project *project, const ct_inputs *inputs) {
 
 void ct_project_clear(ct_project *project) {
     g_atomic_int_inc(&project->turn);
-    ct_watcher_clear(&project->watcher);
+    ct_file_watcher_clear(&project->watcher);
     g_thread_pool_free(project->workers, false, true);
     while (g_main_context_iteration(NULL, false))
         continue;

@@ -33,7 +33,7 @@ typedef struct {
 
     int turn;
     double build_seconds; // the longest since it was opened
-    ct_watcher watcher;
+    ct_file_watcher watcher;
     GThreadPool *workers;
 } ct_project;
 

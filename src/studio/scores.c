@@ -2,12 +2,12 @@
 // the user's files.
 #include "studio/routes.h"
 
+#include "import/tracks.h"
 #include "studio/describe.h"
 #include "studio/files.h"
 
 static bool is_score(const char *path) {
-    return strlen(path) > strlen(".tune") &&
-           g_ascii_strcasecmp(path + strlen(path) - strlen(".tune"), ".tune") == 0;
+    return ct_import_is_named(path, ".tune");
 }
 
 static const char *shown_name(const ct_project *project, const char *path) {

@@ -27,8 +27,7 @@ void ct_source_unref(ct_source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ct_source, ct_source_unref)
 
 // Is asked before any file is read. Returns content that stands in for the file's, or else NULL; and then
-// sets
-// `*problem` if the file may not be read.
+// sets `*problem` if the file may not be read.
 typedef struct {
     GBytes *(*ask)(void *context, const char *path, char **problem);
     void *context;

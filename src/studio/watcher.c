@@ -8,13 +8,13 @@
 enum { SETTLE_MS = 25, WRITING_MS = 300 };
 
 static gboolean announce(void *context) {
-    ct_watcher *watcher = context;
+    ct_file_watcher *watcher = context;
     watcher->timer = 0;
     watcher->on_change(watcher->context);
     return G_SOURCE_REMOVE;
 }
 
-static void announce_after(ct_watcher *watcher, guint ms) {
+static void announce_after(ct_file_watcher *watcher, guint ms) {
     g_clear_handle_id(&watcher->timer, g_source_remove);
     watcher->timer = g_timeout_add(ms, announce, watcher);
 }
@@ -35,11 +35,11 @@ static GHashTable *new_table(void) {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, drop_monitor);
 }
 
-void ct_watcher_init(ct_watcher *watcher, void (*on_change)(void *context), void *context) {
-    *watcher = (ct_watcher){on_change, context, new_table(), 0};
+void ct_file_watcher_init(ct_file_watcher *watcher, void (*on_change)(void *context), void *context) {
+    *watcher = (ct_file_watcher){on_change, context, new_table(), 0};
 }
 
-void ct_watcher_clear(ct_watcher *watcher) {
+void ct_file_watcher_clear(ct_file_watcher *watcher) {
     g_clear_handle_id(&watcher->timer, g_source_remove);
     g_clear_pointer(&watcher->monitors, g_hash_table_unref);
 }
@@ -51,7 +51,7 @@ static bool has_changed_since(const char *path, gint64 time) {
 }
 
 // Takes the path over.
-static void follow(ct_watcher *watcher, GHashTable *old, char *path, gint64 read_at) {
+static void follow(ct_file_watcher *watcher, GHashTable *old, char *path, gint64 read_at) {
     g_autofree char *own = path, *old_path = NULL;
     void *monitor = NULL;
     if (g_hash_table_contains(watcher->monitors, path))
@@ -68,7 +68,7 @@ static void follow(ct_watcher *watcher, GHashTable *old, char *path, gint64 read
 }
 
 // A link may be replaced, and so may the file that it leads to.
-void ct_watcher_follow(ct_watcher *watcher, const GPtrArray *paths, gint64 read_at) {
+void ct_file_watcher_follow(ct_file_watcher *watcher, const GPtrArray *paths, gint64 read_at) {
     g_autoptr(GHashTable) old = watcher->monitors;
     watcher->monitors = new_table();
     for (guint i = 0; i < paths->len; i++) {

@@ -12,14 +12,6 @@ const ct_console_kind *ct_console_kind_of(const ct_target *target) {
                                         : &ct_sms_live;
 }
 
-int ct_voices_used(const ct_song *song, int voices) {
-    int used = 0;
-    for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++)
-        for (int voice = 0; voice < MIN(voices, song->timeline.voices); voice++)
-            used |= (ct_timeline_cell(&song->timeline, frame, voice)->flags != 0) << voice;
-    return used;
-}
-
 static const ct_song *song_of(const ct_live *live) {
     return ct_soundtrack_song(live->console->soundtrack, live->song);
 }

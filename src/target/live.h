@@ -1,7 +1,7 @@
 // Plays a build a frame at a time, and lets the caller do between frames what a game would.
 #pragma once
 
-#include "target/cursor.h"
+#include "model/cursor.h"
 #include "target/live_console.h"
 
 // The last effect to have taken a channel.

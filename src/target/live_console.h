@@ -52,6 +52,3 @@ typedef struct {
 extern const ct_console_kind ct_nes_live, ct_sms_live, ct_md_live, ct_a2600_live;
 
 const ct_console_kind *ct_console_kind_of(const ct_target *target);
-
-// A bit for each of the first voices that ever does anything.
-int ct_voices_used(const ct_song *song, int voices);

@@ -3,6 +3,7 @@
 
 #include "model/diag.h"
 #include "model/path.h"
+#include "model/sink.h"
 #include "pack/pack.h"
 
 // Every file of a game folder says this near its start.
@@ -163,12 +164,6 @@ typedef struct {
                         // end
     void *program;      // the target's own, for `render`
 } ct_build;
-
-// Takes samples from -1 to 1: `count` for each of the target's audio channels, interleaved.
-typedef struct {
-    void (*write)(void *context, const float *samples, int count);
-    void *context;
-} ct_audio_sink;
 
 // The common options that not every console has.
 enum {

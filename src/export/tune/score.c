@@ -2,6 +2,7 @@
 #include "export/tune/score.h"
 
 #include "export/tune/chip.h"
+#include "model/tune_format.h"
 
 enum { LOG_PATTERN_ROWS = 64, SHORTEST_LOG_PATTERN = 192, PLAYS_A_LINE = 12, SAMPLE_BYTES_A_LINE = 48 };
 
@@ -18,12 +19,6 @@ static void append_and_free(GString *out, tx_catalogue catalogue) {
     g_string_append(out, catalogue.definitions->str);
     g_string_free(catalogue.definitions, true);
     g_hash_table_unref(catalogue.names);
-}
-
-static void append_quoted(GString *out, const char *keyword, const char *text) {
-    g_autoptr(GString) doubled = g_string_new(text);
-    g_string_replace(doubled, "\"", "\"\"", 0);
-    g_string_append_printf(out, "%s \"%s\"", keyword, doubled->str);
 }
 
 const tx_chip *tx_find_chip(ct_chip chip) {
@@ -154,7 +149,7 @@ static void write_timing(GString *out, const tx_song *s) {
 }
 
 static void write_song(writer *w, tx_song *s) {
-    append_quoted(w->songs, s->song->is_effect ? "\neffect" : "\nsong", s->song->name);
+    ct_tune_quote(w->songs, s->song->is_effect ? "\neffect " : "\nsong ", s->song->name);
     if (s->song->is_effect && s->song->priority >= 0)
         g_string_append_printf(w->songs, " priority=%d", s->song->priority);
     write_timing(w->songs, s);
@@ -176,8 +171,6 @@ static void write_samples(GString *out, const GPtrArray *samples) {
 }
 
 GBytes *ct_write_tune(const ct_soundtrack *soundtrack) {
-    const char *credits[][2] = {
-        {"title", soundtrack->title}, {"author", soundtrack->author}, {"copyright", soundtrack->copyright}};
     g_autoptr(GString) out = g_string_new("tune 1\n"), envelopes = g_string_new("\n"),
                        songs = g_string_new(NULL);
     g_autofree tx_song *tracks = g_new(tx_song, ct_soundtrack_tracks(soundtrack));
@@ -192,12 +185,7 @@ GBytes *ct_write_tune(const ct_soundtrack *soundtrack) {
     writer w = {new_catalogue(), new_catalogue(), songs};
     for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++)
         write_song(&w, &tracks[track]);
-    for (size_t i = 0; i < G_N_ELEMENTS(credits); i++) {
-        if (*credits[i][1]) {
-            append_quoted(out, credits[i][0], credits[i][1]);
-            g_string_append_c(out, '\n');
-        }
-    }
+    ct_tune_write_credits(out, soundtrack);
     g_string_append(out, songs->str);
     append_and_free(out, w.patterns);
     g_string_append(out, w.instruments.definitions->len ? "\n" : "");

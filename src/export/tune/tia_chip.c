@@ -4,10 +4,6 @@
 #include "model/nes_voices.h"
 #include "model/tia_voices.h"
 
-static const char *voice_name(int voice) {
-    return voice ? "channel 1" : "channel 0";
-}
-
 static void write_console(GString *out, const ct_soundtrack *soundtrack) {
     (void)soundtrack;
     g_string_append(out, "console a2600\n");
@@ -46,7 +42,7 @@ const tx_chip tx_tia_chip = {
     .chip = CT_TIA,
     .voices = CT_TIA_CHANNELS,
     .titles = {" ch0", " ch1"},
-    .voice_name = voice_name,
+    .voice_name = ct_tia_channel_name,
     .note_voices = CT_TIA_CHANNELS,
     .top_period = CT_TIA_PITCHES - 1,
     .instrument_names = {"sound", "sound"},

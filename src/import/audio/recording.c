@@ -56,7 +56,7 @@ static int read_mixed(SNDFILE *sound, int channels, int64_t most, float block[BL
     return count;
 }
 
-static bool read_clip(const ct_clip *clip, int64_t from, int64_t to, ct_sample_sink sink, ct_diags *diags) {
+static bool read_clip(const ct_clip *clip, int64_t from, int64_t to, ct_audio_sink sink, ct_diags *diags) {
     SF_INFO format = {0};
     ct_diags_set_file(diags, clip->path);
     g_autoptr(SNDFILE) sound = open_sound(clip->path, &format, diags);

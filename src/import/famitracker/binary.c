@@ -39,8 +39,7 @@ static int read_rate_hz(ft_block *block) {
 }
 
 // PARAMS = (v1: speed:i32 | chips:u8) channels:i32 machine:i32 rate (v3+: vibrato:i32) (v9+: sweep_reset:i32)
-//          (v4-6: highlights:i32[2]) (v5+ with N163: channels:i32) (v6+: split:i32) (v8: semitones:i8
-//          cents:i8)
+//          (v4-6: highlights:i32[2]) (v5+ with N163: channels:i32) (v6+: split:i32) (v8: TUNING)
 static void read_params(ft_block *block) {
     ft_module *module = block->module;
     ct_reader *in = &block->in;
@@ -91,7 +90,7 @@ static void read_header(ft_block *block) {
 }
 
 // FRAMES = a track: count:i32 (v1: channels:i32 | speed:i32 (v3+: tempo:i32) rows:i32)
-// patterns:u8[count][channels]
+//          patterns:u8[count][channels]
 static void read_orders(ft_block *block) {
     ft_module *module = block->module;
     ft_module_track(module, 0);

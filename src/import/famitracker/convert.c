@@ -212,8 +212,7 @@ static bool adopt_settings(ct_soundtrack *soundtrack, const ft_module *module, c
 static bool plays_by_dn_rules(const ft_module *module, const char *file, ct_engine engine) {
     if (engine != CT_ENGINE_AUTO)
         return engine == CT_ENGINE_DN;
-    g_autofree char *lower = g_ascii_strdown(file, -1);
-    return module->wants_dn || g_str_has_suffix(lower, ".0cc") || g_str_has_suffix(lower, ".dnm");
+    return module->wants_dn || ct_import_is_named(file, ".0cc") || ct_import_is_named(file, ".dnm");
 }
 
 bool ft_convert(ct_soundtrack *soundtrack, const ft_module *module, const char *file,

@@ -318,14 +318,10 @@ static bool next_line(ct_reader *in, GString *text) {
     return true;
 }
 
-static void skip_byte_order_mark(ct_reader *in) {
-    ct_accept(in, "\xEF\xBB\xBF");
-}
-
 bool ft_is_text(ct_reader in) {
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GString) word = g_string_new(NULL);
-    skip_byte_order_mark(&in);
+    ct_skip_byte_order_mark(&in);
     while (next_line(&in, text)) {
         ft_line line = {.at = text->str, .word = word};
         if (is_export_header(text->str))
@@ -340,7 +336,7 @@ bool ft_read_text(ft_module *module, ct_reader in, ct_diags *diags) {
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GString) word = g_string_new(NULL);
     parser p = {.module = module, .line.word = word};
-    skip_byte_order_mark(&in);
+    ct_skip_byte_order_mark(&in);
     int number = 0;
     while (!p.line.problem && next_line(&in, text)) {
         number++;

@@ -37,17 +37,15 @@ static const char *const LOSSES[] = {
     [MODE] = "the frame counter is in its other mode for a while; hardware envelopes and counters keep one "
              "speed here"};
 
+G_STATIC_ASSERT(G_N_ELEMENTS(LOSSES) == CT_CAPTURE_LOSSES);
+
 static int now(const ct_capture *c) {
     return ct_timeline_frames(&c->song->timeline);
 }
 
 static void warn_at(ct_capture *c, loss kind, int voice, int frame) {
-    if (c->warned >> kind & 1)
-        return;
-    c->warned |= 1U << kind;
-    g_autofree char *where = ct_song_describe_frame(c->song, frame);
-    ct_warn(c->diags, "writes", "%s, %s, and wherever else: %s", where, ct_nes_voice_name(voice),
-            LOSSES[kind]);
+    ct_warn_once(c->diags, &c->warned[kind], c->song,
+                 (ct_loss){"writes", LOSSES[kind], frame, ct_nes_voice_name(voice)});
 }
 
 static void warn(ct_capture *c, loss kind, int voice) {

@@ -4,6 +4,8 @@
 #include "emulate/apu_listener.h"
 #include "import/import.h"
 
+enum { CT_CAPTURE_LOSSES = 8 };
+
 typedef struct {
     ct_soundtrack *soundtrack;
     ct_song *song;
@@ -18,7 +20,7 @@ typedef struct {
     int stepped_periods[2];          // what a clock in this frame made of a sweeping pulse's period, or -1
     int busy_until;                  // the frame after the last with any sound
     int mode_frames[2], first_mode_frames[2]; // those in which the frame counter's mode is heard
-    uint32_t warned;
+    bool warned[CT_CAPTURE_LOSSES];
     int64_t copied_bytes; // of samples
 } ct_capture;
 

@@ -31,8 +31,9 @@ static bool is_named(const uint8_t *name, const char *wanted) {
     return memcmp(name, wanted, 4) == 0;
 }
 
-// INFO = load:u16 init:u16 play:u16 region:u8 chips:u8 tracks:u8;  RATE = ntsc_us:u16 [pal_us:u16
-// [dendy_us:u16]] Returns false for a chunk that it does not know.
+// INFO = load:u16 init:u16 play:u16 region:u8 chips:u8 tracks:u8
+// RATE = ntsc_us:u16 [pal_us:u16 [dendy_us:u16]]
+// Returns false for a chunk that it does not know.
 static bool read_chunk(ct_nsf *nsf, const uint8_t *name, ct_reader in) {
     if (is_named(name, "INFO")) {
         read_addresses(nsf, &in);

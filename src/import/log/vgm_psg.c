@@ -42,12 +42,8 @@ static int recorded(const player *p) {
 }
 
 static void warn(player *p, loss kind, int frame, int voice) {
-    if (p->warned[kind])
-        return;
-    p->warned[kind] = true;
-    g_autofree char *where = ct_song_describe_frame(p->capture.song, frame);
-    ct_warn(p->diags, "writes", "%s, %s, and wherever else: %s", where, ct_psg_voice_name(voice),
-            LOSSES[kind]);
+    ct_warn_once(p->diags, &p->warned[kind], p->capture.song,
+                 (ct_loss){"writes", LOSSES[kind], frame, ct_psg_voice_name(voice)});
 }
 
 static void catch_up(player *p) {

@@ -1,6 +1,5 @@
 // song = {"version", "tvmode", "evenspeed", "oddspeed", ["globalspeed"], ["startpattern0"],
-// ["startpattern1"],
-//         "instruments", "percussion", "patterns", "channels"}
+//         ["startpattern1"], "instruments", "percussion", "patterns", "channels"}
 #include "import/tiatracker/song.h"
 
 #include "import/json_fields.h"

@@ -109,8 +109,7 @@ static void lay_out(ct_song *song, const folder *f) {
             tn_section_append(&whole, f->shelf.sections->pdata[node->value]);
     }
     song->timeline.loops = loops;
-    ct_position last =
-        g_array_index(whole.timeline.positions, ct_position, ct_timeline_frames(&whole.timeline) - 1);
+    ct_position last = ct_timeline_position(&whole.timeline, ct_timeline_frames(&whole.timeline) - 1);
     if (!loops && f->chip->append_ending)
         f->chip->append_ending(song, last);
     else if (!loops)

@@ -4,7 +4,7 @@
 #include <math.h>
 
 static int order_at(const ct_timeline *timeline, int frame) {
-    return g_array_index(timeline->positions, ct_position, frame).order;
+    return ct_timeline_position(timeline, frame).order;
 }
 
 // From where the first tracker frame is first played until the song leaves the range or goes back.
@@ -14,8 +14,7 @@ static void find_frames(tn_pattern *pattern, const ct_timeline *timeline, int fr
         from++;
     int to = MIN(from + 1, frames);
     for (; to < frames && order_at(timeline, to) <= (int)pattern->last; to++) {
-        ct_position now = g_array_index(timeline->positions, ct_position, to),
-                    last = g_array_index(timeline->positions, ct_position, to - 1);
+        ct_position now = ct_timeline_position(timeline, to), last = ct_timeline_position(timeline, to - 1);
         if (now.order < last.order || (now.order == last.order && now.row < last.row))
             break;
     }

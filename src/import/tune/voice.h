@@ -13,7 +13,6 @@ typedef enum {
     TN_WAVE,
     TN_ARP,
     TN_BEND,
-    TN_OWN_ENVELOPE,
     TN_OWN, // the first of seven
     // An instrument leaves these alone unless it names them.
     TN_VOLUME = TN_OWN + 7,

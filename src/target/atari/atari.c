@@ -40,12 +40,14 @@ static double sample_rate_hz(const ct_soundtrack *soundtrack) {
     return ct_tia_cpu_hz(soundtrack->region) / CT_TIA_CYCLES_A_SAMPLE;
 }
 
-static void obey(ct_tia_console *console, const ct_soundtrack *soundtrack, int track, const ct_order *order) {
-    int entry = order->entry ? ct_find_entry(ct_soundtrack_track(soundtrack, track), order->entry) : -1;
-    if (!order->entry)
-        ct_tia_set_intensity(console, order->intensity);
-    else if (entry >= 0)
-        ct_tia_go_to(console, ct_first_entry(soundtrack, track) + entry);
+static void give_orders(ct_tia_console *console, const ct_soundtrack *soundtrack, int track,
+                        const ct_steering *steering, int frame, int *given) {
+    for (ct_due_order due;
+         ct_take_order(steering, ct_soundtrack_track(soundtrack, track), frame, given, &due);)
+        if (due.is_entry)
+            ct_tia_go_to(console, ct_first_entry(soundtrack, track) + due.value);
+        else
+            ct_tia_set_intensity(console, due.value);
 }
 
 // The driver decides in a section's first frame, and a path in the frame before, so orders follow their
@@ -56,19 +58,16 @@ static void render(const ct_build *build, const ct_soundtrack *soundtrack, int t
     ct_tia_synth_init(&synth);
     ct_tia_console console;
     ct_tia_console_init(&console, build->program, &synth);
-    const ct_order *orders = steering->orders;
-    for (int i = 0; i < steering->order_count && orders[i].frame <= 0; i++)
-        obey(&console, soundtrack, track, &orders[i]);
+    give_orders(&console, soundtrack, track, steering, 0, &(int){0});
     ct_tia_seed(&console, steering->seed);
     int effect = track - (int)soundtrack->songs->len;
     if (effect < 0)
         ct_tia_start_song(&console, track);
     else
         ct_tia_fire_effect(&console, effect, 0);
-    for (int frame = 0, done = 0; frame < frames; frame++) {
+    for (int frame = 0, given = 0; frame < frames; frame++) {
         ct_tia_run_frame(&console, ct_tia_frame_lines(soundtrack->rate_hz));
-        for (; done < steering->order_count && orders[done].frame <= frame; done++)
-            obey(&console, soundtrack, track, &orders[done]);
+        give_orders(&console, soundtrack, track, steering, frame, &given);
         sink.write(sink.context, (const float *)synth.samples->data, (int)synth.samples->len);
         g_array_set_size(synth.samples, 0);
     }

@@ -102,7 +102,7 @@ bool ct_tia_fit(ct_soundtrack *soundtrack, const ct_build_options *options, ct_d
                     "song \"%s\" is for %s and plays 16 cents %s, as the TIA has no finer pitches",
                     song->name, ct_region_name(song->region), song->region == CT_NTSC ? "flat" : "sharp");
         song->region = soundtrack->region;
-        if (song->is_effect && !ct_tia_channels_used(&song->timeline))
+        if (song->is_effect && !ct_voices_used(song, CT_TIA_CHANNELS))
             ct_warn(diags, "effect", "effect \"%s\" never sounds, so playing it stops the channel's effect",
                     song->name);
         if (song->is_effect || !song->from_tracker)

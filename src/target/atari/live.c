@@ -72,7 +72,7 @@ static ct_claim fire(ct_console *console, int effect, int priority) {
     (void)priority;
     ct_tia_console *tia = running(console);
     const ct_song *song = console->soundtrack->effects->pdata[effect];
-    int used = ct_tia_channels_used(&song->timeline);
+    int used = ct_voices_used(song, CT_TIA_CHANNELS);
     int first = !ct_tia_has_effect(tia, 1) || ct_tia_has_effect(tia, 0);
     for (int tried = 0; used && tried < CT_TIA_CHANNELS; tried++) {
         int taken = used == BOTH ? BOTH : 1 << (first ^ tried);
@@ -102,13 +102,9 @@ static int run_frame(ct_console *console) {
     return cycles;
 }
 
-static const char *channel_name(int channel) {
-    return channel ? "channel 1" : "channel 0";
-}
-
 const ct_console_kind ct_a2600_live = {sizeof(atari),
                                        CT_TIA_CHANNELS,
-                                       channel_name,
+                                       ct_tia_channel_name,
                                        .has_fixed_priorities = true,
                                        .decides_late = true,
                                        .start = start,

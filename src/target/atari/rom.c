@@ -4,10 +4,8 @@
 #include "target/font.h"
 
 enum { TEST_BYTES = 0x3A0 - 4, TEXT_GLYPHS = 6, GLYPH_ROWS = 7, MAX_GLYPHS = 36, MAX_TEXTS = 256 };
-enum {
-    PICTURE_LINES = 213,
-    OVERSCAN_LINES = 40
-}; // the first are sound_test.s's own, with its sync and blanking
+// The first are sound_test.s's own, with its sync and blanking.
+enum { PICTURE_LINES = 213, OVERSCAN_LINES = 40 };
 
 typedef enum { SONGS, EFFECTS, LEVELS, ENTRIES, MENU_ROWS } menu_row;
 
@@ -79,7 +77,7 @@ static void list_menu(ct_tia_listing *menu, texts *t, const ct_tia_program *prog
     add_text(t, "AUDC");
     add_text(t, "AUDF");
     add_text(t, "");
-    for (int row = 0, shown = 0; row<MENU_ROWS; shown += counts[row++]> 0) {
+    for (int row = 0, shown = 0; row < MENU_ROWS; shown += counts[row++] != 0) {
         if (!has_names || !counts[row] || row == LEVELS)
             continue;
         first_names[shown] = t->count - 1;

@@ -186,11 +186,11 @@ bool ct_tia_pack_steps(ct_tia_steps *table, const ct_soundtrack *soundtrack, boo
     g_autoptr(GArray) graph = g_array_new(false, false, sizeof(ct_tia_step));
     g_autoptr(GArray) firsts = g_array_new(false, false, sizeof(int));
     for (guint number = 0; number < soundtrack->effects->len; number++) {
-        const ct_timeline *timeline = &((const ct_song *)soundtrack->effects->pdata[number])->timeline;
-        int used = ct_tia_channels_used(timeline), own[] = {UNPLACED, UNPLACED};
+        const ct_song *effect = soundtrack->effects->pdata[number];
+        int used = ct_voices_used(effect, CT_TIA_CHANNELS), own[] = {UNPLACED, UNPLACED};
         for (int channel = 0, taken = 0; channel < CT_TIA_CHANNELS; channel++)
             if (used >> channel & 1)
-                own[taken++] = add_lane(graph, timeline, channel);
+                own[taken++] = add_lane(graph, &effect->timeline, channel);
         g_array_append_vals(firsts, own, CT_TIA_CHANNELS);
     }
     if (graph->len > MAX_UNMERGED)

@@ -100,7 +100,7 @@ static bool check_in_unison(ct_tia_check *check, int first_step, int voice) {
 static bool check_effect(ct_tia_check *check, int number) {
     const ct_tia_program *program = check->console.program;
     const uint8_t *firsts = program->effects[number].firsts;
-    int used = ct_tia_channels_used(&check->song->timeline);
+    int used = ct_voices_used(check->song, CT_TIA_CHANNELS);
     return check_firing(check, number, used, 0, false) && check_firing(check, number, used, 1, false) &&
            (!program->symbols[CT_TIA_PLAY_IF_IDLE] || check_firing(check, number, used, 1, true)) &&
            check_in_unison(check, firsts[0], used == 2) &&

@@ -1,9 +1,10 @@
 // Writes the songs as a score and the clips that it plays: one file for each block that is stored.
+#include "model/tune_format.h"
 #include "target/folder.h"
 #include "target/megadrive/outputs.h"
+#include "target/sound_file.h"
 
 #include <math.h>
-#include <sndfile.h>
 
 enum { MOST_CLIPS = 500 };
 
@@ -14,47 +15,12 @@ typedef struct {
     GHashTable *numbers; // of the patterns, by their text
 } writer;
 
-typedef struct {
-    GByteArray *bytes;
-    sf_count_t at;
-} memory_file;
-
-static sf_count_t length_of(void *file) {
-    return ((memory_file *)file)->bytes->len;
-}
-
-static sf_count_t tell(void *file) {
-    return ((memory_file *)file)->at;
-}
-
-static sf_count_t seek(sf_count_t offset, int whence, void *file) {
-    return ((memory_file *)file)->at = offset + (whence == SEEK_CUR   ? tell(file)
-                                                 : whence == SEEK_END ? length_of(file)
-                                                                      : 0);
-}
-
-static sf_count_t write_bytes(const void *bytes, sf_count_t count, void *file) {
-    memory_file *f = file;
-    g_byte_array_set_size(f->bytes, MAX(f->bytes->len, f->at + count));
-    memcpy(f->bytes->data + f->at, bytes, count);
-    f->at += count;
-    return count;
-}
-
 static GBytes *wav_of(const int16_t *samples, size_t count, int rate_hz) {
-    memory_file file = {g_byte_array_new(), 0};
-    SF_INFO format = {.samplerate = rate_hz, .channels = 1, .format = SF_FORMAT_WAV | SF_FORMAT_PCM_16};
-    SNDFILE *sound = sf_open_virtual(&(SF_VIRTUAL_IO){length_of, seek, NULL, write_bytes, tell}, SFM_WRITE,
-                                     &format, &file);
-    sf_write_short(sound, samples, (sf_count_t)count);
-    sf_close(sound);
-    return g_byte_array_free_to_bytes(file.bytes);
-}
-
-static void append_quoted(GString *out, const char *text) {
-    g_autoptr(GString) inner = g_string_new(text);
-    g_string_replace(inner, "\"", "\"\"", 0);
-    g_string_append_printf(out, "\"%s\"", inner->str);
+    ct_sound_file file;
+    ct_sound_file_open(
+        &file, (SF_INFO){.samplerate = rate_hz, .channels = 1, .format = SF_FORMAT_WAV | SF_FORMAT_PCM_16});
+    sf_write_short(file.sound, samples, (sf_count_t)count);
+    return ct_sound_file_close(&file);
 }
 
 static void append_seconds(GString *out, const char *before, const md_stream *stream, size_t bytes) {
@@ -68,7 +34,7 @@ static void append_seconds(GString *out, const char *before, const md_stream *st
 static void append_span(const writer *w, const md_stream *stream, const md_span *span) {
     const md_block *block = md_block_of(stream, span->from);
     GString *source = g_string_new(NULL);
-    append_quoted(source,
+    ct_tune_quote(source, "",
                   g_array_index(w->files, ct_file,
                                 w->files->len - stream->blocks->len + (block - md_block_at(stream, 0)))
                       .name);
@@ -114,7 +80,7 @@ static void append_song(const writer *w, const md_stream *stream) {
                                (int)lround(stream->rate_hz))};
         g_array_append_val(w->files, file);
     }
-    append_quoted(g_string_append(w->songs, "\nsong "), stream->song->name);
+    ct_tune_quote(w->songs, "\nsong ", stream->song->name);
     g_string_append_c(w->songs, '\n');
     for (int number = 0; number < (int)stream->flow->nodes->len; number++) {
         for (int entry = 0; entry < (int)stream->flow->entries->len; entry++)
@@ -127,16 +93,9 @@ static void append_song(const writer *w, const md_stream *stream) {
 }
 
 static void append_preamble(GString *out, const ct_soundtrack *soundtrack) {
-    const char *credits[][2] = {
-        {"title", soundtrack->title}, {"author", soundtrack->author}, {"copyright", soundtrack->copyright}};
     g_string_append_printf(out, "tune 1\nconsole md\noption region %s\noption verbatim on\n",
                            CT_REGION_KEYS[soundtrack->region]);
-    for (size_t i = 0; i < G_N_ELEMENTS(credits); i++) {
-        if (!*credits[i][1])
-            continue;
-        append_quoted(g_string_append_c(g_string_append(out, credits[i][0]), ' '), credits[i][1]);
-        g_string_append_c(out, '\n');
-    }
+    ct_tune_write_credits(out, soundtrack);
     g_string_append_c(out, '\n');
 }
 

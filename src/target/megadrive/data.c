@@ -2,7 +2,7 @@
 #include "target/megadrive/effects.h"
 
 enum { NODE_END, NODE_PLAY, NODE_PLAY_LAST, NODE_CHANCE, NODE_INTENSITY };
-enum { NORMAL_SPEED = 256, ENTRIES_AT = 12, EFFECTS_AT = 16 };
+enum { ENTRIES_AT = 12, EFFECTS_AT = 16 };
 
 void md_set_number(uint8_t *at, uint32_t value, int bytes) {
     for (int i = 0; i < bytes; i++)
@@ -78,7 +78,7 @@ static void write_song(GByteArray *out, const md_image *image, int song, GByteAr
                       (size_t)song * md_symbol_value(image, "SONG_BYTES");
     md_set_number(header, stream->round, 4);
     md_set_number(header + 4, places[0], 4);
-    md_set_number(header + 8, (stream->round * NORMAL_SPEED + MD_LONGEST_ROUND - 1) / MD_LONGEST_ROUND, 2);
+    md_set_number(header + 8, (stream->round * MD_NORMAL_SPEED + MD_LONGEST_ROUND - 1) / MD_LONGEST_ROUND, 2);
     md_set_number(header + 10, start_level(stream), 2);
     memcpy(header + 12, &stream->table, sizeof stream->table);
     for (int entry = 0; entry < (int)stream->flow->entries->len; entry++) {

@@ -6,7 +6,7 @@
 #include "target/sms/fit.h"
 
 // A record takes at most 6 bytes, and a loop goes back at most 32 KB.
-enum { USUAL_PRIORITY = 10, SLOT_BYTES = 8, MOST_FRAMES = INT16_MAX / 6 };
+enum { MOST_FRAMES = INT16_MAX / 6 };
 
 bool md_fit_effects(ct_soundtrack *soundtrack, ct_diags *diags) {
     for (guint i = 0; i < soundtrack->effects->len; i++) {
@@ -32,7 +32,7 @@ void md_write_effects(GByteArray *out, const ct_soundtrack *soundtrack) {
     ct_psg_effects_encode(&effects, soundtrack);
     md_put_number(out, effects.clock_bytes, 1);
     for (int rank = 0; rank < CT_PSG_TONES; rank++)
-        md_put_number(out, SLOT_BYTES * ct_psg_effect_channel(&effects, rank), 1);
+        md_put_number(out, MD_SLOT_BYTES * ct_psg_effect_channel(&effects, rank), 1);
     for (int i = 0; i < count; i++)
         md_put_number(out, 4 + 4 * count + g_array_index(effects.offsets, int, i), 4);
     g_byte_array_append(out, effects.bytes->data, effects.bytes->len);
@@ -40,7 +40,7 @@ void md_write_effects(GByteArray *out, const ct_soundtrack *soundtrack) {
 }
 
 int md_effect_priority(const ct_song *effect) {
-    return effect->priority >= 0 ? effect->priority : USUAL_PRIORITY;
+    return effect->priority >= 0 ? effect->priority : MD_USUAL_PRIORITY;
 }
 
 typedef struct {

@@ -3,6 +3,8 @@
 
 #include "target/megadrive/image.h"
 
+enum { MD_USUAL_PRIORITY = 10, MD_SLOT_BYTES = 8 };
+
 bool md_fit_effects(ct_soundtrack *soundtrack, ct_diags *diags);
 void md_write_effects(GByteArray *out, const ct_soundtrack *soundtrack);
 int md_effect_priority(const ct_song *effect);

@@ -36,7 +36,7 @@ static void recount_frames(const ct_soundtrack *soundtrack, ct_song *song, const
     ct_timeline_init(&timeline, 1);
     for (int frame = 0; frame < frames; frame++) {
         const ct_cell *cell = ct_timeline_cell(&song->timeline, frame, 0);
-        ct_position position = g_array_index(song->timeline.positions, ct_position, frame);
+        ct_position position = ct_timeline_position(&song->timeline, frame);
         const ct_clip *clip = ct_clip_at(soundtrack, song, frame);
         moved[frame] = ct_timeline_frames(&timeline);
         if (clip)

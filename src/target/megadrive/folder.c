@@ -6,7 +6,7 @@
 #include "target/megadrive/outputs.h"
 #include "target/names.h"
 
-enum { HAS_EFFECTS = 1, WORDS_A_LINE = 8, MUTE = 15, NORMAL_SPEED = 256 };
+enum { HAS_EFFECTS = 1, WORDS_A_LINE = 8, MUTE = 15 };
 
 #define PLAIN "void %s(void);\n"
 #define TAKES(arguments) "void %s(" arguments ");\n"
@@ -55,7 +55,7 @@ static GString *constants(const md_image *image, const char *before, const char 
     ct_definer d = {g_string_new(NULL), before, between};
     ct_define(d, "CT_RAM_BYTES", (int)md_symbol_value(image, "RAM_BYTES"));
     ct_define(d, "CT_MUTE", MUTE);
-    ct_define(d, "CT_NORMAL_SPEED", NORMAL_SPEED);
+    ct_define(d, "CT_NORMAL_SPEED", MD_NORMAL_SPEED);
     ct_define(d, "CT_LOOP", INT8_MIN);
     ct_define(d, "CT_HOLD", INT8_MIN + 1);
     ct_define(d, "CT_SONGS", (int)image->soundtrack->songs->len);

@@ -1,8 +1,9 @@
 // The Mega Drive for live play: the PSG's channels, and then the DAC.
 #include "target/live_psg.h"
 #include "target/megadrive/console.h"
+#include "target/megadrive/effects.h"
 
-enum { DAC = CT_PSG_CHANNELS, SLOT_BYTES = 8, EVERY_EFFECT = 0xFFFF, USUAL_PRIORITY = 10 };
+enum { DAC = CT_PSG_CHANNELS, EVERY_EFFECT = 0xFFFF };
 enum { ORDER_LEAD_FRAMES = 10, LONGEST_START_FRAMES = 8 };
 
 typedef struct {
@@ -89,10 +90,10 @@ static ct_claim fire(ct_console *console, int effect, int priority) {
     const md_console *running = &((megadrive *)console)->console;
     uint32_t address = md_symbol_value(running->image, "ct_ram") + md_symbol_value(running->image, "slots");
     const uint8_t *slots = &running->machine.ram[address % CT_MD_RAM_BYTES];
-    uint8_t before[CT_PSG_TONES * SLOT_BYTES];
+    uint8_t before[CT_PSG_TONES * MD_SLOT_BYTES];
     memcpy(before, slots, sizeof before);
     call(console, "ct_asm_play_effect", effect, priority);
-    return ct_live_psg_claim(console->soundtrack->effects->pdata[effect], before, slots, SLOT_BYTES);
+    return ct_live_psg_claim(console->soundtrack->effects->pdata[effect], before, slots, MD_SLOT_BYTES);
 }
 
 static void stop_effects(ct_console *console) {
@@ -138,7 +139,7 @@ static const char *channel_name(int channel) {
 const ct_console_kind ct_md_live = {sizeof(megadrive),
                                     DAC + 1,
                                     channel_name,
-                                    USUAL_PRIORITY,
+                                    MD_USUAL_PRIORITY,
                                     .lower_wins = true,
                                     .order_lead = ORDER_LEAD_FRAMES,
                                     .start = start,

@@ -61,18 +61,15 @@ static int64_t most_samples(const md_stream *stream, double rate_hz, double seco
     return count;
 }
 
-// Returns how many of the orders have now been given.
-static int give_orders(md_console *console, int track, const ct_steering *steering, int given, double frame) {
+static void give_orders(md_console *console, int track, const ct_steering *steering, double frame,
+                        int *given) {
     const ct_soundtrack *soundtrack = console->image->soundtrack;
-    for (; given < steering->order_count && steering->orders[given].frame <= frame; given++) {
-        const ct_order *order = &steering->orders[given];
-        int entry = order->entry ? ct_find_entry(ct_soundtrack_song(soundtrack, track), order->entry) : -1;
-        if (!order->entry)
-            md_call(console, "ct_asm_set_intensity", order->intensity, 0);
-        else if (entry >= 0)
-            md_call(console, "ct_asm_go_to", ct_first_entry(soundtrack, track) + entry, 0);
-    }
-    return given;
+    for (ct_due_order due;
+         ct_take_order(steering, ct_soundtrack_song(soundtrack, track), frame, given, &due);)
+        if (due.is_entry)
+            md_call(console, "ct_asm_go_to", ct_first_entry(soundtrack, track) + due.value, 0);
+        else
+            md_call(console, "ct_asm_set_intensity", due.value, 0);
 }
 
 static void render_song(md_console *console, recorder *r, int track, const ct_steering *steering, int frames,
@@ -85,7 +82,7 @@ static void render_song(md_console *console, recorder *r, int track, const ct_st
     md_call(console, "ct_asm_play", track, 0);
     for (int given = 0, tail = TAIL_FRAMES; made < most && tail && !console->machine.fault;
          tail -= !md_is_playing(console)) {
-        given = give_orders(console, track, steering, given, (double)made / rate_hz * soundtrack->rate_hz);
+        give_orders(console, track, steering, (double)made / rate_hz * soundtrack->rate_hz, &given);
         md_call(console, "ct_update", 0, 0);
         md_next_frame(console);
         int count = (int)MIN(r->samples->len, most - made);

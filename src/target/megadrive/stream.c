@@ -68,7 +68,3 @@ bool md_fail(const md_stream *stream, int frame, ct_diags *diags, const char *fo
     ct_diags_set_file(diags, stream->song->file);
     return ct_error(diags, "%s: %s", where, text);
 }
-
-void md_decode_span(const md_stream *stream, const md_span *span, uint8_t *levels) {
-    ct_decode_deltas(&stream->table, span->level, stream->bytes + span->from, span->to - span->from, levels);
-}

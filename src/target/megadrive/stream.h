@@ -11,7 +11,7 @@ enum { MD_CHUNK_BYTES = 8, MD_SHORTEST_SPAN = 1024 };
 // A round is 8 samples, in 1/64 of a Z80 cycle.
 enum { MD_ROUND_SCALE = 8 * 64, MD_SHORTEST_ROUND = 1020 * 64, MD_LONGEST_ROUND = 3584 * 64 };
 
-enum { MD_ANY_LEVEL = -1 };
+enum { MD_ANY_LEVEL = -1, MD_NORMAL_SPEED = 256 };
 
 // One unbroken stretch of a file.
 typedef struct {
@@ -76,8 +76,6 @@ const md_block *md_block_of(const md_stream *stream, size_t place);
 // Reports on the song, and returns false.
 bool md_fail(const md_stream *stream, int frame, ct_diags *diags, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
-// A span's samples as the DAC gets them; the originals start at `samples + 2 * span->original`.
-void md_decode_span(const md_stream *stream, const md_span *span, uint8_t *levels);
 
 // The steps, in their order. Those that return false have reported an error.
 // cut.c: the rate, the flow, the reels and the spans. Reads no sound but that of a .dpcm.

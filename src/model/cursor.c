@@ -1,4 +1,4 @@
-#include "target/cursor.h"
+#include "model/cursor.h"
 
 enum { SEEDS_TRIED = 24, ROUNDS_TRIED = 2 };
 
