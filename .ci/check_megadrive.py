@@ -1,6 +1,6 @@
 #!/usr/bin/python3
-"""The Mega Drive's quality on the corpus, by the judge and in MAME; the sound test's buttons in MAME; and an 8 MB
-ROM under heavy DMA in BlastEm, which has the mapper and the stalls that MAME lacks."""
+"""The Mega Drive's quality on the corpus, by the judge and in MAME; the sound test and the example game in MAME; and
+an 8 MB ROM under heavy DMA in BlastEm, which has the mapper and the stalls that MAME lacks."""
 
 import sys
 import tempfile
@@ -15,6 +15,7 @@ from megadrive_tools import SONGS, Figures, Samples, dac_in_blastem, figures, re
 
 CARTUNE, SHARED = Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve()
 CORPUS = SHARED / "corpus/pcm"
+GAME = Path(__file__).resolve().parent.parent / "examples/md-game"
 FOLDER = tempfile.TemporaryDirectory()
 SCRATCH = Path(FOLDER.name)
 
@@ -39,14 +40,26 @@ def check_repeats() -> None:
     assert whole["snr_db"] - cut["snr_db"] <= 2, (whole, cut)
 
 
+def speeds_in_mame(rom: Path, presses: list[str], moments: tuple[float, ...]) -> list[int]:
+    """How fast the DAC is written at each moment, in 32nds of the usual rate."""
+    log = run(SHARED / "judge/console_tap.py", rom, "3", *(f"--press={press}" for press in presses))
+    times = [float(line.split()[0]) for line in log.splitlines() if " 4001=" in line]
+    return [round(32 * sum(start <= time < start + 0.1 for time in times) / 2663) for start in moments]
+
+
 def check_buttons() -> None:
     """Start pauses and resumes, the sixth row slows the song down, and B stops it."""
     build(CORPUS / "piano.flac", "buttons.gen")
     presses = ["0.6:Start", "0.9:Start", *(f"{1 + row / 5}:Down" for row in range(5)), "2:Left", "2.3:B"]
-    log = run(SHARED / "judge/console_tap.py", SCRATCH / "buttons.gen", "3", *(f"--press={press}" for press in presses))
-    times = [float(line.split()[0]) for line in log.splitlines() if " 4001=" in line]
-    counts = [sum(start <= time < start + 0.1 for time in times) for start in (0.4, 0.75, 1.1, 2.15, 2.5)]
-    assert [round(32 * count / 2663) for count in counts] == [32, 0, 32, 31, 0], counts
+    speeds = speeds_in_mame(SCRATCH / "buttons.gen", presses, (0.4, 0.75, 1.1, 2.15, 2.5))
+    assert speeds == [32, 0, 32, 31, 0], speeds
+
+
+def check_game() -> None:
+    """Start winds the example game's music down, and up again."""
+    run("make", "-s", "-C", GAME, f"CARTUNE={CARTUNE}", f"OUT={SCRATCH / 'game'}")
+    playing, winding, stopped, again = speeds_in_mame(SCRATCH / "game/game.gen", ["1:Start", "2:Start"], (0.7, 1.2, 1.8, 2.8))
+    assert playing == again == 32 and 0 < winding < 32 and stopped == 0, (playing, winding, stopped, again)
 
 
 def runs_of(levels: Samples) -> tuple[Samples, Samples]:
@@ -78,14 +91,14 @@ def check_mapper() -> None:
 
 def main() -> None:
     with ThreadPoolExecutor(2) as pool:
-        others = [pool.submit(check) for check in (check_mapper, check_repeats, check_buttons)]
+        others = [pool.submit(check) for check in (check_mapper, check_repeats, check_buttons, check_game)]
         for suffix, least in ((".dpcm", 26.9), (".gen", 31)):
             mean = sum(pool.map(judge, SONGS, [suffix] * len(SONGS))) / len(SONGS)
             print(f"Mega Drive {suffix}: {mean:.2f} dB")
             assert mean >= least
         for other in others:
             other.result()
-    print("Mega Drive: the repeats, the buttons and the mapper are right")
+    print("Mega Drive: the repeats, the buttons, the game and the mapper are right")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
-# Needs dasm and a built cartune. `make` gives out/game.a26.
-CARTUNE ?= ../../build/cartune
+# Needs dasm and cartune, built here or installed. `make` gives out/game.a26.
+CARTUNE ?= $(or $(wildcard ../../build/cartune),cartune)
 OUT ?= out
 
 $(OUT)/game.a26: game.asm $(OUT)/audio/cartune.asm $(OUT)/audio/cartune.inc

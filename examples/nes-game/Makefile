@@ -1,5 +1,5 @@
-# Needs cc65 and a built cartune. `make` gives out/game.nes.
-CARTUNE ?= ../../build/cartune
+# Needs cc65 and cartune, built here or installed. `make` gives out/game.nes.
+CARTUNE ?= $(or $(wildcard ../../build/cartune),cartune)
 OUT ?= out
 
 $(OUT)/game.nes: game.cfg $(OUT)/start.o $(OUT)/game.o $(OUT)/audio/cartune.o

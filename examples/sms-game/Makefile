@@ -1,5 +1,5 @@
-# Needs SDCC and a built cartune. `make` gives out/game.sms.
-CARTUNE ?= ../../build/cartune
+# Needs SDCC and cartune, built here or installed. `make` gives out/game.sms.
+CARTUNE ?= $(or $(wildcard ../../build/cartune),cartune)
 OUT ?= out
 
 # -S has makebin fill in the header that a console checks.

@@ -104,9 +104,11 @@ static GString *write_source(const md_image *image, ct_dialect kind) {
 static GString *write_readme(const md_image *image, ct_dialect kind, const ct_costs *costs, int has) {
     g_autoptr(GString) calls = ct_tabulate_calls(CALLS, has), table = g_string_new(NULL);
     ct_tabulate_costs(table, image->soundtrack, costs, CT_LONGEST_NAME);
-    g_autofree char *sizes = g_strdup_printf(
-        "The driver and its data take %d bytes of ROM, the streams %d, and the variables %d of RAM.",
-        costs->driver_bytes + costs->data_bytes, costs->sample_bytes, costs->ram_bytes);
+    g_autofree char *sizes =
+        g_strdup_printf("The driver and its data take %d bytes of ROM, the streams %d, and the variables %d "
+                        "of RAM.\n`ct_update` takes at most %d cycles.",
+                        costs->driver_bytes + costs->data_bytes, costs->sample_bytes, costs->ram_bytes,
+                        ct_worst_cycles(costs));
     g_autofree char *slots =
         g_strdup_printf(image->settings.slots[0] == image->settings.slots[1] ? "slot %d" : "slots %d and %d",
                         image->settings.slots[0], image->settings.slots[1]);

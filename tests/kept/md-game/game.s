@@ -1,0 +1,164 @@
+/* Embers: walk under one to catch it. Left and Right walk, and Start winds the music down and up again.
+   SPDX-License-Identifier: MIT-0 */
+        .include "cartune.inc"
+
+        .equ VDP_DATA, 0xC00000
+        .equ VDP_CONTROL, 0xC00004
+        .equ VERSION, 0xA10001
+        .equ PAD, 0xA10003
+        .equ PAD_CONTROL, 0xA10009
+
+        .equ LEFT, 2                    /* bits of the pad */
+        .equ RIGHT, 3
+        .equ START, 7
+        .equ EDGE, 128                  /* of the screen, as sprites count */
+        .equ GROUND, EDGE+192
+        .equ REACH, 12
+        .equ WIND_FRAMES, 30
+
+        .bss
+x:      .space 2
+ember_x: .space 2
+ember_y: .space 2
+pad_before: .space 1
+is_paused: .space 1
+is_new_frame: .space 2
+
+        .text
+        .long 0xFFFE00, reset
+        .fill 28, 4, 0
+        .long vertical_blank
+        .fill 33, 4, 0
+        .ascii "SEGA MEGA DRIVE "
+        .fill 0x90, 1, 0x20
+        .long 0, rom_end-1, 0xFF0000, 0xFFFFFF
+        .fill 0x40, 1, 0x20
+        .ascii "JU              "
+
+reset:  move.w #0x2700,%sr
+        moveq #15,%d0
+        and.b VERSION,%d0
+        beq.s 1f
+        move.l #0x53454741,0xA14000     /* SEGA, for the consoles that ask */
+1:      move.b #0x40,PAD_CONTROL
+        move.l #(EDGE+124)*0x10001,x
+        move.w #EDGE,ember_y
+        clr.l pad_before
+        bsr.w prepare_screen
+        jsr ct_init
+        moveq #CT_SONG_LANTERN_RUN,%d0
+        jsr ct_asm_play
+        move.w #0x2000,%sr
+main_loop:
+        bclr #0,is_new_frame
+        beq.s main_loop
+        bsr.s obey_pad
+        tst.b is_paused
+        bne.s main_loop
+        bsr.w drop_ember
+        bra.s main_loop
+
+/* obey_pad: Clobbers: D0-D2, A0, A1. */
+obey_pad:
+        move.b #0x40,PAD
+        nop
+        nop
+        moveq #0x3F,%d0
+        and.b PAD,%d0
+        move.b #0,PAD
+        nop
+        nop
+        moveq #0x30,%d1
+        and.b PAD,%d1
+        lsl.b #2,%d1
+        or.b %d1,%d0
+        move.b pad_before,%d2
+        not.b %d0
+        move.b %d0,pad_before
+        btst #LEFT,%d0
+        beq.s 1f
+        subq.w #2,x
+1:      btst #RIGHT,%d0
+        beq.s 2f
+        addq.w #2,x
+2:      not.b %d2
+        and.b %d0,%d2
+        btst #START,%d2
+        beq.s 4f
+        moveq #WIND_FRAMES,%d0
+        not.b is_paused
+        beq.s 3f
+        jmp ct_asm_rev_down
+3:      jmp ct_asm_rev_up
+4:      rts
+
+/* drop_ember: a catch brings the busy music in, and a miss the calm.   Clobbers: D0-D2, A0, A1. */
+drop_ember:
+        addq.w #2,ember_y
+        cmpi.w #GROUND,ember_y
+        bcs.s 2f
+        moveq #CT_SFX_RING,%d0
+        moveq #CT_PRIO_RING,%d1
+        move.w x,%d2
+        sub.w ember_x,%d2
+        addi.w #REACH,%d2
+        cmpi.w #2*REACH,%d2
+        scs %d2
+        bcs.s 1f
+        moveq #CT_SFX_CRASH,%d0
+        moveq #CT_PRIO_CRASH,%d1
+1:      jsr ct_asm_play_effect
+        moveq #1,%d0
+        and.b %d2,%d0
+        jsr ct_asm_set_intensity
+        move.w #EDGE,ember_y
+        move.w ember_x,%d0
+        addi.w #100-EDGE,%d0
+        andi.w #255,%d0
+        addi.w #EDGE,%d0
+        move.w %d0,ember_x
+2:      rts
+
+vertical_blank:
+        movem.l %d0-%d1/%a0-%a1,-(%sp)
+        lea VDP_DATA,%a0
+        move.l #0x70000003,VDP_CONTROL  /* the sprites, at 0xF000 */
+        move.w #GROUND,(%a0)
+        move.l #0x00010001,(%a0)        /* another follows; tile 1 */
+        move.w x,(%a0)
+        move.w ember_y,(%a0)
+        move.l #0x00000001,(%a0)
+        move.w ember_x,(%a0)
+        jsr ct_update
+        st is_new_frame
+        movem.l (%sp)+,%d0-%d1/%a0-%a1
+        rte
+
+/* prepare_screen: tile 1 is a block of colour 1.   Clobbers: D0, A0, A1. */
+prepare_screen:
+        lea VDP_CONTROL,%a0
+        move.w (%a0),%d0
+        lea registers(%pc),%a1
+        move.w #0x8000,%d0
+1:      move.b (%a1)+,%d0
+        move.w %d0,(%a0)
+        addi.w #0x100,%d0
+        cmpi.w #0x9300,%d0
+        bcs.s 1b
+        lea VDP_DATA,%a1
+        move.l #0x40000000,(%a0)
+        move.w #0x3FFF,%d0
+2:      move.l #0,(%a1)
+        dbra %d0,2b
+        move.l #0x40200000,(%a0)
+        moveq #7,%d0
+3:      move.l #0x11111111,(%a1)
+        dbra %d0,3b
+        move.l #0xC0000000,(%a0)
+        move.l #0x020000AE,(%a1)        /* night blue, and orange */
+        move.w #0x8164,(%a0)            /* the display and its interrupt */
+        rts
+
+registers:
+        .byte 0x04, 0x04, 0x30, 0x2C, 0x07, 0x78, 0, 0, 0, 0, 0xFF, 0, 0x00, 0x3F, 0, 0x02, 0x01, 0, 0
+        .balign 4
