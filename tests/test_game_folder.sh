@@ -126,8 +126,16 @@ expect 0 ROM build "$odd_name" --sfx effects.txt -o kept/ --depfile kept.d
     fail "the wrong files are written"
 printf 'include kept.d\nkept.d: ; true\n' >Makefile
 make -q kept.d || fail "make finds work where there is none"
+mv kept deleted
+if make -q kept.d; then fail "make misses a deleted folder"; fi
+mv deleted kept
 touch -d tomorrow "$odd_name"
 if make -q kept.d 2>messages; then fail "make misses a changed song"; fi
+cp kept/cartune.s kept/cartune_bank1.s
+cp kept/cartune.s kept/my_copy.s
+echo mine >kept/cartune_bank2.s
+expect 0 ROM build "$odd_name" --sfx effects.txt -o kept/
+[[ ! -e kept/cartune_bank1.s && -e kept/cartune_bank2.s && -e kept/my_copy.s ]] || fail "wrongly left: $(ls kept)"
 echo mine >kept/README.md
 cp kept/cartune.s before.s
 expect 1 "cartune did not make this file" build "$odd_name" -o kept/

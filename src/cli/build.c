@@ -16,7 +16,12 @@ static bool write_result(cli_outputs *outputs, const cli_request *r, const ct_so
         return log && cli_outputs_write(outputs, r->output, log);
     }
     if (build->folder)
-        return cli_outputs_write_folder(outputs, r->output, build->folder);
+        return cli_write_folder(outputs, r->output, build->folder);
+    if (r->settings.build.output == CT_OUTPUT_SCORE) {
+        g_autoptr(GBytes) sealed = cli_seal_score(build->file);
+        return cli_may_replace_score(r->output, outputs->diags) &&
+               cli_outputs_write(outputs, r->output, sealed);
+    }
     if (build->file)
         return cli_outputs_write(outputs, r->output, build->file);
     int descriptor = cli_outputs_open(outputs, r->output);
@@ -24,10 +29,16 @@ static bool write_result(cli_outputs *outputs, const cli_request *r, const ct_so
            ct_write_wav(descriptor, r->target, build, soundtrack, &r->take, outputs->diags);
 }
 
-// A folder's files keep their dates when they have not changed, so the rule is for the depfile itself.
+// A folder's files keep their dates when they have not changed, so the rule is for the depfile itself. Its
+// README counts as an input, so that a folder that has been deleted is made again.
 static bool write_depfile(cli_outputs *outputs, const cli_request *r, char **inputs) {
-    char *targets[] = {r->depfile, r->settings.build.output == CT_OUTPUT_FOLDER ? NULL : r->output, NULL};
-    g_autoptr(GBytes) rule = cli_make_rule(targets, inputs, outputs->diags);
+    bool is_folder = r->settings.build.output == CT_OUTPUT_FOLDER;
+    char *targets[] = {r->depfile, is_folder ? NULL : r->output, NULL};
+    g_autofree char *readme = g_build_filename(r->output, "README.md", NULL);
+    g_auto(GStrv) needed = g_strdupv(inputs);
+    if (is_folder)
+        ct_strv_append(&needed, readme);
+    g_autoptr(GBytes) rule = cli_make_rule(targets, needed, outputs->diags);
     return rule && cli_outputs_write(outputs, r->depfile, rule);
 }
 
@@ -59,11 +70,14 @@ static bool write_output(cli_command *command, const cli_request *r, const ct_so
                          const ct_build *build) {
     g_auto(cli_outputs) outputs = {.diags = &command->diags};
     ct_diags_set_file(&command->diags, r->output);
-    return spares_the_inputs(command, r->output) && cli_flush_messages(command) &&
-           write_result(&outputs, r, soundtrack, build) &&
-           write_beside(command, &outputs, r->output, build->beside) &&
-           (!r->depfile || write_depfile(&outputs, r, (char **)command->loaded->pdata)) &&
-           cli_outputs_commit(&outputs);
+    bool done = spares_the_inputs(command, r->output) && cli_flush_messages(command) &&
+                write_result(&outputs, r, soundtrack, build) &&
+                write_beside(command, &outputs, r->output, build->beside) &&
+                (!r->depfile || write_depfile(&outputs, r, (char **)command->loaded->pdata)) &&
+                cli_outputs_commit(&outputs);
+    if (done && build->folder)
+        cli_remove_stale_files(r->output, build->folder);
+    return done;
 }
 
 // Like any output, a score is verified: it is compiled again and compared.

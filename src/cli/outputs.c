@@ -24,7 +24,7 @@ static void remove_drafts_and_die(int signal_number) {
     (void)raise(signal_number);
 }
 
-static bool fail_to_write(const cli_outputs *outputs, const char *path) {
+bool cli_fail_to_write(const cli_outputs *outputs, const char *path) {
     const char *cause = g_strerror(errno);
     ct_diags_set_file(outputs->diags, path);
     return ct_error(outputs->diags, "cannot write it: %s; choose another place", cause);
@@ -39,7 +39,7 @@ int cli_outputs_open(cli_outputs *outputs, const char *path) {
     errno = EISDIR;
     int descriptor = blocked ? -1 : g_mkstemp_full(draft_path, O_RDWR | O_CLOEXEC, 0666);
     if (descriptor < 0) {
-        fail_to_write(outputs, path);
+        cli_fail_to_write(outputs, path);
         return -1;
     }
     int number = outputs->count++;
@@ -60,41 +60,14 @@ bool cli_outputs_write(cli_outputs *outputs, const char *path, GBytes *bytes) {
     const uint8_t *next = g_bytes_get_data(bytes, &size);
     for (ssize_t written = 0; size; next += written, size -= written)
         if ((written = write(descriptor, next, size)) < 0)
-            return fail_to_write(outputs, path);
-    return true;
-}
-
-static bool write_if_changed(cli_outputs *outputs, const char *path, GBytes *bytes) {
-    g_autofree char *old = NULL;
-    size_t size = 0;
-    if (!g_file_get_contents(path, &old, &size, NULL))
-        return cli_outputs_write(outputs, path, bytes);
-    if (size && !strstr(old, CT_MARK)) {
-        ct_diags_set_file(outputs->diags, path);
-        return ct_error(outputs->diags,
-                        "cartune did not make this file and will not replace it; move it, or choose a folder "
-                        "of its own for the sound");
-    }
-    g_autoptr(GBytes) old_bytes = g_bytes_new_static(old, size);
-    return g_bytes_equal(old_bytes, bytes) || cli_outputs_write(outputs, path, bytes);
-}
-
-bool cli_outputs_write_folder(cli_outputs *outputs, const char *folder, const GArray *files) {
-    if (g_mkdir_with_parents(folder, 0777) != 0)
-        return fail_to_write(outputs, folder);
-    for (guint i = 0; i < files->len; i++) {
-        const ct_file *file = &g_array_index(files, ct_file, i);
-        g_autofree char *path = g_build_filename(folder, file->name, NULL);
-        if (!write_if_changed(outputs, path, file->bytes))
-            return false;
-    }
+            return cli_fail_to_write(outputs, path);
     return true;
 }
 
 bool cli_outputs_commit(cli_outputs *outputs) {
     for (int i = 0; i < outputs->count; i++)
         if (fsync(outputs->files[i].descriptor) != 0)
-            return fail_to_write(outputs, outputs->files[i].path);
+            return cli_fail_to_write(outputs, outputs->files[i].path);
     int renamed = 0;
     is_renaming = true;
     while (renamed < outputs->count &&
@@ -103,7 +76,7 @@ bool cli_outputs_commit(cli_outputs *outputs) {
     is_renaming = false;
     if (waiting_signal)
         remove_drafts_and_die(waiting_signal);
-    return renamed == outputs->count || fail_to_write(outputs, outputs->files[renamed].path);
+    return renamed == outputs->count || cli_fail_to_write(outputs, outputs->files[renamed].path);
 }
 
 void cli_outputs_close(cli_outputs *outputs) {
