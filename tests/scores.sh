@@ -28,6 +28,32 @@ expect 0 "Gate Opens" build manual-1.tune --track 2 -o gate.wav
 echo 'option optimise size' >>manual-1.tune
 expect 1 'manual-1.tune:8:8: error: there is no option "optimise"; did you mean "optimize"?' build manual-1.tune -o project.nsf
 
+printf 'tune 1\noption first-bank 4\nsongs "lantern-run.txt"\n' >foreign.tune
+expect 1 "foreign.tune: error: option first-bank" build foreign.tune -o project.nsf
+
+# A score's console is the target unless another is asked for, and a score that is written keeps it.
+printf 'tune 1\nconsole md\neffect Ping\nrows | tone0\n4 | E-5\n' >ping.tune
+expect 0 "FOR  the Mega Drive, NTSC" build ping.tune -o ping/
+expect 0 "FOR  the Master System" build ping.tune -o ping/ --target sms
+expect 0 ROM build ping.tune -o written.tune
+expect 0 "For the Mega Drive" info written.tune
+
+# A score is only replaced while it is as cartune wrote it.
+expect 0 ROM build clockwork.tune -o written.tune
+sed -i 's/^tune 1$/&\n# mine/' written.tune
+for score in written.tune ping.tune; do
+    cp "$score" before
+    expect 1 "would be lost" build marsh.tune -o "$score"
+    cmp "$score" before
+done
+
+misspell() {
+    printf 'tune 1\nsong A\nrows | pulse1\n4 | %s\n' "$1" >typed.tune
+    expect 1 "$2" info typed.tune
+}
+misspell "===" "write --- or rest"
+misspell "C-4 arp=0,4,7" "takes an envelope"
+
 expect 0 ROM build manual-3.tune -o cave/
 grep -q "define CT_ENTRY_ESCAPE 0" cave/cartune.h || fail "no constant for the entry"
 record() {

@@ -84,4 +84,8 @@ expect 2 "it takes volume, mute, cues" build song.txt -o song.nsf --with volume,
 expect 2 "--dialect is for a game's folder" build song.txt -o song.nsf --dialect xa
 expect 2 "--segment takes KIND=NAME" build song.txt -o audio/ --segment 'code="; .byte'
 expect 2 "--loops takes" build song.txt -o song.wav --loops 0
+expect 2 "are for a .wav or a .vgm" build song.txt -o song.nsf --loops 3
+expect 1 "no song branches" build song.txt -o song.wav --seed 3 -Werror
+expect 1 "keeps its songs' own region" build song.txt -o song.tune --region pal -Werror
+expect 1 "missing.ftm: error: there is no such file" studio missing.ftm
 expect 0 "--drop-expansion" build --help

@@ -29,10 +29,11 @@ static bool choose_own_output(const cli_command *command, cli_request *r, const 
             return true;
         }
     }
-    return cli_misuse(command,
-                      "the output's ending says what to make, and \"%s\" has none of %s.tfx, .wav, .vgm, "
-                      ".tune and .html, nor a / for a game's folder",
-                      r->output, known->str);
+    return cli_misuse(
+        command,
+        "the output's ending says what to make, and \"%s\" has none of %s.tfx, .wav, .vgm, .vgz, "
+        ".tune and .html, nor a / for a game's folder",
+        r->output, known->str);
 }
 
 bool cli_choose_output(const cli_command *command, cli_request *r) {

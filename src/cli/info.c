@@ -6,10 +6,17 @@ static void clear_soundtrack(void *soundtrack) {
 }
 
 int cli_info(cli_command *command, char **arguments) {
+    g_autofree char *region = NULL;
+    const GOptionEntry entries[] = {{"region", 0, 0, G_OPTION_ARG_STRING, &region,
+                                     "That of a .psg or a .tfx, which does not say", "ntsc|pal"},
+                                    G_OPTION_ENTRY_NULL};
     if (!cli_parse(command, arguments, "INPUT...",
-                   "Lists each input's tracks, with their lengths, loops and features.",
-                   (GOptionEntry[]){G_OPTION_ENTRY_NULL}))
+                   "Lists each input's tracks, with their lengths, loops and features.", entries))
         return CLI_MISUSED;
+    int chosen = cli_choose(command, "--region", region, CT_REGION_KEYS, CT_NTSC);
+    if (chosen < 0)
+        return CLI_MISUSED;
+    command->import.region = chosen;
     if (!*command->inputs) {
         cli_misuse(command, "no input file is named");
         return CLI_MISUSED;

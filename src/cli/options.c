@@ -5,8 +5,8 @@
 #include <stdio.h>
 
 static const char *const WARNINGS[] = {"clipping", "convert", "effect", "engine", "expansion", "join",
-                                       "loop",     "mixdown", "rate",   "region", "row",       "score",
-                                       "slots",    "step",    "tuning", "writes", NULL};
+                                       "loop",     "mixdown", "option", "rate",   "region",    "row",
+                                       "score",    "slots",   "step",   "tuning", "writes",    NULL};
 
 void cli_command_init(cli_command *command, const char *name) {
     *command =

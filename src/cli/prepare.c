@@ -1,5 +1,6 @@
 // From a request's files to a soundtrack and its console.
 #include "cli/request.h"
+#include "import/tracks.h"
 
 #include "model/suggest.h"
 
@@ -10,7 +11,9 @@ static char *suggest_option(const char *name) {
         for (const ct_option *option = (*target)->options; option && option->name; option++)
             g_strv_builder_add(builder, option->name);
     g_auto(GStrv) names = g_strv_builder_end(builder);
-    g_autofree char *hint = ct_suggest(name, (const char *const *)names, "");
+    g_autofree char *hint = ct_suggest(name, (const char *const *)names,
+                                       "a project takes those that shape the driver and its data, such as "
+                                       "optimize or region, and the others go on the command line");
     return g_strdup_printf("there is no option \"%s\"; %s", name, hint);
 }
 
@@ -19,13 +22,14 @@ static void tell_importers(cli_command *command) {
     command->import.region = command->settings->build.region;
 }
 
-static void take_project_option(void *context, const char *name, const char *value, char **problem) {
+static bool take_project_option(void *context, const char *name, const char *value, char **problem) {
     cli_command *command = context;
     int setting = ct_find_word(name, CLI_SETTING_NAMES);
     *problem = setting >= 0         ? cli_set(command->settings, setting, value)
                : cli_find_own(name) ? cli_set_own(command->settings, cli_find_own(name), value)
                                     : suggest_option(name);
     tell_importers(command);
+    return setting >= 0 || cli_find_own(name);
 }
 
 // --track chooses among the songs, or among the effects if there are only those.
@@ -45,20 +49,41 @@ static bool import_all(cli_command *command, cli_request *r, ct_soundtrack *soun
     return ct_take_check(&r->take, soundtrack, &command->diags);
 }
 
-bool cli_prepare(cli_command *command, cli_request *r, ct_soundtrack *soundtrack, char **misuse) {
-    if (!import_all(command, r, soundtrack))
-        return false;
-    if (!r->target && soundtrack->console)
-        cli_name_target(command, soundtrack->console, r);
-    r->target = r->target ? r->target : ct_usual_target(soundtrack);
-    if (!ct_target_plays(r->target, soundtrack, &command->diags))
-        return false;
-    g_autofree char *problem = cli_suit_settings(&r->settings, r->target);
+static const char *first_project(const cli_command *command) {
+    for (guint i = 0; i < command->loaded->len; i++)
+        if (ct_import_is_named(command->loaded->pdata[i], ".tune"))
+            return command->loaded->pdata[i];
+    return command->loaded->pdata[0];
+}
+
+// `typed` has the settings before any project has added to them.
+static bool suit_target(cli_command *command, cli_request *r, cli_settings typed, char **misuse) {
+    g_autofree char *own_problem = cli_suit_settings(&typed, r->target),
+                    *problem = cli_suit_settings(&r->settings, r->target);
+    if (problem && !own_problem) {
+        ct_diags_set_file(&command->diags, first_project(command));
+        return ct_error(&command->diags, "option %s", problem);
+    }
     if (problem)
-        *misuse = g_strconcat("--", problem, NULL);
+        *misuse = g_strconcat("--", own_problem, NULL);
     else if (r->settings.build.output == CT_OUTPUT_LOG && !r->target->log)
         *misuse = g_strdup_printf("there is no VGM for %s; make a .wav", r->target->console);
     return !*misuse;
+}
+
+bool cli_prepare(cli_command *command, cli_request *r, ct_soundtrack *soundtrack, char **misuse) {
+    cli_settings typed = r->settings;
+    if (!import_all(command, r, soundtrack))
+        return false;
+    r->target = r->target ? r->target : ct_usual_target(soundtrack);
+    soundtrack->console = r->target->name;
+    if (typed.given[CLI_REGION] && r->settings.build.output == CT_OUTPUT_SCORE &&
+        r->target != &ct_md_target && typed.build.region != soundtrack->region) {
+        ct_diags_set_file(&command->diags, r->output);
+        ct_warn(&command->diags, "option",
+                "a score keeps its songs' own region; give --region when you build from it");
+    }
+    return ct_target_plays(r->target, soundtrack, &command->diags) && suit_target(command, r, typed, misuse);
 }
 
 const char *cli_build_name(const cli_command *command, const char *output) {

@@ -1,7 +1,7 @@
 // Reads the options of the commands that compile.
 #include "cli/request.h"
 
-enum { MAX_LOOPS = 1000, MAX_FADE_SECONDS = 600 };
+enum { USUAL_LOOPS = 2, MAX_LOOPS = 1000, USUAL_FADE_SECONDS = 5, MAX_FADE_SECONDS = 600 };
 
 // The options that are words, as given.
 typedef struct {
@@ -41,10 +41,14 @@ static bool choose_settings(const cli_command *command, const words *w, cli_requ
 
 static bool can_steer(const cli_command *command, const words *w, const cli_request *r) {
     ct_output_kind output = r->settings.build.output;
+    bool has_length =
+        r->take.seconds || r->take.loops != USUAL_LOOPS || r->take.fade_seconds != USUAL_FADE_SECONDS;
     return output == CT_OUTPUT_AUDIO || output == CT_OUTPUT_LOG ||
-           !(w->script || r->take.seed || r->take.seconds) ||
-           cli_misuse(command, "--seed, --intensity and --length are for a .wav or a .vgm; elsewhere the "
-                               "game steers the song");
+           !(w->script || r->take.seed || has_length) ||
+           cli_misuse(
+               command,
+               "--loops, --fade, --length, --seed and --intensity are for a .wav or a .vgm; elsewhere the "
+               "game steers the song");
 }
 
 static bool interpret(const cli_command *command, const cli_manual *manual, const words *w, cli_request *r) {
@@ -144,9 +148,10 @@ static bool parse(cli_command *command, char **arguments, const cli_manual *manu
 
 bool cli_read_request(cli_command *command, char **arguments, cli_manual manual, cli_request *r) {
     ct_progress progress = command->import.progress;
-    *r = (cli_request){
-        .settings.build = {CT_OUTPUT_AUDIO, .progress = progress},
-        .take = {2, 5, .orders = g_array_new(false, false, sizeof(ct_timed_order)), .progress = progress}};
+    *r = (cli_request){.settings.build = {CT_OUTPUT_AUDIO, .progress = progress},
+                       .take = {USUAL_LOOPS, USUAL_FADE_SECONDS,
+                                .orders = g_array_new(false, false, sizeof(ct_timed_order)),
+                                .progress = progress}};
     words w = {0};
     bool understood = parse(command, arguments, &manual, &w, r);
     for (int setting = 0; setting < CLI_SETTINGS; setting++)

@@ -17,6 +17,16 @@ static int fail_to_start(cli_command *command, int port, const GError *error) {
     return CLI_FAILED;
 }
 
+// Any other mistake is shown on the page, where the next save may mend it.
+static bool all_exist(cli_command *command, char **paths) {
+    for (; paths && *paths; paths++) {
+        ct_diags_set_file(&command->diags, *paths);
+        if (!g_file_test(*paths, G_FILE_TEST_EXISTS))
+            ct_error(&command->diags, "there is no such file; check the name");
+    }
+    return cli_flush_messages(command);
+}
+
 static void open_browser(const char *address) {
     g_autoptr(GError) error = NULL;
     if (!g_app_info_launch_default_for_uri(address, NULL, &error))
@@ -40,6 +50,8 @@ int cli_studio(cli_command *command, char **arguments) {
     if (!cli_session_init(&session, command, arguments, manual) ||
         ((port < 0 || port > UINT16_MAX) && !cli_misuse(command, "--port takes 1 to %d", UINT16_MAX)))
         return CLI_MISUSED;
+    if (!all_exist(command, session.inputs.songs) || !all_exist(command, session.inputs.effects))
+        return CLI_FAILED;
     g_autoptr(GError) error = NULL;
     g_autoptr(ct_server) server = ct_server_start(&session.compiler, &session.inputs, port, &error);
     if (!server)

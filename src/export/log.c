@@ -15,8 +15,10 @@ static GBytes *zip(GBytes *plain) {
 GBytes *ct_make_log(const ct_target *target, const ct_build *build, const ct_soundtrack *soundtrack,
                     const ct_take_options *options, bool zipped, ct_diags *diags) {
     if (ct_soundtrack_tracks(soundtrack) > 1) {
-        ct_error(diags, "a VGM holds one track, and there are %d; choose one with --track",
-                 ct_soundtrack_tracks(soundtrack));
+        ct_error(
+            diags,
+            "a VGM holds one track, and there are %d; give one input, without --sfx, and choose a --track",
+            ct_soundtrack_tracks(soundtrack));
         return NULL;
     }
     const ct_song *song = ct_soundtrack_track(soundtrack, 0);

@@ -32,6 +32,8 @@ static void append_costs(GString *out, const ct_song *song, int number, const ct
 
 char *ct_costs_as_text(const ct_target *target, const ct_soundtrack *soundtrack, const ct_costs *costs) {
     GString *out = g_string_new(NULL);
+    g_string_append_printf(out, "FOR  %s, %s\n", target->console,
+                           costs->all_regions ? "in any region" : ct_region_name(soundtrack->region));
     g_string_append_printf(out, "ROM  %d bytes: driver %d, data %d, samples %d",
                            costs->driver_bytes + costs->data_bytes + costs->sample_bytes, costs->driver_bytes,
                            costs->data_bytes, costs->sample_bytes);
@@ -146,20 +148,21 @@ char *ct_contents_as_text(const GArray *files, char *const *names) {
     GString *out = g_string_new(NULL);
     for (guint i = 0; i < files->len; i++) {
         const ct_soundtrack *soundtrack = &g_array_index(files, ct_soundtrack, i);
+        const ct_target *target = ct_usual_target(soundtrack);
         const ct_song *first = ct_soundtrack_track(soundtrack, 0);
         g_string_append_printf(out, "%s%s:", i ? "\n" : "", names[i]);
         if (*soundtrack->title)
             g_string_append_printf(out, " \"%s\"", soundtrack->title);
         if (*soundtrack->author)
             g_string_append_printf(out, " by %s", soundtrack->author);
-        g_string_append_printf(out, "\n%s at %d Hz", ct_region_name(soundtrack->region), soundtrack->rate_hz);
+        g_string_append_printf(out, "\nFor %s, %s at %d Hz", target->console,
+                               ct_region_name(soundtrack->region), soundtrack->rate_hz);
         if (first->from_tracker)
             g_string_append_printf(out, ", by the rules of %s", first->engine);
         g_string_append_c(out, '\n');
         for (int number = 0; number < ct_soundtrack_tracks(soundtrack); number++)
             append_song(out, ct_soundtrack_track(soundtrack, number), number,
-                        ct_soundtrack_tracks(soundtrack) == 1,
-                        ct_usual_target(soundtrack)->frame_seconds(soundtrack));
+                        ct_soundtrack_tracks(soundtrack) == 1, target->frame_seconds(soundtrack));
     }
     return g_string_free(out, false);
 }

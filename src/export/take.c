@@ -34,6 +34,13 @@ void ct_take_clear(ct_take *take) {
     g_free((void *)take->steering.orders);
 }
 
+static bool branches(const ct_soundtrack *soundtrack) {
+    for (int song = 0; song < (int)soundtrack->songs->len; song++)
+        if (ct_soundtrack_song(soundtrack, song)->flow)
+            return true;
+    return false;
+}
+
 bool ct_take_check(const ct_take_options *options, const ct_soundtrack *soundtrack, ct_diags *diags) {
     for (int i = 0; i < order_count(options); i++) {
         const char *entry = g_array_index(options->orders, ct_timed_order, i).entry;
@@ -43,5 +50,7 @@ bool ct_take_check(const ct_take_options *options, const ct_soundtrack *soundtra
                             "%d, or an entry's name",
                             entry, CT_MAX_INTENSITY);
     }
+    if ((options->seed || order_count(options)) && !branches(soundtrack))
+        ct_warn(diags, "option", "no song branches, so --seed and --intensity change nothing");
     return true;
 }

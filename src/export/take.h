@@ -30,5 +30,5 @@ void ct_take_init(ct_take *take, const ct_song *song, const ct_take_options *opt
 void ct_take_clear(ct_take *take);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_take, ct_take_clear)
 
-// Returns false if the orders name an entry that no song has.
+// Returns false if the orders name an entry that no song has, and warns if they can do nothing.
 bool ct_take_check(const ct_take_options *options, const ct_soundtrack *soundtrack, ct_diags *diags);

@@ -83,11 +83,12 @@ bool ct_write_wav(int descriptor, const ct_target *target, const ct_build *build
         ct_take_init(&take, ct_soundtrack_track(soundtrack, song), options, frame_seconds);
         all_frames += take_frames(&take, options, frame_seconds);
     }
-    if (all_frames * frame_seconds > CT_MAX_TAKE_HOURS * 3600)
+    int most_hours = CT_MAX_TAKE_HOURS / (1 + target->stereo);
+    if (all_frames * frame_seconds > most_hours * 3600)
         return ct_error(
             diags,
             "the recording would last %.1f hours and a WAV file holds %d; lower --loops or choose a --track",
-            all_frames * frame_seconds / 3600, CT_MAX_TAKE_HOURS);
+            all_frames * frame_seconds / 3600, most_hours);
 
     SF_INFO format = {.samplerate = build->stream_rate_hz ? build->stream_rate_hz : CT_WAV_RATE_HZ,
                       .channels = 1 + target->stereo,

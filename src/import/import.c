@@ -72,7 +72,7 @@ static bool import_any(ct_soundtrack *soundtrack, const char *file, ct_reader in
         return ct_import_recording(soundtrack, file, in, options, diags);
     return ct_error(diags, "unknown kind of file; give a FamiTracker module (.ftm, .0cc, .dnm) or its text "
                            "export, a .tune, a .ttt, atari-sound-editor's JSON, a recording, a VGM, an NSF, "
-                           "a .psg, an .afx, an .afb or a .tfx");
+                           "a .psg, an .afx, an .afb or a .tfx; from another tracker, export a VGM");
 }
 
 bool ct_import(ct_soundtrack *soundtrack, const char *file, GBytes *content, const ct_import_options *options,

@@ -26,7 +26,8 @@ typedef enum { CT_ENGINE_AUTO, CT_ENGINE_FAMITRACKER, CT_ENGINE_DN } ct_engine;
 // What a .tune file needs of its caller. Each function sets `*problem`, for the caller to free, if it fails.
 typedef struct {
     GBytes *(*load)(void *context, const char *path, char **problem);
-    void (*set_option)(void *context, const char *name, const char *value, char **problem); // may be NULL
+    // Returns whether there is such an option. May be NULL.
+    bool (*set_option)(void *context, const char *name, const char *value, char **problem);
     void *context;
 } ct_project_host;
 

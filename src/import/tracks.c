@@ -49,7 +49,10 @@ void ct_import_shrink(ct_timeline *timeline) {
 
 char *ct_import_title_of(const char *file) {
     char *name = g_filename_display_basename(file);
-    name[strcspn(name, ".")] = 0;
+    if (ct_import_is_named(name, ".gz"))
+        *strrchr(name, '.') = 0;
+    if (strrchr(name, '.'))
+        *strrchr(name, '.') = 0;
     return name;
 }
 

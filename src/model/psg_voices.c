@@ -23,6 +23,13 @@ int ct_psg_first_stereo_frame(const ct_timeline *timeline) {
     return -1;
 }
 
+bool ct_psg_has_stereo(const ct_soundtrack *soundtrack) {
+    for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++)
+        if (ct_psg_first_stereo_frame(&ct_soundtrack_track(soundtrack, track)->timeline) >= 0)
+            return true;
+    return false;
+}
+
 void ct_psg_append_ending(ct_timeline *timeline, ct_position position) {
     ct_timeline_append(timeline, (ct_cell[CT_PSG_VOICES]){{0}}, position);
     timeline->loops = false;

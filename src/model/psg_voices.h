@@ -79,6 +79,7 @@ void ct_psg_tune_equally(ct_song *song);
 
 // The first frame in which a channel is not on both sides, or -1.
 int ct_psg_first_stereo_frame(const ct_timeline *timeline);
+bool ct_psg_has_stereo(const ct_soundtrack *soundtrack);
 
 // Appends the frame in which a song falls silent.
 void ct_psg_append_ending(ct_timeline *timeline, ct_position position);

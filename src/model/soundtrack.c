@@ -109,12 +109,12 @@ ct_note_text ct_note_name(int note) {
     return (ct_note_text){{"CCDDEFFGGAAB"[note % 12], "-#-#--#-#-#-"[note % 12], (char)('0' + note / 12), 0}};
 }
 
-ct_song *ct_soundtrack_move(ct_soundtrack *soundtrack, GPtrArray *list, ct_soundtrack *from, int track,
-                            int sample_voice) {
+void ct_soundtrack_move(ct_soundtrack *soundtrack, GPtrArray *list, ct_soundtrack *from, int track,
+                        int sample_voice) {
     int songs = (int)from->songs->len;
     ct_song *song = track < songs ? g_ptr_array_steal_index(from->songs, track)
                                   : g_ptr_array_steal_index(from->effects, track - songs);
-    for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++) {
+    for (int frame = 0; sample_voice >= 0 && frame < ct_timeline_frames(&song->timeline); frame++) {
         ct_cell *event = ct_timeline_cell(&song->timeline, frame, sample_voice);
         GBytes *sample = event->flags & CT_RESTART ? from->samples->pdata[event->pitch] : NULL;
         if (sample)
@@ -123,5 +123,4 @@ ct_song *ct_soundtrack_move(ct_soundtrack *soundtrack, GPtrArray *list, ct_sound
     }
     song->is_effect = list == soundtrack->effects;
     g_ptr_array_add(list, song);
-    return song;
 }

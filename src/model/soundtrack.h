@@ -51,7 +51,8 @@ typedef struct {
     GPtrArray *effects; // likewise
     GPtrArray *samples; // of GBytes, each exactly the bytes that the chip plays
     GHashTable *sample_numbers;
-    const char *console; // the target that a score has named, as a string that lasts; or NULL
+    // A target's name, which lasts: the first input's `console` or NULL, until one is chosen.
+    const char *console;
 } ct_soundtrack;
 
 void ct_soundtrack_init(ct_soundtrack *soundtrack);
@@ -111,8 +112,9 @@ typedef struct {
 ct_note_text ct_note_name(int note);
 
 // Takes a track out of `from` and adds it to `list`, which is the songs or the effects, with its samples.
-ct_song *ct_soundtrack_move(ct_soundtrack *soundtrack, GPtrArray *list, ct_soundtrack *from, int track,
-                            int sample_voice);
+// `sample_voice` is -1 on a chip that has none.
+void ct_soundtrack_move(ct_soundtrack *soundtrack, GPtrArray *list, ct_soundtrack *from, int track,
+                        int sample_voice);
 
 // Replaces `*field` by a copy of `text` that is valid UTF-8, trimmed and without control characters.
 void ct_set_text(char **field, const char *text);

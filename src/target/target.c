@@ -19,17 +19,13 @@ static const ct_target *target_of_chip(ct_chip chip) {
     return CT_TARGETS[0];
 }
 
-static bool has_stereo(const ct_soundtrack *soundtrack) {
-    for (int song = 0; song < (int)soundtrack->songs->len; song++)
-        if (ct_psg_first_stereo_frame(&ct_soundtrack_song(soundtrack, song)->timeline) >= 0)
-            return true;
-    return false;
-}
-
 const ct_target *ct_usual_target(const ct_soundtrack *soundtrack) {
     for (const ct_target *const *target = CT_TARGETS; *target; target++)
+        if (g_strcmp0((*target)->name, soundtrack->console) == 0)
+            return *target;
+    for (const ct_target *const *target = CT_TARGETS; *target; target++)
         if (!first_foreign_track(*target, soundtrack))
-            return *target == &ct_sms_target && has_stereo(soundtrack) ? &ct_gg_target : *target;
+            return *target == &ct_sms_target && ct_psg_has_stereo(soundtrack) ? &ct_gg_target : *target;
     return target_of_chip(ct_soundtrack_track(soundtrack, 0)->chip);
 }
 

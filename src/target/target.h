@@ -207,7 +207,8 @@ extern const ct_target ct_nes_target, ct_sms_target, ct_gg_target, ct_md_target,
 // Ends with NULL.
 extern const ct_target *const CT_TARGETS[];
 
-// The first target that plays every track, in stereo if need be; or if there is none, the first track.
+// The one that a score has named; or the first that plays every track, in stereo if need be; or if there is
+// none, the first track.
 const ct_target *ct_usual_target(const ct_soundtrack *soundtrack);
 // Returns false if a track is for a chip that the console lacks.
 bool ct_target_plays(const ct_target *target, const ct_soundtrack *soundtrack, ct_diags *diags);

@@ -6,10 +6,8 @@
 enum { HAS_STEREO, HAS_RESTARTS }; // of a song
 
 static void write_console(GString *out, const ct_soundtrack *soundtrack) {
-    bool has_stereo = false;
-    for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++)
-        has_stereo |= ct_psg_first_stereo_frame(&ct_soundtrack_track(soundtrack, track)->timeline) >= 0;
-    g_string_append_printf(out, "console %s\n", has_stereo ? "gg" : "sms");
+    const char *usual = ct_psg_has_stereo(soundtrack) ? "gg" : "sms";
+    g_string_append_printf(out, "console %s\n", soundtrack->console ? soundtrack->console : usual);
 }
 
 static void prepare(tx_song *s) {

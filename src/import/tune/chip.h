@@ -67,9 +67,9 @@ struct tn_chip {
 
 extern const tn_chip tn_nes_chip, tn_psg_chip, tn_tia_chip, tn_recording_chip;
 
-// Reads the name after `console`, and returns the chip of its rows; NULL after a mistake.
-const tn_chip *tn_read_console(tn_reader *in);
-// The chip that plays a stretch of such a track, or NULL.
+// Reads the name after `console`, and sets the score's console and chip.
+void tn_read_console(tn_score *score);
+// The chip that plays a stretch of such a track.
 const tn_chip *tn_chip_of_stretches(ct_chip chip);
 // The chip of the rows of a score that names no console and starts with such a stretch.
 const tn_chip *tn_chip_beside(ct_chip chip);

@@ -14,26 +14,33 @@ static const struct {
 
 enum { CONSOLE_COUNT = G_N_ELEMENTS(CONSOLES) };
 
-const tn_chip *tn_read_console(tn_reader *in) {
+void tn_read_console(tn_score *score) {
+    tn_reader *in = &score->in;
     const char *names[CONSOLE_COUNT + 1] = {NULL};
     for (int i = 0; i < CONSOLE_COUNT; i++)
         names[i] = CONSOLES[i].name;
     int chosen = tn_choice(in, tn_word(in), "a console that this release knows", names);
-    return chosen < 0 ? NULL : CONSOLES[chosen].rows;
+    if (chosen < 0)
+        return;
+    if (score->console && score->console != CONSOLES[chosen].name)
+        tn_fail_at(in, in->place, "the score already has another console; drop one of these lines");
+    score->console = CONSOLES[chosen].name;
+    score->chip = CONSOLES[chosen].rows;
+}
+
+static int first_with_stretches(ct_chip chip) {
+    for (int i = 0; i < CONSOLE_COUNT; i++)
+        if (CONSOLES[i].stretches->chip == chip)
+            return i;
+    g_assert_not_reached();
 }
 
 const tn_chip *tn_chip_of_stretches(ct_chip chip) {
-    for (int i = 0; i < CONSOLE_COUNT; i++)
-        if (CONSOLES[i].stretches->chip == chip)
-            return CONSOLES[i].stretches;
-    return NULL;
+    return CONSOLES[first_with_stretches(chip)].stretches;
 }
 
 const tn_chip *tn_chip_beside(ct_chip chip) {
-    for (int i = 0; i < CONSOLE_COUNT; i++)
-        if (CONSOLES[i].stretches->chip == chip)
-            return CONSOLES[i].rows;
-    return CONSOLES->rows;
+    return CONSOLES[first_with_stretches(chip)].rows;
 }
 
 int tn_read_voice(tn_score *score) {

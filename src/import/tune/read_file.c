@@ -153,11 +153,12 @@ static void read_option(tn_score *score) {
         const char *value = joined ? g_steal_pointer(&joined) : tn_word(in);
         g_autofree char *problem = NULL;
         if (!*value)
-            tn_fail_expecting(in, "an option and its value, such as: optimize size", "");
-        else if (host->set_option)
-            host->set_option(host->context, name, value, &problem);
+            tn_fail_at(in, in->place,
+                       "an option needs a name and a value, as in \"optimize size\" or \"boost on\"");
+        bool is_known =
+            in->failed || !host->set_option || host->set_option(host->context, name, value, &problem);
         if (problem)
-            tn_fail_at(in, g_str_has_prefix(problem, "there is no") ? name_place : in->place, "%s", problem);
+            tn_fail_at(in, is_known ? in->place : name_place, "%s", problem);
     } while (!tn_line_ended(in));
 }
 
@@ -201,20 +202,12 @@ static bool is_preamble(tn_reader *in, int kind) {
     return kind >= 0 && (kind <= OPTION || (kind == PATTERN && at_stretch(in)));
 }
 
-static void read_console(tn_score *score) {
-    const tn_chip *chip = tn_read_console(&score->in);
-    if (score->chip && chip != score->chip)
-        tn_fail_at(&score->in, score->in.place,
-                   "the score already has another console; drop one of these lines");
-    score->chip = chip;
-}
-
 static void read_definition(tn_score *score, keyword kind, int64_t *envelope_values) {
     tn_reader *in = &score->in;
     if (kind <= COPYRIGHT)
         ct_set_text(&score->credits[kind], tn_word(in));
     else if (kind == CONSOLE)
-        read_console(score);
+        tn_read_console(score);
     else if (kind == OPTION)
         read_option(score);
     else if (kind <= INSTRUMENT)

@@ -121,6 +121,9 @@ static void read_cell(tn_score *score, GArray *events, int voice) {
     tn_reader *in = &score->in;
     guint start = events->len;
     for (int sounds = 0; !tn_line_ended(in) && !tn_accept(in, "|");) {
+        if (tn_accept(in, "==="))
+            tn_fail_at(in, in->place,
+                       "a score's envelopes have no release; write --- or rest, or set another shape here");
         const char *word = tn_word(in), *value = tn_split_setting(in);
         int known = ct_find_word(word, words);
         if (value)

@@ -50,6 +50,12 @@ static int read_value(tn_score *score, const tn_setting_name *name, int voices, 
         return value;
     if (name->setting < TN_ENVELOPE_SETTINGS && *text && !tn_is_number(text))
         return find_envelope(score, name, text);
+    if ((name->setting < TN_ENVELOPE_SETTINGS || name->setting == TN_VOLUME) &&
+        (strchr(text, ',') || strstr(text, "..")))
+        tn_fail_at(&score->in, score->in.place,
+                   "a value for each tick takes an envelope: define one, such as \"envelope fall 15..0\", "
+                   "and name it in %s=",
+                   name->setting < TN_ENVELOPE_SETTINGS ? name->name : "shape");
     if (name->setting == TN_SLIDE)
         return read_slide(&score->in, name, text);
     return tn_number(&score->in, text, name->name, name->low, name->high);

@@ -119,6 +119,7 @@ typedef struct {
 typedef struct {
     tn_reader in;
     const ct_import_options *options;
+    const char *console; // that it names, or NULL
     const tn_chip *chip; // of its rows
     tn_place start;      // of its definitions
     char *credits[3];    // the title, the author and the copyright

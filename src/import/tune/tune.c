@@ -94,103 +94,7 @@ static bool load_stretch(project *p, tn_pattern *pattern) {
             return false;
     }
     ct_chip chip = ct_soundtrack_track(pattern->imported, 0)->chip;
-    if (!tn_chip_of_stretches(chip))
-        return tn_fail_at(&p->score->in, source->place,
-                          "a track for %s has no stretches; import it whole, as a song", ct_chip_name(chip));
     return tn_chip_of_stretches(chip)->cut_stretch(p->score, pattern);
-}
-
-static const tn_pattern *played_by(const tn_score *score, const tn_step *step) {
-    return step->kind == TN_PLAY ? score->patterns.items->pdata[step->value] : NULL;
-}
-
-// The track that a step plays a stretch of, or NULL.
-static const ct_song *stretched_song(const tn_score *score, const tn_step *step) {
-    const tn_pattern *pattern = played_by(score, step);
-    return pattern && pattern->imported ? ct_soundtrack_track(pattern->imported, 0) : NULL;
-}
-
-// The track of the song's first stretch, or NULL.
-static const ct_song *find_model(const tn_score *score, const tn_song *source) {
-    const ct_song *model = NULL;
-    for (guint i = 0; i < source->steps->len && !model; i++)
-        model = stretched_song(score, &g_array_index(source->steps, tn_step, i));
-    return model;
-}
-
-// A song takes what it does not say from its model.
-static void take_timing(const tn_chip *chip, ct_song *song, const tn_timing *timing, const ct_song *model) {
-    song->region = timing->region != TN_NONE ? (ct_region)timing->region : model ? model->region : CT_NTSC;
-    song->rate_hz = timing->rate_hz != TN_NONE ? timing->rate_hz
-                    : model                    ? model->rate_hz
-                                               : ct_region_rate_hz(song->region);
-    if (chip->set_up)
-        chip->set_up(song, timing, model);
-    for (int note = 0; note < CT_SCALE_NOTES; note++) {
-        int period = timing->periods[note] ? timing->periods[note] : (model ? model : song)->scale[note];
-        song->wave_clocks[note] += (float)(period - song->scale[note]);
-        song->scale[note] = period;
-    }
-}
-
-// Rows, layers and transpositions name the voices of the score's chip.
-static bool check_step(tn_score *score, const tn_step *step, const ct_song *song) {
-    const ct_song *other = stretched_song(score, step);
-    ct_chip chip = other ? other->chip : score->chip->chip;
-    if (chip != song->chip && (step->kind == TN_PLAY || step->kind == TN_TRANSPOSE))
-        return tn_fail_at(&score->in, step->place,
-                          "this is for %s, and the song's first stretch for %s; a song has one chip",
-                          ct_chip_name(chip), ct_chip_name(song->chip));
-    if (step->voices && step->kind == TN_PLAY && song->chip != score->chip->chip)
-        return tn_fail_at(&score->in, step->place,
-                          "the song's layers name voices of %s, and this is for %s; drop them",
-                          ct_chip_name(score->chip->chip), ct_chip_name(chip));
-    if (other && chip != CT_RECORDING && (other->region != song->region || other->rate_hz != song->rate_hz))
-        return tn_fail_at(&score->in, step->place,
-                          "this stretch is for %s at %d Hz, and the song for %s at %d; make them agree",
-                          ct_region_name(other->region), other->rate_hz, ct_region_name(song->region),
-                          song->rate_hz);
-    return !other || other->clock_hz == song->clock_hz ||
-           tn_fail_at(&score->in, step->place,
-                      "this stretch is for another chip clock than the song; make them agree");
-}
-
-static bool compile_song(project *p, const tn_song *source, int track, bool as_effect) {
-    tn_reader *in = &p->score->in;
-    ct_diags_set_file(in->diags, in->file);
-    const ct_song *model = find_model(p->score, source);
-    const tn_chip *chip = model ? tn_chip_of_stretches(model->chip) : p->score->chip;
-    ct_song *song =
-        ct_import_add_track(p->soundtrack, chip->chip, as_effect, source->name, in->file, track, in->diags);
-    if (!song)
-        return false;
-    take_timing(chip, song, &source->timing, model);
-    for (guint i = 0; i < source->steps->len; i++)
-        if (!check_step(p->score, &g_array_index(source->steps, tn_step, i), song))
-            return false;
-    song->engine = "its score";
-    song->priority = source->priority;
-    ct_soundtrack_adopt(p->soundtrack, song->region, song->rate_hz, (ct_credits){0});
-    g_auto(tn_shelf) shelf;
-    tn_shelf_init(&shelf);
-    ct_flow *flow = ct_flow_new();
-    tn_stage stage = {p->score, chip, &source->timing, p->soundtrack, song};
-    bool done = tn_unfold(&stage, source, flow, &shelf) &&
-                (tn_fold(chip, song, flow, &shelf, CT_MAX_SONG_SECONDS * song->rate_hz) ||
-                 tn_fail_at(in, source->place,
-                            "written out, the song's sections pass %d minutes; lower a repeat's count",
-                            CT_MAX_SONG_SECONDS / 60));
-    ct_flow_free(flow);
-    if (done && song->flow && song->flow->sections->len > CT_MAX_SECTIONS)
-        return tn_fail_at(in, source->place,
-                          "with its variants, layers and transpositions the song has %u different sections, "
-                          "and a driver tells %d apart; use fewer",
-                          song->flow->sections->len, CT_MAX_SECTIONS);
-    if (done && as_effect && song->flow)
-        return tn_fail_at(in, source->place,
-                          "an effect cannot branch; drop its choices, layers and entries, or make it a song");
-    return done && (!chip->finish || chip->finish(&stage, song)) &&
-           ct_import_check_samples(p->soundtrack, song, in->diags);
 }
 
 static int effects_last(const void *a, const void *b) {
@@ -207,7 +111,7 @@ static bool read_score(project *p) {
             return false;
     const tn_pattern *first = score->patterns.items->len ? score->patterns.items->pdata[0] : NULL;
     if (!score->chip)
-        score->chip = tn_chip_beside(first ? ct_soundtrack_track(first->imported, 0)->chip : CT_CHIPS);
+        score->chip = tn_chip_beside(first ? ct_soundtrack_track(first->imported, 0)->chip : CT_2A03);
     return tn_read_score(score);
 }
 
@@ -232,7 +136,7 @@ static bool compile(project *p, guint only) {
         bool as_effect = song->is_effect || score->options->as_effects;
         ct_progress_report(score->options->progress, "playing", (int)i, (int)score->songs->len);
         if (!(song->source.path ? import_tracks(p, song, as_effect)
-                                : compile_song(p, song, (int)i + 1, as_effect)))
+                                : tn_compile_song(score, p->soundtrack, song, (int)i + 1, as_effect)))
             return false;
     }
     char **credits[] = {&p->soundtrack->title, &p->soundtrack->author, &p->soundtrack->copyright};
@@ -253,14 +157,8 @@ static bool keep_track(ct_soundtrack *soundtrack, ct_soundtrack *all, const ct_i
         return false;
     ct_soundtrack_adopt(soundtrack, song->region, song->rate_hz,
                         (ct_credits){all->title, all->author, all->copyright});
-    // On a chip without samples, CT_RESTART names none.
-    const tn_chip *chip = tn_chip_of_stretches(song->chip);
-    int track = options->track - 1, songs = (int)all->songs->len;
-    if (chip && chip->sample_voices)
-        ct_soundtrack_move(soundtrack, list, all, track, g_bit_nth_lsf(chip->sample_voices, -1));
-    else
-        g_ptr_array_add(list, track < songs ? g_ptr_array_steal_index(all->songs, track)
-                                            : g_ptr_array_steal_index(all->effects, track - songs));
+    ct_soundtrack_move(soundtrack, list, all, options->track - 1,
+                       g_bit_nth_lsf(tn_chip_of_stretches(song->chip)->sample_voices, -1));
     return ct_import_check_samples(soundtrack, song, diags);
 }
 
@@ -276,6 +174,8 @@ bool ct_import_tune(ct_soundtrack *soundtrack, const char *file, ct_reader in,
     project p = {&score, soundtrack, {outer, path, outer ? outer->depth + 1 : 1}, imported};
     if (!read_score(&p))
         return false;
+    if (!outer && !soundtrack->rate_hz)
+        soundtrack->console = score.console;
     bool picks = can_pick_track(&score);
     p.soundtrack = options->track && !picks ? &all : soundtrack;
     if (!compile(&p, picks ? options->track : 0))

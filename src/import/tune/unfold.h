@@ -16,6 +16,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(tn_shelf, tn_shelf_clear)
 // Takes the section, and returns its number.
 int tn_shelve(tn_shelf *shelf, tn_section *section);
 
+// compile.c. Adds the song to the soundtrack, by way of the two below.
+bool tn_compile_song(tn_score *score, ct_soundtrack *soundtrack, const tn_song *source, int track,
+                     bool as_effect);
+
 // unfold.c. The flow gets nodes and entries, and its sections are the shelf's.
 bool tn_unfold(const tn_stage *stage, const tn_song *source, ct_flow *flow, tn_shelf *shelf);
 

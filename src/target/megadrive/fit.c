@@ -4,10 +4,12 @@
 #include "target/megadrive/rate.h"
 #include "target/timing.h"
 
-static bool check_settings(const md_settings *settings, ct_diags *diags) {
+static bool check_settings(const md_settings *settings, const ct_build_options *options, ct_diags *diags) {
     if (settings->verbatim && settings->boost)
         return ct_error(diags,
                         "--verbatim leaves the samples as they are, and --boost changes them; drop one");
+    if (ct_own_option(options, "repeat-loss") && !settings->bpm)
+        ct_warn(diags, "option", "repeats are only sought with --bpm, so --repeat-loss changes nothing");
     return !md_makes_dpcm(settings) || !settings->bpm ||
            ct_error(diags,
                     "a .dpcm plays straight through, so --bpm saves nothing; make a .tune with its clips");
@@ -75,7 +77,8 @@ bool md_fit(ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags
         return false;
     soundtrack->rate_hz = ct_region_rate_hz(soundtrack->region);
     md_settings settings = md_settings_of(options, soundtrack->region);
-    if (!check_settings(&settings, diags) || (md_makes_dpcm(&settings) && !check_dpcm(soundtrack, diags)))
+    if (!check_settings(&settings, options, diags) ||
+        (md_makes_dpcm(&settings) && !check_dpcm(soundtrack, diags)))
         return false;
     if (options->output == CT_OUTPUT_SCORE && soundtrack->songs->len && soundtrack->effects->len)
         return ct_error(

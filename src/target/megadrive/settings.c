@@ -65,7 +65,9 @@ static bool read_slots(const char *text, uint8_t slots[2]) {
 }
 
 static const char *check_rate(const char *value) {
-    return rate_of(value) ? NULL : "4000 to 48000 Hz, such as 26634, 17756 or 13317";
+    return rate_of(value) ? NULL
+                          : "4000 to 48000 Hz for a .dpcm, and about 8000 to 28000 for the driver, such as "
+                            "26634, 17756 or 13317";
 }
 
 static const char *check_bpm(const char *value) {
