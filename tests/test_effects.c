@@ -172,6 +172,48 @@ static void idle_support_adds_at_most_60_cycles(void **state) {
     }
 }
 
+static ct_costs costs_with(cartridge *game, const char *effects, ct_goal goal) {
+    g_autofree char *song = module_text("", 20, CT_PULSE1, "C-3 00 F V02 484 | | E-2 00 C");
+    cartridge_build(game, song, effects, (ct_build_options){.output = CT_OUTPUT_FOLDER, .goal = goal});
+    return game->build.costs;
+}
+
+static void an_effect_on_every_tone_adds_at_most_750_cycles(void **state) {
+    (void)state;
+    g_autofree char *first = module_text("", 2, CT_NOISE, "5-# 00 | A-# 00 7");
+    g_autoptr(GString) effects = g_string_new(first);
+    for (int voice = CT_PULSE1; voice <= CT_TRIANGLE; voice++)
+        append_track(effects, 8, voice, "C-3 00 . 120 | G-5 00 9 V01");
+    g_auto(cartridge) plain, mixed;
+    ct_costs without = costs_with(&plain, NULL, CT_BALANCED),
+             with = costs_with(&mixed, effects->str, CT_BALANCED);
+    assert_in_range(ct_worst_cycles(&with), ct_worst_cycles(&without), ct_worst_cycles(&without) + 750);
+}
+
+static void long_effects_are_packed_as_songs_are(void **state) {
+    (void)state;
+    g_autofree char *effect = module_text("", 31, CT_PULSE1, "C-3 00 . 047 |||||||||||||||||||||||||||||");
+    g_auto(cartridge) small, quick;
+    assert_in_range(costs_with(&small, effect, CT_BALANCED).data_bytes, 1, 200);
+    assert_in_range(costs_with(&quick, effect, CT_FOR_SPEED).data_bytes, 1800, 2200);
+}
+
+static void a_loop_in_one_high_byte_does_not_click(void **state) {
+    (void)state;
+    g_autofree char *plain = module_text("", 2, CT_PULSE2, "C-4 00 | D-4 00 9");
+    g_autoptr(GString) effect = g_string_new(plain);
+    g_string_replace(effect, "\"test\"", "\"[loop]\"", 1);
+    g_auto(cartridge) game;
+    console c;
+    costs_with(&game, effect->str, CT_BALANCED);
+    power_on(&c, &game, CT_NTSC, 0xFF);
+    call_x(&c, "ct_play_effect", 0, 0);
+    for (int frame = 0; frame < 20; frame++) {
+        update(&c);
+        assert_true(ct_cells_sound_alike(&c.heard[CT_PULSE2], cell_of(&c, FIRST_EFFECT, frame, CT_PULSE2)));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_music_comes_back_in_mid_note_when_the_sound_ends),
@@ -183,6 +225,9 @@ int main(void) {
         cmocka_unit_test(only_a_looping_sample_restarts),
         cmocka_unit_test(an_nmi_may_update_inside_the_calls),
         cmocka_unit_test(idle_support_adds_at_most_60_cycles),
+        cmocka_unit_test(an_effect_on_every_tone_adds_at_most_750_cycles),
+        cmocka_unit_test(long_effects_are_packed_as_songs_are),
+        cmocka_unit_test(a_loop_in_one_high_byte_does_not_click),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -73,6 +73,23 @@ static void a_muted_channel_runs_on_unheard(void **state) {
     }
 }
 
+// The arpeggio changes the period's high byte in every frame, and comes back to the same.
+static void an_nmi_may_update_while_the_mixer_takes_the_voices(void **state) {
+    (void)state;
+    g_auto(cartridge) game;
+    console c;
+    start(&game, &c, CT_WITH_MUTE, CT_PULSE1, "C-3 00 . 0C0");
+    for (int steps = 1, interrupted = true; interrupted; steps++) {
+        for (int frames = 1; frames <= 2; frames++) {
+            call(&c, "ct_play", 0);
+            expect_song(&c, 0, 0, frames);
+            interrupted = call_interrupted(&c, "ct_mute", 1 << CT_NOISE, 0x5A, steps);
+            assert_int_equal(c.machine.cpu.x, 0x5A);
+            expect_song(&c, 0, frames + interrupted, 8);
+        }
+    }
+}
+
 static void each_cue_is_told_once_in_its_frame(void **state) {
     (void)state;
     g_auto(cartridge) game;
@@ -129,6 +146,7 @@ int main(void) {
         cmocka_unit_test(a_fade_takes_a_step_at_a_time_without_a_click),
         cmocka_unit_test(the_triangle_stops_only_at_volume_0),
         cmocka_unit_test(a_muted_channel_runs_on_unheard),
+        cmocka_unit_test(an_nmi_may_update_while_the_mixer_takes_the_voices),
         cmocka_unit_test(each_cue_is_told_once_in_its_frame),
         cmocka_unit_test(famitone2s_calls_mean_the_same),
     };

@@ -1,7 +1,7 @@
 // The packer's codecs, against plain decoders.
 #include "support.h"
 
-#include "target/nes/volume.h"
+#include "target/nes/packing.h"
 
 // Notes with an occasional duration, and copies of earlier stretches, some of them overlapping.
 static ct_stream random_stream(GRand *dice) {

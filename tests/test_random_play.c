@@ -177,7 +177,23 @@ static void thin_effects(const match *m, const ct_soundtrack *soundtrack) {
     }
 }
 
-static void check_seed(guint32 seed) {
+// A random module nearly always uses the hardware units, and the driver is another one without them.
+static void silence_shapes(const GPtrArray *tracks) {
+    for (guint track = 0; track < tracks->len; track++) {
+        const ct_timeline *timeline = &((const ct_song *)tracks->pdata[track])->timeline;
+        for (int frame = 0; frame < ct_timeline_frames(timeline); frame++) {
+            *ct_timeline_cell(timeline, frame, CT_FRAME_COUNTER) = (ct_cell){0};
+            for (int voice = 0; voice < CT_NES_TONES; voice++) {
+                ct_cell *cell = ct_timeline_cell(timeline, frame, voice);
+                *cell = cell->unit || cell->flags & CT_SHAPED ? (ct_cell){0} : *cell;
+                cell->flags &= CT_SOUNDS;
+            }
+        }
+    }
+}
+
+// Returns true if the effects were played from records.
+static bool check_seed(guint32 seed) {
     static const ct_output_kind outputs[] = {CT_OUTPUT_FOLDER, CT_OUTPUT_ROM, CT_OUTPUT_MUSIC_FILE};
     g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
     match m = {.dice = dice};
@@ -194,6 +210,10 @@ static void check_seed(guint32 seed) {
     g_auto(cartridge) game;
     cartridge_load(&game, songs, effects->str);
     thin_effects(&m, &game.soundtrack);
+    if (roll(&m, 2))
+        silence_shapes(game.soundtrack.songs);
+    if (roll(&m, 2))
+        silence_shapes(game.soundtrack.effects);
     build_with(&game.build, &game.soundtrack, &options);
     for (ct_region region = 0; region < (options.region_choice ? CT_REGIONS : 1); region++) {
         m = (match){.dice = dice, .region = region};
@@ -203,14 +223,17 @@ static void check_seed(guint32 seed) {
         assert_in_range(m.peak, 1, ct_worst_cycles(&game.build.costs));
         assert_in_range(0xFF - m.game.machine.cpu.lowest_s, 1, game.build.costs.stack_bytes);
     }
+    return m.game.image->effects->record_bytes;
 }
 
 static void any_calls_keep_the_sound_and_the_peak(void **state) {
     (void)state;
+    int players[2] = {0};
     for (guint32 seed = first_seed(); seed < seed_count(36); seed++) {
         print_message("seed %u\n", seed);
-        check_seed(seed);
+        players[check_seed(seed)]++;
     }
+    assert_true(players[0] && players[1]);
 }
 
 int main(void) {

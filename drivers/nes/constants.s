@@ -11,13 +11,14 @@
 ; A player is that code cut to fit one set of lists: the music, one bank of it, or the effects.
 ;
 ; A lane's number is the offset of its variables: 0, 4, 8 and 12 for the tone voices, which is also the
-; offset of their registers, and 16, 18 and 20 for the lanes of events. Cycle counts are for unrolled voices
-; without a mixer, and leave out page crossings.
+; offset of their registers, and 16, 18 and 20 for the lanes of events, or 16 and 20 in an effect. Cycle
+; counts are for unrolled voices without a mixer, and leave out page crossings.
 
 APU_LEVEL       = $4000         ; + lane
 APU_SWEEP       = $4001         ; + lane
 APU_PERIOD_LO   = $4002         ; + lane
 APU_PERIOD_HI   = $4003         ; + lane; a write restarts a pulse's phase, which clicks
+APU_UNUSED      = $4009         ; the triangle has no sweep
 APU_DPCM_RATE   = $4010
 APU_DPCM_LOAD   = $4011
 APU_DPCM_START  = $4012
@@ -38,7 +39,8 @@ LANE_NOISE      = 12
 LANE_DPCM       = 16
 NEXT_CODE_PLACES = $32140       ; a nibble for each voice; the pulses' are as far apart as their lanes
 
-; A route says what the chip was last given for a voice. The mixer stays awake while one has bit 6 set.
+; A route says what the chip was last given for a voice. The mixer stays awake while one has bit 6 set. The
+; music is withheld from any voice whose route is not 0.
 ROUTE_SILENCE   = $80           ; 0 is direct: the music writes the chip itself
 ROUTE_MUSIC     = $C0
 ROUTE_WAITING   = $C1           ; silent until the music's next note, as the hardware was shaping this one

@@ -2,7 +2,7 @@
 ;
 ; An effect's entry is a list: for each of its lanes, the lane and the byte before its stream; then $FF.
 
-EFFECT_LANES_END = LANE_DPCM + 2 * (CT_EFFECT_DPCM + CT_EFFECT_CLOCKS)
+EFFECT_LANES_END = LANE_DPCM + 4 * (CT_EFFECT_DPCM + CT_EFFECT_CLOCKS)
 EVERY_EFFECT    = $FF
 
 .segment CT_CODE_SEGMENT
@@ -58,7 +58,7 @@ ct_play_effect:
 .endif
         lda ct_silences,x
         sta effects::ct_timbre,x
-.if CT_EFFECT_SHAPES
+.if CT_EFFECT_SHAPES && CT_EFFECTS_DIRECT = 0
         lda #SWEEP_OFF
         sta ct_effect_sweep,x
         lda #0
@@ -76,18 +76,12 @@ ct_stop_effect:
         lsr ct_mixing
         tay
         iny
-        ldx #EFFECT_LANES_END - 2
-@lane:  cpx #LANE_DPCM
-        bcs :+
-        txa
-        and #%1100              ; a tone voice takes four bytes
-        tax
-:       tya
+        ldx #EFFECT_LANES_END - 4
+@lane:  tya
         beq @stop
         eor effects::ct_owner,x
         bne @next
 @stop:  sta effects::ct_owner,x
-@next:  dex
-        dex
+@next:  previous_voice
         bpl @lane
         jmp ct_wake

@@ -50,8 +50,37 @@ remember_rate:
 remembered:
 .endmacro
 
-; A note is a row of the DPCM tables: first the rows that start a sample, then those that stop one, then
-; those that only load the output level.
+; Y is a row of the DPCM tables: first the rows that start a sample, then those that stop one, then those that
+; only load the output level. `idle` is what follows this.
+.macro obey_sample idle
+    .if CT_USE_DPCM_LOAD
+        lda ct_dpcm_loads,y
+        bmi :+
+        sta APU_DPCM_LOAD
+:       cpy #CT_DPCM_STARTS + CT_DPCM_STOPS
+        bcs idle
+    .endif
+        lda #ENABLE_TONES
+        sta APU_ENABLE
+    .if CT_DPCM_STOPS
+        cpy #CT_DPCM_STARTS
+        bcs idle
+    .endif
+        lda ct_dpcm_rates,y
+        sta APU_DPCM_RATE
+        lda ct_dpcm_starts,y
+        sta APU_DPCM_START
+        lda ct_dpcm_lengths,y
+        sta APU_DPCM_LENGTH
+    .if CT_SAMPLE_BANKS
+        lda ct_dpcm_banks,y
+        ldx #BANK_OF_SAMPLES
+        jsr ct_switch_bank
+    .endif
+        lda #ENABLE_ALL
+        sta APU_ENABLE
+.endmacro
+
 .macro play_samples
     .scope
         choose_features 16, 16
@@ -79,42 +108,15 @@ remembered:
         lda ct_route+LANE_DPCM
         bne idle
       .endif
-      .if CT_USE_DPCM_LOAD
-        lda ct_dpcm_loads,y
-        bmi :+
-        sta APU_DPCM_LOAD
-:       cpy #CT_DPCM_STARTS + CT_DPCM_STOPS
-        bcs idle
-      .endif
-        lda #ENABLE_TONES
-        sta APU_ENABLE
-      .if CT_DPCM_STOPS
-        cpy #CT_DPCM_STARTS
-        bcs idle
-      .endif
-        lda ct_dpcm_rates,y
-        sta APU_DPCM_RATE
-        lda ct_dpcm_starts,y
-        sta APU_DPCM_START
-        lda ct_dpcm_lengths,y
-        sta APU_DPCM_LENGTH
-      .if CT_SAMPLE_BANKS
-        lda ct_dpcm_banks,y
-        ldx #BANK_OF_SAMPLES
-        jsr ct_switch_bank
-      .endif
-        lda #ENABLE_ALL
-        sta APU_ENABLE
+        obey_sample idle
 idle:
     .endscope
 .endmacro
 
-; Some drivers clock the frame counter themselves. A note says how often a frame.
-.macro play_clocks
-    .scope
-        take_event LANE_DPCM + 2 * CT_USE_DPCM, count
-        sty ct_clocks
-count:  ldy ct_clocks
+; Clocks the hardware units as often as ct_clocks says.
+.macro repeat_clocks
+        .local clock, clocked
+        ldy ct_clocks
         beq clocked
     .if CT_FIVE_STEP            ; such a song may clock in every frame
         lda #FRAME_CLOCK_NOW
@@ -125,6 +127,14 @@ clock:  jsr ct_clock_units
         dey
         bne clock
 clocked:
+.endmacro
+
+; Some drivers clock the frame counter themselves. A note says how often a frame.
+.macro play_clocks
+    .scope
+        take_event LANE_DPCM + (4 - 2 * CT_IS_MUSIC) * CT_USE_DPCM, count
+        sty ct_clocks
+count:  repeat_clocks
     .endscope
 .endmacro
 

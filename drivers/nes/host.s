@@ -84,8 +84,15 @@ ct_switch_bank:
 .exportzp probe_level_at := cartune::ct_level_at
 .endif
 .if HOST_EFFECTS
-.export probe_effect_voice := cartune::effects::ct_tick_voice, probe_effect_owner := cartune::effects::ct_owner
-.export probe_effect_samples := cartune::effects::ct_tick_samples
-.export probe_effect_clocks := cartune::effects::ct_tick_clocks
-.exportzp probe_effect_level_at := cartune::effects::ct_level_at
+.export probe_effect_owner := cartune::effects::ct_owner, probe_effect_timbre := cartune::effects::ct_timbre
+    .macro export_if_there probe, name
+      .ifdef cartune::effects::name
+.export probe := cartune::effects::name
+      .endif
+    .endmacro
+        export_if_there probe_effect_voice, ct_tick_voice
+        export_if_there probe_effect_samples, ct_tick_samples
+        export_if_there probe_effect_clocks, ct_tick_clocks
+        export_if_there probe_effect_record, ct_obey_record
+        export_if_there probe_effect_level_at, ct_level_at
 .endif

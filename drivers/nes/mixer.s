@@ -10,6 +10,12 @@ FULL_GAIN       = $F0
 EVERY_CHANNEL   = $1F
 DPCM_BIT        = $10
 
+; The voices on which an effect is heard through the mixer.
+MIXED_EFFECT_VOICES = CT_EFFECT_VOICES * (CT_EFFECTS_DIRECT = 0)
+; Otherwise the mixer writes a voice only once, to give it back to the music.
+KEEPS_VOICES    = MIXED_EFFECT_VOICES || CT_HOLDS || CT_ALL_REGIONS
+COPIES_PERIOD   = MIXED_EFFECT_VOICES || CT_ALL_REGIONS
+
 .macro any_route
         lda ct_route
         ora ct_route+4
@@ -57,8 +63,8 @@ DPCM_BIT        = $10
 @faded:
 .endmacro
 
-; Works out ct_held, and withholds those voices before the music can write them.
-.macro hold_voices
+; Works out which channels are silenced, and which voices the mixer must keep, now or later in a fade.
+.macro survey_holds
     .if CT_WITH_MUTE
         lda ct_muted
     .else
@@ -69,9 +75,14 @@ DPCM_BIT        = $10
         bne :+
         lda #EVERY_CHANNEL
 :       sta ct_silenced
-        cpx #FULL_GAIN
-        beq :+
-        ora #%1011              ; the triangle has no volume
+        ldy ct_gain_goal
+        bne :+
+        lda #EVERY_CHANNEL
+:       cpx #FULL_GAIN
+        bne :+
+        cpy #FULL_GAIN
+        beq :++
+:       ora #%1011              ; the triangle has no volume
 :
     .endif
     .if CT_ALL_REGIONS
@@ -80,15 +91,127 @@ DPCM_BIT        = $10
         ora #%0111              ; the noise needs no retuning
 :
     .endif
-        tax
-        ora ct_held             ; a voice that is let go needs one more look
-        stx ct_held
-        beq @held
-    .repeat 4, voice
-        ldx #4 * voice
-        jsr ct_hold_voice
-    .endrepeat
-@held:
+        sta ct_held
+.endmacro
+
+; Moves a voice's flags, with its length counter's load, to ct_out_strike.
+.macro take_strike strike
+        lda strike,x
+        sta ct_out_strike
+        and #$F8
+        sta strike,x
+.endmacro
+
+; Loads the low (0) or the high (1) byte of the period to be written.
+.macro load_period byte
+    .if COPIES_PERIOD
+        lda ct_out_period+byte
+    .else
+        lda ct_period+byte,x
+    .endif
+.endmacro
+
+.macro write_sweep
+        lda ct_out_sweep
+        sta APU_SWEEP,x
+    .if CT_SWEEPS_CLOCK
+        bpl :+
+        jsr ct_clock_units
+:
+    .endif
+.endmacro
+
+; Writes all of the music's sweep and period.
+.macro write_afresh
+    .if CT_SHAPES
+        write_sweep
+    .endif
+        lda ct_period,x
+        sta APU_PERIOD_LO,x
+        lda ct_period+1,x
+    .if CT_SHAPES
+        eor ct_out_strike
+        and #7
+        eor ct_out_strike
+    .endif
+        sta APU_PERIOD_HI,x
+.endmacro
+
+; Writes what is new of the sweep and the period. Returns, unless the voice can go back to the music.
+.macro write_changes
+        tya
+        cmp ct_route,x
+        beq @same_route
+        sta ct_route,x
+        lda #$FF
+        sta ct_chip_hi,x
+    .if CT_SHAPES
+        lda ct_out_strike
+        ora #SWEPT
+        sta ct_out_strike
+    .endif
+    .if CT_ALL_REGIONS
+        jmp @retune
+@same_route:
+      .if CT_SHAPES
+        lda ct_out_strike
+        and #SWEPT | STRUCK
+        bne @retune
+      .endif
+        lda ct_out_period
+        cmp ct_seen_period,x
+        bne @retune
+        lda ct_out_period+1
+        cmp ct_seen_period+1,x
+        beq @written
+@retune:
+        jsr ct_retune
+    .else
+@same_route:
+    .endif
+    .if CT_SHAPES
+        lsr ct_out_strike
+        bcs @sweep
+        bit ct_out_sweep
+        bmi @high               ; a running sweep has the period
+        bpl @low
+@sweep: write_sweep
+    .endif
+@low:   load_period 0
+        sta APU_PERIOD_LO,x
+@high:  load_period 1
+        and #7
+    .if CT_SHAPES
+        lsr ct_out_strike
+        bcs @restart
+    .endif
+        cmp ct_chip_hi,x
+        beq @written
+@restart:
+        sta ct_chip_hi,x
+    .if CT_SHAPES
+        lda ct_out_strike
+        asl a
+        asl a
+        ora ct_chip_hi,x
+    .endif
+        sta APU_PERIOD_HI,x
+@written:
+    .if MIXED_EFFECT_VOICES
+        lda ct_route,x
+        cmp #ROUTE_MUSIC
+        bne ct_mixed
+    .endif
+    .if CT_HOLDS
+        lda ct_voice_bits,x
+        and ct_held
+        bne ct_mixed
+    .elseif CT_ALL_REGIONS
+        cpx #LANE_NOISE
+        beq ct_release
+        lda ct_region
+        bne ct_mixed
+    .endif
 .endmacro
 
 .segment CT_CODE_SEGMENT
@@ -98,19 +221,25 @@ ct_mix:
         step_fade
 .endif
 .if CT_HOLDS
-        hold_voices
+        survey_holds
 .endif
         jsr ct_tick_players
 .repeat 4, voice
         lda ct_route+4*voice
         beq :+
         ldx #4 * voice
+    .if (CT_EFFECT_VOICES >> voice) & 1 = 0
+        jsr ct_mix_music
+    .elseif CT_EFFECTS_DIRECT
+        jsr effects::ct_tick_voice
+    .else
         jsr ct_mix_voice
+    .endif
 :
 .endrepeat
         any_route
 .if CT_EFFECT_CLOCKS
-        ldx effects::ct_owner+EFFECT_LANES_END-2
+        ldx effects::ct_owner+EFFECT_LANES_END-4
         beq :+
         lda #ROUTE_AWAKE
 :
@@ -142,12 +271,12 @@ ct_mix:
 
 ct_tick_players:
 .repeat 4, voice
-    .if CT_EFFECT_VOICES & (1 << voice)
+    .if MIXED_EFFECT_VOICES & (1 << voice)
         tick_effect 4 * voice, effects::ct_tick_voice
     .endif
 .endrepeat
 .if CT_EFFECT_CLOCKS
-        tick_effect EFFECT_LANES_END - 2, effects::ct_tick_clocks
+        tick_effect EFFECT_LANES_END - 4, effects::ct_tick_clocks
 .endif
 .if CT_MUSIC_DPCM || CT_EFFECT_DPCM
         ; The players write the DPCM themselves, so it changes hands before the music's turn.
@@ -177,87 +306,116 @@ ct_tick_players:
 .endif
 @music: jmp ct_music
 
-.if CT_HOLDS
-; ct_hold_voice: take a voice over as it sounds, if ct_held has it.   In: X.   Clobbers: A.
-ct_hold_voice:
-        lda ct_route,x
-    .if CT_SHAPES
-        cmp #ROUTE_SILENCE
-        bne :+
-        lda #0
-        sta ct_strike,x         ; of a note that began while the mixer slept
-        rts
-:       tay
-    .endif
-        bne @done
-        lda ct_voice_bits,x
-        and ct_held
-        beq @done
-        lda #ROUTE_MUSIC
-        sta ct_route,x
-    .if CT_SONG_COUNT
-      .if CT_ALL_REGIONS
-        sta ct_seen_period+1,x  ; no period's
-      .endif
-        lda ct_period+1,x
-        sta ct_chip_hi,x
-        jmp ct_withhold
-    .endif
-@done:  rts
-.endif
-
-; ct_mix_voice: choose what a tone voice plays, and write it.   In: X.   Clobbers: A, Y.
+.if MIXED_EFFECT_VOICES
+; ct_mix_voice: write a tone voice from its effect, if it has one.   In: X.   Clobbers: A, Y.
 ct_mix_voice:
-.if CT_EFFECT_VOICES
         lda effects::ct_owner,x
-        beq @music
+        beq ct_mix_music
         lda effects::ct_period,x
         sta ct_out_period
         lda effects::ct_period+1,x
         sta ct_out_period+1
     .if CT_EFFECT_SHAPES
+      .if CT_RECORDS
+        and #$F8                ; the length counter's load
+        ora ct_effect_strike,x
+        sta ct_out_strike
+        lda #0
+        sta ct_effect_strike,x
+      .else
+        take_strike ct_effect_strike
+      .endif
         lda ct_effect_sweep,x
         sta ct_out_sweep
-        lda ct_effect_strike,x
-        sta ct_out_strike
-        and #$F8
-        sta ct_effect_strike,x
     .elseif CT_SHAPES
-        jsr ct_unshape
+        lda #SWEEP_OFF
+        sta ct_out_sweep
+        lda #0
+        sta ct_out_strike
     .endif
+    .if CT_MUSIC_SHAPES
+        forget_strike
+    .endif
+    .if CT_RECORDS
+        lda effects::ct_timbre,x
+    .else
         lda (effects::ct_level_at,x)
         and #$0F
         ora effects::ct_timbre,x
+    .endif
         ldy #ROUTE_EFFECT
         jmp ct_output
 .endif
-@music: ldy #ROUTE_SILENCE
+
+; ct_silence_voice: give a voice the route in Y, and silence it if that is new.   In: X.   Clobbers: A.
+.if CT_SONG_COUNT = 0
+ct_mix_music:
+        ldy #ROUTE_SILENCE
+.endif
+ct_silence_voice:
+        tya
+        cmp ct_route,x
+        bne ct_cut_voice
+ct_voice_is_hushed:
+        rts
+
+; ct_hush: silence a voice at once, unless an effect has it.   In: A, its new route; X.   Clobbers: A.
+ct_hush:
+.if CT_EFFECT_VOICES
+        pha
+        lda effects::ct_owner,x
+        cmp #1
+        pla
+        bcs ct_voice_is_hushed
+.endif
+ct_cut_voice:
+        sta ct_route,x
+        lda ct_silences,x
+        sta APU_LEVEL,x
+        ora #7                  ; a triangle that takes a moment to stop barely moves at this period
+        sta APU_PERIOD_HI,x     ; loads the length counter, and gives a running linear counter its 0
+        lda #SWEEP_OFF
+        sta APU_SWEEP,x
+        rts
+
 .if CT_SONG_COUNT
+; ct_mix_music: write a tone voice from the music, and let go of it if it may.   In: X.   Clobbers: A, Y.
+ct_mix_music:
+    .if CT_SHAPES
+        take_strike ct_strike
+    .endif
+        ldy #ROUTE_SILENCE
         bit ct_state
-        bpl @silent
-        unless_silenced {ct_voice_bits,x}, @silent
+        bpl ct_silence_voice
+        unless_silenced {ct_voice_bits,x}, ct_silence_voice
+    .if COPIES_PERIOD
         lda ct_period,x
         sta ct_out_period
         lda ct_period+1,x
         sta ct_out_period+1
+    .endif
     .if CT_SHAPES
         lda ct_sweep,x
         sta ct_out_sweep
-        lda ct_strike,x
-        sta ct_out_strike
+        lda ct_out_strike
         and #STRUCK
         bne @heard
+      .if KEEPS_VOICES
         lda ct_route,x
         cmp #ROUTE_MUSIC
         beq @heard
+      .endif
         ldy #ROUTE_WAITING
         bit ct_out_sweep
-        bmi @silent
+        bmi ct_silence_voice
         lda ct_timbre,x
         and ct_silences,x
         cmp ct_silences,x
-        bne @silent
+        bne ct_silence_voice
 @heard:
+    .elseif CT_EFFECT_SHAPES
+        lda #SWEEP_OFF
+        sta APU_SWEEP,x
     .endif
     .if CT_WITH_VOLUME && CT_SHAPES
         ldy ct_gain
@@ -279,98 +437,20 @@ ct_mix_voice:
         lda ct_gains-16,y
     .endif
         ora ct_timbre,x
+    .if KEEPS_VOICES
         ldy #ROUTE_MUSIC
-        jmp ct_output
+    .endif
 .endif
-@silent:
-.if CT_SHAPES
-        jsr ct_unshape
-.endif
-        lda #$FF
-        sta ct_out_period
-        sta ct_out_period+1
-        lda ct_silences,x
 
 ; ct_output.   In: A, the level; X, the voice; Y, its route; the ct_out_ variables.
+.if CT_SONG_COUNT || MIXED_EFFECT_VOICES
 ct_output:
         sta APU_LEVEL,x
-.if CT_SHAPES && CT_SONG_COUNT
-        lda ct_strike,x
-        and #$F8
-        sta ct_strike,x
-.endif
-        tya
-        cmp ct_route,x
-        beq @same_route
-        sta ct_route,x
-        lda #$FF
-        sta ct_chip_hi,x
-.if CT_SHAPES
-        lda ct_out_strike
-        ora #SWEPT
-        sta ct_out_strike
-.endif
-.if CT_SONG_COUNT
-        jsr ct_withhold
-.endif
-.if CT_ALL_REGIONS
-        jmp @retune
-@same_route:
-    .if CT_SHAPES
-        lda ct_out_strike
-        and #SWEPT | STRUCK
-        bne @retune
+    .if KEEPS_VOICES
+        write_changes
+    .else
+        write_afresh
     .endif
-        lda ct_out_period
-        cmp ct_seen_period,x
-        bne @retune
-        lda ct_out_period+1
-        cmp ct_seen_period+1,x
-        beq @written
-@retune:
-        jsr ct_retune
-.else
-@same_route:
-.endif
-.if CT_SHAPES
-        lsr ct_out_strike
-        lda ct_out_sweep
-        bcs @sweep
-        bmi @high               ; a running sweep has the period
-        bpl @low
-@sweep: sta APU_SWEEP,x
-    .if CT_SWEEPS_CLOCK
-        bpl @low
-        jsr ct_clock_units
-    .endif
-.endif
-@low:   lda ct_out_period
-        sta APU_PERIOD_LO,x
-@high:  lda ct_out_period+1
-        and #7
-.if CT_SHAPES
-        lsr ct_out_strike
-        bcs @restart
-.endif
-        cmp ct_chip_hi,x
-        beq @written
-@restart:
-        sta ct_chip_hi,x
-.if CT_SHAPES
-        lda ct_out_strike
-        asl a
-        asl a
-        ora ct_chip_hi,x
-.endif
-        sta APU_PERIOD_HI,x
-@written:
-        lda ct_route,x
-        cmp #ROUTE_MUSIC
-        bne ct_mixed
-.if CT_HOLDS
-        lda ct_voice_bits,x
-        and ct_held
-        bne ct_mixed
 .endif
 
 ; ct_release: let the music write a voice itself.   In: X.   Clobbers: A.
@@ -380,9 +460,6 @@ ct_release:
         sta ct_level_port,x
         ora #<APU_PERIOD_LO
         sta ct_period_port,x
-        lda #>APU_LEVEL
-        sta ct_level_port+1,x
-        sta ct_period_port+1,x
 .endif
         lda #0
         sta ct_route,x
@@ -390,23 +467,12 @@ ct_mixed:
         rts
 
 .if CT_SONG_COUNT
-; ct_withhold: turn the music's writes to a voice away.   In: X.   Clobbers: A.
+; ct_withhold: turn the music's writes to a voice away. Only one byte of each port changes, as ct_update may
+; interrupt.   In: X.   Clobbers: A.
 ct_withhold:
-        lda #ct_call_notes
+        lda #<APU_UNUSED
         sta ct_level_port,x
         sta ct_period_port,x
-        lda #0
-        sta ct_level_port+1,x
-        sta ct_period_port+1,x
-        rts
-.endif
-
-.if CT_SHAPES
-ct_unshape:
-        lda #SWEEP_OFF
-        sta ct_out_sweep
-        lda #0
-        sta ct_out_strike
         rts
 .endif
 

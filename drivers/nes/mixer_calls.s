@@ -33,11 +33,9 @@ ct_init:
         sta ct_cue
 .endif
 .if CT_EFFECT_COUNT
-        ldx #EFFECT_LANES_END - 2
-:       sta effects::ct_owner,x
-        dex
-        dex
-        bpl :-
+    .repeat EFFECT_LANES_END / 4, lane
+        sta effects::ct_owner+4*lane
+    .endrepeat
 .endif
 .if CT_WITH_VOLUME
         lda #FULL_GAIN
@@ -50,18 +48,23 @@ ct_init:
         sta APU_ENABLE
         ldx #LANE_NOISE
 @voice: jsr ct_release
+.if CT_SONG_COUNT
+        lda #>APU_LEVEL
+        sta ct_level_port+1,x
+        sta ct_period_port+1,x
+.endif
         previous_voice
         bpl @voice
 .if CT_ALL_REGIONS
-        lda ct_region           ; has ROUTE_AWAKE's bit, or is 0
-        sta ct_mixing
-        bpl ct_stop_locked      ; always
+        lda ct_region
+        beq ct_stop
+        jsr ct_stop
+        jmp ct_take_voices
 .endif
 
 ; ct_stop: end the song. Effects play on.   Clobbers: A, X.
 ct_stop:
         lsr ct_mixing
-ct_stop_locked:
         jsr ct_end_song
 
 ; ct_unlock: let the mixer in again, and wake it if it has any voice.   Clobbers: A.
@@ -112,24 +115,6 @@ ct_end_song:
         bpl @voice
         rts
 
-; ct_hush: silence a voice at once, unless an effect has it.   In: A, its new route; X.   Clobbers: A.
-ct_hush:
-.if CT_EFFECT_COUNT
-        pha
-        lda effects::ct_owner,x
-        cmp #1
-        pla
-        bcs @done
-.endif
-        sta ct_route,x
-        lda ct_silences,x
-        sta APU_LEVEL,x
-        ora #7                  ; a triangle that takes a moment to stop barely moves at this period
-        sta APU_PERIOD_HI,x     ; loads the length counter, and gives a running linear counter its 0
-        lda #SWEEP_OFF
-        sta APU_SWEEP,x
-@done:  rts
-
 ; ct_pause: silence the song and hold its place. Its sample is cut, and effects play on.   Clobbers: A, X.
 ct_pause:
         lsr ct_mixing
@@ -148,8 +133,8 @@ ct_pause:
 .endif
         ldx #LANE_NOISE
 @voice:
-.if CT_SONG_COUNT && CT_SHAPES
-        jsr ct_withhold         ; or the mixer would miss a note that starts as the song resumes
+.if CT_SONG_COUNT
+        jsr ct_withhold
 .endif
         lda #ROUTE_NONE
         jsr ct_hush
@@ -170,12 +155,51 @@ ct_wake:
         sta ct_mixing
         rts
 
+.if CT_HOLDS || CT_ALL_REGIONS
+; ct_take_voices: have the mixer take over the music's voices as they sound, and wake it. It gives back those
+; that it need not keep.   Clobbers: A, X.
+ct_take_voices:
+    .if CT_SONG_COUNT
+        ldx #LANE_NOISE
+@voice: lda ct_route,x
+      .if CT_SHAPES
+        cmp #ROUTE_SILENCE
+        bne :+
+        forget_strike           ; of a note that began while the mixer slept
+:       lda ct_route,x
+      .endif
+        bne @next
+        lda ct_period+1,x
+        sta ct_chip_hi,x
+        jsr ct_withhold
+        lda #ROUTE_MUSIC
+        sta ct_route,x
+      .if CT_ALL_REGIONS
+        sta ct_seen_period+1,x  ; no period's
+      .endif
+        lda ct_period+1,x
+        cmp ct_chip_hi,x
+        beq @next
+        lda #$FF                ; an update has come in between, and may or may not have written it
+        sta ct_chip_hi,x
+@next:  previous_voice
+        bpl @voice
+    .endif
+        jmp ct_wake
+.endif
+
 .if CT_WITH_MUTE
 ; ct_mute: silence channels of the music, which runs on.
 ; In: A, a bit for each, from pulse 1 in bit 0 to the DPCM in bit 4.   Clobbers: A.
 ct_mute:
+        lsr ct_mixing
         sta ct_muted
-        jmp ct_wake
+        txa
+        pha
+        jsr ct_take_voices
+        pla
+        tax
+        rts
 .endif
 
 .if CT_WITH_VOLUME
@@ -196,9 +220,9 @@ ct_fade:
         stx ct_fade_frames
         stx ct_fade_wait
         cpx #0
-        bne ct_wake
+        bne ct_take_voices
         sta ct_gain
-        beq ct_wake             ; always
+        beq ct_take_voices      ; always
 
 ; ct_get_volume.   Out: A, the volume now. The Z flag follows A, and X is 0.
 ct_get_volume:

@@ -170,24 +170,26 @@ ct_high_nibbles:
     .endif
 .endmacro
 
-; Effects are short and have no calls to return from, and only their pointers need the zero page.
+; For effects that would take too much room as records.s has them. They have no calls to return from, and
+; only their pointers need the zero page.
 .macro effects_player
+EVENT_LANE_BYTES = .max(4 * (CT_USE_DPCM + CT_USE_CLOCKS) - 2, 0)
 .segment CT_ZERO_PAGE_SEGMENT : zeropage
 ct_level_at:    .res 2
 ct_pitch_at:    .res 2 + 12
 ct_stream:      .res 2
 ct_note:        .res 1
-ct_timbre:      .res 1 + 12 + 2 * (CT_USE_DPCM + CT_USE_CLOCKS)
+ct_timbre:      .res 1 + 12 + EVENT_LANE_BYTES
 .segment CT_RAM_SEGMENT
 ct_level_next:  .res 2
 ct_pitch_next:  .res 2 + 12
 ct_owner:       .res 1          ; 1 + the effect that has the lane, or 0
 ct_priority:    .res 1
-ct_period:      .res 2 + 12 + 2 * (CT_USE_DPCM + CT_USE_CLOCKS)
+ct_period:      .res 2 + 12 + EVENT_LANE_BYTES
 ct_wait:        .res 1
 ct_duration:    .res 1
 ct_level_wait:  .res 1
-ct_pitch_wait:  .res 1 + 12 + 2 * (CT_USE_DPCM + CT_USE_CLOCKS)
+ct_pitch_wait:  .res 1 + 12 + EVENT_LANE_BYTES
 ct_clocks:      .res CT_USE_CLOCKS
     .if CT_EFFECT_SHAPES
 ct_sweep        = ct_effect_sweep
@@ -200,13 +202,13 @@ ct_tick_voice:
         each_voice play_envelopes
         rts
         each_voice play_stream
-ct_tick_samples:
     .if CT_USE_DPCM
+ct_tick_samples:
         play_samples
         rts
     .endif
-ct_tick_clocks:
     .if CT_USE_CLOCKS
+ct_tick_clocks:
         play_clocks
         rts
     .endif

@@ -496,7 +496,11 @@ voice_level:
 .if EFFECTS
         lda probe_effect_owner,x
         beq @music
+    .if probe_effect_level_at
         lda (probe_effect_level_at,x)
+    .else
+        lda probe_effect_timbre,x ; a player of records keeps the volume there
+    .endif
         jmp @level
 .endif
 @music: lda probe_state

@@ -5,9 +5,16 @@ WITHHELD_CYCLES = 4 * 22 * CT_MUSIC_SHAPES
 ; Goes on if the music writes voice X itself.   Clobbers: Y.
 .macro unless_withheld other
     .if CT_MIXER
-        ldy ct_level_port+1,x
-        beq other
+        ldy ct_route,x
+        bne other
     .endif
+.endmacro
+
+; The music's last strike or sweep on voice X is not to be heard.   Clobbers: A.
+.macro forget_strike
+        lda ct_strike,x
+        and #$F8
+        sta ct_strike,x
 .endmacro
 
 ; ct_act: obey a timbre or an action, which must not be done ahead of its note, and read on.

@@ -37,7 +37,7 @@ ct_out_level:   .res 1
 ct_out_sweep:   .res 1
 ct_out_strike:  .res CT_SHAPES
     .if CT_SONG_COUNT
-ct_level_port:  .res 2          ; by voice: its register, or ct_call_notes while the mixer withholds it
+ct_level_port:  .res 2          ; by voice: its register, or APU_UNUSED while the mixer withholds it
 ct_period_port: .res 2 + 12
     .endif
 .endif
@@ -68,8 +68,8 @@ ct_last_bank:   .res CT_SAMPLE_BANKS
 ct_route:       .res 1          ; by voice; the DPCM has only this
 ct_chip_hi:     .res 1          ; the period's high byte, as the mixer last wrote it
 ct_sweep:       .res 1          ; the music's
-ct_strike:      .res 1 + 12 + 1
-    .if CT_ALL_REGIONS || CT_EFFECT_SHAPES
+ct_strike:      .res 1 + 12 + .max(4 * CT_RECORDS * (CT_EFFECT_DPCM + CT_EFFECT_CLOCKS) - 1, 1)
+    .if CT_ALL_REGIONS || CT_EFFECT_SHAPES && CT_EFFECTS_DIRECT = 0
 ct_effect_sweep:  .res 1
 ct_effect_strike: .res 1
 ct_seen_period:   .res 2 + 12   ; as last given to the mixer

@@ -58,8 +58,8 @@
         beq :+                  ; 3, or 2 and 7 for the write
         sta ct_period+1+VOICE
       .if CT_MIXER
-        ldy ct_level_port+1+VOICE
-        beq :+
+        ldy ct_route+VOICE
+        bne :+
       .endif
         sta APU_PERIOD_HI+VOICE
 :

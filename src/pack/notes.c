@@ -44,10 +44,8 @@ static void start_loop(writer *w) {
 
 static ct_stream stream_of_events(const ct_part *part, const ct_step *steps) {
     writer w = start_writer();
-    for (int start = 0, end = 1; start < part->frames; start = end++) {
-        while (end < part->frames && end - start < CT_MAX_DURATION && end != part->loop_start &&
-               !(steps[end].flags & CT_STEP_EVENT))
-            end++;
+    for (int start = 0, end = 0; start < part->frames; start = end) {
+        end = ct_event_end(part, steps, start);
         if (start == part->loop_start)
             start_loop(&w);
         put_if_changed(&w, CT_DURATION, end - start);

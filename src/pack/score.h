@@ -88,6 +88,15 @@ typedef struct {
     int paired_lane; // if not 0, it shares its code with the lane before: both read ahead, or neither
 } ct_score;
 
+// On a lane of events: the frame at which the wait that begins at `start` is over.
+static inline int ct_event_end(const ct_part *part, const ct_step *steps, int start) {
+    int end = start + 1;
+    while (end < part->frames && end - start < CT_MAX_DURATION && end != part->loop_start &&
+           !(steps[end].flags & CT_STEP_EVENT))
+        end++;
+    return end;
+}
+
 static inline bool ct_has_one_timbre(const ct_part *part, const ct_step *steps, int timbre) {
     for (int frame = 0; frame < part->frames; frame++)
         if (steps[frame].timbre != timbre)

@@ -72,6 +72,17 @@ static void measure_effect(bench *b, int effect, ct_song_costs *costs, ct_known_
     }
 }
 
+// A direct effect's routine also gives its voice back to the music, in a tick that has no record.
+static int cycles_without_record(bench *b) {
+    int routine = ct_nes_image_symbol(b->image, "probe_effect_voice");
+    if (!routine || !ct_nes_image_has_direct_effects(b->image))
+        return 0;
+    ct_known_cost record = {ct_nes_image_symbol(b->image, "probe_effect_record"), -1, 0};
+    int cycles = ct_longest_path(b->machine.cpu.bus, routine, &record, 1);
+    b->crashed |= cycles < 0;
+    return cycles;
+}
+
 // The longest path through ct_update, with the music taking no time. Returns -1 if there is none.
 static int cycles_around_music(bench *b, ct_costs *costs) {
     const ct_nes_image *image = b->image;
@@ -79,7 +90,8 @@ static int cycles_around_music(bench *b, ct_costs *costs) {
     ct_known_cost known[CT_MAX_LANES + 1] = {{0}};
     for (int lane = 0; lane < lanes; lane++)
         known[lane] = (ct_known_cost){ct_nes_image_symbol(image, lane_routine(image->effects, lane)),
-                                      ct_nes_lane_offset(lane), 0};
+                                      ct_volume_lane_offset(image->effects, lane),
+                                      lane < CT_NES_TONES ? cycles_without_record(b) : 0};
     for (int effect = 0; effect < (int)image->soundtrack->effects->len; effect++)
         measure_effect(b, effect, ct_track_costs(costs, songs + effect), known);
     known[lanes] = (ct_known_cost){ct_nes_image_symbol(image, "probe_music"), -1,

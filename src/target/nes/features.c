@@ -119,10 +119,6 @@ static int stack_frames(const ct_volume *volume) {
     return frames;
 }
 
-static int actions(const ct_volume *volume) {
-    return volume ? ct_alphabet_count(&volume->program.alphabet, CT_ACTION) : 0;
-}
-
 void ct_nes_define_player(GString *out, const ct_volume *volume) {
     define_codes(out, &volume->program.alphabet);
     define_voice_features(out, volume);
@@ -132,8 +128,8 @@ void ct_nes_define_player(GString *out, const ct_volume *volume) {
     define(out, "CT_QUICK", volume->quick);
     define(out, "CT_PARTS", volume->score.part_count);
     define(out, "CT_STACK_FRAMES", stack_frames(volume));
-    define(out, "CT_USE_ACTIONS", actions(volume) > 0);
-    define(out, "CT_USE_SWEEP", actions(volume) > CT_NES_SWEEP);
+    define(out, "CT_USE_ACTIONS", volume->actions > 0);
+    define(out, "CT_USE_SWEEP", volume->actions > CT_NES_SWEEP);
     define(out, "CT_USE_DPCM", volume->uses_dpcm);
     define(out, "CT_USE_DPCM_LOAD", ct_volume_count_events(volume, CT_LOAD) > 0);
     define(out, "CT_DPCM_STARTS", ct_volume_count_events(volume, CT_RESTART));
@@ -154,7 +150,7 @@ static needs music_needs(const ct_nes_image *image) {
         const ct_volume *volume = ct_nes_image_volume(image, number);
         most.event_lanes = MAX(most.event_lanes, volume->score.lanes - CT_NES_TONES);
         most.stack_frames = MAX(most.stack_frames, stack_frames(volume));
-        most.actions = MAX(most.actions, actions(volume));
+        most.actions = MAX(most.actions, volume->actions);
         most.dpcm |= volume->uses_dpcm;
         most.clocks |= volume->uses_clocks;
         most.sample_loops |= ct_volume_loops_samples(volume);
@@ -166,7 +162,9 @@ static needs music_needs(const ct_nes_image *image) {
 
 static void define_effects(GString *out, const ct_nes_image *image) {
     const ct_volume *effects = image->effects;
-    int voices = 0, keys = 0;
+    int voices = 0, keys = 0, loops = 0;
+    for (int part = 0; effects && part < effects->score.part_count; part++)
+        loops |= effects->parts[part].loop_start >= 0;
     for (int lane = 0; effects && lane < CT_NES_TONES; lane++)
         voices |= !effects->score.unused[lane] << ct_nes_voice_of_lane(lane);
     for (int track = 0; track < ct_soundtrack_tracks(image->soundtrack); track++)
@@ -175,7 +173,10 @@ static void define_effects(GString *out, const ct_nes_image *image) {
     define(out, "CT_EFFECT_VOICES", voices);
     define(out, "CT_EFFECT_DPCM", effects && effects->uses_dpcm);
     define(out, "CT_EFFECT_CLOCKS", effects && effects->uses_clocks);
-    define(out, "CT_EFFECT_SHAPES", actions(effects) > 0);
+    define(out, "CT_EFFECT_SHAPES", effects && effects->actions);
+    define(out, "CT_RECORDS", effects && effects->record_bytes);
+    define(out, "CT_RECORDS_LOOP", loops);
+    define(out, "CT_EFFECTS_DIRECT", ct_nes_image_has_direct_effects(image));
     define(out, "CT_SAMPLE_KEYS", keys);
 }
 
@@ -190,7 +191,7 @@ static void define_flow(GString *out, const ct_soundtrack *soundtrack) {
 void ct_nes_define_driver(GString *out, const ct_nes_image *image) {
     const ct_build_options *options = &image->options;
     needs music = music_needs(image);
-    int most_actions = MAX(music.actions, actions(image->effects));
+    int most_actions = MAX(music.actions, image->effects ? image->effects->actions : 0);
     define(out, "CT_SONG_COUNT", (int)image->soundtrack->songs->len);
     define(out, "CT_MOST_EVENT_LANES", music.event_lanes);
     define(out, "CT_MOST_STACK_FRAMES", music.stack_frames);
@@ -201,7 +202,7 @@ void ct_nes_define_driver(GString *out, const ct_nes_image *image) {
     define(out, "CT_MUSIC_SHAPES", music.actions > 0);
     define(out, "CT_SAMPLE_LOOPS", music.sample_loops);
     define_effects(out, image);
-    define(out, "CT_SHAPES", most_actions > 0);
+    define(out, "CT_SHAPES", (ct_nes_image_has_direct_effects(image) ? music.actions : most_actions) > 0);
     bool sweeps_clock = image->clock_rule == CT_CLOCK_AT_SWEEPS && most_actions > CT_NES_SWEEP;
     define(out, "CT_SWEEPS_CLOCK", sweeps_clock);
     define(out, "CT_STRIKES_CLOCK", image->clock_rule == CT_CLOCK_AT_NOTES);

@@ -3,8 +3,8 @@
 
 #include "emulate/nes_machine.h"
 #include "target/nes/cc65.h"
+#include "target/nes/packing.h"
 #include "target/nes/samples.h"
-#include "target/nes/volume.h"
 #include "target/target.h"
 
 enum { CT_NES_VECTORS = 0xFFFA };
@@ -69,13 +69,19 @@ static inline bool ct_nes_image_has_all_regions(const ct_nes_image *image) {
     return image->options.region_choice == CT_REGION_AT_RUN_TIME;
 }
 
-// The mixer can hold the music's voices for as long as it likes, and not only while an effect plays.
+// The game can have the mixer hold the music's voices, and not only while an effect plays.
 static inline bool ct_nes_image_holds(const ct_nes_image *image) {
-    return image->options.extras & (CT_WITH_VOLUME | CT_WITH_MUTE) || ct_nes_image_has_all_regions(image);
+    return image->options.extras & (CT_WITH_VOLUME | CT_WITH_MUTE);
 }
 
 static inline bool ct_nes_image_mixes(const ct_nes_image *image) {
-    return image->soundtrack->effects->len || ct_nes_image_holds(image);
+    return image->soundtrack->effects->len || ct_nes_image_holds(image) ||
+           ct_nes_image_has_all_regions(image);
+}
+
+// The effects write the chip themselves, rather than through the mixer.
+static inline bool ct_nes_image_has_direct_effects(const ct_nes_image *image) {
+    return image->effects && image->effects->record_bytes && !ct_nes_image_has_all_regions(image);
 }
 
 static inline int ct_nes_image_song_banks(const ct_nes_image *image) {

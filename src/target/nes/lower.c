@@ -1,6 +1,6 @@
 #include "target/nes/lower.h"
 
-enum { SWEEP_OFF = 0x08, NOISE_UNUSED_BITS = 0x70 };
+enum { NOISE_UNUSED_BITS = 0x70 };
 
 // Only where a loop or a flow joins frames that the tracker did not play in a row can a sweep begin
 // unannounced.
@@ -74,7 +74,7 @@ static void add_actions(ct_step *step, const lane *l, int frame) {
         ends_sweep |= !cell->unit && cell_before(l, frame, number)->unit;
     }
     if (starts_sweep || ends_sweep)
-        add_action(step, CT_NES_SWEEP, cell->unit ? cell->unit : SWEEP_OFF);
+        add_action(step, CT_NES_SWEEP, cell->unit ? cell->unit : CT_NES_SWEEP_OFF);
     if (cell->flags & CT_RESTART || starts_sweep || undoes_wear)
         add_action(step, CT_NES_STRIKE, cell->length << 3 | cell->pitch >> 8);
     if (cell->unit && !starts_sweep)

@@ -6,7 +6,7 @@
 #include "pack/score.h"
 
 enum { CT_NES_STRIKE, CT_NES_SWEEP }; // actions: write the period's high byte, or the sweep register
-enum { CT_NES_PLAIN_TIMBRE = 0x3, CT_NES_TRIANGLE_TIMBRE = 0x8 };
+enum { CT_NES_PLAIN_TIMBRE = 0x3, CT_NES_TRIANGLE_TIMBRE = 0x8, CT_NES_SWEEP_OFF = 0x08 };
 
 static inline int ct_nes_default_timbre(int voice) {
     return voice == CT_TRIANGLE ? CT_NES_TRIANGLE_TIMBRE : CT_NES_PLAIN_TIMBRE;

@@ -55,6 +55,16 @@ static bool needs_clocks(const ct_lowered_song *effect) {
     return false;
 }
 
+static bool has_actions(const ct_nes_image *image) {
+    for (const ct_lowered_song *track = image->tracks;
+         track < image->tracks + ct_soundtrack_tracks(image->soundtrack); track++)
+        for (int voice = 0; voice < CT_NES_TONES; voice++)
+            for (int frame = 0; frame < ct_timeline_frames(&track->song->timeline); frame++)
+                if (track->steps[voice][frame].action_count)
+                    return true;
+    return false;
+}
+
 static bool pack_effects(ct_nes_image *image, ct_diags *diags) {
     g_autoptr(GArray) spans = g_array_new(false, false, sizeof(ct_span));
     for (int track = (int)image->soundtrack->songs->len; track < ct_soundtrack_tracks(image->soundtrack);
@@ -70,6 +80,7 @@ static bool pack_effects(ct_nes_image *image, ct_diags *diags) {
     // A player needs a part, though no effect lists this one.
     g_array_append_vals(spans, &(ct_span){(int)image->soundtrack->songs->len, 0, 1, CT_NOISE}, !spans->len);
     image->effects = ct_volume_new(image->tracks, (ct_span *)spans->data, (int)spans->len, false);
+    image->effects->over_sweeps = has_actions(image);
     int room = FLAT_BYTES - image->reserve - CALLS_ROOM - MIXER_ROOM - VOLUME_ROOM - REGIONS_ROOM;
     return ct_volume_pack(image->effects, image->options.goal, room, false, image->options.progress) ||
            ct_nes_refuse_volume(image, image->effects, room, "the console", "leave some out", diags);

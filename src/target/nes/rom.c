@@ -62,6 +62,7 @@ static char *shell_source(const ct_nes_image *image) {
                                           "probe_state",
                                           "probe_level_at",
                                           "probe_effect_owner",
+                                          "probe_effect_timbre",
                                           "probe_effect_level_at"};
     const ct_soundtrack *soundtrack = image->soundtrack;
     int songs = (int)soundtrack->songs->len;

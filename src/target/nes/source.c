@@ -40,7 +40,9 @@ static void write_player(GString *out, const ct_nes_image *image, const ct_volum
     g_autoptr(GString) features = g_string_new("\n");
     ct_nes_define_player(features, volume);
     g_string_append_printf(out, "%s.scope %s\n        %s_player\n%s", features->str, scope,
-                           volume->of_effects ? "effects" : "music",
+                           volume->record_bytes ? "records"
+                           : volume->of_effects ? "effects"
+                                                : "music",
                            in_bank ? "" : ".segment CT_DATA_SEGMENT\n");
     ct_nes_write_tables(out, image, volume);
     g_string_append(out, ".endscope\n");
@@ -112,7 +114,8 @@ static void write_driver(GString *out, const ct_nes_image *image, const char *co
 // A game may include the source in its own, so only the calls' names are left defined.
 GString *ct_nes_source(const ct_nes_image *image, const char *const *segments) {
     static const char *const kinds[] = {"CODE", "DATA", "ZERO_PAGE", "RAM"};
-    static const char *const macro_files[] = {"constants", "voice", "notes", "stream", "events", "players"};
+    static const char *const macro_files[] = {"constants", "voice",   "notes",  "stream",
+                                              "events",    "players", "records"};
     g_autoptr(GString) features = g_string_new("\n");
     for (size_t kind = 0; kind < G_N_ELEMENTS(kinds); kind++) {
         g_autofree char *name = ct_nes_segment(segments, kind, -1);

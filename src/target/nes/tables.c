@@ -3,6 +3,7 @@
 #include "pack/encode.h"
 #include "target/nes/effects.h"
 #include "target/nes/flow.h"
+#include "target/nes/records.h"
 
 enum { NO_LOAD = 0xFF, END_OF_LANES = 0xFF, ASK_THE_FLOW = 0xFF };
 
@@ -20,7 +21,7 @@ static void write_parts(GString *out, const ct_volume *volume) {
     int parts = volume->score.part_count;
     g_string_append(out, "ct_lanes:\n");
     for (int lane = 0, stack = 0; lane < volume->score.lanes; stack += ct_volume_lane_depth(volume, lane++))
-        g_string_append_printf(out, "        .byte %d, %d\n", ct_nes_lane_offset(lane), stack);
+        g_string_append_printf(out, "        .byte %d, %d\n", ct_volume_lane_offset(volume, lane), stack);
     for (int part = 0; part < parts; part++) {
         g_string_append_printf(out, "ct_part_%d:\n", part);
         for (int lane = 0; lane < volume->score.lanes; lane++)
@@ -102,6 +103,11 @@ static void write_and_free(GString *out, const char *label, GByteArray *bytes) {
 
 void ct_nes_write_tables(GString *out, const ct_nes_image *image, const ct_volume *volume) {
     const ct_program *program = &volume->program;
+    if (volume->record_bytes) {
+        write_dpcm(out, image, volume);
+        ct_nes_write_records(out, volume);
+        return;
+    }
     if (!volume->of_effects)
         write_parts(out, volume);
     write_periods(out, program->notes.pitch_table);
@@ -168,8 +174,11 @@ void ct_nes_write_effect_index(GString *out, const ct_nes_image *image) {
             if (!ct_nes_effect_voice_frames(timeline, spans[part].voice))
                 continue;
             int lane = ct_volume_lane_of_voice(volume, spans[part].voice);
-            g_string_append_printf(out, "        .byte %d\n        .word effects::ct_streams - 1 + %d\n",
-                                   ct_nes_lane_offset(lane), ct_volume_stream_offset(volume, part, lane));
+            g_string_append_printf(out, "        .byte %d\n", ct_volume_lane_offset(volume, lane));
+            g_string_append_printf(out,
+                                   volume->record_bytes ? "        .word effects::ct_records_%d - 1\n"
+                                                        : "        .word effects::ct_streams - 1 + %d\n",
+                                   volume->record_bytes ? part : ct_volume_stream_offset(volume, part, lane));
         }
         g_string_append_printf(out, "        .byte %d\n", END_OF_LANES);
         if (key)

@@ -8,8 +8,6 @@
 
 enum { CT_NES_ENDS_SONG, CT_NES_ENDS_PART };
 
-extern const ct_format ct_nes_format;
-
 typedef struct {
     const ct_song *song;
     ct_step *steps[CT_NES_VOICES]; // the DPCM's are made for each volume, which numbers its own events
@@ -27,6 +25,9 @@ typedef struct {
     GByteArray *cues;    // the values, in the order of their events
     bool of_effects, has_flow, small_zero_page;
     bool uses_dpcm, uses_clocks;
+    int actions;             // 0 if there are none, or 1 + the highest kind
+    bool over_sweeps;        // of effects: some track has actions, so a sweep may be running as one starts
+    int record_bytes;        // if not 0, the effects are played from records, and not from `program`
     bool unrolled;           // the driver has code of its own for each voice
     bool quick;              // and spends more bytes on starting notes in fewer cycles
     bool sounds_at_volume_0; // as hardware envelopes and counters can
@@ -40,32 +41,20 @@ typedef struct {
 ct_volume *ct_volume_new(const ct_lowered_song *songs, const ct_span *spans, int count, bool with_cues);
 void ct_volume_free(void *volume);
 
-// Returns false if the driver and data need more than `room` bytes, or more codes than there are.
-bool ct_volume_pack(ct_volume *volume, ct_goal goal, int room, bool in_bank, ct_progress progress);
-// After packing, for a limit of cycles: lets ties take all the room, and says whether the pulses share code.
-void ct_volume_suit_limit(ct_volume *volume, bool pairs);
-// No less than what the volume assembles to.
-int ct_volume_bytes(const ct_volume *volume);
-
-// `cycles` has each song's measured costs (verify.h). Returns true if the volume has changed.
-bool ct_volume_flatten_peaks(ct_volume *volume, int *const *cycles, int budget);
-
 // The driver plays the voices from the noise down, and the first lane is the one that ends a part.
 static inline int ct_nes_voice_of_lane(int lane) {
     return CT_NOISE - lane;
 }
 
 // The lane's X in the driver.
-static inline int ct_nes_lane_offset(int lane) {
-    return lane < CT_NES_TONES ? 4 * ct_nes_voice_of_lane(lane) : 8 + 2 * lane;
+static inline int ct_volume_lane_offset(const ct_volume *volume, int lane) {
+    return lane < CT_NES_TONES  ? 4 * ct_nes_voice_of_lane(lane)
+           : volume->of_effects ? 4 * lane
+                                : 8 + 2 * lane;
 }
 
 // The lane of a voice that the volume uses.
 int ct_volume_lane_of_voice(const ct_volume *volume, int voice);
-// Where a stream starts, in bytes from the first.
-int ct_volume_stream_offset(const ct_volume *volume, int part, int lane);
 bool ct_volume_loops_samples(const ct_volume *volume);
-// How many entries of the call stack the lane needs.
-int ct_volume_lane_depth(const ct_volume *volume, int lane);
 // The DPCM events that have any of `flags`.
 int ct_volume_count_events(const ct_volume *volume, int flags);
