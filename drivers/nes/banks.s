@@ -6,28 +6,44 @@
 ERRAND_START    = $80
 ERRAND_RESUME   = $40
 
+; In place of the next part's number.
+NO_NEXT_PART    = $FF
+ASK_THE_FLOW    = $FE           ; only with a flow, which has fewer parts
+
 .pushseg
 .segment CT_RAM_SEGMENT
 ct_part:        .res 1
 ct_errand:      .res 1
-ct_chosen_part: .res CT_FLOW    ; to follow this section, or FLOW_END
 .popseg
 
-; Goes to the routine that two tables list for the part.
+; Goes to the routine that two tables list for the part in Y.
 .macro enter_bank low, high
-        ldy ct_part
         lda high,y
         pha
         lda low,y
         pha
 .endmacro
 
+; The mixer and ct_resume read the volumes from the level envelopes, whose bank is about to go. Each voice's
+; countdown has no use before its next note, and so stands in for its envelope.
+.macro keep_volumes
+        ldx #0
+    .repeat 4, voice
+        lda (ct_level_at+4*voice,x)
+        sta ct_level_wait+4*voice
+        lda #<(ct_level_wait+4*voice)
+        sta ct_level_at+4*voice
+        lda #>(ct_level_wait+4*voice)
+        sta ct_level_at+1+4*voice
+    .endrepeat
+.endmacro
+
 .if CT_BANK_STAYS = 0
         jsr ct_map_part
 .endif
+        ldy ct_part
         lda ct_errand
         bne ct_run_errand
-ct_enter_tick:
         enter_bank ct_part_ticks_lo, ct_part_ticks_hi
         rts
 
@@ -40,36 +56,54 @@ ct_run_errand:
         jmp ct_sound_again
 :
 .endif
-.if CT_BANK_STAYS
-ct_start_part:
-        jsr ct_map_part
+.if CT_JOINS && CT_BANK_STAYS
+        jmp ct_map_and_start
+.elseif CT_JOINS
+        jmp ct_start_part
 .endif
-ct_enter_start:
-        enter_bank ct_part_starts_lo, ct_part_starts_hi
-        lda ct_part_numbers,y
-        rts
 
-; ct_next_part: a player comes here, in place of a tick, when its part has ended.
+.if CT_JOINS
+; ct_next_part: a player comes here at the end of its part's last tick.
 ct_next_part:
         ldy ct_part
         lda ct_next_parts,y
-.if CT_FLOW
-        cmp #FLOW_END           ; a section's last part has no number here
+    .if CT_FLOW
+        cmp #ASK_THE_FLOW
         bcc :+
-        lda ct_chosen_part
-        cmp #FLOW_END
-        bcc :+
-        jmp ct_end_song
-:
+        bne ct_part_is_started
+        jsr ct_next_section
+        ldy ct_part
+    .else
+        cmp #NO_NEXT_PART
+    .endif
+        bcs ct_part_is_started  ; the streams loop, or end the song
+:       sta ct_part
+    .if CT_SONG_BANKS > 1
+        tax
+        lda ct_part_banks,x
+        cmp ct_part_banks,y
+        beq ct_start_part
+        keep_volumes
+    .elseif CT_BANK_STAYS
+        jmp ct_start_part
+    .endif
 .endif
-        sta ct_part
-.if CT_BANK_STAYS
-        jsr ct_start_part
-.else
+.if CT_BANK_STAYS || CT_JOINS && CT_SONG_BANKS > 1
+ct_map_and_start:
         jsr ct_map_part
-        jsr ct_enter_start
 .endif
-        jmp ct_enter_tick
+ct_start_part:
+        ldy ct_part
+.if CT_JOINS
+        lda ct_part_lengths_lo,y
+        sta ct_ticks_left
+        lda ct_part_lengths_hi,y
+        sta ct_ticks_left+1
+.endif
+        enter_bank ct_part_starts_lo, ct_part_starts_hi
+        lda ct_part_numbers,y
+ct_part_is_started:
+        rts
 
 ct_map_part:
         ldy ct_part

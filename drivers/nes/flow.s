@@ -2,9 +2,6 @@
 ;
 ; Each section is a part. The compiler has unrolled repeats and transpositions, so the nodes between two sections
 ; are only decisions with two ways each. docs/nes-format.md specifies them.
-;
-; Going on to a section is as dear as starting a song. So that is done at the end of the tick before, which is
-; usually a quiet one; with banks only the decisions are.
 
 .macro init_flow
     .if CT_FLOW_INTENSITY
@@ -107,12 +104,14 @@ ct_decide:
         jmp ct_decide
 .endif
 @play:  tax
+.if CT_SONG_BANKS = 0           ; which have a table of their parts' ticks
         lda (@at),y
         sta ct_ticks_left
         iny
         lda (@at),y
         sta ct_ticks_left+1
         iny
+.endif
         lda (@at),y
         sta ct_node+1
         iny

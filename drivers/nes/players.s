@@ -113,17 +113,15 @@ ct_voices_done:
     .if CT_USE_CUES
         play_cues
     .endif
-    .if CT_FLOW
+    .if CT_JOINS                ; as dear as starting a song, so done in this tick, which is usually a quiet one
         dec ct_ticks_left       ; 6
         bne @ticked             ; 3
         dec ct_ticks_left+1
         bne @ticked
-        jsr ct_next_section
       .if CT_SONG_BANKS
-        bcc :+
-        lda #FLOW_END
-:       sta ct_chosen_part
+        jmp ct_next_part
       .else
+        jsr ct_next_section
         bcs @ticked             ; the streams end the song, unless they are started again now
         jmp ct_start
       .endif
@@ -137,15 +135,7 @@ ct_voices_done:
     .endif
         read_note_routine
 
-; ct_end: the stream has ended the song, or this part of it.   In: Y, the code.
-    .if CT_CODE_TIMBRE > CT_CODE_END + 1
-ct_end: cpy #CT_CODE_END
-        bne :+
-        jmp ct_end_song
-:       jmp ct_next_part
-    .else
 ct_end = ct_end_song
-    .endif
 
     .if CT_SONG_BANKS || CT_FLOW
 ct_start:

@@ -46,9 +46,9 @@ ct_period_port: .res 2 + 12
 ct_stack_lo:    .res CT_MOST_STACK_FRAMES
 ct_stack_hi:    .res CT_MOST_STACK_FRAMES
 ct_stack_left:  .res CT_MOST_STACK_FRAMES
+ct_ticks_left:  .res 2 * CT_JOINS ; of the part now playing, if another may follow
 .if CT_FLOW
 ct_node:        .res 2          ; of the flow: the one that follows the section now playing
-ct_ticks_left:  .res 2          ; of that section
 ct_intensity:   .res CT_FLOW_INTENSITY
 ct_dice:        .res 2 * CT_FLOW_CHANCE
     .if CT_FLOW_ENTRIES

@@ -8,9 +8,9 @@ void ct_loads_list_walks(ct_loads *l) {
 }
 
 int ct_walk_frame(const ct_part *part, const ct_walk *walk, int delay) {
-    if (delay && !walk->since && part->starts_early)
+    if (delay && !walk->since && part->continues)
         return part->frames - 1; // its own last frame stands in for those of the parts before it
-    if (!delay || (!walk->since && part->continues))
+    if (!delay)
         return walk->frame;
     return walk->since ? walk->frame - MAX(walk->since - delay, 0) : -1;
 }

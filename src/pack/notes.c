@@ -112,7 +112,9 @@ static void put_envelopes(writer *w, const context *x, cursor cursors[CT_ASPECTS
 static ct_stream stream_of_notes(const context *x, const ct_score *score, int lane) {
     const ct_part *part = &score->parts[lane / score->lanes];
     const ct_step *steps = part->steps[lane % score->lanes];
-    int first_timbre = part->continues ? UNKNOWN : score->first_timbres[lane % score->lanes];
+    int first_timbre = part->has_timbre[lane % score->lanes] ? steps->timbre
+                       : part->continues                     ? UNKNOWN
+                                                             : score->first_timbres[lane % score->lanes];
     int loop_timbre = ct_has_one_timbre(part, steps, first_timbre) ? first_timbre : UNKNOWN;
     cursor cursors[] = {start_cursor(x->cutting, CT_LEVELS, lane),
                         start_cursor(x->cutting, CT_PITCHES, lane)};
@@ -155,7 +157,7 @@ static ct_stream make_stream(const context *x, const ct_score *score, int lane) 
                            ? stream_of_events(part, part->steps[lane % score->lanes])
                            : stream_of_notes(x, score, lane);
     if (part->loop_start < 0)
-        g_array_append_vals(stream.tokens, &(ct_token){ct_token_make(CT_END, part->ending)}, 1);
+        g_array_append_vals(stream.tokens, &(ct_token){ct_token_make(CT_END, 0)}, 1);
     return stream;
 }
 

@@ -63,7 +63,7 @@ static int mark_notes(const ct_loads *l, int part, const home *homes) {
             const ct_walk *walk = &g_array_index(walks, ct_walk, i);
             int frame = ct_walk_frame(&l->score->parts[part], walk, l->program->delays[lane]);
             // A join may follow any part, which its own last frame does not stand for.
-            bool joins = !i && l->score->parts[part].starts_early;
+            bool joins = !i && l->score->parts[part].continues;
             if (frame >= 0 && walk->call_cycles && (joins || l->frames[frame].cycles > aim)) {
                 l->frames[frame].cycles -= walk->call_cycles;
                 marked += ct_stream_forbid_calls(&g_array_index(l->program->notes.streams, ct_stream, stream),

@@ -14,7 +14,7 @@ typedef enum {
     CT_INTERVAL, // a note, as its distance from the last one plus CT_MAX_INTERVAL
     CT_REST,
     CT_RELEVEL, // starts the level envelope and lets the pitch go on
-    CT_END,     // value: the target's way of ending
+    CT_END,
     // These act at once.
     CT_TIMBRE,
     CT_ACTION, // value: the target's action in the high byte, and its operand in the low
@@ -67,11 +67,10 @@ typedef enum { CT_PITCHED, CT_UNPITCHED, CT_EVENTS } ct_lane_kind;
 // A song, or a stretch of one that is too large to be packed whole.
 typedef struct {
     int frames;
-    int loop_start; // -1 if the part ends, which every lane then says with `ending`, the first lane first
-    int ending;
-    bool continues;                     // from another part, so that no timbre is known at its start
-    bool starts_early;                  // its lanes first read ahead in the last frame of that part
+    int loop_start; // -1 if the part ends, which every lane then says, the first lane first
+    bool continues; // from another part, in whose last frame its lanes first read ahead
     const ct_step *steps[CT_MAX_LANES]; // NULL for a lane that the part does not have
+    bool has_timbre[CT_MAX_LANES];      // of its first step, as every part before it leaves that one
     // By frame: flattening has ruled that nothing starts there. NULL for a lane where it may not.
     uint8_t *ties[CT_MAX_LANES];
 } ct_part;

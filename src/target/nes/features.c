@@ -217,7 +217,8 @@ void ct_nes_define_driver(GString *out, const ct_nes_image *image) {
     define(out, "CT_WITH_MUTE", (options->extras & CT_WITH_MUTE) != 0);
     define(out, "CT_WITH_CUES", (options->extras & CT_WITH_CUES) != 0);
     define(out, "CT_ALL_REGIONS", ct_nes_image_has_all_regions(image));
-    define(out, "CT_SONG_BANKS", image->banks.song_bytes > 0);
+    define(out, "CT_SONG_BANKS", ct_nes_image_song_banks(image));
+    define(out, "CT_JOINS", ct_nes_image_has_joins(image));
     define(out, "CT_SAMPLE_BANKS", image->banks.sample_bytes > 0);
     define(out, "CT_BANK_STAYS", !ct_output_is_cartridge(options->output));
     define_flow(out, image->soundtrack);

@@ -6,7 +6,6 @@ enum {
     MAX_PARTS = CT_MAX_SECTIONS,
     MAX_ENTRIES = 255,
     CODE_ROOM = 250,
-    MAX_SECTION_TICKS = 0xFF00,
     NODE_ROOM = 7,
     SONG_ROOM = 7,
     ENTRY_ROOM = 3
@@ -24,11 +23,11 @@ bool ct_nes_flow_fits(const ct_soundtrack *soundtrack, int parts, ct_diags *diag
         const ct_song *song = ct_soundtrack_song(soundtrack, track);
         for (int number = 0; song->flow && number < (int)song->flow->sections->len; number++) {
             const ct_flow_section *section = ct_flow_section_at(song->flow, number);
-            if (section->to - section->from > MAX_SECTION_TICKS)
+            if (section->to - section->from > CT_NES_MAX_PART_TICKS)
                 return ct_error(diags,
                                 "song \"%s\" plays for %d ticks without a choice, and the driver counts %d; "
                                 "shorten that, or give the song an entry",
-                                song->name, section->to - section->from, MAX_SECTION_TICKS);
+                                song->name, section->to - section->from, CT_NES_MAX_PART_TICKS);
         }
     }
     if (ct_count_entries(soundtrack) > MAX_ENTRIES)
@@ -53,9 +52,13 @@ int ct_nes_find_part(const ct_nes_image *image, int track, int frame) {
     return 0;
 }
 
-// node = part:u8 ticks:u16le next | FLOW_END | FLOW_CHANCE threshold:u16le below other | FLOW_INTENSITY
-// level:u8 below other An address has its high byte first. The ticks are two countdowns, so the high one is
-// rounded up.
+static void write_play(GString *out, const ct_nes_image *image, int part, int ticks) {
+    g_string_append_printf(out, "%d\n", part);
+    if (!image->banks.song_bytes)
+        g_string_append_printf(out, "        .word %d\n", ct_nes_countdown(ticks));
+}
+
+// docs/nes-format.md specifies the bytes.
 static void write_node(GString *out, const ct_nes_image *image, int track, int number) {
     const ct_flow *flow = ct_soundtrack_song(image->soundtrack, track)->flow;
     const ct_flow_node *node = ct_flow_node_at(flow, number);
@@ -63,8 +66,7 @@ static void write_node(GString *out, const ct_nes_image *image, int track, int n
     const ct_flow_section *section =
         node->kind == CT_FLOW_PLAY ? ct_flow_section_at(flow, node->value) : NULL;
     if (section)
-        g_string_append_printf(out, "%d, <%d, >%d\n", ct_nes_find_part(image, track, section->from),
-                               section->to - section->from, section->to - section->from + UINT8_MAX);
+        write_play(out, image, ct_nes_find_part(image, track, section->from), section->to - section->from);
     else if (node->kind == CT_FLOW_CHANCE)
         g_string_append_printf(out, "FLOW_CHANCE, <%d, >%d\n", node->value, node->value);
     else
@@ -82,8 +84,10 @@ void ct_nes_write_flow(GString *out, const ct_nes_image *image) {
     for (int track = 0; track < (int)soundtrack->songs->len; track++) {
         const ct_flow *flow = ct_soundtrack_song(soundtrack, track)->flow;
         g_string_append_printf(out, "ct_song_%d:\n", track);
-        if (!flow)
-            g_string_append_printf(out, "        .byte %d, 0, 0, 0, 0\n", ct_nes_find_part(image, track, 0));
+        if (!flow) {
+            write_play(g_string_append(out, "        .byte "), image, ct_nes_find_part(image, track, 0), 0);
+            g_string_append(out, "        .word 0\n");
+        }
         for (int number = 0; flow && number < (int)flow->nodes->len; number++)
             write_node(out, image, track, number);
         for (int entry = 0; flow && entry < (int)flow->entries->len; entry++) {

@@ -84,6 +84,14 @@ static inline bool ct_nes_image_has_direct_effects(const ct_nes_image *image) {
     return image->effects && image->effects->record_bytes && !ct_nes_image_has_all_regions(image);
 }
 
+// Some part is followed by another, in a flow or in a song that is longer than a bank.
+static inline bool ct_nes_image_has_joins(const ct_nes_image *image) {
+    bool has = false;
+    for (int number = 0; number < (int)image->volumes->len; number++)
+        has |= ct_nes_image_volume(image, number)->has_joins;
+    return has;
+}
+
 static inline int ct_nes_image_song_banks(const ct_nes_image *image) {
     return image->banks.song_bytes ? (int)image->volumes->len : 0;
 }

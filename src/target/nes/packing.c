@@ -7,7 +7,7 @@
 
 // The driver's RAM and stack stay within this, which decides how deep calls may nest.
 enum { RAM_BUDGET = 128, FIXED_RAM = 89, CPU_STACK = 6, EVENT_LANE_RAM = 6, CALL_FRAME_RAM = 3 };
-enum { BANK_RAM = 2, FLOW_RAM = 9, SAMPLE_LOOP_RAM = 4 };
+enum { BANK_RAM = 2, JOIN_RAM = 2, FLOW_RAM = 7, SAMPLE_LOOP_RAM = 4 };
 enum { DPCM_EVENT_BYTES = 5, EFFECT_HEADER_BYTES = 6 };
 // With less data than this, the code is so much of the ROM that the pulses had better share theirs. Not so
 // with joins or hardware restarts, whose frames tend to be over budget as it is.
@@ -111,12 +111,8 @@ bool ct_volume_pack(ct_volume *volume, ct_goal goal, int room, bool in_bank, ct_
     int event_lanes = volume->score.lanes - CT_NES_TONES;
     int spare_ram = RAM_BUDGET - FIXED_RAM - CPU_STACK - (volume->score.part_count > 1) -
                     event_lanes * EVENT_LANE_RAM - volume->uses_clocks - (volume->cues->len > 0) -
-                    in_bank * BANK_RAM - volume->has_flow * FLOW_RAM -
+                    in_bank * BANK_RAM - volume->has_joins * JOIN_RAM - volume->has_flow * FLOW_RAM -
                     ct_volume_loops_samples(volume) * SAMPLE_LOOP_RAM;
-    for (ct_part *part = volume->parts; !in_bank && part < volume->parts + volume->score.part_count; part++) {
-        part->starts_early = part->continues; // only a flow's sections do that outside banks
-        part->ending = CT_NES_ENDS_SONG;
-    }
     volume->unrolled = goal != CT_FOR_SIZE && !volume->of_effects;
     volume->score.delayable_lanes = volume->unrolled ? CT_NES_TONES + volume->uses_dpcm : 0;
     volume->quick =

@@ -6,7 +6,7 @@
 #include "target/nes/flow.h"
 
 enum { FLAT_BYTES = CT_NES_VECTORS - CT_NES_ROM_BASE, FLAT_SAMPLE_BYTES = CT_NES_VECTORS - CT_DPCM_BASE };
-enum { MAX_PARTS = 255, MAX_BANKED_BYTES = 1 << 20, PART_TABLE_BYTES = 9 };
+enum { MAX_PARTS = 255, MAX_BANKED_BYTES = 1 << 20, PART_TABLE_BYTES = 11 };
 
 // More than each of these takes.
 enum {
@@ -39,10 +39,9 @@ static void lower_tracks(ct_nes_image *image) {
     for (int number = 0; number < ct_soundtrack_tracks(image->soundtrack); number++) {
         ct_lowered_song *track = &image->tracks[number];
         track->song = ct_soundtrack_track(image->soundtrack, number);
-        g_auto(ct_joins) joins;
-        ct_joins_init(&joins, track->song);
+        ct_joins_init(&track->joins, track->song);
         for (int voice = 0; voice < CT_NES_TONES; voice++)
-            track->steps[voice] = ct_nes_lower_tone(&track->song->timeline, &joins, voice);
+            track->steps[voice] = ct_nes_lower_tone(&track->song->timeline, &track->joins, voice);
     }
     image->clock_rule = ct_nes_lower_clocks(image->tracks, ct_soundtrack_tracks(image->soundtrack));
 }
@@ -104,17 +103,24 @@ static int bytes_if_too_large(ct_nes_image *image, const ct_span *spans, int cou
     return bytes;
 }
 
+static void split_evenly(ct_span span, int pieces, GArray *out) {
+    int frames = span.to - span.from;
+    pieces = CLAMP(pieces, 1 + (frames - 1) / CT_NES_MAX_PART_TICKS, frames);
+    for (int piece = 1, from = span.from; piece <= pieces; piece++) {
+        int to = span.from + (int)((int64_t)frames * piece / pieces);
+        g_array_append_vals(out, &(ct_span){.track = span.track, from, to}, 1);
+        from = to;
+    }
+}
+
 // A loop that spans parts must start with one.
 static void split_span(const ct_nes_image *image, ct_span span, int pieces, GArray *out) {
     const ct_timeline *timeline = &image->tracks[span.track].song->timeline;
-    bool holds_loop_start =
-        timeline->loops && span.from < timeline->loop_start && timeline->loop_start < span.to;
-    pieces = holds_loop_start ? 2 : MIN(pieces, span.to - span.from);
-    for (int piece = 1, from = span.from; piece <= pieces; piece++) {
-        int to = span.from + (int)((int64_t)(span.to - span.from) * piece / pieces);
-        to = holds_loop_start && piece == 1 ? timeline->loop_start : to;
-        g_array_append_vals(out, &(ct_span){.track = span.track, from, to}, 1);
-        from = to;
+    if (timeline->loops && span.from < timeline->loop_start && timeline->loop_start < span.to) {
+        split_evenly((ct_span){.track = span.track, span.from, timeline->loop_start}, 1, out);
+        split_evenly((ct_span){.track = span.track, timeline->loop_start, span.to}, 1, out);
+    } else {
+        split_evenly(span, pieces, out);
     }
 }
 
@@ -240,9 +246,11 @@ bool ct_nes_image_plan(ct_nes_image *image, const ct_soundtrack *soundtrack, int
 }
 
 void ct_nes_image_clear(ct_nes_image *image) {
-    for (int number = 0; image->tracks && number < ct_soundtrack_tracks(image->soundtrack); number++)
+    for (int number = 0; image->tracks && number < ct_soundtrack_tracks(image->soundtrack); number++) {
+        ct_joins_clear(&image->tracks[number].joins);
         for (int voice = 0; voice < CT_NES_VOICES; voice++)
             g_free(image->tracks[number].steps[voice]);
+    }
     g_clear_pointer(&image->tracks, g_free);
     g_clear_pointer(&image->volumes, g_ptr_array_unref);
     g_clear_pointer(&image->effects, ct_volume_free);

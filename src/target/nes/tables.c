@@ -5,7 +5,7 @@
 #include "target/nes/flow.h"
 #include "target/nes/records.h"
 
-enum { NO_LOAD = 0xFF, END_OF_LANES = 0xFF, ASK_THE_FLOW = 0xFF };
+enum { NO_LOAD = 0xFF, END_OF_LANES = 0xFF, ASK_THE_FLOW = 0xFE, NO_NEXT_PART = 0xFF };
 
 void ct_nes_write_addresses(GString *out, const char *name, const char *prefix, int count) {
     for (int high = 0; high < 2; high++) {
@@ -126,15 +126,32 @@ void ct_nes_write_tables(GString *out, const ct_nes_image *image, const ct_volum
 
 static uint8_t next_part(const ct_nes_image *image, ct_span span) {
     const ct_song *song = image->tracks[span.track].song;
+    const ct_timeline *timeline = &song->timeline;
+    if (!song->flow && span.to == ct_nes_streamed_frames(timeline) &&
+        (!timeline->loops || timeline->loop_start >= span.from))
+        return NO_NEXT_PART;
     for (int section = 0; song->flow && section < (int)song->flow->sections->len; section++)
         if (ct_flow_section_at(song->flow, section)->to == span.to)
             return ASK_THE_FLOW;
-    return ct_nes_find_part(image, span.track, ct_timeline_frame_at(&song->timeline, span.to));
+    return ct_nes_find_part(image, span.track, ct_timeline_frame_at(timeline, span.to));
+}
+
+static void write_joins(GString *out, const ct_nes_image *image, const GArray *spans) {
+    uint8_t nexts[UINT8_MAX], low[UINT8_MAX], high[UINT8_MAX];
+    for (guint part = 0; part < spans->len; part++) {
+        ct_span span = g_array_index(spans, ct_span, part);
+        nexts[part] = next_part(image, span);
+        low[part] = ct_nes_countdown(span.to - span.from) & 0xFF;
+        high[part] = ct_nes_countdown(span.to - span.from) >> 8;
+    }
+    ct_asm_bytes(out, "ct_next_parts", nexts, spans->len);
+    ct_asm_bytes(out, "ct_part_lengths_lo", low, spans->len);
+    ct_asm_bytes(out, "ct_part_lengths_hi", high, spans->len);
 }
 
 void ct_nes_write_bank_index(GString *out, const ct_nes_image *image) {
     g_autoptr(GArray) spans = g_array_new(false, false, sizeof(ct_span));
-    uint8_t banks[UINT8_MAX], numbers[UINT8_MAX], firsts[UINT8_MAX], nexts[UINT8_MAX];
+    uint8_t banks[UINT8_MAX], numbers[UINT8_MAX], firsts[UINT8_MAX];
     for (int bank = 0; bank < (int)image->volumes->len; bank++) {
         const GArray *own = ct_nes_image_volume(image, bank)->spans;
         for (guint number = 0; number < own->len; number++) {
@@ -150,10 +167,9 @@ void ct_nes_write_bank_index(GString *out, const ct_nes_image *image) {
     int songs = (int)image->soundtrack->songs->len;
     for (int song = 0; song < songs; song++)
         firsts[song] = ct_nes_find_part(image, song, 0);
-    for (guint part = 0; part < spans->len; part++)
-        nexts[part] = next_part(image, g_array_index(spans, ct_span, part));
+    if (ct_nes_image_has_joins(image))
+        write_joins(out, image, spans);
     ct_asm_bytes(out, "ct_first_parts", firsts, ct_flow_features(image->soundtrack) ? 0 : songs);
-    ct_asm_bytes(out, "ct_next_parts", nexts, spans->len);
     ct_asm_bytes(out, "ct_part_banks", banks, spans->len);
     ct_asm_bytes(out, "ct_part_numbers", numbers, spans->len);
     ct_nes_write_addresses(out, "ct_part_ticks", "ct_tick_", (int)spans->len);

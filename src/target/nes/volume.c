@@ -104,16 +104,29 @@ static ct_part make_effect_part(ct_volume *volume, const ct_lowered_song *effect
     return part;
 }
 
+// Whichever way the song comes to the frame.
+static bool keeps_timbre(const ct_lowered_song *song, int voice, int frame) {
+    const ct_step *steps = song->steps[voice];
+    for (int number = 0; number < ct_joins_count(&song->joins, frame); number++) {
+        int before = ct_joins_before(&song->joins, frame, number);
+        if ((before == CT_SONG_START ? ct_nes_default_timbre(voice) : steps[before].timbre) !=
+            steps[frame].timbre)
+            return false;
+    }
+    return true;
+}
+
 static ct_part make_part(ct_volume *volume, const ct_lowered_song *song, ct_span span) {
     const ct_timeline *timeline = &song->song->timeline;
     bool is_last = !song->song->flow && span.to == ct_nes_streamed_frames(timeline);
     ct_part part = {.frames = span.to - span.from,
                     .loop_start = is_last && timeline->loops ? MAX(timeline->loop_start - span.from, -1) : -1,
-                    .ending = is_last && !timeline->loops ? CT_NES_ENDS_SONG : CT_NES_ENDS_PART,
                     .continues = span.from > 0 || !is_last};
+    volume->has_joins |= part.continues;
     int lane = 0;
     for (; lane < CT_NES_TONES; lane++) {
         part.steps[lane] = song->steps[ct_nes_voice_of_lane(lane)] + span.from;
+        part.has_timbre[lane] = part.continues && keeps_timbre(song, ct_nes_voice_of_lane(lane), span.from);
         part.ties[lane] = g_new0(uint8_t, part.frames);
         g_ptr_array_add(volume->owned, part.ties[lane]);
     }

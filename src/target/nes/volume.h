@@ -6,10 +6,12 @@
 #include "pack/pack.h"
 #include "target/nes/lower.h"
 
-enum { CT_NES_ENDS_SONG, CT_NES_ENDS_PART };
+// The most that the driver counts of a part which another may follow.
+enum { CT_NES_MAX_PART_TICKS = 0xFF00 };
 
 typedef struct {
     const ct_song *song;
+    ct_joins joins;
     ct_step *steps[CT_NES_VOICES]; // the DPCM's are made for each volume, which numbers its own events
 } ct_lowered_song;
 
@@ -23,7 +25,7 @@ typedef struct {
     GArray *spans;       // of ct_span, one for each part
     GArray *dpcm_events; // of ct_cell: those that start a sample, then stop one, then only load
     GByteArray *cues;    // the values, in the order of their events
-    bool of_effects, has_flow, small_zero_page;
+    bool of_effects, has_flow, has_joins, small_zero_page;
     bool uses_dpcm, uses_clocks;
     int actions;             // 0 if there are none, or 1 + the highest kind
     bool over_sweeps;        // of effects: some track has actions, so a sweep may be running as one starts
