@@ -48,6 +48,15 @@ expect 0 "banks: 1 of songs" build game.tune --bank-size 16K --first-bank 5 --se
 linked banked -b _SOUND=0xC000 -b _PAGE5=0x8000
 grep -q '_PAGE5' banked/README.md || fail "the README does not name the bank"
 
+# The README's recipe puts a bank where the mapper looks for it.
+expect 0 "banks: 1 of songs" build game.tune --bank-size 16K -o paged/
+linked paged -b _DATA=0xC000 -b _BANK2=0x8000
+sdldz80 -n -i game.ihx -b _CODE=0x4000 -b _DATA=0xC000 -b _BANK2=0x28000 paged/cartune.rel
+sed -n 's/^    //p' paged/README.md | bash -e 2>/dev/null
+tail -c +$((0x4001)) paged/linked.bin >bank.bin
+[[ -s bank.bin ]] || fail "the bank is empty"
+cmp -n "$(stat -c %s bank.bin)" -i 0:$((0x8000)) bank.bin game.sms
+
 cat >old.c <<'END'
 #include "cartune.h"
 unsigned char play(void) {

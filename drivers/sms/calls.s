@@ -64,7 +64,7 @@ ct_pause:
       .endif
         set PAUSED,(hl)
       .if WAITS_UNASKED
-        ld a,(ct_waits)         ; which goes on counting
+        ld a,(ct_lane_0+WAIT)   ; which goes on counting
         ld (ct_paused_wait),a
       .endif
         jr ct_silence
@@ -84,7 +84,7 @@ ct_resume:
         otir
         .if WAITS_UNASKED
         ld a,(ct_paused_wait)
-        ld (ct_waits),a
+        ld (ct_lane_0+WAIT),a
         .endif
         ld hl,#ct_mode
         res PAUSED,(hl)
@@ -125,9 +125,14 @@ ct_play:
       .else
         call pl_start
       .endif
+      .if CT_MIXER
         ld hl,#ct_mode
         res PAUSED,(hl)
         res STOPPED,(hl)
+      .else
+        xor a
+        ld (ct_mode),a
+      .endif
         ret
     .else
 ; Without songs these have nothing to do.

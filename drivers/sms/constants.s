@@ -21,28 +21,40 @@ EFFECTS_ACTIVE = 7
 ; The same in ct_withheld, of what the music must leave to the mixer.
 STEREO = 4
 
-; A period is kept times 16, so that its high byte is the one that the chip takes second.
+; A period is kept as the chip takes it: its low four bits in one byte, and the other six in the next.
 ; The noise's register is kept as its chip byte. This bit, which the chip ignores, makes it differ from what
 ; the chip has, and so be written again.
 NOISE_RESTART = 3
 
-; A lane's variables lie below its IY, and its stack of calls starts there. A lane has as many as it needs.
+; A lane's variables lie below its label, and its stack of calls starts there. A lane has as many as it needs.
+; HL walks from one to the next, so their order matters.
 DEPTH = -1                      ; bytes on the stack
-LEFT = -2                       ; notes until the phrase returns
-STREAM = -4
+STREAM = -3
+LEFT = -4                       ; notes until the phrase returns
 DURATION = -5
-CODE = -6                       ; of the note that has been read ahead, or NOT_READ
-NEXT_LEVEL = -8
-LEVEL = -10
-PERIOD = -12
-NOTE = -13
-NEXT_PITCH = -15
-PITCH = -17
-BASE = -19                      ; the note's own period
-NOT_READ = 0xFF
+CODE = -6                       ; of the note that has been read ahead, or from NOT_READ up
+WAIT = -7                       ; frames until the next note is read or started
+LEVEL_WAIT = -8
+NEXT_LEVEL = -10
+NEXT_PITCH = -12
+LEVEL = -14
+PERIOD = -16
+PITCH_WAIT = -17
+NOTE = -18
+PITCH = -20
+NOT_READ = 0xFD
 
-; Writes the period in DE to the tone whose latch is \latch.   Clobbers: AF.   T-states: 53.
+; Writes the period in DE to the tone whose latch is \latch.   Clobbers: AF.   T-states: 37.
 .macro write_period latch
+        ld a,e
+        or latch
+        out (PSG),a
+        ld a,d
+        out (PSG),a
+.endm
+
+; The same for 16 times the period.   T-states: 53.
+.macro write_scaled_period latch
         ld a,e
         rrca
         rrca

@@ -207,7 +207,7 @@ ct_effects_noise:
         ld l,#0xC0
         call ct_put_period
         .else
-        write_period #0xC0
+        write_scaled_period #0xC0
         .endif
       .endif
 2$:     ld a,b

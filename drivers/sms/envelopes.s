@@ -1,6 +1,16 @@
 ; What the lanes share of their envelopes' work.
 
-    .if PL_LEVEL_LOOPS
+LEVEL_JUMPS = 0xE0
+
+; The first code of each class in a pitch envelope. Those below have frames and a small change in their nibbles.
+PITCH_JUMPS = 0x60
+PITCH_ARPEGGIOS = 0x80
+PITCH_WAITS = 0xC0
+PITCH_LEAP = 0xDE
+PITCH_RAW = 0xDF
+PITCH_HOME = 0xE0
+
+    .if PL_LEVEL_LOOPS_0|PL_LEVEL_LOOPS_1|PL_LEVEL_LOOPS_2|PL_LEVEL_LOOPS_3
 ; pl_loop_level: follow a level envelope's jump.   In: A, the jump; DE, its address.   Out: DE; A, the byte there.
 pl_loop_level:
         add a,e
@@ -12,139 +22,132 @@ pl_loop_level:
     .endif
 
     .if PL_PITCHES_0|PL_PITCHES_1|PL_PITCHES_2
-; pl_first_step: take a note's first step at once if it is an offset, which spares the frame in which notes start.
-; In: HL, the envelope; DE, the note's period.
-; Out: HL; DE and zero set if it is taken; A, the countdown, which this frame has yet to count.
-pl_first_step:
-        ld a,(hl)
-        and #0x0C
-        ld a,#1
-        ret nz
-        ld a,(hl)
-        and #3
-        ld c,a
-        xor (hl)
-        inc hl
+pl_loop_pitch:
+        dec de
+        or #0x80
         add a,e
         ld e,a
-        ld a,d
-        adc a,c
-        sub #2
-        ld d,a
-        xor a
-        ld a,#2
-        ret
+        jr c,pl_step_pitch
+        dec d
 
-; pl_step_pitch: take a pitch envelope's next step. Its bytes have their nibbles swapped, so that a number of
-; periods is split as a period is kept.
-; In: IY, the lane; HL, the envelope; C, the tone's latch, or 0 if the mixer writes it.
-; Out: HL; A, the frames until the next step.   Clobbers: DE, flags.
+; pl_step_pitch: take a pitch envelope's next step.
+; In: HL, the lane's PITCH_WAIT, which is 0; DE, the envelope; C, the tone's latch, or 0 if the mixer writes it.
+; Out: DE.   Clobbers: AF, B, HL.   T-states: 122 for a small change that leaves the period's high byte alone.
 pl_step_pitch:
-        ld a,(hl)
-        and #0xF0
-        ld e,a
-        xor (hl)
-        inc hl
-        cp #4
-        jr nc,pl_not_offset
-        sub #2
-        ld d,a
-        ld a,BASE(iy)
-        add a,e
-        ld e,a
-        ld a,BASE+1(iy)
-pl_add_high:
-        adc a,d
-pl_set_high:
-        and #0x3F               ; an envelope may run on unheard, and must not make a latch byte
-        ld d,a
-pl_set_period:
-      .if PL_SLIDES|CT_MIXER
-        ld PERIOD(iy),e
-        ld PERIOD+1(iy),d
-      .endif
+        ld a,(de)               ; 7
+        inc de                  ; 6
+        cp #PITCH_JUMPS         ; 7
+        jr nc,pl_not_small      ; 7
+        ld (hl),a               ; 7
+        xor a                   ; 4
+        rrd                     ; 18
+        inc hl                  ; 6
+        add a,(hl)              ; 7
+        sub #8                  ; 7
+        cp #16                  ; 7
+        jr nc,pl_carry          ; 7
+        ld (hl),a               ; 7
+        or c                    ; 4
       .if CT_MIXER
-        bit 7,c
-        jr z,1$
+        ret p
       .endif
-        write_period c
-1$:     ld a,#1
+        out (PSG),a             ; 11
+        ret                     ; 10
+
+pl_not_small:
+        or a
+        jp p,pl_loop_pitch
+        inc (hl)
+        cp #PITCH_WAITS
+        jr c,pl_arpeggio
+        sub #PITCH_HOME
+        jr c,pl_not_note
+        dec a
+        ld (hl),a
+        ld a,#32
+; A's low seven bits are 32 more than the distance from the note.
+pl_arpeggio:
+        dec hl
+        add a,(hl)
+        add a,a
+        inc hl
+        inc hl
+        push hl
+        ld hl,#pl_periods-64
+        add a,l
+        ld l,a
+        jr nc,1$
+        inc h
+1$:     ld a,(hl)
+        inc hl
+        ld b,(hl)
+        pop hl
+; In: HL, the lane's PERIOD; A's low nibble and B, the new one.
+pl_set_period:
+        and #15
+        ld (hl),a
+        inc hl
+        res 7,b                 ; an envelope may run on unheard, and must not make a latch byte
+      .if CT_REGIONS
+        res 6,b
+      .endif
+        ld (hl),b
+        or c
+      .if CT_MIXER
+        ret p
+      .endif
+        out (PSG),a
+        ld a,b
+        out (PSG),a
         ret
 
-pl_not_offset:
-      .if PL_SLIDES
-        sub #8
-        cp #4
-        jr nc,pl_not_slide
-        sub #2
-pl_slide:
-        ld d,a
-        ld a,PERIOD(iy)
-        add a,e
-        ld e,a
-        ld a,PERIOD+1(iy)
-        jr pl_add_high
-pl_not_slide:
-        add a,#8
-      .endif
-        or e
-        rrca
-        rrca
-        rrca
-        rrca
-        sub #0xC0
-      .if PL_ARPEGGIOS
-        jr c,pl_arpeggio
-      .endif
-        cp #0x1E
-        ret c                   ; a wait; one of 0 outlasts the note
-      .if PL_SLIDES
-        jr nz,2$
-        ld a,(hl)
-        and #0xF0
-        ld e,a
-        xor (hl)
+; A small change has taken the low bits, in A, below 0 or above 15.
+pl_carry:
         inc hl
-        sub #8
-        jr pl_slide
-2$:
-      .endif
-        sub #0x40
-      .if PL_RAW_PERIODS
-        cp #0xE0
-        jr nc,3$
-        ld a,(hl)
-        and #0xF0
-        ld e,a
-        xor (hl)
-        inc hl
-        or (hl)
-        inc hl
-        jr pl_set_high
-3$:
-      .endif
-        ld e,a
-        ld d,#0xFF
-        add hl,de
+        ld b,(hl)
         dec hl
-        jr pl_step_pitch
+        inc b
+        or a
+        jp p,pl_set_period
+        dec b
+        dec b
+        jr pl_set_period
 
-      .if PL_ARPEGGIOS
-pl_arpeggio:
-        add a,#0xC0-0x60
-        add a,NOTE(iy)
-        add a,a
-        ld e,a
-        ld d,#0
-        push hl
-        ld hl,#pl_periods
-        add hl,de
-        ld a,(hl)
-        and #0xF0               ; unheard, it may have left the table
-        ld e,a
+pl_not_note:
+      .if PL_LEAPS|PL_RAW_PERIODS
+        cp #(PITCH_LEAP-PITCH_HOME)&0xFF
+        jr nc,1$
+      .endif
+        and #0x1F
+        ld (hl),a               ; a wait; one of 0 outlasts the note
+        ret
+      .if PL_LEAPS|PL_RAW_PERIODS
+1$:     inc hl
+        ld a,(de)
+        inc de
+        .if PL_RAW_PERIODS
+        jr z,2$
+        ld b,a
+        ld a,(de)
+        inc de
+        jr pl_set_period
+2$:
+        .endif
+        .if PL_LEAPS
+        add a,(hl)              ; with the carry, 128 more than the low bits and the leap
+        ld (hl),a
+        rra
+        rra
+        rra
+        rra
+        and #0x1F
+        sub #8
         inc hl
+        add a,(hl)
+        ld b,a
+        dec hl
         ld a,(hl)
-        pop hl
-        jr pl_set_high
+        jr pl_set_period
+        .endif
       .endif
     .endif

@@ -18,7 +18,7 @@ FRAMES_PERIODS = 0xA0           ; from here on, a latch byte plus 0x20; plus 0x3
 ; The stack has a return address and then a count of records for each phrase. Below it lies a 0.
 pl_stream = ct_lane_0-5
 pl_stack_top = ct_lane_0-3
-pl_left = ct_waits+1            ; records until the phrase returns
+pl_left = ct_lane_0+WAIT+1      ; records until the phrase returns
 
 ; A holds a code less pl_passed, so one subtraction tells whether it is of the next class.
 .macro pl_level channel
@@ -44,7 +44,7 @@ pl_level_'channel:
 ; pl_tick: play one frame of the music.   In: B, ct_withheld, if there is a mixer.   Clobbers: AF, BC, DE, HL, IY.
 ; T-states: 32 while it waits, the return included.
 pl_tick:
-        ld hl,#ct_waits         ; 10
+        ld hl,#ct_lane_0+WAIT   ; 10
         dec (hl)                ; 11
         ret nz                  ; 11, or 5
     .if WAITS_UNASKED
@@ -81,10 +81,7 @@ pl_period:
 1$:     bit 6,c
         jr z,2$
         ld hl,#ct_periods+4
-2$:     add a,a
-        add a,a
-        add a,a
-        add a,a
+2$:     and #15
         ld (hl),a
         bit 4,c
         jr z,3$
@@ -140,13 +137,13 @@ pl_wait:
         inc a
         cp #FRAMES_WORD_END-FRAMES_WAITS
         jr nc,3$
-2$:     ld (ct_waits),a
+2$:     ld (ct_lane_0+WAIT),a
         ld (pl_stream),hl
         ret
 3$:     ld a,(hl)
         inc hl
         jr z,2$
-        ld (ct_waits),a
+        ld (ct_lane_0+WAIT),a
         ret
 
     .if WAITS_UNASKED
@@ -297,7 +294,7 @@ pl_start:
         ld (ct_player),hl
     .endif
         ld hl,#1
-        ld (ct_waits),hl
+        ld (ct_lane_0+WAIT),hl
     .if CT_CALLS
         ld hl,#ct_lane_0-1
         ld (pl_stack_top),hl

@@ -1,21 +1,19 @@
 ; The player for size: a stream of notes for each lane, which starts envelopes. Lanes 0 to 3 are the channels,
-; 4 the stereo and 5 the cues. ct_waits has each lane's countdown to its next note, and then those of its level
-; and pitch envelopes if it needs them; HL walks along it. A lane has only the code that it uses.
+; 4 the stereo and 5 the cues. A lane has only the code that it uses.
 
-.macro pl_read_lane n
-        ld iy,#ct_lane_'n
-        ld de,(ct_lane_'n+STREAM)
+; Calls a routine that clobbers B, which the mixer needs.
+.macro pl_call routine
     .if CT_MIXER
         push bc
     .endif
-    .if PL_CALLS_'n
-        call pl_read_note
-    .else
-        call pl_read_on
-    .endif
+        call routine
     .if CT_MIXER
         pop bc
     .endif
+.endm
+
+.macro pl_read n, entry
+        pl_call entry
         ld (ct_lane_'n+STREAM),de
 .endm
 
@@ -30,46 +28,44 @@
 ; Counts down to the lane's next note, and leaves its code in A. A lane with a delay reads that code so many
 ; frames after its last note, if there is time, which takes the work out of the frames in which notes start.
 .macro pl_await n
-    .if PL_WAIT_'n
-        inc hl                  ; 6
-    .endif
+        ld hl,#ct_lane_'n+WAIT  ; 10
         dec (hl)                ; 11
         jp nz,pl_quiet_'n       ; 10
     .if PL_DELAY_'n
-        ld hl,#ct_lane_'n+CODE
+        inc hl
         ld a,(hl)
-        ld (hl),#NOT_READ
-1$:     cp #PL_CODE_INTERVAL
-        jr c,3$
-      .if PL_OTHERS_'n
+        ld (hl),#-PL_DELAY_'n
         cp #NOT_READ
-        jp nz,pl_other_'n
-      .endif
-        ld a,(ct_lane_'n+DURATION)
-        sub #PL_DELAY_'n
-      .ifgt PL_DELAY_'n-PL_SHORTEST_'n
         jr c,2$
-      .endif
-        ld (ct_waits+PL_WAIT_'n),a
-2$:     pl_read_lane n
-        ld hl,#ct_waits+PL_WAIT_'n
+        inc hl
+        add a,(hl)              ; the frames that are left of the note
       .ifge PL_DELAY_'n-PL_SHORTEST_'n
-        inc (hl)
-        dec (hl)
-        jr z,1$
+        .ifgt PL_DELAY_'n-PL_SHORTEST_'n
+        jr c,1$
+        xor a
+        .endif
+1$:     inc a                   ; there may be none, so this frame is counted again
       .endif
+        ld (ct_lane_'n+WAIT),a
+        pl_read n, pl_read_next
         ld (ct_lane_'n+CODE),a
-        jr pl_quiet_'n
-3$:
+      .ifge PL_DELAY_'n-PL_SHORTEST_'n
+        jr pl_lane_'n
+      .else
+        ld hl,#ct_lane_'n+WAIT
+        jp pl_quiet_'n
+      .endif
+2$:
     .else
-        pl_read_lane n
-        pl_sort n
+        ld hl,#ct_lane_'n+LEFT
+        pl_read n, pl_read_note
     .endif
+        pl_sort n
 .endm
 
 ; Sets the countdown, and leaves HL on it.
 .macro pl_time n
-        ld hl,#ct_waits+PL_WAIT_'n
+        ld hl,#ct_lane_'n+WAIT
     .if PL_DELAY_'n
         ld (hl),#PL_DELAY_'n
       .ifgt PL_DELAY_'n-PL_SHORTEST_'n
@@ -84,45 +80,79 @@
     .endif
 .endm
 
+; Starts the note in A on a tone. A pitch envelope that begins by holding the note's own period, as most do, has
+; that step taken here; any other is left to pl_bend.
+.macro pl_tone n
+        ld e,a
+    .if PL_PITCHES_'n
+        ld hl,(ct_lane_'n+NEXT_PITCH)
+        ld a,(hl)
+        sub #PITCH_HOME
+        ld d,#1
+        jr c,1$
+        ld d,a
+        inc hl
+1$:     ld (ct_lane_'n+PITCH),hl
+        ld (ct_lane_'n+NOTE),de ; and PITCH_WAIT
+        jr c,pl_relevel_'n
+    .else
+      .if PL_INTERVALS_'n
+        ld (ct_lane_'n+NOTE),a
+      .endif
+    .endif
+        ld d,#0
+        ld hl,#pl_periods
+        add hl,de
+        add hl,de
+    .if PL_PITCHES_'n|CT_MIXER
+        ld e,(hl)
+        inc hl
+        ld d,(hl)
+        ld (ct_lane_'n+PERIOD),de
+        unless_withheld n, pl_relevel_'n
+        write_period #0x80+(32*n)
+    .else
+        ld a,(hl)
+        or #0x80+(32*n)
+        out (PSG),a
+        inc hl
+        ld a,(hl)
+        out (PSG),a
+    .endif
+.endm
+
+; Counts down to the next step of a tone's pitch envelope, and takes it.
+.macro pl_bend n
+        ld hl,#ct_lane_'n+PITCH_WAIT    ; 10
+        dec (hl)                ; 11
+        jp nz,1$                ; 10
+    .if CT_MIXER
+        ld c,#0
+    .endif
+        unless_withheld n, 2$
+        ld c,#0x80+(32*n)
+2$:     ld de,(ct_lane_'n+PITCH)
+        pl_call pl_step_pitch
+        ld (ct_lane_'n+PITCH),de
+1$:
+.endm
+
 .macro pl_channel n
   .if PL_USED_'n
 pl_lane_'n:
         pl_await n
 pl_note_'n:
-    .if PL_KEEPS_NOTE_'n
-        ld (ct_lane_'n+NOTE),a
-    .endif
-        add a,a
+    .ifeq n-3
         ld e,a
         ld d,#0
-    .ifeq n-3
-        ld hl,#pl_periods+1
+        ld hl,#pl_periods
+        add hl,de
         add hl,de
         ld a,(hl)
         or #0xE0
         music_noise pl_relevel_3
     .else
-        ld hl,#pl_periods
-        add hl,de
-        ld e,(hl)
-        inc hl
-        ld d,(hl)
-      .if PL_PITCHES_'n
-        ld hl,(ct_lane_'n+NEXT_PITCH)
-        ld a,h
-        or l
-        jr z,2$
-        ld (ct_lane_'n+BASE),de
-        call pl_first_step
-        ld (ct_lane_'n+PITCH),hl
-2$:     ld (ct_waits+PL_WAIT_'n+PL_LEVELS_'n+1),a
-        jr nz,pl_relevel_'n
-      .endif
-      .if (PL_PITCHES_'n&PL_SLIDES)|CT_MIXER
-        ld (ct_lane_'n+PERIOD),de
-      .endif
-        unless_withheld n, pl_relevel_'n
-        write_period #0x80+(32*n)
+        pl_tone n
     .endif
 pl_relevel_'n:
         ld de,(ct_lane_'n+NEXT_LEVEL)
@@ -134,23 +164,23 @@ pl_timed_'n:
         jr z,pl_quiet_'n
     .endif
     .if PL_LEVELS_'n
-        inc hl
-      .if PL_LEVEL_LOOPS
+        dec hl
+      .if PL_LEVEL_LOOPS_'n
         ld a,(de)
       .endif
         jr pl_level_'n
 pl_quiet_'n:
-        inc hl                  ; 6
+        dec hl                  ; 6
         dec (hl)                ; 11
         jp nz,pl_levelled_'n    ; 10
         ld de,(ct_lane_'n+LEVEL)
-      .if PL_LEVEL_LOOPS
+      .if PL_LEVEL_LOOPS_'n
         ld a,(de)
-        cp #0xE0
+        cp #LEVEL_JUMPS
         call nc,pl_loop_level
       .endif
 pl_level_'n:
-      .ifeq PL_LEVEL_LOOPS
+      .ifeq PL_LEVEL_LOOPS_'n
         ld a,(de)
       .endif
         inc de
@@ -171,22 +201,7 @@ pl_quiet_'n:
     .endif
 pl_levelled_'n:
     .if PL_PITCHES_'n
-        inc hl                  ; 6
-        dec (hl)                ; 11
-        jp nz,1$                ; 10
-        ld iy,#ct_lane_'n
-      .if CT_MIXER
-        ld c,#0
-      .endif
-        unless_withheld n, 2$
-        ld c,#0x80+(32*n)
-2$:
-        ld hl,(ct_lane_'n+PITCH)
-        call pl_step_pitch
-        ld (ct_lane_'n+PITCH),hl
-        ld hl,#ct_waits+PL_WAIT_'n+PL_LEVELS_'n+1
-        ld (hl),a
-1$:
+        pl_bend n
     .endif
   .endif
 .endm
@@ -215,7 +230,7 @@ pl_other_'n:
       .endif
       .if PL_PITCHES_'n
         xor a
-        ld (ct_waits+PL_WAIT_'n+PL_LEVELS_'n+1),a
+        ld (ct_lane_'n+PITCH_WAIT),a
       .endif
         ld de,#pl_silence
         jp pl_timed_'n
@@ -257,9 +272,8 @@ pl_quiet_'n:
 .endm
 
 ; pl_tick: play one frame of the music.   In: B, ct_withheld, if there is a mixer.   Clobbers: AF, BC, DE, HL, IY.
-; T-states: 14, and 27 for each countdown, in a frame in which nothing happens.
+; T-states: 10, and about 30 for each countdown, in a frame in which nothing happens.
 pl_tick:
-        ld hl,#ct_waits
         pl_channel 0
         pl_channel 1
         pl_channel 2
@@ -277,20 +291,31 @@ pl_tick:
 pl_silence:
         .db 15                  ; the level envelope of a rest
     .endif
+    .if PL_PITCHES_0|PL_PITCHES_1|PL_PITCHES_2
+pl_plain:
+        .db PITCH_HOME          ; the pitch envelope of a note without one
+    .endif
 
 .macro pl_start_lane n
   .if PL_USED_'n
-        ld iy,#ct_lane_'n
     .if PL_DELAY_'n
+      .if PL_PITCHES_'n
+        ld de,#ct_lane_'n+NEXT_PITCH
+        call pl_start_bent
+      .else
+        ld de,#ct_lane_'n+NEXT_LEVEL
         call pl_start_ahead
+      .endif
     .else
+        ld de,#ct_lane_'n+WAIT
         call pl_start_stream
     .endif
   .endif
 .endm
 
-; pl_start: make a part the next to play.   In: HL, its list of streams.   Clobbers: AF, BC, DE, HL, IY.
+; pl_start: make a part the next to play.   In: HL, its header.   Clobbers: AF, BC, DE, HL.
 pl_start:
+        xor a
         pl_start_lane 0
         pl_start_lane 1
         pl_start_lane 2
@@ -301,34 +326,39 @@ pl_start:
         ld hl,#pl_tick
         ld (ct_player),hl
     .endif
-        ld hl,#ct_waits
-        ld b,#PL_WAITS
-1$:     ld (hl),#1
-        inc hl
-        djnz 1$
         ret
 
+; These copy a lane's share of the header. One that reads ahead has the first note there, already read, so that
+; a part can follow another within a frame.
+; In: A, 0; DE, the lane's first variable to set; HL, its share.   Out: HL, the next.   Clobbers: F, BC, DE.
     .if PL_DELAY_0|PL_DELAY_1|PL_DELAY_2|PL_DELAY_3
+      .if PL_PITCHES_0|PL_PITCHES_1|PL_PITCHES_2
+pl_start_bent:
+        ldi
+        ldi
+      .endif
 pl_start_ahead:
-        call pl_start_stream
-        push hl
-        call pl_read_on
-        pop hl
-        ld CODE(iy),a
-        jr pl_keep_stream
+        ldi
+        ldi
+        inc de
+        inc a
+        ld (de),a               ; WAIT
+        inc de
+        ldi
+        ldi
+        jr pl_start_reading
     .endif
-
 pl_start_stream:
-    .if CT_CALLS
+        inc a
+        ld (de),a
+        inc de
+        inc de
+        inc de
+pl_start_reading:
         xor a
-        ld DEPTH(iy),a
-        ld LEFT(iy),a
-    .endif
-        ld e,(hl)
-        inc hl
-        ld d,(hl)
-        inc hl
-pl_keep_stream:
-        ld STREAM(iy),e
-        ld STREAM+1(iy),d
+        ld (de),a               ; LEFT
+        inc de
+        ldi
+        ldi
+        ld (de),a               ; DEPTH
         ret

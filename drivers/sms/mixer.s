@@ -30,7 +30,7 @@ ct_mix_tone_'n:
     .endif
     .if CT_REGIONS
         ld l,#0x80+(32*n)
-        call ct_put_period
+        call ct_put_split_period
     .else
         write_period #0x80+(32*n)
     .endif

@@ -1,8 +1,8 @@
 ; Playing on a console of either region. The other one's frames are 1.206 times as long or as short, and its
 ; clock is 0.92% off.
 
-    .if CT_EFFECTS
-; ct_put_split_period: as ct_put_period, with the low four bits in E's low nibble.
+; ct_put_split_period: write the nearest period on this console's clock.
+; In: DE, the period; L, the tone's latch.   Clobbers: AF, DE, H.
 ct_put_split_period:
         ld a,e
         add a,a
@@ -10,10 +10,7 @@ ct_put_split_period:
         add a,a
         add a,a
         ld e,a
-    .endif
-
-; ct_put_period: write the nearest period on this console's clock.
-; In: DE, the period; L, the tone's latch.   Clobbers: AF, DE, H.
+; ct_put_period: the same for 16 times the period.
 ct_put_period:
         ld a,(ct_pace)
         or a
@@ -45,7 +42,7 @@ ct_put_period:
         jr nc,1$
         dec d
     .endif
-1$:     write_period l
+1$:     write_scaled_period l
         ret
 
 ; ct_find_pace: count the lines of a frame, of which there are 262 or 313. Takes up to two frames, with the

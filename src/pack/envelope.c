@@ -8,6 +8,12 @@ int ct_op_bytes(const ct_format *format, ct_op op) {
     static const int symbol_bytes[] = {
         [CT_TIMBRED] = 1, [CT_OFFSET] = 1, [CT_ARPEGGIO] = 1, [CT_DELTA] = 1, [CT_LEAP] = 2, [CT_RAW] = 3};
     ct_symbol_kind kind = ct_symbol_kind_of(op.symbol);
+    int own_frames = ct_own_frames(format, op.symbol);
+    if (own_frames) {
+        int left = op.frames == CT_MAX_DURATION ? 0 : MAX(op.frames - own_frames, 0);
+        return 1 + (kind == CT_OFFSET && ct_symbol_value(op.symbol)) +
+               ceiling(left, format->pitch_wait_frames);
+    }
     if (op.frames == CT_MAX_DURATION)
         return symbol_bytes[kind] + 1;
     if (kind == CT_VOLUME || kind == CT_TIMBRED)

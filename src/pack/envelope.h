@@ -46,6 +46,14 @@ typedef struct {
     ct_op ops[CT_MAX_DURATION];
 } ct_envelope;
 
+// The most frames that a pitch symbol's own bytes can say, or 0.
+static inline int ct_own_frames(const ct_format *format, ct_symbol symbol) {
+    if (symbol == ct_symbol_make(CT_OFFSET, 0))
+        return format->home_frames;
+    ct_symbol_kind kind = ct_symbol_kind_of(symbol);
+    return kind == CT_DELTA || kind == CT_OFFSET ? format->delta_frames : 0;
+}
+
 int ct_op_bytes(const ct_format *format, ct_op op);
 
 // Gives each op the frames that it has in the spelling.

@@ -17,6 +17,9 @@ typedef enum {
 typedef struct {
     // Envelopes. Each range is from -limit to limit - 1.
     int level_run_frames, pitch_wait_frames; // the most that one byte can say
+    // If not 0, a delta and an offset of 0 say up to so many frames, or "for ever", in their own byte. Any
+    // other offset is then those two in a row, and only starts an envelope.
+    int delta_frames, home_frames;
     int offset_limit, arpeggio_limit, delta_limit;
     int loop_bytes;
     bool plain_lanes; // whatever the goal, a lane with no pitch envelopes has no tokens for them

@@ -78,12 +78,13 @@ static ct_symbol pitch_symbol(const pitch_context *context, int pitch, int delta
     const ct_format *format = context->speller->format;
     const uint16_t *scale = context->speller->scale;
     int offset = pitch - context->note_pitch, nearest = nearest_note(scale, pitch);
-    bool can_offset = within(offset, format->offset_limit), can_leap = delta && within(delta, LEAP_LIMIT);
+    bool can_offset = within(offset, format->offset_limit) && !(format->delta_frames && delta && offset);
+    bool can_leap = delta && within(delta, LEAP_LIMIT);
     bool can_step = context->note < CT_SCALE_NOTES && scale[nearest] == pitch && offset &&
                     within(nearest - context->note, format->arpeggio_limit);
     bool small = can_leap && within(delta, format->delta_limit), slides = context->style >= SLIDES;
     ct_symbol slide = ct_symbol_make(small ? CT_DELTA : CT_LEAP, delta);
-    if (slides && can_leap && steady)
+    if ((slides && can_leap && steady) || (small && format->delta_frames))
         return slide;
     if (can_step && !(context->style == BENDS && can_offset))
         return ct_symbol_make(CT_ARPEGGIO, nearest - context->note);

@@ -1,13 +1,15 @@
 #include "target/sms/by_notes.h"
 
 #include "pack/peaks.h"
-#include "target/sms/lower.h"
+#include "target/sms/scale.h"
 
-// More than the player's code.
-enum { CODE_ROOM = 1300, PART_BYTES = 2 + 2 * CT_SMS_LANES };
+// More than the player's code; than what reading ahead adds to a lane's, and to each part's header; and than
+// that header.
+enum { CODE_ROOM = 1300, DELAY_CODE_BYTES = 80, FIRST_NOTE_BYTES = 6 };
+enum { PART_BYTES = 2 + 2 * CT_SMS_LANES + FIRST_NOTE_BYTES * CT_PSG_CHANNELS };
 
 // How far down a lane's variables go (drivers/sms/constants.s).
-enum { EVENT_LANE_BYTES = 6, LEVEL_LANE_BYTES = 10, TONE_LANE_BYTES = 13, BENT_LANE_BYTES = 19 };
+enum { EVENT_LANE_BYTES = 7, LEVEL_LANE_BYTES = 14, MIXED_LANE_BYTES = 16, BENT_LANE_BYTES = 20 };
 
 static const int STACK_FRAMES[] = {[CT_BALANCED] = 8, [CT_FOR_SIZE] = 12, [CT_FOR_SPEED] = 6};
 
@@ -15,9 +17,11 @@ static const int STACK_FRAMES[] = {[CT_BALANCED] = 8, [CT_FOR_SIZE] = 12, [CT_FO
 static const ct_format FORMAT = {
     .level_run_frames = 12,
     .pitch_wait_frames = 29,
-    .offset_limit = 32,
+    .delta_frames = 5,
+    .home_frames = 30,
+    .offset_limit = 8,
     .arpeggio_limit = 32,
-    .delta_limit = 32,
+    .delta_limit = 8,
     .loop_bytes = 32,
     .plain_lanes = true,
     .class_bytes = {[CT_INTERVAL] = 24,
@@ -27,90 +31,35 @@ static const ct_format FORMAT = {
                     [CT_ANY_LEVEL] = 23,
                     [CT_ANY_PITCH] = 23,
                     [CT_ANY_DURATION] = 8},
-    .class_cycles = {[CT_DURATION] = 130,
-                     [CT_TIMED_LEVEL] = 240,
-                     [CT_LEVEL] = 195,
-                     [CT_INSTRUMENT] = 290,
-                     [CT_PITCH] = 190,
-                     [CT_NEAR_CALL] = 190,
-                     [CT_FAR_CALL] = 210,
-                     [CT_ANY_LEVEL] = 190,
-                     [CT_ANY_PITCH] = 210,
-                     [CT_ANY_DURATION] = 150},
-    .walk_cycles = 132,
+    .class_cycles = {[CT_DURATION] = 155,
+                     [CT_TIMED_LEVEL] = 270,
+                     [CT_LEVEL] = 210,
+                     [CT_INSTRUMENT] = 310,
+                     [CT_PITCH] = 200,
+                     [CT_NEAR_CALL] = 220,
+                     [CT_FAR_CALL] = 260,
+                     [CT_ANY_LEVEL] = 240,
+                     [CT_ANY_PITCH] = 240,
+                     [CT_ANY_DURATION] = 170},
+    .walk_cycles = 122,
     .interval_bytes = 150,
     .guards_returns = true,
-    .return_cycles = 170,
-    .push_cycles = 160,
-    .delay_cycles = 135,
-    .start_cycles = 30,
+    .return_cycles = 155,
+    .push_cycles = 135,
+    .delay_cycles = 105,
+    .start_cycles = 42,
 };
 
-static bool has_work(const ct_step *steps, int frames, int lane) {
-    for (const ct_step *step = steps; step < steps + frames; step++)
-        if (lane < CT_PSG_CHANNELS ? !(step->flags & CT_STEP_SILENT) : step->flags)
-            return true;
-    return false;
-}
-
-static ct_step *lower_lane(const ct_sms_volume *volume, ct_sms_span span, int lane) {
-    ct_sms_notes *n = volume->own;
-    if (lane == CT_SMS_STEREO_LANE)
-        return volume->music->has_stereo ? ct_sms_lower_stereo(volume->music, span, n->stereos) : NULL;
-    return lane == CT_SMS_CUE_LANE ? ct_sms_lower_cues(volume->music, span, n->cues)
-                                   : ct_sms_lower_channel(volume->music, span, lane);
-}
-
-// A part that another may lead to has to silence every channel, and some channel has to end a song.
-static void leave_out_idle_lanes(ct_sms_notes *n, ct_part *parts, const ct_sms_music *music, bool in_chains) {
-    for (int lane = CT_SMS_LANES - 1, channels = 0; lane >= 0; lane--) {
-        bool used = (in_chains && lane < CT_PSG_TONES + music->has_noise) || (!lane && !channels);
-        for (const ct_part *part = parts; part < parts + n->score.part_count; part++)
-            used |= part->steps[lane] && has_work(part->steps[lane], part->frames, lane);
-        for (ct_part *part = parts; !used && part < parts + n->score.part_count; part++)
-            part->steps[lane] = NULL;
-        n->score.unused[lane] = !used;
-        channels += used && lane < CT_PSG_CHANNELS;
-    }
-}
-
-// Whether some part follows one of another volume, whose channels may still sound.
-static bool has_foreign_joins(const ct_sms_volume *volume) {
-    int frames[CT_MAX_DURATION + 1] = {0};
-    for (guint part = 0; part < volume->spans->len; part++)
-        frames[ct_sms_volume_span(volume, (int)part).track] +=
-            ct_sms_volume_span(volume, (int)part).to - ct_sms_volume_span(volume, (int)part).from;
-    for (int track = 0; track < (int)volume->music->soundtrack->songs->len; track++) {
-        const ct_timeline *timeline = &ct_soundtrack_song(volume->music->soundtrack, track)->timeline;
-        if (frames[track] && frames[track] < ct_timeline_frames(timeline) - !timeline->loops)
-            return true;
-    }
-    return false;
-}
-
-static void make_score(const ct_sms_volume *volume, ct_sms_notes *n) {
-    ct_part *parts = g_new(ct_part, volume->spans->len);
-    g_ptr_array_add(n->owned, parts);
-    n->score = (ct_score){CT_SMS_LANES,
-                          CT_PSG_CHANNELS,
-                          {CT_PITCHED, CT_PITCHED, CT_PITCHED, CT_UNPITCHED, CT_EVENTS, CT_EVENTS},
-                          .parts = parts,
-                          .part_count = (int)volume->spans->len};
-    for (int part = 0; part < n->score.part_count; part++) {
-        ct_sms_span span = ct_sms_volume_span(volume, part);
-        parts[part] = (ct_part){span.to - span.from, ct_sms_span_loop(volume->music, span),
-                                .starts_early = !span.whole};
-        for (int lane = 0; lane < CT_SMS_LANES; lane++)
-            g_ptr_array_add(n->owned, (void *)(parts[part].steps[lane] = lower_lane(volume, span, lane)));
-    }
-    leave_out_idle_lanes(n, parts, volume->music, has_foreign_joins(volume));
-    for (int note = 0; note < CT_SCALE_NOTES; note++)
-        n->score.scale[note] = MIN(
-            ct_sms_span_song(volume->music, ct_sms_volume_span(volume, 0))->scale[note], CT_PSG_MAX_PERIOD);
+static bool loops(const ct_pool *pool, int offset) {
+    int index = ct_pool_find(pool, offset);
+    while (g_array_index(pool->entries, ct_pool_entry, index).next > index)
+        index++;
+    return g_array_index(pool->entries, ct_pool_entry, index).next >= 0;
 }
 
 // A level needs no countdown if it only changes where a note sets it.
-static void survey_stream(ct_sms_lane *lane, const ct_stream *stream, const ct_step *steps) {
+static void survey_stream(ct_sms_lane *lane, const ct_pool *levels, const ct_stream *stream,
+                          const ct_step *steps) {
     for (int i = 0, frame = 0, duration = 0, level = 0; i < (int)stream->tokens->len; i++) {
         ct_token token = g_array_index(stream->tokens, ct_token, i);
         ct_token_kind kind = ct_token_kind_of(token);
@@ -118,6 +67,7 @@ static void survey_stream(ct_sms_lane *lane, const ct_stream *stream, const ct_s
         level = kind == CT_LEVEL ? ct_token_value(token) : level;
         lane->shortest = kind == CT_DURATION ? MIN(lane->shortest, duration) : lane->shortest;
         lane->keeps_level |= kind == CT_LEVEL && !level;
+        lane->level_loops |= kind == CT_LEVEL && level && loops(levels, level - 1);
         lane->pitches |= kind == CT_PITCH;
         lane->rests |= kind == CT_REST;
         lane->relevels |= kind == CT_RELEVEL;
@@ -128,59 +78,77 @@ static void survey_stream(ct_sms_lane *lane, const ct_stream *stream, const ct_s
     }
 }
 
+// The mixer looks at every tone's period.
+static int lane_bytes(const ct_sms_lane *lane, int number, bool has_mixer) {
+    if (lane->pitches || lane->intervals)
+        return BENT_LANE_BYTES;
+    if (number < CT_PSG_TONES && has_mixer)
+        return MIXED_LANE_BYTES;
+    return lane->used * (number < CT_PSG_CHANNELS ? LEVEL_LANE_BYTES : EVENT_LANE_BYTES);
+}
+
 static void survey(ct_sms_volume *volume) {
     ct_sms_notes *n = volume->own;
     const ct_program *program = &n->program;
-    volume->waits = 0;
+    bool ended = false;
     for (int number = 0; number < CT_SMS_LANES; number++) {
         ct_sms_lane *lane = &n->lanes[number];
-        *lane = (ct_sms_lane){!n->score.unused[number], .intervals = program->has_intervals[number],
-                              .shortest = CT_MAX_DURATION, .wait = volume->waits};
+        *lane = (ct_sms_lane){!n->lowered.score.unused[number], .intervals = program->has_intervals[number],
+                              .shortest = CT_MAX_DURATION};
         volume->depths[number] = 0;
-        for (int part = 0, stream = number; lane->used && part < n->score.part_count;
+        for (int part = 0, stream = number; lane->used && part < n->lowered.score.part_count;
              part++, stream += CT_SMS_LANES) {
-            survey_stream(lane, &g_array_index(program->notes.streams, ct_stream, stream),
-                          n->score.parts[part].steps[number]);
+            survey_stream(lane, &program->notes.pools[CT_LEVELS],
+                          &g_array_index(program->notes.streams, ct_stream, stream),
+                          n->lowered.score.parts[part].steps[number]);
             volume->depths[number] =
                 MAX(volume->depths[number], g_array_index(program->phrases.depths, int, stream));
         }
-        lane->ends &= !lane->wait; // the first is enough
+        lane->ends &= !ended; // the first is enough
+        ended |= lane->used;
         lane->intervals &= lane->used;
-        volume->waits += lane->used + lane->levels + lane->pitches;
-        volume->lane_bytes[number] =
-            number < CT_PSG_TONES
-                ? (lane->pitches ? BENT_LANE_BYTES
-                                 : TONE_LANE_BYTES * (lane->used || volume->music->has_mixer))
-                : lane->used * (number == CT_PSG_NOISE ? LEVEL_LANE_BYTES : EVENT_LANE_BYTES);
+        volume->lane_bytes[number] = lane_bytes(lane, number, volume->music->has_mixer);
     }
 }
 
 static int other_bytes(const ct_sms_notes *n) {
-    return CODE_ROOM + n->score.part_count * PART_BYTES + (int)(n->stereos->len + n->cues->len);
+    return CODE_ROOM + n->lowered.score.part_count * PART_BYTES +
+           (int)(n->lowered.stereos->len + n->lowered.cues->len);
+}
+
+// A part's header may have to hold its first notes, which it cannot if they lie in phrases.
+static bool spell_out_first_notes(ct_sms_notes *n) {
+    for (guint stream = 0; stream < n->program.notes.streams->len; stream++)
+        ct_stream_forbid_calls(&g_array_index(n->program.notes.streams, ct_stream, stream), 0);
+    return ct_program_reparse(&n->program, &n->lowered.score, &n->options);
 }
 
 static bool pack(ct_sms_volume *volume, int room) {
-    ct_sms_notes *n = volume->own = g_new(ct_sms_notes, 1);
-    *n = (ct_sms_notes){
-        .owned = g_ptr_array_new_with_free_func(g_free), g_byte_array_new(), g_byte_array_new()};
-    make_score(volume, n);
+    ct_sms_notes *n = volume->own = g_new0(ct_sms_notes, 1);
+    ct_sms_lower(&n->lowered, volume);
+    if (volume->player == &ct_sms_by_heard_notes)
+        ct_sms_hear_scale(&n->lowered.score);
     ct_goal goal = volume->music->goal;
     n->options =
         (ct_pack_options){&FORMAT, goal, STACK_FRAMES[goal], room - other_bytes(n), volume->music->progress};
-    bool fits = ct_pack(&n->program, &n->score, &n->options);
+    bool fits = ct_pack(&n->program, &n->lowered.score, &n->options) && spell_out_first_notes(n);
     volume->bytes = n->program.bytes + other_bytes(n);
     if (fits)
         survey(volume);
     return fits;
 }
 
-static bool flatten_peaks(ct_sms_volume *volume, int *const *cycles, int budget) {
+static bool flatten_peaks(ct_sms_volume *volume, int *const *cycles, int budget, int spare) {
     ct_sms_notes *n = volume->own;
+    // Ties may take all the room: if they come too dear, another player wins.
+    int delay_bytes = CT_PSG_CHANNELS * (DELAY_CODE_BYTES + FIRST_NOTE_BYTES * (int)volume->spans->len);
+    n->program.tied_bytes = n->options.max_bytes =
+        MIN(n->options.max_bytes, n->program.bytes + MAX(spare - delay_bytes, 0));
     g_autofree const int **measured = g_new(const int *, volume->spans->len);
     for (int part = 0; part < (int)volume->spans->len; part++)
         measured[part] =
             cycles[ct_sms_volume_span(volume, part).track] + ct_sms_volume_span(volume, part).from;
-    bool changed = ct_flatten_peaks(&n->program, &n->score, &n->options, measured, budget);
+    bool changed = ct_flatten_peaks(&n->program, &n->lowered.score, &n->options, measured, budget);
     survey(volume);
     return changed;
 }
@@ -188,15 +156,14 @@ static bool flatten_peaks(ct_sms_volume *volume, int *const *cycles, int budget)
 static void clear(ct_sms_volume *volume) {
     ct_sms_notes *n = volume->own;
     ct_program_clear(&n->program);
-    g_ptr_array_unref(n->owned);
-    g_byte_array_unref(n->stereos);
-    g_byte_array_unref(n->cues);
+    ct_sms_lowered_clear(&n->lowered);
     g_free(n);
 }
 
-const ct_sms_player ct_sms_by_notes = {(const char *const[]){"lanes", "stream", "envelopes", NULL},
-                                       pack,
-                                       flatten_peaks,
-                                       ct_sms_write_notes_constants,
-                                       ct_sms_write_notes_data,
-                                       clear};
+enum { MARGIN_CYCLES = 25 };
+static const char *const FILES[] = {"lanes", "stream", "envelopes", NULL};
+
+const ct_sms_player ct_sms_by_notes = {
+    FILES, pack, flatten_peaks, ct_sms_write_notes_constants, ct_sms_write_notes_data, clear, MARGIN_CYCLES};
+const ct_sms_player ct_sms_by_heard_notes = {
+    FILES, pack, flatten_peaks, ct_sms_write_notes_constants, ct_sms_write_notes_data, clear, MARGIN_CYCLES};

@@ -32,12 +32,13 @@ static void centre(ct_song *song, ct_diags *diags) {
     for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++) {
         ct_cell *stereo = ct_timeline_cell(&song->timeline, frame, CT_PSG_STEREO);
         int panned = (stereo->level | stereo->level >> 4) & sounding_channels(&song->timeline, frame);
-        g_autofree char *where = panned && !warned ? ct_song_describe_frame(song, frame) : NULL;
-        if (where)
-            ct_warn(diags, "writes", "%s, %s, and wherever else: the stereo is lost; %s", where,
-                    ct_psg_voice_name(g_bit_nth_lsf(panned, -1)),
-                    song->is_effect ? "effects play in the middle" : "--target gg keeps it");
-        warned |= panned;
+        if (panned)
+            ct_warn_once(diags, &warned, song,
+                         (ct_loss){.warning = "writes",
+                                   .text = song->is_effect ? "the stereo is lost; effects play in the middle"
+                                                           : "the stereo is lost; --target gg keeps it",
+                                   .frame = frame,
+                                   .voice = ct_psg_voice_name(g_bit_nth_lsf(panned, -1))});
         *stereo = (ct_cell){0};
     }
 }
@@ -45,7 +46,7 @@ static void centre(ct_song *song, ct_diags *diags) {
 static void trim_effect(ct_song *effect, ct_diags *diags) {
     ct_timeline *timeline = &effect->timeline;
     int frames = ct_timeline_frames(timeline);
-    ct_position last = g_array_index(timeline->positions, ct_position, frames - 1);
+    ct_position last = ct_timeline_position(timeline, frames - 1);
     while (frames && !sounding_channels(timeline, frames - 1))
         frames--;
     if (timeline->loops && frames > timeline->loop_start)

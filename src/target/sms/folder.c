@@ -89,9 +89,11 @@ static GString *readme(const ct_sms_image *image, const ct_costs *costs) {
     ct_tabulate_costs(figures, image->soundtrack, costs, CT_LONGEST_NAME);
     const char *setup =
         image->options.dialect == CT_SDAS ? "sms/setup-sdas.md.txt" : "sms/setup-dialect.md.txt";
-    return ct_fill_template("sms/README.md.txt", "@SETUP@", ct_embedded_file(setup), "@PLACES@", where->str,
-                            "@BANKS@", count_banks(image) ? ct_embedded_file("sms/setup-banks.md.txt") : "",
-                            "@CALLS@", calls->str, "@COSTS@\n", figures->str, NULL);
+    return ct_fill_template("sms/README.md.txt", "@CONSOLE@",
+                            image->is_game_gear ? "Game Gear" : "Master System", "@SETUP@",
+                            ct_embedded_file(setup), "@PLACES@", where->str, "@BANKS@",
+                            count_banks(image) ? ct_embedded_file("sms/setup-banks.md.txt") : "", "@CALLS@",
+                            calls->str, "@COSTS@\n", figures->str, NULL);
 }
 
 GArray *ct_sms_make_folder(const ct_sms_image *image, const ct_costs *costs) {

@@ -71,8 +71,8 @@ char *ct_sms_area(const ct_sms_image *image, const char *const *segments, ct_seg
 
 // link.c. Assembles the driver, behind the sound test if the output is a ROM.
 bool ct_sms_link(ct_sms_image *image, ct_diags *diags);
-// By how much the part of the ROM that is always mapped has overflowed, or 0. There is then no cartridge.
-int ct_sms_excess_bytes(const ct_sms_image *image);
+// What is left of the part of the ROM that is always mapped. If that is negative, there is no cartridge.
+int ct_sms_spare_bytes(const ct_sms_image *image);
 void ct_sms_count_bytes(const ct_sms_image *image, ct_costs *costs);
 
 // verify.c. Fills in each track's costs, and in `cycles` each frame's and then that of the one after a loop's

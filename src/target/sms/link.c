@@ -12,8 +12,8 @@ static int origin(const ct_sms_image *image) {
     return MAX(area_bytes(image, "_HOST"), USUAL_ORIGIN);
 }
 
-int ct_sms_excess_bytes(const ct_sms_image *image) {
-    return MAX(origin(image) + area_bytes(image, "_CODE") - CT_SMS_FIXED_BYTES, 0);
+int ct_sms_spare_bytes(const ct_sms_image *image) {
+    return CT_SMS_FIXED_BYTES - origin(image) - area_bytes(image, "_CODE");
 }
 
 // Returns where the area's bytes go in the ROM, or -1 for RAM.
@@ -35,7 +35,7 @@ bool ct_sms_link(ct_sms_image *image, ct_diags *diags) {
     ct_assembly_clear(&image->assembly);
     if (!ct_sdas_assemble(&image->assembly, source->str, diags))
         return false;
-    if (ct_sms_excess_bytes(image))
+    if (ct_sms_spare_bytes(image) < 0)
         return true;
     int banks = 1 << g_bit_storage(image->first_bank - 1 + (image->bank_bytes ? image->volumes->len : 0));
     // MAME takes a ROM with $FF all through $2000 to $3FFF for one with RAM there.

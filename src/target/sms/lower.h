@@ -1,9 +1,13 @@
-// Turns frames of a timeline into the packer's steps.
+// Turns a volume's frames into the packer's score.
 #pragma once
 
 #include "target/sms/music.h"
 
-// The caller frees these. The events' values are added to `values` as they are met.
-ct_step *ct_sms_lower_channel(const ct_sms_music *music, ct_sms_span span, int voice);
-ct_step *ct_sms_lower_stereo(const ct_sms_music *music, ct_sms_span span, GByteArray *values);
-ct_step *ct_sms_lower_cues(const ct_sms_music *music, ct_sms_span span, GByteArray *values);
+typedef struct {
+    ct_score score;
+    GPtrArray *owned;           // its parts, steps and ties
+    GByteArray *stereos, *cues; // the values that those lanes' events number
+} ct_sms_lowered;
+
+void ct_sms_lower(ct_sms_lowered *lowered, const ct_sms_volume *volume);
+void ct_sms_lowered_clear(ct_sms_lowered *lowered);

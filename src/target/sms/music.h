@@ -34,7 +34,6 @@ typedef struct {
     int bytes;                    // no less than the code and the data take
     int lane_bytes[CT_SMS_LANES]; // of each lane's variables
     int depths[CT_SMS_LANES];     // of its calls
-    int waits;                    // countdowns
     void *own;                    // the player's
 } ct_sms_volume;
 
@@ -42,15 +41,18 @@ struct ct_sms_player {
     const char *const *files; // of drivers/sms/
     // Returns false if the volume needs more than `room` bytes, or cannot be packed whole.
     bool (*pack)(ct_sms_volume *volume, int room);
-    // `cycles` has each song's measured costs, by frame. Returns true if the volume has changed.
-    bool (*flatten_peaks)(ct_sms_volume *volume, int *const *cycles, int budget);
+    // `cycles` has each song's measured costs, by frame. The volume may grow by no more than `spare`
+    // bytes, nor beyond its room. Returns true if it has changed.
+    bool (*flatten_peaks)(ct_sms_volume *volume, int *const *cycles, int budget, int spare);
     void (*write_constants)(const ct_sms_volume *volume, GString *out);
     // Each part's data follows a call of ct_sms_label_part.
     void (*write_data)(const ct_sms_volume *volume, GString *out, bool in_bank);
     void (*clear)(ct_sms_volume *volume);
+    int margin_cycles; // flattening that goes by estimates aims this much lower each time
 };
 
-extern const ct_sms_player ct_sms_by_notes, ct_sms_by_frames;
+// The first two differ only in their tables of periods (scale.h).
+extern const ct_sms_player ct_sms_by_notes, ct_sms_by_heard_notes, ct_sms_by_frames;
 
 static inline ct_sms_span ct_sms_volume_span(const ct_sms_volume *volume, int part) {
     return g_array_index(volume->spans, ct_sms_span, part);

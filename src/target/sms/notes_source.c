@@ -2,8 +2,7 @@
 #include "pack/encode.h"
 #include "target/sdas.h"
 #include "target/sms/by_notes.h"
-
-enum { FIRST_LEVEL_JUMP = 0xE0 };
+#include "target/sms/envelopes.h"
 
 static bool has_symbol(const ct_pool *pool, ct_symbol_kind kind) {
     for (guint i = 0; i < pool->entries->len; i++)
@@ -12,25 +11,14 @@ static bool has_symbol(const ct_pool *pool, ct_symbol_kind kind) {
     return false;
 }
 
-static bool has_loop(const ct_pool *pool) {
-    for (int i = 0; i < (int)pool->entries->len; i++) {
-        int next = g_array_index(pool->entries, ct_pool_entry, i).next;
-        if (next >= 0 && next <= i)
-            return true;
-    }
-    return false;
-}
-
-static void define_lane(GString *out, const ct_sms_volume *volume, int number, bool arpeggios) {
+static void define_lane(GString *out, const ct_sms_volume *volume, int number) {
     const ct_sms_notes *n = volume->own;
     const ct_sms_lane *lane = &n->lanes[number];
     const struct {
         const char *name;
         int value;
     } constants[] = {{"USED", lane->used},
-                     {"WAIT", lane->wait},
                      {"DELAY", lane->used * n->program.delays[number]},
-                     {"CALLS", volume->depths[number] > 0},
                      {"ENDS", lane->ends},
                      {"SHORTEST", lane->shortest},
                      {"OTHERS", lane->ends || lane->rests || lane->relevels || lane->intervals},
@@ -40,7 +28,7 @@ static void define_lane(GString *out, const ct_sms_volume *volume, int number, b
                      {"LEVELS", lane->levels},
                      {"PITCHES", lane->pitches},
                      {"KEEPS_LEVEL", lane->keeps_level},
-                     {"KEEPS_NOTE", lane->intervals || (lane->pitches && arpeggios)}};
+                     {"LEVEL_LOOPS", lane->levels && lane->level_loops}};
     for (size_t i = 0; i < G_N_ELEMENTS(constants); i++)
         g_string_append_printf(out, "PL_%s_%d = %d\n", constants[i].name, number, constants[i].value);
 }
@@ -60,13 +48,19 @@ void ct_sms_write_notes_constants(const ct_sms_volume *volume, GString *out) {
     for (size_t i = 0; i < G_N_ELEMENTS(classes); i++)
         if (classes[i])
             ct_sdas_define(out, classes[i], program->alphabet.first[i]);
-    ct_sdas_define(out, "PL_WAITS", volume->waits);
-    ct_sdas_define(out, "PL_LEVEL_LOOPS", has_loop(&program->notes.pools[CT_LEVELS]));
-    ct_sdas_define(out, "PL_SLIDES", has_symbol(pitches, CT_DELTA) || has_symbol(pitches, CT_LEAP));
-    ct_sdas_define(out, "PL_ARPEGGIOS", has_symbol(pitches, CT_ARPEGGIO));
+    ct_sdas_define(out, "PL_LEAPS", has_symbol(pitches, CT_LEAP));
     ct_sdas_define(out, "PL_RAW_PERIODS", has_symbol(pitches, CT_RAW));
     for (int lane = 0; lane < CT_SMS_LANES; lane++)
-        define_lane(out, volume, lane, has_symbol(pitches, CT_ARPEGGIO));
+        define_lane(out, volume, lane);
+}
+
+// `value` is a token's.
+static void write_envelope_address(GString *out, ct_aspect aspect, int value) {
+    if (value)
+        g_string_append_printf(out, "        .dw pl_%s_pool+%d\n", aspect == CT_LEVELS ? "level" : "pitch",
+                               value - 1);
+    else
+        g_string_append_printf(out, "        .dw %s\n", aspect == CT_LEVELS ? "0" : "pl_plain");
 }
 
 static void write_envelope_table(GString *out, const ct_program *program, ct_aspect aspect) {
@@ -76,28 +70,22 @@ static void write_envelope_table(GString *out, const ct_program *program, ct_asp
                       : ct_list_code_values(program, CT_PITCH, CT_INSTRUMENT, CT_PITCH, values);
     g_string_append(out, level ? "pl_levels:\n" : "pl_pitches:\n");
     for (int i = 0; i < count; i++)
-        g_string_append_printf(out, values[i] ? "        .dw pl_%s_pool+%d\n" : "        .dw 0\n",
-                               level ? "level" : "pitch", values[i] - 1);
+        write_envelope_address(out, aspect, values[i]);
 }
 
-// The chip takes attenuations, and the driver wants a pitch envelope's nibbles swapped.
 static void write_pool(GString *out, const ct_sms_notes *n, ct_aspect aspect) {
-    g_autoptr(GByteArray) pool = ct_encode_pool(&n->program.notes.pools[aspect], aspect, n->options.format);
-    for (guint i = 0; i < pool->len; i++) {
-        uint8_t byte = pool->data[i];
-        pool->data[i] = aspect == CT_PITCHES      ? byte << 4 | byte >> 4
-                        : byte < FIRST_LEVEL_JUMP ? byte ^ 15
-                                                  : byte;
-    }
+    g_autoptr(GByteArray) pool =
+        ct_sms_encode_pool(&n->program.notes.pools[aspect], aspect, n->options.format);
     ct_sdas_bytes(out, aspect == CT_LEVELS ? "pl_level_pool" : "pl_pitch_pool", pool->data, pool->len);
 }
 
 static void write_tables(GString *out, const ct_sms_notes *n) {
     const ct_program *program = &n->program;
     g_string_append(out, "pl_periods:\n");
-    for (guint i = 0; i < program->notes.pitch_table->len; i++)
-        g_string_append_printf(out, "        .dw %d\n",
-                               g_array_index(program->notes.pitch_table, uint16_t, i) << 4);
+    for (guint i = 0; i < program->notes.pitch_table->len; i++) {
+        int period = g_array_index(program->notes.pitch_table, uint16_t, i);
+        g_string_append_printf(out, "        .db %d,%d\n", period & 15, period >> 4);
+    }
     int durations[CT_CODES],
         count = ct_list_code_values(program, CT_DURATION, CT_DURATION, CT_TIMED_LEVEL, durations);
     g_string_append(out, "pl_durations:\n");
@@ -107,18 +95,43 @@ static void write_tables(GString *out, const ct_sms_notes *n) {
         write_envelope_table(out, program, aspect);
         write_pool(out, n, aspect);
     }
-    ct_sdas_bytes(out, "pl_stereos", n->stereos->data, n->stereos->len);
-    ct_sdas_bytes(out, "pl_cues", n->cues->data, n->cues->len);
+    ct_sdas_bytes(out, "pl_stereos", n->lowered.stereos->data, n->lowered.stereos->len);
+    ct_sdas_bytes(out, "pl_cues", n->lowered.cues->data, n->lowered.cues->len);
+}
+
+// What reading the stream's first note would leave in the lane. Returns the item after that note.
+static int write_first_note(GString *out, const ct_program *program, int stream, bool bends) {
+    const GArray *tokens = g_array_index(program->notes.streams, ct_stream, stream).tokens;
+    int values[CT_TOKEN_KINDS] = {0}, item = g_array_index(program->phrases.starts, int, stream);
+    for (const ct_token *token = &g_array_index(tokens, ct_token, 0); !ct_token_waits(*token); token++)
+        values[ct_token_kind_of(*token)] = ct_token_value(*token);
+    while (!ct_token_waits(ct_phrases_item(&program->phrases, item)->token))
+        item++;
+    if (bends)
+        write_envelope_address(out, CT_PITCHES, values[CT_PITCH]);
+    write_envelope_address(out, CT_LEVELS, values[CT_LEVEL]);
+    g_string_append_printf(
+        out, "        .db %d,%d\n",
+        ct_alphabet_code(&program->alphabet, ct_phrases_item(&program->phrases, item)->token),
+        values[CT_DURATION]);
+    return item + 1;
+}
+
+static void write_header(GString *out, const ct_sms_notes *n, int stream) {
+    int lane = stream % CT_SMS_LANES;
+    int item = n->program.delays[lane] ? write_first_note(out, &n->program, stream, n->lanes[lane].pitches)
+                                       : g_array_index(n->program.phrases.starts, int, stream);
+    g_string_append_printf(out, "        .dw pl_streams+%d\n",
+                           ct_phrases_item(&n->program.phrases, item)->offset);
 }
 
 void ct_sms_write_notes_data(const ct_sms_volume *volume, GString *out, bool in_bank) {
     const ct_sms_notes *n = volume->own;
-    for (int part = 0; part < n->score.part_count; part++) {
+    for (int part = 0; part < n->lowered.score.part_count; part++) {
         ct_sms_label_part(out, ct_sms_volume_span(volume, part), in_bank);
         for (int lane = 0; lane < CT_SMS_LANES; lane++)
             if (n->lanes[lane].used)
-                g_string_append_printf(out, "        .dw pl_streams+%d\n",
-                                       ct_stream_offset(&n->program.phrases, part * CT_SMS_LANES + lane));
+                write_header(out, n, part * CT_SMS_LANES + lane);
     }
     write_tables(out, n);
     g_autoptr(GByteArray) streams = ct_encode_streams(&n->program);

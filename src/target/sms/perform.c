@@ -21,16 +21,10 @@ typedef struct {
 
 static void obey_orders(performance *p) {
     const ct_soundtrack *soundtrack = p->console.image->soundtrack;
-    for (; p->orders_done < p->steering->order_count && p->steering->orders[p->orders_done].frame <= p->frame;
-         p->orders_done++) {
-        const ct_order *order = &p->steering->orders[p->orders_done];
-        int entry =
-            order->entry ? ct_find_entry(ct_soundtrack_track(soundtrack, p->track), order->entry) : -1;
-        if (!order->entry)
-            ct_sms_call(&p->console, "ct_set_intensity", order->intensity, 0);
-        else if (entry >= 0)
-            ct_sms_call(&p->console, "ct_go_to", ct_first_entry(soundtrack, p->track) + entry, 0);
-    }
+    const ct_song *song = ct_soundtrack_track(soundtrack, p->track);
+    for (ct_due_order due; ct_take_order(p->steering, song, p->frame, &p->orders_done, &due);)
+        ct_sms_call(&p->console, due.is_entry ? "ct_go_to" : "ct_set_intensity",
+                    due.value + (due.is_entry ? ct_first_entry(soundtrack, p->track) : 0), 0);
 }
 
 // Starting a song forgets an entry that was asked for, so the orders for the first frame are given twice.

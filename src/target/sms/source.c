@@ -35,7 +35,6 @@ static ct_sms_volume greatest_needs(const ct_sms_image *image) {
     ct_sms_volume most = {0};
     for (int number = 0; number < (int)image->volumes->len; number++) {
         const ct_sms_volume *volume = ct_sms_image_volume(image, number);
-        most.waits = MAX(most.waits, volume->waits);
         for (int lane = 0; lane < CT_SMS_LANES; lane++) {
             most.lane_bytes[lane] = MAX(most.lane_bytes[lane], volume->lane_bytes[lane]);
             most.depths[lane] = MAX(most.depths[lane], volume->depths[lane]);
@@ -90,7 +89,6 @@ static void write_variables(const writer *w) {
     ct_sms_volume most = greatest_needs(w->image);
     enter_area(w, CT_RAM_SEGMENT, 0);
     include(w->out, "variables", true);
-    g_string_append_printf(w->out, "ct_waits:\n        .ds %d\n", most.waits);
     for (int lane = 0; lane < CT_SMS_LANES; lane++)
         g_string_append_printf(w->out, "        .ds %d\nct_lane_%d:\n        .ds 3*%d\n",
                                most.lane_bytes[lane], lane, most.depths[lane]);
