@@ -2,10 +2,10 @@
 // Prints the figures in docs/studio.md. Usage: CARTUNE=build/cartune bench/studio.mjs SHARED
 // It needs `npm ci --prefix tests/studio`, and Chromium.
 import { readFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { launch, makeFolder, openPage, saveByRenaming, shows, startStudio } from "../tests/studio/rig.js";
 
-const SHARED = process.argv[2];
+const SHARED = resolve(process.argv[2]);
 const [SAVES, TAPS] = [3, 11];
 
 // Runs in the page. Notes when each sound that follows a silence reaches the speakers, by the wall clock.
@@ -52,6 +52,7 @@ async function withStudio(browser, files, inputs, work) {
     try {
         const folder = makeFolder(t, files);
         const page = await openPage(t, browser, await startStudio(t, folder, ...inputs), { prepare: timeOnsets });
+        page.setDefaultTimeout(180000); // a project of many songs is weighed part by part
         await shows(page, "#costs", "By song");
         return await work(page, folder);
     } finally {
