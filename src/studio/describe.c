@@ -143,7 +143,7 @@ static json_t *describe_console(const ct_source *source, const ct_console_kind *
 
 json_t *ct_describe_edition(const ct_edition *edition) {
     const ct_soundtrack *soundtrack = &edition->soundtrack;
-    const ct_console_kind *kind = ct_console_kind_of(edition->source->target);
+    const ct_console_kind *kind = edition->source->target->live;
     json_t *all = ct_costs_as_value(edition->source->target, soundtrack, &edition->build.costs);
     json_object_update_new(all, describe_console(edition->source, kind));
     for (int song = 0; song < (int)soundtrack->songs->len; song++)

@@ -72,7 +72,7 @@ static json_t *weigh_voices(const scales *s, int channels) {
 json_t *ct_weigh(const ct_edition *edition, const int *wanted, int turn) {
     const scales s = {edition->source, wanted, turn};
     const ct_soundtrack *soundtrack = &edition->soundtrack;
-    const ct_console_kind *kind = ct_console_kind_of(edition->source->target);
+    const ct_console_kind *kind = edition->source->target->live;
     json_t *songs = json_array(), *voices = weigh_voices(&s, kind->song_bytes ? 0 : kind->channels),
            *samples = json_array();
     for (int number = 0; number < (int)soundtrack->songs->len; number++) {

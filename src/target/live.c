@@ -5,13 +5,6 @@
 // A seek ends with these frames heard but thrown away, so that envelopes, samples and filters have caught up.
 enum { RUN_UP_FRAMES = 20 };
 
-const ct_console_kind *ct_console_kind_of(const ct_target *target) {
-    return target == &ct_nes_target     ? &ct_nes_live
-           : target == &ct_md_target    ? &ct_md_live
-           : target == &ct_a2600_target ? &ct_a2600_live
-                                        : &ct_sms_live;
-}
-
 static const ct_song *song_of(const ct_live *live) {
     return ct_soundtrack_song(live->console->soundtrack, live->song);
 }
@@ -27,7 +20,7 @@ static void power_on(ct_live *live, int song, ct_route route) {
 
 void ct_live_init(ct_live *live, const ct_target *target, const ct_build *build,
                   const ct_soundtrack *soundtrack) {
-    const ct_console_kind *kind = ct_console_kind_of(target);
+    const ct_console_kind *kind = target->live;
     *live = (ct_live){kind, g_malloc0(kind->bytes), .seed = 1};
     *live->console = (ct_console){.build = build, .soundtrack = soundtrack};
     power_on(live, CT_NO_SONG, (ct_route){.entry = -1});

@@ -23,7 +23,7 @@ typedef struct {
     int wanted, taken;
 } ct_claim;
 
-typedef struct {
+typedef struct ct_console_kind {
     size_t bytes; // of its state
     int channels;
     const char *(*channel_name)(int channel);
@@ -50,5 +50,3 @@ typedef struct {
 } ct_console_kind;
 
 extern const ct_console_kind ct_nes_live, ct_sms_live, ct_md_live, ct_a2600_live;
-
-const ct_console_kind *ct_console_kind_of(const ct_target *target);

@@ -201,6 +201,7 @@ typedef struct {
     // The same as a VGM. The frames from `loop_frames` before the end repeat. May be NULL.
     GBytes *(*log)(const ct_build *build, const ct_soundtrack *soundtrack, const ct_steering *steering,
                    int frames, int loop_frames);
+    const struct ct_console_kind *live; // live_console.h
 } ct_target;
 
 extern const ct_target ct_nes_target, ct_sms_target, ct_gg_target, ct_md_target, ct_a2600_target;

@@ -3,6 +3,7 @@
 #include "target/atari/fit.h"
 #include "target/atari/link.h"
 #include "target/atari/outputs.h"
+#include "target/live_console.h"
 
 static const ct_option OPTIONS[] = {
     {.name = CT_TIA_IF_IDLE, "Add ct_play_if_idle, which plays an effect only on a channel that has none"},
@@ -81,6 +82,7 @@ const ct_target ct_a2600_target = {.name = "a2600",
                                    .dialects = 1 << CT_DASM | 1 << CT_CA65,
                                    .usual_dialect = CT_DASM,
                                    .options = OPTIONS,
+                                   .live = &ct_a2600_live,
                                    .scanline_cycles = CT_TIA_LINE_CYCLES,
                                    .fit = ct_tia_fit,
                                    .build = build_atari,

@@ -1,4 +1,5 @@
 // The Mega Drive: recordings streamed by the Z80, and effects on the PSG.
+#include "target/live_console.h"
 #include "target/megadrive/effects.h"
 #include "target/megadrive/encode.h"
 #include "target/megadrive/fit.h"
@@ -106,6 +107,7 @@ const ct_target ct_md_target = {.name = "md",
                                 .dialects = 1 << CT_GAS | 1 << CT_ASM68K | 1 << CT_AS,
                                 .usual_dialect = CT_GAS,
                                 .options = MD_OPTIONS,
+                                .live = &ct_md_live,
                                 .fit = md_fit,
                                 .build = build_all,
                                 .clear = clear,

@@ -53,7 +53,7 @@ static void trim_samples(ct_timeline *timeline, const ct_soundtrack *soundtrack)
     int end = sample_end(timeline, soundtrack);
     if (end && timeline->loops && end >= timeline->loop_start)
         return;
-    ct_position last = g_array_index(timeline->positions, ct_position, ct_timeline_frames(timeline) - 1);
+    ct_position last = ct_timeline_position(timeline, ct_timeline_frames(timeline) - 1);
     while (ct_timeline_frames(timeline) <= end)
         ct_timeline_append(timeline, (ct_cell[CT_NES_VOICES]){{0}}, last);
     clear_from(timeline, CT_DPCM, end);

@@ -50,7 +50,7 @@ static void retime(ct_song *song, int rate_hz, ct_diags *diags) {
     ct_retime_loss loss = ct_retime(song, rate_hz);
     if (!song->timeline.loops && !song->is_effect) { // its ending depends on whether any sample is left
         int last = ct_timeline_frames(&song->timeline) - 1;
-        ct_position at = g_array_index(song->timeline.positions, ct_position, last);
+        ct_position at = ct_timeline_position(&song->timeline, last);
         ct_timeline_truncate(&song->timeline, last);
         ct_nes_append_ending(&song->timeline, at, true);
     }

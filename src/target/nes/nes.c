@@ -1,4 +1,5 @@
 // The NES as a target.
+#include "target/live_console.h"
 #include "target/nes/fit.h"
 #include "target/nes/outputs.h"
 #include "target/nes/search.h"
@@ -38,6 +39,7 @@ const ct_target ct_nes_target = {
     .dialects = 1 << CT_CA65 | 1 << CT_ASM6 | 1 << CT_NESASM | 1 << CT_XA | 1 << CT_DASM | 1 << CT_SDAS,
     .usual_dialect = CT_CA65,
     .options = OPTIONS,
+    .live = &ct_nes_live,
     .fit = ct_nes_fit,
     .build = build_nes,
     .clear = ct_nes_build_clear,

@@ -18,15 +18,10 @@ static int obey_orders(ct_performance *p) {
     const ct_nes_program *program = p->machine.program;
     int done = p->orders_done;
     long cycles = p->machine.cpu.cycles;
-    for (; done < p->steering->order_count && p->steering->orders[done].frame <= p->frame; done++) {
-        const ct_order *order = &p->steering->orders[done];
-        int entry =
-            order->entry ? ct_find_entry(ct_soundtrack_track(p->soundtrack, p->track), order->entry) : -1;
-        if (!order->entry)
-            call_if_there(p, program->set_intensity, order->intensity);
-        else if (entry >= 0)
-            call_if_there(p, program->go_to, ct_first_entry(p->soundtrack, p->track) + entry);
-    }
+    const ct_song *song = ct_soundtrack_track(p->soundtrack, p->track);
+    for (ct_due_order due; ct_take_order(p->steering, song, p->frame, &done, &due);)
+        call_if_there(p, due.is_entry ? program->go_to : program->set_intensity,
+                      due.value + (due.is_entry ? ct_first_entry(p->soundtrack, p->track) : 0));
     p->machine.cpu.cycles = cycles; // a game makes these calls between updates
     return done;
 }

@@ -1,4 +1,5 @@
 // The Master System and the Game Gear as targets.
+#include "target/live_console.h"
 #include "target/sms/fit.h"
 #include "target/sms/perform.h"
 #include "target/sms/search.h"
@@ -64,7 +65,7 @@ static const ct_option OPTIONS[] = {
     .chips = 1 << CT_SN76489, .extras = CT_WITH_VOLUME | CT_WITH_MUTE | CT_WITH_CUES,                        \
     .compat = CT_LIKE_PSGLIB | CT_LIKE_SFXPLAY,                                                              \
     .dialects = 1 << CT_SDAS | 1 << CT_WLA | 1 << CT_Z88DK | 1 << CT_PASMO, .usual_dialect = CT_SDAS,        \
-    .options = OPTIONS, .clear = clear, .frame_seconds = ct_sms_frame_seconds,                               \
+    .options = OPTIONS, .live = &ct_sms_live, .clear = clear, .frame_seconds = ct_sms_frame_seconds,         \
     .sample_rate_hz = ct_sms_sample_rate_hz, .render = ct_sms_render, .log = ct_sms_make_vgm
 
 const ct_target ct_sms_target = {"sms",
