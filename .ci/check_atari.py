@@ -16,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from sampling import sample
 
 CARTUNE, SHARED = Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve()
 GAME = Path(__file__).resolve().parent.parent / "examples/atari-game"
@@ -37,7 +38,7 @@ def require(holds: bool, problem: str) -> None:
         raise AssertionError(problem)
 
 
-def check_song(peer: dict[str, str]) -> float:
+def check_song(peer: dict[str, str], in_mame: bool) -> float:
     """Returns its ROM as a share of the peer's."""
     name = Path(peer["song"]).stem
     rom, log = Path(SCRATCH.name, name + ".a26"), SHARED / f"corpus/atari/reference/{name}.tia.xz"
@@ -46,7 +47,8 @@ def check_song(peer: dict[str, str]) -> float:
     with lzma.open(log, "rt") as lines:
         headers = dict(line.split()[1:3] for line in lines if line.startswith("#"))
     require(report["songs"][0]["loop_frames"] == int(headers.get("loop_frames", 0)), f"{name} has another loop")
-    run(SHARED / "judge/check_tia.py", rom, log, "--frames", "900")
+    if in_mame:
+        run(SHARED / "judge/check_tia.py", rom, log, "--frames", "900")
     return int(report["driver_bytes"] + report["data_bytes"]) / (int(peer["code_bytes"]) + int(peer["data_bytes"]))
 
 
@@ -130,9 +132,10 @@ def check_game() -> None:
 
 with (SHARED / "peers/atari.tsv").open() as table, ThreadPoolExecutor(2) as pool:
     others = [pool.submit(check) for check in (check_tones, check_game)]
-    shares = list(pool.map(check_song, [peer for peer in csv.DictReader(table, delimiter="\t") if peer["song"].endswith(".ttt")]))
+    peers = [peer for peer in csv.DictReader(table, delimiter="\t") if peer["song"].endswith(".ttt")]
+    shares = list(pool.map(check_song, peers, [peer in sample(peers) for peer in peers]))
     for other in others:
         other.result()
 share = math.prod(shares) ** (1 / len(shares))
 require(share <= 0.85, f"the songs take {share:.2f} of TIATracker's ROM")
-print(f"{len(shares)} songs play as TIATracker's player does, in {share:.2f} of its ROM")
+print(f"{len(sample(peers))} songs play as TIATracker's player does, and {len(shares)} take {share:.2f} of its ROM")

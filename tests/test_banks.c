@@ -22,7 +22,7 @@ static void many_samples_are_banked(void **state) {
 static void a_long_song_is_chained_across_banks(void **state) {
     (void)state;
     g_auto(cartridge) game;
-    build_random(&game, 2, (random_shape){false, 1, 130, 2, 300}, (ct_build_options){0});
+    build_random(&game, 2, (random_shape){false, 1, 130, 2, 300}, (ct_build_options){.goal = CT_FOR_SIZE});
     assert_true(game.build.costs.song_banks > 1);
 }
 
