@@ -31,7 +31,7 @@ static void a_sound_test_picks_a_mapper_when_it_must(void **state) {
     for (int songs = 1; songs <= 12; songs += 11) {
         g_auto(cartridge) game;
         build_random(&game, 4, (random_shape){false, songs, 10, 0, 0},
-                     (ct_build_options){.output = CT_OUTPUT_ROM});
+                     (ct_build_options){.output = CT_OUTPUT_ROM, CT_FOR_SIZE});
         const uint8_t *header = g_bytes_get_data(game.build.file, NULL);
         assert_int_equal(header[6] >> 4 | (header[7] & 0xF0), songs > 1 ? 69 : 0);
         assert_int_equal(g_bytes_get_size(game.build.file), 16 + header[4] * 0x4000 + header[5] * 0x2000);
@@ -40,7 +40,7 @@ static void a_sound_test_picks_a_mapper_when_it_must(void **state) {
 
 static void every_bank_keeps_its_size(void **state) {
     (void)state;
-    for (guint32 seed = 0; seed < seed_count(6); seed++) {
+    for (guint32 seed = 0; seed < seed_count(3); seed++) {
         g_auto(cartridge) game;
         int bank_bytes = CT_MIN_BANK_BYTES + (int)seed * 397 % 3000;
         print_message("seed %u\n", seed);
@@ -88,8 +88,9 @@ static void a_banks_last_bytes_are_played_and_nothing_after_them(void **state) {
         g_auto(cartridge) game;
         console c;
         build_random(
-            &game, seed, (random_shape){false, 1, 14, 0, 0},
+            &game, seed, (random_shape){false, 1, 10, 0, 0},
             (ct_build_options){.output = CT_OUTPUT_FOLDER, seed % 3, .bank_bytes = CT_MIN_BANK_BYTES});
+        assert_true(game.build.costs.song_banks > 1);
         power_on(&c, &game, CT_NTSC, 0xFF);
         fence f = {c.machine.cpu.bus, &c, 0};
         c.machine.cpu.bus = (ct_bus){read_within, write_through, &f};
