@@ -119,6 +119,12 @@ int ct_pool_find(const ct_pool *pool, int offset) {
     return low;
 }
 
+int ct_pool_last(const ct_pool *pool, int entry) {
+    while (entry_at(pool, entry)->next > entry)
+        entry++;
+    return entry;
+}
+
 void ct_pool_clear(ct_pool *pool) {
     g_clear_pointer(&pool->entries, g_array_unref);
 }

@@ -20,4 +20,6 @@ int *ct_pool_lay_out(ct_pool *pool, const ct_trie *trie, int skipped_node, const
                      int loop_frames);
 // The entry that holds a byte.
 int ct_pool_find(const ct_pool *pool, int offset);
+// The furthest entry that playing from `entry` reaches: the one that loops back, or else holds.
+int ct_pool_last(const ct_pool *pool, int entry);
 void ct_pool_clear(ct_pool *pool);

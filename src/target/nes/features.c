@@ -41,9 +41,7 @@ static int envelope_features(const ct_pool *pool, ct_aspect aspect, int offset) 
                                     [CT_LEAP] = 1 << LEAP | 1 << DELTA,
                                     [CT_RAW] = 1 << RAW};
     const ct_pool_entry *entries = &g_array_index(pool->entries, ct_pool_entry, 0);
-    int first = ct_pool_find(pool, offset), last = first, features = 0;
-    while (entries[last].next > last)
-        last++;
+    int first = ct_pool_find(pool, offset), last = ct_pool_last(pool, first), features = 0;
     if (entries[last].next >= 0) {
         first = MIN(first, entries[last].next);
         features |= aspect == CT_LEVELS ? 1 << LEVEL_LOOP : 0;

@@ -127,8 +127,7 @@ void ct_nes_write_tables(GString *out, const ct_nes_image *image, const ct_volum
 static uint8_t next_part(const ct_nes_image *image, ct_span span) {
     const ct_song *song = image->tracks[span.track].song;
     const ct_timeline *timeline = &song->timeline;
-    if (!song->flow && span.to == ct_nes_streamed_frames(timeline) &&
-        (!timeline->loops || timeline->loop_start >= span.from))
+    if (ct_span_is_last(song, span) && (!timeline->loops || timeline->loop_start >= span.from))
         return NO_NEXT_PART;
     for (int section = 0; song->flow && section < (int)song->flow->sections->len; section++)
         if (ct_flow_section_at(song->flow, section)->to == span.to)

@@ -118,7 +118,7 @@ static bool keeps_timbre(const ct_lowered_song *song, int voice, int frame) {
 
 static ct_part make_part(ct_volume *volume, const ct_lowered_song *song, ct_span span) {
     const ct_timeline *timeline = &song->song->timeline;
-    bool is_last = !song->song->flow && span.to == ct_nes_streamed_frames(timeline);
+    bool is_last = ct_span_is_last(song->song, span);
     ct_part part = {.frames = span.to - span.from,
                     .loop_start = is_last && timeline->loops ? MAX(timeline->loop_start - span.from, -1) : -1,
                     .continues = span.from > 0 || !is_last};

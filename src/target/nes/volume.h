@@ -21,6 +21,11 @@ typedef struct {
     int voice;    // for an effect
 } ct_span;
 
+// No other part follows it, unless the song loops to an earlier one.
+static inline bool ct_span_is_last(const ct_song *song, ct_span span) {
+    return !song->flow && span.to == ct_nes_streamed_frames(&song->timeline);
+}
+
 typedef struct {
     GArray *spans;       // of ct_span, one for each part
     GArray *dpcm_events; // of ct_cell: those that start a sample, then stop one, then only load

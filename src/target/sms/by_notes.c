@@ -51,10 +51,8 @@ static const ct_format FORMAT = {
 };
 
 static bool loops(const ct_pool *pool, int offset) {
-    int index = ct_pool_find(pool, offset);
-    while (g_array_index(pool->entries, ct_pool_entry, index).next > index)
-        index++;
-    return g_array_index(pool->entries, ct_pool_entry, index).next >= 0;
+    int last = ct_pool_last(pool, ct_pool_find(pool, offset));
+    return g_array_index(pool->entries, ct_pool_entry, last).next >= 0;
 }
 
 // A level needs no countdown if it only changes where a note sets it.
@@ -123,11 +121,14 @@ static bool spell_out_first_notes(ct_sms_notes *n) {
     return ct_program_reparse(&n->program, &n->lowered.score, &n->options);
 }
 
-static bool pack(ct_sms_volume *volume, int room) {
+static ct_score *lower(ct_sms_volume *volume) {
     ct_sms_notes *n = volume->own = g_new0(ct_sms_notes, 1);
     ct_sms_lower(&n->lowered, volume);
-    if (volume->player == &ct_sms_by_heard_notes)
-        ct_sms_hear_scale(&n->lowered.score);
+    return &n->lowered.score;
+}
+
+static bool pack_lowered(ct_sms_volume *volume, int room) {
+    ct_sms_notes *n = volume->own;
     ct_goal goal = volume->music->goal;
     n->options =
         (ct_pack_options){&FORMAT, goal, STACK_FRAMES[goal], room - other_bytes(n), volume->music->progress};
@@ -136,6 +137,16 @@ static bool pack(ct_sms_volume *volume, int room) {
     if (fits)
         survey(volume);
     return fits;
+}
+
+static bool pack(ct_sms_volume *volume, int room) {
+    lower(volume);
+    return pack_lowered(volume, room);
+}
+
+static bool pack_as_heard(ct_sms_volume *volume, int room) {
+    ct_sms_hear_scale(lower(volume));
+    return pack_lowered(volume, room);
 }
 
 static bool flatten_peaks(ct_sms_volume *volume, int *const *cycles, int budget, int spare) {
@@ -166,4 +177,5 @@ static const char *const FILES[] = {"lanes", "stream", "envelopes", NULL};
 const ct_sms_player ct_sms_by_notes = {
     FILES, pack, flatten_peaks, ct_sms_write_notes_constants, ct_sms_write_notes_data, clear, MARGIN_CYCLES};
 const ct_sms_player ct_sms_by_heard_notes = {
-    FILES, pack, flatten_peaks, ct_sms_write_notes_constants, ct_sms_write_notes_data, clear, MARGIN_CYCLES};
+    FILES, pack_as_heard, flatten_peaks, ct_sms_write_notes_constants, ct_sms_write_notes_data,
+    clear, MARGIN_CYCLES};
