@@ -69,7 +69,7 @@ def expect_start_of(played: list[Frame], song: list[Frame], least: int) -> None:
 
 def rom_plays_like_nsf(module: Path, pal: bool, *flags: str) -> None:
     """From the song's first tick. With flags, a sample's address may differ, and a period that nobody hears."""
-    seconds, free = 30 if CHECKS_ALL else 8, ("4002", "4003", "4012") if flags else ()
+    seconds, free = 30 if CHECKS_ALL or "--bank-size" in flags else 8, ("4002", "4003", "4012") if flags else ()
 
     def compared(frames: list[Frame]) -> list[Frame]:
         return [kept for writes in frames if (kept := [write for write in writes if write[:4] not in free])]
