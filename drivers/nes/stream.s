@@ -17,13 +17,33 @@ WITHHELD_CYCLES = 4 * 22 * CT_MUSIC_SHAPES
         sta ct_strike,x
 .endmacro
 
-; ct_act: obey a timbre or an action, which must not be done ahead of its note, and read on.
+; ct_act: obey a timbre and actions, which must not be done ahead of their note, and read that. They come in
+; the order timbre, sweep, strike, with no call among them.
 ; In: X, the lane; Y, the code.   Out and clobbers: as ct_read_note.
 .macro act_routine
+    .if CT_USE_ACTIONS = 0
+ct_act: lda ct_timbres-CT_CODE_TIMBRE,y
+        sta ct_timbre,x
+        jmp ct_read_on
+    .else
 ct_act:
-    .if CT_USE_ACTIONS
+      .if CT_CODE_ACTION > CT_CODE_TIMBRE
         cpy #CT_CODE_ACTION
-        bcc @timbre
+        bcs @action
+        lda ct_timbres-CT_CODE_TIMBRE,y
+        sta ct_timbre,x
+      .elseif CT_USE_SWEEP
+        jmp @action
+      .endif
+      .if CT_CODE_ACTION > CT_CODE_TIMBRE || CT_USE_SWEEP
+@next:  advance_stream
+        lda (ct_stream,x)
+        tay
+        cpy #CT_CODE_ACTION
+        bcs @action
+        rts
+      .endif
+@action:
         advance_stream
         lda (ct_stream,x)
       .if CT_USE_SWEEP
@@ -37,18 +57,18 @@ ct_act:
         sta APU_SWEEP,x
           .if CT_SWEEPS_CLOCK
         tay
-        bpl ct_read_on
+        bpl @next
         jsr ct_clock_units      ; as the trackers do, so that the sweep takes its new settings at once
-        bne ct_read_on          ; always
+        bne @next               ; always
           .else
-        bcs ct_read_on          ; always
+        bcs @next               ; always
           .endif
         .endif
         .if CT_MIXER
 @note_sweep:
         lda #SWEPT
         sta ct_strike,x
-        bne ct_read_on          ; always
+        bne @next               ; always
         .endif
       .endif
 @strike:
@@ -80,12 +100,6 @@ ct_act:
         sta ct_period+1,x
         bpl ct_read_on          ; always
       .endif
-    .endif
-@timbre:
-    .if CT_CODE_ACTION > CT_CODE_TIMBRE
-        lda ct_timbres-CT_CODE_TIMBRE,y
-        sta ct_timbre,x
-        jmp ct_read_on
     .endif
 .endmacro
 
