@@ -72,7 +72,7 @@ bool try_game(game *g, const char *input, ct_output_kind output, const char *opt
     g->image = g->build.program;
     g->messages = messages_of(&diags);
     assert_int_equal(built, !strstr(g->messages, "error: "));
-    if (strstr(g->messages, "internal error"))
+    if (strstr(g->messages, "internal error:")) // libsndfile has those words too, for some damaged files
         fail_msg("%s%s\n%s", g->messages, options, input);
     return built;
 }

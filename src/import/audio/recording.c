@@ -36,7 +36,8 @@ bool ct_is_recording(const char *file) {
 static SNDFILE *open_sound(const char *file, SF_INFO *format, ct_diags *diags) {
     SNDFILE *sound = sf_open(file, SFM_READ, format);
     if (!sound)
-        ct_error(diags, "cannot read the recording: %s Export it again, as a WAV or a FLAC",
+        ct_error(diags,
+                 "cannot read the recording: %s It may be damaged; export it again, as a WAV or a FLAC",
                  sf_strerror(NULL));
     return sound;
 }
