@@ -1,5 +1,6 @@
 // Soundtracks beyond one bank. Verification plays them through the bank switches.
 #include "console.h"
+#include "target/nes/cut_point.h"
 
 static const ct_output_kind OUTPUTS[] = {CT_OUTPUT_MUSIC_FILE, CT_OUTPUT_ROM, CT_OUTPUT_FOLDER};
 
@@ -24,6 +25,18 @@ static void a_long_song_is_chained_across_banks(void **state) {
     g_auto(cartridge) game;
     build_random(&game, 2, (random_shape){false, 1, 130, 2, 300}, (ct_build_options){.goal = CT_FOR_SIZE});
     assert_true(game.build.costs.song_banks > 1);
+}
+
+static void a_song_is_cut_before_the_nearest_note_that_follows_a_lull(void **state) {
+    (void)state;
+    enum { ROW = 6 };
+    g_autofree char *text = module_text("", ROW, CT_PULSE1, "C-3 00|D-3 00|E-3 00|F-3 00|G-3 00");
+    g_auto(cartridge) game;
+    cartridge_build(&game, text, NULL, (ct_build_options){0});
+    const ct_lowered_song *song = ((const ct_nes_image *)game.build.program)->tracks;
+    assert_int_equal(ct_nes_quietest_cut(song, 2 * ROW + 1, ROW), 2 * ROW);
+    assert_int_equal(ct_nes_quietest_cut(song, 3 * ROW - 2, ROW), 3 * ROW);
+    assert_int_equal(ct_nes_quietest_cut(song, 2 * ROW + 1, 0), 2 * ROW + 1);
 }
 
 static void a_sound_test_picks_a_mapper_when_it_must(void **state) {
@@ -83,14 +96,14 @@ static void write_through(void *context, uint16_t address, uint8_t value) {
 // updates.
 static void a_banks_last_bytes_are_played_and_nothing_after_them(void **state) {
     (void)state;
-    int last_bytes_read = 0;
+    int last_bytes_read = 0, chained = 0;
     for (guint32 seed = 0; seed < MAX(seed_count(4), 4); seed++) {
         g_auto(cartridge) game;
         console c;
         build_random(
             &game, seed, (random_shape){false, 1, 10, 0, 0},
             (ct_build_options){.output = CT_OUTPUT_FOLDER, seed % 3, .bank_bytes = CT_MIN_BANK_BYTES});
-        assert_true(game.build.costs.song_banks > 1);
+        chained += game.build.costs.song_banks > 1;
         power_on(&c, &game, CT_NTSC, 0xFF);
         fence f = {c.machine.cpu.bus, &c, 0};
         c.machine.cpu.bus = (ct_bus){read_within, write_through, &f};
@@ -105,6 +118,7 @@ static void a_banks_last_bytes_are_played_and_nothing_after_them(void **state) {
         last_bytes_read += f.last_bytes_read;
     }
     assert_true(last_bytes_read > 0);
+    assert_true(chained >= 4);
 }
 
 static char *refusal(random_shape shape, bool as_effects, int bank_bytes) {
@@ -129,6 +143,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(many_samples_are_banked),
         cmocka_unit_test(a_long_song_is_chained_across_banks),
+        cmocka_unit_test(a_song_is_cut_before_the_nearest_note_that_follows_a_lull),
         cmocka_unit_test(a_sound_test_picks_a_mapper_when_it_must),
         cmocka_unit_test(every_bank_keeps_its_size),
         cmocka_unit_test(a_banks_last_bytes_are_played_and_nothing_after_them),

@@ -2,11 +2,14 @@
 #include "target/nes/image.h"
 
 #include "target/nes/clocks.h"
+#include "target/nes/cut_point.h"
 #include "target/nes/effects.h"
 #include "target/nes/flow.h"
 
 enum { FLAT_BYTES = CT_NES_VECTORS - CT_NES_ROM_BASE, FLAT_SAMPLE_BYTES = CT_NES_VECTORS - CT_DPCM_BASE };
 enum { MAX_PARTS = 255, MAX_BANKED_BYTES = 1 << 20, PART_TABLE_BYTES = 11 };
+// A cut may move this many frames to find a quiet place, and at most a sixteenth of its part.
+enum { MAX_CUT_SHIFT = 1024, CUT_SHIFT_SHARE = 16 };
 
 // More than each of these takes.
 enum {
@@ -103,11 +106,14 @@ static int bytes_if_too_large(ct_nes_image *image, const ct_span *spans, int cou
     return bytes;
 }
 
-static void split_evenly(ct_span span, int pieces, GArray *out) {
+static void split_evenly(const ct_nes_image *image, ct_span span, int pieces, GArray *out) {
     int frames = span.to - span.from;
-    pieces = CLAMP(pieces, 1 + (frames - 1) / CT_NES_MAX_PART_TICKS, frames);
+    pieces = CLAMP(pieces, 1 + (frames - 1) / (CT_NES_MAX_PART_TICKS - 2 * MAX_CUT_SHIFT - 1), frames);
+    int shift = MIN(frames / pieces / CUT_SHIFT_SHARE, MAX_CUT_SHIFT);
     for (int piece = 1, from = span.from; piece <= pieces; piece++) {
         int to = span.from + (int)((int64_t)frames * piece / pieces);
+        if (piece < pieces)
+            to = ct_nes_quietest_cut(&image->tracks[span.track], to, shift);
         g_array_append_vals(out, &(ct_span){.track = span.track, from, to}, 1);
         from = to;
     }
@@ -117,10 +123,10 @@ static void split_evenly(ct_span span, int pieces, GArray *out) {
 static void split_span(const ct_nes_image *image, ct_span span, int pieces, GArray *out) {
     const ct_timeline *timeline = &image->tracks[span.track].song->timeline;
     if (timeline->loops && span.from < timeline->loop_start && timeline->loop_start < span.to) {
-        split_evenly((ct_span){.track = span.track, span.from, timeline->loop_start}, 1, out);
-        split_evenly((ct_span){.track = span.track, timeline->loop_start, span.to}, 1, out);
+        split_evenly(image, (ct_span){.track = span.track, span.from, timeline->loop_start}, 1, out);
+        split_evenly(image, (ct_span){.track = span.track, timeline->loop_start, span.to}, 1, out);
     } else {
-        split_evenly(span, pieces, out);
+        split_evenly(image, span, pieces, out);
     }
 }
 
