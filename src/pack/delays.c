@@ -1,7 +1,7 @@
 // Every combination is priced, over the frames that any of them could bring above the budget.
 #include "pack/delays.h"
 
-enum { DELAYS = 4 };
+enum { DELAYS = CT_MAX_DELAY + 1 };
 
 // In bytes: a phrase spelt out, a tie, a cycle more in every frame, a lane's extra code, and a cycle of peak
 // that nothing can remove.

@@ -6,6 +6,9 @@
 
 typedef enum { CT_BALANCED, CT_FOR_SIZE, CT_FOR_SPEED } ct_goal;
 
+// A lane may read its next note up to this many frames after one has begun.
+enum { CT_MAX_DELAY = 3 };
+
 typedef struct {
     const ct_format *format;
     ct_goal goal;

@@ -1,14 +1,11 @@
 #include "target/nes/cut_point.h"
 
-// A voice may read its next note this many frames after one has begun.
-enum { READ_AHEAD_FRAMES = 3 };
-
 // Rough cycles, which only have to rank the frames.
 enum { LEVEL_CYCLES = 35, PITCH_CYCLES = 60, NOTE_CYCLES = 120, SOUNDING_CYCLES = 40 };
 
 static int tick_cycles(const ct_lowered_song *song, int frame) {
     int cycles = 0;
-    for (int before = MAX(frame - READ_AHEAD_FRAMES, 0); before <= frame; before++) {
+    for (int before = MAX(frame - CT_MAX_DELAY, 0); before <= frame; before++) {
         cycles += ct_timeline_cell(&song->song->timeline, before, CT_DPCM)->flags ? NOTE_CYCLES : 0;
         for (int voice = 0; voice < CT_NES_TONES; voice++) {
             const ct_step *step = &song->steps[voice][before];
