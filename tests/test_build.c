@@ -53,9 +53,10 @@ static void random_modules_build_exactly(void **state) {
             (random_shape){seed % 2, 1 + (seed % 7 == 0), 1 + (int)seed % 5, (int)seed / 2 % 3, 300});
         ct_build build;
         print_message("seed %u\n", seed);
-        build_with(&build, &soundtrack,
-                   &(ct_build_options){.goal = seed / 6 % 3, .small_zero_page = seed % 5 == 0});
-        assert_in_range(build.costs.ram_bytes + build.costs.stack_bytes, 80, 128);
+        build_with(
+            &build, &soundtrack,
+            &(ct_build_options){.goal = seed / 6 % 3, .zero_page_bytes = seed % 5 ? 0 : 8 + (int)seed % 50});
+        assert_in_range(build.costs.ram_bytes + build.costs.stack_bytes, 64, 128);
         assert_in_range(ct_track_costs(&build.costs, 0)->start_cycles, 1, 3000);
         ct_nes_target.clear(&build);
     }

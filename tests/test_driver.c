@@ -158,10 +158,10 @@ static void idle_frames_take_the_published_cycles(void **state) {
     console c;
     build_driver(&game, text, CT_FOR_SPEED);
     power_on(&c, &game, CT_NTSC, 0);
-    assert_int_equal(update(&c), 17);
+    assert_int_equal(update(&c), 18);
     call(&c, "ct_play", 0);
     expect_song(&c, 0, 0, 14);
-    assert_in_range(update(&c), 20 + 24, 20 + 24 + 1);
+    assert_in_range(update(&c), 17 + 22, 17 + 22 + 1);
 }
 
 int main(void) {

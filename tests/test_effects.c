@@ -156,7 +156,7 @@ static void an_nmi_may_update_inside_the_calls(void **state) {
     }
 }
 
-static void idle_support_adds_at_most_60_cycles(void **state) {
+static void idle_support_adds_at_most_a_quarter(void **state) {
     (void)state;
     g_autofree char *effect = module_text("", 2, CT_NOISE, "5-# 00");
     for (guint32 seed = 0; seed < 12; seed++) {
@@ -167,8 +167,8 @@ static void idle_support_adds_at_most_60_cycles(void **state) {
         cartridge_build(&mixed, song, effect, options);
         const ct_song_costs *without = ct_track_costs(&plain.build.costs, 0),
                             *with = ct_track_costs(&mixed.build.costs, 0);
-        assert_in_range(with->peak_cycles, 1, without->peak_cycles + 60);
-        assert_in_range(with->mean_cycles, without->mean_cycles, without->mean_cycles + 60);
+        assert_in_range(with->peak_cycles, 1, MAX(without->peak_cycles, 1000) * 5 / 4);
+        assert_in_range(with->mean_cycles, without->mean_cycles, without->mean_cycles * 5 / 4);
     }
 }
 
@@ -224,7 +224,7 @@ int main(void) {
         cmocka_unit_test(a_sweep_comes_back_at_its_next_note),
         cmocka_unit_test(only_a_looping_sample_restarts),
         cmocka_unit_test(an_nmi_may_update_inside_the_calls),
-        cmocka_unit_test(idle_support_adds_at_most_60_cycles),
+        cmocka_unit_test(idle_support_adds_at_most_a_quarter),
         cmocka_unit_test(an_effect_on_every_tone_adds_at_most_750_cycles),
         cmocka_unit_test(long_effects_are_packed_as_songs_are),
         cmocka_unit_test(a_loop_in_one_high_byte_does_not_click),

@@ -119,7 +119,7 @@ static ct_build_options random_options(const writer *w) {
     options.goal = roll(w, 3);
     options.extras = roll(w, 2) ? roll(w, 8) & target->extras : 0;
     options.bank_bytes = target->takes & CT_TAKES_BANKS && !roll(w, 4) ? CT_MAX_BANK_BYTES : 0;
-    options.small_zero_page = target->takes & CT_TAKES_ZERO_PAGE && !roll(w, 4);
+    options.zero_page_bytes = target->takes & CT_TAKES_ZERO_PAGE && !roll(w, 4) ? CT_LEAST_ZERO_PAGE : 0;
     options.region_choice = roll(w, 2) ? 0 : 1 + roll(w, target->takes & CT_TAKES_ALL_REGIONS ? 2 : 1);
     options.region =
         options.region_choice == CT_REGION_GIVEN && target != &ct_gg_target ? roll(w, 2) : CT_NTSC;

@@ -188,7 +188,7 @@ static void random_scores_keep_their_sound_and_their_peak_on_any_path(void **sta
                                        .goal = seed % 3,
                                        .bank_bytes = seed % 7 ? 0 : CT_MIN_BANK_BYTES,
                                        .extras = seed % 2 ? CT_WITH_CUES : 0,
-                                       .small_zero_page = seed % 4 == 1,
+                                       .zero_page_bytes = seed % 4 == 1 ? CT_LEAST_ZERO_PAGE : 0,
                                        .region_choice = seed % 11 < 2 ? 1 + seed % 11 : 0,
                                        .region = CT_PAL});
         power_on(&c, &game, CT_NTSC, 0xFF);

@@ -67,19 +67,21 @@ for dialect in asm6 nesasm sdas; do
 done
 
 # A branch must reach with any mix of the features that lengthen a voice's code.
-for options in "" "--sfx effects.txt" "--zero-page small" "--zero-page small --sfx effects.txt"; do
+for options in "" "--sfx effects.txt" "--sfx effects.txt --with volume --region all"; do
     for goal in balanced size speed; do
-        read -ra words <<<"$options"
-        expect 0 ROM build song.txt "${words[@]}" --optimize $goal -o any/
-        for mix in {0..15}; do
-            script='s/^(\.define CT_VOICES_[A-Z_]+) .*/\1 15/'
-            for feature in ARPEGGIO DELTA LEAP RAW; do
-                script+=";s/^(\.define CT_VOICES_$feature) .*/\1 $((mix % 2 * 15))/"
-                mix=$((mix / 2))
+        for zero_page in 64 small; do
+            read -ra words <<<"$options"
+            expect 0 ROM build song.txt "${words[@]}" --optimize $goal --zero-page $zero_page -o any/
+            for mix in {0..15}; do
+                script='/CT_VOICES_(USED|AHEAD|LEAD|OWN_START|SHARED_PITCH|PITCH_ACT) /!s/^(\.define CT_VOICES_[A-Z_]+) .*/\1 15/'
+                for feature in ARPEGGIO DELTA LEAP RAW; do
+                    script+=";s/^(\.define CT_VOICES_$feature) .*/\1 $((mix % 2 * 15))/"
+                    mix=$((mix / 2))
+                done
+                sed -E "$script" any/cartune.s >mix.s
+                [[ $script != *"DELTA) .*/\1 0"*"LEAP) .*/\1 15"* ]] || continue # a leap is a kind of delta
+                quietly ca65 mix.s
             done
-            sed -E "$script" any/cartune.s >mix.s
-            [[ $script != *"DELTA) .*/\1 0"*"LEAP) .*/\1 15"* ]] || continue # a leap is a kind of delta
-            quietly ca65 mix.s
         done
     done
 done

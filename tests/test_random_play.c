@@ -1,10 +1,10 @@
 // Random calls on random soundtracks. A model says who has each channel. An effect's channel must sound like
 // its timeline, and any other like that of a twin console which gets every call but those for effects.
-#include "console.h"
+#include "random_game.h"
 
 #include "target/nes/effects.h"
 
-enum { FRAMES = 1500, SONGS = 2, EFFECTS = 5, NOBODY = -1 };
+enum { FRAMES = 1500, SONGS = RANDOM_SONGS, EFFECTS = RANDOM_EFFECTS, NOBODY = -1 };
 
 typedef struct {
     int effect, priority, elapsed;
@@ -149,7 +149,7 @@ static void check_channel(match *m, int voice) {
     ch->changed_hands = false;
 }
 
-// Other regions have no model here, so only their cycles are checked.
+// In other regions only the cycles are checked here. The build's own model has checked the sound.
 static void play_match(match *m) {
     for (int voice = 0; voice < CT_NES_CHANNELS; voice++)
         give(&m->channels[voice], NOBODY, 0);
@@ -167,73 +167,31 @@ static void play_match(match *m) {
     }
 }
 
-// Each random effect has every channel, so some are taken out.
-static void thin_effects(const match *m, const ct_soundtrack *soundtrack) {
-    for (int effect = 1; effect < EFFECTS; effect++) {
-        const ct_timeline *timeline = &ct_soundtrack_track(soundtrack, SONGS + effect)->timeline;
-        for (int voice = 0, dropped = roll(m, 32); voice < CT_NES_CHANNELS; voice++)
-            for (int frame = 0; dropped >> voice & 1 && frame < ct_timeline_frames(timeline); frame++)
-                *ct_timeline_cell(timeline, frame, voice) = (ct_cell){0};
-    }
-}
-
-// A random module nearly always uses the hardware units, and the driver is another one without them.
-static void silence_shapes(const GPtrArray *tracks) {
-    for (guint track = 0; track < tracks->len; track++) {
-        const ct_timeline *timeline = &((const ct_song *)tracks->pdata[track])->timeline;
-        for (int frame = 0; frame < ct_timeline_frames(timeline); frame++) {
-            *ct_timeline_cell(timeline, frame, CT_FRAME_COUNTER) = (ct_cell){0};
-            for (int voice = 0; voice < CT_NES_TONES; voice++) {
-                ct_cell *cell = ct_timeline_cell(timeline, frame, voice);
-                *cell = cell->unit || cell->flags & CT_SHAPED ? (ct_cell){0} : *cell;
-                cell->flags &= CT_SOUNDS;
-            }
-        }
-    }
-}
-
-// Returns true if the effects were played from records.
-static bool check_seed(guint32 seed) {
-    static const ct_output_kind outputs[] = {CT_OUTPUT_FOLDER, CT_OUTPUT_ROM, CT_OUTPUT_MUSIC_FILE};
+// Counts the ways in which the effects were played: from notes, and from records by index and by address.
+static void check_seed(guint32 seed, int players[3]) {
     g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
-    match m = {.dice = dice};
-    g_autofree char *songs = random_module(2 * seed, (random_shape){false, SONGS, 3, roll(&m, 3), 3000});
-    g_autofree char *one_pass =
-        random_module(2 * seed + 1, (random_shape){false, EFFECTS, 1, roll(&m, 2), 200});
-    g_autoptr(GString) effects = g_string_new(one_pass);
-    g_string_replace(effects, "\"random\"", "\"[loop]\"", 2);
-    ct_build_options options = {.output = outputs[seed % 3], .goal = seed / 3 % 3};
-    options.extras = roll(&m, 2) ? roll(&m, 8) : 0;
-    options.region_choice = roll(&m, 4) ? CT_REGION_OF_INPUTS : CT_REGION_AT_RUN_TIME;
-    options.small_zero_page = roll(&m, 2);
-    options.bank_bytes = roll(&m, 4) ? 0 : CT_MIN_BANK_BYTES;
     g_auto(cartridge) game;
-    cartridge_load(&game, songs, effects->str);
-    thin_effects(&m, &game.soundtrack);
-    if (roll(&m, 2))
-        silence_shapes(game.soundtrack.songs);
-    if (roll(&m, 2))
-        silence_shapes(game.soundtrack.effects);
-    build_with(&game.build, &game.soundtrack, &options);
-    for (ct_region region = 0; region < (options.region_choice ? CT_REGIONS : 1); region++) {
-        m = (match){.dice = dice, .region = region};
+    build_random_game(&game, seed);
+    for (int region = 0; region < count_regions(&game); region++) {
+        match m = {.dice = dice, .region = region};
         power_on(&m.game, &game, region, 0xFF);
         power_on(&m.twin, &game, region, 0x00);
         play_match(&m);
         assert_in_range(m.peak, 1, ct_worst_cycles(&game.build.costs));
         assert_in_range(0xFF - m.game.machine.cpu.lowest_s, 1, game.build.costs.stack_bytes);
     }
-    return m.game.image->effects->record_bytes;
+    const ct_volume *effects = ((const ct_nes_image *)game.build.program)->effects;
+    players[(effects->record_bytes > 0) + ct_volume_has_wide_records(effects)]++;
 }
 
 static void any_calls_keep_the_sound_and_the_peak(void **state) {
     (void)state;
-    int players[2] = {0};
-    for (guint32 seed = first_seed(); seed < seed_count(36); seed++) {
+    int players[3] = {0};
+    for (guint32 seed = first_seed(); seed < first_seed() + seed_count(48); seed++) {
         print_message("seed %u\n", seed);
-        players[check_seed(seed)]++;
+        check_seed(seed, players);
     }
-    assert_true(players[0] && players[1]);
+    assert_true(players[0] && players[1] && players[2]);
 }
 
 int main(void) {

@@ -10,40 +10,23 @@ ERRAND_RESUME   = $40
 NO_NEXT_PART    = $FF
 ASK_THE_FLOW    = $FE           ; only with a flow, which has fewer parts
 
-.pushseg
-.segment CT_RAM_SEGMENT
-ct_part:        .res 1
-ct_errand:      .res 1
-.popseg
-
 ; Goes to the routine that two tables list for the part in Y.
 .macro enter_bank low, high
-        lda high,y
-        pha
-        lda low,y
-        pha
-.endmacro
-
-; The mixer and ct_resume read the volumes from the level envelopes, whose bank is about to go. Each voice's
-; countdown has no use before its next note, and so stands in for its envelope.
-.macro keep_volumes
-        ldx #0
-    .repeat 4, voice
-        lda (ct_level_at+4*voice,x)
-        sta ct_level_wait+4*voice
-        lda #<(ct_level_wait+4*voice)
-        sta ct_level_at+4*voice
-        lda #>(ct_level_wait+4*voice)
-        sta ct_level_at+1+4*voice
-    .endrepeat
+        lda high,y              ; 4
+        pha                     ; 3
+        lda low,y               ; 4
+        pha                     ; 3
 .endmacro
 
 .if CT_BANK_STAYS = 0
         jsr ct_map_part
 .endif
-        ldy ct_part
-        lda ct_errand
-        bne ct_run_errand
+        lda ct_errand           ; 3
+        bne ct_run_errand       ; 2
+.if CT_ALL_REGIONS
+        pace_ticks
+.endif
+        ldy ct_part             ; 3
         enter_bank ct_part_ticks_lo, ct_part_ticks_hi
         rts
 
@@ -69,7 +52,7 @@ ct_next_part:
         lda ct_next_parts,y
     .if CT_FLOW
         cmp #ASK_THE_FLOW
-        bcc :+
+        bcc @next
         bne ct_part_is_started
         jsr ct_next_section
         ldy ct_part
@@ -77,13 +60,12 @@ ct_next_part:
         cmp #NO_NEXT_PART
     .endif
         bcs ct_part_is_started  ; the streams loop, or end the song
-:       sta ct_part
+@next:  sta ct_part
     .if CT_SONG_BANKS > 1
         tax
         lda ct_part_banks,x
         cmp ct_part_banks,y
         beq ct_start_part
-        keep_volumes
     .elseif CT_BANK_STAYS
         jmp ct_start_part
     .endif

@@ -18,6 +18,9 @@ ct_end_song:
         lda #0
         sta ct_state
         sta APU_ENABLE
+.if CT_USES_PAGE
+        sta ct_page
+.endif
 .if CT_MUSIC_DPCM
         sta APU_DPCM_LOAD
 .endif
@@ -32,9 +35,9 @@ ct_end_song:
         ldx #LANE_NOISE
 @voice: lda #TIMBRE_PLAIN
         sta ct_timbre,x
-        sta ct_period+1,x       ; no period's, so the first note writes it and loads the length counter
-        jsr ct_rest
-        previous_voice
+        sta ct_period_hi,x      ; no period's, so the first note writes it and loads the length counter
+        for_lane_in_x reset_voice
+        previous_lane
         bpl @voice
         lda #TIMBRE_TRIANGLE
         sta ct_timbre+LANE_TRIANGLE
@@ -51,7 +54,7 @@ ct_pause:
         lda #TIMBRE_TRIANGLE
         sta APU_LEVEL+LANE_TRIANGLE
 .if CT_SHAPES
-        lda ct_period+1+LANE_TRIANGLE
+        lda ct_period_hi+LANE_TRIANGLE
         and #7
         sta APU_PERIOD_HI+LANE_TRIANGLE ; a running linear counter takes the 0 only with this write
 .endif
@@ -75,9 +78,16 @@ ct_resume:
 .endif
 ct_sound_again:
         ldx #LANE_NOISE
-@voice: lda (ct_level_at,x)
-        jsr ct_write_volume
-        previous_voice
+@voice:
+.if CT_DEFERS && CT_KEEPS_LEVEL = 0 ; the next tick writes the level, whose envelope may be a new one
+        ldy ct_level_wait,x
+        dey
+        beq @next
+.endif
+        for_lane_in_x load_music_volume
+        ora ct_timbre,x
+        sta APU_LEVEL,x
+@next:  previous_lane
         bpl @voice
 .if CT_SAMPLE_LOOPS
         jsr ct_restart_loop

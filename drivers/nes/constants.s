@@ -11,14 +11,16 @@
 ; A player is that code cut to fit one set of lists: the music, one bank of it, or the effects.
 ;
 ; A lane's number is the offset of its variables: 0, 4, 8 and 12 for the tone voices, which is also the
-; offset of their registers, and 16, 18 and 20 for the lanes of events, or 16 and 20 in an effect. Cycle
-; counts are for unrolled voices without a mixer, and leave out page crossings.
+; offset of their registers, and from 16 on for such lanes of samples, clocks and cues as there are.
+;
+; Cycle counts leave out page crossings. They are for variables in the zero page and for envelopes that are read
+; by index. In code that is written once for both, they are for one voice's own copy, and each variable takes a
+; cycle more in the copy that voices share.
 
 APU_LEVEL       = $4000         ; + lane
 APU_SWEEP       = $4001         ; + lane
 APU_PERIOD_LO   = $4002         ; + lane
 APU_PERIOD_HI   = $4003         ; + lane; a write restarts a pulse's phase, which clicks
-APU_UNUSED      = $4009         ; the triangle has no sweep
 APU_DPCM_RATE   = $4010
 APU_DPCM_LOAD   = $4011
 APU_DPCM_START  = $4012
@@ -31,26 +33,33 @@ ENABLE_ALL      = $1F
 FRAME_NO_IRQ    = $40 + $80 * CT_FIVE_STEP
 FRAME_CLOCK_NOW = $C0
 SWEEP_OFF       = $08
+CONSTANT_VOLUME = $10
 TIMBRE_PLAIN    = $30           ; no hardware envelope, no length counter
 TIMBRE_TRIANGLE = $80
 
 LANE_TRIANGLE   = 8
 LANE_NOISE      = 12
 LANE_DPCM       = 16
-NEXT_CODE_PLACES = $32140       ; a nibble for each voice; the pulses' are as far apart as their lanes
+LANE_CLOCKS     = 20            ; an effect's
 
-; A route says what the chip was last given for a voice. The mixer stays awake while one has bit 6 set. The
-; music is withheld from any voice whose route is not 0.
-ROUTE_SILENCE   = $80           ; 0 is direct: the music writes the chip itself
-ROUTE_MUSIC     = $C0
-ROUTE_WAITING   = $C1           ; silent until the music's next note, as the hardware was shaping this one
-ROUTE_EFFECT    = $C2
-ROUTE_NONE      = $FF           ; every register must be written again
-ROUTE_AWAKE     = $40
+; A channel's route says what the music does with it. Bit 7 withholds it. Otherwise the music writes the chip, and
+; the route is the gain by which it scales its levels, or 0 for none.
+ROUTE_WITHHELD  = $80
+; On the DPCM, which has no levels:
+ROUTE_SAMPLE    = $81           ; an effect has it
+ROUTE_LATE      = $40           ; added: its lane runs after the music in this frame
 
-; Below a length counter's load in ct_strike: what the mixer has yet to write.
+; A lane's ct_effect_wait counts down while the mixer is awake, and the lane is served when it is negative. One
+; that has no effect is parked, and now and then is served all the same, to no effect.
+SERVE_NEXT      = $FF
+PARKED          = $7F
+
+; In ct_chip_hi: the chip no longer has the music's note, so all of it must be written.
+LOST            = $FF
+
+; In ct_actions, below a length counter's load: what the music has done to a voice in this frame.
 SWEPT           = $01
-STRUCK          = $02
+RESTARTED       = $02
 
 STATE_PAUSED    = $40           ; 0 is stopped
 STATE_PLAYING   = $80
@@ -59,11 +68,16 @@ STATE_PLAYING   = $80
 LEVEL_TIMBRE    = $D0           ; + the high nibble of the register
 LEVEL_LOOP      = $E0           ; from here up, a signed distance
 
+; In ct_pitch_wait, which is otherwise the ticks to wait, or 0 once the envelope is over.
+PITCH_RUNS      = $FF
+PITCH_PLAIN     = $80           ; the note's own period is yet to be written
+
 ; Pitch envelope bytes. The period table is stored less PERIOD_BIAS, so that an offset is just added.
 PERIOD_BIAS     = $20
 PITCH_ARPEGGIO  = $40           ; + 32 + semitones
 PITCH_DELTA     = $80           ; + 32 + change
 PITCH_WAIT      = $C0           ; + frames (0 holds)
+PITCH_ACTIONS   = $DD           ; then a sweep or 0, a restart, and the period's low byte
 PITCH_LEAP      = $DE           ; then 128 + change
 PITCH_RAW       = $DF           ; then the period
 PITCH_LOOP      = $E0           ; from here up, a signed distance

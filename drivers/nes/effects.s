@@ -1,87 +1,116 @@
 ; Starting and stopping effects.                                               SPDX-License-Identifier: MIT-0
 ;
-; An effect's entry is a list: for each of its lanes, the lane and the byte before its stream; then $FF.
+; Each lane that any effect uses has a table, ct_starts_0 and so on, of where each effect starts there, or 0.
 
-EFFECT_LANES_END = LANE_DPCM + 4 * (CT_EFFECT_DPCM + CT_EFFECT_CLOCKS)
 EVERY_EFFECT    = $FF
 
+.macro claim_lane lane
+    .if CT_EFFECTS_WIDE
+        lda .ident(.sprintf("ct_starts_low_%d", lane))-1,y
+        sta ct_new_place
+    .endif
+        ldx #lane
+        lda .ident(.sprintf("ct_starts_%d", lane))-1,y
+        jsr ct_claim
+.endmacro
+
 .segment CT_CODE_SEGMENT
+
+; ct_claim: give an effect a lane, if it uses that and none of a higher priority is playing there.
+; In: A and the Z flag, its entry in the lane's table; X, the lane; Y, 1 + the effect.   Clobbers: A.
+ct_claim:
+        beq ct_no_effect
+        pha
+        lda ct_new_priority
+        cmp ct_priority,x
+        bcs :+
+        lda ct_owner,x
+        bne @refused
+:
+.if CT_EFFECT_DPCM
+        lda #ROUTE_SAMPLE | ROUTE_LATE ; first, as ct_update then leaves the lane alone
+        sta ct_route,x
+        lda #SERVE_NEXT
+.else
+        lda #SERVE_NEXT         ; which is a withheld route too
+        sta ct_route,x
+.endif
+        sta ct_effect_wait,x
+.if CT_SHAPES
+        sta ct_chip_hi,x        ; LOST, so that the first tick ends a note that the hardware is shaping
+.endif
+        tya
+        sta ct_owner,x
+        lda ct_new_priority
+        sta ct_priority,x
+.if CT_SHAPES
+        cpx #LANE_DPCM
+        bcs :+
+        lda #SWEEP_OFF
+        sta APU_SWEEP,x
+:
+.endif
+        pla
+.if CT_RECORDS
+    .if CT_RECORDS_WIDE
+        sta ct_effect_at_hi,x
+        lda ct_new_place
+    .endif
+        sta ct_effect_at,x
+.else
+        sta ct_new_place+1
+        start_effect_notes
+.endif
+        rts
+@refused:
+        pla
+ct_no_effect:
+        rts
 
 ; ct_play_effect: start an effect on each of its channels where none of a higher priority is playing.
 ; A number that the soundtrack does not have is ignored.   In: A, the effect; X, its priority.
 ; Clobbers: A, X, Y.
 ct_play_effect:
-@entry          = ct_out_period
-@owner          = ct_out_level
-@priority       = ct_out_sweep
         cmp #CT_EFFECT_COUNT
-        bcc :+
-        rts
-:       lsr ct_mixing
-        stx @priority
+        bcs ct_no_effect
+        inc ct_locked
+        stx ct_new_priority
         tay
-        lda ct_effects_lo,y
-        sta @entry
-        lda ct_effects_hi,y
-        sta @entry+1
         iny
-        sty @owner
-        ldy #0
-@lane:  lda (@entry),y
-        bpl :+
-        jmp ct_wake
-:       tax
-        iny
-        lda @priority
-        cmp effects::ct_priority,x
-        bcs @take
-        lda effects::ct_owner,x
-        beq @take
-        iny
-        iny
-        bne @lane               ; always
-@take:  lda @priority
-        sta effects::ct_priority,x
-        lda @owner
-        sta effects::ct_owner,x
-        lda (@entry),y
-        sta effects::ct_stream,x
-        iny
-        lda (@entry),y
-        sta effects::ct_stream+1,x
-        iny
-        lda #1
-        sta effects::ct_wait,x
-.if CT_EFFECT_DPCM || CT_EFFECT_CLOCKS
-        cpx #LANE_DPCM
-        bcs @lane
-.endif
-        lda ct_silences,x
-        sta effects::ct_timbre,x
-.if CT_EFFECT_SHAPES && CT_EFFECTS_DIRECT = 0
-        lda #SWEEP_OFF
-        sta ct_effect_sweep,x
-        lda #0
-        sta ct_effect_strike,x
-.endif
-.if CT_SONG_COUNT
-        jsr ct_withhold
-.endif
-        lda #ROUTE_NONE
-        sta ct_route,x
-        bne @lane               ; always
+.repeat 6, lane
+    .if (CT_EFFECT_LANES >> lane) & 1
+        claim_lane 4 * lane
+    .endif
+.endrepeat
+        jmp ct_unlock
 
 ; ct_stop_effect: give an effect's channels back.   In: A, the effect, or EVERY_EFFECT.   Clobbers: A, X, Y.
 ct_stop_effect:
-        lsr ct_mixing
+        inc ct_locked
         tay
         iny
-        ldx #EFFECT_LANES_END - 4
-@lane:  tya
+        ldx #CT_LAST_MIXER_LANE
+@lane:  lda ct_owner,x
+        beq @next
+        tya
         beq @stop
-        eor effects::ct_owner,x
+        cmp ct_owner,x
         bne @next
-@stop:  sta effects::ct_owner,x
-@next:  previous_voice
+@stop:
+.if CT_EFFECT_DPCM
+        lda #ROUTE_SAMPLE       ; no longer late, so that the music's next sample is heard
+        sta ct_route,x
+.endif
+        lda #0
+        sta ct_owner,x
+.if CT_RECORDS && CT_RECORDS_WIDE = 0
+        sta ct_effect_at,x
+.endif
+        lda #SERVE_NEXT
+        sta ct_effect_wait,x
+.if CT_SHAPES
+        sta ct_chip_hi,x        ; LOST
+.endif
+@next:  previous_lane
         bpl @lane
-        jmp ct_wake
+        jmp ct_unlock

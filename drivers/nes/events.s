@@ -2,27 +2,37 @@
 ;
 ; Such a lane has a stream like a voice's, whose notes mean something else. Idle, it takes 8 cycles.
 
+; Clocks the envelopes, counters and sweeps once, now.   Clobbers: A.
+.macro clock_units
+        lda #FRAME_CLOCK_NOW    ; 2
+        sta APU_FRAME           ; 4
+    .if CT_FIVE_STEP = 0
+        lda #FRAME_NO_IRQ       ; 2
+        sta APU_FRAME           ; 4
+    .endif
+.endmacro
+
 ; Leaves for `idle` unless the code in Y is an event. An effect's lanes each have their own end.
-.macro unless_event idle
+.macro unless_event idle, ended
     .if CT_IS_MUSIC = 0
-        cpy #CT_CODE_END
-        bcc :+
-        jmp ct_end
+        cpy #CT_CODE_END        ; 2
+        bcc :+                  ; 3
+        jmp ended
 :
     .endif
-        cpy #CT_CODE_REST
-        bcs idle
+        cpy #CT_CODE_REST       ; 2
+        bcs idle                ; 2, or 3
 .endmacro
 
 ; Goes on with an event in Y, or leaves for `idle`.
-.macro take_event lane, idle
-        dec ct_wait+lane
-        bne idle
-        ldx #lane
+.macro take_event lane, idle, ended
+        dec ct_wait+lane        ; 5
+        bne idle                ; 3, or 2
+        ldx #lane               ; 2
         jsr ct_read_note
-        lda ct_duration+lane
-        sta ct_wait+lane
-        unless_event idle
+        lda ct_duration+lane    ; 3
+        sta ct_wait+lane        ; 3
+        unless_event idle, ended
 .endmacro
 
 ; Keeps what is needed to start a looping sample again.
@@ -51,98 +61,94 @@ remembered:
 .endmacro
 
 ; Y is a row of the DPCM tables: first the rows that start a sample, then those that stop one, then those that
-; only load the output level. `idle` is what follows this.
+; only load the output level. Leaves for `idle`, or goes on with the Z flag clear.
 .macro obey_sample idle
     .if CT_USE_DPCM_LOAD
-        lda ct_dpcm_loads,y
-        bmi :+
-        sta APU_DPCM_LOAD
-:       cpy #CT_DPCM_STARTS + CT_DPCM_STOPS
-        bcs idle
+        lda ct_dpcm_loads,y     ; 4
+        bmi :+                  ; 3, or 2
+        sta APU_DPCM_LOAD       ; 4
+:       cpy #CT_DPCM_STARTS + CT_DPCM_STOPS ; 2
+        bcs idle                ; 2, or 3
     .endif
-        lda #ENABLE_TONES
-        sta APU_ENABLE
+        lda #ENABLE_TONES       ; 2
+        sta APU_ENABLE          ; 4
     .if CT_DPCM_STOPS
-        cpy #CT_DPCM_STARTS
-        bcs idle
+        cpy #CT_DPCM_STARTS     ; 2
+        bcs idle                ; 2, or 3
     .endif
-        lda ct_dpcm_rates,y
-        sta APU_DPCM_RATE
-        lda ct_dpcm_starts,y
-        sta APU_DPCM_START
-        lda ct_dpcm_lengths,y
-        sta APU_DPCM_LENGTH
+        lda ct_dpcm_rates,y     ; 4
+        sta APU_DPCM_RATE       ; 4
+        lda ct_dpcm_starts,y    ; 4
+        sta APU_DPCM_START      ; 4
+        lda ct_dpcm_lengths,y   ; 4
+        sta APU_DPCM_LENGTH     ; 4
     .if CT_SAMPLE_BANKS
-        lda ct_dpcm_banks,y
-        ldx #BANK_OF_SAMPLES
+        lda ct_dpcm_banks,y     ; 4
+        ldx #BANK_OF_SAMPLES    ; 2
         jsr ct_switch_bank
     .endif
-        lda #ENABLE_ALL
-        sta APU_ENABLE
+        lda #ENABLE_ALL         ; 2
+        sta APU_ENABLE          ; 4
 .endmacro
 
-.macro play_samples
-    .scope
-        choose_features 16, 16
-        dec ct_wait+LANE_DPCM
-      .if CT_SAMPLE_LOOPS && CT_IS_MUSIC && DELAY
-        beq :+                  ; too far for a branch
-        jmp idle
-:
+.macro play_samples name, voices
+    .scope name
+        choose_features voices
+        dec ct_wait+LANE        ; 5
+      .if READS_AHEAD && CT_SAMPLE_LOOPS
+        beq entry               ; 2, or 3       the end is too far for a branch
+        jmp idle                ; 3
+unread: read_ahead jmp, idle
+entry:  take_next_code
+      .elseif READS_AHEAD
+        bne idle                ; 3, or 2
+        take_next_code
       .else
-        bne idle
+        bne idle                ; 3, or 2
+        read_when_due
       .endif
-      .if CT_UNROLLED
-        .define VOICE LANE
-      .else
-        ldx #LANE_DPCM
-        .define VOICE 0,x
-      .endif
-        take_note idle
-        .undefine VOICE
-        unless_event idle
+        unless_event idle, ct_end_sample_effect
       .if CT_SAMPLE_LOOPS && CT_IS_MUSIC
         remember_sample
       .endif
-      .if CT_MIXER && CT_IS_MUSIC
-        lda ct_route+LANE_DPCM
-        bne idle
+      .if CT_ROUTES_SAMPLES && CT_IS_MUSIC
+        bit ct_route+LANE       ; 3
+        bmi idle                ; 2, or 3
       .endif
         obey_sample idle
+      .if READS_AHEAD && CT_SAMPLE_LOOPS = 0
+        bne idle                ; 3     always
+unread: read_ahead bcc, idle    ;       always
+      .endif
 idle:
     .endscope
 .endmacro
 
 ; Clocks the hardware units as often as ct_clocks says.
 .macro repeat_clocks
-        .local clock, clocked
-        ldy ct_clocks
-        beq clocked
-    .if CT_FIVE_STEP            ; such a song may clock in every frame
-        lda #FRAME_CLOCK_NOW
-clock:  sta APU_FRAME
-    .else
-clock:  jsr ct_clock_units
-    .endif
-        dey
-        bne clock
-clocked:
+        .local @clock, @clocked
+        ldy ct_clocks           ; 3
+        beq @clocked            ; 3, or 2
+@clock: clock_units
+        dey                     ; 2
+        bne @clock              ; 3, or 2
+@clocked:
 .endmacro
 
 ; Some drivers clock the frame counter themselves. A note says how often a frame.
 .macro play_clocks
     .scope
-        take_event LANE_DPCM + (4 - 2 * CT_IS_MUSIC) * CT_USE_DPCM, count
-        sty ct_clocks
+        take_event LANE_DPCM + 4 * (CT_USE_DPCM || CT_IS_MUSIC = 0), count, ct_end_clock_effect
+        sty ct_clocks           ; 3
 count:  repeat_clocks
     .endscope
 .endmacro
 
 .macro play_cues
     .scope
-        take_event LANE_DPCM + 2 * (CT_USE_DPCM + CT_USE_CLOCKS), idle
-        lda ct_cues,y
-        sta ct_cue
+        take_event LANE_DPCM + 4 * (CT_USE_DPCM + CT_USE_CLOCKS), idle
+        lda ct_cues,y           ; 4
+        sta ct_cue              ; 3
 idle:
     .endscope
 .endmacro

@@ -50,7 +50,7 @@ ct_next_section:
         sec                     ; a song without a flow has counted through 16 bits
         rts
 ct_decide:
-@at             = ct_call_notes ; and ct_call_page
+@at             = ct_scratch
         sta @at
         stx @at+1
         ldy #0

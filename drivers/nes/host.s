@@ -78,21 +78,28 @@ ct_switch_bank:
 .endif
 
 ; What verification and the sound test look at.
-.export probe_music := cartune::ct_music, probe_withheld_cycles: absolute = cartune::WITHHELD_CYCLES
-.exportzp probe_state := cartune::ct_state
-.if HOST_SONGS
-.exportzp probe_level_at := cartune::ct_level_at
-.endif
+.macro export_if_there probe, name
+    .ifdef cartune::name
+.export probe := cartune::name
+    .endif
+.endmacro
+        export_if_there probe_music, ct_music
+        export_if_there probe_one_tick, ct_one_tick
+        export_if_there probe_has_room, ct_has_room
+        export_if_there probe_second_tick_saving, SECOND_TICK_SAVING
+        export_if_there probe_scale, ct_scale
+        export_if_there probe_scaled, ct_scaled
+        export_if_there probe_write_music_period, ct_write_music_period
+        export_if_there probe_period_is_written, ct_period_is_written
+        export_if_there probe_serve_noise, ct_serve_noise
+        export_if_there probe_end_effect, ct_end_effect
+        export_if_there probe_give_back, ct_give_back
+        export_if_there probe_give_back_samples, ct_give_back_samples
+        export_if_there probe_retune, ct_retune
+        export_if_there probe_repeat_clocks, ct_repeat_clocks
+        export_if_there probe_level_pool, ct_music_levels
 .if HOST_EFFECTS
-.export probe_effect_owner := cartune::effects::ct_owner, probe_effect_timbre := cartune::effects::ct_timbre
-    .macro export_if_there probe, name
-      .ifdef cartune::effects::name
-.export probe := cartune::effects::name
-      .endif
-    .endmacro
-        export_if_there probe_effect_voice, ct_tick_voice
-        export_if_there probe_effect_samples, ct_tick_samples
-        export_if_there probe_effect_clocks, ct_tick_clocks
-        export_if_there probe_effect_record, ct_obey_record
-        export_if_there probe_effect_level_at, ct_level_at
+        export_if_there probe_serve_voice, effects::ct_serve_voice
+        export_if_there probe_serve_samples, effects::ct_serve_samples
+        export_if_there probe_serve_clocks, effects::ct_serve_clocks
 .endif

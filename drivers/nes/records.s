@@ -3,207 +3,288 @@
 ; Each lane of an effect is a list of records, which say what to write and how long to wait. This takes more
 ; data than notes and envelopes do, but less code, RAM and time. docs/nes-format.md specifies the bytes.
 ;
-; With CT_EFFECTS_DIRECT a voice's record goes straight to the chip. Otherwise the mixer has to retune it.
+; Y follows the bytes of a record. If all the records fit 255 bytes, it is their index, and ct_effect_at keeps it; a
+; lane without an effect rests on a byte that ends one. Otherwise ct_effect_at is an address, from which Y counts.
+;
+; A record of one tick leaves ct_effect_wait negative, so that the lane is due again. The compiler sees to it that
+; a hold or a jump comes before that can wrap round.
 
-RECORD_JUMP     = $01           ; 0 is the end
-RECORD_EVENT    = $03           ; + its number; the code before this one only waits
-RECORD_TIMBRE   = $C0           ; from here up, a voice's record has a timbre
-RECORD_LO       = $20           ; bits of one from $80 up
-RECORD_HI       = $10
+RECORD_JUMP     = $01           ; 0 is the end, and those above skip bytes at 50 Hz
+RECORD_EVENT    = $09           ; + its number; the code before this one only waits
+RECORD_HOLD     = $10           ; from here up, a volume and its ticks
+RECORD_ACTIONS  = $D0           ; these three have a volume too
+RECORD_TIMBRE   = $E0
+RECORD_PERIOD   = $F0
 
-.macro read_byte
-        advance_stream          ; 9
-        lda (ct_stream,x)       ; 6
+; The bits of a record's actions, below SWEPT, RESTARTED and a length counter's load.
+RETUNED         = $04
+
+; `operation` takes the byte at Y.
+.macro with_record operation
+    .if CT_RECORDS_WIDE
+        operation (ct_scratch),y ; 5
+    .else
+        operation ct_records,y  ; 4
+    .endif
 .endmacro
 
-; Leaves for `ended`, or goes on with the first byte of the lane's next record in A.   Clobbers: Y.
-.macro take_record ended
-        .local taken
-        read_byte
-        beq ended               ; 2
-    .if CT_RECORDS_LOOP
+.macro read_record_byte
+        iny                     ; 2
+        with_record lda         ; 4
+.endmacro
+
+; Keeps the place of the byte after Y.   May clobber: A, the flags.   Cycles: 6; 15 if wide.
+.macro close_record
+        .local @closed
+    .if CT_RECORDS_WIDE
+        tya                     ; 2
+        sec                     ; 2
+        adc ct_effect_at,x      ; 4
+        sta ct_effect_at,x      ; 4
+        bcc @closed             ; 3
+        inc ct_effect_at_hi,x
+@closed:
+    .else
+        iny                     ; 2
+        store_y ct_effect_at, CT_EFFECT_AT_IN_ZERO_PAGE
+    .endif
+.endmacro
+
+; Defines `serve`, the mixer's routine for a lane. That leaves for `ended`, or goes on with a record's first byte in
+; A. For a command it must come back to `command`.   In: X, the lane.
+.macro open_record serve, command, ended
+        .local next, jump, end
+end:    jmp ended               ; 3
+command:
+    .if CT_RECORDS_JUMP && CT_ALL_REGIONS
+        with_record lda         ; 4
         cmp #RECORD_JUMP        ; 2
-        bne taken               ; 3, or 2 and 46 for the jump
-        read_byte
-        tay
-        read_byte
-        sta ct_stream+1,x
-        sty ct_stream,x
-        lda (ct_stream,x)
-taken:
+        beq jump                ; 2, or 3
     .endif
-.endmacro
-
-; Reads a timbre, and the sweep that may follow it.
-.macro obey_timbre
-        read_byte
-        sta ct_timbre,x         ; 5
-    .if CT_EFFECT_SHAPES
-      .if CT_EFFECTS_DIRECT = 0
-        and #SWEPT | STRUCK
-        ora ct_effect_strike,x
-        sta ct_effect_strike,x
-        lda ct_timbre,x
-      .endif
-        lsr a
-        bcc @swept
-        read_byte
-      .if CT_EFFECTS_DIRECT
-        sta APU_SWEEP,x
-        .if CT_SWEEPS_CLOCK
-        bpl @swept
-        jsr ct_clock_units
-        .endif
-      .else
-        sta ct_effect_sweep,x
-      .endif
-@swept:
-      .if CT_STRIKES_CLOCK
-        lda ct_timbre,x
-        and #STRUCK
-        beq @clocked
-        cpx #LANE_TRIANGLE
-        bcs @clocked
-        jsr ct_clock_units
-@clocked:
-      .endif
-    .elseif CT_EFFECTS_DIRECT && CT_MUSIC_SHAPES
-        lda #SWEEP_OFF          ; the music's; the first record then always has a timbre
-        sta APU_SWEEP,x
-    .endif
-.endmacro
-
-; Takes up the volume in the low nibble of A.
-.macro obey_volume
-        eor ct_timbre,x         ; 4
-        and #$0F                ; 2
-        eor ct_timbre,x         ; 4
-        sta ct_timbre,x         ; 5
-    .if CT_EFFECTS_DIRECT
-        sta APU_LEVEL,x         ; 5
-    .endif
-.endmacro
-
-; Reads a byte of the period, if the record in Y has `flag`.
-.macro obey_period flag, offset
-        .local kept
+    .if CT_ALL_REGIONS
+        bit ct_region           ; 3
+        bpl next                ; 2, or 3
         tya                     ; 2
-        and #flag               ; 2
-        beq kept                ; 3, or 2 and 20
-        read_byte
-    .if CT_EFFECTS_DIRECT
-        sta APU_PERIOD_LO+offset,x
-    .else
-        sta ct_period+offset,x
-    .endif
-kept:
-.endmacro
-
-; ct_tick_voice: play one tick of a voice that an effect has. With CT_EFFECTS_DIRECT it is the voice's whole
-; turn in the mixer, and so also serves one that no effect has.   In: X.   Clobbers: A, Y.
-.macro voice_records
-ct_voice_ends:
-        sta ct_owner,x
-    .if CT_EFFECTS_DIRECT
-ct_voice_is_free:
-        jmp ct_mix_music
-ct_tick_voice:
-        lda ct_owner,x          ; 4
-        beq ct_voice_is_free    ; 2
-    .else
-        rts
-ct_tick_voice:
-    .endif
-        dec ct_wait,x           ; 6
-        bne ct_voice_waits      ; 2
-        take_record ct_voice_ends
-ct_obey_record:
+        clc                     ; 2
+        with_record adc         ; 4
         tay                     ; 2
-        bmi ct_obey_writes      ; 2, or 3
-        obey_volume
-        tya                     ; 2
-        lsr a                   ; 2
-        lsr a                   ; 2
-        lsr a                   ; 2
-        lsr a                   ; 2
-        sta ct_wait,x           ; 4
-ct_voice_waits:
-    .if CT_EFFECTS_DIRECT && CT_MUSIC_SHAPES
-        forget_strike
+next:   read_record_byte        ; 6
+        jmp .ident(.concat(.string(serve), "_opened")) ; 3
     .endif
-        rts                     ; 6
-
-ct_obey_writes:
-        inc ct_wait,x           ; 6
-        cpy #RECORD_TIMBRE      ; 2
-        bcc @volume             ; 3, or 2 and 22
-        obey_timbre
-        tya
-@volume:
-        obey_volume
-        obey_period RECORD_LO, 0
-        obey_period RECORD_HI, 1
-    .if CT_EFFECTS_DIRECT && CT_MUSIC_SHAPES
-        jmp ct_voice_waits
+    .if CT_RECORDS_JUMP
+jump:   read_record_byte        ; 6
+        sta ct_effect_at,x      ; 4
+      .if CT_RECORDS_WIDE
+        read_record_byte        ; 7
+        sta ct_effect_at_hi,x   ; 4
+      .endif
+        lda #$FF                ; 2
+        sta ct_effect_wait,x    ; 4
+    .endif
+serve:
+    .if CT_RECORDS_WIDE
+        lda ct_owner,x          ; 4
+        beq end                 ; 2
+        lda ct_effect_at,x      ; 4
+        sta ct_scratch          ; 3
+        lda ct_effect_at_hi,x   ; 4
+        sta ct_scratch+1        ; 3
+        ldy #0                  ; 2
     .else
-        rts                     ; 6
+        ldy ct_effect_at,x      ; 4
+    .endif
+        with_record lda         ; 4
+.ident(.concat(.string(serve), "_opened")):
+        beq end                 ; 2, or 3
+.endmacro
+
+; Writes the volume in the low nibble of A, with the lane's timbre.
+.macro write_effect_level
+    .if CT_METERS
+        sta ct_effect_level,x
+    .endif
+        eor ct_effect_timbre,x  ; 4
+        and #$0F                ; 2
+        eor ct_effect_timbre,x  ; 4
+        sta APU_LEVEL,x         ; 5
+.endmacro
+
+; Takes up the timbre and the period's high bits, which follow the first byte, and loads that byte again.
+.macro take_timbre
+    .if CT_RECORDS_WIDE
+        pha                     ; 3
+        read_record_byte        ; 7
+        sta ct_effect_timbre,x  ; 4
+        pla                     ; 4
+    .else
+        read_record_byte        ; 6
+        sta ct_effect_timbre,x  ; 4
+        lda ct_records-1,y      ; 4
     .endif
 .endmacro
 
-; Goes on with an event in Y, or leaves for `idle`.   In: X, the lane.
-.macro take_recorded_event idle, ended
-        dec ct_wait,x
-        bne idle
-        take_record ended
-        sec
-        sbc #RECORD_EVENT
-        tay
-        read_byte               ; keeps the carry
-        sta ct_wait,x
-        bcc idle
+; Writes the period whose low byte is at Y + 1, and returns.
+.macro write_effect_period
+    .if CT_RECORDS_WIDE
+        read_record_byte        ; 7
+        sta ct_scratch          ; 3
+        close_record            ; 15
+        lda ct_effect_timbre,x  ; 4
+        and #7                  ; 2
+        tay                     ; 2
+        lda ct_scratch          ; 3
+    .else
+        iny                     ; 2
+        close_record            ; 6
+        lda ct_effect_timbre,x  ; 4
+        and #7                  ; 2
+        sta ct_scratch          ; 3
+        lda ct_records-1,y      ; 4
+        ldy ct_scratch          ; 3
+    .endif
+        jmp ct_write_period     ; 3
+.endmacro
+
+; A record with a byte of actions, and perhaps a sweep and a period after that.
+.macro obey_actions
+        take_timbre             ; 14
+        write_effect_level      ; 15
+        read_record_byte        ; 6
+        pha                     ; 3
+        lsr a                   ; 2
+        bcc @swept              ; 3, or 2
+        read_record_byte        ; 6
+        sta APU_SWEEP,x         ; 5
+    .if CT_SWEEPS_CLOCK
+        asl a                   ; 2
+        bcc @swept              ; 3, or 2
+        clock_units
+    .endif
+@swept: pla                     ; 4
+        pha                     ; 3
+        and #RETUNED            ; 2
+        beq @kept               ; 3, or 2
+        jsr ct_effect_period
+        jmp @tuned              ; 3
+@kept:  close_record
+@tuned: pla                     ; 4
+        tay                     ; 2
+        and #RESTARTED          ; 2
+        beq @done               ; 3, or 2
+        clock_for_restart
+        tya                     ; 2
+        eor ct_effect_timbre,x  ; 4
+        and #$F8                ; 2
+        eor ct_effect_timbre,x  ; 4
+        jmp ct_restart          ; 3
+@done:  rts                     ; 6
+.endmacro
+
+; A has a hold's byte less RECORD_HOLD. From $80 up, it is a tick longer at 60 Hz than it says.
+.macro obey_hold
+    .if CT_ALL_REGIONS
+        bpl :+                  ; 3, or 2
+        and #$7F                ; 2
+        bit ct_region           ; 3
+        bmi :+                  ; 3, or 2
+        adc #$10 - 1            ; 2     the carry is set
+:
+    .endif
+        lsr a                   ; 2
+        lsr a                   ; 2
+        lsr a                   ; 2
+        lsr a                   ; 2
+        sta ct_effect_wait,x    ; 4
+        with_record lda         ; 4
+        write_effect_level      ; 15
+        close_record            ; 6
+        rts                     ; 6
+.endmacro
+
+; ct_serve_voice: obey a tone voice's next record.   In: X.   Clobbers: A, Y.
+.macro voice_records
+    .if CT_EFFECT_SHAPES
+ct_obey_actions:
+        obey_actions
+ct_has_actions:
+        jmp ct_obey_actions     ; 3
+    .endif
+ct_no_period:
+    .if CT_EFFECT_SHAPES
+        cmp #RECORD_ACTIONS     ; 2
+        bcs ct_has_actions      ; 2, or 3
+    .endif
+        sbc #RECORD_HOLD - 1    ; 2     the carry is clear
+    .if CT_RECORDS_JUMP || CT_ALL_REGIONS
+        bcc ct_voice_command    ; 2, or 3
+    .endif
+        obey_hold
+        open_record ct_serve_voice, ct_voice_command, ct_end_effect
+        cmp #RECORD_PERIOD      ; 2
+        bcs ct_effect_volume    ; 3, or 2
+        cmp #RECORD_TIMBRE      ; 2
+        bcc ct_no_period        ; 2, or 3
+        take_timbre             ; 14
+ct_effect_volume:
+        write_effect_level      ; 15
+ct_effect_period:
+        write_effect_period
+.endmacro
+
+; Most of the noise's records have only a volume and a period, and their first byte is a plain level as it stands.
+; This plays such a record and returns, or goes on for any other.
+.macro serve_noise_quickly
+        .local other
+        ldy ct_effect_at+LANE_NOISE ; 3
+        lda effects::ct_records,y ; 4
+        cmp #RECORD_PERIOD      ; 2
+        bcc other               ; 2, or 3
+    .if CT_METERS
+        sta ct_effect_level+LANE_NOISE
+    .endif
+        sta APU_LEVEL+LANE_NOISE ; 4
+        lda effects::ct_records+1,y ; 4
+        sta APU_PERIOD_LO+LANE_NOISE ; 4
+        iny                     ; 2
+        iny                     ; 2
+        sty ct_effect_at+LANE_NOISE ; 3
+        rts                     ; 6
+other:
+.endmacro
+
+; Defines `serve` for a lane of events. That goes on with an event in Y, or leaves for `idle`.
+.macro take_recorded_event serve, idle, ended
+        .local command
+        open_record serve, command, ended
+    .if CT_RECORDS_JUMP || CT_ALL_REGIONS
+        cmp #RECORD_EVENT - 1   ; 2
+        bcc command             ; 2, or 3
+    .endif
+        pha                     ; 3
+        read_record_byte        ; 6
+        sta ct_effect_wait,x    ; 4
+        close_record            ; 6
+        pla                     ; 4
+        sec                     ; 2
+        sbc #RECORD_EVENT       ; 2
+        tay                     ; 2
+        bcc idle                ; 2, or 3
 .endmacro
 
 .macro records_player
-EFFECT_LANES = 4 + CT_USE_DPCM + CT_USE_CLOCKS
-.segment CT_ZERO_PAGE_SEGMENT : zeropage
-ct_stream:      .res 2          ; the byte last read
-ct_wait:        .res 1
-ct_owner:       .res 1 + 4 * (EFFECT_LANES - 1)
-.segment CT_RAM_SEGMENT
-    .if CT_SHAPES || CT_EFFECTS_DIRECT = 0
-ct_priority:    .res 1
-ct_timbre:      .res 1          ; with the volume
-ct_period:      .res 2 + 12 + 4 * (EFFECT_LANES - 4)
-    .else                       ; the mixer has no use for these two of its own
-ct_priority     = ct_sweep
-ct_timbre       = ct_strike
-    .endif
-ct_clocks:      .res CT_USE_CLOCKS
-
-.segment CT_CODE_SEGMENT
     .if CT_EFFECT_VOICES
         voice_records
     .endif
-
-; These play one tick of a lane of events that has an owner.   In: X.   Clobber: A, X, Y.
     .if CT_USE_DPCM
-ct_tick_samples:
-        take_recorded_event ct_samples_wait, ct_events_end
+        take_recorded_event ct_serve_samples, ct_samples_wait, ct_give_back_samples
         obey_sample ct_samples_wait
 ct_samples_wait:
-        rts
-    .endif
-    .if CT_USE_DPCM || CT_USE_CLOCKS
-ct_events_end:
-        sta ct_owner,x
-        rts
+        rts                     ; 6
     .endif
     .if CT_USE_CLOCKS
-ct_tick_clocks:
-        take_recorded_event ct_count_clocks, ct_events_end
-        sty ct_clocks
-ct_count_clocks:
-        repeat_clocks
-        rts
+        take_recorded_event ct_serve_clocks, ct_clocks_wait, ct_end_clock_effect
+        sty ct_clocks           ; 3
+ct_clocks_wait:
+        rts                     ; 6
     .endif
 .endmacro

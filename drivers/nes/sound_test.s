@@ -64,6 +64,7 @@ sprites         = $0200
 .segment "ZEROPAGE"
 variables:
 frame_count:    .res 1
+envelope:       .res 2          ; scratch
 held:           .res 1          ; buttons
 song:           .res 1
 list_top:       .res 1          ; the first song shown
@@ -262,7 +263,7 @@ obey_pad:
         jsr ct_stop_effect
 .endif
         jmp ct_stop
-@pause: lda probe_state
+@pause: lda ct_state
         beq start_song
         bmi @hold
         jmp ct_resume
@@ -494,18 +495,27 @@ voice_level:
         asl a
         tax
 .if EFFECTS
-        lda probe_effect_owner,x
+        lda ct_owner,x
         beq @music
-    .if probe_effect_level_at
-        lda (probe_effect_level_at,x)
-    .else
-        lda probe_effect_timbre,x ; a player of records keeps the volume there
-    .endif
+        lda ct_effect_level,x
         jmp @level
 .endif
-@music: lda probe_state
+@music: lda ct_state
         bpl @silent
-        lda (probe_level_at,x)  ; the envelope byte that the driver wrote last
+.if KEEPS_LEVEL
+        lda ct_level,x
+.elseif WIDE_LEVELS = 0         ; the envelope byte that the driver wrote last
+        lda ct_level_at,x
+        tax
+        lda ct_level_pool,x
+.else
+        lda ct_level_at,x
+        sta envelope
+        lda ct_level_at+1,x
+        sta envelope+1
+        ldx #0
+        lda (envelope,x)
+.endif
 @level: and #$0F
         cpy #2
         bne @done
@@ -594,7 +604,7 @@ queue_status:
         lda peak
         jsr queue_cycles
         point_at states
-        lda probe_state            ; $00, $40 or $80
+        lda ct_state            ; $00, $40 or $80
         lsr a
         lsr a
         tay

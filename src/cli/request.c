@@ -133,7 +133,7 @@ static bool parse(cli_command *command, char **arguments, const cli_manual *manu
         {"bank-size", 0, 0, G_OPTION_ARG_STRING_ARRAY, &w->settings[CLI_BANK_SIZE],
          "Split songs and samples into banks of this size", "BYTES"},
         {"zero-page", 0, 0, G_OPTION_ARG_STRING_ARRAY, &w->settings[CLI_ZERO_PAGE],
-         "How much of it to use (default: fast; small with --compat)", "fast|small"}};
+         "The most of it to use (default: 64; small with --compat)", "BYTES|small|fast"}};
     g_autoptr(GArray) entries = g_array_new(true, true, sizeof(GOptionEntry));
     for (const GOptionEntry *entry = manual->entries; entry && entry->long_name; entry++)
         g_array_append_vals(entries, entry, 1);

@@ -8,7 +8,6 @@ const char *const CLI_SETTING_NAMES[] = {"optimize", "region", "bank-size", "zer
 static const char *const *const CHOICES[CLI_SETTINGS] = {
     [CLI_OPTIMIZE] = (const char *const[]){"balanced", "size", "speed", NULL},
     [CLI_REGION] = (const char *const[]){"ntsc", "pal", "dendy", "all", "pal60", NULL},
-    [CLI_ZERO_PAGE] = (const char *const[]){"fast", "small", NULL},
     [CLI_WITH] = (const char *const[]){"volume", "mute", "cues", NULL},
     [CLI_DIALECT] = CT_DIALECT_KEYS,
     [CLI_COMPAT] = (const char *const[]){"famitone2", "psglib", "sfxplay", NULL},
@@ -45,15 +44,34 @@ static char *set_bits(cli_setting setting, int *bits, const char *list) {
     return NULL;
 }
 
+// Takes hexadecimal after $ or 0x.
+static guint64 parse_number(const char *text, char **rest) {
+    bool is_hex = *text == '$' || g_ascii_strncasecmp(text, "0x", 2) == 0;
+    return g_ascii_strtoull(text + (*text == '$'), rest, is_hex ? 16 : 10);
+}
+
 static char *set_bank_size(ct_build_options *build, const char *size) {
     char *unit = NULL;
-    guint64 number = g_ascii_strtoull(size + (*size == '$'), &unit, *size == '$' ? 16 : 0);
+    guint64 number = parse_number(size, &unit);
     bool in_kb = g_ascii_strcasecmp(unit, "k") == 0 || g_ascii_strcasecmp(unit, "kb") == 0;
     guint64 bytes = MIN(number, G_MAXINT) * (in_kb ? 1024 : 1);
     if ((*unit && !in_kb) || bytes < CT_MIN_BANK_BYTES || bytes > CT_MAX_BANK_BYTES)
         return g_strdup_printf("bank-size takes %d to %d bytes, such as 8192 or 16K, not \"%s\"",
                                CT_MIN_BANK_BYTES, CT_MAX_BANK_BYTES, size);
     build->bank_bytes = (int)bytes;
+    return NULL;
+}
+
+static char *set_zero_page(ct_build_options *build, const char *value) {
+    static const char *const names[] = {"small", "fast", NULL};
+    static const int named_bytes[] = {CT_LEAST_ZERO_PAGE, CT_WHOLE_ZERO_PAGE};
+    int name = ct_find_word(value, names);
+    char *rest = NULL;
+    guint64 bytes = name >= 0 ? (guint64)named_bytes[name] : parse_number(value, &rest);
+    if ((rest && *rest) || bytes < CT_LEAST_ZERO_PAGE || bytes > CT_WHOLE_ZERO_PAGE)
+        return g_strdup_printf("zero-page takes %d to %d bytes, or small (%d) or fast (no limit), not \"%s\"",
+                               CT_LEAST_ZERO_PAGE, CT_WHOLE_ZERO_PAGE, CT_LEAST_ZERO_PAGE, value);
+    build->zero_page_bytes = (int)bytes;
     return NULL;
 }
 
@@ -64,7 +82,6 @@ static char *set_choice(cli_settings *s, cli_setting setting, const char *value)
         return problem;
     switch (setting) {
     case CLI_OPTIMIZE: s->build.goal = chosen; break;
-    case CLI_ZERO_PAGE: s->build.small_zero_page = chosen; break;
     case CLI_DIALECT: s->build.dialect = chosen; break;
     default:
         s->build.region = chosen % CT_REGIONS;
@@ -81,6 +98,7 @@ char *cli_set(cli_settings *settings, cli_setting setting, const char *value) {
                     : setting == CLI_WITH      ? set_bits(setting, &tried.build.extras, value)
                     : setting == CLI_COMPAT    ? set_bits(setting, &tried.build.compat, value)
                     : setting == CLI_BANK_SIZE ? set_bank_size(&tried.build, value)
+                    : setting == CLI_ZERO_PAGE ? set_zero_page(&tried.build, value)
                                                : set_choice(&tried, setting, value);
     bool adds_up = setting == CLI_SEGMENT || setting == CLI_WITH || setting == CLI_COMPAT;
     bool applies = (int)setting < CLI_FIRST_FOR_FOLDER || settings->build.output == CT_OUTPUT_FOLDER;
@@ -155,8 +173,8 @@ char *cli_suit_settings(cli_settings *settings, const ct_target *target) {
     ct_build_options *build = &settings->build;
     if (!settings->given[CLI_DIALECT])
         build->dialect = target->usual_dialect;
-    if (!settings->given[CLI_ZERO_PAGE])
-        build->small_zero_page = build->compat & CT_LIKE_FAMITONE2;
+    if (!settings->given[CLI_ZERO_PAGE] && build->compat & CT_LIKE_FAMITONE2)
+        build->zero_page_bytes = CT_LEAST_ZERO_PAGE;
     if (lacking_option(settings, target))
         return g_strdup_printf("%s means nothing for %s; drop it", lacking_option(settings, target),
                                target->console);

@@ -25,6 +25,9 @@ typedef struct {
     bool starts_late;                           // the first frame after `start` is silent
     bool has_fme7, has_low_rom;
     size_t low_rom_offset;
+    bool has_page; // a pointer in the zero page whose low byte stays 0, so that no index takes it across a
+                   // page
+    uint8_t page;  // its address
 } ct_nes_program;
 
 typedef struct {

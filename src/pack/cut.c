@@ -41,13 +41,15 @@ static void free_shape(void *pointer) {
 }
 
 static GBytes *content_key(ct_aspect aspect, ct_stretch stretch) {
-    uint32_t key[CT_MAX_DURATION + 1];
+    uint64_t key[CT_MAX_DURATION + 1];
     for (int frame = 0; frame < stretch.frames; frame++) {
         const ct_step *step = &stretch.steps[frame];
         uint32_t value =
             aspect == CT_LEVELS ? step->timbre << 8 | step->volume : step->note << 16 | step->pitch;
         key[frame] = value << 8 | step->flags << 2 | (frame && ct_is_tied(stretch.ties, frame)) << 1 |
                      (frame && step->mark);
+        if (frame && aspect == CT_PITCHES)
+            key[frame] = ct_symbol_with_actions(key[frame], step);
     }
     key[stretch.frames] = aspect == CT_LEVELS
                               ? stretch.has_timbres
@@ -199,10 +201,10 @@ static GPtrArray *settle(cutter *c, int lanes) {
 static int note_end(const ct_part *part, int lane, int start, int note_mark) {
     const ct_step *steps = part->steps[lane];
     int end = start + 1;
-    while (end < part->frames && end - start < CT_MAX_DURATION && end != part->loop_start &&
-           (steps[end].mark < note_mark || ct_is_tied(part->ties[lane], end)) && !steps[end].action_count)
+    while (end < part->frames && end - start < CT_LOOK_AHEAD_FRAMES && end != part->loop_start &&
+           ((steps[end].mark < note_mark && !steps[end].action_count) || ct_is_tied(part->ties[lane], end)))
         end++;
-    return end;
+    return start + ct_first_piece_frames(end - start);
 }
 
 static ct_stretch lane_stretch(const ct_score *score, int lane, int from, int to) {
@@ -273,10 +275,19 @@ static void clear_cutter(cutter *c) {
     g_array_unref(c->occurrences);
 }
 
+static bool has_tied_actions(const ct_score *score) {
+    for (const ct_part *part = score->parts; part < score->parts + score->part_count; part++)
+        for (int lane = 0; lane < score->lanes; lane++)
+            for (int frame = 0; part->ties[lane] && frame < part->frames; frame++)
+                if (part->ties[lane][frame] && part->steps[lane][frame].action_count)
+                    return true;
+    return false;
+}
+
 void ct_cut(ct_cutting *cutting, const ct_score *score, const ct_format *format,
             const ct_cut_options *options) {
     int lanes = score->part_count * score->lanes;
-    ct_speller speller = {format, score->scale};
+    ct_speller speller = {format, score->scale, has_tied_actions(score)};
     cutter levels = start_cutter(cutting, CT_LEVELS, speller, options);
     g_autoptr(GHashTable) heard = g_hash_table_new(NULL, NULL);
     for (int lane = 0; lane < lanes; lane++)

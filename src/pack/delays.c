@@ -1,7 +1,10 @@
-// Every combination is priced, over the frames that any of them could bring above the budget.
+// Combinations of the lanes' timings are priced over the frames that any of them could bring above the
+// budget. Every combination of delays is tried. Where lanes may lead too, two lanes at a time then try all
+// their timings.
 #include "pack/delays.h"
 
-enum { DELAYS = CT_MAX_DELAY + 1 };
+// A timing's number is its delay, plus DELAYS if the lane leads.
+enum { DELAYS = CT_MAX_DELAY + 1, TIMINGS = 2 * DELAYS };
 
 // In bytes: a phrase spelt out, a tie, a cycle more in every frame, a lane's extra code, and a cycle of peak
 // that nothing can remove.
@@ -12,14 +15,20 @@ enum { TIED_CYCLES = 180 };
 typedef struct {
     const ct_loads *loads;
     // One entry for each of those frames, part after part.
-    GArray *bases;                                             // of int
-    GArray *walks[CT_MAX_LANES][DELAYS];                       // of ct_load
-    GArray *part_ends;                                         // of int
-    int64_t cycles[CT_MAX_LANES][DELAYS], base_cycles, frames; // totals, of every frame
+    GArray *bases;                                              // of int
+    GArray *walks[CT_MAX_LANES][TIMINGS];                       // of ct_load
+    GArray *part_ends;                                          // of int
+    int64_t cycles[CT_MAX_LANES][TIMINGS], base_cycles, frames; // totals, of every frame
 } table;
 
-static int lane_delays(const ct_score *score, int lane) {
-    return lane < score->delayable_lanes ? DELAYS : 1;
+static int lane_timings(const ct_score *score, int lane) {
+    if (lane >= score->delayable_lanes)
+        return 1;
+    return score->may_lead[lane] ? TIMINGS : DELAYS;
+}
+
+static ct_timing timing_of(int number) {
+    return (ct_timing){number % DELAYS, number >= DELAYS};
 }
 
 // Returns the most that each of the part's frames can take.
@@ -27,8 +36,8 @@ static int *find_worst(const ct_loads *l, int part) {
     int slots = ct_loads_slots(l, part), *worst = g_memdup2(l->bases->pdata[part], slots * sizeof *worst);
     for (int lane = 0; lane < l->score->lanes; lane++) {
         g_autofree int *most = g_new0(int, slots);
-        for (int delay = 0; delay < lane_delays(l->score, lane); delay++) {
-            ct_loads_of_lane(l, part, lane, delay);
+        for (int timing = 0; timing < lane_timings(l->score, lane); timing++) {
+            ct_loads_of_lane(l, part, lane, timing_of(timing));
             for (int frame = 0; frame < slots; frame++)
                 most[frame] = MAX(most[frame], l->frames[frame].cycles);
         }
@@ -47,11 +56,11 @@ static void add_part(table *t, int part) {
         t->base_cycles += base[frame];
     }
     for (int lane = 0; lane < l->score->lanes; lane++) {
-        for (int delay = 0; delay < lane_delays(l->score, lane); delay++) {
-            ct_loads_of_lane(l, part, lane, delay);
+        for (int timing = 0; timing < lane_timings(l->score, lane); timing++) {
+            ct_loads_of_lane(l, part, lane, timing_of(timing));
             for (int frame = 0; frame < ct_loads_slots(l, part); frame++) {
-                g_array_append_vals(t->walks[lane][delay], &l->frames[frame], worst[frame] > l->budget);
-                t->cycles[lane][delay] += l->frames[frame].cycles;
+                g_array_append_vals(t->walks[lane][timing], &l->frames[frame], worst[frame] > l->budget);
+                t->cycles[lane][timing] += l->frames[frame].cycles;
             }
         }
     }
@@ -59,13 +68,13 @@ static void add_part(table *t, int part) {
     t->frames += ct_loads_slots(l, part);
 }
 
-static int64_t price_part(const table *t, const int *delays, int from, int to) {
+static int64_t price_part(const table *t, const int *timings, int from, int to) {
     const ct_loads *l = t->loads;
     int64_t price = 0, unreachable = 0;
     for (int frame = from; frame < to; frame++) {
         int excess = g_array_index(t->bases, int, frame) - l->budget, calls = 0, spare = 0;
         for (int lane = 0; lane < l->score->lanes; lane++) {
-            const ct_load *walk = &g_array_index(t->walks[lane][delays[lane]], ct_load, frame);
+            const ct_load *walk = &g_array_index(t->walks[lane][timings[lane]], ct_load, frame);
             excess += walk->cycles;
             calls += walk->call_cycles;
             spare += walk->spare_cycles;
@@ -79,18 +88,31 @@ static int64_t price_part(const table *t, const int *delays, int from, int to) {
     return price + unreachable * PEAK_CYCLE_PRICE;
 }
 
-static int64_t price_delays(const table *t, const int *delays) {
+static int64_t price_timings(const table *t, const int *timings) {
     const ct_score *score = t->loads->score;
-    if (score->paired_lane && !delays[score->paired_lane] != !delays[score->paired_lane - 1])
-        return G_MAXINT64;
     int64_t price = 0, cycles = t->base_cycles;
     for (int part = 0, from = 0; part < score->part_count; from = g_array_index(t->part_ends, int, part++))
-        price += price_part(t, delays, from, g_array_index(t->part_ends, int, part));
+        price += price_part(t, timings, from, g_array_index(t->part_ends, int, part));
     for (int lane = 0; lane < score->lanes; lane++) {
-        price += delays[lane] ? DELAY_PRICE : 0;
-        cycles += t->cycles[lane][delays[lane]];
+        price += timing_of(timings[lane]).delay ? DELAY_PRICE : 0;
+        cycles += t->cycles[lane][timings[lane]];
     }
     return price + cycles * MEAN_CYCLE_PRICE / MAX(t->frames, 1);
+}
+
+// The cheapest combination so far.
+typedef struct {
+    int timings[CT_MAX_LANES];
+    int64_t price;
+} choice;
+
+static bool try_timings(const table *t, const int *timings, choice *best) {
+    int64_t price = price_timings(t, timings);
+    if (price >= best->price)
+        return false;
+    memcpy(best->timings, timings, sizeof best->timings);
+    best->price = price;
+    return true;
 }
 
 // Steps through every combination, like an odometer.
@@ -103,25 +125,52 @@ static bool next_delays(const ct_score *score, int *delays) {
     return false;
 }
 
+static bool try_two_lanes(const table *t, int first, int second, choice *best) {
+    const ct_score *score = t->loads->score;
+    choice trial = *best;
+    bool improved = false;
+    for (int i = 0; i < lane_timings(score, first) * lane_timings(score, second); i++) {
+        trial.timings[first] = i % lane_timings(score, first);
+        trial.timings[second] = i / lane_timings(score, first);
+        improved |= try_timings(t, trial.timings, best);
+    }
+    return improved;
+}
+
+static void try_leads(const table *t, choice *best) {
+    const ct_score *score = t->loads->score;
+    for (bool improved = true; improved;) {
+        improved = false;
+        for (int first = 0; first < score->delayable_lanes; first++)
+            for (int second = first + 1; second < score->delayable_lanes; second++)
+                if (score->may_lead[first] || score->may_lead[second])
+                    improved |= try_two_lanes(t, first, second, best);
+    }
+}
+
 bool ct_choose_delays(const ct_loads *loads) {
     g_autoptr(GArray) bases = g_array_new(false, false, sizeof(int)),
                       part_ends = g_array_new(false, false, sizeof(int));
     g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     table t = {loads, bases, .part_ends = part_ends};
-    for (int lane = 0; lane < loads->score->lanes; lane++)
-        for (int delay = 0; delay < DELAYS; delay++)
-            g_ptr_array_add(owned, t.walks[lane][delay] = g_array_new(false, false, sizeof(ct_load)));
+    ct_program *program = loads->program;
+    choice best = {0};
+    for (int lane = 0; lane < loads->score->lanes; lane++) {
+        best.timings[lane] = program->delays[lane] + DELAYS * program->leads[lane];
+        for (int timing = 0; timing < TIMINGS; timing++)
+            g_ptr_array_add(owned, t.walks[lane][timing] = g_array_new(false, false, sizeof(ct_load)));
+    }
     for (int part = 0; part < loads->score->part_count; part++)
         add_part(&t, part);
+    int64_t price_now = best.price = price_timings(&t, best.timings);
     int delays[CT_MAX_LANES] = {0};
-    int64_t best = price_delays(&t, loads->program->delays);
-    bool changed = false;
-    do {
-        int64_t price = price_delays(&t, delays);
-        if (price < best) {
-            best = price;
-            changed = memcpy(loads->program->delays, delays, sizeof delays);
-        }
-    } while (next_delays(loads->score, delays));
-    return changed;
+    do
+        try_timings(&t, delays, &best);
+    while (next_delays(loads->score, delays));
+    try_leads(&t, &best);
+    for (int lane = 0; lane < loads->score->lanes; lane++) {
+        program->delays[lane] = timing_of(best.timings[lane]).delay;
+        program->leads[lane] = timing_of(best.timings[lane]).leads;
+    }
+    return best.price < price_now;
 }

@@ -3,7 +3,8 @@
 #include "pack/pairs.h"
 
 enum { LEVEL_TIMBRE = 0xD0 };
-enum { PITCH_ARPEGGIO = 0x60, PITCH_DELTA = 0xA0, PITCH_WAIT = 0xC0, PITCH_LEAP = 0xDE, PITCH_RAW = 0xDF };
+enum { PITCH_ARPEGGIO = 0x60, PITCH_DELTA = 0xA0, PITCH_WAIT = 0xC0 };
+enum { PITCH_ACTIONS = 0xDD, PITCH_LEAP = 0xDE, PITCH_RAW = 0xDF };
 
 static void put(GByteArray *out, int value) {
     g_byte_array_append(out, &(uint8_t){value}, 1);
@@ -20,6 +21,16 @@ static void put_level(GByteArray *out, ct_op op, const ct_format *format) {
             put(out, MIN(left, format->level_run_frames) << 4 | volume);
 }
 
+// The last action's operand has the period's high bits.
+static void put_raw_pitch(GByteArray *out, ct_symbol symbol) {
+    int pitch = ct_symbol_value(symbol), last = ct_symbol_action(symbol, 0),
+        first = ct_symbol_action(symbol, 1);
+    if (last < 0)
+        g_byte_array_append(out, (uint8_t[]){PITCH_RAW, pitch & 0xFF, pitch >> 8}, 3);
+    else
+        g_byte_array_append(out, (uint8_t[]){PITCH_ACTIONS, MAX(first, 0) & 0xFF, last, pitch & 0xFF}, 4);
+}
+
 static void put_pitch(GByteArray *out, ct_op op, const ct_format *format) {
     int value = ct_symbol_value(op.symbol), left = op.frames - 1;
     switch (ct_symbol_kind_of(op.symbol)) {
@@ -27,7 +38,7 @@ static void put_pitch(GByteArray *out, ct_op op, const ct_format *format) {
     case CT_ARPEGGIO: put(out, PITCH_ARPEGGIO + value); break;
     case CT_DELTA: put(out, PITCH_DELTA + value); break;
     case CT_LEAP: g_byte_array_append(out, (uint8_t[]){PITCH_LEAP, 128 + value}, 2); break;
-    case CT_RAW: g_byte_array_append(out, (uint8_t[]){PITCH_RAW, value & 0xFF, value >> 8}, 3); break;
+    case CT_RAW: put_raw_pitch(out, op.symbol); break;
     default: left++;
     }
     if (op.frames == CT_MAX_DURATION)

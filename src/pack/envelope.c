@@ -4,7 +4,7 @@ static int ceiling(int value, int unit) {
     return (value + unit - 1) / unit;
 }
 
-int ct_op_bytes(const ct_format *format, ct_op op) {
+static int bytes_without_actions(const ct_format *format, ct_op op) {
     static const int symbol_bytes[] = {
         [CT_TIMBRED] = 1, [CT_OFFSET] = 1, [CT_ARPEGGIO] = 1, [CT_DELTA] = 1, [CT_LEAP] = 2, [CT_RAW] = 3};
     ct_symbol_kind kind = ct_symbol_kind_of(op.symbol);
@@ -19,6 +19,11 @@ int ct_op_bytes(const ct_format *format, ct_op op) {
     if (kind == CT_VOLUME || kind == CT_TIMBRED)
         return symbol_bytes[kind] + ceiling(op.frames, format->level_run_frames);
     return symbol_bytes[kind] + ceiling(op.frames - (kind != CT_KEEP), format->pitch_wait_frames);
+}
+
+int ct_op_bytes(const ct_format *format, ct_op op) {
+    return bytes_without_actions(format, op) +
+           (ct_symbol_action(op.symbol, 0) < 0 ? 0 : format->action_bytes);
 }
 
 void ct_envelope_read(ct_envelope *envelope, const ct_symbol *symbols, int frames) {

@@ -14,14 +14,28 @@ typedef enum {
     CT_RAW,      // value is the pitch
 } ct_symbol_kind;
 
-typedef uint32_t ct_symbol;
+// From the top: the actions that a raw pitch may come with, 16 bits each and the last lowest; its kind; its
+// value.
+typedef uint64_t ct_symbol;
 
 static inline ct_symbol ct_symbol_make(ct_symbol_kind kind, int value) {
     return (ct_symbol)kind << 16 | (uint16_t)value;
 }
 
 static inline ct_symbol_kind ct_symbol_kind_of(ct_symbol symbol) {
-    return symbol >> 16;
+    return symbol >> 16 & 0xFFFF;
+}
+
+static inline ct_symbol ct_symbol_with_actions(ct_symbol symbol, const ct_step *step) {
+    uint64_t actions = 0;
+    for (int i = 0; i < step->action_count; i++)
+        actions = actions << 16 | (step->actions[i] + 1U);
+    return actions << 32 | symbol;
+}
+
+// Counted from the last. Returns -1 if the symbol has no such action.
+static inline int ct_symbol_action(ct_symbol symbol, int number) {
+    return (int)(symbol >> (32 + 16 * number) & 0xFFFF) - 1;
 }
 
 static inline int ct_symbol_value(ct_symbol symbol) {

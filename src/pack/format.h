@@ -22,6 +22,11 @@ typedef struct {
     int delta_frames, home_frames;
     int offset_limit, arpeggio_limit, delta_limit;
     int loop_bytes;
+    // If not 0, a raw pitch can come with a step's actions, if the last is of kind 0, for this many bytes
+    // more. Such steps can then be tied.
+    int action_bytes;
+    // If not 0, a pool of more bytes needs longer pointers, whose RAM comes out of the call stack's.
+    int narrow_pool_bytes;
     bool plain_lanes; // whatever the goal, a lane with no pitch envelopes has no tokens for them
 
     int class_bytes[CT_CODE_CLASSES];  // of driver code, if the class is used at all
@@ -30,5 +35,7 @@ typedef struct {
     int walk_cycles, return_cycles;    // to find the next note at once; to return from a call first
     int interval_bytes;  // what a lane's intervals must save beyond their goal's price, for their cycles
     bool guards_returns; // flattening moves returns out of a frame too
+    int setup_cycles;    // of a note's start, which a lane that leads spends a frame earlier
     int delay_cycles, start_cycles; // more for reading a note ahead, and then for starting it
+    int tie_saving;                 // what a tied note takes less than one that is started
 } ct_format;

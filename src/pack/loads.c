@@ -7,47 +7,60 @@ void ct_loads_list_walks(ct_loads *l) {
                                                 &l->score->parts[stream / l->score->lanes], stream));
 }
 
-int ct_walk_frame(const ct_part *part, const ct_walk *walk, int delay) {
-    if (delay && !walk->since && part->continues)
-        return part->frames - 1; // its own last frame stands in for those of the parts before it
-    if (!delay)
-        return walk->frame;
-    return walk->since ? walk->frame - MAX(walk->since - delay, 0) : -1;
+int ct_walk_frame(const ct_walk *walk, ct_timing timing) {
+    if (!timing.delay)
+        return walk->frame - timing.leads;
+    return walk->since ? walk->frame - timing.leads - MAX(walk->since - timing.delay, 0) : -1;
 }
 
-static bool can_tie(const ct_part *part, int lane, int frame) {
-    return part->ties[lane] && frame && frame < part->frames && frame != part->loop_start &&
-           !part->ties[lane][frame] && !part->steps[lane][frame].action_count;
+static bool can_tie(const ct_loads *l, const ct_part *part, int lane, int frame) {
+    if (!part->ties[lane] || !frame || frame >= part->frames || frame == part->loop_start ||
+        part->ties[lane][frame])
+        return false;
+    const ct_step *step = &part->steps[lane][frame];
+    return !step->action_count ||
+           (l->format->action_bytes && !step->flags && step->actions[step->action_count - 1] >> 8 == 0);
 }
 
-int ct_tie_frame(const ct_loads *l, int stream, const ct_walk *walk, int delay) {
+int ct_tie_frame(const ct_loads *l, int stream, const ct_walk *walk, ct_timing timing) {
     const ct_part *part = &l->score->parts[stream / l->score->lanes];
-    int lane = stream % l->score->lanes, last = walk->frame - walk->since;
-    if (delay && can_tie(part, lane, last))
+    int lane = stream % l->score->lanes, last = walk->frame - walk->since, delay = timing.delay;
+    if (delay && can_tie(l, part, lane, last))
         return last;
-    return (!delay || walk->since <= delay) && can_tie(part, lane, walk->frame) ? walk->frame : 0;
+    return (!delay || walk->since <= delay) && can_tie(l, part, lane, walk->frame) ? walk->frame : 0;
 }
 
-static void add_lane(const ct_loads *l, int part, int lane, int delay) {
+int ct_start_saving(const ct_loads *l, int stream, const ct_walk *walk, ct_timing timing) {
+    const ct_part *part = &l->score->parts[stream / l->score->lanes];
+    int lane = stream % l->score->lanes;
+    bool is_apart = timing.delay && !l->score->may_lead[lane] && walk->since > timing.delay;
+    return is_apart && can_tie(l, part, lane, walk->frame) ? l->format->tie_saving : 0;
+}
+
+static void add_lane(const ct_loads *l, int part, int lane, ct_timing timing) {
     int stream = part * l->score->lanes + lane;
     const GArray *walks = l->walks->pdata[stream];
+    int start_cycles =
+        (timing.delay ? l->format->start_cycles : 0) + l->score->may_lead[lane] * l->format->setup_cycles;
     for (guint i = 0; i < walks->len; i++) {
         const ct_walk *walk = &g_array_index(walks, ct_walk, i);
-        int frame = ct_walk_frame(&l->score->parts[part], walk, delay),
-            cycles = walk->cycles + (delay ? l->format->delay_cycles : 0);
-        l->frames[walk->frame].cycles += delay ? l->format->start_cycles : 0;
+        int frame = ct_walk_frame(walk, timing),
+            cycles = walk->cycles + (timing.delay ? l->format->delay_cycles : 0);
+        if (walk->frame >= timing.leads)
+            l->frames[walk->frame - timing.leads].cycles += start_cycles;
+        l->frames[walk->frame].spare_cycles += ct_start_saving(l, stream, walk, timing);
         if (frame >= 0) {
             l->frames[frame].cycles += cycles;
             l->frames[frame].call_cycles += walk->call_cycles;
             l->frames[frame].spare_cycles +=
-                ct_tie_frame(l, stream, walk, delay) ? cycles : walk->call_cycles;
+                ct_tie_frame(l, stream, walk, timing) ? cycles : walk->call_cycles;
         }
     }
 }
 
-void ct_loads_of_lane(const ct_loads *l, int part, int lane, int delay) {
+void ct_loads_of_lane(const ct_loads *l, int part, int lane, ct_timing timing) {
     memset(l->frames, 0, ct_loads_slots(l, part) * sizeof *l->frames);
-    add_lane(l, part, lane, delay);
+    add_lane(l, part, lane, timing);
 }
 
 void ct_loads_of_part(const ct_loads *l, int part) {
@@ -55,7 +68,7 @@ void ct_loads_of_part(const ct_loads *l, int part) {
     for (int frame = 0; frame < ct_loads_slots(l, part); frame++)
         l->frames[frame] = (ct_load){.cycles = base[frame]};
     for (int lane = 0; lane < l->score->lanes; lane++)
-        add_lane(l, part, lane, l->program->delays[lane]);
+        add_lane(l, part, lane, ct_lane_timing(l->program, lane));
 }
 
 void ct_loads_init(ct_loads *l, ct_program *program, const ct_score *score, const ct_format *format,

@@ -156,6 +156,8 @@ static ct_stream make_stream(const context *x, const ct_score *score, int lane) 
     ct_stream stream = score->kinds[lane % score->lanes] == CT_EVENTS
                            ? stream_of_events(part, part->steps[lane % score->lanes])
                            : stream_of_notes(x, score, lane);
+    if (score->has_ready_notes)
+        ct_stream_forbid_calls(&stream, 0);
     if (part->loop_start < 0)
         g_array_append_vals(stream.tokens, &(ct_token){ct_token_make(CT_END, 0)}, 1);
     return stream;

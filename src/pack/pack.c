@@ -179,6 +179,13 @@ static void improve_cuts(const search *s, ct_program *best, ct_notes_options opt
     }
 }
 
+static int stack_frames(const ct_program *program, const ct_pack_options *options) {
+    int wide_pools = 0, narrow_bytes = options->format->narrow_pool_bytes;
+    for (int aspect = 0; narrow_bytes && aspect < CT_ASPECTS; aspect++)
+        wide_pools += program->notes.pools[aspect].bytes > narrow_bytes;
+    return wide_pools ? options->frames_with_wide_pools[wide_pools - 1] : options->stack_frames;
+}
+
 // Each frame of the stack goes to the lane that saves the most by one more.
 static void share_stack(const search *s, ct_program *program) {
     int bytes[CT_MAX_DEPTH + 1][CT_MAX_LANES];
@@ -189,7 +196,7 @@ static void share_stack(const search *s, ct_program *program) {
         clear_parse(&trial);
     }
     set_depths(program, 0);
-    for (int frames = s->options->stack_frames; frames > 0; frames--) {
+    for (int frames = stack_frames(program, s->options); frames > 0; frames--) {
         int best = -1, best_saving = 0;
         for (int lane = 0; lane < s->score->lanes; lane++) {
             int depth = program->depths[lane];
@@ -239,6 +246,8 @@ bool ct_program_recut(ct_program *program, const ct_score *score, const ct_pack_
     for (guint number = 0; number < bare.notes.streams->len; number++)
         ct_stream_inherit(&g_array_index(bare.notes.streams, ct_stream, number),
                           &g_array_index(program->notes.streams, ct_stream, number));
+    if (stack_frames(&bare, options) != stack_frames(program, options))
+        share_stack(&s, &bare);
     ct_program other = parse(&s, &bare, false);
     bool wanted = ct_program_reparse(&other, score, options) && other.bytes <= program->tied_bytes;
     ct_program_clear(wanted ? program : &other);

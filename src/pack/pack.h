@@ -6,15 +6,13 @@
 
 typedef enum { CT_BALANCED, CT_FOR_SIZE, CT_FOR_SPEED } ct_goal;
 
-// A lane may read its next note up to this many frames after one has begun.
-enum { CT_MAX_DELAY = 3 };
-
 typedef struct {
     const ct_format *format;
     ct_goal goal;
     int stack_frames; // for all lanes' calls together
     int max_bytes;    // the search gives up early on a score that is far larger
     ct_progress progress;
+    int frames_with_wide_pools[CT_ASPECTS]; // in place of `stack_frames` if one pool is wide, and if both are
 } ct_pack_options;
 
 typedef struct {
@@ -26,6 +24,7 @@ typedef struct {
     int lane_bytes[CT_MAX_LANES];
     bool has_intervals[CT_MAX_LANES];
     int delays[CT_MAX_LANES]; // frames after a note at which the lane reads its next; 0 for when that is due
+    bool leads[CT_MAX_LANES]; // the lane's stream runs a frame ahead of its envelopes
     int bytes;                // of data, and of the driver's code that depends on it
     int tied_bytes;           // the most that ties may bring that to
     int refused_ties;         // times that they would have passed it

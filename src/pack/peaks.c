@@ -61,10 +61,8 @@ static int mark_notes(const ct_loads *l, int part, const home *homes) {
         const GArray *walks = l->walks->pdata[stream];
         for (guint i = 0; i < walks->len; i++) {
             const ct_walk *walk = &g_array_index(walks, ct_walk, i);
-            int frame = ct_walk_frame(&l->score->parts[part], walk, l->program->delays[lane]);
-            // A join may follow any part, which its own last frame does not stand for.
-            bool joins = !i && l->score->parts[part].continues;
-            if (frame >= 0 && walk->call_cycles && (joins || l->frames[frame].cycles > aim)) {
+            int frame = ct_walk_frame(walk, ct_lane_timing(l->program, lane));
+            if (frame >= 0 && walk->call_cycles && l->frames[frame].cycles > aim) {
                 l->frames[frame].cycles -= walk->call_cycles;
                 marked += ct_stream_forbid_calls(&g_array_index(l->program->notes.streams, ct_stream, stream),
                                                  walk->note);
@@ -100,14 +98,19 @@ static bool needs_ties(const ct_load *load, int aim) {
 static void list_ties(const ct_loads *l, int stream, int aim, GArray *ties) {
     const ct_part *part = &l->score->parts[stream / l->score->lanes];
     const GArray *walks = l->walks->pdata[stream];
-    int lane = stream % l->score->lanes, delay = l->program->delays[lane];
+    int lane = stream % l->score->lanes;
+    ct_timing timing = ct_lane_timing(l->program, lane);
     for (guint i = 1; i < walks->len; i++) {
         const ct_walk *walk = &g_array_index(walks, ct_walk, i);
-        int frame = ct_walk_frame(part, walk, delay), tied = ct_tie_frame(l, stream, walk, delay);
+        int frame = ct_walk_frame(walk, timing), tied = ct_tie_frame(l, stream, walk, timing);
         int other = tied < walk->frame ? walk[-1].since : i + 1 < walks->len ? walk[1].since : 0;
-        int cycles = walk->cycles - walk->call_cycles + (delay ? l->format->delay_cycles : 0);
-        if (tied && needs_ties(&l->frames[frame], aim))
+        int cycles = walk->cycles - walk->call_cycles + (timing.delay ? l->format->delay_cycles : 0);
+        if (tied && frame >= 0 && needs_ties(&l->frames[frame], aim))
             g_array_append_vals(ties, &(tie){frame, cycles, walk->since + other, &part->ties[lane][tied]}, 1);
+        int saving = ct_start_saving(l, stream, walk, timing), next = i + 1 < walks->len ? walk[1].since : 0;
+        if (saving && needs_ties(&l->frames[walk->frame], aim))
+            g_array_append_vals(
+                ties, &(tie){walk->frame, saving, walk->since + next, &part->ties[lane][walk->frame]}, 1);
     }
 }
 
@@ -155,4 +158,11 @@ bool ct_flatten_peaks(ct_program *program, const ct_score *score, const ct_pack_
     ct_loads_init(&loads, program, score, options->format, measured, budget);
     bool delayed = ct_choose_delays(&loads), tied = tie_up(&loads, options);
     return spell_out(&loads, options) || delayed || tied;
+}
+
+bool ct_retime_lanes(ct_program *program, const ct_score *score, const ct_pack_options *options,
+                     const int *const *measured, int budget) {
+    g_auto(ct_loads) loads;
+    ct_loads_init(&loads, program, score, options->format, measured, budget);
+    return ct_choose_delays(&loads);
 }

@@ -10,3 +10,6 @@
 // Returns true if the program has changed, and should be measured again.
 bool ct_flatten_peaks(ct_program *program, const ct_score *score, const ct_pack_options *options,
                       const int *const *measured, int budget);
+// The same, but only by moving walks, which costs no data and can be undone.
+bool ct_retime_lanes(ct_program *program, const ct_score *score, const ct_pack_options *options,
+                     const int *const *measured, int budget);

@@ -59,7 +59,8 @@ typedef struct {
     uint8_t flags;
     uint8_t mark, note; // the timeline's hints
     uint8_t action_count;
-    uint16_t actions[CT_MAX_ACTIONS]; // values of CT_ACTION tokens; a step with any starts a note
+    uint16_t actions[CT_MAX_ACTIONS]; // values of CT_ACTION tokens; a step with any starts a note, unless it
+                                      // is tied
 } ct_step;
 
 typedef enum { CT_PITCHED, CT_UNPITCHED, CT_EVENTS } ct_lane_kind;
@@ -68,7 +69,7 @@ typedef enum { CT_PITCHED, CT_UNPITCHED, CT_EVENTS } ct_lane_kind;
 typedef struct {
     int frames;
     int loop_start; // -1 if the part ends, which every lane then says, the first lane first
-    bool continues; // from another part, in whose last frame its lanes first read ahead
+    bool continues; // from another part
     const ct_step *steps[CT_MAX_LANES]; // NULL for a lane that the part does not have
     bool has_timbre[CT_MAX_LANES];      // of its first step, as every part before it leaves that one
     // By frame: flattening has ruled that nothing starts there. NULL for a lane where it may not.
@@ -84,16 +85,28 @@ typedef struct {
     uint16_t scale[CT_SCALE_NOTES];
     const ct_part *parts;
     int part_count;
-    int paired_lane; // if not 0, it shares its code with the lane before: both read ahead, or neither
+    bool may_lead[CT_MAX_LANES]; // the lane can set each note up in the frame before it starts
+    bool has_ready_notes; // the driver is given each stream's first note as read, so no call may lead to it
 } ct_score;
+
+// A lane may read its next note up to this many frames after one has begun.
+enum { CT_MAX_DELAY = 3 };
+
+// How far a stretch is looked at, to see whether it must be split and where.
+enum { CT_LOOK_AHEAD_FRAMES = CT_MAX_DURATION + CT_MAX_DELAY + 1 };
+
+// The frames of a stretch's first piece. What is left must be long enough for the lane to read ahead in.
+static inline int ct_first_piece_frames(int frames) {
+    return frames <= CT_MAX_DURATION ? frames : MIN(CT_MAX_DURATION, frames - CT_MAX_DELAY - 1);
+}
 
 // On a lane of events: the frame at which the wait that begins at `start` is over.
 static inline int ct_event_end(const ct_part *part, const ct_step *steps, int start) {
     int end = start + 1;
-    while (end < part->frames && end - start < CT_MAX_DURATION && end != part->loop_start &&
+    while (end < part->frames && end - start < CT_LOOK_AHEAD_FRAMES && end != part->loop_start &&
            !(steps[end].flags & CT_STEP_EVENT))
         end++;
-    return end;
+    return start + ct_first_piece_frames(end - start);
 }
 
 static inline bool ct_has_one_timbre(const ct_part *part, const ct_step *steps, int timbre) {

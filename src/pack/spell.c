@@ -110,7 +110,7 @@ static bool spell_pitch(const ct_speller *speller, ct_stretch stretch, int style
     int frames = stretch.frames;
     while (!sounds(first))
         first++;
-    while (!sounds(&steps[frames - 1]))
+    while (!speller->has_tied_actions && !sounds(&steps[frames - 1]))
         frames--;
     pitch_context context = {.speller = speller, .style = style / BASES};
     bool slides_on = context.style == SLIDES_ON;
@@ -126,8 +126,11 @@ static bool spell_pitch(const ct_speller *speller, ct_stretch stretch, int style
         bool steady =
             !frame || delta == last_delta || (frame + 1 < frames && steps[frame + 1].pitch - pitch == delta);
         bool keeps = steps[frame].flags & CT_STEP_RIGID || (frame && !delta);
-        reading->spelling.symbols[frame] =
-            keeps ? ct_symbol_make(CT_KEEP, 0) : pitch_symbol(&context, pitch, delta, steady);
+        ct_symbol *symbol = &reading->spelling.symbols[frame];
+        if (frame && steps[frame].action_count)
+            *symbol = ct_symbol_with_actions(ct_symbol_make(CT_RAW, pitch), &steps[frame]);
+        else
+            *symbol = keeps ? ct_symbol_make(CT_KEEP, 0) : pitch_symbol(&context, pitch, delta, steady);
         moves |= delta != 0;
         last = pitch;
         last_delta = delta;

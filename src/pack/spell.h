@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     const ct_format *format;
     const uint16_t *scale;
+    bool has_tied_actions; // so an envelope may not run on past its end, even unheard
 } ct_speller;
 
 int ct_spelling_styles(ct_aspect aspect);

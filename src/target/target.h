@@ -71,6 +71,7 @@ typedef struct {
 
 enum { CT_MAX_OWN_OPTIONS = 24, CT_MAX_FIGURES = 16 };
 
+enum { CT_LEAST_ZERO_PAGE = 8, CT_USUAL_ZERO_PAGE = 64, CT_WHOLE_ZERO_PAGE = 256 };
 enum { CT_MIN_BANK_BYTES = 4096, CT_MAX_BANK_BYTES = 16384 };
 
 typedef struct {
@@ -82,13 +83,13 @@ typedef struct {
     ct_region region;        // if it is given
     bool sixty_hz;           // although that is PAL
     int bank_bytes;          // 0 uses banks only where the output needs them and can have them
+    int zero_page_bytes;     // the most that the driver may take; 0 for CT_USUAL_ZERO_PAGE
     const char *output_name; // without its folder; may be NULL
 
     // For a folder.
     const char *segments[CT_SEGMENT_KINDS]; // identifiers, or NULL for the usual names
     ct_dialect dialect;
-    int compat;           // CT_LIKE_ bits
-    bool small_zero_page; // only pointers are there, at a price in cycles and ROM
+    int compat; // CT_LIKE_ bits
 
     struct {
         const char *name, *value;

@@ -9,7 +9,8 @@ void ct_asm_define(GString *source, const char *name, int value) {
 }
 
 void ct_asm_bytes(GString *source, const char *label, const uint8_t *bytes, size_t count) {
-    g_string_append_printf(source, "%s:", label);
+    if (label)
+        g_string_append_printf(source, "%s:", label);
     for (size_t i = 0; i < count; i++)
         g_string_append_printf(source, "%s$%02X", i % BYTES_A_LINE ? "," : "\n        .byte ", bytes[i]);
     g_string_append_c(source, '\n');
@@ -35,7 +36,7 @@ static char *linker_script(ct_memory_map map) {
                                map.samples);
     g_string_append_printf(memory,
                            "ZP: start = %d, size = 256 - %d, file = \"\";\n"
-                           "RAM: start = %d, size = 256, file = \"\";\n"
+                           "RAM: start = %d, size = 512, file = \"\";\n"
                            "ROM: start = %d, size = $10000 - %d, file = %%O;\n"
                            "}\n%s}\n",
                            map.zero_page, map.zero_page, map.ram, map.origin, map.origin, segments->str);

@@ -24,6 +24,7 @@ typedef struct {
 } ct_linked;
 
 void ct_asm_define(GString *source, const char *name, int value);
+// `label` may be NULL.
 void ct_asm_bytes(GString *source, const char *label, const uint8_t *bytes, size_t count);
 
 // Returns the object file, or NULL.

@@ -123,12 +123,14 @@ bool ct_run_start(ct_run *r, const ct_nes_program *program, bool movable) {
     ct_apu_listener_write(&r->now.apu, 0x4015, 0);
     r->now.machine.on_sound = on_sound;
     r->now.machine.context = &r->now;
-    r->costs.start_cycles = ct_run_call(r, program->init, r->track, ct_nes_init_x(r->track, CT_NTSC));
+    r->costs.start_cycles = ct_run_call(r, program->init, r->track, ct_nes_init_x(r->track, r->region));
     ct_apu_listener_end_frame(&r->now.apu, heard);
     return r->costs.start_cycles >= 0;
 }
 
 bool ct_run_frame(ct_run *r, ct_expected_frame expected) {
+    if (r->play_frame)
+        return r->play_frame(r, expected);
     ct_run_state *now = &r->now;
     now->apu.dpcm_used |= ct_timeline_cell(&r->song->timeline, expected.frame, CT_DPCM)->flags != 0;
     int taken = ct_nes_machine_call(&now->machine, now->machine.program->play, expected.frame);
@@ -139,8 +141,6 @@ bool ct_run_frame(ct_run *r, ct_expected_frame expected) {
     r->total_cycles += expected.counts ? taken : 0;
     r->counted_frames += expected.counts;
     taken = ct_crossings_take(&r->crossings, taken);
-    r->costs.pair_cycles = MAX(r->costs.pair_cycles, now->last_cycles + taken);
-    now->last_cycles = taken;
     if (taken > r->costs.peak_cycles) {
         r->costs.peak_cycles = taken;
         r->costs.peak_frame = expected.frame;

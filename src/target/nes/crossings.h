@@ -14,14 +14,20 @@ enum {
     CT_MOVABLE_PARTS
 };
 
+enum { CT_PAGE_POSITIONS = 256 };
+
 typedef struct {
     ct_nes_machine *machine;
-    int extra[CT_MOVABLE_PARTS][256]; // cycles, by how many bytes the part has moved
-    bool in_fixed_bank;               // the last instruction was
-    int paid;                         // of those, in the call that was watched
+    // By how many bytes the part has moved: the cycles that this adds, less those of one byte fewer.
+    int steps[CT_MOVABLE_PARTS][CT_PAGE_POSITIONS];
+    int charged_parts;  // a bit for each that has any
+    bool in_fixed_bank; // the last instruction was
+    int paid;           // for crossings, in the call that was watched
 } ct_crossings;
 
 void ct_crossings_watch(ct_crossings *crossings, ct_nes_machine *machine);
+// What that has the CPU call after each instruction, for another watcher to pass them on to.
+void ct_crossings_step(void *crossings, uint16_t address);
 
 // Returns the most that the last call could have taken, given what it did, and starts a new count. Without a
 // machine to watch, that is what it did.

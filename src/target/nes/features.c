@@ -5,6 +5,8 @@
 // What each voice may or may not need.
 typedef enum {
     USED,
+    AHEAD,
+    LEAD,
     SHORT,
     INTERVAL,
     REST,
@@ -16,6 +18,9 @@ typedef enum {
     LEVEL_LOOP,
     PLAIN,
     PITCH,
+    PITCH_WAIT,
+    PITCH_LOOP,
+    PITCH_ACT,
     ARPEGGIO,
     DELTA,
     LEAP,
@@ -25,8 +30,9 @@ typedef enum {
 } voice_feature;
 
 static const char *const VOICE_FEATURE_NAMES[VOICE_FEATURES] = {
-    "USED",       "SHORT", "INTERVAL", "REST",     "RELEVEL", "END",  "ACT", "LEGATO",    "TIMBRE",
-    "LEVEL_LOOP", "PLAIN", "PITCH",    "ARPEGGIO", "DELTA",   "LEAP", "RAW", "SILENT_END"};
+    "USED",      "AHEAD",    "LEAD",   "SHORT",      "INTERVAL", "REST",      "RELEVEL",    "END",
+    "ACT",       "LEGATO",   "TIMBRE", "LEVEL_LOOP", "PLAIN",    "PITCH",     "PITCH_WAIT", "PITCH_LOOP",
+    "PITCH_ACT", "ARPEGGIO", "DELTA",  "LEAP",       "RAW",      "SILENT_END"};
 
 // These are macros, so that each player can have its own and ca65 knows them in every scope.
 static void define(GString *out, const char *name, int value) {
@@ -44,12 +50,18 @@ static int envelope_features(const ct_pool *pool, ct_aspect aspect, int offset) 
     int first = ct_pool_find(pool, offset), last = ct_pool_last(pool, first), features = 0;
     if (entries[last].next >= 0) {
         first = MIN(first, entries[last].next);
-        features |= aspect == CT_LEVELS ? 1 << LEVEL_LOOP : 0;
+        features |= aspect == CT_LEVELS ? 1 << LEVEL_LOOP : 1 << PITCH_LOOP;
     } else if (entries[first].offset != offset) {
         first++; // entered after its timbre
     }
-    for (int index = first; index <= last; index++)
-        features |= by_symbol[ct_symbol_kind_of(entries[index].op.symbol)];
+    for (int index = first; index <= last; index++) {
+        ct_op op = entries[index].op;
+        bool acts = ct_symbol_action(op.symbol, 0) >= 0;
+        features |= acts ? 1 << PITCH_ACT : by_symbol[ct_symbol_kind_of(op.symbol)];
+        bool waits = op.frames > (ct_symbol_kind_of(op.symbol) != CT_KEEP) && op.frames < CT_MAX_DURATION;
+        if (aspect == CT_PITCHES && waits)
+            features |= 1 << PITCH_WAIT;
+    }
     return features;
 }
 
@@ -60,7 +72,8 @@ static int token_features(const ct_volume *volume, int lane, ct_token token) {
     switch (ct_token_kind_of(token)) {
     case CT_REST: return 1 << REST;
     case CT_RELEVEL: return 1 << RELEVEL;
-    case CT_END: return lane && !volume->of_effects ? 0 : 1 << END; // a song's others only read ahead to it
+    // Of a song's other lanes, only those that lead get further than reading ahead to it.
+    case CT_END: return !lane || volume->of_effects || program->leads[lane] ? 1 << END : 0;
     case CT_TIMBRE:
     case CT_ACTION: return 1 << ACT;
     case CT_DURATION: return value <= program->delays[lane] ? 1 << SHORT : 0;
@@ -73,7 +86,9 @@ static int token_features(const ct_volume *volume, int lane, ct_token token) {
 
 static int lane_features(const ct_volume *volume, int lane) {
     const ct_program *program = &volume->program;
-    int features = !volume->score.unused[lane] << USED | program->has_intervals[lane] << INTERVAL;
+    bool is_played = !volume->score.unused[lane] || !volume->unrolled;
+    int features = is_played << USED | (program->delays[lane] > 0) << AHEAD;
+    features |= program->leads[lane] << LEAD | program->has_intervals[lane] << INTERVAL;
     for (guint stream = lane; stream < program->notes.streams->len; stream += volume->score.lanes) {
         const GArray *tokens = g_array_index(program->notes.streams, ct_stream, stream).tokens;
         for (guint i = 0; i < tokens->len; i++)
@@ -96,6 +111,10 @@ static void define_voice_features(GString *out, const ct_volume *volume) {
         g_string_append_printf(out, ".define CT_VOICES_%s %d\n", VOICE_FEATURE_NAMES[feature],
                                voices[feature]);
     define(out, "CT_DELAYS", delays);
+    define(out, "CT_VOICES_OWN_START", volume->own_starts);
+    // Sharing saves nothing where there is nobody to share with.
+    int sharers = (voices[PITCH] | (volume->defers ? voices[PLAIN] : 0)) & ~volume->own_pitches;
+    define(out, "CT_VOICES_SHARED_PITCH", sharers & (sharers - 1) ? sharers : 0);
 }
 
 static void define_codes(GString *out, const ct_alphabet *alphabet) {
@@ -110,22 +129,37 @@ static void define_codes(GString *out, const ct_alphabet *alphabet) {
     define(out, "CT_MAX_INTERVAL", CT_MAX_INTERVAL);
 }
 
-static int stack_frames(const ct_volume *volume) {
-    int frames = 0;
-    for (int lane = 0; lane < volume->score.lanes; lane++)
-        frames += ct_volume_lane_depth(volume, lane);
-    return frames;
+// See drivers/nes/pointers.s.
+enum { BY_INDEX, BY_POINTER, BY_PAGE };
+
+static bool is_in_zero_page(const ct_nes_image *image, const char *scope, const char *name) {
+    g_autofree char *whole_name = g_strconcat(scope, name, NULL);
+    const ct_variable *variable = ct_find_variable(&image->memory, whole_name);
+    return variable && variable->in_zero_page;
 }
 
-void ct_nes_define_player(GString *out, const ct_volume *volume) {
+static int list_mode(const ct_nes_image *image, const char *scope, const char *place, bool wide) {
+    if (!wide)
+        return BY_INDEX;
+    return is_in_zero_page(image, scope, place) ? BY_POINTER : BY_PAGE;
+}
+
+void ct_nes_define_player(GString *out, const ct_nes_image *image, const ct_volume *volume) {
+    const char *scope = volume->of_effects ? "effects::" : "";
+    define(out, "CT_STREAM_MODE", list_mode(image, scope, "ct_stream", true));
+    define(out, "CT_LEVEL_MODE",
+           list_mode(image, scope, "ct_level_at", ct_volume_has_wide_pool(volume, CT_LEVELS)));
+    define(out, "CT_PITCH_MODE",
+           list_mode(image, scope, "ct_pitch_at", ct_volume_has_wide_pool(volume, CT_PITCHES)));
+    define(out, "CT_NOTE_IN_ZERO_PAGE", is_in_zero_page(image, scope, "ct_note"));
+    define(out, "CT_READY_NOTES", volume->score.has_ready_notes);
     define_codes(out, &volume->program.alphabet);
     define_voice_features(out, volume);
     define(out, "CT_IS_MUSIC", !volume->of_effects);
     define(out, "CT_UNROLLED", volume->unrolled);
-    define(out, "CT_PAIRED", volume->score.paired_lane > 0);
     define(out, "CT_QUICK", volume->quick);
     define(out, "CT_PARTS", volume->score.part_count);
-    define(out, "CT_STACK_FRAMES", stack_frames(volume));
+    define(out, "CT_STACK_FRAMES", ct_volume_stack_frames(volume));
     define(out, "CT_USE_ACTIONS", volume->actions > 0);
     define(out, "CT_USE_SWEEP", volume->actions > CT_NES_SWEEP);
     define(out, "CT_USE_DPCM", volume->uses_dpcm);
@@ -136,46 +170,43 @@ void ct_nes_define_player(GString *out, const ct_volume *volume) {
     define(out, "CT_USE_CUES", volume->cues->len > 0);
 }
 
-// The most that any of the songs' players needs.
-typedef struct {
-    int event_lanes, stack_frames, actions;
-    bool reads_ahead, dpcm, clocks, sample_loops;
-} needs;
-
-static needs music_needs(const ct_nes_image *image) {
-    needs most = {0};
-    for (int number = 0; number < (int)image->volumes->len; number++) {
-        const ct_volume *volume = ct_nes_image_volume(image, number);
-        most.event_lanes = MAX(most.event_lanes, volume->score.lanes - CT_NES_TONES);
-        most.stack_frames = MAX(most.stack_frames, stack_frames(volume));
-        most.actions = MAX(most.actions, volume->actions);
-        most.dpcm |= volume->uses_dpcm;
-        most.clocks |= volume->uses_clocks;
-        most.sample_loops |= ct_volume_loops_samples(volume);
-        for (int lane = 0; lane < volume->score.delayable_lanes; lane++)
-            most.reads_ahead |= volume->program.delays[lane] > 0;
-    }
-    return most;
-}
-
-static void define_effects(GString *out, const ct_nes_image *image) {
+static void define_effects(GString *out, const ct_nes_image *image, const ct_nes_needs *needs) {
     const ct_volume *effects = image->effects;
-    int voices = 0, keys = 0, loops = 0;
-    for (int part = 0; effects && part < effects->score.part_count; part++)
-        loops |= effects->parts[part].loop_start >= 0;
-    for (int lane = 0; effects && lane < CT_NES_TONES; lane++)
-        voices |= !effects->score.unused[lane] << ct_nes_voice_of_lane(lane);
+    int lanes = needs->effect_lanes, keys = 0;
     for (int track = 0; track < ct_soundtrack_tracks(image->soundtrack); track++)
         keys += ct_soundtrack_track(image->soundtrack, track)->key > 0;
+    bool records = effects && effects->record_bytes,
+         wide_records = records && ct_volume_has_wide_records(effects);
     define(out, "CT_EFFECT_COUNT", (int)image->soundtrack->effects->len);
-    define(out, "CT_EFFECT_VOICES", voices);
-    define(out, "CT_EFFECT_DPCM", effects && effects->uses_dpcm);
-    define(out, "CT_EFFECT_CLOCKS", effects && effects->uses_clocks);
-    define(out, "CT_EFFECT_SHAPES", effects && effects->actions);
-    define(out, "CT_RECORDS", effects && effects->record_bytes);
-    define(out, "CT_RECORDS_LOOP", loops);
-    define(out, "CT_EFFECTS_DIRECT", ct_nes_image_has_direct_effects(image));
+    define(out, "CT_EFFECT_LANES", lanes);
+    define(out, "CT_EFFECT_VOICES", lanes & ((1 << CT_NES_TONES) - 1));
+    define(out, "CT_EFFECT_DPCM", ct_has_lane(lanes, CT_NES_SAMPLE_LANE));
+    define(out, "CT_EFFECT_CLOCKS", ct_has_lane(lanes, CT_NES_CLOCK_LANE));
+    define(out, "CT_EFFECT_SHAPES", needs->effects.actions > 0);
+    define(out, "CT_EFFECTS_WIDE", !records || wide_records);
+    define(out, "CT_EFFECT_AT_IN_ZERO_PAGE", is_in_zero_page(image, "", "ct_effect_at"));
+    define(out, "CT_RECORDS", records);
+    define(out, "CT_RECORDS_WIDE", wide_records);
+    define(out, "CT_RECORDS_JUMP", records && effects->records_jump);
+    define(out, "CT_QUICK_NOISE",
+           records && !wide_records && ct_has_lane(lanes, CT_NOISE) && image->options.goal != CT_FOR_SIZE);
+    define(out, "CT_METERS", needs->meters);
     define(out, "CT_SAMPLE_KEYS", keys);
+}
+
+static void define_music(GString *out, const ct_nes_image *image, const ct_nes_needs *needs) {
+    const ct_player_needs *music = &needs->music;
+    define(out, "CT_SONG_COUNT", (int)image->soundtrack->songs->len);
+    define(out, "CT_MUSIC_UNROLLED", image->options.goal != CT_FOR_SIZE);
+    define(out, "CT_MUSIC_DPCM", music->samples);
+    define(out, "CT_MUSIC_SHAPES", music->actions > 0);
+    define(out, "CT_MUSIC_LEVEL_MODE", list_mode(image, "", "ct_level_at", music->wide_pools[CT_LEVELS]));
+    define(out, "CT_ROOMS_MODE", list_mode(image, "", "ct_rooms_at", music->wide_rooms));
+    define(out, "CT_DEFERS", ct_nes_image_defers(image));
+    define(out, "CT_KEEPS_LEVEL", needs->keeps_level);
+    define(out, "CT_SAMPLE_LOOPS", music->sample_loops);
+    define(out, "CT_SONG_BANKS", ct_nes_image_song_banks(image));
+    define(out, "CT_JOINS", ct_nes_image_has_joins(image));
 }
 
 static void define_flow(GString *out, const ct_soundtrack *soundtrack) {
@@ -186,37 +217,29 @@ static void define_flow(GString *out, const ct_soundtrack *soundtrack) {
     define(out, "CT_FLOW_ENTRIES", ct_count_entries(soundtrack));
 }
 
-void ct_nes_define_driver(GString *out, const ct_nes_image *image) {
+void ct_nes_define_driver(GString *out, const ct_nes_image *image, const ct_nes_needs *needs) {
     const ct_build_options *options = &image->options;
-    needs music = music_needs(image);
-    int most_actions = MAX(music.actions, image->effects ? image->effects->actions : 0);
-    define(out, "CT_SONG_COUNT", (int)image->soundtrack->songs->len);
-    define(out, "CT_MOST_EVENT_LANES", music.event_lanes);
-    define(out, "CT_MOST_STACK_FRAMES", music.stack_frames);
-    define(out, "CT_READS_AHEAD", music.reads_ahead);
-    define(out, "CT_MUSIC_UNROLLED", options->goal != CT_FOR_SIZE);
-    define(out, "CT_MUSIC_DPCM", music.dpcm);
-    define(out, "CT_MUSIC_CLOCKS", music.clocks);
-    define(out, "CT_MUSIC_SHAPES", music.actions > 0);
-    define(out, "CT_SAMPLE_LOOPS", music.sample_loops);
-    define_effects(out, image);
-    define(out, "CT_SHAPES", (ct_nes_image_has_direct_effects(image) ? music.actions : most_actions) > 0);
-    bool sweeps_clock = image->clock_rule == CT_CLOCK_AT_SWEEPS && most_actions > CT_NES_SWEEP;
-    define(out, "CT_SWEEPS_CLOCK", sweeps_clock);
-    define(out, "CT_STRIKES_CLOCK", image->clock_rule == CT_CLOCK_AT_NOTES);
+    define(out, "CT_BY_INDEX", BY_INDEX);
+    define(out, "CT_BY_PAGE", BY_PAGE);
+    define(out, "CT_ZERO_PAGE_SIZE", image->memory.zero_page_bytes);
+    define(out, "CT_RAM_SIZE", image->memory.ram_bytes);
+    define(out, "CT_USES_PAGE", is_in_zero_page(image, "", "ct_page"));
+    define_music(out, image, needs);
+    define_effects(out, image, needs);
+    bool sweeps = MAX(needs->music.actions, needs->effects.actions) > CT_NES_SWEEP;
+    define(out, "CT_SHAPES", needs->shapes);
+    define(out, "CT_SWEEPS_CLOCK", image->clock_rule == CT_CLOCK_AT_SWEEPS && sweeps);
+    define(out, "CT_RESTARTS_CLOCK", image->clock_rule == CT_CLOCK_AT_NOTES);
     define(out, "CT_FIVE_STEP", image->soundtrack->five_step);
-    define(out, "CT_CLOCKS_UNITS",
-           sweeps_clock || image->clock_rule == CT_CLOCK_AT_NOTES || music.clocks ||
-               (image->effects && image->effects->uses_clocks));
-    define(out, "CT_SMALL_ZERO_PAGE", options->small_zero_page);
-    define(out, "CT_MIXER", ct_nes_image_mixes(image));
+    define(out, "CT_MIXER", needs->mixes);
+    define(out, "CT_LAST_MIXER_LANE", CT_NES_LANE_BYTES * g_bit_nth_msf(needs->mixer_lanes, -1));
+    define(out, "CT_SERVES_SAMPLES", needs->serves_samples);
+    define(out, "CT_ROUTES_SAMPLES", needs->routes_samples);
     define(out, "CT_HOLDS", ct_nes_image_holds(image));
     define(out, "CT_WITH_VOLUME", (options->extras & CT_WITH_VOLUME) != 0);
     define(out, "CT_WITH_MUTE", (options->extras & CT_WITH_MUTE) != 0);
     define(out, "CT_WITH_CUES", (options->extras & CT_WITH_CUES) != 0);
     define(out, "CT_ALL_REGIONS", ct_nes_image_has_all_regions(image));
-    define(out, "CT_SONG_BANKS", ct_nes_image_song_banks(image));
-    define(out, "CT_JOINS", ct_nes_image_has_joins(image));
     define(out, "CT_SAMPLE_BANKS", image->banks.sample_bytes > 0);
     define(out, "CT_BANK_STAYS", !ct_output_is_cartridge(options->output));
     define_flow(out, image->soundtrack);

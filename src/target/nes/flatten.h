@@ -3,7 +3,23 @@
 
 #include "target/nes/image.h"
 
-// Leaves the image linked with the lowest peak that was met on the way to `budget`, and `costs` as verified.
-bool ct_nes_flatten(ct_nes_image *image, ct_costs *costs, int budget, ct_diags *diags);
-// Of the songs alone, where they are linked now.
-int ct_nes_music_peak(const ct_nes_image *image, const ct_costs *costs);
+// In cycles; G_MAXINT for no aim.
+typedef struct {
+    int music; // for a tick of the music alone, on NTSC
+    int whole; // for any frame of a driver with a mixer
+    // If not 0, the whole aim gives way. It leaves the music at least this, and at 50 Hz it is no lower than
+    // what a few more bytes can buy.
+    int least_music;
+} ct_aims;
+
+// How far a build is from its aims.
+typedef struct {
+    int excess;         // the cycles by which its peak is over
+    GArray *slow_spans; // of ct_span: the ticks that are far over. It is emptied first, and may be NULL
+} ct_shortfall;
+
+enum { CT_FAR_OVER_CYCLES = 120 };
+
+// Leaves the image linked with the lowest peak that was met on the way to the aims, and `costs` as verified.
+bool ct_nes_flatten(ct_nes_image *image, ct_costs *costs, ct_aims aims, ct_shortfall *shortfall,
+                    ct_diags *diags);

@@ -5,12 +5,13 @@
 #include "target/nes/cc65.h"
 #include "target/nes/packing.h"
 #include "target/nes/samples.h"
+#include "target/nes/variables.h"
 #include "target/target.h"
 
 enum { CT_NES_VECTORS = 0xFFFA };
 
 // The driver's variables come first in these. A sound test keeps its own above them.
-enum { CT_NES_DRIVER_ZERO_PAGE = 0x00, CT_NES_DRIVER_RAM = 0x0300 };
+enum { CT_NES_DRIVER_ZERO_PAGE = 0x00, CT_NES_DRIVER_ZERO_PAGE_END = 0xE0, CT_NES_DRIVER_RAM = 0x0300 };
 
 // All 0 in a flat image. A bank of songs is seen at $8000.
 typedef struct {
@@ -31,8 +32,13 @@ typedef struct {
     ct_sample_layout samples;
     ct_nes_banks banks;
     int reserve; // whole pages that a flat image leaves free at $8000, for a sound test
+    // Of ct_span, or NULL. A volume that has any of these gets all the room and code that flattening can use.
+    const GArray *slow_spans;
+    int zero_page_budget;
+    GHashTable *zero_page_gains; // see variables.h; NULL until they have been measured
 
     // Set by linking.
+    ct_memory_plan memory;
     ct_linked linked;
     ct_nes_program program;
     int origin;       // a flat image's first address in use; `program.rom` starts at $8000 all the same
@@ -41,7 +47,7 @@ typedef struct {
 
 // plan.c
 bool ct_nes_image_plan(ct_nes_image *image, const ct_soundtrack *soundtrack, int reserve,
-                       const ct_build_options *options, ct_diags *diags);
+                       const GArray *slow_spans, const ct_build_options *options, ct_diags *diags);
 void ct_nes_image_clear(ct_nes_image *image);
 // No less than what the driver needs besides the songs' volumes and the samples.
 int ct_nes_image_overhead(const ct_nes_image *image);
@@ -57,6 +63,9 @@ bool ct_nes_image_link(ct_nes_image *image, ct_diags *diags);
 int ct_nes_image_segment_bytes(const ct_nes_image *image, ct_segment_kind kind, int bank);
 void ct_nes_image_count_bytes(const ct_nes_image *image, ct_costs *costs);
 
+// Returns -1 if the driver has no such variable.
+int ct_nes_image_variable(const ct_nes_image *image, const char *name);
+
 static inline ct_volume *ct_nes_image_volume(const ct_nes_image *image, int number) {
     return g_ptr_array_index(image->volumes, number);
 }
@@ -69,7 +78,7 @@ static inline bool ct_nes_image_has_all_regions(const ct_nes_image *image) {
     return image->options.region_choice == CT_REGION_AT_RUN_TIME;
 }
 
-// The game can have the mixer hold the music's voices, and not only while an effect plays.
+// The game can withhold the music's channels, and not only while an effect plays.
 static inline bool ct_nes_image_holds(const ct_nes_image *image) {
     return image->options.extras & (CT_WITH_VOLUME | CT_WITH_MUTE);
 }
@@ -79,9 +88,9 @@ static inline bool ct_nes_image_mixes(const ct_nes_image *image) {
            ct_nes_image_has_all_regions(image);
 }
 
-// The effects write the chip themselves, rather than through the mixer.
-static inline bool ct_nes_image_has_direct_effects(const ct_nes_image *image) {
-    return image->effects && image->effects->record_bytes && !ct_nes_image_has_all_regions(image);
+// Letting voices set their notes up a tick early lowers the peak, and raises the mean a little.
+static inline bool ct_nes_image_defers(const ct_nes_image *image) {
+    return image->options.goal == CT_FOR_SPEED;
 }
 
 // Some part is followed by another, in a flow or in a song that is longer than a bank.

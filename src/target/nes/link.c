@@ -3,6 +3,7 @@
 
 #include "target/embedded.h"
 #include "target/nes/flow.h"
+#include "target/nes/needs.h"
 #include "target/nes/source.h"
 
 // ca65 has 256 segments. A sound test also needs a bank for itself, and one to be fixed.
@@ -42,7 +43,7 @@ static bool link_with_host(ct_nes_image *image, ct_memory_map map, const GByteAr
     g_string_append(source, ct_embedded_file("nes/host.s"));
     ct_asm_bytes(source, "host_song_units", units ? units->data : NULL, units ? units->len : 0);
     for (int bank = 0; bank < ct_nes_image_song_banks(image); bank++)
-        g_string_append_printf(source, ".export probe_data_%d := cartune::music_%d::ct_lanes\n", bank, bank);
+        g_string_append_printf(source, ".export probe_data_%d := cartune::music_%d::ct_data\n", bank, bank);
     map.zero_page = CT_NES_DRIVER_ZERO_PAGE;
     map.ram = CT_NES_DRIVER_RAM;
     if (!ct_cc65_link(&image->linked, source->str, map, diags))
@@ -56,6 +57,9 @@ static bool link_with_host(ct_nes_image *image, ct_memory_map map, const GByteAr
     image->program.seed = ct_nes_image_symbol(image, "ct_seed");
     image->program.set_intensity = ct_nes_image_symbol(image, "ct_set_intensity");
     image->program.go_to = ct_nes_image_symbol(image, "ct_go_to");
+    int page = ct_nes_image_variable(image, "ct_page");
+    image->program.has_page = page >= 0;
+    image->program.page = page;
     image->program.starts_late = banks->song_bytes;
     return true;
 }
@@ -130,6 +134,7 @@ static bool link_banked(ct_nes_image *image, ct_diags *diags) {
 }
 
 bool ct_nes_image_link(ct_nes_image *image, ct_diags *diags) {
+    ct_nes_plan_memory(image);
     g_clear_pointer(&image->program.rom, g_byte_array_unref);
     image->program = (ct_nes_program){.rom = g_byte_array_new()};
     return image->banks.unit ? link_banked(image, diags) : link_flat(image, diags);
@@ -140,6 +145,13 @@ int ct_nes_image_segment_bytes(const ct_nes_image *image, ct_segment_kind kind, 
                     *symbol = g_strdup_printf("__%s_SIZE__", segment);
     return kind == CT_SAMPLE_SEGMENT && bank < 0 ? (int)image->samples.bytes->len
                                                  : ct_nes_image_symbol(image, symbol);
+}
+
+int ct_nes_image_variable(const ct_nes_image *image, const char *name) {
+    const ct_variable *variable = ct_find_variable(&image->memory, name);
+    if (!variable)
+        return -1;
+    return variable->offset + (variable->in_zero_page ? CT_NES_DRIVER_ZERO_PAGE : CT_NES_DRIVER_RAM);
 }
 
 void ct_nes_image_count_bytes(const ct_nes_image *image, ct_costs *costs) {

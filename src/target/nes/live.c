@@ -81,7 +81,8 @@ static void go_to(ct_console *console, int entry) {
 // The driver notes each channel's effect, from 1. One that has a channel already goes by another number
 // meanwhile, so that a new start shows.
 static ct_claim fire(ct_console *console, int effect, int priority) {
-    uint8_t *owners = &((nes *)console)->machine.ram[symbol(console, "probe_effect_owner")];
+    uint8_t *owners =
+        &((nes *)console)->machine.ram[ct_nes_image_variable(console->build->program, "ct_owner")];
     uint8_t own = effect + 1, stand_in = own == 1 ? 2 : 1, before[CT_NES_CHANNELS];
     ct_claim claim = {ct_voices_used(console->soundtrack->effects->pdata[effect], CT_NES_CHANNELS), 0};
     for (size_t voice = 0; voice < CT_NES_CHANNELS; voice++)

@@ -5,17 +5,44 @@
 
 extern const ct_format ct_nes_format;
 
-// Returns false if the driver and data need more than `room` bytes, or more codes than there are.
-bool ct_volume_pack(ct_volume *volume, ct_goal goal, int room, bool in_bank, ct_progress progress);
-// After packing, for a limit of cycles: lets ties take all the room, and says whether the pulses share code.
-void ct_volume_suit_limit(ct_volume *volume, bool pairs);
+// Lists of up to this many bytes are read by a one-byte index.
+enum { CT_NES_MAX_NARROW_BYTES = 253 };
+
+typedef struct {
+    ct_goal goal;
+    int room; // for the player's code and data
+    bool in_bank;
+    bool defers;   // see ct_volume
+    bool is_slow;  // it is hard to flatten, so it may fill only half a bank before that, and all afterwards
+    int mixer_ram; // 0 if there is no mixer
+    int zero_page_bytes;
+    ct_progress progress;
+} ct_volume_setting;
+
+// How much of their code the voices of an unrolled player share, from the most to none.
+typedef enum { CT_SHARE_ALL, CT_SHARE_WHAT_IS_RARE, CT_SHARE_STARTS, CT_SHARE_NOTHING } ct_sharing;
+
+// Returns false if the driver and data need more than the room, or more codes than there are.
+bool ct_volume_pack(ct_volume *volume, const ct_volume_setting *setting);
+// After packing, for a limit of cycles: lets ties take all the room, and overrules the goal's sharing.
+void ct_volume_suit_limit(ct_volume *volume, ct_sharing sharing);
 // No less than what the volume assembles to.
 int ct_volume_bytes(const ct_volume *volume);
 
 // `cycles` has each song's measured costs (verify.h). Returns true if the volume has changed.
-bool ct_volume_flatten_peaks(ct_volume *volume, int *const *cycles, int budget);
+bool ct_volume_flatten_peaks(ct_volume *volume, int *const *cycles, int budget, bool may_add_data);
 
 // Where a stream starts, in bytes from the first.
 int ct_volume_stream_offset(const ct_volume *volume, int part, int lane);
 // How many entries of the call stack the lane needs.
 int ct_volume_lane_depth(const ct_volume *volume, int lane);
+// And all the lanes together.
+int ct_volume_stack_frames(const ct_volume *volume);
+
+static inline bool ct_volume_has_wide_pool(const ct_volume *volume, ct_aspect aspect) {
+    return volume->program.notes.pools[aspect].bytes > CT_NES_MAX_NARROW_BYTES;
+}
+
+static inline bool ct_volume_has_wide_records(const ct_volume *volume) {
+    return volume->record_bytes > UINT8_MAX;
+}

@@ -11,14 +11,16 @@ enum { MAX_PARTS = 255, MAX_BANKED_BYTES = 1 << 20, PART_TABLE_BYTES = 11 };
 // A cut may move this many frames to find a quiet place, and at most a sixteenth of its part.
 enum { MAX_CUT_SHIFT = 1024, CUT_SHIFT_SHARE = 16 };
 
-// More than each of these takes.
+enum { MIXER_RAM = 20, VOLUME_RAM = 4, EFFECTS_RAM = 17, REGIONS_RAM = 6 };
+
+// Upper bounds, in bytes, on each part of the driver, for planning banks before anything is assembled.
 enum {
     CALLS_ROOM = 192,
     BANKS_ROOM = 400,
     MIXER_ROOM = 1000,
     VOLUME_ROOM = 400,
     REGIONS_ROOM = 450,
-    EFFECT_ROOM = 4
+    EFFECT_ROOM = 12
 };
 
 // How an NSF, a sound test and a game are laid out. A sound test ends with its reset code.
@@ -57,14 +59,35 @@ static bool needs_clocks(const ct_lowered_song *effect) {
     return false;
 }
 
-static bool has_actions(const ct_nes_image *image) {
-    for (const ct_lowered_song *track = image->tracks;
-         track < image->tracks + ct_soundtrack_tracks(image->soundtrack); track++)
-        for (int voice = 0; voice < CT_NES_TONES; voice++)
-            for (int frame = 0; frame < ct_timeline_frames(&track->song->timeline); frame++)
-                if (track->steps[voice][frame].action_count)
-                    return true;
+// What the mixer's variables take with the usual effects, which have records by index.
+static int mixer_ram(const ct_nes_image *image) {
+    int bytes = MIXER_RAM + (image->options.extras & CT_WITH_VOLUME ? VOLUME_RAM : 0);
+    return bytes + (image->effects ? EFFECTS_RAM : 0) + ct_nes_image_has_all_regions(image) * REGIONS_RAM;
+}
+
+static bool is_slow(const ct_nes_image *image, const ct_volume *volume) {
+    for (guint i = 0; image->slow_spans && i < image->slow_spans->len; i++) {
+        ct_span slow = g_array_index(image->slow_spans, ct_span, i);
+        for (guint part = 0; part < volume->spans->len; part++) {
+            ct_span span = g_array_index(volume->spans, ct_span, part);
+            if (span.track == slow.track && span.from < slow.to && slow.from < span.to)
+                return true;
+        }
+    }
     return false;
+}
+
+static bool pack_volume(const ct_nes_image *image, ct_volume *volume, int room) {
+    volume->has_all_regions = ct_nes_image_has_all_regions(image);
+    ct_volume_setting setting = {.goal = image->options.goal,
+                                 .room = room,
+                                 .is_slow = is_slow(image, volume),
+                                 .defers = ct_nes_image_defers(image),
+                                 .in_bank = image->banks.song_bytes,
+                                 .mixer_ram = ct_nes_image_mixes(image) ? mixer_ram(image) : 0,
+                                 .zero_page_bytes = image->zero_page_budget,
+                                 .progress = image->options.progress};
+    return ct_volume_pack(volume, &setting);
 }
 
 static bool pack_effects(ct_nes_image *image, ct_diags *diags) {
@@ -82,17 +105,15 @@ static bool pack_effects(ct_nes_image *image, ct_diags *diags) {
     // A player needs a part, though no effect lists this one.
     g_array_append_vals(spans, &(ct_span){(int)image->soundtrack->songs->len, 0, 1, CT_NOISE}, !spans->len);
     image->effects = ct_volume_new(image->tracks, (ct_span *)spans->data, (int)spans->len, false);
-    image->effects->over_sweeps = has_actions(image);
     int room = FLAT_BYTES - image->reserve - CALLS_ROOM - MIXER_ROOM - VOLUME_ROOM - REGIONS_ROOM;
-    return ct_volume_pack(image->effects, image->options.goal, room, false, image->options.progress) ||
+    return pack_volume(image, image->effects, room) ||
            ct_nes_refuse_volume(image, image->effects, room, "the console", "leave some out", diags);
 }
 
 // Adds a volume with these spans if they fit one. Otherwise returns it, for the caller to free.
 static ct_volume *try_volume(ct_nes_image *image, const ct_span *spans, int count, int room) {
     ct_volume *volume = ct_volume_new(image->tracks, spans, count, image->options.extras & CT_WITH_CUES);
-    volume->small_zero_page = image->options.small_zero_page;
-    if (!ct_volume_pack(volume, image->options.goal, room, image->banks.song_bytes, image->options.progress))
+    if (!pack_volume(image, volume, room))
         return volume;
     g_ptr_array_add(image->volumes, volume);
     return NULL;
@@ -228,11 +249,14 @@ static GArray *list_spans(const ct_soundtrack *soundtrack) {
 }
 
 bool ct_nes_image_plan(ct_nes_image *image, const ct_soundtrack *soundtrack, int reserve,
-                       const ct_build_options *options, ct_diags *diags) {
+                       const GArray *slow_spans, const ct_build_options *options, ct_diags *diags) {
     *image = (ct_nes_image){.soundtrack = soundtrack,
                             .options = *options,
                             .volumes = g_ptr_array_new_with_free_func(ct_volume_free),
-                            .reserve = reserve};
+                            .reserve = reserve,
+                            .slow_spans = slow_spans};
+    int zero_page = options->zero_page_bytes ? options->zero_page_bytes : CT_USUAL_ZERO_PAGE;
+    image->zero_page_budget = MIN(zero_page, CT_NES_DRIVER_ZERO_PAGE_END);
     lower_tracks(image);
     if (!pack_effects(image, diags))
         return false;
@@ -263,4 +287,6 @@ void ct_nes_image_clear(ct_nes_image *image) {
     g_clear_pointer(&image->program.rom, g_byte_array_unref);
     ct_sample_layout_clear(&image->samples);
     ct_linked_clear(&image->linked);
+    ct_memory_plan_clear(&image->memory);
+    g_clear_pointer(&image->zero_page_gains, g_hash_table_unref);
 }

@@ -5,6 +5,7 @@
 #include "target/embedded.h"
 #include "target/font.h"
 #include "target/nes/flow.h"
+#include "target/nes/needs.h"
 
 enum {
     HEADER_BYTES = 16,
@@ -14,7 +15,7 @@ enum {
     TEXT_COLUMNS = 26,
     SHELL_BYTES = 1500
 };
-enum { SHELL_ZERO_PAGE = 0xE0, SHELL_RAM = 0x0400, ANY_REGION = CT_REGIONS };
+enum { SHELL_ZERO_PAGE = CT_NES_DRIVER_ZERO_PAGE_END, SHELL_RAM = 0x0500, ANY_REGION = CT_REGIONS };
 enum { FME7_MAPPER = 69, FME7_SHELL = 0x6000, FME7_RESET = 0xFFC0, MIN_FME7_BYTES = 0x20000 };
 
 // The font is there three times, once in each colour. The bars and the rule follow.
@@ -50,25 +51,22 @@ static void append_text(GByteArray *out, const char *text) {
 }
 
 static char *shell_source(const ct_nes_image *image) {
-    static const char *const imports[] = {"ct_init",
-                                          "ct_play",
-                                          "ct_stop",
-                                          "ct_pause",
-                                          "ct_resume",
-                                          "ct_update",
-                                          "ct_play_effect",
-                                          "ct_stop_effect",
-                                          "ct_set_intensity",
-                                          "probe_state",
-                                          "probe_level_at",
-                                          "probe_effect_owner",
-                                          "probe_effect_timbre",
-                                          "probe_effect_level_at"};
+    static const char *const imports[] = {"ct_init",        "ct_play",        "ct_stop",
+                                          "ct_pause",       "ct_resume",      "ct_update",
+                                          "ct_play_effect", "ct_stop_effect", "ct_set_intensity"};
+    static const char *const variables[] = {"ct_state", "ct_level", "ct_level_at", "ct_owner",
+                                            "ct_effect_level"};
     const ct_soundtrack *soundtrack = image->soundtrack;
     int songs = (int)soundtrack->songs->len;
     GString *source = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(imports); i++)
         ct_asm_define(source, imports[i], ct_nes_image_symbol(image, imports[i]));
+    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
+        ct_asm_define(source, variables[i], MAX(ct_nes_image_variable(image, variables[i]), 0));
+    ct_nes_needs needs = ct_nes_find_needs(image);
+    ct_asm_define(source, "KEEPS_LEVEL", needs.keeps_level);
+    ct_asm_define(source, "WIDE_LEVELS", needs.music.wide_pools[CT_LEVELS]);
+    ct_asm_define(source, "ct_level_pool", ct_nes_image_symbol(image, "probe_level_pool"));
     ct_asm_define(source, "SONGS", songs);
     ct_asm_define(source, "EFFECTS", (int)soundtrack->effects->len);
     ct_asm_define(source, "REGION",

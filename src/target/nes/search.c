@@ -2,18 +2,30 @@
 
 #include "target/nes/bound.h"
 #include "target/nes/flatten.h"
+#include "target/nes/game_model.h"
 #include "target/nes/verify.h"
 
 enum { MAX_TIGHTENINGS = 4, MAX_DESCENTS = 12, FIRST_STEP_CYCLES = 64, STEP_DIVISOR = 4 };
 
-static const int PEAK_BUDGETS[] = {[CT_BALANCED] = 1000, [CT_FOR_SIZE] = G_MAXINT, [CT_FOR_SPEED] = 760};
+static const ct_aims AIMS[] = {[CT_BALANCED] = {.music = 1000, .whole = 1700, .least_music = 1300},
+                               [CT_FOR_SIZE] = {.music = G_MAXINT, .whole = G_MAXINT},
+                               [CT_FOR_SPEED] = {.music = 700, .whole = 1400, .least_music = 850}};
+
+// What the music's aim rises by where a mixer's checks slow every write, and again with every region.
+enum { MIXER_CYCLES = 60, REGIONS_CYCLES = 340 };
+
+// What each aim rises by with the least zero page, in percent; and in proportion, from the usual down to
+// that.
+enum { SMALL_ZERO_PAGE_PERCENT = 23 };
 
 typedef struct {
     const ct_soundtrack *soundtrack;
     int reserve;
     ct_build_options options;
-    bool pairs; // the pulses share their code; only looked at with a limit
+    ct_sharing sharing; // only looked at with a limit
     ct_diags *diags;
+    const GArray *slow_spans; // for planning, or NULL
+    ct_shortfall shortfall;   // of the last build
 } search;
 
 void ct_nes_build_clear(ct_build *build) {
@@ -27,10 +39,10 @@ static bool plan(const search *s, ct_build *build, ct_diags *diags) {
     *build = (ct_build){.costs.tracks = g_array_new(false, false, sizeof(ct_song_costs)),
                         .program = g_new0(ct_nes_image, 1)};
     ct_nes_image *image = build->program;
-    if (!ct_nes_image_plan(image, s->soundtrack, s->reserve, &s->options, diags))
+    if (!ct_nes_image_plan(image, s->soundtrack, s->reserve, s->slow_spans, &s->options, diags))
         return false;
     for (int number = 0; ct_max_cycles(&s->options) < G_MAXINT && number < (int)image->volumes->len; number++)
-        ct_volume_suit_limit(ct_nes_image_volume(image, number), s->pairs);
+        ct_volume_suit_limit(ct_nes_image_volume(image, number), s->sharing);
     return true;
 }
 
@@ -45,28 +57,39 @@ static bool measure(const ct_nes_image *image, ct_costs *costs, ct_diags *diags)
     ct_nes_image_count_bytes(image, costs);
     return (image->options.output != CT_OUTPUT_FOLDER ||
             ct_nes_verify_movable(&image->program, image->soundtrack, costs, diags)) &&
-           (!ct_nes_image_has_all_regions(image) ||
-            ct_nes_verify_regions(&image->program, image->soundtrack, image->banks.song_bytes, costs,
-                                  diags)) &&
-           ct_nes_bound_costs(image, costs, diags);
+           ct_nes_bound_costs(image, costs, diags) &&
+           (!ct_nes_image_mixes(image) || ct_nes_verify_in_game(image, costs, diags));
 }
 
-// `budget` is for the music's tick. It shrinks while the mixer, the effects and page crossings bring the
-// whole update over `limit`.
-static bool finish(const search *s, ct_build *build, int budget, int limit) {
+static ct_aims usual_aims(const ct_nes_image *image, ct_goal goal) {
+    ct_aims aims = AIMS[goal];
+    int missing = MAX(CT_USUAL_ZERO_PAGE - image->zero_page_budget, 0);
+    int percent = 100 + SMALL_ZERO_PAGE_PERCENT * missing / (CT_USUAL_ZERO_PAGE - CT_LEAST_ZERO_PAGE);
+    if (goal == CT_FOR_SIZE)
+        return aims;
+    aims.music +=
+        ct_nes_image_mixes(image) * MIXER_CYCLES + ct_nes_image_has_all_regions(image) * REGIONS_CYCLES;
+    return (ct_aims){aims.music * percent / 100, aims.whole * percent / 100,
+                     aims.least_music * percent / 100};
+}
+
+// The aims shrink while what flattening does not count, such as a folder's page crossings, brings the update
+// over `limit`.
+static bool finish(search *s, ct_build *build, ct_aims aims, int limit) {
     ct_nes_image *image = build->program;
-    int ticks = 1 + ct_nes_image_has_all_regions(image);
     for (int tightenings = 0;; tightenings++) {
-        if (!ct_nes_flatten(image, &build->costs, budget, s->diags))
-            return false;
-        int peak = ct_nes_music_peak(image, &build->costs);
-        if (!measure(image, &build->costs, s->diags))
+        if (!ct_nes_flatten(image, &build->costs, aims, &s->shortfall, s->diags) ||
+            !measure(image, &build->costs, s->diags))
             return false;
         int excess = ct_worst_cycles(&build->costs) - limit;
-        if (excess <= 0 || peak > budget || tightenings == MAX_TIGHTENINGS)
+        if (excess <= 0 || s->shortfall.excess > 0 || tightenings == MAX_TIGHTENINGS)
             return true;
-        budget = MAX(peak - (excess + ticks - 1) / ticks, 0);
+        aims.music = aims.whole = MAX(aims.whole + s->shortfall.excess - excess, 0);
     }
+}
+
+static bool finish_within(search *s, ct_build *build, int limit) {
+    return finish(s, build, (ct_aims){.music = limit, .whole = limit}, limit);
 }
 
 static int rom_bytes(const ct_build *build) {
@@ -89,15 +112,18 @@ static void keep_one(ct_build *build, ct_build *other, bool wants_other) {
 static bool try_drivers(search *s, ct_build *build, int limit) {
     static const struct {
         ct_goal goal;
-        bool pairs;
-    } drivers[] = {{CT_FOR_SIZE, false}, {CT_BALANCED, true}, {CT_BALANCED, false}, {CT_FOR_SPEED, false}};
+        ct_sharing sharing;
+    } drivers[] = {{CT_FOR_SIZE, CT_SHARE_ALL},
+                   {CT_BALANCED, CT_SHARE_ALL},
+                   {CT_BALANCED, CT_SHARE_NOTHING},
+                   {CT_FOR_SPEED, CT_SHARE_NOTHING}};
     for (size_t i = 0; i < G_N_ELEMENTS(drivers); i++) {
         search next = *s;
         next.options.goal = drivers[i].goal;
-        next.pairs = drivers[i].pairs;
+        next.sharing = drivers[i].sharing;
         ct_build other;
         bool fits = i ? plan_quietly(&next, &other) : plan(&next, &other, s->diags);
-        bool fine = fits ? finish(&next, &other, limit, limit) : i > 0;
+        bool fine = fits ? finish_within(&next, &other, limit) : i > 0;
         bool wins = fits && fine && worst_cycles(&other) <= limit &&
                     (!build->program || rom_bytes(&other) < rom_bytes(build));
         keep_one(build, &other, wins);
@@ -110,15 +136,15 @@ static bool try_drivers(search *s, ct_build *build, int limit) {
 
 // Aims lower and lower, in steps that do not depend on the limit. So the peak that it ends at, which an error
 // names, is a limit that it will meet.
-static bool descend(const search *s, ct_build *build, int limit) {
-    if (!plan(s, build, s->diags) || !finish(s, build, PEAK_BUDGETS[CT_FOR_SPEED], G_MAXINT))
+static bool descend(search *s, ct_build *build, int limit) {
+    if (!plan(s, build, s->diags) || !finish(s, build, usual_aims(build->program, CT_FOR_SPEED), G_MAXINT))
         return false;
     for (int count = 0, step = FIRST_STEP_CYCLES; worst_cycles(build) > limit; count++) {
         int aim = worst_cycles(build) - step;
         if (!step || count == MAX_DESCENTS)
             return ct_fail_max_cycles(&s->options, worst_cycles(build), s->diags);
         ct_build other;
-        bool fine = plan(s, &other, s->diags) && finish(s, &other, aim, aim);
+        bool fine = plan(s, &other, s->diags) && finish_within(s, &other, aim);
         bool lower = fine && worst_cycles(&other) < worst_cycles(build);
         keep_one(build, &other, lower);
         if (!fine)
@@ -128,12 +154,29 @@ static bool descend(const search *s, ct_build *build, int limit) {
     return true;
 }
 
+// A song that is far over its aim gets a second try, with more room to flatten it in.
+static bool meet_aims(search *s, ct_build *build) {
+    g_autoptr(GArray) slow_spans = s->shortfall.slow_spans = g_array_new(false, false, sizeof(ct_span));
+    if (!plan(s, build, s->diags) || !finish(s, build, usual_aims(build->program, s->options.goal), G_MAXINT))
+        return false;
+    if (!slow_spans->len)
+        return true;
+    s->slow_spans = slow_spans;
+    s->shortfall.slow_spans = NULL;
+    ct_build other;
+    bool fits = plan_quietly(s, &other);
+    bool fine = !fits || finish(s, &other, usual_aims(other.program, s->options.goal), G_MAXINT);
+    keep_one(build, &other,
+             fits && fine && worst_cycles(&other) + CT_FAR_OVER_CYCLES / 4 < worst_cycles(build));
+    return fine;
+}
+
 bool ct_nes_search(ct_build *build, const ct_soundtrack *soundtrack, int reserve,
                    const ct_build_options *options, ct_diags *diags) {
-    search s = {soundtrack, reserve, *options, false, diags};
+    search s = {.soundtrack = soundtrack, .reserve = reserve, .options = *options, .diags = diags};
     int limit = ct_max_cycles(options);
     if (limit == G_MAXINT)
-        return plan(&s, build, diags) && finish(&s, build, PEAK_BUDGETS[options->goal], limit);
+        return meet_aims(&s, build);
     *build = (ct_build){0};
     return try_drivers(&s, build, limit) && (build->program || descend(&s, build, limit));
 }

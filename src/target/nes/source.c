@@ -4,6 +4,8 @@
 #include "target/nes/calls.h"
 #include "target/nes/features.h"
 #include "target/nes/flow.h"
+#include "target/nes/rooms.h"
+#include "target/nes/start_values.h"
 #include "target/nes/tables.h"
 
 char *ct_nes_segment(const char *const *segments, ct_segment_kind kind, int bank) {
@@ -34,17 +36,27 @@ static void undo_each(GString *out, const char *text, const char *keyword, const
     g_string_append(out, lines->str);
 }
 
-// A bank has a player's code and its data together.
-static void write_player(GString *out, const ct_nes_image *image, const ct_volume *volume, const char *scope,
-                         bool in_bank) {
-    g_autoptr(GString) features = g_string_new("\n");
-    ct_nes_define_player(features, volume);
-    g_string_append_printf(out, "%s.scope %s\n        %s_player\n%s", features->str, scope,
-                           volume->record_bytes ? "records"
-                           : volume->of_effects ? "effects"
-                                                : "music",
-                           in_bank ? "" : ".segment CT_DATA_SEGMENT\n");
+// The effects' player has tables in the data's segment; a bank has a player's code and its data together.
+static void write_player(GString *out, const ct_nes_image *image, const ct_volume *volume,
+                         const char *scope) {
+    ct_nes_needs needs = ct_nes_find_needs(image);
+    g_autoptr(GString) features = g_string_new("\n"), start_tables = g_string_new(NULL);
+    ct_nes_define_player(features, image, volume);
+    g_string_append_printf(out, "%s.scope %s\n", features->str, scope);
+    if (volume->of_effects) {
+        ct_write_effect_variables(out, &image->memory);
+        g_string_append_printf(out, ".segment CT_CODE_SEGMENT\n        %s_player\n",
+                               volume->record_bytes ? "records" : "effects");
+    } else {
+        ct_nes_write_start_values(out, start_tables, volume, &needs);
+        g_string_append(out, "        music_player\n    .delmacro set_start_values\n");
+    }
+    if (volume->of_effects || !image->banks.song_bytes)
+        g_string_append(out, ".segment CT_DATA_SEGMENT\n");
+    g_string_append_printf(out, "ct_data:\n%s", start_tables->str);
     ct_nes_write_tables(out, image, volume);
+    if (volume->rooms)
+        ct_nes_write_rooms(out, volume, needs.music.wide_rooms);
     g_string_append(out, ".endscope\n");
     undo_each(out, features->str, ".define", ".undefine");
 }
@@ -56,13 +68,15 @@ static void write_music(GString *out, const ct_nes_image *image, const char *con
         for (int bank = 0; bank < (int)image->volumes->len; bank++) {
             g_autofree char *scope = g_strdup_printf("music_%d", bank);
             enter_segment(out, segments, CT_BANK_SEGMENT, bank);
-            write_player(out, image, ct_nes_image_volume(image, bank), scope, true);
+            write_player(out, image, ct_nes_image_volume(image, bank), scope);
         }
         enter_segment(out, segments, CT_DATA_SEGMENT, -1);
         ct_nes_write_bank_index(out, image);
     } else if (image->volumes->len) {
-        write_player(out, image, ct_nes_image_volume(image, 0), "music", false);
-        g_string_append(out, "ct_play = music::ct_play\n");
+        write_player(out, image, ct_nes_image_volume(image, 0), "music");
+        g_string_append(out, "ct_play = music::ct_play\nct_music_levels = music::ct_level_pool\n");
+        if (ct_nes_image_has_all_regions(image))
+            g_string_append(out, "ct_music_rooms = music::ct_rooms\n");
     }
 }
 
@@ -85,26 +99,29 @@ static void write_flow(GString *out, const ct_nes_image *image) {
     ct_nes_write_flow(out, image);
 }
 
-static void write_driver(GString *out, const ct_nes_image *image, const char *const *segments) {
-    bool mixes = ct_nes_image_mixes(image), all_regions = ct_nes_image_has_all_regions(image);
-    include(out, "variables");
+static void write_driver(GString *out, const ct_nes_image *image, const ct_nes_needs *needs,
+                         const char *const *segments) {
+    ct_write_variables(out, &image->memory);
     if (image->effects) {
-        write_player(out, image, image->effects, "effects", false);
+        write_player(out, image, image->effects, "effects");
         ct_nes_write_effect_index(out, image);
         include(out, "effects");
     }
-    if (mixes)
+    if (needs->mixes)
         include(out, "mixer");
-    if (all_regions)
-        include(out, "regions");
+    if (image->options.extras & CT_WITH_VOLUME)
+        include(out, "volume");
     if (ct_flow_features(image->soundtrack))
         write_flow(out, image);
     write_music(out, image, segments);
-    include(out, mixes ? "mixer_calls" : "calls");
-    include(out, "shared");
+    include(out, needs->mixes ? "mixer_calls" : "calls");
+    if (needs->music.sample_loops)
+        include(out, "samples");
+    if (image->options.extras & CT_WITH_CUES)
+        include(out, "cues");
     if (image->options.output == CT_OUTPUT_FOLDER)
         include(out, "game");
-    if (image->options.output == CT_OUTPUT_FOLDER && all_regions)
+    if (image->options.output == CT_OUTPUT_FOLDER && needs->all_regions)
         include(out, "detect_region");
     if (image->options.compat)
         include(out, "famitone2");
@@ -114,19 +131,21 @@ static void write_driver(GString *out, const ct_nes_image *image, const char *co
 // A game may include the source in its own, so only the calls' names are left defined.
 GString *ct_nes_source(const ct_nes_image *image, const char *const *segments) {
     static const char *const kinds[] = {"CODE", "DATA", "ZERO_PAGE", "RAM"};
-    static const char *const macro_files[] = {"constants", "voice",   "notes",  "stream",
-                                              "events",    "players", "records"};
+    static const char *const macro_files[] = {"constants",    "pointers",     "voice", "notes",  "actions",
+                                              "stream",       "events",       "music", "lanes",  "records",
+                                              "effect_notes", "mixer_events", "pace",  "regions"};
+    ct_nes_needs needs = ct_nes_find_needs(image);
     g_autoptr(GString) features = g_string_new("\n");
     for (size_t kind = 0; kind < G_N_ELEMENTS(kinds); kind++) {
         g_autofree char *name = ct_nes_segment(segments, kind, -1);
         g_string_append_printf(features, ".define CT_%s_SEGMENT \"%s\"\n", kinds[kind], name);
     }
-    ct_nes_define_driver(features, image);
+    ct_nes_define_driver(features, image, &needs);
     GString *out = g_string_new("; " CT_MARK "; the next build replaces this file.\n");
     g_string_append_printf(out, "%s.global ct_switch_bank\n.pushseg\n.scope cartune\n", features->str);
     for (size_t i = 0; i < G_N_ELEMENTS(macro_files); i++)
         include(out, macro_files[i]);
-    write_driver(out, image, segments);
+    write_driver(out, image, &needs, segments);
     g_string_append(out, "\n.endscope\n.popseg\n");
     undo_each(out, out->str, ".macro", ".delmacro");
     undo_each(out, features->str, ".define", ".undefine");

@@ -5,7 +5,7 @@
 #include "target/nes/flow.h"
 #include "target/nes/records.h"
 
-enum { NO_LOAD = 0xFF, END_OF_LANES = 0xFF, ASK_THE_FLOW = 0xFE, NO_NEXT_PART = 0xFF };
+enum { NO_LOAD = 0xFF, ASK_THE_FLOW = 0xFE, NO_NEXT_PART = 0xFF };
 
 void ct_nes_write_addresses(GString *out, const char *name, const char *prefix, int count) {
     for (int high = 0; high < 2; high++) {
@@ -32,20 +32,25 @@ static void write_parts(GString *out, const ct_volume *volume) {
         ct_nes_write_addresses(out, "ct_parts", "ct_part_", parts);
 }
 
-static void write_envelope_table(GString *out, const ct_program *program, ct_aspect aspect) {
+// The levels' pool starts with a byte of silence, and the driver steps onto a pitch envelope before it reads.
+char *ct_nes_envelope_byte(const ct_volume *volume, ct_aspect aspect, int value, bool high) {
+    if (!value || !ct_volume_has_wide_pool(volume, aspect))
+        return g_strdup_printf("%d", value);
+    return g_strdup_printf("%c(%s + %d)", "<>"[high],
+                           aspect == CT_LEVELS ? "ct_level_pool - CT_DEFERS" : "ct_pitch_pool - 2", value);
+}
+
+static void write_envelope_table(GString *out, const ct_volume *volume, ct_aspect aspect) {
+    const ct_program *program = &volume->program;
     bool level = aspect == CT_LEVELS;
     int values[CT_CODES];
     int count = level ? ct_list_code_values(program, CT_LEVEL, CT_TIMED_LEVEL, CT_INSTRUMENT, values)
                       : ct_list_code_values(program, CT_PITCH, CT_INSTRUMENT, CT_PITCH, values);
-    for (int high = 0; high < 2; high++) {
-        g_string_append_printf(out, "ct_%s_%s:\n", level ? "levels" : "pitches", high ? "hi" : "lo");
+    for (int high = 0; high <= ct_volume_has_wide_pool(volume, aspect); high++) {
+        g_string_append_printf(out, "ct_%s%s:\n", level ? "levels" : "pitches", high ? "_hi" : "");
         for (int i = 0; i < count; i++) {
-            if (values[i])
-                g_string_append_printf(out, "        .byte %c(%s + %d)\n", "<>"[high],
-                                       level ? "ct_level_pool" : "ct_pitch_pool - PITCH_BEHIND",
-                                       values[i] - 1);
-            else
-                g_string_append(out, "        .byte 0\n");
+            g_autofree char *byte = ct_nes_envelope_byte(volume, aspect, values[i], high);
+            g_string_append_printf(out, "        .byte %s\n", byte);
         }
     }
 }
@@ -105,20 +110,20 @@ void ct_nes_write_tables(GString *out, const ct_nes_image *image, const ct_volum
     const ct_program *program = &volume->program;
     if (volume->record_bytes) {
         write_dpcm(out, image, volume);
-        ct_nes_write_records(out, volume);
+        ct_nes_write_records(out, volume, ct_volume_has_wide_records(volume));
         return;
     }
-    if (!volume->of_effects)
+    if (!volume->of_effects && !volume->score.has_ready_notes)
         write_parts(out, volume);
     write_periods(out, program->notes.pitch_table);
     write_value_table(out, "ct_timbres", program, CT_TIMBRE);
     write_value_table(out, "ct_durations", program, CT_DURATION);
-    write_envelope_table(out, program, CT_LEVELS);
-    write_envelope_table(out, program, CT_PITCHES);
+    write_envelope_table(out, volume, CT_LEVELS);
+    write_envelope_table(out, volume, CT_PITCHES);
     write_dpcm(out, image, volume);
     ct_asm_bytes(out, "ct_cues", volume->cues->data, volume->cues->len);
-    write_and_free(out, "ct_level_pool",
-                   ct_encode_pool(&program->notes.pools[CT_LEVELS], CT_LEVELS, &ct_nes_format));
+    GByteArray *levels = ct_encode_pool(&program->notes.pools[CT_LEVELS], CT_LEVELS, &ct_nes_format);
+    write_and_free(out, "ct_level_pool", g_byte_array_prepend(levels, &(uint8_t){0}, 1));
     write_and_free(out, "ct_pitch_pool",
                    ct_encode_pool(&program->notes.pools[CT_PITCHES], CT_PITCHES, &ct_nes_format));
     write_and_free(out, "ct_streams", ct_encode_streams(program));
@@ -175,30 +180,56 @@ void ct_nes_write_bank_index(GString *out, const ct_nes_image *image) {
     ct_nes_write_addresses(out, "ct_part_starts", "ct_start_", (int)spans->len);
 }
 
-void ct_nes_write_effect_index(GString *out, const ct_nes_image *image) {
-    const ct_soundtrack *soundtrack = image->soundtrack;
+// Returns the part with which an effect plays on a lane, or -1.
+static int find_effect_part(const ct_nes_image *image, int track, int lane, int *from) {
     const ct_volume *volume = image->effects;
-    const ct_span *spans = &g_array_index(volume->spans, ct_span, 0);
+    const ct_timeline *timeline = &ct_soundtrack_track(image->soundtrack, track)->timeline;
+    for (; *from < volume->score.part_count; ++*from) {
+        ct_span span = g_array_index(volume->spans, ct_span, *from);
+        if (span.track > track)
+            break;
+        if (span.track == track && ct_volume_lane_of_voice(volume, span.voice) == lane &&
+            ct_nes_effect_voice_frames(timeline, span.voice))
+            return *from;
+    }
+    return -1;
+}
+
+static char *effect_start(const ct_volume *volume, int part, int lane, bool low) {
+    if (part < 0)
+        return g_strdup("0");
+    if (volume->record_bytes)
+        return ct_nes_record_place("effects::", part, ct_volume_has_wide_records(volume), !low);
+    return g_strdup_printf("%c(effects::ct_streams - 1 + %d)", low ? '<' : '>',
+                           ct_volume_stream_offset(volume, part, lane));
+}
+
+static void write_effect_starts(GString *out, const ct_nes_image *image, int lane, bool low) {
+    g_string_append_printf(out, "ct_starts_%s%d:\n", low ? "low_" : "",
+                           ct_volume_lane_offset(image->effects, lane));
+    for (int track = (int)image->soundtrack->songs->len, from = 0;
+         track < ct_soundtrack_tracks(image->soundtrack); track++) {
+        g_autofree char *start =
+            effect_start(image->effects, find_effect_part(image, track, lane, &from), lane, low);
+        g_string_append_printf(out, "        .byte %s\n", start);
+    }
+}
+
+void ct_nes_write_effect_index(GString *out, const ct_nes_image *image) {
+    const ct_volume *volume = image->effects;
+    for (int lane = 0; lane < volume->score.lanes; lane++) {
+        if (volume->score.unused[lane])
+            continue;
+        write_effect_starts(out, image, lane, false);
+        if (!volume->record_bytes || ct_volume_has_wide_records(volume))
+            write_effect_starts(out, image, lane, true);
+    }
     uint8_t keys[UINT8_MAX];
     int key_count = 0;
-    for (int effect = 0, part = 0; effect < (int)soundtrack->effects->len; effect++) {
-        int track = (int)soundtrack->songs->len + effect, key = ct_soundtrack_track(soundtrack, track)->key;
-        g_string_append_printf(out, "ct_effect_%d:\n", effect);
-        const ct_timeline *timeline = &ct_soundtrack_track(soundtrack, track)->timeline;
-        for (; part < volume->score.part_count && spans[part].track == track; part++) {
-            if (!ct_nes_effect_voice_frames(timeline, spans[part].voice))
-                continue;
-            int lane = ct_volume_lane_of_voice(volume, spans[part].voice);
-            g_string_append_printf(out, "        .byte %d\n", ct_volume_lane_offset(volume, lane));
-            g_string_append_printf(out,
-                                   volume->record_bytes ? "        .word effects::ct_records_%d - 1\n"
-                                                        : "        .word effects::ct_streams - 1 + %d\n",
-                                   volume->record_bytes ? part : ct_volume_stream_offset(volume, part, lane));
-        }
-        g_string_append_printf(out, "        .byte %d\n", END_OF_LANES);
-        if (key)
-            keys[key_count++] = key;
+    for (guint effect = 0; effect < image->soundtrack->effects->len; effect++) {
+        const ct_song *song = image->soundtrack->effects->pdata[effect];
+        if (song->key)
+            keys[key_count++] = song->key;
     }
-    ct_nes_write_addresses(out, "ct_effects", "ct_effect_", (int)soundtrack->effects->len);
     ct_asm_bytes(out, "ct_sample_keys", keys, key_count);
 }

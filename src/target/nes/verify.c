@@ -19,14 +19,17 @@ static bool play_through(ct_run *r) {
     return true;
 }
 
+bool ct_run_track(ct_run *r) {
+    return r->song->flow ? ct_run_flow(r) : play_through(r);
+}
+
 static bool verify(const ct_nes_program *program, const ct_soundtrack *soundtrack, ct_costs *costs,
                    int *const *cycles, bool movable, ct_diags *diags) {
     g_array_set_size(costs->tracks, 0);
     costs->stack_bytes = 0;
     for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++) {
         ct_run r = {soundtrack, track, .cycles = cycles ? cycles[track] : NULL, .diags = diags};
-        bool right =
-            ct_run_start(&r, program, movable) && (r.song->flow ? ct_run_flow(&r) : play_through(&r));
+        bool right = ct_run_start(&r, program, movable) && ct_run_track(&r);
         ct_joins_clear(&r.joins);
         if (!right)
             return false;

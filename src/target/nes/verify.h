@@ -18,10 +18,5 @@ bool ct_nes_verify(const ct_nes_program *program, const ct_soundtrack *soundtrac
 bool ct_nes_verify_movable(const ct_nes_program *program, const ct_soundtrack *soundtrack, ct_costs *costs,
                            ct_diags *diags);
 
-// verify_regions.c. For a driver that picks its region at run time: compares the tones on 50 Hz consoles.
-// `starts_late` says that starting a song takes a frame. Only raises the stack's cost.
-bool ct_nes_verify_regions(const ct_nes_program *program, const ct_soundtrack *soundtrack, bool starts_late,
-                           ct_costs *costs, ct_diags *diags);
-
 // Reports an internal error, and returns false.
 bool ct_nes_report_fault(const ct_song *song, int frame, const char *what, ct_diags *diags);

@@ -92,8 +92,9 @@ static ct_step *cue_steps(ct_volume *volume, const ct_part *part, const GArray *
 
 static ct_part make_effect_part(ct_volume *volume, const ct_lowered_song *effect, ct_span span) {
     const ct_timeline *timeline = &effect->song->timeline;
-    ct_part part = {.frames = span.to,
-                    .loop_start = span.to == ct_timeline_frames(timeline) ? timeline->loop_start : -1};
+    ct_part part = {
+        .frames = span.to,
+        .loop_start = timeline->loops && span.to == ct_timeline_frames(timeline) ? timeline->loop_start : -1};
     const ct_step **steps = &part.steps[ct_volume_lane_of_voice(volume, span.voice)];
     if (span.voice == CT_DPCM)
         *steps = dpcm_steps(volume, &part, timeline, 0);
@@ -181,6 +182,7 @@ void ct_volume_free(void *volume) {
     g_ptr_array_unref(v->owned);
     ct_program_clear(&v->program);
     g_byte_array_unref(v->cues);
+    g_clear_pointer(&v->rooms, g_ptr_array_unref);
     g_free(v);
 }
 

@@ -30,19 +30,25 @@ typedef struct {
     GArray *spans;       // of ct_span, one for each part
     GArray *dpcm_events; // of ct_cell: those that start a sample, then stop one, then only load
     GByteArray *cues;    // the values, in the order of their events
-    bool of_effects, has_flow, has_joins, small_zero_page;
+    bool of_effects, has_flow, has_joins, has_all_regions;
     bool uses_dpcm, uses_clocks;
     int actions;             // 0 if there are none, or 1 + the highest kind
-    bool over_sweeps;        // of effects: some track has actions, so a sweep may be running as one starts
     int record_bytes;        // if not 0, the effects are played from records, and not from `program`
-    bool unrolled;           // the driver has code of its own for each voice
-    bool quick;              // and spends more bytes on starting notes in fewer cycles
+    bool records_jump;       // some of those do
+    bool unrolled;           // the driver has code of its own for each voice's countdowns and level
+    bool defers;             // starting a note writes nothing to the chip, so a voice may do it a tick early
+    bool may_own_starts;     // a small bank has no room for them
+    int own_starts;          // a bit for each voice that also has its own code to start a note
+    int own_pitches;         // and to step its pitch envelope
+    bool quick;              // and it has a table in place of shifts
     bool sounds_at_volume_0; // as hardware envelopes and counters can
     ct_score score;
     ct_part *parts;   // the score's
     GPtrArray *owned; // the score's parts and event steps
     ct_pack_options options;
     ct_program program;
+    int code_room;    // no less than the player's code takes, whatever its voices share
+    GPtrArray *rooms; // see rooms.h: a GArray of ticks for each part; or NULL
 } ct_volume;
 
 ct_volume *ct_volume_new(const ct_lowered_song *songs, const ct_span *spans, int count, bool with_cues);
@@ -55,9 +61,10 @@ static inline int ct_nes_voice_of_lane(int lane) {
 
 // The lane's X in the driver.
 static inline int ct_volume_lane_offset(const ct_volume *volume, int lane) {
-    return lane < CT_NES_TONES  ? 4 * ct_nes_voice_of_lane(lane)
-           : volume->of_effects ? 4 * lane
-                                : 8 + 2 * lane;
+    if (lane < CT_NES_TONES)
+        return 4 * ct_nes_voice_of_lane(lane);
+    // The mixer has a lane for the samples whether or not an effect has any.
+    return 4 * (lane + (volume->of_effects && !volume->uses_dpcm));
 }
 
 // The lane of a voice that the volume uses.

@@ -1,0 +1,73 @@
+; The effects' small player.                                                   SPDX-License-Identifier: MIT-0
+;
+; For effects that would take too much room as records. It plays streams and envelopes as the music's player does,
+; with variables of its own and no calls to return from.
+
+; Sets a lane's player up. ct_new_place has the byte before its stream.   In: X.   Clobbers: A.
+.macro start_effect_notes
+        lda ct_new_place
+        sta effects::ct_stream,x
+        lda ct_new_place+1
+        sta effects::ct_stream+1,x
+        lda #1
+        sta effects::ct_wait,x
+    .if CT_ALL_REGIONS
+        lda #5
+        sta ct_effect_pace,x
+    .endif
+        cpx #LANE_DPCM
+        bcs :+
+        lda #0
+        sta effects::ct_pitch_wait,x
+        load_silence
+        sta effects::ct_timbre,x
+:
+.endmacro
+
+; The mixer's routine for a lane. It leaves for `ended`, or goes on to play a tick. At 50 Hz every fifth frame has
+; two.   In: X, the lane.
+.macro serve_notes lane, ended
+        .local plays, tick
+        lda ct_owner,x          ; 4
+        bne plays               ; 3, or 2
+        jmp ended               ; 3
+plays:  inc ct_effect_wait,x    ; 6
+    .if CT_ALL_REGIONS
+        bit ct_region           ; 3
+        bpl tick                ; 3, or 2
+        dec ct_effect_pace,x    ; 6
+        bne tick                ; 3, or 2
+        lda #5                  ; 2
+        sta ct_effect_pace,x    ; 4
+        jsr tick
+      .ifnblank lane
+        ldx #lane               ; 2
+      .endif
+        lda ct_owner,x          ; 4
+        bne tick                ; 3
+        rts
+tick:
+    .endif
+.endmacro
+
+.macro effects_player
+ct_serve_voice:
+        serve_notes , ct_end_effect
+        for_lane_in_x play_voice, any_voice, 15
+        rts                     ; 6
+    .if CT_USE_DPCM
+ct_serve_samples:
+        serve_notes LANE_DPCM, ct_give_back_samples
+        for_one_lane play_samples, samples, 16
+        rts                     ; 6
+    .endif
+    .if CT_USE_CLOCKS
+ct_serve_clocks:
+        serve_notes LANE_CLOCKS, ct_end_clock_effect
+        play_clocks
+        rts                     ; 6
+    .endif
+        shared_routines
+ct_end: lda #0                  ; 2
+        jmp ct_end_effect       ; 3
+.endmacro

@@ -1,0 +1,171 @@
+; The music's player.                                                          SPDX-License-Identifier: MIT-0
+
+; Puts every lane at the start of the part in Y, by a loop. A player whose parts follow each other has code for
+; that from the compiler instead, as a join must be quick.   Clobbers: A, X, Y.
+.macro start_lanes
+    .if CT_PARTS > 1
+        lda ct_parts_lo,y
+        sta ct_scratch
+        lda ct_parts_hi,y
+        sta ct_scratch+1
+    .endif
+        ldy #2 * (4 + CT_USE_DPCM + CT_USE_CLOCKS + CT_USE_CUES) - 1
+@lane:  ldx ct_lanes-1,y
+    .if CT_STACK_FRAMES
+        lda ct_lanes,y
+        sta ct_depth,x
+        lda #0
+        sta ct_left,x
+    .endif
+    .if CT_PARTS > 1
+        lda (ct_scratch),y
+        sta ct_stream+1,x
+        dey
+        lda (ct_scratch),y
+    .else
+        lda ct_part_0,y
+        sta ct_stream+1,x
+        dey
+        lda ct_part_0,y
+    .endif
+        sta ct_stream,x
+        lda #1
+        sta ct_wait,x
+        dey
+        bpl @lane
+    .repeat 5, voice
+      .if (CT_DELAYS >> (4 * voice)) & 15
+        ldx #4 * voice
+        jsr ct_read_note
+      .endif
+    .endrepeat
+.endmacro
+
+; Starts the part in A.   Clobbers: A, X, Y.
+.macro start_part
+    .if CT_PARTS > 1
+        tay
+    .endif
+        set_start_values        ; which the compiler defines for each player
+    .if CT_READY_NOTES = 0
+        start_lanes
+    .endif
+        each_voice lead_in, CT_VOICES_LEAD
+.endmacro
+
+.macro start_first_section
+        jsr ct_first_section
+        jsr ct_start
+.endmacro
+
+; ct_play: start a song. A number that the soundtrack does not have is ignored.
+; In: A, counted from 0.   Clobbers: A, X, Y.
+.macro play_routine start
+        .local ignored
+ignored:
+        rts
+ct_play:
+        cmp #CT_SONG_COUNT
+        bcs ignored
+    .if CT_SONG_COUNT > 1
+        pha
+    .endif
+    .if CT_MIXER
+        inc ct_locked
+    .endif
+        jsr ct_end_song
+    .if CT_SONG_COUNT > 1
+        pla
+    .endif
+        start
+        lda #STATE_PLAYING      ; last, as ct_update may interrupt all of the above
+        sta ct_state
+    .if CT_MIXER
+        jmp ct_unlock
+    .else
+        rts
+    .endif
+.endmacro
+
+; Does `body` for each of the tone voices in `voices`, in the order in which they are played.
+.macro each_voice body, voices
+    .if (voices) & 8
+        for_one_lane body, noise, 8
+    .endif
+    .if (voices) & 4
+        for_one_lane body, triangle, 4
+    .endif
+    .if (voices) & 2
+        for_one_lane body, pulse_2, 2
+    .endif
+    .if (voices) & 1
+        for_one_lane body, pulse_1, 1
+    .endif
+.endmacro
+
+; Starting the next part takes as long as a few notes, so it is done in this part's last tick, which is usually a
+; quiet one.
+.macro join_parts
+        .local ticked
+        dec ct_ticks_left       ; 5
+        bne ticked              ; 3
+        dec ct_ticks_left+1     ; 5
+        bne ticked              ; 3
+    .if CT_SONG_BANKS
+        jmp ct_next_part
+    .else
+        jsr ct_next_section
+        bcs ticked              ; the streams end the song, unless they are started again now
+        jmp ct_start
+    .endif
+ticked:
+.endmacro
+
+; ct_tick: play one tick of the song.   Clobbers: A, X, Y.
+.macro music_player
+ct_tick:
+    .if CT_UNROLLED
+        each_voice play_voice, CT_VOICES_USED
+    .else
+        ldx #LANE_NOISE         ; 2
+ct_voice:
+        for_lane_in_x play_voice, any_voice, 15
+        previous_lane           ; 8
+        bmi ct_voices_done      ; 2, or 3
+        jmp ct_voice            ; 3
+ct_voices_done:
+    .endif
+    .if CT_USE_DPCM
+        for_one_lane play_samples, samples, 16
+    .endif
+    .if CT_USE_CLOCKS
+        play_clocks
+    .endif
+    .if CT_USE_CUES
+        play_cues
+    .endif
+    .if CT_JOINS
+        join_parts
+    .endif
+    .if CT_SONG_BANKS || CT_FLOW
+        rts                     ; 6
+ct_start:
+        start_part
+    .endif
+    .if CT_SONG_BANKS
+        rts                     ; 6
+    .elseif CT_FLOW
+        play_routine start_first_section ; its first byte is the return from the code above
+    .else
+        play_routine start_part ;       likewise
+    .endif
+
+        each_voice own_start, CT_VOICES_USED & CT_VOICES_OWN_START
+        shared_routines
+
+ct_end = ct_end_song
+
+    .if CT_QUICK
+        level_tables
+    .endif
+.endmacro

@@ -1,0 +1,112 @@
+// An update may interrupt a call at any instruction. The game must then go on as if the update had come just
+// before the call, or just after it: no note is lost, and nothing is a frame late.
+#include "random_game.h"
+
+enum { CALLS = 40, FRAMES_AFTER = 10 };
+
+typedef struct {
+    const char *routine;
+    int a, x;
+} game_call;
+
+// The frame of the call, and those after it.
+typedef struct {
+    ct_cell heard[1 + FRAMES_AFTER][CT_NES_VOICES];
+} outcome;
+
+static int roll(GRand *random, int count) {
+    return g_rand_int_range(random, 0, count);
+}
+
+static game_call choose_call(GRand *random, const console *c) {
+    static const char *const routines[] = {
+        "ct_play_effect", "ct_play_effect", "ct_play_effect", "ct_stop_effect", "ct_play",
+        "ct_stop",        "ct_pause",       "ct_resume",      "ct_resume",      "ct_play",
+        "ct_fade",        "ct_fade",        "ct_mute"};
+    for (;;) {
+        const char *routine = routines[roll(random, G_N_ELEMENTS(routines))];
+        int choices = g_str_equal(routine, "ct_play") ? RANDOM_SONGS
+                      : strstr(routine, "effect")     ? RANDOM_EFFECTS
+                                                      : 16;
+        if (ct_nes_image_symbol(c->image, routine))
+            return (game_call){routine, roll(random, choices), roll(random, 3)};
+    }
+}
+
+static void listen_on(console *c, outcome *result) {
+    ct_apu_listener_end_frame(&c->apu, result->heard[0]);
+    for (int frame = 1; frame <= FRAMES_AFTER; frame++) {
+        update(c);
+        memcpy(result->heard[frame], c->heard, sizeof c->heard);
+    }
+}
+
+static bool sound_alike(const ct_cell *a, const ct_cell *b, int voice) {
+    if (voice == CT_DPCM)
+        return (a->flags & CT_RESTART) == (b->flags & CT_RESTART);
+    return a->level == b->level && (!a->level || a->pitch == b->pitch);
+}
+
+// In the call's own frame, only the notes that the call does not change are certain.
+static bool goes_like(const outcome *got, const outcome *wanted, const outcome *other) {
+    for (int frame = 0; frame <= FRAMES_AFTER; frame++) {
+        for (int voice = 0; voice < CT_NES_CHANNELS; voice++) {
+            const ct_cell *cell = &wanted->heard[frame][voice];
+            bool is_certain = frame || (cell->flags && sound_alike(cell, &other->heard[0][voice], voice));
+            if (is_certain && !sound_alike(&got->heard[frame][voice], cell, voice))
+                return false;
+        }
+    }
+    return true;
+}
+
+// Leaves the console as it was.
+static void interrupt_everywhere(console *c, game_call k) {
+    const console start = *c;
+    outcome before, after, got;
+    call(c, "ct_update", 0);
+    call_x(c, k.routine, k.a, k.x);
+    listen_on(c, &before);
+    *c = start;
+    call_x(c, k.routine, k.a, k.x);
+    call(c, "ct_update", 0);
+    listen_on(c, &after);
+    *c = start;
+    for (int steps = 1; call_interrupted(c, k.routine, k.a, k.x, steps); steps++) {
+        listen_on(c, &got);
+        if (!goes_like(&got, &before, &after) && !goes_like(&got, &after, &before))
+            fail_msg("%s(%d, %d) goes wrong if an update comes after %d instructions", k.routine, k.a, k.x,
+                     steps);
+        *c = start;
+    }
+    *c = start;
+}
+
+static void an_update_inside_a_call_loses_no_note_and_no_time(void **state) {
+    (void)state;
+    int at_50_hz = 0;
+    for (guint32 seed = first_seed(); seed < first_seed() + seed_count(12); seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        g_auto(cartridge) game;
+        console c;
+        print_message("seed %u\n", seed);
+        build_random_game(&game, seed);
+        ct_region region = count_regions(&game) > 1 ? CT_PAL : CT_NTSC;
+        at_50_hz += region == CT_PAL;
+        power_on(&c, &game, region, 0xFF);
+        call(&c, "ct_play", 0);
+        for (int count = 0; count < CALLS; count++) {
+            for (int frames = roll(random, 2) * roll(random, 12); frames > 0; frames--)
+                update(&c);
+            game_call k = choose_call(random, &c);
+            interrupt_everywhere(&c, k);
+            call_x(&c, k.routine, k.a, k.x);
+        }
+    }
+    assert_true(at_50_hz > 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(an_update_inside_a_call_loses_no_note_and_no_time)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
