@@ -80,6 +80,15 @@ expect 2 "none of .nsf, .nes, " build song.txt -o song.mp3
 expect 2 "it takes balanced, size, speed" build song.txt -o song.nsf --optimize fast
 expect 2 "--track counts from 1" build song.txt -o song.nsf --track 0
 expect 2 "--bank-size takes 4096 to 16384" build song.txt -o song.nsf --bank-size 3K
+for bytes in 7 257 64K tight -8 ""; do
+    expect 2 "--zero-page takes 8 to 256 bytes" build song.txt -o song.nsf --zero-page="$bytes"
+done
+for bytes in Small 8 fast 256; do
+    expect 0 ROM build song.txt -o "page-$bytes.nsf" --zero-page $bytes
+done
+cmp page-Small.nsf page-8.nsf
+cmp page-fast.nsf page-256.nsf
+! cmp -s page-8.nsf page-256.nsf || fail "the zero page's budget changes nothing"
 expect 2 "it takes volume, mute, cues" build song.txt -o song.nsf --with volume,echo
 expect 2 "--dialect is for a game's folder" build song.txt -o song.nsf --dialect xa
 expect 2 "--segment takes KIND=NAME" build song.txt -o audio/ --segment 'code="; .byte'

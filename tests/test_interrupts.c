@@ -60,10 +60,22 @@ static bool goes_like(const outcome *got, const outcome *wanted, const outcome *
     return true;
 }
 
+// These are documented to leave Y alone, and ct_mute X too.
+static void assert_keeps_registers(const console *c, game_call k, int y) {
+    static const char *const keep_y[] = {"ct_stop", "ct_pause", "ct_fade", "ct_mute", NULL};
+    if (g_strv_contains(keep_y, k.routine))
+        assert_int_equal(c->machine.cpu.y, y);
+    if (g_str_equal(k.routine, "ct_mute"))
+        assert_int_equal(c->machine.cpu.x, k.x);
+}
+
 // Leaves the console as it was.
 static void interrupt_everywhere(console *c, game_call k) {
     const console start = *c;
     outcome before, after, got;
+    call(c, "ct_play", UINT8_MAX); // is ignored, and so shows the Y that any call from this state is given
+    int y = c->machine.cpu.y;
+    *c = start;
     call(c, "ct_update", 0);
     call_x(c, k.routine, k.a, k.x);
     listen_on(c, &before);
@@ -73,6 +85,7 @@ static void interrupt_everywhere(console *c, game_call k) {
     listen_on(c, &after);
     *c = start;
     for (int steps = 1; call_interrupted(c, k.routine, k.a, k.x, steps); steps++) {
+        assert_keeps_registers(c, k, y);
         listen_on(c, &got);
         if (!goes_like(&got, &before, &after) && !goes_like(&got, &after, &before))
             fail_msg("%s(%d, %d) goes wrong if an update comes after %d instructions", k.routine, k.a, k.x,

@@ -38,7 +38,44 @@ static void each_goal_meets_its_aim_with_notes_of_one_tick(void **state) {
     cartridge_build(&speed, text, NULL, (ct_build_options){.goal = CT_FOR_SPEED});
     assert_true(ct_worst_cycles(&size.build.costs) > 1200);
     assert_in_range(ct_worst_cycles(&balanced.build.costs), 1, 1000);
-    assert_in_range(ct_worst_cycles(&speed.build.costs), 1, 760);
+    assert_in_range(ct_worst_cycles(&speed.build.costs), 1, 700);
+}
+
+static int balanced_peak(const char *text) {
+    g_auto(cartridge) game;
+    cartridge_build(&game, text, NULL, (ct_build_options){0});
+    return ct_worst_cycles(&game.build.costs);
+}
+
+// The silence is stored in pieces, and the last must be long enough for the voices to read the loop's jump
+// ahead.
+static void a_long_rest_before_the_loop_does_not_raise_the_peak(void **state) {
+    (void)state;
+    for (int rows = 126; rows <= 130; rows++) {
+        g_autofree char *text = g_strdup_printf(
+            "MACRO 0 0 -1 -1 0 : 12 10 8 6 4 0\nINST2A03 0 0 -1 -1 -1 -1 \"\"\n"
+            "TRACK %d 2 150 \"gap\"\nORDER 00 : 00 00 00 00 00\nORDER 01 : 01 01 01 01 00\n"
+            "PATTERN 00\nROW 00 : F-3 00 . ... : A-3 00 . ... : F-3 00 . ... : 8-# 00 . ... : ... .. . ...\n"
+            "PATTERN 01\nROW 00 : --- .. . ... : --- .. . ... : --- .. . ... : --- .. . ... : ... .. . ...\n",
+            rows);
+        assert_in_range(balanced_peak(text), 1, 1000);
+    }
+}
+
+// Each tick has a new note on every voice, and the pulses' notes restart a sweep.
+static void notes_that_restart_the_hardware_are_tied_too(void **state) {
+    (void)state;
+    g_autoptr(GRand) dice = g_rand_new_with_seed(1);
+    g_autoptr(GString) text = g_string_new("INST2A03 0 -1 -1 -1 -1 -1 \"\"\n");
+    g_string_append_printf(text, "TRACK %d 1 150 \"sweeps\"\nORDER 00 : 00 00 00 00 00\nPATTERN 00\n", ROWS);
+    for (int row = 0; row < ROWS; row++) {
+        g_string_append_printf(text, "ROW %02X", row);
+        for (int voice = CT_PULSE1; voice <= CT_TRIANGLE; voice++)
+            g_string_append_printf(text, " : %c-3 00 %X %s", 'A' + g_rand_int_range(dice, 0, 7),
+                                   g_rand_int_range(dice, 8, 16), voice == CT_TRIANGLE ? "..." : "H73");
+        g_string_append_printf(text, " : %d-# 00 . ... : ... .. . ...\n", g_rand_int_range(dice, 0, 7));
+    }
+    assert_in_range(balanced_peak(text->str), 1, 1000);
 }
 
 // Returns the messages.
@@ -96,6 +133,8 @@ static void the_least_that_an_error_names_can_be_had_with_effects_too(void **sta
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_goal_meets_its_aim_with_notes_of_one_tick),
+        cmocka_unit_test(a_long_rest_before_the_loop_does_not_raise_the_peak),
+        cmocka_unit_test(notes_that_restart_the_hardware_are_tied_too),
         cmocka_unit_test(a_looser_limit_gives_a_smaller_build),
         cmocka_unit_test(the_least_that_an_error_names_can_be_had_with_effects_too),
     };

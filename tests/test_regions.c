@@ -56,6 +56,37 @@ static void tempo_and_pitch_hold_in_every_region(void **state) {
     }
 }
 
+// An effect that loops, of a note and a rest that take `ticks` each.
+static void check_effect_tempo(int ticks, ct_region region) {
+    enum { FRAMES = 3000 };
+    g_autofree char *plain = module_text("", ticks, CT_PULSE1, "A-3 00 | ---");
+    g_autoptr(GString) effect = g_string_new(plain);
+    g_string_replace(effect, "\"test\"", "\"[loop]\"", 1);
+    g_auto(cartridge) game;
+    console c;
+    cartridge_build(&game, NULL, effect->str,
+                    (ct_build_options){.output = CT_OUTPUT_FOLDER, .region_choice = CT_REGION_AT_RUN_TIME});
+    power_on(&c, &game, region, 0xFF);
+    call_x(&c, "ct_play_effect", 0, 0);
+    int notes = 0;
+    for (int frame = 0, sounded = false; frame < FRAMES; frame++) {
+        update(&c);
+        notes += c.heard[CT_PULSE1].level && !sounded;
+        sounded = c.heard[CT_PULSE1].level;
+    }
+    double wanted = FRAMES * (region == CT_NTSC ? 1 : NTSC_HZ / PAL_HZ) / (2 * ticks);
+    if (fabs(notes - wanted) > 1 + 0.02 * wanted)
+        fail_msg("notes of %d ticks on %s: %d, not %.0f", ticks, ct_region_name(region), notes, wanted);
+}
+
+static void a_looping_effect_keeps_its_tempo_in_every_region(void **state) {
+    (void)state;
+    static const int lengths[] = {2, 3, 4, 7, 25};
+    for (size_t i = 0; i < G_N_ELEMENTS(lengths); i++)
+        for (ct_region region = 0; region < CT_REGIONS; region++)
+            check_effect_tempo(lengths[i], region);
+}
+
 static char *refit(const char *header, int speed, const char *cells, ct_build_options options) {
     g_autofree char *song = module_text(header, speed, CT_PULSE1, cells);
     g_auto(cartridge) game;
@@ -113,6 +144,7 @@ static void random_scores_build_at_another_rate(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tempo_and_pitch_hold_in_every_region),
+        cmocka_unit_test(a_looping_effect_keeps_its_tempo_in_every_region),
         cmocka_unit_test(what_a_refit_changes_is_reported),
         cmocka_unit_test(random_modules_build_for_every_region),
         cmocka_unit_test(random_scores_build_at_another_rate),
