@@ -102,6 +102,27 @@ char *random_tia_score(guint32 seed, tia_shape shape) {
     return g_string_free(out, false);
 }
 
+char *plain_effects(int effects, int steps, const char *ending) {
+    GString *out = g_string_new(NULL);
+    for (int step = 0; step < effects * steps; step++) {
+        if (step % steps == 0)
+            g_string_append_printf(out, "effect E%d\nrows | ch0\n", step / steps);
+        g_string_append_printf(out, "%s%d | %d tone=4 vol=%d\n%s", step % steps == 1 ? "top:\n" : "",
+                               step * 37 % 40 + 1, step % 32, step / 32 + 1,
+                               step % steps == steps - 1 ? ending : "");
+    }
+    return g_string_free(out, false);
+}
+
+char *unrepeating_song(guint32 seed, int notes, int volumes) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    GString *text = g_string_new(TIA_SCORE "song Long\nrows | ch0 | ch1\n");
+    for (int note = 0; note < notes; note++)
+        g_string_append_printf(text, "3 | %d vol=%d%s", g_rand_int_range(random, 0, CT_TIA_PITCHES),
+                               g_rand_int_range(random, 1, volumes + 1), note < 9 ? " | 3\n" : "\n");
+    return g_string_free(text, false);
+}
+
 static json_t *ttt_row(const char *word) {
     char *end = NULL;
     int first = (int)strtol(word + g_ascii_isalpha(*word), &end, 10), is_note = *end == ':';
@@ -188,4 +209,33 @@ void tia_build_clear(tia_build *b) {
         ct_a2600_target.clear(&b->build);
     ct_soundtrack_clear(&b->soundtrack);
     g_free(b->messages);
+}
+
+// The emulator counts a read by Y with a page crossed, and a branch as not taken.
+static char *cycles_as_written(const char *line, uint8_t opcode) {
+    ct_instruction instruction = ct_cpu6502_describe(opcode);
+    if (instruction.flow == CT_BRANCHES)
+        return g_strdup_printf("%d/%d", instruction.cycles, instruction.cycles + 1);
+    bool may_cross = g_regex_match_simple("^[^;]*,y", line, 0, 0);
+    return g_strdup_printf("%d", instruction.cycles - may_cross);
+}
+
+void assert_cycle_counts(const ct_tia_program *program) {
+    g_autoptr(GString) source = ct_tia_source(&program->listing, CT_DASM);
+    g_auto(GStrv) lines = g_strsplit(source->str, "\n", -1);
+    const uint8_t *rom = g_bytes_get_data(program->rom, NULL);
+    int at = 0;
+    for (char **line = lines; *line; line++) {
+        if (g_str_has_prefix(*line, "        .byte")) {
+            for (const char *value = *line; (value = strchr(value + 1, '$'));)
+                at++;
+        } else if (g_str_has_prefix(*line, "        ")) {
+            g_autofree char *cycles = cycles_as_written(*line, rom[at]);
+            g_autofree char *pattern = g_strdup_printf("; %s( |$)", cycles);
+            if (!g_regex_match_simple(pattern, *line, 0, 0))
+                fail_msg("this takes %s cycles: %s", cycles, *line);
+            at += ct_cpu6502_describe(rom[at]).bytes;
+        }
+    }
+    assert_int_equal(at, ct_tia_program_bytes(program));
 }

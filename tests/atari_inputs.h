@@ -5,6 +5,8 @@
 
 #include "target/atari/console.h"
 
+#define TIA_SCORE "tune 1\nconsole a2600\nspeed 1\n"
+
 typedef struct {
     int songs, effects;
     int instruments, rows; // of each pattern
@@ -13,6 +15,11 @@ typedef struct {
 
 // A valid score for the TIA.
 char *random_tia_score(guint32 seed, tia_shape shape);
+
+// Effects to end a score with, in which no two steps are alike. Each has `steps` of them, and then `ending`.
+char *plain_effects(int effects, int steps, const char *ending);
+// A score with a song whose notes are drawn from all the pitches and so many volumes.
+char *unrepeating_song(guint32 seed, int notes, int volumes);
 
 // A .ttt at speeds 2 and 3. A channel is patterns with a | between them, of which one may end in >N to jump
 // to entry N. A row is . (hold), - (pause), dN (a drum), sN (a slide) or I:N (a note of instrument I).
@@ -31,8 +38,15 @@ typedef struct {
     char *messages;
 } tia_build;
 
+static inline const ct_tia_program *program_of(const tia_build *b) {
+    return b->build.program;
+}
+
 // Imports, fits and builds. The second fails the test on an error.
 void try_tia_build(tia_build *b, const char *text, const ct_build_options *options);
 void must_tia_build(tia_build *b, const char *text, const ct_build_options *options);
 void tia_build_clear(tia_build *b);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(tia_build, tia_build_clear)
+
+// Fails the test unless each line of the driver's code has its instruction's cycles as its comment.
+void assert_cycle_counts(const ct_tia_program *program);

@@ -1,57 +1,57 @@
 ; ct_join: both channels have come to a section's end, and channel 1 is the first to know. Take the decisions
-; that lead to the next section, and go on with it.   In: X = 1.   Clobbers: A, Y.
+; that lead to the next section, and go on with it.   In: X = 1.   Out: nothing.   Clobbers: A, Y.
 ct_join:
-        ldy ct_node
+        ldy ct_node             ; 3
     .if DECISIONS
 ct_decide:
-        cpy #CT_DECISIONS
-        bcc ct_decided
+        cpy #CT_DECISIONS       ; 2
+        bcc ct_decided          ; 2/3
     .endif
     .if CHANCE
     .if INTENSITY
-        cpy #CT_CHANCES
-        bcs ct_draw
-        lda ct_intensity
-        cmp ct_thresholds,y
-        jmp ct_choose
+        cpy #CT_CHANCES         ; 2
+        bcs ct_draw             ; 2/3
+        lda ct_intensity        ; 3
+        cmp ct_thresholds,y     ; 4
+        jmp ct_choose           ; 3
 ct_draw:
     .endif
-        lda ct_dice             ; a xorshift by 7, 9 and 8, which could never leave 0
-        ora ct_dice+1
-        bne ct_shift_dice
-        inc ct_dice
+        lda ct_dice             ; 3     a xorshift by 7, 9 and 8, which could never leave 0
+        ora ct_dice+1           ; 3
+        bne ct_shift_dice       ; 2/3
+        inc ct_dice             ; 5
 ct_shift_dice:
-        lda ct_dice+1
-        lsr
-        lda ct_dice
-        ror
-        eor ct_dice+1
-        sta ct_dice+1
-        ror
-        eor ct_dice
-        sta ct_dice
-        cmp ct_thresholds,y
-        eor ct_dice+1
-        sta ct_dice+1
-        sbc ct_high_thresholds,y
+        lda ct_dice+1           ; 3
+        lsr                     ; 2
+        lda ct_dice             ; 3
+        ror                     ; 2
+        eor ct_dice+1           ; 3
+        sta ct_dice+1           ; 3
+        ror                     ; 2
+        eor ct_dice             ; 3
+        sta ct_dice             ; 3
+        cmp ct_thresholds,y     ; 4
+        eor ct_dice+1           ; 3
+        sta ct_dice+1           ; 3
+        sbc ct_high_thresholds,y ; 4
     .else
     .if INTENSITY
-        lda ct_intensity
-        cmp ct_thresholds,y
+        lda ct_intensity        ; 3
+        cmp ct_thresholds,y     ; 4
     .endif
     .endif
     .if DECISIONS
 ct_choose:
-        lda ct_next_nodes,y
-        bcc ct_chosen
-        lda ct_other_nodes,y
+        lda ct_next_nodes,y     ; 4
+        bcc ct_chosen           ; 2/3
+        lda ct_other_nodes,y    ; 4
 ct_chosen:
-        tay
-        bne ct_decide           ; always: nothing leads to node 0
+        tay                     ; 2
+        bne ct_decide           ; 2/3   always taken: nothing leads to node 0
 ct_decided:
     .endif
-        lda ct_next_nodes,y
-        sta ct_node
-        jsr ct_enter
-        jmp ct_fetch
+        lda ct_next_nodes,y     ; 4
+        sta ct_node             ; 3
+        jsr ct_enter            ; 6
+        jmp ct_channel          ; 3
 

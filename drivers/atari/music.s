@@ -1,202 +1,121 @@
-; ct_update: move both channels on by a frame.   In: nothing.   Clobbers: A, X, Y.
+; ct_update: move both channels on by a frame.   In: nothing.   Out: nothing.   Clobbers: A, X, Y.
+; Cycles: the build measures them, and its README gives the peak. A line's count is without a page crossed,
+; which adds one to a taken branch or a read by Y. A branch has two counts: not taken, and taken.
 ct_update:
-        ldx #1
-        jsr ct_channel
-        dex
+        ldx #1                  ; 2
+        jsr ct_channel          ; 6
+        dex                     ; 2
 
-; ct_channel: move one channel on by a frame.   In: X, the channel.   Clobbers: A, Y.
+; ct_channel: move one channel on by a frame.   In: X, the channel.   Out: nothing.   Clobbers: A, Y.
 ; The stream is read ahead: each frame of a note takes one of the calls and returns that follow it, so the
 ; frame in which the next note starts seldom has any left.
 ct_channel:
-    .if EFFECTS
-        jsr ct_tick
-    .endif
-ct_fetch:
-        ldy ct_place,x
-        beq ct_rest
+        ldy ct_place,x          ; 4
+        beq ct_rest             ; 2/3
     .if MANY_PAGES
-        lda ct_pages,x
-        and #15
-        clc
-        adc #>ct_stream_0
-        sta ct_pointer+1
-        lda #<ct_stream_0
-        sta ct_pointer
-        lda (ct_pointer),y
+    .if POINTER
+        lda ct_pages,x          ; 4
+        and #15                 ; 2
+        clc                     ; 2
+        adc #>ct_stream_0       ; 2
+        sta ct_pointer+1        ; 3
+        lda #<ct_stream_0       ; 2
+        sta ct_pointer          ; 3
+        lda (ct_pointer),y      ; 5
+    .else
+        jmp ct_read_page        ; 3
+ct_fetched:
+    .endif
     .else
     .if PAGES
-        lda ct_pages,x
-        lsr
+        lda ct_pages,x          ; 4
+        lsr                     ; 2
     .endif
-        lda ct_stream_0,y
+        lda ct_stream_0,y       ; 4
     .if PAGES
-        bcc ct_fetched
-        lda ct_stream_1,y
+        bcc ct_fetched          ; 2/3
+        lda ct_stream_1,y       ; 4
 ct_fetched:
     .endif
     .endif
-        cmp #CT_CONTROLS
-        bcc ct_note
+        cmp #CT_CONTROLS        ; 2
+        bcc ct_note             ; 2/3
     .if CALLS
-        bne ct_call
+        bne ct_call             ; 2/3
     .if MANY_PAGES
-        lda ct_pages,x
-        lsr
-        lsr
-        lsr
-        lsr
-        sta ct_pages,x
+        lda ct_pages,x          ; 4
+        lsr                     ; 2
+        lsr                     ; 2
+        lsr                     ; 2
+        lsr                     ; 2
+        sta ct_pages,x          ; 4
     .else
     .if PAGES
-        lsr ct_pages,x
+        lsr ct_pages,x          ; 6
     .endif
     .endif
     .if NESTED_CALLS
-        ldy ct_far_back,x
+        ldy ct_far_back,x       ; 4
     .endif
-        lda ct_back,x
+        lda ct_back,x           ; 4
     .if NESTED_CALLS
-        sty ct_back,x
+        sty ct_back,x           ; 4
     .endif
-        bne ct_move             ; always
+        bne ct_move             ; 2/3   always taken
 ct_call:                        ; a jump is a call that never returns
     .if NESTED_CALLS
-        ldy ct_back,x
-        sty ct_far_back,x
-        ldy ct_place,x
+        ldy ct_back,x           ; 4
+        sty ct_far_back,x       ; 4
+        ldy ct_place,x          ; 4
     .endif
-        iny
-        sty ct_back,x
+        iny                     ; 2
+        sty ct_back,x           ; 4
     .endif
-        tay
+        tay                     ; 2
     .if MANY_PAGES
-        lda ct_pages,x
-        asl
-        asl
-        asl
-        asl
-        ora ct_phrase_pages,y
-        sta ct_pages,x
+        lda ct_pages,x          ; 4
+        asl                     ; 2
+        asl                     ; 2
+        asl                     ; 2
+        asl                     ; 2
+        ora ct_phrase_pages,y   ; 4
+        sta ct_pages,x          ; 4
     .else
     .if PAGES
-        cpy #CT_SECOND_PAGE
-        rol ct_pages,x
+        cpy #CT_SECOND_PAGE     ; 2
+        rol ct_pages,x          ; 6
     .endif
     .endif
-        lda ct_phrases,y
+        lda ct_phrases,y        ; 4
 ct_move:
-        sta ct_place,x
-        ldy ct_wait,x
-        beq ct_fetch
+        sta ct_place,x          ; 4
+        ldy ct_wait,x           ; 4
+        beq ct_channel          ; 2/3
 ct_note:
-        ldy ct_wait,x
-        bne ct_sound
+        ldy ct_wait,x           ; 4
+        bne ct_sound            ; 2/3
     .if FLOW
-        cmp #CT_JOIN
-        beq ct_to_join
+        cmp #CT_JOIN            ; 2
+        beq ct_to_join          ; 2/3
     .endif
-        inc ct_place,x
-        tay
+        inc ct_place,x          ; 6
+        tay                     ; 2
     .if HOLDS
-        cpy #CT_HOLDS
-        bcs ct_time
+        cpy #CT_HOLDS           ; 2
+        bcs ct_time             ; 2/3
     .endif
-        lda ct_note_frames,y
-        sta ct_frame,x
+        lda ct_note_frames,y    ; 4
+        sta ct_frame,x          ; 4
     .if RELEASES
-        cpy #CT_RELEASES
-        bcs ct_time
+        cpy #CT_RELEASES        ; 2
+        bcs ct_time             ; 2/3
     .endif
-        lda ct_note_pitches,y
-        sta ct_pitch,x
+        lda ct_note_pitches,y   ; 4
+        sta ct_pitch,x          ; 4
 ct_time:
-        lda ct_note_lengths,y
-        sta ct_wait,x
+        lda ct_note_lengths,y   ; 4
+        sta ct_wait,x           ; 4
     .if INSTANTS
-        beq ct_fetch
+        beq ct_channel          ; 2/3
     .endif
-
-; An envelope's frame has the tone above the volume. Without a tone, it says how far back the loop starts.
-ct_sound:
-        dec ct_wait,x
-        ldy ct_frame,x
-    .if WIDE
-        lda ct_pitch,x
-        and #$E0
-        asl
-        rol
-        rol
-        rol                     ; leaves the carry clear
-        adc #>ct_frames_0
-        sta ct_pointer+1
-        lda #<ct_frames_0
-        sta ct_pointer
-        lda (ct_pointer),y
-        cmp #16
-        bcs ct_shape
-        tya
-        sbc (ct_pointer),y      ; twice, as a frame has two bytes
-        clc
-        sbc (ct_pointer),y
-        sta ct_frame,x
-        tay
-ct_shape:
-        inc ct_frame,x
-        inc ct_frame,x
-    .else
-        lda ct_frames_0,y
-        cmp #16
-        bcs ct_shape
-        tya
-        sbc ct_frames_0,y
-        tay
-    .if !REREAD
-        lda ct_frames_0,y
-    .endif
-ct_shape:
-        iny
-        sty ct_frame,x
-    .endif
-    .if EFFECTS
-        lda ct_step,x           ; the music goes on unheard while an effect has its channel
-        bne ct_played
-    .endif
-    .if FLIPS
-        lda ct_pitch,x
-        and #$E0
-        eor ct_frames_0-1,y
-    .else
-    .if WIDE
-        lda (ct_pointer),y
-    .else
-    .if REREAD
-        lda ct_frames_0-1,y
-    .endif
-    .endif
-    .endif
-    .if TONE_KEY
-        eor #CT_TONE_KEY        ; tone 0 is in use, so another stands for "no tone"
-    .endif
-        sta CT_AUDV,x
-        lsr
-        lsr
-        lsr
-        lsr
-        sta CT_AUDC,x
-        lda ct_pitch,x
-    .if WIDE
-        iny
-        clc
-        adc (ct_pointer),y
-    .else
-    .if BENDS
-        cpy #CT_BENT_FRAMES+1
-        bcs ct_tuned
-        adc ct_bends-1,y
-ct_tuned:
-    .endif
-    .endif
-        sta CT_AUDF,x
-ct_played:
-        rts
 

@@ -1,56 +1,63 @@
 ; ct_start: start a song, which sounds from the next update on. Song 0 stops the music.
-; In: Y, the song.   Clobbers: A, X, Y.
+; In: Y, the song.   Out: nothing.   Clobbers: A, X, Y.
 ct_start:
     .if EFFECTS
-        ldx #1
+        ldx #1                  ; 2
 ct_hush:
-        lda ct_step,x           ; an effect keeps its channel
-        bne ct_hushed
-        sta CT_AUDV,x
+        lda ct_step,x           ; 4     an effect keeps its channel
+        bne ct_hushed           ; 2/3
+        sta CT_AUDV,x           ; 4
 ct_hushed:
-        dex
-        bpl ct_hush
+        dex                     ; 2
+        bpl ct_hush             ; 2/3
     .endif
     .if FLOW
-        lda ct_song_nodes,y
-        sta ct_node
-        ldy #CT_OPENING
+        lda ct_song_nodes,y     ; 4
+        sta ct_node             ; 3
+        ldy #CT_OPENING         ; 2
     .endif
-        lda #0
-        sta ct_wait
-        sta ct_wait+1
+        lda #0                  ; 2
+        sta ct_wait             ; 3
+        sta ct_wait+1           ; 3
     .if !EFFECTS
-        sta CT_AUDV
-        sta CT_AUDV+1
+        sta CT_AUDV             ; 3
+        sta CT_AUDV+1           ; 3
     .endif
     .if FLOW
 
-; ct_enter: point both channels at a section.   In: Y, its node.   Clobbers: A.
+; ct_enter: point both channels at a section.   In: Y, its node.   Out: nothing.   Clobbers: A.
 ct_enter:
     .endif
     .if FAR_STARTS
-        lda ct_first_pages_0,y
-        sta ct_pages
-        lda ct_first_pages_1,y
-        sta ct_pages+1
+        lda ct_first_pages_0,y  ; 4
+        sta ct_pages            ; 3
+        lda ct_first_pages_1,y  ; 4
+        sta ct_pages+1          ; 3
     .else
     .if PAGES
     .if FLOW
-        lda #0
+        lda #0                  ; 2
     .endif
-        sta ct_pages
-        sta ct_pages+1
+        sta ct_pages            ; 3
+        sta ct_pages+1          ; 3
     .endif
     .endif
-        lda ct_firsts_0,y
-        sta ct_place
-        lda ct_firsts_1,y
-        sta ct_place+1
+        lda ct_firsts_0,y       ; 4
+        sta ct_place            ; 3
+        lda ct_firsts_1,y       ; 4
+        sta ct_place+1          ; 3
+    .if !EFFECTS
 ct_rest:
-        rts
+    .endif
+        rts                     ; 6
 
+    .if EFFECTS
+ct_rest:
+        jmp ct_tick             ; 3     a branch from ct_channel could not reach it
+
+    .endif
     .if FLOW
 ct_to_join:
-        jmp ct_join
+        jmp ct_join             ; 3
 
     .endif

@@ -1,6 +1,8 @@
 ; The game clears all of this to 0 at power-on. A pair of bytes has one for each channel.
     .if EFFECTS
 ct_step:        .res 2          ; the step before the effect's next; 0 while the channel has no effect
+    .endif
+    .if LONG_STEPS
 ct_hold:        .res 2          ; frames until that step
     .endif
     .if PRIORITIES

@@ -9,7 +9,8 @@ typedef struct {
     ct_song_costs *costs;
     ct_diags *diags;
     int64_t total_cycles, frames; // for the mean
-    int steady_peak;              // of the frames in which no section starts
+    int steady_peak;              // with any effects, of the frames in which no section starts
+    int effects_cycles;           // the most that effects add to an update without music; 0 for an effect
     int stack_bytes;
     int number, first_entry; // of the song
     bool is_between_sections;
@@ -20,6 +21,9 @@ enum { CT_TIA_SILENT = -1 };
 typedef struct {
     int of[CT_TIA_CHANNELS];
 } ct_tia_voicing;
+
+// Returns NULL if the channel sounds as `want` does. The caller frees it.
+char *ct_tia_describe_difference(const ct_tia_console *console, int channel, ct_cell want);
 
 // These return false after an internal error. The first takes what a call of the console has returned, and
 // raises `*peak` to the most that the call can take.

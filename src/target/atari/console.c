@@ -27,7 +27,7 @@ static int noise(const ct_tia_console *console) {
 }
 
 static int number_of(const ct_tia_console *console, int effect) {
-    return effect < 0 ? 0 : console->program->effects[effect].number;
+    return effect < 0 ? 0 : console->program->effects.of[effect].number;
 }
 
 int ct_tia_start_song(ct_tia_console *console, int song) {
@@ -73,6 +73,19 @@ void ct_tia_set_intensity(ct_tia_console *console, int intensity) {
 
 void ct_tia_go_to(ct_tia_console *console, int entry) {
     store(console, CT_TIA_NODE, 0, console->program->entries[entry]);
+}
+
+void ct_tia_end_step(ct_tia_console *console, int channel, int step) {
+    store(console, CT_TIA_STEP, channel, step);
+    store(console, CT_TIA_HOLD, channel, 1);
+}
+
+void ct_tia_swap_places(ct_tia_console *console, uint8_t places[CT_TIA_CHANNELS]) {
+    for (int channel = 0; channel < CT_TIA_CHANNELS; channel++) {
+        int own = load(console, CT_TIA_PLACE, channel);
+        store(console, CT_TIA_PLACE, channel, places[channel]);
+        places[channel] = own;
+    }
 }
 
 bool ct_tia_has_effect(const ct_tia_console *console, int channel) {

@@ -27,5 +27,10 @@ void ct_tia_seed(ct_tia_console *console, int seed);
 void ct_tia_set_intensity(ct_tia_console *console, int intensity);
 void ct_tia_go_to(ct_tia_console *console, int entry);
 
+// Gives the channel an effect whose step ends in the next update. `step` is a value of ct_step.
+void ct_tia_end_step(ct_tia_console *console, int channel, int step);
+// Exchanges ct_place with a game's own two bytes. Zeros pause the song, and a second exchange resumes it.
+void ct_tia_swap_places(ct_tia_console *console, uint8_t places[CT_TIA_CHANNELS]);
+
 bool ct_tia_has_effect(const ct_tia_console *console, int channel);
 bool ct_tia_song_plays(const ct_tia_console *console);

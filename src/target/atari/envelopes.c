@@ -164,6 +164,8 @@ static void list_pool(ct_tia_listing *listing, pool *p, bool is_wide) {
         ct_tia_define(listing, "CT_TONE_KEY", key << TONE_SHIFT);
     ct_tia_want(listing, "FLIPS", p->flips);
     ct_tia_want(listing, "WIDE", is_wide);
+    ct_tia_want(listing, "POINTER", is_wide);
+    ct_tia_want(listing, "WRITE_NEEDS_FRAME", is_wide || bent || p->flips);
 }
 
 // A change within a note keeps the note's pitch if it can, so that one code serves it at every pitch.

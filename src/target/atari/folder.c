@@ -26,7 +26,8 @@ static void define_names(ct_definer definer, const ct_tia_program *program, cons
     g_auto(GStrv) entries = ct_entry_constants(soundtrack, LONGEST_NAME);
     ct_define(definer, "CT_RAM_BYTES", program->ram_bytes);
     for (int track = 0, songs = (int)soundtrack->songs->len; tracks[track]; track++)
-        ct_define(definer, tracks[track], track < songs ? track + 1 : program->effects[track - songs].number);
+        ct_define(definer, tracks[track],
+                  track < songs ? track + 1 : program->effects.of[track - songs].number);
     for (int entry = 0; entries[entry]; entry++)
         ct_define(definer, entries[entry], program->entries[entry]);
 }
@@ -81,7 +82,7 @@ GArray *ct_tia_make_folder(const ct_tia_program *program, const ct_soundtrack *s
     GArray *folder = ct_folder_new();
     g_autoptr(GString) names = make_names(program, soundtrack, dialect);
     ct_folder_add(folder, dialect == CT_CA65 ? "cartune.s" : "cartune.asm",
-                  ct_tia_source(&program->listing, dialect, NULL));
+                  ct_tia_source(&program->listing, dialect));
     ct_folder_add(folder, "cartune.inc",
                   ct_fill_template("atari/cartune.inc.txt", "@NAMES@", names->str, NULL));
     ct_folder_add(folder, "README.md", make_readme(program, soundtrack, costs, dialect));

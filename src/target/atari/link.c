@@ -1,57 +1,84 @@
+// Each packing of the music, with each layout of the effects, is a candidate. One is assembled only when it
+// might be the smallest that is left, and run only when it is.
 #include "target/atari/link.h"
 
+#include "target/atari/mix_check.h"
 #include "target/atari/music.h"
 #include "target/atari/verify.h"
 
-// The music's code is never outside these sizes, so a listing whose data is too large need not be assembled.
-enum { LEAST_CODE_BYTES = 85, USUAL_CODE_BYTES = 180 };
-// What the effects' player costs each frame while it has nothing to do.
-enum { IDLE_EFFECTS_CYCLES = 60 };
+// Lower bounds on the code of each part, and the usual size of the music's.
+enum { LEAST_MUSIC_BYTES = 85, LEAST_EFFECTS_BYTES = 30, USUAL_MUSIC_BYTES = 180 };
+// What `balanced` keeps an update within, apart from a flow's decisions. With effects it is six scanlines.
+enum { MUSIC_CYCLES = 400, MIXED_CYCLES = 6 * CT_TIA_LINE_CYCLES };
 // Where no program keeps within the budget, a smaller one may be this much slower than the fastest.
 enum { SLACK_CYCLES = 12 };
-
-static const int PEAK_BUDGETS[] = {[CT_BALANCED] = 400, [CT_FOR_SIZE] = G_MAXINT / 2, [CT_FOR_SPEED] = 0};
+// The RAM that music and effects keep within, apart from a flow's variables. That may cost so much more ROM
+// than the smallest candidate has, in percent.
+enum { RAM_BUDGET = 16, RAM_PRICE_PERCENT = 50 };
 
 typedef struct {
-    ct_tia_program program;
-    int peak; // 0 until it has been run
+    ct_tia_program program; // its `rom` is NULL until it has been assembled
+    int bytes;              // a lower bound until then
+    int peak;               // 0 until it has been run
+    bool is_frugal;         // it keeps to the RAM's budget, at a fair price
 } candidate;
 
 typedef struct {
     const ct_soundtrack *soundtrack;
-    const ct_tia_program *effects; // not assembled
+    const ct_build_options *options;
     ct_costs *costs;
-    int room, budget;
+    int room; // in bytes of ROM
     ct_diags *diags;
-    GArray *candidates; // the smallest first
-    bool is_limited;    // by --max-cycles, which is for the whole update and not only the music
+    GArray *candidates;
 } linker;
 
 static candidate *candidate_at(const linker *l, guint number) {
     return &g_array_index(l->candidates, candidate, number);
 }
 
-static int smaller_first(const void *a, const void *b) {
-    const ct_tia_program *x = a, *y = b;
-    return ct_tia_program_bytes(x) != ct_tia_program_bytes(y)
-               ? ct_tia_program_bytes(x) - ct_tia_program_bytes(y)
-               : x->ram_bytes - y->ram_bytes;
+// --max-cycles is for every frame, also those that take decisions.
+static bool is_limited(const linker *l) {
+    return ct_max_cycles(l->options) != G_MAXINT;
 }
 
-static bool add_candidate(linker *l, const ct_tia_listing *music) {
-    g_array_append_vals(l->candidates, &(candidate){*l->effects, 0}, 1);
-    ct_tia_program *program = &candidate_at(l, l->candidates->len - 1)->program;
-    ct_tia_listing *listing = &program->listing;
-    ct_tia_listing_init(listing);
-    ct_tia_listing_append(listing, &l->effects->listing);
-    if (ct_tia_want(listing, "MUSIC", music))
-        ct_tia_listing_append(listing, music);
-    ct_tia_want(listing, "POINTER", ct_tia_has(listing, "WIDE") || ct_tia_has(listing, "MANY_PAGES"));
-    ct_tia_want(listing, "REREAD", ct_tia_has(listing, "EFFECTS") || ct_tia_has(listing, "FLIPS"));
-    if (!ct_tia_assemble(program, l->diags))
-        return false;
-    g_array_sort(l->candidates, smaller_first);
-    return true;
+static int cycle_budget(const linker *l) {
+    if (is_limited(l))
+        return ct_max_cycles(l->options);
+    if (l->options->goal == CT_BALANCED)
+        return l->soundtrack->effects->len ? MIXED_CYCLES : MUSIC_CYCLES;
+    return l->options->goal == CT_FOR_SIZE ? G_MAXINT : 0;
+}
+
+// `music` and `runs` are NULL without songs.
+static void add_candidates(const linker *l, const GArray *layouts, const ct_tia_listing *music,
+                           const ct_tia_runs *runs) {
+    for (guint i = 0; i < layouts->len; i++) {
+        const ct_tia_effect_layout *layout = &g_array_index(layouts, ct_tia_effect_layout, i);
+        candidate c = {.program.effects = layout->effects};
+        ct_tia_listing *listing = &c.program.listing;
+        ct_tia_listing_init(listing);
+        ct_tia_listing_append(listing, &layout->listing);
+        if (music)
+            ct_tia_listing_append(listing, music);
+        for (guint entry = 0; runs && entry < runs->entries->len; entry++)
+            c.program.entries[entry] = g_array_index(runs->entries, int, entry);
+        c.program.ram_bytes = ct_tia_ram_bytes(listing);
+        c.bytes = listing->data_bytes + (music ? LEAST_MUSIC_BYTES : 0) +
+                  (l->soundtrack->effects->len ? LEAST_EFFECTS_BYTES : 0);
+        g_array_append_val(l->candidates, c);
+    }
+}
+
+// `flow_bytes` is the RAM of the flows' variables.
+static void mark_frugal(const linker *l, int flow_bytes) {
+    int least = G_MAXINT;
+    for (guint i = 0; i < l->candidates->len; i++)
+        least = MIN(least, candidate_at(l, i)->bytes);
+    for (guint i = 0; i < l->candidates->len; i++) {
+        candidate *c = candidate_at(l, i);
+        c->is_frugal = c->program.ram_bytes - flow_bytes <= RAM_BUDGET &&
+                       c->bytes <= least + least * RAM_PRICE_PERCENT / 100;
+    }
 }
 
 static bool fail_too_large(const linker *l, const char *about, int bytes) {
@@ -65,47 +92,86 @@ static bool fail_too_large(const linker *l, const char *about, int bytes) {
         reserve && bytes <= CT_TIA_CARTRIDGE_BYTES ? ", or build a folder" : "");
 }
 
-// Runs those of fewer than `bytes` that fit, until one keeps within the budget. That is then `*found`.
-static bool run_smaller(linker *l, int bytes, candidate **found) {
-    for (guint i = 0; i < l->candidates->len && !*found; i++) {
+static bool is_smaller(const candidate *a, const candidate *b) {
+    return a->bytes != b->bytes ? a->bytes < b->bytes : a->program.ram_bytes < b->program.ram_bytes;
+}
+
+// The smallest that is not known to take more than `cycles`, or NULL.
+static candidate *smallest_left(const linker *l, int cycles, bool only_frugal) {
+    candidate *best = NULL;
+    for (guint i = 0; i < l->candidates->len; i++) {
         candidate *c = candidate_at(l, i);
-        if (ct_tia_program_bytes(&c->program) > MIN(bytes - 1, l->room))
-            break;
-        bool is_new = !c->peak;
-        if (is_new && !ct_tia_verify(&c->program, l->soundtrack, l->costs, &c->peak, l->diags))
-            return false;
-        c->peak = is_new && l->is_limited ? ct_worst_cycles(l->costs) : c->peak;
-        *found = c->peak <= l->budget ? c : NULL;
+        if (c->peak <= cycles && (c->is_frugal || !only_frugal) && (!best || is_smaller(c, best)))
+            best = c;
     }
+    return best;
+}
+
+static bool assemble(const linker *l, candidate *c) {
+    if (!ct_tia_assemble(&c->program, l->diags))
+        return false;
+    c->bytes = ct_tia_program_bytes(&c->program);
     return true;
 }
 
-static candidate *choose(linker *l, const ct_tia_packings *packings) {
-    candidate *found = NULL;
-    for (guint i = 0; i < packings->listings->len && !found; i++) {
-        const ct_tia_listing *music = &g_array_index(packings->listings, ct_tia_listing, i);
-        int least = music->data_bytes + l->effects->listing.data_bytes + LEAST_CODE_BYTES;
-        if (!run_smaller(l, least, &found) ||
-            (!found && (!i || least <= l->room) && !add_candidate(l, music)))
-            return NULL;
-    }
-    if (!run_smaller(l, G_MAXINT, &found))
-        return NULL;
-    if (ct_tia_program_bytes(&candidate_at(l, 0)->program) > l->room) {
-        fail_too_large(l, "", ct_tia_program_bytes(&candidate_at(l, 0)->program));
-        return NULL;
-    }
-    if (found)
-        return found;
-    l->budget = G_MAXINT;
-    for (guint i = 0; i < l->candidates->len && candidate_at(l, i)->peak; i++)
-        l->budget = MIN(l->budget, candidate_at(l, i)->peak + !l->is_limited * SLACK_CYCLES);
-    run_smaller(l, G_MAXINT, &found);
-    return found;
+static bool run(const linker *l, candidate *c) {
+    if (!ct_tia_verify(&c->program, l->soundtrack, l->costs, &c->peak, l->diags))
+        return false;
+    if (is_limited(l))
+        c->peak = ct_worst_cycles(l->costs);
+    return true;
 }
 
-static bool explain_no_packing(const linker *l, const ct_tia_packings *packings) {
-    int bytes = packings->least_bytes + l->effects->listing.data_bytes + USUAL_CODE_BYTES;
+// `*found` gets the smallest that fits the room and the cycles, or NULL. Returns false after an error.
+static bool find_smallest(const linker *l, int cycles, bool only_frugal, candidate **found) {
+    for (;;) {
+        candidate *c = smallest_left(l, cycles, only_frugal);
+        *found = c && c->bytes <= l->room ? c : NULL;
+        if (!*found || c->peak)
+            return true;
+        if (!(c->program.rom ? run(l, c) : assemble(l, c)))
+            return false;
+    }
+}
+
+// Of those that have been run; 0 if there is none.
+static int lowest_peak(const linker *l, bool only_frugal) {
+    int lowest = 0;
+    for (guint i = 0; i < l->candidates->len; i++) {
+        const candidate *c = candidate_at(l, i);
+        if (c->peak && (c->is_frugal || !only_frugal) && (!lowest || c->peak < lowest))
+            lowest = c->peak;
+    }
+    return lowest;
+}
+
+static bool explain_no_room(const linker *l) {
+    candidate *c = NULL;
+    while (!(c = smallest_left(l, G_MAXINT, false))->program.rom)
+        if (!assemble(l, c))
+            return false;
+    return fail_too_large(l, "", c->bytes);
+}
+
+// The budget of cycles comes before that of RAM. Where nothing keeps to it, the nearest is taken.
+static bool choose(const linker *l, candidate **found) {
+    bool spares_ram = l->soundtrack->effects->len && l->options->goal != CT_FOR_SIZE;
+    if (!find_smallest(l, cycle_budget(l), spares_ram, found) ||
+        (!*found && !find_smallest(l, cycle_budget(l), false, found)))
+        return false;
+    if (*found)
+        return true;
+    if (!lowest_peak(l, false))
+        return explain_no_room(l);
+    if (is_limited(l))
+        return find_smallest(l, lowest_peak(l, false), false, found);
+    spares_ram &= lowest_peak(l, true) > 0;
+    return find_smallest(l, lowest_peak(l, spares_ram) + SLACK_CYCLES, spares_ram, found);
+}
+
+static bool explain_no_packing(const linker *l, const GArray *layouts, const ct_tia_packings *packings) {
+    int bytes = packings->least_bytes + g_array_index(layouts, ct_tia_effect_layout, 0).listing.data_bytes +
+                USUAL_MUSIC_BYTES;
     if (bytes > l->room || !packings->lacks_codes)
         return fail_too_large(l, bytes > 2 * CT_TIA_ROM_BYTES ? "at least " : "about ",
                               MAX(bytes, l->room + 1));
@@ -114,53 +180,40 @@ static bool explain_no_packing(const linker *l, const ct_tia_packings *packings)
                     "codes can name; use fewer instruments and volumes, or build some songs apart");
 }
 
-static candidate *link_music(linker *l, ct_tia_program *shared, ct_progress progress) {
+static bool find_candidates(const linker *l, const GArray *layouts) {
+    if (!l->soundtrack->songs->len) {
+        add_candidates(l, layouts, NULL, NULL);
+        return true;
+    }
     g_auto(ct_tia_runs) runs = {0};
     g_auto(ct_tia_packings) packings = {0};
     if (!ct_tia_runs_init(&runs, l->soundtrack, l->diags))
-        return NULL;
-    for (guint entry = 0; entry < MIN(runs.entries->len, CT_TIA_MAX_NUMBERS); entry++)
-        shared->entries[entry] = g_array_index(runs.entries, int, entry);
-    if (runs.entries->len >= CT_TIA_MAX_NUMBERS) {
-        ct_error(l->diags, "the songs have %u entries, and a soundtrack holds %d; use fewer",
-                 runs.entries->len, CT_TIA_MAX_NUMBERS - 1);
-        return NULL;
-    }
-    ct_tia_pack_music(&packings, &runs, progress);
-    if (!packings.listings->len) {
-        explain_no_packing(l, &packings);
-        return NULL;
-    }
-    return choose(l, &packings);
+        return false;
+    if (runs.entries->len >= CT_TIA_MAX_NUMBERS)
+        return ct_error(l->diags, "the songs have %u entries, and a soundtrack holds %d; use fewer",
+                        runs.entries->len, CT_TIA_MAX_NUMBERS - 1);
+    ct_tia_pack_music(&packings, &runs, l->soundtrack->effects->len, l->options->progress);
+    if (!packings.listings->len)
+        return explain_no_packing(l, layouts, &packings);
+    for (guint i = 0; i < packings.listings->len; i++)
+        add_candidates(l, layouts, &g_array_index(packings.listings, ct_tia_listing, i), &runs);
+    mark_frugal(l, ct_tia_ram_bytes(&runs.listing));
+    return true;
 }
 
 bool ct_tia_link(ct_tia_program *program, ct_costs *costs, const ct_soundtrack *soundtrack,
                  const ct_build_options *options, int reserve, ct_diags *diags) {
     *program = (ct_tia_program){0};
-    ct_tia_listing_init(&program->listing);
-    if (!ct_tia_list_effects(&program->listing, program->effects, soundtrack, options, diags))
-        return false;
+    g_autoptr(GArray) layouts = ct_tia_lay_out_effects(soundtrack, options, diags);
     g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(candidate));
     g_array_set_clear_func(candidates, (GDestroyNotify)ct_tia_program_clear);
-    linker l = {soundtrack,
-                program,
-                costs,
-                CT_TIA_CARTRIDGE_BYTES - reserve,
-                PEAK_BUDGETS[options->goal],
-                diags,
-                candidates,
-                ct_max_cycles(options) != G_MAXINT};
-    l.budget += soundtrack->effects->len ? IDLE_EFFECTS_CYCLES : 0;
-    l.budget = l.is_limited ? ct_max_cycles(options) : l.budget;
-    candidate *chosen = soundtrack->songs->len    ? link_music(&l, program, options->progress)
-                        : add_candidate(&l, NULL) ? candidate_at(&l, 0)
-                                                  : NULL;
-    if (!chosen)
+    linker l = {soundtrack, options, costs, CT_TIA_CARTRIDGE_BYTES - reserve, diags, candidates};
+    candidate *chosen = NULL;
+    if (!layouts || !find_candidates(&l, layouts) || !choose(&l, &chosen) || !chosen)
         return false;
-    ct_tia_program_clear(program);
     *program = chosen->program;
     chosen->program = (ct_tia_program){0};
-    return ct_tia_program_bytes(program) <= l.room
-               ? ct_tia_verify(program, soundtrack, costs, &chosen->peak, diags)
-               : fail_too_large(&l, "", ct_tia_program_bytes(program));
+    // The costs are those of the last candidate that was run, which may be another.
+    return ct_tia_verify(program, soundtrack, costs, &chosen->peak, diags) &&
+           ct_tia_check_mix(program, soundtrack, costs, CT_TIA_MIX_SEED, diags);
 }

@@ -88,24 +88,39 @@ static int append_variables(GString *out, const ct_tia_listing *listing, ct_dial
     return bytes;
 }
 
-// The effects' code comes last and their tables first: see ct_tia_list_effects.
-GString *ct_tia_source(const ct_tia_listing *listing, ct_dialect dialect, int *ram_bytes) {
-    static const char *const files[][2] = {
-        {"FLOW", "flow.s"}, {"MUSIC", "start.s"}, {"MUSIC", "music.s"}, {"EFFECTS", "effects.s"}};
+int ct_tia_ram_bytes(const ct_tia_listing *listing) {
+    g_autoptr(GString) unused = g_string_new(NULL);
+    return append_variables(unused, listing, CT_CA65);
+}
+
+// The effects' code comes last and their tables first, as step 0 borrows the code's last byte. Over music,
+// ct_load has to be within a branch's reach of ct_sound, so play.s goes after it.
+static void append_code(GString *out, const ct_tia_listing *listing) {
+    bool has_music = ct_tia_has(listing, "MUSIC");
+    if (ct_tia_has(listing, "FLOW"))
+        ct_tia_cut_file(out, listing, "flow.s");
+    if (has_music) {
+        ct_tia_cut_file(out, listing, "start.s");
+        ct_tia_cut_file(out, listing, "music.s");
+        ct_tia_cut_file(out, listing, "sound.s");
+    }
+    if (ct_tia_has(listing, "EFFECTS")) {
+        ct_tia_cut_file(out, listing, has_music ? "effects.s" : "play.s");
+        ct_tia_cut_file(out, listing, has_music ? "play.s" : "effects.s");
+    }
+}
+
+GString *ct_tia_source(const ct_tia_listing *listing, ct_dialect dialect) {
     GString *out = g_string_new("; " CT_MARK "; the next build replaces this file.                  "
                                 "SPDX-License-Identifier: MIT-0\n\n");
     if (dialect == CT_CA65)
         g_string_append(out, "        .include \"cartune.inc\"\n\n        .segment \"ZEROPAGE\"\n");
-    int bytes = append_variables(out, listing, dialect);
-    if (ram_bytes)
-        *ram_bytes = bytes;
+    append_variables(out, listing, dialect);
     g_string_append_printf(out, "CT_AUDC = $%X\nCT_AUDF = $%X\nCT_AUDV = $%X\n%s\n", CT_TIA_AUDC, CT_TIA_AUDF,
                            CT_TIA_AUDV, listing->constants->str);
     if (dialect == CT_CA65)
         g_string_append(out, "        .segment \"CODE\"\n");
-    for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
-        if (ct_tia_has(listing, files[i][0]))
-            ct_tia_cut_file(out, listing, files[i][1]);
-    g_string_append_printf(out, "\n%s", listing->tables->str);
+    append_code(out, listing);
+    g_string_append(out, listing->tables->str);
     return out;
 }

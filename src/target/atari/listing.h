@@ -6,7 +6,8 @@
 
 typedef struct {
     GString *features; // each between spaces
-    GString *constants, *tables;
+    GString *constants;
+    GString *tables; // and any code that is generated for them
     int data_bytes;
 } ct_tia_listing;
 
@@ -24,5 +25,6 @@ void ct_tia_table(ct_tia_listing *listing, const char *label, const uint8_t *ent
 
 // Appends a file of drivers/atari/ without what the features leave out.
 void ct_tia_cut_file(GString *out, const ct_tia_listing *listing, const char *name);
-// The whole driver, which for dasm takes its RAM from the symbol CT_RAM. `ram_bytes` may be NULL.
-GString *ct_tia_source(const ct_tia_listing *listing, ct_dialect dialect, int *ram_bytes);
+// The whole driver, which for dasm takes its RAM from the symbol CT_RAM.
+GString *ct_tia_source(const ct_tia_listing *listing, ct_dialect dialect);
+int ct_tia_ram_bytes(const ct_tia_listing *listing);

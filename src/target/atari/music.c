@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     ct_tia_packings *packings;
     const ct_tia_runs *runs;
+    bool spares_ram;
 } search;
 
 // Each frame of a note but its first has time for one call or return. Where a run jumps to another, the two
@@ -75,24 +76,36 @@ static void note_size(ct_tia_packings *packings, int bytes, bool lacks_codes) {
     packings->least_bytes = MIN(packings->least_bytes, bytes);
 }
 
+static ct_tia_stream_fit list_music(ct_tia_listing *listing, const search *s,
+                                    const ct_tia_envelopes *envelopes, const ct_tia_codes *codes, int depth,
+                                    bool may_point) {
+    ct_tia_listing_init(listing);
+    ct_tia_want(listing, "MUSIC", true);
+    ct_tia_listing_append(listing, &s->runs->listing);
+    ct_tia_listing_append(listing, &envelopes->listing);
+    ct_tia_list_codes(listing, codes);
+    return ct_tia_list_stream(listing, s->runs, codes, depth, may_point);
+}
+
 // Returns the bytes of data, and keeps the listing if it can be played.
 static int offer(const search *s, const ct_tia_envelopes *envelopes, const ct_tia_codes *codes, int depth) {
     ct_tia_packings *packings = s->packings;
     ct_tia_listing listing;
-    ct_tia_listing_init(&listing);
-    ct_tia_listing_append(&listing, &s->runs->listing);
-    ct_tia_listing_append(&listing, &envelopes->listing);
-    ct_tia_list_codes(&listing, codes);
-    ct_tia_stream_fit fit = ct_tia_list_stream(&listing, s->runs, codes, depth);
+    ct_tia_stream_fit fit = list_music(&listing, s, envelopes, codes, depth, true);
     int bytes = listing.data_bytes;
     note_size(packings, bytes, fit == CT_TIA_TOO_MANY_CODES);
     // The music keeps to 14 bytes of RAM, and all of these would take 16.
     bool is_greedy =
         envelopes->is_wide && ct_tia_has(&listing, "PAGES") && ct_tia_has(&listing, "NESTED_CALLS");
-    if (fit == CT_TIA_STREAM_FITS && !is_greedy && !is_known(packings->listings, &listing))
-        g_array_append_val(packings->listings, listing);
-    else
+    if (fit != CT_TIA_STREAM_FITS || is_greedy || is_known(packings->listings, &listing)) {
         ct_tia_listing_clear(&listing);
+        return bytes;
+    }
+    g_array_append_val(packings->listings, listing);
+    if (s->spares_ram && !envelopes->is_wide && ct_tia_has(&listing, "POINTER")) {
+        list_music(&listing, s, envelopes, codes, depth, false);
+        g_array_append_val(packings->listings, listing);
+    }
     return bytes;
 }
 
@@ -157,13 +170,14 @@ static int fewer_bytes_first(const void *a, const void *b) {
 }
 
 // A narrow pool takes less time than a wide one, so the best of each is followed up.
-void ct_tia_pack_music(ct_tia_packings *packings, const ct_tia_runs *runs, ct_progress progress) {
+void ct_tia_pack_music(ct_tia_packings *packings, const ct_tia_runs *runs, bool spares_ram,
+                       ct_progress progress) {
     static const ct_tia_cuts cuts[] = {
         {CT_MARK_CHANGE, 24}, {CT_MARK_CHANGE, 8}, {CT_MARK_NOTE, 24}, {CT_MARK_CHANGE, 4}};
     enum { STYLES = 2 * G_N_ELEMENTS(cuts) };
     *packings = (ct_tia_packings){g_array_new(false, false, sizeof(ct_tia_listing)), G_MAXINT, false};
     g_array_set_clear_func(packings->listings, (GDestroyNotify)ct_tia_listing_clear);
-    search s = {packings, runs};
+    search s = {packings, runs, spares_ram};
     ct_tia_envelopes best[2] = {{0}};
     int least[] = {G_MAXINT, G_MAXINT};
     for (int way = 0; way < STYLES; way++) {

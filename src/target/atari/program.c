@@ -4,7 +4,7 @@
 
 const char *const CT_TIA_SYMBOL_NAMES[] = {"ct_update", "ct_start", "ct_play", "ct_play_if_idle",
                                            "ct_step",   "ct_place", "ct_node", "ct_intensity",
-                                           "ct_dice",   "ct_load"};
+                                           "ct_dice",   "ct_load",  "ct_hold"};
 
 GBytes *ct_tia_run_dasm(const char *source, GBytes **symbols, ct_diags *diags) {
     g_auto(ct_workshop) workshop = {0};
@@ -25,7 +25,7 @@ static int find_symbol(const char *table, const char *name) {
 }
 
 bool ct_tia_assemble(ct_tia_program *program, ct_diags *diags) {
-    g_autoptr(GString) driver = ct_tia_source(&program->listing, CT_DASM, &program->ram_bytes);
+    g_autoptr(GString) driver = ct_tia_source(&program->listing, CT_DASM);
     g_autofree char *source = g_strdup_printf("        processor 6502\nCT_RAM = %d\n        org %d\n%s",
                                               CT_TIA_RAM_BASE, CT_TIA_ROM_BASE, driver->str);
     g_autoptr(GBytes) table = NULL;

@@ -15,13 +15,12 @@ typedef enum {
     CT_TIA_NODE,
     CT_TIA_INTENSITY,
     CT_TIA_DICE,
-    CT_TIA_LOAD, // is not for games
+    CT_TIA_LOAD, // from here on they are not for games
+    CT_TIA_HOLD,
     CT_TIA_SYMBOLS
 } ct_tia_symbol;
 
 extern const char *const CT_TIA_SYMBOL_NAMES[CT_TIA_SYMBOLS];
-
-enum { CT_TIA_MAX_NUMBERS = 256 };
 
 // The cartridge's last bytes are the 6507's reset and break vectors.
 enum { CT_TIA_CARTRIDGE_BYTES = CT_TIA_ROM_BYTES - 4 };
@@ -31,7 +30,7 @@ typedef struct {
     GBytes *rom; // for CT_TIA_ROM_BASE, with its RAM at CT_TIA_RAM_BASE
     int ram_bytes;
     int symbols[CT_TIA_SYMBOLS];
-    ct_tia_effect effects[CT_TIA_MAX_NUMBERS];
+    ct_tia_effects effects;
     uint8_t entries[CT_TIA_MAX_NUMBERS]; // their nodes, through all the songs
 } ct_tia_program;
 

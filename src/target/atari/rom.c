@@ -93,7 +93,7 @@ static void list_numbers(ct_tia_listing *menu, const ct_tia_program *program,
                          const ct_soundtrack *soundtrack) {
     uint8_t effects[CT_TIA_MAX_NUMBERS + 1] = {0}, entries[CT_TIA_MAX_NUMBERS + 1] = {0};
     for (int number = 0; number < CT_TIA_MAX_NUMBERS; number++) {
-        effects[number + 1] = program->effects[number].number;
+        effects[number + 1] = program->effects.of[number].number;
         entries[number + 1] = program->entries[number];
     }
     ct_tia_table(menu, "test_effects", effects, 0, (int)soundtrack->effects->len + 1);
@@ -131,7 +131,7 @@ GBytes *ct_tia_make_rom(const ct_tia_program *program, const ct_soundtrack *soun
     list_numbers(&menu, program, soundtrack);
     list_texts(&menu, &font, &t);
 
-    g_autoptr(GString) driver = ct_tia_source(&program->listing, CT_DASM, NULL), source = g_string_new(NULL);
+    g_autoptr(GString) driver = ct_tia_source(&program->listing, CT_DASM), source = g_string_new(NULL);
     g_string_append_printf(driver, "%s%s", menu.constants->str, menu.tables->str);
     ct_tia_cut_file(source, &menu, "sound_test.s");
     g_string_replace(source, "@DRIVER@", driver->str, 1);

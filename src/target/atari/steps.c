@@ -4,6 +4,7 @@
 
 // Merging takes a round for each different step at worst, so it gives up at four times what fits.
 enum { MAX_UNMERGED = 1 << 17, HOPELESS = 1024, JUMP_CODE_BYTES = 7, UNPLACED = -1 };
+enum { LONG_STEP_BYTES = 3, FRAME_STEP_BYTES = 2 };
 
 typedef struct {
     int from, count; // in the list of the graph's steps that all chains share
@@ -148,7 +149,8 @@ static void lay_out(ct_tia_steps *table, const GArray *graph, const GArray *firs
         int first = g_array_index(firsts, int, i);
         g_array_append_vals(table->firsts, &(int){first == UNPLACED ? 0 : places[first]}, 1);
     }
-    table->bytes = CT_TIA_STEP_BYTES * ((int)table->steps->len - 1) +
+    int step_bytes = table->has_long_steps ? LONG_STEP_BYTES : FRAME_STEP_BYTES;
+    table->bytes = step_bytes * ((int)table->steps->len - 1) +
                    (table->last_jump && !table->jumps_inline ? table->last_jump - table->first_jump + 1 : 0);
 }
 
@@ -160,16 +162,54 @@ static int64_t rank(const ct_tia_steps *table, bool idle_step, ct_goal goal) {
            (table->last_jump && goal == CT_FOR_SIZE ? JUMP_CODE_BYTES : 0);
 }
 
-static void choose_layout(ct_tia_steps *best, const GArray *graph, const GArray *firsts, bool idle_step,
-                          ct_goal goal) {
+static void choose_layout(ct_tia_steps *best, const GArray *graph, const GArray *firsts, bool long_steps,
+                          bool idle_step, ct_goal goal) {
     static const int copies[] = {CT_TIA_MAX_STEPS, 4, 2, 1, 0};
     for (size_t way = 0; way < 4 * G_N_ELEMENTS(copies); way++) {
-        ct_tia_steps table = {.has_idle_step = idle_step && way & 1, .jumps_inline = way & 2};
+        ct_tia_steps table = {
+            .has_long_steps = long_steps, .has_idle_step = idle_step && way & 1, .jumps_inline = way & 2};
         lay_out(&table, graph, firsts, copies[way / 4]);
         bool wins = !best->steps || rank(&table, idle_step, goal) < rank(best, idle_step, goal);
         ct_tia_steps_clear(wins ? best : &table);
         *best = wins ? table : *best;
     }
+}
+
+// A step that jumps to itself is one sound for ever, so one frame of it is enough.
+static int frames_to_store(const GArray *graph, const int *twins, int number) {
+    const ct_tia_step *step = ct_tia_step_at(graph, number);
+    if (twins[number] != number)
+        return 0;
+    return step->next == number ? 1 : step->frames;
+}
+
+// Lays the merged graph out with a step for each frame, or leaves the table empty if they are too many.
+static void split_into_frames(ct_tia_steps *table, const GArray *graph, const GArray *firsts,
+                              const int *twins, ct_goal goal) {
+    g_autofree int *starts = g_new0(int, graph->len + 1);
+    for (int number = 0; number < (int)graph->len; number++)
+        starts[number + 1] = starts[number] + frames_to_store(graph, twins, number);
+    if (starts[graph->len] > CT_TIA_MAX_STEPS)
+        return;
+    g_autoptr(GArray) frames = g_array_new(false, false, sizeof(ct_tia_step));
+    for (int number = 0; number < (int)graph->len; number++) {
+        const ct_tia_step *step = ct_tia_step_at(graph, number);
+        int after = step->next == CT_TIA_LAST_STEP ? CT_TIA_LAST_STEP : starts[step->next];
+        for (int at = starts[number]; at < starts[number + 1]; at++) {
+            ct_tia_step frame = {step->sound, 1, at + 1 < starts[number + 1] ? at + 1 : after,
+                                 step->opens && at == starts[number]};
+            g_array_append_val(frames, frame);
+        }
+    }
+    g_autoptr(GArray) first_frames = g_array_copy((GArray *)firsts);
+    for (guint i = 0; i < first_frames->len; i++) {
+        int *first = &g_array_index(first_frames, int, i);
+        if (*first != UNPLACED)
+            *first = starts[*first];
+    }
+    choose_layout(table, frames, first_frames, false, false, goal);
+    if ((int)table->steps->len - 1 > CT_TIA_MAX_STEPS)
+        ct_tia_steps_clear(table);
 }
 
 static bool fail_too_many(int steps, const char *how, ct_diags *diags) {
@@ -180,9 +220,9 @@ static bool fail_too_many(int steps, const char *how, ct_diags *diags) {
         steps, how, steps - CT_TIA_MAX_STEPS, CT_TIA_MAX_STEPS);
 }
 
-bool ct_tia_pack_steps(ct_tia_steps *table, const ct_soundtrack *soundtrack, bool idle_step, ct_goal goal,
-                       ct_diags *diags) {
-    *table = (ct_tia_steps){0};
+bool ct_tia_pack_steps(ct_tia_steps *long_steps, ct_tia_steps *frame_steps, const ct_soundtrack *soundtrack,
+                       ct_goal goal, ct_diags *diags) {
+    *long_steps = *frame_steps = (ct_tia_steps){0};
     g_autoptr(GArray) graph = g_array_new(false, false, sizeof(ct_tia_step));
     g_autoptr(GArray) firsts = g_array_new(false, false, sizeof(int));
     for (guint number = 0; number < soundtrack->effects->len; number++) {
@@ -200,8 +240,11 @@ bool ct_tia_pack_steps(ct_tia_steps *table, const ct_soundtrack *soundtrack, boo
     if (different)
         return fail_too_many(different, " or more", diags);
     merge(graph, firsts, twins);
-    choose_layout(table, graph, firsts, idle_step, goal);
-    int steps = (int)table->steps->len - 1;
+    // Over music, the idle step's silence would be heard.
+    bool idle_step = !soundtrack->songs->len;
+    choose_layout(long_steps, graph, firsts, true, idle_step, goal);
+    split_into_frames(frame_steps, graph, firsts, twins, goal);
+    int steps = (int)long_steps->steps->len - 1;
     return steps <= CT_TIA_MAX_STEPS || fail_too_many(steps, "", diags);
 }
 

@@ -170,6 +170,32 @@ static void list_pages(ct_tia_listing *listing, const layout *l, const alphabet 
     }
 }
 
+// Tests the page's number from its lowest bit up. Each branch that is left open leads to the pages that have
+// the bit set, and is taken up after those that have not.
+static void list_page_tree(GString *out, int pages) {
+    struct {
+        int page, bit;
+    } open[CT_TIA_MAX_PAGES] = {{0, 1}};
+    g_string_append(out, "\n; ct_read_page: read a code of the stream, and go on at ct_fetched.\n"
+                         "; In: X, the channel; Y, its place.   Out: A, the code.   Clobbers: nothing else.\n"
+                         "ct_read_page:\n"
+                         "        lda ct_pages,x          ; 4\n");
+    for (int count = 1; count;) {
+        count--;
+        int page = open[count].page, bit = open[count].bit;
+        if (page)
+            g_string_append_printf(out, "ct_page_%d:\n", page);
+        for (; page + bit < pages; bit *= 2) {
+            g_string_append_printf(
+                out, "        lsr                     ; 2\n        bcs ct_page_%-11d ; 2/3\n", page + bit);
+            open[count].page = page + bit;
+            open[count++].bit = 2 * bit;
+        }
+        g_autofree char *operand = g_strdup_printf("ct_stream_%d,y", page);
+        g_string_append_printf(out, "        lda %-19s ; 4\n        jmp ct_fetched          ; 3\n", operand);
+    }
+}
+
 static void list_openings(ct_tia_listing *listing, const layout *l, const GArray *openings) {
     static const char *const labels[][2] = {{"ct_firsts_0", "ct_first_pages_0"},
                                             {"ct_firsts_1", "ct_first_pages_1"}};
@@ -192,7 +218,7 @@ static void list_openings(ct_tia_listing *listing, const layout *l, const GArray
 }
 
 ct_tia_stream_fit ct_tia_list_stream(ct_tia_listing *listing, const ct_tia_runs *runs,
-                                     const ct_tia_codes *codes, int depth) {
+                                     const ct_tia_codes *codes, int depth, bool may_point) {
     g_autoptr(GArray) blocks = g_array_new(false, false, sizeof(block));
     g_autoptr(GArray) fills = g_array_new(false, true, sizeof(int));
     g_array_set_clear_func(blocks, clear_block);
@@ -218,7 +244,10 @@ ct_tia_stream_fit ct_tia_list_stream(ct_tia_listing *listing, const ct_tia_runs 
     ct_tia_table(listing, "ct_phrases", places, stop, a.end);
     if (many_pages)
         ct_tia_table(listing, "ct_phrase_pages", pages, stop, a.end);
-    list_pages(listing, &l, &a, many_pages);
+    bool points = ct_tia_want(listing, "POINTER", many_pages && may_point);
+    list_pages(listing, &l, &a, points);
+    if (many_pages && !points && fills->len <= CT_TIA_MAX_PAGES)
+        list_page_tree(listing->tables, (int)fills->len);
     // The byte of pages has room for two numbers of four bits.
     return a.end >= CT_TIA_CODES                                        ? CT_TIA_TOO_MANY_CODES
            : fills->len > CT_TIA_MAX_PAGES || (many_pages && depth > 1) ? CT_TIA_TOO_MANY_PAGES

@@ -88,7 +88,7 @@ static bool check_firing(ct_tia_check *check, int number, int used, int channel,
            ct_tia_check_fail(check, 0, "the effect does not give its channel back");
 }
 
-// The dearest frame is the one in which both channels take the same dear step.
+// The slowest frame is the one in which both channels take the same slow step.
 static bool check_in_unison(ct_tia_check *check, int first_step, int voice) {
     ct_tia_console *console = &check->console;
     ct_tia_console_init(console, console->program, NULL);
@@ -99,7 +99,7 @@ static bool check_in_unison(ct_tia_check *check, int first_step, int voice) {
 
 static bool check_effect(ct_tia_check *check, int number) {
     const ct_tia_program *program = check->console.program;
-    const uint8_t *firsts = program->effects[number].firsts;
+    const uint8_t *firsts = program->effects.of[number].firsts;
     int used = ct_voices_used(check->song, CT_TIA_CHANNELS);
     return check_firing(check, number, used, 0, false) && check_firing(check, number, used, 1, false) &&
            (!program->symbols[CT_TIA_PLAY_IF_IDLE] || check_firing(check, number, used, 1, true)) &&
@@ -107,24 +107,32 @@ static bool check_effect(ct_tia_check *check, int number) {
            (!firsts[1] || check_in_unison(check, firsts[1], 1));
 }
 
-// An effect adds at most what it costs over an update that has nothing to do: a channel that it has borrowed
-// is cheaper for the music.
-static void bound_costs(const ct_tia_program *program, ct_costs *costs, int songs) {
+static bool check_track(ct_tia_check *check, const ct_tia_program *program, const ct_soundtrack *soundtrack,
+                        int track, ct_costs *costs) {
+    int effect = track - (int)soundtrack->songs->len;
+    check->song = ct_soundtrack_track(soundtrack, track);
+    check->costs = ct_track_costs(costs, track);
+    check->number = track;
+    check->first_entry = ct_first_entry(soundtrack, track);
+    ct_tia_console_init(&check->console, program, NULL);
+    if (!(effect < 0 ? check_song(check) : check_effect(check, effect)))
+        return false;
+    check->costs->mean_cycles = (int)((check->total_cycles + check->frames / 2) / MAX(check->frames, 1));
+    costs->stack_bytes = MAX(costs->stack_bytes, check->stack_bytes);
+    return true;
+}
+
+// With no song and no effect, and no page crossed.
+static int idle_cycles(const ct_tia_program *program) {
     ct_tia_console idle;
     ct_tia_console_init(&idle, program, NULL);
-    int idle_cycles = ct_tia_run_frame(&idle, 0) - idle.machine.crossed, added = 0, worst = idle_cycles;
-    for (int track = songs; track < (int)costs->tracks->len; track++)
-        added = MAX(added, ct_track_costs(costs, track)->peak_cycles - idle_cycles);
-    for (int track = 0; track < (int)costs->tracks->len; track++) {
-        ct_song_costs *own = ct_track_costs(costs, track);
-        worst = track < songs ? MAX(worst, own->peak_cycles) : worst;
-        own->bound_cycles = (track < songs ? own->peak_cycles : worst) + added;
-    }
+    int cycles = ct_tia_run_frame(&idle, 0);
+    return cycles - idle.machine.crossed;
 }
 
 bool ct_tia_verify(const ct_tia_program *program, const ct_soundtrack *soundtrack, ct_costs *costs,
                    int *steady_peak, ct_diags *diags) {
-    int songs = (int)soundtrack->songs->len;
+    int songs = (int)soundtrack->songs->len, tracks = ct_soundtrack_tracks(soundtrack);
     g_clear_pointer(&costs->tracks, g_array_unref);
     *costs = (ct_costs){.driver_bytes = ct_tia_program_bytes(program) - program->listing.data_bytes,
                         .data_bytes = program->listing.data_bytes,
@@ -133,21 +141,21 @@ bool ct_tia_verify(const ct_tia_program *program, const ct_soundtrack *soundtrac
                         .mixes = soundtrack->effects->len,
                         .branches = program->symbols[CT_TIA_NODE],
                         .tracks = g_array_new(false, true, sizeof(ct_song_costs))};
-    g_array_set_size(costs->tracks, ct_soundtrack_tracks(soundtrack));
-    *steady_peak = 0;
-    for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++) {
-        ct_tia_check check = {.song = ct_soundtrack_track(soundtrack, track),
-                              ct_track_costs(costs, track),
-                              diags,
-                              .number = track,
-                              .first_entry = ct_first_entry(soundtrack, track)};
-        ct_tia_console_init(&check.console, program, NULL);
-        if (!(track < songs ? check_song(&check) : check_effect(&check, track - songs)))
+    g_array_set_size(costs->tracks, tracks);
+    // The effects go first, as the songs' bounds need their costs.
+    for (int track = songs; track < tracks; track++)
+        if (!check_track(&(ct_tia_check){.diags = diags}, program, soundtrack, track, costs))
             return false;
-        check.costs->mean_cycles = (int)((check.total_cycles + check.frames / 2) / MAX(check.frames, 1));
-        costs->stack_bytes = MAX(costs->stack_bytes, check.stack_bytes);
-        *steady_peak = MAX(*steady_peak, track < songs ? check.steady_peak : 0);
+    *steady_peak = ct_worst_cycles(costs);
+    int effects_cycles = costs->mixes ? *steady_peak - idle_cycles(program) : 0;
+    for (int track = 0; track < songs; track++) {
+        ct_tia_check check = {.diags = diags, .effects_cycles = effects_cycles};
+        if (!check_track(&check, program, soundtrack, track, costs))
+            return false;
+        *steady_peak = MAX(*steady_peak, check.steady_peak);
     }
-    bound_costs(program, costs, songs);
+    // An effect may play over any song.
+    for (int track = songs, worst = ct_worst_cycles(costs); track < tracks; track++)
+        ct_track_costs(costs, track)->bound_cycles = worst;
     return true;
 }

@@ -3,6 +3,7 @@
 
 #include "target/atari/program.h"
 
-// Fills in the costs anew. `steady_peak` gets the songs' peak in the frames that take no decisions.
+// Fills in the costs anew. `steady_peak` gets the peak, with any effects, of the frames that take no
+// decisions.
 bool ct_tia_verify(const ct_tia_program *program, const ct_soundtrack *soundtrack, ct_costs *costs,
                    int *steady_peak, ct_diags *diags);

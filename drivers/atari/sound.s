@@ -1,0 +1,90 @@
+; ct_sound: move the note's envelope on by a frame, and let the channel's owner write the chip.
+; In: X, the channel.   Out: nothing.   Clobbers: A, Y.
+; An envelope's frame has the tone above the volume. Without a tone, it says how far back the loop starts.
+ct_sound:
+        dec ct_wait,x           ; 6
+        ldy ct_frame,x          ; 4
+    .if WIDE
+        lda ct_pitch,x          ; 4
+        and #$E0                ; 2
+        asl                     ; 2
+        rol                     ; 2
+        rol                     ; 2
+        rol                     ; 2     leaves the carry clear
+        adc #>ct_frames_0       ; 2
+        sta ct_pointer+1        ; 3
+        lda #<ct_frames_0       ; 2
+        sta ct_pointer          ; 3
+        lda (ct_pointer),y      ; 5
+        cmp #16                 ; 2
+        bcs ct_shape            ; 2/3
+        tya                     ; 2
+        sbc (ct_pointer),y      ; 5     twice, as a frame has two bytes
+        clc                     ; 2
+        sbc (ct_pointer),y      ; 5
+        tay                     ; 2
+        lda (ct_pointer),y      ; 5
+ct_shape:
+        iny                     ; 2
+    .else
+        lda ct_frames_0,y       ; 4
+        cmp #16                 ; 2
+        bcs ct_shape            ; 2/3
+        tya                     ; 2
+        sbc ct_frames_0,y       ; 4
+        tay                     ; 2
+    .if !FLIPS
+        lda ct_frames_0,y       ; 4
+    .endif
+ct_shape:
+    .endif
+        iny                     ; 2
+        sty ct_frame,x          ; 4
+    .if EFFECTS
+
+; An effect owns its channel: its step is written in place of the note, which goes on unheard. The note is
+; written whole in every frame, so to give the channel back is only to go on below.
+        ldy ct_step,x           ; 4
+        beq ct_music_owns       ; 2/3
+    .if LONG_STEPS
+        dec ct_hold,x           ; 6
+        bne ct_played           ; 2/3
+    .endif
+        iny                     ; 2
+        bne ct_load             ; 2/3
+        sty ct_step,x           ; 4     the last step is over
+ct_music_owns:
+    .if WRITE_NEEDS_FRAME
+        ldy ct_frame,x          ; 4
+    .endif
+    .endif
+    .if FLIPS
+        lda ct_pitch,x          ; 4
+        and #$E0                ; 2
+        eor ct_frames_0-1,y     ; 4
+    .endif
+    .if TONE_KEY
+        eor #CT_TONE_KEY        ; 2     tone 0 is in use, so another stands for "no tone"
+    .endif
+        sta CT_AUDV,x           ; 4
+        lsr                     ; 2
+        lsr                     ; 2
+        lsr                     ; 2
+        lsr                     ; 2
+        sta CT_AUDC,x           ; 4
+        lda ct_pitch,x          ; 4
+    .if WIDE
+        dey                     ; 2
+        clc                     ; 2
+        adc (ct_pointer),y      ; 5
+    .endif
+    .if BENDS
+        cpy #CT_BENT_FRAMES+1   ; 2
+        bcs ct_tuned            ; 2/3
+        adc ct_bends-1,y        ; 4
+ct_tuned:
+    .endif
+        sta CT_AUDF,x           ; 4
+ct_played:
+        rts                     ; 6
+
