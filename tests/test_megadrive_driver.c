@@ -1,11 +1,12 @@
 // The driver's calls, as a game would make them.
 #include "megadrive_game.h"
 
+#include "target/megadrive/song_model.h"
 #include "target/megadrive/verify.h"
 
 #include <math.h>
 
-enum { MUTE = 15, NORMAL = 256 };
+enum { NORMAL = 256 };
 
 typedef struct {
     int64_t time;
@@ -57,11 +58,6 @@ static sample *heard_at(const session *s, guint number) {
     return &g_array_index(s->heard, sample, number);
 }
 
-static int at_volume(int level, int volume) {
-    double gain = volume == MUTE ? 0 : round(32768 * pow(10, -3.0 * volume / 20)) / 32768;
-    return CT_SILENT_LEVEL + (int)floor((level - CT_SILENT_LEVEL) * gain + 0.5);
-}
-
 // The song is the one that loops from its start.
 static void assert_heard_whole(const session *s, const game *g, int song) {
     g_autoptr(GByteArray) levels = levels_of(g, song);
@@ -98,8 +94,8 @@ static void check_frame(const session *s, const GByteArray *levels, guint from, 
                         double longest_clocks) {
     for (guint i = from; i < s->heard->len; i++) {
         int level = levels->data[i % levels->len];
-        volumes[0] = heard_at(s, i)->value == at_volume(level, volumes[0]) ? volumes[0] : volumes[1];
-        assert_int_equal(heard_at(s, i)->value, at_volume(level, volumes[0]));
+        volumes[0] = heard_at(s, i)->value == md_attenuate(level, volumes[0]) ? volumes[0] : volumes[1];
+        assert_int_equal(heard_at(s, i)->value, md_attenuate(level, volumes[0]));
         assert_true(!i || (double)(heard_at(s, i)->time - heard_at(s, i - 1)->time) <= longest_clocks);
     }
 }
@@ -123,7 +119,7 @@ static void play_at_random(const game *g, guint32 seed) {
         if (frame % 2)
             ct_md_wait_until(&s.console.machine, ct_md_now(&s.console.machine) +
                                                      g_rand_int_range(dice, 0, 200 * CT_MD_LINE_CLOCKS));
-        call(&s, "ct_asm_set_volume", volumes[1] = g_rand_int_range(dice, 0, MUTE + 1));
+        call(&s, "ct_asm_set_volume", volumes[1] = g_rand_int_range(dice, 0, MD_MUTE + 1));
         call(&s, "ct_asm_set_speed", speed = g_rand_int_range(dice, range[0], range[1]));
         call(&s, "ct_asm_set_intensity", frame % 3);
         assert_true(run(&s, 1) || frame < 3);

@@ -215,6 +215,9 @@ static void random_flows_build_and_verify(void **state) {
                                    to % 1000);
         }
         append_random_flow(score, dice);
+        // With an effect, the build also plays the song with fades, and in the other region.
+        if (seed % 2)
+            g_string_append(score, "effect Beep\nrows | tone0\n2 | C-4\n");
         g_auto(game) g;
         build_game(&g, score->str, CT_OUTPUT_ROM, options[seed % G_N_ELEMENTS(options)]);
         assert_true(figure_of(&g, "snr_db") > 18);

@@ -2,11 +2,14 @@
 /* ct_update: once a frame. It may interrupt any other call but ct_init, and none may interrupt it. */
         routine update
         find_variables
+        tst.b locks(%a1)
+        bne.s 4f
+
+/* play_frame: an update's work.   In: A1.   Clobbers: D0, D1, A0. */
+play_frame:
         .if CT_HAS_EFFECTS
         bsr.w update_effects
         .endif
-        tst.b locks(%a1)
-        bne.s 2f
         tst.b active(%a1)
         beq.s 2f
         subq.b #1,wait(%a1)
@@ -18,6 +21,21 @@
 2:      rts
 3:      bsr.w feed
         bra.s 1b
+4:      st deferred(%a1)
+        rts
+
+/* release: takes back a call's lock, and does the work of an update that came meanwhile. So a call that
+   changes several variables is never seen half done, and no frame is lost.   In: A1.   Clobbers: D0, D1, A0. */
+release:
+        subq.b #1,locks(%a1)
+        bne.s 1f
+        tst.b deferred(%a1)
+        beq.s 1f
+        addq.b #1,locks(%a1)
+        clr.b deferred(%a1)
+        bsr.s play_frame
+        bra.s release
+1:      rts
 
 /* ct_restart: plays the last song from its start. */
         routine restart
@@ -44,7 +62,7 @@
         clr.l entry(%a1)
         clr.l sent(%a1)
         st active(%a1)
-        bsr.w ct_resume
+        bsr.w clear_ramps
         bsr.w send_mix
         lea song_level(%a3),%a3
         move.w (%a3)+,%d0
@@ -60,8 +78,8 @@
         moveq #0,%d2
         moveq #0,%d3
         bsr.w post_next
-        subq.b #1,locks(%a1)
         movem.l (%sp)+,%d2-%d3/%a2-%a3
+        bra.w release
 2:      rts
 
 /* hold_for_new_start: has the Z80 drop what it plays.   In: D0.b the level to go to.   Out: A2, holding. */
@@ -78,13 +96,14 @@ hold_for_new_start:
 /* ct_stop: ends the song. */
         routine stop
         find_variables
+        addq.b #1,locks(%a1)
         clr.b active(%a1)
         move.l %a2,%d1
         moveq #-128,%d0
         bsr.s hold_for_new_start
         free_z80 %a2
         movea.l %d1,%a2
-        rts
+        bra.w release
 
 /* ct_pause: holds the song's place. */
         routine pause
@@ -93,9 +112,15 @@ hold_for_new_start:
         st remix(%a1)
         rts
 
-/* ct_resume: goes on, without any fade or rev.   Clobbers: A1 only. */
+/* ct_resume: goes on, without any fade or rev. */
         routine resume
         find_variables
+        addq.b #1,locks(%a1)
+        bsr.s clear_ramps
+        bra.w release
+
+/* clear_ramps: ends the pause, the fade and the rev.   In: A1.   Clobbers: the flags only. */
+clear_ramps:
         clr.l fade(%a1)
         clr.l rev(%a1)
         clr.b paused(%a1)
@@ -114,7 +139,7 @@ hold_for_new_start:
         cmpi.b #MOST_PATIENCE-8,wait(%a1)
         bgt.s 1f
         bsr.w feed
-1:      subq.b #1,locks(%a1)
+1:      bsr.w release
         moveq #1,%d0
         and.b active(%a1),%d0
         rts
@@ -161,12 +186,11 @@ hold_for_new_start:
         move.w ramp_value(%a0),%d1
         bne.s 2f
         move.w #0x7FFF,%d1
-2:      bsr.w ct_resume
+2:      bsr.w clear_ramps
         neg.w %d0
         move.w %d1,ramp_value(%a0)
         move.w %d0,ramp_step(%a0)
-        subq.b #1,locks(%a1)
-        rts
+        bra.w release
 
 /* find_ramp: In: D0.w frames, D1 the ramp's offset.   Out: D0.w its step, A0 the ramp, A1. */
 find_ramp:
@@ -193,8 +217,7 @@ find_ramp:
         move.l %d0,(%a0)+
         clr.w (%a0)
         st remix(%a1)
-        subq.b #1,locks(%a1)
-        rts
+        bra.w release
 
 /* ct_set_intensity: In: D0.b from 0 to 15. */
         routine_with_argument set_intensity
@@ -208,10 +231,11 @@ find_ramp:
 /* ct_seed: In: D0.w. */
         routine_with_argument seed
         find_variables
+        addq.b #1,locks(%a1)
         move.w %d0,ahead+place_dice(%a1)
         move.w %d0,here+place_dice(%a1)
         st rethink(%a1)
-        rts
+        bra.w release
 
 /* ct_go_to: goes to an entry when the section ends, unless it is another song's.   In: D0.w the entry. */
         routine_with_argument go_to
@@ -229,7 +253,7 @@ find_ramp:
         move.l (%a0),entry(%a1)
         clr.b entry_posted(%a1)
         st rethink(%a1)
-        subq.b #1,locks(%a1)
+        bra.w release
 1:      rts
 
 /* ct_lock: stops the Z80, so that the game may write to the YM2612. The DAC holds its level meanwhile. */
@@ -248,8 +272,7 @@ find_ramp:
         bmi.s 1b
         move.b #0x2A,(%a0)
         move.w #0,BUS_REQUEST
-        subq.b #1,locks(%a1)
-        rts
+        bra.w release
 
 /* Two envelopes to start with, at about 6 Hz: up to 9 dB down, and a third of a semitone each way. */
         routine tremolo

@@ -177,7 +177,7 @@ clock_noise:
         subi.b #0x10,%d2
 3:      rts
 
-/* ct_play_effect: starts each of its strands on a free channel, or on the weakest if that is no stronger.
+/* ct_play_effect: starts each of its parts on a free channel, or on the weakest if that is no stronger.
    In: D0.w the effect, D1.b its priority. */
         routine play_effect
         move.l 4(%sp),%d0
@@ -188,6 +188,7 @@ clock_noise:
         bcc.s 3f
         movem.l %d2-%d5/%a2-%a3,-(%sp)
         find_variables
+        addq.b #1,locks(%a1)
         adda.l data_effects(%a0),%a0
         movea.l %a0,%a3
         move.w %d0,%d2
@@ -198,15 +199,16 @@ clock_noise:
         addq.l #1,%a0
         read_distance %d5
         addq.l #2,%a0
-        bsr.s start_strand
+        bsr.s start_part
         adda.l %d5,%a0
         bra.s 1b
-2:      bsr.s start_strand
+2:      bsr.s start_part
         movem.l (%sp)+,%d2-%d5/%a2-%a3
+        bra.w release
 3:      rts
 
-/* start_strand: In: A0 its records, D0.w, D1.b, A3 the effects' data.   Clobbers: D2-D4, A2. */
-start_strand:
+/* start_part: In: A0 its records, D0.w, D1.b, A3 the effects' data.   Clobbers: D2-D4, A2. */
+start_part:
         tst.b (%a0)
         beq.s 4f
         move.l %d0,-(%sp)
@@ -235,12 +237,13 @@ start_strand:
         beq.s 4f
         move.w %d0,slot_effect(%a2)
         move.b %d1,slot_priority(%a2)
-        move.l %a0,(%a2)                /* last, since an update may come in between */
+        move.l %a0,(%a2)
 4:      rts
 
 /* ct_stop_effect: ends it, wherever it plays.   In: D0.w the effect, or -1 for all. */
         routine_with_argument stop_effect
         find_variables
+        addq.b #1,locks(%a1)
         lea slots(%a1),%a1
         lea no_effect(%pc),%a0
         moveq #2,%d1
@@ -253,7 +256,8 @@ start_strand:
 2:      move.l %a0,(%a1)
 3:      addq.l #SLOT_BYTES,%a1
         dbra %d1,1b
-        rts
+        find_variables
+        bra.w release
 
 no_effect:
         .short 0

@@ -70,7 +70,7 @@
 
 /* ct_ram */
         .set field_at, 0
-        field locks, 1                  /* while not 0, ct_update leaves the stream alone */
+        field locks, 1                  /* while not 0, ct_update leaves its work to `release` */
         field active, 1
         field paused, 1
         field volume, 1
@@ -80,7 +80,8 @@
         field entry_posted, 1           /* with the start of `entry` */
         field wait, 1                   /* frames until the next look at the Z80 */
         field patience, 1               /* what `wait` starts from */
-        field remix, 2                  /* the volume, the speed or the pause may change */
+        field remix, 1                  /* the volume, the speed or the pause may change */
+        field deferred, 1               /* an update has come while there was a lock */
         field song, 2
         field song_address, 4
         field entry, 4                  /* the node that the game has asked for, or 0 */

@@ -189,23 +189,57 @@ void ct_md_wait_until(ct_md_machine *machine, int64_t time) {
     run_z80(machine, machine->call_start);
 }
 
+// Runs one instruction of a routine whose stack starts at `stack_top`.
+static void step_68000(ct_md_machine *m, uint32_t stack_top) {
+    ct_cpu68000 *cpu = &m->cpu;
+    ct_cpu68000_step(cpu);
+    m->stack_bytes = MAX(m->stack_bytes, (int)(stack_top - cpu->a[CT_68000_SP]));
+    if (cpu->failed)
+        fail(m, "an instruction that the 68000 cannot run");
+    if (cpu->cycles > LONGEST_CALL_CYCLES)
+        fail(m, "a call that never returns");
+}
+
+// Returns the registers as they were.
+static ct_cpu68000 enter(ct_cpu68000 *cpu, uint32_t address) {
+    ct_cpu68000 before = *cpu;
+    ct_cpu68000_push(cpu, RETURN_ADDRESS);
+    cpu->cycles += JSR_CYCLES;
+    cpu->pc = address;
+    return before;
+}
+
+static bool has_returned(const ct_md_machine *m) {
+    return m->cpu.pc == RETURN_ADDRESS || m->fault;
+}
+
+static void check_kept_registers(ct_md_machine *m, const ct_cpu68000 *before) {
+    if (memcmp(before->d + 2, m->cpu.d + 2, 6 * sizeof *before->d) != 0 ||
+        memcmp(before->a + 2, m->cpu.a + 2, 6 * sizeof *before->a) != 0)
+        fail(m, "a call that changes a register which C keeps");
+}
+
+static void take_interrupt(ct_md_machine *m) {
+    ct_cpu68000 before = enter(&m->cpu, m->interrupt.routine);
+    m->interrupt.routine = 0;
+    while (!has_returned(m))
+        step_68000(m, before.a[CT_68000_SP]);
+    check_kept_registers(m, &before);
+    before.cycles = m->cpu.cycles;
+    m->cpu = before;
+}
+
 int ct_md_call(ct_md_machine *machine, uint32_t address) {
     ct_cpu68000 *cpu = &machine->cpu;
     machine->call_start = ct_md_now(machine);
+    cpu->cycles = 0;
     cpu->a[CT_68000_SP] = STACK_TOP;
-    ct_cpu68000_push(cpu, RETURN_ADDRESS);
-    cpu->cycles = JSR_CYCLES;
-    cpu->pc = address;
-    ct_cpu68000 before = *cpu;
-    while (cpu->pc != RETURN_ADDRESS && !machine->fault) {
-        ct_cpu68000_step(cpu);
-        machine->stack_bytes = MAX(machine->stack_bytes, (int)(STACK_TOP - cpu->a[CT_68000_SP]));
-        if (cpu->failed || cpu->cycles > LONGEST_CALL_CYCLES)
-            fail(machine,
-                 cpu->failed ? "an instruction that the 68000 cannot run" : "a call that never returns");
+    ct_cpu68000 before = enter(cpu, address);
+    for (int steps = 0; !has_returned(machine); steps++) {
+        if (machine->interrupt.routine && steps == machine->interrupt.after_steps)
+            take_interrupt(machine);
+        step_68000(machine, STACK_TOP);
     }
-    if (memcmp(before.d + 2, cpu->d + 2, 6 * sizeof *cpu->d) != 0 ||
-        memcmp(before.a + 2, cpu->a + 2, 5 * sizeof *cpu->a) != 0)
-        fail(machine, "a call that changes a register which C keeps");
+    check_kept_registers(machine, &before);
     return (int)cpu->cycles;
 }

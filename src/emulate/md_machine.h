@@ -49,6 +49,14 @@ typedef struct {
     uint8_t pages[CT_MD_SLOTS];
     int stack_bytes; // the most that a call has used
 
+    // If `routine` is not 0, the next call is interrupted by it after so many instructions, as by a game's
+    // handler that keeps all the registers. `routine` is then 0. A call that is too short leaves it as it
+    // was.
+    struct {
+        uint32_t routine;
+        int after_steps;
+    } interrupt;
+
     Z80EX_CONTEXT *z80;
     uint16_t z80_registers[CT_MD_Z80_REGISTERS];
     uint8_t z80_ram[CT_MD_Z80_RAM_BYTES];

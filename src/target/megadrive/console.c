@@ -32,6 +32,18 @@ int md_call(md_console *console, const char *name, uint32_t d0, uint32_t d1) {
     return ct_md_call(&console->machine, md_symbol_value(console->image, name));
 }
 
+bool md_call_interrupted(md_console *console, const char *name, uint32_t d0, uint32_t d1, int steps) {
+    ct_md_machine *machine = &console->machine;
+    machine->interrupt.routine = md_symbol_value(console->image, "ct_update");
+    machine->interrupt.after_steps = steps;
+    md_call(console, name, d0, d1);
+    if (!machine->interrupt.routine)
+        return true;
+    machine->interrupt.routine = 0;
+    md_call(console, "ct_update", 0, 0);
+    return false;
+}
+
 bool md_is_playing(md_console *console) {
     md_call(console, "ct_is_playing", 0, 0);
     return console->machine.cpu.d[0];

@@ -22,6 +22,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(md_console, md_console_clear)
 
 // Returns the cycles, and leaves the result in D0.
 int md_call(md_console *console, const char *name, uint32_t d0, uint32_t d1);
+// The same, with an update after so many of the call's instructions. Returns false if the call is shorter
+// than that; the update then comes after it.
+bool md_call_interrupted(md_console *console, const char *name, uint32_t d0, uint32_t d1, int steps);
 bool md_is_playing(md_console *console);
 // Waits for the end of the next vertical blank, which is when a game that fills it with DMA gets to its
 // sound.

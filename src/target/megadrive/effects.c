@@ -1,7 +1,7 @@
 #include "target/megadrive/effects.h"
 
-#include "emulate/psg_listener.h"
 #include "target/megadrive/console.h"
+#include "target/megadrive/effects_model.h"
 #include "target/sms/effects.h"
 #include "target/sms/fit.h"
 
@@ -46,29 +46,12 @@ int md_effect_priority(const ct_song *effect) {
 typedef struct {
     md_console console;
     ct_psg_listener chip;
-    ct_psg_effects encoded;
+    md_effects_model model;
 } checker;
 
 static void hear(void *context, int64_t time, uint8_t value) {
     (void)time;
     ct_psg_listener_write(context, value);
-}
-
-// Periods 0 and 1 are the same to the chip.
-static bool is_heard_as(const ct_cell *wanted, const ct_cell *heard) {
-    return wanted->level == heard->level && wanted->unit == heard->unit &&
-           MAX(wanted->pitch, 1) == MAX(heard->pitch, 1) && !(wanted->flags & ~heard->flags & CT_RESTART);
-}
-
-// Over silence, the strands take the channels in their order.
-static bool sounds_right(const checker *c, const ct_song *effect, int frame, const ct_cell *heard) {
-    const ct_cell *wanted = ct_timeline_cell(&effect->timeline, frame, 0);
-    int voices[CT_PSG_TONES], strands = ct_psg_effect_strands(effect, voices);
-    for (int rank = 0; rank < CT_PSG_TONES; rank++)
-        if (!is_heard_as(rank < strands ? &wanted[voices[rank]] : &(ct_cell){0},
-                         &heard[ct_psg_effect_channel(&c->encoded, rank)]))
-            return false;
-    return is_heard_as(&wanted[CT_PSG_NOISE], &heard[CT_PSG_NOISE]);
 }
 
 // Returns the first frame that is wrong, or -1.
@@ -77,11 +60,10 @@ static int check_effect(checker *c, int number, ct_song_costs *costs) {
     const ct_timeline *timeline = &effect->timeline;
     int frames = ct_timeline_frames(timeline) + ct_timeline_loop_frames(timeline), cycles = 0;
     costs->start_cycles = md_call(&c->console, "ct_asm_play_effect", number, md_effect_priority(effect));
+    md_model_play_effect(&c->model, number, md_effect_priority(effect));
     for (int elapsed = 0; elapsed < frames; elapsed++) {
         int frame = ct_timeline_frame_at(timeline, elapsed), own = md_call(&c->console, "ct_update", 0, 0);
-        ct_cell heard[CT_PSG_VOICES];
-        ct_psg_listener_end_frame(&c->chip, heard);
-        if (c->console.machine.fault || !sounds_right(c, effect, frame, heard))
+        if (c->console.machine.fault || md_model_check_frame(&c->model, &c->chip) != MD_NO_VOICE)
             return frame;
         costs->peak_frame = own > costs->peak_cycles ? frame : costs->peak_frame;
         costs->peak_cycles = MAX(costs->peak_cycles, own);
@@ -89,8 +71,9 @@ static int check_effect(checker *c, int number, ct_song_costs *costs) {
     }
     costs->mean_cycles = cycles / frames;
     md_call(&c->console, "ct_asm_stop_effect", UINT32_MAX, 0);
+    md_model_stop_effect(&c->model, MD_EVERY_EFFECT);
     md_call(&c->console, "ct_update", 0, 0);
-    return -1;
+    return md_model_check_frame(&c->model, &c->chip) == MD_NO_VOICE ? -1 : 0;
 }
 
 bool md_verify_effects(const md_image *image, ct_costs *costs, ct_diags *diags) {
@@ -98,7 +81,7 @@ bool md_verify_effects(const md_image *image, ct_costs *costs, ct_diags *diags) 
         return true;
     g_autofree checker *c = g_new(checker, 1);
     ct_psg_listener_init(&c->chip);
-    ct_psg_effects_encode(&c->encoded, image->soundtrack);
+    md_effects_model_init(&c->model, image->soundtrack);
     md_console_start(
         &c->console, image,
         (ct_md_setup){.region = image->settings.region, MD_ROM_WAIT_CLOCKS, .write_psg = hear, &c->chip});
@@ -117,6 +100,5 @@ bool md_verify_effects(const md_image *image, ct_costs *costs, ct_diags *diags) 
         ct_track_costs(costs, track)->bound_cycles += CT_PSG_TONES * (most - idle);
     costs->stack_bytes = MAX(costs->stack_bytes, c->console.machine.stack_bytes);
     md_console_clear(&c->console);
-    ct_psg_effects_clear(&c->encoded);
     return wrong < 0;
 }

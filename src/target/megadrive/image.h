@@ -28,6 +28,11 @@ static inline md_stream *md_stream_at(const md_image *image, int song) {
     return &g_array_index(image->streams, md_stream, song);
 }
 
+// With one slot of the mapper, a song waits for each new page.
+static inline bool md_may_stall(const md_image *image) {
+    return image->has_mapper && image->settings.slots[0] == image->settings.slots[1];
+}
+
 // rom.c
 uint32_t md_symbol_value(const md_image *image, const char *name);
 // Lays the encoded streams out, and makes the ROM.

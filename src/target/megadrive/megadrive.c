@@ -3,6 +3,7 @@
 #include "target/megadrive/effects.h"
 #include "target/megadrive/encode.h"
 #include "target/megadrive/fit.h"
+#include "target/megadrive/mix_check.h"
 #include "target/megadrive/outputs.h"
 #include "target/megadrive/verify.h"
 
@@ -41,7 +42,8 @@ static void build_dpcm(ct_build *build, const md_image *image, double gain) {
 
 static bool measure(ct_costs *costs, const md_image *image, double gain, ct_diags *diags) {
     md_hearing hearing = {0};
-    if (!md_verify_songs(image, costs, &hearing, diags) || !md_verify_effects(image, costs, diags))
+    if (!md_verify_songs(image, costs, &hearing, diags) || !md_verify_effects(image, costs, diags) ||
+        !md_check_mix(image, costs, MD_MIX_SEED, diags))
         return false;
     costs->driver_bytes =
         (int)(md_symbol_value(image, "ct_driver_end") - md_symbol_value(image, "ct_driver"));

@@ -64,12 +64,6 @@ static bool run_frame(verifier *v) {
     return !console->machine.fault || fail(v, console->machine.fault);
 }
 
-// With one slot, the song waits for each new page.
-static bool may_stall(const verifier *v) {
-    const md_image *image = v->now.console.image;
-    return image->has_mapper && image->settings.slots[0] == image->settings.slots[1];
-}
-
 static bool expect_sample(verifier *v, int original) {
     state *now = &v->now;
     for (int frames = 0; now->read == now->written; frames++)
@@ -79,7 +73,7 @@ static bool expect_sample(verifier *v, int original) {
     double gap = (double)clocks * MD_ROUND_SCALE / CT_MD_Z80_CLOCKS / v->stream->round;
     if (now->queue[now->read % QUEUE_SAMPLES].value != now->level)
         return fail(v, "the driver plays another sample than the encoder meant");
-    if (gap > LONGEST_GAP && !may_stall(v))
+    if (gap > LONGEST_GAP && !md_may_stall(v->now.console.image))
         return fail(v, "the driver leaves a gap");
     now->read++;
     md_hearing *hearing = v->hearing;
