@@ -274,6 +274,36 @@ static void locks_and_lapses_lose_no_sample(void **state) {
     machine->reads_in_blank = 0;
 }
 
+static void the_reported_peak_holds_for_any_calls(void **state) {
+    (void)state;
+    static const char *const scores[] = {"song Jingle \"a.wav\"\n",
+                                         "pattern a \"a.wav\" time=0-0.1\nsong S\nentry top:\nchoose {\n1: "
+                                         "play a\n1: play a a\n}\njump top\n"};
+    static const char *const steering[] = {"ct_asm_seed", "ct_asm_set_intensity", "ct_asm_go_to"};
+    static const char *const ramps[] = {"ct_asm_fade_in", "ct_asm_fade_out", "ct_asm_rev_up",
+                                        "ct_asm_rev_down"};
+    for (guint32 seed = first_seed(); seed < first_seed() + MAX(seed_count(4), 2); seed++) {
+        g_auto(game) g;
+        build_game(&g, scores[seed % 2], CT_OUTPUT_ROM, seed % 4 < 2 ? "" : "slots=6,7");
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        g_auto(session) s;
+        start(&s, &g, 0, seed % 3 ? CT_NTSC : CT_PAL, MD_ROM_WAIT_CLOCKS);
+        call(&s, "ct_asm_set_volume_envelope", md_symbol_value(g.image, "ct_tremolo"));
+        call(&s, "ct_asm_set_speed_envelope", md_symbol_value(g.image, "ct_vibrato"));
+        for (int frame = 0; frame < 600; frame++) {
+            if (frame % 23 == 0)
+                call(&s, "ct_restart", 0);
+            call(&s, steering[g_rand_int_range(random, 0, G_N_ELEMENTS(steering))], g_rand_boolean(random));
+            for (int ramp = 0; ramp < 2; ramp++)
+                call(&s, ramps[g_rand_int_range(random, 0, G_N_ELEMENTS(ramps))],
+                     g_rand_int_range(random, 1, 30));
+            run(&s, 1);
+        }
+        assert_in_range(s.peak_cycles, ct_worst_cycles(&g.build.costs) * 8 / 10,
+                        ct_worst_cycles(&g.build.costs));
+    }
+}
+
 static void a_wrong_byte_fails_the_verification(void **state) {
     (void)state;
     g_auto(game) g;
@@ -301,6 +331,7 @@ int main(void) {
         cmocka_unit_test(fades_and_revs_end_in_a_pause_and_come_back),
         cmocka_unit_test(envelopes_loop_or_hold),
         cmocka_unit_test(locks_and_lapses_lose_no_sample),
+        cmocka_unit_test(the_reported_peak_holds_for_any_calls),
         cmocka_unit_test(a_wrong_byte_fails_the_verification),
     };
     return cmocka_run_group_tests(tests, set_up, leave_scratch_folder);

@@ -204,7 +204,7 @@ static void step_68000(ct_md_machine *m, uint32_t stack_top) {
 static ct_cpu68000 enter(ct_cpu68000 *cpu, uint32_t address) {
     ct_cpu68000 before = *cpu;
     ct_cpu68000_push(cpu, RETURN_ADDRESS);
-    cpu->cycles += JSR_CYCLES;
+    cpu->cycles = before.cycles + JSR_CYCLES;
     cpu->pc = address;
     return before;
 }

@@ -12,6 +12,10 @@ enum {
     BUSY_FRAMES = 24
 };
 
+// The most that a game's steering adds to any look at the Z80: 22 cycles in ct_update to find that it is due,
+// 11 to take the ticket back, and 22 to forget an entry.
+enum { STEERING_CYCLES = 55 };
+
 static const double LONGEST_GAP = 2;
 
 typedef struct {
@@ -173,16 +177,19 @@ static bool walk(verifier *v) {
     return fine;
 }
 
+// Puts the next look at the Z80 off, so that the update does all but that.
+static int update_without_looking(md_console *console) {
+    uint32_t wait = md_symbol_value(console->image, "ct_ram") + md_symbol_value(console->image, "wait");
+    console->machine.ram[wait - CT_MD_RAM] = INT8_MAX;
+    return md_call(console, "ct_update", 0, 0);
+}
+
 // What ramps, envelopes and a new speed add to a frame at most. A paused song's frames do nothing else.
 static int measure_mixing(md_console *console, int track) {
     md_call(console, "ct_asm_play", track, 0);
     md_call(console, "ct_pause", 0, 0);
-    int least = INT_MAX, most = 0;
-    for (int frame = 0; frame < BUSY_FRAMES; frame++) {
-        int cycles = md_call(console, "ct_update", 0, 0);
-        least = MIN(least, cycles);
-        md_next_frame(console);
-    }
+    update_without_looking(console);
+    int idle = update_without_looking(console), most = 0;
     md_call(console, "ct_asm_set_volume_envelope", md_symbol_value(console->image, "ct_tremolo"), 0);
     md_call(console, "ct_asm_set_speed_envelope", md_symbol_value(console->image, "ct_vibrato"), 0);
     for (int frames = 1; frames <= BUSY_FRAMES; frames++) {
@@ -190,11 +197,25 @@ static int measure_mixing(md_console *console, int track) {
         md_call(console, "ct_asm_fade_out", frames, 0);
         md_call(console, "ct_asm_rev_down", frames, 0);
         for (int frame = 0; frame < frames; frame++) {
-            int cycles = md_call(console, "ct_update", 0, 0);
+            int cycles = update_without_looking(console);
             most = MAX(most, cycles);
         }
     }
-    return most - least;
+    return most - idle;
+}
+
+// A new seed takes the first segment back and names it again, which the song alone leaves to ct_play.
+static int measure_first_segment(md_console *console, int track) {
+    md_call(console, "ct_asm_play", track, 0);
+    update_without_looking(console); // settles the mix, which is measured apart
+    int most = 0;
+    for (int frame = 0; frame < MOST_SILENT_FRAMES; frame++) {
+        md_call(console, "ct_asm_seed", frame, 0);
+        int cycles = md_call(console, "ct_update", 0, 0);
+        most = MAX(most, cycles);
+        md_next_frame(console);
+    }
+    return most;
 }
 
 bool md_verify_songs(const md_image *image, ct_costs *costs, md_hearing *hearing, ct_diags *diags) {
@@ -208,7 +229,9 @@ bool md_verify_songs(const md_image *image, ct_costs *costs, md_hearing *hearing
             (ct_md_setup){.region = image->settings.region, MD_ROM_WAIT_CLOCKS, hear, .context = &v->now});
         fine = walk(v);
         v->costs.mean_cycles = (int)(v->cycles / MAX(v->frames, 1));
-        v->costs.bound_cycles = v->costs.peak_cycles + measure_mixing(console, track);
+        int first_segment = measure_first_segment(console, track);
+        v->costs.bound_cycles =
+            MAX(v->costs.peak_cycles, first_segment) + STEERING_CYCLES + measure_mixing(console, track);
         costs->stack_bytes = MAX(costs->stack_bytes, console->machine.stack_bytes);
         g_array_append_val(costs->tracks, v->costs);
         md_console_clear(console);
