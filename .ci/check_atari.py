@@ -1,8 +1,8 @@
 #!/usr/bin/python3
-"""In MAME: the songs start as TIATracker's player has them, every tone has the synthesiser's pitch and pattern, and the
-example game sounds as it should. bench/atari.py plays the songs to their ends. Usage: check_atari.py CARTUNE SHARED"""
+"""The published figures are no worse. In MAME: the songs start as TIATracker's player has them, alone and built
+with effects; every tone has the synthesiser's pitch and pattern; and the example game sounds as it should. bench/atari.py plays the songs to their ends.
+Usage: check_atari.py CARTUNE SHARED"""
 
-import csv
 import json
 import lzma
 import math
@@ -15,8 +15,13 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from gate import hold
 from numpy.typing import NDArray
 from sampling import sample
+
+sys.dont_write_bytecode = True
+sys.path.append(str(Path(__file__).resolve().parent.parent / "bench"))
+from atari import ALIENS, PEERS, build, build_songs, effects, long_effects, summarise
 
 CARTUNE, SHARED = Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve()
 GAME = Path(__file__).resolve().parent.parent / "examples/atari-game"
@@ -38,18 +43,37 @@ def require(holds: bool, problem: str) -> None:
         raise AssertionError(problem)
 
 
-def check_song(peer: dict[str, str], in_mame: bool) -> float:
-    """Returns its ROM as a share of the peer's."""
+def check_figures() -> bool:
+    """The limits are the figures of docs/atari-performance.md."""
+    song_keys = ("peak_cycles", "mean_cycles", "ram_bytes", "stack_bytes", "rom_bytes", "rom_share")
+    song_limits: dict[str, tuple[tuple[str | Path, ...], tuple[float, ...]]] = {
+        "with aliens2600.json": (("--sfx", ALIENS), (437, 247.9, 16, 4, 9592, 0.914)),
+        "with long effects": (("--sfx", long_effects()), (454, 250.1, 16, 4, 11341, 1.08)),
+        "alone": ((), (384, 225.8, 14, 4, 6995, 0.633)),
+        "for size": (("--optimize", "size"), (430, 226, 14, 4, 6972, 0.631)),
+        "for speed": (("--optimize", "speed"), (354, 223, 14, 4, 7133, 0.647))}
+    effect_keys = ("peak_cycles", "ram_bytes", "driver_bytes", "data_bytes")
+    effect_limits: dict[str, tuple[Path | str, tuple[float, ...]]] = {
+        "aliens2600.json": (ALIENS, (118, 2, 34, 211)),
+        "51 effects": (effects(51, 5), (154, 4, 43, 765)),
+        "long effects": (long_effects(), (156, 4, 50, 306))}
+    held = [hold(f"Atari songs {name}", summarise(build_songs(*flags)), most=dict(zip(song_keys, limits)))
+            for name, (flags, limits) in song_limits.items()]
+    held += [hold(f"Atari, {name} alone", build(source), most=dict(zip(effect_keys, limits)))
+             for name, (source, limits) in effect_limits.items()]
+    return all(held)
+
+
+def check_song(peer: dict[str, str]) -> None:
     name = Path(peer["song"]).stem
     rom, log = Path(SCRATCH.name, name + ".a26"), SHARED / f"corpus/atari/reference/{name}.tia.xz"
-    report = json.loads(run(CARTUNE, "build", SHARED / "corpus/atari" / peer["song"], "-o", rom, "--json", "-Werror"))
-    require(report["peak_cycles"] <= 400 and report["ram_bytes"] <= 14, f"{name} costs too much: {report}")
     with lzma.open(log, "rt") as lines:
         headers = dict(line.split()[1:3] for line in lines if line.startswith("#"))
-    require(report["songs"][0]["loop_frames"] == int(headers.get("loop_frames", 0)), f"{name} has another loop")
-    if in_mame:
-        run(SHARED / "judge/check_tia.py", rom, log, "--frames", "900")
-    return int(report["driver_bytes"] + report["data_bytes"]) / (int(peer["code_bytes"]) + int(peer["data_bytes"]))
+    for flags in (["-Werror"], ["--sfx", str(ALIENS), "-Wno-step"]):
+        report = json.loads(run(CARTUNE, "build", SHARED / "corpus/atari" / peer["song"], "-o", rom, "--json", *flags))
+        require(report["songs"][0]["loop_frames"] == int(headers.get("loop_frames", 0)), f"{name} has another loop")
+        if peer in sample(PEERS):
+            run(SHARED / "judge/check_tia.py", rom, log, "--frames", "900")
 
 
 def read_wav(path: Path) -> tuple[Samples, int]:
@@ -130,12 +154,11 @@ def check_game() -> None:
     print("the example game plays each sound on its channel")
 
 
-with (SHARED / "peers/atari.tsv").open() as table, ThreadPoolExecutor(2) as pool:
+with ThreadPoolExecutor(2) as pool:
+    figures_hold = pool.submit(check_figures)
     others = [pool.submit(check) for check in (check_tones, check_game)]
-    peers = [peer for peer in csv.DictReader(table, delimiter="\t") if peer["song"].endswith(".ttt")]
-    shares = list(pool.map(check_song, peers, [peer in sample(peers) for peer in peers]))
+    list(pool.map(check_song, PEERS))
     for other in others:
         other.result()
-share = math.prod(shares) ** (1 / len(shares))
-require(share <= 0.85, f"the songs take {share:.2f} of TIATracker's ROM")
-print(f"{len(sample(peers))} songs play as TIATracker's player does, and {len(shares)} take {share:.2f} of its ROM")
+print(f"{len(sample(PEERS))} songs play as TIATracker's player does")
+sys.exit(not figures_hold.result())

@@ -1,6 +1,6 @@
 #!/usr/bin/python3
-"""The Mega Drive's quality on the corpus, by the judge and in MAME; the sound test and the example game in MAME; and
-an 8 MB ROM under heavy DMA in BlastEm, which has the mapper and the stalls that MAME lacks."""
+"""The Mega Drive's published figures; its quality by the judge and in MAME; the sound test and the example game in
+MAME; and an 8 MB ROM under heavy DMA in BlastEm, which has the mapper and the stalls that MAME lacks."""
 
 import sys
 import tempfile
@@ -8,11 +8,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from gate import hold
 from sampling import sample
 
 sys.dont_write_bytecode = True
 sys.path.append(str(Path(__file__).resolve().parent.parent / "bench"))
-from megadrive_tools import SONGS, Figures, Samples, dac_in_blastem, figures, read_wav, run
+from megadrive_tools import SONGS, Figures, Samples, costs_in_a_game, dac_in_blastem, figures, read_wav, run
 
 CARTUNE, SHARED = Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve()
 CORPUS = SHARED / "corpus/pcm"
@@ -25,16 +26,32 @@ def build(source: Path, name: str, *flags: str) -> Figures:
     return figures(CARTUNE, "build", source, "-o", SCRATCH / name, "--json", "-Wno-join", *flags)
 
 
-def judge(song: str, suffix: str) -> float:
+def judge(song: str, suffix: str) -> Figures:
+    """Returns the report, which the judge has confirmed."""
     wav = CORPUS / f"20500/{song}.wav"
     report = build(wav, song + suffix, "--verbatim")
-    assert report["bits_per_sample"] <= 4.05, (song, report)
     if suffix == ".gen" and song not in sample(SONGS):
-        return report["snr_db"]
+        return report
     heard = figures(SHARED / "judge/check_pcm.py", SCRATCH / (song + suffix), wav)
     assert abs(heard["snr_db"] - report["snr_db"]) <= 0.011, (song, heard, report)
     assert suffix == ".dpcm" or (abs(heard["rate_hz"] - 20500) < 20 and heard["longest_gap_samples"] <= 2), (song, heard)
-    return heard["snr_db"]
+    return report
+
+
+def hold_quality(suffix: str, reports: list[Figures], snr_db: float, bits_per_sample: float) -> bool:
+    measured = {"snr_db": round(sum(report["snr_db"] for report in reports) / len(reports), 2),
+                "bits_per_sample": max(report["bits_per_sample"] for report in reports)}
+    return hold(f"Mega Drive {suffix}", measured, {"bits_per_sample": bits_per_sample}, {"snr_db": snr_db})
+
+
+def hold_costs() -> bool:
+    """The limits are the figures of docs/megadrive-performance.md."""
+    keys = ("peak_cycles", "mean_cycles", "driver_bytes", "data_bytes", "ram_bytes", "stack_bytes")
+    limits = {"with effects": (6371, 260, 3502, 1190, 120, 52), "alone": (3499, 166, 2946, 560, 92, 52)}
+    held = [hold(f"Mega Drive songs {name}", costs, most=dict(zip(keys, limits[name])))
+            for name, costs in costs_in_a_game(CARTUNE, SHARED, SCRATCH).items()]
+    fastest = build(CORPUS / "piano.flac", "fastest.gen", "--rate", "28074", "-Wno-rate")
+    return hold("Mega Drive at its highest rate", fastest, least={"sample_rate_hz": 28073}) and all(held)
 
 
 def check_repeats() -> None:
@@ -95,13 +112,13 @@ def check_mapper() -> None:
 def main() -> None:
     with ThreadPoolExecutor(2) as pool:
         others = [pool.submit(check) for check in (check_mapper, check_repeats, check_buttons, check_game)]
-        for suffix, least in ((".dpcm", 26.9), (".gen", 31)):
-            mean = sum(pool.map(judge, SONGS, [suffix] * len(SONGS))) / len(SONGS)
-            print(f"Mega Drive {suffix}: {mean:.2f} dB")
-            assert mean >= least
+        costs_hold = pool.submit(hold_costs)
+        held = [hold_quality(suffix, list(pool.map(judge, SONGS, [suffix] * len(SONGS))), snr_db, bits_per_sample)
+                for suffix, snr_db, bits_per_sample in ((".dpcm", 26.97, 4), (".gen", 31.64, 4.022))]
         for other in others:
             other.result()
     print("Mega Drive: the repeats, the buttons, the game and the mapper are right")
+    sys.exit(not (all(held) and costs_hold.result()))
 
 
 if __name__ == "__main__":

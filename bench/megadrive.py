@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 sys.dont_write_bytecode = True
-from megadrive_tools import GRID_HZ, SONGS, Figures, Samples, dac_in_blastem, figures, read_wav, run, write_wav
+from megadrive_tools import GRID_HZ, SONGS, Figures, Samples, costs_in_a_game, dac_in_blastem, figures, read_wav, run, write_wav
 
 BUILD, SHARED = Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve()
 CORPUS = SHARED / "corpus/pcm"
@@ -30,6 +30,11 @@ def build(source: Path, name: str, *flags: str) -> Figures:
 
 def print_row(*cells: str | float) -> None:
     print("| " + " | ".join(cell if isinstance(cell, str) else f"{cell:.2f}" for cell in cells) + " |")
+
+
+def costs() -> None:
+    for name, own in costs_in_a_game(BUILD / "cartune", SHARED, SCRATCH).items():
+        print_row(name, *(f"{key} {value}" for key, value in own.items()))
 
 
 def quality() -> None:
@@ -95,7 +100,7 @@ def grid() -> None:
 
 
 if __name__ == "__main__":
-    for part in (quality, speed, memory, repeats, grid):
+    for part in (costs, quality, speed, memory, repeats, grid):
         if part.__name__ in sys.argv[3:] or len(sys.argv) == 3:
             print(f"\n{part.__name__}")
             part()

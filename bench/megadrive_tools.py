@@ -27,6 +27,18 @@ def figures(*command: str | Path) -> Figures:
     return result
 
 
+def costs_in_a_game(cartune: Path, shared: Path, scratch: Path) -> dict[str, Figures]:
+    """One song's costs, with a real game's effects and alone. The mean is of the song's frames without an effect."""
+    costs = {}
+    builds = {"with effects": ["--sfx", str(shared / "corpus/sms/afb/abbaye.afb")], "alone": []}
+    for name, flags in builds.items():
+        report = json.loads(run(cartune, "build", shared / "corpus/pcm/20500/rock.wav", "--verbatim", "-Wno-convert",
+                                "-o", scratch / "costs.gen", "--json", *flags))
+        costs[name] = {"peak_cycles": report["peak_cycles"], "mean_cycles": report["songs"][0]["mean_cycles"],
+                       **{key: report[key] for key in ("driver_bytes", "data_bytes", "ram_bytes", "stack_bytes")}}
+    return costs
+
+
 def read_wav(path: Path) -> Samples:
     with wave.open(str(path)) as wav:
         return np.frombuffer(wav.readframes(wav.getnframes()), "<i2").astype(np.int64)

@@ -12,15 +12,14 @@ enum { LEAST_MUSIC_BYTES = 85, LEAST_EFFECTS_BYTES = 30, USUAL_MUSIC_BYTES = 180
 enum { MUSIC_CYCLES = 400, MIXED_CYCLES = 6 * CT_TIA_LINE_CYCLES };
 // Where no program keeps within the budget, a smaller one may be this much slower than the fastest.
 enum { SLACK_CYCLES = 12 };
-// The RAM that music and effects keep within, apart from a flow's variables. That may cost so much more ROM
-// than the smallest candidate has, in percent.
-enum { RAM_BUDGET = 16, RAM_PRICE_PERCENT = 50 };
+// The RAM that music and effects keep within if they can, apart from a flow's variables.
+enum { RAM_BUDGET = 16 };
 
 typedef struct {
     ct_tia_program program; // its `rom` is NULL until it has been assembled
     int bytes;              // a lower bound until then
     int peak;               // 0 until it has been run
-    bool is_frugal;         // it keeps to the RAM's budget, at a fair price
+    bool is_frugal;         // it keeps to the RAM's budget
 } candidate;
 
 typedef struct {
@@ -69,16 +68,18 @@ static void add_candidates(const linker *l, const GArray *layouts, const ct_tia_
     }
 }
 
-// `flow_bytes` is the RAM of the flows' variables.
+// Music that gives up its phrases can take several times the ROM, so the budget gives way before that.
 static void mark_frugal(const linker *l, int flow_bytes) {
-    int least = G_MAXINT;
-    for (guint i = 0; i < l->candidates->len; i++)
-        least = MIN(least, candidate_at(l, i)->bytes);
+    int least_with_phrases = 0;
     for (guint i = 0; i < l->candidates->len; i++) {
-        candidate *c = candidate_at(l, i);
-        c->is_frugal = c->program.ram_bytes - flow_bytes <= RAM_BUDGET &&
-                       c->bytes <= least + least * RAM_PRICE_PERCENT / 100;
+        const ct_tia_program *program = &candidate_at(l, i)->program;
+        if (ct_tia_has(&program->listing, "CALLS") &&
+            (!least_with_phrases || program->ram_bytes < least_with_phrases))
+            least_with_phrases = program->ram_bytes;
     }
+    int budget = MAX(RAM_BUDGET + flow_bytes, least_with_phrases);
+    for (guint i = 0; i < l->candidates->len; i++)
+        candidate_at(l, i)->is_frugal = candidate_at(l, i)->program.ram_bytes <= budget;
 }
 
 static bool fail_too_large(const linker *l, const char *about, int bytes) {
