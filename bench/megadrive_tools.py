@@ -30,7 +30,7 @@ def figures(*command: str | Path) -> Figures:
 def costs_in_a_game(cartune: Path, shared: Path, scratch: Path) -> dict[str, Figures]:
     """One song's costs, with a real game's effects and alone. The mean is of the song's frames without an effect."""
     costs = {}
-    builds = {"with effects": ["--sfx", str(shared / "corpus/sms/afb/abbaye.afb")], "alone": []}
+    builds: dict[str, list[str]] = {"with effects": ["--sfx", str(shared / "corpus/sms/afb/abbaye.afb")], "alone": []}
     for name, flags in builds.items():
         report = json.loads(run(cartune, "build", shared / "corpus/pcm/20500/rock.wav", "--verbatim", "-Wno-convert",
                                 "-o", scratch / "costs.gen", "--json", *flags))

@@ -147,11 +147,11 @@ static int lowest_peak(const linker *l, bool only_frugal) {
 }
 
 static bool explain_no_room(const linker *l) {
-    candidate *c = NULL;
-    while (!(c = smallest_left(l, G_MAXINT, false))->program.rom)
+    candidate *c = smallest_left(l, G_MAXINT, false);
+    for (; c && !c->program.rom; c = smallest_left(l, G_MAXINT, false))
         if (!assemble(l, c))
             return false;
-    return fail_too_large(l, "", c->bytes);
+    return c && fail_too_large(l, "", c->bytes);
 }
 
 // The budget of cycles comes before that of RAM. Where nothing keeps to it, the nearest is taken.
