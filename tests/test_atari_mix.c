@@ -50,7 +50,9 @@ static void assert_within_limits(const char *score, guint32 seed) {
         g_auto(tia_build) b = {0};
         must_tia_build(&b, text, &(ct_build_options){0});
         assert_cycle_counts(program_of(&b));
-        if (ct_worst_cycles(&b.build.costs) > SIX_LINES || b.build.costs.ram_bytes > MOST_RAM)
+        // A wide pool cannot do without its pointer, nor long effects without their countdown.
+        int most_ram = MOST_RAM + 2 * (long_effects && ct_tia_has(&program_of(&b)->listing, "WIDE"));
+        if (ct_worst_cycles(&b.build.costs) > SIX_LINES || b.build.costs.ram_bytes > most_ram)
             fail_msg("seed %u, %s effects: %d cycles and %d bytes of RAM", seed,
                      long_effects ? "long" : "short", ct_worst_cycles(&b.build.costs),
                      b.build.costs.ram_bytes);
@@ -66,7 +68,24 @@ static void songs_with_effects_keep_to_six_lines_and_16_bytes(void **state) {
     }
 }
 
-// The notes fill three pages and more, and the song loops through a phrase.
+// As written, both channels' loops end with such a note, so the jumps would fall in the next notes' frame.
+static void a_loop_does_not_end_with_a_note_of_one_frame(void **state) {
+    (void)state;
+    static const char *const endings[] = {"1 | 20 | 21\n", "2 | 20 | 21\n"};
+    int peaks[G_N_ELEMENTS(endings)];
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
+        g_autofree char *song =
+            g_strconcat(TIA_SCORE "song A\ntop:\nrows | ch0 | ch1\n5 | 1 | 2\n5 | 3 | 4\n", endings[i],
+                        "jump top\n", NULL);
+        g_autofree char *text = with_effects(song, false);
+        g_auto(tia_build) b = {0};
+        must_tia_build(&b, text, &(ct_build_options){0});
+        peaks[i] = ct_worst_cycles(&b.build.costs);
+    }
+    assert_in_range(peaks[0], peaks[1] - 10, peaks[1] + 10);
+}
+
+// The notes fill from three pages to ten.
 static void a_long_stream_is_read_without_the_pointer(void **state) {
     (void)state;
     for (int notes = 600; notes < 2500; notes += 600) {
@@ -186,6 +205,7 @@ static void a_peak_that_is_too_low_fails_the_check(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(random_calls_match_the_model),
                                        cmocka_unit_test(songs_with_effects_keep_to_six_lines_and_16_bytes),
+                                       cmocka_unit_test(a_loop_does_not_end_with_a_note_of_one_frame),
                                        cmocka_unit_test(a_long_stream_is_read_without_the_pointer),
                                        cmocka_unit_test(the_reported_peak_is_that_of_the_slowest_calls),
                                        cmocka_unit_test(a_broken_mixer_fails_the_check),

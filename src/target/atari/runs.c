@@ -22,15 +22,26 @@ static int choose_period(const ct_tia_lane *lane) {
     return period;
 }
 
-// The loop is moved on to a note's start, if it has one.
+// The loop is moved on to a note's start, if it has one. A note of one frame has no time to read the jump
+// ahead, so the loop ends with a longer one if it can.
+static int choose_start(const ct_tia_lane *lane, int period) {
+    int first_note = -1;
+    for (int start = lane->start; start < lane->start + period; start++) {
+        if (ct_tia_lane_cell(lane, start)->mark != CT_MARK_NOTE)
+            continue;
+        if (!ct_tia_lane_cell(lane, start + period - 1)->mark)
+            return start;
+        if (first_note < 0)
+            first_note = start;
+    }
+    return first_note < 0 ? lane->start : first_note;
+}
+
 static int add_lane(ct_tia_runs *runs, const ct_timeline *timeline, int channel) {
     ct_tia_lane lane = ct_tia_lane_of(timeline, channel);
     if (!lane.period)
         return lane.start ? add_run(runs, lane, 0, lane.start + 1, CT_TIA_STOP) : CT_TIA_STOP;
-    int start = lane.start, period = choose_period(&lane);
-    while (start < lane.start + period && ct_tia_lane_cell(&lane, start)->mark != CT_MARK_NOTE)
-        start++;
-    start = start < lane.start + period ? start : lane.start;
+    int period = choose_period(&lane), start = choose_start(&lane, period);
     int first = (int)runs->runs->len, loop = first + (start > 0);
     if (start)
         add_run(runs, lane, 0, start, loop);
