@@ -1,11 +1,12 @@
 // The driver's calls, as a game would make them.
 #include "megadrive_game.h"
 
+#include "target/megadrive/song_model.h"
 #include "target/megadrive/verify.h"
 
 #include <math.h>
 
-enum { MUTE = 15, NORMAL = 256 };
+enum { NORMAL = 256 };
 
 typedef struct {
     int64_t time;
@@ -57,11 +58,6 @@ static sample *heard_at(const session *s, guint number) {
     return &g_array_index(s->heard, sample, number);
 }
 
-static int at_volume(int level, int volume) {
-    double gain = volume == MUTE ? 0 : round(32768 * pow(10, -3.0 * volume / 20)) / 32768;
-    return CT_SILENT_LEVEL + (int)floor((level - CT_SILENT_LEVEL) * gain + 0.5);
-}
-
 // The song is the one that loops from its start.
 static void assert_heard_whole(const session *s, const game *g, int song) {
     g_autoptr(GByteArray) levels = levels_of(g, song);
@@ -98,8 +94,8 @@ static void check_frame(const session *s, const GByteArray *levels, guint from, 
                         double longest_clocks) {
     for (guint i = from; i < s->heard->len; i++) {
         int level = levels->data[i % levels->len];
-        volumes[0] = heard_at(s, i)->value == at_volume(level, volumes[0]) ? volumes[0] : volumes[1];
-        assert_int_equal(heard_at(s, i)->value, at_volume(level, volumes[0]));
+        volumes[0] = heard_at(s, i)->value == md_attenuate(level, volumes[0]) ? volumes[0] : volumes[1];
+        assert_int_equal(heard_at(s, i)->value, md_attenuate(level, volumes[0]));
         assert_true(!i || (double)(heard_at(s, i)->time - heard_at(s, i - 1)->time) <= longest_clocks);
     }
 }
@@ -123,7 +119,7 @@ static void play_at_random(const game *g, guint32 seed) {
         if (frame % 2)
             ct_md_wait_until(&s.console.machine, ct_md_now(&s.console.machine) +
                                                      g_rand_int_range(dice, 0, 200 * CT_MD_LINE_CLOCKS));
-        call(&s, "ct_asm_set_volume", volumes[1] = g_rand_int_range(dice, 0, MUTE + 1));
+        call(&s, "ct_asm_set_volume", volumes[1] = g_rand_int_range(dice, 0, MD_MUTE + 1));
         call(&s, "ct_asm_set_speed", speed = g_rand_int_range(dice, range[0], range[1]));
         call(&s, "ct_asm_set_intensity", frame % 3);
         assert_true(run(&s, 1) || frame < 3);
@@ -278,6 +274,36 @@ static void locks_and_lapses_lose_no_sample(void **state) {
     machine->reads_in_blank = 0;
 }
 
+static void the_reported_peak_holds_for_any_calls(void **state) {
+    (void)state;
+    static const char *const scores[] = {"song Jingle \"a.wav\"\n",
+                                         "pattern a \"a.wav\" time=0-0.1\nsong S\nentry top:\nchoose {\n1: "
+                                         "play a\n1: play a a\n}\njump top\n"};
+    static const char *const steering[] = {"ct_asm_seed", "ct_asm_set_intensity", "ct_asm_go_to"};
+    static const char *const ramps[] = {"ct_asm_fade_in", "ct_asm_fade_out", "ct_asm_rev_up",
+                                        "ct_asm_rev_down"};
+    for (guint32 seed = first_seed(); seed < first_seed() + MAX(seed_count(4), 2); seed++) {
+        g_auto(game) g;
+        build_game(&g, scores[seed % 2], CT_OUTPUT_ROM, seed % 4 < 2 ? "" : "slots=6,7");
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        g_auto(session) s;
+        start(&s, &g, 0, seed % 3 ? CT_NTSC : CT_PAL, MD_ROM_WAIT_CLOCKS);
+        call(&s, "ct_asm_set_volume_envelope", md_symbol_value(g.image, "ct_tremolo"));
+        call(&s, "ct_asm_set_speed_envelope", md_symbol_value(g.image, "ct_vibrato"));
+        for (int frame = 0; frame < 600; frame++) {
+            if (frame % 23 == 0)
+                call(&s, "ct_restart", 0);
+            call(&s, steering[g_rand_int_range(random, 0, G_N_ELEMENTS(steering))], g_rand_boolean(random));
+            for (int ramp = 0; ramp < 2; ramp++)
+                call(&s, ramps[g_rand_int_range(random, 0, G_N_ELEMENTS(ramps))],
+                     g_rand_int_range(random, 1, 30));
+            run(&s, 1);
+        }
+        assert_in_range(s.peak_cycles, ct_worst_cycles(&g.build.costs) * 8 / 10,
+                        ct_worst_cycles(&g.build.costs));
+    }
+}
+
 static void a_wrong_byte_fails_the_verification(void **state) {
     (void)state;
     g_auto(game) g;
@@ -305,6 +331,7 @@ int main(void) {
         cmocka_unit_test(fades_and_revs_end_in_a_pause_and_come_back),
         cmocka_unit_test(envelopes_loop_or_hold),
         cmocka_unit_test(locks_and_lapses_lose_no_sample),
+        cmocka_unit_test(the_reported_peak_holds_for_any_calls),
         cmocka_unit_test(a_wrong_byte_fails_the_verification),
     };
     return cmocka_run_group_tests(tests, set_up, leave_scratch_folder);
