@@ -88,9 +88,10 @@ static inline bool ct_nes_image_mixes(const ct_nes_image *image) {
            ct_nes_image_has_all_regions(image);
 }
 
-// Letting voices set their notes up a tick early lowers the peak, and raises the mean a little.
+// Letting voices set their notes up a tick early lowers the peak, and raises the mean a little. It only
+// slows notes that restart the hardware, so a second try, which those are the usual cause of, goes without.
 static inline bool ct_nes_image_defers(const ct_nes_image *image) {
-    return image->options.goal == CT_FOR_SPEED;
+    return image->options.goal == CT_FOR_SPEED && !image->slow_spans;
 }
 
 // Some part is followed by another, in a flow or in a song that is longer than a bank.
