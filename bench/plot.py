@@ -13,7 +13,7 @@ from xml.sax.saxutils import escape
 
 CARTUNE, SHARED = Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve()
 GOALS = ("size", "balanced", "speed")
-LIMITS = (2000, 1500, 1200, 1000, 850, 750)
+LIMITS = (2000, 1500, 1200, 1000, 850, 780)
 OURS = "#d62728"
 COLOURS = ("#000000", "#7f7f7f", "#1f77b4", "#17becf", "#2ca02c", "#bcbd22", "#9467bd", "#ff7f0e", "#e377c2", "#8c564b",
            "#393b79", "#006d5b", "#c49c94")

@@ -78,11 +78,12 @@ def print_prices(songs: list[dict[str, str]], scratch: Path) -> None:
     plain, effects = figures(), figures("--sfx", EFFECTS)
     print_row("none", plain, [[0] * 6] * len(songs))
     print_row("--sfx", effects, plain)
-    for option in ("--with volume", "--with mute", "--with cues", "--region all", "--bank-size 16K", "--zero-page small"):
+    for option in ("--with volume", "--with mute", "--with cues", "--region all", "--bank-size 16K", "--zero-page 8",
+                   "--zero-page fast"):
         print_row(option, figures(*option.split()), plain)
         print_row("  on top of --sfx", figures("--sfx", EFFECTS, *option.split()), effects)
     # The third song has no samples, whose keys would add effects.
-    print_row("--compat famitone2", figures("--compat", "famitone2", "--zero-page", "fast", chosen=slice(2, 3)), plain[2:])
+    print_row("--compat famitone2", figures("--compat", "famitone2", "--zero-page", "64", chosen=slice(2, 3)), plain[2:])
 
 
 def report_of(*arguments: str | Path) -> dict[str, Any]:
@@ -118,16 +119,27 @@ def print_flow(scratch: Path) -> None:
     print_costs("  one path of it", report_of(scratch / "fixed.tune", "-o", f"{scratch}/audio/"))
 
 
+def corpus_tracks() -> list[dict[str, str]]:
+    with open(MODULES / "CASES.tsv", encoding="utf-8") as table:
+        return [case for case in csv.DictReader(table, delimiter="\t") if case["group"] != "expansion"]
+
+
 def print_aims(scratch: Path) -> None:
     """The tracks of the whole corpus that stay above a goal's aim."""
-    with open(MODULES / "CASES.tsv", encoding="utf-8") as table:
-        cases = [case for case in csv.DictReader(table, delimiter="\t") if case["group"] != "expansion"]
-    for goal, aim in (("balanced", 1000), ("speed", 760)):
+    cases = corpus_tracks()
+    for goal, aim in (("balanced", 1000), ("speed", 700)):
         print(f"\nof {len(cases)} tracks, above {aim} with --optimize {goal}")
         for case in cases:
             peak = report_of(MODULES / case["input"], "--track", case["track"], "-o", scratch / "song.nsf", "--optimize", goal)["peak_cycles"]
             if peak > aim:
                 print(f"{case['input']:48} {case['track']:>3} {peak:6}", flush=True)
+
+
+def print_banked_peaks(scratch: Path) -> None:
+    print()
+    for size in ("16K", "8K", "4K"):
+        reports = (report_of(MODULES / case["input"], "--track", case["track"], "-o", f"{scratch}/audio/", "--bank-size", size) for case in corpus_tracks())
+        print(f"highest peak in banks of {size}: {max(report['peak_cycles'] for report in reports)}", flush=True)
 
 
 def print_times(songs: list[dict[str, str]], scratch: Path) -> None:
@@ -148,6 +160,9 @@ def print_times(songs: list[dict[str, str]], scratch: Path) -> None:
 
 
 def main(scratch: Path) -> None:
+    for flags in ("--zero-page 64", "--zero-page 8", "--optimize size", "--optimize speed"):
+        print(f"\nin a game, {flags}", flush=True)
+        subprocess.run([SHARED / "judge/nes_game.py", CARTUNE, *flags.split()], check=True)
     for goal in ("balanced", "size", "speed"):
         print(f"\n--optimize {goal}", flush=True)
         subprocess.run([SHARED / "judge/nes_corpus.py", CARTUNE, "bench", "--optimize", goal], check=True)
@@ -158,8 +173,7 @@ def main(scratch: Path) -> None:
     print_flow(scratch)
     print_logs(songs, scratch)
     print_aims(scratch)
-    print("\nwith idle effects", flush=True)
-    subprocess.run([SHARED / "judge/nes_corpus.py", CARTUNE, "bench", "--sfx", EFFECTS], check=True)
+    print_banked_peaks(scratch)
     print_times(songs, scratch)
 
 

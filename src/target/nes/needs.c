@@ -111,12 +111,19 @@ static void add_flow(GArray *list, const ct_soundtrack *soundtrack) {
     add(list, "ct_request", ONE, (features & CT_HAS_ENTRIES) != 0, "1 + the entry that is asked for, or 0");
 }
 
+// The stack of calls is indexed by Y, for which the zero page is no quicker. But a game that offers an exact
+// number of bytes beyond the usual is likely to be short of other RAM, so there it takes what is left.
+static ct_variable_kind stack_kind(const ct_nes_image *image) {
+    int budget = image->options.zero_page_bytes;
+    return budget > CT_USUAL_ZERO_PAGE && budget < CT_WHOLE_ZERO_PAGE ? CT_PLAIN_VARIABLE : CT_RAM_VARIABLE;
+}
+
 static void add_music(GArray *list, const ct_nes_image *image, const ct_nes_needs *needs) {
     const ct_player_needs *music = &needs->music;
     add_note_player(list, "", music, needs->mixes);
-    add_kind(list, CT_STACK_VARIABLE, "ct_stack_lo", ONE, music->stack_frames, "where each call returns to");
-    add_kind(list, CT_STACK_VARIABLE, "ct_stack_hi", ONE, music->stack_frames, "likewise");
-    add_kind(list, CT_STACK_VARIABLE, "ct_stack_left", ONE, music->stack_frames, "and ct_left there");
+    add_kind(list, stack_kind(image), "ct_stack_lo", ONE, music->stack_frames, "where each call returns to");
+    add_kind(list, stack_kind(image), "ct_stack_hi", ONE, music->stack_frames, "likewise");
+    add_kind(list, stack_kind(image), "ct_stack_left", ONE, music->stack_frames, "and ct_left there");
     add(list, "ct_level", TONE_LANES, needs->keeps_level, "the volume, before it is scaled");
     add(list, "ct_clocks", ONE, music->clocks, "of the frame counter in a tick");
     add(list, "ct_ticks_left", ONE, 2 * ct_nes_image_has_joins(image), "of the part that is playing");

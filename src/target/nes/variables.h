@@ -12,7 +12,7 @@ typedef enum {
     CT_PLAIN_VARIABLE,
     CT_POINTER_VARIABLE,   // is read through ct_page if it is not in the zero page
     CT_ZERO_PAGE_VARIABLE, // cannot be anywhere else
-    CT_STACK_VARIABLE      // is indexed by Y, for which the zero page is no quicker
+    CT_RAM_VARIABLE        // is never there
 } ct_variable_kind;
 
 typedef struct {
