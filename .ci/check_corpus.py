@@ -67,15 +67,28 @@ def expect_start_of(played: list[Frame], song: list[Frame], least: int) -> None:
         assert got == wanted, f"burst {number}: the ROM writes {got} and the NSF {wanted}"
 
 
+def with_levels_as_heard(frames: list[Frame]) -> list[Frame]:
+    """Each frame's other writes, and then the levels that it leaves changed."""
+    levels = dict.fromkeys(("4000", "4004", "4008", "400C"), "")
+    result = []
+    for writes in frames:
+        before = dict(levels)
+        levels.update((write[:4], write) for write in writes if write[:4] in levels)
+        result.append([write for write in writes if write[:4] not in levels] + [now for key, now in levels.items() if now != before[key]])
+    return result
+
+
 def rom_plays_like_nsf(module: Path, pal: bool, *flags: str) -> None:
-    """From the song's first tick. With flags, a sample's address may differ, and a period that nobody hears."""
+    """From the song's first tick. With flags, a sample's address may differ, and a period that nobody hears. The two
+    may also tie different notes, which changes where in a frame a level is written, and whether it is written again."""
     seconds, free = 30 if CHECKS_ALL or "--bank-size" in flags else 8, ("4002", "4003", "4012") if flags else ()
 
     def compared(frames: list[Frame]) -> list[Frame]:
-        return [kept for writes in frames if (kept := [write for write in writes if write[:4] not in free])]
+        heard = with_levels_as_heard(frames) if flags else frames
+        return [kept for writes in heard if (kept := [write for write in writes if write[:4] not in free])]
 
-    played = compared(between(rom_frames(build(module, ".nes", *flags), seconds, *["--pal"] * pal), 0.02, seconds - 0.1))
-    song = compared(nsf_frames(module, 1, seconds * 60, pal, flags)[1:])
+    played = compared(between(rom_frames(build(module, ".nes", *flags), seconds, *["--pal"] * pal), 0, seconds - 0.1))
+    song = compared(nsf_frames(module, 1, seconds * 60, pal, flags))[1:]
     in_time = len(compared(nsf_frames(module, 1, (seconds - 1) * (50 if pal else 60), pal, flags)))
     assert song[0] in played[:5], f"the ROM does not start with {song[0]}"
     expect_start_of(played[played.index(song[0]):], song, in_time)
