@@ -87,10 +87,19 @@ int ct_sms_machine_call(ct_sms_machine *m, int address, ct_z80_arguments argumen
     Z80EX_CONTEXT *cpu =
         z80ex_create(read_memory, m, write_memory, m, read_port, m, write_port, m, NULL, NULL);
     int sp = m->sp, bank = m->bank, cycles = CALL_CYCLES;
-    m->stack_bytes = 0;
+    int timed_sp = 0; // while the timed routine runs: where its return address is
+    m->stack_bytes = m->timed_calls = m->timed_cycles = 0;
     enter(m, cpu, address, arguments);
     for (m->cycles += CALL_CYCLES; z80ex_get_reg(cpu, regPC) != RETURN_ADDRESS && !m->fault;) {
+        if (m->timed_address && !timed_sp && z80ex_get_reg(cpu, regPC) == m->timed_address) {
+            timed_sp = z80ex_get_reg(cpu, regSP);
+            m->timed_calls++;
+        }
         int step = z80ex_step(cpu);
+        if (timed_sp) {
+            m->timed_cycles += step;
+            timed_sp = z80ex_get_reg(cpu, regSP) > timed_sp ? 0 : timed_sp;
+        }
         m->cycles += step;
         if ((cycles += step) > MAX_CYCLES)
             fail(m, "does not return");

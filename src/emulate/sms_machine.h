@@ -27,6 +27,9 @@ struct ct_sms_machine {
     int result;        // its A
     const char *fault; // the first thing that a driver must not do, or NULL
 
+    // A routine to time, or 0; and how often the last call ran it, and for how many T-states in all.
+    int timed_address, timed_calls, timed_cycles;
+
     // Either may be NULL. The second comes between instructions, and may make calls of its own.
     void (*on_port)(void *context, int port, uint8_t value);
     void (*on_step)(void *context);

@@ -29,6 +29,8 @@ static void ignore_write(Z80EX_CONTEXT *cpu, Z80EX_WORD address, Z80EX_BYTE valu
 static way try_instruction(Z80EX_CONTEXT *cpu, const ct_z80_code *code, int address, int flags) {
     if (address == code->known_address)
         return (way){code->known_cycles, {NOWHERE, NOWHERE}};
+    if (address && address == code->barred_address)
+        return (way){1, {NOWHERE, NOWHERE}};
     z80ex_set_reg(cpu, regPC, address);
     z80ex_set_reg(cpu, regSP, STACK);
     z80ex_set_reg(cpu, regAF, flags);

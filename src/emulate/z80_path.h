@@ -7,6 +7,7 @@ typedef struct {
     const uint8_t *rom;
     int rom_bytes;
     int known_address, known_cycles; // code whose cost, up to and with its return, is known some other way
+    int barred_address;              // if not 0, ways through it are left out
 } ct_z80_code;
 
 // Returns -1 if the code loops. It must not jump through a register.
