@@ -37,6 +37,10 @@ typedef struct {
     bool is_effect;
     int priority; // that a project gives an effect, or -1
     int key;      // for an effect that is a lone sample: the number that FamiTone2 gives it; else 0
+    // What PSGlib's calls need of an effect that plays once: its length with the silence at its end, the
+    // frame that they loop it from, and whether it is a log, and so was written for its channels.
+    int full_frames, loop_mark;
+    bool is_log;
     ct_timeline timeline;
     GArray *cues;  // of ct_cue, in order
     ct_flow *flow; // NULL for a song that never branches; else the timeline is its sections, and then silence

@@ -5,6 +5,7 @@
 
 void ct_psg_capture_init(ct_psg_capture *c, ct_song *song) {
     c->song = song;
+    song->is_log = true;
     ct_psg_listener_init(&c->chip);
     ct_psg_tune_equally(song);
 }
@@ -44,6 +45,7 @@ void ct_psg_finish_frames(ct_song *song, bool loops) {
     ct_timeline *timeline = &song->timeline;
     int sounding = sounding_frames(timeline);
     timeline->loops = loops && sounding;
+    song->full_frames = ct_timeline_frames(timeline);
     if (!timeline->loops)
         ct_timeline_truncate(timeline, sounding);
     ct_guess_hints(song);

@@ -16,16 +16,18 @@ enum { MAX_BYTES = 1 << 20 };
 typedef struct {
     GByteArray *codes;
     guint loop_start;
-    int frames;
+    int frames, intro_frames;
 } stream;
 
 static bool add_code(stream *s, uint8_t code, size_t at, ct_diags *diags) {
-    if (code == LOOP)
+    if (code == LOOP) {
         s->loop_start = s->codes->len;
-    else if (code >= WAIT)
+        s->intro_frames = s->frames;
+    } else if (code >= WAIT) {
         g_byte_array_append(s->codes, &code, 1);
-    else
+    } else {
         return ct_error(diags, "byte %zu: $%02X is no command here; " DAMAGED, at, code);
+    }
     s->frames += code >= WAIT && code < WRITE ? code - WAIT + 1 : 0;
     return true;
 }
@@ -75,7 +77,7 @@ static bool check_kind(ct_reader in, ct_diags *diags) {
 bool ct_import_psglib(ct_soundtrack *soundtrack, const char *file, ct_reader in,
                       const ct_import_options *options, ct_diags *diags) {
     g_autoptr(GByteArray) codes = g_byte_array_new();
-    stream s = {codes, 0, 0};
+    stream s = {.codes = codes};
     ct_region region = options->region == CT_NTSC ? CT_NTSC : CT_PAL;
     if (!check_kind(in, diags) || !ct_import_has_track(options, 1, diags) || !unpack(&s, in, diags) ||
         !ct_import_check_length((double)s.frames / ct_region_rate_hz(region), diags))
@@ -86,6 +88,7 @@ bool ct_import_psglib(ct_soundtrack *soundtrack, const char *file, ct_reader in,
     if (!song)
         return false;
     song->engine = "PSGlib";
+    song->loop_mark = s.intro_frames;
     song->region = region;
     song->rate_hz = ct_region_rate_hz(region);
     ct_soundtrack_adopt(soundtrack, region, song->rate_hz, (ct_credits){title, NULL, NULL});
