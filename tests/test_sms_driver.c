@@ -130,7 +130,9 @@ static void psglibs_calls_mean_the_same(void **state) {
     for (ct_goal goal = CT_FOR_SIZE; goal <= CT_FOR_SPEED; goal++) {
         game g;
         open_game(&g, BEEPS, (ct_build_options){.output = CT_OUTPUT_FOLDER, goal, .compat = CT_LIKE_PSGLIB});
-        int round = ct_sms_routine(g.console.image, "_Round_psg"), once = round + 2, beep = round + 4;
+        int round = ct_sms_routine(g.console.image, "_Round_psg"),
+            once = ct_sms_routine(g.console.image, "_Once_psg"),
+            beep = ct_sms_routine(g.console.image, "_Beep_psg");
         call_with(&g, "PSGPlayLoops", (ct_z80_arguments){.hl = round, .stacked = 1 + 1});
         expect_periods(&g, CT_TONE0, "11222222..");
         assert_int_equal(call_sms(&g.console, "PSGGetStatus", 0, 0), 0);
@@ -170,86 +172,90 @@ static void sfxplays_calls_mean_the_same(void **state) {
     close_game(&g);
 }
 
-typedef struct {
-    ct_sms_console *console;
-    int steps; // until the interrupt
-} interrupter;
-
-static void interrupt(void *context) {
-    interrupter *i = context;
-    if (!--i->steps)
-        assert_true(ct_sms_update(i->console) > 0);
-}
-
-static char *listen(ct_sms_console console, int skipped) {
-    GString *heard = g_string_new(NULL);
-    for (int frame = -skipped; frame < 40; frame++) {
-        ct_cell cells[CT_PSG_VOICES];
-        hear_sms(&console, cells);
-        for (int voice = 0; frame > 0 && voice < CT_PSG_CHANNELS; voice++)
-            g_string_append_printf(heard, "%d %d %d,", cells[voice].level, cells[voice].pitch,
-                                   cells[voice].unit);
-    }
-    return g_string_free(heard, false);
-}
-
-// From a frame later, the sound is as if the update had come before the call, or after it, or had done
-// nothing.
-static void interrupt_everywhere(const ct_sms_console *before, const char *routine) {
-    ct_sms_console first = *before, second = *before;
-    ct_sms_update(&first);
-    call_sms(&first, routine, 1, 2);
-    call_sms(&second, routine, 1, 2);
-    g_autofree char *early = listen(first, 0), *late = listen(second, 1), *idle = listen(second, 0);
-    for (int step = 1;; step++) {
-        ct_sms_console console = *before;
-        interrupter i = {&console, step};
-        console.machine.on_step = interrupt;
-        console.machine.context = &i;
-        call_sms(&console, routine, 1, 2);
-        if (i.steps > 0)
-            return;
-        g_autofree char *heard = listen(console, 0);
-        if (!g_strv_contains((const char *[]){early, late, idle, NULL}, heard))
-            fail_msg("an update after %d instructions of %s changes the sound", step, routine);
-    }
-}
-
-static void an_update_may_interrupt_any_call(void **state) {
+static void effects_at_50_hz_keep_every_note_and_their_loops_length(void **state) {
     (void)state;
-    static const char *const routines[] = {"ct_play_effect", "ct_stop_effect", "ct_pause",
-                                           "ct_resume",      "ct_play",        "ct_stop"};
-    for (guint32 seed = first_seed(); seed < first_seed() + seed_count(4); seed++) {
-        game g;
-        random_psg(&g.soundtrack, seed, (psg_shape){2, (int)seed % 2 * 3, 200, false, false});
-        for (guint effect = 0; effect < g.soundtrack.effects->len; effect++) // one that is a single strand
-            for (int frame = 0;
-                 frame < ct_timeline_frames(&ct_soundtrack_track(&g.soundtrack, 2 + (int)effect)->timeline);
-                 frame++)
-                memset(ct_timeline_cell(&ct_soundtrack_track(&g.soundtrack, 2 + (int)effect)->timeline, frame,
-                                        CT_TONE1),
-                       0, 2 * sizeof(ct_cell));
-        build_on(&ct_sms_target, &g.build, &g.soundtrack,
-                 (ct_build_options){.output = CT_OUTPUT_AUDIO, seed / 2 % 2 ? CT_FOR_SPEED : CT_FOR_SIZE});
-        start_sms(&g.console, &g.build, g.soundtrack.region);
-        call_sms(&g.console, "ct_play", 0, 0);
-        for (size_t i = 0; i < G_N_ELEMENTS(routines); i++) {
-            for (int frame = 0; frame < 3; frame++)
-                ct_sms_update(&g.console);
-            interrupt_everywhere(&g.console, routines[i]);
-            call_sms(&g.console, routines[i], 1, 2);
-        }
-        close_game(&g);
+    game g;
+    open_game(
+        &g,
+        "tune 1\nconsole sms\nspeed 1\n"
+        "effect Trill\nrows | tone0\n1 | 100\n3 | 200\n1 | 300\n1 | 400\n1 | 500\n3 | 600\n1 | 700\n1 | 800\n"
+        "effect Siren\ntop:\nrows | tone0\n2 | 150\n2 | 250\njump top\n",
+        (ct_build_options){.region_choice = CT_REGION_AT_RUN_TIME});
+    start_sms(&g.console, &g.build, CT_PAL);
+    call_sms(&g.console, "ct_play_effect", 0, 0);
+    expect_periods(&g, CT_TONE2, "0112345567.");
+    call_sms(&g.console, "ct_play_effect", 1, 0);
+    int wails = 0;
+    for (int frame = 0, last = 0; frame < 1000; frame++) {
+        ct_cell cells[CT_PSG_VOICES];
+        hear_sms(&g.console, cells);
+        wails += cells[CT_TONE2].pitch > last && last;
+        last = cells[CT_TONE2].pitch;
     }
+    assert_in_range(wails, 298, 304); // 1000 frames at 50 Hz are 1206 at 60
+    close_game(&g);
+}
+
+static void an_effect_leaves_the_bass_its_clock(void **state) {
+    (void)state;
+    enum { C_5 = 60 };
+    game g;
+    open_game(&g,
+              "tune 1\nconsole sms\nsong Bass\ntop:\nrows | tone0 | noise\n100 | C-4 | C-5 "
+              "mode=periodic\njump top\n"
+              "effect Blip\nspeed 1\nrows | tone0\n30 | B-5\n",
+              (ct_build_options){0});
+    call_sms(&g.console, "ct_play", 0, 0);
+    assert_int_equal(call_sms(&g.console, "ct_play_effect", 0, 10), CT_TONE1);
+    assert_int_equal(call_sms(&g.console, "ct_play_effect", 0, 10), CT_TONE0);
+    ct_cell cells[CT_PSG_VOICES];
+    hear_sms(&g.console, cells);
+    assert_true(ct_cells_sound_alike(
+        &cells[CT_PSG_NOISE], &(ct_cell){ct_soundtrack_song(&g.soundtrack, 0)->scale[C_5], CT_PSG_LOUDEST,
+                                         CT_PSG_FOLLOWS, .flags = CT_SOUNDS | CT_RESTART}));
+    assert_int_equal(call_sms(&g.console, "ct_play_effect", 0, 10), CT_TONE2);
+    close_game(&g);
+}
+
+static void an_effect_takes_the_tone_that_each_song_misses_least(void **state) {
+    (void)state;
+    enum { BLIP, HISS, ZAP };
+    static const struct {
+        int song, first_effect, second_effect, channels[2];
+    } cases[] = {
+        {0, BLIP, BLIP, {CT_TONE0, CT_TONE1}}, // the unused one; then tone 2 is kept for the zap's noise
+        {1, BLIP, BLIP, {CT_TONE2, CT_TONE0}}, // the unused one; then the quieter
+        {1, HISS, BLIP, {CT_TONE1, CT_TONE2}}, // noise alone leaves the unused one free
+        {1, ZAP, BLIP, {CT_TONE0, CT_TONE2}}}; // its own noise needs tone 2
+    game g;
+    open_game(&g,
+              "tune 1\nconsole sms\nspeed 1\n"
+              "song High\nrows | tone1 | tone2\n50 | 100 | 200\n"
+              "song Low\nrows | tone0 | tone1\n50 | 300 vol=4 | 400\n"
+              "effect Blip\nrows | tone0\n9 | 500\neffect Hiss\nrows | noise\n9 | high\n"
+              "effect Zap\nrows | tone0 | noise\n9 | 600 | 7\n",
+              (ct_build_options){0});
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        call_sms(&g.console, "ct_stop_effects", 0, 0);
+        call_sms(&g.console, "ct_play", cases[i].song, 0);
+        assert_int_equal(call_sms(&g.console, "ct_play_effect", cases[i].first_effect, 10),
+                         cases[i].channels[0]);
+        assert_int_equal(call_sms(&g.console, "ct_play_effect", cases[i].second_effect, 10),
+                         cases[i].channels[1]);
+    }
+    close_game(&g);
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(random_soundtracks_verify),
-                                       cmocka_unit_test(effects_alone_keep_their_budget),
-                                       cmocka_unit_test(numbers_past_256_take_16_bits),
-                                       cmocka_unit_test(either_region_has_the_same_length_and_pitch),
-                                       cmocka_unit_test(psglibs_calls_mean_the_same),
-                                       cmocka_unit_test(sfxplays_calls_mean_the_same),
-                                       cmocka_unit_test(an_update_may_interrupt_any_call)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(random_soundtracks_verify),
+        cmocka_unit_test(effects_alone_keep_their_budget),
+        cmocka_unit_test(numbers_past_256_take_16_bits),
+        cmocka_unit_test(either_region_has_the_same_length_and_pitch),
+        cmocka_unit_test(psglibs_calls_mean_the_same),
+        cmocka_unit_test(sfxplays_calls_mean_the_same),
+        cmocka_unit_test(effects_at_50_hz_keep_every_note_and_their_loops_length),
+        cmocka_unit_test(an_effect_leaves_the_bass_its_clock),
+        cmocka_unit_test(an_effect_takes_the_tone_that_each_song_misses_least)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,16 +1,75 @@
-; The calls that every build has. Each changes what ct_update reads in single stores, and in an order that lets
-; an interrupt run it at any point.
+; The calls that every build has. An interrupt may run ct_update at any point in them. Where there is a mixer or an
+; effect, they take a lock, and such an update waits for the end of the call. Otherwise they change what it reads in
+; single stores, and in a safe order.
 
-; ct_init: silence the chip and prepare the driver.   Clobbers: AF, BC, DE, HL.
+; Out: A and the flags, 0 if every slot is free.   Clobbers: HL.
+.macro test_slots
+        ld hl,(ct_slot_0)
+        ld a,(hl)
+        ld hl,(ct_slot_1)
+        or (hl)
+        ld hl,(ct_slot_2)
+        or (hl)
+        and #STILL_PLAYS
+.endm
+
+    .if HAS_LOCK
+; ct_lock: wake the mixer and run the rest of the calling routine with the lock; then run any update that has come.
+; Keeps BC, DE and HL on the way in, and A both ways.   Out, with the shortcut: Z if the mixer was asleep.
+ct_lock:
+      .if CT_PSGLIB
+        push hl
+        push af
+        push bc
+        push de
+        ld a,(ct_mode)
+        or a
+        call z,ct_init
+        pop de
+        pop bc
+        pop af
+        pop hl
+      .endif
+        pop iy
+        push hl
+        ld hl,#ct_mode
+        set LOCKED,(hl)
+      .if CT_SHORTCUT
+        bit MIXING,(hl)         ; for PSGSFXPlay
+      .endif
+      .if SLEEPS
+        set MIXING,(hl)
+      .endif
+        ld hl,#1$
+        ex (sp),hl
+        jp (iy)
+1$:     ld hl,#ct_mode
+        res LOCKED,(hl)
+        bit DEFERRED,(hl)
+        ret z
+        res DEFERRED,(hl)
+        push af
+        call ct_deferred_update
+        pop af
+        ret
+
+; ct_defer: leave an update to the call that has the lock.
+ct_defer:
+        ld hl,#ct_mode                  ; 10
+        set DEFERRED,(hl)               ; 15
+        ret                             ; 10
+    .endif
+
+; ct_init: silence the chip and prepare the driver.   Clobbers: AF, BC, DE, HL, IY.
 ct_init:
         ld hl,#ct_ram
-        ld bc,#CT_RAM_SIZE
-1$:     ld (hl),#0
-        cpi
-        jp pe,1$
-    .if CT_EFFECTS
-        call ct_stop_effects
+    .ifgt CT_RAM_SIZE-255
+        .error 1                ; more RAM than this loop can clear
     .endif
+        ld b,#CT_RAM_SIZE
+1$:     ld (hl),#0
+        inc hl
+        djnz 1$
     .if CT_IS_GAME_GEAR
         ld a,#0xFF
         out (STEREO_PORT),a
@@ -19,63 +78,158 @@ ct_init:
       .endif
     .endif
     .if CT_REGIONS
-        call ct_find_pace
+        find_region
+      .if CT_SECOND_TABLE&(1-CT_BANKS)
+        ld hl,#pl_periods
+        jr nc,2$
+        ld hl,#pl_other_periods
+2$:     ld (ct_table),hl
+      .endif
+        sbc a,a
+      .if CATCHES_UP
+        and #0x3F
+        ld (ct_abroad),a
+      .else
+        and #1
+      .endif
         ld (ct_pace),a
-      .if CT_MIXER
-        call ct_wake
+    .endif
+    .if CT_EFFECTS
+        call ct_free_slots
+    .endif
+    .if CT_PSGLIB
+      .if CT_MUSIC
+        call ct_halt_song
+      .endif
+        ld hl,#ct_mode
+        set READY,(hl)
+      .if CT_MUSIC
+        ret
       .endif
     .endif
 
-    .if CT_MUSIC
+    .if CT_MIXER
+; ct_stop: end the song.   Clobbers: AF, BC, HL, IY.
+ct_stop:
+        lock
+ct_halt_song:
+        call ct_forget_song
+; ct_silence: silence the music's channels at once. While an effect plays that may have any of them, the next
+; update does that.   Clobbers: AF, BC, HL.
+ct_silence:
+      .if PSGLIB_EFFECTS
+        ld bc,(ct_mode)         ; and ct_reserved
+        inc b
+        djnz ct_silence_unless_withheld
+      .endif
+      .if CT_EFFECTS
+        .if CT_PSGLIB|CT_HAS_EFFECT_BANK
+        call ct_has_effects
+        .else
+        test_slots
+        .endif
+        ret nz
+      .endif
+; ct_silence_chip: silence every channel.   Clobbers: AF, B.
+ct_silence_chip:
+      .if PSGLIB_EFFECTS
+        ld b,#0                         ; 7
+ct_silence_unless_withheld:
+        ld a,#0xDF                      ; 7     in the order of a mask's bits
+1$:     rr b                            ; 8
+        jr c,2$                         ; 12/7
+        out (PSG),a                     ; 11
+2$:     add a,#0x20                     ; 7
+        or #0x80                        ; 7
+        cp #0xDF                        ; 7
+        jr nz,1$                        ; 12/7
+      .else
+        ld a,#0x9F                      ; 7
+1$:     out (PSG),a                     ; 11
+        add a,#0x20                     ; 7
+        jr nc,1$                        ; 12/7
+      .endif
+        ret                             ; 10
+
+; ct_end_song: end the song from within its tick.   In: B, the channels to leave alone.
+ct_end_song:
+      .if WRITES_CHIP
+        .if PSGLIB_EFFECTS
+        call ct_silence_unless_withheld ; 17
+        .else
+        inc b                           ; 4
+        call nz,ct_silence_chip         ; 17/10
+        .endif
+      .endif
+; ct_forget_song: stop the song, and leave silence for the mixer.   Clobbers: AF, BC, HL.
+ct_forget_song:
+        ld hl,#ct_mode                  ; 10
+        set STOPPED,(hl)                ; 15
+      .ifeq READS_ENVELOPES
+        .if CT_PSGLIB
+        ld hl,#ct_level_0               ; 10
+        ld bc,#CHANNEL_BYTES            ; 10
+        ld a,#0x9F                      ; 7
+1$:     ld (hl),a                       ; 7
+        add hl,bc                       ; 11
+        add a,#0x20                     ; 7
+        jr nc,1$                        ; 12/7
+        .else
+        ld hl,#0xFFFF                   ; 10    the mixer puts the latches in
+        ld (ct_levels),hl               ; 16
+        ld (ct_levels+2),hl             ; 16
+        .endif
+      .endif
+        ret                             ; 10
+
+; ct_pause: silence the song and hold its place.   Clobbers: AF, BC, HL, IY.
+ct_pause:
+        lock
+      .ifeq MODE_IN_DIM
+        ld hl,#ct_dim
+        set 7,(hl)
+      .endif
+        ld hl,#ct_mode
+        set PAUSED,(hl)
+        jr ct_silence
+    .else
+      .if CT_MUSIC
 ; ct_stop: end the song.   Clobbers: AF, HL.
 ct_stop:
-        ld hl,#ct_mode
-        set STOPPED,(hl)
-        ld hl,#0xBF9F
-        ld (ct_levels),hl
-        ld hl,#0xFFDF
-        ld (ct_levels+2),hl
-    .endif
-
-; ct_silence: silence the channels that no effect has.   Clobbers: AF, H.
+ct_end_song:
+        ld hl,#ct_mode                  ; 10
+        set STOPPED,(hl)                ; 15
+        ld hl,#0xBF9F                   ; 10
+        ld (ct_levels),hl               ; 16
+        ld hl,#0xFFDF                   ; 10
+        ld (ct_levels+2),hl             ; 16
+      .endif
+; ct_silence: silence the chip.   Clobbers: AF.
 ct_silence:
-    .if CT_MIXER&CT_EFFECTS
-        ld hl,(ct_held-1)
-        ld a,#0x9F
-1$:     srl h
-        jr c,2$
-        out (PSG),a
-2$:
-    .else
-        ld a,#0x9F
-1$:     out (PSG),a
-    .endif
-        add a,#0x20
-        jr nc,1$
-        ret
+ct_silence_chip:
+        ld a,#0x9F                      ; 7
+1$:     out (PSG),a                     ; 11
+        add a,#0x20                     ; 7
+        jr nc,1$                        ; 12/7
+        ret                             ; 10
 
-    .if CT_MUSIC
+      .if CT_MUSIC
 ; ct_pause: silence the song and hold its place.   Clobbers: AF, HL.
 ct_pause:
         ld hl,#ct_mode
-      .if WAITS_UNASKED
+        .if WAITS_UNASKED
         bit PAUSED,(hl)
         ret nz
-      .endif
+        .endif
         set PAUSED,(hl)
-      .if WAITS_UNASKED
+        .if WAITS_UNASKED
         ld a,(ct_lane_0+WAIT)   ; which goes on counting
         ld (ct_paused_wait),a
-      .endif
+        .endif
         jr ct_silence
 
 ; ct_resume: go on in the middle of the held notes.   Clobbers: AF, BC, HL.
 ct_resume:
-      .if CT_MIXER
-        ld hl,#ct_mode
-        res PAUSED,(hl)
-        jp ct_wake
-      .else
         ld hl,#ct_mode
         bit PAUSED,(hl)
         ret z
@@ -90,35 +244,82 @@ ct_resume:
         res PAUSED,(hl)
         ret
       .endif
+    .endif
 
+    .if CT_EFFECTS&(CT_PSGLIB|(CT_MUSIC&CT_HAS_EFFECT_BANK))
+; ct_has_effects: Out: A and the flags, 0 if every slot is free.   Clobbers: HL, and BC if the effects have a bank.
+ct_has_effects:
+        with_effects_bank
+        test_slots
+        ret
+    .endif
+
+    .if CT_MUSIC
 ; ct_is_playing: Out: A, 1 until the song ends or is stopped, also while it is paused.
 ct_is_playing:
         ld a,(ct_mode)
+      .if CT_PSGLIB
+        or a
+        ret z                   ; before the first call
+      .endif
+      .if MODE_IN_DIM
+        rlca
+      .endif
         cpl
-        and #1 << STOPPED
+        and #1
         ret
 
 ; ct_play: start a song.   In: A.   Clobbers: AF, BC, DE, HL, IY.
 ct_play:
         cp #CT_SONG_COUNT
         ret nc
+      .if CT_MIXER
+        lock
+      .else
         ld c,a
         call ct_stop
-      .if CT_PSGLIB
-        ld hl,#1                ; for ever, if the song has a loop
-        ld (ct_laps),hl
-      .endif
-      .if CT_ENTRIES
-        ld hl,#0
-        ld (ct_entry),hl
-        ld a,c
-        ld (ct_song),a
       .endif
       .ifeq CT_SONG_COUNT-1
+        .if SONG_SETTINGS
+        ld hl,#ct_songs
+        .endif
+      .else
+        .ifeq CT_MIXER
+        ld a,c
+        .endif
+        .if SONG_SETTINGS
+        ld e,a
+        ld d,#0
+        ld hl,#ct_songs
+        ld b,#SONG_SETTINGS+2
+1$:     add hl,de
+        djnz 1$
+        .else
+        ld l,a
+        ld h,#0
+        add hl,hl
+        ld de,#ct_songs
+        add hl,de
+        .endif
+      .endif
+; In: HL, the song's entry in ct_songs, if there is such a table.
+ct_start_song:
+      .if SONG_SETTINGS
+        ld de,#ct_song_settings
+        ld bc,#SONG_SETTINGS
+        ldir
+      .endif
+      .ifeq CT_SONG_COUNT-1+SONG_SETTINGS
         ld hl,#ct_song_0
       .else
-        ld a,c
-        look_up ct_songs
+        ld a,(hl)
+        inc hl
+        ld h,(hl)
+        ld l,a
+      .endif
+      .if CT_ENTRIES
+        ld de,#0
+        ld (ct_entry),de
       .endif
       .if CT_FLOW
         call ct_follow
@@ -126,14 +327,37 @@ ct_play:
         call pl_start
       .endif
       .if CT_MIXER
+        call ct_halt_song
+        ld hl,#ct_mode
+        res STOPPED,(hl)
+        .if CT_PSGLIB
+        xor a
+        ld (ct_lap_step),a
+        .endif
+        .if CATCHES_UP
+        ld hl,#ct_pace          ; the new song is owed no tick
+        ld a,(hl)
+        and #1
+        ld (hl),a
+        .endif
+ct_end_pause:
+        .ifeq MODE_IN_DIM
+        ld hl,#ct_dim
+        res 7,(hl)
+        .endif
         ld hl,#ct_mode
         res PAUSED,(hl)
-        res STOPPED,(hl)
+        ret
+
+; ct_resume: go on in the middle of the held notes.   Clobbers: AF, HL, IY.
+ct_resume:
+        lock
+        jr ct_end_pause
       .else
         xor a
         ld (ct_mode),a
-      .endif
         ret
+      .endif
     .else
 ; Without songs these have nothing to do.
 ct_is_playing:
@@ -166,23 +390,5 @@ ct_take_cue:
         or a
         ret z
         ld (hl),#0
-        ret
-    .endif
-
-    .if CT_VOLUME
-; ct_volume_to_dim: In: A, a volume, of which 15 or more is full.   Out: A, the attenuation that it adds.
-ct_volume_to_dim:
-        cp #15
-        jr c,1$
-        ld a,#15
-1$:     xor #15
-        ret
-
-; ct_add_dim: In: A's low nibble and L, attenuations.   Out: A, 0xF0 and their sum, up to 15.   T-states: 37 at most.
-ct_add_dim:
-        or #0xF0
-        add a,l
-        ret nc
-        sbc a,a
         ret
     .endif

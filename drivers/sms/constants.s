@@ -1,25 +1,89 @@
 ; cartune's driver for the Master System and the Game Gear.                    SPDX-License-Identifier: MIT-0
 ; It runs from ROM, uses documented opcodes only, and leaves IX, the alternate registers and the interrupts
-; alone. Times are in T-states. The CT_ and PL_ constants above say what this soundtrack needs.
+; alone. The CT_ and PL_ constants above say what this soundtrack needs.
+; What an update runs has its T-states beside it: for a branch, when it is taken and when it is not.
 
 PSG = 0x7F
 STEREO_PORT = 0x06              ; only on the Game Gear; a Master System has its memory control there
 V_COUNTER = 0x7E
 SLOT_2_BANK = 0xFFFF            ; the mapper's register, which reads back through RAM
 
-; Bits of ct_mode, which is 0 while the music plays straight to the chip.
-STOPPED = 0
-PAUSED = 1
-MIXING_ALL = 6                  ; and not only the channels that effects have, or have just had
-MIXING = 7
-
+; The players always keep the music's levels and periods in RAM for a mixer, and may also write the chip themselves
+; while it sleeps. If they do not, it sleeps only through the waits of the player of frames.
+WRITES_CHIP = CT_PLAYER_WRITES_CHIP
+SLEEPS = CT_MIXER&(WRITES_CHIP|CT_BY_FRAMES)
+HAS_LOCK = CT_MIXER|CT_EFFECTS
+; Music at 60 Hz on a 50 Hz console takes two ticks in some frames.
+CATCHES_UP = CT_REGIONS&(1-CT_DATA_IS_PAL)
+; For both regions, the player of notes has a second table of periods, unless its slides would then be out of tune.
+RETUNES_MUSIC = CT_REGIONS&(1-CT_SECOND_TABLE)
+; Effects may have a second set of records likewise.
+RETUNES_EFFECTS = CT_REGIONS&CT_EFFECTS&(1-CT_TWIN_EFFECTS)
+; Retuning is finer, and slower, in a build that has not both music and effects.
+RETUNES_FINELY = 1-(CT_MUSIC&CT_EFFECTS)
+; Effects without a second set keep their time at 50 Hz by leaving out marked records.
+LEAVES_OUT = RETUNES_EFFECTS&(1-CT_DATA_IS_PAL)
+; A mixer that never sleeps finds the levels in their envelopes, which saves RAM, unless those are in a bank.
+READS_ENVELOPES = CT_MIXER&(1-SLEEPS)&(1-CT_BANKS)
 ; The player of frames can leave ct_mode alone while it waits, if nothing else has work to do then.
 WAITS_UNASKED = CT_BY_FRAMES&(1-CT_MIXER)&(1-CT_FLOW)&CT_MUSIC
+; Without a flow, a countdown tells PSGlib's calls where the song loops.
+COUNTS_LAPS = CT_PSGLIB&CT_MUSIC&(1-CT_FLOW)
+PSGLIB_EFFECTS = CT_PSGLIB&CT_EFFECTS
+; The mixer's three tones run through one routine, which is smaller and slower, where a small game is likely.
+SHARES_TONES = PSGLIB_EFFECTS&CT_MUSIC&CT_BY_FRAMES&(1-CT_REGIONS)&(1-CT_STEREO)&(1-CT_MUTE)
+DIMS_EFFECTS = CT_EFFECTS&(CT_VOLUME|CT_PSGLIB)
+; Over music, the priorities are only brought up to date when an effect starts, which spares every frame that work.
+AGES_LAZILY = CT_MIXER&CT_EFFECTS&(1-SHARES_TONES)
 
-; Bits of ct_held, after one for each channel that an effect has.
-EFFECTS_ACTIVE = 7
-; The same in ct_withheld, of what the music must leave to the mixer.
-STEREO = 4
+; Bits of ct_mode. Beside a mixer that never sleeps they are the high four of ct_dim. There the first two
+; also silence the music, and the others are clear whenever the mixer runs.
+MODE_IN_DIM = CT_MIXER&(1-SLEEPS)
+STOPPED = 7*MODE_IN_DIM
+PAUSED = 1+(5*MODE_IN_DIM)
+HALTED = (1 << STOPPED)|(1 << PAUSED)
+DEFERRED = 3+(2*MODE_IN_DIM)    ; an update has come while a call had the lock
+LOCKED = 4
+READY = 6                       ; only with PSGlib's calls, which need no ct_init
+MIXING = 7                      ; only where the mixer sleeps: it is awake, and writes every channel
+
+; Bits of a mask of channels that the music must not write, as PSGlib's calls number them.
+MASK_0 = 2
+MASK_1 = 3
+MASK_2 = 0
+MASK_3 = 1
+MASK_4 = 4                      ; the stereo
+
+; The codes of an effect's records (docs/sms-format.md). Those below EFFECT_END stand before a record.
+EFFECT_LAP = 0
+EFFECT_CHANGE = 1               ; where a build leaves records out, 1 to 7 are the length of a record to leave out
+EFFECT_TAIL = 0x08
+EFFECT_LOOP = 0x09
+EFFECT_AGAIN = 0x18
+EFFECT_END = 0x20
+EFFECT_GAP = 0x22
+EFFECT_RETUNED_TONE = 0x50      ; the codes just below are a tone's without a period
+STILL_PLAYS = 0xD7              ; only EFFECT_END, EFFECT_TAIL and EFFECT_LAP have none of these bits
+; Bits of a tone's code, once that is doubled.
+TONE_HAS_PERIOD = 5
+TONE_HAS_NOISE = 6
+; A bit of the noise's code.
+NOISE_HAS_CLOCK = 4
+
+; A tone's slot for an effect. With PSGlib's calls it lies between the music's variables for that channel.
+LEVEL_AT = -2
+DIM_AT = -1
+RECORD_AT = 0
+PRIORITY_AT = 2
+REPEATS_AT = 3                  ; how often the last record has been played again
+IS_PSGLIBS_AT = 4               ; 255 or 0
+PERIOD_AT = 5
+
+; What stands above an attenuation in the music's levels: its latch, or all ones if the mixer always writes it.
+LATCH_0 = 0x90|(0xF0*(1-WRITES_CHIP))
+LATCH_1 = 0xB0|(0xF0*(1-WRITES_CHIP))
+LATCH_2 = 0xD0|(0xF0*(1-WRITES_CHIP))
+LATCH_3 = 0xF0
 
 ; A period is kept as the chip takes it: its low four bits in one byte, and the other six in the next.
 ; The noise's register is kept as its chip byte. This bit, which the chip ignores, makes it differ from what
@@ -28,7 +92,7 @@ NOISE_RESTART = 3
 
 ; A lane's variables lie below its label, and its stack of calls starts there. A lane has as many as it needs.
 ; HL walks from one to the next, so their order matters.
-DEPTH = -1                      ; bytes on the stack
+DEPTH = -1                      ; bytes on the stack; with a mixer, the first call's unused count lies here too
 STREAM = -3
 LEFT = -4                       ; notes until the phrase returns
 DURATION = -5
@@ -36,75 +100,10 @@ CODE = -6                       ; of the note that has been read ahead, or from 
 WAIT = -7                       ; frames until the next note is read or started
 LEVEL_WAIT = -8
 NEXT_LEVEL = -10
-NEXT_PITCH = -12
-LEVEL = -14
-PERIOD = -16
-PITCH_WAIT = -17
-NOTE = -18
-PITCH = -20
+NEXT_PITCH = -12                ; a lane without pitch envelopes has its level envelope's address here
+PERIOD = -14
+PITCH_WAIT = -15
+NOTE = -16
+PITCH = -18
+LEVEL = -20
 NOT_READ = 0xFD
-
-; Writes the period in DE to the tone whose latch is \latch.   Clobbers: AF.   T-states: 37.
-.macro write_period latch
-        ld a,e
-        or latch
-        out (PSG),a
-        ld a,d
-        out (PSG),a
-.endm
-
-; The same for 16 times the period.   T-states: 53.
-.macro write_scaled_period latch
-        ld a,e
-        rrca
-        rrca
-        rrca
-        rrca
-        or latch
-        out (PSG),a
-        ld a,d
-        out (PSG),a
-.endm
-
-; Goes on unless the mixer writes this channel.   In: B, ct_withheld.
-.macro unless_withheld channel, other
-    .if CT_MIXER
-        bit channel,b
-        jr nz,other
-    .endif
-.endm
-
-; Writes the noise's register if A differs from it.   Clobbers: AF, HL.   T-states: 47, or 29 if not.
-.macro write_noise same
-        ld hl,#ct_noise
-        cp (hl)
-        jr z,same
-        out (PSG),a
-        and #~(1 << NOISE_RESTART)
-        ld (hl),a
-.endm
-
-; The same for the music, whose register the mixer must know.
-.macro music_noise done
-    .if CT_MIXER
-        ld (ct_music_noise),a
-    .endif
-        unless_withheld 3, done
-        write_noise done
-    .if CT_MIXER
-        ld (ct_music_noise),a
-    .endif
-.endm
-
-; HL = the word at \table + 2 * A.   Clobbers: AF, DE.
-.macro look_up table
-        ld l,a
-        ld h,#0
-        add hl,hl
-        ld de,#table
-        add hl,de
-        ld a,(hl)
-        inc hl
-        ld h,(hl)
-        ld l,a
-.endm

@@ -1,284 +1,138 @@
-; Effects: a record for each frame, on one of three slots, each of which is a tone channel. A record says all
-; that it wants of the noise, so that the strongest effect can take that over in any frame.
+; Effects: starting and stopping them, and the codes between their records. Each of three slots is a tone channel.
+; A record says all that it wants of the noise, so that the strongest effect can take that over in any frame.
 
-EFFECT_END = 0                  ; where a slot that is free points
-EFFECT_LOOP = 1
-EFFECT_FORK = 2
-; Bits of any other record's first byte, above the tone's attenuation.
-HOLDS_TONE = 4
-HAS_CLOCK = 5
-HAS_NOISE = 6
-HAS_PERIOD = 7
-
-; Adds the effects' volume to the attenuation in A's low nibble.
-.macro dim_effect
-    .if CT_VOLUME
-        ld hl,(ct_effect_dim)
-        call ct_add_dim
-    .else
-        or #0xF0
-    .endif
-.endm
-
-; Runs the code that follows, up to its return, with the effects' bank in slot 2, if they have one.
-; Keeps A, DE and HL both ways, and C on the way in and the flags on the way out.
-.macro with_effects_bank
-    .if CT_EFFECT_BANK
-        ld b,a
-        ld a,(SLOT_2_BANK)
-        push af
-        ld a,#CT_EFFECT_BANK
-        ld (SLOT_2_BANK),a
-        ld a,b
-        call 9$
-        pop bc
-        ld c,a
-        ld a,b
-        ld (SLOT_2_BANK),a
-        ld a,c
-        ret
-9$:
-    .endif
-.endm
-
-; Plays one record of the effect on tone \n.
-; In and out: DE, the noise bytes of the strongest effect so far, or D = 0; B, its priority.
-; Out: C, the record's first byte.   T-states: 78 if the slot is free.
-.macro play_slot n
-ct_play_slot_'n:
-        ld hl,(ct_slots+(3*n))
-    .ifeq CT_MIXER*(2-n)
-        ld c,#15
-    .endif
-        ld a,(hl)
-        or a
-    .if CT_MIXER
-        jr z,5$
-    .else
-        jr z,4$
-    .endif
-    .if CT_EFFECT_LOOPS
-        cp #EFFECT_LOOP
-        call z,ct_loop_effect
-    .endif
-        ld c,a
-        inc hl
-        ld a,(ct_slots+(3*n)+2)
-        add a,#1
-        sbc a,#0
-        ld (ct_slots+(3*n)+2),a
-    .if CT_EFFECT_NOISE
-        bit HAS_NOISE,c
-        jr z,2$
-      .if n
-        scf
-        sbc a,b                 ; no carry if it is weaker
-        jr nc,1$
+    .if CT_PSGLIB
+; ct_pass_codes: obey the codes that stand before an effect's next record.
+; In: IY, the slot; HL, the first code; A, its value.   Out: HL, the record; A, its code.
+ct_pass_codes:
+        push de                         ; 11
+        ld e,a                          ; 4
+        inc hl                          ; 6
+        cp #EFFECT_AGAIN                ; 7
+        jr nc,2$                        ; 12/7
+      .if CT_EFFECT_LOOPS
+        cp #EFFECT_LOOP                 ; 7
+        jr z,1$                         ; 12/7
       .endif
-      .ifeq n-1
-        adc a,b
+        and #STILL_PLAYS                ; 7
+        jr nz,5$                        ; 12/7
+        ld a,IS_PSGLIBS_AT(iy)          ; 19    only PSGlib's effect goes on after its last sound
+        or a                            ; 4
+        jr z,3$                         ; 12/7
+        inc e                           ; 4
+        dec e                           ; 4
+        jr nz,6$                        ; 12/7
+        ld a,(ct_effect_laps)           ; 13
+        or a                            ; 4
+        jr nz,1$                        ; 12/7
+        ld (ct_reserved),a              ; 13
+        ld IS_PSGLIBS_AT(iy),a          ; 19
+3$:     pop de                          ; 10
+        ld a,#EFFECT_END                ; 7
+        ret                             ; 10
+2$:     ld a,(hl)                       ; 7
+      .if LEAVES_OUT
+        ld d,a                          ; 4
+        inc hl                          ; 6
+        ld a,(ct_abroad)                ; 13
+        or a                            ; 4
+        ld a,d                          ; 4
+        jr z,.+3                        ; 12/7
+        ld a,(hl)                       ; 7
       .endif
-      .iflt n-2
-        ld b,a
-      .endif
-        ld d,h
-        ld e,l
-1$:     inc hl
-      .if CT_EFFECT_CLOCK_BYTES
-        bit HAS_CLOCK,c
-        jr z,2$
-        inc hl
-        .ifeq CT_EFFECT_CLOCK_BYTES-2
-        inc hl
-        .endif
-      .endif
-2$:
-    .endif
-        bit HAS_PERIOD,c
-        jr z,3$
-    .if CT_REGIONS
-        push de
-        ld e,(hl)
-        inc hl
-        ld d,(hl)
-        inc hl
-        push hl
-        ld l,#0x80+(32*n)
-        call ct_put_split_period
-        pop hl
-        pop de
-    .else
-        ld a,(hl)
-        inc hl
-        or #0x80+(32*n)
-        out (PSG),a
-        ld a,(hl)
-        inc hl
-        out (PSG),a
-    .endif
-3$:     ld (ct_slots+(3*n)),hl
-    .if CT_MIXER
-        ld hl,#ct_held
-        set EFFECTS_ACTIVE,(hl)
-        bit HOLDS_TONE,c
-        jr z,5$
-        set n,(hl)
-    .endif
-4$:     ld a,c
-        dim_effect
-        and #0x9F+(32*n)
-        out (PSG),a
-5$:
-.endm
-
-; ct_effects_frame: play one frame of the effects.   Out: ct_held.   Clobbers: AF, BC, DE, HL.
-ct_effects_frame:
-        with_effects_bank
-    .if CT_MIXER
-        xor a
-        ld (ct_held),a
-    .endif
-    .if CT_EFFECT_NOISE
-        ld b,#255
-        ld d,#0
-    .endif
-        play_slot 0
-        play_slot 1
-        play_slot 2
-ct_effects_noise:
-    .if CT_EFFECT_NOISE
-        ld a,d
-        or a
-      .if CT_MIXER
-        ret z
-        ld hl,#ct_held
-        set 3,(hl)
+        inc REPEATS_AT(iy)              ; 23
+        cp REPEATS_AT(iy)               ; 19
+        jr nc,7$                        ; 12/7
+        ld REPEATS_AT(iy),#0            ; 19
+        inc hl                          ; 6
+        jr 6$                           ; 12
+7$:     ld a,e                          ; 4     the code is 32 more than the distance back to the record
+        or #0xE0                        ; 7
+        ld e,a                          ; 4
+        ld d,#0xFF                      ; 7
+        jr 4$                           ; 12
+1$:     ld e,(hl)                       ; 7
+        inc hl                          ; 6
+        ld d,(hl)                       ; 7
+4$:     add hl,de                       ; 11
+6$:
+      .if LEAVES_OUT
+        inc hl                          ; 6
+5$:     dec hl                          ; 6     back to the code, for leave_out_record
       .else
-        jr z,4$
+5$:
       .endif
-        ex de,hl
-        ld b,(hl)
-      .if CT_EFFECT_CLOCK_BYTES
-        ld a,b
-        cpl
-        and #0x30
-        jr nz,2$
-        inc hl
-        ld a,(hl)
-        .ifeq CT_EFFECT_CLOCK_BYTES-2
-        and #0xF0
-        ld e,a
-        inc hl
-        ld d,(hl)
-        or d
-        .else
-        and #15
-        ld d,a
-        xor (hl)
-        ld e,a
-        or d
-        .endif
-        jr z,2$                 ; it follows the effect's own tone
-        ld a,c
-        cpl
-        and #15
-        jr z,1$
-        ld a,b                  ; tone 2 sounds, so the nearest fixed rate has to do
-        and #0xCF
-        ld b,a
-        ld hl,#-23*16
-        add hl,de
-        jr nc,2$
-        set 4,b
-        ld hl,#-46*16
-        add hl,de
-        jr nc,2$
-        add a,#0x20
-        ld b,a
-        jp 2$
-1$:
-        .if CT_MIXER
-        ld a,#0xDF
-        out (PSG),a
-        ld hl,#ct_held
-        set 2,(hl)
-        .endif
-        .if CT_REGIONS
-        ld l,#0xC0
-        call ct_put_period
-        .else
-        write_scaled_period #0xC0
-        .endif
+        pop de                          ; 10
+        ld a,(hl)                       ; 7
+      .if LEAVES_OUT
+        cp #EFFECT_TAIL                 ; 7
+        ret nc                          ; 11/5
+        push iy                         ; 15
+        ld iy,#ct_ram                   ; 14
+        leave_out_record
+        pop iy                          ; 14
+        ld a,(hl)                       ; 7
       .endif
-2$:     ld a,b
-        rrca
-        rrca
-        rrca
-        rrca
-        and #15
-        or #0xE0
-        write_noise 3$
-3$:     ld a,b
-        dim_effect
-        out (PSG),a
-      .ifeq CT_MIXER
-        ret
-4$:     dec a
-        out (PSG),a
+      .if CT_SHORTCUT
+        cp #EFFECT_CHANGE               ; 7
+        ret nz                          ; 11/5
+        inc hl                          ; 6
+        ld a,(hl)                       ; 7
       .endif
-    .endif
-        ret
-
-    .if CT_EFFECT_LOOPS
-; ct_loop_effect: jump back.   In: HL, the jump.   Out: HL, the record; A, its first byte.
+        ret                             ; 10
+    .else
+      .if CT_EFFECT_LOOPS
+; ct_loop_effect: jump back.   In: HL, the jump.   Out: HL, where it leads; A, the code there.
 ct_loop_effect:
-        push de
-        inc hl
-        ld e,(hl)
-        inc hl
-        ld d,(hl)
-        add hl,de
-        pop de
-        ld a,(hl)
-        ret
+        push de                         ; 11
+        inc hl                          ; 6
+        ld e,(hl)                       ; 7
+        inc hl                          ; 6
+        ld d,(hl)                       ; 7
+        add hl,de                       ; 11
+        pop de                          ; 10
+        ld a,(hl)                       ; 7
+        ret                             ; 10
+      .endif
     .endif
 
 ct_no_effect:
         .db EFFECT_END
 
-; HL = the address of ct_effects' entry for the effect in A, or in HL if there are over 256; or carry clear
-; if there is none.   Clobbers: AF, DE.
+; ct_find_slot: In: A, a tone.   Out: IY, its slot; HL, the next record there.   Clobbers: F.
+ct_find_slot:
+        ld iy,#ct_slot_0
+        cp #1
+        jr c,1$
+        ld iy,#ct_slot_1
+        jr z,1$
+        ld iy,#ct_slot_2
+1$:     ld l,RECORD_AT(iy)
+        ld h,RECORD_AT+1(iy)
+        ret
+
+; ct_find_effect: In: A, an effect, or HL if there are over 256.
+; Out: HL, its entry in ct_effects; or no carry if there is no such effect.   Clobbers: AF, DE.
 ct_find_effect:
+    .iflt CT_EFFECT_COUNT-256
+        cp #CT_EFFECT_COUNT
+        ret nc
+    .endif
     .ifle CT_EFFECT_COUNT-256
         ld l,a
         ld h,#0
-    .endif
+        ld de,#ct_effects
+    .else
         ld de,#CT_EFFECT_COUNT
         or a
         sbc hl,de
         ret nc
-        add hl,hl
         ld de,#ct_effects+(2*CT_EFFECT_COUNT)
+    .endif
+        add hl,hl
         add hl,de
         scf
         ret
-
-; Makes tone \n's slot the one to take if it is free, or the weakest so far.
-.macro weigh_slot n
-ct_weigh_slot_'n:
-        ld hl,(ct_slots+(3*n))
-        ld a,(hl)
-        or a
-        ld hl,#ct_slots+(3*n)+2
-        ld a,#n
-        jr z,ct_take_slot
-        ld a,(hl)
-        cp b
-        jr c,1$
-        ld b,a
-        ld iy,#256*n
-1$:
-.endm
 
 ; ct_play_effect: start an effect on a free channel, or on the weakest if that is no stronger than the effect.
 ; In: A, the effect, and L, its priority; with over 256 effects, HL and E.
@@ -291,18 +145,72 @@ ct_play_effect:
     .endif
 ct_play_effect_at_c:
         call ct_find_effect
-        ld a,#255
+        sbc a,a
+        cpl
         ret nc
-ct_play_listed_effect:
+        lock
+; In: HL, the entry in ct_effects; C, the priority; A, 0, or for one of PSGlib's the mask that it reserves plus $80.
+ct_start_effect:
         with_effects_bank
         ld e,(hl)
         inc hl
         ld d,(hl)
-    .if CT_EFFECT_FORKS
-; An effect with several tones has a strand for each. All but the last start with the distance to the next.
-1$:     ld a,(de)
-        cp #EFFECT_FORK
-        jr nz,ct_start_strand
+    .if AGES_LAZILY
+      .if CT_PSGLIB
+        push af
+      .endif
+        ld hl,#ct_slot_0+PRIORITY_AT
+        ld b,#3
+3$:     ld a,(ct_age)
+        add a,(hl)
+        jr nc,4$
+        sbc a,a
+4$:     ld (hl),a
+      .if CT_PSGLIB
+        push de
+        ld de,#SLOT_BYTES
+        add hl,de
+        pop de
+      .else
+        inc hl
+        inc hl
+        inc hl
+      .endif
+        djnz 3$
+        xor a
+        ld (ct_age),a
+      .if CT_PSGLIB
+        pop af
+      .endif
+    .endif
+    .if CT_PSGLIB
+        ex de,hl
+        ld b,a
+        or a
+        jr z,1$
+        or (hl)                 ; the channels that the effect writes
+        and #15
+        ld (ct_reserved),a
+1$:     inc hl
+        ex de,hl
+    .endif
+    .if CT_TWIN_EFFECTS
+        ex de,hl                ; the effect starts with the distance to its records for the other region
+        ld e,(hl)
+        inc hl
+        ld d,(hl)
+        inc hl
+        ld a,(ct_pace)
+        or a
+        jr z,.+3
+        add hl,de
+        ex de,hl
+    .endif
+    .if CT_EFFECT_CHORDS
+; An effect with several tones has records for each. The header of all but the last has the distance to the next.
+2$:     ld a,(de)
+        rlca
+        jr nc,ct_start_tone
         ex de,hl
         inc hl
         ld e,(hl)
@@ -312,68 +220,108 @@ ct_play_listed_effect:
         ex de,hl
         add hl,de
         push hl
-        call ct_start_strand
+        push bc
+        call ct_start_tone
+        pop bc
         pop de
-        jr 1$
+        jr 2$
     .endif
 
-; In: DE, the first record; C, the priority.
-ct_start_strand:
+; In: DE, one tone's header, if they have any; C, the priority; with PSGlib's calls B, that A.
+ct_start_tone:
+    .if CT_EFFECT_HEADERS
+        ld a,(de)
+        inc de
+      .if CT_PSGLIB
+        bit 7,b
+        jr z,1$
+        rrca                    ; the tone that it is written for
+        rrca
+        rrca
+        rrca
+        and #3
+        call ct_take_slot
+        dec IS_PSGLIBS_AT(iy)
+        ret
+1$:     and #15
+      .endif
+    .endif
+    .if CT_SONG_ORDERS
+        ld hl,#ct_order
+      .if CT_EFFECT_HEADERS
+        add a,(hl)
+      .else
+        ld a,(hl)
+      .endif
+    .endif
+        ld hl,#ct_orders
+    .if CT_EFFECT_HEADERS|CT_SONG_ORDERS
+        add a,l
+        ld l,a
+        jr nc,2$
+        inc h
+2$:
+    .endif
     .if CT_EMPTY_EFFECTS
         ld a,(de)
-        sub #1
-        ret c
-    .endif
-        ld b,c
-        ld iy,#0xFFFF
-    .if CT_EFFECT_CLOCK_BYTES
-        weigh_slot 1            ; tone 2 is kept for the noise as long as it can be
-        weigh_slot 0
-        weigh_slot 2
-    .else
-        weigh_slot 2            ; melodies tend to be on the lower ones
-        weigh_slot 1
-        weigh_slot 0
-    .endif
-        push iy
-        pop af
-        cp #255
+        and #STILL_PLAYS
+        cpl
         ret z
-        push bc
-        ld c,a
-        ld b,#0
-        ld hl,#ct_slots+2
-        add hl,bc
-        add hl,bc
-        add hl,bc
-        pop bc
-; An update may come between any two instructions, so the address goes in whole.
-ct_take_slot:
-        ld (hl),c
-        cp #1
-        jr nc,1$
-        ld (ct_slots),de
-1$:     jr nz,2$
-        ld (ct_slots+3),de
-2$:     cp #2
+    .endif
+; The order has two bits for each tone, from the one that costs the music least, and then two ones. D has what is
+; left of it, and E the weakest tone so far, whose priority is B.
+        push de
+        ld d,(hl)
+        ld e,#255
+        ld b,c
+3$:     ld a,d
+        and #3
+        cp #3
+        jr z,5$
+        srl d
+        srl d
+        call ct_find_slot
+    .if CT_PSGLIB
+        bit 0,IS_PSGLIBS_AT(iy) ; PSGlib's effect keeps its tones
         jr nz,3$
-        ld (ct_slots+6),de
-3$:
-    .if CT_MIXER
-        ld hl,#ct_mode
-        set MIXING,(hl)
+    .endif
+        ld l,(hl)
+        ld h,a
+        ld a,l
+        and #STILL_PLAYS
+        jr z,6$
+        ld a,PRIORITY_AT(iy)
+        cp b
+        jr c,3$
+        ld b,a
+        ld e,h
+        jr 3$
+5$:     ld h,e
+6$:     ld a,h
+        pop de
+        inc h
+        ret z
+; ct_take_slot: In: A, the tone; DE, the first record; C, the priority.   Out: IY, the slot.   Clobbers: F, DE, HL.
+ct_take_slot:
+        call ct_find_slot
+        ld PRIORITY_AT(iy),c
+        ex de,hl
+; ct_set_slot: give a slot another effect, or none.   In: IY; HL, the first record.   Clobbers: F, HL.
+ct_set_slot:
+        ld RECORD_AT(iy),l
+        ld RECORD_AT+1(iy),h
+    .if CT_PSGLIB
+        ld REPEATS_AT(iy),#0
+        inc IS_PSGLIBS_AT(iy)
+        ld IS_PSGLIBS_AT(iy),#0
+        ret nz
+        ld hl,#ct_reserved
+        ld (hl),#0
     .endif
         ret
 
-.macro stop_slot n
-        ld hl,(ct_slots+(3*n))
-        call ct_stop_within
-        jr nc,.+5
-        ld (ct_slots+(3*n)),hl
-.endm
-
-; ct_stop_effect: end an effect, wherever it plays, from the next frame on.
-; In: A, the effect or CT_EVERY_EFFECT; with over 256 effects, HL.   Clobbers: AF, BC, DE, HL.
+; ct_stop_effect: end an effect, wherever it plays.
+; In: A, the effect or CT_EVERY_EFFECT; with over 256 effects, HL.   Clobbers: AF, BC, DE, HL, IY.
 ct_stop_effect:
     .iflt CT_EFFECT_COUNT-256
         cp #255
@@ -387,6 +335,7 @@ ct_stop_effect:
     .endif
         call ct_find_effect
         ret nc
+        lock
         ld c,(hl)
         inc hl
         ld b,(hl)
@@ -394,34 +343,35 @@ ct_stop_effect:
         ld e,(hl)
         inc hl
         ld d,(hl)
-        stop_slot 0
-        stop_slot 1
-        stop_slot 2
-        ret
+        jr ct_free_slots_within
 
-; Sets the carry, and gives HL a free slot's address, if HL is from BC up to DE.
-ct_stop_within:
+; ct_stop_effects: end them all.   Clobbers: AF, BC, DE, HL, IY.
+ct_stop_effects:
+        lock
+    .if CT_PSGLIB
+        call ct_free_slots
+      .if CT_MUSIC
+        ld a,(ct_mode)
+        and #HALTED
+        ret z
+      .endif
+        jp ct_silence_chip      ; at once, as the game may now stop updating
+    .endif
+ct_free_slots:
+        ld bc,#0
+        ld de,#0xFFFF
+; Frees the slots whose records lie from BC up to DE.
+ct_free_slots_within:
+        ld a,#3
+1$:     dec a
+        ret m
+        call ct_find_slot
         or a
         sbc hl,bc
-        ccf
-        ret nc
+        jr c,1$
         add hl,bc
         sbc hl,de
+        jr nc,1$
         ld hl,#ct_no_effect
-        ret
-
-; ct_stop_effects: end them all.   Clobbers: HL.
-ct_stop_effects:
-        ld hl,#ct_no_effect
-        ld (ct_slots),hl
-        ld (ct_slots+3),hl
-        ld (ct_slots+6),hl
-        ret
-
-    .if CT_VOLUME
-; ct_set_effect_volume: In: A, 0 to 15.   Clobbers: AF.
-ct_set_effect_volume:
-        call ct_volume_to_dim
-        ld (ct_effect_dim),a
-        ret
-    .endif
+        call ct_set_slot
+        jr 1$

@@ -9,158 +9,149 @@ FLOW_PLAY = 4
 
 ; This is ct_music_frame.
     .if CT_BANKS
-        ld hl,(ct_player)
-        call ct_call_in_bank
+        ld hl,(ct_player)               ; 16
+        call ct_call_in_bank            ; 17
     .else
-        call pl_tick
+        call pl_tick                    ; 17
     .endif
-        ld hl,#ct_ticks
-        dec (hl)
-        ret nz
-        inc hl
-        dec (hl)
-        ret nz
-        ld hl,(ct_node)
+        ld hl,#ct_ticks                 ; 10
+        dec (hl)                        ; 11
+        ret nz                          ; 11/5
+        inc hl                          ; 6
+        dec (hl)                        ; 11
+        ret nz                          ; 11/5
+        ld hl,(ct_node)                 ; 16
     .if CT_ENTRIES
-        ld a,(hl)               ; 0 if the next part only goes on with the section
-        inc hl
-        or a
-        jr z,ct_follow_link
-        ld de,(ct_entry)
-        ld a,d
-        or e
-        jr z,ct_follow_link
-        ld hl,#0
-        ld (ct_entry),hl
-        ex de,hl
-        jr ct_follow
+        ld a,(hl)                       ; 7     0 if the next part only goes on with the section
+        inc hl                          ; 6
+        or a                            ; 4
+        jr z,ct_follow_link             ; 12/7
+        ld de,(ct_entry)                ; 20
+        ld a,d                          ; 4
+        or e                            ; 4
+        jr z,ct_follow_link             ; 12/7
+        ld hl,#0                        ; 10
+        ld (ct_entry),hl                ; 16
+        ex de,hl                        ; 4
+        jr ct_follow                    ; 12
     .endif
 ct_follow_link:
-        ld a,(hl)
-        inc hl
-        ld h,(hl)
-        ld l,a
+        ld a,(hl)                       ; 7
+        inc hl                          ; 6
+        ld h,(hl)                       ; 7
+        ld l,a                          ; 4
 
 ; ct_follow: take the decisions from a node on, and start the part that they lead to.
 ; In: HL, the node.   Clobbers: AF, BC, DE, HL, IY.
 ct_follow:
-        ld a,(hl)
-        inc hl
-        or a
-        ret z
-        ld c,(hl)
-        inc hl
-        ld b,(hl)
-        inc hl
+        ld a,(hl)                       ; 7
+        inc hl                          ; 6
+        or a                            ; 4
+        ret z                           ; 11/5
+        ld c,(hl)                       ; 7
+        inc hl                          ; 6
+        ld b,(hl)                       ; 7
+        inc hl                          ; 6
     .if CT_CHANCE|CT_INTENSITY|CT_PSGLIB
-        cp #FLOW_PLAY
-        jr c,ct_decide
+        cp #FLOW_PLAY                   ; 7
+        jr c,ct_decide                  ; 12/7
     .endif
-        ld (ct_ticks),bc
+        ld (ct_ticks),bc                ; 20
     .if CT_BANKS
-        ld a,(hl)
-        inc hl
-        ld (ct_bank),a
+        ld a,(hl)                       ; 7
+        inc hl                          ; 6
+        ld (ct_bank),a                  ; 13
     .endif
-        ld e,(hl)
-        inc hl
-        ld d,(hl)
-        inc hl
-        ld (ct_node),hl
-        ex de,hl
+        ld e,(hl)                       ; 7
+        inc hl                          ; 6
+        ld d,(hl)                       ; 7
+        inc hl                          ; 6
+        ld (ct_node),hl                 ; 16
+        ex de,hl                        ; 4
     .if CT_BANKS
-        ld de,#ct_start_in_bank
-        ex de,hl
+        ld de,#ct_start_in_bank         ; 10
+        ex de,hl                        ; 4
         ; Falls through.
 
 ; ct_call_in_bank: call HL with the music's bank in slot 2, and put the game's back.
 ct_call_in_bank:
-        ld a,(SLOT_2_BANK)
-        push af
-        ld a,(ct_bank)
-        ld (SLOT_2_BANK),a
-        call ct_jump
-        pop af
-        ld (SLOT_2_BANK),a
-        ret
+        ld a,(SLOT_2_BANK)              ; 13
+        push af                         ; 11
+        ld a,(ct_bank)                  ; 13
+        ld (SLOT_2_BANK),a              ; 13
+        call ct_jump                    ; 17
+        pop af                          ; 10
+        ld (SLOT_2_BANK),a              ; 13
+        ret                             ; 10
 
 ; In a bank, a part starts with the address of that bank's pl_start.   In: DE, the part.
 ct_start_in_bank:
-        ex de,hl
-        ld e,(hl)
-        inc hl
-        ld d,(hl)
-        inc hl
-        push de
-        ret
+        ex de,hl                        ; 4
+        ld e,(hl)                       ; 7
+        inc hl                          ; 6
+        ld d,(hl)                       ; 7
+        inc hl                          ; 6
+        push de                         ; 11
+        ret                             ; 10
 ct_jump:
-        jp (hl)
+        jp (hl)                         ; 4
     .else
-        jp pl_start
+        jp pl_start                     ; 10
     .endif
 
     .if CT_CHANCE|CT_INTENSITY|CT_PSGLIB
 ; Goes on at the second link if the number that the node asks for is BC or more.
 ct_decide:
-        push hl
-        ld hl,#0
+        push hl                         ; 11
+        ld hl,#0                        ; 10
       .if CT_INTENSITY
-        cp #FLOW_INTENSITY
-        jr nz,1$
-        ld a,(ct_intensity)
-        ld l,a
-        jr 4$
+        cp #FLOW_INTENSITY              ; 7
+        jr nz,1$                        ; 12/7
+        ld a,(ct_intensity)             ; 13
+        ld l,a                          ; 4
+        jr 4$                           ; 12
 1$:
       .endif
       .if CT_PSGLIB
-        cp #FLOW_LAP
-        jr nz,2$
-        ld de,(ct_laps)
-        ld a,e
-        or a
-        jr z,4$
-        sub d
-        ld (ct_laps),a
-        ld l,d                  ; 2 for a counted lap
-        inc l
-        dec d
-        jr z,4$
-        ld l,e                  ; else 1 from ct_play, or 2 from PSGPlay
-        jr 4$
+        cp #FLOW_LAP                    ; 7
+        jr nz,2$                        ; 12/7
+        count_lap 4$
+        inc l                           ; 4     1 to go round again
+        jr 4$                           ; 12
 2$:
       .endif
       .if CT_CHANCE
-        ld hl,(ct_dice)         ; a xorshift by 7, 9 and 8, which must not start from 0
-        ld a,h
-        or l
-        jr nz,3$
-        inc l
-3$:     ld a,h
-        rra
-        ld a,l
-        rra
-        ld d,a
-        sbc a,a
-        and #0x80
-        xor l
-        ld l,a
-        ld a,d
-        xor h
-        ld h,a
-        srl a
-        xor l
-        ld l,a
-        xor h
-        ld h,a
-        ld (ct_dice),hl
+        ld hl,(ct_random)               ; 16    a xorshift by 7, 9 and 8, which must not start from 0
+        ld a,h                          ; 4
+        or l                            ; 4
+        jr nz,3$                        ; 12/7
+        inc l                           ; 4
+3$:     ld a,h                          ; 4
+        rra                             ; 4
+        ld a,l                          ; 4
+        rra                             ; 4
+        ld d,a                          ; 4
+        sbc a,a                         ; 4
+        and #0x80                       ; 7
+        xor l                           ; 4
+        ld l,a                          ; 4
+        ld a,d                          ; 4
+        xor h                           ; 4
+        ld h,a                          ; 4
+        srl a                           ; 8
+        xor l                           ; 4
+        ld l,a                          ; 4
+        xor h                           ; 4
+        ld h,a                          ; 4
+        ld (ct_random),hl               ; 16
       .endif
-4$:     or a
-        sbc hl,bc
-        pop hl
-        jp c,ct_follow_link
-        inc hl
-        inc hl
-        jp ct_follow_link
+4$:     or a                            ; 4
+        sbc hl,bc                       ; 15
+        pop hl                          ; 10
+        jp c,ct_follow_link             ; 10
+        inc hl                          ; 6
+        inc hl                          ; 6
+        jp ct_follow_link               ; 10
     .endif
 
     .if CT_INTENSITY
@@ -173,7 +164,7 @@ ct_set_intensity:
     .if CT_CHANCE
 ; ct_seed: seed the random choices.   In: HL.
 ct_seed:
-        ld (ct_dice),hl
+        ld (ct_random),hl
         ret
     .endif
 

@@ -25,100 +25,155 @@ pl_left = ct_lane_0+WAIT+1      ; records until the phrase returns
     .if PL_SOUNDS_'channel
 pl_level_'channel:
       .ifne FRAMES_LEVELS+(16*channel)-pl_passed
-        sub #FRAMES_LEVELS+(16*channel)-pl_passed
+        sub #FRAMES_LEVELS+(16*channel)-pl_passed ; 7
       .endif
         pl_passed = FRAMES_LEVELS+(16*channel)+16
-        sub #16                 ; 7
-        jp nc,2$                ; 10, and 51 more to write it
-        add a,#0xA0+(32*channel)
-        ld (ct_levels+channel),a
-        unless_withheld channel, 1$
-        out (PSG),a
-1$:     inc hl
-        ld a,(hl)
-        sub #pl_passed
+        sub #16                         ; 7
+        jp nc,2$                        ; 10
+      .if WRITES_CHIP
+        add a,#0xA0+(32*channel)        ; 7
+      .endif
+        music_level channel, 1$
+1$:     inc hl                          ; 6
+        ld a,(hl)                       ; 7
+        sub #pl_passed                  ; 7
 2$:
     .endif
 .endm
 
-; pl_tick: play one frame of the music.   In: B, ct_withheld, if there is a mixer.   Clobbers: AF, BC, DE, HL, IY.
+; Keeps the period of \tone, if the code in A is for that, and goes on with the next. A build that has taken a second
+; set of effects to gain time has this in place of the loop.
+.macro pl_keep_period tone, ?low, ?other
+    .if CT_USES_'tone
+      .iflt tone-2
+        cp #FRAMES_PERIODS+0x20+(32*tone) ; 7
+        jr nc,other                     ; 12/7
+      .endif
+        inc hl                          ; 6
+        sub #FRAMES_PERIODS+0x10+(32*tone) ; 7
+        jr c,low                        ; 12/7
+        ld e,a                          ; 4
+        ld a,(hl)                       ; 7
+        inc hl                          ; 6
+        ld (ct_period_'tone+1),a        ; 13
+        ld a,e                          ; 4
+low:    and #15                         ; 7
+        ld (ct_period_'tone),a          ; 13
+        ld a,(hl)                       ; 7
+      .iflt tone-2
+        cp #FRAMES_PERIODS              ; 7
+        jr c,pl_periods_kept            ; 12/7
+      .endif
+other:
+    .endif
+.endm
+
+; pl_tick: play one frame of the music.   In: B, the channels to leave alone, if there is a mixer.
+; Clobbers: AF, BC, DE, HL, IY.
 ; T-states: 32 while it waits, the return included.
 pl_tick:
-        ld hl,#ct_lane_0+WAIT   ; 10
-        dec (hl)                ; 11
-        ret nz                  ; 11, or 5
+        ld hl,#ct_lane_0+WAIT           ; 10
+        dec (hl)                        ; 11
+        ret nz                          ; 11/5
     .if WAITS_UNASKED
-        ld a,(ct_mode)          ; 13
-        or a                    ; 4
-        jp nz,pl_halted         ; 10
+        ld a,(ct_mode)                  ; 13
+        or a                            ; 4
+        jp nz,pl_halted                 ; 10
     .endif
-        ld (hl),#PL_USUAL_WAIT  ; 10
+        ld (hl),#PL_USUAL_WAIT          ; 10
     .if CT_CALLS
-        inc hl                  ; 6
-        dec (hl)                ; 11
-        jp z,pl_return          ; 10
+        inc hl                          ; 6
+        dec (hl)                        ; 11
+        jp z,pl_return                  ; 10
     .endif
 pl_go_on:
-        ld hl,(pl_stream)       ; 16
+        ld hl,(pl_stream)               ; 16
 pl_read:
-        ld a,(hl)               ; 7
-        sub #FRAMES_LEVELS      ; 7
-        cp #FRAMES_END-FRAMES_LEVELS
-        jp c,pl_tones           ; 17
-        add a,#FRAMES_LEVELS
-        jp c,pl_noise
-        cp #FRAMES_PERIODS
-        jp c,pl_control
+        ld a,(hl)                       ; 7
+        sub #FRAMES_LEVELS              ; 7
+        cp #FRAMES_END-FRAMES_LEVELS    ; 7
+        jp c,pl_tones                   ; 10
+        add a,#FRAMES_LEVELS            ; 7
+    .if CT_USES_3
+        jp c,pl_noise                   ; 10
+    .endif
+        cp #FRAMES_PERIODS              ; 7
+        jp c,pl_control                 ; 10
 pl_period:
-        sub #0x20
-    .if CT_MIXER
-        ld c,a
-        ex de,hl
-        ld hl,#ct_periods
-        bit 5,c
-        jr z,1$
-        ld hl,#ct_periods+2
-1$:     bit 6,c
-        jr z,2$
-        ld hl,#ct_periods+4
-2$:     and #15
-        ld (hl),a
-        bit 4,c
-        jr z,3$
-        inc de
-        inc hl
-        ld a,(de)
-        ld (hl),a
-3$:     ex de,hl
-        ld a,b
-        or a
-        jr z,8$
-        bit 5,c
-        jr z,6$
-        rrca
-6$:     bit 6,c
-        jr z,7$
-        rrca
-        rrca
-7$:     rrca
-        jr c,5$
-8$:     ld a,c
+    .if WRITES_CHIP
+        sub #0x20                       ; 7
+      .if CT_MIXER
+        ld c,a                          ; 4
+        ld de,#ct_period_2              ; 10
+        bit 6,c                         ; 8
+        jr nz,1$                        ; 12/7
+        ld de,#ct_period_1              ; 10
+        bit 5,c                         ; 8
+        jr nz,1$                        ; 12/7
+        ld de,#ct_period_0              ; 10
+1$:     and #15                         ; 7
+        ld (de),a                       ; 7
+        bit 4,c                         ; 8
+        jr z,2$                         ; 12/7
+        inc hl                          ; 6
+        inc de                          ; 6
+        ld a,(hl)                       ; 7
+        ld (de),a                       ; 7
+2$:     ld a,b                          ; 4
+        .if PSGLIB_EFFECTS
+        bit 6,c                         ; 8     tones 0 and 1 are only withheld together
+        jr nz,3$                        ; 12/7
+        rrca                            ; 4
+        rrca                            ; 4
+        .endif
+3$:     rrca                            ; 4
+        jr c,5$                         ; 12/7
+        ld a,c                          ; 4
+      .endif
+        bit 4,a                         ; 8
+        jr z,4$                         ; 12/7
+        and #0xEF                       ; 7
+        out (PSG),a                     ; 11
+      .ifeq CT_MIXER
+        inc hl                          ; 6
+      .endif
+        ld a,(hl)                       ; 7
+4$:     out (PSG),a                     ; 11
+5$:     inc hl                          ; 6
+        ld a,(hl)                       ; 7
+        cp #FRAMES_PERIODS              ; 7
+        jp nc,pl_period                 ; 10
+    .else
+      .if CT_TWIN_EFFECTS
+        pl_keep_period 0
+        pl_keep_period 1
+        pl_keep_period 2
+pl_periods_kept:
+      .else
+        ld de,#ct_period_0              ; 10
+        cp #FRAMES_PERIODS+0x20         ; 7
+        jr c,1$                         ; 12/7
+        ld de,#ct_period_1              ; 10
+        cp #FRAMES_PERIODS+0x40         ; 7
+        jr c,1$                         ; 12/7
+        ld de,#ct_period_2              ; 10
+1$:     inc hl                          ; 6
+        and #0x1F                       ; 7
+        cp #0x10                        ; 7
+        res 4,a                         ; 8
+        ld (de),a                       ; 7
+        jr c,2$                         ; 12/7
+        inc de                          ; 6
+        ldi                             ; 16
+2$:     ld a,(hl)                       ; 7
+        cp #FRAMES_PERIODS              ; 7
+        jp nc,pl_period                 ; 10
+      .endif
     .endif
-        bit 4,a
-        jr z,4$
-        and #0xEF
-        out (PSG),a
-    .ifeq CT_MIXER
-        inc hl
+        sub #FRAMES_LEVELS              ; 7
+    .if CT_USES_3
+        jr c,pl_noise_code              ; 12/7
     .endif
-        ld a,(hl)
-4$:     out (PSG),a
-5$:     inc hl
-        ld a,(hl)
-        cp #FRAMES_PERIODS
-        jp nc,pl_period
-        sub #FRAMES_LEVELS
-        jr c,pl_noise_code
 pl_tones:
         pl_passed = FRAMES_LEVELS
         pl_level 0
@@ -127,176 +182,189 @@ pl_tones:
         pl_level 3
 pl_wait:
     .ifne FRAMES_WAITS-pl_passed
-        sub #FRAMES_WAITS-pl_passed
+        sub #FRAMES_WAITS-pl_passed     ; 7
     .endif
-        cp #FRAMES_END-FRAMES_WAITS
-        jr c,1$                 ; 14
-        ld (pl_stream),hl       ; 16
-        ret                     ; 10
-1$:     inc hl
-        inc a
-        cp #FRAMES_WORD_END-FRAMES_WAITS
-        jr nc,3$
-2$:     ld (ct_lane_0+WAIT),a
-        ld (pl_stream),hl
-        ret
-3$:     ld a,(hl)
-        inc hl
-        jr z,2$
-        ld (ct_lane_0+WAIT),a
-        ret
+        cp #FRAMES_END-FRAMES_WAITS     ; 7
+        jr c,1$                         ; 12/7
+        ld (pl_stream),hl               ; 16
+        ret                             ; 10
+1$:     inc hl                          ; 6
+        inc a                           ; 4
+        cp #FRAMES_WORD_END-FRAMES_WAITS ; 7
+        jr nc,3$                        ; 12/7
+2$:     ld (ct_lane_0+WAIT),a           ; 13
+        ld (pl_stream),hl               ; 16
+        ret                             ; 10
+3$:     ld a,(hl)                       ; 7
+        inc hl                          ; 6
+    .if PL_WORDS
+        jr z,2$                         ; 12/7
+        ld (ct_lane_0+WAIT),a           ; 13
+        ret                             ; 10
+    .else
+        jr 2$                           ; 12
+    .endif
 
     .if WAITS_UNASKED
 pl_halted:
-        inc (hl)
-        ret
+        inc (hl)                        ; 11
+        ret                             ; 10
     .endif
 
+    .if CT_USES_3
 pl_noise_code:
-        ld a,(hl)
+        ld a,(hl)                       ; 7
 pl_noise:
-    .if CT_NOISE
-        or #0xE0
-        ex de,hl
+        or #0xE0                        ; 7
+      .if WRITES_CHIP
+        ex de,hl                        ; 4
+      .endif
         music_noise 1$
-1$:     ex de,hl
-        inc hl
-        ld a,(hl)
-        sub #FRAMES_LEVELS
-        jp pl_tones
+      .if WRITES_CHIP
+1$:     ex de,hl                        ; 4
+      .endif
+        inc hl                          ; 6
+        ld a,(hl)                       ; 7
+        sub #FRAMES_LEVELS              ; 7
+        jp pl_tones                     ; 10
     .endif
 
     .if CT_CALLS
 ; Outside any phrase, the count has only wrapped round.
 pl_return:
-        ld hl,(pl_stack_top)
-        ld a,(hl)
-        or a
-        jp z,pl_go_on
-        ld (pl_left),a
-        dec hl
-        ld d,(hl)
-        dec hl
-        ld e,(hl)
-        dec hl
-        ld (pl_stack_top),hl
-        ex de,hl
-        jp pl_read
+        ld hl,(pl_stack_top)            ; 16
+        ld a,(hl)                       ; 7
+        or a                            ; 4
+        jp z,pl_go_on                   ; 10
+        ld (pl_left),a                  ; 13
+        dec hl                          ; 6
+        ld d,(hl)                       ; 7
+        dec hl                          ; 6
+        ld e,(hl)                       ; 7
+        dec hl                          ; 6
+        ld (pl_stack_top),hl            ; 16
+        ex de,hl                        ; 4
+        jp pl_read                      ; 10
     .endif
 
 pl_control:
-        inc hl
-        sub #FRAMES_NEAR
-        jr c,pl_word
+        inc hl                          ; 6
+        sub #FRAMES_NEAR                ; 7
     .if CT_CALLS
-        ld b,#0xFF
-        inc a
-        cp #FRAMES_FAR-FRAMES_NEAR+1
-        jr c,1$
-        sub #FRAMES_PERIODS-FRAMES_NEAR+1
-        ld b,a
-        ld a,(hl)
-        inc hl
-; The phrase ends after A records. One that outlasts the phrase around it is a jump.
-1$:     ld d,h
-        ld e,l
-        inc de
-        ld c,(hl)
-        add hl,bc
-        push hl
-        ld c,a
-        ld hl,(pl_stack_top)
-        ld a,(hl)
-        sub #1
-        jr c,2$
-        ld a,(pl_left)
-        sub c
-        jr z,3$
-        jr c,3$
-2$:     inc hl
-        ld (hl),e
-        inc hl
-        ld (hl),d
-        inc hl
-        ld (hl),a
-        ld (pl_stack_top),hl
-        ld a,c
-        ld (pl_left),a
-3$:     pop hl
-      .if CT_MIXER
-        ld bc,(ct_withheld-1)
+        jr c,pl_word                    ; 12/7
+      .if CT_MIXER&WRITES_CHIP
+        push bc                         ; 11
       .endif
-        jp pl_read
+        ld b,#0xFF                      ; 7
+        inc a                           ; 4
+        cp #FRAMES_FAR-FRAMES_NEAR+1    ; 7
+        jr c,1$                         ; 12/7
+        sub #FRAMES_PERIODS-FRAMES_NEAR+1 ; 7
+        ld b,a                          ; 4
+        ld a,(hl)                       ; 7
+        inc hl                          ; 6
+; The phrase ends after A records. One that outlasts the phrase around it is a jump.
+1$:     ld d,h                          ; 4
+        ld e,l                          ; 4
+        inc de                          ; 6
+        ld c,(hl)                       ; 7
+        add hl,bc                       ; 11
+        push hl                         ; 11
+        ld c,a                          ; 4
+        ld hl,(pl_stack_top)            ; 16
+        ld a,(hl)                       ; 7
+        sub #1                          ; 7
+        jr c,2$                         ; 12/7
+        ld a,(pl_left)                  ; 13
+        sub c                           ; 4
+        jr z,3$                         ; 12/7
+        jr c,3$                         ; 12/7
+2$:     inc hl                          ; 6
+        ld (hl),e                       ; 7
+        inc hl                          ; 6
+        ld (hl),d                       ; 7
+        inc hl                          ; 6
+        ld (hl),a                       ; 7
+        ld (pl_stack_top),hl            ; 16
+        ld a,c                          ; 4
+        ld (pl_left),a                  ; 13
+3$:     pop hl                          ; 10
+      .if CT_MIXER&WRITES_CHIP
+        pop bc                          ; 10
+      .endif
+        jp pl_read                      ; 10
     .endif
 
 pl_word:
-        add a,#FRAMES_NEAR-FRAMES_WORDS
+        add a,#FRAMES_NEAR-FRAMES_WORDS ; 7
     .if PL_WORDS
-        jr nc,pl_event
-        ld (pl_stream),hl
-        add a,a
-        ld e,a
-        ld d,#0
-        ld hl,#pl_words
-        add hl,de
-        ld a,(hl)
-        inc hl
-        ld h,(hl)
-        ld l,a
-        jp pl_read
+        jr nc,pl_event                  ; 12/7
+        ld (pl_stream),hl               ; 16
+        add a,a                         ; 4
+        ld e,a                          ; 4
+        ld d,#0                         ; 7
+        ld hl,#pl_words                 ; 10
+        add hl,de                       ; 11
+        ld a,(hl)                       ; 7
+        inc hl                          ; 6
+        ld h,(hl)                       ; 7
+        ld l,a                          ; 4
+        jp pl_read                      ; 10
     .endif
 pl_event:
-        inc a
-        jr nz,3$
-        ld (pl_left),a          ; 0, so that every pass takes the same time
-        ld e,(hl)
-        inc hl
-        ld d,(hl)
-        add hl,de
-        jp pl_read
+        inc a                           ; 4
+    .if CT_CUES|CT_STEREO|(1-COUNTS_LAPS)
+        jr nz,3$                        ; 12/7
+    .endif
+    .if CT_CALLS
+        ld (pl_left),a                  ; 13
+    .endif
+        ld e,(hl)                       ; 7
+        inc hl                          ; 6
+        ld d,(hl)                       ; 7
+        add hl,de                       ; 11
+        jp pl_read                      ; 10
 3$:
     .if CT_CUES
-        cp #FRAMES_CUE-FRAMES_JUMP
-        jr nz,1$
-        ld a,(hl)
-        ld (ct_cue),a
-        inc hl
-        jp pl_read
+        cp #FRAMES_CUE-FRAMES_JUMP      ; 7
+        jr nz,1$                        ; 12/7
+        ld a,(hl)                       ; 7
+        ld (ct_cue),a                   ; 13
+        inc hl                          ; 6
+        jp pl_read                      ; 10
 1$:
     .endif
     .if CT_STEREO
-        cp #FRAMES_STEREO-FRAMES_JUMP
-        jp nz,ct_stop
-        ld a,(hl)
-        inc hl
-      .if CT_MIXER
-        ld (ct_music_stereo),a
-      .endif
-        unless_withheld STEREO, 2$
-        out (STEREO_PORT),a
-2$:     jp pl_read
+        cp #FRAMES_STEREO-FRAMES_JUMP   ; 7
+        jp nz,ct_end_song               ; 10
+        ld a,(hl)                       ; 7
+        inc hl                          ; 6
+        music_stereo 2$
+2$:     jp pl_read                      ; 10
     .else
-        jp ct_stop
+      .ifeq COUNTS_LAPS
+        jp ct_end_song                  ; 10
+      .endif
     .endif
 
 ; pl_start: make a part the next to play.   In: HL, its stream, or in a bank the address of that.
 ; Clobbers: AF, HL.
 pl_start:
     .if CT_BANKS
-        ld a,(hl)
-        inc hl
-        ld h,(hl)
-        ld l,a
+        ld a,(hl)                       ; 7
+        inc hl                          ; 6
+        ld h,(hl)                       ; 7
+        ld l,a                          ; 4
     .endif
-        ld (pl_stream),hl
+        ld (pl_stream),hl               ; 16
     .if CT_BANKS
-        ld hl,#pl_tick
-        ld (ct_player),hl
+        ld hl,#pl_tick                  ; 10
+        ld (ct_player),hl               ; 16
     .endif
-        ld hl,#1
-        ld (ct_lane_0+WAIT),hl
+        ld hl,#1                        ; 10
+        ld (ct_lane_0+WAIT),hl          ; 16
     .if CT_CALLS
-        ld hl,#ct_lane_0-1
-        ld (pl_stack_top),hl
+        ld hl,#ct_lane_0-1              ; 10
+        ld (pl_stack_top),hl            ; 16
     .endif
-        ret
+        ret                             ; 10

@@ -1,63 +1,63 @@
 ; The player for size: a stream of notes for each lane, which starts envelopes. Lanes 0 to 3 are the channels,
 ; 4 the stereo and 5 the cues. A lane has only the code that it uses.
 
-; Calls a routine that clobbers B, which the mixer needs.
+; Calls a routine that clobbers B, which has the mask of channels to leave alone.
 .macro pl_call routine
-    .if CT_MIXER
-        push bc
+    .if CT_MIXER&WRITES_CHIP
+        push bc                         ; 11
     .endif
-        call routine
-    .if CT_MIXER
-        pop bc
+        call routine                    ; 17
+    .if CT_MIXER&WRITES_CHIP
+        pop bc                          ; 10
     .endif
 .endm
 
 .macro pl_read n, entry
         pl_call entry
-        ld (ct_lane_'n+STREAM),de
+        ld (ct_lane_'n+STREAM),de       ; 20
 .endm
 
 ; Goes to the lane's pl_other if the code in A is not a note's.
 .macro pl_sort n
     .if PL_OTHERS_'n
-        cp #PL_CODE_INTERVAL
-        jp nc,pl_other_'n
+        cp #PL_CODE_INTERVAL            ; 7
+        jp nc,pl_other_'n               ; 10
     .endif
 .endm
 
 ; Counts down to the lane's next note, and leaves its code in A. A lane with a delay reads that code so many
 ; frames after its last note, if there is time, which takes the work out of the frames in which notes start.
 .macro pl_await n
-        ld hl,#ct_lane_'n+WAIT  ; 10
-        dec (hl)                ; 11
-        jp nz,pl_quiet_'n       ; 10
+        ld hl,#ct_lane_'n+WAIT          ; 10
+        dec (hl)                        ; 11
+        jp nz,pl_quiet_'n               ; 10
     .if PL_DELAY_'n
-        inc hl
-        ld a,(hl)
-        ld (hl),#-PL_DELAY_'n
-        cp #NOT_READ
-        jr c,2$
-        inc hl
-        add a,(hl)              ; the frames that are left of the note
+        inc hl                          ; 6
+        ld a,(hl)                       ; 7
+        ld (hl),#-PL_DELAY_'n           ; 10
+        cp #NOT_READ                    ; 7
+        jr c,2$                         ; 12/7
+        inc hl                          ; 6
+        add a,(hl)                      ; 7     the frames that are left of the note
       .ifge PL_DELAY_'n-PL_SHORTEST_'n
         .ifgt PL_DELAY_'n-PL_SHORTEST_'n
-        jr c,1$
-        xor a
+        jr c,1$                         ; 12/7
+        xor a                           ; 4
         .endif
-1$:     inc a                   ; there may be none, so this frame is counted again
+1$:     inc a                           ; 4     there may be none, so this frame is counted again
       .endif
-        ld (ct_lane_'n+WAIT),a
+        ld (ct_lane_'n+WAIT),a          ; 13
         pl_read n, pl_read_next
-        ld (ct_lane_'n+CODE),a
+        ld (ct_lane_'n+CODE),a          ; 13
       .ifge PL_DELAY_'n-PL_SHORTEST_'n
-        jr pl_lane_'n
+        jr pl_lane_'n                   ; 12
       .else
-        ld hl,#ct_lane_'n+WAIT
-        jp pl_quiet_'n
+        ld hl,#ct_lane_'n+WAIT          ; 10
+        jp pl_quiet_'n                  ; 10
       .endif
 2$:
     .else
-        ld hl,#ct_lane_'n+LEFT
+        ld hl,#ct_lane_'n+LEFT          ; 10
         pl_read n, pl_read_note
     .endif
         pl_sort n
@@ -65,137 +65,163 @@
 
 ; Sets the countdown, and leaves HL on it.
 .macro pl_time n
-        ld hl,#ct_lane_'n+WAIT
+        ld hl,#ct_lane_'n+WAIT          ; 10
     .if PL_DELAY_'n
-        ld (hl),#PL_DELAY_'n
+        ld (hl),#PL_DELAY_'n            ; 10
       .ifgt PL_DELAY_'n-PL_SHORTEST_'n
-        ld a,(ct_lane_'n+DURATION)
-        cp (hl)
-        jr nc,.+3
-        ld (hl),a
+        ld a,(ct_lane_'n+DURATION)      ; 13
+        cp (hl)                         ; 7
+        jr nc,.+3                       ; 12/7
+        ld (hl),a                       ; 7
       .endif
     .else
-        ld a,(ct_lane_'n+DURATION)
-        ld (hl),a
+        ld a,(ct_lane_'n+DURATION)      ; 13
+        ld (hl),a                       ; 7
     .endif
 .endm
 
 ; Starts the note in A on a tone. A pitch envelope that begins by holding the note's own period, as most do, has
 ; that step taken here; any other is left to pl_bend.
 .macro pl_tone n
-        ld e,a
+        ld e,a                          ; 4
     .if PL_PITCHES_'n
-        ld hl,(ct_lane_'n+NEXT_PITCH)
-        ld a,(hl)
-        sub #PITCH_HOME
-        ld d,#1
-        jr c,1$
-        ld d,a
-        inc hl
-1$:     ld (ct_lane_'n+PITCH),hl
-        ld (ct_lane_'n+NOTE),de ; and PITCH_WAIT
-        jr c,pl_relevel_'n
+        ld hl,(ct_lane_'n+NEXT_PITCH)   ; 16
+        ld a,(hl)                       ; 7
+        sub #PITCH_HOME                 ; 7
+        ld d,#1                         ; 7
+        jr c,1$                         ; 12/7
+        ld d,a                          ; 4
+        inc hl                          ; 6
+1$:     ld (ct_lane_'n+PITCH),hl        ; 16
+        ld (ct_lane_'n+NOTE),de         ; 20    and PITCH_WAIT
+        jr c,pl_relevel_'n              ; 12/7
     .else
       .if PL_INTERVALS_'n
-        ld (ct_lane_'n+NOTE),a
+        ld (ct_lane_'n+NOTE),a          ; 13
       .endif
     .endif
-        ld d,#0
-        ld hl,#pl_periods
-        add hl,de
-        add hl,de
+        ld d,#0                         ; 7
+    .if CT_SECOND_TABLE
+        ld hl,(ct_table)                ; 16
+    .else
+        ld hl,#pl_periods               ; 10
+    .endif
+        add hl,de                       ; 11
+        add hl,de                       ; 11
     .if PL_PITCHES_'n|CT_MIXER
-        ld e,(hl)
-        inc hl
-        ld d,(hl)
-        ld (ct_lane_'n+PERIOD),de
+        ld e,(hl)                       ; 7
+        inc hl                          ; 6
+        ld d,(hl)                       ; 7
+        ld (ct_lane_'n+PERIOD),de       ; 20
+      .if WRITES_CHIP
         unless_withheld n, pl_relevel_'n
         write_period #0x80+(32*n)
+      .endif
     .else
-        ld a,(hl)
-        or #0x80+(32*n)
-        out (PSG),a
-        inc hl
-        ld a,(hl)
-        out (PSG),a
+        ld a,(hl)                       ; 7
+        or #0x80+(32*n)                 ; 7
+        out (PSG),a                     ; 11
+        inc hl                          ; 6
+        ld a,(hl)                       ; 7
+        out (PSG),a                     ; 11
     .endif
 .endm
 
 ; Counts down to the next step of a tone's pitch envelope, and takes it.
 .macro pl_bend n
         ld hl,#ct_lane_'n+PITCH_WAIT    ; 10
-        dec (hl)                ; 11
-        jp nz,1$                ; 10
-    .if CT_MIXER
-        ld c,#0
-    .endif
+        dec (hl)                        ; 11
+        jp nz,1$                        ; 10
+    .if WRITES_CHIP
+      .if CT_MIXER
+        ld c,#0                         ; 7
+      .endif
         unless_withheld n, 2$
-        ld c,#0x80+(32*n)
-2$:     ld de,(ct_lane_'n+PITCH)
+        ld c,#0x80+(32*n)               ; 7
+    .endif
+2$:     ld de,(ct_lane_'n+PITCH)        ; 20
         pl_call pl_step_pitch
-        ld (ct_lane_'n+PITCH),de
+        ld (ct_lane_'n+PITCH),de        ; 20
 1$:
 .endm
 
 .macro pl_channel n
   .if PL_USED_'n
+    .if PL_PITCHES_'n
+pl_envelope_'n = ct_lane_'n+LEVEL
+    .else
+pl_envelope_'n = ct_lane_'n+NEXT_PITCH
+    .endif
 pl_lane_'n:
         pl_await n
 pl_note_'n:
     .ifeq n-3
-        ld e,a
-        ld d,#0
-        ld hl,#pl_periods
-        add hl,de
-        add hl,de
-        ld a,(hl)
-        or #0xE0
+        ld e,a                          ; 4
+        ld d,#0                         ; 7
+        ld hl,#pl_periods               ; 10
+        add hl,de                       ; 11
+        add hl,de                       ; 11
+        ld a,(hl)                       ; 7
+        or #0xE0                        ; 7
         music_noise pl_relevel_3
     .else
         pl_tone n
     .endif
 pl_relevel_'n:
-        ld de,(ct_lane_'n+NEXT_LEVEL)
+        ld de,(ct_lane_'n+NEXT_LEVEL)   ; 20
 pl_timed_'n:
         pl_time n
     .if PL_KEEPS_LEVEL_'n
-        ld a,d
-        or e
-        jr z,pl_quiet_'n
+        ld a,d                          ; 4
+        or e                            ; 4
+        jr z,pl_quiet_'n                ; 12/7
     .endif
     .if PL_LEVELS_'n
-        dec hl
+        dec hl                          ; 6
       .if PL_LEVEL_LOOPS_'n
-        ld a,(de)
+        ld a,(de)                       ; 7
       .endif
-        jr pl_level_'n
+        jr pl_level_'n                  ; 12
 pl_quiet_'n:
-        dec hl                  ; 6
-        dec (hl)                ; 11
-        jp nz,pl_levelled_'n    ; 10
-        ld de,(ct_lane_'n+LEVEL)
+        dec hl                          ; 6
+        dec (hl)                        ; 11
+        jp nz,pl_levelled_'n            ; 10
+        ld de,(pl_envelope_'n)          ; 20
+      .if READS_ENVELOPES
+        inc de                          ; 6
+      .endif
       .if PL_LEVEL_LOOPS_'n
-        ld a,(de)
-        cp #LEVEL_JUMPS
-        call nc,pl_loop_level
+        ld a,(de)                       ; 7
+        cp #LEVEL_JUMPS                 ; 7
+        call nc,pl_loop_level           ; 17/10
       .endif
 pl_level_'n:
       .ifeq PL_LEVEL_LOOPS_'n
-        ld a,(de)
+        ld a,(de)                       ; 7
       .endif
-        inc de
-        ld (ct_lane_'n+LEVEL),de
-        ld (hl),a
-        ld a,#0x90+(32*n)
-        rrd                     ; the attenuation into A, and the frames into the countdown
+      .ifeq READS_ENVELOPES
+        inc de                          ; 6
+      .endif
+        ld (pl_envelope_'n),de          ; 20
+        ld (hl),a                       ; 7
+      .if READS_ENVELOPES
+        xor a                           ; 4
+      .else
+        ld a,#LATCH_'n                  ; 7
+      .endif
+        rrd                             ; 18    the attenuation into A, and the frames into the countdown
     .else
-        ld a,(de)
-        and #15
-        or #0x90+(32*n)
+      .if READS_ENVELOPES
+        ld (pl_envelope_'n),de          ; 20
+      .else
+        ld a,(de)                       ; 7
+        and #15                         ; 7
+        or #LATCH_'n                    ; 7
+      .endif
     .endif
-        ld (ct_levels+n),a
-        unless_withheld n, pl_levelled_'n
-        out (PSG),a
+    .ifeq READS_ENVELOPES
+        music_level n, pl_levelled_'n
+    .endif
     .ifeq PL_LEVELS_'n
 pl_quiet_'n:
     .endif
@@ -211,32 +237,32 @@ pl_levelled_'n:
   .if PL_OTHERS_'n
 pl_other_'n:
     .if PL_INTERVALS_'n
-        cp #PL_CODE_REST
-        jr nc,1$
-        ld hl,#ct_lane_'n+NOTE
-        add a,(hl)
-        sub #PL_CODE_INTERVAL+12
-        jp pl_note_'n
+        cp #PL_CODE_REST                ; 7
+        jr nc,1$                        ; 12/7
+        ld hl,#ct_lane_'n+NOTE          ; 10
+        add a,(hl)                      ; 7
+        sub #PL_CODE_INTERVAL+12        ; 7
+        jp pl_note_'n                   ; 10
 1$:
     .endif
     .if PL_ENDS_'n
-        cp #PL_CODE_END
-        jp nc,ct_stop
+        cp #PL_CODE_END                 ; 7
+        jp nc,ct_end_song               ; 10
     .endif
     .if PL_RESTS_'n
       .if PL_RELEVELS_'n
-        cp #PL_CODE_RELEVEL
-        jp nc,pl_relevel_'n
+        cp #PL_CODE_RELEVEL             ; 7
+        jp nc,pl_relevel_'n             ; 10
       .endif
       .if PL_PITCHES_'n
-        xor a
-        ld (ct_lane_'n+PITCH_WAIT),a
+        xor a                           ; 4
+        ld (ct_lane_'n+PITCH_WAIT),a    ; 13
       .endif
-        ld de,#pl_silence
-        jp pl_timed_'n
+        ld de,#pl_silence               ; 10
+        jp pl_timed_'n                  ; 10
     .else
       .if PL_RELEVELS_'n
-        jp pl_relevel_'n
+        jp pl_relevel_'n                ; 10
       .endif
     .endif
   .endif
@@ -247,11 +273,11 @@ pl_other_'n:
   .if PL_USED_'n
 pl_lane_'n:
         pl_await n
-        ld e,a
-        ld d,#0
-        ld hl,#values
-        add hl,de
-        ld a,(hl)
+        ld e,a                          ; 4
+        ld d,#0                         ; 7
+        ld hl,#values                   ; 10
+        add hl,de                       ; 11
+        ld a,(hl)                       ; 7
         obey pl_other_'n
 pl_other_'n:
         pl_time n
@@ -259,28 +285,21 @@ pl_quiet_'n:
   .endif
 .endm
 
-.macro pl_set_stereo done
-    .if CT_MIXER
-        ld (ct_music_stereo),a
-    .endif
-        unless_withheld STEREO, done
-        out (STEREO_PORT),a
-.endm
-
 .macro pl_set_cue done
-        ld (ct_cue),a
+        ld (ct_cue),a                   ; 13
 .endm
 
-; pl_tick: play one frame of the music.   In: B, ct_withheld, if there is a mixer.   Clobbers: AF, BC, DE, HL, IY.
+; pl_tick: play one frame of the music.   In: B, the channels to leave alone, if there is a mixer.
+; Clobbers: AF, BC, DE, HL, IY.
 ; T-states: 10, and about 30 for each countdown, in a frame in which nothing happens.
 pl_tick:
         pl_channel 0
         pl_channel 1
         pl_channel 2
         pl_channel 3
-        pl_events 4, pl_stereos, pl_set_stereo
+        pl_events 4, pl_stereos, music_stereo
         pl_events 5, pl_cues, pl_set_cue
-        ret
+        ret                             ; 10
 
         pl_others 0
         pl_others 1
@@ -300,22 +319,32 @@ pl_plain:
   .if PL_USED_'n
     .if PL_DELAY_'n
       .if PL_PITCHES_'n
-        ld de,#ct_lane_'n+NEXT_PITCH
-        call pl_start_bent
+        ld de,#ct_lane_'n+NEXT_PITCH    ; 10
+        call pl_start_bent              ; 17
       .else
-        ld de,#ct_lane_'n+NEXT_LEVEL
-        call pl_start_ahead
+        ld de,#ct_lane_'n+NEXT_LEVEL    ; 10
+        call pl_start_ahead             ; 17
       .endif
     .else
-        ld de,#ct_lane_'n+WAIT
-        call pl_start_stream
+PL_HAS_PROMPT_LANES = 1
+        ld de,#ct_lane_'n+WAIT          ; 10
+        call pl_start_stream            ; 17
     .endif
   .endif
 .endm
 
 ; pl_start: make a part the next to play.   In: HL, its header.   Clobbers: AF, BC, DE, HL.
 pl_start:
-        xor a
+PL_HAS_PROMPT_LANES = 0         ; which read a note when it is due
+    .if CT_SECOND_TABLE&CT_BANKS
+        ld de,#pl_periods               ; 10
+        ld a,(ct_pace)                  ; 13
+        or a                            ; 4
+        jr z,1$                         ; 12/7
+        ld de,#pl_other_periods         ; 10
+1$:     ld (ct_table),de                ; 20
+    .endif
+        xor a                           ; 4
         pl_start_lane 0
         pl_start_lane 1
         pl_start_lane 2
@@ -323,10 +352,10 @@ pl_start:
         pl_start_lane 4
         pl_start_lane 5
     .if CT_BANKS
-        ld hl,#pl_tick
-        ld (ct_player),hl
+        ld hl,#pl_tick                  ; 10
+        ld (ct_player),hl               ; 16
     .endif
-        ret
+        ret                             ; 10
 
 ; These copy a lane's share of the header. One that reads ahead has the first note there, already read, so that
 ; a part can follow another within a frame.
@@ -334,31 +363,35 @@ pl_start:
     .if PL_DELAY_0|PL_DELAY_1|PL_DELAY_2|PL_DELAY_3
       .if PL_PITCHES_0|PL_PITCHES_1|PL_PITCHES_2
 pl_start_bent:
-        ldi
-        ldi
+        ldi                             ; 16
+        ldi                             ; 16
       .endif
 pl_start_ahead:
-        ldi
-        ldi
-        inc de
-        inc a
-        ld (de),a               ; WAIT
-        inc de
-        ldi
-        ldi
-        jr pl_start_reading
+        ldi                             ; 16
+        ldi                             ; 16
+        inc de                          ; 6
+        inc a                           ; 4
+        ld (de),a                       ; 7     WAIT
+        inc de                          ; 6
+        ldi                             ; 16
+        ldi                             ; 16
+      .if PL_HAS_PROMPT_LANES
+        jr pl_start_reading             ; 12
+      .endif
     .endif
+    .if PL_HAS_PROMPT_LANES
 pl_start_stream:
-        inc a
-        ld (de),a
-        inc de
-        inc de
-        inc de
+        inc a                           ; 4
+        ld (de),a                       ; 7
+        inc de                          ; 6
+        inc de                          ; 6
+        inc de                          ; 6
+    .endif
 pl_start_reading:
-        xor a
-        ld (de),a               ; LEFT
-        inc de
-        ldi
-        ldi
-        ld (de),a               ; DEPTH
-        ret
+        xor a                           ; 4
+        ld (de),a                       ; 7     LEFT
+        inc de                          ; 6
+        ldi                             ; 16
+        ldi                             ; 16
+        ld (de),a                       ; 7     DEPTH
+        ret                             ; 10

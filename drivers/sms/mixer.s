@@ -1,227 +1,337 @@
-; The mixer. The effects write their channels first. The music then only keeps the levels and periods of those
-; that are withheld from it, and the mixer writes the ones of them that no effect has. It sleeps whenever it would
-; change nothing.
+; The mixer. Each channel has one owner in each frame, an effect or else the music, and is written once, from its
+; owner's record or variables. So a channel comes back to the music, and a fade is heard, with no work of their own.
+; The mixer has no loops, and sleeps when only the music is left, at full volume and in its own region.
 
-; A = the music's chip byte for the attenuation of channel \n.   In: C, the channels to silence.
-.macro mixed_level n
-        ld a,(ct_levels+n)
-    .if CT_VOLUME
-        ld hl,(ct_dim)
-        call ct_add_dim
-      .if CT_PSGLIB
-        ld hl,(ct_channel_dims+n)
-        call ct_add_dim
-      .endif
-        and #0x9F+(32*n)
-    .endif
-        bit n,c
-        jr z,.+4
-        or #15
+; Adds 1 to the priority or the age at HL, up to 255.
+.macro weaken
+        inc (hl)                        ; 11
+        jr nz,.+3                       ; 12/7
+        dec (hl)                        ; 11
 .endm
 
-.macro mix_tone n
-ct_mix_tone_'n:
-        bit n,b
-        jr z,1$
-    .if CT_BY_FRAMES
-        ld de,(ct_periods+(2*n))
+; write_noise, but it returns if the chip has the register.
+.macro put_noise
+        ld hl,#ct_noise                 ; 10
+        cp (hl)                         ; 7
+        ret z                           ; 11/5
+        out (PSG),a                     ; 11
+        and #~(1 << NOISE_RESTART)      ; 7
+        ld (hl),a                       ; 7
+.endm
+
+; Sets the registers up for the channels.
+.macro begin_channels
+    .if CT_EFFECTS
+      .if SLEEPS&(1-CT_PSGLIB)
+        ld bc,#0xFF00                   ; 10
+      .else
+        ld b,#0xFF                      ; 7
+      .endif
+        ld de,#ct_no_effect             ; 10
+    .endif
+    .if (CT_MIXER|DIMS_EFFECTS|CT_REGIONS)&(1-SHARES_TONES)
+        ld iy,#ct_ram                   ; 14
+    .endif
+.endm
+
+; Returns unless the music is at full volume, not fading, not muted and in its own region.   Clobbers: AF, HL.
+.macro return_if_altered
+    .if CT_VOLUME
+        ld hl,(ct_dim_goal)             ; 16    and ct_dim
+        ld a,l                          ; 4
+        or h                            ; 4
+        add a,a                         ; 4     a pause alone does not keep it awake
+      .if CT_PSGLIB
+        ld hl,#ct_attenuated            ; 10
+        or (hl)                         ; 7
+      .endif
     .else
-        ld de,(ct_lane_'n+PERIOD)
+      .if CT_PSGLIB
+        ld a,(ct_attenuated)            ; 13
+        or a                            ; 4
+      .else
+        xor a                           ; 4
+      .endif
+    .endif
+    .if CT_MUTE
+        or ct_muted-ct_ram(iy)          ; 19
     .endif
     .if CT_REGIONS
-        ld l,#0x80+(32*n)
-        call ct_put_split_period
-    .else
-        write_period #0x80+(32*n)
+        or ct_pace-ct_ram(iy)           ; 19
     .endif
-        mixed_level n
-        out (PSG),a
-1$:
+    .if CT_VOLUME|CT_MUTE|CT_REGIONS|CT_PSGLIB
+        ret nz                          ; 11/5
+    .endif
 .endm
 
-; ct_mix: a frame in which the music does not play straight to the chip.   In: the flags of ct_mode.
+    .if CT_SHORTCUT
+; ct_mix_last_channels: a frame in which the shortcut's effect changes more than it can handle.
+; In: B, ct_reserved; C, ct_mode.
+ct_mix_last_channels:
+        ld a,c                          ; 4
+        and #HALTED                     ; 7
+        call z,ct_music_frame           ; 17/10
+        begin_channels
+        jp ct_mix_tone_2                ; 10
+    .endif
+
+    .if SLEEPS&PSGLIB_EFFECTS
+; ct_try_to_sleep: make this the mixer's last frame, if no effect plays that the shortcut cannot.
+; Clobbers: AF, HL.
+ct_try_to_sleep:
+        return_if_altered
+        ld hl,(ct_slot_0)               ; 16
+        ld a,(hl)                       ; 7
+        ld hl,(ct_slot_1)               ; 16
+        or (hl)                         ; 7
+      .if CT_SHORTCUT
+        ld hl,#ct_slot_2+IS_PSGLIBS_AT  ; 10
+        bit 0,(hl)                      ; 12
+        jr nz,1$                        ; 12/7
+      .endif
+        ld hl,(ct_slot_2)               ; 16
+        or (hl)                         ; 7
+1$:     and #STILL_PLAYS                ; 7
+        ret nz                          ; 11/5
+ct_sleep_unless_reserved:
+        ld a,(ct_reserved)              ; 13
+        and #~(CT_SHORTCUT*((1 << MASK_2)|(1 << MASK_3))) ; 7
+        ret nz                          ; 11/5
+        ld hl,#ct_mode                  ; 10
+        res MIXING,(hl)                 ; 15
+        ret                             ; 10
+    .endif
+
+    .if CT_MIXER
+      .if WRITES_CHIP
+; ct_mix: a frame in which the music does not play straight to the chip.   In: A, ct_mode; with PSGlib's
+; effects, only the bits that led here, and C the rest.
 ct_mix:
-        ret p
-    .if CT_VOLUME
-        ld hl,#ct_dim
-        ld a,(ct_dim_goal)
-        cp (hl)
-        jr z,1$
-        sbc a,a
-        or #1
-        ld hl,#ct_fade_wait
-        dec (hl)
-        jr nz,1$
-        ld de,(ct_fade_frames)
-        ld (hl),e
-        ld hl,#ct_dim
-        add a,(hl)
-        ld (hl),a
-1$:
+        .ifeq PSGLIB_EFFECTS
+        and #(1 << MIXING)|(1 << LOCKED) ; 7
+        ret z                           ; 11/5
+        .endif
+        add a,a                         ; 4
+        jp nz,ct_defer                  ; 10
+        .if PSGLIB_EFFECTS
+        ld a,c                          ; 4
+        .else
+        ld a,(ct_mode)                  ; 13
+        .endif
+        and #HALTED                     ; 7
+        .if CATCHES_UP
+        jr nz,ct_mix_rest               ; 12/7
+        catch_up
+        ld b,#0xFF                      ; 7
+        call ct_music_frame             ; 17
+        .else
+        ld b,#0xFF                      ; 7
+        call z,ct_music_frame           ; 17/10
+        .endif
+      .else
+; The rest of ct_update for a frame in which a call has the lock, the music is halted, or the mixer sleeps.
+; In: A, ct_mode.
+ct_mix_unusual:
+        bit LOCKED,a                    ; 8
+        jp nz,ct_defer                  ; 10
+        .if SLEEPS
+        rlca                            ; 4
+        jr c,ct_mix_rest                ; 12/7
+        and #HALTED << 1                ; 7
+        ret nz                          ; 11/5
+        ld a,(ct_lane_0+WAIT)           ; 13
+        dec a                           ; 4
+        jp nz,ct_music_frame            ; 10    the player only waits
+        jr ct_mix                       ; 12
+        .else
+        jr ct_mix_rest                  ; 12
+        .endif
+
+; ct_update: play one frame.   Clobbers: AF, BC, DE, HL, IY.
+ct_update:
+        sit_out
+ct_deferred_update:
+        ld a,(ct_mode)                  ; 13
+        .if SLEEPS
+        cp #1 << MIXING                 ; 7
+        .else
+        and #0xF0                       ; 7
+        .endif
+        jr nz,ct_mix_unusual            ; 12/7
+ct_mix:
+        .if CATCHES_UP
+        catch_up
+        .endif
+        call ct_music_frame             ; 17
+      .endif
+; The rest of such a frame: the effects grow older, and the fade takes a step if one is due.
+ct_mix_rest:
+      .if AGES_LAZILY
+        ld hl,#ct_age                   ; 10
+        weaken
+      .endif
+      .if CT_VOLUME
+        .if AGES_LAZILY
+        inc hl                          ; 6
+        .else
+        ld hl,#ct_fade_wait             ; 10
+        .endif
+        dec (hl)                        ; 11
+        jr nz,ct_mix_channels           ; 12/7
+        inc hl                          ; 6
+        ld c,(hl)                       ; 7
+        inc hl                          ; 6
+        ld a,(hl)                       ; 7
+        inc hl                          ; 6
+        sub (hl)                        ; 7
+        add a,a                         ; 4     these drop the bits that halt the music
+        add a,a                         ; 4
+        jr z,ct_mix_channels            ; 12/7
+        add a,a                         ; 4
+        sbc a,a                         ; 4
+        or #1                           ; 7
+        add a,(hl)                      ; 7
+        ld (hl),a                       ; 7
+        ld a,c                          ; 4
+        ld (ct_fade_wait),a             ; 13
+      .endif
     .endif
-    .if CT_EFFECTS
-        ld a,(ct_held)
-        ld (ct_withheld),a
-        call ct_effects_frame
-        ld a,(ct_held)
-        ld hl,#ct_withheld
-        or (hl)
-        or #1 << STEREO
-        bit 2,a                 ; the music's noise may follow tone 2
-        jr z,4$
-        or #1 << 3
-4$:     ld hl,#ct_mode
-        bit MIXING_ALL,(hl)
-        jr z,5$
-    .endif
-        ld a,#0xFF
-5$:     ld (ct_withheld),a
-        ld b,a
-        ld a,(ct_mode)
-        and #(1 << STOPPED)|(1 << PAUSED)
-        call z,ct_music_frame
-        ld hl,#ct_withheld
-    .if CT_EFFECTS
-        ld a,(ct_held)
-        cpl
-        and (hl)
-        ld b,a
-    .else
-        ld b,(hl)
-    .endif
-        ld (hl),#0
-        ld a,(ct_mode)
-        and #1 << PAUSED
-        jr z,2$
-        ld a,#15
-2$:
-    .if CT_MUTE
-        ld hl,#ct_muted
-        or (hl)
-    .endif
-        ld c,a
-        mix_tone 0
-        mix_tone 1
-        mix_tone 2
-ct_mix_noise:
-        ld hl,#ct_music_noise
-        ld e,(hl)
-        res NOISE_RESTART,(hl)
-    .if CT_EFFECTS
-        bit 3,b
-        jr z,2$
-        ld a,(ct_held)
-        and #1 << 2             ; noise that follows tone 2 would have the effect's pitch
-        jr z,1$
-        ld a,e
-        cpl
-        and #3
-        jr nz,1$
-        set 3,c
-1$:
-    .endif
-        mixed_level 3
-    .if CT_NOISE
-        ld d,a
-        inc a
-        jr z,3$
-        ld a,e
-        write_noise 3$
-3$:     ld a,d
-    .endif
-        out (PSG),a
-2$:
+
+; ct_mix_channels: play one frame of the effects, and write every channel.   Clobbers: AF, BC, DE, HL, IY.
+ct_mix_channels:
+        with_effects_bank
     .if CT_STEREO
       .if CT_EFFECTS
-        ld a,(ct_held)          ; effects play in the middle
-        and #15
-        ld c,a
-        rlca
-        rlca
-        rlca
-        rlca
-        or c
-        ld hl,#ct_music_stereo
-        or (hl)
-      .else
-        ld a,(ct_music_stereo)
+        xor a                           ; 4
+        ld (ct_centred),a               ; 13
       .endif
-        out (STEREO_PORT),a
+        call 1$                         ; 17
+      .if CT_EFFECTS
+        ld a,(ct_centred)               ; 13
+        ld c,a                          ; 4
+        rlca                            ; 4
+        rlca                            ; 4
+        rlca                            ; 4
+        rlca                            ; 4
+        or c                            ; 4
+        or ct_music_stereo-ct_ram(iy)   ; 19
+      .else
+        ld a,(ct_music_stereo)          ; 13
+      .endif
+        out (STEREO_PORT),a             ; 11
+        ret                             ; 10
+1$:
     .endif
-
-        xor a
-    .if CT_MUTE
-        ld hl,#ct_muted
-        or (hl)
-    .endif
-    .if CT_REGIONS
-        ld hl,#ct_pace
-        or (hl)
-    .endif
-    .if CT_VOLUME
-        ld hl,(ct_dim)
-        or l
-        or h
-    .endif
-    .if CT_PSGLIB
-        ld hl,(ct_channel_dims)
-        or l
-        or h
-        ld hl,(ct_channel_dims+2)
-        or l
-        or h
-    .endif
-        ret nz
-        ld hl,#ct_mode
+        begin_channels
     .if CT_EFFECTS
-        res MIXING_ALL,(hl)
-        ld a,(ct_held)
-        or a
-        ret nz
+      .ifeq CT_MIXER
+        ld hl,#ct_slot_0+PRIORITY_AT    ; 10
+        weaken
+        ld hl,#ct_slot_1+PRIORITY_AT    ; 10
+        weaken
+        ld hl,#ct_slot_2+PRIORITY_AT    ; 10
+        weaken
+      .endif
+      .if SLEEPS&CT_PSGLIB
+        call ct_try_to_sleep            ; 17
+      .endif
     .endif
-        res MIXING,(hl)
-        ret
-
-    .if CT_MUTE
-; ct_mute: silence channels of the music.   In: A, a bit for each.   Clobbers: AF, HL.
-ct_mute:
-        and #15
-        ld (ct_muted),a
-        jr ct_wake
-    .endif
-
-    .if CT_VOLUME
-; ct_get_volume: Out: A, the music's volume now.
-ct_get_volume:
-        ld a,(ct_dim)
-        xor #15
-        ret
-
-; ct_fade: move the music's volume, a step at a time.   In: A, 0 to 15; L, the frames of a step.   Clobbers: AF, HL.
-ct_fade:
-        inc l
-        dec l
-        jr z,ct_set_volume
-        ld h,l
-        ld (ct_fade_wait),hl
-        call ct_volume_to_dim
-        ld (ct_dim_goal),a
-        jr ct_wake
-
-; ct_set_volume: In: A, 0 to 15.   Clobbers: AF, HL.
-ct_set_volume:
-        call ct_volume_to_dim
-        ld h,a
-        ld l,a
-        ld (ct_dim),hl
+    .if SHARES_TONES
+        ld iy,#ct_slot_0                ; 14
+        ld c,#1 << MASK_0               ; 7
+        call ct_mix_tone                ; 17
+        ld iy,#ct_slot_1                ; 14
+        ld c,#1 << MASK_1               ; 7
+        call ct_mix_tone                ; 17
+ct_mix_tone_2:
+        ld iy,#ct_slot_2                ; 14
+        ld c,#1 << MASK_2               ; 7
+        call ct_mix_tone                ; 17
+    .else
+      .if CT_MIXER&CT_EFFECTS&(1-SLEEPS)&(1-CT_EFFECT_BLENDS)
+        mix_plain_tone 0
+        mix_plain_tone 1
+      .else
+        mix_tone 0
+        mix_tone 1
+      .endif
+        mix_tone 2
     .endif
 
-; ct_wake: have the mixer write every channel in the next frame.   Clobbers: HL.
-ct_wake:
-        ld hl,#ct_mode
-    .if CT_EFFECTS
-        set MIXING,(hl)         ; first, as the other bit alone would stop the music; an update may clear it
-        set MIXING_ALL,(hl)
+; The effects' noise is a code, and then the register or the period that tone 2 is to have.
+ct_mix_noise:
+    .if CT_EFFECT_NOISE
+        ld a,(de)                       ; 7
+        or a                            ; 4
+        jp p,ct_mix_music_noise         ; 10
+        centre 3
+        ld c,a                          ; 4
+      .if SHARES_TONES
+        call ct_effect_level            ; 17
+      .else
+        effect_level
+      .endif
+        out (PSG),a                     ; 11
+      .if CT_EFFECT_CLOCKS
+        bit NOISE_HAS_CLOCK,c           ; 8
+        jr nz,2$                        ; 12/7
+      .endif
+        inc de                          ; 6
+        ld a,(de)                       ; 7
+      .if CT_EFFECT_CLOCKS
+        jr 3$                           ; 12
+2$:     ld a,c                          ; 4
+        rrca                            ; 4
+        rrca                            ; 4
+        rrca                            ; 4
+        and #0x0C                       ; 7
+        or b                            ; 4
+      .endif
+3$:     put_noise
+        ret                             ; 10
     .endif
-        set MIXING,(hl)
-        ret
+
+ct_mix_music_noise:
+    .if CT_USES_3
+        ld hl,#ct_music_noise           ; 10
+        ld e,(hl)                       ; 7
+        res NOISE_RESTART,(hl)          ; 15
+      .if CT_EFFECTS&CT_MUSIC_FOLLOWS
+        ld a,b                          ; 4
+        cp #FOLLOWS                     ; 7
+        jr z,1$                         ; 12/7
+        ld a,e                          ; 4
+        or #0xFC                        ; 7
+        cp #0xFF                        ; 7
+        jr z,2$                         ; 12/7  it would follow an effect's tone, so it is silent
+1$:
+      .endif
+        mixed_level 3
+2$:     out (PSG),a                     ; 11
+        inc a                           ; 4
+        ld a,e                          ; 4
+      .if SLEEPS&(1-PSGLIB_EFFECTS)
+        jr z,3$                         ; 12/7
+        write_noise 3$
+3$:
+      .else
+        ret z                           ; 11/5
+        put_noise
+      .endif
+    .else
+      .if CT_EFFECT_NOISE
+        ld a,#0xFF                      ; 7
+        out (PSG),a                     ; 11
+      .endif
+    .endif
+    .if SLEEPS&(1-PSGLIB_EFFECTS)
+      .if CT_EFFECTS
+        inc c                           ; 4
+        dec c                           ; 4
+        ret nz                          ; 11/5
+      .endif
+        return_if_altered
+        ld hl,#ct_mode                  ; 10
+        res MIXING,(hl)                 ; 15
+    .endif
+        ret                             ; 10

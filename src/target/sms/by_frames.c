@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+// The code's room has the share that calls take under a mixer.
+enum { CALL_CODE_BYTES = 100 };
 enum { CODE_ROOM = 470, LANE_BYTES = 7, DEPTH = 3, PART_BYTES = 4 };
 
 // Roughly, in T-states: a frame, and more for a record, a byte of it, a call and its return, and a word.
@@ -18,10 +20,10 @@ static const double HASTES[] = {[CT_BALANCED] = 0.1, [CT_FOR_SIZE] = 0, [CT_FOR_
 
 typedef struct {
     ct_sms_frames data;
-    GHashTable *numbers; // by record, plus 1
-    GArray *streams;     // of ct_stream, one for each part
-    GPtrArray *frames;   // for each part, the frame of each token
-    int room;
+    GHashTable *numbers;                // by record, plus 1
+    GArray *streams;                    // of ct_stream, one for each part
+    GPtrArray *frames;                  // for each part, the frame of each token
+    int room, depth;                    // of calls, at most
     ct_phrase_style style, first_style; // now, and as it was known to fit
     int *plays;                         // by record, in one pass through every part
 } packing;
@@ -69,7 +71,8 @@ static double parse(ct_sms_volume *volume, int *uses) {
         ct_sms_frames_token_bytes, &p->data, CT_FRAMES_NEAR_RECORDS, 1 + (p->style.least_saving > 2), false});
     int calls = 0;
     for (guint part = 0; part < p->streams->len; part++)
-        calls += ct_phraser_add(phraser, &g_array_index(p->streams, ct_stream, part), DEPTH, p->style).calls;
+        calls +=
+            ct_phraser_add(phraser, &g_array_index(p->streams, ct_stream, part), p->depth, p->style).calls;
     ct_phrases phrases = ct_phraser_finish(phraser);
     volume->depths[0] = 0;
     for (guint part = 0; part < p->streams->len; part++)
@@ -141,6 +144,18 @@ static void count_plays(packing *p) {
     }
 }
 
+// A few short songs may save less by calls than their code takes.
+static void weigh_calls(ct_sms_volume *volume) {
+    packing *p = volume->own;
+    int with_calls = volume->bytes;
+    p->depth = 0;
+    parse(volume, NULL);
+    if (volume->bytes - CALL_CODE_BYTES < with_calls && volume->bytes <= p->room)
+        return;
+    p->depth = DEPTH;
+    parse(volume, NULL);
+}
+
 static bool pack(ct_sms_volume *volume, int room) {
     packing *p = volume->own = g_new(packing, 1);
     *p = (packing){{g_array_new(false, false, sizeof(ct_sms_record)), .usual_wait = 1,
@@ -149,11 +164,13 @@ static bool pack(ct_sms_volume *volume, int room) {
                    g_array_new(false, false, sizeof(ct_stream)),
                    g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
                    room,
+                   DEPTH,
                    .style = STYLES[0]};
     g_array_set_clear_func(p->streams, ct_stream_clear);
     for (int part = 0; part < (int)volume->spans->len; part++)
         add_stream(p, volume->music, ct_sms_volume_span(volume, part));
     volume->lane_bytes[0] = LANE_BYTES;
+    volume->countdowns[0] = 1;
     count_plays(p);
     parse(volume, NULL);
     if (volume->bytes > room + room / 2) // as it is with more records than a token can tell apart
@@ -162,6 +179,8 @@ static bool pack(ct_sms_volume *volume, int room) {
     choose_words(volume);
     choose_style(volume);
     parse(volume, NULL);
+    if (volume->music->has_mixer)
+        weigh_calls(volume);
     return volume->bytes <= room;
 }
 
@@ -207,6 +226,7 @@ static void clear(ct_sms_volume *volume) {
 const ct_sms_player ct_sms_by_frames = {(const char *const[]){"frames", NULL},
                                         pack,
                                         flatten_peaks,
+                                        NULL,
                                         ct_sms_write_frames_constants,
                                         ct_sms_write_frames_data,
                                         clear,

@@ -6,10 +6,15 @@
 // More than the player's code; than what reading ahead adds to a lane's, and to each part's header; and than
 // that header.
 enum { CODE_ROOM = 1300, DELAY_CODE_BYTES = 80, FIRST_NOTE_BYTES = 6 };
+enum { SECOND_TABLE_ROOM = 2 * CT_CODES };
 enum { PART_BYTES = 2 + 2 * CT_SMS_LANES + FIRST_NOTE_BYTES * CT_PSG_CHANNELS };
 
 // How far down a lane's variables go (drivers/sms/constants.s).
-enum { EVENT_LANE_BYTES = 7, LEVEL_LANE_BYTES = 14, MIXED_LANE_BYTES = 16, BENT_LANE_BYTES = 20 };
+enum { EVENT_LANE_BYTES = 7, LEVEL_LANE_BYTES = 12, MIXED_LANE_BYTES = 14, NOTE_LANE_BYTES = 16 };
+enum { BENT_LANE_BYTES = 20 };
+
+// With fewer calls than this among all the lanes, the data grows by more than the RAM is worth.
+enum { LEAST_STACK_FRAMES = 2 };
 
 static const int STACK_FRAMES[] = {[CT_BALANCED] = 8, [CT_FOR_SIZE] = 12, [CT_FOR_SPEED] = 6};
 
@@ -76,13 +81,15 @@ static void survey_stream(ct_sms_lane *lane, const ct_pool *levels, const ct_str
     }
 }
 
-// The mixer looks at every tone's period.
+// The mixer reads a tone's period from its lane.
 static int lane_bytes(const ct_sms_lane *lane, int number, bool has_mixer) {
+    if (!lane->used)
+        return 0;
     if (lane->pitches || lane->intervals)
-        return BENT_LANE_BYTES;
+        return lane->pitches ? BENT_LANE_BYTES : NOTE_LANE_BYTES;
     if (number < CT_PSG_TONES && has_mixer)
         return MIXED_LANE_BYTES;
-    return lane->used * (number < CT_PSG_CHANNELS ? LEVEL_LANE_BYTES : EVENT_LANE_BYTES);
+    return number < CT_PSG_CHANNELS ? LEVEL_LANE_BYTES : EVENT_LANE_BYTES;
 }
 
 static void survey(ct_sms_volume *volume) {
@@ -105,13 +112,15 @@ static void survey(ct_sms_volume *volume) {
         lane->ends &= !ended; // the first is enough
         ended |= lane->used;
         lane->intervals &= lane->used;
+        volume->countdowns[number] = lane->used | lane->levels << 1 | lane->pitches << 2;
         volume->lane_bytes[number] = lane_bytes(lane, number, volume->music->has_mixer);
     }
 }
 
-static int other_bytes(const ct_sms_notes *n) {
-    return CODE_ROOM + n->lowered.score.part_count * PART_BYTES +
-           (int)(n->lowered.stereos->len + n->lowered.cues->len);
+static int other_bytes(const ct_sms_volume *volume) {
+    const ct_sms_notes *n = volume->own;
+    return CODE_ROOM + (volume->music->has_second_table ? SECOND_TABLE_ROOM : 0) +
+           n->lowered.score.part_count * PART_BYTES + (int)(n->lowered.stereos->len + n->lowered.cues->len);
 }
 
 // A part's header may have to hold its first notes, which it cannot if they lie in phrases.
@@ -130,10 +139,10 @@ static ct_score *lower(ct_sms_volume *volume) {
 static bool pack_lowered(ct_sms_volume *volume, int room) {
     ct_sms_notes *n = volume->own;
     ct_goal goal = volume->music->goal;
-    n->options =
-        (ct_pack_options){&FORMAT, goal, STACK_FRAMES[goal], room - other_bytes(n), volume->music->progress};
+    n->options = (ct_pack_options){&FORMAT, goal, STACK_FRAMES[goal], room - other_bytes(volume),
+                                   volume->music->progress};
     bool fits = ct_pack(&n->program, &n->lowered.score, &n->options) && spell_out_first_notes(n);
-    volume->bytes = n->program.bytes + other_bytes(n);
+    volume->bytes = n->program.bytes + other_bytes(volume);
     if (fits)
         survey(volume);
     return fits;
@@ -164,6 +173,60 @@ static bool flatten_peaks(ct_sms_volume *volume, int *const *cycles, int budget,
     return changed;
 }
 
+static int stack_bytes(const ct_sms_volume *volume, const int *depths) {
+    int bytes = 0;
+    for (int lane = 0; lane < CT_SMS_LANES; lane++)
+        bytes += ct_sms_stack_bytes(volume->music, volume->player, depths[lane]);
+    return bytes;
+}
+
+// Takes a call from the lane that the data grows least for. Returns false if none has one to give.
+static bool shorten_stack(ct_sms_notes *n, ct_program *program) {
+    ct_program best = {.bytes = G_MAXINT};
+    for (int lane = 0; lane < CT_SMS_LANES; lane++) {
+        if (!program->depths[lane])
+            continue;
+        ct_program trial = ct_program_copy(program);
+        trial.depths[lane]--;
+        if (!ct_program_reparse(&trial, &n->lowered.score, &n->options) || trial.bytes >= best.bytes) {
+            ct_program_clear(&trial);
+            continue;
+        }
+        if (best.bytes < G_MAXINT)
+            ct_program_clear(&best);
+        best = trial;
+    }
+    if (best.bytes == G_MAXINT)
+        return false;
+    ct_program_clear(program);
+    *program = best;
+    return true;
+}
+
+static int count_stack_frames(const ct_program *program) {
+    int frames = 0;
+    for (int lane = 0; lane < CT_SMS_LANES; lane++)
+        frames += program->depths[lane];
+    return frames;
+}
+
+static bool free_ram(ct_sms_volume *volume, int bytes) {
+    ct_sms_notes *n = volume->own;
+    int most = stack_bytes(volume, volume->depths) - bytes;
+    ct_program program = ct_program_copy(&n->program);
+    memcpy(program.depths, volume->depths, sizeof volume->depths);
+    while (most > 0 && stack_bytes(volume, program.depths) > most &&
+           count_stack_frames(&program) > LEAST_STACK_FRAMES && shorten_stack(n, &program))
+        continue;
+    bool fits = stack_bytes(volume, program.depths) <= most;
+    ct_program_clear(fits ? &n->program : &program);
+    if (fits) {
+        n->program = program;
+        survey(volume);
+    }
+    return fits;
+}
+
 static void clear(ct_sms_volume *volume) {
     ct_sms_notes *n = volume->own;
     ct_program_clear(&n->program);
@@ -175,7 +238,8 @@ enum { MARGIN_CYCLES = 25 };
 static const char *const FILES[] = {"lanes", "stream", "envelopes", NULL};
 
 const ct_sms_player ct_sms_by_notes = {
-    FILES, pack, flatten_peaks, ct_sms_write_notes_constants, ct_sms_write_notes_data, clear, MARGIN_CYCLES};
+    FILES, pack,         flatten_peaks, free_ram, ct_sms_write_notes_constants, ct_sms_write_notes_data,
+    clear, MARGIN_CYCLES};
 const ct_sms_player ct_sms_by_heard_notes = {
-    FILES, pack_as_heard, flatten_peaks, ct_sms_write_notes_constants, ct_sms_write_notes_data,
+    FILES, pack_as_heard, flatten_peaks, free_ram, ct_sms_write_notes_constants, ct_sms_write_notes_data,
     clear, MARGIN_CYCLES};

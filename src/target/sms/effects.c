@@ -5,27 +5,22 @@
 enum { END, LOOP, FORK };
 enum { HOLDS_TONE = 0x10, HAS_CLOCK = 0x20, HAS_NOISE = 0x40, HAS_PERIOD = 0x80, RESTARTS = 0x80 };
 
-// The frames from the first in which a voice sounds up to the last.
-typedef struct {
-    int from, to;
-} extent;
-
 typedef struct {
     const ct_timeline *timeline;
     int voice;
     bool has_noise;
     bool is_on_tone2; // over silence, so that its noise can just follow it
-    extent tone;
+    ct_psg_extent tone;
 } strand;
 
-static extent extent_of(const ct_timeline *timeline, int voice) {
-    extent e = {0, ct_timeline_frames(timeline)};
+ct_psg_extent ct_psg_effect_extent(const ct_timeline *timeline, int voice) {
+    ct_psg_extent e = {0, ct_timeline_frames(timeline)};
     while (e.to && !ct_timeline_cell(timeline, e.to - 1, voice)->level)
         e.to--;
     while (e.from < e.to && !ct_timeline_cell(timeline, e.from, voice)->level)
         e.from++;
     if (timeline->loops && e.to > timeline->loop_start)
-        return (extent){MIN(e.from, timeline->loop_start), ct_timeline_frames(timeline)};
+        return (ct_psg_extent){MIN(e.from, timeline->loop_start), ct_timeline_frames(timeline)};
     return e;
 }
 
@@ -33,9 +28,9 @@ int ct_psg_effect_strands(const ct_song *effect, int voices[CT_PSG_TONES]) {
     int count = 0;
     voices[0] = CT_TONE0;
     for (int voice = 0; voice < CT_PSG_TONES; voice++)
-        if (extent_of(&effect->timeline, voice).to)
+        if (ct_psg_effect_extent(&effect->timeline, voice).to)
             voices[count++] = voice;
-    return MAX(count, extent_of(&effect->timeline, CT_PSG_NOISE).to > 0);
+    return MAX(count, ct_psg_effect_extent(&effect->timeline, CT_PSG_NOISE).to > 0);
 }
 
 // Periods 0 and 1 are the same to the chip, which leaves 0 to say that tone 2 is not to be touched.
@@ -68,7 +63,7 @@ static void put_record(ct_psg_effects *effects, const strand *s, int frame) {
 }
 
 static void put_strand(ct_psg_effects *effects, const strand *s) {
-    int frames = MAX(s->tone.to, s->has_noise ? extent_of(s->timeline, CT_PSG_NOISE).to : 0);
+    int frames = MAX(s->tone.to, s->has_noise ? ct_psg_effect_extent(s->timeline, CT_PSG_NOISE).to : 0);
     guint loop_at = 0;
     for (int frame = 0; frame < frames; frame++) {
         loop_at = frame == s->timeline->loop_start ? effects->bytes->len : loop_at;
@@ -88,7 +83,7 @@ static void put_effect(ct_psg_effects *effects, const ct_song *effect) {
         ct_put_number(out, FORK, 3 * !is_last);
         guint start = out->len;
         put_strand(effects, &(strand){&effect->timeline, voices[number], is_last, number == CT_TONE2,
-                                      extent_of(&effect->timeline, voices[number])});
+                                      ct_psg_effect_extent(&effect->timeline, voices[number])});
         for (int i = 0; !is_last && i < 2; i++)
             out->data[start - 2 + i] = (out->len - start) >> 8 * i;
     }

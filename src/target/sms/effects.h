@@ -1,4 +1,5 @@
-// Effects for the SN76489 as records, one for each frame. docs/sms-format.md specifies them.
+// How an effect for the SN76489 shares out its voices, and the records in which the Mega Drive keeps it.
+// docs/megadrive-format.md specifies those.
 #pragma once
 
 #include "model/psg_voices.h"
@@ -14,6 +15,13 @@ typedef struct {
 void ct_psg_effects_encode(ct_psg_effects *effects, const ct_soundtrack *soundtrack);
 void ct_psg_effects_clear(ct_psg_effects *effects);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_psg_effects, ct_psg_effects_clear)
+
+// The frames from the first in which a voice sounds up to the last. A loop that it sounds in counts whole.
+typedef struct {
+    int from, to;
+} ct_psg_extent;
+
+ct_psg_extent ct_psg_effect_extent(const ct_timeline *timeline, int voice);
 
 // An effect takes a slot for each of its strands, in their order. Each has one of its tones, and the last
 // also the noise; an effect of noise alone has one strand, for CT_TONE0. Returns how many.

@@ -4,7 +4,11 @@
 #include "model/retime.h"
 #include "target/timing.h"
 
+#include <math.h>
+
 static void retime(ct_song *song, int rate_hz, ct_diags *diags) {
+    song->full_frames = (int)lround((double)song->full_frames * rate_hz / song->rate_hz);
+    song->loop_mark = (int)lround((double)song->loop_mark * rate_hz / song->rate_hz);
     ct_retime_loss loss = ct_retime(song, rate_hz);
     g_autofree char *where = ct_song_describe_frame(song, loss.frame);
     if (loss.notes)
@@ -47,6 +51,7 @@ static void trim_effect(ct_song *effect, ct_diags *diags) {
     ct_timeline *timeline = &effect->timeline;
     int frames = ct_timeline_frames(timeline);
     ct_position last = ct_timeline_position(timeline, frames - 1);
+    effect->full_frames = MAX(effect->full_frames, frames - !timeline->loops);
     while (frames && !sounding_channels(timeline, frames - 1))
         frames--;
     if (timeline->loops && frames > timeline->loop_start)

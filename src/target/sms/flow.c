@@ -52,14 +52,12 @@ static void write_chain(const writer *w, int from, int to, int loop_start) {
     }
 }
 
-// A lap's decision gets 2 from PSGlib's calls, which take a song without a loop round from its start, and 1
-// from ct_play.
+// PSGlib's calls take a song without a loop round from its start.
 static void write_plain_song(const writer *w, const ct_timeline *timeline) {
     write_chain(w, 0, ct_timeline_frames(timeline), timeline->loops ? timeline->loop_start : 0);
     if (w->image->options.compat & CT_LIKE_PSGLIB)
-        g_string_append_printf(w->out,
-                               "        .dw .+2\n        .db FLOW_LAP\n        .dw %d,ct_end,ct_loop_%d\n",
-                               timeline->loops ? 1 : 2, w->track);
+        g_string_append_printf(
+            w->out, "        .dw .+2\n        .db FLOW_LAP\n        .dw 1,ct_end,ct_loop_%d\n", w->track);
     else if (timeline->loops && !g_array_index(w->parts, placed_span, 0).span.whole)
         g_string_append_printf(w->out, "        .dw ct_loop_%d\n", w->track);
     else

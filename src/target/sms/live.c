@@ -2,8 +2,6 @@
 #include "target/live_psg.h"
 #include "target/sms/console.h"
 
-enum { SLOT_BYTES = 3 };
-
 typedef struct {
     ct_console base;
     ct_sms_console console;
@@ -54,14 +52,23 @@ static void go_to(ct_console *console, int entry) {
     call(console, "ct_go_to", entry, 0);
 }
 
+static const uint8_t *variable(const ct_sms_console *running, const char *name) {
+    return &running->machine.ram[ct_sms_routine(running->image, name) % CT_SMS_MODELLED_RAM];
+}
+
+// The call also brings every slot's priority up to date, which must not pass for a new effect there.
 static ct_claim fire(ct_console *console, int effect, int priority) {
     const ct_sms_console *running = &((sms *)console)->console;
-    const uint8_t *slots =
-        &running->machine.ram[ct_sms_routine(running->image, "ct_slots") % CT_SMS_MODELLED_RAM];
-    uint8_t before[CT_PSG_TONES * SLOT_BYTES];
-    memcpy(before, slots, sizeof before);
+    const uint8_t *slots = variable(running, "ct_slot_0");
+    size_t slot_bytes = ct_sms_routine(running->image, "SLOT_BYTES");
+    g_autofree uint8_t *before = g_memdup2(slots, CT_PSG_TONES * slot_bytes);
+    int age = ct_sms_routine(running->image, "AGES_LAZILY") ? *variable(running, "ct_age") : 0;
+    for (size_t slot = 0; slot < CT_PSG_TONES; slot++) {
+        uint8_t *old = &before[slot * slot_bytes + ct_sms_routine(running->image, "PRIORITY_AT")];
+        *old = MIN(*old + age, UINT8_MAX);
+    }
     call(console, "ct_play_effect", effect, priority);
-    return ct_live_psg_claim(console->soundtrack->effects->pdata[effect], before, slots, SLOT_BYTES);
+    return ct_live_psg_claim(console->soundtrack->effects->pdata[effect], before, slots, slot_bytes);
 }
 
 static void stop_effects(ct_console *console) {

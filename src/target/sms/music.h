@@ -22,6 +22,9 @@ typedef struct {
     const ct_joins *joins; // for each song
     ct_goal goal;
     bool has_stereo, has_cues, has_noise, has_mixer;
+    bool has_second_table; // of periods, for the other region; without it the mixer retunes the music
+    bool repeats;          // PSGlib's calls may play any song again from its start
+    bool counts_laps;      // by a countdown, and not by a flow, so every song's data loops
     ct_progress progress;
 } ct_sms_music;
 
@@ -33,6 +36,7 @@ typedef struct {
     GArray *spans;
     int bytes;                    // no less than the code and the data take
     int lane_bytes[CT_SMS_LANES]; // of each lane's variables
+    int countdowns[CT_SMS_LANES]; // a bit for each that it runs (image.h)
     int depths[CT_SMS_LANES];     // of its calls
     void *own;                    // the player's
 } ct_sms_volume;
@@ -44,6 +48,8 @@ struct ct_sms_player {
     // `cycles` has each song's measured costs, by frame. The volume may grow by no more than `spare`
     // bytes, nor beyond its room. Returns true if it has changed.
     bool (*flatten_peaks)(ct_sms_volume *volume, int *const *cycles, int budget, int spare);
+    // Frees at least `bytes` of RAM, or changes nothing and returns false. May be NULL.
+    bool (*free_ram)(ct_sms_volume *volume, int bytes);
     void (*write_constants)(const ct_sms_volume *volume, GString *out);
     // Each part's data follows a call of ct_sms_label_part.
     void (*write_data)(const ct_sms_volume *volume, GString *out, bool in_bank);
@@ -53,6 +59,11 @@ struct ct_sms_player {
 
 // The first two differ only in their tables of periods (scale.h).
 extern const ct_sms_player ct_sms_by_notes, ct_sms_by_heard_notes, ct_sms_by_frames;
+
+// A stack of calls has three bytes for each. With a mixer, a lane of notes saves the first call's count.
+static inline int ct_sms_stack_bytes(const ct_sms_music *music, const ct_sms_player *player, int depth) {
+    return 3 * depth - (depth && music->has_mixer && player != &ct_sms_by_frames);
+}
 
 static inline ct_sms_span ct_sms_volume_span(const ct_sms_volume *volume, int part) {
     return g_array_index(volume->spans, ct_sms_span, part);
@@ -65,7 +76,21 @@ static inline const ct_song *ct_sms_span_song(const ct_sms_music *music, ct_sms_
 // From the part's start; -1 if it has no loop of its own.
 static inline int ct_sms_span_loop(const ct_sms_music *music, ct_sms_span span) {
     const ct_timeline *timeline = &ct_sms_span_song(music, span)->timeline;
-    return span.whole && timeline->loops ? timeline->loop_start : -1;
+    if (!span.whole || !(timeline->loops || music->counts_laps))
+        return -1;
+    return timeline->loops ? timeline->loop_start : 0;
+}
+
+// All of a song but the frame in which it falls silent.
+static inline ct_sms_span ct_sms_whole_span(const ct_sms_music *music, int track) {
+    const ct_timeline *timeline = &ct_soundtrack_song(music->soundtrack, track)->timeline;
+    return (ct_sms_span){track, 0, MAX(ct_timeline_frames(timeline) - !timeline->loops, 1), true};
+}
+
+// What a period is multiplied by to have the same pitch in the other region.
+static inline double ct_sms_retuning(const ct_soundtrack *soundtrack) {
+    return (double)ct_psg_clock_hz(soundtrack->region == CT_NTSC ? CT_PAL : CT_NTSC) /
+           ct_psg_clock_hz(soundtrack->region);
 }
 
 // Tone 2 has a period while the noise follows it, even if it is silent. Returns -1 where any will do.

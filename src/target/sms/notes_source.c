@@ -4,6 +4,8 @@
 #include "target/sms/by_notes.h"
 #include "target/sms/envelopes.h"
 
+#include <math.h>
+
 static bool has_symbol(const ct_pool *pool, ct_symbol_kind kind) {
     for (guint i = 0; i < pool->entries->len; i++)
         if (ct_symbol_kind_of(g_array_index(pool->entries, ct_pool_entry, i).op.symbol) == kind)
@@ -79,13 +81,21 @@ static void write_pool(GString *out, const ct_sms_notes *n, ct_aspect aspect) {
     ct_sdas_bytes(out, aspect == CT_LEVELS ? "pl_level_pool" : "pl_pitch_pool", pool->data, pool->len);
 }
 
-static void write_tables(GString *out, const ct_sms_notes *n) {
-    const ct_program *program = &n->program;
-    g_string_append(out, "pl_periods:\n");
-    for (guint i = 0; i < program->notes.pitch_table->len; i++) {
-        int period = g_array_index(program->notes.pitch_table, uint16_t, i);
+static void write_periods(GString *out, const char *label, const GArray *table, double ratio) {
+    g_string_append_printf(out, "%s:\n", label);
+    for (guint i = 0; i < table->len; i++) {
+        int period = MIN((int)lround(g_array_index(table, uint16_t, i) * ratio), CT_PSG_MAX_PERIOD);
         g_string_append_printf(out, "        .db %d,%d\n", period & 15, period >> 4);
     }
+}
+
+static void write_tables(GString *out, const ct_sms_volume *volume) {
+    const ct_sms_notes *n = volume->own;
+    const ct_program *program = &n->program;
+    write_periods(out, "pl_periods", program->notes.pitch_table, 1);
+    if (volume->music->has_second_table)
+        write_periods(out, "pl_other_periods", program->notes.pitch_table,
+                      ct_sms_retuning(volume->music->soundtrack));
     int durations[CT_CODES],
         count = ct_list_code_values(program, CT_DURATION, CT_DURATION, CT_TIMED_LEVEL, durations);
     g_string_append(out, "pl_durations:\n");
@@ -133,7 +143,7 @@ void ct_sms_write_notes_data(const ct_sms_volume *volume, GString *out, bool in_
             if (n->lanes[lane].used)
                 write_header(out, n, part * CT_SMS_LANES + lane);
     }
-    write_tables(out, n);
+    write_tables(out, volume);
     g_autoptr(GByteArray) streams = ct_encode_streams(&n->program);
     ct_sdas_bytes(out, "pl_streams", streams->data, streams->len);
 }

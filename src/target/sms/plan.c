@@ -36,11 +36,26 @@ static void place_effects(ct_sms_image *image) {
     while (bytes + others > CT_SMS_FIXED_BYTES && image->fixed_effects &&
            bytes - ct_sms_effect_offset(image, image->fixed_effects - 1) <= room)
         image->fixed_effects--;
-    image->first_bank += ct_sms_has_effect_bank(image);
+}
+
+static bool fits_countdowns(const ct_soundtrack *soundtrack) {
+    for (int track = 0; track < (int)soundtrack->songs->len; track++)
+        if (ct_timeline_frames(&ct_soundtrack_song(soundtrack, track)->timeline) > MAX_PART_FRAMES)
+            return false;
+    return true;
+}
+
+// The shortcut relies on a player that writes the chip itself, and knows nothing of the stereo.
+static ct_sms_effect_options effect_options(const ct_sms_image *image, bool has_twins) {
+    return (ct_sms_effect_options){.for_psglib = ct_sms_has_psglib(image),
+                                   .for_shortcut = ct_sms_has_psglib(image) && image->music.has_mixer &&
+                                                   !ct_sms_has_all_regions(image) && !image->music.has_stereo,
+                                   .leaves_out = ct_sms_catches_up(image),
+                                   .has_twins = has_twins};
 }
 
 ct_sms_image *ct_sms_image_new(const ct_soundtrack *soundtrack, const ct_build_options *options,
-                               bool is_game_gear) {
+                               bool is_game_gear, bool has_twins) {
     ct_sms_image *image = g_new(ct_sms_image, 1);
     const char *first_bank =
         options->output == CT_OUTPUT_FOLDER ? ct_own_option(options, "first-bank") : NULL;
@@ -51,12 +66,11 @@ ct_sms_image *ct_sms_image_new(const ct_soundtrack *soundtrack, const ct_build_o
                             .volumes = g_ptr_array_new_with_free_func(free_volume),
                             .first_bank =
                                 first_bank ? (int)g_ascii_strtoll(first_bank, NULL, 10) : CT_SMS_FIRST_BANK};
-    image->options.extras |= options->compat & CT_LIKE_PSGLIB ? CT_WITH_VOLUME : 0;
     ct_joins *joins = g_new(ct_joins, soundtrack->songs->len);
     for (int track = 0; track < (int)soundtrack->songs->len; track++)
         ct_joins_init(&joins[track], ct_soundtrack_song(soundtrack, track));
     bool mixes = soundtrack->effects->len || image->options.extras & (CT_WITH_VOLUME | CT_WITH_MUTE) ||
-                 ct_sms_has_all_regions(image);
+                 ct_sms_has_all_regions(image) || ct_sms_has_psglib(image);
     image->music = (ct_sms_music){soundtrack,
                                   joins,
                                   options->goal,
@@ -64,9 +78,20 @@ ct_sms_image *ct_sms_image_new(const ct_soundtrack *soundtrack, const ct_build_o
                                   options->extras & CT_WITH_CUES,
                                   uses_voice(soundtrack, CT_PSG_NOISE),
                                   mixes && soundtrack->songs->len,
-                                  options->progress};
-    ct_psg_effects_encode(&image->effects, soundtrack);
+                                  .repeats = ct_sms_has_psglib(image),
+                                  .progress = options->progress};
+    image->music.counts_laps =
+        image->music.repeats && !ct_flow_features(soundtrack) && fits_countdowns(soundtrack);
+    ct_sms_effects_encode(&image->effects, soundtrack, effect_options(image, has_twins));
     place_effects(image);
+    if (ct_sms_has_effect_bank(image) && image->effects.options.for_shortcut) { // which maps no bank
+        ct_sms_effect_options plain = image->effects.options;
+        plain.for_shortcut = false;
+        ct_sms_effects_clear(&image->effects);
+        ct_sms_effects_encode(&image->effects, soundtrack, plain);
+        place_effects(image);
+    }
+    image->first_bank += ct_sms_has_effect_bank(image);
     return image;
 }
 
@@ -75,15 +100,15 @@ void ct_sms_image_free(ct_sms_image *image) {
         ct_joins_clear((ct_joins *)&image->music.joins[track]);
     g_free((void *)image->music.joins);
     g_ptr_array_unref(image->volumes);
-    ct_psg_effects_clear(&image->effects);
+    ct_sms_effects_clear(&image->effects);
     ct_assembly_clear(&image->assembly);
     g_free((void *)image->cartridge.rom);
     g_free(image);
 }
 
 bool ct_sms_has_flow(const ct_sms_image *image) {
-    return image->soundtrack->songs->len && (image->bank_bytes || image->options.compat & CT_LIKE_PSGLIB ||
-                                             ct_flow_features(image->soundtrack));
+    return image->soundtrack->songs->len && (image->bank_bytes || ct_flow_features(image->soundtrack) ||
+                                             (image->music.repeats && !image->music.counts_laps));
 }
 
 static void add_chain(GArray *spans, int track, int from, int to) {
@@ -98,17 +123,16 @@ static void add_as_chain(GArray *spans, const ct_sms_music *music, ct_sms_span w
     add_chain(spans, whole.track, loop, whole.to);
 }
 
-// PSGlib's calls count the passes through a loop, which only a chain lets them do.
+// A flow can count the passes through a loop, for PSGlib's calls, only if the song is a chain.
 static GArray *list_spans(const ct_sms_image *image) {
     GArray *spans = g_array_new(false, false, sizeof(ct_sms_span));
     for (int track = 0; track < (int)image->soundtrack->songs->len; track++) {
         const ct_song *song = ct_soundtrack_song(image->soundtrack, track);
-        ct_sms_span whole = {track, 0, MAX(ct_timeline_frames(&song->timeline) - !song->timeline.loops, 1),
-                             true};
+        ct_sms_span whole = ct_sms_whole_span(&image->music, track);
         for (int number = 0; song->flow && number < (int)song->flow->sections->len; number++)
             add_chain(spans, track, ct_flow_section_at(song->flow, number)->from,
                       ct_flow_section_at(song->flow, number)->to);
-        if (!song->flow && image->options.compat & CT_LIKE_PSGLIB)
+        if (!song->flow && image->music.repeats && !image->music.counts_laps)
             add_as_chain(spans, &image->music, whole);
         else if (!song->flow)
             g_array_append_val(spans, whole);
@@ -121,8 +145,13 @@ static ct_sms_volume *new_volume(const ct_sms_image *image, GArray *spans) {
     return g_memdup2(&(ct_sms_volume){image->player, &image->music, .spans = spans}, sizeof(ct_sms_volume));
 }
 
-bool ct_sms_pack_flat(ct_sms_image *image, const ct_sms_player *player, int room) {
+static void take_player(ct_sms_image *image, const ct_sms_player *player) {
     image->player = player;
+    image->music.has_second_table = ct_sms_has_all_regions(image) && player != &ct_sms_by_frames;
+}
+
+bool ct_sms_pack_flat(ct_sms_image *image, const ct_sms_player *player, int room) {
+    take_player(image, player);
     g_ptr_array_add(image->volumes, new_volume(image, list_spans(image)));
     return player->pack(ct_sms_image_volume(image, 0), room);
 }
@@ -177,8 +206,9 @@ static GArray *fill_bank(ct_sms_image *image, GArray *queue, int *frames) {
 }
 
 bool ct_sms_pack_banks(ct_sms_image *image, const ct_sms_player *player, int bank_bytes) {
-    image->player = player;
+    take_player(image, player);
     image->bank_bytes = bank_bytes;
+    image->music.counts_laps = false;
     g_autoptr(GArray) queue = list_spans(image);
     for (int frames = FIRST_BANK_FRAMES;
          queue->len && image->first_bank + (int)image->volumes->len < CT_SMS_MAX_BANKS;) {

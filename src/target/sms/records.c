@@ -53,10 +53,14 @@ static void put_noise(draft *d, const ct_sms_music *music, knowledge *known, con
     known->noise = noise->level ? noise->unit : music->has_mixer ? UNKNOWN : known->noise;
 }
 
-static int put_levels(draft *d, const ct_timeline *timeline, const ct_joins *joins, int frame) {
-    int channels = 0;
+static int put_levels(draft *d, const ct_sms_music *music, int track, int frame) {
+    const ct_timeline *timeline = &ct_soundtrack_song(music->soundtrack, track)->timeline;
+    const ct_joins *joins = &music->joins[track];
+    bool may_repeat = music->repeats && !frame && !timeline->loops;
+    int channels = 0, last = ct_sms_whole_span(music, track).to - 1;
     for (int voice = 0; voice < CT_PSG_CHANNELS; voice++) {
         int level = ct_timeline_cell(timeline, frame, voice)->level;
+        channels |= (may_repeat && ct_timeline_cell(timeline, last, voice)->level != level) << voice;
         for (int number = 0; number < ct_joins_count(joins, frame); number++)
             channels |=
                 (ct_cell_or_silence(timeline, ct_joins_before(joins, frame, number), voice)->level != level)
@@ -90,7 +94,7 @@ int ct_sms_list_records(const ct_sms_music *music, ct_sms_span span, GArray *rec
         put_events(&d, music, &known, cells, cues[frame]);
         put_periods(&d, &known, cells);
         put_noise(&d, music, &known, &cells[CT_PSG_NOISE]);
-        channels |= put_levels(&d, timeline, &music->joins[span.track], span.from + frame);
+        channels |= put_levels(&d, music, span.track, span.from + frame);
         channels |= (cells[CT_PSG_NOISE].level > 0) << CT_PSG_NOISE;
         if (!d.record.size && !joins && frame - start < CT_MAX_DURATION)
             continue;

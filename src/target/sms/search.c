@@ -1,55 +1,38 @@
+// Builds the soundtrack in several ways, measures each, and keeps the one with the lowest price (aims.h).
 #include "target/sms/search.h"
 
-enum { ATTEMPTS = 8, MAX_FAILURES = 2 };
+#include "target/sms/aims.h"
+#include "target/sms/timing.h"
 
-// A goal's aim for the peak, and the bytes that it would pay for a T-state of a song's mean.
-static const struct {
-    int peak, mean_price;
-} GOALS[] = {[CT_BALANCED] = {2200, 1}, [CT_FOR_SIZE] = {G_MAXINT, 0}, [CT_FOR_SPEED] = {1250, 100}};
+enum { ATTEMPTS = 8, MAX_FAILURES = 2, EASE_CYCLES = 100, MOST_EASE_CYCLES = 200 };
 
-typedef struct {
-    ct_sms_image *image;
-    ct_costs costs;
-    int64_t price;
-} candidate;
+typedef ct_sms_measured candidate;
 
 typedef struct {
     const ct_soundtrack *soundtrack;
     ct_build_options options;
     bool is_game_gear;
-    int max_cycles;   // whatever the game does; G_MAXINT leaves the music's peak to the goal
-    candidate best;   // without an image until one fits
-    int excess_bytes; // the least by which one has not
+    int max_cycles; // whatever the game does; G_MAXINT leaves the music's peak to the goal
+    candidate best; // without an image until one fits
+    int64_t best_price;
+    int excess_bytes; // the least by which a build has not fitted
+
+    // Of the builds that are being tried.
+    bool has_twins, insists_on_writing;
+    bool packs_for_speed; // whatever the goal
+    bool has_missed;      // one has not reached its aim for the peak
+    int last_excess;      // T-states by which the last has missed that
+
     ct_diags *diags;
 } search;
+
+static ct_sms_aims aims_of(const search *s) {
+    return (ct_sms_aims){s->options.goal, s->max_cycles};
+}
 
 static void clear_candidate(candidate *c) {
     g_clear_pointer(&c->image, ct_sms_image_free);
     g_clear_pointer(&c->costs.tracks, g_array_unref);
-}
-
-static int worst_peak(const candidate *c) {
-    int peak = 0;
-    for (int song = 0; song < (int)c->image->soundtrack->songs->len; song++)
-        peak = MAX(peak, ct_track_costs(&c->costs, song)->peak_cycles);
-    return peak;
-}
-
-static int peak_aim(const search *s, const candidate *c) {
-    return s->max_cycles == G_MAXINT ? GOALS[s->options.goal].peak
-                                     : s->max_cycles - (ct_worst_cycles(&c->costs) - worst_peak(c));
-}
-
-static int64_t price_within_aim(const search *s, const candidate *c) {
-    int64_t price = c->costs.driver_bytes + c->costs.data_bytes;
-    for (int song = 0; song < (int)s->soundtrack->songs->len; song++)
-        price += (int64_t)ct_track_costs(&c->costs, song)->mean_cycles * GOALS[s->options.goal].mean_price;
-    return price;
-}
-
-// A peak above the aim outweighs the rest.
-static int64_t price(const search *s, const candidate *c) {
-    return price_within_aim(s, c) + (MAX((int64_t)worst_peak(c) - peak_aim(s, c), 0) << 32);
 }
 
 static bool flatten_peaks(const ct_sms_image *image, int *const *cycles, int budget) {
@@ -60,32 +43,64 @@ static bool flatten_peaks(const ct_sms_image *image, int *const *cycles, int bud
     return changed;
 }
 
-// Flattening seldom saves bytes, so it is spared where the build is too dear already. Stops without an error
-// if the ROM overflows.
-static bool assemble(const search *s, candidate *c) {
-    ct_diags *diags = s->diags;
-    const ct_soundtrack *soundtrack = c->image->soundtrack;
-    g_autoptr(GPtrArray) measured = g_ptr_array_new_with_free_func(g_free);
-    for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++)
-        g_ptr_array_add(
-            measured, g_new(int, ct_timeline_frames(&ct_soundtrack_track(soundtrack, track)->timeline) + 1));
-    int *const *cycles = (int *const *)measured->pdata;
+static bool link_within_room(candidate *c, bool *overflows, ct_diags *diags) {
+    bool fine = ct_sms_link(c->image, diags);
+    *overflows = fine && ct_sms_spare_bytes(c->image) < 0;
+    return fine && !*overflows;
+}
+
+// The RAM of songs in banks is that of the most demanding, so those are left as they are.
+static bool free_ram(const search *s, const candidate *c) {
+    const ct_sms_image *image = c->image;
+    int excess = ct_sms_excess_ram(aims_of(s), image);
+    return excess > 0 && !image->bank_bytes && image->player->free_ram &&
+           image->player->free_ram(ct_sms_image_volume(image, 0), excess);
+}
+
+// Where slides would drift out of tune with a second table, the mixer retunes every period instead.
+static bool verify(const search *s, candidate *c, const ct_sms_timing *timing, bool *overflows) {
+    for (bool in_tune = false; !in_tune; c->image->music.has_second_table &= in_tune)
+        if (!link_within_room(c, overflows, s->diags) ||
+            (free_ram(s, c) && !link_within_room(c, overflows, s->diags)) ||
+            !ct_sms_verify(c->image, &c->costs, timing, &in_tune, s->diags))
+            return false;
+    return true;
+}
+
+// Returns false after an error, or if the ROM `overflows`.
+static bool measure(const search *s, candidate *c, ct_sms_timing *timing, bool *overflows) {
+    memset(c->image->room, 0, sizeof c->image->room);
+    if (!verify(s, c, timing, overflows) ||
+        (ct_sms_choose_room(c->image, timing) && !link_within_room(c, overflows, s->diags)) ||
+        !ct_sms_bound(c->image, timing, &c->costs, s->diags))
+        return false;
+    ct_sms_count_bytes(c->image, &c->costs);
+    c->peak = timing->peak;
+    c->overhead = timing->overhead;
+    return true;
+}
+
+// Flattening seldom saves bytes, so it is spared where the build costs too much already. Stops without an
+// error if the ROM overflows. It aims `ease` T-states too high at first.
+static bool assemble(const search *s, candidate *c, int ease) {
+    g_auto(ct_sms_timing) timing;
+    ct_sms_timing_init(&timing, c->image->soundtrack);
     for (int attempt = 1, lowest = G_MAXINT, failures = 0;; attempt++) {
         ct_progress_report(c->image->options.progress, "verifying", attempt - 1, ATTEMPTS);
-        if (!ct_sms_link(c->image, diags))
-            return false;
-        if (ct_sms_spare_bytes(c->image) < 0)
+        bool overflows = false;
+        if (!measure(s, c, &timing, &overflows))
+            return overflows;
+        failures = c->peak < lowest ? 0 : failures + 1;
+        lowest = MIN(lowest, c->peak);
+        int budget = ct_sms_peak_aim(aims_of(s), c);
+        if (attempt == ATTEMPTS || failures > MAX_FAILURES || c->peak <= budget ||
+            (s->best.image && ct_sms_least_price(aims_of(s), c) >= s->best_price))
             return true;
-        if (!ct_sms_verify(c->image, &c->costs, cycles, diags))
-            return false;
-        ct_sms_count_bytes(c->image, &c->costs);
-        c->price = price(s, c);
-        failures = worst_peak(c) < lowest ? 0 : failures + 1;
-        lowest = MIN(lowest, worst_peak(c));
-        int budget = peak_aim(s, c);
-        if (attempt == ATTEMPTS || failures > MAX_FAILURES || worst_peak(c) <= budget ||
-            (s->best.image && price_within_aim(s, c) >= s->best.price) ||
-            !flatten_peaks(c->image, cycles, budget - attempt * c->image->player->margin_cycles))
+        // The player of notes takes two ticks only where it has no calls to be spared.
+        if (c->image->player == &ct_sms_by_frames)
+            ct_sms_count_pairs(c->image, &timing);
+        if (!flatten_peaks(c->image, (int *const *)timing.cycles->pdata,
+                           budget + ease - attempt * c->image->player->margin_cycles))
             return true;
     }
 }
@@ -104,27 +119,84 @@ static int pack(ct_sms_image *image, const ct_sms_player *player, int bank_bytes
 }
 
 // Returns false only after an error.
-static bool try_player(search *s, const ct_sms_player *player, int bank_bytes) {
-    candidate c = {ct_sms_image_new(s->soundtrack, &s->options, s->is_game_gear),
-                   {.tracks = g_array_new(false, false, sizeof(ct_song_costs))},
-                   0};
-    int excess = pack(c.image, player, bank_bytes);
-    bool fine = excess || assemble(s, &c);
+static bool try_build(search *s, const ct_sms_player *player, int bank_bytes, int ease) {
+    candidate c = {ct_sms_image_new(s->soundtrack, &s->options, s->is_game_gear, s->has_twins),
+                   .costs = {.tracks = g_array_new(false, false, sizeof(ct_song_costs))}};
+    c.image->music.goal = s->packs_for_speed ? CT_FOR_SPEED : s->options.goal;
+    c.image->insists_on_writing = s->insists_on_writing;
+    // Twins must not cost a game a bank that it did not need.
+    int excess =
+        s->has_twins && ct_sms_has_effect_bank(c.image) ? G_MAXINT : pack(c.image, player, bank_bytes);
+    bool fine = excess || assemble(s, &c, ease);
     excess = excess || !fine ? excess : MAX(-ct_sms_spare_bytes(c.image), 0);
     s->excess_bytes = MIN(s->excess_bytes, excess);
-    bool wins = fine && !excess && (!s->best.image || c.price < s->best.price);
-    clear_candidate(wins ? &s->best : &c);
-    s->best = wins ? c : s->best;
+    s->last_excess = fine && !excess ? MAX(c.peak - ct_sms_peak_aim(aims_of(s), &c), 0) : 0;
+    s->has_missed |= s->last_excess > 0;
+    int64_t price = fine && !excess ? ct_sms_price(aims_of(s), &c) : G_MAXINT64;
+    if (price < (s->best.image ? s->best_price : G_MAXINT64)) {
+        clear_candidate(&s->best);
+        s->best = c;
+        s->best_price = price;
+    } else {
+        clear_candidate(&c);
+    }
+    return fine;
+}
+
+// Ties can leave a frame that nothing more helps, where gentler flattening would have found a way. So under a
+// mixer, whose aim leaves little room, a near miss is tried again.
+static bool try_player(search *s, const ct_sms_player *player, int bank_bytes) {
+    bool fine = try_build(s, player, bank_bytes, 0);
+    for (int ease = EASE_CYCLES; fine && ease <= MOST_EASE_CYCLES; ease += EASE_CYCLES) {
+        if (!s->last_excess || s->last_excess > MOST_EASE_CYCLES || !player->margin_cycles ||
+            !s->best.image->music.has_mixer)
+            break;
+        fine = try_build(s, player, bank_bytes, ease);
+    }
     return fine;
 }
 
 // For speed, the player of notes is only there for what does not fit otherwise.
 static bool try_players(search *s, int bank_bytes) {
-    s->excess_bytes = G_MAXINT;
     return try_player(s, &ct_sms_by_frames, bank_bytes) &&
            (!s->soundtrack->songs->len || (s->options.goal == CT_FOR_SPEED && s->best.image) ||
             (try_player(s, &ct_sms_by_heard_notes, bank_bytes) &&
              try_player(s, &ct_sms_by_notes, bank_bytes)));
+}
+
+// A second set of the effects' records spares the mixer all their work for the other region. That may let a
+// smaller player reach the aim for the peak, so it is tried where one has missed it.
+static bool try_twins(search *s, int bank_bytes) {
+    const ct_sms_image *best = s->best.image;
+    s->has_twins = s->has_missed && best->music.has_mixer && s->soundtrack->effects->len &&
+                   ct_sms_has_all_regions(best) && !ct_sms_has_psglib(best) && !ct_sms_has_effect_bank(best);
+    return !s->has_twins || try_players(s, bank_bytes);
+}
+
+// Where the best is slow on average, its player's data is packed again as for speed.
+static bool try_quicker_data(search *s, int bank_bytes) {
+    if (!s->best.image || !ct_sms_excess_mean(aims_of(s), &s->best))
+        return true;
+    s->has_twins = s->best.image->effects.options.has_twins;
+    s->packs_for_speed = true;
+    return try_player(s, s->best.image->player, bank_bytes);
+}
+
+// For speed, a player that writes the chip itself wins wherever it reaches the aim for the peak.
+static bool try_writing_player(search *s, int bank_bytes) {
+    if (!s->best.image || s->options.goal != CT_FOR_SPEED || !s->best.image->music.has_mixer ||
+        ct_sms_player_writes_chip(s->best.image))
+        return true;
+    s->has_twins = s->has_missed = false;
+    s->insists_on_writing = true;
+    return try_players(s, bank_bytes) && try_twins(s, bank_bytes);
+}
+
+static bool try_builds(search *s, int bank_bytes) {
+    s->excess_bytes = G_MAXINT;
+    s->has_twins = s->insists_on_writing = s->has_missed = s->packs_for_speed = false;
+    return try_players(s, bank_bytes) && try_twins(s, bank_bytes) && try_quicker_data(s, bank_bytes) &&
+           try_writing_player(s, bank_bytes);
 }
 
 static void fail_to_fit(const search *s, bool in_banks) {
@@ -141,10 +213,10 @@ static void fail_to_fit(const search *s, bool in_banks) {
 
 // Only a folder needs asking before its songs go into banks.
 static bool find_best(search *s) {
-    bool fine = try_players(s, s->options.bank_bytes);
+    bool fine = try_builds(s, s->options.bank_bytes);
     bool needs_banks =
         fine && !s->best.image && !s->options.bank_bytes && s->options.output != CT_OUTPUT_FOLDER;
-    fine = fine && (!needs_banks || try_players(s, CT_SMS_BANK_BYTES));
+    fine = fine && (!needs_banks || try_builds(s, CT_SMS_BANK_BYTES));
     if (fine && !s->best.image)
         fail_to_fit(s, needs_banks || s->options.bank_bytes);
     return fine && s->best.image && s->best.costs.tracks;

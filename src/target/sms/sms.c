@@ -1,6 +1,7 @@
 // The Master System and the Game Gear as targets.
 #include "target/live_console.h"
 #include "target/sms/fit.h"
+#include "target/sms/mix_check.h"
 #include "target/sms/perform.h"
 #include "target/sms/search.h"
 
@@ -21,7 +22,7 @@ static bool build_for(ct_build *build, const ct_soundtrack *soundtrack, const ct
     *build = (ct_build){0};
     if (!can_build(soundtrack, options, diags) ||
         !ct_sms_search(build, soundtrack, options, is_game_gear, diags) ||
-        !ct_sms_verify_other_region(build->program, &build->costs, diags))
+        !ct_sms_check_mix(build->program, &build->costs, CT_SMS_USUAL_TRIAL, diags))
         return false;
     if (ct_sms_has_effect_bank(build->program))
         ct_costs_add_figure(

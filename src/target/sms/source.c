@@ -43,9 +43,32 @@ static ct_sms_volume greatest_needs(const ct_sms_image *image) {
     return most;
 }
 
+// Retuning for NTSC would take a longer period than this past the chip's last.
+enum { LONGEST_SAFE_PERIOD = CT_PSG_MAX_PERIOD - 9 };
+
+static void define_channels(GString *out, const ct_sms_image *image) {
+    int used = 0, longest = 0;
+    bool follows = false;
+    for (int track = 0; track < ct_soundtrack_tracks(image->soundtrack); track++) {
+        const ct_song *song = ct_soundtrack_track(image->soundtrack, track);
+        for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++) {
+            const ct_cell *cells = ct_timeline_cell(&song->timeline, frame, 0);
+            for (int voice = 0; voice < CT_PSG_CHANNELS; voice++) {
+                used |= (!song->is_effect && ct_sms_wanted_period(cells, voice) >= 0) << voice;
+                longest = MAX(longest, cells[voice].pitch);
+            }
+            follows |= !song->is_effect && ct_psg_follows(&cells[CT_PSG_NOISE]);
+        }
+    }
+    for (int voice = 0; voice < CT_PSG_CHANNELS; voice++)
+        g_string_append_printf(out, "CT_USES_%d = %d\n", voice, used >> voice & 1);
+    ct_sdas_define(out, "CT_MUSIC_FOLLOWS", follows);
+    ct_sdas_define(out, "CT_LOWEST_PERIODS", longest > LONGEST_SAFE_PERIOD);
+}
+
 static void define_features(GString *out, const ct_sms_image *image) {
     const ct_soundtrack *soundtrack = image->soundtrack;
-    const ct_psg_effects *effects = &image->effects;
+    const ct_sms_effects *effects = &image->effects;
     int extras = image->options.extras, flows = ct_flow_features(soundtrack), calls = 0;
     bool music = soundtrack->songs->len;
     for (int lane = 0; lane < CT_SMS_LANES; lane++)
@@ -60,6 +83,8 @@ static void define_features(GString *out, const ct_sms_image *image) {
                     {"CT_BY_FRAMES", image->player == &ct_sms_by_frames},
                     {"CT_CALLS", calls},
                     {"CT_MIXER", image->music.has_mixer},
+                    {"CT_PLAYER_WRITES_CHIP", ct_sms_player_writes_chip(image)},
+                    {"CT_SECOND_TABLE", image->music.has_second_table},
                     {"CT_STEREO", image->music.has_stereo},
                     {"CT_NOISE", image->music.has_noise || effects->has_noise},
                     {"CT_VOLUME", extras & CT_WITH_VOLUME},
@@ -74,11 +99,20 @@ static void define_features(GString *out, const ct_sms_image *image) {
                     {"CT_EFFECTS", soundtrack->effects->len},
                     {"CT_EFFECT_NOISE", effects->has_noise},
                     {"CT_EFFECT_LOOPS", effects->has_loops},
-                    {"CT_EFFECT_FORKS", effects->has_forks},
+                    {"CT_EFFECT_CLOCKS", effects->has_clocks},
+                    {"CT_WIDE_CLOCKS", effects->has_wide_clocks},
+                    {"CT_HAS_EFFECT_BANK", ct_sms_has_effect_bank(image)},
+                    {"CT_TWIN_EFFECTS", effects->options.has_twins},
+                    {"CT_EFFECT_CHORDS", effects->has_chords},
+                    {"CT_EFFECT_BLENDS", effects->has_blends},
+                    {"CT_EFFECT_GAPS", effects->has_gaps},
+                    {"CT_EFFECT_HEADERS", effects->has_headers},
+                    {"CT_SONG_ORDERS", effects->orders->len > 1},
+                    {"CT_SHORTCUT", soundtrack->effects->len && effects->options.for_shortcut},
                     {"CT_EMPTY_EFFECTS", effects->has_empty}};
     for (size_t i = 0; i < G_N_ELEMENTS(features); i++)
         ct_sdas_define(out, features[i].name, features[i].on);
-    ct_sdas_define(out, "CT_EFFECT_CLOCK_BYTES", effects->clock_bytes);
+    define_channels(out, image);
     ct_sdas_define(out, "CT_EFFECT_BANK", ct_sms_has_effect_bank(image) * (image->first_bank - 1));
     ct_sdas_define(out, "CT_SONG_COUNT", (int)soundtrack->songs->len);
     ct_sdas_define(out, "CT_EFFECT_COUNT", (int)soundtrack->effects->len);
@@ -90,8 +124,9 @@ static void write_variables(const writer *w) {
     enter_area(w, CT_RAM_SEGMENT, 0);
     include(w->out, "variables", true);
     for (int lane = 0; lane < CT_SMS_LANES; lane++)
-        g_string_append_printf(w->out, "        .ds %d\nct_lane_%d:\n        .ds 3*%d\n",
-                               most.lane_bytes[lane], lane, most.depths[lane]);
+        g_string_append_printf(w->out, "        .ds %d\nct_lane_%d:\n        .ds %d\n", most.lane_bytes[lane],
+                               lane,
+                               ct_sms_stack_bytes(&w->image->music, w->image->player, most.depths[lane]));
     g_string_append(w->out, "CT_RAM_SIZE = .-ct_ram\n");
 }
 
@@ -114,17 +149,34 @@ static void write_bank(const writer *w, int number) {
     g_string_append(w->out, renamed);
 }
 
+// The test of whether a frame has room for a second tick, for drivers/sms/regions.s.
+static void write_room(GString *out, const ct_sms_image *image) {
+    g_string_append(out, "\n.macro unless_busy\n");
+    for (int number = 0; number < CT_SMS_COUNTDOWNS; number++)
+        if (image->room[number])
+            g_string_append_printf(out, "        unless_due ct_lane_%d+%s, %d\n", number % CT_PSG_CHANNELS,
+                                   CT_SMS_COUNTDOWN_NAMES[number / CT_PSG_CHANNELS], image->room[number]);
+    g_string_append(out, ".endm\n");
+}
+
 static void write_code(const writer *w) {
     const ct_sms_image *image = w->image;
     enter_area(w, CT_CODE_SEGMENT, 0);
     g_string_append(w->out, "ct_code:\n");
+    include(w->out, "regions", ct_sms_has_all_regions(image));
+    if (ct_sms_music_catches_up(image))
+        write_room(w->out, image);
+    include(w->out, "shortcut", image->soundtrack->effects->len && image->effects.options.for_shortcut);
     include(w->out, "update", true);
     include(w->out, "flow", ct_sms_has_flow(image));
     if (image->volumes->len && !image->bank_bytes)
         write_player(w->out, ct_sms_image_volume(image, 0));
+    bool mixes = image->music.has_mixer || image->soundtrack->effects->len;
+    include(w->out, "tones", mixes);
+    include(w->out, "mixer", mixes);
+    include(w->out, "shared_tone", image->music.has_mixer && ct_sms_has_psglib(image));
     include(w->out, "effects", image->soundtrack->effects->len);
-    include(w->out, "mixer", image->music.has_mixer);
-    include(w->out, "regions", ct_sms_has_all_regions(image));
+    include(w->out, "volume", image->options.extras & (CT_WITH_VOLUME | CT_WITH_MUTE));
     include(w->out, "calls", true);
     include(w->out, "sfxplay", image->options.compat & CT_LIKE_SFXPLAY);
     include(w->out, "psglib", image->options.compat & CT_LIKE_PSGLIB);
@@ -133,6 +185,7 @@ static void write_code(const writer *w) {
 static void write_effects(const writer *w) {
     const GByteArray *bytes = w->image->effects.bytes;
     int fixed = ct_sms_effect_offset(w->image, w->image->fixed_effects);
+    ct_sms_write_orders(w->out, w->image);
     g_string_append(w->out, "ct_effects:\n");
     for (int effect = 0; effect < (int)w->image->effects.offsets->len; effect++) {
         bool in_bank = ct_sms_has_effect_bank(w->image) && effect >= w->image->fixed_effects;
@@ -151,9 +204,8 @@ static void write_data(const writer *w) {
     const ct_sms_image *image = w->image;
     int songs = (int)image->soundtrack->songs->len;
     enter_area(w, CT_DATA_SEGMENT, 0);
-    g_string_append(w->out, "ct_data:\nct_songs:\n");
-    for (int track = 0; songs > 1 && track < songs; track++)
-        g_string_append_printf(w->out, "        .dw ct_song_%d\n", track);
+    g_string_append(w->out, "ct_data:\n");
+    ct_sms_write_songs(w->out, image);
     if (ct_sms_has_flow(image))
         ct_sms_write_flow(w->out, image);
     if (songs && !image->bank_bytes)
@@ -162,10 +214,7 @@ static void write_data(const writer *w) {
         g_string_append_printf(w->out, "ct_song_%d = ct_part_%d_0\n", track, track);
     if (image->soundtrack->effects->len)
         write_effects(w);
-    g_auto(GStrv) assets = ct_sms_psglib_assets(image);
-    for (int track = 0; assets[track]; track++)
-        g_string_append_printf(w->out, "_%s::\n        .dw %d\n", assets[track],
-                               track < songs ? track : 2 * (track - songs));
+    ct_sms_write_psglib_names(w->out, image);
 }
 
 GString *ct_sms_source(const ct_sms_image *image, const char *const *segments) {
@@ -174,6 +223,7 @@ GString *ct_sms_source(const ct_sms_image *image, const char *const *segments) {
         segments};
     define_features(w.out, image);
     include(w.out, "constants", true);
+    include(w.out, "macros", true);
     write_variables(&w);
     write_code(&w);
     write_data(&w);

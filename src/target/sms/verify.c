@@ -1,32 +1,36 @@
-// Plays every track on the assembled driver, compares what the chip gets with the timeline, and counts
+// Plays every track alone on the assembled driver, compares what the chip gets with the timeline, and counts
 // T-states.
-#include "emulate/z80_path.h"
 #include "target/flow_walk.h"
 #include "target/sms/console.h"
+#include "target/sms/timing.h"
 
 #include <math.h>
 
-// What ct_update spends, its call included, before it comes to the music; and the pace of the other region.
-enum { CALL_CYCLES = 17, LEAST_HEAD_CYCLES = CALL_CYCLES + 31, SKIPS_OF_256 = 44, DOUBLES_OF_256 = 53 };
+// An update that has waited for a call runs below that call's return address and result.
+enum { DEFERRED_STACK_BYTES = 4 };
 
-// In a build with flows, a song that loops by itself still runs their countdown, which may run out in any
-// frame.
-enum { IDLE_FLOW_CYCLES = 130 };
+// The value of ct_abroad in the other region.
+enum { ABROAD_MASK = 0x3F };
 
-// More for the music under the mixer: to tell whether each of three periods is withheld.
-enum { WITHHOLDING_CYCLES = 3 * 56 };
+// A tone is in tune within a period or this share of it, 10 cents. A second table must keep this share of
+// them so.
+static const double IN_TUNE_ERROR = 0.0058, LEAST_IN_TUNE = 0.99;
 
-// How far the other region's periods may be from the true ones.
-static const double RETUNING_ERROR = 0.75;
+typedef struct {
+    int64_t tones, in_tune;
+    bool drifts_too_far;
+} tuning;
 
 typedef struct {
     int track;
     const ct_song *song;
     ct_sms_console console;
     int channels[CT_PSG_TONES]; // that each of its tones plays on
-    double period_ratio;        // of the console's clock to the data's
     ct_song_costs costs;
-    int *cycles; // by frame, or NULL
+    int *cycles; // by frame
+    ct_sms_waits *waits;
+    int wait_addresses[CT_SMS_COUNTDOWNS]; // or 0 for one that is not to be noted
+    tuning *tuning;                        // only while the second table is tried
     int64_t total_cycles, counted_frames;
     int stack_bytes;
     ct_diags *diags;
@@ -43,10 +47,18 @@ static bool returned(run *r, int cycles, int frame) {
     return cycles >= 0 || fail(r, frame, r->console.machine.fault);
 }
 
+// Periods 0 and 1 are the same to the chip, and an effect may use that.
 static bool is_in_tune(const run *r, int wanted, int heard) {
-    if (r->period_ratio == 1)
-        return MAX(wanted, 1) == MAX(heard, 1) && (wanted == heard || r->song->is_effect);
-    return fabs(MIN(MAX(wanted, 1) * r->period_ratio, CT_PSG_MAX_PERIOD) - MAX(heard, 1)) <= RETUNING_ERROR;
+    if (r->tuning && (wanted || heard)) {
+        double period =
+            MIN(MAX(wanted, 1) * ct_sms_retuning(r->console.image->soundtrack), CT_PSG_MAX_PERIOD);
+        double error = fabs(period - MAX(heard, 1));
+        r->tuning->tones++;
+        r->tuning->in_tune += error <= MAX(1, period * IN_TUNE_ERROR);
+        r->tuning->drifts_too_far |= error > 1 + period * CT_SMS_MOST_DRIFT;
+        return true;
+    }
+    return MAX(wanted, 1) == MAX(heard, 1) && (wanted == heard || r->song->is_effect);
 }
 
 // The noise may be restarted unasked only to change its register.
@@ -54,8 +66,7 @@ static bool sounds_right(const run *r, const ct_cell *wanted, const ct_cell *hea
     bool restarts = heard->flags & CT_RESTART;
     return wanted->level == heard->level && wanted->unit == heard->unit &&
            is_in_tune(r, wanted->pitch, heard->pitch) &&
-           (r->period_ratio != 1 ||
-            (wanted->flags & CT_RESTART ? restarts : !restarts || old_noise != heard->unit));
+           (wanted->flags & CT_RESTART ? restarts : !restarts || old_noise != heard->unit);
 }
 
 static bool compare(run *r, int frame, int old_noise) {
@@ -77,24 +88,57 @@ static bool compare(run *r, int frame, int old_noise) {
     return true;
 }
 
+// A countdown that is 0 has 256 ticks to run.
+static void note_waits(run *r, int frame) {
+    ct_sms_waits *waits = &r->waits[frame];
+    for (int number = 0; number < CT_SMS_COUNTDOWNS; number++) {
+        int address = r->wait_addresses[number], wait = 0;
+        if (address)
+            wait = r->console.machine.ram[address % CT_SMS_MODELLED_RAM];
+        if (address && !wait)
+            wait = UINT8_MAX;
+        waits->least[number] = MIN(waits->least[number], wait);
+        waits->most[number] = MAX(waits->most[number], wait);
+    }
+}
+
+// Has the driver take this for the other region, at a phase in which it plays exactly one tick.
+static void pose_as_other_region(run *r) {
+    const ct_sms_image *image = r->console.image;
+    r->console.machine.ram[ct_sms_routine(image, "ct_pace") % CT_SMS_MODELLED_RAM] = 1;
+    if (!image->bank_bytes) {
+        int table = ct_sms_routine(image, "ct_table"), other = ct_sms_routine(image, "pl_other_periods");
+        r->console.machine.ram[table % CT_SMS_MODELLED_RAM] = other;
+        r->console.machine.ram[(table + 1) % CT_SMS_MODELLED_RAM] = other >> 8;
+    }
+    if (ct_sms_catches_up(image))
+        r->console.machine.ram[ct_sms_routine(image, "ct_abroad") % CT_SMS_MODELLED_RAM] = ABROAD_MASK;
+}
+
+// `slot` is the frame's entry of the timing.
 static bool play_slot(run *r, int frame, int slot, bool counts) {
+    if (r->tuning)
+        pose_as_other_region(r);
+    note_waits(r, frame);
     int old_noise = r->console.machine.chip.registers[CT_PSG_NOISE << 1], cycles = ct_sms_update(&r->console);
     if (!returned(r, cycles, frame))
         return false;
     r->costs.peak_frame = cycles > r->costs.peak_cycles ? frame : r->costs.peak_frame;
     r->costs.peak_cycles = MAX(r->costs.peak_cycles, cycles);
-    if (r->cycles)
-        r->cycles[slot] = MAX(r->cycles[slot], cycles);
+    r->cycles[slot] =
+        MAX(r->cycles[slot], r->console.image->music.has_mixer ? r->console.machine.timed_cycles : cycles);
     r->total_cycles += counts ? cycles : 0;
     r->counted_frames += counts;
     return compare(r, frame, old_noise);
 }
 
+static bool has_ended(run *r, int frame) {
+    return (ct_sms_call(&r->console, "ct_is_playing", 0, 0) > 0 && !r->console.machine.result) ||
+           fail(r, frame, "plays on after the end");
+}
+
 static bool play_frame(void *context, int frame, bool counts, bool over) {
-    run *r = context;
-    return play_slot(r, frame, frame, counts) &&
-           (!over || (ct_sms_call(&r->console, "ct_is_playing", 0, 0) > 0 && !r->console.machine.result) ||
-            fail(r, frame, "plays on after the end"));
+    return play_slot(context, frame, frame, counts) && (!over || has_ended(context, frame));
 }
 
 static bool start(void *context) {
@@ -113,29 +157,65 @@ static bool steer(void *context, int entry, int intensity, int seed) {
             returned(r, ct_sms_call(&r->console, "ct_go_to", first_entry + entry, 0), 0));
 }
 
-// Over silence, an effect's strands take the channels in their order.
-static void find_channels(run *r, const ct_psg_effects *effects) {
-    int voices[CT_PSG_TONES], strands = ct_psg_effect_strands(r->song, voices), rank = 0, placed = 0;
-    for (; rank < strands; placed |= 1 << voices[rank++])
-        r->channels[voices[rank]] = ct_psg_effect_channel(effects, rank);
+// Over silence, an effect's tones take the channels in their order.
+static void find_channels(run *r, const ct_sms_image *image) {
+    const ct_sms_effect_steps *steps =
+        ct_sms_steps_of(&image->effects, r->track - (int)image->soundtrack->songs->len);
+    const uint8_t *order =
+        g_array_index(image->effects.orders, ct_sms_channel_order, 0).tones[ct_sms_kind_of_effect(r->song)];
+    int rank = 0, placed = 0;
+    for (; rank < steps->tone_count; rank++) {
+        r->channels[steps->tones[rank].voice] = order[rank];
+        placed |= 1 << steps->tones[rank].voice;
+    }
     for (int voice = 0; voice < CT_PSG_TONES; voice++)
         if (!(placed >> voice & 1))
-            r->channels[voice] = ct_psg_effect_channel(effects, rank++);
+            r->channels[voice] = order[rank++];
 }
 
-// The first update lets the mixer, which ct_init may have woken, go to sleep. Until the driver has written
-// the noise's register, any value is a change.
-static bool begin(run *r, const ct_sms_image *image, int track, ct_region region, ct_diags *diags) {
-    *r = (run){track, ct_soundtrack_track(image->soundtrack, track),
-               .channels = {CT_TONE0, CT_TONE1, CT_TONE2},
-               .period_ratio = (double)ct_psg_clock_hz(region) / ct_psg_clock_hz(image->soundtrack->region),
-               .diags = diags};
-    if (r->song->is_effect)
-        find_channels(r, &image->effects);
-    ct_sms_console_init(&r->console, image, region);
+// The rule for room may ask only a countdown that every bank's player has.
+static void find_waits(run *r, const ct_sms_image *image) {
+    for (int number = 0; ct_sms_music_catches_up(image) && number < CT_SMS_COUNTDOWNS; number++) {
+        int lane = number % CT_PSG_CHANNELS, kind = number / CT_PSG_CHANNELS;
+        bool is_in_all = true;
+        for (int bank = 0; bank < (int)image->volumes->len; bank++)
+            is_in_all &= ct_sms_image_volume(image, bank)->countdowns[lane] >> kind & 1;
+        g_autofree char *name = g_strdup_printf("ct_lane_%d", lane);
+        if (is_in_all)
+            r->wait_addresses[number] =
+                ct_sms_routine(image, name) + (int16_t)ct_sms_routine(image, CT_SMS_COUNTDOWN_NAMES[kind]);
+    }
+}
+
+// The first update lets the mixer, which ct_init has woken, go to sleep. Until the driver has written the
+// noise's register, any value is a change.
+static bool power_on(run *r) {
+    const ct_sms_image *image = r->console.image;
+    ct_sms_console_init(&r->console, image, image->soundtrack->region);
+    r->console.machine.timed_address = image->music.has_mixer ? ct_sms_routine(image, "ct_music_frame") : 0;
     r->console.machine.chip.registers[CT_PSG_NOISE << 1] = CT_PSG_WHITE << 1;
     return returned(r, ct_sms_call(&r->console, "ct_init", 0, 0), 0) &&
-           (r->period_ratio != 1 || returned(r, ct_sms_update(&r->console), 0));
+           returned(r, ct_sms_update(&r->console), 0);
+}
+
+static bool begin(run *r, const ct_sms_image *image, int track, const ct_sms_timing *timing,
+                  ct_diags *diags) {
+    *r = (run){track,
+               ct_soundtrack_track(image->soundtrack, track),
+               .console = {.image = image},
+               .channels = {CT_TONE0, CT_TONE1, CT_TONE2},
+               .cycles = timing->cycles->pdata[track],
+               .waits = timing->waits->pdata[track],
+               .diags = diags};
+    for (int entry = 0; entry <= ct_timeline_frames(&r->song->timeline); entry++) {
+        r->cycles[entry] = 0;
+        r->waits[entry] = (ct_sms_waits){0};
+        memset(r->waits[entry].least, UINT8_MAX, sizeof r->waits[entry].least);
+    }
+    if (r->song->is_effect)
+        find_channels(r, image);
+    find_waits(r, image);
+    return power_on(r);
 }
 
 // The intro and the loop, the loop again, and the frame after; or the song and a frame of silence.
@@ -151,68 +231,64 @@ static bool play_through(run *r) {
                            : play_frame(r, frames - 1, false, true);
 }
 
-// The mixer and the effects have no loops, so their longest path bounds them.
-static bool bound(const ct_sms_image *image, ct_costs *costs, ct_diags *diags) {
-    int songs = (int)image->soundtrack->songs->len, worst = 0;
-    for (int track = 0, cycles = 0; track < (int)costs->tracks->len; track++) {
-        ct_song_costs *own = ct_track_costs(costs, track);
-        worst = track < songs ? MAX(worst, own->bound_cycles) : worst;
-        ct_z80_code code = {image->cartridge.rom, CT_SMS_FIXED_BYTES, ct_sms_routine(image, "ct_music_frame"),
-                            (track < songs ? own->bound_cycles : worst) - LEAST_HEAD_CYCLES +
-                                WITHHOLDING_CYCLES};
-        if (track <= songs && (cycles = ct_z80_longest_path(&code, ct_sms_routine(image, "ct_update"))) < 0)
-            return ct_error(diags, "internal error: the mixer has a loop; please report this with the input");
-        own->bound_cycles = CALL_CYCLES + cycles;
-    }
+// PSGlib's calls can take any song round again, and end one that loops: here after a second pass.
+static bool play_two_laps(run *r) {
+    const ct_sms_music *music = &r->console.image->music;
+    ct_sms_span whole = ct_sms_whole_span(music, r->track);
+    int loop_start = MAX(ct_sms_span_loop(music, whole), 0);
+    g_autofree char *entry = g_strdup_printf("ct_song_entry_%d", r->track);
+    ct_z80_arguments arguments = {.hl = ct_sms_routine(r->console.image, entry), .stacked = 1 + 1};
+    bool fine = returned(
+        r,
+        ct_sms_machine_call(&r->console.machine, ct_sms_routine(r->console.image, "PSGPlayLoops"), arguments),
+        0);
+    for (int frame = 0; fine && frame < whole.to; frame++)
+        fine = play_slot(r, frame, frame, false);
+    for (int frame = loop_start; fine && frame < whole.to; frame++)
+        fine = play_slot(r, frame, frame == loop_start ? whole.to : frame, false);
+    if (!fine || !returned(r, ct_sms_update(&r->console), whole.to - 1))
+        return false;
+    r->cycles[whole.to] = MAX(r->cycles[whole.to], r->console.machine.timed_cycles);
+    return has_ended(r, whole.to - 1);
+}
+
+static bool play_track(run *r) {
+    if (r->song->flow)
+        return ct_walk_flow(
+            &(ct_flow_player){r->song, r, &r->console, sizeof r->console, steer, start, play_frame});
+    return start(r) && play_through(r) &&
+           (r->song->is_effect || !r->console.image->music.repeats || play_two_laps(r));
+}
+
+// A tick may take longer with other periods, so these are timed too.
+static bool try_second_table(run r, bool *in_tune) {
+    tuning t = {0};
+    r.tuning = &t;
+    if (!power_on(&r))
+        return false;
+    pose_as_other_region(&r);
+    if (!play_track(&r))
+        return false;
+    *in_tune &= !t.drifts_too_far && (double)t.in_tune >= LEAST_IN_TUNE * (double)t.tones;
     return true;
 }
 
-bool ct_sms_verify(const ct_sms_image *image, ct_costs *costs, int *const *cycles, ct_diags *diags) {
+bool ct_sms_verify(const ct_sms_image *image, ct_costs *costs, const ct_sms_timing *timing, bool *in_tune,
+                   ct_diags *diags) {
+    *in_tune = true;
     g_array_set_size(costs->tracks, 0);
     costs->stack_bytes = 0;
     for (int track = 0; track < ct_soundtrack_tracks(image->soundtrack); track++) {
         run r;
-        if (!begin(&r, image, track, image->soundtrack->region, diags))
-            return false;
-        r.cycles = memset(cycles[track], 0, (ct_timeline_frames(&r.song->timeline) + 1) * sizeof(int));
-        if (r.song->flow ? !ct_walk_flow(&(ct_flow_player){r.song, &r, &r.console, sizeof r.console, steer,
-                                                           start, play_frame})
-                         : !start(&r) || !play_through(&r))
+        if (!begin(&r, image, track, timing, diags) || !play_track(&r) ||
+            (image->music.has_second_table && !r.song->is_effect && !try_second_table(r, in_tune)))
             return false;
         r.costs.mean_cycles = (int)lround((double)r.total_cycles / (double)MAX(r.counted_frames, 1));
-        r.costs.bound_cycles =
-            r.costs.peak_cycles +
-            (ct_sms_has_flow(image) && r.song->timeline.loops && !r.song->is_effect) * IDLE_FLOW_CYCLES;
         g_array_append_val(costs->tracks, r.costs);
         costs->stack_bytes = MAX(costs->stack_bytes, r.stack_bytes);
     }
-    // Under the mixer the music is one call deeper, and in a frame that is played twice everything is.
-    costs->stack_bytes += 2 * (image->music.has_mixer + ct_sms_has_all_regions(image));
-    return !(image->music.has_mixer || image->soundtrack->effects->len) || bound(image, costs, diags);
-}
-
-static bool play_in_other_region(run *r) {
-    const ct_timeline *timeline = &r->song->timeline;
-    g_autoptr(GArray) path = ct_song_path(r->song, &(ct_steering){0}, ct_timeline_frames(timeline) + 2);
-    bool skips = r->period_ratio > 1, fine = start(r);
-    for (int played = 0, phase = 0; fine;) {
-        phase = phase % 256 + (skips ? SKIPS_OF_256 : DOUBLES_OF_256);
-        played += phase < 256 ? 1 : skips ? 0 : 2;
-        if (played > (int)path->len)
-            break;
-        fine = play_slot(r, g_array_index(path, int, played - 1), 0, false);
-    }
-    return fine;
-}
-
-bool ct_sms_verify_other_region(const ct_sms_image *image, ct_costs *costs, ct_diags *diags) {
-    for (int track = 0; ct_sms_has_all_regions(image) && track < ct_soundtrack_tracks(image->soundtrack);
-         track++) {
-        run r;
-        if (!begin(&r, image, track, image->soundtrack->region == CT_NTSC ? CT_PAL : CT_NTSC, diags) ||
-            !play_in_other_region(&r))
-            return false;
-        costs->stack_bytes = MAX(costs->stack_bytes, r.stack_bytes);
-    }
+    // Under the mixer the music's tick is one call deeper.
+    if (image->music.has_mixer || image->soundtrack->effects->len)
+        costs->stack_bytes += 2 * image->music.has_mixer + DEFERRED_STACK_BYTES;
     return true;
 }

@@ -1,0 +1,115 @@
+; The mixer's three tones as one routine. It is about 200 bytes smaller than three uses of mix_tone, and slower.
+
+  .if SHARES_TONES
+; ct_effect_level: effect_level as a routine.
+ct_effect_level:
+        effect_level
+        ret                             ; 10
+
+; ct_mix_tone: mix_tone as a routine.   In: IY, the tone's slot; C, its bit of a mask; B and DE as in tones.s.
+; Out: B, DE.   Clobbers: AF, C, HL.
+ct_mix_tone:
+        ld l,RECORD_AT(iy)              ; 19
+        ld h,RECORD_AT+1(iy)            ; 19
+        ld a,(hl)                       ; 7
+        cp #EFFECT_END                  ; 7
+        call c,ct_pass_codes            ; 17/10
+        cp #EFFECT_END                  ; 7
+    .if CT_EFFECT_BLENDS|CT_WIDE_CLOCKS
+        jp z,ct_mix_music               ; 10
+    .else
+        jr z,ct_mix_music               ; 12/7
+    .endif
+        inc PRIORITY_AT(iy)             ; 23
+        jr nz,.+5                       ; 12/7
+        dec PRIORITY_AT(iy)             ; 23
+        add a,a                         ; 4
+    .if CT_EFFECT_NOISE
+        jr nc,1$                        ; 12/7
+        claim_noise 0
+        xor a                           ; 4
+1$:
+    .endif
+        jp p,ct_leave_tone              ; 10
+        ld c,a                          ; 4
+        rrca                            ; 4
+        call ct_effect_level            ; 17
+        call ct_put_level               ; 17
+    .if CT_EFFECT_BLENDS
+        bit TONE_HAS_NOISE,c            ; 8
+        jr z,2$                         ; 12/7
+        inc hl                          ; 6
+        claim_noise 0
+2$:
+    .endif
+        bit TONE_HAS_PERIOD,c           ; 8
+        jr z,3$                         ; 12/7
+        inc hl                          ; 6
+        ld a,(hl)                       ; 7
+        inc hl                          ; 6
+        push hl                         ; 11
+        ld h,(hl)                       ; 7
+        call ct_put_period              ; 17
+        pop hl                          ; 10
+3$:
+    .if CT_EFFECT_CLOCKS|CT_MUSIC_FOLLOWS
+        call ct_keep_place              ; 17
+        bit 6,LEVEL_AT(iy)              ; 20    in tone 2's latch alone
+        ret z                           ; 11/5
+        hold_tone_2 4$
+        ret                             ; 10
+      .if CT_EFFECT_CLOCKS
+4$:     ld b,#FOLLOWS                   ; 7
+        take_clock
+        ld a,l                          ; 4
+        jr ct_put_period                ; 12
+      .endif
+    .endif
+ct_keep_place:
+        inc hl                          ; 6
+        ld RECORD_AT(iy),l              ; 19
+        ld RECORD_AT+1(iy),h            ; 19
+        ret                             ; 10
+
+ct_leave_tone:
+        call ct_keep_place              ; 17
+ct_mix_music:
+    .if CT_EFFECT_CLOCKS|CT_MUSIC_FOLLOWS
+        bit MASK_2,c                    ; 8
+        jr z,1$                         ; 12/7
+        free_tone_2
+1$:
+    .endif
+        ld a,PERIOD_AT(iy)              ; 19
+        ld h,PERIOD_AT+1(iy)            ; 19
+        call ct_put_period              ; 17
+        ld a,(ct_reserved)              ; 13
+        and c                           ; 4
+        jr nz,2$                        ; 12/7
+        ld a,LEVEL_AT(iy)               ; 19
+        or #0xF0                        ; 7
+        ld hl,#ct_dim                   ; 10
+        add a,(hl)                      ; 7
+        jr c,2$                         ; 12/7
+        add a,DIM_AT(iy)                ; 19
+        jr nc,ct_put_level              ; 12/7
+2$:     ld a,#0xFF                      ; 7
+; ct_put_level: In: IY, a tone's slot; A, an attenuation below four ones.   Clobbers: AF.
+ct_put_level:
+        xor LEVEL_AT(iy)                ; 19
+        and #15                         ; 7
+        xor LEVEL_AT(iy)                ; 19
+        out (PSG),a                     ; 11
+        ret                             ; 10
+
+; ct_put_period: In: IY, a tone's slot; A and H, the period.   Clobbers: AF, L.
+ct_put_period:
+        ld l,a                          ; 4
+        ld a,LEVEL_AT(iy)               ; 19
+        and #0xE0                       ; 7
+        or l                            ; 4
+        out (PSG),a                     ; 11
+        ld a,h                          ; 4
+        out (PSG),a                     ; 11
+        ret                             ; 10
+  .endif
