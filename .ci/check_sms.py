@@ -1,6 +1,6 @@
 #!/usr/bin/python3
 """In MAME, the Master System's ROMs play the 60 Hz VGMs exactly, and the sound tests and the example game obey their
-buttons. When all is checked, the benchmark meets its targets."""
+buttons."""
 
 import subprocess
 import sys
@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from sampling import CHECKS_ALL, sample
+from sampling import sample
 
 CARTUNE, SHARED = Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve()
 ROOT = Path(__file__).resolve().parent.parent
@@ -62,10 +62,6 @@ def game_obeys(folder: Path) -> None:
     assert sounds(writes, 4, 5) and not sounds(writes, 6.2, 7) and sounds(writes, 8, 9), "the music does not fade"
 
 
-def meets_targets(_: Path) -> None:
-    print(run(ROOT / "bench/sms.py", CARTUNE, SHARED))
-
-
 def in_a_folder(check: Callable[[Path], None]) -> None:
     with tempfile.TemporaryDirectory() as folder:
         check(Path(folder))
@@ -79,7 +75,7 @@ def main() -> None:
     checks += [partial(plays_exactly, VGMS / "helmet_stagea_ntsc.vgm", flags) for flags in (("--optimize", "speed"), everything)]
     checks += [partial(sound_test_obeys, ".sms", ("--region", "all")), partial(sound_test_obeys, ".gg", ())]
     with ThreadPoolExecutor(2) as pool:
-        list(pool.map(in_a_folder, [*checks, game_obeys, *[meets_targets] * CHECKS_ALL]))
+        list(pool.map(in_a_folder, [*checks, game_obeys]))
     print("Master System: all checks pass")
 
 

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Prints the tables of docs/sms-performance.md, and fails if a target is missed.
+"""Prints the tables for music alone and effects alone in docs/sms-performance.md, and fails if a target is missed.
 
 Usage: sms.py CARTUNE SHARED [--prices]"""
 
@@ -15,6 +15,7 @@ from typing import NamedTuple
 CARTUNE, SHARED = Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve()
 CORPUS = SHARED / "corpus/sms"
 EFFECTS = ["--sfx", str(CORPUS / "afb/abbaye.afb")]
+GAME = [*EFFECTS, "--with", "volume", "--region", "all"]
 
 
 class Figures(NamedTuple):
@@ -23,6 +24,9 @@ class Figures(NamedTuple):
     ram: int
     mean: int
     peak: int
+
+
+Pairs = list[tuple[Figures, Figures]]  # ours and a rival's, for each song
 
 
 def build(*arguments: str | Path) -> Figures:
@@ -42,7 +46,7 @@ def rivals(config: str) -> dict[str, Figures]:
     return {song: Figures(*(int(rows[song][column]) for column in columns)) for song in songs}
 
 
-def compare(theirs: dict[str, Figures], *flags: str) -> list[tuple[Figures, Figures]]:
+def compare(theirs: dict[str, Figures], *flags: str) -> Pairs:
     pairs = [(build(CORPUS / song, *flags), figures) for song, figures in theirs.items()]
     print("\n| Song | Driver | Data | RAM | Mean | Peak |\n|---|---|---|---|---|---|")
     for song, (ours, other) in zip(theirs, pairs):
@@ -52,7 +56,7 @@ def compare(theirs: dict[str, Figures], *flags: str) -> list[tuple[Figures, Figu
     return pairs
 
 
-def ratios(pairs: list[tuple[Figures, Figures]]) -> tuple[float, float]:
+def ratios(pairs: Pairs) -> tuple[float, float]:
     return geometric_mean(a.data / b.data for a, b in pairs), geometric_mean(a.mean / b.mean for a, b in pairs)
 
 
@@ -60,18 +64,21 @@ def print_prices(songs: list[str]) -> None:
     plain = [build(CORPUS / song) for song in songs]
     print("\n| Music alone |", *(f"{median(column):.0f} |" for column in zip(*plain)))
     for flags in (EFFECTS, ["--with", "volume"], ["--with", "mute"], ["--with", "cues"], ["--region", "all"],
-                  ["--bank-size", "16K"], ["--compat", "psglib"]):
+                  ["--bank-size", "16K"], ["--compat", "psglib"], GAME, [*GAME, "--optimize", "speed"]):
         added = [[a - b for a, b in zip(build(CORPUS / song, *flags), base)] for song, base in zip(songs, plain)]
         print(f"| `{' '.join(flags)}` |", *(f"{median(column):+.0f} |" for column in zip(*added)))
 
 
-def main() -> int:
-    psglib = rivals("C library as shipped")
-    balanced, speed = compare(psglib), compare(rivals("PSGlib_minimal"), "--optimize", "speed")
+def measure() -> tuple[Pairs, Pairs, Figures]:
+    """Returns our figures beside the rivals' for `balanced` and for `speed`, and those of the effects."""
+    balanced = compare(rivals("C library as shipped"))
+    speed = compare(rivals("PSGlib_minimal"), "--optimize", "speed")
     effects = build(*sorted(CORPUS.glob("afx/*.afx")))
     print(f"\nThe 48 effects alone: {effects}")
-    if "--prices" in sys.argv:
-        print_prices(list(psglib))
+    return balanced, speed, effects
+
+
+def meets_targets(balanced: Pairs, speed: Pairs, effects: Figures) -> bool:
     targets = {
         "data at most 0.50 of PSGlib's": ratios(balanced)[0] <= 0.5,
         "mean at most 0.90 of PSGlib's": ratios(balanced)[1] <= 0.9,
@@ -82,7 +89,14 @@ def main() -> int:
     }
     for target in (name for name, met in targets.items() if not met):
         print("MISSED:", target)
-    return not all(targets.values())
+    return all(targets.values())
+
+
+def main() -> int:
+    balanced, speed, effects = measure()
+    if "--prices" in sys.argv:
+        print_prices(list(rivals("C library as shipped")))
+    return not meets_targets(balanced, speed, effects)
 
 
 if __name__ == "__main__":
