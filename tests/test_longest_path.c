@@ -33,8 +33,8 @@ static void the_dearer_way_counts(void **state) {
 
 static void a_known_routine_is_not_followed(void **state) {
     (void)state;
-    const ct_known_cost known[] = {{0x9000, 4, 100}, {0x9000, 8, 200}, {0x800B, -1, 0}};
-    assert_int_equal(LONGEST(known, 3, LDX, 8, JSR, 0, 0x90, LDX, 4, JSR, 0, 0x90, NOP),
+    const ct_known_cost known[] = {{0x9000, 100}, {0x9100, 200}, {0x800B, 0}};
+    assert_int_equal(LONGEST(known, 3, LDX, 8, JSR, 0, 0x91, LDX, 4, JSR, 0, 0x90, NOP),
                      8 + 200 + 8 + 100 + 2);
 }
 

@@ -5,6 +5,9 @@
 ;
 ; Afterwards the voice goes on with its level envelope. A voice's own copy of this code jumps there. The shared
 ; copy returns, with the carry set if a new envelope is to be read from its start.
+;
+; With CT_DEFERS, starting a note only sets its envelopes up and returns, and they write the chip when they next run.
+; So a voice that LEADS can start its note at the end of the tick before, which takes that work out of a busy tick.
 
 .macro leave_for_new_level
     .if CT_DEFERS

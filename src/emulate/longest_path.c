@@ -2,7 +2,7 @@
 
 #include <glib.h>
 
-enum { LDX_IMMEDIATE = 0xA2, TAKEN_BRANCH_CYCLES = 2, ADDRESSES = 0x10000, UNSEEN = -1, UNFINISHED = -2 };
+enum { TAKEN_BRANCH_CYCLES = 2, ADDRESSES = 0x10000, UNSEEN = -1, UNFINISHED = -2 };
 
 typedef struct {
     ct_bus bus;
@@ -21,16 +21,15 @@ static int byte_at(const code *c, int address) {
     return c->bus.read(c->bus.context, address);
 }
 
-static const ct_known_cost *find_known(const code *c, int target, int from) {
+static const ct_known_cost *find_known(const code *c, int target) {
     for (const ct_known_cost *known = c->known; known < c->known + c->known_count; known++)
-        if (known->address == target &&
-            (known->x < 0 || (byte_at(c, from - 2) == LDX_IMMEDIATE && byte_at(c, from - 1) == known->x)))
+        if (known->address == target)
             return known;
     return NULL;
 }
 
 static step step_at(const code *c, int address) {
-    const ct_known_cost *entered = find_known(c, address, address);
+    const ct_known_cost *entered = find_known(c, address);
     if (entered)
         return (step){entered->cycles, {-1, -1}, false, true};
     ct_instruction instruction = ct_cpu6502_describe(byte_at(c, address));
@@ -42,7 +41,7 @@ static step step_at(const code *c, int address) {
         s.next[1] = after + (byte_at(c, address + 1) ^ 0x80) - 0x80;
     if (instruction.flow == CT_JUMPS || instruction.flow == CT_CALLS) {
         int target = byte_at(c, address + 1) | byte_at(c, address + 2) << 8;
-        const ct_known_cost *known = find_known(c, target, address);
+        const ct_known_cost *known = find_known(c, target);
         s.cycles += known ? known->cycles : 0;
         s.next[s.runs_both] = known ? -1 : target;
     }

@@ -6,7 +6,6 @@
 // A routine whose cost is known some other way.
 typedef struct {
     int address;
-    int x;      // the value that the instruction before a call gives X, or -1 for any
     int cycles; // its return included
 } ct_known_cost;
 

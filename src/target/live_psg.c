@@ -1,6 +1,6 @@
 #include "target/live_psg.h"
 
-#include "target/sms/effects.h"
+#include "target/psg_effects.h"
 
 void ct_live_run_psg(const ct_console *console, ct_psg_synth *psg, int cycles) {
     ct_psg_listener chip = psg->chip;

@@ -111,7 +111,6 @@ bool ct_fail_max_cycles(const ct_build_options *options, int least, ct_diags *di
 typedef struct {
     int peak_cycles, mean_cycles, start_cycles;
     int peak_frame;   // of the song's timeline
-    int pair_cycles;  // the most for two ticks in a row
     int bound_cycles; // the peak with any effects and settings, in any region
 } ct_song_costs;
 

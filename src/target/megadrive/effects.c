@@ -1,8 +1,8 @@
 #include "target/megadrive/effects.h"
 
 #include "target/megadrive/console.h"
+#include "target/megadrive/effect_records.h"
 #include "target/megadrive/effects_model.h"
-#include "target/sms/effects.h"
 #include "target/sms/fit.h"
 
 // A record takes at most 6 bytes, and a loop goes back at most 32 KB.
@@ -28,11 +28,11 @@ void md_write_effects(GByteArray *out, const ct_soundtrack *soundtrack) {
     int count = (int)soundtrack->effects->len;
     if (!count)
         return;
-    g_auto(ct_psg_effects) effects;
-    ct_psg_effects_encode(&effects, soundtrack);
+    g_auto(md_effect_records) effects;
+    md_effect_records_encode(&effects, soundtrack);
     md_put_number(out, effects.clock_bytes, 1);
     for (int rank = 0; rank < CT_PSG_TONES; rank++)
-        md_put_number(out, MD_SLOT_BYTES * ct_psg_effect_channel(&effects, rank), 1);
+        md_put_number(out, MD_SLOT_BYTES * ct_psg_effect_channel(effects.clock_bytes > 0, rank), 1);
     for (int i = 0; i < count; i++)
         md_put_number(out, 4 + 4 * count + g_array_index(effects.offsets, int, i), 4);
     g_byte_array_append(out, effects.bytes->data, effects.bytes->len);

@@ -83,7 +83,7 @@ static void choose_give_back(bench *b, int lane) {
     const char *routine = lane < CT_NES_TONES ? "probe_end_effect" : "probe_give_back_samples";
     b->give_back = lane == CT_NES_CLOCK_LANE ? 0 : symbol(b, routine);
     // The noise is never retuned.
-    ct_known_cost tone = {symbol(b, "probe_retune"), -1, 0};
+    ct_known_cost tone = {symbol(b, "probe_retune"), 0};
     bool is_noise = lane == CT_NOISE && ct_nes_image_has_all_regions(b->image);
     b->give_back_cycles = b->give_back ? longest_path(b, routine, &tone, is_noise) : 0;
 }
@@ -123,13 +123,13 @@ static int most_effect_clocks(const ct_nes_image *image) {
 
 // The longest path through ct_update, with the music and the lanes' routines taking no time.
 static int cycles_between_players(bench *b) {
-    const ct_known_cost known[] = {{symbol(b, "probe_music"), -1, 0},
-                                   {symbol(b, "probe_give_back"), -1, 0},
-                                   {symbol(b, "probe_serve_voice"), -1, 0},
-                                   {symbol(b, "probe_serve_noise"), -1, 0},
-                                   {symbol(b, "probe_serve_samples"), -1, 0},
-                                   {symbol(b, "probe_serve_clocks"), -1, 0},
-                                   {symbol(b, "probe_repeat_clocks"), -1,
+    const ct_known_cost known[] = {{symbol(b, "probe_music"), 0},
+                                   {symbol(b, "probe_give_back"), 0},
+                                   {symbol(b, "probe_serve_voice"), 0},
+                                   {symbol(b, "probe_serve_noise"), 0},
+                                   {symbol(b, "probe_serve_samples"), 0},
+                                   {symbol(b, "probe_serve_clocks"), 0},
+                                   {symbol(b, "probe_repeat_clocks"),
                                     REPEAT_CLOCKS_CYCLES + CLOCK_CYCLES * most_effect_clocks(b->image)}};
     return longest_path(b, "ct_update", known, G_N_ELEMENTS(known));
 }
@@ -155,7 +155,7 @@ bool ct_nes_bound_mixer(const ct_nes_image *image, ct_mixer_bound *bound, ct_dia
     memcpy(bound->voices, b.lanes, sizeof bound->voices);
     bound->around_two_ticks = bound->around;
     if (symbol(&b, "probe_has_room")) {
-        ct_known_cost tick = {symbol(&b, "probe_one_tick"), -1, 0};
+        ct_known_cost tick = {symbol(&b, "probe_one_tick"), 0};
         bound->around_two_ticks +=
             longest_path(&b, "probe_has_room", &tick, 1) - symbol(&b, "probe_second_tick_saving");
     }

@@ -42,7 +42,7 @@ static bool costs_less(cost a, cost b) {
 static void sort_tones(uint8_t tones[CT_PSG_TONES], const ct_song *song, bool has_clocks) {
     cost costs[CT_PSG_TONES];
     for (int rank = 0; rank < CT_PSG_TONES; rank++) {
-        int tone = ct_psg_effect_channel(&(ct_psg_effects){.clock_bytes = has_clocks}, rank), place = rank;
+        int tone = ct_psg_effect_channel(has_clocks, rank), place = rank;
         costs[tone] = cost_of(song, tone, has_clocks);
         for (; place > 0 && costs_less(costs[tone], costs[tones[place - 1]]); place--)
             tones[place] = tones[place - 1];

@@ -1,7 +1,7 @@
 // The order in which an effect's frames are stored, and those that a 50 Hz console leaves out.
 #pragma once
 
-#include "target/sms/effects.h"
+#include "target/psg_effects.h"
 
 typedef struct {
     int frame;        // of the timeline

@@ -1,4 +1,4 @@
-#include "target/sms/effects.h"
+#include "target/megadrive/effect_records.h"
 
 #include "model/writer.h"
 
@@ -13,28 +13,8 @@ typedef struct {
     ct_psg_extent tone;
 } strand;
 
-ct_psg_extent ct_psg_effect_extent(const ct_timeline *timeline, int voice) {
-    ct_psg_extent e = {0, ct_timeline_frames(timeline)};
-    while (e.to && !ct_timeline_cell(timeline, e.to - 1, voice)->level)
-        e.to--;
-    while (e.from < e.to && !ct_timeline_cell(timeline, e.from, voice)->level)
-        e.from++;
-    if (timeline->loops && e.to > timeline->loop_start)
-        return (ct_psg_extent){MIN(e.from, timeline->loop_start), ct_timeline_frames(timeline)};
-    return e;
-}
-
-int ct_psg_effect_strands(const ct_song *effect, int voices[CT_PSG_TONES]) {
-    int count = 0;
-    voices[0] = CT_TONE0;
-    for (int voice = 0; voice < CT_PSG_TONES; voice++)
-        if (ct_psg_effect_extent(&effect->timeline, voice).to)
-            voices[count++] = voice;
-    return MAX(count, ct_psg_effect_extent(&effect->timeline, CT_PSG_NOISE).to > 0);
-}
-
 // Periods 0 and 1 are the same to the chip, which leaves 0 to say that tone 2 is not to be touched.
-static void put_noise(ct_psg_effects *effects, const ct_cell *noise, bool keeps_clock) {
+static void put_noise(md_effect_records *effects, const ct_cell *noise, bool keeps_clock) {
     ct_put_number(
         effects->bytes,
         (noise->flags & CT_RESTART ? RESTARTS : 0) | noise->unit << 4 | (CT_PSG_LOUDEST - noise->level), 1);
@@ -45,7 +25,7 @@ static void put_noise(ct_psg_effects *effects, const ct_cell *noise, bool keeps_
 }
 
 // A silent tone's channel may have clocked the noise meanwhile, so its period is sent again.
-static void put_record(ct_psg_effects *effects, const strand *s, int frame) {
+static void put_record(md_effect_records *effects, const strand *s, int frame) {
     const ct_cell *tone = ct_timeline_cell(s->timeline, frame, s->voice),
                   *noise = s->has_noise ? ct_timeline_cell(s->timeline, frame, CT_PSG_NOISE) : &(ct_cell){0},
                   *before = frame ? ct_timeline_cell(s->timeline, frame - 1, s->voice) : &(ct_cell){0};
@@ -62,7 +42,7 @@ static void put_record(ct_psg_effects *effects, const strand *s, int frame) {
         ct_put_number(effects->bytes, (tone->pitch & 15) | tone->pitch >> 4 << 8, 2);
 }
 
-static void put_strand(ct_psg_effects *effects, const strand *s) {
+static void put_strand(md_effect_records *effects, const strand *s) {
     int frames = MAX(s->tone.to, s->has_noise ? ct_psg_effect_extent(s->timeline, CT_PSG_NOISE).to : 0);
     guint loop_at = 0;
     for (int frame = 0; frame < frames; frame++) {
@@ -75,7 +55,7 @@ static void put_strand(ct_psg_effects *effects, const strand *s) {
     effects->has_loops |= loops;
 }
 
-static void put_effect(ct_psg_effects *effects, const ct_song *effect) {
+static void put_effect(md_effect_records *effects, const ct_song *effect) {
     int voices[CT_PSG_TONES], count = ct_psg_effect_strands(effect, voices);
     GByteArray *out = effects->bytes;
     for (int number = 0; number < MAX(count, 1); number++) {
@@ -91,7 +71,7 @@ static void put_effect(ct_psg_effects *effects, const ct_song *effect) {
     effects->has_empty |= !count;
 }
 
-static void survey_noise(ct_psg_effects *effects, const ct_timeline *timeline) {
+static void survey_noise(md_effect_records *effects, const ct_timeline *timeline) {
     for (int frame = 0; frame < ct_timeline_frames(timeline); frame++) {
         const ct_cell *noise = ct_timeline_cell(timeline, frame, CT_PSG_NOISE);
         effects->has_noise |= noise->level > 0;
@@ -100,9 +80,9 @@ static void survey_noise(ct_psg_effects *effects, const ct_timeline *timeline) {
     }
 }
 
-void ct_psg_effects_encode(ct_psg_effects *effects, const ct_soundtrack *soundtrack) {
+void md_effect_records_encode(md_effect_records *effects, const ct_soundtrack *soundtrack) {
     *effects =
-        (ct_psg_effects){.bytes = g_byte_array_new(), .offsets = g_array_new(false, false, sizeof(int))};
+        (md_effect_records){.bytes = g_byte_array_new(), .offsets = g_array_new(false, false, sizeof(int))};
     for (guint number = 0; number < soundtrack->effects->len; number++)
         survey_noise(effects, &((const ct_song *)soundtrack->effects->pdata[number])->timeline);
     g_array_append_val(effects->offsets, effects->bytes->len);
@@ -112,7 +92,7 @@ void ct_psg_effects_encode(ct_psg_effects *effects, const ct_soundtrack *soundtr
     }
 }
 
-void ct_psg_effects_clear(ct_psg_effects *effects) {
+void md_effect_records_clear(md_effect_records *effects) {
     g_clear_pointer(&effects->bytes, g_byte_array_unref);
     g_clear_pointer(&effects->offsets, g_array_unref);
 }

@@ -1,0 +1,16 @@
+// The records in which the Mega Drive keeps its effects. docs/megadrive-format.md specifies them.
+#pragma once
+
+#include "target/psg_effects.h"
+
+typedef struct {
+    GByteArray *bytes;
+    GArray *offsets; // of int: where each effect starts, and then the end
+    int clock_bytes; // that the period of a noise that follows tone 2 takes; 0 if there is no such noise
+    bool has_noise, has_loops, has_forks, has_empty;
+} md_effect_records;
+
+// The soundtrack's effects must have been fitted.
+void md_effect_records_encode(md_effect_records *effects, const ct_soundtrack *soundtrack);
+void md_effect_records_clear(md_effect_records *effects);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(md_effect_records, md_effect_records_clear)
