@@ -4,7 +4,7 @@
 
 #include "target/nes/effects.h"
 
-enum { FRAMES = 1500, SONGS = RANDOM_SONGS, EFFECTS = RANDOM_EFFECTS, NOBODY = -1 };
+enum { FRAMES = 1500, SONGS = RANDOM_SONGS, EFFECTS = RANDOM_EFFECTS, NOBODY = -1, MOST_EXTRA_SEEDS = 48 };
 
 typedef struct {
     int effect, priority, elapsed;
@@ -187,11 +187,13 @@ static void check_seed(guint32 seed, int players[3]) {
 static void any_calls_keep_the_sound_and_the_peak(void **state) {
     (void)state;
     int players[3] = {0};
-    for (guint32 seed = first_seed(); seed < first_seed() + seed_count(48); seed++) {
+    // A short run goes on until it has met each player.
+    for (guint32 seed = first_seed(), end = seed + seed_count(48);
+         seed < end || !(players[0] && players[1] && players[2]); seed++) {
+        assert_true(seed < end + MOST_EXTRA_SEEDS);
         print_message("seed %u\n", seed);
         check_seed(seed, players);
     }
-    assert_true(players[0] && players[1] && players[2]);
 }
 
 int main(void) {
