@@ -139,6 +139,25 @@ static void what_does_not_fit_is_an_error_with_its_size(void **state) {
     assert_contains(effects, "more than the fixed bank has room for, and the largest is \"random\"");
 }
 
+static void a_song_that_barely_fits_gives_up_the_quickest_code(void **state) {
+    (void)state;
+    g_autofree char *text = random_module(1, (random_shape){false, 1, 10, 0, 0});
+    g_auto(cartridge) game;
+    g_auto(ct_diags) diags;
+    ct_diags_init(&diags);
+    cartridge_build(&game, text, NULL, (ct_build_options){.output = CT_OUTPUT_FOLDER});
+    const ct_nes_image *roomy = game.build.program;
+    const ct_volume *volume = ct_nes_image_volume(roomy, 0);
+    assert_true(volume->may_own_starts);
+    int too_many_pages = (0x8000 - ct_nes_image_overhead(roomy) - ct_volume_bytes(volume)) / 256 + 2;
+    ct_nes_image tight;
+    assert_true(
+        ct_nes_image_plan(&tight, &game.soundtrack, too_many_pages * 256, NULL, &roomy->options, &diags));
+    assert_false(ct_nes_image_volume(&tight, 0)->may_own_starts);
+    assert_true(ct_nes_image_link(&tight, &diags));
+    ct_nes_image_clear(&tight);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(many_samples_are_banked),
@@ -147,6 +166,7 @@ int main(void) {
         cmocka_unit_test(a_sound_test_picks_a_mapper_when_it_must),
         cmocka_unit_test(every_bank_keeps_its_size),
         cmocka_unit_test(a_banks_last_bytes_are_played_and_nothing_after_them),
+        cmocka_unit_test(a_song_that_barely_fits_gives_up_the_quickest_code),
         cmocka_unit_test(what_does_not_fit_is_an_error_with_its_size),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -188,7 +188,8 @@ bool ct_volume_pack(ct_volume *volume, const ct_volume_setting *setting) {
     volume->unrolled = goal != CT_FOR_SIZE && !volume->of_effects;
     volume->score.delayable_lanes = volume->unrolled ? CT_NES_TONES + volume->uses_dpcm : 0;
     volume->score.has_ready_notes = volume->unrolled && (setting->in_bank || volume->has_joins);
-    volume->may_own_starts = volume->unrolled && setting->room > 2 * (UNROLLED_CODE_ROOM + OWN_STARTS_ROOM);
+    volume->may_own_starts =
+        volume->unrolled && !setting->is_tight && setting->room > 2 * (UNROLLED_CODE_ROOM + OWN_STARTS_ROOM);
     volume->quick = volume->may_own_starts && goal == CT_FOR_SPEED;
     volume->defers = setting->defers;
     volume->code_room = code_room(volume, setting);

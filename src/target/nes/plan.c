@@ -87,6 +87,14 @@ static bool pack_volume(const ct_nes_image *image, ct_volume *volume, int room) 
                                  .mixer_ram = ct_nes_image_mixes(image) ? mixer_ram(image) : 0,
                                  .zero_page_bytes = image->zero_page_budget,
                                  .progress = image->options.progress};
+    if (ct_volume_pack(volume, &setting))
+        return true;
+    // A bank that is too full is split instead.
+    if (setting.in_bank || !volume->may_own_starts)
+        return false;
+    ct_program_clear(&volume->program);
+    volume->program = (ct_program){0};
+    setting.is_tight = true;
     return ct_volume_pack(volume, &setting);
 }
 

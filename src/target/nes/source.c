@@ -131,9 +131,9 @@ static void write_driver(GString *out, const ct_nes_image *image, const ct_nes_n
 // A game may include the source in its own, so only the calls' names are left defined.
 GString *ct_nes_source(const ct_nes_image *image, const char *const *segments) {
     static const char *const kinds[] = {"CODE", "DATA", "ZERO_PAGE", "RAM"};
-    static const char *const macro_files[] = {"constants",    "pointers",     "voice", "notes",  "actions",
-                                              "stream",       "events",       "music", "lanes",  "records",
-                                              "effect_notes", "mixer_events", "pace",  "regions"};
+    static const char *const macro_files[] = {
+        "constants", "pointers", "level", "pitch",   "voice",        "notes",        "actions", "stream",
+        "events",    "music",    "lanes", "records", "effect_notes", "mixer_events", "pace",    "regions"};
     ct_nes_needs needs = ct_nes_find_needs(image);
     g_autoptr(GString) features = g_string_new("\n");
     for (size_t kind = 0; kind < G_N_ELEMENTS(kinds); kind++) {
