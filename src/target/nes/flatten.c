@@ -4,7 +4,7 @@
 #include "target/nes/verify.h"
 #include "target/nes/zero_page.h"
 
-enum { ATTEMPTS = 8, MAX_FAILURES = 2, MARGIN_CYCLES = 5 };
+enum { ATTEMPTS = 8, MAX_FAILURES = 2, MARGIN_CYCLES = 5, FAR_OVER_CYCLES = 120 };
 
 // The packer is given each tick's cycles as their excess over its aim, plus this.
 enum { BUDGET = 1000 };
@@ -156,7 +156,7 @@ static void list_slow_spans(const flattener *f, GArray *spans) {
         const ct_timeline *timeline = &f->image->tracks[song].song->timeline;
         for (int slot = 0; slot < count_slots(f, song); slot++) {
             int tick = ct_timeline_frame_at(timeline, slot);
-            if (f->cycles[song][slot] > BUDGET + CT_FAR_OVER_CYCLES)
+            if (f->cycles[song][slot] > BUDGET + FAR_OVER_CYCLES)
                 g_array_append_vals(spans, &(ct_span){.track = song, tick, tick + 1}, 1);
         }
     }

@@ -18,8 +18,6 @@ typedef struct {
     GArray *slow_spans; // of ct_span: the ticks that are far over. It is emptied first, and may be NULL
 } ct_shortfall;
 
-enum { CT_FAR_OVER_CYCLES = 120 };
-
 // Leaves the image linked with the lowest peak that was met on the way to the aims, and `costs` as verified.
 bool ct_nes_flatten(ct_nes_image *image, ct_costs *costs, ct_aims aims, ct_shortfall *shortfall,
                     ct_diags *diags);

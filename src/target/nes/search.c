@@ -18,6 +18,9 @@ enum { MIXER_CYCLES = 60, REGIONS_CYCLES = 340 };
 // that.
 enum { SMALL_ZERO_PAGE_PERCENT = 23 };
 
+// A second try may add this many percent to the ROM for each percent that it takes off the peak.
+enum { GROWTH_FOR_GAIN = 5 };
+
 typedef struct {
     const ct_soundtrack *soundtrack;
     int reserve;
@@ -154,6 +157,12 @@ static bool descend(search *s, ct_build *build, int limit) {
     return true;
 }
 
+static bool is_worth_its_bytes(const ct_build *other, const ct_build *build) {
+    double gain = 1 - (double)worst_cycles(other) / worst_cycles(build);
+    double growth = (double)rom_bytes(other) / rom_bytes(build) - 1;
+    return gain > 0 && growth <= GROWTH_FOR_GAIN * gain;
+}
+
 // A song that is far over its aim gets a second try, with more room to flatten it in.
 static bool meet_aims(search *s, ct_build *build) {
     g_autoptr(GArray) slow_spans = s->shortfall.slow_spans = g_array_new(false, false, sizeof(ct_span));
@@ -166,8 +175,7 @@ static bool meet_aims(search *s, ct_build *build) {
     ct_build other;
     bool fits = plan_quietly(s, &other);
     bool fine = !fits || finish(s, &other, usual_aims(other.program, s->options.goal), G_MAXINT);
-    keep_one(build, &other,
-             fits && fine && worst_cycles(&other) + CT_FAR_OVER_CYCLES / 4 < worst_cycles(build));
+    keep_one(build, &other, fits && fine && is_worth_its_bytes(&other, build));
     return fine;
 }
 
