@@ -152,12 +152,15 @@ test("an effect that has changed on the disk is not saved over, and a drawn one 
     const { page, folder } = await openStudio(t, { "game.tune": game("A-3") });
     await click(page, "Open")();
     await opened(page, "Beep");
-    const newer = game("A-3").replace("C-5", "D-5");
+    const newer = `${game("A-3").replace("C-5", "D-5")}effect Newer\nrows | noise\n1 | 3\n`;
     saveByRenaming(join(folder, "game.tune"), newer);
     await click(page, "Save")();
     await shows(page, "#saved", "Beep has changed in game.tune");
     assert.equal(readFileSync(join(folder, "game.tune"), "utf8"), newer);
 
+    // The new build can move the canvas, so it must have been shown before the stroke is aimed.
+    await shows(page, ".pad", "Newer");
+    await shows(page, "#state", "Up to date");
     await click(page, "Coin")();
     await page.locator("#draw-pitch").scrollIntoViewIfNeeded();
     const { x, y, width, height } = await page.locator("#draw-pitch").boundingBox();
