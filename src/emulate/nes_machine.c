@@ -32,12 +32,17 @@ static void write_fme7(ct_nes_machine *m, uint16_t address, uint8_t value) {
     }
 }
 
+static void write_sound(const ct_nes_machine *m, uint16_t address, uint8_t value) {
+    if (m->on_sound)
+        m->on_sound(m->context, address, value);
+}
+
 static void write_byte(void *machine, uint16_t address, uint8_t value) {
     ct_nes_machine *m = machine;
     if (address < sizeof m->ram)
         m->ram[address] = value;
     else if (address >= CT_APU_BASE && address < CT_APU_BASE + CT_APU_REGISTERS)
-        m->on_sound(m->context, address, value);
+        write_sound(m, address, value);
     else if (m->program->has_fme7)
         write_fme7(m, address, value);
     else if (address >= CT_NES_BANK_REGISTERS && address < CT_NES_BANK_REGISTERS + CT_NES_SLOTS)

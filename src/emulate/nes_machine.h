@@ -36,7 +36,7 @@ typedef struct {
     uint8_t banks[CT_NES_SLOTS];
     uint8_t fme7_command;
     uint8_t ram[0x800];
-    void (*on_sound)(void *context, int address, uint8_t value);
+    void (*on_sound)(void *context, int address, uint8_t value); // may be NULL
     void *context;
     int stray_address; // the last one used that is none of the above, or -1
 } ct_nes_machine;

@@ -59,6 +59,10 @@ static inline int ct_psg_frame_clocks(ct_region region) {
     return 228 * (region == CT_NTSC ? 262 : 313);
 }
 
+static inline double ct_psg_frame_seconds(ct_region region) {
+    return (double)ct_psg_frame_clocks(region) / ct_psg_clock_hz(region);
+}
+
 static inline bool ct_psg_follows(const ct_cell *noise) {
     return noise->flags & CT_SOUNDS && (noise->unit & CT_PSG_RATE) == CT_PSG_FOLLOWS;
 }

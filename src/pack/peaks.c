@@ -103,11 +103,12 @@ static void list_ties(const ct_loads *l, int stream, int aim, GArray *ties) {
     for (guint i = 1; i < walks->len; i++) {
         const ct_walk *walk = &g_array_index(walks, ct_walk, i);
         int frame = ct_walk_frame(walk, timing), tied = ct_tie_frame(l, stream, walk, timing);
-        int other = tied < walk->frame ? walk[-1].since : i + 1 < walks->len ? walk[1].since : 0;
+        int next = i + 1 < walks->len ? walk[1].since : 0;
+        int other = tied < walk->frame ? walk[-1].since : next;
         int cycles = walk->cycles - walk->call_cycles + (timing.delay ? l->format->delay_cycles : 0);
         if (tied && frame >= 0 && needs_ties(&l->frames[frame], aim))
             g_array_append_vals(ties, &(tie){frame, cycles, walk->since + other, &part->ties[lane][tied]}, 1);
-        int saving = ct_start_saving(l, stream, walk, timing), next = i + 1 < walks->len ? walk[1].since : 0;
+        int saving = ct_start_saving(l, stream, walk, timing);
         if (saving && needs_ties(&l->frames[walk->frame], aim))
             g_array_append_vals(
                 ties, &(tie){walk->frame, saving, walk->since + next, &part->ties[lane][walk->frame]}, 1);

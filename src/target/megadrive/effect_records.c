@@ -52,7 +52,6 @@ static void put_strand(md_effect_records *effects, const strand *s) {
     bool loops = s->timeline->loops && frames > s->timeline->loop_start;
     ct_put_number(effects->bytes, loops ? LOOP : END, 1);
     ct_put_number(effects->bytes, loop_at - (effects->bytes->len + 1), 2 * loops);
-    effects->has_loops |= loops;
 }
 
 static void put_effect(md_effect_records *effects, const ct_song *effect) {
@@ -67,14 +66,11 @@ static void put_effect(md_effect_records *effects, const ct_song *effect) {
         for (int i = 0; !is_last && i < 2; i++)
             out->data[start - 2 + i] = (out->len - start) >> 8 * i;
     }
-    effects->has_forks |= count > 1;
-    effects->has_empty |= !count;
 }
 
 static void survey_noise(md_effect_records *effects, const ct_timeline *timeline) {
     for (int frame = 0; frame < ct_timeline_frames(timeline); frame++) {
         const ct_cell *noise = ct_timeline_cell(timeline, frame, CT_PSG_NOISE);
-        effects->has_noise |= noise->level > 0;
         if (ct_psg_follows(noise))
             effects->clock_bytes = MAX(effects->clock_bytes, 1 + (noise->pitch > UINT8_MAX));
     }

@@ -7,7 +7,6 @@ typedef struct {
     GByteArray *bytes;
     GArray *offsets; // of int: where each effect starts, and then the end
     int clock_bytes; // that the period of a noise that follows tone 2 takes; 0 if there is no such noise
-    bool has_noise, has_loops, has_forks, has_empty;
 } md_effect_records;
 
 // The soundtrack's effects must have been fitted.

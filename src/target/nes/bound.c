@@ -1,9 +1,8 @@
 #include "target/nes/bound.h"
 
 #include "target/nes/crossings.h"
+#include "target/nes/effects.h"
 #include "target/nes/tick_loads.h"
-
-enum { TOP_PRIORITY = 0xFF };
 
 // A call that an update has interrupted serves the channels itself, with its own return, Y and a call on the
 // stack.
@@ -15,10 +14,6 @@ typedef struct {
     ct_crossings crossings;
     bool crashed;
 } bench;
-
-static void ignore_sound(void *context, int address, uint8_t value) {
-    (void)context, (void)address, (void)value;
-}
 
 static int call(bench *b, const char *routine, int a, int x) {
     int cycles = ct_nes_machine_call_x(&b->machine, ct_nes_image_symbol(b->image, routine), a, x);
@@ -68,7 +63,7 @@ static void bound_effects(bench *b, const ct_tick_loads *loads, ct_costs *costs)
         ct_song_costs *own = ct_track_costs(costs, (int)b->image->soundtrack->songs->len + effect);
         call(b, "ct_init", CT_NTSC, 0);
         own->bound_cycles = loads->mixer.around + call(b, "probe_music", 0, 0);
-        own->start_cycles = call(b, "ct_play_effect", effect, TOP_PRIORITY);
+        own->start_cycles = call(b, "ct_play_effect", effect, CT_NES_TOP_PRIORITY);
     }
 }
 
@@ -80,7 +75,6 @@ bool ct_nes_bound_costs(const ct_nes_image *image, ct_costs *costs, ct_diags *di
         return false;
     bench b = {.image = image};
     ct_nes_machine_init(&b.machine, &image->program, 0);
-    b.machine.on_sound = ignore_sound;
     if (image->options.output == CT_OUTPUT_FOLDER)
         ct_crossings_watch(&b.crossings, &b.machine);
     bound_songs(&b, &loads, costs);

@@ -3,6 +3,9 @@
 
 #include "model/soundtrack.h"
 
+// What ct_play_effect and ct_stop_effect take.
+enum { CT_NES_TOP_PRIORITY = 0xFF, CT_NES_EVERY_EFFECT = 0xFF };
+
 // Ends each voice after its last sound, letting a sample play out, and the timeline after the last of them.
 // Returns false if nothing sounds.
 bool ct_nes_trim_effect(ct_timeline *timeline, const ct_soundtrack *soundtrack);

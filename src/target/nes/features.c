@@ -98,7 +98,7 @@ static int lane_features(const ct_volume *volume, int lane) {
     return features | (features & 1 << PITCH && !volume->sounds_at_volume_0) << SILENT_END;
 }
 
-static void define_voice_features(GString *out, const ct_volume *volume) {
+static void define_voice_features(GString *out, const ct_volume *volume, bool defers) {
     int voices[VOICE_FEATURES] = {0}, delays = 0;
     for (int lane = 0; lane < CT_NES_TONES + volume->uses_dpcm; lane++) {
         int voice = lane < CT_NES_TONES ? ct_nes_voice_of_lane(lane) : CT_DPCM,
@@ -113,7 +113,7 @@ static void define_voice_features(GString *out, const ct_volume *volume) {
     define(out, "CT_DELAYS", delays);
     define(out, "CT_VOICES_OWN_START", volume->own_starts);
     // Sharing saves nothing where there is nobody to share with.
-    int sharers = (voices[PITCH] | (volume->defers ? voices[PLAIN] : 0)) & ~volume->own_pitches;
+    int sharers = (voices[PITCH] | (defers ? voices[PLAIN] : 0)) & ~volume->own_pitches;
     define(out, "CT_VOICES_SHARED_PITCH", sharers & (sharers - 1) ? sharers : 0);
 }
 
@@ -154,7 +154,7 @@ void ct_nes_define_player(GString *out, const ct_nes_image *image, const ct_volu
     define(out, "CT_NOTE_IN_ZERO_PAGE", is_in_zero_page(image, scope, "ct_note"));
     define(out, "CT_READY_NOTES", volume->score.has_ready_notes);
     define_codes(out, &volume->program.alphabet);
-    define_voice_features(out, volume);
+    define_voice_features(out, volume, image->defers);
     define(out, "CT_IS_MUSIC", !volume->of_effects);
     define(out, "CT_UNROLLED", volume->unrolled);
     define(out, "CT_QUICK", volume->quick);
@@ -202,7 +202,7 @@ static void define_music(GString *out, const ct_nes_image *image, const ct_nes_n
     define(out, "CT_MUSIC_SHAPES", music->actions > 0);
     define(out, "CT_MUSIC_LEVEL_MODE", list_mode(image, "", "ct_level_at", music->wide_pools[CT_LEVELS]));
     define(out, "CT_ROOMS_MODE", list_mode(image, "", "ct_rooms_at", music->wide_rooms));
-    define(out, "CT_DEFERS", ct_nes_image_defers(image));
+    define(out, "CT_DEFERS", image->defers);
     define(out, "CT_KEEPS_LEVEL", needs->keeps_level);
     define(out, "CT_SAMPLE_LOOPS", music->sample_loops);
     define(out, "CT_SONG_BANKS", ct_nes_image_song_banks(image));

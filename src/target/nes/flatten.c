@@ -26,10 +26,6 @@ static int count_songs(const flattener *f) {
     return (int)f->image->soundtrack->songs->len;
 }
 
-static int count_slots(const flattener *f, int track) {
-    return ct_timeline_frames(&f->image->tracks[track].song->timeline) + 1;
-}
-
 static bool flatten_volumes(const flattener *f, int budget, bool may_add_data) {
     bool changed = false;
     for (int number = 0; number < (int)f->image->volumes->len; number++)
@@ -95,7 +91,7 @@ static bool add_mixer(flattener *f) {
     if (!f->is_settled)
         f->whole_aim = find_whole_aim(f, &loads);
     for (int song = 0; song < count_songs(f); song++)
-        for (int slot = 0; slot < count_slots(f, song); slot++)
+        for (int slot = 0; slot < ct_nes_count_slots(f->image->soundtrack, song); slot++)
             f->cycles[song][slot] =
                 MAX(f->cycles[song][slot], BUDGET + ct_nes_frame_cycles(&loads, song, slot) - f->whole_aim);
     for (int number = 0; has_rooms(f) && number < (int)f->image->volumes->len; number++) {
@@ -120,7 +116,7 @@ static bool measure(flattener *f) {
     f->excess = -music_aim;
     for (int song = 0; song < count_songs(f); song++) {
         f->excess = MAX(f->excess, ct_track_costs(f->costs, song)->peak_cycles - music_aim);
-        for (int slot = 0; slot < count_slots(f, song); slot++)
+        for (int slot = 0; slot < ct_nes_count_slots(f->image->soundtrack, song); slot++)
             f->cycles[song][slot] += BUDGET - music_aim;
     }
     return !ct_nes_image_mixes(f->image) || f->aims.whole == G_MAXINT || add_mixer(f);
@@ -154,7 +150,7 @@ static void list_slow_spans(const flattener *f, GArray *spans) {
     g_array_set_size(spans, 0);
     for (int song = 0; song < count_songs(f); song++) {
         const ct_timeline *timeline = &f->image->tracks[song].song->timeline;
-        for (int slot = 0; slot < count_slots(f, song); slot++) {
+        for (int slot = 0; slot < ct_nes_count_slots(f->image->soundtrack, song); slot++) {
             int tick = ct_timeline_frame_at(timeline, slot);
             if (f->cycles[song][slot] > BUDGET + FAR_OVER_CYCLES)
                 g_array_append_vals(spans, &(ct_span){.track = song, tick, tick + 1}, 1);
@@ -167,7 +163,7 @@ bool ct_nes_flatten(ct_nes_image *image, ct_costs *costs, ct_aims aims, ct_short
     flattener f = {.image = image, .costs = costs, .aims = aims, .diags = diags};
     g_autoptr(GPtrArray) cycles = g_ptr_array_new_with_free_func(g_free);
     for (int track = 0; track < ct_soundtrack_tracks(image->soundtrack); track++)
-        g_ptr_array_add(cycles, g_new(int, count_slots(&f, track)));
+        g_ptr_array_add(cycles, g_new(int, ct_nes_count_slots(image->soundtrack, track)));
     f.cycles = (int *const *)cycles->pdata;
     ct_progress_report(image->options.progress, "verifying", 0, ATTEMPTS + 1);
     // A driver that reads nothing ahead is too far from the result to spend data on, so its lanes are retimed

@@ -5,7 +5,7 @@
 #include "target/nes/skips.h"
 #include "target/nes/verify.h"
 
-enum { NOBODY = -1, FULL_VOLUME = 15, EVERY_EFFECT = 0xFF };
+enum { NOBODY = -1, FULL_VOLUME = 15 };
 // A song is checked for this long, and for longer if there are many effects to start over it.
 enum { CHECKED_FRAMES = 400, WATCHED_FRAMES = 4000, FRAMES_AN_EFFECT = 8, FRAMES_A_SETTING = 50 };
 // At 50 Hz: the frames for an extra tick, and the most ticks by which the music may lag.
@@ -16,6 +16,7 @@ static const double PERIOD_TOLERANCE = 1.11;
 
 typedef struct {
     int effect, priority;
+    int length;       // of that effect on this channel, in ticks
     int frames, tick; // that it has played, and the one that it is at; or -1 before its first
     bool may_wait;    // the music has come back, and a note that the hardware shapes may have been under way
     bool is_new;      // the channel has changed hands since the last frame
@@ -31,7 +32,8 @@ typedef struct {
     GArray *skips; // of ct_skips, by effect
     GRand *random;
     bool crashed;
-    int most_cycles; // that an update may take
+    int most_cycles;  // that an update may take
+    int debt_address; // or -1
     int lowest_s, next_effect;
     ct_diags *diags;
 
@@ -61,8 +63,8 @@ static const ct_song *effect_at(const game *g, int effect) {
     return g->soundtrack->effects->pdata[effect];
 }
 
-static void hand_over(channel *ch, int effect, int priority) {
-    *ch = (channel){effect, priority, .tick = -1, .may_wait = true, .is_new = true};
+static void hand_over(channel *ch, int effect, int priority, int length) {
+    *ch = (channel){effect, priority, length, .tick = -1, .may_wait = true, .is_new = true};
 }
 
 // ---- What a game does ----
@@ -78,7 +80,7 @@ static void power_on(game *g) {
     g->volume = g->goal = FULL_VOLUME;
     g->muted = 0;
     for (int voice = 0; voice < CT_NES_CHANNELS; voice++)
-        hand_over(&g->channels[voice], NOBODY, 0);
+        hand_over(&g->channels[voice], NOBODY, 0, 0);
 }
 
 static void play_song(game *g, int song, int frames) {
@@ -93,17 +95,18 @@ static void play_song(game *g, int song, int frames) {
 
 static void play_effect(game *g, int effect, int priority) {
     call(g, "ct_play_effect", effect, priority);
-    for (int voice = 0; voice < CT_NES_CHANNELS; voice++)
-        if (ct_nes_effect_voice_frames(&effect_at(g, effect)->timeline, voice) &&
-            priority >= g->channels[voice].priority)
-            hand_over(&g->channels[voice], effect, priority);
+    for (int voice = 0; voice < CT_NES_CHANNELS; voice++) {
+        int length = ct_nes_effect_voice_frames(&effect_at(g, effect)->timeline, voice);
+        if (length && priority >= g->channels[voice].priority)
+            hand_over(&g->channels[voice], effect, priority, length);
+    }
 }
 
 static void stop_effect(game *g, int effect) {
     call(g, "ct_stop_effect", effect, 0);
     for (channel *ch = g->channels; ch < g->channels + CT_NES_CHANNELS; ch++)
-        if (ch->effect != NOBODY && (effect == EVERY_EFFECT || effect == ch->effect))
-            hand_over(ch, NOBODY, 0);
+        if (ch->effect != NOBODY && (effect == CT_NES_EVERY_EFFECT || effect == ch->effect))
+            hand_over(ch, NOBODY, 0, 0);
 }
 
 static void change_settings(game *g) {
@@ -126,7 +129,7 @@ static void make_calls(game *g) {
     if (effects && !roll(g, FRAMES_AN_EFFECT))
         play_effect(g, g->next_effect++ % effects, roll(g, 3));
     if (effects && !roll(g, 4 * FRAMES_AN_EFFECT))
-        stop_effect(g, roll(g, 2) ? EVERY_EFFECT : roll(g, effects));
+        stop_effect(g, roll(g, 2) ? CT_NES_EVERY_EFFECT : roll(g, effects));
     if (!roll(g, FRAMES_A_SETTING))
         change_settings(g);
 }
@@ -141,9 +144,9 @@ static void step_fade(game *g) {
 }
 
 // Returns the frame of the effect's timeline that the channel plays next, or -1 if that is over.
-static int step_effect(const game *g, channel *ch, int voice) {
+static int step_effect(const game *g, channel *ch) {
     const ct_timeline *timeline = &effect_at(g, ch->effect)->timeline;
-    int frames = ct_nes_effect_voice_frames(timeline, voice);
+    int frames = ch->length;
     bool loops = timeline->loops && frames == ct_timeline_frames(timeline), at_50_hz = g->region != CT_NTSC;
     const ct_skips *skips = &g_array_index(g->skips, ct_skips, ch->effect);
     ch->frames++;
@@ -219,9 +222,9 @@ static bool check_music(game *g, int voice, ct_cell got) {
 
 static bool check_channel(game *g, int voice, ct_cell got) {
     channel *ch = &g->channels[voice];
-    int frame = ch->effect == NOBODY ? -1 : step_effect(g, ch, voice);
+    int frame = ch->effect == NOBODY ? -1 : step_effect(g, ch);
     if (frame < 0 && ch->effect != NOBODY)
-        hand_over(ch, NOBODY, 0);
+        hand_over(ch, NOBODY, 0, 0);
     if (frame < 0)
         return check_music(g, voice, got);
     ct_cell wanted = *ct_timeline_cell(&effect_at(g, ch->effect)->timeline, frame, voice);
@@ -231,7 +234,7 @@ static bool check_channel(game *g, int voice, ct_cell got) {
 
 // The driver chooses the frames that have two ticks, and shows that by paying its debt.
 static bool play_frame(game *g) {
-    int debt = g->song ? ct_nes_image_variable(g->image, "ct_debt") : -1;
+    int debt = g->song ? g->debt_address : -1;
     int owed = debt < 0 ? 0 : g->machine.ram[debt];
     if (call(g, "ct_update", 0, 0) > g->most_cycles)
         return ct_error(
@@ -292,6 +295,7 @@ static void start_game(game *g, const ct_nes_image *image, ct_diags *diags) {
                 .skips = g_array_new(false, false, sizeof(ct_skips)),
                 .random = g_rand_new_with_seed(0),
                 .most_cycles = G_MAXINT,
+                .debt_address = ct_nes_image_variable(image, "ct_debt"),
                 .lowest_s = UINT8_MAX,
                 .diags = diags};
     g_array_set_clear_func(g->skips, (GDestroyNotify)ct_skips_clear);

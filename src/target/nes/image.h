@@ -32,8 +32,10 @@ typedef struct {
     ct_sample_layout samples;
     ct_nes_banks banks;
     int reserve; // whole pages that a flat image leaves free at $8000, for a sound test
-    // Of ct_span, or NULL. A volume that has any of these gets all the room and code that flattening can use.
+    // Of ct_span, or NULL; only valid while planning. A volume that has any of these gets all the room and
+    // code that flattening can use.
     const GArray *slow_spans;
+    bool defers; // starting a note writes nothing to the chip, so a voice may do it a tick early
     int zero_page_budget;
     GHashTable *zero_page_gains; // see variables.h; NULL until they have been measured
 
@@ -86,12 +88,6 @@ static inline bool ct_nes_image_holds(const ct_nes_image *image) {
 static inline bool ct_nes_image_mixes(const ct_nes_image *image) {
     return image->soundtrack->effects->len || ct_nes_image_holds(image) ||
            ct_nes_image_has_all_regions(image);
-}
-
-// Letting voices set their notes up a tick early lowers the peak, and raises the mean a little. It only
-// slows notes that restart the hardware, so a second try, which those are the usual cause of, goes without.
-static inline bool ct_nes_image_defers(const ct_nes_image *image) {
-    return image->options.goal == CT_FOR_SPEED && !image->slow_spans;
 }
 
 // Some part is followed by another, in a flow or in a song that is longer than a bank.

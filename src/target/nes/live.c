@@ -1,9 +1,10 @@
 // The NES for live play.
 #include "emulate/apu_synth.h"
 #include "target/live_console.h"
+#include "target/nes/effects.h"
 #include "target/nes/outputs.h"
 
-enum { EVERY_EFFECT = 0xFF, LANE_BYTES = 4, DPCM_LOAD = 0x4011 };
+enum { DPCM_LOAD = 0x4011 };
 
 typedef struct {
     ct_console base;
@@ -86,20 +87,20 @@ static ct_claim fire(ct_console *console, int effect, int priority) {
     uint8_t own = effect + 1, stand_in = own == 1 ? 2 : 1, before[CT_NES_CHANNELS];
     ct_claim claim = {ct_voices_used(console->soundtrack->effects->pdata[effect], CT_NES_CHANNELS), 0};
     for (size_t voice = 0; voice < CT_NES_CHANNELS; voice++)
-        if (claim.wanted >> voice & 1 && (before[voice] = owners[LANE_BYTES * voice]) == own)
-            owners[LANE_BYTES * voice] = stand_in;
+        if (claim.wanted >> voice & 1 && (before[voice] = owners[CT_NES_LANE_BYTES * voice]) == own)
+            owners[CT_NES_LANE_BYTES * voice] = stand_in;
     call(console, "ct_play_effect", effect, priority);
     for (size_t voice = 0; voice < CT_NES_CHANNELS; voice++) {
-        if (claim.wanted >> voice & 1 && owners[LANE_BYTES * voice] == own)
+        if (claim.wanted >> voice & 1 && owners[CT_NES_LANE_BYTES * voice] == own)
             claim.taken |= 1 << voice;
         else if (claim.wanted >> voice & 1)
-            owners[LANE_BYTES * voice] = before[voice];
+            owners[CT_NES_LANE_BYTES * voice] = before[voice];
     }
     return claim;
 }
 
 static void stop_effects(ct_console *console) {
-    call(console, "ct_stop_effect", EVERY_EFFECT, 0);
+    call(console, "ct_stop_effect", CT_NES_EVERY_EFFECT, 0);
 }
 
 static int run_frame(ct_console *console) {

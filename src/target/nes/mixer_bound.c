@@ -4,10 +4,11 @@
 
 #include "emulate/longest_path.h"
 #include "target/nes/crossings.h"
+#include "target/nes/effects.h"
 #include "target/nes/needs.h"
 #include "target/nes/skips.h"
 
-enum { CALL_CYCLES = 6, CYCLE_LIMIT = 100000, TOP_PRIORITY = 0xFF, EVERY_EFFECT = 0xFF };
+enum { CALL_CYCLES = 6, CYCLE_LIMIT = 100000 };
 // From ct_serve_noise to ct_give_back, where no effect uses the noise.
 enum { NOISE_JUMP_CYCLES = 5 };
 // No less than ct_end_effect takes to find that a voice is not withheld.
@@ -20,7 +21,7 @@ typedef struct {
     const ct_nes_image *image;
     ct_nes_machine machine;
     ct_crossings crossings;
-    bool is_movable, failed;
+    bool failed;
     int give_back, give_back_cycles; // the routine that ends the lane being measured, and its longest path
     long gave_back_at;               // the CPU's count as it got there, or 0
     int lanes[MIXER_LANES];          // the most for each so far
@@ -41,15 +42,11 @@ static int longest_path(bench *b, const char *routine, const ct_known_cost *know
     return cycles;
 }
 
-static void ignore_sound(void *context, int address, uint8_t value) {
-    (void)context, (void)address, (void)value;
-}
-
 static void watch_lane(void *context, uint16_t address) {
     bench *b = context;
     if (b->gave_back_at)
         return;
-    if (b->is_movable)
+    if (b->crossings.machine)
         ct_crossings_step(&b->crossings, address);
     if (b->machine.cpu.pc == b->give_back)
         b->gave_back_at = b->machine.cpu.cycles;
@@ -94,8 +91,9 @@ static void measure_effect(bench *b, int effect, ct_region region, int lane) {
         ct_choose_skips(b->image->effects, (int)b->image->soundtrack->songs->len + effect);
     // A loop meets the extra ticks of a player of notes in each of six phases.
     int frames = MAX(skips.ticks, ct_timeline_frames(timeline)) + 6 * ct_timeline_loop_frames(timeline) + 2;
-    b->failed |= ct_nes_machine_call(&b->machine, symbol(b, "ct_init"), region) < 0 ||
-                 ct_nes_machine_call_x(&b->machine, symbol(b, "ct_play_effect"), effect, TOP_PRIORITY) < 0;
+    b->failed |=
+        ct_nes_machine_call(&b->machine, symbol(b, "ct_init"), region) < 0 ||
+        ct_nes_machine_call_x(&b->machine, symbol(b, "ct_play_effect"), effect, CT_NES_TOP_PRIORITY) < 0;
     uint8_t *wait = variable(b, "ct_effect_wait", lane);
     const uint8_t *owner = variable(b, "ct_owner", lane);
     for (int frame = 0; frame < frames && *owner && !b->failed; frame++)
@@ -108,7 +106,7 @@ static void measure_lane(bench *b, int lane) {
     for (int region = 0; region < regions; region++)
         for (int effect = 0; effect < (int)b->image->soundtrack->effects->len; effect++)
             measure_effect(b, effect, region, lane);
-    b->failed |= ct_nes_machine_call(&b->machine, symbol(b, "ct_stop_effect"), EVERY_EFFECT) < 0;
+    b->failed |= ct_nes_machine_call(&b->machine, symbol(b, "ct_stop_effect"), CT_NES_EVERY_EFFECT) < 0;
     serve(b, lane);
 }
 
@@ -135,10 +133,9 @@ static int cycles_between_players(bench *b) {
 }
 
 bool ct_nes_bound_mixer(const ct_nes_image *image, ct_mixer_bound *bound, ct_diags *diags) {
-    bench b = {.image = image, .is_movable = image->options.output == CT_OUTPUT_FOLDER};
+    bench b = {.image = image};
     ct_nes_machine_init(&b.machine, &image->program, 0);
-    b.machine.on_sound = ignore_sound;
-    b.crossings.machine = b.is_movable ? &b.machine : NULL;
+    b.crossings.machine = image->options.output == CT_OUTPUT_FOLDER ? &b.machine : NULL;
     int effect_lanes = ct_nes_find_needs(image).effect_lanes;
     *bound = (ct_mixer_bound){.around = cycles_between_players(&b)};
     for (int lane = 0; lane < MIXER_LANES; lane++) {

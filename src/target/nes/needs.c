@@ -47,8 +47,7 @@ ct_nes_needs ct_nes_find_needs(const ct_nes_image *image) {
         ct_has_lane(needs.effect_lanes, CT_NES_SAMPLE_LANE) || (needs.mixes && needs.music.sample_loops);
     needs.routes_samples = needs.serves_samples || (needs.music.samples && ct_nes_image_holds(image));
     // With every region, giving a channel back takes so long that it should not have to read an envelope.
-    needs.keeps_level =
-        image->banks.song_bytes || needs.all_regions || (needs.mixes && ct_nes_image_defers(image));
+    needs.keeps_level = image->banks.song_bytes || needs.all_regions || (needs.mixes && image->defers);
     needs.mixer_lanes = (1 << g_bit_storage(needs.effects.lanes | TONE_LANES)) - 1;
     return needs;
 }

@@ -191,11 +191,10 @@ bool ct_volume_pack(ct_volume *volume, const ct_volume_setting *setting) {
     volume->may_own_starts =
         volume->unrolled && !setting->is_tight && setting->room > 2 * (UNROLLED_CODE_ROOM + OWN_STARTS_ROOM);
     volume->quick = volume->may_own_starts && goal == CT_FOR_SPEED;
-    volume->defers = setting->defers;
     volume->code_room = code_room(volume, setting);
     for (int lane = 0; lane < CT_NES_TONES; lane++) {
         volume->score.unused[lane] = is_unused(volume, lane, setting->in_bank);
-        volume->score.may_lead[lane] = volume->defers && volume->unrolled && !volume->has_joins &&
+        volume->score.may_lead[lane] = setting->defers && volume->unrolled && !volume->has_joins &&
                                        may_lead(volume, lane, setting->mixer_ram > 0);
     }
     volume->options = (ct_pack_options){

@@ -12,7 +12,7 @@ typedef struct {
     ct_goal goal;
     int room; // for the player's code and data
     bool in_bank;
-    bool defers;   // see ct_volume
+    bool defers;   // see ct_nes_image
     bool is_tight; // it may not fit with the code that is only there for speed
     bool is_slow;  // it is hard to flatten, so it may fill only half a bank before that, and all afterwards
     int mixer_ram; // 0 if there is no mixer

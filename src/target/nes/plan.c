@@ -82,7 +82,7 @@ static bool pack_volume(const ct_nes_image *image, ct_volume *volume, int room) 
     ct_volume_setting setting = {.goal = image->options.goal,
                                  .room = room,
                                  .is_slow = is_slow(image, volume),
-                                 .defers = ct_nes_image_defers(image),
+                                 .defers = image->defers,
                                  .in_bank = image->banks.song_bytes,
                                  .mixer_ram = ct_nes_image_mixes(image) ? mixer_ram(image) : 0,
                                  .zero_page_bytes = image->zero_page_budget,
@@ -263,6 +263,10 @@ bool ct_nes_image_plan(ct_nes_image *image, const ct_soundtrack *soundtrack, int
                             .volumes = g_ptr_array_new_with_free_func(ct_volume_free),
                             .reserve = reserve,
                             .slow_spans = slow_spans};
+    // Letting voices set their notes up a tick early lowers the peak, and raises the mean a little. It only
+    // slows notes that restart the hardware, so a second try, which those are the usual cause of, goes
+    // without.
+    image->defers = options->goal == CT_FOR_SPEED && !slow_spans;
     int zero_page = options->zero_page_bytes ? options->zero_page_bytes : CT_USUAL_ZERO_PAGE;
     image->zero_page_budget = MIN(zero_page, CT_NES_DRIVER_ZERO_PAGE_END);
     lower_tracks(image);

@@ -37,9 +37,8 @@ static void undo_each(GString *out, const char *text, const char *keyword, const
 }
 
 // The effects' player has tables in the data's segment; a bank has a player's code and its data together.
-static void write_player(GString *out, const ct_nes_image *image, const ct_volume *volume,
-                         const char *scope) {
-    ct_nes_needs needs = ct_nes_find_needs(image);
+static void write_player(GString *out, const ct_nes_image *image, const ct_nes_needs *needs,
+                         const ct_volume *volume, const char *scope) {
     g_autoptr(GString) features = g_string_new("\n"), start_tables = g_string_new(NULL);
     ct_nes_define_player(features, image, volume);
     g_string_append_printf(out, "%s.scope %s\n", features->str, scope);
@@ -48,7 +47,7 @@ static void write_player(GString *out, const ct_nes_image *image, const ct_volum
         g_string_append_printf(out, ".segment CT_CODE_SEGMENT\n        %s_player\n",
                                volume->record_bytes ? "records" : "effects");
     } else {
-        ct_nes_write_start_values(out, start_tables, volume, &needs);
+        ct_nes_write_start_values(out, start_tables, volume, needs);
         g_string_append(out, "        music_player\n    .delmacro set_start_values\n");
     }
     if (volume->of_effects || !image->banks.song_bytes)
@@ -56,24 +55,25 @@ static void write_player(GString *out, const ct_nes_image *image, const ct_volum
     g_string_append_printf(out, "ct_data:\n%s", start_tables->str);
     ct_nes_write_tables(out, image, volume);
     if (volume->rooms)
-        ct_nes_write_rooms(out, volume, needs.music.wide_rooms);
+        ct_nes_write_rooms(out, volume, needs->music.wide_rooms);
     g_string_append(out, ".endscope\n");
     undo_each(out, features->str, ".define", ".undefine");
 }
 
-static void write_music(GString *out, const ct_nes_image *image, const char *const *segments) {
+static void write_music(GString *out, const ct_nes_image *image, const ct_nes_needs *needs,
+                        const char *const *segments) {
     include(out, "update");
     if (image->banks.song_bytes) {
         include(out, "banks");
         for (int bank = 0; bank < (int)image->volumes->len; bank++) {
             g_autofree char *scope = g_strdup_printf("music_%d", bank);
             enter_segment(out, segments, CT_BANK_SEGMENT, bank);
-            write_player(out, image, ct_nes_image_volume(image, bank), scope);
+            write_player(out, image, needs, ct_nes_image_volume(image, bank), scope);
         }
         enter_segment(out, segments, CT_DATA_SEGMENT, -1);
         ct_nes_write_bank_index(out, image);
     } else if (image->volumes->len) {
-        write_player(out, image, ct_nes_image_volume(image, 0), "music");
+        write_player(out, image, needs, ct_nes_image_volume(image, 0), "music");
         g_string_append(out, "ct_play = music::ct_play\nct_music_levels = music::ct_level_pool\n");
         if (ct_nes_image_has_all_regions(image))
             g_string_append(out, "ct_music_rooms = music::ct_rooms\n");
@@ -103,7 +103,7 @@ static void write_driver(GString *out, const ct_nes_image *image, const ct_nes_n
                          const char *const *segments) {
     ct_write_variables(out, &image->memory);
     if (image->effects) {
-        write_player(out, image, image->effects, "effects");
+        write_player(out, image, needs, image->effects, "effects");
         ct_nes_write_effect_index(out, image);
         include(out, "effects");
     }
@@ -113,7 +113,7 @@ static void write_driver(GString *out, const ct_nes_image *image, const ct_nes_n
         include(out, "volume");
     if (ct_flow_features(image->soundtrack))
         write_flow(out, image);
-    write_music(out, image, segments);
+    write_music(out, image, needs, segments);
     include(out, needs->mixes ? "mixer_calls" : "calls");
     if (needs->music.sample_loops)
         include(out, "samples");

@@ -91,17 +91,13 @@ static bool measure_song(const ct_nes_image *image, int song, ct_region region, 
     return fine;
 }
 
-static int count_slots(const ct_tick_loads *loads, int song) {
-    return ct_timeline_frames(&ct_soundtrack_song(loads->image->soundtrack, song)->timeline) + 1;
-}
-
 // A tick is never slower on NTSC than at 50 Hz, where it also retunes.
 bool ct_nes_measure_loads(ct_tick_loads *loads, const ct_nes_image *image, ct_diags *diags) {
     *loads = (ct_tick_loads){.image = image, .songs = g_ptr_array_new_with_free_func(g_free)};
     bool all_regions = ct_nes_image_has_all_regions(image);
     bool fine = ct_nes_bound_mixer(image, &loads->mixer, diags);
     for (int song = 0; fine && song < (int)image->soundtrack->songs->len; song++) {
-        ct_tick_load *slots = g_new0(ct_tick_load, count_slots(loads, song));
+        ct_tick_load *slots = g_new0(ct_tick_load, ct_nes_count_slots(loads->image->soundtrack, song));
         g_ptr_array_add(loads->songs, slots);
         if (all_regions)
             fine = measure_song(image, song, CT_PAL, slots, diags) &&
@@ -150,7 +146,7 @@ static ct_tick_load tick_load(const ct_tick_loads *loads, int song, int tick) {
 
 // Whatever can follow a part's last tick: the first of any part, or the song's last.
 static ct_tick_load load_after_part(const ct_tick_loads *loads, int song) {
-    ct_tick_load load = load_at(loads, song, count_slots(loads, song) - 2);
+    ct_tick_load load = load_at(loads, song, ct_nes_count_slots(loads->image->soundtrack, song) - 2);
     for (int number = 0; number < (int)loads->image->volumes->len; number++) {
         const GArray *spans = ct_nes_image_volume(loads->image, number)->spans;
         for (guint part = 0; part < spans->len; part++)
@@ -179,7 +175,7 @@ ct_pair_cost ct_nes_pair_cost(const ct_tick_loads *loads) {
 
 int ct_nes_slowest_frame(const ct_tick_loads *loads, int song) {
     int most = 0;
-    for (int slot = 0; slot < count_slots(loads, song); slot++)
+    for (int slot = 0; slot < ct_nes_count_slots(loads->image->soundtrack, song); slot++)
         most = MAX(most, ct_nes_frame_cycles(loads, song, slot));
     for (int number = 0; number < (int)loads->image->volumes->len; number++) {
         const ct_volume *volume = ct_nes_image_volume(loads->image, number);

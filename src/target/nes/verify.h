@@ -9,6 +9,11 @@ static inline int ct_nes_init_x(int track, ct_region region) {
     return (int)region | (track > UINT8_MAX) << 7;
 }
 
+// How many entries a track has in `cycles` below.
+static inline int ct_nes_count_slots(const ct_soundtrack *soundtrack, int track) {
+    return ct_timeline_frames(&ct_soundtrack_track(soundtrack, track)->timeline) + 1;
+}
+
 // Fills in the tracks' costs and the stack's. `cycles`, if given, gets for each track the most that each
 // frame of its timeline took; the frame after the loop's jump is listed after the last instead.
 bool ct_nes_verify(const ct_nes_program *program, const ct_soundtrack *soundtrack, ct_costs *costs,

@@ -36,7 +36,6 @@ typedef struct {
     int record_bytes;        // if not 0, the effects are played from records, and not from `program`
     bool records_jump;       // some of those do
     bool unrolled;           // the driver has code of its own for each voice's countdowns and level
-    bool defers;             // starting a note writes nothing to the chip, so a voice may do it a tick early
     bool may_own_starts;     // a small bank has no room for them
     int own_starts;          // a bit for each voice that also has its own code to start a note
     int own_pitches;         // and to step its pitch envelope

@@ -11,8 +11,7 @@ enum { PITCH_LOSS = 8, NOTE_LOSS = 100, RESTART_LOSS = 200 };
 static const double LOOP_ERROR = 0.01;
 
 static double left_out_share(void) {
-    return 1 - (double)ct_psg_frame_clocks(CT_NTSC) / ct_psg_clock_hz(CT_NTSC) /
-                   ((double)ct_psg_frame_clocks(CT_PAL) / ct_psg_clock_hz(CT_PAL));
+    return 1 - ct_psg_frame_seconds(CT_NTSC) / ct_psg_frame_seconds(CT_PAL);
 }
 
 static int count_passes(int frames) {

@@ -195,16 +195,13 @@ static int count_ticks(game *g) {
     return g->phase < 256;
 }
 
-static double frame_seconds(ct_region region) {
-    return (double)ct_psg_frame_clocks(region) / ct_psg_clock_hz(region);
-}
-
 // A flow may go from a section that owes ticks into another that comes to owe as many.
 static void check_pace(game *g, int ticks) {
     if (g->model.song == CT_SMS_NO_TRACK || g->model.paused)
         return;
     g->paced_ticks += ticks;
-    double due = ++g->paced_frames * frame_seconds(g->region) / frame_seconds(g->image->soundtrack->region);
+    double due = ++g->paced_frames * ct_psg_frame_seconds(g->region) /
+                 ct_psg_frame_seconds(g->image->soundtrack->region);
     int most_owed =
         CT_SMS_MOST_OWED_TICKS * (ct_soundtrack_song(g->image->soundtrack, g->model.song)->flow ? 2 : 1);
     if (g->paced_ticks - due > 1 + due * PACE_ERROR || due - g->paced_ticks > most_owed + due * PACE_ERROR)

@@ -59,7 +59,7 @@ static void sound(void *context, int port, uint8_t value) {
 }
 
 double ct_sms_frame_seconds(const ct_soundtrack *soundtrack) {
-    return (double)ct_psg_frame_clocks(soundtrack->region) / ct_psg_clock_hz(soundtrack->region);
+    return ct_psg_frame_seconds(soundtrack->region);
 }
 
 double ct_sms_sample_rate_hz(const ct_soundtrack *soundtrack) {

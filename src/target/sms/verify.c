@@ -120,7 +120,8 @@ static bool play_slot(run *r, int frame, int slot, bool counts) {
     if (r->tuning)
         pose_as_other_region(r);
     note_waits(r, frame);
-    int old_noise = r->console.machine.chip.registers[CT_PSG_NOISE << 1], cycles = ct_sms_update(&r->console);
+    int old_noise = r->console.machine.chip.registers[CT_PSG_NOISE_REGISTER],
+        cycles = ct_sms_update(&r->console);
     if (!returned(r, cycles, frame))
         return false;
     r->costs.peak_frame = cycles > r->costs.peak_cycles ? frame : r->costs.peak_frame;
@@ -193,7 +194,7 @@ static bool power_on(run *r) {
     const ct_sms_image *image = r->console.image;
     ct_sms_console_init(&r->console, image, image->soundtrack->region);
     r->console.machine.timed_address = image->music.has_mixer ? ct_sms_routine(image, "ct_music_frame") : 0;
-    r->console.machine.chip.registers[CT_PSG_NOISE << 1] = CT_PSG_WHITE << 1;
+    r->console.machine.chip.registers[CT_PSG_NOISE_REGISTER] = CT_PSG_WHITE << 1;
     return returned(r, ct_sms_call(&r->console, "ct_init", 0, 0), 0) &&
            returned(r, ct_sms_update(&r->console), 0);
 }
