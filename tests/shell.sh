@@ -3,6 +3,8 @@
 set -euo pipefail
 cartune=$(realpath "$1")
 examples=$(realpath "$(dirname "$0")/../examples")
+# shellcheck disable=SC2034 # only some tests use it
+cases=$(realpath "$(dirname "$0")/cases")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"

@@ -40,16 +40,35 @@ char *messages_of(const ct_diags *diags) {
     return g_string_free(text, false);
 }
 
-static char *import_with(ct_soundtrack *soundtrack, const void *bytes, size_t size,
-                         ct_import_options options) {
+static char *import_named(ct_soundtrack *soundtrack, const char *file, const void *bytes, size_t size,
+                          ct_import_options options) {
     g_auto(ct_diags) diags = {0};
     ct_diags_init(&diags);
     // A copy of exactly this size lets the sanitizer see a read past the end.
     g_autoptr(GBytes) content = g_bytes_new(bytes, size);
-    bool read = ct_import(soundtrack, "test", content, &options, &diags);
+    bool read = ct_import(soundtrack, file, content, &options, &diags);
     char *messages = messages_of(&diags);
     assert_int_equal(read, strstr(messages, "error: ") == NULL);
     return messages;
+}
+
+static char *import_with(ct_soundtrack *soundtrack, const void *bytes, size_t size,
+                         ct_import_options options) {
+    return import_named(soundtrack, "test", bytes, size, options);
+}
+
+char *case_path(const char *name) {
+    g_autofree char *tests = g_path_get_dirname(__FILE__);
+    return g_build_filename(tests, "cases", name, NULL);
+}
+
+char *import_case(ct_soundtrack *soundtrack, const char *name, ct_import_options options) {
+    g_autofree char *path = case_path(name);
+    g_autofree char *bytes = NULL;
+    size_t size = 0;
+    if (!g_file_get_contents(path, &bytes, &size, NULL))
+        fail_msg("cannot read %s", path);
+    return import_named(soundtrack, path, bytes, size, options);
 }
 
 static void fail_on_error(char *messages) {

@@ -35,6 +35,11 @@ char *try_import(ct_soundtrack *soundtrack, const void *bytes, size_t size, ct_e
 void import_text(ct_soundtrack *soundtrack, const char *text, ct_engine engine);
 void import_more(ct_soundtrack *soundtrack, const char *text, ct_import_options options);
 
+// The path of a file in cases/, such as "nes/open-bus.nsf". The caller frees it.
+char *case_path(const char *name);
+// Adds that file's tracks to an initialised soundtrack, and returns the messages.
+char *import_case(ct_soundtrack *soundtrack, const char *name, ct_import_options options);
+
 // Fits and builds, and returns the messages.
 char *try_build(ct_build *build, ct_soundtrack *soundtrack, const ct_build_options *options);
 // These fail the test on an error.
@@ -56,3 +61,6 @@ void assert_same_sound(const ct_soundtrack *a, const ct_soundtrack *b);
 guint32 first_seed(void);
 // Property tests run `quick` seeds, a third of them under the sanitizers, or as many as CARTUNE_SEEDS says.
 guint32 seed_count(guint32 quick);
+// The loop of every property test: `count` seeds, from the first on.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `seed` is a name being declared.
+#define FOR_EACH_SEED(seed, count) for (guint32 seed = first_seed(); seed - first_seed() < (count); seed++)

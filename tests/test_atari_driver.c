@@ -108,7 +108,7 @@ static void random_songs_are_verified(void **state) {
                                            "RELEASES", "INSTANTS",     "CHANCE", "INTENSITY"};
     g_autoptr(GString) missing = g_string_new(NULL);
     unsigned seen = 0;
-    for (guint32 seed = first_seed(); seed < first_seed() + MAX(seed_count(11), 11); seed++) {
+    FOR_EACH_SEED (seed, MAX(seed_count(11), 11)) {
         g_autofree char *text = song_of_seed(seed);
         g_auto(tia_build) b = {0};
         try_tia_build(&b, text, &(ct_build_options){.goal = seed / 6 % 2 ? CT_FOR_SIZE : CT_BALANCED});

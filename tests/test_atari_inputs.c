@@ -111,7 +111,7 @@ static void the_sound_editor_has_a_tone_a_frame(void **state) {
 static void damaged_files_are_refused_or_built(void **state) {
     (void)state;
     g_autofree char *song = ttt_text("0:20 . - d1 | 1:40 s2 d0 . >0", "d0 1:3 >0");
-    for (guint32 seed = first_seed(); seed < first_seed() + seed_count(90); seed++) {
+    FOR_EACH_SEED (seed, seed_count(90)) {
         g_autofree char *score = random_tia_score(seed, (tia_shape){(int)(seed % 2), 3, 2, 3, true, false});
         const char *whole = seed % 3 == 0 ? song : seed % 3 == 1 ? score : EDITOR(TONE(15) "," TONE(3));
         g_autoptr(GByteArray) bytes =
@@ -196,7 +196,7 @@ static void another_region_is_announced(void **state) {
 
 static void every_import_survives_as_a_score(void **state) {
     (void)state;
-    for (guint32 seed = first_seed(); seed < first_seed() + seed_count(20); seed++) {
+    FOR_EACH_SEED (seed, seed_count(20)) {
         g_autofree char *text = seed ? random_tia_score(seed, (tia_shape){2, 3, 5, 6, seed % 2, false})
                                      : ttt_text("0:20 . - d1 | 1:40 s2 d0 . >1", "d0 0:31 . >0");
         g_auto(ct_soundtrack) soundtrack = {0};

@@ -31,7 +31,7 @@ static char *check_mix(const tia_build *b, guint32 seed) {
 
 static void random_calls_match_the_model(void **state) {
     (void)state;
-    for (guint32 seed = first_seed(); seed < first_seed() + seed_count(24); seed++) {
+    FOR_EACH_SEED (seed, seed_count(24)) {
         tia_shape shape = {seed % 3 ? 2 : 0, 1 + (int)(seed % 7),           3, 4,
                            seed % 5 == 1,    seed % 4 == 1 || seed % 4 == 2};
         g_autofree char *text = random_tia_score(seed, shape);
@@ -61,7 +61,7 @@ static void assert_within_limits(const char *score, guint32 seed) {
 
 static void songs_with_effects_keep_to_six_lines_and_16_bytes(void **state) {
     (void)state;
-    for (guint32 seed = first_seed(); seed < first_seed() + seed_count(6); seed++) {
+    FOR_EACH_SEED (seed, seed_count(6)) {
         g_autofree char *score =
             random_tia_score(seed, (tia_shape){1 + (int)(seed % 2), 0, 3, 24, false, false});
         assert_within_limits(score, seed);

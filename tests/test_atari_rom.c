@@ -111,7 +111,7 @@ static void the_joystick_plays_everything(void **state) {
 
 static void frames_are_steady_whatever_is_pressed(void **state) {
     (void)state;
-    for (guint32 seed = first_seed(); seed < first_seed() + seed_count(6); seed++) {
+    FOR_EACH_SEED (seed, seed_count(6)) {
         g_autofree char *text =
             random_tia_score(seed, (tia_shape){(int)(seed % 4), seed % 4 == 1 ? 0 : 12, 2, 4, true, false});
         g_auto(tia_build) b = {0};

@@ -181,7 +181,7 @@ static GByteArray *random_tfx(guint32 seed) {
 
 static void any_tfx_reads_back_the_same(void **state) {
     (void)state;
-    for (guint32 seed = first_seed(); seed < seed_count(50); seed++) {
+    FOR_EACH_SEED (seed, seed_count(50)) {
         g_auto(ct_soundtrack) first, second;
         g_autoptr(GByteArray) file = random_tfx(seed), again = NULL;
         g_free(import_file(&first, "x.tfx", file, (ct_import_options){0}));
@@ -193,7 +193,7 @@ static void any_tfx_reads_back_the_same(void **state) {
 
 static void a_damaged_effect_is_refused_or_read(void **state) {
     (void)state;
-    for (guint32 seed = first_seed(); seed < seed_count(300); seed++) {
+    FOR_EACH_SEED (seed, seed_count(300)) {
         g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
         g_autoptr(GByteArray) file = seed % 3 == 0   ? random_effect(g_byte_array_new(), dice)
                                      : seed % 3 == 1 ? random_bank(seed, 4)

@@ -53,7 +53,7 @@ static void a_sound_test_picks_a_mapper_when_it_must(void **state) {
 
 static void every_bank_keeps_its_size(void **state) {
     (void)state;
-    for (guint32 seed = 0; seed < seed_count(3); seed++) {
+    FOR_EACH_SEED (seed, seed_count(3)) {
         g_auto(cartridge) game;
         int bank_bytes = CT_MIN_BANK_BYTES + (int)seed * 397 % 3000;
         print_message("seed %u\n", seed);
@@ -97,7 +97,7 @@ static void write_through(void *context, uint16_t address, uint8_t value) {
 static void a_banks_last_bytes_are_played_and_nothing_after_them(void **state) {
     (void)state;
     int last_bytes_read = 0, chained = 0;
-    for (guint32 seed = 0; seed < MAX(seed_count(4), 4); seed++) {
+    FOR_EACH_SEED (seed, MAX(seed_count(4), 4)) {
         g_auto(cartridge) game;
         console c;
         build_random(

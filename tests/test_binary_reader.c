@@ -156,7 +156,7 @@ static void an_unknown_version_is_refused(void **state) {
 static void damage_is_read_or_refused(void **state) {
     (void)state;
     int refused = 0;
-    for (guint32 seed = 0; seed < seed_count(1000); seed++) {
+    FOR_EACH_SEED (seed, seed_count(1000)) {
         g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
         g_autoptr(GByteArray) bytes = write_module(&GENERATIONS[seed % G_N_ELEMENTS(GENERATIONS)]);
         for (guint32 hits = 1 + seed % 4; hits; hits--) {

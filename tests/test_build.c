@@ -46,7 +46,7 @@ static void verification_hears_any_difference(void **state) {
 
 static void random_modules_build_exactly(void **state) {
     (void)state;
-    for (guint32 seed = 0; seed < seed_count(90); seed++) {
+    FOR_EACH_SEED (seed, seed_count(90)) {
         g_auto(ct_soundtrack) soundtrack = {0};
         import_random(
             &soundtrack, seed,

@@ -156,7 +156,7 @@ static bool builds(const console *c, guint32 seed) {
 static void random_soundtracks_build_and_verify(void **state) {
     (void)state;
     guint32 seeds = seed_count(12), refused = 0;
-    for (guint32 seed = first_seed(); seed < first_seed() + seeds; seed++)
+    FOR_EACH_SEED (seed, seeds)
         for (const console *c = CONSOLES; c < CONSOLES + G_N_ELEMENTS(CONSOLES); c++)
             refused += !builds(c, seed);
     assert_in_range(refused, 0, 1 + seeds * G_N_ELEMENTS(CONSOLES) * MOST_REFUSED_PERCENT / 100);

@@ -175,7 +175,7 @@ static void steer(console *c, const cartridge *game, int song, GRand *dice) {
 static void random_scores_keep_their_sound_and_their_peak_on_any_path(void **state) {
     (void)state;
     g_autofree char *effect = module_text("", 2, CT_NOISE, "5-# 00");
-    for (guint32 seed = first_seed(); seed < seed_count(36); seed++) {
+    FOR_EACH_SEED (seed, seed_count(36)) {
         g_autofree char *text = random_score(seed);
         g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
         g_auto(cartridge) game;

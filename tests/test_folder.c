@@ -77,7 +77,7 @@ static void check_placements(guint32 seed) {
 
 static void the_peak_holds_wherever_the_linker_puts_things(void **state) {
     (void)state;
-    for (guint32 seed = 0; seed < seed_count(6); seed++)
+    FOR_EACH_SEED (seed, seed_count(6))
         check_placements(seed);
 }
 

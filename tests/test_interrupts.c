@@ -98,7 +98,7 @@ static void interrupt_everywhere(console *c, game_call k) {
 static void an_update_inside_a_call_loses_no_note_and_no_time(void **state) {
     (void)state;
     int at_50_hz = 0;
-    for (guint32 seed = first_seed(); seed < first_seed() + seed_count(12); seed++) {
+    FOR_EACH_SEED (seed, seed_count(12)) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_auto(cartridge) game;
         console c;

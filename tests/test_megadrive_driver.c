@@ -134,7 +134,7 @@ static void no_sample_is_lost_with_a_new_volume_and_speed_in_every_frame(void **
     g_auto(game) g;
     build_across_a_page(&g);
     assert_int_equal(g.build.costs.sample_banks, 2);
-    for (guint32 seed = first_seed(); seed < first_seed() + seed_count(8); seed++)
+    FOR_EACH_SEED (seed, seed_count(8))
         play_at_random(&g, seed);
 }
 
@@ -282,7 +282,7 @@ static void the_reported_peak_holds_for_any_calls(void **state) {
     static const char *const steering[] = {"ct_asm_seed", "ct_asm_set_intensity", "ct_asm_go_to"};
     static const char *const ramps[] = {"ct_asm_fade_in", "ct_asm_fade_out", "ct_asm_rev_up",
                                         "ct_asm_rev_down"};
-    for (guint32 seed = first_seed(); seed < first_seed() + MAX(seed_count(4), 2); seed++) {
+    FOR_EACH_SEED (seed, MAX(seed_count(4), 2)) {
         g_auto(game) g;
         build_game(&g, scores[seed % 2], CT_OUTPUT_ROM, seed % 4 < 2 ? "" : "slots=6,7");
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);

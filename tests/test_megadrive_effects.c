@@ -42,7 +42,7 @@ static void random_calls_match_the_models(void **state) {
         g_auto(game) g;
         build_game(&g, games[i][0], CT_OUTPUT_FOLDER, games[i][1]);
         int stack_bytes = g.build.costs.stack_bytes;
-        for (guint32 seed = first_seed(); seed < first_seed() + seed_count(9); seed++) {
+        FOR_EACH_SEED (seed, seed_count(9)) {
             g_autofree char *messages = check_mix(&g, MD_MIX_SEED + 1 + seed);
             if (*messages)
                 fail_msg("game %zu, seed %u: %s", i, seed, messages);

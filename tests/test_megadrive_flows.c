@@ -204,7 +204,7 @@ static void random_flows_build_and_verify(void **state) {
                                           "rate=27000 pal=on", PLAIN "rate=17756 slots=3"};
     write_beats();
     write_music("m.wav", 3, RATE_HZ, 2);
-    for (guint32 seed = first_seed(); seed < first_seed() + seed_count(10); seed++) {
+    FOR_EACH_SEED (seed, seed_count(10)) {
         g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
         g_autoptr(GString) score = g_string_new(NULL);
         for (int i = 0; i < 4; i++) {

@@ -29,7 +29,7 @@ static GArray *repetitive_text(GRand *dice) {
 
 static void phrases_spell_the_texts_within_the_rules(void **state) {
     (void)state;
-    for (guint32 seed = first_seed(); seed < first_seed() + seed_count(60); seed++) {
+    FOR_EACH_SEED (seed, seed_count(60)) {
         g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
         g_autoptr(GPtrArray) sequences = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
         g_autoptr(GArray) text = repetitive_text(dice);

@@ -115,7 +115,7 @@ static void a_damaged_file_is_refused_or_built(void **state) {
     (void)state;
     g_autoptr(GByteArray) nsf = assemble(SAWTOOTH "rts\n", false, NULL),
                           nsfe = assemble(SAWTOOTH "rts\n", true, NULL);
-    for (guint32 seed = first_seed(); seed < seed_count(80); seed++) {
+    FOR_EACH_SEED (seed, seed_count(80)) {
         const GByteArray *whole = seed % 2 ? nsf : nsfe;
         g_autoptr(GByteArray) broken = damaged(whole->data, whole->len, seed);
         survive(broken->data, broken->len);

@@ -52,7 +52,7 @@ static void expect_stream(const ct_phrases *phrases, int number, const ct_stream
 
 static void phrases_play_back_within_their_depth(void **state) {
     (void)state;
-    for (guint32 seed = 0; seed < seed_count(100); seed++) {
+    FOR_EACH_SEED (seed, seed_count(100)) {
         g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
         ct_stream stream = random_stream(dice);
         int depths[] = {1 + (int)seed % CT_MAX_DEPTH, 1 + (int)seed / 5 % CT_MAX_DEPTH};
@@ -96,7 +96,7 @@ static void expect_envelope(const ct_pool *pool, int offset, const ct_spelling *
 static void a_pool_plays_every_envelope(void **state) {
     (void)state;
     enum { ENVELOPES = 40 };
-    for (guint32 seed = 0; seed < seed_count(50); seed++) {
+    FOR_EACH_SEED (seed, seed_count(50)) {
         g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
         ct_spelling spellings[ENVELOPES];
         int nodes[ENVELOPES];

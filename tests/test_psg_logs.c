@@ -178,7 +178,7 @@ static void assert_plays(const random_log *log, const ct_song *song) {
 
 static void any_log_plays_exactly_through_many_loops_and_makes_a_score(void **state) {
     (void)state;
-    for (guint32 seed = first_seed(); seed < seed_count(100); seed++) {
+    FOR_EACH_SEED (seed, seed_count(100)) {
         g_auto(random_log) log;
         g_auto(ct_soundtrack) vgm, psglib;
         make_log(&log, seed);
@@ -193,7 +193,7 @@ static void any_log_plays_exactly_through_many_loops_and_makes_a_score(void **st
 
 static void retuning_keeps_every_pitch(void **state) {
     (void)state;
-    for (guint32 seed = first_seed(); seed < seed_count(30); seed++) {
+    FOR_EACH_SEED (seed, seed_count(30)) {
         g_auto(random_log) log;
         g_auto(ct_soundtrack) old, new;
         make_log(&log, seed);
@@ -234,7 +234,7 @@ static void a_psglib_file_has_the_given_rate_and_clear_errors(void **state) {
 
 static void a_damaged_log_is_refused_or_read(void **state) {
     (void)state;
-    for (guint32 seed = first_seed(); seed < seed_count(150); seed++) {
+    FOR_EACH_SEED (seed, seed_count(150)) {
         g_auto(random_log) log;
         make_log(&log, seed);
         g_autoptr(GByteArray) file = seed % 2 ? psg_vgm(log.vgm->str) : as_psglib(&log);

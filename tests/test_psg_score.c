@@ -147,7 +147,7 @@ static GString *random_psg_score(guint32 seed) {
 
 static void any_score_is_written_back_exactly_and_a_damaged_one_is_refused_or_read(void **state) {
     (void)state;
-    for (guint32 seed = first_seed(); seed < seed_count(60); seed++) {
+    FOR_EACH_SEED (seed, seed_count(60)) {
         g_autoptr(GString) text = random_psg_score(seed);
         g_autoptr(GByteArray) broken = damaged(text->str, text->len, seed);
         g_auto(ct_soundtrack) soundtrack;

@@ -195,7 +195,7 @@ static void a_cut_file_is_refused_and_a_damaged_one_does_no_harm(void **state) {
         const uint8_t *bytes = g_bytes_get_data(whole, &size);
         save(KINDS[i].name, bytes, size * 9 / 10);
         assert_refused(KINDS[i].name, CT_OUTPUT_MUSIC_FILE, "", "damaged or cut short");
-        for (guint32 seed = first_seed(); seed < first_seed() + seed_count(6); seed++) {
+        FOR_EACH_SEED (seed, seed_count(6)) {
             g_autoptr(GByteArray) bad = damaged(bytes, seed % 2 ? size : 60, seed);
             save(KINDS[i].name, bad->data, bad->len);
             g_auto(game) g;

@@ -113,7 +113,7 @@ static void what_a_refit_changes_is_reported(void **state) {
 static void random_modules_build_for_every_region(void **state) {
     (void)state;
     static const char *const headers[] = {"", "MACHINE 1\n", "FRAMERATE 41\n", "FRAMERATE 240\n"};
-    for (guint32 seed = first_seed(); seed < seed_count(16); seed++) {
+    FOR_EACH_SEED (seed, seed_count(16)) {
         g_autofree char *song = random_module(seed, (random_shape){seed % 2, 1, 2, (int)seed % 3, 200});
         g_autofree char *text = g_strconcat(headers[seed % 4], song, NULL);
         ct_region region = seed / 4 % (CT_REGIONS + 1);
@@ -129,7 +129,7 @@ static void random_modules_build_for_every_region(void **state) {
 
 static void random_scores_build_at_another_rate(void **state) {
     (void)state;
-    for (guint32 seed = first_seed(); seed < seed_count(20); seed++) {
+    FOR_EACH_SEED (seed, seed_count(20)) {
         g_autofree char *plain = random_score(seed);
         g_autoptr(GString) text = g_string_new(plain);
         g_string_replace(text, "tune 1", seed % 2 ? "tune 1\nrate 400" : "tune 1", 1);

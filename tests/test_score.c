@@ -198,7 +198,7 @@ static void a_score_as_people_save_it_sounds_the_same(void **state) {
 
 static void a_damaged_score_is_refused_or_built(void **state) {
     (void)state;
-    for (guint32 seed = first_seed(); seed < seed_count(300); seed++) {
+    FOR_EACH_SEED (seed, seed_count(300)) {
         g_autofree char *text = random_score(seed % 20);
         g_autoptr(GByteArray) broken = damaged(text, strlen(text), seed);
         survive(broken->data, broken->len);
@@ -207,7 +207,7 @@ static void a_damaged_score_is_refused_or_built(void **state) {
 
 static void any_module_compiles_back_exactly(void **state) {
     (void)state;
-    for (guint32 seed = first_seed(); seed < seed_count(100); seed++) {
+    FOR_EACH_SEED (seed, seed_count(100)) {
         g_autofree char *text = random_module(seed, (random_shape){seed % 2, 2, 2, (int)seed % 3, 100});
         g_auto(ct_soundtrack) soundtrack;
         print_message("seed %u\n", seed);

@@ -49,7 +49,7 @@ static void expect_periods(game *g, int channel, const char *wanted) {
 // Each build compares every path with the timeline, and in both regions if it is for both.
 static void random_soundtracks_verify(void **state) {
     (void)state;
-    for (guint32 seed = first_seed(); seed < first_seed() + seed_count(24); seed++) {
+    FOR_EACH_SEED (seed, seed_count(24)) {
         g_auto(ct_soundtrack) soundtrack;
         bool stereo = seed % 5 == 0, banks = seed % 4 == 3;
         random_psg(

@@ -132,7 +132,7 @@ static void an_update_may_interrupt_any_call(void **state) {
     (void)state;
     const int extras = CT_WITH_VOLUME | CT_WITH_MUTE;
     const ct_build_options all_regions = {.extras = extras, .region_choice = CT_REGION_AT_RUN_TIME};
-    for (guint32 seed = first_seed(); seed < first_seed() + seed_count(3); seed++) {
+    FOR_EACH_SEED (seed, seed_count(3)) {
         for (ct_goal goal = CT_FOR_SIZE; goal <= CT_FOR_SPEED; goal++) {
             ct_build_options options = all_regions;
             options.goal = goal;

@@ -53,7 +53,7 @@ static void play_match(guint32 seed) {
 
 static void any_calls_sound_as_the_model_says(void **state) {
     (void)state;
-    for (guint32 seed = first_seed(); seed < first_seed() + seed_count(30); seed++) {
+    FOR_EACH_SEED (seed, seed_count(30)) {
         print_message("%u ", seed);
         play_match(seed);
     }

@@ -69,7 +69,7 @@ static void the_header_picks_the_rules(void **state) {
 static void damage_is_read_or_refused(void **state) {
     (void)state;
     int refused = 0;
-    for (guint32 seed = 0; seed < seed_count(300); seed++) {
+    FOR_EACH_SEED (seed, seed_count(300)) {
         g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
         g_autofree char *text = random_module(seed, SMALL);
         int size = (int)strlen(text);

@@ -56,7 +56,7 @@ static ct_delta_table random_table(guint32 seed) {
 
 static void every_path_gives_the_same_bytes_and_none_wraps(void **state) {
     (void)state;
-    for (guint32 seed = first_seed(); seed < first_seed() + seed_count(2 * SIGNALS); seed++) {
+    FOR_EACH_SEED (seed, seed_count(2 * SIGNALS)) {
         ct_delta_table table = seed / SIGNALS % 2 ? random_table(seed) : sonar_table();
         g_autofree int16_t *samples = make_signal(seed, BYTES);
         omp_set_num_threads(3);

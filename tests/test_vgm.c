@@ -121,7 +121,7 @@ static GByteArray *random_writes(guint32 seed) {
 
 static void any_writes_build_and_make_a_score(void **state) {
     (void)state;
-    for (guint32 seed = first_seed(); seed < seed_count(60); seed++) {
+    FOR_EACH_SEED (seed, seed_count(60)) {
         g_autoptr(GByteArray) vgm = random_writes(seed);
         g_auto(cartridge) game;
         print_message("seed %u\n", seed);
@@ -136,7 +136,7 @@ static void a_damaged_file_is_refused_or_built(void **state) {
     (void)state;
     g_autoptr(GByteArray) vgm =
         add(new_vgm(), "67 66 C2 04 00 00 00 00 C0 12 34 " NOTE "15=1F +735 loop 00=B2 62 02=10 7F 63 66");
-    for (guint32 seed = first_seed(); seed < seed_count(200); seed++) {
+    FOR_EACH_SEED (seed, seed_count(200)) {
         g_autoptr(GByteArray) broken = damaged(vgm->data, vgm->len, seed);
         survive(broken->data, broken->len);
     }
@@ -144,7 +144,7 @@ static void a_damaged_file_is_refused_or_built(void **state) {
 
 static void a_module_sounds_the_same_through_a_vgm(void **state) {
     (void)state;
-    for (guint32 seed = first_seed(); seed < seed_count(12); seed++) {
+    FOR_EACH_SEED (seed, seed_count(12)) {
         g_autofree char *text = random_module(seed, (random_shape){false, 1, 2, (int)seed % 3, 300});
         g_auto(cartridge) game, again;
         g_auto(ct_diags) diags = {0};
