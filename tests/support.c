@@ -81,8 +81,12 @@ char *try_import(ct_soundtrack *soundtrack, const void *bytes, size_t size, ct_e
     return import_with(soundtrack, bytes, size, (ct_import_options){.engine = engine});
 }
 
+void import_bytes(ct_soundtrack *soundtrack, const void *bytes, size_t size, ct_import_options options) {
+    fail_on_error(import_with(soundtrack, bytes, size, options));
+}
+
 void import_more(ct_soundtrack *soundtrack, const char *text, ct_import_options options) {
-    fail_on_error(import_with(soundtrack, text, strlen(text), options));
+    import_bytes(soundtrack, text, strlen(text), options);
 }
 
 void import_text(ct_soundtrack *soundtrack, const char *text, ct_engine engine) {

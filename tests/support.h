@@ -33,6 +33,7 @@ char *random_score(guint32 seed);
 char *try_import(ct_soundtrack *soundtrack, const void *bytes, size_t size, ct_engine engine);
 // Initialises the soundtrack, and fails the test on an error.
 void import_text(ct_soundtrack *soundtrack, const char *text, ct_engine engine);
+void import_bytes(ct_soundtrack *soundtrack, const void *bytes, size_t size, ct_import_options options);
 void import_more(ct_soundtrack *soundtrack, const char *text, ct_import_options options);
 
 // The path of a file in cases/, such as "nes/open-bus.nsf". The caller frees it.

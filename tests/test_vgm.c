@@ -1,49 +1,12 @@
 // VGMs in and out.
 #include "console.h"
+#include "nes_logs.h"
 
 #include "export/log.h"
-#include "model/writer.h"
-
-enum { HEADER_BYTES = 0x100, LOOP_AT = 0x1C, FRAME = 735, NTSC_CLOCK = 1789772 };
-
-static void set_field(GByteArray *vgm, int at, uint32_t value) {
-    for (int i = 0; i < 4; i++)
-        vgm->data[at + i] = value >> 8 * i;
-}
-
-static GByteArray *new_vgm(void) {
-    GByteArray *vgm = g_byte_array_new_take(g_malloc0(HEADER_BYTES), HEADER_BYTES);
-    memcpy(vgm->data, "Vgm ", sizeof "Vgm ");
-    set_field(vgm, 0x08, 0x161);
-    set_field(vgm, 0x34, HEADER_BYTES - 0x34);
-    set_field(vgm, 0x84, NTSC_CLOCK);
-    return vgm;
-}
-
-// Words such as "00=BF" write a register, "+735" waits, "loop" marks the loop, and any other is a raw byte.
-static GByteArray *add(GByteArray *vgm, const char *script) {
-    g_auto(GStrv) words = g_strsplit(script, " ", -1);
-    for (char **word = words; *word; word++) {
-        guint64 first = g_ascii_strtoull(*word, NULL, **word == '+' ? 10 : 16);
-        if (g_str_equal(*word, "loop"))
-            set_field(vgm, LOOP_AT, vgm->len - LOOP_AT);
-        else if (strchr(*word, '='))
-            ct_put_number(vgm, 0xB4 | first << 8 | g_ascii_strtoull(*word + 3, NULL, 16) << 16, 3);
-        else
-            ct_put_number(vgm, **word == '+' ? 0x61 | first << 8 : first, **word == '+' ? 3 : 1);
-    }
-    return vgm;
-}
-
-static char *import_script(ct_soundtrack *soundtrack, const char *script) {
-    g_autoptr(GByteArray) vgm = add(new_vgm(), script);
-    ct_soundtrack_init(soundtrack);
-    return try_import(soundtrack, vgm->data, vgm->len, CT_ENGINE_AUTO);
-}
 
 static void expect_message(const char *script, const char *wanted) {
     g_auto(ct_soundtrack) soundtrack;
-    g_autofree char *messages = import_script(&soundtrack, script);
+    g_autofree char *messages = import_vgm_script(&soundtrack, script);
     assert_contains(messages, wanted);
 }
 
@@ -51,26 +14,61 @@ static void expect_message(const char *script, const char *wanted) {
 
 static void what_a_frame_cannot_hold_is_reported_with_its_time(void **state) {
     (void)state;
-    expect_message("+44100 11=10 +5 11=20 +5 11=30 +5 11=40 +720 66",
-                   "0:01.00, DPCM, and wherever else: the output level");
+    expect_message("+44100 13=01 15=1F +151 15=0F 15=1F +584 00=B1 +735 00=B3 +735 66",
+                   "0:01.00, DPCM, and wherever else: two samples start");
     expect_message(NOTE "+735 00=B1 +735 00=B3 +735 00=B7 +151 00=B2 +584 66",
                    "pulse 1, and wherever else: a register changes twice");
-    expect_message("10=00 13=20 15=1F +735 10=01 +735 66",
-                   "0:00.01, DPCM, and wherever else: a sample's rate");
-    expect_message(NOTE "01=92 +735 01=08 +735 66", "at the pitch where a sweep left it");
-    expect_message(NOTE "50 9F +735 66", "error: the file uses expansion sound");
+    expect_message(NOTE "50 90 +735 66", "error: the file also plays another chip");
     expect_message(NOTE "+735", "error: the file is cut short");
     expect_message(NOTE "25 66", "$25 is no VGM command");
+}
+
+static void a_chip_counts_only_if_it_sounds(void **state) {
+    (void)state;
+    // Each chip is set up in silence, and then sounds.
+    static const char *const CHIPS[][3] = {{"51 0E 1F 51 20 0F 51 30 10", "51 20 1F", "the YM2413 (FM)"},
+                                           {"51 0E 20", "51 0E 21", "the YM2413 (FM)"},
+                                           {"52 28 00 53 B4 C0 52 2A 80", "52 28 F0", "the YM2612 (FM)"},
+                                           {"30 90 30 9F 30 85 30 10 3F FF", "30 B7", "a second SN76489"},
+                                           {"A0 07 38 A0 08 00", "A0 08 0F", "the AY-3-8910"},
+                                           {"3F=83 20=80 22=10 23=01", "20=A0", "the FDS"},
+                                           {"95=1F 80=30 82=FD 83=00", "80=3F", "a second 2A03"},
+                                           {"90 00 02 00 2A", "95 00 00 00 00", "the YM2612's samples"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(CHIPS); i++) {
+        g_autofree char *idle = g_strdup_printf(NOTE "%s +735 66", CHIPS[i][0]);
+        g_autofree char *sounding = g_strdup_printf(NOTE "%s +735 %s +735 66", CHIPS[i][0], CHIPS[i][1]);
+        g_autofree char *wanted = g_strdup_printf("error: the file also plays %s, whose", CHIPS[i][2]);
+        g_auto(ct_soundtrack) soundtrack;
+        g_autofree char *messages = import_vgm_script(&soundtrack, idle);
+        assert_string_equal(messages, "");
+        expect_message(sounding, wanted);
+    }
+    g_auto(ct_soundtrack) soundtrack;
+    ct_soundtrack_init(&soundtrack);
+    g_autofree char *messages = import_case(&soundtrack, "sms/idle-fm.vgm", (ct_import_options){0});
+    assert_string_equal(messages, "");
+}
+
+static void a_loop_without_a_length_loops_a_song_but_not_an_effect(void **state) {
+    (void)state;
+    for (int as_effect = 0; as_effect <= 1; as_effect++) {
+        g_auto(ct_soundtrack) soundtrack;
+        ct_soundtrack_init(&soundtrack);
+        g_autofree char *messages = import_case(&soundtrack, "sms/loop-without-length.vgm",
+                                                (ct_import_options){.as_effects = as_effect});
+        assert_string_equal(messages, "");
+        assert_int_equal(ct_soundtrack_track(&soundtrack, 0)->timeline.loops, !as_effect);
+    }
 }
 
 static void a_period_that_the_sweep_unit_steps_is_followed(void **state) {
     (void)state;
     g_auto(ct_soundtrack) soundtrack;
-    g_autofree char *messages = import_script(
+    g_autofree char *messages = import_vgm_script(
         &soundtrack,
         NOTE "+735 17=40 02=FF 01=87 17=C0 01=08 02=03 +735 17=40 02=00 01=8F 17=C0 01=08 02=FE +735 66");
     const ct_timeline *timeline = &ct_soundtrack_song(&soundtrack, 0)->timeline;
-    assert_contains(messages, "without a click");
+    assert_string_equal(messages, "");
     assert_int_equal(ct_timeline_cell(timeline, 1, CT_PULSE1)->pitch, 0x103);
     assert_int_equal(ct_timeline_cell(timeline, 2, CT_PULSE1)->pitch, 0x0FE);
 }
@@ -88,7 +86,7 @@ static void the_rate_is_found_and_a_real_consoles_does_not_drift(void **state) {
             now = next;
         }
         g_auto(ct_soundtrack) soundtrack;
-        g_autofree char *messages = import_script(&soundtrack, g_string_append(script, "66")->str);
+        g_autofree char *messages = import_vgm_script(&soundtrack, g_string_append(script, "66")->str);
         assert_string_equal(messages, "");
         assert_int_equal(soundtrack.rate_hz, (int)CASES[i][2]);
         for (int frame = 0; frame < 300; frame++)
@@ -98,31 +96,10 @@ static void the_rate_is_found_and_a_real_consoles_does_not_drift(void **state) {
     }
 }
 
-static GByteArray *random_writes(guint32 seed) {
-    static const uint8_t likely[] = {0x00, 0x08, 0x30, 0x3F, 0x80, 0x81, 0xFF, 0x0F, 0x1F, 0xC0, 0x40, 0x03};
-    g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
-    GByteArray *vgm = add(new_vgm(), "67 66 C2 06 00 00 00 00 C0 12 34 56 78 15=0F");
-    guint32 registers = g_rand_int(dice);
-    registers |= g_rand_int(dice); // three in four are written
-    int loop = g_rand_int_range(dice, 0, 150);
-    for (int frame = 0; frame < 100; frame++) {
-        add(vgm, frame == loop ? "loop" : "");
-        while (g_rand_int_range(dice, 0, 2 + (int)seed % 6)) {
-            int reg = g_rand_int_range(dice, 0, CT_APU_REGISTERS);
-            int value = g_rand_boolean(dice) ? likely[g_rand_int_range(dice, 0, sizeof likely)]
-                                             : g_rand_int_range(dice, 0, 256);
-            ct_put_number(vgm, 0xB4 | reg << 8 | (reg == 0x13 ? value % 16 : value) << 16,
-                          registers >> reg & 1 ? 3 : 0);
-        }
-        ct_put_number(vgm, 0x61 | FRAME * g_rand_int_range(dice, 1, 3) << 8, 3);
-    }
-    return add(vgm, "66");
-}
-
 static void any_writes_build_and_make_a_score(void **state) {
     (void)state;
     FOR_EACH_SEED (seed, seed_count(60)) {
-        g_autoptr(GByteArray) vgm = random_writes(seed);
+        g_autoptr(GByteArray) vgm = random_nes_vgm(seed, 100);
         g_auto(cartridge) game;
         print_message("seed %u\n", seed);
         cartridge_load(&game, NULL, NULL);
@@ -132,10 +109,31 @@ static void any_writes_build_and_make_a_score(void **state) {
     }
 }
 
+// The build's own checks play each track, and then all of them as a game would.
+static void any_writes_build_together_as_a_game(void **state) {
+    (void)state;
+    FOR_EACH_SEED (seed, seed_count(24)) {
+        g_auto(cartridge) game;
+        print_message("seed %u\n", seed);
+        cartridge_load(&game, NULL, NULL);
+        for (guint32 track = 0; track < 4; track++) {
+            g_autoptr(GByteArray) vgm = random_nes_vgm(4 * seed + track, track < 2 ? 80 : 12);
+            import_bytes(&game.soundtrack, vgm->data, vgm->len,
+                         (ct_import_options){.as_effects = track >= 2});
+        }
+        ct_build_options options = {.output = CT_OUTPUT_FOLDER, .goal = seed % 3, .extras = seed / 2 % 4};
+        options.region_choice = seed / 3 % 3;
+        options.region = options.region_choice == CT_REGION_GIVEN ? CT_PAL + seed % 2 : CT_NTSC;
+        options.bank_bytes = seed % 5 ? 0 : CT_MIN_BANK_BYTES;
+        options.zero_page_bytes = seed % 7 ? 0 : CT_LEAST_ZERO_PAGE;
+        build_with(&game.build, &game.soundtrack, &options);
+    }
+}
+
 static void a_damaged_file_is_refused_or_built(void **state) {
     (void)state;
-    g_autoptr(GByteArray) vgm =
-        add(new_vgm(), "67 66 C2 04 00 00 00 00 C0 12 34 " NOTE "15=1F +735 loop 00=B2 62 02=10 7F 63 66");
+    g_autoptr(GByteArray) vgm = add_to_vgm(new_nes_vgm(), "67 66 C2 04 00 00 00 00 C0 12 34 " NOTE
+                                                          "15=1F +735 loop 00=B2 62 02=10 7F 63 66");
     FOR_EACH_SEED (seed, seed_count(200)) {
         g_autoptr(GByteArray) broken = damaged(vgm->data, vgm->len, seed);
         survive(broken->data, broken->len);
@@ -173,9 +171,12 @@ static void a_module_sounds_the_same_through_a_vgm(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_a_frame_cannot_hold_is_reported_with_its_time),
+        cmocka_unit_test(a_chip_counts_only_if_it_sounds),
+        cmocka_unit_test(a_loop_without_a_length_loops_a_song_but_not_an_effect),
         cmocka_unit_test(a_period_that_the_sweep_unit_steps_is_followed),
         cmocka_unit_test(the_rate_is_found_and_a_real_consoles_does_not_drift),
         cmocka_unit_test(any_writes_build_and_make_a_score),
+        cmocka_unit_test(any_writes_build_together_as_a_game),
         cmocka_unit_test(a_damaged_file_is_refused_or_built),
         cmocka_unit_test(a_module_sounds_the_same_through_a_vgm),
     };

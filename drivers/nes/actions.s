@@ -16,10 +16,18 @@
         read_next_code          ; 17
 .endmacro
 
-; Writes the sweep register from A.   May clobber: A, Y.
+; Writes the sweep register from A.
+.macro store_sweep
+        sta APU_SWEEP,x         ; 5
+    .if CT_KEEPS_SWEEP
+        sta ct_chip_sweep,x     ; 4
+    .endif
+.endmacro
+
+; The same, with the clock that may go with it.   May clobber: A, Y.
 .macro write_sweep
         .local @written
-        sta APU_SWEEP,x         ; 5
+        store_sweep
     .if CT_SWEEPS_CLOCK
         tay                     ; 2
         bpl @written            ; 3, or 2

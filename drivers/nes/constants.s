@@ -33,6 +33,8 @@ ENABLE_ALL      = $1F
 FRAME_NO_IRQ    = $40 + $80 * CT_FIVE_STEP
 FRAME_CLOCK_NOW = $C0
 SWEEP_OFF       = $08
+SWEEP_A_LITTLE  = $87           ; lengthens the period by 1/128 at every clock
+SWEEP_NEGATE    = $08
 CONSTANT_VOLUME = $10
 TIMBRE_PLAIN    = $30           ; no hardware envelope, no length counter
 TIMBRE_TRIANGLE = $80
@@ -53,6 +55,9 @@ ROUTE_LATE      = $40           ; added: its lane runs after the music in this f
 ; that has no effect is parked, and now and then is served all the same, to no effect.
 SERVE_NEXT      = $FF
 PARKED          = $7F
+
+; A track's modes: $40 or $C0 for APU_FRAME if the hardware times any of its notes, plus
+MODE_SMOOTH     = $01
 
 ; In ct_chip_hi: the chip no longer has the music's note, so all of it must be written.
 LOST            = $FF

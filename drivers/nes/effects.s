@@ -36,8 +36,11 @@ ct_claim:
         sta ct_route,x
 .endif
         sta ct_effect_wait,x
-.if CT_SHAPES
-        sta ct_chip_hi,x        ; LOST, so that the first tick ends a note that the hardware is shaping
+.if CT_SHAPES || CT_SMOOTH
+        sta ct_chip_hi,x        ; LOST, so that the first tick restarts the voice, whatever the music has left there
+.endif
+.if CT_BOTH_COUNTERS
+        jsr ct_take_effect_modes
 .endif
         tya
         sta ct_owner,x
@@ -47,7 +50,7 @@ ct_claim:
         cpx #LANE_DPCM
         bcs :+
         lda #SWEEP_OFF
-        sta APU_SWEEP,x
+        store_sweep
 :
 .endif
         pla

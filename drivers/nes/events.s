@@ -4,12 +4,18 @@
 
 ; Clocks the envelopes, counters and sweeps once, now.   Clobbers: A.
 .macro clock_units
+        .local @clocked
         lda #FRAME_CLOCK_NOW    ; 2
         sta APU_FRAME           ; 4
+    .if CT_BOTH_COUNTERS
+        bit ct_counter          ; 3
+        bmi @clocked            ; 2, or 3
+    .endif
     .if CT_FIVE_STEP = 0
         lda #FRAME_NO_IRQ       ; 2
         sta APU_FRAME           ; 4
     .endif
+@clocked:
 .endmacro
 
 ; Leaves for `idle` unless the code in Y is an event. An effect's lanes each have their own end.
@@ -38,8 +44,14 @@
 ; Keeps what is needed to start a looping sample again.
 .macro remember_sample
       .if CT_USE_DPCM_LOAD
-        cpy #CT_DPCM_STARTS + CT_DPCM_STOPS
+        cpy #CT_DPCM_STARTS + CT_DPCM_STOPS + CT_DPCM_NEW_RATES
         bcs remembered
+      .endif
+      .if CT_DPCM_NEW_RATES
+        lda ct_last_rate
+        ora #$0F                ; only a sample that has looped from its start is started again
+        cpy #CT_DPCM_STARTS + CT_DPCM_STOPS
+        bcs remember_new_rate
       .endif
       .if CT_DPCM_STOPS
         lda #0
@@ -54,21 +66,35 @@
         sta ct_last_start
         lda ct_dpcm_lengths,y
         sta ct_last_length
+      .if CT_DPCM_NEW_RATES
+        lda #$FF
+remember_new_rate:
+        and ct_dpcm_rates,y
+      .else
         lda ct_dpcm_rates,y
+      .endif
 remember_rate:
         sta ct_last_rate
 remembered:
 .endmacro
 
 ; Y is a row of the DPCM tables: first the rows that start a sample, then those that stop one, then those that
-; only load the output level. Leaves for `idle`, or goes on with the Z flag clear.
+; change its rate, then those that only load the output level. Leaves for `idle`, or goes on with the Z flag clear.
 .macro obey_sample idle
     .if CT_USE_DPCM_LOAD
         lda ct_dpcm_loads,y     ; 4
         bmi :+                  ; 3, or 2
         sta APU_DPCM_LOAD       ; 4
-:       cpy #CT_DPCM_STARTS + CT_DPCM_STOPS ; 2
+:       cpy #CT_DPCM_STARTS + CT_DPCM_STOPS + CT_DPCM_NEW_RATES ; 2
         bcs idle                ; 2, or 3
+    .endif
+    .if CT_DPCM_NEW_RATES
+        cpy #CT_DPCM_STARTS + CT_DPCM_STOPS ; 2
+        bcc :+                  ; 3, or 2
+        lda ct_dpcm_rates,y     ; 4
+        sta APU_DPCM_RATE       ; 4
+        bcs idle                ; 3     always
+:
     .endif
         lda #ENABLE_TONES       ; 2
         sta APU_ENABLE          ; 4
@@ -95,11 +121,16 @@ remembered:
     .scope name
         choose_features voices
         dec ct_wait+LANE        ; 5
-      .if READS_AHEAD && CT_SAMPLE_LOOPS
-        beq entry               ; 2, or 3       the end is too far for a branch
+IS_LONG         = CT_SAMPLE_LOOPS || CT_DPCM_NEW_RATES ; the end is too far for a branch
+      .if READS_AHEAD && IS_LONG
+        beq entry               ; 2, or 3
         jmp idle                ; 3
 unread: read_ahead jmp, idle
 entry:  take_next_code
+      .elseif CT_SAMPLE_LOOPS && CT_DPCM_NEW_RATES
+        beq entry               ; 2, or 3
+        jmp idle                ; 3
+entry:  read_when_due
       .elseif READS_AHEAD
         bne idle                ; 3, or 2
         take_next_code
@@ -116,7 +147,7 @@ entry:  take_next_code
         bmi idle                ; 2, or 3
       .endif
         obey_sample idle
-      .if READS_AHEAD && CT_SAMPLE_LOOPS = 0
+      .if READS_AHEAD && IS_LONG = 0
         bne idle                ; 3     always
 unread: read_ahead bcc, idle    ;       always
       .endif

@@ -45,7 +45,9 @@ ct_hush:
         ora #7                  ; 2     a triangle that takes a moment to stop barely moves at this period
         sta APU_PERIOD_HI,x     ; 5     loads the length counter, and gives a running linear counter its 0
         lda #SWEEP_OFF          ; 2
-        sta APU_SWEEP,x         ; 5
+        store_sweep
+.endif
+.if CT_SHAPES || CT_SMOOTH
         lda #LOST               ; 2
         sta ct_chip_hi,x        ; 4
 .endif
@@ -136,7 +138,7 @@ ct_give_back:
     .else
       .if CT_SHAPES
         lda #SWEEP_OFF          ; 2
-        sta APU_SWEEP,x         ; 5
+        store_sweep
       .endif
         lda ct_period_hi,x      ; 4
     .endif
@@ -155,9 +157,15 @@ ct_write_period:
 .endif
 ct_write_as_it_is:
         sta APU_PERIOD_LO,x     ; 5
+.if CT_SMOOTH
+        sta ct_scratch          ; 3
+.endif
         tya                     ; 2
         cmp ct_chip_hi,x        ; 4
         beq ct_period_is_written ; 3, or 2
+.if CT_SMOOTH
+        jmp ct_move_high_byte   ; 3
+.endif
 ct_write_high_byte:
         sta ct_chip_hi,x        ; 4
 .if CT_SHAPES && CT_ALL_REGIONS
@@ -167,7 +175,7 @@ ct_write_high_byte:
 ct_period_is_written:
         rts                     ; 6
 
-.if CT_SONG_COUNT && CT_ALL_REGIONS
+.if CT_SONG_COUNT && (CT_ALL_REGIONS || CT_SMOOTH)
 ; ct_set_period: keep the music's period, and write it unless the voice is withheld. As ct_write_music_period.
 ct_set_period:
         sta ct_period_hi,x      ; 4

@@ -40,7 +40,13 @@ ct_init:
         lda #PARKED             ; which is also a sweep that is off, and no period's high byte
 @voice: sta ct_effect_wait,x
         sta ct_chip_hi,x
+.if CT_SMOOTH                   ; a step needs the sweep's divider at 0
+        lda #SWEEP_OFF
         sta APU_SWEEP,x
+        lda #PARKED
+.else
+        sta APU_SWEEP,x
+.endif
         previous_lane
         bpl @voice
         sta APU_PERIOD_HI+LANE_NOISE ; loads its length counter
@@ -116,6 +122,9 @@ ct_mute:
 ct_end_song:
         lda #0
         sta ct_state
+.if CT_TRACK_MODES
+        sta ct_modes
+.endif
 .if CT_ALL_REGIONS && CT_SONG_COUNT
         sta ct_debt
 .endif
@@ -136,9 +145,14 @@ ct_end_song:
         sta ct_timbre,x
         for_lane_in_x reset_voice
         sta ct_period,x
-        sta ct_period_hi,x
     .if CT_MUSIC_SHAPES
         sta ct_actions,x
+    .endif
+    .if CT_SMOOTH
+        lda #PARKED             ; no period's, so that a song's first note never takes the time of a step
+    .endif
+        sta ct_period_hi,x
+    .if CT_MUSIC_SHAPES
         lda #SWEEP_OFF
         sta ct_sweep,x
     .endif

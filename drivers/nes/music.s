@@ -77,6 +77,9 @@ ct_play:
     .if CT_SONG_COUNT > 1
         pla
     .endif
+    .if CT_TRACK_MODES
+        jsr ct_take_song_modes
+    .endif
         start
         lda #STATE_PLAYING      ; last, as ct_update may interrupt all of the above
         sta ct_state

@@ -3,7 +3,7 @@
 ; With a mixer, a tone's period is written whole, once its high byte is known.
 .macro write_period_lo
         .local @written
-    .if USES_DELTA || CT_MIXER
+    .if USES_DELTA || CT_MIXER || STEPS_HIGH_BYTE
         sta ct_period+VOICE     ; 3
     .endif
     .if CT_MIXER = 0
@@ -20,13 +20,19 @@
 ; follow.
 .macro write_period_hi transfer
         .local @written
-    .if CT_MIXER = 0
+    .if CT_MIXER = 0 && STEPS_HIGH_BYTE
+        cmp ct_period_hi+VOICE  ; 3
+        beq @written            ; 3, or 2
+        select_lane
+        transfer ct_move_high_byte
+@written:
+    .elseif CT_MIXER = 0
         cmp ct_period_hi+VOICE  ; 3
         beq @written            ; 3, or 2 and 7 for the write
         sta ct_period_hi+VOICE
         sta APU_PERIOD_HI+VOICE
 @written:
-    .elseif CT_IS_MUSIC && CT_ALL_REGIONS = 0
+    .elseif CT_IS_MUSIC && CT_ALL_REGIONS = 0 && CT_SMOOTH = 0
         sta ct_period_hi+VOICE  ; 3
         ldy ct_route+VOICE      ; 3
         bmi @written            ; 2, or 3

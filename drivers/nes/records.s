@@ -154,7 +154,7 @@ serve:
         lsr a                   ; 2
         bcc @swept              ; 3, or 2
         read_record_byte        ; 6
-        sta APU_SWEEP,x         ; 5
+        store_sweep
     .if CT_SWEEPS_CLOCK
         asl a                   ; 2
         bcc @swept              ; 3, or 2

@@ -13,6 +13,7 @@ OWN_START       = CT_VOICES_OWN_START & voices
 LEADS           = CT_VOICES_LEAD & voices
 OWN_PITCH       = (CT_VOICES_SHARED_PITCH & voices) = 0
 HAS_PERIOD_HI   = voices <> 8
+STEPS_HIGH_BYTE = CT_SMOOTH && (voices & 3)
 HAS_VOLUME      = CT_WITH_VOLUME && CT_IS_MUSIC && voices <> 4
 READS_AHEAD     = CT_VOICES_AHEAD & voices
 READS_WHEN_DUE  = ~CT_VOICES_AHEAD & voices
@@ -38,7 +39,7 @@ USES_RAW        = CT_VOICES_RAW & voices
 USES_SILENT_END = CT_VOICES_SILENT_END & voices
 ; Upper bounds on the bytes of step_pitch: its head and its tail, and the commands between them.
 PITCH_ENDS      = 47 + 11 * (CT_MIXER + STEPS_PLAIN + (USES_PITCH_WAIT > 0)) + 14 * (CT_PITCH_MODE <> CT_BY_INDEX)
-PITCH_COMMANDS  = 14 * ((USES_PITCH_LOOP > 0) + (USES_ARPEGGIO > 0)) + 28 * (USES_DELTA > 0)
+PITCH_COMMANDS  = 14 * ((USES_PITCH_LOOP > 0) + (USES_ARPEGGIO > 0)) + 28 * (USES_DELTA > 0) + 4 * CT_SMOOTH
 PITCH_IS_LONG   = USES_PITCH_ACT || USES_LEAP || USES_RAW || PITCH_ENDS + PITCH_COMMANDS > 127
 .endmacro
 

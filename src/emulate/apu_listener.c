@@ -7,6 +7,14 @@ void ct_apu_listener_init(ct_apu_listener *apu) {
     *apu = (ct_apu_listener){.registers[STATUS] = 0x0F};
 }
 
+bool ct_apu_listener_take_sample(ct_apu_listener *apu) {
+    int offset = apu->registers[DPCM_ADDRESS] * 64, bytes = apu->registers[DPCM_LENGTH] * 16 + 1;
+    bool is_another = offset != apu->sample_offset || bytes != apu->sample_bytes;
+    apu->sample_offset = offset;
+    apu->sample_bytes = bytes;
+    return is_another;
+}
+
 static void write_status(ct_apu_listener *apu, uint8_t value) {
     for (int voice = 0; voice < CT_NES_TONES; voice++)
         apu->length_loaded[voice] &= value >> voice & 1;
@@ -18,15 +26,61 @@ static void write_status(ct_apu_listener *apu, uint8_t value) {
         apu->dpcm.flags = (apu->dpcm.flags & CT_LOAD) | CT_RESTART;
         apu->dpcm.unit = apu->registers[DPCM_CONTROL] & 0x4F;
         apu->dpcm_used = apu->dpcm_running = true;
-        apu->sample_offset = apu->registers[DPCM_ADDRESS] * 64;
-        apu->sample_bytes = apu->registers[DPCM_LENGTH] * 16 + 1;
+        ct_apu_listener_take_sample(apu);
     }
+}
+
+static uint16_t period(const ct_apu_listener *apu, int voice) {
+    return apu->registers[voice * 4 + 2] | (apu->registers[voice * 4 + 3] & 7) << 8;
+}
+
+static bool sweep_runs(int sweep) {
+    return sweep & CT_NES_SWEEP_ON && sweep & CT_NES_SWEEP_SHIFT;
+}
+
+static void clock_step(ct_apu_listener *apu, int voice) {
+    int sweep = apu->registers[voice * 4 + 1];
+    ct_apu_step *step = &apu->steps[voice];
+    if (!sweep_runs(sweep) || sweep & CT_NES_SWEEP_DIVIDER ||
+        !ct_apu_listener_wrote(apu, CT_APU_BASE + voice * 4 + 1))
+        return;
+    if (!step->clocks++)
+        step->period = period(apu, voice);
+    if (!ct_nes_sweep_mutes(step->period, sweep, voice))
+        step->period = ct_nes_swept_period(step->period, sweep, voice);
+}
+
+// The clocks of a step are not counted, as a driver makes them whenever it needs one.
+static void finish_step(ct_apu_listener *apu, int voice) {
+    uint8_t *registers = &apu->registers[(size_t)voice * 4];
+    ct_apu_step *step = &apu->steps[voice];
+    if (ct_nes_high_byte_distance(step->period, period(apu, voice)))
+        apu->is_smooth = true;
+    registers[2] = step->period & 0xFF;
+    registers[3] = (registers[3] & ~7) | step->period >> 8;
+    apu->clocks = MAX(apu->clocks - step->clocks, 0);
+    step->clocks = 0;
+}
+
+// A write of the period's high byte clicks. Some drivers move that byte with the sweep unit instead.
+static void follow_step(ct_apu_listener *apu, int voice, int at, uint8_t value) {
+    ct_apu_step *step = &apu->steps[voice];
+    if (at == FRAME_COUNTER && value & 0x80)
+        clock_step(apu, voice);
+    else if (at == voice * 4 + 1 && step->clocks && !sweep_runs(value))
+        finish_step(apu, voice);
+    else if (at == voice * 4 + 2)
+        step->period = (step->period & ~0xFF) | value;
+    else if (at == voice * 4 + 3)
+        step->clocks = 0;
 }
 
 void ct_apu_listener_write(ct_apu_listener *apu, int address, uint8_t value) {
     int at = address - CT_APU_BASE;
     if (at < 0 || at >= CT_APU_REGISTERS)
         return;
+    for (int voice = CT_PULSE1; voice <= CT_PULSE2; voice++)
+        follow_step(apu, voice, at, value);
     apu->registers[at] = value;
     apu->written |= 1U << at;
     apu->swept &= ~(1U << at);
@@ -46,10 +100,6 @@ void ct_apu_listener_write(ct_apu_listener *apu, int address, uint8_t value) {
 
 bool ct_apu_listener_wrote(const ct_apu_listener *apu, int address) {
     return apu->written >> (address - CT_APU_BASE) & 1;
-}
-
-static uint16_t period(const ct_apu_listener *apu, int voice) {
-    return apu->registers[voice * 4 + 2] | (apu->registers[voice * 4 + 3] & 7) << 8;
 }
 
 static bool high_written(const ct_apu_listener *apu, int voice) {
@@ -77,27 +127,41 @@ static ct_cell envelope(const ct_apu_listener *apu, int voice, uint8_t control, 
     return cell;
 }
 
+// A write of the sweep register that changes nothing still starts its divider again.
+static ct_cell swept_pulse(const ct_apu_listener *apu, int voice, ct_cell cell, int unit) {
+    int base = CT_APU_BASE + voice * 4;
+    cell.unit = unit;
+    cell.pitch = period(apu, voice);
+    mark_shaped(apu, voice, &cell);
+    if (ct_apu_listener_wrote(apu, base + 2))
+        cell.flags |= CT_RETUNE;
+    bool is_heard = unit != apu->previous[voice].unit || unit & CT_NES_SWEEP_DIVIDER;
+    if (ct_apu_listener_wrote(apu, base + 1) && is_heard && sweep_runs(unit) && !ct_nes_starts_sweep(&cell))
+        cell.flags |= CT_RESWEEP;
+    return cell;
+}
+
 static ct_cell pulse(ct_apu_listener *apu, int voice) {
     int base = voice * 4, sweep = apu->registers[base + 1];
     uint16_t pitch = period(apu, voice);
     ct_cell cell = envelope(apu, voice, apu->registers[base], pitch);
-    if (sweep & 0x80 && sweep & 7) {
-        cell.unit = sweep;
-        cell.pitch = pitch;
-        mark_shaped(apu, voice, &cell);
-        if (ct_apu_listener_wrote(apu, CT_APU_BASE + base + 2))
-            cell.flags |= CT_RETUNE;
+    apu->steps[voice].clocks = 0;
+    if (sweep_runs(sweep)) {
         apu->swept |= 3U << (base + 2);
-        return cell;
+        return swept_pulse(apu, voice, cell, sweep);
     }
+    if (apu->holds[voice])
+        return swept_pulse(apu, voice, cell, CT_NES_SWEEP_HELD);
     // An idle sweep unit still mutes the voice if its target is out of range.
-    if (!(cell.flags & CT_SOUNDS) || (!(sweep & 8) && pitch + (pitch >> (sweep & 7)) > 0x7FF))
+    if (!(cell.flags & CT_SOUNDS) || ct_nes_swept_period(pitch, sweep, voice) > CT_NES_MAX_PERIOD)
         return (ct_cell){0};
     if (apu->swept >> (base + 2) & 3)
-        cell.pitch |= CT_PITCH_UNKNOWN;
-    // A change of the high byte implies a restart, and one after silence is not heard.
+        return swept_pulse(apu, voice, cell, CT_NES_SWEEP_HELD);
+    // A high byte that moves further than the song can step it implies a restart. One after silence is not
+    // heard.
     const ct_cell *previous = &apu->previous[voice];
-    if (high_written(apu, voice) && previous->flags & CT_SOUNDS && previous->pitch >> 8 == pitch >> 8)
+    if (high_written(apu, voice) && previous->flags & CT_SOUNDS &&
+        ct_nes_keeps_phase(apu->is_smooth, voice, previous->pitch, pitch))
         cell.flags |= CT_RESTART;
     return cell;
 }

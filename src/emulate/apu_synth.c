@@ -6,10 +6,7 @@
 
 enum { TRIANGLE_HALT = 0x80 };
 
-// A Dendy has the NTSC chip's tables.
-static const int NOISE_PERIODS[2][16] = {
-    {4, 8, 16, 32, 64, 96, 128, 160, 202, 254, 380, 508, 762, 1016, 2034, 4068},
-    {4, 8, 14, 30, 60, 88, 118, 148, 188, 236, 354, 472, 708, 944, 1890, 3778}};
+// A Dendy has the NTSC chip's count.
 static const int QUARTER_FRAME_CYCLES[2] = {7457, 8313};
 
 // The Famicom's output stage, a first-order high-pass at 37 Hz, as a share of one sample.
@@ -41,20 +38,14 @@ void ct_apu_synth_clear(ct_apu_synth *apu) {
     g_clear_pointer(&apu->samples, g_array_unref);
 }
 
-// Pulse 1 negates by ones' complement, so it goes one further down.
-static int sweep_target(const ct_apu_tone *pulse, int voice) {
-    int change = pulse->period >> (pulse->registers[1] & 7);
-    return pulse->registers[1] & 8 ? pulse->period - change - (voice == CT_PULSE1) : pulse->period + change;
-}
-
 static bool sweep_mutes(const ct_apu_tone *pulse, int voice) {
-    return pulse->period < 8 || sweep_target(pulse, voice) > 0x7FF;
+    return ct_nes_sweep_mutes(pulse->period, pulse->registers[1], voice);
 }
 
 static void clock_sweep(ct_apu_tone *pulse, int voice) {
     int sweep = pulse->registers[1];
     if (!pulse->sweep_timer && sweep & 0x80 && sweep & 7 && !sweep_mutes(pulse, voice))
-        pulse->period = sweep_target(pulse, voice);
+        pulse->period = ct_nes_swept_period(pulse->period, sweep, voice);
     pulse->sweep_timer =
         !pulse->sweep_timer || pulse->sweep_reloads ? sweep >> 4 & 7 : pulse->sweep_timer - 1;
     pulse->sweep_reloads = false;
@@ -164,7 +155,7 @@ static void step_tone(ct_apu_synth *apu, int voice) {
     if (voice == CT_NOISE) {
         int feedback = (apu->noise_bits ^ apu->noise_bits >> (tone->registers[2] & 0x80 ? 6 : 1)) & 1;
         apu->noise_bits = apu->noise_bits >> 1 | feedback << 14;
-        tone->timer = NOISE_PERIODS[apu->region == CT_PAL][tone->registers[2] & 15];
+        tone->timer = ct_nes_noise_period(apu->region, tone->registers[2]);
     } else {
         tone->phase = (tone->phase + 1) % (voice == CT_TRIANGLE ? 32 : 8);
         tone->timer = (tone->period + 1) * (voice == CT_TRIANGLE ? 1 : 2);

@@ -5,8 +5,14 @@
 enum { A440_NOTE = 45, CLOCKS_A_PERIOD = 16 };
 
 int ct_nes_unasked_clocks(const ct_cell *cells, ct_clock_rule rule) {
-    int flag = rule == CT_CLOCK_AT_SWEEPS ? CT_RETUNE : rule == CT_CLOCK_AT_NOTES ? CT_RESTART : 0;
-    return !!(cells[CT_PULSE1].flags & flag) + !!(cells[CT_PULSE2].flags & flag);
+    int clocks = 0;
+    for (int voice = CT_PULSE1; voice <= CT_PULSE2; voice++) {
+        if (rule == CT_CLOCK_AT_SWEEPS && ct_nes_starts_sweep(&cells[voice]))
+            clocks++;
+        if (rule == CT_CLOCK_AT_NOTES && cells[voice].flags & CT_RESTART)
+            clocks++;
+    }
+    return clocks;
 }
 
 bool ct_nes_is_shaped(const ct_timeline *timeline, int frame) {

@@ -2,7 +2,8 @@
 // stay equal, which the packer depends on.
 #include "model/retime.h"
 
-enum { EVENTS = CT_RESTART | CT_RETUNE | CT_STOP | CT_LOAD, SAMPLE_EVENTS = CT_RESTART | CT_STOP };
+enum { SWEEP_EVENTS = CT_RETUNE | CT_RESWEEP, SAMPLE_EVENTS = CT_RESTART | CT_STOP };
+enum { EVENTS = SWEEP_EVENTS | SAMPLE_EVENTS | CT_LOAD | CT_NEW_RATE };
 
 // A loop is repeated until rounding its length changes the tempo by no more than one part in this.
 enum { TEMPO_PARTS = 500 };
@@ -70,7 +71,7 @@ static bool starts_note(const retimer *r, int elapsed, int voice) {
 
 // The same sound, one frame on. An event of a voice that only has events leaves nothing.
 static ct_cell held(ct_cell cell) {
-    bool lasts = cell.flags & CT_SOUNDS || cell.flags & CT_RETUNE || !(cell.flags & EVENTS);
+    bool lasts = cell.flags & (CT_SOUNDS | SWEEP_EVENTS) || !(cell.flags & EVENTS);
     return lasts ? (ct_cell){cell.pitch, cell.level, cell.unit, .flags = cell.flags & ~EVENTS,
                              .note = cell.note}
                  : (ct_cell){0};
@@ -90,11 +91,15 @@ static void place_note(retimer *r, int voice, int from, int to, int at, int fram
     }
 }
 
-// A sample must still be stopped, though the frame that did so is lost.
+// A sample must still be stopped or get its new rate, though the frame that did so is lost.
 static void lose_note(retimer *r, int elapsed, int voice, ct_cell *survivor) {
     const ct_cell *cell = old_cell(r, elapsed, voice);
     if (cell->flags & CT_STOP && !(survivor->flags & SAMPLE_EVENTS))
-        survivor->flags |= CT_STOP;
+        *survivor = (ct_cell){.level = survivor->level, .flags = (survivor->flags & CT_LOAD) | CT_STOP};
+    if (cell->flags & CT_NEW_RATE && !(survivor->flags & CT_STOP)) {
+        survivor->unit = cell->unit;
+        survivor->flags |= survivor->flags & CT_RESTART ? 0 : CT_NEW_RATE;
+    }
     if (cell->flags & CT_SOUNDS ? cell->mark < CT_MARK_POSSIBLE : !(cell->flags & CT_RESTART))
         return;
     if (!r->loss.notes++)

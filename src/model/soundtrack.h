@@ -34,6 +34,9 @@ typedef struct {
     bool retimed; // from another rate, so a hardware counter may run out in another frame
     bool from_tracker;
     bool five_step; // the chip's frame counter is in its slower mode
+    bool smooth;    // a pulse's period moves to the next multiple of 256 without a restart
+    double pcm_signal,
+        pcm_noise; // the power of the raw PCM that has become DPCM, and of what that adds to it
     bool is_effect;
     int priority; // that a project gives an effect, or -1
     int key;      // for an effect that is a lone sample: the number that FamiTone2 gives it; else 0
@@ -49,8 +52,7 @@ typedef struct {
 typedef struct {
     char *title, *author, *copyright;
     ct_region region;
-    int rate_hz; // frames a second; 0 until the first input is read
-    bool five_step;
+    int rate_hz;        // frames a second; 0 until the first input is read
     GPtrArray *songs;   // of ct_song
     GPtrArray *effects; // likewise
     GPtrArray *samples; // of GBytes, each exactly the bytes that the chip plays

@@ -7,12 +7,14 @@
 #include <stdint.h>
 
 enum {
-    CT_SOUNDS = 1 << 0,  // level and pitch can be heard
-    CT_SHAPED = 1 << 1,  // a hardware envelope, counter or sweep is shaping the voice
-    CT_RESTART = 1 << 2, // the waveform, hardware unit or sample starts afresh
-    CT_RETUNE = 1 << 3,  // the pitch is set again although a sweep owns it
-    CT_STOP = 1 << 4,    // a sample is cut short
-    CT_LOAD = 1 << 5,    // the output is set straight to `level`
+    CT_SOUNDS = 1 << 0,   // level and pitch can be heard
+    CT_SHAPED = 1 << 1,   // a hardware envelope, counter or sweep is shaping the voice
+    CT_RESTART = 1 << 2,  // the waveform, hardware unit or sample starts afresh
+    CT_RETUNE = 1 << 3,   // the pitch is set again although a sweep owns it
+    CT_STOP = 1 << 4,     // a sample is cut short
+    CT_LOAD = 1 << 5,     // the output is set straight to `level`
+    CT_RESWEEP = 1 << 6,  // a sweep takes `unit` without starting afresh
+    CT_NEW_RATE = 1 << 7, // a sample takes `unit` while it plays
 };
 
 // Hints change how well a timeline packs, never how it sounds.

@@ -49,7 +49,8 @@ enum {
     CT_STEP_SILENT = 1 << 0, // any pitch will do
     CT_STEP_RIGID =
         1 << 1, // not silent, but the pitch must not be written; only a step with actions may change this
-    CT_STEP_EVENT = 1 << 2, // on a lane of events: the one numbered `pitch` happens
+    CT_STEP_EVENT = 1 << 2,  // on a lane of events: the one numbered `pitch` happens
+    CT_STEP_FORCED = 1 << 3, // the pitch must be written, even if it is the last one
 };
 
 typedef struct {

@@ -129,6 +129,8 @@ static bool spell_pitch(const ct_speller *speller, ct_stretch stretch, int style
         ct_symbol *symbol = &reading->spelling.symbols[frame];
         if (frame && steps[frame].action_count)
             *symbol = ct_symbol_with_actions(ct_symbol_make(CT_RAW, pitch), &steps[frame]);
+        else if (steps[frame].flags & CT_STEP_FORCED)
+            *symbol = pitch_symbol(&context, pitch, 0, false);
         else
             *symbol = keeps ? ct_symbol_make(CT_KEEP, 0) : pitch_symbol(&context, pitch, delta, steady);
         moves |= delta != 0;

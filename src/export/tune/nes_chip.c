@@ -27,7 +27,7 @@ static bool goes_on(tx_lane l, int first, int frame) {
     if (first < 0)
         return tx_is_idle(cell) || (!hardware && !(cell->flags & CT_RESTART));
     bool trills = frame == first + 1 ? trills_on(l, frame) : trills_on(l, first + 1);
-    bool restarts = cell->flags & (CT_RESTART | CT_RETUNE);
+    bool restarts = cell->flags & (CT_RESTART | CT_RETUNE | CT_RESWEEP);
     if (hardware != hardware_of(tx_cell(l, first), l.voice) || (trills ? !trills_on(l, frame) : restarts))
         return false;
     return !hardware || trills ||
@@ -37,7 +37,7 @@ static bool goes_on(tx_lane l, int first, int frame) {
 static void choose_note(tx_lane l, tx_note *note, int first, int heard) {
     const ct_cell *cell = &note->first;
     bool by_hardware = hardware_of(cell, l.voice);
-    note->strikes = cell->flags & (cell->unit ? CT_RETUNE : CT_RESTART);
+    note->strikes = cell->unit ? ct_nes_starts_sweep(cell) : cell->flags & CT_RESTART;
     note->trills = first + 1 < heard && trills_on(l, first + 1);
     note->ties = by_hardware && !note->strikes;
     note->restarts = cell->flags & CT_RESTART && (!by_hardware || note->ties);
@@ -83,7 +83,9 @@ static void describe_instrument(GString *out, const tx_note *note, int voice) {
         g_string_append_printf(out, " linear=%d%s", cell->level, note->trills ? " trill=on" : "");
     if (counts && (load != CT_NES_LONGEST_LENGTH_LOAD || (!decays && voice != CT_TRIANGLE)))
         append_length(out, load);
-    if (cell->unit)
+    if (cell->unit == CT_NES_SWEEP_HELD)
+        g_string_append(out, " sweep=hold");
+    else if (cell->unit)
         g_string_append_printf(out, " sweep=%s:%d:%d", cell->unit & CT_NES_SWEEP_UP ? "up" : "down",
                                cell->unit >> 4 & 7, cell->unit & 7);
 }
@@ -119,15 +121,20 @@ static void choose_clock_rule(tx_song *s) {
 }
 
 static void write_counter(GString *out, const tx_song *s) {
-    if (s->song->five_step || s->own[CLOCK_RULE] != CT_CLOCK_AT_SWEEPS)
+    if (s->song->five_step || s->song->smooth || s->own[CLOCK_RULE] != CT_CLOCK_AT_SWEEPS)
         g_string_append_printf(out, "\n  counter steps=%d clock=%s", 4 + s->song->five_step,
                                CT_CLOCK_RULE_KEYS[s->own[CLOCK_RULE]]);
+    if (s->song->smooth)
+        g_string_append(out, " vibrato=smooth");
 }
 
 static void write_sample(GString *cell, const ct_cell *event, int *unit) {
-    if (event->flags & CT_RESTART) {
-        int changed = *unit == TX_UNKNOWN ? UINT8_MAX : *unit ^ event->unit;
+    if (event->flags & CT_RESTART)
         g_string_append_printf(cell, " sample%d", event->pitch + 1);
+    if (event->flags & CT_NEW_RATE)
+        g_string_append(cell, " tie");
+    if (event->flags & (CT_RESTART | CT_NEW_RATE)) {
+        int changed = *unit == TX_UNKNOWN ? UINT8_MAX : *unit ^ event->unit;
         if (changed & ~CT_DPCM_LOOPS)
             g_string_append_printf(cell, " rate=%d", event->unit & ~CT_DPCM_LOOPS);
         if (changed & CT_DPCM_LOOPS)
@@ -140,8 +147,17 @@ static void write_sample(GString *cell, const ct_cell *event, int *unit) {
         g_string_append_printf(cell, " load=%d", event->level);
 }
 
+static void write_update(GString *out, const ct_cell *cell) {
+    if (cell->flags & CT_RESWEEP)
+        g_string_append(out, cell->flags & CT_RETUNE ? " update=both" : " update=sweep");
+    else if (cell->flags & CT_RETUNE && !ct_nes_starts_sweep(cell))
+        g_string_append(out, " update=pitch");
+}
+
 static void write_cell(GString *cell, const tx_song *s, int voice, int frame, int told[TX_TOLD]) {
     const ct_timeline *timeline = &s->song->timeline;
+    if (voice == CT_PULSE1 || voice == CT_PULSE2)
+        write_update(cell, ct_timeline_cell(timeline, frame, voice));
     if (voice == CT_DPCM)
         write_sample(cell, ct_timeline_cell(timeline, frame, CT_DPCM), told);
     if (voice == TX_HEAD && s->own[HAS_CLOCKS] && ct_nes_is_shaped(timeline, frame) &&

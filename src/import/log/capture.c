@@ -6,33 +6,18 @@
 
 enum { MAX_COPIED_BYTES = (1 << 30) / CT_HASTE / CT_HASTE };
 enum { DPCM_CONTROL = 0x4010, DPCM_LOAD = 0x4011, STATUS = 0x4015, FRAME_COUNTER = 0x4017 };
-enum { DPCM_ENABLED = 0x10, DPCM_SETTINGS = 0x4F, DPCM_BASE = 0xC000, SWEEP_DIVIDER = 0x70 };
+enum { DPCM_ENABLED = 0x10, DPCM_SETTINGS = 0x4F, DPCM_BASE = 0xC000 };
 
-// A driver may zero the output before it loads it. The longest length counter lasts 127 frames, or 5/4 of
-// that.
-enum { HARMLESS_LOADS = 2, RING_OUT_FRAMES = 160, SHORTEST_LOOP_FRAMES = 120 };
+// The longest length counter lasts 127 frames, or 5/4 of that.
+enum { RING_OUT_FRAMES = 160, SHORTEST_LOOP_FRAMES = 120 };
 
-typedef enum {
-    RAW_PCM,
-    TWO_SAMPLES,
-    RATE_CHANGE,
-    SMOOTH_VIBRATO,
-    SWEPT_PERIOD,
-    SWEEP_RETUNED,
-    HASTE,
-    MODE
-} loss;
+// A driver's writes for one frame lie within this, which is 4000 cycles. What lasts no longer is not heard.
+static const double BURST_SECONDS = 0.00226;
+
+typedef enum { TWO_SAMPLES, HASTE, MODE } loss;
 
 static const char *const LOSSES[] = {
-    [RAW_PCM] = "the output level is written many times in a frame, as for raw PCM; only each frame's last "
-                "level is kept",
     [TWO_SAMPLES] = "two samples start in one frame; only the last is kept",
-    [RATE_CHANGE] = "a sample's rate or loop is changed while it plays; it goes on as it began",
-    [SMOOTH_VIBRATO] = "the sweep unit is used to change the period without a click; here the pulse "
-                       "restarts, as in FamiTracker",
-    [SWEPT_PERIOD] = "a note goes on at the pitch where a sweep left it; here it has the period last written",
-    [SWEEP_RETUNED] =
-        "a sweep's period is changed without a restart; a new sweep restarts here, and a running one goes on",
     [HASTE] = "a register changes twice within a frame; only the last value is kept",
     [MODE] = "the frame counter is in its other mode for a while; hardware envelopes and counters keep one "
              "speed here"};
@@ -52,69 +37,66 @@ static void warn(ct_capture *c, loss kind, int voice) {
     warn_at(c, kind, voice, now(c));
 }
 
-void ct_capture_warn_of_haste(ct_capture *c, int address) {
-    warn(c, HASTE, MIN((address - CT_APU_BASE) / 4, CT_DPCM));
+static ct_cell *recorded(const ct_capture *c, int frame, int voice) {
+    return ct_timeline_cell(&c->song->timeline, frame, voice);
 }
 
 void ct_capture_init(ct_capture *c, ct_soundtrack *soundtrack, ct_song *song, ct_diags *diags) {
-    *c = (ct_capture){.soundtrack = soundtrack, .song = song, .diags = diags, .stepped_periods = {-1, -1}};
+    *c = (ct_capture){
+        .soundtrack = soundtrack, .song = song, .diags = diags, .clock_ratio = 1, .sample_seconds = -1};
     ct_apu_listener_init(&c->apu);
     c->apu.keeps_spent_triangle = true;
+    ct_pcm_init(&c->pcm, song);
     ct_nes_tune_equally(song);
+}
+
+void ct_capture_clear(ct_capture *c) {
+    ct_pcm_clear(&c->pcm);
 }
 
 bool ct_capture_may_copy(ct_capture *c, size_t bytes) {
     return (c->copied_bytes += (int64_t)bytes) <= MAX_COPIED_BYTES;
 }
 
-// A sample that runs past $FFFF goes on at $8000.
-static void take_sample(ct_capture *c) {
-    if (c->soundtrack->samples->len > CT_MAX_SAMPLES || !ct_capture_may_copy(c, c->apu.sample_bytes))
+// The memory may be switched before the frame ends, so the sample is copied now. One that runs past $FFFF
+// goes on at $8000.
+static void copy_sample(ct_capture *c) {
+    if (!ct_capture_may_copy(c, c->apu.sample_bytes))
         return;
-    uint8_t bytes[CT_DPCM_MAX_BYTES];
     for (int i = 0; i < c->apu.sample_bytes; i++)
-        bytes[i] = c->read(c->context, (DPCM_BASE + c->apu.sample_offset + i) | 0x8000);
-    c->sample = ct_soundtrack_add_sample(c->soundtrack, bytes, c->apu.sample_bytes);
+        c->sample[i] = c->read(c->context, (DPCM_BASE + c->apu.sample_offset + i) | 0x8000);
 }
 
-// Some drivers step a period across a multiple of 256 by a sweep that they clock once and turn off again.
-static void follow_sweep_trick(ct_capture *c, int address, uint8_t value) {
-    for (int voice = CT_PULSE1; voice <= CT_PULSE2; voice++) {
-        int base = 4 * voice, *stepped = &c->stepped_periods[voice];
-        uint8_t *registers = &c->apu.registers[base], sweep = registers[1];
-        int period = registers[2] | (registers[3] & 7) << 8, step = period >> (sweep & 7);
-        if (address == FRAME_COUNTER && value & 0x80 &&
-            (sweep & (CT_NES_SWEEP_ON | SWEEP_DIVIDER)) == CT_NES_SWEEP_ON &&
-            ct_apu_listener_wrote(&c->apu, CT_APU_BASE + base + 1))
-            *stepped = sweep & CT_NES_SWEEP_UP ? period - step - (voice == CT_PULSE1) : period + step;
-        if (address == CT_APU_BASE + base + 3)
-            *stepped = -1;
-        if (address == CT_APU_BASE + base + 1 && !(value & CT_NES_SWEEP_ON) && *stepped >= 0 &&
-            *stepped <= CT_NES_MAX_PERIOD) {
-            if (c->apu.previous[voice].flags & CT_SOUNDS)
-                warn(c, SMOOTH_VIBRATO, voice);
-            registers[2] = *stepped & 0xFF;
-            registers[3] = (registers[3] & ~7) | *stepped >> 8;
-            *stepped = -1;
-        }
-    }
+static void start_sample(ct_capture *c) {
+    if (c->sample_seconds >= 0 && c->seconds - c->sample_seconds >= BURST_SECONDS)
+        warn(c, TWO_SAMPLES, CT_DPCM);
+    c->sample_seconds = c->apu.sample_bytes > 1 ? c->seconds : -1; // one byte is over too soon to be missed
+    ct_pcm_break(&c->pcm);
+    copy_sample(c);
+}
+
+static void note_haste(ct_capture *c, int address, uint8_t value) {
+    int at = address - CT_APU_BASE;
+    if (at < 0 || at >= 4 * CT_NES_TONES)
+        return;
+    if (ct_apu_listener_wrote(&c->apu, address) && c->apu.registers[at] != value &&
+        c->seconds - c->written_seconds[at] >= BURST_SECONDS)
+        c->hasty_voices |= 1 << at / 4;
+    c->written_seconds[at] = c->seconds;
 }
 
 void ct_capture_write(ct_capture *c, int address, uint8_t value) {
-    if (address == DPCM_LOAD && (value & 0x7F) == c->output)
-        return;
-    if (address == DPCM_LOAD && ++c->loads > HARMLESS_LOADS)
-        warn(c, RAW_PCM, CT_DPCM);
-    c->output = address == DPCM_LOAD ? value & 0x7F : c->output;
+    if (address == DPCM_LOAD) {
+        ct_pcm_write(&c->pcm, c->seconds, value & 0x7F);
+        if ((value & 0x7F) == c->output)
+            return;
+        c->output = value & 0x7F;
+    }
+    note_haste(c, address, value);
     bool was_running = c->apu.dpcm_running;
-    follow_sweep_trick(c, address, value);
     ct_apu_listener_write(&c->apu, address, value);
-    if (was_running || !c->apu.dpcm_running)
-        return;
-    int before = c->sample;
-    take_sample(c);
-    if (c->starts++ && c->sample != before)
-        warn(c, TWO_SAMPLES, CT_DPCM);
+    if (c->apu.dpcm_running && !was_running)
+        start_sample(c);
 }
 
 uint8_t ct_capture_status(const ct_capture *c) {
@@ -124,67 +106,152 @@ uint8_t ct_capture_status(const ct_capture *c) {
     return status;
 }
 
-// A stop is only an event while a sample plays. The settings count as they stand when the frame ends.
-static void follow_sample(ct_capture *c, ct_cell *event) {
-    int unit = c->apu.registers[DPCM_CONTROL - CT_APU_BASE] & DPCM_SETTINGS;
-    if (c->sample_bits_left <= 0)
-        event->flags &= ~CT_STOP;
-    if (event->flags & CT_RESTART) {
-        event->pitch = c->sample;
-        event->unit = c->sample_unit = unit;
-        c->sample_bits_left = 8 * c->apu.sample_bytes;
-    }
-    if (!c->apu.dpcm_running) {
-        c->sample_bits_left = 0;
-        return;
-    }
-    if (unit != c->sample_unit)
-        warn(c, RATE_CHANGE, CT_DPCM);
-    c->output = -1;
-    c->busy_until = now(c) + 1;
-    if (!(unit & CT_DPCM_LOOPS))
-        c->sample_bits_left -= (double)ct_nes_clock_hz(c->song->region) / c->song->rate_hz /
-                               ct_nes_dpcm_period(c->song->region, unit);
-    // What is left of the last frame could still be stopped.
-    c->apu.dpcm_running = c->sample_bits_left > 0;
-    if (!c->apu.dpcm_running && c->sample_unit & CT_DPCM_LOOPS)
-        event->flags = (event->flags & CT_LOAD) | CT_STOP;
+// Enabling every channel starts a sample of one byte if none has been set up. Zeros cannot move an output of
+// 0.
+static bool is_empty_sample(const ct_capture *c, int unit) {
+    return c->apu.sample_bytes == 1 && !c->sample[0] && !c->output && !(unit & CT_DPCM_LOOPS);
 }
 
-static void keep_playable(ct_capture *c, ct_cell *cell, int voice) {
-    const ct_cell *before = now(c) ? ct_timeline_cell(&c->song->timeline, now(c) - 1, voice) : &(ct_cell){0};
-    if (cell->pitch & CT_PITCH_UNKNOWN)
-        warn(c, SWEPT_PERIOD, voice);
-    cell->pitch &= ~CT_PITCH_UNKNOWN;
-    if (!cell->unit || (cell->flags & (CT_RESTART | CT_RETUNE)) == (CT_RESTART | CT_RETUNE))
-        return;
-    if (!(cell->flags & CT_RESTART) && (cell->unit != before->unit || cell->flags & CT_RETUNE)) {
-        if (cell->flags & CT_SOUNDS)
-            warn(c, SWEEP_RETUNED, voice);
-        cell->flags &= ~CT_RETUNE;
+// A stop or a new rate is only an event while a sample plays. The settings count as they stand when the frame
+// ends.
+static void follow_sample(ct_capture *c, ct_cell *event) {
+    int unit = c->apu.registers[DPCM_CONTROL - CT_APU_BASE] & DPCM_SETTINGS;
+    if (!c->is_sample_heard)
+        event->flags &= ~CT_STOP;
+    if (event->flags & CT_RESTART && is_empty_sample(c, unit)) {
+        *event = (ct_cell){.flags = event->flags & CT_LOAD};
+        c->apu.dpcm_running = false;
     }
-    if (cell->unit == before->unit)
-        cell->pitch =
-            cell->flags & CT_RESTART ? (cell->pitch & ~0xFF) | (before->pitch & 0xFF) : before->pitch;
+    if (!c->apu.dpcm_running) {
+        c->is_sample_heard = false;
+        return;
+    }
+    double clock_hz = ct_nes_clock_hz(c->song->region) / c->clock_ratio;
+    double frame_bits = clock_hz / c->song->rate_hz / ct_nes_dpcm_period(c->song->region, unit);
+    // A loop goes on with whatever the registers then name, which is how a sample gets an intro.
+    if (unit & CT_DPCM_LOOPS && !(event->flags & CT_RESTART) && c->sample_bits_left <= frame_bits / 2 &&
+        ct_apu_listener_take_sample(&c->apu)) {
+        copy_sample(c);
+        event->flags |= CT_RESTART;
+    }
+    if (event->flags & CT_RESTART) {
+        if (c->soundtrack->samples->len <= CT_MAX_SAMPLES)
+            event->pitch = ct_soundtrack_add_sample(c->soundtrack, c->sample, c->apu.sample_bytes);
+        c->sample_bits_left = 8 * c->apu.sample_bytes;
+    } else if (unit != c->sample_unit) {
+        event->flags |= CT_NEW_RATE;
+    }
+    if (event->flags & (CT_RESTART | CT_NEW_RATE))
+        event->unit = c->sample_unit = unit;
+    c->output = -1;
+    c->busy_until = now(c) + 1;
+    while (c->sample_bits_left <= 0)
+        c->sample_bits_left += 8 * c->apu.sample_bytes;
+    c->sample_bits_left -= frame_bits;
+    // What is left of the last frame could still be stopped.
+    c->apu.dpcm_running = c->sample_bits_left > 0 || unit & CT_DPCM_LOOPS;
+    c->is_sample_heard = c->apu.dpcm_running;
+}
+
+// A note is heard at a period that a sweep has left. A driver must then not write that period in the silence
+// before it, and makes up for what the source has written there in this frame.
+static void hold_through_silence(ct_capture *c, ct_cell *cell, int voice) {
+    int first = now(c);
+    while (first > 0 && !recorded(c, first - 1, voice)->unit && !recorded(c, first - 1, voice)->flags)
+        first--;
+    if (first == 0 || first == now(c))
+        return;
+    for (int frame = first; frame < now(c); frame++)
+        *recorded(c, frame, voice) =
+            (ct_cell){recorded(c, first - 1, voice)->pitch, .unit = CT_NES_SWEEP_HELD};
+    if (!(c->apu.swept >> (4 * voice + 2) & 1))
+        cell->flags |= CT_RETUNE;
+    if (!(c->apu.swept >> (4 * voice + 3) & 1))
+        cell->flags |= CT_RESTART;
+}
+
+// Until a song first steps a high byte, every change of one has been a restart, which must now be spelt out.
+static void become_smooth(ct_capture *c) {
+    c->song->smooth = true;
+    for (int frame = 1; frame < now(c); frame++) {
+        for (int voice = CT_PULSE1; voice <= CT_PULSE2; voice++) {
+            ct_cell *cell = recorded(c, frame, voice), *before = recorded(c, frame - 1, voice);
+            if (cell->flags == CT_SOUNDS && before->flags & CT_SOUNDS &&
+                ct_nes_high_byte_distance(before->pitch, cell->pitch) == 1)
+                cell->flags |= CT_RESTART;
+        }
+    }
+}
+
+// The rate from 0 to 15 whose period is nearest to `ratio` times that of `rate`.
+static int nearest_rate(int (*period_of)(ct_region, int), ct_region region, int rate, double ratio) {
+    int best = rate & 15;
+    double wanted = period_of(region, rate) * ratio;
+    for (int tried = 0; tried < 16; tried++)
+        if (fabs(log(period_of(region, tried) / wanted)) < fabs(log(period_of(region, best) / wanted)))
+            best = tried;
+    return (rate & ~15) | best;
+}
+
+// For a log of a chip with a clock that no console has.
+static void retune(const ct_capture *c, ct_cell cells[CT_NES_VOICES]) {
+    for (ct_cell *cell = cells; cell <= &cells[CT_TRIANGLE]; cell++)
+        if (cell->pitch >= CT_NES_MIN_PULSE_PERIOD)
+            cell->pitch = CLAMP(ct_nes_nearest_period(cell->pitch, c->clock_ratio), CT_NES_MIN_PULSE_PERIOD,
+                                CT_NES_MAX_PERIOD);
+    ct_region region = c->song->region;
+    if (cells[CT_NOISE].flags)
+        cells[CT_NOISE].pitch =
+            nearest_rate(ct_nes_noise_period, region, cells[CT_NOISE].pitch, c->clock_ratio);
+    if (cells[CT_DPCM].flags & (CT_RESTART | CT_NEW_RATE))
+        cells[CT_DPCM].unit = nearest_rate(ct_nes_dpcm_period, region, cells[CT_DPCM].unit, c->clock_ratio);
+}
+
+static void follow_voice(ct_capture *c, ct_cell *cell, int voice) {
+    if (cell->unit == CT_NES_SWEEP_HELD)
+        hold_through_silence(c, cell, voice);
+    int flags_before = now(c) ? recorded(c, now(c) - 1, voice)->flags : 0;
+    if (c->hasty_voices >> voice & 1 && ((cell->flags | flags_before) & CT_SOUNDS))
+        warn(c, HASTE, voice);
+}
+
+// In a frame in which the source clocks the frame counter, both of its modes have the same speed.
+static void count_mode(ct_capture *c, const ct_cell cells[CT_NES_VOICES]) {
+    int mode = c->apu.registers[FRAME_COUNTER - CT_APU_BASE] >> 7;
+    c->shaped_frames[mode]++;
+    if (!cells[CT_FRAME_COUNTER].level && !c->free_frames[mode]++)
+        c->first_free_frames[mode] = now(c);
 }
 
 void ct_capture_end_frame(ct_capture *c) {
     ct_cell cells[CT_NES_VOICES];
     ct_apu_listener_end_frame(&c->apu, cells);
     follow_sample(c, &cells[CT_DPCM]);
-    int flags = 0, mode = c->apu.registers[FRAME_COUNTER - CT_APU_BASE] >> 7;
+    if (c->clock_ratio != 1)
+        retune(c, cells);
+    if (c->apu.is_smooth && !c->song->smooth)
+        become_smooth(c);
+    int flags = 0;
     for (int voice = 0; voice < CT_NES_TONES; voice++) {
-        keep_playable(c, &cells[voice], voice);
+        follow_voice(c, &cells[voice], voice);
         flags |= cells[voice].flags;
     }
-    if (flags & CT_SHAPED && !c->mode_frames[mode]++)
-        c->first_mode_frames[mode] = now(c);
+    if (flags & CT_SHAPED)
+        count_mode(c, cells);
     // The driver's own ending stops a sample and zeroes the output.
     if (flags & CT_SOUNDS || cells[CT_DPCM].flags)
         c->busy_until = MAX(c->busy_until, now(c) + (flags & CT_SOUNDS || cells[CT_DPCM].level));
+    ct_pcm_end_frame(&c->pcm, &cells[CT_DPCM]);
     ct_timeline_append(&c->song->timeline, cells, (ct_position){0});
-    c->loads = c->starts = 0;
-    c->stepped_periods[0] = c->stepped_periods[1] = -1;
+    c->sample_seconds = -1;
+    c->hasty_voices = 0;
+}
+
+static void choose_mode(ct_capture *c) {
+    const int *frames = c->free_frames[0] || c->free_frames[1] ? c->free_frames : c->shaped_frames;
+    c->song->five_step = frames[1] > frames[0];
+    if (c->free_frames[!c->song->five_step])
+        warn_at(c, MODE, CT_FRAME_COUNTER, c->first_free_frames[!c->song->five_step]);
 }
 
 // Whether a frame, repeated for ever, ends in silence.
@@ -222,11 +289,12 @@ bool ct_capture_finish(ct_capture *c, int period, bool may_loop) {
     if (!ct_capture_may_copy(c, 0))
         return ct_error(c->diags, "song \"%s\" starts or loads more than %d MB of samples; export less of it",
                         song->name, MAX_COPIED_BYTES >> 20);
-    if (!ct_import_check_samples(c->soundtrack, song, c->diags))
+    ct_pcm_break(&c->pcm);
+    if (!ct_pcm_finish(&c->pcm, c->soundtrack, c->diags) ||
+        !ct_import_check_samples(c->soundtrack, song, c->diags))
         return false;
-    song->five_step = c->mode_frames[1] > c->mode_frames[0];
-    if (c->mode_frames[!song->five_step])
-        warn_at(c, MODE, CT_FRAME_COUNTER, c->first_mode_frames[!song->five_step]);
+    c->busy_until = MAX(c->busy_until, MIN(c->pcm.busy_until, now(c)));
+    choose_mode(c);
     period = period ? ct_find_period(timeline, 2 * period) : 0;
     bool rings_out = period == 1 && dies_away(c, now(c) - 1), loops = period && !rings_out;
     if (loops) {

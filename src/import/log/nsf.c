@@ -83,7 +83,7 @@ static bool start(console *c, int track) {
         write_byte(c, BANK_REGISTERS + slot, c->nsf->banks[slot]);
     write_byte(c, FRAME_COUNTER, 0x40);
     bool started = call(c, "INIT", c->nsf->init, track, c->capture.song->region);
-    c->capture.apu.clocks = c->capture.loads = 0;
+    c->capture.apu.clocks = 0;
     return started;
 }
 
@@ -170,7 +170,9 @@ static bool import_track(ct_soundtrack *soundtrack, const ct_nsf *nsf, const cha
     c->capture.read = read_byte;
     c->capture.context = c;
     int period = start(c, track) ? record(c, nsf->milliseconds[track], options->work) : -1;
-    return period >= 0 && ct_capture_finish(&c->capture, period, may_loop);
+    bool finished = period >= 0 && ct_capture_finish(&c->capture, period, may_loop);
+    ct_capture_clear(&c->capture);
+    return finished;
 }
 
 bool ct_import_nsf(ct_soundtrack *soundtrack, const char *file, ct_reader in,

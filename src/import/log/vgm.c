@@ -3,31 +3,31 @@
 #include "import/log/vgm.h"
 
 #include "import/log/vgm_chips.h"
+#include "import/log/vgm_others.h"
 #include "import/tracks.h"
 #include "model/nes_voices.h"
 #include "model/psg_voices.h"
 
 #include <math.h>
 
-enum { START_STREAM = 0x93, START_STREAM_QUICKLY = 0x95 };
-
 // Only gaps up to TELLING_SAMPLES say much about the rate.
 enum { TELLING_SAMPLES = 8000, FITTING_PERCENT = 90 };
+
+// A clock within these is retuned to a console's.
+enum { LEAST_NES_CLOCK_HZ = 800000, MOST_NES_CLOCK_HZ = 4000000 };
 
 typedef struct {
     ct_chip chip;
     int64_t samples, loop_samples;
     int gaps[TELLING_SAMPLES]; // how many there are of each length, between bursts
-    bool other_chips[256];     // by command
-    bool any_other_chip, streams;
+    int64_t burst_start, last_write;
+    ct_vgm_others others;
+    ct_vgm_streams streams;
+    int64_t lost_stream; // the time of the first that cannot be played, or -1
 } survey;
 
 bool ct_is_vgm(ct_reader in) {
     return ct_accept(&in, "Vgm ") || ct_accept(&in, "\x1F\x8B");
-}
-
-static bool writes_a_chip(int code) {
-    return (code >= 0x30 && code < 0x60) || (code >= 0x80 && code < 0x90) || (code >= 0xA0 && code < 0xE0);
 }
 
 static bool writes_to(ct_chip chip, const ct_vgm_command *command) {
@@ -48,27 +48,49 @@ static bool check_length(const ct_vgm *vgm, const survey *s, bool end_implied, c
     return ct_import_check_length((double)s->samples / CT_VGM_SAMPLE_HZ, diags);
 }
 
-static bool take_survey(ct_vgm *vgm, survey *s, ct_diags *diags) {
-    int64_t burst = 0, last_write = 0, loop_time = -1;
-    ct_vgm_command command = {0};
-    for (; command.code != CT_VGM_END; s->samples += command.wait_samples) {
-        loop_time = vgm->commands.pos == vgm->loop_start ? s->samples : loop_time;
-        if (!ct_vgm_next(vgm, &command, diags))
-            return false;
-        bool ours = writes_to(s->chip, &command);
-        if (!ours && writes_a_chip(command.code))
-            s->any_other_chip = s->other_chips[command.code] = true;
-        s->streams |= command.code == START_STREAM || command.code == START_STREAM_QUICKLY;
-        if (!ours || ct_vgm_nes_register(&command) == CT_VGM_DPCM_LOAD)
-            continue;
-        if (s->samples - last_write >= CT_VGM_BURST_SAMPLES / 2 &&
-            s->samples - burst >= CT_VGM_BURST_SAMPLES) {
-            s->gaps[s->samples - burst < TELLING_SAMPLES ? s->samples - burst : 0]++;
-            burst = s->samples;
-        }
-        last_write = s->samples;
+static void count_write(survey *s) {
+    int64_t gap = s->samples - s->burst_start;
+    if (s->samples - s->last_write >= CT_VGM_BURST_SAMPLES / 2 && gap >= CT_VGM_BURST_SAMPLES) {
+        s->gaps[gap < TELLING_SAMPLES ? gap : 0]++;
+        s->burst_start = s->samples;
     }
-    if (!check_length(vgm, s, command.implied, diags))
+    s->last_write = s->samples;
+}
+
+static void survey_stream(survey *s, const ct_vgm_stream *stream) {
+    if (stream->port.chip != (s->chip == CT_2A03 ? CT_VGM_2A03 : CT_VGM_SN76489))
+        ct_vgm_others_stream(&s->others, stream->port);
+    else if (s->chip != CT_2A03 || stream->port.reg != CT_VGM_DPCM_LOAD)
+        s->lost_stream = s->lost_stream < 0 ? s->samples : s->lost_stream;
+    else if (!stream->loops) // a loop may follow its sample's start at any time
+        count_write(s);
+}
+
+static void survey_command(survey *s, const ct_vgm_command *command) {
+    const ct_vgm_stream *started = ct_vgm_streams_obey(&s->streams, *command);
+    if (started)
+        survey_stream(s, started);
+    else if (!writes_to(s->chip, command))
+        ct_vgm_others_obey(&s->others, command);
+    else if (ct_vgm_nes_register(command) != CT_VGM_DPCM_LOAD)
+        count_write(s);
+}
+
+static bool take_survey(ct_vgm *vgm, survey *s, ct_diags *diags) {
+    int64_t loop_time = -1;
+    ct_vgm_command command = {0};
+    s->lost_stream = -1;
+    ct_vgm_others_init(&s->others);
+    ct_vgm_streams_init(&s->streams, (ct_vgm_port){0});
+    bool readable = true;
+    for (; readable && command.code != CT_VGM_END; s->samples += command.wait_samples) {
+        loop_time = vgm->commands.pos == vgm->loop_start ? s->samples : loop_time;
+        readable = ct_vgm_next(vgm, &command, diags);
+        if (readable)
+            survey_command(s, &command);
+    }
+    ct_vgm_streams_clear(&s->streams);
+    if (!readable || !check_length(vgm, s, command.implied, diags))
         return false;
     if (vgm->loop_start && loop_time < 0)
         return ct_error(diags, "the loop point, byte %zu, is not at a command; export the file again",
@@ -104,15 +126,18 @@ static bool is_near(double clock_hz, int console_hz) {
 }
 
 static bool time_for_nes(const ct_vgm *vgm, const survey *s, ct_song *song, ct_diags *diags) {
-    double clock = ct_vgm_field(vgm, CT_VGM_NES_CLOCK_AT) & CT_VGM_CLOCK_BITS;
-    for (song->region = 0; song->region < CT_REGIONS; song->region++) {
-        if (is_near(clock, ct_nes_clock_hz(song->region))) {
-            song->rate_hz = choose_nes_rate(s, vgm->rate_hz, song->region);
-            return true;
-        }
-    }
-    return ct_error(
-        diags, "the chip's clock is %.0f Hz, which no console has; export it for NTSC, PAL or Dendy", clock);
+    double clock = ct_vgm_nes_clock_hz(vgm);
+    if (clock < LEAST_NES_CLOCK_HZ || clock > MOST_NES_CLOCK_HZ)
+        return ct_error(
+            diags,
+            "the chip's clock is %.0f Hz, which is far from any console's; export it for NTSC, PAL or Dendy",
+            clock);
+    song->region = vgm->rate_hz == 50 ? CT_PAL : CT_NTSC;
+    for (ct_region region = 0; region < CT_REGIONS; region++)
+        if (is_near(clock, ct_nes_clock_hz(region)))
+            song->region = region;
+    song->rate_hz = choose_nes_rate(s, vgm->rate_hz, song->region);
+    return true;
 }
 
 // Trackers often give a 50 Hz song the NTSC clock, so the rate decides the region.
@@ -130,55 +155,32 @@ static bool time_for_psg(const ct_vgm *vgm, const survey *s, ct_song *song, ct_d
     return true;
 }
 
-static char *name_other_chips(const survey *s) {
-    static const struct {
-        int first, last;
-        const char *name;
-    } chips[] = {{0x30, 0x3F, "a second SN76489"}, {0x51, 0x51, "the YM2413 (FM)"},
-                 {0x52, 0x53, "the YM2612 (FM)"},  {0x80, 0x8F, "the YM2612's samples"},
-                 {0xA0, 0xA0, "the AY-3-8910"},    {0x00, 0xFF, "another chip"}};
-    GString *names = g_string_new(NULL);
-    bool named[G_N_ELEMENTS(chips)] = {false};
-    for (int code = 0; code < (int)sizeof s->other_chips; code++) {
-        int chip = 0;
-        while (code < chips[chip].first || code > chips[chip].last)
-            chip++;
-        if (s->other_chips[code] && !named[chip])
-            g_string_append_printf(names, "%s%s", names->len ? " and " : "", chips[chip].name);
-        named[chip] |= s->other_chips[code];
-    }
-    return g_string_free(names, false);
-}
-
 static bool drop_other_chips(const survey *s, const ct_import_options *options, ct_diags *diags) {
-    if (s->chip == CT_2A03)
-        return ct_import_drop_expansion(0, options, diags);
-    g_autofree char *names = name_other_chips(s);
+    g_autofree char *names = ct_vgm_others_names(&s->others);
     if (!options->drop_expansion)
-        return ct_error(diags,
-                        "the file also writes to %s, whose sound would be lost; --drop-expansion builds the "
-                        "SN76489's four channels alone",
-                        names);
-    ct_warn(diags, "expansion", "what the file writes to %s is left out; only the SN76489 plays", names);
+        return ct_error(
+            diags, "the file also plays %s, whose sound would be lost; --drop-expansion builds %s alone",
+            names, s->chip == CT_2A03 ? "the 2A03's five channels" : "the SN76489's four channels");
+    ct_warn(diags, "expansion", "what the file plays on %s is left out; only %s plays", names,
+            ct_chip_name(s->chip));
     return true;
 }
 
 static bool choose_chip(const ct_vgm *vgm, ct_chip *chip, ct_diags *diags) {
-    *chip = ct_vgm_field(vgm, CT_VGM_NES_CLOCK_AT) & CT_VGM_CLOCK_BITS ? CT_2A03 : CT_SN76489;
+    *chip = ct_vgm_nes_clock_hz(vgm) > 0 ? CT_2A03 : CT_SN76489;
     return *chip == CT_2A03 || ct_vgm_psg_clock_hz(vgm) > 0 ||
            ct_error(diags,
                     "this VGM is for neither the NES's 2A03 nor Sega's SN76489, so all of its sound would "
                     "be lost; export it for one of those");
 }
 
-// Players take a loop whose length the header gives as 0 for none, and DefleMask writes such files.
-static bool has_loop(const ct_vgm *vgm, const survey *s, ct_diags *diags) {
-    if (s->chip == CT_2A03 || !s->loop_samples || ct_vgm_field(vgm, CT_VGM_LOOP_SAMPLES_AT))
-        return s->loop_samples;
-    ct_warn(diags, "loop",
-            "the header has a loop point but gives the loop no length, so the song plays once; to loop it, "
-            "export it with a loop, or make it a pattern in a .tune and jump back to it");
-    return false;
+static void warn_of_stream(const survey *s, const ct_song *song, ct_diags *diags) {
+    g_autofree char *where =
+        ct_song_describe_frame(song, (int)(s->lost_stream * song->rate_hz / CT_VGM_SAMPLE_HZ));
+    ct_warn(diags, "writes",
+            "%s, and wherever else: a sample is played through a voice's volume, which a driver that "
+            "runs once a frame cannot do; it is left out",
+            where);
 }
 
 bool ct_import_vgm(ct_soundtrack *soundtrack, const char *file, ct_reader in,
@@ -188,17 +190,17 @@ bool ct_import_vgm(ct_soundtrack *soundtrack, const char *file, ct_reader in,
     if (!ct_vgm_open(&vgm, in, diags) ||
         !ct_import_count_bytes(options, vgm.commands.size - MIN(in.size, vgm.commands.size), diags) ||
         !choose_chip(&vgm, &s->chip, diags) || !ct_import_has_track(options, 1, diags) ||
-        !take_survey(&vgm, s, diags) || (s->any_other_chip && !drop_other_chips(s, options, diags)))
+        !take_survey(&vgm, s, diags) || (s->others.sounding && !drop_other_chips(s, options, diags)))
         return false;
-    if (s->streams)
-        ct_warn(diags, "writes",
-                "the file streams raw PCM, which a frame cannot hold; it is left out throughout");
     g_autofree char *name = ct_import_title_of(file);
     char *title = *vgm.track ? vgm.track : name;
-    bool loops = options->as_effects ? s->loop_samples && ct_take_loop_mark(title) : has_loop(&vgm, s, diags);
+    // The header's length of the loop is not asked for, as DefleMask leaves it 0.
+    bool loops = s->loop_samples && (!options->as_effects || ct_take_loop_mark(title));
     ct_song *song = ct_import_add_track(soundtrack, s->chip, options->as_effects, title, file, 1, diags);
     if (!song || !(s->chip == CT_2A03 ? time_for_nes : time_for_psg)(&vgm, s, song, diags))
         return false;
+    if (s->lost_stream >= 0)
+        warn_of_stream(s, song, diags);
     song->engine = "a VGM's writes";
     ct_soundtrack_adopt(soundtrack, song->region, song->rate_hz,
                         (ct_credits){*vgm.game ? vgm.game : title, vgm.author, NULL});

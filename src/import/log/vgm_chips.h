@@ -16,6 +16,10 @@ static inline int ct_vgm_nes_register(const ct_vgm_command *command) {
                                                                                   : -1;
 }
 
+static inline double ct_vgm_nes_clock_hz(const ct_vgm *vgm) {
+    return ct_vgm_field(vgm, CT_VGM_NES_CLOCK_AT) & CT_VGM_CLOCK_BITS;
+}
+
 // The song has its region and rate.
 bool ct_vgm_record_nes(ct_vgm *vgm, ct_soundtrack *soundtrack, ct_song *song, bool loops, ct_diags *diags);
 

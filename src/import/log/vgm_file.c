@@ -109,7 +109,7 @@ static int wait_samples(int code, ct_reader operands) {
     case CT_VGM_WAIT_60TH: return CT_VGM_SAMPLE_HZ / 60;
     case CT_VGM_WAIT_50TH: return CT_VGM_SAMPLE_HZ / 50;
     case 0x70: return (code & 15) + 1;
-    case 0x80: return code & 15;
+    case CT_VGM_DAC_WRITE: return code & 15;
     default: return 0;
     }
 }
@@ -131,7 +131,9 @@ bool ct_vgm_next(ct_vgm *vgm, ct_vgm_command *command, ct_diags *diags) {
     *command = (ct_vgm_command){code, .operands = {ct_take(in, size), size, 0, false}};
     if (code == CT_VGM_DATA_BLOCK && !in->overrun) {
         command->block_kind = ct_read_u16le(&command->operands) >> 8;
-        size = ct_read_s32le(&command->operands) & G_MAXINT32;
+        int32_t field = ct_read_s32le(&command->operands);
+        command->is_for_second_chip = field < 0;
+        size = field & G_MAXINT32;
         command->operands = (ct_reader){ct_take(in, size), size, 0, false};
     }
     if (in->overrun)

@@ -19,7 +19,8 @@ typedef struct {
     int wait_samples;
     ct_reader operands; // for a data block, its content
     int block_kind;
-    bool implied; // an end that the file does not spell out
+    bool is_for_second_chip; // a data block
+    bool implied;            // an end that the file does not spell out
 } ct_vgm_command;
 
 bool ct_vgm_open(ct_vgm *vgm, ct_reader in, ct_diags *diags);

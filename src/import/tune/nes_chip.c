@@ -13,7 +13,7 @@ enum { TONES = PULSES | TRIANGLE | NOISE, OFF = -1, FULL = 15, FARTHEST = CT_NES
 enum { TRIANGLE_HELD = 0x81, LONGEST_LINEAR = 127, MAX_LOAD = 127, SAMPLE_STEP = 16, LEVEL_PADDING = 0xAA };
 
 enum { TN_DECAY = TN_OWN, TN_LOOP, TN_LENGTH, TN_SWEEP, TN_LINEAR, TN_TRILL, TN_RATE };
-enum { FIVE_STEP, CLOCK_RULE }; // in the timing
+enum { FIVE_STEP, CLOCK_RULE, SMOOTH }; // in the timing
 
 static const tn_setting_name NAMES[] = {{"vol", TN_VOLUME, TONES, 0, FULL},
                                         {"shape", TN_SHAPE, TONES, 0, FULL},
@@ -28,24 +28,34 @@ static const tn_setting_name NAMES[] = {{"vol", TN_VOLUME, TONES, 0, FULL},
                                         {"length", TN_LENGTH, TONES, 2, 254},
                                         {"length-code", TN_LENGTH, TONES, 0, CT_NES_LENGTH_LOADS - 1},
                                         {"sweep", TN_SWEEP, PULSES, 0, 0},
+                                        {"update", TN_ONCE, PULSES, 0, 0},
                                         {"linear", TN_LINEAR, TRIANGLE, 0, LONGEST_LINEAR},
                                         {"trill", TN_TRILL, TRIANGLE, 0, 1},
                                         {"rate", TN_RATE, DPCM, 0, FULL},
                                         {"load", TN_ONCE, DPCM, 0, MAX_LOAD},
                                         {0}};
 
-// counter = ["steps=" ("4" | "5")] ["clock=" ("sweeps" | "never" | "notes")]
+// counter = ["steps=" ("4" | "5")] ["clock=" ("sweeps" | "never" | "notes")] ["vibrato=" ("plain" |
+// "smooth")]
 static void read_counter(tn_reader *in, tn_timing *timing) {
+    static const char *const keys[] = {
+        [FIVE_STEP] = "steps", [CLOCK_RULE] = "clock", [SMOOTH] = "vibrato", NULL};
     do {
         tn_word(in);
         const char *value = tn_split_setting(in);
-        if (!value)
-            tn_fail_expecting(in, "steps=4|5 or clock=sweeps|never|notes", in->word->str);
-        else if (tn_choice(in, in->word->str, "a setting of the counter",
-                           (const char *[]){"steps", "clock", NULL}) == 0)
-            timing->own[FIVE_STEP] = tn_number(in, value, "steps", 4, 5) == 5;
-        else
-            timing->own[CLOCK_RULE] = tn_choice(in, value, "a time to clock", CT_CLOCK_RULE_KEYS);
+        if (!value) {
+            tn_fail_expecting(in, "steps=4|5, clock=sweeps|never|notes or vibrato=plain|smooth",
+                              in->word->str);
+            return;
+        }
+        int key = tn_choice(in, in->word->str, "a setting of the counter", keys);
+        if (key == FIVE_STEP)
+            timing->own[key] = tn_number(in, value, "steps", 4, 5) == 5;
+        else if (key == CLOCK_RULE)
+            timing->own[key] = tn_choice(in, value, "a time to clock", CT_CLOCK_RULE_KEYS);
+        else if (key == SMOOTH)
+            timing->own[key] =
+                tn_choice(in, value, "a kind of vibrato", (const char *[]){"plain", "smooth", NULL}) > 0;
     } while (!tn_line_ended(in));
 }
 
@@ -60,11 +70,21 @@ static int read_length(tn_reader *in, const tn_setting_name *name, const char *t
     return nearest;
 }
 
-// sweep = ("up" | "down") ":" period ":" shift
+// Returns the flags of the registers that are written.
+static int read_update(tn_reader *in, const char *text) {
+    static const int flags[] = {CT_RETUNE, CT_RESWEEP, CT_RETUNE | CT_RESWEEP};
+    int choice = tn_choice(in, text, "what to update", (const char *[]){"pitch", "sweep", "both", NULL});
+    return flags[MAX(choice, 0)];
+}
+
+// sweep = ("up" | "down") ":" period ":" shift | "hold"
 static int read_sweep(tn_reader *in, const char *text) {
+    if (!g_ascii_strcasecmp(text, "hold"))
+        return CT_NES_SWEEP_HELD;
     g_auto(GStrv) parts = g_strsplit(text, ":", 4);
     if (g_strv_length(parts) != 3)
-        return tn_fail_expecting(in, "a sweep such as down:2:3 (direction, period and shift), or off", text);
+        return tn_fail_expecting(in, "a sweep such as down:2:3 (direction, period and shift), hold or off",
+                                 text);
     int up = tn_choice(in, parts[0], "a direction", (const char *[]){"down", "up", NULL}) > 0;
     int period = tn_number(in, parts[1], "a sweep's period", 0, 7);
     return CT_NES_SWEEP_ON | period << 4 | up * CT_NES_SWEEP_UP |
@@ -80,6 +100,8 @@ static bool read_value(tn_score *score, const tn_setting_name *name, int voices,
         *value = read_length(in, name, text);
     else if (name->setting == TN_SWEEP)
         *value = read_sweep(in, text);
+    else if (g_str_equal(name->name, "update"))
+        *value = read_update(in, text);
     else
         return false;
     score->loops_samples |= name->setting == TN_LOOP && *value && voices & DPCM && score->samples.items->len;
@@ -104,6 +126,11 @@ static void take_sample(tn_reader *in, tn_place place, GByteArray *bytes) {
 
 static void set_up(ct_song *song, const tn_timing *timing, const ct_song *model) {
     song->five_step = timing->own[FIVE_STEP] || (model && model->five_step);
+    song->smooth = timing->own[SMOOTH] || (model && model->smooth);
+    if (model) {
+        song->pcm_signal = model->pcm_signal;
+        song->pcm_noise = model->pcm_noise;
+    }
     ct_nes_tune_equally(song);
 }
 
@@ -141,6 +168,13 @@ static void step_level(tn_voice *voice, int number, const GPtrArray *envelopes, 
     }
 }
 
+// The chip cannot change a period's high byte without a restart, unless a smooth song steps it. Nor can a
+// silent triangle start without one.
+static bool needs_restart(const ct_song *song, int number, const ct_cell *last, const ct_cell *cell) {
+    return !ct_nes_keeps_phase(song->smooth && !cell->unit, number, last->pitch, cell->pitch) ||
+           (!last->flags && !last->unit);
+}
+
 static ct_cell tick_tone(const tn_performer *p, int number) {
     tn_voice *voice = &p->state->voices[number];
     tn_prompt prompt = p->prompts[number];
@@ -150,16 +184,22 @@ static ct_cell tick_tone(const tn_performer *p, int number) {
     step_level(voice, number, p->stage->score->envelopes.items, &cell);
     if (!cell.flags && !cell.unit)
         return (ct_cell){0};
-    bool strikes = prompt.starts && !prompt.ties, by_hardware = cell.flags & CT_SHAPED || cell.unit;
+    bool updates = cell.unit && prompt.has_once;
+    bool strikes = prompt.starts && !prompt.ties && !updates,
+         by_hardware = cell.flags & CT_SHAPED || cell.unit;
     bool trills = number == CT_TRIANGLE && voice->settings[TN_TRILL] && !voice->resting;
     if (cell.unit && last->unit && !prompt.starts)
         cell.pitch = last->pitch;
-    // The chip cannot change a period's high byte without a restart, nor a silent triangle start without one.
-    bool forced = !prompt.starts && (cell.pitch >> 8 != last->pitch >> 8 || (!last->flags && !last->unit));
+    bool forced = !prompt.starts && needs_restart(p->stage->song, number, last, &cell);
     if (by_hardware ? strikes || prompt.restarts || trills || forced : prompt.restarts && number <= CT_PULSE2)
         cell.flags |= CT_RESTART;
-    if (cell.unit && (strikes || (!prompt.starts && cell.unit != last->unit)))
+    bool has_new_sweep = cell.unit & CT_NES_SWEEP_ON && cell.unit != last->unit && !updates;
+    if (cell.unit && (strikes || (!prompt.starts && has_new_sweep)))
         cell.flags |= CT_RESTART | CT_RETUNE;
+    if (updates)
+        cell.flags |= prompt.once;
+    if (ct_nes_starts_sweep(&cell) || cell.unit == CT_NES_SWEEP_HELD)
+        cell.flags &= ~CT_RESWEEP;
     if (by_hardware && cell.flags & CT_RESTART)
         cell.length =
             voice->settings[TN_LENGTH] == OFF ? CT_NES_LONGEST_LENGTH_LOAD : voice->settings[TN_LENGTH];
@@ -168,9 +208,15 @@ static ct_cell tick_tone(const tn_performer *p, int number) {
 
 static ct_cell tick_sample(const tn_voice *voice, const tn_prompt *prompt) {
     int unit = voice->settings[TN_RATE] | voice->settings[TN_LOOP] * CT_DPCM_LOOPS;
-    return (ct_cell){prompt->sample, prompt->once, prompt->has_sample ? unit : 0,
-                     .flags = prompt->has_sample * CT_RESTART | prompt->has_once * CT_LOAD |
-                              prompt->cuts * CT_STOP};
+    ct_cell event = {.pitch = prompt->sample, .level = prompt->once};
+    if (prompt->has_sample)
+        event.flags = CT_RESTART;
+    else if (prompt->ties && !prompt->cuts)
+        event.flags = CT_NEW_RATE;
+    if (event.flags)
+        event.unit = unit;
+    event.flags |= (prompt->has_once ? CT_LOAD : 0) | (prompt->cuts ? CT_STOP : 0);
+    return event;
 }
 
 static void tick(tn_performer *p, ct_cell *cells) {

@@ -101,7 +101,7 @@ typedef struct {
 typedef struct {
     int region, rate_hz;              // TN_NONE if not given
     int speed, tempo;                 // a tempo of 0 makes a row `speed` ticks long
-    int own[2];                       // what the chip's own statement says; 0 without it
+    int own[3];                       // what the chip's own statement says; 0 without it
     uint16_t periods[CT_SCALE_NOTES]; // 0 for equal temperament's
 } tn_timing;
 

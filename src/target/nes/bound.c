@@ -48,13 +48,13 @@ static int measure_song_start(bench *b, int song, ct_song_costs *costs) {
 static void bound_songs(bench *b, const ct_tick_loads *loads, ct_costs *costs) {
     for (int song = 0; song < (int)b->image->soundtrack->songs->len; song++) {
         ct_song_costs *own = ct_track_costs(costs, song);
-        bool branches = ct_soundtrack_song(b->image->soundtrack, song)->flow;
+        const ct_song *played = ct_soundtrack_song(b->image->soundtrack, song);
         int late_start = measure_song_start(b, song, own);
-        costs->branches |= branches;
+        costs->branches |= played->flow != NULL;
         if (costs->mixes)
             own->bound_cycles = MAX(ct_nes_slowest_frame(loads, song), loads->mixer.around + late_start);
         else
-            own->bound_cycles = own->peak_cycles + (branches ? CT_NES_HISTORY_CYCLES : 0);
+            own->bound_cycles = own->peak_cycles + ct_nes_history_cycles(played);
     }
 }
 

@@ -4,9 +4,11 @@
 #include "target/nes/samples.h"
 #include "target/nes/verify.h"
 
+enum { DPCM_CONTROL = 0x4010 };
+
 static void on_sound(void *context, int address, uint8_t value) {
     ct_run_state *r = context;
-    r->enabled_irq |= (address == 0x4017 && !(value & 0x40)) || (address == 0x4010 && value & 0x80);
+    r->enabled_irq |= (address == 0x4017 && !(value & 0x40)) || (address == DPCM_CONTROL && value & 0x80);
     ct_apu_listener_write(&r->apu, address, value);
 }
 
@@ -23,9 +25,11 @@ static bool plays_sample(ct_run *r, int number) {
 
 // Where the loop joins frames, and where the hardware lets go of a voice, the chip may need a restart that
 // the tracker did not. Elsewhere one is a click.
-static bool may_restart(const ct_cell *before, const ct_cell *cell) {
-    return ct_nes_must_restart(before, cell) || before->unit != cell->unit ||
-           before->pitch >> 8 != cell->pitch >> 8 || (before->flags ^ cell->flags) & (CT_SOUNDS | CT_SHAPED);
+static bool may_restart(const ct_song *song, int voice, const ct_cell *before, const ct_cell *cell) {
+    if (cell->unit)
+        return ct_nes_must_restart(before, cell);
+    return before->unit || (before->flags ^ cell->flags) & (CT_SOUNDS | CT_SHAPED) ||
+           !ct_nes_keeps_phase(song->smooth, voice, before->pitch, cell->pitch);
 }
 
 static const ct_cell *wanted_cell(const ct_run *r, ct_expected_frame expected, int voice) {
@@ -34,7 +38,8 @@ static const ct_cell *wanted_cell(const ct_run *r, ct_expected_frame expected, i
 
 static bool may_restart_voice(const ct_run *r, ct_expected_frame expected, int voice) {
     for (int number = 0; number < ct_joins_count(&r->joins, expected.frame); number++)
-        if (may_restart(ct_cell_or_silence(&r->song->timeline,
+        if (may_restart(r->song, voice,
+                        ct_cell_or_silence(&r->song->timeline,
                                            ct_joins_before(&r->joins, expected.frame, number), voice),
                         wanted_cell(r, expected, voice)))
             return true;
@@ -47,7 +52,7 @@ static bool clocks_rightly(const ct_run *r, ct_expected_frame expected, int cloc
     int wanted = wanted_cell(r, expected, CT_FRAME_COUNTER)->level;
     if (expected.over || !ct_nes_is_shaped(&r->song->timeline, expected.frame))
         return true;
-    return r->now.apu.registers[0x17] >> 7 == r->soundtrack->five_step &&
+    return r->now.apu.registers[0x17] >> 7 == r->song->five_step &&
            (clocks == wanted || (r->song->retimed && clocks > wanted));
 }
 
@@ -63,12 +68,20 @@ static int wrong_voice(ct_run *r, ct_expected_frame expected, ct_cell got[CT_NES
         apu->linear_counter = INT8_MAX;
         apu->linear_reload = false;
     }
+    for (int voice = CT_PULSE1; voice <= CT_PULSE2; voice++)
+        apu->holds[voice] = wanted_cell(r, expected, voice)->unit == CT_NES_SWEEP_HELD;
+    bool sets_rate = ct_apu_listener_wrote(apu, DPCM_CONTROL);
     ct_apu_listener_end_frame(apu, got);
+    if (sets_rate && !(got[CT_DPCM].flags & CT_RESTART)) {
+        got[CT_DPCM].flags |= CT_NEW_RATE;
+        got[CT_DPCM].unit = apu->registers[DPCM_CONTROL - CT_APU_BASE];
+    }
     for (int voice = 0; voice < CT_NES_TONES; voice++) {
         const ct_cell *cell = wanted_cell(r, expected, voice);
         if (restarted[voice])
             got[voice].flags |= cell->flags & CT_RESTART;
         if (restarted[voice] && may_restart_voice(r, expected, voice)) {
+            got[voice].flags = (got[voice].flags & ~CT_RESWEEP) | (cell->flags & CT_RESWEEP);
             got[voice].flags &= ~(CT_RESTART | CT_RETUNE) | cell->flags;
             got[voice].length *= (cell->flags & CT_RESTART) != 0;
         }
@@ -92,6 +105,8 @@ bool ct_nes_report_fault(const ct_song *song, int frame, const char *what, ct_di
 static bool check_frame(ct_run *r, ct_expected_frame expected) {
     ct_cell got[CT_NES_VOICES];
     int voice = wrong_voice(r, expected, got);
+    if (r->now.apu.is_smooth && !r->song->smooth)
+        return ct_nes_report_fault(r->song, expected.frame, "the driver leaves out a restart", r->diags);
     if (voice < 0)
         return !r->now.enabled_irq ||
                ct_nes_report_fault(r->song, expected.frame, "the driver enables an IRQ", r->diags);
@@ -120,6 +135,7 @@ bool ct_run_start(ct_run *r, const ct_nes_program *program, bool movable) {
     if (movable)
         ct_crossings_watch(&r->crossings, &r->now.machine);
     ct_apu_listener_init(&r->now.apu);
+    r->now.apu.is_smooth = r->song->smooth;
     ct_apu_listener_write(&r->now.apu, 0x4015, 0);
     r->now.machine.on_sound = on_sound;
     r->now.machine.context = &r->now;

@@ -20,26 +20,36 @@ int ct_nes_effect_voice_frames(const ct_timeline *timeline, int voice) {
     return last + (voice != CT_DPCM); // the driver makes the DPCM's last stop as it gives the channel back
 }
 
-// One frame more than it takes, as the driver may start it late in one and stop it early in another.
-static int sample_frames(const ct_cell *start, const ct_soundtrack *soundtrack) {
-    double bits = 8.0 * (double)g_bytes_get_size(soundtrack->samples->pdata[start->pitch]);
-    double seconds =
-        bits * ct_nes_dpcm_period(soundtrack->region, start->unit) / ct_nes_clock_hz(soundtrack->region);
-    return (int)(seconds * 1e6 / ct_nes_frame_us(soundtrack)) + 2;
+// The bits of a sample that play in one frame.
+static double bits_a_frame(int unit, const ct_soundtrack *soundtrack) {
+    double frame_cycles = ct_nes_frame_us(soundtrack) / 1e6 * ct_nes_clock_hz(soundtrack->region);
+    return frame_cycles / ct_nes_dpcm_period(soundtrack->region, unit);
 }
 
-// The frame from which the DPCM has nothing more to play.
+// The frame from which the DPCM has nothing more to play. A sample gets one frame more than it takes, as the
+// driver may start it late in one and stop it early in another.
 static int sample_end(const ct_timeline *timeline, const ct_soundtrack *soundtrack) {
-    int end = 0, frames = ct_timeline_frames(timeline);
+    int end = 0, frames = ct_timeline_frames(timeline), unit = 0;
+    double bits = 0, bits_left = 0;
     for (int frame = 0; frame < frames; frame++) {
         const ct_cell *event = ct_timeline_cell(timeline, frame, CT_DPCM);
         bool closes = frame == frames - 1 && !timeline->loops;
-        if (event->flags & CT_STOP || (closes && end == NEVER))
+        bits_left -= bits_a_frame(unit, soundtrack);
+        while (bits_left <= 0 && end == NEVER)
+            bits_left += bits;
+        if (event->flags & CT_STOP || (closes && end == NEVER)) {
             end = MIN(end, frame);
+            bits_left = 0;
+        }
         if (event->flags & CT_LOAD && !closes && (event->level || end >= frame))
             end = MAX(end, frame + 1);
         if (event->flags & CT_RESTART)
-            end = event->unit & CT_DPCM_LOOPS ? NEVER : frame + sample_frames(event, soundtrack);
+            bits_left = bits = 8.0 * (double)g_bytes_get_size(soundtrack->samples->pdata[event->pitch]);
+        if (event->flags & (CT_RESTART | CT_NEW_RATE) && bits_left > 0) {
+            unit = event->unit;
+            end =
+                unit & CT_DPCM_LOOPS ? NEVER : frame + (int)(bits_left / bits_a_frame(unit, soundtrack)) + 2;
+        }
     }
     return end;
 }

@@ -166,6 +166,7 @@ void ct_nes_define_player(GString *out, const ct_nes_image *image, const ct_volu
     define(out, "CT_USE_DPCM_LOAD", ct_volume_count_events(volume, CT_LOAD) > 0);
     define(out, "CT_DPCM_STARTS", ct_volume_count_events(volume, CT_RESTART));
     define(out, "CT_DPCM_STOPS", ct_volume_count_events(volume, CT_STOP));
+    define(out, "CT_DPCM_NEW_RATES", ct_volume_count_events(volume, CT_NEW_RATE));
     define(out, "CT_USE_CLOCKS", volume->uses_clocks);
     define(out, "CT_USE_CUES", volume->cues->len > 0);
 }
@@ -226,11 +227,16 @@ void ct_nes_define_driver(GString *out, const ct_nes_image *image, const ct_nes_
     define(out, "CT_USES_PAGE", is_in_zero_page(image, "", "ct_page"));
     define_music(out, image, needs);
     define_effects(out, image, needs);
-    bool sweeps = MAX(needs->music.actions, needs->effects.actions) > CT_NES_SWEEP;
     define(out, "CT_SHAPES", needs->shapes);
-    define(out, "CT_SWEEPS_CLOCK", image->clock_rule == CT_CLOCK_AT_SWEEPS && sweeps);
+    define(out, "CT_SWEEPS_CLOCK", image->clock_rule == CT_CLOCK_AT_SWEEPS && needs->sweeps);
     define(out, "CT_RESTARTS_CLOCK", image->clock_rule == CT_CLOCK_AT_NOTES);
-    define(out, "CT_FIVE_STEP", image->soundtrack->five_step);
+    define(out, "CT_SWEEPS", needs->sweeps);
+    define(out, "CT_FIVE_STEP", needs->modes.five_step && !needs->modes.four_step);
+    define(out, "CT_BOTH_COUNTERS", needs->modes.five_step && needs->modes.four_step);
+    define(out, "CT_SMOOTH", needs->modes.smooth);
+    define(out, "CT_ALL_SMOOTH", !needs->modes.clicks);
+    define(out, "CT_TRACK_MODES", ct_nes_modes_differ(needs->modes));
+    define(out, "CT_KEEPS_SWEEP", needs->keeps_sweep);
     define(out, "CT_MIXER", needs->mixes);
     define(out, "CT_LAST_MIXER_LANE", CT_NES_LANE_BYTES * g_bit_nth_msf(needs->mixer_lanes, -1));
     define(out, "CT_SERVES_SAMPLES", needs->serves_samples);

@@ -3,6 +3,8 @@
 #include "model/nes_voices.h"
 #include "model/retime.h"
 #include "target/nes/effects.h"
+#include "target/nes/hardware_time.h"
+#include "target/nes/modes.h"
 #include "target/timing.h"
 
 #include <math.h>
@@ -61,32 +63,15 @@ static void retime(ct_song *song, int rate_hz, ct_diags *diags) {
                 where, ct_nes_voice_name(loss.voice), rate_hz, loss.notes);
 }
 
-// The first frame in which the frame counter runs freely and is heard, or -1.
-static int first_free_frame(const ct_timeline *timeline) {
-    for (int frame = 0; frame < ct_timeline_frames(timeline); frame++)
-        if (ct_nes_is_shaped(timeline, frame) && !ct_timeline_cell(timeline, frame, CT_FRAME_COUNTER)->level)
-            return frame;
-    return -1;
-}
-
-// A driver has one mode, which makes no difference to a track that clocks the units in every frame.
-static void choose_counter_mode(ct_soundtrack *soundtrack, ct_diags *diags) {
-    const ct_song *chooser = NULL;
-    for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++) {
-        const ct_song *song = ct_soundtrack_track(soundtrack, track);
-        int frame = first_free_frame(&song->timeline);
-        if (!chooser) {
-            soundtrack->five_step = song->five_step || (frame < 0 && soundtrack->five_step);
-            chooser = frame < 0 ? NULL : song;
-        } else if (frame >= 0 && song->five_step != soundtrack->five_step) {
-            g_autofree char *where = ct_song_describe_frame(song, frame);
-            ct_diags_set_file(diags, song->file);
-            ct_warn(diags, "writes",
-                    "%s: from here on hardware envelopes, counters and sweeps run %s, as the frame counter "
-                    "keeps the mode of \"%s\"",
-                    where, song->five_step ? "a quarter faster" : "a fifth slower", chooser->name);
-        }
-    }
+static void refit(ct_song *song, const ct_soundtrack *soundtrack, ct_diags *diags) {
+    if (song->rate_hz == soundtrack->rate_hz && song->region == soundtrack->region)
+        return;
+    ct_nes_counter_rates before = ct_nes_measure_counter(song);
+    if (song->rate_hz != soundtrack->rate_hz)
+        retime(song, soundtrack->rate_hz, diags);
+    if (song->region != soundtrack->region)
+        retune(song, soundtrack->region, diags);
+    ct_nes_refit_hardware(song, before);
 }
 
 static int keys_last(const void *a, const void *b) {
@@ -111,13 +96,10 @@ bool ct_nes_fit(ct_soundtrack *soundtrack, const ct_build_options *options, ct_d
                 song->rate_hz, soundtrack->rate_hz);
             warned_file = song->file;
         }
-        if (refits)
-            retime(song, soundtrack->rate_hz, diags);
-        if (song->region != soundtrack->region)
-            retune(song, soundtrack->region, diags);
+        refit(song, soundtrack, diags);
         if (song->is_effect && !ct_nes_trim_effect(&song->timeline, soundtrack))
             ct_warn(diags, "effect", "effect \"%s\" never sounds, so it takes no channel", song->name);
     }
-    choose_counter_mode(soundtrack, diags);
+    ct_nes_warn_of_shared_counter(soundtrack, diags);
     return true;
 }

@@ -187,7 +187,7 @@ static bool sounds_like(const game *g, ct_cell got, ct_cell wanted, int voice) {
     double ratio = voice == CT_NOISE ? 1 : (double)ct_nes_clock_hz(g->region) / ct_nes_clock_hz(CT_NTSC);
     double tolerance = g->region == CT_NTSC || voice == CT_NOISE ? 0 : PERIOD_TOLERANCE;
     bool is_in_tune = fabs(got.pitch + 1 - (wanted.pitch + 1) * ratio) <= tolerance;
-    return got.level == wanted.level && (!wanted.level || wanted.unit || is_in_tune);
+    return got.level == wanted.level && (!wanted.level || wanted.unit || (is_in_tune && !got.unit));
 }
 
 static bool report(const game *g, const ct_song *track, int frame, int voice) {

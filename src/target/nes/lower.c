@@ -2,17 +2,23 @@
 
 enum { NOISE_UNUSED_BITS = 0x70 };
 
-// Only where a loop or a flow joins frames that the tracker did not play in a row can a sweep begin
-// unannounced.
+// Only after a silence, and where a loop or a flow joins frames that the source did not play in a row, can a
+// sweep's cell need registers that it does not write.
 bool ct_nes_must_restart(const ct_cell *before, const ct_cell *cell) {
-    int unwritten = cell->flags & CT_RESTART ? 0xFF : UINT16_MAX;
-    return cell->unit && !(cell->flags & CT_RETUNE) &&
-           (cell->unit != before->unit || (cell->pitch ^ before->pitch) & unwritten);
+    if (!cell->unit || ct_nes_starts_sweep(cell))
+        return false;
+    if (!before->unit && !(before->flags & CT_SOUNDS))
+        return true;
+    bool is_stopped = cell->unit == CT_NES_SWEEP_HELD && before->unit;
+    if (cell->unit != before->unit && !(cell->flags & CT_RESWEEP) && !is_stopped)
+        return true;
+    int changes = cell->pitch ^ before->pitch;
+    return (changes >> 8 && !(cell->flags & CT_RESTART)) || (changes & 0xFF && !(cell->flags & CT_RETUNE));
 }
 
 // What the hardware units have done to a voice that only a restart undoes.
 typedef struct {
-    bool swept;   // its period has changed
+    bool swept;   // its period's high byte may have changed
     bool counted; // a counter may have run out
 } wear;
 
@@ -44,7 +50,9 @@ static bool undo_wear(const lane *l, int frame, wear *after) {
     }
     bool restarts = !cell->unit &&
                     ((worn.swept && sounds) || (worn.counted && !counts && (triangle || (sounds && starts))));
-    *after = (wear){cell->unit || (worn.swept && !restarts), counts || (worn.counted && !restarts)};
+    bool is_swept = cell->unit == CT_NES_SWEEP_HELD ? worn.swept && !(cell->flags & CT_RESTART)
+                                                    : cell->unit || (worn.swept && !restarts);
+    *after = (wear){is_swept, counts || (worn.counted && !restarts)};
     return restarts;
 }
 
@@ -61,24 +69,37 @@ static void find_wear(const lane *l) {
     }
 }
 
+// Whether a plain sound of the noise starts here, and the hardware takes it over without a restart. The
+// driver would otherwise be free to make its first write of the last register in the middle of that.
+static bool leads_into_shaping(const lane *l, int frame) {
+    if (l->voice != CT_NOISE || (frame && ct_timeline_cell(l->timeline, frame - 1, l->voice)->flags))
+        return false;
+    int end = frame, frames = ct_timeline_frames(l->timeline);
+    while (end < frames && ct_timeline_cell(l->timeline, end, l->voice)->flags == CT_SOUNDS)
+        end++;
+    return end > frame && end < frames &&
+           ct_timeline_cell(l->timeline, end, l->voice)->flags == (CT_SOUNDS | CT_SHAPED);
+}
+
 static void add_action(ct_step *step, int action, int operand) {
     step->actions[step->action_count++] = action << 8 | operand;
 }
 
 static void add_actions(ct_step *step, const lane *l, int frame) {
     const ct_cell *cell = ct_timeline_cell(l->timeline, frame, l->voice);
-    bool starts_sweep = cell->flags & CT_RETUNE, ends_sweep = false,
-         undoes_wear = undo_wear(l, frame, &(wear){0});
+    bool starts_sweep = ct_nes_starts_sweep(cell), sets_sweep = cell->flags & CT_RESWEEP;
     for (int number = 0; number < ct_joins_count(l->joins, frame); number++) {
-        starts_sweep |= ct_nes_must_restart(cell_before(l, frame, number), cell);
-        ends_sweep |= !cell->unit && cell_before(l, frame, number)->unit;
+        const ct_cell *before = cell_before(l, frame, number);
+        starts_sweep |= ct_nes_must_restart(before, cell);
+        sets_sweep |= cell->unit != before->unit;
     }
-    if (starts_sweep || ends_sweep)
+    if (starts_sweep || sets_sweep)
         add_action(step, CT_NES_SWEEP, cell->unit ? cell->unit : CT_NES_SWEEP_OFF);
-    if (cell->flags & CT_RESTART || starts_sweep || undoes_wear)
+    if (cell->flags & CT_RESTART || starts_sweep || undo_wear(l, frame, &(wear){0}) ||
+        leads_into_shaping(l, frame))
         add_action(step, CT_NES_STRIKE, cell->length << 3 | cell->pitch >> 8);
     if (cell->unit && !starts_sweep)
-        step->flags |= CT_STEP_RIGID;
+        step->flags |= cell->flags & CT_RETUNE ? CT_STEP_FORCED : CT_STEP_RIGID;
 }
 
 // The chip ignores three bits of the noise's period. Setting them for one mode makes both modes one range.

@@ -15,7 +15,7 @@ enum { NOISE_JUMP_CYCLES = 5 };
 enum { PARKING_CYCLES = 32 };
 enum { MIXER_LANES = CT_NES_CLOCK_LANE + 1 };
 // Of the macro repeat_clocks, with its return: once, and for each clock.
-enum { REPEAT_CLOCKS_CYCLES = 14, CLOCK_CYCLES = 18 };
+enum { REPEAT_CLOCKS_CYCLES = 14, CLOCK_CYCLES = 18, COUNTER_TEST_CYCLES = 7 };
 
 typedef struct {
     const ct_nes_image *image;
@@ -121,6 +121,8 @@ static int most_effect_clocks(const ct_nes_image *image) {
 
 // The longest path through ct_update, with the music and the lanes' routines taking no time.
 static int cycles_between_players(bench *b) {
+    bool tests_counter = ct_nes_image_variable(b->image, "ct_counter") >= 0;
+    int clock_cycles = CLOCK_CYCLES + (tests_counter ? COUNTER_TEST_CYCLES : 0);
     const ct_known_cost known[] = {{symbol(b, "probe_music"), 0},
                                    {symbol(b, "probe_give_back"), 0},
                                    {symbol(b, "probe_serve_voice"), 0},
@@ -128,7 +130,7 @@ static int cycles_between_players(bench *b) {
                                    {symbol(b, "probe_serve_samples"), 0},
                                    {symbol(b, "probe_serve_clocks"), 0},
                                    {symbol(b, "probe_repeat_clocks"),
-                                    REPEAT_CLOCKS_CYCLES + CLOCK_CYCLES * most_effect_clocks(b->image)}};
+                                    REPEAT_CLOCKS_CYCLES + clock_cycles * most_effect_clocks(b->image)}};
     return longest_path(b, "ct_update", known, G_N_ELEMENTS(known));
 }
 

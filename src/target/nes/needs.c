@@ -43,6 +43,9 @@ ct_nes_needs ct_nes_find_needs(const ct_nes_image *image) {
             needs.effect_lanes |= 1 << ct_volume_lane_offset(image->effects, lane) / CT_NES_LANE_BYTES;
     needs.music.wide_rooms |= image->banks.song_bytes > 0;
     needs.shapes = needs.music.actions || needs.effects.actions;
+    needs.sweeps = MAX(needs.music.actions, needs.effects.actions) > CT_NES_SWEEP;
+    needs.modes = ct_nes_find_modes(image->soundtrack);
+    needs.keeps_sweep = needs.mixes && needs.modes.smooth && needs.sweeps;
     needs.serves_samples =
         ct_has_lane(needs.effect_lanes, CT_NES_SAMPLE_LANE) || (needs.mixes && needs.music.sample_loops);
     needs.routes_samples = needs.serves_samples || (needs.music.samples && ct_nes_image_holds(image));
@@ -70,7 +73,8 @@ static void add_place(GArray *list, const char *name, int lanes, bool wide, cons
 }
 
 // What a player of streams and envelopes has. `scope` goes before each name.
-static void add_note_player(GArray *list, const char *scope, const ct_player_needs *needs, bool mixes) {
+static void add_note_player(GArray *list, const char *scope, const ct_player_needs *needs,
+                            bool keeps_period) {
     guint first = list->len;
     bool wide_levels = needs->wide_pools[CT_LEVELS], wide_pitches = needs->wide_pools[CT_PITCHES];
     add_place(list, "ct_stream", needs->lanes, true, "the stream byte last read");
@@ -92,7 +96,8 @@ static void add_note_player(GArray *list, const char *scope, const ct_player_nee
     add(list, "ct_pitch_next_hi", TONE_LANES, wide_pitches, "and so does page 0");
     add(list, "ct_note", TONE_LANES, 1, "an entry of the period table");
     add(list, "ct_timbre", TONE_LANES, 1, "the high nibble of the voice's first register");
-    add(list, "ct_period", TONE_LANES, mixes || needs->deltas, "as on NTSC, if the driver has every region");
+    add(list, "ct_period", TONE_LANES, keeps_period || needs->deltas,
+        "as on NTSC, if the driver has every region");
     add(list, "ct_period_hi", TONE_LANES, 1, "its high byte");
     for (guint number = first; number < list->len; number++) {
         ct_variable *variable = &g_array_index(list, ct_variable, number);
@@ -119,7 +124,7 @@ static ct_variable_kind stack_kind(const ct_nes_image *image) {
 
 static void add_music(GArray *list, const ct_nes_image *image, const ct_nes_needs *needs) {
     const ct_player_needs *music = &needs->music;
-    add_note_player(list, "", music, needs->mixes);
+    add_note_player(list, "", music, needs->mixes || needs->modes.smooth);
     add_kind(list, stack_kind(image), "ct_stack_lo", ONE, music->stack_frames, "where each call returns to");
     add_kind(list, stack_kind(image), "ct_stack_hi", ONE, music->stack_frames, "likewise");
     add_kind(list, stack_kind(image), "ct_stack_left", ONE, music->stack_frames, "and ct_left there");
@@ -171,6 +176,7 @@ static void add_mixer(GArray *list, const ct_nes_image *image, const ct_nes_need
     add(list, "ct_effect_wait", needs->mixer_lanes | needs->serves_samples << CT_NES_SAMPLE_LANE, 1,
         "see SERVE_NEXT");
     add(list, "ct_chip_hi", needs->mixer_lanes, 1, "the period's high byte as the chip has it, or LOST");
+    add(list, "ct_chip_sweep", TONE_LANES, needs->keeps_sweep, "the sweep register as the chip has it");
     add(list, "ct_length", TONE_LANES, needs->shapes && needs->all_regions, "the length counter's last load");
     add(list, "ct_muted", ONE, (image->options.extras & CT_WITH_MUTE) != 0, "a bit for each channel");
     add(list, "ct_gain", ONE, has_volume, "see GAIN_STEP");
@@ -189,6 +195,8 @@ void ct_nes_plan_memory(ct_nes_image *image) {
     add_kind(list, CT_ZERO_PAGE_VARIABLE, "ct_scratch", ONE, 2, "for any routine that ct_update may call");
     add(list, "ct_state", ONE, 1, "see STATE_PLAYING");
     add(list, "ct_cue", ONE, (image->options.extras & CT_WITH_CUES) != 0, "the last one passed, or 0");
+    add(list, "ct_modes", ONE, ct_nes_modes_differ(needs.modes), "the song's; see MODE_SMOOTH");
+    add(list, "ct_counter", ONE, needs.modes.five_step && needs.modes.four_step, "the frame counter's mode");
     if (image->volumes->len)
         add_music(list, image, &needs);
     if (needs.mixes)

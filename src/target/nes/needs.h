@@ -2,6 +2,7 @@
 #pragma once
 
 #include "target/nes/image.h"
+#include "target/nes/modes.h"
 
 // The mixer's lanes after the tone voices.
 enum { CT_NES_SAMPLE_LANE = CT_NES_TONES, CT_NES_CLOCK_LANE };
@@ -17,7 +18,10 @@ typedef struct {
 typedef struct {
     ct_player_needs music, effects;
     bool mixes, all_regions;
-    bool shapes;         // some track restarts or sweeps a voice
+    bool shapes; // some track restarts or sweeps a voice
+    bool sweeps;
+    ct_nes_modes modes;
+    bool keeps_sweep;    // the chip's sweep registers are in variables, so that no step stops a running sweep
     bool routes_samples; // the DPCM can be withheld from the music
     bool serves_samples; // and the mixer runs a lane for it
     bool keeps_level;    // the music's volumes are in variables, as its envelopes may be out of reach

@@ -8,6 +8,17 @@ enum { MAX_NSF_TRACKS = 255 };
 
 static const ct_option OPTIONS[] = {CT_MAX_CYCLES_OPTION, {0}};
 
+static void report_pcm(ct_costs *costs, const ct_soundtrack *soundtrack) {
+    double signal = 0, noise = 0;
+    for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++) {
+        signal += ct_soundtrack_track(soundtrack, track)->pcm_signal;
+        noise += ct_soundtrack_track(soundtrack, track)->pcm_noise;
+    }
+    if (signal > 0 && noise > 0)
+        ct_costs_add_figure(
+            costs, (ct_figure){"snr_db", "SNR", "dB, of raw PCM as DPCM", 10 * log10(signal / noise), 2});
+}
+
 static bool build_nes(ct_build *build, const ct_soundtrack *soundtrack, const ct_build_options *options,
                       ct_diags *diags) {
     *build = (ct_build){0};
@@ -18,6 +29,7 @@ static bool build_nes(ct_build *build, const ct_soundtrack *soundtrack, const ct
     int reserve = output == CT_OUTPUT_ROM ? ct_nes_rom_reserve(soundtrack) : 0;
     if (!ct_nes_search(build, soundtrack, reserve, options, diags))
         return false;
+    report_pcm(&build->costs, soundtrack);
 
     if (output == CT_OUTPUT_FOLDER)
         return ct_nes_make_folder(build, diags);

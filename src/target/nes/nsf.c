@@ -39,6 +39,20 @@ static void put_regions(GByteArray *out, const ct_nes_image *image) {
     put_chunk(out, "regn", regions);
 }
 
+// The time between two ticks on a console of this region. A player on a Dendy may take PAL's.
+static int tick_us(const ct_soundtrack *soundtrack, ct_region region) {
+    bool is_own = soundtrack->region == CT_DENDY || (region == CT_NTSC) == (soundtrack->region == CT_NTSC);
+    return is_own ? ct_nes_frame_us(soundtrack) : ct_nes_video_frame_us(region);
+}
+
+// RATE = ntsc_us:u16 pal_us:u16 dendy_us:u16. The header has no place for the last.
+static void put_rates(GByteArray *out, const ct_soundtrack *soundtrack) {
+    GByteArray *rates = g_byte_array_new();
+    for (ct_region region = 0; region < CT_REGIONS; region++)
+        ct_put_number(rates, tick_us(soundtrack, region), 2);
+    put_chunk(out, "RATE", rates);
+}
+
 static GByteArray *metadata(const ct_nes_image *image) {
     const ct_soundtrack *soundtrack = image->soundtrack;
     GByteArray *effects = g_byte_array_new();
@@ -62,6 +76,8 @@ static GByteArray *metadata(const ct_nes_image *image) {
     put_chunk(out, "fade", fades);
     put_chunk(out, "psfx", effects);
     put_regions(out, image);
+    if (soundtrack->region == CT_DENDY)
+        put_rates(out, soundtrack);
     put_chunk(out, "NEND", g_byte_array_new());
     return out;
 }
@@ -86,12 +102,10 @@ GBytes *ct_nes_make_nsf(const ct_nes_image *image) {
     put_text_field(out, soundtrack->title);
     put_text_field(out, soundtrack->author);
     put_text_field(out, soundtrack->copyright);
-    ct_put_number(
-        out, soundtrack->region != CT_PAL ? ct_nes_frame_us(soundtrack) : ct_nes_video_frame_us(CT_NTSC), 2);
+    ct_put_number(out, tick_us(soundtrack, CT_NTSC), 2);
     for (int slot = 0; slot < CT_NES_SLOTS; slot++)
         ct_put_number(out, image->banks.unit ? program->banks[slot] : 0, 1);
-    ct_put_number(
-        out, soundtrack->region == CT_PAL ? ct_nes_frame_us(soundtrack) : ct_nes_video_frame_us(CT_PAL), 2);
+    ct_put_number(out, tick_us(soundtrack, CT_PAL), 2);
     ct_put_number(out, region_bits(image), 1);
     ct_put_number(out, 0, 2);
     ct_put_number(out, with_extras ? program_bytes : 0, 3);

@@ -22,7 +22,7 @@ enum {
     QUICK_ROOM = 380,
     READY_NOTES_ROOM = 330
 };
-enum { RECORDS_CODE_ROOM = 450 };
+enum { RECORDS_CODE_ROOM = 450, NEW_RATE_ROOM = 45 };
 // And on what it grows by with the least zero page, in percent.
 enum { RAM_GROWTH_PERCENT = 25 };
 
@@ -83,6 +83,8 @@ const ct_format ct_nes_format = {
 
 int ct_volume_bytes(const ct_volume *volume) {
     int bytes = (int)volume->dpcm_events->len * DPCM_EVENT_BYTES + (int)volume->cues->len;
+    if (ct_volume_count_events(volume, CT_NEW_RATE))
+        bytes += NEW_RATE_ROOM;
     if (volume->record_bytes)
         return bytes + volume->record_bytes + RECORDS_CODE_ROOM;
     bytes += volume->program.bytes + volume->code_room;

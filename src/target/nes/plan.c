@@ -5,6 +5,7 @@
 #include "target/nes/cut_point.h"
 #include "target/nes/effects.h"
 #include "target/nes/flow.h"
+#include "target/nes/modes.h"
 
 enum { FLAT_BYTES = CT_NES_VECTORS - CT_NES_ROM_BASE, FLAT_SAMPLE_BYTES = CT_NES_VECTORS - CT_DPCM_BASE };
 enum { MAX_PARTS = 255, MAX_BANKED_BYTES = 1 << 20, PART_TABLE_BYTES = 11 };
@@ -32,7 +33,8 @@ static const ct_nes_banks GAME = {
     0x4000, 0x2000, 0xC000, CT_NES_LOW_ROM, CT_NES_LOW_ROM_END - CT_NES_LOW_ROM, CT_NES_FME7_BANK_BYTES};
 
 int ct_nes_image_overhead(const ct_nes_image *image) {
-    return CALLS_ROOM + ct_nes_flow_room(image->soundtrack) + ct_nes_image_mixes(image) * MIXER_ROOM +
+    return CALLS_ROOM + ct_nes_flow_room(image->soundtrack) + ct_nes_modes_room(image->soundtrack) +
+           ct_nes_image_mixes(image) * MIXER_ROOM +
            (image->options.extras & CT_WITH_VOLUME ? VOLUME_ROOM : 0) +
            ct_nes_image_has_all_regions(image) * REGIONS_ROOM +
            (int)image->soundtrack->effects->len * EFFECT_ROOM +

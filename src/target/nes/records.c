@@ -95,7 +95,7 @@ static record describe_tick(writer *w, const ct_step *step, bool needs_record) {
         if (tunes)
             add(&r, lo);
         lo = sweep == UNKNOWN ? lo : UNKNOWN;
-    } else if (has_timbre || lo != w->lo || needs_record) {
+    } else if (has_timbre || lo != w->lo || needs_record || step->flags & CT_STEP_FORCED) {
         // The driver may write a short record's first byte to the noise as it stands.
         has_timbre |= w->is_noise && step->timbre != CT_NES_PLAIN_TIMBRE;
         add(&r, (has_timbre ? WITH_TIMBRE : WITH_PERIOD) | step->volume);

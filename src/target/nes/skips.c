@@ -18,7 +18,8 @@ static const ct_step *lane_steps(const effect *e, int part, int *lane) {
 }
 
 static bool sound_alike(const ct_step *a, const ct_step *b) {
-    return a->volume == b->volume && a->timbre == b->timbre && (a->pitch == b->pitch || a->flags);
+    bool has_pitch = !(a->flags & (CT_STEP_SILENT | CT_STEP_RIGID));
+    return a->volume == b->volume && a->timbre == b->timbre && (a->pitch == b->pitch || !has_pitch);
 }
 
 // An action can be lost only if the next tick has one of its kind.

@@ -109,6 +109,12 @@ static void write_driver(GString *out, const ct_nes_image *image, const ct_nes_n
     }
     if (needs->mixes)
         include(out, "mixer");
+    if (needs->modes.smooth)
+        include(out, "smooth");
+    if (ct_nes_modes_differ(needs->modes)) {
+        include(out, "modes");
+        ct_nes_write_modes(out, image->soundtrack);
+    }
     if (image->options.extras & CT_WITH_VOLUME)
         include(out, "volume");
     if (ct_flow_features(image->soundtrack))

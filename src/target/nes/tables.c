@@ -78,16 +78,18 @@ static void write_periods(GString *out, const GArray *table) {
 
 static void write_dpcm(GString *out, const ct_nes_image *image, const ct_volume *volume) {
     uint8_t loads[CT_CODES], rates[CT_CODES], lengths[CT_CODES], banks[CT_CODES];
-    int playing = ct_volume_count_events(volume, CT_RESTART);
+    int playing = ct_volume_count_events(volume, CT_RESTART), rate_count = 0;
     int bank_bytes = image->banks.sample_bytes ? image->banks.sample_bytes : G_MAXINT;
     g_autoptr(GString) starts = g_string_new("ct_dpcm_starts:\n");
     for (int i = 0; i < (int)volume->dpcm_events->len; i++) {
         const ct_cell *event = &g_array_index(volume->dpcm_events, ct_cell, i);
         loads[i] = event->flags & CT_LOAD ? event->level : NO_LOAD;
+        rates[i] = event->unit;
+        if (event->flags & (CT_RESTART | CT_NEW_RATE))
+            rate_count = i + 1;
         if (i >= playing)
             continue;
         int offset = image->samples.offsets[event->pitch];
-        rates[i] = event->unit;
         banks[i] = offset / bank_bytes;
         g_string_append_printf(starts, "        .byte <((ct_samples_%d + %d) / %d)\n", banks[i],
                                offset % bank_bytes, CT_DPCM_ALIGN);
@@ -95,7 +97,7 @@ static void write_dpcm(GString *out, const ct_nes_image *image, const ct_volume 
     }
     ct_asm_bytes(out, "ct_dpcm_loads", loads,
                  ct_volume_count_events(volume, CT_LOAD) ? volume->dpcm_events->len : 0);
-    ct_asm_bytes(out, "ct_dpcm_rates", rates, playing);
+    ct_asm_bytes(out, "ct_dpcm_rates", rates, rate_count);
     g_string_append(out, starts->str);
     ct_asm_bytes(out, "ct_dpcm_lengths", lengths, playing);
     ct_asm_bytes(out, "ct_dpcm_banks", banks, image->banks.sample_bytes ? playing : 0);

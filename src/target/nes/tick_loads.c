@@ -11,6 +11,17 @@ enum { LOW_GAIN = 14 * 8 };
 // one.
 enum { SCALED_WRITE_CYCLES = 14 };
 
+// Of a write of a period's high byte, and of ct_move_high_byte at its slowest.
+enum { HIGH_BYTE_CYCLES = 14, STEP_CYCLES = 160 };
+
+// Verification plays every join of a flow, but not after every earlier section. All that those can leave
+// behind is another high byte of a period.
+int ct_nes_history_cycles(const ct_song *song) {
+    if (!song->flow)
+        return 0;
+    return HIGH_BYTE_CYCLES + 2 * (song->smooth ? STEP_CYCLES : HIGH_BYTE_CYCLES);
+}
+
 typedef struct {
     ct_run *run;
     ct_tick_load *slots;
@@ -121,7 +132,7 @@ static int frame_cycles(const ct_tick_loads *loads, int song, ct_tick_load load,
     int cycles = around + load.cycles;
     for (int voice = 0; voice < CT_NES_TONES; voice++)
         cycles += MAX(load.writes[voice] + loads->mixer.parked[voice] - loads->mixer.voices[voice], 0);
-    return cycles + (ct_soundtrack_song(loads->image->soundtrack, song)->flow ? CT_NES_HISTORY_CYCLES : 0);
+    return cycles + ct_nes_history_cycles(ct_soundtrack_song(loads->image->soundtrack, song));
 }
 
 int ct_nes_frame_cycles(const ct_tick_loads *loads, int song, int slot) {

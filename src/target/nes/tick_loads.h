@@ -4,9 +4,8 @@
 #include "target/nes/mixer_bound.h"
 #include "target/nes/rooms.h"
 
-// Verification plays every join of a flow, but not after every earlier section. All that those can leave
-// behind is a period whose high byte has to be written, on three voices.
-enum { CT_NES_HISTORY_CYCLES = 3 * 14 };
+// The most that a frame of a song can take beyond what was measured, because of what has been played before.
+int ct_nes_history_cycles(const ct_song *song);
 
 // A tick at a volume that is not full, in the region where it is slowest.
 typedef struct {

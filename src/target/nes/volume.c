@@ -2,7 +2,11 @@
 #include "target/nes/volume.h"
 
 static int event_rank(const ct_cell *event) {
-    return event->flags & CT_RESTART ? 0 : event->flags & CT_STOP ? 1 : 2;
+    static const int ORDER[] = {CT_RESTART, CT_STOP, CT_NEW_RATE};
+    int rank = 0;
+    while (rank < (int)G_N_ELEMENTS(ORDER) && !(event->flags & ORDER[rank]))
+        rank++;
+    return rank;
 }
 
 static uint64_t event_key(const ct_cell *event) {

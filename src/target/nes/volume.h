@@ -28,7 +28,8 @@ static inline bool ct_span_is_last(const ct_song *song, ct_span span) {
 
 typedef struct {
     GArray *spans;       // of ct_span, one for each part
-    GArray *dpcm_events; // of ct_cell: those that start a sample, then stop one, then only load
+    GArray *dpcm_events; // of ct_cell: those that start a sample, then stop one, then change its rate, then
+                         // only load
     GByteArray *cues;    // the values, in the order of their events
     bool of_effects, has_flow, has_joins, has_all_regions;
     bool uses_dpcm, uses_clocks;
