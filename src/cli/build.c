@@ -1,84 +1,8 @@
-#include "cli/request.h"
-#include "export/log.h"
+#include "cli/outputs.h"
 #include "export/report.h"
 #include "export/tfx.h"
 #include "export/tune/score.h"
-#include "export/wav.h"
 #include "studio/page.h"
-
-#include <glib/gstdio.h>
-
-static bool write_result(cli_outputs *outputs, const cli_request *r, const ct_soundtrack *soundtrack,
-                         const ct_build *build) {
-    if (r->settings.build.output == CT_OUTPUT_LOG) {
-        g_autoptr(GBytes) log =
-            ct_make_log(r->target, build, soundtrack, &r->take, r->zipped, outputs->diags);
-        return log && cli_outputs_write(outputs, r->output, log);
-    }
-    if (build->folder)
-        return cli_write_folder(outputs, r->output, build->folder);
-    if (r->settings.build.output == CT_OUTPUT_SCORE) {
-        g_autoptr(GBytes) sealed = cli_seal_score(build->file);
-        return cli_may_replace_score(r->output, outputs->diags) &&
-               cli_outputs_write(outputs, r->output, sealed);
-    }
-    if (build->file)
-        return cli_outputs_write(outputs, r->output, build->file);
-    int descriptor = cli_outputs_open(outputs, r->output);
-    return descriptor >= 0 &&
-           ct_write_wav(descriptor, r->target, build, soundtrack, &r->take, outputs->diags);
-}
-
-// A folder's files keep their dates when they have not changed, so the rule is for the depfile itself. Its
-// README counts as an input, so that a folder that has been deleted is made again.
-static bool write_depfile(cli_outputs *outputs, const cli_request *r, char **inputs) {
-    bool is_folder = r->settings.build.output == CT_OUTPUT_FOLDER;
-    char *targets[] = {r->depfile, is_folder ? NULL : r->output, NULL};
-    g_autofree char *readme = g_build_filename(r->output, "README.md", NULL);
-    g_auto(GStrv) needed = g_strdupv(inputs);
-    if (is_folder)
-        ct_strv_append(&needed, readme);
-    g_autoptr(GBytes) rule = cli_make_rule(targets, needed, outputs->diags);
-    return rule && cli_outputs_write(outputs, r->depfile, rule);
-}
-
-static bool spares_the_inputs(cli_command *command, const char *output) {
-    GStatBuf old, input;
-    for (guint i = 0; g_stat(output, &old) == 0 && i < command->loaded->len; i++)
-        if (g_stat(command->loaded->pdata[i], &input) == 0 && input.st_dev == old.st_dev &&
-            input.st_ino == old.st_ino)
-            return ct_error(&command->diags,
-                            "this is also an input, and would be lost; give the output another name");
-    return true;
-}
-
-static bool write_beside(cli_command *command, cli_outputs *outputs, const char *output,
-                         const GArray *files) {
-    g_autofree char *folder = g_path_get_dirname(output);
-    for (guint i = 0; files && i < files->len; i++) {
-        g_autofree char *path = g_build_filename(folder, g_array_index(files, ct_file, i).name, NULL);
-        ct_diags_set_file(&command->diags, path);
-        if (!spares_the_inputs(command, path) ||
-            !cli_outputs_write(outputs, path, g_array_index(files, ct_file, i).bytes))
-            return false;
-    }
-    return true;
-}
-
-// Warnings are shown before the old output is replaced, since they may be fatal.
-static bool write_output(cli_command *command, const cli_request *r, const ct_soundtrack *soundtrack,
-                         const ct_build *build) {
-    g_auto(cli_outputs) outputs = {.diags = &command->diags};
-    ct_diags_set_file(&command->diags, r->output);
-    bool done = spares_the_inputs(command, r->output) && cli_flush_messages(command) &&
-                write_result(&outputs, r, soundtrack, build) &&
-                write_beside(command, &outputs, r->output, build->beside) &&
-                (!r->depfile || write_depfile(&outputs, r, (char **)command->loaded->pdata)) &&
-                cli_outputs_commit(&outputs);
-    if (done && build->folder)
-        cli_remove_stale_files(r->output, build->folder);
-    return done;
-}
 
 // Like any output, a score is verified: it is compiled again and compared.
 static GBytes *make_score(cli_command *command, const cli_request *r, const ct_soundtrack *soundtrack) {
@@ -121,9 +45,11 @@ static int print_report(cli_command *command, bool done, const ct_source *source
 
 static int build_page(cli_command *command, const cli_request *r, ct_source *source) {
     g_autoptr(ct_edition) edition = ct_edition_make(source, CT_NO_SONG, &command->diags);
+    g_auto(GStrv) paths = g_strdupv((char **)command->loaded->pdata);
+    ct_strv_append(&paths, r->output);
     g_autoptr(GBytes) page =
-        edition ? ct_make_page(edition, &r->take, command->silenced, &command->diags) : NULL;
-    bool done = page && write_output(command, r, &source->soundtrack, &(ct_build){.file = page});
+        edition ? ct_make_page(edition, &r->take, paths, command->silenced, &command->diags) : NULL;
+    bool done = page && cli_write_outputs(command, r, &source->soundtrack, &(ct_build){.file = page});
     return print_report(command, done, source, done ? &edition->build : NULL);
 }
 
@@ -147,8 +73,8 @@ static int run(cli_command *command, cli_request *r) {
     bool done = r->target->build(&build, &source->soundtrack, &source->options, &command->diags);
     if (exported)
         build.file = g_steal_pointer(&exported);
-    int status =
-        print_report(command, done && write_output(command, r, &source->soundtrack, &build), source, &build);
+    int status = print_report(command, done && cli_write_outputs(command, r, &source->soundtrack, &build),
+                              source, &build);
     r->target->clear(&build);
     return status;
 }

@@ -67,38 +67,3 @@ int cli_print_result(char *text);
 // input.c
 GBytes *cli_load(void *command, const char *path, char **problem);
 bool cli_import(cli_command *command, ct_soundtrack *soundtrack, const char *path);
-
-// outputs.c. Files that take the place of the old ones only once they are all complete.
-enum { CLI_MAX_OUTPUTS = 512 };
-
-typedef struct {
-    struct {
-        char *path, *draft_path;
-        int descriptor;
-    } files[CLI_MAX_OUTPUTS];
-    int count;
-    ct_diags *diags;
-} cli_outputs;
-
-// Returns a descriptor to write to, or -1.
-int cli_outputs_open(cli_outputs *outputs, const char *path);
-bool cli_outputs_write(cli_outputs *outputs, const char *path, GBytes *bytes);
-// Reports errno, and returns false.
-bool cli_fail_to_write(const cli_outputs *outputs, const char *path);
-bool cli_outputs_commit(cli_outputs *outputs);
-// Deletes the drafts that were not committed.
-void cli_outputs_close(cli_outputs *outputs);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(cli_outputs, cli_outputs_close)
-
-// folder.c. `files` holds ct_file. Leaves out those that the folder already has.
-bool cli_write_folder(cli_outputs *outputs, const char *folder, const GArray *files);
-// Deletes what only an earlier build had, such as another dialect's source or one more bank.
-void cli_remove_stale_files(const char *folder, const GArray *files);
-
-// seal.c. A score is a source too, so one that cartune writes ends with a line that tells whether it has been
-// edited.
-GBytes *cli_seal_score(GBytes *score);
-bool cli_may_replace_score(const char *path, ct_diags *diags);
-
-// depfile.c. Both lists end with NULL. Returns NULL on failure.
-GBytes *cli_make_rule(char *const *outputs, char *const *inputs, ct_diags *diags);

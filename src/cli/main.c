@@ -1,4 +1,5 @@
 #include "cli/cli.h"
+#include "target/temporary.h"
 
 #include <locale.h>
 #include <stdio.h>
@@ -28,7 +29,9 @@ int main(int argc, char **argv) {
             cli_command command;
             cli_command_init(&command, word);
             command.program = argv[0];
+            ct_clean_up_on_signals();
             int status = COMMANDS[i].run(&command, argv + 1);
+            ct_clean_up_for_exit();
             cli_command_clear(&command);
             return status;
         }

@@ -1,4 +1,5 @@
 #include "cli/cli.h"
+#include "target/temporary.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -26,6 +27,7 @@ ct_progress cli_progress(cli_command *command) {
 }
 
 bool cli_print_messages(const cli_command *command, const ct_diags *diags) {
+    ct_yield_to_signal();
     bool fine = true;
     for (guint i = 0; i < diags->list->len; i++) {
         const ct_diag *diag = diags->list->pdata[i];
@@ -51,6 +53,7 @@ bool cli_flush_messages(cli_command *command) {
 
 int cli_print_result(char *text) {
     bool printed = fputs(text, stdout) >= 0 && fflush(stdout) == 0;
+    ct_yield_to_signal();
     if (!printed)
         perror("cartune: error: cannot print the report");
     g_free(text);

@@ -1,91 +1,101 @@
-#include "cli/cli.h"
-#include "target/target.h"
+// Lists the files that a build writes, each with the rule for what it may replace, and writes them.
+#include "cli/outputs.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <glib/gstdio.h>
-#include <signal.h>
-#include <unistd.h>
+#include "cli/seal.h"
+#include "cli/sources.h"
+#include "export/log.h"
+#include "export/outputs.h"
+#include "export/wav.h"
+#include "import/tracks.h"
 
-static const int FATAL_SIGNALS[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU, SIGXFSZ};
-static const char *volatile drafts_in_progress[CLI_MAX_OUTPUTS];
+// Every name that some build gives a file of a folder.
+static const char OWN_NAMES[] =
+    "\\A(cartune(_bb|_samples|_(samples_|music_|bank)\\d+)?\\.(s|asm|inc|h|bin)|example\\.bas)\\z";
 
-static volatile sig_atomic_t is_renaming, waiting_signal;
-
-// Once the first file of a folder is replaced, the others must follow.
-static void remove_drafts_and_die(int signal_number) {
-    waiting_signal = signal_number;
-    if (is_renaming)
-        return;
-    for (int i = 0; i < CLI_MAX_OUTPUTS; i++)
-        if (drafts_in_progress[i])
-            unlink(drafts_in_progress[i]);
-    (void)signal(signal_number, SIG_DFL);
-    (void)raise(signal_number);
-}
-
-bool cli_fail_to_write(const cli_outputs *outputs, const char *path) {
-    const char *cause = g_strerror(errno);
-    ct_diags_set_file(outputs->diags, path);
-    return ct_error(outputs->diags, "cannot write it: %s; choose another place", cause);
-}
-
-int cli_outputs_open(cli_outputs *outputs, const char *path) {
-    g_assert(outputs->count < CLI_MAX_OUTPUTS);
-    g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *draft_path = g_build_filename(folder, ".cartune-XXXXXX", NULL);
-    // A folder in the way would only stop the last step, when other files have already been replaced.
-    bool blocked = g_file_test(path, G_FILE_TEST_IS_DIR);
-    errno = EISDIR;
-    int descriptor = blocked ? -1 : g_mkstemp_full(draft_path, O_RDWR | O_CLOEXEC, 0666);
-    if (descriptor < 0) {
-        cli_fail_to_write(outputs, path);
-        return -1;
+static bool add_folder(ct_outputs *outputs, const char *folder, const GArray *files) {
+    for (guint i = 0; i < files->len; i++) {
+        const ct_file *file = &g_array_index(files, ct_file, i);
+        g_autofree char *path = g_build_filename(folder, file->name, NULL);
+        g_autoptr(GBytes) sealed = cli_seal_folder_file(file->bytes);
+        if (!ct_outputs_add(outputs,
+                            (ct_output){path, sealed, cli_protect_folder_file, .is_in_folder = true}))
+            return false;
     }
-    int number = outputs->count++;
-    outputs->files[number].path = g_strdup(path);
-    outputs->files[number].descriptor = descriptor;
-    drafts_in_progress[number] = outputs->files[number].draft_path = g_steal_pointer(&draft_path);
-    for (size_t i = 0; i < G_N_ELEMENTS(FATAL_SIGNALS); i++)
-        if (signal(FATAL_SIGNALS[i], remove_drafts_and_die) == SIG_IGN) // as under nohup
-            (void)signal(FATAL_SIGNALS[i], SIG_IGN);
-    return descriptor;
-}
-
-bool cli_outputs_write(cli_outputs *outputs, const char *path, GBytes *bytes) {
-    int descriptor = cli_outputs_open(outputs, path);
-    if (descriptor < 0)
-        return false;
-    size_t size = 0;
-    const uint8_t *next = g_bytes_get_data(bytes, &size);
-    for (ssize_t written = 0; size; next += written, size -= written)
-        if ((written = write(descriptor, next, size)) < 0)
-            return cli_fail_to_write(outputs, path);
     return true;
 }
 
-bool cli_outputs_commit(cli_outputs *outputs) {
-    for (int i = 0; i < outputs->count; i++)
-        if (fsync(outputs->files[i].descriptor) != 0)
-            return cli_fail_to_write(outputs, outputs->files[i].path);
-    int renamed = 0;
-    is_renaming = true;
-    while (renamed < outputs->count &&
-           !g_rename(outputs->files[renamed].draft_path, outputs->files[renamed].path))
-        renamed++;
-    is_renaming = false;
-    if (waiting_signal)
-        remove_drafts_and_die(waiting_signal);
-    return renamed == outputs->count || cli_fail_to_write(outputs, outputs->files[renamed].path);
+// What only an earlier build had goes, such as another dialect's source or one more bank.
+static void add_obsolete_files(ct_outputs *outputs, const char *folder) {
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name = NULL; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        if (g_regex_match_simple(OWN_NAMES, name, G_REGEX_RAW, 0))
+            ct_outputs_add_obsolete(outputs, path, cli_protect_folder_file);
+    }
 }
 
-void cli_outputs_close(cli_outputs *outputs) {
-    for (int i = 0; i < outputs->count; i++) {
-        close(outputs->files[i].descriptor);
-        g_unlink(outputs->files[i].draft_path);
-        drafts_in_progress[i] = NULL;
-        g_free(outputs->files[i].draft_path);
-        g_free(outputs->files[i].path);
+// The user has named this file, so it replaces anything but a score, which a link may also lead to.
+static bool add_named_file(ct_outputs *outputs, const char *path, GBytes *bytes) {
+    g_autofree char *real_path = ct_real_path(path);
+    bool is_score = ct_import_is_named(path, ".tune") || ct_import_is_named(real_path, ".tune");
+    return ct_outputs_add(outputs,
+                          (ct_output){path, bytes, .objection = is_score ? cli_protect_score : NULL});
+}
+
+static bool add_result(ct_outputs *outputs, const cli_request *r, const ct_soundtrack *soundtrack,
+                       const ct_build *build) {
+    if (build->folder)
+        return add_folder(outputs, r->output, build->folder);
+    g_autoptr(GBytes) made = NULL;
+    if (r->settings.build.output == CT_OUTPUT_SCORE)
+        made = cli_seal_score(build->file);
+    if (r->settings.build.output == CT_OUTPUT_LOG &&
+        !(made = ct_make_log(r->target, build, soundtrack, &r->take, r->zipped, outputs->diags)))
+        return false;
+    return add_named_file(outputs, r->output, made ? made : build->file);
+}
+
+static bool add_clips(ct_outputs *outputs, const char *score, const GArray *clips) {
+    g_autofree char *folder = g_path_get_dirname(score);
+    for (guint i = 0; clips && i < clips->len; i++) {
+        const ct_file *clip = &g_array_index(clips, ct_file, i);
+        g_autofree char *path = g_build_filename(folder, clip->name, NULL);
+        g_autoptr(GBytes) sealed = cli_seal_clip(clip->bytes);
+        if (!ct_outputs_add(outputs, (ct_output){path, sealed, cli_protect_clip, .context = clip->bytes}))
+            return false;
     }
-    outputs->count = 0;
+    return true;
+}
+
+// A folder's files keep their dates when they have not changed, so the rule is for the depfile itself. Its
+// README counts as an input, so that a folder that has been deleted is made again.
+static bool add_depfile(ct_outputs *outputs, const cli_request *r, char **inputs) {
+    bool is_folder = r->settings.build.output == CT_OUTPUT_FOLDER;
+    char *targets[] = {r->depfile, is_folder ? NULL : r->output, NULL};
+    g_autofree char *readme = g_build_filename(r->output, "README.md", NULL);
+    g_auto(GStrv) needed = g_strdupv(inputs);
+    if (is_folder)
+        ct_strv_append(&needed, readme);
+    g_autoptr(GBytes) rule = cli_make_rule(targets, needed, outputs->diags);
+    return rule && ct_outputs_add(outputs, (ct_output){r->depfile, rule, .objection = cli_protect_depfile});
+}
+
+// Warnings are shown before the old output is replaced, since they may be fatal.
+bool cli_write_outputs(cli_command *command, const cli_request *r, const ct_soundtrack *soundtrack,
+                       const ct_build *build) {
+    char **loaded = (char **)command->loaded->pdata;
+    g_auto(GStrv) sources = cli_list_sources(loaded);
+    g_auto(ct_outputs) outputs = ct_outputs_new(sources, &command->diags);
+    ct_diags_set_file(&command->diags, r->output);
+    if (!cli_flush_messages(command) || !add_result(&outputs, r, soundtrack, build) ||
+        !add_clips(&outputs, r->output, build->beside) || (r->depfile && !add_depfile(&outputs, r, loaded)))
+        return false;
+    if (build->folder)
+        add_obsolete_files(&outputs, r->output);
+    if (!ct_outputs_draft(&outputs))
+        return false;
+    ct_diags_set_file(&command->diags, r->output);
+    int wav = ct_outputs_descriptor(&outputs);
+    return (wav < 0 || ct_write_wav(wav, r->target, build, soundtrack, &r->take, &command->diags)) &&
+           ct_outputs_commit(&outputs);
 }

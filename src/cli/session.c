@@ -1,29 +1,119 @@
 #include "cli/session.h"
 
+#include "export/log.h"
+#include "import/tracks.h"
+#include "target/temporary.h"
+
 #include <glib-unix.h>
 #include <signal.h>
 
-// Works on copies, since a project adds to the settings and threads may be at it together.
-static bool prepare(void *context, const ct_inputs *inputs, ct_gate gate, ct_source *source,
-                    ct_diags *diags) {
-    const cli_session *session = context;
-    g_autoptr(GPtrArray) loaded = g_ptr_array_new_with_free_func(g_free);
-    cli_command command = {session->command->name, .inputs = inputs->songs, gate, loaded, .diags = *diags};
-    cli_request r = {.settings.build.output = CT_OUTPUT_AUDIO};
+// Copies of the command and its request, since a project adds to the settings and threads may be at it
+// together.
+typedef struct {
+    cli_command command;
+    cli_request request;
+} job;
+
+static job start_job(const cli_session *session, const ct_inputs *inputs, ct_gate gate,
+                     ct_output_kind output) {
+    job j = {{session->command->name, .inputs = inputs->songs, gate, g_ptr_array_new_with_free_func(g_free)},
+             .request.take = session->request.take};
     if (!inputs->folder) {
-        command.import = session->command->import;
-        r = session->request;
+        j.command.import = session->command->import;
+        j.request = session->request;
     }
-    command.import.progress = r.settings.build.progress = (ct_progress){0};
-    r.effect_files = inputs->effects;
+    j.command.import.progress = j.request.settings.build.progress = j.request.take.progress =
+        (ct_progress){0};
+    j.request.settings.build.output = output;
+    j.request.effect_files = inputs->effects;
+    return j;
+}
+
+static void clear_job(job *j) {
+    g_ptr_array_unref(j->command.loaded);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(job, clear_job)
+
+static bool import(job *j, ct_soundtrack *soundtrack, ct_diags *diags) {
     g_autofree char *misuse = NULL;
-    bool done = cli_prepare(&command, &r, &source->soundtrack, &misuse) &&
-                r.target->fit(&source->soundtrack, &r.settings.build, &command.diags);
-    *diags = command.diags;
-    ct_diags_set_file(diags, done ? cli_build_name(&command, NULL) : NULL);
-    source->target = r.target;
-    source->options = r.settings.build;
+    j->command.diags = *diags;
+    bool done = cli_prepare(&j->command, &j->request, soundtrack, &misuse);
+    *diags = j->command.diags;
+    ct_diags_set_file(diags, done ? cli_build_name(&j->command, NULL) : NULL);
     return misuse ? ct_error(diags, "%s", misuse) : done;
+}
+
+static bool prepare(void *session, const ct_inputs *inputs, ct_gate gate, ct_source *source,
+                    ct_diags *diags) {
+    g_auto(job) j = start_job(session, inputs, gate, CT_OUTPUT_AUDIO);
+    bool done = import(&j, &source->soundtrack, diags);
+    source->target = j.request.target;
+    source->options = j.request.settings.build;
+    return done;
+}
+
+// Imports one input, or one track of it, with the options that the whole project has come to. The whole has
+// given the messages already.
+static bool import_alone(const job *whole, char *input, int track, ct_soundtrack *soundtrack) {
+    job j = *whole;
+    j.command.inputs = (char *[]){input, NULL};
+    j.command.import.as_effects = false;
+    j.command.import.track = track;
+    j.request.effect_files = NULL;
+    g_auto(ct_diags) ignored = {0};
+    ct_diags_init(&ignored);
+    return import(&j, soundtrack, &ignored);
+}
+
+// A VGM has one song and its own file's credits, so the input that gives the song is imported again alone.
+static bool import_song(job *j, int number, ct_soundtrack *soundtrack, ct_diags *diags) {
+    int given_track = j->command.import.track;
+    g_autoptr(ct_source) whole = ct_source_new();
+    if (!import(j, &whole->soundtrack, diags))
+        return false;
+    for (char **input = j->command.inputs; *input; input++) {
+        g_autoptr(ct_source) part = ct_source_new();
+        if (!import_alone(j, *input, given_track, &part->soundtrack))
+            break;
+        if (number >= (int)part->soundtrack.songs->len) {
+            number -= (int)part->soundtrack.songs->len;
+            continue;
+        }
+        // A score counts its songs before its effects, wherever they stand in it.
+        const ct_song *song = ct_soundtrack_song(&part->soundtrack, number);
+        bool is_score = !g_str_equal(song->file, *input) || ct_import_is_named(*input, ".tune");
+        int track = is_score ? number + 1 : song->track;
+        if (import_alone(j, *input, given_track ? given_track : track, soundtrack))
+            return true;
+        break;
+    }
+    return ct_error(diags, "the project has changed on the disk; try again once it has built");
+}
+
+static bool passes_werror(const cli_command *command, ct_diags *diags) {
+    for (guint i = 0; command->warnings_fail && i < diags->list->len; i++) {
+        const ct_diag *diag = diags->list->pdata[i];
+        if (diag->warning && !g_hash_table_contains(command->silenced, diag->warning))
+            return ct_error(diags, "%s [-Werror]", diag->text);
+    }
+    return true;
+}
+
+static GBytes *make_log(void *session, const ct_inputs *inputs, ct_gate gate, int song, ct_diags *diags) {
+    g_auto(job) j = start_job(session, inputs, gate, CT_OUTPUT_LOG);
+    g_autoptr(ct_source) source = ct_source_new();
+    const cli_request *r = &j.request;
+    if (!import_song(&j, song, &source->soundtrack, diags) ||
+        !r->target->fit(&source->soundtrack, &r->settings.build, diags))
+        return NULL;
+    ct_build build;
+    bool is_built = r->target->build(&build, &source->soundtrack, &r->settings.build, diags) &&
+                    (inputs->folder || passes_werror(((cli_session *)session)->command, diags));
+    GBytes *log =
+        is_built ? ct_make_log(r->target, &build, &source->soundtrack, &r->take, false, diags) : NULL;
+    r->target->clear(&build);
+    return log;
 }
 
 // Returns how many arguments one of the command's own options takes up here, or 0.
@@ -50,7 +140,7 @@ static char **arguments_for_build(char **arguments, const GOptionEntry *entries)
 bool cli_session_init(cli_session *session, cli_command *command, char **arguments, cli_manual manual) {
     g_autofree char *program = g_find_program_in_path(command->program);
     *session = (cli_session){command, .loop = g_main_loop_new(NULL, false),
-                             .compiler = {prepare, session, command->silenced,
+                             .compiler = {prepare, make_log, session, command->silenced,
                                           g_intern_string(program ? program : command->program),
                                           arguments_for_build(arguments, manual.entries)}};
     if (!cli_read_request(command, arguments, manual, &session->request))
@@ -71,11 +161,11 @@ static gboolean quit(void *loop) {
     return G_SOURCE_CONTINUE;
 }
 
+// The watches stay, since removing one would leave its signal for a moment with no handler to clean up.
 void cli_session_run(cli_session *session) {
-    guint watches[] = {g_unix_signal_add(SIGINT, quit, session->loop),
-                       g_unix_signal_add(SIGTERM, quit, session->loop),
-                       g_unix_signal_add(SIGHUP, quit, session->loop)};
+    g_unix_signal_add(SIGINT, quit, session->loop);
+    g_unix_signal_add(SIGTERM, quit, session->loop);
+    g_unix_signal_add(SIGHUP, quit, session->loop);
     g_main_loop_run(session->loop);
-    for (size_t i = 0; i < G_N_ELEMENTS(watches); i++)
-        g_source_remove(watches[i]);
+    ct_clean_up_on_signals();
 }

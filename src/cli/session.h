@@ -16,5 +16,6 @@ bool cli_session_init(cli_session *session, cli_command *command, char **argumen
 void cli_session_clear(cli_session *session);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(cli_session, cli_session_clear)
 
-// Until the loop is quit, or a signal asks for that. A second signal then ends the program at once.
+// Until the loop is quit, or a signal asks for that. A second signal then ends the program without
+// waiting for the build that is under way.
 void cli_session_run(cli_session *session);

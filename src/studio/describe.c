@@ -153,10 +153,12 @@ json_t *ct_describe_edition(const ct_edition *edition) {
                                              kind->channels));
     for (guint number = 0; number < soundtrack->effects->len; number++) {
         const ct_song *effect = soundtrack->effects->pdata[number];
-        json_object_update_new(json_array_get(json_object_get(all, "effects"), number),
-                               json_pack("{si sb so}", "priority", ct_live_priority(kind, effect),
-                                         "has_priority", effect->priority >= 0, "steps",
-                                         ct_steps_as_json(effect)));
+        json_t *entry = json_array_get(json_object_get(all, "effects"), number);
+        json_object_update_new(entry, json_pack("{si sb}", "priority", ct_live_priority(kind, effect),
+                                                "has_priority", effect->priority >= 0));
+        json_t *editable = g_hash_table_lookup(edition->source->editable, effect);
+        if (editable)
+            json_object_update_missing(entry, editable);
     }
     return all;
 }

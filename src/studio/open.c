@@ -2,7 +2,9 @@
 // to a folder of their own, and can read nothing outside it.
 #include "studio/routes.h"
 
+#include "studio/describe.h"
 #include "studio/files.h"
+#include "target/temporary.h"
 
 enum { MOST_DROPPED_FILES = 256 };
 
@@ -80,7 +82,21 @@ static bool take_part(ct_inputs *inputs, SoupMessageHeaders *headers, GBytes *co
     g_autofree char *path = g_build_filename(inputs->folder, name, NULL);
     if (g_strcmp0(g_hash_table_lookup(fields, "name"), "input") == 0)
         ct_strv_append(&inputs->songs, path);
-    return ct_save_file(path, content, NULL, error);
+    return ct_write_scratch_file(path, content, error);
+}
+
+// Files that are not music, such as one dropped by mistake, do not take the place of the user's project.
+static bool may_replace_project(ct_request request, const ct_inputs *inputs) {
+    if (request.server->project.inputs.folder)
+        return true;
+    g_auto(ct_diags) diags = {0};
+    ct_diags_init(&diags);
+    g_autoptr(ct_source) source =
+        ct_source_prepare(request.server->project.setup.compiler, inputs, (ct_unsaved){0}, NULL, &diags);
+    g_autofree char *errors = ct_errors_as_text(&diags, inputs->folder);
+    if (!source)
+        ct_refuse(request.message, SOUP_STATUS_UNPROCESSABLE_ENTITY, "%sYour project stays open.", errors);
+    return source;
 }
 
 void ct_serve_drop(ct_request request) {
@@ -100,6 +116,10 @@ void ct_serve_drop(ct_request request) {
         ct_remove_tree(inputs.folder);
         ct_refuse(request.message, SOUP_STATUS_BAD_REQUEST, "cannot take the files: %s",
                   error ? error->message : "there are none, or too many; drop a few");
+        return;
+    }
+    if (!may_replace_project(request, &inputs)) {
+        ct_remove_tree(inputs.folder);
         return;
     }
     open_inputs(request.server, "dropped", &inputs);

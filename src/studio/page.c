@@ -118,7 +118,33 @@ static void fill(GString *page, const char *blank, GBytes *bytes) {
     g_bytes_unref(bytes);
 }
 
-GBytes *ct_make_page(ct_edition *edition, const ct_take_options *take, GHashTable *silenced,
+// A report is sent to other people, so it names each file without its folders.
+static void hide_folders(json_t *object, const char *key, char *const *paths) {
+    g_autoptr(GString) text = g_string_new(json_string_value(json_object_get(object, key)));
+    for (; *paths; paths++) {
+        g_autofree char *path = g_utf8_make_valid(*paths, -1), *name = g_path_get_basename(path);
+        g_string_replace(text, path, name, 0);
+    }
+    json_object_set_new(object, key, json_string(text->str));
+}
+
+static int longest_first(const void *a, const void *b) {
+    return (int)strlen(*(char *const *)b) - (int)strlen(*(char *const *)a);
+}
+
+static json_t *describe_warnings(const ct_diags *diags, GHashTable *silenced, char **paths) {
+    // One path may be the end of another.
+    g_auto(GStrv) sorted = g_strdupv(paths);
+    qsort(sorted, g_strv_length(sorted), sizeof *sorted, longest_first);
+    json_t *messages = ct_describe_messages(diags, silenced, NULL);
+    for (size_t i = 0; i < json_array_size(messages); i++) {
+        hide_folders(json_array_get(messages, i), "where", sorted);
+        hide_folders(json_array_get(messages, i), "text", sorted);
+    }
+    return messages;
+}
+
+GBytes *ct_make_page(ct_edition *edition, const ct_take_options *take, char **paths, GHashTable *silenced,
                      ct_diags *messages) {
     json_t *build = ct_describe_edition(edition);
     recorder r = {edition, take, messages, 0};
@@ -126,7 +152,9 @@ GBytes *ct_make_page(ct_edition *edition, const ct_take_options *take, GHashTabl
     for (int track = 0; track < tracks; track++) {
         ct_progress_report(take->progress, "recording", track, tracks);
         json_t *list = json_object_get(build, track < songs ? "songs" : "effects");
-        if (!record(&r, track, json_array_get(list, track < songs ? track : track - songs))) {
+        json_t *entry = json_array_get(list, track < songs ? track : track - songs);
+        json_object_del(entry, "file");
+        if (!record(&r, track, entry)) {
             json_decref(build);
             return NULL;
         }
@@ -137,6 +165,6 @@ GBytes *ct_make_page(ct_edition *edition, const ct_take_options *take, GHashTabl
     fill(page, "@MODULES@", ct_json_bytes(map_modules()));
     fill(page, "@DATA@",
          ct_json_bytes(json_pack("{so so so}", "build", build, "weights", ct_weigh(edition, &(int){0}, 0),
-                                 "messages", ct_describe_messages(messages, silenced, NULL))));
+                                 "messages", describe_warnings(messages, silenced, paths))));
     return g_string_free_to_bytes(page);
 }

@@ -4,6 +4,7 @@
 #include "export/take.h"
 #include "studio/edition.h"
 
-// `messages` has the warnings to show. Returns NULL after an error.
-GBytes *ct_make_page(ct_edition *edition, const ct_take_options *take, GHashTable *silenced,
+// `messages` has the warnings to show, and `paths` the files that they may name, whose folders the page
+// leaves out. Returns NULL after an error.
+GBytes *ct_make_page(ct_edition *edition, const ct_take_options *take, char **paths, GHashTable *silenced,
                      ct_diags *messages);

@@ -46,6 +46,14 @@ static void free_news(void *pointer) {
         n->part = old;                                                                                       \
     } while (0)
 
+// A draft is only good until the whole build, or a later one, has failed.
+static void keep_or_restore(ct_project *p, ct_edition *built) {
+    ct_edition **slot = built ? &p->last_good : &p->edition, *kept = built ? built : p->last_good;
+    ct_edition *old = *slot;
+    *slot = kept ? g_atomic_rc_box_acquire(kept) : NULL;
+    g_clear_pointer(&old, ct_edition_unref);
+}
+
 static gboolean deliver(void *pointer) {
     news *n = pointer;
     ct_project *p = n->project;
@@ -56,6 +64,7 @@ static gboolean deliver(void *pointer) {
     if (n->files)
         TAKE(GPtrArray *, files);
     if (n->messages.list) {
+        keep_or_restore(p, n->edition);
         p->state = n->edition ? CT_BUILT : CT_BROKEN;
         p->build_seconds = MAX(p->build_seconds, n->seconds);
         TAKE(ct_diags, messages);
@@ -161,6 +170,7 @@ void ct_project_clear(ct_project *project) {
     ct_diags_clear(&project->messages);
     g_ptr_array_unref(project->files);
     g_clear_pointer(&project->edition, ct_edition_unref);
+    g_clear_pointer(&project->last_good, ct_edition_unref);
     g_clear_pointer(&project->description, g_bytes_unref);
     json_decref(project->weights);
 }

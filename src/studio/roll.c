@@ -4,7 +4,7 @@
 #include "model/psg_voices.h"
 #include "model/tia_voices.h"
 
-enum { UNPITCHED = -1, SILENT = -2, A3 = 45, SAMPLE_FRAMES = 4, LONGEST_EDITED_FRAMES = 1024 };
+enum { UNPITCHED = -1, SILENT = -2, A3 = 45, SAMPLE_FRAMES = 4 };
 
 // 0 for a sound without a pitch.
 static double hz_of(const ct_song *song, int voice, const ct_cell *cell) {
@@ -30,7 +30,7 @@ static int semitone_of(const ct_song *song, int frame, int voice) {
     return hz ? (int)CLAMP(lround(A3 + 12 * log2(hz / 440)), 0, CT_SCALE_NOTES + 11) : UNPITCHED;
 }
 
-static void append_three(json_t *list, int a, int b, int c) {
+void ct_append_three(json_t *list, int a, int b, int c) {
     json_array_append_new(list, json_integer(a));
     json_array_append_new(list, json_integer(b));
     json_array_append_new(list, json_integer(c));
@@ -45,7 +45,7 @@ static json_t *notes_of(const ct_song *song, int voice) {
             ct_timeline_cell(&song->timeline, frame, voice)->mark < CT_MARK_LIKELY)
             continue;
         if (held != SILENT)
-            append_three(notes, start, frame - start, held);
+            ct_append_three(notes, start, frame - start, held);
         start = frame;
         held = semitone;
     }
@@ -57,45 +57,4 @@ json_t *ct_roll_as_json(const ct_song *song, int channels) {
     for (int voice = 0; song->chip != CT_RECORDING && voice < channels; voice++)
         json_array_append_new(roll, notes_of(song, voice));
     return roll;
-}
-
-static bool append_nes_step(json_t *steps, const ct_cell *cell, int voice) {
-    int volume = voice == CT_TRIANGLE ? 15 : cell->level & 15, sounds = !!(cell->flags & CT_SOUNDS);
-    if (voice == CT_NOISE)
-        append_three(steps, volume * sounds, cell->pitch & 15, !!(cell->pitch & CT_NES_NOISE_MODE));
-    else
-        append_three(steps, volume * sounds, cell->pitch, voice == CT_TRIANGLE ? 0 : cell->level >> 6);
-    return !(cell->flags & CT_SHAPED) && (voice != CT_DPCM || !cell->flags);
-}
-
-// The noise's timbre has a bit for being periodic, and one for a period of its own in place of a fixed rate.
-static bool append_step(json_t *steps, ct_chip chip, const ct_cell *cell, int voice) {
-    if (chip == CT_2A03)
-        return append_nes_step(steps, cell, voice);
-    if (chip == CT_SN76489 && voice == CT_PSG_NOISE)
-        append_three(steps, cell->level, ct_psg_follows(cell) ? cell->pitch : cell->unit & CT_PSG_RATE,
-                     !(cell->unit & CT_PSG_WHITE) + 2 * ct_psg_follows(cell));
-    else
-        append_three(steps, cell->level, cell->pitch, cell->unit);
-    return true;
-}
-
-json_t *ct_steps_as_json(const ct_song *effect) {
-    const ct_timeline *timeline = &effect->timeline;
-    int frames = ct_timeline_frames(timeline) - !timeline->loops;
-    int channels = effect->chip == CT_2A03  ? CT_NES_CHANNELS
-                   : effect->chip == CT_TIA ? CT_TIA_CHANNELS
-                                            : CT_PSG_CHANNELS;
-    bool is_plain = frames <= LONGEST_EDITED_FRAMES;
-    json_t *voices = json_array();
-    for (int voice = 0; voice < channels; voice++) {
-        json_t *steps = json_array();
-        for (int frame = 0; is_plain && frame < frames; frame++)
-            is_plain = append_step(steps, effect->chip, ct_timeline_cell(timeline, frame, voice), voice);
-        json_array_append_new(voices, steps);
-    }
-    if (is_plain)
-        return voices;
-    json_decref(voices);
-    return json_null();
 }

@@ -1,4 +1,4 @@
-// A track's voices as the page draws and edits them.
+// A track's voices as the page draws them.
 #pragma once
 
 #include "model/soundtrack.h"
@@ -8,6 +8,4 @@
 // For each channel, a flat list with three numbers a note: its frame, its length, and its semitone from C-0,
 // in which A-3 is 440 Hz; or -1 if it has no pitch.
 json_t *ct_roll_as_json(const ct_song *song, int channels);
-// For each channel, a flat list with three numbers a frame: its volume, the chip's pitch and its timbre.
-// Returns JSON's null if the effect does more than those can say.
-json_t *ct_steps_as_json(const ct_song *effect);
+void ct_append_three(json_t *list, int a, int b, int c);

@@ -17,6 +17,7 @@ struct ct_server {
     const char *opened; // "own", "dropped", or an example's target
     char *scratch;      // a private folder for examples, dropped files and downloads
     int folders;        // that have been made in it
+    int downloads;      // that are being made
     GPtrArray *listeners;
     GCancellable *closing;
 };

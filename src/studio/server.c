@@ -1,6 +1,7 @@
 #include "studio/routes.h"
 
 #include "studio/files.h"
+#include "target/temporary.h"
 
 #include <glib/gstdio.h>
 
@@ -158,7 +159,7 @@ ct_server *ct_server_start(const ct_compiler *compiler, const ct_inputs *inputs,
                           .closing = g_cancellable_new()};
     ct_project_init(&server->project, (ct_project_setup){compiler, true, true, ct_tell_listeners, server});
     if (!listen_on(server, port, error) ||
-        !(server->scratch = g_dir_make_tmp("cartune-studio-XXXXXX", error)) ||
+        !(server->scratch = ct_temporary_folder("cartune-studio-XXXXXX", error)) ||
         !ct_server_open(server, *inputs->songs || inputs->effects ? "own" : ct_nes_target.name, error))
         return NULL;
     return g_steal_pointer(&server);
@@ -172,9 +173,11 @@ void ct_server_free(ct_server *server) {
     g_cancellable_cancel(server->closing);
     g_ptr_array_set_size(server->listeners, 0);
     soup_server_disconnect(server->soup);
+    while (server->downloads)
+        g_main_context_iteration(NULL, true);
     ct_project_clear(&server->project);
     if (server->scratch)
-        ct_remove_tree(server->scratch);
+        ct_temporary_remove(server->scratch);
     g_ptr_array_unref(server->listeners);
     g_object_unref(server->soup);
     g_object_unref(server->closing);

@@ -1,6 +1,10 @@
 #include "studio/source.h"
 
-#include "studio/files.h"
+#include "export/outputs.h"
+#include "import/tracks.h"
+#include "studio/editable.h"
+
+#include <glib/gstdio.h>
 
 ct_inputs ct_inputs_copy(const ct_inputs *inputs) {
     return (ct_inputs){g_strdupv(inputs->songs), g_strdupv(inputs->effects), g_strdup(inputs->folder)};
@@ -20,25 +24,51 @@ void ct_strv_append(char ***list, const char *text) {
     (*list)[count + 1] = NULL;
 }
 
+static void free_json(void *value) {
+    json_decref(value);
+}
+
 ct_source *ct_source_new(void) {
     ct_source *source = g_atomic_rc_box_new0(ct_source);
     ct_soundtrack_init(&source->soundtrack);
+    source->scores = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+    source->editable = g_hash_table_new_full(NULL, NULL, NULL, free_json);
     return source;
 }
 
-static void clear_source(void *source) {
-    ct_soundtrack_clear(&((ct_source *)source)->soundtrack);
+static void clear_source(void *pointer) {
+    ct_source *source = pointer;
+    ct_soundtrack_clear(&source->soundtrack);
+    g_hash_table_unref(source->scores);
+    g_hash_table_unref(source->editable);
 }
 
 void ct_source_unref(ct_source *source) {
     g_atomic_rc_box_release_full(source, clear_source);
 }
 
+const char *ct_source_fingerprint(const ct_source *source, const ct_song *effect) {
+    return json_string_value(json_object_get(g_hash_table_lookup(source->editable, effect), "fingerprint"));
+}
+
 typedef struct {
     const char *folder;
     ct_unsaved unsaved;
-    GPtrArray *asked;
+    GPtrArray *asked;   // may be NULL
+    GHashTable *scores; // likewise
 } keeper;
+
+// Reads a score once for the whole build. Any trouble is left for the usual reader to report.
+static GBytes *read_score(GHashTable *scores, const char *path) {
+    GStatBuf status;
+    char *text = NULL;
+    size_t size = 0;
+    if (!g_hash_table_contains(scores, path) && g_stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+        status.st_size <= CT_MAX_INPUT_BYTES && g_file_get_contents(path, &text, &size, NULL))
+        g_hash_table_insert(scores, g_strdup(path), g_bytes_new_take(text, size));
+    GBytes *content = g_hash_table_lookup(scores, path);
+    return content ? g_bytes_ref(content) : NULL;
+}
 
 static GBytes *ask(void *context, const char *path, char **problem) {
     const keeper *k = context;
@@ -48,15 +78,30 @@ static GBytes *ask(void *context, const char *path, char **problem) {
     }
     if (k->asked && !g_ptr_array_find_with_equal_func(k->asked, path, g_str_equal, NULL))
         g_ptr_array_add(k->asked, g_strdup(path));
-    return g_strcmp0(path, k->unsaved.path) == 0 ? g_bytes_ref(k->unsaved.content) : NULL;
+    if (g_strcmp0(path, k->unsaved.path) == 0)
+        return g_bytes_ref(k->unsaved.content);
+    return k->scores && ct_import_is_named(path, ".tune") ? read_score(k->scores, path) : NULL;
 }
 
 ct_source *ct_source_prepare(const ct_compiler *compiler, const ct_inputs *inputs, ct_unsaved unsaved,
                              GPtrArray *asked, ct_diags *diags) {
     g_autoptr(ct_source) source = ct_source_new();
-    ct_gate gate = {ask, &(keeper){inputs->folder, unsaved, asked}};
-    return compiler->prepare(compiler->context, inputs, gate, source, diags) ? g_steal_pointer(&source)
-                                                                             : NULL;
+    ct_gate gate = {ask, &(keeper){inputs->folder, unsaved, asked, source->scores}};
+    if (!compiler->prepare(compiler->context, inputs, gate, source, diags))
+        return NULL;
+    const GPtrArray *effects = source->soundtrack.effects;
+    for (guint i = 0; i < effects->len; i++)
+        g_hash_table_insert(source->editable, effects->pdata[i], ct_editable_as_json(effects->pdata[i]));
+    g_autofree char *build_name = g_strdup(diags->where);
+    if (!source->target->fit(&source->soundtrack, &source->options, diags))
+        return NULL;
+    ct_diags_set_file(diags, build_name);
+    return g_steal_pointer(&source);
+}
+
+GBytes *ct_source_make_log(const ct_compiler *compiler, const ct_inputs *inputs, int song, ct_diags *diags) {
+    ct_gate gate = {ask, &(keeper){.folder = inputs->folder}};
+    return compiler->make_log(compiler->context, inputs, gate, song, diags);
 }
 
 ct_build_options ct_options_for(const ct_build_options *options, ct_goal goal) {

@@ -4,6 +4,8 @@
 
 #include "target/target.h"
 
+#include <jansson.h>
+
 typedef struct {
     char **songs, **effects; // the files, as `cartune build` takes them
     // If set, no file outside it is read and the command line's options do not count.
@@ -20,11 +22,16 @@ typedef struct {
     const ct_target *target;
     ct_soundtrack soundtrack;
     ct_build_options options;
+    // For the effect editor; ct_source_prepare fills them in.
+    GHashTable *scores;   // the GBytes of each .tune as it was read, by its path
+    GHashTable *editable; // each effect's ct_editable_as_json from before it was fitted, by its ct_song
 } ct_source;
 
 ct_source *ct_source_new(void);
 void ct_source_unref(ct_source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ct_source, ct_source_unref)
+
+const char *ct_source_fingerprint(const ct_source *source, const ct_song *effect);
 
 // Is asked before any file is read. Returns content that stands in for the file's, or else NULL; and then
 // sets `*problem` if the file may not be read.
@@ -34,8 +41,10 @@ typedef struct {
 } ct_gate;
 
 typedef struct {
-    // May be called from any thread.
+    // These two may be called from any thread. The first imports, and leaves the fitting to its caller.
     bool (*prepare)(void *context, const ct_inputs *inputs, ct_gate gate, ct_source *source, ct_diags *diags);
+    // Makes the VGM of one song, counted from 0 among all. Returns NULL after an error.
+    GBytes *(*make_log)(void *context, const ct_inputs *inputs, ct_gate gate, int song, ct_diags *diags);
     void *context;
     GHashTable *silenced; // names of warnings
     const char *program;  // cartune itself
@@ -50,6 +59,9 @@ typedef struct {
 // Returns NULL after an error. `asked`, which may be NULL, gets the paths of all the files that were needed.
 ct_source *ct_source_prepare(const ct_compiler *compiler, const ct_inputs *inputs, ct_unsaved unsaved,
                              GPtrArray *asked, ct_diags *diags);
+
+// Returns NULL after an error.
+GBytes *ct_source_make_log(const ct_compiler *compiler, const ct_inputs *inputs, int song, ct_diags *diags);
 
 // The same options with another goal, and without a limit on the cycles to search for.
 ct_build_options ct_options_for(const ct_build_options *options, ct_goal goal);

@@ -1,6 +1,6 @@
 #include "studio/watcher.h"
 
-#include "studio/files.h"
+#include "export/outputs.h"
 
 #include <glib/gstdio.h>
 

@@ -1,6 +1,6 @@
 #include "target/tool.h"
 
-#include <glib/gstdio.h>
+#include "target/temporary.h"
 
 static bool fail(const GError *error, ct_diags *diags) {
     return ct_error(diags, "the assembler needs a temporary folder: %s; set TMPDIR to one that works",
@@ -9,18 +9,13 @@ static bool fail(const GError *error, ct_diags *diags) {
 
 bool ct_workshop_open(ct_workshop *workshop, ct_diags *diags) {
     g_autoptr(GError) error = NULL;
-    workshop->folder = g_dir_make_tmp("cartune-XXXXXX", &error);
+    workshop->folder = ct_temporary_folder("cartune-XXXXXX", &error);
     return workshop->folder || fail(error, diags);
 }
 
 void ct_workshop_close(ct_workshop *workshop) {
-    g_autoptr(GDir) folder = workshop->folder ? g_dir_open(workshop->folder, 0, NULL) : NULL;
-    for (const char *name = NULL; folder && (name = g_dir_read_name(folder));) {
-        g_autofree char *path = g_build_filename(workshop->folder, name, NULL);
-        g_remove(path);
-    }
-    if (folder)
-        g_rmdir(workshop->folder);
+    if (workshop->folder)
+        ct_temporary_remove(workshop->folder);
     g_clear_pointer(&workshop->folder, g_free);
 }
 
