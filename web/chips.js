@@ -1,7 +1,7 @@
-// What the effect editor knows of each chip's voices. src/studio/roll.c gives a built effect in these terms.
+// What the effect editor knows of each chip's voices. src/studio/editable.c gives a built effect in these terms.
 import { noteName } from "./song.js";
 
-/** @typedef {{volume: number, pitch: number, timbre: number}} Sound */
+/** @typedef {{volume: number, pitch: number, timbre: number, restarts?: boolean}} Sound */
 
 /**
  * @typedef {object} Voice
@@ -10,6 +10,8 @@ import { noteName } from "./song.js";
  * @property {(timbre: number) => [number, number]} range of the chip's own pitch, where more is lower
  * @property {(sound: Sound, isPal: boolean) => number} hz 0 for a sound without a note
  * @property {(sound: Sound) => string} cell
+ * @property {{on: string, off: string}} [restart] if its waveform can start afresh, the words that say whether it does. Without a
+ *     word for off, the one for on lasts a frame
  */
 
 /** @typedef {{console: string, targets: string[], a440: number, voices: Voice[]}} Chip */
@@ -27,6 +29,7 @@ const pulse = (name) => ({
     name, timbres: ["12.5%", "25%", "50%", "75%"], range: () => [8, 2047],
     hz: ({ pitch }, isPal) => nesClock(isPal) / 16 / (pitch + 1),
     cell: ({ volume, pitch, timbre }) => `${pitch} vol=${volume} duty=${timbre}`,
+    restart: { on: "restart", off: "" },
 });
 
 /** @param {string} name @returns {Voice} */
@@ -62,6 +65,7 @@ export const CHIPS = {
             name: "noise", timbres: ["white", "periodic", "white, tuned", "periodic, tuned"],
             range: (timbre) => (timbre & 2 ? [1, 1023] : [0, 2]), hz: () => 0,
             cell: ({ volume, pitch, timbre }) => `${timbre & 2 ? pitch : PSG_RATES[pitch]} vol=${volume} mode=${timbre & 1 ? "periodic" : "white"}`,
+            restart: { on: "retrigger=always", off: "retrigger=off" },
         }],
     },
     tia: { console: "a2600", targets: ["a2600"], a440: 57, voices: [tiaChannel("ch0"), tiaChannel("ch1")] },

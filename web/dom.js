@@ -53,6 +53,25 @@ export function refill(parent, children) {
     if (focused >= 0) /** @type {HTMLElement | undefined} */ (controls()[focused] ?? controls().at(-1))?.focus();
 }
 
+/**
+ * While the pointer is in `area`, scrolls so that `element` stays put as the page above it grows or shrinks.
+ * @param {Element} element @param {Element} area
+ */
+export function holdStill(element, area) {
+    let [top, height] = [0, 0];
+    const note = () => ([top, height] = [element.getBoundingClientRect().top, document.body.offsetHeight]);
+    // A change of height that has yet to be observed must not pass for scrolling.
+    addEventListener("scroll", () => document.body.offsetHeight === height && note());
+    new ResizeObserver(() => {
+        const isHeld = area.matches(":hover, :active");
+        const goal = scrollY + element.getBoundingClientRect().top - top;
+        // A short page needs room to scroll into.
+        document.documentElement.style.minHeight = isHeld ? `${Math.ceil(goal + innerHeight)}px` : "";
+        if (isHeld) scrollTo(scrollX, goal);
+        note();
+    }).observe(document.body);
+}
+
 /** @param {HTMLElement} element @param {string} text */
 export function setText(element, text) {
     if (element.textContent !== text) element.textContent = text;

@@ -1,26 +1,53 @@
 // The effect editor. Each change is written as a score, which the server builds and plays.
-/** @import {Build} from "./types.js" */
+/** @import {Build, Timing} from "./types.js" */
+/** @import {Origin} from "./saver.js" */
 /** @import {Chip} from "./chips.js" */
 /** @import {Draft, Step} from "./effect.js" */
 import { CHIPS, nearestNote, pitchAt } from "./chips.js";
 import { byId, clamp, field, h, press, refill } from "./dom.js";
-import { MOST_FRAMES, effectLines, framesOf, stepsOf, wholeScore } from "./effect.js";
+import { MOST_FRAMES, draftOf, effectLines, framesOf, stepsOf, wholeScore } from "./effect.js";
 import { Grid } from "./grid.js";
+import { History } from "./history.js";
 import { order } from "./link.js";
 import { PRESETS } from "./presets.js";
 import { download } from "./project.js";
 import { Saver } from "./saver.js";
 import { Sketch } from "./sketch.js";
 
+/**
+ * One effect, from its preset or its opening on. All its states in the history share this.
+ * @typedef {object} Work
+ * @property {Origin | null} origin
+ * @property {boolean} isEdited since it was last saved
+ * @property {boolean} isAtRisk it has changes that no file of the user's has
+ */
+
+/** @typedef {{draft: Draft, voice: number, work: Work}} State */
+
+/** @param {Origin | null} origin @returns {Work} */
+const newWork = (origin = null) => ({ origin, isEdited: false, isAtRisk: false });
+
+/** @param {Draft} draft @returns {Draft} */
+const copyOf = (draft) => ({ ...draft, lanes: structuredClone(draft.lanes) });
+
 export class Editor {
     /** @type {Build | null} */
     build = null;
+    serial = 0;
     chip = CHIPS.nes;
     /** @type {Step[][]} */
     lanes = [];
     voice = 0;
     loopStart = 0;
-    isEdited = false;
+    /** @type {Timing | null} of an opened effect; any other is for the project's region */
+    timing = null;
+    work = newWork();
+    /** @type {History<State>} */
+    history = new History(() => ({ draft: copyOf(this.draft()), voice: this.voice, work: this.work }), ({ draft, voice, work }) => {
+        this.load(draft, work, voice);
+        if (work.origin && String(effectLines(draft)) !== String(work.origin.lines)) this.markEdited();
+        this.audition();
+    });
     heard = "";
     saver = new Saver();
     grid = new Grid((step) => this.hear({ ...this.draft(), loopStart: null, lanes: [[step]] }), (step) => this.setSteps([...this.steps, step]));
@@ -28,25 +55,40 @@ export class Editor {
     constructor() {
         const subject = {
             read: () => ({ voice: this.chip.voices[this.voice], frames: framesOf(this.steps), colour: `channel-${this.voice}` }),
-            write: (/** @type {import("./chips.js").Sound[]} */ frames) => this.setSteps(stepsOf(frames)),
+            write: (/** @type {import("./chips.js").Sound[]} */ frames, /** @type {object} */ stroke) => this.setSteps(stepsOf(frames), stroke),
         };
         this.sketches = [new Sketch(byId("draw-volume"), "volume", subject), new Sketch(byId("draw-pitch"), "pitch", subject)];
         byId("presets").append(...Object.keys(PRESETS.get(this.chip) ?? {}).map((name) => h("button", {
             click: () => {
-                this.usePreset(name);
+                this.history.remember();
+                this.usePreset(this.chip, name);
                 this.audition();
             },
         }, name)));
-        byId("chip").addEventListener("change", () => this.useChip(CHIPS[field("chip").value]));
+        byId("chip").addEventListener("change", () => {
+            this.history.remember();
+            this.usePreset(CHIPS[field("chip").value]);
+        });
+        byId("undo").addEventListener("click", () => this.history.undo());
+        byId("redo").addEventListener("click", () => this.history.redo());
+        for (const id of ["effect-name", "effect-priority", "effect-loops"]) byId(id).addEventListener("input", () => {
+            this.markEdited();
+            this.draw(false);
+        });
         byId("edit-open").addEventListener("click", () => this.open(Number(field("edit-which").value)));
         byId("effect-loops").addEventListener("change", () => this.audition());
         byId("hear").addEventListener("click", () => this.audition());
         byId("add-step").addEventListener("click", () => this.setSteps([...this.steps,
             { ...this.steps.at(-1) ?? { ticks: 4, volume: 12, pitch: pitchAt(this.chip.voices[this.voice], 0, 0.5), timbre: 0 } }]));
         byId("save").addEventListener("click", () => this.save());
-        byId("download-effect").addEventListener("click", () =>
-            download(`${this.draft().name}.tune`, new Blob([this.score(this.draft())])));
-        this.useChip(this.chip);
+        byId("download-effect").addEventListener("click", () => {
+            download(`${this.draft().name}.tune`, new Blob([this.score(this.draft())]));
+            this.work.isAtRisk = false;
+        });
+        addEventListener("beforeunload", (event) => {
+            if ([this, ...this.history.past, ...this.history.future].some(({ work }) => work.isAtRisk)) event.preventDefault();
+        });
+        this.usePreset(this.chip);
     }
 
     get steps() {
@@ -56,7 +98,7 @@ export class Editor {
     /** The project's own console and region count if it has this chip. */
     get setting() {
         const build = this.build && this.chip.targets.includes(this.build.target) ? this.build : null;
-        return { console: build?.target ?? this.chip.console, region: build?.region ?? "ntsc", isProjects: Boolean(build) };
+        return { console: build?.target ?? this.chip.console, region: build && build.region !== "all" ? build.region : "ntsc", isProjects: Boolean(build) };
     }
 
     /** @returns {Draft} */
@@ -66,12 +108,13 @@ export class Editor {
             chip: this.chip, lanes: this.lanes, name: field("effect-name").value.trim() || "Effect",
             priority: priority.value ? clamp(Math.round(priority.valueAsNumber), 0, 255) : null,
             loopStart: field("effect-loops").checked ? this.loopStart : null,
+            timing: this.timing ?? { region: this.setting.region, rate: 0, clock: 0 },
         };
     }
 
     /** @param {Draft} draft */
     score(draft) {
-        return wholeScore(this.setting.console, effectLines(draft, this.setting.region));
+        return wholeScore(this.setting.console, effectLines(draft));
     }
 
     /** @param {Draft} draft */
@@ -83,39 +126,32 @@ export class Editor {
         this.hear(this.draft());
     }
 
-    /** Work that is under way outlasts a change of project. @param {Build} build @param {boolean} isNew */
-    show(build, isNew) {
+    /** Work that is under way outlasts a change of project. @param {Build} build @param {number} serial @param {boolean} isNew */
+    show(build, serial, isNew) {
         const chip = Object.values(CHIPS).find(({ targets }) => targets.includes(build.target)) ?? this.chip;
         const chosen = field("edit-which").value;
-        this.build = build;
+        [this.build, this.serial] = [build, serial];
         byId("edit-which").replaceChildren(...build.effects.map(({ name }, number) => h("option", { value: number, selected: !isNew && String(number) === chosen }, name)));
         byId("edit-existing").hidden = !build.effects.length;
-        if (isNew) this.saver.origin = null;
-        if (isNew && !this.isEdited) this.useChip(chip);
+        if (!isNew || this.work.isEdited) return;
+        if (this.work.isAtRisk) this.history.remember();
+        this.usePreset(chip);
     }
 
-    /** @param {Chip} chip */
-    useChip(chip) {
-        this.chip = chip;
+    /** @param {Chip} chip @param {string} name */
+    usePreset(chip, name = "Coin") {
+        const [voice, steps] = PRESETS.get(chip)?.[name] ?? [0, []];
+        const lanes = chip.voices.map((_, at) => (at === voice ? structuredClone(steps) : []));
+        this.load({ chip, name, priority: null, loopStart: null, lanes }, newWork());
+    }
+
+    /** @param {Draft} draft @param {Work} work @param {number} voice */
+    load({ chip, name, priority, loopStart, lanes, timing }, work, voice = Math.max(lanes.findIndex((steps) => steps.length), 0)) {
+        Object.assign(this, { chip, lanes, work, voice, loopStart: loopStart ?? 0, timing: timing ?? null });
         field("chip").value = Object.keys(CHIPS).find((key) => CHIPS[key] === chip) ?? "";
         byId("tia").hidden = chip !== CHIPS.tia;
         this.grid.stop();
         if (chip === CHIPS.tia) this.grid.show(this.setting.region === "pal");
-        this.usePreset("Coin");
-    }
-
-    /** @param {string} name */
-    usePreset(name) {
-        const [voice, steps] = PRESETS.get(this.chip)?.[name] ?? [0, []];
-        this.saver.origin = null;
-        this.load({ chip: this.chip, name, priority: null, loopStart: null,
-            lanes: this.chip.voices.map((_, at) => (at === voice ? structuredClone(steps) : [])) });
-    }
-
-    /** @param {Draft} draft */
-    load({ name, priority, loopStart, lanes }) {
-        [this.lanes, this.loopStart, this.isEdited] = [lanes, loopStart ?? 0, false];
-        this.voice = Math.max(lanes.findIndex((steps) => steps.length), 0);
         field("effect-name").value = name;
         field("effect-priority").value = String(priority ?? "");
         field("effect-loops").checked = loopStart !== null;
@@ -125,35 +161,35 @@ export class Editor {
 
     /** @param {number} number of one of the project's effects */
     async open(number) {
-        const effect = this.build?.effects[number];
-        const chip = Object.values(CHIPS).find(({ targets }) => targets.includes(this.build?.target ?? ""));
-        if (!effect?.steps || !chip) return this.tell("This effect has samples or hardware envelopes, or is too long for the editor. Change it in its own file.", true);
-        const { steps, name, frames, loop_frames: loopFrames } = effect;
-        this.useChip(chip);
-        await this.saver.trace(name);
-        const lanes = chip.voices.map((voice, at) => {
-            const sounds = Array.from({ length: steps[at].length / 3 }, (_, frame) => {
-                const [volume, pitch, timbre] = steps[at].slice(3 * frame, 3 * frame + 3);
-                return { volume, pitch: clamp(pitch, ...voice.range(timbre)), timbre };
-            });
-            const end = sounds.findLastIndex((sound) => sound.volume) + 1;
-            return stepsOf(end && loopFrames ? sounds : sounds.slice(0, end));
-        });
-        this.load({ chip, name, lanes, priority: effect.has_priority ? effect.priority : null, loopStart: loopFrames ? frames - loopFrames : null });
+        const { effects = [], target = "" } = this.build ?? {};
+        const effect = effects[number];
+        const chip = Object.values(CHIPS).find(({ targets }) => targets.includes(target));
+        const draft = effect && chip && draftOf(effect, chip);
+        if (!draft) return this.tell("This effect has samples or hardware envelopes, or is too long for the editor. Change it in its own file.", true);
+        const hasNamesake = effects.some((other) => other !== effect && other.name.toLowerCase() === effect.name.toLowerCase());
+        const definition = await this.saver.trace(effect, hasNamesake, this.serial);
+        if (definition) field("save-file").value = definition.file;
+        this.history.remember();
+        this.load(draft, newWork({ name: effect.name, lines: effectLines(draft), fingerprint: effect.fingerprint, definition }));
         this.audition();
     }
 
-    /** @param {Step[]} steps @param {boolean} redrawsTable */
-    setSteps(steps, redrawsTable = true) {
+    markEdited() {
+        Object.assign(this.work, { isEdited: true, isAtRisk: true });
+    }
+
+    /** @param {Step[]} steps @param {unknown} gesture that this change is a part of @param {boolean} redrawsTable */
+    setSteps(steps, gesture = null, redrawsTable = true) {
+        this.history.remember(gesture);
         this.lanes[this.voice] = steps;
-        this.isEdited = true;
+        this.markEdited();
         this.draw(redrawsTable);
         if (this.score(this.draft()) !== this.heard) this.audition();
     }
 
     /** @param {Step} step */
     noteOf(step) {
-        const note = nearestNote(this.chip, this.chip.voices[this.voice].hz(step, this.setting.region === "pal"));
+        const note = nearestNote(this.chip, this.chip.voices[this.voice].hz(step, (this.timing ?? this.setting).region === "pal"));
         return note && step.volume ? `${note.name} ${note.cents}` : "";
     }
 
@@ -161,25 +197,26 @@ export class Editor {
     makeRow(step, at) {
         const voice = this.chip.voices[this.voice];
         const note = h("td", { class: "quiet note" }, this.noteOf(step));
+        const changed = (/** @type {Partial<Step>} */ change) => this.steps.with(at, { ...this.steps[at], ...change });
         const number = (/** @type {"ticks" | "volume" | "pitch"} */ key, /** @type {string} */ label, /** @type {number[]} */ [min, max]) => {
             const input = h("input", { type: "number", min, max, value: step[key], "aria-label": `${label} of step ${at + 1}` });
             input.addEventListener("input", () => {
-                step[key] = input.value ? clamp(Math.round(input.valueAsNumber), min, max) : step[key];
-                note.textContent = this.noteOf(step);
-                this.setSteps(this.steps, false);
+                if (input.value) this.setSteps(changed({ [key]: clamp(Math.round(input.valueAsNumber), min, max) }), input, false);
+                note.textContent = this.noteOf(this.steps[at]);
             });
-            input.addEventListener("blur", () => (input.value = String(step[key])));
+            input.addEventListener("blur", () => (input.value = String(this.steps[at]?.[key] ?? "")));
             return h("td", {}, input);
         };
         const timbre = h("select", { "aria-label": `Timbre of step ${at + 1}` },
             ...voice.timbres.map((name, value) => h("option", { value, selected: value === step.timbre }, name)));
         timbre.addEventListener("change", () => {
-            step.timbre = Number(timbre.value);
-            step.pitch = clamp(step.pitch, ...voice.range(step.timbre));
-            this.setSteps(this.steps);
+            const chosen = Number(timbre.value);
+            this.setSteps(changed({ timbre: chosen, pitch: clamp(this.steps[at].pitch, ...voice.range(chosen)) }));
         });
+        const restart = voice.restart && h("td", {}, h("input", { type: "checkbox", checked: Boolean(step.restarts), "aria-label": `Restart in step ${at + 1}`,
+            change: () => this.setSteps(changed({ restarts: !step.restarts })) }));
         return h("tr", {}, number("ticks", "Frames", [1, MOST_FRAMES]), number("volume", "Volume", [0, 15]),
-            number("pitch", "Pitch", voice.range(step.timbre)), note, h("td", {}, timbre),
+            number("pitch", "Pitch", voice.range(step.timbre)), note, h("td", {}, timbre), restart ?? null,
             h("td", {}, h("button", { class: "small", "aria-label": `Remove step ${at + 1}`, click: () => this.setSteps(this.steps.toSpliced(at, 1)) }, "×")));
     }
 
@@ -192,9 +229,12 @@ export class Editor {
             press(button, voice === this.voice);
             return button;
         }));
+        byId("restart-heading").hidden = !this.chip.voices[this.voice].restart;
+        field("undo").disabled = !this.history.past.length;
+        field("redo").disabled = !this.history.future.length;
         if (redrawsTable) refill(byId("steps"), this.steps.map((step, at) => this.makeRow(step, at)));
         this.sketches.forEach((sketch) => sketch.draw());
-        byId("effect-text").textContent = effectLines(this.draft(), this.setting.region).join("\n");
+        byId("effect-text").textContent = effectLines(this.draft()).join("\n");
     }
 
     /** @param {string} text @param {boolean} isError */
@@ -204,12 +244,14 @@ export class Editor {
     }
 
     async save() {
-        const [draft, { console, region, isProjects }] = [this.draft(), this.setting];
+        const [draft, work, { console, isProjects }] = [copyOf(this.draft()), this.work, this.setting];
         this.tell("");
         try {
             if (!isProjects) throw new Error("This effect is for another chip than the project's. Download it instead.");
-            this.tell(await this.saver.save(draft.name, effectLines(draft, region), console));
-            this.isEdited = false;
+            const { origin, message } = await this.saver.save(draft, work.origin, console);
+            const isEdited = work !== this.work || String(effectLines(this.draft())) !== String(origin.lines);
+            Object.assign(work, { origin, isEdited, isAtRisk: isEdited || !this.saver.isOwn });
+            this.tell(message);
         } catch (error) {
             this.tell(/** @type {Error} */ (error).message, true);
         }

@@ -46,6 +46,7 @@ export function showState(state, hasBuild) {
 export function showProject(status, song) {
     showState(status.state, status.serial > 0);
     byId("open-own").hidden = !status.has_own;
+    byId("unwatched").hidden = !status.has_own || status.opened === "own";
     field("open").value = status.opened;
     const items = messageItems(status.messages);
     if (items.map((item) => item.textContent).join("") !== byId("messages").textContent) byId("messages").replaceChildren(...items);
@@ -62,7 +63,9 @@ export function showProject(status, song) {
 }
 
 export function listenForFiles() {
-    field("open").addEventListener("change", () => attempt(() => ask("open", { name: field("open").value }, { method: "POST" })));
+    const open = (/** @type {string} */ name) => attempt(() => ask("open", { name }, { method: "POST" }));
+    field("open").addEventListener("change", () => open(field("open").value));
+    byId("back").addEventListener("click", () => open("own"));
     byId("choose").addEventListener("click", () => field("files").click());
     field("files").addEventListener("change", () => {
         const files = [...field("files").files ?? []];

@@ -1,13 +1,23 @@
 // Saves the edited effect into one of the project's scores, or a new one.
-/** @import {Status} from "./types.js" */
+/** @import {Effect, Status} from "./types.js" */
+/** @import {Draft} from "./effect.js" */
 import { byId, field, h } from "./dom.js";
-import { wholeScore } from "./effect.js";
+import { effectLines, wholeScore } from "./effect.js";
 import { ask } from "./link.js";
-import { findEffect, putEffect } from "./splice.js";
+import { findEffect, importOf, putEffect, putHeading, timingWords } from "./splice.js";
 
-/** @param {string} name */
-async function readScore(name) {
-    const response = await ask("score", { name });
+/**
+ * What an effect was when it was opened or last saved.
+ * @typedef {object} Origin
+ * @property {string} name
+ * @property {string[]} lines as the editor would have written it
+ * @property {string} fingerprint the server's, which covers all that the effect uses
+ * @property {{file: string, text: string} | null} definition null if no score has it under this name
+ */
+
+/** Reads the disk, or else what a build was made from. @param {string} name @param {Record<string, string>} which */
+async function readScore(name, which = {}) {
+    const response = await ask("score", { name, ...which });
     const text = new TextDecoder("utf-8", { ignoreBOM: true, fatal: true });
     const bytes = await response.arrayBuffer();
     try {
@@ -17,12 +27,36 @@ async function readScore(name) {
     }
 }
 
+/** @param {string} a @param {string} b */
+const isSameName = (a, b) => a.toLowerCase() === b.toLowerCase();
+
+/** @param {string} question */
+function askOrStop(question) {
+    if (!confirm(question)) throw new Error("Not saved. To keep both effects, give yours another name.");
+}
+
+/**
+ * Returns the score with the effect in place of the one that is there. Throws if that would lose what the editor has not seen.
+ * @param {{file: string, text: string}} score @param {Draft} draft @param {Origin | null} origin @param {string} console
+ */
+function replaceEffect({ file, text }, draft, origin, console) {
+    const { name } = draft;
+    if (origin?.definition?.file !== file || !isSameName(origin.name, name))
+        throw new Error(`Not saved: ${file} already has an effect called ${name}. Open that one to change it, or give yours another name.`);
+    if (findEffect(text, name) !== origin.definition.text)
+        throw new Error(`Not saved: ${name} has changed in ${file} since the build that it was opened from. Open it again, or give yours another name.`);
+    // Steps that have not been touched stay as the composer wrote them, with their notes, envelopes and imports.
+    const [heading, ...rows] = effectLines(draft);
+    if (rows.join("\n") === origin.lines.slice(1).join("\n")) return heading === origin.lines[0] ? text : putHeading(text, draft);
+    const source = importOf(text, name);
+    if (source) askOrStop(`${name} is imported from ${source}. Saving puts rows in its place in ${file}, so changes to ${source} will no longer reach it. Cut the link?`);
+    return putEffect(text, name, effectLines(draft, timingWords(text)), console);
+}
+
 export class Saver {
     /** @type {string[]} */
     scores = [];
     isOwn = true;
-    /** @type {{file: string, name: string, text: string | null} | null} what the effect was when it was opened or last saved */
-    origin = null;
 
     /** @param {Status} status */
     show({ scores, opened, state }) {
@@ -35,35 +69,37 @@ export class Saver {
         this.isOwn = opened === "own";
     }
 
-    /** Notes which score defines an effect that is being opened. @param {string} name */
-    async trace(name) {
-        this.origin = null;
+    /**
+     * Finds the effect's definition as it was in the build that its steps come from. The disk may be ahead of that.
+     * @param {Effect} effect @param {boolean} hasNamesake @param {number} serial of the build
+     * @returns {Promise<Origin["definition"]>}
+     */
+    async trace({ name, file: source }, hasNamesake, serial) {
         for (const file of this.scores) {
-            const text = findEffect((await readScore(file).catch(() => null))?.text ?? "", name);
-            if (text === null) continue;
-            this.origin = { file, name, text };
-            field("save-file").value = file;
-            return;
+            const score = (await readScore(file, { build: String(serial) }).catch(() => null))?.text ?? "";
+            const text = findEffect(score, name);
+            if (text !== null && (!hasNamesake || source === file || source.endsWith(`/${file}`))) return { file, text };
         }
+        return null;
     }
 
-    /** Throws if that would lose what the editor has not seen. @param {string} file @param {string} name @param {string | null} found */
-    checkOrigin(file, name, found) {
-        const isOrigin = this.origin?.file === file && this.origin.name.toLowerCase() === name.toLowerCase();
-        if (found === null || (isOrigin && found === this.origin?.text)) return;
-        throw new Error(isOrigin ? `Not saved: ${name} has changed in ${file} since it was opened here. Open it again, or give yours another name.`
-            : `Not saved: ${file} already has an effect called ${name}. Open that one to change it, or give yours another name.`);
-    }
-
-    /** Returns what to tell the user. @param {string} name @param {string[]} lines @param {string} console */
-    async save(name, lines, console) {
+    /** @param {Draft} draft @param {Origin | null} origin @param {string} console @returns {Promise<{origin: Origin, message: string}>} */
+    async save(draft, origin, console) {
+        const { name } = draft;
         const file = field("save-file").value.trim();
         const old = this.scores.includes(file) ? await readScore(file) : null;
-        if (old) this.checkOrigin(file, name, findEffect(old.text, name));
-        const text = old ? putEffect(old.text, name, lines, console) : wholeScore(console, lines);
-        await ask("score", { name: file }, { method: "PUT", body: text, headers: old ? { "If-Match": old.version } : {} });
-        this.origin = { file, name, text: findEffect(text, name) };
-        if (!this.isOwn) return `Saved ${name} in the studio's own copy of ${file}. Download it to keep it.`;
-        return `Saved ${name} in ${file}.${old ? "" : ` To build with it, add --sfx ${file}.`}`;
+        const replaces = old !== null && findEffect(old.text, name) !== null;
+        if (!replaces && origin && isSameName(origin.name, name) && origin.definition?.file !== file)
+            askOrStop(`${name} comes from another file, which stays as it is. Add a second effect of this name to ${file}?`);
+        let text = wholeScore(console, effectLines(draft));
+        if (replaces) text = replaceEffect({ file, text: old.text }, draft, origin, console);
+        else if (old) text = putEffect(old.text, name, effectLines(draft, timingWords(old.text)), console);
+        const response = await ask("score", { name: file, effect: name, fingerprint: replaces ? origin?.fingerprint ?? "" : "" },
+            { method: "PUT", body: text, headers: old ? { "If-Match": old.version } : {} });
+        const hint = old ? "" : ` To build with it, add --sfx ${file}.`;
+        return {
+            origin: { name, lines: effectLines(draft), fingerprint: response.headers.get("Fingerprint") ?? "", definition: { file, text: findEffect(text, name) ?? "" } },
+            message: this.isOwn ? `Saved ${name} in ${file}.${hint}` : `Saved ${name} in the studio's own copy of ${file}. Download it to keep it.`,
+        };
     }
 }

@@ -10,13 +10,15 @@ const FEWEST_COLUMNS = 32;
 /**
  * @typedef {object} Subject
  * @property {() => {voice: Voice, frames: Sound[], colour: string}} read
- * @property {(frames: Sound[]) => void} write
+ * @property {(frames: Sound[], stroke: object) => void} write
  */
 
 export class Sketch {
     columns = FEWEST_COLUMNS;
     /** @type {{frame: number, height: number} | null} where the pointer last was, while it is down */
     pointer = null;
+    /** Where the canvas was as the stroke began. The stroke keeps to that, should the page move under it. */
+    box = new DOMRect();
 
     /** @param {HTMLElement} canvas @param {"volume" | "pitch"} what @param {Subject} subject */
     constructor(canvas, what, subject) {
@@ -25,6 +27,7 @@ export class Sketch {
         this.subject = subject;
         canvas.addEventListener("pointerdown", (event) => {
             canvas.setPointerCapture(event.pointerId);
+            this.box = canvas.getBoundingClientRect();
             this.drag(event);
         });
         canvas.addEventListener("pointermove", (event) => this.pointer && this.drag(event));
@@ -37,7 +40,7 @@ export class Sketch {
 
     /** A quick stroke skips frames, so those between are filled in. @param {PointerEvent} event */
     drag(event) {
-        const box = this.canvas.getBoundingClientRect();
+        const { box } = this;
         const to = {
             frame: clamp(Math.floor((event.clientX - box.left) / box.width * this.columns), 0, this.columns - 1),
             height: clamp((box.bottom - event.clientY) / box.height, 0, 1),
@@ -53,7 +56,7 @@ export class Sketch {
             sound[this.what] = this.what === "volume" ? Math.round(height * LOUDEST) : pitchAt(voice, sound.timbre, height);
         }
         this.pointer = to;
-        this.subject.write(frames.slice(0, this.what === "volume" ? frames.findLastIndex((sound) => sound.volume) + 1 : frames.length));
+        this.subject.write(frames.slice(0, this.what === "volume" ? frames.findLastIndex((sound) => sound.volume) + 1 : frames.length), box);
     }
 
     draw() {

@@ -1,4 +1,5 @@
 // Puts an effect into a score's text, and leaves the rest as it is. docs/tune.md gives the words.
+import { spellName } from "./effect.js";
 
 const DEFINITION = /^\s*(title|author|copyright|console|option|envelope|sample|instrument|pattern|songs?|effects?)(\s|$)/i;
 const EFFECT = /^\s*effect\s+(?:"((?:[^"]|"")*)"|(\S+))/i;
@@ -32,6 +33,37 @@ export function findEffect(text, name) {
     const lines = linesOf(text);
     const range = rangeOf(lines, name);
     return range && lines.slice(range.from, range.to).join("").trimEnd();
+}
+
+/** The words and quoted texts of a score, without its comments. @param {string} text @returns {string[]} */
+function wordsOf(text) {
+    return text.replace(TOKEN, (token) => (token.startsWith("#") ? "" : token)).match(/(?:"[^"\r\n]*")+|[^\s|{}"]+/g) ?? [];
+}
+
+/** The statements of timing that an effect inherits from the top of a score. @param {string} text */
+export function timingWords(text) {
+    const words = linesOf(text).map((line) => /^\s*(\w*)/.exec(line)?.[1].toLowerCase() ?? "");
+    const first = words.findIndex((word) => /^(pattern|songs?|effects?)$/.test(word));
+    return words.slice(0, first < 0 ? words.length : first).filter((word) => ["region", "rate", "clock", "counter"].includes(word));
+}
+
+/** The file that an effect is a track of, or plays a stretch of; or null. @param {string} text @param {string} name */
+export function importOf(text, name) {
+    const fileOf = (/** @type {string[]} */ [, , file]) => (file?.startsWith('"') ? file.slice(1, -1) : null);
+    const [heading, ...body] = linesOf(findEffect(text, name) ?? "").map(wordsOf);
+    const used = new Set(body.flat().map((word) => word.toLowerCase()));
+    const patterns = linesOf(text).filter((line) => /^\s*pattern\s/i.test(line)).map(wordsOf).filter(([, pattern]) => used.has(pattern?.toLowerCase()));
+    return [heading ?? [], ...patterns].map(fileOf).find(Boolean) ?? null;
+}
+
+/** Changes only an effect's priority, and the case of its name. @param {string} text @param {{name: string, priority: number | null}} effect */
+export function putHeading(text, { name, priority }) {
+    const lines = linesOf(text);
+    const at = rangeOf(lines, name)?.from ?? lines.length;
+    const kept = wordsOf(lines[at]).slice(2).filter((word) => !/^priority=/i.test(word));
+    const heading = ["effect", spellName(name), ...kept, ...priority === null ? [] : [`priority=${priority}`]].join(" ");
+    lines[at] = lines[at].replace(/\S.*/, () => `${heading}  ${commentOf(lines[at])}`.trimEnd());
+    return lines.join("");
 }
 
 /**

@@ -2,7 +2,7 @@
 /** @import {Status} from "./types.js" */
 /** @import {Costs} from "./costs.js" */
 import { showCosts } from "./costs.js";
-import { byId, showTitle } from "./dom.js";
+import { byId, holdStill, showTitle } from "./dom.js";
 import { Editor } from "./editor.js";
 import { Ensemble, PAD_KEYS } from "./ensemble.js";
 import { ask, connect, order } from "./link.js";
@@ -28,7 +28,7 @@ async function takeBuild(status) {
     showTitle(build);
     ensemble.show(build, isNew);
     transport.show(build, isNew);
-    editor.show(build, isNew);
+    editor.show(build, status.serial, isNew);
 }
 
 /** @param {Status} status */
@@ -46,6 +46,10 @@ async function takeStatus(status) {
 function onKey(event) {
     const target = /** @type {HTMLElement} */ (event.target);
     const types = target.matches("input:not([type=range], [type=radio], [type=checkbox]), select");
+    if ((event.ctrlKey || event.metaKey) && event.key.toLowerCase() === "z" && !target.matches("input:not([type=checkbox])")) {
+        event.preventDefault();
+        editor.history[event.shiftKey ? "redo" : "undo"]();
+    }
     if (event.ctrlKey || event.metaKey || event.altKey || (types && event.key !== "Escape")) return;
     /** @type {Record<string, (() => void) | undefined>} */
     const actions = {
@@ -72,6 +76,7 @@ function onKey(event) {
 let queue = Promise.resolve();
 addEventListener("keydown", onKey);
 listenForFiles();
+holdStill(byId("draw-volume"), byId("editor"));
 await connect({
     status: (status) => (queue = queue.then(() => takeStatus(status)).catch(reportError)),
     fired: (fired) => ensemble.log(fired),

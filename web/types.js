@@ -7,6 +7,7 @@
 /**
  * @typedef {object} Track
  * @property {string} name
+ * @property {string} file not in a report
  * @property {number} frames
  * @property {number} loop_frames
  * @property {number} mean_cycles
@@ -26,7 +27,19 @@
  */
 
 /** @typedef {Track & SongDetails} Song */
-/** @typedef {Track & {priority: number, has_priority: boolean, steps: number[][] | null}} Effect */
+/** @typedef {{region: string, rate: number, clock: number, five_step?: boolean}} Timing a rate or a clock of 0 is the region's own */
+
+/**
+ * What src/studio/editable.h describes; not in a report.
+ * @typedef {object} Editable
+ * @property {number[][] | null} steps
+ * @property {number[][] | null} restarts
+ * @property {number | null} loop_start
+ * @property {Timing} timing
+ * @property {string} fingerprint
+ */
+
+/** @typedef {Track & Editable & {priority: number, has_priority: boolean}} Effect */
 
 /**
  * @typedef {object} Build

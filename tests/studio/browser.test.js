@@ -5,7 +5,7 @@ import { readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { CARTUNE, hears, launch, makeFolder, openPage, saveByRenaming, shows, silence, sound, startStudio, tones } from "./rig.js";
+import { CARTUNE, click, drop, hears, launch, makeFolder, openPage, openStudio, opened, saveByRenaming, shows, silence, sound, startStudio, tones } from "./rig.js";
 
 const EXAMPLES = fileURLToPath(new URL("../../examples/", import.meta.url));
 const HOSTILE = "</script><img src=x onerror=alert(1)>";
@@ -33,16 +33,7 @@ let browser;
 before(async () => (browser = await launch()));
 after(() => browser.close());
 
-async function openStudio(t, files = {}, options = {}) {
-    const folder = makeFolder(t, files);
-    const page = await openPage(t, browser, await startStudio(t, folder, ...Object.keys(files).slice(0, 1)), options);
-    await shows(page, "#state", "Up to date");
-    return { page, folder };
-}
-
 const press = (page, key) => () => page.keyboard.press(key);
-const click = (page, name) => () => page.getByRole("button", { name, exact: true }).click();
-const opened = (page, name) => page.locator("#effect-text", { hasText: `effect ${name}` }).waitFor({ state: "attached" });
 const frameOf = async (page) => Number(await page.locator(".roll").getAttribute("aria-valuenow"));
 
 /** Gets to a control by the Tab key alone. */
@@ -60,7 +51,7 @@ async function downloaded(page, ending) {
 }
 
 test("each console's example plays, fires an effect, and saves an edited one", async (t) => {
-    const { page } = await openStudio(t);
+    const { page } = await openStudio(t, browser);
     // For each: a timbre and a pitch that the editor is given, and the frequency that they should have.
     for (const [example, console, rom, timbre, pitch, hz] of [
         ["nes", "the NES", ".nes", "2", 99, 1119], ["sms", "the Master System", ".sms", "0", 80, 1398],
@@ -86,7 +77,7 @@ test("each console's example plays, fires an effect, and saves an edited one", a
 });
 
 test("a save is heard at the same place, and a broken one leaves the last good build playing", async (t) => {
-    const { page, folder } = await openStudio(t, { "game.tune": game("A-3") });
+    const { page, folder } = await openStudio(t, browser, { "game.tune": game("A-3") });
     const path = join(folder, "game.tune");
     assert.equal(await page.textContent("#title"), HOSTILE);
     await page.locator(".roll").click({ position: { x: 400, y: 100 } });
@@ -109,7 +100,7 @@ test("a save is heard at the same place, and a broken one leaves the last good b
 });
 
 test("the keyboard alone plays, seeks, mutes, fires and edits", async (t) => {
-    const { page, folder } = await openStudio(t, { "game.tune": game("A-3") });
+    const { page, folder } = await openStudio(t, browser, { "game.tune": game("A-3") });
     await hears(page, tones([440]), press(page, "Space"));
     await hears(page, tones([440, 1047]), press(page, "1"));
     await page.keyboard.press("2");
@@ -149,7 +140,7 @@ test("the keyboard alone plays, seeks, mutes, fires and edits", async (t) => {
 });
 
 test("an effect that has changed on the disk is not saved over, and a drawn one goes to a new file", async (t) => {
-    const { page, folder } = await openStudio(t, { "game.tune": game("A-3") });
+    const { page, folder } = await openStudio(t, browser, { "game.tune": game("A-3") });
     await click(page, "Open")();
     await opened(page, "Beep");
     const newer = `${game("A-3").replace("C-5", "D-5")}effect Newer\nrows | noise\n1 | 3\n`;
@@ -158,11 +149,8 @@ test("an effect that has changed on the disk is not saved over, and a drawn one 
     await shows(page, "#saved", "Beep has changed in game.tune");
     assert.equal(readFileSync(join(folder, "game.tune"), "utf8"), newer);
 
-    // The new build can move the canvas, so it must have been shown before the stroke is aimed.
-    await shows(page, ".pad", "Newer");
-    await shows(page, "#state", "Up to date");
     await click(page, "Coin")();
-    await page.locator("#draw-pitch").scrollIntoViewIfNeeded();
+    await page.locator("#draw-pitch").hover();
     const { x, y, width, height } = await page.locator("#draw-pitch").boundingBox();
     await page.mouse.move(x + 2, y + height / 2);
     await page.mouse.down();
@@ -181,7 +169,7 @@ test("an effect that has changed on the disk is not saved over, and a drawn one 
 });
 
 test("the intensity steers the sound and the lit path, and a section loops", async (t) => {
-    const { page } = await openStudio(t, { "flow.tune": `tune 1
+    const { page } = await openStudio(t, browser, { "flow.tune": `tune 1
 console sms
 pattern calm
 rows | tone0
@@ -233,7 +221,7 @@ test("a stream switches between its original and its encoded sound, and seeks", 
 });
 
 test("the TIA's grid names its notes, and steps through the sounds", async (t) => {
-    const { page } = await openStudio(t);
+    const { page } = await openStudio(t, browser);
     await page.selectOption("#chip", "tia");
     assert.equal(await page.locator("#grid button").count(), 16 * 32);
     await page.fill("#grid-frames", "45");
@@ -247,19 +235,14 @@ test("the TIA's grid names its notes, and steps through the sounds", async (t) =
 });
 
 test("dropped files load, and import nothing from the disk", async (t) => {
-    const { page } = await openStudio(t);
+    const { page } = await openStudio(t, browser);
     const secret = join(makeFolder(t, { "secret.tune": game("A-3") }), "secret.tune");
-    const drop = (files) => page.evaluate((entries) => {
-        const dataTransfer = new DataTransfer();
-        for (const [name, text] of entries) dataTransfer.items.add(new File([text], name));
-        document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
-    }, Object.entries(files));
     for (const [name, path] of [["a.tune", secret], ["b.tune", `../../../../../..${secret}`]]) {
-        await drop({ [name]: `tune 1\nsongs "${path}"\n` });
+        await drop(page, { [name]: `tune 1\nsongs "${path}"\n` });
         await shows(page, "#messages", new RegExp(`${name}.*only those that are dropped with it`));
         assert.equal(await page.locator("[data-ending]").count(), 0);
     }
-    await drop({ "top.tune": 'tune 1\nsong Dropped "pâté.tune"\n', "pâté.tune": game("E-4") });
+    await drop(page, { "top.tune": 'tune 1\nsong Dropped "pâté.tune"\n', "pâté.tune": game("E-4") });
     await shows(page, "#title", "Dropped");
     assert.equal(await page.locator(".song").count(), 1);
     await hears(page, tones([659]), click(page, "Play"));
@@ -269,7 +252,7 @@ test("a click on a spike names the tracker's row, and the page fits a narrow scr
     const module = join(EXAMPLES, "lantern-run.txt");
     const report = JSON.parse(execFileSync(CARTUNE, ["build", module, "-o", join(makeFolder(t), "out.wav"), "--loops=1", "--json"]));
     const { alone_peak_cycles: peak, frames, peak_at: { tick } } = report.songs[0];
-    const { page } = await openStudio(t, { "song.txt": readFileSync(module) });
+    const { page } = await openStudio(t, browser, { "song.txt": readFileSync(module) });
     const { width } = await page.locator(".cycles").boundingBox();
     await page.locator(".cycles").click({ position: { x: tick / frames * width + 1, y: 40 } });
     await shows(page, ".spike", new RegExp(`^${peak} cycles at frame [0-9A-F]{2}, row [0-9A-F]{2}`));

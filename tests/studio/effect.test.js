@@ -1,15 +1,20 @@
 // The editor's scores, without a browser.
 import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import { CHIPS } from "../../web/chips.js";
-import { effectLines, framesOf, wholeScore } from "../../web/effect.js";
+import { draftOf, effectLines, framesOf, wholeScore } from "../../web/effect.js";
 import { PRESETS } from "../../web/presets.js";
-import { findEffect, putEffect } from "../../web/splice.js";
-import { makeFolder, startStudio } from "./rig.js";
+import { findEffect, importOf, putEffect, putHeading, timingWords } from "../../web/splice.js";
+import { built, firstBuild, loudness, makeFolder, startStudio } from "./rig.js";
+
+const SEEDS = Number(process.env.CARTUNE_SEEDS ?? 3);
+
+const randomUpTo = (seed) => (count) => (seed = seed * 48271 % 2147483647) % count;
 
 function randomDrafts(chip, seed) {
-    const upTo = (count) => (seed = seed * 48271 % 2147483647) % count;
+    const upTo = randomUpTo(seed);
     const step = (voice, volume) => {
         // Tone 11 is tone 0 again, and a tuned noise cannot go with a tone 2 of its own.
         const timbre = upTo(Math.min(voice.timbres.length, voice.name === "noise" ? 2 : 11));
@@ -27,10 +32,9 @@ for (const [key, chip] of Object.entries(CHIPS)) {
         const presets = Object.entries(PRESETS.get(chip)).map(([name, [voice, steps]]) =>
             ({ chip, name, priority: null, loopStart: null, lanes: chip.voices.map((_, at) => (at === voice ? steps : [])) }));
         const drafts = [...presets, ...randomDrafts(chip, 7)];
-        const score = wholeScore(chip.console, drafts.flatMap((draft) => effectLines(draft, "ntsc")));
+        const score = wholeScore(chip.console, drafts.flatMap((draft) => effectLines(draft)));
         const address = await startStudio(t, makeFolder(t, { "a.tune": score }), "a.tune");
-        for (let tries = 0; !(await fetch(`${address}build`)).ok; await sleep(50)) assert.ok(++tries < 600, score);
-        const { effects } = await (await fetch(`${address}build`)).json();
+        const { effects } = await firstBuild(address);
         drafts.forEach(({ name, lanes, loopStart }, number) => {
             assert.equal(effects[number].name, name);
             assert.equal(effects[number].loop_frames > 0, loopStart !== null);
@@ -41,6 +45,89 @@ for (const [key, chip] of Object.entries(CHIPS)) {
         });
     });
 }
+
+// What effects can have in a score, but for the hardware's units and samples, with which none opens.
+const COMMON = ["vol=9", "vol=0", "shape=fall", "shape=off", "arp=chord", "bend=wobble", "fine=1", "slide=0.5", "slide=-1", "tie", "restart"];
+const PITCHES = ["C-3", "F#4", "A-5", "1", "7", "255", "700", "---", "", ""];
+const SEGA_TONE = [PITCHES, [...COMMON, "stereo=left"]];
+const PULSE = [PITCHES, [...COMMON, "duty=3", "duty=flip"]];
+const TIA = [["3", "31", "0..9", "---", ""], ["vol=9", "vol=15..2", "shape=fall", "bend=wobble", "tone=flat2", "tone=noise", "tone=flip", "slide=0.5"]];
+const FEATURES = {
+    nes: { voices: { pulse1: PULSE, pulse2: PULSE, triangle: [PITCHES, COMMON], noise: [["0", "9", "15", "---", ""], [...COMMON, "mode=1", "mode=flip"]] },
+        timings: ["region dendy", "counter steps=5", "period C-3=400"] },
+    psg: { voices: { tone0: SEGA_TONE, tone1: SEGA_TONE, noise: [["high", "low", "40", "C-5", "---", ""], [...COMMON, "mode=flip", "retrigger=on", "retrigger=always", "retrigger=off"]] },
+        timings: ["clock 4000000", "period C-3=400"] },
+    tia: { voices: { ch0: TIA, ch1: TIA }, timings: ["tuning 430"] },
+};
+
+function randomScore(key, seed) {
+    const upTo = randomUpTo(seed * 7919);
+    const any = (list) => list[upTo(list.length)];
+    const some = (list, odds) => list.filter(() => !upTo(odds));
+    const { voices, timings } = FEATURES[key];
+    const timing = () => [...some([any(["region pal", "region ntsc"])], 2), ...some(["rate 30", "speed 2", "tempo 125", ...timings], 4)];
+    const effect = (_, number) => {
+        const names = [...new Set([any(Object.keys(voices)), ...some(Object.keys(voices), 2)])];
+        const rows = () => [`rows | ${names.join(" | ")}`, ...Array.from({ length: 1 + upTo(4) }, () =>
+            `${any(["1", "1t", "3t"])} | ${names.map((name) => [any(voices[name][0]), ...some(voices[name][1], 6)].join(" ")).join(" | ")}`)];
+        const lines = [`effect E${number}${any(["", " priority=3"])}`, ...timing(), ...rows(), "again:", ...rows()];
+        // A slide in a loop could take longer to repeat than the editor holds.
+        return upTo(3) ? lines : [...lines.map((line) => line.replaceAll(/slide=\S+/g, "")), "jump again"];
+    };
+    return wholeScore(CHIPS[key].console, [...[timing(), [], ["region pal"]][seed % 3], "envelope fall 15..0/3", "envelope chord | 0 4 7", "envelope wobble | 0 1 0 -1", "envelope flip | 0 1",
+        ...Array.from({ length: key === "tia" ? 7 : 12 }, effect).flat()]);
+}
+
+/** Two drivers may write a few cycles apart, which shifts the waves; so their WAVs are compared by loudness, piece by piece. */
+function assertAlike(before, after, message) {
+    assert.equal(after.length, before.length, message);
+    for (let at = 44; at + 8192 <= before.length; at += 8192) {
+        const [wanted, got] = [before, after].map((wav) => loudness(Array.from({ length: 4096 }, (_, sample) => wav.readInt16LE(at + 2 * sample))));
+        assert.ok(Math.abs(got - wanted) <= 0.1 * wanted + 30, `${message}, byte ${at}: ${got}, not ${wanted}`);
+    }
+}
+
+/** What an effect does in its first frames, however its loop is rolled up. */
+function essence({ steps, restarts, loop_start: loopStart, timing, priority }) {
+    const frames = steps[0].length / 3;
+    const played = Array.from({ length: loopStart === null ? frames : 300 }, (_, at) => (at < frames ? at : loopStart + (at - loopStart) % (frames - loopStart)));
+    return { timing, priority, frames: played.map((at) => steps.map((lane, voice) => `${lane.slice(3 * at, 3 * at + 3)} ${restarts[voice].includes(at)}`).join(" | ")) };
+}
+
+for (const [key, chip] of Object.entries(CHIPS)) {
+    test(`any effect for ${key} that is opened and written as rows sounds the same`, async (t) => {
+        let heard = 0;
+        for (let seed = 1; seed <= SEEDS; seed++) {
+            const score = randomScore(key, seed);
+            const folder = makeFolder(t, { "a.tune": score });
+            const open = async (file) => (await firstBuild(await startStudio(t, folder, file, "--region=ntsc", "--optimize=speed"))).effects;
+            const effects = await open("a.tune");
+            const save = (text, effect) => putEffect(text, effect.name, effectLines(draftOf(effect, chip), timingWords(text)), chip.console);
+            writeFileSync(join(folder, "b.tune"), effects.reduce(save, score));
+            (await open("b.tune")).forEach((again, number) =>
+                assert.deepEqual(essence(again), essence(effects[number]), `seed ${seed}: ${findEffect(score, again.name)}`));
+
+            // The steps might leave out something that is heard, so the sound is compared too. Refitting to another rate or clock
+            // goes by the notes, which rows of steps do not keep, so each effect plays at its own.
+            for (const [region, rate] of [["ntsc", 60], ["pal", 50]]) {
+                const own = effects.filter(({ timing }) => timing.region === region && timing.rate === rate && !timing.clock);
+                const sound = (file) => {
+                    writeFileSync(join(folder, "own.tune"), wholeScore(chip.console, own.map((effect) => `effect ${effect.name} "${file}" track=${effects.indexOf(effect) + 1}`)));
+                    return built(folder, "own.wav", "own.tune", "--fade=0", "--optimize=speed");
+                };
+                if (own.length) assertAlike(sound("a.tune"), sound("b.tune"), `seed ${seed}, ${region}`);
+                heard += own.length;
+            }
+        }
+        assert.ok(heard >= 2 * SEEDS);
+    });
+}
+
+test("an import is told from rows, and keeps its link under a new priority", () => {
+    const text = 'tune 1\npattern P "b.txt"\npattern q\n effect "a b" "my a.afx" Priority=2 track=3 # "x"\r\neffect c\nplay q p\neffect d # "no"\nplay q # p\n';
+    assert.deepEqual(["a b", "c", "d"].map((name) => importOf(text, name)), ["my a.afx", "b.txt", null]);
+    assert.equal(putHeading(text, { name: "A b", priority: 7 }), text.replace('"a b" "my a.afx" Priority=2 track=3', '"A b" "my a.afx" track=3 priority=7 '));
+});
 
 test("an effect replaces its own lines alone, however the file was saved", () => {
     const lines = ["\uFEFFTUNE 1", "console sms", '\tEFFECT "a#b" #first', "rows | tone0", "", "4 | C#4\t# second", "song: # a label", "", "# next",

@@ -1,11 +1,12 @@
 // Starts a studio and a browser, and listens to what the page sends to the speakers. CARTUNE names the program.
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
 
 export const CARTUNE = resolve(process.env.CARTUNE ?? "build/cartune");
@@ -34,6 +35,20 @@ export async function startStudio(t, folder, ...inputs) {
     });
     const [line] = await Promise.race([once(createInterface(child.stdout), "line"), ended]);
     return /http:\S+/.exec(line)[0];
+}
+
+export async function firstBuild(address) {
+    for (const end = Date.now() + PATIENCE_MS; Date.now() < end; await sleep(20)) {
+        const response = await fetch(`${address}build`);
+        if (response.ok) return response.json();
+    }
+    assert.fail("the project never builds");
+}
+
+/** The bytes of an output. */
+export function built(folder, output, ...options) {
+    execFileSync(CARTUNE, ["build", "-o", output, ...options], { cwd: folder, stdio: "pipe" });
+    return readFileSync(join(folder, output));
 }
 
 export function launch() {
@@ -73,6 +88,25 @@ export async function openPage(t, browser, address, { prepare = tapSpeakers, ...
     await page.addInitScript(prepare);
     await page.goto(address);
     return page;
+}
+
+/** Opens the studio on the first of the files, with any more arguments. */
+export async function openStudio(t, browser, files = {}, ...more) {
+    const folder = makeFolder(t, files);
+    const page = await openPage(t, browser, await startStudio(t, folder, ...Object.keys(files).slice(0, 1), ...more));
+    await shows(page, "#state", "Up to date");
+    return { page, folder };
+}
+
+export const click = (page, name) => () => page.getByRole("button", { name, exact: true }).click();
+export const opened = (page, name) => page.locator("#effect-text", { hasText: `effect ${name}` }).waitFor({ state: "attached" });
+
+export function drop(page, files) {
+    return page.evaluate((entries) => {
+        const dataTransfer = new DataTransfer();
+        for (const [name, text] of entries) dataTransfer.items.add(new File([text], name));
+        document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+    }, Object.entries(files));
 }
 
 export function shows(page, selector, text) {

@@ -1,12 +1,13 @@
 // The server's guards and files, without a browser. Every request goes to a studio that the test has started.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { chmodSync, lstatSync, readFileSync, readdirSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { request } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { CARTUNE, makeFolder, startStudio } from "./rig.js";
+import { CARTUNE, built, makeFolder, startStudio } from "./rig.js";
 
 const SCORE = "tune 1\nconsole sms\neffect Beep\nrows | tone0\n4 | A-4\n";
 const UPGRADE = { Connection: "Upgrade", Upgrade: "websocket", "Sec-WebSocket-Version": 13, "Sec-WebSocket-Key": btoa("sixteen letters.") };
@@ -87,4 +88,42 @@ test("a download is what the command line makes with the same options", async (t
     }
     assert.match((await fetchOutput(".tune")).body.toString(), /effect "?Beep/);
     assert.equal((await fetchOutput("/../x")).status, 409);
+});
+
+test("a VGM is its song built alone with every option, however the project is put together", async (t) => {
+    const module = readFileSync(new URL("../../examples/lantern-run.txt", import.meta.url));
+    const folder = makeFolder(t, { "song.txt": module,
+        "first.tune": 'tune 1\nauthor "Another"\noption optimize speed\neffect Beep\nrows | noise\n1 | 3\nsong One\nrows | pulse1\n4 | C-4\n',
+        "game.tune": 'tune 1\nsong Renamed "song.txt" track=2 engine=dn\n' });
+    const options = ["--engine=dn", "--region=pal", "--with=volume"];
+    const { address } = await startBuilt(t, folder, "first.tune", "song.txt", "game.tune", "--sfx", "first.tune", ...options);
+    for (const [song, ...alone] of [[0, "first.tune", "--track=1"], [2, "song.txt", "--track=2"], [3, "game.tune"]]) {
+        const { body } = await send(address, `/download?ending=.vgm&song=${song}`, { method: "POST" });
+        assert.ok(body.equals(built(folder, "out.vgm", ...alone, ...options, "--optimize=speed")), `song ${song}: ${body.subarray(0, 200)}`);
+    }
+    assert.ok(!built(folder, "size.vgm", "song.txt", "--track=2", "--engine=famitracker", "--region=pal").equals(built(folder, "out.vgm", "song.txt", "--track=2", ...options, "--optimize=speed")));
+});
+
+test("a download names no folder and no user, and one that is cut short leaves nothing behind", async (t) => {
+    const [folder, temporary] = [makeFolder(t, { "a.tune": `${SCORE}effect Mute\nrows | tone0\n1 | ---\n` }), makeFolder(t)];
+    // Once this file is there, the assembler never ends.
+    const marker = join(folder, "hang");
+    writeFileSync(join(folder, "sdasz80"), `#!/bin/sh\n[ -e '${marker}' ] && echo $$ >'${marker}' && exec sleep 60\nPATH='${process.env.PATH}' exec sdasz80 "$@"\n`, { mode: 0o755 });
+    const child = spawn(CARTUNE, ["studio", "--no-browser", join(folder, "a.tune")], { env: { ...process.env, TMPDIR: temporary, PATH: `${folder}:${process.env.PATH}` } });
+    t.after(() => child.kill());
+    const address = /http:\S+/.exec(String(await once(child.stdout, "data")))[0];
+    while ((await send(address, "/build")).status !== 200) await sleep(20);
+    const fetchOutput = (ending) => send(address, `/download?ending=${ending}`, { method: "POST" });
+    const page = (await fetchOutput(".html")).body.toString();
+    assert.ok(page.includes("never sounds") && !page.includes("cartune-test-"));
+    const listing = execFileSync("tar", ["-tzv"], { input: (await fetchOutput("/")).body, encoding: "utf8" });
+    assert.ok(listing.trim().split("\n").every((line) => / 0\/0 .* \.\/audio\//.test(line)), listing);
+
+    writeFileSync(marker, "");
+    fetchOutput(".sms").catch(() => {});
+    while (!statSync(marker).size) await sleep(20);
+    child.kill("SIGTERM");
+    assert.deepEqual(await once(child, "exit"), [0, null]);
+    process.kill(Number(readFileSync(marker, "utf8")));
+    assert.deepEqual(readdirSync(temporary), []);
 });
