@@ -20,7 +20,8 @@ if(CARTUNE_STRICT)
 endif()
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET gio-2.0>=2.74 jansson>=2.13 sndfile soxr)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET gio-2.0>=2.74 jansson>=2.13 sndfile soxr
+                  flac>=1.4 libmpg123>=1.26 ogg opusfile vorbisfile)
 
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_library(Z80EX z80ex REQUIRED)

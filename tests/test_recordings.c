@@ -165,6 +165,7 @@ static void bad_sound_is_refused_with_its_cause(void **state) {
     write_tone("fast.wav", WAV, 44100);
     assert_refused("fast.wav", CT_OUTPUT_ROM, "verbatim=on", "not 44100; drop --verbatim");
     assert_refused("fast.wav", CT_OUTPUT_ROM, "verbatim=on boost=on", "drop one");
+    assert_refused("fast.wav", CT_OUTPUT_ROM, "verbatim=on rate=44100", "and choose another --rate");
 }
 
 static void too_much_sound_is_refused(void **state) {
@@ -173,16 +174,19 @@ static void too_much_sound_is_refused(void **state) {
     write_sound("long.wav", (SF_INFO){.samplerate = 1000, 1, WAV}, silence, 3601000);
     assert_refused("long.wav", CT_OUTPUT_ROM, "", "more than 60 minutes");
     write_sound("long.wav", (SF_INFO){.samplerate = 1000, 1, WAV}, silence, 1300000);
-    assert_refused("song A \"long.wav\"\nsong B \"long.wav\"\n", CT_OUTPUT_ROM, "",
-                   "the songs take 33.0 MB, and a cartridge of 32 MB");
+    assert_refused(
+        "song A \"long.wav\"\nsong B \"long.wav\"\n", CT_OUTPUT_ROM, "",
+        "the songs take 33.0 MB, and a cartridge of 32 MB has room for 31.4; lower --rate, try --bpm");
 }
 
-static void channels_that_cancel_get_a_warning(void **state) {
+static void of_channels_that_cancel_the_louder_is_played(void **state) {
     (void)state;
-    write_sound("a.wav", (SF_INFO){.samplerate = 8000, 2, WAV}, (float[]){0.5F, -0.5F, -0.25F, 0.25F}, 2);
+    write_sound("a.wav", (SF_INFO){.samplerate = 8000, 2, FLOATS}, (float[]){0.45F, -0.5F, -0.2F, 0.25F}, 2);
     g_auto(game) g;
-    build_game(&g, "a.wav", CT_OUTPUT_MUSIC_FILE, "");
-    assert_contains(g.messages, "cancel in mono");
+    build_game(&g, "a.wav", CT_OUTPUT_MUSIC_FILE, "verbatim=on");
+    assert_string_equal(g.messages, "");
+    int count = 0;
+    assert_memory_equal(samples_of(&g, &count), ((int16_t[]){-16384, 8192}), 2 * sizeof(int16_t));
 }
 
 static void a_cut_file_is_refused_and_a_damaged_one_does_no_harm(void **state) {
@@ -214,7 +218,7 @@ int main(void) {
         cmocka_unit_test(other_deltas_have_no_end_mark),
         cmocka_unit_test(bad_sound_is_refused_with_its_cause),
         cmocka_unit_test(too_much_sound_is_refused),
-        cmocka_unit_test(channels_that_cancel_get_a_warning),
+        cmocka_unit_test(of_channels_that_cancel_the_louder_is_played),
         cmocka_unit_test(a_cut_file_is_refused_and_a_damaged_one_does_no_harm),
     };
     return cmocka_run_group_tests(tests, enter_scratch_folder, leave_scratch_folder);

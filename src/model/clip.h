@@ -9,6 +9,7 @@
 
 // For a .dpcm, which does not say.
 enum { CT_USUAL_DPCM_RATE_HZ = 20500 };
+enum { CT_ALL_CHANNELS = -1 };
 
 // It has no padding, so that two can be compared as bytes.
 typedef struct ct_clip {
@@ -17,8 +18,11 @@ typedef struct ct_clip {
     bool (*read)(const struct ct_clip *clip, int64_t from, int64_t to, ct_audio_sink sink, ct_diags *diags);
     double from_seconds, to_seconds; // the second is INFINITY for the file's end
     int64_t frames;                  // of the whole file; for a .dpcm, twice its bytes
+    int64_t loop_from, loop_to;      // the file's loop, if the song follows it; else both are 0
     int rate_hz;
-    float peak; // of the whole file
+    float peak;   // of the whole file
+    int channel;  // that is heard, or CT_ALL_CHANNELS
+    int can_seek; // else the file is read from its start
     char path[];
 } ct_clip;
 
@@ -31,3 +35,10 @@ const ct_clip *ct_clip_at(const ct_soundtrack *soundtrack, const ct_song *song, 
 // How many it takes in a timeline.
 int ct_clip_frames(const ct_clip *clip, int file_rate_hz, int rate_hz);
 void ct_append_clip(ct_timeline *timeline, int sample, int frames, ct_position position);
+
+// Fills an empty timeline with a whole file: once through, or as its intro and its loop.
+void ct_lay_out_recording(ct_soundtrack *soundtrack, ct_song *song, const ct_clip *whole);
+// The one clip that a song is made of, without its loop. NULL if there are more. The caller frees it.
+ct_clip *ct_whole_clip(const ct_soundtrack *soundtrack, const ct_song *song);
+// Like `read`, but the frames past the loop's end are those of its further passes.
+bool ct_read_looped(const ct_clip *clip, int64_t from, int64_t to, ct_audio_sink sink, ct_diags *diags);

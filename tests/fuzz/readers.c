@@ -3,6 +3,7 @@
 // A score may import the files of the current folder, and no others.
 #include "export/tune/score.h"
 #include "fuzz.h"
+#include "import/audio/recording.h"
 #include "import/import.h"
 #include "import/tracks.h"
 #include "model/clip.h"
@@ -108,9 +109,23 @@ static void check_as_score(const ct_soundtrack *soundtrack) {
     }
 }
 
+static void count_frames(void *total, const float *frames, int count) {
+    (void)frames;
+    *(int64_t *)total += count;
+}
+
+// A build reads a sound file again, and past its loop's end. That must give as many frames as it asks for.
+static void check_sound(const ct_clip *clip) {
+    g_auto(ct_diags) diags = {0};
+    ct_diags_init(&diags);
+    g_assert(0 <= clip->loop_from && clip->loop_from <= clip->loop_to && clip->loop_to <= clip->frames);
+    int64_t frames = 0, wanted = clip->loop_to ? 2 * clip->loop_to : clip->frames;
+    g_assert(!ct_read_looped(clip, 0, wanted, (ct_audio_sink){count_frames, &frames}, &diags) ||
+             frames == wanted);
+}
+
 // Any bytes are a .dpcm, so there is only their count to get wrong.
-static void check_dpcm(const ct_soundtrack *soundtrack, const uint8_t *bytes) {
-    const ct_clip *clip = ct_clip_at(soundtrack, ct_soundtrack_song(soundtrack, 0), 0);
+static void check_dpcm(const ct_clip *clip, const uint8_t *bytes) {
     g_autofree uint8_t *levels = g_malloc(clip->frames);
     ct_delta_table table;
     ct_delta_table_of_nibbles(&table, CT_SONAR_DELTAS);
@@ -118,8 +133,8 @@ static void check_dpcm(const ct_soundtrack *soundtrack, const uint8_t *bytes) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-    bool is_dpcm = ct_import_is_named(file, ".dpcm");
-    if (is_dpcm) // which is read from its file
+    bool is_recording = ct_is_named_as_recording(file);
+    if (is_recording) // which is read from its file
         g_file_set_contents_full(file, (const char *)bytes, (gssize)size, G_FILE_SET_CONTENTS_CONSISTENT,
                                  0600, NULL);
     // The size chooses the options, so that a file which fails here does so again.
@@ -142,9 +157,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     int frames = 0;
     for (int track = 0; track < ct_soundtrack_tracks(&soundtrack); track++)
         frames += check_track(ct_soundtrack_track(&soundtrack, track));
-    if (is_dpcm && ct_soundtrack_track(&soundtrack, 0)->chip == CT_RECORDING)
-        check_dpcm(&soundtrack, bytes);
-    else if (frames <= MOST_SCORE_FRAMES && !options.with_keys)
+    if (is_recording && ct_soundtrack_track(&soundtrack, 0)->chip == CT_RECORDING) {
+        const ct_clip *clip = ct_clip_at(&soundtrack, ct_soundtrack_song(&soundtrack, 0), 0);
+        if (clip->read)
+            check_sound(clip);
+        else
+            check_dpcm(clip, bytes);
+    } else if (frames <= MOST_SCORE_FRAMES && !options.with_keys) {
         check_as_score(&soundtrack);
+    }
     return 0;
 }

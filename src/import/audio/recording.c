@@ -1,23 +1,16 @@
 // A file is read through once as it is imported, so that nothing in it can stop the long work later.
 #include "import/audio/recording.h"
 
+#include "import/audio/mono.h"
 #include "import/tracks.h"
-#include "model/clip.h"
 
 #include <glib/gstdio.h>
 #include <math.h>
-#include <sndfile.h>
-
-enum { BLOCK_FLOATS = 16384, LOWEST_RATE_HZ = 1000, HIGHEST_RATE_HZ = 768000 };
 
 // Floating-point files may pass full scale, but not by this much.
 static const float WILDEST_SAMPLE = 65536;
-// Of the channels' energy.
+// A mix has cancelled if it has less than this share of the energy that unrelated channels would give it.
 static const double LEAST_MIXED_SHARE = 0.1;
-// An MP3 without a table of contents gives its length only roughly.
-static const double LEAST_MPEG_SHARE = 0.9;
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(SNDFILE, sf_close)
 
 bool ct_is_named_as_recording(const char *file) {
     static const char *const endings[] = {".dpcm", ".wav", ".flac", ".ogg", ".opus", ".mp3", ".aif", ".aiff"};
@@ -28,132 +21,158 @@ bool ct_is_named_as_recording(const char *file) {
 }
 
 bool ct_is_recording(const char *file) {
-    g_autoptr(SNDFILE) sound =
-        g_file_test(file, G_FILE_TEST_IS_REGULAR) ? sf_open(file, SFM_READ, &(SF_INFO){0}) : NULL;
-    return sound;
+    return g_file_test(file, G_FILE_TEST_IS_REGULAR) && ct_is_sound_file(file);
 }
 
-static SNDFILE *open_sound(const char *file, SF_INFO *format, ct_diags *diags) {
-    SNDFILE *sound = sf_open(file, SFM_READ, format);
-    if (!sound)
-        ct_error(diags,
-                 "cannot read the recording: %s It may be damaged; export it again, as a WAV or a FLAC",
-                 sf_strerror(NULL));
-    return sound;
-}
+typedef struct {
+    int64_t at, from, to;
+    ct_audio_sink sink;
+} stretch;
 
-// Leaves the mix at the start of `block`, and returns its frames. `energy` gains that of the channels.
-static int read_mixed(SNDFILE *sound, int channels, int64_t most, float block[BLOCK_FLOATS], double *energy) {
-    int count = (int)sf_readf_float(sound, block, MIN(most, BLOCK_FLOATS / channels));
-    for (int frame = 0; frame < count; frame++) {
-        float sum = 0, squares = 0;
-        for (const float *at = &block[(size_t)frame * channels], *end = at + channels; at < end; at++) {
-            sum += *at;
-            squares += *at * *at;
-        }
-        block[frame] = sum / (float)channels;
-        *energy += squares / (float)channels;
-    }
-    return count;
+static bool take_stretch(void *context, const float *frames, int count) {
+    stretch *s = context;
+    int64_t from = MAX(s->at, s->from), to = MIN(s->at + count, s->to);
+    if (from < to)
+        s->sink.write(s->sink.context, frames + (from - s->at), (int)(to - from));
+    s->at += count;
+    return s->at < s->to;
 }
 
 static bool read_clip(const ct_clip *clip, int64_t from, int64_t to, ct_audio_sink sink, ct_diags *diags) {
-    SF_INFO format = {0};
+    if (from >= to)
+        return true;
+    // After a seek, a lossy decoder takes up to half a second to settle.
+    stretch s = {clip->can_seek ? MAX(from - clip->rate_hz / 2, 0) : 0, from, to, sink};
+    g_auto(ct_mono_reader) reader = {clip->rate_hz, clip->channel, take_stretch, .context = &s};
+    ct_read_mono(&reader, clip->path, s.at);
     ct_diags_set_file(diags, clip->path);
-    g_autoptr(SNDFILE) sound = open_sound(clip->path, &format, diags);
-    if (!sound)
+    return s.at >= to || ct_error(diags, "cannot read this stretch again; if the file has not just changed, "
+                                         "export it as a WAV or a FLAC");
+}
+
+typedef struct {
+    ct_mono_reader reader;
+    ct_clip *clip;
+    double energy;
+    bool has_failed;
+    ct_progress progress;
+    ct_diags *diags;
+} survey;
+
+static bool check_frames(survey *s, const float *frames, int count) {
+    ct_clip *clip = s->clip;
+    for (int i = 0; i < count; i++) {
+        if (!(fabsf(frames[i]) < WILDEST_SAMPLE))
+            return ct_error(s->diags, "the sample at %.3f seconds is %s; export the recording again",
+                            (double)(clip->frames + i) / s->reader.rate_hz,
+                            isnan(frames[i]) ? "not a number (NaN)" : "far past full scale");
+        clip->peak = MAX(clip->peak, fabsf(frames[i]));
+        s->energy += frames[i] * frames[i];
+    }
+    clip->frames += count;
+    int64_t expected = MAX(s->reader.decoding.expected_frames, clip->frames);
+    ct_progress_report(s->progress, "reading", (int)(100 * clip->frames / expected), 100);
+    return ct_import_check_length((double)clip->frames / s->reader.rate_hz, s->diags);
+}
+
+static bool take_survey(void *context, const float *frames, int count) {
+    survey *s = context;
+    s->has_failed = !check_frames(s, frames, count);
+    return !s->has_failed;
+}
+
+// Reads the whole file, with the clip's channel and its rate if it has one, and fills in the rest of it.
+static bool survey_sound(survey *s) {
+    ct_clip *clip = s->clip;
+    ct_mono_reader *reader = &s->reader;
+    ct_mono_reader_clear(reader);
+    *reader = (ct_mono_reader){clip->rate_hz, clip->channel, take_survey, .context = s};
+    clip->frames = 0;
+    clip->peak = 0;
+    bool is_whole = ct_read_mono(reader, clip->path, 0);
+    clip->rate_hz = reader->rate_hz;
+    clip->can_seek = reader->decoding.can_seek && !reader->is_resampled;
+    if (s->has_failed)
         return false;
-    int64_t at = from ? sf_seek(sound, from, SEEK_SET) : 0;
-    float block[BLOCK_FLOATS];
-    for (int count = at == from; at < to && count > 0; at += count) {
-        count = read_mixed(sound, format.channels, to - at, block, &(double){0});
-        sink.write(sink.context, block, count);
-    }
-    return at == to || ct_error(diags, "cannot read this stretch again; if the file has not just changed, "
-                                       "export it as a WAV or a FLAC");
-}
-
-// libsndfile reads a WAV or an AIFF as far as it goes, whatever its header has promised. A program that
-// streams its output promises as much as it can.
-static bool lacks_its_end(SNDFILE *sound, int64_t file_bytes) {
-    for (const char *const *name = (const char *const[]){"data", "SSND", NULL}; *name; name++) {
-        SF_CHUNK_INFO chunk = {.id_size = 4};
-        memcpy(chunk.id, *name, chunk.id_size);
-        SF_CHUNK_ITERATOR *found = sf_get_chunk_iterator(sound, &chunk);
-        if (found && !sf_get_chunk_size(found, &chunk) && chunk.datalen > file_bytes &&
-            chunk.datalen < 0x7F000000)
-            return true;
-    }
-    return false;
-}
-
-static bool check_end(SNDFILE *sound, const SF_INFO *format, const ct_clip *clip, int64_t file_bytes,
-                      ct_diags *diags) {
-    double share = (format->format & SF_FORMAT_TYPEMASK) == SF_FORMAT_MPEG ? LEAST_MPEG_SHARE : 1;
-    bool must_end_so =
-        format->frames != SF_COUNT_MAX || (format->format & SF_FORMAT_TYPEMASK) == SF_FORMAT_OGG;
-    if (sf_error(sound) || (must_end_so && (double)clip->frames < share * (double)format->frames) ||
-        lacks_its_end(sound, file_bytes))
-        return ct_error(diags,
+    if (!reader->decoding.kind)
+        return ct_error(
+            s->diags, "cannot read the recording: %s It may be damaged; export it again, as a WAV or a FLAC",
+            reader->decoding.problem ? reader->decoding.problem : "It has no sound.");
+    if (reader->has_stopped)
+        return ct_error(s->diags,
+                        "the recording's rate is %d Hz, and cartune takes %d to %d; export it again",
+                        reader->part_rate_hz, CT_LOWEST_FILE_RATE_HZ, CT_HIGHEST_FILE_RATE_HZ);
+    if (!is_whole)
+        return ct_error(s->diags,
                         "the recording is damaged or cut short after %.2f seconds; export or copy it again",
-                        (double)clip->frames / clip->rate_hz);
-    return clip->frames || ct_error(diags, "the recording has no samples; export it again");
+                        (double)clip->frames / MAX(clip->rate_hz, 1));
+    return clip->frames || ct_error(s->diags, "the recording has no samples; export it again");
 }
 
-static bool survey_sound(SNDFILE *sound, const SF_INFO *format, ct_clip *clip, ct_progress progress,
-                         ct_diags *diags) {
-    float block[BLOCK_FLOATS];
-    double apart = 0, mixed = 0;
-    for (int count = 0; (count = read_mixed(sound, format->channels, INT_MAX, block, &apart)) > 0;) {
-        for (int i = 0; i < count; i++, clip->frames++) {
-            if (!(fabsf(block[i]) < WILDEST_SAMPLE))
-                return ct_error(diags, "the sample at %.3f seconds is %s; export the recording again",
-                                (double)clip->frames / clip->rate_hz,
-                                isnan(block[i]) ? "not a number (NaN)" : "far past full scale");
-            clip->peak = MAX(clip->peak, fabsf(block[i]));
-            mixed += block[i] * block[i];
-        }
-        if (!ct_import_check_length((double)clip->frames / clip->rate_hz, diags))
-            return false;
-        ct_progress_report(progress, "reading", (int)(100 * clip->frames / MAX(format->frames, clip->frames)),
-                           100);
-        if (sf_error(sound))
-            break;
+// Channels that are out of phase cancel in a mix, so the loudest then stands for them all.
+static int choose_channel(const survey *s) {
+    const double *energies = s->reader.energies;
+    int channels = MIN(s->reader.most_channels, CT_WEIGHED_CHANNELS), loudest = 0;
+    double sum = 0;
+    for (int channel = 0; channel < channels; channel++) {
+        sum += energies[channel];
+        loudest = energies[channel] > energies[loudest] ? channel : loudest;
     }
-    if (mixed < LEAST_MIXED_SHARE * apart / format->channels)
-        ct_warn(diags, "mixdown",
-                "the channels are out of phase, and mostly cancel in mono; export a mono mix");
-    return true;
+    double unrelated = sum / s->reader.most_channels / s->reader.most_channels;
+    return s->energy < LEAST_MIXED_SHARE * unrelated ? loudest : CT_ALL_CHANNELS;
 }
 
-static void describe(ct_song *song, const SF_INFO *format) {
-    SF_FORMAT_INFO kind = {.format = format->format & SF_FORMAT_TYPEMASK};
-    if (!sf_command(NULL, SFC_GET_FORMAT_INFO, &kind, sizeof kind))
-        g_ptr_array_add(song->features, g_strdup(kind.name));
-    g_ptr_array_add(song->features, g_strdup_printf("%d Hz", format->samplerate));
-    g_ptr_array_add(song->features,
-                    g_strdup_printf("%d channel%s", format->channels, format->channels > 1 ? "s" : ""));
-}
-
-static bool read_sound(ct_soundtrack *soundtrack, ct_song *song, ct_clip *clip, int64_t file_bytes,
-                       ct_progress progress, ct_diags *diags) {
-    SF_INFO format = {0};
-    g_autoptr(SNDFILE) sound = open_sound(clip->path, &format, diags);
-    if (!sound)
+// Few files need a second look: those that cancel, and chains that go on at a higher rate than they start at.
+static bool settle_clip(survey *s) {
+    ct_clip *clip = s->clip;
+    clip->channel = CT_ALL_CHANNELS;
+    if (!survey_sound(s))
         return false;
-    if (format.samplerate < LOWEST_RATE_HZ || format.samplerate > HIGHEST_RATE_HZ)
-        return ct_error(diags, "the recording's rate is %d Hz, and cartune takes %d to %d; export it again",
-                        format.samplerate, LOWEST_RATE_HZ, HIGHEST_RATE_HZ);
+    if (clip->rate_hz != s->reader.highest_rate_hz) {
+        clip->rate_hz = s->reader.highest_rate_hz;
+        s->energy = 0;
+        if (!survey_sound(s))
+            return false;
+    }
+    clip->channel = choose_channel(s);
+    return clip->channel == CT_ALL_CHANNELS || survey_sound(s);
+}
+
+// The tags count frames at the rate that the file starts at.
+static void find_loop(ct_clip *clip, const ct_mono_reader *reader, ct_diags *diags) {
+    double scale = (double)clip->rate_hz / reader->first_rate_hz;
+    int64_t from = 0, to = 0;
+    if (!ct_tags_find_loop(&reader->decoding.tags, (int64_t)((double)clip->frames / scale),
+                           reader->first_rate_hz, &from, &to, diags))
+        return;
+    clip->loop_from = llround((double)from * scale);
+    clip->loop_to = llround((double)to * scale);
+}
+
+static void describe(ct_song *song, const ct_clip *clip, const ct_mono_reader *reader) {
+    int channels = reader->most_channels;
+    g_ptr_array_add(song->features, g_strdup(reader->decoding.kind));
+    g_ptr_array_add(song->features, g_strdup_printf("%d Hz", clip->rate_hz));
+    g_ptr_array_add(song->features, g_strdup_printf("%d channel%s", channels, channels > 1 ? "s" : ""));
+    if (clip->channel != CT_ALL_CHANNELS)
+        g_ptr_array_add(song->features,
+                        g_strdup_printf("channel %d alone, since they cancel", clip->channel + 1));
+}
+
+static bool read_sound(ct_soundtrack *soundtrack, ct_song *song, ct_clip *clip, ct_progress progress,
+                       ct_diags *diags) {
+    survey s = {.clip = clip, .progress = progress, .diags = diags};
     clip->read = read_clip;
-    clip->rate_hz = format.samplerate;
-    describe(song, &format);
-    ct_soundtrack_adopt(soundtrack, song->region, song->rate_hz,
-                        (ct_credits){sf_get_string(sound, SF_STR_TITLE), sf_get_string(sound, SF_STR_ARTIST),
-                                     sf_get_string(sound, SF_STR_COPYRIGHT)});
-    return (format.frames == SF_COUNT_MAX ||
-            ct_import_check_length((double)format.frames / format.samplerate, diags)) &&
-           survey_sound(sound, &format, clip, progress, diags) &&
-           check_end(sound, &format, clip, file_bytes, diags);
+    bool fine = settle_clip(&s);
+    if (fine) {
+        char *const *tags = s.reader.decoding.tags.values;
+        find_loop(clip, &s.reader, diags);
+        describe(song, clip, &s.reader);
+        ct_soundtrack_adopt(soundtrack, song->region, song->rate_hz,
+                            (ct_credits){tags[CT_TAG_TITLE], tags[CT_TAG_ARTIST], tags[CT_TAG_COPYRIGHT]});
+    }
+    ct_mono_reader_clear(&s.reader);
+    return fine;
 }
 
 // Its table and its rate are the target's options, so the target checks the rest.
@@ -189,13 +208,9 @@ bool ct_import_recording(ct_soundtrack *soundtrack, const char *file, ct_reader 
     g_autofree ct_clip *clip = g_malloc0(sizeof *clip + strlen(file) + 1);
     memcpy(clip->path, file, strlen(file) + 1);
     clip->to_seconds = INFINITY;
-    if (!(ct_import_is_named(file, ".dpcm")
-              ? read_dpcm(soundtrack, song, clip, status.st_size, diags)
-              : read_sound(soundtrack, song, clip, status.st_size, options->progress, diags)))
+    if (!(ct_import_is_named(file, ".dpcm") ? read_dpcm(soundtrack, song, clip, status.st_size, diags)
+                                            : read_sound(soundtrack, song, clip, options->progress, diags)))
         return false;
-    ct_append_clip(&song->timeline,
-                   ct_soundtrack_add_sample(soundtrack, (uint8_t *)clip, ct_clip_bytes(clip)),
-                   ct_clip_frames(clip, clip->rate_hz, song->rate_hz), (ct_position){0});
-    ct_timeline_append(&song->timeline, &(ct_cell){0}, (ct_position){0});
+    ct_lay_out_recording(soundtrack, song, clip);
     return ct_import_check_samples(soundtrack, song, diags);
 }

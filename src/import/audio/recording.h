@@ -1,4 +1,4 @@
-// Recordings: whatever libsndfile reads, and .dpcm. They can be larger than memory should hold, so they are
+// Recordings: sound files, and .dpcm. They can be larger than memory should hold, so they are
 // read from `file`, and `in` need only be their start.
 #pragma once
 

@@ -1,4 +1,5 @@
-// Recordings in a score, where a pattern is a clip.
+// Recordings in a score, where a pattern is a clip. The score has its own flow, so a file's loop marks do
+// not count there.
 #include "import/tune/chip.h"
 #include "model/clip.h"
 
@@ -7,17 +8,8 @@
 // A time that is typed may be rounded up past the end.
 static const double END_SLACK_SECONDS = 0.05;
 
-// Returns NULL if the track is more than one clip.
-static const ct_clip *only_clip(const ct_soundtrack *imported) {
-    const ct_song *song = ct_soundtrack_track(imported, 0);
-    for (int frame = 1; frame < ct_timeline_frames(&song->timeline); frame++)
-        if (ct_clip_at(imported, song, frame))
-            return NULL;
-    return song->flow || song->timeline.loops ? NULL : ct_clip_at(imported, song, 0);
-}
-
 static bool cut_stretch(tn_score *score, tn_pattern *pattern) {
-    const ct_clip *clip = only_clip(pattern->imported);
+    g_autofree ct_clip *clip = ct_whole_clip(pattern->imported, ct_soundtrack_track(pattern->imported, 0));
     if (!clip || pattern->by_frames)
         return tn_fail_at(&score->in, pattern->source.place,
                           clip ? "only a tracker's module has frames; use time= instead"
@@ -33,11 +25,10 @@ static bool cut_stretch(tn_score *score, tn_pattern *pattern) {
 }
 
 static void play_stretch(tn_performer *p, const tn_pattern *pattern) {
-    const ct_clip *whole = ct_clip_at(pattern->imported, ct_soundtrack_track(pattern->imported, 0), 0);
-    ct_clip *clip = g_memdup2(whole, ct_clip_bytes(whole));
+    ct_clip *clip = ct_whole_clip(pattern->imported, ct_soundtrack_track(pattern->imported, 0));
     if (pattern->by_time) {
-        clip->from_seconds = whole->from_seconds + pattern->first;
-        clip->to_seconds = fmin(whole->to_seconds, whole->from_seconds + pattern->last);
+        clip->to_seconds = fmin(clip->to_seconds, clip->from_seconds + pattern->last);
+        clip->from_seconds += pattern->first;
     }
     g_autoptr(GBytes) sample = g_bytes_new_take(clip, ct_clip_bytes(clip));
     ct_append_clip(&p->section->timeline, tn_add_sample(p->stage, sample),

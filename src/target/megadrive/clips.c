@@ -106,9 +106,8 @@ bool md_make_score(ct_build *build, const char *output_name, ct_diags *diags) {
         clips += md_stream_at(image, song)->blocks->len;
     if (clips > MOST_CLIPS)
         return ct_error(
-            diags,
-            "the score would have %u clips, and cartune writes %d; choose a --track, or lower --repeat-loss",
-            clips, MOST_CLIPS);
+            diags, "the score would have %u clips, and cartune writes %d; choose a --track, or %s", clips,
+            MOST_CLIPS, image->settings.bpm ? "lower --repeat-loss" : "play fewer stretches");
     g_autofree char *stem =
         output_name ? g_strndup(output_name, strlen(output_name) - strlen(".tune")) : g_strdup("song");
     if (!g_utf8_validate(stem, -1, NULL) || strpbrk(stem, "\\\r\n"))

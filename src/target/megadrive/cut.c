@@ -1,5 +1,5 @@
 // Turns a song's clips into spans of a tape. Clips that touch or overlap in a file share a reel, and so their
-// bytes. Every cut falls on a chunk's edge; a reel is stretched by a hair so that its longest clip, or its
+// bytes. Every cut falls on a chunk's edge; a reel is stretched by a hair so that its loop, or its
 // beat, is a whole number of chunks, which keeps a loop seamless and a repeat exact.
 #include "target/megadrive/rate.h"
 
@@ -8,12 +8,16 @@
 enum { CHUNK_SAMPLES = 2 * MD_CHUNK_BYTES };
 // Cuts are kept this many chunks apart, so that there is room to land on a level before and after each.
 enum { CUT_CHUNKS = 2 * CT_LANDING_BYTES / MD_CHUNK_BYTES };
+// A file's own loop is cut this many samples late, where the sound before its end and before its start are
+// the same. One that is too short is repeated up to this length, so that stretching it is not heard.
+enum { LOOP_DELAY_SAMPLES = 32, UNROLLED_SAMPLES = 8 * MD_SHORTEST_SPAN };
 
 typedef struct {
     const ct_clip *clip;
     int64_t from, to; // frames of the file
     int span;
     bool leads_on; // something can follow it
+    bool repeats;  // it can follow itself
 } use;
 
 typedef struct {
@@ -48,8 +52,11 @@ static void copy_flow(const cutter *c) {
     int frames = ct_timeline_frames(&song->timeline),
         loop_start = song->timeline.loops ? song->timeline.loop_start : frames;
     if (!song->flow) {
+        const ct_clip *first = ct_clip_at(c->soundtrack, song, 0);
         if (loop_start)
             add_node(flow, CT_FLOW_PLAY, add_section(c, 0, loop_start), 1);
+        else if (first && first->loop_to && !md_makes_dpcm(c->settings))
+            add_node(flow, CT_FLOW_PLAY, add_section(c, 0, frames), 1); // for `place_loop` to cut down
         if (song->timeline.loops)
             add_node(flow, CT_FLOW_PLAY, add_section(c, loop_start, frames), (int)flow->nodes->len);
         else
@@ -78,9 +85,11 @@ static void find_endings(const cutter *c) {
     size_t count = flow->sections->len;
     for (size_t number = 0; number < count; number++) {
         const ct_flow_section *section = ct_flow_section_at(flow, (int)number);
-        if (section->from < section->to)
-            g_array_index(c->uses, use, section->to - 1).leads_on =
-                memchr(&joins[number * count], true, count);
+        if (section->from == section->to)
+            continue;
+        use *last = &g_array_index(c->uses, use, section->to - 1);
+        last->leads_on = memchr(&joins[number * count], true, count);
+        last->repeats = section->to - section->from == 1 && joins[number * count + number];
     }
 }
 
@@ -122,24 +131,77 @@ static int place_in_file(const cutter *c, use *uses, int count, int64_t frames) 
     return own;
 }
 
+static bool is_resampled(const cutter *c) {
+    return !c->settings->verbatim && !c->stream->keeps_bytes;
+}
+
+// Samples to a frame of the file, before any stretching.
+static double plain_ratio(const cutter *c, const ct_clip *file) {
+    return is_resampled(c) ? c->stream->rate_hz / md_file_rate_hz(file, c->settings) : 1;
+}
+
+// In frames of the file. Short beats are taken together. A file's own loop must be a whole number of them,
+// to be cut exactly; `last` is the file's last use.
+static double beat_frames(const cutter *c, const use *last) {
+    double beat = 60 / c->settings->bpm * md_file_rate_hz(last->clip, c->settings);
+    beat *= ceil(2.0 * MD_SHORTEST_SPAN / (beat * plain_ratio(c, last->clip)));
+    double loop = (double)(last->to - last->from);
+    return last->repeats && last->clip->loop_to ? loop / fmax(floor(loop / beat + 0.01), 1) : beat;
+}
+
+// A file's own loop goes on for ever, so it sounds the same wherever it is cut and however many passes are
+// stored. That lets the intro and the loop be as long as the driver needs. `intro` may be the loop itself.
+static void place_loop(const cutter *c, use *intro, use *loop) {
+    double ratio = plain_ratio(c, loop->clip), shortest = (2 * MD_SHORTEST_SPAN + CHUNK_SAMPLES) / ratio;
+    int64_t length = loop->to - loop->from;
+    if ((double)length < shortest)
+        length *= (int64_t)ceil(UNROLLED_SAMPLES / ratio / (double)length);
+    loop->to = loop->from + length;
+    if (intro == loop)
+        return;
+    double start = (double)loop->from + (md_makes_dpcm(c->settings) ? 0 : LOOP_DELAY_SAMPLES / ratio);
+    start = fmax(start, (double)intro->from + shortest);
+    if (c->settings->bpm)
+        start = beat_frames(c, loop) * ceil(start / beat_frames(c, loop));
+    intro->to = loop->from = llround(start);
+    loop->to = loop->from + length;
+}
+
+static void check_loop_length(const cutter *c, const use *loop) {
+    int64_t length = loop->to - loop->from;
+    if (is_resampled(c) || length % CHUNK_SAMPLES == 0)
+        return;
+    ct_diags_set_file(c->diags, loop->clip->path);
+    ct_warn(c->diags, "loop",
+            "the loop of %" G_GINT64_FORMAT
+            " samples is rounded to a multiple of %d; drop --verbatim, so that "
+            "it can be stretched to one",
+            length, CHUNK_SAMPLES);
+}
+
+// Only one clip of a reel is cut exactly: the longest of those that loop, or else of those that lead on.
+static const use *choose_exact_use(const use *uses, int count) {
+    const use *best = NULL;
+    for (const use *u = uses; u < uses + count; u++) {
+        if (!u->leads_on || (best && best->repeats && !u->repeats))
+            continue;
+        if (!best || u->repeats != best->repeats || u->to - u->from > best->to - best->from)
+            best = u;
+    }
+    return best;
+}
+
 // Sets the reel's ratio and beat, and returns the frame that the chunks are counted from.
 static int64_t fit_chunks(const cutter *c, md_reel *reel, const use *uses, int count) {
-    bool is_resampled = !c->settings->verbatim && !c->stream->keeps_bytes;
-    int rate_hz = md_file_rate_hz(reel->file, c->settings);
-    reel->ratio = is_resampled ? c->stream->rate_hz / rate_hz : 1;
-    const use *longest = NULL;
-    for (const use *u = uses; u < uses + count; u++)
-        if (u->leads_on && (!longest || u->to - u->from > longest->to - longest->from))
-            longest = u;
-    double frames = longest ? (double)(longest->to - longest->from) : 0;
-    if (c->settings->bpm) {
-        double beat = 60 / c->settings->bpm * rate_hz;
-        frames = beat * ceil(2.0 * MD_SHORTEST_SPAN / (beat * reel->ratio));
-    }
+    const use *exact = choose_exact_use(uses, count);
+    double frames = exact ? (double)(exact->to - exact->from) : 0;
+    if (c->settings->bpm)
+        frames = beat_frames(c, &uses[count - 1]);
+    reel->ratio = plain_ratio(c, reel->file);
     double chunks = round(frames * reel->ratio / CHUNK_SAMPLES);
     reel->beat_bytes = c->settings->bpm ? (size_t)chunks * MD_CHUNK_BYTES : 0;
-    reel->ratio = is_resampled && chunks ? chunks * CHUNK_SAMPLES / frames : reel->ratio;
-    int64_t origin = longest && !c->settings->bpm ? longest->from : uses->from;
+    reel->ratio = is_resampled(c) && chunks ? chunks * CHUNK_SAMPLES / frames : reel->ratio;
+    int64_t origin = exact && !c->settings->bpm ? exact->from : uses->from;
     return c->stream->keeps_bytes ? origin / 2 * 2 : origin;
 }
 
@@ -197,6 +259,12 @@ static int cut_file(const cutter *c, use *uses, int count) {
     md_reel reel = {uses->clip, dpcm,
                     .frames = dpcm ? 2 * (int64_t)g_bytes_get_size(dpcm) : uses->clip->frames};
     count = place_in_file(c, uses, count, reel.frames);
+    use *loop = &uses[count - 1];
+    if (loop->repeats && loop->clip->loop_to) {
+        reel.frames = INT64_MAX;
+        place_loop(c, uses, loop);
+        check_loop_length(c, loop);
+    }
     for (int first = 0, last = 0; first < count; first = last) {
         for (int64_t end = uses[first].from; last < count && uses[last].from <= end; last++)
             end = MAX(end, uses[last].to);

@@ -18,8 +18,10 @@ bool md_fit_effects(ct_soundtrack *soundtrack, ct_diags *diags) {
                             effect->name);
         ct_psg_fit_track(effect, soundtrack->region, false, diags);
         if (ct_timeline_frames(&effect->timeline) > MOST_FRAMES)
-            return ct_error(diags, "effect \"%s\" lasts more than %d seconds; shorten it, or let it loop",
-                            effect->name, MOST_FRAMES / soundtrack->rate_hz);
+            return ct_error(
+                diags,
+                "effect \"%s\" lasts more than %d seconds; shorten it, or let a shorter part of it loop",
+                effect->name, MOST_FRAMES / soundtrack->rate_hz);
     }
     return true;
 }

@@ -5,13 +5,24 @@
 // Repeats can only be found in samples that are all in memory.
 enum { MOST_BYTES_BEFORE_REPEATS = 96 << 20 };
 
-static bool check_room(size_t bytes, size_t most_bytes, const md_settings *settings, ct_diags *diags) {
+// Only samples that are resampled take less room at a lower rate.
+static const char *way_to_fewer_samples(const GArray *streams, const md_settings *settings) {
+    for (guint i = 0; i < streams->len; i++)
+        if (!g_array_index(streams, md_stream, i).keeps_bytes)
+            return settings->verbatim ? "drop --verbatim and lower --rate, " : "lower --rate, ";
+    return "";
+}
+
+static bool check_room(const GArray *streams, size_t bytes, size_t most_bytes, const md_settings *settings,
+                       ct_diags *diags) {
+    bool can_seek_repeats = !settings->bpm && bytes <= MOST_BYTES_BEFORE_REPEATS;
     return bytes <= most_bytes ||
-           ct_error(diags, "the songs take %.1f MB, and %s %.1f; lower --rate%s, or leave some out",
+           ct_error(diags, "the songs take %.1f MB, and %s %.1f; %s%sshorten them or leave some out",
                     (double)bytes / (1 << 20),
                     most_bytes == MOST_BYTES_BEFORE_REPEATS ? "repeats can be sought in"
                                                             : "a cartridge of 32 MB has room for",
-                    (double)most_bytes / (1 << 20), settings->bpm ? "" : ", try --bpm");
+                    (double)most_bytes / (1 << 20), way_to_fewer_samples(streams, settings),
+                    can_seek_repeats ? "try --bpm, " : "");
 }
 
 static GArray *list_passages(const md_stream *stream) {
@@ -106,7 +117,8 @@ bool md_encode(GArray *streams, const ct_soundtrack *soundtrack, const md_settin
         whole += stream->whole_bytes;
     }
     ct_diags_set_file(diags, where);
-    if (!check_room(whole, settings->bpm ? MOST_BYTES_BEFORE_REPEATS : most_bytes, settings, diags) ||
+    if (!check_room(streams, whole, settings->bpm ? MOST_BYTES_BEFORE_REPEATS : most_bytes, settings,
+                    diags) ||
         !md_load(streams, settings, gain, diags))
         return false;
     for (guint i = 0; i < streams->len; i++) {
@@ -117,7 +129,7 @@ bool md_encode(GArray *streams, const ct_soundtrack *soundtrack, const md_settin
             return false;
     }
     ct_diags_set_file(diags, where);
-    return check_room(stored, most_bytes, settings, diags);
+    return check_room(streams, stored, most_bytes, settings, diags);
 }
 
 GBytes *md_write_dpcm(const md_stream *stream, const md_settings *settings, ct_fidelity *fidelity) {

@@ -113,8 +113,8 @@ static bool load_reel(const md_stream *stream, const md_reel *reel, const md_set
     ct_delta_table_of_nibbles(&table, settings->deltas);
     if (reel->dpcm)
         read_dpcm(reel, &table, MAX(start, 0), end, &l);
-    bool fine = reel->dpcm ||
-                reel->file->read(reel->file, MAX(start, 0), end, (ct_audio_sink){take_frames, &l}, diags);
+    bool fine =
+        reel->dpcm || ct_read_looped(reel->file, MAX(start, 0), end, (ct_audio_sink){take_frames, &l}, diags);
     while (fine && l.next < l.end)
         hold(&l, l.last, MARGIN_SAMPLES);
     g_clear_pointer(&l.resampler, soxr_delete);
@@ -122,7 +122,7 @@ static bool load_reel(const md_stream *stream, const md_reel *reel, const md_set
         ct_warn(diags, "clipping",
                 "%" G_GINT64_FORMAT
                 " samples pass full scale and are clipped; lower the level by %.1f dB, or drop --verbatim",
-                l.clipped, 20 * log10((double)reel->file->peak));
+                l.clipped, ceil(200 * log10((double)reel->file->peak)) / 10);
     return fine;
 }
 

@@ -50,6 +50,13 @@ static int survey_files(md_stream *stream, const ct_soundtrack *soundtrack, cons
     return rate_hz ? rate_hz : USUAL_RATE_HZ;
 }
 
+// The samples of a .dpcm are taken to have whatever rate is given.
+static const char *way_to_another_rate(const md_stream *stream, const md_settings *settings) {
+    if (!settings->verbatim || stream->keeps_bytes)
+        return "choose another --rate";
+    return settings->rate_hz ? "drop --verbatim, and choose another --rate" : "drop --verbatim";
+}
+
 bool md_choose_rate(md_stream *stream, const ct_soundtrack *soundtrack, const md_settings *settings,
                     ct_diags *diags) {
     int rate_hz = survey_files(stream, soundtrack, settings, diags);
@@ -63,11 +70,12 @@ bool md_choose_rate(md_stream *stream, const ct_soundtrack *soundtrack, const md
     stream->round = round_for(rate_hz, settings->region, is_resampled);
     stream->rate_hz = md_makes_dpcm(settings) ? rate_hz : round_rate(settings->region) / stream->round;
     if (md_makes_dpcm(settings) && !settings->has_deltas && rate_hz > SONAR_TOP_RATE_HZ)
-        ct_warn(diags, "rate", "this is for %d Hz, and SONAR plays up to %d", rate_hz, SONAR_TOP_RATE_HZ);
+        ct_warn(diags, "rate", "this is for %d Hz, and SONAR plays up to %d; lower --rate%s", rate_hz,
+                SONAR_TOP_RATE_HZ, settings->verbatim ? ", and drop --verbatim" : "");
     return md_makes_dpcm(settings) ||
            (stream->round >= MD_SHORTEST_ROUND && stream->round <= MD_LONGEST_ROUND) ||
            md_fail(stream, 0, diags, "the driver plays %.0f to %.0f Hz, not %d; %s",
                    ceil(round_rate(settings->region) / MD_LONGEST_ROUND),
                    floor(round_rate(settings->region) / MD_SHORTEST_ROUND), rate_hz,
-                   settings->verbatim ? "drop --verbatim" : "choose another --rate");
+                   way_to_another_rate(stream, settings));
 }

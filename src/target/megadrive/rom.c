@@ -28,7 +28,7 @@ static size_t place_blocks(const md_image *image, ct_diags *diags) {
         if (has_one_slot && bytes > MD_PAGE_STRIDE)
             ct_warn(diags, "slots",
                     "song \"%s\" needs 2 slots and the game has set 1 aside, so it will stop for up to two "
-                    "frames whenever it changes page; give --slots two",
+                    "frames whenever it changes page; name two with --slots, such as 6,7",
                     stream->song->name);
         else if (has_one_slot && bytes > left)
             place += left;
@@ -135,12 +135,13 @@ static void write_header(GByteArray *rom, const md_image *image) {
 
 static bool check_room(const md_image *image, const GByteArray *rom, ct_diags *diags) {
     size_t fixed = (size_t)MIN(image->settings.slots[0], image->settings.slots[1]) * CT_MD_PAGE_BYTES;
+    bool can_move_slots = image->data.to <= (size_t)(CT_MD_SLOTS - 2) * CT_MD_PAGE_BYTES;
     if (image->has_mapper ? image->data.to > fixed : rom->len > PLAIN_ROM_BYTES)
-        return ct_error(
-            diags,
-            "the songs' flows and the effects take %zu KB, and do not fit below the streams; give "
-            "higher --slots, or lower a repeat's count",
-            (image->data.to - image->data.from) >> 10);
+        return ct_error(diags,
+                        "the songs' flows and the effects take %zu KB, and do not fit below the streams; %s"
+                        "lower a repeat's count",
+                        (image->data.to - image->data.from) >> 10,
+                        can_move_slots ? "give --slots 6,7, or " : "");
     return rom->len <= (size_t)CT_MD_PAGES * CT_MD_PAGE_BYTES ||
            ct_error(diags,
                     "with its pages laid out the ROM takes %.1f MB, and the mapper reaches 32; lower --rate, "
