@@ -2,6 +2,7 @@
 // build's own check of that works.
 #include "megadrive_game.h"
 
+#include "emulate/psg_listener.h"
 #include "target/megadrive/effects.h"
 #include "target/megadrive/mix_check.h"
 #include "target/megadrive/verify.h"
@@ -88,6 +89,39 @@ static void a_broken_mixer_fails_the_check(void **state) {
     }
 }
 
+static void hear(void *chip, int64_t time, uint8_t value) {
+    (void)time;
+    ct_psg_listener_write(chip, value);
+}
+
+// Two stronger effects have taken the other channels.
+static void an_effect_that_gets_one_channel_keeps_its_loudest_tone_and_its_noise(void **state) {
+    (void)state;
+    g_auto(game) g;
+    build_game(
+        &g,
+        "effect Hum\nspeed 1\nrows | tone0\n20 | C-3 vol=3\n"
+        "effect Falling\nspeed 1\nrows | tone0 | tone1 | noise\n9 | C-4 vol=14 | E-4 vol=6 | low vol=9\n"
+        "effect Rising\nspeed 1\nrows | tone0 | tone1 | noise\n9 | C-4 vol=6 | E-4 vol=14 | low vol=9\n",
+        CT_OUTPUT_ROM, "");
+    for (int effect = 1; effect <= 2; effect++) {
+        ct_psg_listener chip;
+        ct_psg_listener_init(&chip);
+        g_auto(md_console) console;
+        md_console_start(&console, g.image, (ct_md_setup){.write_psg = hear, &chip});
+        md_call(&console, "ct_asm_play_effect", 0, 0);
+        md_call(&console, "ct_asm_play_effect", 0, 0);
+        md_call(&console, "ct_asm_play_effect", effect, 100);
+        md_call(&console, "ct_update", 0, 0);
+        ct_cell heard[CT_PSG_VOICES];
+        ct_psg_listener_end_frame(&chip, heard);
+        assert_int_equal(heard[CT_TONE2].level, 3);
+        assert_int_equal(heard[CT_TONE1].level, 3);
+        assert_int_equal(heard[CT_TONE0].level, 14);
+        assert_int_equal(heard[CT_PSG_NOISE].level, 9);
+    }
+}
+
 static int set_up(void **state) {
     int status = enter_scratch_folder(state);
     write_music("a.wav", 0.3, 22050, 1);
@@ -95,7 +129,8 @@ static int set_up(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(random_calls_match_the_models),
-                                       cmocka_unit_test(a_broken_mixer_fails_the_check)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(random_calls_match_the_models), cmocka_unit_test(a_broken_mixer_fails_the_check),
+        cmocka_unit_test(an_effect_that_gets_one_channel_keeps_its_loudest_tone_and_its_noise)};
     return cmocka_run_group_tests(tests, set_up, leave_scratch_folder);
 }

@@ -23,7 +23,7 @@ driver_of() {
     cmp -n "$((data_bytes - 4))" -i "$((driver_bytes + 4)):$((data_at + 4))" game.bin game.gen || fail "$1: the data differs"
     cmp -i "$(long_at game.bin "$driver_bytes"):0" -n "$(stat -c %s "$1/cartune.bin")" game.bin "$1/cartune.bin" ||
         fail "$1: the streams are elsewhere"
-    m68k-linux-gnu-nm game.elf | grep -E ' ct_(asm_|init|update|vibrato)' | cut -d' ' -f1,3 >"$1.names"
+    m68k-linux-gnu-nm game.elf | grep -E ' ct_(asm_|init|update|begin_dma|end_dma|vibrato)' | cut -d' ' -f1,3 >"$1.names"
 }
 
 long_at() {
@@ -33,6 +33,12 @@ long_at() {
 figure() {
     sed -n "s/^  \"$1\": \([0-9]*\),/\1/p" stdout
 }
+
+# Stand-ins for SGDK's headers, with its switch off and on.
+for switch in 0 1; do
+    mkdir sgdk-$switch
+    echo "#define ENABLE_BANK_SWITCH $switch" >sgdk-$switch/config.h
+done
 
 for flags in "" "--slots=4,5"; do
     expect 0 '"sample_rate_hz": 1331' build game.tune -o game.gen --json ${flags:+"$flags"}
@@ -44,7 +50,7 @@ for flags in "" "--slots=4,5"; do
     $as -m68000 -I gas -o game.o gas/cartune.s
     driver_of gas
     # As SGDK does it.
-    cc -E -x assembler-with-cpp gas/cartune.s -o sgdk.s
+    cc -E -DSGDK_GCC -isystem "sgdk-$((${#flags} > 0))" -x assembler-with-cpp gas/cartune.s -o sgdk.s
     $as -m68000 --register-prefix-optional --bitwise-or -I gas -o game.o sgdk.s
     driver_of gas
 
@@ -58,6 +64,13 @@ for flags in "" "--slots=4,5"; do
     done
 done
 grep -qF 'slots 4 and 5' gas/README.md || fail "the README does not name the slots"
+for language in assembler-with-cpp:s c:h; do
+    preprocess=(cc -E -x "${language%:*}" "gas/cartune.${language#*:}" -o preprocessed)
+    "${preprocess[@]}"
+    "${preprocess[@]}" -DSGDK_GCC -isystem sgdk-1
+    ! "${preprocess[@]}" -DSGDK_GCC -isystem sgdk-0 2>messages || fail "the mapper builds without SGDK's switch"
+    grep -q 'Set ENABLE_BANK_SWITCH to 1' messages || fail "the message does not say what to do"
+done
 
 cat >game.c <<'END'
 #include "gas/cartune.h"
@@ -65,6 +78,8 @@ static const signed char wobble[] = {1, -1, CT_LOOP};
 void game(void) {
     ct_init();
     ct_play(CT_SONG_SAY_DATA);
+    ct_begin_dma();
+    ct_end_dma();
     ct_set_speed_envelope(wobble);
     ct_set_volume_envelope(ct_tremolo);
     ct_play_effect(CT_SFX_BEEP, CT_PRIO_BEEP);

@@ -41,11 +41,11 @@ release:
         routine restart
         find_variables
         move.w song(%a1),%d0
-        bra.w ct_asm_play
+        bra.s 3f
 
 /* ct_play: starts a song, about two frames later, and ends any fade or rev.   In: D0.w the song. */
         routine_with_argument play
-        movea.l ct_data_address(%pc),%a0
+3:      movea.l ct_data_address(%pc),%a0
         cmp.w data_song_count(%a0),%d0
         bcc.w 2f
         movem.l %d2-%d3/%a2-%a3,-(%sp)
@@ -61,6 +61,7 @@ release:
         clr.w here+place_kind(%a1)
         clr.l entry(%a1)
         clr.l sent(%a1)
+        clr.b wait(%a1)
         st active(%a1)
         bsr.w clear_ramps
         bsr.w send_mix
@@ -86,11 +87,11 @@ release:
 hold_for_new_start:
         lea BUS_REQUEST,%a2
         lea Z80,%a0
-        hold_z80 %a2
+        bsr.w stop_z80
         move.b %d0,z_level(%a0)
-        move.b #1,z_order(%a0)
-        move.b #0,z_room(%a0)
-        move.b #0,z_ticket(%a0)
+        st z_order(%a0)
+        sf z_room(%a0)
+        sf z_ticket(%a0)
         rts
 
 /* ct_stop: ends the song. */
@@ -109,8 +110,7 @@ hold_for_new_start:
         routine pause
         find_variables
         st paused(%a1)
-        st remix(%a1)
-        rts
+        bra.s ask_for_remix
 
 /* ct_resume: goes on, without any fade or rev. */
         routine resume
@@ -124,6 +124,7 @@ clear_ramps:
         clr.l fade(%a1)
         clr.l rev(%a1)
         clr.b paused(%a1)
+ask_for_remix:
         st remix(%a1)
         rts
 
@@ -151,8 +152,7 @@ clear_ramps:
         bls.s 1f
         moveq #MUTE,%d0
 1:      move.b %d0,volume(%a1)
-        st remix(%a1)
-        rts
+        bra.s ask_for_remix
 
 /* ct_set_speed: In: D0.w in 1/256. */
         routine_with_argument set_speed
@@ -161,8 +161,7 @@ clear_ramps:
         bls.s 1f
         move.w #4*NORMAL_SPEED,%d0
 1:      move.w %d0,speed(%a1)
-        st remix(%a1)
-        rts
+        bra.s ask_for_remix
 
 /* ct_fade_out, ct_rev_down: go quiet or slow down, and then pause.   In: D0.w frames. */
         routine_with_argument fade_out
@@ -172,8 +171,7 @@ clear_ramps:
         moveq #rev,%d1
 1:      bsr.s find_ramp
         move.w %d0,ramp_step(%a0)
-        st remix(%a1)
-        rts
+        bra.s ask_for_remix
 
 /* ct_fade_in, ct_rev_up: resume from there, or from as far as the ramp has come.   In: D0.w frames. */
         routine_with_argument fade_in
@@ -273,6 +271,41 @@ find_ramp:
         move.b #0x2A,(%a0)
         move.w #0,BUS_REQUEST
         bra.w release
+
+/* ct_begin_dma: keeps the Z80 off the 68000's bus, while it plays on from its ring. If it is filling that,
+   this waits for the round's end. Calls nest, and may interrupt any other but ct_init. */
+        routine begin_dma
+        find_variables
+        addq.b #1,protections(%a1)
+1:      moveq #1,%d0
+        bsr.s set_bus_flag
+        move.b %d0,%d1
+        andi.w #0x1FF,%d1               /* in a hold that this has interrupted, the Z80 can read nothing */
+        bne.s 3f
+        moveq #50,%d0                   /* two samples */
+2:      dbra %d0,2b
+        bra.s 1b
+
+/* ct_end_dma: lets it read again, once every ct_begin_dma has been ended. */
+        routine end_dma
+        find_variables
+        subq.b #1,protections(%a1)
+        bhi.s 3f
+        moveq #0,%d0
+        move.b %d0,protections(%a1)
+
+/* set_bus_flag: The Z80 is stopped for 64 cycles, and wins that time back.   In: D0.b.
+   Out: D0.b 0 if it may be filling; D1 as from note_z80.   Clobbers: A0, A1. */
+set_bus_flag:
+        lea Z80+z_page,%a0
+        lea BUS_REQUEST,%a1
+        note_z80 %a1,%d1
+        hold_z80 %a1                    /* 12 + 8 from the request on */
+        move.b %d0,z_bus_flag-z_page(%a0)       /* 13 */
+        move.b (%a0)+,%d0               /* 9 */
+        addq.b #1,(%a0)                 /* 14   z_holds */
+        restore_z80 %a1,%d1             /* 8 */
+3:      rts
 
 /* Two envelopes to start with, at about 6 Hz: up to 9 dB down, and a third of a semitone each way. */
         routine tremolo

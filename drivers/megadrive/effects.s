@@ -29,11 +29,11 @@
         .endm
 
 /* Reads a word whose low byte comes first. */
-        .macro read_distance to
+        .macro read_distance at, to
         moveq #0,\to
-        move.b 1(%a0),\to
+        move.b \at+1(%a0),\to
         lsl.w #8,\to
-        move.b (%a0),\to
+        move.b \at(%a0),\to
         .endm
 
 /* init_effects: Clobbers: D0, A0. */
@@ -67,7 +67,7 @@ update_effects:
         addi.b #0x20,%d2
         cmpi.b #0xE0,%d2
         bne.s 2b
-        bsr.w play_noise
+        bsr.s play_noise
         movem.l (%sp)+,%d2-%d4/%a2-%a3
         rts
 
@@ -82,7 +82,7 @@ play_record:
         bra.s 6f
 1:      cmpi.b #EFFECT_LOOP,%d0
         bne.s 2f
-        read_distance %d0
+        read_distance 0,%d0
         lea 1(%a0,%d0.w),%a0
         move.b (%a0)+,%d0
 2:      move.b %d0,%d1
@@ -177,11 +177,10 @@ clock_noise:
         subi.b #0x10,%d2
 3:      rts
 
-/* ct_play_effect: starts each of its parts on a free channel, or on the weakest if that is no stronger.
-   In: D0.w the effect, D1.b its priority. */
+/* ct_play_effect: starts each of its parts on a free channel, or on the weakest if that is no stronger. The
+   loudest part comes first, and none replaces another of the same call.   In: D0.w the effect, D1.b its priority. */
         routine play_effect
-        move.l 4(%sp),%d0
-        move.l 8(%sp),%d1
+        movem.l 4(%sp),%d0-%d1
         routine asm_play_effect
         movea.l ct_data_address(%pc),%a0
         cmp.w data_effect_count(%a0),%d0
@@ -194,30 +193,34 @@ clock_noise:
         move.w %d0,%d2
         lsl.w #2,%d2
         adda.l effects_offsets(%a0,%d2.w),%a0
+        moveq #0,%d5
 1:      cmpi.b #EFFECT_FORK,(%a0)
         bne.s 2f
-        addq.l #1,%a0
-        read_distance %d5
-        addq.l #2,%a0
+        addq.l #3,%a0
         bsr.s start_part
-        adda.l %d5,%a0
+        read_distance -2,%d2
+        adda.l %d2,%a0
         bra.s 1b
 2:      bsr.s start_part
         movem.l (%sp)+,%d2-%d5/%a2-%a3
         bra.w release
 3:      rts
 
-/* start_part: In: A0 its records, D0.w, D1.b, A3 the effects' data.   Clobbers: D2-D4, A2. */
+/* start_part: In: A0 its records, D0.w, D1.b, A3 the effects' data.
+   In and out: D5 a bit for each slot that this call has taken, by its address modulo 32.   Clobbers: D2-D4, A2. */
 start_part:
         tst.b (%a0)
         beq.s 4f
         move.l %d0,-(%sp)
-        move.b %d1,%d3
+        move.b %d1,%d3                  /* the priority of the weakest so far, and in D4 its slot */
         moveq #0,%d4
-        moveq #0,%d2
+        moveq #-3,%d2
 1:      moveq #0,%d0
-        move.b effects_slot_order(%a3,%d2.w),%d0
+        move.b effects_slot_order+3(%a3,%d2.w),%d0
         lea slots(%a1,%d0.w),%a2
+        move.w %a2,%d0
+        btst %d0,%d5
+        bne.s 2f
         move.l (%a2),%d0
         beq.s 3f
         exg %d0,%a2
@@ -229,15 +232,15 @@ start_part:
         move.b slot_priority(%a2),%d3
         move.l %a2,%d4
 2:      addq.w #1,%d2
-        cmpi.w #3,%d2
         bne.s 1b
         movea.l %d4,%a2
 3:      move.l (%sp)+,%d0
         move.l %a2,%d2
         beq.s 4f
-        move.w %d0,slot_effect(%a2)
-        move.b %d1,slot_priority(%a2)
-        move.l %a0,(%a2)
+        bset %d2,%d5
+        move.l %a0,(%a2)+
+        move.w %d0,(%a2)+               /* slot_effect */
+        move.b %d1,(%a2)                /* slot_priority */
 4:      rts
 
 /* ct_stop_effect: ends it, wherever it plays.   In: D0.w the effect, or -1 for all. */

@@ -9,6 +9,7 @@ feed:   movem.l %d2-%d3/%a2,-(%sp)
         clr.b wait(%a1)
         lea Z80+z_order,%a0
         lea BUS_REQUEST,%a2
+        note_z80 %a2,%d1
         hold_z80 %a2
         tst.b (%a0)+
         bne.s 5f
@@ -20,7 +21,7 @@ feed:   movem.l %d2-%d3/%a2,-(%sp)
         move.b rethink(%a1),%d0
         beq.s 1f
         move.b %d2,z_ticket-z_quiet(%a0)
-1:      free_z80 %a2
+1:      restore_z80 %a2,%d1
         tst.b posted(%a1)
         beq.s 3f
         cmp.b ticket(%a1),%d2
@@ -38,14 +39,13 @@ feed:   movem.l %d2-%d3/%a2,-(%sp)
 3:      bsr.s post_next
 4:      movem.l (%sp)+,%d2-%d3/%a2
         rts
-5:      free_z80 %a2
+5:      restore_z80 %a2,%d1
         bra.s 4b
 
-/* post_next: In: D1.b z_state, D2.b z_taken, D3.b z_quiet.   Clobbers: D0-D3, A0, A2. */
+/* post_next: In: D1.b z_state, D2.b z_taken, D3.b z_quiet; `wait` is 0.   Clobbers: D0-D3, A0, A2. */
 post_next:
         clr.b rethink(%a1)
-        clr.b posted(%a1)
-        clr.b entry_posted(%a1)
+        clr.w posted(%a1)               /* and entry_posted */
         addq.b #1,%d2
         move.b %d2,ticket(%a1)
         movea.l ct_data_address(%pc),%a2
@@ -129,7 +129,6 @@ map_segment:
 
 /* post_segment: In: A0 the rest of its node, A2 the data, D1.b z_state.   Clobbers: D0-D3, A0, A2. */
 post_segment:
-        clr.b wait(%a1)
         move.l data_streams(%a2),%d0
         add.l (%a0)+,%d0
         tst.b data_slots(%a2)
@@ -168,13 +167,14 @@ post_segment:
         move.w %d0,box+2(%a1)
         move.w %d1,box+4(%a1)
         move.l %a1,%d2
-        lea box(%a1),%a1
-        lea Z80+z_box,%a0
+        lea ticket(%a1),%a1
+        lea Z80+z_ticket,%a0
         lea BUS_REQUEST,%a2
+        note_z80 %a2,%d0
         hold_z80 %a2
-        .rept 7                         /* and the ticket */
+        .rept 7                         /* and the box */
         move.b (%a1)+,(%a0)+
         .endr
-        free_z80 %a2
+        restore_z80 %a2,%d0
         movea.l %d2,%a1
 4:      rts

@@ -3,6 +3,7 @@
    Every call may change D0, D1, A0, A1 and the flags. Inside the driver, A1 is the variables. */
 
         .equ Z80, 0xA00000
+        .equ Z80_RAM_BYTES, 0x2000
         .equ YM_ADDRESS, 0xA04000
         .equ VERSION, 0xA10001
         .equ BUS_REQUEST, 0xA11100
@@ -87,8 +88,9 @@
         field entry, 4                  /* the node that the game has asked for, or 0 */
         field here, PLACE_BYTES         /* after the segment that the Z80 has taken */
         field ahead, PLACE_BYTES        /* after the one in the box */
+        field protections, 1            /* calls of ct_begin_dma that have not ended */
+        field ticket, 1
         field box, 6
-        field ticket, 2
         field speed, 2
         field fade, RAMP_BYTES
         field rev, RAMP_BYTES
@@ -97,7 +99,6 @@
         field sent, 4                   /* the speed, volume and pause that the Z80 has */
         field clock_scale, 2            /* from a round's length to its share of a frame */
         field shortest_round, 4
-        field is_pal, 2
 
 /* Stops the Z80, with BUS_REQUEST in the register. Holds are kept well under a sample's time. */
         .macro hold_z80 request
@@ -108,6 +109,17 @@
 
         .macro free_z80 request
         move.w #0,(\request)
+        .endm
+
+/* For code that may interrupt another's hold, and must not end it. Only bit 8 of `state` counts, so its low
+   byte is free. That bit is set if the Z80 has been stopped already. */
+        .macro note_z80 request, state
+        move.w (\request),\state
+        not.w \state
+        .endm
+
+        .macro restore_z80 request, state
+        move.w \state,(\request)
         .endm
 
         .macro find_variables

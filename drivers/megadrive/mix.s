@@ -146,10 +146,11 @@ write_mix:
         tst.b %d7
         beq.s 4f
         move.b #z_long_delay,%d5
-4:      move.b sent+3(%a1),%d7
-        addi.b #z_volumes/256,%d7
-        lea Z80,%a0
+4:      lea Z80,%a0
         lea BUS_REQUEST,%a2
+        note_z80 %a2,%d7
+        move.b sent+3(%a1),%d7
+        addi.b #z_volumes/256,%d7
         hold_z80 %a2
         move.b %d0,z_fraction(%a0)
         move.b %d1,z_fine(%a0)
@@ -161,6 +162,6 @@ write_mix:
         move.b %d6,z_coarse(%a0)
         move.b %d7,z_volume(%a0)
         move.b sent+2(%a1),z_paused(%a0)
-        free_z80 %a2
+        restore_z80 %a2,%d7
         movem.l (%sp)+,%d2-%d7/%a2
         rts

@@ -3,7 +3,6 @@
 
         .equ VDP_DATA, 0xC00000
         .equ VDP_CONTROL, 0xC00004
-        .equ V_COUNTER, 0xC00008
         .equ PAD, 0xA10003
         .equ PAD_CONTROL, 0xA10009
         .equ PLANE, 0xC000              /* 64 tiles a row */
@@ -13,6 +12,7 @@
         .equ values, 0xFF0400           /* a word for each row */
         .equ cursor, 0xFF0440
         .equ buttons, 0xFF0442
+        .equ pad, 0xFF0443
         .equ frames, 0xFF0444
         .equ STACK_TOP, 0xFFFE00
 
@@ -86,17 +86,15 @@ main_loop:
         bsr.w obey_pad
         bra.s main_loop
 
-/* vertical_blank: with the switch on, DMA fills the blank from its second line. */
+/* vertical_blank: reads the pad and, with the switch on, fills the blank with DMA. */
 vertical_blank:
         movem.l %d0-%d1/%a0-%a1,-(%sp)
+        bsr.w ct_begin_dma
+        bsr.w read_pad
         tst.w values+2*DMA_ROW
         beq.s 3f
-        cmpi.b #224,V_COUNTER           /* an interrupt that has had to wait comes too late for it */
-        bne.s 3f
-        moveq #30,%d0
-1:      dbra %d0,1b
         move.l #0x9300940E,%d0          /* 7 KB */
-        tst.b ct_ram+is_pal
+        btst #6,VERSION
         beq.s 2f
         move.w #0x9422,%d0              /* 17 KB */
 2:      lea VDP_CONTROL,%a0
@@ -106,7 +104,8 @@ vertical_blank:
         move.w #0x4000+SPARE_VRAM,(%a0)
         move.w #0x80,-(%sp)             /* the word that starts it must come from RAM */
         move.w (%sp)+,(%a0)
-3:      bsr.w ct_update
+3:      bsr.w ct_end_dma
+        bsr.w ct_update
         addq.w #1,frames
         movem.l (%sp)+,%d0-%d1/%a0-%a1
 ignore: rte
@@ -273,7 +272,7 @@ draw_digit:
         move.w %d0,VDP_DATA
         rts
 
-/* read_pad: Out: D6.b the buttons that have just gone down.   Clobbers: D0, D1. */
+/* read_pad: Out: `pad` the buttons that are down.   Clobbers: D0, D1. */
 read_pad:
         move.b #0x40,PAD
         nop
@@ -288,15 +287,16 @@ read_pad:
         lsl.b #2,%d1
         or.b %d1,%d0
         not.b %d0
-        move.b buttons,%d6
-        move.b %d0,buttons
-        not.b %d6
-        and.b %d0,%d6
+        move.b %d0,pad
         rts
 
 /* obey_pad: Clobbers: everything. */
 obey_pad:
-        bsr.s read_pad
+        move.b pad,%d0
+        move.b buttons,%d6
+        move.b %d0,buttons
+        not.b %d6
+        and.b %d0,%d6                   /* those that have just gone down */
         move.w cursor,%d7
         bsr.w find_row
         moveq #-1,%d3

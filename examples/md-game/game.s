@@ -15,6 +15,7 @@
         .equ GROUND, EDGE+192
         .equ REACH, 12
         .equ WIND_FRAMES, 30
+        .equ SPRITE_BYTES, 16
 
         .bss
 x:      .space 2
@@ -22,7 +23,9 @@ ember_x: .space 2
 ember_y: .space 2
 pad_before: .space 1
 is_paused: .space 1
-is_new_frame: .space 2
+pad:    .space 1
+is_new_frame: .space 1
+sprites: .space SPRITE_BYTES
 
         .text
         .long 0xFFFE00, reset
@@ -60,20 +63,8 @@ main_loop:
 
 /* obey_pad: Clobbers: D0-D2, A0, A1. */
 obey_pad:
-        move.b #0x40,PAD
-        nop
-        nop
-        moveq #0x3F,%d0
-        and.b PAD,%d0
-        move.b #0,PAD
-        nop
-        nop
-        moveq #0x30,%d1
-        and.b PAD,%d1
-        lsl.b #2,%d1
-        or.b %d1,%d0
         move.b pad_before,%d2
-        not.b %d0
+        move.b pad,%d0
         move.b %d0,pad_before
         btst #LEFT,%d0
         beq.s 1f
@@ -119,20 +110,60 @@ drop_ember:
         move.w %d0,ember_x
 2:      rts
 
+/* vertical_blank: the Z80 must keep off the bus while the pad is read and while a DMA starts. */
 vertical_blank:
         movem.l %d0-%d1/%a0-%a1,-(%sp)
-        lea VDP_DATA,%a0
-        move.l #0x70000003,VDP_CONTROL  /* the sprites, at 0xF000 */
-        move.w #GROUND,(%a0)
-        move.l #0x00010001,(%a0)        /* another follows; tile 1 */
-        move.w x,(%a0)
-        move.w ember_y,(%a0)
-        move.l #0x00000001,(%a0)
-        move.w ember_x,(%a0)
+        jsr ct_begin_dma
+        bsr.s read_pad
+        bsr.s send_sprites
+        jsr ct_end_dma
         jsr ct_update
         st is_new_frame
         movem.l (%sp)+,%d0-%d1/%a0-%a1
         rte
+
+/* read_pad: Out: `pad` the buttons that are down.   Clobbers: D0, D1. */
+read_pad:
+        move.b #0x40,PAD
+        nop
+        nop
+        moveq #0x3F,%d0
+        and.b PAD,%d0
+        move.b #0,PAD
+        nop
+        nop
+        moveq #0x30,%d1
+        and.b PAD,%d1
+        lsl.b #2,%d1
+        or.b %d1,%d0
+        not.b %d0
+        move.b %d0,pad
+        rts
+
+/* send_sprites: Clobbers: D0, A0. */
+send_sprites:
+        lea sprites,%a0
+        move.w #GROUND,(%a0)+
+        move.l #0x00010001,(%a0)+       /* another follows; tile 1 */
+        move.w x,(%a0)+
+        move.w ember_y,(%a0)+
+        move.l #0x00000001,(%a0)+
+        move.w ember_x,(%a0)
+        lea VDP_CONTROL,%a0
+        move.l #0x94009300+SPRITE_BYTES/2,(%a0)
+        move.w #sprites-0xFF0000,%d0    /* the source, in words */
+        lsr.w #1,%d0
+        move.w #0x9500,-(%sp)
+        move.b %d0,1(%sp)
+        move.w (%sp)+,(%a0)
+        lsr.w #8,%d0
+        ori.w #0x9680,%d0
+        move.w %d0,(%a0)
+        move.w #0x977F,(%a0)
+        move.w #0x7000,(%a0)            /* to 0xF000 */
+        move.w #0x83,-(%sp)             /* the word that starts it must come from RAM */
+        move.w (%sp)+,(%a0)
+        rts
 
 /* prepare_screen: tile 1 is a block of colour 1.   Clobbers: D0, A0, A1. */
 prepare_screen:
@@ -156,7 +187,7 @@ prepare_screen:
         dbra %d0,3b
         move.l #0xC0000000,(%a0)
         move.l #0x020000AE,(%a1)        /* night blue, and orange */
-        move.w #0x8164,(%a0)            /* the display and its interrupt */
+        move.w #0x8174,(%a0)            /* the display, its interrupt, and DMA */
         rts
 
 registers:

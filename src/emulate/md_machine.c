@@ -37,10 +37,11 @@ static uint8_t read_window(ct_md_machine *m, uint16_t address) {
     int64_t blank_left =
         ct_md_blank_clocks(m->setup.region) - m->z80_time % ct_md_frame_clocks(m->setup.region);
     // The driver times these reads as it starts, while the 68000 waits for it and runs no DMA.
-    if (blank_left > 0 && !m->timer_end) {
+    if (blank_left > 0 && !m->timer_end && !m->has_idle_blanks) {
         m->reads_in_blank++;
         m->z80_time += blank_left;
     }
+    m->window_reads++;
     m->z80_time += m->setup.rom_wait_clocks;
     return read_rom(m, (uint32_t)m->bank * WINDOW + address % WINDOW);
 }
@@ -128,7 +129,7 @@ static uint32_t read_68000_bus(ct_cpu68000 *cpu, uint32_t address, int bytes) {
         return m->setup.region == CT_NTSC ? 0xA1 : 0xE1;
     // The Z80 is taken to grant its bus by the time that the 68000 looks, which keeps cycles repeatable.
     if (address == BUS_REQUEST)
-        return !m->z80_held || m->z80_in_reset;
+        return (uint32_t)(!m->z80_held || m->z80_in_reset) << 8 * (bytes - 1);
     uint32_t value = 0;
     for (uint32_t at = address; at < address + bytes; at++)
         value = value << 8 | (at - CT_MD_RAM < CT_MD_RAM_BYTES ? m->ram[at - CT_MD_RAM] : read_rom(m, at));

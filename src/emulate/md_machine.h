@@ -68,9 +68,11 @@ typedef struct {
     int timer_ticks;
     int64_t timer_end; // 0 while it is stopped
 
+    int64_t window_reads; // by the Z80, of the 68000's bus
     // DMA fills every blank, so each of these has stalled the Z80 until the blank's end.
     int reads_in_blank;
-    const char *fault; // the first thing that a console would not allow, or NULL
+    bool has_idle_blanks; // instead, for a caller that halts the Z80 for its DMA
+    const char *fault;    // the first thing that a console would not allow, or NULL
 } ct_md_machine;
 
 void ct_md_machine_init(ct_md_machine *machine, ct_md_setup setup);

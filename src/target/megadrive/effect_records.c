@@ -1,6 +1,7 @@
 #include "target/megadrive/effect_records.h"
 
 #include "model/writer.h"
+#include "target/megadrive/effect_parts.h"
 
 enum { END, LOOP, FORK };
 enum { HOLDS_TONE = 0x10, HAS_CLOCK = 0x20, HAS_NOISE = 0x40, HAS_PERIOD = 0x80, RESTARTS = 0x80 };
@@ -9,9 +10,9 @@ typedef struct {
     const ct_timeline *timeline;
     int voice;
     bool has_noise;
-    bool is_on_tone2; // over silence, so that its noise can just follow it
+    bool follows_own_tone2; // while that sounds, so that its noise needs no period
     ct_psg_extent tone;
-} strand;
+} part;
 
 // Periods 0 and 1 are the same to the chip, which leaves 0 to say that tone 2 is not to be touched.
 static void put_noise(md_effect_records *effects, const ct_cell *noise, bool keeps_clock) {
@@ -25,7 +26,7 @@ static void put_noise(md_effect_records *effects, const ct_cell *noise, bool kee
 }
 
 // A silent tone's channel may have clocked the noise meanwhile, so its period is sent again.
-static void put_record(md_effect_records *effects, const strand *s, int frame) {
+static void put_record(md_effect_records *effects, const part *s, int frame) {
     const ct_cell *tone = ct_timeline_cell(s->timeline, frame, s->voice),
                   *noise = s->has_noise ? ct_timeline_cell(s->timeline, frame, CT_PSG_NOISE) : &(ct_cell){0},
                   *before = frame ? ct_timeline_cell(s->timeline, frame - 1, s->voice) : &(ct_cell){0};
@@ -37,12 +38,13 @@ static void put_record(md_effect_records *effects, const strand *s, int frame) {
             ct_psg_follows(noise) * HAS_CLOCK | (noise->level > 0) * HAS_NOISE | retunes * HAS_PERIOD,
         1);
     if (noise->level)
-        put_noise(effects, noise, s->is_on_tone2 && tone->level);
+        put_noise(effects, noise,
+                  s->follows_own_tone2 && ct_timeline_cell(s->timeline, frame, CT_TONE2)->level);
     if (retunes)
         ct_put_number(effects->bytes, (tone->pitch & 15) | tone->pitch >> 4 << 8, 2);
 }
 
-static void put_strand(md_effect_records *effects, const strand *s) {
+static void put_part(md_effect_records *effects, const part *s) {
     int frames = MAX(s->tone.to, s->has_noise ? ct_psg_effect_extent(s->timeline, CT_PSG_NOISE).to : 0);
     guint loop_at = 0;
     for (int frame = 0; frame < frames; frame++) {
@@ -55,14 +57,15 @@ static void put_strand(md_effect_records *effects, const strand *s) {
 }
 
 static void put_effect(md_effect_records *effects, const ct_song *effect) {
-    int voices[CT_PSG_TONES], count = ct_psg_effect_strands(effect, voices);
+    md_effect_parts parts = md_split_effect(effect);
     GByteArray *out = effects->bytes;
-    for (int number = 0; number < MAX(count, 1); number++) {
-        bool is_last = number >= count - 1;
+    for (int number = 0; number < parts.count; number++) {
+        bool is_last = number == parts.count - 1;
+        int voice = parts.voices[number];
         ct_put_number(out, FORK, 3 * !is_last);
         guint start = out->len;
-        put_strand(effects, &(strand){&effect->timeline, voices[number], is_last, number == CT_TONE2,
-                                      ct_psg_effect_extent(&effect->timeline, voices[number])});
+        put_part(effects, &(part){&effect->timeline, voice, number == 0, parts.third_clocks_noise,
+                                  ct_psg_effect_extent(&effect->timeline, voice)});
         for (int i = 0; !is_last && i < 2; i++)
             out->data[start - 2 + i] = (out->len - start) >> 8 * i;
     }

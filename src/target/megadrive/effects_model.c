@@ -1,20 +1,15 @@
 #include "target/megadrive/effects_model.h"
 
+#include "target/megadrive/effect_parts.h"
+
 enum { WEAKEST = 255, NO_UNIT = -1 };
 // The fixed rates are those of periods 16, 32 and 64. From these periods on, the next one is nearer.
 enum { MEDIUM_PERIOD = 23, LOW_PERIOD = 46 };
 
-static bool has_following_noise(const ct_song *effect) {
-    for (int frame = 0; frame < ct_timeline_frames(&effect->timeline); frame++)
-        if (ct_psg_follows(ct_timeline_cell(&effect->timeline, frame, CT_PSG_NOISE)))
-            return true;
-    return false;
-}
-
 void md_effects_model_init(md_effects_model *model, const ct_soundtrack *soundtrack) {
     *model = (md_effects_model){soundtrack, {CT_TONE2, CT_TONE1, CT_TONE0}, .noise_unit = NO_UNIT};
     for (guint i = 0; i < soundtrack->effects->len; i++)
-        if (has_following_noise(soundtrack->effects->pdata[i]))
+        if (md_has_following_noise(soundtrack->effects->pdata[i]))
             memcpy(model->order, (int[]){CT_TONE1, CT_TONE0, CT_TONE2}, sizeof model->order);
 }
 
@@ -30,40 +25,40 @@ static bool is_free(const md_effect_part *part) {
     return !part->effect || part->elapsed >= part->frames;
 }
 
-// The first free channel; else the last of the weakest, if that is no stronger.
-static void take_channel(md_effects_model *model, md_effect_part part) {
-    md_effect_part *weakest = NULL;
+// The first free channel; else the last of the weakest, if that is no stronger. Those in `taken` have gone
+// to earlier parts of the same call.
+static void take_channel(md_effects_model *model, md_effect_part part, bool taken[CT_PSG_TONES]) {
+    int chosen = MD_NO_VOICE, weakest = part.priority;
     for (int rank = 0; rank < CT_PSG_TONES; rank++) {
-        md_effect_part *own = &model->channels[model->order[rank]];
-        if (is_free(own)) {
-            *own = part;
-            return;
-        }
-        if (own->priority >= (weakest ? weakest->priority : part.priority))
-            weakest = own;
+        int channel = model->order[rank];
+        const md_effect_part *own = &model->channels[channel];
+        if (taken[channel] || (!is_free(own) && own->priority < weakest))
+            continue;
+        chosen = channel;
+        weakest = own->priority;
+        if (is_free(own))
+            break;
     }
-    if (weakest)
-        *weakest = part;
+    if (chosen == MD_NO_VOICE)
+        return;
+    model->channels[chosen] = part;
+    taken[chosen] = true;
 }
 
 void md_model_play_effect(md_effects_model *model, int number, int priority) {
     const ct_song *effect = model->soundtrack->effects->pdata[number];
-    md_effect_part parts[CT_PSG_TONES] = {{effect, number, CT_TONE0, .priority = priority}};
-    int count = 0, noise_frames = frames_of(&effect->timeline, CT_PSG_NOISE);
-    for (int voice = 0; voice < CT_PSG_TONES; voice++) {
-        int frames = frames_of(&effect->timeline, voice);
-        if (frames)
-            parts[count++] = (md_effect_part){effect, number, voice, .frames = frames, .priority = priority};
+    md_effect_parts parts = md_split_effect(effect);
+    bool taken[CT_PSG_TONES] = {false};
+    for (int i = 0; i < parts.count; i++) {
+        md_effect_part part = {effect, number, parts.voices[i], .priority = priority};
+        part.has_noise = i == 0;
+        part.follows_own_tone2 = parts.third_clocks_noise;
+        part.frames = frames_of(&effect->timeline, part.voice);
+        if (part.has_noise)
+            part.frames = MAX(part.frames, frames_of(&effect->timeline, CT_PSG_NOISE));
+        if (part.frames)
+            take_channel(model, part, taken);
     }
-    if (noise_frames) {
-        count = MAX(count, 1);
-        md_effect_part *last = &parts[count - 1];
-        last->has_noise = true;
-        last->is_third = count == CT_PSG_TONES;
-        last->frames = MAX(last->frames, noise_frames);
-    }
-    for (int i = 0; i < count; i++)
-        take_channel(model, parts[i]);
 }
 
 void md_model_stop_effect(md_effects_model *model, int number) {
@@ -106,7 +101,7 @@ static void play_frame(md_effects_model *model, ct_cell cells[CT_PSG_CHANNELS]) 
         if (part->has_noise && frame[CT_PSG_NOISE].level && part->priority <= strongest) {
             strongest = part->priority;
             noise = frame[CT_PSG_NOISE];
-            follows_own_tone = part->is_third && cells[channel].level;
+            follows_own_tone = part->follows_own_tone2 && frame[CT_TONE2].level;
         }
     }
     cells[CT_PSG_NOISE] = settle_noise(model, noise, follows_own_tone, &cells[CT_TONE2]);

@@ -6,12 +6,12 @@
 
 enum { MD_EVERY_EFFECT = -1, MD_NO_VOICE = -1 };
 
-// One tone of an effect, on its channel. The effect's last part also has its noise.
+// One tone of an effect, on its channel. The effect's first part also has its noise.
 typedef struct {
     const ct_song *effect; // NULL if the channel has none
     int number, voice;
     bool has_noise;
-    bool is_third; // so that over silence it is on tone 2, and the noise follows it
+    bool follows_own_tone2; // its noise, while the effect's third tone sounds
     int elapsed, frames;
     int priority;
 } md_effect_part;

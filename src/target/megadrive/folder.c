@@ -34,6 +34,8 @@ static const ct_call CALLS[] = {
     {"ct_set_intensity", 0, TAKES("int intensity"), "Picks variants from the next section on | 0 to 15"},
     {"ct_seed", 0, TAKES("int seed"), "Seeds the random choices | 0 to 65535"},
     {"ct_go_to", 0, TAKES("int entry"), "Goes to an entry when the section ends | The entry"},
+    {"ct_begin_dma", 0, PLAIN, "Keeps the Z80 off the 68000's bus, for DMA or the pads. Calls nest |"},
+    {"ct_end_dma", 0, PLAIN, "Lets it back on |"},
     {"ct_lock", 0, PLAIN, "Stops the Z80, so that the game may write to the YM2612 |"},
     {"ct_unlock", 0, PLAIN, "Lets it go on. Make no other call between the two |"},
     {"ct_play_effect", HAS_EFFECTS, TAKES("int effect, int priority"),
@@ -54,6 +56,7 @@ static const dialect DIALECTS[CT_DIALECTS] = {
 static GString *constants(const md_image *image, const char *before, const char *between) {
     ct_definer d = {g_string_new(NULL), before, between};
     ct_define(d, "CT_RAM_BYTES", (int)md_symbol_value(image, "RAM_BYTES"));
+    ct_define(d, "CT_BUS_FLAG", (int)md_symbol_value(image, "z_bus_flag"));
     ct_define(d, "CT_MUTE", MUTE);
     ct_define(d, "CT_NORMAL_SPEED", MD_NORMAL_SPEED);
     ct_define(d, "CT_LOOP", INT8_MIN);
@@ -88,6 +91,11 @@ static GString *write_words(const md_image *image, const dialect *d, md_range ra
     return out;
 }
 
+// For the C preprocessor. GNU as alone takes its lines for comments.
+static const char *sgdk_check(const md_image *image) {
+    return image->has_mapper ? ct_embedded_file("megadrive/sgdk-mapper.h.txt") : "";
+}
+
 static GString *write_source(const md_image *image, ct_dialect kind) {
     const dialect *d = &DIALECTS[kind];
     md_range code = {md_symbol_value(image, "ct_driver"), md_symbol_value(image, "ct_driver_end")};
@@ -96,7 +104,7 @@ static GString *write_source(const md_image *image, ct_dialect kind) {
                        : write_words(image, d, code, (const char *[]){"ct_ram", "ct_data", NULL});
     g_autoptr(GString) data = write_words(image, d, image->data, (const char *[]){"ct_streams", NULL});
     g_autofree char *alignment = g_strdup_printf("%d", image->has_mapper ? CT_MD_PAGE_BYTES : MD_CHUNK_BYTES);
-    return ct_fill_template(d->template, "@ALIGNMENT@", alignment, "@SECTION@",
+    return ct_fill_template(d->template, "@SGDK@", sgdk_check(image), "@ALIGNMENT@", alignment, "@SECTION@",
                             image->has_mapper ? ".rodata_binf" : ".rodata", "@DATA@", data->str, "@DRIVER@",
                             driver->str, NULL);
 }
@@ -127,6 +135,7 @@ GArray *md_make_folder(const md_image *image, ct_dialect kind, const ct_costs *c
         kind == CT_GAS ? constants(image, "        .equ ", ", ") : constants(image, "", " equ ");
     g_autoptr(GString) for_c = constants(image, "#define ", " "), calls = ct_declare_calls(CALLS, has);
     g_string_append(calls, "extern const signed char ct_tremolo[], ct_vibrato[];\n");
+    g_string_append(calls, sgdk_check(image));
     ct_folder_add(files, kind == CT_GAS ? "cartune.s" : "cartune.asm", write_source(image, kind));
     ct_folder_add(files, "cartune.inc",
                   ct_fill_template(kind == CT_GAS ? "megadrive/gas.inc.txt" : "dialect.inc.txt",
