@@ -87,7 +87,7 @@ static void the_z80_reads_nothing_between_the_calls(void **state) {
             wait_clocks(&s, g_rand_int_range(random, 0, 150 * LINE));
             int cycles = md_call(&s.console, "ct_begin_dma", 0, 0);
             waits += cycles > 300;
-            assert_in_range(cycles, 1, 9000);
+            assert_in_range(cycles, 1, 11000);
             int64_t reads = reads_so_far(&s);
             if (turn % 3 == 0) {
                 call(&s, "ct_begin_dma");
@@ -113,7 +113,7 @@ static double period_under_dma(ct_region region, int clocks) {
         wait_clocks(&s, 100LL * CYCLE);
         if (clocks) {
             assert_in_range(md_call(&s.console, "ct_begin_dma", 0, 0), 1, 250);
-            wait_clocks(&s, clocks + (frame == 10 ? 90 * LINE : 0));
+            wait_clocks(&s, clocks + (frame == 100 ? 60 * LINE : 0));
             call(&s, "ct_end_dma");
         }
         call(&s, "ct_update");

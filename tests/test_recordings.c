@@ -148,6 +148,18 @@ static void other_deltas_have_no_end_mark(void **state) {
     assert_refused("a.dpcm", CT_OUTPUT_ROM, "", "give its table with --deltas");
 }
 
+static void the_deltas_that_an_error_asks_for_can_make_any_join(void **state) {
+    (void)state;
+    static const char score[] = "pattern a \"ramp.wav\"\nsong S\ntop:\nplay a\njump top\n";
+    float samples[FRAMES];
+    for (int i = 0; i < FRAMES; i++)
+        samples[i] = 2.0F * (float)i / FRAMES - 1;
+    write_sound("ramp.wav", (SF_INFO){.samplerate = RATE_HZ, 1, FLOATS}, samples, FRAMES);
+    assert_refused(score, CT_OUTPUT_ROM, "deltas=0,1,-1,0,0,0,0,0,0,0,0,0,0,0,0,0", "0, 1, -1, 16 and -16");
+    g_auto(game) g;
+    build_game(&g, score, CT_OUTPUT_ROM, "deltas=0,1,-1,16,-16,0,0,0,0,0,0,0,0,0,0,0");
+}
+
 static void bad_sound_is_refused_with_its_cause(void **state) {
     (void)state;
     float samples[4] = {0, 0, NAN, 0};
@@ -216,6 +228,7 @@ int main(void) {
         cmocka_unit_test(verbatim_keeps_the_samples_and_the_rate),
         cmocka_unit_test(a_dpcm_is_played_byte_for_byte_even_if_it_wraps),
         cmocka_unit_test(other_deltas_have_no_end_mark),
+        cmocka_unit_test(the_deltas_that_an_error_asks_for_can_make_any_join),
         cmocka_unit_test(bad_sound_is_refused_with_its_cause),
         cmocka_unit_test(too_much_sound_is_refused),
         cmocka_unit_test(of_channels_that_cancel_the_louder_is_played),

@@ -294,16 +294,16 @@ find_ramp:
         moveq #0,%d0
         move.b %d0,protections(%a1)
 
-/* set_bus_flag: The Z80 is stopped for 64 cycles, and wins that time back.   In: D0.b.
-   Out: D0.b 0 if it may be filling; D1 as from note_z80.   Clobbers: A0, A1. */
+/* set_bus_flag: holds the Z80 for 68 cycles. It takes a few of its own to stop, and wins back the other 26.
+   In: D0.b.   Out: D0.b 0 if it may be filling; D1 as from note_z80.   Clobbers: A0, A1. */
 set_bus_flag:
         lea Z80+z_page,%a0
         lea BUS_REQUEST,%a1
         note_z80 %a1,%d1
         hold_z80 %a1                    /* 12 + 8 from the request on */
         move.b %d0,z_bus_flag-z_page(%a0)       /* 13 */
-        move.b (%a0)+,%d0               /* 9 */
-        addq.b #1,(%a0)                 /* 14   z_holds */
+        move.b (%a0),%d0                /* 9 */
+        addq.b #1,z_holds-z_page(%a0)   /* 18 */
         restore_z80 %a1,%d1             /* 8 */
 3:      rts
 

@@ -40,11 +40,12 @@
         move.w #NORMAL_SPEED,speed(%a1)
 
 /* Tells the Z80 how a frame is shared out. Of its clock's 65536, the first part is a margin for holds and slow
-   rounds; the blank and 3 more lines follow; in the rest it may read. A0 is at the end of the Z80's RAM. */
+   rounds; the blank and 3 more lines follow, or 9 on NTSC; in the rest it may read.
+   A0 is at the end of the Z80's RAM. */
 set_region:
         move.w #8987,%d0                /* 2^29 / (262 * 228) */
         moveq #46,%d1
-        moveq #86,%d2
+        moveq #92,%d2
         btst #6,VERSION-BUS_REQUEST(%a2)
         beq.s 1f
         move.w #7523,%d0                /* 2^29 / (313 * 228) */

@@ -140,7 +140,7 @@ read_pad:
         move.b %d0,pad
         rts
 
-/* send_sprites: Clobbers: D0, A0. */
+/* send_sprites: Clobbers: D0, D1, A0. */
 send_sprites:
         lea sprites,%a0
         move.w #GROUND,(%a0)+
@@ -151,13 +151,13 @@ send_sprites:
         move.w ember_x,(%a0)
         lea VDP_CONTROL,%a0
         move.l #0x94009300+SPRITE_BYTES/2,(%a0)
-        move.w #sprites-0xFF0000,%d0    /* the source, in words */
-        lsr.w #1,%d0
-        move.w #0x9500,-(%sp)
-        move.b %d0,1(%sp)
-        move.w (%sp)+,(%a0)
+        move.l #sprites,%d0
+        lsr.l #1,%d0                    /* the source counts words */
+        move.w #0x9500,%d1
+        move.b %d0,%d1
+        move.w %d1,(%a0)
         lsr.w #8,%d0
-        ori.w #0x9680,%d0
+        ori.w #0x9600,%d0
         move.w %d0,(%a0)
         move.w #0x977F,(%a0)
         move.w #0x7000,(%a0)            /* to 0xF000 */

@@ -195,7 +195,7 @@ bool md_join(md_stream *stream, int start, ct_diags *diags) {
         if (level != c->level && !move_cut(&j, c, level, bend))
             return md_fail(stream, c->frame, diags,
                            "these deltas cannot reach the level at which this clip joins another; give a "
-                           "table that has 1 and -1");
+                           "table that has 0, 1, -1, 16 and -16");
         worst = abs(bend) > abs(worst_bend) ? c : worst;
         worst_bend = worst == c ? bend : worst_bend;
     }
