@@ -38,16 +38,17 @@ static GString *encode(size_t kind, double seconds, int rate_hz, int channels) {
 typedef struct {
     ct_soundtrack soundtrack;
     char *messages;
-    const ct_clip *clip; // NULL after an error
+    const ct_clip *clip; // empty after an error
 } reading;
 
 static void read_file(reading *r, const char *path) {
+    static const ct_clip NO_CLIP;
     g_auto(ct_diags) diags = {0};
     ct_diags_init(&diags);
     ct_soundtrack_init(&r->soundtrack);
     g_autoptr(GBytes) content = g_string_free_to_bytes(content_of(path));
     bool fine = ct_import(&r->soundtrack, path, content, &(ct_import_options){0}, &diags);
-    r->clip = fine ? ct_clip_at(&r->soundtrack, ct_soundtrack_song(&r->soundtrack, 0), 0) : NULL;
+    r->clip = fine ? ct_clip_at(&r->soundtrack, ct_soundtrack_song(&r->soundtrack, 0), 0) : &NO_CLIP;
     r->messages = messages_of(&diags);
 }
 
@@ -175,7 +176,7 @@ static void a_length_that_a_pipe_has_left_wrong_is_ignored(void **state) {
 
 // `comments` has spaces between them.
 static void write_tagged_flac(const char *comments) {
-    g_autoptr(GString) plain = encode(0, 1, RATE_HZ, 1);
+    g_string_free(encode(0, 1, RATE_HZ, 1), true);
     g_auto(GStrv) list = g_strsplit(comments, " ", -1);
     FLAC__StreamMetadata *block = FLAC__metadata_object_new(FLAC__METADATA_TYPE_VORBIS_COMMENT);
     for (char **text = list; *text; text++)
