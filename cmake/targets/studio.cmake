@@ -15,5 +15,3 @@ add_custom_command(
     VERBATIM)
 target_sources(cartune_core PRIVATE ${PROJECT_BINARY_DIR}/studio_resource.c)
 target_link_libraries(cartune_core PUBLIC PkgConfig::STUDIO_LIBRARIES)
-# For realpath.
-set_source_files_properties(src/studio/files.c PROPERTIES COMPILE_DEFINITIONS _XOPEN_SOURCE=700)
