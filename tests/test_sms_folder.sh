@@ -72,6 +72,9 @@ expect 0 "ROM" build game.tune --compat psglib -o psglib/
 sdasz80 -o psglib/cartune.rel psglib/cartune.s
 sdcc -mz80 --Werror -I psglib -c old.c
 sdcc -mz80 --no-std-crt0 -o old.ihx old.rel psglib/cartune.rel
+# PSGlib's multi-bank PSGPlayLoops takes the bank before the loops, whatever its header calls them.
+printf '#include "cartune.h"\nPSGPlayLoops(song, bank, 3)\n' >banked.c
+sdcc -mz80 -E -DPSGLIB_MULTIBANK -I psglib banked.c | grep -q "PSGPlayLoops(song, *3)" || fail "the loops are lost"
 
 expect 1 "which the Master System does not have" build song.txt -o song.sms
 expect 1 "every Game Gear runs at 60 Hz" build game.tune --region pal -o test.gg

@@ -31,6 +31,7 @@ static const call CALLS[] = {{"ct_play_effect", 0, 9, NULL},
                              {"PSGSFXPlay", 0, 1, "ct_effects"},
                              {"PSGSetSFXVolumeAttenuation", 2, 0, NULL},
                              {"PSGSFXStop", 0, 0, NULL},
+                             {"PSGRestoreVolumes", 0, 0, NULL},
                              {"ct_stop", 0, 0, NULL},
                              {"ct_play", 0, 0, NULL}};
 

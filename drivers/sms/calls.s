@@ -98,14 +98,8 @@ ct_init:
         call ct_free_slots
     .endif
     .if CT_PSGLIB
-      .if CT_MUSIC
-        call ct_halt_song
-      .endif
-        ld hl,#ct_mode
-        set READY,(hl)
-      .if CT_MUSIC
-        ret
-      .endif
+        ld a,#(1 << READY)|(CT_MUSIC << LOCKED) ; ct_stop, which follows, gives the lock back
+        ld (ct_mode),a
     .endif
 
     .if CT_MIXER
@@ -185,11 +179,11 @@ ct_forget_song:
 ; ct_pause: silence the song and hold its place.   Clobbers: AF, BC, HL, IY.
 ct_pause:
         lock
-      .ifeq MODE_IN_DIM
         ld hl,#ct_dim
+      .ifeq MODE_IN_DIM
         set 7,(hl)
+        inc hl                  ; to ct_mode
       .endif
-        ld hl,#ct_mode
         set PAUSED,(hl)
         jr ct_silence
     .else
@@ -305,7 +299,14 @@ ct_play:
 ; In: HL, the song's entry in ct_songs, if there is such a table.
 ct_start_song:
       .if SONG_SETTINGS
+        .if CT_PSGLIB
+        ld de,#ct_lap_step
+        xor a
+        ld (de),a
+        inc de                  ; to ct_song_settings
+        .else
         ld de,#ct_song_settings
+        .endif
         ld bc,#SONG_SETTINGS
         ldir
       .endif
@@ -328,31 +329,28 @@ ct_start_song:
       .endif
       .if CT_MIXER
         call ct_halt_song
-        ld hl,#ct_mode
+        call ct_end_pause
         res STOPPED,(hl)
-        .if CT_PSGLIB
-        xor a
-        ld (ct_lap_step),a
-        .endif
         .if CATCHES_UP
         ld hl,#ct_pace          ; the new song is owed no tick
         ld a,(hl)
         and #1
         ld (hl),a
         .endif
-ct_end_pause:
-        .ifeq MODE_IN_DIM
-        ld hl,#ct_dim
-        res 7,(hl)
-        .endif
-        ld hl,#ct_mode
-        res PAUSED,(hl)
         ret
 
 ; ct_resume: go on in the middle of the held notes.   Clobbers: AF, HL, IY.
 ct_resume:
         lock
-        jr ct_end_pause
+; Out: HL, ct_mode.
+ct_end_pause:
+        ld hl,#ct_dim
+        .ifeq MODE_IN_DIM
+        res 7,(hl)
+        inc hl                  ; to ct_mode
+        .endif
+        res PAUSED,(hl)
+        ret
       .else
         xor a
         ld (ct_mode),a

@@ -32,6 +32,8 @@ COUNTS_LAPS = CT_PSGLIB&CT_MUSIC&(1-CT_FLOW)
 PSGLIB_EFFECTS = CT_PSGLIB&CT_EFFECTS
 ; The mixer's three tones run through one routine, which is smaller and slower, where a small game is likely.
 SHARES_TONES = PSGLIB_EFFECTS&CT_MUSIC&CT_BY_FRAMES&(1-CT_REGIONS)&(1-CT_STEREO)&(1-CT_MUTE)
+; PSGlib silences noise that would follow an effect's tone 2, which only an effect without noise can leave it to do.
+YIELDS_NOISE = PSGLIB_EFFECTS&CT_MUSIC_FOLLOWS&CT_NOISELESS_EFFECTS
 DIMS_EFFECTS = CT_EFFECTS&(CT_VOLUME|CT_PSGLIB)
 ; Over music, the priorities are only brought up to date when an effect starts, which spares every frame that work.
 AGES_LAZILY = CT_MIXER&CT_EFFECTS&(1-SHARES_TONES)
@@ -47,12 +49,17 @@ LOCKED = 4
 READY = 6                       ; only with PSGlib's calls, which need no ct_init
 MIXING = 7                      ; only where the mixer sleeps: it is awake, and writes every channel
 
+; Each PSGFrame copies ct_mode to ct_updated. In between, PSGSilenceChannels sets this bit there. It is that of
+; STOPPED, which asks for the same: silence from the music.
+SILENCED = 0
+
 ; Bits of a mask of channels that the music must not write, as PSGlib's calls number them.
 MASK_0 = 2
 MASK_1 = 3
 MASK_2 = 0
 MASK_3 = 1
 MASK_4 = 4                      ; the stereo
+MASK_NONE = 5                   ; keeps ct_reserved from being 0 for an effect that never sounds
 
 ; The codes of an effect's records (docs/sms-format.md). Those below EFFECT_END stand before a record.
 EFFECT_LAP = 0

@@ -184,15 +184,14 @@ ct_start_effect:
       .endif
     .endif
     .if CT_PSGLIB
-        ex de,hl
         ld b,a
         or a
         jr z,1$
-        or (hl)                 ; the channels that the effect writes
-        and #15
+        ld a,(de)               ; the channels that the effect writes
+        or b
+        and #15|(1 << MASK_NONE)
         ld (ct_reserved),a
-1$:     inc hl
-        ex de,hl
+1$:     inc de
     .endif
     .if CT_TWIN_EFFECTS
         ex de,hl                ; the effect starts with the distance to its records for the other region
@@ -348,18 +347,9 @@ ct_stop_effect:
 ; ct_stop_effects: end them all.   Clobbers: AF, BC, DE, HL, IY.
 ct_stop_effects:
         lock
-    .if CT_PSGLIB
-        call ct_free_slots
-      .if CT_MUSIC
-        ld a,(ct_mode)
-        and #HALTED
-        ret z
-      .endif
-        jp ct_silence_chip      ; at once, as the game may now stop updating
-    .endif
 ct_free_slots:
         ld bc,#0
-        ld de,#0xFFFF
+        ld d,#0xFF              ; past any record
 ; Frees the slots whose records lie from BC up to DE.
 ct_free_slots_within:
         ld a,#3

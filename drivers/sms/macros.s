@@ -38,6 +38,11 @@
 
 ; The same for the music, whose register the mixer must know.
 .macro music_noise done
+    .if YIELDS_NOISE
+        ld hl,#ct_reserved              ; 10
+        bit MASK_2,(hl)                 ; 12
+        call nz,ct_yield_noise          ; 17/10
+    .endif
     .if CT_MIXER
         ld (ct_music_noise),a           ; 13
     .endif

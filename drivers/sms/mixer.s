@@ -75,6 +75,31 @@ ct_mix_last_channels:
         jp ct_mix_tone_2                ; 10
     .endif
 
+    .if YIELDS_NOISE
+; ct_yield_noise: if the music sets its noise to follow tone 2 while PSGlib's effect has that, the noise is silent
+; until the effect ends.   In: A, the noise's register; HL, ct_reserved; B, the channels to leave alone.
+; Out: B.   Clobbers: F.   T-states: at most 146.
+ct_yield_noise:
+        bit MASK_3,(hl)                 ; 12
+        ret nz                          ; 11/5
+        push de                         ; 11
+        ld e,a                          ; 4
+        ld a,(ct_music_noise)           ; 13
+        and #~(1 << NOISE_RESTART)      ; 7
+        cp e                            ; 4
+        jr z,1$                         ; 12/7  the player only repeats it
+        ld a,e                          ; 4
+        or #0xFC                        ; 7
+        cp #0xFF                        ; 7
+        jr nz,1$                        ; 12/7
+        out (PSG),a                     ; 11
+        set MASK_3,(hl)                 ; 15
+        set MASK_3,b                    ; 8
+1$:     ld a,e                          ; 4
+        pop de                          ; 10
+        ret                             ; 10
+    .endif
+
     .if SLEEPS&PSGLIB_EFFECTS
 ; ct_try_to_sleep: make this the mixer's last frame, if no effect plays that the shortcut cannot.
 ; Clobbers: AF, HL.
@@ -279,7 +304,7 @@ ct_mix_noise:
         inc de                          ; 6
         ld a,(de)                       ; 7
       .if CT_EFFECT_CLOCKS
-        jr 3$                           ; 12
+        jr ct_put_noise                 ; 12
 2$:     ld a,c                          ; 4
         rrca                            ; 4
         rrca                            ; 4
@@ -287,7 +312,8 @@ ct_mix_noise:
         and #0x0C                       ; 7
         or b                            ; 4
       .endif
-3$:     put_noise
+ct_put_noise:
+        put_noise
         ret                             ; 10
     .endif
 
@@ -315,8 +341,12 @@ ct_mix_music_noise:
         write_noise 3$
 3$:
       .else
+        .if PSGLIB_EFFECTS&CT_EFFECT_NOISE
+        jr nz,ct_put_noise              ; 12/7
+        .else
         ret z                           ; 11/5
         put_noise
+        .endif
       .endif
     .else
       .if CT_EFFECT_NOISE

@@ -10,7 +10,6 @@
 .endm
 
 PSGStop = ct_pause
-PSGResume = ct_resume
 
     .if CT_MUSIC
 PSGFrame = ct_update
@@ -59,36 +58,51 @@ ct_end_lap:
 ; PSGGetStatus: Out: A, 1 if a song is playing and not paused.
 PSGGetStatus:
         ld a,(ct_mode)
-        and #HALTED|(1 << READY)
-        xor #1 << READY
-        ld a,#1
-        ret z
+        and #HALTED
+        jp z,ct_is_playing
         xor a
         ret
 
-; PSGSetMusicVolumeChannelsAttenuation_f: In: HL, an attenuation in each nibble, from channel 0 up.
-; Clobbers: AF, BC, DE, HL, IY.
-PSGSetMusicVolumeChannelsAttenuation_f:
+; ct_attenuate: In: HL, an attenuation in each nibble, from channel 0 up.   Clobbers: AF, BC, DE, HL, IY.
+ct_attenuate:
         lock
         ld a,h
         or l
         ld (ct_attenuated),a
-        ld iy,#ct_dim_3
-        ld de,#-CHANNEL_BYTES
-        ld b,#4
-1$:     ld a,#0x10
-2$:     add hl,hl
-        rla
-        jr nc,2$
-        ld 0(iy),a
-        add iy,de
-        djnz 1$
+        ex de,hl
+        ld hl,#ct_dim_3
+        ld bc,#-CHANNEL_BYTES
+        call 1$
+        ld d,e
+1$:     ld (hl),d               ; the high nibble stays, and the low one goes to the channel below
+        xor a
+        rrd
+        add hl,bc
+        ld (hl),a
+        add hl,bc
         ret
 
-; PSGRestoreVolumes: bring the sound back with the next update.   Clobbers: F, HL, IY.
+; PSGSetMusicVolumeChannelsAttenuation_f: In: HL, as above.   Clobbers: AF, BC, DE, HL, IY.
+PSGSetMusicVolumeChannelsAttenuation_f:
+        call ct_attenuate
+        jr PSGRestoreVolumes
+
+; PSGResume: go on in the middle of the held notes.   Clobbers: AF, BC, DE, HL, IY.
+PSGResume:
+        call ct_resume
+; PSGRestoreVolumes: write the music's channels anew. The mixer would move an effect on by a frame, so while one
+; plays that is left to the next frame.   Clobbers: AF, BC, DE, HL, IY.
 PSGRestoreVolumes:
         lock
-        ret
+      .if CT_EFFECTS
+        ld hl,#ct_updated
+        res SILENCED,(hl)
+        call PSGSFXGetStatus
+        ret nz
+        jr ct_remix
+      .else
+        jp ct_mix_channels
+      .endif
     .else
 PSGPlayLoops:
         pop_argument
@@ -97,16 +111,22 @@ PSGPlay:
 PSGPlayNoRepeat:
 PSGCancelLoop:
 PSGSetMusicVolumeChannelsAttenuation_f:
+PSGResume:
 PSGRestoreVolumes:
         ret
 PSGGetStatus = ct_is_playing
     .endif
 
-PSGSilenceChannels = ct_silence_chip
+; PSGSilenceChannels: silence the chip. PSGSFXFrame then leaves the music silent, until PSGFrame is called again.
+; Clobbers: AF, B.
+PSGSilenceChannels:
+    .if CT_MUSIC&CT_EFFECTS
+        ld a,#1 << SILENCED
+        ld (ct_updated),a
+    .endif
+        jp ct_silence_chip
 
     .if CT_EFFECTS
-PSGSFXStop = ct_stop_effects
-
 ; PSGSFXPlay, PSGSFXPlayLoop: start an effect in place of all others, on the channels that it is written for.
 ; In: HL, the effect; on the stack, the mask of the channels that the music must leave.
 ; Clobbers: AF, BC, DE, HL, IY.
@@ -152,7 +172,7 @@ PSGSFXCancelLoop:
         ld (ct_effect_laps),a
         ret
 
-; PSGSFXGetStatus: Out: A, 1 while an effect plays.   Clobbers: BC, HL.
+; PSGSFXGetStatus: Out: A and the flags, 1 while an effect plays and else 0.   Clobbers: BC, HL.
 PSGSFXGetStatus:
         ld hl,(ct_mode)         ; and ct_reserved
         ld a,l
@@ -167,20 +187,47 @@ PSGSFXGetStatus:
 
       .if CT_MUSIC
 ; PSGSFXFrame: play the effects, unless PSGFrame has done so since the last call.   Clobbers: AF, BC, DE, HL, IY.
-; T-states: 43 if it has.
+; T-states: 36 if it has.
 PSGSFXFrame:
         ld hl,#ct_updated               ; 10
-        bit READY,(hl)                  ; 12
-        ld (hl),#0                      ; 10
-        ret nz                          ; 11/5
+        sla (hl)                        ; 15    READY becomes the sign
+        ret m                           ; 11/5
+        ld a,(hl)                       ; 7
+        rrca                            ; 4
+        and #1 << SILENCED              ; 7
+        ld (hl),a                       ; 7
         ld a,(ct_mode)                  ; 13
         and #(1 << READY)|(1 << LOCKED) ; 7
         xor #1 << READY                 ; 7
         ret nz                          ; 11/5
         sit_out
-        jp ct_mix_channels              ; 10
+; ct_remix: ct_mix_channels, but with the music as silent as in a pause if PSGSilenceChannels has left it so.
+ct_remix:
+        ld a,(ct_updated)               ; 13
+        rrca                            ; 4
+        and #0x80                       ; 7
+        ld hl,#ct_dim                   ; 10
+        ld b,(hl)                       ; 7
+        push bc                         ; 11
+        or b                            ; 4
+        ld (hl),a                       ; 7
+        call ct_mix_channels            ; 17
+        pop af                          ; 10
+        ld (ct_dim),a                   ; 13
+        ret                             ; 10
+
+; PSGSFXStop: end the effects, and give their channels back at once.   Clobbers: AF, BC, DE, HL, IY.
+PSGSFXStop:
+        lock
+        call ct_free_slots
+        jr ct_remix
       .else
 PSGSFXFrame = ct_update
+
+; PSGSFXStop: end the effects, and silence them at once.   Clobbers: AF, BC, DE, HL, IY.
+PSGSFXStop:
+        call ct_stop_effects
+        jp ct_silence_chip
       .endif
     .else
 PSGSFXPlay:

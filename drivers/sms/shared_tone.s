@@ -3,7 +3,9 @@
   .if SHARES_TONES
 ; ct_effect_level: effect_level as a routine.
 ct_effect_level:
+        push hl                         ; 11
         effect_level
+        pop hl                          ; 10
         ret                             ; 10
 
 ; ct_mix_tone: mix_tone as a routine.   In: IY, the tone's slot; C, its bit of a mask; B and DE as in tones.s.
@@ -61,8 +63,7 @@ ct_mix_tone:
       .if CT_EFFECT_CLOCKS
 4$:     ld b,#FOLLOWS                   ; 7
         take_clock
-        ld a,l                          ; 4
-        jr ct_put_period                ; 12
+        jr ct_put_period_in_hl          ; 12
       .endif
     .endif
 ct_keep_place:
@@ -105,6 +106,7 @@ ct_put_level:
 ; ct_put_period: In: IY, a tone's slot; A and H, the period.   Clobbers: AF, L.
 ct_put_period:
         ld l,a                          ; 4
+ct_put_period_in_hl:
         ld a,LEVEL_AT(iy)               ; 19
         and #0xE0                       ; 7
         or l                            ; 4

@@ -9,12 +9,11 @@
 FOLLOWS = 0xE3
 
 ; Adds a variable to A, which has an attenuation below four ones.   Out: carry if the sum is silence.
+; Clobbers: HL, in shared_tone.s.
 .macro add_dim name
     .if SHARES_TONES
-        push hl                         ; 11
         ld hl,#name                     ; 10
         add a,(hl)                      ; 7
-        pop hl                          ; 10
     .else
         add a,name-ct_ram(iy)           ; 19
     .endif
@@ -141,6 +140,15 @@ found:
     .endif
 .endm
 
+; Goes to \done, which in shared_tone.s is a return.
+.macro leave_if condition, done
+    .if SHARES_TONES
+        ret condition                   ; 11/5
+    .else
+        jr condition,done               ; 12/7
+    .endif
+.endm
+
 ; Sets B for an effect that has tone 2. If that is silent and the noise wants a clock, goes to \lend instead.
 ; In: C, twice the tone's code.   Clobbers: AF.
 .macro hold_tone_2 lend, ?done
@@ -157,14 +165,14 @@ found:
     .if CT_EFFECT_CLOCKS
         ld a,(de)                       ; 7
         and #1 << NOISE_HAS_CLOCK       ; 7
-        jr z,done                       ; 12/7
+        leave_if z, done
         ld a,c                          ; 4
         cpl                             ; 4
         and #2*15                       ; 7
         jr z,lend                       ; 12/7
       .if CT_PSGLIB
         bit 0,b                         ; 8
-        jr nz,done                      ; 12/7
+        leave_if nz, done
       .endif
         inc de                          ; 6     the nearest fixed rate has to do
       .if CT_WIDE_CLOCKS
@@ -176,13 +184,13 @@ found:
         ld a,(de)                       ; 7
         dec de                          ; 6
       .if CT_WIDE_CLOCKS
-        jr nc,done                      ; 12/7
+        leave_if nc, done
       .endif
         cp #46                          ; 7
-        jr nc,done                      ; 12/7
+        leave_if nc, done
         dec b                           ; 4
         cp #23                          ; 7
-        jr nc,done                      ; 12/7
+        leave_if nc, done
         dec b                           ; 4
     .endif
 done:

@@ -32,8 +32,6 @@ name'n = array+(bytes*n)
 KEEPS_LEVELS = CT_MUSIC&(1-READS_ENVELOPES)
 
 ct_ram:
-        variable ct_mode, 1, (CT_MUSIC|CT_PSGLIB)&(1-MODE_IN_DIM)
-        variable ct_reserved, 1, PSGLIB_EFFECTS         ; the mask of the channels that PSGlib's effect has
         variable ct_attenuated, 1, CT_PSGLIB&CT_MUSIC   ; 0 if every ct_dim_n is
     .if CT_PSGLIB
         channel_variables 0
@@ -68,12 +66,14 @@ ct_period_2 = ct_lane_2+PERIOD
         variable ct_fade_frames, 1, CT_VOLUME&CT_MUSIC
         variable ct_dim_goal, 1, CT_VOLUME&CT_MUSIC
         variable ct_dim, 1, CT_MIXER                    ; added to the music's attenuations; bit 7 in a pause
+        variable ct_mode, 1, (CT_MUSIC|CT_PSGLIB)&(1-MODE_IN_DIM)
+        variable ct_reserved, 1, PSGLIB_EFFECTS         ; the mask of the channels that PSGlib's effect has
         variable ct_effect_dim, 1, DIMS_EFFECTS
         variable ct_pace, 1, CT_REGIONS                 ; 0 in the data's own region; else odd, and the phase
         variable ct_abroad, 1, CATCHES_UP               ; 0 there, and else $3F
         variable ct_table, 2, CT_SECOND_TABLE           ; of periods
         variable ct_cue, 1, CT_CUES
-        variable ct_updated, 1, PSGLIB_EFFECTS&CT_MUSIC ; bit READY: since the last PSGSFXFrame
+        variable ct_updated, 1, PSGLIB_EFFECTS&CT_MUSIC ; bit READY: since the last PSGSFXFrame; and SILENCED
         variable ct_effect_laps, 1, PSGLIB_EFFECTS      ; not 0 while PSGlib's effect is to loop
         variable ct_lap_step, 1, CT_PSGLIB&CT_MUSIC     ; 0 to go round for ever
     .if MODE_IN_DIM

@@ -16,6 +16,20 @@ void ct_psg_tune_equally(ct_song *song) {
     }
 }
 
+int ct_psg_sounding_channels(const ct_timeline *timeline, int frame) {
+    int channels = 0;
+    for (int voice = 0; voice < CT_PSG_CHANNELS; voice++)
+        channels |= (ct_timeline_cell(timeline, frame, voice)->level > 0) << voice;
+    return channels;
+}
+
+int ct_psg_sounding_frames(const ct_timeline *timeline) {
+    int frames = ct_timeline_frames(timeline);
+    while (frames && !ct_psg_sounding_channels(timeline, frames - 1))
+        frames--;
+    return frames;
+}
+
 int ct_psg_first_stereo_frame(const ct_timeline *timeline) {
     for (int frame = 0; frame < ct_timeline_frames(timeline); frame++)
         if (ct_timeline_cell(timeline, frame, CT_PSG_STEREO)->level)

@@ -81,6 +81,11 @@ static inline int ct_psg_song_clock_hz(const ct_song *song) {
 // Gives the song equal temperament at its clock. As on the NES, A-3 is 440 Hz.
 void ct_psg_tune_equally(ct_song *song);
 
+// A bit for each.
+int ct_psg_sounding_channels(const ct_timeline *timeline, int frame);
+// Up to and with the last in which any channel sounds.
+int ct_psg_sounding_frames(const ct_timeline *timeline);
+
 // The first frame in which a channel is not on both sides, or -1.
 int ct_psg_first_stereo_frame(const ct_timeline *timeline);
 bool ct_psg_has_stereo(const ct_soundtrack *soundtrack);

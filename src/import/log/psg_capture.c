@@ -20,14 +20,6 @@ void ct_psg_capture_end_frame(ct_psg_capture *c) {
     ct_timeline_append(timeline, cells, (ct_position){0});
 }
 
-static int sounding_frames(const ct_timeline *timeline) {
-    for (int frames = ct_timeline_frames(timeline); frames; frames--)
-        for (int voice = 0; voice < CT_PSG_CHANNELS; voice++)
-            if (ct_timeline_cell(timeline, frames - 1, voice)->flags)
-                return frames;
-    return 0;
-}
-
 static void list_features(ct_song *song) {
     const ct_timeline *timeline = &song->timeline;
     bool follows = false;
@@ -43,7 +35,7 @@ static void list_features(ct_song *song) {
 
 void ct_psg_finish_frames(ct_song *song, bool loops) {
     ct_timeline *timeline = &song->timeline;
-    int sounding = sounding_frames(timeline);
+    int sounding = ct_psg_sounding_frames(timeline);
     timeline->loops = loops && sounding;
     song->full_frames = ct_timeline_frames(timeline);
     if (!timeline->loops)
@@ -57,13 +49,17 @@ void ct_psg_finish_frames(ct_song *song, bool loops) {
 void ct_psg_capture_finish(ct_psg_capture *c, int period) {
     ct_timeline *timeline = &c->song->timeline;
     int frames = ct_timeline_frames(timeline);
-    if (sounding_frames(timeline) <= frames - period) {
+    if (ct_psg_sounding_frames(timeline) <= frames - period) {
         ct_psg_finish_frames(c->song, false);
-        return;
+    } else {
+        memcpy(ct_timeline_cell(timeline, frames - 2 * period, 0),
+               ct_timeline_cell(timeline, frames - period, 0), sizeof(ct_cell) * CT_PSG_VOICES * period);
+        ct_guess_hints(c->song);
+        list_features(c->song);
+        ct_loop_recording(timeline, period);
     }
-    memcpy(ct_timeline_cell(timeline, frames - 2 * period, 0), ct_timeline_cell(timeline, frames - period, 0),
-           sizeof(ct_cell) * CT_PSG_VOICES * period);
-    ct_guess_hints(c->song);
-    list_features(c->song);
-    ct_loop_recording(timeline, period);
+    // PSGlib's calls count passes from the file's own marks, wherever the timeline's loop has come to lie.
+    c->song->full_frames = frames - (CT_PSG_CAPTURE_PASSES - 1) * period;
+    if (period)
+        c->song->loop_mark = c->song->full_frames - period;
 }

@@ -74,6 +74,8 @@ static void play_pass(player *p, size_t from) {
             p->capture.chip.stereo = command.operands.bytes[0];
         p->now += command.wait_samples;
         catch_up(p);
+        if (p->capture.song->is_effect && p->vgm->commands.pos == p->vgm->loop_start)
+            p->capture.song->loop_mark = recorded(p); // for PSGSFXPlayLoop
     }
 }
 

@@ -56,7 +56,7 @@ static const ct_call CALLS[] = {
     {"PSGPlayNoRepeat", PSGLIB, TAKES("void *song"), "Starts one that plays once |"},
     {"PSGCancelLoop", PSGLIB, PLAIN, "Lets the song end where it would loop |"},
     {"PSGStop", PSGLIB, PLAIN, "`ct_pause` |"},
-    {"PSGResume", PSGLIB, PLAIN, "`ct_resume` |"},
+    {"PSGResume", PSGLIB, PLAIN, "`ct_resume`, and `PSGRestoreVolumes` |"},
     {"PSGGetStatus", PSGLIB, TELLS("void"), "Tells whether a song is playing, and not paused |"},
     {"PSGSetMusicVolumeChannelsAttenuation_f", PSGLIB, TAKES("unsigned int attenuations"),
      "For the two macros that set the music's attenuation |"},
@@ -67,10 +67,10 @@ static const ct_call CALLS[] = {
     {"PSGSFXPlayLoop", PSGLIB, TAKES("void *effect, unsigned char channels"),
      "The same, again and again from its loop mark |"},
     {"PSGSFXCancelLoop", PSGLIB, PLAIN, "Lets it end where it would loop |"},
-    {"PSGSFXStop", PSGLIB, PLAIN, "`ct_stop_effects` |"},
+    {"PSGSFXStop", PSGLIB, PLAIN, "Ends the effects, and gives their channels back at once |"},
     {"PSGSFXGetStatus", PSGLIB, TELLS("void"), "Tells whether an effect is playing |"},
-    {"PSGSilenceChannels", PSGLIB, PLAIN, "Silences the chip, for a game that stops updating |"},
-    {"PSGRestoreVolumes", PSGLIB, PLAIN, "Brings the sound back with the next update |"},
+    {"PSGSilenceChannels", PSGLIB, PLAIN, "Silences the chip, for a game that stops calling `PSGFrame` |"},
+    {"PSGRestoreVolumes", PSGLIB, PLAIN, "Brings the sound back |"},
     {0}};
 
 const ct_call *ct_sms_calls(void) {

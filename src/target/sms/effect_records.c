@@ -21,6 +21,8 @@ enum { SHORTEST_RUN = 4, LONGEST_RUN = 255 };
 
 // Each channel's bit in PSGlib's masks.
 static const int MASKS[CT_PSG_CHANNELS] = {4, 8, 1, 2};
+// The driver takes an empty mask to mean that no effect plays, so one that never sounds has this bit.
+enum { MASK_NONE = 0x20 };
 
 typedef struct {
     ct_sms_effects *effects;
@@ -203,13 +205,13 @@ static bool has_noise(const ct_song *effect) {
     return ct_psg_effect_extent(&effect->timeline, CT_PSG_NOISE).to > 0;
 }
 
-// The channels that PSGlib's calls reserve for the effect, whatever the game asks. There is always one.
+// The channels that PSGlib's calls reserve for the effect, whatever the game asks.
 static int own_mask(const ct_song *effect, const ct_sms_effect_steps *steps) {
     int mask = has_noise(effect) * MASKS[CT_PSG_NOISE] | has_clock(effect, 0) * MASKS[CT_TONE2];
     for (int tone = 0; tone < steps->tone_count; tone++)
         if (steps->tones[tone].held.to)
             mask |= MASKS[ct_sms_psglib_channel(effect, steps, tone)];
-    return mask ? mask : MASKS[CT_TONE2];
+    return mask ? mask : MASK_NONE;
 }
 
 // Fills in a distance from `start`, in the two bytes before that, to the end.
@@ -282,6 +284,7 @@ static void survey(ct_sms_effects *effects, const ct_soundtrack *soundtrack) {
         ct_sms_effect_steps_init(&steps, effect, effects->options.for_psglib, effects->options.leaves_out);
         g_array_append_val(effects->steps, steps);
         effects->has_noise |= has_noise(effect);
+        effects->has_noiseless |= !has_noise(effect);
         effects->has_clocks |= has_clock(effect, 0);
         effects->has_wide_clocks |=
             has_clock(effect, effects->options.has_twins ? (int)(UINT8_MAX / MAX(effects->retuning, 1)) + 1

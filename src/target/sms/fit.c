@@ -2,6 +2,7 @@
 
 #include "model/psg_voices.h"
 #include "model/retime.h"
+#include "target/sms/laps.h"
 #include "target/timing.h"
 
 #include <math.h>
@@ -24,18 +25,11 @@ static void retime(ct_song *song, int rate_hz, ct_diags *diags) {
     }
 }
 
-static int sounding_channels(const ct_timeline *timeline, int frame) {
-    int channels = 0;
-    for (int voice = 0; voice < CT_PSG_CHANNELS; voice++)
-        channels |= (ct_timeline_cell(timeline, frame, voice)->level > 0) << voice;
-    return channels;
-}
-
 static void centre(ct_song *song, ct_diags *diags) {
     bool warned = false;
     for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++) {
         ct_cell *stereo = ct_timeline_cell(&song->timeline, frame, CT_PSG_STEREO);
-        int panned = (stereo->level | stereo->level >> 4) & sounding_channels(&song->timeline, frame);
+        int panned = (stereo->level | stereo->level >> 4) & ct_psg_sounding_channels(&song->timeline, frame);
         if (panned)
             ct_warn_once(diags, &warned, song,
                          (ct_loss){.warning = "writes",
@@ -52,8 +46,7 @@ static void trim_effect(ct_song *effect, ct_diags *diags) {
     int frames = ct_timeline_frames(timeline);
     ct_position last = ct_timeline_position(timeline, frames - 1);
     effect->full_frames = MAX(effect->full_frames, frames - !timeline->loops);
-    while (frames && !sounding_channels(timeline, frames - 1))
-        frames--;
+    frames = ct_psg_sounding_frames(timeline);
     if (timeline->loops && frames > timeline->loop_start)
         return;
     ct_timeline_truncate(timeline, frames);
@@ -79,11 +72,19 @@ void ct_psg_fit_track(ct_song *song, ct_region region, bool stereo, ct_diags *di
         trim_effect(song, diags);
 }
 
-static void fit_all(ct_soundtrack *soundtrack, ct_region region, bool stereo, ct_diags *diags) {
+static void fit_all(ct_soundtrack *soundtrack, const ct_build_options *options, ct_region region, bool stereo,
+                    ct_diags *diags) {
     soundtrack->region = region;
     soundtrack->rate_hz = ct_region_rate_hz(region);
-    for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++)
-        ct_psg_fit_track(ct_soundtrack_track(soundtrack, track), region, stereo, diags);
+    for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++) {
+        ct_song *song = ct_soundtrack_track(soundtrack, track);
+        bool has_laps = options->compat & CT_LIKE_PSGLIB && !song->is_effect;
+        if (has_laps)
+            ct_sms_fit_laps(song);
+        ct_psg_fit_track(song, region, stereo, diags);
+        if (has_laps)
+            ct_sms_fit_laps(song);
+    }
 }
 
 // A driver for both regions keeps the first track's frames, so that that track needs no resampling.
@@ -93,13 +94,13 @@ bool ct_sms_fit(ct_soundtrack *soundtrack, const ct_build_options *options, ct_d
     bool is_pal = options->region_choice == CT_REGION_AT_RUN_TIME
                       ? ct_soundtrack_track(soundtrack, 0)->rate_hz == ct_region_rate_hz(CT_PAL)
                       : soundtrack->region != CT_NTSC;
-    fit_all(soundtrack, is_pal ? CT_PAL : CT_NTSC, false, diags);
+    fit_all(soundtrack, options, is_pal ? CT_PAL : CT_NTSC, false, diags);
     return true;
 }
 
 bool ct_gg_fit(ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags *diags) {
     if (options->region != CT_NTSC)
         return ct_error(diags, "every Game Gear runs at 60 Hz on NTSC's clock; drop --region");
-    fit_all(soundtrack, CT_NTSC, true, diags);
+    fit_all(soundtrack, options, CT_NTSC, true, diags);
     return true;
 }

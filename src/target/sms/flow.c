@@ -38,8 +38,16 @@ static void write_play(const writer *w, placed_span part, bool ends_section) {
         g_string_append_printf(w->out, "        .db %d\n", ends_section);
 }
 
+// Whether PSGlib's calls may end the song after this part, once its loop has jumped back so many times.
+static bool ends_lap(const writer *w, ct_sms_span span, int pass) {
+    const ct_song *song = ct_soundtrack_song(w->image->soundtrack, w->track);
+    int ticks = pass * ct_sms_lap_frames(song);
+    return w->image->music.repeats && !song->flow &&
+           ct_sms_next_lap_end(song, ticks + span.from) <= ticks + span.to;
+}
+
 // Leaves the last part's link to the caller.
-static void write_chain(const writer *w, int from, int to, int loop_start) {
+static void write_chain(const writer *w, int from, int to, int loop_start, int pass) {
     for (guint i = 0; i < w->parts->len; i++) {
         placed_span part = g_array_index(w->parts, placed_span, i);
         if (part.span.from < from || part.span.from >= to)
@@ -49,16 +57,24 @@ static void write_chain(const writer *w, int from, int to, int loop_start) {
         if (part.span.from == loop_start)
             g_string_append_printf(w->out, "ct_loop_%d:\n", w->track);
         write_play(w, part, part.span.to >= to);
+        if (ends_lap(w, part.span, pass))
+            g_string_append(w->out, "        .dw .+2\n        .db FLOW_LAP\n        .dw 1,ct_end\n");
     }
 }
 
-// PSGlib's calls take a song without a loop round from its start.
-static void write_plain_song(const writer *w, const ct_timeline *timeline) {
-    write_chain(w, 0, ct_timeline_frames(timeline), timeline->loops ? timeline->loop_start : 0);
-    if (w->image->options.compat & CT_LIKE_PSGLIB)
-        g_string_append_printf(
-            w->out, "        .dw .+2\n        .db FLOW_LAP\n        .dw 1,ct_end,ct_loop_%d\n", w->track);
-    else if (timeline->loops && !g_array_index(w->parts, placed_span, 0).span.whole)
+// A song that is one whole part loops by itself. Passes that PSGlib's calls must not count get nodes of their
+// own.
+static void write_plain_song(const writer *w) {
+    const ct_sms_music *music = &w->image->music;
+    ct_sms_span whole = ct_sms_whole_span(music, w->track);
+    int loop_start = ct_sms_span_loop(music, whole);
+    int last_pass = music->repeats ? ct_sms_early_passes(ct_sms_span_song(music, whole)) : 0;
+    for (int pass = 0; pass <= last_pass; pass++) {
+        if (pass)
+            g_string_append(w->out, "        .dw .+2\n");
+        write_chain(w, pass ? loop_start : 0, whole.to, pass == last_pass ? loop_start : -1, pass);
+    }
+    if (loop_start >= 0 && !g_array_index(w->parts, placed_span, 0).span.whole)
         g_string_append_printf(w->out, "        .dw ct_loop_%d\n", w->track);
     else
         g_string_append(w->out, "        .dw ct_end\n");
@@ -69,7 +85,7 @@ static void write_node(const writer *w, const ct_flow *flow, int number) {
     g_string_append_printf(w->out, "ct_node_%d_%d:\n", w->track, number);
     if (node->kind == CT_FLOW_PLAY)
         write_chain(w, ct_flow_section_at(flow, node->value)->from, ct_flow_section_at(flow, node->value)->to,
-                    -1);
+                    -1, 0);
     else if (node->kind == CT_FLOW_END)
         g_string_append(w->out, "        .db FLOW_END\n");
     else
@@ -87,7 +103,7 @@ void ct_sms_write_flow(GString *out, const ct_sms_image *image) {
         list_parts(&w);
         g_string_append_printf(out, "ct_song_%d:\n", w.track);
         if (!song->flow)
-            write_plain_song(&w, &song->timeline);
+            write_plain_song(&w);
         for (int number = 0; song->flow && number < (int)song->flow->nodes->len; number++)
             write_node(&w, song->flow, number);
         for (int entry = 0; song->flow && entry < (int)song->flow->entries->len; entry++)

@@ -98,7 +98,9 @@ static void tick_music(ct_sms_model *m) {
     for (guint i = 0; i < song->cues->len; i++)
         if (g_array_index(song->cues, ct_cue, i).frame == frame)
             m->cue = g_array_index(song->cues, ct_cue, i).value;
-    if (!song->timeline.loops && frame == ct_timeline_frames(&song->timeline) - 1)
+    bool has_laps = m->image->music.repeats && !song->flow;
+    if (!song->timeline.loops &&
+        frame == (has_laps ? song->full_frames : ct_timeline_frames(&song->timeline) - 1))
         m->song = CT_SMS_NO_TRACK;
 }
 

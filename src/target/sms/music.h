@@ -5,6 +5,7 @@
 #include "model/path.h"
 #include "model/psg_voices.h"
 #include "pack/pack.h"
+#include "target/sms/laps.h"
 
 // The first four lanes are the channels.
 enum { CT_SMS_STEREO_LANE = CT_PSG_STEREO, CT_SMS_CUE_LANE, CT_SMS_LANES };
@@ -23,7 +24,7 @@ typedef struct {
     ct_goal goal;
     bool has_stereo, has_cues, has_noise, has_mixer;
     bool has_second_table; // of periods, for the other region; without it the mixer retunes the music
-    bool repeats;          // PSGlib's calls may play any song again from its start
+    bool repeats;          // PSGlib's calls may take any song round again (laps.h)
     bool counts_laps;      // by a countdown, and not by a flow, so every song's data loops
     ct_progress progress;
 } ct_sms_music;
@@ -75,10 +76,12 @@ static inline const ct_song *ct_sms_span_song(const ct_sms_music *music, ct_sms_
 
 // From the part's start; -1 if it has no loop of its own.
 static inline int ct_sms_span_loop(const ct_sms_music *music, ct_sms_span span) {
-    const ct_timeline *timeline = &ct_sms_span_song(music, span)->timeline;
-    if (!span.whole || !(timeline->loops || music->counts_laps))
+    const ct_song *song = ct_sms_span_song(music, span);
+    if (!span.whole || song->flow)
         return -1;
-    return timeline->loops ? timeline->loop_start : 0;
+    if (song->timeline.loops)
+        return song->timeline.loop_start;
+    return music->repeats ? span.to - ct_sms_lap_frames(song) : -1;
 }
 
 // All of a song but the frame in which it falls silent.

@@ -98,6 +98,7 @@ static void define_features(GString *out, const ct_sms_image *image) {
                     {"CT_PSGLIB", image->options.compat & CT_LIKE_PSGLIB},
                     {"CT_EFFECTS", soundtrack->effects->len},
                     {"CT_EFFECT_NOISE", effects->has_noise},
+                    {"CT_NOISELESS_EFFECTS", effects->has_noiseless},
                     {"CT_EFFECT_LOOPS", effects->has_loops},
                     {"CT_EFFECT_CLOCKS", effects->has_clocks},
                     {"CT_WIDE_CLOCKS", effects->has_wide_clocks},

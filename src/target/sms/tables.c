@@ -1,6 +1,6 @@
 // The tables that the calls look songs and effects up in.
 //
-// song = [laps] [ticks to the loop's end:u16 ticks of the loop:u16] [order] [number] start:u16
+// song = [laps] [ticks of the first lap:u16 ticks of the others:u16] [order] [number] start:u16
 #include "target/sms/calls.h"
 
 #include "model/writer.h"
@@ -15,13 +15,12 @@ static void write_countdowns(GString *out, int ticks) {
 
 // In the order of ct_song_settings in drivers/sms/variables.s.
 static void write_settings(GString *out, const ct_sms_image *image, int track) {
-    ct_sms_span whole = ct_sms_whole_span(&image->music, track);
+    const ct_song *song = ct_soundtrack_song(image->soundtrack, track);
     if (ct_sms_has_psglib(image))
-        g_string_append_printf(out, "        .db %d\n",
-                               ct_sms_span_song(&image->music, whole)->timeline.loops);
+        g_string_append_printf(out, "        .db %d\n", song->timeline.loops);
     if (image->music.counts_laps) {
-        write_countdowns(out, whole.to + 1);
-        write_countdowns(out, whole.to - ct_sms_span_loop(&image->music, whole));
+        write_countdowns(out, song->full_frames + 1);
+        write_countdowns(out, ct_sms_lap_frames(song));
     }
     if (image->effects.orders->len > 1)
         g_string_append_printf(out, "        .db %d\n",

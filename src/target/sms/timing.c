@@ -23,6 +23,9 @@ enum { IDLE_FLOW_CYCLES = 130 };
 // After an effect, the music may have to write a noise's register that it would have found unchanged.
 enum { NOISE_WRITE_CYCLES = 30 };
 
+// What the call of ct_yield_noise can add, beside one of PSGlib's effects.
+enum { YIELD_NOISE_CYCLES = 153 };
+
 // A loop is followed for three passes and this many ticks more, so that a short one shows what it comes to
 // owe.
 enum { SETTLING_TICKS = 600 };
@@ -70,6 +73,8 @@ static measured measured_song(const ct_sms_image *image, const ct_sms_timing *ti
         m.unmeasured += IDLE_FLOW_CYCLES;
     if (image->music.has_mixer && image->music.has_noise && ct_sms_player_writes_chip(image))
         m.unmeasured += NOISE_WRITE_CYCLES;
+    if (ct_sms_routine(image, "YIELDS_NOISE"))
+        m.unmeasured += YIELD_NOISE_CYCLES;
     return m;
 }
 

@@ -232,25 +232,28 @@ static bool play_through(run *r) {
                            : play_frame(r, frames - 1, false, true);
 }
 
-// PSGlib's calls can take any song round again, and end one that loops: here after a second pass.
-static bool play_two_laps(run *r) {
+// PSGlib's calls can take any song round again, and end one that loops: here after a second lap, or
+// as many as it takes to pass the timeline's jump.
+static bool play_laps(run *r) {
     const ct_sms_music *music = &r->console.image->music;
     ct_sms_span whole = ct_sms_whole_span(music, r->track);
-    int loop_start = MAX(ct_sms_span_loop(music, whole), 0);
+    int ticks = ct_sms_next_lap_end(r->song, MAX(whole.to, r->song->full_frames)), frame = 0, slot = 0;
+    int laps = (ticks - r->song->full_frames) / ct_sms_lap_frames(r->song);
     g_autofree char *entry = g_strdup_printf("ct_song_entry_%d", r->track);
-    ct_z80_arguments arguments = {.hl = ct_sms_routine(r->console.image, entry), .stacked = 1 + 1};
+    ct_z80_arguments arguments = {.hl = ct_sms_routine(r->console.image, entry), .stacked = laps + 1};
     bool fine = returned(
         r,
         ct_sms_machine_call(&r->console.machine, ct_sms_routine(r->console.image, "PSGPlayLoops"), arguments),
         0);
-    for (int frame = 0; fine && frame < whole.to; frame++)
-        fine = play_slot(r, frame, frame, false);
-    for (int frame = loop_start; fine && frame < whole.to; frame++)
-        fine = play_slot(r, frame, frame == loop_start ? whole.to : frame, false);
-    if (!fine || !returned(r, ct_sms_update(&r->console), whole.to - 1))
+    for (int tick = 0; fine && tick < ticks; tick++) {
+        fine = play_slot(r, frame, slot, false);
+        slot = frame + 1;
+        frame = slot < whole.to ? slot : ct_sms_span_loop(music, whole);
+    }
+    if (!fine || !returned(r, ct_sms_update(&r->console), frame))
         return false;
-    r->cycles[whole.to] = MAX(r->cycles[whole.to], r->console.machine.timed_cycles);
-    return has_ended(r, whole.to - 1);
+    r->cycles[slot] = MAX(r->cycles[slot], r->console.machine.timed_cycles);
+    return has_ended(r, frame);
 }
 
 static bool play_track(run *r) {
@@ -258,7 +261,7 @@ static bool play_track(run *r) {
         return ct_walk_flow(
             &(ct_flow_player){r->song, r, &r->console, sizeof r->console, steer, start, play_frame});
     return start(r) && play_through(r) &&
-           (r->song->is_effect || !r->console.image->music.repeats || play_two_laps(r));
+           (r->song->is_effect || !r->console.image->music.repeats || play_laps(r));
 }
 
 // A tick may take longer with other periods, so these are timed too.
@@ -272,6 +275,15 @@ static bool try_second_table(run r, bool *in_tune) {
         return false;
     *in_tune &= !t.drifts_too_far && (double)t.in_tune >= LEAST_IN_TUNE * (double)t.tones;
     return true;
+}
+
+// The first of PSGlib's calls prepares the driver, which takes the most stack in this one.
+static int first_call_stack_bytes(const ct_sms_image *image) {
+    ct_sms_console console;
+    ct_sms_console_init(&console, image, image->soundtrack->region);
+    memset(console.machine.ram, 0, sizeof console.machine.ram);
+    ct_sms_call(&console, image->soundtrack->songs->len ? "PSGResume" : "PSGSFXStop", 0, 0);
+    return console.machine.stack_bytes;
 }
 
 bool ct_sms_verify(const ct_sms_image *image, ct_costs *costs, const ct_sms_timing *timing, bool *in_tune,
@@ -291,5 +303,7 @@ bool ct_sms_verify(const ct_sms_image *image, ct_costs *costs, const ct_sms_timi
     // Under the mixer the music's tick is one call deeper.
     if (image->music.has_mixer || image->soundtrack->effects->len)
         costs->stack_bytes += 2 * image->music.has_mixer + DEFERRED_STACK_BYTES;
+    if (ct_sms_has_psglib(image))
+        costs->stack_bytes = MAX(costs->stack_bytes, first_call_stack_bytes(image));
     return true;
 }
