@@ -24,6 +24,17 @@ typedef struct {
     ct_live live;
 } rig;
 
+static void open_score(rig *r, const console *c, const char *score) {
+    r->console = c;
+    import_text(&r->soundtrack, score, CT_ENGINE_AUTO);
+    g_auto(ct_diags) diags = {0};
+    ct_diags_init(&diags);
+    ct_build_options options = {.output = CT_OUTPUT_AUDIO};
+    assert_true(c->target->fit(&r->soundtrack, &options, &diags));
+    assert_true(c->target->build(&r->build, &r->soundtrack, &options, &diags));
+    ct_live_init(&r->live, c->target, &r->build, &r->soundtrack);
+}
+
 static void set_up(rig *r, const console *c) {
     g_autofree char *score = g_strdup_printf(
         "tune 1\nconsole %s\nspeed 1\n"
@@ -34,14 +45,7 @@ static void set_up(rig *r, const console *c) {
         "effect Strong priority=%d\nrows | %s\n90 | %s\neffect Weak priority=%d\nrows | %s\n90 | %s\n",
         c->target->name, c->voice, c->calm, c->voice, c->busy, c->voice, c->strong, c->voice, c->busy,
         c->weak, c->voice, c->calm);
-    r->console = c;
-    import_text(&r->soundtrack, score, CT_ENGINE_AUTO);
-    g_auto(ct_diags) diags = {0};
-    ct_diags_init(&diags);
-    ct_build_options options = {.output = CT_OUTPUT_AUDIO};
-    assert_true(c->target->fit(&r->soundtrack, &options, &diags));
-    assert_true(c->target->build(&r->build, &r->soundtrack, &options, &diags));
-    ct_live_init(&r->live, c->target, &r->build, &r->soundtrack);
+    open_score(r, c, score);
 }
 
 static void tear_down(rig *r) {
@@ -140,10 +144,57 @@ static void a_weak_effect_is_dropped_once_strong_ones_have_every_channel(void **
     }
 }
 
+static void expect_log(rig *r, int effect, int priority, const char *wanted) {
+    g_autofree char *text = ct_live_explain(&r->live, effect, ct_live_fire(&r->live, effect, priority));
+    assert_string_equal(text, wanted);
+}
+
+// `wanted` has a character for each channel: its effect's number, or a dot.
+static void expect_owners(rig *r, int frames, const char *wanted) {
+    while (frames--) {
+        ct_live_run_frame(&r->live);
+        char owners[CT_LIVE_CHANNELS + 1] = {0};
+        for (size_t channel = 0; channel < strlen(wanted); channel++)
+            owners[channel] =
+                (char)(r->live.owners[channel] == CT_NO_EFFECT ? '.' : '0' + r->live.owners[channel]);
+        assert_string_equal(owners, wanted);
+    }
+}
+
+static void the_noise_is_the_strongest_effects_while_that_lasts(const ct_target *target) {
+    rig r;
+    open_score(&r, &(console){.target = target},
+               "tune 1\nconsole sms\nspeed 1\n"
+               "effect Weak\nrows | noise\n30 | low\n"
+               "effect Strong\nrows | noise\n10 | high\n"
+               "effect Zap\ntop:\nrows | tone0 | noise\n5 | A-3 | medium\n5 | E-4 | ---\njump top\n");
+    expect_log(&r, 1, 1, "Strong took noise");
+    expect_owners(&r, 2, "...1");
+    expect_log(&r, 0, 50, "Weak plays unheard: noise is held by Strong at priority 1");
+    expect_owners(&r, 8, "...1");
+    expect_owners(&r, 22, "...0");
+    expect_owners(&r, 2, "....");
+    expect_log(&r, 0, 50, "Weak took noise");
+    expect_log(&r, 2, 9, "Zap took tone 1, noise");
+    for (int pass = 0; pass < 3; pass++) {
+        expect_owners(&r, 5, ".2.2");
+        expect_owners(&r, 5, ".2.0");
+    }
+    ct_live_stop_effects(&r.live);
+    expect_owners(&r, 1, "....");
+    tear_down(&r);
+}
+
+static void the_driver_says_who_has_the_noise(void **state) {
+    (void)state;
+    the_noise_is_the_strongest_effects_while_that_lasts(&ct_sms_target);
+    the_noise_is_the_strongest_effects_while_that_lasts(&ct_gg_target);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_cursor_is_where_the_driver_is_whenever_the_game_steers),
-        cmocka_unit_test(a_seek_reaches_every_frame),
+        cmocka_unit_test(a_seek_reaches_every_frame), cmocka_unit_test(the_driver_says_who_has_the_noise),
         cmocka_unit_test(a_weak_effect_is_dropped_once_strong_ones_have_every_channel)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -9,13 +9,27 @@ static const ct_song *song_of(const ct_live *live) {
     return ct_soundtrack_song(live->console->soundtrack, live->song);
 }
 
+static void forget_holders(ct_live *live) {
+    for (int channel = 0; channel < CT_LIVE_CHANNELS; channel++)
+        live->holders[channel] = (ct_holder){.effect = CT_NO_EFFECT};
+}
+
+static void find_owners(ct_live *live) {
+    for (int channel = 0; channel < CT_LIVE_CHANNELS; channel++)
+        live->owners[channel] =
+            live->holders[channel].frames_left ? live->holders[channel].effect : CT_NO_EFFECT;
+    if (live->console->soundtrack->effects->len && live->kind->find_owners)
+        live->kind->find_owners(live->console, live->owners);
+}
+
 static void power_on(ct_live *live, int song, ct_route route) {
     live->song = song;
     live->entry = route.entry;
     live->cursor =
         song == CT_NO_SONG ? (ct_cursor){.node = -1, .is_over = true} : ct_cursor_start(song_of(live), route);
-    memset(live->holders, 0, sizeof live->holders);
+    forget_holders(live);
     live->kind->start(live->console, song, route.seed, route.intensity);
+    find_owners(live);
 }
 
 void ct_live_init(ct_live *live, const ct_target *target, const ct_build *build,
@@ -72,6 +86,7 @@ int ct_live_run_frame(ct_live *live) {
     bool is_steered = !live->cursor.is_over && song_of(live)->flow;
     if (is_steered && !live->kind->decides_late)
         give_orders(live);
+    find_owners(live);
     int cycles = live->kind->run_frame(live->console);
     if (is_steered && live->kind->decides_late)
         give_orders(live);
@@ -119,20 +134,36 @@ static const ct_song *effect_of(const ct_live *live, int effect) {
     return live->console->soundtrack->effects->pdata[effect];
 }
 
+static ct_holder holder_with(const ct_live *live, int effect) {
+    int channel = 0;
+    while (channel < live->kind->channels - 1 && live->holders[channel].effect != effect)
+        channel++;
+    return live->holders[channel];
+}
+
 ct_claim ct_live_fire(ct_live *live, int effect, int priority) {
     const ct_timeline *timeline = &effect_of(live, effect)->timeline;
     ct_claim claim = live->kind->fire(live->console, effect, priority);
     for (int channel = 0; channel < live->kind->channels; channel++)
-        if (claim.taken >> channel & 1)
+        if ((claim.taken | claim.slots) >> channel & 1)
             live->holders[channel] =
                 (ct_holder){effect, priority, timeline->loops ? G_MAXINT : ct_timeline_frames(timeline)};
+    find_owners(live);
+    for (int channel = 0; channel < live->kind->channels; channel++) {
+        int owner = live->owners[channel];
+        if (claim.shared >> channel & 1 && owner != CT_NO_EFFECT && owner != effect) {
+            claim.taken &= ~(1 << channel);
+            live->holders[channel] = holder_with(live, owner);
+        }
+    }
     return claim;
 }
 
 void ct_live_stop_effects(ct_live *live) {
     if (live->console->soundtrack->effects->len)
         live->kind->stop_effects(live->console);
-    memset(live->holders, 0, sizeof live->holders);
+    forget_holders(live);
+    find_owners(live);
 }
 
 int ct_live_priority(const ct_console_kind *kind, const ct_song *effect) {
@@ -141,7 +172,7 @@ int ct_live_priority(const ct_console_kind *kind, const ct_song *effect) {
 
 char *ct_live_explain(const ct_live *live, int effect, ct_claim claim) {
     GString *out = g_string_new(effect_of(live, effect)->name);
-    g_string_append(out, claim.taken ? " took " : " was dropped");
+    g_string_append(out, claim.taken ? " took " : claim.shared ? " plays unheard" : " was dropped");
     for (int channel = 0, listed = 0; channel < live->kind->channels; channel++)
         if (claim.taken >> channel & 1)
             g_string_append_printf(out, "%s%s", listed++ ? ", " : "", live->kind->channel_name(channel));

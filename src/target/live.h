@@ -24,6 +24,7 @@ typedef struct {
     int seed, intensity;
     int entry; // of the song: one that the driver has yet to be told, or -1
     ct_holder holders[CT_LIVE_CHANNELS];
+    int owners[CT_LIVE_CHANNELS]; // the effect that each channel plays, or CT_NO_EFFECT
 } ct_live;
 
 // Starts without a song.

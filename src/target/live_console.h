@@ -4,7 +4,7 @@
 
 #include "target/target.h"
 
-enum { CT_NO_SONG = -1, CT_LIVE_CHANNELS = 5 };
+enum { CT_NO_SONG = -1, CT_NO_EFFECT = -1, CT_LIVE_CHANNELS = 5 };
 
 // A full-scale stream is heard at this level, which leaves room for effects.
 static const float CT_LIVE_STREAM_LEVEL = 0.7F;
@@ -21,6 +21,9 @@ typedef struct {
 // A bit for each channel.
 typedef struct {
     int wanted, taken;
+    int slots;  // channels that it is kept on, but does not sound on
+    int shared; // those of `wanted` that go to the strongest effect in each frame, while the others play on
+                // unheard
 } ct_claim;
 
 typedef struct ct_console_kind {
@@ -39,6 +42,9 @@ typedef struct ct_console_kind {
     void (*go_to)(ct_console *console, int entry); // numbered through all the songs
     ct_claim (*fire)(ct_console *console, int effect, int priority);
     void (*stop_effects)(ct_console *console);
+    // Asks the driver which effect has each channel in the coming frame. `owners` comes with the last effect
+    // that took each.
+    void (*find_owners)(ct_console *console, int owners[CT_LIVE_CHANNELS]);
     int (*run_frame)(ct_console *console); // returns the update's cycles
 
     // Only a console that streams has these. Its frames are not the timeline's, and it is too slow to seek by

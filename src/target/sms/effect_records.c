@@ -11,7 +11,7 @@
 #include <math.h>
 
 // The codes of drivers/sms/constants.s.
-enum { LAP, CHANGE, TAIL = 0x08, LOOP, END = 0x20, GAP = 0x22, CHORD = 0x80 };
+enum { LAP, CHANGE, TAIL = 0x08, LOOP, AGAIN = 0x18, END = 0x20, GAP = 0x22, CHORD = 0x80 };
 enum { TONE = 0x40, TONE_HAS_NOISE = 0x20, TONE_HAS_PERIOD = 0x10 };
 enum { NOISE = 0x80, NOISE_RESTARTS = 0x40, NOISE_IS_WHITE = 0x20, NOISE_HAS_CLOCK = 0x10 };
 enum { NOISE_LATCH = 0xE0, NOISE_RESTART_BIT = 8 };
@@ -317,6 +317,19 @@ void ct_sms_effects_encode(ct_sms_effects *effects, const ct_soundtrack *soundtr
         put_effect(effects, soundtrack->effects->pdata[number], ct_sms_steps_of(effects, number));
         g_array_append_val(effects->offsets, effects->bytes->len);
     }
+}
+
+ct_sms_effect_record ct_sms_read_effect_record(const ct_sms_effects *effects, int offset) {
+    const uint8_t *code = effects->bytes->data + offset;
+    if (*code == LOOP)
+        code += 2 + (int16_t)(code[1] | code[2] << 8);
+    else if (*code >= AGAIN && *code < END)
+        code += 1 + effects->options.leaves_out + *code - END;
+    if (*code >= CHANGE && *code < TAIL)
+        code++;
+    bool has_tone = *code >= TONE && *code < NOISE;
+    const uint8_t *noise = has_tone && *code & TONE_HAS_NOISE ? code + 1 : code;
+    return (ct_sms_effect_record){has_tone, *noise >= NOISE, *noise >= NOISE && *noise & NOISE_HAS_CLOCK};
 }
 
 void ct_sms_effects_clear(ct_sms_effects *effects) {

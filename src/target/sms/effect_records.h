@@ -32,6 +32,15 @@ void ct_sms_effects_encode(ct_sms_effects *effects, const ct_soundtrack *soundtr
                            ct_sms_effect_options options);
 void ct_sms_effects_clear(ct_sms_effects *effects);
 
+// What a record asks for.
+typedef struct {
+    bool has_tone, has_noise, has_clock;
+} ct_sms_effect_record;
+
+// Of the record that a slot at this offset plays next, in the data's own region and not under PSGlib's calls.
+// A record that is repeated counts for one frame more.
+ct_sms_effect_record ct_sms_read_effect_record(const ct_sms_effects *effects, int offset);
+
 static inline const ct_sms_effect_steps *ct_sms_steps_of(const ct_sms_effects *effects, int effect) {
     return &g_array_index(effects->steps, ct_sms_effect_steps, effect);
 }

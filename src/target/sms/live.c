@@ -71,6 +71,34 @@ static ct_claim fire(ct_console *console, int effect, int priority) {
     return ct_live_psg_claim(console->soundtrack->effects->pdata[effect], before, slots, slot_bytes);
 }
 
+// Where an address lies in the effects' bytes, or -1 for a free slot's.
+static int effect_offset(const ct_sms_image *image, int address) {
+    int fixed = ct_sms_effect_offset(image, image->fixed_effects);
+    if (address == ct_sms_routine(image, "ct_no_effect"))
+        return -1;
+    if (address >= CT_SMS_BANK_AT)
+        return fixed + address - ct_sms_routine(image, "ct_more_records");
+    return address - ct_sms_routine(image, "ct_records");
+}
+
+static ct_live_psg_slot read_slot(const ct_sms_console *running, int tone, int effect) {
+    const ct_sms_image *image = running->image;
+    const uint8_t *slot = variable(running, "ct_slot_0") + (size_t)tone * ct_sms_routine(image, "SLOT_BYTES");
+    int offset = effect_offset(image, slot[0] | slot[1] << 8);
+    if (offset < 0)
+        return (ct_live_psg_slot){.effect = CT_NO_EFFECT};
+    ct_sms_effect_record record = ct_sms_read_effect_record(&image->effects, offset);
+    return (ct_live_psg_slot){effect, slot[ct_sms_routine(image, "PRIORITY_AT")], record.has_tone,
+                              record.has_noise, record.has_clock};
+}
+
+static void find_owners(ct_console *console, int owners[CT_LIVE_CHANNELS]) {
+    ct_live_psg_slot slots[CT_PSG_TONES];
+    for (int tone = 0; tone < CT_PSG_TONES; tone++)
+        slots[tone] = read_slot(&((sms *)console)->console, tone, owners[tone]);
+    ct_live_psg_owners(slots, owners);
+}
+
 static void stop_effects(ct_console *console) {
     call(console, "ct_stop_effects", 0, 0);
 }
@@ -95,4 +123,5 @@ const ct_console_kind ct_sms_live = {sizeof(sms),
                                      .go_to = go_to,
                                      .fire = fire,
                                      .stop_effects = stop_effects,
+                                     .find_owners = find_owners,
                                      .run_frame = run_frame};
