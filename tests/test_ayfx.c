@@ -33,6 +33,14 @@ static void the_converter_keeps_pitch_and_level(void **state) {
     expect_effect("like gzip.afx", "1F 8B D0 20", ". 9:1", "15:1/7 .", "");
 }
 
+static void what_cannot_be_heard_to_differ_has_no_warning(void **state) {
+    (void)state;
+    expect_effect("x.afx", "AF 64 00 83 82 81 D0 20", "15:101 1:101 1:101", ". . .", "");
+    expect_effect("x.afx", "AF FA 03 D0 20", "15:1022", ".", "");
+    expect_effect("x.afx", "9F 9F 9B 90 9F D0 20", "15:1 15:1 12:1 . 15:1", ". . . . .", "");
+    expect_effect("x.afx", "AF 64 00 9F 9F 92 D0 20", "15:101", ".", "");
+}
+
 static void the_converter_says_what_it_changes(void **state) {
     (void)state;
     expect_effect("x.afx", "80 6F 64 00 08 D0 20", ". 11:101", ". 13:8/7",
@@ -43,7 +51,9 @@ static void the_converter_says_what_it_changes(void **state) {
     expect_effect("x.afx", "AF FF 0F D0 20", ".", "15:255/3", "periodic noise");
     expect_effect("x.afx", "6F A0 0F 10 D0 20", "11:1009", "13:0/4", "is moved up by octaves");
     expect_effect("x.afx", "A1 64 00 82 D0 20", ". 1:101", ". .", "a volume below 4");
-    expect_effect("x.afx", "9F D0 20", "", "", "only clicks on the AY");
+    expect_effect("x.afx", "A4 64 00 83 83 83 83 83 83 83 83 83 83 83 83 83 D0 20",
+                  "1:101 1:101 1:101 1:101 1:101 1:101 1:101 1:101 1:101 1:101 1:101 1:101 1:101 1:101",
+                  ". . . . . . . . . . . . . .", "frame 13: a volume below 4");
     expect_effect("x.afx", "D0 20 01", "", "", "the effect ends at byte 2");
 }
 
@@ -206,6 +216,7 @@ static void a_damaged_effect_is_refused_or_read(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_converter_keeps_pitch_and_level),
+        cmocka_unit_test(what_cannot_be_heard_to_differ_has_no_warning),
         cmocka_unit_test(the_converter_says_what_it_changes),
         cmocka_unit_test(a_bank_holds_its_effects_whatever_its_count_byte_can_say),
         cmocka_unit_test(a_broken_file_gets_its_offset_and_cause),

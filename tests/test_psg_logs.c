@@ -33,6 +33,46 @@ static void writes_become_frames(void **state) {
     expect_frames("91 !62", CT_TONE0, "14:0");
 }
 
+static void a_burst_of_writes_stays_in_a_frame_of_its_own(void **state) {
+    (void)state;
+    // The two halves of a period lie either side of the middle of a frame.
+    expect_frames("80 08 90 +1100 8F +5 04 +1100 !66", CT_TONE0, "15:128 15:79 15:79");
+    // The bursts waver about the middle.
+    expect_frames("+360 90 +745 91 +725 92 +745 93 +725 94 +1110 !66", CT_TONE0,
+                  "15:0 15:0 14:0 13:0 12:0 11:0");
+}
+
+static void what_cannot_be_heard_has_no_warning(void **state) {
+    (void)state;
+    expect_frames("81 +200 82 +100 83 +435 90 !62 !66", CT_TONE0, ". 15:3");
+    expect_frames("90 !62 91 +300 92 +435 !66", CT_TONE0, "15:0 13:0");
+    expect_frames("80 10 90 !62 81 +300 82 +435 !66", CT_TONE0, "15:256 15:258");
+    expect_frames("90 !62 9F +147 90 +588 !66", CT_TONE0, "15:0 15:0");
+    expect_frames("90 91 92 93 94 95 96 97 +1 98 +734 !66", CT_TONE0, "7:0");
+}
+
+static void stereo_that_pans_no_sound_is_none(void **state) {
+    (void)state;
+    static const char *const CASES[][2] = {{"!4F !FF 90 !62 !66", "15:0"},
+                                           {"!4F !00 !62 !4F !FF 90 !62 !66", ". 15:0"},
+                                           {"!4F !1F 90 !62 !66", "15:0"},
+                                           {"90 !62 !4F !EE !62 !4F !FF !62 !66", "15:0 . 15:0"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
+        g_auto(ct_soundtrack) soundtrack;
+        g_autofree char *messages = import_vgm(&soundtrack, CASES[i][0]);
+        assert_string_equal(messages, "");
+        assert_false(ct_psg_has_stereo(&soundtrack));
+        expect_voice(&soundtrack, 0, CT_TONE0, CASES[i][1]);
+    }
+}
+
+// On TI's chip it has 15 steps, and on Sega's 16.
+static void periodic_noise_keeps_its_pitch(void **state) {
+    (void)state;
+    expect_frames("28=983043 C0 0A E3 F0 !62 !66", CT_PSG_NOISE, "15:150/3!");
+    expect_frames("28=983043 E0 F0 !62 E2 !62 E6 !62 !66", CT_PSG_NOISE, "15:15/3! 15:60/3 15:0/6");
+}
+
 static void a_loop_starts_where_what_carries_over_has_settled(void **state) {
     (void)state;
     expect_frames("81 90 !62 loop 82 !62 83 !62 !66", CT_TONE0, "15:1 | 15:2 15:3");
@@ -68,8 +108,9 @@ static void what_would_be_lost_is_named(void **state) {
         {"0C=0 !51 !20 !10 !62 !66", "neither the NES's 2A03 nor Sega's SN76489"},
         {"+44100 B0 +5 B1 +5 B2 +5 B3 +5 B4 +5 B5 +5 B6 +5 B7 !62 !66",
          "0:01.00, tone 1, and wherever else: the volume is written many times"},
-        {"90 +200 91 +535 !66", "tone 0, and wherever else: a register changes twice"},
-        {"28=983043 E3 F0 !62 !66", "periodic noise plays at another pitch"},
+        {"90 +200 9F +535 !66", "tone 0, and wherever else: a sound starts and is over within one frame"},
+        {"A0 08 B0 !62 A0 0A +300 A0 0C +435 !66", "0:00.01, tone 1, and wherever else: a sound starts"},
+        {"28=983043 D0 E3 F0 !62 !66", "periodic noise plays at another pitch"},
         {"loop 20=0 90 !62 !66", "gives the loop no length, so the song plays once"},
         {"18=44100 90 !62 !00 !00", "cut short at byte 67: its commands stop after 0.02 of 1.00 seconds"},
         {"90 !62 !50", "cut short at byte 67"},
@@ -95,11 +136,29 @@ static void another_clock_is_retuned(void **state) {
     g_free(import_vgm(&slow, "0C=3000000 84 06 90 !62 8C 35 !62 88 3E !62 81 00 !62 !66"));
     g_autofree char *messages = retune(ct_soundtrack_song(&slow, 0), CT_NTSC);
     expect_voice(&slow, 0, CT_TONE0, "15:119 15:1023 15:597 15:1");
-    assert_contains(messages, "0:00.01, tone 0, and wherever else: this console's clock cannot play so low");
+    assert_contains(messages, "0:00.03, tone 0, and wherever else: this console's clock cannot play so low");
     // At 4 MHz, 15 steps of period 160 are 52.08 Hz; 16 steps of 134 on the console are 52.17.
     g_free(import_vgm(&fast, "0C=4000000 28=983043 C0 0A E3 F0 !62 !66"));
     g_free(retune(ct_soundtrack_song(&fast, 0), CT_NTSC));
     expect_voice(&fast, 0, CT_PSG_NOISE, "15:134/3!");
+}
+
+static void a_fixed_rate_is_retuned_by_tone_2_while_that_is_silent(void **state) {
+    (void)state;
+    g_auto(ct_soundtrack) soundtrack;
+    g_free(import_vgm(&soundtrack, "0C=4000000 E2 F0 !62 FF !62 D0 F0 !62 !66"));
+    g_autofree char *messages = retune(ct_soundtrack_song(&soundtrack, 0), CT_NTSC);
+    expect_voice(&soundtrack, 0, CT_PSG_NOISE, "15:57/3! . 15:0/2");
+    assert_contains(messages, "0:00.03, noise, and wherever else: periodic noise at a fixed rate");
+}
+
+static void the_lowest_note_goes_to_the_other_region_without_a_warning(void **state) {
+    (void)state;
+    g_auto(ct_soundtrack) soundtrack;
+    g_free(import_vgm(&soundtrack, "0C=3546893 8F 3F 90 !63 !66"));
+    g_autofree char *messages = retune(ct_soundtrack_song(&soundtrack, 0), CT_NTSC);
+    expect_voice(&soundtrack, 0, CT_TONE0, "15:1023");
+    assert_string_equal(messages, "");
 }
 
 typedef struct {
@@ -205,7 +264,9 @@ static void retuning_keeps_every_pitch(void **state) {
         const GArray *before = ct_soundtrack_song(&old, 0)->timeline.cells,
                      *after = ct_soundtrack_song(&new, 0)->timeline.cells;
         for (guint i = 0; i < before->len; i++) {
-            int period = g_array_index(before, ct_cell, i).pitch;
+            ct_cell was = g_array_index(before, ct_cell, i);
+            bool was_fixed = was.unit != g_array_index(after, ct_cell, i).unit;
+            int period = was_fixed ? CT_PSG_HIGH_RATE_PERIOD << was.unit : was.pitch;
             double wanted = period * (period > 1 ? 3546893 / 4e6 : 1);
             assert_true(fabs(g_array_index(after, ct_cell, i).pitch - wanted) <= MAX(0.5, 0.003 * wanted));
         }
@@ -247,6 +308,12 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(writes_become_frames),
         cmocka_unit_test(a_loop_starts_where_what_carries_over_has_settled),
+        cmocka_unit_test(a_burst_of_writes_stays_in_a_frame_of_its_own),
+        cmocka_unit_test(what_cannot_be_heard_has_no_warning),
+        cmocka_unit_test(stereo_that_pans_no_sound_is_none),
+        cmocka_unit_test(periodic_noise_keeps_its_pitch),
+        cmocka_unit_test(a_fixed_rate_is_retuned_by_tone_2_while_that_is_silent),
+        cmocka_unit_test(the_lowest_note_goes_to_the_other_region_without_a_warning),
         cmocka_unit_test(the_rate_decides_the_region),
         cmocka_unit_test(what_would_be_lost_is_named),
         cmocka_unit_test(another_clock_is_retuned),

@@ -196,24 +196,44 @@ static void effects_at_50_hz_keep_every_note_and_their_loops_length(void **state
     close_game(&g);
 }
 
-static void an_effect_leaves_the_bass_its_clock(void **state) {
-    (void)state;
+static void play_over_the_bass(const ct_target *target) {
     enum { C_5 = 60 };
     game g;
-    open_game(&g,
-              "tune 1\nconsole sms\nsong Bass\ntop:\nrows | tone0 | noise\n100 | C-4 | C-5 "
-              "mode=periodic\njump top\n"
-              "effect Blip\nspeed 1\nrows | tone0\n30 | B-5\n",
-              (ct_build_options){0});
+    ct_soundtrack_init(&g.soundtrack);
+    g_free(import_case(&g.soundtrack, "sms/effect-over-bass.tune", (ct_import_options){0}));
+    build_on(target, &g.build, &g.soundtrack, (ct_build_options){.dialect = CT_SDAS});
+    start_sms(&g.console, &g.build, CT_NTSC);
     call_sms(&g.console, "ct_play", 0, 0);
     assert_int_equal(call_sms(&g.console, "ct_play_effect", 0, 10), CT_TONE1);
     assert_int_equal(call_sms(&g.console, "ct_play_effect", 0, 10), CT_TONE0);
-    ct_cell cells[CT_PSG_VOICES];
-    hear_sms(&g.console, cells);
-    assert_true(ct_cells_sound_alike(
-        &cells[CT_PSG_NOISE], &(ct_cell){ct_soundtrack_song(&g.soundtrack, 0)->scale[C_5], CT_PSG_LOUDEST,
-                                         CT_PSG_FOLLOWS, .flags = CT_SOUNDS | CT_RESTART}));
-    assert_int_equal(call_sms(&g.console, "ct_play_effect", 0, 10), CT_TONE2);
+    for (int frame = 0; frame < 40; frame++) {
+        ct_cell cells[CT_PSG_VOICES];
+        hear_sms(&g.console, cells);
+        assert_int_equal(cells[CT_PSG_NOISE].level, CT_PSG_LOUDEST);
+        assert_int_equal(cells[CT_PSG_NOISE].unit, CT_PSG_FOLLOWS);
+        assert_int_equal(cells[CT_PSG_NOISE].pitch, ct_soundtrack_song(&g.soundtrack, 0)->scale[C_5]);
+    }
+    static const int channels[] = {CT_TONE1, CT_TONE0, CT_TONE2};
+    for (size_t i = 0; i < G_N_ELEMENTS(channels); i++)
+        assert_int_equal(call_sms(&g.console, "ct_play_effect", 0, 10), channels[i]);
+    close_game(&g);
+}
+
+static void an_effect_leaves_the_bass_its_clock(void **state) {
+    (void)state;
+    play_over_the_bass(&ct_sms_target);
+    play_over_the_bass(&ct_gg_target);
+}
+
+static void a_channel_on_neither_side_is_silent_on_the_master_system(void **state) {
+    (void)state;
+    game g;
+    open_game(&g,
+              "tune 1\nconsole sms\nspeed 1\nsong S\nrows | tone0\n2 | 100\n2 | 200 stereo=none\n2 | 300 "
+              "stereo=both\n",
+              (ct_build_options){0});
+    call_sms(&g.console, "ct_play", 0, 0);
+    expect_periods(&g, CT_TONE0, "11..33.");
     close_game(&g);
 }
 
@@ -255,6 +275,7 @@ int main(void) {
         cmocka_unit_test(psglibs_calls_mean_the_same),
         cmocka_unit_test(sfxplays_calls_mean_the_same),
         cmocka_unit_test(effects_at_50_hz_keep_every_note_and_their_loops_length),
+        cmocka_unit_test(a_channel_on_neither_side_is_silent_on_the_master_system),
         cmocka_unit_test(an_effect_leaves_the_bass_its_clock),
         cmocka_unit_test(an_effect_takes_the_tone_that_each_song_misses_least)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -63,8 +63,11 @@ static void write_record(writer *w, int frame) {
     int unit = noise->level ? noise_unit(w, noise, tone, frame) : w->noise;
     int period = tone->level ? tone->pitch : ct_psg_follows(noise) ? noise->pitch : w->period;
     lose_if(w, both && tone->level != noise->level, LEVELS, frame);
-    lose_if(w, noise->flags & CT_RESTART && unit == w->noise, RESTART, frame);
-    lose_if(w, cells[CT_PSG_STEREO].level, STEREO, frame);
+    bool goes_on = frame && ct_timeline_cell(&w->song->timeline, frame - 1, CT_PSG_NOISE)->level;
+    lose_if(w, noise->flags & CT_RESTART && goes_on && unit == w->noise, RESTART, frame);
+    int off = cells[CT_PSG_STEREO].level;
+    lose_if(w, (off | off >> CT_PSG_CHANNELS) & ct_psg_sounding_channels(&w->song->timeline, frame), STEREO,
+            frame);
     int flags = (tone->level ? 0 : CT_FX_NO_TONE) | (noise->level ? 0 : CT_FX_NO_NOISE) |
                 (period != w->period ? CT_FX_NEW_TONE : 0) | (unit != w->noise ? CT_FX_NEW_NOISE : 0);
     ct_put_number(w->out, flags | (CT_PSG_SILENT - level), 1);

@@ -27,6 +27,10 @@ enum { CT_PSG_HIGH_RATE_PERIOD = 16 };
 // The bytes that the chip takes: a latch names a register and has its low four bits.
 enum { CT_PSG_LATCH = 0x80, CT_PSG_ATTENUATION = 0x10, CT_PSG_CHANNEL_SHIFT = 5 };
 
+// As ratios of two pitches, less 1: 17 cents, which is just more than the two regions' clocks differ by, and
+// half a semitone.
+static const double CT_PSG_NEARLY_IN_TUNE = 0.01, CT_PSG_OUT_OF_TUNE = 0.03;
+
 // What a VGM or a score may give.
 enum { CT_PSG_MIN_CLOCK_HZ = 400000, CT_PSG_MAX_CLOCK_HZ = 16000000 };
 
@@ -89,6 +93,16 @@ int ct_psg_sounding_frames(const ct_timeline *timeline);
 // The first frame in which a channel is not on both sides, or -1.
 int ct_psg_first_stereo_frame(const ct_timeline *timeline);
 bool ct_psg_has_stereo(const ct_soundtrack *soundtrack);
+
+// A bit for each channel that sounds on one side only; and the first frame that has one, or -1.
+int ct_psg_panned_channels(const ct_timeline *timeline, int frame);
+int ct_psg_first_panned_frame(const ct_timeline *timeline);
+// Takes the stereo out. A channel that was on neither side becomes silent.
+void ct_psg_centre(ct_timeline *timeline);
+
+// Has periodic noise follow tone 2 in place of a fixed rate, at the same pitch, wherever that tone is silent.
+// It can then be retuned.
+void ct_psg_clock_periodic_noise(ct_timeline *timeline);
 
 // Appends the frame in which a song falls silent.
 void ct_psg_append_ending(ct_timeline *timeline, ct_position position);

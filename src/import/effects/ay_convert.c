@@ -11,6 +11,8 @@ enum { LOWEST_TONE = 1013, NEARLY_LOWEST_TONE = 1043, HIGHEST_TONE = 6 };
 // Periodic noise goes no lower than this, so that the period that clocks it fits a byte in both regions.
 enum { LOWEST_PULSE = 4048 };
 enum { PULSE_STEPS = 16, QUIETEST_VOLUME = 4 };
+// Volumes below the quietest are not missed for this long in an effect that has louder ones.
+enum { FADE_END_FRAMES = CT_AY_RATE_HZ / 4 };
 enum { MIXED_TONE_DB = -7, MIXED_NOISE_DB = -4, HALF_DB = -6, UNHEARD_DB = -36 };
 
 // A noise period within so many octaves of a fixed rate's takes that.
@@ -25,8 +27,7 @@ static const char *const LOSSES[] = {
     [CT_AY_OCTAVES] = "a tone below the SN76489's 109 Hz is moved up by octaves, as the noise is in use",
     [CT_AY_PERIODIC] = "a tone below the SN76489's 109 Hz keeps its pitch as thinner, periodic noise",
     [CT_AY_GATING] = "the tone and the noise are added, where the AY chops one with the other",
-    [CT_AY_QUIET] = "a volume below 4 is quieter than the SN76489 can play, so it is louder here or silent",
-    [CT_AY_STEADY] = "a volume with both tone and noise off only clicks on the AY, and is silent here"};
+    [CT_AY_QUIET] = "a volume below 4 is quieter than the SN76489 can play, so it is louder here or silent"};
 
 typedef struct {
     ct_song *song;
@@ -53,7 +54,7 @@ static ct_cell cell_at(double decibels, double period, int unit) {
 static void convert_tone(const converter *c, ct_ay_frame frame, double decibels, ct_cell *cells) {
     bool is_sharp = frame.tone > LOWEST_TONE && frame.tone <= NEARLY_LOWEST_TONE;
     double period = is_sharp ? LOWEST_TONE : frame.tone;
-    if (is_sharp)
+    if (is_sharp && frame.tone > LOWEST_TONE * (1 + CT_PSG_NEARLY_IN_TUNE))
         lose(c, CT_AY_SHARP);
     if (frame.has_noise)
         lose(c, CT_AY_GATING);
@@ -69,14 +70,11 @@ static void convert_tone(const converter *c, ct_ay_frame frame, double decibels,
     cells[CT_TONE0] = cell_at(decibels + (frame.has_noise ? MIXED_TONE_DB : 0), period * c->scale, 0);
 }
 
-// A tone too high to hear halves the level. Alone, it is the steady one that period 1 gives on Sega's chip.
+// A tone too high to hear halves the level. Alone it is a steady level, as is a volume with tone and noise
+// off, and period 1 gives such a level on Sega's chip.
 static void convert_frame(const converter *c, ct_ay_frame frame, ct_cell *cells) {
     double decibels = 20 * log10(AY_LEVELS[frame.volume] / 65535.0);
     bool hears_tone = frame.has_tone && frame.tone >= HIGHEST_TONE;
-    if (!frame.has_tone && !frame.has_noise)
-        lose(c, CT_AY_STEADY);
-    else if (frame.volume < QUIETEST_VOLUME)
-        lose(c, CT_AY_QUIET);
     if (frame.has_noise)
         cells[CT_PSG_NOISE] = cell_at(decibels + (hears_tone       ? MIXED_NOISE_DB
                                                   : frame.has_tone ? HALF_DB
@@ -84,8 +82,8 @@ static void convert_frame(const converter *c, ct_ay_frame frame, ct_cell *cells)
                                       frame.noise * c->scale, CT_PSG_WHITE | CT_PSG_FOLLOWS);
     if (hears_tone)
         convert_tone(c, frame, decibels, cells);
-    else if (frame.has_tone && !frame.has_noise)
-        cells[CT_TONE0] = cell_at(decibels + HALF_DB, 1, 0);
+    else if (!frame.has_noise)
+        cells[CT_TONE0] = cell_at(decibels + (frame.has_tone ? HALF_DB : 0), 1, 0);
 }
 
 // The fixed rate that is near enough to a period, or -1.
@@ -113,11 +111,34 @@ static void use_fixed_rates(const ct_timeline *timeline) {
     }
 }
 
+static bool is_steady(ct_ay_frame frame) {
+    return frame.volume && !frame.has_tone && !frame.has_noise;
+}
+
+// A steady level is heard only as a click where it changes. It is not worth a channel if it is very quiet, or
+// only holds the level at which a sound has stopped.
+static bool is_heard(const ct_timeline *timeline, const ct_ay_frame *frames, int frame) {
+    if (!is_steady(frames[frame]))
+        return frames[frame].volume;
+    if (frames[frame].volume < QUIETEST_VOLUME)
+        return false;
+    if (!frame || frames[frame].volume != frames[frame - 1].volume)
+        return true;
+    return is_steady(frames[frame - 1]) && ct_timeline_cell(timeline, frame - 1, CT_TONE0)->level;
+}
+
 void ct_ay_convert(ct_song *song, const ct_ay_frame *frames, int count, ct_ay_losses *losses) {
     converter c = {song, losses, ct_psg_clock_hz(song->region) / (2.0 * CT_AY_CLOCK_HZ)};
-    for (int frame = 0; frame < count; frame++) {
+    int loudest = 0;
+    for (int frame = 0; frame < count; frame++)
+        loudest = MAX(loudest, frames[frame].volume);
+    for (int frame = 0, quiet_frames = 0; frame < count; frame++) {
         ct_cell cells[CT_PSG_VOICES] = {{0}};
-        if (frames[frame].volume)
+        bool sounds = is_heard(&song->timeline, frames, frame);
+        quiet_frames = sounds && frames[frame].volume < QUIETEST_VOLUME ? quiet_frames + 1 : 0;
+        if (quiet_frames > (loudest < QUIETEST_VOLUME ? 0 : FADE_END_FRAMES))
+            lose(&c, CT_AY_QUIET);
+        if (sounds)
             convert_frame(&c, frames[frame], cells);
         ct_timeline_append(&song->timeline, cells, (ct_position){0});
     }

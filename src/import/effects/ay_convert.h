@@ -18,7 +18,6 @@ typedef enum {
     CT_AY_PERIODIC,
     CT_AY_GATING,
     CT_AY_QUIET,
-    CT_AY_STEADY,
     CT_AY_LOSSES
 } ct_ay_loss;
 

@@ -26,19 +26,16 @@ static void retime(ct_song *song, int rate_hz, ct_diags *diags) {
 }
 
 static void centre(ct_song *song, ct_diags *diags) {
-    bool warned = false;
-    for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++) {
-        ct_cell *stereo = ct_timeline_cell(&song->timeline, frame, CT_PSG_STEREO);
-        int panned = (stereo->level | stereo->level >> 4) & ct_psg_sounding_channels(&song->timeline, frame);
-        if (panned)
-            ct_warn_once(diags, &warned, song,
-                         (ct_loss){.warning = "writes",
-                                   .text = song->is_effect ? "the stereo is lost; effects play in the middle"
-                                                           : "the stereo is lost; --target gg keeps it",
-                                   .frame = frame,
-                                   .voice = ct_psg_voice_name(g_bit_nth_lsf(panned, -1))});
-        *stereo = (ct_cell){0};
-    }
+    int frame = ct_psg_first_panned_frame(&song->timeline);
+    if (frame >= 0)
+        ct_warn_once(diags, &(bool){false}, song,
+                     (ct_loss){.warning = "writes",
+                               .text = song->is_effect ? "the stereo is lost; effects play in the middle"
+                                                       : "the stereo is lost; --target gg keeps it",
+                               .frame = frame,
+                               .voice = ct_psg_voice_name(
+                                   g_bit_nth_lsf(ct_psg_panned_channels(&song->timeline, frame), -1))});
+    ct_psg_centre(&song->timeline);
 }
 
 static void trim_effect(ct_song *effect, ct_diags *diags) {
