@@ -106,7 +106,7 @@ static void add_track(maker *m, ct_soundtrack *soundtrack, bool is_effect, psg_s
     int frames =
         is_effect ? 1 + roll(m->dice, LONGEST_EFFECT) : shape.frames - roll(m->dice, shape.frames - 4);
     int voices = roll(m->dice, 3) ? (is_effect ? 9 : 15) : roll(m->dice, 16);
-    fill(m, frames, voices | (shape.stereo && !is_effect) << CT_PSG_STEREO);
+    fill(m, frames, voices | shape.stereo << CT_PSG_STEREO);
     if (!is_effect && shape.flows && roll(m->dice, 3))
         add_flow(m, frames);
     song->timeline.loops = !song->flow && roll(m->dice, 4) >= (is_effect ? 3 : 1);

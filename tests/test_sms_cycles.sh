@@ -5,6 +5,7 @@
 source "$(dirname "$0")/shell.sh"
 cp "$examples/sms-game/game.tune" game.tune
 sed '/^effect/,$d' game.tune >music.tune
+printf 'tune 1\nconsole gg\neffect Pan\nrows | tone0 | noise\n4 | C-3 stereo=left | low\n' >panned.tune
 
 # Reads a listing, in which the update's code and the other calls take turns.
 compare() {
@@ -32,4 +33,5 @@ music.tune
 game.tune --with volume,mute,cues --target gg
 game.tune --with volume --region all
 game.tune --compat psglib
+game.tune panned.tune --compat psglib --target gg
 END

@@ -225,6 +225,35 @@ static void an_effect_leaves_the_bass_its_clock(void **state) {
     play_over_the_bass(&ct_gg_target);
 }
 
+// The song is on the left. The effect, whichever channel it takes, moves from the right to the middle.
+static void an_effect_keeps_its_stereo_on_the_game_gear(void **state) {
+    (void)state;
+    static const char *const songs[] = {"", "song S\nrows | tone0\n9 | 100\n",
+                                        "song S\nrows | tone0\n9 | 100 stereo=left\n"};
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(songs); i++) {
+        game g;
+        g_autofree char *score =
+            g_strconcat("tune 1\nconsole gg\nspeed 1\n", songs[i / 2],
+                        "effect E\nrows | tone0 | noise\n6 | 200 stereo=right | 300 stereo=left\n"
+                        "2 | 200 stereo=both\n",
+                        NULL);
+        g_free(import_score(&g.soundtrack, score, NULL));
+        build_on(&ct_gg_target, &g.build, &g.soundtrack,
+                 (ct_build_options){.dialect = CT_SDAS, .compat = i % 2 ? CT_LIKE_PSGLIB : 0});
+        start_sms(&g.console, &g.build, CT_NTSC);
+        call_sms(&g.console, "ct_play", 0, 0);
+        assert_int_equal(call_sms(&g.console, "ct_play_effect", 0, 10), CT_TONE1);
+        for (int frame = 0; frame < 9; frame++) {
+            ct_cell cells[CT_PSG_VOICES];
+            hear_sms(&g.console, cells);
+            int off = (i / 2 == 2 ? 0x01 : 0) | (frame < 6 ? 0x20 : 0) | (frame < 8 ? 0x08 : 0);
+            assert_int_equal(g.console.machine.chip.stereo, 0xFF ^ off);
+        }
+        ct_gg_target.clear(&g.build);
+        ct_soundtrack_clear(&g.soundtrack);
+    }
+}
+
 static void a_channel_on_neither_side_is_silent_on_the_master_system(void **state) {
     (void)state;
     game g;
@@ -275,6 +304,7 @@ int main(void) {
         cmocka_unit_test(psglibs_calls_mean_the_same),
         cmocka_unit_test(sfxplays_calls_mean_the_same),
         cmocka_unit_test(effects_at_50_hz_keep_every_note_and_their_loops_length),
+        cmocka_unit_test(an_effect_keeps_its_stereo_on_the_game_gear),
         cmocka_unit_test(a_channel_on_neither_side_is_silent_on_the_master_system),
         cmocka_unit_test(an_effect_leaves_the_bass_its_clock),
         cmocka_unit_test(an_effect_takes_the_tone_that_each_song_misses_least)};

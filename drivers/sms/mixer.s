@@ -29,7 +29,7 @@
       .endif
         ld de,#ct_no_effect             ; 10
     .endif
-    .if (CT_MIXER|DIMS_EFFECTS|CT_REGIONS)&(1-SHARES_TONES)
+    .if (CT_MIXER|DIMS_EFFECTS|CT_REGIONS|CT_STEREO)&(1-SHARES_TONES)
         ld iy,#ct_ram                   ; 14
     .endif
 .endm
@@ -230,8 +230,14 @@ ct_mix_channels:
         xor a                           ; 4
         ld (ct_centred),a               ; 13
       .endif
+      .if CT_EFFECT_STEREO
+        ld (ct_sides_off),a             ; 13
+      .endif
         call 1$                         ; 17
-      .if CT_EFFECTS
+      .ifeq CT_MIXER
+        ld a,#0xFF                      ; 7
+      .endif
+      .if CT_MIXER&CT_EFFECTS
         ld a,(ct_centred)               ; 13
         ld c,a                          ; 4
         rlca                            ; 4
@@ -240,8 +246,12 @@ ct_mix_channels:
         rlca                            ; 4
         or c                            ; 4
         or ct_music_stereo-ct_ram(iy)   ; 19
-      .else
+      .endif
+      .ifeq CT_EFFECTS
         ld a,(ct_music_stereo)          ; 13
+      .endif
+      .if CT_EFFECT_STEREO
+        xor ct_sides_off-ct_ram(iy)     ; 19
       .endif
         out (STEREO_PORT),a             ; 11
         ret                             ; 10
@@ -297,6 +307,12 @@ ct_mix_noise:
         effect_level
       .endif
         out (PSG),a                     ; 11
+      .if CT_EFFECT_STEREO
+        ld h,d                          ; 4
+        ld l,e                          ; 4
+        pass_noise
+        pan 3
+      .endif
       .if CT_EFFECT_CLOCKS
         bit NOISE_HAS_CLOCK,c           ; 8
         jr nz,2$                        ; 12/7

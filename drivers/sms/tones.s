@@ -69,6 +69,17 @@ silent: ld a,#0xFF                      ; 7
 done:
 .endm
 
+; Moves HL from the first byte of an effect's noise to the last.
+.macro pass_noise
+        inc hl                          ; 6
+    .if CT_WIDE_CLOCKS
+        inc hl                          ; 6
+    .endif
+    .if CT_EFFECT_STEREO
+        inc hl                          ; 6
+    .endif
+.endm
+
 ; Gives the noise to the effect on tone \n, unless a stronger one wants it; the higher tone wins a tie.
 ; In: HL, its noise.   Out: HL, the last byte of that.
 .macro claim_noise n, ?weaker
@@ -93,10 +104,7 @@ done:
     .endif
         ld d,h                          ; 4
         ld e,l                          ; 4
-weaker: inc hl                          ; 6
-    .if CT_WIDE_CLOCKS
-        inc hl                          ; 6
-    .endif
+weaker: pass_noise
 .endm
 
 ; HL = the next record of the effect on tone \n, and A its code.
@@ -124,11 +132,19 @@ weaker: inc hl                          ; 6
 found:
 .endm
 
-; Has the Game Gear play channel \n in the middle.
+; Has the Game Gear play channel \n in the middle, and not where the music has it.
 .macro centre n
     .if CT_STEREO
         set n,ct_centred-ct_ram(iy)     ; 23
     .endif
+.endm
+
+; Takes channel \n off the sides that the byte at HL says.   Clobbers: AF.
+.macro pan n
+        ld a,(hl)                       ; 7
+        and #0x11 << n                  ; 7
+        or ct_sides_off-ct_ram(iy)      ; 19
+        ld (ct_sides_off),a             ; 13
 .endm
 
 ; Goes to ct_clock_noise if the effects' noise needs tone 2.
@@ -345,6 +361,10 @@ ct_mix_tone_'n:
         inc hl                          ; 6
         or #0xF0                        ; 7
         put_effect_level n
+    .if CT_EFFECT_STEREO
+        pan n
+        inc hl                          ; 6
+    .endif
     .if CT_EFFECT_BLENDS
         bit TONE_HAS_NOISE,c            ; 8
         jr z,6$                         ; 12/7

@@ -60,6 +60,7 @@ ct_period_2 = ct_lane_2+PERIOD
         variable ct_music_noise, 1, CT_MIXER&CT_USES_3
         variable ct_music_stereo, 1, CT_MIXER&CT_STEREO
         variable ct_centred, 1, CT_STEREO&CT_EFFECTS    ; a bit for each channel that an effect has
+        variable ct_sides_off, 1, CT_EFFECT_STEREO      ; the bits of the stereo's port that effects clear
         variable ct_muted, 1, CT_MUTE
         variable ct_age, 1, AGES_LAZILY                 ; frames that the slots' priorities have yet to weaken by
         variable ct_fade_wait, 1, CT_VOLUME&CT_MUSIC

@@ -2,7 +2,7 @@
 // tones  = (CHORD distance:u16 tone)* tone
 // tone   = [header] step* (END | LOOP distance:u16 | [TAIL step+] LAP distance:u16)
 // step   = [CHANGE | length] record [AGAIN count [count]]
-// record = GAP | noise | tone's code [noise] [period:u16]
+// record = GAP | noise | tone's code [sides] [noise] [period:u16]
 #include "target/sms/effect_records.h"
 
 #include "model/writer.h"
@@ -18,6 +18,9 @@ enum { NOISE_LATCH = 0xE0, NOISE_RESTART_BIT = 8 };
 
 // A shorter run of equal frames is as small spelt out. A longer one would overflow the driver's count.
 enum { SHORTEST_RUN = 4, LONGEST_RUN = 255 };
+
+// In bytes. The code that repeats a record cannot reach further back.
+enum { LONGEST_REPEATED_RECORD = 7 };
 
 // Each channel's bit in PSGlib's masks.
 static const int MASKS[CT_PSG_CHANNELS] = {4, 8, 1, 2};
@@ -37,7 +40,13 @@ typedef struct {
 typedef struct {
     bool holds;
     ct_cell tone, noise;
+    int tone_sides, noise_sides;
 } sound;
+
+// The side that a voice is off, as the bits of the stereo's port for every channel, since it may play on any.
+static int sides_off(const encoder *e, int frame, int voice) {
+    return (ct_timeline_cell(e->timeline, frame, CT_PSG_STEREO)->level >> voice & 0x11) * 15;
+}
 
 static sound sound_at(const encoder *e, int step) {
     sound s = {0};
@@ -46,8 +55,10 @@ static sound sound_at(const encoder *e, int step) {
     int frame = ct_sms_step_at(e->steps, step)->frame;
     s.holds = frame >= e->tone->held.from && frame < e->tone->held.to;
     s.tone = *ct_timeline_cell(e->timeline, frame, e->tone->voice);
+    s.tone_sides = sides_off(e, frame, e->tone->voice);
     if (e->tone->has_noise)
         s.noise = *ct_timeline_cell(e->timeline, frame, CT_PSG_NOISE);
+    s.noise_sides = sides_off(e, frame, CT_PSG_NOISE);
     return s;
 }
 
@@ -92,6 +103,8 @@ static void put_noise(GByteArray *out, const encoder *e, sound s) {
         ct_put_number(out, (period & UINT8_MAX) | period >> 4 << 8, 1 + wide);
     else
         ct_put_number(out, NOISE_LATCH | restarts * NOISE_RESTART_BIT | s.noise.unit, 1 + wide);
+    if (e->effects->has_stereo)
+        ct_put_number(out, s.noise_sides, 1);
 }
 
 static GByteArray *make_record(const encoder *e, int step) {
@@ -104,6 +117,8 @@ static GByteArray *make_record(const encoder *e, int step) {
                       TONE | has_noise * TONE_HAS_NOISE | has_period * TONE_HAS_PERIOD |
                           (CT_PSG_LOUDEST - s.tone.level),
                       1);
+    if (s.holds && e->effects->has_stereo)
+        ct_put_number(record, s.tone_sides, 1);
     if (has_noise)
         put_noise(record, e, s);
     if (has_period)
@@ -133,7 +148,8 @@ static int run_length(const encoder *e, int from, int to) {
            from + length < to - 1 && !is_join(e, from + length)) {
         sound next = sound_at(e, from + length);
         if (next.holds != first.holds || !ct_cells_sound_alike(&next.tone, &first.tone) ||
-            !ct_cells_sound_alike(&next.noise, &first.noise))
+            !ct_cells_sound_alike(&next.noise, &first.noise) || next.tone_sides != first.tone_sides ||
+            next.noise_sides != first.noise_sides)
             break;
         length++;
     }
@@ -156,7 +172,7 @@ static void put_steps(encoder *e, int from, int to) {
     for (int step = from, length = 0; step < to; step += length) {
         g_autoptr(GByteArray) record = make_record(e, step);
         bool follows_code = (step == from && step) || length > 1;
-        length = run_length(e, step, to);
+        length = record->len <= LONGEST_REPEATED_RECORD ? run_length(e, step, to) : 1;
         if (step == e->steps->loop_step)
             e->loop_at = out->len;
         if (e->is_twin && is_left_out(e, step))
@@ -289,11 +305,13 @@ static void survey(ct_sms_effects *effects, const ct_soundtrack *soundtrack) {
         effects->has_wide_clocks |=
             has_clock(effect, effects->options.has_twins ? (int)(UINT8_MAX / MAX(effects->retuning, 1)) + 1
                                                          : UINT8_MAX + 1);
+        effects->has_stereo |= ct_psg_first_stereo_frame(&effect->timeline) >= 0;
         effects->has_chords |= steps.tone_count > 1;
         effects->has_empty |= !steps.tone_count;
     }
     if (!soundtrack->effects->len)
         return;
+    effects->options.for_shortcut &= !effects->has_stereo;
     list_orders(effects, soundtrack);
     effects->has_headers = effects->has_chords || effects->options.for_psglib;
     for (guint number = 0; number < soundtrack->effects->len; number++)
@@ -328,7 +346,7 @@ ct_sms_effect_record ct_sms_read_effect_record(const ct_sms_effects *effects, in
     if (*code >= CHANGE && *code < TAIL)
         code++;
     bool has_tone = *code >= TONE && *code < NOISE;
-    const uint8_t *noise = has_tone && *code & TONE_HAS_NOISE ? code + 1 : code;
+    const uint8_t *noise = has_tone && *code & TONE_HAS_NOISE ? code + 1 + effects->has_stereo : code;
     return (ct_sms_effect_record){has_tone, *noise >= NOISE, *noise >= NOISE && *noise & NOISE_HAS_CLOCK};
 }
 

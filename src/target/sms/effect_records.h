@@ -20,7 +20,7 @@ typedef struct {
     GArray *song_orders; // of int: which of those each song has
 
     // What the driver needs code for.
-    bool has_noise, has_noiseless, has_clocks, has_wide_clocks, has_loops, has_empty;
+    bool has_noise, has_noiseless, has_clocks, has_wide_clocks, has_loops, has_empty, has_stereo;
     bool has_chords;  // effects of several tones
     bool has_blends;  // records with a tone and noise
     bool has_gaps;    // records with neither

@@ -30,8 +30,7 @@ static void centre(ct_song *song, ct_diags *diags) {
     if (frame >= 0)
         ct_warn_once(diags, &(bool){false}, song,
                      (ct_loss){.warning = "writes",
-                               .text = song->is_effect ? "the stereo is lost; effects play in the middle"
-                                                       : "the stereo is lost; --target gg keeps it",
+                               .text = "the stereo is lost, as only the Game Gear (--target gg) has any",
                                .frame = frame,
                                .voice = ct_psg_voice_name(
                                    g_bit_nth_lsf(ct_psg_panned_channels(&song->timeline, frame), -1))});
@@ -60,7 +59,7 @@ void ct_psg_fit_track(ct_song *song, ct_region region, bool stereo, ct_diags *di
                 "%s \"%s\" ticks at %d Hz and is refitted to %d, which keeps its tempo but moves notes by up "
                 "to a frame",
                 ct_song_kind(song), song->name, song->rate_hz, rate_hz);
-    if (!stereo || song->is_effect)
+    if (!stereo || (song->is_effect && ct_psg_first_panned_frame(&song->timeline) < 0))
         centre(song, diags);
     if (song->rate_hz != rate_hz)
         retime(song, rate_hz, diags);

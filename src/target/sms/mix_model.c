@@ -129,6 +129,7 @@ static void mix_music(const ct_sms_model *m, ct_cell *wanted) {
 typedef struct {
     bool holds_tone, has_three_tones;
     ct_cell tone, noise;
+    int tone_sides, noise_sides; // the bits of the stereo that each would have on channel 0
 } wish;
 
 static wish play_slot(const ct_sms_model *m, ct_sms_model_slot *slot) {
@@ -145,6 +146,9 @@ static wish play_slot(const ct_sms_model *m, ct_sms_model_slot *slot) {
     w.tone = *ct_timeline_cell(&effect->timeline, frame, tone->voice);
     if (tone->has_noise)
         w.noise = *ct_timeline_cell(&effect->timeline, frame, CT_PSG_NOISE);
+    int stereo = ct_timeline_cell(&effect->timeline, frame, CT_PSG_STEREO)->level;
+    w.tone_sides = stereo >> tone->voice & 0x11;
+    w.noise_sides = stereo >> CT_PSG_NOISE & 0x11;
     slot->priority = MIN(slot->priority + 1, WEAKEST);
     if (!m->ages_lazily)
         slot->standing = slot->priority;
@@ -178,22 +182,25 @@ ct_sms_model_frame ct_sms_model_mix(ct_sms_model *m) {
     tick_music(m);
     mix_music(m, frame.cells);
     wish wishes[CT_PSG_TONES];
-    int held = 0, strongest = -1;
+    int held = 0, strongest = -1, stereo = 0;
     for (int channel = 0; channel < CT_PSG_TONES; channel++) {
         wishes[channel] = play_slot(m, &m->slots[channel]);
         if (wishes[channel].holds_tone) {
             held |= 1 << channel;
+            stereo |= wishes[channel].tone_sides << channel;
             frame.cells[channel] = dimmed(wishes[channel].tone, m->effect_volume);
         }
         if (wishes[channel].noise.level &&
             (strongest < 0 || m->slots[channel].standing <= m->slots[strongest].standing))
             strongest = channel;
     }
-    if (strongest >= 0)
+    if (strongest >= 0) {
         held |= mix_noise(m, wishes[strongest], wishes[CT_TONE2], &frame);
-    else if (wishes[CT_TONE2].holds_tone && ct_psg_follows(&frame.cells[CT_PSG_NOISE]))
+        stereo |= wishes[strongest].noise_sides << CT_PSG_NOISE;
+    } else if (wishes[CT_TONE2].holds_tone && ct_psg_follows(&frame.cells[CT_PSG_NOISE])) {
         frame.cells[CT_PSG_NOISE] = (ct_cell){0};
+    }
     frame.held = held;
-    frame.cells[CT_PSG_STEREO].level &= ~(held * 0x11);
+    frame.cells[CT_PSG_STEREO].level = (frame.cells[CT_PSG_STEREO].level & ~(held * 0x11)) | stereo;
     return frame;
 }

@@ -74,10 +74,11 @@ static bool compare(run *r, int frame, int old_noise) {
     const ct_cell *wanted = ct_timeline_cell(&r->song->timeline, frame, 0);
     ct_psg_listener_end_frame(&r->console.machine.chip, heard);
     for (int voice = 0; voice < CT_PSG_CHANNELS; voice++) {
-        const ct_cell *got = &heard[voice < CT_PSG_TONES ? r->channels[voice] : voice];
-        int sides = wanted[voice].level ? 0x11 << voice : 0;
+        int channel = voice < CT_PSG_TONES ? r->channels[voice] : voice,
+            sides = wanted[voice].level ? 0x11 : 0;
+        const ct_cell *got = &heard[channel];
         if (sounds_right(r, &wanted[voice], got, old_noise) &&
-            !((wanted[CT_PSG_STEREO].level ^ heard[CT_PSG_STEREO].level) & sides))
+            !((wanted[CT_PSG_STEREO].level >> voice ^ heard[CT_PSG_STEREO].level >> channel) & sides))
             continue;
         g_autofree char *what = g_strdup_printf(
             "gives %s level %d, pitch %d, unit %d and flags %d, not %d, %d, %d and %d",
