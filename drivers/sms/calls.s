@@ -4,21 +4,26 @@
 
 ; Out: A and the flags, 0 if every slot is free.   Clobbers: HL.
 .macro test_slots
-        ld hl,(ct_slot_0)
-        ld a,(hl)
-        ld hl,(ct_slot_1)
-        or (hl)
         ld hl,(ct_slot_2)
-        or (hl)
-        and #STILL_PLAYS
+        ld a,(hl)
+        test_other_slots
+.endm
+
+; The same for slots 0 and 1, and for the code in A.
+.macro test_other_slots
+        ld hl,(ct_slot_0)               ; 16
+        or (hl)                         ; 7
+        ld hl,(ct_slot_1)               ; 16
+        or (hl)                         ; 7
+        and #STILL_PLAYS                ; 7
 .endm
 
     .if HAS_LOCK
 ; ct_lock: wake the mixer and run the rest of the calling routine with the lock; then run any update that has come.
 ; Keeps BC, DE and HL on the way in, and A both ways.   Out, with the shortcut: Z if the mixer was asleep.
 ct_lock:
-      .if CT_PSGLIB
         push hl
+      .if CT_PSGLIB
         push af
         push bc
         push de
@@ -28,10 +33,7 @@ ct_lock:
         pop de
         pop bc
         pop af
-        pop hl
       .endif
-        pop iy
-        push hl
         ld hl,#ct_mode
         set LOCKED,(hl)
       .if CT_SHORTCUT
@@ -40,10 +42,10 @@ ct_lock:
       .if SLEEPS
         set MIXING,(hl)
       .endif
-        ld hl,#1$
-        ex (sp),hl
-        jp (iy)
-1$:     ld hl,#ct_mode
+        pop hl
+        pop iy
+        call 1$
+        ld hl,#ct_mode
         res LOCKED,(hl)
         bit DEFERRED,(hl)
         ret z
@@ -52,6 +54,7 @@ ct_lock:
         call ct_deferred_update
         pop af
         ret
+1$:     jp (iy)
 
 ; ct_defer: leave an update to the call that has the lock.
 ct_defer:
@@ -244,8 +247,11 @@ ct_resume:
 ; ct_has_effects: Out: A and the flags, 0 if every slot is free.   Clobbers: HL, and BC if the effects have a bank.
 ct_has_effects:
         with_effects_bank
-        test_slots
-        ret
+        ld hl,(ct_slot_2)
+        ld a,(hl)
+ct_has_other_effects:
+        test_other_slots
+        ret                             ; 10
     .endif
 
     .if CT_MUSIC

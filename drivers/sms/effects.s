@@ -4,6 +4,7 @@
     .if CT_PSGLIB
 ; ct_pass_codes: obey the codes that stand before an effect's next record.
 ; In: IY, the slot; HL, the first code; A, its value.   Out: HL, the record; A, its code.
+; For shared_tone.s, Z if the effect is over.
 ct_pass_codes:
         push de                         ; 11
         ld e,a                          ; 4
@@ -78,6 +79,9 @@ ct_pass_codes:
         ret nz                          ; 11/5
         inc hl                          ; 6
         ld a,(hl)                       ; 7
+      .endif
+      .if SHARES_TONES
+        or a                            ; 4
       .endif
         ret                             ; 10
     .else
@@ -234,15 +238,13 @@ ct_start_tone:
       .if CT_PSGLIB
         bit 7,b
         jr z,1$
-        rrca                    ; the tone that it is written for
-        rrca
-        rrca
-        rrca
-        and #3
+        and #3                  ; the tone that it is written for
         call ct_take_slot
         dec IS_PSGLIBS_AT(iy)
         ret
-1$:     and #15
+1$:     rrca
+        rrca
+        and #3
       .endif
     .endif
     .if CT_SONG_ORDERS

@@ -105,24 +105,22 @@ ct_yield_noise:
 ; Clobbers: AF, HL.
 ct_try_to_sleep:
         return_if_altered
-        ld hl,(ct_slot_0)               ; 16
-        ld a,(hl)                       ; 7
-        ld hl,(ct_slot_1)               ; 16
-        or (hl)                         ; 7
-      .if CT_SHORTCUT
-        ld hl,#ct_slot_2+IS_PSGLIBS_AT  ; 10
-        bit 0,(hl)                      ; 12
-        jr nz,1$                        ; 12/7
-      .endif
         ld hl,(ct_slot_2)               ; 16
-        or (hl)                         ; 7
-1$:     and #STILL_PLAYS                ; 7
+      .if CT_SHORTCUT
+        ld a,(ct_slot_2+IS_PSGLIBS_AT)  ; 13
+        cpl                             ; 4
+        and (hl)                        ; 7
+      .else
+        ld a,(hl)                       ; 7
+      .endif
+        call ct_has_other_effects       ; 17
         ret nz                          ; 11/5
 ct_sleep_unless_reserved:
-        ld a,(ct_reserved)              ; 13
+        ld hl,#ct_reserved              ; 10
+        ld a,(hl)                       ; 7
         and #~(CT_SHORTCUT*((1 << MASK_2)|(1 << MASK_3))) ; 7
         ret nz                          ; 11/5
-        ld hl,#ct_mode                  ; 10
+        dec hl                          ; 6     to ct_mode
         res MIXING,(hl)                 ; 15
         ret                             ; 10
     .endif

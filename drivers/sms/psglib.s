@@ -66,11 +66,12 @@ PSGGetStatus:
 ; ct_attenuate: In: HL, an attenuation in each nibble, from channel 0 up.   Clobbers: AF, BC, DE, HL, IY.
 ct_attenuate:
         lock
-        ld a,h
-        or l
-        ld (ct_attenuated),a
         ex de,hl
-        ld hl,#ct_dim_3
+        ld hl,#ct_attenuated
+        ld a,d
+        or e
+        ld (hl),a
+        dec hl                  ; to ct_dim_3
         ld bc,#-CHANNEL_BYTES
         call 1$
         ld d,e
@@ -93,15 +94,25 @@ PSGResume:
 ; PSGRestoreVolumes: write the music's channels anew. The mixer would move an effect on by a frame, so while one
 ; plays that is left to the next frame.   Clobbers: AF, BC, DE, HL, IY.
 PSGRestoreVolumes:
-        lock
       .if CT_EFFECTS
         ld hl,#ct_updated
         res SILENCED,(hl)
+      .endif
+ct_rewrite_music:
+        lock
+      .if CT_EFFECTS
         call PSGSFXGetStatus
         ret nz
         jr ct_remix
       .else
         jp ct_mix_channels
+      .endif
+
+      .if CT_EFFECTS
+; PSGSFXStop: end the effects, and give their channels back at once.   Clobbers: AF, BC, DE, HL, IY.
+PSGSFXStop:
+        call ct_stop_effects
+        jr ct_rewrite_music
       .endif
     .else
 PSGPlayLoops:
@@ -192,10 +203,7 @@ PSGSFXFrame:
         ld hl,#ct_updated               ; 10
         sla (hl)                        ; 15    READY becomes the sign
         ret m                           ; 11/5
-        ld a,(hl)                       ; 7
-        rrca                            ; 4
-        and #1 << SILENCED              ; 7
-        ld (hl),a                       ; 7
+        srl (hl)                        ; 15    SILENCED stays
         ld a,(ct_mode)                  ; 13
         and #(1 << READY)|(1 << LOCKED) ; 7
         xor #1 << READY                 ; 7
@@ -215,12 +223,6 @@ ct_remix:
         pop af                          ; 10
         ld (ct_dim),a                   ; 13
         ret                             ; 10
-
-; PSGSFXStop: end the effects, and give their channels back at once.   Clobbers: AF, BC, DE, HL, IY.
-PSGSFXStop:
-        lock
-        call ct_free_slots
-        jr ct_remix
       .else
 PSGSFXFrame = ct_update
 

@@ -16,7 +16,6 @@ ct_mix_tone:
         ld a,(hl)                       ; 7
         cp #EFFECT_END                  ; 7
         call c,ct_pass_codes            ; 17/10
-        cp #EFFECT_END                  ; 7
     .if CT_EFFECT_BLENDS|CT_WIDE_CLOCKS
         jp z,ct_mix_music               ; 10
     .else

@@ -32,12 +32,12 @@ name'n = array+(bytes*n)
 KEEPS_LEVELS = CT_MUSIC&(1-READS_ENVELOPES)
 
 ct_ram:
-        variable ct_attenuated, 1, CT_PSGLIB&CT_MUSIC   ; 0 if every ct_dim_n is
     .if CT_PSGLIB
         channel_variables 0
         channel_variables 1
         channel_variables 2
         channel_variables 3
+        variable ct_attenuated, 1, CT_MUSIC             ; 0 if every ct_dim_n is
 CHANNEL_BYTES = (2*CT_MUSIC)+(5*CT_EFFECTS)+(2*(CT_MUSIC&CT_BY_FRAMES))
 SLOT_BYTES = CHANNEL_BYTES
     .else

@@ -247,7 +247,7 @@ static void put_tones(ct_sms_effects *effects, const ct_song *effect, const ct_s
             ct_put_number(out, CHORD, 3);
         guint start = out->len;
         if (effects->has_headers)
-            ct_put_number(out, channel << 4 | ct_sms_kind_of_effect(effect), 1);
+            ct_put_number(out, ct_sms_kind_of_effect(effect) << 2 * for_psglib | channel, 1);
         put_tone(&(encoder){effects, &effect->timeline, steps, &steps->tones[tone], is_twin,
                             .marks_changes = effects->options.for_shortcut && channel == CT_TONE2});
         if (!is_last)
