@@ -136,8 +136,10 @@ static void a_weak_effect_is_dropped_once_strong_ones_have_every_channel(void **
         ct_claim claim = ct_live_fire(&r.live, 1, c->weak + (c->weak > c->strong) * 9);
         g_autofree char *text = ct_live_explain(&r.live, 1, claim);
         assert_true(g_str_has_prefix(text, "Weak was dropped: ") && strstr(text, "is held by Strong"));
+        assert_int_equal(r.live.owners[g_bit_nth_lsf(taken, -1)], 0);
         ct_live_stop_effects(&r.live);
         assert_int_equal(play_frame(&r), 0);
+        assert_int_equal(r.live.owners[g_bit_nth_lsf(taken, -1)], CT_NO_EFFECT);
         assert_int_not_equal(ct_live_fire(&r.live, 1, c->weak).taken, 0);
         assert_int_equal(play_frame(&r), CALM_HZ);
         tear_down(&r);
@@ -189,12 +191,27 @@ static void the_driver_says_who_has_the_noise(void **state) {
     (void)state;
     the_noise_is_the_strongest_effects_while_that_lasts(&ct_sms_target);
     the_noise_is_the_strongest_effects_while_that_lasts(&ct_gg_target);
+    the_noise_is_the_strongest_effects_while_that_lasts(&ct_md_target);
+}
+
+static void a_channel_is_free_once_its_part_of_an_effect_is_over(void **state) {
+    (void)state;
+    rig r;
+    open_score(&r, &CONSOLES[0],
+               "tune 1\nspeed 1\neffect Both\nrows | pulse1 | pulse2\n5 | A-3 | E-4\n20 | | ---\n");
+    expect_log(&r, 0, 1, "Both took pulse 1, pulse 2");
+    expect_owners(&r, 5, "00");
+    ct_live_run_frame(&r.live);
+    ct_live_run_frame(&r.live);
+    expect_owners(&r, 15, "0.");
+    tear_down(&r);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_cursor_is_where_the_driver_is_whenever_the_game_steers),
         cmocka_unit_test(a_seek_reaches_every_frame), cmocka_unit_test(the_driver_says_who_has_the_noise),
+        cmocka_unit_test(a_channel_is_free_once_its_part_of_an_effect_is_over),
         cmocka_unit_test(a_weak_effect_is_dropped_once_strong_ones_have_every_channel)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -43,8 +43,7 @@ static void send_block(listener *l) {
         player->is_playing, player->cycles,          player->live.intensity,
         .holders = {0}};
     for (int channel = 0; channel < CT_LIVE_CHANNELS; channel++)
-        b.holders[channel] =
-            player->live.holders[channel].frames_left ? player->live.holders[channel].effect : -1;
+        b.holders[channel] = player->edition ? player->live.owners[channel] : CT_NO_EFFECT;
     ct_player_mix(player, b.samples, BLOCK_SAMPLES);
     ct_audition_mix(l->audition, b.samples, BLOCK_SAMPLES);
     soup_websocket_connection_send_binary(l->connection, &b, sizeof b);

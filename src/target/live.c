@@ -18,7 +18,7 @@ static void find_owners(ct_live *live) {
     for (int channel = 0; channel < CT_LIVE_CHANNELS; channel++)
         live->owners[channel] =
             live->holders[channel].frames_left ? live->holders[channel].effect : CT_NO_EFFECT;
-    if (live->console->soundtrack->effects->len && live->kind->find_owners)
+    if (live->console->soundtrack->effects->len)
         live->kind->find_owners(live->console, live->owners);
 }
 

@@ -77,9 +77,15 @@ static ct_claim fire(ct_console *console, int effect, int priority) {
     for (int tried = 0; used && tried < CT_TIA_CHANNELS; tried++) {
         int taken = used == BOTH ? BOTH : 1 << (first ^ tried);
         if (takes(tia, effect, first ^ tried))
-            return (ct_claim){taken, taken};
+            return (ct_claim){.wanted = taken, .taken = taken};
     }
-    return (ct_claim){used ? ct_tia_has_effect(tia, 0) | ct_tia_has_effect(tia, 1) << 1 : 0, 0};
+    return (ct_claim){.wanted = used ? ct_tia_has_effect(tia, 0) | ct_tia_has_effect(tia, 1) << 1 : 0};
+}
+
+static void find_owners(ct_console *console, int owners[CT_LIVE_CHANNELS]) {
+    for (int channel = 0; channel < CT_TIA_CHANNELS; channel++)
+        if (!ct_tia_has_effect(running(console), channel))
+            owners[channel] = CT_NO_EFFECT;
 }
 
 // Silence has a priority like any effect, so the driver is told that the channel has none.
@@ -113,4 +119,5 @@ const ct_console_kind ct_a2600_live = {sizeof(atari),
                                        .go_to = go_to,
                                        .fire = fire,
                                        .stop_effects = stop_effects,
+                                       .find_owners = find_owners,
                                        .run_frame = run_frame};

@@ -91,6 +91,14 @@ void md_effect_records_encode(md_effect_records *effects, const ct_soundtrack *s
     }
 }
 
+void md_read_effect_record(const uint8_t *code, ct_live_psg_slot *slot) {
+    if (*code == LOOP)
+        code += 2 + (int16_t)(code[1] | code[2] << 8);
+    slot->has_tone = *code & HOLDS_TONE;
+    slot->has_noise = *code & HAS_NOISE;
+    slot->has_clock = *code & HAS_CLOCK;
+}
+
 void md_effect_records_clear(md_effect_records *effects) {
     g_clear_pointer(&effects->bytes, g_byte_array_unref);
     g_clear_pointer(&effects->offsets, g_array_unref);

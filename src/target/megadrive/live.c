@@ -1,6 +1,7 @@
 // The Mega Drive for live play: the PSG's channels, and then the DAC.
 #include "target/live_psg.h"
 #include "target/megadrive/console.h"
+#include "target/megadrive/effect_records.h"
 #include "target/megadrive/effects.h"
 
 enum { DAC = CT_PSG_CHANNELS, EVERY_EFFECT = 0xFFFF };
@@ -86,14 +87,33 @@ static void go_to(ct_console *console, int entry) {
     call(console, "ct_asm_go_to", entry, 0);
 }
 
-static ct_claim fire(ct_console *console, int effect, int priority) {
-    const md_console *running = &((megadrive *)console)->console;
+static const uint8_t *find_slots(const ct_console *console) {
+    const md_console *running = &((const megadrive *)console)->console;
     uint32_t address = md_symbol_value(running->image, "ct_ram") + md_symbol_value(running->image, "slots");
-    const uint8_t *slots = &running->machine.ram[address % CT_MD_RAM_BYTES];
+    return &running->machine.ram[address % CT_MD_RAM_BYTES];
+}
+
+static ct_claim fire(ct_console *console, int effect, int priority) {
+    const uint8_t *slots = find_slots(console);
     uint8_t before[CT_PSG_TONES * MD_SLOT_BYTES];
     memcpy(before, slots, sizeof before);
     call(console, "ct_asm_play_effect", effect, priority);
     return ct_live_psg_claim(console->soundtrack->effects->pdata[effect], before, slots, MD_SLOT_BYTES);
+}
+
+// A slot starts with the address of its next record, or 0.
+static void find_owners(ct_console *console, int owners[CT_LIVE_CHANNELS]) {
+    const md_console *running = &((megadrive *)console)->console;
+    ct_live_psg_slot slots[CT_PSG_TONES];
+    for (size_t tone = 0; tone < CT_PSG_TONES; tone++) {
+        const uint8_t *slot = find_slots(console) + tone * MD_SLOT_BYTES;
+        int record = slot[1] << 16 | slot[2] << 8 | slot[3];
+        slots[tone] = (ct_live_psg_slot){.effect = owners[tone],
+                                         slot[md_symbol_value(running->image, "slot_priority")]};
+        if (record)
+            md_read_effect_record(running->machine.setup.rom + record, &slots[tone]);
+    }
+    ct_live_psg_owners(slots, owners);
 }
 
 static void stop_effects(ct_console *console) {
@@ -148,6 +168,7 @@ const ct_console_kind ct_md_live = {sizeof(megadrive),
                                     .go_to = go_to,
                                     .fire = fire,
                                     .stop_effects = stop_effects,
+                                    .find_owners = find_owners,
                                     .run_frame = run_frame,
                                     .stretch_frames = stretch_frames,
                                     .save = save,

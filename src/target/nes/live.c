@@ -85,7 +85,7 @@ static ct_claim fire(ct_console *console, int effect, int priority) {
     uint8_t *owners =
         &((nes *)console)->machine.ram[ct_nes_image_variable(console->build->program, "ct_owner")];
     uint8_t own = effect + 1, stand_in = own == 1 ? 2 : 1, before[CT_NES_CHANNELS];
-    ct_claim claim = {ct_voices_used(console->soundtrack->effects->pdata[effect], CT_NES_CHANNELS), 0};
+    ct_claim claim = {.wanted = ct_voices_used(console->soundtrack->effects->pdata[effect], CT_NES_CHANNELS)};
     for (size_t voice = 0; voice < CT_NES_CHANNELS; voice++)
         if (claim.wanted >> voice & 1 && (before[voice] = owners[CT_NES_LANE_BYTES * voice]) == own)
             owners[CT_NES_LANE_BYTES * voice] = stand_in;
@@ -97,6 +97,14 @@ static ct_claim fire(ct_console *console, int effect, int priority) {
             owners[CT_NES_LANE_BYTES * voice] = before[voice];
     }
     return claim;
+}
+
+static void find_owners(ct_console *console, int owners[CT_LIVE_CHANNELS]) {
+    const uint8_t *noted =
+        &((nes *)console)->machine.ram[ct_nes_image_variable(console->build->program, "ct_owner")];
+    for (size_t voice = 0; voice < CT_NES_CHANNELS; voice++)
+        if (owners[voice] != CT_NO_EFFECT && !noted[CT_NES_LANE_BYTES * voice])
+            owners[voice] = CT_NO_EFFECT;
 }
 
 static void stop_effects(ct_console *console) {
@@ -113,7 +121,14 @@ static int run_frame(ct_console *console) {
     return cycles;
 }
 
-const ct_console_kind ct_nes_live = {sizeof(nes),           CT_NES_CHANNELS, ct_nes_voice_name,
-                                     .start = start,        .clear = clear,  .set_intensity = set_intensity,
-                                     .go_to = go_to,        .fire = fire,    .stop_effects = stop_effects,
+const ct_console_kind ct_nes_live = {sizeof(nes),
+                                     CT_NES_CHANNELS,
+                                     ct_nes_voice_name,
+                                     .start = start,
+                                     .clear = clear,
+                                     .set_intensity = set_intensity,
+                                     .go_to = go_to,
+                                     .fire = fire,
+                                     .stop_effects = stop_effects,
+                                     .find_owners = find_owners,
                                      .run_frame = run_frame};
