@@ -21,7 +21,7 @@ from sampling import sample
 
 sys.dont_write_bytecode = True
 sys.path.append(str(Path(__file__).resolve().parent.parent / "bench"))
-from atari import ALIENS, PEERS, build, build_songs, effects, long_effects, summarise
+from atari import ALIENS, PEERS, build, build_songs, effects, long_effects, rom_of, summarise
 
 CARTUNE, SHARED = Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve()
 GAME = Path(__file__).resolve().parent.parent / "examples/atari-game"
@@ -47,11 +47,11 @@ def check_figures() -> bool:
     """The limits are the figures of docs/atari-performance.md."""
     song_keys = ("peak_cycles", "mean_cycles", "ram_bytes", "stack_bytes", "rom_bytes", "rom_share")
     song_limits: dict[str, tuple[tuple[str | Path, ...], tuple[float, ...]]] = {
-        "with aliens2600.json": (("--sfx", ALIENS), (437, 247.9, 16, 4, 9592, 0.914)),
-        "with long effects": (("--sfx", long_effects()), (454, 250.1, 16, 4, 11341, 1.08)),
-        "alone": ((), (384, 225.8, 14, 4, 6995, 0.633)),
-        "for size": (("--optimize", "size"), (430, 226, 14, 4, 6972, 0.631)),
-        "for speed": (("--optimize", "speed"), (354, 223, 14, 4, 7133, 0.647))}
+        "with aliens2600.json": (("--sfx", ALIENS), (437, 247.9, 16, 4, 9590, 0.914)),
+        "with long effects": (("--sfx", long_effects()), (454, 250.1, 16, 4, 11339, 1.08)),
+        "alone": ((), (384, 225.8, 14, 4, 6993, 0.633)),
+        "for size": (("--optimize", "size"), (430, 226, 14, 4, 6970, 0.63)),
+        "for speed": (("--optimize", "speed"), (354, 223, 14, 4, 7131, 0.647))}
     effect_keys = ("peak_cycles", "ram_bytes", "driver_bytes", "data_bytes")
     effect_limits: dict[str, tuple[Path | str, tuple[float, ...]]] = {
         "aliens2600.json": (ALIENS, (118, 2, 34, 211)),
@@ -74,6 +74,16 @@ def check_song(peer: dict[str, str]) -> None:
         require(report["songs"][0]["loop_frames"] == int(headers.get("loop_frames", 0)), f"{name} has another loop")
         if peer in sample(PEERS):
             run(SHARED / "judge/check_tia.py", rom, log, "--frames", "900")
+
+
+def check_five_songs() -> bool:
+    """They overflow one player's codes, and with the sound test they need a second bank."""
+    names = ("salami", "dubledb", "heckno2", "silverwoman_nogoto", "spookjaune")
+    songs = [SHARED / f"corpus/atari/ttt/{name}.ttt" for name in names]
+    reports = [json.loads(run(CARTUNE, "build", *songs, "-o", output, "--json", "-Werror")) for output in ("five/", "five.a26")]
+    run(SHARED / "judge/check_tia.py", "five.a26", SHARED / f"corpus/atari/reference/{names[0]}.tia.xz", "--frames", "300")
+    return all(hold("Atari, five songs together", report | {"rom_bytes": rom_of(report)},
+                    most={"rom_bytes": 3964, "peak_cycles": 387, "ram_bytes": 14}) for report in reports)
 
 
 def read_wav(path: Path) -> tuple[Samples, int]:
@@ -156,9 +166,10 @@ def check_game() -> None:
 
 with ThreadPoolExecutor(2) as pool:
     figures_hold = pool.submit(check_figures)
+    five_hold = pool.submit(check_five_songs)
     others = [pool.submit(check) for check in (check_tones, check_game)]
     list(pool.map(check_song, PEERS))
     for other in others:
         other.result()
 print(f"{len(sample(PEERS))} songs play as TIATracker's player does")
-sys.exit(not figures_hold.result())
+sys.exit(not (figures_hold.result() and five_hold.result()))

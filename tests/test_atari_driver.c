@@ -129,15 +129,13 @@ static void random_songs_are_verified(void **state) {
 
 static void a_soundtrack_that_outgrows_the_rom_says_by_how_much(void **state) {
     (void)state;
-    for (int notes = 2600; notes < 5000; notes += 2000) {
-        g_autofree char *text = unrepeating_song(1, notes, 4);
-        g_auto(tia_build) b = {0};
-        try_tia_build(&b, text, &(ct_build_options){.output = CT_OUTPUT_ROM, CT_FOR_SIZE});
-        if (!g_regex_match_simple("take (about )?\\d{4} bytes, \\d+ more than the 3\\d{3} that a 4 KB",
-                                  b.messages, 0, 0))
-            fail_msg("%d notes: %s", notes, b.messages);
-        assert_int_equal(strstr(b.messages, "or build a folder") != NULL, notes < 4000);
-    }
+    g_autofree char *text = unrepeating_song(1, 4600, 4);
+    g_auto(tia_build) b = {0};
+    try_tia_build(&b, text, &(ct_build_options){.output = CT_OUTPUT_ROM, CT_FOR_SIZE});
+    if (!g_regex_match_simple("take (about )?\\d{4} bytes, \\d+ more than the 4088 that a 4 KB bank has; "
+                              "shorten the song$",
+                              b.messages, G_REGEX_MULTILINE, 0))
+        fail_msg("%s", b.messages);
 }
 
 static void a_wrong_byte_is_an_internal_error(void **state) {

@@ -38,6 +38,22 @@ END
 assemble_both plain.tune
 assemble_both sounds.tune --priorities
 assemble_both marsh.tune
+
+# Each of these songs has nearly a page of envelopes, so they get a player each.
+for tone in 6 7; do
+    printf 'tune 1\nconsole a2600\nspeed 1\nsong S%d\nrows | ch0\n' $tone >"long$tone.tune"
+    for ((row = 0; row < 8; row++)); do
+        echo "28 | $row tone=$tone shape=e$row"
+    done >>"long$tone.tune"
+    for ((row = 0, value = tone; row < 8; row++)); do
+        printf '\nenvelope e%d' $row
+        for ((frame = 0; frame < 28; frame++)); do
+            printf ' %d' $(((value = value * 75 % 65537) % 15 + 1))
+        done
+    done >>"long$tone.tune"
+done
+assemble_both long6.tune long7.tune marsh.tune --sfx sounds.tune
+grep -q ct_p2_advance ca65/cartune.s || fail "the songs have one player"
 assemble_both marsh.tune --sfx sounds.tune --if-idle
 
 # batari Basic's macros, as its callmacro writes them.

@@ -53,5 +53,11 @@ ct_decided:
         lda ct_next_nodes,y     ; 4
         sta ct_node             ; 3
         jsr ct_enter            ; 6
+    .if PLAYERS
+        pla                     ; 4     the section may be another player's, so the update starts again
+        pla                     ; 4
+        jmp ct_update           ; 3
+    .else
         jmp ct_channel          ; 3
+    .endif
 

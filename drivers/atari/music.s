@@ -1,8 +1,7 @@
-; ct_update: move both channels on by a frame.   In: nothing.   Out: nothing.   Clobbers: A, X, Y.
-; Cycles: the build measures them, and its README gives the peak. A line's count is without a page crossed,
-; which adds one to a taken branch or a read by Y. A branch has two counts: not taken, and taken.
-ct_update:
-        ldx #1                  ; 2
+    .if PLAYERS
+; ct_advance: ct_update, for the songs of one player.   In: X = 1.   Out: nothing.   Clobbers: A, X, Y.
+ct_advance:
+    .endif
         jsr ct_channel          ; 6
         dex                     ; 2
 

@@ -51,7 +51,11 @@ ct_shape:
         bne ct_played           ; 2/3
     .endif
         iny                     ; 2
+    .if FAR_EFFECTS
+        bne ct_to_load          ; 2/3
+    .else
         bne ct_load             ; 2/3
+    .endif
         sty ct_step,x           ; 4     the last step is over
 ct_music_owns:
     .if WRITE_NEEDS_FRAME
@@ -87,4 +91,8 @@ ct_tuned:
         sta CT_AUDF,x           ; 4
 ct_played:
         rts                     ; 6
+    .if FAR_EFFECTS
+ct_to_load:
+        jmp ct_load             ; 3
+    .endif
 

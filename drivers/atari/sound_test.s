@@ -50,10 +50,48 @@ test_spare      = $AB
 test_checker    = $AC
 test_glyphs     = $B0           ; two lines of six
 test_pointers   = $C0
+    .if BANKS
+test_gates      = $CC           ; 30 bytes of code, as RAM is the same in both banks
+test_do_update  = test_gates
+test_do_start   = test_gates+10
+test_do_play    = test_gates+20
+TEST_DRIVER_BANK = $1FF8        ; to read one of these is to choose that bank
+TEST_OWN_BANK   = $1FF9
+    .else
+test_do_update  = ct_update
+    .if MUSIC
+test_do_start   = ct_start
+    .endif
+    .if EFFECTS
+test_do_play    = ct_play
+    .endif
+    .endif
 
         org $1000
 @DRIVER@
+    .if BANKS
+        org $1B00
+@FONT@
+        org $1C00
+
+; test_gate_code: call ct_update, ct_start or ct_play in the driver's bank. It runs as a copy at test_gates.
+; In, out and clobbers: as the routine that is called.
+test_gate_code:
+        bit TEST_DRIVER_BANK
+        jsr ct_update
+        bit TEST_OWN_BANK
+        rts
+        bit TEST_DRIVER_BANK
+        jsr ct_start
+        bit TEST_OWN_BANK
+        rts
+        bit TEST_DRIVER_BANK
+        jsr ct_play
+        bit TEST_OWN_BANK
+        rts
+    .else
         org $1C60
+    .endif
 
 ; test_skip: wait.   In: X, the lines.   Clobbers: X.
 test_skip:
@@ -71,6 +109,14 @@ test_clear:
         txs
         pha
         bne test_clear
+    .if BANKS
+        ldx #29
+test_copy_gates:
+        lda test_gate_code,x
+        sta test_gates,x
+        dex
+        bpl test_copy_gates
+    .endif
         ldx #11
         lda #>test_font
 test_aim:
@@ -234,7 +280,7 @@ test_choose:
     .if MUSIC
         cpx #TEST_SONG_ROW
         bne test_not_song
-        jmp ct_start
+        jmp test_do_start
 test_not_song:
     .endif
     .if EFFECTS
@@ -244,11 +290,11 @@ test_not_song:
         tay
         bne test_play
         ldx #0                  ; an effect may have taken both channels
-        jsr ct_play
+        jsr test_do_play
         ldy #0
 test_play:
         ldx #1
-        jmp ct_play
+        jmp test_do_play
 test_not_effect:
     .endif
     .if INTENSITY
@@ -274,7 +320,7 @@ test_sound:
         bcs test_sound_grid
         lda test_paused
         bne test_hush
-        jmp ct_update
+        jmp test_do_update
 test_sound_grid:
         sta CT_AUDC
         lda test_values+TEST_GRID
@@ -463,7 +509,12 @@ test_no_cursor:
         sty ENAM0
         rts
 
+    .if BANKS
+        org TEST_OWN_BANK
+        jmp test_reset
+    .else
         org $1F00
 @FONT@
+    .endif
         org $1FFC
         .word test_reset,test_reset

@@ -29,12 +29,15 @@ ct_hushed:
 ct_enter:
     .endif
     .if FAR_STARTS
-        lda ct_first_pages_0,y  ; 4
+        lda ct_first_pages,y    ; 4     only the low four bits are read before a call
         sta ct_pages            ; 3
-        lda ct_first_pages_1,y  ; 4
+        lsr                     ; 2
+        lsr                     ; 2
+        lsr                     ; 2
+        lsr                     ; 2
         sta ct_pages+1          ; 3
     .else
-    .if PAGES
+    .if CLEARS_PAGES
     .if FLOW
         lda #0                  ; 2
     .endif
@@ -46,18 +49,13 @@ ct_enter:
         sta ct_place            ; 3
         lda ct_firsts_1,y       ; 4
         sta ct_place+1          ; 3
-    .if !EFFECTS
-ct_rest:
+    .if PLAYERS
+        lda ct_first_players,y  ; 4
+    .if PLAYER_BYTE
+        sta ct_player           ; 3
+    .else
+        sta ct_frame            ; 3     the first note replaces it with another in the player's range
+    .endif
     .endif
         rts                     ; 6
 
-    .if EFFECTS
-ct_rest:
-        jmp ct_tick             ; 3     a branch from ct_channel could not reach it
-
-    .endif
-    .if FLOW
-ct_to_join:
-        jmp ct_join             ; 3
-
-    .endif

@@ -23,6 +23,18 @@ ct_far_back:    .res 2          ; and the phrase around it
     .if PAGES
 ct_pages:       .res 2          ; the pages of those places, the current one lowest
     .endif
+    .if SHARED_1
+ct_shared_1:    .res 2          ; for the song's player, which has its own name for it
+    .endif
+    .if SHARED_2
+ct_shared_2:    .res 2          ; likewise
+    .endif
+    .if SHARED_3
+ct_shared_3:    .res 2          ; likewise
+    .endif
+    .if PLAYER_BYTE
+ct_player:      .res 1          ; the one that plays the song
+    .endif
     .if FLOW
 ct_node:        .res 1          ; what follows this section; the game may store an entry here
     .endif

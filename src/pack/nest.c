@@ -15,7 +15,7 @@ typedef struct {
 // A place before a symbol, or after a sequence's last.
 typedef struct {
     int sequence, index;
-    int symbol; // no two ends have the same
+    int symbol; // or the nester's `end`
     int offset; // from the sequence's start, in the original symbols
     int room;
 } place;
@@ -24,6 +24,7 @@ typedef struct {
     ct_nest_rules rules;
     GArray *sequences, *places;
     int texts;
+    int end; // above every symbol
     int *room;
 } nester;
 
@@ -65,7 +66,7 @@ static void list_places(const nester *n) {
         const sequence *s = sequence_at(n, number);
         for (guint i = 0, offset = 0; i <= s->symbols->len; i++) {
             bool ends = i == s->symbols->len;
-            place p = {number, (int)i, ends ? G_MAXINT - number : symbol_at(s, i), (int)offset, G_MAXINT};
+            place p = {number, (int)i, ends ? n->end : symbol_at(s, i), (int)offset, G_MAXINT};
             for (guint k = 0; k < s->starts->len; k++)
                 p.room = MIN(p.room, n->room[g_array_index(s->starts, int, k) + offset]);
             g_array_append_val(n->places, p);
@@ -88,11 +89,6 @@ static int choose_sites(const nester *n, const int *members, group g, int *sites
     return count;
 }
 
-static int by_symbol(const void *a, const void *b, void *next) {
-    int x = ((const place *)next)[*(const int *)a].symbol, y = ((const place *)next)[*(const int *)b].symbol;
-    return (x > y) - (x < y);
-}
-
 // A phrase that could as well start a symbol earlier is found from there, and gains more.
 static bool starts_earlier(const nester *n, const int *members, group g) {
     for (int i = g.from; i < g.to; i++) {
@@ -104,22 +100,60 @@ static bool starts_earlier(const nester *n, const int *members, group g) {
     return true;
 }
 
-static void split(const nester *n, int *members, group g, GArray *open) {
+// What a round needs to sort places by their symbols.
+typedef struct {
+    int *members, *sorted;
+    int *counts;  // by symbol; all 0 between sorts
+    int *symbols; // those that a group has
+} sorter;
+
+static int lower_first(const void *a, const void *b) {
+    return *(const int *)a - *(const int *)b;
+}
+
+static void open_group(const nester *n, const int *members, group g, int symbol, GArray *open) {
+    g.length++;
+    g.height = MAX(g.height, symbol < 0 ? sequence_at(n, ~symbol)->height + 1 : 1);
+    if (g.height <= n->rules.depth && !starts_earlier(n, members, g))
+        g_array_append_val(open, g);
+}
+
+// Opens a group for each symbol that comes next at two of the places or more, by a counting sort.
+static void split(const nester *n, const sorter *s, group g, GArray *open) {
     const place *next = place_at(n, g.length);
-    int alike = g.from;
-    while (alike < g.to && next[members[alike]].symbol == next[members[g.from]].symbol)
+    int *members = s->members, first = next[members[g.from]].symbol, alike = g.from, repeated = 0;
+    while (alike < g.to && next[members[alike]].symbol == first)
         alike++;
-    if (alike < g.to)
-        g_qsort_with_data(members + g.from, g.to - g.from, sizeof *members, by_symbol, (void *)next);
-    for (int from = g.from, to = from; from < g.to; from = to) {
-        int symbol = next[members[from]].symbol;
-        while (to < g.to && next[members[to]].symbol == symbol)
-            to++;
-        group longer = {from, to, g.length + 1,
-                        MAX(g.height, symbol < 0 ? sequence_at(n, ~symbol)->height + 1 : 1)};
-        g_array_append_vals(open, &longer,
-                            to - from > 1 && longer.height <= n->rules.depth &&
-                                !starts_earlier(n, members, longer));
+    if (alike == g.to) {
+        if (first != n->end)
+            open_group(n, members, g, first, open);
+        return;
+    }
+    for (int i = g.from; i < g.to; i++) {
+        int symbol = next[members[i]].symbol;
+        if (symbol != n->end && ++s->counts[symbol] == 2)
+            s->symbols[repeated++] = symbol;
+    }
+    qsort(s->symbols, repeated, sizeof *s->symbols, lower_first);
+    // Each repeated symbol's count becomes the complement of where its next place goes.
+    int kept = g.from;
+    for (int i = 0; i < repeated; i++) {
+        int count = s->counts[s->symbols[i]];
+        s->counts[s->symbols[i]] = ~kept;
+        kept += count;
+    }
+    for (int i = g.from; i < g.to; i++) {
+        int *count = &s->counts[next[members[i]].symbol];
+        if (*count < 0)
+            s->sorted[~(*count)--] = members[i];
+        else
+            *count = 0;
+    }
+    memcpy(members + g.from, s->sorted + g.from, (kept - g.from) * sizeof *members);
+    for (int i = 0; i < repeated; i++, g.from = g.to) {
+        g.to = ~s->counts[s->symbols[i]];
+        s->counts[s->symbols[i]] = 0;
+        open_group(n, members, g, s->symbols[i], open);
     }
 }
 
@@ -130,6 +164,10 @@ static int gain(const nester *n, int length, int uses) {
 // Returns the best phrase's length, or 0 if none gains.
 static int find_phrase(const nester *n, GArray *best_sites) {
     g_autofree int *members = g_new(int, n->places->len + 1), *sites = g_new(int, n->places->len + 1);
+    int calls = (int)n->sequences->len;
+    g_autofree int *sorted = g_new(int, n->places->len + 1), *counts = g_new0(int, calls + n->end + 1),
+                   *symbols = g_new(int, calls + n->end + 1);
+    sorter s = {members, sorted, counts + calls, symbols};
     g_autoptr(GArray) open = g_array_new(false, false, sizeof(group));
     group all = {0};
     for (int i = 0; i < (int)n->places->len; i++)
@@ -147,8 +185,8 @@ static int find_phrase(const nester *n, GArray *best_sites) {
             best_length = g.length;
             g_array_append_vals(g_array_set_size(best_sites, 0), sites, uses);
         }
-        if (g.length < n->rules.longest)
-            split(n, members, g, open);
+        if (g.length < n->rules.longest && gain(n, n->rules.longest, g.to - g.from) > best)
+            split(n, &s, g, open);
     }
     return best_length;
 }
@@ -217,15 +255,17 @@ void ct_nest(GPtrArray *sequences, const int *room, ct_nest_rules rules) {
     g_autoptr(GArray) all = g_array_new(false, false, sizeof(sequence));
     g_autoptr(GArray) places = g_array_new(false, false, sizeof(place));
     g_autoptr(GArray) sites = g_array_new(false, false, sizeof(int));
-    int gaps = 0;
+    int gaps = 0, end = 0;
     for (guint i = 0; i < sequences->len; i++) {
         sequence text = {sequences->pdata[i], g_array_new(false, false, sizeof(int)), 0, 0, 0};
         g_array_append_val(text.starts, gaps);
         g_array_append_val(all, text);
+        for (guint k = 0; k < text.symbols->len; k++)
+            end = MAX(end, symbol_at(&text, k) + 1);
         gaps += (int)text.symbols->len + 1;
     }
     g_autofree int *left = g_memdup2(room, gaps * sizeof *room);
-    nester n = {rules, all, places, (int)sequences->len, left};
+    nester n = {rules, all, places, (int)sequences->len, end, left};
     while (rules.depth && (int)all->len - n.texts < rules.most) {
         measure_depths(&n);
         list_places(&n);

@@ -16,7 +16,8 @@ static bool build_atari(ct_build *build, const ct_soundtrack *soundtrack, const 
     ct_tia_program *program = g_new0(ct_tia_program, 1);
     *build = (ct_build){.program = program};
     bool is_rom = options->output == CT_OUTPUT_ROM;
-    if (!ct_tia_link(program, &build->costs, soundtrack, options, is_rom ? ct_tia_rom_reserve(soundtrack) : 0,
+    ct_tia_room room = {CT_TIA_CARTRIDGE_BYTES, CT_TIA_CARTRIDGE_BYTES};
+    if (!ct_tia_link(program, &build->costs, soundtrack, options, is_rom ? ct_tia_rom_room(soundtrack) : room,
                      diags))
         return false;
     if (ct_worst_cycles(&build->costs) > ct_max_cycles(options))

@@ -144,14 +144,14 @@ void ct_tia_codes_clear(ct_tia_codes *codes) {
     g_clear_pointer(&codes->texts, g_ptr_array_unref);
 }
 
-void ct_tia_list_codes(ct_tia_listing *listing, const ct_tia_codes *codes) {
-    int count = (int)codes->notes->len, releases = 0, holds = 0;
+void ct_tia_list_notes(ct_tia_listing *listing, const GArray *notes, int first_frame) {
+    int count = (int)notes->len, releases = 0, holds = 0;
     g_autofree uint8_t *frames = g_malloc(count + 1), *pitches = g_malloc(count + 1),
                        *lengths = g_malloc(count + 1);
     bool instants = false;
     for (int code = 0; code < count; code++) {
-        const ct_tia_note *note = ct_tia_code_note(codes, code);
-        frames[code] = note->frame;
+        const ct_tia_note *note = &g_array_index(notes, ct_tia_note, code);
+        frames[code] = first_frame + note->frame;
         pitches[code] = note->pitch;
         lengths[code] = note->length;
         releases += note->pitch != CT_TIA_KEEP;

@@ -21,7 +21,8 @@ void ct_tia_codes_init(ct_tia_codes *codes, const ct_tia_envelopes *envelopes, c
                        const ct_tia_codes *whole);
 void ct_tia_codes_clear(ct_tia_codes *codes);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_tia_codes, ct_tia_codes_clear)
-void ct_tia_list_codes(ct_tia_listing *listing, const ct_tia_codes *codes);
+// Lists the tables of the codes' `notes`, for a pool whose frames are numbered from `first_frame` on.
+void ct_tia_list_notes(ct_tia_listing *listing, const GArray *notes, int first_frame);
 
 static inline const ct_tia_note *ct_tia_code_note(const ct_tia_codes *codes, int code) {
     return &g_array_index(codes->notes, ct_tia_note, code);

@@ -2,7 +2,7 @@
 // and a release or a slide in the middle of one.
 #include "target/atari/envelopes.h"
 
-enum { PAGE = 256, NARROW_ENTRIES = PAGE - 2, MAX_ENTRIES = 8192, OPEN = -1, TONE_SHIFT = 4 };
+enum { PAGE = 256, MAX_ENTRIES = 8192, OPEN = -1, TONE_SHIFT = 4 };
 enum { MAX_PAGES = 8 };
 enum { SILENCE = 1 << TONE_SHIFT }; // any tone will do, as long as there is one
 
@@ -136,7 +136,7 @@ static int find_spare_tone(const pool *p) {
 }
 
 // A wide pool has each frame's bend after it, and a narrow one has the bends in a table of their own.
-static void list_pool(ct_tia_listing *listing, pool *p, bool is_wide) {
+static ct_tia_pool encode_pool(pool *p, bool is_wide) {
     int stride = 1 + is_wide, end = give_addresses(p, stride), key = find_spare_tone(p), bent = 0;
     g_autofree uint8_t *frames = g_malloc0(end + 1), *own_bends = g_malloc0(end + 1);
     uint8_t *bends = is_wide ? frames + 1 : own_bends;
@@ -152,20 +152,46 @@ static void list_pool(ct_tia_listing *listing, pool *p, bool is_wide) {
             frames[first->address + e->count * stride] = e->period - 1;
         bent = e->bent ? first->address + e->bent : bent;
     }
-    for (int page = 0; !page || page * PAGE < end; page++) {
+    return (ct_tia_pool){g_bytes_new(frames, end), g_bytes_new(bends, is_wide ? 0 : bent), key, p->flips,
+                         is_wide};
+}
+
+ct_tia_pool ct_tia_pool_copy(const ct_tia_pool *pool) {
+    g_bytes_ref(pool->frames);
+    g_bytes_ref(pool->bends);
+    return *pool;
+}
+
+void ct_tia_pool_clear(ct_tia_pool *pool) {
+    g_clear_pointer(&pool->frames, g_bytes_unref);
+    g_clear_pointer(&pool->bends, g_bytes_unref);
+}
+
+// Lists up to a page of the bytes, from `from` on, as the entries from `first` on.
+static void list_page(ct_tia_listing *listing, const char *label, GBytes *bytes, int from, int first) {
+    uint8_t entries[PAGE];
+    int count = MIN((int)g_bytes_get_size(bytes) - from, PAGE);
+    if (count)
+        memcpy(entries + first, (const uint8_t *)g_bytes_get_data(bytes, NULL) + from, count);
+    ct_tia_table(listing, label, entries, first, first + count);
+}
+
+void ct_tia_list_pool(ct_tia_listing *listing, const ct_tia_pool *pool, int first) {
+    int bytes = (int)g_bytes_get_size(pool->frames), bent = (int)g_bytes_get_size(pool->bends);
+    for (int page = 0; !page || page * PAGE < bytes; page++) {
         g_autofree char *label = g_strdup_printf("ct_frames_%d", page);
-        ct_tia_table(listing, label, frames + (size_t)page * PAGE, 0, MIN(end - page * PAGE, PAGE));
+        list_page(listing, label, pool->frames, page * PAGE, first);
     }
-    if (ct_tia_want(listing, "BENDS", bent && !is_wide)) {
-        ct_tia_define(listing, "CT_BENT_FRAMES", bent);
-        ct_tia_table(listing, "ct_bends", bends, 0, bent);
+    if (ct_tia_want(listing, "BENDS", bent)) {
+        ct_tia_define(listing, "CT_BENT_FRAMES", first + bent);
+        list_page(listing, "ct_bends", pool->bends, 0, first);
     }
-    if (ct_tia_want(listing, "TONE_KEY", key))
-        ct_tia_define(listing, "CT_TONE_KEY", key << TONE_SHIFT);
-    ct_tia_want(listing, "FLIPS", p->flips);
-    ct_tia_want(listing, "WIDE", is_wide);
-    ct_tia_want(listing, "POINTER", is_wide);
-    ct_tia_want(listing, "WRITE_NEEDS_FRAME", is_wide || bent || p->flips);
+    if (ct_tia_want(listing, "TONE_KEY", pool->key))
+        ct_tia_define(listing, "CT_TONE_KEY", pool->key << TONE_SHIFT);
+    ct_tia_want(listing, "FLIPS", pool->flips);
+    ct_tia_want(listing, "WIDE", pool->is_wide);
+    ct_tia_want(listing, "POINTER", pool->is_wide);
+    ct_tia_want(listing, "WRITE_NEEDS_FRAME", pool->is_wide || bent || pool->flips);
 }
 
 // A change within a note keeps the note's pitch if it can, so that one code serves it at every pitch.
@@ -187,7 +213,6 @@ static GArray *make_notes(const pool *p, const ct_tia_piece *pieces, const ct_ti
 bool ct_tia_envelopes_init(ct_tia_envelopes *envelopes, const ct_tia_runs *runs,
                            ct_tia_envelope_style style) {
     *envelopes = (ct_tia_envelopes){.notes = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
-    ct_tia_listing_init(&envelopes->listing);
     g_autoptr(GArray) pieces = g_array_new(false, false, sizeof(ct_tia_piece));
     g_autoptr(GPtrArray) sounds = g_ptr_array_new_with_free_func(g_free);
     g_autofree int *starts = g_new0(int, runs->runs->len + 1);
@@ -203,24 +228,26 @@ bool ct_tia_envelopes_init(ct_tia_envelopes *envelopes, const ct_tia_runs *runs,
     int size = (int)entries->len;
     for (guint i = 0; i < stored->len; i++)
         size += g_array_index(stored, envelope, i).period > 0;
-    envelopes->is_wide = size > NARROW_ENTRIES;
-    if (fits)
-        list_pool(&envelopes->listing, &p, envelopes->is_wide);
-    else
-        envelopes->listing.data_bytes = 2 * size;
+    bool is_wide = size > CT_TIA_NARROW_BYTES;
+    envelopes->bytes = 2 * size;
+    if (!fits)
+        return false;
+    envelopes->pool = encode_pool(&p, is_wide);
+    envelopes->bytes =
+        (int)(g_bytes_get_size(envelopes->pool.frames) + g_bytes_get_size(envelopes->pool.bends));
     // A wide pool's page takes the bits that would flip the tone.
-    if (envelopes->listing.data_bytes > MAX_PAGES * PAGE || (envelopes->is_wide && p.flips))
+    if (envelopes->bytes > MAX_PAGES * PAGE || (is_wide && p.flips))
         return false;
     for (guint run = 0; run < runs->runs->len; run++) {
         int count = starts[run + 1] - starts[run];
         g_ptr_array_add(envelopes->notes,
                         make_notes(&p, count ? &g_array_index(pieces, ct_tia_piece, starts[run]) : NULL,
-                                   found + starts[run], count, envelopes->is_wide));
+                                   found + starts[run], count, is_wide));
     }
     return true;
 }
 
 void ct_tia_envelopes_clear(ct_tia_envelopes *envelopes) {
     g_clear_pointer(&envelopes->notes, g_ptr_array_unref);
-    ct_tia_listing_clear(&envelopes->listing);
+    ct_tia_pool_clear(&envelopes->pool);
 }

@@ -6,7 +6,8 @@
 enum { BYTES_A_LINE = 16 };
 
 void ct_tia_listing_init(ct_tia_listing *listing) {
-    *listing = (ct_tia_listing){g_string_new(" "), g_string_new(NULL), g_string_new(NULL), 0};
+    *listing = (ct_tia_listing){g_string_new(" "),  g_string_new(NULL), g_string_new(NULL),
+                                g_string_new(NULL), g_string_new(NULL), 0};
 }
 
 void ct_tia_listing_clear(ct_tia_listing *listing) {
@@ -14,6 +15,8 @@ void ct_tia_listing_clear(ct_tia_listing *listing) {
         return;
     g_string_free(listing->features, true);
     g_string_free(listing->constants, true);
+    g_string_free(listing->update, true);
+    g_string_free(listing->players, true);
     g_string_free(listing->tables, true);
     *listing = (ct_tia_listing){0};
 }
@@ -21,6 +24,8 @@ void ct_tia_listing_clear(ct_tia_listing *listing) {
 void ct_tia_listing_append(ct_tia_listing *listing, const ct_tia_listing *more) {
     g_string_append(listing->features, more->features->str);
     g_string_append(listing->constants, more->constants->str);
+    g_string_append(listing->update, more->update->str);
+    g_string_append(listing->players, more->players->str);
     g_string_append(listing->tables, more->tables->str);
     listing->data_bytes += more->data_bytes;
 }
@@ -70,6 +75,14 @@ void ct_tia_cut_file(GString *out, const ct_tia_listing *listing, const char *na
     }
 }
 
+void ct_tia_cut_player(GString *out, const ct_tia_listing *listing) {
+    ct_tia_cut_file(out, listing, "relays.s");
+    if (!ct_tia_has(listing, "PLAYERS"))
+        ct_tia_cut_file(out, listing, "update.s");
+    ct_tia_cut_file(out, listing, "music.s");
+    ct_tia_cut_file(out, listing, "sound.s");
+}
+
 // dasm cannot leave a segment and come back to the game's, so there each variable becomes an equate.
 static int append_variables(GString *out, const ct_tia_listing *listing, ct_dialect dialect) {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -97,16 +110,24 @@ int ct_tia_ram_bytes(const ct_tia_listing *listing) {
 // ct_load has to be within a branch's reach of ct_sound, so play.s goes after it.
 static void append_code(GString *out, const ct_tia_listing *listing) {
     bool has_music = ct_tia_has(listing, "MUSIC");
+    g_string_append(out, listing->update->str);
     if (ct_tia_has(listing, "FLOW"))
         ct_tia_cut_file(out, listing, "flow.s");
-    if (has_music) {
+    if (has_music)
         ct_tia_cut_file(out, listing, "start.s");
-        ct_tia_cut_file(out, listing, "music.s");
-        ct_tia_cut_file(out, listing, "sound.s");
-    }
-    if (ct_tia_has(listing, "EFFECTS")) {
-        ct_tia_cut_file(out, listing, has_music ? "effects.s" : "play.s");
-        ct_tia_cut_file(out, listing, has_music ? "play.s" : "effects.s");
+    if (ct_tia_has(listing, "PLAYERS"))
+        g_string_append(out, listing->players->str);
+    else if (has_music)
+        ct_tia_cut_player(out, listing);
+    if (!ct_tia_has(listing, "EFFECTS"))
+        return;
+    if (has_music) {
+        ct_tia_cut_file(out, listing, "effects.s");
+        ct_tia_cut_file(out, listing, "play.s");
+    } else {
+        ct_tia_cut_file(out, listing, "play.s");
+        ct_tia_cut_file(out, listing, "update.s");
+        ct_tia_cut_file(out, listing, "effects.s");
     }
 }
 

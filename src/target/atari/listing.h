@@ -7,7 +7,8 @@
 typedef struct {
     GString *features; // each between spaces
     GString *constants;
-    GString *tables; // and any code that is generated for them
+    GString *update, *players; // with the feature PLAYERS: the code that chooses a player, and theirs
+    GString *tables;           // and any code that is generated for them
     int data_bytes;
 } ct_tia_listing;
 
@@ -25,6 +26,8 @@ void ct_tia_table(ct_tia_listing *listing, const char *label, const uint8_t *ent
 
 // Appends a file of drivers/atari/ without what the features leave out.
 void ct_tia_cut_file(GString *out, const ct_tia_listing *listing, const char *name);
+// Appends the code that reads the songs' tables. Without effects, an rts must come before it.
+void ct_tia_cut_player(GString *out, const ct_tia_listing *listing);
 // The whole driver, which for dasm takes its RAM from the symbol CT_RAM.
 GString *ct_tia_source(const ct_tia_listing *listing, ct_dialect dialect);
 int ct_tia_ram_bytes(const ct_tia_listing *listing);

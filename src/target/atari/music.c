@@ -3,7 +3,6 @@
 
 #include "emulate/tia_machine.h"
 #include "pack/nest.h"
-#include "target/atari/stream.h"
 
 enum { PHRASE_BYTES = 2, SPARE_CODES = 3, CROWDED_CODES = 160 };
 
@@ -64,9 +63,13 @@ static void find_phrases(const ct_tia_runs *runs, ct_tia_codes *codes, stream_st
                             style.favours_short});
 }
 
-static bool is_known(const GArray *listings, const ct_tia_listing *listing) {
-    for (guint i = 0; i < listings->len; i++)
-        if (g_string_equal(g_array_index(listings, ct_tia_listing, i).tables, listing->tables))
+static const ct_tia_listing *listing_at(const ct_tia_packings *packings, guint number) {
+    return &g_array_index(packings->list, ct_tia_packing, number).listing;
+}
+
+static bool is_known(const ct_tia_packings *packings, const ct_tia_listing *listing) {
+    for (guint i = 0; i < packings->list->len; i++)
+        if (g_string_equal(listing_at(packings, i)->tables, listing->tables))
             return true;
     return false;
 }
@@ -76,35 +79,49 @@ static void note_size(ct_tia_packings *packings, int bytes, bool lacks_codes) {
     packings->least_bytes = MIN(packings->least_bytes, bytes);
 }
 
-static ct_tia_stream_fit list_music(ct_tia_listing *listing, const search *s,
-                                    const ct_tia_envelopes *envelopes, const ct_tia_codes *codes, int depth,
-                                    bool may_point) {
+static ct_tia_stream_fit make_packing(ct_tia_packing *packing, const search *s,
+                                      const ct_tia_envelopes *envelopes, const ct_tia_codes *codes, int depth,
+                                      bool may_point) {
+    *packing = (ct_tia_packing){.pool = ct_tia_pool_copy(&envelopes->pool), g_array_ref(codes->notes)};
+    ct_tia_stream_fit fit = ct_tia_stream_init(&packing->stream, s->runs, codes, depth, may_point);
+    ct_tia_listing *listing = &packing->listing;
     ct_tia_listing_init(listing);
     ct_tia_want(listing, "MUSIC", true);
     ct_tia_listing_append(listing, &s->runs->listing);
-    ct_tia_listing_append(listing, &envelopes->listing);
-    ct_tia_list_codes(listing, codes);
-    return ct_tia_list_stream(listing, s->runs, codes, depth, may_point);
+    ct_tia_list_pool(listing, &packing->pool, 0);
+    ct_tia_list_notes(listing, packing->notes, 0);
+    ct_tia_list_starts(listing, packing->stream.starts);
+    ct_tia_listing_append(listing, &packing->stream.listing);
+    return fit;
 }
 
-// Returns the bytes of data, and keeps the listing if it can be played.
+static void clear_packing(void *pointer) {
+    ct_tia_packing *packing = pointer;
+    ct_tia_pool_clear(&packing->pool);
+    g_array_unref(packing->notes);
+    ct_tia_stream_clear(&packing->stream);
+    ct_tia_listing_clear(&packing->listing);
+}
+
+// Returns the bytes of data, and keeps the packing if it can be played.
 static int offer(const search *s, const ct_tia_envelopes *envelopes, const ct_tia_codes *codes, int depth) {
     ct_tia_packings *packings = s->packings;
-    ct_tia_listing listing;
-    ct_tia_stream_fit fit = list_music(&listing, s, envelopes, codes, depth, true);
-    int bytes = listing.data_bytes;
+    ct_tia_packing packing;
+    ct_tia_stream_fit fit = make_packing(&packing, s, envelopes, codes, depth, true);
+    const ct_tia_listing *listing = &packing.listing;
+    int bytes = listing->data_bytes;
     note_size(packings, bytes, fit == CT_TIA_TOO_MANY_CODES);
     // The music keeps to 14 bytes of RAM, and all of these would take 16.
-    bool is_greedy =
-        envelopes->is_wide && ct_tia_has(&listing, "PAGES") && ct_tia_has(&listing, "NESTED_CALLS");
-    if (fit != CT_TIA_STREAM_FITS || is_greedy || is_known(packings->listings, &listing)) {
-        ct_tia_listing_clear(&listing);
+    bool is_wide = envelopes->pool.is_wide;
+    bool is_greedy = is_wide && ct_tia_has(listing, "PAGES") && ct_tia_has(listing, "NESTED_CALLS");
+    if (fit != CT_TIA_STREAM_FITS || is_greedy || is_known(packings, listing)) {
+        clear_packing(&packing);
         return bytes;
     }
-    g_array_append_val(packings->listings, listing);
-    if (s->spares_ram && !envelopes->is_wide && ct_tia_has(&listing, "POINTER")) {
-        list_music(&listing, s, envelopes, codes, depth, false);
-        g_array_append_val(packings->listings, listing);
+    g_array_append_val(packings->list, packing);
+    if (s->spares_ram && !is_wide && ct_tia_has(listing, "POINTER")) {
+        make_packing(&packing, s, envelopes, codes, depth, false);
+        g_array_append_val(packings->list, packing);
     }
     return bytes;
 }
@@ -144,47 +161,62 @@ static int count_pairs(const GPtrArray *runs) {
 // Returns an estimate of the ROM that differs from style to style.
 static int try_envelopes(const search *s, ct_tia_envelopes *envelopes, ct_tia_envelope_style style) {
     bool readable = ct_tia_envelopes_init(envelopes, s->runs, style);
-    int least = envelopes->listing.data_bytes + (readable ? count_pairs(envelopes->notes) : 0);
+    int least = envelopes->bytes + (readable ? count_pairs(envelopes->notes) : 0);
     if (!readable || least > 2 * CT_TIA_ROM_BYTES) {
         if (!style.flips)
             note_size(s->packings, least, true);
         return G_MAXINT;
     }
-    bool flips = ct_tia_has(&envelopes->listing, "FLIPS");
+    bool flips = envelopes->pool.flips;
     if (style.flips && !flips)
         return G_MAXINT; // the same as without
     return try_style(s, envelopes, (stream_style){2, 1, false}, false) + flips * FLIP_BYTES +
-           envelopes->is_wide * WIDE_BYTES;
+           envelopes->pool.is_wide * WIDE_BYTES;
+}
+
+// Calls nest only in a stream of up to two pages.
+static int deepest_calls(const ct_tia_envelopes *envelopes) {
+    return count_pairs(envelopes->notes) > 2 * CT_TIA_PAGE_CODES ? 1 : 2;
 }
 
 static void try_streams(const search *s, const ct_tia_envelopes *envelopes) {
     try_style(s, envelopes, (stream_style){0, 0, false}, true);
-    for (int depth = 1; depth <= 2; depth++)
+    int deepest = deepest_calls(envelopes);
+    for (int depth = 1; depth <= deepest; depth++)
         for (int in_frame = 0; in_frame <= 1; in_frame++)
             for (int favours_short = 0; favours_short <= 1; favours_short++)
                 try_style(s, envelopes, (stream_style){depth, in_frame, favours_short}, true);
 }
 
 static int fewer_bytes_first(const void *a, const void *b) {
-    return ((const ct_tia_listing *)a)->data_bytes - ((const ct_tia_listing *)b)->data_bytes;
+    return ((const ct_tia_packing *)a)->listing.data_bytes - ((const ct_tia_packing *)b)->listing.data_bytes;
+}
+
+static void init_packings(ct_tia_packings *packings) {
+    *packings = (ct_tia_packings){.list = g_array_new(false, false, sizeof(ct_tia_packing)), G_MAXINT};
+    g_array_set_clear_func(packings->list, clear_packing);
 }
 
 // A narrow pool takes less time than a wide one, so the best of each is followed up.
 void ct_tia_pack_music(ct_tia_packings *packings, const ct_tia_runs *runs, bool spares_ram,
-                       ct_progress progress) {
+                       const ct_tia_cuts *only_cuts, ct_progress progress) {
     static const ct_tia_cuts cuts[] = {
         {CT_MARK_CHANGE, 24}, {CT_MARK_CHANGE, 8}, {CT_MARK_NOTE, 24}, {CT_MARK_CHANGE, 4}};
     enum { STYLES = 2 * G_N_ELEMENTS(cuts) };
-    *packings = (ct_tia_packings){g_array_new(false, false, sizeof(ct_tia_listing)), G_MAXINT, false};
-    g_array_set_clear_func(packings->listings, (GDestroyNotify)ct_tia_listing_clear);
+    init_packings(packings);
     search s = {packings, runs, spares_ram};
     ct_tia_envelopes best[2] = {{0}};
     int least[] = {G_MAXINT, G_MAXINT};
     for (int way = 0; way < STYLES; way++) {
         ct_progress_report(progress, "packing", way, STYLES + 1);
+        ct_tia_envelope_style style = {cuts[way / 2], way % 2};
+        if (only_cuts && (style.cuts.mark != only_cuts->mark || style.cuts.hold != only_cuts->hold))
+            continue;
         ct_tia_envelopes envelopes;
-        int bytes = try_envelopes(&s, &envelopes, (ct_tia_envelope_style){cuts[way / 2], way % 2});
-        bool wide = envelopes.is_wide, wins = bytes < least[wide];
+        int bytes = try_envelopes(&s, &envelopes, style);
+        if (!way || bytes < MIN(least[0], least[1]))
+            packings->style = style;
+        bool wide = envelopes.pool.is_wide, wins = bytes < least[wide];
         ct_tia_envelopes_clear(wins ? &best[wide] : &envelopes);
         best[wide] = wins ? envelopes : best[wide];
         least[wide] = MIN(least[wide], bytes);
@@ -196,9 +228,25 @@ void ct_tia_pack_music(ct_tia_packings *packings, const ct_tia_runs *runs, bool 
             try_streams(&s, &best[wide]);
         ct_tia_envelopes_clear(&best[wide]);
     }
-    g_array_sort(packings->listings, fewer_bytes_first);
+    g_array_sort(packings->list, fewer_bytes_first);
 }
 
 void ct_tia_packings_clear(ct_tia_packings *packings) {
-    g_clear_pointer(&packings->listings, g_array_unref);
+    g_clear_pointer(&packings->list, g_array_unref);
+}
+
+int ct_tia_estimate_music(const ct_tia_runs *runs, ct_tia_envelope_style style) {
+    g_auto(ct_tia_envelopes) envelopes = {0};
+    if (!ct_tia_envelopes_init(&envelopes, runs, style))
+        return style.flips ? ct_tia_estimate_music(runs, (ct_tia_envelope_style){style.cuts, false})
+                           : G_MAXINT;
+    if (envelopes.bytes + count_pairs(envelopes.notes) > CT_TIA_ROM_BYTES)
+        return G_MAXINT;
+    g_auto(ct_tia_packings) packings = {0};
+    init_packings(&packings);
+    search s = {&packings, runs, false};
+    for (int depth = deepest_calls(&envelopes); depth && !packings.list->len; depth--)
+        try_style(&s, &envelopes, (stream_style){depth, 1, false}, false);
+    g_array_sort(packings.list, fewer_bytes_first);
+    return packings.list->len ? listing_at(&packings, 0)->data_bytes : G_MAXINT;
 }

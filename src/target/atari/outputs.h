@@ -1,10 +1,10 @@
 // What is made of a verified program.
 #pragma once
 
-#include "target/atari/program.h"
+#include "target/atari/link.h"
 
-// rom.c. The first is the ROM that the sound test takes beside the driver.
-int ct_tia_rom_reserve(const ct_soundtrack *soundtrack);
+// rom.c. The first is what the sound test leaves the driver: in 4 KB, and by taking a second bank.
+ct_tia_room ct_tia_rom_room(const ct_soundtrack *soundtrack);
 GBytes *ct_tia_make_rom(const ct_tia_program *program, const ct_soundtrack *soundtrack, ct_diags *diags);
 
 // folder.c. Returns an array of ct_file.

@@ -1,9 +1,11 @@
 // The sound-test cartridge: the driver from its first byte on, then the menu's tables, and the test itself in
-// the last pages.
+// the last pages. Where that is over 4 KB, the driver has the first bank of an 8 KB (F8) cartridge to itself.
 #include "target/atari/outputs.h"
 #include "target/font.h"
 
 enum { TEST_BYTES = 0x3A0 - 4, TEXT_GLYPHS = 6, GLYPH_ROWS = 7, MAX_GLYPHS = 36, MAX_TEXTS = 256 };
+// An 8 KB cartridge changes banks when this byte of either is read, or the next.
+enum { FIRST_HOTSPOT = 0xFF8 };
 // The first are sound_test.s's own, with its sync and blanking.
 enum { PICTURE_LINES = 213, OVERSCAN_LINES = 40 };
 
@@ -23,8 +25,12 @@ typedef struct {
     int count;
 } texts;
 
-int ct_tia_rom_reserve(const ct_soundtrack *soundtrack) {
+static int test_bytes(const ct_soundtrack *soundtrack) {
     return TEST_BYTES + MENU_BYTES + (int)soundtrack->effects->len + ct_count_entries(soundtrack) + 2;
+}
+
+ct_tia_room ct_tia_rom_room(const ct_soundtrack *soundtrack) {
+    return (ct_tia_room){CT_TIA_CARTRIDGE_BYTES - test_bytes(soundtrack), FIRST_HOTSPOT};
 }
 
 // The font's page holds so many glyphs; any others are blank.
@@ -63,8 +69,9 @@ static void list_menu(ct_tia_listing *menu, texts *t, const ct_tia_program *prog
                     program->symbols[CT_TIA_INTENSITY] ? CT_MAX_INTENSITY : 0, ct_count_entries(soundtrack)};
     int names = counts[SONGS] + counts[EFFECTS] + counts[ENTRIES], rows = 0;
     bool has_names = names + MENU_ROWS + 3 <= MAX_TEXTS &&
-                     ct_tia_program_bytes(program) + ct_tia_rom_reserve(soundtrack) + names * TEXT_GLYPHS <=
-                         CT_TIA_CARTRIDGE_BYTES;
+                     (ct_tia_has(menu, "BANKS") ||
+                      ct_tia_program_bytes(program) + test_bytes(soundtrack) + names * TEXT_GLYPHS <=
+                          CT_TIA_CARTRIDGE_BYTES);
     uint8_t highest[MENU_ROWS + 1], first_names[MENU_ROWS + 1] = {0};
     for (menu_row row = 0; row < MENU_ROWS; row++) {
         if (!counts[row])
@@ -113,12 +120,36 @@ static void list_texts(ct_tia_listing *menu, ct_tia_listing *font, const texts *
     }
 }
 
+// What the test's own bank knows of the driver.
+static GString *name_symbols(const ct_tia_program *program) {
+    GString *out = g_string_new(NULL);
+    g_string_printf(out, "CT_AUDC = $%X\nCT_AUDF = $%X\nCT_AUDV = $%X\n", CT_TIA_AUDC, CT_TIA_AUDF,
+                    CT_TIA_AUDV);
+    for (int symbol = 0; symbol < CT_TIA_LOAD; symbol++)
+        g_string_append_printf(out, "%s = $%X\n", CT_TIA_SYMBOL_NAMES[symbol], program->symbols[symbol]);
+    return out;
+}
+
+// A console may start in either bank. The driver's vectors lead to $1FF9, and to read that is to change to
+// the test's bank, which has the rest of the jump.
+static GBytes *put_driver_before(GBytes *test_bank, const ct_tia_program *program) {
+    static const uint8_t ending[] = {0xFF, 0x4C, 0xFF, 0xFF, 0xF9, 0x1F, 0xF9, 0x1F};
+    uint8_t bank[CT_TIA_ROM_BYTES];
+    memset(bank, UINT8_MAX, sizeof bank);
+    memcpy(bank, g_bytes_get_data(program->rom, NULL), ct_tia_program_bytes(program));
+    memcpy(bank + FIRST_HOTSPOT, ending, sizeof ending);
+    return g_byte_array_free_to_bytes(
+        g_byte_array_prepend(g_bytes_unref_to_array(test_bank), bank, sizeof bank));
+}
+
 GBytes *ct_tia_make_rom(const ct_tia_program *program, const ct_soundtrack *soundtrack, ct_diags *diags) {
     g_auto(ct_tia_listing) menu = {0};
     g_auto(ct_tia_listing) font = {0};
     ct_tia_listing_init(&menu);
     ct_tia_listing_init(&font);
     g_string_append(menu.features, program->listing.features->str);
+    bool has_banks = ct_tia_want(
+        &menu, "BANKS", ct_tia_program_bytes(program) + test_bytes(soundtrack) > CT_TIA_CARTRIDGE_BYTES);
     ct_tia_want(&menu, "PAL_COLOURS", soundtrack->region != CT_NTSC);
     int spare_lines = ct_tia_frame_lines(soundtrack->rate_hz) - PICTURE_LINES,
         above = (spare_lines - OVERSCAN_LINES) / 2;
@@ -131,13 +162,16 @@ GBytes *ct_tia_make_rom(const ct_tia_program *program, const ct_soundtrack *soun
     list_numbers(&menu, program, soundtrack);
     list_texts(&menu, &font, &t);
 
-    g_autoptr(GString) driver = ct_tia_source(&program->listing, CT_DASM), source = g_string_new(NULL);
+    g_autoptr(GString) driver = has_banks ? name_symbols(program) : ct_tia_source(&program->listing, CT_DASM);
+    g_autoptr(GString) source = g_string_new(NULL);
     g_string_append_printf(driver, "%s%s", menu.constants->str, menu.tables->str);
     ct_tia_cut_file(source, &menu, "sound_test.s");
     g_string_replace(source, "@DRIVER@", driver->str, 1);
     g_string_replace(source, "@FONT@", font.tables->str, 1);
     g_autoptr(GBytes) rom = ct_tia_run_dasm(source->str, NULL, diags);
-    if (rom && (g_bytes_get_size(rom) != CT_TIA_ROM_BYTES ||
+    if (rom && has_banks)
+        rom = put_driver_before(rom, program);
+    if (rom && (g_bytes_get_size(rom) != (size_t)CT_TIA_ROM_BYTES << has_banks ||
                 memcmp(g_bytes_get_data(rom, NULL), g_bytes_get_data(program->rom, NULL),
                        ct_tia_program_bytes(program)) != 0)) {
         ct_error(

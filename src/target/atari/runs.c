@@ -49,8 +49,8 @@ static int add_lane(ct_tia_runs *runs, const ct_timeline *timeline, int channel)
     return first;
 }
 
-static void add_song(ct_tia_runs *runs, const ct_song *song) {
-    ct_tia_opening opening;
+static void add_song(ct_tia_runs *runs, const ct_song *song, int song_number) {
+    ct_tia_opening opening = {.song = song_number};
     for (int channel = 0; channel < CT_TIA_CHANNELS; channel++)
         opening.runs[channel] = add_lane(runs, &song->timeline, channel);
     g_array_append_val(runs->openings, opening);
@@ -62,14 +62,14 @@ static ct_tia_opening add_section(ct_tia_runs *runs, const ct_song *song, int se
     bool ends = section == (int)song->flow->sections->len;
     ct_flow_section frames =
         ends ? (ct_flow_section){last, last + 1} : *ct_flow_section_at(song->flow, section);
-    ct_tia_opening opening;
+    ct_tia_opening opening = {0};
     for (int channel = 0; channel < CT_TIA_CHANNELS; channel++)
         opening.runs[channel] = add_run(runs, (ct_tia_lane){.timeline = &song->timeline, channel},
                                         frames.from, frames.to, ends ? CT_TIA_STOP : CT_TIA_JOIN);
     return opening;
 }
 
-static void add_sections(ct_tia_runs *runs, const ct_song *song) {
+static void add_sections(ct_tia_runs *runs, const ct_song *song, int song_number) {
     int ending = (int)song->flow->sections->len;
     g_autofree ct_tia_opening *openings = g_new0(ct_tia_opening, ending + 1);
     for (int number = 0; number < (int)song->flow->nodes->len; number++) {
@@ -79,6 +79,7 @@ static void add_sections(ct_tia_runs *runs, const ct_song *song) {
             continue;
         if (!openings[section].runs[1])
             openings[section] = add_section(runs, song, section);
+        openings[section].song = song_number;
         g_array_append_val(runs->openings, openings[section]);
     }
 }
@@ -152,11 +153,11 @@ static bool add_flows(ct_tia_runs *runs, const ct_soundtrack *soundtrack, ct_dia
             "use fewer choices and layers",
             t.starts[NODE_CLASSES] - 2, t.starts[NODE_CLASSES] - MAX_NODES, MAX_NODES - 2);
     int empty = add_run(runs, (ct_tia_lane){0}, 0, 0, CT_TIA_JOIN);
-    g_array_append_vals(runs->openings, &(ct_tia_opening){{empty, empty}}, 1);
+    g_array_append_vals(runs->openings, &(ct_tia_opening){{empty, empty}, -1}, 1);
     for (int number = 0; number < (int)soundtrack->songs->len; number++) {
         const ct_song *song = ct_soundtrack_song(soundtrack, number);
         t.songs[number + 1] = song->flow ? number_nodes(runs, &t, song->flow) : t.taken[SECTIONS]++;
-        (song->flow ? add_sections : add_song)(runs, song);
+        (song->flow ? add_sections : add_song)(runs, song, number);
     }
     list_nodes(&runs->listing, &t, (int)soundtrack->songs->len);
     return true;
@@ -167,7 +168,7 @@ bool ct_tia_runs_init(ct_tia_runs *runs, const ct_soundtrack *soundtrack, ct_dia
                           .openings = g_array_new(false, false, sizeof(ct_tia_opening)),
                           .entries = g_array_new(false, false, sizeof(int))};
     ct_tia_listing_init(&runs->listing);
-    g_array_append_vals(runs->openings, &(ct_tia_opening){{CT_TIA_STOP, CT_TIA_STOP}}, 1);
+    g_array_append_vals(runs->openings, &(ct_tia_opening){{CT_TIA_STOP, CT_TIA_STOP}, -1}, 1);
     int tones = 0;
     for (int number = 0; number < (int)soundtrack->songs->len; number++) {
         const ct_song *song = ct_soundtrack_song(soundtrack, number);
@@ -181,7 +182,7 @@ bool ct_tia_runs_init(ct_tia_runs *runs, const ct_soundtrack *soundtrack, ct_dia
     if (runs->branches)
         return add_flows(runs, soundtrack, diags);
     for (int number = 0; number < (int)soundtrack->songs->len; number++)
-        add_song(runs, ct_soundtrack_song(soundtrack, number));
+        add_song(runs, ct_soundtrack_song(soundtrack, number), number);
     return true;
 }
 

@@ -16,6 +16,7 @@ typedef struct {
 // Where a song or a section starts.
 typedef struct {
     int runs[CT_TIA_CHANNELS];
+    int song; // its number; -1 for the opening that stops, and for the empty one with which flows start
 } ct_tia_opening;
 
 typedef struct {

@@ -196,29 +196,48 @@ static void list_page_tree(GString *out, int pages) {
     }
 }
 
-static void list_openings(ct_tia_listing *listing, const layout *l, const GArray *openings) {
-    static const char *const labels[][2] = {{"ct_firsts_0", "ct_first_pages_0"},
-                                            {"ct_firsts_1", "ct_first_pages_1"}};
-    uint8_t places[CT_TIA_CHANNELS][CT_TIA_CODES] = {{0}}, pages[CT_TIA_CHANNELS][CT_TIA_CODES] = {{0}};
-    bool far = false;
+static GArray *find_starts(const layout *l, const GArray *openings) {
+    GArray *starts = g_array_new(false, false, sizeof(ct_tia_start));
     for (guint i = 0; i < openings->len; i++) {
+        ct_tia_start start = {0};
         for (int channel = 0; channel < CT_TIA_CHANNELS; channel++) {
             int run = g_array_index(openings, ct_tia_opening, i).runs[channel];
-            places[channel][i] = run == CT_TIA_STOP ? 0 : block_at(l, run)->place;
-            pages[channel][i] = run == CT_TIA_STOP ? 0 : block_at(l, run)->page;
-            far |= pages[channel][i];
+            if (run == CT_TIA_STOP)
+                continue;
+            start.pages[channel] = block_at(l, run)->page;
+            start.places[channel] = block_at(l, run)->place;
         }
+        g_array_append_val(starts, start);
     }
-    ct_tia_want(listing, "FAR_STARTS", far);
-    for (int channel = 0; channel < CT_TIA_CHANNELS; channel++) {
-        ct_tia_table(listing, labels[channel][0], places[channel], 0, (int)openings->len);
-        if (far)
-            ct_tia_table(listing, labels[channel][1], pages[channel], 0, (int)openings->len);
-    }
+    return starts;
 }
 
-ct_tia_stream_fit ct_tia_list_stream(ct_tia_listing *listing, const ct_tia_runs *runs,
+// Start 0 stops the music, so it needs no page.
+void ct_tia_list_starts(ct_tia_listing *listing, const GArray *starts) {
+    uint8_t places[CT_TIA_CHANNELS][CT_TIA_CODES] = {{0}}, pages[CT_TIA_CODES] = {0};
+    bool far = false;
+    for (guint i = 0; i < starts->len; i++) {
+        const ct_tia_start *start = &g_array_index(starts, ct_tia_start, i);
+        places[0][i] = start->places[0];
+        places[1][i] = start->places[1];
+        pages[i] = start->pages[1] * CT_TIA_MAX_PAGES + start->pages[0];
+        far |= pages[i];
+    }
+    ct_tia_table(listing, "ct_firsts_0", places[0], 0, (int)starts->len);
+    ct_tia_table(listing, "ct_firsts_1", places[1], 0, (int)starts->len);
+    if (ct_tia_want(listing, "FAR_STARTS", far))
+        ct_tia_table(listing, "ct_first_pages", pages, 1, (int)starts->len);
+}
+
+void ct_tia_stream_clear(ct_tia_stream *stream) {
+    ct_tia_listing_clear(&stream->listing);
+    g_clear_pointer(&stream->starts, g_array_unref);
+}
+
+ct_tia_stream_fit ct_tia_stream_init(ct_tia_stream *stream, const ct_tia_runs *runs,
                                      const ct_tia_codes *codes, int depth, bool may_point) {
+    ct_tia_listing *listing = &stream->listing;
+    ct_tia_listing_init(listing);
     g_autoptr(GArray) blocks = g_array_new(false, false, sizeof(block));
     g_autoptr(GArray) fills = g_array_new(false, true, sizeof(int));
     g_array_set_clear_func(blocks, clear_block);
@@ -238,9 +257,10 @@ ct_tia_stream_fit ct_tia_list_stream(ct_tia_listing *listing, const ct_tia_runs 
     ct_tia_define(listing, "CT_CONTROLS", back);
     if (runs->branches)
         ct_tia_define(listing, "CT_JOIN", join);
+    ct_tia_want(listing, "CLEARS_PAGES", fills->len > 1);
     if (ct_tia_want(listing, "PAGES", fills->len > 1) && !many_pages)
         ct_tia_define(listing, "CT_SECOND_PAGE", a.second_page);
-    list_openings(listing, &l, runs->openings);
+    stream->starts = find_starts(&l, runs->openings);
     ct_tia_table(listing, "ct_phrases", places, stop, a.end);
     if (many_pages)
         ct_tia_table(listing, "ct_phrase_pages", pages, stop, a.end);
