@@ -45,6 +45,10 @@ static void ttt_rows_play_as_in_the_player(void **state) {
     (void)state;
     assert_rows_play("0:20 . - .", "6/20/15 6/21/12 6/20/10 6/21/12 6/20/10 6/20/4 6/20/2 - - - -");
     assert_rows_play("1:31 1:32 s3 -", "4/31/9 4/31/9 12/0/9 12/0/9 12/0/9 12/3/9 12/3/9 -");
+    assert_rows_play("1:30 s3 s-2", "4/30/9 4/30/9 12/1/9 12/1/9 12/1/9 4/31/9 4/31/9 -");
+    assert_rows_play("1:62 s3", "12/30/9 12/30/9 12/1/9 12/1/9 12/1/9 -");
+    g_autofree char *slides = ttt_text("1:30 s3 s-2 0:30 s3", ". >0");
+    assert_is_quiet(slides);
     assert_rows_play("0:31", "6/31/15 6/0/12 -");
     assert_rows_play(". d0 0:5", "- - 8/3/14 15/7/5 - 6/5/15");
     assert_rows_play("d1 0:5", "8/3/14 6/6/12 6/5/10 6/6/12 6/5/10 -");
@@ -89,7 +93,7 @@ static void ttt_mistakes_are_named(void **state) {
         {".", "\"tvmode\":", "\"tvmode\"", "line 3: this is not whole JSON"},
         {"d0 -", "ntsc", "ntsc",
          "warning: song \"test\", channel 0, entry 0, row 2: TIATracker does not define a pause"},
-        {"1:30 s3", "ntsc", "ntsc", "a slide beyond"}};
+        {"1:2 s-3", "ntsc", "ntsc", "a slide below pitch 0"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *text = edited_ttt(cases[i][0], cases[i][1], cases[i][2]);
         assert_says(text, cases[i][3]);
@@ -105,6 +109,8 @@ static void the_sound_editor_has_a_tone_a_frame(void **state) {
     assert_plays(EDITOR(TONE(15) "," TONE(0) "," TONE(3)), "4/7/15 - 4/7/3 - -");
     assert_says(EDITOR(TONE(1) "," TONE(16)),
                 "effect 1, tone 2: \"volume\" is 16, and takes the whole numbers 0 to 15");
+    // This is less than a cycle of its waveform, and the editor plays it so too.
+    assert_is_quiet(EDITOR("{\"control\": 3, \"frequency\": 9, \"volume\": 9}"));
     assert_says(EDITOR(""), "effect \"Zap\" never sounds");
 }
 

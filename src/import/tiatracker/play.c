@@ -7,7 +7,8 @@
 typedef struct {
     int entry, row; // the next to be read; the entry is past the sequence once that has ended
     int kind;       // TT_NOTE, TT_DRUM, or TT_HOLD in silence
-    int number, tone, pitch, frame;
+    int number, frame;
+    int value; // a note's pitch; 32 more for the upper half of the paired waveform
     int early; // the next row's note has been started by a drum's overlay
     int mark;  // for the next frame
 } channel;
@@ -42,16 +43,8 @@ static tt_row next_row(const player *p, int number) {
 
 static void start_note(const player *p, channel *c, tt_row row, bool in_sustain) {
     const tt_envelope *instrument = &p->source->instruments[row.number];
-    int paired = row.value < CT_TIA_PITCHES ? CT_TIA_SQUARE : CT_TIA_LEAD;
-    *c = (channel){c->entry,
-                   c->row,
-                   TT_NOTE,
-                   row.number,
-                   *instrument->tones == TT_PAIRED_TONES ? paired : *instrument->tones,
-                   row.value % CT_TIA_PITCHES,
-                   in_sustain ? instrument->sustain : 0,
-                   in_sustain,
-                   CT_MARK_NOTE};
+    *c = (channel){c->entry,  c->row,     TT_NOTE,     row.number, in_sustain ? instrument->sustain : 0,
+                   row.value, in_sustain, CT_MARK_NOTE};
 }
 
 static void fall_silent(channel *c) {
@@ -70,6 +63,19 @@ static void warn_of_row(player *p, int number, const char *problem) {
     p->has_warned = true;
 }
 
+// As in the editor, a slide crosses between the halves of the paired waveform, and wraps round past the last
+// pitch.
+static void slide(player *p, int number, int step) {
+    channel *c = &p->channels[number];
+    c->value += step;
+    if (c->value < 0) {
+        warn_of_row(p, number, "a slide below pitch 0; the pitch wraps round");
+        c->value += CT_TIA_PITCHES;
+    } else if (c->value >= 2 * CT_TIA_PITCHES) {
+        c->value -= CT_TIA_PITCHES;
+    }
+}
+
 static void obey(player *p, int number, tt_row row) {
     channel *c = &p->channels[number];
     if (row.kind == TT_NOTE && !c->early) {
@@ -84,9 +90,7 @@ static void obey(player *p, int number, tt_row row) {
         fall_silent(c);
         c->mark = CT_MARK_CHANGE;
     } else if (row.kind == TT_SLIDE && c->kind == TT_NOTE) {
-        if (c->pitch + row.value < 0 || c->pitch + row.value >= CT_TIA_PITCHES)
-            warn_of_row(p, number, "a slide beyond pitches 0 to 31; the pitch wraps round");
-        c->pitch = (c->pitch + row.value + CT_TIA_PITCHES) % CT_TIA_PITCHES;
+        slide(p, number, row.value);
         c->mark = CT_MARK_CHANGE;
     }
     c->early = false;
@@ -114,7 +118,10 @@ static ct_cell step_note(const player *p, channel *c) {
         (instrument->pitches[frame] == TT_LOWEST_OFFSET && !instrument->volumes[frame]))
         return (ct_cell){0};
     c->frame = frame + 1 == instrument->release ? instrument->sustain : frame + 1;
-    return ct_tia_cell(c->tone, c->pitch + instrument->pitches[frame], instrument->volumes[frame]);
+    int tone = *instrument->tones;
+    if (tone == TT_PAIRED_TONES)
+        tone = c->value < CT_TIA_PITCHES ? CT_TIA_SQUARE : CT_TIA_LEAD;
+    return ct_tia_cell(tone, c->value + instrument->pitches[frame], instrument->volumes[frame]);
 }
 
 static ct_cell step_drum(player *p, int number) {

@@ -105,7 +105,8 @@ bool ct_tia_fit(ct_soundtrack *soundtrack, const ct_build_options *options, ct_d
         if (song->is_effect && !ct_voices_used(song, CT_TIA_CHANNELS))
             ct_warn(diags, "effect", "effect \"%s\" never sounds, so playing it stops the channel's effect",
                     song->name);
-        if (song->is_effect || !song->from_tracker)
+        // An editor has played its own steps to their author just as the console will.
+        if (ct_timeline_position(&song->timeline, 0).line)
             warn_of_short_steps(song, diags);
     }
     return true;

@@ -150,7 +150,7 @@ static bool add_flows(ct_tia_runs *runs, const ct_soundtrack *soundtrack, ct_dia
         return ct_error(
             diags,
             "the songs have %d sections and decisions, %d more than the %d that the driver can name; "
-            "use fewer choices and layers",
+            "use fewer choices and layers, or longer patterns in the songs that branch",
             t.starts[NODE_CLASSES] - 2, t.starts[NODE_CLASSES] - MAX_NODES, MAX_NODES - 2);
     int empty = add_run(runs, (ct_tia_lane){0}, 0, 0, CT_TIA_JOIN);
     g_array_append_vals(runs->openings, &(ct_tia_opening){{empty, empty}, -1}, 1);
