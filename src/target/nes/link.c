@@ -119,7 +119,7 @@ static bool link_banked(ct_nes_image *image, ct_diags *diags) {
     if (end > limit || areas->len > MAX_BANKS)
         return ct_error(diags,
                         "the songs and samples need %d KB in %u banks, and the limits are %d KB and %d "
-                        "banks; choose some with --track",
+                        "banks; leave some out",
                         end >> 10, areas->len, limit >> 10, MAX_BANKS);
     image->origin = CT_NES_ROM_BASE;
     image->program.has_fme7 = !is_nsf(image);

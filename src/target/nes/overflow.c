@@ -52,7 +52,7 @@ bool ct_nes_refuse_samples(const ct_nes_image *image, int room, ct_diags *diags)
     int bytes = (int)image->samples.bytes->len;
     return ct_error(diags,
                     "the samples need %d bytes, %d more than the chip can reach at once, and the largest has "
-                    "%zu (%s); use --bank-size, or shorten some%s",
+                    "%zu (%s); shorten some%s",
                     bytes, bytes - room, g_bytes_get_size(samples->pdata[largest]), where,
                     image->options.compat ? " (--compat adds the samples of keys that no song plays)" : "");
 }

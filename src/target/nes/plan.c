@@ -213,26 +213,26 @@ static bool plan_banks(ct_nes_image *image, GArray *spans, int known_bytes, ct_d
     use_banks(image, is_nsf ? *nsf : output == CT_OUTPUT_ROM ? SOUND_TEST : GAME);
     int parts = fill_volumes(image, spans, known_bytes);
     if (parts < 0)
-        return ct_error(
-            diags,
-            "the songs need more than 1 MB, or more than %d parts of a bank each; choose some with --track",
-            MAX_PARTS);
+        return ct_error(diags,
+                        "the songs need more than 1 MB, or more than %d parts of a bank each; leave some out",
+                        MAX_PARTS);
     if (!ct_nes_flow_fits(image->soundtrack, parts, diags))
         return false;
     int over =
         ct_nes_image_overhead(image) + BANKS_ROOM + parts * PART_TABLE_BYTES - image->banks.fixed_bytes;
     if (over > 0 && !image->effects)
-        return ct_error(diags,
-                        "the songs' flows need %d bytes more than the fixed bank has room for; use fewer "
-                        "repeats around choices",
-                        over);
+        return ct_error(
+            diags,
+            "the songs' parts and flows need %d bytes more than the fixed bank has room for; use fewer "
+            "songs, or fewer repeats around choices",
+            over);
     return over <= 0 || ct_nes_refuse_volume(image, image->effects, ct_volume_bytes(image->effects) - over,
                                              "the fixed bank", "shorten or leave out some", diags);
 }
 
 // A game that has not offered banks gets none.
 static bool plan_flat_game(ct_nes_image *image, const GArray *spans, int room, ct_diags *diags) {
-    static const char way_out[] = "use --bank-size, or leave some out";
+    static const char way_out[] = "leave some out";
     if (image->samples.bytes->len > FLAT_SAMPLE_BYTES)
         return ct_nes_refuse_samples(image, FLAT_SAMPLE_BYTES, diags);
     if (room <= 0 && image->effects)

@@ -3,7 +3,9 @@
 #include "target/nes/bound.h"
 #include "target/nes/flatten.h"
 #include "target/nes/game_model.h"
+#include "target/nes/outputs.h"
 #include "target/nes/verify.h"
+#include "target/ways_out.h"
 
 enum { MAX_TIGHTENINGS = 4, MAX_DESCENTS = 12, FIRST_STEP_CYCLES = 64, STEP_DIVISOR = 4 };
 
@@ -28,6 +30,7 @@ typedef struct {
     ct_sharing sharing; // only looked at with a limit
     ct_diags *diags;
     const GArray *slow_spans; // for planning, or NULL
+    bool misses_limit;        // of cycles, and not for lack of room
     ct_shortfall shortfall;   // of the last build
 } search;
 
@@ -144,7 +147,8 @@ static bool descend(search *s, ct_build *build, int limit) {
         return false;
     for (int count = 0, step = FIRST_STEP_CYCLES; worst_cycles(build) > limit; count++) {
         int aim = worst_cycles(build) - step;
-        if (!step || count == MAX_DESCENTS)
+        s->misses_limit = !step || count == MAX_DESCENTS;
+        if (s->misses_limit)
             return ct_fail_max_cycles(&s->options, worst_cycles(build), s->diags);
         ct_build other;
         bool fine = plan(s, &other, s->diags) && finish_within(s, &other, aim);
@@ -179,12 +183,31 @@ static bool meet_aims(search *s, ct_build *build) {
     return fine;
 }
 
+static bool find_best(search *s, ct_build *build) {
+    int limit = ct_max_cycles(&s->options);
+    if (limit == G_MAXINT)
+        return meet_aims(s, build);
+    *build = (ct_build){0};
+    return try_drivers(s, build, limit) && (build->program || descend(s, build, limit));
+}
+
+static bool builds(const void *soundtrack, const ct_build_options *options, ct_diags *diags) {
+    int reserve = options->output == CT_OUTPUT_ROM ? ct_nes_rom_reserve(soundtrack) : 0;
+    search s = {.soundtrack = soundtrack, .reserve = reserve, .options = *options, .diags = diags};
+    ct_build build = {0};
+    bool built =
+        find_best(&s, &build) && (options->output != CT_OUTPUT_FOLDER || ct_nes_make_folder(&build, diags));
+    ct_nes_build_clear(&build);
+    return built;
+}
+
+// Banks of 8 KB suit the most mappers, and every assembler.
+bool ct_nes_name_ways_out(const ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags *diags) {
+    return ct_name_ways_out(diags, options, (ct_trial){builds, soundtrack, CT_NES_FME7_BANK_BYTES});
+}
+
 bool ct_nes_search(ct_build *build, const ct_soundtrack *soundtrack, int reserve,
                    const ct_build_options *options, ct_diags *diags) {
     search s = {.soundtrack = soundtrack, .reserve = reserve, .options = *options, .diags = diags};
-    int limit = ct_max_cycles(options);
-    if (limit == G_MAXINT)
-        return meet_aims(&s, build);
-    *build = (ct_build){0};
-    return try_drivers(&s, build, limit) && (build->program || descend(&s, build, limit));
+    return find_best(&s, build) || (!s.misses_limit && ct_nes_name_ways_out(soundtrack, options, diags));
 }

@@ -1,6 +1,7 @@
 // Cuts the songs into parts, and shares those out among volumes.
+#include "target/sms/plan.h"
+
 #include "target/flow_walk.h"
-#include "target/sms/image.h"
 
 enum { MAX_PART_FRAMES = 0xFF00, FIRST_BANK_FRAMES = 20000, GROWTHS = 2 };
 enum { DRIVER_ROOM = 3000, SOUND_TEST_ROOM = 1300, NAME_ROOM = 18 };
@@ -25,17 +26,34 @@ static bool uses_voice(const ct_soundtrack *soundtrack, int voice) {
     return false;
 }
 
-// A bank takes as many of the last effects as it can.
-static void place_effects(ct_sms_image *image) {
-    int count = image->fixed_effects = (int)image->soundtrack->effects->len,
-        bytes = (int)image->effects.bytes->len;
+// DRIVER_ROOM is the usual driver's; the search also tries a bank where a larger one leaves no room.
+static bool effects_need_bank(const ct_sms_image *image) {
+    int others = DRIVER_ROOM + 2 * (int)image->soundtrack->effects->len;
+    if (image->options.output == CT_OUTPUT_ROM)
+        others += SOUND_TEST_ROOM + NAME_ROOM * ct_soundtrack_tracks(image->soundtrack);
+    return (int)image->effects.bytes->len + others > CT_SMS_FIXED_BYTES;
+}
+
+static void fill_effect_bank(ct_sms_image *image) {
     int room = image->options.bank_bytes ? image->options.bank_bytes : CT_SMS_BANK_BYTES;
-    int others = DRIVER_ROOM + 2 * count +
-                 (image->options.output == CT_OUTPUT_ROM) *
-                     (SOUND_TEST_ROOM + NAME_ROOM * ct_soundtrack_tracks(image->soundtrack));
-    while (bytes + others > CT_SMS_FIXED_BYTES && image->fixed_effects &&
-           bytes - ct_sms_effect_offset(image, image->fixed_effects - 1) <= room)
+    image->fixed_effects = (int)image->soundtrack->effects->len;
+    while (image->fixed_effects &&
+           (int)image->effects.bytes->len - ct_sms_effect_offset(image, image->fixed_effects - 1) <= room)
         image->fixed_effects--;
+}
+
+void ct_sms_bank_effects(ct_sms_image *image) {
+    if (ct_sms_has_effect_bank(image))
+        return;
+    fill_effect_bank(image);
+    if (ct_sms_has_effect_bank(image) && image->effects.options.for_shortcut) { // which maps no bank
+        ct_sms_effect_options plain = image->effects.options;
+        plain.for_shortcut = false;
+        ct_sms_effects_clear(&image->effects);
+        ct_sms_effects_encode(&image->effects, image->soundtrack, plain);
+        fill_effect_bank(image);
+    }
+    image->first_bank += ct_sms_has_effect_bank(image);
 }
 
 static bool fits_countdowns(const ct_soundtrack *soundtrack) {
@@ -83,15 +101,9 @@ ct_sms_image *ct_sms_image_new(const ct_soundtrack *soundtrack, const ct_build_o
     image->music.counts_laps =
         image->music.repeats && !ct_flow_features(soundtrack) && fits_countdowns(soundtrack);
     ct_sms_effects_encode(&image->effects, soundtrack, effect_options(image, has_twins));
-    place_effects(image);
-    if (ct_sms_has_effect_bank(image) && image->effects.options.for_shortcut) { // which maps no bank
-        ct_sms_effect_options plain = image->effects.options;
-        plain.for_shortcut = false;
-        ct_sms_effects_clear(&image->effects);
-        ct_sms_effects_encode(&image->effects, soundtrack, plain);
-        place_effects(image);
-    }
-    image->first_bank += ct_sms_has_effect_bank(image);
+    image->fixed_effects = (int)soundtrack->effects->len;
+    if (effects_need_bank(image))
+        ct_sms_bank_effects(image);
     return image;
 }
 

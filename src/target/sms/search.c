@@ -2,7 +2,9 @@
 #include "target/sms/search.h"
 
 #include "target/sms/aims.h"
+#include "target/sms/plan.h"
 #include "target/sms/timing.h"
+#include "target/ways_out.h"
 
 enum { ATTEMPTS = 8, MAX_FAILURES = 2, EASE_CYCLES = 100, MOST_EASE_CYCLES = 200 };
 
@@ -15,10 +17,12 @@ typedef struct {
     int max_cycles; // whatever the game does; G_MAXINT leaves the music's peak to the goal
     candidate best; // without an image until one fits
     int64_t best_price;
-    int excess_bytes; // the least by which a build has not fitted
+    bool misses_limit; // of cycles, and not for lack of room
+    int excess_bytes;  // the least by which a build has not fitted
 
     // Of the builds that are being tried.
     bool has_twins, insists_on_writing;
+    bool banks_effects;   // although they might have been thought to fit without
     bool packs_for_speed; // whatever the goal
     bool has_missed;      // one has not reached its aim for the peak
     int last_excess;      // T-states by which the last has missed that
@@ -124,6 +128,8 @@ static bool try_build(search *s, const ct_sms_player *player, int bank_bytes, in
                    .costs = {.tracks = g_array_new(false, false, sizeof(ct_song_costs))}};
     c.image->music.goal = s->packs_for_speed ? CT_FOR_SPEED : s->options.goal;
     c.image->insists_on_writing = s->insists_on_writing;
+    if (s->banks_effects)
+        ct_sms_bank_effects(c.image);
     // Twins must not cost a game a bank that it did not need.
     int excess =
         s->has_twins && ct_sms_has_effect_bank(c.image) ? G_MAXINT : pack(c.image, player, bank_bytes);
@@ -200,25 +206,41 @@ static bool try_builds(search *s, int bank_bytes) {
 }
 
 static void fail_to_fit(const search *s, bool in_banks) {
-    if (s->excess_bytes == G_MAXINT)
-        ct_error(s->diags, "the songs need more than the %d banks of a 1 MB cartridge; build fewer",
-                 CT_SMS_MAX_BANKS);
-    else
+    const char *first_bank = ct_own_option(&s->options, "first-bank");
+    bool has_flat_songs = !in_banks && s->soundtrack->songs->len;
+    if (s->excess_bytes < G_MAXINT)
         ct_error(s->diags,
                  "the driver and its %s are about %d bytes more than the 32 KB that are always mapped; %s",
-                 in_banks || !s->soundtrack->songs->len ? "effects" : "data", s->excess_bytes,
-                 in_banks || !s->soundtrack->songs->len ? "use fewer or shorter effects"
-                                                        : "use --bank-size 16K");
+                 has_flat_songs ? "data" : "effects", s->excess_bytes,
+                 has_flat_songs ? "leave some out" : "use fewer or shorter effects");
+    else if (!in_banks)
+        ct_error(s->diags, "the songs are too many or too varied for one player; leave some out");
+    else if (first_bank && s->options.output == CT_OUTPUT_FOLDER)
+        ct_error(
+            s->diags,
+            "the songs need more banks than there are from %s to %d; lower --first-bank, or leave some out",
+            first_bank, CT_SMS_MAX_BANKS - 1);
+    else
+        ct_error(s->diags, "the songs need more than the %d banks of a 1 MB cartridge; leave some out",
+                 CT_SMS_MAX_BANKS);
 }
 
-// Only a folder needs asking before its songs go into banks.
+// Only a folder needs asking before its songs go into banks. The effects get one unasked where nothing else
+// is left to move.
 static bool find_best(search *s) {
-    bool fine = try_builds(s, s->options.bank_bytes);
-    bool needs_banks =
-        fine && !s->best.image && !s->options.bank_bytes && s->options.output != CT_OUTPUT_FOLDER;
-    fine = fine && (!needs_banks || try_builds(s, CT_SMS_BANK_BYTES));
+    int bank_bytes = s->options.bank_bytes;
+    s->banks_effects = false;
+    bool fine = try_builds(s, bank_bytes);
+    if (fine && !s->best.image && !bank_bytes && s->options.output != CT_OUTPUT_FOLDER) {
+        bank_bytes = CT_SMS_BANK_BYTES;
+        fine = try_builds(s, bank_bytes);
+    }
+    s->banks_effects =
+        !s->best.image && s->soundtrack->effects->len && (bank_bytes || !s->soundtrack->songs->len);
+    if (fine && s->banks_effects)
+        fine = try_builds(s, bank_bytes);
     if (fine && !s->best.image)
-        fail_to_fit(s, needs_banks || s->options.bank_bytes);
+        fail_to_fit(s, bank_bytes);
     return fine && s->best.image && s->best.costs.tracks;
 }
 
@@ -235,14 +257,28 @@ static bool find_within(search *s, const ct_build_options *options) {
         if ((least = MIN(least, ct_worst_cycles(&s->best.costs))) <= limit)
             return true;
     }
+    s->misses_limit = true;
     ct_fail_max_cycles(options, least, s->diags);
     return false;
+}
+
+static bool find(search *s, const ct_build_options *options) {
+    return s->max_cycles == G_MAXINT ? find_best(s) : find_within(s, options);
+}
+
+static bool builds(const void *refused, const ct_build_options *options, ct_diags *diags) {
+    const search *first = refused;
+    search s = {first->soundtrack, *options, first->is_game_gear, ct_max_cycles(options), .diags = diags};
+    bool found = find(&s, options);
+    clear_candidate(&s.best);
+    return found;
 }
 
 bool ct_sms_search(ct_build *build, const ct_soundtrack *soundtrack, const ct_build_options *options,
                    bool is_game_gear, ct_diags *diags) {
     search s = {soundtrack, *options, is_game_gear, ct_max_cycles(options), .diags = diags};
-    bool found = s.max_cycles == G_MAXINT ? find_best(&s) : find_within(&s, options);
+    bool found = find(&s, options);
     *build = (ct_build){s.best.costs, .program = s.best.image};
-    return found;
+    return found ||
+           (!s.misses_limit && ct_name_ways_out(diags, options, (ct_trial){builds, &s, CT_SMS_BANK_BYTES}));
 }
