@@ -196,8 +196,9 @@ static void share_stack(const search *s, ct_program *program) {
         clear_parse(&trial);
     }
     set_depths(program, 0);
-    for (int frames = stack_frames(program, s->options); frames > 0; frames--) {
-        int best = -1, best_saving = 0;
+    int free_frames = stack_frames(program, s->options), least_saving = s->options->least_frame_saving;
+    for (int frame = 0; frame < (least_saving ? s->options->stack_frames : free_frames); frame++) {
+        int best = -1, best_saving = frame < free_frames ? 0 : least_saving - 1;
         for (int lane = 0; lane < s->score->lanes; lane++) {
             int depth = program->depths[lane];
             if (depth < CT_MAX_DEPTH && bytes[depth][lane] - bytes[depth + 1][lane] > best_saving) {

@@ -13,6 +13,8 @@ typedef struct {
     int max_bytes;    // the search gives up early on a score that is far larger
     ct_progress progress;
     int frames_with_wide_pools[CT_ASPECTS]; // in place of `stack_frames` if one pool is wide, and if both are
+    int least_frame_saving; // if not 0, a frame that a wide pool would take is kept where it saves so many
+                            // bytes
 } ct_pack_options;
 
 typedef struct {

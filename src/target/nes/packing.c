@@ -11,6 +11,8 @@
 // a driver with a mixer without it.
 enum { MUSIC_RAM_BUDGET = 128 - 11, MIXER_RAM_BUDGET = 160 };
 enum { FIXED_RAM = 77, WIDE_POOL_RAM = 8, EVENT_LANE_RAM = 7, CALL_FRAME_RAM = 3 };
+// The bytes of data that a call's RAM must save, to be taken beyond the budget.
+enum { LEAST_FRAME_SAVING = 32 };
 enum { BANK_RAM = 6, JOIN_RAM = 2, FLOW_RAM = 7, SAMPLE_LOOP_RAM = 4 };
 enum { DPCM_EVENT_BYTES = 5, READY_NOTE_BYTES = 8 };
 
@@ -156,6 +158,13 @@ static int stack_frames(const ct_volume *volume, const ct_volume_setting *settin
     return volume->of_effects ? 0 : MAX(budget - used, 0) / CALL_FRAME_RAM;
 }
 
+// Songs together can need wide pools that none needs alone. To pay for those with the stack would make every
+// song larger than it is apart.
+static bool shares_pools(const ct_volume *volume, const ct_volume_setting *setting) {
+    const ct_span *spans = &g_array_index(volume->spans, ct_span, 0);
+    return !setting->in_bank && spans[0].track != spans[volume->spans->len - 1].track;
+}
+
 static int code_room(const ct_volume *volume, const ct_volume_setting *setting) {
     int bytes = volume->unrolled ? UNROLLED_CODE_ROOM : LOOPED_CODE_ROOM;
     bytes += volume->may_own_starts * OWN_STARTS_ROOM + volume->quick * QUICK_ROOM;
@@ -204,6 +213,7 @@ bool ct_volume_pack(ct_volume *volume, const ct_volume_setting *setting) {
         .goal = goal,
         .stack_frames = stack_frames(volume, setting, 0),
         .frames_with_wide_pools = {stack_frames(volume, setting, 1), stack_frames(volume, setting, 2)},
+        .least_frame_saving = shares_pools(volume, setting) ? LEAST_FRAME_SAVING : 0,
         .max_bytes = setting->room - ct_volume_bytes(volume),
         .progress = setting->progress};
     int most_bytes = volume->options.max_bytes;
