@@ -20,6 +20,9 @@ SCRATCH = tempfile.TemporaryDirectory()
 ROM = Path(SCRATCH.name, "sound.a26")
 HEADER = "tune 1\nconsole a2600\nspeed 1\ntuning 440\n"
 
+TOGETHER = ("heckno2 spookjaune", "salami dubledb", "salami dubledb heckno2 spookjaune",
+            "salami dubledb heckno2 silverwoman_nogoto spookjaune")
+
 Report = dict[str, Any]
 Figures = dict[str, float]
 
@@ -112,6 +115,17 @@ def songs_alone() -> None:
         print("--optimize", goal, summarise(build_songs("--optimize", goal)))
 
 
+def songs_together() -> None:
+    row("Songs", "Code + data", "Apart", "Peak", "Apart", "RAM", "Seconds", "Apart")
+    for names in TOGETHER:
+        songs = [CORPUS / f"ttt/{name}.ttt" for name in names.split()]
+        report, apart = build(*songs), [build(song) for song in songs]
+        code, data = (sum(alone[key] for alone in apart) for key in ("driver_bytes", "data_bytes"))
+        row(names.replace(" ", ", "), f"{report['driver_bytes']} + {report['data_bytes']}", f"{code} + {data}",
+            report["peak_cycles"], max(alone["peak_cycles"] for alone in apart), report["ram_bytes"],
+            f"{report['seconds']:.2f}", f"{sum(alone['seconds'] for alone in apart):.2f}")
+
+
 def price(label: str, source: Path | str, *flags: str | Path) -> None:
     report = build(source, *flags)
     row(label, *(report[key] for key in ("driver_bytes", "data_bytes", "ram_bytes", "stack_bytes", "peak_cycles")),
@@ -141,4 +155,5 @@ def prices() -> None:
 if __name__ == "__main__":
     songs_with_effects()
     songs_alone()
+    songs_together()
     prices()
