@@ -69,7 +69,7 @@ def check_song(peer: dict[str, str]) -> None:
     rom, log = Path(SCRATCH.name, name + ".a26"), SHARED / f"corpus/atari/reference/{name}.tia.xz"
     with lzma.open(log, "rt") as lines:
         headers = dict(line.split()[1:3] for line in lines if line.startswith("#"))
-    for flags in ([], ["--sfx", str(ALIENS)]):
+    for flags in ((), ("--sfx", str(ALIENS))):
         report = json.loads(run(CARTUNE, "build", SHARED / "corpus/atari" / peer["song"], "-o", rom, "--json", "-Werror", *flags))
         require(report["songs"][0]["loop_frames"] == int(headers.get("loop_frames", 0)), f"{name} has another loop")
         if peer in sample(PEERS):

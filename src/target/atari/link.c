@@ -95,6 +95,7 @@ static void offer(linker *l, ct_tia_candidate *c) {
 
 typedef struct {
     const GPtrArray *groups;
+    int layout;
     ct_tia_candidate *chosen[CT_TIA_MAX_PLAYERS]; // each group's, as if it had the driver to itself
     int peak;                                     // the highest of theirs
     bool has_changed;                             // in the last choice
@@ -127,7 +128,7 @@ static void free_candidate(void *candidate) {
 static ct_tia_candidate *join_players(linker *l, const plan *p) {
     const ct_tia_runs *runs = &l->groups.whole->runs;
     ct_tia_candidate *c = g_new(ct_tia_candidate, 1);
-    *c = ct_tia_new_candidate(&l->chooser, p->chosen[0]->layout, runs);
+    *c = ct_tia_new_candidate(&l->chooser, p->layout, runs);
     g_ptr_array_add(l->joined, c);
     ct_tia_player players[CT_TIA_MAX_PLAYERS];
     int ram_budget = CT_TIA_RAM_BUDGET + ct_tia_ram_bytes(&runs->listing);
@@ -173,7 +174,7 @@ static bool tighten(linker *l, plan *p, ct_tia_budget budget, ct_tia_candidate *
 }
 
 static bool try_players(linker *l, const GPtrArray *groups, int layout) {
-    plan p = {.groups = groups};
+    plan p = {.groups = groups, layout};
     ct_tia_budget budget = {layout, l->budget.cycles, l->budget.spares_ram};
     if (!choose_each(l, &p, budget))
         return false;

@@ -237,10 +237,12 @@ void ct_tia_packings_clear(ct_tia_packings *packings) {
 
 int ct_tia_estimate_music(const ct_tia_runs *runs, ct_tia_envelope_style style) {
     g_auto(ct_tia_envelopes) envelopes = {0};
-    if (!ct_tia_envelopes_init(&envelopes, runs, style))
-        return style.flips ? ct_tia_estimate_music(runs, (ct_tia_envelope_style){style.cuts, false})
-                           : G_MAXINT;
-    if (envelopes.bytes + count_pairs(envelopes.notes) > CT_TIA_ROM_BYTES)
+    bool readable = ct_tia_envelopes_init(&envelopes, runs, style);
+    if (!readable && style.flips) {
+        ct_tia_envelopes_clear(&envelopes);
+        readable = ct_tia_envelopes_init(&envelopes, runs, (ct_tia_envelope_style){style.cuts, false});
+    }
+    if (!readable || envelopes.bytes + count_pairs(envelopes.notes) > CT_TIA_ROM_BYTES)
         return G_MAXINT;
     g_auto(ct_tia_packings) packings = {0};
     init_packings(&packings);

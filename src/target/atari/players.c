@@ -12,7 +12,8 @@ typedef struct {
     const ct_tia_player *players;
     int count;
     bool has_byte; // ct_player tells which plays, as their envelopes are too many to share ct_frame's values
-    int *firsts;   // for each player, the number before its first value of ct_player or ct_frame
+    int firsts[CT_TIA_MAX_PLAYERS]; // for each player, the number before its first value of ct_player or
+                                    // ct_frame
 } driver;
 
 // Between updates ct_frame is past a frame of the pool, so a player has the values after its `first`.
@@ -42,8 +43,7 @@ static void share_pairs(const driver *d, ct_tia_listing *own) {
 static void list_choice(const driver *d) {
     GString *out = d->listing->update;
     ct_tia_cut_file(out, d->listing, "update.s");
-    g_autofree int *ends = g_new(int, d->count);
-    ends[0] = d->count;
+    int ends[CT_TIA_MAX_PLAYERS] = {d->count};
     for (int first = 0; first < d->count; first++) {
         if (first)
             g_string_append_printf(out, "ct_from_%d:\n", first + 1);
@@ -78,7 +78,7 @@ static int player_of(const driver *d, ct_tia_opening opening) {
 // A player's openings are in the same order as the soundtrack's. Opening 0 stops, on any player.
 static void list_starts(const driver *d, const ct_tia_runs *runs) {
     g_autoptr(GArray) starts = g_array_new(false, true, sizeof(ct_tia_start));
-    g_autofree int *taken = g_new0(int, d->count);
+    int taken[CT_TIA_MAX_PLAYERS] = {0};
     uint8_t values[CT_TIA_CODES] = {0};
     g_array_set_size(starts, 1);
     for (guint i = 1; i < runs->openings->len; i++) {
@@ -146,8 +146,7 @@ static void list_player(const driver *d, int number) {
 
 void ct_tia_list_players(ct_tia_listing *listing, const ct_tia_runs *runs, const ct_tia_player *players,
                          int count) {
-    g_autofree int *firsts = g_new(int, count);
-    driver d = {listing, players, count, .firsts = firsts};
+    driver d = {.listing = listing, players, count};
     ct_tia_want(listing, "MUSIC", true);
     ct_tia_want(listing, "PLAYERS", true);
     share_values(&d);
