@@ -82,6 +82,9 @@ rm -r out/
 follow "drums.tune -o out/" "use --bank-size 8K, or shorten some" "drums.tune -o out/ --bank-size 8K"
 follow "nes.tune nes_effects.tune -o out.nes --bank-size 8K" "drop --bank-size, or shorten or leave out some" \
     "nes.tune nes_effects.tune -o out.nes"
+follow "nes_long.tune -o out/ --dialect nesasm --bank-size 16K" "use --bank-size 8K, or leave some out" \
+    "nes_long.tune -o out/ --dialect nesasm --bank-size 8K"
+follow "nes_effects.tune -o out/ --dialect nesasm" "leave some out" "--sfx nes.tune -o out/ --dialect nesasm"
 
 # Cycles.
 for input in nes.tune sms.tune atari.tune; do
@@ -96,6 +99,8 @@ follow "sms_pal.tune -o out.gg --region pal" "drop --region" "sms_pal.tune -o ou
 # Outputs that hold one track.
 follow "nes_two.tune --sfx nes.tune -o out.vgm" "give one input, without --sfx, and choose a --track" \
     "nes_two.tune -o out.vgm --track 2"
+follow "sms.tune sms_two.tune -o out.tfx" "give one input, and choose a --track" "sms_two.tune -o out.tfx --track 2"
+follow "atari.tune -o out.wav --length 43200" "lower --length" "atari.tune -o out.wav --length 1 --fade 0"
 follow "nes.tune -o out.tfx" "choose another output" "nes.tune -o out.nsf"
 
 # Outputs that a console or an option lacks.
@@ -109,3 +114,5 @@ follow "sound.wav -o out.gen --verbatim" "drop --verbatim" "sound.wav -o out.gen
 follow "sound.wav -o out.dpcm --bpm 120" "make a .tune with its clips" "sound.wav -o out.tune --bpm 120"
 follow "sms.tune -o out.gen" "give it with --sfx, or make a .wav of it with --target sms and stream that" \
     "--sfx sms.tune -o out.gen" "sms.tune -o psg.wav --target sms" "psg.wav -o out.gen"
+follow "sound.wav --sfx sms.tune -o out.dpcm" "give one input, without --sfx, and choose a --track" \
+    "sound.wav -o out.dpcm --track 1"

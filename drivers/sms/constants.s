@@ -23,8 +23,8 @@ RETUNES_EFFECTS = CT_REGIONS&CT_EFFECTS&(1-CT_TWIN_EFFECTS)
 RETUNES_FINELY = 1-(CT_MUSIC&CT_EFFECTS)
 ; Effects without a second set keep their time at 50 Hz by leaving out marked records.
 LEAVES_OUT = RETUNES_EFFECTS&(1-CT_DATA_IS_PAL)
-; A mixer that never sleeps finds the levels in their envelopes, which saves RAM, unless those are in a bank.
-READS_ENVELOPES = CT_MIXER&(1-SLEEPS)&(1-CT_BANKS)
+; A mixer that never sleeps finds the levels in their envelopes, which saves RAM, unless there are several players.
+READS_ENVELOPES = CT_MIXER&(1-SLEEPS)&(1-CT_PLAYERS)
 ; The player of frames can leave ct_mode alone while it waits, if nothing else has work to do then.
 WAITS_UNASKED = CT_BY_FRAMES&(1-CT_MIXER)&(1-CT_FLOW)&CT_MUSIC
 ; Without a flow, a countdown tells PSGlib's calls where the song loops.

@@ -1,4 +1,4 @@
-; Songs as chains of parts: those that branch, and those in banks. Each part's stream ends the song by itself,
+; Songs as chains of parts: those that branch, and those of several players. Each part's stream ends the song by itself,
 ; unless another is started in its last frame.
 
 FLOW_END = 0
@@ -8,9 +8,13 @@ FLOW_LAP = 3
 FLOW_PLAY = 4
 
 ; This is ct_music_frame.
-    .if CT_BANKS
+    .if CT_PLAYERS
         ld hl,(ct_player)               ; 16
+      .if CT_BANKS
         call ct_call_in_bank            ; 17
+      .else
+        call ct_jump                    ; 17
+      .endif
     .else
         call pl_tick                    ; 17
     .endif
@@ -84,9 +88,12 @@ ct_call_in_bank:
         ld (SLOT_2_BANK),a              ; 13
         ret                             ; 10
 
-; In a bank, a part starts with the address of that bank's pl_start.   In: DE, the part.
+; ct_start_in_bank: start the part at DE.
 ct_start_in_bank:
         ex de,hl                        ; 4
+    .endif
+    .if CT_PLAYERS
+        ; The part at HL starts with the address of its player's pl_start.
         ld e,(hl)                       ; 7
         inc hl                          ; 6
         ld d,(hl)                       ; 7

@@ -347,17 +347,17 @@ pl_event:
       .endif
     .endif
 
-; pl_start: make a part the next to play.   In: HL, its stream, or in a bank the address of that.
+; pl_start: make a part the next to play.   In: HL, its stream, or with several players the address of that.
 ; Clobbers: AF, HL.
 pl_start:
-    .if CT_BANKS
+    .if CT_PLAYERS
         ld a,(hl)                       ; 7
         inc hl                          ; 6
         ld h,(hl)                       ; 7
         ld l,a                          ; 4
     .endif
         ld (pl_stream),hl               ; 16
-    .if CT_BANKS
+    .if CT_PLAYERS
         ld hl,#pl_tick                  ; 10
         ld (ct_player),hl               ; 16
     .endif
@@ -366,5 +366,8 @@ pl_start:
     .if CT_CALLS
         ld hl,#ct_lane_0-1              ; 10
         ld (pl_stack_top),hl            ; 16
+      .if CT_BOTH_PLAYERS
+        ld (hl),#0                      ; 10    the player of notes has its own use for this
+      .endif
     .endif
         ret                             ; 10

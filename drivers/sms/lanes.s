@@ -351,7 +351,7 @@ PL_HAS_PROMPT_LANES = 0         ; which read a note when it is due
         pl_start_lane 3
         pl_start_lane 4
         pl_start_lane 5
-    .if CT_BANKS
+    .if CT_PLAYERS
         ld hl,#pl_tick                  ; 10
         ld (ct_player),hl               ; 16
     .endif

@@ -99,4 +99,4 @@ SONG_SETTINGS = .-ct_song_settings
         variable ct_intensity, 1, CT_INTENSITY
         variable ct_entry, 2, CT_ENTRIES                ; the node that the game has asked for, or 0
         variable ct_bank, 1, CT_BANKS
-        variable ct_player, 2, CT_BANKS
+        variable ct_player, 2, CT_PLAYERS

@@ -81,8 +81,9 @@ static void write_record(writer *w, int frame) {
 
 static bool fits(const ct_soundtrack *soundtrack, ct_diags *diags) {
     if (ct_soundtrack_tracks(soundtrack) != 1)
-        return ct_error(diags, "a .tfx holds one effect, and there are %d tracks; choose one with --track",
-                        ct_soundtrack_tracks(soundtrack));
+        return ct_error(
+            diags, "a .tfx holds one effect, and there are %d tracks; give one input, and choose a --track",
+            ct_soundtrack_tracks(soundtrack));
     const ct_song *song = ct_soundtrack_track(soundtrack, 0);
     if (song->chip != CT_SN76489)
         return ct_error(diags, "a .tfx is for %s, and \"%s\" for %s; choose another output",

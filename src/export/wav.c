@@ -85,10 +85,10 @@ bool ct_write_wav(int descriptor, const ct_target *target, const ct_build *build
     }
     int most_hours = CT_MAX_TAKE_HOURS / (1 + target->stereo);
     if (all_frames * frame_seconds > most_hours * 3600)
-        return ct_error(
-            diags,
-            "the recording would last %.1f hours and a WAV file holds %d; lower --loops or choose a --track",
-            all_frames * frame_seconds / 3600, most_hours);
+        return ct_error(diags, "the recording would last %.1f hours and a WAV file holds %d; lower %s%s",
+                        all_frames * frame_seconds / 3600, most_hours,
+                        options->seconds ? "--length" : "--loops",
+                        ct_soundtrack_tracks(soundtrack) > 1 ? ", or record one track" : "");
 
     SF_INFO format = {.samplerate = build->stream_rate_hz ? build->stream_rate_hz : CT_WAV_RATE_HZ,
                       .channels = 1 + target->stereo,

@@ -77,8 +77,9 @@ static bool record(recorder *r, int track, json_t *entry) {
     if (ct_soundtrack_track(soundtrack, track)->is_effect && take.fades)
         take.full_frames = fmin(take.full_frames, LONGEST_EFFECT_SECONDS / frame_seconds);
     if ((r->seconds += take.full_frames * frame_seconds) > MOST_MINUTES * 60)
-        return ct_error(r->diags, "a page holds %d minutes of sound; lower --loops or choose a --track",
-                        MOST_MINUTES);
+        return ct_error(r->diags, "a page holds %d minutes of sound; lower %s%s", MOST_MINUTES,
+                        r->options->seconds ? "--length" : "--loops",
+                        ct_soundtrack_tracks(soundtrack) > 1 ? ", or take fewer tracks" : "");
     ct_sound_file file;
     if (!ct_sound_file_open(&file, (SF_INFO){.samplerate = CT_PLAYER_RATE_HZ,
                                              .channels = 2,

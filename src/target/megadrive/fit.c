@@ -17,8 +17,8 @@ static bool check_settings(const md_settings *settings, const ct_build_options *
 
 static bool check_dpcm(const ct_soundtrack *soundtrack, ct_diags *diags) {
     if (soundtrack->songs->len != 1 || soundtrack->effects->len)
-        return ct_error(diags,
-                        "a .dpcm holds one recording and no effects; give one input, or choose a --track");
+        return ct_error(diags, "a .dpcm holds one recording and no effects; give one input, without --sfx, "
+                               "and choose a --track");
     const ct_song *song = ct_soundtrack_song(soundtrack, 0);
     ct_diags_set_file(diags, song->file);
     if (song->flow)

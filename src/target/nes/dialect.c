@@ -106,9 +106,8 @@ static bool add_file(GArray *files, const char *name, const syntax *s, const ct_
         }
     }
     if (bytes > s->largest_file)
-        return ct_error(
-            diags, "%s would hold %d bytes, %d more than a bank of %s; use --bank-size %d, or fewer effects",
-            name, bytes, bytes - s->largest_file, s->name, s->largest_file);
+        return ct_error(diags, "%s would hold %d bytes, %d more than a bank of %s; leave some out", name,
+                        bytes, bytes - s->largest_file, s->name);
     if (!first)
         append_calls(out, s, object);
     g_array_append_vals(files, &(ct_file){g_strdup(name), g_bytes_new(out->str, out->len)}, 1);

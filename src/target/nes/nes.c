@@ -32,7 +32,7 @@ static bool build_nes(ct_build *build, const ct_soundtrack *soundtrack, const ct
     report_pcm(&build->costs, soundtrack);
 
     if (output == CT_OUTPUT_FOLDER)
-        return ct_nes_make_folder(build, diags);
+        return ct_nes_make_folder(build, diags) || ct_nes_name_ways_out(soundtrack, options, diags);
     if (!reserve && output != CT_OUTPUT_MUSIC_FILE)
         return true;
     build->file = reserve ? ct_nes_make_rom(build->program, diags) : ct_nes_make_nsf(build->program);

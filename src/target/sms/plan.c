@@ -6,6 +6,9 @@
 enum { MAX_PART_FRAMES = 0xFF00, FIRST_BANK_FRAMES = 20000, GROWTHS = 2 };
 enum { DRIVER_ROOM = 3000, SOUND_TEST_ROOM = 1300, NAME_ROOM = 18 };
 
+// How far down a lane's variables its period lies (drivers/sms/constants.s).
+enum { LANE_WITH_PERIOD_BYTES = 14 };
+
 // As shares of a bank: what a guess aims for, and what is full enough.
 static const double AIM = 0.94, FULL = 0.8;
 
@@ -57,9 +60,11 @@ void ct_sms_bank_effects(ct_sms_image *image) {
 }
 
 static bool fits_countdowns(const ct_soundtrack *soundtrack) {
-    for (int track = 0; track < (int)soundtrack->songs->len; track++)
-        if (ct_timeline_frames(&ct_soundtrack_song(soundtrack, track)->timeline) > MAX_PART_FRAMES)
+    for (int track = 0; track < (int)soundtrack->songs->len; track++) {
+        const ct_song *song = ct_soundtrack_song(soundtrack, track);
+        if (MAX(ct_timeline_frames(&song->timeline), song->full_frames + 1) > MAX_PART_FRAMES)
             return false;
+    }
     return true;
 }
 
@@ -119,8 +124,9 @@ void ct_sms_image_free(ct_sms_image *image) {
 }
 
 bool ct_sms_has_flow(const ct_sms_image *image) {
-    return image->soundtrack->songs->len && (image->bank_bytes || ct_flow_features(image->soundtrack) ||
-                                             (image->music.repeats && !image->music.counts_laps));
+    return image->soundtrack->songs->len &&
+           (ct_sms_has_several_players(image) || ct_flow_features(image->soundtrack) ||
+            (image->music.repeats && !image->music.counts_laps));
 }
 
 static void add_chain(GArray *spans, int track, int from, int to) {
@@ -128,11 +134,18 @@ static void add_chain(GArray *spans, int track, int from, int to) {
         g_array_append_vals(spans, &(ct_sms_span){track, from, MIN(from + MAX_PART_FRAMES, to), false}, 1);
 }
 
-// A chain's loop has to start a part.
+// A chain's loop has to start a part, and each lap that PSGlib's calls count has to end one.
 static void add_as_chain(GArray *spans, const ct_sms_music *music, ct_sms_span whole) {
-    int loop = MAX(ct_sms_span_loop(music, whole), 0);
-    add_chain(spans, whole.track, 0, loop);
-    add_chain(spans, whole.track, loop, whole.to);
+    const ct_song *song = ct_sms_span_song(music, whole);
+    int loop = ct_sms_span_loop(music, whole);
+    for (int from = 0, to = 0; from < whole.to; from = to) {
+        to = from < loop ? loop : whole.to;
+        if (music->repeats) {
+            int early_ticks = ct_sms_early_passes(song) * ct_sms_lap_frames(song);
+            to = MIN(to, ct_sms_next_lap_end(song, early_ticks + from) - early_ticks);
+        }
+        add_chain(spans, whole.track, from, to);
+    }
 }
 
 // A flow can count the passes through a loop, for PSGlib's calls, only if the song is a chain.
@@ -153,8 +166,8 @@ static GArray *list_spans(const ct_sms_image *image) {
 }
 
 // Takes the spans.
-static ct_sms_volume *new_volume(const ct_sms_image *image, GArray *spans) {
-    return g_memdup2(&(ct_sms_volume){image->player, &image->music, .spans = spans}, sizeof(ct_sms_volume));
+static ct_sms_volume *new_volume(const ct_sms_image *image, const ct_sms_player *player, GArray *spans) {
+    return g_memdup2(&(ct_sms_volume){player, &image->music, .spans = spans}, sizeof(ct_sms_volume));
 }
 
 static void take_player(ct_sms_image *image, const ct_sms_player *player) {
@@ -164,7 +177,7 @@ static void take_player(ct_sms_image *image, const ct_sms_player *player) {
 
 bool ct_sms_pack_flat(ct_sms_image *image, const ct_sms_player *player, int room) {
     take_player(image, player);
-    g_ptr_array_add(image->volumes, new_volume(image, list_spans(image)));
+    g_ptr_array_add(image->volumes, new_volume(image, player, list_spans(image)));
     return player->pack(ct_sms_image_volume(image, 0), room);
 }
 
@@ -201,11 +214,11 @@ static int count_frames(const GArray *spans) {
 
 // Guesses how many frames fill a bank, from how many bytes the last guess took. Returns the rest of the
 // queue.
-static GArray *fill_bank(ct_sms_image *image, GArray *queue, int *frames) {
+static GArray *fill_bank(ct_sms_image *image, const ct_sms_player *player, GArray *queue, int *frames) {
     for (int growths = 0;;) {
         GArray *rest = g_array_copy(queue);
-        ct_sms_volume *volume = new_volume(image, take_spans(&image->music, rest, *frames));
-        bool fits = image->player->pack(volume, image->bank_bytes);
+        ct_sms_volume *volume = new_volume(image, player, take_spans(&image->music, rest, *frames));
+        bool fits = player->pack(volume, image->bank_bytes);
         double share = (double)volume->bytes / image->bank_bytes, taken = count_frames(volume->spans);
         *frames = (int)CLAMP(taken * (fits ? AIM / share : MIN(AIM / share, FULL)), 1, G_MAXINT / 4);
         if (fits && (!rest->len || share >= FULL || growths++ >= GROWTHS)) {
@@ -217,15 +230,50 @@ static GArray *fill_bank(ct_sms_image *image, GArray *queue, int *frames) {
     }
 }
 
+// Takes the spans.
+static bool fill_banks(ct_sms_image *image, const ct_sms_player *player, GArray *spans) {
+    g_autoptr(GArray) queue = spans;
+    for (int frames = FIRST_BANK_FRAMES;
+         queue->len && image->first_bank + (int)image->volumes->len < CT_SMS_MAX_BANKS;) {
+        g_autoptr(GArray) before = queue;
+        queue = fill_bank(image, player, before, &frames);
+    }
+    return !queue->len;
+}
+
 bool ct_sms_pack_banks(ct_sms_image *image, const ct_sms_player *player, int bank_bytes) {
     take_player(image, player);
     image->bank_bytes = bank_bytes;
     image->music.counts_laps = false;
-    g_autoptr(GArray) queue = list_spans(image);
-    for (int frames = FIRST_BANK_FRAMES;
-         queue->len && image->first_bank + (int)image->volumes->len < CT_SMS_MAX_BANKS;) {
-        g_autoptr(GArray) before = queue;
-        queue = fill_bank(image, before, &frames);
-    }
-    return !queue->len;
+    return fill_banks(image, player, list_spans(image));
+}
+
+static bool pack_share(ct_sms_image *image, const ct_sms_player *player, const bool *by_frames, int *room) {
+    GArray *spans = list_spans(image);
+    for (guint i = spans->len; i-- > 0;)
+        if (by_frames[g_array_index(spans, ct_sms_span, i).track] != (player == &ct_sms_by_frames))
+            g_array_remove_index(spans, i);
+    if (image->bank_bytes)
+        return fill_banks(image, player, spans);
+    ct_sms_volume *volume = new_volume(image, player, spans);
+    g_ptr_array_add(image->volumes, volume);
+    bool fits = player->pack(volume, *room);
+    *room -= volume->bytes;
+    return fits;
+}
+
+// The rest of the driver is as for the player of notes, so a mixer reads the periods from the lanes. It
+// retunes them itself, as the player of frames has no second table.
+bool ct_sms_pack_for_both(ct_sms_image *image, const ct_sms_player *notes, const bool *by_frames,
+                          int bank_bytes, int room) {
+    image->player = notes;
+    image->bank_bytes = bank_bytes;
+    image->music.counts_laps = false;
+    if (!pack_share(image, notes, by_frames, &room) ||
+        !pack_share(image, &ct_sms_by_frames, by_frames, &room))
+        return false;
+    ct_sms_volume *last = ct_sms_image_volume(image, (int)image->volumes->len - 1);
+    for (int lane = 0; image->music.has_mixer && lane < CT_PSG_TONES; lane++)
+        last->lane_bytes[lane] = LANE_WITH_PERIOD_BYTES;
+    return true;
 }

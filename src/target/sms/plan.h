@@ -1,4 +1,4 @@
-// Where the effects go.
+// Where the effects go, and which player each song has.
 #pragma once
 
 #include "target/sms/image.h"
@@ -6,3 +6,19 @@
 // Gives a bank as many of the last effects as it holds. ct_sms_image_new does so where they are sure to need
 // it. Call this before the songs are packed.
 void ct_sms_bank_effects(ct_sms_image *image);
+
+// Packs the songs that `by_frames` marks for the player of frames, and the others for `notes`; there must be
+// some of each. They go in banks if `bank_bytes` is not 0, and else in `room` bytes. Returns false if they do
+// not fit.
+bool ct_sms_pack_for_both(ct_sms_image *image, const ct_sms_player *notes, const bool *by_frames,
+                          int bank_bytes, int room);
+
+static inline bool ct_sms_has_both_players(const ct_sms_image *image) {
+    return image->volumes->len &&
+           ct_sms_image_volume(image, (int)image->volumes->len - 1)->player != image->player;
+}
+
+// A song's start then says which player the updates are to call.
+static inline bool ct_sms_has_several_players(const ct_sms_image *image) {
+    return image->bank_bytes || ct_sms_has_both_players(image);
+}

@@ -8,6 +8,10 @@
 
 enum { ATTEMPTS = 8, MAX_FAILURES = 2, EASE_CYCLES = 100, MOST_EASE_CYCLES = 200 };
 
+// Both players are tried where the data is so large that the other's code might pay: with the player of
+// frames, from these bytes on; and with that of notes, if flattening has added these bytes and this share.
+enum { LEAST_FRAMES_BYTES = 1500, LEAST_GROWTH_BYTES = 500, LEAST_GROWTH_PERCENT = 25 };
+
 typedef ct_sms_measured candidate;
 
 typedef struct {
@@ -17,15 +21,19 @@ typedef struct {
     int max_cycles; // whatever the game does; G_MAXINT leaves the music's peak to the goal
     candidate best; // without an image until one fits
     int64_t best_price;
+    int best_growth;                 // the bytes that flattening has added to its data
+    const ct_sms_player *best_notes; // of the two, the one that has packed the songs smaller
+    int best_notes_bytes;
     bool misses_limit; // of cycles, and not for lack of room
     int excess_bytes;  // the least by which a build has not fitted
 
     // Of the builds that are being tried.
     bool has_twins, insists_on_writing;
-    bool banks_effects;   // although they might have been thought to fit without
-    bool packs_for_speed; // whatever the goal
-    bool has_missed;      // one has not reached its aim for the peak
-    int last_excess;      // T-states by which the last has missed that
+    bool banks_effects;    // although they might have been thought to fit without
+    const bool *by_frames; // the songs that have the player of frames beside the other; or NULL
+    bool packs_for_speed;  // whatever the goal
+    bool has_missed;       // one has not reached its aim for the peak
+    int last_excess;       // T-states by which the last has missed that
 
     ct_diags *diags;
 } search;
@@ -42,8 +50,12 @@ static void clear_candidate(candidate *c) {
 static bool flatten_peaks(const ct_sms_image *image, int *const *cycles, int budget) {
     bool changed = false;
     int spare = image->bank_bytes ? image->bank_bytes : ct_sms_spare_bytes(image);
-    for (int number = 0; number < (int)image->volumes->len; number++)
-        changed |= image->player->flatten_peaks(ct_sms_image_volume(image, number), cycles, budget, spare);
+    if (!image->bank_bytes && ct_sms_has_both_players(image))
+        spare /= 2;
+    for (int number = 0; number < (int)image->volumes->len; number++) {
+        ct_sms_volume *volume = ct_sms_image_volume(image, number);
+        changed |= volume->player->flatten_peaks(volume, cycles, budget, spare);
+    }
     return changed;
 }
 
@@ -110,16 +122,25 @@ static bool assemble(const search *s, candidate *c, int ease) {
 }
 
 // Returns by how many bytes the songs do not fit, or G_MAXINT if that is not known.
-static int pack(ct_sms_image *image, const ct_sms_player *player, int bank_bytes) {
+static int pack(const search *s, ct_sms_image *image, const ct_sms_player *player, int bank_bytes) {
     int room = CT_SMS_FIXED_BYTES - ct_sms_effect_offset(image, image->fixed_effects);
     if (room < 0 || !image->soundtrack->songs->len)
         return MAX(-room, 0);
+    if (s->by_frames)
+        return ct_sms_pack_for_both(image, player, s->by_frames, bank_bytes, room) ? 0 : G_MAXINT;
     if (bank_bytes)
         return ct_sms_pack_banks(image, player, bank_bytes) ? 0 : G_MAXINT;
     if (ct_sms_pack_flat(image, player, room))
         return 0;
     int excess = ct_sms_image_volume(image, 0)->bytes - room;
     return excess > 0 ? excess : G_MAXINT;
+}
+
+static int packed_bytes(const ct_sms_image *image) {
+    int bytes = 0;
+    for (int number = 0; number < (int)image->volumes->len; number++)
+        bytes += ct_sms_image_volume(image, number)->bytes;
+    return bytes;
 }
 
 // Returns false only after an error.
@@ -132,7 +153,12 @@ static bool try_build(search *s, const ct_sms_player *player, int bank_bytes, in
         ct_sms_bank_effects(c.image);
     // Twins must not cost a game a bank that it did not need.
     int excess =
-        s->has_twins && ct_sms_has_effect_bank(c.image) ? G_MAXINT : pack(c.image, player, bank_bytes);
+        s->has_twins && ct_sms_has_effect_bank(c.image) ? G_MAXINT : pack(s, c.image, player, bank_bytes);
+    int packed = packed_bytes(c.image);
+    if (player != &ct_sms_by_frames && !s->by_frames && (!s->best_notes || packed < s->best_notes_bytes)) {
+        s->best_notes = player;
+        s->best_notes_bytes = packed;
+    }
     bool fine = excess || assemble(s, &c, ease);
     excess = excess || !fine ? excess : MAX(-ct_sms_spare_bytes(c.image), 0);
     s->excess_bytes = MIN(s->excess_bytes, excess);
@@ -143,6 +169,7 @@ static bool try_build(search *s, const ct_sms_player *player, int bank_bytes, in
         clear_candidate(&s->best);
         s->best = c;
         s->best_price = price;
+        s->best_growth = packed_bytes(c.image) - packed;
     } else {
         clear_candidate(&c);
     }
@@ -198,11 +225,63 @@ static bool try_writing_player(search *s, int bank_bytes) {
     return try_players(s, bank_bytes) && try_twins(s, bank_bytes);
 }
 
+static bool might_want_both(const search *s) {
+    if (s->soundtrack->songs->len < 2 || s->options.goal == CT_FOR_SPEED || !s->best_notes)
+        return false;
+    if (!s->best.image)
+        return s->excess_bytes < CT_SMS_FIXED_BYTES;
+    int bytes = packed_bytes(s->best.image);
+    if (s->best.image->player == &ct_sms_by_frames)
+        return bytes >= LEAST_FRAMES_BYTES;
+    return s->best.peak > ct_sms_peak_aim(aims_of(s), &s->best) + MOST_EASE_CYCLES ||
+           s->best_growth >= MAX(LEAST_GROWTH_BYTES, bytes * LEAST_GROWTH_PERCENT / 100);
+}
+
+// Builds the song alone with each player. Their code does not count, as other songs will share it.
+static bool choose_player(const search *s, int song, int bank_bytes, bool *by_frames) {
+    ct_soundtrack alone = *s->soundtrack;
+    g_autoptr(GPtrArray) songs = alone.songs = g_ptr_array_new();
+    g_ptr_array_add(songs, ct_soundtrack_song(s->soundtrack, song));
+    int64_t prices[2];
+    for (int is_frames = 0; is_frames <= 1; is_frames++) {
+        search trial = {&alone, s->options, s->is_game_gear, s->max_cycles, .diags = s->diags};
+        bool fine = try_build(&trial, is_frames ? &ct_sms_by_frames : s->best_notes, bank_bytes, 0);
+        prices[is_frames] = trial.best.image ? trial.best_price - trial.best.costs.driver_bytes : G_MAXINT64;
+        clear_candidate(&trial.best);
+        if (!fine)
+            return false;
+    }
+    *by_frames = prices[true] < prices[false];
+    return true;
+}
+
+// A song that is too busy for the player of notes must not cost all the others that player.
+static bool try_both_players(search *s, int bank_bytes) {
+    if (!might_want_both(s))
+        return true;
+    int songs = (int)s->soundtrack->songs->len, with_frames = 0;
+    g_autofree bool *by_frames = g_new0(bool, songs);
+    for (int song = 0; song < songs; song++) {
+        if (!choose_player(s, song, bank_bytes, &by_frames[song]))
+            return false;
+        with_frames += by_frames[song];
+    }
+    if (!with_frames || with_frames == songs)
+        return true;
+    s->by_frames = by_frames;
+    s->has_twins = s->best.image && s->best.image->effects.options.has_twins;
+    s->packs_for_speed = false;
+    bool fine = try_player(s, s->best_notes, bank_bytes);
+    s->by_frames = NULL;
+    return fine;
+}
+
 static bool try_builds(search *s, int bank_bytes) {
     s->excess_bytes = G_MAXINT;
     s->has_twins = s->insists_on_writing = s->has_missed = s->packs_for_speed = false;
+    s->best_notes = NULL;
     return try_players(s, bank_bytes) && try_twins(s, bank_bytes) && try_quicker_data(s, bank_bytes) &&
-           try_writing_player(s, bank_bytes);
+           try_both_players(s, bank_bytes) && try_writing_player(s, bank_bytes);
 }
 
 static void fail_to_fit(const search *s, bool in_banks) {

@@ -2,6 +2,7 @@
 #include "target/embedded.h"
 #include "target/flow_walk.h"
 #include "target/sms/calls.h"
+#include "target/sms/plan.h"
 
 char *ct_sms_area(const ct_sms_image *image, const char *const *segments, ct_segment_kind kind, int volume) {
     static const char *const usual[CT_SEGMENT_KINDS] = {
@@ -93,6 +94,8 @@ static void define_features(GString *out, const ct_sms_image *image) {
                     {"CT_CUES", extras & CT_WITH_CUES},
                     {"CT_FLOW", ct_sms_has_flow(image)},
                     {"CT_BANKS", image->bank_bytes},
+                    {"CT_PLAYERS", ct_sms_has_several_players(image)},
+                    {"CT_BOTH_PLAYERS", ct_sms_has_both_players(image)},
                     {"CT_CHANCE", flows & CT_HAS_CHANCE},
                     {"CT_INTENSITY", flows & CT_HAS_INTENSITY},
                     {"CT_ENTRIES", flows & CT_HAS_ENTRIES},
@@ -123,12 +126,13 @@ static void define_features(GString *out, const ct_sms_image *image) {
 
 static void write_variables(const writer *w) {
     ct_sms_volume most = greatest_needs(w->image);
+    // The player of frames needs the larger stack for its calls.
+    const ct_sms_player *player = ct_sms_has_both_players(w->image) ? &ct_sms_by_frames : w->image->player;
     enter_area(w, CT_RAM_SEGMENT, 0);
     include(w->out, "variables", true);
     for (int lane = 0; lane < CT_SMS_LANES; lane++)
         g_string_append_printf(w->out, "        .ds %d\nct_lane_%d:\n        .ds %d\n", most.lane_bytes[lane],
-                               lane,
-                               ct_sms_stack_bytes(&w->image->music, w->image->player, most.depths[lane]));
+                               lane, ct_sms_stack_bytes(&w->image->music, player, most.depths[lane]));
     g_string_append(w->out, "CT_RAM_SIZE = .-ct_ram\n");
 }
 
@@ -138,17 +142,38 @@ static void write_player(GString *out, const ct_sms_volume *volume) {
         include(out, *file, true);
 }
 
-// The assembler has no scopes, so each bank's player gets a prefix of its own.
+// The assembler has no scopes, so each of several players gets a prefix of its own.
+static void append_as_player(GString *out, const GString *text, int number) {
+    g_auto(GStrv) pieces = g_strsplit(text->str, "pl_", -1);
+    g_autofree char *prefix = g_strdup_printf("bank%d_", number), *renamed = g_strjoinv(prefix, pieces);
+    g_string_append(out, renamed);
+}
+
+// Writes the code or the data of the players that are not in banks.
+static void write_fixed_players(GString *out, const ct_sms_image *image, ct_segment_kind kind) {
+    bool are_several = ct_sms_has_both_players(image);
+    for (int number = 0; !image->bank_bytes && number < (int)image->volumes->len; number++) {
+        const ct_sms_volume *volume = ct_sms_image_volume(image, number);
+        g_autoptr(GString) text = g_string_new(NULL);
+        if (kind == CT_CODE_SEGMENT)
+            write_player(text, volume);
+        else
+            volume->player->write_data(volume, text, are_several);
+        if (are_several)
+            append_as_player(out, text, number);
+        else
+            g_string_append(out, text->str);
+    }
+}
+
 static void write_bank(const writer *w, int number) {
     const ct_sms_volume *volume = ct_sms_image_volume(w->image, number);
     g_autoptr(GString) text = g_string_new("pl_code:\n");
     write_player(text, volume);
     g_string_append(text, "pl_data:\n");
     volume->player->write_data(volume, text, true);
-    g_auto(GStrv) pieces = g_strsplit(text->str, "pl_", -1);
-    g_autofree char *prefix = g_strdup_printf("bank%d_", number), *renamed = g_strjoinv(prefix, pieces);
     enter_area(w, CT_BANK_SEGMENT, number);
-    g_string_append(w->out, renamed);
+    append_as_player(w->out, text, number);
 }
 
 // The test of whether a frame has room for a second tick, for drivers/sms/regions.s.
@@ -171,8 +196,7 @@ static void write_code(const writer *w) {
     include(w->out, "shortcut", image->soundtrack->effects->len && image->effects.options.for_shortcut);
     include(w->out, "update", true);
     include(w->out, "flow", ct_sms_has_flow(image));
-    if (image->volumes->len && !image->bank_bytes)
-        write_player(w->out, ct_sms_image_volume(image, 0));
+    write_fixed_players(w->out, image, CT_CODE_SEGMENT);
     bool mixes = image->music.has_mixer || image->soundtrack->effects->len;
     include(w->out, "tones", mixes);
     include(w->out, "mixer", mixes);
@@ -210,8 +234,7 @@ static void write_data(const writer *w) {
     ct_sms_write_songs(w->out, image);
     if (ct_sms_has_flow(image))
         ct_sms_write_flow(w->out, image);
-    if (songs && !image->bank_bytes)
-        image->player->write_data(ct_sms_image_volume(image, 0), w->out, false);
+    write_fixed_players(w->out, image, CT_DATA_SEGMENT);
     for (int track = 0; !ct_sms_has_flow(image) && track < songs; track++)
         g_string_append_printf(w->out, "ct_song_%d = ct_part_%d_0\n", track, track);
     if (image->soundtrack->effects->len)
