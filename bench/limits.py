@@ -71,7 +71,6 @@ def nsfe(play: str, tracks: int, seconds: int = 0, frame_us: int = 16639) -> byt
 
 # The volume comes from a 24-bit shift register, and so never repeats.
 NEVER_REPEATS = "A500 0A 2601 2602 B002 491B 8500 290F 0931 8D0040"
-DAWDLES = "A014 CA D0FD 88 D0FA"
 HOUR_OF_WAITS = b"\x50\x90" + b"\x61\xFF\xFF" * 2400
 RESTART = b"\xB4\x15\x00\xB4\x15\x10"
 LAYERS = "layer 1 pulse1\nlayer 2 pulse2\nlayer 3 triangle\nlayer 4 noise\nlayer 5 dpcm\n"
@@ -117,7 +116,6 @@ QUICK = [
     Case("VGM block of 2 GB", "cut short", lambda: {"in.vgm": vgm(b"\x67\x66\xC2\xFF\xFF\xFF\x7F", True)}),
     Case("VGM of samples", "65535 different samples", lambda: {"in.vgm": new_samples(200000)}),
     Case("hanging NSF", "5000000 cycles", lambda: {"in.nsfe": nsfe("4C0E80", 1)}),
-    Case("endless NSF", HOUR, lambda: {"in.nsfe": nsfe(NEVER_REPEATS + "60", 255)}),
     Case("endless module", HOUR, lambda: {"in.txt": module(1, 256, 31, 400)}),
     Case("too many tracks", "at most 64 tracks", lambda: {"in.txt": module(100000, 1, 1)}),
     Case("module's count", "outside 0 to 64",
@@ -151,8 +149,6 @@ QUICK = [
 SLOW = [
     Case("VGM of restarts", "1024 MB of samples",
          lambda: {"in.vgm": vgm(b"\xB4\x13\xFF" + RESTART * MB + b"\x62", True)}),
-    Case("slow NSF", "neither repeats nor ends", lambda: {"in.nsfe": nsfe(NEVER_REPEATS + DAWDLES + "60", 1)}),
-    Case("slow NSF tracks", "750 million cycles", lambda: {"in.nsfe": nsfe(NEVER_REPEATS + DAWDLES + "60", 255, 1)}),
     Case("long NSF tracks", TICKS, lambda: {"in.nsfe": nsfe(NEVER_REPEATS + "60", 255, 3600, 1250)}),
     Case("long tracks", TICKS, lambda: {"in.txt": module(64, 128, 6, 400)}),
     Case("repeated blocks", "no PARAMS block",

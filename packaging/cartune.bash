@@ -9,9 +9,9 @@ _cartune() {
         while IFS= read -r line; do
             [[ $line =~ ^\ +(-.,\ )?(--[a-z-]+)(=([^ ]+))? ]] || continue
             [[ $word == -* ]] && words+=" ${BASH_REMATCH[2]}"
-            [[ ${BASH_REMATCH[2]} == "$before" && ${BASH_REMATCH[4]} == *"|"* ]] && words=${BASH_REMATCH[4]//|/ } && break
+            [[ ${BASH_REMATCH[2]} == "$before" && ${BASH_REMATCH[4]} == *"|"* ]] && words=${BASH_REMATCH[4]%|FILE=*} && break
         done <<<"$help"
     fi
-    mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
+    mapfile -t COMPREPLY < <(compgen -W "${words//|/ }" -- "$word")
 }
 complete -o default -F _cartune cartune

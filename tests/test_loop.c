@@ -46,6 +46,21 @@ static void a_tempo_out_of_step_is_reported(void **state) {
     expect_loop(1, "C-3 00 . F64 | |", 5, 5, "takes 5 ticks and its second 4");
 }
 
+// The first pass takes 561 ticks, and later ones 560.
+static void a_second_pass_that_differs_in_timing_is_not_stored(void **state) {
+    (void)state;
+    g_autoptr(GString) cells = g_string_new("C-3 00 . F78");
+    for (int row = 1; row < 64; row++)
+        g_string_append(cells, row % 16 ? " |" : row == 32 ? " | E-3 00" : " | D-3 00");
+    expect_loop(7, cells->str, 562, 561, NULL);
+}
+
+// The volume falls by a step in each pass, until the note is silent.
+static void passes_that_vary_are_all_stored(void **state) {
+    (void)state;
+    expect_loop(4, "... .. 6 | C-3 00 . A02 | ... .. . A00 | --- .. . D01", 79, 12, NULL);
+}
+
 static void a_song_that_halts_has_no_loop(void **state) {
     (void)state;
     expect_loop(2, "C-3 00 | ... .. . C00 | D-3 00", 3, 0, NULL);
@@ -70,6 +85,8 @@ int main(void) {
         cmocka_unit_test(a_lasting_change_makes_the_first_pass_an_intro),
         cmocka_unit_test(a_vibrato_out_of_step_is_reported),
         cmocka_unit_test(a_tempo_out_of_step_is_reported),
+        cmocka_unit_test(a_second_pass_that_differs_in_timing_is_not_stored),
+        cmocka_unit_test(passes_that_vary_are_all_stored),
         cmocka_unit_test(a_song_that_halts_has_no_loop),
         cmocka_unit_test(an_hour_without_repeating_is_refused),
     };

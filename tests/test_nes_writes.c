@@ -3,6 +3,7 @@
 #include "nes_logs.h"
 
 #include "emulate/apu_synth.h"
+#include "export/tune/score.h"
 
 // The driver on a console whose chip is the synthesiser, which shares no code with the compiler's listener.
 typedef struct {
@@ -351,6 +352,32 @@ static void a_dendys_own_rate_is_read_back_from_an_nsf(void **state) {
     assert_int_equal(ct_timeline_loop_frames(&ct_soundtrack_song(&again.soundtrack, 0)->timeline), 120);
 }
 
+static double pass_seconds(const ct_soundtrack *soundtrack) {
+    int frames = ct_timeline_loop_frames(&ct_soundtrack_song(soundtrack, 0)->timeline);
+    return frames * ct_nes_target.frame_seconds(soundtrack);
+}
+
+// The case's 256 ticks last 8.40 seconds.
+static void a_rate_that_is_no_whole_number_is_kept(void **state) {
+    (void)state;
+    g_auto(cartridge) nsf, again, scored, rom;
+    build_case(&nsf, "nes/rate-30.49hz.nsf", (ct_build_options){.output = CT_OUTPUT_MUSIC_FILE});
+    assert_int_equal(lround(100 * pass_seconds(&nsf.soundtrack)), 840);
+    cartridge_load(&again, NULL, NULL);
+    import_bytes(&again.soundtrack, g_bytes_get_data(nsf.build.file, NULL), g_bytes_get_size(nsf.build.file),
+                 (ct_import_options){0});
+    assert_int_equal(ct_nes_frame_us(&again.soundtrack), 32800);
+    g_autoptr(GBytes) score = ct_write_tune(&nsf.soundtrack);
+    cartridge_load(&scored, NULL, NULL);
+    import_bytes(&scored.soundtrack, g_bytes_get_data(score, NULL), g_bytes_get_size(score),
+                 (ct_import_options){0});
+    assert_int_equal(ct_nes_frame_us(&scored.soundtrack), 32800);
+    cartridge_load(&rom, NULL, NULL);
+    add_case(&rom, "nes/rate-30.49hz.nsf", (ct_import_options){0});
+    build_with(&rom.build, &rom.soundtrack, &(ct_build_options){.output = CT_OUTPUT_FOLDER});
+    assert_in_range(lround(100 * pass_seconds(&rom.soundtrack)), 838, 842);
+}
+
 static void a_log_with_another_clock_is_retuned(void **state) {
     (void)state;
     g_autoptr(GByteArray) vgm =
@@ -388,6 +415,7 @@ int main(void) {
         cmocka_unit_test(each_track_keeps_its_frame_counter),
         cmocka_unit_test(two_modes_that_are_heard_at_once_get_a_warning),
         cmocka_unit_test(a_dendys_own_rate_is_read_back_from_an_nsf),
+        cmocka_unit_test(a_rate_that_is_no_whole_number_is_kept),
         cmocka_unit_test(a_log_with_another_clock_is_retuned),
         cmocka_unit_test(a_long_wait_before_the_jump_has_a_low_peak),
     };

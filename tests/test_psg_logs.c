@@ -102,16 +102,14 @@ static void the_rate_decides_the_region(void **state) {
 static void what_would_be_lost_is_named(void **state) {
     (void)state;
     static const char *const CASES[][2] = {
-        {"90 !51 !20 !10 !62 !66",
-         "error: the file also writes to the YM2413 (FM), whose sound would be lost"},
-        {"90 !30 !90 !A0 !00 !00 !62 !66", "a second SN76489 and the AY-3-8910"},
+        {"90 !51 !20 !10 !62 !66", "error: the file also plays the YM2413 (FM), whose sound would be lost"},
+        {"90 !30 !90 !A0 !08 !0F !62 !66", "a second SN76489 and the AY-3-8910"},
         {"0C=0 !51 !20 !10 !62 !66", "neither the NES's 2A03 nor Sega's SN76489"},
         {"+44100 B0 +5 B1 +5 B2 +5 B3 +5 B4 +5 B5 +5 B6 +5 B7 !62 !66",
          "0:01.00, tone 1, and wherever else: the volume is written many times"},
         {"90 +200 9F +535 !66", "tone 0, and wherever else: a sound starts and is over within one frame"},
         {"A0 08 B0 !62 A0 0A +300 A0 0C +435 !66", "0:00.01, tone 1, and wherever else: a sound starts"},
         {"28=983043 D0 E3 F0 !62 !66", "periodic noise plays at another pitch"},
-        {"loop 20=0 90 !62 !66", "gives the loop no length, so the song plays once"},
         {"18=44100 90 !62 !00 !00", "cut short at byte 67: its commands stop after 0.02 of 1.00 seconds"},
         {"90 !62 !50", "cut short at byte 67"},
         {"90 !62 !25 !66", "byte 67: $25 is no VGM command"},

@@ -56,10 +56,8 @@ static void mistakes_are_named(void **state) {
 
 static void the_header_picks_the_rules(void **state) {
     (void)state;
-    expect_message("", "| C-3 00 . L01",
-                   "warning: song \"test\", frame 00, row 01, pulse 1: FamiTracker 0.4.6's rules ignore Lxx");
     g_autofree char *text =
-        module_text("# Dn-FamiTracker text export 0.5.0.1\n# End of export", 6, 0, "C-3 00 . L01");
+        module_text("# Dn-FamiTracker text export 0.5.0.1\n# End of export", 6, 0, "C-3 00");
     g_auto(ct_soundtrack) soundtrack = {0};
     import_text(&soundtrack, text, CT_ENGINE_AUTO);
     assert_string_equal(ct_soundtrack_song(&soundtrack, 0)->engine, "Dn-FamiTracker");

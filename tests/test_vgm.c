@@ -76,8 +76,8 @@ static void a_period_that_the_sweep_unit_steps_is_followed(void **state) {
 // Each log has a new volume in each of 300 frames.
 static void the_rate_is_found_and_a_real_consoles_does_not_drift(void **state) {
     (void)state;
-    static const double CASES[][3] = {
-        {60, 0, 60}, {50, 0, 50}, {120, 0, 120}, {64, 0, 64}, {60.0988, 90, 60}};
+    static const double CASES[][3] = {{60, 0, 60}, {50, 0, 50},   {120, 0, 120},
+                                      {64, 0, 64}, {47.3, 0, 47}, {60.0988, 90, 60}};
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
         g_autoptr(GString) script = g_string_new(NOTE);
         for (int frame = 0, now = 0; frame < 300; frame++) {
@@ -89,6 +89,7 @@ static void the_rate_is_found_and_a_real_consoles_does_not_drift(void **state) {
         g_autofree char *messages = import_vgm_script(&soundtrack, g_string_append(script, "66")->str);
         assert_string_equal(messages, "");
         assert_int_equal(soundtrack.rate_hz, (int)CASES[i][2]);
+        assert_true(fabs(ct_nes_frame_us(&soundtrack) * CASES[i][0] / 1e6 - 1) < 0.002);
         for (int frame = 0; frame < 300; frame++)
             assert_int_equal(
                 ct_timeline_cell(&ct_soundtrack_song(&soundtrack, 0)->timeline, frame, CT_PULSE1)->level,

@@ -107,6 +107,8 @@ follow "nes.tune -o out.tfx" "choose another output" "nes.tune -o out.nsf"
 follow "atari.tune -o out.vgm" "make a .wav" "atari.tune -o out.wav --length 1 --fade 0"
 follow "nes.tune -o out.nes --dialect asm6" "end the output with /" "nes.tune -o out/ --dialect asm6"
 follow "nes.tune -o out.nes --target sms" "make them agree" "nes.tune -o out.nes --target nes"
+follow "atari.tune -o out.nes" "build it apart, as a .a26 or with --target a2600" \
+    "atari.tune -o out.a26" "atari.tune -o out/ --target a2600"
 
 # The Mega Drive's options.
 follow "sound.wav -o out.gen --verbatim --boost" "drop one" "sound.wav -o out.gen --boost"

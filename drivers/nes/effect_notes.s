@@ -21,6 +21,11 @@
         sta effects::ct_pitch_wait,x
         load_silence
         sta effects::ct_timbre,x
+    .if CT_SHAPES               ; a rest writes no period, and would leave a running linear counter to sound on
+        cpx #LANE_TRIANGLE
+        bne :+
+        jsr ct_hush
+    .endif
 :
 .endmacro
 

@@ -1,4 +1,4 @@
-#include "cli/cli.h"
+#include "cli/input.h"
 #include "export/report.h"
 
 static void clear_soundtrack(void *soundtrack) {
@@ -8,7 +8,7 @@ static void clear_soundtrack(void *soundtrack) {
 int cli_info(cli_command *command, char **arguments) {
     g_autofree char *region = NULL;
     const GOptionEntry entries[] = {{"region", 0, 0, G_OPTION_ARG_STRING, &region,
-                                     "That of a .psg or a .tfx, which does not say", "ntsc|pal"},
+                                     "That of a .psg or a .tfx without --input-region", "ntsc|pal"},
                                     G_OPTION_ENTRY_NULL};
     if (!cli_parse(command, arguments, "INPUT...",
                    "Lists each input's tracks, with their lengths, loops and features.", entries))
@@ -16,7 +16,8 @@ int cli_info(cli_command *command, char **arguments) {
     int chosen = cli_choose(command, "--region", region, CT_REGION_KEYS, CT_NTSC);
     if (chosen < 0)
         return CLI_MISUSED;
-    command->import.region = chosen;
+    if (!command->import.region_is_own)
+        command->import.region = chosen;
     if (!*command->inputs) {
         cli_misuse(command, "no input file is named");
         return CLI_MISUSED;
@@ -31,6 +32,7 @@ int cli_info(cli_command *command, char **arguments) {
         cli_import(command, &soundtrack, *input);
         g_array_append_val(files, soundtrack);
     }
+    cli_check_input_regions(command);
     if (!cli_flush_messages(command))
         return CLI_FAILED;
     return cli_print_result(command->json ? ct_contents_as_json(files)

@@ -1,4 +1,4 @@
-#include "cli/cli.h"
+#include "cli/input.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -41,4 +41,21 @@ bool cli_import(cli_command *command, ct_soundtrack *soundtrack, const char *pat
     if (!content)
         return ct_error(&command->diags, "cannot read it: %s; check the name", problem);
     return ct_import(soundtrack, path, content, &command->import, &command->diags);
+}
+
+static gboolean is_same_path(const void *a, const void *b) {
+    return ct_is_same_path(a, b);
+}
+
+void cli_check_input_regions(cli_command *command) {
+    const GArray *given = command->import.file_regions;
+    for (guint i = 0; given && i < given->len; i++) {
+        const char *file = g_array_index(given, ct_file_region, i).file;
+        if (g_ptr_array_find_with_equal_func(command->loaded, file, is_same_path, NULL))
+            continue;
+        ct_diags_set_file(&command->diags, file);
+        ct_warn(
+            &command->diags, "option",
+            "--input-region names this file, which is not among the inputs; give its path as it is there");
+    }
 }

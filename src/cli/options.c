@@ -19,6 +19,7 @@ void cli_command_init(cli_command *command, const char *name) {
 
 void cli_command_clear(cli_command *command) {
     g_strfreev(command->inputs);
+    g_clear_pointer(&command->import.file_regions, g_array_unref);
     g_ptr_array_unref(command->loaded);
     g_hash_table_unref(command->silenced);
     ct_diags_clear(&command->diags);
@@ -73,15 +74,40 @@ static bool run_parser(cli_command *command, GOptionContext *context, char **arg
            (g_option_context_parse_strv(context, &rest, &error) || cli_misuse(command, "%s", error->message));
 }
 
+// given = [file "="] region
+static bool take_input_region(cli_command *command, const char *given) {
+    ct_import_options *import = &command->import;
+    const char *equals = strrchr(given, '=');
+    int region = cli_choose(command, "--input-region", equals ? equals + 1 : given,
+                            (const char *[]){"ntsc", "pal", NULL}, 0);
+    if (region < 0)
+        return false;
+    if (!equals) {
+        import->region = region;
+        import->region_is_own = true;
+        return true;
+    }
+    g_autofree char *file = g_strndup(given, equals - given);
+    if (!ct_import_takes_region(file))
+        return cli_misuse(command, "--input-region is for a .psg or a .tfx, and \"%s\" is neither", file);
+    if (!import->file_regions)
+        import->file_regions = g_array_new(false, false, sizeof(ct_file_region));
+    g_array_append_vals(import->file_regions, &(ct_file_region){g_intern_string(file), region}, 1);
+    return true;
+}
+
 bool cli_parse(cli_command *command, char **arguments, const char *usage, const char *summary,
                const GOptionEntry *entries) {
     g_autofree char *engine = NULL;
+    g_auto(GStrv) regions = NULL;
     gboolean drop_expansion = false;
     int track = G_MININT;
     const GOptionEntry common[] = {
         {"track", 0, 0, G_OPTION_ARG_INT, &track, "Take only this track of each input, counted from 1", "N"},
         {"engine", 0, 0, G_OPTION_ARG_STRING, &engine, "Play by this tracker's rules, whatever the file says",
          "famitracker|dn"},
+        {"input-region", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &regions,
+         "What every .psg and .tfx, or one FILE, was made for (default: --region)", "ntsc|pal|FILE=REGION"},
         {"drop-expansion", 0, 0, G_OPTION_ARG_NONE, &drop_expansion, "Leave out an expansion chip's channels",
          NULL},
         {"json", 0, 0, G_OPTION_ARG_NONE, &command->json, "Print the report as JSON", NULL},
@@ -103,6 +129,9 @@ bool cli_parse(cli_command *command, char **arguments, const char *usage, const 
         command->inputs = g_new0(char *, 1);
     if (track < 1 && track != G_MININT)
         return cli_misuse(command, "--track counts from 1");
+    for (char **given = regions; given && *given; given++)
+        if (!take_input_region(command, *given))
+            return false;
     int chosen = cli_choose(command, "--engine", engine, (const char *[]){"famitracker", "dn", NULL}, 0);
     command->import.engine = engine ? CT_ENGINE_FAMITRACKER + chosen : CT_ENGINE_AUTO;
     command->import.track = MAX(track, 0);

@@ -1,7 +1,9 @@
 // From a request's files to a soundtrack and its console.
+#include "cli/input.h"
 #include "cli/request.h"
 #include "import/tracks.h"
 
+#include "model/psg_voices.h"
 #include "model/suggest.h"
 
 static char *suggest_option(const char *name) {
@@ -19,7 +21,8 @@ static char *suggest_option(const char *name) {
 
 static void tell_importers(cli_command *command) {
     command->import.with_keys = command->settings->build.compat & CT_LIKE_FAMITONE2;
-    command->import.region = command->settings->build.region;
+    if (!command->import.region_is_own)
+        command->import.region = command->settings->build.region;
 }
 
 static bool take_project_option(void *context, const char *name, const char *value, char **problem) {
@@ -46,6 +49,7 @@ static bool import_all(cli_command *command, cli_request *r, ct_soundtrack *soun
     for (char **input = r->effect_files; input && *input; input++)
         if (!cli_import(command, soundtrack, *input))
             return false;
+    cli_check_input_regions(command);
     return ct_take_check(&r->take, soundtrack, &command->diags);
 }
 
@@ -71,9 +75,26 @@ static bool suit_target(cli_command *command, cli_request *r, cli_settings typed
     return !*misuse;
 }
 
+// A sound test names its console by its ending, but a folder's code may be built into a game for either.
+static bool knows_console(cli_command *command, const cli_request *r, const ct_soundtrack *soundtrack) {
+    if (r->target || soundtrack->console || r->settings.build.output != CT_OUTPUT_FOLDER ||
+        ct_usual_target(soundtrack) != &ct_gg_target)
+        return true;
+    int track = 0;
+    while (ct_psg_first_stereo_frame(&ct_soundtrack_track(soundtrack, track)->timeline) < 0)
+        track++;
+    const ct_song *song = ct_soundtrack_track(soundtrack, track);
+    ct_diags_set_file(&command->diags, song->file);
+    return ct_error(
+        &command->diags,
+        "%s \"%s\" is in stereo, and the Game Gear's code for that would hang a Master System; give "
+        "--target gg to keep it or --target sms for mono, or name the console in the project",
+        ct_song_kind(song), song->name);
+}
+
 bool cli_prepare(cli_command *command, cli_request *r, ct_soundtrack *soundtrack, char **misuse) {
     cli_settings typed = r->settings;
-    if (!import_all(command, r, soundtrack))
+    if (!import_all(command, r, soundtrack) || !knows_console(command, r, soundtrack))
         return false;
     r->target = r->target ? r->target : ct_usual_target(soundtrack);
     soundtrack->console = r->target->name;

@@ -1,7 +1,7 @@
 #include "emulate/cpu6502.h"
 
 enum { CARRY = 1, ZERO = 2, NO_IRQ = 4, DECIMAL = 8, PUSHED = 0x30, OVERFLOW = 0x40, NEGATIVE = 0x80 };
-enum { STACK_PAGE = 0x100, JSR_CYCLES = 6, CALLER = 0x3F00 };
+enum { BREAK = 0x10, STACK_PAGE = 0x100, JSR_CYCLES = 6, IRQ_CYCLES = 7 };
 
 typedef enum { IMP, ACC, IMM, ZP, ZPX, ZPY, ABS, ABX, ABY, IND, IZX, IZY } mode;
 
@@ -11,10 +11,13 @@ typedef enum {
     ADC, AND, ASL, BCC, BCS, BEQ, BIT, BMI, BNE, BPL, BVC, BVS, CLC, CLD, CLI, CLV, CMP, CPX, CPY,
     DEC, DEX, DEY, EOR, INC, INX, INY, JMP, JSR, LDA, LDX, LDY, LSR, NOP, ORA, PHA, PHP, PLA, PLP,
     ROL, ROR, RTI, RTS, SBC, SEC, SED, SEI, STA, STX, STY, TAX, TAY, TSX, TXA, TXS, TYA,
+    ALR, ANC, ARR, AXS, DCP, ISC, LAS, LAX, RLA, RRA, SAX, SLO, SRE,
 } operation;
 
 // The cycles are those without a page crossing or a branch taken.
-static const struct { uint8_t operation, mode, cycles; } OPCODES[256] = {
+typedef struct { uint8_t operation, mode, cycles; } opcode_entry;
+
+static const opcode_entry OPCODES[256] = {
     [0x61] = {ADC, IZX, 6}, [0x65] = {ADC, ZP, 3},  [0x69] = {ADC, IMM, 2}, [0x6D] = {ADC, ABS, 4},
     [0x71] = {ADC, IZY, 5}, [0x75] = {ADC, ZPX, 4}, [0x79] = {ADC, ABY, 4}, [0x7D] = {ADC, ABX, 4},
     [0x21] = {AND, IZX, 6}, [0x25] = {AND, ZP, 3},  [0x29] = {AND, IMM, 2}, [0x2D] = {AND, ABS, 4},
@@ -53,6 +56,32 @@ static const struct { uint8_t operation, mode, cycles; } OPCODES[256] = {
     [0x96] = {STX, ZPY, 4}, [0x84] = {STY, ZP, 3},  [0x8C] = {STY, ABS, 4}, [0x94] = {STY, ZPX, 4},
     [0xAA] = {TAX, IMP, 2}, [0xA8] = {TAY, IMP, 2}, [0xBA] = {TSX, IMP, 2}, [0x8A] = {TXA, IMP, 2},
     [0x9A] = {TXS, IMP, 2}, [0x98] = {TYA, IMP, 2},
+};
+
+// The undocumented opcodes that do the same on every chip.
+static const opcode_entry STABLE_OPCODES[256] = {
+    [0x03] = {SLO, IZX, 8}, [0x07] = {SLO, ZP, 5},  [0x0F] = {SLO, ABS, 6}, [0x13] = {SLO, IZY, 8},
+    [0x17] = {SLO, ZPX, 6}, [0x1B] = {SLO, ABY, 7}, [0x1F] = {SLO, ABX, 7}, [0x23] = {RLA, IZX, 8},
+    [0x27] = {RLA, ZP, 5},  [0x2F] = {RLA, ABS, 6}, [0x33] = {RLA, IZY, 8}, [0x37] = {RLA, ZPX, 6},
+    [0x3B] = {RLA, ABY, 7}, [0x3F] = {RLA, ABX, 7}, [0x43] = {SRE, IZX, 8}, [0x47] = {SRE, ZP, 5},
+    [0x4F] = {SRE, ABS, 6}, [0x53] = {SRE, IZY, 8}, [0x57] = {SRE, ZPX, 6}, [0x5B] = {SRE, ABY, 7},
+    [0x5F] = {SRE, ABX, 7}, [0x63] = {RRA, IZX, 8}, [0x67] = {RRA, ZP, 5},  [0x6F] = {RRA, ABS, 6},
+    [0x73] = {RRA, IZY, 8}, [0x77] = {RRA, ZPX, 6}, [0x7B] = {RRA, ABY, 7}, [0x7F] = {RRA, ABX, 7},
+    [0xC3] = {DCP, IZX, 8}, [0xC7] = {DCP, ZP, 5},  [0xCF] = {DCP, ABS, 6}, [0xD3] = {DCP, IZY, 8},
+    [0xD7] = {DCP, ZPX, 6}, [0xDB] = {DCP, ABY, 7}, [0xDF] = {DCP, ABX, 7}, [0xE3] = {ISC, IZX, 8},
+    [0xE7] = {ISC, ZP, 5},  [0xEF] = {ISC, ABS, 6}, [0xF3] = {ISC, IZY, 8}, [0xF7] = {ISC, ZPX, 6},
+    [0xFB] = {ISC, ABY, 7}, [0xFF] = {ISC, ABX, 7}, [0x83] = {SAX, IZX, 6}, [0x87] = {SAX, ZP, 3},
+    [0x8F] = {SAX, ABS, 4}, [0x97] = {SAX, ZPY, 4}, [0xA3] = {LAX, IZX, 6}, [0xA7] = {LAX, ZP, 3},
+    [0xAF] = {LAX, ABS, 4}, [0xB3] = {LAX, IZY, 5}, [0xB7] = {LAX, ZPY, 4}, [0xBF] = {LAX, ABY, 4},
+    [0xBB] = {LAS, ABY, 4}, [0x0B] = {ANC, IMM, 2}, [0x2B] = {ANC, IMM, 2}, [0x4B] = {ALR, IMM, 2},
+    [0x6B] = {ARR, IMM, 2}, [0xCB] = {AXS, IMM, 2}, [0xEB] = {SBC, IMM, 2}, [0x1A] = {NOP, IMP, 2},
+    [0x3A] = {NOP, IMP, 2}, [0x5A] = {NOP, IMP, 2}, [0x7A] = {NOP, IMP, 2}, [0xDA] = {NOP, IMP, 2},
+    [0xFA] = {NOP, IMP, 2}, [0x80] = {NOP, IMM, 2}, [0x82] = {NOP, IMM, 2}, [0x89] = {NOP, IMM, 2},
+    [0xC2] = {NOP, IMM, 2}, [0xE2] = {NOP, IMM, 2}, [0x04] = {NOP, ZP, 3},  [0x44] = {NOP, ZP, 3},
+    [0x64] = {NOP, ZP, 3},  [0x14] = {NOP, ZPX, 4}, [0x34] = {NOP, ZPX, 4}, [0x54] = {NOP, ZPX, 4},
+    [0x74] = {NOP, ZPX, 4}, [0xD4] = {NOP, ZPX, 4}, [0xF4] = {NOP, ZPX, 4}, [0x0C] = {NOP, ABS, 4},
+    [0x1C] = {NOP, ABX, 4}, [0x3C] = {NOP, ABX, 4}, [0x5C] = {NOP, ABX, 4}, [0x7C] = {NOP, ABX, 4},
+    [0xDC] = {NOP, ABX, 4}, [0xFC] = {NOP, ABX, 4},
 };
 // clang-format on
 
@@ -146,7 +175,7 @@ static void test_bits(ct_cpu6502 *cpu, uint8_t value) {
     set_flag(cpu, ZERO, !(cpu->a & value));
 }
 
-static void shift(ct_cpu6502 *cpu, operation what, mode how, uint16_t address) {
+static uint8_t shift(ct_cpu6502 *cpu, operation what, mode how, uint16_t address) {
     int value = how == ACC ? cpu->a : peek(cpu, address),
         carry_in = what == ROL || what == ROR ? cpu->p & CARRY : 0;
     bool left = what == ASL || what == ROL;
@@ -156,6 +185,13 @@ static void shift(ct_cpu6502 *cpu, operation what, mode how, uint16_t address) {
         cpu->a = value;
     else
         poke(cpu, address, value);
+    return value;
+}
+
+static uint8_t increase(ct_cpu6502 *cpu, uint16_t address, int by) {
+    uint8_t value = result(cpu, peek(cpu, address) + by);
+    poke(cpu, address, value);
+    return value;
 }
 
 static void branch(ct_cpu6502 *cpu, uint16_t address, bool taken) {
@@ -163,6 +199,40 @@ static void branch(ct_cpu6502 *cpu, uint16_t address, bool taken) {
     if (taken) {
         cpu->cycles += 1 + (target >> 8 != cpu->pc >> 8);
         cpu->pc = target;
+    }
+}
+
+// Most are two documented operations in one.
+static void execute_undocumented(ct_cpu6502 *cpu, operation what, mode how, uint16_t at) {
+    switch (what) {
+    case SLO: cpu->a = result(cpu, cpu->a | shift(cpu, ASL, how, at)); break;
+    case RLA: cpu->a = result(cpu, cpu->a & shift(cpu, ROL, how, at)); break;
+    case SRE: cpu->a = result(cpu, cpu->a ^ shift(cpu, LSR, how, at)); break;
+    case RRA: add(cpu, shift(cpu, ROR, how, at)); break;
+    case DCP: compare(cpu, cpu->a, increase(cpu, at, -1)); break;
+    case ISC: add(cpu, ~increase(cpu, at, 1)); break;
+    case SAX: poke(cpu, at, cpu->a & cpu->x); break;
+    case LAX: cpu->a = cpu->x = result(cpu, peek(cpu, at)); break;
+    case LAS: cpu->a = cpu->x = cpu->s = result(cpu, cpu->s & peek(cpu, at)); break;
+    case ANC:
+        cpu->a = result(cpu, cpu->a & peek(cpu, at));
+        set_flag(cpu, CARRY, cpu->a & 0x80);
+        break;
+    case ALR:
+        cpu->a &= peek(cpu, at);
+        shift(cpu, LSR, ACC, 0);
+        break;
+    case ARR:
+        cpu->a &= peek(cpu, at);
+        shift(cpu, ROR, ACC, 0);
+        set_flag(cpu, CARRY, cpu->a & 0x40);
+        set_flag(cpu, OVERFLOW, (cpu->a ^ cpu->a << 1) & 0x40);
+        break;
+    case AXS:
+        compare(cpu, cpu->a & cpu->x, peek(cpu, at));
+        cpu->x = (cpu->a & cpu->x) - peek(cpu, at);
+        break;
+    default: break;
     }
 }
 
@@ -187,8 +257,8 @@ static void execute(ct_cpu6502 *cpu, operation what, mode how, uint16_t at) {
     case LSR:
     case ROL:
     case ROR: shift(cpu, what, how, at); break;
-    case INC: poke(cpu, at, result(cpu, peek(cpu, at) + 1)); break;
-    case DEC: poke(cpu, at, result(cpu, peek(cpu, at) - 1)); break;
+    case INC: increase(cpu, at, 1); break;
+    case DEC: increase(cpu, at, -1); break;
     case INX: cpu->x = result(cpu, cpu->x + 1); break;
     case INY: cpu->y = result(cpu, cpu->y + 1); break;
     case DEX: cpu->x = result(cpu, cpu->x - 1); break;
@@ -225,25 +295,41 @@ static void execute(ct_cpu6502 *cpu, operation what, mode how, uint16_t at) {
         cpu->p = pull(cpu);
         cpu->pc = pull_word(cpu);
         break;
-    default: break;
+    default: execute_undocumented(cpu, what, how, at);
     }
 }
 
 bool ct_cpu6502_step(ct_cpu6502 *cpu) {
     uint8_t opcode = fetch(cpu);
-    operation what = OPCODES[opcode].operation;
-    mode how = OPCODES[opcode].mode;
-    cpu->cycles += OPCODES[opcode].cycles;
-    execute(cpu, what, how, operand_address(cpu, how, OPCODES[opcode].cycles));
-    return what != UNDOCUMENTED;
+    opcode_entry entry = OPCODES[opcode];
+    if (entry.operation == UNDOCUMENTED && cpu->runs_undocumented)
+        entry = STABLE_OPCODES[opcode];
+    cpu->cycles += entry.cycles;
+    execute(cpu, entry.operation, entry.mode, operand_address(cpu, entry.mode, entry.cycles));
+    return entry.operation != UNDOCUMENTED;
+}
+
+void ct_cpu6502_enter(ct_cpu6502 *cpu, uint16_t address) {
+    cpu->pc = CT_6502_CALLER;
+    cpu->cycles += JSR_CYCLES;
+    jump_to_subroutine(cpu, address);
+}
+
+void ct_cpu6502_irq(ct_cpu6502 *cpu) {
+    if (cpu->p & NO_IRQ)
+        return;
+    push(cpu, cpu->pc >> 8);
+    push(cpu, cpu->pc);
+    push(cpu, (cpu->p | PUSHED) & ~BREAK);
+    cpu->p |= NO_IRQ;
+    cpu->pc = peek_pointer(cpu, CT_6502_IRQ_VECTOR);
+    cpu->cycles += IRQ_CYCLES;
 }
 
 bool ct_cpu6502_call(ct_cpu6502 *cpu, uint16_t address, long cycle_limit) {
     long deadline = cpu->cycles + cycle_limit;
-    cpu->pc = CALLER;
-    cpu->cycles += JSR_CYCLES;
-    jump_to_subroutine(cpu, address);
-    for (uint16_t at = address; at != CALLER; at = cpu->pc) {
+    ct_cpu6502_enter(cpu, address);
+    for (uint16_t at = address; at != CT_6502_CALLER; at = cpu->pc) {
         if (!ct_cpu6502_step(cpu) || cpu->cycles > deadline)
             return false;
         if (cpu->watcher.after_step)

@@ -1,8 +1,11 @@
-// The 2A03's 6502: documented opcodes only, no decimal mode, exact cycle counts.
+// The 2A03's 6502: no decimal mode, exact cycle counts.
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
+
+// A routine that is called from outside returns to the first of these.
+enum { CT_6502_CALLER = 0x3F00, CT_6502_IRQ_VECTOR = 0xFFFE };
 
 typedef struct {
     uint8_t (*read)(void *context, uint16_t address);
@@ -23,10 +26,16 @@ typedef struct {
     uint8_t a, x, y, s, p;
     uint8_t lowest_s;
     long cycles;
+    bool runs_undocumented; // those that are stable; in our own drivers, any would be a crash
 } ct_cpu6502;
 
-// Runs one instruction. Returns false on BRK or an undocumented opcode.
+// Runs one instruction. Returns false on BRK or an opcode that it does not run.
 bool ct_cpu6502_step(ct_cpu6502 *cpu);
+
+// Starts a routine as JSR would, for the caller to step through.
+void ct_cpu6502_enter(ct_cpu6502 *cpu, uint16_t address);
+// Takes an interrupt request, unless interrupts are masked.
+void ct_cpu6502_irq(ct_cpu6502 *cpu);
 
 // Runs a routine as JSR would, until it returns. Returns false if it crashes or takes over `cycle_limit`.
 bool ct_cpu6502_call(ct_cpu6502 *cpu, uint16_t address, long cycle_limit);

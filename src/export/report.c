@@ -155,8 +155,9 @@ char *ct_contents_as_text(const GArray *files, char *const *names) {
             g_string_append_printf(out, " \"%s\"", soundtrack->title);
         if (*soundtrack->author)
             g_string_append_printf(out, " by %s", soundtrack->author);
-        g_string_append_printf(out, "\nFor %s, %s at %d Hz", target->console,
-                               ct_region_name(soundtrack->region), soundtrack->rate_hz);
+        g_string_append_printf(out, "\nFor %s, %s at %.4g Hz", target->console,
+                               ct_region_name(soundtrack->region),
+                               ct_exact_hz(soundtrack->rate_hz, soundtrack->tick_us));
         if (first->from_tracker)
             g_string_append_printf(out, ", by the rules of %s", first->engine);
         g_string_append_c(out, '\n');

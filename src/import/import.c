@@ -9,6 +9,9 @@
 #include "import/log/vgm.h"
 #include "import/tracks.h"
 #include "import/tune/tune.h"
+#include "model/loop.h"
+
+#include <math.h>
 
 static bool import_module(ct_soundtrack *soundtrack, const char *file, ct_reader in,
                           const ct_import_options *options, ct_diags *diags) {
@@ -75,6 +78,39 @@ static bool import_any(ct_soundtrack *soundtrack, const char *file, ct_reader in
                            "a .psg, an .afx, an .afb or a .tfx; from another tracker, export a VGM");
 }
 
+bool ct_import_takes_region(const char *file) {
+    return ct_import_is_named(file, ".psg") || ct_import_is_named(file, ".tfx");
+}
+
+bool ct_is_same_path(const char *a, const char *b) {
+    g_autofree char *first = g_canonicalize_filename(a, NULL), *second = g_canonicalize_filename(b, NULL);
+    return g_str_equal(first, second);
+}
+
+// The last that is given for the file counts.
+static void take_file_region(ct_import_options *options, const char *file) {
+    for (guint i = 0; options->file_regions && i < options->file_regions->len; i++) {
+        ct_file_region given = g_array_index(options->file_regions, ct_file_region, i);
+        if (ct_is_same_path(given.file, file)) {
+            options->region = given.region;
+            options->region_is_own = true;
+        }
+    }
+}
+
+// Plays on through the loops of the tracks from `first` on.
+static bool reach_wanted_length(ct_soundtrack *soundtrack, GPtrArray *list, guint first, double seconds,
+                                ct_diags *diags) {
+    for (guint i = first; i < list->len && seconds > 0; i++) {
+        ct_song *song = list->pdata[i];
+        if (song->timeline.loops && !song->flow && song->chip != CT_RECORDING)
+            ct_song_extend(song, (int)ceil(seconds * ct_song_exact_hz(song)));
+        if (!ct_import_check_ticks(soundtrack, diags))
+            return false;
+    }
+    return true;
+}
+
 bool ct_import(ct_soundtrack *soundtrack, const char *file, GBytes *content, const ct_import_options *options,
                ct_diags *diags) {
     ct_diags_set_file(diags, file);
@@ -83,5 +119,14 @@ bool ct_import(ct_soundtrack *soundtrack, const char *file, GBytes *content, con
     ct_import_work work = {0};
     ct_import_options counted = *options;
     counted.work = options->work ? options->work : &work;
-    return import_any(soundtrack, file, in, &counted, diags) && ct_import_check_ticks(soundtrack, diags);
+    take_file_region(&counted, file);
+    guint songs = soundtrack->songs->len, effects = soundtrack->effects->len;
+    if (!import_any(soundtrack, file, in, &counted, diags))
+        return false;
+    if (ct_soundtrack_tracks(soundtrack) &&
+        ct_soundtrack_track(soundtrack, 0)->rate_hz == soundtrack->rate_hz)
+        soundtrack->tick_us = ct_soundtrack_track(soundtrack, 0)->tick_us;
+    return reach_wanted_length(soundtrack, soundtrack->songs, songs, options->wanted_seconds, diags) &&
+           reach_wanted_length(soundtrack, soundtrack->effects, effects, options->wanted_seconds, diags) &&
+           ct_import_check_ticks(soundtrack, diags);
 }

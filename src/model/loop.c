@@ -1,16 +1,15 @@
 // Notes and effects carry over a song's jump, so its second pass often differs from the first for a
-// while. The loop point goes where two successive passes start to agree. If no two ever do (a tempo or a
+// while. The loop point goes where two successive passes start to agree, but a second pass
+// that differs only in the timing of its notes is not stored. If no two ever do (a tempo or a
 // vibrato out of step with the loop), the first pass repeats, keeping the notes held across the jump.
 #include "model/loop.h"
 
+#include "model/near_loop.h"
+
 enum { TIDY_FRAMES = 256 };
 
-typedef struct {
-    int start, frames;
-} pass;
-
 // The frame from which `voice` plays the rest of the pass just as it does in the next one.
-static int agrees_from(const ct_timeline *timeline, pass first, int voice) {
+static int agrees_from(const ct_timeline *timeline, ct_pass first, int voice) {
     int frame = first.start + first.frames;
     while (frame > first.start &&
            ct_cells_sound_alike(ct_timeline_cell(timeline, frame - 1, voice),
@@ -19,12 +18,12 @@ static int agrees_from(const ct_timeline *timeline, pass first, int voice) {
     return frame;
 }
 
-static int halfway(pass first) {
+static int halfway(ct_pass first) {
     return first.start + first.frames / 2;
 }
 
 // A loop may as well start a little later than it must, if fewer held notes are then cut in two.
-static int tidy_start(const ct_timeline *timeline, pass first, int earliest, int latest) {
+static int tidy_start(const ct_timeline *timeline, ct_pass first, int earliest, int latest) {
     int best = earliest, fewest = G_MAXINT;
     for (int frame = earliest; earliest > first.start && frame <= MIN(latest, earliest + TIDY_FRAMES);
          frame++) {
@@ -48,7 +47,7 @@ static void loop_at(ct_timeline *timeline, int start, int frames) {
 }
 
 static bool loop_if_settled(ct_timeline *timeline, const int *pass_starts) {
-    pass first = {pass_starts[0], pass_starts[1] - pass_starts[0]};
+    ct_pass first = {pass_starts[0], pass_starts[1] - pass_starts[0]};
     if (pass_starts[2] - pass_starts[1] != first.frames)
         return false;
     int start = first.start;
@@ -63,7 +62,7 @@ static bool loop_if_settled(ct_timeline *timeline, const int *pass_starts) {
 }
 
 // Where a voice that never agrees stops holding what came over the jump: at its first note, if it has one.
-static int first_note(const ct_timeline *timeline, pass first, int voice, int limit) {
+static int first_note(const ct_timeline *timeline, ct_pass first, int voice, int limit) {
     for (int frame = first.start; frame < limit; frame++) {
         const ct_cell *cell = ct_timeline_cell(timeline, frame, voice);
         bool leans_on_the_past = cell->flags & CT_SHAPED && !(cell->flags & CT_RESTART);
@@ -73,15 +72,15 @@ static int first_note(const ct_timeline *timeline, pass first, int voice, int li
     return first.start;
 }
 
-static int first_difference(const ct_timeline *timeline, pass first, int voice, int frame) {
+static int first_difference(const ct_timeline *timeline, ct_pass first, int voice, int frame) {
     while (ct_cells_sound_alike(ct_timeline_cell(timeline, frame, voice),
                                 ct_timeline_cell(timeline, frame + first.frames, voice)))
         frame++;
     return frame;
 }
 
-static ct_loop_fit repeat_first_pass(ct_timeline *timeline, const int *pass_starts) {
-    pass first = {pass_starts[0], pass_starts[1] - pass_starts[0]};
+ct_loop_fit ct_repeat_first_pass(ct_timeline *timeline, const int pass_starts[CT_LOOP_PASSES + 1]) {
+    ct_pass first = {pass_starts[0], pass_starts[1] - pass_starts[0]};
     int second_frames = pass_starts[2] - pass_starts[1];
     int limit = MIN(halfway(first), first.start + second_frames), start = first.start;
     ct_loop_fit fit = {.frame = first.start + first.frames - 1, .voice = -1};
@@ -107,11 +106,16 @@ static ct_loop_fit repeat_first_pass(ct_timeline *timeline, const int *pass_star
     return fit;
 }
 
-ct_loop_fit ct_close_loop(ct_timeline *timeline, const int pass_starts[CT_LOOP_PASSES + 1]) {
-    for (int skipped = 0; skipped + 2 <= CT_LOOP_PASSES; skipped++)
-        if (loop_if_settled(timeline, pass_starts + skipped))
-            return (ct_loop_fit){.exact = true};
-    return repeat_first_pass(timeline, pass_starts);
+bool ct_close_loop(ct_timeline *timeline, const int pass_starts[CT_LOOP_PASSES + 1]) {
+    if (loop_if_settled(timeline, pass_starts))
+        return true;
+    ct_pass first = {pass_starts[0], pass_starts[1] - pass_starts[0]};
+    ct_pass folded = ct_fold_second_pass(timeline, first, pass_starts[2] - pass_starts[1]);
+    if (!loop_if_settled(timeline, pass_starts + 1))
+        return false;
+    if (folded.frames && folded.start + folded.frames < ct_timeline_frames(timeline))
+        loop_at(timeline, folded.start, folded.frames);
+    return true;
 }
 
 // The period is what the longest border leaves, and borders are found as in Knuth, Morris and Pratt's search.
@@ -128,10 +132,39 @@ int ct_find_period(const ct_timeline *timeline, int frames) {
     return 2 * period <= frames ? period : 0;
 }
 
-void ct_loop_recording(ct_timeline *timeline, int period) {
+int ct_earliest_loop_start(const ct_timeline *timeline, int period) {
     int start = ct_timeline_frames(timeline) - 2 * period;
     while (start > 0 && ct_frames_sound_alike(timeline, start - 1, start - 1 + period))
         start--;
-    pass whole = {0, ct_timeline_frames(timeline)};
+    return start;
+}
+
+void ct_loop_recording(ct_timeline *timeline, int period) {
+    int start = ct_earliest_loop_start(timeline, period);
+    ct_pass whole = {0, ct_timeline_frames(timeline)};
     loop_at(timeline, tidy_start(timeline, whole, start, start + period / 2), period);
+}
+
+void ct_song_extend(ct_song *song, int frames) {
+    ct_timeline *timeline = &song->timeline;
+    int period = ct_timeline_loop_frames(timeline);
+    for (guint i = 0; period && i < song->cues->len; i++) {
+        ct_cue cue = g_array_index(song->cues, ct_cue, i);
+        if (cue.frame >= timeline->loop_start && cue.frame + period < frames)
+            g_array_append_vals(song->cues, &(ct_cue){cue.frame + period, cue.value}, 1);
+    }
+    g_autofree ct_cell *cells = g_new0(ct_cell, timeline->voices);
+    for (int frame = ct_timeline_frames(timeline); frame < frames; frame++) {
+        if (period) {
+            memcpy(cells, ct_timeline_cell(timeline, frame - period, 0), timeline->voices * sizeof *cells);
+            timeline->loop_start++;
+        }
+        ct_timeline_append(timeline, cells, ct_timeline_position(timeline, frame - MAX(period, 1)));
+    }
+}
+
+void ct_song_truncate(ct_song *song, int frames) {
+    ct_timeline_truncate(&song->timeline, frames);
+    while (song->cues->len && g_array_index(song->cues, ct_cue, song->cues->len - 1).frame >= frames)
+        g_array_set_size(song->cues, song->cues->len - 1);
 }

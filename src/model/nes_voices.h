@@ -131,12 +131,14 @@ static inline int ct_nes_video_frame_us(ct_region region) {
 }
 
 // The time between two driver calls: trackers say 60 or 50 Hz and mean the video frame.
-static inline int ct_nes_tick_us(ct_region region, int rate_hz) {
+static inline int ct_nes_tick_us(ct_region region, int rate_hz, int tick_us) {
+    if (tick_us)
+        return tick_us;
     if (rate_hz == ct_region_rate_hz(region))
         return ct_nes_video_frame_us(region);
     return (1000000 + rate_hz / 2) / rate_hz;
 }
 
 static inline int ct_nes_frame_us(const ct_soundtrack *soundtrack) {
-    return ct_nes_tick_us(soundtrack->region, soundtrack->rate_hz);
+    return ct_nes_tick_us(soundtrack->region, soundtrack->rate_hz, soundtrack->tick_us);
 }

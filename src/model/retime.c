@@ -3,7 +3,6 @@
 #include "model/retime.h"
 
 enum { SWEEP_EVENTS = CT_RETUNE | CT_RESWEEP, SAMPLE_EVENTS = CT_RESTART | CT_STOP };
-enum { EVENTS = SWEEP_EVENTS | SAMPLE_EVENTS | CT_LOAD | CT_NEW_RATE };
 
 // A loop is repeated until rounding its length changes the tempo by no more than one part in this.
 enum { TEMPO_PARTS = 500 };
@@ -65,14 +64,14 @@ static void find_edges(retimer *r, const ct_flow *flow) {
 
 static bool starts_note(const retimer *r, int elapsed, int voice) {
     const ct_cell *cell = old_cell(r, elapsed, voice);
-    return cell->mark >= CT_MARK_POSSIBLE || cell->flags & EVENTS ||
+    return cell->mark >= CT_MARK_POSSIBLE || cell->flags & CT_EVENT_FLAGS ||
            cell->flags & ~old_cell(r, elapsed - 1, voice)->flags & CT_SOUNDS;
 }
 
 // The same sound, one frame on. An event of a voice that only has events leaves nothing.
 static ct_cell held(ct_cell cell) {
-    bool lasts = cell.flags & (CT_SOUNDS | SWEEP_EVENTS) || !(cell.flags & EVENTS);
-    return lasts ? (ct_cell){cell.pitch, cell.level, cell.unit, .flags = cell.flags & ~EVENTS,
+    bool lasts = cell.flags & (CT_SOUNDS | SWEEP_EVENTS) || !(cell.flags & CT_EVENT_FLAGS);
+    return lasts ? (ct_cell){cell.pitch, cell.level, cell.unit, .flags = cell.flags & ~CT_EVENT_FLAGS,
                              .note = cell.note}
                  : (ct_cell){0};
 }
@@ -145,6 +144,10 @@ ct_retime_loss ct_retime(ct_song *song, int rate_hz) {
     int stretches = song->flow ? (int)song->flow->sections->len + 1 : 2;
     g_autofree int *old_edges = g_new0(int, stretches + 1), *new_edges = g_new0(int, stretches + 1);
     retimer r = {&old, &song->timeline, song->rate_hz, rate_hz, stretches, old_edges, new_edges, {0}};
+    if (song->tick_us) { // only their ratio counts
+        r.from_hz = G_USEC_PER_SEC;
+        r.to_hz = rate_hz * song->tick_us;
+    }
     find_edges(&r, song->flow);
     for (int section = 0; song->flow && section < stretches - 1; section++)
         *ct_flow_section_at(song->flow, section) =
@@ -164,6 +167,7 @@ ct_retime_loss ct_retime(ct_song *song, int rate_hz) {
     g_autoptr(GArray) cues = song->cues;
     song->cues = retime_cues(&r, cues);
     song->rate_hz = rate_hz;
+    song->tick_us = 0;
     song->retimed = true;
     ct_timeline_clear(&old);
     return r.loss;

@@ -1,5 +1,10 @@
 #include "model/soundtrack.h"
 
+#include <math.h>
+
+// A rate within this share of a whole number is that number, as the 60.1 Hz of a video frame is 60.
+static const double WHOLE_RATE_SHARE = 0.002;
+
 static void free_song(void *pointer) {
     ct_song *song = pointer;
     g_free(song->name);
@@ -73,10 +78,15 @@ void ct_soundtrack_adopt(ct_soundtrack *soundtrack, ct_region region, int rate_h
     ct_set_text(&soundtrack->copyright, credits.copyright ? credits.copyright : "");
 }
 
+void ct_song_set_rate(ct_song *song, double rate_hz) {
+    song->rate_hz = (int)lround(rate_hz);
+    song->tick_us = fabs(song->rate_hz / rate_hz - 1) > WHOLE_RATE_SHARE ? (int)lround(1e6 / rate_hz) : 0;
+}
+
 char *ct_song_place(const ct_song *song, int frame) {
     bool recorded = frame < ct_timeline_frames(&song->timeline);
     ct_position at = recorded ? ct_timeline_position(&song->timeline, frame) : (ct_position){0};
-    int hundredths = (int)(100LL * frame / song->rate_hz);
+    int hundredths = (int)(100.0 * frame / ct_song_exact_hz(song));
     if (at.line)
         return g_strdup_printf("line %d", at.line);
     if (song->from_tracker)

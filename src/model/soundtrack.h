@@ -29,7 +29,8 @@ typedef struct {
     uint16_t scale[CT_SCALE_NOTES];    // hint: the pitch of each semitone from C-0 up
     float wave_clocks[CT_SCALE_NOTES]; // each semitone's length in the chip's clocks, before rounding
     ct_region region;
-    int rate_hz;
+    int rate_hz;  // ticks a second, to the nearest
+    int tick_us;  // the time of one, if the rate is no whole number; else 0
     int clock_hz; // that its pitches are for, if that is not its region's; else 0
     bool retimed; // from another rate, so a hardware counter may run out in another frame
     bool from_tracker;
@@ -53,6 +54,7 @@ typedef struct {
     char *title, *author, *copyright;
     ct_region region;
     int rate_hz;        // frames a second; 0 until the first input is read
+    int tick_us;        // as a song's
     GPtrArray *songs;   // of ct_song
     GPtrArray *effects; // likewise
     GPtrArray *samples; // of GBytes, each exactly the bytes that the chip plays
@@ -89,6 +91,17 @@ static inline ct_song *ct_soundtrack_track(const ct_soundtrack *soundtrack, int 
 static inline int ct_region_rate_hz(ct_region region) {
     return region == CT_NTSC ? 60 : 50;
 }
+
+static inline double ct_exact_hz(int rate_hz, int tick_us) {
+    return tick_us ? 1e6 / tick_us : rate_hz;
+}
+
+static inline double ct_song_exact_hz(const ct_song *song) {
+    return ct_exact_hz(song->rate_hz, song->tick_us);
+}
+
+// Sets `rate_hz` and `tick_us`.
+void ct_song_set_rate(ct_song *song, double rate_hz);
 
 // As scores and JSON spell them.
 static const char *const CT_REGION_KEYS[] = {"ntsc", "pal", "dendy", NULL};

@@ -15,6 +15,8 @@ enum {
     CT_LOAD = 1 << 5,     // the output is set straight to `level`
     CT_RESWEEP = 1 << 6,  // a sweep takes `unit` without starting afresh
     CT_NEW_RATE = 1 << 7, // a sample takes `unit` while it plays
+    // Those that hold only for their own frame.
+    CT_EVENT_FLAGS = CT_RESTART | CT_RETUNE | CT_STOP | CT_LOAD | CT_RESWEEP | CT_NEW_RATE,
 };
 
 // Hints change how well a timeline packs, never how it sounds.

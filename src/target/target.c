@@ -34,9 +34,10 @@ bool ct_target_plays(const ct_target *target, const ct_soundtrack *soundtrack, c
     if (!song)
         return true;
     ct_diags_set_file(diags, song->file);
-    return ct_error(diags, "%s \"%s\" is for %s, which %s does not have; build it apart, with --target %s",
-                    ct_song_kind(song), song->name, ct_chip_name(song->chip), target->console,
-                    target_of_chip(song->chip)->name);
+    return ct_error(
+        diags, "%s \"%s\" is for %s, which %s does not have; build it apart, as a %s or with --target %s",
+        ct_song_kind(song), song->name, ct_chip_name(song->chip), target->console,
+        target_of_chip(song->chip)->rom_suffix, target_of_chip(song->chip)->name);
 }
 
 const ct_option *ct_target_option(const ct_target *target, const char *name) {

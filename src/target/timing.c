@@ -19,9 +19,12 @@ bool ct_choose_timing(ct_soundtrack *soundtrack, const ct_build_options *options
                             ct_song_kind(song), song->name, ct_region_name(song->region),
                             ct_region_name(soundtrack->region));
         }
-        keeps_rate &= song->region == soundtrack->region && song->rate_hz == soundtrack->rate_hz;
+        keeps_rate &= song->region == soundtrack->region && song->rate_hz == soundtrack->rate_hz &&
+                      song->tick_us == soundtrack->tick_us;
     }
-    if (!keeps_rate || options->region_choice == CT_REGION_AT_RUN_TIME || options->sixty_hz)
+    if (!keeps_rate || options->region_choice == CT_REGION_AT_RUN_TIME || options->sixty_hz) {
         soundtrack->rate_hz = ct_region_rate_hz(options->sixty_hz ? CT_NTSC : soundtrack->region);
+        soundtrack->tick_us = 0;
+    }
     return true;
 }

@@ -3,6 +3,8 @@
 #include "model/vgm_format.h"
 #include "model/writer.h"
 
+#include <math.h>
+
 enum { VERSION = 0x161, HEADER_BYTES = 0x100 };
 
 typedef struct {
@@ -22,7 +24,7 @@ static bool write_alike(const logger *l, int a, int b) {
 }
 
 static int64_t samples_before(const ct_soundtrack *soundtrack, int frame) {
-    return ((int64_t)frame * CT_VGM_SAMPLE_HZ + soundtrack->rate_hz / 2) / soundtrack->rate_hz;
+    return llround((double)frame * CT_VGM_SAMPLE_HZ / ct_exact_hz(soundtrack->rate_hz, soundtrack->tick_us));
 }
 
 static void put_wait(GByteArray *out, int64_t samples) {

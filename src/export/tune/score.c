@@ -136,7 +136,9 @@ static void write_timing(GString *out, const tx_song *s) {
         s->chip->tune(&equal);
     if (song->region != CT_NTSC)
         g_string_append_printf(out, "\n  region %s", CT_REGION_KEYS[song->region]);
-    if (song->rate_hz != ct_region_rate_hz(song->region))
+    if (song->tick_us)
+        g_string_append_printf(out, "\n  rate %.4f", ct_song_exact_hz(song));
+    else if (song->rate_hz != ct_region_rate_hz(song->region))
         g_string_append_printf(out, "\n  rate %d", song->rate_hz);
     g_string_append_printf(out, "\n  speed %d", s->speed);
     if (s->chip->write_timing)

@@ -22,8 +22,9 @@ static ct_song *add_effect(const importer *im, char *title, int track, int rate_
     ct_song *song = ct_import_add_track(im->soundtrack, CT_SN76489, true, title, im->file, track, im->diags);
     if (!song)
         return NULL;
-    ct_region region = im->soundtrack->rate_hz && im->options->region == CT_NTSC ? im->soundtrack->region
-                                                                                 : im->options->region;
+    bool follows_songs =
+        im->soundtrack->rate_hz && im->options->region == CT_NTSC && !im->options->region_is_own;
+    ct_region region = follows_songs ? im->soundtrack->region : im->options->region;
     song->region = region == CT_NTSC ? CT_NTSC : CT_PAL;
     song->rate_hz = rate_hz ? rate_hz : ct_region_rate_hz(song->region);
     song->engine = rate_hz ? "ayfxedit" : "SFXplay";

@@ -1,6 +1,7 @@
 // Reads a binary module: the container, and the blocks that hold settings for the whole module.
 #include "import/famitracker/block.h"
 
+#include "import/famitracker/origin.h"
 #include "model/nes_voices.h"
 
 enum {
@@ -8,7 +9,8 @@ enum {
     NEWEST_VERSION = 0x0450,
     NAME_BYTES = 16,
     N163_BIT = 16,
-    OLD_TEMPO_SPLIT = 21
+    OLD_TEMPO_SPLIT = 21,
+    ORDERS_OF_046 = 128 // and as many patterns
 };
 
 static const char SIGNATURE[] = "FamiTracker Module";
@@ -108,9 +110,14 @@ static void read_orders(ft_block *block) {
                 track->tempo = ft_block_int(block, "a track's tempo", 0, 255);
             track->rows = ft_block_int(block, "a track's number of rows", 1, FT_MAX_ROWS);
         }
-        for (int order = 0; order < track->order_count; order++)
-            for (int channel = 0; channel < module->channels; channel++)
+        int highest = track->order_count - 1;
+        for (int order = 0; order < track->order_count; order++) {
+            for (int channel = 0; channel < module->channels; channel++) {
                 track->orders[order][channel] = ct_read_u8(&block->in);
+                highest = MAX(highest, track->orders[order][channel]);
+            }
+        }
+        module->wants_dn |= highest >= ORDERS_OF_046 && ft_may_be_later(block);
     }
 }
 
@@ -180,6 +187,10 @@ static const struct {
     {"DETUNETABLES", read_detune, false},
 };
 
+// FamiTracker 0.4.6 writes none of these.
+static const char *const LATER_BLOCKS[] = {"GROOVES",   "TUNING", "PARAMS_EXTRA", "DETUNETABLES",
+                                           "BOOKMARKS", "JSON",   "PARAMS_EMU",   NULL};
+
 // Blocks that do not touch the sound (comments, bookmarks, mixing), and those of later trackers.
 static bool is_block_name(const char *name) {
     return *name && strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_ ") == strlen(name);
@@ -201,6 +212,7 @@ static bool read_block(ft_block block, ct_reader *in, bool *seen, ct_diags *diag
                         "the module is damaged: no block starts at byte %zu; save it again from the tracker",
                         start);
     block.name = name;
+    block.module->wants_dn |= g_strv_contains(LATER_BLOCKS, name);
     for (size_t i = 0; i < G_N_ELEMENTS(BLOCKS); i++) {
         if (g_str_equal(name, BLOCKS[i].name)) {
             ft_block_check(&block, "its version", block.version, 1, 9);
@@ -249,5 +261,6 @@ bool ft_read_binary(ft_module *module, ct_reader in, ct_diags *diags) {
             return ct_error(diags,
                             "the module is damaged: it has no %s block; save it again from the tracker",
                             BLOCKS[i].name);
+    module->wants_dn |= ft_may_be_later(&shared) && ft_has_later_features(module);
     return true;
 }

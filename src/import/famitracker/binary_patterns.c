@@ -2,6 +2,9 @@
 #include "import/famitracker/block.h"
 
 enum { FIRST_VERSION = 0x0200, BETA_VERSION = 0x0450, PORTAMENTO_OFF = 7 };
+// The first effect number that FamiTracker 0.4.6 lacks, and the first that no tracker has.
+enum { LATER_EFFECTS = 33, EFFECTS = 45 };
+enum { RELEASE = 13, CUT, ECHO, OCTAVES = 10 };
 
 // Effect numbers as letters. A dot is unused or belongs to an expansion chip.
 static char effect_letter(const ft_block *block, int number) {
@@ -14,8 +17,11 @@ static char effect_letter(const ft_block *block, int number) {
 }
 
 // effect = number:u8 value:u8; from version 6, an empty one has no value.
-static ft_effect read_effect(ft_block *block) {
+static ft_effect read_effect(ft_block *block, ft_cell *cell) {
     int number = ct_read_u8(&block->in);
+    if (number >= EFFECTS)
+        cell->stray = FT_STRAY_EFFECT;
+    block->module->wants_dn |= number >= LATER_EFFECTS && number < EFFECTS && ft_may_be_later(block);
     uint8_t value = number || block->version < 6 ? ct_read_u8(&block->in) : 0;
     ft_effect effect = {effect_letter(block, number), value};
     if (block->version < 3 && number == PORTAMENTO_OFF)
@@ -28,26 +34,40 @@ static ft_effect read_effect(ft_block *block) {
 }
 
 // note = name:u8 octave:u8, where name is 0 none, 1-12 C to B, 13 release, 14 cut or 15 echo.
-static uint8_t read_note(ft_block *block) {
-    int name = ft_block_byte(block, "a note", 0, 15), octave = ct_read_u8(&block->in);
+// The trackers take any other name for a pitch too, and play their highest note for one beyond it.
+static void read_note(ft_block *block, ft_cell *cell) {
+    int name = ct_read_u8(&block->in), octave = ct_read_u8(&block->in);
     switch (name) {
-    case 0: return FT_NO_NOTE;
-    case 13: return FT_RELEASE;
-    case 14: return FT_CUT;
-    case 15: return FT_ECHO + ft_block_check(block, "an echo's distance", octave, 0, FT_ECHOES - 1);
-    default: return ft_block_check(block, "an octave", octave, 0, 9) * 12 + name - 1;
+    case 0: break;
+    case RELEASE: cell->note = FT_RELEASE; break;
+    case CUT: cell->note = FT_CUT; break;
+    case ECHO:
+        if (octave < FT_ECHOES)
+            cell->note = FT_ECHO + octave;
+        else
+            cell->stray = FT_STRAY_NOTE;
+        break;
+    default:
+        cell->note = MIN(octave * 12 + name, OCTAVES * 12) - 1;
+        if (name > ECHO || octave >= OCTAVES)
+            cell->stray = FT_STRAY_NOTE;
     }
 }
 
 // cell = note instrument:u8 volume:u8 effect[columns]
 static ft_cell read_cell(ft_block *block, int shown_columns) {
-    ft_cell cell = {.note = read_note(block)};
+    ft_cell cell = FT_EMPTY_CELL;
+    read_note(block, &cell);
     cell.instrument = ct_read_u8(&block->in);
-    if (cell.instrument != FT_HOLD_INSTRUMENT)
-        cell.instrument = MIN(cell.instrument, FT_NO_INSTRUMENT);
+    if (cell.instrument > FT_NO_INSTRUMENT && cell.instrument != FT_HOLD_INSTRUMENT) {
+        cell.instrument = FT_NO_INSTRUMENT;
+        cell.stray = FT_STRAY_INSTRUMENT;
+    }
     cell.volume = ct_read_u8(&block->in);
-    if (cell.volume > FT_NO_VOLUME)
+    if (cell.volume > FT_NO_VOLUME) {
         cell.volume &= 15;
+        cell.stray = FT_STRAY_VOLUME;
+    }
     int columns = block->version >= 6 ? FT_MAX_EFFECTS : shown_columns;
     if (block->file_version == FIRST_VERSION) {
         columns = 1;
@@ -55,7 +75,7 @@ static ft_cell read_cell(ft_block *block, int shown_columns) {
         cell.instrument = cell.note == FT_NO_NOTE ? FT_NO_INSTRUMENT : cell.instrument;
     }
     for (int column = 0; column < columns; column++) {
-        ft_effect effect = read_effect(block);
+        ft_effect effect = read_effect(block, &cell);
         if (column < shown_columns)
             cell.effects[column] = effect;
     }

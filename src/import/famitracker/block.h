@@ -17,6 +17,11 @@ static inline bool ft_block_ok(const ft_block *block) {
     return !block->problem && !block->in.overrun;
 }
 
+// A file of an older version predates 0CC-FamiTracker, and has its numbers only by accident.
+static inline bool ft_may_be_later(const ft_block *block) {
+    return block->file_version >= 0x0430;
+}
+
 // Returns `value` if it is in range, and otherwise records a problem and returns `low`.
 int ft_block_check(ft_block *block, const char *what, int value, int low, int high);
 int ft_block_byte(ft_block *block, const char *what, int low, int high);

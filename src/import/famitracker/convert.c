@@ -3,16 +3,19 @@
 #include "import/famitracker/channel.h"
 #include "import/famitracker/survey.h"
 #include "import/tracks.h"
-#include "model/loop.h"
+#include "model/near_loop.h"
 
 // FamiTone2 numbers the keys from C-1 up.
 enum { FIRST_KEY_NOTE = 12, KEYS = 63 };
+// So many are played of a song whose passes vary, in search of a longer loop.
+enum { VARIED_PASSES = 24 };
 
 typedef struct {
     ct_soundtrack *soundtrack;
     const ft_module *module;
     const char *file;
-    bool dn, as_effects;
+    bool dn;
+    const ct_import_options *options;
     ft_player *player;
     ct_diags *diags;
 } conversion;
@@ -70,11 +73,44 @@ static void record_frame(ct_soundtrack *soundtrack, ct_timeline *timeline, ft_pl
     ct_timeline_append(timeline, cells, player->current);
 }
 
-static void close_loop(ct_song *song, const track_shape *shape, ct_diags *diags) {
+// Plays on until the song has so many frames.
+static void record_song(const conversion *c, ct_song *song, int frames) {
+    for (int frame = ct_timeline_frames(&song->timeline); frame < frames; frame++) {
+        ft_player_step(c->player);
+        record_frame(c->soundtrack, &song->timeline, c->player);
+        if (c->player->cue && !c->options->as_effects)
+            g_array_append_vals(song->cues, &(ct_cue){frame, c->player->cue}, 1);
+    }
+}
+
+// Passes that really vary, as echo notes and slow fades make them, may come round or settle after a few more.
+// Timing and phase alone are not worth those bytes. Returns whether it has closed the loop.
+static bool loop_varied_passes(const conversion *c, ct_song *song, const int *starts) {
+    ct_timeline *timeline = &song->timeline;
+    ct_pass second = {starts[1], starts[2] - starts[1]};
+    int longest = CT_MAX_SONG_SECONDS * song->rate_hz;
+    int frames = MIN(starts[0] + VARIED_PASSES * second.frames, longest);
+    if (frames <= starts[CT_LOOP_PASSES] || ct_passes_are_near(timeline, second, starts[3] - starts[2]))
+        return false;
+    record_song(c, song, frames);
+    int searched = (frames - starts[0]) / 3, period = ct_find_period(timeline, searched);
+    if (!period)
+        return false;
+    int loop_frames = MAX(second.frames / period, 1) * period;
+    bool drifts =
+        period > second.frames && period % second.frames && ABS(starts[3] - starts[2] - second.frames) <= 1;
+    if (drifts || 2 * loop_frames > searched)
+        return false;
+    ct_loop_recording(timeline, loop_frames);
+    return true;
+}
+
+static void close_loop(const conversion *c, ct_song *song, const track_shape *shape) {
     const int *starts = shape->pass_starts;
-    ct_loop_fit fit = ct_close_loop(&song->timeline, starts);
-    if (fit.exact)
+    ct_diags *diags = c->diags;
+    if (ct_close_loop(&song->timeline, starts) || loop_varied_passes(c, song, starts))
         return;
+    ct_loop_fit fit = ct_repeat_first_pass(&song->timeline, starts);
     g_autofree char *where = ct_song_describe_frame(song, fit.frame);
     if (fit.voice < 0)
         ct_warn(diags, "loop",
@@ -111,29 +147,23 @@ static bool sounds_after(const ct_timeline *timeline, int frame) {
     return false;
 }
 
-static void keep_one_pass(const conversion *c, ct_song *effect, const track_shape *shape) {
+static void warn_of_unused_jump(const conversion *c, const ct_song *effect, const track_shape *shape) {
     if (shape->jumps_back && sounds_after(&effect->timeline, shape->pass_starts[1])) {
         g_autofree char *where = ct_song_describe_frame(effect, shape->pass_starts[1] - 1);
         ct_warn(c->diags, "effect", "%s: the effect ends at this Bxx; to make it loop, put %s in its title",
                 where, CT_LOOP_MARK);
     }
-    ct_timeline_truncate(&effect->timeline, shape->pass_starts[1]);
-    ct_nes_append_ending(&effect->timeline, c->player->current, false);
 }
 
-static void record_song(const conversion *c, ct_song *song, int frames) {
-    for (int frame = 0; frame < frames; frame++) {
-        ft_player_step(c->player);
-        record_frame(c->soundtrack, &song->timeline, c->player);
-        if (c->player->cue && !c->as_effects)
-            g_array_append_vals(song->cues, &(ct_cue){frame, c->player->cue}, 1);
-    }
+static void end_song(const conversion *c, ct_song *song, int frames) {
+    ct_song_truncate(song, frames);
+    ct_nes_append_ending(&song->timeline, c->player->current, !song->is_effect);
 }
 
 static bool convert_track(const conversion *c, int number) {
     const ft_track *track = c->module->tracks[number];
     g_autofree char *title = g_strdup(track->name ? track->name : "");
-    bool may_loop = !c->as_effects || ct_take_loop_mark(title);
+    bool may_loop = !c->options->as_effects || ct_take_loop_mark(title);
     g_autofree char *name = *title ? g_strdup(title) : g_strdup_printf("Track %d", number + 1);
     if (!track->order_count)
         return ct_error(c->diags, "song \"%s\" has no frames; give it an ORDER, or export it again", name);
@@ -144,22 +174,24 @@ static bool convert_track(const conversion *c, int number) {
             c->diags, "song \"%s\" neither repeats nor ends within %d minutes; shorten it, or add Bxx or Cxx",
             name, CT_MAX_SONG_SECONDS / 60);
 
-    ct_song *song = add_song(c, c->as_effects, name, number + 1);
+    ct_song *song = add_song(c, c->options->as_effects, name, number + 1);
     if (!song)
         return false;
     ft_survey_track(song, c->module, track, c->dn, c->diags);
     ft_player_init(c->player, c->module, track, c->dn);
-    record_song(c, song, shape.frames);
+    int wanted = shape.loops && may_loop ? (int)ceil(c->options->wanted_seconds * song->rate_hz) : 0;
+    record_song(c, song, MAX(shape.frames, wanted));
     if (!ct_import_check_samples(c->soundtrack, song, c->diags))
         return false;
-    if (shape.loops && may_loop)
-        close_loop(song, &shape, c->diags);
+    bool has_own_loop = !c->options->plays_once && !c->options->wanted_seconds;
+    if (shape.loops && !may_loop && has_own_loop)
+        warn_of_unused_jump(c, song, &shape);
+    if (shape.loops && may_loop && has_own_loop)
+        close_loop(c, song, &shape);
     else if (shape.loops)
-        keep_one_pass(c, song, &shape);
+        end_song(c, song, MAX(shape.pass_starts[1], wanted));
+    ct_song_truncate(song, ct_timeline_frames(&song->timeline));
     ct_import_shrink(&song->timeline);
-    while (song->cues->len && g_array_index(song->cues, ct_cue, song->cues->len - 1).frame >=
-                                  ct_timeline_frames(&song->timeline))
-        g_array_set_size(song->cues, song->cues->len - 1);
     return true;
 }
 
@@ -223,8 +255,8 @@ bool ft_convert(ct_soundtrack *soundtrack, const ft_module *module, const char *
         !adopt_settings(soundtrack, module, diags))
         return false;
     g_autofree ft_player *player = g_new(ft_player, 1);
-    conversion c = {soundtrack,          module, file, plays_by_dn_rules(module, file, options->engine),
-                    options->as_effects, player, diags};
+    conversion c = {soundtrack, module, file, plays_by_dn_rules(module, file, options->engine),
+                    options,    player, diags};
     for (int number = 0; number < module->track_count; number++) {
         ct_progress_report(options->progress, "playing", number, module->track_count);
         if ((!options->track || options->track == number + 1) && !convert_track(&c, number))

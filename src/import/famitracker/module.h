@@ -33,8 +33,19 @@ typedef struct {
     uint8_t value;
 } ft_effect;
 
+// A field whose number in a binary module means nothing. The trackers open such files all the same.
+typedef enum {
+    FT_NO_STRAY,
+    FT_STRAY_NOTE,
+    FT_STRAY_INSTRUMENT,
+    FT_STRAY_VOLUME,
+    FT_STRAY_EFFECT,
+    FT_STRAYS
+} ft_stray;
+
 typedef struct {
     uint8_t note, instrument, volume;
+    uint8_t stray; // an ft_stray
     ft_effect effects[FT_MAX_EFFECTS];
 } ft_cell;
 
@@ -81,7 +92,7 @@ typedef struct {
 
 typedef struct {
     char *title, *author, *copyright;
-    bool wants_dn; // the file's header or version asks for Dn-FamiTracker's rules
+    bool wants_dn; // the file is 0CC- or Dn-FamiTracker's, or the 0.5 beta's
     ct_region region;
     int rate_hz;   // 0 for the region's own
     int expansion; // a bit for each chip

@@ -1,5 +1,6 @@
 #include "import/famitracker/survey.h"
 
+#include "import/famitracker/origin.h"
 #include "model/nes_voices.h"
 
 typedef struct {
@@ -8,7 +9,7 @@ typedef struct {
     bool dn;
     ct_diags *diags;
     int order, row, channel; // the channel is -1 for the track as a whole
-    bool seen_instruments[FT_MAX_INSTRUMENTS];
+    bool seen_instruments[FT_MAX_INSTRUMENTS], seen_strays[FT_STRAYS];
 } survey;
 
 // Returns true the first time.
@@ -48,7 +49,22 @@ static void survey_instrument(survey *s, int number) {
     }
 }
 
+static void warn_of_stray(survey *s, ft_cell cell) {
+    static const char *const texts[] = {
+        [FT_STRAY_NOTE] = "the note is out of range, and plays as the nearest that there is, or not at all",
+        [FT_STRAY_INSTRUMENT] = "the instrument is out of range, and is ignored",
+        [FT_STRAY_VOLUME] = "the volume is out of range, and only its last digit counts",
+        [FT_STRAY_EFFECT] = "the effect is none that cartune knows, and is ignored"};
+    if (s->seen_strays[cell.stray])
+        return;
+    s->seen_strays[cell.stray] = true;
+    ct_warn(s->diags, "row", "song \"%s\", frame %02X, row %02X, %s: %s; enter the cell again", s->song->name,
+            s->order, s->row, ct_nes_voice_name(s->channel), texts[cell.stray]);
+}
+
 static void survey_cell(survey *s, ft_cell cell) {
+    if (cell.stray)
+        warn_of_stray(s, cell);
     if (cell.instrument < FT_NO_INSTRUMENT && s->channel != CT_DPCM)
         survey_instrument(s, cell.instrument);
     if (cell.instrument == FT_HOLD_INSTRUMENT)
@@ -66,7 +82,7 @@ static void survey_cell(survey *s, ft_cell cell) {
         if (!letter)
             continue;
         char name[] = {letter, 'x', strchr("047AHIMNQRT", letter) ? 'y' : 'x', 0};
-        if (strchr("KLMNOT=", letter))
+        if (ft_is_later_letter(letter))
             add_dn_only(s, name);
         else
             add(s, name);

@@ -1,6 +1,7 @@
 // Reads the text export of FamiTracker 0.4 and Dn-FamiTracker: one command a line, in any letter case.
 #include "import/famitracker/line.h"
 
+#include "import/famitracker/origin.h"
 #include "model/nes_voices.h"
 
 typedef struct {
@@ -256,6 +257,11 @@ static const command COMMANDS[] = {
     {"OPLLPATCH", skip_rest, 0},
 };
 
+// FamiTracker 0.4.6 has none of these.
+static const char *const LATER_COMMANDS[] = {
+    "LINEARPITCH",  "TUNING", "DETUNE",          "GROOVE",    "USEGROOVE", "BOOKMARK",
+    "PLAYBACKRATE", "JSON",   "USEEXTERNALOPLL", "OPLLPATCH", NULL};
+
 static const command *find_command(const char *name) {
     for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
         if (g_ascii_strcasecmp(name, COMMANDS[i].name) == 0)
@@ -272,7 +278,7 @@ static void read_comment(parser *p) {
     g_autofree char *lower = g_ascii_strdown(p->line.at, -1);
     if (is_export_header(lower)) {
         p->exported = true;
-        p->module->wants_dn |= strstr(lower, "dn-") != NULL;
+        p->module->wants_dn |= strstr(lower, "dn-") || strstr(lower, "0cc");
     }
     p->module->wants_dn |= strstr(lower, "module version 0450") != NULL;
     p->ended |= strstr(lower, "end of export") != NULL;
@@ -296,6 +302,7 @@ static void read_line(parser *p) {
         ft_line_fail(&p->line, "%s comes before any TRACK", found->name);
     } else {
         p->variant = found->variant;
+        p->module->wants_dn |= g_strv_contains(LATER_COMMANDS, found->name);
         found->read(p);
         if (!ft_line_ended(&p->line))
             ft_line_fail(&p->line, "there is more on the line than %s takes", found->name);
@@ -356,5 +363,6 @@ bool ft_read_text(ft_module *module, ct_reader in, ct_diags *diags) {
         module->tracks[track]->speed_is_groove = p.groove_tracks >> track & 1;
     if (module->channels == CT_NES_CHANNELS)
         module->expansion = 0;
+    module->wants_dn |= ft_has_later_features(module);
     return true;
 }

@@ -5,8 +5,8 @@
 #include "model/loop.h"
 
 enum { MAX_COPIED_BYTES = (1 << 30) / CT_HASTE / CT_HASTE };
-enum { DPCM_CONTROL = 0x4010, DPCM_LOAD = 0x4011, STATUS = 0x4015, FRAME_COUNTER = 0x4017 };
-enum { DPCM_ENABLED = 0x10, DPCM_SETTINGS = 0x4F, DPCM_BASE = 0xC000 };
+enum { DPCM_CONTROL = 0x4010, DPCM_LOAD = 0x4011, FRAME_COUNTER = 0x4017 };
+enum { DPCM_SETTINGS = 0x4F, DPCM_BASE = 0xC000 };
 
 // The longest length counter lasts 127 frames, or 5/4 of that.
 enum { RING_OUT_FRAMES = 160, SHORTEST_LOOP_FRAMES = 120 };
@@ -68,7 +68,7 @@ static void copy_sample(ct_capture *c) {
 }
 
 static void start_sample(ct_capture *c) {
-    if (c->sample_seconds >= 0 && c->seconds - c->sample_seconds >= BURST_SECONDS)
+    if (now(c) && c->sample_seconds >= 0 && c->seconds - c->sample_seconds >= BURST_SECONDS)
         warn(c, TWO_SAMPLES, CT_DPCM);
     c->sample_seconds = c->apu.sample_bytes > 1 ? c->seconds : -1; // one byte is over too soon to be missed
     ct_pcm_break(&c->pcm);
@@ -77,7 +77,7 @@ static void start_sample(ct_capture *c) {
 
 static void note_haste(ct_capture *c, int address, uint8_t value) {
     int at = address - CT_APU_BASE;
-    if (at < 0 || at >= 4 * CT_NES_TONES)
+    if (at < 0 || at >= 4 * CT_NES_TONES || !now(c)) // setting the chip up may take any time
         return;
     if (ct_apu_listener_wrote(&c->apu, address) && c->apu.registers[at] != value &&
         c->seconds - c->written_seconds[at] >= BURST_SECONDS)
@@ -97,13 +97,6 @@ void ct_capture_write(ct_capture *c, int address, uint8_t value) {
     ct_apu_listener_write(&c->apu, address, value);
     if (c->apu.dpcm_running && !was_running)
         start_sample(c);
-}
-
-uint8_t ct_capture_status(const ct_capture *c) {
-    int status = c->apu.dpcm_running ? DPCM_ENABLED : 0;
-    for (int voice = 0; voice < CT_NES_TONES; voice++)
-        status |= c->apu.length_loaded[voice] << voice;
-    return status;
 }
 
 // Enabling every channel starts a sample of one byte if none has been set up. Zeros cannot move an output of
@@ -127,7 +120,7 @@ static void follow_sample(ct_capture *c, ct_cell *event) {
         return;
     }
     double clock_hz = ct_nes_clock_hz(c->song->region) / c->clock_ratio;
-    double frame_bits = clock_hz / c->song->rate_hz / ct_nes_dpcm_period(c->song->region, unit);
+    double frame_bits = clock_hz / ct_song_exact_hz(c->song) / ct_nes_dpcm_period(c->song->region, unit);
     // A loop goes on with whatever the registers then name, which is how a sample gets an intro.
     if (unit & CT_DPCM_LOOPS && !(event->flags & CT_RESTART) && c->sample_bits_left <= frame_bits / 2 &&
         ct_apu_listener_take_sample(&c->apu)) {
@@ -293,7 +286,6 @@ bool ct_capture_finish(ct_capture *c, int period, bool may_loop) {
     if (!ct_pcm_finish(&c->pcm, c->soundtrack, c->diags) ||
         !ct_import_check_samples(c->soundtrack, song, c->diags))
         return false;
-    c->busy_until = MAX(c->busy_until, MIN(c->pcm.busy_until, now(c)));
     choose_mode(c);
     period = period ? ct_find_period(timeline, 2 * period) : 0;
     bool rings_out = period == 1 && dies_away(c, now(c) - 1), loops = period && !rings_out;

@@ -38,8 +38,6 @@ void ct_capture_init(ct_capture *capture, ct_soundtrack *soundtrack, ct_song *so
 void ct_capture_clear(ct_capture *capture);
 void ct_capture_write(ct_capture *capture, int address, uint8_t value);
 void ct_capture_end_frame(ct_capture *capture);
-// What a driver would read from $4015, but for counters that have run out.
-uint8_t ct_capture_status(const ct_capture *capture);
 
 // Returns false once the track has moved more bytes of samples than any song does. It is then refused as it
 // is finished.

@@ -1,6 +1,6 @@
 #include "import/log/nsf_file.h"
 
-enum { TEXT_BYTES = 32, PAL_BIT = 1, BOTH_BIT = 2, ROM_BASE = 0x8000, MAX_PROGRAM_BYTES = 1 << 20 };
+enum { TEXT_BYTES = 32, PAL_BIT = 1, BOTH_BIT = 2, LOWEST_LOAD = 0x6000, MAX_PROGRAM_BYTES = 1 << 20 };
 
 // Rippers write <?> for what they do not know.
 static void set_field(char **field, const uint8_t *bytes, size_t size) {
@@ -118,10 +118,10 @@ bool ct_nsf_read(ct_nsf *nsf, ct_reader in, ct_diags *diags) {
     if (nsf->program.size > MAX_PROGRAM_BYTES)
         return ct_error(diags, "the program has %zu bytes, and an NSF can reach 1 MB; export it again",
                         nsf->program.size);
-    if (nsf->load < ROM_BASE && !nsf->banked)
+    if (nsf->load < LOWEST_LOAD && !nsf->banked)
         return ct_error(
             diags,
-            "the program loads at $%04X, which only the Disk System allows; export it for the 2A03 alone",
+            "the program loads at $%04X, below the $6000 where an NSF's memory starts; export it again",
             nsf->load);
     return true;
 }

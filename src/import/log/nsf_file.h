@@ -6,6 +6,9 @@
 #include "model/soundtrack.h"
 
 enum { CT_NSF_TRACKS = 256, CT_NSF_SLOTS = 8 };
+// The bits of `chips`, and of an NSF2's `features`.
+enum { CT_NSF_VRC6 = 1, CT_NSF_VRC7 = 2, CT_NSF_FDS = 4, CT_NSF_MMC5 = 8, CT_NSF_N163 = 16, CT_NSF_5B = 32 };
+enum { CT_NSF_TAKES_IRQS = 0x10, CT_NSF_INIT_RUNS_ON = 0x20, CT_NSF_HAS_NO_PLAY = 0x40 };
 
 typedef struct {
     ct_reader program; // borrowed from the file

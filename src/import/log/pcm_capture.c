@@ -37,7 +37,7 @@ static int now(const ct_pcm_capture *pcm) {
 }
 
 static int frames_of(const ct_pcm_capture *pcm, const GArray *changes) {
-    return (int)((double)last_change(changes).seconds * pcm->song->rate_hz) + 1;
+    return (int)((double)last_change(changes).seconds * ct_song_exact_hz(pcm->song)) + 1;
 }
 
 void ct_pcm_init(ct_pcm_capture *pcm, ct_song *song) {
@@ -108,7 +108,6 @@ void ct_pcm_break(ct_pcm_capture *pcm) {
         ct_cell *event = ct_timeline_cell(&pcm->song->timeline, frame, CT_DPCM);
         replace_load(event, frame == first ? start : (ct_cell){0});
     }
-    pcm->busy_until = first + start.length;
     if (first == now(pcm))
         pcm->start = start;
     pcm->has_frame |= hit->last_frame == now(pcm);
@@ -130,8 +129,8 @@ static void start_hit(ct_pcm_capture *pcm, double seconds, int frame, int level)
 
 // A long run goes on in another hit after a whole number of frames, where a driver can start its sample.
 static void split_if_long(ct_pcm_capture *pcm, double seconds) {
-    int frames = MIN((int)(LONGEST_HIT_SECONDS * pcm->song->rate_hz), UINT8_MAX - 1);
-    double end_seconds = pcm->hit.start_seconds + (double)frames / pcm->song->rate_hz;
+    int frames = MIN((int)(LONGEST_HIT_SECONDS * ct_song_exact_hz(pcm->song)), UINT8_MAX - 1);
+    double end_seconds = pcm->hit.start_seconds + frames / ct_song_exact_hz(pcm->song);
     if (seconds >= end_seconds)
         start_hit(pcm, end_seconds, CLAMP(pcm->hit.first_frame + frames, now(pcm) - 1, now(pcm) + 1),
                   last_change(pcm->hit.changes).level);

@@ -16,7 +16,6 @@ typedef struct {
     ct_pcm_hit hit;
     GPtrArray *waves;    // the changes of each different hit
     double wave_seconds; // of all of them
-    int busy_until;      // the frame after the last hit
     // What the hits that are over leave for the frame that is being recorded.
     ct_cell start;
     bool has_frame;

@@ -83,7 +83,7 @@ bool ct_import_psglib(ct_soundtrack *soundtrack, const char *file, ct_reader in,
         !ct_import_check_length((double)s.frames / ct_region_rate_hz(region), diags))
         return false;
     g_autofree char *title = ct_import_title_of(file);
-    bool loops = !options->as_effects || ct_take_loop_mark(title);
+    bool loops = (!options->as_effects || ct_take_loop_mark(title)) && !options->plays_once;
     ct_song *song = ct_import_add_track(soundtrack, CT_SN76489, options->as_effects, title, file, 1, diags);
     if (!song)
         return false;

@@ -99,8 +99,8 @@ static bool take_survey(ct_vgm *vgm, survey *s, ct_diags *diags) {
     return true;
 }
 
-static bool fits_rate(const survey *s, int rate_hz, double tolerance) {
-    double frame = (double)CT_VGM_SAMPLE_HZ / rate_hz;
+static bool fits_rate(const survey *s, double rate_hz, double tolerance) {
+    double frame = CT_VGM_SAMPLE_HZ / rate_hz;
     int64_t fitting = 0, all = 0;
     for (int gap = 1; gap < TELLING_SAMPLES; gap++) {
         all += s->gaps[gap];
@@ -109,16 +109,39 @@ static bool fits_rate(const survey *s, int rate_hz, double tolerance) {
     return 100 * fitting >= FITTING_PERCENT * all;
 }
 
+// The mean rate over the gaps that are about a whole number of such frames.
+static double refine_rate(const survey *s, double frame) {
+    double samples = 0, frames = 0;
+    for (int gap = 1; gap < TELLING_SAMPLES; gap++) {
+        if (fabs(remainder(gap, frame)) < frame / 20) {
+            samples += (double)gap * s->gaps[gap];
+            frames += round(gap / frame) * s->gaps[gap];
+        }
+    }
+    return CT_VGM_SAMPLE_HZ * frames / samples;
+}
+
+// The commonest gap is a whole number of frames. Returns the lowest rate that fits, whole or not, or 0.
+static double find_any_rate(const survey *s) {
+    int commonest = 1;
+    for (int gap = 1; gap < TELLING_SAMPLES; gap++)
+        commonest = s->gaps[gap] > s->gaps[commonest] ? gap : commonest;
+    for (int frames = 1; frames <= commonest / CT_VGM_BURST_SAMPLES; frames++) {
+        double rate_hz = refine_rate(s, (double)commonest / frames);
+        if (rate_hz >= CT_MIN_RATE_HZ && fits_rate(s, rate_hz, 1))
+            return rate_hz;
+    }
+    return 0;
+}
+
 // A tracker's log is exact to a sample or two. One of a running game is not, but has the console's rate.
-static int choose_nes_rate(const survey *s, int stated_hz, ct_region region) {
+static double choose_nes_rate(const survey *s, int stated_hz, ct_region region) {
     const int likely[] = {stated_hz, ct_region_rate_hz(region), 60, 50};
     for (size_t i = 0; i < G_N_ELEMENTS(likely); i++)
         if (likely[i] >= CT_MIN_RATE_HZ && likely[i] <= CT_MAX_RATE_HZ && fits_rate(s, likely[i], 2))
             return likely[i];
-    for (int rate_hz = CT_MIN_RATE_HZ; rate_hz <= CT_VGM_SAMPLE_HZ / CT_VGM_BURST_SAMPLES; rate_hz++)
-        if (fits_rate(s, rate_hz, 1))
-            return rate_hz;
-    return ct_region_rate_hz(region);
+    double rate_hz = find_any_rate(s);
+    return rate_hz > 0 ? rate_hz : ct_region_rate_hz(region);
 }
 
 static bool is_near(double clock_hz, int console_hz) {
@@ -136,7 +159,7 @@ static bool time_for_nes(const ct_vgm *vgm, const survey *s, ct_song *song, ct_d
     for (ct_region region = 0; region < CT_REGIONS; region++)
         if (is_near(clock, ct_nes_clock_hz(region)))
             song->region = region;
-    song->rate_hz = choose_nes_rate(s, vgm->rate_hz, song->region);
+    ct_song_set_rate(song, choose_nes_rate(s, vgm->rate_hz, song->region));
     return true;
 }
 
@@ -195,7 +218,8 @@ bool ct_import_vgm(ct_soundtrack *soundtrack, const char *file, ct_reader in,
     g_autofree char *name = ct_import_title_of(file);
     char *title = *vgm.track ? vgm.track : name;
     // The header's length of the loop is not asked for, as DefleMask leaves it 0.
-    bool loops = s->loop_samples && (!options->as_effects || ct_take_loop_mark(title));
+    bool loops =
+        s->loop_samples && (!options->as_effects || ct_take_loop_mark(title)) && !options->plays_once;
     ct_song *song = ct_import_add_track(soundtrack, s->chip, options->as_effects, title, file, 1, diags);
     if (!song || !(s->chip == CT_2A03 ? time_for_nes : time_for_psg)(&vgm, s, song, diags))
         return false;

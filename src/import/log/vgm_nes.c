@@ -119,7 +119,7 @@ bool ct_vgm_record_nes(ct_vgm *vgm, ct_soundtrack *soundtrack, ct_song *song, bo
     g_autofree player *p = g_new0(player, 1);
     ct_vgm_streams_init(&p->streams, (ct_vgm_port){CT_VGM_2A03, CT_VGM_DPCM_LOAD});
     p->vgm = vgm;
-    p->frame_samples = (double)CT_VGM_SAMPLE_HZ / song->rate_hz;
+    p->frame_samples = CT_VGM_SAMPLE_HZ / ct_song_exact_hz(song);
     ct_capture_init(&p->capture, soundtrack, song, diags);
     p->capture.read = read_memory;
     p->capture.context = p;

@@ -26,6 +26,7 @@ static void take_timing(const tn_chip *chip, ct_song *song, const tn_timing *tim
     song->rate_hz = timing->rate_hz != TN_NONE ? timing->rate_hz
                     : model                    ? model->rate_hz
                                                : ct_region_rate_hz(song->region);
+    song->tick_us = timing->rate_hz == TN_NONE && model ? model->tick_us : timing->tick_us;
     if (chip->set_up)
         chip->set_up(song, timing, model);
     for (int note = 0; note < CT_SCALE_NOTES; note++) {
@@ -47,11 +48,12 @@ static bool check_step(tn_score *score, const tn_step *step, const ct_song *song
         return tn_fail_at(&score->in, step->place,
                           "the song's layers name voices of %s, and this is for %s; drop them",
                           ct_chip_name(score->chip->chip), ct_chip_name(chip));
-    if (other && chip != CT_RECORDING && (other->region != song->region || other->rate_hz != song->rate_hz))
+    if (other && chip != CT_RECORDING &&
+        (other->region != song->region || ct_song_exact_hz(other) != ct_song_exact_hz(song)))
         return tn_fail_at(&score->in, step->place,
-                          "this stretch is for %s at %d Hz, and the song for %s at %d; make them agree",
-                          ct_region_name(other->region), other->rate_hz, ct_region_name(song->region),
-                          song->rate_hz);
+                          "this stretch is for %s at %g Hz, and the song for %s at %g; make them agree",
+                          ct_region_name(other->region), ct_song_exact_hz(other),
+                          ct_region_name(song->region), ct_song_exact_hz(song));
     return !other || other->clock_hz == song->clock_hz ||
            tn_fail_at(&score->in, step->place,
                       "this stretch is for another chip clock than the song; make them agree");

@@ -91,15 +91,26 @@ static void read_periods(tn_reader *in, tn_timing *timing) {
     } while (!tn_line_ended(in));
 }
 
+static void read_rate(tn_reader *in, tn_timing *timing) {
+    const char *text = tn_word(in);
+    char *end = NULL;
+    double rate_hz = g_ascii_strtod(text, &end);
+    ct_song rounded = {0};
+    if (strchr(text, '.') && !*end && rate_hz >= CT_MIN_RATE_HZ - 0.5 && rate_hz <= CT_MAX_RATE_HZ)
+        ct_song_set_rate(&rounded, rate_hz);
+    else
+        rounded.rate_hz = tn_number(in, text, "ticks a second", CT_MIN_RATE_HZ, CT_MAX_RATE_HZ);
+    timing->rate_hz = rounded.rate_hz;
+    timing->tick_us = rounded.tick_us;
+}
+
 bool tn_read_timing(tn_score *score, tn_timing *timing) {
     tn_reader *in = &score->in;
     if (!is_timing(score, in->word->str))
         return false;
     switch (ct_find_word(in->word->str, TIMINGS)) {
     case 0: timing->region = tn_choice(in, tn_word(in), "a region", CT_REGION_KEYS); break;
-    case 1:
-        timing->rate_hz = tn_number(in, tn_word(in), "ticks a second", CT_MIN_RATE_HZ, CT_MAX_RATE_HZ);
-        break;
+    case 1: read_rate(in, timing); break;
     case 2: timing->speed = tn_number(in, tn_word(in), "a speed", 1, TN_MAX_SPEED); break;
     case 3:
         timing->tempo = tn_accept(in, "off")

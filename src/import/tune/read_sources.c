@@ -1,6 +1,7 @@
 // What a score takes from other files: tracks, stretches of them, and samples.
 #include "import/tune/chip.h"
 
+#include "import/tracks.h"
 #include "model/suggest.h"
 
 enum { MAX_TRACKER_FRAME = 0xFF };
@@ -47,7 +48,37 @@ static void read_range(tn_reader *in, tn_pattern *pattern, const char *text, boo
     pattern->last = values[1];
 }
 
-typedef enum { TRACK, ENGINE, DROP_EXPANSION, FRAMES_OR_PRIORITY, TIME } source_key;
+// loop = "off" | time "-" time
+static void read_loop(tn_reader *in, tn_source *source, const char *text) {
+    g_auto(GStrv) ends = g_strsplit(text, "-", 2);
+    bool is_off = g_ascii_strcasecmp(text, "off") == 0, is_range = g_strv_length(ends) == 2;
+    double from = is_range ? seconds_of(ends[0]) : -1, to = is_range ? seconds_of(ends[1]) : -1;
+    if (source->sets_loop || (!is_off && (from < 0 || to <= from || to > CT_MAX_SONG_SECONDS))) {
+        tn_fail_expecting(in, "one loop within an hour, such as loop=12.5-1:04, or loop=off", text);
+        return;
+    }
+    source->sets_loop = true;
+    source->loop_from = MAX(from, 0);
+    source->loop_to = source->options.wanted_seconds = MAX(to, 0);
+    source->options.plays_once = is_off;
+}
+
+static void read_region(tn_reader *in, tn_source *source, const char *text) {
+    int region = tn_choice(in, text, "a region", (const char *[]){"ntsc", "pal", NULL});
+    source->options.region = MAX(region, 0);
+    source->options.region_is_own = true;
+    if (source->path && !ct_import_takes_region(source->path) && !ct_import_is_named(source->path, ".tune"))
+        tn_fail_at(
+            in, in->place,
+            "only a .psg or a .tfx takes a region, since other files have their own; to build for one, "
+            "write the line: option region %s",
+            CT_REGION_KEYS[source->options.region]);
+}
+
+// A pattern and a song each have two keys of their own, after those that they share.
+enum { TRACK, ENGINE, DROP_EXPANSION, REGION, OWN_KEYS };
+enum { FRAMES = OWN_KEYS, TIME };
+enum { LOOP = OWN_KEYS, PRIORITY };
 
 // source = [path] (key "=" value | "drop-expansion")*
 static void start_source(tn_score *score, tn_source *source, bool takes_all) {
@@ -60,7 +91,7 @@ static void start_source(tn_score *score, tn_source *source, bool takes_all) {
         source->path = read_path(in);
 }
 
-// Returns the key. Those after DROP_EXPANSION are `more`, and for the caller to obey.
+// Returns the key. Those from OWN_KEYS on are `more`, and for the caller to obey.
 static int read_source_key(tn_reader *in, tn_source *source, const char *const more[2], const char **value) {
     tn_word(in);
     *value = tn_split_setting(in);
@@ -69,17 +100,23 @@ static int read_source_key(tn_reader *in, tn_source *source, const char *const m
         tn_fail_expecting(in,
                           "a file's name in quotes, or the end of the line (a name with spaces needs quotes)",
                           in->word->str);
-    if (!more[1] && ct_find_word(in->word->str, (const char *[]){"frames", "time", NULL}) >= 0)
+    bool is_pattern = g_str_equal(more[0], "frames");
+    if (is_pattern && g_ascii_strcasecmp(in->word->str, "loop") == 0)
+        tn_fail_at(in, in->place, "a pattern has no loop; jump back to it in the song");
+    if (!is_pattern && ct_find_word(in->word->str, (const char *[]){"frames", "time", NULL}) >= 0)
         tn_fail_at(in, in->place,
                    "only a pattern takes a stretch; define one with this, and play it in the song");
-    int key = tn_choice(in, in->word->str, "a setting of an import",
-                        (const char *[]){"track", "engine", "drop-expansion", more[0], more[1], NULL});
+    int key =
+        tn_choice(in, in->word->str, "a setting of an import",
+                  (const char *[]){"track", "engine", "drop-expansion", "region", more[0], more[1], NULL});
     if (key == TRACK)
         source->options.track = tn_number(in, *value, "a track", 1, CT_MAX_SONGS + CT_MAX_PSG_EFFECTS);
     if (key == ENGINE)
         source->options.engine =
             CT_ENGINE_FAMITRACKER +
             tn_choice(in, *value, "an engine", (const char *[]){"famitracker", "dn", NULL});
+    if (key == REGION)
+        read_region(in, source, *value);
     source->options.drop_expansion |= key == DROP_EXPANSION;
     return key;
 }
@@ -122,9 +159,11 @@ GBytes *tn_read_sample(tn_score *score, tn_place place) {
 void tn_read_stretch(tn_score *score, tn_pattern *pattern) {
     tn_reader *in = &score->in;
     start_source(score, &pattern->source, false);
+    pattern->source.options.plays_once = false;
+    pattern->source.options.wanted_seconds = 0;
     for (const char *value = NULL; !tn_line_ended(in);) {
         int key = read_source_key(in, &pattern->source, (const char *[]){"frames", "time"}, &value);
-        if (key >= FRAMES_OR_PRIORITY)
+        if (key >= FRAMES)
             read_range(in, pattern, value, key == TIME);
     }
 }
@@ -132,8 +171,12 @@ void tn_read_stretch(tn_score *score, tn_pattern *pattern) {
 void tn_read_song_source(tn_score *score, tn_song *song) {
     tn_reader *in = &score->in;
     start_source(score, &song->source, !song->name);
-    for (const char *value = NULL; !tn_line_ended(in);)
-        if (read_source_key(in, &song->source, (const char *[]){song->is_effect ? "priority" : NULL, NULL},
-                            &value) == FRAMES_OR_PRIORITY)
+    for (const char *value = NULL; !tn_line_ended(in);) {
+        int key = read_source_key(in, &song->source,
+                                  (const char *[]){"loop", song->is_effect ? "priority" : NULL}, &value);
+        if (key == LOOP)
+            read_loop(in, &song->source, value);
+        if (key == PRIORITY)
             song->priority = tn_number(in, value, "a priority", 0, UINT8_MAX);
+    }
 }

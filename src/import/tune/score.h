@@ -54,6 +54,8 @@ typedef struct {
     char *path;
     ct_import_options options;
     tn_place place;
+    bool sets_loop; // to none, if the options play it once; else to these seconds
+    double loop_from, loop_to;
 } tn_source;
 
 typedef struct {
@@ -101,6 +103,7 @@ typedef struct {
 typedef struct {
     int region, rate_hz;              // TN_NONE if not given
     int speed, tempo;                 // a tempo of 0 makes a row `speed` ticks long
+    int tick_us;                      // as a song's
     int own[3];                       // what the chip's own statement says; 0 without it
     uint16_t periods[CT_SCALE_NOTES]; // 0 for equal temperament's
 } tn_timing;
@@ -159,6 +162,9 @@ void tn_fail_statement(tn_score *score, const char *const *more);
 void tn_read_stretch(tn_score *score, tn_pattern *pattern);
 void tn_read_song_source(tn_score *score, tn_song *song);
 GBytes *tn_read_sample(tn_score *score, tn_place place);
+
+// set_loop.c. For a track that has just been imported from a source that sets the loop.
+bool tn_set_loop(tn_score *score, ct_soundtrack *soundtrack, ct_song *song, const tn_source *source);
 
 // read_rows.c. Each starts after its keyword and name.
 void tn_read_envelope(tn_score *score, tn_envelope *envelope);

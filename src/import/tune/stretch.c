@@ -31,8 +31,9 @@ bool tn_cut_frames(tn_score *score, tn_pattern *pattern) {
         return tn_fail_at(&score->in, pattern->source.place,
                           song->flow ? "this song branches, so it has no stretches; import one that does not"
                                      : "only a tracker's module has frames; use time= instead");
-    pattern->from = pattern->by_time ? (int)lround(MIN(pattern->first * song->rate_hz, frames)) : 0;
-    pattern->to = pattern->by_time ? (int)lround(MIN(pattern->last * song->rate_hz, frames + 1)) : frames;
+    pattern->from = pattern->by_time ? (int)lround(MIN(pattern->first * ct_song_exact_hz(song), frames)) : 0;
+    pattern->to =
+        pattern->by_time ? (int)lround(MIN(pattern->last * ct_song_exact_hz(song), frames + 1)) : frames;
     if (pattern->by_frames)
         find_frames(pattern, &song->timeline, frames);
     if (pattern->from < pattern->to && pattern->to <= frames)

@@ -58,6 +58,17 @@ static bool import_source(project *p, ct_soundtrack *soundtrack, const tn_source
                       "import less");
 }
 
+// The effects that FamiTone2's calls play samples with are not the file's tracks.
+static bool set_loops(project *p, const tn_source *source, GPtrArray *list, guint first) {
+    for (guint i = first; source->sets_loop && i < list->len; i++) {
+        ct_song *song = list->pdata[i];
+        if (!song->key && (!tn_set_loop(p->score, p->soundtrack, song, source) ||
+                           !ct_import_check_ticks(p->soundtrack, p->score->in.diags)))
+            return false;
+    }
+    return true;
+}
+
 static bool import_tracks(project *p, const tn_song *source, bool as_effects) {
     ct_soundtrack *soundtrack = p->soundtrack;
     guint songs = soundtrack->songs->len, effects = soundtrack->effects->len;
@@ -72,7 +83,8 @@ static bool import_tracks(project *p, const tn_song *source, bool as_effects) {
         ct_set_text(&named->name, source->name);
     for (guint effect = effects; source->priority >= 0 && effect < soundtrack->effects->len; effect++)
         ((ct_song *)soundtrack->effects->pdata[effect])->priority = source->priority;
-    return true;
+    return set_loops(p, &source->source, soundtrack->songs, songs) &&
+           set_loops(p, &source->source, soundtrack->effects, effects);
 }
 
 static void free_soundtrack(void *soundtrack) {
@@ -80,10 +92,32 @@ static void free_soundtrack(void *soundtrack) {
     g_free(soundtrack);
 }
 
+// Stretches with equal keys are cut from one import.
+static char *key_of(const tn_pattern *pattern) {
+    const ct_import_options *options = &pattern->source.options;
+    return g_strdup_printf("%d %d %d %d %s", options->track, options->engine,
+                           options->region_is_own ? (int)options->region : -1, pattern->by_time,
+                           pattern->source.path);
+}
+
+// Each import is played for as long as the last of its stretches by time needs, whatever its loop.
+static void plan_lengths(const GPtrArray *patterns) {
+    g_autoptr(GHashTable) first_by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < patterns->len; i++) {
+        tn_pattern *pattern = patterns->pdata[i];
+        char *key = key_of(pattern);
+        tn_pattern *first = g_hash_table_lookup(first_by_key, key);
+        first = first ? first : pattern;
+        g_hash_table_insert(first_by_key, key, first);
+        double *seconds = &first->source.options.wanted_seconds;
+        if (pattern->by_time && pattern->last <= CT_MAX_SONG_SECONDS)
+            *seconds = MAX(*seconds, pattern->last);
+    }
+}
+
 static bool load_stretch(project *p, tn_pattern *pattern) {
     const tn_source *source = &pattern->source;
-    g_autofree char *key =
-        g_strdup_printf("%d %d %s", source->options.track, source->options.engine, source->path);
+    g_autofree char *key = key_of(pattern);
     pattern->imported = g_hash_table_lookup(p->imported, key);
     if (!pattern->imported) {
         ct_soundtrack *soundtrack = g_new(ct_soundtrack, 1);
@@ -106,6 +140,7 @@ static bool read_score(project *p) {
     tn_score *score = p->score;
     if (!tn_read_preamble(score))
         return false;
+    plan_lengths(score->patterns.items);
     for (guint i = 0; i < score->patterns.items->len; i++)
         if (!load_stretch(p, score->patterns.items->pdata[i]))
             return false;

@@ -95,7 +95,7 @@ bool ct_tia_fit(ct_soundtrack *soundtrack, const ct_build_options *options, ct_d
         if (song->is_effect &&
             (song->rate_hz == ct_region_rate_hz(CT_NTSC) || song->rate_hz == ct_region_rate_hz(CT_PAL)))
             song->rate_hz = soundtrack->rate_hz;
-        if (song->rate_hz != soundtrack->rate_hz)
+        if (song->rate_hz != soundtrack->rate_hz || song->tick_us)
             retime(song, soundtrack->rate_hz, diags);
         if (song->region != soundtrack->region && !song->is_effect)
             ct_warn(diags, "region",

@@ -63,11 +63,15 @@ static void retime(ct_song *song, int rate_hz, ct_diags *diags) {
                 where, ct_nes_voice_name(loss.voice), rate_hz, loss.notes);
 }
 
+static bool has_other_rate(const ct_song *song, const ct_soundtrack *soundtrack) {
+    return song->rate_hz != soundtrack->rate_hz || song->tick_us != soundtrack->tick_us;
+}
+
 static void refit(ct_song *song, const ct_soundtrack *soundtrack, ct_diags *diags) {
-    if (song->rate_hz == soundtrack->rate_hz && song->region == soundtrack->region)
+    if (!has_other_rate(song, soundtrack) && song->region == soundtrack->region)
         return;
     ct_nes_counter_rates before = ct_nes_measure_counter(song);
-    if (song->rate_hz != soundtrack->rate_hz)
+    if (has_other_rate(song, soundtrack))
         retime(song, soundtrack->rate_hz, diags);
     if (song->region != soundtrack->region)
         retune(song, soundtrack->region, diags);
@@ -85,15 +89,14 @@ bool ct_nes_fit(ct_soundtrack *soundtrack, const ct_build_options *options, ct_d
     const char *warned_file = NULL;
     for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++) {
         ct_song *song = ct_soundtrack_track(soundtrack, track);
-        bool refits = song->rate_hz != soundtrack->rate_hz;
+        bool is_custom = song->rate_hz != ct_region_rate_hz(song->region) || song->tick_us;
         ct_diags_set_file(diags, song->file);
-        if (refits && song->rate_hz != ct_region_rate_hz(song->region) &&
-            g_strcmp0(warned_file, song->file) != 0) {
+        if (has_other_rate(song, soundtrack) && is_custom && g_strcmp0(warned_file, song->file) != 0) {
             ct_warn(
                 diags, "rate",
-                "the module ticks at %d Hz and is refitted to %d, which keeps its tempo but moves notes by "
+                "the module ticks at %.4g Hz and is refitted to %d, which keeps its tempo but moves notes by "
                 "up to a frame and resamples envelopes; an .nsf or .wav of it alone keeps the exact timing",
-                song->rate_hz, soundtrack->rate_hz);
+                ct_song_exact_hz(song), soundtrack->rate_hz);
             warned_file = song->file;
         }
         refit(song, soundtrack, diags);

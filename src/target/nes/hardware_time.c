@@ -16,8 +16,8 @@ static const double SHIFT_PRICE = 0.08;
 // A clock by the driver starts the counter's steps again. Of five steps, the fourth does nothing.
 static ct_nes_counter_rates clocks_in_frame(const ct_song *song, int clocks) {
     double step_cycles = song->region == CT_PAL ? 8313.5 : 7457.5;
-    double steps =
-        ct_nes_tick_us(song->region, song->rate_hz) / 1e6 * ct_nes_clock_hz(song->region) / step_cycles;
+    double steps = ct_nes_tick_us(song->region, song->rate_hz, song->tick_us) / 1e6 *
+                   ct_nes_clock_hz(song->region) / step_cycles;
     int round = song->five_step ? 5 : 4;
     if (!clocks)
         return (ct_nes_counter_rates){4 * steps / round, 2 * steps / round};
@@ -42,7 +42,7 @@ ct_nes_counter_rates ct_nes_measure_counter(const ct_song *song) {
         sum.half_hz += count.half_hz;
         frames++;
     }
-    double seconds = MAX(frames, 1) * (ct_nes_tick_us(song->region, song->rate_hz) / 1e6);
+    double seconds = MAX(frames, 1) * (ct_nes_tick_us(song->region, song->rate_hz, song->tick_us) / 1e6);
     return (ct_nes_counter_rates){sum.quarter_hz / seconds, sum.half_hz / seconds};
 }
 

@@ -61,7 +61,7 @@ void ct_psg_fit_track(ct_song *song, ct_region region, bool stereo, ct_diags *di
                 ct_song_kind(song), song->name, song->rate_hz, rate_hz);
     if (!stereo || (song->is_effect && ct_psg_first_panned_frame(&song->timeline) < 0))
         centre(song, diags);
-    if (song->rate_hz != rate_hz)
+    if (song->rate_hz != rate_hz || song->tick_us)
         retime(song, rate_hz, diags);
     ct_psg_retune(song, region, diags);
     if (song->is_effect)
@@ -72,6 +72,7 @@ static void fit_all(ct_soundtrack *soundtrack, const ct_build_options *options, 
                     ct_diags *diags) {
     soundtrack->region = region;
     soundtrack->rate_hz = ct_region_rate_hz(region);
+    soundtrack->tick_us = 0;
     for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++) {
         ct_song *song = ct_soundtrack_track(soundtrack, track);
         bool has_laps = options->compat & CT_LIKE_PSGLIB && !song->is_effect;
