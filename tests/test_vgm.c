@@ -122,7 +122,8 @@ static void any_writes_build_together_as_a_game(void **state) {
             import_bytes(&game.soundtrack, vgm->data, vgm->len,
                          (ct_import_options){.as_effects = track >= 2});
         }
-        ct_build_options options = {.output = CT_OUTPUT_FOLDER, .goal = seed % 3, .extras = seed / 2 % 4};
+        ct_build_options options = {
+            .output = CT_OUTPUT_FOLDER, .goal = seed % 3, .extras = (int)(seed / 2 % 4)};
         options.region_choice = seed / 3 % 3;
         options.region = options.region_choice == CT_REGION_GIVEN ? CT_PAL + seed % 2 : CT_NTSC;
         options.bank_bytes = seed % 5 ? 0 : CT_MIN_BANK_BYTES;

@@ -19,8 +19,8 @@ typedef enum { TWO_SAMPLES, HASTE, MODE } loss;
 static const char *const LOSSES[] = {
     [TWO_SAMPLES] = "two samples start in one frame; only the last is kept",
     [HASTE] = "a register changes twice within a frame; only the last value is kept",
-    [MODE] = "the frame counter is in its other mode for a while; hardware envelopes and counters keep one "
-             "speed here"};
+    [MODE] =
+        "the frame counter changes mode for a while; hardware envelopes and counters keep one speed here"};
 
 G_STATIC_ASSERT(G_N_ELEMENTS(LOSSES) == CT_CAPTURE_LOSSES);
 
