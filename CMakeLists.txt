@@ -23,30 +23,21 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET gio-2.0>=2.74 jansson>=2.13 sndfile soxr
                   flac>=1.4 libmpg123>=1.26 ogg opusfile vorbisfile)
 
+pkg_check_modules(STUDIO_LIBRARIES REQUIRED IMPORTED_TARGET libsoup-3.0 sdl2)
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_library(Z80EX z80ex REQUIRED)
-
-set(driver_root ${PROJECT_SOURCE_DIR}/drivers)
-file(GLOB_RECURSE drivers CONFIGURE_DEPENDS RELATIVE ${driver_root} drivers/*.s drivers/*.txt)
-list(TRANSFORM drivers PREPEND ${driver_root}/ OUTPUT_VARIABLE driver_paths)
-add_custom_command(
-    OUTPUT embedded.c
-    COMMAND ${CMAKE_COMMAND} -DROOT=${driver_root} "-DFILES=${drivers}" -DOUTPUT=embedded.c
-            -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
-    DEPENDS ${driver_paths} cmake/embed.cmake
-    VERBATIM)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
 list(REMOVE_ITEM library_sources ${cli_sources})
-add_library(cartune_core STATIC ${library_sources} ${PROJECT_BINARY_DIR}/embedded.c)
+add_library(cartune_core STATIC ${library_sources})
 target_include_directories(cartune_core PUBLIC src)
-target_link_libraries(cartune_core PUBLIC PkgConfig::LIBRARIES OpenMP::OpenMP_C ${Z80EX} m)
+target_link_libraries(cartune_core PUBLIC PkgConfig::LIBRARIES PkgConfig::STUDIO_LIBRARIES OpenMP::OpenMP_C ${Z80EX} m)
+include(cmake/embed.cmake)
+include(cmake/fuzz.cmake)
 
-file(GLOB target_rules CONFIGURE_DEPENDS cmake/targets/*.cmake)
-foreach(rules IN LISTS target_rules)
-    include(${rules})
-endforeach()
+add_executable(bench_trellis EXCLUDE_FROM_ALL bench/trellis.c)
+target_link_libraries(bench_trellis PRIVATE cartune_core)
 
 add_executable(cartune ${cli_sources})
 target_link_libraries(cartune PRIVATE cartune_core)

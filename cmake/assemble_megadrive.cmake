@@ -1,4 +1,4 @@
-# Assembles SOURCES in FOLDER, and writes assembled.c there for src/target/megadrive/assembled.h.
+# Assembles SOURCES in FOLDER, and leaves there each variant's source, its sound test and that one's symbols.
 cmake_minimum_required(VERSION 3.20)
 file(MAKE_DIRECTORY ${FOLDER})
 get_filename_component(sdcc_folder ${SDASZ80} DIRECTORY)
@@ -7,13 +7,6 @@ string(REGEX REPLACE "as$" "" binutils ${M68K_AS})
 function(run)
     execute_process(COMMAND ${ARGN} WORKING_DIRECTORY ${FOLDER} OUTPUT_VARIABLE output COMMAND_ERROR_IS_FATAL ANY)
     set(output "${output}" PARENT_SCOPE)
-endfunction()
-
-# Appends a file's bytes, and a zero, to assembled.c.
-function(add_array name path)
-    file(READ ${FOLDER}/${path} hex HEX)
-    string(REGEX REPLACE "(..)" "0x\\1," bytes "${hex}")
-    file(APPEND ${FOLDER}/draft.c "static const uint8_t ${name}[] = {${bytes}0};\n")
 endfunction()
 
 # The Z80's image and names, as source for the 68000. The image must end below its stack.
@@ -33,8 +26,9 @@ list(JOIN lines "" lines)
 set(z80 "/* The Z80's half, assembled from drivers/megadrive/stream.z80. */\n${names}")
 string(APPEND z80 "        .equ Z80_IMAGE_BYTES, ${size}\n        .macro z80_image_bytes\n${lines}        .endm\n\n")
 
-file(WRITE ${FOLDER}/draft.c "#include \"target/megadrive/assembled.h\"\n")
+set(variants plain effects)
 foreach(effects 0 1)
+    list(GET variants ${effects} variant)
     file(WRITE ${FOLDER}/driver.s "        .equ CT_HAS_EFFECTS, ${effects}\n\n${z80}")
     set(parts layout init calls mix feed)
     if(effects)
@@ -46,13 +40,8 @@ foreach(effects 0 1)
     endforeach()
     run(${M68K_AS} -m68000 --fatal-warnings -o test.o ${SOURCES}/sound_test.s)
     run(${binutils}ld -Ttext=0 -e 0 -o test.elf test.o)
-    run(${binutils}objcopy -O binary -j .text test.elf test.bin)
+    run(${binutils}objcopy -O binary -j .text test.elf ${variant}.bin)
     run(${binutils}nm -P test.elf)
-    string(REGEX REPLACE "([A-Za-z0-9_]+) . ([0-9a-f]+)[^\n]*" "{\"\\1\", 0x\\2}," symbols "${output}")
-    file(APPEND ${FOLDER}/draft.c "static const md_symbol symbols_${effects}[] = {${symbols}{0}};\n")
-    add_array(rom_${effects} test.bin)
-    add_array(source_${effects} driver.s)
+    file(WRITE ${FOLDER}/${variant}.symbols "${output}")
+    file(RENAME ${FOLDER}/driver.s ${FOLDER}/${variant}.s)
 endforeach()
-file(APPEND ${FOLDER}/draft.c "const md_assembly MD_ASSEMBLIES[] = {{rom_0, (const char *)source_0, symbols_0},\n"
-                              "    {rom_1, (const char *)source_1, symbols_1}};\n")
-file(RENAME ${FOLDER}/draft.c ${FOLDER}/assembled.c)

@@ -2,55 +2,55 @@
 
 #include <jansson.h>
 
-static int roll(GRand *dice, int low, int high) {
-    return g_rand_int_range(dice, low, high + 1);
+static int roll(GRand *random, int low, int high) {
+    return g_rand_int_range(random, low, high + 1);
 }
 
 // Later instruments have longer ones.
-static void add_envelope(GString *out, GRand *dice, const char *name, int number, int low, int high) {
-    int count = roll(dice, 1, 12 + 2 * number), loop = roll(dice, 0, 2 * count);
+static void add_envelope(GString *out, GRand *random, const char *name, int number, int low, int high) {
+    int count = roll(random, 1, 12 + 2 * number), loop = roll(random, 0, 2 * count);
     g_string_append_printf(out, "envelope %s%d", name, number);
     for (int i = 0; i < count; i++)
-        g_string_append_printf(out, "%s %d*%d", i == loop ? " |" : "", roll(dice, low, high),
-                               roll(dice, 0, 9) ? 1 : roll(dice, 2, 30));
+        g_string_append_printf(out, "%s %d*%d", i == loop ? " |" : "", roll(random, low, high),
+                               roll(random, 0, 9) ? 1 : roll(random, 2, 30));
     g_string_append_c(out, '\n');
 }
 
-static void add_instrument(GString *out, GRand *dice, int number) {
-    add_envelope(out, dice, "shape", number, 0, CT_TIA_LOUDEST);
-    add_envelope(out, dice, "bend", number, -3, 3);
-    add_envelope(out, dice, "tone", number, 0, CT_TIA_TONES - 1);
+static void add_instrument(GString *out, GRand *random, int number) {
+    add_envelope(out, random, "shape", number, 0, CT_TIA_LOUDEST);
+    add_envelope(out, random, "bend", number, -3, 3);
+    add_envelope(out, random, "tone", number, 0, CT_TIA_TONES - 1);
     g_string_append_printf(out, "instrument i%d shape=shape%d", number, number);
-    if (!roll(dice, 0, 2))
+    if (!roll(random, 0, 2))
         g_string_append_printf(out, " bend=bend%d", number);
     if (number)
-        g_string_append_printf(out, roll(dice, 0, 3) ? " tone=%d" : " tone=tone%d", number % CT_TIA_TONES);
+        g_string_append_printf(out, roll(random, 0, 3) ? " tone=%d" : " tone=tone%d", number % CT_TIA_TONES);
     g_string_append_c(out, '\n');
 }
 
 // Instrument 0 has no tone, so it takes notes.
-static void add_cell(GString *out, GRand *dice, int instruments) {
-    int kind = roll(dice, 0, 9), instrument = roll(dice, 0, instruments - 1);
+static void add_cell(GString *out, GRand *random, int instruments) {
+    int kind = roll(random, 0, 9), instrument = roll(random, 0, instruments - 1);
     g_string_append(out, kind == 0 ? " | ---" : " |");
     if (kind > 2 && !instrument)
-        g_string_append_printf(out, " %s @i0", ct_note_name(roll(dice, 36, 48)).text);
+        g_string_append_printf(out, " %s @i0", ct_note_name(roll(random, 36, 48)).text);
     else if (kind > 2)
-        g_string_append_printf(out, " %d @i%d", roll(dice, 0, CT_TIA_PITCHES - 1), instrument);
+        g_string_append_printf(out, " %d @i%d", roll(random, 0, CT_TIA_PITCHES - 1), instrument);
 }
 
-static void add_pattern(GString *out, GRand *dice, int number, tia_shape shape) {
+static void add_pattern(GString *out, GRand *random, int number, tia_shape shape) {
     g_string_append_printf(out, "pattern p%d\nrows | ch0 | ch1\n", number);
-    for (int row = roll(dice, shape.rows / 2 + 1, shape.rows + 1); row--; g_string_append_c(out, '\n')) {
-        g_string_append_printf(out, "%d", roll(dice, 0, 60) ? roll(dice, 1, 3) : 70);
-        add_cell(out, dice, shape.instruments);
-        add_cell(out, dice, shape.instruments);
+    for (int row = roll(random, shape.rows / 2 + 1, shape.rows + 1); row--; g_string_append_c(out, '\n')) {
+        g_string_append_printf(out, "%d", roll(random, 0, 60) ? roll(random, 1, 3) : 70);
+        add_cell(out, random, shape.instruments);
+        add_cell(out, random, shape.instruments);
     }
 }
 
-static void add_song(GString *out, GRand *dice, int number, bool branches) {
-    g_string_append_printf(out, "song S%d\n speed %d\n", number, roll(dice, 1, 6));
-    for (int line = 0, lines = roll(dice, 1, 6), top = roll(dice, 0, lines - 1); line < lines; line++) {
-        int a = roll(dice, 0, 3), b = roll(dice, 0, 3), kind = roll(dice, 0, branches ? 5 : 2);
+static void add_song(GString *out, GRand *random, int number, bool branches) {
+    g_string_append_printf(out, "song S%d\n speed %d\n", number, roll(random, 1, 6));
+    for (int line = 0, lines = roll(random, 1, 6), top = roll(random, 0, lines - 1); line < lines; line++) {
+        int a = roll(random, 0, 3), b = roll(random, 0, 3), kind = roll(random, 0, branches ? 5 : 2);
         g_string_append(out, line == top ? "top:\n" : "");
         if (kind < 3)
             g_string_append_printf(out, " repeat %d { play p%d p%d }\n", kind + 1, a, b);
@@ -63,42 +63,42 @@ static void add_song(GString *out, GRand *dice, int number, bool branches) {
         else
             g_string_append_printf(out, "entry e%d:\n play start\n", line);
     }
-    g_string_append(out, roll(dice, 0, 3) ? " play start\n jump top\n" : "");
+    g_string_append(out, roll(random, 0, 3) ? " play start\n jump top\n" : "");
 }
 
-static void add_effect(GString *out, GRand *dice, int number, tia_shape shape) {
-    bool both = !roll(dice, 0, 3);
+static void add_effect(GString *out, GRand *random, int number, tia_shape shape) {
+    bool both = !roll(random, 0, 3);
     g_string_append_printf(out, "effect E%d", number);
     if (shape.priorities)
-        g_string_append_printf(out, " priority=%d", roll(dice, 0, 2));
+        g_string_append_printf(out, " priority=%d", roll(random, 0, 2));
     g_string_append(out, "\n speed 1\n");
-    for (int row = 0, rows = roll(dice, 1, 4), middle = roll(dice, 0, rows - 1); row < rows; row++) {
+    for (int row = 0, rows = roll(random, 1, 4), middle = roll(random, 0, rows - 1); row < rows; row++) {
         g_string_append_printf(out, "%s rows | ch0%s\n", row == middle ? "middle:\n" : "",
                                both ? " | ch1" : "");
-        g_string_append_printf(out, " %d", roll(dice, 0, 12) ? roll(dice, 1, 5) : roll(dice, 250, 260));
+        g_string_append_printf(out, " %d", roll(random, 0, 12) ? roll(random, 1, 5) : roll(random, 250, 260));
         for (int column = 0; column <= both; column++)
-            g_string_append_printf(out, " | %d tone=%d vol=%d", roll(dice, 0, CT_TIA_PITCHES - 1),
-                                   roll(dice, 0, CT_TIA_TONES - 1), roll(dice, 0, CT_TIA_LOUDEST));
+            g_string_append_printf(out, " | %d tone=%d vol=%d", roll(random, 0, CT_TIA_PITCHES - 1),
+                                   roll(random, 0, CT_TIA_TONES - 1), roll(random, 0, CT_TIA_LOUDEST));
         g_string_append_c(out, '\n');
     }
-    if (!roll(dice, 0, 2))
-        g_string_append_printf(out, " jump E%d%s\n", roll(dice, 0, shape.effects - 1),
-                               roll(dice, 0, 1) ? ".middle" : "");
+    if (!roll(random, 0, 2))
+        g_string_append_printf(out, " jump E%d%s\n", roll(random, 0, shape.effects - 1),
+                               roll(random, 0, 1) ? ".middle" : "");
 }
 
 char *random_tia_score(guint32 seed, tia_shape shape) {
-    g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     GString *out = g_string_new("tune 1\nconsole a2600\ntuning 440\n");
     for (int number = 0; shape.songs && number < shape.instruments; number++)
-        add_instrument(out, dice, number);
+        add_instrument(out, random, number);
     // This one ends what is held, so that a loop or a choice has few states.
     g_string_append(out, "pattern start\nrows | ch0 | ch1\n1 | --- | ---\n");
     for (int number = 0; shape.songs && number < 4; number++)
-        add_pattern(out, dice, number, shape);
+        add_pattern(out, random, number, shape);
     for (int number = 0; number < shape.songs; number++)
-        add_song(out, dice, number, shape.branches);
+        add_song(out, random, number, shape.branches);
     for (int number = 0; number < shape.effects; number++)
-        add_effect(out, dice, number, shape);
+        add_effect(out, random, number, shape);
     return g_string_free(out, false);
 }
 

@@ -3,7 +3,7 @@
 
 #include "support.h"
 
-#include "target/atari/console.h"
+#include "consoles/atari/run/console.h"
 
 #define TIA_SCORE "tune 1\nconsole a2600\nspeed 1\n"
 

@@ -89,14 +89,14 @@ const ct_cell *cell_of(const console *c, int track, int elapsed, int voice) {
 void assert_heard(const console *c, int voice, const ct_cell *wanted) {
     const ct_cell *got = &c->heard[voice];
     if (wanted->level != got->level || (wanted->level && wanted->pitch != got->pitch))
-        fail_msg("%s: level $%02X and pitch $%03X, not $%02X and $%03X", ct_nes_voice_name(voice), got->level,
+        fail_msg("%s: level $%02X and pitch $%03X, not $%02X and $%03X", ct_apu_voice_name(voice), got->level,
                  got->pitch, wanted->level, wanted->pitch);
 }
 
 void expect_silence(console *c, int frames) {
     while (frames--) {
         update(c);
-        for (int voice = 0; voice < CT_NES_TONES; voice++)
+        for (int voice = 0; voice < CT_APU_TONES; voice++)
             assert_heard(c, voice, &(ct_cell){0});
     }
 }
@@ -104,7 +104,7 @@ void expect_silence(console *c, int frames) {
 void expect_song(console *c, int song, int from, int to) {
     for (int elapsed = from; elapsed < to; elapsed++) {
         update(c);
-        for (int voice = 0; voice < CT_NES_TONES; voice++)
+        for (int voice = 0; voice < CT_APU_TONES; voice++)
             assert_heard(c, voice, cell_of(c, song, elapsed, voice));
     }
 }

@@ -3,8 +3,8 @@
 
 #include "support.h"
 
-#include "emulate/apu_listener.h"
-#include "target/nes/image.h"
+#include "chips/apu/listener.h"
+#include "consoles/nes/image.h"
 
 typedef struct {
     ct_soundtrack soundtrack;
@@ -15,7 +15,7 @@ typedef struct {
     const ct_nes_image *image;
     ct_nes_machine machine;
     ct_apu_listener apu;
-    ct_cell heard[CT_NES_VOICES]; // in the last frame
+    ct_cell heard[CT_APU_VOICES]; // in the last frame
 } console;
 
 // Either text may be NULL.

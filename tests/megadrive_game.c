@@ -24,12 +24,12 @@ void write_sound(const char *name, SF_INFO format, const float *samples, int fra
 }
 
 float *make_music(int frames, guint32 seed) {
-    g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
-    double low = g_rand_double_range(dice, 0.01, 0.03), high = g_rand_double_range(dice, 0.05, 0.15);
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    double low = g_rand_double_range(random, 0.01, 0.03), high = g_rand_double_range(random, 0.05, 0.15);
     float *samples = g_new(float, frames);
     for (int i = 0; i < frames; i++)
         samples[i] =
-            (float)(0.4 * sin(i * low) + 0.09 * sin(i * high) + g_rand_double_range(dice, -0.01, 0.01));
+            (float)(0.4 * sin(i * low) + 0.09 * sin(i * high) + g_rand_double_range(random, -0.01, 0.01));
     return samples;
 }
 

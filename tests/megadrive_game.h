@@ -1,8 +1,8 @@
 // Recordings in a scratch folder, and Mega Drive builds of scores that play them.
 #pragma once
 
+#include "consoles/megadrive/run/console.h"
 #include "support.h"
-#include "target/megadrive/console.h"
 
 #include <sndfile.h>
 

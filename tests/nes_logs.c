@@ -1,7 +1,7 @@
 #include "nes_logs.h"
 
-#include "emulate/apu_listener.h"
-#include "model/writer.h"
+#include "base/bytes.h"
+#include "chips/apu/listener.h"
 
 enum { HEADER_BYTES = 0x100, LOOP_AT = 0x1C, FRAME = 735, NTSC_CLOCK = 1789772 };
 

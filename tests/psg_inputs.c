@@ -1,7 +1,7 @@
 #include "psg_inputs.h"
 
-#include "model/vgm_format.h"
-#include "model/writer.h"
+#include "base/bytes.h"
+#include "formats/vgm/numbers.h"
 
 enum { HEADER_BYTES = 0x40 };
 
@@ -80,7 +80,7 @@ void expect_voice(const ct_soundtrack *soundtrack, int track, int voice, const c
 
 void assert_well_formed(const ct_song *song) {
     const ct_timeline *timeline = &song->timeline;
-    assert_int_equal(song->chip, CT_SN76489);
+    assert_int_equal(ct_first_chip(song), &ct_psg_chip);
     for (int frame = 0; frame < ct_timeline_frames(timeline); frame++) {
         const ct_cell *cells = ct_timeline_cell(timeline, frame, 0), *noise = &cells[CT_PSG_NOISE];
         bool is_ending = !timeline->loops && frame == ct_timeline_frames(timeline) - 1;
@@ -98,7 +98,7 @@ void survive_as(const char *name, const GByteArray *content) {
     g_autoptr(GByteArray) nothing = g_byte_array_new();
     g_autofree char *messages =
         import_file(&soundtrack, name, content, (ct_import_options){.host = {load_other, NULL, nothing}});
-    if (strstr(messages, "error: ") || ct_soundtrack_track(&soundtrack, 0)->chip != CT_SN76489)
+    if (strstr(messages, "error: ") || ct_first_chip(ct_soundtrack_track(&soundtrack, 0)) != &ct_psg_chip)
         return;
     for (int track = 0; track < ct_soundtrack_tracks(&soundtrack); track++)
         assert_well_formed(ct_soundtrack_track(&soundtrack, track));

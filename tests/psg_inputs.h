@@ -3,7 +3,7 @@
 
 #include "support.h"
 
-#include "model/psg_voices.h"
+#include "chips/sn76489/psg.h"
 
 // These initialise the soundtrack, and return the messages. The score finds `other` under any name.
 char *import_file(ct_soundtrack *soundtrack, const char *name, const GByteArray *content,

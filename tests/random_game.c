@@ -8,7 +8,7 @@ static int roll(GRand *random, int count) {
 static void thin_effects(GRand *random, const ct_soundtrack *soundtrack) {
     for (int effect = 1; effect < RANDOM_EFFECTS; effect++) {
         const ct_timeline *timeline = &ct_soundtrack_track(soundtrack, RANDOM_SONGS + effect)->timeline;
-        for (int voice = 0, dropped = roll(random, 32); voice < CT_NES_CHANNELS; voice++)
+        for (int voice = 0, dropped = roll(random, 32); voice < CT_APU_CHANNELS; voice++)
             for (int frame = 0; dropped >> voice & 1 && frame < ct_timeline_frames(timeline); frame++)
                 *ct_timeline_cell(timeline, frame, voice) = (ct_cell){0};
     }
@@ -20,7 +20,7 @@ static void silence_shapes(const GPtrArray *tracks) {
         const ct_timeline *timeline = &((const ct_song *)tracks->pdata[track])->timeline;
         for (int frame = 0; frame < ct_timeline_frames(timeline); frame++) {
             *ct_timeline_cell(timeline, frame, CT_FRAME_COUNTER) = (ct_cell){0};
-            for (int voice = 0; voice < CT_NES_TONES; voice++) {
+            for (int voice = 0; voice < CT_APU_TONES; voice++) {
                 ct_cell *cell = ct_timeline_cell(timeline, frame, voice);
                 *cell = cell->unit || cell->flags & CT_SHAPED ? (ct_cell){0} : *cell;
                 cell->flags &= CT_SOUNDS;
@@ -39,7 +39,7 @@ static void shorten_effects(GRand *random, const ct_soundtrack *soundtrack) {
         if (timeline->loops)
             timeline->loop_start = roll(random, frames);
         else
-            ct_nes_append_ending(timeline, ct_timeline_position(timeline, 0), true);
+            ct_apu_append_ending(timeline, ct_timeline_position(timeline, 0), true);
     }
 }
 

@@ -3,7 +3,7 @@
 enum { SEQUENCES = 5, INSTRUMENTS = 8, ROWS = 32 };
 
 typedef struct {
-    GRand *dice;
+    GRand *random;
     GString *text;
     random_shape shape;
     GString *letters; // each module has only some of the effects, so that drivers are cut in many ways
@@ -11,7 +11,7 @@ typedef struct {
 } writer;
 
 static int roll(const writer *w, int low, int high) {
-    return g_rand_int_range(w->dice, low, high + 1);
+    return g_rand_int_range(w->random, low, high + 1);
 }
 
 static bool chance(const writer *w, int percent) {
@@ -103,13 +103,13 @@ static void write_track(const writer *w) {
                            chance(w, 70) ? 150 : 137);
     for (int order = 0; order < orders; order++) {
         g_string_append_printf(w->text, "ORDER %02X :", order);
-        for (int channel = 0; channel < CT_NES_CHANNELS; channel++)
+        for (int channel = 0; channel < CT_APU_CHANNELS; channel++)
             g_string_append_printf(w->text, " %02X",
                                    channel != CT_DPCM && chance(w, 30) ? roll(w, 0, order) : order);
         g_string_append_printf(w->text, "\nPATTERN %02X\n", order);
         for (int row = 0; row < ROWS; row++) {
             g_string_append_printf(w->text, "ROW %02X", row);
-            for (int channel = 0; channel < CT_NES_CHANNELS; channel++)
+            for (int channel = 0; channel < CT_APU_CHANNELS; channel++)
                 write_cell(w, channel);
             bool ends = order == orders - 1 && row == ROWS - 1 && chance(w, 70);
             char letter = chance(w, 40) ? 'C' : 'B';
@@ -119,9 +119,9 @@ static void write_track(const writer *w) {
 }
 
 char *random_module(guint32 seed, random_shape shape) {
-    g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     g_autoptr(GString) letters = g_string_new("V");
-    writer w = {dice, g_string_new(NULL), shape, letters, 0, 0};
+    writer w = {random, g_string_new(NULL), shape, letters, 0, 0};
     int share = roll(&w, 0, 100);
     for (const char *letter = shape.dn ? "012347AEFGHIPQRSWXYZKLMNT=" : "012347AEFGHIPQRSWXYZ"; *letter;
          letter++)

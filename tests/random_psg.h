@@ -3,7 +3,7 @@
 
 #include "support.h"
 
-#include "target/sms/console.h"
+#include "consoles/sms/run/console.h"
 
 typedef struct {
     int songs, effects;

@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "export/tune/score.h"
+#include "formats/tune/write/score.h"
 
 static void append_cell(GString *module, const char *cell) {
     static const char *const blanks[] = {"...", "..", ".", "...", "..."};
@@ -18,7 +18,7 @@ void append_track(GString *module, int speed, int voice, const char *cells) {
         g_strv_length(rows), speed);
     for (int row = 0; rows[row]; row++) {
         g_string_append_printf(module, "ROW %02X", row);
-        for (int channel = 0; channel < CT_NES_CHANNELS; channel++)
+        for (int channel = 0; channel < CT_APU_CHANNELS; channel++)
             append_cell(module, channel == voice ? rows[row] : "");
         g_string_append_c(module, '\n');
     }
@@ -148,13 +148,14 @@ void assert_survives_as_score(const ct_soundtrack *soundtrack) {
 }
 
 GByteArray *damaged(const void *bytes, size_t size, guint32 seed) {
-    g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     GByteArray *copy = g_byte_array_append(g_byte_array_new(), bytes, size);
-    for (int harms = g_rand_int_range(dice, 1, 4); harms-- && copy->len > 1;) {
-        int at = g_rand_int_range(dice, 0, (int)copy->len), other = g_rand_int_range(dice, 0, (int)copy->len);
-        int kind = g_rand_int_range(dice, 0, 8);
+    for (int harms = g_rand_int_range(random, 1, 4); harms-- && copy->len > 1;) {
+        int at = g_rand_int_range(random, 0, (int)copy->len),
+            other = g_rand_int_range(random, 0, (int)copy->len);
+        int kind = g_rand_int_range(random, 0, 8);
         if (kind < 5)
-            copy->data[at] = kind < 2 ? g_rand_int(dice) : copy->data[other];
+            copy->data[at] = kind < 2 ? g_rand_int(random) : copy->data[other];
         else
             g_byte_array_remove_range(copy, at, MIN(kind == 7 ? copy->len : 1U + other % 8, copy->len - at));
     }
@@ -177,10 +178,10 @@ void assert_same_sound(const ct_soundtrack *a, const ct_soundtrack *b) {
         assert_int_equal(ct_timeline_frames(first), ct_timeline_frames(second));
         assert_int_equal(ct_timeline_loop_frames(first), ct_timeline_loop_frames(second));
         for (int frame = 0; frame < ct_timeline_frames(first); frame++)
-            for (int voice = 0; voice < CT_NES_VOICES; voice++)
+            for (int voice = 0; voice < CT_APU_VOICES; voice++)
                 if (!ct_cells_sound_alike(ct_timeline_cell(first, frame, voice),
                                           ct_timeline_cell(second, frame, voice)))
-                    fail_msg("song %d, frame %d: %s differs", song, frame, ct_nes_voice_name(voice));
+                    fail_msg("song %d, frame %d: %s differs", song, frame, ct_apu_voice_name(voice));
     }
 }
 

@@ -7,9 +7,9 @@
 
 #include <cmocka.h>
 
-#include "import/import.h"
-#include "model/nes_voices.h"
-#include "target/target.h"
+#include "build/target.h"
+#include "chips/apu/apu.h"
+#include "formats/import.h"
 
 // Appends a track with one channel's cells, such as "C-3 00 F 047 | | ---", one a row. A cell may stop early.
 void append_track(GString *module, int speed, int voice, const char *cells);

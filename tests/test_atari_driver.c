@@ -1,8 +1,8 @@
 // What effects alone and music alone cost, and that they play right. test_atari_mix.c has the two together.
 #include "atari_inputs.h"
 
-#include "target/atari/check.h"
-#include "target/atari/verify.h"
+#include "consoles/atari/run/check.h"
+#include "consoles/atari/run/verify.h"
 
 static void try_effects(tia_build *b, const char *effects) {
     g_autofree char *text = g_strconcat(TIA_SCORE, effects, NULL);

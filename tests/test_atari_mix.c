@@ -2,8 +2,7 @@
 // works.
 #include "atari_inputs.h"
 
-#include "target/atari/mix_check.h"
-#include "target/atari/verify.h"
+#include "consoles/atari/run/verify.h"
 
 enum { SIX_LINES = 456, MOST_RAM = 16 };
 

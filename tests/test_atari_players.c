@@ -2,7 +2,7 @@
 // apart.
 #include "atari_inputs.h"
 
-#include "target/atari/check.h"
+#include "consoles/atari/run/check.h"
 
 enum { MOST_SONGS = 5, SIX_LINES = 456 };
 enum { ROW_FRAMES = 3, BAR_ROWS = 8, BARS = 12, PHRASE_BARS = 8, PHRASES = 8, PASSES = 3 };

@@ -140,11 +140,11 @@ static void frames_are_steady_whatever_is_pressed(void **state) {
         must_tia_build(&b, text,
                        &(ct_build_options){CT_OUTPUT_ROM, CT_FOR_SIZE, .region_choice = CT_REGION_GIVEN,
                                            seed % 3 ? CT_PAL : CT_NTSC, seed % 3 == 2});
-        g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         cartridge c;
         power_on(&c, &b, seed % 3 == 1 ? 312 : 262, 0);
         for (int i = 0; i < 60; i++)
-            run(&c, BUTTON << g_rand_int_range(dice, 0, 6), g_rand_int_range(dice, 1, 4));
+            run(&c, BUTTON << g_rand_int_range(random, 0, 6), g_rand_int_range(random, 1, 4));
         run(&c, RIGHT, 200);
     }
 }

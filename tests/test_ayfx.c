@@ -1,8 +1,8 @@
 // ayfxedit's effects and banks, their conversion, and .tfx in and out.
 #include "psg_inputs.h"
 
-#include "export/tfx.h"
-#include "model/writer.h"
+#include "base/bytes.h"
+#include "formats/ayfx/tfx_writer.h"
 
 static char *import_words(ct_soundtrack *soundtrack, const char *name, const char *words) {
     g_autoptr(GByteArray) file = add_bytes(g_byte_array_new(), words);
@@ -57,27 +57,27 @@ static void the_converter_says_what_it_changes(void **state) {
     expect_effect("x.afx", "D0 20 01", "", "", "the effect ends at byte 2");
 }
 
-static GByteArray *random_effect(GByteArray *file, GRand *dice) {
-    for (int frames = g_rand_int_range(dice, 0, 30); frames--;) {
-        int flags = g_rand_int_range(dice, 0, 256);
+static GByteArray *random_effect(GByteArray *file, GRand *random) {
+    for (int frames = g_rand_int_range(random, 0, 30); frames--;) {
+        int flags = g_rand_int_range(random, 0, 256);
         ct_put_number(file, flags, 1);
-        ct_put_number(file, g_rand_int_range(dice, 0, 2 << g_rand_int_range(dice, 0, 12)),
+        ct_put_number(file, g_rand_int_range(random, 0, 2 << g_rand_int_range(random, 0, 12)),
                       flags & 0x20 ? 2 : 0);
-        ct_put_number(file, g_rand_int_range(dice, 0, 32), flags & 0x40 ? 1 : 0);
+        ct_put_number(file, g_rand_int_range(random, 0, 32), flags & 0x40 ? 1 : 0);
     }
     return add_bytes(file, "D0 20");
 }
 
 // Every other effect is named, as "e0", "e2" and so on.
 static GByteArray *random_bank(guint32 seed, int count) {
-    g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     g_autoptr(GByteArray) effects = g_byte_array_new();
     GByteArray *bank = g_byte_array_new();
     ct_put_number(bank, count, 1);
     for (int number = 0; number < count; number++) {
         g_autofree char *name = g_strdup_printf("e%d", number);
         ct_put_number(bank, 2 * (count - number) - 1 + effects->len, 2);
-        g_byte_array_append(random_effect(effects, dice), (const uint8_t *)name,
+        g_byte_array_append(random_effect(effects, random), (const uint8_t *)name,
                             number % 2 ? 0 : strlen(name) + 1);
     }
     return g_byte_array_append(bank, effects->data, effects->len);
@@ -95,14 +95,14 @@ static void a_bank_holds_its_effects_whatever_its_count_byte_can_say(void **stat
     static const int COUNTS[] = {1, 3, 256, 262};
     for (guint32 i = 0; i < G_N_ELEMENTS(COUNTS); i++) {
         g_autoptr(GByteArray) bank = random_bank(i, COUNTS[i]);
-        g_autoptr(GRand) dice = g_rand_new_with_seed(i);
+        g_autoptr(GRand) random = g_rand_new_with_seed(i);
         g_auto(ct_soundtrack) all, last;
         g_autofree char *messages = import_file(&all, "a/bank.afb", bank, (ct_import_options){0});
         g_auto(GStrv) lines = g_strsplit(messages, "\n", -1);
         assert_in_range(g_strv_length(lines), 0, 7);
         assert_int_equal(all.effects->len, COUNTS[i]);
         for (int number = 0; number < COUNTS[i]; number++) {
-            g_autoptr(GByteArray) file = random_effect(g_byte_array_new(), dice);
+            g_autoptr(GByteArray) file = random_effect(g_byte_array_new(), random);
             g_autofree char *name =
                 number % 2 ? g_strdup_printf("bank %d", number + 1) : g_strdup_printf("e%d", number);
             g_auto(ct_soundtrack) alone;
@@ -178,13 +178,13 @@ static void what_a_tfx_cannot_hold_is_named(void **state) {
 }
 
 static GByteArray *random_tfx(guint32 seed) {
-    g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     GByteArray *file = g_byte_array_new();
-    for (int frames = g_rand_int_range(dice, 0, 300); frames--;) {
-        int flags = g_rand_int_range(dice, 0, 256);
+    for (int frames = g_rand_int_range(random, 0, 300); frames--;) {
+        int flags = g_rand_int_range(random, 0, 256);
         ct_put_number(file, flags, 1);
-        ct_put_number(file, 0x80 | (g_rand_int(dice) & 0x3F0F), flags & 0x20 ? 2 : 0);
-        ct_put_number(file, 0xE0 | (g_rand_int(dice) & 7), flags & 0x40 ? 1 : 0);
+        ct_put_number(file, 0x80 | (g_rand_int(random) & 0x3F0F), flags & 0x20 ? 2 : 0);
+        ct_put_number(file, 0xE0 | (g_rand_int(random) & 7), flags & 0x40 ? 1 : 0);
     }
     return add_bytes(file, "DF E8");
 }
@@ -204,8 +204,8 @@ static void any_tfx_reads_back_the_same(void **state) {
 static void a_damaged_effect_is_refused_or_read(void **state) {
     (void)state;
     FOR_EACH_SEED (seed, seed_count(300)) {
-        g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
-        g_autoptr(GByteArray) file = seed % 3 == 0   ? random_effect(g_byte_array_new(), dice)
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        g_autoptr(GByteArray) file = seed % 3 == 0   ? random_effect(g_byte_array_new(), random)
                                      : seed % 3 == 1 ? random_bank(seed, 4)
                                                      : random_tfx(seed);
         g_autoptr(GByteArray) broken = damaged(file->data, file->len, seed);

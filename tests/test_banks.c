@@ -1,6 +1,6 @@
 // Soundtracks beyond one bank. Verification plays them through the bank switches.
 #include "console.h"
-#include "target/nes/cut_point.h"
+#include "consoles/nes/lower/bank.h"
 
 static const ct_output_kind OUTPUTS[] = {CT_OUTPUT_MUSIC_FILE, CT_OUTPUT_ROM, CT_OUTPUT_FOLDER};
 
@@ -78,7 +78,7 @@ typedef struct {
 static uint8_t read_within(void *context, uint16_t address) {
     fence *f = context;
     const ct_nes_image *image = f->console->image;
-    int bank = f->console->machine.banks[0] * CT_NES_BANK_BYTES / image->banks.unit;
+    int bank = f->console->machine.banks[0] * CT_NES_BANK_BYTES / image->layout.unit;
     if (address >= CT_NES_ROM_BASE) {
         int end = CT_NES_ROM_BASE + ct_nes_image_segment_bytes(image, CT_BANK_SEGMENT, bank);
         assert_in_range(address, CT_NES_ROM_BASE, end - 1);
@@ -147,13 +147,13 @@ static void a_song_that_barely_fits_gives_up_the_quickest_code(void **state) {
     ct_diags_init(&diags);
     cartridge_build(&game, text, NULL, (ct_build_options){.output = CT_OUTPUT_FOLDER});
     const ct_nes_image *roomy = game.build.program;
-    const ct_volume *volume = ct_nes_image_volume(roomy, 0);
+    const ct_nes_bank *volume = ct_nes_image_bank(roomy, 0);
     assert_true(volume->may_own_starts);
-    int too_many_pages = (0x8000 - ct_nes_image_overhead(roomy) - ct_volume_bytes(volume)) / 256 + 2;
+    int too_many_pages = (0x8000 - ct_nes_image_overhead(roomy) - ct_nes_bank_bytes(volume)) / 256 + 2;
     ct_nes_image tight;
     assert_true(
         ct_nes_image_plan(&tight, &game.soundtrack, too_many_pages * 256, NULL, &roomy->options, &diags));
-    assert_false(ct_nes_image_volume(&tight, 0)->may_own_starts);
+    assert_false(ct_nes_image_bank(&tight, 0)->may_own_starts);
     assert_true(ct_nes_image_link(&tight, &diags));
     ct_nes_image_clear(&tight);
 }

@@ -33,14 +33,14 @@ static void put(GByteArray *out, const char *layout, ...) {
 
 static void put_params(GByteArray *out, const generation *g) {
     put(out, g->params == 1 ? "i" : "b", g->params == 1 ? SPEED - (g->file == 0x200) : 0xFF);
-    put(out, "iiz", CT_NES_CHANNELS, 0, g->params >= 7 ? 8 : 4);
+    put(out, "iiz", CT_APU_CHANNELS, 0, g->params >= 7 ? 8 : 4);
     put(out, "zz", g->params >= 3 ? 4 : 0, g->params >= 4 && g->params <= 6 ? 8 : 0);
     if (g->params >= 6)
         put(out, "iz", 32, g->params == 8 ? 2 : 0);
 }
 
 static void put_header(GByteArray *out, const generation *g) {
-    put(out, "zzzz", g->header >= 2, g->header >= 3, 2 * CT_NES_CHANNELS, g->header >= 4 ? 2 : 0);
+    put(out, "zzzz", g->header >= 2, g->header >= 3, 2 * CT_APU_CHANNELS, g->header >= 4 ? 2 : 0);
 }
 
 static void put_instruments(GByteArray *out, const generation *g) {
@@ -65,12 +65,12 @@ static void put_sequences(GByteArray *out, const generation *g) {
 
 static void put_frames(GByteArray *out, const generation *g) {
     if (g->frames == 1)
-        put(out, "ii", 1, CT_NES_CHANNELS);
+        put(out, "ii", 1, CT_APU_CHANNELS);
     else if (g->frames == 2)
         put(out, "iii", 1, SPEED, ROWS);
     else
         put(out, "iiii", 1, SPEED, 150, ROWS);
-    put(out, "z", CT_NES_CHANNELS);
+    put(out, "z", CT_APU_CHANNELS);
 }
 
 static void put_patterns(GByteArray *out, const generation *g) {
@@ -157,11 +157,11 @@ static void damage_is_read_or_refused(void **state) {
     (void)state;
     int refused = 0;
     FOR_EACH_SEED (seed, seed_count(1000)) {
-        g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_autoptr(GByteArray) bytes = write_module(&GENERATIONS[seed % G_N_ELEMENTS(GENERATIONS)]);
         for (guint32 hits = 1 + seed % 4; hits; hits--) {
-            int value = g_rand_int_range(dice, 0, seed % 2 ? 256 : 8);
-            bytes->data[g_rand_int_range(dice, 0, (int)bytes->len)] = value;
+            int value = g_rand_int_range(random, 0, seed % 2 ? 256 : 8);
+            bytes->data[g_rand_int_range(random, 0, (int)bytes->len)] = value;
         }
         g_autofree char *messages = messages_for(bytes, bytes->len);
         refused += strstr(messages, "error: ") != NULL;

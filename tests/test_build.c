@@ -1,8 +1,8 @@
 // Whole builds. A build that succeeds has been verified, so the first test shows that verification can fail.
 #include "support.h"
 
-#include "target/nes/image.h"
-#include "target/nes/verify.h"
+#include "consoles/nes/image.h"
+#include "consoles/nes/run/verify.h"
 
 static void import_random(ct_soundtrack *soundtrack, guint32 seed, random_shape shape) {
     g_autofree char *text = random_module(seed, shape);

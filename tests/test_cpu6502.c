@@ -1,7 +1,7 @@
 // Short programs with results and cycle counts from the 6502's data sheet.
 #include "support.h"
 
-#include "emulate/cpu6502.h"
+#include "cpu/cpu6502.h"
 
 enum { ORIGIN = 0x80F0, CALL_CYCLES = 12, NVZC = 0xC3, CRASHES = -1 };
 

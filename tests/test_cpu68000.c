@@ -1,7 +1,7 @@
 // The cycles are those of Motorola's manual.
 #include "support.h"
 
-#include "emulate/cpu68000.h"
+#include "cpu/cpu68000.h"
 
 static uint16_t memory[256];
 

@@ -26,12 +26,12 @@ static const console CONSOLES[] = {
 
 typedef struct {
     const console *console;
-    GRand *dice;
+    GRand *random;
     GString *text;
 } writer;
 
 static int roll(const writer *w, int count) {
-    return g_rand_int_range(w->dice, 0, count);
+    return g_rand_int_range(w->random, 0, count);
 }
 
 static void write_rows(const writer *w, int most_voices) {
@@ -43,12 +43,12 @@ static void write_rows(const writer *w, int most_voices) {
         g_string_append_printf(w->text, " | %s", voices[voice]);
     for (int rows = 1 + roll(w, 4); rows--;) {
         g_string_append(w->text, "\n");
-        append_one_of(w->text, w->dice, "1t,1t,2t,3t,1,2,1t,5t,255t,257t");
+        append_one_of(w->text, w->random, "1t,1t,2t,3t,1,2,1t,5t,255t,257t");
         for (int voice = first; voice < end; voice++) {
             g_string_append(w->text, " |");
-            append_one_of(w->text, w->dice, w->console->sounds[voice]);
+            append_one_of(w->text, w->random, w->console->sounds[voice]);
             if (!g_str_equal(voices[voice], "dpcm") && roll(w, 2))
-                append_one_of(w->text, w->dice, w->console->settings);
+                append_one_of(w->text, w->random, w->console->settings);
         }
     }
     g_string_append(w->text, "\n");
@@ -129,9 +129,9 @@ static ct_build_options random_options(const writer *w) {
 
 // Returns false if the soundtrack is refused for a reason.
 static bool builds(const console *c, guint32 seed) {
-    g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     g_autoptr(GString) text = g_string_new(NULL);
-    writer w = {c, dice, text};
+    writer w = {c, random, text};
     write_score(&w);
     ct_build_options options = random_options(&w);
     g_autoptr(GBytes) content = g_bytes_new(text->str, text->len);

@@ -140,17 +140,17 @@ static void a_song_that_never_branches_pays_nothing(void **state) {
 }
 
 // Steers at random, and follows the same orders in the model.
-static void steer(console *c, const cartridge *game, int song, GRand *dice) {
+static void steer(console *c, const cartridge *game, int song, GRand *random) {
     enum { FRAMES = 1500, ORDERS = 30 };
     const ct_song *model = ct_soundtrack_song(&game->soundtrack, song);
     const ct_nes_program *program = &c->image->program;
     ct_order orders[ORDERS] = {{0}};
     for (int i = 1; i < ORDERS; i++)
-        orders[i] = (ct_order){i * FRAMES / ORDERS, g_rand_int_range(dice, 0, 7),
-                               g_rand_int_range(dice, 0, 4) ? NULL
-                               : i % 2                      ? "l0"
-                                                            : "l1"};
-    ct_steering steering = {g_rand_int_range(dice, 0, CT_CHANCES), orders, ORDERS};
+        orders[i] = (ct_order){i * FRAMES / ORDERS, g_rand_int_range(random, 0, 7),
+                               g_rand_int_range(random, 0, 4) ? NULL
+                               : i % 2                        ? "l0"
+                                                              : "l1"};
+    ct_steering steering = {g_rand_int_range(random, 0, CT_CHANCES), orders, ORDERS};
     g_autoptr(GArray) path = ct_song_path(model, &steering, FRAMES);
     if (program->seed)
         call_x(c, "ct_seed", steering.seed & 0xFF, steering.seed >> 8);
@@ -163,7 +163,7 @@ static void steer(console *c, const cartridge *game, int song, GRand *dice) {
         if (!frame)
             play(c, song);
         assert_in_range(update(c), 1, ct_track_costs(&game->build.costs, song)->bound_cycles);
-        for (int voice = 0; voice < CT_NES_TONES; voice++) {
+        for (int voice = 0; voice < CT_APU_TONES; voice++) {
             const ct_cell *wanted =
                 ct_timeline_cell(&model->timeline, g_array_index(path, int, frame), voice);
             if (voice != CT_TRIANGLE || !(wanted->flags & CT_SHAPED)) // its counter may have run out
@@ -177,7 +177,7 @@ static void random_scores_keep_their_sound_and_their_peak_on_any_path(void **sta
     g_autofree char *effect = module_text("", 2, CT_NOISE, "5-# 00");
     FOR_EACH_SEED (seed, seed_count(36)) {
         g_autofree char *text = random_score(seed);
-        g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_auto(cartridge) game;
         console c;
         print_message("seed %u\n", seed);
@@ -193,7 +193,7 @@ static void random_scores_keep_their_sound_and_their_peak_on_any_path(void **sta
                                        .region = CT_PAL});
         power_on(&c, &game, CT_NTSC, 0xFF);
         for (int turn = 0; turn < 6; turn++)
-            steer(&c, &game, turn % (int)game.soundtrack.songs->len, dice);
+            steer(&c, &game, turn % (int)game.soundtrack.songs->len, random);
     }
 }
 

@@ -1,9 +1,9 @@
 // The folder for a game: its names, and its costs wherever a linker puts it.
 #include "support.h"
 
-#include "target/names.h"
-#include "target/nes/cc65.h"
-#include "target/nes/verify.h"
+#include "build/folder.h"
+#include "consoles/nes/emit/cc65.h"
+#include "consoles/nes/run/verify.h"
 
 // The bound adds up the worst places for the code, the data and the RAM, which need not occur together.
 enum { MAX_SLACK_CYCLES = 50, PLACEMENTS = 12 };
@@ -23,7 +23,7 @@ static void constants_are_valid_and_distinct(void **state) {
     g_auto(ct_soundtrack) soundtrack = {0};
     ct_soundtrack_init(&soundtrack);
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++)
-        ct_soundtrack_add(&soundtrack, soundtrack.songs, CASES[i][0], "file", CT_NES_VOICES);
+        ct_soundtrack_add(&soundtrack, soundtrack.songs, CASES[i][0], "file", &ct_apu_chip);
     g_auto(GStrv) names = ct_track_constants(&soundtrack, CT_LONGEST_NAME);
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++)
         assert_string_equal(names[i], CASES[i][1]);

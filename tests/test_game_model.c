@@ -1,7 +1,7 @@
 // Every NES build with a mixer is played against a model. These show that this catches a broken driver.
 #include "console.h"
 
-#include "target/nes/game_model.h"
+#include "consoles/nes/run/verify.h"
 
 enum { ROM_START = 0x8000, RTS = 0x60 };
 

@@ -11,7 +11,7 @@ typedef struct {
 
 // The frame of the call, and those after it.
 typedef struct {
-    ct_cell heard[1 + FRAMES_AFTER][CT_NES_VOICES];
+    ct_cell heard[1 + FRAMES_AFTER][CT_APU_VOICES];
 } outcome;
 
 static int roll(GRand *random, int count) {
@@ -50,7 +50,7 @@ static bool sound_alike(const ct_cell *a, const ct_cell *b, int voice) {
 // In the call's own frame, only the notes that the call does not change are certain.
 static bool goes_like(const outcome *got, const outcome *wanted, const outcome *other) {
     for (int frame = 0; frame <= FRAMES_AFTER; frame++) {
-        for (int voice = 0; voice < CT_NES_CHANNELS; voice++) {
+        for (int voice = 0; voice < CT_APU_CHANNELS; voice++) {
             const ct_cell *cell = &wanted->heard[frame][voice];
             bool is_certain = frame || (cell->flags && sound_alike(cell, &other->heard[0][voice], voice));
             if (is_certain && !sound_alike(&got->heard[frame][voice], cell, voice))

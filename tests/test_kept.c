@@ -2,20 +2,20 @@
 // a new version of the language gets new files.
 #include "kept.h"
 
-#include "model/clip.h"
+#include "chips/dac/dac.h"
 
 enum { FRAMES = 200, SEED = 7 };
 
 static void write_cell(GString *out, const ct_soundtrack *soundtrack, const ct_song *song, int frame,
                        int voice) {
     const ct_cell *cell = ct_timeline_cell(&song->timeline, frame, voice);
-    const ct_clip *clip = song->chip == CT_RECORDING ? ct_clip_at(soundtrack, song, frame) : NULL;
+    const ct_clip *clip = ct_first_chip(song)->plays_clips ? ct_clip_at(soundtrack, song, frame) : NULL;
     if (clip)
         g_string_append_printf(out, " clip %g-%g", clip->from_seconds, clip->to_seconds);
     else
         g_string_append_printf(out, " %d:%d/%d/%02X/%d/%02X", voice, cell->level,
-                               song->chip == CT_RECORDING ? 0 : cell->pitch, cell->unit,
-                               song->chip == CT_2A03 ? cell->length : 0, cell->flags);
+                               ct_first_chip(song)->plays_clips ? 0 : cell->pitch, cell->unit,
+                               ct_first_chip(song) == &ct_apu_chip ? cell->length : 0, cell->flags);
 }
 
 // A line for each frame in which something changes, with voice:level/pitch/unit/length/flags for what does.

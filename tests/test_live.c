@@ -1,7 +1,7 @@
 // Live play on the consoles that have a chip for music, judged by the pitch of each frame's sound.
 #include "support.h"
 
-#include "target/live.h"
+#include "build/live.h"
 
 #include <math.h>
 
@@ -90,10 +90,10 @@ static void the_cursor_is_where_the_driver_is_whenever_the_game_steers(void **st
     for (const console *c = CONSOLES; c < CONSOLES + G_N_ELEMENTS(CONSOLES); c++) {
         rig r;
         set_up(&r, c);
-        g_autoptr(GRand) dice = g_rand_new_with_seed(1);
+        g_autoptr(GRand) random = g_rand_new_with_seed(1);
         ct_live_start(&r.live, 0, (ct_route){12345, 2, -1});
         for (int frame = 0; frame < FRAMES; frame++) {
-            r.live.intensity = g_rand_int_range(dice, 0, 4);
+            r.live.intensity = g_rand_int_range(random, 0, 4);
             r.live.entry = frame == FRAMES - 50 ? 0 : r.live.entry;
             assert_true(frame > FRAMES - 50 || !r.live.cursor.is_over);
             expect_the_cursor_to_follow(&r);

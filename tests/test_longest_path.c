@@ -1,7 +1,7 @@
 // The bound on a routine's cycles.
 #include "support.h"
 
-#include "emulate/longest_path.h"
+#include "cpu/longest_path.h"
 
 enum { ORIGIN = 0x8000 };
 

@@ -1,8 +1,8 @@
 // The driver's calls, as a game would make them.
 #include "megadrive_game.h"
 
-#include "target/megadrive/song_model.h"
-#include "target/megadrive/verify.h"
+#include "consoles/megadrive/run/song_model.h"
+#include "consoles/megadrive/run/verify.h"
 
 #include <math.h>
 
@@ -106,7 +106,7 @@ static double period_clocks(int speed) {
 
 static void play_at_random(const game *g, guint32 seed) {
     static const int speeds[][2] = {{60, 300}, {270, 400}, {1, 90}, {250, 262}};
-    g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     g_autoptr(GByteArray) levels = levels_of(g, 1);
     g_auto(session) s;
     ct_region region = seed % 2 ? CT_PAL : CT_NTSC;
@@ -118,9 +118,9 @@ static void play_at_random(const game *g, guint32 seed) {
         int before = speed;
         if (frame % 2)
             ct_md_wait_until(&s.console.machine, ct_md_now(&s.console.machine) +
-                                                     g_rand_int_range(dice, 0, 200 * CT_MD_LINE_CLOCKS));
-        call(&s, "ct_asm_set_volume", volumes[1] = g_rand_int_range(dice, 0, MD_MUTE + 1));
-        call(&s, "ct_asm_set_speed", speed = g_rand_int_range(dice, range[0], range[1]));
+                                                     g_rand_int_range(random, 0, 200 * CT_MD_LINE_CLOCKS));
+        call(&s, "ct_asm_set_volume", volumes[1] = g_rand_int_range(random, 0, MD_MUTE + 1));
+        call(&s, "ct_asm_set_speed", speed = g_rand_int_range(random, range[0], range[1]));
         call(&s, "ct_asm_set_intensity", frame % 3);
         assert_true(run(&s, 1) || frame < 3);
         check_frame(&s, levels, from, volumes, 2 * period_clocks(MIN(before, speed)));

@@ -2,10 +2,9 @@
 // build's own check of that works.
 #include "megadrive_game.h"
 
-#include "emulate/psg_listener.h"
-#include "target/megadrive/effects.h"
-#include "target/megadrive/mix_check.h"
-#include "target/megadrive/verify.h"
+#include "chips/sn76489/listener.h"
+#include "consoles/megadrive/effects/effects.h"
+#include "consoles/megadrive/run/verify.h"
 
 #define EFFECTS                                                                                              \
     "effect Beep\nspeed 1\nrows | tone0\n9 | C-4 slide=2\n3 | ---\n9 | E-4 vol=9\n"                          \

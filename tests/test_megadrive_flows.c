@@ -185,17 +185,19 @@ static void with_one_slot_a_long_song_is_warned_of_and_still_whole(void **state)
     assert_true(figure_of(&g, "snr_db") > 90 && figure_of(&g, "longest_gap_samples") < 2 * 28000 / 60.0);
 }
 
-static void append_random_flow(GString *score, GRand *dice) {
+static void append_random_flow(GString *score, GRand *random) {
     static const char *const forms[] = {
         "play p%d p%d\n", "repeat 2 { play p%d }\nplay p%d\n", "choose {\n1: play p%d\n3: play p%d\n2:\n}\n",
         "intensity {\n0: play p%d\n9: play p%d\n}\n", "choose {\n5: play p%d p%d\n1: end\n}\n"};
     g_string_append(score, "song S\n");
-    for (int count = g_rand_int_range(dice, 1, 4), top = g_rand_int_range(dice, 0, count); count--;) {
-        g_string_append(score, count != top ? "" : g_rand_int_range(dice, 0, 3) ? "top:\n" : "entry top:\n");
-        int form = g_rand_int_range(dice, 0, G_N_ELEMENTS(forms)), first = g_rand_int_range(dice, 0, 4);
-        g_string_append_printf(score, forms[form], first, g_rand_int_range(dice, 0, 4));
+    for (int count = g_rand_int_range(random, 1, 4), top = g_rand_int_range(random, 0, count); count--;) {
+        g_string_append(score, count != top                     ? ""
+                               : g_rand_int_range(random, 0, 3) ? "top:\n"
+                                                                : "entry top:\n");
+        int form = g_rand_int_range(random, 0, G_N_ELEMENTS(forms)), first = g_rand_int_range(random, 0, 4);
+        g_string_append_printf(score, forms[form], first, g_rand_int_range(random, 0, 4));
     }
-    g_string_append(score, g_rand_boolean(dice) ? "play p0\njump top\n" : "");
+    g_string_append(score, g_rand_boolean(random) ? "play p0\njump top\n" : "");
 }
 
 static void random_flows_build_and_verify(void **state) {
@@ -205,16 +207,16 @@ static void random_flows_build_and_verify(void **state) {
     write_beats();
     write_music("m.wav", 3, RATE_HZ, 2);
     FOR_EACH_SEED (seed, seed_count(10)) {
-        g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_autoptr(GString) score = g_string_new(NULL);
         for (int i = 0; i < 4; i++) {
-            int from = 100 * g_rand_int_range(dice, 0, 14) + g_rand_int_range(dice, 0, 8),
-                to = from + g_rand_int_range(dice, 130, 1400);
+            int from = 100 * g_rand_int_range(random, 0, 14) + g_rand_int_range(random, 0, 8),
+                to = from + g_rand_int_range(random, 130, 1400);
             g_string_append_printf(score, "pattern p%d \"%s.wav\" time=%d.%03d-%d.%03d\n", i,
-                                   g_rand_boolean(dice) ? "m" : "beats", from / 1000, from % 1000, to / 1000,
-                                   to % 1000);
+                                   g_rand_boolean(random) ? "m" : "beats", from / 1000, from % 1000,
+                                   to / 1000, to % 1000);
         }
-        append_random_flow(score, dice);
+        append_random_flow(score, random);
         // With an effect, the build also plays the song with fades, and in the other region.
         if (seed % 2)
             g_string_append(score, "effect Beep\nrows | tone0\n2 | C-4\n");

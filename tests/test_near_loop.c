@@ -1,7 +1,7 @@
 // Passes that differ in their timing alone are stored once, and any other difference is kept.
 #include "support.h"
 
-#include "model/near_loop.h"
+#include "song/near_loop.h"
 
 static void expect_one_pass(const char *name, int frames, const char *warning) {
     g_auto(ct_soundtrack) folded = {0};

@@ -2,8 +2,8 @@
 #include "console.h"
 #include "nes_logs.h"
 
-#include "emulate/apu_synth.h"
-#include "export/tune/score.h"
+#include "chips/apu/synth.h"
+#include "formats/tune/write/score.h"
 
 // The driver on a console whose chip is the synthesiser, which shares no code with the compiler's listener.
 typedef struct {
@@ -20,7 +20,7 @@ static void on_sound(void *context, int address, uint8_t value) {
 }
 
 static void start_bench(bench *b, const cartridge *game, ct_region region) {
-    *b = (bench){.frame_cycles = (int)(ct_nes_video_frame_us(region) / 1e6 * ct_nes_clock_hz(region))};
+    *b = (bench){.frame_cycles = (int)(ct_apu_video_frame_us(region) / 1e6 * ct_apu_clock_hz(region))};
     power_on(&b->console, game, region, 0xA5);
     ct_apu_synth_init(&b->chip, region, ct_nes_machine_read, &b->console.machine);
     b->console.machine.on_sound = on_sound;
@@ -249,7 +249,7 @@ static bool is_sounding(const ct_apu_synth *chip, int voice) {
     if (voice == CT_TRIANGLE)
         return tone->length && chip->linear_counter;
     return tone->length &&
-           (tone->registers[0] & CT_NES_CONSTANT_VOLUME ? tone->registers[0] & 15 : tone->envelope);
+           (tone->registers[0] & CT_APU_CONSTANT_VOLUME ? tone->registers[0] & 15 : tone->envelope);
 }
 
 static int note_milliseconds(const cartridge *game, ct_region region, int song, int voice) {
@@ -265,7 +265,7 @@ static int note_milliseconds(const cartridge *game, ct_region region, int song, 
             slices += is_sounding(&b.chip, voice);
         }
     }
-    return slices * ct_nes_video_frame_us(region) / SLICES / 1000;
+    return slices * ct_apu_video_frame_us(region) / SLICES / 1000;
 }
 
 static void notes_that_the_hardware_times_last_as_long_in_every_region(void **state) {
@@ -297,7 +297,7 @@ static void a_sweep_keeps_its_slope_in_every_region(void **state) {
             call(&b.console, "ct_play", 0);
             run_frames(&b, ct_region_rate_hz(region));
             // 20 steps of about 1/16 from a period of 253; 17 would reach 695.
-            assert_in_range(b.chip.tones[CT_PULSE1].period * 1789773LL / ct_nes_clock_hz(region), 770, 890);
+            assert_in_range(b.chip.tones[CT_PULSE1].period * 1789773LL / ct_apu_clock_hz(region), 770, 890);
         }
     }
 }
@@ -366,12 +366,12 @@ static void a_rate_that_is_no_whole_number_is_kept(void **state) {
     cartridge_load(&again, NULL, NULL);
     import_bytes(&again.soundtrack, g_bytes_get_data(nsf.build.file, NULL), g_bytes_get_size(nsf.build.file),
                  (ct_import_options){0});
-    assert_int_equal(ct_nes_frame_us(&again.soundtrack), 32800);
+    assert_int_equal(ct_apu_frame_us(&again.soundtrack), 32800);
     g_autoptr(GBytes) score = ct_write_tune(&nsf.soundtrack);
     cartridge_load(&scored, NULL, NULL);
     import_bytes(&scored.soundtrack, g_bytes_get_data(score, NULL), g_bytes_get_size(score),
                  (ct_import_options){0});
-    assert_int_equal(ct_nes_frame_us(&scored.soundtrack), 32800);
+    assert_int_equal(ct_apu_frame_us(&scored.soundtrack), 32800);
     cartridge_load(&rom, NULL, NULL);
     add_case(&rom, "nes/rate-30.49hz.nsf", (ct_import_options){0});
     build_with(&rom.build, &rom.soundtrack, &(ct_build_options){.output = CT_OUTPUT_FOLDER});

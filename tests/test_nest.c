@@ -15,14 +15,14 @@ static bool expand(GArray *text, const GPtrArray *sequences) {
     return called;
 }
 
-static GArray *repetitive_text(GRand *dice) {
+static GArray *repetitive_text(GRand *random) {
     GArray *text = g_array_new(false, false, sizeof(int));
-    for (int length = g_rand_int_range(dice, 100, 300); (int)text->len < length;) {
-        int from = g_rand_int_range(dice, 0, (int)text->len + 1), count = g_rand_int_range(dice, 1, 30);
+    for (int length = g_rand_int_range(random, 100, 300); (int)text->len < length;) {
+        int from = g_rand_int_range(random, 0, (int)text->len + 1), count = g_rand_int_range(random, 1, 30);
         for (int i = from; i < from + count; i++)
             g_array_append_vals(
-                text, &(int){i < (int)text->len ? g_array_index(text, int, i) : g_rand_int_range(dice, 0, 9)},
-                1);
+                text,
+                &(int){i < (int)text->len ? g_array_index(text, int, i) : g_rand_int_range(random, 0, 9)}, 1);
     }
     return text;
 }
@@ -30,9 +30,9 @@ static GArray *repetitive_text(GRand *dice) {
 static void phrases_spell_the_texts_within_the_rules(void **state) {
     (void)state;
     FOR_EACH_SEED (seed, seed_count(60)) {
-        g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_autoptr(GPtrArray) sequences = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-        g_autoptr(GArray) text = repetitive_text(dice);
+        g_autoptr(GArray) text = repetitive_text(random);
         g_ptr_array_add(sequences, g_array_copy(text));
         int room[400], bytes = 0, depth = 0;
         for (size_t i = 0; i < G_N_ELEMENTS(room); i++)

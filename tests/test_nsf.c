@@ -1,9 +1,9 @@
 // NSFs of other drivers, which are a few lines of assembly here.
 #include "support.h"
 
-#include "import/log/nsf_file.h"
-#include "model/writer.h"
-#include "target/nes/cc65.h"
+#include "base/bytes.h"
+#include "consoles/nes/emit/cc65.h"
+#include "formats/nsf/file.h"
 
 enum { LOAD = 0x8000, NTSC_US = 16639 };
 enum { VERSION_AT = 5, TRACKS_AT = 6, LOAD_AT = 8, CHIPS_AT = 0x7B, FEATURES_AT = 0x7C };
@@ -71,7 +71,7 @@ static void raw_pcm_becomes_one_sample(void **state) {
     assert_in_range(g_bytes_get_size(soundtrack.samples->pdata[0]), 190, 210);
     assert_true(timeline_of(&soundtrack, 0)->loops);
     const ct_song *song = ct_soundtrack_song(&soundtrack, 0);
-    assert_true(song->pcm_signal > 30 * song->pcm_noise);
+    assert_true(ct_apu_settings_of(song)->pcm_signal > 30 * ct_apu_settings_of(song)->pcm_noise);
 }
 
 static void the_loop_is_found_even_if_memory_never_repeats(void **state) {

@@ -1,26 +1,27 @@
 // The packer's codecs, against plain decoders.
 #include "support.h"
 
-#include "target/nes/packing.h"
+#include "consoles/nes/plan/packing.h"
 
 // Notes with an occasional duration, and copies of earlier stretches, some of them overlapping.
-static ct_stream random_stream(GRand *dice) {
+static ct_stream random_stream(GRand *random) {
     ct_stream stream = {g_array_new(false, false, sizeof(ct_token)), -1, g_byte_array_new(), 0};
     GArray *tokens = stream.tokens;
     while (tokens->len < 1500) {
-        int from = tokens->len ? g_rand_int_range(dice, MAX((int)tokens->len - 60, 0), (int)tokens->len) : 0;
-        for (int count = tokens->len && g_rand_boolean(dice) ? g_rand_int_range(dice, 1, 90) : 0; count;
+        int from =
+            tokens->len ? g_rand_int_range(random, MAX((int)tokens->len - 60, 0), (int)tokens->len) : 0;
+        for (int count = tokens->len && g_rand_boolean(random) ? g_rand_int_range(random, 1, 90) : 0; count;
              count--) {
             ct_token copy = g_array_index(tokens, ct_token, from++);
             g_array_append_val(tokens, copy);
         }
-        if (g_rand_boolean(dice))
-            g_array_append_vals(tokens, &(ct_token){ct_token_make(CT_DURATION, g_rand_int_range(dice, 1, 4))},
-                                1);
-        g_array_append_vals(tokens, &(ct_token){ct_token_make(CT_NOTE, g_rand_int_range(dice, 0, 6))}, 1);
+        if (g_rand_boolean(random))
+            g_array_append_vals(tokens,
+                                &(ct_token){ct_token_make(CT_DURATION, g_rand_int_range(random, 1, 4))}, 1);
+        g_array_append_vals(tokens, &(ct_token){ct_token_make(CT_NOTE, g_rand_int_range(random, 0, 6))}, 1);
     }
-    for (int bans = g_rand_int_range(dice, 0, 20); bans; bans--)
-        ct_stream_forbid_calls(&stream, g_rand_int_range(dice, 0, 900));
+    for (int bans = g_rand_int_range(random, 0, 20); bans; bans--)
+        ct_stream_forbid_calls(&stream, g_rand_int_range(random, 0, 900));
     return stream;
 }
 
@@ -53,8 +54,8 @@ static void expect_stream(const ct_phrases *phrases, int number, const ct_stream
 static void phrases_play_back_within_their_depth(void **state) {
     (void)state;
     FOR_EACH_SEED (seed, seed_count(100)) {
-        g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
-        ct_stream stream = random_stream(dice);
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        ct_stream stream = random_stream(random);
         int depths[] = {1 + (int)seed % CT_MAX_DEPTH, 1 + (int)seed / 5 % CT_MAX_DEPTH};
         ct_phraser *phraser = ct_phraser_new(
             &(ct_phrase_costs){ct_alphabet_token_bytes, NULL, 16, 1 + (int)seed % 3, seed % 2});
@@ -72,11 +73,11 @@ static void phrases_play_back_within_their_depth(void **state) {
 }
 
 // A head, and then a cycle that goes round for a while.
-static ct_spelling random_spelling(GRand *dice) {
-    ct_spelling spelling = {g_rand_int_range(dice, 1, CT_MAX_DURATION + 1), {ct_symbol_make(CT_OFFSET, 0)}};
-    int head = g_rand_int_range(dice, 1, 6), cycle = g_rand_int_range(dice, 1, 7);
+static ct_spelling random_spelling(GRand *random) {
+    ct_spelling spelling = {g_rand_int_range(random, 1, CT_MAX_DURATION + 1), {ct_symbol_make(CT_OFFSET, 0)}};
+    int head = g_rand_int_range(random, 1, 6), cycle = g_rand_int_range(random, 1, 7);
     for (int frame = 1; frame < spelling.frames; frame++) {
-        int value = g_rand_int_range(dice, -1, 3);
+        int value = g_rand_int_range(random, -1, 3);
         ct_symbol fresh = value < 0 ? ct_symbol_make(CT_KEEP, 0) : ct_symbol_make(CT_OFFSET, value);
         spelling.symbols[frame] = frame < head + cycle ? fresh : spelling.symbols[frame - cycle];
     }
@@ -97,13 +98,13 @@ static void a_pool_plays_every_envelope(void **state) {
     (void)state;
     enum { ENVELOPES = 40 };
     FOR_EACH_SEED (seed, seed_count(50)) {
-        g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         ct_spelling spellings[ENVELOPES];
         int nodes[ENVELOPES];
         ct_trie trie;
         ct_trie_init(&trie);
         for (int i = 0; i < ENVELOPES; i++) {
-            spellings[i] = random_spelling(dice);
+            spellings[i] = random_spelling(random);
             nodes[i] = ct_trie_add(&trie, &spellings[i]);
         }
         ct_pool pool;

@@ -2,8 +2,8 @@
 #include "console.h"
 #include "nes_logs.h"
 
-#include "import/log/to_dpcm.h"
-#include "model/writer.h"
+#include "base/bytes.h"
+#include "codec/dpcm.h"
 
 enum { RATE_HZ = 8820, WAVE_BYTES = 2205, FRAME = 735, BIT_CYCLES = 54 };
 
@@ -60,7 +60,7 @@ static double drum_db(const cartridge *game, int frame, int first, int direction
     const uint8_t *bytes = g_bytes_get_data(game->soundtrack.samples->pdata[start->pitch], &size);
     double signal = 0, noise = 0;
     for (int bit = 0, level = start->level; bit < 8 * (int)size; bit++) {
-        int at = first + direction * (int)((bit + 0.5) * BIT_CYCLES / ct_nes_clock_hz(CT_NTSC) * RATE_HZ);
+        int at = first + direction * (int)((bit + 0.5) * BIT_CYCLES / ct_apu_clock_hz(CT_NTSC) * RATE_HZ);
         level += bytes[bit / 8] >> bit % 8 & 1 ? 2 : -2;
         if (at < 0 || at >= WAVE_BYTES)
             break;

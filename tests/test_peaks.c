@@ -6,13 +6,13 @@ enum { ROWS = 48, FRAMES = 400 };
 // All four voices start a note together, a tick after each has started another: no frame is left to read
 // ahead.
 static char *crowded_song(void) {
-    g_autoptr(GRand) dice = g_rand_new_with_seed(1);
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
     GString *text = g_string_new("MACRO 0 0 -1 -1 0 : 15 12 9 6 3\nINST2A03 0 0 -1 -1 -1 -1 \"\"\n");
     g_string_append_printf(text, "TRACK %d 1 150 \"crowded\"\nORDER 00 : 00 00 00 00 00\nPATTERN 00\n", ROWS);
     for (int row = 0; row < ROWS; row++) {
         g_string_append_printf(text, "ROW %02X", row);
-        for (int voice = 0; voice < CT_NES_CHANNELS; voice++) {
-            int note = g_rand_int_range(dice, 0, 7), volume = g_rand_int_range(dice, 8, 16);
+        for (int voice = 0; voice < CT_APU_CHANNELS; voice++) {
+            int note = g_rand_int_range(random, 0, 7), volume = g_rand_int_range(random, 8, 16);
             if (row % 6 > 1 || voice == CT_DPCM)
                 g_string_append(text, " : ... .. . ...");
             else if (voice == CT_NOISE)
@@ -65,15 +65,15 @@ static void a_long_rest_before_the_loop_does_not_raise_the_peak(void **state) {
 // Each tick has a new note on every voice, and the pulses' notes restart a sweep.
 static void notes_that_restart_the_hardware_are_tied_too(void **state) {
     (void)state;
-    g_autoptr(GRand) dice = g_rand_new_with_seed(1);
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
     g_autoptr(GString) text = g_string_new("INST2A03 0 -1 -1 -1 -1 -1 \"\"\n");
     g_string_append_printf(text, "TRACK %d 1 150 \"sweeps\"\nORDER 00 : 00 00 00 00 00\nPATTERN 00\n", ROWS);
     for (int row = 0; row < ROWS; row++) {
         g_string_append_printf(text, "ROW %02X", row);
         for (int voice = CT_PULSE1; voice <= CT_TRIANGLE; voice++)
-            g_string_append_printf(text, " : %c-3 00 %X %s", 'A' + g_rand_int_range(dice, 0, 7),
-                                   g_rand_int_range(dice, 8, 16), voice == CT_TRIANGLE ? "..." : "H73");
-        g_string_append_printf(text, " : %d-# 00 . ... : ... .. . ...\n", g_rand_int_range(dice, 0, 7));
+            g_string_append_printf(text, " : %c-3 00 %X %s", 'A' + g_rand_int_range(random, 0, 7),
+                                   g_rand_int_range(random, 8, 16), voice == CT_TRIANGLE ? "..." : "H73");
+        g_string_append_printf(text, " : %d-# 00 . ... : ... .. . ...\n", g_rand_int_range(random, 0, 7));
     }
     assert_in_range(balanced_peak(text->str), 1, 1000);
 }

@@ -1,8 +1,8 @@
 // VGMs for the SN76489, and PSGlib's files.
 #include "psg_inputs.h"
 
-#include "emulate/psg_listener.h"
-#include "model/writer.h"
+#include "base/bytes.h"
+#include "chips/sn76489/listener.h"
 
 #include <math.h>
 
@@ -95,7 +95,7 @@ static void the_rate_decides_the_region(void **state) {
         const ct_song *song = ct_soundtrack_song(&soundtrack, 0);
         assert_int_equal(song->rate_hz, CASES[i].rate_hz);
         assert_int_equal(ct_region_rate_hz(song->region), CASES[i].rate_hz);
-        assert_int_equal(song->clock_hz, CASES[i].clock_hz);
+        assert_int_equal(ct_psg_of(song)->clock_hz, CASES[i].clock_hz);
     }
 }
 
@@ -166,14 +166,14 @@ typedef struct {
 } random_log;
 
 static void make_log(random_log *log, guint32 seed) {
-    g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
-    log->loop = seed % 4 ? g_rand_int_range(dice, 0, FRAMES) : FRAMES;
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    log->loop = seed % 4 ? g_rand_int_range(random, 0, FRAMES) : FRAMES;
     log->vgm = g_string_new("24=60");
     for (int frame = 0; frame < FRAMES; frame++) {
         GByteArray *writes = log->frames[frame] = g_byte_array_new();
         g_string_append(log->vgm, frame == log->loop ? " loop" : "");
-        while (g_rand_int_range(dice, 0, 2 + (int)seed % 5)) {
-            int value = g_rand_int_range(dice, 0x40, 0x100), kind = g_rand_int_range(dice, 0, 7);
+        while (g_rand_int_range(random, 0, 2 + (int)seed % 5)) {
+            int value = g_rand_int_range(random, 0x40, 0x100), kind = g_rand_int_range(random, 0, 7);
             value = kind == 0 ? 0xE0 | (value & 7) : kind == 1 ? value | 0x9F : value;
             ct_put_number(writes, value, 1);
             g_string_append_printf(log->vgm, " %02X", value);

@@ -1,7 +1,7 @@
 // What a .tune's rows mean on the SN76489, and how a score finds its chip.
 #include "psg_inputs.h"
 
-#include "export/tune/score.h"
+#include "formats/tune/write/score.h"
 
 #define SCORE(text) "tune 1\nconsole sms\n" text
 #define ROWS(voices, rows) SCORE("song s\nspeed 1\nrows | " voices "\n" rows)
@@ -110,14 +110,14 @@ static void two_chips_make_no_score(void **state) {
     assert_contains(messages, "song \"b\" is for the NES's 2A03");
 }
 
-static void add_one_of(GString *text, GRand *dice, const char *choices) {
+static void add_one_of(GString *text, GRand *random, const char *choices) {
     g_auto(GStrv) words = g_strsplit(choices, ",", -1);
-    g_string_append_printf(text, " %s", words[g_rand_int_range(dice, 0, (int)g_strv_length(words))]);
+    g_string_append_printf(text, " %s", words[g_rand_int_range(random, 0, (int)g_strv_length(words))]);
 }
 
 // With tone 2 in use, the noise has no period of its own.
 static GString *random_psg_score(guint32 seed) {
-    g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     GString *text =
         g_string_new(SCORE("envelope fall 15..3/3 0\nenvelope chord | 0 4 7\nenvelope flip | 0 1 1\n"
                            "instrument plain\ninstrument lead shape=fall mode=flip retrigger=on\n"));
@@ -125,23 +125,23 @@ static GString *random_psg_score(guint32 seed) {
         g_string_append_printf(text, "pattern p%d\nrows | tone0 | %s | noise\n", pattern,
                                seed % 2 ? "tone2" : "tone1");
         for (int cell = 0; cell < 15; cell++) {
-            add_one_of(text, dice, cell % 3 ? "|" : "\n1 |,\n2t |,\n3 cue=2 |");
-            add_one_of(text, dice,
+            add_one_of(text, random, cell % 3 ? "|" : "\n1 |,\n2t |,\n3 cue=2 |");
+            add_one_of(text, random,
                        cell % 3 < 2 ? "C-3,G-2,A-6,300,5"
                        : seed % 2   ? "high,low,tone2"
                                     : "medium,C-5,7,700");
-            add_one_of(text, dice,
+            add_one_of(text, random,
                        cell < 3 ? "@plain vol=9 slide=0"
                                 : ",vol=5,vol=0,arp=chord,bend=flip,slide=1.5,@lead,tie,restart,stereo=left");
-            add_one_of(text, dice, cell % 3 < 2 ? "," : ",,mode=periodic,retrigger=always,retrigger=off");
+            add_one_of(text, random, cell % 3 < 2 ? "," : ",,mode=periodic,retrigger=always,retrigger=off");
         }
         g_string_append_c(text, '\n');
     }
-    add_one_of(text, dice, "song s\ntop: play p0\n,song s\nspeed 2\nlayer 2 tone2 noise\ntop: play p0\n");
-    add_one_of(text, dice,
+    add_one_of(text, random, "song s\ntop: play p0\n,song s\nspeed 2\nlayer 2 tone2 noise\ntop: play p0\n");
+    add_one_of(text, random,
                "play p1 p2,choose { 1: play p1  2: play p2 },transpose 3\nplay p1\ntranspose reset,entry e: "
                "play p2");
-    add_one_of(text, dice, "\njump top,\nend");
+    add_one_of(text, random, "\njump top,\nend");
     return text;
 }
 

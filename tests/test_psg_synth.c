@@ -2,7 +2,7 @@
 #include "psg_inputs.h"
 #include "spectrum.h"
 
-#include "emulate/psg_synth.h"
+#include "chips/sn76489/synth.h"
 
 #include <gme/gme.h>
 #include <soxr.h>

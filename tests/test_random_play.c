@@ -2,7 +2,7 @@
 // its timeline, and any other like that of a twin console which gets every call but those for effects.
 #include "random_game.h"
 
-#include "target/nes/effects.h"
+#include "consoles/nes/lower/fit.h"
 
 enum { FRAMES = 1500, SONGS = RANDOM_SONGS, EFFECTS = RANDOM_EFFECTS, NOBODY = -1, MOST_EXTRA_SEEDS = 48 };
 
@@ -14,16 +14,16 @@ typedef struct {
 
 typedef struct {
     console game, twin;
-    GRand *dice;
+    GRand *random;
     ct_region region;
-    channel channels[CT_NES_CHANNELS];
+    channel channels[CT_APU_CHANNELS];
     int song, elapsed;
     bool paused, altered; // by a volume or a mute
     int peak, frame;
 } match;
 
 static int roll(const match *m, int count) {
-    return g_rand_int_range(m->dice, 0, count);
+    return g_rand_int_range(m->random, 0, count);
 }
 
 static const ct_timeline *effect_timeline(const match *m, int effect) {
@@ -41,7 +41,7 @@ static void call_both(match *m, const char *routine, int a, int x) {
 
 static void play_effect(match *m, int effect, int priority) {
     call_x(&m->game, "ct_play_effect", effect, priority);
-    for (int voice = 0; effect < EFFECTS && voice < CT_NES_CHANNELS; voice++) {
+    for (int voice = 0; effect < EFFECTS && voice < CT_APU_CHANNELS; voice++) {
         channel *ch = &m->channels[voice];
         if (ct_nes_effect_voice_frames(effect_timeline(m, effect), voice) &&
             (ch->effect == NOBODY || priority >= ch->priority))
@@ -51,7 +51,7 @@ static void play_effect(match *m, int effect, int priority) {
 
 static void stop_effect(match *m, int effect) {
     call(&m->game, "ct_stop_effect", effect);
-    for (channel *ch = m->channels; ch < m->channels + CT_NES_CHANNELS; ch++)
+    for (channel *ch = m->channels; ch < m->channels + CT_APU_CHANNELS; ch++)
         if (ch->effect != NOBODY && (effect == UINT8_MAX || effect == ch->effect))
             give(ch, NOBODY, 0);
 }
@@ -61,7 +61,7 @@ static void play_song(match *m, int song) {
     if (song >= SONGS)
         return;
     m->song = song;
-    m->elapsed = m->game.image->banks.song_bytes ? -1 : 0;
+    m->elapsed = m->game.image->layout.song_bytes ? -1 : 0;
     m->paused = false;
 }
 
@@ -100,7 +100,7 @@ static void expect_alike(const match *m, int voice, ct_cell got, ct_cell wanted,
     if (!same)
         fail_msg("frame %d, %s: level $%02X, pitch $%03X, unit $%02X, flags $%02X; %s has $%02X, $%03X, "
                  "$%02X, $%02X",
-                 m->frame, ct_nes_voice_name(voice), got.level, got.pitch, got.unit, got.flags, whose,
+                 m->frame, ct_apu_voice_name(voice), got.level, got.pitch, got.unit, got.flags, whose,
                  wanted.level, wanted.pitch, wanted.unit, wanted.flags);
 }
 
@@ -151,7 +151,7 @@ static void check_channel(match *m, int voice) {
 
 // In other regions only the cycles are checked here. The build's own model has checked the sound.
 static void play_match(match *m) {
-    for (int voice = 0; voice < CT_NES_CHANNELS; voice++)
+    for (int voice = 0; voice < CT_APU_CHANNELS; voice++)
         give(&m->channels[voice], NOBODY, 0);
     play_song(m, 0);
     for (int rarity = 2; m->frame < FRAMES; m->frame++) {
@@ -161,7 +161,7 @@ static void play_match(match *m) {
         int cycles = update(&m->game);
         m->peak = MAX(m->peak, cycles);
         update(&m->twin);
-        for (int voice = 0; m->region == CT_NTSC && voice < CT_NES_CHANNELS; voice++)
+        for (int voice = 0; m->region == CT_NTSC && voice < CT_APU_CHANNELS; voice++)
             check_channel(m, voice);
         m->elapsed += !m->paused;
     }
@@ -169,19 +169,19 @@ static void play_match(match *m) {
 
 // Counts the ways in which the effects were played: from notes, and from records by index and by address.
 static void check_seed(guint32 seed, int players[3]) {
-    g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     g_auto(cartridge) game;
     build_random_game(&game, seed);
     for (int region = 0; region < count_regions(&game); region++) {
-        match m = {.dice = dice, .region = region};
+        match m = {.random = random, .region = region};
         power_on(&m.game, &game, region, 0xFF);
         power_on(&m.twin, &game, region, 0x00);
         play_match(&m);
         assert_in_range(m.peak, 1, ct_worst_cycles(&game.build.costs));
         assert_in_range(0xFF - m.game.machine.cpu.lowest_s, 1, game.build.costs.stack_bytes);
     }
-    const ct_volume *effects = ((const ct_nes_image *)game.build.program)->effects;
-    players[(effects->record_bytes > 0) + ct_volume_has_wide_records(effects)]++;
+    const ct_nes_bank *effects = ((const ct_nes_image *)game.build.program)->effects;
+    players[(effects->record_bytes > 0) + ct_nes_bank_has_wide_records(effects)]++;
 }
 
 static void any_calls_keep_the_sound_and_the_peak(void **state) {

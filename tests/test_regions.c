@@ -33,7 +33,7 @@ static void check_case(region_case k) {
         update(&c);
         const ct_cell *cell = &c.heard[CT_PULSE1];
         if (cell->level)
-            assert_true(fabs(cell->pitch + 1 - ct_nes_clock_hz(k.console) / 16.0 / A_440_HZ) < 0.8);
+            assert_true(fabs(cell->pitch + 1 - ct_apu_clock_hz(k.console) / 16.0 / A_440_HZ) < 0.8);
         notes += cell->level && !sounded;
         last_start = cell->level && !sounded ? frame : last_start;
         sounded = cell->level;

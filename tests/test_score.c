@@ -109,7 +109,8 @@ static void a_project_names_tracks_and_cuts_stretches(void **state) {
     const int notes[] = {45, 45, 45, 45, 38 + 12, 38 + 12, 45 + 12};
     assert_int_equal(ct_timeline_frames(&cut->timeline), G_N_ELEMENTS(notes) + 1);
     for (int frame = 0; frame < (int)G_N_ELEMENTS(notes); frame++)
-        assert_int_equal(ct_timeline_cell(&cut->timeline, frame, CT_PULSE1)->pitch, cut->scale[notes[frame]]);
+        assert_int_equal(ct_timeline_cell(&cut->timeline, frame, CT_PULSE1)->pitch,
+                         ct_apu_of(cut)->scale[notes[frame]]);
 }
 
 static void a_mistake_gets_its_place_and_a_way_out(void **state) {

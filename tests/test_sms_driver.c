@@ -211,7 +211,8 @@ static void play_over_the_bass(const ct_target *target) {
         hear_sms(&g.console, cells);
         assert_int_equal(cells[CT_PSG_NOISE].level, CT_PSG_LOUDEST);
         assert_int_equal(cells[CT_PSG_NOISE].unit, CT_PSG_FOLLOWS);
-        assert_int_equal(cells[CT_PSG_NOISE].pitch, ct_soundtrack_song(&g.soundtrack, 0)->scale[C_5]);
+        assert_int_equal(cells[CT_PSG_NOISE].pitch,
+                         ct_psg_of(ct_soundtrack_song(&g.soundtrack, 0))->scale[C_5]);
     }
     static const int channels[] = {CT_TONE1, CT_TONE0, CT_TONE2};
     for (size_t i = 0; i < G_N_ELEMENTS(channels); i++)

@@ -1,9 +1,9 @@
 // The player of notes and the player of frames in one driver.
 #include "random_psg.h"
 
-#include "target/sms/mix_check.h"
-#include "target/sms/plan.h"
-#include "target/sms/timing.h"
+#include "consoles/sms/plan/plan.h"
+#include "consoles/sms/run/mix_check.h"
+#include "consoles/sms/run/timing.h"
 
 enum { SONGS = 3, ROOM_BYTES = 20000 };
 

@@ -3,7 +3,7 @@
 #include "psg_inputs.h"
 #include "random_psg.h"
 
-#include "target/sms/mix_check.h"
+#include "consoles/sms/run/mix_check.h"
 
 enum { FRAMES = 1500, SONGS = 2, EFFECTS = 7 };
 

@@ -2,7 +2,7 @@
 #include "spectrum.h"
 #include "support.h"
 
-#include "export/wav.h"
+#include "build/wav.h"
 
 #include <glib/gstdio.h>
 #include <gme/gme.h>
@@ -101,7 +101,7 @@ static void compare(void **state) {
     // The two start the noise's register differently. In the short mode they then play different loops of 93
     // steps, which have only their fundamental in common.
     if (s->character == BUZZ) {
-        double fundamental_hz = ct_nes_clock_hz(CT_NTSC) / (64.0 * 93);
+        double fundamental_hz = ct_apu_clock_hz(CT_NTSC) / (64.0 * 93);
         expect_near("a harmonic", remainder(ours.strongest_hz, fundamental_hz),
                     remainder(theirs.strongest_hz, fundamental_hz), 6);
         return;

@@ -68,11 +68,11 @@ static void damage_is_read_or_refused(void **state) {
     (void)state;
     int refused = 0;
     FOR_EACH_SEED (seed, seed_count(300)) {
-        g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_autofree char *text = random_module(seed, SMALL);
         int size = (int)strlen(text);
         for (guint32 hits = 1 + seed % 3; hits; hits--)
-            text[g_rand_int_range(dice, 0, size)] = "0179AF-. :\n\"\xFF"[g_rand_int_range(dice, 0, 14)];
+            text[g_rand_int_range(random, 0, size)] = "0179AF-. :\n\"\xFF"[g_rand_int_range(random, 0, 14)];
         g_auto(ct_soundtrack) soundtrack = {0};
         ct_soundtrack_init(&soundtrack);
         g_autofree char *messages =

@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "pack/training.h"
+#include "codec/training.h"
 
 #include <math.h>
 #include <omp.h>
@@ -9,11 +9,11 @@ enum { BYTES = 20000, SIGNALS = 5 };
 
 // Music of a kind, noise, a clipped wave, jumps from rail to rail, and silence.
 static int16_t *make_signal(guint32 seed, size_t bytes) {
-    g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     int16_t *samples = g_new(int16_t, 2 * bytes);
-    double pitch = g_rand_double_range(dice, 0.02, 0.2);
+    double pitch = g_rand_double_range(random, 0.02, 0.2);
     for (size_t i = 0; i < 2 * bytes; i++) {
-        double wave = sin((double)i * pitch), noise = g_rand_double_range(dice, -1, 1);
+        double wave = sin((double)i * pitch), noise = g_rand_double_range(random, -1, 1);
         double values[SIGNALS] = {0.5 * wave + 0.2 * sin((double)i * 0.31) + 0.03 * noise, noise, 3 * wave,
                                   wave > 0 ? 1 : -1, 0};
         samples[i] = (int16_t)CLAMP(values[seed % SIGNALS] * 32768, INT16_MIN, INT16_MAX);
@@ -45,10 +45,10 @@ static ct_delta_table sonar_table(void) {
 
 // With even deltas only, a block's guess at its first level can be one that the song never reaches.
 static ct_delta_table random_table(guint32 seed) {
-    g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     int8_t deltas[CT_NIBBLE_CODES] = {2, -2};
     for (int i = 2; i < CT_NIBBLE_CODES; i++)
-        deltas[i] = (int8_t)(2 * g_rand_int_range(dice, -64, 64));
+        deltas[i] = (int8_t)(2 * g_rand_int_range(random, -64, 64));
     ct_delta_table table;
     ct_delta_table_of_nibbles(&table, deltas);
     return table;

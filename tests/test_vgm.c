@@ -2,7 +2,7 @@
 #include "console.h"
 #include "nes_logs.h"
 
-#include "export/log.h"
+#include "build/log.h"
 
 static void expect_message(const char *script, const char *wanted) {
     g_auto(ct_soundtrack) soundtrack;
@@ -89,7 +89,7 @@ static void the_rate_is_found_and_a_real_consoles_does_not_drift(void **state) {
         g_autofree char *messages = import_vgm_script(&soundtrack, g_string_append(script, "66")->str);
         assert_string_equal(messages, "");
         assert_int_equal(soundtrack.rate_hz, (int)CASES[i][2]);
-        assert_true(fabs(ct_nes_frame_us(&soundtrack) * CASES[i][0] / 1e6 - 1) < 0.002);
+        assert_true(fabs(ct_apu_frame_us(&soundtrack) * CASES[i][0] / 1e6 - 1) < 0.002);
         for (int frame = 0; frame < 300; frame++)
             assert_int_equal(
                 ct_timeline_cell(&ct_soundtrack_song(&soundtrack, 0)->timeline, frame, CT_PULSE1)->level,
@@ -163,7 +163,7 @@ static void a_module_sounds_the_same_through_a_vgm(void **state) {
         const ct_timeline *original = &ct_soundtrack_song(&game.soundtrack, 0)->timeline;
         for (int elapsed = 0; elapsed < 4 * ct_timeline_frames(original); elapsed++) {
             update(&c);
-            for (int voice = 0; voice < CT_NES_TONES; voice++)
+            for (int voice = 0; voice < CT_APU_TONES; voice++)
                 assert_heard(&c, voice,
                              ct_timeline_cell(original, ct_timeline_frame_at(original, elapsed), voice));
         }

@@ -1,7 +1,7 @@
+#include "build/report.h"
 #include "cli/outputs.h"
-#include "export/report.h"
-#include "export/tfx.h"
-#include "export/tune/score.h"
+#include "formats/ayfx/tfx_writer.h"
+#include "formats/tune/write/score.h"
 #include "studio/page.h"
 
 // Like any output, a score is verified: it is compiled again and compared.
@@ -19,7 +19,7 @@ static GBytes *make_score(cli_command *command, const cli_request *r, const ct_s
 
 static bool has_recording(const ct_soundtrack *soundtrack) {
     for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++)
-        if (ct_soundtrack_track(soundtrack, track)->chip == CT_RECORDING)
+        if (ct_first_chip(ct_soundtrack_track(soundtrack, track))->plays_clips)
             return true;
     return false;
 }
@@ -44,7 +44,7 @@ static int print_report(cli_command *command, bool done, const ct_source *source
 }
 
 static int build_page(cli_command *command, const cli_request *r, ct_source *source) {
-    g_autoptr(ct_edition) edition = ct_edition_make(source, CT_NO_SONG, &command->diags);
+    g_autoptr(ct_studio_build) edition = ct_studio_build_make(source, CT_NO_SONG, &command->diags);
     g_auto(GStrv) paths = g_strdupv((char **)command->loaded->pdata);
     ct_strv_append(&paths, r->output);
     g_autoptr(GBytes) page =

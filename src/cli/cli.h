@@ -1,7 +1,7 @@
 // What the commands share: their common options, their inputs and outputs, and messages.
 #pragma once
 
-#include "import/import.h"
+#include "formats/import.h"
 #include "studio/source.h"
 
 #define CLI_EXAMPLES                                                                                         \

@@ -1,5 +1,5 @@
+#include "build/report.h"
 #include "cli/input.h"
-#include "export/report.h"
 
 static void clear_soundtrack(void *soundtrack) {
     ct_soundtrack_clear(soundtrack);

@@ -1,5 +1,5 @@
+#include "base/temporary.h"
 #include "cli/cli.h"
-#include "target/temporary.h"
 
 #include <locale.h>
 #include <stdio.h>

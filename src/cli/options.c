@@ -1,6 +1,6 @@
 #include "cli/cli.h"
 
-#include "model/suggest.h"
+#include "base/diag.h"
 
 #include <stdio.h>
 

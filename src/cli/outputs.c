@@ -1,12 +1,12 @@
 // Lists the files that a build writes, each with the rule for what it may replace, and writes them.
 #include "cli/outputs.h"
 
+#include "base/outputs.h"
+#include "build/log.h"
+#include "build/wav.h"
 #include "cli/seal.h"
 #include "cli/sources.h"
-#include "export/log.h"
-#include "export/outputs.h"
-#include "export/wav.h"
-#include "import/tracks.h"
+#include "formats/tracks.h"
 
 // Every name that some build gives a file of a folder.
 static const char OWN_NAMES[] =

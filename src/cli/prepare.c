@@ -1,10 +1,10 @@
 // From a request's files to a soundtrack and its console.
 #include "cli/input.h"
 #include "cli/request.h"
-#include "import/tracks.h"
+#include "formats/tracks.h"
 
-#include "model/psg_voices.h"
-#include "model/suggest.h"
+#include "base/diag.h"
+#include "chips/sn76489/psg.h"
 
 static char *suggest_option(const char *name) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();

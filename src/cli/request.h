@@ -1,9 +1,9 @@
 // What a command that compiles has been asked for.
 #pragma once
 
+#include "build/take.h"
 #include "cli/cli.h"
 #include "cli/settings.h"
-#include "export/take.h"
 
 enum { CLI_MAX_SECONDS = CT_MAX_TAKE_HOURS * 3600 };
 

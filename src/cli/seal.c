@@ -2,8 +2,8 @@
 // comment, and a folder's text at its top.
 #include "cli/seal.h"
 
-#include "import/tune/tune.h"
-#include "target/target.h"
+#include "build/target.h"
+#include "formats/tune/read/tune.h"
 
 enum { SUM_DIGITS = 8, RIFF_HEADER_BYTES = 8 };
 

@@ -1,8 +1,8 @@
 #include "cli/session.h"
 
-#include "export/log.h"
-#include "import/tracks.h"
-#include "target/temporary.h"
+#include "base/temporary.h"
+#include "build/log.h"
+#include "formats/tracks.h"
 
 #include <glib-unix.h>
 #include <signal.h>

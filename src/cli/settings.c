@@ -1,6 +1,6 @@
 #include "cli/settings.h"
 
-#include "model/suggest.h"
+#include "base/diag.h"
 
 const char *const CLI_SETTING_NAMES[] = {"optimize", "region", "bank-size", "zero-page", "with",
                                          "dialect",  "compat", "segment",   NULL};

@@ -1,7 +1,7 @@
 // The options of a build that both the command line and a project can give. The command line's win.
 #pragma once
 
-#include "target/target.h"
+#include "build/target.h"
 
 typedef enum {
     CLI_OPTIMIZE,

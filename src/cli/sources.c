@@ -2,10 +2,10 @@
 // some of them, and must spare the others too.
 #include "cli/sources.h"
 
-#include "export/outputs.h"
-#include "import/import.h"
-#include "import/tune/tune.h"
-#include "import/tune/words.h"
+#include "base/outputs.h"
+#include "formats/import.h"
+#include "formats/tune/read/tune.h"
+#include "formats/tune/read/words.h"
 
 typedef struct {
     GPtrArray *paths;

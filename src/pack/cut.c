@@ -207,11 +207,11 @@ static int note_end(const ct_part *part, int lane, int start, int note_mark) {
     return start + ct_first_piece_frames(end - start);
 }
 
-static ct_stretch lane_stretch(const ct_score *score, int lane, int from, int to) {
-    const ct_part *part = &score->parts[lane / score->lanes];
+static ct_stretch lane_stretch(const ct_pack_input *input, int lane, int from, int to) {
+    const ct_part *part = &input->parts[lane / input->lanes];
     ct_stretch whole = {
-        part->steps[lane % score->lanes], part->frames, score->kinds[lane % score->lanes], false, false,
-        part->ties[lane % score->lanes]};
+        part->steps[lane % input->lanes], part->frames, input->kinds[lane % input->lanes], false, false,
+        part->ties[lane % input->lanes]};
     ct_stretch stretch = ct_substretch(whole, from, to);
     // After an action, the driver's own idea of the pitch may not be the last frame's.
     stretch.follows &= from != part->loop_start && !stretch.steps->action_count;
@@ -226,14 +226,14 @@ static uint32_t sound_hash(ct_stretch stretch) {
 }
 
 // A note counts as repeated if it has already come after the same two notes.
-static void add_notes(cutter *c, const ct_score *score, int lane, GHashTable *heard) {
-    const ct_part *part = &score->parts[lane / score->lanes];
-    const ct_step *steps = part->steps[lane % score->lanes];
+static void add_notes(cutter *c, const ct_pack_input *input, int lane, GHashTable *heard) {
+    const ct_part *part = &input->parts[lane / input->lanes];
+    const ct_step *steps = part->steps[lane % input->lanes];
     bool has_timbres = !ct_has_one_timbre(part, steps, steps->timbre);
     uint32_t before[2] = {0};
     for (int start = 0, end = 0; start < part->frames; start = end) {
-        end = note_end(part, lane % score->lanes, start, c->options->note_marks[lane % score->lanes]);
-        ct_stretch stretch = lane_stretch(score, lane, start, end);
+        end = note_end(part, lane % input->lanes, start, c->options->note_marks[lane % input->lanes]);
+        ct_stretch stretch = lane_stretch(input, lane, start, end);
         stretch.has_timbres = has_timbres;
         uint32_t hash = sound_hash(stretch), context = (before[0] * 31 + before[1]) * 31 + hash;
         add_occurrence(c, lane, start, stretch,
@@ -244,14 +244,14 @@ static void add_notes(cutter *c, const ct_score *score, int lane, GHashTable *he
 }
 
 // A driver stops a pitch envelope when its level ends in silence, so the next level piece restarts both.
-static void add_pitch_stretches(cutter *c, const ct_score *score, const occurrence *note) {
+static void add_pitch_stretches(cutter *c, const ct_pack_input *input, const occurrence *note) {
     const GArray *levels = note->shape->pieces;
     int from = 0;
     for (guint i = 1; i <= levels->len; i++) {
         int to = i < levels->len ? g_array_index(levels, ct_piece, i).start : note->shape->stretch.frames;
         if (i < levels->len && !(note->shape->stretch.steps[to - 1].flags & CT_STEP_SILENT))
             continue;
-        ct_stretch stretch = lane_stretch(score, note->lane, note->start + from, note->start + to);
+        ct_stretch stretch = lane_stretch(input, note->lane, note->start + from, note->start + to);
         add_occurrence(c, note->lane, note->start + from, stretch, note->weight);
         from = to;
     }
@@ -275,32 +275,32 @@ static void clear_cutter(cutter *c) {
     g_array_unref(c->occurrences);
 }
 
-static bool has_tied_actions(const ct_score *score) {
-    for (const ct_part *part = score->parts; part < score->parts + score->part_count; part++)
-        for (int lane = 0; lane < score->lanes; lane++)
+static bool has_tied_actions(const ct_pack_input *input) {
+    for (const ct_part *part = input->parts; part < input->parts + input->part_count; part++)
+        for (int lane = 0; lane < input->lanes; lane++)
             for (int frame = 0; part->ties[lane] && frame < part->frames; frame++)
                 if (part->ties[lane][frame] && part->steps[lane][frame].action_count)
                     return true;
     return false;
 }
 
-void ct_cut(ct_cutting *cutting, const ct_score *score, const ct_format *format,
+void ct_cut(ct_cutting *cutting, const ct_pack_input *input, const ct_format *format,
             const ct_cut_options *options) {
-    int lanes = score->part_count * score->lanes;
-    ct_speller speller = {format, score->scale, has_tied_actions(score)};
+    int lanes = input->part_count * input->lanes;
+    ct_speller speller = {format, input->scale, has_tied_actions(input)};
     cutter levels = start_cutter(cutting, CT_LEVELS, speller, options);
     g_autoptr(GHashTable) heard = g_hash_table_new(NULL, NULL);
     for (int lane = 0; lane < lanes; lane++)
-        if (score->kinds[lane % score->lanes] != CT_EVENTS &&
-            score->parts[lane / score->lanes].steps[lane % score->lanes])
-            add_notes(&levels, score, lane, heard);
+        if (input->kinds[lane % input->lanes] != CT_EVENTS &&
+            input->parts[lane / input->lanes].steps[lane % input->lanes])
+            add_notes(&levels, input, lane, heard);
     cutting->pieces[CT_LEVELS] = settle(&levels, lanes);
 
     cutter pitches = start_cutter(cutting, CT_PITCHES, speller, options);
     ct_spelling plain = {CT_MAX_DURATION, {ct_symbol_make(CT_OFFSET, 0)}};
     cutting->plain_node = ct_trie_add(pitches.trie, &plain);
     for (guint i = 0; i < levels.occurrences->len; i++)
-        add_pitch_stretches(&pitches, score, &g_array_index(levels.occurrences, occurrence, i));
+        add_pitch_stretches(&pitches, input, &g_array_index(levels.occurrences, occurrence, i));
     cutting->pieces[CT_PITCHES] = settle(&pitches, lanes);
     clear_cutter(&levels);
     clear_cutter(&pitches);

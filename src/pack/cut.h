@@ -24,6 +24,6 @@ typedef struct {
     GPtrArray *pieces[CT_ASPECTS]; // a GArray of ct_piece for each lane of each part
 } ct_cutting;
 
-void ct_cut(ct_cutting *cutting, const ct_score *score, const ct_format *format,
+void ct_cut(ct_cutting *cutting, const ct_pack_input *input, const ct_format *format,
             const ct_cut_options *options);
 void ct_cutting_clear(ct_cutting *cutting);

@@ -21,10 +21,10 @@ typedef struct {
     int64_t cycles[CT_MAX_LANES][TIMINGS], base_cycles, frames; // totals, of every frame
 } table;
 
-static int lane_timings(const ct_score *score, int lane) {
-    if (lane >= score->delayable_lanes)
+static int lane_timings(const ct_pack_input *input, int lane) {
+    if (lane >= input->delayable_lanes)
         return 1;
-    return score->may_lead[lane] ? TIMINGS : DELAYS;
+    return input->may_lead[lane] ? TIMINGS : DELAYS;
 }
 
 static ct_timing timing_of(int number) {
@@ -34,9 +34,9 @@ static ct_timing timing_of(int number) {
 // Returns the most that each of the part's frames can take.
 static int *find_worst(const ct_loads *l, int part) {
     int slots = ct_loads_slots(l, part), *worst = g_memdup2(l->bases->pdata[part], slots * sizeof *worst);
-    for (int lane = 0; lane < l->score->lanes; lane++) {
+    for (int lane = 0; lane < l->input->lanes; lane++) {
         g_autofree int *most = g_new0(int, slots);
-        for (int timing = 0; timing < lane_timings(l->score, lane); timing++) {
+        for (int timing = 0; timing < lane_timings(l->input, lane); timing++) {
             ct_loads_of_lane(l, part, lane, timing_of(timing));
             for (int frame = 0; frame < slots; frame++)
                 most[frame] = MAX(most[frame], l->frames[frame].cycles);
@@ -55,8 +55,8 @@ static void add_part(table *t, int part) {
         g_array_append_vals(t->bases, &base[frame], worst[frame] > l->budget);
         t->base_cycles += base[frame];
     }
-    for (int lane = 0; lane < l->score->lanes; lane++) {
-        for (int timing = 0; timing < lane_timings(l->score, lane); timing++) {
+    for (int lane = 0; lane < l->input->lanes; lane++) {
+        for (int timing = 0; timing < lane_timings(l->input, lane); timing++) {
             ct_loads_of_lane(l, part, lane, timing_of(timing));
             for (int frame = 0; frame < ct_loads_slots(l, part); frame++) {
                 g_array_append_vals(t->walks[lane][timing], &l->frames[frame], worst[frame] > l->budget);
@@ -73,7 +73,7 @@ static int64_t price_part(const table *t, const int *timings, int from, int to) 
     int64_t price = 0, unreachable = 0;
     for (int frame = from; frame < to; frame++) {
         int excess = g_array_index(t->bases, int, frame) - l->budget, calls = 0, spare = 0;
-        for (int lane = 0; lane < l->score->lanes; lane++) {
+        for (int lane = 0; lane < l->input->lanes; lane++) {
             const ct_load *walk = &g_array_index(t->walks[lane][timings[lane]], ct_load, frame);
             excess += walk->cycles;
             calls += walk->call_cycles;
@@ -89,11 +89,11 @@ static int64_t price_part(const table *t, const int *timings, int from, int to) 
 }
 
 static int64_t price_timings(const table *t, const int *timings) {
-    const ct_score *score = t->loads->score;
+    const ct_pack_input *input = t->loads->input;
     int64_t price = 0, cycles = t->base_cycles;
-    for (int part = 0, from = 0; part < score->part_count; from = g_array_index(t->part_ends, int, part++))
+    for (int part = 0, from = 0; part < input->part_count; from = g_array_index(t->part_ends, int, part++))
         price += price_part(t, timings, from, g_array_index(t->part_ends, int, part));
-    for (int lane = 0; lane < score->lanes; lane++) {
+    for (int lane = 0; lane < input->lanes; lane++) {
         price += timing_of(timings[lane]).delay ? DELAY_PRICE : 0;
         cycles += t->cycles[lane][timings[lane]];
     }
@@ -116,8 +116,8 @@ static bool try_timings(const table *t, const int *timings, choice *best) {
 }
 
 // Steps through every combination, like an odometer.
-static bool next_delays(const ct_score *score, int *delays) {
-    for (int lane = 0; lane < score->delayable_lanes; lane++) {
+static bool next_delays(const ct_pack_input *input, int *delays) {
+    for (int lane = 0; lane < input->delayable_lanes; lane++) {
         if (++delays[lane] < DELAYS)
             return true;
         delays[lane] = 0;
@@ -126,24 +126,24 @@ static bool next_delays(const ct_score *score, int *delays) {
 }
 
 static bool try_two_lanes(const table *t, int first, int second, choice *best) {
-    const ct_score *score = t->loads->score;
+    const ct_pack_input *input = t->loads->input;
     choice trial = *best;
     bool improved = false;
-    for (int i = 0; i < lane_timings(score, first) * lane_timings(score, second); i++) {
-        trial.timings[first] = i % lane_timings(score, first);
-        trial.timings[second] = i / lane_timings(score, first);
+    for (int i = 0; i < lane_timings(input, first) * lane_timings(input, second); i++) {
+        trial.timings[first] = i % lane_timings(input, first);
+        trial.timings[second] = i / lane_timings(input, first);
         improved |= try_timings(t, trial.timings, best);
     }
     return improved;
 }
 
 static void try_leads(const table *t, choice *best) {
-    const ct_score *score = t->loads->score;
+    const ct_pack_input *input = t->loads->input;
     for (bool improved = true; improved;) {
         improved = false;
-        for (int first = 0; first < score->delayable_lanes; first++)
-            for (int second = first + 1; second < score->delayable_lanes; second++)
-                if (score->may_lead[first] || score->may_lead[second])
+        for (int first = 0; first < input->delayable_lanes; first++)
+            for (int second = first + 1; second < input->delayable_lanes; second++)
+                if (input->may_lead[first] || input->may_lead[second])
                     improved |= try_two_lanes(t, first, second, best);
     }
 }
@@ -155,20 +155,20 @@ bool ct_choose_delays(const ct_loads *loads) {
     table t = {loads, bases, .part_ends = part_ends};
     ct_program *program = loads->program;
     choice best = {0};
-    for (int lane = 0; lane < loads->score->lanes; lane++) {
+    for (int lane = 0; lane < loads->input->lanes; lane++) {
         best.timings[lane] = program->delays[lane] + DELAYS * program->leads[lane];
         for (int timing = 0; timing < TIMINGS; timing++)
             g_ptr_array_add(owned, t.walks[lane][timing] = g_array_new(false, false, sizeof(ct_load)));
     }
-    for (int part = 0; part < loads->score->part_count; part++)
+    for (int part = 0; part < loads->input->part_count; part++)
         add_part(&t, part);
     int64_t price_now = best.price = price_timings(&t, best.timings);
     int delays[CT_MAX_LANES] = {0};
     do
         try_timings(&t, delays, &best);
-    while (next_delays(loads->score, delays));
+    while (next_delays(loads->input, delays));
     try_leads(&t, &best);
-    for (int lane = 0; lane < loads->score->lanes; lane++) {
+    for (int lane = 0; lane < loads->input->lanes; lane++) {
         program->delays[lane] = timing_of(best.timings[lane]).delay;
         program->leads[lane] = timing_of(best.timings[lane]).leads;
     }

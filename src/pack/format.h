@@ -1,7 +1,7 @@
 // The limits and costs of a target's driver, which is all that the packer knows of a console.
 #pragma once
 
-#include "pack/score.h"
+#include "pack/input.h"
 
 // A stream's byte codes are shared out among these classes. The first are the token kinds, with a code
 // for each value. The rest take operands.

@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     ct_program *program;
-    const ct_score *score;
+    const ct_pack_input *input;
     const ct_format *format;
     int budget;
     GPtrArray *walks; // by stream
@@ -29,7 +29,7 @@ typedef struct {
     ct_load *frames;  // of one part
 } ct_loads;
 
-void ct_loads_init(ct_loads *loads, ct_program *program, const ct_score *score, const ct_format *format,
+void ct_loads_init(ct_loads *loads, ct_program *program, const ct_pack_input *input, const ct_format *format,
                    const int *const *measured, int budget);
 void ct_loads_clear(ct_loads *loads);
 // Call this when the program's phrases have changed.
@@ -48,7 +48,7 @@ int ct_start_saving(const ct_loads *loads, int stream, const ct_walk *walk, ct_t
 
 // The part's frames, and the one after the loop's jump.
 static inline int ct_loads_slots(const ct_loads *loads, int part) {
-    return loads->score->parts[part].frames + 1;
+    return loads->input->parts[part].frames + 1;
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_loads, ct_loads_clear)

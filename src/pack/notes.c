@@ -109,12 +109,12 @@ static void put_envelopes(writer *w, const context *x, cursor cursors[CT_ASPECTS
     }
 }
 
-static ct_stream stream_of_notes(const context *x, const ct_score *score, int lane) {
-    const ct_part *part = &score->parts[lane / score->lanes];
-    const ct_step *steps = part->steps[lane % score->lanes];
-    int first_timbre = part->has_timbre[lane % score->lanes] ? steps->timbre
+static ct_stream stream_of_notes(const context *x, const ct_pack_input *input, int lane) {
+    const ct_part *part = &input->parts[lane / input->lanes];
+    const ct_step *steps = part->steps[lane % input->lanes];
+    int first_timbre = part->has_timbre[lane % input->lanes] ? steps->timbre
                        : part->continues                     ? UNKNOWN
-                                                             : score->first_timbres[lane % score->lanes];
+                                                             : input->first_timbres[lane % input->lanes];
     int loop_timbre = ct_has_one_timbre(part, steps, first_timbre) ? first_timbre : UNKNOWN;
     cursor cursors[] = {start_cursor(x->cutting, CT_LEVELS, lane),
                         start_cursor(x->cutting, CT_PITCHES, lane)};
@@ -149,14 +149,14 @@ static ct_stream stream_of_notes(const context *x, const ct_score *score, int la
     return w.stream;
 }
 
-static ct_stream make_stream(const context *x, const ct_score *score, int lane) {
-    const ct_part *part = &score->parts[lane / score->lanes];
-    if (score->unused[lane % score->lanes] || !part->steps[lane % score->lanes])
+static ct_stream make_stream(const context *x, const ct_pack_input *input, int lane) {
+    const ct_part *part = &input->parts[lane / input->lanes];
+    if (input->unused[lane % input->lanes] || !part->steps[lane % input->lanes])
         return start_writer().stream;
-    ct_stream stream = score->kinds[lane % score->lanes] == CT_EVENTS
-                           ? stream_of_events(part, part->steps[lane % score->lanes])
-                           : stream_of_notes(x, score, lane);
-    if (score->has_ready_notes)
+    ct_stream stream = input->kinds[lane % input->lanes] == CT_EVENTS
+                           ? stream_of_events(part, part->steps[lane % input->lanes])
+                           : stream_of_notes(x, input, lane);
+    if (input->has_ready_notes)
         ct_stream_forbid_calls(&stream, 0);
     if (part->loop_start < 0)
         g_array_append_vals(stream.tokens, &(ct_token){ct_token_make(CT_END, 0)}, 1);
@@ -283,25 +283,25 @@ static void strip_plain_lanes(GArray *streams, int lanes) {
             drop_pitch_tokens(&g_array_index(streams, ct_stream, number));
 }
 
-void ct_notes_make(ct_notes *notes, const ct_score *score, const ct_format *format,
+void ct_notes_make(ct_notes *notes, const ct_pack_input *input, const ct_format *format,
                    const ct_notes_options *options) {
     ct_cutting cutting;
-    ct_cut(&cutting, score, format, &options->cut);
+    ct_cut(&cutting, input, format, &options->cut);
     context x = {.cutting = &cutting, .options = options};
     for (int aspect = 0; aspect < CT_ASPECTS; aspect++) {
         int skipped = aspect == CT_PITCHES && options->plain_path ? cutting.plain_node : 0;
         x.offsets[aspect] = ct_pool_lay_out(&notes->pools[aspect], &cutting.tries[aspect], skipped, format,
                                             options->cut.loop_frames);
     }
-    notes->pitch_table = make_pitch_table(&x, score->scale);
+    notes->pitch_table = make_pitch_table(&x, input->scale);
     notes->streams = g_array_new(false, false, sizeof(ct_stream));
     g_array_set_clear_func(notes->streams, ct_stream_clear);
-    for (int lane = 0; lane < score->part_count * score->lanes; lane++) {
-        ct_stream stream = make_stream(&x, score, lane);
+    for (int lane = 0; lane < input->part_count * input->lanes; lane++) {
+        ct_stream stream = make_stream(&x, input, lane);
         g_array_append_val(notes->streams, stream);
     }
     if (format->plain_lanes)
-        strip_plain_lanes(notes->streams, score->lanes);
+        strip_plain_lanes(notes->streams, input->lanes);
     g_free(x.offsets[CT_LEVELS]);
     g_free(x.offsets[CT_PITCHES]);
     ct_cutting_clear(&cutting);

@@ -23,7 +23,7 @@ typedef struct {
     bool prefers_plain; // takes it even where the pitch envelope already chosen would do
 } ct_notes_options;
 
-void ct_notes_make(ct_notes *notes, const ct_score *score, const ct_format *format,
+void ct_notes_make(ct_notes *notes, const ct_pack_input *input, const ct_format *format,
                    const ct_notes_options *options);
 void ct_notes_clear(ct_notes *notes);
 

@@ -17,7 +17,7 @@ static const struct {
 } PRICES[] = {[CT_BALANCED] = {20, 40}, [CT_FOR_SIZE] = {0, 0}, [CT_FOR_SPEED] = {200, 1000}};
 
 typedef struct {
-    const ct_score *score;
+    const ct_pack_input *input;
     const ct_pack_options *options;
 } search;
 
@@ -31,7 +31,7 @@ static int stream_price(const ct_pack_options *options, ct_stream_cost cost, ct_
 static void choose_style(const search *s, ct_phraser *phraser, ct_stream *stream, int lane, int depth) {
     int best = G_MAXINT;
     for (int style = 0; style < (int)G_N_ELEMENTS(STYLES); style++) {
-        if (STYLES[style].intervals && s->score->kinds[lane] != CT_PITCHED)
+        if (STYLES[style].intervals && s->input->kinds[lane] != CT_PITCHED)
             return;
         int price =
             stream_price(s->options, ct_phraser_add(phraser, stream, depth, STYLES[style]), STYLES[style]);
@@ -100,7 +100,7 @@ static ct_program parse(const search *s, const ct_program *base, bool chooses_st
     memset(program.has_intervals, 0, sizeof program.has_intervals);
     for (int number = 0; number < (int)base->notes.streams->len; number++) {
         ct_stream *stream = &g_array_index(base->notes.streams, ct_stream, number);
-        int lane = number % s->score->lanes;
+        int lane = number % s->input->lanes;
         if (chooses_styles)
             choose_style(s, phraser, stream, lane, base->depths[lane]);
         program.lane_bytes[lane] +=
@@ -119,7 +119,7 @@ static void set_depths(ct_program *program, int depth) {
 
 static ct_program draft(const search *s, const ct_notes_options *options) {
     ct_program bare = {.notes_options = *options};
-    ct_notes_make(&bare.notes, s->score, s->options->format, options);
+    ct_notes_make(&bare.notes, s->input, s->options->format, options);
     set_depths(&bare, QUICK_DEPTH);
     return parse(s, &bare, false);
 }
@@ -140,8 +140,8 @@ static ct_notes_options first_options(ct_goal goal, const ct_format *format) {
         .prefers_plain = goal == CT_FOR_SPEED};
 }
 
-static bool has_mark(const ct_score *score, int lane, ct_mark mark) {
-    for (const ct_part *part = score->parts; part < score->parts + score->part_count; part++)
+static bool has_mark(const ct_pack_input *input, int lane, ct_mark mark) {
+    for (const ct_part *part = input->parts; part < input->parts + input->part_count; part++)
         for (int frame = 0; part->steps[lane] && frame < part->frames; frame++)
             if (part->steps[lane][frame].mark == mark)
                 return true;
@@ -150,12 +150,12 @@ static bool has_mark(const ct_score *score, int lane, ct_mark mark) {
 
 // Where an importer has only guessed at notes, each lane believes as many of the guesses as pays.
 static void weigh_guesses(const search *s, ct_program *best, ct_notes_options *options) {
-    for (int lane = 0; lane < s->score->lanes; lane++) {
+    for (int lane = 0; lane < s->input->lanes; lane++) {
         uint8_t *least = &options->cut.note_marks[lane];
         for (ct_mark mark = CT_MARK_DOUBTFUL; mark < CT_MARK_NOTE; mark++) {
             uint8_t kept = *least;
             *least = mark + 1;
-            if (!has_mark(s->score, lane, mark) || !try_draft(s, best, options))
+            if (!has_mark(s->input, lane, mark) || !try_draft(s, best, options))
                 *least = kept;
         }
     }
@@ -199,7 +199,7 @@ static void share_stack(const search *s, ct_program *program) {
     int free_frames = stack_frames(program, s->options), least_saving = s->options->least_frame_saving;
     for (int frame = 0; frame < (least_saving ? s->options->stack_frames : free_frames); frame++) {
         int best = -1, best_saving = frame < free_frames ? 0 : least_saving - 1;
-        for (int lane = 0; lane < s->score->lanes; lane++) {
+        for (int lane = 0; lane < s->input->lanes; lane++) {
             int depth = program->depths[lane];
             if (depth < CT_MAX_DEPTH && bytes[depth][lane] - bytes[depth + 1][lane] > best_saving) {
                 best = lane;
@@ -215,8 +215,8 @@ static bool fits(const ct_program *program, const ct_pack_options *options) {
     return program->alphabet.codes && program->bytes <= options->max_bytes;
 }
 
-bool ct_pack(ct_program *program, const ct_score *score, const ct_pack_options *options) {
-    search s = {score, options};
+bool ct_pack(ct_program *program, const ct_pack_input *input, const ct_pack_options *options) {
+    search s = {input, options};
     ct_notes_options notes_options = first_options(options->goal, options->format);
     memset(notes_options.cut.note_marks, CT_MARK_DOUBTFUL, CT_MAX_LANES);
     *program = draft(&s, &notes_options);
@@ -233,24 +233,24 @@ bool ct_pack(ct_program *program, const ct_score *score, const ct_pack_options *
     return fits(program, options);
 }
 
-bool ct_program_reparse(ct_program *program, const ct_score *score, const ct_pack_options *options) {
-    ct_program other = parse(&(search){score, options}, program, false);
+bool ct_program_reparse(ct_program *program, const ct_pack_input *input, const ct_pack_options *options) {
+    ct_program other = parse(&(search){input, options}, program, false);
     join_pairs(&other, options->format);
     return keep_one(program, &other, fits(&other, options));
 }
 
-bool ct_program_recut(ct_program *program, const ct_score *score, const ct_pack_options *options) {
-    search s = {score, options};
+bool ct_program_recut(ct_program *program, const ct_pack_input *input, const ct_pack_options *options) {
+    search s = {input, options};
     ct_program bare = *program;
     bare.alphabet = (ct_alphabet){0};
-    ct_notes_make(&bare.notes, score, options->format, &program->notes_options);
+    ct_notes_make(&bare.notes, input, options->format, &program->notes_options);
     for (guint number = 0; number < bare.notes.streams->len; number++)
         ct_stream_inherit(&g_array_index(bare.notes.streams, ct_stream, number),
                           &g_array_index(program->notes.streams, ct_stream, number));
     if (stack_frames(&bare, options) != stack_frames(program, options))
         share_stack(&s, &bare);
     ct_program other = parse(&s, &bare, false);
-    bool wanted = ct_program_reparse(&other, score, options) && other.bytes <= program->tied_bytes;
+    bool wanted = ct_program_reparse(&other, input, options) && other.bytes <= program->tied_bytes;
     ct_program_clear(wanted ? program : &other);
     if (wanted)
         *program = other;

@@ -1,7 +1,7 @@
 // Searches for the cheapest program that plays a score.
 #pragma once
 
-#include "model/progress.h"
+#include "base/diag.h"
 #include "pack/alphabet.h"
 
 typedef enum { CT_BALANCED, CT_FOR_SIZE, CT_FOR_SPEED } ct_goal;
@@ -33,13 +33,13 @@ typedef struct {
 } ct_program;
 
 // Returns false if the score is too large or too varied for one program; `bytes` is then an estimate.
-bool ct_pack(ct_program *program, const ct_score *score, const ct_pack_options *options);
+bool ct_pack(ct_program *program, const ct_pack_input *input, const ct_pack_options *options);
 
 // Parses the phrases again, after calls have been forbidden. Changes nothing, and returns false, if the
 // result would not fit.
-bool ct_program_reparse(ct_program *program, const ct_score *score, const ct_pack_options *options);
+bool ct_program_reparse(ct_program *program, const ct_pack_input *input, const ct_pack_options *options);
 // The same, after notes have been tied.
-bool ct_program_recut(ct_program *program, const ct_score *score, const ct_pack_options *options);
+bool ct_program_recut(ct_program *program, const ct_pack_input *input, const ct_pack_options *options);
 // The copy shares what is never changed in place. Flattening the one leaves the bytes of the other alone.
 ct_program ct_program_copy(const ct_program *program);
 void ct_program_clear(ct_program *program);

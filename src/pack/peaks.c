@@ -56,8 +56,8 @@ static void forbid_at_home(const home *homes, const ct_walk *walk) {
 static int mark_notes(const ct_loads *l, int part, const home *homes) {
     ct_loads_of_part(l, part);
     int aim = reachable_peak(l, part, false), marked = 0;
-    for (int lane = l->score->lanes - 1; lane >= 0; lane--) {
-        int stream = part * l->score->lanes + lane;
+    for (int lane = l->input->lanes - 1; lane >= 0; lane--) {
+        int stream = part * l->input->lanes + lane;
         const GArray *walks = l->walks->pdata[stream];
         for (guint i = 0; i < walks->len; i++) {
             const ct_walk *walk = &g_array_index(walks, ct_walk, i);
@@ -77,9 +77,9 @@ static bool spell_out(ct_loads *l, const ct_pack_options *options) {
     for (int round = 0; round < MAX_ROUNDS; round++) {
         int marked = 0;
         g_autofree home *homes = list_homes(l->program);
-        for (int part = 0; part < l->score->part_count; part++)
+        for (int part = 0; part < l->input->part_count; part++)
             marked += mark_notes(l, part, homes);
-        if (!marked || !ct_program_reparse(l->program, l->score, options))
+        if (!marked || !ct_program_reparse(l->program, l->input, options))
             return round > 0;
         ct_loads_list_walks(l);
     }
@@ -96,9 +96,9 @@ static bool needs_ties(const ct_load *load, int aim) {
 }
 
 static void list_ties(const ct_loads *l, int stream, int aim, GArray *ties) {
-    const ct_part *part = &l->score->parts[stream / l->score->lanes];
+    const ct_part *part = &l->input->parts[stream / l->input->lanes];
     const GArray *walks = l->walks->pdata[stream];
-    int lane = stream % l->score->lanes;
+    int lane = stream % l->input->lanes;
     ct_timing timing = ct_lane_timing(l->program, lane);
     for (guint i = 1; i < walks->len; i++) {
         const ct_walk *walk = &g_array_index(walks, ct_walk, i);
@@ -120,8 +120,8 @@ static void tie_notes(const ct_loads *l, int part, int slack, GPtrArray *made) {
     ct_loads_of_part(l, part);
     int aim = reachable_peak(l, part, true) + slack;
     g_autoptr(GArray) ties = g_array_new(false, false, sizeof(tie));
-    for (int lane = 0; lane < l->score->lanes; lane++)
-        list_ties(l, part * l->score->lanes + lane, aim, ties);
+    for (int lane = 0; lane < l->input->lanes; lane++)
+        list_ties(l, part * l->input->lanes + lane, aim, ties);
     g_array_sort(ties, best_tie_first);
     for (guint i = 0; i < ties->len; i++) {
         tie t = g_array_index(ties, tie, i);
@@ -139,11 +139,11 @@ static bool tie_up(ct_loads *l, const ct_pack_options *options) {
     int *refusals = &l->program->refused_ties;
     for (int round = 0; round < MAX_TIE_ROUNDS && *refusals < MAX_REFUSALS; round++) {
         g_autoptr(GPtrArray) made = g_ptr_array_new();
-        for (int part = 0; part < l->score->part_count; part++)
+        for (int part = 0; part < l->input->part_count; part++)
             tie_notes(l, part, *refusals * RETREAT_CYCLES, made);
         if (!made->len)
             break;
-        bool fits = ct_program_recut(l->program, l->score, options);
+        bool fits = ct_program_recut(l->program, l->input, options);
         for (guint i = 0; i < made->len; i++)
             *(uint8_t *)made->pdata[i] = fits;
         ct_loads_list_walks(l);
@@ -153,17 +153,17 @@ static bool tie_up(ct_loads *l, const ct_pack_options *options) {
     return changed;
 }
 
-bool ct_flatten_peaks(ct_program *program, const ct_score *score, const ct_pack_options *options,
+bool ct_flatten_peaks(ct_program *program, const ct_pack_input *input, const ct_pack_options *options,
                       const int *const *measured, int budget) {
     g_auto(ct_loads) loads;
-    ct_loads_init(&loads, program, score, options->format, measured, budget);
+    ct_loads_init(&loads, program, input, options->format, measured, budget);
     bool delayed = ct_choose_delays(&loads), tied = tie_up(&loads, options);
     return spell_out(&loads, options) || delayed || tied;
 }
 
-bool ct_retime_lanes(ct_program *program, const ct_score *score, const ct_pack_options *options,
+bool ct_retime_lanes(ct_program *program, const ct_pack_input *input, const ct_pack_options *options,
                      const int *const *measured, int budget) {
     g_auto(ct_loads) loads;
-    ct_loads_init(&loads, program, score, options->format, measured, budget);
+    ct_loads_init(&loads, program, input, options->format, measured, budget);
     return ct_choose_delays(&loads);
 }

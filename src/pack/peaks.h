@@ -8,8 +8,8 @@
 
 // `measured` has, for each part, the cycles of each frame and then of the one after the loop's jump.
 // Returns true if the program has changed, and should be measured again.
-bool ct_flatten_peaks(ct_program *program, const ct_score *score, const ct_pack_options *options,
+bool ct_flatten_peaks(ct_program *program, const ct_pack_input *input, const ct_pack_options *options,
                       const int *const *measured, int budget);
 // The same, but only by moving walks, which costs no data and can be undone.
-bool ct_retime_lanes(ct_program *program, const ct_score *score, const ct_pack_options *options,
+bool ct_retime_lanes(ct_program *program, const ct_pack_input *input, const ct_pack_options *options,
                      const int *const *measured, int budget);

@@ -43,7 +43,7 @@ static void build(GTask *task, void *object, void *audition, GCancellable *cance
     ct_diags_init(&diags);
     g_autoptr(ct_source) source =
         ct_source_prepare(a->compiler, &a->inputs, (ct_unsaved){*a->inputs.songs, a->building}, NULL, &diags);
-    ct_edition *edition = source ? ct_edition_make(source, CT_NO_SONG, &diags) : NULL;
+    ct_studio_build *edition = source ? ct_studio_build_make(source, CT_NO_SONG, &diags) : NULL;
     a->problem = ct_errors_as_text(&diags, a->inputs.folder);
     g_task_return_pointer(task, edition, NULL);
 }
@@ -53,7 +53,7 @@ static void start(ct_audition *a);
 static void on_built(GObject *object, GAsyncResult *result, void *audition) {
     (void)object;
     ct_audition *a = audition;
-    g_autoptr(ct_edition) edition = g_task_propagate_pointer(G_TASK(result), NULL);
+    g_autoptr(ct_studio_build) edition = g_task_propagate_pointer(G_TASK(result), NULL);
     g_autofree char *problem = g_steal_pointer(&a->problem);
     g_clear_pointer(&a->building, g_bytes_unref);
     if (!a->on_tried) {

@@ -1,6 +1,6 @@
 #include "studio/describe.h"
 
-#include "export/report.h"
+#include "build/report.h"
 #include "studio/roll.h"
 
 #include <math.h>
@@ -141,7 +141,7 @@ static json_t *describe_console(const ct_source *source, const ct_console_kind *
                      kind->lower_wins, "fixed_priorities", kind->has_fixed_priorities);
 }
 
-json_t *ct_describe_edition(const ct_edition *edition) {
+json_t *ct_describe_build(const ct_studio_build *edition) {
     const ct_soundtrack *soundtrack = &edition->soundtrack;
     const ct_console_kind *kind = edition->source->target->live;
     json_t *all = ct_costs_as_value(edition->source->target, soundtrack, &edition->build.costs);

@@ -6,7 +6,7 @@
 #include <jansson.h>
 
 // Of an edition that is no draft: its report, and for each track what the charts show.
-json_t *ct_describe_edition(const ct_edition *edition);
+json_t *ct_describe_build(const ct_studio_build *edition);
 // `folder`, if given, is left out of the paths.
 json_t *ct_describe_messages(const ct_diags *diags, GHashTable *silenced, const char *folder);
 // The same as lines of text. The caller frees it.

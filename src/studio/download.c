@@ -3,8 +3,10 @@
 // several inputs.
 #include "studio/routes.h"
 
+#include "base/temporary.h"
+#include "chips/dac/dac.h"
+#include "chips/sn76489/psg.h"
 #include "studio/describe.h"
-#include "target/temporary.h"
 
 #include <glib/gstdio.h>
 
@@ -22,7 +24,7 @@ typedef struct {
 static char **list_endings(const ct_source *source) {
     const ct_target *target = source->target;
     const ct_soundtrack *soundtrack = &source->soundtrack;
-    bool streams = target->chips >> CT_RECORDING & 1, has_songs = soundtrack->songs->len,
+    bool streams = ct_target_has_chip(target, &ct_dac_chip), has_songs = soundtrack->songs->len,
          has_effects = soundtrack->effects->len;
     const char *endings[] = {
         FOLDER,
@@ -31,7 +33,7 @@ static char **list_endings(const ct_source *source) {
         ".wav",
         target->log && has_songs ? LOG : NULL,
         streams && has_songs && has_effects ? NULL : ".tune",
-        target->chips >> CT_SN76489 & 1 && !has_songs ? ".tfx" : NULL,
+        ct_target_has_chip(target, &ct_psg_chip) && !has_songs ? ".tfx" : NULL,
         ".html"};
     char **list = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)

@@ -1,7 +1,7 @@
 // An effect as the page's editor holds it. web/types.js gives the shape.
 #pragma once
 
-#include "model/soundtrack.h"
+#include "song/soundtrack.h"
 
 #include <jansson.h>
 

@@ -2,21 +2,6 @@
 
 #include <glib/gstdio.h>
 
-// glib-compile-resources writes these.
-void ct_studio_register_resource(void);
-GResource *ct_studio_get_resource(void);
-
-// Only the main thread asks for them.
-static GResource *resources(void) {
-    if (!ct_studio_get_resource())
-        ct_studio_register_resource();
-    return ct_studio_get_resource();
-}
-
-GBytes *ct_resource(const char *path) {
-    return g_resource_lookup_data(resources(), path, 0, NULL);
-}
-
 bool ct_write_scratch_file(const char *path, GBytes *content, GError **error) {
     g_autoptr(GFile) file = g_file_new_for_path(path);
     g_autoptr(GFileOutputStream) out = g_file_create(file, G_FILE_CREATE_PRIVATE, NULL, error);
@@ -27,11 +12,11 @@ bool ct_write_scratch_file(const char *path, GBytes *content, GError **error) {
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the program's own folders
 bool ct_unpack_resources(const char *path, const char *folder, GError **error) {
-    g_auto(GStrv) names = g_resource_enumerate_children(resources(), path, 0, error);
+    g_auto(GStrv) names = ct_embedded_names(path, error);
     g_mkdir(folder, 0700);
     for (char **name = names; names && *name; name++) {
         g_autofree char *from = g_strconcat(path, *name, NULL), *to = g_build_filename(folder, *name, NULL);
-        g_autoptr(GBytes) content = g_str_has_suffix(from, "/") ? NULL : ct_resource(from);
+        g_autoptr(GBytes) content = g_str_has_suffix(from, "/") ? NULL : ct_embedded_bytes(from);
         if (!(content ? ct_write_scratch_file(to, content, error) : ct_unpack_resources(from, to, error)))
             return false;
     }

@@ -1,12 +1,11 @@
 // The files that the studio has within it, and its dealings with the disk.
 #pragma once
 
-#include <gio/gio.h>
+#include "base/embedded.h"
+
 #include <stdbool.h>
 
-// Those within are under /web and /examples. Returns NULL if there is none. The bytes are followed by a zero.
-GBytes *ct_resource(const char *path);
-// Copies a folder of them, whose path ends with a slash, to the disk.
+// Copies a folder of embedded files, whose path ends with a slash, to the disk.
 bool ct_unpack_resources(const char *path, const char *folder, GError **error);
 
 // Writes a new file in the studio's own temporary folder.

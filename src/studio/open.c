@@ -2,9 +2,9 @@
 // to a folder of their own, and can read nothing outside it.
 #include "studio/routes.h"
 
+#include "base/temporary.h"
 #include "studio/describe.h"
 #include "studio/files.h"
-#include "target/temporary.h"
 
 enum { MOST_DROPPED_FILES = 256 };
 

@@ -1,6 +1,6 @@
 #include "studio/original.h"
 
-#include "model/clip.h"
+#include "chips/dac/dac.h"
 #include "studio/survey.h"
 
 #include <math.h>

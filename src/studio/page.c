@@ -1,10 +1,10 @@
 #include "studio/page.h"
 
+#include "formats/audio/writer.h"
 #include "studio/describe.h"
 #include "studio/files.h"
 #include "studio/player.h"
 #include "studio/weigh.h"
-#include "target/sound_file.h"
 
 #include <math.h>
 
@@ -17,7 +17,7 @@ static const char *const MODULES[] = {"report.js", "costs.js",    "dom.js", "flo
                                       "song.js",   "timeline.js", NULL};
 
 typedef struct {
-    ct_edition *edition;
+    ct_studio_build *edition;
     const ct_take_options *options;
     ct_diags *diags;
     double seconds; // recorded so far
@@ -57,7 +57,7 @@ static void play_into(SNDFILE *file, ct_player *player, const ct_take *take, dou
     }
 }
 
-static void start_track(ct_player *player, ct_edition *edition, int track, ct_take *take) {
+static void start_track(ct_player *player, ct_studio_build *edition, int track, ct_take *take) {
     int effect = track - (int)edition->soundtrack.songs->len;
     ct_player_load(player, edition);
     player->live.seed = take->steering.seed;
@@ -102,7 +102,7 @@ static json_t *map_modules(void) {
     json_t *imports = json_object();
     for (const char *const *name = MODULES; *name; name++) {
         g_autofree char *path = g_strconcat("/web/", *name, NULL);
-        g_autoptr(GBytes) content = ct_resource(path);
+        g_autoptr(GBytes) content = ct_embedded_bytes(path);
         g_autoptr(GString) text = g_string_new(g_bytes_get_data(content, NULL));
         g_string_replace(text, " from \"./", " from \"", 0);
         g_autofree char *url = data_url("text/javascript;charset=utf-8", text->str, text->len);
@@ -145,9 +145,9 @@ static json_t *describe_warnings(const ct_diags *diags, GHashTable *silenced, ch
     return messages;
 }
 
-GBytes *ct_make_page(ct_edition *edition, const ct_take_options *take, char **paths, GHashTable *silenced,
-                     ct_diags *messages) {
-    json_t *build = ct_describe_edition(edition);
+GBytes *ct_make_page(ct_studio_build *edition, const ct_take_options *take, char **paths,
+                     GHashTable *silenced, ct_diags *messages) {
+    json_t *build = ct_describe_build(edition);
     recorder r = {edition, take, messages, 0};
     int songs = (int)edition->soundtrack.songs->len, tracks = ct_soundtrack_tracks(&edition->soundtrack);
     for (int track = 0; track < tracks; track++) {
@@ -160,9 +160,9 @@ GBytes *ct_make_page(ct_edition *edition, const ct_take_options *take, char **pa
             return NULL;
         }
     }
-    g_autoptr(GBytes) form = ct_resource("/web/report.html");
+    g_autoptr(GBytes) form = ct_embedded_bytes("/web/report.html");
     GString *page = g_string_new(g_bytes_get_data(form, NULL));
-    fill(page, "@STYLE@", ct_resource("/web/style.css"));
+    fill(page, "@STYLE@", ct_embedded_bytes("/web/style.css"));
     fill(page, "@MODULES@", ct_json_bytes(map_modules()));
     fill(page, "@DATA@",
          ct_json_bytes(json_pack("{so so so}", "build", build, "weights", ct_weigh(edition, &(int){0}, 0),

@@ -8,7 +8,7 @@ void ct_player_init(ct_player *player) {
 
 static void unload(ct_player *player) {
     ct_live_clear(&player->live);
-    g_clear_pointer(&player->edition, ct_edition_unref);
+    g_clear_pointer(&player->edition, ct_studio_build_unref);
 }
 
 void ct_player_clear(ct_player *player) {
@@ -17,7 +17,7 @@ void ct_player_clear(ct_player *player) {
     g_clear_pointer(&player->ready, g_array_unref);
 }
 
-static int song_count(const ct_edition *edition) {
+static int song_count(const ct_studio_build *edition) {
     return edition ? (int)edition->source->soundtrack.songs->len : 0;
 }
 
@@ -49,7 +49,7 @@ static const ct_survey *survey_of(const ct_player *player) {
 
 // A song that a draft lacks waits for the whole edition.
 void ct_player_go(ct_player *player, int song, int frame, bool is_playing) {
-    const ct_edition *edition = player->edition;
+    const ct_studio_build *edition = player->edition;
     if (!song_count(edition))
         return;
     bool was_running = is_running(player);
@@ -60,7 +60,7 @@ void ct_player_go(ct_player *player, int song, int frame, bool is_playing) {
         CLAMP(frame, CT_FROM_START, ct_timeline_frames(&ct_player_song(player)->timeline) - 1);
     player->is_playing = is_playing;
     frame = player->held_frame == CT_FROM_START ? first_frame(player) : player->held_frame;
-    if (is_playing && !ct_edition_is_draft(edition))
+    if (is_playing && !ct_studio_build_is_draft(edition))
         ct_live_seek(&player->live, player->song, frame, survey_of(player)->bookmarks);
     else if (is_playing && edition->only_song == player->song)
         ct_live_seek(&player->live, 0, frame, NULL);
@@ -68,7 +68,7 @@ void ct_player_go(ct_player *player, int song, int frame, bool is_playing) {
         ct_live_start(&player->live, CT_NO_SONG, (ct_route){.intensity = player->live.intensity, -1});
 }
 
-static int find_song(const ct_edition *edition, const ct_song *like, int number) {
+static int find_song(const ct_studio_build *edition, const ct_song *like, int number) {
     const ct_soundtrack *soundtrack = &edition->source->soundtrack;
     for (int step = 0, count = song_count(edition); like && step < count; step++)
         if (g_str_equal(ct_soundtrack_song(soundtrack, (number + step) % count)->name, like->name))
@@ -76,17 +76,17 @@ static int find_song(const ct_edition *edition, const ct_song *like, int number)
     return MAX(MIN(number, song_count(edition) - 1), 0);
 }
 
-static int sides_of(const ct_edition *edition) {
+static int sides_of(const ct_studio_build *edition) {
     return 1 + edition->source->target->stereo;
 }
 
-static double rate_of(const ct_edition *edition) {
+static double rate_of(const ct_studio_build *edition) {
     return edition->source->target->sample_rate_hz(&edition->soundtrack);
 }
 
 // Small transforms keep the resampler from holding sound back.
-static void renew_resampler(ct_player *player, const ct_edition *edition) {
-    const ct_edition *old = player->edition;
+static void renew_resampler(ct_player *player, const ct_studio_build *edition) {
+    const ct_studio_build *old = player->edition;
     if (old && rate_of(old) == rate_of(edition) && sides_of(old) == sides_of(edition))
         return;
     soxr_quality_spec_t quality = soxr_quality_spec(SOXR_MQ, 0);
@@ -97,7 +97,7 @@ static void renew_resampler(ct_player *player, const ct_edition *edition) {
         soxr_create(rate_of(edition), CT_PLAYER_RATE_HZ, sides_of(edition), NULL, NULL, &quality, &runtime);
 }
 
-void ct_player_load(ct_player *player, ct_edition *edition) {
+void ct_player_load(ct_player *player, ct_studio_build *edition) {
     if (!edition) {
         ct_player_clear(player);
         ct_player_init(player);

@@ -9,7 +9,7 @@
 enum { CT_FROM_START = -1 };
 
 typedef struct {
-    ct_edition *edition; // NULL until one is loaded; there is only silence meanwhile
+    ct_studio_build *edition; // NULL until one is loaded; there is only silence meanwhile
     ct_live live;
     int song;
     bool is_playing;
@@ -29,7 +29,7 @@ void ct_player_clear(ct_player *player);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_player, ct_player_clear)
 
 // Goes on at the same place in the song of the same name, or else of the same number. Takes NULL too.
-void ct_player_load(ct_player *player, ct_edition *edition);
+void ct_player_load(ct_player *player, ct_studio_build *edition);
 // NULL if there is none.
 const ct_song *ct_player_song(const ct_player *player);
 int ct_player_frame(const ct_player *player);

@@ -21,7 +21,7 @@ typedef struct {
     int turn;
     GPtrArray *files;
     gint64 read_at;
-    ct_edition *edition;
+    ct_studio_build *edition;
     GBytes *description;
     ct_diags messages; // if there is a list, the build has ended
     double seconds;
@@ -31,7 +31,7 @@ typedef struct {
 static void free_news(void *pointer) {
     news *n = pointer;
     g_clear_pointer(&n->files, g_ptr_array_unref);
-    g_clear_pointer(&n->edition, ct_edition_unref);
+    g_clear_pointer(&n->edition, ct_studio_build_unref);
     g_clear_pointer(&n->description, g_bytes_unref);
     ct_diags_clear(&n->messages);
     json_decref(n->weights);
@@ -47,11 +47,11 @@ static void free_news(void *pointer) {
     } while (0)
 
 // A draft is only good until the whole build, or a later one, has failed.
-static void keep_or_restore(ct_project *p, ct_edition *built) {
-    ct_edition **slot = built ? &p->last_good : &p->edition, *kept = built ? built : p->last_good;
-    ct_edition *old = *slot;
+static void keep_or_restore(ct_project *p, ct_studio_build *built) {
+    ct_studio_build **slot = built ? &p->last_good : &p->edition, *kept = built ? built : p->last_good;
+    ct_studio_build *old = *slot;
     *slot = kept ? g_atomic_rc_box_acquire(kept) : NULL;
-    g_clear_pointer(&old, ct_edition_unref);
+    g_clear_pointer(&old, ct_studio_build_unref);
 }
 
 static gboolean deliver(void *pointer) {
@@ -71,7 +71,7 @@ static gboolean deliver(void *pointer) {
     }
     if (n->edition) {
         p->edition_opening = p->opening;
-        TAKE(ct_edition *, edition);
+        TAKE(ct_studio_build *, edition);
     }
     if (n->description || n->weights)
         TAKE(json_t *, weights);
@@ -96,14 +96,14 @@ static bool is_wanted(const job *j) {
 // What goes wrong in a draft is left for the whole build to report. A stream takes as long alone.
 static void draft(const job *j, ct_source *source) {
     if (j->draft_song == CT_NO_SONG || j->draft_song >= (int)source->soundtrack.songs->len ||
-        ct_soundtrack_song(&source->soundtrack, j->draft_song)->chip == CT_RECORDING)
+        ct_first_chip(ct_soundtrack_song(&source->soundtrack, j->draft_song))->plays_clips)
         return;
     g_auto(ct_diags) ignored = {0};
     ct_diags_init(&ignored);
-    post(j, (news){.edition = ct_edition_make(source, j->draft_song, &ignored)});
+    post(j, (news){.edition = ct_studio_build_make(source, j->draft_song, &ignored)});
 }
 
-static ct_edition *build(const job *j) {
+static ct_studio_build *build(const job *j) {
     const ct_project_setup *setup = &j->project->setup;
     news read = {.files = g_ptr_array_new_with_free_func(g_free), .read_at = g_get_real_time()}, end = {0};
     ct_diags_init(&end.messages);
@@ -113,10 +113,11 @@ static ct_edition *build(const job *j) {
     if (source && is_wanted(j))
         draft(j, source);
     gint64 start = g_get_monotonic_time();
-    ct_edition *edition = source && is_wanted(j) ? ct_edition_make(source, CT_NO_SONG, &end.messages) : NULL;
+    ct_studio_build *edition =
+        source && is_wanted(j) ? ct_studio_build_make(source, CT_NO_SONG, &end.messages) : NULL;
     end.seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
     end.edition = edition ? g_atomic_rc_box_acquire(edition) : NULL;
-    end.description = edition && setup->has_charts ? ct_json_bytes(ct_describe_edition(edition)) : NULL;
+    end.description = edition && setup->has_charts ? ct_json_bytes(ct_describe_build(edition)) : NULL;
     post(j, end);
     return edition;
 }
@@ -124,7 +125,7 @@ static ct_edition *build(const job *j) {
 static void work(void *pointer, void *unused) {
     (void)unused;
     g_autofree job *j = pointer;
-    g_autoptr(ct_edition) edition = is_wanted(j) ? build(j) : NULL;
+    g_autoptr(ct_studio_build) edition = is_wanted(j) ? build(j) : NULL;
     if (edition && j->project->setup.has_charts)
         post(j, (news){.weights = ct_weigh(edition, &j->project->turn, j->turn)});
     ct_inputs_clear(&j->inputs);
@@ -169,8 +170,8 @@ void ct_project_clear(ct_project *project) {
     ct_inputs_clear(&project->inputs);
     ct_diags_clear(&project->messages);
     g_ptr_array_unref(project->files);
-    g_clear_pointer(&project->edition, ct_edition_unref);
-    g_clear_pointer(&project->last_good, ct_edition_unref);
+    g_clear_pointer(&project->edition, ct_studio_build_unref);
+    g_clear_pointer(&project->last_good, ct_studio_build_unref);
     g_clear_pointer(&project->description, g_bytes_unref);
     json_decref(project->weights);
 }

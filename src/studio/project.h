@@ -22,15 +22,15 @@ typedef struct {
     int song; // that the caller is playing, and would have drafted; or CT_NO_SONG
 
     ct_project_state state;
-    ct_diags messages;     // of the last turn that came to an end
-    GPtrArray *files;      // the paths that it needed
-    ct_edition *edition;   // NULL until there is one; it outlasts errors, and other inputs
-    ct_edition *last_good; // the last whole edition, which is that one unless a draft is playing
-    GBytes *description;   // as JSON, of the last whole edition
-    json_t *weights;       // likewise, or NULL until they are known
-    int serial;            // counts the descriptions
-    int opening;           // counts the calls to ct_project_open
-    int edition_opening;   // which of them the edition belongs to
+    ct_diags messages;          // of the last turn that came to an end
+    GPtrArray *files;           // the paths that it needed
+    ct_studio_build *edition;   // NULL until there is one; it outlasts errors, and other inputs
+    ct_studio_build *last_good; // the last whole edition, which is that one unless a draft is playing
+    GBytes *description;        // as JSON, of the last whole edition
+    json_t *weights;            // likewise, or NULL until they are known
+    int serial;                 // counts the descriptions
+    int opening;                // counts the calls to ct_project_open
+    int edition_opening;        // which of them the edition belongs to
 
     int turn;
     double build_seconds; // the longest since it was opened

@@ -1,32 +1,19 @@
 #include "studio/roll.h"
 
-#include "model/nes_voices.h"
-#include "model/psg_voices.h"
-#include "model/tia_voices.h"
+#include <math.h>
 
 enum { UNPITCHED = -1, SILENT = -2, A3 = 45, SAMPLE_FRAMES = 4 };
-
-// 0 for a sound without a pitch.
-static double hz_of(const ct_song *song, int voice, const ct_cell *cell) {
-    if (song->chip == CT_2A03 && voice <= CT_TRIANGLE)
-        return ct_nes_clock_hz(song->region) / (voice == CT_TRIANGLE ? 32.0 : 16.0) / (cell->pitch + 1);
-    if (song->chip == CT_SN76489 && voice < CT_PSG_TONES && cell->pitch > 1)
-        return ct_psg_song_clock_hz(song) / 32.0 / cell->pitch;
-    int steps = song->chip == CT_TIA ? ct_tia_pattern_steps(cell->unit) : 0;
-    return steps > 1 && steps <= ct_tia_pattern_steps(CT_TIA_DEEP)
-               ? ct_tia_hz(song->region, cell->unit, cell->pitch)
-               : 0;
-}
 
 static int semitone_of(const ct_song *song, int frame, int voice) {
     const ct_cell *cell = ct_timeline_cell(&song->timeline, frame, voice);
     // The timeline has only a sample's start.
-    for (int back = 0; song->chip == CT_2A03 && voice == CT_DPCM && back <= MIN(frame, SAMPLE_FRAMES); back++)
+    for (int back = 0; ct_song_voice(song, voice)->plays_samples && back <= MIN(frame, SAMPLE_FRAMES); back++)
         if (ct_timeline_cell(&song->timeline, frame - back, voice)->flags & CT_RESTART)
             return UNPITCHED;
     if (!(cell->flags & CT_SOUNDS))
         return SILENT;
-    double hz = hz_of(song, voice, cell);
+    ct_voice played = song->voices[voice];
+    double hz = played.chip->hz ? played.chip->hz(song, played.channel, cell) : 0;
     return hz ? (int)CLAMP(lround(A3 + 12 * log2(hz / 440)), 0, CT_SCALE_NOTES + 11) : UNPITCHED;
 }
 
@@ -54,7 +41,7 @@ static json_t *notes_of(const ct_song *song, int voice) {
 
 json_t *ct_roll_as_json(const ct_song *song, int channels) {
     json_t *roll = json_array();
-    for (int voice = 0; song->chip != CT_RECORDING && voice < channels; voice++)
+    for (int voice = 0; !ct_first_chip(song)->plays_clips && voice < channels; voice++)
         json_array_append_new(roll, notes_of(song, voice));
     return roll;
 }

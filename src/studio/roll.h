@@ -1,7 +1,7 @@
 // A track's voices as the page draws them.
 #pragma once
 
-#include "model/soundtrack.h"
+#include "song/soundtrack.h"
 
 #include <jansson.h>
 

@@ -2,8 +2,8 @@
 // the user's files.
 #include "studio/routes.h"
 
-#include "export/outputs.h"
-#include "import/tracks.h"
+#include "base/outputs.h"
+#include "formats/tracks.h"
 #include "studio/describe.h"
 #include "studio/files.h"
 

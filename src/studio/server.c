@@ -1,7 +1,7 @@
 #include "studio/routes.h"
 
+#include "base/temporary.h"
 #include "studio/files.h"
-#include "target/temporary.h"
 
 #include <glib/gstdio.h>
 
@@ -56,7 +56,7 @@ static void serve_description(ct_request request) {
 static void serve_page(SoupServerMessage *message, const char *path) {
     const char *name = path[1] ? path + 1 : "studio.html";
     g_autofree char *resource = g_strconcat("/web/", name, NULL);
-    g_autoptr(GBytes) content = ct_is_plain_name(name) ? ct_resource(resource) : NULL;
+    g_autoptr(GBytes) content = ct_is_plain_name(name) ? ct_embedded_bytes(resource) : NULL;
     const char *type = g_str_has_suffix(name, ".js")    ? "text/javascript; charset=utf-8"
                        : g_str_has_suffix(name, ".css") ? "text/css; charset=utf-8"
                                                         : "text/html; charset=utf-8";

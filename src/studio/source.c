@@ -1,7 +1,7 @@
 #include "studio/source.h"
 
-#include "export/outputs.h"
-#include "import/tracks.h"
+#include "base/outputs.h"
+#include "formats/tracks.h"
 #include "studio/editable.h"
 
 #include <glib/gstdio.h>

@@ -2,7 +2,8 @@
 // knows the options.
 #pragma once
 
-#include "target/target.h"
+#include "build/target.h"
+#include "formats/import.h"
 
 #include <jansson.h>
 
@@ -32,13 +33,6 @@ void ct_source_unref(ct_source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ct_source, ct_source_unref)
 
 const char *ct_source_fingerprint(const ct_source *source, const ct_song *effect);
-
-// Is asked before any file is read. Returns content that stands in for the file's, or else NULL; and then
-// sets `*problem` if the file may not be read.
-typedef struct {
-    GBytes *(*ask)(void *context, const char *path, char **problem);
-    void *context;
-} ct_gate;
 
 typedef struct {
     // These two may be called from any thread. The first imports, and leaves the fitting to its caller.

@@ -1,7 +1,7 @@
 // Plays every frame of each song once on the built driver, and notes what the charts and the player need.
 #pragma once
 
-#include "target/live.h"
+#include "build/live.h"
 
 enum { CT_PLAYER_RATE_HZ = 48000 };
 

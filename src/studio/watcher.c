@@ -1,6 +1,6 @@
 #include "studio/watcher.h"
 
-#include "export/outputs.h"
+#include "base/outputs.h"
 
 #include <glib/gstdio.h>
 

@@ -1,7 +1,5 @@
 #include "studio/weigh.h"
 
-#include "model/nes_voices.h"
-
 enum { NO_VOICE = -1 };
 
 typedef struct {
@@ -33,7 +31,8 @@ static void free_solo(void *song) {
     g_free(song);
 }
 
-// Borrows all but the cells. The NES's frame counter stays wherever it shapes the voice.
+// Borrows all but the cells. What the channels share, such as a frame counter, stays wherever it shapes the
+// voice.
 static ct_song *solo_of(const ct_song *song, int voice) {
     ct_song *solo = g_memdup2(song, sizeof *song);
     ct_timeline *timeline = &solo->timeline;
@@ -41,7 +40,7 @@ static ct_song *solo_of(const ct_song *song, int voice) {
     for (int frame = 0; frame < ct_timeline_frames(timeline); frame++) {
         bool is_shaped = voice != NO_VOICE && ct_timeline_cell(timeline, frame, voice)->flags & CT_SHAPED;
         for (int other = 0; other < timeline->voices; other++)
-            if (other != voice && !(is_shaped && other == CT_FRAME_COUNTER))
+            if (other != voice && !(is_shaped && !ct_song_is_channel(song, other)))
                 *ct_timeline_cell(timeline, frame, other) = (ct_cell){0};
     }
     return solo;
@@ -69,7 +68,7 @@ static json_t *weigh_voices(const scales *s, int channels) {
     return voices;
 }
 
-json_t *ct_weigh(const ct_edition *edition, const int *wanted, int turn) {
+json_t *ct_weigh(const ct_studio_build *edition, const int *wanted, int turn) {
     const scales s = {edition->source, wanted, turn};
     const ct_soundtrack *soundtrack = &edition->soundtrack;
     const ct_console_kind *kind = edition->source->target->live;

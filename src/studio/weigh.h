@@ -7,4 +7,4 @@
 
 // Returns lists of bytes for the songs, the voices and the samples, and the effects' bytes; null for what
 // cannot be built alone. Gives up, with NULL, once `*wanted` is no longer `turn`.
-json_t *ct_weigh(const ct_edition *edition, const int *wanted, int turn);
+json_t *ct_weigh(const ct_studio_build *edition, const int *wanted, int turn);

@@ -8,8 +8,8 @@ typedef struct {
     size_t from, to;
 } span;
 
-static size_t below(GRand *dice, size_t count) {
-    return g_rand_int_range(dice, 0, (int)count);
+static size_t below(GRand *random, size_t count) {
+    return g_rand_int_range(random, 0, (int)count);
 }
 
 static bool is_in_word(char letter) {
@@ -25,8 +25,8 @@ static bool is_in_line(char letter) {
 }
 
 // The run of such letters at or after a random place; it is empty if there is none.
-static span pick(GRand *dice, const GString *text, bool (*belongs)(char)) {
-    size_t at = below(dice, text->len);
+static span pick(GRand *random, const GString *text, bool (*belongs)(char)) {
+    size_t at = below(random, text->len);
     while (at < text->len && !belongs(text->str[at]))
         at++;
     span run = {at, at};
@@ -38,21 +38,22 @@ static span pick(GRand *dice, const GString *text, bool (*belongs)(char)) {
 }
 
 // Small, or next to a power of two.
-static char *awkward_number(GRand *dice) {
+static char *awkward_number(GRand *random) {
     static const int powers[] = {4, 5, 6, 7, 8, 10, 11, 12, 15, 16, 24, 31, 32, 62};
-    gint64 number = below(dice, 2) ? (gint64)below(dice, 18)
-                                   : ((gint64)1 << powers[below(dice, G_N_ELEMENTS(powers))]) - 1 +
-                                         (gint64)below(dice, 2);
-    return g_strdup_printf("%" G_GINT64_FORMAT, below(dice, 8) ? number : -number);
+    gint64 number = below(random, 2) ? (gint64)below(random, 18)
+                                     : ((gint64)1 << powers[below(random, G_N_ELEMENTS(powers))]) - 1 +
+                                           (gint64)below(random, 2);
+    return g_strdup_printf("%" G_GINT64_FORMAT, below(random, 8) ? number : -number);
 }
 
-static void change_text(GRand *dice, GString *text) {
+static void change_text(GRand *random, GString *text) {
     enum { NUMBER, WORD, LINE, ADDED_LINE, DROPPED_LINE, KINDS };
-    size_t kind = below(dice, 3) ? below(dice, KINDS) : NUMBER;
+    size_t kind = below(random, 3) ? below(random, KINDS) : NUMBER;
     bool (*belongs)(char) = kind == NUMBER ? is_in_number : kind == WORD ? is_in_word : is_in_line;
-    span old = pick(dice, text, belongs), other = pick(dice, text, belongs);
+    span old = pick(random, text, belongs), other = pick(random, text, belongs);
     size_t length = kind == DROPPED_LINE ? 0 : other.to - other.from + (kind == ADDED_LINE);
-    g_autofree char *new = kind == NUMBER ? awkward_number(dice) : g_strndup(text->str + other.from, length);
+    g_autofree char *new =
+        kind == NUMBER ? awkward_number(random) : g_strndup(text->str + other.from, length);
     g_string_erase(text, (gssize)old.from, kind == ADDED_LINE ? 0 : (gssize)(old.to - old.from));
     g_string_insert(text, (gssize)old.from, new);
 }
@@ -60,9 +61,9 @@ static void change_text(GRand *dice, GString *text) {
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t room, unsigned seed) {
     if (!size || seed % 3 == 0 || !g_utf8_validate((char *)bytes, (gssize)size, NULL))
         return LLVMFuzzerMutate(bytes, size, room);
-    g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     g_autoptr(GString) text = g_string_new_len((char *)bytes, (gssize)size);
-    change_text(dice, text);
+    change_text(random, text);
     size = MIN(text->len, room);
     memcpy(bytes, text->str, size);
     return size;

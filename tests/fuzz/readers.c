@@ -1,13 +1,13 @@
 // libFuzzer's target. Each input is imported as a file with the ending that `--ending=` gives. It must be
 // refused with a message, or give well-formed tracks that sound the same after a trip through a score.
 // A score may import the files of the current folder, and no others.
-#include "export/tune/score.h"
+#include "chips/dac/dac.h"
+#include "codec/deltas.h"
+#include "formats/audio/recording.h"
+#include "formats/import.h"
+#include "formats/tracks.h"
+#include "formats/tune/write/score.h"
 #include "fuzz.h"
-#include "import/audio/recording.h"
-#include "import/import.h"
-#include "import/tracks.h"
-#include "model/clip.h"
-#include "pack/deltas.h"
 
 #include <stdio.h>
 
@@ -157,7 +157,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     int frames = 0;
     for (int track = 0; track < ct_soundtrack_tracks(&soundtrack); track++)
         frames += check_track(ct_soundtrack_track(&soundtrack, track));
-    if (is_recording && ct_soundtrack_track(&soundtrack, 0)->chip == CT_RECORDING) {
+    if (is_recording && ct_first_chip(ct_soundtrack_track(&soundtrack, 0))->plays_clips) {
         const ct_clip *clip = ct_clip_at(&soundtrack, ct_soundtrack_song(&soundtrack, 0), 0);
         if (clip->read)
             check_sound(clip);

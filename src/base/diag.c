@@ -1,0 +1,43 @@
+#include "base/diag.h"
+
+static void free_diag(void *pointer) {
+    ct_diag *diag = pointer;
+    g_free(diag->where);
+    g_free(diag->text);
+    g_free(diag);
+}
+
+void ct_diags_init(ct_diags *diags) {
+    *diags = (ct_diags){.list = g_ptr_array_new_with_free_func(free_diag)};
+}
+
+void ct_diags_clear(ct_diags *diags) {
+    g_clear_pointer(&diags->list, g_ptr_array_unref);
+    g_clear_pointer(&diags->where, g_free);
+}
+
+void ct_diags_set_file(ct_diags *diags, const char *file) {
+    g_free(diags->where);
+    diags->where = g_strdup(file);
+}
+
+G_GNUC_PRINTF(3, 0) static void add(ct_diags *diags, const char *warning, const char *format, va_list args) {
+    ct_diag *diag = g_new(ct_diag, 1);
+    *diag = (ct_diag){warning, g_strdup(diags->where), g_strdup_vprintf(format, args)};
+    g_ptr_array_add(diags->list, diag);
+}
+
+bool ct_error(ct_diags *diags, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    add(diags, NULL, format, args);
+    va_end(args);
+    return false;
+}
+
+void ct_warn(ct_diags *diags, const char *name, const char *format, ...) {
+    va_list args;
+    va_start(args, format);
+    add(diags, name, format, args);
+    va_end(args);
+}

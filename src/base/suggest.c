@@ -1,0 +1,52 @@
+// Finds a word among those that are allowed, or the one that was probably meant.
+#include "base/diag.h"
+
+#include <glib.h>
+#include <stdbool.h>
+
+enum { LONGEST = 64, MOST_LISTED = 16 };
+
+int ct_find_word(const char *word, const char *const *choices) {
+    for (int i = 0; choices[i]; i++)
+        if (g_ascii_strcasecmp(word, choices[i]) == 0)
+            return i;
+    return -1;
+}
+
+static bool same(char a, char b) {
+    return g_ascii_tolower(a) == g_ascii_tolower(b);
+}
+
+// The fewest letters to add, drop, change or swap with a neighbour.
+static int distance(const char *a, const char *b) {
+    int rows = (int)strnlen(a, LONGEST), columns = (int)strnlen(b, LONGEST), edits[LONGEST + 1][LONGEST + 1];
+    for (int i = 0; i <= rows; i++) {
+        for (int j = 0; j <= columns; j++) {
+            edits[i][j] = i + j;
+            if (i && j)
+                edits[i][j] = MIN(MIN(edits[i - 1][j], edits[i][j - 1]) + 1,
+                                  edits[i - 1][j - 1] + !same(a[i - 1], b[j - 1]));
+            if (i > 1 && j > 1 && same(a[i - 1], b[j - 2]) && same(a[i - 2], b[j - 1]))
+                edits[i][j] = MIN(edits[i][j], edits[i - 2][j - 2] + 1);
+        }
+    }
+    return edits[rows][columns];
+}
+
+char *ct_suggest(const char *word, const char *const *choices, const char *otherwise) {
+    const char *nearest = NULL;
+    int count = 0;
+    for (int limit = 1 + (int)strnlen(word, LONGEST) / 4; choices[count]; count++) {
+        int edits = distance(word, choices[count]);
+        if (edits <= limit && edits < (int)strlen(choices[count])) {
+            nearest = choices[count];
+            limit = edits - 1;
+        }
+    }
+    if (nearest)
+        return g_strdup_printf("did you mean \"%s\"?", nearest);
+    if (!count || count > MOST_LISTED)
+        return g_strdup(otherwise);
+    g_autofree char *list = g_strjoinv(", ", (char **)choices);
+    return g_strconcat("it takes ", list, NULL);
+}

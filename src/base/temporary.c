@@ -1,0 +1,166 @@
+// A signal handler may not list a folder or take a lock, so it only wakes a thread that does the work.
+#include "base/temporary.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+// An assembler that is still running may add a file while its folder is being emptied.
+enum { REMOVAL_TRIES = 8 };
+
+static const int FATAL_SIGNALS[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU, SIGXFSZ};
+
+typedef struct {
+    bool only_if_empty;
+    char path[];
+} entry;
+
+static GRecMutex lock;
+static GSList *entries, *writers; // the newest first, so that a folder comes after what is in it
+static sem_t wake_up;
+static atomic_int caught_signal;
+
+void ct_hold_signals(void) {
+    g_rec_mutex_lock(&lock);
+}
+
+void ct_release_signals(void) {
+    int cause = errno;
+    g_rec_mutex_unlock(&lock);
+    errno = cause;
+}
+
+static void add_entry(const char *path, bool only_if_empty) {
+    size_t size = strlen(path) + 1;
+    entry *added = g_malloc(sizeof(entry) + size);
+    added->only_if_empty = only_if_empty;
+    memcpy(added->path, path, size);
+    entries = g_slist_prepend(entries, added);
+}
+
+char *ct_temporary_folder(const char *pattern, GError **error) {
+    ct_hold_signals();
+    char *path = g_dir_make_tmp(pattern, error);
+    if (path)
+        add_entry(path, false);
+    ct_release_signals();
+    return path;
+}
+
+int ct_temporary_file(char *path, int mode) {
+    ct_hold_signals();
+    int descriptor = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, mode);
+    if (descriptor >= 0)
+        add_entry(path, false);
+    ct_release_signals();
+    return descriptor;
+}
+
+bool ct_tentative_folder(const char *path) {
+    ct_hold_signals();
+    bool is_made = g_mkdir(path, 0777) == 0;
+    if (is_made)
+        add_entry(path, true);
+    ct_release_signals();
+    return is_made;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the folders that cartune has made
+static bool try_to_remove(const char *path) {
+    g_autoptr(GDir) folder = g_file_test(path, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open(path, 0, NULL);
+    for (const char *name = NULL; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *inner = g_build_filename(path, name, NULL);
+        try_to_remove(inner);
+    }
+    return g_remove(path) == 0 || errno == ENOENT;
+}
+
+void ct_remove_tree(const char *path) {
+    for (int tries = 0; tries < REMOVAL_TRIES && !try_to_remove(path); tries++)
+        continue;
+}
+
+static void remove_entry(entry *old) {
+    if (old->only_if_empty)
+        (void)g_rmdir(old->path);
+    else
+        ct_remove_tree(old->path);
+    entries = g_slist_remove(entries, old);
+    g_free(old);
+}
+
+static int compare_path(const void *listed, const void *path) {
+    return strcmp(((const entry *)listed)->path, path);
+}
+
+void ct_temporary_remove(const char *path) {
+    ct_hold_signals();
+    GSList *found = g_slist_find_custom(entries, path, compare_path);
+    if (found)
+        remove_entry(found->data);
+    ct_release_signals();
+}
+
+void ct_temporary_add_writer(GPid process) {
+    ct_hold_signals();
+    writers = g_slist_prepend(writers, GINT_TO_POINTER(process));
+    ct_release_signals();
+}
+
+void ct_temporary_forget_writer(GPid process) {
+    ct_hold_signals();
+    writers = g_slist_remove(writers, GINT_TO_POINTER(process));
+    ct_release_signals();
+}
+
+// Keeps the lock.
+static void remove_all(void) {
+    ct_hold_signals();
+    for (const GSList *writer = writers; writer; writer = writer->next)
+        (void)kill(GPOINTER_TO_INT(writer->data), SIGKILL);
+    while (entries)
+        remove_entry(entries->data);
+}
+
+static void *await_signal(void *unused) {
+    while (sem_wait(&wake_up) != 0)
+        continue;
+    remove_all();
+    int number = caught_signal;
+    (void)signal(number, SIG_DFL);
+    (void)raise(number);
+    return unused;
+}
+
+static void on_signal(int number) {
+    int cause = errno;
+    caught_signal = number;
+    sem_post(&wake_up);
+    errno = cause;
+}
+
+void ct_clean_up_on_signals(void) {
+    static GThread *cleaner;
+    if (!cleaner && sem_init(&wake_up, 0, 0) == 0)
+        cleaner = g_thread_try_new("clean up", await_signal, NULL, NULL);
+    for (size_t i = 0; cleaner && i < G_N_ELEMENTS(FATAL_SIGNALS); i++) {
+        struct sigaction old, action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+        sigemptyset(&action.sa_mask);
+        if (sigaction(FATAL_SIGNALS[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN) // as under nohup
+            sigaction(FATAL_SIGNALS[i], &action, NULL);
+    }
+}
+
+void ct_yield_to_signal(void) {
+    while (caught_signal)
+        pause();
+}
+
+void ct_clean_up_for_exit(void) {
+    ct_yield_to_signal();
+    remove_all();
+}

@@ -1,0 +1,53 @@
+#include "base/tool.h"
+
+#include "base/temporary.h"
+
+static bool fail(const GError *error, ct_diags *diags) {
+    return ct_error(diags, "the assembler needs a temporary folder: %s; set TMPDIR to one that works",
+                    error->message);
+}
+
+bool ct_work_folder_open(ct_work_folder *work, ct_diags *diags) {
+    g_autoptr(GError) error = NULL;
+    work->folder = ct_temporary_folder("cartune-XXXXXX", &error);
+    return work->folder || fail(error, diags);
+}
+
+void ct_work_folder_close(ct_work_folder *work) {
+    if (work->folder)
+        ct_temporary_remove(work->folder);
+    g_clear_pointer(&work->folder, g_free);
+}
+
+bool ct_work_folder_write(const ct_work_folder *work, const char *name, const char *text, ct_diags *diags) {
+    g_autofree char *path = g_build_filename(work->folder, name, NULL);
+    g_autoptr(GError) error = NULL;
+    return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, &error) ||
+           fail(error, diags);
+}
+
+GBytes *ct_work_folder_read(const ct_work_folder *work, const char *name, ct_diags *diags) {
+    g_autofree char *path = g_build_filename(work->folder, name, NULL);
+    g_autoptr(GError) error = NULL;
+    char *content = NULL;
+    size_t size = 0;
+    if (g_file_get_contents(path, &content, &size, &error))
+        return g_bytes_new_take(content, size);
+    fail(error, diags);
+    return NULL;
+}
+
+bool ct_work_folder_run(const ct_work_folder *work, const char *const *argv, const char *package,
+                        ct_diags *diags) {
+    g_autofree char *output = NULL, *messages = NULL;
+    g_autoptr(GError) error = NULL;
+    int status = 0;
+    if (!g_spawn_sync(work->folder, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output, &messages,
+                      &status, &error))
+        return ct_error(diags, "cannot run %s (%s); install the %s package", argv[0], error->message,
+                        package);
+    if (!g_spawn_check_wait_status(status, NULL))
+        return ct_error(diags, "internal error: %s failed; please report this with the input\n%s%s", argv[0],
+                        output, g_strchomp(messages));
+    return true;
+}

@@ -1,0 +1,49 @@
+// Plays a build a frame at a time, and lets the caller do between frames what a game would.
+#pragma once
+
+#include "build/live_console.h"
+#include "song/cursor.h"
+
+// The last effect to have taken a channel.
+typedef struct {
+    int effect, priority;
+    int frames_left; // 0 once it has ended
+} ct_holder;
+
+// A place to seek from.
+typedef struct {
+    ct_cursor cursor;
+    GBytes *state;
+} ct_bookmark;
+
+typedef struct {
+    const ct_console_kind *kind;
+    ct_console *console;
+    int song; // or CT_NO_SONG
+    ct_cursor cursor;
+    int seed, intensity;
+    int entry; // of the song: one that the driver has yet to be told, or -1
+    ct_holder holders[CT_LIVE_CHANNELS];
+    int owners[CT_LIVE_CHANNELS]; // the effect that each channel plays, or CT_NO_EFFECT
+} ct_live;
+
+// Starts without a song.
+void ct_live_init(ct_live *live, const ct_target *target, const ct_build *build,
+                  const ct_soundtrack *soundtrack);
+void ct_live_clear(ct_live *live);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_live, ct_live_clear)
+
+// These restart the console, and so end any effects. `song` may be CT_NO_SONG.
+void ct_live_start(ct_live *live, int song, ct_route route);
+// Plays the song unheard up to a frame of its timeline, or stays at its start if no way leads there.
+// `bookmarks` holds the song's ct_bookmark, or is NULL.
+void ct_live_seek(ct_live *live, int song, int frame, const GArray *bookmarks);
+
+// Leaves the frame's sound in the console's samples, for the caller to take, and returns the update's cycles.
+int ct_live_run_frame(ct_live *live);
+
+ct_claim ct_live_fire(ct_live *live, int effect, int priority);
+void ct_live_stop_effects(ct_live *live);
+int ct_live_priority(const ct_console_kind *kind, const ct_song *effect);
+// Such as "Jump took pulse 2". Call it just after the effect is fired. The caller frees it.
+char *ct_live_explain(const ct_live *live, int effect, ct_claim claim);

@@ -1,0 +1,221 @@
+// What every console offers: a soundtrack in; a verified driver with its data, and its costs, out.
+#pragma once
+
+#include "base/diag.h"
+#include "pack/pack.h"
+#include "song/chip.h"
+#include "song/path.h"
+
+// Every file of a game folder says this near its start.
+#define CT_MARK "Made by cartune"
+
+typedef enum {
+    CT_OUTPUT_MUSIC_FILE,
+    CT_OUTPUT_ROM,
+    CT_OUTPUT_AUDIO,
+    CT_OUTPUT_FOLDER,
+    CT_OUTPUT_LOG,
+    CT_OUTPUT_SCORE,
+    CT_OUTPUT_TFX
+} ct_output_kind;
+
+// The others are played by a program that has any rate and any number of banks.
+static inline bool ct_output_is_cartridge(ct_output_kind output) {
+    return output == CT_OUTPUT_ROM || output == CT_OUTPUT_FOLDER;
+}
+
+typedef enum {
+    CT_CODE_SEGMENT,
+    CT_DATA_SEGMENT,
+    CT_ZERO_PAGE_SEGMENT,
+    CT_RAM_SEGMENT,
+    CT_SAMPLE_SEGMENT, // these two get _0, _1 and so on if they are in banks
+    CT_BANK_SEGMENT,
+    CT_SEGMENT_KINDS
+} ct_segment_kind;
+
+// What a driver has only when asked.
+enum { CT_WITH_VOLUME = 1, CT_WITH_MUTE = 2, CT_WITH_CUES = 4 };
+
+typedef enum { CT_REGION_OF_INPUTS, CT_REGION_GIVEN, CT_REGION_AT_RUN_TIME } ct_region_choice;
+
+typedef enum {
+    CT_CA65,
+    CT_ASM6,
+    CT_NESASM,
+    CT_XA,
+    CT_DASM,
+    CT_SDAS,
+    CT_WLA,
+    CT_Z88DK,
+    CT_PASMO,
+    CT_GAS,
+    CT_ASM68K,
+    CT_AS,
+    CT_DIALECTS
+} ct_dialect;
+
+static const char *const CT_DIALECT_KEYS[] = {"ca65",  "asm6",  "nesasm", "xa",     "dasm", "sdas", "wla-dx",
+                                              "z88dk", "pasmo", "gas",    "asm68k", "as",   NULL};
+
+// Other drivers whose calls can be added.
+enum { CT_LIKE_FAMITONE2 = 1, CT_LIKE_PSGLIB = 2, CT_LIKE_SFXPLAY = 4 };
+
+// An option that only some consoles have. The command line and a project can both give it.
+typedef struct {
+    const char *name, *help;
+    const char *argument; // as --help shows it; NULL for a switch, whose value is "on" or "off"
+    // Returns what the option takes, such as "4000 to 32000 Hz", if the value is not that. May be NULL.
+    const char *(*check)(const char *value);
+} ct_option;
+
+enum { CT_MAX_OWN_OPTIONS = 24, CT_MAX_FIGURES = 16 };
+
+enum { CT_LEAST_ZERO_PAGE = 8, CT_USUAL_ZERO_PAGE = 64, CT_WHOLE_ZERO_PAGE = 256 };
+enum { CT_MIN_BANK_BYTES = 4096, CT_MAX_BANK_BYTES = 16384 };
+
+typedef struct {
+    ct_output_kind output;
+    ct_goal goal;
+    ct_progress progress;
+    int extras; // CT_WITH_ bits
+    ct_region_choice region_choice;
+    ct_region region;        // if it is given
+    bool sixty_hz;           // although that is PAL
+    int bank_bytes;          // 0 uses banks only where the output needs them and can have them
+    int zero_page_bytes;     // the most that the driver may take; 0 for CT_USUAL_ZERO_PAGE
+    const char *output_name; // without its folder; may be NULL
+
+    // For a folder.
+    const char *segments[CT_SEGMENT_KINDS]; // identifiers, or NULL for the usual names
+    ct_dialect dialect;
+    int compat; // CT_LIKE_ bits
+
+    struct {
+        const char *name, *value;
+    } own[CT_MAX_OWN_OPTIONS]; // the target's own options that are given, up to one without a name
+} ct_build_options;
+
+// The option's value, which has passed its check; NULL if it is not given, or is a switch that is off.
+const char *ct_own_option(const ct_build_options *options, const char *name);
+
+const char *ct_check_max_cycles(const char *value);
+#define CT_MAX_CYCLES_OPTION                                                                                 \
+    { "max-cycles", "Make the smallest build whose update never takes more", "N", ct_check_max_cycles }
+// G_MAXINT if it is not given.
+int ct_max_cycles(const ct_build_options *options);
+// Returns false, after an error that gives `least` as the lowest peak that can be had.
+bool ct_fail_max_cycles(const ct_build_options *options, int least, ct_diags *diags);
+
+// Measured by running the assembled driver through the intro and the loop, and the loop once more.
+typedef struct {
+    int peak_cycles, mean_cycles, start_cycles;
+    int peak_frame;   // of the song's timeline
+    int bound_cycles; // the peak with any effects and settings, in any region
+} ct_song_costs;
+
+// What only some consoles report. The text has `label`, the value and `unit` on a line, unless `label` is
+// NULL.
+typedef struct {
+    const char *key, *label, *unit;
+    double value;
+    int decimals;
+} ct_figure;
+
+typedef struct {
+    int driver_bytes, data_bytes, sample_bytes, ram_bytes, stack_bytes;
+    int zero_page_bytes; // of the RAM
+    int song_banks, sample_banks;
+    bool mixes, all_regions, branches;
+    GArray *tracks;                    // of ct_song_costs: the songs, and then the effects over silence
+    ct_figure figures[CT_MAX_FIGURES]; // up to one without a key
+} ct_costs;
+
+void ct_costs_add_figure(ct_costs *costs, ct_figure figure);
+
+static inline ct_song_costs *ct_track_costs(const ct_costs *costs, int track) {
+    return &g_array_index(costs->tracks, ct_song_costs, track);
+}
+
+// The most that the once-a-frame call can ever take.
+static inline int ct_worst_cycles(const ct_costs *costs) {
+    int cycles = 0;
+    for (int track = 0; track < (int)costs->tracks->len; track++)
+        cycles = MAX(cycles, ct_track_costs(costs, track)->bound_cycles);
+    return cycles;
+}
+
+typedef struct {
+    char *name;
+    GBytes *bytes;
+} ct_file;
+
+static inline void ct_file_clear(void *file) {
+    g_free(((ct_file *)file)->name);
+    g_bytes_unref(((ct_file *)file)->bytes);
+}
+
+typedef struct {
+    ct_costs costs;
+    GBytes *file;       // the music file or ROM, if that was asked for
+    GArray *folder;     // of ct_file, likewise
+    GArray *beside;     // of ct_file: more to write in the output's own folder, or NULL
+    int stream_rate_hz; // if not 0, `render` gives a DAC's own samples at this rate, and stops at a song's
+                        // end
+    void *program;      // the target's own, for `render`
+} ct_build;
+
+// The common options that not every console has.
+enum {
+    CT_TAKES_BANKS = 1,
+    CT_TAKES_ZERO_PAGE = 2,
+    CT_TAKES_SEGMENTS = 4,
+    CT_TAKES_DENDY = 8,
+    CT_TAKES_ALL_REGIONS = 16,
+    CT_TAKES_PAL60 = 32
+};
+
+typedef struct {
+    const char *name;
+    const char *console;                    // as a sentence has it, such as "the NES"
+    const char *music_suffix, *rom_suffix;  // the first may be NULL
+    const ct_chip *chips[CT_MAX_CHIPS + 1]; // that it plays, up to a NULL
+    int takes;                              // CT_TAKES_ bits
+    int extras, compat;                     // the CT_WITH_ and CT_LIKE_ bits that it has
+    int dialects;                           // a bit for each ct_dialect
+    ct_dialect usual_dialect;
+    const ct_option *options; // its own, up to one without a name; may be NULL
+    bool stereo;
+    ct_goal quickest_goal; // the one that takes the least time to build
+    int scanline_cycles;   // if the report is to give peaks in scanlines too
+    // Brings the songs to one region and rate that the output can play, and trims the effects. Comes first.
+    bool (*fit)(ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags *diags);
+    // Clear the build whether or not this succeeds.
+    bool (*build)(ct_build *build, const ct_soundtrack *soundtrack, const ct_build_options *options,
+                  ct_diags *diags);
+    void (*clear)(ct_build *build);
+    double (*frame_seconds)(const ct_soundtrack *soundtrack);
+    double (*sample_rate_hz)(const ct_soundtrack *soundtrack);
+    // Plays a track on the built driver, through the target's synthesiser.
+    void (*render)(const ct_build *build, const ct_soundtrack *soundtrack, int track,
+                   const ct_steering *steering, int frames, ct_audio_sink sink);
+    // The same as a VGM. The frames from `loop_frames` before the end repeat. May be NULL.
+    GBytes *(*log)(const ct_build *build, const ct_soundtrack *soundtrack, const ct_steering *steering,
+                   int frames, int loop_frames);
+    const struct ct_console_kind *live; // live_console.h
+} ct_target;
+
+extern const ct_target ct_nes_target, ct_sms_target, ct_gg_target, ct_md_target, ct_a2600_target;
+// Ends with NULL.
+extern const ct_target *const CT_TARGETS[];
+
+// The one that a score has named; or the first that plays every track, in stereo if need be; or if there is
+// none, the first track.
+const ct_target *ct_usual_target(const ct_soundtrack *soundtrack);
+bool ct_target_has_chip(const ct_target *target, const ct_chip *chip);
+// Returns false if a track is for a chip that the console lacks.
+bool ct_target_plays(const ct_target *target, const ct_soundtrack *soundtrack, ct_diags *diags);
+// Returns NULL if the target has no such option of its own.
+const ct_option *ct_target_option(const ct_target *target, const char *name);
+// Frees what every build has, but not its program.
+void ct_build_clear(ct_build *build);

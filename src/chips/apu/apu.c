@@ -1,0 +1,74 @@
+#include "chips/apu/apu.h"
+
+#include "song/hints.h"
+
+#include <math.h>
+
+enum { A440_NOTE = 45, CLOCKS_A_PERIOD = 16 };
+
+int ct_apu_unasked_clocks(const ct_cell *cells, ct_clock_rule rule) {
+    int clocks = 0;
+    for (int voice = CT_PULSE1; voice <= CT_PULSE2; voice++) {
+        if (rule == CT_CLOCK_AT_SWEEPS && ct_apu_starts_sweep(&cells[voice]))
+            clocks++;
+        if (rule == CT_CLOCK_AT_NOTES && cells[voice].flags & CT_RESTART)
+            clocks++;
+    }
+    return clocks;
+}
+
+bool ct_apu_is_shaped(const ct_timeline *timeline, int frame) {
+    for (int voice = 0; voice < CT_APU_TONES; voice++)
+        if (ct_timeline_cell(timeline, frame, voice)->flags & CT_SHAPED)
+            return true;
+    return false;
+}
+
+void ct_apu_tune_equally(ct_song *song) {
+    for (int note = 0; note < CT_SCALE_NOTES; note++) {
+        double clocks =
+            ct_apu_clock_hz(song->region) / (CLOCKS_A_PERIOD * 440 * exp2((note - A440_NOTE) / 12.0));
+        ct_apu_of(song)->wave_clocks[note] = (float)clocks;
+        ct_apu_of(song)->scale[note] = lround(clocks - 1);
+    }
+}
+
+void ct_apu_append_ending(ct_timeline *timeline, ct_position position, bool stops_samples) {
+    ct_cell cells[CT_APU_VOICES] = {{0}};
+    for (int frame = 0; stops_samples && frame < ct_timeline_frames(timeline); frame++)
+        if (ct_timeline_cell(timeline, frame, CT_DPCM)->flags)
+            cells[CT_DPCM].flags = CT_STOP | CT_LOAD;
+    ct_timeline_append(timeline, cells, position);
+    timeline->loops = false;
+}
+
+static double hz_of(const ct_song *song, int channel, const ct_cell *cell) {
+    if (channel > CT_TRIANGLE)
+        return 0;
+    double clocks_a_period = channel == CT_TRIANGLE ? 2 * CLOCKS_A_PERIOD : CLOCKS_A_PERIOD;
+    return ct_apu_clock_hz(song->region) / clocks_a_period / (cell->pitch + 1);
+}
+
+static const ct_chip_voice VOICES[CT_APU_VOICES] = {
+    {"pulse 1", .level_bits = 4}, {"pulse 2", .level_bits = 4},    {.name = "triangle"},
+    {"noise", .level_bits = 4},   {"DPCM", .plays_samples = true}, {.name = "frame counter"}};
+
+static const ct_hint_rules HINTS = {.min_period = CT_APU_MIN_PULSE_PERIOD,
+                                    .max_period = CT_APU_MAX_PERIOD,
+                                    .extra_clocks = 1,
+                                    .trilling_voice = CT_TRIANGLE};
+
+const ct_chip ct_apu_chip = {
+    .key = "apu",
+    .name = "the NES's 2A03",
+    .voices = VOICES,
+    .voice_count = CT_APU_VOICES,
+    .channel_count = CT_APU_CHANNELS,
+    .hz = hz_of,
+    .settings_bytes = sizeof(ct_apu_settings),
+    .most_effects = UINT8_MAX,
+    .hints = &HINTS,
+    .score_reader = &tn_apu_chip,
+    .score_writer = &tx_apu_chip,
+    .editor = &ct_apu_editor,
+};

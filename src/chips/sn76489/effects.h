@@ -1,0 +1,21 @@
+// How an effect for the SN76489 shares out its voices, on the Master System and on the Mega Drive.
+#pragma once
+
+#include "chips/sn76489/psg.h"
+
+// The frames from the first in which a voice sounds up to the last. A loop that it sounds in counts whole.
+typedef struct {
+    int from, to;
+} ct_psg_extent;
+
+ct_psg_extent ct_psg_effect_extent(const ct_timeline *timeline, int voice);
+
+// An effect takes a slot for each of its strands, in their order. Each has one of its tones, and the last
+// also the noise; an effect of noise alone has one strand, for CT_TONE0. Returns how many.
+int ct_psg_effect_strands(const ct_song *effect, int voices[CT_PSG_TONES]);
+
+// The channel that is `rank`th in line for an effect, from 0. Tone 2 is last if any noise needs it as a
+// clock.
+static inline int ct_psg_effect_channel(bool has_clocks, int rank) {
+    return has_clocks ? (rank < CT_TONE2 ? CT_TONE1 - rank : rank) : CT_TONE2 - rank;
+}

@@ -1,0 +1,39 @@
+#include "chips/tia/tia.h"
+
+const char *const CT_TIA_TONE_KEYS[] = {"flat", "buzz",  "rumble", "engine", "square", "square2",
+                                        "bass", "reed",  "noise",  "reed2",  "bass2",  "flat2",
+                                        "lead", "lead2", "deep",   "growl",  NULL};
+
+int ct_tia_pattern_steps(int tone) {
+    static const int steps[CT_TIA_TONES] = {1, 15, 465, 465, 2, 2, 31, 31, 511, 31, 31, 1, 6, 6, 93, 93};
+    return steps[tone];
+}
+
+double ct_tia_hz(ct_region region, int tone, int pitch) {
+    return ct_tia_cpu_hz(region) / CT_TIA_STEP_CYCLES / (pitch + 1) / ct_tia_pattern_steps(tone);
+}
+
+// A steady level has no note, and neither have the long patterns, which are heard as noise.
+static double hz_of(const ct_song *song, int channel, const ct_cell *cell) {
+    (void)channel;
+    int steps = ct_tia_pattern_steps(cell->unit);
+    if (steps <= 1 || steps > ct_tia_pattern_steps(CT_TIA_DEEP))
+        return 0;
+    return ct_tia_hz(song->region, cell->unit, cell->pitch);
+}
+
+static const ct_chip_voice VOICES[CT_TIA_CHANNELS] = {{"channel 0", .level_bits = 4},
+                                                      {"channel 1", .level_bits = 4}};
+
+const ct_chip ct_tia_chip = {
+    .key = "tia",
+    .name = "the Atari's TIA",
+    .voices = VOICES,
+    .voice_count = CT_TIA_CHANNELS,
+    .channel_count = CT_TIA_CHANNELS,
+    .hz = hz_of,
+    .most_effects = UINT8_MAX,
+    .score_reader = &tn_tia_chip,
+    .score_writer = &tx_tia_chip,
+    .editor = &ct_tia_editor,
+};

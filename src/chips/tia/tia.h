@@ -1,0 +1,56 @@
+// What a timeline's cells mean on the TIA, the chip of the Atari 2600.
+//
+//               level   pitch   unit
+//   a channel   AUDV    AUDF    AUDC, which is called its tone
+//
+// A silent channel is all zeros. An effect that sounds on one channel plays on whichever it is given.
+#pragma once
+
+#include "song/soundtrack.h"
+
+extern const ct_chip ct_tia_chip;
+// Its parts, which other files of this folder fill in.
+extern const struct tn_chip tn_tia_chip;
+extern const struct tx_chip tx_tia_chip;
+extern const struct ct_chip_editor ct_tia_editor;
+
+enum { CT_TIA_CHANNELS = 2, CT_TIA_TONES = 16, CT_TIA_PITCHES = 32, CT_TIA_LOUDEST = 15 };
+enum { CT_TIA_AUDC = 0x15, CT_TIA_AUDF = 0x17, CT_TIA_AUDV = 0x19 }; // of channel 0; channel 1's follow
+enum { CT_TIA_LINE_CYCLES = 76, CT_TIA_STEP_CYCLES = CT_TIA_LINE_CYCLES / 2 };
+enum {
+    CT_TIA_FLAT = 0,
+    CT_TIA_SQUARE = 4,
+    CT_TIA_BASS = 6,
+    CT_TIA_NOISE = 8,
+    CT_TIA_FLAT_TOO = 11,
+    CT_TIA_LEAD = 12,
+    CT_TIA_DEEP = 14
+};
+
+// As scores spell them. A tone that sounds like an earlier one has its name and a 2.
+extern const char *const CT_TIA_TONE_KEYS[CT_TIA_TONES + 1];
+
+static inline const char *ct_tia_channel_name(int channel) {
+    return ct_tia_chip.voices[channel].name;
+}
+
+// How many steps of the divider a tone's waveform takes to repeat.
+int ct_tia_pattern_steps(int tone);
+// How often the waveform repeats.
+double ct_tia_hz(ct_region region, int tone, int pitch);
+
+// The processor's clock, a third of the colour clock.
+static inline double ct_tia_cpu_hz(ct_region region) {
+    return (region == CT_NTSC ? 3579545 : 3546894) / 3.0;
+}
+
+static inline int ct_tia_frame_lines(int rate_hz) {
+    return rate_hz == ct_region_rate_hz(CT_PAL) ? 312 : 262;
+}
+
+// Takes the registers as the chip does, without their spare bits.
+static inline ct_cell ct_tia_cell(int tone, int pitch, int volume) {
+    ct_cell cell = {pitch & (CT_TIA_PITCHES - 1), volume & CT_TIA_LOUDEST, tone & (CT_TIA_TONES - 1),
+                    .flags = CT_SOUNDS};
+    return cell.level ? cell : (ct_cell){0};
+}

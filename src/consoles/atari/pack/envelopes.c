@@ -1,0 +1,253 @@
+// The largest pieces go first, so that a shorter note finds itself at the start of a longer one's envelope,
+// and a release or a slide in the middle of one.
+#include "consoles/atari/pack/envelopes.h"
+
+enum { PAGE = 256, MAX_ENTRIES = 8192, OPEN = -1, TONE_SHIFT = 4 };
+enum { MAX_PAGES = 8 };
+enum { SILENCE = 1 << TONE_SHIFT }; // any tone will do, as long as there is one
+
+// Two loops that agree for this long agree for ever.
+enum { PROOF_FRAMES = 2 * CT_TIA_LONGEST_ENVELOPE + 2 * CT_TIA_LONGEST_LOOP };
+
+typedef struct {
+    ct_tia_sound sound; // its pitch is added to the note's
+    int next;           // OPEN where nothing has been heard to follow
+    int address;
+} entry;
+
+typedef struct {
+    int first, count, period;
+    int bent; // its entries up to the last one that has a pitch
+} envelope;
+
+typedef struct {
+    GArray *entries, *envelopes;
+    bool may_flip, flips;
+} pool;
+
+static entry *entry_at(const pool *p, int number) {
+    return &g_array_index(p->entries, entry, number);
+}
+
+// Returns the pitch with which the envelope plays the piece from this entry on, CT_TIA_KEEP if any will do,
+// or less if none will.
+static int match(const pool *p, int at, const ct_tia_piece *piece) {
+    int pitch = CT_TIA_KEEP;
+    for (int frame = 0; frame < MIN(piece->frames, PROOF_FRAMES); frame++, at = entry_at(p, at)->next) {
+        ct_tia_sound wanted = piece->sounds[frame];
+        if (at == OPEN || ct_tia_volume(entry_at(p, at)->sound) != ct_tia_volume(wanted))
+            return CT_TIA_KEEP - 1;
+        if (!wanted)
+            continue;
+        ct_tia_sound stored = entry_at(p, at)->sound;
+        int flip = ct_tia_tone(wanted) ^ ct_tia_tone(stored);
+        int own = flip << TONE_SHIFT | ((ct_tia_pitch(wanted) - ct_tia_pitch(stored)) & (CT_TIA_PITCHES - 1));
+        if (flip & (p->may_flip ? 1 : ~0) || (pitch != CT_TIA_KEEP && own != pitch))
+            return CT_TIA_KEEP - 1;
+        pitch = own;
+    }
+    return pitch;
+}
+
+// Pitches count from the last one, so that a bend at the start leaves the rest without any.
+static void add_envelope(pool *p, const ct_tia_piece *piece) {
+    envelope e = {(int)p->entries->len, piece->stored, piece->period, 0};
+    int base = 0;
+    for (int frame = 0; frame < e.count; frame++)
+        base = piece->sounds[frame] ? ct_tia_pitch(piece->sounds[frame]) : base;
+    for (int frame = 0; frame < e.count; frame++) {
+        ct_tia_sound sound = piece->sounds[frame];
+        int bend = sound ? (ct_tia_pitch(sound) - base) & (CT_TIA_PITCHES - 1) : 0;
+        int after_last = e.period ? e.first + e.count - e.period : OPEN;
+        entry stored = {ct_tia_sound_of(ct_tia_tone(sound), bend, ct_tia_volume(sound)),
+                        frame + 1 < e.count ? e.first + frame + 1 : after_last, 0};
+        g_array_append_val(p->entries, stored);
+        e.bent = bend ? frame + 1 : e.bent;
+    }
+    g_array_append_val(p->envelopes, e);
+}
+
+// The note's frame is still an entry's number.
+static ct_tia_note find_note(pool *p, const ct_tia_piece *piece) {
+    for (int at = 0;; at++) {
+        if (at == (int)p->entries->len)
+            add_envelope(p, piece);
+        int pitch = match(p, at, piece);
+        p->flips |= pitch >= CT_TIA_PITCHES;
+        if (pitch >= CT_TIA_KEEP)
+            return (ct_tia_note){at, pitch, piece->frames};
+    }
+}
+
+static int largest_first(const void *a, const void *b) {
+    const ct_tia_piece *x = *(const ct_tia_piece *const *)a, *y = *(const ct_tia_piece *const *)b;
+    if (ct_tia_piece_size(x) != ct_tia_piece_size(y))
+        return ct_tia_piece_size(y) - ct_tia_piece_size(x);
+    return x->frames != y->frames ? y->frames - x->frames
+                                  : memcmp(x->sounds, y->sounds, x->frames * sizeof *x->sounds);
+}
+
+static bool fill_pool(pool *p, ct_tia_note *notes, const GArray *pieces) {
+    g_autoptr(GPtrArray) order = g_ptr_array_sized_new(pieces->len);
+    for (guint i = 0; i < pieces->len; i++)
+        g_ptr_array_add(order, &g_array_index(pieces, ct_tia_piece, i));
+    g_ptr_array_sort(order, largest_first);
+    ct_tia_note note = {0};
+    for (guint i = 0; i < order->len && p->entries->len <= MAX_ENTRIES; i++) {
+        if (!i || largest_first(&order->pdata[i - 1], &order->pdata[i]))
+            note = find_note(p, order->pdata[i]);
+        notes[(ct_tia_piece *)order->pdata[i] - &g_array_index(pieces, ct_tia_piece, 0)] = note;
+    }
+    return p->entries->len <= MAX_ENTRIES;
+}
+
+// The table of bends stops at the last one, so the bent envelope with the longest straight end is their last.
+static int bent_first(const void *a, const void *b) {
+    const envelope *x = a, *y = b;
+    return (x->bent ? x->count - x->bent : PAGE) - (y->bent ? y->count - y->bent : PAGE);
+}
+
+static int larger_envelope_first(const void *a, const void *b) {
+    return ((const envelope *)b)->count - ((const envelope *)a)->count;
+}
+
+// Returns the bytes up to the last that is used. No envelope crosses a page.
+static int give_addresses(pool *p, int stride) {
+    int fills[2 * MAX_ENTRIES / CT_TIA_LONGEST_ENVELOPE] = {0}, end = 0;
+    g_array_sort(p->envelopes, stride == 1 ? bent_first : larger_envelope_first);
+    for (guint i = 0; i < p->envelopes->len; i++) {
+        const envelope *e = &g_array_index(p->envelopes, envelope, i);
+        int bytes = (e->count + (e->period > 0)) * stride, page = 0;
+        while (fills[page] + bytes > PAGE)
+            page++;
+        for (int k = 0; k < e->count; k++)
+            entry_at(p, e->first + k)->address = page * PAGE + fills[page] + k * stride;
+        fills[page] += bytes;
+        end = MAX(end, page * PAGE + fills[page]);
+    }
+    return end;
+}
+
+static int find_spare_tone(const pool *p) {
+    int used = 0;
+    for (int i = 0; i < (int)p->entries->len; i++)
+        used |= (entry_at(p, i)->sound > 0) << ct_tia_tone(entry_at(p, i)->sound);
+    return g_bit_nth_lsf(~used, -1);
+}
+
+// A wide pool has each frame's bend after it, and a narrow one has the bends in a table of their own.
+static ct_tia_pool encode_pool(pool *p, bool is_wide) {
+    int stride = 1 + is_wide, end = give_addresses(p, stride), key = find_spare_tone(p), bent = 0;
+    g_autofree uint8_t *frames = g_malloc0(end + 1), *own_bends = g_malloc0(end + 1);
+    uint8_t *bends = is_wide ? frames + 1 : own_bends;
+    for (guint i = 0; i < p->envelopes->len; i++) {
+        const envelope *e = &g_array_index(p->envelopes, envelope, i);
+        const entry *first = entry_at(p, e->first);
+        for (const entry *at = first; at < first + e->count; at++) {
+            frames[at->address] =
+                at->sound ? (ct_tia_tone(at->sound) ^ key) << TONE_SHIFT | ct_tia_volume(at->sound) : SILENCE;
+            bends[at->address] = ct_tia_pitch(at->sound);
+        }
+        if (e->period)
+            frames[first->address + e->count * stride] = e->period - 1;
+        bent = e->bent ? first->address + e->bent : bent;
+    }
+    return (ct_tia_pool){g_bytes_new(frames, end), g_bytes_new(bends, is_wide ? 0 : bent), key, p->flips,
+                         is_wide};
+}
+
+ct_tia_pool ct_tia_pool_copy(const ct_tia_pool *pool) {
+    g_bytes_ref(pool->frames);
+    g_bytes_ref(pool->bends);
+    return *pool;
+}
+
+void ct_tia_pool_clear(ct_tia_pool *pool) {
+    g_clear_pointer(&pool->frames, g_bytes_unref);
+    g_clear_pointer(&pool->bends, g_bytes_unref);
+}
+
+// Lists up to a page of the bytes, from `from` on, as the entries from `first` on.
+static void list_page(ct_tia_listing *listing, const char *label, GBytes *bytes, int from, int first) {
+    uint8_t entries[PAGE];
+    int count = MIN((int)g_bytes_get_size(bytes) - from, PAGE);
+    if (count)
+        memcpy(entries + first, (const uint8_t *)g_bytes_get_data(bytes, NULL) + from, count);
+    ct_tia_table(listing, label, entries, first, first + count);
+}
+
+void ct_tia_list_pool(ct_tia_listing *listing, const ct_tia_pool *pool, int first) {
+    int bytes = (int)g_bytes_get_size(pool->frames), bent = (int)g_bytes_get_size(pool->bends);
+    for (int page = 0; !page || page * PAGE < bytes; page++) {
+        g_autofree char *label = g_strdup_printf("ct_frames_%d", page);
+        list_page(listing, label, pool->frames, page * PAGE, first);
+    }
+    if (ct_tia_want(listing, "BENDS", bent)) {
+        ct_tia_define(listing, "CT_BENT_FRAMES", first + bent);
+        list_page(listing, "ct_bends", pool->bends, 0, first);
+    }
+    if (ct_tia_want(listing, "TONE_KEY", pool->key))
+        ct_tia_define(listing, "CT_TONE_KEY", pool->key << TONE_SHIFT);
+    ct_tia_want(listing, "FLIPS", pool->flips);
+    ct_tia_want(listing, "WIDE", pool->is_wide);
+    ct_tia_want(listing, "POINTER", pool->is_wide);
+    ct_tia_want(listing, "WRITE_NEEDS_FRAME", pool->is_wide || bent || pool->flips);
+}
+
+// A change within a note keeps the note's pitch if it can, so that one code serves it at every pitch.
+static GArray *make_notes(const pool *p, const ct_tia_piece *pieces, const ct_tia_note *found, int count,
+                          bool is_wide) {
+    GArray *notes = g_array_sized_new(false, false, sizeof(ct_tia_note), count);
+    for (int i = 0, pitch = CT_TIA_KEEP; i < count; i++) {
+        ct_tia_note note = {entry_at(p, found[i].frame)->address, found[i].pitch, found[i].length};
+        int page = note.frame / PAGE;
+        if (is_wide && (note.pitch != CT_TIA_KEEP || pitch == CT_TIA_KEEP || pitch / CT_TIA_PITCHES != page))
+            note.pitch = page * CT_TIA_PITCHES + MAX(note.pitch, 0);
+        note.pitch = !pieces[i].is_note && note.pitch == pitch ? CT_TIA_KEEP : note.pitch;
+        pitch = note.pitch == CT_TIA_KEEP ? pitch : note.pitch;
+        g_array_append_val(notes, note);
+    }
+    return notes;
+}
+
+bool ct_tia_envelopes_init(ct_tia_envelopes *envelopes, const ct_tia_runs *runs,
+                           ct_tia_envelope_style style) {
+    *envelopes = (ct_tia_envelopes){.notes = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
+    g_autoptr(GArray) pieces = g_array_new(false, false, sizeof(ct_tia_piece));
+    g_autoptr(GPtrArray) sounds = g_ptr_array_new_with_free_func(g_free);
+    g_autofree int *starts = g_new0(int, runs->runs->len + 1);
+    for (int run = 0; run < (int)runs->runs->len; run++) {
+        g_ptr_array_add(sounds, ct_tia_cut_run(pieces, runs, run, style.cuts));
+        starts[run + 1] = (int)pieces->len;
+    }
+    g_autoptr(GArray) entries = g_array_new(false, false, sizeof(entry));
+    g_autoptr(GArray) stored = g_array_new(false, false, sizeof(envelope));
+    g_autofree ct_tia_note *found = g_new(ct_tia_note, pieces->len + 1);
+    pool p = {entries, stored, style.flips, false};
+    bool fits = fill_pool(&p, found, pieces);
+    int size = (int)entries->len;
+    for (guint i = 0; i < stored->len; i++)
+        size += g_array_index(stored, envelope, i).period > 0;
+    bool is_wide = size > CT_TIA_NARROW_BYTES;
+    envelopes->bytes = 2 * size;
+    if (!fits)
+        return false;
+    envelopes->pool = encode_pool(&p, is_wide);
+    envelopes->bytes =
+        (int)(g_bytes_get_size(envelopes->pool.frames) + g_bytes_get_size(envelopes->pool.bends));
+    // A wide pool's page takes the bits that would flip the tone.
+    if (envelopes->bytes > MAX_PAGES * PAGE || (is_wide && p.flips))
+        return false;
+    for (guint run = 0; run < runs->runs->len; run++) {
+        int count = starts[run + 1] - starts[run];
+        g_ptr_array_add(envelopes->notes,
+                        make_notes(&p, count ? &g_array_index(pieces, ct_tia_piece, starts[run]) : NULL,
+                                   found + starts[run], count, is_wide));
+    }
+    return true;
+}
+
+void ct_tia_envelopes_clear(ct_tia_envelopes *envelopes) {
+    g_clear_pointer(&envelopes->notes, g_ptr_array_unref);
+    ct_tia_pool_clear(&envelopes->pool);
+}

@@ -1,0 +1,194 @@
+#include "consoles/atari/pack/runs.h"
+
+// A shorter loop is written out, so that its jump is not due in every other frame.
+enum { SHORTEST_LOOP = 8, MAX_NODES = 256, OPENING_NODE = 1 };
+
+// The driver tells nodes apart by the ranges of their numbers.
+typedef enum { SECTIONS, INTENSITIES, CHANCES, NODE_CLASSES } node_class;
+
+static int add_run(ct_tia_runs *runs, ct_tia_lane lane, int from, int to, int next) {
+    g_array_append_vals(runs->runs, &(ct_tia_run){lane, from, to, next}, 1);
+    return (int)runs->runs->len - 1;
+}
+
+// Both channels' loops divide the song's, or are the same multiple of it, so that one round of that has every
+// frame's cost.
+static int choose_period(const ct_tia_lane *lane) {
+    int loop = ct_timeline_loop_frames(lane->timeline), period = lane->period;
+    if (loop < SHORTEST_LOOP)
+        return (SHORTEST_LOOP + loop - 1) / loop * loop;
+    while (period < SHORTEST_LOOP || loop % period)
+        period += lane->period;
+    return period;
+}
+
+// The loop is moved on to a note's start, if it has one. A note of one frame has no time to read the jump
+// ahead, so the loop ends with a longer one if it can.
+static int choose_start(const ct_tia_lane *lane, int period) {
+    int first_note = -1;
+    for (int start = lane->start; start < lane->start + period; start++) {
+        if (ct_tia_lane_cell(lane, start)->mark != CT_MARK_NOTE)
+            continue;
+        if (!ct_tia_lane_cell(lane, start + period - 1)->mark)
+            return start;
+        if (first_note < 0)
+            first_note = start;
+    }
+    return first_note < 0 ? lane->start : first_note;
+}
+
+static int add_lane(ct_tia_runs *runs, const ct_timeline *timeline, int channel) {
+    ct_tia_lane lane = ct_tia_lane_of(timeline, channel);
+    if (!lane.period)
+        return lane.start ? add_run(runs, lane, 0, lane.start + 1, CT_TIA_STOP) : CT_TIA_STOP;
+    int period = choose_period(&lane), start = choose_start(&lane, period);
+    int first = (int)runs->runs->len, loop = first + (start > 0);
+    if (start)
+        add_run(runs, lane, 0, start, loop);
+    add_run(runs, lane, start, start + period, loop);
+    return first;
+}
+
+static void add_song(ct_tia_runs *runs, const ct_song *song, int song_number) {
+    ct_tia_opening opening = {.song = song_number};
+    for (int channel = 0; channel < CT_TIA_CHANNELS; channel++)
+        opening.runs[channel] = add_lane(runs, &song->timeline, channel);
+    g_array_append_val(runs->openings, opening);
+}
+
+// A song's last frame is its silence, and stands for its end.
+static ct_tia_opening add_section(ct_tia_runs *runs, const ct_song *song, int section) {
+    int last = ct_timeline_frames(&song->timeline) - 1;
+    bool ends = section == (int)song->flow->sections->len;
+    ct_flow_section frames =
+        ends ? (ct_flow_section){last, last + 1} : *ct_flow_section_at(song->flow, section);
+    ct_tia_opening opening = {0};
+    for (int channel = 0; channel < CT_TIA_CHANNELS; channel++)
+        opening.runs[channel] = add_run(runs, (ct_tia_lane){.timeline = &song->timeline, channel},
+                                        frames.from, frames.to, ends ? CT_TIA_STOP : CT_TIA_JOIN);
+    return opening;
+}
+
+static void add_sections(ct_tia_runs *runs, const ct_song *song, int song_number) {
+    int ending = (int)song->flow->sections->len;
+    g_autofree ct_tia_opening *openings = g_new0(ct_tia_opening, ending + 1);
+    for (int number = 0; number < (int)song->flow->nodes->len; number++) {
+        const ct_flow_node *node = ct_flow_node_at(song->flow, number);
+        int section = node->kind == CT_FLOW_END ? ending : node->value;
+        if (ct_flow_decides(node))
+            continue;
+        if (!openings[section].runs[1])
+            openings[section] = add_section(runs, song, section);
+        openings[section].song = song_number;
+        g_array_append_val(runs->openings, openings[section]);
+    }
+}
+
+static node_class class_of(const ct_flow_node *node) {
+    return node->kind == CT_FLOW_CHANCE ? CHANCES : node->kind == CT_FLOW_INTENSITY ? INTENSITIES : SECTIONS;
+}
+
+typedef struct {
+    int starts[NODE_CLASSES + 1], taken[NODE_CLASSES];
+    uint8_t songs[MAX_NODES], nexts[MAX_NODES], others[MAX_NODES], lows[MAX_NODES], highs[MAX_NODES];
+} node_tables;
+
+static void count_nodes(node_tables *t, const ct_soundtrack *soundtrack) {
+    t->starts[INTENSITIES] = t->taken[SECTIONS] = OPENING_NODE + 1;
+    for (int song = 0; song < (int)soundtrack->songs->len; song++) {
+        const ct_flow *flow = ct_soundtrack_song(soundtrack, song)->flow;
+        t->starts[INTENSITIES] += !flow;
+        for (int node = 0; flow && node < (int)flow->nodes->len; node++)
+            t->starts[class_of(ct_flow_node_at(flow, node)) + 1]++;
+    }
+    for (int kind = INTENSITIES; kind < NODE_CLASSES; kind++) {
+        t->starts[kind + 1] += t->starts[kind];
+        t->taken[kind] = t->starts[kind];
+    }
+}
+
+// Returns the first node's number.
+static int number_nodes(ct_tia_runs *runs, node_tables *t, const ct_flow *flow) {
+    int numbers[MAX_NODES] = {0};
+    for (int node = 0; node < (int)flow->nodes->len; node++)
+        numbers[node] = t->taken[class_of(ct_flow_node_at(flow, node))]++;
+    for (int node = 0; node < (int)flow->nodes->len; node++) {
+        const ct_flow_node *at = ct_flow_node_at(flow, node);
+        t->nexts[numbers[node]] = ct_flow_ways(at) ? numbers[at->next[0]] : 0;
+        t->others[numbers[node]] = ct_flow_decides(at) ? numbers[at->next[1]] : 0;
+        t->lows[numbers[node]] = at->value;
+        t->highs[numbers[node]] = at->value >> 8;
+    }
+    for (int entry = 0; entry < (int)flow->entries->len; entry++)
+        g_array_append_val(runs->entries, numbers[ct_flow_entry_at(flow, entry)->node]);
+    return numbers[0];
+}
+
+static void list_nodes(ct_tia_listing *listing, const node_tables *t, int songs) {
+    int decisions = t->starts[INTENSITIES], chances = t->starts[CHANCES], end = t->starts[NODE_CLASSES];
+    ct_tia_want(listing, "FLOW", true);
+    ct_tia_define(listing, "CT_OPENING", OPENING_NODE);
+    ct_tia_table(listing, "ct_song_nodes", t->songs, 0, songs + 1);
+    ct_tia_table(listing, "ct_next_nodes", t->nexts, OPENING_NODE + 1, end);
+    if (!ct_tia_want(listing, "DECISIONS", decisions < end))
+        return;
+    ct_tia_want(listing, "INTENSITY", decisions < chances);
+    ct_tia_define(listing, "CT_DECISIONS", decisions);
+    ct_tia_table(listing, "ct_other_nodes", t->others, decisions, end);
+    ct_tia_table(listing, "ct_thresholds", t->lows, decisions, end);
+    if (!ct_tia_want(listing, "CHANCE", chances < end))
+        return;
+    ct_tia_define(listing, "CT_CHANCES", chances);
+    ct_tia_table(listing, "ct_high_thresholds", t->highs, chances, end);
+}
+
+// Every song opens with an empty section, so that its first decisions are taken as any others are.
+static bool add_flows(ct_tia_runs *runs, const ct_soundtrack *soundtrack, ct_diags *diags) {
+    node_tables t = {0};
+    count_nodes(&t, soundtrack);
+    if (t.starts[NODE_CLASSES] > MAX_NODES)
+        return ct_error(
+            diags,
+            "the songs have %d sections and decisions, %d more than the %d that the driver can name; "
+            "use fewer choices and layers, or longer patterns in the songs that branch",
+            t.starts[NODE_CLASSES] - 2, t.starts[NODE_CLASSES] - MAX_NODES, MAX_NODES - 2);
+    int empty = add_run(runs, (ct_tia_lane){0}, 0, 0, CT_TIA_JOIN);
+    g_array_append_vals(runs->openings, &(ct_tia_opening){{empty, empty}, -1}, 1);
+    for (int number = 0; number < (int)soundtrack->songs->len; number++) {
+        const ct_song *song = ct_soundtrack_song(soundtrack, number);
+        t.songs[number + 1] = song->flow ? number_nodes(runs, &t, song->flow) : t.taken[SECTIONS]++;
+        (song->flow ? add_sections : add_song)(runs, song, number);
+    }
+    list_nodes(&runs->listing, &t, (int)soundtrack->songs->len);
+    return true;
+}
+
+bool ct_tia_runs_init(ct_tia_runs *runs, const ct_soundtrack *soundtrack, ct_diags *diags) {
+    *runs = (ct_tia_runs){.runs = g_array_new(false, false, sizeof(ct_tia_run)),
+                          .openings = g_array_new(false, false, sizeof(ct_tia_opening)),
+                          .entries = g_array_new(false, false, sizeof(int))};
+    ct_tia_listing_init(&runs->listing);
+    g_array_append_vals(runs->openings, &(ct_tia_opening){{CT_TIA_STOP, CT_TIA_STOP}, -1}, 1);
+    int tones = 0;
+    for (int number = 0; number < (int)soundtrack->songs->len; number++) {
+        const ct_song *song = ct_soundtrack_song(soundtrack, number);
+        runs->branches |= song->flow != NULL;
+        for (guint i = 0; i < song->timeline.cells->len; i++) {
+            const ct_cell *cell = &g_array_index(song->timeline.cells, ct_cell, i);
+            tones |= (cell->level > 0) << cell->unit;
+        }
+    }
+    runs->uses_all_tones = tones == (1 << CT_TIA_TONES) - 1;
+    if (runs->branches)
+        return add_flows(runs, soundtrack, diags);
+    for (int number = 0; number < (int)soundtrack->songs->len; number++)
+        add_song(runs, ct_soundtrack_song(soundtrack, number), number);
+    return true;
+}
+
+void ct_tia_runs_clear(ct_tia_runs *runs) {
+    g_clear_pointer(&runs->runs, g_array_unref);
+    g_clear_pointer(&runs->openings, g_array_unref);
+    g_clear_pointer(&runs->entries, g_array_unref);
+    ct_tia_listing_clear(&runs->listing);
+}

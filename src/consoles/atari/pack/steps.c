@@ -1,0 +1,254 @@
+// The effects become a graph of steps, in which those with the same future are merged. The graph is then laid
+// out in chains of neighbours, each of which ends or jumps.
+#include "consoles/atari/pack/steps.h"
+
+// Merging takes a round for each different step at worst, so it gives up at four times what fits.
+enum { MAX_UNMERGED = 1 << 17, HOPELESS = 1024, JUMP_CODE_BYTES = 7, UNPLACED = -1 };
+enum { LONG_STEP_BYTES = 3, FRAME_STEP_BYTES = 2 };
+
+typedef struct {
+    int from, count; // in the list of the graph's steps that all chains share
+    int target;      // the graph's step that it jumps to, or CT_TIA_LAST_STEP
+} chain;
+
+static void add_run(GArray *graph, ct_tia_sound sound, int frames, bool opens) {
+    for (; frames; opens = false) {
+        ct_tia_step step = {sound, (frames - 1) % CT_TIA_LONGEST_STEP + 1, (int)graph->len + 1, opens};
+        g_array_append_val(graph, step);
+        frames -= step.frames;
+    }
+}
+
+static void add_frames(GArray *graph, const ct_tia_lane *lane, int from, int to) {
+    for (int end = from; from < to; from = end) {
+        while (end < to && ct_tia_lane_sound(lane, end) == ct_tia_lane_sound(lane, from))
+            end++;
+        add_run(graph, ct_tia_lane_sound(lane, from), end - from + !from, !from);
+    }
+}
+
+// The first step has a frame to spare, so a loop cannot come back to it. Returns that step.
+static int add_lane(GArray *graph, const ct_timeline *timeline, int channel) {
+    ct_tia_lane lane = ct_tia_lane_of(timeline, channel);
+    int first = (int)graph->len, start = MAX(lane.start, 1);
+    while (lane.period > 1 &&
+           ct_tia_lane_sound(&lane, start) == ct_tia_lane_sound(&lane, start - 1 + lane.period))
+        start++;
+    add_frames(graph, &lane, 0, start);
+    int loop = (int)graph->len;
+    add_frames(graph, &lane, start, start + (lane.period == 1 ? CT_TIA_LONGEST_STEP : lane.period));
+    ct_tia_step_at(graph, (int)graph->len - 1)->next = lane.period ? loop : CT_TIA_LAST_STEP;
+    return first;
+}
+
+// Finds, for each step, the first one that sounds the same from there on for ever. Returns 0, or if that is
+// hopeless, how many are already known to differ.
+static int find_twins(const GArray *graph, int *twins) {
+    int count = (int)graph->len;
+    g_autofree gint64 *keys = g_new(gint64, count + 1);
+    for (guint kinds = 0, before = 1; kinds != before;) {
+        g_autoptr(GHashTable) firsts = g_hash_table_new(g_int64_hash, g_int64_equal);
+        for (int number = 0; number < count; number++) {
+            const ct_tia_step *step = ct_tia_step_at(graph, number);
+            int future = step->next == CT_TIA_LAST_STEP ? MAX_UNMERGED : twins[step->next];
+            keys[number] =
+                (((gint64)step->sound * 2 + step->opens) * (CT_TIA_LONGEST_STEP + 1) + step->frames) *
+                    (MAX_UNMERGED + 1) +
+                future;
+        }
+        for (int number = 0; number < count; number++) {
+            if (!g_hash_table_contains(firsts, &keys[number]))
+                g_hash_table_add(firsts, &keys[number]);
+            twins[number] = (int)((gint64 *)g_hash_table_lookup(firsts, &keys[number]) - keys);
+        }
+        if (kinds > HOPELESS && kinds != g_hash_table_size(firsts))
+            return (int)g_hash_table_size(firsts);
+        before = kinds;
+        kinds = g_hash_table_size(firsts);
+    }
+    return 0;
+}
+
+static void merge(GArray *graph, GArray *firsts, const int *twins) {
+    for (int number = 0; number < (int)graph->len; number++) {
+        int *next = &ct_tia_step_at(graph, number)->next;
+        *next = *next == CT_TIA_LAST_STEP ? *next : twins[*next];
+    }
+    for (guint i = 0; i < firsts->len; i++) {
+        int *first = &g_array_index(firsts, int, i);
+        *first = *first == UNPLACED ? *first : twins[*first];
+    }
+}
+
+static bool ends_within(const GArray *graph, int step, int steps) {
+    for (; step != CT_TIA_LAST_STEP && steps; steps--)
+        step = ct_tia_step_at(graph, step)->next;
+    return step == CT_TIA_LAST_STEP;
+}
+
+// A tail of up to `copied` steps is stored again rather than jumped to.
+static void make_chains(GArray *chains, GArray *order, const GArray *graph, const GArray *firsts,
+                        int copied) {
+    g_autofree bool *chained = g_new0(bool, graph->len + 1);
+    for (guint i = 0; i < firsts->len; i++) {
+        chain c = {(int)order->len, 0, g_array_index(firsts, int, i)};
+        if (c.target == UNPLACED || chained[c.target])
+            continue;
+        for (; c.target != CT_TIA_LAST_STEP && (!chained[c.target] || ends_within(graph, c.target, copied));
+             c.count++) {
+            chained[c.target] = true;
+            g_array_append_val(order, c.target);
+            c.target = ct_tia_step_at(graph, c.target)->next;
+        }
+        g_array_append_val(chains, c);
+    }
+}
+
+// The table of jumps spans from the first chain that jumps to the last, less all but the end of the first.
+static int jumping_and_longest_first(const void *a, const void *b) {
+    const chain *x = a, *y = b;
+    return (y->target == CT_TIA_LAST_STEP ? 0 : y->count) - (x->target == CT_TIA_LAST_STEP ? 0 : x->count);
+}
+
+static void note_jump(ct_tia_steps *table) {
+    table->last_jump = (int)table->steps->len - 1;
+    table->first_jump = table->first_jump ? table->first_jump : table->last_jump;
+    g_array_append_vals(table->steps, &(ct_tia_step){.next = CT_TIA_LAST_STEP}, table->jumps_inline);
+}
+
+// Until every step has its place, `next` is the graph's.
+static void lay_out(ct_tia_steps *table, const GArray *graph, const GArray *firsts, int copied) {
+    g_autoptr(GArray) chains = g_array_new(false, false, sizeof(chain));
+    g_autoptr(GArray) order = g_array_new(false, false, sizeof(int));
+    g_autofree int *places = g_new0(int, graph->len + 1);
+    make_chains(chains, order, graph, firsts, copied);
+    g_array_sort(chains, jumping_and_longest_first);
+    table->has_idle_step &= chains->len && g_array_index(chains, chain, 0).target != CT_TIA_LAST_STEP;
+    table->steps = g_array_new(false, true, sizeof(ct_tia_step));
+    g_array_append_vals(table->steps, (ct_tia_step[]){{.next = 1}, {.next = 1}}, 1 + table->has_idle_step);
+    if (table->has_idle_step)
+        note_jump(table);
+    g_autofree int *ends = g_new0(int, chains->len + 1);
+    for (guint i = 0; i < chains->len; i++) {
+        const chain *c = &g_array_index(chains, chain, i);
+        for (int k = 0; k < c->count; k++) {
+            int source = g_array_index(order, int, c->from + k);
+            ends[i] = places[source] = (int)table->steps->len;
+            g_array_append_vals(table->steps, ct_tia_step_at(graph, source), 1);
+            ct_tia_step_at(table->steps, ends[i])->next = ends[i] + 1;
+        }
+        if (c->target != CT_TIA_LAST_STEP)
+            note_jump(table);
+    }
+    for (guint i = 0; i < chains->len; i++) {
+        int target = g_array_index(chains, chain, i).target;
+        ct_tia_step_at(table->steps, ends[i])->next = target == CT_TIA_LAST_STEP ? target : places[target];
+    }
+    table->firsts = g_array_new(false, false, sizeof(int));
+    for (guint i = 0; i < firsts->len; i++) {
+        int first = g_array_index(firsts, int, i);
+        g_array_append_vals(table->firsts, &(int){first == UNPLACED ? 0 : places[first]}, 1);
+    }
+    int step_bytes = table->has_long_steps ? LONG_STEP_BYTES : FRAME_STEP_BYTES;
+    table->bytes = step_bytes * ((int)table->steps->len - 1) +
+                   (table->last_jump && !table->jumps_inline ? table->last_jump - table->first_jump + 1 : 0);
+}
+
+// Lower is better: what fits, then what has the idle step that was asked for, then the fewest bytes.
+static int64_t rank(const ct_tia_steps *table, bool idle_step, ct_goal goal) {
+    int excess = MAX((int)table->steps->len - 1 - CT_TIA_MAX_STEPS, 0);
+    bool is_slow = idle_step && table->last_jump && !table->has_idle_step && goal != CT_FOR_SIZE;
+    return ((int64_t)excess * 2 + is_slow) * G_MAXUINT16 + table->bytes +
+           (table->last_jump && goal == CT_FOR_SIZE ? JUMP_CODE_BYTES : 0);
+}
+
+static void choose_layout(ct_tia_steps *best, const GArray *graph, const GArray *firsts, bool long_steps,
+                          bool idle_step, ct_goal goal) {
+    static const int copies[] = {CT_TIA_MAX_STEPS, 4, 2, 1, 0};
+    for (size_t way = 0; way < 4 * G_N_ELEMENTS(copies); way++) {
+        ct_tia_steps table = {
+            .has_long_steps = long_steps, .has_idle_step = idle_step && way & 1, .jumps_inline = way & 2};
+        lay_out(&table, graph, firsts, copies[way / 4]);
+        bool wins = !best->steps || rank(&table, idle_step, goal) < rank(best, idle_step, goal);
+        ct_tia_steps_clear(wins ? best : &table);
+        *best = wins ? table : *best;
+    }
+}
+
+// A step that jumps to itself is one sound for ever, so one frame of it is enough.
+static int frames_to_store(const GArray *graph, const int *twins, int number) {
+    const ct_tia_step *step = ct_tia_step_at(graph, number);
+    if (twins[number] != number)
+        return 0;
+    return step->next == number ? 1 : step->frames;
+}
+
+// Lays the merged graph out with a step for each frame, or leaves the table empty if they are too many.
+static void split_into_frames(ct_tia_steps *table, const GArray *graph, const GArray *firsts,
+                              const int *twins, ct_goal goal) {
+    g_autofree int *starts = g_new0(int, graph->len + 1);
+    for (int number = 0; number < (int)graph->len; number++)
+        starts[number + 1] = starts[number] + frames_to_store(graph, twins, number);
+    if (starts[graph->len] > CT_TIA_MAX_STEPS)
+        return;
+    g_autoptr(GArray) frames = g_array_new(false, false, sizeof(ct_tia_step));
+    for (int number = 0; number < (int)graph->len; number++) {
+        const ct_tia_step *step = ct_tia_step_at(graph, number);
+        int after = step->next == CT_TIA_LAST_STEP ? CT_TIA_LAST_STEP : starts[step->next];
+        for (int at = starts[number]; at < starts[number + 1]; at++) {
+            ct_tia_step frame = {step->sound, 1, at + 1 < starts[number + 1] ? at + 1 : after,
+                                 step->opens && at == starts[number]};
+            g_array_append_val(frames, frame);
+        }
+    }
+    g_autoptr(GArray) first_frames = g_array_copy((GArray *)firsts);
+    for (guint i = 0; i < first_frames->len; i++) {
+        int *first = &g_array_index(first_frames, int, i);
+        if (*first != UNPLACED)
+            *first = starts[*first];
+    }
+    choose_layout(table, frames, first_frames, false, false, goal);
+    if ((int)table->steps->len - 1 > CT_TIA_MAX_STEPS)
+        ct_tia_steps_clear(table);
+}
+
+static bool fail_too_many(int steps, const char *how, ct_diags *diags) {
+    return ct_error(
+        diags,
+        "the effects have %d steps%s, %d more than the %d that the driver can name; shorten some, "
+        "make their ramps coarser, or let them share a tail",
+        steps, how, steps - CT_TIA_MAX_STEPS, CT_TIA_MAX_STEPS);
+}
+
+bool ct_tia_pack_steps(ct_tia_steps *long_steps, ct_tia_steps *frame_steps, const ct_soundtrack *soundtrack,
+                       ct_goal goal, ct_diags *diags) {
+    *long_steps = *frame_steps = (ct_tia_steps){0};
+    g_autoptr(GArray) graph = g_array_new(false, false, sizeof(ct_tia_step));
+    g_autoptr(GArray) firsts = g_array_new(false, false, sizeof(int));
+    for (guint number = 0; number < soundtrack->effects->len; number++) {
+        const ct_song *effect = soundtrack->effects->pdata[number];
+        int used = ct_voices_used(effect, CT_TIA_CHANNELS), own[] = {UNPLACED, UNPLACED};
+        for (int channel = 0, taken = 0; channel < CT_TIA_CHANNELS; channel++)
+            if (used >> channel & 1)
+                own[taken++] = add_lane(graph, &effect->timeline, channel);
+        g_array_append_vals(firsts, own, CT_TIA_CHANNELS);
+    }
+    if (graph->len > MAX_UNMERGED)
+        return fail_too_many((int)graph->len, " as they are written", diags);
+    g_autofree int *twins = g_new0(int, graph->len + 1);
+    int different = find_twins(graph, twins);
+    if (different)
+        return fail_too_many(different, " or more", diags);
+    merge(graph, firsts, twins);
+    // Over music, the idle step's silence would be heard.
+    bool idle_step = !soundtrack->songs->len;
+    choose_layout(long_steps, graph, firsts, true, idle_step, goal);
+    split_into_frames(frame_steps, graph, firsts, twins, goal);
+    int steps = (int)long_steps->steps->len - 1;
+    return steps <= CT_TIA_MAX_STEPS || fail_too_many(steps, "", diags);
+}
+
+void ct_tia_steps_clear(ct_tia_steps *table) {
+    g_clear_pointer(&table->steps, g_array_unref);
+    g_clear_pointer(&table->firsts, g_array_unref);
+}

@@ -1,0 +1,151 @@
+// Songs that share a player save its code and what they have in common, until they overflow its codes, the
+// two pages in which calls nest, or its page of envelopes. So groups are merged, from the smallest up, while
+// a quick packing says that this pays.
+#include "consoles/atari/plan/groups.h"
+
+// The usual size of a player's code, with its share of ct_update.
+enum { PLAYER_BYTES = 130 };
+// How many of the next larger groups a group is tried with.
+enum { PARTNERS = 3 };
+
+static void free_group(void *pointer) {
+    ct_tia_group *group = pointer;
+    g_array_unref(group->songs);
+    g_ptr_array_unref(group->soundtrack.songs);
+    ct_tia_runs_clear(&group->runs);
+    ct_tia_packings_clear(&group->packings);
+    g_clear_pointer(&group->candidates, g_array_unref);
+    g_free(group);
+}
+
+// Takes the songs. Returns NULL after an error.
+static ct_tia_group *new_group(ct_tia_groups *groups, GArray *songs, ct_diags *diags) {
+    ct_tia_group *group = g_new(ct_tia_group, 1);
+    *group = (ct_tia_group){songs, *groups->soundtrack, .estimate = G_MAXINT};
+    group->soundtrack.songs = g_ptr_array_new();
+    for (guint i = 0; i < songs->len; i++)
+        g_ptr_array_add(group->soundtrack.songs,
+                        ct_soundtrack_song(groups->soundtrack, g_array_index(songs, int, i)));
+    g_ptr_array_add(groups->made, group);
+    return ct_tia_runs_init(&group->runs, &group->soundtrack, diags) ? group : NULL;
+}
+
+static GArray *song_range(int first, int end) {
+    GArray *songs = g_array_new(false, false, sizeof(int));
+    for (int song = first; song < end; song++)
+        g_array_append_val(songs, song);
+    return songs;
+}
+
+void ct_tia_pack_group(ct_tia_group *group, ct_progress progress) {
+    if (!group->packings.list)
+        ct_tia_pack_music(&group->packings, &group->runs, group->soundtrack.effects->len,
+                          group->is_merged ? &group->style.cuts : NULL, progress);
+}
+
+static void estimate(ct_tia_group *group, ct_tia_envelope_style style) {
+    int bytes = ct_tia_estimate_music(&group->runs, style);
+    group->style = style;
+    group->estimate = bytes == G_MAXINT ? G_MAXINT : bytes + PLAYER_BYTES;
+}
+
+static int lower_first(const void *a, const void *b) {
+    return *(const int *)a - *(const int *)b;
+}
+
+static int smaller_first(const void *a, const void *b) {
+    int x = (*(ct_tia_group *const *)a)->estimate, y = (*(ct_tia_group *const *)b)->estimate;
+    return (x > y) - (x < y);
+}
+
+static int earlier_first(const void *a, const void *b) {
+    return lower_first((*(ct_tia_group *const *)a)->songs->data, (*(ct_tia_group *const *)b)->songs->data);
+}
+
+static ct_tia_group *merge(ct_tia_groups *groups, const ct_tia_group *small, const ct_tia_group *large) {
+    if (small->songs->len + large->songs->len == groups->whole->songs->len)
+        return groups->whole;
+    GArray *songs = g_array_append_vals(g_array_copy(small->songs), large->songs->data, large->songs->len);
+    g_array_sort(songs, lower_first);
+    ct_tia_group *merged = new_group(groups, songs, NULL);
+    merged->is_merged = true;
+    estimate(merged, large->style);
+    return merged;
+}
+
+// Replaces the group in `open` with which `small` saves most by the two together. False if none saves.
+static bool merge_with_best(ct_tia_groups *groups, const ct_tia_group *small, GPtrArray *open) {
+    ct_tia_group *best = NULL;
+    guint partner = 0;
+    int64_t most_saved = 0;
+    for (guint i = 0; i < MIN(open->len, PARTNERS); i++) {
+        const ct_tia_group *large = open->pdata[i];
+        ct_tia_group *merged = merge(groups, small, large);
+        int64_t saved = (int64_t)small->estimate + large->estimate - merged->estimate;
+        if (merged->estimate < G_MAXINT && saved > most_saved) {
+            best = merged;
+            partner = i;
+            most_saved = saved;
+        }
+    }
+    if (best)
+        open->pdata[partner] = best;
+    return best;
+}
+
+static int64_t sum_estimates(const GPtrArray *groups) {
+    int64_t bytes = 0;
+    for (guint i = 0; i < groups->len; i++)
+        bytes += ((const ct_tia_group *)groups->pdata[i])->estimate;
+    return bytes;
+}
+
+static GPtrArray *group_songs(ct_tia_groups *groups) {
+    g_autoptr(GPtrArray) open = g_ptr_array_copy(groups->apart, NULL, NULL);
+    for (guint i = 0; i < open->len; i++) {
+        ct_tia_group *single = open->pdata[i];
+        estimate(single, single->packings.style);
+    }
+    g_ptr_array_sort(open, smaller_first);
+    ct_tia_group *whole = groups->whole;
+    estimate(whole, ((ct_tia_group *)open->pdata[open->len - 1])->style);
+    // Where the data does not grow at all, a second player could only add its code.
+    bool grows = whole->estimate > sum_estimates(open) - (int64_t)(open->len - 1) * PLAYER_BYTES;
+    GPtrArray *chosen = g_ptr_array_new();
+    while (grows && open->len) {
+        g_ptr_array_sort(open, smaller_first);
+        ct_tia_group *small = g_ptr_array_remove_index(open, 0);
+        if (!merge_with_best(groups, small, open))
+            g_ptr_array_add(chosen, small);
+    }
+    if (!grows || (whole->estimate < G_MAXINT && whole->estimate <= sum_estimates(chosen))) {
+        g_ptr_array_set_size(chosen, 0);
+        g_ptr_array_add(chosen, whole);
+    }
+    g_ptr_array_sort(chosen, earlier_first);
+    return chosen;
+}
+
+// Only the whole can have too many sections, so its parts need no `diags`.
+bool ct_tia_groups_init(ct_tia_groups *groups, const ct_soundtrack *soundtrack, ct_progress progress,
+                        ct_diags *diags) {
+    int songs = (int)soundtrack->songs->len;
+    *groups =
+        (ct_tia_groups){soundtrack, g_ptr_array_new_with_free_func(free_group), .apart = g_ptr_array_new()};
+    groups->whole = new_group(groups, song_range(0, songs), diags);
+    for (int song = 0; groups->whole && songs > 1 && song < songs; song++) {
+        ct_progress_report(progress, "packing", song, songs);
+        ct_tia_group *group = new_group(groups, song_range(song, song + 1), NULL);
+        ct_tia_pack_group(group, (ct_progress){0});
+        g_ptr_array_add(groups->apart, group);
+    }
+    if (groups->apart->len)
+        groups->likeliest = group_songs(groups);
+    return groups->whole;
+}
+
+void ct_tia_groups_clear(ct_tia_groups *groups) {
+    g_clear_pointer(&groups->made, g_ptr_array_unref);
+    g_clear_pointer(&groups->apart, g_ptr_array_unref);
+    g_clear_pointer(&groups->likeliest, g_ptr_array_unref);
+}

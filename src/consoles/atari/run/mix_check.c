@@ -1,0 +1,235 @@
+// Plays the effects over the songs on the built driver, with the calls that a game makes, and compares the
+// chip with a plain model after every call.
+// The model knows only the timelines and the rules of docs/atari-driver.md, and nothing of the packed data.
+#include "consoles/atari/run/verify.h"
+
+#include "consoles/atari/run/check.h"
+
+// Songs and effects are taken in turn, and these many actions give each of them several turns.
+enum { LEAST_ACTIONS = 3000, ACTIONS_A_TRACK = 100 };
+// A long wait outlasts the longest step, and the countdown of an idle channel.
+enum { LONG_WAIT_FRAMES = CT_TIA_LONGEST_STEP + 44, LONGEST_SONG_FRAMES = 4000 };
+enum { NOT_YET = -1, BOTH_VOICES = (1 << CT_TIA_CHANNELS) - 1 };
+
+typedef enum {
+    UPDATE,
+    PLAY,
+    PLAY_IF_IDLE,
+    STOP_EFFECT,
+    START_SONG,
+    STOP_SONG,
+    PAUSE,
+    LONG_WAIT,
+    ACTIONS
+} action;
+
+// How often each is picked, of their sum.
+static const int ODDS[ACTIONS] = {[UPDATE] = 400,   [PLAY] = 40,     [PLAY_IF_IDLE] = 30, [STOP_EFFECT] = 15,
+                                  [START_SONG] = 6, [STOP_SONG] = 1, [PAUSE] = 4,         [LONG_WAIT] = 2};
+
+typedef struct {
+    const ct_song *effect; // NULL while the channel has none
+    int voice;             // of its timeline
+    int elapsed;           // frames since its first update, or NOT_YET
+    int end;               // the frame after its last sound
+    int priority;
+    bool has_music; // an update has written the song's note since anything else did
+} channel_model;
+
+typedef struct {
+    ct_tia_console console;
+    const ct_soundtrack *soundtrack;
+    const ct_costs *costs;
+    ct_diags *diags;
+    GRand *random;
+    int effect_turns, song_turns;
+    uint8_t saved_places[CT_TIA_CHANNELS];
+
+    channel_model channels[CT_TIA_CHANNELS];
+    const ct_song *song; // NULL if it is stopped
+    GArray *path;        // of int: the song's frames, as they are played
+    int song_elapsed;
+    bool is_paused;
+} game;
+
+// The model.
+
+static channel_model begin_effect(const ct_song *effect, int voice, int priority) {
+    const ct_timeline *timeline = &effect->timeline;
+    channel_model channel = {effect, voice, NOT_YET, 0, priority, false};
+    for (int frame = 0; frame < ct_timeline_frames(timeline); frame++)
+        if (ct_timeline_cell(timeline, frame, voice)->level)
+            channel.end = timeline->loops && frame >= timeline->loop_start ? G_MAXINT : frame + 1;
+    return channel.end ? channel : (channel_model){0};
+}
+
+// An effect that never sounds acts as a stop. Without priorities, all have the same.
+static void model_play(game *g, int number, int channel, bool if_idle) {
+    const ct_song *effect = g->soundtrack->effects->pdata[number];
+    int priority = g->console.program->effects.of[number].priority;
+    int used = ct_voices_used(effect, CT_TIA_CHANNELS), first = channel, last = channel;
+    if (used == BOTH_VOICES) {
+        first = 0;
+        last = 1;
+    }
+    for (const channel_model *own = g->channels + first; own <= g->channels + last; own++)
+        if (own->effect && (if_idle || priority < own->priority))
+            return;
+    for (int taken = first; taken <= last; taken++)
+        g->channels[taken] = begin_effect(effect, used == BOTH_VOICES ? taken : used == 2, priority);
+}
+
+static void model_update(game *g) {
+    bool song_plays = g->song && !g->is_paused;
+    g->song_elapsed += song_plays;
+    for (channel_model *own = g->channels; own < g->channels + CT_TIA_CHANNELS; own++) {
+        if (own->effect && ++own->elapsed >= own->end)
+            own->effect = NULL;
+        own->has_music = song_plays;
+    }
+}
+
+static void model_silence_music(game *g) {
+    for (int channel = 0; channel < CT_TIA_CHANNELS; channel++)
+        g->channels[channel].has_music = false;
+}
+
+// A song that has ended stays on its last frame, which is silent.
+static int song_frame(const game *g) {
+    return g_array_index(g->path, int, CLAMP(g->song_elapsed, 0, (int)g->path->len - 1));
+}
+
+static ct_cell model_sound(const game *g, int channel) {
+    const channel_model *own = &g->channels[channel];
+    if (own->effect) {
+        const ct_timeline *timeline = &own->effect->timeline;
+        return *ct_timeline_cell(timeline, ct_timeline_frame_at(timeline, MAX(own->elapsed, 0)), own->voice);
+    }
+    return own->has_music ? *ct_timeline_cell(&g->song->timeline, song_frame(g), channel) : (ct_cell){0};
+}
+
+// The game, which makes each call to the driver and to the model.
+
+static bool fail(const game *g, const char *problem) {
+    g_autofree char *where = g->song ? ct_song_describe_frame(g->song, song_frame(g)) : g_strdup("silence");
+    return ct_error(g->diags, "internal error: with effects over %s: %s; please report this with the input",
+                    where, problem);
+}
+
+// Takes what the call has returned.
+static bool compare(const game *g, int cycles) {
+    if (cycles < 0)
+        return fail(g, "the driver crashes, or uses memory that is not its own");
+    if (UINT8_MAX - g->console.machine.cpu.lowest_s > g->costs->stack_bytes)
+        return fail(g, "the driver takes more stack than is reported");
+    for (int channel = 0; channel < CT_TIA_CHANNELS; channel++) {
+        g_autofree char *difference =
+            ct_tia_describe_difference(&g->console, channel, model_sound(g, channel));
+        if (difference)
+            return fail(g, difference);
+        if (ct_tia_has_effect(&g->console, channel) != (g->channels[channel].effect != NULL))
+            return fail(g, "ct_step does not tell whether the channel has an effect");
+    }
+    return true;
+}
+
+static bool start_song(game *g, int number) {
+    g_clear_pointer(&g->path, g_array_unref);
+    g->song = NULL;
+    if (number >= 0) {
+        ct_order intensity = {0, g_rand_int_range(g->random, 0, CT_MAX_INTENSITY + 1), NULL};
+        ct_steering steering = {g_rand_int_range(g->random, 1, CT_CHANCES), &intensity, 1};
+        ct_tia_seed(&g->console, steering.seed);
+        ct_tia_set_intensity(&g->console, intensity.intensity);
+        g->song = ct_soundtrack_song(g->soundtrack, number);
+        g->path = ct_song_path(g->song, &steering, LONGEST_SONG_FRAMES);
+    }
+    g->song_elapsed = NOT_YET;
+    g->is_paused = false;
+    memset(g->saved_places, 0, sizeof g->saved_places);
+    model_silence_music(g);
+    return compare(g, ct_tia_start_song(&g->console, number));
+}
+
+static bool start_next_song(game *g) {
+    return start_song(g, g->song_turns++ % (int)g->soundtrack->songs->len);
+}
+
+static bool update(game *g, int frames) {
+    for (int frame = 0; frame < frames; frame++) {
+        if (g->song && g->song_elapsed + 1 == LONGEST_SONG_FRAMES && !start_next_song(g))
+            return false;
+        int cycles = ct_tia_run_frame(&g->console, 0);
+        model_update(g);
+        if (!compare(g, cycles))
+            return false;
+        if (ct_tia_machine_slowest(&g->console.machine, cycles) > ct_worst_cycles(g->costs))
+            return fail(g, "an update takes more cycles than the peak that is reported");
+    }
+    return true;
+}
+
+static bool play(game *g, int channel, bool if_idle) {
+    int number = g->effect_turns++ % (int)g->soundtrack->effects->len;
+    if (if_idle) {
+        model_play(g, number, g->channels[1].effect ? 0 : 1, true);
+        return compare(g, ct_tia_fire_if_idle(&g->console, number));
+    }
+    model_play(g, number, channel, false);
+    return compare(g, ct_tia_fire_effect(&g->console, number, channel));
+}
+
+static bool stop_effect(game *g, int channel) {
+    g->channels[channel] = (channel_model){0};
+    return compare(g, ct_tia_fire_effect(&g->console, -1, channel));
+}
+
+// The driver has no call for this: the game takes ct_place away, and silences the music itself.
+static bool pause_or_resume(game *g) {
+    ct_tia_swap_places(&g->console, g->saved_places);
+    g->is_paused = !g->is_paused;
+    for (int channel = 0; channel < CT_TIA_CHANNELS; channel++)
+        if (!g->channels[channel].effect)
+            g->console.machine.registers[CT_TIA_AUDV + channel] = 0;
+    model_silence_music(g);
+    return compare(g, 0);
+}
+
+static action pick_action(GRand *random) {
+    int sum = 0;
+    for (action a = 0; a < ACTIONS; a++)
+        sum += ODDS[a];
+    action picked = 0;
+    for (int roll = g_rand_int_range(random, 0, sum); roll >= ODDS[picked]; picked++)
+        roll -= ODDS[picked];
+    return picked;
+}
+
+static bool act(game *g) {
+    int channel = g_rand_int_range(g->random, 0, CT_TIA_CHANNELS);
+    bool has_songs = g->soundtrack->songs->len;
+    switch (pick_action(g->random)) {
+    case PLAY: return play(g, channel, false);
+    case PLAY_IF_IDLE: return play(g, channel, g->console.program->symbols[CT_TIA_PLAY_IF_IDLE]);
+    case STOP_EFFECT: return stop_effect(g, channel);
+    case START_SONG: return !has_songs || start_next_song(g);
+    case STOP_SONG: return !has_songs || start_song(g, -1);
+    case PAUSE: return pause_or_resume(g);
+    case LONG_WAIT: return update(g, LONG_WAIT_FRAMES);
+    default: return update(g, 1);
+    }
+}
+
+bool ct_tia_check_mix(const ct_tia_program *program, const ct_soundtrack *soundtrack, const ct_costs *costs,
+                      guint32 seed, ct_diags *diags) {
+    if (!soundtrack->effects->len)
+        return true;
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    game g = {.soundtrack = soundtrack, costs, diags, random};
+    ct_tia_console_init(&g.console, program, NULL);
+    bool fine = !soundtrack->songs->len || start_next_song(&g);
+    for (int left = LEAST_ACTIONS + ACTIONS_A_TRACK * ct_soundtrack_tracks(soundtrack); fine && left; left--)
+        fine = act(&g);
+    g_clear_pointer(&g.path, g_array_unref);
+    return fine;
+}

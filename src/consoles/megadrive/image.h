@@ -1,0 +1,55 @@
+// A built soundtrack: its streams, and the sound test's ROM, in which lie the driver and the data that a game
+// gets too. docs/megadrive-format.md describes the bytes.
+#pragma once
+
+#include "consoles/megadrive/run/machine.h"
+#include "consoles/megadrive/stream/stream.h"
+
+// Each page starts with the end of the one before, so that a span can always be split well within both.
+enum { MD_PAGE_OVERLAP = 2 * MD_SHORTEST_SPAN, MD_PAGE_STRIDE = CT_MD_PAGE_BYTES - MD_PAGE_OVERLAP };
+enum { MD_MOST_STREAM_BYTES = (CT_MD_PAGES - 1) * MD_PAGE_STRIDE };
+
+typedef struct {
+    const char *name;
+    uint32_t value;
+} md_symbol;
+
+// The sound test around the driver, which cmake/assemble_megadrive.cmake assembles as cartune is built.
+typedef struct {
+    const uint8_t *rom;       // up to `test_end`
+    const char *source;       // of the driver alone, for GNU as
+    const md_symbol *symbols; // up to one without a name
+} md_assembly;
+
+typedef struct {
+    size_t from, to;
+} md_range;
+
+typedef struct {
+    const ct_soundtrack *soundtrack;
+    md_settings settings;
+    GArray *streams; // of md_stream, by song
+    const md_assembly *assembly;
+    bool has_mapper;
+    GBytes *rom;
+    md_range data, stream_bytes; // in the ROM
+} md_image;
+
+static inline md_stream *md_stream_at(const md_image *image, int song) {
+    return &g_array_index(image->streams, md_stream, song);
+}
+
+// With one slot of the mapper, a song waits for each new page.
+static inline bool md_may_stall(const md_image *image) {
+    return image->has_mapper && image->settings.slots[0] == image->settings.slots[1];
+}
+
+// rom.c
+uint32_t md_symbol_value(const md_image *image, const char *name);
+// Lays the encoded streams out, and makes the ROM.
+bool md_link(md_image *image, ct_diags *diags);
+
+// data.c. The blocks must have their places. The first four bytes are left for the streams' address.
+GByteArray *md_write_data(const md_image *image);
+void md_put_number(GByteArray *out, uint32_t value, int bytes);
+void md_set_number(uint8_t *at, uint32_t value, int bytes);

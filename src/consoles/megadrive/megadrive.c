@@ -1,0 +1,117 @@
+// The Mega Drive: recordings streamed by the Z80, and effects on the PSG.
+#include "build/live_console.h"
+#include "consoles/megadrive/effects/effects.h"
+#include "consoles/megadrive/output/outputs.h"
+#include "consoles/megadrive/run/verify.h"
+#include "consoles/megadrive/stream/encode.h"
+
+#include <math.h>
+
+static void report_sound(ct_costs *costs, md_hearing hearing, double gain) {
+    double bits = 8.0 * (costs->data_bytes + costs->sample_bytes) / (double)hearing.samples;
+    ct_costs_add_figure(costs, (ct_figure){"sample_rate_hz", "RATE", "samples a second",
+                                           (double)hearing.samples / hearing.seconds, 0});
+    ct_costs_add_figure(costs, (ct_figure){"snr_db", "SNR", "dB", ct_fidelity_db(hearing.fidelity), 2});
+    ct_costs_add_figure(costs, (ct_figure){"bits_per_sample", .value = bits, 3});
+    ct_costs_add_figure(costs, (ct_figure){"gain_db", gain == 1 ? NULL : "GAIN", "dB", 20 * log10(gain), 1});
+}
+
+static void report_repeats(ct_costs *costs, const md_image *image) {
+    double whole = 0, stored = 0;
+    for (int song = 0; song < (int)image->streams->len; song++) {
+        whole += (double)md_stream_at(image, song)->whole_bytes;
+        stored += (double)md_stored_bytes(md_stream_at(image, song));
+    }
+    ct_costs_add_figure(costs, (ct_figure){"repeats_saved_percent", "BPM",
+                                           "% of the samples are repeats, and not stored",
+                                           100 * (1 - stored / whole), 1});
+}
+
+static void build_dpcm(ct_build *build, const md_image *image, double gain) {
+    md_hearing hearing = {0};
+    const md_stream *stream = md_stream_at(image, 0);
+    build->file = md_write_dpcm(stream, &image->settings, &hearing.fidelity);
+    build->costs.sample_bytes = (int)g_bytes_get_size(build->file);
+    hearing.samples = 2 * (int64_t)(build->costs.sample_bytes - !image->settings.has_deltas);
+    hearing.seconds = (double)hearing.samples / stream->rate_hz;
+    g_array_set_size(build->costs.tracks, 1);
+    report_sound(&build->costs, hearing, gain);
+}
+
+static bool measure(ct_costs *costs, const md_image *image, double gain, ct_diags *diags) {
+    md_hearing hearing = {0};
+    if (!md_verify_songs(image, costs, &hearing, diags) || !md_verify_effects(image, costs, diags) ||
+        !md_check_mix(image, costs, MD_MIX_SEED, diags))
+        return false;
+    costs->driver_bytes =
+        (int)(md_symbol_value(image, "ct_driver_end") - md_symbol_value(image, "ct_driver"));
+    costs->data_bytes = (int)(image->data.to - image->data.from);
+    costs->sample_bytes = (int)(image->stream_bytes.to - image->stream_bytes.from);
+    costs->ram_bytes = (int)md_symbol_value(image, "RAM_BYTES");
+    costs->sample_banks =
+        image->has_mapper ? (costs->sample_bytes + CT_MD_PAGE_BYTES - 1) / CT_MD_PAGE_BYTES : 0;
+    costs->mixes = true;
+    if (!hearing.samples)
+        return true;
+    report_sound(costs, hearing, gain);
+    ct_costs_add_figure(costs, (ct_figure){"longest_gap_samples", .value = hearing.longest_gap, 2});
+    if (image->settings.bpm)
+        report_repeats(costs, image);
+    return true;
+}
+
+static bool build_all(ct_build *build, const ct_soundtrack *soundtrack, const ct_build_options *options,
+                      ct_diags *diags) {
+    md_image *image = g_new(md_image, 1);
+    *image = (md_image){soundtrack, md_settings_of(options, soundtrack->region),
+                        .streams = g_array_new(false, true, sizeof(md_stream))};
+    g_array_set_clear_func(image->streams, md_stream_clear);
+    *build = (ct_build){.costs.tracks = g_array_new(false, true, sizeof(ct_song_costs)), .program = image};
+    double gain = 1;
+    bool makes_dpcm = md_makes_dpcm(&image->settings);
+    if (!md_encode(image->streams, soundtrack, &image->settings, makes_dpcm ? SIZE_MAX : MD_MOST_STREAM_BYTES,
+                   &gain, diags))
+        return false;
+    if (makes_dpcm) {
+        build_dpcm(build, image, gain);
+        return true;
+    }
+    if (!md_link(image, diags) || !measure(&build->costs, image, gain, diags))
+        return false;
+    build->stream_rate_hz = md_stream_rate_hz(image);
+    build->file = options->output == CT_OUTPUT_ROM ? g_bytes_ref(image->rom) : NULL;
+    build->folder =
+        options->output == CT_OUTPUT_FOLDER ? md_make_folder(image, options->dialect, &build->costs) : NULL;
+    return options->output != CT_OUTPUT_SCORE || !soundtrack->songs->len ||
+           md_make_score(build, options->output_name, diags);
+}
+
+static void clear(ct_build *build) {
+    md_image *image = build->program;
+    ct_build_clear(build);
+    g_array_unref(image->streams);
+    g_clear_pointer(&image->rom, g_bytes_unref);
+    g_clear_pointer(&build->program, g_free);
+}
+
+// A recording's frames only count its time.
+static double frame_seconds(const ct_soundtrack *soundtrack) {
+    return 1.0 / soundtrack->rate_hz;
+}
+
+const ct_target ct_md_target = {.name = "md",
+                                .console = "the Mega Drive",
+                                .music_suffix = ".dpcm",
+                                .rom_suffix = ".gen",
+                                .chips = {&ct_dac_chip, &ct_psg_chip},
+                                .quickest_goal = CT_FOR_SPEED,
+                                .dialects = 1 << CT_GAS | 1 << CT_ASM68K | 1 << CT_AS,
+                                .usual_dialect = CT_GAS,
+                                .options = MD_OPTIONS,
+                                .live = &ct_md_live,
+                                .fit = md_fit,
+                                .build = build_all,
+                                .clear = clear,
+                                .frame_seconds = frame_seconds,
+                                .sample_rate_hz = md_sample_rate_hz,
+                                .render = md_render};

@@ -1,0 +1,210 @@
+// Plays the effects over the songs on the built driver, with fades and in both regions, and compares the PSG
+// and every sample of the DAC with plain models.
+// The game fires effects at random, and takes the music through a fixed round of calls at random moments.
+#include "consoles/megadrive/run/verify.h"
+
+#include "consoles/megadrive/run/console.h"
+#include "consoles/megadrive/run/effects_model.h"
+#include "consoles/megadrive/run/song_model.h"
+
+#include <math.h>
+
+typedef enum { PLAY, FADE_OUT, FADE_IN, SET_VOLUME, PAUSE, RESUME, MUSIC_CALLS } music_call;
+
+// Each round starts the next song. Every song has been verified alone, and the mix is the same for all.
+enum { ROUNDS = 3 };
+// A fade is sometimes longer than the wait for the next call, and is then turned round halfway.
+enum { SHORTEST_WAIT = 6, LONGEST_WAIT = 12, LONGEST_FADE = 10 };
+// The frames that a song may take to reach its rate, after it is started or resumed.
+enum { STARTING_FRAMES = 4 };
+// An effect is fired in one frame of so many; likewise for the others.
+enum { FIRE_ODDS = 3, STOP_ODDS = 16, INTERRUPT_ODDS = 4 };
+// The instructions of ct_is_playing, when it does not look at the Z80.
+enum { POLL_STEPS = 12 };
+
+static const double RATE_TOLERANCE = 0.02;
+
+typedef struct {
+    md_console console;
+    const ct_costs *costs;
+    GRand *random;
+    int effect_turns, music_turns;
+
+    ct_psg_listener chip;
+    GByteArray *samples; // of this frame
+
+    md_effects_model effects;
+    md_song_model song;
+    int attenuation;   // that the Z80 had in the last frame
+    int steady_frames; // since the song last started, paused or resumed
+} game;
+
+static void hear_dac(void *context, int64_t time, uint8_t value) {
+    (void)time;
+    g_byte_array_append(((game *)context)->samples, &value, 1);
+}
+
+static void hear_psg(void *context, int64_t time, uint8_t value) {
+    (void)time;
+    ct_psg_listener_write(&((game *)context)->chip, value);
+}
+
+static int roll(const game *g, int lowest, int highest) {
+    return g_rand_int_range(g->random, lowest, highest + 1);
+}
+
+static bool one_in(const game *g, int odds) {
+    return roll(g, 1, odds) == 1;
+}
+
+static void call_effects(game *g) {
+    // Near ones overtake each other as they weaken, and the last two meet the limit.
+    static const int priorities[] = {0, 10, 12, 20, 250, 255};
+    int count = (int)g->console.image->soundtrack->effects->len;
+    if (one_in(g, FIRE_ODDS)) {
+        int number = g->effect_turns++ % count,
+            priority = priorities[roll(g, 0, G_N_ELEMENTS(priorities) - 1)];
+        md_call(&g->console, "ct_asm_play_effect", number, priority);
+        md_model_play_effect(&g->effects, number, priority);
+    }
+    if (one_in(g, STOP_ODDS)) {
+        int number = roll(g, MD_EVERY_EFFECT, count - 1);
+        md_call(&g->console, "ct_asm_stop_effect", number, 0);
+        md_model_stop_effect(&g->effects, number);
+    }
+}
+
+// The song before goes on until the Z80 takes the order, so the game waits a frame without listening.
+static void play_song(game *g, int number) {
+    int seed = roll(g, 1, UINT16_MAX);
+    md_call(&g->console, "ct_stop", 0, 0);
+    md_next_frame(&g->console);
+    g_byte_array_set_size(g->samples, 0);
+    md_call(&g->console, "ct_asm_seed", seed, 0);
+    md_call(&g->console, "ct_asm_play", number, 0);
+    md_model_play(&g->song, md_stream_at(g->console.image, number), seed);
+    g->attenuation = md_model_attenuation(&g->song);
+    g->steady_frames = 0;
+}
+
+static void call_music(game *g) {
+    int songs = (int)g->console.image->streams->len, turn = g->music_turns++;
+    int frames = roll(g, 1, LONGEST_FADE);
+    if (!songs)
+        return;
+    switch (turn % MUSIC_CALLS) {
+    case PLAY: play_song(g, turn / MUSIC_CALLS % songs); break;
+    case FADE_OUT:
+        md_call(&g->console, "ct_asm_fade_out", frames, 0);
+        md_model_fade_out(&g->song, frames);
+        break;
+    case FADE_IN:
+        md_call(&g->console, "ct_asm_fade_in", frames, 0);
+        md_model_fade_in(&g->song, frames);
+        break;
+    case SET_VOLUME:
+        g->song.volume = roll(g, 0, MD_MUTE / 2);
+        md_call(&g->console, "ct_asm_set_volume", g->song.volume, 0);
+        break;
+    case PAUSE:
+        md_call(&g->console, "ct_pause", 0, 0);
+        g->song.is_paused = true;
+        break;
+    default: md_call(&g->console, "ct_resume", 0, 0); md_model_resume(&g->song);
+    }
+}
+
+// The checks return what is wrong, or NULL.
+
+// The Z80 takes a new volume up once, somewhere in the frame.
+static const char *check_samples(game *g) {
+    int attenuation = md_model_attenuation(&g->song);
+    for (guint i = 0; i < g->samples->len; i++) {
+        if (!g->song.stream || g->song.has_ended)
+            return "the song does not end";
+        int level = md_model_next_level(&g->song);
+        if (g->samples->data[i] != md_attenuate(level, g->attenuation))
+            g->attenuation = attenuation;
+        if (g->samples->data[i] != md_attenuate(level, g->attenuation))
+            return "the DAC gets another sample than the song has at this volume";
+    }
+    g->attenuation = attenuation;
+    return NULL;
+}
+
+static const char *check_rate(const game *g) {
+    if (!g->song.stream || g->song.has_ended || g->steady_frames < STARTING_FRAMES)
+        return NULL;
+    if (g->song.is_paused)
+        return g->samples->len ? "the song does not pause" : NULL;
+    double sample_clocks = (double)g->song.stream->round * CT_MD_Z80_CLOCKS / MD_ROUND_SCALE;
+    double share = g->samples->len * sample_clocks / ct_md_frame_clocks(g->console.machine.setup.region);
+    bool waits_for_page = share < 1 && md_may_stall(g->console.image);
+    return fabs(share - 1) > RATE_TOLERANCE && !waits_for_page ? "the song does not keep its rate" : NULL;
+}
+
+static const char *check_frame(game *g) {
+    bool was_paused = g->song.is_paused;
+    if (one_in(g, INTERRUPT_ODDS))
+        md_call_interrupted(&g->console, "ct_is_playing", 0, 0, roll(g, 0, POLL_STEPS));
+    else if (md_call(&g->console, "ct_update", 0, 0) > ct_worst_cycles(g->costs))
+        return "an update takes more cycles than the peak that is reported";
+    md_next_frame(&g->console);
+    md_model_update(&g->song);
+    g->steady_frames = g->song.is_paused == was_paused ? g->steady_frames + 1 : 0;
+    if (g->console.machine.fault)
+        return g->console.machine.fault;
+    if (g->console.machine.reads_in_blank)
+        return "the Z80 has read ROM in the vertical blank";
+    if (md_model_check_frame(&g->effects, &g->chip) != MD_NO_VOICE)
+        return "the PSG plays something else than the effects";
+    const char *problem = check_samples(g);
+    problem = problem ? problem : check_rate(g);
+    g_byte_array_set_size(g->samples, 0);
+    return problem;
+}
+
+static const char *play_game(game *g) {
+    int effects = (int)g->console.image->soundtrack->effects->len;
+    while (g->music_turns < ROUNDS * MUSIC_CALLS || g->effect_turns < effects) {
+        bool was_paused = g->song.is_paused;
+        call_music(g);
+        if (g->song.is_paused != was_paused)
+            g->steady_frames = 0;
+        for (int frames = roll(g, SHORTEST_WAIT, LONGEST_WAIT); frames; frames--) {
+            call_effects(g);
+            const char *problem = check_frame(g);
+            if (problem)
+                return problem;
+        }
+    }
+    return NULL;
+}
+
+static bool check_region(const md_image *image, ct_costs *costs, ct_region region, GRand *random,
+                         ct_diags *diags) {
+    g_autoptr(GByteArray) samples = g_byte_array_new();
+    g_autofree game *g = g_new(game, 1);
+    *g = (game){.costs = costs, random, .samples = samples};
+    ct_psg_listener_init(&g->chip);
+    md_effects_model_init(&g->effects, image->soundtrack);
+    md_console_start(&g->console, image,
+                     (ct_md_setup){.region = region, MD_ROM_WAIT_CLOCKS, hear_dac, hear_psg, g});
+    const char *problem = play_game(g);
+    costs->stack_bytes = MAX(costs->stack_bytes, g->console.machine.stack_bytes);
+    md_console_clear(&g->console);
+    if (!problem)
+        return true;
+    g_autofree char *under =
+        g->song.stream ? g_strdup_printf("song \"%s\"", g->song.stream->song->name) : g_strdup("silence");
+    return ct_error(diags, "internal error: with effects over %s on %s: %s; please report this", under,
+                    ct_region_name(region), problem);
+}
+
+bool md_check_mix(const md_image *image, ct_costs *costs, guint32 seed, ct_diags *diags) {
+    if (!image->soundtrack->effects->len)
+        return true;
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    return check_region(image, costs, CT_NTSC, random, diags) &&
+           check_region(image, costs, CT_PAL, random, diags);
+}

@@ -1,0 +1,90 @@
+// Refuses what the output cannot hold, and brings the tracks to one region. For ct_target.
+#include "consoles/megadrive/stream/encode.h"
+
+#include "build/timing.h"
+#include "consoles/megadrive/effects/effects.h"
+
+static bool check_settings(const md_settings *settings, const ct_build_options *options, ct_diags *diags) {
+    if (settings->verbatim && settings->boost)
+        return ct_error(diags,
+                        "--verbatim leaves the samples as they are, and --boost changes them; drop one");
+    if (ct_own_option(options, "repeat-loss") && !settings->bpm)
+        ct_warn(diags, "option", "repeats are only sought with --bpm, so --repeat-loss changes nothing");
+    return !md_makes_dpcm(settings) || !settings->bpm ||
+           ct_error(diags,
+                    "a .dpcm plays straight through, so --bpm saves nothing; make a .tune with its clips");
+}
+
+static bool check_dpcm(const ct_soundtrack *soundtrack, ct_diags *diags) {
+    if (soundtrack->songs->len != 1 || soundtrack->effects->len)
+        return ct_error(diags, "a .dpcm holds one recording and no effects; give one input, without --sfx, "
+                               "and choose a --track");
+    const ct_song *song = ct_soundtrack_song(soundtrack, 0);
+    ct_diags_set_file(diags, song->file);
+    if (song->flow)
+        return ct_error(diags, "song \"%s\" branches, and a .dpcm cannot; make a folder or a .gen",
+                        song->name);
+    if (song->timeline.loops)
+        ct_warn(diags, "loop",
+                "song \"%s\" loops, and a .dpcm cannot say so; it holds the intro and one pass", song->name);
+    return true;
+}
+
+// Gives each clip as many frames as it now lasts.
+static void recount_frames(const ct_soundtrack *soundtrack, ct_song *song, const md_settings *settings) {
+    int frames = ct_timeline_frames(&song->timeline);
+    g_autofree int *moved = g_new(int, frames + 1);
+    ct_timeline timeline;
+    ct_timeline_init(&timeline, 1);
+    for (int frame = 0; frame < frames; frame++) {
+        const ct_cell *cell = ct_timeline_cell(&song->timeline, frame, 0);
+        ct_position position = ct_timeline_position(&song->timeline, frame);
+        const ct_clip *clip = ct_clip_at(soundtrack, song, frame);
+        moved[frame] = ct_timeline_frames(&timeline);
+        if (clip)
+            ct_append_clip(&timeline, cell->pitch,
+                           ct_clip_frames(clip, md_file_rate_hz(clip, settings), soundtrack->rate_hz),
+                           position);
+        else if (!cell->flags)
+            ct_timeline_append(&timeline, cell, position);
+    }
+    moved[frames] = ct_timeline_frames(&timeline);
+    for (int i = 0; song->flow && i < (int)song->flow->sections->len; i++) {
+        ct_flow_section *section = ct_flow_section_at(song->flow, i);
+        *section = (ct_flow_section){moved[section->from], moved[section->to]};
+    }
+    timeline.loops = song->timeline.loops;
+    timeline.loop_start = moved[song->timeline.loop_start];
+    ct_timeline_clear(&song->timeline);
+    song->timeline = timeline;
+    song->region = soundtrack->region;
+    song->rate_hz = soundtrack->rate_hz;
+}
+
+bool md_fit(ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags *diags) {
+    for (int i = 0; i < (int)soundtrack->songs->len; i++) {
+        const ct_song *song = ct_soundtrack_song(soundtrack, i);
+        if (ct_first_chip(song)->plays_clips)
+            continue;
+        ct_diags_set_file(diags, song->file);
+        return ct_error(
+            diags,
+            "song \"%s\" is for the PSG, which on the Mega Drive plays only effects; give it with --sfx, "
+            "or make a .wav of it with --target sms and stream that",
+            song->name);
+    }
+    if (!ct_choose_timing(soundtrack, options, diags))
+        return false;
+    soundtrack->rate_hz = ct_region_rate_hz(soundtrack->region);
+    md_settings settings = md_settings_of(options, soundtrack->region);
+    if (!check_settings(&settings, options, diags) ||
+        (md_makes_dpcm(&settings) && !check_dpcm(soundtrack, diags)))
+        return false;
+    if (options->output == CT_OUTPUT_SCORE && soundtrack->songs->len && soundtrack->effects->len)
+        return ct_error(
+            diags,
+            "a score of clips is written without effects; leave them out, and import both into a project");
+    for (int i = 0; i < (int)soundtrack->songs->len; i++)
+        recount_frames(soundtrack, ct_soundtrack_song(soundtrack, i), &settings);
+    return md_fit_effects(soundtrack, diags);
+}

@@ -1,0 +1,207 @@
+// The driver carries its level from one span straight into the next, so all the cuts that can meet must have
+// the same level. They form a junction. The bytes beside a cut are encoded again to land on its junction's
+// level, and where that is further than the sound itself moves, the sound is bent there smoothly.
+#include "consoles/megadrive/stream/stream.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { LANDING_SAMPLES = 2 * CT_LANDING_BYTES, NEARBY_SAMPLES = 16, NOTABLE_LEVELS = 24 };
+
+// A junction's level is set by the first of these kinds that it has.
+typedef enum { WITHIN_BLOCK, ENDS_BLOCK, STARTS_BLOCK, KINDS } cut_kind;
+
+typedef struct {
+    size_t place;
+    md_block *block;
+    int frame;
+    int level;    // as it was encoded
+    int junction; // another of its cuts, or itself
+    // For a whole junction:
+    int sums[KINDS], counts[KINDS], start_slack;
+} cut;
+
+typedef struct {
+    md_stream *stream;
+    cut *cuts;
+    int count;
+} joiner;
+
+static int by_place(const void *a, const void *b) {
+    const cut *first = a, *second = b;
+    return (first->place > second->place) - (first->place < second->place);
+}
+
+static GArray *list_cuts(const md_stream *stream) {
+    GArray *list = g_array_new(false, true, sizeof(cut));
+    for (int i = 0; i < (int)stream->spans->len; i++) {
+        const md_span *span = md_span_at(stream, i);
+        md_block *block = (md_block *)md_block_of(stream, span->from);
+        g_array_append_vals(
+            list, (cut[]){{span->from, block, .frame = span->frame}, {span->to, block, .frame = span->frame}},
+            2);
+    }
+    g_array_sort(list, by_place);
+    cut *cuts = (cut *)list->data;
+    int count = 0;
+    for (guint i = 0; i < list->len; i++) {
+        if (count && cuts[count - 1].place == cuts[i].place)
+            continue;
+        cuts[count] = cuts[i];
+        cuts[count].junction = count;
+        count++;
+    }
+    return g_array_set_size(list, count);
+}
+
+static cut *cut_at(const joiner *j, size_t place) {
+    return bsearch(&(cut){.place = place}, j->cuts, j->count, sizeof(cut), by_place);
+}
+
+// `place` is in the cut's block, at or after it.
+static int level_after(const joiner *j, const cut *c, size_t place) {
+    return ct_decode_deltas(&j->stream->table, c->level, j->stream->bytes + c->place, place - c->place, NULL);
+}
+
+static void find_levels(const joiner *j) {
+    for (cut *c = j->cuts; c < j->cuts + j->count; c++)
+        c->level = c->place == c->block->from ? c->block->level : level_after(j, c - 1, c->place);
+}
+
+static cut *junction_of(const joiner *j, cut *c) {
+    while (&j->cuts[c->junction] != c) {
+        c->junction = j->cuts[c->junction].junction;
+        c = &j->cuts[c->junction];
+    }
+    return c;
+}
+
+static void connect(const joiner *j, int span, int next) {
+    cut *before = junction_of(j, cut_at(j, md_span_at(j->stream, span)->to));
+    before->junction = (int)(junction_of(j, cut_at(j, md_span_at(j->stream, next)->from)) - j->cuts);
+}
+
+static void connect_all(const joiner *j) {
+    const ct_flow *flow = j->stream->flow;
+    g_autofree bool *follows = ct_flow_joins(flow);
+    int count = (int)flow->sections->len;
+    for (int number = 0; number < count; number++) {
+        const ct_flow_section *section = ct_flow_section_at(flow, number);
+        for (int span = section->from; span + 1 < section->to; span++)
+            connect(j, span, span + 1);
+        for (int next = 0; next < count && section->from < section->to; next++)
+            if (follows[number * count + next])
+                connect(j, section->to - 1, ct_flow_section_at(flow, next)->from);
+    }
+    // The driver starts from one level, whichever section comes first.
+    for (int number = 0, first = -1; number < count; number++) {
+        if (!follows[count * count + number])
+            continue;
+        cut *start =
+            junction_of(j, cut_at(j, md_span_at(j->stream, ct_flow_section_at(flow, number)->from)->from));
+        start->junction = first = first < 0 ? start->junction : first;
+    }
+}
+
+static cut_kind kind_of(const cut *c) {
+    return c->place == c->block->from ? STARTS_BLOCK : c->place == c->block->to ? ENDS_BLOCK : WITHIN_BLOCK;
+}
+
+// The most levels that the sound moves in a sample near the cut.
+static int slack_at(const joiner *j, const cut *c) {
+    const int16_t *samples = j->stream->samples;
+    int most = 0;
+    size_t from = MAX(2 * c->block->from + NEARBY_SAMPLES, 2 * c->place) - NEARBY_SAMPLES;
+    for (size_t at = from + 1; at < MIN(2 * c->block->to, 2 * c->place + NEARBY_SAMPLES); at++)
+        most = MAX(most, abs(samples[at] - samples[at - 1]));
+    return most / CT_LEVEL_STEP + 1;
+}
+
+static int mean_level(const cut *junction, cut_kind kind) {
+    return (junction->sums[kind] + junction->counts[kind] / 2) / junction->counts[kind];
+}
+
+// Where something must be bent, it is an ending rather than an attack.
+static int level_of_junction(const cut *junction) {
+    if (junction->counts[WITHIN_BLOCK])
+        return mean_level(junction, WITHIN_BLOCK);
+    if (!junction->counts[ENDS_BLOCK] || !junction->counts[STARTS_BLOCK])
+        return mean_level(junction, junction->counts[ENDS_BLOCK] ? ENDS_BLOCK : STARTS_BLOCK);
+    int end = mean_level(junction, ENDS_BLOCK), start = mean_level(junction, STARTS_BLOCK);
+    return abs(end - start) <= junction->start_slack ? end : start;
+}
+
+// The bend is `before` levels at the passage's start and `after` at its end.
+static bool land(const md_stream *stream, size_t from, size_t to, const int levels[2], int before,
+                 int after) {
+    int16_t samples[LANDING_SAMPLES];
+    for (size_t i = 0, count = 2 * (to - from); i < count; i++) {
+        double along = (double)(i + 1) / (double)count, eased = along * along * (3 - 2 * along);
+        double bent = stream->samples[2 * from + i] + CT_LEVEL_STEP * (before + (after - before) * eased);
+        samples[i] = (int16_t)CLAMP(bent, INT16_MIN, INT16_MAX);
+    }
+    return ct_trellis_land(&stream->table, (ct_passage){samples, stream->bytes + from, to - from, levels[0]},
+                           levels[1]);
+}
+
+// Returns false if the table cannot reach the level. The levels at the other cuts stay.
+static bool move_cut(const joiner *j, cut *c, int level, int bend) {
+    bool landed = true;
+    if (kind_of(c) != STARTS_BLOCK) {
+        size_t from = c->place - MIN(CT_LANDING_BYTES, c->place - c[-1].place);
+        landed = land(j->stream, from, c->place, (int[]){level_after(j, c - 1, from), level}, 0, bend);
+    }
+    if (kind_of(c) != ENDS_BLOCK) {
+        size_t to = MIN(c->place + CT_LANDING_BYTES, c[1].place);
+        landed &= land(j->stream, c->place, to, (int[]){level, level_after(j, c, to)}, bend, 0);
+    }
+    c->level = level;
+    c->block->level = kind_of(c) == STARTS_BLOCK ? level : c->block->level;
+    return landed;
+}
+
+static void weigh_junctions(const joiner *j) {
+    for (cut *c = j->cuts; c < j->cuts + j->count; c++) {
+        cut *junction = junction_of(j, c);
+        junction->sums[kind_of(c)] += c->level;
+        junction->counts[kind_of(c)]++;
+        if (kind_of(c) == STARTS_BLOCK)
+            junction->start_slack = MAX(junction->start_slack, slack_at(j, c));
+    }
+}
+
+static void warn_of_bend(const md_stream *stream, const cut *c, int bend, ct_diags *diags) {
+    g_autofree char *where = ct_song_describe_frame(stream->song, c->frame);
+    ct_diags_set_file(diags, stream->song->file);
+    ct_warn(diags, "join",
+            "%s: the wave jumps by %d%% of its range at a join of this clip, and is bent over %.1f ms to "
+            "meet; cut where the clips agree",
+            where, 100 * abs(bend) / CT_DAC_LEVELS, 1000 * LANDING_SAMPLES / stream->rate_hz);
+}
+
+bool md_join(md_stream *stream, int start, ct_diags *diags) {
+    g_autoptr(GArray) list = list_cuts(stream);
+    joiner j = {stream, (cut *)list->data, (int)list->len};
+    find_levels(&j);
+    connect_all(&j);
+    weigh_junctions(&j);
+    const cut *pinned =
+                  start == MD_ANY_LEVEL ? NULL : junction_of(&j, cut_at(&j, md_span_at(stream, 0)->from)),
+              *worst = NULL;
+    int worst_bend = NOTABLE_LEVELS;
+    for (cut *c = j.cuts; c < j.cuts + j.count; c++) {
+        int level = junction_of(&j, c) == pinned ? start : level_of_junction(junction_of(&j, c));
+        int bend = abs(level - c->level) > slack_at(&j, c) ? level - c->level : 0;
+        if (level != c->level && !move_cut(&j, c, level, bend))
+            return md_fail(stream, c->frame, diags,
+                           "these deltas cannot reach the level at which this clip joins another; give a "
+                           "table that has 0, 1, -1, 16 and -16");
+        worst = abs(bend) > abs(worst_bend) ? c : worst;
+        worst_bend = worst == c ? bend : worst_bend;
+    }
+    if (worst)
+        warn_of_bend(stream, worst, worst_bend, diags);
+    for (int i = 0; i < (int)stream->spans->len; i++)
+        md_span_at(stream, i)->level = cut_at(&j, md_span_at(stream, i)->from)->level;
+    return true;
+}

@@ -1,0 +1,179 @@
+// Fills the tapes with samples. They are resampled with room to spare, and then all brought to full scale.
+#include "consoles/megadrive/stream/stream.h"
+
+#include <math.h>
+#include <soxr.h>
+
+enum {
+    BLOCK_SAMPLES = 4096,
+    FULL_SCALE = 32768,
+    TOP_SAMPLE = (CT_DAC_LEVELS - 1 - CT_SILENT_LEVEL) * CT_LEVEL_STEP
+};
+// The resampler is given this many samples' worth of sound on each side of a reel, or up to twice as many.
+enum { MARGIN_SAMPLES = 256 };
+
+// 24 dB, so that dither in a silent file stays below half a level.
+static const double MOST_GAIN = 16;
+static const double HEADROOM = 2;
+static const double BOOST = 1.4125; // 3 dB
+
+typedef struct {
+    soxr_t resampler; // NULL at a ratio of 1
+    int16_t *next, *end;
+    int64_t lead;    // frames before the file's start, which repeat its first
+    int64_t skipped; // samples of the margin, still to come
+    float scale, last;
+    int64_t clipped;
+    ct_progress progress;
+    int16_t *start;
+} loader;
+
+static void store(loader *l, const float *samples, size_t count) {
+    size_t skipped = MIN((size_t)l->skipped, count);
+    l->skipped -= (int64_t)skipped;
+    for (size_t i = skipped; i < count && l->next < l->end; i++) {
+        float value = rintf(samples[i] * l->scale);
+        l->clipped += fabsf(value) > FULL_SCALE;
+        *l->next++ = (int16_t)CLAMP(value, INT16_MIN, INT16_MAX);
+    }
+}
+
+static void resample(loader *l, const float *samples, size_t count) {
+    if (!l->resampler) {
+        store(l, samples, count);
+        return;
+    }
+    float block[BLOCK_SAMPLES];
+    for (size_t taken = 0, made = BLOCK_SAMPLES; count || made == BLOCK_SAMPLES;
+         samples += taken, count -= taken) {
+        soxr_process(l->resampler, samples, count, &taken, block, BLOCK_SAMPLES, &made);
+        store(l, block, made);
+    }
+}
+
+static void hold(loader *l, float value, int64_t count) {
+    float block[MARGIN_SAMPLES];
+    for (int i = 0; i < MARGIN_SAMPLES; i++)
+        block[i] = value;
+    for (; count > 0; count -= MARGIN_SAMPLES)
+        resample(l, block, MIN(count, MARGIN_SAMPLES));
+}
+
+static void take_frames(void *context, const float *frames, int count) {
+    loader *l = context;
+    if (!count)
+        return;
+    hold(l, frames[0], l->lead);
+    l->lead = 0;
+    resample(l, frames, count);
+    l->last = frames[count - 1];
+    ct_progress_report(l->progress, "resampling", (int)(l->next - l->start), (int)(l->end - l->start));
+}
+
+static void read_dpcm(const md_reel *reel, const ct_delta_table *table, int64_t from, int64_t to, loader *l) {
+    const uint8_t *bytes = g_bytes_get_data(reel->dpcm, NULL);
+    int level = ct_decode_deltas(table, CT_SILENT_LEVEL, bytes, from / 2, NULL);
+    for (int64_t at = from / 2 * 2; at < to; at += BLOCK_SAMPLES) {
+        uint8_t levels[BLOCK_SAMPLES];
+        float frames[BLOCK_SAMPLES] = {0};
+        int count = (int)MIN(to - at, BLOCK_SAMPLES), early = at < from;
+        level = ct_decode_deltas(table, level, bytes + at / 2, (count + 1) / 2, levels);
+        for (int i = 0; i < count; i++)
+            frames[i] = (float)ct_sample_of_level(levels[i]) / FULL_SCALE;
+        take_frames(l, frames + early, count - early);
+    }
+}
+
+// Of the frames that could start the margin, the one from which the reel's start is nearest to a sample.
+static int64_t choose_start(const md_reel *reel) {
+    int64_t margin = llround(MARGIN_SAMPLES / fmin(reel->ratio, 1)), best = 0;
+    double least = 1;
+    for (int64_t frame = llround(reel->first_frame) - margin, end = frame - margin; frame > end; frame--) {
+        double miss = fabs(remainder((reel->first_frame - (double)frame) * reel->ratio, 1));
+        best = miss < least ? frame : best;
+        least = fmin(miss, least);
+    }
+    return best;
+}
+
+static bool load_reel(const md_stream *stream, const md_reel *reel, const md_settings *settings, double gain,
+                      ct_diags *diags) {
+    int64_t start = choose_start(reel);
+    double samples = 2.0 * (double)(reel->to - reel->from);
+    int64_t end = MIN(reel->frames, llround(2 * reel->first_frame - (double)start + samples / reel->ratio));
+    loader l = {reel->ratio == 1 ? NULL : soxr_create(1, reel->ratio, 1, NULL, NULL, NULL, NULL),
+                stream->samples + 2 * reel->from,
+                stream->samples + 2 * reel->to,
+                MAX(-start, 0),
+                llround((reel->first_frame - (double)start) * reel->ratio),
+                (float)(gain * FULL_SCALE),
+                .progress = settings->progress,
+                .start = stream->samples + 2 * reel->from};
+    ct_delta_table table;
+    ct_delta_table_of_nibbles(&table, settings->deltas);
+    if (reel->dpcm)
+        read_dpcm(reel, &table, MAX(start, 0), end, &l);
+    bool fine =
+        reel->dpcm || ct_read_looped(reel->file, MAX(start, 0), end, (ct_audio_sink){take_frames, &l}, diags);
+    while (fine && l.next < l.end)
+        hold(&l, l.last, MARGIN_SAMPLES);
+    g_clear_pointer(&l.resampler, soxr_delete);
+    if (l.clipped)
+        ct_warn(diags, "clipping",
+                "%" G_GINT64_FORMAT
+                " samples pass full scale and are clipped; lower the level by %.1f dB, or drop --verbatim",
+                l.clipped, ceil(200 * log10((double)reel->file->peak)) / 10);
+    return fine;
+}
+
+static bool takes_gain(const md_stream *stream, const md_settings *settings) {
+    return !settings->verbatim && !stream->keeps_bytes;
+}
+
+static double first_gain(const GArray *streams, const md_settings *settings) {
+    double peak = 1 / MOST_GAIN;
+    for (guint i = 0; i < streams->len; i++) {
+        const md_stream *stream = &g_array_index(streams, md_stream, i);
+        for (int reel = 0; reel < (int)stream->reels->len && takes_gain(stream, settings); reel++)
+            peak = fmax(peak, md_reel_at(stream, reel)->file->peak);
+    }
+    return 1 / (HEADROOM * peak);
+}
+
+// Straight up to a knee, and then a parabola that comes level at full scale.
+static double roll_off(double value) {
+    double knee = 2 / BOOST - 1, over = fmax(fabs(value) - knee, 0);
+    return copysign(BOOST * (fabs(value) - over * over / (2 * (1 - knee))), value);
+}
+
+static void amplify(const md_stream *stream, double gain, bool boosts) {
+    g_autofree int16_t *results = g_new(int16_t, UINT16_MAX + 1);
+    for (int sample = INT16_MIN; sample <= INT16_MAX; sample++) {
+        double value = CLAMP(sample * gain / TOP_SAMPLE, -1, 1);
+        results[sample - INT16_MIN] = (int16_t)lrint(TOP_SAMPLE * (boosts ? roll_off(value) : value));
+    }
+    for (size_t i = 0; i < 2 * stream->tape_bytes; i++)
+        stream->samples[i] = results[stream->samples[i] - INT16_MIN];
+}
+
+bool md_load(GArray *streams, const md_settings *settings, double *gain, ct_diags *diags) {
+    md_stream *all = (md_stream *)streams->data;
+    double first = first_gain(streams, settings);
+    int peak = 0;
+    for (guint i = 0; i < streams->len; i++) {
+        md_stream *stream = &all[i];
+        stream->samples = g_new0(int16_t, 2 * stream->tape_bytes);
+        for (int reel = 0; reel < (int)stream->reels->len; reel++)
+            if (!load_reel(stream, md_reel_at(stream, reel), settings,
+                           takes_gain(stream, settings) ? first : 1, diags))
+                return false;
+        for (size_t at = 0, end = takes_gain(stream, settings) ? 2 * stream->tape_bytes : 0; at < end; at++)
+            peak = MAX(peak, abs(stream->samples[at]));
+    }
+    double second = peak ? fmin((double)TOP_SAMPLE / peak, MOST_GAIN / first) : 1 / first;
+    for (guint i = 0; i < streams->len; i++)
+        if (takes_gain(&all[i], settings))
+            amplify(&all[i], second, settings->boost);
+    *gain = first * second * (settings->boost ? BOOST : 1);
+    return true;
+}

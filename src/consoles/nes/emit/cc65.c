@@ -1,0 +1,91 @@
+#include "consoles/nes/emit/cc65.h"
+
+#include "base/tool.h"
+
+enum { BYTES_A_LINE = 24 };
+
+void ct_asm_define(GString *source, const char *name, int value) {
+    g_string_append_printf(source, "%s = %d\n", name, value);
+}
+
+void ct_asm_bytes(GString *source, const char *label, const uint8_t *bytes, size_t count) {
+    if (label)
+        g_string_append_printf(source, "%s:", label);
+    for (size_t i = 0; i < count; i++)
+        g_string_append_printf(source, "%s$%02X", i % BYTES_A_LINE ? "," : "\n        .byte ", bytes[i]);
+    g_string_append_c(source, '\n');
+}
+
+static char *linker_script(ct_memory_map map) {
+    GString *memory = g_string_new("MEMORY {\n");
+    g_autoptr(GString) segments =
+        g_string_new("SEGMENTS {\n"
+                     "ZEROPAGE: load = ZP, type = zp, define = yes;\n"
+                     "BSS: load = RAM, type = bss, define = yes;\n"
+                     "CODE: load = ROM, type = ro, define = yes;\n"
+                     "RODATA: load = ROM, type = ro, define = yes;\n"
+                     "HOST: load = ROM, type = ro, define = yes, optional = yes;\n");
+    for (guint i = 0; map.banks && i < map.banks->len; i++) {
+        const ct_bank_area *bank = &g_array_index(map.banks, ct_bank_area, i);
+        g_string_append_printf(memory, "BANK%u: start = %d, size = %d, fill = yes, file = %%O;\n", i,
+                               bank->address, bank->bytes);
+        g_string_append_printf(segments, "%s: load = BANK%u, type = ro, define = yes;\n", bank->segment, i);
+    }
+    if (map.samples)
+        g_string_append_printf(segments, "SAMPLES: load = ROM, type = ro, start = %d, optional = yes;\n",
+                               map.samples);
+    g_string_append_printf(memory,
+                           "ZP: start = %d, size = 256 - %d, file = \"\";\n"
+                           "RAM: start = %d, size = 512, file = \"\";\n"
+                           "ROM: start = %d, size = $10000 - %d, file = %%O;\n"
+                           "}\n%s}\n",
+                           map.zero_page, map.zero_page, map.ram, map.origin, map.origin, segments->str);
+    return g_string_free(memory, false);
+}
+
+static bool assemble(ct_work_folder *work, const char *source, ct_diags *diags) {
+    static const char *const command[] = {"ca65", "sound.s", "-o", "sound.o", NULL};
+    return ct_work_folder_open(work, diags) && ct_work_folder_write(work, "sound.s", source, diags) &&
+           ct_work_folder_run(work, command, "cc65", diags);
+}
+
+GBytes *ct_cc65_assemble(const char *source, ct_diags *diags) {
+    g_auto(ct_work_folder) work = {0};
+    return assemble(&work, source, diags) ? ct_work_folder_read(&work, "sound.o", diags) : NULL;
+}
+
+// labels = ("al " address:hex " ." name "\n")*
+static GHashTable *read_labels(GBytes *labels) {
+    GHashTable *symbols = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_auto(GStrv) words = g_strsplit_set(g_bytes_get_data(labels, NULL), " \n", -1);
+    for (char **word = words; word[0] && word[1] && word[2]; word += 3)
+        g_hash_table_insert(symbols, g_strdup(word[2] + 1),
+                            GINT_TO_POINTER(g_ascii_strtoll(word[1], NULL, 16)));
+    return symbols;
+}
+
+bool ct_cc65_link(ct_linked *linked, const char *source, ct_memory_map map, ct_diags *diags) {
+    static const char *const link[] = {"ld65",      "-C",  "sound.cfg", "sound.o", "-o",
+                                       "sound.bin", "-Ln", "labels",    NULL};
+    g_auto(ct_work_folder) work = {0};
+    g_autofree char *script = linker_script(map);
+    ct_linked_clear(linked);
+    if (!assemble(&work, source, diags) || !ct_work_folder_write(&work, "sound.cfg", script, diags) ||
+        !ct_work_folder_run(&work, link, "cc65", diags))
+        return false;
+    g_autoptr(GBytes) labels = ct_work_folder_read(&work, "labels", diags);
+    if (!labels)
+        return false;
+    linked->symbols = read_labels(labels);
+    linked->bytes = ct_work_folder_read(&work, "sound.bin", diags);
+    return linked->bytes;
+}
+
+int ct_linked_symbol(const ct_linked *linked, const char *name) {
+    return GPOINTER_TO_INT(g_hash_table_lookup(linked->symbols, name));
+}
+
+void ct_linked_clear(ct_linked *linked) {
+    g_clear_pointer(&linked->bytes, g_bytes_unref);
+    g_clear_pointer(&linked->symbols, g_hash_table_unref);
+}

@@ -1,0 +1,251 @@
+// Defines the symbols that cut the driver to fit.
+#include "consoles/nes/emit/source.h"
+
+// What each voice may or may not need.
+typedef enum {
+    USED,
+    AHEAD,
+    LEAD,
+    SHORT,
+    INTERVAL,
+    REST,
+    RELEVEL,
+    END,
+    ACT,
+    LEGATO,
+    TIMBRE,
+    LEVEL_LOOP,
+    PLAIN,
+    PITCH,
+    PITCH_WAIT,
+    PITCH_LOOP,
+    PITCH_ACT,
+    ARPEGGIO,
+    DELTA,
+    LEAP,
+    RAW,
+    SILENT_END,
+    VOICE_FEATURES
+} voice_feature;
+
+static const char *const VOICE_FEATURE_NAMES[VOICE_FEATURES] = {
+    "USED",      "AHEAD",    "LEAD",   "SHORT",      "INTERVAL", "REST",      "RELEVEL",    "END",
+    "ACT",       "LEGATO",   "TIMBRE", "LEVEL_LOOP", "PLAIN",    "PITCH",     "PITCH_WAIT", "PITCH_LOOP",
+    "PITCH_ACT", "ARPEGGIO", "DELTA",  "LEAP",       "RAW",      "SILENT_END"};
+
+// These are macros, so that each player can have its own and ca65 knows them in every scope.
+static void define(GString *out, const char *name, int value) {
+    g_string_append_printf(out, ".define %s %d\n", name, value);
+}
+
+// Returns a bit for each feature that the envelope at `offset` needs.
+static int envelope_features(const ct_pool *pool, ct_aspect aspect, int offset) {
+    static const int by_symbol[] = {[CT_TIMBRED] = 1 << TIMBRE,
+                                    [CT_ARPEGGIO] = 1 << ARPEGGIO,
+                                    [CT_DELTA] = 1 << DELTA,
+                                    [CT_LEAP] = 1 << LEAP | 1 << DELTA,
+                                    [CT_RAW] = 1 << RAW};
+    const ct_pool_entry *entries = &g_array_index(pool->entries, ct_pool_entry, 0);
+    int first = ct_pool_find(pool, offset), last = ct_pool_last(pool, first), features = 0;
+    if (entries[last].next >= 0) {
+        first = MIN(first, entries[last].next);
+        features |= aspect == CT_LEVELS ? 1 << LEVEL_LOOP : 1 << PITCH_LOOP;
+    } else if (entries[first].offset != offset) {
+        first++; // entered after its timbre
+    }
+    for (int index = first; index <= last; index++) {
+        ct_op op = entries[index].op;
+        bool acts = ct_symbol_action(op.symbol, 0) >= 0;
+        features |= acts ? 1 << PITCH_ACT : by_symbol[ct_symbol_kind_of(op.symbol)];
+        bool waits = op.frames > (ct_symbol_kind_of(op.symbol) != CT_KEEP) && op.frames < CT_MAX_DURATION;
+        if (aspect == CT_PITCHES && waits)
+            features |= 1 << PITCH_WAIT;
+    }
+    return features;
+}
+
+static int token_features(const ct_nes_bank *volume, int lane, ct_token token) {
+    const ct_program *program = &volume->program;
+    const ct_pool *pools = program->notes.pools;
+    int value = ct_token_value(token);
+    switch (ct_token_kind_of(token)) {
+    case CT_REST: return 1 << REST;
+    case CT_RELEVEL: return 1 << RELEVEL;
+    // Of a song's other lanes, only those that lead get further than reading ahead to it.
+    case CT_END: return !lane || volume->of_effects || program->leads[lane] ? 1 << END : 0;
+    case CT_TIMBRE:
+    case CT_ACTION: return 1 << ACT;
+    case CT_DURATION: return value <= program->delays[lane] ? 1 << SHORT : 0;
+    case CT_LEVEL: return value ? envelope_features(&pools[CT_LEVELS], CT_LEVELS, value - 1) : 1 << LEGATO;
+    case CT_PITCH:
+        return value ? 1 << PITCH | envelope_features(&pools[CT_PITCHES], CT_PITCHES, value - 1) : 1 << PLAIN;
+    default: return 0;
+    }
+}
+
+static int lane_features(const ct_nes_bank *volume, int lane) {
+    const ct_program *program = &volume->program;
+    bool is_played = !volume->input.unused[lane] || !volume->unrolled;
+    int features = is_played << USED | (program->delays[lane] > 0) << AHEAD;
+    features |= program->leads[lane] << LEAD | program->has_intervals[lane] << INTERVAL;
+    for (guint stream = lane; stream < program->notes.streams->len; stream += volume->input.lanes) {
+        const GArray *tokens = g_array_index(program->notes.streams, ct_stream, stream).tokens;
+        for (guint i = 0; i < tokens->len; i++)
+            features |= token_features(volume, lane, g_array_index(tokens, ct_token, i));
+    }
+    // A level envelope's last byte, volume 0 held, stops the pitch envelope only where that means silence.
+    return features | (features & 1 << PITCH && !volume->sounds_at_volume_0) << SILENT_END;
+}
+
+static void define_voice_features(GString *out, const ct_nes_bank *volume, bool defers) {
+    int voices[VOICE_FEATURES] = {0}, delays = 0;
+    for (int lane = 0; lane < CT_APU_TONES + volume->uses_dpcm; lane++) {
+        int voice = lane < CT_APU_TONES ? ct_nes_voice_of_lane(lane) : CT_DPCM,
+            features = lane_features(volume, lane);
+        for (int feature = 0; feature < VOICE_FEATURES; feature++)
+            voices[feature] |= (features >> feature & 1) << voice;
+        delays |= volume->program.delays[lane] << 4 * voice;
+    }
+    for (int feature = 0; feature < VOICE_FEATURES; feature++)
+        g_string_append_printf(out, ".define CT_VOICES_%s %d\n", VOICE_FEATURE_NAMES[feature],
+                               voices[feature]);
+    define(out, "CT_DELAYS", delays);
+    define(out, "CT_VOICES_OWN_START", volume->own_starts);
+    // Sharing saves nothing where there is nobody to share with.
+    int sharers = (voices[PITCH] | (defers ? voices[PLAIN] : 0)) & ~volume->own_pitches;
+    define(out, "CT_VOICES_SHARED_PITCH", sharers & (sharers - 1) ? sharers : 0);
+}
+
+static void define_codes(GString *out, const ct_alphabet *alphabet) {
+    static const char *const names[CT_CODE_CLASSES + 1] = {
+        "CT_CODE_NOTE",         "CT_CODE_INTERVAL", "CT_CODE_REST",       "CT_CODE_RELEVEL",
+        "CT_CODE_END",          "CT_CODE_TIMBRE",   "CT_CODE_ACTION",     "CT_CODE_DURATION",
+        "CT_CODE_TIMED_LEVEL",  "CT_CODE_LEVEL",    "CT_CODE_INSTRUMENT", "CT_CODE_PITCH",
+        "CT_CODE_NEAR_CALL",    "CT_CODE_FAR_CALL", "CT_CODE_ANY_LEVEL",  "CT_CODE_ANY_PITCH",
+        "CT_CODE_ANY_DURATION", "CT_CODES"};
+    for (int code_class = 0; code_class <= CT_CODE_CLASSES; code_class++)
+        define(out, names[code_class], alphabet->first[code_class]);
+    define(out, "CT_MAX_INTERVAL", CT_MAX_INTERVAL);
+}
+
+// See drivers/nes/pointers.s.
+enum { BY_INDEX, BY_POINTER, BY_PAGE };
+
+static bool is_in_zero_page(const ct_nes_image *image, const char *scope, const char *name) {
+    g_autofree char *whole_name = g_strconcat(scope, name, NULL);
+    const ct_variable *variable = ct_find_variable(&image->memory, whole_name);
+    return variable && variable->in_zero_page;
+}
+
+static int list_mode(const ct_nes_image *image, const char *scope, const char *place, bool wide) {
+    if (!wide)
+        return BY_INDEX;
+    return is_in_zero_page(image, scope, place) ? BY_POINTER : BY_PAGE;
+}
+
+void ct_nes_define_player(GString *out, const ct_nes_image *image, const ct_nes_bank *volume) {
+    const char *scope = volume->of_effects ? "effects::" : "";
+    define(out, "CT_STREAM_MODE", list_mode(image, scope, "ct_stream", true));
+    define(out, "CT_LEVEL_MODE",
+           list_mode(image, scope, "ct_level_at", ct_nes_bank_has_wide_pool(volume, CT_LEVELS)));
+    define(out, "CT_PITCH_MODE",
+           list_mode(image, scope, "ct_pitch_at", ct_nes_bank_has_wide_pool(volume, CT_PITCHES)));
+    define(out, "CT_NOTE_IN_ZERO_PAGE", is_in_zero_page(image, scope, "ct_note"));
+    define(out, "CT_READY_NOTES", volume->input.has_ready_notes);
+    define_codes(out, &volume->program.alphabet);
+    define_voice_features(out, volume, image->defers);
+    define(out, "CT_IS_MUSIC", !volume->of_effects);
+    define(out, "CT_UNROLLED", volume->unrolled);
+    define(out, "CT_QUICK", volume->quick);
+    define(out, "CT_PARTS", volume->input.part_count);
+    define(out, "CT_STACK_FRAMES", ct_nes_bank_stack_frames(volume));
+    define(out, "CT_USE_ACTIONS", volume->actions > 0);
+    define(out, "CT_USE_SWEEP", volume->actions > CT_NES_SWEEP_ACTION);
+    define(out, "CT_USE_DPCM", volume->uses_dpcm);
+    define(out, "CT_USE_DPCM_LOAD", ct_nes_bank_count_events(volume, CT_LOAD) > 0);
+    define(out, "CT_DPCM_STARTS", ct_nes_bank_count_events(volume, CT_RESTART));
+    define(out, "CT_DPCM_STOPS", ct_nes_bank_count_events(volume, CT_STOP));
+    define(out, "CT_DPCM_NEW_RATES", ct_nes_bank_count_events(volume, CT_NEW_RATE));
+    define(out, "CT_USE_CLOCKS", volume->uses_clocks);
+    define(out, "CT_USE_CUES", volume->cues->len > 0);
+}
+
+static void define_effects(GString *out, const ct_nes_image *image, const ct_nes_needs *needs) {
+    const ct_nes_bank *effects = image->effects;
+    int lanes = needs->effect_lanes, keys = 0;
+    for (int track = 0; track < ct_soundtrack_tracks(image->soundtrack); track++)
+        keys += ct_apu_settings_of(ct_soundtrack_track(image->soundtrack, track))->key > 0;
+    bool records = effects && effects->record_bytes,
+         wide_records = records && ct_nes_bank_has_wide_records(effects);
+    define(out, "CT_EFFECT_COUNT", (int)image->soundtrack->effects->len);
+    define(out, "CT_EFFECT_LANES", lanes);
+    define(out, "CT_EFFECT_VOICES", lanes & ((1 << CT_APU_TONES) - 1));
+    define(out, "CT_EFFECT_DPCM", ct_has_lane(lanes, CT_NES_SAMPLE_LANE));
+    define(out, "CT_EFFECT_CLOCKS", ct_has_lane(lanes, CT_NES_CLOCK_LANE));
+    define(out, "CT_EFFECT_SHAPES", needs->effects.actions > 0);
+    define(out, "CT_EFFECTS_WIDE", !records || wide_records);
+    define(out, "CT_EFFECT_AT_IN_ZERO_PAGE", is_in_zero_page(image, "", "ct_effect_at"));
+    define(out, "CT_RECORDS", records);
+    define(out, "CT_RECORDS_WIDE", wide_records);
+    define(out, "CT_RECORDS_JUMP", records && effects->records_jump);
+    define(out, "CT_QUICK_NOISE",
+           records && !wide_records && ct_has_lane(lanes, CT_NOISE) && image->options.goal != CT_FOR_SIZE);
+    define(out, "CT_METERS", needs->meters);
+    define(out, "CT_SAMPLE_KEYS", keys);
+}
+
+static void define_music(GString *out, const ct_nes_image *image, const ct_nes_needs *needs) {
+    const ct_player_needs *music = &needs->music;
+    define(out, "CT_SONG_COUNT", (int)image->soundtrack->songs->len);
+    define(out, "CT_MUSIC_UNROLLED", image->options.goal != CT_FOR_SIZE);
+    define(out, "CT_MUSIC_DPCM", music->samples);
+    define(out, "CT_MUSIC_SHAPES", music->actions > 0);
+    define(out, "CT_MUSIC_LEVEL_MODE", list_mode(image, "", "ct_level_at", music->wide_pools[CT_LEVELS]));
+    define(out, "CT_ROOMS_MODE", list_mode(image, "", "ct_rooms_at", music->wide_rooms));
+    define(out, "CT_DEFERS", image->defers);
+    define(out, "CT_KEEPS_LEVEL", needs->keeps_level);
+    define(out, "CT_SAMPLE_LOOPS", music->sample_loops);
+    define(out, "CT_SONG_BANKS", ct_nes_image_song_banks(image));
+    define(out, "CT_JOINS", ct_nes_image_has_joins(image));
+}
+
+static void define_flow(GString *out, const ct_soundtrack *soundtrack) {
+    int features = ct_flow_features(soundtrack);
+    define(out, "CT_FLOW", features != 0);
+    define(out, "CT_FLOW_CHANCE", (features & CT_HAS_CHANCE) != 0);
+    define(out, "CT_FLOW_INTENSITY", (features & CT_HAS_INTENSITY) != 0);
+    define(out, "CT_FLOW_ENTRIES", ct_count_entries(soundtrack));
+}
+
+void ct_nes_define_driver(GString *out, const ct_nes_image *image, const ct_nes_needs *needs) {
+    const ct_build_options *options = &image->options;
+    define(out, "CT_BY_INDEX", BY_INDEX);
+    define(out, "CT_BY_PAGE", BY_PAGE);
+    define(out, "CT_ZERO_PAGE_SIZE", image->memory.zero_page_bytes);
+    define(out, "CT_RAM_SIZE", image->memory.ram_bytes);
+    define(out, "CT_USES_PAGE", is_in_zero_page(image, "", "ct_page"));
+    define_music(out, image, needs);
+    define_effects(out, image, needs);
+    define(out, "CT_SHAPES", needs->shapes);
+    define(out, "CT_SWEEPS_CLOCK", image->clock_rule == CT_CLOCK_AT_SWEEPS && needs->sweeps);
+    define(out, "CT_RESTARTS_CLOCK", image->clock_rule == CT_CLOCK_AT_NOTES);
+    define(out, "CT_SWEEPS", needs->sweeps);
+    define(out, "CT_FIVE_STEP", needs->modes.five_step && !needs->modes.four_step);
+    define(out, "CT_BOTH_COUNTERS", needs->modes.five_step && needs->modes.four_step);
+    define(out, "CT_SMOOTH", needs->modes.smooth);
+    define(out, "CT_ALL_SMOOTH", !needs->modes.clicks);
+    define(out, "CT_TRACK_MODES", ct_nes_modes_differ(needs->modes));
+    define(out, "CT_KEEPS_SWEEP", needs->keeps_sweep);
+    define(out, "CT_MIXER", needs->mixes);
+    define(out, "CT_LAST_MIXER_LANE", CT_NES_LANE_BYTES * g_bit_nth_msf(needs->mixer_lanes, -1));
+    define(out, "CT_SERVES_SAMPLES", needs->serves_samples);
+    define(out, "CT_ROUTES_SAMPLES", needs->routes_samples);
+    define(out, "CT_HOLDS", ct_nes_image_holds(image));
+    define(out, "CT_WITH_VOLUME", (options->extras & CT_WITH_VOLUME) != 0);
+    define(out, "CT_WITH_MUTE", (options->extras & CT_WITH_MUTE) != 0);
+    define(out, "CT_WITH_CUES", (options->extras & CT_WITH_CUES) != 0);
+    define(out, "CT_ALL_REGIONS", ct_nes_image_has_all_regions(image));
+    define(out, "CT_SAMPLE_BANKS", image->layout.sample_bytes > 0);
+    define(out, "CT_BANK_STAYS", !ct_output_is_cartridge(options->output));
+    define_flow(out, image->soundtrack);
+}

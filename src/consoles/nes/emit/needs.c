@@ -1,0 +1,205 @@
+#include "consoles/nes/emit/needs.h"
+
+#include "consoles/nes/emit/source.h"
+#include "consoles/nes/plan/rooms.h"
+
+enum { TONE_LANES = (1 << CT_APU_TONES) - 1, ONE = 1 };
+
+static bool has_deltas(const ct_pool *pool) {
+    for (guint i = 0; i < pool->entries->len; i++) {
+        ct_symbol_kind kind = ct_symbol_kind_of(g_array_index(pool->entries, ct_pool_entry, i).op.symbol);
+        if (kind == CT_DELTA || kind == CT_LEAP)
+            return true;
+    }
+    return false;
+}
+
+static void add_player(ct_player_needs *needs, const ct_nes_bank *volume) {
+    for (int lane = 0; lane < volume->input.lanes; lane++) {
+        needs->lanes |= 1 << ct_nes_bank_lane_offset(volume, lane) / CT_NES_LANE_BYTES;
+        needs->reads_ahead |= volume->program.delays[lane] > 0;
+    }
+    needs->stack_frames = MAX(needs->stack_frames, ct_nes_bank_stack_frames(volume));
+    needs->actions = MAX(needs->actions, volume->actions);
+    needs->samples |= volume->uses_dpcm;
+    needs->clocks |= volume->uses_clocks;
+    needs->sample_loops |= ct_nes_bank_loops_samples(volume);
+    needs->deltas |= has_deltas(&volume->program.notes.pools[CT_PITCHES]);
+    for (ct_aspect aspect = 0; aspect < CT_ASPECTS; aspect++)
+        needs->wide_pools[aspect] |= ct_nes_bank_has_wide_pool(volume, aspect);
+    needs->wide_rooms |= ct_nes_rooms_bytes(volume) > CT_NES_MAX_NARROW_BYTES;
+}
+
+ct_nes_needs ct_nes_find_needs(const ct_nes_image *image) {
+    ct_nes_needs needs = {.mixes = ct_nes_image_mixes(image),
+                          .all_regions = ct_nes_image_has_all_regions(image),
+                          .meters = image->effects && image->options.output == CT_OUTPUT_ROM};
+    for (int number = 0; number < (int)image->banks->len; number++)
+        add_player(&needs.music, ct_nes_image_bank(image, number));
+    if (image->effects)
+        add_player(&needs.effects, image->effects);
+    for (int lane = 0; image->effects && lane < image->effects->input.lanes; lane++)
+        if (!image->effects->input.unused[lane])
+            needs.effect_lanes |= 1 << ct_nes_bank_lane_offset(image->effects, lane) / CT_NES_LANE_BYTES;
+    needs.music.wide_rooms |= image->layout.song_bytes > 0;
+    needs.shapes = needs.music.actions || needs.effects.actions;
+    needs.sweeps = MAX(needs.music.actions, needs.effects.actions) > CT_NES_SWEEP_ACTION;
+    needs.modes = ct_nes_find_modes(image->soundtrack);
+    needs.keeps_sweep = needs.mixes && needs.modes.smooth && needs.sweeps;
+    needs.serves_samples =
+        ct_has_lane(needs.effect_lanes, CT_NES_SAMPLE_LANE) || (needs.mixes && needs.music.sample_loops);
+    needs.routes_samples = needs.serves_samples || (needs.music.samples && ct_nes_image_holds(image));
+    // With every region, giving a channel back takes so long that it should not have to read an envelope.
+    needs.keeps_level = image->layout.song_bytes || needs.all_regions || (needs.mixes && image->defers);
+    needs.mixer_lanes = (1 << g_bit_storage(needs.effects.lanes | TONE_LANES)) - 1;
+    return needs;
+}
+
+static void add_kind(GArray *list, ct_variable_kind kind, const char *name, int lanes, int bytes,
+                     const char *meaning) {
+    ct_variable variable = {g_intern_string(name), meaning, lanes, bytes, .kind = kind};
+    if (lanes && bytes)
+        g_array_append_val(list, variable);
+}
+
+// A variable with no lanes or no bytes is left out.
+static void add(GArray *list, const char *name, int lanes, int bytes, const char *meaning) {
+    add_kind(list, CT_PLAIN_VARIABLE, name, lanes, bytes, meaning);
+}
+
+// A place in a list is an index, or if the lists are wide, an address.
+static void add_place(GArray *list, const char *name, int lanes, bool wide, const char *meaning) {
+    add_kind(list, wide ? CT_POINTER_VARIABLE : CT_PLAIN_VARIABLE, name, lanes, 1 + wide, meaning);
+}
+
+// What a player of streams and envelopes has. `scope` goes before each name.
+static void add_note_player(GArray *list, const char *scope, const ct_player_needs *needs,
+                            bool keeps_period) {
+    guint first = list->len;
+    bool wide_levels = needs->wide_pools[CT_LEVELS], wide_pitches = needs->wide_pools[CT_PITCHES];
+    add_place(list, "ct_stream", needs->lanes, true, "the stream byte last read");
+    add(list, "ct_wait", needs->lanes, 1, "ticks until the lane's stream is due");
+    add(list, "ct_duration", needs->lanes, 1, "of the notes to come");
+    add(list, "ct_next_code", needs->lanes, needs->reads_ahead,
+        "1 + the code that has been read ahead, or 0");
+    add(list, "ct_left", needs->lanes, needs->stack_frames > 0, "notes left in the call, or 0 outside any");
+    add(list, "ct_depth", needs->lanes, needs->stack_frames > 0,
+        "the lane's next free entry in the call stack");
+    add_place(list, "ct_level_at", TONE_LANES, wide_levels, "the envelope byte last read");
+    add(list, "ct_level_wait", TONE_LANES, 1, "ticks until the next; 0 outlasts any note");
+    add(list, "ct_level_next", TONE_LANES, 1, "the next note's envelope; index 0 lets the last one go on");
+    add(list, "ct_level_next_hi", TONE_LANES, wide_levels, "and so does page 0");
+    add_place(list, "ct_pitch_at", TONE_LANES, wide_pitches, "the envelope byte last read");
+    add(list, "ct_pitch_wait", TONE_LANES, 1, "see PITCH_RUNS");
+    add(list, "ct_pitch_next", TONE_LANES, 1,
+        "the byte before the next note's envelope; index 0 holds its period");
+    add(list, "ct_pitch_next_hi", TONE_LANES, wide_pitches, "and so does page 0");
+    add(list, "ct_note", TONE_LANES, 1, "an entry of the period table");
+    add(list, "ct_timbre", TONE_LANES, 1, "the high nibble of the voice's first register");
+    add(list, "ct_period", TONE_LANES, keeps_period || needs->deltas,
+        "as on NTSC, if the driver has every region");
+    add(list, "ct_period_hi", TONE_LANES, 1, "its high byte");
+    for (guint number = first; number < list->len; number++) {
+        ct_variable *variable = &g_array_index(list, ct_variable, number);
+        g_autofree char *name = g_strconcat(scope, variable->name, NULL);
+        variable->name = g_intern_string(name);
+    }
+}
+
+static void add_flow(GArray *list, const ct_soundtrack *soundtrack) {
+    int features = ct_flow_features(soundtrack);
+    add(list, "ct_node", ONE, features ? 2 : 0, "of the flow: the one that follows the section now playing");
+    add(list, "ct_intensity", ONE, (features & CT_HAS_INTENSITY) != 0, "as the game has set it");
+    add(list, "ct_dice", ONE, features & CT_HAS_CHANCE ? 2 : 0, "the random state");
+    add(list, "ct_song", ONE, (features & CT_HAS_ENTRIES) != 0, "the one that is playing");
+    add(list, "ct_request", ONE, (features & CT_HAS_ENTRIES) != 0, "1 + the entry that is asked for, or 0");
+}
+
+// The stack of calls is indexed by Y, for which the zero page is no quicker. But a game that offers an exact
+// number of bytes beyond the usual is likely to be short of other RAM, so there it takes what is left.
+static ct_variable_kind stack_kind(const ct_nes_image *image) {
+    int budget = image->options.zero_page_bytes;
+    return budget > CT_USUAL_ZERO_PAGE && budget < CT_WHOLE_ZERO_PAGE ? CT_PLAIN_VARIABLE : CT_RAM_VARIABLE;
+}
+
+static void add_music(GArray *list, const ct_nes_image *image, const ct_nes_needs *needs) {
+    const ct_player_needs *music = &needs->music;
+    add_note_player(list, "", music, needs->mixes || needs->modes.smooth);
+    add_kind(list, stack_kind(image), "ct_stack_lo", ONE, music->stack_frames, "where each call returns to");
+    add_kind(list, stack_kind(image), "ct_stack_hi", ONE, music->stack_frames, "likewise");
+    add_kind(list, stack_kind(image), "ct_stack_left", ONE, music->stack_frames, "and ct_left there");
+    add(list, "ct_level", TONE_LANES, needs->keeps_level, "the volume, before it is scaled");
+    add(list, "ct_clocks", ONE, music->clocks, "of the frame counter in a tick");
+    add(list, "ct_ticks_left", ONE, 2 * ct_nes_image_has_joins(image), "of the part that is playing");
+    add(list, "ct_part", ONE, image->layout.song_bytes > 0, "the one that is playing");
+    add(list, "ct_errand", ONE, image->layout.song_bytes > 0, "what a call has left for the next update");
+    add(list, "ct_last_rate", ONE, music->sample_loops,
+        "of the music's last sample, or 0 once that is stopped");
+    add(list, "ct_last_start", ONE, music->sample_loops, "of that sample");
+    add(list, "ct_last_length", ONE, music->sample_loops, "likewise");
+    add(list, "ct_last_bank", ONE, music->sample_loops && image->layout.sample_bytes, "likewise");
+    add(list, "ct_sweep", TONE_LANES, needs->mixes && music->actions, "the music's sweep register");
+    add(list, "ct_actions", TONE_LANES, needs->mixes && music->actions, "see SWEPT");
+    add_flow(list, image->soundtrack);
+    if (!needs->all_regions)
+        return;
+    add(list, "ct_debt", ONE, 1, "fifths of a tick by which the music is behind");
+    add(list, "ct_room_wait", ONE, 1, "ticks until one that has room for the next");
+    add(list, "ct_room_run", ONE, 1, "what is left of the entry last read from the list of rooms");
+    add_place(list, "ct_rooms_at", ONE, music->wide_rooms, "that entry's place");
+}
+
+static void add_effects(GArray *list, const ct_nes_image *image, const ct_nes_needs *needs) {
+    int lanes = needs->mixer_lanes;
+    bool records = image->effects->record_bytes, wide = ct_nes_bank_has_wide_records(image->effects);
+    add(list, "ct_owner", lanes, 1, "1 + the effect that has the lane, or 0");
+    add(list, "ct_priority", lanes, 1, "that effect's");
+    add(list, "ct_new_priority", ONE, 1, "of the effect that is being started");
+    add(list, "ct_new_place", ONE, records ? wide : 2, "where that starts on a lane");
+    add(list, "ct_effect_level", TONE_LANES, needs->meters, "the effect's volume, in the low nibble");
+    add(list, "effects::ct_clocks", ONE, needs->effects.clocks, "of the frame counter in a tick");
+    if (records) {
+        add(list, "ct_effect_timbre", TONE_LANES, 1, "with the period's high bits");
+        add(list, "ct_effect_at", lanes, 1, "the place of the next record");
+        add(list, "ct_effect_at_hi", lanes, wide, "its high byte");
+    } else {
+        add_note_player(list, "effects::", &needs->effects, true);
+        add(list, "ct_effect_pace", lanes, needs->all_regions, "frames until one that has two ticks");
+    }
+}
+
+static void add_mixer(GArray *list, const ct_nes_image *image, const ct_nes_needs *needs) {
+    int routed = needs->mixer_lanes | needs->routes_samples << CT_NES_SAMPLE_LANE;
+    bool has_volume = image->options.extras & CT_WITH_VOLUME;
+    add(list, "ct_locked", ONE, 1, "1 during a call; 2 once an update has interrupted that");
+    add(list, "ct_route", routed, 1, "see ROUTE_WITHHELD");
+    add(list, "ct_effect_wait", needs->mixer_lanes | needs->serves_samples << CT_NES_SAMPLE_LANE, 1,
+        "see SERVE_NEXT");
+    add(list, "ct_chip_hi", needs->mixer_lanes, 1, "the period's high byte as the chip has it, or LOST");
+    add(list, "ct_chip_sweep", TONE_LANES, needs->keeps_sweep, "the sweep register as the chip has it");
+    add(list, "ct_length", TONE_LANES, needs->shapes && needs->all_regions, "the length counter's last load");
+    add(list, "ct_muted", ONE, (image->options.extras & CT_WITH_MUTE) != 0, "a bit for each channel");
+    add(list, "ct_gain", ONE, has_volume, "see GAIN_STEP");
+    add(list, "ct_gain_goal", ONE, has_volume, "where a fade ends");
+    add(list, "ct_fade_frames", ONE, has_volume, "for each of its steps");
+    add(list, "ct_fade_wait", ONE, has_volume, "frames until the next");
+    add(list, "ct_region", ONE, needs->all_regions, "bit 7: 50 Hz; bit 6: a Dendy");
+    if (image->effects)
+        add_effects(list, image, needs);
+}
+
+void ct_nes_plan_memory(ct_nes_image *image) {
+    ct_nes_needs needs = ct_nes_find_needs(image);
+    ct_memory_plan_clear(&image->memory);
+    GArray *list = image->memory.variables = g_array_new(false, false, sizeof(ct_variable));
+    add_kind(list, CT_ZERO_PAGE_VARIABLE, "ct_scratch", ONE, 2, "for any routine that ct_update may call");
+    add(list, "ct_state", ONE, 1, "see STATE_PLAYING");
+    add(list, "ct_cue", ONE, (image->options.extras & CT_WITH_CUES) != 0, "the last one passed, or 0");
+    add(list, "ct_modes", ONE, ct_nes_modes_differ(needs.modes), "the song's; see MODE_SMOOTH");
+    add(list, "ct_counter", ONE, needs.modes.five_step && needs.modes.four_step, "the frame counter's mode");
+    if (image->banks->len)
+        add_music(list, image, &needs);
+    if (needs.mixes)
+        add_mixer(list, image, &needs);
+    ct_place_variables(&image->memory, image->zero_page_gains, image->zero_page_budget);
+}

@@ -1,0 +1,158 @@
+// Writes an image as one ca65 source: the symbols that cut the driver to fit, the driver, and the data.
+#include "consoles/nes/emit/source.h"
+
+#include "base/embedded.h"
+#include "consoles/nes/plan/rooms.h"
+
+char *ct_nes_segment(const char *const *segments, ct_segment_kind kind, int bank) {
+    static const char *const usual[CT_SEGMENT_KINDS] = {"CODE", "RODATA",  "ZEROPAGE",
+                                                        "BSS",  "SAMPLES", "MUSIC"};
+    const char *name = segments && segments[kind] ? segments[kind] : usual[kind];
+    return bank < 0 ? g_strdup(name) : g_strdup_printf("%s_%d", name, bank);
+}
+
+static void include(GString *out, const char *name) {
+    g_autofree char *path = g_strdup_printf("nes/%s.s", name);
+    g_string_append_printf(out, "\n%s", ct_driver_text(path));
+}
+
+static void enter_segment(GString *out, const char *const *segments, ct_segment_kind kind, int bank) {
+    g_autofree char *name = ct_nes_segment(segments, kind, bank);
+    g_string_append_printf(out, "\n.segment \"%s\"\n", name);
+}
+
+// Appends `directive` for each name that `text` has after `keyword` at the start of a line.
+static void undo_each(GString *out, const char *text, const char *keyword, const char *directive) {
+    g_autoptr(GString) lines = g_string_new(NULL);
+    g_autofree char *start = g_strconcat("\n", keyword, " ", NULL);
+    for (const char *at = text; (at = strstr(at, start));) {
+        at += strlen(start);
+        g_string_append_printf(lines, "%s %.*s\n", directive, (int)strcspn(at, " \n"), at);
+    }
+    g_string_append(out, lines->str);
+}
+
+// The effects' player has tables in the data's segment; a bank has a player's code and its data together.
+static void write_player(GString *out, const ct_nes_image *image, const ct_nes_needs *needs,
+                         const ct_nes_bank *volume, const char *scope) {
+    g_autoptr(GString) features = g_string_new("\n"), start_tables = g_string_new(NULL);
+    ct_nes_define_player(features, image, volume);
+    g_string_append_printf(out, "%s.scope %s\n", features->str, scope);
+    if (volume->of_effects) {
+        ct_write_effect_variables(out, &image->memory);
+        g_string_append_printf(out, ".segment CT_CODE_SEGMENT\n        %s_player\n",
+                               volume->record_bytes ? "records" : "effects");
+    } else {
+        ct_nes_write_start_values(out, start_tables, volume, needs);
+        g_string_append(out, "        music_player\n    .delmacro set_start_values\n");
+    }
+    if (volume->of_effects || !image->layout.song_bytes)
+        g_string_append(out, ".segment CT_DATA_SEGMENT\n");
+    g_string_append_printf(out, "ct_data:\n%s", start_tables->str);
+    ct_nes_write_tables(out, image, volume);
+    if (volume->rooms)
+        ct_nes_write_rooms(out, volume, needs->music.wide_rooms);
+    g_string_append(out, ".endscope\n");
+    undo_each(out, features->str, ".define", ".undefine");
+}
+
+static void write_music(GString *out, const ct_nes_image *image, const ct_nes_needs *needs,
+                        const char *const *segments) {
+    include(out, "update");
+    if (image->layout.song_bytes) {
+        include(out, "banks");
+        for (int bank = 0; bank < (int)image->banks->len; bank++) {
+            g_autofree char *scope = g_strdup_printf("music_%d", bank);
+            enter_segment(out, segments, CT_BANK_SEGMENT, bank);
+            write_player(out, image, needs, ct_nes_image_bank(image, bank), scope);
+        }
+        enter_segment(out, segments, CT_DATA_SEGMENT, -1);
+        ct_nes_write_bank_index(out, image);
+    } else if (image->banks->len) {
+        write_player(out, image, needs, ct_nes_image_bank(image, 0), "music");
+        g_string_append(out, "ct_play = music::ct_play\nct_music_levels = music::ct_level_pool\n");
+        if (ct_nes_image_has_all_regions(image))
+            g_string_append(out, "ct_music_rooms = music::ct_rooms\n");
+    }
+}
+
+static void write_samples(GString *out, const ct_nes_image *image, const char *const *segments) {
+    const GByteArray *bytes = image->samples.bytes;
+    guint bank_bytes = image->layout.sample_bytes ? (guint)image->layout.sample_bytes : bytes->len;
+    for (guint bank = 0, offset = 0; offset < bytes->len; bank++, offset += bank_bytes) {
+        g_autofree char *label = g_strdup_printf("ct_samples_%u", bank);
+        enter_segment(out, segments, CT_SAMPLE_SEGMENT, image->layout.sample_bytes ? (int)bank : -1);
+        g_string_append(out, ".assert * >= $C000 && * .mod 64 = 0, lderror, "
+                             "\"cartune's samples must start on a multiple of 64 from $C000 up; "
+                             "give their segment such a start\"\n");
+        ct_asm_bytes(out, label, bytes->data + offset, MIN(bank_bytes, bytes->len - offset));
+    }
+}
+
+static void write_flow(GString *out, const ct_nes_image *image) {
+    include(out, "flow");
+    g_string_append(out, "\n.segment CT_DATA_SEGMENT\n");
+    ct_nes_write_flow(out, image);
+}
+
+static void write_driver(GString *out, const ct_nes_image *image, const ct_nes_needs *needs,
+                         const char *const *segments) {
+    ct_write_variables(out, &image->memory);
+    if (image->effects) {
+        write_player(out, image, needs, image->effects, "effects");
+        ct_nes_write_effect_index(out, image);
+        include(out, "effects");
+    }
+    if (needs->mixes)
+        include(out, "mixer");
+    if (needs->modes.smooth)
+        include(out, "smooth");
+    if (ct_nes_modes_differ(needs->modes)) {
+        include(out, "modes");
+        ct_nes_write_modes(out, image->soundtrack);
+    }
+    if (image->options.extras & CT_WITH_VOLUME)
+        include(out, "volume");
+    if (ct_flow_features(image->soundtrack))
+        write_flow(out, image);
+    write_music(out, image, needs, segments);
+    include(out, needs->mixes ? "mixer_calls" : "calls");
+    if (needs->music.sample_loops)
+        include(out, "samples");
+    if (image->options.extras & CT_WITH_CUES)
+        include(out, "cues");
+    if (image->options.output == CT_OUTPUT_FOLDER)
+        include(out, "game");
+    if (image->options.output == CT_OUTPUT_FOLDER && needs->all_regions)
+        include(out, "detect_region");
+    if (image->options.compat)
+        include(out, "famitone2");
+    write_samples(out, image, segments);
+}
+
+// A game may include the source in its own, so only the calls' names are left defined.
+GString *ct_nes_source(const ct_nes_image *image, const char *const *segments) {
+    static const char *const kinds[] = {"CODE", "DATA", "ZERO_PAGE", "RAM"};
+    static const char *const macro_files[] = {
+        "constants", "pointers", "level", "pitch",   "voice",        "notes",        "actions", "stream",
+        "events",    "music",    "lanes", "records", "effect_notes", "mixer_events", "pace",    "regions"};
+    ct_nes_needs needs = ct_nes_find_needs(image);
+    g_autoptr(GString) features = g_string_new("\n");
+    for (size_t kind = 0; kind < G_N_ELEMENTS(kinds); kind++) {
+        g_autofree char *name = ct_nes_segment(segments, kind, -1);
+        g_string_append_printf(features, ".define CT_%s_SEGMENT \"%s\"\n", kinds[kind], name);
+    }
+    ct_nes_define_driver(features, image, &needs);
+    GString *out = g_string_new("; " CT_MARK "; the next build replaces this file.\n");
+    g_string_append_printf(out, "%s.global ct_switch_bank\n.pushseg\n.scope cartune\n", features->str);
+    for (size_t i = 0; i < G_N_ELEMENTS(macro_files); i++)
+        include(out, macro_files[i]);
+    write_driver(out, image, &needs, segments);
+    g_string_append(out, "\n.endscope\n.popseg\n");
+    undo_each(out, out->str, ".macro", ".delmacro");
+    undo_each(out, features->str, ".define", ".undefine");
+    ct_nes_export_calls(out, image);
+    if (image->options.compat)
+        include(out, "neslib");
+    return out;
+}

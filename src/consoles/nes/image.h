@@ -1,0 +1,108 @@
+// A soundtrack's volumes and samples, placed in the console's address space.
+#pragma once
+
+#include "build/target.h"
+#include "consoles/nes/emit/cc65.h"
+#include "consoles/nes/emit/variables.h"
+#include "consoles/nes/lower/samples.h"
+#include "consoles/nes/plan/packing.h"
+#include "consoles/nes/run/machine.h"
+
+enum { CT_NES_VECTORS = 0xFFFA };
+
+// The driver's variables come first in these. A sound test keeps its own above them.
+enum { CT_NES_DRIVER_ZERO_PAGE = 0x00, CT_NES_DRIVER_ZERO_PAGE_END = 0xE0, CT_NES_DRIVER_RAM = 0x0300 };
+
+// All 0 in a flat image. A bank of songs is seen at $8000.
+typedef struct {
+    int song_bytes;   // the most in one bank; 0 if the songs are with the rest of the driver
+    int sample_bytes; // likewise; 0 if the samples are one block
+    int sample_window;
+    int fixed_address, fixed_bytes; // of the rest of the driver
+    int unit;                       // what the mapper switches
+} ct_nes_layout;
+
+typedef struct {
+    const ct_soundtrack *soundtrack;
+    ct_build_options options;
+    ct_lowered_song *tracks;
+    GPtrArray *banks;     // of the songs
+    ct_nes_bank *effects; // NULL if there are none
+    ct_clock_rule clock_rule;
+    ct_sample_layout samples;
+    ct_nes_layout layout;
+    int reserve; // whole pages that a flat image leaves free at $8000, for a sound test
+    // Of ct_span, or NULL; only valid while planning. A volume that has any of these gets all the room and
+    // code that flattening can use.
+    const GArray *slow_spans;
+    bool defers; // starting a note writes nothing to the chip, so a voice may do it a tick early
+    int zero_page_budget;
+    GHashTable *zero_page_gains; // see variables.h; NULL until they have been measured
+
+    // Set by linking.
+    ct_memory_plan memory;
+    ct_linked linked;
+    ct_nes_program program;
+    int origin;       // a flat image's first address in use; `program.rom` starts at $8000 all the same
+    int fixed_offset; // where an image with banks has the rest of the driver in `program.rom`
+} ct_nes_image;
+
+// plan.c
+bool ct_nes_image_plan(ct_nes_image *image, const ct_soundtrack *soundtrack, int reserve,
+                       const GArray *slow_spans, const ct_build_options *options, ct_diags *diags);
+void ct_nes_image_clear(ct_nes_image *image);
+// No less than what the driver needs besides the songs' volumes and the samples.
+int ct_nes_image_overhead(const ct_nes_image *image);
+
+// overflow.c. These explain what does not fit in `room` bytes, and return false.
+bool ct_nes_refuse_bank(const ct_nes_image *image, const ct_nes_bank *volume, int room, const char *place,
+                        const char *way_out, ct_diags *diags);
+bool ct_nes_refuse_samples(const ct_nes_image *image, int room, ct_diags *diags);
+
+// link.c. Call it again after a volume has changed.
+bool ct_nes_image_link(ct_nes_image *image, ct_diags *diags);
+// `bank` is -1 for a segment that is not in one.
+int ct_nes_image_segment_bytes(const ct_nes_image *image, ct_segment_kind kind, int bank);
+void ct_nes_image_count_bytes(const ct_nes_image *image, ct_costs *costs);
+
+// Returns -1 if the driver has no such variable.
+int ct_nes_image_variable(const ct_nes_image *image, const char *name);
+
+static inline ct_nes_bank *ct_nes_image_bank(const ct_nes_image *image, int number) {
+    return g_ptr_array_index(image->banks, number);
+}
+
+static inline int ct_nes_image_symbol(const ct_nes_image *image, const char *name) {
+    return ct_linked_symbol(&image->linked, name);
+}
+
+static inline bool ct_nes_image_has_all_regions(const ct_nes_image *image) {
+    return image->options.region_choice == CT_REGION_AT_RUN_TIME;
+}
+
+// The game can withhold the music's channels, and not only while an effect plays.
+static inline bool ct_nes_image_holds(const ct_nes_image *image) {
+    return image->options.extras & (CT_WITH_VOLUME | CT_WITH_MUTE);
+}
+
+static inline bool ct_nes_image_mixes(const ct_nes_image *image) {
+    return image->soundtrack->effects->len || ct_nes_image_holds(image) ||
+           ct_nes_image_has_all_regions(image);
+}
+
+// Some part is followed by another, in a flow or in a song that is longer than a bank.
+static inline bool ct_nes_image_has_joins(const ct_nes_image *image) {
+    bool has = false;
+    for (int number = 0; number < (int)image->banks->len; number++)
+        has |= ct_nes_image_bank(image, number)->has_joins;
+    return has;
+}
+
+static inline int ct_nes_image_song_banks(const ct_nes_image *image) {
+    return image->layout.song_bytes ? (int)image->banks->len : 0;
+}
+
+static inline int ct_nes_image_sample_banks(const ct_nes_image *image) {
+    int bank = image->layout.sample_bytes;
+    return bank ? ((int)image->samples.bytes->len + bank - 1) / bank : 0;
+}

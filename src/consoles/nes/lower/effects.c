@@ -1,0 +1,90 @@
+// When an effect gives each of its channels back.
+#include "consoles/nes/lower/fit.h"
+
+#include "chips/apu/apu.h"
+
+enum { NEVER = G_MAXINT };
+
+static bool is_busy(const ct_cell *cell, int voice) {
+    return voice == CT_FRAME_COUNTER ? cell->level : voice == CT_DPCM ? cell->flags : cell->flags & CT_SOUNDS;
+}
+
+int ct_nes_effect_voice_frames(const ct_timeline *timeline, int voice) {
+    int last = ct_timeline_frames(timeline) - 1;
+    while (last >= 0 && !is_busy(ct_timeline_cell(timeline, last, voice), voice))
+        last--;
+    if (last < 0)
+        return 0;
+    bool stops = voice != CT_DPCM || ct_timeline_cell(timeline, last, voice)->flags == CT_STOP;
+    if (timeline->loops && (last >= timeline->loop_start || !stops))
+        return ct_timeline_frames(timeline);
+    return last + (voice != CT_DPCM); // the driver makes the DPCM's last stop as it gives the channel back
+}
+
+// The bits of a sample that play in one frame.
+static double bits_a_frame(int unit, const ct_soundtrack *soundtrack) {
+    double frame_cycles = ct_apu_frame_us(soundtrack) / 1e6 * ct_apu_clock_hz(soundtrack->region);
+    return frame_cycles / ct_apu_dpcm_period(soundtrack->region, unit);
+}
+
+// The frame from which the DPCM has nothing more to play. A sample gets one frame more than it takes, as the
+// driver may start it late in one and stop it early in another.
+static int sample_end(const ct_timeline *timeline, const ct_soundtrack *soundtrack) {
+    int end = 0, frames = ct_timeline_frames(timeline), unit = 0;
+    double bits = 0, bits_left = 0;
+    for (int frame = 0; frame < frames; frame++) {
+        const ct_cell *event = ct_timeline_cell(timeline, frame, CT_DPCM);
+        bool closes = frame == frames - 1 && !timeline->loops;
+        bits_left -= bits_a_frame(unit, soundtrack);
+        while (bits_left <= 0 && end == NEVER)
+            bits_left += bits;
+        if (event->flags & CT_STOP || (closes && end == NEVER)) {
+            end = MIN(end, frame);
+            bits_left = 0;
+        }
+        if (event->flags & CT_LOAD && !closes && (event->level || end >= frame))
+            end = MAX(end, frame + 1);
+        if (event->flags & CT_RESTART)
+            bits_left = bits = 8.0 * (double)g_bytes_get_size(soundtrack->samples->pdata[event->pitch]);
+        if (event->flags & (CT_RESTART | CT_NEW_RATE) && bits_left > 0) {
+            unit = event->unit;
+            end =
+                unit & CT_DPCM_LOOPS ? NEVER : frame + (int)(bits_left / bits_a_frame(unit, soundtrack)) + 2;
+        }
+    }
+    return end;
+}
+
+static void clear_from(ct_timeline *timeline, int voice, int frame) {
+    for (; frame < ct_timeline_frames(timeline); frame++)
+        *ct_timeline_cell(timeline, frame, voice) = (ct_cell){0};
+}
+
+static void trim_samples(ct_timeline *timeline, const ct_soundtrack *soundtrack) {
+    int end = sample_end(timeline, soundtrack);
+    if (end && timeline->loops && end >= timeline->loop_start)
+        return;
+    ct_position last = ct_timeline_position(timeline, ct_timeline_frames(timeline) - 1);
+    while (ct_timeline_frames(timeline) <= end)
+        ct_timeline_append(timeline, (ct_cell[CT_APU_VOICES]){{0}}, last);
+    clear_from(timeline, CT_DPCM, end);
+    ct_timeline_cell(timeline, end, CT_DPCM)->flags = end ? CT_STOP : 0;
+}
+
+bool ct_nes_trim_effect(ct_timeline *timeline, const ct_soundtrack *soundtrack) {
+    trim_samples(timeline, soundtrack);
+    int longest = 0;
+    for (int voice = 0; voice < CT_APU_CHANNELS; voice++) {
+        int frames = ct_nes_effect_voice_frames(timeline, voice);
+        if (voice != CT_DPCM)
+            clear_from(timeline, voice, frames);
+        longest = MAX(longest, frames);
+    }
+    if (longest < ct_timeline_frames(timeline)) {
+        timeline->loops = false;
+        ct_timeline_truncate(timeline, longest + 1);
+    }
+    for (int frame = 0; frame < ct_timeline_frames(timeline); frame++)
+        ct_timeline_cell(timeline, frame, CT_FRAME_COUNTER)->level *= ct_apu_is_shaped(timeline, frame);
+    return longest > 0;
+}

@@ -1,0 +1,148 @@
+#include "consoles/nes/lower/lower.h"
+
+enum { NOISE_UNUSED_BITS = 0x70 };
+
+// Only after a silence, and where a loop or a flow joins frames that the source did not play in a row, can a
+// sweep's cell need registers that it does not write.
+bool ct_nes_must_restart(const ct_cell *before, const ct_cell *cell) {
+    if (!cell->unit || ct_apu_starts_sweep(cell))
+        return false;
+    if (!before->unit && !(before->flags & CT_SOUNDS))
+        return true;
+    bool is_stopped = cell->unit == CT_APU_SWEEP_HELD && before->unit;
+    if (cell->unit != before->unit && !(cell->flags & CT_RESWEEP) && !is_stopped)
+        return true;
+    int changes = cell->pitch ^ before->pitch;
+    return (changes >> 8 && !(cell->flags & CT_RESTART)) || (changes & 0xFF && !(cell->flags & CT_RETUNE));
+}
+
+// What the hardware units have done to a voice that only a restart undoes.
+typedef struct {
+    bool swept;   // its period's high byte may have changed
+    bool counted; // a counter may have run out
+} wear;
+
+// One voice of a song.
+typedef struct {
+    const ct_timeline *timeline;
+    const ct_joins *joins;
+    int voice;
+    wear *after; // each frame, by whatever way the song has come there
+} lane;
+
+static const ct_cell *cell_before(const lane *l, int frame, int number) {
+    return ct_cell_or_silence(l->timeline, ct_joins_before(l->joins, frame, number), l->voice);
+}
+
+// Returns true if the voice needs its restart in this frame. The triangle cannot even fall silent without
+// it. The others never get one for a counter in the middle of a sound, as the tracker gives none there.
+static bool undo_wear(const lane *l, int frame, wear *after) {
+    const ct_cell *cell = ct_timeline_cell(l->timeline, frame, l->voice);
+    bool sounds = cell->flags & CT_SOUNDS, triangle = l->voice == CT_TRIANGLE,
+         starts = cell->flags & CT_RESTART;
+    bool counts = cell->flags & CT_SHAPED && (triangle || !(cell->level & CT_APU_HALT));
+    wear worn = {0};
+    for (int number = 0; number < ct_joins_count(l->joins, frame); number++) {
+        int before = ct_joins_before(l->joins, frame, number), flags = cell_before(l, frame, number)->flags;
+        starts |= !(flags & CT_SOUNDS) || (flags & ~cell->flags & CT_SHAPED && cell->mark == CT_MARK_NOTE);
+        if (before != CT_SONG_START)
+            worn = (wear){worn.swept || l->after[before].swept, worn.counted || l->after[before].counted};
+    }
+    bool restarts = !cell->unit &&
+                    ((worn.swept && sounds) || (worn.counted && !counts && (triangle || (sounds && starts))));
+    bool is_swept = cell->unit == CT_APU_SWEEP_HELD ? worn.swept && !(cell->flags & CT_RESTART)
+                                                    : cell->unit || (worn.swept && !restarts);
+    *after = (wear){is_swept, counts || (worn.counted && !restarts)};
+    return restarts;
+}
+
+// Wear spreads round loops, so this goes on until a pass finds no more.
+static void find_wear(const lane *l) {
+    for (bool spreads = true; spreads;) {
+        spreads = false;
+        for (int frame = 0; frame < ct_timeline_frames(l->timeline); frame++) {
+            wear known = l->after[frame], found;
+            undo_wear(l, frame, &found);
+            l->after[frame] = (wear){known.swept || found.swept, known.counted || found.counted};
+            spreads |= found.swept > known.swept || found.counted > known.counted;
+        }
+    }
+}
+
+// Whether a plain sound of the noise starts here, and the hardware takes it over without a restart. The
+// driver would otherwise be free to make its first write of the last register in the middle of that.
+static bool leads_into_shaping(const lane *l, int frame) {
+    if (l->voice != CT_NOISE || (frame && ct_timeline_cell(l->timeline, frame - 1, l->voice)->flags))
+        return false;
+    int end = frame, frames = ct_timeline_frames(l->timeline);
+    while (end < frames && ct_timeline_cell(l->timeline, end, l->voice)->flags == CT_SOUNDS)
+        end++;
+    return end > frame && end < frames &&
+           ct_timeline_cell(l->timeline, end, l->voice)->flags == (CT_SOUNDS | CT_SHAPED);
+}
+
+static void add_action(ct_step *step, int action, int operand) {
+    step->actions[step->action_count++] = action << 8 | operand;
+}
+
+static void add_actions(ct_step *step, const lane *l, int frame) {
+    const ct_cell *cell = ct_timeline_cell(l->timeline, frame, l->voice);
+    bool starts_sweep = ct_apu_starts_sweep(cell), sets_sweep = cell->flags & CT_RESWEEP;
+    for (int number = 0; number < ct_joins_count(l->joins, frame); number++) {
+        const ct_cell *before = cell_before(l, frame, number);
+        starts_sweep |= ct_nes_must_restart(before, cell);
+        sets_sweep |= cell->unit != before->unit;
+    }
+    if (starts_sweep || sets_sweep)
+        add_action(step, CT_NES_SWEEP_ACTION, cell->unit ? cell->unit : CT_NES_SWEEP_OFF);
+    if (cell->flags & CT_RESTART || starts_sweep || undo_wear(l, frame, &(wear){0}) ||
+        leads_into_shaping(l, frame))
+        add_action(step, CT_NES_RESTART_ACTION, cell->length << 3 | cell->pitch >> 8);
+    if (cell->unit && !starts_sweep)
+        step->flags |= cell->flags & CT_RETUNE ? CT_STEP_FORCED : CT_STEP_RIGID;
+}
+
+// The chip ignores three bits of the noise's period. Setting them for one mode makes both modes one range.
+static uint16_t noise_pitch(uint16_t pitch) {
+    return pitch & CT_APU_NOISE_MODE ? pitch : pitch | NOISE_UNUSED_BITS;
+}
+
+static bool is_plain_timbre(int timbre, int voice) {
+    return voice == CT_TRIANGLE ? timbre == CT_NES_TRIANGLE_TIMBRE : (timbre & 3) == CT_NES_PLAIN_TIMBRE;
+}
+
+// Silence keeps the timbre before it, or at the start of a note takes the note's, if that is silent at
+// volume 0. Equal notes then stay equal wherever they stand.
+static void fill_silent_timbres(ct_step *steps, int frames, int voice) {
+    int timbre = ct_nes_default_timbre(voice);
+    for (int frame = 0; frame < frames; frame++) {
+        int heard = frame;
+        while (steps[frame].mark == CT_MARK_NOTE && steps[heard].flags & CT_STEP_SILENT &&
+               heard + 1 < frames && steps[heard + 1].mark != CT_MARK_NOTE)
+            heard++;
+        if (!(steps[heard].flags & CT_STEP_SILENT))
+            timbre = steps[heard].timbre;
+        if (steps[frame].flags & CT_STEP_SILENT)
+            steps[frame].timbre = is_plain_timbre(timbre, voice) ? timbre : ct_nes_default_timbre(voice);
+    }
+}
+
+ct_step *ct_nes_lower_tone(const ct_timeline *timeline, const ct_joins *joins, int voice) {
+    int frames = ct_timeline_frames(timeline);
+    ct_step *steps = g_new(ct_step, frames);
+    g_autofree wear *after = g_new0(wear, frames);
+    lane l = {timeline, joins, voice, after};
+    find_wear(&l);
+    for (int frame = 0; frame < frames; frame++) {
+        const ct_cell *cell = ct_timeline_cell(timeline, frame, voice);
+        steps[frame] = (ct_step){.pitch = voice == CT_NOISE ? noise_pitch(cell->pitch) : cell->pitch,
+                                 .volume = cell->level & 15,
+                                 .timbre = cell->flags & CT_SOUNDS ? cell->level >> 4 : CT_NES_PLAIN_TIMBRE,
+                                 .flags = cell->flags & CT_SOUNDS || cell->unit ? 0 : CT_STEP_SILENT,
+                                 .mark = cell->mark,
+                                 .note = cell->note};
+        add_actions(&steps[frame], &l, frame);
+    }
+    fill_silent_timbres(steps, frames, voice);
+    return steps;
+}

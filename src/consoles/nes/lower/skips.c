@@ -1,0 +1,118 @@
+#include "consoles/nes/lower/skips.h"
+
+enum { TICKS_A_SKIP = 6, TEMPO_PERCENT = 2 };
+
+// What skipping a tick does to one lane, from the least harm to the most. The record after a skipped one
+// takes longer, so it had better not be the one that ends the lane or its loop.
+enum { NEEDS_A_RECORD = 4, LOSES_A_STEP = 16, LOSES_A_NOTE = 64, SLOWS_THE_END = 128, FORBIDDEN = 1 << 16 };
+
+typedef struct {
+    const ct_nes_bank *volume;
+    int first_part, end_part;
+    ct_skips skips;
+} effect;
+
+static const ct_step *lane_steps(const effect *e, int part, int *lane) {
+    *lane = ct_nes_bank_lane_of_voice(e->volume, g_array_index(e->volume->spans, ct_span, part).voice);
+    return e->volume->parts[part].steps[*lane];
+}
+
+static bool sound_alike(const ct_step *a, const ct_step *b) {
+    bool has_pitch = !(a->flags & (CT_STEP_SILENT | CT_STEP_RIGID));
+    return a->volume == b->volume && a->timbre == b->timbre && (a->pitch == b->pitch || !has_pitch);
+}
+
+// An action can be lost only if the next tick has one of its kind.
+static bool repeats_actions(const ct_step *step, const ct_step *next) {
+    for (int i = 0; i < step->action_count; i++)
+        if (next->action_count != step->action_count || next->actions[i] >> 8 != step->actions[i] >> 8)
+            return false;
+    return true;
+}
+
+static int harm_to_lane(const effect *e, int number, int tick) {
+    const ct_part *part = &e->volume->parts[number];
+    int lane = 0, ticks = part->loop_start < 0 ? part->frames : e->skips.ticks;
+    const ct_step *steps = lane_steps(e, number, &lane);
+    if (tick >= ticks)
+        return 0;
+    const ct_step *step = &steps[ct_skips_frame(&e->skips, tick)];
+    if (lane >= CT_APU_TONES)
+        return step->flags & CT_STEP_EVENT ? FORBIDDEN : 0;
+    const ct_step *before = &steps[ct_skips_frame(&e->skips, tick - 1)];
+    // A hold takes a skipped tick at no cost, but it needs one that is not skipped too.
+    bool is_held = sound_alike(step, before) && !step->action_count;
+    if (is_held && tick > 1 && sound_alike(before, &steps[ct_skips_frame(&e->skips, tick - 2)]))
+        return 0;
+    if (tick + 1 == ticks)
+        return step->action_count ? FORBIDDEN : SLOWS_THE_END;
+    const ct_step *next = &steps[ct_skips_frame(&e->skips, tick + 1)];
+    if (!repeats_actions(step, next))
+        return FORBIDDEN;
+    if (is_held || sound_alike(step, next))
+        return NEEDS_A_RECORD;
+    return step->mark == CT_MARK_NOTE && next->mark == CT_MARK_NOTE ? LOSES_A_NOTE : LOSES_A_STEP;
+}
+
+// Skips the tick from `from` up to `to` that is missed least, if any can be; of equals, the nearest the
+// middle.
+static void skip_one(effect *e, int from, int to) {
+    int best = -1, least = FORBIDDEN;
+    for (int tick = from; tick < to; tick++) {
+        if (!tick || tick == e->skips.loop_start || e->skips.skipped[tick - 1])
+            continue;
+        int harm = ABS(tick - (from + to) / 2);
+        for (int part = e->first_part; part < e->end_part; part++)
+            harm += harm_to_lane(e, part, tick);
+        if (harm < least) {
+            best = tick;
+            least = harm;
+        }
+    }
+    if (best >= 0)
+        e->skips.skipped[best] = true;
+}
+
+static int skips_for(int ticks) {
+    return (ticks + TICKS_A_SKIP / 2 - 1) / TICKS_A_SKIP;
+}
+
+static void skip_evenly(effect *e, int from, int to) {
+    int64_t ticks = to - from, count = skips_for(to - from);
+    for (int i = 0; i < count; i++)
+        skip_one(e, from + (int)(ticks * i / count), from + (int)(ticks * (i + 1) / count));
+}
+
+static int passes_for_tempo(int pass_ticks) {
+    int ticks = pass_ticks;
+    while (100 * ABS(ticks - TICKS_A_SKIP * skips_for(ticks)) > TEMPO_PERCENT * (TICKS_A_SKIP - 1) * ticks)
+        ticks += pass_ticks;
+    return ticks / pass_ticks;
+}
+
+ct_skips ct_choose_skips(const ct_nes_bank *effects, int track) {
+    effect e = {effects, .skips.loop_start = -1};
+    const ct_span *spans = &g_array_index(effects->spans, ct_span, 0);
+    while (e.first_part < effects->input.part_count && spans[e.first_part].track != track)
+        e.first_part++;
+    for (e.end_part = e.first_part;
+         e.end_part < effects->input.part_count && spans[e.end_part].track == track; e.end_part++) {
+        e.skips.ticks = MAX(e.skips.ticks, effects->parts[e.end_part].frames);
+        e.skips.loop_start = MAX(e.skips.loop_start, effects->parts[e.end_part].loop_start);
+    }
+    int start = MAX(e.skips.loop_start, 0);
+    if (e.skips.loop_start >= 0)
+        e.skips.pass_ticks = e.skips.ticks - start;
+    if (e.skips.loop_start >= 0 && effects->has_all_regions)
+        e.skips.ticks = start + e.skips.pass_ticks * passes_for_tempo(e.skips.pass_ticks);
+    e.skips.skipped = g_new0(bool, e.skips.ticks + 1);
+    if (effects->has_all_regions) {
+        skip_evenly(&e, 0, start);
+        skip_evenly(&e, start, e.skips.ticks);
+    }
+    return e.skips;
+}
+
+void ct_skips_clear(ct_skips *skips) {
+    g_clear_pointer(&skips->skipped, g_free);
+}

@@ -1,0 +1,133 @@
+// The driver for other assemblers: what ca65 makes of the one source, written as bytes whose addresses the
+// game's assembler fills in.
+#include "consoles/nes/output/outputs.h"
+
+#include "build/folder.h"
+#include "consoles/nes/emit/cc65.h"
+#include "consoles/nes/output/object.h"
+
+enum { LINE_COLUMNS = 72 };
+
+// Numbers are decimal and lines short, which every one of them takes.
+typedef struct {
+    const char *name, *bytes, *after_label;
+    const char *low, *high, *open, *close; // `low` and `high` open a bracket
+    int longest_name, largest_file;
+} syntax;
+
+static const syntax SYNTAXES[] = {
+    [CT_CA65] = {.longest_name = CT_LONGEST_NAME},
+    [CT_ASM6] = {"asm6", ".db", ":", "<(", ">(", "(", ")", CT_LONGEST_NAME, G_MAXINT},
+    [CT_NESASM] = {"NESASM", ".db", ":", "LOW(", "HIGH(", "(", ")", 30, 0x2000},
+    [CT_XA] = {"xa", ".byt", "", "<(", ">(", "(", ")", CT_LONGEST_NAME, G_MAXINT},
+    [CT_DASM] = {"dasm", "dc.b", "", "<[", ">[", "[", "]", CT_LONGEST_NAME, G_MAXINT},
+    [CT_SDAS] = {"sdas", ".db", ":", "<(", ">(", "(", ")", CT_LONGEST_NAME, G_MAXINT}};
+
+int ct_nes_dialect_longest_name(ct_dialect dialect) {
+    return SYNTAXES[dialect].longest_name;
+}
+
+char *ct_nes_dialect_file(const char *segment) {
+    g_autofree char *lower = g_ascii_strdown(segment, -1);
+    if (g_str_equal(segment, "CODE") || g_str_equal(segment, "RODATA"))
+        return g_strdup("cartune.s");
+    return g_str_equal(segment, "ZEROPAGE") || g_str_equal(segment, "BSS")
+               ? NULL
+               : g_strdup_printf("cartune_%s.s", lower);
+}
+
+// The game defines those in capitals. Samples have a constant, as not every assembler can divide a label.
+static char *base_name(const ct_object *object, int base) {
+    if (base == CT_IMPORTED_BASE)
+        return g_strdup("ct_switch_bank");
+    const char *segment = g_array_index(object->sections, ct_section, base).name;
+    g_autofree char *lower = g_ascii_strdown(segment, -1);
+    if (g_str_has_prefix(segment, "SAMPLES"))
+        return g_strdup("CT_SAMPLES_AT");
+    if (g_str_equal(segment, "ZEROPAGE") || g_str_equal(segment, "BSS"))
+        return g_strdup(*segment == 'Z' ? "CT_ZERO_PAGE_AT" : "CT_RAM_AT");
+    return g_strconcat("ct_", lower, NULL);
+}
+
+static void append_term(GString *out, const syntax *s, const ct_object *object, ct_term term) {
+    if (term.base == CT_NO_BASE) {
+        g_string_append_printf(
+            out, "%d",
+            term.part == CT_WHOLE ? term.value : (term.value >> 8 * (term.part == CT_HIGH_BYTE)) & 0xFF);
+        return;
+    }
+    g_autofree char *base = base_name(object, term.base);
+    if (term.part == CT_WHOLE)
+        g_string_append_printf(out, "%s%+d", base, term.value);
+    else if (term.part == CT_IN_64S)
+        g_string_append_printf(out, "%s%s%s%+d%s/64%s", s->low, s->open, base, term.value, s->close,
+                               s->close);
+    else
+        g_string_append_printf(out, "%s%s%+d%s", term.part == CT_LOW_BYTE ? s->low : s->high, base,
+                               term.value, s->close);
+}
+
+static void append_section(GString *out, const syntax *s, const ct_object *object, int number) {
+    const ct_section *section = &g_array_index(object->sections, ct_section, number);
+    g_autofree char *label = base_name(object, number);
+    if (g_ascii_islower(*label))
+        g_string_append_printf(out, "%s%s\n", label, s->after_label);
+    for (guint i = 0; i < section->bytes->len;) {
+        size_t line = out->len;
+        g_string_append_printf(out, "    %s ", s->bytes);
+        for (guint first = i; i < section->bytes->len && out->len - line < LINE_COLUMNS; i++)
+            append_term(g_string_append(out, i > first ? "," : ""), s, object,
+                        g_array_index(section->bytes, ct_term, i));
+        g_string_append_c(out, '\n');
+    }
+}
+
+static void append_calls(GString *out, const syntax *s, const ct_object *object) {
+    for (guint i = 0; i < object->exports->len; i++) {
+        const ct_export *export = &g_array_index(object->exports, ct_export, i);
+        if (*export->name == '_')
+            continue; // cc65's
+        g_string_append_printf(out, "%s = ", export->name);
+        append_term(out, s, object, export->value);
+        g_string_append_c(out, '\n');
+    }
+}
+
+// Writes the file that starts with this section.
+static bool add_file(GArray *files, const char *name, const syntax *s, const ct_object *object, int first,
+                     ct_diags *diags) {
+    g_autoptr(GString) out =
+        g_string_new("; " CT_MARK "; the next build replaces this file. README.md says how to use it.\n");
+    int bytes = 0;
+    for (int number = first; number < (int)object->sections->len; number++) {
+        const ct_section *section = &g_array_index(object->sections, ct_section, number);
+        g_autofree char *file = ct_nes_dialect_file(section->name);
+        if (g_strcmp0(file, name) == 0) {
+            append_section(out, s, object, number);
+            bytes += (int)section->bytes->len;
+        }
+    }
+    if (bytes > s->largest_file)
+        return ct_error(diags, "%s would hold %d bytes, %d more than a bank of %s; leave some out", name,
+                        bytes, bytes - s->largest_file, s->name);
+    if (!first)
+        append_calls(out, s, object);
+    g_array_append_vals(files, &(ct_file){g_strdup(name), g_bytes_new(out->str, out->len)}, 1);
+    return true;
+}
+
+bool ct_nes_translate(GArray *files, const char *source, ct_dialect dialect, ct_diags *diags) {
+    g_autoptr(GBytes) assembled = ct_cc65_assemble(source, diags);
+    g_auto(ct_object) object = {0};
+    if (!assembled || !ct_object_read(&object, assembled, diags))
+        return false;
+    for (int number = 0; number < (int)object.sections->len; number++) {
+        const ct_section *section = &g_array_index(object.sections, ct_section, number);
+        g_autofree char *name = ct_nes_dialect_file(section->name);
+        // CODE is ca65's first section, and takes RODATA along.
+        if (name && section->bytes->len && !g_str_equal(section->name, "RODATA") &&
+            !add_file(files, name, &SYNTAXES[dialect], &object, number, diags))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,165 @@
+// Writes the sound test, drivers/nes/sound_test.s: in the image's reserve on a cartridge without a mapper, or
+// in a bank at $6000 on Sunsoft's FME-7.
+#include "consoles/nes/output/outputs.h"
+
+#include "base/embedded.h"
+#include "build/folder.h"
+#include "consoles/nes/emit/needs.h"
+#include "consoles/nes/emit/source.h"
+
+enum {
+    HEADER_BYTES = 16,
+    PRG_BYTES = 0x8000,
+    CHR_BYTES = 0x2000,
+    TILE_BYTES = 16,
+    TEXT_COLUMNS = 26,
+    SHELL_BYTES = 1500
+};
+enum { SHELL_ZERO_PAGE = CT_NES_DRIVER_ZERO_PAGE_END, SHELL_RAM = 0x0500, ANY_REGION = CT_REGIONS };
+enum { FME7_MAPPER = 69, FME7_SHELL = 0x6000, FME7_RESET = 0xFFC0, MIN_FME7_BYTES = 0x20000 };
+
+// The font is there three times, once in each colour. The bars and the rule follow.
+enum { COLOURS = 3, TILE_BARS = COLOURS * CT_FONT_GLYPHS, TILE_RULE = TILE_BARS + 9 };
+
+int ct_nes_rom_reserve(const ct_soundtrack *soundtrack) {
+    return (SHELL_BYTES + (ct_soundtrack_tracks(soundtrack) + 2) * TEXT_COLUMNS + 0xFF) & ~0xFF;
+}
+
+static void paint(uint8_t *chr, int tile, int row, uint8_t pixels, int colour) {
+    for (int plane = 0; plane < 2; plane++)
+        chr[tile * TILE_BYTES + plane * 8 + row] |= colour >> plane & 1 ? pixels : 0;
+}
+
+static void draw_tiles(uint8_t *chr) {
+    uint8_t font[CT_FONT_GLYPHS][8];
+    ct_font_load(font);
+    for (int tile = 0; tile < TILE_BARS; tile++)
+        for (int row = 0; row < 8; row++)
+            paint(chr, tile, row, font[tile % CT_FONT_GLYPHS][row], 1 + tile / CT_FONT_GLYPHS);
+    for (int filled = 0; filled <= 8; filled++) {
+        for (int row = 1; row < 6; row++)
+            paint(chr, TILE_BARS + filled, row, 0xFF00 >> filled, 3);
+        paint(chr, TILE_BARS + filled, 3, 0x44, 2);
+    }
+    paint(chr, TILE_RULE, 3, 0xFF, 2);
+}
+
+static void append_text(GByteArray *out, const char *text) {
+    uint8_t glyphs[TEXT_COLUMNS];
+    ct_font_spell(glyphs, TEXT_COLUMNS, text);
+    g_byte_array_append(out, glyphs, TEXT_COLUMNS);
+}
+
+static char *shell_source(const ct_nes_image *image) {
+    static const char *const imports[] = {"ct_init",        "ct_play",        "ct_stop",
+                                          "ct_pause",       "ct_resume",      "ct_update",
+                                          "ct_play_effect", "ct_stop_effect", "ct_set_intensity"};
+    static const char *const variables[] = {"ct_state", "ct_level", "ct_level_at", "ct_owner",
+                                            "ct_effect_level"};
+    const ct_soundtrack *soundtrack = image->soundtrack;
+    int songs = (int)soundtrack->songs->len;
+    GString *source = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(imports); i++)
+        ct_asm_define(source, imports[i], ct_nes_image_symbol(image, imports[i]));
+    for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
+        ct_asm_define(source, variables[i], MAX(ct_nes_image_variable(image, variables[i]), 0));
+    ct_nes_needs needs = ct_nes_find_needs(image);
+    ct_asm_define(source, "KEEPS_LEVEL", needs.keeps_level);
+    ct_asm_define(source, "WIDE_LEVELS", needs.music.wide_pools[CT_LEVELS]);
+    ct_asm_define(source, "ct_level_pool", ct_nes_image_symbol(image, "probe_level_pool"));
+    ct_asm_define(source, "SONGS", songs);
+    ct_asm_define(source, "EFFECTS", (int)soundtrack->effects->len);
+    ct_asm_define(source, "REGION",
+                  ct_nes_image_has_all_regions(image) ? ANY_REGION : (int)soundtrack->region);
+    ct_asm_define(source, "TOP_INTENSITY", ct_flow_top_intensity(soundtrack));
+    ct_asm_define(source, "TEXT_COLUMNS", TEXT_COLUMNS);
+    ct_asm_define(source, "TILE_BARS", TILE_BARS);
+    ct_asm_define(source, "TILE_RULE", TILE_RULE);
+    g_string_append(source, ct_driver_text("nes/sound_test.s"));
+    if (ct_nes_image_has_all_regions(image))
+        g_string_append(source, ct_driver_text("nes/detect_region.s"));
+
+    g_autoptr(GByteArray) texts = g_byte_array_new();
+    append_text(texts, soundtrack->title);
+    append_text(texts, soundtrack->author);
+    for (int number = 0; number < ct_soundtrack_tracks(soundtrack); number++) {
+        g_autofree char *line = g_strdup_printf("%02d %s", number + 1 - (number < songs ? 0 : songs),
+                                                ct_soundtrack_track(soundtrack, number)->name);
+        append_text(texts, line);
+    }
+    ct_asm_bytes(source, "texts", texts->data, texts->len);
+    return g_string_free(source, false);
+}
+
+static void put_linked(uint8_t *at, const ct_linked *linked) {
+    memcpy(at, g_bytes_get_data(linked->bytes, NULL), g_bytes_get_size(linked->bytes));
+}
+
+// The last bank is the fixed one, and the sound test takes its place in the image. Boards have 128 KB or
+// more.
+static int prg_bytes(const ct_nes_image *image) {
+    int needed = image->fixed_offset + 2 * CT_NES_FME7_BANK_BYTES;
+    return image->layout.unit ? MAX(1 << g_bit_storage(needed - 1), MIN_FME7_BYTES) : PRG_BYTES;
+}
+
+static bool add_mapper_code(uint8_t *prg, const ct_nes_image *image, const ct_linked *shell,
+                            ct_diags *diags) {
+    uint8_t *fixed = prg + prg_bytes(image) - CT_NES_FME7_BANK_BYTES;
+    g_autoptr(GString) source = g_string_new(NULL);
+    g_auto(ct_linked) reset = {0};
+    ct_asm_define(source, "SHELL_BANK", image->fixed_offset / CT_NES_FME7_BANK_BYTES);
+    ct_asm_define(source, "SHELL_RESET", ct_linked_symbol(shell, "reset"));
+    g_string_append(source, ct_driver_text("nes/fme7_reset.s"));
+    if (!ct_cc65_link(&reset, source->str, (ct_memory_map){.origin = FME7_RESET}, diags))
+        return false;
+    memcpy(fixed, prg + image->fixed_offset, CT_NES_FME7_BANK_BYTES);
+    put_linked(fixed + FME7_RESET - image->layout.fixed_address, &reset);
+    return true;
+}
+
+// header = "NES" 0x1A prg_16k:u8 chr_8k:u8 mapper_low:u8 mapper_high_and_version:u8 u8[4] timing:u8 u8[3]
+static void write_header(uint8_t *rom, const ct_nes_image *image) {
+    static const uint8_t timings[] = {[CT_NTSC] = 0, [CT_PAL] = 1, [CT_DENDY] = 3, [ANY_REGION] = 2};
+    int mapper = image->layout.unit ? FME7_MAPPER : 0;
+    const uint8_t header[HEADER_BYTES] = {
+        'N',
+        'E',
+        'S',
+        0x1A,
+        prg_bytes(image) >> 14,
+        1,
+        (mapper & 15) << 4,
+        (mapper & 0xF0) | 0x08,
+        [12] = timings[ct_nes_image_has_all_regions(image) ? ANY_REGION : (int)image->soundtrack->region]};
+    memcpy(rom, header, sizeof header);
+}
+
+GBytes *ct_nes_make_rom(const ct_nes_image *image, ct_diags *diags) {
+    bool banked = image->layout.unit;
+    g_autofree char *source = shell_source(image);
+    g_auto(ct_linked) shell = {0};
+    ct_memory_map map = {banked ? FME7_SHELL : CT_NES_ROM_BASE, SHELL_ZERO_PAGE, .ram = SHELL_RAM};
+    if (!ct_cc65_link(&shell, source, map, diags))
+        return NULL;
+    int over = (int)g_bytes_get_size(shell.bytes) - (banked ? CT_NES_FME7_BANK_BYTES : image->reserve);
+    if (over > 0) {
+        ct_error(diags, "the sound test has room for %d fewer names of songs and effects; leave some out",
+                 (over + TEXT_COLUMNS - 1) / TEXT_COLUMNS);
+        return NULL;
+    }
+    size_t size = HEADER_BYTES + prg_bytes(image) + CHR_BYTES;
+    g_autofree uint8_t *rom = g_malloc0(size);
+    uint8_t *prg = rom + HEADER_BYTES, *chr = prg + prg_bytes(image);
+    write_header(rom, image);
+    memcpy(prg, image->program.rom->data, MIN((int)image->program.rom->len, prg_bytes(image)));
+    if (banked && !add_mapper_code(prg, image, &shell, diags))
+        return NULL;
+    put_linked(prg + image->fixed_offset, &shell);
+    const int vectors[] = {ct_linked_symbol(&shell, "nmi"),
+                           banked ? FME7_RESET : ct_linked_symbol(&shell, "reset"),
+                           ct_linked_symbol(&shell, "irq")};
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(vectors); i++)
+        (chr - 2 * G_N_ELEMENTS(vectors))[i] = vectors[i / 2] >> (i % 2 * 8);
+    draw_tiles(chr);
+    return g_bytes_new_take(g_steal_pointer(&rom), size);
+}

@@ -1,0 +1,171 @@
+// Assembles an image, with what stands in for a game, into one ROM.
+#include "consoles/nes/image.h"
+
+#include "base/embedded.h"
+#include "consoles/nes/emit/needs.h"
+#include "consoles/nes/emit/source.h"
+
+// ca65 has 256 segments. A sound test also needs a bank for itself, and one to be fixed.
+enum { MAX_BANKS = 240, MAX_BYTES = 1 << 20, MAX_SOUND_TEST_BYTES = (1 << 19) - CT_NES_FME7_BANK_BYTES };
+
+static void grow(GByteArray *rom, size_t size) {
+    size_t old_size = rom->len;
+    if (size > old_size)
+        memset(g_byte_array_set_size(rom, size)->data + old_size, 0, size - old_size);
+}
+
+static int round_up(int value, int unit) {
+    return (value + unit - 1) / unit * unit;
+}
+
+static bool is_nsf(const ct_nes_image *image) {
+    return !ct_output_is_cartridge(image->options.output);
+}
+
+static bool needs_track_starter(const ct_nes_image *image) {
+    return ct_nes_image_mixes(image) || image->layout.song_bytes || image->options.extras ||
+           ct_flow_features(image->soundtrack);
+}
+
+// `units` has the first unit of each bank of songs.
+static bool link_with_host(ct_nes_image *image, ct_memory_map map, const GByteArray *units, ct_diags *diags) {
+    const ct_nes_layout *banks = &image->layout;
+    g_autoptr(GString) source = ct_nes_source(image, NULL);
+    ct_asm_define(source, "HOST_SONGS", (int)image->soundtrack->songs->len);
+    ct_asm_define(source, "HOST_EFFECTS", (int)image->soundtrack->effects->len);
+    ct_asm_define(source, "HOST_IS_NSF", is_nsf(image));
+    ct_asm_define(source, "HOST_STARTS_TRACKS", needs_track_starter(image));
+    ct_asm_define(source, "HOST_SONG_SLOTS",
+                  banks->song_bytes ? round_up(banks->song_bytes, banks->unit) / banks->unit : 0);
+    ct_asm_define(source, "HOST_SAMPLE_SLOTS", banks->sample_bytes > 0);
+    ct_asm_define(source, "HOST_SAMPLE_WINDOW", banks->sample_window);
+    g_string_append(source, ct_driver_text("nes/host.s"));
+    ct_asm_bytes(source, "host_song_units", units ? units->data : NULL, units ? units->len : 0);
+    for (int bank = 0; bank < ct_nes_image_song_banks(image); bank++)
+        g_string_append_printf(source, ".export probe_data_%d := cartune::music_%d::ct_data\n", bank, bank);
+    map.zero_page = CT_NES_DRIVER_ZERO_PAGE;
+    map.ram = CT_NES_DRIVER_RAM;
+    if (!ct_cc65_link(&image->linked, source->str, map, diags))
+        return false;
+    g_byte_array_append(image->program.rom, g_bytes_get_data(image->linked.bytes, NULL),
+                        g_bytes_get_size(image->linked.bytes));
+    image->program.init =
+        ct_nes_image_symbol(image, needs_track_starter(image) ? "host_start_track" : "ct_play");
+    image->program.play = ct_nes_image_symbol(image, "ct_update");
+    image->program.start = ct_nes_image_symbol(image, "ct_play");
+    image->program.seed = ct_nes_image_symbol(image, "ct_seed");
+    image->program.set_intensity = ct_nes_image_symbol(image, "ct_set_intensity");
+    image->program.go_to = ct_nes_image_symbol(image, "ct_go_to");
+    int page = ct_nes_image_variable(image, "ct_page");
+    image->program.has_page = page >= 0;
+    image->program.page = page;
+    image->program.starts_late = banks->song_bytes;
+    return true;
+}
+
+// The driver ends where the samples can begin, so that an NSF has no gap. It starts on a page, so that it
+// takes the same cycles in every kind of output. A reserve goes before both.
+static bool link_flat(ct_nes_image *image, ct_diags *diags) {
+    int bytes = ct_nes_image_overhead(image) +
+                (image->banks->len ? ct_nes_bank_bytes(ct_nes_image_bank(image, 0)) : 0);
+    int lowest = CT_NES_ROM_BASE + image->reserve;
+    image->origin = image->samples.bytes->len ? MAX(lowest, (CT_DPCM_BASE - bytes) & ~0xFF) : lowest;
+    grow(image->program.rom, image->origin - CT_NES_ROM_BASE);
+    for (int slot = 0; slot < CT_NES_SLOTS; slot++)
+        image->program.banks[slot] = slot;
+    int samples = MAX(CT_DPCM_BASE, round_up(image->origin + bytes, CT_DPCM_ALIGN));
+    return link_with_host(image, (ct_memory_map){image->origin, .samples = samples}, NULL, diags);
+}
+
+// Returns the offset of the bank in the ROM.
+static int add_bank(ct_nes_image *image, GArray *areas, ct_segment_kind kind, int number, int bytes) {
+    ct_bank_area area = {.address = kind == CT_BANK_SEGMENT ? CT_NES_ROM_BASE : image->layout.sample_window,
+                         .bytes = round_up(bytes, image->layout.unit)};
+    g_autofree char *name = ct_nes_segment(NULL, kind, number);
+    g_strlcpy(area.segment, name, sizeof area.segment);
+    g_array_append_val(areas, area);
+    image->fixed_offset += area.bytes;
+    return image->fixed_offset - area.bytes;
+}
+
+static void map_at_start(ct_nes_image *image, int address, int bytes, int offset) {
+    for (int done = 0; done < bytes; done += CT_NES_BANK_BYTES)
+        image->program.banks[(address + done - CT_NES_ROM_BASE) / CT_NES_BANK_BYTES] =
+            (offset + done) / CT_NES_BANK_BYTES;
+}
+
+// The samples come first, then the songs, and the rest of the driver last.
+static bool link_banked(ct_nes_image *image, ct_diags *diags) {
+    const ct_nes_layout *banks = &image->layout;
+    g_autoptr(GArray) areas = g_array_new(false, false, sizeof(ct_bank_area));
+    g_autoptr(GByteArray) units = g_byte_array_new();
+    int samples = (int)image->samples.bytes->len, end = 0;
+    image->fixed_offset = 0;
+    if (samples && !banks->sample_bytes)
+        map_at_start(image, banks->sample_window, samples,
+                     add_bank(image, areas, CT_SAMPLE_SEGMENT, -1, samples));
+    for (int bank = 0; bank < ct_nes_image_sample_banks(image); bank++)
+        add_bank(image, areas, CT_SAMPLE_SEGMENT, bank, banks->sample_bytes);
+    for (int bank = 0; bank < ct_nes_image_song_banks(image); bank++) {
+        int offset =
+            add_bank(image, areas, CT_BANK_SEGMENT, bank, ct_nes_bank_bytes(ct_nes_image_bank(image, bank)));
+        g_byte_array_append(units, &(uint8_t){offset / banks->unit}, 1);
+        end = offset + round_up(banks->song_bytes, banks->unit);
+    }
+    // NSF players object to a bank that the file does not have, even if nothing reads it.
+    end = MAX(end, image->fixed_offset + round_up(banks->fixed_bytes, banks->unit));
+    int limit = image->options.output == CT_OUTPUT_ROM ? MAX_SOUND_TEST_BYTES : MAX_BYTES;
+    if (end > limit || areas->len > MAX_BANKS)
+        return ct_error(diags,
+                        "the songs and samples need %d KB in %u banks, and the limits are %d KB and %d "
+                        "banks; leave some out",
+                        end >> 10, areas->len, limit >> 10, MAX_BANKS);
+    image->origin = CT_NES_ROM_BASE;
+    image->program.has_fme7 = !is_nsf(image);
+    image->program.has_low_rom = banks->fixed_address == CT_NES_LOW_ROM;
+    image->program.low_rom_offset = image->fixed_offset;
+    if (!image->program.has_low_rom)
+        map_at_start(image, banks->fixed_address, banks->fixed_bytes, image->fixed_offset);
+    if (!link_with_host(image, (ct_memory_map){banks->fixed_address, .banks = areas}, units, diags))
+        return false;
+    grow(image->program.rom, end);
+    return true;
+}
+
+bool ct_nes_image_link(ct_nes_image *image, ct_diags *diags) {
+    ct_nes_plan_memory(image);
+    g_clear_pointer(&image->program.rom, g_byte_array_unref);
+    image->program = (ct_nes_program){.rom = g_byte_array_new()};
+    return image->layout.unit ? link_banked(image, diags) : link_flat(image, diags);
+}
+
+int ct_nes_image_segment_bytes(const ct_nes_image *image, ct_segment_kind kind, int bank) {
+    g_autofree char *segment = ct_nes_segment(NULL, kind, bank),
+                    *symbol = g_strdup_printf("__%s_SIZE__", segment);
+    return kind == CT_SAMPLE_SEGMENT && bank < 0 ? (int)image->samples.bytes->len
+                                                 : ct_nes_image_symbol(image, symbol);
+}
+
+int ct_nes_image_variable(const ct_nes_image *image, const char *name) {
+    const ct_variable *variable = ct_find_variable(&image->memory, name);
+    if (!variable)
+        return -1;
+    return variable->offset + (variable->in_zero_page ? CT_NES_DRIVER_ZERO_PAGE : CT_NES_DRIVER_RAM);
+}
+
+void ct_nes_image_count_bytes(const ct_nes_image *image, ct_costs *costs) {
+    costs->driver_bytes = ct_nes_image_segment_bytes(image, CT_CODE_SEGMENT, -1) +
+                          (is_nsf(image) ? ct_nes_image_symbol(image, "__HOST_SIZE__") : 0);
+    costs->data_bytes = ct_nes_image_segment_bytes(image, CT_DATA_SEGMENT, -1);
+    costs->sample_bytes = (int)image->samples.bytes->len;
+    costs->zero_page_bytes = ct_nes_image_segment_bytes(image, CT_ZERO_PAGE_SEGMENT, -1);
+    costs->ram_bytes = costs->zero_page_bytes + ct_nes_image_segment_bytes(image, CT_RAM_SEGMENT, -1);
+    costs->song_banks = ct_nes_image_song_banks(image);
+    costs->sample_banks = ct_nes_image_sample_banks(image);
+    for (int bank = 0; bank < costs->song_banks; bank++) {
+        g_autofree char *data = g_strdup_printf("probe_data_%d", bank);
+        int code_bytes = ct_nes_image_symbol(image, data) - CT_NES_ROM_BASE;
+        costs->driver_bytes += code_bytes;
+        costs->data_bytes += ct_nes_image_segment_bytes(image, CT_BANK_SEGMENT, bank) - code_bytes;
+    }
+}

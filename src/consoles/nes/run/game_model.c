@@ -1,0 +1,352 @@
+// Plays the soundtrack as a game would, in each of its regions, with effects, fades and mutes over the music.
+// A plain model says who has each channel, and the driver must sound like that owner's timeline.
+#include "consoles/nes/run/verify.h"
+
+#include "chips/apu/listener.h"
+#include "consoles/nes/lower/fit.h"
+#include "consoles/nes/lower/skips.h"
+
+enum { NOBODY = -1, FULL_VOLUME = 15 };
+// A song is checked for this long, and for longer if there are many effects to start over it.
+enum { CHECKED_FRAMES = 400, WATCHED_FRAMES = 4000, FRAMES_AN_EFFECT = 8, FRAMES_A_SETTING = 50 };
+// At 50 Hz: the frames for an extra tick, and the most ticks by which the music may lag.
+enum { FRAMES_AN_EXTRA_TICK = 5, MOST_LAG_TICKS = 4 };
+
+// See drivers/nes/regions.s.
+static const double PERIOD_TOLERANCE = 1.11;
+
+typedef struct {
+    int effect, priority;
+    int length;       // of that effect on this channel, in ticks
+    int frames, tick; // that it has played, and the one that it is at; or -1 before its first
+    bool may_wait;    // the music has come back, and a note that the hardware shapes may have been under way
+    bool is_new;      // the channel has changed hands since the last frame
+} channel;
+
+typedef struct {
+    const ct_nes_image *image;
+    const ct_soundtrack *soundtrack;
+    ct_region region;
+    ct_nes_machine machine;
+    ct_apu_listener apu;
+    ct_watcher watcher;
+    GArray *skips; // of ct_skips, by effect
+    GRand *random;
+    bool crashed;
+    int most_cycles;  // that an update may take
+    int debt_address; // or -1
+    int lowest_s, next_effect;
+    ct_diags *diags;
+
+    const ct_song *song; // or NULL
+    GArray *path;        // its frames, tick by tick
+    int frame, tick;     // since it started, or -1 before that
+    int volume, goal, fade_frames, fade_wait, muted;
+    channel channels[CT_APU_CHANNELS];
+} game;
+
+static void on_sound(void *context, int address, uint8_t value) {
+    ct_apu_listener_write(context, address, value);
+}
+
+static int call(game *g, const char *routine, int a, int x) {
+    int cycles = ct_nes_machine_call_x(&g->machine, ct_nes_image_symbol(g->image, routine), a, x);
+    g->crashed |= cycles < 0;
+    g->lowest_s = MIN(g->lowest_s, g->machine.cpu.lowest_s);
+    return cycles;
+}
+
+static int roll(const game *g, int count) {
+    return g_rand_int_range(g->random, 0, count);
+}
+
+static const ct_song *effect_at(const game *g, int effect) {
+    return g->soundtrack->effects->pdata[effect];
+}
+
+static void hand_over(channel *ch, int effect, int priority, int length) {
+    *ch = (channel){effect, priority, length, .tick = -1, .may_wait = true, .is_new = true};
+}
+
+// ---- What a game does ----
+
+static void power_on(game *g) {
+    ct_nes_machine_init(&g->machine, &g->image->program, g->region);
+    ct_apu_listener_init(&g->apu);
+    g->machine.on_sound = on_sound;
+    g->machine.context = &g->apu;
+    g->machine.cpu.watcher = g->watcher;
+    call(g, "ct_init", (int)g->region, 0);
+    g->song = NULL;
+    g->volume = g->goal = FULL_VOLUME;
+    g->muted = 0;
+    for (int voice = 0; voice < CT_APU_CHANNELS; voice++)
+        hand_over(&g->channels[voice], NOBODY, 0, 0);
+}
+
+static void play_song(game *g, int song, int frames) {
+    g->song = ct_soundtrack_song(g->soundtrack, song);
+    g_clear_pointer(&g->path, g_array_unref);
+    g->path = ct_song_path(g->song, &(ct_steering){0}, 2 * frames + 2);
+    g->frame = g->tick = -1;
+    call(g, "ct_play", song, 0);
+    if (g->image->program.starts_late)
+        call(g, "ct_update", 0, 0);
+}
+
+static void play_effect(game *g, int effect, int priority) {
+    call(g, "ct_play_effect", effect, priority);
+    for (int voice = 0; voice < CT_APU_CHANNELS; voice++) {
+        int length = ct_nes_effect_voice_frames(&effect_at(g, effect)->timeline, voice);
+        if (length && priority >= g->channels[voice].priority)
+            hand_over(&g->channels[voice], effect, priority, length);
+    }
+}
+
+static void stop_effect(game *g, int effect) {
+    call(g, "ct_stop_effect", effect, 0);
+    for (channel *ch = g->channels; ch < g->channels + CT_APU_CHANNELS; ch++)
+        if (ch->effect != NOBODY && (effect == CT_NES_EVERY_EFFECT || effect == ch->effect))
+            hand_over(ch, NOBODY, 0, 0);
+}
+
+static void change_settings(game *g) {
+    if (g->image->options.extras & CT_WITH_VOLUME) {
+        g->goal = roll(g, 2) ? FULL_VOLUME : roll(g, FULL_VOLUME);
+        g->fade_frames = g->fade_wait = roll(g, 4);
+        g->volume = g->fade_frames ? g->volume : g->goal;
+        call(g, "ct_fade", g->goal, g->fade_frames);
+    }
+    if (g->image->options.extras & CT_WITH_MUTE) {
+        g->muted = roll(g, 3) ? 0 : roll(g, 1 << CT_APU_CHANNELS);
+        call(g, "ct_mute", g->muted, 0);
+    }
+}
+
+// The effects take turns, so that each is heard. Those that loop must be stopped, or the music never would
+// be.
+static void make_calls(game *g) {
+    int effects = (int)g->soundtrack->effects->len;
+    if (effects && !roll(g, FRAMES_AN_EFFECT))
+        play_effect(g, g->next_effect++ % effects, roll(g, 3));
+    if (effects && !roll(g, 4 * FRAMES_AN_EFFECT))
+        stop_effect(g, roll(g, 2) ? CT_NES_EVERY_EFFECT : roll(g, effects));
+    if (!roll(g, FRAMES_A_SETTING))
+        change_settings(g);
+}
+
+// ---- What should be heard ----
+
+static void step_fade(game *g) {
+    if (g->volume == g->goal || --g->fade_wait)
+        return;
+    g->fade_wait = g->fade_frames;
+    g->volume += g->volume < g->goal ? 1 : -1;
+}
+
+// Returns the frame of the effect's timeline that the channel plays next, or -1 if that is over.
+static int step_effect(const game *g, channel *ch) {
+    const ct_timeline *timeline = &effect_at(g, ch->effect)->timeline;
+    int frames = ch->length;
+    bool loops = timeline->loops && frames == ct_timeline_frames(timeline), at_50_hz = g->region != CT_NTSC;
+    const ct_skips *skips = &g_array_index(g->skips, ct_skips, ch->effect);
+    ch->frames++;
+    ch->tick++;
+    if (!g->image->effects->record_bytes) {
+        ch->tick += at_50_hz && ch->frames % FRAMES_AN_EXTRA_TICK == 0;
+        return loops || ch->tick < frames ? ct_timeline_frame_at(timeline, ch->tick) : -1;
+    }
+    ch->tick += at_50_hz && ch->tick < skips->ticks && skips->skipped[ch->tick];
+    if (loops && ch->tick == skips->ticks)
+        ch->tick = skips->loop_start;
+    return loops || ch->tick < frames ? ct_skips_frame(skips, ch->tick) : -1;
+}
+
+static int song_frame(const game *g, int tick) {
+    return g_array_index(g->path, int, MIN(tick, (int)g->path->len - 1));
+}
+
+static bool is_silenced(const game *g, int voice) {
+    return !g->song || !g->volume || g->muted >> voice & 1;
+}
+
+static ct_cell music_cell(const game *g, int voice) {
+    if (is_silenced(g, voice))
+        return (ct_cell){0};
+    ct_cell cell = *ct_timeline_cell(&g->song->timeline, song_frame(g, g->tick), voice);
+    if (voice != CT_TRIANGLE && voice != CT_DPCM && cell.level & CT_APU_CONSTANT_VOLUME)
+        cell.level = (cell.level & 0xF0) | ct_apu_scale_volume(cell.level & 15, g->volume);
+    return cell;
+}
+
+// The hardware's units keep their own time, so what they shape may have run out here. Playing the track alone
+// on NTSC checks the rest of such a note.
+static bool sounds_like(const game *g, ct_cell got, ct_cell wanted, int voice) {
+    bool is_shaped = wanted.flags & CT_SHAPED || wanted.unit;
+    if (!got.level && is_shaped && (voice == CT_TRIANGLE || g->region != CT_NTSC))
+        return true;
+    double ratio = voice == CT_NOISE ? 1 : (double)ct_apu_clock_hz(g->region) / ct_apu_clock_hz(CT_NTSC);
+    double tolerance = g->region == CT_NTSC || voice == CT_NOISE ? 0 : PERIOD_TOLERANCE;
+    bool is_in_tune = fabs(got.pitch + 1 - (wanted.pitch + 1) * ratio) <= tolerance;
+    return got.level == wanted.level && (!wanted.level || wanted.unit || (is_in_tune && !got.unit));
+}
+
+static bool report(const game *g, const ct_song *track, int frame, int voice) {
+    g_autofree char *what = g_strdup_printf("in a game on %s, the driver misplays %s",
+                                            ct_region_name(g->region), ct_apu_voice_name(voice));
+    return ct_nes_report_fault(track, frame, g->crashed ? "in a game, the driver crashes" : what, g->diags);
+}
+
+// A frame with two ticks may start a sample in the first, so only a missing start is a fault there.
+static bool starts_alike(const game *g, ct_cell got, ct_cell wanted, bool may_add) {
+    if (wanted.flags & CT_RESTART)
+        return got.flags & CT_RESTART && got.unit == wanted.unit;
+    return !(got.flags & CT_RESTART) || may_add || g->region != CT_NTSC;
+}
+
+static bool check_music(game *g, int voice, ct_cell got) {
+    channel *ch = &g->channels[voice];
+    ct_cell wanted = music_cell(g, voice);
+    bool right = false;
+    if (voice == CT_DPCM) {
+        right = starts_alike(g, got, wanted, ch->is_new); // a looping sample starts again
+        ch->is_new = is_silenced(g, voice);
+    } else {
+        bool is_shaped = wanted.flags & CT_SHAPED || wanted.unit;
+        ch->may_wait = is_silenced(g, voice) || (ch->may_wait && is_shaped && !(wanted.flags & CT_RESTART));
+        right = sounds_like(g, got, wanted, voice) || (ch->may_wait && !got.level);
+    }
+    if (right && !g->crashed)
+        return true;
+    return g->song ? report(g, g->song, song_frame(g, g->tick), voice) : report(g, effect_at(g, 0), 0, voice);
+}
+
+static bool check_channel(game *g, int voice, ct_cell got) {
+    channel *ch = &g->channels[voice];
+    int frame = ch->effect == NOBODY ? -1 : step_effect(g, ch);
+    if (frame < 0 && ch->effect != NOBODY)
+        hand_over(ch, NOBODY, 0, 0);
+    if (frame < 0)
+        return check_music(g, voice, got);
+    ct_cell wanted = *ct_timeline_cell(&effect_at(g, ch->effect)->timeline, frame, voice);
+    bool right = voice == CT_DPCM ? starts_alike(g, got, wanted, false) : sounds_like(g, got, wanted, voice);
+    return (right && !g->crashed) || report(g, effect_at(g, ch->effect), frame, voice);
+}
+
+// The driver chooses the frames that have two ticks, and shows that by paying its debt.
+static bool play_frame(game *g) {
+    int debt = g->song ? g->debt_address : -1;
+    int owed = debt < 0 ? 0 : g->machine.ram[debt];
+    if (call(g, "ct_update", 0, 0) > g->most_cycles)
+        return ct_error(
+            g->diags,
+            "internal error: in a game on %s, the driver passes its peak; please report this with the input",
+            ct_region_name(g->region));
+    step_fade(g);
+    g->frame++;
+    g->tick += 1 + (debt >= 0 && g->machine.ram[debt] < owed);
+    if (g->song && g->region != CT_NTSC && g->tick < (int)g->path->len - 1 &&
+        ABS(g->frame + g->frame / FRAMES_AN_EXTRA_TICK - g->tick) > MOST_LAG_TICKS)
+        return ct_nes_report_fault(g->song, song_frame(g, g->tick), "at 50 Hz the driver loses time",
+                                   g->diags);
+    ct_cell got[CT_APU_VOICES];
+    ct_apu_listener_end_frame(&g->apu, got);
+    for (int voice = 0; voice < CT_APU_CHANNELS; voice++)
+        if (!check_channel(g, voice, got[voice]))
+            return false;
+    return true;
+}
+
+// ---- The runs ----
+
+static bool play_alone(game *g, int track) {
+    const ct_timeline *timeline = &ct_soundtrack_track(g->soundtrack, track)->timeline;
+    int songs = (int)g->soundtrack->songs->len, frames = ct_timeline_frames(timeline) + 2;
+    power_on(g);
+    if (track < songs)
+        play_song(g, track, frames);
+    else
+        play_effect(g, track - songs, 0);
+    for (int frame = 0; frame < frames; frame++)
+        if (!play_frame(g))
+            return false;
+    return true;
+}
+
+// Returns the frames that were played, or -1.
+static int play_with_calls(game *g, int least_frames) {
+    int songs = (int)g->soundtrack->songs->len, runs = MAX(songs, 1);
+    int frames = MAX(least_frames, 2 * FRAMES_AN_EFFECT * (int)g->soundtrack->effects->len / runs);
+    for (int run = 0; run < runs; run++) {
+        power_on(g);
+        if (songs)
+            play_song(g, run, frames);
+        for (int frame = 0; frame < frames; frame++) {
+            make_calls(g);
+            if (!play_frame(g))
+                return -1;
+        }
+    }
+    return runs * frames;
+}
+
+static void start_game(game *g, const ct_nes_image *image, ct_diags *diags) {
+    *g = (game){.image = image,
+                .soundtrack = image->soundtrack,
+                .skips = g_array_new(false, false, sizeof(ct_skips)),
+                .random = g_rand_new_with_seed(0),
+                .most_cycles = G_MAXINT,
+                .debt_address = ct_nes_image_variable(image, "ct_debt"),
+                .lowest_s = UINT8_MAX,
+                .diags = diags};
+    g_array_set_clear_func(g->skips, (GDestroyNotify)ct_skips_clear);
+    for (int track = (int)g->soundtrack->songs->len; track < ct_soundtrack_tracks(g->soundtrack); track++) {
+        ct_skips skips = ct_choose_skips(image->effects, track);
+        g_array_append_val(g->skips, skips);
+    }
+}
+
+static void clear_game(game *g) {
+    g_array_unref(g->skips);
+    g_rand_free(g->random);
+    g_clear_pointer(&g->path, g_array_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(game, clear_game)
+
+// A driver for one region has had its tracks refitted, so the model treats that as it does NTSC.
+static int count_regions(const ct_nes_image *image) {
+    return ct_nes_image_has_all_regions(image) ? CT_REGIONS : 1;
+}
+
+bool ct_nes_verify_in_game(const ct_nes_image *image, ct_costs *costs, ct_diags *diags) {
+    g_auto(game) g;
+    start_game(&g, image, diags);
+    g.most_cycles = ct_worst_cycles(costs);
+    for (int region = 0; region < count_regions(image); region++) {
+        g.region = region;
+        for (int track = 0; region != CT_NTSC && track < ct_soundtrack_tracks(image->soundtrack); track++)
+            if (!play_alone(&g, track))
+                return false;
+        if (play_with_calls(&g, CHECKED_FRAMES) < 0)
+            return false;
+    }
+    costs->stack_bytes = MAX(costs->stack_bytes, UINT8_MAX - g.lowest_s);
+    return true;
+}
+
+int ct_nes_watch_game(const ct_nes_image *image, ct_watcher watcher, ct_nes_machine **machine,
+                      ct_diags *diags) {
+    g_auto(game) g;
+    start_game(&g, image, diags);
+    g.watcher = watcher;
+    *machine = &g.machine;
+    int total = 0, regions = MIN(count_regions(image), CT_PAL + 1);
+    for (int region = 0; region < regions && total >= 0; region++) {
+        g.region = region;
+        int frames = play_with_calls(
+            &g, MAX(WATCHED_FRAMES / MAX((int)image->soundtrack->songs->len, 1), CHECKED_FRAMES));
+        total = frames < 0 ? -1 : total + frames;
+    }
+    *machine = NULL;
+    return total;
+}

@@ -1,0 +1,51 @@
+// As much of an NES as sound code needs: the CPU, RAM, ROM in banks as an NSF or Sunsoft's FME-7 switches
+// them, and a tap on the sound registers.
+#pragma once
+
+#include "cpu/cpu6502.h"
+
+#include <glib.h>
+
+enum {
+    CT_NES_ROM_BASE = 0x8000,
+    CT_NES_BANK_BYTES = 0x1000,
+    CT_NES_SLOTS = 8,
+    CT_NES_BANK_REGISTERS = 0x5FF8,
+    CT_NES_FME7_BANK_BYTES = 0x2000
+};
+
+// No console has ROM here. It stands in for a game's fixed bank, which may be anywhere.
+enum { CT_NES_LOW_ROM = 0x1000, CT_NES_LOW_ROM_END = 0x3F00 };
+
+typedef struct {
+    GByteArray *rom; // whole banks, except perhaps the last
+    uint8_t banks[CT_NES_SLOTS];
+    uint16_t init, play; // as an NSF's: the first takes the track in A and the region in X
+    uint16_t start, seed, set_intensity, go_to; // the calls that steer a song; 0 if there is none
+    bool starts_late;                           // the first frame after `start` is silent
+    bool has_fme7, has_low_rom;
+    size_t low_rom_offset;
+    bool has_page; // a pointer in the zero page whose low byte stays 0, so that no index takes it across a
+                   // page
+    uint8_t page;  // its address
+} ct_nes_program;
+
+typedef struct {
+    ct_cpu6502 cpu;
+    const ct_nes_program *program;
+    uint8_t banks[CT_NES_SLOTS];
+    uint8_t fme7_command;
+    uint8_t ram[0x800];
+    void (*on_sound)(void *context, int address, uint8_t value); // may be NULL
+    void *context;
+    int stray_address; // the last one used that is none of the above, or -1
+} ct_nes_machine;
+
+// RAM starts as noise that depends on `seed`.
+void ct_nes_machine_init(ct_nes_machine *machine, const ct_nes_program *program, uint32_t seed);
+uint8_t ct_nes_machine_read(void *machine, uint16_t address);
+
+// Calls a routine with noise in X, Y and the flags. Returns its cycles, the call and return included, or
+// -1 if it crashes, hangs or uses a stray address.
+int ct_nes_machine_call(ct_nes_machine *machine, uint16_t address, uint8_t a);
+int ct_nes_machine_call_x(ct_nes_machine *machine, uint16_t address, uint8_t a, uint8_t x);

@@ -1,0 +1,165 @@
+// The most that a frame can take besides the music's ticks, whatever calls a game makes.
+// What an effect does in a tick depends only on where it is in its own data, so its slowest tick is measured.
+// Giving a channel back and the code around the players are bounded by their longest paths.
+#include "consoles/nes/run/tick_loads.h"
+
+#include "consoles/nes/emit/needs.h"
+#include "consoles/nes/lower/fit.h"
+#include "consoles/nes/lower/skips.h"
+#include "consoles/nes/run/crossings.h"
+#include "cpu/longest_path.h"
+
+enum { CALL_CYCLES = 6, CYCLE_LIMIT = 100000 };
+// From ct_serve_noise to ct_give_back, where no effect uses the noise.
+enum { NOISE_JUMP_CYCLES = 5 };
+// No less than ct_end_effect takes to find that a voice is not withheld.
+enum { PARKING_CYCLES = 32 };
+enum { MIXER_LANES = CT_NES_CLOCK_LANE + 1 };
+// Of the macro repeat_clocks, with its return: once, and for each clock.
+enum { REPEAT_CLOCKS_CYCLES = 14, CLOCK_CYCLES = 18, COUNTER_TEST_CYCLES = 7 };
+
+typedef struct {
+    const ct_nes_image *image;
+    ct_nes_machine machine;
+    ct_crossings crossings;
+    bool failed;
+    int give_back, give_back_cycles; // the routine that ends the lane being measured, and its longest path
+    long gave_back_at;               // the CPU's count as it got there, or 0
+    int lanes[MIXER_LANES];          // the most for each so far
+    int endings[MIXER_LANES];        // and the most before a return to the music
+} bench;
+
+static int symbol(const bench *b, const char *name) {
+    return ct_nes_image_symbol(b->image, name);
+}
+
+static uint8_t *variable(bench *b, const char *name, int lane) {
+    return &b->machine.ram[ct_nes_image_variable(b->image, name) + CT_NES_LANE_BYTES * lane];
+}
+
+static int longest_path(bench *b, const char *routine, const ct_known_cost *known, int known_count) {
+    int cycles = ct_longest_path(b->machine.cpu.bus, symbol(b, routine), known, known_count);
+    b->failed |= cycles < 0;
+    return cycles;
+}
+
+static void watch_lane(void *context, uint16_t address) {
+    bench *b = context;
+    if (b->gave_back_at)
+        return;
+    if (b->crossings.machine)
+        ct_crossings_step(&b->crossings, address);
+    if (b->machine.cpu.pc == b->give_back)
+        b->gave_back_at = b->machine.cpu.cycles;
+}
+
+static const char *lane_routine(int lane) {
+    if (lane < CT_APU_TONES)
+        return lane == CT_NOISE ? "probe_serve_noise" : "probe_serve_voice";
+    return lane == CT_NES_SAMPLE_LANE ? "probe_serve_samples" : "probe_serve_clocks";
+}
+
+// Calls the lane's routine as the mixer does, and counts a return to the music at its worst.
+static void serve(bench *b, int lane) {
+    ct_cpu6502 *cpu = &b->machine.cpu;
+    long start = cpu->cycles;
+    cpu->x = CT_NES_LANE_BYTES * lane;
+    cpu->watcher = (ct_watcher){watch_lane, b};
+    b->gave_back_at = 0;
+    b->failed |= !ct_cpu6502_call(cpu, symbol(b, lane_routine(lane)), CYCLE_LIMIT);
+    cpu->watcher = (ct_watcher){0};
+    long end = b->gave_back_at ? b->gave_back_at + b->give_back_cycles : cpu->cycles;
+    // A player of notes may have a return of its own to make afterwards.
+    int returns = b->gave_back_at && !b->image->effects->record_bytes ? 2 * CALL_CYCLES + 2 : 0;
+    int cycles = ct_crossings_take(&b->crossings, (int)(end - start) - CALL_CYCLES + returns);
+    b->lanes[lane] = MAX(b->lanes[lane], cycles);
+    if (b->gave_back_at)
+        b->endings[lane] = MAX(b->endings[lane], cycles - b->give_back_cycles);
+}
+
+static void choose_give_back(bench *b, int lane) {
+    const char *routine = lane < CT_APU_TONES ? "probe_end_effect" : "probe_give_back_samples";
+    b->give_back = lane == CT_NES_CLOCK_LANE ? 0 : symbol(b, routine);
+    // The noise is never retuned.
+    ct_known_cost tone = {symbol(b, "probe_retune"), 0};
+    bool is_noise = lane == CT_NOISE && ct_nes_image_has_all_regions(b->image);
+    b->give_back_cycles = b->give_back ? longest_path(b, routine, &tone, is_noise) : 0;
+}
+
+static void measure_effect(bench *b, int effect, ct_region region, int lane) {
+    const ct_timeline *timeline = &((const ct_song *)b->image->soundtrack->effects->pdata[effect])->timeline;
+    g_auto(ct_skips) skips =
+        ct_choose_skips(b->image->effects, (int)b->image->soundtrack->songs->len + effect);
+    // A loop meets the extra ticks of a player of notes in each of six phases.
+    int frames = MAX(skips.ticks, ct_timeline_frames(timeline)) + 6 * ct_timeline_loop_frames(timeline) + 2;
+    b->failed |=
+        ct_nes_machine_call(&b->machine, symbol(b, "ct_init"), region) < 0 ||
+        ct_nes_machine_call_x(&b->machine, symbol(b, "ct_play_effect"), effect, CT_NES_TOP_PRIORITY) < 0;
+    uint8_t *wait = variable(b, "ct_effect_wait", lane);
+    const uint8_t *owner = variable(b, "ct_owner", lane);
+    for (int frame = 0; frame < frames && *owner && !b->failed; frame++)
+        if (--*wait > INT8_MAX)
+            serve(b, lane);
+}
+
+static void measure_lane(bench *b, int lane) {
+    int regions = ct_nes_image_has_all_regions(b->image) ? CT_REGIONS : 1;
+    for (int region = 0; region < regions; region++)
+        for (int effect = 0; effect < (int)b->image->soundtrack->effects->len; effect++)
+            measure_effect(b, effect, region, lane);
+    b->failed |= ct_nes_machine_call(&b->machine, symbol(b, "ct_stop_effect"), CT_NES_EVERY_EFFECT) < 0;
+    serve(b, lane);
+}
+
+static int most_effect_clocks(const ct_nes_image *image) {
+    int most = 0;
+    for (int track = (int)image->soundtrack->songs->len; track < ct_soundtrack_tracks(image->soundtrack);
+         track++)
+        for (int frame = 0; frame < ct_timeline_frames(&image->tracks[track].song->timeline); frame++)
+            most = MAX(most, image->tracks[track].steps[CT_FRAME_COUNTER][frame].pitch);
+    return most;
+}
+
+// The longest path through ct_update, with the music and the lanes' routines taking no time.
+static int cycles_between_players(bench *b) {
+    bool tests_counter = ct_nes_image_variable(b->image, "ct_counter") >= 0;
+    int clock_cycles = CLOCK_CYCLES + (tests_counter ? COUNTER_TEST_CYCLES : 0);
+    const ct_known_cost known[] = {{symbol(b, "probe_music"), 0},
+                                   {symbol(b, "probe_give_back"), 0},
+                                   {symbol(b, "probe_serve_voice"), 0},
+                                   {symbol(b, "probe_serve_noise"), 0},
+                                   {symbol(b, "probe_serve_samples"), 0},
+                                   {symbol(b, "probe_serve_clocks"), 0},
+                                   {symbol(b, "probe_repeat_clocks"),
+                                    REPEAT_CLOCKS_CYCLES + clock_cycles * most_effect_clocks(b->image)}};
+    return longest_path(b, "ct_update", known, G_N_ELEMENTS(known));
+}
+
+bool ct_nes_bound_mixer(const ct_nes_image *image, ct_mixer_bound *bound, ct_diags *diags) {
+    bench b = {.image = image};
+    ct_nes_machine_init(&b.machine, &image->program, 0);
+    b.crossings.machine = image->options.output == CT_OUTPUT_FOLDER ? &b.machine : NULL;
+    int effect_lanes = ct_nes_find_needs(image).effect_lanes;
+    *bound = (ct_mixer_bound){.around = cycles_between_players(&b)};
+    for (int lane = 0; lane < MIXER_LANES; lane++) {
+        if (lane < CT_APU_TONES || ct_has_lane(effect_lanes, lane)) {
+            choose_give_back(&b, lane);
+            b.lanes[lane] = b.give_back_cycles + (lane == CT_NOISE ? NOISE_JUMP_CYCLES : 0);
+        }
+        if (ct_has_lane(effect_lanes, lane))
+            measure_lane(&b, lane);
+        bound->around += b.lanes[lane];
+    }
+    for (int voice = 0; voice < CT_APU_TONES; voice++)
+        bound->parked[voice] = b.endings[voice] + PARKING_CYCLES;
+    memcpy(bound->voices, b.lanes, sizeof bound->voices);
+    bound->around_two_ticks = bound->around;
+    if (symbol(&b, "probe_has_room")) {
+        ct_known_cost tick = {symbol(&b, "probe_one_tick"), 0};
+        bound->around_two_ticks +=
+            longest_path(&b, "probe_has_room", &tick, 1) - symbol(&b, "probe_second_tick_saving");
+    }
+    return !b.failed ||
+           ct_error(diags,
+                    "internal error: the driver's peak cannot be bounded; please report this with the input");
+}

@@ -1,0 +1,198 @@
+// In any frame, a voice is either written by the music or served by the mixer, and never both. So each voice
+// adds the greater of those two costs.
+#include "consoles/nes/run/tick_loads.h"
+
+#include "consoles/nes/run/check.h"
+#include "consoles/nes/run/verify.h"
+
+// The gain of volume 1, which is also the route on which the music scales its levels by that.
+enum { LOW_GAIN = 14 * 8 };
+// What a level's own code spends on a scaled write, besides ct_scale, beyond what it spends on a withheld
+// one.
+enum { SCALED_WRITE_CYCLES = 14 };
+
+// Of a write of a period's high byte, and of ct_move_high_byte at its slowest.
+enum { HIGH_BYTE_CYCLES = 14, STEP_CYCLES = 160 };
+
+// Verification plays every join of a flow, but not after every earlier section. All that those can leave
+// behind is another high byte of a period.
+int ct_nes_history_cycles(const ct_song *song) {
+    if (!song->flow)
+        return 0;
+    return HIGH_BYTE_CYCLES + 2 * (ct_apu_settings_of(song)->smooth ? STEP_CYCLES : HIGH_BYTE_CYCLES);
+}
+
+typedef struct {
+    ct_run *run;
+    ct_tick_load *slots;
+    int music, scale, scaled, write_period, period_is_written; // addresses of the driver's code
+    int gain, route, room_wait;                                // and of its variables, or -1
+    long last_cycles;
+    int scaling; // cycles that belong to the voice whose level is written next
+    ct_tick_load now;
+} meter;
+
+static void count_step(void *context, uint16_t address) {
+    meter *m = context;
+    const ct_cpu6502 *cpu = &m->run->now.machine.cpu;
+    int cycles = (int)(cpu->cycles - m->last_cycles);
+    m->last_cycles = cpu->cycles;
+    if (m->run->crossings.machine)
+        ct_crossings_step(&m->run->crossings, address);
+    if (address >= m->write_period && address < m->period_is_written)
+        m->now.writes[cpu->x / CT_NES_LANE_BYTES % CT_APU_TONES] += cycles;
+    else if (address >= m->scale && address <= m->scaled)
+        m->scaling += cycles + (address == m->scale ? SCALED_WRITE_CYCLES : 0);
+}
+
+static void count_write(void *context, int address, uint8_t value) {
+    (void)value;
+    meter *m = context;
+    m->now.writes[address / CT_NES_LANE_BYTES % CT_APU_TONES] += m->scaling;
+    m->scaling = 0;
+}
+
+// Plays one tick: there is never room for a second.
+static bool measure_tick(ct_run *run, ct_expected_frame expected) {
+    meter *m = run->context;
+    ct_nes_machine *machine = &run->now.machine;
+    if (m->gain >= 0) {
+        machine->ram[m->gain] = LOW_GAIN;
+        for (int voice = 0; voice < CT_APU_TONES; voice++)
+            machine->ram[m->route + CT_NES_LANE_BYTES * voice] = LOW_GAIN;
+    }
+    if (m->room_wait >= 0)
+        machine->ram[m->room_wait] = UINT8_MAX;
+    m->now = (ct_tick_load){0};
+    m->last_cycles = machine->cpu.cycles;
+    int cycles = ct_run_call(run, m->music, 0, 0);
+    ct_tick_load *slot = &m->slots[expected.slot];
+    int rest = cycles;
+    for (int voice = 0; voice < CT_APU_TONES; voice++) {
+        slot->writes[voice] = MAX(slot->writes[voice], m->now.writes[voice]);
+        rest -= m->now.writes[voice];
+    }
+    slot->cycles = MAX(slot->cycles, rest);
+    return cycles >= 0;
+}
+
+static bool measure_song(const ct_nes_image *image, int song, ct_region region, ct_tick_load *slots,
+                         ct_diags *diags) {
+    ct_run run = {image->soundtrack, song, .diags = diags, .region = region, .play_frame = measure_tick};
+    meter m = {.run = &run,
+               .slots = slots,
+               .music = ct_nes_image_symbol(image, "probe_music"),
+               .scale = ct_nes_image_symbol(image, "probe_scale"),
+               .scaled = ct_nes_image_symbol(image, "probe_scaled"),
+               .write_period = ct_nes_image_symbol(image, "probe_write_music_period"),
+               .period_is_written = ct_nes_image_symbol(image, "probe_period_is_written"),
+               .gain = ct_nes_image_variable(image, "ct_gain"),
+               .route = ct_nes_image_variable(image, "ct_route"),
+               .room_wait = ct_nes_image_variable(image, "ct_room_wait")};
+    run.context = &m;
+    bool fine = ct_run_start(&run, &image->program, image->options.output == CT_OUTPUT_FOLDER);
+    ct_nes_machine *machine = &run.now.machine;
+    if (m.gain >= 0)
+        machine->ram[ct_nes_image_variable(image, "ct_gain_goal")] = machine->ram[m.gain] = LOW_GAIN;
+    machine->cpu.watcher = (ct_watcher){count_step, &m};
+    machine->on_sound = count_write;
+    machine->context = &m;
+    fine = fine && ct_run_track(&run);
+    ct_joins_clear(&run.joins);
+    return fine;
+}
+
+// A tick is never slower on NTSC than at 50 Hz, where it also retunes.
+bool ct_nes_measure_loads(ct_tick_loads *loads, const ct_nes_image *image, ct_diags *diags) {
+    *loads = (ct_tick_loads){.image = image, .songs = g_ptr_array_new_with_free_func(g_free)};
+    bool all_regions = ct_nes_image_has_all_regions(image);
+    bool fine = ct_nes_bound_mixer(image, &loads->mixer, diags);
+    for (int song = 0; fine && song < (int)image->soundtrack->songs->len; song++) {
+        ct_tick_load *slots = g_new0(ct_tick_load, ct_nes_count_slots(loads->image->soundtrack, song));
+        g_ptr_array_add(loads->songs, slots);
+        if (all_regions)
+            fine = measure_song(image, song, CT_PAL, slots, diags) &&
+                   measure_song(image, song, CT_DENDY, slots, diags);
+        else
+            fine = measure_song(image, song, CT_NTSC, slots, diags);
+    }
+    return fine;
+}
+
+void ct_tick_loads_clear(ct_tick_loads *loads) {
+    g_clear_pointer(&loads->songs, g_ptr_array_unref);
+}
+
+static ct_tick_load load_at(const ct_tick_loads *loads, int song, int slot) {
+    return ((const ct_tick_load *)loads->songs->pdata[song])[slot];
+}
+
+// A tick's cycles include its call, which stands for the call of ct_update.
+static int frame_cycles(const ct_tick_loads *loads, int song, ct_tick_load load, int around) {
+    int cycles = around + load.cycles;
+    for (int voice = 0; voice < CT_APU_TONES; voice++)
+        cycles += MAX(load.writes[voice] + loads->mixer.parked[voice] - loads->mixer.voices[voice], 0);
+    return cycles + ct_nes_history_cycles(ct_soundtrack_song(loads->image->soundtrack, song));
+}
+
+int ct_nes_frame_cycles(const ct_tick_loads *loads, int song, int slot) {
+    return frame_cycles(loads, song, load_at(loads, song, slot), loads->mixer.around);
+}
+
+static ct_tick_load worse_load(ct_tick_load a, ct_tick_load b) {
+    a.cycles = MAX(a.cycles, b.cycles);
+    for (int voice = 0; voice < CT_APU_TONES; voice++)
+        a.writes[voice] = MAX(a.writes[voice], b.writes[voice]);
+    return a;
+}
+
+// A loop's first tick has a second slot, for when the song has jumped back to it.
+static ct_tick_load tick_load(const ct_tick_loads *loads, int song, int tick) {
+    const ct_timeline *timeline = &ct_soundtrack_song(loads->image->soundtrack, song)->timeline;
+    ct_tick_load load = load_at(loads, song, tick);
+    if (timeline->loops && tick == timeline->loop_start)
+        return worse_load(load, load_at(loads, song, ct_timeline_frames(timeline)));
+    return load;
+}
+
+// Whatever can follow a part's last tick: the first of any part, or the song's last.
+static ct_tick_load load_after_part(const ct_tick_loads *loads, int song) {
+    ct_tick_load load = load_at(loads, song, ct_nes_count_slots(loads->image->soundtrack, song) - 2);
+    for (int number = 0; number < (int)loads->image->banks->len; number++) {
+        const GArray *spans = ct_nes_image_bank(loads->image, number)->spans;
+        for (guint part = 0; part < spans->len; part++)
+            if (g_array_index(spans, ct_span, part).track == song)
+                load = worse_load(load, tick_load(loads, song, g_array_index(spans, ct_span, part).from));
+    }
+    return load;
+}
+
+static int pair_cycles(const void *context, const ct_nes_bank *volume, int part, int tick) {
+    const ct_tick_loads *loads = context;
+    ct_span span = g_array_index(volume->spans, ct_span, part);
+    int first = span.from + tick;
+    ct_tick_load both = tick_load(loads, span.track, first);
+    ct_tick_load next =
+        first + 1 < span.to ? tick_load(loads, span.track, first + 1) : load_after_part(loads, span.track);
+    both.cycles += next.cycles;
+    for (int voice = 0; voice < CT_APU_TONES; voice++)
+        both.writes[voice] += next.writes[voice];
+    return frame_cycles(loads, span.track, both, loads->mixer.around_two_ticks);
+}
+
+ct_pair_cost ct_nes_pair_cost(const ct_tick_loads *loads) {
+    return (ct_pair_cost){pair_cycles, loads};
+}
+
+int ct_nes_slowest_frame(const ct_tick_loads *loads, int song) {
+    int most = 0;
+    for (int slot = 0; slot < ct_nes_count_slots(loads->image->soundtrack, song); slot++)
+        most = MAX(most, ct_nes_frame_cycles(loads, song, slot));
+    for (int number = 0; number < (int)loads->image->banks->len; number++) {
+        const ct_nes_bank *volume = ct_nes_image_bank(loads->image, number);
+        for (int part = 0; volume->rooms && part < volume->input.part_count; part++)
+            if (g_array_index(volume->spans, ct_span, part).track == song)
+                most = MAX(most, ct_nes_slowest_room(volume, part, ct_nes_pair_cost(loads)));
+    }
+    return most;
+}

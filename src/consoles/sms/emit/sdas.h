@@ -1,0 +1,43 @@
+// Writes source for sdasz80, assembles it, and reads the object file as bytes whose addresses are left open.
+#pragma once
+
+#include "base/diag.h"
+
+#include <stdint.h>
+
+// A word that gets an area's address added.
+typedef struct {
+    int offset, area;
+} ct_fixup;
+
+typedef struct {
+    char *name;
+    GByteArray *bytes;
+    GArray *fixups; // in the order of their offsets
+    int address;    // for the caller to set
+} ct_area;
+
+typedef struct {
+    GArray *areas;
+    GHashTable *symbols; // all of them, exported or not
+} ct_assembly;
+
+void ct_sdas_define(GString *source, const char *name, int value);
+void ct_sdas_bytes(GString *source, const char *label, const uint8_t *bytes, size_t count);
+
+// The source must not take a single byte of an address. Clear the result whether or not this succeeds.
+bool ct_sdas_assemble(ct_assembly *assembly, const char *source, ct_diags *diags);
+void ct_assembly_clear(ct_assembly *assembly);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_assembly, ct_assembly_clear)
+
+static inline ct_area *ct_assembly_area(const ct_assembly *assembly, int number) {
+    return &g_array_index(assembly->areas, ct_area, number);
+}
+
+// Returns NULL if there is none.
+ct_area *ct_assembly_find_area(const ct_assembly *assembly, const char *name);
+// Where a symbol is. Its area is -1 for a constant, and for one that is not defined, whose offset is 0.
+ct_fixup ct_assembly_place(const ct_assembly *assembly, const char *symbol);
+// These two go by the areas' addresses.
+int ct_assembly_address(const ct_assembly *assembly, const char *symbol);
+void ct_assembly_link(const ct_assembly *assembly, const ct_area *area, uint8_t *out);

@@ -1,0 +1,77 @@
+#include "consoles/sms/lower/effect_channels.h"
+
+// How much a song would miss a tone. The sum of its levels decides only between tones of the same class.
+typedef struct {
+    enum { UNUSED, USED, WANTED_BY_EFFECTS, CLOCKS_THE_MUSIC } class;
+    int64_t levels;
+} cost;
+
+ct_sms_effect_kind ct_sms_kind_of_effect(const ct_song *effect) {
+    ct_sms_effect_kind kind = CT_SMS_NOISE_EFFECT;
+    for (int frame = 0; frame < ct_timeline_frames(&effect->timeline); frame++) {
+        const ct_cell *cells = ct_timeline_cell(&effect->timeline, frame, 0);
+        if (!cells[CT_TONE0].level && !cells[CT_TONE1].level && !cells[CT_TONE2].level)
+            continue;
+        if (ct_psg_follows(&cells[CT_PSG_NOISE]))
+            return CT_SMS_CLOCKED_EFFECT;
+        kind = CT_SMS_PLAIN_EFFECT;
+    }
+    return kind;
+}
+
+static cost cost_of(const ct_song *song, int tone, bool has_clocks) {
+    cost c = {UNUSED, 0};
+    bool follows = false;
+    for (int frame = 0; song && frame < ct_timeline_frames(&song->timeline); frame++) {
+        c.levels += ct_timeline_cell(&song->timeline, frame, tone)->level;
+        follows |= ct_psg_follows(ct_timeline_cell(&song->timeline, frame, CT_PSG_NOISE));
+    }
+    if (tone == CT_TONE2 && follows)
+        c.class = CLOCKS_THE_MUSIC;
+    else if (c.levels)
+        c.class = tone == CT_TONE2 && has_clocks ? WANTED_BY_EFFECTS : USED;
+    return c;
+}
+
+static bool costs_less(cost a, cost b) {
+    return a.class != b.class ? a.class < b.class : a.levels < b.levels;
+}
+
+// Among equals, the higher tone goes first, as melodies tend to be on the lower; but not one that effects
+// need for their noise.
+static void sort_tones(uint8_t tones[CT_PSG_TONES], const ct_song *song, bool has_clocks) {
+    cost costs[CT_PSG_TONES];
+    for (int rank = 0; rank < CT_PSG_TONES; rank++) {
+        int tone = ct_psg_effect_channel(has_clocks, rank), place = rank;
+        costs[tone] = cost_of(song, tone, has_clocks);
+        for (; place > 0 && costs_less(costs[tone], costs[tones[place - 1]]); place--)
+            tones[place] = tones[place - 1];
+        tones[place] = tone;
+    }
+}
+
+// Noise alone takes the slots from the other end, which keeps the cheap ones for tones.
+ct_sms_channel_order ct_sms_order_channels(const ct_song *song, bool has_clocks) {
+    ct_sms_channel_order order = {0};
+    uint8_t *plain = order.tones[CT_SMS_PLAIN_EFFECT], *clocked = order.tones[CT_SMS_CLOCKED_EFFECT];
+    sort_tones(plain, song, has_clocks);
+    for (int rank = 0, others = 0; rank < CT_PSG_TONES; rank++) {
+        if (plain[rank] != CT_TONE2)
+            clocked[others++] = plain[rank];
+        order.tones[CT_SMS_NOISE_EFFECT][rank] = plain[song ? CT_PSG_TONES - 1 - rank : rank];
+    }
+    clocked[CT_PSG_TONES - 1] = CT_TONE2;
+    return order;
+}
+
+// A log is written for its channels. Other effects have their one tone on tone 0 only for want of a reason,
+// so it goes where PSGlib's games expect an effect.
+int ct_sms_psglib_channel(const ct_song *effect, const ct_sms_effect_steps *steps, int tone) {
+    ct_sms_effect_kind kind = ct_sms_kind_of_effect(effect);
+    int voice = steps->tones[tone].voice;
+    if (kind == CT_SMS_NOISE_EFFECT)
+        return CT_TONE2;
+    if (ct_psg_settings_of(effect)->is_log || steps->tone_count > 1 || voice != CT_TONE0)
+        return voice;
+    return kind == CT_SMS_CLOCKED_EFFECT ? CT_TONE1 : CT_TONE2;
+}

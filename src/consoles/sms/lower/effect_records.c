@@ -1,0 +1,359 @@
+// effect = [mask] tones | distance:u16 tones tones
+// tones  = (CHORD distance:u16 tone)* tone
+// tone   = [header] step* (END | LOOP distance:u16 | [TAIL step+] LAP distance:u16)
+// step   = [CHANGE | length] record [AGAIN count [count]]
+// record = GAP | noise | tone's code [sides] [noise] [period:u16]
+#include "consoles/sms/lower/effect_records.h"
+
+#include "base/bytes.h"
+#include "consoles/sms/music.h"
+
+#include <math.h>
+
+// The codes of drivers/sms/constants.s.
+enum { LAP, CHANGE, TAIL = 0x08, LOOP, AGAIN = 0x18, END = 0x20, GAP = 0x22, CHORD = 0x80 };
+enum { TONE = 0x40, TONE_HAS_NOISE = 0x20, TONE_HAS_PERIOD = 0x10 };
+enum { NOISE = 0x80, NOISE_RESTARTS = 0x40, NOISE_IS_WHITE = 0x20, NOISE_HAS_CLOCK = 0x10 };
+enum { NOISE_LATCH = 0xE0, NOISE_RESTART_BIT = 8 };
+
+// A shorter run of equal frames is as small spelt out. A longer one would overflow the driver's count.
+enum { SHORTEST_RUN = 4, LONGEST_RUN = 255 };
+
+// In bytes. The code that repeats a record cannot reach further back.
+enum { LONGEST_REPEATED_RECORD = 7 };
+
+// Each channel's bit in PSGlib's masks.
+static const int MASKS[CT_PSG_CHANNELS] = {4, 8, 1, 2};
+// The driver takes an empty mask to mean that no effect plays, so one that never sounds has this bit.
+enum { MASK_NONE = 0x20 };
+
+typedef struct {
+    ct_sms_effects *effects;
+    const ct_timeline *timeline;
+    const ct_sms_effect_steps *steps;
+    const ct_sms_effect_tone *tone;
+    bool is_twin, marks_changes;
+    guint loop_at;
+} encoder;
+
+// What one tone of an effect does in a step.
+typedef struct {
+    bool holds;
+    ct_cell tone, noise;
+    int tone_sides, noise_sides;
+} sound;
+
+// The side that a voice is off, as the bits of the stereo's port for every channel, since it may play on any.
+static int sides_off(const encoder *e, int frame, int voice) {
+    return (ct_timeline_cell(e->timeline, frame, CT_PSG_STEREO)->level >> voice & 0x11) * 15;
+}
+
+static sound sound_at(const encoder *e, int step) {
+    sound s = {0};
+    if (step < 0 || step >= e->tone->end)
+        return s;
+    int frame = ct_sms_step_at(e->steps, step)->frame;
+    s.holds = frame >= e->tone->held.from && frame < e->tone->held.to;
+    s.tone = *ct_timeline_cell(e->timeline, frame, e->tone->voice);
+    s.tone_sides = sides_off(e, frame, e->tone->voice);
+    if (e->tone->has_noise)
+        s.noise = *ct_timeline_cell(e->timeline, frame, CT_PSG_NOISE);
+    s.noise_sides = sides_off(e, frame, CT_PSG_NOISE);
+    return s;
+}
+
+static bool is_left_out(const encoder *e, int step) {
+    return (e->is_twin || !e->effects->options.has_twins) && step >= 0 &&
+           ct_sms_step_at(e->steps, step)->is_left_out;
+}
+
+// Whether a jump leads to the step.
+static bool is_join(const encoder *e, int step) {
+    return step == e->steps->loop_step && (e->tone->loops || e->effects->options.for_psglib);
+}
+
+// A silent tone's channel may have clocked the noise meanwhile, so its period is sent again.
+static bool needs_period(const encoder *e, int step) {
+    ct_cell tone = sound_at(e, step).tone;
+    if (!tone.level)
+        return false;
+    for (int from = step;; from--) {
+        ct_cell before = sound_at(e, from - 1).tone;
+        if (is_join(e, from) || !before.level || before.pitch != tone.pitch)
+            return true;
+        if (!is_left_out(e, from - 1))
+            return false;
+    }
+}
+
+static int tuned(const encoder *e, int period) {
+    return e->is_twin ? MIN((int)lround(period * e->effects->retuning), CT_PSG_MAX_PERIOD) : period;
+}
+
+// An effect with all three tones has tone 2 already, so its noise can follow that like a fixed rate.
+static void put_noise(GByteArray *out, const encoder *e, sound s) {
+    bool restarts = s.noise.flags & CT_RESTART, wide = e->effects->has_wide_clocks;
+    bool has_clock = ct_psg_follows(&s.noise) && !(e->steps->tone_count == CT_PSG_TONES && s.tone.level);
+    int period = MAX(tuned(e, s.noise.pitch), 1);
+    ct_put_number(out,
+                  NOISE | restarts * NOISE_RESTARTS | (s.noise.unit & CT_PSG_WHITE ? NOISE_IS_WHITE : 0) |
+                      has_clock * NOISE_HAS_CLOCK | (CT_PSG_LOUDEST - s.noise.level),
+                  1);
+    if (has_clock)
+        ct_put_number(out, (period & UINT8_MAX) | period >> 4 << 8, 1 + wide);
+    else
+        ct_put_number(out, NOISE_LATCH | restarts * NOISE_RESTART_BIT | s.noise.unit, 1 + wide);
+    if (e->effects->has_stereo)
+        ct_put_number(out, s.noise_sides, 1);
+}
+
+static GByteArray *make_record(const encoder *e, int step) {
+    GByteArray *record = g_byte_array_new();
+    sound s = sound_at(e, step);
+    bool has_noise = s.noise.level, has_period = needs_period(e, step);
+    int period = tuned(e, s.tone.pitch);
+    if (s.holds)
+        ct_put_number(record,
+                      TONE | has_noise * TONE_HAS_NOISE | has_period * TONE_HAS_PERIOD |
+                          (CT_PSG_LOUDEST - s.tone.level),
+                      1);
+    if (s.holds && e->effects->has_stereo)
+        ct_put_number(record, s.tone_sides, 1);
+    if (has_noise)
+        put_noise(record, e, s);
+    if (has_period)
+        ct_put_number(record, (period & 15) | period >> 4 << 8, 2);
+    if (!record->len)
+        ct_put_number(record, GAP, 1);
+    e->effects->has_blends |= s.holds && has_noise;
+    e->effects->has_gaps |= !s.holds && !has_noise;
+    return record;
+}
+
+// The shortcut writes a tone alone, or the level of noise alone, where the step before had the same.
+static bool is_steady(const encoder *e, int step) {
+    sound now = sound_at(e, step), before = sound_at(e, step - 1);
+    if (!step || is_join(e, step) || now.holds != before.holds || !now.noise.level != !before.noise.level)
+        return false;
+    return !now.noise.level || (!now.holds && !(now.noise.flags & CT_RESTART) &&
+                                now.noise.unit == before.noise.unit && now.noise.pitch == before.noise.pitch);
+}
+
+// How many steps from `from` one record can play. The last step before `to` has its own, so that the driver
+// never meets two such codes in a row, and sees a slot to be free as soon as it is.
+static int run_length(const encoder *e, int from, int to) {
+    sound first = sound_at(e, from);
+    int length = 1;
+    while (e->effects->options.for_psglib && !(first.noise.flags & CT_RESTART) && length < LONGEST_RUN &&
+           from + length < to - 1 && !is_join(e, from + length)) {
+        sound next = sound_at(e, from + length);
+        if (next.holds != first.holds || !ct_cells_sound_alike(&next.tone, &first.tone) ||
+            !ct_cells_sound_alike(&next.noise, &first.noise) || next.tone_sides != first.tone_sides ||
+            next.noise_sides != first.noise_sides)
+            break;
+        length++;
+    }
+    return length < SHORTEST_RUN ? 1 : length;
+}
+
+static void put_again(const encoder *e, int step, int length, int record_bytes) {
+    int counts = 1 + e->effects->options.leaves_out, at_50_hz = 0;
+    for (int later = step; later < step + length; later++)
+        at_50_hz += !is_left_out(e, later);
+    ct_put_number(e->effects->bytes, END - record_bytes - counts, 1);
+    ct_put_number(e->effects->bytes, length - 1, 1);
+    if (e->effects->options.leaves_out)
+        ct_put_number(e->effects->bytes, at_50_hz - 1, 1);
+}
+
+// Any code before a record keeps it from the shortcut.
+static void put_steps(encoder *e, int from, int to) {
+    GByteArray *out = e->effects->bytes;
+    for (int step = from, length = 0; step < to; step += length) {
+        g_autoptr(GByteArray) record = make_record(e, step);
+        bool follows_code = (step == from && step) || length > 1;
+        length = record->len <= LONGEST_REPEATED_RECORD ? run_length(e, step, to) : 1;
+        if (step == e->steps->loop_step)
+            e->loop_at = out->len;
+        if (e->is_twin && is_left_out(e, step))
+            continue;
+        if (e->marks_changes && !follows_code && !is_steady(e, step))
+            ct_put_number(out, CHANGE, 1);
+        if (length == 1 && is_left_out(e, step))
+            ct_put_number(out, record->len, 1);
+        g_byte_array_append(out, record->data, record->len);
+        if (length > 1)
+            put_again(e, step, length, (int)record->len);
+    }
+}
+
+// The distance counts from its own last byte.
+static void put_jump(const encoder *e, int code) {
+    GByteArray *out = e->effects->bytes;
+    ct_put_number(out, code | (e->loop_at - (out->len + 2)) << 8, 3);
+}
+
+static void put_tone(encoder *e) {
+    put_steps(e, 0, e->tone->end);
+    if (e->tone->loops) {
+        put_jump(e, LOOP);
+        e->effects->has_loops = true;
+    } else if (e->effects->options.for_psglib && !e->timeline->loops) {
+        if (e->tone->end < (int)e->steps->steps->len)
+            ct_put_number(e->effects->bytes, TAIL, 1);
+        put_steps(e, e->tone->end, (int)e->steps->steps->len);
+        put_jump(e, LAP);
+    } else {
+        ct_put_number(e->effects->bytes, END, 1);
+    }
+}
+
+static bool has_clock(const ct_song *effect, int least_period) {
+    for (int frame = 0; frame < ct_timeline_frames(&effect->timeline); frame++) {
+        const ct_cell *noise = ct_timeline_cell(&effect->timeline, frame, CT_PSG_NOISE);
+        if (ct_psg_follows(noise) && noise->pitch >= least_period)
+            return true;
+    }
+    return false;
+}
+
+static bool has_noise(const ct_song *effect) {
+    return ct_psg_effect_extent(&effect->timeline, CT_PSG_NOISE).to > 0;
+}
+
+// The channels that PSGlib's calls reserve for the effect, whatever the game asks.
+static int own_mask(const ct_song *effect, const ct_sms_effect_steps *steps) {
+    int mask = has_noise(effect) * MASKS[CT_PSG_NOISE] | has_clock(effect, 0) * MASKS[CT_TONE2];
+    for (int tone = 0; tone < steps->tone_count; tone++)
+        if (steps->tones[tone].held.to)
+            mask |= MASKS[ct_sms_psglib_channel(effect, steps, tone)];
+    return mask ? mask : MASK_NONE;
+}
+
+// Fills in a distance from `start`, in the two bytes before that, to the end.
+static void close_distance(GByteArray *out, guint start) {
+    out->data[start - 2] = out->len - start;
+    out->data[start - 1] = (out->len - start) >> 8;
+}
+
+static void put_tones(ct_sms_effects *effects, const ct_song *effect, const ct_sms_effect_steps *steps,
+                      bool is_twin) {
+    GByteArray *out = effects->bytes;
+    bool for_psglib = effects->options.for_psglib;
+    for (int tone = 0; tone < MAX(steps->tone_count, 1); tone++) {
+        bool is_last = tone >= steps->tone_count - 1;
+        int channel = for_psglib ? ct_sms_psglib_channel(effect, steps, tone) : 0;
+        if (!is_last)
+            ct_put_number(out, CHORD, 3);
+        guint start = out->len;
+        if (effects->has_headers)
+            ct_put_number(out, ct_sms_kind_of_effect(effect) << 2 * for_psglib | channel, 1);
+        put_tone(&(encoder){effects, &effect->timeline, steps, &steps->tones[tone], is_twin,
+                            .marks_changes = effects->options.for_shortcut && channel == CT_TONE2});
+        if (!is_last)
+            close_distance(out, start);
+    }
+}
+
+static void put_effect(ct_sms_effects *effects, const ct_song *effect, const ct_sms_effect_steps *steps) {
+    if (effects->options.for_psglib)
+        ct_put_number(effects->bytes, own_mask(effect, steps), 1);
+    if (effects->options.has_twins)
+        ct_put_number(effects->bytes, 0, 2);
+    guint start = effects->bytes->len;
+    put_tones(effects, effect, steps, false);
+    if (effects->options.has_twins) {
+        close_distance(effects->bytes, start);
+        put_tones(effects, effect, steps, true);
+    }
+}
+
+static void list_orders(ct_sms_effects *effects, const ct_soundtrack *soundtrack) {
+    int songs = (int)soundtrack->songs->len;
+    for (int track = 0; track < MAX(songs, 1); track++) {
+        ct_sms_channel_order order =
+            ct_sms_order_channels(songs ? ct_soundtrack_song(soundtrack, track) : NULL, effects->has_clocks);
+        int number = 0;
+        while (number < (int)effects->orders->len &&
+               memcmp(&order, &g_array_index(effects->orders, ct_sms_channel_order, number), sizeof order) !=
+                   0)
+            number++;
+        if (number == (int)effects->orders->len)
+            g_array_append_val(effects->orders, order);
+        g_array_append_val(effects->song_orders, number);
+    }
+}
+
+static bool has_own_order(const ct_sms_effects *effects, ct_sms_effect_kind kind) {
+    for (guint number = 0; number < effects->orders->len; number++) {
+        const ct_sms_channel_order *order = &g_array_index(effects->orders, ct_sms_channel_order, number);
+        if (memcmp(order->tones[kind], order->tones[CT_SMS_PLAIN_EFFECT], CT_PSG_TONES) != 0)
+            return true;
+    }
+    return false;
+}
+
+static void survey(ct_sms_effects *effects, const ct_soundtrack *soundtrack) {
+    for (guint number = 0; number < soundtrack->effects->len; number++) {
+        const ct_song *effect = soundtrack->effects->pdata[number];
+        ct_sms_effect_steps steps;
+        ct_sms_effect_steps_init(&steps, effect, effects->options.for_psglib, effects->options.leaves_out);
+        g_array_append_val(effects->steps, steps);
+        effects->has_noise |= has_noise(effect);
+        effects->has_noiseless |= !has_noise(effect);
+        effects->has_clocks |= has_clock(effect, 0);
+        effects->has_wide_clocks |=
+            has_clock(effect, effects->options.has_twins ? (int)(UINT8_MAX / MAX(effects->retuning, 1)) + 1
+                                                         : UINT8_MAX + 1);
+        effects->has_stereo |= ct_psg_first_stereo_frame(&effect->timeline) >= 0;
+        effects->has_chords |= steps.tone_count > 1;
+        effects->has_empty |= !steps.tone_count;
+    }
+    if (!soundtrack->effects->len)
+        return;
+    effects->options.for_shortcut &= !effects->has_stereo;
+    list_orders(effects, soundtrack);
+    effects->has_headers = effects->has_chords || effects->options.for_psglib;
+    for (guint number = 0; number < soundtrack->effects->len; number++)
+        effects->has_headers |=
+            has_own_order(effects, ct_sms_kind_of_effect(soundtrack->effects->pdata[number]));
+}
+
+void ct_sms_effects_encode(ct_sms_effects *effects, const ct_soundtrack *soundtrack,
+                           ct_sms_effect_options options) {
+    *effects = (ct_sms_effects){options,
+                                ct_sms_retuning(soundtrack),
+                                g_array_new(false, false, sizeof(ct_sms_effect_steps)),
+                                g_byte_array_new(),
+                                g_array_new(false, false, sizeof(int)),
+                                g_array_new(false, false, sizeof(ct_sms_channel_order)),
+                                .song_orders = g_array_new(false, false, sizeof(int))};
+    g_array_set_clear_func(effects->steps, ct_sms_effect_steps_clear);
+    survey(effects, soundtrack);
+    g_array_append_val(effects->offsets, effects->bytes->len);
+    for (int number = 0; number < (int)soundtrack->effects->len; number++) {
+        put_effect(effects, soundtrack->effects->pdata[number], ct_sms_steps_of(effects, number));
+        g_array_append_val(effects->offsets, effects->bytes->len);
+    }
+}
+
+ct_sms_effect_record ct_sms_read_effect_record(const ct_sms_effects *effects, int offset) {
+    const uint8_t *code = effects->bytes->data + offset;
+    if (*code == LOOP)
+        code += 2 + (int16_t)(code[1] | code[2] << 8);
+    else if (*code >= AGAIN && *code < END)
+        code += 1 + effects->options.leaves_out + *code - END;
+    if (*code >= CHANGE && *code < TAIL)
+        code++;
+    bool has_tone = *code >= TONE && *code < NOISE;
+    const uint8_t *noise = has_tone && *code & TONE_HAS_NOISE ? code + 1 + effects->has_stereo : code;
+    return (ct_sms_effect_record){has_tone, *noise >= NOISE, *noise >= NOISE && *noise & NOISE_HAS_CLOCK};
+}
+
+void ct_sms_effects_clear(ct_sms_effects *effects) {
+    g_array_unref(effects->steps);
+    g_byte_array_unref(effects->bytes);
+    g_array_unref(effects->offsets);
+    g_array_unref(effects->orders);
+    g_array_unref(effects->song_orders);
+}

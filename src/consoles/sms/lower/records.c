@@ -1,0 +1,109 @@
+#include "consoles/sms/lower/records.h"
+
+enum { UNKNOWN = -1, WITH_HIGH_BYTE = 0x10 };
+
+// The order in which the driver looks for a record's parts.
+enum { EVENTS, PERIODS, NOISE, LEVELS, WAIT = LEVELS + CT_PSG_CHANNELS };
+
+typedef struct {
+    ct_sms_record record;
+    int first, last; // parts
+} draft;
+
+// What the chip is known to have.
+typedef struct {
+    int periods[CT_PSG_TONES], noise, stereo;
+} knowledge;
+
+static void put(draft *d, int part, int byte) {
+    d->first = d->record.size ? d->first : part;
+    d->last = part;
+    d->record.bytes[d->record.size++] = byte;
+}
+
+static void put_events(draft *d, const ct_sms_music *music, knowledge *known, const ct_cell *cells, int cue) {
+    if (cue) {
+        put(d, EVENTS, CT_FRAMES_CUE);
+        put(d, EVENTS, cue);
+    }
+    if (music->has_stereo && known->stereo != cells[CT_PSG_STEREO].level) {
+        put(d, EVENTS, CT_FRAMES_STEREO);
+        put(d, EVENTS, ~(known->stereo = cells[CT_PSG_STEREO].level));
+    }
+}
+
+static void put_periods(draft *d, knowledge *known, const ct_cell *cells) {
+    for (int voice = 0; voice < CT_PSG_TONES; voice++) {
+        int period = ct_sms_wanted_period(cells, voice), *last = &known->periods[voice];
+        if (period < 0 || period == *last)
+            continue;
+        bool both = *last == UNKNOWN || period >> 4 != *last >> 4;
+        put(d, PERIODS,
+            CT_FRAMES_PERIODS + (voice << CT_PSG_CHANNEL_SHIFT) + both * WITH_HIGH_BYTE + (period & 15));
+        if (both)
+            put(d, PERIODS, period >> 4);
+        *last = period;
+    }
+}
+
+// An effect may have the register while the music's noise is silent.
+static void put_noise(draft *d, const ct_sms_music *music, knowledge *known, const ct_cell *noise) {
+    if (noise->level && (noise->unit != known->noise || noise->flags & CT_RESTART))
+        put(d, NOISE, ct_sms_noise_code(noise));
+    known->noise = noise->level ? noise->unit : music->has_mixer ? UNKNOWN : known->noise;
+}
+
+static int put_levels(draft *d, const ct_sms_music *music, int track, int frame) {
+    const ct_timeline *timeline = &ct_soundtrack_song(music->soundtrack, track)->timeline;
+    const ct_joins *joins = &music->joins[track];
+    bool may_repeat = music->repeats && !frame && !timeline->loops;
+    int channels = 0, last = ct_sms_whole_span(music, track).to - 1;
+    for (int voice = 0; voice < CT_PSG_CHANNELS; voice++) {
+        int level = ct_timeline_cell(timeline, frame, voice)->level;
+        channels |= (may_repeat && ct_timeline_cell(timeline, last, voice)->level != level) << voice;
+        for (int number = 0; number < ct_joins_count(joins, frame); number++)
+            channels |=
+                (ct_cell_or_silence(timeline, ct_joins_before(joins, frame, number), voice)->level != level)
+                << voice;
+        if (channels >> voice & 1)
+            put(d, LEVELS + voice, CT_FRAMES_LEVELS + (voice << 4) + CT_PSG_LOUDEST - level);
+    }
+    return channels;
+}
+
+// `next` is the first part of the record that follows.
+static void finish(GArray *records, draft d, int wait, int next) {
+    d.record.wait = wait;
+    d.record.writes = d.last != EVENTS;
+    d.record.is_open = next > d.last || (next == PERIODS && d.last == PERIODS);
+    g_array_append_val(records, d.record);
+}
+
+int ct_sms_list_records(const ct_sms_music *music, ct_sms_span span, GArray *records, GArray *frames) {
+    const ct_timeline *timeline = &ct_sms_span_song(music, span)->timeline;
+    g_autofree uint8_t *cues = ct_sms_span_cues(music, span);
+    knowledge known = {0};
+    draft open = {0};
+    int start = 0, channels = 0;
+    for (int frame = 0; frame < span.to - span.from; frame++) {
+        const ct_cell *cells = ct_timeline_cell(timeline, span.from + frame, 0);
+        bool joins = !frame || frame == ct_sms_span_loop(music, span);
+        draft d = {.first = WAIT};
+        if (joins)
+            known = (knowledge){{UNKNOWN, UNKNOWN, UNKNOWN}, UNKNOWN, UNKNOWN};
+        put_events(&d, music, &known, cells, cues[frame]);
+        put_periods(&d, &known, cells);
+        put_noise(&d, music, &known, &cells[CT_PSG_NOISE]);
+        channels |= put_levels(&d, music, span.track, span.from + frame);
+        channels |= (cells[CT_PSG_NOISE].level > 0) << CT_PSG_NOISE;
+        if (!d.record.size && !joins && frame - start < CT_MAX_DURATION)
+            continue;
+        if (frame)
+            finish(records, open, frame - start, d.first);
+        open = d;
+        start = frame;
+        g_array_append_val(frames, frame);
+    }
+    finish(records, open, span.to - span.from - start, EVENTS);
+    return channels;
+}

@@ -1,0 +1,322 @@
+// In each of the build's regions, the game here plays every song with effects and fades over it, then every
+// effect to its end over the music, and then makes every kind of call at random.
+#include "consoles/sms/run/mix_check.h"
+
+#include "consoles/sms/run/console.h"
+#include "consoles/sms/run/mix_model.h"
+#include "consoles/sms/run/timing.h"
+
+#include <math.h>
+
+// At home, a song has been heard alone in full, so this much of it is mixed.
+enum { MIXED_FRAMES = 400 };
+
+// On a 60 Hz console, data for 50 Hz sits out so many frames in 256.
+enum { SAT_OUT_OF_256 = 44 };
+
+// The other region's periods are within one of the true ones, or within this share: 5 cents.
+static const double RETUNING_ERROR = 0.0029;
+
+// The other region's pace may be this share off, beside the ticks that are owed.
+static const double PACE_ERROR = 0.002;
+
+typedef struct {
+    const ct_sms_image *image;
+    ct_costs *costs;
+    int peak_cycles;
+    ct_region region;
+    ct_sms_console console;
+    ct_sms_model model;
+    GRand *random;
+    int random_frames;
+    int frame, phase;
+    int paced_frames, paced_ticks; // in which the song has played
+    bool effect_had_noise;
+    char *fault; // the first difference, or NULL
+} game;
+
+static void fail(game *g, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+static void fail(game *g, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *what = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    if (!g->fault)
+        g->fault = g_strdup_printf("frame %d of a trial game on %s: the driver %s", g->frame,
+                                   ct_region_name(g->region), what);
+}
+
+static int roll(const game *g, int count) {
+    return g_rand_int_range(g->random, 0, count);
+}
+
+static int count_songs(const game *g) {
+    return (int)g->image->soundtrack->songs->len;
+}
+
+static int count_effects(const game *g) {
+    return (int)g->image->soundtrack->effects->len;
+}
+
+static void note_return(game *g, int cycles) {
+    g->costs->stack_bytes = MAX(g->costs->stack_bytes, g->console.machine.stack_bytes);
+    if (cycles < 0)
+        fail(g, "%s", g->console.machine.fault);
+}
+
+static int call(game *g, const char *routine, int first, int second) {
+    note_return(g, ct_sms_call(&g->console, routine, first, second));
+    return g->console.machine.result;
+}
+
+// It is followed for at most `frames`.
+static void play_song(game *g, int song, int frames) {
+    if (song < count_songs(g)) {
+        call(g, "ct_seed", 0, 0);
+        g->paced_frames = g->paced_ticks = 0;
+    }
+    call(g, "ct_play", song, 0);
+    ct_sms_model_play(&g->model, song, 2 * frames);
+}
+
+static void play_effect(game *g, int effect, int priority) {
+    int wanted = ct_sms_model_play_effect(&g->model, effect, priority);
+    int channel = call(g, "ct_play_effect", effect, priority);
+    if (channel != wanted)
+        fail(g, "gives effect %d channel %d, not %d", effect, channel, wanted);
+}
+
+static void stop_effects(game *g) {
+    call(g, "ct_stop_effects", 0, 0);
+    ct_sms_model_stop_effect(&g->model, CT_SMS_NO_TRACK);
+}
+
+static void set_paused(game *g, bool paused) {
+    call(g, paused ? "ct_pause" : "ct_resume", 0, 0);
+    if (g->model.paused && g->region == CT_NTSC) // the frames to sit out have gone on coming
+        g->paced_frames = g->paced_ticks = 0;
+    g->model.paused = paused;
+}
+
+// Half the time, everything goes back to full, so that the mixer can sleep.
+static void change_volumes(game *g) {
+    bool restores = roll(g, 2);
+    if (g->image->options.extras & CT_WITH_VOLUME) {
+        int volume = restores ? CT_PSG_LOUDEST : roll(g, CT_PSG_LOUDEST + 2), frames = roll(g, 3);
+        call(g, "ct_fade", volume, frames);
+        ct_sms_model_fade(&g->model, volume, frames);
+        g->model.effect_volume = restores ? CT_PSG_LOUDEST : roll(g, CT_PSG_LOUDEST + 1);
+        call(g, "ct_set_effect_volume", g->model.effect_volume, 0);
+    }
+    if (g->image->options.extras & CT_WITH_MUTE) {
+        g->model.muted = restores ? 0 : roll(g, 1 << CT_PSG_CHANNELS);
+        call(g, "ct_mute", g->model.muted, 0);
+    }
+}
+
+// One number past the last is among them, where a call can be given that.
+static int roll_effect(const game *g) {
+    return roll(g, count_effects(g) + (count_effects(g) != UINT8_MAX && count_effects(g) != UINT8_MAX + 1));
+}
+
+static void fire_any_effect(game *g) {
+    static const int priorities[] = {0, 10, 12, 250, 255};
+    play_effect(g, roll_effect(g), priorities[roll(g, G_N_ELEMENTS(priorities))]);
+}
+
+static void make_any_call(game *g) {
+    int choice = roll(g, 60);
+    if (choice < 30) {
+        fire_any_effect(g);
+    } else if (choice < 35) {
+        stop_effects(g);
+    } else if (choice < 39) {
+        int effect = roll_effect(g);
+        call(g, "ct_stop_effect", effect, 0);
+        ct_sms_model_stop_effect(&g->model, effect);
+    } else if (choice < 45) {
+        play_song(g, roll(g, count_songs(g) + 1), g->random_frames);
+    } else if (choice < 46) {
+        call(g, "ct_stop", 0, 0);
+        g->model.song = CT_SMS_NO_TRACK;
+    } else if (choice < 54) {
+        set_paused(g, choice < 48);
+    } else {
+        change_volumes(g);
+    }
+}
+
+static bool is_abroad(const game *g) {
+    return g->region != g->image->soundtrack->region;
+}
+
+// Periods 0 and 1 are the same to the chip.
+static bool is_in_tune(const game *g, int wanted, int heard, bool may_drift) {
+    if (!is_abroad(g))
+        return MAX(wanted, 1) == MAX(heard, 1);
+    double period = MIN(MAX(wanted, 1) * ct_sms_retuning(g->image->soundtrack), CT_PSG_MAX_PERIOD);
+    return fabs(period - MAX(heard, 1)) <=
+           (may_drift ? 1 + period * CT_SMS_MOST_DRIFT : MAX(1, period * RETUNING_ERROR));
+}
+
+// The noise may also be restarted to change its register, and for a restart that the music could not make in
+// time.
+static void compare(game *g, const ct_sms_model_frame *frame, const ct_cell *heard, int old_noise,
+                    int ticks) {
+    bool effect_has_noise = frame->held >> CT_PSG_NOISE & 1;
+    for (int voice = 0; voice < CT_PSG_CHANNELS; voice++) {
+        ct_cell want = frame->cells[voice], got = heard[voice];
+        bool may_restart = old_noise != got.unit || ticks > 1 || (g->effect_had_noise && !effect_has_noise);
+        bool restarts_right =
+            want.flags & CT_RESTART ? got.flags & CT_RESTART : !(got.flags & CT_RESTART) || may_restart;
+        bool is_panned_right =
+            !want.level ||
+            !((frame->cells[CT_PSG_STEREO].level ^ heard[CT_PSG_STEREO].level) & 0x11 << voice);
+        bool may_drift = g->image->music.has_second_table && !(frame->held >> voice & 1);
+        bool has_any_pitch = frame->has_any_clock && voice == CT_PSG_NOISE;
+        if (want.level != got.level || want.unit != got.unit || !restarts_right || !is_panned_right ||
+            !(has_any_pitch || is_in_tune(g, want.pitch, got.pitch, may_drift)))
+            fail(g, "gives %s level %d, pitch %d, unit %d and flags %d, not %d, %d, %d and %d",
+                 ct_psg_voice_name(voice), got.level, got.pitch, got.unit, got.flags, want.level, want.pitch,
+                 want.unit, want.flags);
+    }
+    g->effect_had_noise = effect_has_noise;
+}
+
+// Which frames have room for a second tick is the driver's choice, so the model follows it in that, and
+// check_pace sees that the sum is right.
+static int count_ticks(game *g) {
+    if (!is_abroad(g))
+        return 1;
+    if (g->region == CT_PAL)
+        return 1 + g->console.machine.timed_calls;
+    g->phase = g->phase % 256 + SAT_OUT_OF_256;
+    return g->phase < 256;
+}
+
+// A flow may go from a section that owes ticks into another that comes to owe as many.
+static void check_pace(game *g, int ticks) {
+    if (g->model.song == CT_SMS_NO_TRACK || g->model.paused)
+        return;
+    g->paced_ticks += ticks;
+    double due = ++g->paced_frames * ct_psg_frame_seconds(g->region) /
+                 ct_psg_frame_seconds(g->image->soundtrack->region);
+    int most_owed =
+        CT_SMS_MOST_OWED_TICKS * (ct_soundtrack_song(g->image->soundtrack, g->model.song)->flow ? 2 : 1);
+    if (g->paced_ticks - due > 1 + due * PACE_ERROR || due - g->paced_ticks > most_owed + due * PACE_ERROR)
+        fail(g, "has played %d ticks of the song where %.1f are due", g->paced_ticks, due);
+}
+
+static void check_answers(game *g) {
+    if (call(g, "ct_is_playing", 0, 0) != (g->model.song != CT_SMS_NO_TRACK))
+        fail(g, "is wrong about whether a song is playing");
+    if (g->image->options.extras & CT_WITH_VOLUME && count_songs(g) &&
+        call(g, "ct_get_volume", 0, 0) != g->model.volume)
+        fail(g, "has volume %d, not %d", g->console.machine.result, g->model.volume);
+    if (g->image->options.extras & CT_WITH_CUES && call(g, "ct_take_cue", 0, 0) != g->model.cue)
+        fail(g, "gives cue %d, not %d", g->console.machine.result, g->model.cue);
+    g->model.cue = 0;
+}
+
+static void play_frame(game *g) {
+    ct_psg_listener *chip = &g->console.machine.chip;
+    int old_noise = chip->registers[CT_PSG_NOISE_REGISTER], cycles = ct_sms_update(&g->console);
+    note_return(g, cycles);
+    if (cycles > g->peak_cycles)
+        fail(g, "takes %d T-states, where it should take at most %d", cycles, g->peak_cycles);
+    ct_cell heard[CT_PSG_VOICES];
+    ct_psg_listener_end_frame(chip, heard);
+    int ticks = count_ticks(g);
+    check_pace(g, ticks);
+    if (ticks > 1)
+        ct_sms_model_catch_up(&g->model);
+    if (ticks) {
+        ct_sms_model_frame frame = ct_sms_model_mix(&g->model);
+        compare(g, &frame, heard, old_noise, ticks);
+    }
+    if (!roll(g, 8))
+        check_answers(g);
+    g->frame++;
+}
+
+// Enough for a track's intro and loop in either region.
+static int frames_of(const ct_song *track) {
+    return ct_timeline_frames(&track->timeline) * 5 / 4 + 2;
+}
+
+// Busy stretches take turns with quiet ones, in which the music is heard alone.
+static bool is_busy(const game *g) {
+    return g->frame / 150 % 2 == 0;
+}
+
+static void play_songs(game *g) {
+    for (int song = 0; song < count_songs(g) && !g->fault; song++) {
+        int frames = frames_of(ct_soundtrack_song(g->image->soundtrack, song));
+        play_song(g, song, frames);
+        for (int left = is_abroad(g) ? frames : MIN(frames, MIXED_FRAMES); left && !g->fault; left--) {
+            if (is_busy(g) && !roll(g, 8))
+                fire_any_effect(g);
+            if (is_busy(g) && !roll(g, 50))
+                change_volumes(g);
+            if (!is_busy(g) && g->frame % 150 == 0)
+                stop_effects(g);
+            play_frame(g);
+        }
+    }
+}
+
+static void play_effects(game *g) {
+    for (int effect = 0; effect < count_effects(g) && !g->fault; effect++) {
+        int frames = frames_of(g->image->soundtrack->effects->pdata[effect]);
+        stop_effects(g);
+        if (count_songs(g))
+            play_song(g, effect % count_songs(g), frames);
+        change_volumes(g);
+        play_effect(g, effect, CT_SMS_USUAL_PRIORITY);
+        for (int left = frames; left && !g->fault; left--)
+            play_frame(g);
+    }
+}
+
+static void play_at_random(game *g) {
+    play_song(g, 0, g->random_frames);
+    for (int frame = 0; frame < g->random_frames && !g->fault; frame++) {
+        while (!roll(g, is_busy(g) ? 4 : 25))
+            make_any_call(g);
+        play_frame(g);
+    }
+}
+
+// Until the driver has written the noise's register, any value is a change.
+static bool check_region(game g, ct_diags *diags) {
+    ct_sms_console_init(&g.console, g.image, g.region);
+    g.console.machine.timed_address = ct_sms_routine(g.image, "ct_extra_tick");
+    g.console.machine.chip.registers[CT_PSG_NOISE_REGISTER] = CT_PSG_WHITE << 1;
+    ct_sms_model_init(&g.model, g.image, g.region);
+    call(&g, "ct_init", 0, 0);
+    play_songs(&g);
+    play_effects(&g);
+    play_at_random(&g);
+    ct_sms_model_clear(&g.model);
+    g_autofree char *fault = g.fault;
+    return !fault || ct_error(diags, "internal error: %s; please report this with the input", fault);
+}
+
+bool ct_sms_check_mix(const ct_sms_image *image, ct_costs *costs, ct_sms_mix_trial trial, ct_diags *diags) {
+    if (!image->music.has_mixer && !image->soundtrack->effects->len)
+        return true;
+    g_autoptr(GRand) random = g_rand_new_with_seed(trial.seed);
+    for (ct_region region = CT_NTSC; region <= CT_PAL; region++) {
+        game g = {image,
+                  costs,
+                  ct_worst_cycles(costs),
+                  region,
+                  .random = random,
+                  .phase = 1,
+                  .random_frames = trial.random_frames};
+        if ((region == image->soundtrack->region || ct_sms_has_all_regions(image)) && !check_region(g, diags))
+            return false;
+    }
+    return true;
+}

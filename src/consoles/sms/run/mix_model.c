@@ -1,0 +1,206 @@
+#include "consoles/sms/run/mix_model.h"
+
+#include "consoles/sms/run/console.h"
+
+enum { WEAKEST = 255 };
+
+// From these periods up, the noise's second and third fixed rates are the nearest.
+enum { MEDIUM_RATE_PERIOD = 23, LOW_RATE_PERIOD = 46 };
+
+static void take_order(ct_sms_model *m, int song) {
+    const ct_soundtrack *soundtrack = m->image->soundtrack;
+    m->order = ct_sms_order_channels(soundtrack->songs->len ? ct_soundtrack_song(soundtrack, song) : NULL,
+                                     m->image->effects.has_clocks);
+}
+
+void ct_sms_model_init(ct_sms_model *m, const ct_sms_image *image, ct_region region) {
+    *m = (ct_sms_model){image,
+                        region == CT_PAL && image->soundtrack->region == CT_NTSC,
+                        ct_sms_routine(image, "AGES_LAZILY"),
+                        .song = CT_SMS_NO_TRACK,
+                        .volume = CT_PSG_LOUDEST,
+                        .goal = CT_PSG_LOUDEST,
+                        .effect_volume = CT_PSG_LOUDEST};
+    ct_sms_model_stop_effect(m, CT_SMS_NO_TRACK);
+    take_order(m, 0);
+}
+
+void ct_sms_model_clear(ct_sms_model *m) {
+    g_clear_pointer(&m->path, g_array_unref);
+}
+
+void ct_sms_model_play(ct_sms_model *m, int song, int ticks) {
+    if (song >= (int)m->image->soundtrack->songs->len)
+        return;
+    g_clear_pointer(&m->path, g_array_unref);
+    m->path = ct_song_path(ct_soundtrack_song(m->image->soundtrack, song), &(ct_steering){0}, ticks);
+    m->song = song;
+    m->ticks = 0;
+    m->paused = false;
+    take_order(m, song);
+}
+
+// The first that is free; else the last of the weakest, unless that is stronger than `priority`.
+static int choose_slot(const ct_sms_model *m, const uint8_t order[CT_PSG_TONES], int priority) {
+    int chosen = CT_SMS_DROPPED;
+    for (int rank = 0; rank < CT_PSG_TONES; rank++) {
+        const ct_sms_model_slot *slot = &m->slots[order[rank]];
+        if (slot->effect == CT_SMS_NO_TRACK)
+            return order[rank];
+        if (slot->priority >= priority) {
+            chosen = order[rank];
+            priority = slot->priority;
+        }
+    }
+    return chosen;
+}
+
+int ct_sms_model_play_effect(ct_sms_model *m, int effect, int priority) {
+    int channel = CT_SMS_DROPPED;
+    if (effect >= (int)m->image->soundtrack->effects->len)
+        return channel;
+    ct_sms_effect_kind kind = ct_sms_kind_of_effect(m->image->soundtrack->effects->pdata[effect]);
+    for (int tone = 0; tone < ct_sms_steps_of(&m->image->effects, effect)->tone_count; tone++) {
+        channel = choose_slot(m, m->order.tones[kind], priority);
+        if (channel != CT_SMS_DROPPED)
+            m->slots[channel] = (ct_sms_model_slot){effect, tone, priority, .step = 0};
+    }
+    for (ct_sms_model_slot *slot = m->slots; slot < m->slots + CT_PSG_TONES; slot++)
+        slot->standing = slot->priority;
+    return channel;
+}
+
+void ct_sms_model_stop_effect(ct_sms_model *m, int effect) {
+    for (ct_sms_model_slot *slot = m->slots; slot < m->slots + CT_PSG_TONES; slot++)
+        if (effect == CT_SMS_NO_TRACK || effect == slot->effect)
+            slot->effect = CT_SMS_NO_TRACK;
+}
+
+void ct_sms_model_fade(ct_sms_model *m, int volume, int frames) {
+    m->goal = MIN(volume, CT_PSG_LOUDEST);
+    m->fade_wait = m->fade_frames = frames;
+    if (!frames)
+        m->volume = m->goal;
+}
+
+static void step_fade(ct_sms_model *m) {
+    if (m->volume != m->goal && !--m->fade_wait) {
+        m->volume += m->volume < m->goal ? 1 : -1;
+        m->fade_wait = m->fade_frames;
+    }
+}
+
+static void tick_music(ct_sms_model *m) {
+    if (m->song == CT_SMS_NO_TRACK || m->paused)
+        return;
+    const ct_song *song = ct_soundtrack_song(m->image->soundtrack, m->song);
+    int frame = g_array_index(m->path, int, m->ticks++);
+    for (guint i = 0; i < song->cues->len; i++)
+        if (g_array_index(song->cues, ct_cue, i).frame == frame)
+            m->cue = g_array_index(song->cues, ct_cue, i).value;
+    bool has_laps = m->image->music.repeats && !song->flow;
+    if (!song->timeline.loops &&
+        frame == (has_laps ? ct_psg_settings_of(song)->full_frames : ct_timeline_frames(&song->timeline) - 1))
+        m->song = CT_SMS_NO_TRACK;
+}
+
+void ct_sms_model_catch_up(ct_sms_model *m) {
+    m->fade_wait = MAX(m->fade_wait - 1, 1);
+    tick_music(m);
+}
+
+static ct_cell dimmed(ct_cell cell, int volume) {
+    cell.level = ct_psg_scale_volume(cell.level, volume);
+    return cell.level ? cell : (ct_cell){0};
+}
+
+static void mix_music(const ct_sms_model *m, ct_cell *wanted) {
+    if (m->song == CT_SMS_NO_TRACK || m->paused || !m->ticks)
+        return;
+    const ct_cell *cells = ct_timeline_cell(&ct_soundtrack_song(m->image->soundtrack, m->song)->timeline,
+                                            g_array_index(m->path, int, m->ticks - 1), 0);
+    for (int voice = 0; voice < CT_PSG_CHANNELS; voice++)
+        if (!(m->muted >> voice & 1))
+            wanted[voice] = dimmed(cells[voice], m->volume);
+    wanted[CT_PSG_STEREO] = cells[CT_PSG_STEREO];
+}
+
+// What one slot's effect wants in a frame, before its volume.
+typedef struct {
+    bool holds_tone, has_three_tones;
+    ct_cell tone, noise;
+    int tone_sides, noise_sides; // the bits of the stereo that each would have on channel 0
+} wish;
+
+static wish play_slot(const ct_sms_model *m, ct_sms_model_slot *slot) {
+    wish w = {0};
+    if (slot->effect == CT_SMS_NO_TRACK)
+        return w;
+    const ct_song *effect = m->image->soundtrack->effects->pdata[slot->effect];
+    const ct_sms_effect_steps *steps = ct_sms_steps_of(&m->image->effects, slot->effect);
+    const ct_sms_effect_tone *tone = &steps->tones[slot->tone];
+    slot->step += m->leaves_out && ct_sms_step_at(steps, slot->step)->is_left_out;
+    int frame = ct_sms_step_at(steps, slot->step++)->frame;
+    w.holds_tone = frame >= tone->held.from && frame < tone->held.to;
+    w.has_three_tones = steps->tone_count == CT_PSG_TONES;
+    w.tone = *ct_timeline_cell(&effect->timeline, frame, tone->voice);
+    if (tone->has_noise)
+        w.noise = *ct_timeline_cell(&effect->timeline, frame, CT_PSG_NOISE);
+    int stereo = ct_timeline_cell(&effect->timeline, frame, CT_PSG_STEREO)->level;
+    w.tone_sides = stereo >> tone->voice & 0x11;
+    w.noise_sides = stereo >> CT_PSG_NOISE & 0x11;
+    slot->priority = MIN(slot->priority + 1, WEAKEST);
+    if (!m->ages_lazily)
+        slot->standing = slot->priority;
+    if (slot->step == tone->end && tone->loops)
+        slot->step = steps->loop_step;
+    else if (slot->step == tone->end)
+        slot->effect = CT_SMS_NO_TRACK;
+    return w;
+}
+
+// Returns a bit for each channel that the noise takes.
+static int mix_noise(const ct_sms_model *m, wish owner, wish on_tone2, ct_sms_model_frame *frame) {
+    ct_cell noise = owner.noise;
+    int held = 1 << CT_PSG_NOISE;
+    frame->has_any_clock = owner.has_three_tones && owner.tone.level;
+    if (ct_psg_follows(&noise) && !frame->has_any_clock && on_tone2.tone.level) {
+        noise.unit = (noise.unit & CT_PSG_WHITE) + (noise.pitch >= MEDIUM_RATE_PERIOD) +
+                     (noise.pitch >= LOW_RATE_PERIOD);
+        noise.pitch = 0;
+    } else if (ct_psg_follows(&noise) && !frame->has_any_clock) {
+        frame->cells[CT_TONE2] = (ct_cell){0};
+        held |= 1 << CT_TONE2;
+    }
+    frame->cells[CT_PSG_NOISE] = dimmed(noise, m->effect_volume);
+    return held;
+}
+
+ct_sms_model_frame ct_sms_model_mix(ct_sms_model *m) {
+    ct_sms_model_frame frame = {0};
+    step_fade(m);
+    tick_music(m);
+    mix_music(m, frame.cells);
+    wish wishes[CT_PSG_TONES];
+    int held = 0, strongest = -1, stereo = 0;
+    for (int channel = 0; channel < CT_PSG_TONES; channel++) {
+        wishes[channel] = play_slot(m, &m->slots[channel]);
+        if (wishes[channel].holds_tone) {
+            held |= 1 << channel;
+            stereo |= wishes[channel].tone_sides << channel;
+            frame.cells[channel] = dimmed(wishes[channel].tone, m->effect_volume);
+        }
+        if (wishes[channel].noise.level &&
+            (strongest < 0 || m->slots[channel].standing <= m->slots[strongest].standing))
+            strongest = channel;
+    }
+    if (strongest >= 0) {
+        held |= mix_noise(m, wishes[strongest], wishes[CT_TONE2], &frame);
+        stereo |= wishes[strongest].noise_sides << CT_PSG_NOISE;
+    } else if (wishes[CT_TONE2].holds_tone && ct_psg_follows(&frame.cells[CT_PSG_NOISE])) {
+        frame.cells[CT_PSG_NOISE] = (ct_cell){0};
+    }
+    frame.held = held;
+    frame.cells[CT_PSG_STEREO].level = (frame.cells[CT_PSG_STEREO].level & ~(held * 0x11)) | stereo;
+    return frame;
+}

@@ -1,0 +1,52 @@
+// A plain model of the driver's calls and of its mixer. It works from the timelines, and says what every
+// channel must sound like in every frame. docs/sms-driver.md has the same rules in words.
+#pragma once
+
+#include "consoles/sms/image.h"
+
+enum { CT_SMS_NO_TRACK = -1 };
+
+typedef struct {
+    int effect; // or CT_SMS_NO_TRACK
+    int tone;   // which of its tones
+    int priority, step;
+    int standing; // in the contest for the noise: its priority when the priorities were last compared
+} ct_sms_model_slot;
+
+typedef struct {
+    const ct_sms_image *image;
+    bool leaves_out;  // some of the effects' frames, as a 50 Hz console does
+    bool ages_lazily; // the standings, which matters only between two effects that have both weakened to 255
+    ct_sms_model_slot slots[CT_PSG_TONES];
+    ct_sms_channel_order order; // of the last song that was started
+
+    int song;     // or CT_SMS_NO_TRACK
+    GArray *path; // of int: its frames, as they are played
+    int ticks;    // that it has played
+    int cue;      // that has not been taken, or 0
+    bool paused;
+    int muted, volume, goal, fade_frames, fade_wait, effect_volume;
+} ct_sms_model;
+
+// What a frame must sound like.
+typedef struct {
+    ct_cell cells[CT_PSG_VOICES];
+    int held;           // a bit for each channel that an effect has
+    bool has_any_clock; // an effect of three tones has noise, which follows whatever is on tone 2
+} ct_sms_model_frame;
+
+void ct_sms_model_init(ct_sms_model *model, const ct_sms_image *image, ct_region region);
+void ct_sms_model_clear(ct_sms_model *model);
+
+// The song is followed for at most `ticks`, at intensity 0 and from seed 0.
+void ct_sms_model_play(ct_sms_model *model, int song, int ticks);
+// Returns the channel, or CT_SMS_DROPPED.
+int ct_sms_model_play_effect(ct_sms_model *model, int effect, int priority);
+// CT_SMS_NO_TRACK stops them all.
+void ct_sms_model_stop_effect(ct_sms_model *model, int effect);
+void ct_sms_model_fade(ct_sms_model *model, int volume, int frames);
+
+// Plays the second tick of a 50 Hz frame, which comes before the rest of it.
+void ct_sms_model_catch_up(ct_sms_model *model);
+// Plays one frame of the fade, the music and the effects.
+ct_sms_model_frame ct_sms_model_mix(ct_sms_model *model);

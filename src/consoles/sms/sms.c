@@ -1,0 +1,88 @@
+// The Master System and the Game Gear as targets.
+#include "build/live_console.h"
+#include "consoles/sms/lower/fit.h"
+#include "consoles/sms/plan/plan.h"
+#include "consoles/sms/run/mix_check.h"
+#include "consoles/sms/run/perform.h"
+
+enum { MAX_ENTRIES = 255 };
+
+static bool can_build(const ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags *diags) {
+    if (options->segments[CT_ZERO_PAGE_SEGMENT] || options->segments[CT_SAMPLE_SEGMENT])
+        return ct_error(
+            diags, "this driver has no zero page and no samples; --segment takes code, data, ram and banks");
+    return ct_count_entries(soundtrack) <= MAX_ENTRIES ||
+           ct_error(diags,
+                    "the songs have %d entries, and a driver tells %d apart; make some of them plain labels",
+                    ct_count_entries(soundtrack), MAX_ENTRIES);
+}
+
+static bool build_for(ct_build *build, const ct_soundtrack *soundtrack, const ct_build_options *options,
+                      bool is_game_gear, ct_diags *diags) {
+    *build = (ct_build){0};
+    if (!can_build(soundtrack, options, diags) ||
+        !ct_sms_search(build, soundtrack, options, is_game_gear, diags) ||
+        !ct_sms_check_mix(build->program, &build->costs, CT_SMS_USUAL_TRIAL, diags))
+        return false;
+    if (ct_sms_has_effect_bank(build->program))
+        ct_costs_add_figure(
+            &build->costs,
+            (ct_figure){"effect_banks", "Bank", "of effects, beyond the 32 KB that are always mapped", 1, 0});
+    if (options->output == CT_OUTPUT_FOLDER)
+        build->folder = ct_sms_make_folder(build->program, &build->costs);
+    if (options->output == CT_OUTPUT_ROM)
+        build->file = ct_sms_make_rom(build->program);
+    return true;
+}
+
+static bool build_sms(ct_build *build, const ct_soundtrack *soundtrack, const ct_build_options *options,
+                      ct_diags *diags) {
+    return build_for(build, soundtrack, options, false, diags);
+}
+
+static bool build_gg(ct_build *build, const ct_soundtrack *soundtrack, const ct_build_options *options,
+                     ct_diags *diags) {
+    return build_for(build, soundtrack, options, true, diags);
+}
+
+static void clear(ct_build *build) {
+    g_clear_pointer(&build->program, ct_sms_image_free);
+    ct_build_clear(build);
+}
+
+static const char *check_first_bank(const char *value) {
+    return g_ascii_string_to_unsigned(value, 10, CT_SMS_FIRST_BANK, CT_SMS_MAX_BANKS - 1, NULL, NULL)
+               ? NULL
+               : "2 to 63";
+}
+
+static const ct_option OPTIONS[] = {
+    {"first-bank", "For a Master System's folder in banks: the first that the songs take (default: 2)", "N",
+     check_first_bank},
+    CT_MAX_CYCLES_OPTION,
+    {0}};
+
+#define SEGA_8_BIT                                                                                           \
+    .chips = {&ct_psg_chip}, .quickest_goal = CT_FOR_SPEED,                                                  \
+    .extras = CT_WITH_VOLUME | CT_WITH_MUTE | CT_WITH_CUES, .compat = CT_LIKE_PSGLIB | CT_LIKE_SFXPLAY,      \
+    .dialects = 1 << CT_SDAS | 1 << CT_WLA | 1 << CT_Z88DK | 1 << CT_PASMO, .usual_dialect = CT_SDAS,        \
+    .options = OPTIONS, .live = &ct_sms_live, .clear = clear, .frame_seconds = ct_sms_frame_seconds,         \
+    .sample_rate_hz = ct_sms_sample_rate_hz, .render = ct_sms_render, .log = ct_sms_make_vgm
+
+const ct_target ct_sms_target = {"sms",
+                                 "the Master System",
+                                 NULL,
+                                 ".sms",
+                                 .takes = CT_TAKES_BANKS | CT_TAKES_SEGMENTS | CT_TAKES_ALL_REGIONS,
+                                 .fit = ct_sms_fit,
+                                 .build = build_sms,
+                                 SEGA_8_BIT};
+const ct_target ct_gg_target = {"gg",
+                                "the Game Gear",
+                                NULL,
+                                ".gg",
+                                .takes = CT_TAKES_BANKS | CT_TAKES_SEGMENTS,
+                                .stereo = true,
+                                .fit = ct_gg_fit,
+                                .build = build_gg,
+                                SEGA_8_BIT};

@@ -1,0 +1,216 @@
+// A file is read through once as it is imported, so that nothing in it can stop the long work later.
+#include "formats/audio/recording.h"
+
+#include "formats/audio/mono.h"
+#include "formats/tracks.h"
+
+#include <glib/gstdio.h>
+#include <math.h>
+
+// Floating-point files may pass full scale, but not by this much.
+static const float WILDEST_SAMPLE = 65536;
+// A mix has cancelled if it has less than this share of the energy that unrelated channels would give it.
+static const double LEAST_MIXED_SHARE = 0.1;
+
+bool ct_is_named_as_recording(const char *file) {
+    static const char *const endings[] = {".dpcm", ".wav", ".flac", ".ogg", ".opus", ".mp3", ".aif", ".aiff"};
+    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
+        if (ct_import_is_named(file, endings[i]))
+            return true;
+    return false;
+}
+
+bool ct_is_recording(const char *file) {
+    return g_file_test(file, G_FILE_TEST_IS_REGULAR) && ct_is_sound_file(file);
+}
+
+typedef struct {
+    int64_t at, from, to;
+    ct_audio_sink sink;
+} stretch;
+
+static bool take_stretch(void *context, const float *frames, int count) {
+    stretch *s = context;
+    int64_t from = MAX(s->at, s->from), to = MIN(s->at + count, s->to);
+    if (from < to)
+        s->sink.write(s->sink.context, frames + (from - s->at), (int)(to - from));
+    s->at += count;
+    return s->at < s->to;
+}
+
+static bool read_clip(const ct_clip *clip, int64_t from, int64_t to, ct_audio_sink sink, ct_diags *diags) {
+    if (from >= to)
+        return true;
+    // After a seek, a lossy decoder takes up to half a second to settle.
+    stretch s = {clip->can_seek ? MAX(from - clip->rate_hz / 2, 0) : 0, from, to, sink};
+    g_auto(ct_mono_reader) reader = {clip->rate_hz, clip->channel, take_stretch, .context = &s};
+    ct_read_mono(&reader, clip->path, s.at);
+    ct_diags_set_file(diags, clip->path);
+    return s.at >= to || ct_error(diags, "cannot read this stretch again; if the file has not just changed, "
+                                         "export it as a WAV or a FLAC");
+}
+
+typedef struct {
+    ct_mono_reader reader;
+    ct_clip *clip;
+    double energy;
+    bool has_failed;
+    ct_progress progress;
+    ct_diags *diags;
+} survey;
+
+static bool check_frames(survey *s, const float *frames, int count) {
+    ct_clip *clip = s->clip;
+    for (int i = 0; i < count; i++) {
+        if (!(fabsf(frames[i]) < WILDEST_SAMPLE))
+            return ct_error(s->diags, "the sample at %.3f seconds is %s; export the recording again",
+                            (double)(clip->frames + i) / s->reader.rate_hz,
+                            isnan(frames[i]) ? "not a number (NaN)" : "far past full scale");
+        clip->peak = MAX(clip->peak, fabsf(frames[i]));
+        s->energy += frames[i] * frames[i];
+    }
+    clip->frames += count;
+    int64_t expected = MAX(s->reader.decoding.expected_frames, clip->frames);
+    ct_progress_report(s->progress, "reading", (int)(100 * clip->frames / expected), 100);
+    return ct_import_check_length((double)clip->frames / s->reader.rate_hz, s->diags);
+}
+
+static bool take_survey(void *context, const float *frames, int count) {
+    survey *s = context;
+    s->has_failed = !check_frames(s, frames, count);
+    return !s->has_failed;
+}
+
+// Reads the whole file, with the clip's channel and its rate if it has one, and fills in the rest of it.
+static bool survey_sound(survey *s) {
+    ct_clip *clip = s->clip;
+    ct_mono_reader *reader = &s->reader;
+    ct_mono_reader_clear(reader);
+    *reader = (ct_mono_reader){clip->rate_hz, clip->channel, take_survey, .context = s};
+    clip->frames = 0;
+    clip->peak = 0;
+    bool is_whole = ct_read_mono(reader, clip->path, 0);
+    clip->rate_hz = reader->rate_hz;
+    clip->can_seek = reader->decoding.can_seek && !reader->is_resampled;
+    if (s->has_failed)
+        return false;
+    if (!reader->decoding.kind)
+        return ct_error(
+            s->diags, "cannot read the recording: %s It may be damaged; export it again, as a WAV or a FLAC",
+            reader->decoding.problem ? reader->decoding.problem : "It has no sound.");
+    if (reader->has_stopped)
+        return ct_error(s->diags,
+                        "the recording's rate is %d Hz, and cartune takes %d to %d; export it again",
+                        reader->part_rate_hz, CT_LOWEST_FILE_RATE_HZ, CT_HIGHEST_FILE_RATE_HZ);
+    if (!is_whole)
+        return ct_error(s->diags,
+                        "the recording is damaged or cut short after %.2f seconds; export or copy it again",
+                        (double)clip->frames / MAX(clip->rate_hz, 1));
+    return clip->frames || ct_error(s->diags, "the recording has no samples; export it again");
+}
+
+// Channels that are out of phase cancel in a mix, so the loudest then stands for them all.
+static int choose_channel(const survey *s) {
+    const double *energies = s->reader.energies;
+    int channels = MIN(s->reader.most_channels, CT_WEIGHED_CHANNELS), loudest = 0;
+    double sum = 0;
+    for (int channel = 0; channel < channels; channel++) {
+        sum += energies[channel];
+        loudest = energies[channel] > energies[loudest] ? channel : loudest;
+    }
+    double unrelated = sum / s->reader.most_channels / s->reader.most_channels;
+    return s->energy < LEAST_MIXED_SHARE * unrelated ? loudest : CT_ALL_CHANNELS;
+}
+
+// Few files need a second look: those that cancel, and chains that go on at a higher rate than they start at.
+static bool settle_clip(survey *s) {
+    ct_clip *clip = s->clip;
+    clip->channel = CT_ALL_CHANNELS;
+    if (!survey_sound(s))
+        return false;
+    if (clip->rate_hz != s->reader.highest_rate_hz) {
+        clip->rate_hz = s->reader.highest_rate_hz;
+        s->energy = 0;
+        if (!survey_sound(s))
+            return false;
+    }
+    clip->channel = choose_channel(s);
+    return clip->channel == CT_ALL_CHANNELS || survey_sound(s);
+}
+
+// The tags count frames at the rate that the file starts at.
+static void find_loop(ct_clip *clip, const ct_mono_reader *reader, ct_diags *diags) {
+    double scale = (double)clip->rate_hz / reader->first_rate_hz;
+    int64_t from = 0, to = 0;
+    if (!ct_tags_find_loop(&reader->decoding.tags, (int64_t)((double)clip->frames / scale),
+                           reader->first_rate_hz, &from, &to, diags))
+        return;
+    clip->loop_from = llround((double)from * scale);
+    clip->loop_to = llround((double)to * scale);
+}
+
+static void describe(ct_song *song, const ct_clip *clip, const ct_mono_reader *reader) {
+    int channels = reader->most_channels;
+    g_ptr_array_add(song->features, g_strdup(reader->decoding.kind));
+    g_ptr_array_add(song->features, g_strdup_printf("%d Hz", clip->rate_hz));
+    g_ptr_array_add(song->features, g_strdup_printf("%d channel%s", channels, channels > 1 ? "s" : ""));
+    if (clip->channel != CT_ALL_CHANNELS)
+        g_ptr_array_add(song->features,
+                        g_strdup_printf("channel %d alone, since they cancel", clip->channel + 1));
+}
+
+static bool read_sound(ct_soundtrack *soundtrack, ct_song *song, ct_clip *clip, ct_progress progress,
+                       ct_diags *diags) {
+    survey s = {.clip = clip, .progress = progress, .diags = diags};
+    clip->read = read_clip;
+    bool fine = settle_clip(&s);
+    if (fine) {
+        char *const *tags = s.reader.decoding.tags.values;
+        find_loop(clip, &s.reader, diags);
+        describe(song, clip, &s.reader);
+        ct_soundtrack_adopt(soundtrack, song->region, song->rate_hz,
+                            (ct_credits){tags[CT_TAG_TITLE], tags[CT_TAG_ARTIST], tags[CT_TAG_COPYRIGHT]});
+    }
+    ct_mono_reader_clear(&s.reader);
+    return fine;
+}
+
+// Its table and its rate are the target's options, so the target checks the rest.
+static bool read_dpcm(ct_soundtrack *soundtrack, ct_song *song, ct_clip *clip, int64_t file_bytes,
+                      ct_diags *diags) {
+    clip->frames = 2 * file_bytes;
+    clip->rate_hz = CT_USUAL_DPCM_RATE_HZ;
+    clip->peak = 1;
+    g_ptr_array_add(song->features, g_strdup("4-bit DPCM"));
+    ct_soundtrack_adopt(soundtrack, song->region, song->rate_hz, (ct_credits){0});
+    return ct_import_check_length((double)(clip->frames - 2) / clip->rate_hz, diags);
+}
+
+bool ct_import_recording(ct_soundtrack *soundtrack, const char *file, ct_reader in,
+                         const ct_import_options *options, ct_diags *diags) {
+    (void)in;
+    GStatBuf status;
+    if (g_stat(file, &status) != 0 || !S_ISREG(status.st_mode))
+        return ct_error(
+            diags, "a recording is read more than once, so it cannot come from a pipe; save it as a file");
+    if (options->as_effects)
+        return ct_error(diags,
+                        "a recording cannot be an effect, since the DAC plays one stream; give it as a "
+                        "song, and take effects from an .afx, an .afb, a .tfx or a score");
+    g_autofree char *title = ct_import_title_of(file);
+    ct_song *song = ct_import_has_track(options, 1, diags)
+                        ? ct_import_add_track(soundtrack, &ct_dac_chip, false, title, file, 1, diags)
+                        : NULL;
+    if (!song)
+        return false;
+    song->engine = "a recording";
+    song->rate_hz = ct_region_rate_hz(song->region);
+    g_autofree ct_clip *clip = g_malloc0(sizeof *clip + strlen(file) + 1);
+    memcpy(clip->path, file, strlen(file) + 1);
+    clip->to_seconds = INFINITY;
+    if (!(ct_import_is_named(file, ".dpcm") ? read_dpcm(soundtrack, song, clip, status.st_size, diags)
+                                            : read_sound(soundtrack, song, clip, options->progress, diags)))
+        return false;
+    ct_lay_out_recording(soundtrack, song, clip);
+    return ct_import_check_samples(soundtrack, song, diags);
+}

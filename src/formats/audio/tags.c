@@ -1,0 +1,84 @@
+#include "formats/audio/tags.h"
+
+#include <math.h>
+#include <string.h>
+
+static const char *const NAMES[CT_TAGS] = {"TITLE",     "ARTIST",     "COPYRIGHT",
+                                           "LOOPSTART", "LOOPLENGTH", "LOOPEND"};
+
+// Editors disagree by a frame on what the end of a loop is, and resampling rounds a file's length.
+enum { END_SLACK_FRAMES = 2 };
+
+void ct_tags_clear(ct_tags *tags) {
+    for (int tag = 0; tag < CT_TAGS; tag++)
+        g_clear_pointer(&tags->values[tag], g_free);
+}
+
+void ct_tags_set(ct_tags *tags, ct_tag tag, const char *value) {
+    if (value && *value && !tags->values[tag])
+        tags->values[tag] = g_strdup(value);
+}
+
+void ct_tags_add_comment(ct_tags *tags, const char *comment, size_t length) {
+    const char *equals = length ? memchr(comment, '=', length) : NULL;
+    if (!equals)
+        return;
+    // LOOP_START and loop-start are in use too.
+    g_autoptr(GString) name = g_string_new(NULL);
+    for (const char *at = comment; at < equals; at++)
+        if (!strchr("_- ", *at))
+            g_string_append_c(name, g_ascii_toupper(*at));
+    for (int tag = 0; tag < CT_TAGS; tag++) {
+        if (!g_str_equal(name->str, NAMES[tag]))
+            continue;
+        g_autofree char *value = g_strndup(equals + 1, comment + length - equals - 1);
+        ct_tags_set(tags, tag, g_strstrip(value));
+    }
+}
+
+// A whole number counts frames, and 12.5, 1:02.5 and 0:01:02 are times. Returns -1 for anything else.
+static double frames_of(const char *text, int rate_hz) {
+    if (!g_regex_match_simple("^([0-9]{1,4}:){0,2}[0-9]{1,15}(\\.[0-9]+)?$", text, G_REGEX_RAW, 0))
+        return -1;
+    g_auto(GStrv) parts = g_strsplit(text, ":", -1);
+    double value = 0;
+    for (char **part = parts; *part; part++)
+        value = 60 * value + g_ascii_strtod(*part, NULL);
+    return strpbrk(text, ":.") ? round(value * rate_hz) : value;
+}
+
+bool ct_tags_find_loop(const ct_tags *tags, int64_t frames, int rate_hz, int64_t *from, int64_t *to,
+                       ct_diags *diags) {
+    double marks[CT_TAGS] = {0};
+    for (int tag = CT_TAG_LOOP_START; tag < CT_TAGS; tag++) {
+        marks[tag] = tags->values[tag] ? frames_of(tags->values[tag], rate_hz) : 0;
+        if (marks[tag] < 0) {
+            ct_warn(diags, "loop",
+                    "the tag %s is neither a count of samples nor a time, so the recording plays once; give "
+                    "it as 44100 or 0:01.5, say",
+                    NAMES[tag]);
+            return false;
+        }
+    }
+    // With no end, or one of 0, the loop goes on to the file's.
+    double start = marks[CT_TAG_LOOP_START];
+    double end = marks[CT_TAG_LOOP_LENGTH] ? start + marks[CT_TAG_LOOP_LENGTH] : marks[CT_TAG_LOOP_END];
+    if (!tags->values[CT_TAG_LOOP_START] && !end)
+        return false;
+    end = end ? end : (double)frames;
+    if (start >= fmin(end, (double)frames)) {
+        ct_warn(diags, "loop",
+                "the loop is marked from sample %.0f to %.0f of %" G_GINT64_FORMAT
+                ", which is no sound, so the recording plays once; mark it again",
+                start, end, frames);
+        return false;
+    }
+    if (end > (double)frames + END_SLACK_FRAMES)
+        ct_warn(diags, "loop",
+                "the loop is marked up to sample %.0f of %" G_GINT64_FORMAT
+                ", so it ends with the recording; if that has been cut or resampled, mark it again",
+                end, frames);
+    *from = (int64_t)start;
+    *to = (int64_t)fmin(end, (double)frames);
+    return true;
+}

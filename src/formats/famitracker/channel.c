@@ -1,0 +1,197 @@
+// What a channel does under both trackers' rules: delayed cells, timers, slides of volume and oscillators.
+#include "formats/famitracker/channel.h"
+
+// The old vibrato only bends upwards, so it rests at the bottom of its cycle.
+static int resting_vibrato_phase(const ft_player *player) {
+    return player->module->old_vibrato ? 48 : 0;
+}
+
+void ft_channel_init(const ft_player *player, ft_channel *channel, int number) {
+    *channel = (ft_channel){.number = number,
+                            .instrument = FT_NO_INSTRUMENT,
+                            .volume = FT_FULL_VOLUME,
+                            .default_volume = 15 << FT_VOLUME_SHIFT,
+                            .volume_target = -1,
+                            .volume_wait = -1,
+                            .vibrato.phase = resting_vibrato_phase(player),
+                            .harmonic = 1,
+                            .written_period = FT_NO_PERIOD,
+                            .halts_length = true,
+                            .length = player->dn,
+                            .linear_counter = player->dn ? -1 : 1,
+                            .dpcm.load = -1};
+    memset(channel->echoes, FT_NO_NOTE, sizeof channel->echoes);
+}
+
+static void mark(ft_channel *channel, ct_mark mark) {
+    channel->mark = MAX(channel->mark, mark);
+}
+
+static void apply_cell(ft_player *player, ft_channel *channel, ft_cell cell) {
+    if (channel->number >= CT_APU_CHANNELS)
+        return;
+    if (ft_is_pitched(cell.note) || cell.note >= FT_ECHO)
+        mark(channel, CT_MARK_NOTE);
+    else if (memcmp(&cell, &FT_EMPTY_CELL, sizeof cell) != 0)
+        mark(channel, CT_MARK_CHANGE);
+    (player->dn ? ft_apply_cell_dn : ft_apply_cell_046)(player, channel, cell);
+}
+
+// Moves the effects named in `letters` out of `cell` and into an otherwise empty one.
+static ft_cell extract_effects(ft_cell *cell, const char *letters) {
+    ft_cell extracted = FT_EMPTY_CELL;
+    for (int column = 0; column < FT_MAX_EFFECTS; column++) {
+        if (cell->effects[column].letter && strchr(letters, cell->effects[column].letter)) {
+            extracted.effects[column] = cell->effects[column];
+            cell->effects[column] = (ft_effect){0};
+        }
+    }
+    return extracted;
+}
+
+static int delay_of(const ft_cell *cell) {
+    for (int column = 0; column < FT_MAX_EFFECTS; column++)
+        if (cell->effects[column].letter == 'G' && cell->effects[column].value)
+            return cell->effects[column].value;
+    return 0;
+}
+
+void ft_channel_take_cell(ft_player *player, ft_channel *channel, ft_cell cell) {
+    // A cell that is still waiting plays now, and any Fxx or Cxx that 0.4.6 held back with it is lost.
+    if (channel->delaying)
+        apply_cell(player, channel, channel->delayed);
+    channel->delay_wait = delay_of(&cell);
+    channel->delaying = channel->delay_wait > 0;
+    ft_cell at_once = extract_effects(&cell, channel->delaying && !player->dn ? "GBD" : "GBDCFO");
+    ft_apply_song_effects(player, &at_once);
+    if (channel->delaying)
+        channel->delayed = cell;
+    else
+        apply_cell(player, channel, cell);
+}
+
+void ft_channel_cut(ft_channel *channel) {
+    mark(channel, CT_MARK_CHANGE);
+    channel->gate = false;
+    channel->period = channel->glide_target = 0;
+}
+
+void ft_channel_release(ft_channel *channel) {
+    mark(channel, CT_MARK_CHANGE);
+    if (!channel->released)
+        ft_release_sequences(channel);
+    channel->released = true;
+}
+
+static void set_oscillator(ft_oscillator *oscillator, int value, int resting_phase) {
+    oscillator->speed = value >> 4;
+    oscillator->depth = value & 15;
+    if (!value)
+        oscillator->phase = resting_phase;
+}
+
+void ft_apply_shared_effect(const ft_player *player, ft_channel *channel, ft_effect effect) {
+    switch (effect.letter) {
+    case '0':
+        channel->glide = '0';
+        channel->glide_value = effect.value;
+        break;
+    case '1':
+    case '2':
+    case '3':
+        channel->glide = effect.letter;
+        channel->glide_speed = effect.value;
+        if (effect.letter == '3' && !effect.value)
+            channel->glide_target = 0;
+        break;
+    case '4': set_oscillator(&channel->vibrato, effect.value, resting_vibrato_phase(player)); break;
+    case '7': set_oscillator(&channel->tremolo, effect.value, 0); break;
+    case 'A': channel->volume_slide = effect.value; break;
+    case 'P': channel->fine_pitch = effect.value - 0x80; break;
+    case 'Q':
+    case 'R': ft_start_slide(player, channel, effect); break;
+    case 'S':
+        if (!player->dn || effect.value < 0x80)
+            channel->cut_wait = (effect.value + 1) & 0xFF;
+        break;
+    case 'V': channel->default_duty = channel->duty = effect.value; break;
+    default: break;
+    }
+}
+
+int ft_cell_sweep(const ft_cell *cell) {
+    int sweep = 0;
+    for (int column = 0; column < FT_MAX_EFFECTS; column++) {
+        ft_effect effect = cell->effects[column];
+        if (effect.letter == 'H' || effect.letter == 'I')
+            sweep = (effect.letter == 'H' ? 0x88 : 0x80) | (effect.value & 0x77);
+    }
+    return sweep;
+}
+
+// A sweep starts with its cell unless that cuts or releases, and lasts until a note without one.
+void ft_apply_sweep(ft_channel *channel, const ft_cell *cell) {
+    int sweep = ft_cell_sweep(cell);
+    bool ends = ft_is_pitched(cell->note) && channel->sweep;
+    if (ends || (sweep && cell->note != FT_CUT && cell->note != FT_RELEASE))
+        channel->sweep = sweep;
+    if (ends)
+        channel->written_period = FT_NO_PERIOD;
+}
+
+static bool runs_out(int *wait) {
+    return *wait > 0 && --*wait == 0;
+}
+
+static void end_volume_target(ft_channel *channel) {
+    channel->volume_slide = 0;
+    channel->volume_target = -1;
+}
+
+static void step_timers(ft_player *player, ft_channel *channel) {
+    if (runs_out(&channel->cut_wait))
+        ft_channel_cut(channel);
+    if (runs_out(&channel->release_wait))
+        ft_channel_release(channel);
+    if (runs_out(&channel->volume_wait)) {
+        mark(channel, CT_MARK_CHANGE);
+        channel->volume = channel->waiting_volume;
+        if (channel->volume_target >= 0)
+            end_volume_target(channel);
+    }
+    if (runs_out(&channel->transpose_wait)) {
+        mark(channel, CT_MARK_CHANGE);
+        channel->note += channel->transpose_by;
+        ft_set_note_period(player, channel, channel->note);
+    }
+}
+
+static void step_volume(ft_channel *channel) {
+    int down = channel->volume_slide & 15, up = channel->volume_slide >> 4;
+    if (channel->volume_target < 0) {
+        channel->volume = MAX(channel->volume - down, 0);
+        channel->volume = MIN(channel->volume + up, FT_FULL_VOLUME);
+        return;
+    }
+    channel->volume += CLAMP(channel->volume_target - channel->volume, -down, down);
+    if (channel->volume == channel->volume_target)
+        end_volume_target(channel);
+}
+
+void ft_channel_step(ft_player *player, ft_channel *channel) {
+    if (channel->delaying && channel->delay_wait-- == 0) {
+        channel->delaying = false;
+        ft_channel_take_cell(player, channel, channel->delayed);
+    }
+    if (channel->number >= CT_APU_CHANNELS)
+        return;
+    step_timers(player, channel);
+    if (channel->number == CT_DPCM)
+        return;
+    step_volume(channel);
+    channel->vibrato.phase = (channel->vibrato.phase + channel->vibrato.speed) % 64;
+    channel->tremolo.phase = (channel->tremolo.phase + channel->tremolo.speed) % 64;
+    ft_step_glide(player, channel);
+    if (channel->gate)
+        ft_step_sequences(player, channel);
+}

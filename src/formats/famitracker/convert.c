@@ -1,0 +1,269 @@
+#include "formats/famitracker/convert.h"
+
+#include "formats/famitracker/channel.h"
+#include "formats/famitracker/survey.h"
+#include "formats/tracks.h"
+#include "song/near_loop.h"
+
+// FamiTone2 numbers the keys from C-1 up.
+enum { FIRST_KEY_NOTE = 12, KEYS = 63 };
+// So many are played of a song whose passes vary, in search of a longer loop.
+enum { VARIED_PASSES = 24 };
+
+typedef struct {
+    ct_soundtrack *soundtrack;
+    const ft_module *module;
+    const char *file;
+    bool dn;
+    const ct_import_options *options;
+    ft_player *player;
+    ct_diags *diags;
+} conversion;
+
+// The frame at which each pass through the loop starts, or the length of a track that halts.
+typedef struct {
+    int pass_starts[CT_LOOP_PASSES + 1];
+    bool loops;
+    bool jumps_back; // by a Bxx, not by running off the end
+    int frames;
+} track_shape;
+
+static int position_index(ct_position position) {
+    return position.order * FT_MAX_ROWS + position.row;
+}
+
+// Plays on, unrecorded, until a row comes round again and then through the remaining passes.
+// Returns false if the limit comes first.
+static bool measure(ft_player *player, track_shape *shape) {
+    g_autofree int *visited_after = g_new0(int, (size_t)FT_MAX_ORDERS *FT_MAX_ROWS);
+    int limit = CT_MAX_SONG_SECONDS * player->rate_hz, loop_index = -1, passes = 0;
+    *shape = (track_shape){0};
+    for (; !player->halted; shape->frames++) {
+        int index = position_index(player->next);
+        if (ft_player_row_due(player) && !passes && visited_after[index]) {
+            shape->pass_starts[0] = visited_after[index] - 1;
+            shape->jumps_back = player->jumped;
+            loop_index = index;
+        }
+        if (ft_player_row_due(player) && index == loop_index)
+            shape->pass_starts[++passes] = shape->frames;
+        else if (ft_player_row_due(player))
+            visited_after[index] = shape->frames + 1;
+        if (passes == CT_LOOP_PASSES)
+            return shape->loops = true;
+        if (shape->frames - (passes ? shape->pass_starts[passes] : 0) >= limit)
+            return false;
+        ft_player_step(player);
+    }
+    return true;
+}
+
+static void record_frame(ct_soundtrack *soundtrack, ct_timeline *timeline, ft_player *player) {
+    ct_cell cells[CT_APU_VOICES];
+    ct_apu_listener_end_frame(&player->apu, cells);
+    if (cells[CT_DPCM].flags & CT_RESTART) {
+        g_autoptr(GByteArray) sample = ft_dpcm_played_bytes(player);
+        cells[CT_DPCM].pitch = ct_soundtrack_add_sample(soundtrack, sample->data, sample->len);
+    }
+    for (int voice = 0; voice < CT_APU_CHANNELS; voice++) {
+        const ft_channel *channel = &player->channels[voice];
+        cells[voice].mark = channel->mark;
+        cells[voice].note = CLAMP(channel->note, 0, FT_NOTES - 1);
+    }
+    ct_timeline_append(timeline, cells, player->current);
+}
+
+// Plays on until the song has so many frames.
+static void record_song(const conversion *c, ct_song *song, int frames) {
+    for (int frame = ct_timeline_frames(&song->timeline); frame < frames; frame++) {
+        ft_player_step(c->player);
+        record_frame(c->soundtrack, &song->timeline, c->player);
+        if (c->player->cue && !c->options->as_effects)
+            g_array_append_vals(song->cues, &(ct_cue){frame, c->player->cue}, 1);
+    }
+}
+
+// Passes that really vary, as echo notes and slow fades make them, may come round or settle after a few more.
+// Timing and phase alone are not worth those bytes. Returns whether it has closed the loop.
+static bool loop_varied_passes(const conversion *c, ct_song *song, const int *starts) {
+    ct_timeline *timeline = &song->timeline;
+    ct_pass second = {starts[1], starts[2] - starts[1]};
+    int longest = CT_MAX_SONG_SECONDS * song->rate_hz;
+    int frames = MIN(starts[0] + VARIED_PASSES * second.frames, longest);
+    if (frames <= starts[CT_LOOP_PASSES] || ct_passes_are_near(timeline, second, starts[3] - starts[2]))
+        return false;
+    record_song(c, song, frames);
+    int searched = (frames - starts[0]) / 3, period = ct_find_period(timeline, searched);
+    if (!period)
+        return false;
+    int loop_frames = MAX(second.frames / period, 1) * period;
+    bool drifts =
+        period > second.frames && period % second.frames && ABS(starts[3] - starts[2] - second.frames) <= 1;
+    if (drifts || 2 * loop_frames > searched)
+        return false;
+    ct_loop_recording(timeline, loop_frames);
+    return true;
+}
+
+static void close_loop(const conversion *c, ct_song *song, const track_shape *shape) {
+    const int *starts = shape->pass_starts;
+    ct_diags *diags = c->diags;
+    if (ct_close_loop(&song->timeline, starts) || loop_varied_passes(c, song, starts))
+        return;
+    ct_loop_fit fit = ct_repeat_first_pass(&song->timeline, starts);
+    g_autofree char *where = ct_song_describe_frame(song, fit.frame);
+    if (fit.voice < 0)
+        ct_warn(diags, "loop",
+                "%s: the tracker's first pass through the loop takes %d ticks and its second %d; every pass "
+                "here is like the first",
+                where, starts[1] - starts[0], starts[2] - starts[1]);
+    else
+        ct_warn(
+            diags, "loop",
+            "%s, %s: the tracker plays this differently on each pass through the loop; every pass here "
+            "is like the first (to make them agree, reset running effects such as 4xy where the loop starts)",
+            where, ct_apu_voice_name(fit.voice));
+}
+
+// Returns NULL if the soundtrack is full.
+static ct_song *add_song(const conversion *c, bool as_effect, const char *title, int track) {
+    ct_song *song =
+        ct_import_add_track(c->soundtrack, &ct_apu_chip, as_effect, title, c->file, track, c->diags);
+    if (!song)
+        return NULL;
+    song->from_tracker = true;
+    song->engine = c->dn ? "Dn-FamiTracker" : "FamiTracker 0.4.6";
+    song->region = c->module->region;
+    song->rate_hz = c->player->rate_hz;
+    memcpy(ct_apu_of(song)->scale, c->player->scale, sizeof ct_apu_of(song)->scale);
+    memcpy(ct_apu_of(song)->wave_clocks, c->player->exact_scale, sizeof ct_apu_of(song)->wave_clocks);
+    return song;
+}
+
+static bool sounds_after(const ct_timeline *timeline, int frame) {
+    for (; frame < ct_timeline_frames(timeline); frame++)
+        for (int voice = 0; voice < CT_APU_CHANNELS; voice++)
+            if (ct_timeline_cell(timeline, frame, voice)->flags & (CT_SOUNDS | CT_RESTART))
+                return true;
+    return false;
+}
+
+static void warn_of_unused_jump(const conversion *c, const ct_song *effect, const track_shape *shape) {
+    if (shape->jumps_back && sounds_after(&effect->timeline, shape->pass_starts[1])) {
+        g_autofree char *where = ct_song_describe_frame(effect, shape->pass_starts[1] - 1);
+        ct_warn(c->diags, "effect", "%s: the effect ends at this Bxx; to make it loop, put %s in its title",
+                where, CT_LOOP_MARK);
+    }
+}
+
+static void end_song(const conversion *c, ct_song *song, int frames) {
+    ct_song_truncate(song, frames);
+    ct_apu_append_ending(&song->timeline, c->player->current, !song->is_effect);
+}
+
+static bool convert_track(const conversion *c, int number) {
+    const ft_track *track = c->module->tracks[number];
+    g_autofree char *title = g_strdup(track->name ? track->name : "");
+    bool may_loop = !c->options->as_effects || ct_take_loop_mark(title);
+    g_autofree char *name = *title ? g_strdup(title) : g_strdup_printf("Track %d", number + 1);
+    if (!track->order_count)
+        return ct_error(c->diags, "song \"%s\" has no frames; give it an ORDER, or export it again", name);
+    track_shape shape;
+    ft_player_init(c->player, c->module, track, c->dn);
+    if (!measure(c->player, &shape))
+        return ct_error(
+            c->diags, "song \"%s\" neither repeats nor ends within %d minutes; shorten it, or add Bxx or Cxx",
+            name, CT_MAX_SONG_SECONDS / 60);
+
+    ct_song *song = add_song(c, c->options->as_effects, name, number + 1);
+    if (!song)
+        return false;
+    ft_survey_track(song, c->module, track, c->dn, c->diags);
+    ft_player_init(c->player, c->module, track, c->dn);
+    int wanted = shape.loops && may_loop ? (int)ceil(c->options->wanted_seconds * song->rate_hz) : 0;
+    record_song(c, song, MAX(shape.frames, wanted));
+    if (!ct_import_check_samples(c->soundtrack, song, c->diags))
+        return false;
+    bool has_own_loop = !c->options->plays_once && !c->options->wanted_seconds;
+    if (shape.loops && !may_loop && has_own_loop)
+        warn_of_unused_jump(c, song, &shape);
+    if (shape.loops && may_loop && has_own_loop)
+        close_loop(c, song, &shape);
+    else if (shape.loops)
+        end_song(c, song, MAX(shape.pass_starts[1], wanted));
+    ct_song_truncate(song, ct_timeline_frames(&song->timeline));
+    ct_import_shrink(&song->timeline);
+    return true;
+}
+
+static bool has_keys(const ct_soundtrack *soundtrack) {
+    for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++)
+        if (ct_apu_settings_of(ct_soundtrack_track(soundtrack, track))->key)
+            return true;
+    return false;
+}
+
+// Adds an effect for each key of the first instrument that has samples.
+static bool convert_keys(const conversion *c, const ft_track *any_track) {
+    guint before = c->soundtrack->effects->len;
+    for (int number = 0; number < FT_MAX_INSTRUMENTS && c->soundtrack->effects->len == before; number++) {
+        for (int key = 1; key <= KEYS; key++) {
+            const ft_instrument *instrument = &c->module->instruments[number];
+            ft_channel *channel = &c->player->channels[CT_DPCM];
+            if (!instrument->keys[FIRST_KEY_NOTE + key - 1].sample)
+                continue;
+            ft_player_init(c->player, c->module, any_track, c->dn);
+            ft_dpcm_begin_cell(channel);
+            channel->gate = ft_dpcm_play_key(c->player, channel, instrument, FIRST_KEY_NOTE + key - 1);
+            if (!channel->gate)
+                continue;
+            g_autofree char *name = g_strdup_printf("Sample %d", key);
+            ct_song *effect = add_song(c, true, name, 0);
+            if (!effect)
+                return false;
+            effect->is_generated = true;
+            ct_apu_settings_of(effect)->key = key;
+            ft_dpcm_write(c->player, channel);
+            record_frame(c->soundtrack, &effect->timeline, c->player);
+            ct_apu_append_ending(&effect->timeline, c->player->current, false);
+            effect->timeline.loops = ct_timeline_cell(&effect->timeline, 0, CT_DPCM)->unit & CT_DPCM_LOOPS;
+            effect->timeline.loop_start = 1;
+        }
+    }
+    return true;
+}
+
+static bool adopt_settings(ct_soundtrack *soundtrack, const ft_module *module, ct_diags *diags) {
+    int rate_hz = module->rate_hz ? module->rate_hz : ct_region_rate_hz(module->region);
+    if (rate_hz < CT_MIN_RATE_HZ)
+        return ct_error(diags, "the engine rate is %d Hz, and the least that can be played is %d; raise it",
+                        rate_hz, CT_MIN_RATE_HZ);
+    ct_soundtrack_adopt(soundtrack, module->region, rate_hz,
+                        (ct_credits){module->title, module->author, module->copyright});
+    return true;
+}
+
+static bool plays_by_dn_rules(const ft_module *module, const char *file, ct_engine engine) {
+    if (engine != CT_ENGINE_AUTO)
+        return engine == CT_ENGINE_DN;
+    return module->wants_dn || ct_import_is_named(file, ".0cc") || ct_import_is_named(file, ".dnm");
+}
+
+bool ft_convert(ct_soundtrack *soundtrack, const ft_module *module, const char *file,
+                const ct_import_options *options, ct_diags *diags) {
+    if (!ct_import_has_track(options, module->track_count, diags) ||
+        (module->channels != CT_APU_CHANNELS &&
+         !ct_import_drop_expansion(module->expansion, options, diags)) ||
+        !adopt_settings(soundtrack, module, diags))
+        return false;
+    g_autofree ft_player *player = g_new(ft_player, 1);
+    conversion c = {soundtrack, module, file, plays_by_dn_rules(module, file, options->engine),
+                    options,    player, diags};
+    for (int number = 0; number < module->track_count; number++) {
+        ct_progress_report(options->progress, "playing", number, module->track_count);
+        if ((!options->track || options->track == number + 1) && !convert_track(&c, number))
+            return false;
+    }
+    return !options->with_keys || options->as_effects || has_keys(soundtrack) ||
+           convert_keys(&c, module->tracks[0]);
+}

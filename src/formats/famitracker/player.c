@@ -1,0 +1,126 @@
+// The sequencer: which row plays when. In each frame it reads a row if one is due, moves the position on,
+// lets every channel run its effects and sequences, and then writes the registers.
+#include "formats/famitracker/channel.h"
+
+enum { DEFAULT_SPEED = 6, TICKS_PER_BEAT = 24 };
+
+static const ft_groove *find_groove(const ft_player *player, int number) {
+    const ft_groove *groove = &player->module->grooves[number % FT_MAX_GROOVES];
+    return player->dn && groove->count ? groove : NULL;
+}
+
+void ft_player_init(ft_player *player, const ft_module *module, const ft_track *track, bool dn) {
+    *player = (ft_player){.module = module,
+                          .track = track,
+                          .dn = dn,
+                          .rate_hz = module->rate_hz ? module->rate_hz : ct_region_rate_hz(module->region),
+                          .speed = track->speed_is_groove ? DEFAULT_SPEED : MAX(track->speed, 1),
+                          .tempo = track->tempo,
+                          .jump_to = -1,
+                          .skip_to = -1};
+    if (track->speed_is_groove)
+        player->groove = find_groove(player, track->speed);
+    ft_build_pitch_tables(player);
+    for (int number = 0; number < module->channels; number++)
+        ft_channel_init(player, &player->channels[number], number);
+    ct_apu_listener_init(&player->apu);
+    ft_write_silence(player);
+    ct_cell unheard[CT_APU_VOICES];
+    ct_apu_listener_end_frame(&player->apu, unheard);
+}
+
+static void step_groove(ft_player *player) {
+    player->speed = player->groove->speeds[player->groove_step];
+    player->groove_step = (player->groove_step + 1) % player->groove->count;
+}
+
+static void set_speed_or_tempo(ft_player *player, int value) {
+    if (player->tempo && value >= player->module->tempo_split) {
+        player->tempo = value;
+    } else {
+        player->speed = value;
+        player->groove = NULL;
+    }
+}
+
+void ft_apply_song_effects(ft_player *player, const ft_cell *cell) {
+    for (int column = 0; column < FT_MAX_EFFECTS; column++) {
+        ft_effect effect = cell->effects[column];
+        switch (effect.letter) {
+        case 'F': set_speed_or_tempo(player, MAX(effect.value, 1)); break;
+        case 'B': player->jump_to = effect.value; break;
+        case 'D': player->skip_to = effect.value; break;
+        case 'C': *(player->dn ? &player->halting : &player->halted) = true; break;
+        case 'O':
+            if (find_groove(player, effect.value)) {
+                player->groove = find_groove(player, effect.value);
+                player->groove_step = 0;
+                step_groove(player);
+            }
+            break;
+        default: break;
+        }
+    }
+}
+
+static void move_on(ft_player *player) {
+    const ft_track *track = player->track;
+    int order = player->current.order, row = player->current.row + 1;
+    if (player->jump_to >= 0) {
+        order = MIN(player->jump_to, track->order_count - 1);
+        row = 0;
+    } else if (player->skip_to >= 0 || row == track->rows) {
+        order = (order + 1) % track->order_count;
+        row = CLAMP(player->skip_to, 0, track->rows - 1);
+    }
+    player->next = (ct_position){.order = order, .row = row};
+    player->jumped = player->jump_to >= 0;
+    player->jump_to = player->skip_to = -1;
+}
+
+static void read_row(ft_player *player) {
+    if (player->halting) {
+        player->halted = true;
+        return;
+    }
+    if (player->groove)
+        step_groove(player);
+    player->current = player->next;
+    for (int number = 0; number < player->module->channels; number++) {
+        ft_cell cell = ft_track_cell(player->track, number, player->current.order, player->current.row);
+        for (int column = 0; number < CT_APU_TONES && column < FT_MAX_EFFECTS; column++)
+            if (cell.effects[column].letter == 'Z')
+                player->cue = cell.effects[column].value;
+        ft_channel_take_cell(player, &player->channels[number], cell);
+    }
+    move_on(player);
+}
+
+// With a tempo of 0 ("fixed"), a row lasts exactly `speed` frames.
+static void count_row_time(ft_player *player) {
+    int ticks = player->tempo * TICKS_PER_BEAT;
+    if (player->row_time <= 0)
+        player->row_time += player->tempo ? 60 * player->rate_hz - ticks % player->speed : player->speed;
+    player->row_time -= player->tempo ? ticks / player->speed : 1;
+    // A tempo beyond one row a frame builds up a debt, which must not overflow.
+    player->row_time = MAX(player->row_time, G_MININT / 2);
+}
+
+bool ft_player_row_due(const ft_player *player) {
+    return player->row_time <= 0 && !player->halting;
+}
+
+void ft_player_step(ft_player *player) {
+    for (int number = 0; number < CT_APU_CHANNELS; number++)
+        player->channels[number].mark = CT_MARK_NONE;
+    player->cue = 0;
+    if (player->row_time <= 0)
+        read_row(player);
+    count_row_time(player);
+    for (int number = 0; number < player->module->channels && !player->halted; number++)
+        ft_channel_step(player, &player->channels[number]);
+    for (int number = 0; number < CT_APU_CHANNELS && !player->halted; number++)
+        ft_write_channel(player, &player->channels[number]);
+    if (player->halted)
+        ft_write_silence(player);
+}

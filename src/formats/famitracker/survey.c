@@ -1,0 +1,123 @@
+#include "formats/famitracker/survey.h"
+
+#include "chips/apu/apu.h"
+#include "formats/famitracker/origin.h"
+
+typedef struct {
+    ct_song *song;
+    const ft_module *module;
+    bool dn;
+    ct_diags *diags;
+    int order, row, channel; // the channel is -1 for the track as a whole
+    bool seen_instruments[FT_MAX_INSTRUMENTS], seen_strays[FT_STRAYS];
+} survey;
+
+// Returns true the first time.
+static bool add(survey *s, const char *feature) {
+    if (g_ptr_array_find_with_equal_func(s->song->features, feature, g_str_equal, NULL))
+        return false;
+    g_ptr_array_add(s->song->features, g_strdup(feature));
+    return true;
+}
+
+static void add_dn_only(survey *s, const char *feature) {
+    if (!add(s, feature) || s->dn)
+        return;
+    g_autofree char *where = s->channel < 0 ? g_strdup("")
+                                            : g_strdup_printf(", frame %02X, row %02X, %s", s->order, s->row,
+                                                              ct_apu_voice_name(s->channel));
+    ct_warn(s->diags, "engine",
+            "song \"%s\"%s: FamiTracker 0.4.6's rules ignore %s; use --engine dn to play it", s->song->name,
+            where, feature);
+}
+
+static void survey_instrument(survey *s, int number) {
+    static const char *const names[] = {"volume sequence", "arpeggio sequence", "pitch sequence",
+                                        "hi-pitch sequence", "duty sequence"};
+    if (s->seen_instruments[number])
+        return;
+    s->seen_instruments[number] = true;
+    for (int kind = 0; kind < FT_SEQUENCE_KINDS; kind++) {
+        const ft_sequence *sequence = s->module->instruments[number].sequences[kind];
+        if (!sequence || !sequence->count)
+            continue;
+        add(s, names[kind]);
+        if (kind == FT_ARPEGGIO && sequence->mode == FT_ARP_SCHEME)
+            add_dn_only(s, "arpeggio scheme");
+        if (kind == FT_PITCH && sequence->mode == FT_PITCH_ABSOLUTE)
+            add_dn_only(s, "absolute pitch sequence");
+    }
+}
+
+static void warn_of_stray(survey *s, ft_cell cell) {
+    static const char *const texts[] = {
+        [FT_STRAY_NOTE] = "the note is out of range, and plays as the nearest that there is, or not at all",
+        [FT_STRAY_INSTRUMENT] = "the instrument is out of range, and is ignored",
+        [FT_STRAY_VOLUME] = "the volume is out of range, and only its last digit counts",
+        [FT_STRAY_EFFECT] = "the effect is none that cartune knows, and is ignored"};
+    if (s->seen_strays[cell.stray])
+        return;
+    s->seen_strays[cell.stray] = true;
+    ct_warn(s->diags, "row", "song \"%s\", frame %02X, row %02X, %s: %s; enter the cell again", s->song->name,
+            s->order, s->row, ct_apu_voice_name(s->channel), texts[cell.stray]);
+}
+
+static void survey_cell(survey *s, ft_cell cell) {
+    if (cell.stray)
+        warn_of_stray(s, cell);
+    if (cell.instrument < FT_NO_INSTRUMENT && s->channel != CT_DPCM)
+        survey_instrument(s, cell.instrument);
+    if (cell.instrument == FT_HOLD_INSTRUMENT)
+        add_dn_only(s, "held instrument");
+    if (cell.note >= FT_ECHO)
+        add_dn_only(s, "echo note");
+    if (cell.note == FT_RELEASE)
+        add(s, "release");
+    if (cell.note < FT_NO_NOTE && s->channel == CT_DPCM)
+        add(s, "DPCM");
+    if (cell.volume != FT_NO_VOLUME)
+        add(s, "volume column");
+    for (int column = 0; column < FT_MAX_EFFECTS; column++) {
+        char letter = cell.effects[column].letter;
+        if (!letter)
+            continue;
+        char name[] = {letter, 'x', strchr("047AHIMNQRT", letter) ? 'y' : 'x', 0};
+        if (ft_is_later_letter(letter))
+            add_dn_only(s, name);
+        else
+            add(s, name);
+    }
+}
+
+static bool is_detuned(const ft_module *module) {
+    bool detuned = module->tuning_cents;
+    for (int note = 0; note < FT_NOTES; note++)
+        detuned |= module->detune[module->region][note] != 0;
+    return detuned;
+}
+
+static int by_name(const void *a, const void *b) {
+    const char *first = *(const char *const *)a, *second = *(const char *const *)b;
+    int effects_first = (strlen(second) == 3) - (strlen(first) == 3);
+    return effects_first ? effects_first : g_ascii_strcasecmp(first, second);
+}
+
+void ft_survey_track(ct_song *song, const ft_module *module, const ft_track *track, bool dn,
+                     ct_diags *diags) {
+    survey s = {.song = song, .module = module, .dn = dn, .diags = diags, .channel = -1};
+    if (module->old_vibrato)
+        add(&s, "old vibrato");
+    if (module->linear_pitch)
+        add_dn_only(&s, "linear pitch");
+    if (is_detuned(module))
+        add_dn_only(&s, "custom tuning");
+    if (track->speed_is_groove)
+        add_dn_only(&s, "groove");
+    if (!track->tempo)
+        add(&s, "fixed tempo");
+    for (s.order = 0; s.order < track->order_count; s.order++)
+        for (s.row = 0; s.row < track->rows; s.row++)
+            for (s.channel = 0; s.channel < CT_APU_CHANNELS; s.channel++)
+                survey_cell(&s, ft_track_cell(track, s.channel, s.order, s.row));
+    g_ptr_array_sort(song->features, by_name);
+}

@@ -1,0 +1,140 @@
+#include "formats/nsf/file.h"
+
+enum { TEXT_BYTES = 32, PAL_BIT = 1, BOTH_BIT = 2, LOWEST_LOAD = 0x6000, MAX_PROGRAM_BYTES = 1 << 20 };
+
+// Rippers write <?> for what they do not know.
+static void set_field(char **field, const uint8_t *bytes, size_t size) {
+    g_autofree char *text = g_strndup((const char *)bytes, size);
+    ct_set_text(field, text && !g_str_equal(text, "<?>") ? text : "");
+}
+
+static void read_strings(ct_reader *in, char **fields, int count) {
+    for (int i = 0; i < count && ct_remaining(in); i++) {
+        size_t size = strnlen((const char *)in->bytes + in->pos, ct_remaining(in));
+        set_field(&fields[i], ct_take(in, size), size);
+        ct_read_u8(in);
+    }
+}
+
+static void read_addresses(ct_nsf *nsf, ct_reader *in) {
+    nsf->load = ct_read_u16le(in);
+    nsf->init = ct_read_u16le(in);
+    nsf->play = ct_read_u16le(in);
+}
+
+static void read_banks(ct_nsf *nsf, ct_reader *in) {
+    for (int slot = 0; slot < CT_NSF_SLOTS; slot++)
+        nsf->banked |= (nsf->banks[slot] = ct_read_u8(in)) != 0;
+}
+
+static bool is_named(const uint8_t *name, const char *wanted) {
+    return memcmp(name, wanted, 4) == 0;
+}
+
+// INFO = load:u16 init:u16 play:u16 region:u8 chips:u8 tracks:u8
+// RATE = ntsc_us:u16 [pal_us:u16 [dendy_us:u16]]
+// Returns false for a chunk that it does not know.
+static bool read_chunk(ct_nsf *nsf, const uint8_t *name, ct_reader in) {
+    if (is_named(name, "INFO")) {
+        read_addresses(nsf, &in);
+        nsf->region_bits = ct_read_u8(&in);
+        nsf->chips = ct_read_u8(&in);
+        nsf->tracks = ct_remaining(&in) ? ct_read_u8(&in) : 1;
+    } else if (is_named(name, "DATA")) {
+        nsf->program = in;
+    } else if (is_named(name, "BANK")) {
+        read_banks(nsf, &in);
+        nsf->banked = true;
+    } else if (is_named(name, "RATE")) {
+        for (ct_region region = 0; region < CT_REGIONS && ct_remaining(&in); region++)
+            nsf->frame_us[region] = ct_read_u16le(&in);
+    } else if (is_named(name, "NSF2")) {
+        nsf->features = ct_read_u8(&in);
+    } else if (is_named(name, "auth")) {
+        read_strings(&in, nsf->credits, G_N_ELEMENTS(nsf->credits));
+    } else if (is_named(name, "tlbl")) {
+        read_strings(&in, nsf->titles, CT_NSF_TRACKS);
+    } else if (is_named(name, "time")) {
+        for (int track = 0; track < CT_NSF_TRACKS; track++)
+            nsf->milliseconds[track] = ct_read_s32le(&in);
+    } else if (is_named(name, "psfx")) {
+        while (ct_remaining(&in))
+            nsf->is_effect[ct_read_u8(&in)] = true;
+    } else if (is_named(name, "regn") && in.size > 1 && in.bytes[1] < CT_REGIONS) {
+        nsf->preferred_region = in.bytes[1];
+    } else {
+        return is_named(name, "VRC7");
+    }
+    return true;
+}
+
+// chunk = size:u32 name:u8[4] content[size]. A name that starts with a capital cannot be skipped.
+static bool read_chunks(ct_nsf *nsf, ct_reader in, ct_diags *diags) {
+    while (ct_remaining(&in)) {
+        size_t start = in.pos, size = (uint32_t)ct_read_s32le(&in);
+        const uint8_t *name = ct_take(&in, 4), *content = ct_take(&in, size);
+        if (in.overrun)
+            return ct_error(diags, "the file is cut short in the chunk at byte %zu; export it again", start);
+        if (is_named(name, "NEND"))
+            break;
+        if (!read_chunk(nsf, name, (ct_reader){content, size, 0, false}) && g_ascii_isupper(*name))
+            return ct_error(diags,
+                            "the chunk at byte %zu is of a kind that cartune does not know and may not skip; "
+                            "export a plain NSF",
+                            start);
+    }
+    return true;
+}
+
+// header = "NESM" 0x1A version:u8 tracks:u8 first:u8 load:u16 init:u16 play:u16 title author copyright
+//          ntsc_us:u16 banks:u8[8] pal_us:u16 region:u8 chips:u8 features:u8 program_bytes:u24
+static bool read_header(ct_nsf *nsf, ct_reader in, ct_diags *diags) {
+    int version = ct_read_u8(&in);
+    nsf->tracks = ct_read_u16le(&in) & 0xFF;
+    read_addresses(nsf, &in);
+    for (size_t i = 0; i < G_N_ELEMENTS(nsf->credits); i++)
+        set_field(&nsf->credits[i], ct_take(&in, TEXT_BYTES), TEXT_BYTES);
+    nsf->frame_us[CT_NTSC] = ct_read_u16le(&in);
+    read_banks(nsf, &in);
+    nsf->frame_us[CT_PAL] = ct_read_u16le(&in);
+    nsf->region_bits = ct_read_u8(&in);
+    nsf->chips = ct_read_u8(&in);
+    uint32_t last = ct_read_s32le(&in);
+    nsf->features = version > 1 ? (int)(last & 0xFF) : 0;
+    size_t size = last >> 8 ? last >> 8 : ct_remaining(&in);
+    nsf->program = (ct_reader){ct_take(&in, size), size, 0, false};
+    if (in.overrun)
+        return ct_error(diags, "the file is cut short; export it again");
+    return read_chunks(nsf, in, diags);
+}
+
+bool ct_nsf_read(ct_nsf *nsf, ct_reader in, ct_diags *diags) {
+    *nsf = (ct_nsf){.preferred_region = -1};
+    if (!(ct_accept(&in, "NSFE") ? read_chunks(nsf, in, diags)
+                                 : ct_take(&in, 5) && read_header(nsf, in, diags)))
+        return false;
+    if (!nsf->tracks || !nsf->program.size)
+        return ct_error(diags, "the file has no %s; export it again", nsf->tracks ? "program" : "tracks");
+    if (nsf->program.size > MAX_PROGRAM_BYTES)
+        return ct_error(diags, "the program has %zu bytes, and an NSF can reach 1 MB; export it again",
+                        nsf->program.size);
+    if (nsf->load < LOWEST_LOAD && !nsf->banked)
+        return ct_error(
+            diags,
+            "the program loads at $%04X, below the $6000 where an NSF's memory starts; export it again",
+            nsf->load);
+    return true;
+}
+
+void ct_nsf_clear(ct_nsf *nsf) {
+    for (size_t i = 0; i < G_N_ELEMENTS(nsf->credits); i++)
+        g_free(nsf->credits[i]);
+    for (int track = 0; track < CT_NSF_TRACKS; track++)
+        g_free(nsf->titles[track]);
+}
+
+ct_region ct_nsf_region(const ct_nsf *nsf) {
+    if (nsf->preferred_region >= 0)
+        return nsf->preferred_region;
+    return (nsf->region_bits & (PAL_BIT | BOTH_BIT)) == PAL_BIT ? CT_PAL : CT_NTSC;
+}

@@ -1,0 +1,31 @@
+// What an NSF's header and an NSFe's chunks say.
+#pragma once
+
+#include "base/bytes.h"
+#include "base/diag.h"
+#include "song/soundtrack.h"
+
+enum { CT_NSF_TRACKS = 256, CT_NSF_SLOTS = 8 };
+// The bits of `chips`, and of an NSF2's `features`.
+enum { CT_NSF_VRC6 = 1, CT_NSF_VRC7 = 2, CT_NSF_FDS = 4, CT_NSF_MMC5 = 8, CT_NSF_N163 = 16, CT_NSF_5B = 32 };
+enum { CT_NSF_TAKES_IRQS = 0x10, CT_NSF_INIT_RUNS_ON = 0x20, CT_NSF_HAS_NO_PLAY = 0x40 };
+
+typedef struct {
+    ct_reader program; // borrowed from the file
+    int load, init, play;
+    bool banked;
+    uint8_t banks[CT_NSF_SLOTS];
+    int region_bits, chips, features, tracks;
+    int preferred_region; // -1 if the bits decide
+    int frame_us[CT_REGIONS];
+    char *credits[3]; // the title, the author and the copyright
+    char *titles[CT_NSF_TRACKS];
+    int milliseconds[CT_NSF_TRACKS]; // 0 or less if not given
+    bool is_effect[CT_NSF_TRACKS];
+} ct_nsf;
+
+bool ct_nsf_read(ct_nsf *nsf, ct_reader in, ct_diags *diags);
+void ct_nsf_clear(ct_nsf *nsf);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_nsf, ct_nsf_clear)
+
+ct_region ct_nsf_region(const ct_nsf *nsf);

@@ -1,0 +1,213 @@
+// Plays a song until its whole state comes round again, or every channel without a jump has ended.
+#include "formats/tiatracker/song.h"
+
+#include "formats/tracks.h"
+
+// It has no padding, so that two can be compared as bytes.
+typedef struct {
+    int entry, row; // the next to be read; the entry is past the sequence once that has ended
+    int kind;       // TT_NOTE, TT_DRUM, or TT_HOLD in silence
+    int number, frame;
+    int value; // a note's pitch; 32 more for the upper half of the paired waveform
+    int early; // the next row's note has been started by a drum's overlay
+    int mark;  // for the next frame
+} channel;
+
+typedef struct {
+    const tt_song *source;
+    ct_song *song;
+    ct_diags *diags;
+    channel channels[CT_TIA_CHANNELS];
+    ct_position position;
+    bool has_warned;
+} player;
+
+static bool has_ended(const player *p, int number) {
+    return p->channels[number].entry == (int)p->source->sequences[number]->len;
+}
+
+static const tt_entry *entry_at(const player *p, int number, int entry) {
+    return &g_array_index(p->source->sequences[number], tt_entry, entry);
+}
+
+static const tt_pattern *pattern_of(const player *p, int number) {
+    return &g_array_index(p->source->patterns, tt_pattern,
+                          entry_at(p, number, p->channels[number].entry)->pattern);
+}
+
+static tt_row next_row(const player *p, int number) {
+    if (has_ended(p, number))
+        return (tt_row){TT_HOLD, 0, 0};
+    return g_array_index(p->source->rows, tt_row, pattern_of(p, number)->first_row + p->channels[number].row);
+}
+
+static void start_note(const player *p, channel *c, tt_row row, bool in_sustain) {
+    const tt_envelope *instrument = &p->source->instruments[row.number];
+    *c = (channel){c->entry,  c->row,     TT_NOTE,     row.number, in_sustain ? instrument->sustain : 0,
+                   row.value, in_sustain, CT_MARK_NOTE};
+}
+
+static void fall_silent(channel *c) {
+    *c = (channel){.entry = c->entry, .row = c->row, .kind = TT_HOLD};
+}
+
+// The editor stops at such a row, and its player reads outside its tables.
+static void warn_of_row(player *p, int number, const char *problem) {
+    const channel *c = &p->channels[number];
+    if (!p->has_warned)
+        ct_warn(
+            p->diags, "row",
+            "song \"%s\", channel %d, entry %d, row %d: TIATracker does not define %s, as at any later such "
+            "row",
+            p->song->name, number, c->entry, c->row + 1, problem);
+    p->has_warned = true;
+}
+
+// As in the editor, a slide crosses between the halves of the paired waveform, and wraps round past the last
+// pitch.
+static void slide(player *p, int number, int step) {
+    channel *c = &p->channels[number];
+    c->value += step;
+    if (c->value < 0) {
+        warn_of_row(p, number, "a slide below pitch 0; the pitch wraps round");
+        c->value += CT_TIA_PITCHES;
+    } else if (c->value >= 2 * CT_TIA_PITCHES) {
+        c->value -= CT_TIA_PITCHES;
+    }
+}
+
+static void obey(player *p, int number, tt_row row) {
+    channel *c = &p->channels[number];
+    if (row.kind == TT_NOTE && !c->early) {
+        start_note(p, c, row, false);
+    } else if (row.kind == TT_DRUM) {
+        *c = (channel){c->entry, c->row, TT_DRUM, row.number, .mark = CT_MARK_NOTE};
+    } else if (row.kind == TT_PAUSE && c->kind == TT_NOTE) {
+        c->frame = p->source->instruments[c->number].release;
+        c->mark = CT_MARK_CHANGE;
+    } else if (row.kind == TT_PAUSE && c->kind == TT_DRUM) {
+        warn_of_row(p, number, "a pause after percussion; the drum is cut");
+        fall_silent(c);
+        c->mark = CT_MARK_CHANGE;
+    } else if (row.kind == TT_SLIDE && c->kind == TT_NOTE) {
+        slide(p, number, row.value);
+        c->mark = CT_MARK_CHANGE;
+    }
+    c->early = false;
+}
+
+static void read_row(player *p, int number) {
+    channel *c = &p->channels[number];
+    if (has_ended(p, number)) {
+        fall_silent(c);
+        return;
+    }
+    obey(p, number, next_row(p, number));
+    if (++c->row < pattern_of(p, number)->rows)
+        return;
+    int jump = entry_at(p, number, c->entry)->jump;
+    c->entry = jump == TT_NO_JUMP ? c->entry + 1 : jump;
+    c->row = 0;
+}
+
+// In the player's tables a frame that is all zeros ends an envelope, wherever it stands.
+static ct_cell step_note(const player *p, channel *c) {
+    const tt_envelope *instrument = &p->source->instruments[c->number];
+    int frame = c->frame;
+    if (frame == instrument->frames ||
+        (instrument->pitches[frame] == TT_LOWEST_OFFSET && !instrument->volumes[frame]))
+        return (ct_cell){0};
+    c->frame = frame + 1 == instrument->release ? instrument->sustain : frame + 1;
+    int tone = *instrument->tones;
+    if (tone == TT_PAIRED_TONES)
+        tone = c->value < CT_TIA_PITCHES ? CT_TIA_SQUARE : CT_TIA_LEAD;
+    return ct_tia_cell(tone, c->value + instrument->pitches[frame], instrument->volumes[frame]);
+}
+
+static ct_cell step_drum(player *p, int number) {
+    channel *c = &p->channels[number];
+    const tt_envelope *drum = &p->source->drums[c->number];
+    int frame = c->frame;
+    if (frame == drum->frames || (!drum->tones[frame] && !drum->volumes[frame]))
+        return (ct_cell){0};
+    if (++c->frame == drum->frames && drum->overlay && next_row(p, number).kind == TT_NOTE)
+        start_note(p, c, next_row(p, number), true);
+    return ct_tia_cell(drum->tones[frame], drum->pitches[frame], drum->volumes[frame]);
+}
+
+static void play_frame(player *p) {
+    ct_cell cells[CT_TIA_CHANNELS] = {{0}};
+    for (int number = 0; number < CT_TIA_CHANNELS; number++) {
+        channel *c = &p->channels[number];
+        int mark = c->mark;
+        c->mark = CT_MARK_NONE;
+        if (c->kind != TT_HOLD)
+            cells[number] = c->kind == TT_NOTE ? step_note(p, c) : step_drum(p, number);
+        cells[number].mark = mark;
+    }
+    ct_timeline_append(&p->song->timeline, cells, p->position);
+}
+
+// The first channel sets the pace, for as long as it lasts.
+static void play_row(player *p) {
+    int leader = has_ended(p, 0);
+    const channel *c = &p->channels[leader];
+    p->position = (ct_position){.order = c->entry, .row = c->row};
+    int speed = pattern_of(p, leader)->speeds[c->row % 2];
+    for (int number = 0; number < CT_TIA_CHANNELS; number++)
+        read_row(p, number);
+    for (int frame = 0; frame < speed; frame++)
+        play_frame(p);
+}
+
+// Whether the channel's sequence comes to an end.
+static bool will_end(const player *p, int number) {
+    int entries = (int)p->source->sequences[number]->len, entry = p->channels[number].entry;
+    for (int steps = 0; steps <= entries && entry < entries; steps++)
+        entry = entry_at(p, number, entry)->jump == TT_NO_JUMP ? entry + 1 : entry_at(p, number, entry)->jump;
+    return entry == entries;
+}
+
+static bool play(player *p) {
+    ct_timeline *timeline = &p->song->timeline;
+    bool ends[] = {will_end(p, 0), will_end(p, 1)};
+    g_autoptr(GHashTable) seen =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    while (!(ends[0] || ends[1]) || ends[0] != has_ended(p, 0) || ends[1] != has_ended(p, 1)) {
+        g_autoptr(GBytes) state = g_bytes_new(p->channels, sizeof p->channels);
+        void *frame = NULL;
+        if ((timeline->loops = g_hash_table_lookup_extended(seen, state, NULL, &frame))) {
+            timeline->loop_start = GPOINTER_TO_INT(frame);
+            return true;
+        }
+        if (ct_timeline_frames(timeline) > CT_MAX_SONG_SECONDS * p->song->rate_hz)
+            return ct_error(p->diags,
+                            "the song neither ends nor repeats within %d minutes; give the channels' loops "
+                            "lengths that meet sooner",
+                            CT_MAX_SONG_SECONDS / 60);
+        g_hash_table_insert(seen, g_steal_pointer(&state), GINT_TO_POINTER(ct_timeline_frames(timeline)));
+        play_row(p);
+    }
+    ct_timeline_append(timeline, (ct_cell[CT_TIA_CHANNELS]){{0}}, p->position);
+    return true;
+}
+
+bool tt_play(ct_soundtrack *soundtrack, const tt_song *source, const char *file,
+             const ct_import_options *options, ct_diags *diags) {
+    g_autofree char *title = *source->title ? g_strdup(source->title) : ct_import_title_of(file);
+    ct_song *song =
+        ct_import_has_track(options, 1, diags)
+            ? ct_import_add_track(soundtrack, &ct_tia_chip, options->as_effects, title, file, 1, diags)
+            : NULL;
+    if (!song)
+        return false;
+    song->engine = "TIATracker";
+    song->from_tracker = true;
+    song->region = source->region;
+    song->rate_hz = ct_region_rate_hz(source->region);
+    ct_soundtrack_adopt(soundtrack, song->region, song->rate_hz,
+                        (ct_credits){source->title, source->author, NULL});
+    player p = {source, song, diags,
+                .channels = {{.entry = source->starts[0]}, {.entry = source->starts[1]}}};
+    return play(&p);
+}

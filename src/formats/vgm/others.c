@@ -1,0 +1,133 @@
+// An FM chip sounds once it gets a key on. The others are looked at whenever time passes, as a log may set
+// their registers in any order. Any write to a chip that is not known here counts as sound.
+#include "formats/vgm/others.h"
+
+enum { SECOND_PSG, YM2413, YM2612, YM2612_SAMPLES, AY, FDS, SECOND_2A03, UNKNOWN, KINDS };
+
+static const char *const NAMES[KINDS] = {"a second SN76489",     "the YM2413 (FM)", "the YM2612 (FM)",
+                                         "the YM2612's samples", "the AY-3-8910",   "the FDS",
+                                         "a second 2A03",        "another chip"};
+
+enum {
+    SECOND_PSG_WRITE = 0x30,
+    SECOND_PSG_STEREO = 0x3F,
+    YM2413_WRITE = 0x51,
+    YM2612_WRITE = 0x52,
+    YM2612_HIGH_WRITE = 0x53,
+    AY_WRITE = 0xA0
+};
+enum {
+    YM2413_RHYTHM = 0x0E,
+    YM2413_FIRST_KEY = 0x20,
+    YM2413_LAST_KEY = 0x28,
+    YM2612_KEYS = 0x28,
+    YM2612_DAC = 0x2A
+};
+enum { AY_FIRST_VOLUME = 8, FDS_FIRST_REGISTER = 0x20, YM2612_CHIP = 0x02, DAC_SILENCE = 0x80 };
+
+void ct_vgm_others_init(ct_vgm_others *others) {
+    *others = (ct_vgm_others){0};
+    ct_apu_listener_init(&others->second_2a03);
+}
+
+static void hear(ct_vgm_others *others, int kind, bool sounds) {
+    if (sounds)
+        others->sounding |= 1 << kind;
+}
+
+// A byte with bit 7 names a voice in bits 6 and 5, and with bit 4 its attenuation. Any other byte goes there
+// too.
+static void write_second_psg(ct_vgm_others *others, int value) {
+    if (value & 0x80)
+        others->second_psg_latch = value;
+    int voice_bit = 1 << (others->second_psg_latch >> 5 & 3);
+    if (others->second_psg_latch & 0x10 && (value & 15) == 15)
+        others->second_psg_voices &= ~voice_bit;
+    else if (others->second_psg_latch & 0x10)
+        others->second_psg_voices |= voice_bit;
+}
+
+// The drums' keys count only in rhythm mode, which is bit 5.
+static bool keys_ym2413(int reg, int value) {
+    if (reg == YM2413_RHYTHM)
+        return value & 0x20 && value & 0x1F;
+    return reg >= YM2413_FIRST_KEY && reg <= YM2413_LAST_KEY && value & 0x10;
+}
+
+static void write_nes(ct_vgm_others *others, int reg, int value) {
+    if (reg >= CT_VGM_SECOND_CHIP && reg < CT_VGM_SECOND_CHIP + FDS_FIRST_REGISTER) {
+        ct_apu_listener_write(&others->second_2a03, CT_APU_BASE + reg - CT_VGM_SECOND_CHIP, value);
+        others->has_second_2a03 = true;
+    }
+    int fds_reg = reg % CT_VGM_SECOND_CHIP - FDS_FIRST_REGISTER;
+    if (fds_reg >= 0 && fds_reg < (int)sizeof others->fds)
+        others->fds[fds_reg] = value;
+}
+
+static bool writes_a_chip(int code) {
+    return (code >= 0x30 && code < 0x60) || (code >= 0xA0 && code < 0xE0);
+}
+
+static void take_write(ct_vgm_others *others, ct_vgm_command command) {
+    int reg = ct_read_u8(&command.operands), value = ct_read_u8(&command.operands);
+    switch (command.code) {
+    case SECOND_PSG_WRITE: write_second_psg(others, reg); break;
+    case YM2413_WRITE: hear(others, YM2413, keys_ym2413(reg, value)); break;
+    case YM2612_WRITE:
+        hear(others, YM2612, reg == YM2612_KEYS && value >> 4);
+        hear(others, YM2612_SAMPLES, reg == YM2612_DAC && value != DAC_SILENCE);
+        break;
+    case AY_WRITE:
+        if (reg >= AY_FIRST_VOLUME && reg < AY_FIRST_VOLUME + (int)sizeof others->ay_volumes)
+            others->ay_volumes[reg - AY_FIRST_VOLUME] = value & 0x1F;
+        hear(others, UNKNOWN, reg >= CT_VGM_SECOND_CHIP);
+        break;
+    case CT_VGM_NES_WRITE: write_nes(others, reg, value); break;
+    case SECOND_PSG_STEREO:
+    case CT_VGM_PSG_STEREO:
+    case YM2612_HIGH_WRITE: break;
+    default: hear(others, UNKNOWN, writes_a_chip(command.code));
+    }
+}
+
+// $4080 has a gain of 0, or $4083 halts the wave or leaves it no frequency.
+static bool fds_is_silent(const uint8_t *registers) {
+    return (registers[0] & 0xBF) == 0x80 || registers[3] & 0x80 || !(registers[2] | (registers[3] & 15));
+}
+
+static bool second_2a03_sounds(ct_apu_listener *apu) {
+    ct_cell cells[CT_APU_VOICES];
+    ct_apu_listener_end_frame(apu, cells);
+    for (int voice = 0; voice < CT_APU_TONES; voice++)
+        if (cells[voice].flags & CT_SOUNDS)
+            return true;
+    // A sample of one byte is what enabling every channel starts.
+    return (cells[CT_DPCM].flags & CT_RESTART && apu->sample_bytes > 1) || cells[CT_DPCM].level;
+}
+
+void ct_vgm_others_obey(ct_vgm_others *others, const ct_vgm_command *command) {
+    if (command->code != CT_VGM_DATA_BLOCK)
+        take_write(others, *command);
+    hear(others, YM2612_SAMPLES, command->code >> 4 == CT_VGM_DAC_WRITE >> 4);
+    if (!command->wait_samples)
+        return;
+    hear(others, SECOND_PSG, others->second_psg_voices);
+    hear(others, AY, others->ay_volumes[0] | others->ay_volumes[1] | others->ay_volumes[2]);
+    hear(others, FDS, !fds_is_silent(others->fds));
+    hear(others, SECOND_2A03, others->has_second_2a03 && second_2a03_sounds(&others->second_2a03));
+}
+
+void ct_vgm_others_stream(ct_vgm_others *others, ct_vgm_port port) {
+    if (port.chip == YM2612_CHIP)
+        hear(others, YM2612_SAMPLES, true);
+    else
+        hear(others, port.chip == CT_VGM_2A03 + CT_VGM_SECOND_CHIP ? SECOND_2A03 : UNKNOWN, true);
+}
+
+char *ct_vgm_others_names(const ct_vgm_others *others) {
+    GString *names = g_string_new(NULL);
+    for (int kind = 0; kind < KINDS; kind++)
+        if (others->sounding >> kind & 1)
+            g_string_append_printf(names, "%s%s", names->len ? " and " : "", NAMES[kind]);
+    return g_string_free(names, false);
+}

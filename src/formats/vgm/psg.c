@@ -1,0 +1,191 @@
+// Records a VGM's writes to the SN76489. A burst of writes belongs whole to one frame, which is the nearest
+// unless the burst before has that.
+#include "chips/sn76489/capture.h"
+#include "formats/vgm/chips.h"
+
+#include <math.h>
+
+// In the header's flags for the chip.
+enum { ZERO_IS_LOWEST = 1, NO_STEREO = 4, NO_DIVIDER = 8 };
+enum { SEGA_NOISE_BITS = 16 };
+
+// A level that changes so often in a frame plays a sample.
+enum { SAMPLE_CHANGES = 8 };
+
+// A sound that lasts less than 4 ms is at most a click.
+enum { HEARD_SAMPLES = 176 };
+
+typedef enum { SAMPLES, HASTE, NOISE_PITCH, LOSS_KINDS } loss;
+
+static const char *const LOSSES[] = {
+    [SAMPLES] = "the volume is written many times in a frame, to play a sample; the sample is lost, and only "
+                "each frame's last volume is kept",
+    [HASTE] = "a sound starts and is over within one frame, so it is lost; write the song for 50 or 60 Hz",
+    [NOISE_PITCH] =
+        "the file's chip has a noise register of another length than Sega's, and tone 2 is not free to "
+        "make up for that, so periodic noise plays at another pitch: a semitone flat, if the chip is TI's"};
+
+// What the chip played between two writes of one frame.
+typedef struct {
+    ct_cell cells[CT_PSG_VOICES];
+    int samples;
+} passing_sound;
+
+typedef struct {
+    ct_vgm *vgm;
+    ct_psg_capture capture;
+    ct_diags *diags;
+    int frame_samples, flags;
+    int64_t now, last_write, burst_start; // in samples
+    bool frame_has_writes;
+    GArray *passing; // of passing_sound: those of this frame
+    bool warned[LOSS_KINDS];
+} player;
+
+static int chip_flags(const ct_vgm *vgm) {
+    return vgm->version >= 0x151 ? (int)(ct_vgm_field(vgm, CT_VGM_PSG_NOISE_AT) >> 24) : 0;
+}
+
+double ct_vgm_psg_clock_hz(const ct_vgm *vgm) {
+    return (ct_vgm_field(vgm, CT_VGM_PSG_CLOCK_AT) & CT_VGM_CLOCK_BITS) *
+           (chip_flags(vgm) & NO_DIVIDER ? 8.0 : 1);
+}
+
+static int recorded(const player *p) {
+    return ct_timeline_frames(&p->capture.song->timeline);
+}
+
+static void warn(player *p, loss kind, int frame, int voice) {
+    ct_warn_once(p->diags, &p->warned[kind], p->capture.song,
+                 (ct_loss){"writes", LOSSES[kind], frame, ct_psg_voice_name(voice)});
+}
+
+// Whether `kept` has the same note as `cell`, at any level.
+static bool has_note_of(const ct_cell *kept, const ct_cell *cell) {
+    return kept->level && kept->unit == cell->unit &&
+           ABS(kept->pitch - cell->pitch) <= CT_PSG_OUT_OF_TUNE * cell->pitch;
+}
+
+// A step of a fade or a vibrato, between the frame before and the frame's own sound, is not missed.
+static bool is_missed(const ct_cell *cell, const ct_cell *before, const ct_cell *after) {
+    if (cell->level < MIN(before->level, after->level) || cell->level > MAX(before->level, after->level))
+        return true;
+    return cell->level && !has_note_of(before, cell) && !has_note_of(after, cell);
+}
+
+// Of the frame that has just been recorded.
+static void warn_of_passing_sounds(player *p, int voice) {
+    const ct_timeline *timeline = &p->capture.song->timeline;
+    int frame = recorded(p) - 1;
+    const ct_cell *before = frame ? ct_timeline_cell(timeline, frame - 1, voice) : &(ct_cell){0},
+                  *after = ct_timeline_cell(timeline, frame, voice);
+    int level = before->level, changes = 0, missed_samples = 0;
+    for (guint i = 0; i < p->passing->len; i++) {
+        const passing_sound *sound = &g_array_index(p->passing, passing_sound, i);
+        changes += sound->cells[voice].level != level;
+        level = sound->cells[voice].level;
+        if (is_missed(&sound->cells[voice], before, after))
+            missed_samples += sound->samples;
+    }
+    if (changes + (after->level != level) >= SAMPLE_CHANGES)
+        warn(p, SAMPLES, frame, voice);
+    else if (missed_samples >= HEARD_SAMPLES && !p->warned[SAMPLES])
+        warn(p, HASTE, frame, voice);
+}
+
+static void record_up_to(player *p, int frame) {
+    while (recorded(p) < frame) {
+        ct_psg_capture_end_frame(&p->capture);
+        for (int voice = 0; p->passing->len && voice < CT_PSG_CHANNELS; voice++)
+            warn_of_passing_sounds(p, voice);
+        g_array_set_size(p->passing, 0);
+        p->frame_has_writes = false;
+    }
+}
+
+static int nearest_frame(const player *p) {
+    return (int)((p->now + p->frame_samples / 2) / p->frame_samples);
+}
+
+// In the log of a running game, the bursts may waver about the middle of two frames. One that comes most of a
+// frame after the last is then a tick of its own, and may be up to three quarters of a frame late.
+static void start_burst(player *p) {
+    int most_of_a_frame = p->frame_samples * 3 / 4, next = recorded(p) + 1;
+    bool is_new_tick = p->frame_has_writes && p->now - p->burst_start > most_of_a_frame;
+    if (is_new_tick && (int64_t)next * p->frame_samples - p->now < most_of_a_frame)
+        record_up_to(p, next);
+    record_up_to(p, nearest_frame(p));
+    p->burst_start = p->now;
+}
+
+static void before_write(player *p) {
+    if (p->now - p->last_write >= CT_VGM_BURST_SAMPLES / 2 || p->now - p->burst_start >= p->frame_samples / 4)
+        start_burst(p);
+    if (p->frame_has_writes && p->now > p->last_write) {
+        passing_sound sound = {.samples = (int)(p->now - p->last_write)};
+        ct_psg_listener chip = p->capture.chip;
+        ct_psg_listener_end_frame(&chip, sound.cells);
+        g_array_append_val(p->passing, sound);
+    }
+    p->last_write = p->now;
+    p->frame_has_writes = true;
+}
+
+static void play_pass(player *p, size_t from) {
+    ct_seek(&p->vgm->commands, from);
+    for (ct_vgm_command command; ct_vgm_next(p->vgm, &command, p->diags) && command.code != CT_VGM_END;) {
+        if (command.code == CT_VGM_PSG_WRITE) {
+            before_write(p);
+            ct_psg_listener_write(&p->capture.chip, command.operands.bytes[0]);
+        } else if (command.code == CT_VGM_PSG_STEREO && !(p->flags & NO_STEREO)) {
+            before_write(p);
+            p->capture.chip.stereo = command.operands.bytes[0];
+        }
+        p->now += command.wait_samples;
+        if (p->capture.song->is_effect && p->vgm->commands.pos == p->vgm->loop_start)
+            ct_psg_settings_of(p->capture.song)->loop_mark = nearest_frame(p); // for PSGSFXPlayLoop
+    }
+}
+
+// TI's chips take period 0 for 1024, and their periodic noise has 15 steps. Such noise gets the period that
+// makes up for those, unless tone 2 is heard too.
+static void adapt_to_sega(player *p) {
+    ct_song *song = p->capture.song;
+    int bits = p->vgm->version >= 0x110 ? (int)(ct_vgm_field(p->vgm, CT_VGM_PSG_NOISE_AT) >> 16 & 0xFF) : 0;
+    bool has_other_pitch = bits && bits != SEGA_NOISE_BITS;
+    if (has_other_pitch)
+        ct_psg_clock_periodic_noise(&song->timeline);
+    for (int frame = 0; frame < recorded(p); frame++) {
+        ct_cell *cells = ct_timeline_cell(&song->timeline, frame, 0), *noise = &cells[CT_PSG_NOISE];
+        for (int voice = 0; p->flags & ZERO_IS_LOWEST && voice < CT_PSG_TONES + ct_psg_follows(noise);
+             voice++)
+            if (cells[voice].flags && !cells[voice].pitch)
+                cells[voice].pitch = CT_PSG_MAX_PERIOD;
+        if (!has_other_pitch || !noise->flags || noise->unit & CT_PSG_WHITE)
+            continue;
+        if (ct_psg_follows(noise) && !cells[CT_TONE2].flags)
+            noise->pitch = MIN(lround((double)noise->pitch * bits / SEGA_NOISE_BITS), CT_PSG_MAX_PERIOD);
+        else
+            warn(p, NOISE_PITCH, frame, CT_PSG_NOISE);
+    }
+}
+
+void ct_vgm_record_psg(ct_vgm *vgm, ct_song *song, int64_t loop_samples, ct_diags *diags) {
+    g_autoptr(GArray) passing = g_array_new(false, false, sizeof(passing_sound));
+    player p = {vgm, .diags = diags, .frame_samples = CT_VGM_SAMPLE_HZ / song->rate_hz,
+                .flags = chip_flags(vgm), .passing = passing};
+    ct_psg_capture_init(&p.capture, song);
+    play_pass(&p, vgm->start);
+    // Every pass starts at the same place within a frame, so that they are all as long.
+    int period = loop_samples ? (int)MAX((loop_samples + p.frame_samples / 2) / p.frame_samples, 1) : 0;
+    for (int pass = 1; period && pass < CT_PSG_CAPTURE_PASSES; pass++) {
+        p.now += (int64_t)period * p.frame_samples - loop_samples;
+        play_pass(&p, vgm->loop_start);
+    }
+    record_up_to(&p, nearest_frame(&p));
+    ct_timeline_truncate(&song->timeline, nearest_frame(&p));
+    if (ct_psg_first_panned_frame(&song->timeline) < 0)
+        ct_psg_centre(&song->timeline);
+    adapt_to_sega(&p);
+    ct_psg_capture_finish(&p.capture, period);
+}

@@ -1,0 +1,49 @@
+// All that the rest of cartune knows of a sound chip. Each chip has a folder under chips/ that fills in a
+// ct_chip, and a line in the table of chips/chips.c.
+#pragma once
+
+#include "song/timeline.h"
+
+// The most that any chip allows in one soundtrack.
+enum { CT_MAX_EFFECTS = 4096 };
+
+typedef struct ct_song ct_song;
+
+// One column of a timeline.
+typedef struct {
+    const char *name;   // as messages have it
+    int level_bits;     // of its volume; 0 if it has none
+    bool plays_samples; // a cell with CT_RESTART has the number of one of the soundtrack's samples as its
+                        // pitch
+} ct_chip_voice;
+
+typedef struct ct_chip {
+    const char *key;  // one word, for the studio's page
+    const char *name; // as a sentence has it, such as "Sega's SN76489"
+    // The first voices are the channels, which sound. Any others hold what those share, such as a stereo
+    // register.
+    const ct_chip_voice *voices;
+    int voice_count, channel_count;
+    // The pitch law: what a channel's cell sounds like, or 0 for a sound without a note. NULL if none has
+    // notes.
+    double (*hz)(const ct_song *song, int channel, const ct_cell *cell);
+    size_t settings_bytes; // of what it keeps for each song, in a struct of its own
+    int most_effects;      // in one soundtrack
+    bool effects_suit_any_region;
+    bool plays_clips; // its voices play stretches of recordings, whose time is not counted in ticks
+
+    const struct ct_hint_rules *hints;   // song/hints.h; NULL if no log has this chip
+    const struct tn_chip *score_reader;  // formats/tune/read/chip.h
+    const struct tx_chip *score_writer;  // formats/tune/write/chip.h; NULL if a score cannot hold its sound
+    const struct ct_chip_editor *editor; // song/editor.h; NULL if the studio cannot draw effects for it
+} ct_chip;
+
+// Ends with NULL.
+extern const ct_chip *const CT_CHIPS[];
+
+// Where sound goes as it is made or read. It takes samples from -1 to 1: `count` for each channel,
+// interleaved.
+typedef struct {
+    void (*write)(void *context, const float *samples, int count);
+    void *context;
+} ct_audio_sink;

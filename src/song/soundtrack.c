@@ -1,0 +1,182 @@
+#include "song/soundtrack.h"
+
+#include <math.h>
+
+// A rate within this share of a whole number is that number, as the 60.1 Hz of a video frame is 60.
+static const double WHOLE_RATE_SHARE = 0.002;
+
+ct_song *ct_song_new(const ct_chip *first_chip) {
+    ct_song *song = g_new0(ct_song, 1);
+    song->priority = -1;
+    song->features = g_ptr_array_new_with_free_func(g_free);
+    song->cues = g_array_new(false, false, sizeof(ct_cue));
+    ct_timeline_init(&song->timeline, 0);
+    ct_song_add_chip(song, first_chip);
+    return song;
+}
+
+void ct_song_free(ct_song *song) {
+    g_free(song->name);
+    g_free(song->file);
+    g_ptr_array_unref(song->features);
+    for (int i = 0; i < song->chip_count; i++) {
+        g_free(song->chips[i]->settings);
+        g_free(song->chips[i]);
+    }
+    ct_timeline_clear(&song->timeline);
+    g_array_unref(song->cues);
+    g_clear_pointer(&song->flow, ct_flow_free);
+    g_free(song);
+}
+
+ct_song_chip *ct_song_add_chip(ct_song *song, const ct_chip *chip) {
+    ct_timeline *timeline = &song->timeline;
+    if (song->chip_count == CT_MAX_CHIPS || timeline->voices + chip->voice_count > CT_MAX_VOICES)
+        return NULL;
+    ct_song_chip *added = g_new(ct_song_chip, 1);
+    *added = (ct_song_chip){chip, timeline->voices, .settings = g_malloc0(chip->settings_bytes)};
+    song->chips[song->chip_count++] = added;
+    for (int channel = 0; channel < chip->voice_count; channel++)
+        song->voices[timeline->voices++] = (ct_voice){chip, channel};
+    return added;
+}
+
+// Returns the number of the item with these bytes, which is added if there is none.
+static int add_bytes(GPtrArray *items, GHashTable *numbers, const uint8_t *bytes, size_t size) {
+    g_autoptr(GBytes) item = g_bytes_new(bytes, size);
+    void *number = NULL;
+    if (g_hash_table_lookup_extended(numbers, item, NULL, &number))
+        return GPOINTER_TO_INT(number);
+    g_hash_table_insert(numbers, item, GINT_TO_POINTER(items->len));
+    g_ptr_array_add(items, g_bytes_ref(item));
+    return (int)items->len - 1;
+}
+
+int ct_soundtrack_add_sample(ct_soundtrack *soundtrack, const uint8_t *bytes, size_t size) {
+    return add_bytes(soundtrack->samples, soundtrack->sample_numbers, bytes, size);
+}
+
+int ct_soundtrack_add_patch(ct_soundtrack *soundtrack, const uint8_t *bytes, size_t size) {
+    return add_bytes(soundtrack->patches, soundtrack->patch_numbers, bytes, size);
+}
+
+void ct_soundtrack_init(ct_soundtrack *soundtrack) {
+    *soundtrack = (ct_soundtrack){.songs = g_ptr_array_new_with_free_func((GDestroyNotify)ct_song_free),
+                                  .effects = g_ptr_array_new_with_free_func((GDestroyNotify)ct_song_free),
+                                  .samples = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
+                                  .sample_numbers = g_hash_table_new(g_bytes_hash, g_bytes_equal),
+                                  .patches = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
+                                  .patch_numbers = g_hash_table_new(g_bytes_hash, g_bytes_equal)};
+    ct_soundtrack_add_patch(soundtrack, NULL, 0);
+}
+
+void ct_soundtrack_clear(ct_soundtrack *soundtrack) {
+    g_clear_pointer(&soundtrack->title, g_free);
+    g_clear_pointer(&soundtrack->author, g_free);
+    g_clear_pointer(&soundtrack->copyright, g_free);
+    g_clear_pointer(&soundtrack->songs, g_ptr_array_unref);
+    g_clear_pointer(&soundtrack->effects, g_ptr_array_unref);
+    g_clear_pointer(&soundtrack->sample_numbers, g_hash_table_unref);
+    g_clear_pointer(&soundtrack->samples, g_ptr_array_unref);
+    g_clear_pointer(&soundtrack->patch_numbers, g_hash_table_unref);
+    g_clear_pointer(&soundtrack->patches, g_ptr_array_unref);
+}
+
+ct_song *ct_soundtrack_add(ct_soundtrack *soundtrack, GPtrArray *list, const char *name, const char *file,
+                           const ct_chip *first_chip) {
+    ct_song *song = ct_song_new(first_chip);
+    ct_set_text(&song->name, name);
+    song->file = g_strdup(file);
+    song->is_effect = list == soundtrack->effects;
+    g_ptr_array_add(list, song);
+    return song;
+}
+
+void ct_set_text(char **field, const char *text) {
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    GString *clean = g_string_new(NULL);
+    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        g_string_append_unichar(clean, g_unichar_iscntrl(character) ? ' ' : character);
+    }
+    g_free(*field);
+    *field = g_strstrip(g_string_free(clean, false));
+}
+
+void ct_soundtrack_adopt(ct_soundtrack *soundtrack, ct_region region, int rate_hz, ct_credits credits) {
+    if (soundtrack->rate_hz)
+        return;
+    soundtrack->region = region;
+    soundtrack->rate_hz = rate_hz;
+    ct_set_text(&soundtrack->title, credits.title ? credits.title : "");
+    ct_set_text(&soundtrack->author, credits.author ? credits.author : "");
+    ct_set_text(&soundtrack->copyright, credits.copyright ? credits.copyright : "");
+}
+
+void ct_song_set_rate(ct_song *song, double rate_hz) {
+    song->rate_hz = (int)lround(rate_hz);
+    song->tick_us = fabs(song->rate_hz / rate_hz - 1) > WHOLE_RATE_SHARE ? (int)lround(1e6 / rate_hz) : 0;
+}
+
+char *ct_song_place(const ct_song *song, int frame) {
+    bool recorded = frame < ct_timeline_frames(&song->timeline);
+    ct_position at = recorded ? ct_timeline_position(&song->timeline, frame) : (ct_position){0};
+    int hundredths = (int)(100.0 * frame / ct_song_exact_hz(song));
+    if (at.line)
+        return g_strdup_printf("line %d", at.line);
+    if (song->from_tracker)
+        return g_strdup_printf("frame %02X, row %02X", at.order, at.row);
+    return g_strdup_printf("%d:%02d.%02d", hundredths / 6000, hundredths / 100 % 60, hundredths % 100);
+}
+
+char *ct_song_describe_frame(const ct_song *song, int frame) {
+    g_autofree char *place = ct_song_place(song, frame);
+    return g_strdup_printf("%s \"%s\", %s", ct_song_kind(song), song->name, place);
+}
+
+void ct_warn_once(ct_diags *diags, bool *warned, const ct_song *song, ct_loss loss) {
+    if (*warned)
+        return;
+    *warned = true;
+    g_autofree char *where = ct_song_describe_frame(song, loss.frame);
+    ct_warn(diags, loss.warning, "%s, %s, and wherever else: %s", where, loss.voice, loss.text);
+}
+
+int ct_voices_used(const ct_song *song, int voices) {
+    int used = 0;
+    for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++)
+        for (int voice = 0; voice < MIN(voices, song->timeline.voices); voice++)
+            used |= (ct_timeline_cell(&song->timeline, frame, voice)->flags != 0) << voice;
+    return used;
+}
+
+ct_note_text ct_note_name(int note) {
+    return (ct_note_text){{"CCDDEFFGGAAB"[note % 12], "-#-#--#-#-#-"[note % 12], (char)('0' + note / 12), 0}};
+}
+
+// Gives a cell of a track that has been moved the new numbers of its sample and its patch.
+static void renumber(ct_cell *cell, bool plays_samples, ct_soundtrack *soundtrack,
+                     const ct_soundtrack *from) {
+    if (plays_samples && cell->flags & CT_RESTART) {
+        GBytes *sample = from->samples->pdata[cell->pitch];
+        cell->pitch =
+            ct_soundtrack_add_sample(soundtrack, g_bytes_get_data(sample, NULL), g_bytes_get_size(sample));
+    }
+    if (cell->patch) {
+        GBytes *patch = from->patches->pdata[cell->patch];
+        cell->patch =
+            ct_soundtrack_add_patch(soundtrack, g_bytes_get_data(patch, NULL), g_bytes_get_size(patch));
+    }
+}
+
+void ct_soundtrack_move(ct_soundtrack *soundtrack, GPtrArray *list, ct_soundtrack *from, int track) {
+    int songs = (int)from->songs->len;
+    ct_song *song = track < songs ? g_ptr_array_steal_index(from->songs, track)
+                                  : g_ptr_array_steal_index(from->effects, track - songs);
+    for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++)
+        for (int voice = 0; voice < song->timeline.voices; voice++)
+            renumber(ct_timeline_cell(&song->timeline, frame, voice),
+                     ct_song_voice(song, voice)->plays_samples, soundtrack, from);
+    song->is_effect = list == soundtrack->effects;
+    g_ptr_array_add(list, song);
+}
