@@ -36,7 +36,7 @@ int ct_timeline_frame_at(const ct_timeline *timeline, int elapsed) {
 
 bool ct_cells_sound_alike(const ct_cell *a, const ct_cell *b) {
     return a->pitch == b->pitch && a->level == b->level && a->unit == b->unit && a->length == b->length &&
-           a->flags == b->flags;
+           a->flags == b->flags && a->patch == b->patch;
 }
 
 bool ct_frames_sound_alike(const ct_timeline *timeline, int a, int b) {
