@@ -39,7 +39,7 @@ static void any_ram_and_any_last_song_start_clean(void **state) {
 
 static void pause_holds_and_resume_goes_on_in_mid_note(void **state) {
     (void)state;
-    for (int driver = 0; driver < DRIVERS; driver += GOALS) {
+    for (int driver = 0; driver < DRIVERS; driver++) {
         g_auto(cartridge) game;
         console c;
         build_three_songs(&game, driver);
@@ -60,7 +60,7 @@ static void pause_holds_and_resume_goes_on_in_mid_note(void **state) {
 static void resume_restarts_a_looping_sample(void **state) {
     (void)state;
     g_autofree char *text = module_text(LOOPING_SAMPLE, 30, CT_DPCM, "C-3 00 | ---");
-    for (int driver = 0; driver < DRIVERS; driver += GOALS) {
+    for (int driver = 0; driver < DRIVERS; driver++) {
         g_auto(cartridge) game;
         console c;
         build_driver(&game, text, driver);
@@ -80,7 +80,7 @@ static void resume_restarts_a_looping_sample(void **state) {
 
 static void stop_is_final_and_a_wrong_number_is_ignored(void **state) {
     (void)state;
-    for (int driver = 0; driver < DRIVERS; driver += GOALS) {
+    for (int driver = 0; driver < DRIVERS; driver++) {
         g_auto(cartridge) game;
         console c;
         build_three_songs(&game, driver);
@@ -101,7 +101,7 @@ static void stop_is_final_and_a_wrong_number_is_ignored(void **state) {
 
 static void a_song_plays_one_frame_after_a_stop(void **state) {
     (void)state;
-    for (int driver = 0; driver < DRIVERS; driver += GOALS) {
+    for (int driver = 0; driver < DRIVERS; driver++) {
         g_auto(cartridge) game;
         console c;
         build_three_songs(&game, driver);
@@ -140,7 +140,7 @@ static void an_nmi_may_update_inside_any_call(void **state) {
     g_autofree char *ending = module_text("", 2, CT_PULSE1, "C-3 00 | ... .. . C00");
     g_autoptr(GString) text = g_string_new(ending);
     append_track(text, 40, CT_PULSE2, "G-2 00 7");
-    for (int driver = 0; driver < DRIVERS; driver += GOALS) {
+    for (int driver = 0; driver < DRIVERS; driver++) {
         g_auto(cartridge) game;
         console c;
         build_driver(&game, text->str, driver);
