@@ -105,7 +105,7 @@ static int slowest_update(const ct_tia_console *before, const GArray *states) {
         ct_tia_console console = *before;
         ct_tia_end_step(&console, 0, g_array_index(states, uint8_t, pair % states->len));
         ct_tia_end_step(&console, 1, g_array_index(states, uint8_t, pair / states->len));
-        int cycles = ct_tia_run_frame(&console, 0);
+        int cycles = ct_tia_update(&console);
         most = MAX(most, ct_tia_machine_slowest(&console.machine, cycles));
     }
     return most;
@@ -116,11 +116,11 @@ static GArray *find_states(const tia_build *b) {
     bool seen[UINT8_MAX + 1] = {true};
     for (int effect = 0; effect < (int)b->soundtrack.effects->len; effect++) {
         ct_tia_console console;
-        ct_tia_console_init(&console, program_of(b), NULL);
+        ct_tia_console_init(&console, program_of(b));
         ct_tia_fire_effect(&console, effect, 0);
         for (int frame = 0; frame < 400; frame++) {
             seen[console.machine.ram[program_of(b)->symbols[CT_TIA_STEP] - CT_TIA_RAM_BASE]] = true;
-            ct_tia_run_frame(&console, 0);
+            ct_tia_update(&console);
         }
     }
     GArray *states = g_array_new(false, false, 1);
@@ -143,13 +143,13 @@ static void the_reported_peak_is_that_of_the_slowest_calls(void **state) {
         assert_int_equal(ct_tia_has(&program_of(&b)->listing, "LONG_STEPS"), long_effects);
         g_autoptr(GArray) states = find_states(&b);
         ct_tia_console console;
-        ct_tia_console_init(&console, program_of(&b), NULL);
+        ct_tia_console_init(&console, program_of(&b));
         ct_tia_start_song(&console, 0);
         int most = 0;
         for (int frame = 0; frame < 20; frame++) {
             int slowest = slowest_update(&console, states);
             most = MAX(most, slowest);
-            ct_tia_run_frame(&console, 0);
+            ct_tia_update(&console);
         }
         assert_int_equal(most, ct_worst_cycles(&b.build.costs));
     }

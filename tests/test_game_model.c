@@ -45,7 +45,7 @@ static void expect_fault_with(const cartridge *game, uint8_t *place, uint8_t val
 
 static void each_broken_part_of_the_mixer_is_heard(void **state) {
     (void)state;
-    static const char on_ntsc[] = "in a game on NTSC, the driver misplays pulse 1";
+    static const char on_ntsc[] = "in a game on NTSC: the driver misplays pulse 1";
     g_auto(cartridge) game;
     build_game(&game);
     expect_fault_with(&game, find_call(&game, "ct_play_effect"), RTS, on_ntsc);
@@ -53,7 +53,7 @@ static void each_broken_part_of_the_mixer_is_heard(void **state) {
     expect_fault_with(&game, find_call(&game, "ct_fade"), RTS, on_ntsc);
     // These are what PAL takes off a period, for each high byte from 1 up.
     expect_fault_with(&game, find_bytes(&game, "\x12\x25\x37\x49") + 2, 0x39,
-                      "in a game on PAL, the driver misplays pulse 1");
+                      "in a game on PAL: the driver misplays pulse 1");
 }
 
 static void a_peak_that_is_too_low_is_caught(void **state) {
@@ -62,7 +62,7 @@ static void a_peak_that_is_too_low_is_caught(void **state) {
     build_game(&game);
     for (int track = 0; track < ct_soundtrack_tracks(&game.soundtrack); track++)
         ct_track_costs(&game.build.costs, track)->bound_cycles /= 4;
-    expect_fault(&game, "the driver passes its peak");
+    expect_fault(&game, "an update takes more cycles than the peak");
 }
 
 int main(void) {

@@ -57,7 +57,7 @@ static void tear_down(rig *r) {
 // Returns its pitch, by the time between its last two steep rises; 0 for silence.
 static int play_frame(rig *r) {
     assert_true(ct_live_run_frame(&r->live) > 0);
-    GArray *samples = r->live.console->samples;
+    GArray *samples = r->live.renderer->samples;
     const float *at = (const float *)samples->data;
     guint last = 0, period = 0;
     for (guint i = samples->len / 3; i < samples->len; i++) {
@@ -67,7 +67,7 @@ static int play_frame(rig *r) {
         }
     }
     g_array_set_size(samples, 0);
-    double hz = period ? r->console->target->sample_rate_hz(&r->soundtrack) / period : 0;
+    double hz = period ? ct_sample_rate_hz(r->console->target, &r->soundtrack) / period : 0;
     return fabs(hz - CALM_HZ) < 20 ? CALM_HZ : fabs(hz - BUSY_HZ) < 20 ? BUSY_HZ : (int)hz;
 }
 
@@ -127,9 +127,9 @@ static void a_weak_effect_is_dropped_once_strong_ones_have_every_channel(void **
         assert_int_equal(play_frame(&r), 0);
         int taken = ct_live_fire(&r.live, 0, c->strong).taken;
         assert_int_equal(play_frame(&r), BUSY_HZ);
-        r.live.console->muted = taken;
+        r.live.renderer->muted = taken;
         assert_int_equal(play_frame(&r), 0);
-        r.live.console->muted = 0;
+        r.live.renderer->muted = 0;
         assert_int_equal(play_frame(&r), BUSY_HZ);
         for (int again = 0; again < 3; again++, play_frame(&r))
             assert_int_not_equal(ct_live_fire(&r.live, 0, c->strong).taken, 0);

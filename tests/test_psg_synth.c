@@ -2,7 +2,7 @@
 #include "psg_inputs.h"
 #include "spectrum.h"
 
-#include "chips/sn76489/synth.h"
+#include "chips/synth.h"
 
 #include <gme/gme.h>
 #include <soxr.h>
@@ -35,18 +35,19 @@ typedef struct {
 
 static void record_ours(recording *r, const sound *s) {
     g_autoptr(GByteArray) writes = add_bytes(g_byte_array_new(), s->writes);
-    g_auto(ct_psg_synth) psg;
-    ct_psg_synth_init(&psg, true);
-    ct_psg_synth_write_stereo(&psg, s->stereo);
+    const ct_synth_kind *kind = ct_psg_chip.synth;
+    g_autoptr(GArray) samples = g_array_new(false, false, sizeof(float));
+    g_autofree ct_synth *psg = ct_synth_new(kind, (ct_synth){.sides = 2, .samples = samples});
+    kind->write(psg, CT_PSG_STEREO_PORT, s->stereo);
     for (guint i = 0; i < writes->len; i++)
-        ct_psg_synth_write(&psg, writes->data[i]);
+        kind->write(psg, CT_PSG_DATA_PORT, writes->data[i]);
     for (int cycles = 0; cycles < ct_psg_clock_hz(CT_NTSC) / 2; cycles += 1001)
-        ct_psg_synth_run(&psg, 1001);
+        kind->run(psg, 1001);
     soxr_io_spec_t layout = soxr_io_spec(SOXR_FLOAT32_I, SOXR_FLOAT32_S);
     float *sides[] = {r->ours[0], r->ours[1]};
-    assert_null(soxr_oneshot((double)ct_psg_clock_hz(CT_NTSC) / CT_PSG_CYCLES_A_SAMPLE, RATE_HZ, 2,
-                             psg.samples->data, psg.samples->len / 2, NULL, sides, SAMPLES, NULL, &layout,
-                             NULL, NULL));
+    assert_null(soxr_oneshot((double)ct_psg_clock_hz(CT_NTSC) / kind->cycles_a_sample, RATE_HZ, 2,
+                             samples->data, samples->len / 2, NULL, sides, SAMPLES, NULL, &layout, NULL,
+                             NULL));
 }
 
 static void record_theirs(recording *r, const sound *s) {

@@ -67,13 +67,10 @@ typedef struct {
 
 // None of these shows while a track plays alone in its own region.
 static const fault FAULTS[] = {
-    {"ct_mix_rest", {0xF6, 0x01}, {0xE6, 0x00}, "on NTSC: the driver"}, // a fade never moves
-    {"ct_mix_tone_1",
-     {0x37, 0x98},
-     {0x37, 0x37},
-     "the driver gives noise"}, // the weaker effect gets the noise
-    {"ct_mix_tone_2", {0xCB, 0x2F}, {0xCB, 0x27}, "on PAL: the driver gives"}, // retuning goes wrong
-    {"ct_mix", {0xD6, 68}, {0xD6, 90}, "ticks of the song"},                   // 50 Hz is too slow
+    {"ct_mix_rest", {0xF6, 0x01}, {0xE6, 0x00}, "on NTSC: "},           // a fade never moves
+    {"ct_mix_tone_1", {0x37, 0x98}, {0x37, 0x37}, "noise should have"}, // the weaker effect gets the noise
+    {"ct_mix_tone_2", {0xCB, 0x2F}, {0xCB, 0x27}, "on PAL: tone "},     // retuning goes wrong
+    {"ct_mix", {0xD6, 68}, {0xD6, 90}, "ticks of the song"},            // 50 Hz is too slow
 };
 
 static void the_check_finds_a_broken_mixer(void **state) {
@@ -105,7 +102,7 @@ static void the_check_finds_a_broken_mixer(void **state) {
     for (int track = 0; track < ct_soundtrack_tracks(&soundtrack); track++)
         ct_track_costs(&build.costs, track)->bound_cycles = 1000;
     g_autofree char *messages = check_mix(&build, CT_SMS_USUAL_TRIAL);
-    assert_contains(messages, "where it should take at most 1000");
+    assert_contains(messages, "more cycles than the peak that is reported");
     ct_sms_target.clear(&build);
 }
 

@@ -1,8 +1,13 @@
 // Plays a build a frame at a time, and lets the caller do between frames what a game would.
 #pragma once
 
-#include "build/live_console.h"
+#include "build/renderer.h"
 #include "song/cursor.h"
+
+enum { CT_NO_SONG = -1 };
+
+// The most channels that a console has, over all its chips.
+enum { CT_LIVE_CHANNELS = 5 };
 
 // The last effect to have taken a channel.
 typedef struct {
@@ -10,16 +15,19 @@ typedef struct {
     int frames_left; // 0 once it has ended
 } ct_holder;
 
-// A place to seek from.
+// A place to seek from, for a console that streams and so is too slow to seek by playing.
 typedef struct {
     ct_cursor cursor;
-    GBytes *state;
+    GBytes *state; // from ct_machine_save
 } ct_bookmark;
 
 typedef struct {
-    const ct_console_kind *kind;
-    ct_console *console;
-    int song; // or CT_NO_SONG
+    const ct_target *target;
+    const ct_build *build;
+    const ct_machine_kind *kind;
+    ct_machine *machine;
+    ct_renderer *renderer; // has the sound, and takes the channels to mute; each start makes a new one
+    int song;              // or CT_NO_SONG
     ct_cursor cursor;
     int seed, intensity;
     int entry; // of the song: one that the driver has yet to be told, or -1
@@ -39,11 +47,13 @@ void ct_live_start(ct_live *live, int song, ct_route route);
 // `bookmarks` holds the song's ct_bookmark, or is NULL.
 void ct_live_seek(ct_live *live, int song, int frame, const GArray *bookmarks);
 
-// Leaves the frame's sound in the console's samples, for the caller to take, and returns the update's cycles.
+// Leaves the frame's sound in the renderer's samples, for the caller to take, and returns the update's
+// cycles.
 int ct_live_run_frame(ct_live *live);
 
 ct_claim ct_live_fire(ct_live *live, int effect, int priority);
 void ct_live_stop_effects(ct_live *live);
-int ct_live_priority(const ct_console_kind *kind, const ct_song *effect);
+// The effect's own priority, or else the driver's usual one.
+int ct_live_priority(const ct_machine_kind *kind, const ct_song *effect);
 // Such as "Jump took pulse 2". Call it just after the effect is fired. The caller frees it.
 char *ct_live_explain(const ct_live *live, int effect, ct_claim claim);

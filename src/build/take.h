@@ -1,7 +1,8 @@
-// How much of a track a recording or a log has, and what a game would do meanwhile.
+// A take is one playing of a track for a recording or a log: how long it lasts, and what a game would do
+// meanwhile.
 #pragma once
 
-#include "build/target.h"
+#include "build/machine.h"
 
 enum { CT_MAX_TAKE_HOURS = 12 };
 
@@ -32,3 +33,17 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_take, ct_take_clear)
 
 // Returns false if the orders name an entry that no song has, and warns if they can do nothing.
 bool ct_take_check(const ct_take_options *options, const ct_soundtrack *soundtrack, ct_diags *diags);
+
+// A machine that plays its track as a game that follows the steering would.
+typedef struct {
+    ct_machine *machine;
+    const ct_steering *steering;
+    int orders_given;
+} ct_performance;
+
+// Starts the track for which the machine has just been reset, and connects the sink.
+ct_performance ct_performance_start(ct_machine *machine, const ct_steering *steering, ct_write_sink sink);
+// Gives the driver the orders that are due by that frame of the take.
+void ct_performance_steer(ct_performance *performance, double frame);
+// Steers and plays one frame, and returns the time of its end.
+int64_t ct_performance_run_frame(ct_performance *performance);

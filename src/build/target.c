@@ -1,15 +1,25 @@
+// Chooses a console for a soundtrack, and reads the options and keeps the costs that all consoles have.
 #include "build/target.h"
-
-#include "chips/sn76489/psg.h"
-
-const ct_target *const CT_TARGETS[] = {&ct_nes_target, &ct_sms_target,   &ct_gg_target,
-                                       &ct_md_target,  &ct_a2600_target, NULL};
 
 bool ct_target_has_chip(const ct_target *target, const ct_chip *chip) {
     for (const ct_chip *const *own = target->chips; *own; own++)
         if (*own == chip)
             return true;
     return false;
+}
+
+int ct_target_channels(const ct_target *target) {
+    int channels = 0;
+    for (const ct_chip *const *chip = target->chips; *chip; chip++)
+        channels += (*chip)->channel_count;
+    return channels;
+}
+
+const char *ct_target_channel_name(const ct_target *target, int channel) {
+    const ct_chip *const *chip = target->chips;
+    for (; channel >= (*chip)->channel_count; chip++)
+        channel -= (*chip)->channel_count;
+    return (*chip)->voices[channel].name;
 }
 
 // The first of a song's chips that the console lacks, or NULL.
@@ -34,14 +44,32 @@ static const ct_target *target_of_chip(const ct_chip *chip) {
     return CT_TARGETS[0];
 }
 
+static bool needs_stereo(const ct_soundtrack *soundtrack) {
+    for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++) {
+        const ct_song *song = ct_soundtrack_track(soundtrack, track);
+        for (int i = 0; i < song->chip_count; i++)
+            if (song->chips[i]->kind->is_stereo && song->chips[i]->kind->is_stereo(song))
+                return true;
+    }
+    return false;
+}
+
+// Returns NULL if there is none.
+static const ct_target *first_that_plays(const ct_soundtrack *soundtrack, bool in_stereo) {
+    for (const ct_target *const *target = CT_TARGETS; *target; target++)
+        if (((*target)->stereo || !in_stereo) && !first_foreign_track(*target, soundtrack))
+            return *target;
+    return NULL;
+}
+
 const ct_target *ct_usual_target(const ct_soundtrack *soundtrack) {
     for (const ct_target *const *target = CT_TARGETS; *target; target++)
         if (g_strcmp0((*target)->name, soundtrack->console) == 0)
             return *target;
-    for (const ct_target *const *target = CT_TARGETS; *target; target++)
-        if (!first_foreign_track(*target, soundtrack))
-            return *target == &ct_sms_target && ct_psg_has_stereo(soundtrack) ? &ct_gg_target : *target;
-    return target_of_chip(ct_first_chip(ct_soundtrack_track(soundtrack, 0)));
+    const ct_target *target = first_that_plays(soundtrack, needs_stereo(soundtrack));
+    if (!target)
+        target = first_that_plays(soundtrack, false);
+    return target ? target : target_of_chip(ct_first_chip(ct_soundtrack_track(soundtrack, 0)));
 }
 
 bool ct_target_plays(const ct_target *target, const ct_soundtrack *soundtrack, ct_diags *diags) {

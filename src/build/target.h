@@ -1,4 +1,6 @@
-// What every console offers: a soundtrack in; a verified driver with its data, and its costs, out.
+// A console as a target: it takes a soundtrack and options, and gives a verified driver with its data and its
+// costs. Each console has a folder under consoles/ that fills in a ct_target, and a line in the table of
+// consoles/consoles.c.
 #pragma once
 
 #include "base/diag.h"
@@ -19,7 +21,8 @@ typedef enum {
     CT_OUTPUT_TFX
 } ct_output_kind;
 
-// The others are played by a program that has any rate and any number of banks.
+// A cartridge is bound by the console's frame rate and by a mapper. The other outputs are played by a program
+// that has any rate and any number of banks.
 static inline bool ct_output_is_cartridge(ct_output_kind output) {
     return output == CT_OUTPUT_ROM || output == CT_OUTPUT_FOLDER;
 }
@@ -34,7 +37,7 @@ typedef enum {
     CT_SEGMENT_KINDS
 } ct_segment_kind;
 
-// What a driver has only when asked.
+// The features that a driver has only when they are asked for.
 enum { CT_WITH_VOLUME = 1, CT_WITH_MUTE = 2, CT_WITH_CUES = 4 };
 
 typedef enum { CT_REGION_OF_INPUTS, CT_REGION_GIVEN, CT_REGION_AT_RUN_TIME } ct_region_choice;
@@ -114,8 +117,8 @@ typedef struct {
     int bound_cycles; // the peak with any effects and settings, in any region
 } ct_song_costs;
 
-// What only some consoles report. The text has `label`, the value and `unit` on a line, unless `label` is
-// NULL.
+// A figure that only some consoles report. The text has `label`, the value and `unit` on a line, unless
+// `label` is NULL.
 typedef struct {
     const char *key, *label, *unit;
     double value;
@@ -157,12 +160,12 @@ static inline void ct_file_clear(void *file) {
 
 typedef struct {
     ct_costs costs;
-    GBytes *file;       // the music file or ROM, if that was asked for
-    GArray *folder;     // of ct_file, likewise
-    GArray *beside;     // of ct_file: more to write in the output's own folder, or NULL
-    int stream_rate_hz; // if not 0, `render` gives a DAC's own samples at this rate, and stops at a song's
-                        // end
-    void *program;      // the target's own, for `render`
+    GBytes *file;   // the music file or ROM, if that was asked for
+    GArray *folder; // of ct_file, likewise
+    GArray *beside; // of ct_file: more to write in the output's own folder, or NULL
+    // If not 0, every track is a stream at this rate, and a recording has the stream's own samples.
+    int stream_rate_hz;
+    void *program; // the target's own, which its machine runs
 } ct_build;
 
 // The common options that not every console has.
@@ -195,24 +198,21 @@ typedef struct {
                   ct_diags *diags);
     void (*clear)(ct_build *build);
     double (*frame_seconds)(const ct_soundtrack *soundtrack);
-    double (*sample_rate_hz)(const ct_soundtrack *soundtrack);
-    // Plays a track on the built driver, through the target's synthesiser.
-    void (*render)(const ct_build *build, const ct_soundtrack *soundtrack, int track,
-                   const ct_steering *steering, int frames, ct_audio_sink sink);
-    // The same as a VGM. The frames from `loop_frames` before the end repeat. May be NULL.
-    GBytes *(*log)(const ct_build *build, const ct_soundtrack *soundtrack, const ct_steering *steering,
-                   int frames, int loop_frames);
-    const struct ct_console_kind *live; // live_console.h
+    const struct ct_machine_kind *machine; // machine.h
+    const char *vgm_system;                // its name in the tags of a VGM; NULL if it cannot be logged
 } ct_target;
 
 extern const ct_target ct_nes_target, ct_sms_target, ct_gg_target, ct_md_target, ct_a2600_target;
 // Ends with NULL.
 extern const ct_target *const CT_TARGETS[];
 
-// The one that a score has named; or the first that plays every track, in stereo if need be; or if there is
-// none, the first track.
+// The console that a score has named. Otherwise the first that plays every track, in stereo if any track
+// needs that and any console can. If none plays them all, the first that has the first track's chip.
 const ct_target *ct_usual_target(const ct_soundtrack *soundtrack);
 bool ct_target_has_chip(const ct_target *target, const ct_chip *chip);
+// A console's channels are those of all its chips, in their order.
+int ct_target_channels(const ct_target *target);
+const char *ct_target_channel_name(const ct_target *target, int channel);
 // Returns false if a track is for a chip that the console lacks.
 bool ct_target_plays(const ct_target *target, const ct_soundtrack *soundtrack, ct_diags *diags);
 // Returns NULL if the target has no such option of its own.

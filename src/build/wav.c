@@ -1,4 +1,8 @@
+// Each track is played on the console's machine, into a renderer. Its samples are resampled to the file's
+// rate, faded out if the track does not end by itself, and written.
 #include "build/wav.h"
+
+#include "build/renderer.h"
 
 #include <math.h>
 #include <sndfile.h>
@@ -9,20 +13,114 @@ enum { BLOCK_SAMPLES = 4096 };
 // After a song that ends, for the output to settle.
 static const double TAIL_SECONDS = 0.25;
 
+// A stream's last samples reach the chip within so many frames after the driver says that it has ended.
+enum { STREAM_TAIL_FRAMES = 2 };
+
+// ---- Rendering ----
+
+// Passes on at most `most` samples, and drops any others. Returns how many.
+static int64_t pass_on(const ct_renderer *renderer, int64_t most, ct_audio_sink sink) {
+    int count = (int)MIN(renderer->samples->len / renderer->sides, most);
+    if (count)
+        sink.write(sink.context, (const float *)renderer->samples->data, count);
+    g_array_set_size(renderer->samples, 0);
+    return count;
+}
+
+static void render_frames(ct_machine *machine, ct_renderer *renderer, const ct_steering *steering, int frames,
+                          ct_audio_sink sink) {
+    ct_performance p = ct_performance_start(machine, steering, (ct_write_sink){ct_renderer_write, renderer});
+    renderer->time = MAX(renderer->time, machine->origin);
+    for (int frame = 0; frame < frames; frame++) {
+        ct_renderer_end_frame(renderer, ct_performance_run_frame(&p));
+        pass_on(renderer, INT_MAX, sink);
+    }
+}
+
+typedef struct {
+    ct_renderer *renderer;
+    bool is_raw; // each write is one sample of the recording, whatever its time
+    bool has_begun;
+} stream_tap;
+
+// A stream is recorded from its first sample to its last.
+static void hear_stream(void *context, ct_chip_write write) {
+    stream_tap *tap = context;
+    ct_renderer *renderer = tap->renderer;
+    if (!write.chip->plays_clips)
+        return;
+    // The renderer takes a sample at the end of its period, and the first should be taken just after this
+    // write.
+    if (!tap->has_begun)
+        renderer->time = write.time - (renderer->cycles_a_sample - 1);
+    tap->has_begun = true;
+    if (tap->is_raw)
+        write.time = renderer->time;
+    ct_renderer_write(renderer, write);
+    if (tap->is_raw)
+        ct_renderer_advance(renderer, write.time + renderer->cycles_a_sample);
+}
+
+// A stream's time is counted in samples, since its frames are not the console's. Its driver takes orders
+// until the first sample plays, so none are needed before the start. A raw song that simply ends is cut to
+// the sample.
+static void render_stream(ct_machine *machine, stream_tap tap, double rate_hz, const ct_steering *steering,
+                          int frames, ct_audio_sink sink) {
+    const ct_song *song = ct_soundtrack_song(machine->soundtrack, machine->track);
+    int frame_rate_hz = machine->soundtrack->rate_hz;
+    int64_t made = 0, most = llround((double)frames / frame_rate_hz * rate_hz);
+    if (tap.is_raw && !song->flow && !song->timeline.loops)
+        most = machine->kind->streaming->count_samples(machine->program, machine->track);
+    ct_performance p = {machine, steering, 0};
+    machine->sink = (ct_write_sink){hear_stream, &tap};
+    ct_machine_call(machine, CT_CALL_INIT, 0, 0);
+    ct_machine_call(machine, CT_CALL_SEED, steering->seed, 0);
+    ct_machine_start_track(machine);
+    for (int tail = STREAM_TAIL_FRAMES; made < most && tail;) {
+        ct_performance_steer(&p, (double)made / rate_hz * frame_rate_hz);
+        ct_machine_run_frame(machine, &(int64_t){0});
+        ct_renderer_advance(tap.renderer, tap.renderer->time);
+        made += pass_on(tap.renderer, most - made, sink);
+        ct_call_result is_playing = ct_machine_call(machine, CT_CALL_IS_PLAYING, 0, 0);
+        if (!is_playing.value || is_playing.fault)
+            tail--;
+    }
+    machine->sink = (ct_write_sink){0};
+}
+
+void ct_render_track(const ct_target *target, const ct_build *build, const ct_soundtrack *soundtrack,
+                     int track, const ct_steering *steering, int frames, ct_audio_sink sink) {
+    g_autoptr(ct_machine) machine = ct_machine_new(target->machine, build->program, soundtrack);
+    ct_machine_reset(machine, track);
+    g_autoptr(ct_renderer) renderer = ct_renderer_new(target, machine);
+    if (!ct_first_chip(ct_soundtrack_track(soundtrack, track))->plays_clips) {
+        render_frames(machine, renderer, steering, frames, sink);
+        return;
+    }
+    stream_tap tap = {renderer, .is_raw = build->stream_rate_hz != 0};
+    double rate_hz = tap.is_raw ? machine->kind->streaming->rate_hz(build->program, track)
+                                : ct_sample_rate_hz(target, soundtrack);
+    render_stream(machine, tap, rate_hz, steering, frames, sink);
+}
+
+// ---- The file ----
+
 typedef struct {
     SNDFILE *file;
     soxr_t resampler; // NULL if the samples come at the file's rate
-    int channels, rate_hz;
+    int sides, rate_hz;
     int64_t written, fade_start, fade_samples; // within the song
     int done_frames, all_frames;
     ct_progress progress;
 } recorder;
 
 static void write_faded(recorder *r, float *samples, size_t count) {
-    for (size_t i = 0; i < count; i++, r->written++)
-        for (int side = 0; r->fade_samples && r->written > r->fade_start && side < r->channels; side++)
-            samples[i * r->channels + side] *=
-                fmaxf(0, 1 - (float)(r->written - r->fade_start) / (float)r->fade_samples);
+    for (size_t i = 0; r->fade_samples && i < count; i++) {
+        int64_t faded = r->written + (int64_t)i - r->fade_start;
+        for (int side = 0; faded > 0 && side < r->sides; side++)
+            samples[i * r->sides + side] *= fmaxf(0, 1 - (float)faded / (float)r->fade_samples);
+    }
+    r->written += (int64_t)count;
     sf_writef_float(r->file, samples, (sf_count_t)count);
 }
 
@@ -33,20 +131,21 @@ static void resample(recorder *r, const float *samples, size_t count) {
     do {
         soxr_process(r->resampler, samples, count, &taken, block, BLOCK_SAMPLES, &made);
         write_faded(r, block, made);
-        samples = samples ? samples + taken * r->channels : NULL;
+        if (samples)
+            samples += taken * r->sides;
         count -= taken;
     } while (made == BLOCK_SAMPLES || (count && taken));
 }
 
-static void take_frame(void *context, const float *samples, int count) {
+static void record_frame(void *context, const float *samples, int count) {
     recorder *r = context;
-    g_autofree float *copy =
-        r->resampler ? NULL : g_memdup2(samples, (size_t)count * r->channels * sizeof *samples);
-    if (r->resampler)
+    if (r->resampler) {
         resample(r, samples, count);
-    else
+    } else {
+        g_autofree float *copy = g_memdup2(samples, (size_t)count * r->sides * sizeof *samples);
         write_faded(r, copy, count);
-    r->done_frames += r->done_frames < r->all_frames;
+    }
+    r->done_frames = MIN(r->done_frames + 1, r->all_frames);
     ct_progress_report(r->progress, "recording", r->done_frames, r->all_frames);
 }
 
@@ -62,14 +161,16 @@ static void record_track(recorder *r, const ct_target *target, const ct_build *b
     ct_take_init(&take, song, options, frame_seconds);
     if (!build->stream_rate_hz)
         r->resampler =
-            soxr_create(target->sample_rate_hz(soundtrack), r->rate_hz, r->channels, NULL, NULL, NULL, NULL);
+            soxr_create(ct_sample_rate_hz(target, soundtrack), r->rate_hz, r->sides, NULL, NULL, NULL, NULL);
     r->written = 0;
     r->fade_start = llround(take.full_frames * frame_seconds * r->rate_hz);
     r->fade_samples = take.fades ? llround(options->fade_seconds * r->rate_hz) : 0;
-    // A recording's frames are rounded, so one that ends is given plenty, and stops by itself.
-    int frames = (int)take_frames(&take, options, frame_seconds) *
-                 (ct_first_chip(song)->plays_clips && !take.fades ? 2 : 1);
-    target->render(build, soundtrack, track, &take.steering, frames, (ct_audio_sink){take_frame, r});
+    int frames = (int)take_frames(&take, options, frame_seconds);
+    // A stream's length in frames is rounded, so one that ends is given plenty, and stops by itself.
+    if (ct_first_chip(song)->plays_clips && !take.fades)
+        frames *= 2;
+    ct_render_track(target, build, soundtrack, track, &take.steering, frames,
+                    (ct_audio_sink){record_frame, r});
     if (r->resampler)
         resample(r, NULL, 0);
     g_clear_pointer(&r->resampler, soxr_delete);
@@ -83,7 +184,7 @@ bool ct_write_wav(int descriptor, const ct_target *target, const ct_build *build
         ct_take_init(&take, ct_soundtrack_track(soundtrack, song), options, frame_seconds);
         all_frames += take_frames(&take, options, frame_seconds);
     }
-    int most_hours = CT_MAX_TAKE_HOURS / (1 + target->stereo);
+    int sides = target->stereo ? 2 : 1, most_hours = CT_MAX_TAKE_HOURS / sides;
     if (all_frames * frame_seconds > most_hours * 3600)
         return ct_error(diags, "the recording would last %.1f hours and a WAV file holds %d; lower %s%s",
                         all_frames * frame_seconds / 3600, most_hours,
@@ -91,10 +192,10 @@ bool ct_write_wav(int descriptor, const ct_target *target, const ct_build *build
                         ct_soundtrack_tracks(soundtrack) > 1 ? ", or record one track" : "");
 
     SF_INFO format = {.samplerate = build->stream_rate_hz ? build->stream_rate_hz : CT_WAV_RATE_HZ,
-                      .channels = 1 + target->stereo,
+                      .channels = sides,
                       .format = SF_FORMAT_WAV | SF_FORMAT_PCM_16};
     recorder r = {.file = sf_open_fd(descriptor, SFM_WRITE, &format, false),
-                  .channels = format.channels,
+                  .sides = format.channels,
                   .rate_hz = format.samplerate,
                   .all_frames = (int)all_frames,
                   .progress = options->progress};
@@ -105,7 +206,7 @@ bool ct_write_wav(int descriptor, const ct_target *target, const ct_build *build
         record_track(&r, target, build, soundtrack, track, options);
     bool written =
         !sf_error(r.file) || ct_error(diags, "cannot write the recording: %s", sf_strerror(r.file));
-    return sf_close(r.file) == 0
-               ? written
-               : ct_error(diags, "cannot finish the recording; check the disk's free space");
+    if (sf_close(r.file) != 0)
+        return ct_error(diags, "cannot finish the recording; check the disk's free space");
+    return written;
 }

@@ -1,4 +1,4 @@
-// The table of chips.
+// The table of chips. It is alone in its file, so that a test can link another in its place.
 #include "chips/apu/apu.h"
 #include "chips/dac/dac.h"
 #include "chips/sn76489/psg.h"

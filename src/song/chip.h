@@ -11,10 +11,10 @@ typedef struct ct_song ct_song;
 
 // One column of a timeline.
 typedef struct {
-    const char *name;   // as messages have it
-    int level_bits;     // of its volume; 0 if it has none
-    bool plays_samples; // a cell with CT_RESTART has the number of one of the soundtrack's samples as its
-                        // pitch
+    const char *name; // as messages have it
+    int level_bits;   // of its volume; 0 if it has none
+    // A cell with CT_RESTART has the number of one of the soundtrack's samples as its pitch.
+    bool plays_samples;
 } ct_chip_voice;
 
 typedef struct ct_chip {
@@ -27,13 +27,17 @@ typedef struct ct_chip {
     // The pitch law: what a channel's cell sounds like, or 0 for a sound without a note. NULL if none has
     // notes.
     double (*hz)(const ct_song *song, int channel, const ct_cell *cell);
+    // Whether the song needs a console with two speakers. NULL for a chip without stereo.
+    bool (*is_stereo)(const ct_song *song);
     size_t settings_bytes; // of what it keeps for each song, in a struct of its own
     int most_effects;      // in one soundtrack
     bool effects_suit_any_region;
     bool plays_clips; // its voices play stretches of recordings, whose time is not counted in ticks
 
-    const struct ct_hint_rules *hints;   // song/hints.h; NULL if no log has this chip
-    const struct tn_chip *score_reader;  // formats/tune/read/chip.h
+    const struct ct_listener_kind *listener; // chips/listener.h; NULL for a chip that plays clips
+    const struct ct_synth_kind *synth;       // chips/synth.h
+    const struct ct_hint_rules *hints;       // song/hints.h; NULL if no log has this chip
+    const struct tn_chip *score_reader;      // formats/tune/read/chip.h
     const struct tx_chip *score_writer;  // formats/tune/write/chip.h; NULL if a score cannot hold its sound
     const struct ct_chip_editor *editor; // song/editor.h; NULL if the studio cannot draw effects for it
 } ct_chip;
@@ -41,7 +45,26 @@ typedef struct ct_chip {
 // Ends with NULL.
 extern const ct_chip *const CT_CHIPS[];
 
-// Where sound goes as it is made or read. It takes samples from -1 to 1: `count` for each channel,
+// A console's address space, as a chip that fetches its own samples sees it.
+typedef struct {
+    uint8_t (*read)(void *context, uint16_t address);
+    void *context;
+} ct_memory;
+
+// A write to one of a chip's registers. Each chip says what its addresses are.
+typedef struct {
+    const ct_chip *chip;
+    int64_t time; // in cycles of the console's clock
+    int address;
+    uint8_t value;
+} ct_chip_write;
+
+typedef struct {
+    void (*write)(void *context, ct_chip_write write); // may be NULL
+    void *context;
+} ct_write_sink;
+
+// Where sound goes as it is made or read. It takes samples from -1 to 1: `count` for each side,
 // interleaved.
 typedef struct {
     void (*write)(void *context, const float *samples, int count);

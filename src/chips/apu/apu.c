@@ -1,3 +1,4 @@
+// The 2A03 as a ct_chip, and the helpers that importers and the NES's back end share.
 #include "chips/apu/apu.h"
 
 #include "song/hints.h"
@@ -5,6 +6,20 @@
 #include <math.h>
 
 enum { A440_NOTE = 45, CLOCKS_A_PERIOD = 16 };
+
+// A sweep's cell says which registers to write. It can need others only after a silence, and where a loop or
+// a flow joins frames that the source did not play in a row.
+bool ct_apu_must_restart(const ct_cell *before, const ct_cell *cell) {
+    if (!cell->unit || ct_apu_starts_sweep(cell))
+        return false;
+    if (!before->unit && !(before->flags & CT_SOUNDS))
+        return true;
+    bool is_stopped = cell->unit == CT_APU_SWEEP_HELD && before->unit;
+    if (cell->unit != before->unit && !(cell->flags & CT_RESWEEP) && !is_stopped)
+        return true;
+    int changes = cell->pitch ^ before->pitch;
+    return (changes >> 8 && !(cell->flags & CT_RESTART)) || (changes & 0xFF && !(cell->flags & CT_RETUNE));
+}
 
 int ct_apu_unasked_clocks(const ct_cell *cells, ct_clock_rule rule) {
     int clocks = 0;
@@ -67,6 +82,8 @@ const ct_chip ct_apu_chip = {
     .hz = hz_of,
     .settings_bytes = sizeof(ct_apu_settings),
     .most_effects = UINT8_MAX,
+    .listener = &ct_apu_listening,
+    .synth = &ct_apu_synthesiser,
     .hints = &HINTS,
     .score_reader = &tn_apu_chip,
     .score_writer = &tx_apu_chip,

@@ -1,4 +1,4 @@
-// What a timeline's cells mean on the 2A03.
+// The 2A03, the NES's sound chip: what a timeline's cells mean on it, its registers, and its arithmetic.
 //
 //              level                pitch            unit
 //   pulse      $4000                period           $4001 while a sweep has the period, else 0
@@ -20,6 +20,8 @@
 
 extern const ct_chip ct_apu_chip;
 // Its parts, which other files of this folder fill in.
+extern const struct ct_listener_kind ct_apu_listening;
+extern const struct ct_synth_kind ct_apu_synthesiser;
 extern const struct tn_chip tn_apu_chip;
 extern const struct tx_chip tx_apu_chip;
 extern const struct ct_chip_editor ct_apu_editor;
@@ -52,6 +54,14 @@ enum { CT_APU_SWEEP_DIVIDER = 0x70, CT_APU_SWEEP_SHIFT = 0x07 };
 enum { CT_APU_SWEEP_HELD = 0x08 };
 enum { CT_APU_NOISE_MODE = 0x80 }; // in the pitch
 
+// The registers, counted from CT_APU_BASE. Each channel has four, in the order of the voices.
+enum { CT_APU_BASE = 0x4000, CT_APU_REGISTERS = 0x18 };
+enum { CT_APU_CONTROL, CT_APU_SWEEP, CT_APU_LOW, CT_APU_HIGH }; // of a tone; the last two have its period
+enum { CT_APU_DPCM_CONTROL = 0x10, CT_APU_DPCM_LOAD, CT_APU_DPCM_ADDRESS, CT_APU_DPCM_LENGTH };
+enum { CT_APU_STATUS = 0x15, CT_APU_FRAME_CONTROL = 0x17 };
+enum { CT_APU_TRIANGLE_HALT = 0x80, CT_APU_DPCM_IRQ = 0x80 };  // in those channels' control registers
+enum { CT_APU_FIVE_STEPS = 0x80, CT_APU_NO_FRAME_IRQ = 0x40 }; // in CT_APU_FRAME_CONTROL
+
 // A pulse is mute below the least period. A bend within CT_APU_NEAR_PERIODS keeps one shape on any note.
 enum { CT_APU_MIN_PULSE_PERIOD = 8, CT_APU_MAX_PERIOD = 0x7FF, CT_APU_NEAR_PERIODS = 32 };
 
@@ -66,7 +76,8 @@ static inline const char *ct_apu_voice_name(int voice) {
 }
 
 static inline int ct_apu_clock_hz(ct_region region) {
-    return region == CT_NTSC ? 1789773 : region == CT_PAL ? 1662607 : 1773448;
+    static const int clocks[] = {[CT_NTSC] = 1789773, [CT_PAL] = 1662607, [CT_DENDY] = 1773448};
+    return clocks[region];
 }
 
 // The period whose wave is nearest to `ratio` times as long. It may not fit the chip.
@@ -86,7 +97,9 @@ static inline bool ct_apu_starts_sweep(const ct_cell *cell) {
 // down.
 static inline int ct_apu_swept_period(int period, int sweep, int voice) {
     int change = period >> (sweep & CT_APU_SWEEP_SHIFT);
-    return sweep & CT_APU_SWEEP_UP ? period - change - (voice == CT_PULSE1) : period + change;
+    if (!(sweep & CT_APU_SWEEP_UP))
+        return period + change;
+    return period - change - (voice == CT_PULSE1 ? 1 : 0);
 }
 
 // The chip mutes a pulse whose sweep would leave its range, even if the sweep is off.
@@ -104,7 +117,11 @@ static inline bool ct_apu_keeps_phase(bool is_smooth, int voice, int from, int t
     return ct_apu_high_byte_distance(from, to) <= (is_smooth && voice <= CT_PULSE2 ? 1 : 0);
 }
 
-// The clocks that a rule makes in a frame with these cells.
+// Whether a driver must restart a sweeping voice to get from `before` to `cell`, although the cell does not
+// say so.
+bool ct_apu_must_restart(const ct_cell *before, const ct_cell *cell);
+
+// How often a driver that follows the rule clocks the hardware units in a frame with these cells.
 int ct_apu_unasked_clocks(const ct_cell *cells, ct_clock_rule rule);
 
 // Whether the hardware shapes any voice in this frame.
@@ -126,9 +143,9 @@ static inline int ct_apu_length(int load) {
     return lengths[load];
 }
 
-// An envelope's value at a volume, as the trackers scale it.
+// An envelope's value at a volume, as the trackers scale it: what is audible stays audible.
 static inline int ct_apu_scale_volume(int value, int volume) {
-    return MAX(value * volume / 15, value && volume);
+    return value && volume ? MAX(value * volume / 15, 1) : 0;
 }
 
 // The CPU cycles that one bit of a sample takes, for the low nibble of `rate`.

@@ -1,10 +1,8 @@
-// Reduces writes to the 2A03's registers to what can be heard in each frame (model/nes_voices.h).
-// Importers make timelines with it, and verification listens to the driver with it.
+// Reduces writes to the 2A03's registers to what can be heard in each frame (apu.h).
+// Importers make timelines with it, and compare.c listens to a driver with it.
 #pragma once
 
 #include "chips/apu/apu.h"
-
-enum { CT_APU_BASE = 0x4000, CT_APU_REGISTERS = 0x18 };
 
 // A sweep that has been turned on and clocked in this frame. If it is turned off again at once, it has only
 // served to move the period.
@@ -27,8 +25,8 @@ typedef struct {
     // A triangle that its linear counter has stopped keeps its cell until it is written again, so that a
     // driver leaves the stopping to the chip.
     bool keeps_spent_triangle;
-    int clocks;
-    ct_cell dpcm;
+    int clocks;        // of the hardware units, by writes in this frame
+    ct_cell dpcm;      // what this frame has done to it so far
     bool dpcm_used;    // until it is, a stop or a load of 0 changes nothing
     bool dpcm_running; // started and not stopped; the sample may have run out
     int sample_offset; // from $C000, of the sample that this frame started

@@ -1,10 +1,7 @@
-// The 2A03's sound, from timed register writes.
+// The state of the 2A03's synthesiser.
 #pragma once
 
-#include "chips/sampler.h"
-#include "song/soundtrack.h"
-
-enum { CT_APU_CYCLES_A_SAMPLE = 8 };
+#include "chips/synth.h"
 
 typedef struct {
     uint8_t registers[4];
@@ -24,7 +21,7 @@ typedef struct {
 } ct_apu_dpcm;
 
 typedef struct {
-    ct_region region;
+    ct_synth base;
     ct_apu_tone tones[4];
     ct_apu_dpcm dpcm;
     int enabled; // $4015
@@ -33,14 +30,5 @@ typedef struct {
     int noise_bits;
     bool five_steps;
     int frame_step, frame_timer;
-
-    uint8_t (*read)(void *context, uint16_t address); // for samples
-    void *context;
     ct_sampler sampler;
-    GArray *samples; // of float; the caller takes them and empties the array
 } ct_apu_synth;
-
-void ct_apu_synth_init(ct_apu_synth *apu, ct_region region, uint8_t (*read)(void *, uint16_t), void *context);
-void ct_apu_synth_clear(ct_apu_synth *apu);
-void ct_apu_synth_write(ct_apu_synth *apu, int address, uint8_t value);
-void ct_apu_synth_run(ct_apu_synth *apu, int cycles);

@@ -1,3 +1,4 @@
+// The SN76489 as a ct_chip; and what is done to its timelines for any console: stereo, tuning and retuning.
 #include "chips/sn76489/psg.h"
 
 #include "song/hints.h"
@@ -21,7 +22,8 @@ void ct_psg_tune_equally(ct_song *song) {
 int ct_psg_sounding_channels(const ct_timeline *timeline, int frame) {
     int channels = 0;
     for (int voice = 0; voice < CT_PSG_CHANNELS; voice++)
-        channels |= (ct_timeline_cell(timeline, frame, voice)->level > 0) << voice;
+        if (ct_timeline_cell(timeline, frame, voice)->level)
+            channels |= 1 << voice;
     return channels;
 }
 
@@ -39,9 +41,13 @@ int ct_psg_first_stereo_frame(const ct_timeline *timeline) {
     return -1;
 }
 
+static bool is_stereo(const ct_song *song) {
+    return ct_psg_first_stereo_frame(&song->timeline) >= 0;
+}
+
 bool ct_psg_has_stereo(const ct_soundtrack *soundtrack) {
     for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++)
-        if (ct_psg_first_stereo_frame(&ct_soundtrack_track(soundtrack, track)->timeline) >= 0)
+        if (is_stereo(ct_soundtrack_track(soundtrack, track)))
             return true;
     return false;
 }
@@ -93,7 +99,9 @@ void ct_psg_append_ending(ct_timeline *timeline, ct_position position) {
     timeline->loops = false;
 }
 
-// A vibrato keeps one shape on every note, which packs better, wherever that is not heard.
+// Returns the cell's period for a clock that is `ratio` times as fast. A small offset from the note, as in a
+// vibrato, is scaled apart from the note, unless the error could be heard. The vibrato then keeps one shape
+// on every note, which packs better.
 static int retuned(const ct_song *song, const ct_cell *cell, double ratio) {
     int base = ct_psg_of(song)->scale[cell->note], offset = cell->pitch - base;
     int shaped = (int)(lround(base * ratio) + lround(offset * ratio));
@@ -112,7 +120,8 @@ static const char FIXED_RATE[] =
 
 void ct_psg_retune(ct_song *song, ct_region region, ct_diags *diags) {
     double ratio = (double)ct_psg_clock_hz(region) / ct_psg_song_clock_hz(song);
-    bool too_low = false, fixed = false, detunes = fabs(ratio - 1) > CT_PSG_OUT_OF_TUNE;
+    bool warned_too_low = false, warned_fixed = false;
+    bool detunes = fabs(ratio - 1) > CT_PSG_OUT_OF_TUNE;
     if (detunes)
         ct_psg_clock_periodic_noise(&song->timeline);
     for (int frame = 0; ratio != 1 && frame < ct_timeline_frames(&song->timeline); frame++) {
@@ -122,7 +131,7 @@ void ct_psg_retune(ct_song *song, ct_region region, ct_diags *diags) {
                 continue;
             int period = retuned(song, &cells[voice], ratio);
             if (period > CT_PSG_MAX_PERIOD * (1 + CT_PSG_NEARLY_IN_TUNE))
-                ct_warn_once(diags, &too_low, song,
+                ct_warn_once(diags, &warned_too_low, song,
                              (ct_loss){"region", TOO_LOW, frame, ct_psg_voice_name(voice)});
             while (period > CT_PSG_MAX_PERIOD * (1 + CT_PSG_OUT_OF_TUNE))
                 period = (period + 1) / 2;
@@ -131,7 +140,7 @@ void ct_psg_retune(ct_song *song, ct_region region, ct_diags *diags) {
         if (ct_psg_follows(noise) && cells[CT_TONE2].flags & CT_SOUNDS)
             noise->pitch = cells[CT_TONE2].pitch;
         if (detunes && is_fixed_periodic(noise))
-            ct_warn_once(diags, &fixed, song,
+            ct_warn_once(diags, &warned_fixed, song,
                          (ct_loss){"region", FIXED_RATE, frame, ct_psg_voice_name(CT_PSG_NOISE)});
     }
     for (int note = 0; note < CT_SCALE_NOTES; note++) {
@@ -168,9 +177,12 @@ const ct_chip ct_psg_chip = {
     .voice_count = CT_PSG_VOICES,
     .channel_count = CT_PSG_CHANNELS,
     .hz = hz_of,
+    .is_stereo = is_stereo,
     .settings_bytes = sizeof(ct_psg_settings),
     .most_effects = CT_MAX_EFFECTS,
     .effects_suit_any_region = true,
+    .listener = &ct_psg_listening,
+    .synth = &ct_psg_synthesiser,
     .hints = &HINTS,
     .score_reader = &tn_psg_chip,
     .score_writer = &tx_psg_chip,

@@ -18,6 +18,8 @@
 
 extern const ct_chip ct_psg_chip;
 // Its parts, which other files of this folder fill in.
+extern const struct ct_listener_kind ct_psg_listening;
+extern const struct ct_synth_kind ct_psg_synthesiser;
 extern const struct tn_chip tn_psg_chip;
 extern const struct tx_chip tx_psg_chip;
 extern const struct ct_chip_editor ct_psg_editor;
@@ -30,7 +32,7 @@ static inline ct_song_chip *ct_psg_of(const ct_song *song) {
 typedef struct {
     int full_frames; // its length, with the silence at its end
     int loop_mark;   // the frame from which they loop it
-    bool is_log;     // and so was written for its channels
+    bool is_log;     // it is a log of the chip's writes, and so was written for fixed channels
 } ct_psg_settings;
 
 static inline ct_psg_settings *ct_psg_settings_of(const ct_song *song) {
@@ -45,6 +47,15 @@ enum { CT_PSG_RATE = 3, CT_PSG_FOLLOWS = 3, CT_PSG_WHITE = 4 }; // in the noise'
 // The noise's first fixed rate is that of this period, and each of the others half the last.
 enum { CT_PSG_HIGH_RATE_PERIOD = 16 };
 
+// The addresses of a ct_chip_write. Only the Game Gear has the second, as its port 6.
+enum { CT_PSG_DATA_PORT, CT_PSG_STEREO_PORT };
+// Channel 0's two bits in the stereo. The other channels' follow.
+enum { CT_PSG_BOTH_SIDES = 0x11 };
+
+// The chip's registers: each channel's period or noise bits, and then its attenuation.
+enum { CT_PSG_REGISTERS = 2 * CT_PSG_CHANNELS, CT_PSG_SILENT = 15 };
+enum { CT_PSG_TONE2_REGISTER = 2 * CT_TONE2, CT_PSG_NOISE_REGISTER = 2 * CT_PSG_NOISE };
+
 // The bytes that the chip takes: a latch names a register and has its low four bits.
 enum { CT_PSG_LATCH = 0x80, CT_PSG_ATTENUATION = 0x10, CT_PSG_CHANNEL_SHIFT = 5 };
 
@@ -52,7 +63,7 @@ enum { CT_PSG_LATCH = 0x80, CT_PSG_ATTENUATION = 0x10, CT_PSG_CHANNEL_SHIFT = 5 
 // half a semitone.
 static const double CT_PSG_NEARLY_IN_TUNE = 0.01, CT_PSG_OUT_OF_TUNE = 0.03;
 
-// What a VGM or a score may give.
+// The range of clocks that a VGM or a score may give.
 enum { CT_PSG_MIN_CLOCK_HZ = 400000, CT_PSG_MAX_CLOCK_HZ = 16000000 };
 
 // As scores spell the noise's rates, and the sides that a channel is heard on.
@@ -78,7 +89,7 @@ static inline int ct_psg_clock_hz(ct_region region) {
     return region == CT_NTSC ? 3579545 : 3546893;
 }
 
-// The Z80 has the same clock.
+// The length of a video frame, in cycles of the chip's clock, which is also the Z80's.
 static inline int ct_psg_frame_clocks(ct_region region) {
     return 228 * (region == CT_NTSC ? 262 : 313);
 }
@@ -105,9 +116,9 @@ static inline int ct_psg_song_clock_hz(const ct_song *song) {
 // Gives the song equal temperament at its clock. As on the NES, A-3 is 440 Hz.
 void ct_psg_tune_equally(ct_song *song);
 
-// A bit for each.
+// A bit for each channel that sounds in the frame.
 int ct_psg_sounding_channels(const ct_timeline *timeline, int frame);
-// Up to and with the last in which any channel sounds.
+// The number of frames up to and including the last in which any channel sounds.
 int ct_psg_sounding_frames(const ct_timeline *timeline);
 
 // The first frame in which a channel is not on both sides, or -1.
@@ -133,6 +144,3 @@ void ct_psg_retune(ct_song *song, ct_region region, ct_diags *diags);
 // Brings one track for the SN76489 to a region's clock and rate, and trims it if it is an effect. Without
 // `stereo` it is put in the middle.
 void ct_psg_fit_track(ct_song *song, ct_region region, bool stereo, ct_diags *diags);
-
-// The chip's registers: each channel's period or noise bits, and then its attenuation.
-enum { CT_PSG_REGISTERS = 2 * CT_PSG_CHANNELS, CT_PSG_NOISE_REGISTER = 2 * CT_PSG_NOISE, CT_PSG_SILENT = 15 };

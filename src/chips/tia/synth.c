@@ -1,4 +1,5 @@
-// Each tone is a pattern of bits, made once from the chip's shift registers. A channel whose tone changes
+// The TIA's sound. Each tone is a pattern of bits, made once from the chip's shift registers, and a channel's
+// divider steps through it. A channel whose tone changes
 // keeps its place in the pattern, where the chip keeps its registers; that only moves the new waveform's
 // phase.
 #include "chips/tia/synth.h"
@@ -15,8 +16,19 @@ static void shift(bool *bits, int length, int tap) {
         bits[step] = step < length || bits[step - length] != bits[step - tap];
 }
 
-// A tone's low two bits choose what clocks the waveform, and its high two the waveform. From 8 to 11 the
-// waveform is the 5-bit register itself, or both registers joined as nine bits.
+// A tone's low two bits choose which steps clock its waveform: all, the slow clock's, or the 5-bit
+// register's.
+static bool is_clocked(int tone, int step, const bool *poly5) {
+    switch (tone % 4) {
+    case 2: return step % POLY5 == 0 || step % POLY5 == SHORT_HALF;
+    case 3: return poly5[step % POLY5];
+    default: return true;
+    }
+}
+
+// A tone's high two bits choose its waveform: the 4-bit register, a square wave, the 5-bit register itself or
+// an inverted square wave, and a square wave three times as long. The noise has both registers joined as nine
+// bits.
 static void make_pattern(bool *pattern, int tone, const bool *poly4, const bool *poly5) {
     int steps = ct_tia_pattern_steps(tone);
     if (tone == CT_TIA_NOISE) {
@@ -24,30 +36,26 @@ static void make_pattern(bool *pattern, int tone, const bool *poly4, const bool 
         return;
     }
     for (int step = 0, clocks = 0; step < steps; step++) {
-        int slow = step % POLY5;
-        clocks += tone % 4 < 2 || (tone % 4 == 2 ? slow == 0 || slow == SHORT_HALF : poly5[slow]);
-        bool waves[] = {poly4[clocks % POLY4], clocks % 2, tone % 2 ? poly5[slow] : clocks % 2 == 0,
+        if (is_clocked(tone, step, poly5))
+            clocks++;
+        bool waves[] = {poly4[clocks % POLY4], clocks % 2, tone % 2 ? poly5[step % POLY5] : clocks % 2 == 0,
                         clocks % 6 >= 3};
         pattern[step] = steps == 1 || waves[tone / 4];
     }
 }
 
-void ct_tia_synth_init(ct_tia_synth *tia) {
+static void init(ct_synth *synth) {
+    ct_tia_synth *tia = (ct_tia_synth *)synth;
     bool poly4[POLY4], poly5[POLY5];
     shift(poly4, 4, 3);
     shift(poly5, 5, 3);
-    *tia = (ct_tia_synth){.samples = g_array_new(false, false, sizeof(float))};
     for (int tone = 0; tone < CT_TIA_TONES; tone++)
         make_pattern(tia->patterns[tone], tone, poly4, poly5);
 }
 
-void ct_tia_synth_clear(ct_tia_synth *tia) {
-    g_clear_pointer(&tia->samples, g_array_unref);
-}
-
-void ct_tia_synth_write(ct_tia_synth *tia, int address, uint8_t value) {
+static void write_register(ct_synth *synth, int address, uint8_t value) {
     for (int number = 0; number < CT_TIA_CHANNELS; number++) {
-        ct_tia_channel *channel = &tia->channels[number];
+        ct_tia_channel *channel = &((ct_tia_synth *)synth)->channels[number];
         if (address == CT_TIA_AUDC + number)
             channel->tone = value % CT_TIA_TONES;
         if (address == CT_TIA_AUDF + number)
@@ -62,24 +70,33 @@ void ct_tia_synth_write(ct_tia_synth *tia, int address, uint8_t value) {
 static void step_channel(ct_tia_channel *channel) {
     bool expires = channel->divider == channel->pitch;
     channel->divider = expires ? 0 : (channel->divider + 1) % CT_TIA_PITCHES;
-    channel->phase = (channel->phase + expires) % ct_tia_pattern_steps(channel->tone);
+    if (expires)
+        channel->phase = (channel->phase + 1) % ct_tia_pattern_steps(channel->tone);
 }
 
 // Both channels pull on one output, so each is quieter while the other is high.
 static float output(const ct_tia_synth *tia) {
     int sum = 0;
-    for (const ct_tia_channel *channel = tia->channels; channel < tia->channels + CT_TIA_CHANNELS; channel++)
-        sum += tia->patterns[channel->tone][channel->phase] * channel->volume;
+    for (int number = 0; number < CT_TIA_CHANNELS; number++) {
+        const ct_tia_channel *channel = &tia->channels[number];
+        if (tia->patterns[channel->tone][channel->phase] && !ct_synth_mutes(&tia->base, number))
+            sum += channel->volume;
+    }
     return 1.5F * (float)sum / (float)(2 * CT_TIA_LOUDEST + sum);
 }
 
-void ct_tia_synth_run(ct_tia_synth *tia, int cycles) {
+static void run(ct_synth *synth, int cycles) {
+    ct_tia_synth *tia = (ct_tia_synth *)synth;
     long sample = tia->cycles / CT_TIA_CYCLES_A_SAMPLE;
-    for (tia->cycles += cycles; sample < tia->cycles / CT_TIA_CYCLES_A_SAMPLE; sample++) {
+    tia->cycles += cycles;
+    for (; sample < tia->cycles / CT_TIA_CYCLES_A_SAMPLE; sample++) {
         for (int number = 0; sample % 2 == 0 && number < CT_TIA_CHANNELS; number++)
             step_channel(&tia->channels[number]);
         float level = output(tia) - tia->offset;
         tia->offset += level * HIGH_PASS;
-        g_array_append_val(tia->samples, level);
+        g_array_append_val(synth->samples, level);
     }
 }
+
+const ct_synth_kind ct_tia_synthesiser = {
+    sizeof(ct_tia_synth), CT_TIA_CYCLES_A_SAMPLE, .level = 1, init, write_register, run};

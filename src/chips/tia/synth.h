@@ -1,6 +1,7 @@
-// The TIA's sound, from timed register writes.
+// The state of the TIA's synthesiser.
 #pragma once
 
+#include "chips/synth.h"
 #include "chips/tia/tia.h"
 
 // Two samples for each step of the dividers, so that the highest square wave outlives resampling.
@@ -12,16 +13,9 @@ typedef struct {
 } ct_tia_channel;
 
 typedef struct {
+    ct_synth base;
     bool patterns[CT_TIA_TONES][CT_TIA_LONGEST_PATTERN];
     ct_tia_channel channels[CT_TIA_CHANNELS];
     long cycles;
-    float offset;    // what the high-pass filter takes away
-    GArray *samples; // of float; the caller takes them and empties the array
+    float offset; // what the high-pass filter takes away
 } ct_tia_synth;
-
-void ct_tia_synth_init(ct_tia_synth *tia);
-void ct_tia_synth_clear(ct_tia_synth *tia);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_tia_synth, ct_tia_synth_clear)
-// Ignores a register that is not for sound.
-void ct_tia_synth_write(ct_tia_synth *tia, int address, uint8_t value);
-void ct_tia_synth_run(ct_tia_synth *tia, int cycles);

@@ -1,3 +1,4 @@
+// The TIA as a ct_chip, and the pitches of its tones.
 #include "chips/tia/tia.h"
 
 const char *const CT_TIA_TONE_KEYS[] = {"flat", "buzz",  "rumble", "engine", "square", "square2",
@@ -33,6 +34,8 @@ const ct_chip ct_tia_chip = {
     .channel_count = CT_TIA_CHANNELS,
     .hz = hz_of,
     .most_effects = UINT8_MAX,
+    .listener = &ct_tia_listening,
+    .synth = &ct_tia_synthesiser,
     .score_reader = &tn_tia_chip,
     .score_writer = &tx_tia_chip,
     .editor = &ct_tia_editor,

@@ -10,12 +10,15 @@
 
 extern const ct_chip ct_tia_chip;
 // Its parts, which other files of this folder fill in.
+extern const struct ct_listener_kind ct_tia_listening;
+extern const struct ct_synth_kind ct_tia_synthesiser;
 extern const struct tn_chip tn_tia_chip;
 extern const struct tx_chip tx_tia_chip;
 extern const struct ct_chip_editor ct_tia_editor;
 
 enum { CT_TIA_CHANNELS = 2, CT_TIA_TONES = 16, CT_TIA_PITCHES = 32, CT_TIA_LOUDEST = 15 };
 enum { CT_TIA_AUDC = 0x15, CT_TIA_AUDF = 0x17, CT_TIA_AUDV = 0x19 }; // of channel 0; channel 1's follow
+enum { CT_TIA_REGISTERS = CT_TIA_AUDV + CT_TIA_CHANNELS };           // up to the last that is for sound
 enum { CT_TIA_LINE_CYCLES = 76, CT_TIA_STEP_CYCLES = CT_TIA_LINE_CYCLES / 2 };
 enum {
     CT_TIA_FLAT = 0,
@@ -29,10 +32,6 @@ enum {
 
 // As scores spell them. A tone that sounds like an earlier one has its name and a 2.
 extern const char *const CT_TIA_TONE_KEYS[CT_TIA_TONES + 1];
-
-static inline const char *ct_tia_channel_name(int channel) {
-    return ct_tia_chip.voices[channel].name;
-}
 
 // How many steps of the divider a tone's waveform takes to repeat.
 int ct_tia_pattern_steps(int tone);
@@ -53,4 +52,15 @@ static inline ct_cell ct_tia_cell(int tone, int pitch, int volume) {
     ct_cell cell = {pitch & (CT_TIA_PITCHES - 1), volume & CT_TIA_LOUDEST, tone & (CT_TIA_TONES - 1),
                     .flags = CT_SOUNDS};
     return cell.level ? cell : (ct_cell){0};
+}
+
+static inline ct_cell ct_tia_channel_cell(const uint8_t registers[CT_TIA_REGISTERS], int channel) {
+    return ct_tia_cell(registers[CT_TIA_AUDC + channel], registers[CT_TIA_AUDF + channel],
+                       registers[CT_TIA_AUDV + channel]);
+}
+
+// Two of the tones are a steady level, so a driver may play either for the other.
+static inline bool ct_tia_sounds_same(ct_cell a, ct_cell b) {
+    bool are_flat = ct_tia_pattern_steps(a.unit) == 1 && ct_tia_pattern_steps(b.unit) == 1;
+    return a.level == b.level && a.pitch == b.pitch && (a.unit == b.unit || are_flat);
 }

@@ -8,11 +8,14 @@
 
 bool ct_tia_fit(ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags *diags);
 
-// What is made of a verified program.
-// rom.c. The first is what the sound test leaves the driver: in 4 KB, and by taking a second bank.
+// ---- rom.c ----
+
+// The bytes that the sound test leaves the driver: in 4 KB, and by taking a second bank.
 ct_tia_room ct_tia_rom_room(const ct_soundtrack *soundtrack);
 GBytes *ct_tia_make_rom(const ct_tia_program *program, const ct_soundtrack *soundtrack, ct_diags *diags);
 
-// folder.c. Returns an array of ct_file.
+// ---- folder.c ----
+
+// Returns an array of ct_file.
 GArray *ct_tia_make_folder(const ct_tia_program *program, const ct_soundtrack *soundtrack,
                            const ct_costs *costs, ct_dialect dialect);

@@ -1,5 +1,4 @@
 // The Mega Drive: recordings streamed by the Z80, and effects on the PSG.
-#include "build/live_console.h"
 #include "consoles/megadrive/effects/effects.h"
 #include "consoles/megadrive/output/outputs.h"
 #include "consoles/megadrive/run/verify.h"
@@ -27,12 +26,14 @@ static void report_repeats(ct_costs *costs, const md_image *image) {
                                            100 * (1 - stored / whole), 1});
 }
 
+// A .dpcm is the encoded stream alone, so there is no driver to verify.
 static void build_dpcm(ct_build *build, const md_image *image, double gain) {
     md_hearing hearing = {0};
     const md_stream *stream = md_stream_at(image, 0);
     build->file = md_write_dpcm(stream, &image->settings, &hearing.fidelity);
     build->costs.sample_bytes = (int)g_bytes_get_size(build->file);
-    hearing.samples = 2 * (int64_t)(build->costs.sample_bytes - !image->settings.has_deltas);
+    int end_mark_bytes = image->settings.has_deltas ? 0 : 1;
+    hearing.samples = 2 * (int64_t)(build->costs.sample_bytes - end_mark_bytes);
     hearing.seconds = (double)hearing.samples / stream->rate_hz;
     g_array_set_size(build->costs.tracks, 1);
     report_sound(&build->costs, hearing, gain);
@@ -60,6 +61,14 @@ static bool measure(ct_costs *costs, const md_image *image, double gain, ct_diag
     return true;
 }
 
+// 0 if the tracks have no one rate.
+static int common_rate_hz(const md_image *image) {
+    for (int song = 1; song < (int)image->streams->len; song++)
+        if (md_stream_at(image, song)->round != md_stream_at(image, 0)->round)
+            return 0;
+    return image->soundtrack->effects->len ? 0 : (int)lround(md_stream_at(image, 0)->rate_hz);
+}
+
 static bool build_all(ct_build *build, const ct_soundtrack *soundtrack, const ct_build_options *options,
                       ct_diags *diags) {
     md_image *image = g_new(md_image, 1);
@@ -78,10 +87,11 @@ static bool build_all(ct_build *build, const ct_soundtrack *soundtrack, const ct
     }
     if (!md_link(image, diags) || !measure(&build->costs, image, gain, diags))
         return false;
-    build->stream_rate_hz = md_stream_rate_hz(image);
-    build->file = options->output == CT_OUTPUT_ROM ? g_bytes_ref(image->rom) : NULL;
-    build->folder =
-        options->output == CT_OUTPUT_FOLDER ? md_make_folder(image, options->dialect, &build->costs) : NULL;
+    build->stream_rate_hz = common_rate_hz(image);
+    if (options->output == CT_OUTPUT_ROM)
+        build->file = g_bytes_ref(image->rom);
+    if (options->output == CT_OUTPUT_FOLDER)
+        build->folder = md_make_folder(image, options->dialect, &build->costs);
     return options->output != CT_OUTPUT_SCORE || !soundtrack->songs->len ||
            md_make_score(build, options->output_name, diags);
 }
@@ -103,15 +113,13 @@ const ct_target ct_md_target = {.name = "md",
                                 .console = "the Mega Drive",
                                 .music_suffix = ".dpcm",
                                 .rom_suffix = ".gen",
-                                .chips = {&ct_dac_chip, &ct_psg_chip},
+                                .chips = {&ct_psg_chip, &ct_dac_chip},
                                 .quickest_goal = CT_FOR_SPEED,
                                 .dialects = 1 << CT_GAS | 1 << CT_ASM68K | 1 << CT_AS,
                                 .usual_dialect = CT_GAS,
                                 .options = MD_OPTIONS,
-                                .live = &ct_md_live,
                                 .fit = md_fit,
                                 .build = build_all,
                                 .clear = clear,
                                 .frame_seconds = frame_seconds,
-                                .sample_rate_hz = md_sample_rate_hz,
-                                .render = md_render};
+                                .machine = &md_machine_kind};

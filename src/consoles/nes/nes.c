@@ -1,8 +1,8 @@
-// The NES as a target.
-#include "build/live_console.h"
+// The NES as a target: searches for the build, and then makes the output that was asked for.
 #include "consoles/nes/lower/fit.h"
 #include "consoles/nes/output/outputs.h"
 #include "consoles/nes/plan/search.h"
+#include "consoles/nes/run/console.h"
 
 enum { MAX_NSF_TRACKS = 255 };
 
@@ -52,11 +52,10 @@ const ct_target ct_nes_target = {
     .dialects = 1 << CT_CA65 | 1 << CT_ASM6 | 1 << CT_NESASM | 1 << CT_XA | 1 << CT_DASM | 1 << CT_SDAS,
     .usual_dialect = CT_CA65,
     .options = OPTIONS,
-    .live = &ct_nes_live,
     .fit = ct_nes_fit,
     .build = build_nes,
     .clear = ct_nes_build_clear,
     .frame_seconds = ct_nes_frame_seconds,
-    .sample_rate_hz = ct_nes_sample_rate_hz,
-    .render = ct_nes_render,
-    .log = ct_nes_make_vgm};
+    .machine = &ct_nes_machine_kind,
+    .vgm_system = "Nintendo Entertainment System",
+};

@@ -1,9 +1,8 @@
 // The Master System and the Game Gear as targets.
-#include "build/live_console.h"
 #include "consoles/sms/lower/fit.h"
 #include "consoles/sms/plan/plan.h"
+#include "consoles/sms/run/console.h"
 #include "consoles/sms/run/mix_check.h"
-#include "consoles/sms/run/perform.h"
 
 enum { MAX_ENTRIES = 255 };
 
@@ -50,6 +49,10 @@ static void clear(ct_build *build) {
     ct_build_clear(build);
 }
 
+static double frame_seconds(const ct_soundtrack *soundtrack) {
+    return ct_psg_frame_seconds(soundtrack->region);
+}
+
 static const char *check_first_bank(const char *value) {
     return g_ascii_string_to_unsigned(value, 10, CT_SMS_FIRST_BANK, CT_SMS_MAX_BANKS - 1, NULL, NULL)
                ? NULL
@@ -62,12 +65,12 @@ static const ct_option OPTIONS[] = {
     CT_MAX_CYCLES_OPTION,
     {0}};
 
+// What the two consoles have in common.
 #define SEGA_8_BIT                                                                                           \
     .chips = {&ct_psg_chip}, .quickest_goal = CT_FOR_SPEED,                                                  \
     .extras = CT_WITH_VOLUME | CT_WITH_MUTE | CT_WITH_CUES, .compat = CT_LIKE_PSGLIB | CT_LIKE_SFXPLAY,      \
     .dialects = 1 << CT_SDAS | 1 << CT_WLA | 1 << CT_Z88DK | 1 << CT_PASMO, .usual_dialect = CT_SDAS,        \
-    .options = OPTIONS, .live = &ct_sms_live, .clear = clear, .frame_seconds = ct_sms_frame_seconds,         \
-    .sample_rate_hz = ct_sms_sample_rate_hz, .render = ct_sms_render, .log = ct_sms_make_vgm
+    .options = OPTIONS, .clear = clear, .frame_seconds = frame_seconds, .machine = &ct_sms_machine_kind
 
 const ct_target ct_sms_target = {"sms",
                                  "the Master System",
@@ -76,6 +79,7 @@ const ct_target ct_sms_target = {"sms",
                                  .takes = CT_TAKES_BANKS | CT_TAKES_SEGMENTS | CT_TAKES_ALL_REGIONS,
                                  .fit = ct_sms_fit,
                                  .build = build_sms,
+                                 .vgm_system = "Sega Master System",
                                  SEGA_8_BIT};
 const ct_target ct_gg_target = {"gg",
                                 "the Game Gear",
@@ -85,4 +89,5 @@ const ct_target ct_gg_target = {"gg",
                                 .stereo = true,
                                 .fit = ct_gg_fit,
                                 .build = build_gg,
+                                .vgm_system = "Sega Game Gear",
                                 SEGA_8_BIT};

@@ -1,23 +1,136 @@
+// A VGM is a header, then commands that write to a chip or wait, and then tags. Each chip has its own
+// commands and its own field for its clock, which the table here gives. The commands are collected frame by
+// frame, and the waits are put between them at the end, once the loop is known.
 #include "formats/vgm/writer.h"
 
 #include "base/bytes.h"
+#include "chips/apu/listener.h"
+#include "chips/sn76489/psg.h"
 #include "formats/vgm/numbers.h"
 
 #include <math.h>
 
 enum { VERSION = 0x161, HEADER_BYTES = 0x100 };
 
-typedef struct {
-    const ct_vgm_source *source;
-    GByteArray *writes;
-    GArray *starts; // of guint: where each frame's writes begin
-} logger;
+// The taps and the width of Sega's shift register, as the header has them.
+enum { SEGA_NOISE_SHAPE = 0x0009 | 16 << 16 };
 
-static guint start_of(const logger *l, int frame) {
+enum { APU_SAMPLES_AT = 0xC000, APU_ADDRESSES = 0x10000 };
+
+typedef struct {
+    const ct_chip *chip;
+    int clock_at;                   // in the header
+    void (*begin)(ct_vgm_log *log); // prepares for the chip's first write
+    void (*write)(ct_vgm_log *log, int address, uint8_t value);
+} logged_chip;
+
+struct ct_vgm_log {
+    ct_memory memory;
+    GByteArray *header, *writes;
+    GArray *starts; // of guint: where each frame's writes begin
+    const logged_chip *chips[CT_MAX_CHIPS];
+    int chip_count;
+
+    ct_apu_listener apu;               // tells when a sample starts
+    int16_t apu_memory[APU_ADDRESSES]; // what the player has been given for each address, or -1
+};
+
+static void set_field(GByteArray *out, guint at, int64_t value) {
+    for (int i = 0; i < 4; i++)
+        out->data[at + i] = (uint8_t)(value >> 8 * i);
+}
+
+// ---- The chips ----
+
+static void begin_apu(ct_vgm_log *log) {
+    ct_apu_listener_init(&log->apu);
+    memset(log->apu_memory, -1, sizeof log->apu_memory);
+}
+
+// Gives the player the sample that is about to start, unless it has it already.
+// block = 0x67 0x66 0xC2 size:u32 address:u16 bytes
+static void load_apu_sample(ct_vgm_log *log) {
+    int from = APU_SAMPLES_AT + log->apu.sample_offset, count = log->apu.sample_bytes;
+    uint8_t bytes[CT_DPCM_MAX_BYTES];
+    bool is_loaded = true;
+    for (int i = 0; i < count; i++) {
+        uint16_t address = from + i;
+        bytes[i] = log->memory.read(log->memory.context, address);
+        is_loaded &= log->apu_memory[address] == bytes[i];
+        log->apu_memory[address] = bytes[i];
+    }
+    if (is_loaded)
+        return;
+    ct_put_number(log->writes, CT_VGM_DATA_BLOCK | CT_VGM_END << 8 | CT_VGM_NES_MEMORY << 16, 3);
+    ct_put_number(log->writes, count + 2, 4);
+    ct_put_number(log->writes, from, 2);
+    g_byte_array_append(log->writes, bytes, count);
+}
+
+static void write_apu(ct_vgm_log *log, int address, uint8_t value) {
+    bool was_running = log->apu.dpcm_running;
+    ct_apu_listener_write(&log->apu, address, value);
+    if (log->apu.dpcm_running && !was_running)
+        load_apu_sample(log);
+    ct_put_number(log->writes, CT_VGM_NES_WRITE | (address - CT_APU_BASE) << 8 | value << 16, 3);
+}
+
+static void write_psg(ct_vgm_log *log, int port, uint8_t value) {
+    int command = port == CT_PSG_STEREO_PORT ? CT_VGM_PSG_STEREO : CT_VGM_PSG_WRITE;
+    ct_put_number(log->writes, command | value << 8, 2);
+}
+
+// A player's chip need not start silent.
+static void begin_psg(ct_vgm_log *log) {
+    set_field(log->header, CT_VGM_PSG_NOISE_AT, SEGA_NOISE_SHAPE);
+    for (int channel = 0; channel < CT_PSG_CHANNELS; channel++)
+        write_psg(log, CT_PSG_DATA_PORT,
+                  CT_PSG_LATCH | channel << CT_PSG_CHANNEL_SHIFT | CT_PSG_ATTENUATION | CT_PSG_SILENT);
+}
+
+static const logged_chip CHIPS[] = {{&ct_apu_chip, CT_VGM_NES_CLOCK_AT, begin_apu, write_apu},
+                                    {&ct_psg_chip, CT_VGM_PSG_CLOCK_AT, begin_psg, write_psg}};
+
+// ---- Logging ----
+
+ct_vgm_log *ct_vgm_log_new(ct_memory memory) {
+    ct_vgm_log *log = g_new0(ct_vgm_log, 1);
+    log->memory = memory;
+    log->header = g_byte_array_new_take(g_malloc0(HEADER_BYTES), HEADER_BYTES);
+    log->writes = g_byte_array_new();
+    log->starts = g_array_new(false, false, sizeof(guint));
+    g_array_append_val(log->starts, log->writes->len);
+    return log;
+}
+
+void ct_vgm_log_add_chip(ct_vgm_log *log, const ct_chip *chip, int clock_hz) {
+    size_t row = 0;
+    while (row < G_N_ELEMENTS(CHIPS) && CHIPS[row].chip != chip)
+        row++;
+    g_assert(row < G_N_ELEMENTS(CHIPS));
+    log->chips[log->chip_count++] = &CHIPS[row];
+    set_field(log->header, CHIPS[row].clock_at, clock_hz);
+    CHIPS[row].begin(log);
+}
+
+void ct_vgm_log_write(void *log, ct_chip_write write) {
+    ct_vgm_log *l = log;
+    for (int number = 0; number < l->chip_count; number++)
+        if (l->chips[number]->chip == write.chip)
+            l->chips[number]->write(l, write.address, write.value);
+}
+
+void ct_vgm_log_end_frame(ct_vgm_log *log) {
+    g_array_append_val(log->starts, log->writes->len);
+}
+
+// ---- The file ----
+
+static guint start_of(const ct_vgm_log *l, int frame) {
     return g_array_index(l->starts, guint, frame);
 }
 
-static bool write_alike(const logger *l, int a, int b) {
+static bool write_alike(const ct_vgm_log *l, int a, int b) {
     guint size = start_of(l, a + 1) - start_of(l, a);
     return size == start_of(l, b + 1) - start_of(l, b) &&
            !memcmp(l->writes->data + start_of(l, a), l->writes->data + start_of(l, b), size);
@@ -28,18 +141,16 @@ static int64_t samples_before(const ct_soundtrack *soundtrack, int frame) {
 }
 
 static void put_wait(GByteArray *out, int64_t samples) {
-    if (samples == CT_VGM_SAMPLE_HZ / 60 || samples == CT_VGM_SAMPLE_HZ / 50)
-        ct_put_number(out, samples == CT_VGM_SAMPLE_HZ / 60 ? CT_VGM_WAIT_60TH : CT_VGM_WAIT_50TH, 1);
+    if (samples == CT_VGM_SAMPLE_HZ / 60)
+        ct_put_number(out, CT_VGM_WAIT_60TH, 1);
+    else if (samples == CT_VGM_SAMPLE_HZ / 50)
+        ct_put_number(out, CT_VGM_WAIT_50TH, 1);
     else
         ct_put_number(out, CT_VGM_WAIT | samples << 8, 3);
 }
 
-static void set_field(GByteArray *out, guint at, int64_t value) {
-    for (int i = 0; i < 4; i++)
-        out->data[at + i] = (uint8_t)(value >> 8 * i);
-}
-
-// The track, the game, the system and the author each have a place for Japanese too.
+// tags = "Gd3 " version:u32 size:u32, and then UTF-16 texts that each end with 0: the track, the game, the
+// system and the author, each in English and in Japanese; the date, the program, and notes.
 static void put_tags(GByteArray *out, const char *system, const ct_soundtrack *soundtrack) {
     const char *tags[] = {ct_soundtrack_track(soundtrack, 0)->name,
                           "",
@@ -64,8 +175,9 @@ static void put_tags(GByteArray *out, const char *system, const ct_soundtrack *s
     set_field(out, start - 4, out->len - start);
 }
 
-static GBytes *assemble(const logger *l, const ct_soundtrack *soundtrack, int frames, int loop_frames) {
-    GByteArray *out = g_byte_array_new_take(g_malloc0(HEADER_BYTES), HEADER_BYTES);
+static GBytes *assemble(const ct_vgm_log *l, const char *system, const ct_soundtrack *soundtrack, int frames,
+                        int loop_frames) {
+    GByteArray *out = l->header;
     memcpy(out->data, "Vgm ", sizeof "Vgm ");
     for (int frame = 0; frame < frames; frame++) {
         if (frame == frames - loop_frames)
@@ -75,7 +187,7 @@ static GBytes *assemble(const logger *l, const ct_soundtrack *soundtrack, int fr
         put_wait(out, samples_before(soundtrack, frame + 1) - samples_before(soundtrack, frame));
     }
     ct_put_number(out, CT_VGM_END, 1);
-    put_tags(out, l->source->system, soundtrack);
+    put_tags(out, system, soundtrack);
     set_field(out, CT_VGM_SIZE_AT, out->len - CT_VGM_SIZE_AT);
     set_field(out, CT_VGM_VERSION_AT, VERSION);
     set_field(out, CT_VGM_SAMPLES_AT, samples_before(soundtrack, frames));
@@ -83,22 +195,17 @@ static GBytes *assemble(const logger *l, const ct_soundtrack *soundtrack, int fr
               samples_before(soundtrack, frames) - samples_before(soundtrack, frames - loop_frames));
     set_field(out, CT_VGM_RATE_AT, soundtrack->rate_hz);
     set_field(out, CT_VGM_DATA_AT, HEADER_BYTES - CT_VGM_DATA_AT);
-    for (size_t i = 0; i < G_N_ELEMENTS(l->source->fields) && l->source->fields[i].at; i++)
-        set_field(out, l->source->fields[i].at, l->source->fields[i].value);
     return g_byte_array_free_to_bytes(out);
 }
 
-// A driver writes only what has changed, so its loop settles later than the song's; by the third pass it has.
-GBytes *ct_write_vgm(const ct_vgm_source *source, const ct_soundtrack *soundtrack, int frames,
-                     int loop_frames) {
-    g_autoptr(GByteArray) writes = g_byte_array_new();
-    g_autoptr(GArray) starts = g_array_new(false, false, sizeof(guint));
-    logger l = {source, writes, starts};
-    int end = frames + 2 * loop_frames;
-    for (g_array_append_val(starts, writes->len); (int)starts->len <= end;
-         g_array_append_val(starts, writes->len))
-        source->play_frame(source->context, writes);
-    while (end > frames && write_alike(&l, end - 1, end - 1 - loop_frames))
+GBytes *ct_vgm_log_finish(ct_vgm_log *log, const char *system, const ct_soundtrack *soundtrack, int frames,
+                          int loop_frames) {
+    int end = (int)log->starts->len - 1;
+    while (end > frames && write_alike(log, end - 1, end - 1 - loop_frames))
         end--;
-    return assemble(&l, soundtrack, end, loop_frames);
+    GBytes *file = assemble(log, system, soundtrack, end, loop_frames);
+    g_byte_array_unref(log->writes);
+    g_array_unref(log->starts);
+    g_free(log);
+    return file;
 }

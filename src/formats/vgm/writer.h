@@ -1,18 +1,19 @@
-// Makes a VGM of the commands that a target logs for each frame.
+// Makes a VGM of a driver's writes to its chips, frame by frame.
 #pragma once
 
 #include "song/soundtrack.h"
 
-typedef struct {
-    const char *system; // for the tags
-    struct {
-        int at, value;
-    } fields[2]; // of the header: the chip's clock, and another if `at` is not 0
-    // Appends the commands of one more frame.
-    void (*play_frame)(void *context, GByteArray *commands);
-    void *context;
-} ct_vgm_source;
+typedef struct ct_vgm_log ct_vgm_log;
 
-// The last `loop_frames` of the `frames` repeat.
-GBytes *ct_write_vgm(const ct_vgm_source *source, const ct_soundtrack *soundtrack, int frames,
-                     int loop_frames);
+// Samples are copied from `memory` as they are played.
+ct_vgm_log *ct_vgm_log_new(ct_memory memory);
+// The chip must be one that writer.c lists. Writes to chips that have not been added are left out.
+void ct_vgm_log_add_chip(ct_vgm_log *log, const ct_chip *chip, int clock_hz);
+// For a ct_write_sink. A VGM has no time within a frame.
+void ct_vgm_log_write(void *log, ct_chip_write write);
+void ct_vgm_log_end_frame(ct_vgm_log *log);
+
+// Frees the log, and returns the file. That has at least `frames`, and its last `loop_frames` repeat. It has
+// as many more of the logged frames as differ from those one loop earlier.
+GBytes *ct_vgm_log_finish(ct_vgm_log *log, const char *system, const ct_soundtrack *soundtrack, int frames,
+                          int loop_frames);

@@ -2,25 +2,27 @@
 // fails.
 #pragma once
 
-#include "chips/tia/synth.h"
+#include "build/machine.h"
 #include "consoles/atari/program.h"
 
 typedef struct {
+    ct_machine base; // only if ct_machine_new has made it
     const ct_tia_program *program;
     ct_tia_machine machine;
-    ct_tia_synth *synth; // hears each write at its cycle; may be NULL
-    long frame_start;
 } ct_tia_console;
 
-// A console without a synthesiser may be copied.
-void ct_tia_console_init(ct_tia_console *console, const ct_tia_program *program, ct_tia_synth *synth);
+extern const ct_machine_kind ct_tia_machine_kind;
+
+// A console that is set up by this may be copied.
+void ct_tia_console_init(ct_tia_console *console, const ct_tia_program *program);
 
 // Songs, effects and entries are counted from 0, and -1 stops a song or an effect.
 int ct_tia_start_song(ct_tia_console *console, int song);
 int ct_tia_fire_effect(ct_tia_console *console, int effect, int channel);
 int ct_tia_fire_if_idle(ct_tia_console *console, int effect);
-// Updates the driver. With a synthesiser, that then runs to the end of a frame of so many lines.
-int ct_tia_run_frame(ct_tia_console *console, int lines);
+int ct_tia_update(ct_tia_console *console);
+// Describes the call that has just returned these cycles.
+ct_call_result ct_tia_result(const ct_tia_console *console, int cycles);
 
 // These do nothing unless a song has use for them.
 void ct_tia_seed(ct_tia_console *console, int seed);
@@ -34,3 +36,12 @@ void ct_tia_swap_places(ct_tia_console *console, uint8_t places[CT_TIA_CHANNELS]
 
 bool ct_tia_has_effect(const ct_tia_console *console, int channel);
 bool ct_tia_song_plays(const ct_tia_console *console);
+
+static inline bool ct_tia_takes_both_channels(const ct_song *effect) {
+    return ct_voices_used(effect, CT_TIA_CHANNELS) == (1 << CT_TIA_CHANNELS) - 1;
+}
+
+// The first voice of an effect's timeline that sounds, or 0 if neither does.
+static inline int ct_tia_first_voice(const ct_song *effect) {
+    return MAX(g_bit_nth_lsf(ct_voices_used(effect, CT_TIA_CHANNELS), -1), 0);
+}

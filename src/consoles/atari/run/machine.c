@@ -1,3 +1,5 @@
+// The Atari's address space. RAM is so scarce that any use of a byte that the driver does not own fails the
+// call. Each call's page crossings are counted, since a game may put the driver anywhere.
 #include "consoles/atari/run/machine.h"
 
 enum { CYCLE_LIMIT = 20000, ARITHMETIC_FLAGS = 0xC3, PAGE = 0x100, STACK_PAGE = 0x100, STACK_BYTES = 16 };
@@ -31,16 +33,10 @@ static void write_byte(void *machine, uint16_t address, uint8_t value) {
         m->on_sound(m->context, address, value);
 }
 
-// Going from `low` to `high` costs a cycle wherever a move by -boundary puts a page boundary between them.
 static void charge(ct_tia_machine *m, int low, int high) {
-    int first = -high & (PAGE - 1), end = first + high - low;
-    m->crossings[first]++;
-    m->crossings[MIN(end, PAGE)]--;
-    if (end > PAGE) {
-        m->crossings[0]++;
-        m->crossings[end - PAGE]--;
-    }
-    m->crossed += low / PAGE != high / PAGE;
+    ct_page_crossings_add(&m->crossings, low, high, 1);
+    if (low / PAGE != high / PAGE)
+        m->crossed++;
 }
 
 // The drivers index their tables by Y alone, and store to none.
@@ -69,21 +65,11 @@ int ct_tia_machine_call(ct_tia_machine *machine, int address, uint8_t x, uint8_t
     cpu->x = x;
     cpu->y = y;
     cpu->p = start & ARITHMETIC_FLAGS;
-    memset(machine->crossings, 0, sizeof machine->crossings);
+    machine->crossings = (ct_page_crossings){{0}};
     machine->crossed = 0;
     return ct_cpu6502_call(cpu, address, CYCLE_LIMIT) && !machine->strayed ? (int)(cpu->cycles - start) : -1;
 }
 
 int ct_tia_machine_slowest(const ct_tia_machine *machine, int cycles) {
-    int most = 0;
-    for (int moved = 0, count = 0; moved < PAGE; moved++) {
-        count += machine->crossings[moved];
-        most = MAX(most, count);
-    }
-    return cycles - machine->crossed + most;
-}
-
-ct_cell ct_tia_machine_cell(const ct_tia_machine *machine, int channel) {
-    const uint8_t *registers = machine->registers + channel;
-    return ct_tia_cell(registers[CT_TIA_AUDC], registers[CT_TIA_AUDF], registers[CT_TIA_AUDV]);
+    return cycles - machine->crossed + ct_page_crossings_worst(&machine->crossings);
 }

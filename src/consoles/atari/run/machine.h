@@ -3,6 +3,7 @@
 
 #include "chips/tia/tia.h"
 #include "cpu/cpu6502.h"
+#include "cpu/page_crossings.h"
 
 enum { CT_TIA_ROM_BYTES = 0x1000, CT_TIA_ROM_BASE = 0x1000, CT_TIA_RAM_BYTES = 0x80, CT_TIA_RAM_BASE = 0x80 };
 
@@ -11,14 +12,14 @@ typedef struct {
     const uint8_t *rom;
     int rom_bytes, ram_bytes; // that the code owns, from each one's base; the stack is apart
     uint8_t ram[CT_TIA_RAM_BYTES];
-    uint8_t registers[CT_TIA_AUDV + CT_TIA_CHANNELS];
+    uint8_t registers[CT_TIA_REGISTERS];
     void (*on_sound)(void *context, int address, uint8_t value); // may be NULL
     void *context;
     bool strayed; // an address was used that is none of the above
 
-    // For the last call: by how far the code might be moved, the change in the page boundaries that it
-    // crosses.
-    int16_t crossings[257];
+    // For the last call: the page boundaries that it would cross in other places, and those that it did
+    // cross.
+    ct_page_crossings crossings;
     int crossed;
 } ct_tia_machine;
 
@@ -30,5 +31,3 @@ void ct_tia_machine_init(ct_tia_machine *machine, const uint8_t *rom, int rom_by
 int ct_tia_machine_call(ct_tia_machine *machine, int address, uint8_t x, uint8_t y);
 // The most that the last call, which took `cycles`, could have taken with the ROM's bytes anywhere else.
 int ct_tia_machine_slowest(const ct_tia_machine *machine, int cycles);
-
-ct_cell ct_tia_machine_cell(const ct_tia_machine *machine, int channel);

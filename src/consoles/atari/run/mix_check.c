@@ -1,15 +1,17 @@
-// Plays the effects over the songs on the built driver, with the calls that a game makes, and compares the
-// chip with a plain model after every call.
-// The model knows only the timelines and the rules of docs/atari-driver.md, and nothing of the packed data.
+// The Atari's mix check (build/mix_check.h). It plays the effects over the songs on the built driver, with
+// the calls that a game makes, and compares the chip with a plain model after every call. The model knows
+// only the timelines and the rules of docs/atari-driver.md, and nothing of the packed data.
 #include "consoles/atari/run/verify.h"
 
-#include "consoles/atari/run/check.h"
+#include "build/mix_check.h"
+#include "build/verify.h"
+#include "consoles/atari/run/console.h"
 
 // Songs and effects are taken in turn, and these many actions give each of them several turns.
 enum { LEAST_ACTIONS = 3000, ACTIONS_A_TRACK = 100 };
 // A long wait outlasts the longest step, and the countdown of an idle channel.
 enum { LONG_WAIT_FRAMES = CT_TIA_LONGEST_STEP + 44, LONGEST_SONG_FRAMES = 4000 };
-enum { NOT_YET = -1, BOTH_VOICES = (1 << CT_TIA_CHANNELS) - 1 };
+enum { NOT_YET = -1 };
 
 typedef enum {
     UPDATE,
@@ -39,9 +41,8 @@ typedef struct {
 typedef struct {
     ct_tia_console console;
     const ct_soundtrack *soundtrack;
-    const ct_costs *costs;
-    ct_diags *diags;
-    GRand *random;
+    ct_mix_check check;
+    int stack_bytes; // that a call may take
     int effect_turns, song_turns;
     uint8_t saved_places[CT_TIA_CHANNELS];
 
@@ -52,7 +53,7 @@ typedef struct {
     bool is_paused;
 } game;
 
-// The model.
+// ---- The model ----
 
 static channel_model begin_effect(const ct_song *effect, int voice, int priority) {
     const ct_timeline *timeline = &effect->timeline;
@@ -67,23 +68,22 @@ static channel_model begin_effect(const ct_song *effect, int voice, int priority
 static void model_play(game *g, int number, int channel, bool if_idle) {
     const ct_song *effect = g->soundtrack->effects->pdata[number];
     int priority = g->console.program->effects.of[number].priority;
-    int used = ct_voices_used(effect, CT_TIA_CHANNELS), first = channel, last = channel;
-    if (used == BOTH_VOICES) {
-        first = 0;
-        last = 1;
-    }
+    bool takes_both = ct_tia_takes_both_channels(effect);
+    int first = takes_both ? 0 : channel, last = takes_both ? 1 : channel;
     for (const channel_model *own = g->channels + first; own <= g->channels + last; own++)
         if (own->effect && (if_idle || priority < own->priority))
             return;
     for (int taken = first; taken <= last; taken++)
-        g->channels[taken] = begin_effect(effect, used == BOTH_VOICES ? taken : used == 2, priority);
+        g->channels[taken] = begin_effect(effect, takes_both ? taken : ct_tia_first_voice(effect), priority);
 }
 
 static void model_update(game *g) {
     bool song_plays = g->song && !g->is_paused;
-    g->song_elapsed += song_plays;
+    if (song_plays)
+        g->song_elapsed++;
     for (channel_model *own = g->channels; own < g->channels + CT_TIA_CHANNELS; own++) {
-        if (own->effect && ++own->elapsed >= own->end)
+        own->elapsed++;
+        if (own->elapsed >= own->end)
             own->effect = NULL;
         own->has_music = song_plays;
     }
@@ -108,37 +108,32 @@ static ct_cell model_sound(const game *g, int channel) {
     return own->has_music ? *ct_timeline_cell(&g->song->timeline, song_frame(g), channel) : (ct_cell){0};
 }
 
-// The game, which makes each call to the driver and to the model.
+// ---- The game, which makes each call to the driver and to the model ----
 
-static bool fail(const game *g, const char *problem) {
-    g_autofree char *where = g->song ? ct_song_describe_frame(g->song, song_frame(g)) : g_strdup("silence");
-    return ct_error(g->diags, "internal error: with effects over %s: %s; please report this with the input",
-                    where, problem);
-}
-
-// Takes what the call has returned.
-static bool compare(const game *g, int cycles) {
-    if (cycles < 0)
-        return fail(g, "the driver crashes, or uses memory that is not its own");
-    if (UINT8_MAX - g->console.machine.cpu.lowest_s > g->costs->stack_bytes)
-        return fail(g, "the driver takes more stack than is reported");
+// Takes the cycles that the call has returned.
+static void compare(game *g, int cycles) {
+    ct_mix_check_call(&g->check, ct_tia_result(&g->console, cycles));
+    if (g->check.stack_bytes > g->stack_bytes)
+        ct_mix_check_fail(&g->check, "the driver takes more stack than is reported");
     for (int channel = 0; channel < CT_TIA_CHANNELS; channel++) {
-        g_autofree char *difference =
-            ct_tia_describe_difference(&g->console, channel, model_sound(g, channel));
-        if (difference)
-            return fail(g, difference);
+        ct_cell wanted = model_sound(g, channel),
+                heard = ct_tia_channel_cell(g->console.machine.registers, channel);
+        if (!ct_tia_sounds_same(wanted, heard)) {
+            g_autofree char *difference = ct_describe_difference(&ct_tia_chip, channel, wanted, heard);
+            ct_mix_check_fail(&g->check, "%s", difference);
+        }
         if (ct_tia_has_effect(&g->console, channel) != (g->channels[channel].effect != NULL))
-            return fail(g, "ct_step does not tell whether the channel has an effect");
+            ct_mix_check_fail(&g->check, "ct_step does not tell whether the channel has an effect");
     }
-    return true;
 }
 
-static bool start_song(game *g, int number) {
+// -1 stops the song.
+static void start_song(game *g, int number) {
     g_clear_pointer(&g->path, g_array_unref);
     g->song = NULL;
     if (number >= 0) {
-        ct_order intensity = {0, g_rand_int_range(g->random, 0, CT_MAX_INTENSITY + 1), NULL};
-        ct_steering steering = {g_rand_int_range(g->random, 1, CT_CHANCES), &intensity, 1};
+        ct_order intensity = {0, ct_roll(&g->check, CT_MAX_INTENSITY + 1), NULL};
+        ct_steering steering = {g_rand_int_range(g->check.random, 1, CT_CHANCES), &intensity, 1};
         ct_tia_seed(&g->console, steering.seed);
         ct_tia_set_intensity(&g->console, intensity.intensity);
         g->song = ct_soundtrack_song(g->soundtrack, number);
@@ -148,75 +143,74 @@ static bool start_song(game *g, int number) {
     g->is_paused = false;
     memset(g->saved_places, 0, sizeof g->saved_places);
     model_silence_music(g);
-    return compare(g, ct_tia_start_song(&g->console, number));
+    compare(g, ct_tia_start_song(&g->console, number));
 }
 
-static bool start_next_song(game *g) {
-    return start_song(g, g->song_turns++ % (int)g->soundtrack->songs->len);
+static void start_next_song(game *g) {
+    if (g->soundtrack->songs->len)
+        start_song(g, g->song_turns++ % (int)g->soundtrack->songs->len);
 }
 
-static bool update(game *g, int frames) {
-    for (int frame = 0; frame < frames; frame++) {
-        if (g->song && g->song_elapsed + 1 == LONGEST_SONG_FRAMES && !start_next_song(g))
-            return false;
-        int cycles = ct_tia_run_frame(&g->console, 0);
+static void update(game *g, int frames) {
+    for (int frame = 0; frame < frames && !g->check.problem; frame++) {
+        if (g->song && g->song_elapsed + 1 == LONGEST_SONG_FRAMES)
+            start_next_song(g);
+        int cycles = ct_tia_update(&g->console);
         model_update(g);
-        if (!compare(g, cycles))
-            return false;
-        if (ct_tia_machine_slowest(&g->console.machine, cycles) > ct_worst_cycles(g->costs))
-            return fail(g, "an update takes more cycles than the peak that is reported");
+        compare(g, cycles);
+        ct_mix_check_update(&g->check, ct_tia_result(&g->console, cycles));
     }
-    return true;
 }
 
-static bool play(game *g, int channel, bool if_idle) {
+static void play(game *g, int channel, bool if_idle) {
     int number = g->effect_turns++ % (int)g->soundtrack->effects->len;
-    if (if_idle) {
-        model_play(g, number, g->channels[1].effect ? 0 : 1, true);
-        return compare(g, ct_tia_fire_if_idle(&g->console, number));
-    }
-    model_play(g, number, channel, false);
-    return compare(g, ct_tia_fire_effect(&g->console, number, channel));
+    if (if_idle)
+        channel = g->channels[1].effect ? 0 : 1;
+    model_play(g, number, channel, if_idle);
+    compare(g, if_idle ? ct_tia_fire_if_idle(&g->console, number)
+                       : ct_tia_fire_effect(&g->console, number, channel));
 }
 
-static bool stop_effect(game *g, int channel) {
+static void stop_effect(game *g, int channel) {
     g->channels[channel] = (channel_model){0};
-    return compare(g, ct_tia_fire_effect(&g->console, -1, channel));
+    compare(g, ct_tia_fire_effect(&g->console, -1, channel));
 }
 
 // The driver has no call for this: the game takes ct_place away, and silences the music itself.
-static bool pause_or_resume(game *g) {
+static void pause_or_resume(game *g) {
     ct_tia_swap_places(&g->console, g->saved_places);
     g->is_paused = !g->is_paused;
     for (int channel = 0; channel < CT_TIA_CHANNELS; channel++)
         if (!g->channels[channel].effect)
             g->console.machine.registers[CT_TIA_AUDV + channel] = 0;
     model_silence_music(g);
-    return compare(g, 0);
+    compare(g, 0);
 }
 
-static action pick_action(GRand *random) {
+static action pick_action(const game *g) {
     int sum = 0;
     for (action a = 0; a < ACTIONS; a++)
         sum += ODDS[a];
     action picked = 0;
-    for (int roll = g_rand_int_range(random, 0, sum); roll >= ODDS[picked]; picked++)
+    for (int roll = ct_roll(&g->check, sum); roll >= ODDS[picked]; picked++)
         roll -= ODDS[picked];
     return picked;
 }
 
-static bool act(game *g) {
-    int channel = g_rand_int_range(g->random, 0, CT_TIA_CHANNELS);
-    bool has_songs = g->soundtrack->songs->len;
-    switch (pick_action(g->random)) {
-    case PLAY: return play(g, channel, false);
-    case PLAY_IF_IDLE: return play(g, channel, g->console.program->symbols[CT_TIA_PLAY_IF_IDLE]);
-    case STOP_EFFECT: return stop_effect(g, channel);
-    case START_SONG: return !has_songs || start_next_song(g);
-    case STOP_SONG: return !has_songs || start_song(g, -1);
-    case PAUSE: return pause_or_resume(g);
-    case LONG_WAIT: return update(g, LONG_WAIT_FRAMES);
-    default: return update(g, 1);
+static void act(game *g) {
+    int channel = ct_roll(&g->check, CT_TIA_CHANNELS);
+    switch (pick_action(g)) {
+    case PLAY: play(g, channel, false); break;
+    case PLAY_IF_IDLE: play(g, channel, g->console.program->symbols[CT_TIA_PLAY_IF_IDLE]); break;
+    case STOP_EFFECT: stop_effect(g, channel); break;
+    case START_SONG: start_next_song(g); break;
+    case STOP_SONG:
+        if (g->soundtrack->songs->len)
+            start_song(g, -1);
+        break;
+    case PAUSE: pause_or_resume(g); break;
+    case LONG_WAIT: update(g, LONG_WAIT_FRAMES); break;
+    default: update(g, 1);
     }
 }
 
@@ -224,12 +218,13 @@ bool ct_tia_check_mix(const ct_tia_program *program, const ct_soundtrack *soundt
                       guint32 seed, ct_diags *diags) {
     if (!soundtrack->effects->len)
         return true;
-    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    game g = {.soundtrack = soundtrack, costs, diags, random};
-    ct_tia_console_init(&g.console, program, NULL);
-    bool fine = !soundtrack->songs->len || start_next_song(&g);
-    for (int left = LEAST_ACTIONS + ACTIONS_A_TRACK * ct_soundtrack_tracks(soundtrack); fine && left; left--)
-        fine = act(&g);
+    game g = {.soundtrack = soundtrack, ct_mix_check_new(seed, costs), costs->stack_bytes};
+    ct_tia_console_init(&g.console, program);
+    start_next_song(&g);
+    int actions = LEAST_ACTIONS + ACTIONS_A_TRACK * ct_soundtrack_tracks(soundtrack);
+    for (int done = 0; done < actions && !g.check.problem; done++)
+        act(&g);
+    g_autofree char *under = g.song ? ct_song_describe_frame(g.song, song_frame(&g)) : g_strdup("silence");
     g_clear_pointer(&g.path, g_array_unref);
-    return fine;
+    return ct_mix_check_finish(&g.check, diags, "with effects over %s", under);
 }

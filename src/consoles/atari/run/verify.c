@@ -1,132 +1,159 @@
+// Verifies each track alone, with the shared loop, and bounds an update's cycles.
+//
+// An effect is tried on each channel, and on both at once, which is its slowest case. For a song, a frame
+// that may be the slowest is run again from a copy of the console, with each pair of the effects' slowest
+// states on the two channels. So the bound is measured, and holds for any effects.
 #include "consoles/atari/run/verify.h"
 
-#include "build/flow_walk.h"
-#include "consoles/atari/run/check.h"
+#include "build/verify.h"
+#include "consoles/atari/run/console.h"
 
-// How long a track that has ended is listened to. An idle channel's countdown comes round within this.
+// How long a track is listened to after its end. An idle channel's countdown comes round within this.
 enum { AFTER_FRAMES = 2 * CT_TIA_LONGEST_STEP + 2 };
 
-static const ct_tia_voicing BOTH = {{0, 1}};
+enum { SILENT = -1, NO_SONG = -1 };
 
-// The intro and the loop, and then the loop again, which the driver may enter in another state.
-static bool check_frames(ct_tia_check *check, ct_tia_voicing voicing, bool counts) {
-    const ct_timeline *timeline = &check->song->timeline;
-    int frames = ct_timeline_frames(timeline);
-    for (int elapsed = 0; elapsed < frames + ct_timeline_loop_frames(timeline) + AFTER_FRAMES; elapsed++)
-        if (!ct_tia_check_frame(check, ct_timeline_frame_at(timeline, elapsed), voicing,
-                                counts && elapsed < frames + ct_timeline_loop_frames(timeline)))
-            return false;
+typedef struct {
+    const ct_tia_program *program;
+    ct_tia_console *console;
+    int voices[CT_TIA_CHANNELS]; // the timeline's voice that each channel is to play, or SILENT
+    bool counts;                 // this playing of the track goes into its mean
+    int effects_cycles;          // the most that effects add to an update without music; 0 for an effect
+    // The peak, with any effects, of the frames in which no section starts: in this track, and in all so far.
+    int steady_peak, worst_steady_peak;
+} run;
+
+// ---- Frames ----
+
+static void expect_voices(run *r, int first, int second) {
+    r->voices[0] = first;
+    r->voices[1] = second;
+}
+
+static void revise(ct_verifier *v, ct_cell *wanted, const ct_cell *heard) {
+    (void)heard;
+    const run *r = v->context;
+    ct_cell cells[] = {wanted[0], wanted[1]};
+    for (int channel = 0; channel < CT_TIA_CHANNELS; channel++)
+        wanted[channel] = r->voices[channel] == SILENT ? (ct_cell){0} : cells[r->voices[channel]];
+}
+
+// The ending counts as a section.
+static bool starts_section(const ct_song *song, int frame) {
+    for (int section = 0; song->flow && section < (int)song->flow->sections->len; section++)
+        if (frame == ct_flow_section_at(song->flow, section)->from)
+            return true;
+    return song->flow && frame == ct_timeline_frames(&song->timeline) - 1;
+}
+
+// Raises `*slowest` to the most that an update from `before` can take with any effects.
+static bool try_with_effects(ct_verifier *v, const ct_tia_console *before, int *slowest) {
+    const uint8_t *states = before->program->effects.slow_states;
+    for (int first = 0; first < CT_TIA_SLOW_STATES; first++) {
+        for (int second = 0; second < CT_TIA_SLOW_STATES; second++) {
+            if (!states[first] || !states[second])
+                continue;
+            ct_tia_console copy = *before;
+            copy.machine.on_sound = NULL;
+            ct_tia_end_step(&copy, 0, states[first]);
+            ct_tia_end_step(&copy, 1, states[second]);
+            ct_call_result update = ct_tia_result(&copy, ct_tia_update(&copy));
+            *slowest = MAX(*slowest, ct_slowest_cycles(update));
+            if (!ct_verify_note(v, update))
+                return false;
+        }
+    }
     return true;
 }
 
-// Seed 0 takes the way of seed 1, and costs the driver a step more.
-static bool steer(void *context, int entry, int intensity, int seed) {
-    ct_tia_check *check = context;
-    ct_tia_seed(&check->console, seed == 1 ? 0 : seed);
-    ct_tia_set_intensity(&check->console, intensity);
-    if (entry != CT_NO_ENTRY)
-        ct_tia_go_to(&check->console, check->first_entry + entry);
-    check->is_between_sections = true;
-    return true;
+static bool has_ended(const ct_verifier *v) {
+    return !ct_tia_song_plays((const ct_tia_console *)v->machine) ||
+           ct_verify_fail(v, "the song does not end");
 }
 
-static bool start(void *context) {
-    ct_tia_check *check = context;
-    check->is_between_sections = false;
-    return ct_tia_check_call(check, ct_tia_start_song(&check->console, check->number), 0,
-                             &check->costs->start_cycles);
-}
-
-static bool check_ending(ct_tia_check *check) {
-    return !ct_tia_song_plays(&check->console) || ct_tia_check_fail(check, 0, "the song does not end");
-}
-
-static bool play_frame(void *context, int frame, bool counts, bool over) {
-    ct_tia_check *check = context;
-    bool is_spare = check->is_between_sections;
-    check->is_between_sections = false;
-    return is_spare || (ct_tia_check_frame(check, frame, BOTH, counts) && (!over || check_ending(check)));
-}
-
-// The walk steers before a section's last frame, and this driver decides after it. So the walk is shown
-// sections with a spare frame at the end, which is not played.
-static bool check_flow(ct_tia_check *check) {
-    ct_song shown = *check->song;
-    g_autoptr(GArray) sections = g_array_copy(shown.flow->sections);
-    shown.flow = &(ct_flow){shown.flow->nodes, sections, shown.flow->entries};
-    for (int section = 0; section < (int)sections->len; section++)
-        ct_flow_section_at(shown.flow, section)->to++;
-    return ct_walk_flow(
-        &(ct_flow_player){&shown, check, &check->console, sizeof check->console, steer, start, play_frame});
-}
-
-static bool check_song(ct_tia_check *check) {
-    const ct_song *song = check->song;
-    if (!(song->flow ? check_flow(check)
-                     : start(check) && check_frames(check, BOTH, true) &&
-                           (song->timeline.loops || check_ending(check))))
+static bool check_frame(ct_verifier *v) {
+    run *r = v->context;
+    bool is_first_choice = !v->tally.counted_frames && r->program->symbols[CT_TIA_NODE];
+    bool is_steady = !is_first_choice && !starts_section(v->song, v->at.frame);
+    ct_tia_console before = *r->console;
+    v->at.counts &= r->counts;
+    if (!ct_verify_frame(v))
         return false;
-    ct_tia_voicing silence = {{CT_TIA_SILENT, CT_TIA_SILENT}};
-    check->number = -1;
-    return start(check) && ct_tia_check_sound(check, 0, silence) &&
-           ct_tia_check_frame(check, 0, silence, false);
+    // Effects add less to music than to silence, as they spare it its writes. So few frames need to be tried.
+    int *bound = &v->tally.costs.bound_cycles, slowest = ct_slowest_cycles(v->update);
+    int to_beat = is_steady ? r->steady_peak : *bound;
+    if (r->effects_cycles && slowest + r->effects_cycles > to_beat && !try_with_effects(v, &before, &slowest))
+        return false;
+    *bound = MAX(*bound, slowest);
+    if (is_steady)
+        r->steady_peak = MAX(r->steady_peak, slowest);
+    return !v->at.is_over || !v->song->flow || has_ended(v);
 }
 
-// `used` has a bit for each channel of the timeline that sounds.
-static bool check_firing(ct_tia_check *check, int number, int used, int channel, bool if_idle) {
-    ct_tia_console *console = &check->console;
-    ct_tia_voicing voicing = {{CT_TIA_SILENT, CT_TIA_SILENT}};
-    voicing.of[channel] = used == 2;
-    voicing = used == 3 ? BOTH : voicing;
-    ct_tia_console_init(console, console->program, NULL);
+// ---- Tracks ----
+
+// At the end the song is stopped, which must silence it at once.
+static bool check_song(ct_verifier *v) {
+    run *r = v->context;
+    ct_verify_reset(v);
+    expect_voices(r, 0, 1);
+    r->counts = true;
+    r->steady_peak = 0;
+    bool ends = !v->song->flow && !v->song->timeline.loops;
+    if (!ct_verify_track(v) || (ends && !has_ended(v)))
+        return false;
+    expect_voices(r, SILENT, SILENT);
+    bool fine = ct_verify_note_start(v, ct_machine_call(v->machine, CT_CALL_PLAY, NO_SONG, 0)) &&
+                ct_verify_sound(v) && ct_verify_step(v, (ct_checked_frame){0});
+    r->worst_steady_peak = MAX(r->worst_steady_peak, r->steady_peak);
+    return fine;
+}
+
+// An effect sounds from the call on, before any update.
+static bool check_firing(ct_verifier *v, int number, int channel, bool if_idle) {
+    run *r = v->context;
+    ct_verify_reset(v);
+    expect_voices(r, SILENT, SILENT);
+    r->voices[channel] = ct_tia_first_voice(v->song);
+    if (ct_tia_takes_both_channels(v->song))
+        expect_voices(r, 0, 1);
+    r->counts = channel == 0;
     int cycles =
-        if_idle ? ct_tia_fire_if_idle(console, number) : ct_tia_fire_effect(console, number, channel);
-    if (!ct_tia_check_call(check, cycles, 0, &check->costs->start_cycles) ||
-        !ct_tia_check_sound(check, 0, voicing) || !check_frames(check, voicing, !channel))
+        if_idle ? ct_tia_fire_if_idle(r->console, number) : ct_tia_fire_effect(r->console, number, channel);
+    if (!ct_verify_note_start(v, ct_tia_result(r->console, cycles)) || !ct_verify_sound(v) ||
+        !ct_verify_play_through(v))
         return false;
-    return check->song->timeline.loops || !(ct_tia_has_effect(console, 0) || ct_tia_has_effect(console, 1)) ||
-           ct_tia_check_fail(check, 0, "the effect does not give its channel back");
+    return v->song->timeline.loops ||
+           !(ct_tia_has_effect(r->console, 0) || ct_tia_has_effect(r->console, 1)) ||
+           ct_verify_fail(v, "the effect does not give its channel back");
 }
 
 // The slowest frame is the one in which both channels take the same slow step.
-static bool check_in_unison(ct_tia_check *check, int first_step, int voice) {
-    ct_tia_console *console = &check->console;
-    ct_tia_console_init(console, console->program, NULL);
+static bool check_in_unison(ct_verifier *v, int first_step, int voice) {
+    run *r = v->context;
+    ct_verify_reset(v);
+    expect_voices(r, voice, voice);
+    r->counts = false;
     for (int channel = 0; channel < CT_TIA_CHANNELS; channel++)
-        ct_tia_machine_call(&console->machine, console->program->symbols[CT_TIA_LOAD], channel, first_step);
-    return check_frames(check, (ct_tia_voicing){{voice, voice}}, false);
+        ct_tia_machine_call(&r->console->machine, r->program->symbols[CT_TIA_LOAD], channel, first_step);
+    return ct_verify_play_through(v);
 }
 
-static bool check_effect(ct_tia_check *check, int number) {
-    const ct_tia_program *program = check->console.program;
+static bool check_effect(ct_verifier *v) {
+    const ct_tia_program *program = v->machine->program;
+    int number = v->track - (int)v->machine->soundtrack->songs->len;
     const uint8_t *firsts = program->effects.of[number].firsts;
-    int used = ct_voices_used(check->song, CT_TIA_CHANNELS);
-    return check_firing(check, number, used, 0, false) && check_firing(check, number, used, 1, false) &&
-           (!program->symbols[CT_TIA_PLAY_IF_IDLE] || check_firing(check, number, used, 1, true)) &&
-           check_in_unison(check, firsts[0], used == 2) &&
-           (!firsts[1] || check_in_unison(check, firsts[1], 1));
-}
-
-static bool check_track(ct_tia_check *check, const ct_tia_program *program, const ct_soundtrack *soundtrack,
-                        int track, ct_costs *costs) {
-    int effect = track - (int)soundtrack->songs->len;
-    check->song = ct_soundtrack_track(soundtrack, track);
-    check->costs = ct_track_costs(costs, track);
-    check->number = track;
-    check->first_entry = ct_first_entry(soundtrack, track);
-    ct_tia_console_init(&check->console, program, NULL);
-    if (!(effect < 0 ? check_song(check) : check_effect(check, effect)))
-        return false;
-    check->costs->mean_cycles = (int)((check->total_cycles + check->frames / 2) / MAX(check->frames, 1));
-    costs->stack_bytes = MAX(costs->stack_bytes, check->stack_bytes);
-    return true;
+    return check_firing(v, number, 0, false) && check_firing(v, number, 1, false) &&
+           (!program->symbols[CT_TIA_PLAY_IF_IDLE] || check_firing(v, number, 1, true)) &&
+           check_in_unison(v, firsts[0], ct_tia_first_voice(v->song)) &&
+           (!firsts[1] || check_in_unison(v, firsts[1], 1));
 }
 
 // With no song and no effect, and no page crossed.
 static int idle_cycles(const ct_tia_program *program) {
     ct_tia_console idle;
-    ct_tia_console_init(&idle, program, NULL);
-    int cycles = ct_tia_run_frame(&idle, 0);
+    ct_tia_console_init(&idle, program);
+    int cycles = ct_tia_update(&idle);
     return cycles - idle.machine.crossed;
 }
 
@@ -141,19 +168,25 @@ bool ct_tia_verify(const ct_tia_program *program, const ct_soundtrack *soundtrac
                         .mixes = soundtrack->effects->len,
                         .branches = program->symbols[CT_TIA_NODE],
                         .tracks = g_array_new(false, true, sizeof(ct_song_costs))};
-    g_array_set_size(costs->tracks, tracks);
+    g_autoptr(ct_machine) machine = ct_machine_new(&ct_tia_machine_kind, program, soundtrack);
+    run r = {program, .console = (ct_tia_console *)machine};
+    ct_verifier v = {machine,
+                     diags,
+                     &r,
+                     AFTER_FRAMES,
+                     .tries_seed_zero = true,
+                     .check_track = check_effect,
+                     .check_frame = check_frame,
+                     .revise = revise};
     // The effects go first, as the songs' bounds need their costs.
-    for (int track = songs; track < tracks; track++)
-        if (!check_track(&(ct_tia_check){.diags = diags}, program, soundtrack, track, costs))
-            return false;
-    *steady_peak = ct_worst_cycles(costs);
-    int effects_cycles = costs->mixes ? *steady_peak - idle_cycles(program) : 0;
-    for (int track = 0; track < songs; track++) {
-        ct_tia_check check = {.diags = diags, .effects_cycles = effects_cycles};
-        if (!check_track(&check, program, soundtrack, track, costs))
-            return false;
-        *steady_peak = MAX(*steady_peak, check.steady_peak);
-    }
+    if (!ct_verify_tracks(&v, songs, tracks, costs))
+        return false;
+    r.worst_steady_peak = ct_worst_cycles(costs);
+    r.effects_cycles = costs->mixes ? ct_worst_cycles(costs) - idle_cycles(program) : 0;
+    v.check_track = check_song;
+    if (!ct_verify_tracks(&v, 0, songs, costs))
+        return false;
+    *steady_peak = r.worst_steady_peak;
     // An effect may play over any song.
     for (int track = songs, worst = ct_worst_cycles(costs); track < tracks; track++)
         ct_track_costs(costs, track)->bound_cycles = worst;

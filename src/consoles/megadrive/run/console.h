@@ -1,18 +1,23 @@
 // A game's view of the built driver, on the emulated machine.
 #pragma once
 
+#include "build/machine.h"
 #include "consoles/megadrive/image.h"
 
-// As BlastEm and Genesis Plus GX have it; a console averages about a tenth more.
+// The wait for each read of ROM by the Z80, as BlastEm and Genesis Plus GX have it; a console averages about
+// a tenth more.
 enum { MD_ROM_WAIT_CLOCKS = 3 * CT_MD_Z80_CLOCKS };
 
 // Like its machine, it may be saved by copying.
 typedef struct {
+    ct_machine base; // only if ct_machine_new has made it
     ct_md_machine machine;
     const md_image *image;
     ct_md_setup listener;
     uint32_t quiet_flag; // in the Z80's RAM
 } md_console;
+
+extern const ct_machine_kind md_machine_kind;
 
 // Takes the region, the wait and the callbacks from `setup`, and calls ct_init. The DAC's callback gets the
 // songs' samples, and not the glides between them.
@@ -22,7 +27,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(md_console, md_console_clear)
 
 // Returns the cycles, and leaves the result in D0.
 int md_call(md_console *console, const char *name, uint32_t d0, uint32_t d1);
-// The same, with an update after so many of the call's instructions. Returns false if the call is shorter
+// Describes the call that has just returned these cycles.
+ct_call_result md_result(const md_console *console, int cycles);
+// Like md_call, with an update after so many of the call's instructions. Returns false if the call is shorter
 // than that; the update then comes after it.
 bool md_call_interrupted(md_console *console, const char *name, uint32_t d0, uint32_t d1, int steps);
 bool md_is_playing(md_console *console);

@@ -1,10 +1,10 @@
+// An effect has a part for each of its tones, and each part takes a channel of its own. In every frame the
+// parts give their tones and weaken by one, and the strongest part that has noise gives that.
 #include "consoles/megadrive/run/effects_model.h"
 
 #include "consoles/megadrive/effects/effects.h"
 
 enum { WEAKEST = 255, NO_UNIT = -1 };
-// The fixed rates are those of periods 16, 32 and 64. From these periods on, the next one is nearer.
-enum { MEDIUM_PERIOD = 23, LOW_PERIOD = 46 };
 
 void md_effects_model_init(md_effects_model *model, const ct_soundtrack *soundtrack) {
     *model = (md_effects_model){soundtrack, {CT_TONE2, CT_TONE1, CT_TONE0}, .noise_unit = NO_UNIT};
@@ -13,7 +13,7 @@ void md_effects_model_init(md_effects_model *model, const ct_soundtrack *soundtr
             memcpy(model->order, (int[]){CT_TONE1, CT_TONE0, CT_TONE2}, sizeof model->order);
 }
 
-// Up to the voice's last sound, which never comes if it sounds in a loop.
+// The number of frames up to the voice's last sound; G_MAXINT if it sounds in a loop.
 static int frames_of(const ct_timeline *timeline, int voice) {
     int frames = ct_timeline_frames(timeline);
     while (frames && !ct_timeline_cell(timeline, frames - 1, voice)->level)
@@ -25,8 +25,8 @@ static bool is_free(const md_effect_part *part) {
     return !part->effect || part->elapsed >= part->frames;
 }
 
-// The first free channel; else the last of the weakest, if that is no stronger. Those in `taken` have gone
-// to earlier parts of the same call.
+// A part takes the first free channel; else the last of the weakest, if that is no stronger. Those in `taken`
+// have gone to earlier parts of the same call.
 static void take_channel(md_effects_model *model, md_effect_part part, bool taken[CT_PSG_TONES]) {
     int chosen = MD_NO_VOICE, weakest = part.priority;
     for (int rank = 0; rank < CT_PSG_TONES; rank++) {
@@ -74,7 +74,7 @@ static ct_cell settle_noise(md_effects_model *model, ct_cell noise, bool follows
         model->tone2_period = tone2->pitch;
     if (ct_psg_follows(&noise) && !follows_own_tone) {
         if (tone2->level)
-            noise.unit -= 1 + (noise.pitch < LOW_PERIOD) + (noise.pitch < MEDIUM_PERIOD);
+            noise.unit = ct_psg_nearest_fixed_noise(&noise);
         else
             model->tone2_period = noise.pitch;
     }
@@ -86,7 +86,7 @@ static ct_cell settle_noise(md_effects_model *model, ct_cell noise, bool follows
     return noise;
 }
 
-static void play_frame(md_effects_model *model, ct_cell cells[CT_PSG_CHANNELS]) {
+void md_model_play_frame(md_effects_model *model, ct_cell cells[CT_PSG_VOICES]) {
     ct_cell noise = {0};
     bool follows_own_tone = false;
     for (int channel = 0, strongest = WEAKEST; channel < CT_PSG_TONES; channel++) {
@@ -105,20 +105,5 @@ static void play_frame(md_effects_model *model, ct_cell cells[CT_PSG_CHANNELS]) 
         }
     }
     cells[CT_PSG_NOISE] = settle_noise(model, noise, follows_own_tone, &cells[CT_TONE2]);
-}
-
-// Periods 0 and 1 are the same to the chip.
-static bool is_heard_as(const ct_cell *wanted, const ct_cell *heard) {
-    return wanted->level == heard->level && wanted->unit == heard->unit &&
-           MAX(wanted->pitch, 1) == MAX(heard->pitch, 1) && !((wanted->flags ^ heard->flags) & CT_RESTART);
-}
-
-int md_model_check_frame(md_effects_model *model, ct_psg_listener *chip) {
-    ct_cell wanted[CT_PSG_CHANNELS], heard[CT_PSG_VOICES];
-    play_frame(model, wanted);
-    ct_psg_listener_end_frame(chip, heard);
-    for (int voice = 0; voice < CT_PSG_CHANNELS; voice++)
-        if (!is_heard_as(&wanted[voice], &heard[voice]))
-            return voice;
-    return MD_NO_VOICE;
+    cells[CT_PSG_STEREO] = (ct_cell){0};
 }

@@ -26,5 +26,5 @@ typedef struct {
 void md_effects_model_init(md_effects_model *model, const ct_soundtrack *soundtrack);
 void md_model_play_effect(md_effects_model *model, int number, int priority);
 void md_model_stop_effect(md_effects_model *model, int number);
-// Moves the model on by an update, and ends the chip's frame. Returns a voice that differs, or MD_NO_VOICE.
-int md_model_check_frame(md_effects_model *model, ct_psg_listener *chip);
+// Moves the model on by an update, and gives the cells that the chip must then have.
+void md_model_play_frame(md_effects_model *model, ct_cell cells[CT_PSG_VOICES]);

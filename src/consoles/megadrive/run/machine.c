@@ -1,3 +1,6 @@
+// The two processors take turns. The 68000 runs a call by itself, and the Z80 catches up with it whenever the
+// 68000 does something that the Z80 could notice: taking its bus, resetting it, or switching a page. Between
+// calls the Z80 runs alone. Whatever a console would not allow is noted as a fault.
 #include "consoles/megadrive/run/machine.h"
 
 enum { INTERRUPT_CLOCKS = 171 * CT_MD_Z80_CLOCKS, LONGEST_CALL_CYCLES = 1000000, JSR_CYCLES = 20 };
@@ -22,6 +25,7 @@ static uint8_t read_rom(ct_md_machine *m, uint32_t address) {
     return at < m->setup.rom_bytes ? m->setup.rom[at] : fail(m, "a read outside the ROM");
 }
 
+// Of the YM2612, the driver uses only the DAC and timer A. An even port takes a register's number.
 static void write_ym(ct_md_machine *m, int port, uint8_t value) {
     if (port % 2 == 0)
         m->ym_register = port ? 0 : value;
@@ -33,6 +37,7 @@ static void write_ym(ct_md_machine *m, int port, uint8_t value) {
         m->timer_end = value & 1 ? m->z80_time + (int64_t)m->timer_ticks * CT_MD_DAC_CLOCKS : 0;
 }
 
+// The Z80 sees 32 KB of the 68000's addresses through its window. A read during DMA stalls it.
 static uint8_t read_window(ct_md_machine *m, uint16_t address) {
     int64_t blank_left =
         ct_md_blank_clocks(m->setup.region) - m->z80_time % ct_md_frame_clocks(m->setup.region);
@@ -53,8 +58,10 @@ static uint8_t read_z80_bus(Z80EX_CONTEXT *cpu, uint16_t address, int m1, void *
         return m->z80_ram[address];
     if (address >= WINDOW)
         return read_window(m, address);
-    return address == YM ? m->timer_end && m->z80_time >= m->timer_end
-                         : fail(m, "a stray read on the Z80's bus");
+    if (address != YM)
+        return fail(m, "a stray read on the Z80's bus");
+    bool timer_has_run_out = m->timer_end && m->z80_time >= m->timer_end;
+    return timer_has_run_out ? 1 : 0;
 }
 
 static void write_z80_bus(Z80EX_CONTEXT *cpu, uint16_t address, uint8_t value, void *machine) {
@@ -85,7 +92,9 @@ static uint8_t read_vector(Z80EX_CONTEXT *cpu, void *machine) {
     return UINT8_MAX;
 }
 
-// Stops between instructions. A console would grant the bus a little sooner, between machine cycles.
+// The vertical interrupt is raised for a short while at the start of each frame, and is offered before each
+// instruction then. The Z80 stops between instructions. A console would grant the bus a little sooner,
+// between machine cycles.
 static void run_z80(ct_md_machine *m, int64_t until) {
     if (m->z80_held || m->z80_in_reset) {
         m->z80_time = MAX(m->z80_time, until);
@@ -111,7 +120,7 @@ int64_t ct_md_now(const ct_md_machine *machine) {
     return machine->call_start + machine->cpu.cycles * CT_MD_68000_CLOCKS;
 }
 
-// Such an access waits a cycle.
+// Whether the 68000's address is on the Z80's bus. Such an access waits a cycle.
 static bool reaches_z80_bus(ct_md_machine *m, uint32_t address, int bytes) {
     if (address >> 16 != Z80_AREA >> 16)
         return false;
@@ -201,7 +210,7 @@ static void step_68000(ct_md_machine *m, uint32_t stack_top) {
         fail(m, "a call that never returns");
 }
 
-// Returns the registers as they were.
+// Starts a routine as a jsr would. Returns the registers as they were.
 static ct_cpu68000 enter(ct_cpu68000 *cpu, uint32_t address) {
     ct_cpu68000 before = *cpu;
     ct_cpu68000_push(cpu, RETURN_ADDRESS);

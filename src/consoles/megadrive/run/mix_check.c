@@ -1,9 +1,9 @@
-// Plays the effects over the songs on the built driver, with fades and in both regions, and compares the PSG
-// and every sample of the DAC with plain models.
-// The game fires effects at random, and takes the music through a fixed round of calls at random moments.
+// The Mega Drive's mix check (build/mix_check.h). It plays the effects over the songs on the built driver,
+// with fades and in both regions, and compares the PSG and every sample of the DAC with plain models. The
+// game fires effects at random, and takes the music through a fixed round of calls at random moments.
 #include "consoles/megadrive/run/verify.h"
 
-#include "consoles/megadrive/run/console.h"
+#include "build/mix_check.h"
 #include "consoles/megadrive/run/effects_model.h"
 #include "consoles/megadrive/run/song_model.h"
 
@@ -19,15 +19,14 @@ enum { SHORTEST_WAIT = 6, LONGEST_WAIT = 12, LONGEST_FADE = 10 };
 enum { STARTING_FRAMES = 4 };
 // An effect is fired in one frame of so many; likewise for the others.
 enum { FIRE_ODDS = 3, STOP_ODDS = 16, INTERRUPT_ODDS = 4 };
-// The instructions of ct_is_playing, when it does not look at the Z80.
+// The instructions that ct_is_playing takes when it does not poll the Z80.
 enum { POLL_STEPS = 12 };
 
 static const double RATE_TOLERANCE = 0.02;
 
 typedef struct {
     md_console console;
-    const ct_costs *costs;
-    GRand *random;
+    ct_mix_check *check;
     int effect_turns, music_turns;
 
     ct_psg_listener chip;
@@ -50,24 +49,20 @@ static void hear_psg(void *context, int64_t time, uint8_t value) {
 }
 
 static int roll(const game *g, int lowest, int highest) {
-    return g_rand_int_range(g->random, lowest, highest + 1);
-}
-
-static bool one_in(const game *g, int odds) {
-    return roll(g, 1, odds) == 1;
+    return g_rand_int_range(g->check->random, lowest, highest + 1);
 }
 
 static void call_effects(game *g) {
-    // Near ones overtake each other as they weaken, and the last two meet the limit.
+    // Priorities that are close overtake each other as they weaken, and the last two reach the limit of 255.
     static const int priorities[] = {0, 10, 12, 20, 250, 255};
     int count = (int)g->console.image->soundtrack->effects->len;
-    if (one_in(g, FIRE_ODDS)) {
+    if (ct_one_in(g->check, FIRE_ODDS)) {
         int number = g->effect_turns++ % count,
             priority = priorities[roll(g, 0, G_N_ELEMENTS(priorities) - 1)];
         md_call(&g->console, "ct_asm_play_effect", number, priority);
         md_model_play_effect(&g->effects, number, priority);
     }
-    if (one_in(g, STOP_ODDS)) {
+    if (ct_one_in(g->check, STOP_ODDS)) {
         int number = roll(g, MD_EVERY_EFFECT, count - 1);
         md_call(&g->console, "ct_asm_stop_effect", number, 0);
         md_model_stop_effect(&g->effects, number);
@@ -114,7 +109,7 @@ static void call_music(game *g) {
     }
 }
 
-// The checks return what is wrong, or NULL.
+// ---- The checks. The first two return what is wrong, or NULL. ----
 
 // The Z80 takes a new volume up once, somewhere in the frame.
 static const char *check_samples(game *g) {
@@ -143,68 +138,70 @@ static const char *check_rate(const game *g) {
     return fabs(share - 1) > RATE_TOLERANCE && !waits_for_page ? "the song does not keep its rate" : NULL;
 }
 
-static const char *check_frame(game *g) {
+static void check_psg(game *g) {
+    ct_cell wanted[CT_PSG_VOICES], heard[CT_PSG_VOICES];
+    md_model_play_frame(&g->effects, wanted);
+    ct_psg_listener_end_frame(&g->chip, heard);
+    for (int channel = 0; channel < CT_PSG_CHANNELS; channel++)
+        if (!ct_psg_sounds_same(wanted, heard, channel, false))
+            ct_mix_check_fail(g->check, "the PSG plays something else than the effects");
+}
+
+// An update that interrupts another call is not timed.
+static void check_frame(game *g) {
     bool was_paused = g->song.is_paused;
-    if (one_in(g, INTERRUPT_ODDS))
+    int cycles = 0;
+    if (ct_one_in(g->check, INTERRUPT_ODDS))
         md_call_interrupted(&g->console, "ct_is_playing", 0, 0, roll(g, 0, POLL_STEPS));
-    else if (md_call(&g->console, "ct_update", 0, 0) > ct_worst_cycles(g->costs))
-        return "an update takes more cycles than the peak that is reported";
+    else
+        cycles = md_call(&g->console, "ct_update", 0, 0);
     md_next_frame(&g->console);
+    ct_mix_check_update(g->check, md_result(&g->console, cycles));
     md_model_update(&g->song);
     g->steady_frames = g->song.is_paused == was_paused ? g->steady_frames + 1 : 0;
-    if (g->console.machine.fault)
-        return g->console.machine.fault;
-    if (g->console.machine.reads_in_blank)
-        return "the Z80 has read ROM in the vertical blank";
-    if (md_model_check_frame(&g->effects, &g->chip) != MD_NO_VOICE)
-        return "the PSG plays something else than the effects";
+    check_psg(g);
     const char *problem = check_samples(g);
     problem = problem ? problem : check_rate(g);
+    if (problem)
+        ct_mix_check_fail(g->check, "%s", problem);
     g_byte_array_set_size(g->samples, 0);
-    return problem;
 }
 
-static const char *play_game(game *g) {
-    int effects = (int)g->console.image->soundtrack->effects->len;
-    while (g->music_turns < ROUNDS * MUSIC_CALLS || g->effect_turns < effects) {
-        bool was_paused = g->song.is_paused;
-        call_music(g);
-        if (g->song.is_paused != was_paused)
-            g->steady_frames = 0;
-        for (int frames = roll(g, SHORTEST_WAIT, LONGEST_WAIT); frames; frames--) {
-            call_effects(g);
-            const char *problem = check_frame(g);
-            if (problem)
-                return problem;
-        }
-    }
-    return NULL;
-}
-
-static bool check_region(const md_image *image, ct_costs *costs, ct_region region, GRand *random,
-                         ct_diags *diags) {
+// Returns the last song that was played, or NULL.
+static const md_stream *play_in_region(const md_image *image, ct_mix_check *check, ct_region region) {
     g_autoptr(GByteArray) samples = g_byte_array_new();
     g_autofree game *g = g_new(game, 1);
-    *g = (game){.costs = costs, random, .samples = samples};
+    *g = (game){.check = check, .samples = samples};
     ct_psg_listener_init(&g->chip);
     md_effects_model_init(&g->effects, image->soundtrack);
     md_console_start(&g->console, image,
                      (ct_md_setup){.region = region, MD_ROM_WAIT_CLOCKS, hear_dac, hear_psg, g});
-    const char *problem = play_game(g);
-    costs->stack_bytes = MAX(costs->stack_bytes, g->console.machine.stack_bytes);
+    int effects = (int)image->soundtrack->effects->len;
+    while (!check->problem && (g->music_turns < ROUNDS * MUSIC_CALLS || g->effect_turns < effects)) {
+        bool was_paused = g->song.is_paused;
+        call_music(g);
+        if (g->song.is_paused != was_paused)
+            g->steady_frames = 0;
+        for (int frames = roll(g, SHORTEST_WAIT, LONGEST_WAIT); frames && !check->problem; frames--) {
+            call_effects(g);
+            check_frame(g);
+        }
+    }
     md_console_clear(&g->console);
-    if (!problem)
-        return true;
-    g_autofree char *under =
-        g->song.stream ? g_strdup_printf("song \"%s\"", g->song.stream->song->name) : g_strdup("silence");
-    return ct_error(diags, "internal error: with effects over %s on %s: %s; please report this", under,
-                    ct_region_name(region), problem);
+    return g->song.stream;
 }
 
 bool md_check_mix(const md_image *image, ct_costs *costs, guint32 seed, ct_diags *diags) {
     if (!image->soundtrack->effects->len)
         return true;
-    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    return check_region(image, costs, CT_NTSC, random, diags) &&
-           check_region(image, costs, CT_PAL, random, diags);
+    ct_mix_check check = ct_mix_check_new(seed, costs);
+    ct_region region = CT_NTSC;
+    const md_stream *last = play_in_region(image, &check, region);
+    if (!check.problem) {
+        region = CT_PAL;
+        last = play_in_region(image, &check, region);
+    }
+    costs->stack_bytes = MAX(costs->stack_bytes, check.stack_bytes);
+    g_autofree char *under = last ? g_strdup_printf("song \"%s\"", last->song->name) : g_strdup("silence");
+    return ct_mix_check_finish(&check, diags, "with effects over %s on %s", under, ct_region_name(region));
 }

@@ -1,3 +1,5 @@
+// The model decodes the stream span by span, and follows the flow with the driver's own random numbers. A
+// fade is a ramp from 0 to FADE_END, which adds to the attenuation, and pauses the song when it gets there.
 #include "consoles/megadrive/run/song_model.h"
 
 #include <math.h>
@@ -37,7 +39,7 @@ void md_model_fade_out(md_song_model *model, int frames) {
     model->fade_step = (FADE_END + frames - 1) / frames;
 }
 
-// From as far as the fade has come, or else from silence.
+// A fade in starts from as far as a fade out has come, or else from silence.
 void md_model_fade_in(md_song_model *model, int frames) {
     model->fade = model->fade ? model->fade : FADE_END;
     md_model_fade_out(model, frames);
@@ -62,10 +64,9 @@ int md_model_attenuation(const md_song_model *model) {
 int md_model_next_level(md_song_model *model) {
     const md_stream *stream = model->stream;
     const md_span *span = md_span_at(stream, model->span);
-    const int8_t *deltas = model->sample % 2 ? stream->table.second : stream->table.first;
-    int level = (uint8_t)(model->level + deltas[stream->bytes[span->from + model->sample / 2]]);
+    int level = md_decode_sample(stream, span, model->sample++, model->level);
     model->level = level;
-    if (++model->sample < 2 * (span->to - span->from))
+    if (model->sample < 2 * (span->to - span->from))
         return level;
     if (model->span + 1 < section_of(model)->to)
         enter_span(model, model->span + 1);

@@ -18,6 +18,12 @@ typedef struct {
     bool is_paused;
 } md_song_model;
 
+// Returns one of a span's samples, given the level before it. Each byte picks two deltas from the table.
+static inline int md_decode_sample(const md_stream *stream, const md_span *span, size_t sample, int level) {
+    const int8_t *deltas = sample % 2 ? stream->table.second : stream->table.first;
+    return (uint8_t)(level + deltas[stream->bytes[span->from + sample / 2]]);
+}
+
 // The game's calls. The intensity is 0.
 void md_model_play(md_song_model *model, const md_stream *stream, uint16_t seed);
 void md_model_fade_out(md_song_model *model, int frames);

@@ -1,184 +1,166 @@
-// The flow is walked as if each section had two frames: its body, and the tail in which the game can still
-// steer what follows.
+// A song is verified sample by sample, and not frame by frame. The driver's writes to the DAC go into a
+// queue. The verifier decodes the stream itself, takes a sample from the queue for each of its own, and runs
+// a frame whenever the queue is empty. For the shared walk of the flow, each section counts as two frames:
+// its body, and the tail in which the game can still steer what follows.
+//
+// Effects are on the PSG, and are verified by the shared loop against the model of effects_model.h.
 #include "consoles/megadrive/run/verify.h"
 
 #include "build/flow_walk.h"
+#include "build/verify.h"
+#include "consoles/megadrive/effects/effects.h"
+#include "consoles/megadrive/run/effects_model.h"
+#include "consoles/megadrive/run/song_model.h"
 
-enum {
-    QUEUE_SAMPLES = 4096,
-    GLIMPSE_BYTES = 64,
-    MOST_SILENT_FRAMES = 6,
-    ENDING_FRAMES = 12,
-    BUSY_FRAMES = 24
-};
+enum { QUEUE_SAMPLES = 4096, JOIN_BYTES = 64, MOST_SILENT_FRAMES = 6, ENDING_FRAMES = 12, BUSY_FRAMES = 24 };
 
-// The most that a game's steering adds to any look at the Z80: 22 cycles in ct_update to find that it is due,
-// 11 to take the ticket back, and 22 to forget an entry.
+// The most that a game's steering adds to any update that polls the Z80: 22 cycles in ct_update to find that
+// it is due, 11 to take the ticket back, and 22 to forget an entry.
 enum { STEERING_CYCLES = 55 };
 
 static const double LONGEST_GAP = 2;
 
+// ---- Songs ----
+
+// This is saved and restored along with the machine.
 typedef struct {
-    md_console console;
     struct {
         uint8_t value;
         int clocks; // since the one before
     } queue[QUEUE_SAMPLES];
     int64_t written, read, last_write;
-    int level; // that the model has
-} state;
+    int level; // that the decoder has
+} playback;
 
 typedef struct {
-    state now;
+    const md_image *image;
     const md_stream *stream;
-    int track;
-    ct_diags *diags;
     md_hearing *hearing;
-    ct_song_costs costs;
-    int64_t cycles, frames;
-    int frame; // of the song's timeline
-    bool counts;
-} verifier;
+    int frame; // of the song's timeline, at which the present span starts
+} run;
 
-static void hear(void *context, int64_t time, uint8_t value) {
-    state *now = context;
-    now->queue[now->written % QUEUE_SAMPLES].value = value;
-    now->queue[now->written % QUEUE_SAMPLES].clocks =
-        now->written ? (int)MIN(time - now->last_write, INT_MAX) : 0;
-    now->written++;
-    now->last_write = time;
+static void hear(void *verifier, ct_chip_write write) {
+    playback *p = ((ct_verifier *)verifier)->state;
+    if (write.chip != &ct_dac_chip)
+        return;
+    p->queue[p->written % QUEUE_SAMPLES].value = write.value;
+    p->queue[p->written % QUEUE_SAMPLES].clocks =
+        p->written ? (int)MIN(write.time - p->last_write, INT_MAX) : 0;
+    p->written++;
+    p->last_write = write.time;
 }
 
-static bool fail(const verifier *v, const char *what) {
-    return md_fail(v->stream, v->frame, v->diags,
-                   "internal error: %s, near sample %" G_GINT64_FORMAT "; please report this", what,
-                   v->now.read);
+static bool fail(const ct_verifier *v, const char *what) {
+    g_autofree char *problem =
+        g_strdup_printf("%s, near sample %" G_GINT64_FORMAT, what, ((playback *)v->state)->read);
+    return ct_verify_fail(v, problem);
 }
 
-static bool run_frame(verifier *v) {
-    md_console *console = &v->now.console;
-    int cycles = md_call(console, "ct_update", 0, 0);
+// The Z80 goes on after the update, and may fault then.
+static bool run_frame(ct_verifier *v) {
+    md_console *console = (md_console *)v->machine;
+    if (!ct_verify_update(v))
+        return false;
     md_next_frame(console);
-    v->costs.peak_frame = cycles > v->costs.peak_cycles ? v->frame : v->costs.peak_frame;
-    v->costs.peak_cycles = MAX(v->costs.peak_cycles, cycles);
-    v->cycles += v->counts ? cycles : 0;
-    v->frames += v->counts;
-    if (console->machine.reads_in_blank)
-        return fail(v, "the Z80 has read ROM in the vertical blank");
-    return !console->machine.fault || fail(v, console->machine.fault);
+    return ct_verify_note(v, md_result(console, 0));
 }
 
-static bool expect_sample(verifier *v, int original) {
-    state *now = &v->now;
-    for (int frames = 0; now->read == now->written; frames++)
-        if (!(frames < MOST_SILENT_FRAMES ? run_frame(v) : fail(v, "the driver has stopped")))
+// `original` is the sample as it was given to the encoder.
+static bool expect_sample(ct_verifier *v, int original) {
+    const run *r = v->context;
+    playback *p = v->state;
+    for (int frames = 0; p->read == p->written; frames++) {
+        if (frames == MOST_SILENT_FRAMES)
+            return fail(v, "the driver has stopped");
+        if (!run_frame(v))
             return false;
-    int clocks = now->queue[now->read % QUEUE_SAMPLES].clocks;
-    double gap = (double)clocks * MD_ROUND_SCALE / CT_MD_Z80_CLOCKS / v->stream->round;
-    if (now->queue[now->read % QUEUE_SAMPLES].value != now->level)
+    }
+    int clocks = p->queue[p->read % QUEUE_SAMPLES].clocks;
+    double gap = (double)clocks * MD_ROUND_SCALE / CT_MD_Z80_CLOCKS / r->stream->round;
+    if (p->queue[p->read % QUEUE_SAMPLES].value != p->level)
         return fail(v, "the driver plays another sample than the encoder meant");
-    if (gap > LONGEST_GAP && !md_may_stall(v->now.console.image))
+    if (gap > LONGEST_GAP && !md_may_stall(r->image))
         return fail(v, "the driver leaves a gap");
-    now->read++;
-    md_hearing *hearing = v->hearing;
+    p->read++;
+    md_hearing *hearing = r->hearing;
     hearing->longest_gap = MAX(hearing->longest_gap, gap);
-    if (v->counts) {
-        double wanted = (double)original / CT_LEVEL_STEP, error = now->level - CT_SILENT_LEVEL - wanted;
+    if (v->at.counts) {
+        double wanted = (double)original / CT_LEVEL_STEP, error = p->level - CT_SILENT_LEVEL - wanted;
         hearing->fidelity.signal += wanted * wanted;
         hearing->fidelity.noise += error * error;
         hearing->samples++;
-        hearing->seconds += clocks ? (double)clocks / ct_md_clock_hz(v->now.console.machine.setup.region)
-                                   : 1 / v->stream->rate_hz;
+        hearing->seconds +=
+            clocks ? (double)clocks / ct_md_clock_hz(v->machine->region) : 1 / r->stream->rate_hz;
     }
     return true;
 }
 
-// `from` and `to` count from the span's start.
-static bool expect_span(verifier *v, const md_span *span, size_t from, size_t to) {
-    const md_stream *stream = v->stream;
-    v->frame = span->frame;
-    v->now.level = from ? v->now.level : span->level;
+// `from` and `to` count bytes from the span's start.
+static bool expect_span(ct_verifier *v, const md_span *span, size_t from, size_t to) {
+    run *r = v->context;
+    playback *p = v->state;
+    v->at.frame = r->frame = span->frame;
+    if (!from)
+        p->level = span->level;
     for (size_t sample = 2 * from; sample < 2 * to; sample++) {
-        int8_t delta =
-            (sample % 2 ? stream->table.second : stream->table.first)[stream->bytes[span->from + sample / 2]];
-        v->now.level = (uint8_t)(v->now.level + delta);
-        if (!expect_sample(v, stream->samples[2 * span->original + sample]))
+        p->level = md_decode_sample(r->stream, span, sample, p->level);
+        if (!expect_sample(v, r->stream->samples[2 * span->original + sample]))
             return false;
-        if (v->counts && sample % QUEUE_SAMPLES == 0)
-            ct_progress_report(v->now.console.image->settings.progress, "verifying",
-                               (int)(span->original + sample / 2), (int)stream->tape_bytes);
+        if (v->at.counts && sample % QUEUE_SAMPLES == 0)
+            ct_progress_report(r->image->settings.progress, "verifying", (int)(span->original + sample / 2),
+                               (int)r->stream->tape_bytes);
     }
     return true;
 }
 
-// A body that has been heard needs only a glimpse, for the join.
-static bool expect_section(verifier *v, const ct_flow_section *section, bool is_tail) {
-    const md_span *last = md_span_at(v->stream, section->to - 1);
+// Of a body that has been heard before, only the first bytes are needed, for the join.
+static bool expect_section(ct_verifier *v, const md_stream *stream, const ct_flow_section *section,
+                           bool is_tail) {
+    const md_span *last = md_span_at(stream, section->to - 1);
     size_t last_bytes = last->to - last->from, tail = last_bytes - MIN(last_bytes, MD_SHORTEST_SPAN);
     if (is_tail)
         return expect_span(v, last, tail, last_bytes);
-    for (const md_span *span = md_span_at(v->stream, section->from); span <= last; span++) {
-        size_t bytes = span == last ? tail : span->to - span->from;
-        if (!v->counts)
-            return expect_span(v, span, 0, MIN(GLIMPSE_BYTES, span->to - span->from));
-        if (!expect_span(v, span, 0, bytes))
+    for (const md_span *span = md_span_at(stream, section->from); span <= last; span++) {
+        if (!v->at.counts)
+            return expect_span(v, span, 0, MIN(JOIN_BYTES, span->to - span->from));
+        if (!expect_span(v, span, 0, span == last ? tail : span->to - span->from))
             return false;
     }
     return true;
 }
 
-static bool expect_end(verifier *v) {
-    for (int frame = 0;
-         frame < ENDING_FRAMES || (frame < 2 * ENDING_FRAMES && md_is_playing(&v->now.console)); frame++)
+static bool expect_end(ct_verifier *v) {
+    md_console *console = (md_console *)v->machine;
+    const playback *p = v->state;
+    for (int frame = 0; frame < ENDING_FRAMES || (frame < 2 * ENDING_FRAMES && md_is_playing(console));
+         frame++)
         if (!run_frame(v))
             return false;
-    return (v->now.read == v->now.written && !md_is_playing(&v->now.console)) ||
-           fail(v, "the song does not end");
+    return (p->read == p->written && !md_is_playing(console)) || fail(v, "the song does not end");
 }
 
-static bool play_frame(void *context, int frame, bool counts, bool over) {
-    verifier *v = context;
-    v->counts = counts;
-    if (frame / 2 == (int)v->stream->flow->sections->len)
-        return over || expect_end(v);
-    return expect_section(v, ct_flow_section_at(v->stream->flow, frame / 2), frame % 2);
+// The walk's frame is half of a section, or the ending.
+static bool check_half_section(ct_verifier *v) {
+    const run *r = v->context;
+    int section = v->at.frame / 2;
+    bool is_tail = v->at.frame % 2;
+    v->at.frame = r->frame;
+    if (section == (int)r->stream->flow->sections->len)
+        return v->at.is_over || expect_end(v);
+    return expect_section(v, r->stream, ct_flow_section_at(r->stream->flow, section), is_tail);
 }
 
-static bool steer(void *context, int entry, int intensity, int seed) {
-    verifier *v = context;
-    md_console *console = &v->now.console;
-    if (!v->stream->song->flow)
-        return true;
-    md_call(console, "ct_asm_set_intensity", intensity, 0);
-    md_call(console, "ct_asm_seed", seed, 0);
-    if (entry != CT_NO_ENTRY)
-        md_call(console, "ct_asm_go_to", ct_first_entry(console->image->soundtrack, v->track) + entry, 0);
-    return true;
+static bool walk(ct_verifier *v, ct_flow flow) {
+    int count = (int)flow.sections->len;
+    g_autoptr(GArray) halves = g_array_new(false, false, sizeof(ct_flow_section));
+    for (int i = 0; i < count; i++)
+        g_array_append_vals(halves, &(ct_flow_section){2 * i, 2 * i + 2}, 1);
+    flow.sections = halves;
+    return ct_walk_flow(v, &flow, 2 * count);
 }
 
-static bool start(void *context) {
-    verifier *v = context;
-    int cycles = md_call(&v->now.console, "ct_asm_play", v->track, 0);
-    v->costs.start_cycles = MAX(v->costs.start_cycles, cycles);
-    return true;
-}
-
-static bool walk(verifier *v) {
-    ct_flow flow = *v->stream->flow;
-    g_autoptr(GArray) sections = flow.sections = g_array_new(false, false, sizeof(ct_flow_section));
-    ct_song outline = {.flow = &flow};
-    ct_timeline_init(&outline.timeline, 1);
-    for (int i = 0; i < (int)v->stream->flow->sections->len; i++)
-        g_array_append_vals(sections, &(ct_flow_section){2 * i, 2 * i + 2}, 1);
-    ct_append_clip(&outline.timeline, 0, 2 * (int)sections->len + 1, (ct_position){0});
-    bool fine =
-        ct_walk_flow(&(ct_flow_player){&outline, v, &v->now, sizeof v->now, steer, start, play_frame});
-    ct_timeline_clear(&outline.timeline);
-    return fine;
-}
-
-// Puts the next look at the Z80 off, so that the update does all but that.
-static int update_without_looking(md_console *console) {
+// Puts off the next poll of the Z80, so that the update does all but that.
+static int update_without_polling(md_console *console) {
     uint32_t wait = md_symbol_value(console->image, "ct_ram") + md_symbol_value(console->image, "wait");
     console->machine.ram[wait - CT_MD_RAM] = INT8_MAX;
     return md_call(console, "ct_update", 0, 0);
@@ -188,8 +170,8 @@ static int update_without_looking(md_console *console) {
 static int measure_mixing(md_console *console, int track) {
     md_call(console, "ct_asm_play", track, 0);
     md_call(console, "ct_pause", 0, 0);
-    update_without_looking(console);
-    int idle = update_without_looking(console), most = 0;
+    update_without_polling(console);
+    int idle = update_without_polling(console), most = 0;
     md_call(console, "ct_asm_set_volume_envelope", md_symbol_value(console->image, "ct_tremolo"), 0);
     md_call(console, "ct_asm_set_speed_envelope", md_symbol_value(console->image, "ct_vibrato"), 0);
     for (int frames = 1; frames <= BUSY_FRAMES; frames++) {
@@ -197,7 +179,7 @@ static int measure_mixing(md_console *console, int track) {
         md_call(console, "ct_asm_fade_out", frames, 0);
         md_call(console, "ct_asm_rev_down", frames, 0);
         for (int frame = 0; frame < frames; frame++) {
-            int cycles = update_without_looking(console);
+            int cycles = update_without_polling(console);
             most = MAX(most, cycles);
         }
     }
@@ -207,7 +189,7 @@ static int measure_mixing(md_console *console, int track) {
 // A new seed takes the first segment back and names it again, which the song alone leaves to ct_play.
 static int measure_first_segment(md_console *console, int track) {
     md_call(console, "ct_asm_play", track, 0);
-    update_without_looking(console); // settles the mix, which is measured apart
+    update_without_polling(console); // settles the mix, which is measured apart
     int most = 0;
     for (int frame = 0; frame < MOST_SILENT_FRAMES; frame++) {
         md_call(console, "ct_asm_seed", frame, 0);
@@ -218,23 +200,82 @@ static int measure_first_segment(md_console *console, int track) {
     return most;
 }
 
+static bool check_song(ct_verifier *v) {
+    run *r = v->context;
+    md_console *console = (md_console *)v->machine;
+    r->stream = md_stream_at(r->image, v->track);
+    r->frame = 0;
+    ct_verify_reset(v);
+    v->machine->sink = (ct_write_sink){hear, v};
+    if (!ct_verify_call(v, CT_CALL_INIT, 0, 0) || !walk(v, *r->stream->flow))
+        return false;
+    int first_segment = measure_first_segment(console, v->track);
+    v->tally.costs.bound_cycles =
+        MAX(v->tally.costs.peak_cycles, first_segment) + STEERING_CYCLES + measure_mixing(console, v->track);
+    v->tally.stack_bytes = MAX(v->tally.stack_bytes, console->machine.stack_bytes);
+    return true;
+}
+
 bool md_verify_songs(const md_image *image, ct_costs *costs, md_hearing *hearing, ct_diags *diags) {
-    bool fine = true;
-    for (int track = 0; track < (int)image->streams->len && fine; track++) {
-        g_autofree verifier *v = g_new0(verifier, 1);
-        *v = (verifier){.stream = md_stream_at(image, track), track, diags, hearing};
-        md_console *console = &v->now.console;
-        md_console_start(
-            console, image,
-            (ct_md_setup){.region = image->settings.region, MD_ROM_WAIT_CLOCKS, hear, .context = &v->now});
-        fine = walk(v);
-        v->costs.mean_cycles = (int)(v->cycles / MAX(v->frames, 1));
-        int first_segment = measure_first_segment(console, track);
-        v->costs.bound_cycles =
-            MAX(v->costs.peak_cycles, first_segment) + STEERING_CYCLES + measure_mixing(console, track);
-        costs->stack_bytes = MAX(costs->stack_bytes, console->machine.stack_bytes);
-        g_array_append_val(costs->tracks, v->costs);
-        md_console_clear(console);
+    g_autoptr(ct_machine) machine = ct_machine_new(&md_machine_kind, image, image->soundtrack);
+    run r = {image, .hearing = hearing};
+    ct_verifier v = {machine,
+                     diags,
+                     &r,
+                     .rounds_mean_down = true,
+                     .own_bytes = sizeof(playback),
+                     .check_track = check_song,
+                     .check_frame = check_half_section};
+    return ct_verify_tracks(&v, 0, (int)image->streams->len, costs);
+}
+
+// ---- Effects ----
+
+typedef struct {
+    md_effects_model model;
+    int idle_cycles; // of an update without any
+} effects_run;
+
+static void ask_model(ct_verifier *v, ct_cell *wanted, const ct_cell *heard) {
+    (void)heard;
+    md_model_play_frame(&((effects_run *)v->context)->model, wanted);
+}
+
+// The effects follow each other on one console, and each is stopped at its end.
+static bool check_effect(ct_verifier *v) {
+    effects_run *r = v->context;
+    int number = v->track - (int)v->machine->soundtrack->songs->len, priority = md_effect_priority(v->song);
+    if (!number) {
+        ct_verify_reset(v);
+        ct_machine_call(v->machine, CT_CALL_INIT, 0, 0);
+        r->idle_cycles = ct_machine_call(v->machine, CT_CALL_UPDATE, 0, 0).cycles;
     }
-    return fine;
+    md_model_play_effect(&r->model, number, priority);
+    md_console *console = (md_console *)v->machine;
+    if (!ct_verify_note_start(v,
+                              md_result(console, md_call(console, "ct_asm_play_effect", number, priority))) ||
+        !ct_verify_play_through(v))
+        return false;
+    md_model_stop_effect(&r->model, MD_EVERY_EFFECT);
+    return ct_verify_call(v, CT_CALL_STOP_EFFECTS, 0, 0) && ct_verify_call(v, CT_CALL_UPDATE, 0, 0) &&
+           ct_verify_sound(v);
+}
+
+bool md_verify_effects(const md_image *image, ct_costs *costs, ct_diags *diags) {
+    int songs = (int)image->soundtrack->songs->len, tracks = ct_soundtrack_tracks(image->soundtrack);
+    g_autoptr(ct_machine) machine = ct_machine_new(&md_machine_kind, image, image->soundtrack);
+    effects_run r = {0};
+    md_effects_model_init(&r.model, image->soundtrack);
+    ct_verifier v = {
+        machine, diags, &r, .rounds_mean_down = true, .check_track = check_effect, .revise = ask_model};
+    if (!ct_verify_tracks(&v, songs, tracks, costs))
+        return false;
+    int most_added = 0;
+    for (int track = songs; track < tracks; track++) {
+        most_added = MAX(most_added, ct_track_costs(costs, track)->peak_cycles - r.idle_cycles);
+        ct_track_costs(costs, track)->bound_cycles = r.idle_cycles;
+    }
+    for (int track = 0; track < tracks; track++)
+        ct_track_costs(costs, track)->bound_cycles += CT_PSG_TONES * most_added;
+    return true;
 }

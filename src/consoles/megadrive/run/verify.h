@@ -14,8 +14,10 @@ typedef struct {
     double longest_gap; // in samples
 } md_hearing;
 
-// Appends each song's costs, and raises the stack's.
+// Fills in each song's costs, and raises the stack's.
 bool md_verify_songs(const md_image *image, ct_costs *costs, md_hearing *hearing, ct_diags *diags);
+// Plays each effect alone, and fills in its costs. Raises every track's bound by what three effects can add.
+bool md_verify_effects(const md_image *image, ct_costs *costs, ct_diags *diags);
 
 // ---- mix_check.c ----
 

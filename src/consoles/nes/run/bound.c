@@ -1,8 +1,9 @@
-// The costs that playing each track by itself does not show.
+// Completes the costs with what playing each track alone does not show: the calls that start a track, the
+// update that follows a start or a resumption in a driver with banks, and the bound under any effects
+// (tick_loads.h).
 #include "consoles/nes/run/verify.h"
 
 #include "consoles/nes/lower/fit.h"
-#include "consoles/nes/run/crossings.h"
 #include "consoles/nes/run/tick_loads.h"
 
 // A call that an update has interrupted serves the channels itself, with its own return, Y and a call on the
@@ -11,24 +12,24 @@ enum { MIXER_STACK_BYTES = 5 };
 
 typedef struct {
     const ct_nes_image *image;
-    ct_nes_machine machine;
-    ct_crossings crossings;
+    ct_nes_console console;
     bool crashed;
 } bench;
 
+// Returns the most that the call can take, wherever the driver lies.
 static int call(bench *b, const char *routine, int a, int x) {
-    int cycles = ct_nes_machine_call_x(&b->machine, ct_nes_image_symbol(b->image, routine), a, x);
-    b->crashed |= cycles < 0;
-    return ct_crossings_take(&b->crossings, cycles);
+    ct_call_result result = ct_nes_call(&b->console, routine, a, x);
+    b->crashed |= result.fault != NULL;
+    return ct_slowest_cycles(result);
 }
 
 // With banks, a start and a resumption are left to the next update. Returns the most that such an update
 // takes.
 static int measure_song_start(bench *b, int song, ct_song_costs *costs) {
+    bool branches = ct_soundtrack_song(b->image->soundtrack, song)->flow;
     call(b, "ct_init", CT_NTSC, 0);
     int start = call(b, "ct_play", song, 0);
-    costs->start_cycles =
-        ct_soundtrack_song(b->image->soundtrack, song)->flow ? MAX(costs->start_cycles, start) : start;
+    costs->start_cycles = branches ? MAX(costs->start_cycles, start) : start;
     if (!b->image->layout.song_bytes)
         return 0;
     int update = call(b, "ct_update", 0, 0);
@@ -43,7 +44,7 @@ static int measure_song_start(bench *b, int song, ct_song_costs *costs) {
         costs->peak_frame = 0;
     }
     // Verification has folded a flow's other first sections into the peak.
-    return ct_soundtrack_song(b->image->soundtrack, song)->flow ? costs->peak_cycles : update;
+    return branches ? costs->peak_cycles : update;
 }
 
 static void bound_songs(bench *b, const ct_tick_loads *loads, ct_costs *costs) {
@@ -75,13 +76,14 @@ bool ct_nes_bound_costs(const ct_nes_image *image, ct_costs *costs, ct_diags *di
     if (costs->mixes && !ct_nes_measure_loads(&loads, image, diags))
         return false;
     bench b = {.image = image};
-    ct_nes_machine_init(&b.machine, &image->program, 0);
+    ct_nes_console_init(&b.console, image, 0);
     if (image->options.output == CT_OUTPUT_FOLDER)
-        ct_crossings_watch(&b.crossings, &b.machine);
+        ct_crossings_watch(&b.console.crossings, &b.console.machine);
     bound_songs(&b, &loads, costs);
     bound_effects(&b, &loads, costs);
-    costs->stack_bytes =
-        MAX(costs->stack_bytes, 0xFF - b.machine.cpu.lowest_s) + costs->mixes * MIXER_STACK_BYTES;
+    costs->stack_bytes = MAX(costs->stack_bytes, UINT8_MAX - b.console.machine.cpu.lowest_s);
+    if (costs->mixes)
+        costs->stack_bytes += MIXER_STACK_BYTES;
     return !b.crashed ||
            ct_error(
                diags,

@@ -1,3 +1,6 @@
+// Decodes each instruction after it has run. Three kinds depend on where a page starts: a branch, an indexed
+// read, and the driver's code for a carry into a pointer's high byte. Each is charged to the part that would
+// have to move, and the parts' worst cases are added up, since a linker moves them independently.
 #include "consoles/nes/run/crossings.h"
 
 enum { BCC = 0x90, BCS = 0xB0, BNE = 0xD0, ADC_ZP = 0x65, STA_ZP = 0x85, INC_ZP = 0xE6 };
@@ -10,25 +13,20 @@ enum { MODE_BITS = 0x1F, BRANCH = 0x10, ZP_Y = 0x11, ABS_Y = 0x19, ABS_X = 0x1D,
 // `advance_stream` by page, to `loop_back` and to `close_record`.
 enum { ADVANCE_CYCLES = 5, PAGED_ADVANCE_CYCLES = 11, LOOP_BACK_CYCLES = 10, CLOSE_RECORD_CYCLES = 6 };
 
-// Charges each position of the part at which a page starts above `low` and up to `high`. They form a run, so
-// only its two ends are noted.
+// Charges the cycles to each placement of the part in which a page starts above `low` and up to `high`.
 static void charge(ct_crossings *c, int part, int low, int high, int cycles) {
     if (high <= low)
         return;
-    part += part != CT_MOVED_RAM && c->in_fixed_bank ? CT_MOVED_FIXED_CODE : 0;
-    int first = -high & 0xFF, end = first + MIN(high - low, CT_PAGE_POSITIONS);
-    c->steps[part][first] += cycles;
-    if (end >= CT_PAGE_POSITIONS) {
-        c->steps[part][0] += cycles;
-        end -= CT_PAGE_POSITIONS;
-    }
-    c->steps[part][end] -= cycles;
+    if (part != CT_MOVED_RAM && c->in_fixed_bank)
+        part += CT_MOVED_FIXED_CODE - CT_MOVED_CODE;
+    ct_page_crossings_add(&c->parts[part], low, high, cycles);
     c->charged_parts |= 1 << part;
 }
 
 static void charge_one_cycle(ct_crossings *c, int part, int low, int high) {
     charge(c, part, low, high, 1);
-    c->paid += low >> 8 != high >> 8;
+    if (low >> 8 != high >> 8)
+        c->paid++;
 }
 
 static void charge_table(ct_crossings *c, int table, int index) {
@@ -39,7 +37,8 @@ static int read_byte(const ct_crossings *c, int address) {
     return ct_nes_machine_read(c->machine, MIN(address, UINT16_MAX));
 }
 
-// The instruction at `address` has just changed, or is about to change, what may be a pointer's low byte.
+// Recognises the driver's macros that move a pointer, by the instruction at `address` and those after it: an
+// INC and a BNE, or an ADC, a STA and a branch on the carry.
 static void charge_pointer(ct_crossings *c, int address, int opcode) {
     const ct_nes_machine *m = c->machine;
     int operation = opcode & ~(IN_RAM | INDEXED_BY_X), bytes = opcode & IN_RAM ? 3 : 2;
@@ -91,13 +90,8 @@ int ct_crossings_take(ct_crossings *crossings, int cycles) {
     for (int part = 0; part < CT_MOVABLE_PARTS; part++) {
         if (!(crossings->charged_parts >> part & 1))
             continue;
-        int most = 0;
-        for (int moved = 0, extra = 0; moved < CT_PAGE_POSITIONS; moved++) {
-            extra += crossings->steps[part][moved];
-            most = MAX(most, extra);
-        }
-        cycles += most;
-        memset(crossings->steps[part], 0, sizeof crossings->steps[part]);
+        cycles += ct_page_crossings_worst(&crossings->parts[part]);
+        crossings->parts[part] = (ct_page_crossings){{0}};
     }
     crossings->paid = crossings->charged_parts = 0;
     return cycles;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "consoles/nes/run/machine.h"
+#include "cpu/page_crossings.h"
 
 // With banks, the fixed code and data move apart from those in a bank.
 enum {
@@ -14,19 +15,17 @@ enum {
     CT_MOVABLE_PARTS
 };
 
-enum { CT_PAGE_POSITIONS = 256 };
-
 typedef struct {
     ct_nes_machine *machine;
-    // By how many bytes the part has moved: the cycles that this adds, less those of one byte fewer.
-    int steps[CT_MOVABLE_PARTS][CT_PAGE_POSITIONS];
-    int charged_parts;  // a bit for each that has any
-    bool in_fixed_bank; // the last instruction was
-    int paid;           // for crossings, in the call that was watched
+    ct_page_crossings parts[CT_MOVABLE_PARTS];
+    int charged_parts;  // a bit for each part that has any crossings
+    bool in_fixed_bank; // the last instruction was in the fixed bank
+    int paid;           // the cycles that crossings did take, in the call that was watched
 } ct_crossings;
 
 void ct_crossings_watch(ct_crossings *crossings, ct_nes_machine *machine);
-// What that has the CPU call after each instruction, for another watcher to pass them on to.
+// Looks at an instruction that has just run. A caller that puts in a watcher of its own calls this from
+// there.
 void ct_crossings_step(void *crossings, uint16_t address);
 
 // Returns the most that the last call could have taken, given what it did, and starts a new count. Without a

@@ -1,7 +1,9 @@
-// Plays the soundtrack as a game would, in each of its regions, with effects, fades and mutes over the music.
-// A plain model says who has each channel, and the driver must sound like that owner's timeline.
+// The NES's mix check (build/mix_check.h). It plays the soundtrack as a game would, in each of its regions,
+// with effects, fades and mutes over the music. A plain model says who has each channel, and the driver must
+// sound like that owner's timeline.
 #include "consoles/nes/run/verify.h"
 
+#include "build/mix_check.h"
 #include "chips/apu/listener.h"
 #include "consoles/nes/lower/fit.h"
 #include "consoles/nes/lower/skips.h"
@@ -27,21 +29,19 @@ typedef struct {
     const ct_nes_image *image;
     const ct_soundtrack *soundtrack;
     ct_region region;
-    ct_nes_machine machine;
+    ct_nes_console console;
     ct_apu_listener apu;
     ct_watcher watcher;
     GArray *skips; // of ct_skips, by effect
-    GRand *random;
-    bool crashed;
-    int most_cycles;  // that an update may take
+    ct_mix_check check;
     int debt_address; // or -1
-    int lowest_s, next_effect;
-    ct_diags *diags;
+    int next_effect;
 
     const ct_song *song; // or NULL
     GArray *path;        // its frames, tick by tick
     int frame, tick;     // since it started, or -1 before that
-    int volume, goal, fade_frames, fade_wait, muted;
+    ct_fade_model fade;
+    int muted;
     channel channels[CT_APU_CHANNELS];
 } game;
 
@@ -49,15 +49,8 @@ static void on_sound(void *context, int address, uint8_t value) {
     ct_apu_listener_write(context, address, value);
 }
 
-static int call(game *g, const char *routine, int a, int x) {
-    int cycles = ct_nes_machine_call_x(&g->machine, ct_nes_image_symbol(g->image, routine), a, x);
-    g->crashed |= cycles < 0;
-    g->lowest_s = MIN(g->lowest_s, g->machine.cpu.lowest_s);
-    return cycles;
-}
-
-static int roll(const game *g, int count) {
-    return g_rand_int_range(g->random, 0, count);
+static void call(game *g, const char *routine, int a, int x) {
+    ct_mix_check_call(&g->check, ct_nes_call(&g->console, routine, a, x));
 }
 
 static const ct_song *effect_at(const game *g, int effect) {
@@ -71,14 +64,14 @@ static void hand_over(channel *ch, int effect, int priority, int length) {
 // ---- What a game does ----
 
 static void power_on(game *g) {
-    ct_nes_machine_init(&g->machine, &g->image->program, g->region);
+    ct_nes_console_init(&g->console, g->image, g->region);
     ct_apu_listener_init(&g->apu);
-    g->machine.on_sound = on_sound;
-    g->machine.context = &g->apu;
-    g->machine.cpu.watcher = g->watcher;
+    g->console.machine.on_sound = on_sound;
+    g->console.machine.context = &g->apu;
+    g->console.machine.cpu.watcher = g->watcher;
     call(g, "ct_init", (int)g->region, 0);
     g->song = NULL;
-    g->volume = g->goal = FULL_VOLUME;
+    ct_fade_model_start(&g->fade, FULL_VOLUME, 0);
     g->muted = 0;
     for (int voice = 0; voice < CT_APU_CHANNELS; voice++)
         hand_over(&g->channels[voice], NOBODY, 0, 0);
@@ -112,37 +105,30 @@ static void stop_effect(game *g, int effect) {
 
 static void change_settings(game *g) {
     if (g->image->options.extras & CT_WITH_VOLUME) {
-        g->goal = roll(g, 2) ? FULL_VOLUME : roll(g, FULL_VOLUME);
-        g->fade_frames = g->fade_wait = roll(g, 4);
-        g->volume = g->fade_frames ? g->volume : g->goal;
-        call(g, "ct_fade", g->goal, g->fade_frames);
+        int goal = ct_roll(&g->check, 2) ? FULL_VOLUME : ct_roll(&g->check, FULL_VOLUME),
+            step_frames = ct_roll(&g->check, 4);
+        ct_fade_model_start(&g->fade, goal, step_frames);
+        call(g, "ct_fade", goal, step_frames);
     }
     if (g->image->options.extras & CT_WITH_MUTE) {
-        g->muted = roll(g, 3) ? 0 : roll(g, 1 << CT_APU_CHANNELS);
+        g->muted = ct_roll(&g->check, 3) ? 0 : ct_roll(&g->check, 1 << CT_APU_CHANNELS);
         call(g, "ct_mute", g->muted, 0);
     }
 }
 
-// The effects take turns, so that each is heard. Those that loop must be stopped, or the music never would
-// be.
+// The effects take turns, so that each is heard. They are also stopped now and then, since those that loop
+// would otherwise keep the music from being heard.
 static void make_calls(game *g) {
     int effects = (int)g->soundtrack->effects->len;
-    if (effects && !roll(g, FRAMES_AN_EFFECT))
-        play_effect(g, g->next_effect++ % effects, roll(g, 3));
-    if (effects && !roll(g, 4 * FRAMES_AN_EFFECT))
-        stop_effect(g, roll(g, 2) ? CT_NES_EVERY_EFFECT : roll(g, effects));
-    if (!roll(g, FRAMES_A_SETTING))
+    if (effects && ct_one_in(&g->check, FRAMES_AN_EFFECT))
+        play_effect(g, g->next_effect++ % effects, ct_roll(&g->check, 3));
+    if (effects && ct_one_in(&g->check, 4 * FRAMES_AN_EFFECT))
+        stop_effect(g, ct_roll(&g->check, 2) ? CT_NES_EVERY_EFFECT : ct_roll(&g->check, effects));
+    if (ct_one_in(&g->check, FRAMES_A_SETTING))
         change_settings(g);
 }
 
 // ---- What should be heard ----
-
-static void step_fade(game *g) {
-    if (g->volume == g->goal || --g->fade_wait)
-        return;
-    g->fade_wait = g->fade_frames;
-    g->volume += g->volume < g->goal ? 1 : -1;
-}
 
 // Returns the frame of the effect's timeline that the channel plays next, or -1 if that is over.
 static int step_effect(const game *g, channel *ch) {
@@ -153,10 +139,12 @@ static int step_effect(const game *g, channel *ch) {
     ch->frames++;
     ch->tick++;
     if (!g->image->effects->record_bytes) {
-        ch->tick += at_50_hz && ch->frames % FRAMES_AN_EXTRA_TICK == 0;
+        if (at_50_hz && ch->frames % FRAMES_AN_EXTRA_TICK == 0)
+            ch->tick++;
         return loops || ch->tick < frames ? ct_timeline_frame_at(timeline, ch->tick) : -1;
     }
-    ch->tick += at_50_hz && ch->tick < skips->ticks && skips->skipped[ch->tick];
+    if (at_50_hz && ch->tick < skips->ticks && skips->skipped[ch->tick])
+        ch->tick++;
     if (loops && ch->tick == skips->ticks)
         ch->tick = skips->loop_start;
     return loops || ch->tick < frames ? ct_skips_frame(skips, ch->tick) : -1;
@@ -167,7 +155,7 @@ static int song_frame(const game *g, int tick) {
 }
 
 static bool is_silenced(const game *g, int voice) {
-    return !g->song || !g->volume || g->muted >> voice & 1;
+    return !g->song || !g->fade.volume || g->muted >> voice & 1;
 }
 
 static ct_cell music_cell(const game *g, int voice) {
@@ -175,7 +163,7 @@ static ct_cell music_cell(const game *g, int voice) {
         return (ct_cell){0};
     ct_cell cell = *ct_timeline_cell(&g->song->timeline, song_frame(g, g->tick), voice);
     if (voice != CT_TRIANGLE && voice != CT_DPCM && cell.level & CT_APU_CONSTANT_VOLUME)
-        cell.level = (cell.level & 0xF0) | ct_apu_scale_volume(cell.level & 15, g->volume);
+        cell.level = (cell.level & 0xF0) | ct_apu_scale_volume(cell.level & 15, g->fade.volume);
     return cell;
 }
 
@@ -191,10 +179,9 @@ static bool sounds_like(const game *g, ct_cell got, ct_cell wanted, int voice) {
     return got.level == wanted.level && (!wanted.level || wanted.unit || (is_in_tune && !got.unit));
 }
 
-static bool report(const game *g, const ct_song *track, int frame, int voice) {
-    g_autofree char *what = g_strdup_printf("in a game on %s, the driver misplays %s",
-                                            ct_region_name(g->region), ct_apu_voice_name(voice));
-    return ct_nes_report_fault(track, frame, g->crashed ? "in a game, the driver crashes" : what, g->diags);
+static void fail_at(game *g, const ct_song *track, int frame, const char *what, const char *voice) {
+    g_autofree char *where = ct_song_describe_frame(track, frame);
+    ct_mix_check_fail(&g->check, "the driver %s %s, at %s (tick %d)", what, voice, where, frame);
 }
 
 // A frame with two ticks may start a sample in the first, so only a missing start is a fault there.
@@ -204,7 +191,7 @@ static bool starts_alike(const game *g, ct_cell got, ct_cell wanted, bool may_ad
     return !(got.flags & CT_RESTART) || may_add || g->region != CT_NTSC;
 }
 
-static bool check_music(game *g, int voice, ct_cell got) {
+static void check_music(game *g, int voice, ct_cell got) {
     channel *ch = &g->channels[voice];
     ct_cell wanted = music_cell(g, voice);
     bool right = false;
@@ -216,50 +203,48 @@ static bool check_music(game *g, int voice, ct_cell got) {
         ch->may_wait = is_silenced(g, voice) || (ch->may_wait && is_shaped && !(wanted.flags & CT_RESTART));
         right = sounds_like(g, got, wanted, voice) || (ch->may_wait && !got.level);
     }
-    if (right && !g->crashed)
-        return true;
-    return g->song ? report(g, g->song, song_frame(g, g->tick), voice) : report(g, effect_at(g, 0), 0, voice);
+    if (!right && g->song)
+        fail_at(g, g->song, song_frame(g, g->tick), "misplays", ct_apu_voice_name(voice));
+    else if (!right)
+        ct_mix_check_fail(&g->check, "the driver misplays %s, which should be silent",
+                          ct_apu_voice_name(voice));
 }
 
-static bool check_channel(game *g, int voice, ct_cell got) {
+static void check_channel(game *g, int voice, ct_cell got) {
     channel *ch = &g->channels[voice];
     int frame = ch->effect == NOBODY ? -1 : step_effect(g, ch);
     if (frame < 0 && ch->effect != NOBODY)
         hand_over(ch, NOBODY, 0, 0);
-    if (frame < 0)
-        return check_music(g, voice, got);
+    if (frame < 0) {
+        check_music(g, voice, got);
+        return;
+    }
     ct_cell wanted = *ct_timeline_cell(&effect_at(g, ch->effect)->timeline, frame, voice);
     bool right = voice == CT_DPCM ? starts_alike(g, got, wanted, false) : sounds_like(g, got, wanted, voice);
-    return (right && !g->crashed) || report(g, effect_at(g, ch->effect), frame, voice);
+    if (!right)
+        fail_at(g, effect_at(g, ch->effect), frame, "misplays", ct_apu_voice_name(voice));
 }
 
 // The driver chooses the frames that have two ticks, and shows that by paying its debt.
-static bool play_frame(game *g) {
-    int debt = g->song ? g->debt_address : -1;
-    int owed = debt < 0 ? 0 : g->machine.ram[debt];
-    if (call(g, "ct_update", 0, 0) > g->most_cycles)
-        return ct_error(
-            g->diags,
-            "internal error: in a game on %s, the driver passes its peak; please report this with the input",
-            ct_region_name(g->region));
-    step_fade(g);
+static void play_frame(game *g) {
+    const uint8_t *debt = g->song && g->debt_address >= 0 ? &g->console.machine.ram[g->debt_address] : NULL;
+    int owed = debt ? *debt : 0;
+    ct_mix_check_update(&g->check, ct_nes_call(&g->console, "ct_update", 0, 0));
+    ct_fade_model_update(&g->fade);
     g->frame++;
-    g->tick += 1 + (debt >= 0 && g->machine.ram[debt] < owed);
+    g->tick += debt && *debt < owed ? 2 : 1;
     if (g->song && g->region != CT_NTSC && g->tick < (int)g->path->len - 1 &&
         ABS(g->frame + g->frame / FRAMES_AN_EXTRA_TICK - g->tick) > MOST_LAG_TICKS)
-        return ct_nes_report_fault(g->song, song_frame(g, g->tick), "at 50 Hz the driver loses time",
-                                   g->diags);
+        fail_at(g, g->song, song_frame(g, g->tick), "loses", "time");
     ct_cell got[CT_APU_VOICES];
     ct_apu_listener_end_frame(&g->apu, got);
     for (int voice = 0; voice < CT_APU_CHANNELS; voice++)
-        if (!check_channel(g, voice, got[voice]))
-            return false;
-    return true;
+        check_channel(g, voice, got[voice]);
 }
 
 // ---- The runs ----
 
-static bool play_alone(game *g, int track) {
+static void play_alone(game *g, int track) {
     const ct_timeline *timeline = &ct_soundtrack_track(g->soundtrack, track)->timeline;
     int songs = (int)g->soundtrack->songs->len, frames = ct_timeline_frames(timeline) + 2;
     power_on(g);
@@ -267,13 +252,11 @@ static bool play_alone(game *g, int track) {
         play_song(g, track, frames);
     else
         play_effect(g, track - songs, 0);
-    for (int frame = 0; frame < frames; frame++)
-        if (!play_frame(g))
-            return false;
-    return true;
+    for (int frame = 0; frame < frames && !g->check.problem; frame++)
+        play_frame(g);
 }
 
-// Returns the frames that were played, or -1.
+// Returns the number of frames.
 static int play_with_calls(game *g, int least_frames) {
     int songs = (int)g->soundtrack->songs->len, runs = MAX(songs, 1);
     int frames = MAX(least_frames, 2 * FRAMES_AN_EFFECT * (int)g->soundtrack->effects->len / runs);
@@ -281,24 +264,20 @@ static int play_with_calls(game *g, int least_frames) {
         power_on(g);
         if (songs)
             play_song(g, run, frames);
-        for (int frame = 0; frame < frames; frame++) {
+        for (int frame = 0; frame < frames && !g->check.problem; frame++) {
             make_calls(g);
-            if (!play_frame(g))
-                return -1;
+            play_frame(g);
         }
     }
     return runs * frames;
 }
 
-static void start_game(game *g, const ct_nes_image *image, ct_diags *diags) {
+static void start_game(game *g, const ct_nes_image *image, const ct_costs *costs) {
     *g = (game){.image = image,
                 .soundtrack = image->soundtrack,
                 .skips = g_array_new(false, false, sizeof(ct_skips)),
-                .random = g_rand_new_with_seed(0),
-                .most_cycles = G_MAXINT,
-                .debt_address = ct_nes_image_variable(image, "ct_debt"),
-                .lowest_s = UINT8_MAX,
-                .diags = diags};
+                .check = ct_mix_check_new(0, costs),
+                .debt_address = ct_nes_image_variable(image, "ct_debt")};
     g_array_set_clear_func(g->skips, (GDestroyNotify)ct_skips_clear);
     for (int track = (int)g->soundtrack->songs->len; track < ct_soundtrack_tracks(g->soundtrack); track++) {
         ct_skips skips = ct_choose_skips(image->effects, track);
@@ -306,12 +285,11 @@ static void start_game(game *g, const ct_nes_image *image, ct_diags *diags) {
     }
 }
 
-static void clear_game(game *g) {
+static bool finish_game(game *g, ct_diags *diags) {
     g_array_unref(g->skips);
-    g_rand_free(g->random);
     g_clear_pointer(&g->path, g_array_unref);
+    return ct_mix_check_finish(&g->check, diags, "in a game on %s", ct_region_name(g->region));
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(game, clear_game)
 
 // A driver for one region has had its tracks refitted, so the model treats that as it does NTSC.
 static int count_regions(const ct_nes_image *image) {
@@ -319,34 +297,30 @@ static int count_regions(const ct_nes_image *image) {
 }
 
 bool ct_nes_verify_in_game(const ct_nes_image *image, ct_costs *costs, ct_diags *diags) {
-    g_auto(game) g;
-    start_game(&g, image, diags);
-    g.most_cycles = ct_worst_cycles(costs);
-    for (int region = 0; region < count_regions(image); region++) {
+    game g;
+    start_game(&g, image, costs);
+    for (int region = 0; region < count_regions(image) && !g.check.problem; region++) {
         g.region = region;
         for (int track = 0; region != CT_NTSC && track < ct_soundtrack_tracks(image->soundtrack); track++)
-            if (!play_alone(&g, track))
-                return false;
-        if (play_with_calls(&g, CHECKED_FRAMES) < 0)
-            return false;
+            play_alone(&g, track);
+        play_with_calls(&g, CHECKED_FRAMES);
     }
-    costs->stack_bytes = MAX(costs->stack_bytes, UINT8_MAX - g.lowest_s);
-    return true;
+    costs->stack_bytes = MAX(costs->stack_bytes, g.check.stack_bytes);
+    return finish_game(&g, diags);
 }
 
 int ct_nes_watch_game(const ct_nes_image *image, ct_watcher watcher, ct_nes_machine **machine,
                       ct_diags *diags) {
-    g_auto(game) g;
-    start_game(&g, image, diags);
+    game g;
+    start_game(&g, image, NULL);
     g.watcher = watcher;
-    *machine = &g.machine;
+    *machine = &g.console.machine;
     int total = 0, regions = MIN(count_regions(image), CT_PAL + 1);
-    for (int region = 0; region < regions && total >= 0; region++) {
+    int frames = MAX(WATCHED_FRAMES / MAX((int)image->soundtrack->songs->len, 1), CHECKED_FRAMES);
+    for (int region = 0; region < regions && !g.check.problem; region++) {
         g.region = region;
-        int frames = play_with_calls(
-            &g, MAX(WATCHED_FRAMES / MAX((int)image->soundtrack->songs->len, 1), CHECKED_FRAMES));
-        total = frames < 0 ? -1 : total + frames;
+        total += play_with_calls(&g, frames);
     }
     *machine = NULL;
-    return total;
+    return finish_game(&g, diags) ? total : -1;
 }

@@ -1,6 +1,7 @@
+// The NES's address space. Any access that a sound driver has no reason to make is noted, and fails the call.
 #include "consoles/nes/run/machine.h"
 
-#include "chips/apu/listener.h"
+#include "chips/apu/apu.h"
 
 enum { CYCLE_LIMIT = 100000, ARITHMETIC_FLAGS = 0xC3 };
 enum { FME7_COMMAND = 0x8000, FME7_VALUE = 0xA000, FME7_FIRST_WINDOW = 9, FME7_WINDOWS = 3 };
@@ -20,6 +21,7 @@ uint8_t ct_nes_machine_read(void *machine, uint16_t address) {
     return offset < m->program->rom->len ? m->program->rom->data[offset] : 0;
 }
 
+// The FME-7 takes a command and then its value. Each of its windows is two of this machine's slots.
 static void write_fme7(ct_nes_machine *m, uint16_t address, uint8_t value) {
     int slot = 2 * (m->fme7_command - FME7_FIRST_WINDOW);
     if (address == FME7_COMMAND) {
@@ -32,23 +34,20 @@ static void write_fme7(ct_nes_machine *m, uint16_t address, uint8_t value) {
     }
 }
 
-static void write_sound(const ct_nes_machine *m, uint16_t address, uint8_t value) {
-    if (m->on_sound)
-        m->on_sound(m->context, address, value);
-}
-
 static void write_byte(void *machine, uint16_t address, uint8_t value) {
     ct_nes_machine *m = machine;
-    if (address < sizeof m->ram)
+    if (address < sizeof m->ram) {
         m->ram[address] = value;
-    else if (address >= CT_APU_BASE && address < CT_APU_BASE + CT_APU_REGISTERS)
-        write_sound(m, address, value);
-    else if (m->program->has_fme7)
+    } else if (address >= CT_APU_BASE && address < CT_APU_BASE + CT_APU_REGISTERS) {
+        if (m->on_sound)
+            m->on_sound(m->context, address, value);
+    } else if (m->program->has_fme7) {
         write_fme7(m, address, value);
-    else if (address >= CT_NES_BANK_REGISTERS && address < CT_NES_BANK_REGISTERS + CT_NES_SLOTS)
+    } else if (address >= CT_NES_BANK_REGISTERS && address < CT_NES_BANK_REGISTERS + CT_NES_SLOTS) {
         m->banks[address - CT_NES_BANK_REGISTERS] = value;
-    else
+    } else {
         m->stray_address = address;
+    }
 }
 
 void ct_nes_machine_init(ct_nes_machine *machine, const ct_nes_program *program, uint32_t seed) {
@@ -60,10 +59,6 @@ void ct_nes_machine_init(ct_nes_machine *machine, const ct_nes_program *program,
     g_autoptr(GRand) noise = g_rand_new_with_seed(seed);
     for (size_t i = 0; i < sizeof machine->ram; i++)
         machine->ram[i] = g_rand_int(noise);
-}
-
-int ct_nes_machine_call(ct_nes_machine *machine, uint16_t address, uint8_t a) {
-    return ct_nes_machine_call_x(machine, address, a, machine->cpu.cycles * 7);
 }
 
 int ct_nes_machine_call_x(ct_nes_machine *machine, uint16_t address, uint8_t a, uint8_t x) {

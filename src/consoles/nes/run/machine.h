@@ -25,9 +25,10 @@ typedef struct {
     bool starts_late;                           // the first frame after `start` is silent
     bool has_fme7, has_low_rom;
     size_t low_rom_offset;
-    bool has_page; // a pointer in the zero page whose low byte stays 0, so that no index takes it across a
-                   // page
-    uint8_t page;  // its address
+    // The driver may have a pointer in the zero page whose low byte stays 0, so that no index takes it across
+    // a page. `page` is its address.
+    bool has_page;
+    uint8_t page;
 } ct_nes_program;
 
 typedef struct {
@@ -45,7 +46,6 @@ typedef struct {
 void ct_nes_machine_init(ct_nes_machine *machine, const ct_nes_program *program, uint32_t seed);
 uint8_t ct_nes_machine_read(void *machine, uint16_t address);
 
-// Calls a routine with noise in X, Y and the flags. Returns its cycles, the call and return included, or
+// Calls a routine with noise in Y and the flags. Returns its cycles, the call and return included, or
 // -1 if it crashes, hangs or uses a stray address.
-int ct_nes_machine_call(ct_nes_machine *machine, uint16_t address, uint8_t a);
 int ct_nes_machine_call_x(ct_nes_machine *machine, uint16_t address, uint8_t a, uint8_t x);

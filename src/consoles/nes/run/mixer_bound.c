@@ -6,27 +6,26 @@
 #include "consoles/nes/emit/needs.h"
 #include "consoles/nes/lower/fit.h"
 #include "consoles/nes/lower/skips.h"
-#include "consoles/nes/run/crossings.h"
+#include "consoles/nes/run/console.h"
 #include "cpu/longest_path.h"
 
 enum { CALL_CYCLES = 6, CYCLE_LIMIT = 100000 };
 // From ct_serve_noise to ct_give_back, where no effect uses the noise.
 enum { NOISE_JUMP_CYCLES = 5 };
-// No less than ct_end_effect takes to find that a voice is not withheld.
+// An upper bound on the cycles that ct_end_effect takes to find that a voice is not withheld.
 enum { PARKING_CYCLES = 32 };
 enum { MIXER_LANES = CT_NES_CLOCK_LANE + 1 };
-// Of the macro repeat_clocks, with its return: once, and for each clock.
+// The macro repeat_clocks takes the first once, with its return, and the others for each clock.
 enum { REPEAT_CLOCKS_CYCLES = 14, CLOCK_CYCLES = 18, COUNTER_TEST_CYCLES = 7 };
 
 typedef struct {
     const ct_nes_image *image;
-    ct_nes_machine machine;
-    ct_crossings crossings;
+    ct_nes_console console;
     bool failed;
     int give_back, give_back_cycles; // the routine that ends the lane being measured, and its longest path
-    long gave_back_at;               // the CPU's count as it got there, or 0
-    int lanes[MIXER_LANES];          // the most for each so far
-    int endings[MIXER_LANES];        // and the most before a return to the music
+    long gave_back_at;               // the CPU's cycles when it reached that routine, or 0
+    int lanes[MIXER_LANES];          // the most cycles that serving each has taken
+    int endings[MIXER_LANES];        // the same, up to where it gives the channel back
 } bench;
 
 static int symbol(const bench *b, const char *name) {
@@ -34,11 +33,11 @@ static int symbol(const bench *b, const char *name) {
 }
 
 static uint8_t *variable(bench *b, const char *name, int lane) {
-    return &b->machine.ram[ct_nes_image_variable(b->image, name) + CT_NES_LANE_BYTES * lane];
+    return &b->console.machine.ram[ct_nes_image_variable(b->image, name) + CT_NES_LANE_BYTES * lane];
 }
 
 static int longest_path(bench *b, const char *routine, const ct_known_cost *known, int known_count) {
-    int cycles = ct_longest_path(b->machine.cpu.bus, symbol(b, routine), known, known_count);
+    int cycles = ct_longest_path(b->console.machine.cpu.bus, symbol(b, routine), known, known_count);
     b->failed |= cycles < 0;
     return cycles;
 }
@@ -47,10 +46,10 @@ static void watch_lane(void *context, uint16_t address) {
     bench *b = context;
     if (b->gave_back_at)
         return;
-    if (b->crossings.machine)
-        ct_crossings_step(&b->crossings, address);
-    if (b->machine.cpu.pc == b->give_back)
-        b->gave_back_at = b->machine.cpu.cycles;
+    if (b->console.crossings.machine)
+        ct_crossings_step(&b->console.crossings, address);
+    if (b->console.machine.cpu.pc == b->give_back)
+        b->gave_back_at = b->console.machine.cpu.cycles;
 }
 
 static const char *lane_routine(int lane) {
@@ -61,7 +60,7 @@ static const char *lane_routine(int lane) {
 
 // Calls the lane's routine as the mixer does, and counts a return to the music at its worst.
 static void serve(bench *b, int lane) {
-    ct_cpu6502 *cpu = &b->machine.cpu;
+    ct_cpu6502 *cpu = &b->console.machine.cpu;
     long start = cpu->cycles;
     cpu->x = CT_NES_LANE_BYTES * lane;
     cpu->watcher = (ct_watcher){watch_lane, b};
@@ -71,7 +70,7 @@ static void serve(bench *b, int lane) {
     long end = b->gave_back_at ? b->gave_back_at + b->give_back_cycles : cpu->cycles;
     // A player of notes may have a return of its own to make afterwards.
     int returns = b->gave_back_at && !b->image->effects->record_bytes ? 2 * CALL_CYCLES + 2 : 0;
-    int cycles = ct_crossings_take(&b->crossings, (int)(end - start) - CALL_CYCLES + returns);
+    int cycles = ct_crossings_take(&b->console.crossings, (int)(end - start) - CALL_CYCLES + returns);
     b->lanes[lane] = MAX(b->lanes[lane], cycles);
     if (b->gave_back_at)
         b->endings[lane] = MAX(b->endings[lane], cycles - b->give_back_cycles);
@@ -82,8 +81,8 @@ static void choose_give_back(bench *b, int lane) {
     b->give_back = lane == CT_NES_CLOCK_LANE ? 0 : symbol(b, routine);
     // The noise is never retuned.
     ct_known_cost tone = {symbol(b, "probe_retune"), 0};
-    bool is_noise = lane == CT_NOISE && ct_nes_image_has_all_regions(b->image);
-    b->give_back_cycles = b->give_back ? longest_path(b, routine, &tone, is_noise) : 0;
+    int known_count = lane == CT_NOISE && ct_nes_image_has_all_regions(b->image) ? 1 : 0;
+    b->give_back_cycles = b->give_back ? longest_path(b, routine, &tone, known_count) : 0;
 }
 
 static void measure_effect(bench *b, int effect, ct_region region, int lane) {
@@ -92,14 +91,16 @@ static void measure_effect(bench *b, int effect, ct_region region, int lane) {
         ct_choose_skips(b->image->effects, (int)b->image->soundtrack->songs->len + effect);
     // A loop meets the extra ticks of a player of notes in each of six phases.
     int frames = MAX(skips.ticks, ct_timeline_frames(timeline)) + 6 * ct_timeline_loop_frames(timeline) + 2;
-    b->failed |=
-        ct_nes_machine_call(&b->machine, symbol(b, "ct_init"), region) < 0 ||
-        ct_nes_machine_call_x(&b->machine, symbol(b, "ct_play_effect"), effect, CT_NES_TOP_PRIORITY) < 0;
+    b->failed |= ct_nes_call(&b->console, "ct_init", (int)region, 0).fault ||
+                 ct_nes_call(&b->console, "ct_play_effect", effect, CT_NES_TOP_PRIORITY).fault;
     uint8_t *wait = variable(b, "ct_effect_wait", lane);
     const uint8_t *owner = variable(b, "ct_owner", lane);
-    for (int frame = 0; frame < frames && *owner && !b->failed; frame++)
-        if (--*wait > INT8_MAX)
+    // As in the mixer, the lane is served when its wait goes below zero.
+    for (int frame = 0; frame < frames && *owner && !b->failed; frame++) {
+        *wait -= 1;
+        if (*wait > INT8_MAX)
             serve(b, lane);
+    }
 }
 
 static void measure_lane(bench *b, int lane) {
@@ -107,7 +108,7 @@ static void measure_lane(bench *b, int lane) {
     for (int region = 0; region < regions; region++)
         for (int effect = 0; effect < (int)b->image->soundtrack->effects->len; effect++)
             measure_effect(b, effect, region, lane);
-    b->failed |= ct_nes_machine_call(&b->machine, symbol(b, "ct_stop_effect"), CT_NES_EVERY_EFFECT) < 0;
+    b->failed |= ct_nes_call(&b->console, "ct_stop_effect", CT_NES_EVERY_EFFECT, 0).fault != NULL;
     serve(b, lane);
 }
 
@@ -137,8 +138,9 @@ static int cycles_between_players(bench *b) {
 
 bool ct_nes_bound_mixer(const ct_nes_image *image, ct_mixer_bound *bound, ct_diags *diags) {
     bench b = {.image = image};
-    ct_nes_machine_init(&b.machine, &image->program, 0);
-    b.crossings.machine = image->options.output == CT_OUTPUT_FOLDER ? &b.machine : NULL;
+    ct_nes_console_init(&b.console, image, 0);
+    if (image->options.output == CT_OUTPUT_FOLDER)
+        b.console.crossings.machine = &b.console.machine;
     int effect_lanes = ct_nes_find_needs(image).effect_lanes;
     *bound = (ct_mixer_bound){.around = cycles_between_players(&b)};
     for (int lane = 0; lane < MIXER_LANES; lane++) {

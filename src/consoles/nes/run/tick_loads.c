@@ -1,8 +1,9 @@
-// In any frame, a voice is either written by the music or served by the mixer, and never both. So each voice
-// adds the greater of those two costs.
+// Each song is played through once more, a tick at a time, by calling the music's own routine at a low
+// volume, which is its slowest case. A watcher splits each tick's cycles into those that write each voice,
+// and the rest. In any frame, a voice is either written by the music or served by the mixer, and never both.
+// So each voice adds the greater of those two costs to the bound.
 #include "consoles/nes/run/tick_loads.h"
 
-#include "consoles/nes/run/check.h"
 #include "consoles/nes/run/verify.h"
 
 // The gain of volume 1, which is also the route on which the music scales its levels by that.
@@ -11,7 +12,7 @@ enum { LOW_GAIN = 14 * 8 };
 // one.
 enum { SCALED_WRITE_CYCLES = 14 };
 
-// Of a write of a period's high byte, and of ct_move_high_byte at its slowest.
+// The cycles of a write of a period's high byte, and of ct_move_high_byte at its slowest.
 enum { HIGH_BYTE_CYCLES = 14, STEP_CYCLES = 160 };
 
 // Verification plays every join of a flow, but not after every earlier section. All that those can leave
@@ -23,7 +24,7 @@ int ct_nes_history_cycles(const ct_song *song) {
 }
 
 typedef struct {
-    ct_run *run;
+    ct_nes_console *console;
     ct_tick_load *slots;
     int music, scale, scaled, write_period, period_is_written; // addresses of the driver's code
     int gain, route, room_wait;                                // and of its variables, or -1
@@ -34,11 +35,11 @@ typedef struct {
 
 static void count_step(void *context, uint16_t address) {
     meter *m = context;
-    const ct_cpu6502 *cpu = &m->run->now.machine.cpu;
+    const ct_cpu6502 *cpu = &m->console->machine.cpu;
     int cycles = (int)(cpu->cycles - m->last_cycles);
     m->last_cycles = cpu->cycles;
-    if (m->run->crossings.machine)
-        ct_crossings_step(&m->run->crossings, address);
+    if (m->console->crossings.machine)
+        ct_crossings_step(&m->console->crossings, address);
     if (address >= m->write_period && address < m->period_is_written)
         m->now.writes[cpu->x / CT_NES_LANE_BYTES % CT_APU_TONES] += cycles;
     else if (address >= m->scale && address <= m->scaled)
@@ -53,9 +54,9 @@ static void count_write(void *context, int address, uint8_t value) {
 }
 
 // Plays one tick: there is never room for a second.
-static bool measure_tick(ct_run *run, ct_expected_frame expected) {
-    meter *m = run->context;
-    ct_nes_machine *machine = &run->now.machine;
+static bool measure_tick(ct_verifier *v) {
+    meter *m = v->context;
+    ct_nes_machine *machine = &m->console->machine;
     if (m->gain >= 0) {
         machine->ram[m->gain] = LOW_GAIN;
         for (int voice = 0; voice < CT_APU_TONES; voice++)
@@ -65,21 +66,36 @@ static bool measure_tick(ct_run *run, ct_expected_frame expected) {
         machine->ram[m->room_wait] = UINT8_MAX;
     m->now = (ct_tick_load){0};
     m->last_cycles = machine->cpu.cycles;
-    int cycles = ct_run_call(run, m->music, 0, 0);
-    ct_tick_load *slot = &m->slots[expected.slot];
-    int rest = cycles;
+    ct_call_result tick = ct_nes_call_at(m->console, m->music, 0, 0);
+    ct_tick_load *slot = &m->slots[v->at.slot];
+    int rest = ct_slowest_cycles(tick);
     for (int voice = 0; voice < CT_APU_TONES; voice++) {
         slot->writes[voice] = MAX(slot->writes[voice], m->now.writes[voice]);
         rest -= m->now.writes[voice];
     }
     slot->cycles = MAX(slot->cycles, rest);
-    return cycles >= 0;
+    return ct_verify_note(v, tick);
+}
+
+static bool measure_track(ct_verifier *v) {
+    meter *m = v->context;
+    const ct_nes_image *image = v->machine->program;
+    if (!ct_nes_verify_power_on(v, image->options.output == CT_OUTPUT_FOLDER))
+        return false;
+    ct_nes_machine *machine = &m->console->machine;
+    if (m->gain >= 0)
+        machine->ram[ct_nes_image_variable(image, "ct_gain_goal")] = machine->ram[m->gain] = LOW_GAIN;
+    machine->cpu.watcher = (ct_watcher){count_step, m};
+    machine->on_sound = count_write;
+    machine->context = m;
+    return ct_verify_track(v);
 }
 
 static bool measure_song(const ct_nes_image *image, int song, ct_region region, ct_tick_load *slots,
                          ct_diags *diags) {
-    ct_run run = {image->soundtrack, song, .diags = diags, .region = region, .play_frame = measure_tick};
-    meter m = {.run = &run,
+    g_autoptr(ct_machine) machine = ct_machine_new(&ct_nes_machine_kind, image, image->soundtrack);
+    machine->region = region;
+    meter m = {.console = (ct_nes_console *)machine,
                .slots = slots,
                .music = ct_nes_image_symbol(image, "probe_music"),
                .scale = ct_nes_image_symbol(image, "probe_scale"),
@@ -89,17 +105,9 @@ static bool measure_song(const ct_nes_image *image, int song, ct_region region, 
                .gain = ct_nes_image_variable(image, "ct_gain"),
                .route = ct_nes_image_variable(image, "ct_route"),
                .room_wait = ct_nes_image_variable(image, "ct_room_wait")};
-    run.context = &m;
-    bool fine = ct_run_start(&run, &image->program, image->options.output == CT_OUTPUT_FOLDER);
-    ct_nes_machine *machine = &run.now.machine;
-    if (m.gain >= 0)
-        machine->ram[ct_nes_image_variable(image, "ct_gain_goal")] = machine->ram[m.gain] = LOW_GAIN;
-    machine->cpu.watcher = (ct_watcher){count_step, &m};
-    machine->on_sound = count_write;
-    machine->context = &m;
-    fine = fine && ct_run_track(&run);
-    ct_joins_clear(&run.joins);
-    return fine;
+    ct_verifier v = {
+        machine, diags, &m, CT_NES_FRAMES_AFTER, .check_track = measure_track, .check_frame = measure_tick};
+    return ct_verify_tracks(&v, song, song + 1, NULL);
 }
 
 // A tick is never slower on NTSC than at 50 Hz, where it also retunes.
@@ -167,9 +175,9 @@ static ct_tick_load load_after_part(const ct_tick_loads *loads, int song) {
     return load;
 }
 
-static int pair_cycles(const void *context, const ct_nes_bank *volume, int part, int tick) {
+static int pair_cycles(const void *context, const ct_nes_bank *bank, int part, int tick) {
     const ct_tick_loads *loads = context;
-    ct_span span = g_array_index(volume->spans, ct_span, part);
+    ct_span span = g_array_index(bank->spans, ct_span, part);
     int first = span.from + tick;
     ct_tick_load both = tick_load(loads, span.track, first);
     ct_tick_load next =
@@ -189,10 +197,10 @@ int ct_nes_slowest_frame(const ct_tick_loads *loads, int song) {
     for (int slot = 0; slot < ct_nes_count_slots(loads->image->soundtrack, song); slot++)
         most = MAX(most, ct_nes_frame_cycles(loads, song, slot));
     for (int number = 0; number < (int)loads->image->banks->len; number++) {
-        const ct_nes_bank *volume = ct_nes_image_bank(loads->image, number);
-        for (int part = 0; volume->rooms && part < volume->input.part_count; part++)
-            if (g_array_index(volume->spans, ct_span, part).track == song)
-                most = MAX(most, ct_nes_slowest_room(volume, part, ct_nes_pair_cost(loads)));
+        const ct_nes_bank *bank = ct_nes_image_bank(loads->image, number);
+        for (int part = 0; bank->rooms && part < bank->input.part_count; part++)
+            if (g_array_index(bank->spans, ct_span, part).track == song)
+                most = MAX(most, ct_nes_slowest_room(bank, part, ct_nes_pair_cost(loads)));
     }
     return most;
 }

@@ -1,4 +1,5 @@
-// The most that a frame can take at each tick of the music, in a driver with a mixer.
+// Bounds the cycles of a frame in a driver with a mixer. A tick's *load* is what the music costs in it; the
+// mixer's worst case comes on top.
 #pragma once
 
 #include "consoles/nes/image.h"
@@ -23,9 +24,9 @@ int ct_nes_history_cycles(const ct_song *song);
 
 // A tick at a volume that is not full, in the region where it is slowest.
 typedef struct {
-    int cycles;               // less the writes below
-    int writes[CT_APU_TONES]; // of scaling and writing each voice, which is not done while the mixer serves
-                              // that
+    int cycles; // less the writes below
+    // The cycles for scaling and writing each voice, which is not done while the mixer serves that voice.
+    int writes[CT_APU_TONES];
 } ct_tick_load;
 
 typedef struct {
@@ -38,9 +39,9 @@ bool ct_nes_measure_loads(ct_tick_loads *loads, const ct_nes_image *image, ct_di
 void ct_tick_loads_clear(ct_tick_loads *loads);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_tick_loads, ct_tick_loads_clear)
 
-// For a frame that plays the tick in this slot.
+// The bound for a frame that plays the tick in this slot.
 int ct_nes_frame_cycles(const ct_tick_loads *loads, int song, int slot);
-// For one that plays two ticks.
+// The bound for a frame that plays two ticks.
 ct_pair_cost ct_nes_pair_cost(const ct_tick_loads *loads);
-// The most for any frame of a song, with the rooms that its volumes have now.
+// The most for any frame of a song, with the rooms that its banks have now.
 int ct_nes_slowest_frame(const ct_tick_loads *loads, int song);

@@ -1,52 +1,59 @@
+// Verifies each track alone, with the shared loop. The NES adds only a table of each frame's cycles, for
+// flattening, and the cycles that page boundaries can add in a game.
 #include "consoles/nes/run/verify.h"
 
-#include "consoles/nes/run/check.h"
+typedef struct {
+    int *const *cycles; // by track and slot, or NULL
+    bool is_movable;
+} request;
 
-// A song that ends is run this much longer, to see that it stays silent.
-enum { FRAMES_AFTER_END = 2 };
-
-static bool play_through(ct_run *r) {
-    const ct_timeline *timeline = &r->song->timeline;
-    int frames = ct_timeline_frames(timeline), counted = frames + ct_timeline_loop_frames(timeline);
-    for (int elapsed = 0; elapsed < counted + FRAMES_AFTER_END; elapsed++) {
-        int frame = ct_timeline_frame_at(timeline, elapsed);
-        bool repeats = elapsed >= frames && timeline->loops;
-        if (!ct_run_frame(r, (ct_expected_frame){frame,
-                                                 repeats && frame == timeline->loop_start ? frames : frame,
-                                                 repeats, elapsed >= frames && !repeats, elapsed < counted}))
-            return false;
-    }
-    return true;
+bool ct_nes_verify_power_on(ct_verifier *v, bool is_movable) {
+    ct_nes_console *console = (ct_nes_console *)v->machine;
+    ct_verify_reset(v);
+    if (is_movable)
+        ct_crossings_watch(&console->crossings, &console->machine);
+    return ct_verify_note_start(v, ct_machine_call(v->machine, CT_CALL_INIT, 0, 0));
 }
 
-bool ct_run_track(ct_run *r) {
-    return r->song->flow ? ct_run_flow(r) : play_through(r);
+static bool check_track(ct_verifier *v) {
+    const request *r = v->context;
+    if (r->cycles)
+        memset(r->cycles[v->track], 0, ct_nes_count_slots(v->machine->soundtrack, v->track) * sizeof(int));
+    return ct_nes_verify_power_on(v, r->is_movable) && ct_verify_track(v);
 }
 
-static bool verify(const ct_nes_program *program, const ct_soundtrack *soundtrack, ct_costs *costs,
-                   int *const *cycles, bool movable, ct_diags *diags) {
-    g_array_set_size(costs->tracks, 0);
+static bool start(ct_verifier *v) {
+    bool fine = ct_verify_start(v);
+    int late = ((const ct_nes_console *)v->machine)->late_start_cycles;
+    v->tally.costs.peak_cycles = MAX(v->tally.costs.peak_cycles, late);
+    return fine;
+}
+
+static bool check_frame(ct_verifier *v) {
+    const request *r = v->context;
+    bool fine = ct_verify_frame(v);
+    if (r->cycles)
+        r->cycles[v->track][v->at.slot] = MAX(r->cycles[v->track][v->at.slot], ct_slowest_cycles(v->update));
+    return fine;
+}
+
+// A track that plays alone needs nothing of an image but its program.
+static bool verify(const ct_nes_program *program, const ct_soundtrack *soundtrack, request r, ct_costs *costs,
+                   ct_diags *diags) {
+    ct_nes_image image = {.program = *program};
+    g_autoptr(ct_machine) machine = ct_machine_new(&ct_nes_machine_kind, &image, soundtrack);
+    machine->region = CT_NTSC; // the one in which a driver for all regions plays the timelines as they are
+    ct_verifier v = {machine, diags, &r, CT_NES_FRAMES_AFTER, .check_track = check_track, start, check_frame};
     costs->stack_bytes = 0;
-    for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++) {
-        ct_run r = {soundtrack, track, .cycles = cycles ? cycles[track] : NULL, .diags = diags};
-        bool right = ct_run_start(&r, program, movable) && ct_run_track(&r);
-        ct_joins_clear(&r.joins);
-        if (!right)
-            return false;
-        r.costs.mean_cycles = (int)((r.total_cycles + r.counted_frames / 2) / MAX(r.counted_frames, 1));
-        r.costs.bound_cycles = r.costs.peak_cycles;
-        g_array_append_val(costs->tracks, r.costs);
-        costs->stack_bytes = MAX(costs->stack_bytes, 0xFF - r.now.machine.cpu.lowest_s);
-    }
-    return true;
+    return ct_verify_tracks(&v, 0, ct_soundtrack_tracks(soundtrack), costs);
 }
 
 bool ct_nes_verify(const ct_nes_program *program, const ct_soundtrack *soundtrack, ct_costs *costs,
                    int *const *cycles, ct_diags *diags) {
-    return verify(program, soundtrack, costs, cycles, false, diags);
+    return verify(program, soundtrack, (request){.cycles = cycles}, costs, diags);
 }
 
 bool ct_nes_verify_movable(const ct_nes_program *program, const ct_soundtrack *soundtrack, ct_costs *costs,
                            ct_diags *diags) {
-    return verify(program, soundtrack, costs, NULL, true, diags);
+    return verify(program, soundtrack, (request){.is_movable = true}, costs, diags);
 }

@@ -1,18 +1,15 @@
 // Runs the assembled driver, compares what it plays with the timelines, and counts its cycles.
 #pragma once
 
-#include "build/target.h"
-#include "consoles/nes/image.h"
-#include "consoles/nes/run/machine.h"
+#include "build/verify.h"
+#include "consoles/nes/run/console.h"
 
 // ---- verify.c ----
 
-// What a program's `init` takes in X.
-static inline int ct_nes_init_x(int track, ct_region region) {
-    return (int)region | (track > UINT8_MAX) << 7;
-}
+// A song that ends is run this much longer, to see that it stays silent.
+enum { CT_NES_FRAMES_AFTER = 2 };
 
-// How many entries a track has in `cycles` below.
+// How many entries a track has in `cycles` below: one for each slot of a ct_checked_frame.
 static inline int ct_nes_count_slots(const ct_soundtrack *soundtrack, int track) {
     return ct_timeline_frames(&ct_soundtrack_track(soundtrack, track)->timeline) + 1;
 }
@@ -26,8 +23,8 @@ bool ct_nes_verify(const ct_nes_program *program, const ct_soundtrack *soundtrac
 bool ct_nes_verify_movable(const ct_nes_program *program, const ct_soundtrack *soundtrack, ct_costs *costs,
                            ct_diags *diags);
 
-// Reports an internal error, and returns false.
-bool ct_nes_report_fault(const ct_song *song, int frame, const char *what, ct_diags *diags);
+// Resets the verifier's console, and has the host start the track.
+bool ct_nes_verify_power_on(ct_verifier *v, bool is_movable);
 
 // ---- bound.c ----
 
@@ -37,8 +34,8 @@ bool ct_nes_bound_costs(const ct_nes_image *image, ct_costs *costs, ct_diags *di
 
 // ---- game_model.c ----
 
-// Also plays each track alone at 50 Hz, if the driver has every region. No update may pass the peak in
-// `costs`. Only raises the stack's cost.
+// The mix check. It also plays each track alone at 50 Hz, if the driver has every region. No update may pass
+// the peak in `costs`. Only raises the stack's cost.
 bool ct_nes_verify_in_game(const ct_nes_image *image, ct_costs *costs, ct_diags *diags);
 
 // Plays each song for longer, and shows `watcher` every instruction. `*machine` is set before it sees any.

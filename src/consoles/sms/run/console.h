@@ -1,14 +1,18 @@
 // A built driver on an emulated console, with the calls that a game makes.
 #pragma once
 
+#include "build/machine.h"
 #include "consoles/sms/image.h"
 
-// A copy goes on by itself.
+// A copy of one that ct_sms_console_init has set up goes on by itself.
 typedef struct {
+    ct_machine base; // only if ct_machine_new has made it
     const ct_sms_image *image;
     ct_sms_machine machine;
     int update; // the routine's address
 } ct_sms_console;
+
+extern const ct_machine_kind ct_sms_machine_kind;
 
 // The caller then sets any taps on the machine, and calls ct_init.
 void ct_sms_console_init(ct_sms_console *console, const ct_sms_image *image, ct_region region);
@@ -17,7 +21,9 @@ void ct_sms_console_init(ct_sms_console *console, const ct_sms_image *image, ct_
 // in HL if the routine takes 16 bits; `second` in L, or else in DE.
 int ct_sms_call(ct_sms_console *console, const char *routine, int first, int second);
 int ct_sms_update(ct_sms_console *console);
-// A song, or an effect at the usual priority.
-int ct_sms_start_track(ct_sms_console *console, int track);
+// Describes the call that has just returned these T-states.
+ct_call_result ct_sms_result(const ct_sms_console *console, int cycles);
+
+uint8_t *ct_sms_variable(ct_sms_console *console, const char *name);
 
 enum { CT_SMS_USUAL_PRIORITY = 10, CT_SMS_DROPPED = 255 };

@@ -1,3 +1,5 @@
+// The console's memory and ports, and a call of a routine on z80ex. Whatever a driver must not do to a game,
+// such as writing outside its own RAM or leaving another bank mapped, is a fault.
 #include "consoles/sms/run/machine.h"
 
 #include <z80ex/z80ex.h>
@@ -31,7 +33,7 @@ static void write_memory(Z80EX_CONTEXT *cpu, Z80EX_WORD address, Z80EX_BYTE valu
     else if (on_stack || (address >= CT_SMS_RAM_AT && address < CT_SMS_RAM_AT + m->cartridge.ram_bytes))
         m->ram[address % CT_SMS_MODELLED_RAM] = value;
     else
-        fail(m, "writes outside its RAM");
+        fail(m, "the driver writes outside its RAM");
 }
 
 // With 192 lines shown, the count jumps back once in the blanking, so that it ends on 255.
@@ -40,8 +42,9 @@ static Z80EX_BYTE read_port(Z80EX_CONTEXT *cpu, Z80EX_WORD port, void *machine) 
     ct_sms_machine *m = machine;
     int lines = ct_psg_frame_clocks(m->region) / LINE_CYCLES, line = (int)(m->cycles / LINE_CYCLES % lines);
     if ((port & 0xFF) != V_COUNTER_PORT)
-        fail(m, "reads a port that it should not");
-    return line <= (m->region == CT_NTSC ? 0xDA : 0xF2) ? line : line + 256 - lines;
+        fail(m, "the driver reads a port that it should not");
+    int last_before_jump = m->region == CT_NTSC ? 0xDA : 0xF2;
+    return line <= last_before_jump ? line : line + 256 - lines;
 }
 
 static void write_port(Z80EX_CONTEXT *cpu, Z80EX_WORD address, Z80EX_BYTE value, void *machine) {
@@ -55,7 +58,7 @@ static void write_port(Z80EX_CONTEXT *cpu, Z80EX_WORD address, Z80EX_BYTE value,
     else if (port == CT_SMS_STEREO_PORT && m->cartridge.has_stereo)
         m->chip.stereo = value;
     else
-        fail(m, "writes to a port that it should not");
+        fail(m, "the driver writes to a port that it should not");
 }
 
 void ct_sms_machine_init(ct_sms_machine *m, ct_sms_cartridge cartridge, ct_region region) {
@@ -65,6 +68,7 @@ void ct_sms_machine_init(ct_sms_machine *m, ct_sms_cartridge cartridge, ct_regio
     ct_psg_listener_init(&m->chip);
 }
 
+// Registers that carry no argument get rubbish, and IX must come back as it was.
 static void enter(ct_sms_machine *m, Z80EX_CONTEXT *cpu, int address, ct_z80_arguments in) {
     int sp = m->sp;
     if (in.stacked)
@@ -90,7 +94,8 @@ int ct_sms_machine_call(ct_sms_machine *m, int address, ct_z80_arguments argumen
     int timed_sp = 0; // while the timed routine runs: where its return address is
     m->stack_bytes = m->timed_calls = m->timed_cycles = 0;
     enter(m, cpu, address, arguments);
-    for (m->cycles += CALL_CYCLES; z80ex_get_reg(cpu, regPC) != RETURN_ADDRESS && !m->fault;) {
+    m->cycles += CALL_CYCLES;
+    while (z80ex_get_reg(cpu, regPC) != RETURN_ADDRESS && !m->fault) {
         if (m->timed_address && !timed_sp && z80ex_get_reg(cpu, regPC) == m->timed_address) {
             timed_sp = z80ex_get_reg(cpu, regSP);
             m->timed_calls++;
@@ -98,18 +103,20 @@ int ct_sms_machine_call(ct_sms_machine *m, int address, ct_z80_arguments argumen
         int step = z80ex_step(cpu);
         if (timed_sp) {
             m->timed_cycles += step;
-            timed_sp = z80ex_get_reg(cpu, regSP) > timed_sp ? 0 : timed_sp;
+            if (z80ex_get_reg(cpu, regSP) > timed_sp)
+                timed_sp = 0;
         }
         m->cycles += step;
-        if ((cycles += step) > MAX_CYCLES)
-            fail(m, "does not return");
+        cycles += step;
+        if (cycles > MAX_CYCLES)
+            fail(m, "the driver does not return");
         if (m->on_step && !z80ex_last_op_type(cpu)) {
             m->sp = z80ex_get_reg(cpu, regSP);
             m->on_step(m->context);
         }
     }
     if (z80ex_get_reg(cpu, regSP) != sp || z80ex_get_reg(cpu, regIX) != RUBBISH || m->bank != bank)
-        fail(m, "does not keep the stack, IX or the game's bank");
+        fail(m, "the driver does not keep the stack, IX or the game's bank");
     m->sp = sp;
     m->result = z80ex_get_reg(cpu, regAF) >> 8;
     z80ex_destroy(cpu);

@@ -1,15 +1,20 @@
-// In each of the build's regions, the game here plays every song with effects and fades over it, then every
-// effect to its end over the music, and then makes every kind of call at random.
+// The Master System's mix check (build/mix_check.h). In each of the build's regions, the game plays every
+// song with effects and fades over it, then every effect to its end over the music, and then makes every kind
+// of call at random.
 #include "consoles/sms/run/mix_check.h"
 
+#include "build/verify.h"
 #include "consoles/sms/run/console.h"
 #include "consoles/sms/run/mix_model.h"
 #include "consoles/sms/run/timing.h"
 
 #include <math.h>
 
-// At home, a song has been heard alone in full, so this much of it is mixed.
+// In its own region a song has been verified alone in full, so only this much of it is mixed.
 enum { MIXED_FRAMES = 400 };
+
+// Busy stretches take turns with quiet ones, in which the music is heard alone.
+enum { STRETCH_FRAMES = 150 };
 
 // On a 60 Hz console, data for 50 Hz sits out so many frames in 256.
 enum { SAT_OUT_OF_256 = 44 };
@@ -22,34 +27,15 @@ static const double PACE_ERROR = 0.002;
 
 typedef struct {
     const ct_sms_image *image;
-    ct_costs *costs;
-    int peak_cycles;
+    ct_mix_check *check;
     ct_region region;
     ct_sms_console console;
     ct_sms_model model;
-    GRand *random;
     int random_frames;
     int frame, phase;
     int paced_frames, paced_ticks; // in which the song has played
     bool effect_had_noise;
-    char *fault; // the first difference, or NULL
 } game;
-
-static void fail(game *g, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
-static void fail(game *g, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *what = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    if (!g->fault)
-        g->fault = g_strdup_printf("frame %d of a trial game on %s: the driver %s", g->frame,
-                                   ct_region_name(g->region), what);
-}
-
-static int roll(const game *g, int count) {
-    return g_rand_int_range(g->random, 0, count);
-}
 
 static int count_songs(const game *g) {
     return (int)g->image->soundtrack->songs->len;
@@ -59,18 +45,12 @@ static int count_effects(const game *g) {
     return (int)g->image->soundtrack->effects->len;
 }
 
-static void note_return(game *g, int cycles) {
-    g->costs->stack_bytes = MAX(g->costs->stack_bytes, g->console.machine.stack_bytes);
-    if (cycles < 0)
-        fail(g, "%s", g->console.machine.fault);
-}
-
 static int call(game *g, const char *routine, int first, int second) {
-    note_return(g, ct_sms_call(&g->console, routine, first, second));
-    return g->console.machine.result;
+    return ct_mix_check_call(g->check,
+                             ct_sms_result(&g->console, ct_sms_call(&g->console, routine, first, second)));
 }
 
-// It is followed for at most `frames`.
+// The model follows the song for at most `frames`.
 static void play_song(game *g, int song, int frames) {
     if (song < count_songs(g)) {
         call(g, "ct_seed", 0, 0);
@@ -84,7 +64,7 @@ static void play_effect(game *g, int effect, int priority) {
     int wanted = ct_sms_model_play_effect(&g->model, effect, priority);
     int channel = call(g, "ct_play_effect", effect, priority);
     if (channel != wanted)
-        fail(g, "gives effect %d channel %d, not %d", effect, channel, wanted);
+        ct_mix_check_fail(g->check, "the driver gives effect %d channel %d, not %d", effect, channel, wanted);
 }
 
 static void stop_effects(game *g) {
@@ -101,32 +81,35 @@ static void set_paused(game *g, bool paused) {
 
 // Half the time, everything goes back to full, so that the mixer can sleep.
 static void change_volumes(game *g) {
-    bool restores = roll(g, 2);
+    bool restores = ct_roll(g->check, 2);
     if (g->image->options.extras & CT_WITH_VOLUME) {
-        int volume = restores ? CT_PSG_LOUDEST : roll(g, CT_PSG_LOUDEST + 2), frames = roll(g, 3);
+        int volume = restores ? CT_PSG_LOUDEST : ct_roll(g->check, CT_PSG_LOUDEST + 2),
+            frames = ct_roll(g->check, 3);
         call(g, "ct_fade", volume, frames);
-        ct_sms_model_fade(&g->model, volume, frames);
-        g->model.effect_volume = restores ? CT_PSG_LOUDEST : roll(g, CT_PSG_LOUDEST + 1);
+        ct_fade_model_start(&g->model.fade, MIN(volume, CT_PSG_LOUDEST), frames);
+        g->model.effect_volume = restores ? CT_PSG_LOUDEST : ct_roll(g->check, CT_PSG_LOUDEST + 1);
         call(g, "ct_set_effect_volume", g->model.effect_volume, 0);
     }
     if (g->image->options.extras & CT_WITH_MUTE) {
-        g->model.muted = restores ? 0 : roll(g, 1 << CT_PSG_CHANNELS);
+        g->model.muted = restores ? 0 : ct_roll(g->check, 1 << CT_PSG_CHANNELS);
         call(g, "ct_mute", g->model.muted, 0);
     }
 }
 
-// One number past the last is among them, where a call can be given that.
+// One number past the last effect may come up too, unless that is no wrong number to a call that takes a
+// byte.
 static int roll_effect(const game *g) {
-    return roll(g, count_effects(g) + (count_effects(g) != UINT8_MAX && count_effects(g) != UINT8_MAX + 1));
+    int effects = count_effects(g);
+    return ct_roll(g->check, effects == UINT8_MAX || effects == UINT8_MAX + 1 ? effects : effects + 1);
 }
 
 static void fire_any_effect(game *g) {
     static const int priorities[] = {0, 10, 12, 250, 255};
-    play_effect(g, roll_effect(g), priorities[roll(g, G_N_ELEMENTS(priorities))]);
+    play_effect(g, roll_effect(g), priorities[ct_roll(g->check, G_N_ELEMENTS(priorities))]);
 }
 
 static void make_any_call(game *g) {
-    int choice = roll(g, 60);
+    int choice = ct_roll(g->check, 60);
     if (choice < 30) {
         fire_any_effect(g);
     } else if (choice < 35) {
@@ -136,7 +119,7 @@ static void make_any_call(game *g) {
         call(g, "ct_stop_effect", effect, 0);
         ct_sms_model_stop_effect(&g->model, effect);
     } else if (choice < 45) {
-        play_song(g, roll(g, count_songs(g) + 1), g->random_frames);
+        play_song(g, ct_roll(g->check, count_songs(g) + 1), g->random_frames);
     } else if (choice < 46) {
         call(g, "ct_stop", 0, 0);
         g->model.song = CT_SMS_NO_TRACK;
@@ -147,39 +130,34 @@ static void make_any_call(game *g) {
     }
 }
 
-static bool is_abroad(const game *g) {
+static bool is_in_other_region(const game *g) {
     return g->region != g->image->soundtrack->region;
 }
 
-// Periods 0 and 1 are the same to the chip.
-static bool is_in_tune(const game *g, int wanted, int heard, bool may_drift) {
-    if (!is_abroad(g))
-        return MAX(wanted, 1) == MAX(heard, 1);
-    double period = MIN(MAX(wanted, 1) * ct_sms_retuning(g->image->soundtrack), CT_PSG_MAX_PERIOD);
-    return fabs(period - MAX(heard, 1)) <=
-           (may_drift ? 1 + period * CT_SMS_MOST_DRIFT : MAX(1, period * RETUNING_ERROR));
+static bool is_retuned_rightly(const game *g, int wanted, int heard, bool may_drift) {
+    double period = ct_sms_retuned_period(g->image->soundtrack, wanted);
+    double most_error = may_drift ? 1 + period * CT_SMS_MOST_DRIFT : MAX(1, period * RETUNING_ERROR);
+    return fabs(period - MAX(heard, 1)) <= most_error;
 }
 
 // The noise may also be restarted to change its register, and for a restart that the music could not make in
 // time.
-static void compare(game *g, const ct_sms_model_frame *frame, const ct_cell *heard, int old_noise,
-                    int ticks) {
-    bool effect_has_noise = frame->held >> CT_PSG_NOISE & 1;
+static void compare(game *g, ct_sms_model_frame frame, const ct_cell *heard, int old_noise, int ticks) {
+    bool effect_has_noise = frame.held >> CT_PSG_NOISE & 1;
     for (int voice = 0; voice < CT_PSG_CHANNELS; voice++) {
-        ct_cell want = frame->cells[voice], got = heard[voice];
-        bool may_restart = old_noise != got.unit || ticks > 1 || (g->effect_had_noise && !effect_has_noise);
-        bool restarts_right =
-            want.flags & CT_RESTART ? got.flags & CT_RESTART : !(got.flags & CT_RESTART) || may_restart;
-        bool is_panned_right =
-            !want.level ||
-            !((frame->cells[CT_PSG_STEREO].level ^ heard[CT_PSG_STEREO].level) & 0x11 << voice);
-        bool may_drift = g->image->music.has_second_table && !(frame->held >> voice & 1);
-        bool has_any_pitch = frame->has_any_clock && voice == CT_PSG_NOISE;
-        if (want.level != got.level || want.unit != got.unit || !restarts_right || !is_panned_right ||
-            !(has_any_pitch || is_in_tune(g, want.pitch, got.pitch, may_drift)))
-            fail(g, "gives %s level %d, pitch %d, unit %d and flags %d, not %d, %d, %d and %d",
-                 ct_psg_voice_name(voice), got.level, got.pitch, got.unit, got.flags, want.level, want.pitch,
-                 want.unit, want.flags);
+        ct_cell wanted = frame.cells[voice];
+        bool may_restart =
+            old_noise != heard[voice].unit || ticks > 1 || (g->effect_had_noise && !effect_has_noise);
+        bool may_drift = g->image->music.has_second_table && !(frame.held >> voice & 1);
+        bool has_any_pitch = frame.has_any_clock && voice == CT_PSG_NOISE;
+        bool is_retuned = is_in_other_region(g) && !has_any_pitch;
+        if (has_any_pitch || is_retuned)
+            frame.cells[voice].pitch = heard[voice].pitch;
+        if (ct_psg_sounds_same(frame.cells, heard, voice, may_restart) &&
+            (!is_retuned || is_retuned_rightly(g, wanted.pitch, heard[voice].pitch, may_drift)))
+            continue;
+        g_autofree char *difference = ct_describe_difference(&ct_psg_chip, voice, wanted, heard[voice]);
+        ct_mix_check_fail(g->check, "%s", difference);
     }
     g->effect_had_noise = effect_has_noise;
 }
@@ -187,12 +165,12 @@ static void compare(game *g, const ct_sms_model_frame *frame, const ct_cell *hea
 // Which frames have room for a second tick is the driver's choice, so the model follows it in that, and
 // check_pace sees that the sum is right.
 static int count_ticks(game *g) {
-    if (!is_abroad(g))
+    if (!is_in_other_region(g))
         return 1;
     if (g->region == CT_PAL)
         return 1 + g->console.machine.timed_calls;
     g->phase = g->phase % 256 + SAT_OUT_OF_256;
-    return g->phase < 256;
+    return g->phase < 256 ? 1 : 0;
 }
 
 // A flow may go from a section that owes ticks into another that comes to owe as many.
@@ -200,42 +178,42 @@ static void check_pace(game *g, int ticks) {
     if (g->model.song == CT_SMS_NO_TRACK || g->model.paused)
         return;
     g->paced_ticks += ticks;
-    double due = ++g->paced_frames * ct_psg_frame_seconds(g->region) /
+    g->paced_frames++;
+    double due = g->paced_frames * ct_psg_frame_seconds(g->region) /
                  ct_psg_frame_seconds(g->image->soundtrack->region);
     int most_owed =
         CT_SMS_MOST_OWED_TICKS * (ct_soundtrack_song(g->image->soundtrack, g->model.song)->flow ? 2 : 1);
     if (g->paced_ticks - due > 1 + due * PACE_ERROR || due - g->paced_ticks > most_owed + due * PACE_ERROR)
-        fail(g, "has played %d ticks of the song where %.1f are due", g->paced_ticks, due);
+        ct_mix_check_fail(g->check, "the driver has played %d ticks of the song where %.1f are due",
+                          g->paced_ticks, due);
 }
 
 static void check_answers(game *g) {
     if (call(g, "ct_is_playing", 0, 0) != (g->model.song != CT_SMS_NO_TRACK))
-        fail(g, "is wrong about whether a song is playing");
+        ct_mix_check_fail(g->check, "the driver is wrong about whether a song is playing");
     if (g->image->options.extras & CT_WITH_VOLUME && count_songs(g) &&
-        call(g, "ct_get_volume", 0, 0) != g->model.volume)
-        fail(g, "has volume %d, not %d", g->console.machine.result, g->model.volume);
+        call(g, "ct_get_volume", 0, 0) != g->model.fade.volume)
+        ct_mix_check_fail(g->check, "the driver has volume %d, not %d", g->console.machine.result,
+                          g->model.fade.volume);
     if (g->image->options.extras & CT_WITH_CUES && call(g, "ct_take_cue", 0, 0) != g->model.cue)
-        fail(g, "gives cue %d, not %d", g->console.machine.result, g->model.cue);
+        ct_mix_check_fail(g->check, "the driver gives cue %d, not %d", g->console.machine.result,
+                          g->model.cue);
     g->model.cue = 0;
 }
 
 static void play_frame(game *g) {
     ct_psg_listener *chip = &g->console.machine.chip;
-    int old_noise = chip->registers[CT_PSG_NOISE_REGISTER], cycles = ct_sms_update(&g->console);
-    note_return(g, cycles);
-    if (cycles > g->peak_cycles)
-        fail(g, "takes %d T-states, where it should take at most %d", cycles, g->peak_cycles);
+    int old_noise = chip->registers[CT_PSG_NOISE_REGISTER];
+    ct_mix_check_update(g->check, ct_sms_result(&g->console, ct_sms_update(&g->console)));
     ct_cell heard[CT_PSG_VOICES];
     ct_psg_listener_end_frame(chip, heard);
     int ticks = count_ticks(g);
     check_pace(g, ticks);
     if (ticks > 1)
         ct_sms_model_catch_up(&g->model);
-    if (ticks) {
-        ct_sms_model_frame frame = ct_sms_model_mix(&g->model);
-        compare(g, &frame, heard, old_noise, ticks);
-    }
-    if (!roll(g, 8))
+    if (ticks)
+        compare(g, ct_sms_model_mix(&g->model), heard, old_noise, ticks);
+    if (ct_one_in(g->check, 8))
         check_answers(g);
     g->frame++;
 }
@@ -245,21 +223,21 @@ static int frames_of(const ct_song *track) {
     return ct_timeline_frames(&track->timeline) * 5 / 4 + 2;
 }
 
-// Busy stretches take turns with quiet ones, in which the music is heard alone.
 static bool is_busy(const game *g) {
-    return g->frame / 150 % 2 == 0;
+    return g->frame / STRETCH_FRAMES % 2 == 0;
 }
 
 static void play_songs(game *g) {
-    for (int song = 0; song < count_songs(g) && !g->fault; song++) {
+    for (int song = 0; song < count_songs(g) && !g->check->problem; song++) {
         int frames = frames_of(ct_soundtrack_song(g->image->soundtrack, song));
         play_song(g, song, frames);
-        for (int left = is_abroad(g) ? frames : MIN(frames, MIXED_FRAMES); left && !g->fault; left--) {
-            if (is_busy(g) && !roll(g, 8))
+        for (int left = is_in_other_region(g) ? frames : MIN(frames, MIXED_FRAMES);
+             left && !g->check->problem; left--) {
+            if (is_busy(g) && ct_one_in(g->check, 8))
                 fire_any_effect(g);
-            if (is_busy(g) && !roll(g, 50))
+            if (is_busy(g) && ct_one_in(g->check, 50))
                 change_volumes(g);
-            if (!is_busy(g) && g->frame % 150 == 0)
+            if (!is_busy(g) && g->frame % STRETCH_FRAMES == 0)
                 stop_effects(g);
             play_frame(g);
         }
@@ -267,56 +245,50 @@ static void play_songs(game *g) {
 }
 
 static void play_effects(game *g) {
-    for (int effect = 0; effect < count_effects(g) && !g->fault; effect++) {
+    for (int effect = 0; effect < count_effects(g) && !g->check->problem; effect++) {
         int frames = frames_of(g->image->soundtrack->effects->pdata[effect]);
         stop_effects(g);
         if (count_songs(g))
             play_song(g, effect % count_songs(g), frames);
         change_volumes(g);
         play_effect(g, effect, CT_SMS_USUAL_PRIORITY);
-        for (int left = frames; left && !g->fault; left--)
+        for (int left = frames; left && !g->check->problem; left--)
             play_frame(g);
     }
 }
 
 static void play_at_random(game *g) {
     play_song(g, 0, g->random_frames);
-    for (int frame = 0; frame < g->random_frames && !g->fault; frame++) {
-        while (!roll(g, is_busy(g) ? 4 : 25))
+    for (int frame = 0; frame < g->random_frames && !g->check->problem; frame++) {
+        while (ct_one_in(g->check, is_busy(g) ? 4 : 25))
             make_any_call(g);
         play_frame(g);
     }
 }
 
-// Until the driver has written the noise's register, any value is a change.
-static bool check_region(game g, ct_diags *diags) {
-    ct_sms_console_init(&g.console, g.image, g.region);
-    g.console.machine.timed_address = ct_sms_routine(g.image, "ct_extra_tick");
-    g.console.machine.chip.registers[CT_PSG_NOISE_REGISTER] = CT_PSG_WHITE << 1;
-    ct_sms_model_init(&g.model, g.image, g.region);
-    call(&g, "ct_init", 0, 0);
-    play_songs(&g);
-    play_effects(&g);
-    play_at_random(&g);
-    ct_sms_model_clear(&g.model);
-    g_autofree char *fault = g.fault;
-    return !fault || ct_error(diags, "internal error: %s; please report this with the input", fault);
+static void play_in_region(game *g) {
+    ct_sms_console_init(&g->console, g->image, g->region);
+    g->console.machine.timed_address = ct_sms_routine(g->image, "ct_extra_tick");
+    g->console.machine.chip.registers[CT_PSG_NOISE_REGISTER] = CT_PSG_UNKNOWN_NOISE;
+    ct_sms_model_init(&g->model, g->image, g->region);
+    call(g, "ct_init", 0, 0);
+    play_songs(g);
+    play_effects(g);
+    play_at_random(g);
+    ct_sms_model_clear(&g->model);
 }
 
 bool ct_sms_check_mix(const ct_sms_image *image, ct_costs *costs, ct_sms_mix_trial trial, ct_diags *diags) {
     if (!image->music.has_mixer && !image->soundtrack->effects->len)
         return true;
-    g_autoptr(GRand) random = g_rand_new_with_seed(trial.seed);
-    for (ct_region region = CT_NTSC; region <= CT_PAL; region++) {
-        game g = {image,
-                  costs,
-                  ct_worst_cycles(costs),
-                  region,
-                  .random = random,
-                  .phase = 1,
-                  .random_frames = trial.random_frames};
-        if ((region == image->soundtrack->region || ct_sms_has_all_regions(image)) && !check_region(g, diags))
-            return false;
+    ct_mix_check check = ct_mix_check_new(trial.seed, costs);
+    game g = {0};
+    for (ct_region region = CT_NTSC; region <= CT_PAL && !check.problem; region++) {
+        g = (game){image, &check, region, .random_frames = trial.random_frames, .phase = 1};
+        if (region == image->soundtrack->region || ct_sms_has_all_regions(image))
+            play_in_region(&g);
     }
-    return true;
+    costs->stack_bytes = MAX(costs->stack_bytes, check.stack_bytes);
+    return ct_mix_check_finish(&check, diags, "by frame %d of a game on %s", g.frame,
+                               ct_region_name(g.region));
 }

@@ -1,11 +1,11 @@
+// Each of the three tone channels has a slot for an effect. A frame is made from the music, at its volume and
+// without its muted channels. Each slot's tone then replaces the music's, and the strongest slot that wants
+// the noise gets that. An effect's priority weakens by one in each frame.
 #include "consoles/sms/run/mix_model.h"
 
 #include "consoles/sms/run/console.h"
 
 enum { WEAKEST = 255 };
-
-// From these periods up, the noise's second and third fixed rates are the nearest.
-enum { MEDIUM_RATE_PERIOD = 23, LOW_RATE_PERIOD = 46 };
 
 static void take_order(ct_sms_model *m, int song) {
     const ct_soundtrack *soundtrack = m->image->soundtrack;
@@ -18,8 +18,7 @@ void ct_sms_model_init(ct_sms_model *m, const ct_sms_image *image, ct_region reg
                         region == CT_PAL && image->soundtrack->region == CT_NTSC,
                         ct_sms_routine(image, "AGES_LAZILY"),
                         .song = CT_SMS_NO_TRACK,
-                        .volume = CT_PSG_LOUDEST,
-                        .goal = CT_PSG_LOUDEST,
+                        .fade = {CT_PSG_LOUDEST, .goal = CT_PSG_LOUDEST},
                         .effect_volume = CT_PSG_LOUDEST};
     ct_sms_model_stop_effect(m, CT_SMS_NO_TRACK);
     take_order(m, 0);
@@ -40,7 +39,7 @@ void ct_sms_model_play(ct_sms_model *m, int song, int ticks) {
     take_order(m, song);
 }
 
-// The first that is free; else the last of the weakest, unless that is stronger than `priority`.
+// Returns the first slot that is free; else the last of the weakest, unless that is stronger than `priority`.
 static int choose_slot(const ct_sms_model *m, const uint8_t order[CT_PSG_TONES], int priority) {
     int chosen = CT_SMS_DROPPED;
     for (int rank = 0; rank < CT_PSG_TONES; rank++) {
@@ -76,20 +75,6 @@ void ct_sms_model_stop_effect(ct_sms_model *m, int effect) {
             slot->effect = CT_SMS_NO_TRACK;
 }
 
-void ct_sms_model_fade(ct_sms_model *m, int volume, int frames) {
-    m->goal = MIN(volume, CT_PSG_LOUDEST);
-    m->fade_wait = m->fade_frames = frames;
-    if (!frames)
-        m->volume = m->goal;
-}
-
-static void step_fade(ct_sms_model *m) {
-    if (m->volume != m->goal && !--m->fade_wait) {
-        m->volume += m->volume < m->goal ? 1 : -1;
-        m->fade_wait = m->fade_frames;
-    }
-}
-
 static void tick_music(ct_sms_model *m) {
     if (m->song == CT_SMS_NO_TRACK || m->paused)
         return;
@@ -105,11 +90,11 @@ static void tick_music(ct_sms_model *m) {
 }
 
 void ct_sms_model_catch_up(ct_sms_model *m) {
-    m->fade_wait = MAX(m->fade_wait - 1, 1);
+    m->fade.wait = MAX(m->fade.wait - 1, 1);
     tick_music(m);
 }
 
-static ct_cell dimmed(ct_cell cell, int volume) {
+static ct_cell at_volume(ct_cell cell, int volume) {
     cell.level = ct_psg_scale_volume(cell.level, volume);
     return cell.level ? cell : (ct_cell){0};
 }
@@ -121,7 +106,7 @@ static void mix_music(const ct_sms_model *m, ct_cell *wanted) {
                                             g_array_index(m->path, int, m->ticks - 1), 0);
     for (int voice = 0; voice < CT_PSG_CHANNELS; voice++)
         if (!(m->muted >> voice & 1))
-            wanted[voice] = dimmed(cells[voice], m->volume);
+            wanted[voice] = at_volume(cells[voice], m->fade.volume);
     wanted[CT_PSG_STEREO] = cells[CT_PSG_STEREO];
 }
 
@@ -130,16 +115,17 @@ typedef struct {
     bool holds_tone, has_three_tones;
     ct_cell tone, noise;
     int tone_sides, noise_sides; // the bits of the stereo that each would have on channel 0
-} wish;
+} demand;
 
-static wish play_slot(const ct_sms_model *m, ct_sms_model_slot *slot) {
-    wish w = {0};
+static demand play_slot(const ct_sms_model *m, ct_sms_model_slot *slot) {
+    demand w = {0};
     if (slot->effect == CT_SMS_NO_TRACK)
         return w;
     const ct_song *effect = m->image->soundtrack->effects->pdata[slot->effect];
     const ct_sms_effect_steps *steps = ct_sms_steps_of(&m->image->effects, slot->effect);
     const ct_sms_effect_tone *tone = &steps->tones[slot->tone];
-    slot->step += m->leaves_out && ct_sms_step_at(steps, slot->step)->is_left_out;
+    if (m->leaves_out && ct_sms_step_at(steps, slot->step)->is_left_out)
+        slot->step++;
     int frame = ct_sms_step_at(steps, slot->step++)->frame;
     w.holds_tone = frame >= tone->held.from && frame < tone->held.to;
     w.has_three_tones = steps->tone_count == CT_PSG_TONES;
@@ -147,8 +133,8 @@ static wish play_slot(const ct_sms_model *m, ct_sms_model_slot *slot) {
     if (tone->has_noise)
         w.noise = *ct_timeline_cell(&effect->timeline, frame, CT_PSG_NOISE);
     int stereo = ct_timeline_cell(&effect->timeline, frame, CT_PSG_STEREO)->level;
-    w.tone_sides = stereo >> tone->voice & 0x11;
-    w.noise_sides = stereo >> CT_PSG_NOISE & 0x11;
+    w.tone_sides = stereo >> tone->voice & CT_PSG_BOTH_SIDES;
+    w.noise_sides = stereo >> CT_PSG_NOISE & CT_PSG_BOTH_SIDES;
     slot->priority = MIN(slot->priority + 1, WEAKEST);
     if (!m->ages_lazily)
         slot->standing = slot->priority;
@@ -159,48 +145,49 @@ static wish play_slot(const ct_sms_model *m, ct_sms_model_slot *slot) {
     return w;
 }
 
-// Returns a bit for each channel that the noise takes.
-static int mix_noise(const ct_sms_model *m, wish owner, wish on_tone2, ct_sms_model_frame *frame) {
+// Noise that follows tone 2 takes that channel too. If an effect's tone is there, it falls back on the
+// nearest fixed rate. Returns a bit for each channel that it takes.
+static int mix_noise(const ct_sms_model *m, demand owner, demand on_tone2, ct_sms_model_frame *frame) {
     ct_cell noise = owner.noise;
     int held = 1 << CT_PSG_NOISE;
     frame->has_any_clock = owner.has_three_tones && owner.tone.level;
     if (ct_psg_follows(&noise) && !frame->has_any_clock && on_tone2.tone.level) {
-        noise.unit = (noise.unit & CT_PSG_WHITE) + (noise.pitch >= MEDIUM_RATE_PERIOD) +
-                     (noise.pitch >= LOW_RATE_PERIOD);
+        noise.unit = ct_psg_nearest_fixed_noise(&noise);
         noise.pitch = 0;
     } else if (ct_psg_follows(&noise) && !frame->has_any_clock) {
         frame->cells[CT_TONE2] = (ct_cell){0};
         held |= 1 << CT_TONE2;
     }
-    frame->cells[CT_PSG_NOISE] = dimmed(noise, m->effect_volume);
+    frame->cells[CT_PSG_NOISE] = at_volume(noise, m->effect_volume);
     return held;
 }
 
 ct_sms_model_frame ct_sms_model_mix(ct_sms_model *m) {
     ct_sms_model_frame frame = {0};
-    step_fade(m);
+    ct_fade_model_update(&m->fade);
     tick_music(m);
     mix_music(m, frame.cells);
-    wish wishes[CT_PSG_TONES];
+    demand demands[CT_PSG_TONES];
     int held = 0, strongest = -1, stereo = 0;
     for (int channel = 0; channel < CT_PSG_TONES; channel++) {
-        wishes[channel] = play_slot(m, &m->slots[channel]);
-        if (wishes[channel].holds_tone) {
+        demands[channel] = play_slot(m, &m->slots[channel]);
+        if (demands[channel].holds_tone) {
             held |= 1 << channel;
-            stereo |= wishes[channel].tone_sides << channel;
-            frame.cells[channel] = dimmed(wishes[channel].tone, m->effect_volume);
+            stereo |= demands[channel].tone_sides << channel;
+            frame.cells[channel] = at_volume(demands[channel].tone, m->effect_volume);
         }
-        if (wishes[channel].noise.level &&
+        if (demands[channel].noise.level &&
             (strongest < 0 || m->slots[channel].standing <= m->slots[strongest].standing))
             strongest = channel;
     }
     if (strongest >= 0) {
-        held |= mix_noise(m, wishes[strongest], wishes[CT_TONE2], &frame);
-        stereo |= wishes[strongest].noise_sides << CT_PSG_NOISE;
-    } else if (wishes[CT_TONE2].holds_tone && ct_psg_follows(&frame.cells[CT_PSG_NOISE])) {
+        held |= mix_noise(m, demands[strongest], demands[CT_TONE2], &frame);
+        stereo |= demands[strongest].noise_sides << CT_PSG_NOISE;
+    } else if (demands[CT_TONE2].holds_tone && ct_psg_follows(&frame.cells[CT_PSG_NOISE])) {
         frame.cells[CT_PSG_NOISE] = (ct_cell){0};
     }
     frame.held = held;
-    frame.cells[CT_PSG_STEREO].level = (frame.cells[CT_PSG_STEREO].level & ~(held * 0x11)) | stereo;
+    frame.cells[CT_PSG_STEREO].level =
+        (frame.cells[CT_PSG_STEREO].level & ~(held * CT_PSG_BOTH_SIDES)) | stereo;
     return frame;
 }

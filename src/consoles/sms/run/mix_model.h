@@ -2,6 +2,7 @@
 // channel must sound like in every frame. docs/sms-driver.md has the same rules in words.
 #pragma once
 
+#include "build/mix_check.h"
 #include "consoles/sms/image.h"
 
 enum { CT_SMS_NO_TRACK = -1 };
@@ -15,8 +16,10 @@ typedef struct {
 
 typedef struct {
     const ct_sms_image *image;
-    bool leaves_out;  // some of the effects' frames, as a 50 Hz console does
-    bool ages_lazily; // the standings, which matters only between two effects that have both weakened to 255
+    bool leaves_out; // some of the effects' frames are skipped, as on a 50 Hz console
+    // The standings are brought up to date only when an effect starts. That matters only between two effects
+    // that have both weakened to 255.
+    bool ages_lazily;
     ct_sms_model_slot slots[CT_PSG_TONES];
     ct_sms_channel_order order; // of the last song that was started
 
@@ -25,7 +28,8 @@ typedef struct {
     int ticks;    // that it has played
     int cue;      // that has not been taken, or 0
     bool paused;
-    int muted, volume, goal, fade_frames, fade_wait, effect_volume;
+    ct_fade_model fade;
+    int muted, effect_volume;
 } ct_sms_model;
 
 // What a frame must sound like.
@@ -44,7 +48,6 @@ void ct_sms_model_play(ct_sms_model *model, int song, int ticks);
 int ct_sms_model_play_effect(ct_sms_model *model, int effect, int priority);
 // CT_SMS_NO_TRACK stops them all.
 void ct_sms_model_stop_effect(ct_sms_model *model, int effect);
-void ct_sms_model_fade(ct_sms_model *model, int volume, int frames);
 
 // Plays the second tick of a 50 Hz frame, which comes before the rest of it.
 void ct_sms_model_catch_up(ct_sms_model *model);

@@ -3,7 +3,7 @@
 // On a 50 Hz console, music for 60 Hz takes a second tick in about one frame of five. The driver waits for a
 // frame with room: one in which certain countdowns are not about to run out. The rule depends only on where
 // the song is, so the pairs of ticks that it allows are known here, whatever the game does. The search takes
-// the rule with the cheapest worst update among those that it finds to keep the music in time.
+// the rule with the fastest worst case among those that it finds to keep the music in time.
 #include "consoles/sms/run/timing.h"
 
 #include "cpu/z80_path.h"
@@ -11,8 +11,8 @@
 // As in drivers/sms/regions.s: what a frame adds to the debt, and what a tick takes from it.
 enum { FRAME_DEBT = 14, TICK_DEBT = 68 };
 
-// In T-states: the game's call; asking a countdown about one tick or two; and about
-// what a second tick takes besides the music.
+// T-states: for the game's call; for testing that a countdown outlasts one tick, or two; and roughly what a
+// second tick takes besides the music.
 enum { CALL_CYCLES = 17, ONE_TICK_TEST_CYCLES = 24, TWO_TICK_TEST_CYCLES = 31 };
 enum { EXTRA_TICK_CYCLES = 90 };
 
@@ -30,7 +30,7 @@ enum { YIELD_NOISE_CYCLES = 153 };
 // owe.
 enum { SETTLING_TICKS = 600 };
 
-// A countdown is not asked, or must outlast the first tick, or both.
+// What a rule may ask of a countdown: nothing, that it outlasts the first tick, or that it outlasts both.
 static const uint8_t LEAST_WAITS[] = {0, 2, 3};
 
 void ct_sms_timing_init(ct_sms_timing *timing, const ct_soundtrack *soundtrack) {
@@ -55,8 +55,9 @@ typedef struct {
     int *cycles;
     const ct_sms_waits *waits;
     int frames;
-    int loop_start, after_jump; // or -1; and the entry that has that frame's cost after the jump
-    int unmeasured;             // what any tick may take beyond its entry
+    int loop_start; // or -1
+    int after_jump; // the entry that has that frame's cost after the loop's jump
+    int unmeasured; // what any tick may take beyond its entry
 } measured;
 
 static measured measured_song(const ct_sms_image *image, const ct_sms_timing *timing, int track) {
@@ -101,7 +102,8 @@ static int test_cycles(const uint8_t *room, const uint8_t *waits) {
     return cycles;
 }
 
-// Less what its frame is spared of the whole test.
+// The slowest single tick. The bound counts the whole test for room, so what a frame skips of that is taken
+// off.
 static int slowest_tick(const measured *m, const uint8_t *room) {
     int most = 0, whole_test = test_cycles(room, NULL);
     for (int frame = 0; frame < m->frames; frame++)
@@ -109,7 +111,8 @@ static int slowest_tick(const measured *m, const uint8_t *room) {
     return most;
 }
 
-// The most for two ticks of which `frame` is the second, or 0. Sets `first` to the other.
+// The most for two ticks in one update, of which `frame` is the second; 0 if the rule never allows that. Sets
+// `first` to the other tick.
 static int pair_cycles(const measured *m, const uint8_t *room, int frame, int *first) {
     int most = 0;
     for (int number = 0; number < ct_joins_count(m->joins, frame); number++) {
@@ -130,7 +133,8 @@ static int slowest_pair(const measured *m, const uint8_t *room) {
     return most;
 }
 
-// Plays the frames from `from` up to `to`, and then round from `loop_start` unless that is -1.
+// Follows the driver's debt through the frames from `from` up to `to`, and then round from `loop_start`
+// unless that is -1. Returns false if it comes to owe too many ticks.
 static bool stays_in_time(const measured *m, const uint8_t *room, int from, int to, int loop_start) {
     int64_t ticks = to - from + (loop_start < 0 ? 0 : 2 * (int64_t)(to - loop_start) + SETTLING_TICKS);
     for (int64_t tick = 0, debt = 0; tick < ticks; tick++) {
@@ -162,7 +166,7 @@ typedef struct {
     int cycles; // of the slowest update, but for what all rules have in common
 } rule;
 
-// Makes the rule the best if it is cheaper and keeps every song in time.
+// Makes the rule the best if it is faster and keeps every song in time.
 static bool try_rule(const GArray *songs, rule r, rule *best) {
     r.cycles = 0;
     for (guint track = 0; track < songs->len; track++) {

@@ -26,12 +26,18 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_sms_timing, ct_sms_timing_clear)
 // The music may fall behind by fewer ticks than this on a 50 Hz console.
 enum { CT_SMS_MOST_OWED_TICKS = 3 };
 
-// Chooses the image's `room`. Returns true if that has changed, so that it must be linked again.
+// Chooses the image's `room`, its rule for when a frame may have a second tick. Returns true if that has
+// changed, so that it must be linked again.
 bool ct_sms_choose_room(ct_sms_image *image, const ct_sms_timing *timing);
 // Fills in each track's bound.
 bool ct_sms_bound(const ct_sms_image *image, ct_sms_timing *timing, ct_costs *costs, ct_diags *diags);
 // Raises each frame's cycles to what it counts for in an update of two ticks, if it can be in one.
 void ct_sms_count_pairs(const ct_sms_image *image, const ct_sms_timing *timing);
+
+// The period that has the same pitch in the other region, as far as the chip can play it.
+static inline double ct_sms_retuned_period(const ct_soundtrack *soundtrack, int period) {
+    return MIN(MAX(period, 1) * ct_sms_retuning(soundtrack), CT_PSG_MAX_PERIOD);
+}
 
 // With a second table of periods, a slide may take a tone this share and one period off: 17 cents, as if it
 // had not been retuned.
