@@ -192,6 +192,7 @@ static void the_driver_says_who_has_the_noise(void **state) {
     the_noise_is_the_strongest_effects_while_that_lasts(&ct_sms_target);
     the_noise_is_the_strongest_effects_while_that_lasts(&ct_gg_target);
     the_noise_is_the_strongest_effects_while_that_lasts(&ct_md_target);
+    assert_string_equal(ct_target_channel_name(&ct_md_target, ct_target_channels(&ct_md_target) - 1), "DAC");
 }
 
 static void a_channel_is_free_once_its_part_of_an_effect_is_over(void **state) {

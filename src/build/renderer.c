@@ -18,24 +18,21 @@ double ct_sample_rate_hz(const ct_target *target, const ct_soundtrack *soundtrac
     return target->machine->clock(soundtrack).hz / least_cycles_a_sample(target);
 }
 
-static void add_chip(ct_renderer *r, const ct_target *target, ct_machine *machine, const ct_chip *chip,
-                     int first_channel) {
+static void add_chip(ct_renderer *r, const ct_target *target, ct_machine *machine, const ct_chip *chip) {
     ct_synth setup = {machine->region, ct_machine_memory(machine), chip->synth->has_stereo ? r->sides : 1,
                       .samples = g_array_new(false, false, sizeof(float))};
-    r->chips[r->chip_count++] = (ct_rendered_chip){chip, ct_synth_new(chip->synth, setup), first_channel,
-                                                   .divider = ct_chip_divider(target, chip)};
+    r->chips[r->chip_count++] =
+        (ct_rendered_chip){chip, ct_synth_new(chip->synth, setup), ct_target_first_channel(target, chip),
+                           .divider = ct_chip_divider(target, chip)};
 }
 
 ct_renderer *ct_renderer_new(const ct_target *target, ct_machine *machine) {
     ct_renderer *r = g_new(ct_renderer, 1);
     *r = (ct_renderer){.sides = target->stereo ? 2 : 1, .cycles_a_sample = least_cycles_a_sample(target)};
-    int channel = 0;
-    for (const ct_chip *const *chip = target->chips; *chip; chip++) {
+    for (const ct_chip *const *chip = target->chips; *chip; chip++)
         if (machine->track == CT_NO_TRACK ||
             ct_song_find_chip(ct_soundtrack_track(machine->soundtrack, machine->track), *chip))
-            add_chip(r, target, machine, *chip, channel);
-        channel += (*chip)->channel_count;
-    }
+            add_chip(r, target, machine, *chip);
     // A lone chip with the right rate and sides needs no mixing, so its samples are the renderer's.
     const ct_rendered_chip *first = r->chips;
     if (r->chip_count == 1 && first->synth->sides == r->sides &&

@@ -15,11 +15,23 @@ int ct_target_channels(const ct_target *target) {
     return channels;
 }
 
+int ct_target_first_channel(const ct_target *target, const ct_chip *chip) {
+    if (chip->plays_clips)
+        return ct_target_channels(target) - chip->channel_count;
+    int first = 0;
+    for (const ct_chip *const *before = target->chips; *before != chip; before++)
+        if (!(*before)->plays_clips)
+            first += (*before)->channel_count;
+    return first;
+}
+
 const char *ct_target_channel_name(const ct_target *target, int channel) {
-    const ct_chip *const *chip = target->chips;
-    for (; channel >= (*chip)->channel_count; chip++)
-        channel -= (*chip)->channel_count;
-    return (*chip)->voices[channel].name;
+    for (const ct_chip *const *chip = target->chips; *chip; chip++) {
+        int own = channel - ct_target_first_channel(target, *chip);
+        if (own >= 0 && own < (*chip)->channel_count)
+            return (*chip)->voices[own].name;
+    }
+    return NULL;
 }
 
 // The first of a song's chips that the console lacks, or NULL.

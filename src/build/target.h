@@ -210,8 +210,10 @@ extern const ct_target *const CT_TARGETS[];
 // needs that and any console can. If none plays them all, the first that has the first track's chip.
 const ct_target *ct_usual_target(const ct_soundtrack *soundtrack);
 bool ct_target_has_chip(const ct_target *target, const ct_chip *chip);
-// A console's channels are those of all its chips, in their order.
+// A console's channels are those of all its chips, in their order, except that a stream of samples comes
+// last.
 int ct_target_channels(const ct_target *target);
+int ct_target_first_channel(const ct_target *target, const ct_chip *chip);
 const char *ct_target_channel_name(const ct_target *target, int channel);
 // Returns false if a track is for a chip that the console lacks.
 bool ct_target_plays(const ct_target *target, const ct_soundtrack *soundtrack, ct_diags *diags);
