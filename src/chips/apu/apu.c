@@ -44,7 +44,7 @@ void ct_apu_tune_equally(ct_song *song) {
         double clocks =
             ct_apu_clock_hz(song->region) / (CLOCKS_A_PERIOD * 440 * exp2((note - A440_NOTE) / 12.0));
         ct_apu_of(song)->wave_clocks[note] = (float)clocks;
-        ct_apu_of(song)->scale[note] = lround(clocks - 1);
+        ct_apu_of(song)->scale[note] = (int32_t)lround(clocks - 1);
     }
 }
 
