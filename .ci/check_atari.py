@@ -17,7 +17,6 @@ from pathlib import Path
 import numpy as np
 from gate import hold
 from numpy.typing import NDArray
-from sampling import sample
 
 sys.dont_write_bytecode = True
 sys.path.append(str(Path(__file__).resolve().parent.parent / "bench"))
@@ -72,8 +71,7 @@ def check_song(peer: dict[str, str]) -> None:
     for flags in ((), ("--sfx", str(ALIENS))):
         report = json.loads(run(CARTUNE, "build", SHARED / "corpus/atari" / peer["song"], "-o", rom, "--json", "-Werror", *flags))
         require(report["songs"][0]["loop_frames"] == int(headers.get("loop_frames", 0)), f"{name} has another loop")
-        if peer in sample(PEERS):
-            run(SHARED / "judge/check_tia.py", rom, log, "--frames", "900")
+        run(SHARED / "judge/check_tia.py", rom, log, "--frames", "900")
 
 
 def check_five_songs() -> bool:
@@ -171,5 +169,5 @@ with ThreadPoolExecutor(2) as pool:
     list(pool.map(check_song, PEERS))
     for other in others:
         other.result()
-print(f"{len(sample(PEERS))} songs play as TIATracker's player does")
+print(f"{len(PEERS)} songs play as TIATracker's player does")
 sys.exit(not (figures_hold.result() and five_hold.result()))

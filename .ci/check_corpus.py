@@ -12,8 +12,6 @@ from functools import partial
 from itertools import groupby
 from pathlib import Path
 
-from sampling import CHECKS_ALL
-
 CARTUNE, SHARED = Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve()
 CORPUS = SHARED / "corpus/nes"
 EXAMPLE = Path(__file__).resolve().parent.parent / "examples/lantern-run.txt"
@@ -81,7 +79,7 @@ def with_levels_as_heard(frames: list[Frame]) -> list[Frame]:
 def rom_plays_like_nsf(module: Path, pal: bool, *flags: str) -> None:
     """From the song's first tick. With flags, a sample's address may differ, and a period that nobody hears. The two
     may also tie different notes, which changes where in a frame a level is written, and whether it is written again."""
-    seconds, free = 30 if CHECKS_ALL or "--bank-size" in flags else 8, ("4002", "4003", "4012") if flags else ()
+    seconds, free = 30, ("4002", "4003", "4012") if flags else ()
 
     def compared(frames: list[Frame]) -> list[Frame]:
         heard = with_levels_as_heard(frames) if flags else frames

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 from gate import hold
-from sampling import sample
 
 sys.dont_write_bytecode = True
 sys.path.append(str(Path(__file__).resolve().parent.parent / "bench"))
@@ -30,8 +29,6 @@ def judge(song: str, suffix: str) -> Figures:
     """Returns the report, which the judge has confirmed."""
     wav = CORPUS / f"20500/{song}.wav"
     report = build(wav, song + suffix, "--verbatim")
-    if suffix == ".gen" and song not in sample(SONGS):
-        return report
     heard = figures(SHARED / "judge/check_pcm.py", SCRATCH / (song + suffix), wav)
     assert abs(heard["snr_db"] - report["snr_db"]) <= 0.011, (song, heard, report)
     assert suffix == ".dpcm" or (abs(heard["rate_hz"] - 20500) < 20 and heard["longest_gap_samples"] <= 2), (song, heard)

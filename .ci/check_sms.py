@@ -10,8 +10,6 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from sampling import sample
-
 CARTUNE, SHARED = Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve()
 ROOT = Path(__file__).resolve().parent.parent
 GAME = ROOT / "examples/sms-game"
@@ -71,7 +69,7 @@ def main() -> None:
     at_60_hz = [vgm for vgm in sorted(VGMS.glob("*.vgm")) if not vgm.stem.endswith("_pal")]
     assert len(at_60_hz) == 8
     everything = ("--sfx", str(SHARED / "corpus/sms/afb/count_wrapped_262.afb"), "--bank-size", "16K", "--region", "all")
-    checks: list[Callable[[Path], None]] = [partial(plays_exactly, vgm, ()) for vgm in sample(at_60_hz)]
+    checks: list[Callable[[Path], None]] = [partial(plays_exactly, vgm, ()) for vgm in at_60_hz]
     checks += [partial(plays_exactly, VGMS / "helmet_stagea_ntsc.vgm", flags) for flags in (("--optimize", "speed"), everything)]
     checks += [partial(sound_test_obeys, ".sms", ("--region", "all")), partial(sound_test_obeys, ".gg", ())]
     with ThreadPoolExecutor(2) as pool:

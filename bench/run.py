@@ -39,10 +39,10 @@ def timed_build(module: Path, track: str, scratch: Path) -> tuple[float, float, 
 
 def rearranged(text: str, copies: int) -> str:
     """The song's order list several times, each channel's patterns shuffled so that it does not just repeat."""
-    dice = random.Random(1)
+    generator = random.Random(1)
     lines = text.splitlines()
     orders = [line.split()[3:] for line in lines if line.startswith("ORDER")]
-    columns = [[pattern for _ in range(copies) for pattern in dice.sample(column, len(column))] for column in zip(*orders)]
+    columns = [[pattern for _ in range(copies) for pattern in generator.sample(column, len(column))] for column in zip(*orders)]
     first = next(number for number, line in enumerate(lines) if line.startswith("ORDER"))
     lines[first:first + len(orders)] = [f"ORDER {number:02X} : {' '.join(row)}" for number, row in enumerate(zip(*columns))]
     return "\n".join(lines)
@@ -50,13 +50,13 @@ def rearranged(text: str, copies: int) -> str:
 
 def unrepeating(copies: int) -> str:
     """Random notes on every row: the packer's worst case, which at ten copies also needs banks."""
-    dice = random.Random(1)
+    generator = random.Random(1)
     lines = ["MACRO 0 0 -1 -1 0 : 15 12 9 6 3", 'INST2A03 0 0 -1 -1 -1 -1 ""', 'TRACK 64 6 150 "random"']
     for order in range(16 * copies):
         lines += [f"ORDER {order:02X} :" + f" {order:02X}" * 5, f"PATTERN {order:02X}"]
         for row in range(64):
-            notes = [f"{dice.choice('CDEFGAB')}-{dice.randrange(2, 6)}" for _ in range(3)] + [f"{dice.randrange(16):X}-#", "..."]
-            lines.append(f"ROW {row:02X}" + "".join(f" : {note} 00 {dice.randrange(8, 16):X} ..." for note in notes))
+            notes = [f"{generator.choice('CDEFGAB')}-{generator.randrange(2, 6)}" for _ in range(3)] + [f"{generator.randrange(16):X}-#", "..."]
+            lines.append(f"ROW {row:02X}" + "".join(f" : {note} 00 {generator.randrange(8, 16):X} ..." for note in notes))
     return "\n".join(lines)
 
 

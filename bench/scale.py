@@ -28,17 +28,17 @@ CONSOLES: dict[str, tuple[dict[str, int], list[str]]] = {
 }
 
 
-def rows(dice: random.Random, voices: dict[str, int], count: int, instruments: int) -> str:
+def rows(generator: random.Random, voices: dict[str, int], count: int, instruments: int) -> str:
     def cell(octave: int) -> str:
-        return f"{dice.choice(SCALE)}-{octave} @i{dice.randrange(instruments)}" if dice.random() < 0.7 else "."
+        return f"{generator.choice(SCALE)}-{octave} @i{generator.randrange(instruments)}" if generator.random() < 0.7 else "."
     first = "1 | " + " | ".join(f"C-{octave} @i0" for octave in voices.values())
-    others = (f"{dice.choice((1, 1, 2))} | " + " | ".join(map(cell, voices.values())) for _ in range(count - 1))
+    others = (f"{generator.choice((1, 1, 2))} | " + " | ".join(map(cell, voices.values())) for _ in range(count - 1))
     return "\n".join([f"rows | {' | '.join(voices)}", first, *others, ""])
 
 
-def write_recording(path: Path, dice: random.Random) -> None:
+def write_recording(path: Path, generator: random.Random) -> None:
     """A second of it, since 100 such songs fill most of 4 MB."""
-    steps = [dice.uniform(0.02, 0.3) for _ in range(3)]
+    steps = [generator.uniform(0.02, 0.3) for _ in range(3)]
     samples = [int(8000 * sum(math.sin(step * at) for step in steps)) for at in range(32000)]
     with wave.open(str(path), "wb") as out:
         out.setparams((1, 2, 32000, 0, "NONE", ""))
@@ -46,21 +46,21 @@ def write_recording(path: Path, dice: random.Random) -> None:
 
 
 def song(console: str, number: int, folder: Path) -> str:
-    dice = random.Random(number)
+    generator = random.Random(number)
     if console == "md":
-        write_recording(folder / f"{number}.wav", dice)
+        write_recording(folder / f"{number}.wav", generator)
         return f'song s{number} "{number}.wav"\n'
     # The Atari has 4 KB for everything, so its songs are a bar long.
     patterns, count = (1, 6) if console == "a2600" else (4, 24)
-    text = "".join(f"pattern p{number}_{part}\n" + rows(dice, CONSOLES[console][0], count, 4) for part in range(patterns))
+    text = "".join(f"pattern p{number}_{part}\n" + rows(generator, CONSOLES[console][0], count, 4) for part in range(patterns))
     order = " ".join(f"p{number}_{part % patterns}" for part in (0, 1, 0, 2, 0, 1, 3, 3))
     return f"{text}song s{number}\ntop:\nplay {order}\njump top\n"
 
 
 def effect(console: str, number: int) -> str:
-    dice = random.Random(-number)
+    generator = random.Random(-number)
     voice = next(iter(CONSOLES[console][0]))
-    steps = (f"{dice.randint(1, 8)}t | {dice.randint(8, 31) * (1 if console == 'a2600' else 9)} vol={dice.randint(1, 15)}\n"
+    steps = (f"{generator.randint(1, 8)}t | {generator.randint(8, 31) * (1 if console == 'a2600' else 9)} vol={generator.randint(1, 15)}\n"
              for _ in range(1 if console == "a2600" else 8))
     return f"effect e{number}\nrows | {voice}\n{''.join(steps)}"
 

@@ -23,7 +23,7 @@ static void many_samples_are_banked(void **state) {
 static void a_long_song_is_chained_across_banks(void **state) {
     (void)state;
     g_auto(cartridge) game;
-    build_random(&game, 2, (random_shape){false, 1, 130, 2, 300}, (ct_build_options){.goal = CT_FOR_SIZE});
+    build_random(&game, 2, (random_shape){false, 1, 130, 2, 300}, (ct_build_options){0});
     assert_true(game.build.costs.song_banks > 1);
 }
 
@@ -44,7 +44,7 @@ static void a_sound_test_picks_a_mapper_when_it_must(void **state) {
     for (int songs = 1; songs <= 12; songs += 11) {
         g_auto(cartridge) game;
         build_random(&game, 4, (random_shape){false, songs, 10, 0, 0},
-                     (ct_build_options){.output = CT_OUTPUT_ROM, CT_FOR_SIZE});
+                     (ct_build_options){.output = CT_OUTPUT_ROM});
         const uint8_t *header = g_bytes_get_data(game.build.file, NULL);
         assert_int_equal(header[6] >> 4 | (header[7] & 0xF0), songs > 1 ? 69 : 0);
         assert_int_equal(g_bytes_get_size(game.build.file), 16 + header[4] * 0x4000 + header[5] * 0x2000);
@@ -53,7 +53,7 @@ static void a_sound_test_picks_a_mapper_when_it_must(void **state) {
 
 static void every_bank_keeps_its_size(void **state) {
     (void)state;
-    FOR_EACH_SEED (seed, seed_count(3)) {
+    FOR_EACH_SEED (seed, seed_count(6)) {
         g_auto(cartridge) game;
         int bank_bytes = CT_MIN_BANK_BYTES + (int)seed * 397 % 3000;
         print_message("seed %u\n", seed);
@@ -101,7 +101,7 @@ static void a_banks_last_bytes_are_played_and_nothing_after_them(void **state) {
         g_auto(cartridge) game;
         console c;
         build_random(
-            &game, seed, (random_shape){false, 1, 10, 0, 0},
+            &game, seed, (random_shape){false, 1, 14, 0, 0},
             (ct_build_options){.output = CT_OUTPUT_FOLDER, seed % 3, .bank_bytes = CT_MIN_BANK_BYTES});
         chained += game.build.costs.song_banks > 1;
         power_on(&c, &game, CT_NTSC, 0xFF);
