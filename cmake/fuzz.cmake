@@ -1,10 +1,11 @@
 # `fuzz_readers`, for scripts/fuzz: the readers and the score's writer, with libFuzzer and the sanitizers.
 # That takes clang, whichever compiler builds the rest, and only when this target is asked for.
 set(CARTUNE_CLANG clang CACHE STRING "The compiler for the fuzzer")
+set(CARTUNE_FUZZ_OPTIMIZE -O1 CACHE STRING "How the fuzzer is optimised")
 file(GLOB_RECURSE fuzz_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     src/base/diag.c src/base/reader.c src/base/suggest.c src/song/*.c src/chips/*.c src/formats/*.c
+     src/base/bytes.c src/base/diag.c src/base/files.c src/base/words.c src/song/*.c src/chips/*.c src/formats/*.c
      src/cpu/cpu6502.c src/codec/deltas.c src/codec/dpcm.c tests/fuzz/*.c)
-set(fuzz_flags -O1 -gline-tables-only -fsanitize=fuzzer,address,undefined,float-cast-overflow
+set(fuzz_flags ${CARTUNE_FUZZ_OPTIMIZE} -gline-tables-only -fsanitize=fuzzer,address,undefined,float-cast-overflow
                -fno-sanitize-recover=all)
 
 set(fuzz_objects)

@@ -2,7 +2,7 @@
 #include "psg_inputs.h"
 
 #include "base/bytes.h"
-#include "formats/ayfx/tfx_writer.h"
+#include "formats/format.h"
 
 static char *import_words(ct_soundtrack *soundtrack, const char *name, const char *words) {
     g_autoptr(GByteArray) file = add_bytes(g_byte_array_new(), words);
@@ -138,7 +138,7 @@ static void a_broken_file_gets_its_offset_and_cause(void **state) {
 static char *write_tfx(const ct_soundtrack *soundtrack, GByteArray **file) {
     g_auto(ct_diags) diags = {0};
     ct_diags_init(&diags);
-    GBytes *bytes = ct_write_tfx(soundtrack, &diags);
+    GBytes *bytes = ct_format_by_suffix("x.tfx")->write(soundtrack, "x.tfx", &diags);
     *file = bytes ? g_bytes_unref_to_array(bytes) : g_byte_array_new();
     return messages_of(&diags);
 }

@@ -1,4 +1,5 @@
 // Recordings are read to their true end, whatever their tags, and loop where they say.
+#include "formats/audio/recording.h"
 #include "megadrive_game.h"
 
 #include <FLAC/metadata.h>

@@ -1,3 +1,4 @@
+// Collects messages in the order in which they arise. Each keeps the name of the file that was current then.
 #include "base/diag.h"
 
 static void free_diag(void *pointer) {

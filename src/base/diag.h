@@ -1,4 +1,5 @@
-// Errors and warnings, collected for the caller to show.
+// What the library tells its user, since it never prints: errors and warnings, collected for the caller to
+// show; help with wording those; and the progress of long work.
 #pragma once
 
 #include <glib.h>
@@ -27,16 +28,23 @@ void ct_warn(ct_diags *diags, const char *name, const char *format, ...) G_GNUC_
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_diags, ct_diags_clear)
 
-// ---- suggest.c ----
+// ---- words.c ----
 
-// Lists end with NULL, and letter case does not count. Returns -1 if the word is not there.
+// Returns the word's index in `choices`, which ends with NULL, or -1. Letter case does not count.
 int ct_find_word(const char *word, const char *const *choices);
 
 // Returns `did you mean "volume"?` or `it takes a, b, c`; `otherwise` if the list is empty or too long for
 // that. The caller frees it.
 char *ct_suggest(const char *word, const char *const *choices, const char *otherwise);
 
-// How long work tells its caller where it has got to.
+// Joins the words with commas, and the last two with `last`, such as " or ". The caller frees the result.
+char *ct_join_words(const GPtrArray *words, const char *last);
+// Joins the names whose bits are set, with `separator`. `names` ends with NULL. The caller frees the result.
+char *ct_join_bits(const char *const *names, int bits, const char *separator);
+
+// ---- Progress ----
+
+// A callback through which long work reports how far it has got.
 typedef struct {
     void (*report)(void *context, const char *stage, int done, int total); // may be NULL
     void *context;

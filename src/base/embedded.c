@@ -1,4 +1,5 @@
-// The files are one GLib resource, which cmake/embed.cmake compiles.
+// Looks up the files that are built into the program. They are one GLib resource, which cmake/embed.cmake
+// compiles, and which is registered on first use.
 #include "base/embedded.h"
 
 // glib-compile-resources writes these.

@@ -1,3 +1,5 @@
+// Checks, drafts and commits the output files. Two paths are one file if they resolve to the same name or
+// have the same inode, so neither a link nor another spelling gets past the checks.
 #include "base/outputs.h"
 
 #include "base/temporary.h"
@@ -7,7 +9,7 @@
 #include <stdint.h>
 #include <unistd.h>
 
-enum { MOST_LINKS = 40, PERMISSIONS = 07777 };
+enum { PERMISSIONS = 07777 };
 
 // Where a path leads.
 typedef struct {
@@ -24,38 +26,6 @@ typedef struct {
     char *draft_path; // NULL until there is a draft
     int descriptor;   // -1 unless the draft is open
 } planned_file;
-
-// realpath() would stop at a link to a file that is yet to be written, or at a folder that is yet to be made.
-char *ct_real_path(const char *path) {
-    g_autofree char *start = g_path_is_absolute(path) ? g_strdup("") : getcwd(NULL, 0);
-    if (!start)
-        return g_strdup(path);
-    g_autoptr(GString) rest = g_string_new(NULL);
-    g_string_printf(rest, "%s/%s/", start, path);
-    char *real = g_strdup("/");
-    for (int links = 0; rest->len;) {
-        size_t length = strcspn(rest->str, "/");
-        g_autofree char *name = g_strndup(rest->str, length), *next = g_canonicalize_filename(name, real),
-                        *target = links < MOST_LINKS ? g_file_read_link(next, NULL) : NULL;
-        g_string_erase(rest, 0, (gssize)length + 1);
-        if (!target) {
-            g_free(real);
-            real = g_steal_pointer(&next);
-            continue;
-        }
-        links++;
-        g_string_prepend(g_string_prepend_c(rest, '/'), target);
-        if (g_path_is_absolute(target))
-            real[1] = 0;
-    }
-    return real;
-}
-
-bool ct_is_within(const char *path, const char *folder) {
-    g_autofree char *plain = g_canonicalize_filename(path, NULL),
-                    *top = g_canonicalize_filename(folder, NULL);
-    return g_str_has_prefix(plain, top) && plain[strlen(top)] == '/';
-}
 
 static place find_place(const char *path) {
     place found = {g_strdup(path), .real_path = ct_real_path(path)};
@@ -105,12 +75,12 @@ static planned_file *file_at(const ct_outputs *outputs, guint number) {
     return &g_array_index(outputs->files, planned_file, number);
 }
 
-static bool fail_to_write(const ct_outputs *outputs, const place *p, int error) {
-    ct_diags_set_file(outputs->diags, p->path);
-    return ct_error(outputs->diags, "cannot write it: %s; choose another place", g_strerror(error));
+static bool fail_to_write(ct_diags *diags, const place *p, int error) {
+    ct_diags_set_file(diags, p->path);
+    return ct_error(diags, "cannot write it: %s; choose another place", g_strerror(error));
 }
 
-// The guard.
+// ---- Checking ----
 
 static bool is_file(const place *p, const GStatBuf *status) {
     return !p->error && p->status.st_dev == status->st_dev && p->status.st_ino == status->st_ino;
@@ -142,14 +112,16 @@ static bool check_place(const ct_outputs *outputs, const place *p, ct_diags *dia
     if (other)
         return ct_error(diags, "this build also writes %s there; give each output a name of its own",
                         other->path);
-    if (p->error ? *p->path && p->error == ENOENT : S_ISREG(p->status.st_mode))
-        return true;
-    return ct_error(diags, "cannot write it: %s; choose another place",
-                    p->error                     ? g_strerror(p->error)
-                    : S_ISDIR(p->status.st_mode) ? g_strerror(EISDIR)
-                                                 : "it is not an ordinary file");
+    bool is_new = *p->path && p->error == ENOENT;
+    if (p->error)
+        return is_new || fail_to_write(diags, p, p->error);
+    if (S_ISDIR(p->status.st_mode))
+        return fail_to_write(diags, p, EISDIR);
+    return S_ISREG(p->status.st_mode) ||
+           ct_error(diags, "cannot write it: it is not an ordinary file; choose another place");
 }
 
+// Asks the output's objection whether the file that is there may be replaced. An empty one always may.
 static bool check_content(const place *p, const ct_output *output, bool *is_unchanged, ct_diags *diags) {
     if (p->error || !p->status.st_size || !output->objection)
         return true;
@@ -187,8 +159,9 @@ void ct_outputs_add_obsolete(ct_outputs *outputs, const char *path, ct_objection
         g_ptr_array_add(outputs->obsolete, g_strdup(path));
 }
 
-// Writing.
+// ---- Writing ----
 
+// Makes each folder on the way to the file that does not exist yet.
 static bool make_folders(ct_outputs *outputs, const place *p) {
     for (const char *end = p->target; (end = strchr(end + 1, '/'));) {
         g_autofree char *folder = g_strndup(p->target, end - p->target);
@@ -197,7 +170,7 @@ static bool make_folders(ct_outputs *outputs, const place *p) {
         if (ct_tentative_folder(folder))
             g_ptr_array_add(outputs->new_folders, g_steal_pointer(&folder));
         else if (errno != EEXIST) // another build may be making it too
-            return fail_to_write(outputs, p, errno);
+            return fail_to_write(outputs->diags, p, errno);
     }
     return true;
 }
@@ -213,7 +186,7 @@ static bool close_draft(const ct_outputs *outputs, planned_file *file) {
     int error = fsync(file->descriptor) == 0 ? 0 : errno;
     close(file->descriptor);
     file->descriptor = -1;
-    return !error || fail_to_write(outputs, &file->place, error);
+    return !error || fail_to_write(outputs->diags, &file->place, error);
 }
 
 // The draft is beside the file that any link leads to, so that renaming it leaves the link as it is.
@@ -221,8 +194,10 @@ static bool write_draft(const ct_outputs *outputs, planned_file *file) {
     const place *p = &file->place;
     g_autofree char *folder = g_path_get_dirname(p->target),
                     *path = g_build_filename(folder, ".cartune-XXXXXX", NULL);
-    if ((file->descriptor = ct_temporary_file(path, p->error ? 0666 : 0600)) < 0)
-        return fail_to_write(outputs, p, errno);
+    // A draft that replaces a file stays private until it has that file's permissions.
+    file->descriptor = ct_temporary_file(path, p->error ? 0666 : 0600);
+    if (file->descriptor < 0)
+        return fail_to_write(outputs->diags, p, errno);
     file->draft_path = g_steal_pointer(&path);
     if (!p->error)
         copy_permissions(file->descriptor, &p->status);
@@ -230,9 +205,13 @@ static bool write_draft(const ct_outputs *outputs, planned_file *file) {
         return true;
     size_t size = 0;
     const uint8_t *next = g_bytes_get_data(file->bytes, &size);
-    for (ssize_t written = 0; size; next += written, size -= written)
-        if ((written = write(file->descriptor, next, size)) < 0)
-            return fail_to_write(outputs, p, errno);
+    while (size) {
+        ssize_t written = write(file->descriptor, next, size);
+        if (written < 0)
+            return fail_to_write(outputs->diags, p, errno);
+        next += written;
+        size -= written;
+    }
     return close_draft(outputs, file);
 }
 
@@ -257,7 +236,7 @@ static bool rename_drafts(const ct_outputs *outputs) {
     for (guint i = 0; i < outputs->files->len; i++) {
         const planned_file *file = file_at(outputs, i);
         if (file->draft_path && g_rename(file->draft_path, file->place.target) != 0)
-            return fail_to_write(outputs, &file->place, errno);
+            return fail_to_write(outputs->diags, &file->place, errno);
     }
     for (guint i = 0; i < outputs->obsolete->len; i++)
         g_unlink(outputs->obsolete->pdata[i]);

@@ -1,8 +1,10 @@
-// The one way in which cartune writes among the user's files. Each file is first added, which checks it and
-// writes nothing. Then all are written as drafts, and take the old files' places only once all are complete.
+// The only way in which cartune writes among the user's files. It has three steps, so that a failure leaves
+// the earlier output untouched: *add* checks each file and writes nothing; *draft* writes each under a
+// temporary name; *commit* renames the drafts over the old files.
 #pragma once
 
 #include "base/diag.h"
+#include "base/files.h"
 
 // Says why an existing file that is not empty must stay, with a way out; or returns NULL if it may go.
 typedef const char *(*ct_objection)(GBytes *old, const void *context);
@@ -29,13 +31,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_outputs, ct_outputs_clear)
 
 // Fails if the file is an input or another output, by any name, or if its objection holds.
 bool ct_outputs_add(ct_outputs *outputs, ct_output output);
-// Has the commit delete a file, unless it is a link or could not have been replaced. Add the outputs first.
+// Marks a file for the commit to delete, unless it is a link or ct_outputs_add would refuse to replace it.
+// Add the outputs first.
 void ct_outputs_add_obsolete(ct_outputs *outputs, const char *path, ct_objection objection);
 bool ct_outputs_draft(ct_outputs *outputs);
+// The open draft of the file that has no bytes, or -1 if there is none.
 int ct_outputs_descriptor(const ct_outputs *outputs);
 bool ct_outputs_commit(ct_outputs *outputs);
-
-// The absolute path without links, whether or not the file or its folders exist. The caller frees it.
-char *ct_real_path(const char *path);
-// Goes by the names alone.
-bool ct_is_within(const char *path, const char *folder);

@@ -1,8 +1,11 @@
-// A signal handler may not list a folder or take a lock, so it only wakes a thread that does the work.
+// Keeps the list of temporary files, and deletes them when a signal ends the program. A signal handler may
+// not list a folder or take a lock, so it only wakes a thread. That thread cleans up, and then raises the
+// signal again with its default action.
 #include "base/temporary.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib-unix.h>
 #include <glib/gstdio.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -117,7 +120,7 @@ void ct_temporary_forget_writer(GPid process) {
     ct_release_signals();
 }
 
-// Keeps the lock.
+// Never releases the lock, so that no other thread can make another file before the program ends.
 static void remove_all(void) {
     ct_hold_signals();
     for (const GSList *writer = writers; writer; writer = writer->next)
@@ -153,6 +156,20 @@ void ct_clean_up_on_signals(void) {
         if (sigaction(FATAL_SIGNALS[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN) // as under nohup
             sigaction(FATAL_SIGNALS[i], &action, NULL);
     }
+}
+
+static gboolean quit_loop(void *loop) {
+    g_main_loop_quit(loop);
+    return G_SOURCE_CONTINUE;
+}
+
+// The watches stay, since removing one would leave its signal for a moment with no handler to clean up.
+void ct_run_until_signal(GMainLoop *loop) {
+    g_unix_signal_add(SIGINT, quit_loop, loop);
+    g_unix_signal_add(SIGTERM, quit_loop, loop);
+    g_unix_signal_add(SIGHUP, quit_loop, loop);
+    g_main_loop_run(loop);
+    ct_clean_up_on_signals();
 }
 
 void ct_yield_to_signal(void) {

@@ -19,13 +19,17 @@ void ct_remove_tree(const char *path);
 void ct_temporary_add_writer(GPid process);
 void ct_temporary_forget_writer(GPid process);
 
-// A signal waits between these two, and so does any other thread that calls a function of this file.
+// Between these two calls, the cleaning up after a signal waits, and so does any other thread that calls a
+// function of this file.
 void ct_hold_signals(void);
 void ct_release_signals(void);
 
 // From now on, a signal that ends the program first deletes all that is on the list.
 void ct_clean_up_on_signals(void);
-// Never returns if such a signal has come, so that what it has broken is not reported as an error.
+// Runs a main loop until it is quit, which Ctrl-C and the like then do. After that, a second signal ends the
+// program at once.
+void ct_run_until_signal(GMainLoop *loop);
+// Never returns if a signal is ending the program, so that a failure which the signal caused is not reported.
 void ct_yield_to_signal(void);
 // For the end of the program: deletes what other threads still have, and lets them make no more.
 void ct_clean_up_for_exit(void);

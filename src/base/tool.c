@@ -1,3 +1,4 @@
+// Runs another program in a temporary folder, and turns each way in which that can fail into a message.
 #include "base/tool.h"
 
 #include "base/temporary.h"

@@ -1,21 +1,7 @@
+// `cartune build`: imports the inputs, fits them to the console, builds and verifies the driver, writes the
+// output and prints the report.
 #include "build/report.h"
-#include "cli/outputs.h"
-#include "formats/ayfx/tfx_writer.h"
-#include "formats/tune/write/score.h"
-#include "studio/page.h"
-
-// Like any output, a score is verified: it is compiled again and compared.
-static GBytes *make_score(cli_command *command, const cli_request *r, const ct_soundtrack *soundtrack) {
-    if (!ct_can_write_tune(soundtrack, &command->diags))
-        return NULL;
-    g_autoptr(GBytes) score = ct_write_tune(soundtrack);
-    g_auto(ct_soundtrack) compiled = {0};
-    ct_soundtrack_init(&compiled);
-    if (!ct_import(&compiled, r->output, score, &(ct_import_options){0}, &command->diags))
-        return NULL;
-    ct_compare_with_score(soundtrack, &compiled, &command->diags);
-    return g_steal_pointer(&score);
-}
+#include "cli/request.h"
 
 static bool has_recording(const ct_soundtrack *soundtrack) {
     for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++)
@@ -24,57 +10,54 @@ static bool has_recording(const ct_soundtrack *soundtrack) {
     return false;
 }
 
-// Makes the outputs that come from the timelines alone. A score is written as it was imported, before it is
-// fitted to a console; but for recordings the target writes it, with their clips.
+// Fits the soundtrack to its console, and makes the output if that comes from the timelines alone. A score is
+// written as it was imported, before the fitting; but one of recordings is left to the console, which writes
+// its clips too.
 static bool fit_and_export(cli_command *command, const cli_request *r, ct_soundtrack *soundtrack,
                            GBytes **exported) {
-    ct_output_kind output = r->settings.build.output;
-    if (output == CT_OUTPUT_SCORE && !has_recording(soundtrack) &&
-        !(*exported = make_score(command, r, soundtrack)))
+    bool is_score = r->format && r->format->is_source;
+    if (is_score && !has_recording(soundtrack)) {
+        *exported = r->format->write(soundtrack, r->output, &command->diags);
+        if (!*exported)
+            return false;
+    }
+    if (!r->target->fit(soundtrack, &r->settings.build, &command->diags))
         return false;
-    return r->target->fit(soundtrack, &r->settings.build, &command->diags) &&
-           (output != CT_OUTPUT_TFX || (*exported = ct_write_tfx(soundtrack, &command->diags)));
+    if (!r->format || is_score)
+        return true;
+    *exported = r->format->write(soundtrack, r->output, &command->diags);
+    return *exported;
 }
 
-static int print_report(cli_command *command, bool done, const ct_source *source, const ct_build *build) {
-    if (!cli_flush_messages(command) || !done)
+int cli_finish_build(cli_command *command, const cli_request *r, const ct_soundtrack *soundtrack,
+                     const ct_build *build) {
+    bool is_written = build && cli_write_outputs(command, r, soundtrack, build);
+    if (!cli_flush_messages(command) || !is_written)
         return CLI_FAILED;
-    return cli_print_result((command->json ? ct_costs_as_json : ct_costs_as_text)(
-        source->target, &source->soundtrack, &build->costs));
-}
-
-static int build_page(cli_command *command, const cli_request *r, ct_source *source) {
-    g_autoptr(ct_studio_build) edition = ct_studio_build_make(source, CT_NO_SONG, &command->diags);
-    g_auto(GStrv) paths = g_strdupv((char **)command->loaded->pdata);
-    ct_strv_append(&paths, r->output);
-    g_autoptr(GBytes) page =
-        edition ? ct_make_page(edition, &r->take, paths, command->silenced, &command->diags) : NULL;
-    bool done = page && cli_write_outputs(command, r, &source->soundtrack, &(ct_build){.file = page});
-    return print_report(command, done, source, done ? &edition->build : NULL);
+    return cli_print_result(command->json ? ct_costs_as_json(r->target, soundtrack, &build->costs)
+                                          : ct_costs_as_text(r->target, soundtrack, &build->costs));
 }
 
 static int run(cli_command *command, cli_request *r) {
-    g_autoptr(ct_source) source = ct_source_new();
+    g_auto(ct_soundtrack) soundtrack = {0};
+    ct_soundtrack_init(&soundtrack);
     g_autofree char *misuse = NULL;
     g_autoptr(GBytes) exported = NULL;
-    if (!cli_prepare(command, r, &source->soundtrack, &misuse) ||
-        !fit_and_export(command, r, &source->soundtrack, &exported)) {
+    if (!cli_prepare(command, r, &soundtrack, &misuse) ||
+        !fit_and_export(command, r, &soundtrack, &exported)) {
         if (misuse)
             cli_misuse(command, "%s", misuse);
         cli_flush_messages(command);
         return misuse ? CLI_MISUSED : CLI_FAILED;
     }
-    source->target = r->target;
-    source->options = r->settings.build;
     ct_diags_set_file(&command->diags, cli_build_name(command, r->output));
     if (r->is_page)
-        return build_page(command, r, source);
+        return cli_build_page(command, r, &soundtrack);
     ct_build build;
-    bool done = r->target->build(&build, &source->soundtrack, &source->options, &command->diags);
+    bool is_built = r->target->build(&build, &soundtrack, &r->settings.build, &command->diags);
     if (exported)
         build.file = g_steal_pointer(&exported);
-    int status = print_report(command, done && cli_write_outputs(command, r, &source->soundtrack, &build),
-                              source, &build);
+    int status = cli_finish_build(command, r, &soundtrack, is_built ? &build : NULL);
     r->target->clear(&build);
     return status;
 }

@@ -1,8 +1,7 @@
-// What the commands share: their common options, their inputs and outputs, and messages.
+// What the commands share: their common options, their inputs, and messages. Only src/cli prints.
 #pragma once
 
-#include "formats/import.h"
-#include "studio/source.h"
+#include "formats/format.h"
 
 #define CLI_EXAMPLES                                                                                         \
     "NES:\n"                                                                                                 \
@@ -26,13 +25,13 @@ typedef struct {
     const char *name;    // of the command
     const char *program; // as it was started
     char **inputs;
-    ct_gate gate;      // may be empty
+    ct_gate gate;      // the studio's say in which files are read; empty otherwise
     GPtrArray *loaded; // the paths of all the files that have been read
     ct_import_options import;
-    struct cli_settings *settings; // that a project may add to, or NULL
+    struct cli_settings *settings; // which a project's options add to, or NULL
     gboolean json;
     GHashTable *silenced; // names of warnings
-    bool warnings_fail;
+    bool warnings_fail;   // -Werror
     ct_diags diags;
     gint64 next_progress_us; // when the progress line may next be drawn
     bool shows_progress;
@@ -54,16 +53,21 @@ G_GNUC_PRINTF(2, 3) bool cli_misuse(const cli_command *command, const char *form
 // The index of `value` in `choices`, which ends with NULL; `fallback` if the option was not given.
 int cli_choose(const cli_command *command, const char *option, const char *value, const char *const *choices,
                int fallback);
+// Sets `*chosen` to that index, and prints nothing. Returns the problem, for the caller to free, or NULL.
+char *cli_find_choice(const char *option, const char *value, const char *const *choices, int *chosen);
 
 // messages.c
 ct_progress cli_progress(cli_command *command);
 // Prints the messages collected so far. Returns false if any is an error or a fatal warning.
 bool cli_flush_messages(cli_command *command);
-// The same for any messages, which it keeps.
+// The same for another list of messages, which it does not empty.
 bool cli_print_messages(const cli_command *command, const ct_diags *diags);
 // Prints and frees `text`. Returns the exit status.
 int cli_print_result(char *text);
 
-// input.c
-GBytes *cli_load(void *command, const char *path, char **problem);
+// input.c. The first is the `load` of a ct_project_host.
+GBytes *cli_load(void *context, const char *path, char **problem);
 bool cli_import(cli_command *command, ct_soundtrack *soundtrack, const char *path);
+
+// Once all is imported: warns if --input-region names a file that has not been read.
+void cli_check_input_regions(cli_command *command);

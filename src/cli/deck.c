@@ -1,4 +1,5 @@
-#include "cli/deck.h"
+// The keys of `cartune play`, and the line that shows what is playing.
+#include "cli/session.h"
 
 enum { ESCAPE = 0x1B, SEEK_SECONDS = 5 };
 
@@ -60,12 +61,18 @@ static void obey(cli_deck *deck, char key) {
     }
 }
 
-// An arrow is an escape, a bracket or an O, and a letter from A to D.
+// A terminal sends an arrow as an escape, a bracket or an O, and a letter from A to D.
 bool cli_deck_press(cli_deck *deck, char key) {
-    int escaped = deck->escaped;
-    deck->escaped = key == ESCAPE ? 1 : escaped == 1 && (key == '[' || key == 'O') ? 2 : 0;
-    if (escaped == 2)
-        key = (key >= 'A' && key <= 'D' ? &"+-np"[key - 'A'] : "")[0];
+    static const char arrows[] = "+-np"; // the keys that up, down, right and left stand for
+    bool is_arrow = deck->escaped == CLI_AFTER_BRACKET;
+    if (deck->escaped == CLI_AFTER_ESCAPE && (key == '[' || key == 'O'))
+        deck->escaped = CLI_AFTER_BRACKET;
+    else
+        deck->escaped = key == ESCAPE ? CLI_AFTER_ESCAPE : CLI_NO_ESCAPE;
+    if (is_arrow && (key < 'A' || key > 'D'))
+        return true;
+    if (is_arrow)
+        key = arrows[key - 'A'];
     if (!deck->escaped && deck->player.edition)
         obey(deck, g_ascii_tolower(key));
     return g_ascii_tolower(key) != 'q';

@@ -1,57 +1,74 @@
-// What --target and the output's ending ask for.
+// Tells what to make by the ending of the output's name. The endings come from the tables of consoles and of
+// formats, and from the few outputs that any console's driver can be played into.
 #include "cli/request.h"
 
-bool cli_name_target(const cli_command *command, const char *name, cli_request *r) {
-    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, true);
-    for (const ct_target *const *target = CT_TARGETS; *target; target++)
-        g_ptr_array_add(names, (void *)(*target)->name);
-    int chosen = cli_choose(command, "--target", name, (const char *const *)names->pdata, 0);
-    r->target = name && chosen >= 0 ? CT_TARGETS[chosen] : NULL;
-    return chosen >= 0;
+typedef struct {
+    const char *suffix;
+    ct_output_kind kind;
+    const ct_target *target;      // if only one console has it
+    const ct_file_format *format; // if it is written from the timelines
+    bool zipped, is_page;
+} ending;
+
+static void add(GArray *endings, ending added) {
+    if (added.suffix)
+        g_array_append_val(endings, added);
 }
 
-// Those that belong to one console.
-static bool choose_own_output(const cli_command *command, cli_request *r, const char *lower) {
-    g_autoptr(GString) known = g_string_new(NULL);
+static void add_formats(GArray *endings, bool are_sources) {
+    for (const ct_file_format *const *format = CT_FORMATS; *format; format++)
+        if ((*format)->write && (*format)->is_source == are_sources)
+            add(endings, (ending){(*format)->suffixes[0], are_sources ? CT_OUTPUT_SCORE : CT_OUTPUT_TFX,
+                                  .format = *format});
+}
+
+// In the order in which a message lists them: from what a console plays to what people read.
+static GArray *list_endings(void) {
+    GArray *endings = g_array_new(false, false, sizeof(ending));
     for (const ct_target *const *target = CT_TARGETS; *target; target++) {
-        const char *suffixes[] = {
-            [CT_OUTPUT_MUSIC_FILE] = (*target)->music_suffix, [CT_OUTPUT_ROM] = (*target)->rom_suffix};
-        for (size_t kind = 0; kind < G_N_ELEMENTS(suffixes); kind++) {
-            if (suffixes[kind])
-                g_string_append_printf(known, "%s, ", suffixes[kind]);
-            if (!suffixes[kind] || !g_str_has_suffix(lower, suffixes[kind]))
-                continue;
-            if (r->target && r->target != *target)
-                return cli_misuse(command, "a %s is for %s, and --target names %s; make them agree",
-                                  suffixes[kind], (*target)->console, r->target->console);
-            r->settings.build.output = kind;
-            r->target = *target;
-            return true;
-        }
+        add(endings, (ending){(*target)->music_suffix, CT_OUTPUT_MUSIC_FILE, .target = *target});
+        add(endings, (ending){(*target)->rom_suffix, CT_OUTPUT_ROM, .target = *target});
     }
-    return cli_misuse(
-        command,
-        "the output's ending says what to make, and \"%s\" has none of %s.tfx, .wav, .vgm, .vgz, "
-        ".tune and .html, nor a / for a game's folder",
-        r->output, known->str);
+    add_formats(endings, false);
+    add(endings, (ending){".wav", .kind = CT_OUTPUT_AUDIO});
+    add(endings, (ending){".vgm", .kind = CT_OUTPUT_LOG});
+    add(endings, (ending){".vgz", CT_OUTPUT_LOG, .zipped = true});
+    add_formats(endings, true);
+    add(endings, (ending){".html", CT_OUTPUT_AUDIO, .is_page = true});
+    return endings;
+}
+
+static bool take_ending(const cli_command *command, cli_request *r, ending chosen) {
+    if (chosen.target && r->target && r->target != chosen.target)
+        return cli_misuse(command, "a %s is for %s, and --target names %s; make them agree", chosen.suffix,
+                          chosen.target->console, r->target->console);
+    if (chosen.target)
+        r->target = chosen.target;
+    r->settings.build.output = chosen.kind;
+    r->format = chosen.format;
+    r->zipped = chosen.zipped;
+    r->is_page = chosen.is_page;
+    return true;
 }
 
 bool cli_choose_output(const cli_command *command, cli_request *r) {
-    static const char *const suffixes[] = {[CT_OUTPUT_AUDIO] = ".wav",
-                                           [CT_OUTPUT_FOLDER] = "/",
-                                           [CT_OUTPUT_LOG] = ".vgm",
-                                           [CT_OUTPUT_SCORE] = ".tune",
-                                           [CT_OUTPUT_TFX] = ".tfx"};
     if (!r->output)
         return cli_misuse(command, "no output is named; add -o song.wav");
-    g_autofree char *lower = g_ascii_strdown(r->output, -1);
-    r->settings.build.output_name = strrchr(r->output, '/') ? strrchr(r->output, '/') + 1 : r->output;
-    r->zipped = g_str_has_suffix(lower, ".vgz");
-    r->is_page = g_str_has_suffix(lower, ".html");
-    for (size_t kind = CT_OUTPUT_AUDIO; kind < G_N_ELEMENTS(suffixes); kind++) {
-        r->settings.build.output = kind;
-        if (g_str_has_suffix(lower, suffixes[kind]) || (r->zipped && kind == CT_OUTPUT_LOG) || r->is_page)
-            return true;
+    const char *slash = strrchr(r->output, '/');
+    r->settings.build.output_name = slash ? slash + 1 : r->output;
+    if (slash && !slash[1])
+        return take_ending(command, r, (ending){.kind = CT_OUTPUT_FOLDER});
+    g_autoptr(GArray) endings = list_endings();
+    g_autoptr(GPtrArray) suffixes = g_ptr_array_new();
+    for (guint i = 0; i < endings->len; i++) {
+        ending tried = g_array_index(endings, ending, i);
+        if (ct_import_is_named(r->output, tried.suffix))
+            return take_ending(command, r, tried);
+        g_ptr_array_add(suffixes, (void *)tried.suffix);
     }
-    return choose_own_output(command, r, lower);
+    g_autofree char *known = ct_join_words(suffixes, " and ");
+    return cli_misuse(
+        command,
+        "the output's ending says what to make, and \"%s\" has none of %s, nor a / for a game's folder",
+        r->output, known);
 }

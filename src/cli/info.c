@@ -1,14 +1,11 @@
+// `cartune info`: imports each input into a soundtrack of its own, and lists what they hold.
 #include "build/report.h"
-#include "cli/input.h"
-
-static void clear_soundtrack(void *soundtrack) {
-    ct_soundtrack_clear(soundtrack);
-}
+#include "cli/cli.h"
 
 int cli_info(cli_command *command, char **arguments) {
-    g_autofree char *region = NULL;
-    const GOptionEntry entries[] = {{"region", 0, 0, G_OPTION_ARG_STRING, &region,
-                                     "That of a .psg or a .tfx without --input-region", "ntsc|pal"},
+    g_autofree char *region = NULL, *formats = ct_list_region_formats(false),
+                    *help = g_strdup_printf("That of %s without --input-region", formats);
+    const GOptionEntry entries[] = {{"region", 0, 0, G_OPTION_ARG_STRING, &region, help, "ntsc|pal"},
                                     G_OPTION_ENTRY_NULL};
     if (!cli_parse(command, arguments, "INPUT...",
                    "Lists each input's tracks, with their lengths, loops and features.", entries))
@@ -22,10 +19,10 @@ int cli_info(cli_command *command, char **arguments) {
         cli_misuse(command, "no input file is named");
         return CLI_MISUSED;
     }
-    // Looking loses nothing, so an expansion chip only gets its warning.
+    // Nothing is built, so an expansion chip only gets its warning.
     command->import.drop_expansion = true;
     g_autoptr(GArray) files = g_array_new(false, false, sizeof(ct_soundtrack));
-    g_array_set_clear_func(files, clear_soundtrack);
+    g_array_set_clear_func(files, (GDestroyNotify)ct_soundtrack_clear);
     for (char **input = command->inputs; *input; input++) {
         ct_soundtrack soundtrack;
         ct_soundtrack_init(&soundtrack);

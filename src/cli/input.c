@@ -1,37 +1,17 @@
-#include "cli/input.h"
+// Loads the inputs and the files that they import, and keeps a list of them for the depfile and for the
+// checks on outputs.
+#include "cli/cli.h"
 
-#include <errno.h>
-#include <stdio.h>
+#include "base/files.h"
 
-// Reads one byte past the limit at most, so that an endless input is refused like a large one.
-static GBytes *read_input(FILE *file) {
-    GByteArray *content = g_byte_array_new();
-    uint8_t block[1 << 16];
-    for (size_t size = 0; content->len <= CT_MAX_INPUT_BYTES && (size = fread(block, 1, sizeof block, file));)
-        g_byte_array_append(content, block, size);
-    return g_byte_array_free_to_bytes(content);
-}
-
-GBytes *cli_load(void *command, const char *path, char **problem) {
-    GPtrArray *loaded = ((cli_command *)command)->loaded;
-    ct_gate gate = ((cli_command *)command)->gate;
-    GBytes *stand_in = gate.ask ? gate.ask(gate.context, path, problem) : NULL;
-    if (stand_in)
-        g_ptr_array_add(loaded, g_strdup(path));
-    if (stand_in || *problem)
-        return stand_in;
-    FILE *file = fopen(path, "rb");
-    g_autoptr(GBytes) content = file ? read_input(file) : NULL;
-    int cause = !file || ferror(file) ? errno : 0;
-    if (file)
-        (void)fclose(file);
-    if (cause) {
-        *problem = g_strdup(g_strerror(cause));
-        return NULL;
-    }
-    if (!g_ptr_array_find_with_equal_func(loaded, path, g_str_equal, NULL))
-        g_ptr_array_add(loaded, g_strdup(path));
-    return g_steal_pointer(&content);
+GBytes *cli_load(void *context, const char *path, char **problem) {
+    cli_command *command = context;
+    GBytes *content = command->gate.ask ? command->gate.ask(command->gate.context, path, problem) : NULL;
+    if (!content && !*problem)
+        content = ct_read_up_to(path, CT_MAX_INPUT_BYTES, problem);
+    if (content && !g_ptr_array_find_with_equal_func(command->loaded, path, g_str_equal, NULL))
+        g_ptr_array_add(command->loaded, g_strdup(path));
+    return content;
 }
 
 bool cli_import(cli_command *command, ct_soundtrack *soundtrack, const char *path) {

@@ -1,3 +1,4 @@
+// Runs the command that the first argument names, and sees that no temporary file outlives the program.
 #include "base/temporary.h"
 #include "cli/cli.h"
 

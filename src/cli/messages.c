@@ -1,8 +1,9 @@
+// Prints messages and the progress line on standard error, and reports on standard output.
 #include "base/temporary.h"
+#include "base/terminal.h"
 #include "cli/cli.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
 // Quick work shows no progress line at all.
 enum { PROGRESS_DELAY_US = 300000, PROGRESS_INTERVAL_US = 100000 };
@@ -23,7 +24,7 @@ static void show_progress(void *context, const char *stage, int done, int total)
 
 ct_progress cli_progress(cli_command *command) {
     command->next_progress_us = g_get_monotonic_time() + PROGRESS_DELAY_US;
-    return (ct_progress){isatty(STDERR_FILENO) ? show_progress : NULL, command};
+    return (ct_progress){ct_has_terminal() ? show_progress : NULL, command};
 }
 
 bool cli_print_messages(const cli_command *command, const ct_diags *diags) {
@@ -36,7 +37,9 @@ bool cli_print_messages(const cli_command *command, const ct_diags *diags) {
         bool fatal = !diag->warning || command->warnings_fail;
         (void)fprintf(stderr, "%s: %s: %s", diag->where ? diag->where : "cartune",
                       fatal ? "error" : "warning", diag->text);
-        (void)fprintf(stderr, diag->warning ? " [-W%s]\n" : "\n", diag->warning);
+        if (diag->warning)
+            (void)fprintf(stderr, " [-W%s]", diag->warning);
+        (void)fputc('\n', stderr);
         fine &= !fatal;
     }
     return fine;

@@ -1,6 +1,5 @@
+// Parses the arguments with GOption, and takes the options that every command has.
 #include "cli/cli.h"
-
-#include "base/diag.h"
 
 #include <stdio.h>
 
@@ -35,40 +34,43 @@ bool cli_misuse(const cli_command *command, const char *format, ...) {
     return false;
 }
 
+char *cli_find_choice(const char *option, const char *value, const char *const *choices, int *chosen) {
+    *chosen = ct_find_word(value, choices);
+    g_autofree char *hint = *chosen < 0 ? ct_suggest(value, choices, "") : NULL;
+    return hint ? g_strdup_printf("%s cannot be \"%s\"; %s", option, value, hint) : NULL;
+}
+
 int cli_choose(const cli_command *command, const char *option, const char *value, const char *const *choices,
                int fallback) {
-    if (!value)
-        return fallback;
-    int chosen = ct_find_word(value, choices);
-    g_autofree char *hint = chosen < 0 ? ct_suggest(value, choices, "") : NULL;
-    if (hint)
-        cli_misuse(command, "%s cannot be \"%s\"; %s", option, value, hint);
+    int chosen = fallback;
+    g_autofree char *problem = value ? cli_find_choice(option, value, choices, &chosen) : NULL;
+    if (problem)
+        cli_misuse(command, "%s", problem);
     return chosen;
 }
 
 // GOption has no form like -Wno-loop, so those are taken out first.
-static bool take_warning_flags(cli_command *command, char **arguments, GPtrArray *others) {
-    for (bool options = true; *arguments; arguments++) {
-        options &= !g_str_equal(*arguments, "--");
-        if (options && g_str_equal(*arguments, "-Werror")) {
+static bool take_warning_flags(cli_command *command, char **arguments, GStrvBuilder *others) {
+    for (bool takes_options = true; *arguments; arguments++) {
+        takes_options &= !g_str_equal(*arguments, "--");
+        if (takes_options && g_str_equal(*arguments, "-Werror")) {
             command->warnings_fail = true;
-        } else if (options && g_str_has_prefix(*arguments, "-Wno-")) {
+        } else if (takes_options && g_str_has_prefix(*arguments, "-Wno-")) {
             int warning = cli_choose(command, "-Wno-NAME", *arguments + strlen("-Wno-"), WARNINGS, 0);
             if (warning < 0)
                 return false;
             g_hash_table_add(command->silenced, g_strdup(WARNINGS[warning]));
         } else {
-            g_ptr_array_add(others, g_strdup(*arguments));
+            g_strv_builder_add(others, *arguments);
         }
     }
     return true;
 }
 
 static bool run_parser(cli_command *command, GOptionContext *context, char **arguments) {
-    GPtrArray *others = g_ptr_array_new();
+    g_autoptr(GStrvBuilder) others = g_strv_builder_new();
     bool known = take_warning_flags(command, arguments, others);
-    g_ptr_array_add(others, NULL);
-    g_auto(GStrv) rest = (char **)g_ptr_array_free(others, false);
+    g_auto(GStrv) rest = g_strv_builder_end(others);
     g_autoptr(GError) error = NULL;
     return known &&
            (g_option_context_parse_strv(context, &rest, &error) || cli_misuse(command, "%s", error->message));
@@ -88,8 +90,9 @@ static bool take_input_region(cli_command *command, const char *given) {
         return true;
     }
     g_autofree char *file = g_strndup(given, equals - given);
+    g_autofree char *formats = ct_list_region_formats(false);
     if (!ct_import_takes_region(file))
-        return cli_misuse(command, "--input-region is for a .psg or a .tfx, and \"%s\" is neither", file);
+        return cli_misuse(command, "--input-region is for %s, and \"%s\" is neither", formats, file);
     if (!import->file_regions)
         import->file_regions = g_array_new(false, false, sizeof(ct_file_region));
     g_array_append_vals(import->file_regions, &(ct_file_region){g_intern_string(file), region}, 1);
@@ -98,16 +101,17 @@ static bool take_input_region(cli_command *command, const char *given) {
 
 bool cli_parse(cli_command *command, char **arguments, const char *usage, const char *summary,
                const GOptionEntry *entries) {
-    g_autofree char *engine = NULL;
+    g_autofree char *engine = NULL, *suffixes = ct_list_region_formats(true),
+                    *region_help = g_strdup_printf(
+                        "What every %s, or one FILE, was made for (default: --region)", suffixes);
     g_auto(GStrv) regions = NULL;
     gboolean drop_expansion = false;
-    int track = G_MININT;
+    int track = G_MININT; // until it is given
     const GOptionEntry common[] = {
         {"track", 0, 0, G_OPTION_ARG_INT, &track, "Take only this track of each input, counted from 1", "N"},
         {"engine", 0, 0, G_OPTION_ARG_STRING, &engine, "Play by this tracker's rules, whatever the file says",
          "famitracker|dn"},
-        {"input-region", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &regions,
-         "What every .psg and .tfx, or one FILE, was made for (default: --region)", "ntsc|pal|FILE=REGION"},
+        {"input-region", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &regions, region_help, "ntsc|pal|FILE=REGION"},
         {"drop-expansion", 0, 0, G_OPTION_ARG_NONE, &drop_expansion, "Leave out an expansion chip's channels",
          NULL},
         {"json", 0, 0, G_OPTION_ARG_NONE, &command->json, "Print the report as JSON", NULL},

@@ -1,12 +1,58 @@
-// Lists the files that a build writes, each with the rule for what it may replace, and writes them.
-#include "cli/outputs.h"
-
+// Lists the files that a build writes, each with the rule for what it may replace, and hands them to
+// base/outputs.h.
 #include "base/outputs.h"
+
 #include "build/log.h"
 #include "build/wav.h"
+#include "cli/request.h"
 #include "cli/seal.h"
-#include "cli/sources.h"
-#include "formats/tracks.h"
+
+// ---- The files that must never be replaced ----
+// With --track, or an import of one track, a build reads only some of a project's files, and must spare the
+// others too.
+
+typedef struct {
+    GPtrArray *paths;
+    GHashTable *seen; // of real paths
+} source_list;
+
+static void add_source(const source_list *l, const char *path) {
+    // A score's imports are counted from the folder of its link, so links are followed only up to there.
+    g_autofree char *folder = g_path_get_dirname(path), *real_folder = ct_real_path(folder),
+                    *name = g_path_get_basename(path);
+    if (g_hash_table_add(l->seen, g_build_filename(real_folder, name, NULL)))
+        g_ptr_array_add(l->paths, g_strdup(path));
+}
+
+static void add_imports(const source_list *l, const char *path) {
+    int64_t size = ct_file_size(path);
+    g_autoptr(GMappedFile) file =
+        size > 0 && size <= CT_MAX_INPUT_BYTES ? g_mapped_file_new(path, false, NULL) : NULL;
+    if (!file)
+        return;
+    ct_reader content = {(const uint8_t *)g_mapped_file_get_contents(file),
+                         .size = g_mapped_file_get_length(file)};
+    g_autoptr(GPtrArray) imports = g_ptr_array_new_with_free_func(g_free);
+    for (const ct_file_format *const *format = CT_FORMATS; *format; format++)
+        if ((*format)->list_imports && (*format)->recognise(path, content))
+            (*format)->list_imports(path, content, imports);
+    for (guint i = 0; i < imports->len; i++)
+        add_source(l, imports->pdata[i]);
+}
+
+// Returns the files that were loaded, and all that they import at any depth.
+static char **list_sources(char *const *loaded) {
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    source_list l = {g_ptr_array_new(), seen};
+    for (; *loaded; loaded++)
+        add_source(&l, *loaded);
+    for (guint i = 0; i < l.paths->len; i++)
+        add_imports(&l, l.paths->pdata[i]);
+    g_ptr_array_add(l.paths, NULL);
+    return (char **)g_ptr_array_free(l.paths, false);
+}
+
+// ---- The result ----
 
 // Every name that some build gives a file of a folder.
 static const char OWN_NAMES[] =
@@ -24,7 +70,7 @@ static bool add_folder(ct_outputs *outputs, const char *folder, const GArray *fi
     return true;
 }
 
-// What only an earlier build had goes, such as another dialect's source or one more bank.
+// Deletes the files that only an earlier build had, such as another dialect's source or one more bank.
 static void add_obsolete_files(ct_outputs *outputs, const char *folder) {
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *name = NULL; listing && (name = g_dir_read_name(listing));) {
@@ -37,7 +83,7 @@ static void add_obsolete_files(ct_outputs *outputs, const char *folder) {
 // The user has named this file, so it replaces anything but a score, which a link may also lead to.
 static bool add_named_file(ct_outputs *outputs, const char *path, GBytes *bytes) {
     g_autofree char *real_path = ct_real_path(path);
-    bool is_score = ct_import_is_named(path, ".tune") || ct_import_is_named(real_path, ".tune");
+    bool is_score = cli_is_source(path) || cli_is_source(real_path);
     return ct_outputs_add(outputs,
                           (ct_output){path, bytes, .objection = is_score ? cli_protect_score : NULL});
 }
@@ -67,24 +113,84 @@ static bool add_clips(ct_outputs *outputs, const char *score, const GArray *clip
     return true;
 }
 
+// ---- The depfile: a rule that tells make which inputs an output came from ----
+
+static bool append_path(GString *out, const char *path, ct_diags *diags) {
+    if (strpbrk(path, "\t\n\r\\;=|%") || g_str_has_suffix(path, ")")) {
+        ct_diags_set_file(diags, path);
+        return ct_error(diags, "a makefile cannot hold this name; rename it without \\ ; = | %%, a control "
+                               "character or a last ), or drop --depfile");
+    }
+    for (; *path; path++) {
+        if (strchr(" #:*?[", *path))
+            g_string_append_c(out, '\\');
+        if (*path == '$')
+            g_string_append_c(out, '$');
+        g_string_append_c(out, *path);
+    }
+    return true;
+}
+
+static bool append_paths(GString *out, char *const *paths, const char *after_each, ct_diags *diags) {
+    for (; *paths; paths++) {
+        if (!append_path(out, *paths, diags))
+            return false;
+        g_string_append(out, after_each);
+    }
+    return true;
+}
+
+// rule = (output " ")* ": " inputs "\n" (input ":\n")*
+// Each input also gets an empty rule, so that make goes on when one has been removed.
+static GBytes *make_rule(char *const *outputs, char *const *inputs, ct_diags *diags) {
+    g_autoptr(GString) out = g_string_new(NULL);
+    if (!append_paths(out, outputs, " ", diags) ||
+        !append_paths(g_string_append(out, ": "), inputs, " ", diags) ||
+        !append_paths(g_string_overwrite(out, out->len - 1, "\n"), inputs, ":\n", diags))
+        return NULL;
+    return g_bytes_new(out->str, out->len);
+}
+
+// No other program lays a rule out in this way, and an edit would break the pattern.
+static bool is_own_rule(GBytes *old) {
+    g_autoptr(GString) text = g_string_new_len(g_bytes_get_data(old, NULL), (gssize)g_bytes_get_size(old));
+    const char *inputs = strstr(text->str, " : "), *empty_rules = strchr(text->str, '\n');
+    if (!inputs || !empty_rules || empty_rules < inputs || !g_str_has_suffix(text->str, ":\n"))
+        return false;
+    inputs += strlen(" : ");
+    g_autoptr(GString) listed = g_string_new(empty_rules + 1);
+    g_string_replace(listed, ":\n", " ", 0);
+    return (gssize)listed->len == empty_rules + 1 - inputs && !memcmp(listed->str, inputs, listed->len - 1);
+}
+
+static const char *protect_depfile(GBytes *old, G_GNUC_UNUSED const void *context) {
+    return is_own_rule(old)
+               ? NULL
+               : "this is not a depfile as cartune wrote it, and would be lost; delete it, or give "
+                 "--depfile another name";
+}
+
 // A folder's files keep their dates when they have not changed, so the rule is for the depfile itself. Its
 // README counts as an input, so that a folder that has been deleted is made again.
 static bool add_depfile(ct_outputs *outputs, const cli_request *r, char **inputs) {
     bool is_folder = r->settings.build.output == CT_OUTPUT_FOLDER;
     char *targets[] = {r->depfile, is_folder ? NULL : r->output, NULL};
     g_autofree char *readme = g_build_filename(r->output, "README.md", NULL);
-    g_auto(GStrv) needed = g_strdupv(inputs);
+    g_autoptr(GStrvBuilder) list = g_strv_builder_new();
+    g_strv_builder_addv(list, (const char **)inputs);
     if (is_folder)
-        ct_strv_append(&needed, readme);
-    g_autoptr(GBytes) rule = cli_make_rule(targets, needed, outputs->diags);
-    return rule && ct_outputs_add(outputs, (ct_output){r->depfile, rule, .objection = cli_protect_depfile});
+        g_strv_builder_add(list, readme);
+    g_auto(GStrv) needed = g_strv_builder_end(list);
+    g_autoptr(GBytes) rule = make_rule(targets, needed, outputs->diags);
+    return rule && ct_outputs_add(outputs, (ct_output){r->depfile, rule, .objection = protect_depfile});
 }
 
+// ---- Writing ----
 // Warnings are shown before the old output is replaced, since they may be fatal.
 bool cli_write_outputs(cli_command *command, const cli_request *r, const ct_soundtrack *soundtrack,
                        const ct_build *build) {
     char **loaded = (char **)command->loaded->pdata;
-    g_auto(GStrv) sources = cli_list_sources(loaded);
+    g_auto(GStrv) sources = list_sources(loaded);
     g_auto(ct_outputs) outputs = ct_outputs_new(sources, &command->diags);
     ct_diags_set_file(&command->diags, r->output);
     if (!cli_flush_messages(command) || !add_result(&outputs, r, soundtrack, build) ||

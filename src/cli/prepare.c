@@ -1,10 +1,7 @@
-// From a request's files to a soundtrack and its console.
-#include "cli/input.h"
+// Takes a request from its files to a soundtrack and its console. A project may set options as it is
+// imported, and the inputs may be what names the console, so the settings are checked against the console
+// only at the end.
 #include "cli/request.h"
-#include "formats/tracks.h"
-
-#include "base/diag.h"
-#include "chips/sn76489/psg.h"
 
 static char *suggest_option(const char *name) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -28,11 +25,13 @@ static void tell_importers(cli_command *command) {
 static bool take_project_option(void *context, const char *name, const char *value, char **problem) {
     cli_command *command = context;
     int setting = ct_find_word(name, CLI_SETTING_NAMES);
-    *problem = setting >= 0         ? cli_set(command->settings, setting, value)
-               : cli_find_own(name) ? cli_set_own(command->settings, cli_find_own(name), value)
-                                    : suggest_option(name);
+    const ct_option *own = cli_find_own(name);
+    if (setting >= 0)
+        *problem = cli_set(command->settings, setting, value);
+    else
+        *problem = own ? cli_set_own(command->settings, own, value) : suggest_option(name);
     tell_importers(command);
-    return setting >= 0 || cli_find_own(name);
+    return setting >= 0 || own;
 }
 
 // --track chooses among the songs, or among the effects if there are only those.
@@ -45,7 +44,8 @@ static bool import_all(cli_command *command, cli_request *r, ct_soundtrack *soun
             return false;
 
     command->import.as_effects = true;
-    command->import.track = *command->inputs ? 0 : command->import.track;
+    if (*command->inputs)
+        command->import.track = 0;
     for (char **input = r->effect_files; input && *input; input++)
         if (!cli_import(command, soundtrack, *input))
             return false;
@@ -53,14 +53,20 @@ static bool import_all(cli_command *command, cli_request *r, ct_soundtrack *soun
     return ct_take_check(&r->take, soundtrack, &command->diags);
 }
 
+bool cli_is_source(const char *path) {
+    const ct_file_format *format = ct_format_by_suffix(path);
+    return format && format->is_source;
+}
+
 static const char *first_project(const cli_command *command) {
     for (guint i = 0; i < command->loaded->len; i++)
-        if (ct_import_is_named(command->loaded->pdata[i], ".tune"))
+        if (cli_is_source(command->loaded->pdata[i]))
             return command->loaded->pdata[i];
     return command->loaded->pdata[0];
 }
 
-// `typed` has the settings before any project has added to them.
+// A setting that the console lacks is a misuse if it was typed, and else an error in the project. `typed` has
+// the settings before any project has added to them.
 static bool suit_target(cli_command *command, cli_request *r, cli_settings typed, char **misuse) {
     g_autofree char *own_problem = cli_suit_settings(&typed, r->target),
                     *problem = cli_suit_settings(&r->settings, r->target);
@@ -75,31 +81,44 @@ static bool suit_target(cli_command *command, cli_request *r, cli_settings typed
     return !*misuse;
 }
 
-// A sound test names its console by its ending, but a folder's code may be built into a game for either.
+static const ct_target *usual_target_of(ct_song *song) {
+    g_autoptr(GPtrArray) songs = g_ptr_array_new(), effects = g_ptr_array_new();
+    g_ptr_array_add(songs, song);
+    return ct_usual_target(&(ct_soundtrack){.songs = songs, .effects = effects});
+}
+
+// Two consoles may share a chip and differ in stereo. A sound test names its console by its ending, but a
+// folder's code could be built into a game for either, so there a track's stereo is not enough to choose.
 static bool knows_console(cli_command *command, const cli_request *r, const ct_soundtrack *soundtrack) {
-    if (r->target || soundtrack->console || r->settings.build.output != CT_OUTPUT_FOLDER ||
-        ct_usual_target(soundtrack) != &ct_gg_target)
+    if (r->target || soundtrack->console || r->settings.build.output != CT_OUTPUT_FOLDER)
         return true;
-    int track = 0;
-    while (ct_psg_first_stereo_frame(&ct_soundtrack_track(soundtrack, track)->timeline) < 0)
-        track++;
-    const ct_song *song = ct_soundtrack_track(soundtrack, track);
-    ct_diags_set_file(&command->diags, song->file);
-    return ct_error(
-        &command->diags,
-        "%s \"%s\" is in stereo, and the Game Gear's code for that would hang a Master System; give "
-        "--target gg to keep it or --target sms for mono, or name the console in the project",
-        ct_song_kind(song), song->name);
+    const ct_target *stereo = ct_usual_target(soundtrack), *const *mono = CT_TARGETS;
+    while (*mono && ((*mono)->stereo || !ct_target_has_chip(*mono, stereo->chips[0])))
+        mono++;
+    for (int track = 0; stereo->stereo && *mono && track < ct_soundtrack_tracks(soundtrack); track++) {
+        ct_song *song = ct_soundtrack_track(soundtrack, track);
+        if (usual_target_of(song) != stereo)
+            continue;
+        ct_diags_set_file(&command->diags, song->file);
+        return ct_error(&command->diags,
+                        "%s \"%s\" is in stereo, and %s's code for that would hang a %s; give "
+                        "--target %s to keep it or --target %s for mono, or name the console in the project",
+                        ct_song_kind(song), song->name, stereo->console, (*mono)->console + strlen("the "),
+                        stereo->name, (*mono)->name);
+    }
+    return true;
 }
 
 bool cli_prepare(cli_command *command, cli_request *r, ct_soundtrack *soundtrack, char **misuse) {
     cli_settings typed = r->settings;
     if (!import_all(command, r, soundtrack) || !knows_console(command, r, soundtrack))
         return false;
-    r->target = r->target ? r->target : ct_usual_target(soundtrack);
+    if (!r->target)
+        r->target = ct_usual_target(soundtrack);
     soundtrack->console = r->target->name;
+    // A console that plays clips writes its scores itself, for the region that is given.
     if (typed.given[CLI_REGION] && r->settings.build.output == CT_OUTPUT_SCORE &&
-        r->target != &ct_md_target && typed.build.region != soundtrack->region) {
+        !r->target->chips[0]->plays_clips && typed.build.region != soundtrack->region) {
         ct_diags_set_file(&command->diags, r->output);
         ct_warn(&command->diags, "option",
                 "a score keeps its songs' own region; give --region when you build from it");

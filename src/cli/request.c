@@ -1,7 +1,9 @@
-// Reads the options of the commands that compile.
+// Reads the options of the commands that compile. GOption first collects them as words. They are then checked
+// in order, since the output decides which of the others apply.
 #include "cli/request.h"
 
 enum { USUAL_LOOPS = 2, MAX_LOOPS = 1000, USUAL_FADE_SECONDS = 5, MAX_FADE_SECONDS = 600 };
+enum { MAX_SECONDS = CT_MAX_TAKE_HOURS * 3600 };
 
 // The options that are words, as given.
 typedef struct {
@@ -24,7 +26,7 @@ static bool choose_own_options(const cli_command *command, const words *w, cli_r
     return true;
 }
 
-// Of an option that is given twice, the last counts.
+// Of an option that is given twice, the last counts. cli_set keeps the first, so they go to it backwards.
 static bool choose_settings(const cli_command *command, const words *w, cli_request *r) {
     for (cli_setting setting = 0; setting < CLI_SETTINGS; setting++) {
         for (int i = w->settings[setting] ? (int)g_strv_length(w->settings[setting]) : 0; i-- > 0;) {
@@ -35,6 +37,37 @@ static bool choose_settings(const cli_command *command, const words *w, cli_requ
             if (problem)
                 return cli_misuse(command, "--%s", problem);
         }
+    }
+    return true;
+}
+
+static void clear_order(void *order) {
+    g_free(((ct_timed_order *)order)->entry);
+}
+
+// The value of --intensity.
+// script = order ("," order)*;  order = [seconds ":"] (level | entry)
+static bool read_script(const cli_command *command, const char *script, GArray *orders) {
+    g_array_set_clear_func(orders, clear_order);
+    g_auto(GStrv) items = g_strsplit(script, ",", -1);
+    double last = 0;
+    for (char **item = items; *item; item++) {
+        char *what = g_strstrip(*item), *colon = strchr(what, ':'), *end = colon;
+        ct_timed_order order = {.seconds = colon ? g_ascii_strtod(what, &end) : 0};
+        guint64 level = 0;
+        if (colon)
+            what = colon + 1;
+        bool is_level = g_ascii_string_to_unsigned(what, 10, 0, CT_MAX_INTENSITY, &level, NULL);
+        if (end != colon || !(order.seconds >= last && order.seconds <= MAX_SECONDS) ||
+            (!is_level && (!*what || g_ascii_isdigit(*what))))
+            return cli_misuse(command,
+                              "--intensity takes levels from 0 to %d or entries, each after its second and "
+                              "in order, as in 0,10:2,30.5:boss; \"%s\" is not one",
+                              CT_MAX_INTENSITY, *item);
+        order.intensity = (int)level;
+        order.entry = is_level ? NULL : g_strdup(what);
+        g_array_append_val(orders, order);
+        last = order.seconds;
     }
     return true;
 }
@@ -51,6 +84,21 @@ static bool can_steer(const cli_command *command, const words *w, const cli_requ
                "game steers the song");
 }
 
+// A word for each console: its name, or the suffix of its ROM.
+static char **list_targets(bool as_roms) {
+    g_autoptr(GStrvBuilder) list = g_strv_builder_new();
+    for (const ct_target *const *target = CT_TARGETS; *target; target++)
+        g_strv_builder_add(list, as_roms ? (*target)->rom_suffix : (*target)->name);
+    return g_strv_builder_end(list);
+}
+
+static bool choose_target(const cli_command *command, const char *name, cli_request *r) {
+    g_auto(GStrv) names = list_targets(false);
+    int chosen = cli_choose(command, "--target", name, (const char *const *)names, 0);
+    r->target = name && chosen >= 0 ? CT_TARGETS[chosen] : NULL;
+    return chosen >= 0;
+}
+
 static bool interpret(const cli_command *command, const cli_manual *manual, const words *w, cli_request *r) {
     if (!*command->inputs && !r->effect_files && !manual->needs_no_input)
         return cli_misuse(command, "no input file is named");
@@ -58,13 +106,13 @@ static bool interpret(const cli_command *command, const cli_manual *manual, cons
         return cli_misuse(command, "--loops takes 1 to %d", MAX_LOOPS);
     if (!(r->take.fade_seconds >= 0 && r->take.fade_seconds <= MAX_FADE_SECONDS))
         return cli_misuse(command, "--fade takes 0 to %d seconds", MAX_FADE_SECONDS);
-    if (!(r->take.seconds >= 0 && r->take.seconds <= CLI_MAX_SECONDS))
-        return cli_misuse(command, "--length takes up to %d seconds", CLI_MAX_SECONDS);
+    if (!(r->take.seconds >= 0 && r->take.seconds <= MAX_SECONDS))
+        return cli_misuse(command, "--length takes up to %d seconds", MAX_SECONDS);
     if (r->take.seed < 0 || r->take.seed >= CT_CHANCES)
         return cli_misuse(command, "--seed takes 0 to %d", CT_CHANCES - 1);
-    return cli_name_target(command, w->target, r) && (!manual->has_output || cli_choose_output(command, r)) &&
+    return choose_target(command, w->target, r) && (!manual->has_output || cli_choose_output(command, r)) &&
            can_steer(command, w, r) && choose_settings(command, w, r) && choose_own_options(command, w, r) &&
-           (!w->script || cli_read_script(command, w->script, r->take.orders));
+           (!w->script || read_script(command, w->script, r->take.orders));
 }
 
 static bool is_listed(const words *w, const char *name) {
@@ -74,6 +122,7 @@ static bool is_listed(const words *w, const char *name) {
     return false;
 }
 
+// Adds every console's own options, each name once.
 static void add_own_options(GArray *entries, words *w) {
     int count = 0;
     for (const ct_target *const *target = CT_TARGETS; *target; target++) {
@@ -83,8 +132,10 @@ static void add_own_options(GArray *entries, words *w) {
             g_assert(count + 1 < CT_MAX_OWN_OPTIONS);
             GOptionEntry entry = {option->name,    0, 0, G_OPTION_ARG_NONE, &w->own[count].on, option->help,
                                   option->argument};
-            entry.arg = option->argument ? G_OPTION_ARG_STRING : G_OPTION_ARG_NONE;
-            entry.arg_data = option->argument ? (void *)&w->own[count].value : entry.arg_data;
+            if (option->argument) {
+                entry.arg = G_OPTION_ARG_STRING;
+                entry.arg_data = &w->own[count].value;
+            }
             g_array_append_val(entries, entry);
             w->own[count++].option = option;
         }
@@ -92,11 +143,13 @@ static void add_own_options(GArray *entries, words *w) {
 }
 
 static void add_output_options(GArray *entries, words *w, cli_request *r) {
+    g_auto(GStrv) suffixes = list_targets(true);
+    g_autofree char *roms = g_strjoinv(", ", suffixes),
+                    *help = g_strdup_printf("A folder/ for a game; a sound test (%s); or a .wav, .vgm, "
+                                            ".tune, .nsf, .tfx or .dpcm; or an .html report with sound",
+                                            roms);
     const GOptionEntry options[] = {
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &r->output,
-         "A folder/ for a game; a sound test (.nes, .sms, .gg, .gen, .a26); or a .wav, .vgm, .tune, .nsf, "
-         ".tfx or .dpcm; or an .html report with sound",
-         "OUTPUT"},
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &r->output, g_intern_string(help), "OUTPUT"},
         {"dialect", 0, 0, G_OPTION_ARG_STRING_ARRAY, &w->settings[CLI_DIALECT],
          "For a folder: the assembler, if not the console's usual one", "NAME"},
         {"compat", 0, 0, G_OPTION_ARG_STRING_ARRAY, &w->settings[CLI_COMPAT],
@@ -119,6 +172,8 @@ static void add_output_options(GArray *entries, words *w, cli_request *r) {
 
 static bool parse(cli_command *command, char **arguments, const cli_manual *manual, words *w,
                   cli_request *r) {
+    g_auto(GStrv) names = list_targets(false);
+    g_autofree char *targets = g_strjoinv("|", names);
     const GOptionEntry common[] = {
         {"sfx", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &r->effect_files,
          "Take this file's tracks as sound effects", "FILE"},
@@ -127,7 +182,7 @@ static bool parse(cli_command *command, char **arguments, const cli_manual *manu
         {"optimize", 0, 0, G_OPTION_ARG_STRING_ARRAY, &w->settings[CLI_OPTIMIZE],
          "What to save first (default: balanced)", "size|balanced|speed"},
         {"target", 0, 0, G_OPTION_ARG_STRING, &w->target,
-         "The console (default: the output's, or the inputs')", "nes|sms|gg|md|a2600"},
+         "The console (default: the output's, or the inputs')", targets},
         {"region", 0, 0, G_OPTION_ARG_STRING_ARRAY, &w->settings[CLI_REGION],
          "Build for this region (default: the inputs')", "ntsc|pal|dendy|pal60|all"},
         {"bank-size", 0, 0, G_OPTION_ARG_STRING_ARRAY, &w->settings[CLI_BANK_SIZE],

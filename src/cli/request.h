@@ -1,16 +1,51 @@
-// What a command that compiles has been asked for.
+// What a command that compiles has been asked for, and the steps from that to its output.
 #pragma once
 
 #include "build/take.h"
 #include "cli/cli.h"
-#include "cli/settings.h"
 
-enum { CLI_MAX_SECONDS = CT_MAX_TAKE_HOURS * 3600 };
+// ---- settings.c: the options that both the command line and a project can give; the command line wins ----
+
+typedef enum {
+    CLI_OPTIMIZE,
+    CLI_REGION,
+    CLI_BANK_SIZE,
+    CLI_ZERO_PAGE,
+    CLI_WITH,
+    CLI_DIALECT,
+    CLI_COMPAT,
+    CLI_SEGMENT,
+    CLI_SETTINGS
+} cli_setting;
+
+// Those from here on are only for a game's folder.
+enum { CLI_FIRST_FOR_FOLDER = CLI_DIALECT };
+
+extern const char *const CLI_SETTING_NAMES[CLI_SETTINGS + 1];
+
+typedef struct cli_settings {
+    ct_build_options build; // `output` must be set before any setting is
+    bool given[CLI_SETTINGS];
+} cli_settings;
+
+// Returns the problem, for the caller to free, or NULL. The first value of a setting counts, but lists add
+// up.
+char *cli_set(cli_settings *settings, cli_setting setting, const char *value);
+// The same for an option that some target has as its own.
+char *cli_set_own(cli_settings *settings, const ct_option *option, const char *value);
+// Returns the first target's option of this name, or NULL.
+const ct_option *cli_find_own(const char *name);
+
+// Fills in the target's defaults. Returns the first setting that it lacks as a problem, or NULL.
+char *cli_suit_settings(cli_settings *settings, const ct_target *target);
+
+// ---- The request ----
 
 typedef struct {
     const ct_target *target; // NULL while only the inputs can tell
     char *output, *depfile;
-    char **effect_files; // may be NULL
+    char **effect_files;          // may be NULL
+    const ct_file_format *format; // the output's, if it is written from the timelines; else NULL
     bool zipped, is_page;
     cli_settings settings;
     ct_take_options take;
@@ -27,13 +62,24 @@ typedef struct {
 bool cli_read_request(cli_command *command, char **arguments, cli_manual manual, cli_request *r);
 void cli_request_clear(cli_request *r);
 
-// ending.c and script.c. These print the problem too. `name` may be NULL.
-bool cli_name_target(const cli_command *command, const char *name, cli_request *r);
+// ending.c. Prints the problem too.
 bool cli_choose_output(const cli_command *command, cli_request *r);
-bool cli_read_script(const cli_command *command, const char *script, GArray *orders);
 
 // prepare.c. Imports the inputs and settles the target. If an option is to blame for a failure, it sets
 // `*misuse` for the caller to free.
 bool cli_prepare(cli_command *command, cli_request *r, ct_soundtrack *soundtrack, char **misuse);
+// Whether the path has the suffix of a format that people edit, such as a project.
+bool cli_is_source(const char *path);
 // The file that messages about the whole build name. `output` may be NULL.
 const char *cli_build_name(const cli_command *command, const char *output);
+
+// outputs.c. If any file is refused, none is written.
+bool cli_write_outputs(cli_command *command, const cli_request *r, const ct_soundtrack *soundtrack,
+                       const ct_build *build);
+
+// build.c. Writes the outputs of a build that has succeeded, and prints the report. `build` is NULL if it has
+// failed. Returns the exit status.
+int cli_finish_build(cli_command *command, const cli_request *r, const ct_soundtrack *soundtrack,
+                     const ct_build *build);
+// studio.c. Builds a fitted soundtrack, which it takes over, as a report with sound. Returns the exit status.
+int cli_build_page(cli_command *command, const cli_request *r, ct_soundtrack *soundtrack);

@@ -1,9 +1,9 @@
-// A sealed file has CT_MARK, followed by a checksum of the rest: a score in its last line, a clip in a
-// comment, and a folder's text at its top.
+// Seals files, and checks their seals. A seal is CT_MARK and a checksum of the rest of the file. A score has
+// it in its last line, a clip in a comment chunk, and a folder's text at its top.
 #include "cli/seal.h"
 
 #include "build/target.h"
-#include "formats/tune/read/tune.h"
+#include "formats/format.h"
 
 enum { SUM_DIGITS = 8, RIFF_HEADER_BYTES = 8 };
 
@@ -14,10 +14,12 @@ static const char SCORE_SEAL[] =
 static char *sum_of(const char *bytes, size_t size) {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     bool is_text = !memchr(bytes, 0, size);
-    for (const char *end = bytes + size, *stop = NULL; bytes < end; bytes = stop + (stop < end)) {
-        stop = is_text ? memchr(bytes, '\r', end - bytes) : NULL;
-        stop = stop ? stop : end;
-        g_checksum_update(sum, (const guchar *)bytes, stop - bytes);
+    size_t start = 0;
+    for (size_t at = 0; at <= size; at++) {
+        if (at == size || (is_text && bytes[at] == '\r')) {
+            g_checksum_update(sum, (const guchar *)bytes + start, (gssize)(at - start));
+            start = at + 1;
+        }
     }
     return g_strndup(g_checksum_get_string(sum), SUM_DIGITS);
 }
@@ -65,8 +67,7 @@ GBytes *cli_seal_folder_file(GBytes *bytes) {
     return g_string_free_to_bytes(file);
 }
 
-const char *cli_protect_folder_file(GBytes *old, const void *unused) {
-    (void)unused;
+const char *cli_protect_folder_file(GBytes *old, G_GNUC_UNUSED const void *context) {
     static const char *const objections[] = {
         [FOREIGN] = "cartune did not make this file and will not replace it; move it, or choose a folder of "
                     "its own for the sound",
@@ -111,11 +112,12 @@ static bool is_sealed_score(GBytes *old) {
     return g_str_equal(text->str, seal);
 }
 
-// A score with a mistake in its first line is someone's work too.
-const char *cli_protect_score(GBytes *old, const void *unused) {
-    (void)unused;
-    ct_reader in = {g_bytes_get_data(old, NULL), MIN(g_bytes_get_size(old), CT_MAX_INPUT_BYTES), 0, false};
-    if (is_sealed_score(old) || (!ct_is_tune("", in) && provenance_of(old) == UNTOUCHED))
+// Anything but an untouched file of cartune's stays, since a score with a mistake in its first line is
+// someone's work too.
+const char *cli_protect_score(GBytes *old, G_GNUC_UNUSED const void *context) {
+    ct_reader in = {g_bytes_get_data(old, NULL), .size = MIN(g_bytes_get_size(old), CT_MAX_INPUT_BYTES)};
+    if (is_sealed_score(old) ||
+        (!ct_format_by_suffix(".tune")->recognise("", in) && provenance_of(old) == UNTOUCHED))
         return NULL;
     return "this score has been written or edited by hand, and would be lost; delete it, or give the output "
            "another name";

@@ -1,14 +1,11 @@
+// Lends the studio a compiler: the command line's own importing, with the options that were typed, as
+// callbacks that any thread may call.
 #include "cli/session.h"
 
-#include "base/temporary.h"
 #include "build/log.h"
-#include "formats/tracks.h"
 
-#include <glib-unix.h>
-#include <signal.h>
-
-// Copies of the command and its request, since a project adds to the settings and threads may be at it
-// together.
+// One import's own copies of the command and its request, since a project adds to the settings, and several
+// threads may import at once.
 typedef struct {
     cli_command command;
     cli_request request;
@@ -53,8 +50,8 @@ static bool prepare(void *session, const ct_inputs *inputs, ct_gate gate, ct_sou
     return done;
 }
 
-// Imports one input, or one track of it, with the options that the whole project has come to. The whole has
-// given the messages already.
+// Imports one input, or one track of it, with the options that importing the whole project has settled. That
+// has given the messages already, so these are dropped.
 static bool import_alone(const job *whole, char *input, int track, ct_soundtrack *soundtrack) {
     job j = *whole;
     j.command.inputs = (char *[]){input, NULL};
@@ -82,7 +79,7 @@ static bool import_song(job *j, int number, ct_soundtrack *soundtrack, ct_diags 
         }
         // A score counts its songs before its effects, wherever they stand in it.
         const ct_song *song = ct_soundtrack_song(&part->soundtrack, number);
-        bool is_score = !g_str_equal(song->file, *input) || ct_import_is_named(*input, ".tune");
+        bool is_score = !g_str_equal(song->file, *input) || cli_is_source(*input);
         int track = is_score ? number + 1 : song->track;
         if (import_alone(j, *input, given_track ? given_track : track, soundtrack))
             return true;
@@ -121,20 +118,25 @@ static int own_option_length(const GOptionEntry *entries, const char *argument) 
     for (; g_str_has_prefix(argument, "--") && entries->long_name; entries++) {
         size_t length = strlen(entries->long_name);
         if (strncmp(argument + 2, entries->long_name, length) == 0 && strchr("=", argument[2 + length]))
-            return 1 + (entries->arg != G_OPTION_ARG_NONE && !argument[2 + length]);
+            return entries->arg == G_OPTION_ARG_NONE || argument[2 + length] == '=' ? 1 : 2;
     }
     return 0;
 }
 
+// The command's arguments without its name and its own options.
 static char **arguments_for_build(char **arguments, const GOptionEntry *entries) {
-    char **kept = g_new0(char *, 1);
-    bool has_options = true;
-    for (int skip = 1; *arguments; arguments++, skip -= skip > 0) {
-        has_options &= !g_str_equal(*arguments, "--");
-        if (!skip && !(has_options && (skip = own_option_length(entries, *arguments))))
-            ct_strv_append(&kept, *arguments);
+    g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
+    bool takes_options = true;
+    for (int to_skip = 1; *arguments; arguments++) {
+        takes_options &= !g_str_equal(*arguments, "--");
+        if (!to_skip && takes_options)
+            to_skip = own_option_length(entries, *arguments);
+        if (to_skip)
+            to_skip--;
+        else
+            g_strv_builder_add(kept, *arguments);
     }
-    return kept;
+    return g_strv_builder_end(kept);
 }
 
 bool cli_session_init(cli_session *session, cli_command *command, char **arguments, cli_manual manual) {
@@ -154,18 +156,4 @@ void cli_session_clear(cli_session *session) {
     ct_inputs_clear(&session->inputs);
     g_strfreev(session->compiler.arguments);
     g_main_loop_unref(session->loop);
-}
-
-static gboolean quit(void *loop) {
-    g_main_loop_quit(loop);
-    return G_SOURCE_CONTINUE;
-}
-
-// The watches stay, since removing one would leave its signal for a moment with no handler to clean up.
-void cli_session_run(cli_session *session) {
-    g_unix_signal_add(SIGINT, quit, session->loop);
-    g_unix_signal_add(SIGTERM, quit, session->loop);
-    g_unix_signal_add(SIGHUP, quit, session->loop);
-    g_main_loop_run(session->loop);
-    ct_clean_up_on_signals();
 }

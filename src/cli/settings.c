@@ -1,10 +1,14 @@
-#include "cli/settings.h"
+// Parses each setting from its text into ct_build_options. The console is known only once the inputs have
+// been read, so whether it has a setting is checked apart, by cli_suit_settings.
+#include "cli/request.h"
 
-#include "base/diag.h"
+// The choices of --region that follow the regions themselves.
+enum { ALL_REGIONS = CT_REGIONS, PAL_AT_60_HZ };
 
 const char *const CLI_SETTING_NAMES[] = {"optimize", "region", "bank-size", "zero-page", "with",
                                          "dialect",  "compat", "segment",   NULL};
 
+// Each list is in the order of the enum or the bits that it sets.
 static const char *const *const CHOICES[CLI_SETTINGS] = {
     [CLI_OPTIMIZE] = (const char *const[]){"balanced", "size", "speed", NULL},
     [CLI_REGION] = (const char *const[]){"ntsc", "pal", "dendy", "all", "pal60", NULL},
@@ -14,10 +18,7 @@ static const char *const *const CHOICES[CLI_SETTINGS] = {
     [CLI_SEGMENT] = (const char *const[]){"code", "data", "zeropage", "ram", "samples", "banks", NULL}};
 
 static char *choose(cli_setting setting, const char *word, int *chosen) {
-    if ((*chosen = ct_find_word(word, CHOICES[setting])) >= 0)
-        return NULL;
-    g_autofree char *hint = ct_suggest(word, CHOICES[setting], "");
-    return g_strdup_printf("%s cannot be \"%s\"; %s", CLI_SETTING_NAMES[setting], word, hint);
+    return cli_find_choice(CLI_SETTING_NAMES[setting], word, CHOICES[setting], chosen);
 }
 
 static char *set_segment(ct_build_options *build, const char *value) {
@@ -35,19 +36,22 @@ static char *set_segment(ct_build_options *build, const char *value) {
 static char *set_bits(cli_setting setting, int *bits, const char *list) {
     g_auto(GStrv) names = g_strsplit(list, ",", -1);
     for (char **name = names; *name; name++) {
+        if (!*g_strstrip(*name))
+            continue;
         int bit = 0;
-        char *problem = *g_strstrip(*name) ? choose(setting, *name, &bit) : NULL;
+        char *problem = choose(setting, *name, &bit);
         if (problem)
             return problem;
-        *bits |= (**name != 0) << bit;
+        *bits |= 1 << bit;
     }
     return NULL;
 }
 
 // Takes hexadecimal after $ or 0x.
 static guint64 parse_number(const char *text, char **rest) {
-    bool is_hex = *text == '$' || g_ascii_strncasecmp(text, "0x", 2) == 0;
-    return g_ascii_strtoull(text + (*text == '$'), rest, is_hex ? 16 : 10);
+    if (*text == '$')
+        return g_ascii_strtoull(text + 1, rest, 16);
+    return g_ascii_strtoull(text, rest, g_ascii_strncasecmp(text, "0x", 2) == 0 ? 16 : 10);
 }
 
 static char *set_bank_size(ct_build_options *build, const char *size) {
@@ -75,31 +79,38 @@ static char *set_zero_page(ct_build_options *build, const char *value) {
     return NULL;
 }
 
-static char *set_choice(cli_settings *s, cli_setting setting, const char *value) {
-    int chosen = 0;
-    char *problem = choose(setting, value, &chosen);
-    if (problem)
-        return problem;
-    switch (setting) {
-    case CLI_OPTIMIZE: s->build.goal = chosen; break;
-    case CLI_DIALECT: s->build.dialect = chosen; break;
-    default:
-        s->build.region = chosen % CT_REGIONS;
-        s->build.region_choice = chosen == CT_REGIONS ? CT_REGION_AT_RUN_TIME : CT_REGION_GIVEN;
-        s->build.sixty_hz = chosen > CT_REGIONS;
-    }
-    return NULL;
+static void set_region(ct_build_options *build, int chosen) {
+    static const ct_region regions[] = {CT_NTSC, CT_PAL,
+                                        CT_DENDY, [ALL_REGIONS] = CT_NTSC, [PAL_AT_60_HZ] = CT_PAL};
+    build->region = regions[chosen];
+    build->region_choice = chosen == ALL_REGIONS ? CT_REGION_AT_RUN_TIME : CT_REGION_GIVEN;
+    build->sixty_hz = chosen == PAL_AT_60_HZ;
 }
 
-// A value that is not used is checked all the same.
+static char *parse_setting(ct_build_options *build, cli_setting setting, const char *value) {
+    switch (setting) {
+    case CLI_SEGMENT: return set_segment(build, value);
+    case CLI_WITH: return set_bits(setting, &build->extras, value);
+    case CLI_COMPAT: return set_bits(setting, &build->compat, value);
+    case CLI_BANK_SIZE: return set_bank_size(build, value);
+    case CLI_ZERO_PAGE: return set_zero_page(build, value);
+    default: break;
+    }
+    int chosen = 0;
+    char *problem = choose(setting, value, &chosen);
+    if (setting == CLI_OPTIMIZE)
+        build->goal = chosen;
+    else if (setting == CLI_DIALECT)
+        build->dialect = chosen;
+    else if (!problem)
+        set_region(build, chosen);
+    return problem;
+}
+
+// The value is parsed into a copy, so that one which is not used is checked all the same.
 char *cli_set(cli_settings *settings, cli_setting setting, const char *value) {
     cli_settings tried = *settings;
-    char *problem = setting == CLI_SEGMENT     ? set_segment(&tried.build, value)
-                    : setting == CLI_WITH      ? set_bits(setting, &tried.build.extras, value)
-                    : setting == CLI_COMPAT    ? set_bits(setting, &tried.build.compat, value)
-                    : setting == CLI_BANK_SIZE ? set_bank_size(&tried.build, value)
-                    : setting == CLI_ZERO_PAGE ? set_zero_page(&tried.build, value)
-                                               : set_choice(&tried, setting, value);
+    char *problem = parse_setting(&tried.build, setting, value);
     bool adds_up = setting == CLI_SEGMENT || setting == CLI_WITH || setting == CLI_COMPAT;
     bool applies = (int)setting < CLI_FIRST_FOR_FOLDER || settings->build.output == CT_OUTPUT_FOLDER;
     if (problem || !applies || (settings->given[setting] && !adds_up))
@@ -119,9 +130,9 @@ const ct_option *cli_find_own(const char *name) {
 char *cli_set_own(cli_settings *settings, const ct_option *option, const char *value) {
     static const char *const switched[] = {"off", "on", NULL};
     int position = option->argument ? -1 : ct_find_word(value, switched);
-    const char *takes = option->check                       ? option->check(value)
-                        : option->argument || position >= 0 ? NULL
-                                                            : "on or off";
+    const char *takes = option->check ? option->check(value) : NULL;
+    if (!option->check && !option->argument && position < 0)
+        takes = "on or off";
     if (takes)
         return g_strdup_printf("%s takes %s, not \"%s\"", option->name, takes, value);
     int slot = 0;
@@ -138,13 +149,10 @@ char *cli_set_own(cli_settings *settings, const ct_option *option, const char *v
 static char *lacks_choice(const ct_target *target, cli_setting setting, int asked, int has) {
     if (!(asked & ~has))
         return NULL;
-    g_autoptr(GString) choices = g_string_new(NULL);
-    for (int bit = 0; CHOICES[setting][bit]; bit++)
-        if (has >> bit & 1)
-            g_string_append_printf(choices, "%s%s", choices->len ? ", " : "it takes ", CHOICES[setting][bit]);
-    return g_strdup_printf("%s cannot be \"%s\" for %s; %s", CLI_SETTING_NAMES[setting],
+    g_autofree char *choices = ct_join_bits(CHOICES[setting], has, ", ");
+    return g_strdup_printf("%s cannot be \"%s\" for %s; %s%s", CLI_SETTING_NAMES[setting],
                            CHOICES[setting][g_bit_nth_lsf(asked & ~has, -1)], target->console,
-                           has ? choices->str : "drop it");
+                           has ? "it takes " : "drop it", choices);
 }
 
 static const char *lacking_option(const cli_settings *settings, const ct_target *target) {
@@ -161,12 +169,13 @@ static const char *lacking_option(const cli_settings *settings, const ct_target 
 }
 
 static char *lacks_region(const ct_build_options *build, const ct_target *target) {
-    int asked = build->region_choice == CT_REGION_AT_RUN_TIME ? CT_REGIONS
-                : build->sixty_hz                             ? CT_REGIONS + 1
-                                                              : (int)build->region;
-    // The bits of the three that not all consoles have are in the order of the choices.
-    return lacks_choice(target, CLI_REGION, 1 << asked,
-                        target->takes / CT_TAKES_DENDY << CT_DENDY | 1 << CT_NTSC | 1 << CT_PAL);
+    int asked = build->sixty_hz ? PAL_AT_60_HZ : (int)build->region;
+    if (build->region_choice == CT_REGION_AT_RUN_TIME)
+        asked = ALL_REGIONS;
+    int has = 1 << CT_NTSC | 1 << CT_PAL | (target->takes & CT_TAKES_DENDY ? 1 << CT_DENDY : 0) |
+              (target->takes & CT_TAKES_ALL_REGIONS ? 1 << ALL_REGIONS : 0) |
+              (target->takes & CT_TAKES_PAL60 ? 1 << PAL_AT_60_HZ : 0);
+    return lacks_choice(target, CLI_REGION, 1 << asked, has);
 }
 
 char *cli_suit_settings(cli_settings *settings, const ct_target *target) {
@@ -183,7 +192,9 @@ char *cli_suit_settings(cli_settings *settings, const ct_target *target) {
             "segment is for %s; with another assembler, include each file where it belongs",
             CT_DIALECT_KEYS[target->usual_dialect]);
     char *problem = lacks_choice(target, CLI_DIALECT, 1 << build->dialect, target->dialects);
-    problem = problem ? problem : lacks_choice(target, CLI_WITH, build->extras, target->extras);
-    problem = problem ? problem : lacks_choice(target, CLI_COMPAT, build->compat, target->compat);
+    if (!problem)
+        problem = lacks_choice(target, CLI_WITH, build->extras, target->extras);
+    if (!problem)
+        problem = lacks_choice(target, CLI_COMPAT, build->compat, target->compat);
     return problem ? problem : lacks_region(build, target);
 }

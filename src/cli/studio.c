@@ -1,8 +1,27 @@
+// What the command line asks of the studio: `cartune studio`, which serves it until Ctrl-C; and a build's
+// .html report, which is the studio's charts as one page.
 #include "cli/session.h"
+#include "studio/page.h"
 #include "studio/server.h"
 
 #include <gio/gio.h>
 #include <stdio.h>
+
+int cli_build_page(cli_command *command, const cli_request *r, ct_soundtrack *soundtrack) {
+    g_autoptr(ct_source) source = ct_source_new();
+    ct_soundtrack_clear(&source->soundtrack);
+    source->soundtrack = *soundtrack;
+    *soundtrack = (ct_soundtrack){0};
+    source->target = r->target;
+    source->options = r->settings.build;
+    g_autoptr(ct_studio_build) edition = ct_studio_build_make(source, CT_NO_SONG, &command->diags);
+    g_auto(GStrv) paths = g_strdupv((char **)command->loaded->pdata);
+    ct_strv_append(&paths, r->output);
+    g_autoptr(GBytes) page =
+        edition ? ct_make_page(edition, &r->take, paths, command->silenced, &command->diags) : NULL;
+    return cli_finish_build(command, r, &source->soundtrack,
+                            page ? &(ct_build){edition->build.costs, .file = page} : NULL);
+}
 
 static int fail_to_start(cli_command *command, int port, const GError *error) {
     if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_ADDRESS_IN_USE))
@@ -17,7 +36,8 @@ static int fail_to_start(cli_command *command, int port, const GError *error) {
     return CLI_FAILED;
 }
 
-// Any other mistake is shown on the page, where the next save may mend it.
+// Only a missing file stops the studio from starting. Any other mistake is shown on the page, where the next
+// save may mend it.
 static bool all_exist(cli_command *command, char **paths) {
     for (; paths && *paths; paths++) {
         ct_diags_set_file(&command->diags, *paths);
@@ -47,9 +67,12 @@ int cli_studio(cli_command *command, char **arguments) {
         "save.\nWithout any, it opens the examples.",
         entries, .needs_no_input = true};
     g_auto(cli_session) session;
-    if (!cli_session_init(&session, command, arguments, manual) ||
-        ((port < 0 || port > UINT16_MAX) && !cli_misuse(command, "--port takes 1 to %d", UINT16_MAX)))
+    if (!cli_session_init(&session, command, arguments, manual))
         return CLI_MISUSED;
+    if (port < 0 || port > UINT16_MAX) {
+        cli_misuse(command, "--port takes 1 to %d", UINT16_MAX);
+        return CLI_MISUSED;
+    }
     if (!all_exist(command, session.inputs.songs) || !all_exist(command, session.inputs.effects))
         return CLI_FAILED;
     g_autoptr(GError) error = NULL;
@@ -62,6 +85,6 @@ int cli_studio(cli_command *command, char **arguments) {
         return CLI_FAILED;
     if (!no_browser)
         open_browser(address);
-    cli_session_run(&session);
+    ct_run_until_signal(session.loop);
     return CLI_DONE;
 }

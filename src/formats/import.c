@@ -1,93 +1,104 @@
-#include "formats/import.h"
+// The table of formats, and the choice of one for a file. A signature counts first, so that a misnamed file
+// still opens; then the suffix, for raw formats and recordings; and then each format's own look at the
+// content, in the table's order.
+#include "formats/format.h"
 
-#include "formats/audio/recording.h"
-#include "formats/ayfx/ayfx.h"
-#include "formats/famitracker/convert.h"
-#include "formats/nsf/nsf.h"
-#include "formats/psglib/psglib.h"
-#include "formats/tiatracker/atari_json.h"
-#include "formats/tracks.h"
-#include "formats/tune/read/tune.h"
-#include "formats/vgm/vgm.h"
+#include "base/files.h"
 #include "song/loop.h"
 
 #include <math.h>
 
-static bool import_module(ct_soundtrack *soundtrack, const char *file, ct_reader in,
-                          const ct_import_options *options, ct_diags *diags) {
-    g_autoptr(ft_module) module = ft_module_new();
-    return (ft_is_binary(in) ? ft_read_binary : ft_read_text)(module, in, diags) &&
-           ft_convert(soundtrack, module, file, options, diags);
-}
+extern const ct_file_format ct_famitracker_format, ct_tune_format, ct_tiatracker_format, ct_recording_format,
+    ct_dpcm_format, ct_vgm_format, ct_nsf_format, ct_psglib_format, ct_afx_format, ct_afb_format,
+    ct_tfx_format;
 
-typedef bool (*importer)(ct_soundtrack *, const char *, ct_reader, const ct_import_options *, ct_diags *);
+const ct_file_format *const CT_FORMATS[] = {&ct_famitracker_format, &ct_tune_format,   &ct_tiatracker_format,
+                                            &ct_recording_format,   &ct_dpcm_format,   &ct_vgm_format,
+                                            &ct_nsf_format,         &ct_psglib_format, &ct_afx_format,
+                                            &ct_afb_format,         &ct_tfx_format,    NULL};
 
-// For the kinds that have no signature. A short one, such as gzip's, may be their data.
-static importer importer_by_ending(const char *file, ct_reader in) {
-    static const struct {
-        const char *ending;
-        importer import;
-    } kinds[] = {{".psg", ct_import_psglib},
-                 {".afx", ct_import_afx},
-                 {".afb", ct_import_afb},
-                 {".tfx", ct_import_tfx}};
-    if (ft_is_binary(in) || ct_is_nsf(in) || ct_accept(&in, "Vgm "))
-        return NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        if (ct_import_is_named(file, kinds[i].ending))
-            return kinds[i].import;
+// A raw format's data may start with a shorter signature by chance, such as gzip's two bytes.
+enum { SURE_SIGNATURE_BYTES = 4 };
+
+const ct_file_format *ct_format_by_suffix(const char *file) {
+    for (const ct_file_format *const *format = CT_FORMATS; *format; format++)
+        for (const char *const *suffix = (*format)->suffixes; *suffix; suffix++)
+            if (ct_import_is_named(file, *suffix))
+                return *format;
     return NULL;
 }
 
-static bool import_any(ct_soundtrack *soundtrack, const char *file, ct_reader in,
-                       const ct_import_options *options, ct_diags *diags) {
+size_t ct_signature_bytes(const ct_file_format *format, ct_reader content) {
+    for (const char *const *signature = format->signatures; *signature; signature++)
+        if (ct_accept(&content, *signature))
+            return strlen(*signature);
+    return 0;
+}
+
+bool ct_import_takes_region(const char *file) {
+    const ct_file_format *format = ct_format_by_suffix(file);
+    return format && format->takes_region;
+}
+
+char *ct_list_region_formats(bool by_suffix) {
+    g_autoptr(GPtrArray) words = g_ptr_array_new();
+    for (const ct_file_format *const *format = CT_FORMATS; *format; format++)
+        if ((*format)->takes_region)
+            g_ptr_array_add(words, (void *)(by_suffix ? (*format)->suffixes[0] : (*format)->name));
+    return ct_join_words(words, by_suffix ? " and " : " or ");
+}
+
+static const ct_file_format *find_by_signature_or_suffix(const ct_input *input) {
+    const ct_file_format *named = ct_format_by_suffix(input->file);
+    bool is_raw = named && !named->signatures[0] && !named->recognise;
+    size_t least_bytes = is_raw ? SURE_SIGNATURE_BYTES : 1;
+    for (const ct_file_format *const *format = CT_FORMATS; *format; format++)
+        if (ct_signature_bytes(*format, input->content) >= least_bytes)
+            return *format;
+    return is_raw || (named && named->is_streamed) ? named : NULL;
+}
+
+static const ct_file_format *find_by_content(const ct_input *input, bool only_streamed) {
+    for (const ct_file_format *const *format = CT_FORMATS; *format; format++)
+        if ((*format)->recognise && (!only_streamed || (*format)->is_streamed) &&
+            (*format)->recognise(input->file, input->content))
+            return *format;
+    return NULL;
+}
+
+static bool fail_as_unknown(ct_diags *diags) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const ct_file_format *const *format = CT_FORMATS; *format; format++)
+        if ((*format)->name)
+            g_ptr_array_add(names, (void *)(*format)->name);
+    g_autofree char *list = ct_join_words(names, " or ");
+    return ct_error(diags, "unknown kind of file; give %s; from another tracker, export a VGM", list);
+}
+
+static bool read_input(const ct_input *input) {
+    ct_reader in = input->content;
+    ct_diags *diags = input->diags;
     if (!in.size)
         return ct_error(diags, "the file is empty; save or export the song again");
-    bool is_module_or_log =
-        ft_is_binary(in) || ct_is_nsf(in) || (ct_is_vgm(in) && !ct_import_is_named(file, ".dpcm"));
-    if (!is_module_or_log &&
-        (ct_is_named_as_recording(file) || (in.size > CT_MAX_INPUT_BYTES && ct_is_recording(file))))
-        return ct_import_recording(soundtrack, file, in, options, diags);
+    const ct_file_format *format = find_by_signature_or_suffix(input);
+    if (!format && in.size > CT_MAX_INPUT_BYTES)
+        format = find_by_content(input, true);
+    if (format && format->is_streamed)
+        return format->read(input);
     if (in.size > CT_MAX_INPUT_BYTES)
         return ct_error(diags,
                         "the file is larger than %d MB, more than any song; check that it is the right one",
                         CT_MAX_INPUT_BYTES >> 20);
-    if (!ct_import_count_bytes(options, in.size, diags))
+    if (!ct_import_count_bytes(input->options, in.size, diags))
         return false;
-    if (importer_by_ending(file, in))
-        return importer_by_ending(file, in)(soundtrack, file, in, options, diags);
-    if (ct_accept(&in, "\xFF\xFE") || ct_accept(&in, "\xFE\xFF"))
+    if (!format && (ct_accept(&in, "\xFF\xFE") || ct_accept(&in, "\xFE\xFF")))
         return ct_error(diags, "this is UTF-16 text; save it as UTF-8");
-
-    if (ft_is_binary(in))
-        return import_module(soundtrack, file, in, options, diags);
-    if (ct_is_vgm(in))
-        return ct_import_vgm(soundtrack, file, in, options, diags);
-    if (ct_is_nsf(in))
-        return ct_import_nsf(soundtrack, file, in, options, diags);
-    if (ct_is_tune(file, in))
-        return ct_import_tune(soundtrack, file, in, options, diags);
-    if (ct_is_atari_json(file, in))
-        return ct_import_atari_json(soundtrack, file, in, options, diags);
-    if (ft_is_text(in))
-        return import_module(soundtrack, file, in, options, diags);
-    if (ct_is_recording(file))
-        return ct_import_recording(soundtrack, file, in, options, diags);
-    return ct_error(diags, "unknown kind of file; give a FamiTracker module (.ftm, .0cc, .dnm) or its text "
-                           "export, a .tune, a .ttt, atari-sound-editor's JSON, a recording, a VGM, an NSF, "
-                           "a .psg, an .afx, an .afb or a .tfx; from another tracker, export a VGM");
+    if (!format)
+        format = find_by_content(input, false);
+    return format ? format->read(input) : fail_as_unknown(diags);
 }
 
-bool ct_import_takes_region(const char *file) {
-    return ct_import_is_named(file, ".psg") || ct_import_is_named(file, ".tfx");
-}
-
-bool ct_is_same_path(const char *a, const char *b) {
-    g_autofree char *first = g_canonicalize_filename(a, NULL), *second = g_canonicalize_filename(b, NULL);
-    return g_str_equal(first, second);
-}
-
-// The last that is given for the file counts.
+// Applies a region that was given for this one file. Of several, the last counts.
 static void take_file_region(ct_import_options *options, const char *file) {
     for (guint i = 0; options->file_regions && i < options->file_regions->len; i++) {
         ct_file_region given = g_array_index(options->file_regions, ct_file_region, i);
@@ -98,7 +109,7 @@ static void take_file_region(ct_import_options *options, const char *file) {
     }
 }
 
-// Plays on through the loops of the tracks from `first` on.
+// Lengthens the list's looping tracks from `first` on to `seconds`, with more passes of their loops.
 static bool reach_wanted_length(ct_soundtrack *soundtrack, GPtrArray *list, guint first, double seconds,
                                 ct_diags *diags) {
     for (guint i = first; i < list->len && seconds > 0; i++) {
@@ -114,14 +125,13 @@ static bool reach_wanted_length(ct_soundtrack *soundtrack, GPtrArray *list, guin
 bool ct_import(ct_soundtrack *soundtrack, const char *file, GBytes *content, const ct_import_options *options,
                ct_diags *diags) {
     ct_diags_set_file(diags, file);
-    ct_reader in = {0};
-    in.bytes = g_bytes_get_data(content, &in.size);
+    ct_reader in = {.bytes = g_bytes_get_data(content, NULL), .size = g_bytes_get_size(content)};
     ct_import_work work = {0};
     ct_import_options counted = *options;
     counted.work = options->work ? options->work : &work;
     take_file_region(&counted, file);
     guint songs = soundtrack->songs->len, effects = soundtrack->effects->len;
-    if (!import_any(soundtrack, file, in, &counted, diags))
+    if (!read_input(&(ct_input){soundtrack, file, in, &counted, diags}))
         return false;
     if (ct_soundtrack_tracks(soundtrack) &&
         ct_soundtrack_track(soundtrack, 0)->rate_hz == soundtrack->rate_hz)

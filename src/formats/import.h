@@ -1,10 +1,12 @@
-// Adds what an input file holds to a soundtrack.
+// Adds what an input file holds to a soundtrack, whatever its format. The library opens no file but a
+// recording: the caller passes the content, and a *host* loads the files that a project imports.
 #pragma once
 
 #include "base/diag.h"
 #include "song/soundtrack.h"
 
-// The fuzzer divides the limits on time by this, so that it tries more files and reaches those limits too.
+// The limits on time are divided by this. The fuzzer raises it, so that it tries more files and reaches those
+// limits too.
 #ifndef CT_HASTE
 #define CT_HASTE 1
 #endif
@@ -29,8 +31,8 @@ typedef struct {
     void *context;
 } ct_project_host;
 
-// Is asked before any file is read. Returns content that stands in for the file's, or else NULL; and then
-// sets `*problem` if the file may not be read.
+// A hook that the host calls before it reads any file. It may return content to use in place of the file's,
+// or set `*problem` to forbid reading it. If it does neither, the file is read as usual.
 typedef struct {
     GBytes *(*ask)(void *context, const char *path, char **problem);
     void *context;
@@ -43,39 +45,36 @@ typedef struct {
 
 typedef struct ct_import_chain ct_import_chain;
 
-// The work that has gone into one input and all the files that it leads to.
+// The work that has gone into one input and all the files that it imports, so that limits hold for their sum.
 typedef struct {
     int imports;
     int64_t bytes;          // unzipped; recordings do not count, since their length does
-    int64_t ticks;          // and a score's statements
-    int64_t endless_cycles; // of NSF tracks whose search for a loop has been given up
+    int64_t ticks;          // played; each statement of a score counts as one too
+    int64_t endless_cycles; // spent on NSF tracks whose search for a loop was given up
 } ct_import_work;
 
 typedef struct {
     int track; // counted from 1; 0 for all
     ct_engine engine;
-    // The region of a file that does not say: the build's, unless it has been given for the inputs.
+    // For files that do not say which region they are for.
     ct_region region;
-    bool region_is_own;
-    GArray *file_regions; // of ct_file_region, which come before that; may be NULL
+    bool region_is_own;   // it was given for the inputs; if not, it is the build's
+    GArray *file_regions; // of ct_file_region, which override it for single files; may be NULL
     bool drop_expansion;
     bool as_effects;
-    // For a project that chooses the loop or the stretch itself: a track ends after its first pass; or, if it
-    // does not repeat exactly, it is played for so long, with no loop.
-    bool plays_once;
-    double wanted_seconds;
-    bool with_keys; // also make an effect of each sample that FamiTone2 would number
+    // These two are for a project that chooses the loop or the stretch itself.
+    bool plays_once;       // a track ends after its first pass
+    double wanted_seconds; // if not 0, a track is played for this long instead of being searched for a loop
+    bool with_keys;        // also make an effect of each sample that FamiTone2 would number
     ct_progress progress;
     ct_project_host host;
-    const ct_import_chain *chain; // the .tune files that have led to this input, or NULL
-    ct_import_work *work;         // theirs, or NULL
+    const ct_import_chain *chain; // the .tune files that import this input, or NULL
+    ct_import_work *work;         // shared with those files, or NULL
 } ct_import_options;
 
-// Whether the file's kind says nothing of its rate.
+// Whether the file's format leaves its region to the user.
 bool ct_import_takes_region(const char *file);
-// Whether two names are spellings of one path.
-bool ct_is_same_path(const char *a, const char *b);
 
-// `file` names the input in messages, and its ending tells kinds apart that have the same signature.
+// `file` names the input in messages, and its suffix tells the formats that have no signature.
 bool ct_import(ct_soundtrack *soundtrack, const char *file, GBytes *content, const ct_import_options *options,
                ct_diags *diags);

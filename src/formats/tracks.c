@@ -1,3 +1,4 @@
+// Adds tracks for the readers, and holds them to the limits that keep a build's time and memory in bounds.
 #include "formats/tracks.h"
 
 enum { MAX_BYTES_IN_ALL = 256 << 20 };
@@ -65,7 +66,8 @@ bool ct_import_check_length(double seconds, ct_diags *diags) {
 }
 
 bool ct_import_count_bytes(const ct_import_options *options, size_t bytes, ct_diags *diags) {
-    return (options->work->bytes += (int64_t)bytes) <= MAX_BYTES_IN_ALL ||
+    options->work->bytes += (int64_t)bytes;
+    return options->work->bytes <= MAX_BYTES_IN_ALL ||
            ct_error(diags,
                     "with this, the imports come to more than %d MB; import a file once, with \"songs\" "
                     "or \"effects\", rather than track by track",
@@ -80,18 +82,15 @@ bool ct_import_check_ticks(const ct_soundtrack *soundtrack, ct_diags *diags) {
 }
 
 bool ct_import_check_samples(const ct_soundtrack *soundtrack, const ct_song *song, ct_diags *diags) {
-    return soundtrack->samples->len <= CT_MAX_SAMPLES ||
+    return soundtrack->samples->len + soundtrack->clips->len <= CT_MAX_SAMPLES ||
            ct_error(diags, "%s \"%s\" takes the soundtrack past %d different samples; build it apart",
                     ct_song_kind(song), song->name, CT_MAX_SAMPLES);
 }
 
 bool ct_import_drop_expansion(int chips, const ct_import_options *options, ct_diags *diags) {
-    static const char *const chip_names[] = {"VRC6", "VRC7", "FDS", "MMC5", "N163", "Sunsoft 5B"};
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (size_t bit = 0; bit < G_N_ELEMENTS(chip_names); bit++)
-        if (chips >> bit & 1)
-            g_string_append_printf(names, "%s%s", names->len ? " and " : "", chip_names[bit]);
-    const char *named = names->len ? names->str : "another chip";
+    static const char *const chip_names[] = {"VRC6", "VRC7", "FDS", "MMC5", "N163", "Sunsoft 5B", NULL};
+    g_autofree char *names = ct_join_bits(chip_names, chips, " and ");
+    const char *named = *names ? names : "another chip";
     if (!options->drop_expansion)
         return ct_error(diags,
                         "the file uses expansion sound (%s), and cartune plays only the 2A03; "

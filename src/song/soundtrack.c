@@ -1,3 +1,5 @@
+// Makes and frees songs and soundtracks, numbers what their cells share, and names places in a song for
+// messages.
 #include "song/soundtrack.h"
 
 #include <math.h>
@@ -41,15 +43,20 @@ ct_song_chip *ct_song_add_chip(ct_song *song, const ct_chip *chip) {
     return added;
 }
 
-// Returns the number of the item with these bytes, which is added if there is none.
-static int add_bytes(GPtrArray *items, GHashTable *numbers, const uint8_t *bytes, size_t size) {
-    g_autoptr(GBytes) item = g_bytes_new(bytes, size);
+// Returns the number of the item that equals `item`, which is added if there is none. Takes `item` over.
+static int add_item(GPtrArray *items, GHashTable *numbers, void *item, GDestroyNotify free_item) {
     void *number = NULL;
-    if (g_hash_table_lookup_extended(numbers, item, NULL, &number))
+    if (g_hash_table_lookup_extended(numbers, item, NULL, &number)) {
+        free_item(item);
         return GPOINTER_TO_INT(number);
+    }
     g_hash_table_insert(numbers, item, GINT_TO_POINTER(items->len));
-    g_ptr_array_add(items, g_bytes_ref(item));
+    g_ptr_array_add(items, item);
     return (int)items->len - 1;
+}
+
+static int add_bytes(GPtrArray *items, GHashTable *numbers, const uint8_t *bytes, size_t size) {
+    return add_item(items, numbers, g_bytes_new(bytes, size), (GDestroyNotify)g_bytes_unref);
 }
 
 int ct_soundtrack_add_sample(ct_soundtrack *soundtrack, const uint8_t *bytes, size_t size) {
@@ -60,13 +67,33 @@ int ct_soundtrack_add_patch(ct_soundtrack *soundtrack, const uint8_t *bytes, siz
     return add_bytes(soundtrack->patches, soundtrack->patch_numbers, bytes, size);
 }
 
+int ct_soundtrack_add_clip(ct_soundtrack *soundtrack, const ct_clip *clip) {
+    return add_item(soundtrack->clips, soundtrack->clip_numbers, g_memdup2(clip, sizeof *clip), g_free);
+}
+
+static guint hash_clip(const void *item) {
+    const ct_clip *clip = item;
+    int64_t from_us = llround(1e6 * clip->from_seconds),
+            to_us = isinf(clip->to_seconds) ? 0 : llround(1e6 * clip->to_seconds);
+    return g_direct_hash(clip->path) + (guint)(31 * from_us + to_us);
+}
+
+// The other fields follow from the file.
+static gboolean are_same_clip(const void *first, const void *second) {
+    const ct_clip *a = first, *b = second;
+    return a->path == b->path && a->from_seconds == b->from_seconds && a->to_seconds == b->to_seconds &&
+           a->loop_from == b->loop_from && a->loop_to == b->loop_to;
+}
+
 void ct_soundtrack_init(ct_soundtrack *soundtrack) {
     *soundtrack = (ct_soundtrack){.songs = g_ptr_array_new_with_free_func((GDestroyNotify)ct_song_free),
                                   .effects = g_ptr_array_new_with_free_func((GDestroyNotify)ct_song_free),
                                   .samples = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
                                   .sample_numbers = g_hash_table_new(g_bytes_hash, g_bytes_equal),
                                   .patches = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
-                                  .patch_numbers = g_hash_table_new(g_bytes_hash, g_bytes_equal)};
+                                  .patch_numbers = g_hash_table_new(g_bytes_hash, g_bytes_equal),
+                                  .clips = g_ptr_array_new_with_free_func(g_free),
+                                  .clip_numbers = g_hash_table_new(hash_clip, are_same_clip)};
     ct_soundtrack_add_patch(soundtrack, NULL, 0);
 }
 
@@ -80,6 +107,8 @@ void ct_soundtrack_clear(ct_soundtrack *soundtrack) {
     g_clear_pointer(&soundtrack->samples, g_ptr_array_unref);
     g_clear_pointer(&soundtrack->patch_numbers, g_hash_table_unref);
     g_clear_pointer(&soundtrack->patches, g_ptr_array_unref);
+    g_clear_pointer(&soundtrack->clip_numbers, g_hash_table_unref);
+    g_clear_pointer(&soundtrack->clips, g_ptr_array_unref);
 }
 
 ct_song *ct_soundtrack_add(ct_soundtrack *soundtrack, GPtrArray *list, const char *name, const char *file,
@@ -146,18 +175,21 @@ int ct_voices_used(const ct_song *song, int voices) {
     int used = 0;
     for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++)
         for (int voice = 0; voice < MIN(voices, song->timeline.voices); voice++)
-            used |= (ct_timeline_cell(&song->timeline, frame, voice)->flags != 0) << voice;
+            if (ct_timeline_cell(&song->timeline, frame, voice)->flags)
+                used |= 1 << voice;
     return used;
 }
 
 ct_note_text ct_note_name(int note) {
-    return (ct_note_text){{"CCDDEFFGGAAB"[note % 12], "-#-#--#-#-#-"[note % 12], (char)('0' + note / 12), 0}};
+    static const char letters[] = "CCDDEFFGGAAB", sharps[] = "-#-#--#-#-#-";
+    return (ct_note_text){{letters[note % 12], sharps[note % 12], (char)('0' + note / 12), 0}};
 }
 
-// Gives a cell of a track that has been moved the new numbers of its sample and its patch.
-static void renumber(ct_cell *cell, bool plays_samples, ct_soundtrack *soundtrack,
-                     const ct_soundtrack *from) {
-    if (plays_samples && cell->flags & CT_RESTART) {
+// Gives a cell of a track that has been moved the new numbers of its sample or clip, and of its patch.
+static void renumber(ct_cell *cell, ct_voice voice, ct_soundtrack *soundtrack, const ct_soundtrack *from) {
+    if (voice.chip->plays_clips && cell->flags & CT_RESTART) {
+        cell->pitch = ct_soundtrack_add_clip(soundtrack, from->clips->pdata[cell->pitch]);
+    } else if (voice.chip->voices[voice.channel].plays_samples && cell->flags & CT_RESTART) {
         GBytes *sample = from->samples->pdata[cell->pitch];
         cell->pitch =
             ct_soundtrack_add_sample(soundtrack, g_bytes_get_data(sample, NULL), g_bytes_get_size(sample));
@@ -175,8 +207,7 @@ void ct_soundtrack_move(ct_soundtrack *soundtrack, GPtrArray *list, ct_soundtrac
                                   : g_ptr_array_steal_index(from->effects, track - songs);
     for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++)
         for (int voice = 0; voice < song->timeline.voices; voice++)
-            renumber(ct_timeline_cell(&song->timeline, frame, voice),
-                     ct_song_voice(song, voice)->plays_samples, soundtrack, from);
+            renumber(ct_timeline_cell(&song->timeline, frame, voice), song->voices[voice], soundtrack, from);
     song->is_effect = list == soundtrack->effects;
     g_ptr_array_add(list, song);
 }

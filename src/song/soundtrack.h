@@ -1,4 +1,5 @@
-// The meeting point of importers and targets: songs and effects as timelines, and the samples they share.
+// What readers make and consoles build: songs and effects as timelines, and the samples, patches and clips
+// that their cells refer to by number.
 #pragma once
 
 #include "base/diag.h"
@@ -15,13 +16,31 @@ typedef struct {
     uint8_t value; // from 1
 } ct_cue;
 
-// What a song has for one of its chips.
+enum { CT_ALL_CHANNELS = -1 };
+
+// A stretch of a recording. The sound stays in its file until it is needed; formats/audio/recording.h reads
+// it. A *frame* here is the file's: one sample of each channel.
+typedef struct {
+    const char *path;                // interned, so a clip owns nothing and may be copied
+    double from_seconds, to_seconds; // the second is INFINITY for the file's end
+    int64_t loop_from, loop_to;      // the file's loop in frames, if the song follows it; else both are 0
+
+    // What the import has found out about the whole file.
+    int64_t frames;
+    int rate_hz;
+    float peak;
+    int channel;   // the one that is heard, or CT_ALL_CHANNELS for their mix
+    bool can_seek; // if not, the file is always read from its start
+    bool is_dpcm;  // 4-bit deltas, which only the console that has their table can decode
+} ct_clip;
+
+// The part of a song that belongs to one of its chips.
 typedef struct {
     const ct_chip *kind;
-    int first_voice;                   // of the song's; the chip's others follow it
+    int first_voice;                   // its first column of the timeline; its others follow
     int32_t scale[CT_SCALE_NOTES];     // hint: the pitch of each semitone from C-0 up
     float wave_clocks[CT_SCALE_NOTES]; // each semitone's length in the chip's clocks, before rounding
-    int clock_hz;                      // that its pitches are for, if that is not its region's; else 0
+    int clock_hz;                      // the clock that the pitches assume; 0 for the region's
     void *settings;                    // the chip's own; all zeros at first
 } ct_song_chip;
 
@@ -36,17 +55,17 @@ struct ct_song {
     char *name;
     char *file;
     int track;           // counted from 1 within the file
-    const char *engine;  // whose rules it was played by
+    const char *engine;  // the tracker or driver whose rules it was played by
     GPtrArray *features; // of strings, for `cartune info`
-    bool from_tracker;
+    bool from_tracker;   // so messages name a place in it by frame and row
     bool is_effect;
-    bool is_generated; // for another driver's calls, and so none of its file's own tracks
-    int priority;      // that a project gives an effect, or -1
+    bool is_generated; // added for another driver's calls; it is not one of the file's tracks
+    int priority;      // of an effect, if its project gives one; else -1
 
     ct_region region;
     int rate_hz;  // ticks a second, to the nearest
-    int tick_us;  // the time of one, if the rate is no whole number; else 0
-    bool retimed; // from another rate, so whatever the hardware times may run out in another frame
+    int tick_us;  // the length of a tick, if the rate is not a whole number; else 0
+    bool retimed; // from another rate, so a hardware envelope or counter may run out in another frame
 
     // The first chip is the one that the console is built around, so its voices have the chip's own numbers.
     ct_song_chip *chips[CT_MAX_CHIPS];
@@ -80,7 +99,7 @@ static inline const ct_chip_voice *ct_song_voice(const ct_song *song, int voice)
     return &song->voices[voice].chip->voices[song->voices[voice].channel];
 }
 
-// Whether the voice sounds, as against holding what its chip's channels share.
+// Whether the voice makes sound. Any other holds what a chip's channels share, such as a stereo register.
 static inline bool ct_song_is_channel(const ct_song *song, int voice) {
     return song->voices[voice].channel < song->voices[voice].chip->channel_count;
 }
@@ -93,11 +112,10 @@ typedef struct {
     GPtrArray *songs;   // of ct_song
     GPtrArray *effects; // likewise
     GPtrArray *samples; // of GBytes, each exactly the bytes that the chip plays
-    GHashTable *sample_numbers;
-    GPtrArray
-        *patches; // of GBytes: the patches and waves that cells name; the first is empty, and stands for none
-    GHashTable *patch_numbers;
-    // A target's name, which lasts: the first input's `console` or NULL, until one is chosen.
+    GPtrArray *patches; // of GBytes: patches and waves; the first is empty, and stands for none
+    GPtrArray *clips;   // of ct_clip
+    GHashTable *sample_numbers, *patch_numbers, *clip_numbers; // each item's index, by its content
+    // The name of the console that it is for. Until one is chosen, it is what the first input says, or NULL.
     const char *console;
 } ct_soundtrack;
 
@@ -111,10 +129,10 @@ ct_song *ct_soundtrack_add(ct_soundtrack *soundtrack, GPtrArray *list, const cha
 
 // Returns the sample's number, which is that of an earlier one with the same bytes if there is one.
 int ct_soundtrack_add_sample(ct_soundtrack *soundtrack, const uint8_t *bytes, size_t size);
-
 // The same for a patch or a wave.
 int ct_soundtrack_add_patch(ct_soundtrack *soundtrack, const uint8_t *bytes, size_t size);
-
+// The same for a clip, which it copies.
+int ct_soundtrack_add_clip(ct_soundtrack *soundtrack, const ct_clip *clip);
 static inline ct_song *ct_soundtrack_song(const ct_soundtrack *soundtrack, int number) {
     return g_ptr_array_index(soundtrack->songs, number);
 }
@@ -148,14 +166,15 @@ void ct_song_set_rate(ct_song *song, double rate_hz);
 static const char *const CT_REGION_KEYS[] = {"ntsc", "pal", "dendy", NULL};
 
 static inline const char *ct_region_name(ct_region region) {
-    return region == CT_NTSC ? "NTSC" : region == CT_PAL ? "PAL" : "Dendy";
+    static const char *const names[CT_REGIONS] = {"NTSC", "PAL", "Dendy"};
+    return names[region];
 }
 
 static inline const char *ct_song_kind(const ct_song *song) {
     return song->is_effect ? "effect" : "song";
 }
 
-// A bit for each of the first voices that ever does anything.
+// A bit for each of the song's first `voices` voices that ever does anything.
 int ct_voices_used(const ct_song *song, int voices);
 
 typedef struct {
@@ -165,8 +184,8 @@ typedef struct {
 // Such as C#4.
 ct_note_text ct_note_name(int note);
 
-// Takes a track out of `from` and adds it to `list`, which is the songs or the effects, with its samples and
-// patches.
+// Takes a track out of `from` and adds it to `list`, which is the songs or the effects, with its samples,
+// patches and clips.
 void ct_soundtrack_move(ct_soundtrack *soundtrack, GPtrArray *list, ct_soundtrack *from, int track);
 
 // Replaces `*field` by a copy of `text` that is valid UTF-8, trimmed and without control characters.
@@ -184,11 +203,12 @@ char *ct_song_place(const ct_song *song, int frame);
 // The same after `song "Boss", `.
 char *ct_song_describe_frame(const ct_song *song, int frame);
 
-// Something that a song may lose in many places, of which only the first is told.
+// A detail that a song may lose in many places. Only the first place is reported.
 typedef struct {
     const char *warning, *text;
     int frame;
     const char *voice;
 } ct_loss;
 
+// Warns unless `*warned` is set, and sets it.
 void ct_warn_once(ct_diags *diags, bool *warned, const ct_song *song, ct_loss loss);

@@ -49,9 +49,12 @@ static char *awkward_number(GRand *random) {
 static void change_text(GRand *random, GString *text) {
     enum { NUMBER, WORD, LINE, ADDED_LINE, DROPPED_LINE, KINDS };
     size_t kind = below(random, 3) ? below(random, KINDS) : NUMBER;
-    bool (*belongs)(char) = kind == NUMBER ? is_in_number : kind == WORD ? is_in_word : is_in_line;
-    span old = pick(random, text, belongs), other = pick(random, text, belongs);
-    size_t length = kind == DROPPED_LINE ? 0 : other.to - other.from + (kind == ADDED_LINE);
+    static bool (*const belongs[KINDS])(char) = {is_in_number, is_in_word, is_in_line, is_in_line,
+                                                 is_in_line};
+    span old = pick(random, text, belongs[kind]), other = pick(random, text, belongs[kind]);
+    size_t length = kind == DROPPED_LINE ? 0 : other.to - other.from;
+    if (kind == ADDED_LINE)
+        length++; // its line end comes with it
     g_autofree char *new =
         kind == NUMBER ? awkward_number(random) : g_strndup(text->str + other.from, length);
     g_string_erase(text, (gssize)old.from, kind == ADDED_LINE ? 0 : (gssize)(old.to - old.from));

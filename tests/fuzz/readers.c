@@ -1,11 +1,12 @@
 // libFuzzer's target. Each input is imported as a file with the ending that `--ending=` gives. It must be
 // refused with a message, or give well-formed tracks that sound the same after a trip through a score.
 // A score may import the files of the current folder, and no others.
-#include "chips/dac/dac.h"
+//
+// `--list-endings` prints each ending of the table of formats that a file of the current folder has, and
+// fails if a format has no such seed.
 #include "codec/deltas.h"
 #include "formats/audio/recording.h"
-#include "formats/import.h"
-#include "formats/tracks.h"
+#include "formats/format.h"
 #include "formats/tune/write/score.h"
 #include "fuzz.h"
 
@@ -17,25 +18,47 @@ enum { MOST_SCORE_FRAMES = 600 };
 static char *file;
 
 // GLib would end with a trap, after which libFuzzer does not save the input.
-static void print_and_abort(const char *domain, GLogLevelFlags level, const char *message, void *context) {
-    (void)domain, (void)context;
+static void print_and_abort(G_GNUC_UNUSED const char *domain, GLogLevelFlags level, const char *message,
+                            G_GNUC_UNUSED void *context) {
     if (level & (G_LOG_LEVEL_DEBUG | G_LOG_LEVEL_INFO))
         return;
     (void)fprintf(stderr, "FAIL: %s\n", message);
     abort();
 }
 
+static bool has_seed(const char *suffix) {
+    g_autoptr(GDir) seeds = g_dir_open(".", 0, NULL);
+    for (const char *name = NULL; seeds && (name = g_dir_read_name(seeds));)
+        if (g_str_has_suffix(name, suffix))
+            return true;
+    return false;
+}
+
+static void list_endings(void) {
+    for (const ct_file_format *const *format = CT_FORMATS; *format; format++) {
+        int listed = 0;
+        for (const char *const *suffix = (*format)->suffixes; *suffix; suffix++)
+            if (has_seed(*suffix))
+                listed += printf("%s ", *suffix + 1);
+        if (!listed)
+            g_error("there is no seed for %s", (*format)->suffixes[0]);
+    }
+    exit(0);
+}
+
 int LLVMFuzzerInitialize(const int *count, char ***arguments) {
-    for (int i = 1; i < *count; i++)
+    for (int i = 1; i < *count; i++) {
+        if (g_str_equal((*arguments)[i], "--list-endings"))
+            list_endings();
         if (g_str_has_prefix((*arguments)[i], "--ending="))
             file = g_strconcat("input.", strchr((*arguments)[i], '=') + 1, NULL);
-    g_assert(file);
+    }
+    g_assert(file && ct_format_by_suffix(file));
     g_log_set_default_handler(print_and_abort, NULL);
     return 0;
 }
 
-static GBytes *load_neighbour(void *context, const char *path, char **problem) {
-    (void)context;
+static GBytes *load_neighbour(G_GNUC_UNUSED void *context, const char *path, char **problem) {
     char *bytes = NULL;
     size_t size = 0;
     if (!strchr(path, '/') && g_file_get_contents(path, &bytes, &size, NULL))
@@ -97,11 +120,8 @@ static void check_as_score(const ct_soundtrack *soundtrack) {
     ct_diags_init(&diags);
     if (!ct_can_write_tune(soundtrack, &diags))
         return;
-    g_autoptr(GBytes) score = ct_write_tune(soundtrack);
-    g_auto(ct_soundtrack) compiled = {0};
-    ct_soundtrack_init(&compiled);
-    if (ct_import(&compiled, "written.tune", score, &(ct_import_options){0}, &diags))
-        ct_compare_with_score(soundtrack, &compiled, &diags);
+    g_autoptr(GBytes) score = ct_format_by_suffix(".tune")->write(soundtrack, "written.tune", &diags);
+    g_assert(score || diags.list->len);
     for (guint i = 0; i < diags.list->len; i++) {
         const ct_diag *diag = diags.list->pdata[i];
         if (!diag->warning || g_str_equal(diag->warning, "score"))
@@ -109,8 +129,7 @@ static void check_as_score(const ct_soundtrack *soundtrack) {
     }
 }
 
-static void count_frames(void *total, const float *frames, int count) {
-    (void)frames;
+static void count_frames(void *total, G_GNUC_UNUSED const float *frames, int count) {
     *(int64_t *)total += count;
 }
 
@@ -133,7 +152,7 @@ static void check_dpcm(const ct_clip *clip, const uint8_t *bytes) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-    bool is_recording = ct_is_named_as_recording(file);
+    bool is_recording = ct_format_by_suffix(file)->is_streamed;
     if (is_recording) // which is read from its file
         g_file_set_contents_full(file, (const char *)bytes, (gssize)size, G_FILE_SET_CONTENTS_CONSISTENT,
                                  0600, NULL);
@@ -159,7 +178,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         frames += check_track(ct_soundtrack_track(&soundtrack, track));
     if (is_recording && ct_first_chip(ct_soundtrack_track(&soundtrack, 0))->plays_clips) {
         const ct_clip *clip = ct_clip_at(&soundtrack, ct_soundtrack_song(&soundtrack, 0), 0);
-        if (clip->read)
+        if (!clip->is_dpcm)
             check_sound(clip);
         else
             check_dpcm(clip, bytes);

@@ -1,3 +1,6 @@
+// Turns timed writes to the 2A03 into a timeline. The listener reduces each frame's writes to cells. This
+// adds what takes more than one frame to know: how long a sample plays, a period that a sweep has left, and
+// the frame counter's mode. It warns of whatever happens too fast for a driver that runs once a frame.
 #include "chips/apu/capture.h"
 
 #include "formats/tracks.h"
@@ -6,6 +9,7 @@
 
 enum { MAX_COPIED_BYTES = (1 << 30) / CT_HASTE / CT_HASTE };
 enum { DPCM_CONTROL = 0x4010, DPCM_LOAD = 0x4011, FRAME_COUNTER = 0x4017 };
+enum { FOUR_STEP, FIVE_STEP }; // the frame counter's modes, as its top bit has them
 enum { DPCM_SETTINGS = 0x4F, DPCM_BASE = 0xC000 };
 
 // The longest length counter lasts 127 frames, or 5/4 of that.
@@ -14,11 +18,11 @@ enum { RING_OUT_FRAMES = 160, SHORTEST_LOOP_FRAMES = 120 };
 // A driver's writes for one frame lie within this, which is 4000 cycles. What lasts no longer is not heard.
 static const double BURST_SECONDS = 0.00226;
 
-typedef enum { TWO_SAMPLES, HASTE, MODE } loss;
+typedef enum { TWO_SAMPLES, TWO_VALUES, MODE } loss;
 
 static const char *const LOSSES[] = {
     [TWO_SAMPLES] = "two samples start in one frame; only the last is kept",
-    [HASTE] = "a register changes twice within a frame; only the last value is kept",
+    [TWO_VALUES] = "a register changes twice within a frame; only the last value is kept",
     [MODE] =
         "the frame counter changes mode for a while; hardware envelopes and counters keep one speed here"};
 
@@ -55,7 +59,8 @@ void ct_capture_clear(ct_capture *c) {
 }
 
 bool ct_capture_may_copy(ct_capture *c, size_t bytes) {
-    return (c->copied_bytes += (int64_t)bytes) <= MAX_COPIED_BYTES;
+    c->copied_bytes += (int64_t)bytes;
+    return c->copied_bytes <= MAX_COPIED_BYTES;
 }
 
 // The memory may be switched before the frame ends, so the sample is copied now. One that runs past $FFFF
@@ -75,13 +80,14 @@ static void start_sample(ct_capture *c) {
     copy_sample(c);
 }
 
-static void note_haste(ct_capture *c, int address, uint8_t value) {
+// Notes a register that has held one value for long enough to be heard, and gets another in the same frame.
+static void note_rewrite(ct_capture *c, int address, uint8_t value) {
     int at = address - CT_APU_BASE;
     if (at < 0 || at >= 4 * CT_APU_TONES || !now(c)) // setting the chip up may take any time
         return;
     if (ct_apu_listener_wrote(&c->apu, address) && c->apu.registers[at] != value &&
         c->seconds - c->written_seconds[at] >= BURST_SECONDS)
-        c->hasty_voices |= 1 << at / 4;
+        c->rewritten_voices |= 1 << at / 4;
     c->written_seconds[at] = c->seconds;
 }
 
@@ -92,7 +98,7 @@ void ct_capture_write(ct_capture *c, int address, uint8_t value) {
             return;
         c->output = value & 0x7F;
     }
-    note_haste(c, address, value);
+    note_rewrite(c, address, value);
     bool was_running = c->apu.dpcm_running;
     ct_apu_listener_write(&c->apu, address, value);
     if (c->apu.dpcm_running && !was_running)
@@ -105,8 +111,8 @@ static bool is_empty_sample(const ct_capture *c, int unit) {
     return c->apu.sample_bytes == 1 && !c->sample[0] && !c->output && !(unit & CT_DPCM_LOOPS);
 }
 
-// A stop or a new rate is only an event while a sample plays. The settings count as they stand when the frame
-// ends.
+// Completes a frame's DPCM cell, and counts down the bits of the sample that is playing. A stop or a new rate
+// is an event only while one plays. The settings count as they stand when the frame ends.
 static void follow_sample(ct_capture *c, ct_cell *event) {
     int unit = c->apu.registers[DPCM_CONTROL - CT_APU_BASE] & DPCM_SETTINGS;
     if (!c->is_sample_heard)
@@ -146,8 +152,9 @@ static void follow_sample(ct_capture *c, ct_cell *event) {
     c->is_sample_heard = c->apu.dpcm_running;
 }
 
-// A note is heard at a period that a sweep has left. A driver must then not write that period in the silence
-// before it, and makes up for what the source has written there in this frame.
+// For a note that sounds at the period where an earlier sweep left the chip. The silent frames before it are
+// marked as holding that period, so that a driver does not overwrite it. If the source has written either
+// byte of the period since, the note's cell asks for that write.
 static void hold_through_silence(ct_capture *c, ct_cell *cell, int voice) {
     int first = now(c);
     while (first > 0 && !recorded(c, first - 1, voice)->unit && !recorded(c, first - 1, voice)->flags)
@@ -163,7 +170,8 @@ static void hold_through_silence(ct_capture *c, ct_cell *cell, int voice) {
         cell->flags |= CT_RESTART;
 }
 
-// Until a song first steps a high byte, every change of one has been a restart, which must now be spelt out.
+// The song has turned out to use the sweep to move a period's high byte without a restart. Until now every
+// change of a high byte has implied a restart, so those must now be marked.
 static void become_smooth(ct_capture *c) {
     ct_apu_settings_of(c->song)->smooth = true;
     for (int frame = 1; frame < now(c); frame++) {
@@ -204,16 +212,19 @@ static void follow_voice(ct_capture *c, ct_cell *cell, int voice) {
     if (cell->unit == CT_APU_SWEEP_HELD)
         hold_through_silence(c, cell, voice);
     int flags_before = now(c) ? recorded(c, now(c) - 1, voice)->flags : 0;
-    if (c->hasty_voices >> voice & 1 && ((cell->flags | flags_before) & CT_SOUNDS))
-        warn(c, HASTE, voice);
+    if (c->rewritten_voices >> voice & 1 && ((cell->flags | flags_before) & CT_SOUNDS))
+        warn(c, TWO_VALUES, voice);
 }
 
 // In a frame in which the source clocks the frame counter, both of its modes have the same speed.
 static void count_mode(ct_capture *c, const ct_cell cells[CT_APU_VOICES]) {
     int mode = c->apu.registers[FRAME_COUNTER - CT_APU_BASE] >> 7;
     c->shaped_frames[mode]++;
-    if (!cells[CT_FRAME_COUNTER].level && !c->free_frames[mode]++)
+    if (cells[CT_FRAME_COUNTER].level)
+        return;
+    if (!c->free_frames[mode])
         c->first_free_frames[mode] = now(c);
+    c->free_frames[mode]++;
 }
 
 void ct_capture_end_frame(ct_capture *c) {
@@ -232,19 +243,24 @@ void ct_capture_end_frame(ct_capture *c) {
     if (flags & CT_SHAPED)
         count_mode(c, cells);
     // The driver's own ending stops a sample and zeroes the output.
-    if (flags & CT_SOUNDS || cells[CT_DPCM].flags)
-        c->busy_until = MAX(c->busy_until, now(c) + (flags & CT_SOUNDS || cells[CT_DPCM].level));
+    bool is_heard = flags & CT_SOUNDS || (cells[CT_DPCM].flags && cells[CT_DPCM].level);
+    if (is_heard || cells[CT_DPCM].flags)
+        c->busy_until = MAX(c->busy_until, now(c) + (is_heard ? 1 : 0));
     ct_pcm_end_frame(&c->pcm, &cells[CT_DPCM]);
     ct_timeline_append(&c->song->timeline, cells, (ct_position){0});
     c->sample_seconds = -1;
-    c->hasty_voices = 0;
+    c->rewritten_voices = 0;
 }
 
+// A song has one mode of the frame counter: the one in which the hardware shapes its voices for longest.
 static void choose_mode(ct_capture *c) {
-    const int *frames = c->free_frames[0] || c->free_frames[1] ? c->free_frames : c->shaped_frames;
-    ct_apu_settings_of(c->song)->five_step = frames[1] > frames[0];
-    if (c->free_frames[!ct_apu_settings_of(c->song)->five_step])
-        warn_at(c, MODE, CT_FRAME_COUNTER, c->first_free_frames[!ct_apu_settings_of(c->song)->five_step]);
+    const int *frames =
+        c->free_frames[FOUR_STEP] || c->free_frames[FIVE_STEP] ? c->free_frames : c->shaped_frames;
+    bool five_step = frames[FIVE_STEP] > frames[FOUR_STEP];
+    int other = five_step ? FOUR_STEP : FIVE_STEP;
+    ct_apu_settings_of(c->song)->five_step = five_step;
+    if (c->free_frames[other])
+        warn_at(c, MODE, CT_FRAME_COUNTER, c->first_free_frames[other]);
 }
 
 // Whether a frame, repeated for ever, ends in silence.
@@ -266,7 +282,7 @@ static void repeat_last(ct_timeline *timeline, int period, int frames) {
     }
 }
 
-// Returns the frames that the song sounds for.
+// Lets the last notes run until their length counters stop them. Returns the frames that the song sounds for.
 static int ring_out(ct_capture *c) {
     ct_timeline *timeline = &c->song->timeline;
     if (c->busy_until < now(c))
@@ -287,7 +303,8 @@ bool ct_capture_finish(ct_capture *c, int period, bool may_loop) {
         !ct_import_check_samples(c->soundtrack, song, c->diags))
         return false;
     choose_mode(c);
-    period = period ? ct_find_period(timeline, 2 * period) : 0;
+    if (period)
+        period = ct_find_period(timeline, 2 * period);
     bool rings_out = period == 1 && dies_away(c, now(c) - 1), loops = period && !rings_out;
     if (loops) {
         // A jump costs cycles, so a very short loop is written out a few times.

@@ -1,4 +1,4 @@
-// Makes a song of the writes that another driver gives the 2A03, and warns of what a frame cannot hold.
+// Makes a song of the writes that another driver gives the 2A03, as a VGM or an NSF has them.
 #pragma once
 
 #include "chips/apu/listener.h"
@@ -18,14 +18,15 @@ typedef struct {
 
     ct_apu_listener apu;
     ct_pcm_capture pcm;
-    uint8_t sample[CT_DPCM_MAX_BYTES];        // the one that this frame has started
-    double sample_seconds;                    // when it did, or -1
-    double sample_bits_left;                  // of its pass; less than 0 if its loop has already jumped back
-    bool is_sample_heard;                     // as the last frame ended
-    int sample_unit, output;                  // the second is -1 once a sample has moved it
+    uint8_t sample[CT_DPCM_MAX_BYTES]; // a copy of the sample that this frame has started
+    double sample_seconds;             // when it started, or -1
+    double sample_bits_left; // of this pass through it; less than 0 if its loop has already jumped back
+    bool is_sample_heard;    // a sample was playing as the last frame ended
+    int sample_unit;         // its rate and loop flag
+    int output;              // the DPCM's level, or -1 once a sample has moved it
     double written_seconds[CT_APU_REGISTERS]; // of each register's last write
-    int hasty_voices; // a bit for each with a register that has changed twice in this frame
-    int busy_until;   // the frame after the last with any sound
+    int rewritten_voices; // a bit for each with a register that has changed twice in this frame
+    int busy_until;       // the frame after the last with any sound
     // By the frame counter's mode: the frames with a shaped voice, and those of them in which nothing clocks
     // it.
     int shaped_frames[2], free_frames[2], first_free_frames[2];
@@ -43,6 +44,6 @@ void ct_capture_end_frame(ct_capture *capture);
 // is finished.
 bool ct_capture_may_copy(ct_capture *capture, size_t bytes);
 
-// The last two `period`s of the recording must agree; 0 ends the song instead. An effect keeps its loop only
-// with `may_loop`.
+// Closes the song's loop, for which the last two `period`s of the recording must agree; a period of 0 ends
+// the song instead. Without `may_loop`, it ends after the first pass. Returns false after an error.
 bool ct_capture_finish(ct_capture *capture, int period, bool may_loop);

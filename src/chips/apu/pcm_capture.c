@@ -1,13 +1,14 @@
-// The writes are cut into hits, such as drums. A hit that begins as another does, like a drum that the next
-// one cuts short, shares that one's wave. While the song is recorded, a hit's first cell only names its wave;
-// each wave is encoded once at the end, when its full length is known. A few writes on their own are no hit,
-// and stay loads.
+// Turns raw PCM into DPCM samples. The writes are cut at their pauses into *hits*, such as drums. Hits that
+// begin alike, like a drum and the same drum cut short, share one *wave*. While the song is recorded, a hit's
+// first cell only names its wave; each wave is encoded once at the end, when its full length is known. A few
+// writes on their own are no hit, and stay loads of the output level.
 #include "chips/apu/pcm_capture.h"
 
 #include "chips/apu/apu.h"
 #include "codec/dpcm.h"
 
-// In a cell's unit, where the chip has its IRQ: the pitch is a wave, and the length is the hit's frames.
+// NAMES_A_WAVE borrows the IRQ bit of a cell's unit. The cell's pitch is then the number of a wave, and its
+// length the hit's frames.
 enum { NAMES_A_WAVE = 0x80, TOP_RATE = 15, SAMPLE_STEP = 16 };
 // A driver may zero the output before it loads it. The other two are what a megabyte of ROM holds.
 enum { HARMLESS_LOADS = 2, MAX_WAVE_SECONDS = 240 / CT_HASTE, MAX_WAVES = 4096 };

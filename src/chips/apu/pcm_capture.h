@@ -16,9 +16,9 @@ typedef struct {
     ct_pcm_hit hit;
     GPtrArray *waves;    // the changes of each different hit
     double wave_seconds; // of all of them
-    // What the hits that are over leave for the frame that is being recorded.
-    ct_cell start;
-    bool has_frame;
+    // For the frame that is being recorded, whose cell does not exist yet.
+    ct_cell start;  // that of a hit which starts in it, if any
+    bool has_frame; // a finished hit covers it, so its loads are to be dropped
 } ct_pcm_capture;
 
 // The song must have its region and rate.

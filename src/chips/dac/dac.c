@@ -1,10 +1,11 @@
+// A DAC that streams recordings: its description, and how clips are laid out in a timeline.
 #include "chips/dac/dac.h"
 
 #include <math.h>
 
 const ct_clip *ct_clip_at(const ct_soundtrack *soundtrack, const ct_song *song, int frame) {
     const ct_cell *cell = ct_timeline_cell(&song->timeline, frame, 0);
-    return cell->flags & CT_RESTART ? g_bytes_get_data(soundtrack->samples->pdata[cell->pitch], NULL) : NULL;
+    return cell->flags & CT_RESTART ? soundtrack->clips->pdata[cell->pitch] : NULL;
 }
 
 int ct_clip_frames(const ct_clip *clip, int file_rate_hz, int rate_hz) {
@@ -12,41 +13,39 @@ int ct_clip_frames(const ct_clip *clip, int file_rate_hz, int rate_hz) {
     return (int)fmax(round(seconds * rate_hz), 1);
 }
 
-void ct_append_clip(ct_timeline *timeline, int sample, int frames, ct_position position) {
+void ct_append_clip(ct_timeline *timeline, int number, int frames, ct_position position) {
     for (int frame = 0; frame < frames; frame++)
-        ct_timeline_append(timeline, &(ct_cell){sample, .flags = frame ? CT_SOUNDS : CT_SOUNDS | CT_RESTART},
+        ct_timeline_append(timeline, &(ct_cell){number, .flags = frame ? CT_SOUNDS : CT_SOUNDS | CT_RESTART},
                            position);
 }
 
-static void append_stretch(ct_soundtrack *soundtrack, ct_song *song, const ct_clip *whole,
-                           double from_seconds, double to_seconds) {
-    g_autofree ct_clip *clip = g_memdup2(whole, ct_clip_bytes(whole));
-    clip->from_seconds = from_seconds;
-    clip->to_seconds = to_seconds;
-    ct_append_clip(&song->timeline,
-                   ct_soundtrack_add_sample(soundtrack, (uint8_t *)clip, ct_clip_bytes(clip)),
-                   ct_clip_frames(clip, clip->rate_hz, song->rate_hz), (ct_position){0});
+static void append_stretch(ct_soundtrack *soundtrack, ct_song *song, ct_clip clip, double from_seconds,
+                           double to_seconds) {
+    clip.from_seconds = from_seconds;
+    clip.to_seconds = to_seconds;
+    ct_append_clip(&song->timeline, ct_soundtrack_add_clip(soundtrack, &clip),
+                   ct_clip_frames(&clip, clip.rate_hz, song->rate_hz), (ct_position){0});
 }
 
 void ct_lay_out_recording(ct_soundtrack *soundtrack, ct_song *song, const ct_clip *whole) {
     if (!whole->loop_to) {
-        append_stretch(soundtrack, song, whole, whole->from_seconds, whole->to_seconds);
+        append_stretch(soundtrack, song, *whole, whole->from_seconds, whole->to_seconds);
         ct_timeline_append(&song->timeline, &(ct_cell){0}, (ct_position){0});
         return;
     }
     double start = (double)whole->loop_from / whole->rate_hz;
     if (start > whole->from_seconds)
-        append_stretch(soundtrack, song, whole, whole->from_seconds, start);
+        append_stretch(soundtrack, song, *whole, whole->from_seconds, start);
     song->timeline.loops = true;
     song->timeline.loop_start = ct_timeline_frames(&song->timeline);
-    append_stretch(soundtrack, song, whole, start, (double)whole->loop_to / whole->rate_hz);
+    append_stretch(soundtrack, song, *whole, start, (double)whole->loop_to / whole->rate_hz);
 }
 
 ct_clip *ct_whole_clip(const ct_soundtrack *soundtrack, const ct_song *song) {
     const ct_clip *first = ct_clip_at(soundtrack, song, 0);
     if (!first)
         return NULL;
-    g_autofree ct_clip *whole = g_memdup2(first, ct_clip_bytes(first));
+    g_autofree ct_clip *whole = g_memdup2(first, sizeof *first);
     if (first->loop_to) {
         whole->loop_from = whole->loop_to = 0;
         whole->to_seconds = INFINITY;
@@ -56,24 +55,6 @@ ct_clip *ct_whole_clip(const ct_soundtrack *soundtrack, const ct_song *song) {
         if (ct_clip_at(soundtrack, song, frame))
             return NULL;
     return song->flow || song->timeline.loops ? NULL : g_steal_pointer(&whole);
-}
-
-static void append_frames(void *array, const float *frames, int count) {
-    g_array_append_vals(array, frames, count);
-}
-
-bool ct_read_looped(const ct_clip *clip, int64_t from, int64_t to, ct_audio_sink sink, ct_diags *diags) {
-    if (!clip->loop_to || to <= clip->loop_to)
-        return clip->read(clip, from, to, sink, diags);
-    g_autoptr(GArray) pass = g_array_new(false, false, sizeof(float));
-    int64_t length = MIN(to - clip->loop_to, clip->loop_to - clip->loop_from);
-    if (!clip->read(clip, from, clip->loop_to, sink, diags) ||
-        !clip->read(clip, clip->loop_from, clip->loop_from + length, (ct_audio_sink){append_frames, pass},
-                    diags))
-        return false;
-    for (int64_t at = clip->loop_to; at < to; at += length)
-        sink.write(sink.context, (const float *)pass->data, (int)MIN(length, to - at));
-    return true;
 }
 
 static const ct_chip_voice VOICE = {"DAC", .plays_samples = true};

@@ -1,3 +1,5 @@
+// Turns writes to the SN76489 into a timeline, and closes its loop. The caller plays the loop several times.
+// The last pass, by which the chip's state has settled, is the one that is kept.
 #include "chips/sn76489/capture.h"
 
 #include "song/hints.h"
@@ -58,8 +60,9 @@ void ct_psg_capture_finish(ct_psg_capture *c, int period) {
         list_features(c->song);
         ct_loop_recording(timeline, period);
     }
+    ct_psg_settings *settings = ct_psg_settings_of(c->song);
     // PSGlib's calls count passes from the file's own marks, wherever the timeline's loop has come to lie.
-    ct_psg_settings_of(c->song)->full_frames = frames - (CT_PSG_CAPTURE_PASSES - 1) * period;
+    settings->full_frames = frames - (CT_PSG_CAPTURE_PASSES - 1) * period;
     if (period)
-        ct_psg_settings_of(c->song)->loop_mark = ct_psg_settings_of(c->song)->full_frames - period;
+        settings->loop_mark = settings->full_frames - period;
 }

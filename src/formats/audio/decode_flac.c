@@ -4,7 +4,6 @@
 
 #include <FLAC/metadata.h>
 #include <FLAC/stream_decoder.h>
-#include <glib/gstdio.h>
 #include <math.h>
 
 typedef struct {
@@ -13,7 +12,7 @@ typedef struct {
     GArray *samples; // of float
     uint64_t frames;
     uint64_t end_byte;    // of the last block
-    bool has_short_block; // which only a stream's last is
+    bool has_short_block; // the last block was short, as only a stream's final one is
     bool has_lost_sync;   // since the last block
     bool is_damaged;
 } flac_reader;
@@ -24,9 +23,8 @@ bool ct_is_flac(const char *path) {
     return FLAC__metadata_get_streaminfo(path, &(FLAC__StreamMetadata){0});
 }
 
-static void take_metadata(const FLAC__StreamDecoder *decoder, const FLAC__StreamMetadata *block,
+static void take_metadata(G_GNUC_UNUSED const FLAC__StreamDecoder *decoder, const FLAC__StreamMetadata *block,
                           void *context) {
-    (void)decoder;
     flac_reader *reader = context;
     if (block->type == FLAC__METADATA_TYPE_STREAMINFO) {
         reader->header = block->data.stream_info;
@@ -39,7 +37,7 @@ static void take_metadata(const FLAC__StreamDecoder *decoder, const FLAC__Stream
                             list->comments[i].length);
 }
 
-// Only there may other bytes come between blocks: tags, and the header of a file that has been appended.
+// Only at a stream's end may other bytes come between blocks: tags, or the header of an appended file.
 static bool is_at_stream_end(const flac_reader *reader) {
     uint64_t promised = reader->header.total_samples;
     bool has_checksum = memcmp(reader->header.md5sum, (uint8_t[16]){0}, sizeof reader->header.md5sum) != 0;
@@ -70,18 +68,15 @@ static FLAC__StreamDecoderWriteStatus take_block(const FLAC__StreamDecoder *deco
                : FLAC__STREAM_DECODER_WRITE_STATUS_ABORT;
 }
 
-static void take_error(const FLAC__StreamDecoder *decoder, FLAC__StreamDecoderErrorStatus status,
-                       void *context) {
-    (void)decoder, (void)status;
+static void take_error(G_GNUC_UNUSED const FLAC__StreamDecoder *decoder,
+                       G_GNUC_UNUSED FLAC__StreamDecoderErrorStatus status, void *context) {
     flac_reader *reader = context;
     reader->has_lost_sync = true;
 }
 
 // A stream of unknown length may end with a full block, which must then end the file.
 static bool ends_with_file(const flac_reader *reader) {
-    GStatBuf status;
-    return !reader->header.total_samples && g_stat(reader->decoding->path, &status) == 0 &&
-           reader->end_byte == (uint64_t)status.st_size;
+    return !reader->header.total_samples && (int64_t)reader->end_byte == ct_file_size(reader->decoding->path);
 }
 
 bool ct_decode_flac(ct_decoding *decoding) {

@@ -1,7 +1,6 @@
 // MP3, through libmpg123, which skips tags and drops the padding that a LAME header declares. To keep the
 // words apart, the format's own frames are called packets here.
 #include "formats/audio/decoder.h"
-#include "formats/tracks.h"
 
 #include <mpg123.h>
 #include <stdio.h>
@@ -13,7 +12,7 @@ enum { LENGTH_SLACK_FRAMES = 2 * 1152 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(mpg123_handle, mpg123_delete)
 
-// It reports bytes that are neither a packet nor a tag, where it would otherwise skip them.
+// The handle reports bytes that are neither a packet nor a tag, where it would otherwise skip them.
 static mpg123_handle *open_mp3(const char *path) {
     g_autoptr(mpg123_handle) mp3 = mpg123_new(NULL, NULL);
     mpg123_param(mp3, MPG123_ADD_FLAGS, MPG123_QUIET | MPG123_NO_RESYNC, 0);
@@ -43,7 +42,8 @@ bool ct_is_mp3(const char *path) {
     return mp3 && has_run_of_packets(mp3);
 }
 
-// After bytes that are no packet: they are damage if sound follows them, and else a tag of some other kind.
+// Bytes that are no packet are damage if sound follows them, and else a tag of an unknown kind. This tells
+// which.
 static bool has_more_sound(mpg123_handle *mp3) {
     for (;;) {
         mpg123_param(mp3, MPG123_REMOVE_FLAGS, MPG123_NO_RESYNC, 0);

@@ -2,7 +2,6 @@
 // libogg finds them, and each is opened as a file of its own, so they may differ in their codec, share a
 // serial number, or have other programs' tags around them.
 #include "formats/audio/decoder.h"
-#include "formats/tracks.h"
 
 #define OV_EXCLUDE_STATIC_CALLBACKS
 #include <opusfile.h>
@@ -21,7 +20,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OggOpusFile, op_free)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ogg_sync_state, ogg_sync_clear)
 
-// Skips whatever is not a page. `end` counts the bytes up to the page's end, or else those of the file.
+// Finds the next page, and skips whatever is not one. `*end` becomes the offset of the page's end, or of the
+// file's if there is no page left.
 static bool find_page(FILE *file, ogg_sync_state *sync, ogg_page *page, int64_t *end) {
     for (;;) {
         long bytes = ogg_sync_pageseek(sync, page);
@@ -48,10 +48,12 @@ static bool find_links(FILE *file, GArray *links) {
     int64_t end = 0;
     bool was_first = false, was_last = false;
     while (find_page(file, &sync, &page, &end)) {
+        int64_t start = end - page.header_len - page.body_len;
+        // A link opens with a run of pages that each begin a stream.
         if (!last || (ogg_page_bos(&page) && !was_first)) {
-            if (last && !was_last && last->to != end - page.header_len - page.body_len)
+            if (last && !was_last && last->to != start)
                 return false;
-            g_array_append_vals(links, &(ogg_link){file, .from = end - page.header_len - page.body_len}, 1);
+            g_array_append_vals(links, &(ogg_link){file, .from = start}, 1);
             last = &g_array_index(links, ogg_link, links->len - 1);
         }
         last->to = end;
@@ -61,7 +63,7 @@ static bool find_links(FILE *file, GArray *links) {
     return last && (was_last || last->to == end);
 }
 
-// A file that can be sought in has one link, so the rest need not be read.
+// Takes the file from its first page on as one link, without reading the rest. Only such files are sought in.
 static bool find_only_link(FILE *file, GArray *links) {
     g_auto(ogg_sync_state) sync = {0};
     ogg_page page;
@@ -84,7 +86,7 @@ bool ct_is_ogg(const char *path) {
            (is_named && fseeko(file, 0, SEEK_SET) == 0 && find_only_link(file, links));
 }
 
-// A link as a file, for the two libraries.
+// ---- A link as a file, for the two libraries ----
 
 static opus_int64 tell_link(void *context) {
     const ogg_link *link = context;
@@ -116,12 +118,15 @@ static long tell_link_for_vorbis(void *link) {
     return (long)tell_link(link);
 }
 
-// The tags are the first link's.
+// ---- Decoding ----
+
+// The tags and the kind are those of the first link.
 static void start_link(ct_decoding *decoding, const char *kind, int64_t frames, char *const *comments,
                        const int *lengths, int count) {
     for (int i = 0; i < count && !decoding->kind; i++)
         ct_tags_add_comment(&decoding->tags, comments[i], lengths[i]);
-    decoding->kind = decoding->kind ? decoding->kind : kind;
+    if (!decoding->kind)
+        decoding->kind = kind;
     decoding->expected_frames += CLAMP(frames, 0, INT32_MAX);
 }
 
@@ -181,7 +186,7 @@ static link_result decode_opus(ct_decoding *decoding, ogg_link *link) {
 bool ct_decode_ogg(ct_decoding *decoding) {
     g_autoptr(FILE) file = fopen(decoding->path, "rb");
     g_autoptr(GArray) links = g_array_new(false, false, sizeof(ogg_link));
-    bool is_whole = file && (decoding->from ? find_only_link : find_links)(file, links);
+    bool is_whole = file && (decoding->from ? find_only_link(file, links) : find_links(file, links));
     decoding->problem = "It is neither Vorbis nor Opus.";
     decoding->can_seek = links->len == 1;
     for (guint i = 0; i < links->len; i++) {

@@ -2,7 +2,6 @@
 #include "formats/audio/decoder.h"
 
 #include <fcntl.h>
-#include <glib/gstdio.h>
 #include <sndfile.h>
 #include <unistd.h>
 
@@ -27,12 +26,13 @@ static int64_t chunk_bytes(SNDFILE *sound, const char name[4]) {
 
 // libsndfile reads a WAV or an AIFF as far as it goes, whatever its header has promised.
 static bool lacks_its_end(SNDFILE *sound, const char *path) {
-    GStatBuf status;
     int64_t promised = MAX(chunk_bytes(sound, "data"), chunk_bytes(sound, "SSND"));
-    return g_stat(path, &status) != 0 || (promised > status.st_size && promised < ENDLESS_CHUNK_BYTES);
+    int64_t size = ct_file_size(path);
+    return size < 0 || (promised > size && promised < ENDLESS_CHUNK_BYTES);
 }
 
-// Opens what follows the header of a WAV that promises no samples. Returns NULL if that cannot be done.
+// Opens what follows the header of a WAV that promises no samples, as raw sound. The header ends where
+// libsndfile leaves the file's position. Returns NULL if that cannot be done.
 static SNDFILE *open_past_header(const char *path, SF_INFO *format) {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     g_autoptr(SNDFILE) header = descriptor < 0 ? NULL : sf_open_fd(descriptor, SFM_READ, &(SF_INFO){0}, true);

@@ -1,4 +1,7 @@
-#include "formats/audio/mono.h"
+// Reads a sound file of any kind as one channel at one rate. A chained file may change its rate or its
+// channels from one *part* to the next, so each block is mixed down as it comes, and each part at another
+// rate gets a resampler of its own.
+#include "formats/audio/decoder.h"
 
 enum { BLOCK_FRAMES = 4096 };
 
@@ -34,7 +37,7 @@ static void pass_on(ct_mono_reader *reader, const float *frames, size_t count) {
         reader->has_stopped = !reader->take(reader->context, frames, (int)count);
 }
 
-// With no frames, drains the resampler.
+// If `frames` is NULL, this drains the resampler.
 static void resample(ct_mono_reader *reader, const float *frames, size_t count) {
     float block[BLOCK_FRAMES];
     for (size_t taken = 0, made = BLOCK_FRAMES; count || made == BLOCK_FRAMES; count -= taken) {
@@ -54,8 +57,10 @@ static void start_part(ct_mono_reader *reader, int rate_hz) {
     end_part(reader);
     reader->part_rate_hz = rate_hz;
     reader->has_stopped |= rate_hz < CT_LOWEST_FILE_RATE_HZ || rate_hz > CT_HIGHEST_FILE_RATE_HZ;
-    reader->first_rate_hz = reader->first_rate_hz ? reader->first_rate_hz : rate_hz;
-    reader->rate_hz = reader->rate_hz ? reader->rate_hz : rate_hz;
+    if (!reader->first_rate_hz)
+        reader->first_rate_hz = rate_hz;
+    if (!reader->rate_hz)
+        reader->rate_hz = rate_hz;
     reader->highest_rate_hz = MAX(reader->highest_rate_hz, rate_hz);
     if (rate_hz != reader->rate_hz && !reader->has_stopped) {
         reader->resampler = soxr_create(rate_hz, reader->rate_hz, 1, NULL, NULL, NULL, NULL);
@@ -63,6 +68,7 @@ static void start_part(ct_mono_reader *reader, int rate_hz) {
     }
 }
 
+// Averages the wanted channels into `frames`, and adds up each one's energy.
 static void mix(ct_mono_reader *reader, const float *samples, int channels, int count, float *frames) {
     bool takes_all = reader->channel == CT_ALL_CHANNELS;
     int first = takes_all ? 0 : MIN(reader->channel, channels - 1), end = takes_all ? channels : first + 1;
@@ -90,7 +96,10 @@ static bool take_block(void *context, ct_sound_block block) {
         float frames[BLOCK_FRAMES];
         int count = MIN(block.frames - done, BLOCK_FRAMES);
         mix(reader, block.samples + (size_t)done * block.channels, block.channels, count, frames);
-        (reader->resampler ? resample : pass_on)(reader, frames, count);
+        if (reader->resampler)
+            resample(reader, frames, count);
+        else
+            pass_on(reader, frames, count);
     }
     return !reader->has_stopped;
 }

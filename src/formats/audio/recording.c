@@ -1,10 +1,10 @@
-// A file is read through once as it is imported, so that nothing in it can stop the long work later.
+// Imports recordings, which are sound files and .dpcm, as clips; and reads those clips for a build. A file is
+// read through once as it is imported. That finds its length, peak and loop, and any damage, which would
+// otherwise stop a long build half way.
 #include "formats/audio/recording.h"
 
-#include "formats/audio/mono.h"
-#include "formats/tracks.h"
-
-#include <glib/gstdio.h>
+#include "formats/audio/decoder.h"
+#include "formats/format.h"
 #include <math.h>
 
 // Floating-point files may pass full scale, but not by this much.
@@ -12,20 +12,10 @@ static const float WILDEST_SAMPLE = 65536;
 // A mix has cancelled if it has less than this share of the energy that unrelated channels would give it.
 static const double LEAST_MIXED_SHARE = 0.1;
 
-bool ct_is_named_as_recording(const char *file) {
-    static const char *const endings[] = {".dpcm", ".wav", ".flac", ".ogg", ".opus", ".mp3", ".aif", ".aiff"};
-    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++)
-        if (ct_import_is_named(file, endings[i]))
-            return true;
-    return false;
-}
-
-bool ct_is_recording(const char *file) {
-    return g_file_test(file, G_FILE_TEST_IS_REGULAR) && ct_is_sound_file(file);
-}
+// ---- Reading a clip ----
 
 typedef struct {
-    int64_t at, from, to;
+    int64_t at, from, to; // in frames: where the decoder is, and what is wanted
     ct_audio_sink sink;
 } stretch;
 
@@ -38,7 +28,7 @@ static bool take_stretch(void *context, const float *frames, int count) {
     return s->at < s->to;
 }
 
-static bool read_clip(const ct_clip *clip, int64_t from, int64_t to, ct_audio_sink sink, ct_diags *diags) {
+static bool read_stretch(const ct_clip *clip, int64_t from, int64_t to, ct_audio_sink sink, ct_diags *diags) {
     if (from >= to)
         return true;
     // After a seek, a lossy decoder takes up to half a second to settle.
@@ -50,10 +40,31 @@ static bool read_clip(const ct_clip *clip, int64_t from, int64_t to, ct_audio_si
                                          "export it as a WAV or a FLAC");
 }
 
+static void append_frames(void *array, const float *frames, int count) {
+    g_array_append_vals(array, frames, count);
+}
+
+bool ct_read_looped(const ct_clip *clip, int64_t from, int64_t to, ct_audio_sink sink, ct_diags *diags) {
+    if (!clip->loop_to || to <= clip->loop_to)
+        return read_stretch(clip, from, to, sink, diags);
+    g_autoptr(GArray) pass = g_array_new(false, false, sizeof(float));
+    int64_t length = MIN(to - clip->loop_to, clip->loop_to - clip->loop_from);
+    if (!read_stretch(clip, from, clip->loop_to, sink, diags) ||
+        !read_stretch(clip, clip->loop_from, clip->loop_from + length, (ct_audio_sink){append_frames, pass},
+                      diags))
+        return false;
+    for (int64_t at = clip->loop_to; at < to; at += length)
+        sink.write(sink.context, (const float *)pass->data, (int)MIN(length, to - at));
+    return true;
+}
+
+// ---- Importing ----
+
+// One reading of a whole file, which fills in its clip.
 typedef struct {
     ct_mono_reader reader;
     ct_clip *clip;
-    double energy;
+    double energy; // of the mix
     bool has_failed;
     ct_progress progress;
     ct_diags *diags;
@@ -116,13 +127,15 @@ static int choose_channel(const survey *s) {
     double sum = 0;
     for (int channel = 0; channel < channels; channel++) {
         sum += energies[channel];
-        loudest = energies[channel] > energies[loudest] ? channel : loudest;
+        if (energies[channel] > energies[loudest])
+            loudest = channel;
     }
     double unrelated = sum / s->reader.most_channels / s->reader.most_channels;
     return s->energy < LEAST_MIXED_SHARE * unrelated ? loudest : CT_ALL_CHANNELS;
 }
 
-// Few files need a second look: those that cancel, and chains that go on at a higher rate than they start at.
+// Chooses the clip's rate and channel. A file is read again only if a later part has a higher rate than its
+// first, or if its channels cancel.
 static bool settle_clip(survey *s) {
     ct_clip *clip = s->clip;
     clip->channel = CT_ALL_CHANNELS;
@@ -159,58 +172,72 @@ static void describe(ct_song *song, const ct_clip *clip, const ct_mono_reader *r
                         g_strdup_printf("channel %d alone, since they cancel", clip->channel + 1));
 }
 
-static bool read_sound(ct_soundtrack *soundtrack, ct_song *song, ct_clip *clip, ct_progress progress,
-                       ct_diags *diags) {
-    survey s = {.clip = clip, .progress = progress, .diags = diags};
-    clip->read = read_clip;
-    bool fine = settle_clip(&s);
+// Adds the file as the one song that it is, as yet without frames. Returns NULL after an error.
+static ct_song *add_song(const ct_input *input) {
+    g_autofree char *title = ct_import_title_of(input->file);
+    ct_song *song = NULL;
+    if (ct_file_size(input->file) < 0)
+        ct_error(input->diags,
+                 "a recording is read more than once, so it cannot come from a pipe; save it as a file");
+    else if (input->options->as_effects)
+        ct_error(input->diags,
+                 "a recording cannot be an effect, since the DAC plays one stream; give it as a "
+                 "song, and take effects from an .afx, an .afb, a .tfx or a score");
+    else if (ct_import_has_track(input->options, 1, input->diags))
+        song = ct_input_add_track(input, &ct_dac_chip, false, title, 1);
+    if (song) {
+        song->engine = "a recording";
+        song->rate_hz = ct_region_rate_hz(song->region);
+    }
+    return song;
+}
+
+static bool finish_song(const ct_input *input, ct_song *song, const ct_clip *clip, ct_credits credits) {
+    ct_soundtrack_adopt(input->soundtrack, song->region, song->rate_hz, credits);
+    ct_lay_out_recording(input->soundtrack, song, clip);
+    return ct_import_check_samples(input->soundtrack, song, input->diags);
+}
+
+static bool read_sound(const ct_input *input) {
+    ct_song *song = add_song(input);
+    ct_clip clip = {g_intern_string(input->file), .to_seconds = INFINITY};
+    survey s = {.clip = &clip, .progress = input->options->progress, .diags = input->diags};
+    bool fine = song && settle_clip(&s);
     if (fine) {
         char *const *tags = s.reader.decoding.tags.values;
-        find_loop(clip, &s.reader, diags);
-        describe(song, clip, &s.reader);
-        ct_soundtrack_adopt(soundtrack, song->region, song->rate_hz,
-                            (ct_credits){tags[CT_TAG_TITLE], tags[CT_TAG_ARTIST], tags[CT_TAG_COPYRIGHT]});
+        find_loop(&clip, &s.reader, input->diags);
+        describe(song, &clip, &s.reader);
+        fine = finish_song(input, song, &clip,
+                           (ct_credits){tags[CT_TAG_TITLE], tags[CT_TAG_ARTIST], tags[CT_TAG_COPYRIGHT]});
     }
     ct_mono_reader_clear(&s.reader);
     return fine;
 }
 
-// Its table and its rate are the target's options, so the target checks the rest.
-static bool read_dpcm(ct_soundtrack *soundtrack, ct_song *song, ct_clip *clip, int64_t file_bytes,
-                      ct_diags *diags) {
-    clip->frames = 2 * file_bytes;
-    clip->rate_hz = CT_USUAL_DPCM_RATE_HZ;
-    clip->peak = 1;
-    g_ptr_array_add(song->features, g_strdup("4-bit DPCM"));
-    ct_soundtrack_adopt(soundtrack, song->region, song->rate_hz, (ct_credits){0});
-    return ct_import_check_length((double)(clip->frames - 2) / clip->rate_hz, diags);
-}
-
-bool ct_import_recording(ct_soundtrack *soundtrack, const char *file, ct_reader in,
-                         const ct_import_options *options, ct_diags *diags) {
-    (void)in;
-    GStatBuf status;
-    if (g_stat(file, &status) != 0 || !S_ISREG(status.st_mode))
-        return ct_error(
-            diags, "a recording is read more than once, so it cannot come from a pipe; save it as a file");
-    if (options->as_effects)
-        return ct_error(diags,
-                        "a recording cannot be an effect, since the DAC plays one stream; give it as a "
-                        "song, and take effects from an .afx, an .afb, a .tfx or a score");
-    g_autofree char *title = ct_import_title_of(file);
-    ct_song *song = ct_import_has_track(options, 1, diags)
-                        ? ct_import_add_track(soundtrack, &ct_dac_chip, false, title, file, 1, diags)
-                        : NULL;
+// A .dpcm has two frames in each byte, and no header. Its table and its true rate are the console's options,
+// so the console checks the rest.
+static bool read_dpcm(const ct_input *input) {
+    ct_song *song = add_song(input);
     if (!song)
         return false;
-    song->engine = "a recording";
-    song->rate_hz = ct_region_rate_hz(song->region);
-    g_autofree ct_clip *clip = g_malloc0(sizeof *clip + strlen(file) + 1);
-    memcpy(clip->path, file, strlen(file) + 1);
-    clip->to_seconds = INFINITY;
-    if (!(ct_import_is_named(file, ".dpcm") ? read_dpcm(soundtrack, song, clip, status.st_size, diags)
-                                            : read_sound(soundtrack, song, clip, options->progress, diags)))
-        return false;
-    ct_lay_out_recording(soundtrack, song, clip);
-    return ct_import_check_samples(soundtrack, song, diags);
+    ct_clip clip = {g_intern_string(input->file),
+                    .to_seconds = INFINITY,
+                    .frames = 2 * ct_file_size(input->file),
+                    .rate_hz = CT_USUAL_DPCM_RATE_HZ,
+                    .peak = 1,
+                    .is_dpcm = true};
+    g_ptr_array_add(song->features, g_strdup("4-bit DPCM"));
+    return ct_import_check_length((double)(clip.frames - 2) / clip.rate_hz, input->diags) &&
+           finish_song(input, song, &clip, (ct_credits){0});
 }
+
+static bool is_sound(const char *file, G_GNUC_UNUSED ct_reader content) {
+    return ct_file_size(file) >= 0 && ct_is_sound_file(file);
+}
+
+const ct_file_format ct_recording_format = {"a recording",
+                                            {".wav", ".flac", ".ogg", ".opus", ".mp3", ".aif", ".aiff"},
+                                            .recognise = is_sound,
+                                            .read = read_sound,
+                                            .is_streamed = true};
+const ct_file_format ct_dpcm_format = {.suffixes = {".dpcm"}, .read = read_dpcm, .is_streamed = true};

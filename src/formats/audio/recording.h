@@ -1,14 +1,9 @@
-// Recordings: sound files, and .dpcm. They can be larger than memory should hold, so they are
-// read from `file`, and `in` need only be their start.
+// Reads the sound of a clip from its file. Recordings can be larger than memory should hold, so a soundtrack
+// keeps only their paths.
 #pragma once
 
-#include "base/bytes.h"
-#include "formats/import.h"
+#include "chips/dac/dac.h"
 
-// By the name's ending.
-bool ct_is_named_as_recording(const char *file);
-// By the content.
-bool ct_is_recording(const char *file);
-
-bool ct_import_recording(ct_soundtrack *soundtrack, const char *file, ct_reader in,
-                         const ct_import_options *options, ct_diags *diags);
+// Passes the file's frames from `from` up to `to` to the sink, mixed to one channel. Frames past the end of
+// the clip's loop come from further passes of it. Not for a .dpcm.
+bool ct_read_looped(const ct_clip *clip, int64_t from, int64_t to, ct_audio_sink sink, ct_diags *diags);

@@ -1,7 +1,7 @@
-#include "formats/audio/tags.h"
+// Collects a sound file's tags, and works out its loop from LOOPSTART with LOOPLENGTH or LOOPEND.
+#include "formats/audio/decoder.h"
 
 #include <math.h>
-#include <string.h>
 
 static const char *const NAMES[CT_TAGS] = {"TITLE",     "ARTIST",     "COPYRIGHT",
                                            "LOOPSTART", "LOOPLENGTH", "LOOPEND"};
@@ -60,12 +60,13 @@ bool ct_tags_find_loop(const ct_tags *tags, int64_t frames, int rate_hz, int64_t
             return false;
         }
     }
-    // With no end, or one of 0, the loop goes on to the file's.
+    // With no end, or an end of 0, the loop runs to the end of the file.
     double start = marks[CT_TAG_LOOP_START];
     double end = marks[CT_TAG_LOOP_LENGTH] ? start + marks[CT_TAG_LOOP_LENGTH] : marks[CT_TAG_LOOP_END];
     if (!tags->values[CT_TAG_LOOP_START] && !end)
         return false;
-    end = end ? end : (double)frames;
+    if (!end)
+        end = (double)frames;
     if (start >= fmin(end, (double)frames)) {
         ct_warn(diags, "loop",
                 "the loop is marked from sample %.0f to %.0f of %" G_GINT64_FORMAT

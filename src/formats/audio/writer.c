@@ -1,3 +1,4 @@
+// Lets libsndfile write into a byte array, through its interface for virtual files.
 #include "formats/audio/writer.h"
 
 static sf_count_t length_of(void *file) {
@@ -9,9 +10,10 @@ static sf_count_t tell(void *file) {
 }
 
 static sf_count_t seek(sf_count_t offset, int whence, void *file) {
-    return ((ct_sound_file *)file)->at = offset + (whence == SEEK_CUR   ? tell(file)
-                                                   : whence == SEEK_END ? length_of(file)
-                                                                        : 0);
+    if (whence != SEEK_SET)
+        offset += whence == SEEK_CUR ? tell(file) : length_of(file);
+    ((ct_sound_file *)file)->at = offset;
+    return offset;
 }
 
 static sf_count_t write_bytes(const void *bytes, sf_count_t count, void *file) {

@@ -1,7 +1,10 @@
+// Converts an effect that was made for one channel of the AY-3-8910 to the SN76489, frame by frame. The tone
+// goes to tone 0 and the noise to the noise channel, each at the nearest pitch and level.
+//
 // The AY multiplies its tone by its noise, and the SN76489 can only add them. In the product the tone has
 // half its amplitude and the noise half its power. bench/ayfx.py measures the result, and finds the sum
 // nearest with each 1 dB lower still.
-#include "formats/ayfx/ay_convert.h"
+#include "formats/ayfx/ayfx.h"
 
 #include <math.h>
 
@@ -31,18 +34,17 @@ static const char *const LOSSES[] = {
 
 typedef struct {
     ct_song *song;
-    ct_ay_losses *losses;
+    ct_ay_tally *losses;
     double scale; // from an AY period to one of the same pitch
 } converter;
 
 static void lose(const converter *c, ct_ay_loss kind) {
-    if (c->losses->kinds[kind].last == c->song)
-        return;
-    if (!c->losses->kinds[kind].effects++) {
-        c->losses->kinds[kind].first = c->song;
-        c->losses->kinds[kind].frame = ct_timeline_frames(&c->song->timeline);
-    }
-    c->losses->kinds[kind].last = c->song;
+    ct_ay_tally *tally = &c->losses[kind];
+    if (!tally->effects)
+        *tally = (ct_ay_tally){c->song, .frame = ct_timeline_frames(&c->song->timeline)};
+    if (tally->last != c->song)
+        tally->effects++;
+    tally->last = c->song;
 }
 
 static ct_cell cell_at(double decibels, double period, int unit) {
@@ -75,15 +77,15 @@ static void convert_tone(const converter *c, ct_ay_frame frame, double decibels,
 static void convert_frame(const converter *c, ct_ay_frame frame, ct_cell *cells) {
     double decibels = 20 * log10(AY_LEVELS[frame.volume] / 65535.0);
     bool hears_tone = frame.has_tone && frame.tone >= HIGHEST_TONE;
+    if (frame.has_tone && !hears_tone)
+        decibels += HALF_DB;
     if (frame.has_noise)
-        cells[CT_PSG_NOISE] = cell_at(decibels + (hears_tone       ? MIXED_NOISE_DB
-                                                  : frame.has_tone ? HALF_DB
-                                                                   : 0),
-                                      frame.noise * c->scale, CT_PSG_WHITE | CT_PSG_FOLLOWS);
+        cells[CT_PSG_NOISE] = cell_at(decibels + (hears_tone ? MIXED_NOISE_DB : 0), frame.noise * c->scale,
+                                      CT_PSG_WHITE | CT_PSG_FOLLOWS);
     if (hears_tone)
         convert_tone(c, frame, decibels, cells);
     else if (!frame.has_noise)
-        cells[CT_TONE0] = cell_at(decibels + (frame.has_tone ? HALF_DB : 0), 1, 0);
+        cells[CT_TONE0] = cell_at(decibels, 1, 0);
 }
 
 // The fixed rate that is near enough to a period, or -1.
@@ -94,15 +96,16 @@ static int fixed_rate(const ct_cell *noise) {
     return -1;
 }
 
-// A fixed rate leaves tone 2 to the music. A change of rate restarts the noise, so each burst has one or
-// none.
+// Gives noise a fixed rate where that is near enough, since it leaves tone 2 to the music. A change of rate
+// restarts the noise, so a burst of noise gets one only if all its frames agree on it.
 static void use_fixed_rates(const ct_timeline *timeline) {
     int frames = ct_timeline_frames(timeline);
     for (int from = 0, to = 0; from < frames; from = MAX(to, from + 1)) {
         int rate = fixed_rate(ct_timeline_cell(timeline, from, CT_PSG_NOISE));
         for (to = from; to < frames && ct_timeline_cell(timeline, to, CT_PSG_NOISE)->unit & CT_PSG_WHITE;
              to++)
-            rate = fixed_rate(ct_timeline_cell(timeline, to, CT_PSG_NOISE)) == rate ? rate : -1;
+            if (fixed_rate(ct_timeline_cell(timeline, to, CT_PSG_NOISE)) != rate)
+                rate = -1;
         for (int frame = from; rate >= 0 && frame < to; frame++) {
             ct_cell *noise = ct_timeline_cell(timeline, frame, CT_PSG_NOISE);
             noise->unit = CT_PSG_WHITE | rate;
@@ -127,7 +130,7 @@ static bool is_heard(const ct_timeline *timeline, const ct_ay_frame *frames, int
     return is_steady(frames[frame - 1]) && ct_timeline_cell(timeline, frame - 1, CT_TONE0)->level;
 }
 
-void ct_ay_convert(ct_song *song, const ct_ay_frame *frames, int count, ct_ay_losses *losses) {
+void ct_ay_convert(ct_song *song, const ct_ay_frame *frames, int count, ct_ay_tally losses[CT_AY_LOSSES]) {
     converter c = {song, losses, ct_psg_clock_hz(song->region) / (2.0 * CT_AY_CLOCK_HZ)};
     int loudest = 0;
     for (int frame = 0; frame < count; frame++)
@@ -145,14 +148,12 @@ void ct_ay_convert(ct_song *song, const ct_ay_frame *frames, int count, ct_ay_lo
     use_fixed_rates(&song->timeline);
 }
 
-void ct_ay_warn(const ct_ay_losses *losses, ct_diags *diags) {
+void ct_ay_warn(const ct_ay_tally losses[CT_AY_LOSSES], ct_diags *diags) {
     for (ct_ay_loss kind = 0; kind < CT_AY_LOSSES; kind++) {
-        int others = losses->kinds[kind].effects - 1;
-        g_autofree char *more = others > 0
-                                    ? g_strdup_printf(", and %d more effect%s", others, others > 1 ? "s" : "")
-                                    : g_strdup("");
-        if (others >= 0)
-            ct_warn(diags, "convert", "effect \"%s\", first in frame %d%s: %s",
-                    losses->kinds[kind].first->name, losses->kinds[kind].frame, more, LOSSES[kind]);
+        int others = losses[kind].effects - 1;
+        g_autofree char *more = g_strdup_printf(", and %d more effect%s", others, others > 1 ? "s" : "");
+        if (losses[kind].effects)
+            ct_warn(diags, "convert", "effect \"%s\", first in frame %d%s: %s", losses[kind].first->name,
+                    losses[kind].frame, others ? more : "", LOSSES[kind]);
     }
 }

@@ -1,19 +1,63 @@
-// Reads a binary module: the container, and the blocks that hold settings for the whole module.
-#include "formats/famitracker/block.h"
+// Reads a binary module (.ftm, .0cc or .dnm). It is a header and a list of named blocks, each with a version
+// of its own. In the layouts below, "v3+:" marks what a block has from its version 3 on. Every number is
+// checked as it is read. After the first bad one, reading goes on with harmless values, and that one is
+// reported at the end of the block.
+#include "formats/famitracker/module.h"
 
-#include "chips/apu/apu.h"
-#include "formats/famitracker/origin.h"
+// ---- One block, and its checked numbers ----
+
+typedef struct {
+    ft_module *module;
+    int file_version;
+    bool dn_header;
+    const char *name;
+    int version;
+    ct_reader in;
+    char *problem;
+} ft_block;
+
+static bool is_intact(const ft_block *block) {
+    return !block->problem && !block->in.overrun;
+}
+
+// A file of an older version predates 0CC-FamiTracker, so any number of that tracker's in it is an accident.
+static bool may_be_later(const ft_block *block) {
+    return block->file_version >= 0x0430;
+}
+
+// Returns `value` if it is in range, and otherwise records a problem and returns `low`.
+static int check_range(ft_block *block, const char *what, int value, int low, int high) {
+    if (value >= low && value <= high)
+        return value;
+    if (is_intact(block))
+        block->problem = g_strdup_printf("%s is %d, outside %d to %d", what, value, low, high);
+    return low;
+}
+
+static int take_byte(ft_block *block, const char *what, int low, int high) {
+    return check_range(block, what, ct_read_u8(&block->in), low, high);
+}
+
+static int take_int(ft_block *block, const char *what, int low, int high) {
+    return check_range(block, what, ct_read_s32le(&block->in), low, high);
+}
+
+// name = length:i32 text[length]
+static void skip_name(ft_block *block) {
+    ct_take_bytes(&block->in, take_int(block, "a name's length", 0, 256));
+}
+
+// ---- The settings of the module and of its tracks ----
 
 enum {
     OLDEST_VERSION = 0x0200,
-    NEWEST_VERSION = 0x0450,
+    NEWEST_VERSION = 0x0450, // FamiTracker's 0.5 beta, and Dn-FamiTracker
+    OLD_LEAST_TEMPO = 20,
     NAME_BYTES = 16,
     N163_BIT = 16,
     OLD_TEMPO_SPLIT = 21,
     ORDERS_OF_046 = 128 // and as many patterns
 };
-
-static const char SIGNATURE[] = "FamiTracker Module";
 
 // Modules hold text in a Windows code page and do not say which; Latin-1 is the commonest part of them.
 static void set_latin1_text(char **field, const uint8_t *bytes, size_t limit) {
@@ -26,18 +70,19 @@ static void set_latin1_text(char **field, const uint8_t *bytes, size_t limit) {
 
 // The oldest modules have one number that is a speed if small and a tempo if large.
 static void set_speed_or_tempo(const ft_module *module, ft_track *track, int value) {
-    track->speed = value < 20 ? value : 6;
-    track->tempo = value < 20 ? ct_region_rate_hz(module->region) * 5 / 2 : value;
+    bool is_speed = value < OLD_LEAST_TEMPO;
+    track->speed = is_speed ? value : 6;
+    track->tempo = is_speed ? ct_region_rate_hz(module->region) * 5 / 2 : value;
 }
 
 // rate = hz:i32 before version 7; then kind:i32 microseconds:i32, where only kind 1 is a custom rate.
 static int read_rate_hz(ft_block *block) {
     if (block->version < 7)
-        return ft_block_int(block, "the engine rate", 0, FT_MAX_RATE_HZ);
-    int kind = ct_read_s32le(&block->in), period_us = ft_block_int(block, "the engine period", 0, UINT16_MAX);
+        return take_int(block, "the engine rate", 0, FT_MAX_RATE_HZ);
+    int kind = ct_read_s32le(&block->in), period_us = take_int(block, "the engine period", 0, UINT16_MAX);
     if (kind != 1 || !period_us)
         return 0;
-    return ft_block_check(block, "the engine rate", (1000000 + period_us / 2) / period_us, 1, FT_MAX_RATE_HZ);
+    return check_range(block, "the engine rate", (1000000 + period_us / 2) / period_us, 1, FT_MAX_RATE_HZ);
 }
 
 // PARAMS = (v1: speed:i32 | chips:u8) channels:i32 machine:i32 rate (v3+: vibrato:i32) (v9+: sweep_reset:i32)
@@ -46,37 +91,42 @@ static void read_params(ft_block *block) {
     ft_module *module = block->module;
     ct_reader *in = &block->in;
     int version = block->version;
-    int speed = version == 1 ? ft_block_int(block, "the speed", 0, 255) : 0;
+    int speed = version == 1 ? take_int(block, "the speed", 0, 255) : 0;
     int chips = version == 1 ? 0 : ct_read_u8(in);
-    module->channels = ft_block_int(block, "the number of channels", CT_APU_CHANNELS, FT_MAX_CHANNELS);
+    module->channels = take_int(block, "the number of channels", CT_APU_CHANNELS, FT_MAX_CHANNELS);
     module->expansion = module->channels == CT_APU_CHANNELS ? 0 : chips;
     module->region = ct_read_s32le(in) == 1 ? CT_PAL : CT_NTSC;
     module->rate_hz = read_rate_hz(block);
     module->old_vibrato = version < 3 || ct_read_s32le(in) == 0;
-    ct_take(in, version >= 9 ? 4 : version >= 4 && version <= 6 ? 8 : 0);
-    ct_take(in, version >= 5 && module->expansion & N163_BIT ? 4 : 0);
-    module->tempo_split = version >= 6 ? ft_block_int(block, "the tempo split", 0, 255) : OLD_TEMPO_SPLIT;
+    if (version >= 9)
+        ct_take_bytes(in, 4);
+    else if (version >= 4 && version <= 6)
+        ct_take_bytes(in, 8);
+    if (version >= 5 && module->expansion & N163_BIT)
+        ct_take_bytes(in, 4);
+    module->tempo_split = version >= 6 ? take_int(block, "the tempo split", 0, 255) : OLD_TEMPO_SPLIT;
     if (version == 8) {
         module->tuning_cents = 100 * ct_read_s8(in);
         module->tuning_cents += ct_read_s8(in);
     }
+    if (block->file_version == OLDEST_VERSION && speed < OLD_LEAST_TEMPO)
+        speed++; // the first version counts speeds from 0
     if (version == 1)
-        set_speed_or_tempo(module, ft_module_track(module, 0),
-                           speed + (block->file_version == 0x200 && speed < 20));
+        set_speed_or_tempo(module, ft_module_track(module, 0), speed);
 }
 
 // INFO = title:u8[32] author:u8[32] copyright:u8[32]
 static void read_info(ft_block *block) {
     char **fields[] = {&block->module->title, &block->module->author, &block->module->copyright};
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
-        set_latin1_text(fields[i], ct_take(&block->in, 32), 32);
+        set_latin1_text(fields[i], ct_take_bytes(&block->in, 32), 32);
 }
 
 // HEADER = (v2+: last_track:u8) (v3+: title:string a track) (a channel: id:u8 (extra_columns:u8 a track))
 static void read_header(ft_block *block) {
     ft_module *module = block->module;
     ft_module_track(module,
-                    block->version >= 2 ? ft_block_byte(block, "the last track", 0, FT_MAX_TRACKS - 1) : 0);
+                    block->version >= 2 ? take_byte(block, "the last track", 0, FT_MAX_TRACKS - 1) : 0);
     for (int number = 0; block->version >= 3 && number < module->track_count; number++) {
         size_t start = block->in.pos;
         while (ct_read_u8(&block->in))
@@ -87,7 +137,7 @@ static void read_header(ft_block *block) {
         ct_read_u8(&block->in);
         for (int number = 0; number < module->track_count; number++)
             module->tracks[number]->effect_columns[channel] =
-                1 + ft_block_byte(block, "a channel's extra effect columns", 0, FT_MAX_EFFECTS - 1);
+                1 + take_byte(block, "a channel's extra effect columns", 0, FT_MAX_EFFECTS - 1);
     }
 }
 
@@ -98,17 +148,16 @@ static void read_orders(ft_block *block) {
     ft_module_track(module, 0);
     for (int number = 0; number < module->track_count; number++) {
         ft_track *track = module->tracks[number];
-        track->order_count = ft_block_int(block, "a track's number of frames", 1, FT_MAX_ORDERS);
+        track->order_count = take_int(block, "a track's number of frames", 1, FT_MAX_ORDERS);
         if (block->version == 1) {
-            module->channels =
-                ft_block_int(block, "the number of channels", CT_APU_CHANNELS, FT_MAX_CHANNELS);
+            module->channels = take_int(block, "the number of channels", CT_APU_CHANNELS, FT_MAX_CHANNELS);
         } else {
-            track->speed = ft_block_int(block, "a track's speed", 0, 255);
+            track->speed = take_int(block, "a track's speed", 0, 255);
             if (block->version == 2)
                 set_speed_or_tempo(module, track, track->speed);
             else
-                track->tempo = ft_block_int(block, "a track's tempo", 0, 255);
-            track->rows = ft_block_int(block, "a track's number of rows", 1, FT_MAX_ROWS);
+                track->tempo = take_int(block, "a track's tempo", 0, 255);
+            track->rows = take_int(block, "a track's number of rows", 1, FT_MAX_ROWS);
         }
         int highest = track->order_count - 1;
         for (int order = 0; order < track->order_count; order++) {
@@ -117,19 +166,18 @@ static void read_orders(ft_block *block) {
                 highest = MAX(highest, track->orders[order][channel]);
             }
         }
-        module->wants_dn |= highest >= ORDERS_OF_046 && ft_may_be_later(block);
+        module->wants_dn |= highest >= ORDERS_OF_046 && may_be_later(block);
     }
 }
 
 // GROOVES = count:u8 (number:u8 steps:u8 speeds:u8[steps])[count] tracks:u8 uses_groove:u8[tracks]
 static void read_grooves(ft_block *block) {
     ft_module *module = block->module;
-    for (int count = ft_block_byte(block, "the number of grooves", 0, FT_MAX_GROOVES); count > 0; count--) {
-        ft_groove *groove =
-            &module->grooves[ft_block_byte(block, "a groove's number", 0, FT_MAX_GROOVES - 1)];
-        groove->count = ft_block_byte(block, "a groove's length", 1, FT_MAX_GROOVE_STEPS);
+    for (int count = take_byte(block, "the number of grooves", 0, FT_MAX_GROOVES); count > 0; count--) {
+        ft_groove *groove = &module->grooves[take_byte(block, "a groove's number", 0, FT_MAX_GROOVES - 1)];
+        groove->count = take_byte(block, "a groove's length", 1, FT_MAX_GROOVE_STEPS);
         for (int step = 0; step < groove->count; step++)
-            groove->speeds[step] = ft_block_byte(block, "a groove's speed", 1, 255);
+            groove->speeds[step] = take_byte(block, "a groove's speed", 1, 255);
     }
     int tracks = ct_read_u8(&block->in);
     for (int number = 0; number < MIN(tracks, module->track_count); number++)
@@ -138,8 +186,8 @@ static void read_grooves(ft_block *block) {
 
 // TUNING = semitones:i8 cents:i8
 static void read_tuning(ft_block *block) {
-    int semitones = ft_block_check(block, "the tuning in semitones", ct_read_s8(&block->in), -12, 12);
-    int cents = ft_block_check(block, "the tuning in cents", ct_read_s8(&block->in), -100, 100);
+    int semitones = check_range(block, "the tuning in semitones", ct_read_s8(&block->in), -12, 12);
+    int cents = check_range(block, "the tuning in cents", ct_read_s8(&block->in), -100, 100);
     block->module->tuning_cents = 100 * semitones + cents;
 }
 
@@ -153,16 +201,299 @@ static void read_extra_params(ft_block *block) {
 // DETUNETABLES = count:u8 (table:u8 notes:u8 (note:u8 offset:i32)[notes])[count]; tables 0 and 1 are the
 // 2A03's.
 static void read_detune(ft_block *block) {
-    for (int count = ft_block_byte(block, "the number of detune tables", 0, 6); count > 0; count--) {
-        int table = ft_block_byte(block, "a detune table's number", 0, 5);
-        for (int notes = ft_block_byte(block, "a detune table's length", 0, FT_NOTES); notes > 0; notes--) {
-            int note = ft_block_byte(block, "a detuned note", 0, FT_NOTES - 1);
-            int offset = ft_block_int(block, "a detune offset", INT16_MIN, INT16_MAX);
+    for (int count = take_byte(block, "the number of detune tables", 0, 6); count > 0; count--) {
+        int table = take_byte(block, "a detune table's number", 0, 5);
+        for (int notes = take_byte(block, "a detune table's length", 0, FT_NOTES); notes > 0; notes--) {
+            int note = take_byte(block, "a detuned note", 0, FT_NOTES - 1);
+            int offset = take_int(block, "a detune offset", INT16_MIN, INT16_MAX);
             if (table <= CT_PAL)
                 block->module->detune[table][note] = offset;
         }
     }
 }
+
+// ---- Instruments, sequences and samples ----
+// Expansion chips' instruments are kept as far as their sequences go, because Dn-FamiTracker plays those on
+// 2A03 channels too.
+
+// A loop or release point. The trackers ignore one that lies beyond the sequence.
+static int read_point(ft_block *block, const ft_sequence *sequence) {
+    int point = ct_read_s32le(&block->in);
+    return point >= 0 && point <= sequence->count ? point : -1;
+}
+
+static void read_release_and_mode(ft_block *block, ft_sequence *sequence) {
+    sequence->release = read_point(block, sequence);
+    sequence->mode = ct_read_s32le(&block->in);
+}
+
+// sequence = count:u8 loop:i32 (release:i32 mode:i32)? items:i8[count]
+static void read_sequence(ft_block *block, ft_sequence *sequence, bool with_release) {
+    int count = ct_read_u8(&block->in);
+    *sequence = (ft_sequence){.count = MIN(count, FT_MAX_ITEMS), .release = -1};
+    sequence->loop = read_point(block, sequence);
+    if (sequence->loop == count)
+        sequence->loop = -1;
+    if (with_release)
+        read_release_and_mode(block, sequence);
+    for (int i = 0; i < count; i++)
+        sequence->items[i] = (int8_t)ct_read_s8(&block->in);
+}
+
+// slots = count:i32 (enabled:u8 number:u8)[count]
+static void read_slots(ft_block *block, ft_instrument *instrument) {
+    int count = take_int(block, "an instrument's number of sequences", 0, FT_SEQUENCE_KINDS);
+    for (int kind = 0; kind < count; kind++) {
+        bool enabled = ct_read_u8(&block->in);
+        int number = take_byte(block, "a sequence's number", 0, FT_MAX_SEQUENCES - 1);
+        const ft_sequence **slots = enabled ? instrument->sequences : instrument->unticked;
+        slots[kind] = ft_module_sequence(block->module, instrument->chip, kind, number);
+    }
+}
+
+// keys = key[72] in version 1, key[96] up to 6, then count:i32 (note:u8 key)[count]
+// key = sample:u8 rate:u8 (v6+: load:i8)
+static void read_keys(ft_block *block, ft_instrument *instrument) {
+    bool sparse = block->version >= 7;
+    int count = sparse ? take_int(block, "the number of DPCM keys", 0, FT_NOTES) : FT_NOTES;
+    for (int i = 0; i < (block->version == 1 ? 72 : count); i++) {
+        ft_key *key = &instrument->keys[sparse ? take_byte(block, "a DPCM key", 0, FT_NOTES - 1) : i];
+        int sample = ct_read_u8(&block->in);
+        key->sample = sample <= FT_MAX_SAMPLES ? sample : 0;
+        key->rate = ct_read_u8(&block->in) & 0x8F;
+        key->load = block->version >= 6 ? ct_read_s8(&block->in) : -1;
+    }
+}
+
+// fds = wave:u8[64] modulation:u8[32] settings:i32[3] volume:sequence arpeggio:sequence (v3+: pitch:sequence)
+// The earliest have no sequences, so the name's length and first letter follow at once.
+static void read_fds(ft_block *block, ft_instrument *instrument, int number) {
+    ct_take_bytes(&block->in, 64 + 32 + 3 * 4);
+    ct_reader ahead = block->in;
+    if ((uint32_t)ct_read_s32le(&ahead) < 256 && ct_read_u8(&ahead))
+        return;
+    for (int kind = FT_VOLUME; kind <= (block->version >= 3 ? FT_PITCH : FT_ARPEGGIO); kind++) {
+        ft_sequence *sequence = ft_module_sequence(block->module, FT_FDS, kind, number);
+        read_sequence(block, sequence, true);
+        instrument->sequences[kind] = sequence;
+    }
+}
+
+// n163 = slots wave_size:i32 wave_position:i32 (v8+: automatic:i32) waves:i32 samples:u8[waves][wave_size]
+static void read_n163(ft_block *block, ft_instrument *instrument) {
+    read_slots(block, instrument);
+    size_t wave_size = take_int(block, "an N163 wave's size", 0, 256);
+    ct_take_bytes(&block->in, block->version >= 8 ? 8 : 4);
+    ct_take_bytes(&block->in, wave_size * take_int(block, "the number of N163 waves", 0, 256));
+}
+
+// INSTRUMENTS = count:i32 (number:i32 chip:u8 content name)[count]
+static void read_instruments(ft_block *block) {
+    int count = take_int(block, "the number of instruments", 0, FT_MAX_INSTRUMENTS);
+    for (; count > 0 && is_intact(block); count--) {
+        int number = take_int(block, "an instrument's number", 0, FT_MAX_INSTRUMENTS - 1);
+        ft_instrument *instrument = &block->module->instruments[number];
+        *instrument = (ft_instrument){.chip = take_byte(block, "an instrument's chip", FT_2A03, FT_5B)};
+        switch (instrument->chip) {
+        case FT_VRC7: ct_take_bytes(&block->in, 4 + 8); break;
+        case FT_FDS: read_fds(block, instrument, number); break;
+        case FT_N163: read_n163(block, instrument); break;
+        default: read_slots(block, instrument);
+        }
+        if (instrument->chip == FT_2A03)
+            read_keys(block, instrument);
+        skip_name(block);
+    }
+}
+
+// runs = count:u8 (value:i8 repeats:i8)[count]; negative repeats loop back over that many runs.
+// Version 1 does not say which kind a sequence is, and so does not keep values in that kind's range.
+static void read_runs(ft_block *block, ft_sequence *sequence, int kind) {
+    int starts[256], count = ct_read_u8(&block->in);
+    bool is_clamped = block->version == 1 && (kind == FT_VOLUME || kind == FT_DUTY);
+    *sequence = (ft_sequence){.loop = -1, .release = -1};
+    for (int run = 0; run < count; run++) {
+        int value = ct_read_s8(&block->in), repeats = ct_read_s8(&block->in);
+        starts[run] = sequence->count;
+        if (repeats < 0)
+            sequence->loop = starts[MAX(run + repeats, 0)];
+        if (is_clamped)
+            value = CLAMP(value, 0, kind == FT_VOLUME ? 15 : 3);
+        for (int i = 0; i <= repeats && sequence->count < FT_MAX_ITEMS; i++) {
+            bool already_bent = i > 0 && (kind == FT_PITCH || kind == FT_HI_PITCH);
+            sequence->items[sequence->count++] = (int8_t)(already_bent ? 0 : value);
+        }
+    }
+}
+
+static int read_sequence_number(ft_block *block) {
+    return take_int(block, "a sequence's number", 0, FT_MAX_SEQUENCES - 1);
+}
+
+static int read_sequence_kind(ft_block *block) {
+    return take_int(block, "a sequence's kind", 0, FT_SEQUENCE_KINDS - 1);
+}
+
+// old sequence = number:i32 (v2: kind:i32) runs; without a kind it can serve as any.
+static void read_old_sequence(ft_block *block) {
+    int number = read_sequence_number(block);
+    int first = block->version == 1 ? 0 : read_sequence_kind(block);
+    ct_reader start = block->in;
+    for (int kind = first; kind <= (block->version == 1 ? FT_DUTY : first); kind++) {
+        block->in = start;
+        read_runs(block, ft_module_sequence(block->module, FT_2A03, kind, number), kind);
+    }
+}
+
+static ft_chip chip_of_block(const char *name) {
+    if (g_str_equal(name, "SEQUENCES"))
+        return FT_2A03;
+    if (g_str_has_suffix(name, "VRC6"))
+        return FT_VRC6;
+    return g_str_has_suffix(name, "S5B") ? FT_5B : FT_N163;
+}
+
+// SEQUENCES = count:i32 (number:i32 kind:i32 sequence)[count] trailer
+// Releases and modes are inside each sequence in version 4, and for the N163 and 5B. In version 5 the
+// trailer has them for every number and kind, and from version 6 for the sequences listed.
+static void read_sequences(ft_block *block) {
+    ft_chip chip = chip_of_block(block->name);
+    int version = chip == FT_N163 || chip == FT_5B ? 4 : block->version;
+    ft_sequence *listed[FT_MAX_SEQUENCES * FT_SEQUENCE_KINDS];
+    int count = take_int(block, "the number of sequences", 0, G_N_ELEMENTS(listed));
+    for (int i = 0; i < count; i++) {
+        if (chip == FT_2A03 && version < 3) {
+            read_old_sequence(block);
+            continue;
+        }
+        int number = read_sequence_number(block);
+        listed[i] = ft_module_sequence(block->module, chip, read_sequence_kind(block), number);
+        read_sequence(block, listed[i], version == 4);
+    }
+    for (int number = 0; version == 5 && number < FT_MAX_SEQUENCES; number++)
+        for (int kind = 0; kind < FT_SEQUENCE_KINDS; kind++)
+            read_release_and_mode(block, ft_module_sequence(block->module, chip, kind, number));
+    for (int i = 0; version >= 6 && i < count; i++)
+        read_release_and_mode(block, listed[i]);
+}
+
+// DPCM SAMPLES = count:u8 (number:u8 name size:i32 bytes[size])[count]
+static void read_samples(ft_block *block) {
+    for (int count = take_byte(block, "the number of samples", 0, FT_MAX_SAMPLES); count > 0; count--) {
+        int number = take_byte(block, "a sample's number", 0, FT_MAX_SAMPLES - 1);
+        skip_name(block);
+        int size = take_int(block, "a sample's size", 0, FT_MAX_SAMPLE_BYTES);
+        const uint8_t *bytes = ct_take_bytes(&block->in, size);
+        if (bytes)
+            g_byte_array_append(g_byte_array_set_size(ft_module_sample(block->module, number), 0), bytes,
+                                size);
+    }
+}
+
+// ---- Patterns ----
+
+// Effect numbers: one that old modules use for 300, the first that FamiTracker 0.4.6 lacks, and the first
+// that no tracker has.
+enum { PORTAMENTO_OFF = 7, LATER_EFFECTS = 33, EFFECTS = 45 };
+enum { RELEASE = 13, CUT, ECHO, OCTAVES = 10 };
+
+// Effect numbers as letters. A dot is unused or belongs to an expansion chip.
+static char effect_letter(const ft_block *block, int number) {
+    static const char usual[] = ".FBDCE3.HI047PGZ12VYQRASXM...W...LOT......=KN";
+    static const char beta[] = ".FBDCE3.HI047PGZ12VYQRASXM...W......LOT...=KN";
+    const char *letters = block->file_version == NEWEST_VERSION && !block->dn_header ? beta : usual;
+    if (number >= (int)strlen(letters) || letters[number] == '.')
+        return 0;
+    return letters[number];
+}
+
+// effect = number:u8 value:u8; from version 6, an empty one has no value.
+static ft_effect read_effect(ft_block *block, ft_cell *cell) {
+    int number = ct_read_u8(&block->in);
+    if (number >= EFFECTS)
+        cell->stray = FT_STRAY_EFFECT;
+    block->module->wants_dn |= number >= LATER_EFFECTS && number < EFFECTS && may_be_later(block);
+    uint8_t value = number || block->version < 6 ? ct_read_u8(&block->in) : 0;
+    ft_effect effect = {effect_letter(block, number), value};
+    if (block->version < 3 && number == PORTAMENTO_OFF)
+        return (ft_effect){'3', 0};
+    if (block->version < 3 && effect.letter == '3' && value < 0xFF)
+        effect.value++;
+    if (block->file_version == OLDEST_VERSION && effect.letter == 'F' && value < OLD_LEAST_TEMPO)
+        effect.value++;
+    return effect;
+}
+
+// note = name:u8 octave:u8, where name is 0 none, 1-12 C to B, 13 release, 14 cut or 15 echo.
+// The trackers take any other name for a pitch too, and play their highest note for one beyond it.
+static void read_note(ft_block *block, ft_cell *cell) {
+    int name = ct_read_u8(&block->in), octave = ct_read_u8(&block->in);
+    switch (name) {
+    case 0: break;
+    case RELEASE: cell->note = FT_RELEASE; break;
+    case CUT: cell->note = FT_CUT; break;
+    case ECHO:
+        if (octave < FT_ECHOES)
+            cell->note = FT_ECHO + octave;
+        else
+            cell->stray = FT_STRAY_NOTE;
+        break;
+    default:
+        cell->note = MIN(octave * 12 + name, OCTAVES * 12) - 1;
+        if (name > ECHO || octave >= OCTAVES)
+            cell->stray = FT_STRAY_NOTE;
+    }
+}
+
+// cell = note instrument:u8 volume:u8 effect[columns]
+static ft_cell read_cell(ft_block *block, int shown_columns) {
+    ft_cell cell = FT_EMPTY_CELL;
+    read_note(block, &cell);
+    cell.instrument = ct_read_u8(&block->in);
+    if (cell.instrument > FT_NO_INSTRUMENT && cell.instrument != FT_HOLD_INSTRUMENT) {
+        cell.instrument = FT_NO_INSTRUMENT;
+        cell.stray = FT_STRAY_INSTRUMENT;
+    }
+    cell.volume = ct_read_u8(&block->in);
+    if (cell.volume > FT_NO_VOLUME) {
+        cell.volume &= 15;
+        cell.stray = FT_STRAY_VOLUME;
+    }
+    int columns = block->version >= 6 ? FT_MAX_EFFECTS : shown_columns;
+    if (block->file_version == OLDEST_VERSION) {
+        columns = 1;
+        cell.volume = cell.volume ? cell.volume - 1 : FT_NO_VOLUME;
+        cell.instrument = cell.note == FT_NO_NOTE ? FT_NO_INSTRUMENT : cell.instrument;
+    }
+    for (int column = 0; column < columns; column++) {
+        ft_effect effect = read_effect(block, &cell);
+        if (column < shown_columns)
+            cell.effects[column] = effect;
+    }
+    return cell;
+}
+
+// PATTERNS = (v1: rows:i32) ((v2+: track:i32) channel:i32 pattern:i32 count:i32 (row cell)[count])*
+// A row number is a byte in the first file version and from block version 6, and otherwise an i32.
+static void read_patterns(ft_block *block) {
+    ft_module *module = block->module;
+    ft_track *track = ft_module_track(module, 0);
+    if (block->version == 1)
+        track->rows = take_int(block, "the number of rows", 1, FT_MAX_ROWS);
+    bool short_rows = block->file_version == OLDEST_VERSION || block->version >= 6;
+    while (ct_remaining(&block->in) && is_intact(block)) {
+        if (block->version > 1)
+            track = module->tracks[take_int(block, "a pattern's track", 0, module->track_count - 1)];
+        int channel = take_int(block, "a pattern's channel", 0, FT_MAX_CHANNELS - 1);
+        int pattern = take_int(block, "a pattern's number", 0, FT_MAX_PATTERNS - 1);
+        for (int count = take_int(block, "a pattern's number of rows", 0, FT_MAX_ROWS); count > 0; count--) {
+            int row = short_rows ? ct_read_u8(&block->in) : take_int(block, "a row", 0, FT_MAX_ROWS - 1);
+            ft_track_set_cell(track, channel, pattern, row, read_cell(block, track->effect_columns[channel]));
+        }
+    }
+}
+
+// ---- The file ----
 
 static const struct {
     const char *name;
@@ -172,15 +503,15 @@ static const struct {
     {"PARAMS", read_params, true},
     {"INFO", read_info, false},
     {"HEADER", read_header, false},
-    {"INSTRUMENTS", ft_read_instruments, false},
-    {"SEQUENCES", ft_read_sequences, false},
-    {"SEQUENCES_VRC6", ft_read_sequences, false},
-    {"SEQUENCES_N106", ft_read_sequences, false},
-    {"SEQUENCES_N163", ft_read_sequences, false},
-    {"SEQUENCES_S5B", ft_read_sequences, false},
+    {"INSTRUMENTS", read_instruments, false},
+    {"SEQUENCES", read_sequences, false},
+    {"SEQUENCES_VRC6", read_sequences, false},
+    {"SEQUENCES_N106", read_sequences, false},
+    {"SEQUENCES_N163", read_sequences, false},
+    {"SEQUENCES_S5B", read_sequences, false},
     {"FRAMES", read_orders, true},
-    {"PATTERNS", ft_read_patterns, false},
-    {"DPCM SAMPLES", ft_read_samples, false},
+    {"PATTERNS", read_patterns, false},
+    {"DPCM SAMPLES", read_samples, false},
     {"GROOVES", read_grooves, false},
     {"TUNING", read_tuning, false},
     {"PARAMS_EXTRA", read_extra_params, false},
@@ -191,7 +522,8 @@ static const struct {
 static const char *const LATER_BLOCKS[] = {"GROOVES",   "TUNING", "PARAMS_EXTRA", "DETUNETABLES",
                                            "BOOKMARKS", "JSON",   "PARAMS_EMU",   NULL};
 
-// Blocks that do not touch the sound (comments, bookmarks, mixing), and those of later trackers.
+// An unknown block is skipped if its name looks like one: it may hold comments, bookmarks or mixing, or be a
+// later tracker's.
 static bool is_block_name(const char *name) {
     return *name && strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_ ") == strlen(name);
 }
@@ -199,10 +531,9 @@ static bool is_block_name(const char *name) {
 // block = name:u8[16] version:i32 size:i32 content[size]
 static bool read_block(ft_block block, ct_reader *in, bool *seen, ct_diags *diags) {
     size_t start = in->pos;
-    const uint8_t *padded_name = ct_take(in, NAME_BYTES);
+    const uint8_t *padded_name = ct_take_bytes(in, NAME_BYTES);
     block.version = ct_read_s32le(in);
-    block.in.size = (uint32_t)ct_read_s32le(in);
-    block.in.bytes = ct_take(in, block.in.size);
+    block.in = ct_take_reader(in, (uint32_t)ct_read_s32le(in));
     if (in->overrun)
         return ct_error(diags, "the module is cut short, in the block at byte %zu; copy or save it again",
                         start);
@@ -215,7 +546,7 @@ static bool read_block(ft_block block, ct_reader *in, bool *seen, ct_diags *diag
     block.module->wants_dn |= g_strv_contains(LATER_BLOCKS, name);
     for (size_t i = 0; i < G_N_ELEMENTS(BLOCKS); i++) {
         if (g_str_equal(name, BLOCKS[i].name)) {
-            ft_block_check(&block, "its version", block.version, 1, 9);
+            check_range(&block, "its version", block.version, 1, 9);
             BLOCKS[i].read(&block);
             seen[i] = true;
         }
@@ -235,15 +566,10 @@ static bool is_end(ct_reader in) {
     return ct_accept(&in, "END");
 }
 
-bool ft_is_binary(ct_reader in) {
-    ct_accept(&in, "Dn-");
-    return ct_accept(&in, SIGNATURE);
-}
-
 // module = "Dn-"? "FamiTracker Module" version:i32 block* "END"
 bool ft_read_binary(ft_module *module, ct_reader in, ct_diags *diags) {
     ft_block shared = {.module = module, .dn_header = ct_accept(&in, "Dn-")};
-    ct_accept(&in, SIGNATURE);
+    ct_accept(&in, "FamiTracker Module");
     shared.file_version = ct_read_s32le(&in);
     if (!in.overrun && (shared.file_version < OLDEST_VERSION || shared.file_version > NEWEST_VERSION))
         return ct_error(
@@ -261,6 +587,6 @@ bool ft_read_binary(ft_module *module, ct_reader in, ct_diags *diags) {
             return ct_error(diags,
                             "the module is damaged: it has no %s block; save it again from the tracker",
                             BLOCKS[i].name);
-    module->wants_dn |= ft_may_be_later(&shared) && ft_has_later_features(module);
+    module->wants_dn |= may_be_later(&shared) && ft_has_later_features(module);
     return true;
 }

@@ -1,5 +1,5 @@
 // What a cell does by FamiTracker 0.4.6's rules: effects, then volume, then instrument, then note.
-#include "formats/famitracker/channel.h"
+#include "formats/famitracker/player.h"
 
 // Returns the channel's instrument, or NULL if the module has no such 2A03 instrument.
 static const ft_instrument *select_instrument(const ft_player *player, ft_channel *channel,
@@ -12,24 +12,12 @@ static const ft_instrument *select_instrument(const ft_player *player, ft_channe
     return instrument->chip == FT_2A03 ? instrument : NULL;
 }
 
-static void cut_or_release(ft_channel *channel, int note) {
-    if (note == FT_CUT) {
-        channel->released = false;
-        ft_channel_cut(channel);
-    } else if (note == FT_RELEASE) {
-        ft_channel_release(channel);
-    }
-}
-
 static void apply_to_dpcm(ft_player *player, ft_channel *channel, const ft_cell *cell) {
     ft_dpcm_begin_cell(channel);
-    for (int column = 0; column < FT_MAX_EFFECTS; column++) {
-        if (cell->effects[column].letter == 'S')
-            ft_apply_shared_effect(player, channel, cell->effects[column]);
+    for (int column = 0; column < FT_MAX_EFFECTS; column++)
         ft_dpcm_apply_effect(player, channel, cell->effects[column]);
-    }
     const ft_instrument *instrument = select_instrument(player, channel, cell);
-    cut_or_release(channel, cell->note);
+    ft_cut_or_release(channel, cell->note);
     if (ft_is_pitched(cell->note)) {
         channel->released = false;
         channel->gate |= instrument && ft_dpcm_play_key(player, channel, instrument, cell->note);
@@ -39,21 +27,10 @@ static void apply_to_dpcm(ft_player *player, ft_channel *channel, const ft_cell 
 static void start_note(const ft_player *player, ft_channel *channel, int note) {
     bool noise = channel->number == CT_NOISE;
     ft_head_for(channel, ft_note_period(player, channel, noise ? note & 15 : note), true);
-    channel->note = note;
-    channel->gate = true;
-    channel->released = false;
-    channel->duty = channel->default_duty;
+    ft_gate_on(channel, note);
     channel->sequence_volume = 15;
     if (!noise)
         channel->arpeggio_step = 0;
-}
-
-// The last effect in the cell whose letter is one of `letters`.
-static const ft_effect *find_effect(const ft_cell *cell, const char *letters) {
-    for (int column = FT_MAX_EFFECTS - 1; column >= 0; column--)
-        if (cell->effects[column].letter && strchr(letters, cell->effects[column].letter))
-            return &cell->effects[column];
-    return NULL;
 }
 
 static void apply_instrument_and_note(ft_player *player, ft_channel *channel, const ft_cell *cell) {
@@ -69,9 +46,9 @@ static void apply_instrument_and_note(ft_player *player, ft_channel *channel, co
         ft_restart_sequences(channel);
         start_note(player, channel, cell->note);
     }
-    cut_or_release(channel, cell->note);
+    ft_cut_or_release(channel, cell->note);
     ft_apply_sweep(channel, cell);
-    const ft_effect *volume = find_effect(cell, "E");
+    const ft_effect *volume = ft_last_effect(cell, "E");
     if (volume && (pitched || cell->note == FT_NO_NOTE))
         channel->sequence_volume = volume->value;
 }
@@ -95,7 +72,7 @@ void ft_apply_cell_046(ft_player *player, ft_channel *channel, ft_cell cell) {
 
     // A new note ends an earlier slide, and one in its own cell starts again from it.
     if (ft_is_pitched(cell.note) && ft_is_slide(channel->glide)) {
-        const ft_effect *slide = find_effect(&cell, "QR");
+        const ft_effect *slide = ft_last_effect(&cell, "QR");
         channel->glide = 0;
         if (slide)
             ft_start_slide(player, channel, *slide);

@@ -1,23 +1,18 @@
 // What a cell does by Dn-FamiTracker's rules: echo, effects, volume, then note, then instrument.
-#include "formats/famitracker/channel.h"
+#include "formats/famitracker/player.h"
 
-enum { LENGTHS = 0x20, HARDWARE_MODES = 0xE0, LINEAR_COUNTER = 0x80 };
+enum { LENGTHS = 0x20 };
 
 // The echo buffer remembers where a note's slide or transposition takes it.
 static int note_to_remember(const ft_cell *cell) {
     if (!ft_is_pitched(cell->note))
         return cell->note;
-    for (int column = FT_MAX_EFFECTS - 1; column >= 0; column--) {
-        ft_effect effect = cell->effects[column];
-        if (ft_is_slide(effect.letter) || effect.letter == 'T') {
-            bool down = effect.letter == 'R' || (effect.letter == 'T' && effect.value & 0x80);
-            int note = cell->note + (down ? -1 : 1) * (effect.value & 15);
-            return CLAMP(note, 0, FT_NOTES - 1);
-        }
-    }
-    return MIN(cell->note, FT_NOTES - 1);
+    const ft_effect *move = ft_last_effect(cell, "QRT");
+    int note = cell->note + (move ? ft_semitones_of(*move) : 0);
+    return CLAMP(note, 0, FT_NOTES - 1);
 }
 
+// Replaces an echo by the note that it names, and remembers the cell's note for later echoes.
 static void resolve_echo(ft_channel *channel, ft_cell *cell) {
     if (cell->note == FT_NO_NOTE || cell->note == FT_RELEASE)
         return;
@@ -36,7 +31,7 @@ static void set_hardware_mode(ft_channel *channel, int value) {
         channel->needs_restart = true;
         if (channel->linear_counter < 0)
             channel->linear_counter = 0x7F;
-    } else if ((value & ~3) == HARDWARE_MODES) {
+    } else if ((value & ~3) == FT_HARDWARE_MODES) {
         channel->needs_restart |= !channel->halts_length || (!triangle && !channel->hardware_envelope);
         channel->hardware_envelope = !triangle && value & 1;
         channel->halts_length = !(value & (triangle ? 1 : 2));
@@ -50,11 +45,11 @@ static void start_linear_counter(ft_channel *channel, int count) {
 }
 
 static void apply_triangle_effect(ft_channel *channel, ft_effect effect) {
-    if (effect.letter == 'S' && effect.value >= LINEAR_COUNTER) {
-        start_linear_counter(channel, effect.value - LINEAR_COUNTER);
+    if (effect.letter == 'S' && effect.value >= FT_LINEAR_COUNTER) {
+        start_linear_counter(channel, effect.value - FT_LINEAR_COUNTER);
     } else if (effect.letter == 'S') {
         channel->halts_length |= !channel->trills;
-    } else if (effect.letter == 'X' && effect.value < LINEAR_COUNTER) {
+    } else if (effect.letter == 'X' && effect.value < FT_LINEAR_COUNTER) {
         channel->trills = effect.value;
         if (channel->trills) {
             start_linear_counter(channel, effect.value);
@@ -65,7 +60,7 @@ static void apply_triangle_effect(ft_channel *channel, ft_effect effect) {
     }
 }
 
-// After an Mxy has struck, the next note goes back to the column's volume.
+// After an Mxy has taken effect, the next note goes back to the column's volume.
 static void undo_delayed_volume(ft_channel *channel) {
     if (channel->volume_wait == 0) {
         channel->volume = channel->default_volume;
@@ -109,7 +104,7 @@ static void apply_tone_effect(ft_player *player, ft_channel *channel, ft_effect 
     case 'K': channel->harmonic = effect.value; break;
     case 'T':
         channel->transpose_wait = (effect.value >> 4 & 7) + 1;
-        channel->transpose_by = (effect.value & 0x80 ? -1 : 1) * (effect.value & 15);
+        channel->transpose_by = ft_semitones_of(effect);
         break;
     case '=':
         if (pulse && !effect.value)
@@ -121,7 +116,6 @@ static void apply_tone_effect(ft_player *player, ft_channel *channel, ft_effect 
 
 static void apply_effects_and_volume(ft_player *player, ft_channel *channel, const ft_cell *cell,
                                      bool triggers) {
-    bool sets_target = false;
     for (int column = 0; column < FT_MAX_EFFECTS; column++) {
         ft_effect effect = cell->effects[column];
         if (effect.letter == 'L' && effect.value < 0x80)
@@ -129,20 +123,15 @@ static void apply_effects_and_volume(ft_player *player, ft_channel *channel, con
         if (channel->number != CT_DPCM) {
             apply_tone_effect(player, channel, effect);
             apply_volume_effect(channel, effect, triggers);
-        } else if (effect.letter == 'S') {
-            ft_apply_shared_effect(player, channel, effect);
         } else {
             ft_dpcm_apply_effect(player, channel, effect);
         }
-        sets_target |= effect.letter == 'N';
     }
     if (cell->volume == FT_NO_VOLUME)
         return;
     channel->default_volume = channel->volume = cell->volume << FT_VOLUME_SHIFT;
-    if (channel->volume_target >= 0 && !sets_target) {
-        channel->volume_slide = 0;
-        channel->volume_target = -1;
-    }
+    if (channel->volume_target >= 0 && !ft_last_effect(cell, "N"))
+        ft_end_volume_target(channel);
 }
 
 static void start_note(const ft_player *player, ft_channel *channel, int note) {
@@ -151,10 +140,7 @@ static void start_note(const ft_player *player, ft_channel *channel, int note) {
         note = ft_note_period(player, channel, note & 15);
         ft_head_for(channel, note, true);
     }
-    channel->note = note;
-    channel->gate = true;
-    channel->released = false;
-    channel->duty = channel->default_duty;
+    ft_gate_on(channel, note);
     channel->needs_restart |= !channel->halts_length || channel->hardware_envelope;
 }
 
@@ -182,6 +168,8 @@ static void apply_instrument(ft_player *player, ft_channel *channel, bool change
         channel->sequence_volume = 15;
 }
 
+// A cell *triggers* if it has a note that starts the instrument afresh, which a held instrument (&&)
+// prevents.
 void ft_apply_cell_dn(ft_player *player, ft_channel *channel, ft_cell cell) {
     bool triggers =
         (ft_is_pitched(cell.note) || cell.note >= FT_ECHO) && cell.instrument != FT_HOLD_INSTRUMENT;
@@ -200,14 +188,9 @@ void ft_apply_cell_dn(ft_player *player, ft_channel *channel, ft_cell cell) {
     int previous = channel->instrument;
     if (cell.instrument < FT_NO_INSTRUMENT && cell.note != FT_CUT && cell.note != FT_RELEASE)
         channel->instrument = cell.instrument;
-    if (ft_is_pitched(cell.note)) {
+    if (ft_is_pitched(cell.note))
         start_note(player, channel, cell.note);
-    } else if (cell.note == FT_CUT) {
-        channel->released = false;
-        ft_channel_cut(channel);
-    } else if (cell.note == FT_RELEASE) {
-        ft_channel_release(channel);
-    }
+    ft_cut_or_release(channel, cell.note);
     ft_apply_sweep(channel, &cell);
     if (triggers && ft_is_slide(channel->glide))
         ft_start_slide(player, channel, (ft_effect){channel->glide, channel->glide_value});

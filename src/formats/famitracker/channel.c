@@ -1,5 +1,5 @@
 // What a channel does under both trackers' rules: delayed cells, timers, slides of volume and oscillators.
-#include "formats/famitracker/channel.h"
+#include "formats/famitracker/player.h"
 
 // The old vibrato only bends upwards, so it rests at the bottom of its cycle.
 static int resting_vibrato_phase(const ft_player *player) {
@@ -17,7 +17,7 @@ void ft_channel_init(const ft_player *player, ft_channel *channel, int number) {
                             .harmonic = 1,
                             .written_period = FT_NO_PERIOD,
                             .halts_length = true,
-                            .length = player->dn,
+                            .length = player->dn ? 1 : 0,
                             .linear_counter = player->dn ? -1 : 1,
                             .dpcm.load = -1};
     memset(channel->echoes, FT_NO_NOTE, sizeof channel->echoes);
@@ -34,7 +34,17 @@ static void apply_cell(ft_player *player, ft_channel *channel, ft_cell cell) {
         mark(channel, CT_MARK_NOTE);
     else if (memcmp(&cell, &FT_EMPTY_CELL, sizeof cell) != 0)
         mark(channel, CT_MARK_CHANGE);
-    (player->dn ? ft_apply_cell_dn : ft_apply_cell_046)(player, channel, cell);
+    if (player->dn)
+        ft_apply_cell_dn(player, channel, cell);
+    else
+        ft_apply_cell_046(player, channel, cell);
+}
+
+const ft_effect *ft_last_effect(const ft_cell *cell, const char *letters) {
+    for (int column = FT_MAX_EFFECTS - 1; column >= 0; column--)
+        if (cell->effects[column].letter && strchr(letters, cell->effects[column].letter))
+            return &cell->effects[column];
+    return NULL;
 }
 
 // Moves the effects named in `letters` out of `cell` and into an otherwise empty one.
@@ -56,6 +66,8 @@ static int delay_of(const ft_cell *cell) {
     return 0;
 }
 
+// Applies a row's cell, or keeps it for later if it has a Gxx. Effects on the whole song do not wait, but for
+// those that 0.4.6 holds back with the cell.
 void ft_channel_take_cell(ft_player *player, ft_channel *channel, ft_cell cell) {
     // A cell that is still waiting plays now, and any Fxx or Cxx that 0.4.6 held back with it is lost.
     if (channel->delaying)
@@ -70,17 +82,33 @@ void ft_channel_take_cell(ft_player *player, ft_channel *channel, ft_cell cell) 
         apply_cell(player, channel, cell);
 }
 
-void ft_channel_cut(ft_channel *channel) {
+void ft_gate_on(ft_channel *channel, int note) {
+    channel->note = note;
+    channel->gate = true;
+    channel->released = false;
+    channel->duty = channel->default_duty;
+}
+
+static void cut(ft_channel *channel) {
     mark(channel, CT_MARK_CHANGE);
     channel->gate = false;
     channel->period = channel->glide_target = 0;
 }
 
-void ft_channel_release(ft_channel *channel) {
+static void release(ft_channel *channel) {
     mark(channel, CT_MARK_CHANGE);
     if (!channel->released)
         ft_release_sequences(channel);
     channel->released = true;
+}
+
+void ft_cut_or_release(ft_channel *channel, int note) {
+    if (note == FT_CUT) {
+        channel->released = false;
+        cut(channel);
+    } else if (note == FT_RELEASE) {
+        release(channel);
+    }
 }
 
 static void set_oscillator(ft_oscillator *oscillator, int value, int resting_phase) {
@@ -120,13 +148,11 @@ void ft_apply_shared_effect(const ft_player *player, ft_channel *channel, ft_eff
 }
 
 int ft_cell_sweep(const ft_cell *cell) {
-    int sweep = 0;
-    for (int column = 0; column < FT_MAX_EFFECTS; column++) {
-        ft_effect effect = cell->effects[column];
-        if (effect.letter == 'H' || effect.letter == 'I')
-            sweep = (effect.letter == 'H' ? 0x88 : 0x80) | (effect.value & 0x77);
-    }
-    return sweep;
+    const ft_effect *effect = ft_last_effect(cell, "HI");
+    if (!effect)
+        return 0;
+    int direction = effect->letter == 'H' ? CT_APU_SWEEP_UP : 0;
+    return CT_APU_SWEEP_ON | direction | (effect->value & (CT_APU_SWEEP_DIVIDER | CT_APU_SWEEP_SHIFT));
 }
 
 // A sweep starts with its cell unless that cuts or releases, and lasts until a note without one.
@@ -139,25 +165,26 @@ void ft_apply_sweep(ft_channel *channel, const ft_cell *cell) {
         channel->written_period = FT_NO_PERIOD;
 }
 
+// Counts a timer down, and returns true in the frame in which it reaches 0.
 static bool runs_out(int *wait) {
     return *wait > 0 && --*wait == 0;
 }
 
-static void end_volume_target(ft_channel *channel) {
+void ft_end_volume_target(ft_channel *channel) {
     channel->volume_slide = 0;
     channel->volume_target = -1;
 }
 
 static void step_timers(ft_player *player, ft_channel *channel) {
     if (runs_out(&channel->cut_wait))
-        ft_channel_cut(channel);
+        cut(channel);
     if (runs_out(&channel->release_wait))
-        ft_channel_release(channel);
+        release(channel);
     if (runs_out(&channel->volume_wait)) {
         mark(channel, CT_MARK_CHANGE);
         channel->volume = channel->waiting_volume;
         if (channel->volume_target >= 0)
-            end_volume_target(channel);
+            ft_end_volume_target(channel);
     }
     if (runs_out(&channel->transpose_wait)) {
         mark(channel, CT_MARK_CHANGE);
@@ -175,7 +202,7 @@ static void step_volume(ft_channel *channel) {
     }
     channel->volume += CLAMP(channel->volume_target - channel->volume, -down, down);
     if (channel->volume == channel->volume_target)
-        end_volume_target(channel);
+        ft_end_volume_target(channel);
 }
 
 void ft_channel_step(ft_player *player, ft_channel *channel) {

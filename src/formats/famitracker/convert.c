@@ -1,23 +1,22 @@
-#include "formats/famitracker/convert.h"
-
-#include "formats/famitracker/channel.h"
-#include "formats/famitracker/survey.h"
-#include "formats/tracks.h"
+// Imports a FamiTracker module. Each track is played twice. The first time only *measures* it: the song loops
+// when a row comes round again, and the player goes on through that loop a few times. The second time records
+// those frames. Since effects and sequences carry over the jump, the passes may differ, and song/loop.h finds
+// where they have settled.
+#include "formats/famitracker/player.h"
+#include "formats/format.h"
 #include "song/near_loop.h"
 
+extern const ct_file_format ct_famitracker_format;
 // FamiTone2 numbers the keys from C-1 up.
 enum { FIRST_KEY_NOTE = 12, KEYS = 63 };
-// So many are played of a song whose passes vary, in search of a longer loop.
+// A song whose passes vary is played for so many, in search of a longer loop.
 enum { VARIED_PASSES = 24 };
 
 typedef struct {
-    ct_soundtrack *soundtrack;
+    const ct_input *input;
     const ft_module *module;
-    const char *file;
     bool dn;
-    const ct_import_options *options;
     ft_player *player;
-    ct_diags *diags;
 } conversion;
 
 // The frame at which each pass through the loop starts, or the length of a track that halts.
@@ -28,18 +27,15 @@ typedef struct {
     int frames;
 } track_shape;
 
-static int position_index(ct_position position) {
-    return position.order * FT_MAX_ROWS + position.row;
-}
-
 // Plays on, unrecorded, until a row comes round again and then through the remaining passes.
 // Returns false if the limit comes first.
 static bool measure(ft_player *player, track_shape *shape) {
+    // For each row: 1 more than the frame in which it was played, or 0.
     g_autofree int *visited_after = g_new0(int, (size_t)FT_MAX_ORDERS *FT_MAX_ROWS);
     int limit = CT_MAX_SONG_SECONDS * player->rate_hz, loop_index = -1, passes = 0;
     *shape = (track_shape){0};
     for (; !player->halted; shape->frames++) {
-        int index = position_index(player->next);
+        int index = player->next.order * FT_MAX_ROWS + player->next.row;
         if (ft_player_row_due(player) && !passes && visited_after[index]) {
             shape->pass_starts[0] = visited_after[index] - 1;
             shape->jumps_back = player->jumped;
@@ -49,8 +45,9 @@ static bool measure(ft_player *player, track_shape *shape) {
             shape->pass_starts[++passes] = shape->frames;
         else if (ft_player_row_due(player))
             visited_after[index] = shape->frames + 1;
-        if (passes == CT_LOOP_PASSES)
-            return shape->loops = true;
+        shape->loops = passes == CT_LOOP_PASSES;
+        if (shape->loops)
+            return true;
         if (shape->frames - (passes ? shape->pass_starts[passes] : 0) >= limit)
             return false;
         ft_player_step(player);
@@ -77,8 +74,8 @@ static void record_frame(ct_soundtrack *soundtrack, ct_timeline *timeline, ft_pl
 static void record_song(const conversion *c, ct_song *song, int frames) {
     for (int frame = ct_timeline_frames(&song->timeline); frame < frames; frame++) {
         ft_player_step(c->player);
-        record_frame(c->soundtrack, &song->timeline, c->player);
-        if (c->player->cue && !c->options->as_effects)
+        record_frame(c->input->soundtrack, &song->timeline, c->player);
+        if (c->player->cue && !c->input->options->as_effects)
             g_array_append_vals(song->cues, &(ct_cue){frame, c->player->cue}, 1);
     }
 }
@@ -107,7 +104,7 @@ static bool loop_varied_passes(const conversion *c, ct_song *song, const int *st
 
 static void close_loop(const conversion *c, ct_song *song, const track_shape *shape) {
     const int *starts = shape->pass_starts;
-    ct_diags *diags = c->diags;
+    ct_diags *diags = c->input->diags;
     if (ct_close_loop(&song->timeline, starts) || loop_varied_passes(c, song, starts))
         return;
     ct_loop_fit fit = ct_repeat_first_pass(&song->timeline, starts);
@@ -127,8 +124,7 @@ static void close_loop(const conversion *c, ct_song *song, const track_shape *sh
 
 // Returns NULL if the soundtrack is full.
 static ct_song *add_song(const conversion *c, bool as_effect, const char *title, int track) {
-    ct_song *song =
-        ct_import_add_track(c->soundtrack, &ct_apu_chip, as_effect, title, c->file, track, c->diags);
+    ct_song *song = ct_input_add_track(c->input, &ct_apu_chip, as_effect, title, track);
     if (!song)
         return NULL;
     song->from_tracker = true;
@@ -151,8 +147,8 @@ static bool sounds_after(const ct_timeline *timeline, int frame) {
 static void warn_of_unused_jump(const conversion *c, const ct_song *effect, const track_shape *shape) {
     if (shape->jumps_back && sounds_after(&effect->timeline, shape->pass_starts[1])) {
         g_autofree char *where = ct_song_describe_frame(effect, shape->pass_starts[1] - 1);
-        ct_warn(c->diags, "effect", "%s: the effect ends at this Bxx; to make it loop, put %s in its title",
-                where, CT_LOOP_MARK);
+        ct_warn(c->input->diags, "effect",
+                "%s: the effect ends at this Bxx; to make it loop, put %s in its title", where, CT_LOOP_MARK);
     }
 }
 
@@ -162,36 +158,39 @@ static void end_song(const conversion *c, ct_song *song, int frames) {
 }
 
 static bool convert_track(const conversion *c, int number) {
+    const ct_import_options *options = c->input->options;
     const ft_track *track = c->module->tracks[number];
     g_autofree char *title = g_strdup(track->name ? track->name : "");
-    bool may_loop = !c->options->as_effects || ct_take_loop_mark(title);
+    bool may_loop = !options->as_effects || ct_take_loop_mark(title);
     g_autofree char *name = *title ? g_strdup(title) : g_strdup_printf("Track %d", number + 1);
     if (!track->order_count)
-        return ct_error(c->diags, "song \"%s\" has no frames; give it an ORDER, or export it again", name);
+        return ct_error(c->input->diags, "song \"%s\" has no frames; give it an ORDER, or export it again",
+                        name);
     track_shape shape;
     ft_player_init(c->player, c->module, track, c->dn);
     if (!measure(c->player, &shape))
         return ct_error(
-            c->diags, "song \"%s\" neither repeats nor ends within %d minutes; shorten it, or add Bxx or Cxx",
-            name, CT_MAX_SONG_SECONDS / 60);
+            c->input->diags,
+            "song \"%s\" neither repeats nor ends within %d minutes; shorten it, or add Bxx or Cxx", name,
+            CT_MAX_SONG_SECONDS / 60);
 
-    ct_song *song = add_song(c, c->options->as_effects, name, number + 1);
+    ct_song *song = add_song(c, options->as_effects, name, number + 1);
     if (!song)
         return false;
-    ft_survey_track(song, c->module, track, c->dn, c->diags);
+    ft_survey_track(song, c->module, track, c->dn, c->input->diags);
     ft_player_init(c->player, c->module, track, c->dn);
-    int wanted = shape.loops && may_loop ? (int)ceil(c->options->wanted_seconds * song->rate_hz) : 0;
+    int wanted = shape.loops && may_loop ? (int)ceil(options->wanted_seconds * song->rate_hz) : 0;
     record_song(c, song, MAX(shape.frames, wanted));
-    if (!ct_import_check_samples(c->soundtrack, song, c->diags))
+    if (!ct_import_check_samples(c->input->soundtrack, song, c->input->diags))
         return false;
-    bool has_own_loop = !c->options->plays_once && !c->options->wanted_seconds;
+    bool has_own_loop = !options->plays_once && !options->wanted_seconds;
     if (shape.loops && !may_loop && has_own_loop)
         warn_of_unused_jump(c, song, &shape);
     if (shape.loops && may_loop && has_own_loop)
         close_loop(c, song, &shape);
     else if (shape.loops)
         end_song(c, song, MAX(shape.pass_starts[1], wanted));
-    ct_song_truncate(song, ct_timeline_frames(&song->timeline));
+    ct_song_truncate(song, ct_timeline_frames(&song->timeline)); // for the cues of the passes that are gone
     ct_import_shrink(&song->timeline);
     return true;
 }
@@ -205,8 +204,9 @@ static bool has_keys(const ct_soundtrack *soundtrack) {
 
 // Adds an effect for each key of the first instrument that has samples.
 static bool convert_keys(const conversion *c, const ft_track *any_track) {
-    guint before = c->soundtrack->effects->len;
-    for (int number = 0; number < FT_MAX_INSTRUMENTS && c->soundtrack->effects->len == before; number++) {
+    guint before = c->input->soundtrack->effects->len;
+    for (int number = 0; number < FT_MAX_INSTRUMENTS && c->input->soundtrack->effects->len == before;
+         number++) {
         for (int key = 1; key <= KEYS; key++) {
             const ft_instrument *instrument = &c->module->instruments[number];
             ft_channel *channel = &c->player->channels[CT_DPCM];
@@ -224,7 +224,7 @@ static bool convert_keys(const conversion *c, const ft_track *any_track) {
             effect->is_generated = true;
             ct_apu_settings_of(effect)->key = key;
             ft_dpcm_write(c->player, channel);
-            record_frame(c->soundtrack, &effect->timeline, c->player);
+            record_frame(c->input->soundtrack, &effect->timeline, c->player);
             ct_apu_append_ending(&effect->timeline, c->player->current, false);
             effect->timeline.loops = ct_timeline_cell(&effect->timeline, 0, CT_DPCM)->unit & CT_DPCM_LOOPS;
             effect->timeline.loop_start = 1;
@@ -249,21 +249,31 @@ static bool plays_by_dn_rules(const ft_module *module, const char *file, ct_engi
     return module->wants_dn || ct_import_is_named(file, ".0cc") || ct_import_is_named(file, ".dnm");
 }
 
-bool ft_convert(ct_soundtrack *soundtrack, const ft_module *module, const char *file,
-                const ct_import_options *options, ct_diags *diags) {
-    if (!ct_import_has_track(options, module->track_count, diags) ||
+static bool read_module(const ct_input *input) {
+    const ct_import_options *options = input->options;
+    ct_diags *diags = input->diags;
+    g_autoptr(ft_module) module = ft_module_new();
+    bool is_binary = ct_signature_bytes(&ct_famitracker_format, input->content);
+    if (!(is_binary ? ft_read_binary(module, input->content, diags)
+                    : ft_read_text(module, input->content, diags)) ||
+        !ct_import_has_track(options, module->track_count, diags) ||
         (module->channels != CT_APU_CHANNELS &&
          !ct_import_drop_expansion(module->expansion, options, diags)) ||
-        !adopt_settings(soundtrack, module, diags))
+        !adopt_settings(input->soundtrack, module, diags))
         return false;
     g_autofree ft_player *player = g_new(ft_player, 1);
-    conversion c = {soundtrack, module, file, plays_by_dn_rules(module, file, options->engine),
-                    options,    player, diags};
+    conversion c = {input, module, plays_by_dn_rules(module, input->file, options->engine), player};
     for (int number = 0; number < module->track_count; number++) {
         ct_progress_report(options->progress, "playing", number, module->track_count);
-        if ((!options->track || options->track == number + 1) && !convert_track(&c, number))
+        if (ct_input_wants_track(input, number + 1) && !convert_track(&c, number))
             return false;
     }
-    return !options->with_keys || options->as_effects || has_keys(soundtrack) ||
+    return !options->with_keys || options->as_effects || has_keys(input->soundtrack) ||
            convert_keys(&c, module->tracks[0]);
 }
+
+const ct_file_format ct_famitracker_format = {"a FamiTracker module (.ftm, .0cc, .dnm) or its text export",
+                                              {".ftm", ".0cc", ".dnm", ".txt"},
+                                              {"FamiTracker Module", "Dn-FamiTracker Module"},
+                                              .recognise = ft_is_text,
+                                              .read = read_module};

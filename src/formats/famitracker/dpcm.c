@@ -1,7 +1,9 @@
-// The DPCM channel. Its `period` holds the sample rate.
-#include "formats/famitracker/channel.h"
+// The DPCM channel: which sample a note plays, the effects that change it, and its registers. The channel's
+// `period` holds the sample's rate.
+#include "formats/famitracker/player.h"
 
-enum { DN_PADDING = 0xAA };
+enum { CONTROL = 0x4010, LOAD, ADDRESS, LENGTH, STATUS = 0x4015 };
+enum { SAMPLE_OFF = 0x0F, SAMPLE_ON = 0x1F, DN_PADDING = 0xAA };
 
 // Wxx and Xxx last for their own row only.
 void ft_dpcm_begin_cell(ft_channel *channel) {
@@ -11,7 +13,9 @@ void ft_dpcm_begin_cell(ft_channel *channel) {
 
 // Dn-FamiTracker does not count the frame in which the wait is set; 0.4.6 does.
 static void rewind_repeat(const ft_player *player, ft_dpcm *dpcm) {
-    dpcm->repeat_wait = dpcm->repeat_frames ? dpcm->repeat_frames + player->dn : 0;
+    dpcm->repeat_wait = dpcm->repeat_frames;
+    if (dpcm->repeat_frames && player->dn)
+        dpcm->repeat_wait++;
 }
 
 static void trigger(const ft_player *player, ft_dpcm *dpcm) {
@@ -22,6 +26,7 @@ static void trigger(const ft_player *player, ft_dpcm *dpcm) {
 void ft_dpcm_apply_effect(const ft_player *player, ft_channel *channel, ft_effect effect) {
     ft_dpcm *dpcm = &channel->dpcm;
     switch (effect.letter) {
+    case 'S': ft_apply_shared_effect(player, channel, effect); break;
     case 'W': dpcm->rate_override = effect.value & 15; break;
     case 'X':
         dpcm->repeat_frames = player->dn ? MAX(effect.value, 1) : effect.value + 1;
@@ -63,29 +68,33 @@ bool ft_dpcm_play_key(const ft_player *player, ft_channel *channel, const ft_ins
     return true;
 }
 
+void ft_dpcm_silence(ft_player *player) {
+    ct_apu_listener_write(&player->apu, STATUS, SAMPLE_OFF);
+    ct_apu_listener_write(&player->apu, LOAD, 0);
+}
+
 void ft_dpcm_write(ft_player *player, ft_channel *channel) {
     ct_apu_listener *apu = &player->apu;
     ft_dpcm *dpcm = &channel->dpcm;
     if (dpcm->load >= 0)
-        ct_apu_listener_write(apu, 0x4011, dpcm->load);
+        ct_apu_listener_write(apu, LOAD, dpcm->load);
     dpcm->load = -1;
     if (dpcm->repeat_frames && --dpcm->repeat_wait == 0) {
         dpcm->repeat_wait = dpcm->repeat_frames;
         dpcm->armed = dpcm->triggered = true;
     }
     if (channel->released) {
-        ct_apu_listener_write(apu, 0x4015, 0x0F);
+        ct_apu_listener_write(apu, STATUS, SAMPLE_OFF);
         channel->released = dpcm->armed = false;
     } else if (dpcm->armed && !channel->gate) {
-        ct_apu_listener_write(apu, 0x4015, 0x0F);
-        ct_apu_listener_write(apu, 0x4011, 0);
+        ft_dpcm_silence(player);
         dpcm->armed = false;
     } else if (dpcm->armed && dpcm->triggered) {
-        ct_apu_listener_write(apu, 0x4010, (channel->period & 15) | dpcm->loops << 6);
-        ct_apu_listener_write(apu, 0x4012, dpcm->offset);
-        ct_apu_listener_write(apu, 0x4013, dpcm->length);
-        ct_apu_listener_write(apu, 0x4015, 0x0F);
-        ct_apu_listener_write(apu, 0x4015, 0x1F);
+        ct_apu_listener_write(apu, CONTROL, (channel->period & 15) | (dpcm->loops ? CT_DPCM_LOOPS : 0));
+        ct_apu_listener_write(apu, ADDRESS, dpcm->offset);
+        ct_apu_listener_write(apu, LENGTH, dpcm->length);
+        ct_apu_listener_write(apu, STATUS, SAMPLE_OFF);
+        ct_apu_listener_write(apu, STATUS, SAMPLE_ON);
         dpcm->triggered = false;
     }
 }

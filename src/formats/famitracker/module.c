@@ -1,6 +1,5 @@
+// Holds a module. Tracks, sequences, samples and patterns are made when they are first named, in any order.
 #include "formats/famitracker/module.h"
-
-#include "chips/apu/apu.h"
 
 ft_module *ft_module_new(void) {
     ft_module *module = g_new0(ft_module, 1);

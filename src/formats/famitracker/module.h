@@ -1,9 +1,10 @@
-// A FamiTracker module as its binary and text readers leave it.
+// A FamiTracker module, as its binary and text readers leave it. A *track* is a list of *orders* (the
+// tracker's "frames"), each of which names one *pattern* of *cells* for each channel. Two trackers' rules
+// exist: those of FamiTracker 0.4.6, and the *later* ones of 0CC- and Dn-FamiTracker.
 #pragma once
 
 #include "base/bytes.h"
-#include "base/diag.h"
-#include "song/soundtrack.h"
+#include "chips/apu/apu.h"
 
 enum {
     FT_MAX_CHANNELS = 28,
@@ -28,12 +29,15 @@ enum {
 enum { FT_NO_NOTE = 0xF0, FT_RELEASE, FT_CUT, FT_ECHO };
 enum { FT_NO_INSTRUMENT = 64, FT_HOLD_INSTRUMENT = 0xFF, FT_NO_VOLUME = 16 };
 
+// By the later rules, Exx from EE0 to EE3 switches the hardware units, and Sxx from S80 up on the triangle
+// loads its linear counter.
+enum { FT_HARDWARE_MODES = 0xE0, FT_LINEAR_COUNTER = 0x80 };
 typedef struct {
     char letter; // as the tracker shows it; 0 for none
     uint8_t value;
 } ft_effect;
 
-// A field whose number in a binary module means nothing. The trackers open such files all the same.
+// Which field of a cell has a number that is out of range. The trackers open such files all the same.
 typedef enum {
     FT_NO_STRAY,
     FT_STRAY_NOTE,
@@ -72,7 +76,8 @@ typedef struct {
 typedef struct {
     ft_chip chip;
     const ft_sequence *sequences[FT_SEQUENCE_KINDS]; // NULL where switched off
-    const ft_sequence *unticked[FT_SEQUENCE_KINDS];  // what a slot that is switched off still points at
+    const ft_sequence
+        *unticked[FT_SEQUENCE_KINDS]; // the sequence that a slot still names although it is switched off
     ft_key keys[FT_NOTES];
 } ft_instrument;
 
@@ -121,7 +126,12 @@ void ft_track_set_cell(ft_track *track, int channel, int pattern, int row, ft_ce
 
 ft_cell ft_track_cell(const ft_track *track, int channel, int order, int row);
 
-bool ft_is_binary(ct_reader in);
+// binary.c and text.c
 bool ft_read_binary(ft_module *module, ct_reader in, ct_diags *diags);
-bool ft_is_text(ct_reader in);
+bool ft_is_text(const char *file, ct_reader in);
 bool ft_read_text(ft_module *module, ct_reader in, ct_diags *diags);
+
+// survey.c. Whether any track, pattern or sequence, used or not, has something of the later trackers'.
+bool ft_has_later_features(const ft_module *module);
+// Lists the track's effects and features in `song`. Without `dn`, warns of those that 0.4.6 ignores.
+void ft_survey_track(ct_song *song, const ft_module *module, const ft_track *track, bool dn, ct_diags *diags);

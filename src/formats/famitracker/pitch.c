@@ -1,6 +1,6 @@
 // Notes, periods, slides and vibrato. A channel's `period` is the chip's, except with Dn-FamiTracker's
 // linear pitch, where it counts 32nds of a semitone upwards, and on the noise channel, where it is a note.
-#include "formats/famitracker/channel.h"
+#include "formats/famitracker/player.h"
 
 #include <math.h>
 
@@ -20,6 +20,7 @@ static void tune_note(ft_player *player, int note) {
     player->exact_scale[note] = (float)(clocks - detune);
 }
 
+// The trackers' own arithmetic is followed, down to their value of pi, since it decides the rounding.
 void ft_build_pitch_tables(ft_player *player) {
     static const double sine_peaks[] = {1, 1.5, 2.5, 4, 5, 7, 10, 12, 14, 17, 22, 30, 44, 64, 96, 128};
     static const int ramp_peaks[] = {1, 1, 2, 3, 4, 7, 8, 15, 16, 31, 32, 63, 64, 127, 128, 255};
@@ -38,6 +39,7 @@ static bool is_linear(const ft_player *player) {
 }
 
 int ft_note_period(const ft_player *player, const ft_channel *channel, int note) {
+    // The trackers set a high bit on a noise's note, so that its period is never 0, which means "no note".
     if (channel->number == CT_NOISE)
         return note | (player->dn ? 0x100 : 0x10);
     note = CLAMP(note, 0, FT_NOTES - 1);
@@ -68,13 +70,15 @@ void ft_head_for(ft_channel *channel, int period, bool may_glide) {
 
 void ft_start_slide(const ft_player *player, ft_channel *channel, ft_effect effect) {
     bool noise = channel->number == CT_NOISE;
-    channel->note += (effect.letter == 'Q' ? 1 : -1) * (effect.value & 15);
+    channel->note += ft_semitones_of(effect);
     channel->glide_speed = (effect.value >> 4) * 2 + 1;
     channel->glide_value = effect.value;
     channel->glide_target =
         player->dn && noise ? channel->note : ft_note_period(player, channel, channel->note);
     // In 0.4.6 the letter fixes which way the period moves, and the noise's runs the other way.
-    channel->glide = (char)(!player->dn && noise ? 'Q' + 'R' - effect.letter : effect.letter);
+    channel->glide = effect.letter;
+    if (!player->dn && noise)
+        channel->glide = effect.letter == 'Q' ? 'R' : 'Q';
 }
 
 static void step_arpeggio(const ft_player *player, ft_channel *channel) {
@@ -110,17 +114,19 @@ void ft_step_glide(const ft_player *player, ft_channel *channel) {
     if (channel->glide == '0' && channel->glide_value) {
         step_arpeggio(player, channel);
     } else if ((channel->glide == '1' || channel->glide == '2') && (player->dn || channel->period > 0)) {
-        int direction = (channel->glide == '1') == is_linear(player) ? 1 : -1;
+        // 1xx raises the pitch, which lowers a period but raises a linear pitch.
+        int up = is_linear(player) ? 1 : -1, direction = channel->glide == '1' ? up : -up;
         ft_set_period(player, channel, channel->period + direction * channel->glide_speed);
     } else if (channel->glide == '3' && (player->dn || channel->glide_target > 0)) {
         approach_target(player, channel);
-    } else if (ft_is_slide(channel->glide) && (player->dn ? approach_target : pass_target)(player, channel)) {
+    } else if (ft_is_slide(channel->glide) &&
+               (player->dn ? approach_target(player, channel) : pass_target(player, channel))) {
         channel->glide = 0;
         channel->glide_target = 0;
     }
 }
 
-// `phase` runs through half a cycle in 32 steps.
+// The height of the wave's first half, through which `phase` runs in 32 steps.
 static int arch(const ft_player *player, int depth, int phase) {
     return player->waves[depth][phase < 16 ? phase : 31 - phase];
 }

@@ -1,6 +1,6 @@
 // The sequencer: which row plays when. In each frame it reads a row if one is due, moves the position on,
 // lets every channel run its effects and sequences, and then writes the registers.
-#include "formats/famitracker/channel.h"
+#include "formats/famitracker/player.h"
 
 enum { DEFAULT_SPEED = 6, TICKS_PER_BEAT = 24 };
 
@@ -50,7 +50,11 @@ void ft_apply_song_effects(ft_player *player, const ft_cell *cell) {
         case 'F': set_speed_or_tempo(player, MAX(effect.value, 1)); break;
         case 'B': player->jump_to = effect.value; break;
         case 'D': player->skip_to = effect.value; break;
-        case 'C': *(player->dn ? &player->halting : &player->halted) = true; break;
+        case 'C':
+            // 0.4.6 stops at once, and Dn-FamiTracker at the end of the row.
+            player->halting = true;
+            player->halted = !player->dn;
+            break;
         case 'O':
             if (find_groove(player, effect.value)) {
                 player->groove = find_groove(player, effect.value);
@@ -88,15 +92,17 @@ static void read_row(ft_player *player) {
     player->current = player->next;
     for (int number = 0; number < player->module->channels; number++) {
         ft_cell cell = ft_track_cell(player->track, number, player->current.order, player->current.row);
-        for (int column = 0; number < CT_APU_TONES && column < FT_MAX_EFFECTS; column++)
-            if (cell.effects[column].letter == 'Z')
-                player->cue = cell.effects[column].value;
+        const ft_effect *cue = ft_last_effect(&cell, "Z");
+        if (cue && number < CT_APU_TONES)
+            player->cue = cue->value;
         ft_channel_take_cell(player, &player->channels[number], cell);
     }
     move_on(player);
 }
 
-// With a tempo of 0 ("fixed"), a row lasts exactly `speed` frames.
+// Each row adds a minute's frames to `row_time`, and each frame takes off a minute's rows, so that rows which
+// are no whole number of frames come out right on average. With a tempo of 0 ("fixed"), a row lasts exactly
+// `speed` frames.
 static void count_row_time(ft_player *player) {
     int ticks = player->tempo * TICKS_PER_BEAT;
     if (player->row_time <= 0)

@@ -1,8 +1,9 @@
 // Turns each channel's state into the register writes that the tracker makes in a frame.
-#include "formats/famitracker/channel.h"
+#include "formats/famitracker/player.h"
 
 enum { SILENT = 0x30, SWEEP_OFF = 0x08, SWEEP_UNWRITTEN = 0x80 };
 
+// `offset` is 0 for the envelope, 1 for the sweep, and 2 and 3 for the period's low and high byte.
 static void put(ft_player *player, const ft_channel *channel, int offset, int value) {
     ct_apu_listener_write(&player->apu, CT_APU_BASE + channel->number * 4 + offset, value);
 }
@@ -11,6 +12,7 @@ static void put_high(ft_player *player, const ft_channel *channel, int period) {
     put(player, channel, 3, period >> 8 | channel->length << 3);
 }
 
+// Switching the frame counter to five steps and back clocks the sweeps, envelopes and counters at once.
 static void clock_hardware_units(ft_player *player) {
     ct_apu_listener_write(&player->apu, 0x4017, 0x80);
     ct_apu_listener_write(&player->apu, 0x4017, 0x00);
@@ -19,7 +21,7 @@ static void clock_hardware_units(ft_player *player) {
 // Neither rounding nor tremolo may silence a note whose sequence and column are both above 0.
 static int output_volume(const ft_player *player, const ft_channel *channel) {
     int volume = channel->sequence_volume * (channel->volume >> FT_VOLUME_SHIFT) / 15;
-    int lowest = channel->sequence_volume > 0 && channel->volume > 0;
+    int lowest = channel->sequence_volume > 0 && channel->volume > 0 ? 1 : 0;
     volume -= ft_tremolo_dip(player, channel);
     return CLAMP(volume, lowest, 15);
 }
@@ -28,7 +30,8 @@ static int output_volume(const ft_player *player, const ft_channel *channel) {
 static bool write_envelope(ft_player *player, const ft_channel *channel) {
     int volume = output_volume(player, channel);
     bool on = channel->gate && (volume || player->dn);
-    int control = (channel->duty & 3) << 6 | channel->halts_length << 5 | !channel->hardware_envelope << 4;
+    int control = (channel->duty & 3) << 6 | (channel->halts_length ? CT_APU_HALT : 0) |
+                  (channel->hardware_envelope ? 0 : CT_APU_CONSTANT_VOLUME);
     put(player, channel, 0, on ? control | volume : SILENT);
     return on;
 }
@@ -88,11 +91,11 @@ void ft_write_channel(ft_player *player, ft_channel *channel) {
 
 void ft_write_silence(ft_player *player) {
     for (int number = 0; number < CT_APU_TONES; number++) {
-        const uint8_t values[] = {number == CT_TRIANGLE ? 0 : SILENT, number <= CT_PULSE2 ? SWEEP_OFF : 0, 0,
-                                  0};
-        for (int offset = 0; offset < 4; offset++)
-            put(player, &player->channels[number], offset, values[offset]);
+        const ft_channel *channel = &player->channels[number];
+        put(player, channel, 0, number == CT_TRIANGLE ? 0 : SILENT);
+        put(player, channel, 1, number <= CT_PULSE2 ? SWEEP_OFF : 0);
+        put(player, channel, 2, 0);
+        put(player, channel, 3, 0);
     }
-    ct_apu_listener_write(&player->apu, 0x4015, 0x0F);
-    ct_apu_listener_write(&player->apu, 0x4011, 0);
+    ft_dpcm_silence(player);
 }

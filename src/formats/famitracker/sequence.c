@@ -1,5 +1,6 @@
-// Runs an instrument's five sequences.
-#include "formats/famitracker/channel.h"
+// Runs an instrument's five sequences: volume, arpeggio, pitch, hi-pitch and duty. Each gives one item a
+// frame, and may have a loop and a release point.
+#include "formats/famitracker/player.h"
 
 // A sequence that the new instrument shares with the old one carries on. With `unticked_too`, so does one
 // whose number stands in a slot that is switched off, as in 0.4.6 when there is no note.
@@ -48,7 +49,9 @@ static void apply_arpeggio(const ft_player *player, ft_channel *channel, int mod
 static int pulse_duty(const ft_channel *channel, int item) {
     static const int from_vrc6[] = {0, 0, 1, 1, 1, 1, 2, 2};
     ft_chip chip = channel->loaded && channel->number <= CT_PULSE2 ? channel->loaded->chip : FT_2A03;
-    return chip == FT_VRC6 ? from_vrc6[item & 7] : chip == FT_5B ? 2 : item;
+    if (chip == FT_VRC6)
+        return from_vrc6[item & 7];
+    return chip == FT_5B ? 2 : item;
 }
 
 static void apply_item(const ft_player *player, ft_channel *channel, int kind, int mode, int item) {
@@ -70,7 +73,9 @@ static void apply_item(const ft_player *player, ft_channel *channel, int kind, i
 // a loop that lies after that point.
 static void advance(const ft_player *player, ft_run *run, bool released) {
     const ft_sequence *sequence = run->sequence;
-    bool at_release = run->position++ == sequence->release, at_end = run->position >= sequence->count;
+    bool at_release = run->position == sequence->release;
+    run->position++;
+    bool at_end = run->position >= sequence->count;
     bool loops_before = sequence->loop >= 0 && sequence->loop < sequence->release;
     bool loops_after = sequence->loop >= 0 && !loops_before && (sequence->release < 0 || player->dn);
     if ((loops_before && !released && (at_release || at_end)) || (loops_after && at_end))

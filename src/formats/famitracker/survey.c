@@ -1,7 +1,64 @@
-#include "formats/famitracker/survey.h"
+// Looks at what a module uses, without playing it: to tell which tracker it comes from, to list each track's
+// features, and to warn of those that the chosen rules would ignore.
+#include "formats/famitracker/module.h"
 
-#include "chips/apu/apu.h"
-#include "formats/famitracker/origin.h"
+// ---- Which tracker ----
+// 0CC-FamiTracker and early Dn-FamiTracker give their modules the header of FamiTracker 0.4.6, so they are
+// told by what that tracker could not have written. Sunsoft's chip and several chips at once are no sign,
+// since modified builds of 0.4 have those too.
+
+// Whether the letter is that of an effect which FamiTracker 0.4.6 lacks.
+static bool is_later_letter(char letter) {
+    return letter && strchr("KLMNOT=", letter);
+}
+
+// In 0.4.6, EE0 to EE3 would be volumes far beyond 15, and S80 up is a cut that is seconds away.
+static bool is_later_effect(ft_effect effect, int channel) {
+    return is_later_letter(effect.letter) ||
+           (effect.letter == 'E' && (effect.value & ~3) == FT_HARDWARE_MODES) ||
+           (effect.letter == 'S' && channel == CT_TRIANGLE && effect.value >= FT_LINEAR_COUNTER);
+}
+
+static bool is_later_cell(const ft_cell *cell, int channel) {
+    bool is_later = cell->note >= FT_ECHO || cell->instrument == FT_HOLD_INSTRUMENT;
+    for (int column = 0; column < FT_MAX_EFFECTS; column++)
+        is_later |= is_later_effect(cell->effects[column], channel);
+    return is_later;
+}
+
+static bool is_later_track(const ft_track *track) {
+    for (int channel = 0; channel < FT_MAX_CHANNELS; channel++) {
+        for (int pattern = 0; pattern < FT_MAX_PATTERNS; pattern++) {
+            const GArray *cells = track->patterns[channel][pattern];
+            for (guint row = 0; cells && row < cells->len; row++)
+                if (is_later_cell(&g_array_index(cells, ft_cell, row), channel))
+                    return true;
+        }
+    }
+    return !track->tempo; // "fixed tempo"
+}
+
+static bool has_later_sequence(const ft_module *module) {
+    for (int chip = 0; chip < FT_CHIPS; chip++) {
+        for (int number = 0; number < FT_MAX_SEQUENCES; number++) {
+            const ft_sequence *arpeggio = module->sequences[chip][FT_ARPEGGIO][number],
+                              *pitch = module->sequences[chip][FT_PITCH][number];
+            if ((arpeggio && arpeggio->count && arpeggio->mode == FT_ARP_SCHEME) ||
+                (pitch && pitch->count && pitch->mode == FT_PITCH_ABSOLUTE))
+                return true;
+        }
+    }
+    return false;
+}
+
+bool ft_has_later_features(const ft_module *module) {
+    for (int number = 0; number < module->track_count; number++)
+        if (is_later_track(module->tracks[number]))
+            return true;
+    return has_later_sequence(module);
+}
+
+// ---- A track's features ----
 
 typedef struct {
     ct_song *song;
@@ -12,7 +69,7 @@ typedef struct {
     bool seen_instruments[FT_MAX_INSTRUMENTS], seen_strays[FT_STRAYS];
 } survey;
 
-// Returns true the first time.
+// Lists a feature. Returns false if it was listed already.
 static bool add(survey *s, const char *feature) {
     if (g_ptr_array_find_with_equal_func(s->song->features, feature, g_str_equal, NULL))
         return false;
@@ -82,7 +139,7 @@ static void survey_cell(survey *s, ft_cell cell) {
         if (!letter)
             continue;
         char name[] = {letter, 'x', strchr("047AHIMNQRT", letter) ? 'y' : 'x', 0};
-        if (ft_is_later_letter(letter))
+        if (is_later_letter(letter))
             add_dn_only(s, name);
         else
             add(s, name);
@@ -96,10 +153,13 @@ static bool is_detuned(const ft_module *module) {
     return detuned;
 }
 
+// Effects, such as 4xy, come first.
 static int by_name(const void *a, const void *b) {
     const char *first = *(const char *const *)a, *second = *(const char *const *)b;
-    int effects_first = (strlen(second) == 3) - (strlen(first) == 3);
-    return effects_first ? effects_first : g_ascii_strcasecmp(first, second);
+    bool first_is_effect = strlen(first) == 3, second_is_effect = strlen(second) == 3;
+    if (first_is_effect != second_is_effect)
+        return first_is_effect ? -1 : 1;
+    return g_ascii_strcasecmp(first, second);
 }
 
 void ft_survey_track(ct_song *song, const ft_module *module, const ft_track *track, bool dn,

@@ -1,13 +1,14 @@
-// Reads the text export of FamiTracker 0.4 and Dn-FamiTracker: one command a line, in any letter case.
-#include "formats/famitracker/line.h"
-
-#include "chips/apu/apu.h"
-#include "formats/famitracker/origin.h"
+// Reads the text export of FamiTracker 0.4 and Dn-FamiTracker. Each line is one command, in any letter case,
+// which a table leads to its reader. Those take the line word by word; after the first problem they get
+// harmless values, and that problem is reported with its line.
+#include "formats/famitracker/module.h"
 
 typedef struct {
     ft_module *module;
-    ft_line line;
-    int variant; // the current command's entry in COMMANDS says which of its kind it is
+    const char *at; // the rest of the line
+    GString *word;  // the word that was taken last
+    char *problem;  // the first, or NULL
+    int variant;    // from the current command's entry in COMMANDS, for readers that serve several
     ft_track *track;
     int pattern;
     GByteArray *sample;
@@ -16,17 +17,154 @@ typedef struct {
     bool exported, ended;   // the tracker's opening and closing comments were seen
 } parser;
 
-static int decimal(parser *p, const char *what, int low, int high) {
-    return ft_line_decimal(&p->line, what, low, high);
+// ---- Words, numbers and cells ----
+
+G_GNUC_PRINTF(2, 3) static void fail(parser *p, const char *format, ...) {
+    if (p->problem)
+        return;
+    va_list args;
+    va_start(args, format);
+    p->problem = g_strdup_vprintf(format, args);
+    va_end(args);
 }
 
+// Also true once there is a problem, so that loops end.
+static bool line_ended(parser *p) {
+    while (g_ascii_isspace(*p->at))
+        p->at++;
+    return !*p->at || p->problem;
+}
+
+// Two quotes in a row stand for one.
+static void take_quoted(parser *p) {
+    for (p->at++; *p->at; p->at++) {
+        if (*p->at == '"') {
+            p->at++;
+            if (*p->at != '"')
+                return;
+        }
+        g_string_append_c(p->word, *p->at);
+    }
+}
+
+// A bare or quoted word, which is empty at the end of the line.
+static const char *take_word(parser *p) {
+    g_string_truncate(p->word, 0);
+    if (line_ended(p))
+        return "";
+    if (*p->at == '"')
+        take_quoted(p);
+    else
+        while (*p->at && !g_ascii_isspace(*p->at))
+            g_string_append_c(p->word, *p->at++);
+    return p->word->str;
+}
+
+static void fail_expecting(parser *p, const char *what) {
+    g_autofree char *start = g_strndup(p->word->str, 20);
+    g_autofree char *found = g_strescape(start, NULL);
+    if (*found)
+        fail(p, "expected %s, found \"%s\"", what, found);
+    else
+        fail(p, "expected %s, found the end of the line", what);
+}
+
+static void take_colon(parser *p) {
+    if (!g_str_equal(take_word(p), ":"))
+        fail_expecting(p, "a colon");
+}
+
+// Out of range, this records a problem and returns `low`.
+static int number(parser *p, const char *digits, int base, const char *what, int low, int high) {
+    gint64 value = 0;
+    if (g_ascii_string_to_signed(digits, base, low, high, &value, NULL))
+        return (int)value;
+    g_autofree char *range = base == 16 ? g_strdup_printf("%s (%X to %X)", what, low, high)
+                                        : g_strdup_printf("%s (%d to %d)", what, low, high);
+    fail_expecting(p, range);
+    return low;
+}
+
+static int decimal(parser *p, const char *what, int low, int high) {
+    return number(p, take_word(p), 10, what, low, high);
+}
+
+static int hex(parser *p, const char *what, int high) {
+    return number(p, take_word(p), 16, what, 0, high);
+}
+
+// pitch = letter ("-" | "." | "#" | "+" | "b" | "f") octave; an accidental never changes the octave.
+static int pitch_of(const char *word) {
+    static const char letters[] = "C.D.EF.G.A.B";
+    const char *letter = word[0] == '.' ? NULL : strchr(letters, g_ascii_toupper(word[0]));
+    if (!letter || !strchr("-.#+bf", word[1]) || word[2] < '0' || word[2] > '7')
+        return -1;
+    int semitone = (int)(letter - letters);
+    if (strchr("#+", word[1]))
+        semitone++;
+    else if (strchr("bf", word[1]))
+        semitone--;
+    return (word[2] - '0') * 12 + (semitone + 12) % 12;
+}
+
+// note = "..." | "---" | "===" | "^-" digit | pitch; on the noise channel, hex_digit "-#" for a pitch.
+static int note_of(const char *word, int channel) {
+    if (strlen(word) != 3)
+        return -1;
+    if (g_str_equal(word, "..."))
+        return FT_NO_NOTE;
+    if (g_str_equal(word, "---"))
+        return FT_CUT;
+    if (g_str_equal(word, "==="))
+        return FT_RELEASE;
+    if (g_str_has_prefix(word, "^-") && word[2] >= '0' && word[2] < '0' + FT_ECHOES)
+        return FT_ECHO + word[2] - '0';
+    return channel == CT_NOISE ? g_ascii_xdigit_value(word[0]) : pitch_of(word);
+}
+
+// effect = "..." | letter hex_digit hex_digit
+static ft_effect take_effect(parser *p) {
+    const char *word = take_word(p);
+    if (g_str_equal(word, "..."))
+        return (ft_effect){0};
+    char letter = g_ascii_toupper(word[0]);
+    if (strlen(word) != 3 || !strchr("012347ABCDEFGHIJKLMNOPQRSTVWXYZ=", letter)) {
+        fail_expecting(p, "an effect such as 4A3, or ...");
+        return (ft_effect){0};
+    }
+    return (ft_effect){letter, number(p, word + 1, 16, "an effect's value", 0, 0xFF)};
+}
+
+// cell = note (".." | "&&" | instrument) ("." | volume) effect[effect_columns]
+static ft_cell take_cell(parser *p, int channel, int effect_columns) {
+    ft_cell cell = FT_EMPTY_CELL;
+    int note = note_of(take_word(p), channel);
+    if (note < 0)
+        fail_expecting(p, channel == CT_NOISE ? "a noise note such as A-#" : "a note such as C#4");
+    else
+        cell.note = note;
+    const char *word = take_word(p);
+    if (g_str_equal(word, "&&"))
+        cell.instrument = FT_HOLD_INSTRUMENT;
+    else if (!g_str_equal(word, ".."))
+        cell.instrument = number(p, word, 16, "an instrument", 0, FT_MAX_INSTRUMENTS - 1);
+    word = take_word(p);
+    if (!g_str_equal(word, "."))
+        cell.volume = number(p, word, 16, "a volume", 0, 15);
+    for (int column = 0; column < effect_columns; column++)
+        cell.effects[column] = take_effect(p);
+    return cell;
+}
+
+// ---- Commands ----
+
 static void skip_rest(parser *p) {
-    p->line.at += strlen(p->line.at);
+    p->at += strlen(p->at);
 }
 
 static void read_credit(parser *p) {
     char **fields[] = {&p->module->title, &p->module->author, &p->module->copyright};
-    ct_set_text(fields[p->variant], ft_line_word(&p->line));
+    ct_set_text(fields[p->variant], take_word(p));
 }
 
 static void read_machine(parser *p) {
@@ -73,8 +211,8 @@ static void read_sequence(parser *p, ft_sequence *sequence) {
     int loop = decimal(p, "a loop point", -1, FT_MAX_ITEMS);
     int release = decimal(p, "a release point", -1, FT_MAX_ITEMS);
     *sequence = (ft_sequence){.mode = decimal(p, "a sequence mode", 0, 255)};
-    ft_line_colon(&p->line);
-    while (!ft_line_ended(&p->line) && sequence->count < FT_MAX_ITEMS)
+    take_colon(p);
+    while (!line_ended(p) && sequence->count < FT_MAX_ITEMS)
         sequence->items[sequence->count++] = (int8_t)decimal(p, "a sequence value", INT8_MIN, INT8_MAX);
     sequence->loop = loop <= sequence->count ? loop : -1;
     sequence->release = release <= sequence->count ? release : -1;
@@ -105,8 +243,8 @@ static void read_instrument(parser *p) {
     *instrument = (ft_instrument){.chip = p->variant};
     for (int kind = 0; p->variant != FT_VRC7 && p->variant != FT_FDS && kind < FT_SEQUENCE_KINDS; kind++) {
         int number = decimal(p, "a sequence number", -1, FT_MAX_SEQUENCES - 1);
-        (number >= 0 ? instrument->sequences : instrument->unticked)[kind] =
-            ft_module_sequence(p->module, p->variant, kind, MAX(number, 0));
+        const ft_sequence **slots = number >= 0 ? instrument->sequences : instrument->unticked;
+        slots[kind] = ft_module_sequence(p->module, p->variant, kind, MAX(number, 0));
     }
     skip_rest(p);
 }
@@ -120,7 +258,7 @@ static void read_key(parser *p) {
     key->rate = decimal(p, "a sample rate", 0, 15);
     key->rate |= decimal(p, "a loop flag", 0, 1) << 7;
     decimal(p, "a sample loop point", 0, 0);
-    key->load = ft_line_ended(&p->line) ? -1 : decimal(p, "a delta counter value", -1, 127);
+    key->load = line_ended(p) ? -1 : decimal(p, "a delta counter value", -1, 127);
 }
 
 // DPCMDEF number size name
@@ -133,13 +271,13 @@ static void read_sample(parser *p) {
 
 // DPCM ":" byte*
 static void read_sample_bytes(parser *p) {
-    ft_line_colon(&p->line);
-    while (!ft_line_ended(&p->line)) {
-        uint8_t byte = ft_line_hex(&p->line, "a sample byte", 0xFF);
+    take_colon(p);
+    while (!line_ended(p)) {
+        uint8_t byte = hex(p, "a sample byte", 0xFF);
         if (p->sample && p->sample->len < p->sample_size)
             g_byte_array_append(p->sample, &byte, 1);
         else
-            ft_line_fail(&p->line, "there are more sample bytes than DPCMDEF announced");
+            fail(p, "there are more sample bytes than DPCMDEF announced");
     }
 }
 
@@ -147,63 +285,64 @@ static void read_sample_bytes(parser *p) {
 static void read_groove(parser *p) {
     ft_groove *groove = &p->module->grooves[decimal(p, "a groove number", 0, FT_MAX_GROOVES - 1)];
     groove->count = decimal(p, "a groove length", 1, FT_MAX_GROOVE_STEPS);
-    ft_line_colon(&p->line);
+    take_colon(p);
     for (int step = 0; step < groove->count; step++)
         groove->speeds[step] = decimal(p, "a speed", 1, 255);
 }
 
 // USEGROOVE ":" track*
 static void read_groove_tracks(parser *p) {
-    ft_line_colon(&p->line);
-    while (!ft_line_ended(&p->line))
+    take_colon(p);
+    while (!line_ended(p))
         p->groove_tracks |= UINT64_C(1) << (decimal(p, "a track number", 1, FT_MAX_TRACKS) - 1);
 }
 
 // TRACK rows speed tempo name
 static void read_track(parser *p) {
     if (p->module->track_count == FT_MAX_TRACKS) {
-        ft_line_fail(&p->line, "a module holds at most %d tracks", FT_MAX_TRACKS);
+        fail(p, "a module holds at most %d tracks", FT_MAX_TRACKS);
         return;
     }
     p->track = ft_module_track(p->module, p->module->track_count);
     p->track->rows = decimal(p, "a number of rows", 1, FT_MAX_ROWS);
     p->track->speed = decimal(p, "a speed", 0, 255);
     p->track->tempo = decimal(p, "a tempo", 0, 255);
-    ct_set_text(&p->track->name, ft_line_word(&p->line));
+    ct_set_text(&p->track->name, take_word(p));
 }
 
 // COLUMNS ":" count*, one for each channel
 static void read_columns(parser *p) {
-    ft_line_colon(&p->line);
+    take_colon(p);
     int channel = 0;
-    while (channel < CT_APU_CHANNELS || (channel < FT_MAX_CHANNELS && !ft_line_ended(&p->line)))
+    while (channel < CT_APU_CHANNELS || (channel < FT_MAX_CHANNELS && !line_ended(p)))
         p->track->effect_columns[channel++] = decimal(p, "a number of effect columns", 1, FT_MAX_EFFECTS);
     p->module->channels = channel;
 }
 
 // ORDER frame ":" pattern[channels]
 static void read_order(parser *p) {
-    int order = ft_line_hex(&p->line, "a frame number", FT_MAX_ORDERS - 1);
+    int order = hex(p, "a frame number", FT_MAX_ORDERS - 1);
     p->track->order_count = MAX(p->track->order_count, order + 1);
-    ft_line_colon(&p->line);
+    take_colon(p);
     for (int channel = 0; channel < p->module->channels; channel++)
-        p->track->orders[order][channel] = ft_line_hex(&p->line, "a pattern number", FT_MAX_PATTERNS - 1);
+        p->track->orders[order][channel] = hex(p, "a pattern number", FT_MAX_PATTERNS - 1);
 }
 
 static void read_pattern(parser *p) {
-    p->pattern = ft_line_hex(&p->line, "a pattern number", FT_MAX_PATTERNS - 1);
+    p->pattern = hex(p, "a pattern number", FT_MAX_PATTERNS - 1);
 }
 
 // ROW number (":" cell)[channels]
 static void read_row(parser *p) {
-    int row = ft_line_hex(&p->line, "a row number", FT_MAX_ROWS - 1);
+    int row = hex(p, "a row number", FT_MAX_ROWS - 1);
     for (int channel = 0; channel < p->module->channels; channel++) {
-        ft_line_colon(&p->line);
-        ft_cell cell = ft_line_cell(&p->line, channel, p->track->effect_columns[channel]);
+        take_colon(p);
+        ft_cell cell = take_cell(p, channel, p->track->effect_columns[channel]);
         ft_track_set_cell(p->track, channel, p->pattern, row, cell);
     }
 }
 
+// As a command's variant: it must follow a TRACK.
 enum { IN_TRACK = -1 };
 
 typedef struct {
@@ -269,13 +408,15 @@ static const command *find_command(const char *name) {
     return NULL;
 }
 
+// ---- Lines ----
+
 static bool is_export_header(const char *comment) {
     g_autofree char *lower = g_ascii_strdown(comment, -1);
     return strstr(lower, "famitracker text export");
 }
 
 static void read_comment(parser *p) {
-    g_autofree char *lower = g_ascii_strdown(p->line.at, -1);
+    g_autofree char *lower = g_ascii_strdown(p->at, -1);
     if (is_export_header(lower)) {
         p->exported = true;
         p->module->wants_dn |= strstr(lower, "dn-") || strstr(lower, "0cc");
@@ -285,27 +426,26 @@ static void read_comment(parser *p) {
 }
 
 static void read_line(parser *p) {
-    if (ft_line_ended(&p->line))
+    if (line_ended(p))
         return;
-    if (*p->line.at == '#') {
+    if (*p->at == '#') {
         read_comment(p);
         return;
     }
-    const command *found = find_command(ft_line_word(&p->line));
+    const command *found = find_command(take_word(p));
     if (!found) {
-        g_autofree char *name = g_strescape(p->line.word->str, NULL);
-        ft_line_fail(&p->line, "\"%.20s\" is not a command of FamiTracker's text export", name);
+        g_autofree char *name = g_strescape(p->word->str, NULL);
+        fail(p, "\"%.20s\" is not a command of FamiTracker's text export", name);
     } else if (p->sample && p->sample->len < p->sample_size && found->read != read_sample_bytes) {
-        ft_line_fail(&p->line, "the sample before this has %u of its %u bytes", p->sample->len,
-                     p->sample_size);
+        fail(p, "the sample before this has %u of its %u bytes", p->sample->len, p->sample_size);
     } else if (found->variant == IN_TRACK && !p->track) {
-        ft_line_fail(&p->line, "%s comes before any TRACK", found->name);
+        fail(p, "%s comes before any TRACK", found->name);
     } else {
         p->variant = found->variant;
         p->module->wants_dn |= g_strv_contains(LATER_COMMANDS, found->name);
         found->read(p);
-        if (!ft_line_ended(&p->line))
-            ft_line_fail(&p->line, "there is more on the line than %s takes", found->name);
+        if (!line_ended(p))
+            fail(p, "there is more on the line than %s takes", found->name);
     }
 }
 
@@ -325,16 +465,17 @@ static bool next_line(ct_reader *in, GString *text) {
     return true;
 }
 
-bool ft_is_text(ct_reader in) {
+// It is if it has the export's opening comment, or if its first command is one of the export's.
+bool ft_is_text(G_GNUC_UNUSED const char *file, ct_reader in) {
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GString) word = g_string_new(NULL);
     ct_skip_byte_order_mark(&in);
     while (next_line(&in, text)) {
-        ft_line line = {.at = text->str, .word = word};
+        parser p = {.at = text->str, .word = word};
         if (is_export_header(text->str))
             return true;
-        if (!ft_line_ended(&line) && *line.at != '#')
-            return find_command(ft_line_word(&line));
+        if (!line_ended(&p) && *p.at != '#')
+            return find_command(take_word(&p));
     }
     return false;
 }
@@ -342,15 +483,15 @@ bool ft_is_text(ct_reader in) {
 bool ft_read_text(ft_module *module, ct_reader in, ct_diags *diags) {
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GString) word = g_string_new(NULL);
-    parser p = {.module = module, .line.word = word};
+    parser p = {.module = module, .word = word};
     ct_skip_byte_order_mark(&in);
     int number = 0;
-    while (!p.line.problem && next_line(&in, text)) {
+    while (!p.problem && next_line(&in, text)) {
         number++;
-        p.line.at = text->str;
+        p.at = text->str;
         read_line(&p);
     }
-    g_autofree char *problem = p.line.problem;
+    g_autofree char *problem = p.problem;
     if (p.exported && !p.ended && !ct_remaining(&in))
         return ct_error(
             diags, "the text is cut short: it stops at line %d, without \"# End of export\"; export it again",

@@ -1,3 +1,5 @@
+// Parses an NSF or an NSFe. An NSF is a fixed header and the program; an NSFe has the same facts as named
+// chunks, with titles and lengths for its tracks. An NSF2 is an NSF that such chunks may follow.
 #include "formats/nsf/file.h"
 
 enum { TEXT_BYTES = 32, PAL_BIT = 1, BOTH_BIT = 2, LOWEST_LOAD = 0x6000, MAX_PROGRAM_BYTES = 1 << 20 };
@@ -11,7 +13,7 @@ static void set_field(char **field, const uint8_t *bytes, size_t size) {
 static void read_strings(ct_reader *in, char **fields, int count) {
     for (int i = 0; i < count && ct_remaining(in); i++) {
         size_t size = strnlen((const char *)in->bytes + in->pos, ct_remaining(in));
-        set_field(&fields[i], ct_take(in, size), size);
+        set_field(&fields[i], ct_take_bytes(in, size), size);
         ct_read_u8(in);
     }
 }
@@ -23,8 +25,10 @@ static void read_addresses(ct_nsf *nsf, ct_reader *in) {
 }
 
 static void read_banks(ct_nsf *nsf, ct_reader *in) {
-    for (int slot = 0; slot < CT_NSF_SLOTS; slot++)
-        nsf->banked |= (nsf->banks[slot] = ct_read_u8(in)) != 0;
+    for (int slot = 0; slot < CT_NSF_SLOTS; slot++) {
+        nsf->banks[slot] = ct_read_u8(in);
+        nsf->banked |= nsf->banks[slot] != 0;
+    }
 }
 
 static bool is_named(const uint8_t *name, const char *wanted) {
@@ -72,12 +76,13 @@ static bool read_chunk(ct_nsf *nsf, const uint8_t *name, ct_reader in) {
 static bool read_chunks(ct_nsf *nsf, ct_reader in, ct_diags *diags) {
     while (ct_remaining(&in)) {
         size_t start = in.pos, size = (uint32_t)ct_read_s32le(&in);
-        const uint8_t *name = ct_take(&in, 4), *content = ct_take(&in, size);
+        const uint8_t *name = ct_take_bytes(&in, 4);
+        ct_reader content = ct_take_reader(&in, size);
         if (in.overrun)
             return ct_error(diags, "the file is cut short in the chunk at byte %zu; export it again", start);
         if (is_named(name, "NEND"))
             break;
-        if (!read_chunk(nsf, name, (ct_reader){content, size, 0, false}) && g_ascii_isupper(*name))
+        if (!read_chunk(nsf, name, content) && g_ascii_isupper(*name))
             return ct_error(diags,
                             "the chunk at byte %zu is of a kind that cartune does not know and may not skip; "
                             "export a plain NSF",
@@ -89,20 +94,21 @@ static bool read_chunks(ct_nsf *nsf, ct_reader in, ct_diags *diags) {
 // header = "NESM" 0x1A version:u8 tracks:u8 first:u8 load:u16 init:u16 play:u16 title author copyright
 //          ntsc_us:u16 banks:u8[8] pal_us:u16 region:u8 chips:u8 features:u8 program_bytes:u24
 static bool read_header(ct_nsf *nsf, ct_reader in, ct_diags *diags) {
+    ct_accept(&in, "NESM\x1A");
     int version = ct_read_u8(&in);
     nsf->tracks = ct_read_u16le(&in) & 0xFF;
     read_addresses(nsf, &in);
     for (size_t i = 0; i < G_N_ELEMENTS(nsf->credits); i++)
-        set_field(&nsf->credits[i], ct_take(&in, TEXT_BYTES), TEXT_BYTES);
+        set_field(&nsf->credits[i], ct_take_bytes(&in, TEXT_BYTES), TEXT_BYTES);
     nsf->frame_us[CT_NTSC] = ct_read_u16le(&in);
     read_banks(nsf, &in);
     nsf->frame_us[CT_PAL] = ct_read_u16le(&in);
     nsf->region_bits = ct_read_u8(&in);
     nsf->chips = ct_read_u8(&in);
-    uint32_t last = ct_read_s32le(&in);
-    nsf->features = version > 1 ? (int)(last & 0xFF) : 0;
-    size_t size = last >> 8 ? last >> 8 : ct_remaining(&in);
-    nsf->program = (ct_reader){ct_take(&in, size), size, 0, false};
+    int features = ct_read_u8(&in);
+    nsf->features = version > 1 ? features : 0;
+    size_t size = ct_read_u24le(&in);
+    nsf->program = ct_take_reader(&in, size ? size : ct_remaining(&in));
     if (in.overrun)
         return ct_error(diags, "the file is cut short; export it again");
     return read_chunks(nsf, in, diags);
@@ -110,8 +116,7 @@ static bool read_header(ct_nsf *nsf, ct_reader in, ct_diags *diags) {
 
 bool ct_nsf_read(ct_nsf *nsf, ct_reader in, ct_diags *diags) {
     *nsf = (ct_nsf){.preferred_region = -1};
-    if (!(ct_accept(&in, "NSFE") ? read_chunks(nsf, in, diags)
-                                 : ct_take(&in, 5) && read_header(nsf, in, diags)))
+    if (!(ct_accept(&in, "NSFE") ? read_chunks(nsf, in, diags) : read_header(nsf, in, diags)))
         return false;
     if (!nsf->tracks || !nsf->program.size)
         return ct_error(diags, "the file has no %s; export it again", nsf->tracks ? "program" : "tracks");

@@ -1,6 +1,8 @@
+// Runs one track of an NSF frame by frame, and gives its writes to a capture.
+//
 // A call of PLAY is usually one frame, even if it takes a little longer than that. A routine that plays raw
-// PCM or waits for the sound chip keeps its own time: the frames then go by while it runs, and PLAY is not
-// called again before it returns.
+// PCM or waits for the sound chip *keeps its own time*, and is told by its many writes of the DPCM's level or
+// reads of $4015. The frames then go by while it runs, and PLAY is not called again before it returns.
 #include "formats/nsf/machine.h"
 
 enum { DPCM_CONTROL = 0x4010, DPCM_LOAD = 0x4011, STATUS = 0x4015, FRAME_COUNTER = 0x4017 };
@@ -41,12 +43,14 @@ static uint8_t read_byte(void *context, uint16_t address) {
 
 static void write_sound_chip(ct_nsf_machine *m, uint16_t address, uint8_t value) {
     m->last_access_at = m->cpu.cycles;
-    m->timed_accesses += address == DPCM_LOAD;
+    if (address == DPCM_LOAD)
+        m->timed_accesses++;
     if (address == DPCM_CONTROL)
         m->sample_irq_enabled = value & SAMPLE_IRQ;
-    m->sample_irq &= m->sample_irq_enabled && address != STATUS;
+    if (address == STATUS || !m->sample_irq_enabled)
+        m->sample_irq = false;
     ct_nsf_timers_write(&m->timers, m->cpu.cycles, address, value);
-    // An ordinary tick means all its writes for one moment, however long it takes.
+    // All the writes of an ordinary tick count as made at its start, however long it takes.
     bool is_timed =
         address == DPCM_LOAD || m->timed_accesses >= OWN_TIME_ACCESSES || m->routine == CT_NSF_WAITS;
     m->capture.seconds =
@@ -75,7 +79,8 @@ ct_nsf_machine *ct_nsf_machine_new(const ct_nsf *nsf, ct_soundtrack *soundtrack,
     m->capture.read = read_byte;
     m->capture.context = m;
     m->frame_cycles = lround(ct_apu_clock_hz(song->region) / ct_song_exact_hz(song));
-    // The two differ by a few cycles at the usual rate, and would drift apart.
+    // A frame and the frame counter's sequence differ by a few cycles at the usual rate, and would drift
+    // apart.
     if (ABS(m->frame_cycles - m->timers.sequence_cycles) < m->frame_cycles / 1000)
         m->frame_cycles = m->timers.sequence_cycles;
     return m;
@@ -121,7 +126,7 @@ static void end_call(ct_nsf_machine *m) {
     m->routine = CT_NSF_WAITS;
 }
 
-// Runs until that time, or until the processor is back with the player.
+// Runs until cycle `end`, or until the routine returns.
 static bool run_until(ct_nsf_machine *m, long end) {
     ct_cpu6502 *cpu = &m->cpu;
     long start = cpu->cycles;
@@ -197,7 +202,8 @@ bool ct_nsf_machine_play_frame(ct_nsf_machine *m) {
         return false;
     if (takes_irqs(m) && m->sample_irq_enabled)
         return fail(m, "enables the DPCM's interrupt, which cartune does not emulate");
-    // The time that a slow tick has taken beyond its frame is not missed by the next.
+    // After a tick that has overrun by whole frames, the next frame starts from now, so that no call is
+    // skipped.
     if (m->routine == CT_NSF_WAITS)
         m->frame_end += (m->cpu.cycles - m->frame_end) / m->frame_cycles * m->frame_cycles;
     bool played = m->capture.apu.dpcm_running;

@@ -1,10 +1,82 @@
-// Runs one track of an NSF frame by frame, and gives its writes to a capture.
+// The NES that runs an NSF: its memory, the timers that a program can read, and the machine that calls INIT
+// and PLAY. Times are in the processor's cycles.
 #pragma once
 
 #include "chips/apu/capture.h"
 #include "cpu/cpu6502.h"
-#include "formats/nsf/memory.h"
-#include "formats/nsf/timers.h"
+#include "formats/nsf/file.h"
+
+// ---- memory.c ----
+
+enum { CT_NSF_PAGE_BYTES = 0x1000, CT_NSF_PAGES = 16, CT_NSF_RAM_BYTES = 0x800, CT_NSF_RAM_END = 0x2000 };
+enum { CT_NSF_FIRST_PAGED = 0x6000 };
+
+// One of the Disk System's two envelopes, as it was last written.
+typedef struct {
+    uint8_t control, gain;
+    long since_cycle;
+} ct_fds_envelope;
+
+typedef struct {
+    const ct_nsf *nsf;
+    const long *cycles; // the processor's count, which the envelopes run by
+    uint8_t *image;     // the program in whole banks, and then an empty one
+    int banks;
+    // Where each page from $6000 up is read: in the image until it is first written, and then in `bytes`.
+    const uint8_t *pages[CT_NSF_PAGES];
+    uint8_t bytes[CT_NSF_PAGES * CT_NSF_PAGE_BYTES]; // all that has been written, at its address
+    guint64 hashes[CT_NSF_PAGES];                    // of what has been written in each page
+    ct_fds_envelope envelopes[2];
+} ct_nsf_memory;
+
+// `memory` must be all zeros.
+void ct_nsf_memory_init(ct_nsf_memory *memory, const ct_nsf *nsf, const long *cycles);
+void ct_nsf_memory_clear(ct_nsf_memory *memory);
+
+// For the addresses between RAM and $6000.
+uint8_t ct_nsf_memory_read_register(ct_nsf_memory *memory, uint16_t address);
+
+static inline uint8_t ct_nsf_memory_read(ct_nsf_memory *memory, uint16_t address) {
+    if (address >= CT_NSF_FIRST_PAGED)
+        return memory->pages[address / CT_NSF_PAGE_BYTES][address % CT_NSF_PAGE_BYTES];
+    if (address < CT_NSF_RAM_END)
+        return memory->bytes[address % CT_NSF_RAM_BYTES];
+    return ct_nsf_memory_read_register(memory, address);
+}
+
+void ct_nsf_memory_write(ct_nsf_memory *memory, uint16_t address, uint8_t value);
+
+// Equal memories have equal hashes. It is kept up to date as bytes are written, so this is quick.
+guint64 ct_nsf_memory_hash(const ct_nsf_memory *memory);
+
+// ---- timers.c ----
+
+typedef struct {
+    int sequence_cycles; // of the frame counter's four steps
+    int enabled, halted; // a bit for each tone
+    int lengths[CT_APU_TONES];
+    uint8_t counter_mode; // as written to $4017
+    long next_half_frame;
+    bool second_half;
+    long frame_irq_at; // when the frame counter's flag rises or rose; G_MAXLONG for never
+    int timer_reload;
+    long timer_irq_at; // likewise; G_MAXLONG while the timer is off
+} ct_nsf_timers;
+
+void ct_nsf_timers_init(ct_nsf_timers *timers, ct_region region);
+// Ignores the addresses that are not its own.
+void ct_nsf_timers_write(ct_nsf_timers *timers, long now, int address, uint8_t value);
+// Reads $4015, without the DPCM's bits. Reading it clears the frame counter's flag.
+uint8_t ct_nsf_timers_read_status(ct_nsf_timers *timers, long now);
+
+enum { CT_NSF_TIMER = 0x401B, CT_NSF_TIMER_CONTROL = 0x401D };
+// Reads one of the timer's three registers. The last clears its flag.
+uint8_t ct_nsf_timers_read_timer(ct_nsf_timers *timers, long now, int address);
+
+// When either flag rises or rose; G_MAXLONG for never.
+long ct_nsf_timers_irq_at(const ct_nsf_timers *timers);
+
+// ---- machine.c ----
 
 typedef enum { CT_NSF_WAITS, CT_NSF_IN_INIT, CT_NSF_IN_PLAY } ct_nsf_routine;
 
@@ -20,7 +92,7 @@ typedef struct {
     ct_nsf_routine routine;
     bool in_background;     // an NSF2's second call of INIT is running, or has been interrupted by PLAY
     ct_cpu6502 interrupted; // the registers from before PLAY
-    long called_at, last_access_at; // the routine; any register of the sound chip
+    long called_at, last_access_at; // when the routine began, and when it last touched the sound chip
     int called_frame;
     int timed_accesses; // by the routine: reads of $4015, and writes of the DPCM's level
     bool sample_irq_enabled, sample_irq;

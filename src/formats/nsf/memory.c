@@ -1,7 +1,9 @@
-// The addresses are those that the NESdev wiki's page "NSF" lists as readable and writable.
-#include "formats/nsf/memory.h"
-
-#include "cpu/cpu6502.h"
+// An NSF's memory: RAM, banks, and as much of each expansion chip as a program can read back. The addresses
+// are those that the NESdev wiki's page "NSF" lists as readable and writable.
+//
+// The memory also keeps a hash of itself, by which nsf.c sees that a song has come round. That is the XOR of
+// one number for each byte that has been written, so a write updates it in two steps.
+#include "formats/nsf/machine.h"
 
 enum {
     PAGE = CT_NSF_PAGE_BYTES,
@@ -9,6 +11,7 @@ enum {
     FIRST_PAGE = CT_NSF_FIRST_PAGED / PAGE,
     ROM_PAGE = ROM / PAGE
 };
+
 enum { BANK_REGISTERS = 0x5FF0 }; // plus the page
 
 enum { FDS_WAVE = 0x4040, FDS_VOLUME = 0x4080, FDS_PITCH_HIGH = 0x4083, FDS_MODULATION = 0x4084 };
@@ -79,7 +82,7 @@ static int fds_gain(const ct_nsf_memory *m, ct_fds_envelope envelope) {
 
 static void write_fds_register(ct_nsf_memory *m, int address, uint8_t value) {
     if (address == FDS_VOLUME || address == FDS_MODULATION) {
-        ct_fds_envelope *envelope = &m->envelopes[address == FDS_MODULATION];
+        ct_fds_envelope *envelope = &m->envelopes[address == FDS_VOLUME ? 0 : 1];
         int gain = value & FDS_FIXED ? value & FDS_BITS : fds_gain(m, *envelope);
         *envelope = (ct_fds_envelope){value, gain, *m->cycles};
     } else if (address >= FDS_VOLUME || m->bytes[FDS_MASTER] & FDS_WAVE_WRITABLE) {
@@ -113,7 +116,7 @@ uint8_t ct_nsf_memory_read_register(ct_nsf_memory *m, uint16_t address) {
     if (chips & CT_NSF_FDS && address >= FDS_WAVE && address < FDS_VOLUME)
         return open_bus | (m->bytes[address] & FDS_BITS);
     if (chips & CT_NSF_FDS && (address == FDS_GAINS || address == FDS_GAINS + 2))
-        return open_bus | fds_gain(m, m->envelopes[address != FDS_GAINS]);
+        return open_bus | fds_gain(m, m->envelopes[address == FDS_GAINS ? 0 : 1]);
     if (chips & CT_NSF_N163 && address == N163_DATA)
         return m->bytes[access_n163(m)];
     if (is_mmc5_multiplier(m->nsf, address))
@@ -125,8 +128,9 @@ uint8_t ct_nsf_memory_read_register(ct_nsf_memory *m, uint16_t address) {
 
 // These lie within the Disk System's RAM, and a write to them must not damage the program.
 static bool is_sound_register(int chips, int address) {
-    int low = address % PAGE;
-    return (chips & CT_NSF_VRC6 && address >= 0x9000 && address < 0xC000 && low <= 2 + (address < 0xA000)) ||
+    int last_vrc6_register = address < 0xA000 ? 3 : 2;
+    return (chips & CT_NSF_VRC6 && address >= 0x9000 && address < 0xC000 &&
+            address % PAGE <= last_vrc6_register) ||
            (chips & CT_NSF_VRC7 && (address == 0x9010 || address == 0x9030)) ||
            (chips & CT_NSF_5B && address == 0xC000);
 }

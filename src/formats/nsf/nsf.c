@@ -1,15 +1,18 @@
+// Imports an NSF or an NSFe, by running each track until it is known how it loops or ends.
+//
 // A track loops for certain once the console's memory is as it was in an earlier frame. A driver that counts
-// frames never gets there, so from time to time the sound itself is searched for a loop.
-#include "formats/nsf/nsf.h"
+// frames never gets there, so the sound itself is searched for a loop too, each time that the recording has
+// doubled in length. If the time runs out first, the best guess is taken, with a warning.
+#include "formats/format.h"
 
 #include "formats/nsf/machine.h"
-#include "formats/tracks.h"
 #include "song/loop.h"
 #include "song/near_loop.h"
 
 // Seven minutes of a processor that never rests.
 enum { TRACK_CYCLES = 750000000 / CT_HASTE / CT_HASTE };
-// Once the searches that were given up have taken so long, the search through each later one is short.
+// Once the searches that were given up have taken ENDLESS_CYCLES in all, each later track gets only a short
+// one.
 enum { ENDLESS_CYCLES = TRACK_CYCLES, SHORT_TRACK_CYCLES = TRACK_CYCLES / 16 };
 enum { FIRST_SEARCH_SECONDS = CT_MAX_SONG_SECONDS / 8, END_SILENCE_SECONDS = 30 / CT_HASTE };
 // A track is searched for so many times the length that an NSFe gives.
@@ -17,18 +20,15 @@ enum { SEARCHED_LENGTHS = 4 };
 // The loop of a track in which nothing comes again.
 enum { ARBITRARY_LOOP_SECONDS = 60 };
 
-// How a track's recording has ended. It has neither of these if the search was given up.
+// What the search has found. Both `period` and `comes_round` are 0 if it was given up.
 typedef struct {
     int period;       // with which it repeats exactly; 1 for silence
     ct_pass near;     // a loop that later passes differ from only in their timing
     bool comes_round; // those passes repeat exactly in the end
 } outcome;
 
-bool ct_is_nsf(ct_reader in) {
-    return ct_accept(&in, "NESM\x1A") || ct_accept(&in, "NSFE");
-}
-
-// The chip's own state lags by up to a pass, or by a sample's length. Returns -1 after an error.
+// The memory repeats every `period` frames, but the chip's own state lags by up to a pass, or by a sample's
+// length. So this plays on, and returns the period of the sound itself, or 0. Returns -1 after an error.
 static int confirm_period(ct_nsf_machine *m, int period) {
     const ct_song *song = m->capture.song;
     int frames = 3 * period + END_SILENCE_SECONDS * song->rate_hz;
@@ -167,25 +167,28 @@ static double rate_of(const ct_nsf *nsf, ct_region region) {
     return frame_us ? 1e6 / frame_us : ct_region_rate_hz(region);
 }
 
-static bool import_track(ct_soundtrack *soundtrack, const ct_nsf *nsf, const char *file, int track,
-                         const ct_import_options *options, ct_diags *diags) {
-    char *title = nsf->titles[track] ? nsf->titles[track] : nsf->tracks == 1 ? nsf->credits[0] : NULL;
+static bool import_track(const ct_input *input, const ct_nsf *nsf, int track) {
+    const ct_import_options *options = input->options;
+    char *title = nsf->titles[track];
+    if (!title && nsf->tracks == 1)
+        title = nsf->credits[0];
     bool as_effect = options->as_effects || (nsf->is_effect[track] && !options->track);
     bool may_loop = !as_effect || nsf->is_effect[track] || (title && ct_take_loop_mark(title));
-    ct_song *song = ct_import_add_track(soundtrack, &ct_apu_chip, as_effect, title, file, track + 1, diags);
+    ct_song *song = ct_input_add_track(input, &ct_apu_chip, as_effect, title, track + 1);
     if (!song)
         return false;
     song->engine = "an NSF's writes";
     song->region = ct_nsf_region(nsf);
     ct_song_set_rate(song, rate_of(nsf, song->region));
-    g_autoptr(ct_nsf_machine) machine = ct_nsf_machine_new(nsf, soundtrack, song, diags);
+    g_autoptr(ct_nsf_machine) machine = ct_nsf_machine_new(nsf, input->soundtrack, song, input->diags);
     return play_track(machine, track, options, may_loop && !options->plays_once);
 }
 
-bool ct_import_nsf(ct_soundtrack *soundtrack, const char *file, ct_reader in,
-                   const ct_import_options *options, ct_diags *diags) {
+static bool read_nsf(const ct_input *input) {
+    const ct_import_options *options = input->options;
+    ct_diags *diags = input->diags;
     g_auto(ct_nsf) nsf = {0};
-    if (!ct_nsf_read(&nsf, in, diags) || !ct_import_has_track(options, nsf.tracks, diags) ||
+    if (!ct_nsf_read(&nsf, input->content, diags) || !ct_import_has_track(options, nsf.tracks, diags) ||
         (nsf.chips && !ct_import_drop_expansion(nsf.chips, options, diags)))
         return false;
     int rate_hz = (int)lround(rate_of(&nsf, ct_nsf_region(&nsf)));
@@ -193,13 +196,14 @@ bool ct_import_nsf(ct_soundtrack *soundtrack, const char *file, ct_reader in,
         return ct_error(diags,
                         "the NSF plays at %d Hz, and cartune takes %d to %d; export it at another rate",
                         rate_hz, CT_MIN_RATE_HZ, CT_MAX_RATE_HZ);
-    ct_soundtrack_adopt(soundtrack, ct_nsf_region(&nsf), rate_hz,
+    ct_soundtrack_adopt(input->soundtrack, ct_nsf_region(&nsf), rate_hz,
                         (ct_credits){nsf.credits[0], nsf.credits[1], nsf.credits[2]});
     for (int track = 0; track < nsf.tracks; track++) {
         ct_progress_report(options->progress, "playing", track, nsf.tracks);
-        if ((!options->track || options->track == track + 1) &&
-            !import_track(soundtrack, &nsf, file, track, options, diags))
+        if (ct_input_wants_track(input, track + 1) && !import_track(input, &nsf, track))
             return false;
     }
     return true;
 }
+
+const ct_file_format ct_nsf_format = {"an NSF", {".nsf", ".nsfe"}, {"NESM\x1A", "NSFE"}, .read = read_nsf};

@@ -1,7 +1,10 @@
-#include "formats/nsf/timers.h"
+// What an NSF's program can tell the time by: the length counters and the interrupt flags of $4015, and an
+// NSF2's timer. Nothing here ticks: each access first catches up with the time that has passed.
+#include "formats/nsf/machine.h"
 
 enum { TONE_REGISTERS = 0x4000, STATUS = 0x4015, FRAME_COUNTER = 0x4017 };
-enum { TRIANGLE_HALT = 0x80, FIVE_STEP = 0x80, NO_FRAME_IRQ = 0x40, FRAME_FLAG = 0x40, TIMER_FLAG = 0x80 };
+enum { TRIANGLE_HALT = 0x80, FIVE_STEP = 0x80, NO_FRAME_IRQ = 0x40, FRAME_FLAG = 0x40 };
+enum { TIMER_RUNS = 0x01, TIMER_FLAG = 0x80 };
 enum { SEQUENCE_CYCLES = 29830, PAL_SEQUENCE_CYCLES = 33254 };
 
 void ct_nsf_timers_init(ct_nsf_timers *t, ct_region region) {
@@ -62,13 +65,14 @@ void ct_nsf_timers_write(ct_nsf_timers *t, long now, int address, uint8_t value)
     case STATUS:
         t->enabled = value;
         for (int voice = 0; voice < CT_APU_TONES; voice++)
-            t->lengths[voice] *= value >> voice & 1;
+            if (!(value >> voice & 1))
+                t->lengths[voice] = 0;
         break;
     case FRAME_COUNTER: write_frame_counter(t, now, value); break;
     case CT_NSF_TIMER: t->timer_reload = (t->timer_reload & 0xFF00) | value; break;
     case CT_NSF_TIMER + 1: t->timer_reload = (t->timer_reload & 0xFF) | value << 8; break;
     case CT_NSF_TIMER_CONTROL:
-        t->timer_irq_at = value & 1 ? MIN(t->timer_irq_at, now + t->timer_reload + 1) : G_MAXLONG;
+        t->timer_irq_at = value & TIMER_RUNS ? MIN(t->timer_irq_at, now + t->timer_reload + 1) : G_MAXLONG;
         break;
     default:
         if (address < TONE_REGISTERS + 4 * CT_APU_TONES)
@@ -81,7 +85,8 @@ uint8_t ct_nsf_timers_read_status(ct_nsf_timers *t, long now) {
     int status = t->frame_irq_at <= now ? FRAME_FLAG : 0;
     clear_frame_flag(t, now);
     for (int voice = 0; voice < CT_APU_TONES; voice++)
-        status |= (t->lengths[voice] > 0) << voice;
+        if (t->lengths[voice])
+            status |= 1 << voice;
     return status;
 }
 
@@ -89,9 +94,9 @@ uint8_t ct_nsf_timers_read_timer(ct_nsf_timers *t, long now, int address) {
     if (address != CT_NSF_TIMER_CONTROL)
         return t->timer_reload >> 8 * (address - CT_NSF_TIMER);
     if (t->timer_irq_at > now)
-        return t->timer_irq_at != G_MAXLONG;
+        return t->timer_irq_at == G_MAXLONG ? 0 : TIMER_RUNS;
     t->timer_irq_at = next_multiple(now, t->timer_irq_at, t->timer_reload + 1);
-    return TIMER_FLAG | 1;
+    return TIMER_FLAG | TIMER_RUNS;
 }
 
 long ct_nsf_timers_irq_at(const ct_nsf_timers *t) {

@@ -1,11 +1,12 @@
+// Imports a .psg, the format of PSGlib, which has no signature and no rate. Its replays are written out
+// first, and the result is then played into a capture.
+//
 // file   = (write | wait | replay | 0x01)* 0x00; 0x01 marks the loop, which is otherwise the whole file
 // write  = 0x40-0xFF, a byte for the chip
 // wait   = 0x38-0x3F, 1 to 8 frames
 // replay = 0x08-0x37 offset:u16le, 4 to 51 bytes from elsewhere in the file, which hold no replay
-#include "formats/psglib/psglib.h"
-
 #include "chips/sn76489/capture.h"
-#include "formats/tracks.h"
+#include "formats/format.h"
 
 enum { END = 0x00, LOOP = 0x01, REPLAY = 0x08, WAIT = 0x38, WRITE = 0x40, SHORTEST_REPLAY = 4 };
 enum { MAX_BYTES = 1 << 20 };
@@ -28,7 +29,8 @@ static bool add_code(stream *s, uint8_t code, size_t at, ct_diags *diags) {
     } else {
         return ct_error(diags, "byte %zu: $%02X is no command here; " DAMAGED, at, code);
     }
-    s->frames += code >= WAIT && code < WRITE ? code - WAIT + 1 : 0;
+    if (code >= WAIT && code < WRITE)
+        s->frames += code - WAIT + 1;
     return true;
 }
 
@@ -53,17 +55,15 @@ static bool unpack(stream *s, ct_reader in, ct_diags *diags) {
     }
 }
 
-// Returns the frames that it took.
-static int play(ct_psg_capture *capture, const stream *s, guint from) {
-    int frames = 0;
+static void play(ct_psg_capture *capture, const stream *s, guint from) {
     for (guint at = from; at < s->codes->len; at++) {
         int code = s->codes->data[at];
         if (code >= WRITE)
             ct_psg_listener_write(&capture->chip, code);
-        for (int wait = WAIT; code < WRITE && wait <= code; wait++, frames++)
-            ct_psg_capture_end_frame(capture);
+        else
+            for (int frames = code - WAIT + 1; frames > 0; frames--)
+                ct_psg_capture_end_frame(capture);
     }
-    return frames;
 }
 
 static bool check_kind(ct_reader in, ct_diags *diags) {
@@ -74,30 +74,33 @@ static bool check_kind(ct_reader in, ct_diags *diags) {
            ct_error(diags, "a .psg may have %d MB at most; check that it is the right file", MAX_BYTES >> 20);
 }
 
-bool ct_import_psglib(ct_soundtrack *soundtrack, const char *file, ct_reader in,
-                      const ct_import_options *options, ct_diags *diags) {
+static bool read_psglib(const ct_input *input) {
+    const ct_import_options *options = input->options;
+    ct_diags *diags = input->diags;
     g_autoptr(GByteArray) codes = g_byte_array_new();
     stream s = {.codes = codes};
     ct_region region = options->region == CT_NTSC ? CT_NTSC : CT_PAL;
-    if (!check_kind(in, diags) || !ct_import_has_track(options, 1, diags) || !unpack(&s, in, diags) ||
+    if (!check_kind(input->content, diags) || !ct_import_has_track(options, 1, diags) ||
+        !unpack(&s, input->content, diags) ||
         !ct_import_check_length((double)s.frames / ct_region_rate_hz(region), diags))
         return false;
-    g_autofree char *title = ct_import_title_of(file);
+    g_autofree char *title = ct_import_title_of(input->file);
     bool loops = (!options->as_effects || ct_take_loop_mark(title)) && !options->plays_once;
-    ct_song *song = ct_import_add_track(soundtrack, &ct_psg_chip, options->as_effects, title, file, 1, diags);
+    ct_song *song = ct_input_add_track(input, &ct_psg_chip, options->as_effects, title, 1);
     if (!song)
         return false;
     song->engine = "PSGlib";
     ct_psg_settings_of(song)->loop_mark = s.intro_frames;
     song->region = region;
     song->rate_hz = ct_region_rate_hz(region);
-    ct_soundtrack_adopt(soundtrack, region, song->rate_hz, (ct_credits){title, NULL, NULL});
+    ct_soundtrack_adopt(input->soundtrack, region, song->rate_hz, (ct_credits){title, NULL, NULL});
     ct_psg_capture capture;
     ct_psg_capture_init(&capture, song);
     play(&capture, &s, 0);
-    int period = 0;
     for (int pass = 1; loops && pass < CT_PSG_CAPTURE_PASSES; pass++)
-        period = play(&capture, &s, s.loop_start);
-    ct_psg_capture_finish(&capture, period);
+        play(&capture, &s, s.loop_start);
+    ct_psg_capture_finish(&capture, loops ? s.frames - s.intro_frames : 0);
     return true;
 }
+
+const ct_file_format ct_psglib_format = {"a .psg", {".psg"}, .read = read_psglib, .takes_region = true};

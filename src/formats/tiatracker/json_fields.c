@@ -1,4 +1,5 @@
-#include "formats/tiatracker/json_fields.h"
+// Takes values out of a JSON document, and says which one is missing or out of range.
+#include "formats/tiatracker/song.h"
 
 void ct_json_enter(ct_json_reader *in, const char *format, ...) {
     va_list args;

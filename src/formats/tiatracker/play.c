@@ -1,16 +1,16 @@
-// Plays a song until its whole state comes round again, or every channel without a jump has ended.
+// Plays a TIATracker song into a timeline, as that tracker's 6502 player would. Each channel has its own
+// sequence of patterns and its own jumps. So the song loops only when the state of both channels comes round
+// again; and if either has no jump back, it ends when all such channels have.
 #include "formats/tiatracker/song.h"
-
-#include "formats/tracks.h"
 
 // It has no padding, so that two can be compared as bytes.
 typedef struct {
-    int entry, row; // the next to be read; the entry is past the sequence once that has ended
-    int kind;       // TT_NOTE, TT_DRUM, or TT_HOLD in silence
-    int number, frame;
-    int value; // a note's pitch; 32 more for the upper half of the paired waveform
-    int early; // the next row's note has been started by a drum's overlay
-    int mark;  // for the next frame
+    int entry, row;    // the next to be read; the entry is past the sequence once that has ended
+    int kind;          // TT_NOTE, TT_DRUM, or TT_HOLD in silence
+    int number, frame; // the instrument or drum, and the place in its envelope
+    int value;         // a note's pitch; 32 more for the upper half of the paired waveform
+    int early;         // the next row's note has been started by a drum's overlay
+    int mark;          // for the next frame
 } channel;
 
 typedef struct {
@@ -41,10 +41,13 @@ static tt_row next_row(const player *p, int number) {
     return g_array_index(p->source->rows, tt_row, pattern_of(p, number)->first_row + p->channels[number].row);
 }
 
+// A note that a drum's overlay starts begins at its sustain.
 static void start_note(const player *p, channel *c, tt_row row, bool in_sustain) {
     const tt_envelope *instrument = &p->source->instruments[row.number];
-    *c = (channel){c->entry,  c->row,     TT_NOTE,     row.number, in_sustain ? instrument->sustain : 0,
-                   row.value, in_sustain, CT_MARK_NOTE};
+    *c = (channel){
+        c->entry, c->row, TT_NOTE, row.number, .value = row.value, .early = in_sustain, .mark = CT_MARK_NOTE};
+    if (in_sustain)
+        c->frame = instrument->sustain;
 }
 
 static void fall_silent(channel *c) {
@@ -96,6 +99,11 @@ static void obey(player *p, int number, tt_row row) {
     c->early = false;
 }
 
+static int entry_after(const player *p, int number, int entry) {
+    int jump = entry_at(p, number, entry)->jump;
+    return jump == TT_NO_JUMP ? entry + 1 : jump;
+}
+
 static void read_row(player *p, int number) {
     channel *c = &p->channels[number];
     if (has_ended(p, number)) {
@@ -105,8 +113,7 @@ static void read_row(player *p, int number) {
     obey(p, number, next_row(p, number));
     if (++c->row < pattern_of(p, number)->rows)
         return;
-    int jump = entry_at(p, number, c->entry)->jump;
-    c->entry = jump == TT_NO_JUMP ? c->entry + 1 : jump;
+    c->entry = entry_after(p, number, c->entry);
     c->row = 0;
 }
 
@@ -150,7 +157,7 @@ static void play_frame(player *p) {
 
 // The first channel sets the pace, for as long as it lasts.
 static void play_row(player *p) {
-    int leader = has_ended(p, 0);
+    int leader = has_ended(p, 0) ? 1 : 0;
     const channel *c = &p->channels[leader];
     p->position = (ct_position){.order = c->entry, .row = c->row};
     int speed = pattern_of(p, leader)->speeds[c->row % 2];
@@ -164,7 +171,7 @@ static void play_row(player *p) {
 static bool will_end(const player *p, int number) {
     int entries = (int)p->source->sequences[number]->len, entry = p->channels[number].entry;
     for (int steps = 0; steps <= entries && entry < entries; steps++)
-        entry = entry_at(p, number, entry)->jump == TT_NO_JUMP ? entry + 1 : entry_at(p, number, entry)->jump;
+        entry = entry_after(p, number, entry);
     return entry == entries;
 }
 
@@ -173,10 +180,12 @@ static bool play(player *p) {
     bool ends[] = {will_end(p, 0), will_end(p, 1)};
     g_autoptr(GHashTable) seen =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
-    while (!(ends[0] || ends[1]) || ends[0] != has_ended(p, 0) || ends[1] != has_ended(p, 1)) {
+    bool both_loop = !ends[0] && !ends[1];
+    while (both_loop || ends[0] != has_ended(p, 0) || ends[1] != has_ended(p, 1)) {
         g_autoptr(GBytes) state = g_bytes_new(p->channels, sizeof p->channels);
         void *frame = NULL;
-        if ((timeline->loops = g_hash_table_lookup_extended(seen, state, NULL, &frame))) {
+        if (g_hash_table_lookup_extended(seen, state, NULL, &frame)) {
+            timeline->loops = true;
             timeline->loop_start = GPOINTER_TO_INT(frame);
             return true;
         }
@@ -192,22 +201,20 @@ static bool play(player *p) {
     return true;
 }
 
-bool tt_play(ct_soundtrack *soundtrack, const tt_song *source, const char *file,
-             const ct_import_options *options, ct_diags *diags) {
-    g_autofree char *title = *source->title ? g_strdup(source->title) : ct_import_title_of(file);
-    ct_song *song =
-        ct_import_has_track(options, 1, diags)
-            ? ct_import_add_track(soundtrack, &ct_tia_chip, options->as_effects, title, file, 1, diags)
-            : NULL;
+bool tt_play(const ct_input *input, const tt_song *source) {
+    if (!ct_import_has_track(input->options, 1, input->diags))
+        return false;
+    g_autofree char *title = *source->title ? g_strdup(source->title) : ct_import_title_of(input->file);
+    ct_song *song = ct_input_add_track(input, &ct_tia_chip, input->options->as_effects, title, 1);
     if (!song)
         return false;
     song->engine = "TIATracker";
     song->from_tracker = true;
     song->region = source->region;
     song->rate_hz = ct_region_rate_hz(source->region);
-    ct_soundtrack_adopt(soundtrack, song->region, song->rate_hz,
+    ct_soundtrack_adopt(input->soundtrack, song->region, song->rate_hz,
                         (ct_credits){source->title, source->author, NULL});
-    player p = {source, song, diags,
+    player p = {source, song, input->diags,
                 .channels = {{.entry = source->starts[0]}, {.entry = source->starts[1]}}};
     return play(&p);
 }

@@ -1,8 +1,8 @@
+// Reads a TIATracker song out of its JSON, and checks that every number is in range, so that play.c need not.
+//
 // song = {"version", "tvmode", "evenspeed", "oddspeed", ["globalspeed"], ["startpattern0"],
 //         ["startpattern1"], "instruments", "percussion", "patterns", "channels"}
 #include "formats/tiatracker/song.h"
-
-#include "formats/tiatracker/json_fields.h"
 
 enum { VERSION = 1, MAX_SPEED = 255, MAX_ROWS = 256, MAX_PATTERNS = 4096, MAX_SLIDE = CT_TIA_PITCHES - 1 };
 
@@ -15,7 +15,8 @@ static void read_values(ct_json_reader *in, int *values, int count, const json_t
 
 // instrument = {"waveform", "envelopeLength", "sustainStart", "releaseStart", "volumes", "frequencies"}
 static void read_instrument(ct_json_reader *in, tt_envelope *instrument, const json_t *source) {
-    int frames = instrument->frames = ct_json_field(in, source, "envelopeLength", 2, TT_MAX_ENVELOPE);
+    int frames = ct_json_field(in, source, "envelopeLength", 2, TT_MAX_ENVELOPE);
+    instrument->frames = frames;
     *instrument->tones = ct_json_field(in, source, "waveform", 0, TT_PAIRED_TONES);
     instrument->sustain = ct_json_field(in, source, "sustainStart", 0, frames - 2);
     instrument->release = ct_json_field(in, source, "releaseStart", instrument->sustain + 1, frames - 1);

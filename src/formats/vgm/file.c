@@ -1,6 +1,6 @@
-#include "formats/vgm/file.h"
-
-#include "formats/import.h"
+// Opens a VGM, unzipping it if need be, and splits it into commands. A command's length follows from its
+// first byte, so those for any chip can be passed over.
+#include "formats/vgm/reader.h"
 
 #include <gio/gio.h>
 
@@ -25,12 +25,12 @@ static GBytes *unzip(ct_reader in, ct_diags *diags) {
 }
 
 uint32_t ct_vgm_field(const ct_vgm *vgm, size_t offset) {
-    ct_reader header = {vgm->commands.bytes, MIN(vgm->start, vgm->commands.size), 0, false};
+    ct_reader header = {vgm->commands.bytes, .size = MIN(vgm->start, vgm->commands.size)};
     ct_seek(&header, offset);
     return ct_read_s32le(&header);
 }
 
-// An offset counts from its own field.
+// Where an offset in the header points, or 0 if it is not given. An offset counts from its own field.
 static size_t place_at(const ct_vgm *vgm, size_t field) {
     return ct_vgm_field(vgm, field) ? field + ct_vgm_field(vgm, field) : 0;
 }
@@ -48,7 +48,7 @@ static char *read_tag(ct_reader *in) {
 static void read_tags(ct_vgm *vgm) {
     ct_reader in = vgm->commands;
     ct_seek(&in, place_at(vgm, CT_VGM_TAGS_AT));
-    if (!ct_accept(&in, "Gd3 ") || !ct_take(&in, 8))
+    if (!ct_accept(&in, "Gd3 ") || !ct_take_bytes(&in, 8))
         in = (ct_reader){0};
     g_autofree char *system = NULL;
     char **fields[] = {&vgm->track, &vgm->game, &system, &vgm->author};
@@ -70,8 +70,8 @@ bool ct_vgm_open(ct_vgm *vgm, ct_reader in, ct_diags *diags) {
     vgm->version = (int)(ct_vgm_field(vgm, CT_VGM_VERSION_AT) & 0xFFFF);
     vgm->rate_hz = (int)MIN(ct_vgm_field(vgm, CT_VGM_RATE_AT), CT_VGM_SAMPLE_HZ);
     vgm->loop_start = place_at(vgm, CT_VGM_LOOP_AT);
-    vgm->start = vgm->version >= 0x150 && place_at(vgm, CT_VGM_DATA_AT) ? place_at(vgm, CT_VGM_DATA_AT)
-                                                                        : OLD_HEADER_BYTES;
+    if (vgm->version >= 0x150 && place_at(vgm, CT_VGM_DATA_AT))
+        vgm->start = place_at(vgm, CT_VGM_DATA_AT);
     if (vgm->start >= vgm->commands.size)
         return ct_error(diags, "the file is cut short at byte %zu, within its header; export it again",
                         vgm->commands.size);
@@ -89,7 +89,7 @@ void ct_vgm_close(ct_vgm *vgm) {
     g_free(vgm->author);
 }
 
-// -1 for a code that the format does not have.
+// Returns -1 for a code that the format does not have.
 static int operand_bytes(int code, int version) {
     static const struct {
         int first, last, bytes;
@@ -97,19 +97,23 @@ static int operand_bytes(int code, int version) {
                   {0x61, 0x61, 2}, {0x62, 0x63, 0}, {0x66, 0x66, 0}, {0x67, 0x67, 6},  {0x68, 0x68, 11},
                   {0x70, 0x8F, 0}, {0x90, 0x91, 4}, {0x92, 0x92, 5}, {0x93, 0x93, 10}, {0x94, 0x94, 1},
                   {0x95, 0x95, 4}, {0xA0, 0xBF, 2}, {0xC0, 0xDF, 3}, {0xE0, 0xFF, 4}};
+    if (code >= 0x40 && code <= 0x4E && version < 0x160) // these reserved codes grew by a byte
+        return 1;
     for (size_t i = 0; i < G_N_ELEMENTS(ranges); i++)
         if (code >= ranges[i].first && code <= ranges[i].last)
-            return ranges[i].bytes - (ranges[i].first == 0x40 && version < 0x160);
+            return ranges[i].bytes;
     return -1;
 }
 
 static int wait_samples(int code, ct_reader operands) {
-    switch (code >> 4 == 6 ? code : code & 0xF0) {
+    int group = code & 0xF0, count = code & 0x0F;
+    bool has_count = group == CT_VGM_SHORT_WAIT || group == CT_VGM_DAC_WRITE;
+    switch (has_count ? group : code) {
     case CT_VGM_WAIT: return ct_read_u16le(&operands);
     case CT_VGM_WAIT_60TH: return CT_VGM_SAMPLE_HZ / 60;
     case CT_VGM_WAIT_50TH: return CT_VGM_SAMPLE_HZ / 50;
-    case 0x70: return (code & 15) + 1;
-    case CT_VGM_DAC_WRITE: return code & 15;
+    case CT_VGM_SHORT_WAIT: return count + 1;
+    case CT_VGM_DAC_WRITE: return count;
     default: return 0;
     }
 }
@@ -118,6 +122,8 @@ static int wait_samples(int code, ct_reader operands) {
 bool ct_vgm_next(ct_vgm *vgm, ct_vgm_command *command, ct_diags *diags) {
     ct_reader *in = &vgm->commands;
     size_t start = in->pos;
+    // Some files have no end command. Theirs is implied by the zeros that pad them, by the tags, or by the
+    // end of a file that is as long as its header says.
     bool is_whole = place_at(vgm, CT_VGM_SIZE_AT) && place_at(vgm, CT_VGM_SIZE_AT) <= in->size;
     if (start >= vgm->padding && (start < in->size || is_whole)) {
         *command = (ct_vgm_command){CT_VGM_END, .implied = true};
@@ -128,13 +134,12 @@ bool ct_vgm_next(ct_vgm *vgm, ct_vgm_command *command, ct_diags *diags) {
     if (size < 0)
         return ct_error(diags, "byte %zu: $%02X is no VGM command; the file is damaged, so export it again",
                         start, code);
-    *command = (ct_vgm_command){code, .operands = {ct_take(in, size), size, 0, false}};
+    *command = (ct_vgm_command){code, .operands = ct_take_reader(in, size)};
     if (code == CT_VGM_DATA_BLOCK && !in->overrun) {
         command->block_kind = ct_read_u16le(&command->operands) >> 8;
         int32_t field = ct_read_s32le(&command->operands);
         command->is_for_second_chip = field < 0;
-        size = field & G_MAXINT32;
-        command->operands = (ct_reader){ct_take(in, size), size, 0, false};
+        command->operands = ct_take_reader(in, field & G_MAXINT32);
     }
     if (in->overrun)
         return ct_error(diags, "the file is cut short at byte %zu, before its end command; export it again",

@@ -27,7 +27,8 @@ enum {
     CT_VGM_WAIT_50TH = 0x63,
     CT_VGM_END = 0x66,
     CT_VGM_DATA_BLOCK = 0x67,
-    CT_VGM_DAC_WRITE = 0x80, // + a wait
+    CT_VGM_SHORT_WAIT = 0x70, // + the wait less 1
+    CT_VGM_DAC_WRITE = 0x80,  // + a wait
     CT_VGM_NES_WRITE = 0xB4
 };
 

@@ -1,12 +1,13 @@
-// An FM chip sounds once it gets a key on. The others are looked at whenever time passes, as a log may set
-// their registers in any order. Any write to a chip that is not known here counts as sound.
-#include "formats/vgm/others.h"
+// Finds out whether the chips that cartune does not play ever sound in a VGM, since many logs only set such a
+// chip up. An FM chip sounds once it gets a key on. The others are looked at whenever time passes, as a log
+// may set their registers in any order. Any write to a chip that is not known here counts as sound.
+#include "formats/vgm/reader.h"
 
 enum { SECOND_PSG, YM2413, YM2612, YM2612_SAMPLES, AY, FDS, SECOND_2A03, UNKNOWN, KINDS };
 
-static const char *const NAMES[KINDS] = {"a second SN76489",     "the YM2413 (FM)", "the YM2612 (FM)",
-                                         "the YM2612's samples", "the AY-3-8910",   "the FDS",
-                                         "a second 2A03",        "another chip"};
+static const char *const NAMES[KINDS + 1] = {"a second SN76489",     "the YM2413 (FM)", "the YM2612 (FM)",
+                                             "the YM2612's samples", "the AY-3-8910",   "the FDS",
+                                             "a second 2A03",        "another chip"};
 
 enum {
     SECOND_PSG_WRITE = 0x30,
@@ -16,6 +17,7 @@ enum {
     YM2612_HIGH_WRITE = 0x53,
     AY_WRITE = 0xA0
 };
+
 enum {
     YM2413_RHYTHM = 0x0E,
     YM2413_FIRST_KEY = 0x20,
@@ -23,6 +25,7 @@ enum {
     YM2612_KEYS = 0x28,
     YM2612_DAC = 0x2A
 };
+
 enum { AY_FIRST_VOLUME = 8, FDS_FIRST_REGISTER = 0x20, YM2612_CHIP = 0x02, DAC_SILENCE = 0x80 };
 
 void ct_vgm_others_init(ct_vgm_others *others) {
@@ -35,8 +38,8 @@ static void hear(ct_vgm_others *others, int kind, bool sounds) {
         others->sounding |= 1 << kind;
 }
 
-// A byte with bit 7 names a voice in bits 6 and 5, and with bit 4 its attenuation. Any other byte goes there
-// too.
+// A byte with bit 7 set is a latch: bits 6 and 5 name a voice, and bit 4 chooses its attenuation. Any other
+// byte goes to the register that was latched last. An attenuation of 15 is silence.
 static void write_second_psg(ct_vgm_others *others, int value) {
     if (value & 0x80)
         others->second_psg_latch = value;
@@ -125,9 +128,5 @@ void ct_vgm_others_stream(ct_vgm_others *others, ct_vgm_port port) {
 }
 
 char *ct_vgm_others_names(const ct_vgm_others *others) {
-    GString *names = g_string_new(NULL);
-    for (int kind = 0; kind < KINDS; kind++)
-        if (others->sounding >> kind & 1)
-            g_string_append_printf(names, "%s%s", names->len ? " and " : "", NAMES[kind]);
-    return g_string_free(names, false);
+    return ct_join_bits(NAMES, others->sounding, " and ");
 }

@@ -1,9 +1,8 @@
-// Records a VGM's writes to the SN76489. A burst of writes belongs whole to one frame, which is the nearest
-// unless the burst before has that.
+// Records a VGM's writes to the SN76489. A burst of writes goes whole to one frame: the nearest, or the next
+// if the burst before has taken that. Only the chip's state at the end of a frame is kept, so the states in
+// between are listed too, to warn of any that would have been heard.
 #include "chips/sn76489/capture.h"
-#include "formats/vgm/chips.h"
-
-#include <math.h>
+#include "formats/vgm/reader.h"
 
 // In the header's flags for the chip.
 enum { ZERO_IS_LOWEST = 1, NO_STEREO = 4, NO_DIVIDER = 8 };
@@ -15,12 +14,13 @@ enum { SAMPLE_CHANGES = 8 };
 // A sound that lasts less than 4 ms is at most a click.
 enum { HEARD_SAMPLES = 176 };
 
-typedef enum { SAMPLES, HASTE, NOISE_PITCH, LOSS_KINDS } loss;
+typedef enum { SAMPLES, SHORT_SOUND, NOISE_PITCH, LOSS_KINDS } loss;
 
 static const char *const LOSSES[] = {
     [SAMPLES] = "the volume is written many times in a frame, to play a sample; the sample is lost, and only "
                 "each frame's last volume is kept",
-    [HASTE] = "a sound starts and is over within one frame, so it is lost; write the song for 50 or 60 Hz",
+    [SHORT_SOUND] =
+        "a sound starts and is over within one frame, so it is lost; write the song for 50 or 60 Hz",
     [NOISE_PITCH] =
         "the file's chip has a noise register of another length than Sega's, and tone 2 is not free to "
         "make up for that, so periodic noise plays at another pitch: a semitone flat, if the chip is TI's"};
@@ -46,9 +46,15 @@ static int chip_flags(const ct_vgm *vgm) {
     return vgm->version >= 0x151 ? (int)(ct_vgm_field(vgm, CT_VGM_PSG_NOISE_AT) >> 24) : 0;
 }
 
-double ct_vgm_psg_clock_hz(const ct_vgm *vgm) {
+// The file's clock, as a chip with Sega's dividers would need it.
+static double clock_hz(const ct_vgm *vgm) {
     return (ct_vgm_field(vgm, CT_VGM_PSG_CLOCK_AT) & CT_VGM_CLOCK_BITS) *
            (chip_flags(vgm) & NO_DIVIDER ? 8.0 : 1);
+}
+
+// The chip has one port, so every write counts as register 0.
+static int register_of(const ct_vgm_command *command) {
+    return command->code == CT_VGM_PSG_WRITE || command->code == CT_VGM_PSG_STEREO ? 0 : -1;
 }
 
 static int recorded(const player *p) {
@@ -66,14 +72,15 @@ static bool has_note_of(const ct_cell *kept, const ct_cell *cell) {
            ABS(kept->pitch - cell->pitch) <= CT_PSG_OUT_OF_TUNE * cell->pitch;
 }
 
-// A step of a fade or a vibrato, between the frame before and the frame's own sound, is not missed.
+// Whether a listener would miss a passing sound. A step of a fade or a vibrato, which lies between the cells
+// before and after it, would not be missed.
 static bool is_missed(const ct_cell *cell, const ct_cell *before, const ct_cell *after) {
     if (cell->level < MIN(before->level, after->level) || cell->level > MAX(before->level, after->level))
         return true;
     return cell->level && !has_note_of(before, cell) && !has_note_of(after, cell);
 }
 
-// Of the frame that has just been recorded.
+// Looks at the frame that has just been recorded.
 static void warn_of_passing_sounds(player *p, int voice) {
     const ct_timeline *timeline = &p->capture.song->timeline;
     int frame = recorded(p) - 1;
@@ -82,15 +89,18 @@ static void warn_of_passing_sounds(player *p, int voice) {
     int level = before->level, changes = 0, missed_samples = 0;
     for (guint i = 0; i < p->passing->len; i++) {
         const passing_sound *sound = &g_array_index(p->passing, passing_sound, i);
-        changes += sound->cells[voice].level != level;
+        if (sound->cells[voice].level != level)
+            changes++;
         level = sound->cells[voice].level;
         if (is_missed(&sound->cells[voice], before, after))
             missed_samples += sound->samples;
     }
-    if (changes + (after->level != level) >= SAMPLE_CHANGES)
+    if (after->level != level)
+        changes++;
+    if (changes >= SAMPLE_CHANGES)
         warn(p, SAMPLES, frame, voice);
     else if (missed_samples >= HEARD_SAMPLES && !p->warned[SAMPLES])
-        warn(p, HASTE, frame, voice);
+        warn(p, SHORT_SOUND, frame, voice);
 }
 
 static void record_up_to(player *p, int frame) {
@@ -157,8 +167,8 @@ static void adapt_to_sega(player *p) {
         ct_psg_clock_periodic_noise(&song->timeline);
     for (int frame = 0; frame < recorded(p); frame++) {
         ct_cell *cells = ct_timeline_cell(&song->timeline, frame, 0), *noise = &cells[CT_PSG_NOISE];
-        for (int voice = 0; p->flags & ZERO_IS_LOWEST && voice < CT_PSG_TONES + ct_psg_follows(noise);
-             voice++)
+        int periods = ct_psg_follows(noise) ? CT_PSG_CHANNELS : CT_PSG_TONES;
+        for (int voice = 0; p->flags & ZERO_IS_LOWEST && voice < periods; voice++)
             if (cells[voice].flags && !cells[voice].pitch)
                 cells[voice].pitch = CT_PSG_MAX_PERIOD;
         if (!has_other_pitch || !noise->flags || noise->unit & CT_PSG_WHITE)
@@ -170,9 +180,9 @@ static void adapt_to_sega(player *p) {
     }
 }
 
-void ct_vgm_record_psg(ct_vgm *vgm, ct_song *song, int64_t loop_samples, ct_diags *diags) {
+static bool record(ct_vgm *vgm, const ct_input *input, ct_song *song, int64_t loop_samples) {
     g_autoptr(GArray) passing = g_array_new(false, false, sizeof(passing_sound));
-    player p = {vgm, .diags = diags, .frame_samples = CT_VGM_SAMPLE_HZ / song->rate_hz,
+    player p = {vgm, .diags = input->diags, .frame_samples = CT_VGM_SAMPLE_HZ / song->rate_hz,
                 .flags = chip_flags(vgm), .passing = passing};
     ct_psg_capture_init(&p.capture, song);
     play_pass(&p, vgm->start);
@@ -188,4 +198,25 @@ void ct_vgm_record_psg(ct_vgm *vgm, ct_song *song, int64_t loop_samples, ct_diag
         ct_psg_centre(&song->timeline);
     adapt_to_sega(&p);
     ct_psg_capture_finish(&p.capture, period);
+    return true;
 }
+
+// Trackers often give a 50 Hz song the NTSC clock, so the rate decides the region.
+static bool choose_timing(const ct_vgm *vgm, const ct_vgm_gaps *gaps, ct_song *song, ct_diags *diags) {
+    double clock = clock_hz(vgm);
+    if (clock < CT_PSG_MIN_CLOCK_HZ || clock > CT_PSG_MAX_CLOCK_HZ)
+        return ct_error(diags,
+                        "byte %d: the chip's clock is %.0f Hz, which no SN76489 has; export the file again",
+                        CT_VGM_PSG_CLOCK_AT, clock);
+    bool says_pal = vgm->rate_hz ? vgm->rate_hz % 50 == 0 : ct_vgm_is_near(clock, ct_psg_clock_hz(CT_PAL));
+    bool fits_pal = ct_vgm_fits_rate(gaps, 50, 2), fits_ntsc = ct_vgm_fits_rate(gaps, 60, 2);
+    bool is_pal = fits_pal == fits_ntsc ? says_pal : fits_pal;
+    song->region = is_pal ? CT_PAL : CT_NTSC;
+    song->rate_hz = ct_region_rate_hz(song->region);
+    ct_psg_of(song)->clock_hz = ct_vgm_is_near(clock, ct_psg_clock_hz(song->region)) ? 0 : (int)clock;
+    return true;
+}
+
+const ct_vgm_chip ct_vgm_psg = {
+    &ct_psg_chip, "the SN76489's four channels", {CT_VGM_SN76489, -1}, clock_hz, register_of, choose_timing,
+    record};

@@ -1,6 +1,6 @@
-#include "formats/vgm/streams.h"
-
-#include <math.h>
+// Plays a VGM's *streams*: commands that have the player write a block of data to one register at a steady
+// rate, which is how a log holds raw PCM compactly.
+#include "formats/vgm/reader.h"
 
 enum { SET_PORT = 0x90, SET_DATA, SET_RATE, START, STOP, START_BLOCK, EVERY_STREAM = 0xFF };
 enum { KEEPS_LENGTH, LENGTH_IN_WRITES, LENGTH_IN_MILLISECONDS, TO_THE_END, LENGTH_MODE = 3 };
@@ -96,7 +96,10 @@ const ct_vgm_stream *ct_vgm_streams_obey(ct_vgm_streams *streams, ct_vgm_command
     if ((command.code != START && command.code != START_BLOCK) || stream->port.chip == NOBODY)
         return NULL;
     const ct_vgm_bank *bank = &streams->banks[stream->bank];
-    (command.code == START ? read_start : read_block_start)(stream, bank, &command.operands);
+    if (command.code == START)
+        read_start(stream, bank, &command.operands);
+    else
+        read_block_start(stream, bank, &command.operands);
     if (stream->port.chip == streams->port.chip && stream->port.reg == streams->port.reg) {
         streams->playing = number;
         streams->position = streams->wait_samples = 0;

@@ -1,10 +1,77 @@
-#include "formats/ayfx/tfx_writer.h"
-
-#include "base/bytes.h"
-#include "chips/sn76489/psg.h"
-#include "formats/ayfx/tfx_format.h"
+// Reads and writes SFXplay's .tfx, which has one record for each frame of an effect.
+//
+//   effect = record* 0xDF 0xE8
+//   record = flags [1000dddd 00dddddd] [1110Ewdd]
+//
+// The flags are in ayfx.h. The period and the noise byte are as the chip takes them, but for E, which ends
+// the effect.
+#include "formats/ayfx/ayfx.h"
 
 #include <math.h>
+
+enum { TONE_LATCH = 0x80, NOISE_LATCH = 0xE0, END_BIT = 0x08, LAST_FLAGS = 0xDF };
+
+// ---- Reading ----
+
+typedef struct {
+    int flags, period, noise;
+} tfx_record;
+
+// A tone's first byte may name any channel, since the player puts in its own.
+static bool read_tfx_record(const ct_input *input, ct_reader *in, tfx_record *record) {
+    size_t at = in->pos;
+    record->flags = ct_read_u8(in);
+    int tone = record->flags & CT_FX_NEW_TONE ? ct_read_u16le(in) : TONE_LATCH;
+    int noise = record->flags & CT_FX_NEW_NOISE ? ct_read_u8(in) : NOISE_LATCH;
+    if (in->overrun)
+        return ct_fx_fail_cut(input, at);
+    if ((tone & 0x8090) != TONE_LATCH || (noise & 0xF0) != NOISE_LATCH)
+        return ct_error(input->diags,
+                        "byte %zu: this record's %s is not one for the SN76489; the file is damaged or is no "
+                        ".tfx, so convert it again",
+                        at, (noise & 0xF0) != NOISE_LATCH ? "noise byte" : "period");
+    if (record->flags & CT_FX_NEW_TONE)
+        record->period = (tone & 15) | (tone >> 8 & 0x3F) << 4;
+    if (record->flags & CT_FX_NEW_NOISE)
+        record->noise = noise & 15;
+    return true;
+}
+
+static void append_tfx_frame(ct_timeline *timeline, tfx_record record) {
+    int level = CT_PSG_SILENT - (record.flags & CT_FX_VOLUME);
+    ct_cell cells[CT_PSG_VOICES] = {{0}};
+    if (level && !(record.flags & CT_FX_NO_TONE))
+        cells[CT_TONE0] = (ct_cell){record.period, level, .flags = CT_SOUNDS};
+    if (level && !(record.flags & CT_FX_NO_NOISE))
+        cells[CT_PSG_NOISE] = (ct_cell){(record.noise & CT_PSG_RATE) == CT_PSG_FOLLOWS ? record.period : 0,
+                                        level, record.noise, .flags = CT_SOUNDS};
+    ct_timeline_append(timeline, cells, (ct_position){0});
+}
+
+static bool read_tfx(const ct_input *input) {
+    ct_reader in = input->content;
+    g_autofree char *title = ct_import_title_of(input->file);
+    bool loops = false;
+    ct_song *song = ct_import_has_track(input->options, 1, input->diags)
+                        ? ct_fx_add_effect(input, title, 1, 0, &loops)
+                        : NULL;
+    tfx_record record = {0};
+    while (
+        song && read_tfx_record(input, &in, &record) &&
+        ct_import_check_length((ct_timeline_frames(&song->timeline) + 1.0) / CT_AY_RATE_HZ, input->diags)) {
+        if (record.noise & END_BIT) {
+            ct_fx_warn_of_rest(input, in);
+            ct_psg_finish_frames(song, loops);
+            return true;
+        }
+        append_tfx_frame(&song->timeline, record);
+    }
+    return false;
+}
+
+// ---- Writing ----
+// A record has one tone, one volume and one period. Whatever else a frame has is merged or dropped, with a
+// warning for each kind of loss.
 
 enum { UNKNOWN = -1 };
 
@@ -40,7 +107,8 @@ static const ct_cell *loudest_tone(writer *w, const ct_cell *cells, int frame) {
     const ct_cell *loudest = cells;
     for (const ct_cell *tone = cells + 1; tone < cells + CT_PSG_TONES; tone++) {
         lose_if(w, tone->level && loudest->level, TONES, frame);
-        loudest = tone->level > loudest->level ? tone : loudest;
+        if (tone->level > loudest->level)
+            loudest = tone;
     }
     return loudest;
 }
@@ -61,10 +129,15 @@ static void write_record(writer *w, int frame) {
     bool both = tone->level && noise->level;
     int level = both ? (tone->level + noise->level + 1) / 2 : tone->level + noise->level;
     int unit = noise->level ? noise_unit(w, noise, tone, frame) : w->noise;
-    int period = tone->level ? tone->pitch : ct_psg_follows(noise) ? noise->pitch : w->period;
+    int period = w->period;
+    if (tone->level)
+        period = tone->pitch;
+    else if (ct_psg_follows(noise))
+        period = noise->pitch;
     lose_if(w, both && tone->level != noise->level, LEVELS, frame);
     bool goes_on = frame && ct_timeline_cell(&w->song->timeline, frame - 1, CT_PSG_NOISE)->level;
     lose_if(w, noise->flags & CT_RESTART && goes_on && unit == w->noise, RESTART, frame);
+    // The stereo has a bit for each channel that is off on the right, and above those for the left.
     int off = cells[CT_PSG_STEREO].level;
     lose_if(w, (off | off >> CT_PSG_CHANNELS) & ct_psg_sounding_channels(&w->song->timeline, frame), STEREO,
             frame);
@@ -72,9 +145,9 @@ static void write_record(writer *w, int frame) {
                 (period != w->period ? CT_FX_NEW_TONE : 0) | (unit != w->noise ? CT_FX_NEW_NOISE : 0);
     ct_put_number(w->out, flags | (CT_PSG_SILENT - level), 1);
     if (period != w->period)
-        ct_put_number(w->out, CT_TFX_TONE | (period & 15) | period >> 4 << 8, 2);
+        ct_put_number(w->out, TONE_LATCH | (period & 15) | period >> 4 << 8, 2);
     if (unit != w->noise)
-        ct_put_number(w->out, CT_TFX_NOISE | unit, 1);
+        ct_put_number(w->out, NOISE_LATCH | unit, 1);
     w->period = period;
     w->noise = unit;
 }
@@ -93,15 +166,19 @@ static bool fits(const ct_soundtrack *soundtrack, ct_diags *diags) {
                     song->name);
 }
 
-GBytes *ct_write_tfx(const ct_soundtrack *soundtrack, ct_diags *diags) {
+static GBytes *write_tfx(const ct_soundtrack *soundtrack, G_GNUC_UNUSED const char *file, ct_diags *diags) {
     if (!fits(soundtrack, diags))
         return NULL;
     const ct_song *song = ct_soundtrack_track(soundtrack, 0);
     writer w = {song, diags, g_byte_array_new(), UNKNOWN, UNKNOWN, {false}};
-    int frames = ct_timeline_frames(&song->timeline) - !song->timeline.loops;
+    // The last frame of a track that ends is its silence, which the end mark stands for.
+    int frames = ct_timeline_frames(&song->timeline) - (song->timeline.loops ? 0 : 1);
     for (int frame = 0; frame < frames; frame++)
         write_record(&w, frame);
     lose_if(&w, song->timeline.loops, LOOP, frames);
-    ct_put_number(w.out, CT_TFX_LAST_FLAGS | (CT_TFX_NOISE | CT_TFX_END) << 8, 2);
+    ct_put_number(w.out, LAST_FLAGS | (NOISE_LATCH | END_BIT) << 8, 2);
     return g_byte_array_free_to_bytes(w.out);
 }
+
+const ct_file_format ct_tfx_format = {
+    "a .tfx", {".tfx"}, .read = read_tfx, .write = write_tfx, .takes_region = true};

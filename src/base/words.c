@@ -1,8 +1,6 @@
-// Finds a word among those that are allowed, or the one that was probably meant.
+// Words for messages: finds one among those that are allowed, suggests the one that was probably meant, and
+// joins several into a list.
 #include "base/diag.h"
-
-#include <glib.h>
-#include <stdbool.h>
 
 enum { LONGEST = 64, MOST_LISTED = 16 };
 
@@ -17,15 +15,18 @@ static bool same(char a, char b) {
     return g_ascii_tolower(a) == g_ascii_tolower(b);
 }
 
-// The fewest letters to add, drop, change or swap with a neighbour.
+// The fewest letters to add, drop, change or swap with a neighbour, to make `b` of `a`. edits[i][j] is that
+// count for the first i letters of `a` and the first j of `b`.
 static int distance(const char *a, const char *b) {
     int rows = (int)strnlen(a, LONGEST), columns = (int)strnlen(b, LONGEST), edits[LONGEST + 1][LONGEST + 1];
     for (int i = 0; i <= rows; i++) {
         for (int j = 0; j <= columns; j++) {
             edits[i][j] = i + j;
-            if (i && j)
-                edits[i][j] = MIN(MIN(edits[i - 1][j], edits[i][j - 1]) + 1,
-                                  edits[i - 1][j - 1] + !same(a[i - 1], b[j - 1]));
+            if (!i || !j)
+                continue;
+            int add_or_drop = MIN(edits[i - 1][j], edits[i][j - 1]) + 1;
+            int keep_or_change = edits[i - 1][j - 1] + (same(a[i - 1], b[j - 1]) ? 0 : 1);
+            edits[i][j] = MIN(add_or_drop, keep_or_change);
             if (i > 1 && j > 1 && same(a[i - 1], b[j - 2]) && same(a[i - 2], b[j - 1]))
                 edits[i][j] = MIN(edits[i][j], edits[i - 2][j - 2] + 1);
         }
@@ -33,6 +34,7 @@ static int distance(const char *a, const char *b) {
     return edits[rows][columns];
 }
 
+// A choice is near enough if it takes one edit, and one more for every four letters of the word.
 char *ct_suggest(const char *word, const char *const *choices, const char *otherwise) {
     const char *nearest = NULL;
     int count = 0;
@@ -49,4 +51,21 @@ char *ct_suggest(const char *word, const char *const *choices, const char *other
         return g_strdup(otherwise);
     g_autofree char *list = g_strjoinv(", ", (char **)choices);
     return g_strconcat("it takes ", list, NULL);
+}
+
+char *ct_join_words(const GPtrArray *words, const char *last) {
+    GString *list = g_string_new(NULL);
+    for (guint i = 0; i < words->len; i++) {
+        const char *separator = i + 1 == words->len ? last : ", ";
+        g_string_append_printf(list, "%s%s", i ? separator : "", (const char *)words->pdata[i]);
+    }
+    return g_string_free(list, false);
+}
+
+char *ct_join_bits(const char *const *names, int bits, const char *separator) {
+    GString *list = g_string_new(NULL);
+    for (int bit = 0; names[bit]; bit++)
+        if (bits >> bit & 1)
+            g_string_append_printf(list, "%s%s", list->len ? separator : "", names[bit]);
+    return g_string_free(list, false);
 }

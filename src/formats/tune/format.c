@@ -1,0 +1,54 @@
+// The .tune format's entry in the table of formats. Its reader is in read/, and its writer in write/.
+#include "formats/format.h"
+
+#include "formats/tune/read/tune.h"
+#include "formats/tune/read/words.h"
+#include "formats/tune/write/score.h"
+
+static bool read_tune(const ct_input *input) {
+    return ct_import_tune(input->soundtrack, input->file, input->content, input->options, input->diags);
+}
+
+// Like any output, a score is verified: it is compiled again and compared.
+static GBytes *write_tune(const ct_soundtrack *soundtrack, const char *file, ct_diags *diags) {
+    if (!ct_can_write_tune(soundtrack, diags))
+        return NULL;
+    g_autoptr(GBytes) score = ct_write_tune(soundtrack);
+    g_auto(ct_soundtrack) compiled = {0};
+    ct_soundtrack_init(&compiled);
+    if (!ct_import(&compiled, file, score, &(ct_import_options){0}, diags))
+        return NULL;
+    ct_compare_with_score(soundtrack, &compiled, diags);
+    return g_steal_pointer(&score);
+}
+
+// import = ("songs" | "effects") file | ("song" | "effect" | "pattern" | "sample") name file
+// If the line is an import, this returns true and leaves the file's name as the last word.
+static bool find_file_on_line(tn_reader *in) {
+    if (tn_accept(in, "song") || tn_accept(in, "effect") || tn_accept(in, "pattern") ||
+        tn_accept(in, "sample"))
+        tn_word(in);
+    else if (!tn_accept(in, "songs") && !tn_accept(in, "effects"))
+        return false;
+    return *tn_word(in) && in->quoted;
+}
+
+// Each line is looked at alone, so that a mistake elsewhere in the file hides no import.
+static void list_imports(const char *file, ct_reader content, GPtrArray *paths) {
+    g_autofree char *folder = g_path_get_dirname(file);
+    g_auto(ct_diags) ignored = {0};
+    g_auto(tn_reader) in = {0};
+    ct_diags_init(&ignored);
+    tn_reader_init(&in, file, (const char *)content.bytes, (int)content.size, &ignored);
+    while (tn_next_line(&in)) {
+        if (!find_file_on_line(&in))
+            continue;
+        const char *given = g_strdelimit(in.word->str, "\\", '/');
+        g_ptr_array_add(paths,
+                        g_path_is_absolute(given) ? g_strdup(given) : g_build_filename(folder, given, NULL));
+    }
+}
+
+const ct_file_format ct_tune_format = {"a .tune",         {".tune"},           .recognise = ct_is_tune,
+                                       .read = read_tune, .write = write_tune, .list_imports = list_imports,
+                                       .is_source = true};
