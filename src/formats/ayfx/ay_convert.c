@@ -49,8 +49,9 @@ static void lose(const converter *c, ct_ay_loss kind) {
 
 static ct_cell cell_at(double decibels, double period, int unit) {
     int level = MAX(CT_PSG_LOUDEST + (int)lround(decibels / 2), 1);
-    return decibels < UNHEARD_DB ? (ct_cell){0}
-                                 : (ct_cell){lround(MAX(period, 1)), level, unit, .flags = CT_SOUNDS};
+    return decibels < UNHEARD_DB
+               ? (ct_cell){0}
+               : (ct_cell){(int32_t)lround(MAX(period, 1)), level, unit, .flags = CT_SOUNDS};
 }
 
 static void convert_tone(const converter *c, ct_ay_frame frame, double decibels, ct_cell *cells) {

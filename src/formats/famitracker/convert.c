@@ -131,8 +131,8 @@ static ct_song *add_song(const conversion *c, bool as_effect, const char *title,
     song->engine = c->dn ? "Dn-FamiTracker" : "FamiTracker 0.4.6";
     song->region = c->module->region;
     song->rate_hz = c->player->rate_hz;
-    memcpy(ct_apu_of(song)->scale, c->player->scale, sizeof ct_apu_of(song)->scale);
-    memcpy(ct_apu_of(song)->wave_clocks, c->player->exact_scale, sizeof ct_apu_of(song)->wave_clocks);
+    memcpy(song->chips[0]->scale, c->player->scale, sizeof c->player->scale);
+    memcpy(song->chips[0]->wave_clocks, c->player->exact_scale, sizeof c->player->exact_scale);
     return song;
 }
 

@@ -38,7 +38,7 @@ uint32_t ct_vgm_field(const ct_vgm *vgm, size_t offset);
 // Reads the command at `vgm->commands`.
 bool ct_vgm_next(ct_vgm *vgm, ct_vgm_command *command, ct_diags *diags);
 
-// ---- streams.c ----
+// ---- streams.c: blocks of data that the player writes to one register, at a steady rate ----
 
 enum { CT_VGM_STREAMS = 255, CT_VGM_BANKS = 0x40 };
 
@@ -87,7 +87,7 @@ const ct_vgm_stream *ct_vgm_streams_obey(ct_vgm_streams *streams, ct_vgm_command
 // `*samples` those that are left. Otherwise returns -1, and leaves 0.
 int ct_vgm_streams_run(ct_vgm_streams *streams, double *samples);
 
-// ---- others.c ----
+// ---- others.c: whether the chips that cartune does not play ever sound ----
 
 typedef struct {
     int sounding; // a bit for each kind of chip

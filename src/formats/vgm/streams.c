@@ -39,7 +39,7 @@ static int64_t writes_in(const ct_vgm_stream *stream, int64_t bytes) {
     return MAX(bytes + stream->step - 1, 0) / stream->step;
 }
 
-// start = offset:u32 mode:u8 length:u32; an offset of all ones keeps the last.
+// start = offset:u32 mode:u8 length:u32; an offset of all ones keeps the previous one.
 static void read_start(ct_vgm_stream *stream, const ct_vgm_bank *bank, ct_reader *in) {
     int64_t offset = read_u32(in);
     int mode = ct_read_u8(in);
