@@ -1,6 +1,6 @@
 #include "studio/original.h"
 
-#include "chips/dac/dac.h"
+#include "formats/audio/recording.h"
 #include "studio/survey.h"
 
 #include <math.h>
@@ -24,8 +24,8 @@ static bool lay_clip(const ct_clip *clip, double gain, int16_t *out, size_t room
     g_auto(ct_diags) ignored = {0};
     ct_diags_init(&ignored);
     int64_t to = llround(fmin(clip->to_seconds * clip->rate_hz, (double)clip->frames));
-    if (!clip->read || !clip->read(clip, MIN(llround(clip->from_seconds * clip->rate_hz), to), to,
-                                   (ct_audio_sink){append, samples}, &ignored))
+    if (clip->is_dpcm || !ct_read_looped(clip, MIN(llround(clip->from_seconds * clip->rate_hz), to), to,
+                                         (ct_audio_sink){append, samples}, &ignored))
         return false;
     soxr_io_spec_t format = soxr_io_spec(SOXR_FLOAT32_I, SOXR_INT16_I);
     format.scale = gain;

@@ -16,7 +16,7 @@ static bool cut_stretch(tn_score *score, tn_pattern *pattern) {
                                : "this song is a flow of clips, so it has no stretches; name its recording");
     double seconds = fmin(clip->to_seconds, (double)clip->frames / clip->rate_hz) - clip->from_seconds;
     bool is_within =
-        !clip->read || (pattern->first < seconds && pattern->last <= seconds + END_SLACK_SECONDS);
+        clip->is_dpcm || (pattern->first < seconds && pattern->last <= seconds + END_SLACK_SECONDS);
     return !pattern->by_time ||
            (pattern->first < pattern->last && pattern->last <= CT_MAX_SONG_SECONDS && is_within) ||
            tn_fail_at(&score->in, pattern->source.place,
@@ -25,13 +25,12 @@ static bool cut_stretch(tn_score *score, tn_pattern *pattern) {
 }
 
 static void play_stretch(tn_performer *p, const tn_pattern *pattern) {
-    ct_clip *clip = ct_whole_clip(pattern->imported, ct_soundtrack_track(pattern->imported, 0));
+    g_autofree ct_clip *clip = ct_whole_clip(pattern->imported, ct_soundtrack_track(pattern->imported, 0));
     if (pattern->by_time) {
         clip->to_seconds = fmin(clip->to_seconds, clip->from_seconds + pattern->last);
         clip->from_seconds += pattern->first;
     }
-    g_autoptr(GBytes) sample = g_bytes_new_take(clip, ct_clip_bytes(clip));
-    ct_append_clip(&p->section->timeline, tn_add_sample(p->stage, sample),
+    ct_append_clip(&p->section->timeline, ct_soundtrack_add_clip(p->stage->soundtrack, clip),
                    ct_clip_frames(clip, clip->rate_hz, p->stage->song->rate_hz),
                    (ct_position){.line = pattern->place.line});
 }

@@ -253,8 +253,8 @@ static bool cut_reel(const cutter *c, md_reel reel, const use *uses, int count) 
 
 // Returns how many uses the file has, or 0 after an error.
 static int cut_file(const cutter *c, use *uses, int count) {
-    g_autoptr(GBytes) dpcm = uses->clip->read ? NULL : load_dpcm(c, uses->clip->path);
-    if (!uses->clip->read && !dpcm)
+    g_autoptr(GBytes) dpcm = uses->clip->is_dpcm ? load_dpcm(c, uses->clip->path) : NULL;
+    if (uses->clip->is_dpcm && !dpcm)
         return 0;
     md_reel reel = {uses->clip, dpcm,
                     .frames = dpcm ? 2 * (int64_t)g_bytes_get_size(dpcm) : uses->clip->frames};

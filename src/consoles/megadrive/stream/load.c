@@ -1,6 +1,8 @@
 // Fills the tapes with samples. They are resampled with room to spare, and then all brought to full scale.
 #include "consoles/megadrive/stream/stream.h"
 
+#include "formats/audio/recording.h"
+
 #include <math.h>
 #include <soxr.h>
 

@@ -11,7 +11,7 @@ enum { USUAL_RATE_HZ = 26634, SONAR_TOP_RATE_HZ = 21700, FEWEST_GRID_STEPS = 2, 
 static const double GRID_TOLERANCE = 0.0005;
 
 int md_file_rate_hz(const ct_clip *clip, const md_settings *settings) {
-    return !clip->read && settings->rate_hz ? settings->rate_hz : clip->rate_hz;
+    return clip->is_dpcm && settings->rate_hz ? settings->rate_hz : clip->rate_hz;
 }
 
 // A rate times its round.
@@ -45,7 +45,7 @@ static int survey_files(md_stream *stream, const ct_soundtrack *soundtrack, cons
             return md_fail(stream, frame, diags,
                            "%s is at %d Hz, and --verbatim cannot bring it to %d; drop --verbatim",
                            clip->path, own, wanted);
-        stream->keeps_bytes &= !clip->read;
+        stream->keeps_bytes &= clip->is_dpcm;
         rate_hz = own;
     }
     return rate_hz ? rate_hz : USUAL_RATE_HZ;

@@ -132,7 +132,7 @@ static ct_section read_section(parser *p) {
 // export = flags:var address_size:u8 u8[constructors] name (expression | value:s32) [size:var] lines lines
 static ct_export read_export(parser *p) {
     int flags = read_var(p);
-    ct_take(&p->in, 1 + (flags & CONSTRUCTOR_BITS));
+    ct_take_bytes(&p->in, 1 + (flags & CONSTRUCTOR_BITS));
     ct_export export = {.name = read_name(p)};
     export.value =
         flags & IS_EXPRESSION ? read_expression(p) : (ct_term){CT_NO_BASE, ct_read_s32le(&p->in), CT_WHOLE};
@@ -153,7 +153,7 @@ bool ct_object_read(ct_object *object, GBytes *file, ct_diags *diags) {
     p.in.overrun |= !known;
     for (int count = open_table(&p, TABLE_OF_STRINGS); count > 0 && !p.in.overrun; count--) {
         int length = read_var(&p);
-        g_ptr_array_add(strings, g_strndup((const char *)ct_take(&p.in, length), length));
+        g_ptr_array_add(strings, g_strndup((const char *)ct_take_bytes(&p.in, length), length));
     }
     for (int count = open_table(&p, TABLE_OF_SECTIONS); count > 0 && !p.in.overrun; count--)
         g_array_append_vals(object->sections, (ct_section[]){read_section(&p)}, 1);

@@ -23,7 +23,7 @@ static void end_song(const tn_chip *chip, ct_song *song) {
 static bool cut_recording(const tn_stage *stage, ct_song *song, const tn_source *source) {
     g_autoptr(GPtrArray) songs = g_ptr_array_new(), effects = g_ptr_array_new();
     g_ptr_array_add(songs, song);
-    ct_soundtrack alone = {.songs = songs, .effects = effects, .samples = stage->soundtrack->samples};
+    ct_soundtrack alone = {.songs = songs, .effects = effects, .clips = stage->soundtrack->clips};
     bool loops = !source->options.plays_once;
     tn_pattern body = {.source = *source, .by_time = loops, .imported = &alone};
     body.first = source->loop_from;
