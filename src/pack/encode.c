@@ -1,7 +1,7 @@
+// Writes the bytes. The passes before have fixed every offset, so nothing is decided here.
 #include "pack/encode.h"
 
-#include "pack/pairs.h"
-
+// The first bytes of an envelope's ops. A value or a count of frames is added to most.
 enum { LEVEL_TIMBRE = 0xD0 };
 enum { PITCH_ARPEGGIO = 0x60, PITCH_DELTA = 0xA0, PITCH_WAIT = 0xC0 };
 enum { PITCH_ACTIONS = 0xDD, PITCH_LEAP = 0xDE, PITCH_RAW = 0xDF };
@@ -39,7 +39,7 @@ static void put_pitch(GByteArray *out, ct_op op, const ct_format *format) {
     case CT_DELTA: put(out, PITCH_DELTA + value); break;
     case CT_LEAP: g_byte_array_append(out, (uint8_t[]){PITCH_LEAP, 128 + value}, 2); break;
     case CT_RAW: put_raw_pitch(out, op.symbol); break;
-    default: left++;
+    default: left++; // CT_KEEP is all waiting
     }
     if (op.frames == CT_MAX_DURATION)
         put(out, PITCH_WAIT);
@@ -52,8 +52,11 @@ GByteArray *ct_encode_pool(const ct_pool *pool, ct_aspect aspect, const ct_forma
     GByteArray *out = g_byte_array_new();
     for (int index = 0; index < (int)pool->entries->len; index++) {
         const ct_pool_entry *entry = &g_array_index(pool->entries, ct_pool_entry, index);
-        (aspect == CT_LEVELS ? put_level : put_pitch)(out, entry->op, format);
-        if (entry->next >= 0 && entry->next <= index)
+        if (aspect == CT_LEVELS)
+            put_level(out, entry->op, format);
+        else
+            put_pitch(out, entry->op, format);
+        if (entry->next >= 0 && entry->next <= index) // a loop is closed by its distance, which is negative
             put(out, g_array_index(pool->entries, ct_pool_entry, entry->next).offset - (int)out->len);
     }
     // A pitch envelope may run on, unheard, past its last op. It must not leave the pool.
@@ -62,6 +65,7 @@ GByteArray *ct_encode_pool(const ct_pool *pool, ct_aspect aspect, const ct_forma
     return out;
 }
 
+// The distance is negative. A far call's code gives its high byte, so those codes count down from their last.
 static void put_call(GByteArray *out, const ct_program *program, const ct_item *call) {
     const int *first = program->alphabet.first;
     int distance = ct_call_distance(&program->phrases, call);

@@ -1,4 +1,5 @@
-// Writes a program's envelopes and streams as the bytes of docs/nes-format.md, which other drivers adapt.
+// Writes a program's envelopes and streams as bytes. docs/nes-format.md specifies them; a driver with other
+// bytes for its envelopes writes those itself.
 #pragma once
 
 #include "pack/pack.h"

@@ -1,6 +1,8 @@
+// Counts an envelope's bytes, and folds its repeats into a loop. Each length of loop is tried, by comparing
+// the ops from the end backwards with those one loop earlier.
 #include "pack/envelope.h"
 
-static int ceiling(int value, int unit) {
+static int divide_up(int value, int unit) {
     return (value + unit - 1) / unit;
 }
 
@@ -10,15 +12,17 @@ static int bytes_without_actions(const ct_format *format, ct_op op) {
     ct_symbol_kind kind = ct_symbol_kind_of(op.symbol);
     int own_frames = ct_own_frames(format, op.symbol);
     if (own_frames) {
+        int bytes = kind == CT_OFFSET && ct_symbol_value(op.symbol) ? 2 : 1;
         int left = op.frames == CT_MAX_DURATION ? 0 : MAX(op.frames - own_frames, 0);
-        return 1 + (kind == CT_OFFSET && ct_symbol_value(op.symbol)) +
-               ceiling(left, format->pitch_wait_frames);
+        return bytes + divide_up(left, format->pitch_wait_frames);
     }
     if (op.frames == CT_MAX_DURATION)
         return symbol_bytes[kind] + 1;
+    // A volume shares each byte with its count of frames. A pitch symbol takes a frame, and waits follow it.
     if (kind == CT_VOLUME || kind == CT_TIMBRED)
-        return symbol_bytes[kind] + ceiling(op.frames, format->level_run_frames);
-    return symbol_bytes[kind] + ceiling(op.frames - (kind != CT_KEEP), format->pitch_wait_frames);
+        return symbol_bytes[kind] + divide_up(op.frames, format->level_run_frames);
+    int waited = kind == CT_KEEP ? op.frames : op.frames - 1;
+    return symbol_bytes[kind] + divide_up(waited, format->pitch_wait_frames);
 }
 
 int ct_op_bytes(const ct_format *format, ct_op op) {

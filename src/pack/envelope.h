@@ -1,7 +1,15 @@
-// An envelope as a string of symbols, one a frame, and as the steps that a driver runs.
+// An envelope is how a note's level, or its pitch, goes on from frame to frame. It has two forms here.
+//
+// A *spelling* has one symbol for each frame, which makes it easy to see that one envelope begins another. A
+// ct_envelope has the *ops* that the driver runs: each is a symbol and the frames until the next, and the
+// last may jump back. The volumes 9 9 7 5 7 5 7 5 are spelt 9, keep, 7, 5, 7, 5, 7, 5, and fold into three
+// ops: 9 for two frames, and then 7 and 5 in a loop.
 #pragma once
 
-#include "pack/format.h"
+#include "pack/input.h"
+
+// The two sides of a note that have envelopes.
+typedef enum { CT_LEVELS, CT_PITCHES, CT_ASPECTS } ct_aspect;
 
 typedef enum {
     CT_KEEP,     // nothing changes
@@ -14,8 +22,8 @@ typedef enum {
     CT_RAW,      // value is the pitch
 } ct_symbol_kind;
 
-// From the top: the actions that a raw pitch may come with, 16 bits each and the last lowest; its kind; its
-// value.
+// Four fields of 16 bits. From the lowest: the value, the kind, and for a raw pitch the last and the first of
+// the actions that come with it, each plus 1.
 typedef uint64_t ct_symbol;
 
 static inline ct_symbol ct_symbol_make(ct_symbol_kind kind, int value) {
@@ -38,6 +46,7 @@ static inline int ct_symbol_action(ct_symbol symbol, int number) {
     return (int)(symbol >> (32 + 16 * number) & 0xFFFF) - 1;
 }
 
+// The value is signed.
 static inline int ct_symbol_value(ct_symbol symbol) {
     return (int)((symbol & 0xFFFF) ^ 0x8000) - 0x8000;
 }
@@ -60,7 +69,8 @@ typedef struct {
     ct_op ops[CT_MAX_DURATION];
 } ct_envelope;
 
-// The most frames that a pitch symbol's own bytes can say, or 0.
+// The most frames that a pitch symbol holds for without a byte of waiting, or 0 if the format has no such
+// bytes.
 static inline int ct_own_frames(const ct_format *format, ct_symbol symbol) {
     if (symbol == ct_symbol_make(CT_OFFSET, 0))
         return format->home_frames;
@@ -70,8 +80,46 @@ static inline int ct_own_frames(const ct_format *format, ct_symbol symbol) {
 
 int ct_op_bytes(const ct_format *format, ct_op op);
 
-// Gives each op the frames that it has in the spelling.
+// Turns the first frames of a spelling into ops, without a loop.
 void ct_envelope_read(ct_envelope *envelope, const ct_symbol *symbols, int frames);
 
-// Makes the shortest envelope that begins like this one. A loop of fewer than `loop_frames` is unrolled.
+// Shortens the envelope to the fewest bytes that begin in the same way, and sets `bytes`. What it plays after
+// that does not matter, as the note has ended. A loop of fewer than `loop_frames` is unrolled, to save
+// cycles.
 void ct_envelope_fold(ct_envelope *envelope, const ct_format *format, int loop_frames);
+
+// ---- spell.c ----
+
+// An unpitched lane's notes come after the scale's, one for each pitch.
+enum { CT_UNPITCHED_NOTES = 256, CT_ALL_NOTES = CT_SCALE_NOTES + CT_UNPITCHED_NOTES };
+
+// Some frames of a lane.
+typedef struct {
+    const ct_step *steps;
+    int frames;
+    ct_lane_kind kind;
+    const uint8_t *ties; // as a part's
+    bool has_timbres;    // the lane uses more than one
+    bool follows;        // steps[-1] sounds, and is the only step that ever comes before
+} ct_stretch;
+
+// One way to write a stretch.
+typedef struct {
+    ct_spelling spelling;
+    int note;        // that a pitch envelope is relative to
+    bool own_timbre; // a level envelope sets the timbre itself
+} ct_spelt;
+
+typedef struct {
+    const ct_format *format;
+    const uint16_t *scale;
+    bool has_tied_actions; // so an envelope may not run on past its end, even unheard
+} ct_speller;
+
+int ct_spelling_styles(ct_aspect aspect);
+// Returns false if the style does not suit the stretch. Style 0 suits any that has sound.
+bool ct_spell(const ct_speller *speller, ct_aspect aspect, ct_stretch stretch, int style, ct_spelt *spelt);
+
+static inline bool ct_step_sounds(const ct_step *step) {
+    return !(step->flags & CT_STEP_SILENT);
+}

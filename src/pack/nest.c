@@ -1,13 +1,18 @@
-// Each round finds the phrase that gains most, by splitting the places that agree so far on their next
-// symbol.
+// Builds the phrases greedily: each round finds the one that saves the most bytes, and replaces its uses by
+// calls. The phrases themselves are searched too, which is how they come to nest.
+//
+// A round walks the suffix tree of all the sequences without building it. It starts with one group of every
+// place, and splits a group by the symbol that comes next at its places. Each group is then a possible phrase
+// with all its uses. Groups that could not beat the best so far are dropped.
 #include "pack/nest.h"
 
 #include <math.h>
 
+// A text or a phrase. A *gap* is a position between two symbols of the original texts, and indexes `room`.
 typedef struct {
     GArray *symbols;
-    GArray *starts; // of int: the gaps of the original texts at which it is played
-    int span;       // in symbols of those texts
+    GArray *starts; // of int: the gaps at which it is played
+    int span;       // in symbols of the original texts
     int height;     // the depth of calls that playing it takes, its own included
     int level;      // the deepest that it is called at
 } sequence;
@@ -17,18 +22,19 @@ typedef struct {
     int sequence, index;
     int symbol; // or the nester's `end`
     int offset; // from the sequence's start, in the original symbols
-    int room;
+    int room;   // the least of all the gaps that it stands for
 } place;
 
 typedef struct {
     ct_nest_rules rules;
     GArray *sequences, *places;
     int texts;
-    int end; // above every symbol
-    int *room;
+    int end;   // above every symbol
+    int *room; // by gap: the calls and returns that there is still time for
 } nester;
 
-// Places that start with the same `length` symbols, in order.
+// The places members[from] up to members[to], in order, which all start with the same `length` symbols.
+// `height` is that of the phrase that those would make.
 typedef struct {
     int from, to, length, height;
 } group;
@@ -45,14 +51,15 @@ static int symbol_at(const sequence *s, guint index) {
     return g_array_index(s->symbols, int, index);
 }
 
+// Each round carries the heights and the levels one call further.
 static void measure_depths(const nester *n) {
     for (int round = 0; round < n->rules.depth; round++) {
         for (int number = 0; number < (int)n->sequences->len; number++) {
             sequence *s = sequence_at(n, number);
             for (guint i = 0; i < s->symbols->len; i++) {
-                sequence *called = symbol_at(s, i) < 0 ? sequence_at(n, ~symbol_at(s, i)) : NULL;
-                if (!called)
+                if (symbol_at(s, i) >= 0)
                     continue;
+                sequence *called = sequence_at(n, ~symbol_at(s, i));
                 s->height = MAX(s->height, called->height + 1);
                 called->level = MAX(called->level, s->level + 1);
             }
@@ -75,12 +82,14 @@ static void list_places(const nester *n) {
     }
 }
 
-// Keeps the places of a group at which a call can stand, and returns how many.
+// Lists the places of a group at which a call can stand, and returns how many. Uses must not overlap, and
+// need room for the call and the return, and a stack that is deep enough.
 static int choose_sites(const nester *n, const int *members, group g, int *sites) {
     int count = 0;
     for (int i = g.from, end = -1; i < g.to; i++) {
         const place *p = place_at(n, members[i]);
-        if (members[i] < end || p->room < 1 + (members[i] == end) || p[g.length].room < 1 ||
+        int needed = members[i] == end ? 2 : 1; // the last use may return in this very gap
+        if (members[i] < end || p->room < needed || p[g.length].room < 1 ||
             sequence_at(n, p->sequence)->level + g.height > n->rules.depth)
             continue;
         sites[count++] = members[i];
@@ -103,7 +112,7 @@ static bool starts_earlier(const nester *n, const int *members, group g) {
 // What a round needs to sort places by their symbols.
 typedef struct {
     int *members, *sorted;
-    int *counts;  // by symbol; all 0 between sorts
+    int *counts;  // by symbol, the negative ones too; all 0 between sorts
     int *symbols; // those that a group has
 } sorter;
 
@@ -124,7 +133,7 @@ static void split(const nester *n, const sorter *s, group g, GArray *open) {
     int *members = s->members, first = next[members[g.from]].symbol, alike = g.from, repeated = 0;
     while (alike < g.to && next[members[alike]].symbol == first)
         alike++;
-    if (alike == g.to) {
+    if (alike == g.to) { // the usual case, within a long repeat, needs no sort
         if (first != n->end)
             open_group(n, members, g, first, open);
         return;
@@ -135,7 +144,9 @@ static void split(const nester *n, const sorter *s, group g, GArray *open) {
             s->symbols[repeated++] = symbol;
     }
     qsort(s->symbols, repeated, sizeof *s->symbols, lower_first);
-    // Each repeated symbol's count becomes the complement of where its next place goes.
+    // Each repeated symbol's count becomes ~index, where its next place goes. Being negative tells it from
+    // the
+    // count of a symbol that came only once, whose place is dropped.
     int kept = g.from;
     for (int i = 0; i < repeated; i++) {
         int count = s->counts[s->symbols[i]];
@@ -145,9 +156,8 @@ static void split(const nester *n, const sorter *s, group g, GArray *open) {
     for (int i = g.from; i < g.to; i++) {
         int *count = &s->counts[next[members[i]].symbol];
         if (*count < 0)
-            s->sorted[~(*count)--] = members[i];
-        else
-            *count = 0;
+            s->sorted[~*count] = members[i];
+        *count = *count < 0 ? *count - 1 : 0;
     }
     memcpy(members + g.from, s->sorted + g.from, (kept - g.from) * sizeof *members);
     for (int i = 0; i < repeated; i++, g.from = g.to) {
@@ -157,6 +167,7 @@ static void split(const nester *n, const sorter *s, group g, GArray *open) {
     }
 }
 
+// The bytes that a phrase saves.
 static int gain(const nester *n, int length, int uses) {
     return uses * (length - 1) - length - n->rules.phrase_bytes;
 }
@@ -175,7 +186,9 @@ static int find_phrase(const nester *n, GArray *best_sites) {
             members[all.to++] = i;
     int best_length = 0;
     double best = 0;
-    for (g_array_append_vals(open, &all, all.to > 1); open->len;) {
+    if (all.to > 1)
+        g_array_append_val(open, all);
+    while (open->len) {
         group g = g_array_index(open, group, open->len - 1);
         g_array_set_size(open, open->len - 1);
         double weight = n->rules.favours_short ? 1 / sqrt(g.length + 1) : 1;
@@ -191,6 +204,7 @@ static int find_phrase(const nester *n, GArray *best_sites) {
     return best_length;
 }
 
+// Replaces the uses from the last to the first, so that the indices of the others hold.
 static void add_phrase(const nester *n, const GArray *sites, int length) {
     const place *first = place_at(n, g_array_index(sites, int, 0));
     sequence phrase = {g_array_new(false, false, sizeof(int)), g_array_new(false, false, sizeof(int)),
@@ -222,8 +236,8 @@ static int count_uses(const GPtrArray *sequences, int phrase) {
     return uses;
 }
 
-// The last phrase takes its number.
-static void spell_out(GPtrArray *sequences, int phrase) {
+// Replaces a phrase's calls by its symbols, and removes it. The last phrase takes over its number.
+static void inline_phrase(GPtrArray *sequences, int phrase) {
     g_autoptr(GArray) body = g_ptr_array_steal_index_fast(sequences, phrase);
     g_ptr_array_add(sequences, body);
     int last = (int)sequences->len - 1;
@@ -239,7 +253,7 @@ static void spell_out(GPtrArray *sequences, int phrase) {
     g_ptr_array_steal_index(sequences, last);
 }
 
-// A later phrase may have taken most of an earlier one's calls.
+// A later phrase may have taken most of an earlier one's calls, so that it no longer pays.
 static void drop_idle_phrases(const nester *n, GPtrArray *sequences) {
     for (int phrase = (int)sequences->len - 1; phrase >= n->texts; phrase--) {
         int length = (int)((GArray *)sequences->pdata[phrase])->len, longest = 0;
@@ -247,7 +261,7 @@ static void drop_idle_phrases(const nester *n, GPtrArray *sequences) {
             longest = MAX(longest, (int)((GArray *)sequences->pdata[other])->len);
         int uses = count_uses(sequences, phrase);
         if (gain(n, length, uses) <= 0 && longest + uses * length <= n->rules.longest)
-            spell_out(sequences, phrase);
+            inline_phrase(sequences, phrase);
     }
 }
 

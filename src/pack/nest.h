@@ -1,14 +1,18 @@
-// Replaces repeats by phrases, for a player that has a few bytes of stack and reads ahead: a call or a return
-// is only put where there is time for it. Every symbol is taken to cost one byte.
+// Replaces repeats by phrases, for a driver that is too small for those of phrases.h. Here a phrase is stored
+// apart and ends in a return, and a call is one symbol, so the driver needs no counter. Every symbol is taken
+// to cost one byte. ABCDxABCDyABCD becomes 1x1y1, with ABCD as phrase 1, and phrases may call other phrases.
+//
+// Such a driver has a few bytes of stack, and does its calls and returns ahead, while a note lasts. So they
+// are only put where the caller says that there is time for them.
 #pragma once
 
 #include <glib.h>
 #include <stdbool.h>
 
 typedef struct {
-    int depth;        // of calls within calls
-    int phrase_bytes; // what a phrase costs besides its symbols
-    int longest, most;
+    int depth;          // of calls within calls
+    int phrase_bytes;   // what a phrase costs besides its symbols
+    int longest, most;  // symbols in a phrase, and phrases
     bool favours_short; // the gain for each symbol counts too, which leaves depth for the long phrases
 } ct_nest_rules;
 

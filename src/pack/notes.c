@@ -1,4 +1,8 @@
-// A stream names a duration, a timbre or an envelope only when it differs from the last one.
+// Writes the pieces of cut.c as streams of tokens.
+//
+// The driver remembers a lane's duration, timbre and envelopes, so a stream names one only when it changes:
+// three like notes are DURATION, LEVEL, PITCH, NOTE, NOTE, NOTE. A piece can be played by any envelope that
+// begins with it, and is given one that also serves as many of the next pieces as it can.
 #include "pack/notes.h"
 
 enum { UNKNOWN = -1 };
@@ -6,13 +10,14 @@ enum { UNKNOWN = -1 };
 typedef struct {
     const ct_cutting *cutting;
     const ct_notes_options *options;
-    int *offsets[CT_ASPECTS];
-    int table_index[CT_ALL_NOTES];
+    int *offsets[CT_ASPECTS];      // in the pool, by the trie's leaf
+    int table_index[CT_ALL_NOTES]; // in the pitch table, by note
+    bool bends[CT_MAX_LANES];      // some stream of the lane names a pitch envelope
 } context;
 
 typedef struct {
     ct_stream stream;
-    int last[CT_TOKEN_KINDS];
+    int last[CT_TOKEN_KINDS]; // the value that the driver has for each kind, or UNKNOWN
 } writer;
 
 static void forget(writer *w) {
@@ -37,6 +42,7 @@ static void put_if_changed(writer *w, ct_token_kind kind, int value) {
         put(w, kind, value);
 }
 
+// The loop's start is reached from two places, so nothing is known of the driver there.
 static void start_loop(writer *w) {
     w->stream.loop_token = (int)w->stream.tokens->len;
     forget(w);
@@ -59,11 +65,11 @@ static ct_stream stream_of_events(const ct_part *part, const ct_step *steps) {
 typedef struct {
     const ct_trie *trie;
     const ct_piece *piece, *end;
-    int leaf;
+    int leaf; // of the envelope that was named last, or 0
 } cursor;
 
-static cursor start_cursor(const ct_cutting *cutting, ct_aspect aspect, int lane) {
-    const GArray *pieces = g_ptr_array_index(cutting->pieces[aspect], lane);
+static cursor start_cursor(const ct_cutting *cutting, ct_aspect aspect, int stream) {
+    const GArray *pieces = g_ptr_array_index(cutting->pieces[aspect], stream);
     const ct_piece *first = &g_array_index(pieces, ct_piece, 0);
     return (cursor){&cutting->tries[aspect], first, pieces->len ? first + pieces->len : first, 0};
 }
@@ -72,14 +78,16 @@ static int next_start(const cursor *c, const ct_part *part) {
     return c->piece < c->end ? c->piece->start : part->frames;
 }
 
+// Returns the piece that starts in this frame and moves past it, or returns NULL.
 static const ct_piece *take_piece(cursor *c, int frame) {
     return c->piece < c->end && c->piece->start == frame ? c->piece++ : NULL;
 }
 
-// `favourite` is taken wherever it serves as well as another, and with `always`, wherever it can.
-static int choose_leaf(cursor *c, const ct_piece *piece, int favourite, bool always) {
+// Returns the leaf of the envelope that is to play a piece. `favourite` is taken wherever it serves as well
+// as another, and with `always`, wherever it can.
+static int choose_leaf(const cursor *c, const ct_piece *piece, int favourite, bool always) {
     if (always && ct_trie_begins(c->trie, piece->node, favourite))
-        return c->leaf = favourite;
+        return favourite;
     if (c->leaf && ct_trie_begins(c->trie, piece->node, c->leaf))
         return c->leaf;
     int longest = piece->node;
@@ -89,59 +97,59 @@ static int choose_leaf(cursor *c, const ct_piece *piece, int favourite, bool alw
         else if (!ct_trie_begins(c->trie, piece->node, longest))
             break;
     }
-    c->leaf =
-        ct_trie_begins(c->trie, longest, favourite) ? favourite : ct_trie_likeliest_leaf(c->trie, longest);
-    return c->leaf;
+    return ct_trie_begins(c->trie, longest, favourite) ? favourite : ct_trie_likeliest_leaf(c->trie, longest);
 }
 
-static void put_envelopes(writer *w, const context *x, cursor cursors[CT_ASPECTS], const ct_piece *level,
-                          const ct_piece *pitch) {
-    if (level)
-        put_if_changed(w, CT_LEVEL,
-                       1 + x->offsets[CT_LEVELS][choose_leaf(&cursors[CT_LEVELS], level, 0, false)]);
-    else
-        put_if_changed(w, CT_LEVEL, 0);
-    if (pitch) {
-        int plain = x->cutting->plain_node;
-        int leaf = choose_leaf(&cursors[CT_PITCHES], pitch, plain, x->options->prefers_plain);
-        put_if_changed(w, CT_PITCH,
-                       leaf == plain && x->options->plain_path ? 0 : 1 + x->offsets[CT_PITCHES][leaf]);
-    }
+// These two return the value of the token that names a piece's envelope.
+static int level_value(const context *x, cursor *c, const ct_piece *piece) {
+    c->leaf = choose_leaf(c, piece, 0, false);
+    return 1 + x->offsets[CT_LEVELS][c->leaf];
 }
 
-static ct_stream stream_of_notes(const context *x, const ct_pack_input *input, int lane) {
-    const ct_part *part = &input->parts[lane / input->lanes];
-    const ct_step *steps = part->steps[lane % input->lanes];
-    int first_timbre = part->has_timbre[lane % input->lanes] ? steps->timbre
-                       : part->continues                     ? UNKNOWN
-                                                             : input->first_timbres[lane % input->lanes];
-    int loop_timbre = ct_has_one_timbre(part, steps, first_timbre) ? first_timbre : UNKNOWN;
-    cursor cursors[] = {start_cursor(x->cutting, CT_LEVELS, lane),
-                        start_cursor(x->cutting, CT_PITCHES, lane)};
+static int pitch_value(context *x, cursor *c, const ct_piece *piece, int lane) {
+    c->leaf = choose_leaf(c, piece, x->cutting->plain_node, x->options->prefers_plain);
+    if (c->leaf == x->cutting->plain_node && x->options->plain_path)
+        return 0;
+    x->bends[lane] = true;
+    return 1 + x->offsets[CT_PITCHES][c->leaf];
+}
+
+// The timbre that the driver has as the part starts, or UNKNOWN.
+static int timbre_before(const ct_pack_input *input, const ct_part *part, int lane) {
+    if (part->has_timbre[lane])
+        return part->steps[lane]->timbre;
+    return part->continues ? UNKNOWN : input->first_timbres[lane];
+}
+
+// Writes a note wherever a piece of either aspect starts.
+static ct_stream stream_of_notes(context *x, const ct_pack_input *input, int stream) {
+    const ct_part *part = &input->parts[stream / input->lanes];
+    int lane = stream % input->lanes, first_timbre = timbre_before(input, part, lane);
+    const ct_step *steps = part->steps[lane];
+    cursor levels = start_cursor(x->cutting, CT_LEVELS, stream);
+    cursor pitches = start_cursor(x->cutting, CT_PITCHES, stream);
     writer w = start_writer();
     w.last[CT_TIMBRE] = first_timbre;
     for (int frame = 0, end = 0; frame < part->frames; frame = end) {
         if (frame == part->loop_start) {
             start_loop(&w);
-            w.last[CT_TIMBRE] = loop_timbre;
+            w.last[CT_TIMBRE] = ct_has_one_timbre(part, steps, first_timbre) ? first_timbre : UNKNOWN;
         }
-        const ct_piece *level = take_piece(&cursors[CT_LEVELS], frame),
-                       *pitch = take_piece(&cursors[CT_PITCHES], frame);
-        int level_end = next_start(&cursors[CT_LEVELS], part),
-            pitch_end = next_start(&cursors[CT_PITCHES], part);
-        bool rests = level && !level->node;
-        pitch = pitch && pitch->node ? pitch : NULL;
-        end = MIN(level_end, pitch_end);
+        const ct_piece *level = take_piece(&levels, frame), *pitch = take_piece(&pitches, frame);
+        bool rests = level && !level->node, starts_pitch = !rests && pitch && pitch->node;
+        end = MIN(next_start(&levels, part), next_start(&pitches, part));
         put_if_changed(&w, CT_DURATION, end - frame);
         if (!rests)
-            put_envelopes(&w, x, cursors, level, pitch);
+            put_if_changed(&w, CT_LEVEL, level ? level_value(x, &levels, level) : 0);
+        if (starts_pitch)
+            put_if_changed(&w, CT_PITCH, pitch_value(x, &pitches, pitch, lane));
         if (level && level->own_timbre)
-            w.last[CT_TIMBRE] = steps[level_end - 1].timbre;
+            w.last[CT_TIMBRE] = steps[next_start(&levels, part) - 1].timbre;
         else if (level)
             put_if_changed(&w, CT_TIMBRE, steps[frame].timbre);
         for (int i = 0; i < steps[frame].action_count; i++)
             put(&w, CT_ACTION, steps[frame].actions[i]);
-        if (pitch && !rests)
+        if (starts_pitch)
             put(&w, CT_NOTE, x->table_index[pitch->note]);
         else
             put(&w, rests ? CT_REST : CT_RELEVEL, 0);
@@ -149,13 +157,13 @@ static ct_stream stream_of_notes(const context *x, const ct_pack_input *input, i
     return w.stream;
 }
 
-static ct_stream make_stream(const context *x, const ct_pack_input *input, int lane) {
-    const ct_part *part = &input->parts[lane / input->lanes];
-    if (input->unused[lane % input->lanes] || !part->steps[lane % input->lanes])
+static ct_stream make_stream(context *x, const ct_pack_input *input, int number) {
+    const ct_part *part = &input->parts[number / input->lanes];
+    int lane = number % input->lanes;
+    if (input->unused[lane] || !part->steps[lane])
         return start_writer().stream;
-    ct_stream stream = input->kinds[lane % input->lanes] == CT_EVENTS
-                           ? stream_of_events(part, part->steps[lane % input->lanes])
-                           : stream_of_notes(x, input, lane);
+    ct_stream stream = input->kinds[lane] == CT_EVENTS ? stream_of_events(part, part->steps[lane])
+                                                       : stream_of_notes(x, input, number);
     if (input->has_ready_notes)
         ct_stream_forbid_calls(&stream, 0);
     if (part->loop_start < 0)
@@ -198,9 +206,12 @@ static GArray *list_starts(const ct_stream *stream) {
     GArray *starts = g_array_new(false, false, sizeof(int));
     for (int i = 0, frame = 0, duration = 0; i < (int)stream->tokens->len; i++) {
         ct_token token = g_array_index(stream->tokens, ct_token, i);
-        duration = ct_token_kind_of(token) == CT_DURATION ? ct_token_value(token) : duration;
-        g_array_append_vals(starts, &frame, ct_token_waits(token));
-        frame += ct_token_waits(token) ? duration : 0;
+        if (ct_token_kind_of(token) == CT_DURATION) {
+            duration = ct_token_value(token);
+        } else if (ct_token_waits(token)) {
+            g_array_append_val(starts, frame);
+            frame += duration;
+        }
     }
     return starts;
 }
@@ -217,10 +228,11 @@ void ct_stream_inherit(ct_stream *stream, const ct_stream *old) {
     }
 }
 
+// A note is used if a piece is on it, or an arpeggio steps to it.
 static void mark_used_notes(const ct_cutting *cutting, bool used[CT_ALL_NOTES]) {
     const ct_trie *trie = &cutting->tries[CT_PITCHES];
-    for (guint lane = 0; lane < cutting->pieces[CT_PITCHES]->len; lane++) {
-        for (cursor c = start_cursor(cutting, CT_PITCHES, (int)lane); c.piece < c.end; c.piece++) {
+    for (int stream = 0; stream < (int)cutting->pieces[CT_PITCHES]->len; stream++) {
+        for (cursor c = start_cursor(cutting, CT_PITCHES, stream); c.piece < c.end; c.piece++) {
             used[c.piece->note] |= c.piece->node != 0;
             for (int node = c.piece->node; node; node = ct_trie_at(trie, node)->parent)
                 if (ct_symbol_kind_of(ct_trie_at(trie, node)->symbol) == CT_ARPEGGIO)
@@ -254,33 +266,16 @@ static GArray *make_pitch_table(context *x, const uint16_t *scale) {
     return table;
 }
 
-static bool names_pitch_envelope(const ct_stream *stream) {
-    for (guint i = 0; i < stream->tokens->len; i++) {
-        ct_token token = g_array_index(stream->tokens, ct_token, i);
-        if (ct_token_kind_of(token) == CT_PITCH && ct_token_value(token))
-            return true;
-    }
-    return false;
-}
-
 static void drop_pitch_tokens(ct_stream *stream) {
     int kept = 0, loop_token = stream->loop_token;
     for (int i = 0; i < (int)stream->tokens->len; i++) {
         ct_token token = g_array_index(stream->tokens, ct_token, i);
-        stream->loop_token = i == loop_token ? kept : stream->loop_token;
+        if (i == loop_token)
+            stream->loop_token = kept;
         if (ct_token_kind_of(token) != CT_PITCH)
             g_array_index(stream->tokens, ct_token, kept++) = token;
     }
     g_array_set_size(stream->tokens, kept);
-}
-
-static void strip_plain_lanes(GArray *streams, int lanes) {
-    bool bends[CT_MAX_LANES] = {false};
-    for (int number = 0; number < (int)streams->len; number++)
-        bends[number % lanes] |= names_pitch_envelope(&g_array_index(streams, ct_stream, number));
-    for (int number = 0; number < (int)streams->len; number++)
-        if (!bends[number % lanes])
-            drop_pitch_tokens(&g_array_index(streams, ct_stream, number));
 }
 
 void ct_notes_make(ct_notes *notes, const ct_pack_input *input, const ct_format *format,
@@ -296,15 +291,18 @@ void ct_notes_make(ct_notes *notes, const ct_pack_input *input, const ct_format 
     notes->pitch_table = make_pitch_table(&x, input->scale);
     notes->streams = g_array_new(false, false, sizeof(ct_stream));
     g_array_set_clear_func(notes->streams, ct_stream_clear);
-    for (int lane = 0; lane < input->part_count * input->lanes; lane++) {
-        ct_stream stream = make_stream(&x, input, lane);
+    for (int number = 0; number < input->part_count * input->lanes; number++) {
+        ct_stream stream = make_stream(&x, input, number);
         g_array_append_val(notes->streams, stream);
     }
-    if (format->plain_lanes)
-        strip_plain_lanes(notes->streams, input->lanes);
-    g_free(x.offsets[CT_LEVELS]);
-    g_free(x.offsets[CT_PITCHES]);
-    ct_cutting_clear(&cutting);
+    for (int number = 0; number < (int)notes->streams->len; number++)
+        if (format->plain_lanes && !x.bends[number % input->lanes])
+            drop_pitch_tokens(&g_array_index(notes->streams, ct_stream, number));
+    for (int aspect = 0; aspect < CT_ASPECTS; aspect++) {
+        g_free(x.offsets[aspect]);
+        ct_trie_clear(&cutting.tries[aspect]);
+        g_ptr_array_unref(cutting.pieces[aspect]);
+    }
 }
 
 void ct_notes_clear(ct_notes *notes) {

@@ -1,8 +1,37 @@
-// Turns a score into envelopes, a pitch table, and a stream of tokens for each lane.
+// Turns the packer's input into pools of envelopes, a pitch table, and a stream of tokens for each lane of
+// each part. cut.c decides where the pieces start and which envelopes they play, and notes.c writes them
+// down.
 #pragma once
 
-#include "pack/cut.h"
 #include "pack/pool.h"
+
+// ---- cut.c ----
+
+// Frames of a lane that one envelope plays, up to the start of the next piece.
+typedef struct {
+    int start; // a frame of the part
+    int node;  // in the aspect's trie; 0 for silence
+    int note;  // these two are as in ct_spelt
+    bool own_timbre;
+} ct_piece;
+
+// Prices are in bytes of stream for each time that a piece is written out.
+typedef struct {
+    float piece_price[CT_ASPECTS], rest_price, timbre_price;
+    int loop_frames;                  // the shortest loop that an envelope may have
+    uint8_t note_marks[CT_MAX_LANES]; // the least mark that starts a note
+} ct_cut_options;
+
+typedef struct {
+    ct_trie tries[CT_ASPECTS];
+    int plain_node;                // the pitch envelope that just holds the note
+    GPtrArray *pieces[CT_ASPECTS]; // a GArray of ct_piece for each stream
+} ct_cutting;
+
+void ct_cut(ct_cutting *cutting, const ct_pack_input *input, const ct_format *format,
+            const ct_cut_options *options);
+
+// ---- notes.c ----
 
 typedef struct {
     GArray *tokens;
@@ -27,7 +56,7 @@ void ct_notes_make(ct_notes *notes, const ct_pack_input *input, const ct_format 
                    const ct_notes_options *options);
 void ct_notes_clear(ct_notes *notes);
 
-// Returns false if they were already forbidden.
+// Notes are counted through the stream. Returns false if calls were already forbidden at this one.
 bool ct_stream_forbid_calls(ct_stream *stream, int note);
 // Gives a lane's stream the style and the forbidden calls of one that was cut differently.
 void ct_stream_inherit(ct_stream *stream, const ct_stream *old);

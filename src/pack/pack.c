@@ -1,5 +1,9 @@
-// First the way to cut notes is chosen, one price at a time, by a quick parse of each candidate. Then the
-// stack is shared out among the lanes, and each stream takes the style of parse that suits it.
+// The search over the passes' settings. No pass can tell what its choices will cost once phrases and codes
+// have been found, so the search makes whole programs and compares their bytes.
+//
+// First the prices that steer cut.c are chosen, one at a time, by a quick parse of each candidate (a
+// *draft*). Then the stack is shared out among the lanes, each stream takes the style of parse that suits it,
+// and common pairs of tokens are joined.
 #include "pack/pack.h"
 
 #include "pack/pairs.h"
@@ -11,7 +15,7 @@ static const ct_phrase_style STYLES[] = {
     {3, false, false}, {1, false, false}, {2, false, false}, {4, false, false}, {6, false, false},
     {9, false, false}, {1, true, false},  {2, true, false},  {3, true, false},  {5, true, false}};
 
-// What a goal would pay in bytes: to be spared a hundred calls, and a lane's intervals.
+// The bytes that each goal would pay to be spared the cycles of a hundred calls, and of a stream's intervals.
 static const struct {
     int calls, intervals;
 } PRICES[] = {[CT_BALANCED] = {20, 40}, [CT_FOR_SIZE] = {0, 0}, [CT_FOR_SPEED] = {200, 1000}};
@@ -22,10 +26,10 @@ typedef struct {
 } search;
 
 static int stream_price(const ct_pack_options *options, ct_stream_cost cost, ct_phrase_style style) {
-    ct_goal goal = options->goal;
-    return cost.bytes + cost.calls * PRICES[goal].calls / 100 +
-           style.intervals *
-               (PRICES[goal].intervals + (goal != CT_FOR_SIZE) * options->format->interval_bytes);
+    int price = cost.bytes + cost.calls * PRICES[options->goal].calls / 100;
+    if (style.intervals && options->goal != CT_FOR_SIZE)
+        price += PRICES[options->goal].intervals + options->format->interval_bytes;
+    return price;
 }
 
 static void choose_style(const search *s, ct_phraser *phraser, ct_stream *stream, int lane, int depth) {
@@ -66,7 +70,8 @@ static bool keep_one(ct_program *program, ct_program *other, bool wants_other) {
 
 // Any program whose codes fit beats one whose codes do not.
 static bool is_better(const ct_program *a, const ct_program *b) {
-    return !a->alphabet.codes == !b->alphabet.codes ? a->bytes < b->bytes : a->alphabet.codes != NULL;
+    bool a_fits = a->alphabet.codes, b_fits = b->alphabet.codes;
+    return a_fits == b_fits ? a->bytes < b->bytes : a_fits;
 }
 
 static void fit_codes(ct_program *program, const ct_format *format) {
@@ -124,6 +129,7 @@ static ct_program draft(const search *s, const ct_notes_options *options) {
     return parse(s, &bare, false);
 }
 
+// Replaces `best` if these options do better, and returns whether they did.
 static bool try_draft(const search *s, ct_program *best, const ct_notes_options *options) {
     ct_program other = draft(s, options);
     bool wins = is_better(&other, best);
@@ -148,7 +154,8 @@ static bool has_mark(const ct_pack_input *input, int lane, ct_mark mark) {
     return false;
 }
 
-// Where an importer has only guessed at notes, each lane believes as many of the guesses as pays.
+// Where an importer has only guessed at notes, each lane stops believing its weakest guesses if that saves
+// bytes.
 static void weigh_guesses(const search *s, ct_program *best, ct_notes_options *options) {
     for (int lane = 0; lane < s->input->lanes; lane++) {
         uint8_t *least = &options->cut.note_marks[lane];
@@ -161,6 +168,7 @@ static void weigh_guesses(const search *s, ct_program *best, ct_notes_options *o
     }
 }
 
+// Tries two other values for each price in turn, and keeps any that does better.
 static void improve_cuts(const search *s, ct_program *best, ct_notes_options options) {
     const struct {
         float *price, values[2];
@@ -198,6 +206,7 @@ static void share_stack(const search *s, ct_program *program) {
     set_depths(program, 0);
     int free_frames = stack_frames(program, s->options), least_saving = s->options->least_frame_saving;
     for (int frame = 0; frame < (least_saving ? s->options->stack_frames : free_frames); frame++) {
+        // A frame beyond the free ones costs RAM, so it must save more.
         int best = -1, best_saving = frame < free_frames ? 0 : least_saving - 1;
         for (int lane = 0; lane < s->input->lanes; lane++) {
             int depth = program->depths[lane];
@@ -260,17 +269,13 @@ bool ct_program_recut(ct_program *program, const ct_pack_input *input, const ct_
 ct_program ct_program_copy(const ct_program *program) {
     const ct_notes *notes = &program->notes;
     const ct_phrases *phrases = &program->phrases;
-    GArray *shared[] = {notes->pools[CT_LEVELS].entries,
-                        notes->pools[CT_PITCHES].entries,
-                        notes->pitch_table,
-                        notes->streams,
-                        phrases->items,
-                        phrases->starts,
-                        phrases->depths,
-                        phrases->pairs};
+    for (int aspect = 0; aspect < CT_ASPECTS; aspect++)
+        g_array_ref(notes->pools[aspect].entries);
+    GArray *shared[] = {notes->pitch_table, notes->streams, phrases->items, phrases->starts, phrases->depths};
     for (size_t i = 0; i < G_N_ELEMENTS(shared); i++)
-        if (shared[i])
-            g_array_ref(shared[i]);
+        g_array_ref(shared[i]);
+    if (phrases->pairs)
+        g_array_ref(phrases->pairs);
     g_hash_table_ref(program->alphabet.codes);
     return *program;
 }

@@ -1,8 +1,13 @@
+// Ties notes and inlines calls. Ties come first, as they change the streams that calls are found in, but only
+// in the frames that inlining could not save. Both go in rounds: mark enough notes that every frame is
+// expected to fit, pack again, and look at the new walks.
 #include "pack/peaks.h"
 
-#include "pack/delays.h"
+#include "pack/loads.h"
 
-enum { MAX_ROUNDS = 24, MAX_TIE_ROUNDS = 6, MAX_REFUSALS = 3, RETREAT_CYCLES = 120 };
+enum { MAX_ROUNDS = 24, MAX_TIE_ROUNDS = 6, MAX_REFUSALS = 3 };
+// Each time that ties cost too many bytes, the peak that they aim at rises by this much.
+enum { RETREAT_CYCLES = 120 };
 
 // A tie's tokens cost as much as these frames of its envelopes.
 enum { TIE_FRAMES = 8 };
@@ -10,7 +15,7 @@ enum { TIE_FRAMES = 8 };
 typedef struct {
     int frame, cycles; // that it relieves, and by how much
     int frames;        // of the note that it makes
-    uint8_t *tied;
+    uint8_t *tied;     // its flag in the part's `ties`
 } tie;
 
 // The budget, or the lowest peak that can be reached if that is higher.
@@ -21,30 +26,32 @@ static int reachable_peak(const ct_loads *l, int part, bool by_ties) {
     return peak;
 }
 
-// Where a call is written, which is not where it is played if it lies in a phrase.
+// Where an item is written: its stream, and the notes that it stands for there. An item within a phrase is
+// also played in other places.
 typedef struct {
     ct_stream *stream;
     int note, notes;
 } home;
 
-// By item.
+// Returns one for each item.
 static home *list_homes(const ct_program *program) {
     const ct_phrases *phrases = &program->phrases;
-    home *homes = g_new0(home, phrases->items->len + 1);
-    for (int index = 0, stream = -1, note = 0; index < (int)phrases->items->len; index++) {
-        for (; stream + 1 < (int)phrases->starts->len &&
-               g_array_index(phrases->starts, int, stream + 1) <= index;
-             stream++)
-            note = 0;
-        const ct_item *item = ct_phrases_item(phrases, index);
-        homes[index] = (home){&g_array_index(program->notes.streams, ct_stream, stream), note,
-                              item->target >= 0 ? item->notes : ct_token_waits(item->token)};
-        note += homes[index].notes;
+    int end = (int)phrases->items->len;
+    home *homes = g_new0(home, end + 1);
+    for (int stream = (int)phrases->starts->len - 1; stream >= 0; stream--) {
+        int start = g_array_index(phrases->starts, int, stream);
+        for (int index = start, note = 0; index < end; index++) {
+            const ct_item *item = ct_phrases_item(phrases, index);
+            int notes = item->target >= 0 ? item->notes : ct_token_waits(item->token);
+            homes[index] = (home){&g_array_index(program->notes.streams, ct_stream, stream), note, notes};
+            note += notes;
+        }
+        end = start;
     }
     return homes;
 }
 
-// Spelling a note out where its phrase is written serves every call of that phrase, which need not be split.
+// Inlining a call where its phrase is written serves every call of that phrase, which then need not be split.
 static void forbid_at_home(const home *homes, const ct_walk *walk) {
     if (walk->entered >= 0)
         ct_stream_forbid_calls(homes[walk->entered].stream, homes[walk->entered].note);
@@ -52,7 +59,7 @@ static void forbid_at_home(const home *homes, const ct_walk *walk) {
         ct_stream_forbid_calls(homes[walk->ended].stream, homes[walk->ended].note + homes[walk->ended].notes);
 }
 
-// Marks notes to be spelt out until the part's frames are expected to fit. Returns how many.
+// Forbids calls before notes until the part's frames are expected to fit. Returns at how many more notes.
 static int mark_notes(const ct_loads *l, int part, const home *homes) {
     ct_loads_of_part(l, part);
     int aim = reachable_peak(l, part, false), marked = 0;
@@ -73,7 +80,7 @@ static int mark_notes(const ct_loads *l, int part, const home *homes) {
     return marked;
 }
 
-static bool spell_out(ct_loads *l, const ct_pack_options *options) {
+static bool inline_calls(ct_loads *l, const ct_pack_options *options) {
     for (int round = 0; round < MAX_ROUNDS; round++) {
         int marked = 0;
         g_autofree home *homes = list_homes(l->program);
@@ -86,6 +93,7 @@ static bool spell_out(ct_loads *l, const ct_pack_options *options) {
     return true;
 }
 
+// Orders ties by the cycles that they save for their size.
 static int best_tie_first(const void *a, const void *b) {
     const tie *first = a, *second = b;
     return second->cycles * (first->frames + TIE_FRAMES) - first->cycles * (second->frames + TIE_FRAMES);
@@ -95,6 +103,7 @@ static bool needs_ties(const ct_load *load, int aim) {
     return load->cycles - load->call_cycles > aim;
 }
 
+// Lists the stream's ties that would relieve a frame above `aim`: of a walk, or of a note's start.
 static void list_ties(const ct_loads *l, int stream, int aim, GArray *ties) {
     const ct_part *part = &l->input->parts[stream / l->input->lanes];
     const GArray *walks = l->walks->pdata[stream];
@@ -104,7 +113,7 @@ static void list_ties(const ct_loads *l, int stream, int aim, GArray *ties) {
         const ct_walk *walk = &g_array_index(walks, ct_walk, i);
         int frame = ct_walk_frame(walk, timing), tied = ct_tie_frame(l, stream, walk, timing);
         int next = i + 1 < walks->len ? walk[1].since : 0;
-        int other = tied < walk->frame ? walk[-1].since : next;
+        int other = tied < walk->frame ? walk[-1].since : next; // the frames of the other note that is joined
         int cycles = walk->cycles - walk->call_cycles + (timing.delay ? l->format->delay_cycles : 0);
         if (tied && frame >= 0 && needs_ties(&l->frames[frame], aim))
             g_array_append_vals(ties, &(tie){frame, cycles, walk->since + other, &part->ties[lane][tied]}, 1);
@@ -115,7 +124,7 @@ static void list_ties(const ct_loads *l, int stream, int aim, GArray *ties) {
     }
 }
 
-// Ties notes until spelling out is expected to do the rest, and adds them to `made`.
+// Ties notes until inlining is expected to do the rest, and adds their flags to `made`.
 static void tie_notes(const ct_loads *l, int part, int slack, GPtrArray *made) {
     ct_loads_of_part(l, part);
     int aim = reachable_peak(l, part, true) + slack;
@@ -134,7 +143,7 @@ static void tie_notes(const ct_loads *l, int part, int slack, GPtrArray *made) {
 }
 
 // Where the ties would cost too many bytes, they are undone and fewer are tried.
-static bool tie_up(ct_loads *l, const ct_pack_options *options) {
+static bool tie_rounds(ct_loads *l, const ct_pack_options *options) {
     bool changed = false;
     int *refusals = &l->program->refused_ties;
     for (int round = 0; round < MAX_TIE_ROUNDS && *refusals < MAX_REFUSALS; round++) {
@@ -147,7 +156,8 @@ static bool tie_up(ct_loads *l, const ct_pack_options *options) {
         for (guint i = 0; i < made->len; i++)
             *(uint8_t *)made->pdata[i] = fits;
         ct_loads_list_walks(l);
-        *refusals += !fits;
+        if (!fits)
+            ++*refusals;
         changed |= fits;
     }
     return changed;
@@ -157,8 +167,8 @@ bool ct_flatten_peaks(ct_program *program, const ct_pack_input *input, const ct_
                       const int *const *measured, int budget) {
     g_auto(ct_loads) loads;
     ct_loads_init(&loads, program, input, options->format, measured, budget);
-    bool delayed = ct_choose_delays(&loads), tied = tie_up(&loads, options);
-    return spell_out(&loads, options) || delayed || tied;
+    bool delayed = ct_choose_delays(&loads), tied = tie_rounds(&loads, options);
+    return inline_calls(&loads, options) || delayed || tied;
 }
 
 bool ct_retime_lanes(ct_program *program, const ct_pack_input *input, const ct_pack_options *options,

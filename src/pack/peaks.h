@@ -1,7 +1,10 @@
-// Flattens peaks. They come when many lanes start a note and walk their phrases at once. The compiler knows
-// every frame in advance, so it moves some lanes' walks to a set number of frames after their last note,
-// and spells phrases out wherever a frame is still over budget. Where that is not enough, it ties a note to
-// the one before, so that both are one note with longer envelopes.
+// Flattens peaks. A game must leave room for the driver's slowest frame, which comes when many lanes start a
+// note and enter phrases at once. The compiler knows every frame in advance, and has three remedies, the
+// cheapest first:
+// - Delays have lanes read their next notes in the idle frames between (delays.c). That costs no data.
+// - Inlining writes a note out in place of the call that led to it, which costs a few bytes.
+// - Tying joins a note to the one before, so that nothing starts in its frame and longer envelopes make the
+//   same sound. That costs the most.
 #pragma once
 
 #include "pack/pack.h"

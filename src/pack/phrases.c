@@ -1,24 +1,30 @@
-// The parse is greedy, left to right, and puts a call off by one token while that saves more.
+// Finds the phrases. The parse is greedy, from left to right, and puts a call off by one token if that saves
+// more. Each item that has been written is filed under a hash of the first tokens that it plays, so the
+// candidates for a call are one hash chain. A match is cut back to what the stack allows, and to whole notes.
+//
+// An optimal parse would be hard to find, as each choice changes what later calls can reach. Instead pack.c
+// tries a few styles of this quick one.
 #include "pack/phrases.h"
 
-enum { HASH_SIZE = 1 << 14, MAX_CANDIDATES = 96, NEAR_BYTES = 2, FAR_BYTES = 3 };
+enum { HASH_BITS = 14, MAX_CANDIDATES = 96, FARTHEST_CALL_BYTES = 32 * CT_PAGE_BYTES };
 
 // Ends each stream's tokens, and equals none of them.
 static const ct_token BARRIER = UINT32_MAX;
 
-// What the parse knows of a token, or of an item, beyond what it keeps.
+// A token of a stream as it is played, before any is replaced by a call.
 typedef struct {
     ct_token token;
-    int bytes_before, notes_before;
-    int last_note_end; // one past the last token up to here that waits
-    bool no_calls;     // may be entered just before this token
-    int calls;         // that are, as the stream is packed
-    bool returns;      // a call ends just before this token
+    int bytes_before, notes_before; // in its stream
+    int last_note_end;              // one past the last token up to here that waits
+    bool no_calls;                  // no call may be entered just before this token
+    int calls;                      // how many are entered just before it, once the stream is packed
+    bool returns;                   // a call ends just before it
 } place;
 
+// An item, seen as something to call.
 typedef struct {
-    int first, count; // of the tokens it plays
-    int depth;        // of the stack that it needs
+    int first, count; // the places that it plays
+    int depth;        // of the stack that it needs; 0 unless it is a call
     int same_hash;    // the item before it in its hash chain, or -1
 } source;
 
@@ -26,11 +32,12 @@ struct ct_phraser {
     ct_phrase_costs costs;
     ct_phrases out;
     GArray *places, *sources;
-    int last_stream; // its first place
-    bool direct;     // as its style is
-    int heads[HASH_SIZE];
+    int last_stream;           // its first place
+    bool direct;               // as its style is
+    int heads[1 << HASH_BITS]; // the latest item of each hash chain, or -1
 };
 
+// A call that could be made. It has 0 tokens if there is none.
 typedef struct {
     int target, tokens, saving;
     bool near;
@@ -48,7 +55,7 @@ static int *hash_head(ct_phraser *p, int at) {
     uint32_t hash = 0;
     for (int i = 0; i < p->costs.least_tokens && place_at(p, at + i)->token != BARRIER; i++)
         hash = (hash + place_at(p, at + i)->token) * 0x9E3779B1U;
-    return &p->heads[hash >> 18];
+    return &p->heads[hash >> (32 - HASH_BITS)];
 }
 
 ct_phraser *ct_phraser_new(const ct_phrase_costs *costs) {
@@ -79,6 +86,7 @@ static int reach(const ct_phraser *p, int item, int wanted, int depth) {
     return wanted;
 }
 
+// The stack that playing so many tokens from `item` takes.
 static int depth_needed(const ct_phraser *p, int item, int tokens) {
     int depth = 0;
     while (tokens > 0 && item < (int)p->sources->len) {
@@ -94,10 +102,12 @@ static int depth_needed(const ct_phraser *p, int item, int tokens) {
     return depth;
 }
 
+// How many tokens from `at` on can be played by calling the place `earlier`.
 static int common_tokens(const ct_phraser *p, int earlier, int at, int end) {
     const place *a = place_at(p, earlier), *b = place_at(p, at);
     int count = 0, last_note = b->notes_before + CT_MAX_CALL_NOTES;
-    // A phrase that runs into its own call goes round again, entering that call each time.
+    // A phrase that runs into its own call goes round again, entering that call each time. `lap` counts the
+    // tokens of the present round, so a[lap] is the one that the driver really reads.
     for (int lap = 0;
          at + count < end && a[count].token == b[count].token && b[count].notes_before < last_note; count++) {
         if (b[count].no_calls && (!lap || a[lap].calls || (a[lap].returns && p->costs.guards_returns)))
@@ -107,29 +117,33 @@ static int common_tokens(const ct_phraser *p, int earlier, int at, int end) {
     return count;
 }
 
+// The tokens of the whole notes among the first `tokens` from `at` on.
+static int whole_notes(const ct_phraser *p, int at, int tokens) {
+    return tokens ? MAX(place_at(p, at + tokens - 1)->last_note_end - at, 0) : 0;
+}
+
 static match try_source(const ct_phraser *p, int item, int at, int end, int depth_limit) {
     if (p->direct && source_at(p, item)->depth)
         return (match){0};
-    int tokens = reach(p, item, common_tokens(p, source_at(p, item)->first, at, end), depth_limit - 1);
-    tokens = tokens ? place_at(p, at + tokens - 1)->last_note_end - at : 0;
-    while (p->costs.guards_returns && tokens > 0 && place_at(p, at + tokens)->no_calls)
-        tokens = tokens > 1 ? place_at(p, at + tokens - 2)->last_note_end - at : 0;
-    if (tokens <= 0)
+    int common = common_tokens(p, source_at(p, item)->first, at, end);
+    int tokens = whole_notes(p, at, reach(p, item, common, depth_limit - 1));
+    while (p->costs.guards_returns && tokens && place_at(p, at + tokens)->no_calls)
+        tokens = whole_notes(p, at, tokens - 1);
+    if (!tokens)
         return (match){0};
     const place *first = place_at(p, at), *after = first + tokens;
-    bool near = p->out.bytes + NEAR_BYTES - 1 - ct_phrases_item(&p->out, item)->offset <= CT_PAGE_BYTES &&
-                after->notes_before - first->notes_before <= p->costs.near_notes;
-    return (match){item, tokens, after->bytes_before - first->bytes_before - (near ? NEAR_BYTES : FAR_BYTES),
-                   near};
+    int distance = p->out.bytes + CT_NEAR_CALL_BYTES - 1 - ct_phrases_item(&p->out, item)->offset;
+    bool near = distance <= CT_PAGE_BYTES && after->notes_before - first->notes_before <= p->costs.near_notes;
+    return (match){item, tokens, after->bytes_before - first->bytes_before - ct_call_bytes(near), near};
 }
 
 static match best_match(ct_phraser *p, int at, int end, int depth_limit) {
     match best = {0};
     int item = depth_limit && at < end ? *hash_head(p, at) : -1;
     for (int tried = 0; item >= 0 && tried < MAX_CANDIDATES; tried++, item = source_at(p, item)->same_hash) {
-        if (p->out.bytes + FAR_BYTES - ct_phrases_item(&p->out, item)->offset > CT_CALL_PAGES * CT_PAGE_BYTES)
+        if (p->out.bytes + CT_FAR_CALL_BYTES - ct_phrases_item(&p->out, item)->offset > FARTHEST_CALL_BYTES)
             break;
-        // On a tie the earlier source wins: it tends to be spelt out, and so quicker to play.
+        // On a tie the earlier source wins: it tends to hold fewer calls, and so is quicker to play.
         match found = try_source(p, item, at, end, depth_limit);
         if (found.saving > 0 && found.saving >= best.saving)
             best = found;
@@ -153,11 +167,13 @@ static void append_call(ct_phraser *p, int at, match found) {
                     .notes = first[found.tokens].notes_before - first->notes_before,
                     .near = found.near};
     source s = {at, found.tokens, 1 + depth_needed(p, found.target, found.tokens), 0};
-    append(p, call, s, found.near ? NEAR_BYTES : FAR_BYTES);
+    append(p, call, s, ct_call_bytes(found.near));
+    // The tokens inherit the calls and returns of those that they repeat.
     const place *earlier = place_at(p, source_at(p, found.target)->first);
-    for (int i = 0; i < found.tokens; i++) {
-        first[i].calls = !i + earlier[i].calls;
-        first[i].returns |= i && earlier[i].returns;
+    first->calls = 1 + earlier->calls;
+    for (int i = 1; i < found.tokens; i++) {
+        first[i].calls = earlier[i].calls;
+        first[i].returns |= earlier[i].returns;
     }
     first[found.tokens].returns = true;
 }
@@ -177,21 +193,23 @@ static void parse(ct_phraser *p, int at, int end, int depth_limit, int least_sav
     }
 }
 
-// Parses the places from `first` to the last, which is a barrier.
+// Parses the places from `first` to the last, which is a barrier. No call crosses the loop's start.
 static void parse_stream(ct_phraser *p, int first, int loop_token, int depth_limit, int least_saving) {
     int end = (int)p->places->len - 1, loop = loop_token >= 0 ? first + loop_token : end;
     parse(p, first, loop, depth_limit, least_saving);
     int loop_item = (int)p->out.items->len;
     parse(p, loop, end, depth_limit, least_saving);
     if (loop_token >= 0)
-        append(p, (ct_item){.target = loop_item}, (source){.first = end, .count = 1}, FAR_BYTES);
+        append(p, (ct_item){.target = loop_item}, (source){.first = end, .count = 1}, CT_FAR_CALL_BYTES);
 }
 
 static void add_places(ct_phraser *p, const ct_stream *stream, bool intervals) {
     g_autoptr(GArray) tokens = intervals ? ct_stream_as_intervals(stream) : g_array_ref(stream->tokens);
     place next = {0};
     for (guint i = 0; i < tokens->len; i++) {
-        // What follows a token that acts is read when the note is due, where a call could not be moved.
+        // The driver cannot read ahead past a token that acts at once. A call there would always fall in the
+        // note's
+        // own frame, so none is made.
         bool late = i && !ct_token_waits(next.token) && ct_token_kind_of(next.token) < CT_DURATION;
         next.token = g_array_index(tokens, ct_token, i);
         next.no_calls = late || (next.notes_before < (int)stream->no_calls->len &&

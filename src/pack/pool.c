@@ -1,4 +1,95 @@
+// The trie of spellings, and the pool that is laid out from it. The envelopes that are likeliest to hold
+// others go in first: those with loops, and then the longest. Each later one is looked for at the ops that
+// have its first symbol, and is appended if it is not found.
 #include "pack/pool.h"
+
+// ---- The trie ----
+
+void ct_trie_init(ct_trie *trie) {
+    trie->nodes = g_array_set_size(g_array_new(false, true, sizeof(ct_trie_node)), 1);
+}
+
+void ct_trie_clear(ct_trie *trie) {
+    g_clear_pointer(&trie->nodes, g_array_unref);
+}
+
+static int find_child(const ct_trie *trie, int node, ct_symbol symbol) {
+    int child = ct_trie_at(trie, node)->child;
+    while (child && ct_trie_at(trie, child)->symbol != symbol)
+        child = ct_trie_at(trie, child)->sibling;
+    return child;
+}
+
+int ct_trie_add(ct_trie *trie, const ct_spelling *spelling) {
+    int node = 0, run = (int)trie->nodes->len;
+    for (int frame = 0; frame < spelling->frames; frame++) {
+        int child = find_child(trie, node, spelling->symbols[frame]);
+        if (!child) {
+            ct_trie_node fresh = {.symbol = spelling->symbols[frame],
+                                  .parent = node,
+                                  .sibling = ct_trie_at(trie, node)->child,
+                                  .depth = frame + 1,
+                                  .run = run};
+            child = ct_trie_at(trie, node)->child = (int)trie->nodes->len;
+            g_array_append_val(trie->nodes, fresh);
+        }
+        node = child;
+        ct_trie_at(trie, node)->users++;
+    }
+    ct_trie_at(trie, node)->endings++;
+    return node;
+}
+
+void ct_trie_remove(ct_trie *trie, int node) {
+    ct_trie_at(trie, node)->endings--;
+    for (; node; node = ct_trie_at(trie, node)->parent)
+        ct_trie_at(trie, node)->users--;
+}
+
+int ct_trie_follow(const ct_trie *trie, const ct_spelling *spelling) {
+    int node = 0;
+    for (int frame = 0; frame < spelling->frames; frame++) {
+        int child = find_child(trie, node, spelling->symbols[frame]);
+        if (!child || !ct_trie_at(trie, child)->users)
+            break;
+        node = child;
+    }
+    return node;
+}
+
+bool ct_trie_is_leaf(const ct_trie *trie, int node) {
+    const ct_trie_node *at = ct_trie_at(trie, node);
+    return at->users && at->users == at->endings;
+}
+
+// Climbs from `longer` to the depth of `shorter`. The nodes of a run are numbered in a row, so the climb
+// takes one step for each run.
+bool ct_trie_begins(const ct_trie *trie, int shorter, int longer) {
+    int depth = ct_trie_at(trie, shorter)->depth;
+    while (ct_trie_at(trie, ct_trie_at(trie, longer)->run)->depth > depth)
+        longer = ct_trie_at(trie, ct_trie_at(trie, longer)->run)->parent;
+    int further = ct_trie_at(trie, longer)->depth - depth;
+    return further >= 0 && longer - further == shorter;
+}
+
+int ct_trie_likeliest_leaf(const ct_trie *trie, int node) {
+    while (!ct_trie_is_leaf(trie, node)) {
+        int best = ct_trie_at(trie, node)->child;
+        for (int child = best; child; child = ct_trie_at(trie, child)->sibling)
+            if (ct_trie_at(trie, child)->users >= ct_trie_at(trie, best)->users)
+                best = child;
+        node = best;
+    }
+    return node;
+}
+
+void ct_trie_spell(const ct_trie *trie, int node, ct_spelling *spelling) {
+    spelling->frames = ct_trie_at(trie, node)->depth;
+    for (; node; node = ct_trie_at(trie, node)->parent)
+        spelling->symbols[ct_trie_at(trie, node)->depth - 1] = ct_trie_at(trie, node)->symbol;
+}
+
+// ---- The pool ----
 
 // How many places are tried for an envelope, most recent first, to keep large pools linear.
 enum { MAX_TRIES = 256 };
@@ -24,6 +115,7 @@ static ct_symbol without_timbre(ct_symbol symbol) {
     return ct_symbol_kind_of(symbol) == CT_TIMBRED ? ct_symbol_make(CT_VOLUME, (int)(symbol & 0xFF)) : symbol;
 }
 
+// Whether playing from this entry gives the envelope, which must not be folded.
 static bool plays(const ct_pool *pool, int index, const ct_envelope *wanted) {
     for (int i = 0; index >= 0; i++) {
         const ct_pool_entry *entry = entry_at(pool, index);
@@ -37,12 +129,14 @@ static bool plays(const ct_pool *pool, int index, const ct_envelope *wanted) {
     return false;
 }
 
+// Returns the offset at which the pool already has the envelope, or -1.
 static int find(const layout *l, const ct_envelope *wanted) {
     ct_symbol first = wanted->ops[0].symbol;
     int index = GPOINTER_TO_INT(g_hash_table_lookup(l->latest, GUINT_TO_POINTER(without_timbre(first)))) - 1;
     for (int tries = 0; index >= 0 && tries < MAX_TRIES; tries++) {
+        const ct_pool_entry *entry = entry_at(l->pool, index);
         if (plays(l->pool, index, wanted))
-            return entry_at(l->pool, index)->offset + (entry_at(l->pool, index)->op.symbol != first);
+            return entry->op.symbol == first ? entry->offset : entry->offset + 1; // past the timbre's byte
         index = g_array_index(l->earlier, int, index) - 1;
     }
     return -1;
@@ -51,10 +145,9 @@ static int find(const layout *l, const ct_envelope *wanted) {
 static int append(layout *l, const ct_envelope *envelope) {
     ct_pool *pool = l->pool;
     int start = pool->bytes, first = (int)pool->entries->len;
+    int after_last = envelope->loop >= 0 ? first + envelope->loop : -1;
     for (int i = 0; i < envelope->count; i++) {
-        int next = i + 1 < envelope->count ? first + i + 1
-                   : envelope->loop >= 0   ? first + envelope->loop
-                                           : -1;
+        int next = i + 1 < envelope->count ? first + i + 1 : after_last;
         g_array_append_vals(pool->entries, &(ct_pool_entry){envelope->ops[i], pool->bytes, next}, 1);
         pool->bytes += ct_op_bytes(l->format, envelope->ops[i]);
         void *key = GUINT_TO_POINTER(without_timbre(envelope->ops[i].symbol));
@@ -62,7 +155,8 @@ static int append(layout *l, const ct_envelope *envelope) {
         g_array_append_val(l->earlier, earlier);
         g_hash_table_insert(l->latest, key, GINT_TO_POINTER(pool->entries->len));
     }
-    pool->bytes += envelope->loop >= 0;
+    if (envelope->loop >= 0)
+        pool->bytes++; // the jump back
     return start;
 }
 

@@ -1,8 +1,45 @@
-// Lays a trie's envelopes out in one block. A note may enter it at any op, so an envelope that lies
-// inside another, or inside another's loop, takes no room.
+// Stores envelopes so that they share their bytes, in two steps.
+//
+// While notes are being cut, the spellings are kept in a *trie*, which has a node for each frame. A short
+// note can play the start of a longer note's envelope, so only the leaves need bytes.
+//
+// The leaves are then laid out in one block, the *pool*. A note may enter it at any op, so an envelope that
+// lies inside another, or inside another's loop, takes no room either: 7 5 3 is found within 9 7 5 3 1.
 #pragma once
 
-#include "pack/trie.h"
+#include "pack/envelope.h"
+
+typedef struct {
+    ct_symbol symbol;
+    int parent, child, sibling; // 0 for none; node 0 is the root
+    int depth;
+    int run;     // the first of the nodes that were added with it, which are numbered in a row
+    int users;   // the spellings that end at this node or below it; a node without any counts as absent
+    int endings; // those that end at this node
+} ct_trie_node;
+
+typedef struct {
+    GArray *nodes;
+} ct_trie;
+
+void ct_trie_init(ct_trie *trie);
+void ct_trie_clear(ct_trie *trie);
+
+static inline ct_trie_node *ct_trie_at(const ct_trie *trie, int node) {
+    return &g_array_index(trie->nodes, ct_trie_node, node);
+}
+
+// Returns the spelling's node.
+int ct_trie_add(ct_trie *trie, const ct_spelling *spelling);
+void ct_trie_remove(ct_trie *trie, int node);
+// The deepest node in use on the spelling's path.
+int ct_trie_follow(const ct_trie *trie, const ct_spelling *spelling);
+bool ct_trie_is_leaf(const ct_trie *trie, int node);
+// Whether the spelling of the first node is how that of the second begins.
+bool ct_trie_begins(const ct_trie *trie, int shorter, int longer);
+// The leaf that the most users below `node` lead to.
+int ct_trie_likeliest_leaf(const ct_trie *trie, int node);
+void ct_trie_spell(const ct_trie *trie, int node, ct_spelling *spelling);
 
 typedef struct {
     ct_op op;

@@ -1,46 +1,37 @@
-#include "pack/spell.h"
+// Writes a stretch of a lane as an envelope. There are several ways, which sound the same but differ in what
+// other notes can share them. The periods 200 198 196, for one, are "the note less 0, 2 and 4", and also "the
+// note, and then 2 less each frame". Each way is a numbered style, and cut.c takes the cheapest.
+#include "pack/envelope.h"
 
-// Which symbols a pitch envelope prefers. They differ in what they can share: steps suit any note,
-// a vibrato's offsets any phase, and a slide's deltas any starting pitch.
-typedef enum { STEPS, BENDS, SLIDES, SLIDES_ON, PITCH_STYLES } pitch_style;
+// Which symbols a pitch envelope prefers.
+typedef enum {
+    STEPS,     // semitones, which suit an arpeggio on any note
+    BENDS,     // offsets, which suit a vibrato in any phase
+    SLIDES,    // deltas, which suit a slide from any pitch
+    SLIDES_ON, // deltas from the very first frame, which go on from the last note's pitch
+    PITCH_STYLES
+} pitch_style;
 
+// Each of those is tried with two choices of note (`choose_note`). A leap's operand is a signed byte.
 enum { BASES = 2, LEAP_LIMIT = 128 };
 
 int ct_spelling_styles(ct_aspect aspect) {
     return aspect == CT_LEVELS ? 2 : PITCH_STYLES * BASES;
 }
 
-static bool sounds(const ct_step *step) {
-    return !(step->flags & CT_STEP_SILENT);
-}
-
-ct_stretch ct_substretch(ct_stretch stretch, int from, int to) {
-    stretch.follows = from ? sounds(&stretch.steps[from - 1]) : stretch.follows;
-    stretch.steps += from;
-    stretch.ties = stretch.ties ? stretch.ties + from : NULL;
-    stretch.frames = to - from;
-    return stretch;
-}
-
-bool ct_stretch_is_silent(ct_stretch stretch) {
-    for (const ct_step *step = stretch.steps; step < stretch.steps + stretch.frames; step++)
-        if (sounds(step))
-            return false;
-    return true;
-}
-
 // Style 0 leaves the timbre to the stream if it never changes. Style 1 sets it all the same.
-static bool spell_level(ct_stretch stretch, int style, ct_reading *reading) {
+static bool spell_level(ct_stretch stretch, int style, ct_spelt *spelt) {
     const ct_step *steps = stretch.steps;
     bool varies = false;
     for (int frame = 1; frame < stretch.frames; frame++)
         varies |= steps[frame].timbre != steps->timbre;
-    reading->own_timbre = varies || style;
-    reading->spelling.frames = stretch.frames;
+    spelt->own_timbre = varies || style;
+    spelt->spelling.frames = stretch.frames;
     for (int frame = 0; frame < stretch.frames; frame++) {
         const ct_step *step = &steps[frame];
-        ct_symbol *symbol = &reading->spelling.symbols[frame];
-        if (frame ? step->timbre != step[-1].timbre : reading->own_timbre)
+        ct_symbol *symbol = &spelt->spelling.symbols[frame];
+        bool sets_timbre = frame ? step->timbre != step[-1].timbre : spelt->own_timbre;
+        if (sets_timbre)
             *symbol = ct_symbol_make(CT_TIMBRED, step->timbre << 8 | step->volume);
         else if (!frame || step->volume != step[-1].volume)
             *symbol = ct_symbol_make(CT_VOLUME, step->volume);
@@ -50,7 +41,7 @@ static bool spell_level(ct_stretch stretch, int style, ct_reading *reading) {
     return !style || (stretch.has_timbres && !varies);
 }
 
-// Pitches are periods, so the scale falls.
+// A binary search of the scale, whose periods fall.
 static int nearest_note(const uint16_t *scale, int pitch) {
     int low = 0, high = CT_SCALE_NOTES - 1;
     while (low < high) {
@@ -60,7 +51,8 @@ static int nearest_note(const uint16_t *scale, int pitch) {
         else
             high = middle - 1;
     }
-    return low + (low + 1 < CT_SCALE_NOTES && pitch - scale[low + 1] < scale[low] - pitch);
+    bool next_is_nearer = low + 1 < CT_SCALE_NOTES && pitch - scale[low + 1] < scale[low] - pitch;
+    return next_is_nearer ? low + 1 : low;
 }
 
 static bool within(int value, int limit) {
@@ -105,28 +97,29 @@ static bool choose_note(pitch_context *context, ct_stretch stretch, const ct_ste
     return base == 0 || context->note != first->note;
 }
 
-static bool spell_pitch(const ct_speller *speller, ct_stretch stretch, int style, ct_reading *reading) {
+static bool spell_pitch(const ct_speller *speller, ct_stretch stretch, int style, ct_spelt *spelt) {
     const ct_step *steps = stretch.steps, *first = steps;
     int frames = stretch.frames;
-    while (!sounds(first))
+    while (!ct_step_sounds(first))
         first++;
-    while (!speller->has_tied_actions && !sounds(&steps[frames - 1]))
+    while (!speller->has_tied_actions && !ct_step_sounds(&steps[frames - 1]))
         frames--;
     pitch_context context = {.speller = speller, .style = style / BASES};
     bool slides_on = context.style == SLIDES_ON;
     if (!choose_note(&context, stretch, first, style % BASES) ||
-        (slides_on && (!stretch.follows || !sounds(steps) || steps->pitch == steps[-1].pitch)))
+        (slides_on && (!stretch.follows || !ct_step_sounds(steps) || steps->pitch == steps[-1].pitch)))
         return false;
-    reading->note = context.note;
-    reading->spelling.frames = frames;
+    spelt->note = context.note;
+    spelt->spelling.frames = frames;
     int last = slides_on ? steps[-1].pitch : first->pitch, last_delta = 0;
     bool moves = false;
     for (int frame = 0; frame < frames; frame++) {
-        int pitch = sounds(&steps[frame]) ? steps[frame].pitch : last, delta = pitch - last;
+        int pitch = ct_step_sounds(&steps[frame]) ? steps[frame].pitch : last, delta = pitch - last;
+        // A slide is at least two equal deltas in a row.
         bool steady =
             !frame || delta == last_delta || (frame + 1 < frames && steps[frame + 1].pitch - pitch == delta);
         bool keeps = steps[frame].flags & CT_STEP_RIGID || (frame && !delta);
-        ct_symbol *symbol = &reading->spelling.symbols[frame];
+        ct_symbol *symbol = &spelt->spelling.symbols[frame];
         if (frame && steps[frame].action_count)
             *symbol = ct_symbol_with_actions(ct_symbol_make(CT_RAW, pitch), &steps[frame]);
         else if (steps[frame].flags & CT_STEP_FORCED)
@@ -137,13 +130,12 @@ static bool spell_pitch(const ct_speller *speller, ct_stretch stretch, int style
         last = pitch;
         last_delta = delta;
     }
-    return moves || context.style <= BENDS;
+    return moves || context.style <= BENDS; // without a move, a style for slides has nothing new to offer
 }
 
-bool ct_spell(const ct_speller *speller, ct_aspect aspect, ct_stretch stretch, int style,
-              ct_reading *reading) {
-    reading->note = 0;
-    reading->own_timbre = false;
-    return aspect == CT_LEVELS ? spell_level(stretch, style, reading)
-                               : spell_pitch(speller, stretch, style, reading);
+bool ct_spell(const ct_speller *speller, ct_aspect aspect, ct_stretch stretch, int style, ct_spelt *spelt) {
+    spelt->note = 0;
+    spelt->own_timbre = false;
+    return aspect == CT_LEVELS ? spell_level(stretch, style, spelt)
+                               : spell_pitch(speller, stretch, style, spelt);
 }
