@@ -23,7 +23,7 @@ enum {
     JMP_IND = 0x6C
 };
 
-static void the_dearer_way_counts(void **state) {
+static void the_longer_way_counts(void **state) {
     (void)state;
     assert_int_equal(LONGEST(NULL, 0, LDA_ABS_X, 0, 0, RTS), 5 + 6);
     assert_int_equal(LONGEST(NULL, 0, BNE, 0, RTS), 4 + 6);
@@ -47,7 +47,7 @@ static void a_loop_or_an_unknown_jump_has_no_bound(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_dearer_way_counts),
+        cmocka_unit_test(the_longer_way_counts),
         cmocka_unit_test(a_known_routine_is_not_followed),
         cmocka_unit_test(a_loop_or_an_unknown_jump_has_no_bound),
     };

@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "codec/training.h"
+#include "codec/trellis.h"
 
 #include <math.h>
 #include <omp.h>
@@ -74,15 +74,15 @@ static void every_path_gives_the_same_bytes_and_none_wraps(void **state) {
 
 // Tries every delta from every level, a sample at a time.
 static double least_noise(const int16_t *samples, size_t count) {
-    double costs[2][CT_DAC_LEVELS], least = INFINITY;
-    for (int level = 0; level < CT_DAC_LEVELS; level++)
+    double costs[2][CT_PCM_LEVELS], least = INFINITY;
+    for (int level = 0; level < CT_PCM_LEVELS; level++)
         costs[0][level] = level == CT_SILENT_LEVEL ? 0 : INFINITY;
     for (size_t i = 0; i < count; i++) {
         least = INFINITY;
-        for (int level = 0; level < CT_DAC_LEVELS; level++) {
+        for (int level = 0; level < CT_PCM_LEVELS; level++) {
             double best = INFINITY, error = (double)(ct_sample_of_level(level) - samples[i]) / CT_LEVEL_STEP;
             for (int code = 0; code < CT_NIBBLE_CODES; code++)
-                if ((unsigned)(level - CT_SONAR_DELTAS[code]) < CT_DAC_LEVELS)
+                if ((unsigned)(level - CT_SONAR_DELTAS[code]) < CT_PCM_LEVELS)
                     best = MIN(best, costs[i % 2][level - CT_SONAR_DELTAS[code]]);
             costs[1 - i % 2][level] = best + error * error;
             least = MIN(least, best + error * error);
@@ -118,7 +118,7 @@ static void a_table_for_silence_holds_it_and_can_land_anywhere(void **state) {
     ct_delta_table table = trained_on(silence, CT_LANDING_BYTES), even = random_table(0);
     assert_true(noise_of(&table, silence, CT_LANDING_BYTES) == 0);
     uint8_t bytes[CT_LANDING_BYTES];
-    for (int level = 0; level < CT_DAC_LEVELS; level += 17) {
+    for (int level = 0; level < CT_PCM_LEVELS; level += 17) {
         assert_true(
             ct_trellis_land(&table, (ct_passage){silence, bytes, sizeof bytes, UINT8_MAX - level}, level));
         assert_int_equal(ct_decode_deltas(&table, UINT8_MAX - level, bytes, sizeof bytes, NULL), level);

@@ -1,3 +1,4 @@
+// Decodes pairs of deltas, and measures how far the result is from the recording.
 #include "codec/deltas.h"
 
 #include <math.h>
@@ -31,7 +32,7 @@ int ct_measure_deltas(ct_fidelity *fidelity, const ct_delta_table *table, int le
                       const int16_t *samples, size_t count) {
     int64_t signal = 0, noise = 0;
     for (size_t i = 0; i < 2 * count; i++) {
-        level = (uint8_t)(level + (i % 2 ? table->second : table->first)[bytes[i / 2]]);
+        level = (uint8_t)(level + (i % 2 ? table->second[bytes[i / 2]] : table->first[bytes[i / 2]]));
         int64_t error = ct_sample_of_level(level) - samples[i];
         signal += (int64_t)samples[i] * samples[i];
         noise += error * error;

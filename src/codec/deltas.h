@@ -1,11 +1,13 @@
-// Recorded sound at 4 bits a sample: each byte picks a pair of deltas, which move an 8-bit level.
+// Recorded sound at 4 bits a sample. Each byte picks one of a table's 256 pairs of deltas, which move an
+// 8-bit level twice. Plain DPCM is the table of every pair of 16 deltas. A table that is trained on the song
+// does better, as it wastes no bytes on pairs that never come.
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-enum { CT_DELTA_CODES = 256, CT_NIBBLE_CODES = 16, CT_DAC_LEVELS = 256, CT_SILENT_LEVEL = 128 };
+enum { CT_DELTA_CODES = 256, CT_NIBBLE_CODES = 16, CT_PCM_LEVELS = 256, CT_SILENT_LEVEL = 128 };
 
 // A 16-bit sample of zero is CT_SILENT_LEVEL, and one level is this many.
 enum { CT_LEVEL_STEP = 256 };
@@ -14,7 +16,8 @@ typedef struct {
     int8_t first[CT_DELTA_CODES], second[CT_DELTA_CODES];
 } ct_delta_table;
 
-// SONAR's. Its end mark, the byte 0, would always wrap the level, so no encoder here writes it.
+// The deltas of the SONAR driver. Its end mark, the byte 0, would always wrap the level, so no encoder here
+// writes it.
 extern const int8_t CT_SONAR_DELTAS[CT_NIBBLE_CODES];
 
 // Plain DPCM, high nibble first.
@@ -41,5 +44,5 @@ static inline int16_t ct_sample_of_level(int level) {
 
 static inline int ct_level_of_sample(int sample) {
     int level = (sample + CT_SILENT_LEVEL * CT_LEVEL_STEP + CT_LEVEL_STEP / 2) / CT_LEVEL_STEP;
-    return level < CT_DAC_LEVELS ? level : CT_DAC_LEVELS - 1;
+    return level < CT_PCM_LEVELS ? level : CT_PCM_LEVELS - 1;
 }

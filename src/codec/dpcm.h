@@ -1,4 +1,4 @@
-// Encodes a wave for the NES's DPCM channel, whose output goes up or down by 2 with each bit.
+// Encodes a wave as 1-bit DPCM, in which a 7-bit output goes up or down by 2 with each bit.
 #pragma once
 
 #include <stdint.h>

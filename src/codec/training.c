@@ -1,6 +1,10 @@
-// Lloyd's method around the trellis: encode excerpts, move each pair towards the mean of what was wanted of
-// it, and give the pairs that earn least to the places where the error is greatest.
-#include "codec/training.h"
+// Trains a table by Lloyd's method, which is also known as k-means, with the trellis in place of "take the
+// nearest". Each round encodes excerpts of the song, and notes for each byte the *target*: the two deltas
+// that would have been exactly right. Each pair then moves towards the mean of its targets.
+//
+// That alone sticks in a poor table, so now and then the pairs that save the least error are taken away and
+// put where the error is greatest. Those places are drawn at random as in k-means++, from a fixed seed.
+#include "codec/trellis.h"
 
 #include <math.h>
 
@@ -15,10 +19,10 @@ static const double FIRST_STRIDE = 3;
 static const int8_t FIXED[][2] = {{0, 0}, {0, 1}, {0, -1}, {3, 3}, {-3, -3}, {18, 18}, {-18, -18}};
 enum { FIXED_CODES = G_N_ELEMENTS(FIXED) };
 
-// How far two samples lay from the level before them, on average, and in how many bytes.
+// The mean of some bytes' targets: how far their two samples lay from the level before them, in levels.
 typedef struct {
     float middle, last, count;
-} wish;
+} target;
 
 typedef struct {
     int64_t middle, last, count; // sums, in samples
@@ -27,13 +31,13 @@ typedef struct {
 typedef struct {
     GArray *excerpts; // of ct_passage
     ct_delta_table table;
-    tally codes[CT_DELTA_CODES];
-    tally *grid;    // by the pair of deltas that would have been right
-    GArray *wishes; // the grid's means
+    tally codes[CT_DELTA_CODES]; // the targets of each pair's bytes
+    tally *grid;     // by target, rounded to whole levels, so that like targets are weighed as one
+    GArray *targets; // the grid's means
     GRand *random_state;
 } trainer;
 
-// Spreads them evenly over the song.
+// Spreads the excerpts evenly over the song.
 static GArray *take_excerpts(const ct_passage *passages, int count, uint8_t *bytes) {
     size_t total = 0, from = 0;
     for (int i = 0; i < count; i++)
@@ -55,13 +59,14 @@ static void add_to(tally *t, int middle, int last) {
     *t = (tally){t->middle + middle, t->last + last, t->count + 1};
 }
 
-static wish mean_of(const tally *t) {
+static target mean_of(const tally *t) {
     float scale = (float)t->count * CT_LEVEL_STEP;
-    return (wish){(float)t->middle / scale, (float)t->last / scale, (float)t->count};
+    return (target){(float)t->middle / scale, (float)t->last / scale, (float)t->count};
 }
 
+// Rounds a difference of samples to levels. The bias keeps the division from seeing a negative number.
 static int nearest_levels(int difference) {
-    return (difference + CT_DAC_LEVELS * CT_LEVEL_STEP + CT_LEVEL_STEP / 2) / CT_LEVEL_STEP - CT_DAC_LEVELS;
+    return (difference + CT_PCM_LEVELS * CT_LEVEL_STEP + CT_LEVEL_STEP / 2) / CT_LEVEL_STEP - CT_PCM_LEVELS;
 }
 
 static void add_to_grid(trainer *t, int middle, int last) {
@@ -71,13 +76,13 @@ static void add_to_grid(trainer *t, int middle, int last) {
     add_to(&t->grid[row * GRID_SIDE + column], middle, last);
 }
 
-static void empty_grid_into_wishes(trainer *t) {
-    g_array_set_size(t->wishes, 0);
+static void empty_grid_into_targets(trainer *t) {
+    g_array_set_size(t->targets, 0);
     for (tally *cell = t->grid; cell < t->grid + (size_t)GRID_SIDE * GRID_SIDE; cell++) {
         if (!cell->count)
             continue;
-        wish mean = mean_of(cell);
-        g_array_append_val(t->wishes, mean);
+        target mean = mean_of(cell);
+        g_array_append_val(t->targets, mean);
         *cell = (tally){0};
     }
 }
@@ -89,10 +94,10 @@ static void survey_recording(trainer *t) {
         for (const int16_t *at = excerpt->samples + 2; at < excerpt->samples + 2 * excerpt->count; at += 2)
             add_to_grid(t, at[0] - at[-1], at[1] - at[-1]);
     }
-    empty_grid_into_wishes(t);
+    empty_grid_into_targets(t);
 }
 
-// Returns the noise.
+// Encodes the excerpts with the present table, and gathers their targets. Returns the noise.
 static double survey_encoding(trainer *t, ct_trellis_step *step) {
     g_auto(ct_trellis) trellis;
     ct_trellis_init(&trellis, &t->table, step);
@@ -112,11 +117,11 @@ static double survey_encoding(trainer *t, ct_trellis_step *step) {
             before += (t->table.first[code] + t->table.second[code]) * CT_LEVEL_STEP;
         }
     }
-    empty_grid_into_wishes(t);
+    empty_grid_into_targets(t);
     return fidelity.noise;
 }
 
-static float distance(const wish *w, const ct_delta_table *table, int code) {
+static float distance(const target *w, const ct_delta_table *table, int code) {
     float middle = w->middle - (float)table->first[code];
     float last = w->last - (float)(table->first[code] + table->second[code]);
     return middle * middle + last * last;
@@ -132,18 +137,19 @@ static void move_to_means(trainer *t, double stride) {
     for (int code = FIXED_CODES; code < CT_DELTA_CODES; code++) {
         if (!t->codes[code].count)
             continue;
-        wish mean = mean_of(&t->codes[code]);
+        target mean = mean_of(&t->codes[code]);
         double middle = t->table.first[code], last = middle + t->table.second[code];
         set_pair(&t->table, code, middle + stride * (mean.middle - middle),
                  last + stride * (mean.last - last));
     }
 }
 
-// A code earns what its wishes would lose by going to the next nearest.
+// Frees the codes that earn least. A code earns the error that its targets would gain by going to the next
+// nearest.
 static void free_poorest(const trainer *t, bool is_free[CT_DELTA_CODES], int count) {
     double earnings[CT_DELTA_CODES] = {0};
-    for (guint i = 0; i < t->wishes->len; i++) {
-        const wish *w = &g_array_index(t->wishes, wish, i);
+    for (guint i = 0; i < t->targets->len; i++) {
+        const target *w = &g_array_index(t->targets, target, i);
         float nearest = G_MAXFLOAT, next = G_MAXFLOAT;
         int owner = 0;
         for (int code = 0; code < CT_DELTA_CODES; code++) {
@@ -163,51 +169,54 @@ static void free_poorest(const trainer *t, bool is_free[CT_DELTA_CODES], int cou
     }
 }
 
-// `gaps` has each wish's distance to the nearest pair. The further and the commoner, the likelier.
-static const wish *draw_wish(const trainer *t, const float *gaps) {
-    const wish *wishes = (const wish *)t->wishes->data;
+// Draws a target: the further from any pair and the commoner, the likelier. `gaps` has each one's squared
+// distance to the nearest pair.
+static const target *draw_target(const trainer *t, const float *gaps) {
+    const target *targets = (const target *)t->targets->data;
     double total = 0;
-    for (guint i = 0; i < t->wishes->len; i++)
-        total += (double)gaps[i] * wishes[i].count;
+    for (guint i = 0; i < t->targets->len; i++)
+        total += (double)gaps[i] * targets[i].count;
     double left = g_rand_double(t->random_state) * total;
     guint drawn = 0;
-    while (drawn + 1 < t->wishes->len && (left -= (double)gaps[drawn] * wishes[drawn].count) > 0)
+    while (drawn + 1 < t->targets->len && (left -= (double)gaps[drawn] * targets[drawn].count) > 0)
         drawn++;
-    return &wishes[drawn];
+    return &targets[drawn];
 }
 
+// Draws a few targets, and puts the pair on the one where it saves the most error.
 static void place_code(trainer *t, int code, const float *gaps) {
-    const wish *wishes = (const wish *)t->wishes->data, *best = wishes;
+    const target *targets = (const target *)t->targets->data, *best = targets;
     double most = -1;
     for (int attempt = 0; attempt < CANDIDATES; attempt++) {
-        const wish *candidate = draw_wish(t, gaps);
+        const target *candidate = draw_target(t, gaps);
         set_pair(&t->table, code, candidate->middle, candidate->last);
         double gain = 0;
-        for (guint i = 0; i < t->wishes->len; i++) {
-            float saved = gaps[i] - distance(&wishes[i], &t->table, code);
-            gain += (double)MAX(saved, 0) * wishes[i].count;
+        for (guint i = 0; i < t->targets->len; i++) {
+            float saved = gaps[i] - distance(&targets[i], &t->table, code);
+            gain += (double)MAX(saved, 0) * targets[i].count;
         }
-        best = gain > most ? candidate : best;
+        if (gain > most)
+            best = candidate;
         most = MAX(gain, most);
     }
     set_pair(&t->table, code, best->middle, best->last);
 }
 
 static void narrow_gaps(const trainer *t, int code, float *gaps) {
-    for (guint i = 0; i < t->wishes->len; i++) {
-        float own = distance(&g_array_index(t->wishes, wish, i), &t->table, code);
+    for (guint i = 0; i < t->targets->len; i++) {
+        float own = distance(&g_array_index(t->targets, target, i), &t->table, code);
         gaps[i] = MIN(gaps[i], own);
     }
 }
 
 static void place_free_codes(trainer *t, const bool is_free[CT_DELTA_CODES]) {
-    g_autofree float *gaps = g_new0(float, t->wishes->len + 1);
-    for (guint i = 0; i < t->wishes->len; i++)
+    g_autofree float *gaps = g_new0(float, t->targets->len + 1);
+    for (guint i = 0; i < t->targets->len; i++)
         gaps[i] = G_MAXFLOAT;
     for (int code = 0; code < CT_DELTA_CODES; code++)
         if (!is_free[code])
             narrow_gaps(t, code, gaps);
-    for (int code = 0; code < CT_DELTA_CODES && t->wishes->len; code++) {
+    for (int code = 0; code < CT_DELTA_CODES && t->targets->len; code++) {
         if (!is_free[code])
             continue;
         place_code(t, code, gaps);
@@ -229,16 +238,17 @@ void ct_train_deltas(ct_delta_table *table, const ct_passage *passages, int coun
                      ct_progress progress) {
     g_autofree uint8_t *bytes = g_malloc(TRAINING_BYTES);
     g_autoptr(GArray) excerpts = take_excerpts(passages, count, bytes);
-    g_autoptr(GArray) wishes = g_array_new(false, false, sizeof(wish));
+    g_autoptr(GArray) targets = g_array_new(false, false, sizeof(target));
     g_autofree tally *grid = g_new0(tally, (size_t)GRID_SIDE * GRID_SIDE);
     g_autoptr(GRand) random_state = g_rand_new_with_seed(1);
-    trainer t = {excerpts, .grid = grid, .wishes = wishes, .random_state = random_state};
+    trainer t = {excerpts, .grid = grid, .targets = targets, .random_state = random_state};
     draft_table(&t);
     double least = G_MAXDOUBLE;
     for (int round = 0; round < ROUNDS && least > 0; round++) {
         ct_progress_report(progress, "training", round, ROUNDS);
         double noise = survey_encoding(&t, step);
-        *table = noise < least ? t.table : *table;
+        if (noise < least)
+            *table = t.table;
         least = MIN(noise, least);
         move_to_means(&t, FIRST_STRIDE - (FIRST_STRIDE - 1) * round / ROUNDS);
         if (round % SWAP_INTERVAL || round >= SWAPPING_ROUNDS)

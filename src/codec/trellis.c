@@ -1,5 +1,12 @@
-// Only a window of levels around the recording is searched, and of those only the ones within a beam of the
-// best. Blocks are searched apart, each with a run-up; where two do not meet, the second is done again.
+// The search. Trying 256 pairs from 256 levels for every byte would be far too slow, so it is cut down in
+// three ways.
+// - Only a *window* of 32 levels around the recording is searched.
+// - Of those, only the ones whose cost is within a *beam* of the best go on.
+// - To get from one level to another, only the pair whose first delta is nearest to the first sample can be
+//   best. Those *moves* are looked up in a table.
+//
+// A passage is split into blocks for the cores. Each is searched with a run-up, in which its way nearly
+// always merges with that of the block before. Where the two do not meet, the second is done again.
 #include "codec/trellis.h"
 
 #include <omp.h>
@@ -7,7 +14,7 @@
 
 enum { BLOCK_BYTES = 8192, OVERLAP_BYTES = 64, LONGEST_SEARCH = BLOCK_BYTES + 2 * OVERLAP_BYTES };
 enum { ONE_LEVEL_SQUARED = CT_FINE * CT_FINE };
-// Past this, a level outside the window may be the better one.
+// Past this cost for one byte, a level outside the window may be the better one.
 enum { POOR_COST = CT_WINDOW / 2 * CT_WINDOW / 2 * ONE_LEVEL_SQUARED };
 enum { NARROWEST_BEAM = 6 * ONE_LEVEL_SQUARED, BEAM_PER_COST = 8 };
 
@@ -16,15 +23,15 @@ static void list_moves(ct_trellis *trellis, int row) {
     const ct_delta_table *table = &trellis->table;
     uint32_t *moves = &trellis->moves[(size_t)row * CT_MOVE_SUMS];
     uint8_t *codes = &trellis->codes[(size_t)row * CT_MOVE_SUMS];
-    int wanted_quarters = 2 * (row - 2 * CT_DAC_LEVELS) + 1;
+    int wanted_quarters = 2 * (row - 2 * CT_PCM_LEVELS) + 1; // the middle of the row's half level
     for (int sum = 0; sum < CT_MOVE_SUMS; sum++)
         moves[sum] = CT_NO_MOVE;
     for (int code = 0; code < CT_DELTA_CODES; code++) {
-        int sum = CT_DAC_LEVELS + table->first[code] + table->second[code];
+        int sum = CT_PCM_LEVELS + table->first[code] + table->second[code];
         if (moves[sum] != CT_NO_MOVE && abs(4 * table->first[code] - wanted_quarters) >=
                                             abs(4 * table->first[codes[sum]] - wanted_quarters))
             continue;
-        moves[sum] = (uint16_t)(table->first[code] * CT_FINE) * 0x10001U;
+        moves[sum] = (uint16_t)(table->first[code] * CT_FINE) * 0x10001U; // in both halves
         codes[sum] = code;
     }
 }
@@ -41,19 +48,21 @@ void ct_trellis_clear(ct_trellis *trellis) {
     g_clear_pointer(&trellis->codes, g_free);
 }
 
+// A sample in 1/CT_FINE of a level, rounded to CT_FINE_GRAIN.
 static int fine_level(int16_t sample) {
     int grain = CT_FINE_GRAIN * CT_LEVEL_STEP / CT_FINE;
-    return MIN((sample - INT16_MIN + grain / 2) / grain * CT_FINE_GRAIN, (CT_DAC_LEVELS - 1) * CT_FINE);
+    return MIN((sample - INT16_MIN + grain / 2) / grain * CT_FINE_GRAIN, (CT_PCM_LEVELS - 1) * CT_FINE);
 }
 
+// Returns the window's lowest level.
 static int window_around(int level) {
-    return CLAMP(level - CT_WINDOW / 2, 0, CT_DAC_LEVELS - CT_WINDOW);
+    return CLAMP(level - CT_WINDOW / 2, 0, CT_PCM_LEVELS - CT_WINDOW);
 }
 
 // Returns UINT32_MAX if the level would wrap.
 static uint32_t code_cost(const ct_delta_table *table, int level, int code, const int wanted[2]) {
     int middle = level + table->first[code], last = middle + table->second[code];
-    if ((unsigned)middle >= CT_DAC_LEVELS || (unsigned)last >= CT_DAC_LEVELS)
+    if ((unsigned)middle >= CT_PCM_LEVELS || (unsigned)last >= CT_PCM_LEVELS)
         return UINT32_MAX;
     int errors[] = {middle * CT_FINE - wanted[0], last * CT_FINE - wanted[1]};
     return (uint32_t)(errors[0] * errors[0]) + (uint32_t)(errors[1] * errors[1]);
@@ -70,6 +79,7 @@ static int best_code(const ct_delta_table *table, int level, const int wanted[2]
     return best;
 }
 
+// The index in the window of the level that costs least.
 static int best_place(const ct_column *column) {
     int place = 0;
     while (column->costs[place] || !(column->alive >> place & 1))
@@ -81,10 +91,11 @@ static ct_column column_of(int level) {
     return (ct_column){.alive = 1U << (level - window_around(level)), .lowest = window_around(level)};
 }
 
+// What the way back needs to know of one byte.
 typedef struct {
-    uint8_t back[CT_WINDOW];
-    uint8_t lowest;
-    int16_t code; // if only one move was left; else -1
+    uint8_t back[CT_WINDOW]; // for each level after it, the index of the level before it
+    uint8_t lowest;          // the window's, after it
+    int16_t code;            // if only one move was left; else -1
 } trace;
 
 // Where the recording moves faster than the table can, the window follows the best level instead.
@@ -105,7 +116,7 @@ static void follow_best(const ct_trellis *trellis, const ct_step_rules *rules, c
 // The beam is wider where the errors are greater. Returns the last level.
 static int search_forward(const ct_trellis *trellis, ct_passage passage, trace *steps) {
     ct_column columns[2] = {column_of(passage.level)};
-    uint32_t usual_cost = 0;
+    uint32_t usual_cost = 0; // a running mean over about 8 bytes
     for (size_t i = 0; i < passage.count; i++) {
         ct_column *from = &columns[i % 2], *to = &columns[1 - i % 2];
         int wanted[] = {fine_level(passage.samples[2 * i]), fine_level(passage.samples[2 * i + 1])};
@@ -122,6 +133,7 @@ static int search_forward(const ct_trellis *trellis, ct_passage passage, trace *
     return last->lowest + best_place(last);
 }
 
+// Searches forward, and then follows the best way back to write its bytes.
 static void search(const ct_trellis *trellis, ct_passage passage) {
     g_autofree trace *steps = g_new(trace, passage.count);
     int level = search_forward(trellis, passage, steps);
@@ -150,6 +162,7 @@ static void encode_block(const ct_trellis *trellis, block *b, size_t run_up, int
     b->last_level = ct_decode_deltas(&trellis->table, b->first_level, bytes + run_up, b->to - b->from, NULL);
 }
 
+// A block that is not the first guesses the level that its run-up starts from.
 static void encode_alone(const ct_trellis *trellis, block *b) {
     if (b->from)
         encode_block(trellis, b, OVERLAP_BYTES,
@@ -178,11 +191,12 @@ void ct_trellis_encode(const ct_trellis *trellis, const ct_passage *passages, in
             encode_block(trellis, &blocks[i], 0, blocks[i - 1].last_level);
 }
 
-static void try_every_code(const ct_delta_table *table, const int wanted[2], const double from[CT_DAC_LEVELS],
-                           double to[CT_DAC_LEVELS], uint8_t codes[CT_DAC_LEVELS]) {
-    for (int level = 0; level < CT_DAC_LEVELS; level++)
+// One step of the full search, over every level and every pair.
+static void try_every_code(const ct_delta_table *table, const int wanted[2], const double from[CT_PCM_LEVELS],
+                           double to[CT_PCM_LEVELS], uint8_t codes[CT_PCM_LEVELS]) {
+    for (int level = 0; level < CT_PCM_LEVELS; level++)
         to[level] = G_MAXDOUBLE;
-    for (int level = 0; level < CT_DAC_LEVELS; level++)
+    for (int level = 0; level < CT_PCM_LEVELS; level++)
         for (int code = 0; code < CT_DELTA_CODES && from[level] < G_MAXDOUBLE; code++) {
             uint32_t cost = code_cost(table, level, code, wanted);
             int next = level + table->first[code] + table->second[code];
@@ -194,9 +208,9 @@ static void try_every_code(const ct_delta_table *table, const int wanted[2], con
 }
 
 bool ct_trellis_land(const ct_delta_table *table, ct_passage passage, int level) {
-    double costs[2][CT_DAC_LEVELS];
-    uint8_t codes[CT_LANDING_BYTES][CT_DAC_LEVELS];
-    for (int start = 0; start < CT_DAC_LEVELS; start++)
+    double costs[2][CT_PCM_LEVELS];
+    uint8_t codes[CT_LANDING_BYTES][CT_PCM_LEVELS];
+    for (int start = 0; start < CT_PCM_LEVELS; start++)
         costs[0][start] = start == passage.level ? 0 : G_MAXDOUBLE;
     for (size_t i = 0; i < passage.count; i++)
         try_every_code(table,

@@ -1,3 +1,4 @@
+// The inner loop twice, with the same results: in plain C, which is the one to read first, and for AVX2.
 #include "codec/trellis_step.h"
 
 #include <glib.h>
@@ -15,7 +16,7 @@ uint32_t ct_step_portable(const ct_step_rules *rules, const ct_column *from, con
         for (int j = 0; j < CT_WINDOW; j++) {
             uint32_t middle = ((moves[j] >> 16) + level * CT_FINE) & UINT16_MAX;
             int error = (int)middle - wanted[0];
-            if (middle < CT_DAC_LEVELS * CT_FINE)
+            if (middle < CT_PCM_LEVELS * CT_FINE)
                 best[j] = MIN(best[j], from->costs[i] + i + error * error);
         }
     }
@@ -40,8 +41,9 @@ uint32_t ct_step_portable(const ct_step_rules *rules, const ct_column *from, con
 
 enum { LANES = 8, VECTORS = CT_WINDOW / LANES };
 
-// One multiplication squares the error in the low half and, for a move that cannot be made, turns the top
-// bit into CT_DEAD_COST.
+// Offers the moves from one level to all 32 of the next window. Adding `start` leaves each move's middle
+// level in its high half and its error in the low. One multiplication then squares the error and, for a move
+// that cannot be made, turns the top bit into CT_DEAD_COST.
 AVX2 static inline void relax(__m256i best[VECTORS], const uint32_t *moves, int level, int wanted,
                               uint32_t cost) {
     __m256i start = _mm256_set1_epi32(level * CT_FINE << 16 | ((level * CT_FINE - wanted) & UINT16_MAX));
@@ -53,6 +55,7 @@ AVX2 static inline void relax(__m256i best[VECTORS], const uint32_t *moves, int 
     }
 }
 
+// Narrows the indices to bytes. Packing interleaves the vectors' halves, and the permutation undoes that.
 AVX2 static inline void store_ways_back(const __m256i ways[VECTORS], uint8_t back[CT_WINDOW]) {
     __m256i bytes =
         _mm256_packus_epi16(_mm256_packus_epi32(ways[0], ways[1]), _mm256_packus_epi32(ways[2], ways[3]));
@@ -60,7 +63,7 @@ AVX2 static inline void store_ways_back(const __m256i ways[VECTORS], uint8_t bac
                         _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
 }
 
-// Returns it in every lane.
+// Returns the least cost in every lane.
 AVX2 static inline __m256i least_of(const __m256i best[VECTORS]) {
     __m256i least = _mm256_min_epu32(_mm256_min_epu32(best[0], best[1]), _mm256_min_epu32(best[2], best[3]));
     least = _mm256_min_epu32(least, _mm256_permute2x128_si256(least, least, 1));

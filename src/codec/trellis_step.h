@@ -1,13 +1,13 @@
-// The trellis's inner loop, which takes every level of a window to every level of the next.
+// The trellis's inner loop, which takes every level of one window to every level of the next.
 //
-// Errors are in 1/128 of a level and multiples of 8, so a cost's low bits are free to name the level that it
-// came from, and the least cost brings its way back along.
+// Errors are in 1/128 of a level and are multiples of 8, so their squares are multiples of 64. That leaves a
+// cost's low bits free to hold the index that it came from, and taking the least cost finds the way back too.
 #pragma once
 
 #include "codec/deltas.h"
 
 enum { CT_WINDOW = 32, CT_FINE = 128, CT_FINE_GRAIN = 8 };
-enum { CT_MOVE_ROWS = 4 * CT_DAC_LEVELS, CT_MOVE_SUMS = 2 * CT_DAC_LEVELS };
+enum { CT_MOVE_ROWS = 4 * CT_PCM_LEVELS, CT_MOVE_SUMS = 2 * CT_PCM_LEVELS };
 
 // A move has its first delta, times CT_FINE, in both halves. Added to a level, the top bit says that the
 // move does not exist or would wrap.
@@ -15,10 +15,11 @@ enum { CT_MOVE_ROWS = 4 * CT_DAC_LEVELS, CT_MOVE_SUMS = 2 * CT_DAC_LEVELS };
 // No cost of a move that can be made is as high.
 #define CT_DEAD_COST 0x40000000U
 
+// The window after some byte.
 typedef struct {
     uint32_t costs[CT_WINDOW]; // above the least, without their low bits
     uint32_t alive;            // a bit for each level that is within the beam
-    int lowest;                // level
+    int lowest;                // the level of index 0
 } ct_column;
 
 typedef struct {
@@ -28,7 +29,7 @@ typedef struct {
 } ct_step_rules;
 
 static inline int ct_move_index(int from, int to, int wanted_middle) {
-    return (wanted_middle + (CT_DAC_LEVELS - from) * CT_FINE) / (CT_FINE / 2) * CT_MOVE_SUMS + CT_DAC_LEVELS +
+    return (wanted_middle + (CT_PCM_LEVELS - from) * CT_FINE) / (CT_FINE / 2) * CT_MOVE_SUMS + CT_PCM_LEVELS +
            to - from;
 }
 

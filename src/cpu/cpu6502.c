@@ -1,17 +1,22 @@
+// A table gives each opcode's operation, addressing mode and cycles. A step works out the operand's address
+// from the mode, and then does the operation on it.
 #include "cpu/cpu6502.h"
 
 enum { CARRY = 1, ZERO = 2, NO_IRQ = 4, DECIMAL = 8, PUSHED = 0x30, OVERFLOW = 0x40, NEGATIVE = 0x80 };
 enum { BREAK = 0x10, STACK_PAGE = 0x100, JSR_CYCLES = 6, IRQ_CYCLES = 7 };
 
+// Implied, the accumulator, immediate (or a branch's distance); zero page and absolute, each plain or indexed
+// by X or Y; and (abs), (zp,X) and (zp),Y.
 typedef enum { IMP, ACC, IMM, ZP, ZPX, ZPY, ABS, ABX, ABY, IND, IZX, IZY } mode;
 
 // clang-format off
 typedef enum {
     UNDOCUMENTED,
-    ADC, AND, ASL, BCC, BCS, BEQ, BIT, BMI, BNE, BPL, BVC, BVS, CLC, CLD, CLI, CLV, CMP, CPX, CPY,
+    BCC, BCS, BEQ, BMI, BNE, BPL, BVC, BVS,
+    ADC, AND, ASL, BIT, CLC, CLD, CLI, CLV, CMP, CPX, CPY,
     DEC, DEX, DEY, EOR, INC, INX, INY, JMP, JSR, LDA, LDX, LDY, LSR, NOP, ORA, PHA, PHP, PLA, PLP,
     ROL, ROR, RTI, RTS, SBC, SEC, SED, SEI, STA, STX, STY, TAX, TAY, TSX, TXA, TXS, TYA,
-    ALR, ANC, ARR, AXS, DCP, ISC, LAS, LAX, RLA, RRA, SAX, SLO, SRE,
+    ALR, ANC, ARR, AXS, DCP, ISC, LAS, LAX, RLA, RRA, SAX, SLO, SRE, // undocumented
 } operation;
 
 // The cycles are those without a page crossing or a branch taken.
@@ -131,29 +136,37 @@ static void set_flag(ct_cpu6502 *cpu, int flag, bool on) {
     cpu->p = on ? cpu->p | flag : cpu->p & ~flag;
 }
 
+// Sets the flags N and Z from a value, and returns it.
 static uint8_t result(ct_cpu6502 *cpu, uint8_t value) {
     cpu->p = (cpu->p & ~(ZERO | NEGATIVE)) | (value & NEGATIVE) | (value ? 0 : ZERO);
     return value;
 }
 
-static uint16_t indexed(ct_cpu6502 *cpu, uint16_t base, uint8_t index, bool pays_for_crossing) {
-    cpu->cycles += pays_for_crossing && (base & 0xFF) + index > 0xFF;
+// Crossing a page costs a cycle. Writes always spend it, and have it in the table. Reads do not, and are the
+// quickest opcodes of their mode.
+static bool pays_for_crossing(opcode_entry entry) {
+    return entry.mode == IZY ? entry.cycles == 5
+                             : (entry.mode == ABX || entry.mode == ABY) && entry.cycles == 4;
+}
+
+static uint16_t indexed(ct_cpu6502 *cpu, uint16_t base, uint8_t index, opcode_entry entry) {
+    if ((base & 0xFF) + index > 0xFF && pays_for_crossing(entry))
+        cpu->cycles++;
     return base + index;
 }
 
-// Only reads can skip the cycle that corrects the page, and they are the quickest opcodes of their mode.
-static uint16_t operand_address(ct_cpu6502 *cpu, mode how, int cycles) {
-    switch (how) {
+static uint16_t operand_address(ct_cpu6502 *cpu, opcode_entry entry) {
+    switch (entry.mode) {
     case IMM: return cpu->pc++;
     case ZP: return fetch(cpu);
     case ZPX: return (fetch(cpu) + cpu->x) & 0xFF;
     case ZPY: return (fetch(cpu) + cpu->y) & 0xFF;
     case ABS: return fetch_word(cpu);
-    case ABX: return indexed(cpu, fetch_word(cpu), cpu->x, cycles == 4);
-    case ABY: return indexed(cpu, fetch_word(cpu), cpu->y, cycles == 4);
+    case ABX: return indexed(cpu, fetch_word(cpu), cpu->x, entry);
+    case ABY: return indexed(cpu, fetch_word(cpu), cpu->y, entry);
     case IND: return peek_pointer(cpu, fetch_word(cpu));
     case IZX: return peek_pointer(cpu, (fetch(cpu) + cpu->x) & 0xFF);
-    case IZY: return indexed(cpu, peek_pointer(cpu, fetch(cpu)), cpu->y, cycles == 5);
+    case IZY: return indexed(cpu, peek_pointer(cpu, fetch(cpu)), cpu->y, entry);
     default: return 0;
     }
 }
@@ -195,9 +208,9 @@ static uint8_t increase(ct_cpu6502 *cpu, uint16_t address, int by) {
 }
 
 static void branch(ct_cpu6502 *cpu, uint16_t address, bool taken) {
-    uint16_t target = cpu->pc + (peek(cpu, address) ^ 0x80) - 0x80;
+    uint16_t target = cpu->pc + (int8_t)peek(cpu, address);
     if (taken) {
-        cpu->cycles += 1 + (target >> 8 != cpu->pc >> 8);
+        cpu->cycles += target >> 8 == cpu->pc >> 8 ? 1 : 2;
         cpu->pc = target;
     }
 }
@@ -305,7 +318,7 @@ bool ct_cpu6502_step(ct_cpu6502 *cpu) {
     if (entry.operation == UNDOCUMENTED && cpu->runs_undocumented)
         entry = STABLE_OPCODES[opcode];
     cpu->cycles += entry.cycles;
-    execute(cpu, entry.operation, entry.mode, operand_address(cpu, entry.mode, entry.cycles));
+    execute(cpu, entry.operation, entry.mode, operand_address(cpu, entry));
     return entry.operation != UNDOCUMENTED;
 }
 
@@ -340,27 +353,19 @@ bool ct_cpu6502_call(ct_cpu6502 *cpu, uint16_t address, long cycle_limit) {
 
 static ct_control flow_of(operation op, mode addressing) {
     switch (op) {
-    case BCC:
-    case BCS:
-    case BEQ:
-    case BMI:
-    case BNE:
-    case BPL:
-    case BVC:
-    case BVS: return CT_BRANCHES;
     case JMP: return addressing == ABS ? CT_JUMPS : CT_UNFORESEEN;
     case JSR: return CT_CALLS;
     case RTS: return CT_RETURNS;
     case RTI:
     case UNDOCUMENTED: return CT_UNFORESEEN;
-    default: return CT_GOES_ON;
+    default: return op <= BVS ? CT_BRANCHES : CT_GOES_ON;
     }
 }
 
 ct_instruction ct_cpu6502_describe(uint8_t opcode) {
-    mode addressing = OPCODES[opcode].mode;
-    int cycles = OPCODES[opcode].cycles;
-    bool pays = addressing == IZY ? cycles == 5 : (addressing == ABX || addressing == ABY) && cycles == 4;
-    int bytes = addressing <= ACC ? 1 : addressing >= ABS && addressing <= IND ? 3 : 2;
-    return (ct_instruction){bytes, cycles + pays, flow_of(OPCODES[opcode].operation, addressing)};
+    static const int bytes[] = {[IMP] = 1, [ACC] = 1, [IMM] = 2, [ZP] = 2,  [ZPX] = 2, [ZPY] = 2,
+                                [ABS] = 3, [ABX] = 3, [ABY] = 3, [IND] = 3, [IZX] = 2, [IZY] = 2};
+    opcode_entry entry = OPCODES[opcode];
+    int cycles = pays_for_crossing(entry) ? entry.cycles + 1 : entry.cycles;
+    return (ct_instruction){bytes[entry.mode], cycles, flow_of(entry.operation, entry.mode)};
 }

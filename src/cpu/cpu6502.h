@@ -1,4 +1,5 @@
-// The 2A03's 6502: no decimal mode, exact cycle counts.
+// A 6502 with exact cycle counts, on which drivers are verified and NSFs are played. It has no decimal mode,
+// which the NES lacks and our drivers never use.
 #pragma once
 
 #include <stdbool.h>
@@ -24,9 +25,9 @@ typedef struct {
     ct_watcher watcher; // optional
     uint16_t pc;
     uint8_t a, x, y, s, p;
-    uint8_t lowest_s;
+    uint8_t lowest_s; // so far, which tells the stack that code needs
     long cycles;
-    bool runs_undocumented; // those that are stable; in our own drivers, any would be a crash
+    bool runs_undocumented; // opcodes, if they are stable; in our own drivers, any would mean a crash
 } ct_cpu6502;
 
 // Runs one instruction. Returns false on BRK or an opcode that it does not run.

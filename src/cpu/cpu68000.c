@@ -1,9 +1,14 @@
+// Instructions are decoded by their fields, as there are too many for a table. From the top, most have four
+// bits for their group, three for a register, three for the size and direction, and six for an operand's mode
+// and register.
+//
 // Every word that crosses the bus costs 4 cycles, and each instruction adds what it spends inside.
 #include "cpu/cpu68000.h"
 
-#include <stddef.h>
+#include <glib.h>
 
 enum { BUS_CYCLES = 4, ADDRESS_MASK = 0xFFFFFF };
+// An operand's mode, and what its register's number means in the mode SPECIAL.
 enum { DATA, ADDRESS, INDIRECT, INCREMENT, DECREMENT, DISPLACED, INDEXED, SPECIAL };
 enum { SHORT_ADDRESS, LONG_ADDRESS, PC_DISPLACED, PC_INDEXED, IMMEDIATE };
 typedef enum { OR, AND, SUB, ADD, EOR, CMP } operation;
@@ -15,10 +20,24 @@ typedef struct {
     int bytes;
 } operand;
 
+static int mode_of(int code) {
+    return code >> 3 & 7;
+}
+
+static int high_register(int code) {
+    return code >> 9 & 7;
+}
+
+// The same field as a count from 1 to 8.
+static int quick_count(int code) {
+    return high_register(code) ? high_register(code) : 8;
+}
+
 static uint32_t mask_of(int bytes) {
     return UINT32_MAX >> (32 - 8 * bytes);
 }
 
+// Extends the sign.
 static uint32_t extend(uint32_t value, int bytes) {
     uint32_t sign = 1U << (8 * bytes - 1);
     return ((value & mask_of(bytes)) ^ sign) - sign;
@@ -73,9 +92,9 @@ static operand find_special(ct_cpu68000 *cpu, int kind, int bytes) {
 
 // `field` has the mode in bits 5 to 3, and the register below.
 static operand find(ct_cpu68000 *cpu, int field, int bytes) {
-    int number = field & 7, step = bytes + (bytes == 1 && number == CT_68000_SP);
+    int number = field & 7, step = number == CT_68000_SP ? MAX(bytes, 2) : bytes; // the stack stays even
     operand o = {.address = cpu->a[number], .bytes = bytes};
-    switch (field >> 3 & 7) {
+    switch (mode_of(field)) {
     case DATA: o.in_register = &cpu->d[number]; break;
     case ADDRESS: o.in_register = &cpu->a[number]; break;
     case INDIRECT: break;
@@ -92,9 +111,9 @@ static operand find(ct_cpu68000 *cpu, int field, int bytes) {
 }
 
 static uint32_t get(ct_cpu68000 *cpu, operand o) {
-    return o.in_register    ? *o.in_register & mask_of(o.bytes)
-           : o.is_immediate ? o.address
-                            : load(cpu, o.address, o.bytes);
+    if (o.in_register)
+        return *o.in_register & mask_of(o.bytes);
+    return o.is_immediate ? o.address : load(cpu, o.address, o.bytes);
 }
 
 static void put(ct_cpu68000 *cpu, operand o, uint32_t value) {
@@ -104,6 +123,7 @@ static void put(ct_cpu68000 *cpu, operand o, uint32_t value) {
         store(cpu, o.address, o.bytes, value);
 }
 
+// Sets the flags from a value, and returns it.
 static uint32_t test(ct_cpu68000 *cpu, uint32_t value, int bytes) {
     cpu->negative = extend(value, bytes) >> 31;
     cpu->zero = !(value & mask_of(bytes));
@@ -112,8 +132,9 @@ static uint32_t test(ct_cpu68000 *cpu, uint32_t value, int bytes) {
 }
 
 static uint32_t compute(ct_cpu68000 *cpu, operation op, uint32_t to, uint32_t by, int bytes) {
+    const uint32_t logical[] = {[OR] = to | by, [AND] = to & by, [EOR] = to ^ by};
     if (op == OR || op == AND || op == EOR)
-        return test(cpu, op == OR ? to | by : op == AND ? to & by : to ^ by, bytes);
+        return test(cpu, logical[op], bytes);
     uint64_t wide = op == ADD ? (uint64_t)to + by : (uint64_t)to - by;
     uint32_t result = test(cpu, (uint32_t)wide, bytes);
     cpu->carry = wide >> 8 * bytes & 1;
@@ -126,9 +147,11 @@ static void apply(ct_cpu68000 *cpu, operation op, operand to, uint32_t by, int l
     uint32_t result = compute(cpu, op, get(cpu, to), by, to.bytes);
     if (op != CMP)
         put(cpu, to, result);
-    cpu->cycles += to.in_register && to.bytes == 4 ? (op == CMP ? 2 : long_cycles) : 0;
+    if (to.in_register && to.bytes == 4)
+        cpu->cycles += op == CMP ? 2 : long_cycles;
 }
 
+// The conditions are T, HI, CC, NE, VC, PL, GE and GT, each followed by its opposite.
 static bool holds(const ct_cpu68000 *cpu, int condition) {
     bool agree = cpu->negative == cpu->overflow;
     bool truths[] = {
@@ -137,27 +160,33 @@ static bool holds(const ct_cpu68000 *cpu, int condition) {
     return truths[condition >> 1 & 7] != (condition & 1);
 }
 
+// In bytes.
 static int size_of(ct_cpu68000 *cpu, int code) {
-    cpu->failed |= (code >> 6 & 3) == 3;
-    return 1 << (code >> 6 & 3) % 3;
+    int field = code >> 6 & 3;
+    cpu->failed |= field == 3;
+    return field == 3 ? 1 : 1 << field;
 }
 
 // btst, bchg, bclr and bset.
 static void do_bit(ct_cpu68000 *cpu, int code) {
-    uint32_t number = code & 0x100 ? cpu->d[code >> 9 & 7] : fetch(cpu, 2);
-    cpu->failed |= (code >> 3 & 7) == ADDRESS;
-    operand o = find(cpu, code, code >> 3 & 7 ? 1 : 4);
+    enum { TEST, CHANGE, CLEAR, SET };
+    uint32_t number = code & 0x100 ? cpu->d[high_register(code)] : fetch(cpu, 2);
+    cpu->failed |= mode_of(code) == ADDRESS;
+    operand o = find(cpu, code, mode_of(code) == DATA ? 4 : 1);
     uint32_t bit = 1U << number % (8 * o.bytes), value = get(cpu, o);
     int kind = code >> 6 & 3;
     cpu->zero = !(value & bit);
-    if (kind)
-        put(cpu, o, kind == 1 ? value ^ bit : kind == 2 ? value & ~bit : value | bit);
-    cpu->cycles += !o.in_register ? 0 : 2 + 2 * (kind == 2) + 2 * (kind && bit > UINT16_MAX);
+    const uint32_t results[] = {[CHANGE] = value ^ bit, [CLEAR] = value & ~bit, [SET] = value | bit};
+    if (kind != TEST)
+        put(cpu, o, results[kind]);
+    if (o.in_register)
+        cpu->cycles += (kind == CLEAR ? 4 : 2) + (kind != TEST && bit > UINT16_MAX ? 2 : 0);
 }
 
+// ori, andi, subi, addi, eori and cmpi, whose group also has the bit instructions.
 static void do_immediate(ct_cpu68000 *cpu, int code) {
     static const operation operations[] = {OR, AND, SUB, ADD, OR, EOR, CMP, CMP};
-    if (code & 0x100 || (code >> 9 & 7) == 4) {
+    if (code & 0x100 || high_register(code) == 4) {
         do_bit(cpu, code);
         return;
     }
@@ -165,20 +194,21 @@ static void do_immediate(ct_cpu68000 *cpu, int code) {
     uint32_t value = find_special(cpu, IMMEDIATE, bytes).address;
     operand to = find(cpu, code, bytes);
     cpu->failed |= to.is_immediate;
-    apply(cpu, operations[code >> 9 & 7], to, value, 4);
+    apply(cpu, operations[high_register(code)], to, value, 4);
 }
 
 static void do_move(ct_cpu68000 *cpu, int code) {
-    int bytes = code >> 12 == 1 ? 1 : code >> 12 == 2 ? 4 : 2, mode = code >> 6 & 7, number = code >> 9 & 7;
+    static const int sizes[] = {[1] = 1, [2] = 4, [3] = 2};
+    int bytes = sizes[code >> 12], mode = code >> 6 & 7, number = high_register(code);
     uint32_t value = get(cpu, find(cpu, code, bytes));
     if (mode == ADDRESS)
         cpu->a[number] = extend(value, bytes);
     else
         put(cpu, find(cpu, mode << 3 | number, bytes), test(cpu, value, bytes));
-    cpu->cycles -= mode == DECREMENT ? 2 : 0;
+    cpu->cycles -= mode == DECREMENT ? 2 : 0; // a destination's decrement is free
 }
 
-// Only onto the stack and off it.
+// movem, but only onto the stack (0x48E7) and off it (0x4CDF).
 static void do_movem(ct_cpu68000 *cpu, int code) {
     uint32_t list = fetch(cpu, 2);
     bool pushes = code == 0x48E7;
@@ -220,13 +250,14 @@ static void do_other(ct_cpu68000 *cpu, int code) {
         int bytes = code & 0x40 ? 4 : 2;
         put(cpu, find(cpu, code, bytes), test(cpu, extend(*data, bytes / 2), bytes));
     } else if ((code & 0x1C0) == 0x1C0) { // lea
-        cpu->a[code >> 9 & 7] = find(cpu, code, 4).address;
-        cpu->cycles += (code >> 3 & 7) == INDEXED || (code & 0x3F) == (SPECIAL << 3 | PC_INDEXED) ? 2 : 0;
+        cpu->a[high_register(code)] = find(cpu, code, 4).address;
+        cpu->cycles += mode_of(code) == INDEXED || (code & 0x3F) == (SPECIAL << 3 | PC_INDEXED) ? 2 : 0;
     } else if (code != 0x4E71) { // nop
         do_single(cpu, code);
     }
 }
 
+// DBcc.
 static void do_loop(ct_cpu68000 *cpu, int code) {
     uint32_t from = cpu->pc, target = from + extend(fetch(cpu, 2), 2);
     operand counter = find(cpu, code & 7, 2);
@@ -242,8 +273,8 @@ static void do_loop(ct_cpu68000 *cpu, int code) {
 
 // addq, subq, Scc and DBcc.
 static void do_quick(ct_cpu68000 *cpu, int code) {
-    uint32_t amount = (((code >> 9) - 1) & 7) + 1;
-    bool is_conditional = (code & 0xC0) == 0xC0, on_address = (code >> 3 & 7) == ADDRESS;
+    uint32_t amount = quick_count(code);
+    bool is_conditional = (code & 0xC0) == 0xC0, on_address = mode_of(code) == ADDRESS;
     if (is_conditional && on_address) {
         do_loop(cpu, code);
     } else if (is_conditional) {
@@ -259,6 +290,7 @@ static void do_quick(ct_cpu68000 *cpu, int code) {
     }
 }
 
+// bra, bsr and Bcc.
 static void do_branch(ct_cpu68000 *cpu, int code) {
     uint32_t target = cpu->pc;
     target += code & 0xFF ? extend(code, 1) : extend(fetch(cpu, 2), 2);
@@ -266,12 +298,13 @@ static void do_branch(ct_cpu68000 *cpu, int code) {
     if (calls)
         ct_cpu68000_push(cpu, cpu->pc);
     cpu->pc = taken ? target : cpu->pc;
-    cpu->cycles += !taken ? 4 : code & 0xFF ? 6 : 2;
+    int taken_cycles = code & 0xFF ? 6 : 2; // 10 in all, with the fetches
+    cpu->cycles += taken ? taken_cycles : 4;
 }
 
 // mulu and divu.
 static void do_product(ct_cpu68000 *cpu, int code, bool divides) {
-    uint32_t by = get(cpu, find(cpu, code, 2)), *to = &cpu->d[code >> 9 & 7];
+    uint32_t by = get(cpu, find(cpu, code, 2)), *to = &cpu->d[high_register(code)];
     cpu->failed |= code & 0x100 || (divides && !by);
     cpu->cycles += divides ? 136 : 34 + 2 * __builtin_popcount(by);
     if (!divides)
@@ -285,7 +318,7 @@ static void do_product(ct_cpu68000 *cpu, int code, bool divides) {
 // adda, suba and cmpa.
 static void do_address_arithmetic(ct_cpu68000 *cpu, int code, operation op) {
     operand from = find(cpu, code, code & 0x100 ? 4 : 2);
-    uint32_t by = extend(get(cpu, from), from.bytes), *to = &cpu->a[code >> 9 & 7];
+    uint32_t by = extend(get(cpu, from), from.bytes), *to = &cpu->a[high_register(code)];
     if (op == CMP)
         compute(cpu, CMP, *to, by, 4);
     else
@@ -294,15 +327,16 @@ static void do_address_arithmetic(ct_cpu68000 *cpu, int code, operation op) {
 }
 
 static void do_exchange(ct_cpu68000 *cpu, int code) {
-    uint32_t *first = &((code & 0xF8) == 0x48 ? cpu->a : cpu->d)[code >> 9 & 7];
+    uint32_t *first = &((code & 0xF8) == 0x48 ? cpu->a : cpu->d)[high_register(code)];
     uint32_t *second = &(code & 8 ? cpu->a : cpu->d)[code & 7], kept = *first;
     *first = *second;
     *second = kept;
     cpu->cycles += 2;
 }
 
+// or, sub, cmp, eor, and and add, and the instructions that take their unused encodings.
 static void do_arithmetic(ct_cpu68000 *cpu, int code, operation op) {
-    bool has_two_registers = code & 0x100 && (code >> 3 & 7) <= ADDRESS;
+    bool has_two_registers = code & 0x100 && mode_of(code) <= ADDRESS;
     if ((code & 0xC0) == 0xC0 && (op == OR || op == AND)) {
         do_product(cpu, code, op == OR);
     } else if ((code & 0xC0) == 0xC0) {
@@ -310,7 +344,8 @@ static void do_arithmetic(ct_cpu68000 *cpu, int code, operation op) {
     } else if (has_two_registers && op == AND && code & 0xC0) {
         do_exchange(cpu, code);
     } else {
-        operand other = find(cpu, code, size_of(cpu, code)), data = find(cpu, code >> 9 & 7, other.bytes);
+        operand other = find(cpu, code, size_of(cpu, code)),
+                data = find(cpu, high_register(code), other.bytes);
         cpu->failed |= has_two_registers && (op != CMP || code & 8);
         if (code & 0x100)
             apply(cpu, op == CMP ? EOR : op, other, get(cpu, data), 4);
@@ -324,7 +359,7 @@ static void do_shift(ct_cpu68000 *cpu, int code) {
     enum { ARITHMETIC, LOGICAL, THROUGH_EXTEND, ROTATES };
     operand o = find(cpu, code & 7, size_of(cpu, code));
     int kind = code >> 3 & 3,
-        count = code & 0x20 ? (int)(cpu->d[code >> 9 & 7] % 64) : (((code >> 9) - 1) & 7) + 1;
+        count = code & 0x20 ? (int)(cpu->d[high_register(code)] % 64) : quick_count(code);
     bool left = code & 0x100, out = false;
     uint32_t value = get(cpu, o), top = 1U << (8 * o.bytes - 1);
     cpu->failed |= kind == THROUGH_EXTEND || (kind == ARITHMETIC && left);
@@ -348,7 +383,7 @@ void ct_cpu68000_step(ct_cpu68000 *cpu) {
     case 0x4: do_other(cpu, code); break;
     case 0x5: do_quick(cpu, code); break;
     case 0x6: do_branch(cpu, code); break;
-    case 0x7: cpu->d[code >> 9 & 7] = test(cpu, extend(code, 1), 4); break;
+    case 0x7: cpu->d[high_register(code)] = test(cpu, extend(code, 1), 4); break;
     case 0x8: do_arithmetic(cpu, code, OR); break;
     case 0x9: do_arithmetic(cpu, code, SUB); break;
     case 0xB: do_arithmetic(cpu, code, CMP); break;

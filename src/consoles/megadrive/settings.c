@@ -1,3 +1,4 @@
+// Reads and checks the Mega Drive's own options. Each has one reader, which serves for the check too.
 #include "consoles/megadrive/settings.h"
 
 #include "consoles/megadrive/run/machine.h"
@@ -40,11 +41,14 @@ static bool read_deltas(const char *text, int8_t deltas[CT_NIBBLE_CODES]) {
     for (guint i = 0; i < words->len && words->len == CT_NIBBLE_CODES; i++) {
         const char *word = words->pdata[i];
         gint64 value = 0;
-        word += is_decimal ? 0 : *word == '$' ? 1 : g_ascii_strncasecmp(word, "0x", 2) == 0 ? 2 : 0;
+        if (!is_decimal && *word == '$')
+            word++;
+        else if (!is_decimal && g_ascii_strncasecmp(word, "0x", 2) == 0)
+            word += 2;
         if (!g_ascii_string_to_signed(word, is_decimal ? 10 : 16, INT8_MIN, is_decimal ? INT8_MAX : UINT8_MAX,
                                       &value, NULL))
             return false;
-        deltas[i] = (int8_t)(value > INT8_MAX ? value - CT_DAC_LEVELS : value);
+        deltas[i] = (int8_t)(value > INT8_MAX ? value - CT_PCM_LEVELS : value);
         rises |= deltas[i] > 0;
         falls |= deltas[i] < 0;
     }
