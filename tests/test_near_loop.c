@@ -57,11 +57,10 @@ static void record(ct_timeline *timeline, guint32 seed, variation kind, double r
     int pitches[ROWS];
     for (int row = 0; row < ROWS; row++)
         pitches[row] = 100 << g_rand_int_range(random, 0, 2) << row % 2 * 2;
-    ct_timeline_init(timeline, 2);
     for (int frame = 0, age = 0; frame < FRAMES; frame++) {
         int row = (int)(frame / row_frames);
         age = frame && row == (int)((frame - 1) / row_frames) ? age + 1 : 0;
-        ct_cell cells[2] = {{pitches[row % ROWS], 15 - age, .flags = CT_SOUNDS}};
+        ct_cell cells[CT_APU_VOICES] = {{pitches[row % ROWS], 15 - age, .flags = CT_SOUNDS}};
         int bass_row = (int)(frame / (row_frames + (kind == DRIFTING_VOICE ? 0.7 / ROWS : 0)));
         if (bass_row % 8 == 0)
             cells[1] = (ct_cell){500, 8, .flags = CT_SOUNDS};
@@ -83,15 +82,14 @@ static void a_variation_is_never_folded_away(void **state) {
     FOR_EACH_SEED (seed, seed_count(12)) {
         double row_frames = 6.01 + fmod(seed * 0.618, 3);
         for (variation kind = NONE; kind < VARIATIONS; kind++) {
-            ct_timeline timeline;
-            record(&timeline, seed, kind, row_frames);
-            ct_pass pass = ct_find_near_loop(&timeline, 0);
+            g_autoptr(ct_song) song = ct_song_new(&ct_apu_chip);
+            record(&song->timeline, seed, kind, row_frames);
+            ct_pass pass = ct_find_near_loop(song, 0);
             int passes = kind == NONE ? 1 : kind == DRIFTING_VOICE ? 0 : 2;
             if (fabs(pass.frames - passes * ROWS * row_frames) > 1)
                 fail_msg("seed %u, variation %d: a pass of %d frames", seed, kind, pass.frames);
             if (kind == PITCH)
-                assert_true(fabs(remainder(ct_guess_loop(&timeline).frames, ROWS * row_frames)) < 2);
-            ct_timeline_clear(&timeline);
+                assert_true(fabs(remainder(ct_guess_loop(song).frames, ROWS * row_frames)) < 2);
         }
     }
 }

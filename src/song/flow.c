@@ -1,3 +1,4 @@
+// Takes a flow's decisions as a driver does, and finds which sections can follow which.
 #include "song/flow.h"
 
 static void clear_entry(void *entry) {
@@ -22,7 +23,7 @@ void ct_flow_free(ct_flow *flow) {
 
 // Marsaglia's xorshift, with shifts that are cheap on an 8-bit processor.
 uint16_t ct_flow_draw(uint16_t *random_state) {
-    *random_state += !*random_state;
+    *random_state = MAX(*random_state, 1); // 0 would stay 0 for ever
     *random_state ^= *random_state << 7;
     *random_state ^= *random_state >> 9;
     *random_state ^= *random_state << 8;
@@ -30,28 +31,36 @@ uint16_t ct_flow_draw(uint16_t *random_state) {
 }
 
 int ct_flow_decide(const ct_flow *flow, int node, int intensity, uint16_t *random_state) {
-    for (const ct_flow_node *at; ct_flow_decides(at = ct_flow_node_at(flow, node));)
-        node = at->next[(at->kind == CT_FLOW_CHANCE ? ct_flow_draw(random_state) : intensity) >= at->value];
+    while (ct_flow_decides(ct_flow_node_at(flow, node))) {
+        const ct_flow_node *at = ct_flow_node_at(flow, node);
+        int value = at->kind == CT_FLOW_CHANCE ? ct_flow_draw(random_state) : intensity;
+        node = value >= at->value ? at->next[1] : at->next[0];
+    }
     return node;
 }
 
+// Searches through the decisions, from wherever the song can go after `section`: the nodes after those that
+// play it, and any entry. The section after the last stands for the song's start.
 static void mark_followers(const ct_flow *flow, int section, bool *followers) {
     g_autofree bool *seen = g_new0(bool, flow->nodes->len);
     g_autoptr(GArray) open = g_array_new(false, false, sizeof(int));
     bool at_start = section == (int)flow->sections->len;
-    g_array_append_vals(open, &(int){0}, at_start);
+    if (at_start)
+        g_array_append_vals(open, &(int){0}, 1);
     for (int entry = 0; !at_start && entry < (int)flow->entries->len; entry++)
         g_array_append_val(open, ct_flow_entry_at(flow, entry)->node);
     for (int node = 0; node < (int)flow->nodes->len; node++) {
         const ct_flow_node *at = ct_flow_node_at(flow, node);
-        g_array_append_vals(open, at->next, at->kind == CT_FLOW_PLAY && at->value == section);
+        if (at->kind == CT_FLOW_PLAY && at->value == section)
+            g_array_append_val(open, at->next[0]);
     }
     for (guint i = 0; i < open->len; i++) {
         int node = g_array_index(open, int, i);
         const ct_flow_node *at = ct_flow_node_at(flow, node);
         if (at->kind == CT_FLOW_PLAY)
             followers[at->value] = true;
-        g_array_append_vals(open, at->next, ct_flow_decides(at) && !seen[node] ? 2 : 0);
+        else if (!seen[node])
+            g_array_append_vals(open, at->next, ct_flow_ways(at));
         seen[node] = true;
     }
 }

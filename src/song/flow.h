@@ -1,4 +1,6 @@
-// How a song goes from section to section, if that depends on chance or on the game.
+// How a song goes from section to section, if that depends on chance or on the game. A *flow* is a graph
+// whose nodes play a section, end the song, or decide between two other nodes. Every driver walks the same
+// graph with the same random numbers, so the compiler can tell what any of them will play.
 #pragma once
 
 #include <glib.h>
@@ -28,8 +30,8 @@ typedef struct {
     int node;
 } ct_flow_entry;
 
-// The song starts at the first node. No round of nodes is without a section, and at most
-// CT_MAX_DECISIONS lie between two.
+// The song starts at the first node. Every cycle of nodes has a section, and at most CT_MAX_DECISIONS lie
+// between two sections.
 typedef struct {
     GArray *nodes, *sections, *entries;
 } ct_flow;
@@ -55,7 +57,9 @@ static inline bool ct_flow_decides(const ct_flow_node *node) {
 
 // How many of `next` the node uses.
 static inline int ct_flow_ways(const ct_flow_node *node) {
-    return (node->kind != CT_FLOW_END) + ct_flow_decides(node);
+    if (ct_flow_decides(node))
+        return 2;
+    return node->kind == CT_FLOW_PLAY ? 1 : 0;
 }
 
 // Steps the generator that every driver has, and returns its new state.

@@ -1,31 +1,37 @@
-// A voice that starts to sound, restarts or gets louder has a new note. A jump in pitch may be one, or a step
-// of an arpeggio, so it gets a mark that says how likely that is, and the packer tries where to draw the
-// line.
+// A voice that starts to sound, restarts or gets louder has a new note. A jump in pitch may be one too, or
+// only a step of an arpeggio, so it gets a mark that says how likely that is. The packer then tries where to
+// draw the line.
+//
+// The scale is told from the periods that the song jumps to, since a note starts on its own pitch and only
+// bends away later.
 #include "song/hints.h"
 
 #include <math.h>
 
-// A jump is about 0.7 semitones or more.
-enum { JUMP_PARTS = 24 };
 // Shorter periods are too coarse to tell a tuning, and fewer jumps too few.
 enum { TELLING_PERIOD = 64, TELLING_JUMPS = 32 };
-enum {
-    HELD_FRAMES = 4,
-    ATTACK_FRAMES = 6,
-    ARPEGGIO_FRAMES = 12,
-    STEADY_FRAMES = 3,
-    LONGEST_GAP = 2,
-    MOST_PERCENT = 70
-};
+// A pitch that stays close for HELD_FRAMES is held, and a value that is the same for STEADY_FRAMES is steady.
+enum { HELD_FRAMES = 4, STEADY_FRAMES = 3 };
+// The longest that a note takes to settle on its pitch, and that an arpeggio takes to come round.
+enum { ATTACK_FRAMES = 6, ARPEGGIO_FRAMES = 12 };
+// See `start_notes_at_gaps`.
+enum { LONGEST_GAP = 2, MOST_PERCENT = 70 };
 
-// Either chip has three tones and then its noise.
-enum { TONES = 3, NOISE = TONES, MAX_PERIOD = 0x7FF };
-
+// One voice of the song.
 typedef struct {
     const ct_timeline *timeline;
-    const ct_hint_rules *chip;
     int voice;
+    int step; // of its volume
+    bool is_noise, may_trill;
+    const ct_hint_rules *rules;
 } lane;
+
+static lane lane_of(const ct_song *song, int voice) {
+    const ct_hint_rules *rules = song->voices[voice].chip->hints;
+    int channel = song->voices[voice].channel, step = ct_volume_step(ct_song_voice(song, voice)->level_bits);
+    bool is_noise = rules->noise_voices >> channel & 1;
+    return (lane){&song->timeline, voice, step, is_noise, channel == rules->trilling_voice, rules};
+}
 
 static const ct_cell *cell_at(lane l, int frame) {
     static const ct_cell silence = {0};
@@ -34,24 +40,24 @@ static const ct_cell *cell_at(lane l, int frame) {
 }
 
 static int volume_at(lane l, int frame) {
-    return cell_at(l, frame)->level & 15;
+    return ct_cell_volume(cell_at(l, frame), l.step);
 }
 
-static int nearest_note(const ct_song *song, int period) {
-    double clocks = MAX(period + ct_first_chip(song)->hints->extra_clocks, 1);
-    return CLAMP((int)lround(12 * log2(song->chips[0]->wave_clocks[0] / clocks)), 0, CT_SCALE_NOTES - 1);
+static int nearest_note(const ct_song_chip *chip, int period) {
+    double clocks = MAX(period + chip->kind->hints->extra_clocks, 1);
+    return CLAMP((int)lround(12 * log2(chip->wave_clocks[0] / clocks)), 0, CT_SCALE_NOTES - 1);
 }
 
 static bool are_near(const ct_cell *a, const ct_cell *b) {
-    return a->level && b->level && ABS(a->pitch - b->pitch) * JUMP_PARTS <= a->pitch;
+    return a->level && b->level && ct_pitches_are_close(a, b);
 }
 
 // Each jump's distance from a note is an angle, a semitone being a full turn. Their mean is the song's
 // tuning, if they agree on it.
-static void guess_tuning(ct_song *song, const int *jumps) {
+static void guess_tuning(ct_song_chip *chip, const int *jumps) {
     double x = 0, y = 0, count = 0;
-    for (int period = TELLING_PERIOD; period <= MAX_PERIOD; period++) {
-        double angle = 2 * G_PI * 12 * log2(song->chips[0]->wave_clocks[0] / (double)period);
+    for (int period = TELLING_PERIOD; period <= chip->kind->hints->max_period; period++) {
+        double angle = 2 * G_PI * 12 * log2(chip->wave_clocks[0] / (double)period);
         x += jumps[period] * cos(angle);
         y += jumps[period] * sin(angle);
         count += jumps[period];
@@ -60,32 +66,39 @@ static void guess_tuning(ct_song *song, const int *jumps) {
     if (count < TELLING_JUMPS || hypot(x, y) < count / 2 || fabs(semitones) < 0.05)
         return;
     for (int note = 0; note < CT_SCALE_NOTES; note++) {
-        song->chips[0]->wave_clocks[note] *= (float)exp2(-semitones / 12);
-        song->chips[0]->scale[note] = MIN(lroundf(song->chips[0]->wave_clocks[note]), UINT16_MAX);
+        chip->wave_clocks[note] *= (float)exp2(-semitones / 12);
+        chip->scale[note] = (int32_t)lroundf(chip->wave_clocks[note]);
     }
 }
 
-// Another driver may round its periods differently. Equal temperament's stands unless the song never jumps to
-// it.
-static void guess_scale(ct_song *song) {
-    const ct_hint_rules *chip = ct_first_chip(song)->hints;
-    int jumps[MAX_PERIOD + 1] = {0}, chosen_jumps[CT_SCALE_NOTES] = {0};
-    for (lane l = {&song->timeline, chip, 0}; l.voice < TONES; l.voice++)
-        for (int frame = 0; frame < ct_timeline_frames(l.timeline); frame++)
-            jumps[cell_at(l, frame)->pitch] += !are_near(cell_at(l, frame), cell_at(l, frame - 1));
-    if (chip->may_be_detuned)
-        guess_tuning(song, jumps);
-    for (int period = chip->min_period; period <= chip->max_period; period++) {
-        int note = nearest_note(song, period),
-            equal = (int)lroundf(song->chips[0]->wave_clocks[note]) - chip->extra_clocks;
-        if (equal <= chip->max_period && !jumps[equal] && jumps[period] > chosen_jumps[note] &&
+// Counts the voice's jumps to each period.
+static void count_jumps(lane l, int *jumps) {
+    for (int frame = 0; frame < ct_timeline_frames(l.timeline); frame++) {
+        const ct_cell *cell = cell_at(l, frame);
+        if (cell->pitch <= l.rules->max_period && !are_near(cell, cell_at(l, frame - 1)))
+            jumps[cell->pitch]++;
+    }
+}
+
+// Another driver may round its periods differently. Where the song never jumps to a note's period in equal
+// temperament, the note gets whichever neighbour of that it jumps to most.
+static void guess_scale(ct_song_chip *chip, const int *jumps) {
+    const ct_hint_rules *rules = chip->kind->hints;
+    int chosen_jumps[CT_SCALE_NOTES] = {0};
+    if (rules->may_be_detuned)
+        guess_tuning(chip, jumps);
+    for (int period = rules->min_period; period <= rules->max_period; period++) {
+        int note = nearest_note(chip, period);
+        int equal = (int)lroundf(chip->wave_clocks[note]) - rules->extra_clocks;
+        if (equal <= rules->max_period && !jumps[equal] && jumps[period] > chosen_jumps[note] &&
             ABS(period - equal) <= 1) {
-            song->chips[0]->scale[note] = period;
+            chip->scale[note] = period;
             chosen_jumps[note] = jumps[period];
         }
     }
 }
 
+// Whether the pitch has been held up to this frame.
 static bool was_held(lane l, int frame) {
     for (int back = 1; back < HELD_FRAMES; back++)
         if (!are_near(cell_at(l, frame), cell_at(l, frame - back)))
@@ -129,17 +142,18 @@ static ct_mark guess_mark(lane l, int frame) {
     const ct_cell *cell = cell_at(l, frame), *last = cell_at(l, frame - 1);
     int rise = volume_at(l, frame) - volume_at(l, frame - 1);
     bool was_rising = volume_at(l, frame - 1) > volume_at(l, frame - 2);
-    bool trills = l.voice == l.chip->trilling_voice && last->flags & CT_RESTART && cell->pitch == last->pitch;
+    bool trills = l.may_trill && last->flags & CT_RESTART && cell->pitch == last->pitch;
     if (!cell->level)
         return last->level ? CT_MARK_CHANGE : CT_MARK_NONE;
-    if ((cell->flags & CT_RESTART && !trills) || !last->level || (rise > 1 && !was_rising))
+    if ((cell->flags & CT_RESTART && !trills) || !last->level || (rise > l.step && !was_rising))
         return CT_MARK_NOTE;
-    if ((l.voice != NOISE || (l.chip->noise_has_period && cell->pitch && last->pitch)) &&
-        !are_near(cell, last))
+    bool has_period = !l.is_noise || (l.rules->noise_has_period && cell->pitch && last->pitch);
+    if (has_period && !are_near(cell, last))
         return judge_jump(l, frame);
     bool changes = (cell->level != last->level && is_steady_before(l, frame, false)) ||
-                   (cell->pitch != last->pitch && is_steady_before(l, frame, true));
-    return changes || rise > 0 || rise < -2 ? CT_MARK_CHANGE : CT_MARK_NONE;
+                   (cell->pitch != last->pitch && is_steady_before(l, frame, true)) ||
+                   cell->patch != last->patch;
+    return changes || rise > 0 || rise < -2 * l.step ? CT_MARK_CHANGE : CT_MARK_NONE;
 }
 
 // The packer tries the first pitch itself, so the hint is the one that an attack or a slide leads to.
@@ -150,6 +164,7 @@ static int settled_pitch(lane l, int frame) {
     return cell_at(l, frame)->pitch;
 }
 
+// The frames of silence just before this one, counted up to one more than LONGEST_GAP.
 static int gap_before(lane l, int frame) {
     int gap = 0;
     while (gap <= LONGEST_GAP && gap < frame && !cell_at(l, frame - gap - 1)->level)
@@ -167,8 +182,9 @@ static void start_notes_at_gaps(lane l) {
     }
     for (int gap = 1; gap <= LONGEST_GAP; gap++)
         usual = counts[gap] > counts[usual] ? gap : usual;
-    for (int frame = usual;
-         100 * counts[usual] > MOST_PERCENT * notes && frame < ct_timeline_frames(l.timeline); frame++) {
+    if (100 * counts[usual] <= MOST_PERCENT * notes)
+        return;
+    for (int frame = usual; frame < ct_timeline_frames(l.timeline); frame++) {
         ct_cell *cell = ct_timeline_cell(l.timeline, frame, l.voice);
         if (cell->mark == CT_MARK_NOTE && !(cell->flags & CT_RESTART) && gap_before(l, frame) >= usual) {
             ct_timeline_cell(l.timeline, frame - usual, l.voice)->mark = CT_MARK_NOTE;
@@ -177,15 +193,30 @@ static void start_notes_at_gaps(lane l) {
     }
 }
 
-void ct_guess_hints(ct_song *song) {
-    guess_scale(song);
-    for (lane l = {&song->timeline, ct_first_chip(song)->hints, 0}; l.voice <= NOISE; l.voice++) {
-        for (int frame = 0; frame < ct_timeline_frames(l.timeline); frame++) {
-            ct_cell *cell = ct_timeline_cell(l.timeline, frame, l.voice);
-            cell->mark = guess_mark(l, frame);
-            cell->note = cell->mark > CT_MARK_CHANGE ? nearest_note(song, settled_pitch(l, frame))
-                                                     : cell_at(l, frame - 1)->note;
-        }
-        start_notes_at_gaps(l);
+static void guess_notes(lane l, const ct_song_chip *chip) {
+    for (int frame = 0; frame < ct_timeline_frames(l.timeline); frame++) {
+        ct_cell *cell = ct_timeline_cell(l.timeline, frame, l.voice);
+        cell->mark = guess_mark(l, frame);
+        cell->note = cell->mark > CT_MARK_CHANGE ? nearest_note(chip, settled_pitch(l, frame))
+                                                 : cell_at(l, frame - 1)->note;
     }
+    start_notes_at_gaps(l);
+}
+
+static void guess_for_chip(const ct_song *song, ct_song_chip *chip) {
+    int end = chip->first_voice + chip->kind->channel_count;
+    g_autofree int *jumps = g_new0(int, chip->kind->hints->max_period + 1);
+    for (int voice = chip->first_voice; voice < end; voice++)
+        if (!ct_song_voice(song, voice)->plays_samples && !lane_of(song, voice).is_noise)
+            count_jumps(lane_of(song, voice), jumps);
+    guess_scale(chip, jumps);
+    for (int voice = chip->first_voice; voice < end; voice++)
+        if (!ct_song_voice(song, voice)->plays_samples)
+            guess_notes(lane_of(song, voice), chip);
+}
+
+void ct_guess_hints(ct_song *song) {
+    for (int i = 0; i < song->chip_count; i++)
+        if (song->chips[i]->kind->hints)
+            guess_for_chip(song, song->chips[i]);
 }

@@ -1,4 +1,5 @@
-// Turns a recording of several passes through a song into a timeline that loops.
+// Turns a recording of several passes through a song into a timeline that loops. A tracker tells where each
+// pass starts; for a log, the period has to be found first.
 #pragma once
 
 #include "song/soundtrack.h"
@@ -17,8 +18,8 @@ typedef struct {
 
 // `pass_starts` holds the frame at which each recorded pass begins, and then the recording's length. Returns
 // false, and changes nothing, if no two passes in a row agree.
-bool ct_close_loop(ct_timeline *timeline, const int pass_starts[CT_LOOP_PASSES + 1]);
-// Loops such a recording all the same.
+bool ct_close_loop(ct_song *song, const int pass_starts[CT_LOOP_PASSES + 1]);
+// Loops the first pass of a recording for which that has failed, and returns where the loop differs from it.
 ct_loop_fit ct_repeat_first_pass(ct_timeline *timeline, const int pass_starts[CT_LOOP_PASSES + 1]);
 
 // The shortest period with which the recording's last `frames` repeat, or 0 if they do not hold it twice.

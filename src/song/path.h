@@ -1,4 +1,5 @@
-// The orders in which a song's frames can be played.
+// The orders in which a song's frames can be played, through its loop or its flow: which frames can meet, a
+// cursor that follows one way through, and the path that a game's orders lead to.
 #pragma once
 
 #include "song/soundtrack.h"
@@ -28,13 +29,14 @@ static inline const ct_cell *ct_cell_or_silence(const ct_timeline *timeline, int
     return frame == CT_SONG_START ? &silence : ct_timeline_cell(timeline, frame, voice);
 }
 
-// What a game does before a frame: it asks for an entry, or sets the intensity if that is NULL. What follows
-// a section is decided in its last frame.
+// What a game does before a frame: it asks for an entry, or if `entry` is NULL, sets the intensity. What
+// follows a section is decided in its last frame.
 typedef struct {
     int frame, intensity;
     const char *entry;
 } ct_order;
 
+// All that a game does to steer a song.
 typedef struct {
     int seed;
     const ct_order *orders; // by their frames
@@ -61,3 +63,32 @@ int ct_count_songs_with_entry(const ct_soundtrack *soundtrack, const char *name)
 // Returns the timeline's frames as they are played, up to `limit` or to the one in which the song falls
 // silent.
 GArray *ct_song_path(const ct_song *song, const ct_steering *steering, int limit);
+
+// ---- Following a driver through a song, making the choices that it makes ----
+
+// What a game does as it starts a song.
+typedef struct {
+    int seed, intensity;
+    int entry; // of the song, or -1
+} ct_route;
+
+typedef struct {
+    double frame; // the next to be played
+    int from, to; // the stretch that it is in: a section, the intro or the loop
+    int node;     // of the flow, or -1
+    bool is_over;
+    uint16_t random_state;
+    int intensity, entry; // as the driver has been told
+} ct_cursor;
+
+ct_cursor ct_cursor_start(const ct_song *song, ct_route route);
+// Goes to the start of whatever follows the cursor's stretch.
+void ct_cursor_move_on(ct_cursor *cursor, const ct_song *song);
+
+static inline bool ct_cursor_holds(const ct_cursor *cursor, int frame) {
+    return cursor->from <= frame && frame < cursor->to;
+}
+
+// Changes `route` as little as it can so that it leads to the frame. Returns the frames on the way there, or
+// -1.
+int ct_find_route(const ct_song *song, int frame, ct_route *route);

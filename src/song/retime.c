@@ -1,5 +1,7 @@
-// Each note starts in the nearest frame and is resampled from its own start, so that notes that were equal
-// stay equal, which the packer depends on.
+// Dropping every sixth frame would take a different frame out of each note, so that no two were equal any
+// more, and the packer depends on their being so. Instead each note starts in the nearest new frame, and is
+// resampled from its own start. The intro, the loop and each section are rounded apart, so that their edges
+// stay edges.
 #include "song/retime.h"
 
 enum { SWEEP_EVENTS = CT_RETUNE | CT_RESWEEP, SAMPLE_EVENTS = CT_RESTART | CT_STOP };
@@ -7,8 +9,8 @@ enum { SWEEP_EVENTS = CT_RETUNE | CT_RESWEEP, SAMPLE_EVENTS = CT_RESTART | CT_ST
 // A loop is repeated until rounding its length changes the tempo by no more than one part in this.
 enum { TEMPO_PARTS = 500 };
 
-// A song in stretches that are rounded apart: the intro and the loop; or the song or its sections, and then
-// its last frame.
+// The song is taken in *stretches*: the intro and the loop; or else the song or its sections, and then its
+// last frame. `elapsed` counts old frames from the song's start, and runs on through repeats of the loop.
 typedef struct {
     const ct_timeline *old;
     ct_timeline *new;
@@ -42,10 +44,6 @@ static const ct_cell *old_cell(const retimer *r, int elapsed, int voice) {
     return ct_timeline_cell(r->old, ct_timeline_frame_at(r->old, elapsed), voice);
 }
 
-static ct_position old_position(const retimer *r, int elapsed) {
-    return ct_timeline_position(r->old, ct_timeline_frame_at(r->old, elapsed));
-}
-
 static void find_edges(retimer *r, const ct_flow *flow) {
     int loop = ct_timeline_loop_frames(r->old), looped = loop;
     while (ABS((int64_t)scaled(r, looped) * r->from_hz - (int64_t)looped * r->to_hz) * TEMPO_PARTS >
@@ -57,7 +55,7 @@ static void find_edges(retimer *r, const ct_flow *flow) {
     for (int stretch = 0; stretch < last; stretch++) {
         r->old_edges[stretch + 1] = flow ? ct_flow_section_at(flow, stretch)->to : r->old_edges[last];
         int frames = r->old_edges[stretch + 1] - r->old_edges[stretch];
-        r->new_edges[stretch + 1] = r->new_edges[stretch] + MAX(scaled(r, frames), frames > 0);
+        r->new_edges[stretch + 1] = r->new_edges[stretch] + (frames ? MAX(scaled(r, frames), 1) : 0);
     }
     r->new_edges[last + 1] = r->new_edges[last] + (loop ? scaled(r, looped) : 1);
 }
@@ -70,13 +68,16 @@ static bool starts_note(const retimer *r, int elapsed, int voice) {
 
 // The same sound, one frame on. An event of a voice that only has events leaves nothing.
 static ct_cell held(ct_cell cell) {
-    bool lasts = cell.flags & (CT_SOUNDS | SWEEP_EVENTS) || !(cell.flags & CT_EVENT_FLAGS);
-    return lasts ? (ct_cell){cell.pitch, cell.level, cell.unit, .flags = cell.flags & ~CT_EVENT_FLAGS,
-                             .note = cell.note}
-                 : (ct_cell){0};
+    if (cell.flags & CT_EVENT_FLAGS && !(cell.flags & (CT_SOUNDS | SWEEP_EVENTS)))
+        return (ct_cell){0};
+    cell.flags &= ~CT_EVENT_FLAGS;
+    cell.length = 0;
+    cell.mark = CT_MARK_NONE;
+    return cell;
 }
 
-// Plays the old frames from `from` up to `to` in `frames` new ones from `at` on.
+// Plays the old frames from `from` up to `to` in `frames` new ones from `at` on. A silence that ends the note
+// is kept, as it parts it from the next.
 static void place_note(retimer *r, int voice, int from, int to, int at, int frames) {
     for (int frame = 0, last = -1; frame < frames; frame++) {
         int source = MIN(from + unscaled(r, frame), to - 1);
@@ -99,9 +100,8 @@ static void lose_note(retimer *r, int elapsed, int voice, ct_cell *survivor) {
         survivor->unit = cell->unit;
         survivor->flags |= survivor->flags & CT_RESTART ? 0 : CT_NEW_RATE;
     }
-    if (cell->flags & CT_SOUNDS ? cell->mark < CT_MARK_POSSIBLE : !(cell->flags & CT_RESTART))
-        return;
-    if (!r->loss.notes++)
+    bool is_note = cell->flags & CT_SOUNDS ? cell->mark >= CT_MARK_POSSIBLE : cell->flags & CT_RESTART;
+    if (is_note && r->loss.notes++ == 0)
         r->loss = (ct_retime_loss){1, MAX(new_frame(r, elapsed) - 1, 0), voice};
 }
 
@@ -123,6 +123,7 @@ static void retime_stretch(retimer *r, int voice, int stretch) {
     }
 }
 
+// The loop's cues come again in each repeat of it that is stored.
 static GArray *retime_cues(const retimer *r, const GArray *cues) {
     GArray *moved = g_array_new(false, false, sizeof(ct_cue));
     int loop = ct_timeline_loop_frames(r->old);
@@ -159,7 +160,7 @@ ct_retime_loss ct_retime(ct_song *song, int rate_hz) {
     for (int frame = 0; frame < new_edges[stretches]; frame++) {
         int stretch = stretch_at(&r, new_edges, frame);
         int elapsed = r.old_edges[stretch] + unscaled(&r, frame - r.new_edges[stretch]);
-        ct_timeline_append(r.new, silence, old_position(&r, elapsed));
+        ct_timeline_append(r.new, silence, ct_timeline_position(&old, ct_timeline_frame_at(&old, elapsed)));
     }
     for (int voice = 0; voice < old.voices; voice++)
         for (int stretch = 0; stretch < stretches; stretch++)
@@ -171,4 +172,12 @@ ct_retime_loss ct_retime(ct_song *song, int rate_hz) {
     song->retimed = true;
     ct_timeline_clear(&old);
     return r.loss;
+}
+
+void ct_retime_or_warn(ct_song *song, int rate_hz, const char *advice, ct_diags *diags) {
+    ct_retime_loss loss = ct_retime(song, rate_hz);
+    g_autofree char *where = ct_song_describe_frame(song, loss.frame);
+    if (loss.notes)
+        ct_warn(diags, "rate", "%s, %s: at %d Hz there is no frame for a note here (%d in all); %s", where,
+                ct_song_voice(song, loss.voice)->name, rate_hz, loss.notes, advice);
 }

@@ -11,3 +11,6 @@ typedef struct {
 } ct_retime_loss;
 
 ct_retime_loss ct_retime(ct_song *song, int rate_hz);
+
+// The same, with a warning of any notes that are lost. `advice` ends it, and says how to keep them.
+void ct_retime_or_warn(ct_song *song, int rate_hz, const char *advice, ct_diags *diags);

@@ -1,3 +1,4 @@
+// A timeline's storage, and the following of its loop.
 #include "song/timeline.h"
 
 void ct_timeline_init(ct_timeline *timeline, int voices) {
@@ -37,11 +38,4 @@ int ct_timeline_frame_at(const ct_timeline *timeline, int elapsed) {
 bool ct_cells_sound_alike(const ct_cell *a, const ct_cell *b) {
     return a->pitch == b->pitch && a->level == b->level && a->unit == b->unit && a->length == b->length &&
            a->flags == b->flags && a->patch == b->patch;
-}
-
-bool ct_frames_sound_alike(const ct_timeline *timeline, int a, int b) {
-    for (int voice = 0; voice < timeline->voices; voice++)
-        if (!ct_cells_sound_alike(ct_timeline_cell(timeline, a, voice), ct_timeline_cell(timeline, b, voice)))
-            return false;
-    return true;
 }

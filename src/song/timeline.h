@@ -1,11 +1,13 @@
-// A timeline says what each voice does in each frame, with every tracker effect resolved.
-// The fields are the same for every chip; a header such as chips/apu/apu.h gives them their meaning.
+// A timeline says what each voice does in each frame, with every tracker effect resolved. It is a table of
+// cells, with a row for each frame and a column for each voice. A cell's fields are the same for every chip,
+// and the chip's own header gives them their meaning.
 #pragma once
 
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 
+// The flags of a cell.
 enum {
     CT_SOUNDS = 1 << 0,   // level and pitch can be heard
     CT_SHAPED = 1 << 1,   // a hardware envelope, counter or sweep is shaping the voice
@@ -19,8 +21,8 @@ enum {
     CT_EVENT_FLAGS = CT_RESTART | CT_RETUNE | CT_STOP | CT_LOAD | CT_RESWEEP | CT_NEW_RATE,
 };
 
-// Hints change how well a timeline packs, never how it sounds.
-// Those between a change and a note are an importer's guesses at a note.
+// How likely it is that a note starts in a cell. This is a hint: it changes how well a timeline packs, never
+// how it sounds. The marks between a change and a note are guesses (hints.h).
 typedef enum {
     CT_MARK_NONE,
     CT_MARK_CHANGE,
@@ -80,4 +82,19 @@ int ct_timeline_frame_at(const ct_timeline *timeline, int elapsed);
 
 // Compares everything but the hints.
 bool ct_cells_sound_alike(const ct_cell *a, const ct_cell *b);
-bool ct_frames_sound_alike(const ct_timeline *timeline, int a, int b);
+
+// Whether `other` is within about 0.7 semitones of `cell`'s pitch, as a step of a vibrato or a slide is and a
+// new note is not. The pitch may be a period or a frequency.
+static inline bool ct_pitches_are_close(const ct_cell *cell, const ct_cell *other) {
+    return ABS(cell->pitch - other->pitch) * 24 <= cell->pitch;
+}
+
+// Guesses at notes measure volume in steps, 16 to a voice's whole range. Returns the levels in a step.
+static inline int ct_volume_step(int level_bits) {
+    return 1 << MAX(level_bits - 4, 0);
+}
+
+// A level without the bits above its volume, in which a chip may keep a timbre.
+static inline int ct_cell_volume(const ct_cell *cell, int step) {
+    return cell->level & (16 * step - 1);
+}

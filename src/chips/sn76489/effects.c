@@ -1,3 +1,4 @@
+// Finds when an effect's voices sound, and so which channels it needs.
 #include "chips/sn76489/effects.h"
 
 ct_psg_extent ct_psg_effect_extent(const ct_timeline *timeline, int voice) {

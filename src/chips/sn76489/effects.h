@@ -10,12 +10,13 @@ typedef struct {
 
 ct_psg_extent ct_psg_effect_extent(const ct_timeline *timeline, int voice);
 
-// An effect takes a slot for each of its strands, in their order. Each has one of its tones, and the last
-// also the noise; an effect of noise alone has one strand, for CT_TONE0. Returns how many.
+// Lists the tones that an effect uses, each of which takes one of the driver's effect channels, and returns
+// how many. The last of those also plays the noise; an effect of noise alone takes one, as CT_TONE0.
 int ct_psg_effect_strands(const ct_song *effect, int voices[CT_PSG_TONES]);
 
 // The channel that is `rank`th in line for an effect, from 0. Tone 2 is last if any noise needs it as a
 // clock.
 static inline int ct_psg_effect_channel(bool has_clocks, int rank) {
-    return has_clocks ? (rank < CT_TONE2 ? CT_TONE1 - rank : rank) : CT_TONE2 - rank;
+    static const int with_clocks[CT_PSG_TONES] = {CT_TONE1, CT_TONE0, CT_TONE2};
+    return has_clocks ? with_clocks[rank] : CT_TONE2 - rank;
 }

@@ -6,18 +6,11 @@
 #include <math.h>
 
 static void retime(ct_song *song, int rate_hz, ct_diags *diags) {
-    ct_psg_settings_of(song)->full_frames =
-        (int)lround((double)ct_psg_settings_of(song)->full_frames * rate_hz / song->rate_hz);
-    ct_psg_settings_of(song)->loop_mark =
-        (int)lround((double)ct_psg_settings_of(song)->loop_mark * rate_hz / song->rate_hz);
-    ct_retime_loss loss = ct_retime(song, rate_hz);
-    g_autofree char *where = ct_song_describe_frame(song, loss.frame);
-    if (loss.notes)
-        ct_warn(diags, "rate",
-                "%s, %s: at %d Hz there is no frame for a note here (%d in all); lengthen such notes, or "
-                "build for 60 Hz",
-                where, ct_psg_voice_name(loss.voice), rate_hz, loss.notes);
-    // The voices have moved apart by up to a frame.
+    ct_psg_settings *settings = ct_psg_settings_of(song);
+    settings->full_frames = (int)lround((double)settings->full_frames * rate_hz / song->rate_hz);
+    settings->loop_mark = (int)lround((double)settings->loop_mark * rate_hz / song->rate_hz);
+    ct_retime_or_warn(song, rate_hz, "lengthen such notes, or build for 60 Hz", diags);
+    // The voices have moved apart by up to a frame, and a noise that follows tone 2 must have its pitch.
     for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++) {
         ct_cell *cells = ct_timeline_cell(&song->timeline, frame, 0);
         if (ct_psg_follows(&cells[CT_PSG_NOISE]) && cells[CT_TONE2].level)
@@ -27,22 +20,22 @@ static void retime(ct_song *song, int rate_hz, ct_diags *diags) {
 
 static void centre(ct_song *song, ct_diags *diags) {
     int frame = ct_psg_first_panned_frame(&song->timeline);
-    if (frame >= 0)
+    if (frame >= 0) {
+        int channel = g_bit_nth_lsf(ct_psg_panned_channels(&song->timeline, frame), -1);
+        const char *text = "the stereo is lost, as only the Game Gear (--target gg) has any";
         ct_warn_once(diags, &(bool){false}, song,
-                     (ct_loss){.warning = "writes",
-                               .text = "the stereo is lost, as only the Game Gear (--target gg) has any",
-                               .frame = frame,
-                               .voice = ct_psg_voice_name(
-                                   g_bit_nth_lsf(ct_psg_panned_channels(&song->timeline, frame), -1))});
+                     (ct_loss){"writes", text, frame, ct_psg_voice_name(channel)});
+    }
     ct_psg_centre(&song->timeline);
 }
 
+// Drops the silence at an effect's end, so that it gives its channels back as soon as it can.
 static void trim_effect(ct_song *effect, ct_diags *diags) {
     ct_timeline *timeline = &effect->timeline;
     int frames = ct_timeline_frames(timeline);
     ct_position last = ct_timeline_position(timeline, frames - 1);
     ct_psg_settings_of(effect)->full_frames =
-        MAX(ct_psg_settings_of(effect)->full_frames, frames - !timeline->loops);
+        MAX(ct_psg_settings_of(effect)->full_frames, timeline->loops ? frames : frames - 1);
     frames = ct_psg_sounding_frames(timeline);
     if (timeline->loops && frames > timeline->loop_start)
         return;
