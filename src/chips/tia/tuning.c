@@ -1,9 +1,13 @@
+// The TIA divides its clock by 1 to 32, so most notes come out many cents off. How far depends on the tuning,
+// and a song uses few notes, so another tuning often suits it much better. This finds each note's nearest
+// pitch, and tries every tuning, a cent apart, to offer the best.
 #include "chips/tia/tuning.h"
 
 #include <math.h>
 
 enum { QUARTER_TONE = 50, HALF_OCTAVE = 600, FINE_CENTS = 5, LISTED_NOTES = 8 };
 
+// A note that a song plays on one tone.
 typedef struct {
     int note, tone;
     int frames, first_frame;
@@ -12,7 +16,7 @@ typedef struct {
 
 typedef struct {
     int tuning;
-    double mean, worst; // the first is the root of the mean square, by time
+    double mean, worst; // errors in cents; the first is the root of the mean square, by time
     bool playable;      // no note is beyond its tone's pitches
 } fit;
 
@@ -43,6 +47,7 @@ bool tn_tia_in_range(ct_region region, int tuning, int note, int tone) {
             cents_off(region, tuning, note, tone, CT_TIA_PITCHES - 1) < QUARTER_TONE);
 }
 
+// Lists the notes that the cells are meant to be (tn_tia_intent), and clears that from them.
 static GArray *take_uses(const ct_timeline *timeline) {
     GArray *uses = g_array_new(false, false, sizeof(use));
     int numbers[CT_SCALE_NOTES][TN_PURE + 1] = {{0}};
@@ -53,14 +58,15 @@ static GArray *take_uses(const ct_timeline *timeline) {
         use found = {cell->length / 2 - 1, cell->length % 2 ? TN_PURE : cell->unit, 0,
                      (int)i / timeline->voices, 0};
         int *number = &numbers[found.note][found.tone];
-        *number = *number ? *number : (int)g_array_append_val(uses, found)->len;
+        if (!*number)
+            *number = (int)g_array_append_val(uses, found)->len;
         g_array_index(uses, use, *number - 1).frames++;
         cell->length = 0;
     }
     return uses;
 }
 
-// Leaves each note's error in it.
+// Also sets each use's `cents`.
 static fit measure(GArray *uses, ct_region region, int tuning) {
     fit f = {tuning, 0, 0, true};
     double frames = 0;

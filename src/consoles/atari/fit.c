@@ -1,4 +1,4 @@
-// Brings the tracks to one region and frame rate, and gives the advice that the chip needs.
+// Brings the tracks to one region and frame rate, and warns of sounds that are too short for the TIA to make.
 #include "consoles/atari/atari.h"
 
 #include "build/timing.h"
@@ -7,6 +7,7 @@
 
 #include <math.h>
 
+// A step that ends before its waveform has gone round once, and how many of its tone do.
 typedef struct {
     int frame, channel, frames, needed;
     int count;
@@ -17,7 +18,8 @@ static bool same_wave(const ct_cell *a, const ct_cell *b) {
     return a->flags == b->flags && a->unit == b->unit && a->pitch == b->pitch;
 }
 
-// In a song only whole notes count: a vibrato or a drum is meant to change that fast.
+// Keeps the worst for each tone. In a song only whole notes count: a vibrato or a drum is meant to change
+// that fast.
 static void find_short_steps(short_step worst[CT_TIA_TONES], const ct_song *song, int channel) {
     const ct_timeline *timeline = &song->timeline;
     for (int from = 0, to = 0; from < ct_timeline_frames(timeline); from = to) {
@@ -32,7 +34,8 @@ static void find_short_steps(short_step worst[CT_TIA_TONES], const ct_song *song
         if (!is_step || cell->unit == CT_TIA_NOISE || to - from >= needed)
             continue;
         short_step *own = &worst[cell->unit], found = {from, channel, to - from, needed, own->count};
-        *own = found.needed - found.frames > own->needed - own->frames ? found : *own;
+        if (found.needed - found.frames > own->needed - own->frames)
+            *own = found;
         own->count++;
     }
 }
@@ -48,9 +51,8 @@ static void warn_of_short_steps(const ct_song *song, ct_diags *diags) {
         g_autofree char *where = ct_song_describe_frame(song, step->frame);
         ct_warn(diags, "step",
                 "%s, channel %d: tone %d (%s) at pitch %d needs %d frames for one cycle of its waveform and "
-                "gets %d, "
-                "so it collapses into a hiss or a click (%d such in all); lengthen the step, or use a "
-                "smaller pitch",
+                "gets %d, so it collapses into a hiss or a click (%d such in all); lengthen the step, or use "
+                "a smaller pitch",
                 where, step->channel, tone, CT_TIA_TONE_KEYS[tone],
                 ct_timeline_cell(&song->timeline, step->frame, step->channel)->pitch, step->needed,
                 step->frames, step->count);
@@ -60,16 +62,9 @@ static void warn_of_short_steps(const ct_song *song, ct_diags *diags) {
 static void retime(ct_song *song, int rate_hz, ct_diags *diags) {
     ct_warn(diags, "rate",
             "%s \"%s\" is for %d frames a second and is refitted to %d, which keeps its tempo but moves "
-            "notes by up "
-            "to a frame and resamples envelopes",
+            "notes by up to a frame and resamples envelopes",
             ct_song_kind(song), song->name, song->rate_hz, rate_hz);
-    ct_retime_loss loss = ct_retime(song, rate_hz);
-    g_autofree char *where = ct_song_describe_frame(song, loss.frame);
-    if (loss.notes)
-        ct_warn(diags, "rate",
-                "%s, channel %d: at %d Hz there is no frame for a note here (%d in all); give such notes "
-                "longer rows",
-                where, loss.voice, rate_hz, loss.notes);
+    ct_retime_or_warn(song, rate_hz, "give such notes longer rows", diags);
 }
 
 // An effect is a list of frames on any television, so only the songs have to agree.
@@ -106,7 +101,8 @@ bool ct_tia_fit(ct_soundtrack *soundtrack, const ct_build_options *options, ct_d
         if (song->is_effect && !ct_voices_used(song, CT_TIA_CHANNELS))
             ct_warn(diags, "effect", "effect \"%s\" never sounds, so playing it stops the channel's effect",
                     song->name);
-        // An editor has played its own steps to their author just as the console will.
+        // Only a score is checked. A tracker has already played its steps to their author as the console
+        // will.
         if (ct_timeline_position(&song->timeline, 0).line)
             warn_of_short_steps(song, diags);
     }

@@ -1,3 +1,4 @@
+// Assembles a listing with dasm, and reads the addresses that it gave out.
 #include "consoles/atari/program.h"
 
 #include "base/tool.h"

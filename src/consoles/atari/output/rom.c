@@ -6,7 +6,7 @@
 enum { TEST_BYTES = 0x3A0 - 4, TEXT_GLYPHS = 6, GLYPH_ROWS = 7, MAX_GLYPHS = 36, MAX_TEXTS = 256 };
 // An 8 KB cartridge changes banks when this byte of either is read, or the next.
 enum { FIRST_HOTSPOT = 0xFF8 };
-// The first are sound_test.s's own, with its sync and blanking.
+// PICTURE_LINES are those that sound_test.s counts itself, with its sync and blanking.
 enum { PICTURE_LINES = 213, OVERSCAN_LINES = 40 };
 
 typedef enum { SONGS, EFFECTS, LEVELS, ENTRIES, MENU_ROWS } menu_row;
@@ -18,6 +18,7 @@ static const char *const ROW_NAMES[] = {"TEST_SONG_ROW", "TEST_EFFECT_ROW", "TES
 // The labels of the rows and of the grid, a blank, and two bytes more for each row.
 enum { MENU_BYTES = (MENU_ROWS + 3) * TEXT_GLYPHS + 2 * (MENU_ROWS + 1) };
 
+// The menu's texts, and the glyphs that they use.
 typedef struct {
     uint8_t glyphs[MAX_GLYPHS];
     int glyph_count;
@@ -33,13 +34,14 @@ ct_tia_room ct_tia_rom_room(const ct_soundtrack *soundtrack) {
     return (ct_tia_room){CT_TIA_CARTRIDGE_BYTES - test_bytes(soundtrack), FIRST_HOTSPOT};
 }
 
-// The font's page holds so many glyphs; any others are blank.
+// Returns a glyph's place in the font, which gains it if it is new. Once its page is full, any others are
+// blank.
 static int place_of(texts *t, uint8_t glyph) {
+    if (!memchr(t->glyphs, glyph, t->glyph_count) && t->glyph_count < MAX_GLYPHS)
+        t->glyphs[t->glyph_count++] = glyph;
     const uint8_t *known = memchr(t->glyphs, glyph, t->glyph_count);
-    if (!known && t->glyph_count == MAX_GLYPHS)
-        known = memchr(t->glyphs, 0, t->glyph_count);
     if (!known)
-        known = memset(&t->glyphs[t->glyph_count++], glyph, 1);
+        known = memchr(t->glyphs, 0, t->glyph_count);
     return (int)(known - t->glyphs) * GLYPH_ROWS;
 }
 
@@ -84,10 +86,10 @@ static void list_menu(ct_tia_listing *menu, texts *t, const ct_tia_program *prog
     add_text(t, "AUDC");
     add_text(t, "AUDF");
     add_text(t, "");
-    for (int row = 0, shown = 0; row < MENU_ROWS; shown += counts[row++] != 0) {
-        if (!has_names || !counts[row] || row == LEVELS)
+    for (int row = 0, shown = 0; has_names && row < MENU_ROWS; row++) {
+        if (!counts[row])
             continue;
-        first_names[shown] = t->count - 1;
+        first_names[shown++] = row == LEVELS ? 0 : t->count - 1;
         add_names(t, soundtrack, row);
     }
     ct_tia_define(menu, "TEST_GRID", rows);
@@ -171,7 +173,7 @@ GBytes *ct_tia_make_rom(const ct_tia_program *program, const ct_soundtrack *soun
     g_autoptr(GBytes) rom = ct_tia_run_dasm(source->str, NULL, diags);
     if (rom && has_banks)
         rom = put_driver_before(rom, program);
-    if (rom && (g_bytes_get_size(rom) != (size_t)CT_TIA_ROM_BYTES << has_banks ||
+    if (rom && (g_bytes_get_size(rom) != (size_t)CT_TIA_ROM_BYTES * (has_banks ? 2 : 1) ||
                 memcmp(g_bytes_get_data(rom, NULL), g_bytes_get_data(program->rom, NULL),
                        ct_tia_program_bytes(program)) != 0)) {
         ct_error(

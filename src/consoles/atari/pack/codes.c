@@ -1,17 +1,25 @@
-#include "consoles/atari/pack/codes.h"
+// Gives each different note a code of one byte, which indexes the tables of lengths, envelopes and pitches.
+//
+// A note that keeps the last pitch is a *release*, and one that keeps the envelope too is a *hold*. The codes
+// are sorted so that those come last, where the tables that they do not need have ended. When codes are
+// short, or a length is rare, a note is written as a shorter one and a hold: one of 12 frames as one of 8,
+// and a hold of 4.
+#include "consoles/atari/pack/music.h"
 
 enum { LONGEST = 255 };
 
+// What a note's code takes in the tables.
 static int row_bytes(const ct_tia_note *note) {
     return 1 + (note->frame != CT_TIA_KEEP) + (note->pitch != CT_TIA_KEEP);
 }
 
 static int compare_notes(const void *a, const void *b) {
     const ct_tia_note *x = a, *y = b;
-    return row_bytes(x) != row_bytes(y) ? row_bytes(y) - row_bytes(x)
-           : x->frame != y->frame       ? x->frame - y->frame
-           : x->pitch != y->pitch       ? x->pitch - y->pitch
-                                        : x->length - y->length;
+    if (row_bytes(x) != row_bytes(y))
+        return row_bytes(y) - row_bytes(x);
+    if (x->frame != y->frame)
+        return x->frame - y->frame;
+    return x->pitch != y->pitch ? x->pitch - y->pitch : x->length - y->length;
 }
 
 static bool start_alike(const ct_tia_note *a, const ct_tia_note *b) {
@@ -19,7 +27,7 @@ static bool start_alike(const ct_tia_note *a, const ct_tia_note *b) {
 }
 
 // Returns the different notes of all the runs, in the order of their codes.
-static GArray *sort_out(const GPtrArray *runs) {
+static GArray *distinct_notes(const GPtrArray *runs) {
     GArray *all = g_array_new(false, false, sizeof(ct_tia_note));
     for (guint run = 0; run < runs->len; run++)
         g_array_append_vals(all, ((GArray *)runs->pdata[run])->data, ((GArray *)runs->pdata[run])->len);
@@ -37,7 +45,8 @@ static int code_of(const GArray *sorted, const ct_tia_note *note) {
     return g_array_binary_search((GArray *)sorted, note, compare_notes, &code) ? (int)code : -1;
 }
 
-// A note and holds that make up its length.
+// Adds a note for its `first` frames, and holds for the rest. With `in_powers`, those are powers of two, so
+// that eight codes serve every length.
 static void add_held(GArray *out, ct_tia_note note, int first, bool in_powers) {
     int left = note.length - first;
     note.length = first;
@@ -56,15 +65,18 @@ static GPtrArray *new_runs(guint count, guint item_bytes) {
     return runs;
 }
 
-// With `apart`, a pitch goes before its note, and only where it changes.
+// Splits the notes that are too long for a byte. With `apart`, a pitch becomes a note of no length before its
+// own, and only where it changes.
 static GPtrArray *limit_lengths(const GPtrArray *runs, bool apart) {
     GPtrArray *out = new_runs(runs->len, sizeof(ct_tia_note));
     for (guint run = 0; run < runs->len; run++) {
         const GArray *notes = runs->pdata[run];
         for (int i = 0, pitch = CT_TIA_KEEP; i < (int)notes->len; i++) {
             ct_tia_note note = g_array_index(notes, ct_tia_note, i);
-            if (apart && note.pitch != CT_TIA_KEEP && note.pitch != pitch)
-                g_array_append_vals(out->pdata[run], &(ct_tia_note){0, pitch = note.pitch, 0}, 1);
+            if (apart && note.pitch != CT_TIA_KEEP && note.pitch != pitch) {
+                pitch = note.pitch;
+                g_array_append_vals(out->pdata[run], &(ct_tia_note){0, pitch, 0}, 1);
+            }
             note.pitch = apart ? CT_TIA_KEEP : note.pitch;
             add_held(out->pdata[run], note, MIN(note.length, LONGEST), false);
         }
@@ -72,7 +84,8 @@ static GPtrArray *limit_lengths(const GPtrArray *runs, bool apart) {
     return out;
 }
 
-// The length of the note that stands for each: the shortest with its envelope and pitch.
+// These two return, by code, the length of the note that stands for it before the holds. Here that is the
+// shortest with its envelope and pitch.
 static int *choose_shortest(const GArray *sorted) {
     int *firsts = g_new0(int, sorted->len + 1);
     for (guint code = 0; code < sorted->len; code++) {
@@ -83,15 +96,16 @@ static int *choose_shortest(const GArray *sorted) {
     return firsts;
 }
 
-// A note gives way where its row costs more than a hold at each place that it is written. Holds cost a row
-// too, once, so the lengths that they have are tracked.
+// Here a note gives way to a shorter one only if its row in the tables costs more than a hold at each place
+// that it is written. A new length of hold costs a byte of table too.
 static int *choose_thrifty(const ct_tia_codes *whole) {
     int count = (int)whole->notes->len, *firsts = g_new0(int, count + 1);
     g_autofree int *uses = g_new0(int, count + 1);
     for (guint text = 0; text < whole->texts->len; text++) {
         const GArray *codes = whole->texts->pdata[text];
         for (guint i = 0; i < codes->len; i++)
-            uses[g_array_index(codes, int, i) < 0 ? count : g_array_index(codes, int, i)]++;
+            if (g_array_index(codes, int, i) >= 0) // else it is a call
+                uses[g_array_index(codes, int, i)]++;
     }
     bool has_hold[LONGEST + 1] = {false};
     for (int code = 0; code < count; code++) {
@@ -100,7 +114,7 @@ static int *choose_thrifty(const ct_tia_codes *whole) {
         firsts[code] = note->length;
         for (int other = code - 1; other >= 0 && start_alike(ct_tia_code_note(whole, other), note); other--) {
             int length = ct_tia_code_note(whole, other)->length;
-            int bytes = uses[code] + !has_hold[note->length - length];
+            int bytes = uses[code] + (has_hold[note->length - length] ? 0 : 1);
             if (firsts[other] == length && bytes < best && row_bytes(note) > 1) {
                 best = bytes;
                 firsts[code] = length;
@@ -111,26 +125,26 @@ static int *choose_thrifty(const ct_tia_codes *whole) {
     return firsts;
 }
 
-static GPtrArray *respell(const GPtrArray *runs, ct_tia_spelling spelling, const ct_tia_codes *whole) {
-    g_autoptr(GArray) sorted = sort_out(runs);
-    g_autofree int *firsts = spelling == CT_TIA_RARE_HELD ? choose_thrifty(whole) : choose_shortest(sorted);
+static GPtrArray *add_holds(const GPtrArray *runs, ct_tia_coding coding, const ct_tia_codes *whole) {
+    g_autoptr(GArray) sorted = distinct_notes(runs);
+    g_autofree int *firsts = coding == CT_TIA_RARE_HELD ? choose_thrifty(whole) : choose_shortest(sorted);
     GPtrArray *out = new_runs(runs->len, sizeof(ct_tia_note));
     for (guint run = 0; run < runs->len; run++) {
         const GArray *notes = runs->pdata[run];
         for (guint i = 0; i < notes->len; i++) {
             const ct_tia_note *note = &g_array_index(notes, ct_tia_note, i);
-            add_held(out->pdata[run], *note, firsts[code_of(sorted, note)], spelling == CT_TIA_PITCHES_APART);
+            add_held(out->pdata[run], *note, firsts[code_of(sorted, note)], coding == CT_TIA_PITCHES_APART);
         }
     }
     return out;
 }
 
-void ct_tia_codes_init(ct_tia_codes *codes, const ct_tia_envelopes *envelopes, ct_tia_spelling spelling,
+void ct_tia_codes_init(ct_tia_codes *codes, const ct_tia_envelopes *envelopes, ct_tia_coding coding,
                        const ct_tia_codes *whole) {
-    g_autoptr(GPtrArray) plain = limit_lengths(envelopes->notes, spelling == CT_TIA_PITCHES_APART);
+    g_autoptr(GPtrArray) plain = limit_lengths(envelopes->notes, coding == CT_TIA_PITCHES_APART);
     g_autoptr(GPtrArray) runs =
-        spelling == CT_TIA_WHOLE_NOTES ? g_ptr_array_ref(plain) : respell(plain, spelling, whole);
-    *codes = (ct_tia_codes){sort_out(runs), new_runs(runs->len, sizeof(int))};
+        coding == CT_TIA_WHOLE_NOTES ? g_ptr_array_ref(plain) : add_holds(plain, coding, whole);
+    *codes = (ct_tia_codes){distinct_notes(runs), new_runs(runs->len, sizeof(int))};
     for (guint run = 0; run < runs->len; run++) {
         const GArray *notes = runs->pdata[run];
         for (guint i = 0; i < notes->len; i++)
@@ -145,7 +159,7 @@ void ct_tia_codes_clear(ct_tia_codes *codes) {
 }
 
 void ct_tia_list_notes(ct_tia_listing *listing, const GArray *notes, int first_frame) {
-    int count = (int)notes->len, releases = 0, holds = 0;
+    int count = (int)notes->len, releases = 0, holds = 0; // the first code of each
     g_autofree uint8_t *frames = g_malloc(count + 1), *pitches = g_malloc(count + 1),
                        *lengths = g_malloc(count + 1);
     bool instants = false;

@@ -1,3 +1,4 @@
+// Writes the effects' share of the driver: the features that they need, and their tables.
 #include "consoles/atari/pack/effects.h"
 
 enum { ENTRIES = CT_TIA_MAX_STEPS + 2, TOP_BIT = 0x80, HIGHEST_PRIORITY = 255 };
@@ -17,16 +18,18 @@ static void list_steps(ct_tia_listing *listing, const ct_tia_steps *table, bool 
         const ct_tia_step *step = ct_tia_step_at(table->steps, number);
         volumes[number] |= ct_tia_tone(step->sound) << 4 | ct_tia_volume(step->sound);
         frames[number] = step->frames;
-        pitches[number] = ct_tia_pitch(step->sound) | jumps(table, number) * TOP_BIT |
-                          (step->next == CT_TIA_LAST_STEP) * ends_flag;
-        if (jumps(table, number))
-            *(table->jumps_inline ? &volumes[number + 1] : &targets[number]) = step->next - 1;
+        pitches[number] = ct_tia_pitch(step->sound) | (step->next == CT_TIA_LAST_STEP ? ends_flag : 0);
+        if (jumps(table, number)) {
+            uint8_t *target = table->jumps_inline ? &volumes[number + 1] : &targets[number];
+            *target = step->next - 1;
+            pitches[number] |= TOP_BIT;
+        }
     }
-    ct_tia_table(listing, "ct_step_volumes", volumes, follows_rts, end);
+    ct_tia_table(listing, "ct_step_volumes", volumes, follows_rts ? 1 : 0, end);
     if (ct_tia_want(listing, "LONG_STEPS", table->has_long_steps))
         ct_tia_table(listing, "ct_step_frames", frames, 1, end);
     int before_pitches = table->has_long_steps ? frames[end - 1] : volumes[end - 1];
-    ct_tia_table(listing, "ct_step_pitches", pitches, end > 1 && before_pitches < ends_flag, end);
+    ct_tia_table(listing, "ct_step_pitches", pitches, end > 1 && before_pitches < ends_flag ? 1 : 0, end);
     ct_tia_want(listing, "IDLE_STEP", table->has_idle_step);
     if (!ct_tia_want(listing, "JUMPS", table->last_jump))
         return;
@@ -36,7 +39,8 @@ static void list_steps(ct_tia_listing *listing, const ct_tia_steps *table, bool 
         ct_tia_table(listing, "ct_step_jumps", targets, table->first_jump, table->last_jump + 1);
 }
 
-// Those that take both channels come last.
+// Gives the effects numbers from 1 up, in place of their first steps'. Those that take both channels come
+// last.
 static void list_numbers(ct_tia_listing *listing, ct_tia_effect *effects, int count) {
     uint8_t firsts[ENTRIES] = {0}, seconds[ENTRIES] = {0}, priorities[ENTRIES] = {HIGHEST_PRIORITY};
     int end = 1, first_pair = 0;
@@ -72,7 +76,8 @@ static bool rank_effects(ct_tia_effect *effects, const ct_soundtrack *soundtrack
     return given || by_order;
 }
 
-// A later step's entries cross a page wherever an earlier one's do, so the last of each kind is the slowest.
+// Finds the states in which verification meets the worst case. A later step's entries cross a page wherever
+// an earlier one's do, so the last of each kind is the slowest.
 static void find_slow_states(uint8_t states[CT_TIA_SLOW_STATES], const ct_tia_steps *table) {
     enum { ENDING, PLAIN_STEP, JUMPING_STEP, FINAL_STEP };
     states[ENDING] = UINT8_MAX;
@@ -98,7 +103,7 @@ static void list_effects(ct_tia_effect_layout *layout, const ct_tia_steps *table
                                 rank_effects(effects, soundtrack, ct_own_option(options, CT_TIA_PRIORITIES)));
     for (int i = 0; i < count; i++) {
         for (int half = 0; half < CT_TIA_CHANNELS; half++)
-            effects[i].firsts[half] = g_array_index(table->firsts, int, CT_TIA_CHANNELS *i + half);
+            effects[i].firsts[half] = g_array_index(table->firsts, int, half + i * CT_TIA_CHANNELS);
         effects[i].number = effects[i].firsts[0];
         numbered |= effects[i].firsts[1] > 0;
     }

@@ -1,9 +1,13 @@
-// The ways of cutting envelopes are compared with one kind of stream, and the best are then tried with all.
+// The search over the ways to pack a player's songs. Trying every combination would be slow, so the ways of
+// cutting envelopes are compared with one usual kind of stream, and only the best of them are tried with
+// every kind. Each packing that the driver could play is kept.
 #include "consoles/atari/pack/music.h"
 
 #include "consoles/atari/run/machine.h"
 #include "pack/nest.h"
 
+// A phrase costs its return and its table entry. The join, the return and the stop each need a code. With
+// more than CROWDED_CODES notes, too few are left for phrases, and the other codings are tried.
 enum { PHRASE_BYTES = 2, SPARE_CODES = 3, CROWDED_CODES = 160 };
 
 // What the code for these features is taken to cost, before any is assembled.
@@ -21,8 +25,8 @@ typedef struct {
     bool spares_ram;
 } search;
 
-// Each frame of a note but its first has time for one call or return. Where a run jumps to another, the two
-// share what the jump leaves.
+// Returns the `room` of ct_nest. Each frame of a note but its first has time for one call or return. Where a
+// run jumps to another, the end of the one and the start of the other share what the jump leaves.
 static int *find_room(const ct_tia_runs *runs, const ct_tia_codes *codes, int in_frame) {
     int count = (int)runs->runs->len;
     g_autofree int *starts = g_new0(int, count + 1);
@@ -74,6 +78,7 @@ static bool is_known(const ct_tia_packings *packings, const ct_tia_listing *list
     return false;
 }
 
+// Remembers the smallest packing, even one that cannot be played, for the error that may be needed.
 static void note_size(ct_tia_packings *packings, int bytes, bool lacks_codes) {
     packings->lacks_codes = bytes < packings->least_bytes ? lacks_codes : packings->lacks_codes;
     packings->least_bytes = MIN(packings->least_bytes, bytes);
@@ -113,8 +118,8 @@ static int offer(const search *s, const ct_tia_envelopes *envelopes, const ct_ti
     note_size(packings, bytes, fit == CT_TIA_TOO_MANY_CODES);
     // The music keeps to 14 bytes of RAM, and all of these would take 16.
     bool is_wide = envelopes->pool.is_wide;
-    bool is_greedy = is_wide && ct_tia_has(listing, "PAGES") && ct_tia_has(listing, "NESTED_CALLS");
-    if (fit != CT_TIA_STREAM_FITS || is_greedy || is_known(packings, listing)) {
+    bool takes_too_much_ram = is_wide && ct_tia_has(listing, "PAGES") && ct_tia_has(listing, "NESTED_CALLS");
+    if (fit != CT_TIA_STREAM_FITS || takes_too_much_ram || is_known(packings, listing)) {
         clear_packing(&packing);
         return bytes;
     }
@@ -126,26 +131,29 @@ static int offer(const search *s, const ct_tia_envelopes *envelopes, const ct_ti
     return bytes;
 }
 
+// Offers the codings that may pay with this kind of stream. Returns the fewest bytes of data.
 static int try_style(const search *s, const ct_tia_envelopes *envelopes, stream_style style,
-                     bool all_spellings) {
+                     bool tries_rare_holds) {
     g_auto(ct_tia_codes) whole = {0};
     ct_tia_codes_init(&whole, envelopes, CT_TIA_WHOLE_NOTES, NULL);
     find_phrases(s->runs, &whole, style);
     int bytes = offer(s, envelopes, &whole, style.depth);
     bool crowded = whole.notes->len > CROWDED_CODES;
-    for (ct_tia_spelling spelling = CT_TIA_RARE_HELD; spelling <= CT_TIA_PITCHES_APART; spelling++) {
-        if (spelling == CT_TIA_RARE_HELD ? !all_spellings : !crowded)
+    for (ct_tia_coding coding = CT_TIA_RARE_HELD; coding <= CT_TIA_PITCHES_APART; coding++) {
+        bool is_wanted = coding == CT_TIA_RARE_HELD ? tries_rare_holds : crowded;
+        if (!is_wanted)
             continue;
         g_auto(ct_tia_codes) codes = {0};
-        ct_tia_codes_init(&codes, envelopes, spelling, &whole);
+        ct_tia_codes_init(&codes, envelopes, coding, &whole);
         find_phrases(s->runs, &codes, style);
-        int spelled = offer(s, envelopes, &codes, style.depth);
-        bytes = MIN(bytes, spelled);
+        int own = offer(s, envelopes, &codes, style.depth);
+        bytes = MIN(bytes, own);
     }
     return bytes;
 }
 
-// However the phrases are chosen, each different pair of neighbours takes a code somewhere.
+// A lower bound on a stream's bytes: however the phrases are chosen, each different pair of neighbouring
+// notes is written out somewhere.
 static int count_pairs(const GPtrArray *runs) {
     g_autoptr(GHashTable) pairs =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
@@ -158,7 +166,7 @@ static int count_pairs(const GPtrArray *runs) {
     return (int)g_hash_table_size(pairs);
 }
 
-// Returns an estimate of the ROM that differs from style to style.
+// Makes the envelopes, and returns an estimate of the ROM that differs from style to style, or G_MAXINT.
 static int try_envelopes(const search *s, ct_tia_envelopes *envelopes, ct_tia_envelope_style style) {
     bool readable = ct_tia_envelopes_init(envelopes, s->runs, style);
     int least = envelopes->bytes + (readable ? count_pairs(envelopes->notes) : 0);
@@ -170,8 +178,8 @@ static int try_envelopes(const search *s, ct_tia_envelopes *envelopes, ct_tia_en
     bool flips = envelopes->pool.flips;
     if (style.flips && !flips)
         return G_MAXINT; // the same as without
-    return try_style(s, envelopes, (stream_style){2, 1, false}, false) + flips * FLIP_BYTES +
-           envelopes->pool.is_wide * WIDE_BYTES;
+    return try_style(s, envelopes, (stream_style){2, 1, false}, false) + (flips ? FLIP_BYTES : 0) +
+           (envelopes->pool.is_wide ? WIDE_BYTES : 0);
 }
 
 // Calls nest only in a stream of up to two pages.
@@ -205,7 +213,7 @@ void ct_tia_pack_music(ct_tia_packings *packings, const ct_tia_runs *runs, bool 
     enum { STYLES = 2 * G_N_ELEMENTS(cuts) };
     init_packings(packings);
     search s = {packings, runs, spares_ram};
-    ct_tia_envelopes best[2] = {{0}};
+    ct_tia_envelopes best[2] = {{0}}; // narrow and wide
     int least[] = {G_MAXINT, G_MAXINT};
     for (int way = 0; way < STYLES; way++) {
         ct_progress_report(progress, "packing", way, STYLES + 1);
@@ -221,7 +229,7 @@ void ct_tia_pack_music(ct_tia_packings *packings, const ct_tia_runs *runs, bool 
         best[wide] = wins ? envelopes : best[wide];
         least[wide] = MIN(least[wide], bytes);
         if (packings->least_bytes > 4 * CT_TIA_ROM_BYTES)
-            break; // hopeless
+            break; // no other cuts could make it fit
     }
     for (int wide = 0; wide <= 1; wide++) {
         if (best[wide].notes && least[wide] < 2 * CT_TIA_ROM_BYTES && least[wide] <= least[0])

@@ -1,7 +1,40 @@
+// Finds each lane's own loop, lists the runs, and writes the tables of the songs' flows.
 #include "consoles/atari/pack/runs.h"
 
+const ct_cell *ct_tia_lane_cell(const ct_tia_lane *lane, int elapsed) {
+    return ct_timeline_cell(lane->timeline, ct_timeline_frame_at(lane->timeline, elapsed), lane->channel);
+}
+
+ct_tia_sound ct_tia_lane_sound(const ct_tia_lane *lane, int elapsed) {
+    const ct_cell *cell = ct_tia_lane_cell(lane, elapsed);
+    return ct_tia_sound_of(cell->unit, cell->pitch, cell->level);
+}
+
+static bool repeats_after(const ct_tia_lane *lane, int period) {
+    for (int frame = lane->start + period; frame < ct_timeline_frames(lane->timeline); frame++)
+        if (ct_tia_lane_sound(lane, frame) != ct_tia_lane_sound(lane, frame - period))
+            return false;
+    return true;
+}
+
+// A timeline that ends stays on its last frame, which is a loop of one silence.
+ct_tia_lane ct_tia_lane_of(const ct_timeline *timeline, int channel) {
+    int frames = ct_timeline_frames(timeline);
+    ct_tia_lane lane = {timeline, channel, timeline->loops ? timeline->loop_start : frames - 1, 1};
+    while ((frames - lane.start) % lane.period || !repeats_after(&lane, lane.period))
+        lane.period++;
+    while (lane.start &&
+           ct_tia_lane_sound(&lane, lane.start - 1) == ct_tia_lane_sound(&lane, lane.start - 1 + lane.period))
+        lane.start--;
+    if (lane.period == 1 && !ct_tia_lane_sound(&lane, lane.start))
+        lane.period = 0;
+    return lane;
+}
+
 // A shorter loop is written out, so that its jump is not due in every other frame.
-enum { SHORTEST_LOOP = 8, MAX_NODES = 256, OPENING_NODE = 1 };
+enum { SHORTEST_LOOP = 8 };
+// Node 0 stops the music, and node 1 is the empty section with which every song opens.
+enum { MAX_NODES = 256, OPENING_NODE = 1 };
 
 // The driver tells nodes apart by the ranges of their numbers.
 typedef enum { SECTIONS, INTENSITIES, CHANCES, NODE_CLASSES } node_class;
@@ -11,8 +44,8 @@ static int add_run(ct_tia_runs *runs, ct_tia_lane lane, int from, int to, int ne
     return (int)runs->runs->len - 1;
 }
 
-// Both channels' loops divide the song's, or are the same multiple of it, so that one round of that has every
-// frame's cost.
+// The length of a lane's stored loop. Both channels' loops divide the song's, or are the same multiple of it,
+// so that verifying one round of that meets every frame's cost.
 static int choose_period(const ct_tia_lane *lane) {
     int loop = ct_timeline_loop_frames(lane->timeline), period = lane->period;
     if (loop < SHORTEST_LOOP)
@@ -37,12 +70,13 @@ static int choose_start(const ct_tia_lane *lane, int period) {
     return first_note < 0 ? lane->start : first_note;
 }
 
+// Adds the runs of a lane that does not branch. Returns the first, or CT_TIA_STOP if the lane never sounds.
 static int add_lane(ct_tia_runs *runs, const ct_timeline *timeline, int channel) {
     ct_tia_lane lane = ct_tia_lane_of(timeline, channel);
     if (!lane.period)
         return lane.start ? add_run(runs, lane, 0, lane.start + 1, CT_TIA_STOP) : CT_TIA_STOP;
     int period = choose_period(&lane), start = choose_start(&lane, period);
-    int first = (int)runs->runs->len, loop = first + (start > 0);
+    int first = (int)runs->runs->len, loop = start ? first + 1 : first;
     if (start)
         add_run(runs, lane, 0, start, loop);
     add_run(runs, lane, start, start + period, loop);
@@ -69,6 +103,7 @@ static ct_tia_opening add_section(ct_tia_runs *runs, const ct_song *song, int se
     return opening;
 }
 
+// Adds an opening for each node that plays or ends. Nodes that play the same section share its runs.
 static void add_sections(ct_tia_runs *runs, const ct_song *song, int song_number) {
     int ending = (int)song->flow->sections->len;
     g_autofree ct_tia_opening *openings = g_new0(ct_tia_opening, ending + 1);
@@ -85,19 +120,24 @@ static void add_sections(ct_tia_runs *runs, const ct_song *song, int song_number
 }
 
 static node_class class_of(const ct_flow_node *node) {
-    return node->kind == CT_FLOW_CHANCE ? CHANCES : node->kind == CT_FLOW_INTENSITY ? INTENSITIES : SECTIONS;
+    if (!ct_flow_decides(node))
+        return SECTIONS;
+    return node->kind == CT_FLOW_CHANCE ? CHANCES : INTENSITIES;
 }
 
+// The flows of all the songs, as the driver has them.
 typedef struct {
-    int starts[NODE_CLASSES + 1], taken[NODE_CLASSES];
-    uint8_t songs[MAX_NODES], nexts[MAX_NODES], others[MAX_NODES], lows[MAX_NODES], highs[MAX_NODES];
+    int starts[NODE_CLASSES + 1], taken[NODE_CLASSES]; // each class's first number, and its next free one
+    uint8_t songs[MAX_NODES];                          // each song's first node
+    uint8_t nexts[MAX_NODES], others[MAX_NODES], lows[MAX_NODES], highs[MAX_NODES]; // by node
 } node_tables;
 
 static void count_nodes(node_tables *t, const ct_soundtrack *soundtrack) {
     t->starts[INTENSITIES] = t->taken[SECTIONS] = OPENING_NODE + 1;
     for (int song = 0; song < (int)soundtrack->songs->len; song++) {
         const ct_flow *flow = ct_soundtrack_song(soundtrack, song)->flow;
-        t->starts[INTENSITIES] += !flow;
+        if (!flow)
+            t->starts[INTENSITIES]++; // such a song is one section
         for (int node = 0; flow && node < (int)flow->nodes->len; node++)
             t->starts[class_of(ct_flow_node_at(flow, node)) + 1]++;
     }
@@ -156,8 +196,13 @@ static bool add_flows(ct_tia_runs *runs, const ct_soundtrack *soundtrack, ct_dia
     g_array_append_vals(runs->openings, &(ct_tia_opening){{empty, empty}, -1}, 1);
     for (int number = 0; number < (int)soundtrack->songs->len; number++) {
         const ct_song *song = ct_soundtrack_song(soundtrack, number);
-        t.songs[number + 1] = song->flow ? number_nodes(runs, &t, song->flow) : t.taken[SECTIONS]++;
-        (song->flow ? add_sections : add_song)(runs, song, number);
+        if (song->flow) {
+            t.songs[number + 1] = number_nodes(runs, &t, song->flow);
+            add_sections(runs, song, number);
+        } else {
+            t.songs[number + 1] = t.taken[SECTIONS]++;
+            add_song(runs, song, number);
+        }
     }
     list_nodes(&runs->listing, &t, (int)soundtrack->songs->len);
     return true;
@@ -175,7 +220,7 @@ bool ct_tia_runs_init(ct_tia_runs *runs, const ct_soundtrack *soundtrack, ct_dia
         runs->branches |= song->flow != NULL;
         for (guint i = 0; i < song->timeline.cells->len; i++) {
             const ct_cell *cell = &g_array_index(song->timeline.cells, ct_cell, i);
-            tones |= (cell->level > 0) << cell->unit;
+            tones |= cell->level ? 1 << cell->unit : 0;
         }
     }
     runs->uses_all_tones = tones == (1 << CT_TIA_TONES) - 1;

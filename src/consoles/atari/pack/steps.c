@@ -1,17 +1,26 @@
-// The effects become a graph of steps, in which those with the same future are merged. The graph is then laid
-// out in chains of neighbours, each of which ends or jumps.
-#include "consoles/atari/pack/steps.h"
+// Builds the table of steps. Each effect first gets its own steps, which form a graph. Steps that sound the
+// same from there on for ever are merged, as when minimising an automaton, so effects that end alike share
+// their tail.
+//
+// In the table a step is followed by its neighbour unless it jumps, and jumps cost bytes and cycles. So the
+// graph is laid out in *chains* of neighbours, each of which ends or jumps. A few ways of doing that are
+// compared.
+#include "consoles/atari/pack/effects.h"
 
 // Merging takes a round for each different step at worst, so it gives up at four times what fits.
-enum { MAX_UNMERGED = 1 << 17, HOPELESS = 1024, JUMP_CODE_BYTES = 7, UNPLACED = -1 };
-enum { LONG_STEP_BYTES = 3, FRAME_STEP_BYTES = 2 };
+enum { MAX_UNMERGED = 1 << 17, HOPELESS = 1024 };
+// In place of an effect's first step, for a channel that it does not take.
+enum { UNPLACED = CT_TIA_LAST_STEP };
+
+enum { JUMP_CODE_BYTES = 7, LONG_STEP_BYTES = 3, FRAME_STEP_BYTES = 2 };
 
 typedef struct {
     int from, count; // in the list of the graph's steps that all chains share
     int target;      // the graph's step that it jumps to, or CT_TIA_LAST_STEP
 } chain;
 
-static void add_run(GArray *graph, ct_tia_sound sound, int frames, bool opens) {
+// Adds as many steps as the frames need.
+static void add_sound(GArray *graph, ct_tia_sound sound, int frames, bool opens) {
     for (; frames; opens = false) {
         ct_tia_step step = {sound, (frames - 1) % CT_TIA_LONGEST_STEP + 1, (int)graph->len + 1, opens};
         g_array_append_val(graph, step);
@@ -23,11 +32,13 @@ static void add_frames(GArray *graph, const ct_tia_lane *lane, int from, int to)
     for (int end = from; from < to; from = end) {
         while (end < to && ct_tia_lane_sound(lane, end) == ct_tia_lane_sound(lane, from))
             end++;
-        add_run(graph, ct_tia_lane_sound(lane, from), end - from + !from, !from);
+        bool opens = from == 0;
+        add_sound(graph, ct_tia_lane_sound(lane, from), opens ? end + 1 : end - from, opens);
     }
 }
 
-// The first step has a frame to spare, so a loop cannot come back to it. Returns that step.
+// An effect's first step is stored with one frame more than it lasts, so a loop cannot come back to it.
+// Returns that step.
 static int add_lane(GArray *graph, const ct_timeline *timeline, int channel) {
     ct_tia_lane lane = ct_tia_lane_of(timeline, channel);
     int first = (int)graph->len, start = MAX(lane.start, 1);
@@ -41,8 +52,9 @@ static int add_lane(GArray *graph, const ct_timeline *timeline, int channel) {
     return first;
 }
 
-// Finds, for each step, the first one that sounds the same from there on for ever. Returns 0, or if that is
-// hopeless, how many are already known to differ.
+// Finds, for each step, the first one that sounds the same from there on for ever. All steps start as twins,
+// and each round parts those that differ in themselves or in the twin of their next step, until none is
+// parted. Returns 0, or if that is hopeless, how many are already known to differ.
 static int find_twins(const GArray *graph, int *twins) {
     int count = (int)graph->len;
     g_autofree gint64 *keys = g_new(gint64, count + 1);
@@ -69,15 +81,16 @@ static int find_twins(const GArray *graph, int *twins) {
     return 0;
 }
 
-static void merge(GArray *graph, GArray *firsts, const int *twins) {
-    for (int number = 0; number < (int)graph->len; number++) {
-        int *next = &ct_tia_step_at(graph, number)->next;
-        *next = *next == CT_TIA_LAST_STEP ? *next : twins[*next];
-    }
-    for (guint i = 0; i < firsts->len; i++) {
-        int *first = &g_array_index(firsts, int, i);
-        *first = *first == UNPLACED ? *first : twins[*first];
-    }
+// Replaces a step's number by its entry in `numbers`, unless it names no step.
+static void renumber(int *step, const int *numbers) {
+    if (*step != CT_TIA_LAST_STEP)
+        *step = numbers[*step];
+}
+
+static GArray *renumber_firsts(GArray *firsts, const int *numbers) {
+    for (guint i = 0; i < firsts->len; i++)
+        renumber(&g_array_index(firsts, int, i), numbers);
+    return firsts;
 }
 
 static bool ends_within(const GArray *graph, int step, int steps) {
@@ -104,7 +117,8 @@ static void make_chains(GArray *chains, GArray *order, const GArray *graph, cons
     }
 }
 
-// The table of jumps spans from the first chain that jumps to the last, less all but the end of the first.
+// The table of jumps spans from the first step that jumps to the last. So the chains that jump go together,
+// and the longest leads, as only its last step is in that span.
 static int jumping_and_longest_first(const void *a, const void *b) {
     const chain *x = a, *y = b;
     return (y->target == CT_TIA_LAST_STEP ? 0 : y->count) - (x->target == CT_TIA_LAST_STEP ? 0 : x->count);
@@ -113,10 +127,12 @@ static int jumping_and_longest_first(const void *a, const void *b) {
 static void note_jump(ct_tia_steps *table) {
     table->last_jump = (int)table->steps->len - 1;
     table->first_jump = table->first_jump ? table->first_jump : table->last_jump;
-    g_array_append_vals(table->steps, &(ct_tia_step){.next = CT_TIA_LAST_STEP}, table->jumps_inline);
+    if (table->jumps_inline)
+        g_array_append_vals(table->steps, &(ct_tia_step){.next = CT_TIA_LAST_STEP}, 1);
 }
 
-// Until every step has its place, `next` is the graph's.
+// Fills in a table that has its three flags. The chains' last steps get their targets once every step has its
+// place.
 static void lay_out(ct_tia_steps *table, const GArray *graph, const GArray *firsts, int copied) {
     g_autoptr(GArray) chains = g_array_new(false, false, sizeof(chain));
     g_autoptr(GArray) order = g_array_new(false, false, sizeof(int));
@@ -125,7 +141,8 @@ static void lay_out(ct_tia_steps *table, const GArray *graph, const GArray *firs
     g_array_sort(chains, jumping_and_longest_first);
     table->has_idle_step &= chains->len && g_array_index(chains, chain, 0).target != CT_TIA_LAST_STEP;
     table->steps = g_array_new(false, true, sizeof(ct_tia_step));
-    g_array_append_vals(table->steps, (ct_tia_step[]){{.next = 1}, {.next = 1}}, 1 + table->has_idle_step);
+    g_array_append_vals(table->steps, (ct_tia_step[]){{.next = 1}, {.next = 1}},
+                        table->has_idle_step ? 2 : 1);
     if (table->has_idle_step)
         note_jump(table);
     g_autofree int *ends = g_new0(int, chains->len + 1);
@@ -149,19 +166,22 @@ static void lay_out(ct_tia_steps *table, const GArray *graph, const GArray *firs
         int first = g_array_index(firsts, int, i);
         g_array_append_vals(table->firsts, &(int){first == UNPLACED ? 0 : places[first]}, 1);
     }
-    int step_bytes = table->has_long_steps ? LONG_STEP_BYTES : FRAME_STEP_BYTES;
-    table->bytes = step_bytes * ((int)table->steps->len - 1) +
-                   (table->last_jump && !table->jumps_inline ? table->last_jump - table->first_jump + 1 : 0);
 }
 
 // Lower is better: what fits, then what has the idle step that was asked for, then the fewest bytes.
 static int64_t rank(const ct_tia_steps *table, bool idle_step, ct_goal goal) {
-    int excess = MAX((int)table->steps->len - 1 - CT_TIA_MAX_STEPS, 0);
+    int steps = (int)table->steps->len - 1, excess = MAX(steps - CT_TIA_MAX_STEPS, 0);
+    int bytes = steps * (table->has_long_steps ? LONG_STEP_BYTES : FRAME_STEP_BYTES);
+    if (table->last_jump && !table->jumps_inline)
+        bytes += table->last_jump - table->first_jump + 1;
+    if (table->last_jump && goal == CT_FOR_SIZE)
+        bytes += JUMP_CODE_BYTES;
     bool is_slow = idle_step && table->last_jump && !table->has_idle_step && goal != CT_FOR_SIZE;
-    return ((int64_t)excess * 2 + is_slow) * G_MAXUINT16 + table->bytes +
-           (table->last_jump && goal == CT_FOR_SIZE ? JUMP_CODE_BYTES : 0);
+    return ((int64_t)excess * 2 + is_slow) * G_MAXUINT16 + bytes;
 }
 
+// Tries each length of tail to copy, with and without the idle step, and with each place for the jumps'
+// targets.
 static void choose_layout(ct_tia_steps *best, const GArray *graph, const GArray *firsts, bool long_steps,
                           bool idle_step, ct_goal goal) {
     static const int copies[] = {CT_TIA_MAX_STEPS, 4, 2, 1, 0};
@@ -201,12 +221,7 @@ static void split_into_frames(ct_tia_steps *table, const GArray *graph, const GA
             g_array_append_val(frames, frame);
         }
     }
-    g_autoptr(GArray) first_frames = g_array_copy((GArray *)firsts);
-    for (guint i = 0; i < first_frames->len; i++) {
-        int *first = &g_array_index(first_frames, int, i);
-        if (*first != UNPLACED)
-            *first = starts[*first];
-    }
+    g_autoptr(GArray) first_frames = renumber_firsts(g_array_copy((GArray *)firsts), starts);
     choose_layout(table, frames, first_frames, false, false, goal);
     if ((int)table->steps->len - 1 > CT_TIA_MAX_STEPS)
         ct_tia_steps_clear(table);
@@ -239,7 +254,9 @@ bool ct_tia_pack_steps(ct_tia_steps *long_steps, ct_tia_steps *frame_steps, cons
     int different = find_twins(graph, twins);
     if (different)
         return fail_too_many(different, " or more", diags);
-    merge(graph, firsts, twins);
+    for (int number = 0; number < (int)graph->len; number++)
+        renumber(&ct_tia_step_at(graph, number)->next, twins);
+    renumber_firsts(firsts, twins);
     // Over music, the idle step's silence would be heard.
     bool idle_step = !soundtrack->songs->len;
     choose_layout(long_steps, graph, firsts, true, idle_step, goal);

@@ -1,23 +1,28 @@
-// A block is a run, a part of one or a phrase, with the code that ends it. One that ends by calling another
-// needs neither that call nor a return if the other follows it, so blocks are joined in chains, and the
-// chains are packed in pages.
-#include "consoles/atari/pack/stream.h"
+// Lays the runs and their phrases out in pages, since the driver keeps its place in one byte, and gives the
+// calls their codes.
+//
+// A *block* is a run, a part of one or a phrase, with the code that ends it. One that ends by calling another
+// needs neither that call nor a return if the other follows it in memory. So blocks are joined in *chains*,
+// and each chain goes into the first page that has room.
+#include "consoles/atari/pack/music.h"
 
-// Below these, a symbol calls block ~symbol.
-enum { RETURN = G_MAXINT, JOIN = RETURN - 1, STOP = RETURN - 2, NONE = -1 };
+// The symbols of a block are notes' codes, these three, and ~number for a call of a block.
+enum { RETURN = G_MAXINT, JOIN = RETURN - 1, STOP = RETURN - 2 };
+enum { NONE = -1 };
 
 typedef struct {
     GArray *symbols;
-    bool returns;
+    bool returns; // it is a phrase
     int follower; // the block that it runs on into, or NONE
     bool is_led;  // another runs on into it
+    bool is_called;
     int page, place, code;
 } block;
 
 typedef struct {
     GArray *blocks;
     GArray *fills; // of int: the codes in each page
-    int runs;
+    int runs;      // the first so many blocks
 } layout;
 
 static block *block_at(const layout *l, int number) {
@@ -32,11 +37,17 @@ static void clear_block(void *b) {
     g_array_unref(((block *)b)->symbols);
 }
 
+// The symbol that ends a run.
+static int ending_of(const ct_tia_run *run) {
+    if (run->next >= 0)
+        return ~run->next;
+    return run->next == CT_TIA_JOIN ? JOIN : STOP;
+}
+
 static void add_blocks(layout *l, const ct_tia_runs *runs, const ct_tia_codes *codes) {
     for (int number = 0; number < (int)codes->texts->len; number++) {
         block b = {g_array_copy(codes->texts->pdata[number]), number >= l->runs, NONE, .page = NONE};
-        int next = b.returns ? 0 : ct_tia_run_at(runs, number)->next;
-        int last = b.returns ? RETURN : next == CT_TIA_JOIN ? JOIN : next == CT_TIA_STOP ? STOP : ~next;
+        int last = b.returns ? RETURN : ending_of(ct_tia_run_at(runs, number));
         g_array_append_val(b.symbols, last);
         g_array_append_val(l->blocks, b);
     }
@@ -49,6 +60,7 @@ static int chain_size(const layout *l, int number) {
     return size;
 }
 
+// The first block of the chain that this one is in.
 static int head_of(const layout *l, int number) {
     for (int other = 0; block_at(l, number)->is_led; other = (other + 1) % (int)l->blocks->len)
         number = block_at(l, other)->follower == number ? other : number;
@@ -58,7 +70,7 @@ static int head_of(const layout *l, int number) {
 static void join_blocks(layout *l) {
     for (int number = 0; number < (int)l->blocks->len; number++) {
         block *b = block_at(l, number);
-        int kept = (int)b->symbols->len - 1 - b->returns, last = *symbol_at(b, kept);
+        int kept = (int)b->symbols->len - (b->returns ? 2 : 1), last = *symbol_at(b, kept);
         int head = head_of(l, number);
         if (last >= 0 || block_at(l, ~last)->is_led || ~last == head ||
             chain_size(l, head) + chain_size(l, ~last) > CT_TIA_PAGE_CODES)
@@ -117,7 +129,7 @@ static void place_blocks(layout *l) {
 }
 
 typedef struct {
-    int join, back, stop, second_page, end; // codes
+    int join, back, stop, second_page, end; // codes; `back` is the return's
     uint8_t *places, *pages;                // by code
 } alphabet;
 
@@ -129,14 +141,14 @@ static void give_codes(layout *l, alphabet *a) {
         for (int i = 0; i < (int)b->symbols->len; i++) {
             stops |= *symbol_at(b, i) == STOP;
             if (*symbol_at(b, i) < 0)
-                block_at(l, ~*symbol_at(b, i))->code = true;
+                block_at(l, ~*symbol_at(b, i))->is_called = true;
         }
     }
-    a->end = a->stop + stops;
+    a->end = stops ? a->stop + 1 : a->stop;
     for (int page = 0; page < (int)l->fills->len; page++) {
         a->second_page = page == 1 ? a->end : a->second_page;
         for (block *b = block_at(l, 0); b < block_at(l, 0) + l->blocks->len; b++) {
-            if (b->page != page || !b->code)
+            if (b->page != page || !b->is_called)
                 continue;
             a->places[a->end] = b->place;
             a->pages[a->end] = page;
@@ -165,13 +177,15 @@ static void list_pages(ct_tia_listing *listing, const layout *l, const alphabet 
     }
     for (int page = 0; page < pages; page++) {
         g_autofree char *label = g_strdup_printf("ct_stream_%d", page);
-        ct_tia_table(listing, label, bytes + (size_t)page * CT_TIA_CODES, !padded || !page,
+        int first = padded && page ? 0 : 1; // place 0 is never read, as it means "stopped"
+        ct_tia_table(listing, label, bytes + (size_t)page * CT_TIA_CODES, first,
                      CT_TIA_CODES - (padded && page + 1 < pages ? 0 : room_in(l, page)));
     }
 }
 
-// Tests the page's number from its lowest bit up. Each branch that is left open leads to the pages that have
-// the bit set, and is taken up after those that have not.
+// Writes the code that reads from any page without a pointer. It tests the page's number from its lowest bit
+// up. Each branch that is left open leads to the pages that have the bit set, and is taken up after those
+// that have not.
 static void list_page_tree(GString *out, int pages) {
     struct {
         int page, bit;
@@ -248,7 +262,9 @@ ct_tia_stream_fit ct_tia_stream_init(ct_tia_stream *stream, const ct_tia_runs *r
 
     bool calls = ct_tia_want(listing, "CALLS", codes->texts->len > runs->runs->len);
     bool many_pages = ct_tia_want(listing, "MANY_PAGES", fills->len > 2);
-    int join = (int)codes->notes->len, back = join + runs->branches, stop = back + calls;
+    // After the notes' codes come the join's and the return's, each only if it is used.
+    int join = (int)codes->notes->len, back = runs->branches ? join + 1 : join,
+        stop = calls ? back + 1 : back;
     g_autofree uint8_t *places = g_malloc0(stop + blocks->len + 1),
                        *pages = g_malloc0(stop + blocks->len + 1);
     alphabet a = {join, back, stop, .places = places, .pages = pages};
@@ -268,8 +284,9 @@ ct_tia_stream_fit ct_tia_stream_init(ct_tia_stream *stream, const ct_tia_runs *r
     list_pages(listing, &l, &a, points);
     if (many_pages && !points && fills->len <= CT_TIA_MAX_PAGES)
         list_page_tree(listing->tables, (int)fills->len);
-    // The byte of pages has room for two numbers of four bits.
-    return a.end >= CT_TIA_CODES                                        ? CT_TIA_TOO_MANY_CODES
-           : fills->len > CT_TIA_MAX_PAGES || (many_pages && depth > 1) ? CT_TIA_TOO_MANY_PAGES
-                                                                        : CT_TIA_STREAM_FITS;
+    if (a.end >= CT_TIA_CODES)
+        return CT_TIA_TOO_MANY_CODES;
+    // The driver's stack of pages is one byte, which has room for only two numbers of four bits.
+    return fills->len > CT_TIA_MAX_PAGES || (many_pages && depth > 1) ? CT_TIA_TOO_MANY_PAGES
+                                                                      : CT_TIA_STREAM_FITS;
 }

@@ -1,5 +1,6 @@
-// Each packing of the music, with each layout of the effects, is a candidate. One is assembled only when it
-// might be the smallest that is left, and run only when it is.
+// Chooses a group's packing and the effects' layout. Each pair of those is a candidate, and there are many,
+// so they are looked at lazily. A candidate starts with a lower bound on its bytes. It is assembled only when
+// that is the smallest left, and run only when its true size is.
 #include "consoles/atari/plan/choice.h"
 
 #include "consoles/atari/run/verify.h"
@@ -47,7 +48,8 @@ static void add_candidates(const ct_tia_chooser *chooser, ct_tia_group *group,
     }
 }
 
-// Music that gives up its phrases can take several times the ROM, so the budget gives way before that.
+// Marks the candidates that keep to the RAM's budget. Music that gives up its phrases can take several times
+// the ROM, so the budget is raised to the least that phrases need.
 static void mark_frugal(const ct_tia_group *group) {
     int least_with_phrases = 0;
     for (guint i = 0; i < group->candidates->len; i++) {
@@ -106,8 +108,8 @@ static ct_tia_candidate *smallest_left(const choice *ch, int cycles, bool only_f
     return best;
 }
 
-// Candidates with the same features have the same code, but for those in which a tree of branches reads the
-// pages.
+// Assembles a candidate, which also tells the size of those with the same features, as they have the same
+// code. The exception is a tree of branches that reads the pages, whose size varies.
 static bool assemble(const choice *ch, ct_tia_candidate *c) {
     if (!ct_tia_assemble_candidate(ch->chooser, c))
         return false;
@@ -153,7 +155,8 @@ static bool find_least_too_large(const choice *ch, ct_tia_candidate **found) {
     return true;
 }
 
-// The budget of cycles comes before that of RAM.
+// If no candidate keeps both budgets, that of RAM gives way first. If none keeps that of cycles, the quickest
+// wins, or without --max-cycles the smallest that is nearly as quick.
 bool ct_tia_choose(const ct_tia_chooser *chooser, ct_tia_group *group, ct_tia_budget budget,
                    ct_tia_candidate **found) {
     if (!group->candidates)

@@ -1,8 +1,49 @@
-// Chooses the packing of one player's songs, and the layout of the effects, by assembling and running them.
+// The parts of the search in link.c. A *player* is the code that reads songs' tables, cut to fit its own
+// songs. Each has its own codes, pages and envelopes, so songs that would overflow one set of those can be
+// given several players. A *group* is the songs of one player, and a *candidate* is a whole driver that might
+// be chosen.
 #pragma once
 
-#include "consoles/atari/plan/groups.h"
+#include "consoles/atari/pack/music.h"
 #include "consoles/atari/program.h"
+
+// ---- groups.c ----
+
+// The usual size of a player's code, with its share of ct_update.
+enum { CT_TIA_PLAYER_BYTES = 130 };
+
+// Songs that may share a player.
+typedef struct {
+    GArray *songs;            // of int: their numbers in the whole soundtrack, in order
+    ct_soundtrack soundtrack; // with those songs and all the effects, which it borrows
+    ct_tia_runs runs;
+    ct_tia_packings packings;    // without a list until it has been packed
+    ct_tia_envelope_style style; // for estimates
+    bool is_merged;     // from two groups, so it is cut as the larger was, which spares most of the search
+    int estimate;       // in bytes, of its data and its player; G_MAXINT if it has none
+    GArray *candidates; // of ct_tia_candidate; NULL until they are needed
+} ct_tia_group;
+
+typedef struct {
+    const ct_soundtrack *soundtrack;
+    GPtrArray *made;     // owns the groups
+    ct_tia_group *whole; // with every song
+    GPtrArray *apart;    // a group for each song, packed; empty unless there are several songs
+    // With several songs: the groups that are estimated to take the least ROM between them, in the order of
+    // their first songs.
+    GPtrArray *likeliest;
+} ct_tia_groups;
+
+// Returns false if the songs' flows are too large. Clear the groups whether or not this succeeds.
+bool ct_tia_groups_init(ct_tia_groups *groups, const ct_soundtrack *soundtrack, ct_progress progress,
+                        ct_diags *diags);
+void ct_tia_groups_clear(ct_tia_groups *groups);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_tia_groups, ct_tia_groups_clear)
+
+// Fills in its packings, unless it has them.
+void ct_tia_pack_group(ct_tia_group *group, ct_progress progress);
+
+// ---- choice.c ----
 
 // Where no program keeps within the budget, a smaller one may be this much slower than the fastest.
 enum { CT_TIA_SLACK_CYCLES = 12 };
@@ -11,6 +52,7 @@ enum { CT_TIA_RAM_BUDGET = 16 };
 // Lower bounds on the code of each part.
 enum { CT_TIA_LEAST_MUSIC_BYTES = 85, CT_TIA_LEAST_EFFECTS_BYTES = 30 };
 
+// What stays the same through a search.
 typedef struct {
     const GArray *layouts; // of ct_tia_effect_layout
     int room;              // in bytes of ROM
@@ -48,3 +90,13 @@ bool ct_tia_run_candidate(const ct_tia_chooser *chooser, ct_tia_candidate *candi
 // none fits the room it gets the smallest, which has not been run; and NULL if the group has no packing.
 bool ct_tia_choose(const ct_tia_chooser *chooser, ct_tia_group *group, ct_tia_budget budget,
                    ct_tia_candidate **found);
+
+// ---- players.c ----
+
+// With more, the branches that choose among them could not reach.
+enum { CT_TIA_MAX_PLAYERS = 32 };
+
+// Adds the music to a listing that has the effects. `runs` are the whole soundtrack's. Each of the groups
+// gets a player, with the packing of its candidate in `chosen`.
+void ct_tia_list_players(ct_tia_listing *listing, const ct_tia_runs *runs, const GPtrArray *groups,
+                         ct_tia_candidate *const *chosen);

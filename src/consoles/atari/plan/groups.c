@@ -1,10 +1,9 @@
-// Songs that share a player save its code and what they have in common, until they overflow its codes, the
-// two pages in which calls nest, or its page of envelopes. So groups are merged, from the smallest up, while
-// a quick packing says that this pays.
-#include "consoles/atari/plan/groups.h"
+// Shares the songs out among players. Songs that share a player save its code and what they have in common,
+// until they overflow its codes, the two pages in which calls nest, or its page of envelopes. So each song
+// starts as a group of its own, and groups are merged, from the smallest up, while a quick packing says that
+// this pays.
+#include "consoles/atari/plan/choice.h"
 
-// The usual size of a player's code, with its share of ct_update.
-enum { PLAYER_BYTES = 130 };
 // How many of the next larger groups a group is tried with.
 enum { PARTNERS = 3 };
 
@@ -18,7 +17,7 @@ static void free_group(void *pointer) {
     g_free(group);
 }
 
-// Takes the songs. Returns NULL after an error.
+// Takes ownership of `songs`. Returns NULL after an error.
 static ct_tia_group *new_group(ct_tia_groups *groups, GArray *songs, ct_diags *diags) {
     ct_tia_group *group = g_new(ct_tia_group, 1);
     *group = (ct_tia_group){songs, *groups->soundtrack, .estimate = G_MAXINT};
@@ -46,7 +45,7 @@ void ct_tia_pack_group(ct_tia_group *group, ct_progress progress) {
 static void estimate(ct_tia_group *group, ct_tia_envelope_style style) {
     int bytes = ct_tia_estimate_music(&group->runs, style);
     group->style = style;
-    group->estimate = bytes == G_MAXINT ? G_MAXINT : bytes + PLAYER_BYTES;
+    group->estimate = bytes == G_MAXINT ? G_MAXINT : bytes + CT_TIA_PLAYER_BYTES;
 }
 
 static int lower_first(const void *a, const void *b) {
@@ -73,7 +72,8 @@ static ct_tia_group *merge(ct_tia_groups *groups, const ct_tia_group *small, con
     return merged;
 }
 
-// Replaces the group in `open` with which `small` saves most by the two together. False if none saves.
+// Finds the group in `open` with which `small` saves most, and replaces it by the two together. Returns false
+// if none saves.
 static bool merge_with_best(ct_tia_groups *groups, const ct_tia_group *small, GPtrArray *open) {
     ct_tia_group *best = NULL;
     guint partner = 0;
@@ -110,7 +110,7 @@ static GPtrArray *group_songs(ct_tia_groups *groups) {
     ct_tia_group *whole = groups->whole;
     estimate(whole, ((ct_tia_group *)open->pdata[open->len - 1])->style);
     // Where the data does not grow at all, a second player could only add its code.
-    bool grows = whole->estimate > sum_estimates(open) - (int64_t)(open->len - 1) * PLAYER_BYTES;
+    bool grows = whole->estimate > sum_estimates(open) - (int64_t)(open->len - 1) * CT_TIA_PLAYER_BYTES;
     GPtrArray *chosen = g_ptr_array_new();
     while (grows && open->len) {
         g_ptr_array_sort(open, smaller_first);

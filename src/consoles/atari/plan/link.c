@@ -1,14 +1,17 @@
-// A plan shares the songs out among players. The plan that is estimated to be best is built first, and then,
-// if it might be better, the one with a player for each song. That one holds just what the songs hold when
-// they are built apart, so no soundtrack comes out larger than its songs do alone.
+// The search for the whole driver. A *plan* shares the songs out among players (choice.h). Each of its groups
+// chooses a packing as if it had the driver to itself, and those are then joined, assembled and run.
+//
+// The plan that is estimated to be best is built first, and then, if it might be better, the one with a
+// player for each song. That one holds just what the songs hold when they are built apart, so no soundtrack
+// comes out larger than its songs do alone. If nothing in the usual room keeps to the budget, the search is
+// repeated with the most that there is.
 #include "consoles/atari/plan/link.h"
 
 #include "consoles/atari/plan/choice.h"
-#include "consoles/atari/plan/players.h"
 #include "consoles/atari/run/verify.h"
 
-// The usual size of the music's code, and of a further player's; and what players share of that code.
-enum { USUAL_MUSIC_BYTES = 180, USUAL_PLAYER_BYTES = 130, SHARED_BYTES = 25 };
+// The usual size of the music's code, and how much of that all players share.
+enum { USUAL_MUSIC_BYTES = 180, SHARED_BYTES = 25 };
 // What `balanced` keeps an update within, apart from a flow's decisions. With effects it is six scanlines.
 enum { MUSIC_CYCLES = 400, MIXED_CYCLES = 6 * CT_TIA_LINE_CYCLES };
 enum { MAX_TIGHTENINGS = 3 };
@@ -19,7 +22,7 @@ typedef struct {
     ct_progress progress;
     ct_tia_groups groups;
     ct_tia_budget budget;
-    bool is_strict;      // the cycles are a promise, so the choice of a player has to come out of them
+    bool is_strict;      // the budget is a promise, so it must cover the cycles of choosing a player too
     GPtrArray *joined;   // owns the candidates that have several players
     GPtrArray *finished; // the candidates that fit the room
     int apart_bytes;     // what the songs take in builds of their own; G_MAXINT until that is known
@@ -41,13 +44,14 @@ static int effects_bytes(const linker *l, int layout) {
     return g_array_index(l->chooser.layouts, ct_tia_effect_layout, layout).listing.data_bytes;
 }
 
-// Comparing candidates.
+// ---- Comparing candidates ----
 
 static bool keeps_budget(const linker *l, const ct_tia_candidate *c) {
     return c->peak <= l->budget.cycles && (c->is_frugal || !l->budget.spares_ram);
 }
 
-// The order is --max-cycles, the songs' size apart, the goal's cycles, its RAM, and the size.
+// What counts, in this order: keeping to --max-cycles, being no larger than the songs are apart, the goal's
+// cycles, its RAM, and the size.
 static bool is_better(const linker *l, const ct_tia_candidate *a, const ct_tia_candidate *b) {
     int a_peak = MAX(a->peak, l->budget.cycles), b_peak = MAX(b->peak, l->budget.cycles);
     if (l->chooser.is_limited && a_peak != b_peak)
@@ -91,7 +95,7 @@ static void offer(linker *l, ct_tia_candidate *c) {
         note_too_large(l, c->bytes, false);
 }
 
-// Building a plan.
+// ---- Building a plan ----
 
 typedef struct {
     const GPtrArray *groups;
@@ -102,6 +106,7 @@ typedef struct {
     bool is_possible;                             // each group has a packing that fits
 } plan;
 
+// Has each group choose its packing. Like the functions below, it returns false only after an error.
 static bool choose_each(const linker *l, plan *p, ct_tia_budget budget) {
     p->peak = 0;
     p->has_changed = false;
@@ -130,15 +135,12 @@ static ct_tia_candidate *join_players(linker *l, const plan *p) {
     ct_tia_candidate *c = g_new(ct_tia_candidate, 1);
     *c = ct_tia_new_candidate(&l->chooser, p->layout, runs);
     g_ptr_array_add(l->joined, c);
-    ct_tia_player players[CT_TIA_MAX_PLAYERS];
+
     int ram_budget = CT_TIA_RAM_BUDGET + ct_tia_ram_bytes(&runs->listing);
-    for (guint i = 0; i < p->groups->len; i++) {
-        const ct_tia_group *group = p->groups->pdata[i];
-        players[i] = (ct_tia_player){group->songs, &group->runs, p->chosen[i]->packing};
+    for (guint i = 0; i < p->groups->len; i++)
         if (p->chosen[i]->is_frugal)
             ram_budget = MAX(ram_budget, p->chosen[i]->program.ram_bytes);
-    }
-    ct_tia_list_players(&c->program.listing, runs, players, (int)p->groups->len);
+    ct_tia_list_players(&c->program.listing, runs, p->groups, p->chosen);
     c->program.ram_bytes = ct_tia_ram_bytes(&c->program.listing);
     c->is_frugal = c->program.ram_bytes <= ram_budget;
     return ct_tia_assemble_candidate(&l->chooser, c) ? c : NULL;
@@ -161,8 +163,8 @@ static bool try_chosen(linker *l, const plan *p, ct_tia_candidate **joined) {
     return true;
 }
 
-// Takes quicker packings while the choice of a player brings the peak over the budget, and at last the
-// quickest.
+// While the cycles of choosing a player bring the peak over the budget, asks the groups for packings that are
+// so much quicker, and at last for their quickest.
 static bool tighten(linker *l, plan *p, ct_tia_budget budget, ct_tia_candidate *c) {
     for (int round = 1; round <= MAX_TIGHTENINGS && c->peak > l->budget.cycles; round++) {
         bool is_last = round == MAX_TIGHTENINGS && l->chooser.is_limited;
@@ -220,13 +222,13 @@ static bool try_plan(linker *l, const GPtrArray *groups) {
         ct_tia_group *group = groups->pdata[i];
         ct_tia_pack_group(group, l->progress);
         // Each player would have tables to stop the music and to open a flow, and they share those.
-        data += group->packings.least_bytes - CT_TIA_CHANNELS * (i > 0);
+        data += group->packings.least_bytes - (i ? CT_TIA_CHANNELS : 0);
     }
     int least = data + SHARED_BYTES + count * (CT_TIA_LEAST_MUSIC_BYTES - SHARED_BYTES);
     if (count <= CT_TIA_MAX_PLAYERS && least <= l->chooser.room)
         return try_layouts(l, groups, least);
     note_too_large(l,
-                   MAX(data + effects_bytes(l, 0) + USUAL_MUSIC_BYTES + (count - 1) * USUAL_PLAYER_BYTES,
+                   MAX(data + effects_bytes(l, 0) + USUAL_MUSIC_BYTES + (count - 1) * CT_TIA_PLAYER_BYTES,
                        l->chooser.room + 1),
                    true);
     return true;
@@ -252,8 +254,8 @@ static bool try_plans(linker *l) {
     if (!apart->len)
         return try_one_player(l);
     const GPtrArray *groups = l->groups.likeliest;
-    if (!(groups->len == 1 ? try_one_player(l) : try_plan(l, groups)) ||
-        (groups->len < apart->len && !try_plan(l, apart)))
+    bool went_well = groups->len == 1 ? try_one_player(l) : try_plan(l, groups);
+    if (!went_well || (groups->len < apart->len && !try_plan(l, apart)))
         return false;
     // One player has no choice to make in each frame, and no byte of RAM for it.
     const ct_tia_candidate *best = best_so_far(l);
@@ -261,7 +263,7 @@ static bool try_plans(linker *l) {
     return groups->len == 1 || !is_wanted || l->groups.whole->estimate > l->chooser.room || try_one_player(l);
 }
 
-// Errors.
+// ---- Errors ----
 
 static bool fail_too_large(const linker *l) {
     int bytes = l->least_bytes, room = l->chooser.room;
@@ -292,6 +294,8 @@ static bool explain_failure(const linker *l) {
         "name; use fewer instruments and volumes in it, or split it in two",
         ct_soundtrack_song(&culprit->soundtrack, 0)->name);
 }
+
+// ---- The search ----
 
 static bool link_best(linker *l, int most_bytes, ct_tia_program *program, ct_costs *costs) {
     ct_diags *diags = l->chooser.diags;

@@ -1,3 +1,5 @@
+// Collects features, constants and tables, and joins them with the driver's files. The conditions in those
+// are resolved here and not by the assembler, so that a game's copy has only the code that it runs.
 #include "consoles/atari/plan/listing.h"
 
 #include "base/embedded.h"
@@ -58,13 +60,14 @@ void ct_tia_table(ct_tia_listing *listing, const char *label, const uint8_t *ent
 void ct_tia_cut_file(GString *out, const ct_tia_listing *listing, const char *name) {
     g_autofree char *path = g_strconcat("atari/", name, NULL);
     g_auto(GStrv) lines = g_strsplit(ct_driver_text(path), "\n", -1);
-    unsigned left_out = 0; // a bit for each open condition
+    unsigned left_out = 0; // a stack, with a bit that is set for each open condition that does not hold
     for (char **line = lines; line[1]; line++) {
         const char *words = *line + strspn(*line, " ");
         if (g_str_has_prefix(words, ".if ")) {
             const char *feature = words + strlen(".if ");
             bool negated = *feature == '!';
-            left_out = left_out << 1 | (ct_tia_has(listing, feature + negated) == negated);
+            bool holds = negated ? !ct_tia_has(listing, feature + 1) : ct_tia_has(listing, feature);
+            left_out = left_out << 1 | !holds;
         } else if (g_str_equal(words, ".else")) {
             left_out ^= 1;
         } else if (g_str_equal(words, ".endif")) {
@@ -83,7 +86,8 @@ void ct_tia_cut_player(GString *out, const ct_tia_listing *listing) {
     ct_tia_cut_file(out, listing, "sound.s");
 }
 
-// dasm cannot leave a segment and come back to the game's, so there each variable becomes an equate.
+// Returns the bytes of RAM. dasm cannot leave a segment and come back to the game's, so there each variable
+// becomes an equate.
 static int append_variables(GString *out, const ct_tia_listing *listing, ct_dialect dialect) {
     g_autoptr(GString) text = g_string_new(NULL);
     ct_tia_cut_file(text, listing, "variables.s");

@@ -1,5 +1,8 @@
-// Each player's text is that of a driver with no other, in which the names that it defines get its number.
-#include "consoles/atari/plan/players.h"
+// Writes a driver with several players. Each player's text is that of a driver with no other, in which the
+// names that it defines get its number. ct_update then needs to know whose song is playing. If all the
+// envelopes together are few enough, each player's frames are numbered after the last one's, and ct_frame
+// tells without a byte of RAM.
+#include "consoles/atari/plan/choice.h"
 
 // The pairs of bytes that only some players need. One plays at a time, so they share them.
 static const struct {
@@ -9,11 +12,11 @@ static const struct {
 
 typedef struct {
     ct_tia_listing *listing;
-    const ct_tia_player *players;
+    const ct_tia_group *const *groups; // by player
+    ct_tia_candidate *const *chosen;   // likewise
     int count;
     bool has_byte; // ct_player tells which plays, as their envelopes are too many to share ct_frame's values
-    int firsts[CT_TIA_MAX_PLAYERS]; // for each player, the number before its first value of ct_player or
-                                    // ct_frame
+    int firsts[CT_TIA_MAX_PLAYERS]; // the number before each player's first value of ct_player or ct_frame
 } driver;
 
 // Between updates ct_frame is past a frame of the pool, so a player has the values after its `first`.
@@ -21,7 +24,7 @@ static void share_values(driver *d) {
     int frames = 0;
     for (int number = 0; number < d->count; number++) {
         d->firsts[number] = frames;
-        frames += MAX((int)g_bytes_get_size(d->players[number].packing->pool.frames), 1);
+        frames += MAX((int)g_bytes_get_size(d->chosen[number]->packing->pool.frames), 1);
     }
     d->has_byte = frames > CT_TIA_NARROW_BYTES;
     for (int number = 0; d->has_byte && number < d->count; number++)
@@ -39,7 +42,8 @@ static void share_pairs(const driver *d, ct_tia_listing *own) {
     }
 }
 
-// A binary search on A. Each branch that is left open leads to the upper half of a range of players.
+// Writes the code that jumps to the player, as a binary search on A. Each branch that is left open leads to
+// the upper half of a range of players.
 static void list_choice(const driver *d) {
     GString *out = d->listing->update;
     ct_tia_cut_file(out, d->listing, "update.s");
@@ -59,20 +63,12 @@ static void list_choice(const driver *d) {
     g_string_append_c(out, '\n');
 }
 
-static bool has_song(const ct_tia_player *player, int song) {
-    for (guint i = 0; i < player->songs->len; i++)
-        if (g_array_index(player->songs, int, i) == song)
-            return true;
-    return false;
-}
-
 // The empty section with which every song opens is taken from the first player that has flows.
-static int player_of(const driver *d, ct_tia_opening opening) {
-    int number = 0;
-    while (opening.song < 0 ? !d->players[number].runs->branches
-                            : !has_song(&d->players[number], opening.song))
-        number++;
-    return number;
+static bool has_opening(const ct_tia_group *group, ct_tia_opening opening) {
+    for (guint i = 0; i < group->songs->len; i++)
+        if (g_array_index(group->songs, int, i) == opening.song)
+            return true;
+    return opening.song < 0 && group->runs.branches;
 }
 
 // A player's openings are in the same order as the soundtrack's. Opening 0 stops, on any player.
@@ -83,15 +79,18 @@ static void list_starts(const driver *d, const ct_tia_runs *runs) {
     g_array_set_size(starts, 1);
     for (guint i = 1; i < runs->openings->len; i++) {
         ct_tia_opening opening = g_array_index(runs->openings, ct_tia_opening, i);
-        int number = player_of(d, opening);
-        const ct_tia_player *player = &d->players[number];
-        int own = opening.song < 0 ? 1 : 1 + player->runs->branches + taken[number]++;
-        g_array_append_val(starts, g_array_index(player->packing->stream.starts, ct_tia_start, own));
+        int number = 0, own = 1;
+        while (!has_opening(d->groups[number], opening))
+            number++;
+        if (opening.song >= 0)
+            own = (d->groups[number]->runs.branches ? 2 : 1) + taken[number]++;
+        g_array_append_val(starts,
+                           g_array_index(d->chosen[number]->packing->stream.starts, ct_tia_start, own));
         values[i] = d->firsts[number] + 1;
     }
     ct_tia_list_starts(d->listing, starts);
     for (int number = 0; number < d->count; number++)
-        ct_tia_want(d->listing, "CLEARS_PAGES", ct_tia_has(&d->players[number].packing->listing, "PAGES"));
+        ct_tia_want(d->listing, "CLEARS_PAGES", ct_tia_has(&d->chosen[number]->packing->listing, "PAGES"));
     if (ct_tia_has(d->listing, "CLEARS_PAGES"))
         g_string_append(d->listing->constants, "ct_pages = ct_shared_1\n");
     ct_tia_table(d->listing, "ct_first_players", values, 1, (int)starts->len);
@@ -106,6 +105,7 @@ static gboolean append_numbered(const GMatchInfo *match, GString *out, void *num
 // Makes ct_note ct_p2_note, and CT_HOLDS CT_P2_HOLDS, for each name that starts a line of the three texts.
 static void number_names(ct_tia_listing *own, int number) {
     GString *texts[] = {own->constants, own->players, own->tables};
+    // The pattern matches the first three characters, "ct_", of any of those names.
     g_autoptr(GString) pattern = g_string_new("\\b(?=(?:");
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         g_auto(GStrv) lines = g_strsplit(texts[i]->str, "\n", -1);
@@ -123,12 +123,12 @@ static void number_names(ct_tia_listing *own, int number) {
 }
 
 static void list_player(const driver *d, int number) {
-    const ct_tia_packing *packing = d->players[number].packing;
+    const ct_tia_packing *packing = d->chosen[number]->packing;
     int first_frame = d->has_byte ? 0 : d->firsts[number];
     g_auto(ct_tia_listing) own = {0};
     ct_tia_listing_init(&own);
     ct_tia_want(&own, "PLAYERS", true);
-    ct_tia_want(&own, "FLOW", d->players[number].runs->branches);
+    ct_tia_want(&own, "FLOW", d->groups[number]->runs.branches);
     ct_tia_want(&own, "LONG_STEPS", ct_tia_has(d->listing, "LONG_STEPS"));
     // The effects' code follows the last player.
     if (ct_tia_want(&own, "EFFECTS", ct_tia_has(d->listing, "EFFECTS")))
@@ -144,16 +144,16 @@ static void list_player(const driver *d, int number) {
     ct_tia_listing_append(d->listing, &own);
 }
 
-void ct_tia_list_players(ct_tia_listing *listing, const ct_tia_runs *runs, const ct_tia_player *players,
-                         int count) {
-    driver d = {.listing = listing, players, count};
+void ct_tia_list_players(ct_tia_listing *listing, const ct_tia_runs *runs, const GPtrArray *groups,
+                         ct_tia_candidate *const *chosen) {
+    driver d = {listing, (const ct_tia_group *const *)groups->pdata, chosen, .count = (int)groups->len};
     ct_tia_want(listing, "MUSIC", true);
     ct_tia_want(listing, "PLAYERS", true);
     share_values(&d);
     ct_tia_want(listing, "PLAYER_BYTE", d.has_byte);
     ct_tia_listing_append(listing, &runs->listing);
     list_starts(&d, runs);
-    for (int number = 0; number < count; number++)
+    for (int number = 0; number < d.count; number++)
         list_player(&d, number);
     list_choice(&d);
 }
