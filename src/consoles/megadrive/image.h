@@ -51,5 +51,6 @@ bool md_link(md_image *image, ct_diags *diags);
 
 // data.c. The blocks must have their places. The first four bytes are left for the streams' address.
 GByteArray *md_write_data(const md_image *image);
+// These two write big-endian numbers.
 void md_put_number(GByteArray *out, uint32_t value, int bytes);
 void md_set_number(uint8_t *at, uint32_t value, int bytes);

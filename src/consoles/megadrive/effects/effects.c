@@ -1,3 +1,4 @@
+// Fits the effects to the console, and checks the built driver's playing of each against a model.
 #include "consoles/megadrive/effects/effects.h"
 
 #include "consoles/megadrive/run/console.h"
@@ -22,21 +23,6 @@ bool md_fit_effects(ct_soundtrack *soundtrack, ct_diags *diags) {
                 effect->name, MOST_FRAMES / soundtrack->rate_hz);
     }
     return true;
-}
-
-void md_write_effects(GByteArray *out, const ct_soundtrack *soundtrack) {
-    int count = (int)soundtrack->effects->len;
-    if (!count)
-        return;
-    g_auto(md_effect_records) effects;
-    md_effect_records_encode(&effects, soundtrack);
-    md_put_number(out, effects.clock_bytes, 1);
-    for (int rank = 0; rank < CT_PSG_TONES; rank++)
-        md_put_number(out, MD_SLOT_BYTES * ct_psg_effect_channel(effects.clock_bytes > 0, rank), 1);
-    for (int i = 0; i < count; i++)
-        md_put_number(out, 4 + 4 * count + g_array_index(effects.offsets, int, i), 4);
-    g_byte_array_append(out, effects.bytes->data, effects.bytes->len);
-    md_put_number(out, 0, (int)out->len % 2);
 }
 
 int md_effect_priority(const ct_song *effect) {

@@ -1,4 +1,5 @@
-// The songs' headers and flows, as drivers/megadrive/layout.s reads them.
+// Writes the songs' headers and flows, as drivers/megadrive/layout.s reads them and docs/megadrive-format.md
+// specifies them.
 #include "consoles/megadrive/effects/effects.h"
 
 enum { NODE_END, NODE_PLAY, NODE_PLAY_LAST, NODE_CHANCE, NODE_INTENSITY };
@@ -14,7 +15,9 @@ void md_put_number(GByteArray *out, uint32_t value, int bytes) {
     md_set_number(out->data + out->len - bytes, value, bytes);
 }
 
-// `to` is a place among all the songs' bytes. Returns where the piece ends.
+// Writes the offset and the length of as much of a span as lies in one of the mapper's pages, and returns
+// where that piece ends. `from` and `to` are places among all the songs' bytes, which lack the pages'
+// overlaps.
 static size_t write_piece(GByteArray *out, bool has_mapper, size_t from, size_t to) {
     size_t page = has_mapper ? from / MD_PAGE_STRIDE : 0, page_end = page * MD_PAGE_STRIDE + CT_MD_PAGE_BYTES;
     size_t end = has_mapper && to > page_end ? page_end - MD_SHORTEST_SPAN : to;
@@ -40,7 +43,7 @@ static void write_section(GByteArray *out, const md_image *image, const md_strea
     }
 }
 
-// Fills in `places`, by node, and writes the links from what they were.
+// Fills in `places`, by node. A link to a later node is only right when this is called for the second time.
 static void write_nodes(GByteArray *out, const md_image *image, const md_stream *stream, uint32_t *places) {
     for (int number = 0; number < (int)stream->flow->nodes->len; number++) {
         const ct_flow_node *node = ct_flow_node_at(stream->flow, number);
@@ -54,7 +57,8 @@ static void write_nodes(GByteArray *out, const md_image *image, const md_stream 
             md_put_number(out, node->kind == CT_FLOW_CHANCE ? NODE_CHANCE : NODE_INTENSITY, 2);
             md_put_number(out, node->value, 2);
             md_put_number(out, places[node->next[0]], 4);
-            md_put_number(out, places[node->next[node->value < CT_CHANCES]], 4);
+            // A chance of never does not fit two bytes, so both its ways are the first.
+            md_put_number(out, places[node->next[node->value < CT_CHANCES ? 1 : 0]], 4);
         }
     }
 }
@@ -76,6 +80,7 @@ static void write_song(GByteArray *out, const md_image *image, int song, GByteAr
     write_nodes(g_byte_array_set_size(out, start), image, stream, places);
     uint8_t *header = out->data + md_symbol_value(image, "data_songs") +
                       (size_t)song * md_symbol_value(image, "SONG_BYTES");
+    // The round, the first node, the lowest speed, the first level and the table.
     md_set_number(header, stream->round, 4);
     md_set_number(header + 4, places[0], 4);
     md_set_number(header + 8, (stream->round * MD_NORMAL_SPEED + MD_LONGEST_ROUND - 1) / MD_LONGEST_ROUND, 2);

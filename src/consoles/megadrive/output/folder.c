@@ -75,7 +75,8 @@ static bool append_labels(GString *out, const md_image *image, size_t place) {
     return out->len > length;
 }
 
-// The range starts with these addresses.
+// Writes a range of the ROM as words, with the driver's labels. Its first longs are written as these
+// addresses, for the game's assembler to fill in.
 static GString *write_words(const md_image *image, const dialect *d, md_range range,
                             const char *const *addresses) {
     const uint8_t *rom = g_bytes_get_data(image->rom, NULL);
@@ -90,7 +91,8 @@ static GString *write_words(const md_image *image, const dialect *d, md_range ra
     return out;
 }
 
-// For the C preprocessor. GNU as alone takes its lines for comments.
+// Returns lines for the C preprocessor that check SGDK's setting of the mapper. GNU as alone takes them for
+// comments.
 static const char *sgdk_check(const md_image *image) {
     return image->has_mapper ? ct_driver_text("megadrive/sgdk-mapper.h.txt") : "";
 }

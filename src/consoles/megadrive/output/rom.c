@@ -50,17 +50,17 @@ uint32_t md_symbol_value(const md_image *image, const char *name) {
 
 // With one slot, a song that fits a page is kept within one. Returns the end of them all.
 static size_t place_blocks(const md_image *image, ct_diags *diags) {
-    bool has_one_slot = image->has_mapper && image->settings.slots[0] == image->settings.slots[1];
+
     size_t place = sizeof MARK;
     for (int song = 0; song < (int)image->streams->len; song++) {
         const md_stream *stream = md_stream_at(image, song);
         size_t bytes = md_stored_bytes(stream), left = MD_PAGE_STRIDE - place % MD_PAGE_STRIDE;
-        if (has_one_slot && bytes > MD_PAGE_STRIDE)
+        if (md_may_stall(image) && bytes > MD_PAGE_STRIDE)
             ct_warn(diags, "slots",
                     "song \"%s\" needs 2 slots and the game has set 1 aside, so it will stop for up to two "
                     "frames whenever it changes page; name two with --slots, such as 6,7",
                     stream->song->name);
-        else if (has_one_slot && bytes > left)
+        else if (md_may_stall(image) && bytes > left)
             place += left;
         for (int i = 0; i < (int)stream->blocks->len; i++) {
             md_block_at(stream, i)->place = place;
@@ -94,6 +94,7 @@ static void append_streams(GByteArray *rom, const md_image *image, size_t bytes)
                 MIN(CT_MD_PAGE_BYTES, bytes - page * MD_PAGE_STRIDE));
 }
 
+// Writes text in the font's characters, which are ASCII's.
 static void spell(uint8_t *at, int columns, const char *text) {
     ct_font_spell(at, columns, text);
     for (int i = 0; i < columns; i++)

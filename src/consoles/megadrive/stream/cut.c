@@ -1,7 +1,10 @@
 // Turns a song's clips into spans of a tape. Clips that touch or overlap in a file share a reel, and so their
-// bytes. Every cut falls on a chunk's edge; a reel is stretched by a hair so that its loop, or its
-// beat, is a whole number of chunks, which keeps a loop seamless and a repeat exact.
-#include "consoles/megadrive/stream/encode.h"
+// bytes: an intro of 0-10 s and a loop of 4-10 s store ten seconds.
+//
+// The Z80 reads whole chunks, so every cut must fall on a chunk's edge. Rounding a loop's length to that
+// would make it click or drift. Instead the reel is resampled a hair faster or slower, so that its loop, or
+// its beat, is a whole number of chunks. That keeps a loop seamless and a repeat exact.
+#include "consoles/megadrive/stream/stream.h"
 
 #include <math.h>
 
@@ -12,6 +15,7 @@ enum { CUT_CHUNKS = 2 * CT_LANDING_BYTES / MD_CHUNK_BYTES };
 // the same. One that is too short is repeated up to this length, so that stretching it is not heard.
 enum { LOOP_DELAY_SAMPLES = 32, UNROLLED_SAMPLES = 8 * MD_SHORTEST_SPAN };
 
+// A clip, at one place in the song.
 typedef struct {
     const ct_clip *clip;
     int64_t from, to; // frames of the file
@@ -28,14 +32,16 @@ typedef struct {
     GArray *uses;
 } cutter;
 
+// Adds a section with a span for each clip in these frames, and returns its number.
 static int add_section(const cutter *c, int from_frame, int to_frame) {
     md_stream *stream = c->stream;
     ct_flow_section section = {(int)stream->spans->len, 0};
     for (int frame = from_frame; frame < to_frame; frame++) {
         const ct_clip *clip = ct_clip_at(c->soundtrack, stream->song, frame);
-        g_array_append_vals(c->uses, &(use){clip, .span = (int)stream->spans->len, .leads_on = true},
-                            clip != NULL);
-        g_array_append_vals(stream->spans, &(md_span){.frame = frame}, clip != NULL);
+        if (!clip)
+            continue;
+        g_array_append_vals(c->uses, &(use){clip, .span = (int)stream->spans->len, .leads_on = true}, 1);
+        g_array_append_vals(stream->spans, &(md_span){.frame = frame}, 1);
     }
     section.to = (int)stream->spans->len;
     return (int)g_array_append_val(stream->flow->sections, section)->len - 1;
@@ -72,7 +78,8 @@ static void copy_flow(const cutter *c) {
     }
 }
 
-// A song that can end at once has a section of silence for it, which a stream does without.
+// Finds what can follow each section's last clip. A section without clips is the silence of a song that ends
+// at once, and becomes an end.
 static void find_endings(const cutter *c) {
     const ct_flow *flow = c->stream->flow;
     for (int number = 0; number < (int)flow->nodes->len; number++) {
@@ -121,7 +128,7 @@ static GBytes *load_dpcm(const cutter *c, const char *path) {
     return NULL;
 }
 
-// Returns how many of the uses are of the same file.
+// Sets the frames of the first uses, as far as they are of one file, and returns how many those are.
 static int place_in_file(const cutter *c, use *uses, int count, int64_t frames) {
     int rate_hz = md_file_rate_hz(uses->clip, c->settings), own = 0;
     for (use *u = uses; own < count && g_str_equal(u->clip->path, uses->clip->path); u++, own++) {
@@ -131,13 +138,9 @@ static int place_in_file(const cutter *c, use *uses, int count, int64_t frames) 
     return own;
 }
 
-static bool is_resampled(const cutter *c) {
-    return !c->settings->verbatim && !c->stream->keeps_bytes;
-}
-
 // Samples to a frame of the file, before any stretching.
 static double plain_ratio(const cutter *c, const ct_clip *file) {
-    return is_resampled(c) ? c->stream->rate_hz / md_file_rate_hz(file, c->settings) : 1;
+    return c->stream->is_resampled ? c->stream->rate_hz / md_file_rate_hz(file, c->settings) : 1;
 }
 
 // In frames of the file. Short beats are taken together. A file's own loop must be a whole number of them,
@@ -169,7 +172,7 @@ static void place_loop(const cutter *c, use *intro, use *loop) {
 
 static void check_loop_length(const cutter *c, const use *loop) {
     int64_t length = loop->to - loop->from;
-    if (is_resampled(c) || length % CHUNK_SAMPLES == 0)
+    if (c->stream->is_resampled || length % CHUNK_SAMPLES == 0)
         return;
     ct_diags_set_file(c->diags, loop->clip->path);
     ct_warn(c->diags, "loop",
@@ -200,12 +203,13 @@ static int64_t fit_chunks(const cutter *c, md_reel *reel, const use *uses, int c
     reel->ratio = plain_ratio(c, reel->file);
     double chunks = round(frames * reel->ratio / CHUNK_SAMPLES);
     reel->beat_bytes = c->settings->bpm ? (size_t)chunks * MD_CHUNK_BYTES : 0;
-    reel->ratio = is_resampled(c) && chunks ? chunks * CHUNK_SAMPLES / frames : reel->ratio;
+    reel->ratio = c->stream->is_resampled && chunks ? chunks * CHUNK_SAMPLES / frames : reel->ratio;
     int64_t origin = exact && !c->settings->bpm ? exact->from : uses->from;
     return c->stream->keeps_bytes ? origin / 2 * 2 : origin;
 }
 
-// `cuts` has those made so far, in chunks.
+// Returns the chunk at which to cut. A beat's edge, or one of the `cuts` made so far, is taken if it is too
+// close to leave room for another.
 static int64_t cut_near(GHashTable *cuts, const md_reel *reel, double samples) {
     int64_t chunk = llround(samples / CHUNK_SAMPLES), beat = (int64_t)reel->beat_bytes / MD_CHUNK_BYTES;
     for (int64_t near = chunk - CUT_CHUNKS + 1; near < chunk + CUT_CHUNKS; near++)
@@ -251,7 +255,8 @@ static bool cut_reel(const cutter *c, md_reel reel, const use *uses, int count) 
     return true;
 }
 
-// Returns how many uses the file has, or 0 after an error.
+// Makes a reel of each run of uses that touch or overlap. Returns how many uses the file has, or 0 after an
+// error.
 static int cut_file(const cutter *c, use *uses, int count) {
     g_autoptr(GBytes) dpcm = uses->clip->read ? NULL : load_dpcm(c, uses->clip->path);
     if (!uses->clip->read && !dpcm)
@@ -276,25 +281,23 @@ static int cut_file(const cutter *c, use *uses, int count) {
 
 static int by_file_and_time(const void *a, const void *b) {
     const ct_clip *first = ((const use *)a)->clip, *second = ((const use *)b)->clip;
-    int order = strcmp(first->path, second->path);
-    return order
-               ? order
-               : (first->from_seconds > second->from_seconds) - (first->from_seconds < second->from_seconds);
+    int by_time = (first->from_seconds > second->from_seconds) - (first->from_seconds < second->from_seconds);
+    int by_file = strcmp(first->path, second->path);
+    return by_file ? by_file : by_time;
 }
 
 bool md_cut(md_stream *stream, const ct_soundtrack *soundtrack, const md_settings *settings,
             ct_diags *diags) {
     g_autoptr(GArray) uses = g_array_new(false, false, sizeof(use));
     cutter c = {stream, soundtrack, settings, diags, uses};
-    if (!md_choose_rate(stream, soundtrack, settings, diags))
-        return false;
+
     copy_flow(&c);
     find_endings(&c);
     g_array_sort(uses, by_file_and_time);
-    for (int done = 0, count = 0; done < (int)uses->len; done += count)
-        if (!(count = cut_file(&c, &g_array_index(uses, use, done), (int)uses->len - done)))
+    for (int done = 0, count = 0; done < (int)uses->len; done += count) {
+        count = cut_file(&c, &g_array_index(uses, use, done), (int)uses->len - done);
+        if (!count)
             return false;
-    md_list_blocks(stream);
-    stream->whole_bytes = md_stored_bytes(stream);
+    }
     return true;
 }

@@ -1,5 +1,5 @@
 // Refuses what the output cannot hold, and brings the tracks to one region. For ct_target.
-#include "consoles/megadrive/stream/encode.h"
+#include "consoles/megadrive/stream/stream.h"
 
 #include "build/timing.h"
 #include "consoles/megadrive/effects/effects.h"
@@ -30,7 +30,8 @@ static bool check_dpcm(const ct_soundtrack *soundtrack, ct_diags *diags) {
     return true;
 }
 
-// Gives each clip as many frames as it now lasts.
+// Gives each clip as many frames as it lasts at the region's rate, and for a .dpcm at the rate that was
+// given.
 static void recount_frames(const ct_soundtrack *soundtrack, ct_song *song, const md_settings *settings) {
     int frames = ct_timeline_frames(&song->timeline);
     g_autofree int *moved = g_new(int, frames + 1);

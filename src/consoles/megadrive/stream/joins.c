@@ -1,6 +1,11 @@
-// The driver carries its level from one span straight into the next, so all the cuts that can meet must have
-// the same level. They form a junction. The bytes beside a cut are encoded again to land on its junction's
-// level, and where that is further than the sound itself moves, the sound is bent there smoothly.
+// Makes the spans meet. A byte only says how the level changes, and the driver carries its level from one
+// span straight into the next. If a loop ended one level above its start, it would climb in each pass until
+// it wrapped.
+//
+// So all the *cuts* (the edges of spans) that can meet must have the same level. They form a *junction*,
+// which is found by union-find over the flow. The bytes beside a cut are encoded again to land on its
+// junction's level. Where that is further than the sound itself moves there, the sound is bent smoothly
+// towards it, so that it does not click.
 #include "consoles/megadrive/stream/stream.h"
 
 #include <math.h>
@@ -16,8 +21,8 @@ typedef struct {
     md_block *block;
     int frame;
     int level;    // as it was encoded
-    int junction; // another of its cuts, or itself
-    // For a whole junction:
+    int junction; // another cut of its junction, or itself if it stands for the junction
+    // In that one: the sum and the number of the cuts' levels by kind, and the most slack at a block's start.
     int sums[KINDS], counts[KINDS], start_slack;
 } cut;
 
@@ -32,14 +37,14 @@ static int by_place(const void *a, const void *b) {
     return (first->place > second->place) - (first->place < second->place);
 }
 
+// Returns each place once, in order.
 static GArray *list_cuts(const md_stream *stream) {
     GArray *list = g_array_new(false, true, sizeof(cut));
     for (int i = 0; i < (int)stream->spans->len; i++) {
         const md_span *span = md_span_at(stream, i);
         md_block *block = (md_block *)md_block_of(stream, span->from);
-        g_array_append_vals(
-            list, (cut[]){{span->from, block, .frame = span->frame}, {span->to, block, .frame = span->frame}},
-            2);
+        cut edges[] = {{span->from, block, .frame = span->frame}, {span->to, block, .frame = span->frame}};
+        g_array_append_vals(list, edges, 2);
     }
     g_array_sort(list, by_place);
     cut *cuts = (cut *)list->data;
@@ -58,7 +63,7 @@ static cut *cut_at(const joiner *j, size_t place) {
     return bsearch(&(cut){.place = place}, j->cuts, j->count, sizeof(cut), by_place);
 }
 
-// `place` is in the cut's block, at or after it.
+// Decodes from a cut up to `place`, which must be in its block, and returns the level there.
 static int level_after(const joiner *j, const cut *c, size_t place) {
     return ct_decode_deltas(&j->stream->table, c->level, j->stream->bytes + c->place, place - c->place, NULL);
 }
@@ -68,6 +73,7 @@ static void find_levels(const joiner *j) {
         c->level = c->place == c->block->from ? c->block->level : level_after(j, c - 1, c->place);
 }
 
+// Returns the cut that stands for the junction, and shortens the way there for the next time.
 static cut *junction_of(const joiner *j, cut *c) {
     while (&j->cuts[c->junction] != c) {
         c->junction = j->cuts[c->junction].junction;
@@ -76,38 +82,40 @@ static cut *junction_of(const joiner *j, cut *c) {
     return c;
 }
 
-static void connect(const joiner *j, int span, int next) {
-    cut *before = junction_of(j, cut_at(j, md_span_at(j->stream, span)->to));
-    before->junction = (int)(junction_of(j, cut_at(j, md_span_at(j->stream, next)->from)) - j->cuts);
+static void connect(const joiner *j, size_t place, size_t other) {
+    junction_of(j, cut_at(j, place))->junction = (int)(junction_of(j, cut_at(j, other)) - j->cuts);
+}
+
+static size_t section_start(const md_stream *stream, int section) {
+    return md_span_at(stream, ct_flow_section_at(stream->flow, section)->from)->from;
 }
 
 static void connect_all(const joiner *j) {
-    const ct_flow *flow = j->stream->flow;
-    g_autofree bool *follows = ct_flow_joins(flow);
-    int count = (int)flow->sections->len;
-    for (int number = 0; number < count; number++) {
-        const ct_flow_section *section = ct_flow_section_at(flow, number);
+    const md_stream *stream = j->stream;
+    g_autofree bool *follows = ct_flow_joins(stream->flow);
+    int count = (int)stream->flow->sections->len;
+    for (int number = 0, first = -1; number < count; number++) {
+        const ct_flow_section *section = ct_flow_section_at(stream->flow, number);
         for (int span = section->from; span + 1 < section->to; span++)
-            connect(j, span, span + 1);
+            connect(j, md_span_at(stream, span)->to, md_span_at(stream, span + 1)->from);
         for (int next = 0; next < count && section->from < section->to; next++)
             if (follows[number * count + next])
-                connect(j, section->to - 1, ct_flow_section_at(flow, next)->from);
-    }
-    // The driver starts from one level, whichever section comes first.
-    for (int number = 0, first = -1; number < count; number++) {
-        if (!follows[count * count + number])
-            continue;
-        cut *start =
-            junction_of(j, cut_at(j, md_span_at(j->stream, ct_flow_section_at(flow, number)->from)->from));
-        start->junction = first = first < 0 ? start->junction : first;
+                connect(j, md_span_at(stream, section->to - 1)->to, section_start(stream, next));
+        // The driver starts from one level, whichever section comes first.
+        if (follows[count * count + number]) {
+            first = first < 0 ? number : first;
+            connect(j, section_start(stream, number), section_start(stream, first));
+        }
     }
 }
 
 static cut_kind kind_of(const cut *c) {
-    return c->place == c->block->from ? STARTS_BLOCK : c->place == c->block->to ? ENDS_BLOCK : WITHIN_BLOCK;
+    if (c->place == c->block->from)
+        return STARTS_BLOCK;
+    return c->place == c->block->to ? ENDS_BLOCK : WITHIN_BLOCK;
 }
 
-// The most levels that the sound moves in a sample near the cut.
+// A cut's slack is the most levels that the sound moves in a sample near it. A jump that small is not heard.
 static int slack_at(const joiner *j, const cut *c) {
     const int16_t *samples = j->stream->samples;
     int most = 0;
@@ -131,7 +139,8 @@ static int level_of_junction(const cut *junction) {
     return abs(end - start) <= junction->start_slack ? end : start;
 }
 
-// The bend is `before` levels at the passage's start and `after` at its end.
+// Encodes a few bytes again, to go from levels[0] to levels[1]. The sound is bent by `before` levels at their
+// start and by `after` at their end, along a smooth step.
 static bool land(const md_stream *stream, size_t from, size_t to, const int levels[2], int before,
                  int after) {
     int16_t samples[LANDING_SAMPLES];
@@ -144,7 +153,8 @@ static bool land(const md_stream *stream, size_t from, size_t to, const int leve
                            levels[1]);
 }
 
-// Returns false if the table cannot reach the level. The levels at the other cuts stay.
+// Lands the bytes on both sides of a cut on a new level, leaving the levels at the other cuts as they are.
+// Returns false if the table cannot reach it.
 static bool move_cut(const joiner *j, cut *c, int level, int bend) {
     bool landed = true;
     if (kind_of(c) != STARTS_BLOCK) {
@@ -176,7 +186,7 @@ static void warn_of_bend(const md_stream *stream, const cut *c, int bend, ct_dia
     ct_warn(diags, "join",
             "%s: the wave jumps by %d%% of its range at a join of this clip, and is bent over %.1f ms to "
             "meet; cut where the clips agree",
-            where, 100 * abs(bend) / CT_DAC_LEVELS, 1000 * LANDING_SAMPLES / stream->rate_hz);
+            where, 100 * abs(bend) / CT_PCM_LEVELS, 1000 * LANDING_SAMPLES / stream->rate_hz);
 }
 
 bool md_join(md_stream *stream, int start, ct_diags *diags) {
@@ -185,19 +195,21 @@ bool md_join(md_stream *stream, int start, ct_diags *diags) {
     find_levels(&j);
     connect_all(&j);
     weigh_junctions(&j);
-    const cut *pinned =
-                  start == MD_ANY_LEVEL ? NULL : junction_of(&j, cut_at(&j, md_span_at(stream, 0)->from)),
+    const cut *first = j.count ? junction_of(&j, cut_at(&j, md_span_at(stream, 0)->from)) : NULL,
               *worst = NULL;
     int worst_bend = NOTABLE_LEVELS;
     for (cut *c = j.cuts; c < j.cuts + j.count; c++) {
-        int level = junction_of(&j, c) == pinned ? start : level_of_junction(junction_of(&j, c));
+        bool is_pinned = start != MD_ANY_LEVEL && junction_of(&j, c) == first;
+        int level = is_pinned ? start : level_of_junction(junction_of(&j, c));
         int bend = abs(level - c->level) > slack_at(&j, c) ? level - c->level : 0;
         if (level != c->level && !move_cut(&j, c, level, bend))
             return md_fail(stream, c->frame, diags,
                            "these deltas cannot reach the level at which this clip joins another; give a "
                            "table that has 0, 1, -1, 16 and -16");
-        worst = abs(bend) > abs(worst_bend) ? c : worst;
-        worst_bend = worst == c ? bend : worst_bend;
+        if (abs(bend) > abs(worst_bend)) {
+            worst = c;
+            worst_bend = bend;
+        }
     }
     if (worst)
         warn_of_bend(stream, worst, worst_bend, diags);

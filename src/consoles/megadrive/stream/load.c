@@ -1,14 +1,13 @@
-// Fills the tapes with samples. They are resampled with room to spare, and then all brought to full scale.
+// Fills the tapes with samples. With 8 bits, every decibel of level counts, but resampling can raise a peak
+// by an amount that is not known beforehand. So the songs are resampled at half of full scale, and then all
+// amplified by one gain, which brings the loudest to full scale and keeps their balance.
 #include "consoles/megadrive/stream/stream.h"
 
 #include <math.h>
 #include <soxr.h>
 
-enum {
-    BLOCK_SAMPLES = 4096,
-    FULL_SCALE = 32768,
-    TOP_SAMPLE = (CT_DAC_LEVELS - 1 - CT_SILENT_LEVEL) * CT_LEVEL_STEP
-};
+enum { BLOCK_SAMPLES = 4096, FULL_SCALE = 32768 };
+enum { TOP_SAMPLE = (CT_PCM_LEVELS - 1 - CT_SILENT_LEVEL) * CT_LEVEL_STEP };
 // The resampler is given this many samples' worth of sound on each side of a reel, or up to twice as many.
 enum { MARGIN_SAMPLES = 256 };
 
@@ -18,14 +17,13 @@ static const double HEADROOM = 2;
 static const double BOOST = 1.4125; // 3 dB
 
 typedef struct {
-    soxr_t resampler; // NULL at a ratio of 1
-    int16_t *next, *end;
-    int64_t lead;    // frames before the file's start, which repeat its first
-    int64_t skipped; // samples of the margin, still to come
+    soxr_t resampler;            // NULL at a ratio of 1
+    int16_t *start, *next, *end; // of the reel's samples
+    int64_t lead;                // frames before the file's start, which repeat its first
+    int64_t skipped;             // samples of the margin, still to come
     float scale, last;
     int64_t clipped;
     ct_progress progress;
-    int16_t *start;
 } loader;
 
 static void store(loader *l, const float *samples, size_t count) {
@@ -51,6 +49,7 @@ static void resample(loader *l, const float *samples, size_t count) {
     }
 }
 
+// Feeds in so many frames of one value.
 static void hold(loader *l, float value, int64_t count) {
     float block[MARGIN_SAMPLES];
     for (int i = 0; i < MARGIN_SAMPLES; i++)
@@ -70,14 +69,17 @@ static void take_frames(void *context, const float *frames, int count) {
     ct_progress_report(l->progress, "resampling", (int)(l->next - l->start), (int)(l->end - l->start));
 }
 
-static void read_dpcm(const md_reel *reel, const ct_delta_table *table, int64_t from, int64_t to, loader *l) {
+static void read_dpcm(const md_reel *reel, const int8_t *deltas, int64_t from, int64_t to, loader *l) {
+    ct_delta_table table;
+    ct_delta_table_of_nibbles(&table, deltas);
     const uint8_t *bytes = g_bytes_get_data(reel->dpcm, NULL);
-    int level = ct_decode_deltas(table, CT_SILENT_LEVEL, bytes, from / 2, NULL);
+    int level = ct_decode_deltas(&table, CT_SILENT_LEVEL, bytes, from / 2, NULL);
     for (int64_t at = from / 2 * 2; at < to; at += BLOCK_SAMPLES) {
         uint8_t levels[BLOCK_SAMPLES];
         float frames[BLOCK_SAMPLES] = {0};
-        int count = (int)MIN(to - at, BLOCK_SAMPLES), early = at < from;
-        level = ct_decode_deltas(table, level, bytes + at / 2, (count + 1) / 2, levels);
+        int count = (int)MIN(to - at, BLOCK_SAMPLES),
+            early = at < from ? 1 : 0; // a start in the middle of a byte
+        level = ct_decode_deltas(&table, level, bytes + at / 2, (count + 1) / 2, levels);
         for (int i = 0; i < count; i++)
             frames[i] = (float)ct_sample_of_level(levels[i]) / FULL_SCALE;
         take_frames(l, frames + early, count - early);
@@ -101,18 +103,13 @@ static bool load_reel(const md_stream *stream, const md_reel *reel, const md_set
     int64_t start = choose_start(reel);
     double samples = 2.0 * (double)(reel->to - reel->from);
     int64_t end = MIN(reel->frames, llround(2 * reel->first_frame - (double)start + samples / reel->ratio));
-    loader l = {reel->ratio == 1 ? NULL : soxr_create(1, reel->ratio, 1, NULL, NULL, NULL, NULL),
-                stream->samples + 2 * reel->from,
-                stream->samples + 2 * reel->to,
-                MAX(-start, 0),
-                llround((reel->first_frame - (double)start) * reel->ratio),
-                (float)(gain * FULL_SCALE),
-                .progress = settings->progress,
-                .start = stream->samples + 2 * reel->from};
-    ct_delta_table table;
-    ct_delta_table_of_nibbles(&table, settings->deltas);
+    loader l = {.lead = MAX(-start, 0), .scale = (float)(gain * FULL_SCALE), .progress = settings->progress};
+    l.resampler = reel->ratio == 1 ? NULL : soxr_create(1, reel->ratio, 1, NULL, NULL, NULL, NULL);
+    l.start = l.next = stream->samples + 2 * reel->from;
+    l.end = stream->samples + 2 * reel->to;
+    l.skipped = llround((reel->first_frame - (double)start) * reel->ratio);
     if (reel->dpcm)
-        read_dpcm(reel, &table, MAX(start, 0), end, &l);
+        read_dpcm(reel, settings->deltas, MAX(start, 0), end, &l);
     bool fine =
         reel->dpcm || ct_read_looped(reel->file, MAX(start, 0), end, (ct_audio_sink){take_frames, &l}, diags);
     while (fine && l.next < l.end)
@@ -126,21 +123,17 @@ static bool load_reel(const md_stream *stream, const md_reel *reel, const md_set
     return fine;
 }
 
-static bool takes_gain(const md_stream *stream, const md_settings *settings) {
-    return !settings->verbatim && !stream->keeps_bytes;
-}
-
-static double first_gain(const GArray *streams, const md_settings *settings) {
+static double first_gain(const GArray *streams) {
     double peak = 1 / MOST_GAIN;
     for (guint i = 0; i < streams->len; i++) {
         const md_stream *stream = &g_array_index(streams, md_stream, i);
-        for (int reel = 0; reel < (int)stream->reels->len && takes_gain(stream, settings); reel++)
+        for (int reel = 0; reel < (int)stream->reels->len && stream->is_resampled; reel++)
             peak = fmax(peak, md_reel_at(stream, reel)->file->peak);
     }
     return 1 / (HEADROOM * peak);
 }
 
-// Straight up to a knee, and then a parabola that comes level at full scale.
+// The curve of --boost: straight up to a knee, and then a parabola that comes level at full scale.
 static double roll_off(double value) {
     double knee = 2 / BOOST - 1, over = fmax(fabs(value) - knee, 0);
     return copysign(BOOST * (fabs(value) - over * over / (2 * (1 - knee))), value);
@@ -158,21 +151,21 @@ static void amplify(const md_stream *stream, double gain, bool boosts) {
 
 bool md_load(GArray *streams, const md_settings *settings, double *gain, ct_diags *diags) {
     md_stream *all = (md_stream *)streams->data;
-    double first = first_gain(streams, settings);
+    double first = first_gain(streams);
     int peak = 0;
     for (guint i = 0; i < streams->len; i++) {
         md_stream *stream = &all[i];
         stream->samples = g_new0(int16_t, 2 * stream->tape_bytes);
         for (int reel = 0; reel < (int)stream->reels->len; reel++)
-            if (!load_reel(stream, md_reel_at(stream, reel), settings,
-                           takes_gain(stream, settings) ? first : 1, diags))
+            if (!load_reel(stream, md_reel_at(stream, reel), settings, stream->is_resampled ? first : 1,
+                           diags))
                 return false;
-        for (size_t at = 0, end = takes_gain(stream, settings) ? 2 * stream->tape_bytes : 0; at < end; at++)
+        for (size_t at = 0; stream->is_resampled && at < 2 * stream->tape_bytes; at++)
             peak = MAX(peak, abs(stream->samples[at]));
     }
     double second = peak ? fmin((double)TOP_SAMPLE / peak, MOST_GAIN / first) : 1 / first;
     for (guint i = 0; i < streams->len; i++)
-        if (takes_gain(&all[i], settings))
+        if (all[i].is_resampled)
             amplify(&all[i], second, settings->boost);
     *gain = first * second * (settings->boost ? BOOST : 1);
     return true;

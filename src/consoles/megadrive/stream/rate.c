@@ -1,5 +1,7 @@
-// The rates that the driver can play.
-#include "consoles/megadrive/stream/encode.h"
+// Chooses a song's sample rate. The DAC only takes a new sample at the steps of its own clock, its *grid*, so
+// the rates that sound cleanest are a whole number of those steps. A rate that is asked for near one of them
+// becomes exactly that.
+#include "consoles/megadrive/stream/stream.h"
 
 #include "consoles/megadrive/run/machine.h"
 
@@ -10,11 +12,7 @@ enum { USUAL_RATE_HZ = 26634, SONAR_TOP_RATE_HZ = 21700, FEWEST_GRID_STEPS = 2, 
 // A rate this close to one of the DAC's grid is taken to mean it.
 static const double GRID_TOLERANCE = 0.0005;
 
-int md_file_rate_hz(const ct_clip *clip, const md_settings *settings) {
-    return !clip->read && settings->rate_hz ? settings->rate_hz : clip->rate_hz;
-}
-
-// A rate times its round.
+// A rate times its round, which is the same for every rate.
 static double round_rate(ct_region region) {
     return (double)ct_md_clock_hz(region) / CT_MD_Z80_CLOCKS * MD_ROUND_SCALE;
 }
@@ -63,12 +61,11 @@ bool md_choose_rate(md_stream *stream, const ct_soundtrack *soundtrack, const md
     int rate_hz = survey_files(stream, soundtrack, settings, diags);
     if (!rate_hz)
         return false;
-    bool is_resampled = !settings->verbatim && !stream->keeps_bytes;
-    if (is_resampled)
-        rate_hz = settings->rate_hz         ? settings->rate_hz
-                  : md_makes_dpcm(settings) ? CT_USUAL_DPCM_RATE_HZ
-                                            : USUAL_RATE_HZ;
-    stream->round = round_for(rate_hz, settings->region, is_resampled);
+    stream->is_resampled = !settings->verbatim && !stream->keeps_bytes;
+    int usual_hz = md_makes_dpcm(settings) ? CT_USUAL_DPCM_RATE_HZ : USUAL_RATE_HZ;
+    if (stream->is_resampled)
+        rate_hz = settings->rate_hz ? settings->rate_hz : usual_hz;
+    stream->round = round_for(rate_hz, settings->region, stream->is_resampled);
     stream->rate_hz = md_makes_dpcm(settings) ? rate_hz : round_rate(settings->region) / stream->round;
     if (md_makes_dpcm(settings) && !settings->has_deltas && rate_hz > SONAR_TOP_RATE_HZ)
         ct_warn(diags, "rate", "this is for %d Hz, and SONAR plays up to %d; lower --rate%s", rate_hz,

@@ -1,5 +1,9 @@
+// Stores beats that repeat only once, for --bpm. In music that was made on a computer a bar often comes again
+// almost sample for sample, and the encoder adds some noise anyway, which hides a small difference.
+//
 // A beat is replaced by the closest of the stored beats before it, if they differ by less than a limit. The
-// limit is the highest at which all those differences together stay within the loss that is allowed.
+// limit is found by bisection: it is the highest at which all those differences together stay within the loss
+// that is allowed. The spans are then split, to jump to the stored beats and back.
 #include "consoles/megadrive/stream/stream.h"
 
 #include <math.h>
@@ -7,7 +11,8 @@
 
 enum { GLANCE_SAMPLES = 32, SEARCH_STEPS = 9, MOST_EDGE_LEVELS = 8 };
 
-// A repeat is at least 20 dB below its beat, or below the encoder's own noise.
+// The difference between a beat and its repeat is at least 20 dB below the beat, or below the encoder's
+// noise.
 static const double LEAST_LIKENESS = 100;
 // Going on from the last repeat spares a join, so another must be this much closer.
 static const double WORTH_A_JOIN = 0.8;
@@ -15,10 +20,10 @@ static const double WORTH_A_JOIN = 0.8;
 typedef struct {
     size_t from, bytes;
     double most_error;
-    int stored_as; // a beat
+    int stored_as; // the beat that is played in its place, or its own number
 } beat;
 
-// Gives up at `limit`. In levels, squared.
+// The sum of the squared differences, in levels. It gives up once that reaches `limit`.
 static double difference(const int16_t *a, const int16_t *b, size_t count, double limit) {
     int64_t sum = 0;
     for (size_t at = 0; at < count && (double)sum < limit * CT_LEVEL_STEP * CT_LEVEL_STEP;)
@@ -42,29 +47,30 @@ static GArray *list_beats(const md_stream *stream, double noise) {
     return beats;
 }
 
-// A join would otherwise have to be bent far.
+// If the first or the last samples differ much, the wave would have to be bent far to join them.
 static bool edges_agree(const int16_t *a, const int16_t *b, size_t count) {
     return MAX(abs(a[0] - b[0]), abs(a[count - 1] - b[count - 1])) <= MOST_EDGE_LEVELS * CT_LEVEL_STEP;
 }
 
-// Returns the error, which is 0 if the beat is stored itself.
+// Sets a beat's `stored_as`, trying first the one after the last beat's. Returns the error, which is 0 if the
+// beat is stored itself.
 static double find_twin(const md_stream *stream, beat *beats, int number, double limit) {
     beat *own = &beats[number];
     int next = number ? beats[number - 1].stored_as + 1 : 0;
-    double error = 0, to_beat = fmin(limit, own->most_error) + DBL_EPSILON;
+    double error = 0, least = fmin(limit, own->most_error) + DBL_EPSILON;
     own->stored_as = number;
-    for (int turn = 0; turn < number && to_beat > 0; turn++) {
+    for (int turn = 0; turn < number && least > 0; turn++) {
         int other = (next + turn) % number;
         const int16_t *first = stream->samples + 2 * own->from,
                       *second = stream->samples + 2 * beats[other].from;
         if (beats[other].stored_as != other || beats[other].bytes != own->bytes ||
             !edges_agree(first, second, 2 * own->bytes))
             continue;
-        double apart = difference(first, second, 2 * own->bytes, to_beat);
-        if (apart < to_beat) {
+        double apart = difference(first, second, 2 * own->bytes, least);
+        if (apart < least) {
             own->stored_as = other;
             error = apart;
-            to_beat = other == next ? WORTH_A_JOIN * apart : apart;
+            least = other == next ? WORTH_A_JOIN * apart : apart;
         }
     }
     return error;
@@ -77,18 +83,20 @@ static double match_beats(const md_stream *stream, GArray *beats, double limit) 
     return error;
 }
 
+// Lengthens the last span from `first` on, if the piece follows it on the tape.
 static void append_piece(GArray *spans, guint first, md_span piece) {
     md_span *last = spans->len > first ? &g_array_index(spans, md_span, spans->len - 1) : NULL;
     if (last && last->to == piece.from)
         last->to = piece.to;
-    else
-        g_array_append_vals(spans, &piece, piece.from < piece.to);
+    else if (piece.from < piece.to)
+        g_array_append_val(spans, piece);
 }
 
 static bool can_stand_alone(size_t bytes) {
     return !bytes || bytes >= MD_SHORTEST_SPAN;
 }
 
+// Appends a span, in pieces that jump to the stored twin of each beat that lies within it.
 static void split_span(const md_stream *stream, md_span span, const GArray *list) {
     GArray *spans = stream->spans;
     const beat *beats = (const beat *)list->data;
@@ -117,7 +125,10 @@ void md_share_repeats(md_stream *stream, double noise, double loss_db) {
     double low = allowed / MAX(beats->len, 1), high = allowed;
     for (int step = 0; step < SEARCH_STEPS; step++) {
         double middle = sqrt(low * high);
-        *(match_beats(stream, beats, middle) <= allowed ? &low : &high) = middle;
+        if (match_beats(stream, beats, middle) <= allowed)
+            low = middle;
+        else
+            high = middle;
     }
     match_beats(stream, beats, low);
 

@@ -1,16 +1,12 @@
+// Takes the songs from their recordings to streams of bytes: cuts them, loads the samples, trains a table,
+// encodes the blocks and joins the spans. With --bpm a song is encoded twice, since the first time tells how
+// much noise a repeat may hide under.
 #include "consoles/megadrive/stream/stream.h"
 
 #include <stdlib.h>
 
 static void clear_reel(void *reel) {
     g_clear_pointer(&((md_reel *)reel)->dpcm, g_bytes_unref);
-}
-
-void md_stream_init(md_stream *stream, const ct_song *song) {
-    *stream = (md_stream){song, .reels = g_array_new(false, true, sizeof(md_reel)),
-                          .spans = g_array_new(false, true, sizeof(md_span)),
-                          .blocks = g_array_new(false, true, sizeof(md_block)), .flow = ct_flow_new()};
-    g_array_set_clear_func(stream->reels, clear_reel);
 }
 
 void md_stream_clear(void *stream) {
@@ -35,7 +31,8 @@ size_t md_stored_bytes(const md_stream *stream) {
     return bytes;
 }
 
-void md_list_blocks(md_stream *stream) {
+// Makes the blocks from the spans.
+static void list_blocks(md_stream *stream) {
     g_autoptr(GArray) spans = g_array_copy(stream->spans);
     g_array_sort(spans, by_start);
     g_array_set_size(stream->blocks, 0);
@@ -50,9 +47,10 @@ void md_list_blocks(md_stream *stream) {
     }
 }
 
-static int compare_with_block(const void *place, const void *block) {
-    return (*(const size_t *)place > ((const md_block *)block)->to) -
-           (*(const size_t *)place < ((const md_block *)block)->from);
+static int compare_with_block(const void *key, const void *item) {
+    size_t place = *(const size_t *)key;
+    const md_block *block = item;
+    return (place > block->to) - (place < block->from);
 }
 
 const md_block *md_block_of(const md_stream *stream, size_t place) {
@@ -67,4 +65,160 @@ bool md_fail(const md_stream *stream, int frame, ct_diags *diags, const char *fo
     va_end(args);
     ct_diags_set_file(diags, stream->song->file);
     return ct_error(diags, "%s: %s", where, text);
+}
+
+// ---- Encoding ----
+
+// Repeats can only be found in samples that are all in memory.
+enum { MOST_BYTES_BEFORE_REPEATS = 96 << 20 };
+
+// Only samples that are resampled take less room at a lower rate.
+static const char *way_to_fewer_samples(const GArray *streams, const md_settings *settings) {
+    for (guint i = 0; i < streams->len; i++)
+        if (!g_array_index(streams, md_stream, i).keeps_bytes)
+            return settings->verbatim ? "drop --verbatim and lower --rate, " : "lower --rate, ";
+    return "";
+}
+
+static bool check_room(const GArray *streams, size_t bytes, size_t most_bytes, const md_settings *settings,
+                       ct_diags *diags) {
+    bool can_seek_repeats = !settings->bpm && bytes <= MOST_BYTES_BEFORE_REPEATS;
+    return bytes <= most_bytes ||
+           ct_error(diags, "the songs take %.1f MB, and %s %.1f; %s%sshorten them or leave some out",
+                    (double)bytes / (1 << 20),
+                    most_bytes == MOST_BYTES_BEFORE_REPEATS ? "repeats can be sought in"
+                                                            : "a cartridge of 32 MB has room for",
+                    (double)most_bytes / (1 << 20), way_to_fewer_samples(streams, settings),
+                    can_seek_repeats ? "try --bpm, " : "");
+}
+
+static GArray *list_passages(const md_stream *stream) {
+    GArray *passages = g_array_new(false, false, sizeof(ct_passage));
+    for (int i = 0; i < (int)stream->blocks->len; i++) {
+        const md_block *block = md_block_at(stream, i);
+        ct_passage passage = {stream->samples + 2 * block->from, stream->bytes + block->from,
+                              block->to - block->from, block->level};
+        g_array_append_val(passages, passage);
+    }
+    return passages;
+}
+
+static void choose_table(md_stream *stream, const md_settings *settings) {
+    g_autoptr(GArray) passages = list_passages(stream);
+    const ct_passage *first = (const ct_passage *)passages->data;
+    if (stream->keeps_bytes || settings->has_deltas || md_makes_dpcm(settings))
+        ct_delta_table_of_nibbles(&stream->table, settings->deltas);
+    else
+        ct_train_deltas(&stream->table, first, (int)passages->len, ct_fastest_step(), settings->progress);
+}
+
+// A .dpcm's own bytes are kept as far as they go. What is left of the passage pads the last chunk.
+static void copy_bytes(const md_stream *stream, const md_reel *reel, md_block *block, ct_passage *passage) {
+    size_t size = 0;
+    const uint8_t *bytes = g_bytes_get_data(reel->dpcm, &size);
+    int64_t first = (int64_t)reel->first_frame / 2 + (int64_t)(block->from - reel->from);
+    if (first < 0 || first > (int64_t)size)
+        return;
+    size_t count = MIN(passage->count, size - first);
+    memcpy(passage->bytes, bytes + first, count);
+    block->level = ct_decode_deltas(&stream->table, CT_SILENT_LEVEL, bytes, first, NULL);
+    *passage = (ct_passage){passage->samples + 2 * count, passage->bytes + count, passage->count - count,
+                            ct_decode_deltas(&stream->table, block->level, passage->bytes, count, NULL)};
+}
+
+// A block starts from the sample before it, or from its own first if that starts its reel. A .dpcm starts
+// from silence.
+static int first_level(const md_stream *stream, const md_reel *reel, const md_block *block,
+                       const md_settings *settings) {
+    if (md_makes_dpcm(settings) && block->from == md_span_at(stream, 0)->from)
+        return CT_SILENT_LEVEL;
+    return ct_level_of_sample(
+        stream->samples[block->from > reel->from ? 2 * block->from - 1 : 2 * block->from]);
+}
+
+static void encode_blocks(md_stream *stream, const md_settings *settings) {
+    g_autoptr(GArray) passages = list_passages(stream);
+    const md_reel *reel = (const md_reel *)stream->reels->data;
+    for (int i = 0; i < (int)passages->len; i++) {
+        md_block *block = md_block_at(stream, i);
+        ct_passage *passage = &g_array_index(passages, ct_passage, i);
+        while (reel->to < block->to)
+            reel++;
+        passage->level = block->level = first_level(stream, reel, block, settings);
+        if (stream->keeps_bytes)
+            copy_bytes(stream, reel, block, passage);
+    }
+    g_auto(ct_trellis) trellis;
+    ct_trellis_init(&trellis, &stream->table, ct_fastest_step());
+    ct_trellis_encode(&trellis, (const ct_passage *)passages->data, (int)passages->len, settings->progress);
+}
+
+// The encoder's mean noise for each byte.
+static double measure_noise(const md_stream *stream) {
+    ct_fidelity fidelity = {0};
+    for (int i = 0; i < (int)stream->blocks->len; i++) {
+        const md_block *block = md_block_at(stream, i);
+        ct_measure_deltas(&fidelity, &stream->table, block->level, stream->bytes + block->from,
+                          stream->samples + 2 * block->from, block->to - block->from);
+    }
+    return fidelity.noise / (double)MAX(stream->whole_bytes, 1);
+}
+
+static void encode_song(md_stream *stream, const md_settings *settings) {
+    stream->bytes = g_malloc0(stream->tape_bytes);
+    choose_table(stream, settings);
+    encode_blocks(stream, settings);
+    if (!settings->bpm)
+        return;
+    md_share_repeats(stream, measure_noise(stream), settings->repeat_loss_db);
+    list_blocks(stream);
+    encode_blocks(stream, settings);
+}
+
+bool md_encode(GArray *streams, const ct_soundtrack *soundtrack, const md_settings *settings,
+               size_t most_bytes, double *gain, ct_diags *diags) {
+    g_autofree char *where = g_strdup(diags->where);
+    size_t whole = 0, stored = 0;
+    for (guint i = 0; i < soundtrack->songs->len; i++) {
+        md_stream *stream = &g_array_index(g_array_set_size(streams, i + 1), md_stream, i);
+        *stream = (md_stream){ct_soundtrack_song(soundtrack, (int)i), .flow = ct_flow_new(),
+                              .reels = g_array_new(false, true, sizeof(md_reel)),
+                              .spans = g_array_new(false, true, sizeof(md_span)),
+                              .blocks = g_array_new(false, true, sizeof(md_block))};
+        g_array_set_clear_func(stream->reels, clear_reel);
+        if (!md_choose_rate(stream, soundtrack, settings, diags) ||
+            !md_cut(stream, soundtrack, settings, diags))
+            return false;
+        list_blocks(stream);
+        stream->whole_bytes = md_stored_bytes(stream);
+        whole += stream->whole_bytes;
+    }
+    ct_diags_set_file(diags, where);
+    if (!check_room(streams, whole, settings->bpm ? MOST_BYTES_BEFORE_REPEATS : most_bytes, settings,
+                    diags) ||
+        !md_load(streams, settings, gain, diags))
+        return false;
+    for (guint i = 0; i < streams->len; i++) {
+        md_stream *stream = &g_array_index(streams, md_stream, i);
+        encode_song(stream, settings);
+        stored += md_stored_bytes(stream);
+        if (!md_join(stream, md_makes_dpcm(settings) ? CT_SILENT_LEVEL : MD_ANY_LEVEL, diags))
+            return false;
+    }
+    ct_diags_set_file(diags, where);
+    return check_room(streams, stored, most_bytes, settings, diags);
+}
+
+GBytes *md_write_dpcm(const md_stream *stream, const md_settings *settings, ct_fidelity *fidelity) {
+    GByteArray *file = g_byte_array_new();
+    for (int i = 0, level = CT_SILENT_LEVEL; i < (int)stream->spans->len; i++) {
+        const md_span *span = md_span_at(stream, i);
+        size_t count = span->to - span->from - span->padding / 2;
+        g_byte_array_append(file, stream->bytes + span->from, count);
+        level = ct_measure_deltas(fidelity, &stream->table, level, file->data + file->len - count,
+                                  stream->samples + 2 * span->original, count);
+    }
+    if (!settings->has_deltas)
+        g_byte_array_append(file, &(uint8_t){0}, 1); // SONAR's end mark
+    return g_byte_array_free_to_bytes(file);
 }

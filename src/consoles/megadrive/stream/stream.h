@@ -1,14 +1,23 @@
-// A song as the Mega Drive streams it. The stretches of files that it plays are laid end to end on a *tape*,
-// which has the samples and, for each two, a byte. Places on the tape count bytes.
+// A song as the Mega Drive streams it, and the steps from its clips to its bytes.
+//
+// The stretches of files that a song plays are its *reels*. They are laid end to end on one *tape*, which has
+// the samples and, for each two of them, a byte. Places on the tape count bytes. What the driver plays is a
+// list of *spans* of the tape, in the order of the song's flow, and spans may overlap. What the ROM stores is
+// the *blocks*: the stretches of tape that any span plays.
+//
+//   tape     |---------- reel: a.wav ----------|  |- reel: b.wav -|
+//   spans    |- intro -|- beat -|        |-end-|  |---- loop -----|
+//   blocks   |------------------|        |-----|  |---------------|
 #pragma once
 
+#include "build/target.h"
 #include "chips/dac/dac.h"
 #include "codec/trellis.h"
 #include "consoles/megadrive/settings.h"
 
 // The Z80 reads a chunk at a time, and the 68000 must have time to name what follows a span.
 enum { MD_CHUNK_BYTES = 8, MD_SHORTEST_SPAN = 1024 };
-// A round is 8 samples, in 1/64 of a Z80 cycle.
+// A *round* is the time that the driver takes for 8 samples, in 1/64 of a Z80 cycle. It sets a song's rate.
 enum { MD_ROUND_SCALE = 8 * 64, MD_SHORTEST_ROUND = 1020 * 64, MD_LONGEST_ROUND = 3584 * 64 };
 
 enum { MD_ANY_LEVEL = -1, MD_NORMAL_SPEED = 256 };
@@ -16,8 +25,8 @@ enum { MD_ANY_LEVEL = -1, MD_NORMAL_SPEED = 256 };
 // One unbroken stretch of a file.
 typedef struct {
     const ct_clip *file;
-    GBytes *dpcm; // the file's bytes without an end mark, or NULL
-    int64_t frames;
+    GBytes *dpcm;       // the file's bytes without an end mark, or NULL
+    int64_t frames;     // of the whole file, at its own rate
     double first_frame; // that the reel's first sample stands for
     double ratio;       // samples to a frame
     size_t from, to;
@@ -27,7 +36,7 @@ typedef struct {
 // What plays without a jump.
 typedef struct {
     size_t from, to;
-    size_t original; // where it is in the song, which `from` is too unless it is a repeat
+    size_t original; // the place of the sound that it stands for, which is `from` unless it is a repeat
     int level;       // before it
     int padding;     // samples that fill its last chunk, if it only ever ends the song
     int frame;       // of the timeline
@@ -44,7 +53,8 @@ typedef struct {
     const ct_song *song;
     int round;
     double rate_hz;
-    bool keeps_bytes; // it is all .dpcm
+    bool keeps_bytes;  // it is all .dpcm, which is not encoded again
+    bool is_resampled; // and brought to full scale; else the samples are taken as they are
     GArray *reels, *spans, *blocks;
     ct_flow *flow; // its sections are ranges of spans
     size_t tape_bytes;
@@ -66,19 +76,34 @@ static inline md_reel *md_reel_at(const md_stream *stream, int reel) {
     return &g_array_index(stream->reels, md_reel, reel);
 }
 
-// stream.c
-void md_stream_init(md_stream *stream, const ct_song *song);
+// The rate of a clip's file. A .dpcm does not say, so it has whatever rate is given.
+static inline int md_file_rate_hz(const ct_clip *clip, const md_settings *settings) {
+    return !clip->read && settings->rate_hz ? settings->rate_hz : clip->rate_hz;
+}
+
+// ---- stream.c ----
+
+// Takes every song through the steps below. `streams` gains an md_stream for each, and `most_bytes` is the
+// room for them all.
+bool md_encode(GArray *streams, const ct_soundtrack *soundtrack, const md_settings *settings,
+               size_t most_bytes, double *gain, ct_diags *diags);
+// The one song as a .dpcm. Sets `*fidelity` by decoding the file.
+GBytes *md_write_dpcm(const md_stream *stream, const md_settings *settings, ct_fidelity *fidelity);
 void md_stream_clear(void *stream);
-// Makes the blocks from the spans.
-void md_list_blocks(md_stream *stream);
 size_t md_stored_bytes(const md_stream *stream);
 const md_block *md_block_of(const md_stream *stream, size_t place);
 // Reports on the song, and returns false.
 bool md_fail(const md_stream *stream, int frame, ct_diags *diags, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
-// The steps, in their order. Those that return false have reported an error.
-// cut.c: the rate, the flow, the reels and the spans. Reads no sound but that of a .dpcm.
+// ---- The steps, in their order. Those that return false have reported an error. ----
+
+// fit.c, for ct_target.
+bool md_fit(ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags *diags);
+// rate.c: sets the stream's rate and round, and whether it is resampled or keeps its bytes.
+bool md_choose_rate(md_stream *stream, const ct_soundtrack *soundtrack, const md_settings *settings,
+                    ct_diags *diags);
+// cut.c: the flow, the reels and the spans. Reads no sound but that of a .dpcm.
 bool md_cut(md_stream *stream, const ct_soundtrack *soundtrack, const md_settings *settings, ct_diags *diags);
 // load.c: the samples of all the songs, which share one gain.
 bool md_load(GArray *streams, const md_settings *settings, double *gain, ct_diags *diags);
