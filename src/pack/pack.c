@@ -6,8 +6,6 @@
 // and common pairs of tokens are joined.
 #include "pack/pack.h"
 
-#include "pack/pairs.h"
-
 enum { QUICK_DEPTH = 2, USUAL_NEAR_NOTES = 16, LEAST_TOKENS = 3, STAGES = 6 };
 
 // A stream's first style is the quick one. Intervals come last, as only a pitched lane can have them.

@@ -286,7 +286,7 @@ ct_pass ct_find_near_loop(const ct_song *song, int period) {
 
 // ---- Guessing ----
 //
-// When no pass agrees with the next, some notes are picked as probes, and each lag is scored by how many of
+// When no pass agrees with the next, some notes are picked as probes, and each lag is judged by how many of
 // them come again after it. The shortest lag that is nearly as good as the best is the loop.
 
 enum { PROBES = 512, LONGEST_GUESS_FRAMES = 36000, CLOSE_PERCENT = 96, LEAST_PERCENT = 50 };
@@ -299,9 +299,8 @@ static bool comes_again(lane l, int frame, int lag) {
 }
 
 // Looks for a note in `frames` from `from` on, trying the voices in turn from `first_voice`. If there is one,
-// adds 1 to the score of each lag up to `longest` after which it comes again, and returns true.
-static bool score_probe(const ct_song *song, int from, int frames, int first_voice, int *scores,
-                        int longest) {
+// adds 1 to the hits of each lag up to `longest` after which it comes again, and returns true.
+static bool try_probe(const ct_song *song, int from, int frames, int first_voice, int *hits, int longest) {
     int voices = song->timeline.voices;
     for (int cell = 0; cell < frames * voices; cell++) {
         lane l = lane_of(song, (first_voice + cell) % voices);
@@ -309,7 +308,7 @@ static bool score_probe(const ct_song *song, int from, int frames, int first_voi
         if (continues_note(l, frame))
             continue;
         for (int lag = 2 * SHORTEST_PASS_FRAMES; lag <= longest; lag++)
-            scores[lag] += comes_again(l, frame, lag);
+            hits[lag] += comes_again(l, frame, lag);
         return true;
     }
     return false;
@@ -335,15 +334,15 @@ static int end_of_intro(const ct_song *song, int lag, double share) {
 ct_pass ct_guess_loop(const ct_song *song) {
     int longest = MIN(ct_timeline_frames(&song->timeline) / 3, LONGEST_GUESS_FRAMES);
     int from = longest / 4, step = MAX((2 * longest - from) / PROBES, 1), probes = 0, most = 0;
-    g_autofree int *scores = g_new0(int, longest + 1);
+    g_autofree int *hits = g_new0(int, longest + 1);
     for (int i = 0; i < PROBES; i++)
-        probes += score_probe(song, from + i * step, step, i, scores, longest);
+        probes += try_probe(song, from + i * step, step, i, hits, longest);
     for (int lag = 0; lag <= longest; lag++)
-        most = MAX(most, scores[lag]);
+        most = MAX(most, hits[lag]);
     if (!most || 100 * most < LEAST_PERCENT * probes)
         return (ct_pass){0};
     int lag = 0;
-    while (100 * scores[lag] < CLOSE_PERCENT * most)
+    while (100 * hits[lag] < CLOSE_PERCENT * most)
         lag++;
-    return choose_pass(song, end_of_intro(song, lag, (double)scores[lag] / probes), lag, lag + 0.5);
+    return choose_pass(song, end_of_intro(song, lag, (double)hits[lag] / probes), lag, lag + 0.5);
 }

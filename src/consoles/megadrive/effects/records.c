@@ -70,7 +70,7 @@ static void put_noise(GByteArray *out, const ct_cell *noise, bool keeps_clock, i
     int restarts = noise->flags & CT_RESTART ? RESTARTS : 0, period = keeps_clock ? 0 : MAX(noise->pitch, 1);
     ct_put_number(out, restarts | noise->unit << 4 | (CT_PSG_LOUDEST - noise->level), 1);
     if (ct_psg_follows(noise))
-        ct_put_number(out, (period << 4 & 0xF0) | period >> 4 << 8 * (clock_bytes - 1), clock_bytes);
+        ct_put_number(out, (period << 4 & 0xF0) | period >> 4 << (clock_bytes == 2 ? 8 : 0), clock_bytes);
 }
 
 // A silent tone's channel may have clocked the noise meanwhile, so its period is sent again.
