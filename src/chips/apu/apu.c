@@ -56,6 +56,7 @@ static const ct_chip_voice VOICES[CT_APU_VOICES] = {
 static const ct_hint_rules HINTS = {.min_period = CT_APU_MIN_PULSE_PERIOD,
                                     .max_period = CT_APU_MAX_PERIOD,
                                     .extra_clocks = 1,
+                                    .noise_voices = 1 << CT_NOISE,
                                     .trilling_voice = CT_TRIANGLE};
 
 const ct_chip ct_apu_chip = {

@@ -157,6 +157,7 @@ static const ct_chip_voice VOICES[CT_PSG_VOICES] = {{"tone 0", .level_bits = 4},
 
 static const ct_hint_rules HINTS = {.min_period = 2,
                                     .max_period = CT_PSG_MAX_PERIOD,
+                                    .noise_voices = 1 << CT_PSG_NOISE,
                                     .trilling_voice = CT_PSG_NOISE,
                                     .noise_has_period = true,
                                     .may_be_detuned = true};

@@ -87,7 +87,7 @@ static bool loop_varied_passes(const conversion *c, ct_song *song, const int *st
     ct_pass second = {starts[1], starts[2] - starts[1]};
     int longest = CT_MAX_SONG_SECONDS * song->rate_hz;
     int frames = MIN(starts[0] + VARIED_PASSES * second.frames, longest);
-    if (frames <= starts[CT_LOOP_PASSES] || ct_passes_are_near(timeline, second, starts[3] - starts[2]))
+    if (frames <= starts[CT_LOOP_PASSES] || ct_passes_are_near(song, second, starts[3] - starts[2]))
         return false;
     record_song(c, song, frames);
     int searched = (frames - starts[0]) / 3, period = ct_find_period(timeline, searched);
@@ -105,7 +105,7 @@ static bool loop_varied_passes(const conversion *c, ct_song *song, const int *st
 static void close_loop(const conversion *c, ct_song *song, const track_shape *shape) {
     const int *starts = shape->pass_starts;
     ct_diags *diags = c->input->diags;
-    if (ct_close_loop(&song->timeline, starts) || loop_varied_passes(c, song, starts))
+    if (ct_close_loop(song, starts) || loop_varied_passes(c, song, starts))
         return;
     ct_loop_fit fit = ct_repeat_first_pass(&song->timeline, starts);
     g_autofree char *where = ct_song_describe_frame(song, fit.frame);

@@ -48,10 +48,11 @@ static int seconds_to_search(int milliseconds, const ct_import_options *options)
     return CLAMP(milliseconds / 1000 * SEARCHED_LENGTHS, 2 * FIRST_SEARCH_SECONDS, CT_MAX_SONG_SECONDS);
 }
 
-static void search_sound(const ct_timeline *timeline, const ct_import_options *options, outcome *found) {
+static void search_sound(const ct_song *song, const ct_import_options *options, outcome *found) {
+    const ct_timeline *timeline = &song->timeline;
     found->period = ct_find_period(timeline, (ct_timeline_frames(timeline) * 3 + 3) / 4);
     if (!found->period && !options->wanted_seconds)
-        found->near = ct_find_near_loop(timeline, 0);
+        found->near = ct_find_near_loop(song, 0);
 }
 
 static bool record(ct_nsf_machine *m, int milliseconds, const ct_import_options *options, outcome *found) {
@@ -77,7 +78,7 @@ static bool record(ct_nsf_machine *m, int milliseconds, const ct_import_options 
             found->period = 1;
         if (!found->period && (frames >= search_at || is_last)) {
             search_at *= 2;
-            search_sound(&song->timeline, options, found);
+            search_sound(song, options, found);
         }
     }
     return found->period >= 0;
@@ -123,7 +124,7 @@ static bool finish_with_warning(ct_capture *capture, ct_pass pass, bool may_loop
 static bool finish_by_guessing(ct_capture *capture, int milliseconds, bool may_loop) {
     const ct_song *song = capture->song;
     int frames = ct_timeline_frames(&song->timeline);
-    ct_pass pass = ct_guess_loop(&song->timeline);
+    ct_pass pass = ct_guess_loop(song);
     if (pass.frames)
         return finish_with_warning(capture, pass, may_loop, "its passes differ");
     if (milliseconds <= 0) {
@@ -149,7 +150,7 @@ static bool play_track(ct_nsf_machine *m, int track, const ct_import_options *op
     if (options->wanted_seconds)
         return ct_capture_finish(capture, found.period, may_loop);
     if (found.period) {
-        ct_pass pass = ct_find_near_loop(timeline, found.period);
+        ct_pass pass = ct_find_near_loop(capture->song, found.period);
         if (!pass.frames && options->plays_once && found.period > 1)
             pass = (ct_pass){ct_earliest_loop_start(timeline, found.period), found.period};
         return pass.frames ? finish_with_pass(capture, pass, may_loop)
