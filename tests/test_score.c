@@ -1,6 +1,8 @@
 // What a .tune's rows mean, and what is said of its mistakes.
 #include "console.h"
 
+#include "formats/tune/read/chip_reader.h"
+
 #define SCORE(text) "tune 1\n" text
 #define ROWS(voice, rows) SCORE("song s\nspeed 1\nrows | " voice "\n" rows)
 
@@ -111,6 +113,14 @@ static void a_project_names_tracks_and_cuts_stretches(void **state) {
     for (int frame = 0; frame < (int)G_N_ELEMENTS(notes); frame++)
         assert_int_equal(ct_timeline_cell(&cut->timeline, frame, CT_PULSE1)->pitch,
                          ct_apu_of(cut)->scale[notes[frame]]);
+}
+
+static void each_chip_lists_the_targets_that_play_it(void **state) {
+    (void)state;
+    for (const ct_target *const *target = CT_TARGETS; *target; target++)
+        for (const ct_chip *const *chip = CT_CHIPS; *chip; chip++)
+            assert_int_equal(ct_find_word((*target)->name, (*chip)->score_reader->consoles) >= 0,
+                             ct_target_has_chip(*target, *chip));
 }
 
 static void a_mistake_gets_its_place_and_a_way_out(void **state) {
@@ -224,6 +234,7 @@ int main(void) {
         cmocka_unit_test(a_note_sets_the_hardware_once),
         cmocka_unit_test(the_flow_repeats_transposes_and_holds_notes),
         cmocka_unit_test(a_project_names_tracks_and_cuts_stretches),
+        cmocka_unit_test(each_chip_lists_the_targets_that_play_it),
         cmocka_unit_test(a_mistake_gets_its_place_and_a_way_out),
         cmocka_unit_test(a_score_as_people_save_it_sounds_the_same),
         cmocka_unit_test(a_damaged_score_is_refused_or_built),

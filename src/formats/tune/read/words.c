@@ -1,19 +1,19 @@
+// The lexer. A word is text in quotes, one of | { and }, or a run of other characters up to a space.
 #include "formats/tune/read/words.h"
 
-#include "base/diag.h"
-
-// Of a long line, only this much around the mistake is shown.
+// Of a long line, a message shows only this much on each side of the mistake.
 enum { SHOWN_BYTES = 80 };
 enum { MAX_LINES = 1 << 20, MAX_WORDS = 1 << 23, MAX_WORD_BYTES = 1 << 16 };
 
 static const char NO_BREAK_SPACE[] = "\xC2\xA0", BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
 
-static bool goes_on_with(const tn_reader *in, const char *text) {
-    size_t length = strlen(text);
-    return length <= (size_t)(in->size - in->at.offset) &&
-           memcmp(in->text + in->at.offset, text, length) == 0;
+// The length of `wanted` if the file has it at this offset, and else 0.
+static int match(const tn_reader *in, int offset, const char *wanted) {
+    int length = (int)strlen(wanted);
+    return length <= in->size - offset && memcmp(in->text + offset, wanted, length) == 0 ? length : 0;
 }
 
+// Outside the text there are only line ends.
 static int char_at(const tn_reader *in, int offset) {
     return offset >= 0 && offset < in->size ? (unsigned char)in->text[offset] : '\n';
 }
@@ -22,32 +22,37 @@ static bool ends_line(int c) {
     return c == '\n' || c == '\r';
 }
 
-// A comma is a space if one follows it.
+static bool is_punctuation(int c) {
+    return c == '|' || c == '{' || c == '}';
+}
+
+// The length of the space that comes next, or 0. A comma counts as a space if one follows it.
 static int space_bytes(const tn_reader *in) {
     int c = char_at(in, in->at.offset);
     if (c == ' ' || c == '\t' || (c == ',' && g_ascii_isspace(char_at(in, in->at.offset + 1))))
         return 1;
-    return goes_on_with(in, NO_BREAK_SPACE) ? 2 : goes_on_with(in, BYTE_ORDER_MARK) ? 3 : 0;
+    return match(in, in->at.offset, NO_BREAK_SPACE) + match(in, in->at.offset, BYTE_ORDER_MARK);
 }
 
+// Returns the character after them.
 static int skip_spaces(tn_reader *in) {
-    for (int bytes = 0; (bytes = space_bytes(in));)
+    for (int bytes = space_bytes(in); bytes; bytes = space_bytes(in))
         in->at.offset += bytes;
     return char_at(in, in->at.offset);
 }
 
 void tn_reader_init(tn_reader *in, const char *file, const char *text, int size, ct_diags *diags) {
     *in = (tn_reader){file, text, size, diags, .at = {0, 1}, .place = {0, 1}, .word = g_string_new(NULL)};
-    if (tn_line_ended(in))
+    if (tune_line_ended(in))
         tn_next_line(in);
 }
 
-void tn_reader_clear(tn_reader *in) {
+void tune_lexer_clear(tn_reader *in) {
     if (in->word)
         g_string_free(g_steal_pointer(&in->word), true);
 }
 
-bool tn_line_ended(tn_reader *in) {
+bool tune_line_ended(tn_reader *in) {
     int c = skip_spaces(in);
     return in->failed || ends_line(c) || c == '#';
 }
@@ -58,8 +63,9 @@ bool tn_next_line(tn_reader *in) {
             in->at.offset++;
         if (in->failed || in->at.offset >= in->size)
             return false;
-        in->at = (tn_place){in->at.offset + 1 + goes_on_with(in, "\r\n"), in->at.line + 1};
-    } while (tn_line_ended(in));
+        in->at.offset += match(in, in->at.offset, "\r\n") ? 2 : 1;
+        in->at.line++;
+    } while (tune_line_ended(in));
     return true;
 }
 
@@ -70,16 +76,16 @@ static void take_quoted(tn_reader *in) {
             return;
         g_string_append_c(in->word, in->text[in->at.offset]);
     }
-    tn_fail_at(in, in->place, "this quote is never closed; end the text with \"");
+    tune_fail(in, "this quote is never closed; end the text with \"");
 }
 
-// Spaces around = do not part a word.
+// Spaces around = do not end a word, so "vol = 12" is one.
 static void take_plain(tn_reader *in) {
-    for (int c = 0; !ends_line(c = char_at(in, in->at.offset)) && !(c && strchr("|{}", c)); in->at.offset++) {
+    for (int c = 0; !ends_line(c = char_at(in, in->at.offset)) && !is_punctuation(c); in->at.offset++) {
         if (space_bytes(in)) {
             c = skip_spaces(in);
-            if (tn_line_ended(in) || strchr("|{}", c) ||
-                (c != '=' && in->word->str[in->word->len - 1] != '='))
+            bool is_joined = c == '=' || g_str_has_suffix(in->word->str, "=");
+            if (!is_joined || tune_line_ended(in) || !c || is_punctuation(c))
                 return;
         }
         g_string_append_c(in->word, (char)c);
@@ -87,63 +93,78 @@ static void take_plain(tn_reader *in) {
 }
 
 const char *tn_word(tn_reader *in) {
-    bool ended = tn_line_ended(in);
+    bool ended = tune_line_ended(in);
     int c = char_at(in, in->at.offset);
     g_string_truncate(in->word, 0);
     in->place = in->at;
     in->quoted = !ended && c == '"';
     if (in->quoted)
         take_quoted(in);
-    else if (!ended && c && strchr("|{}", c))
+    else if (!ended && is_punctuation(c))
         g_string_append_c(in->word, in->text[in->at.offset++]);
     else if (!ended)
         take_plain(in);
+    const char *word = in->word->str;
     if (in->word->len > MAX_WORD_BYTES)
-        tn_fail_at(in, in->place, "this word is longer than %d bytes; shorten it", MAX_WORD_BYTES);
-    else if (!g_utf8_validate_len(in->word->str, in->word->len, NULL))
-        tn_fail_at(in, in->place, "this is not UTF-8 text; save the file as UTF-8");
-    else if (strchr(in->word->str, '\033'))
-        tn_fail_at(in, in->place, "this holds a terminal's colour codes; save the text without them");
-    else if (!in->quoted && (g_str_has_prefix(in->word->str, "\u201C") ||
-                             g_str_has_prefix(in->word->str, "\u201E") || c == '\''))
-        tn_fail_at(in, in->place, "text goes between straight double quotes; write \"");
-    return g_string_truncate(in->word, in->failed ? 0 : in->word->len)->str;
+        tune_fail(in, "this word is longer than %d bytes; shorten it", MAX_WORD_BYTES);
+    else if (!g_utf8_validate_len(word, in->word->len, NULL))
+        tune_fail(in, "this is not UTF-8 text; save the file as UTF-8");
+    else if (strchr(word, '\033'))
+        tune_fail(in, "this holds a terminal's colour codes; save the text without them");
+    else if (!in->quoted &&
+             (c == '\'' || g_str_has_prefix(word, "\u201C") || g_str_has_prefix(word, "\u201E")))
+        tune_fail(in, "text goes between straight double quotes; write \"");
+    if (in->failed)
+        g_string_truncate(in->word, 0);
+    return word;
 }
 
-bool tn_check_size(tn_reader *in) {
-    tn_place start = in->at;
+// The count of words is rough, since it knows nothing of quotes.
+void tune_check_size(tn_reader *in) {
+    tune_place start = in->at;
     int words = 0;
     do {
-        for (; words <= MAX_WORDS && !tn_line_ended(in); words++)
-            while (!ends_line(char_at(in, ++in->at.offset)) && !space_bytes(in) &&
-                   char_at(in, in->at.offset) != '|') {
-            }
+        for (; words <= MAX_WORDS && !tune_line_ended(in); words++) {
+            int c = 0;
+            do
+                c = char_at(in, ++in->at.offset);
+            while (!ends_line(c) && c != '|' && !space_bytes(in));
+        }
     } while (words <= MAX_WORDS && in->at.line <= MAX_LINES && tn_next_line(in));
     if (words > MAX_WORDS || in->at.line > MAX_LINES)
-        tn_fail_at(in, in->at, "the file passes %d lines or %d words here; split it, or use repeats",
-                   MAX_LINES, MAX_WORDS);
+        tune_fail_at(in, in->at, "the file passes %d lines or %d words here; split it, or use repeats",
+                     MAX_LINES, MAX_WORDS);
     in->at = start;
-    return !in->failed;
 }
 
-void tn_unread(tn_reader *in) {
+const char *tune_peek(tn_reader *in) {
+    const char *word = tn_word(in);
     in->at = in->place;
+    return word;
 }
 
 bool tn_accept(tn_reader *in, const char *word) {
-    bool found = g_ascii_strcasecmp(tn_word(in), word) == 0 && !in->quoted;
+    bool found = tune_is(tn_word(in), word) && !in->quoted;
     if (!found)
-        tn_unread(in);
+        in->at = in->place;
     return found;
 }
 
-void tn_end_line(tn_reader *in) {
-    if (!tn_line_ended(in))
-        tn_fail_expecting(in,
-                          "the end of the line (a comment starts with #, and text with spaces needs quotes)",
-                          tn_word(in));
+const char *tune_key_value(tn_reader *in) {
+    char *sign = strchr(tn_word(in), '=');
+    if (!sign || in->quoted)
+        return NULL;
+    *sign = 0;
+    return sign + 1;
 }
 
+void tune_end_line(tn_reader *in) {
+    const char *what = "the end of the line (a comment starts with #, and text with spaces needs quotes)";
+    if (!tune_line_ended(in))
+        tune_fail_expecting(in, what, tn_word(in));
+}
+
+// A copy that is safe to show on a terminal.
 static char *printable(const char *text, int size) {
     char *valid = g_utf8_make_valid(text, size);
     for (char *c = valid; *c; c++)
@@ -152,77 +173,92 @@ static char *printable(const char *text, int size) {
     return valid;
 }
 
+// Appends the line that begins at `start`, and below it a caret that points at `offset`.
 static void append_excerpt(GString *out, const tn_reader *in, int start, int offset) {
     int end = offset;
     while (end < offset + SHOWN_BYTES && !ends_line(char_at(in, end)))
         end++;
     start = MAX(start, offset - SHOWN_BYTES);
-    g_autofree char *before = printable(in->text + start, offset - start),
-                    *after = printable(in->text + offset, end - offset);
+    g_autofree char *before = printable(in->text + start, offset - start);
+    g_autofree char *after = printable(in->text + offset, end - offset);
     g_string_append_printf(out, "\n    %s%s\n    ", before, after);
-    for (const char *c = before; *c; c = g_utf8_next_char(c))
-        g_string_append(out, *c == '\t' ? "\t" : g_unichar_iswide(g_utf8_get_char(c)) ? "  " : " ");
+    for (const char *c = before; *c; c = g_utf8_next_char(c)) {
+        g_string_append_c(out, *c == '\t' ? '\t' : ' ');
+        if (g_unichar_iswide(g_utf8_get_char(c)))
+            g_string_append_c(out, ' ');
+    }
     g_string_append_c(out, '^');
 }
 
-bool tn_fail_at(tn_reader *in, tn_place place, const char *format, ...) {
-    if (in->failed)
-        return false;
+bool tune_fail_at(tn_reader *in, tune_place place, const char *format, ...) {
+    bool is_reported = !in->failed && !in->quiet;
     in->failed = true;
+    if (!is_reported)
+        return false;
     int start = place.offset, column = 1;
-    for (; !ends_line(char_at(in, start - 1)); start--)
-        column += (char_at(in, start - 1) & 0xC0) != 0x80;
-    bool marked = start + 3 <= place.offset && memcmp(in->text + start, BYTE_ORDER_MARK, 3) == 0;
+    while (!ends_line(char_at(in, start - 1)))
+        start--;
+    if (start + match(in, start, BYTE_ORDER_MARK) <= place.offset)
+        start += match(in, start, BYTE_ORDER_MARK);
+    for (int offset = start; offset < place.offset; offset++)
+        if ((char_at(in, offset) & 0xC0) != 0x80) // the first byte of a character
+            column++;
     va_list args;
     va_start(args, format);
     g_autofree char *problem = g_strdup_vprintf(format, args);
     va_end(args);
-    g_autofree char *clean = printable(problem, -1),
-                    *where = g_strdup_printf("%s:%d:%d", in->file, place.line, column - marked);
+    g_autofree char *clean = printable(problem, -1);
+    g_autofree char *where = g_strdup_printf("%s:%d:%d", in->file, place.line, column);
     g_autoptr(GString) message = g_string_new(clean);
-    append_excerpt(message, in, start + 3 * marked, place.offset);
+    append_excerpt(message, in, start, place.offset);
     ct_diags_set_file(in->diags, where);
     return ct_error(in->diags, "%s", message->str);
 }
 
-bool tn_fail_expecting(tn_reader *in, const char *what, const char *found) {
+bool tune_fail_expecting(tn_reader *in, const char *what, const char *found) {
     if (!*found)
-        return tn_fail_at(in, in->place, "expected %s here", what);
-    return tn_fail_at(in, in->place, "expected %s, found \"%.40s\"", what, found);
+        return tune_fail(in, "expected %s here", what);
+    return tune_fail(in, "expected %s, found \"%.40s\"", what, found);
 }
 
-bool tn_is_number(const char *text) {
-    text += *text == '-' || *text == '+';
-    return g_ascii_isdigit(*text) || *text == '$';
+static const char *skip_sign(const char *text) {
+    return *text == '-' || *text == '+' ? text + 1 : text;
 }
 
-int tn_number(tn_reader *in, const char *text, const char *what, int low, int high) {
-    const char *digits = text + (*text == '-' || *text == '+');
+bool tune_is_number(const char *text) {
+    return g_ascii_isdigit(*skip_sign(text)) || *skip_sign(text) == '$';
+}
+
+int tune_number(tn_reader *in, const char *text, const char *what, int low, int high) {
+    const char *digits = skip_sign(text);
+    bool is_hex = *digits == '$';
     guint64 size = 0;
-    bool read = g_ascii_string_to_unsigned(digits + (*digits == '$'), *digits == '$' ? 16 : 10, 0, G_MAXINT,
-                                           &size, NULL);
+    bool read =
+        g_ascii_string_to_unsigned(is_hex ? digits + 1 : digits, is_hex ? 16 : 10, 0, G_MAXINT, &size, NULL);
     int value = *text == '-' ? -(int)size : (int)size;
     if (read && value >= low && value <= high)
         return value;
     g_autofree char *range = g_strdup_printf("%s from %d to %d", what, low, high);
-    tn_fail_expecting(in, range, text);
+    tune_fail_expecting(in, range, text);
     return low;
 }
 
-int tn_choice(tn_reader *in, const char *text, const char *what, const char *const *choices) {
+int tune_choice(tn_reader *in, const char *text, const char *what, const char *const *choices) {
     int chosen = ct_find_word(text, choices);
-    g_autofree char *hint =
-        chosen < 0 ? ct_suggest(text, choices, "check its spelling, and that it is defined") : NULL;
-    if (hint && *text)
-        tn_fail_at(in, in->place, "\"%.40s\" is not %s; %s", text, what, hint);
-    else if (hint)
-        tn_fail_expecting(in, what, text);
+    if (chosen < 0 && *text) {
+        g_autofree char *hint = ct_suggest(text, choices, "check its spelling, and that it is defined");
+        tune_fail(in, "\"%.40s\" is not %s; %s", text, what, hint);
+    } else if (chosen < 0) {
+        tune_fail_expecting(in, what, text);
+    }
     return chosen;
 }
 
-const char *tn_split_setting(tn_reader *in) {
-    char *sign = in->quoted ? NULL : strchr(in->word->str, '=');
-    if (sign)
-        *sign = 0;
-    return sign ? sign + 1 : NULL;
+void tune_hex(tn_reader *in, const char *text, const char *what, GByteArray *bytes) {
+    if (text[strspn(text, "0123456789ABCDEFabcdef")] || strlen(text) % 2)
+        tune_fail_expecting(in, what, text);
+    for (; !in->failed && *text; text += 2) {
+        uint8_t byte = g_ascii_xdigit_value(text[0]) << 4 | g_ascii_xdigit_value(text[1]);
+        g_byte_array_append(bytes, &byte, 1);
+    }
 }

@@ -1,49 +1,71 @@
-// Splits a .tune into lines and words, and reports a mistake with its line and a caret.
+// The lexer: splits a score into lines and words, and reports a mistake with its line and a caret.
+//
+// Only the first mistake is reported. After it every line seems to have ended and every word is empty, so a
+// parser need not check each call: its loops run out by themselves.
 #pragma once
 
 #include "base/diag.h"
 
+#include <stdint.h>
+
+// A list of words, as ct_find_word and tune_choice take it.
+#define TUNE_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 typedef struct {
     int offset, line;
-} tn_place;
+} tune_place;
 
 typedef struct {
     const char *file, *text;
     int size;
     ct_diags *diags;
-    bool failed; // only the first mistake is reported, and every line then seems to end
+    bool failed;
+    bool quiet; // a mistake sets `failed` but is not reported
 
-    tn_place at;    // where reading goes on
-    tn_place place; // of the last word
-    GString *word;
+    tune_place at;    // where reading goes on
+    tune_place place; // where the last word starts
+    GString *word;    // the last word, without its quotes
     bool quoted;
 } tn_reader;
 
 void tn_reader_init(tn_reader *in, const char *file, const char *text, int size, ct_diags *diags);
-// Refuses a file with too many lines or words, before any time goes into them.
-bool tn_check_size(tn_reader *in);
-void tn_reader_clear(tn_reader *in);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(tn_reader, tn_reader_clear)
+void tune_lexer_clear(tn_reader *in);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(tn_reader, tune_lexer_clear)
+// Refuses a file with too many lines or words, before any time goes into parsing them.
+void tune_check_size(tn_reader *in);
 
 // Moves to the next line that has a word. Returns false at the end of the text.
 bool tn_next_line(tn_reader *in);
-bool tn_line_ended(tn_reader *in);
-// Returns "" at the line's end. The word lasts until the next is read.
+bool tune_line_ended(tn_reader *in);
+// It is a mistake if the line has more words.
+void tune_end_line(tn_reader *in);
+// Takes the next word, which is "" at the line's end. The text lasts until another word is read.
 const char *tn_word(tn_reader *in);
-// Takes the next word only if it is this one, without quotes and in any letter case.
+// The same, but the word will be read again.
+const char *tune_peek(tn_reader *in);
+// Takes the next word only if it is this one, without quotes.
 bool tn_accept(tn_reader *in, const char *word);
-// Puts the last word back.
-void tn_unread(tn_reader *in);
-void tn_end_line(tn_reader *in);
+// Takes a word such as vol=12: returns what follows the sign, and leaves the key in `in->word`. Returns NULL
+// for any other word, which is then whole.
+const char *tune_key_value(tn_reader *in);
 
-// These return false.
-G_GNUC_PRINTF(3, 4) bool tn_fail_at(tn_reader *in, tn_place place, const char *format, ...);
-bool tn_fail_expecting(tn_reader *in, const char *what, const char *found);
+// These report a mistake and return false. The last two point at the last word.
+G_GNUC_PRINTF(3, 4) bool tune_fail_at(tn_reader *in, tune_place place, const char *format, ...);
+bool tune_fail_expecting(tn_reader *in, const char *what, const char *found);
+#define tune_fail(in, ...) tune_fail_at(in, (in)->place, __VA_ARGS__)
 
-// These look at part of the last word, and fail there. Numbers are decimal, or hexadecimal after $.
-bool tn_is_number(const char *text);
-int tn_number(tn_reader *in, const char *text, const char *what, int low, int high);
-// Returns -1 after a mistake.
-int tn_choice(tn_reader *in, const char *text, const char *what, const char *const *choices);
-// For a word such as vol=12: returns what follows the sign, and leaves only the key in `in->word`. Else NULL.
-const char *tn_split_setting(tn_reader *in);
+// The rest interpret `text`, which is the last word or a part of it. `what` names it in a message.
+
+// Letter case does not matter anywhere in a score.
+static inline bool tune_is(const char *text, const char *word) {
+    return g_ascii_strcasecmp(text, word) == 0;
+}
+
+// Whether the text starts as a number does. Numbers are decimal, or hexadecimal after $.
+bool tune_is_number(const char *text);
+// Returns `low` after a mistake.
+int tune_number(tn_reader *in, const char *text, const char *what, int low, int high);
+// Returns the index of the text among the choices, or -1 after a mistake.
+int tune_choice(tn_reader *in, const char *text, const char *what, const char *const *choices);
+// Appends the bytes that pairs of hexadecimal digits spell.
+void tune_hex(tn_reader *in, const char *text, const char *what, GByteArray *bytes);

@@ -1,114 +1,185 @@
-#include "formats/tune/write/chip.h"
+// Reads one voice of a timeline as notes and cuts. A note lasts for as long as its chip allows and no hint
+// marks another. Whatever changes within it becomes sequences of values, from which envelopes are made.
+#include "formats/tune/write/chip_writer.h"
 
-// An envelope has at most LONGEST_NOTE values. One that falls silent from FADED or less has ended by itself.
-enum { LONGEST_NOTE = 1 << 15, FADED = 2, FULL = 15 };
+enum { LONGEST_NOTE = 1 << 15 };
+// A note that falls silent from this level or less has faded out, and needs no cut.
+enum { FADED = 2 };
 
+// Room for one note's sequences.
 typedef struct {
-    int16_t values[TX_KINDS][LONGEST_NOTE];
-    int16_t plain_bends[LONGEST_NOTE]; // the whole of the pitch, with no arpeggio
-} sequences;
+    int values[TUNE_ENVELOPE_SLOTS][LONGEST_NOTE];
+    int plain_bends[LONGEST_NOTE]; // the whole movement of the pitch, with no arpeggio
+} scratch;
 
-static int nearest_note(tx_lane l, int pitch) {
-    const int32_t *scale = l.of->song->chips[0]->scale;
-    int nearest = CT_SCALE_NOTES - 1;
-    for (int note = nearest; note >= 0 && scale[note] <= l.of->chip->top_period; note--)
-        nearest = ABS(scale[note] - pitch) < ABS(scale[nearest] - pitch) ? note : nearest;
+// A note's frames: it starts at `from`, sounds from `first` (-1 if never) up to `heard`, and ends at `to`.
+typedef struct {
+    int from, first, heard, to;
+} span;
+
+const tune_setting *tune_setting_in(const tune_column *c, int slot) {
+    for (const tune_setting *setting = c->chip->score_reader->settings; setting->name; setting++)
+        if (setting->slot == slot && tune_has(setting->channels, c->channel))
+            return setting;
+    return NULL;
+}
+
+static int top_pitch(const tune_column *c) {
+    return c->chip->score_reader->channels[c->channel].top_pitch;
+}
+
+// Goes through the notes from the smallest pitch up, until they no longer fit the channel.
+static int nearest_note(const tune_column *c, int pitch) {
+    int step = tune_upward(c->chip->score_reader, 1), nearest = step > 0 ? 0 : CT_SCALE_NOTES - 1,
+        top = top_pitch(c);
+    for (int note = nearest; note >= 0 && note < CT_SCALE_NOTES && c->scale[note] <= top; note += step)
+        if (ABS(c->scale[note] - pitch) < ABS(c->scale[nearest] - pitch))
+            nearest = note;
     return nearest;
 }
 
-void tx_read_period(tx_lane l, const tx_note *note, int period, tx_step *step) {
-    const int32_t *scale = l.of->song->chips[0]->scale;
-    int nearest = scale[note->note] == period ? note->note : nearest_note(l, period);
-    step->values[TX_ARP] = nearest - note->note;
-    step->values[TX_BEND] = scale[nearest] - period;
-}
-
-// The tracker's own note is kept if the sound comes near it.
-void tx_choose_pitched_note(tx_lane l, tx_note *note, int first, int heard) {
-    int hinted = note->first.note, period = l.of->song->chips[0]->scale[hinted];
+// The note that the tracker had is kept if the sound ever comes within a 24th of its pitch, some 70 cents.
+void tune_spell_note(const tune_column *c, tune_note *note, int first, int heard) {
+    int hinted = note->first.note, pitch = c->scale[hinted];
     bool comes_near = false;
-    for (int frame = first; frame < heard && period <= l.of->chip->top_period && !comes_near; frame++)
-        comes_near = ABS(tx_cell(l, frame)->pitch - period) * 24 <= period;
-    note->note = comes_near ? hinted : nearest_note(l, note->first.pitch);
-    note->is_pitched = true;
+    for (int frame = first; frame < heard && pitch <= top_pitch(c) && !comes_near; frame++)
+        comes_near = ABS(tune_cell(c, frame)->pitch - pitch) * 24 <= pitch;
+    note->note = comes_near ? hinted : nearest_note(c, note->first.pitch);
+    note->is_in_scale = true;
     g_strlcpy(note->sound, ct_note_name(note->note).text, sizeof note->sound);
 }
 
-static void prefer_plain_bends(const int32_t *scale, int note, sequences *s, int count) {
+void tune_spell_number(tune_note *note, int number) {
+    note->note = number;
+    g_snprintf(note->sound, sizeof note->sound, "%d", number);
+}
+
+static void choose_note(const tune_column *c, tune_note *note, span s) {
+    if (c->chip->score_writer->choose_note) {
+        c->chip->score_writer->choose_note(c, note, s.first, s.heard);
+        return;
+    }
+    note->restarts = note->first.flags & CT_RESTART;
+    if (c->chip->score_reader->set_scale && !c->chip->score_reader->channels[c->channel].is_unpitched)
+        tune_spell_note(c, note, s.first, s.heard);
+    else
+        tune_spell_number(note, note->first.pitch);
+}
+
+// A pitch is an arpeggio to the nearest note of the scale and a bend from there, or else a bend from the
+// note's number.
+static void read_cell(const tune_column *c, const tune_note *note, const ct_cell *cell, int *values) {
+    int base = note->note;
+    if (note->is_in_scale) {
+        int nearest = c->scale[note->note] == cell->pitch ? note->note : nearest_note(c, cell->pitch);
+        values[TUNE_ARP] = nearest - note->note;
+        base = c->scale[nearest];
+    }
+    values[TUNE_BEND] = tune_upward(c->chip->score_reader, cell->pitch - base);
+    values[TUNE_SHAPE] = cell->level;
+    values[TUNE_WAVE] = cell->unit;
+    if (c->chip->score_writer->read_cell)
+        c->chip->score_writer->read_cell(c, note, cell, values);
+}
+
+// A slide or a wide vibrato passes other notes, and is shorter as one bend than as an arpeggio with bends.
+static void prefer_plain_bends(const tune_column *c, int note, scratch *room, int count) {
+    enum { ZERO_LENGTH = sizeof " 0" - 1 }; // of an envelope that does nothing
+    int *arps = room->values[TUNE_ARP], *bends = room->values[TUNE_BEND];
     for (int at = 0; at < count; at++)
-        s->plain_bends[at] =
-            (int16_t)(scale[note] - scale[note + s->values[TX_ARP][at]] + s->values[TX_BEND][at]);
-    int bends = tx_written_length(s->values[TX_BEND], count);
-    if (bends > 3 &&
-        tx_written_length(s->plain_bends, count) <= tx_written_length(s->values[TX_ARP], count) + bends - 2) {
-        memcpy(s->values[TX_BEND], s->plain_bends, count * sizeof(int16_t));
-        memset(s->values[TX_ARP], 0, count * sizeof(int16_t));
+        room->plain_bends[at] =
+            tune_upward(c->chip->score_reader, c->scale[note + arps[at]] - c->scale[note]) + bends[at];
+    int bends_length = tune_written_length(bends, count);
+    if (bends_length > ZERO_LENGTH + 1 && tune_written_length(room->plain_bends, count) + ZERO_LENGTH <=
+                                              tune_written_length(arps, count) + bends_length) {
+        memcpy(bends, room->plain_bends, count * sizeof *bends);
+        memset(arps, 0, count * sizeof *arps);
     }
 }
 
-// An idle frame has volume 0, and whatever else its neighbour has. The frames from `heard` on are all idle.
-static tx_note make_note(tx_lane l, int from, int first, int heard, int to, sequences *s,
-                         tx_library *library) {
-    const tx_chip *chip = l.of->chip;
-    const ct_cell *cell = tx_cell(l, first);
-    tx_note note = {from, .first = *cell};
-    chip->choose_note(l, &note, first, heard);
-    for (int frame = from; frame < to; frame++) {
-        bool idle = tx_is_idle(tx_cell(l, frame));
-        tx_step step = {{0}};
-        cell = idle ? cell : tx_cell(l, frame);
-        chip->read_cell(l, &note, cell, &step);
-        for (tx_kind kind = 0; kind < TX_KINDS; kind++)
-            s->values[kind][frame - from] = (int16_t)(idle && kind == TX_SHAPE ? 0 : step.values[kind]);
+// An idle frame has a shape of 0, and otherwise the values of the frame that sounds before it, or first.
+static tune_note make_note(const tune_column *c, span s, scratch *room, tune_sequences *sequences) {
+    const ct_cell *cell = tune_cell(c, s.first);
+    tune_note note = {s.from, .first = *cell};
+    choose_note(c, &note, s);
+    for (int frame = s.from; frame < s.to; frame++) {
+        bool is_idle = tune_is_idle(tune_cell(c, frame));
+        int values[TUNE_ENVELOPE_SLOTS] = {0};
+        cell = is_idle ? cell : tune_cell(c, frame);
+        read_cell(c, &note, cell, values);
+        for (int slot = 0; slot < TUNE_ENVELOPE_SLOTS; slot++)
+            room->values[slot][frame - s.from] = is_idle && slot == TUNE_SHAPE ? 0 : values[slot];
     }
-    if (note.is_pitched)
-        prefer_plain_bends(l.of->song->chips[0]->scale, note.note, s, heard - from);
-    for (tx_kind kind = 0; kind < TX_KINDS; kind++)
-        note.wishes[kind] =
-            tx_ask(library, kind == TX_DUTY && chip->mode_voices >> l.voice & 1 ? TX_MODE : kind,
-                   s->values[kind], (kind == TX_SHAPE ? to : heard) - from);
+    if (note.is_in_scale)
+        prefer_plain_bends(c, note.note, room, s.heard - s.from);
+    const tune_setting *wave = tune_setting_in(c, TUNE_WAVE);
+    for (int slot = 0; slot < TUNE_ENVELOPE_SLOTS; slot++) {
+        int kind = slot == TUNE_WAVE && wave && !tune_is(wave->name, "duty") ? TUNE_MODE_KIND : slot;
+        int end = slot == TUNE_SHAPE ? s.to : s.heard;
+        note.sequences[slot] = tune_add_sequence(sequences, c, kind, room->values[slot], end - s.from);
+    }
     return note;
 }
 
-// A silent envelope may sound again, and at an edge another note may have been left on.
-static void add_cut(GArray *notes, int frame, bool at_edge) {
-    bool on = notes->len && g_array_index(notes, tx_note, notes->len - 1).note != TX_CUT;
-    g_array_append_vals(notes, &(tx_note){frame, .note = TX_CUT}, on || at_edge);
+// A cut is needed after a note, whose envelope might sound again, and at an edge, where any note may have
+// been left on.
+static void add_cut(const tune_column *c, GArray *notes, int frame) {
+    if (c->track->edges[frame] || (notes->len && !g_array_index(notes, tune_note, notes->len - 1).is_cut))
+        g_array_append_vals(notes, &(tune_note){frame, .is_cut = true}, 1);
 }
 
-// A cell marked as a note's start is one.
-static bool goes_on(tx_lane l, int from, int first, int frame) {
-    return !l.of->edges[frame] && frame - from < LONGEST_NOTE && tx_cell(l, frame)->mark < CT_MARK_POSSIBLE &&
-           l.of->chip->goes_on(l, first, frame);
+static bool goes_on(const tune_column *c, span s, int frame) {
+    const ct_cell *cell = tune_cell(c, frame);
+    if (c->track->edges[frame] || frame - s.from >= LONGEST_NOTE || cell->mark >= CT_MARK_POSSIBLE)
+        return false;
+    if (s.first >= 0 && !tune_is_idle(cell) && cell->patch != tune_cell(c, s.first)->patch)
+        return false;
+    const tx_chip *rules = c->chip->score_writer;
+    return rules->goes_on ? rules->goes_on(c, s.first, frame) : !(cell->flags & CT_RESTART);
 }
 
-GArray *tx_find_notes(tx_lane l, tx_library *library) {
-    const bool *edges = l.of->edges;
-    int frames = l.of->frames;
-    bool has_volume = !(l.of->chip->fixed_voices >> l.voice & 1);
-    GArray *notes = g_array_new(false, false, sizeof(tx_note));
-    g_autofree sequences *s = g_new(sequences, 1);
+static span find_span(const tune_column *c, int from) {
+    span s = {from, -1, from, from};
+    do {
+        if (!tune_is_idle(tune_cell(c, s.to))) {
+            s.first = s.first < 0 ? s.to : s.first;
+            s.heard = s.to + 1;
+        }
+        s.to++;
+    } while (s.to < c->track->frames && goes_on(c, s, s.to));
+    return s;
+}
+
+// Whether the silence at a note's end is part of its shape: no row caused it, or the note was nearly silent
+// anyway.
+static bool fades_out(const tune_column *c, span s) {
+    int loudest = tune_loudest((ct_voice){c->chip, c->channel});
+    bool is_faint =
+        c->chip->voices[c->channel].level_bits && (tune_cell(c, s.heard - 1)->level & loudest) <= FADED;
+    return tune_cell(c, s.heard)->mark == CT_MARK_NONE || is_faint;
+}
+
+GArray *tune_find_notes(const tune_column *c, tune_sequences *sequences) {
+    GArray *notes = g_array_new(false, false, sizeof(tune_note));
+    g_autofree scratch *room = g_new(scratch, 1);
     bool sounds = false;
-    for (int from = 0, to = 0; from < frames; from = to) {
-        int first = -1, heard = from;
-        for (to = from; to < frames && (to == from || goes_on(l, from, first, to)); to++) {
-            first = first < 0 && !tx_is_idle(tx_cell(l, to)) ? to : first;
-            heard = tx_is_idle(tx_cell(l, to)) ? heard : to + 1;
+    for (int from = 0; from < c->track->frames && !c->chip->voices[c->channel].plays_samples;) {
+        span s = find_span(c, from);
+        // Silence at the start belongs to the note only if the note is known to start there.
+        if (s.first < 0 || (s.first > from && tune_cell(c, from)->mark != CT_MARK_NOTE)) {
+            add_cut(c, notes, from);
+            s.from = s.first;
         }
-        if (first < 0) {
-            add_cut(notes, from, edges[from]);
+        from = s.to;
+        if (s.first < 0)
             continue;
-        }
-        bool fades = heard < to && (!tx_cell(l, heard)->mark ||
-                                    (has_volume && (tx_cell(l, heard - 1)->level & FULL) <= FADED));
-        int start = tx_cell(l, from)->mark == CT_MARK_NOTE ? from : first;
-        if (start > from)
-            add_cut(notes, from, edges[from]);
+        if (s.heard < s.to && !fades_out(c, s))
+            s.to = s.heard;
+        tune_note note = make_note(c, s, room, sequences);
+        g_array_append_val(notes, note);
+        if (s.to < from)
+            add_cut(c, notes, s.to);
         sounds = true;
-        g_array_append_vals(notes,
-                            (tx_note[]){make_note(l, start, first, heard, fades ? to : heard, s, library),
-                                        {heard, .note = TX_CUT}},
-                            1 + (heard < to && !fades));
     }
-    return g_array_set_size(notes, sounds ? notes->len : 0);
+    return sounds ? notes : g_array_set_size(notes, 0);
 }

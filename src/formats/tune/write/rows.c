@@ -1,172 +1,195 @@
-#include "formats/tune/write/chip.h"
+// Writes some frames of a song as a pattern's rows. Each frame in which any cell has something to say starts
+// a row, and a cell gives only the settings that differ from what its voice was last told in this pattern.
+#include "formats/tune/write/chip_writer.h"
 
-enum { HEAD, COLUMNS = 1 + TX_VOICES };
 enum { LONGEST_SPEED = 32, MOST_PERCENT = 80, LONGEST_ROW = 60000 };
 
 // What a voice has been told in this pattern.
 typedef struct {
     const char *instrument, *arp, *bend;
     int volume;
-    guint next; // of its notes
-} memory;
+    int own;         // the chip's
+    guint next_note; // the first that may still be to come
+} told;
 
+// A table of texts. Each line has the row's head, and then a cell for each column.
 typedef struct {
-    const tx_song *song;
-    tx_catalogue *instruments;
-    memory voices[TX_VOICES];
-    int told[COLUMNS][TX_TOLD];
+    const tune_track *track;
+    tune_catalogue *instruments;
+    GPtrArray *cells; // of GString, line by line; the first line has the titles
+    int line_cells;
+    told voices[CT_MAX_VOICES];
+    int row_setting; // as it was last told
     guint next_cue;
-} writer;
+} table;
 
-int tx_choose_speed(const tx_song *song) {
-    int fitting[LONGEST_SPEED + 1] = {0}, speed = LONGEST_SPEED;
-    for (int voice = 0; voice < song->chip->note_voices; voice++) {
-        const GArray *notes = song->notes[voice];
+int tune_choose_speed(const tune_track *track) {
+    int fitting[LONGEST_SPEED + 1] = {0}; // by speed: the gaps between notes that are whole rows
+    for (int column = 0; column < track->column_count; column++) {
+        const GArray *notes = track->columns[column].notes;
         for (int i = 0, last = 0; i < (int)notes->len; i++) {
-            const tx_note *note = &g_array_index(notes, tx_note, i);
-            for (int tried = 1; note->note != TX_CUT && note->frame && tried <= LONGEST_SPEED; tried++)
-                fitting[tried] += (note->frame - last) % tried == 0;
-            last = note->note == TX_CUT ? last : note->frame;
+            const tune_note *note = &g_array_index(notes, tune_note, i);
+            if (note->is_cut || note->frame == 0)
+                continue;
+            for (int speed = 1; speed <= LONGEST_SPEED; speed++)
+                if ((note->frame - last) % speed == 0)
+                    fitting[speed]++;
+            last = note->frame;
         }
     }
+    int speed = LONGEST_SPEED;
     while (speed > 1 && 100 * fitting[speed] <= MOST_PERCENT * fitting[1])
         speed--;
     return speed;
 }
 
-static const char *name_instrument(const tx_chip *chip, tx_catalogue *instruments, const tx_note *note,
-                                   int voice) {
-    g_autoptr(GString) settings = g_string_new(NULL);
-    if (!g_str_equal(note->wishes[TX_SHAPE]->text, "15"))
-        g_string_append_printf(settings, " shape=%s", note->wishes[TX_SHAPE]->text);
-    chip->describe_instrument(settings, note, voice);
-    char *name = g_hash_table_lookup(instruments->names, settings->str);
-    if (!name) {
-        name = settings->len ? g_strdup_printf("%s_%u", chip->instrument_names[voice],
-                                               g_hash_table_size(instruments->names) + 1)
-                             : g_strdup("plain");
-        g_hash_table_insert(instruments->names, g_strdup(settings->str), name);
-        g_string_append_printf(instruments->definitions, "instrument %s%s\n", name, settings->str);
+static void describe_instrument(GString *out, const tune_column *c, const tune_note *note) {
+    const tune_sequence *shape = note->sequences[TUNE_SHAPE], *waves = note->sequences[TUNE_WAVE];
+    const tune_setting *wave = tune_setting_in(c, TUNE_WAVE), *patch = tune_setting_in(c, TUNE_PATCH);
+    if (!shape->is_constant)
+        g_string_append_printf(out, " shape=%s", shape->text);
+    if (wave && !(waves->is_constant && waves->values[0] == c->chip->score_reader->defaults[TUNE_WAVE]))
+        g_string_append_printf(out, " %s=%s", wave->name,
+                               waves->is_constant && wave->words ? wave->words[waves->values[0]]
+                                                                 : waves->text);
+    if (patch && note->first.patch) {
+        size_t size = 0;
+        const uint8_t *bytes =
+            g_bytes_get_data(c->track->soundtrack->patches->pdata[note->first.patch], &size);
+        g_string_append_printf(out, " %s=", patch->name);
+        for (size_t i = 0; i < size; i++)
+            g_string_append_printf(out, "%02X", bytes[i]);
     }
+    if (c->chip->score_writer->describe_instrument)
+        c->chip->score_writer->describe_instrument(out, note, c->channel);
+}
+
+// Returns the name of the note's instrument, which is defined if it is new.
+static const char *name_instrument(tune_catalogue *instruments, const tune_column *c, const tune_note *note) {
+    g_autoptr(GString) settings = g_string_new(NULL);
+    describe_instrument(settings, c, note);
+    char *name = g_hash_table_lookup(instruments->names, settings->str);
+    if (name)
+        return name;
+    const char *stem = c->chip->score_writer->instrument_names[c->channel];
+    stem = stem ? stem : c->chip->score_reader->channels[c->channel].name;
+    guint number = g_hash_table_size(instruments->names) + 1;
+    name = settings->len ? g_strdup_printf("%s_%u", stem, number) : g_strdup("plain");
+    g_hash_table_insert(instruments->names, g_strdup(settings->str), name);
+    g_string_append_printf(instruments->definitions, "instrument %s%s\n", name, settings->str);
     return name;
 }
 
-static void tell_envelope(GString *cell, const char *key, const char **told, const tx_wish *wish) {
-    if (g_strcmp0(*told, wish->text) != 0)
-        g_string_append_printf(cell, " %s=%s", key, g_str_equal(wish->text, "0") ? "off" : wish->text);
-    *told = wish->text;
+static void tell_envelope(GString *cell, const char *key, const char **last, const tune_sequence *sequence) {
+    if (g_strcmp0(*last, sequence->text) != 0)
+        g_string_append_printf(cell, " %s=%s", key,
+                               g_str_equal(sequence->text, "0") ? "off" : sequence->text);
+    *last = sequence->text;
 }
 
-static void write_note(writer *w, GString *cell, int voice, int frame) {
-    memory *told = &w->voices[voice];
-    const GArray *notes = w->song->notes[voice];
-    while (told->next < notes->len && g_array_index(notes, tx_note, told->next).frame < frame)
-        told->next++;
-    const tx_note *note = told->next < notes->len ? &g_array_index(notes, tx_note, told->next) : NULL;
-    if (!note || note->frame != frame)
+// Writes the note or the cut that the column has in this frame, if it has one.
+static void write_note(table *t, GString *cell, const tune_column *c, told *voice, int frame) {
+    const tune_note *notes = (const void *)c->notes->data;
+    while (voice->next_note < c->notes->len && notes[voice->next_note].frame < frame)
+        voice->next_note++;
+    if (voice->next_note == c->notes->len || notes[voice->next_note].frame != frame)
         return;
-    if (note->note == TX_CUT) {
-        g_string_append(cell, " ---");
+    const tune_note *note = &notes[voice->next_note];
+    g_string_append_printf(cell, " %s", note->is_cut ? "---" : note->sound);
+    if (note->is_cut)
         return;
-    }
-    g_string_append_printf(cell, " %s", note->sound);
-    const char *instrument = name_instrument(w->song->chip, w->instruments, note, voice);
-    if (instrument != told->instrument) {
+    const char *instrument = name_instrument(t->instruments, c, note);
+    if (instrument != voice->instrument) {
         g_string_append_printf(cell, " @%s", instrument);
-        *told = (memory){instrument, "0", "0", told->volume, told->next};
+        voice->instrument = instrument;
+        voice->arp = voice->bend = "0"; // an instrument resets them
     }
-    if (told->volume != note->wishes[TX_SHAPE]->volume && !(w->song->chip->fixed_voices >> voice & 1))
-        g_string_append_printf(cell, " vol=%d", told->volume = note->wishes[TX_SHAPE]->volume);
-    tell_envelope(cell, "arp", &told->arp, note->wishes[TX_ARP]);
-    tell_envelope(cell, "bend", &told->bend, note->wishes[TX_BEND]);
+    int volume = note->sequences[TUNE_SHAPE]->volume;
+    if (volume != voice->volume && c->chip->voices[c->channel].level_bits)
+        g_string_append_printf(cell, " vol=%d", volume);
+    voice->volume = volume;
+    tell_envelope(cell, "arp", &voice->arp, note->sequences[TUNE_ARP]);
+    tell_envelope(cell, "bend", &voice->bend, note->sequences[TUNE_BEND]);
     g_string_append_printf(cell, "%s%s", note->ties ? " tie" : "", note->restarts ? " restart" : "");
 }
 
-static void write_head(writer *w, GString *cell, int frame) {
-    const ct_song *song = w->song->song;
-    for (; w->next_cue < song->cues->len && g_array_index(song->cues, ct_cue, w->next_cue).frame <= frame;
-         w->next_cue++)
-        if (g_array_index(song->cues, ct_cue, w->next_cue).frame == frame)
-            g_string_append_printf(cell, " cue=%d", g_array_index(song->cues, ct_cue, w->next_cue).value);
+static GString *add_cell(const table *t, const char *text) {
+    GString *cell = g_string_new(text);
+    g_ptr_array_add(t->cells, cell);
+    return cell;
 }
 
-static void write_cell(writer *w, GString *cell, int column, int frame) {
-    const tx_chip *chip = w->song->chip;
-    int voice = column == HEAD ? TX_HEAD : column - 1;
-    if (column == HEAD)
-        write_head(w, cell, frame);
-    else if (voice < chip->note_voices)
-        write_note(w, cell, voice, frame);
-    if (voice < chip->voices && chip->write_cell)
-        chip->write_cell(cell, w->song, voice, frame, w->told[column]);
+static void free_cell(void *cell) {
+    g_string_free(cell, true);
 }
 
-typedef struct {
-    int frame;
-    GString *cells[COLUMNS];
-} row;
-
-static void clear_row(void *pointer) {
-    for (int column = 0; column < COLUMNS; column++)
-        g_string_free(((row *)pointer)->cells[column], true);
-}
-
-static GArray *make_rows(writer *w, int from, int to) {
-    GArray *rows = g_array_new(false, false, sizeof(row));
-    g_array_set_clear_func(rows, clear_row);
-    for (int frame = from, last = from; frame < to; frame++) {
-        row r = {.frame = frame};
-        size_t length = 0;
-        for (int column = 0; column < COLUMNS; length += r.cells[column++]->len) {
-            r.cells[column] = g_string_new(NULL);
-            write_cell(w, r.cells[column], column, frame);
-        }
-        if (length || frame == from || frame - last == LONGEST_ROW) {
-            g_array_append_val(rows, r);
-            last = frame;
-        } else {
-            clear_row(&r);
-        }
+// Adds a line for a frame, without its duration. Returns whether it has any text.
+static bool add_line(table *t, int frame) {
+    const tune_column *columns = t->track->columns;
+    const GArray *cues = t->track->song->cues;
+    GString *head = add_cell(t, "");
+    for (; t->next_cue < cues->len && g_array_index(cues, ct_cue, t->next_cue).frame <= frame; t->next_cue++)
+        if (g_array_index(cues, ct_cue, t->next_cue).frame == frame)
+            g_string_append_printf(head, " cue=%d", g_array_index(cues, ct_cue, t->next_cue).value);
+    if (columns[0].chip->score_writer->write_row_setting)
+        columns[0].chip->score_writer->write_row_setting(head, &columns[0], frame, &t->row_setting);
+    bool has_text = head->len > 0;
+    for (int i = 0; i < t->track->column_count; i++) {
+        GString *cell = add_cell(t, "");
+        write_note(t, cell, &columns[i], &t->voices[i], frame);
+        if (columns[i].chip->score_writer->write_cell)
+            columns[i].chip->score_writer->write_cell(cell, &columns[i], frame, &t->voices[i].own);
+        has_text |= cell->len > 0;
     }
-    return rows;
+    return has_text;
 }
 
-static void append_line(GString *out, const char *const *cells, const int *widths) {
-    for (int column = 0; column < COLUMNS; column++)
-        if (widths[column])
-            g_string_append_printf(out, "%s%-*s", column ? " |" : "", widths[column], cells[column]);
-    while (strchr(" |", out->str[out->len - 1]))
-        g_string_truncate(out, out->len - 1);
-    g_string_append_c(out, '\n');
+static void prepend_duration(GString *head, int ticks, int speed) {
+    g_autofree char *text =
+        ticks % speed ? g_strdup_printf("%3dt", ticks) : g_strdup_printf("%4d", ticks / speed);
+    g_string_prepend(head, text);
 }
 
-char *tx_write_rows(const tx_song *song, int from, int to, tx_catalogue *instruments) {
-    const char *titles[COLUMNS] = {"rows"};
-    writer w = {.song = song, .instruments = instruments};
-    memset(w.told, TX_UNKNOWN, sizeof w.told);
-    for (int voice = 0; voice < TX_VOICES; voice++) {
-        titles[1 + voice] = voice < song->chip->voices ? song->chip->titles[voice] : "";
-        w.voices[voice].volume = TX_UNKNOWN;
-    }
-    g_autoptr(GArray) rows = make_rows(&w, from, to);
-    int widths[COLUMNS] = {0};
-    for (guint i = 0; i < rows->len; i++) {
-        row *r = &g_array_index(rows, row, i);
-        int ticks = (i + 1 < rows->len ? r[1].frame : to) - r->frame;
-        g_autofree char *duration = ticks % song->speed ? g_strdup_printf("%3dt", ticks)
-                                                        : g_strdup_printf("%4d", ticks / song->speed);
-        g_string_prepend(r->cells[HEAD], duration);
-        for (int column = 0; column < COLUMNS; column++)
-            if (r->cells[column]->len)
-                widths[column] = MAX(widths[column], (int)MAX(r->cells[column]->len, strlen(titles[column])));
+// Lines the columns up, and leaves out those that are empty below their titles.
+static char *format_table(const table *t) {
+    GString **cells = (GString **)t->cells->pdata;
+    int widths[1 + CT_MAX_VOICES] = {0}, count = (int)t->cells->len;
+    for (int i = t->line_cells; i < count; i++) {
+        int column = i % t->line_cells;
+        if (cells[i]->len)
+            widths[column] = MAX(widths[column], (int)MAX(cells[i]->len, cells[column]->len));
     }
     GString *out = g_string_new(NULL);
-    append_line(out, titles, widths);
-    for (guint i = 0; i < rows->len; i++) {
-        const char *cells[COLUMNS];
-        for (int column = 0; column < COLUMNS; column++)
-            cells[column] = g_array_index(rows, row, i).cells[column]->str;
-        append_line(out, cells, widths);
+    for (int line = 0; line < count; line += t->line_cells) {
+        for (int column = 0; column < t->line_cells; column++)
+            if (widths[column])
+                g_string_append_printf(out, "%s%-*s", column ? " |" : "", widths[column],
+                                       cells[line + column]->str);
+        while (strchr(" |", out->str[out->len - 1]))
+            g_string_truncate(out, out->len - 1);
+        g_string_append_c(out, '\n');
     }
     return g_string_free(out, false);
+}
+
+char *tune_write_rows(const tune_track *track, int from, int to, tune_catalogue *instruments) {
+    g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(free_cell);
+    table t = {track, instruments, cells, 1 + track->column_count, .row_setting = TUNE_NONE};
+    add_cell(&t, "rows");
+    for (int i = 0; i < track->column_count; i++) {
+        const tune_column *c = &track->columns[i];
+        g_string_append(add_cell(&t, " "), c->chip->score_reader->channels[c->channel].name);
+        t.voices[i].volume = t.voices[i].own = TUNE_NONE;
+    }
+    add_line(&t, from);
+    for (int frame = from + 1, row_start = from; frame <= to; frame++) {
+        int kept = (int)cells->len;
+        if (frame == to || add_line(&t, frame) || frame - row_start == LONGEST_ROW) {
+            prepend_duration(cells->pdata[kept - t.line_cells], frame - row_start, track->speed);
+            row_start = frame;
+        } else {
+            g_ptr_array_set_size(cells, kept);
+        }
+    }
+    return format_table(&t);
 }

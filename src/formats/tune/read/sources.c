@@ -1,0 +1,172 @@
+// Parses what a score takes from other files: tracks, stretches of them, and samples.
+#include "formats/tune/read/chip_reader.h"
+
+#include "formats/tracks.h"
+
+enum { MAX_TRACKER_FRAME = 0xFF };
+
+// A path is counted from the score's own folder, and may have Windows's backslashes.
+static char *read_path(tn_reader *in) {
+    g_autofree char *given = g_strdelimit(g_strdup(tn_word(in)), "\\", '/');
+    g_autofree char *folder = g_path_get_dirname(in->file);
+    if (!*given || !in->quoted)
+        tune_fail_expecting(in, "a file's name in quotes", given);
+    if (g_path_is_absolute(given) || g_str_equal(folder, "."))
+        return g_steal_pointer(&given);
+    return g_build_filename(folder, given, NULL);
+}
+
+// time = [minutes ":"] seconds. Returns -1 for any other text.
+static double seconds_of(const char *text) {
+    if (!g_ascii_isdigit(*text))
+        return -1;
+    char *end = NULL;
+    double seconds = g_ascii_strtod(text, &end);
+    if (*end == ':' && g_ascii_isdigit(end[1]))
+        seconds = 60 * seconds + g_ascii_strtod(end + 1, &end);
+    return *end ? -1 : seconds;
+}
+
+// frame = ["$"] hexadecimal. Returns -1 for any other text.
+static double frame_of(const char *text) {
+    guint64 frame = 0;
+    bool read =
+        g_ascii_string_to_unsigned(*text == '$' ? text + 1 : text, 16, 0, MAX_TRACKER_FRAME, &frame, NULL);
+    return read ? (double)frame : -1;
+}
+
+// range = first ["-" last]. Returns false if the last is missing, and then makes it the same as the first.
+static bool split_range(const char *text, double (*value_of)(const char *), double *first, double *last) {
+    g_auto(GStrv) ends = g_strsplit(text, "-", 2);
+    bool has_both = ends[0] && ends[1];
+    *first = ends[0] ? value_of(ends[0]) : -1;
+    *last = has_both ? value_of(ends[1]) : *first;
+    return has_both;
+}
+
+// One frame alone is a range, but one time is not.
+static void read_range(tn_reader *in, tune_pattern *pattern, const char *text, bool by_time) {
+    bool has_both = split_range(text, by_time ? seconds_of : frame_of, &pattern->first, &pattern->last);
+    bool is_valid = pattern->first >= 0 && pattern->last >= pattern->first && (has_both || !by_time);
+    const char *what = by_time ? "one range, such as time=12.5-1:04"
+                               : "one range of hexadecimal frames, such as frames=02-0B";
+    if (!is_valid || pattern->by_time || pattern->by_frames)
+        tune_fail_expecting(in, what, text);
+    pattern->by_time = by_time;
+    pattern->by_frames = !by_time;
+}
+
+// loop = "off" | time "-" time
+static void read_loop(tn_reader *in, tune_source *source, const char *text) {
+    double from = 0, to = 0;
+    bool is_off = tune_is(text, "off");
+    bool is_range = !is_off && split_range(text, seconds_of, &from, &to) && from >= 0 && to > from;
+    if (source->sets_loop || !(is_off || is_range) || to > CT_MAX_SONG_SECONDS)
+        tune_fail_expecting(in, "one loop within an hour, such as loop=12.5-1:04, or loop=off", text);
+    source->sets_loop = true;
+    source->loop_from = from;
+    source->loop_to = source->options.wanted_seconds = to;
+    source->options.plays_once = is_off;
+}
+
+static void read_region(tn_reader *in, tune_source *source, const char *text) {
+    int region = tune_choice(in, text, "a region", TUNE_WORDS("ntsc", "pal"));
+    source->options.region = MAX(region, 0);
+    source->options.region_is_own = true;
+    if (source->path && !ct_import_takes_region(source->path) && !ct_import_is_named(source->path, ".tune"))
+        tune_fail(in,
+                  "only a .psg or a .tfx takes a region, since other files have their own; to build for one, "
+                  "write the line: option region %s",
+                  CT_REGION_KEYS[source->options.region]);
+}
+
+// source = [path] (key "=" value | "drop-expansion")*. This reads the path.
+static void start_source(tune_score *score, tune_source *source, bool takes_all) {
+    tn_reader *in = &score->in;
+    const char *word = tune_peek(in);
+    *source = (tune_source){.options = *score->options, .place = in->place};
+    source->options.track = takes_all ? 0 : 1;
+    // A word with a dot was meant as a path, and gets the message about quotes.
+    if (in->quoted || takes_all || (!strchr(word, '=') && strchr(word, '.')))
+        source->path = read_path(in);
+}
+
+// Reads one key of a source, which is either a pattern's or a song's; the other is NULL.
+static void read_source_key(tn_reader *in, tune_source *source, tune_pattern *pattern, tune_song *song) {
+    enum { TRACK, ENGINE, DROP_EXPANSION, REGION, FRAMES_OR_LOOP, TIME_OR_PRIORITY };
+    const char *keys[] = {"track", "engine", "drop-expansion", "region", "frames", "time", NULL};
+    if (song) {
+        keys[FRAMES_OR_LOOP] = "loop";
+        keys[TIME_OR_PRIORITY] = song->is_effect ? "priority" : NULL;
+    }
+    const char *value = tune_key_value(in), *word = in->word->str;
+    value = value ? value : "";
+    if (!source->path && !tune_is(word, "priority"))
+        tune_fail_expecting(
+            in, "a file's name in quotes, or the end of the line (a name with spaces needs quotes)", word);
+    if (pattern && tune_is(word, "loop"))
+        tune_fail(in, "a pattern has no loop; jump back to it in the song");
+    if (song && (tune_is(word, "frames") || tune_is(word, "time")))
+        tune_fail(in, "only a pattern takes a stretch; define one with this, and play it in the song");
+    int key = tune_choice(in, word, "a setting of an import", keys);
+    ct_import_options *options = &source->options;
+    if (key == TRACK)
+        options->track = tune_number(in, value, "a track", 1, CT_MAX_SONGS + CT_MAX_EFFECTS);
+    else if (key == ENGINE)
+        options->engine =
+            CT_ENGINE_FAMITRACKER + tune_choice(in, value, "an engine", TUNE_WORDS("famitracker", "dn"));
+    else if (key == DROP_EXPANSION)
+        options->drop_expansion = true;
+    else if (key == REGION)
+        read_region(in, source, value);
+    else if (key >= FRAMES_OR_LOOP && pattern)
+        read_range(in, pattern, value, key == TIME_OR_PRIORITY);
+    else if (key == FRAMES_OR_LOOP)
+        read_loop(in, source, value);
+    else if (key == TIME_OR_PRIORITY && song)
+        song->priority = tune_number(in, value, "a priority", 0, UINT8_MAX);
+}
+
+void tune_read_stretch(tune_score *score, tune_pattern *pattern) {
+    start_source(score, &pattern->source, false);
+    // A loop that an outer project sets is for this score's songs, not for what they are cut from.
+    pattern->source.options.plays_once = false;
+    pattern->source.options.wanted_seconds = 0;
+    while (!tune_line_ended(&score->in))
+        read_source_key(&score->in, &pattern->source, pattern, NULL);
+}
+
+void tune_read_song_source(tune_score *score, tune_song *song) {
+    start_source(score, &song->source, !song->name);
+    while (!tune_line_ended(&score->in))
+        read_source_key(&score->in, &song->source, NULL, song);
+}
+
+// sample = path | hexadecimal bytes, over any number of lines. It is for the first chip that plays samples.
+GBytes *tune_read_sample(tune_score *score) {
+    tn_reader *in = &score->in;
+    tune_place place = in->place;
+    GByteArray *bytes = g_byte_array_new();
+    const ct_chip *const *chip = score->chips;
+    while (*chip && !(*chip)->score_reader->check_sample)
+        chip++;
+    if (!*chip)
+        tune_fail(in, "%s plays no samples; drop this one", score->chips[0]->name);
+    tune_peek(in);
+    if (in->quoted) {
+        const ct_project_host *host = &score->options->host;
+        g_autofree char *path = read_path(in), *problem = NULL;
+        g_autoptr(GBytes) content = in->failed ? NULL : host->load(host->context, path, &problem);
+        if (content)
+            g_byte_array_append(bytes, g_bytes_get_data(content, NULL), g_bytes_get_size(content));
+        else
+            tune_fail(in, "cannot read %s: %s; check the name", path, problem);
+    } else {
+        while (tune_has_more_data(score))
+            tune_hex(in, tn_word(in), "a file's name in quotes, or bytes as pairs of hexadecimal digits",
+                     bytes);
+    }
+    if (*chip && !in->failed)
+        (*chip)->score_reader->check_sample(in, place, bytes);
+    return g_byte_array_free_to_bytes(bytes);
+}
