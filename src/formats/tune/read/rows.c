@@ -215,7 +215,7 @@ int tune_note_number(const char *word) {
     const char *letter = g_ascii_isalpha(*word) ? strchr(LETTERS, g_ascii_toupper(*word)) : NULL;
     if (!letter || !word[1])
         return TUNE_NONE;
-    int semitone = (int)(letter - LETTERS), sign = g_ascii_tolower(word[1]);
+    int semitone = (int)(letter - LETTERS), sign = (unsigned char)g_ascii_tolower(word[1]);
     if (sign == '#' || sign == 'b')
         semitone += sign == '#' ? 1 : -1;
     const char *octave = strchr("-#b", sign) ? word + 2 : word + 1;
