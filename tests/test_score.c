@@ -115,6 +115,15 @@ static void a_project_names_tracks_and_cuts_stretches(void **state) {
                          ct_apu_of(cut)->scale[notes[frame]]);
 }
 
+static void a_chips_statement_means_nothing_to_another(void **state) {
+    (void)state;
+    g_auto(ct_soundtrack) soundtrack;
+    g_autofree char *messages =
+        import_project(&soundtrack, SCORE("console sms\nclock 3579545\npattern p \"m.txt\"\nsong s\nplay p"));
+    assert_string_equal(messages, "");
+    assert_false(ct_apu_settings_of(ct_soundtrack_song(&soundtrack, 0))->five_step);
+}
+
 static void each_chip_lists_the_targets_that_play_it(void **state) {
     (void)state;
     for (const ct_target *const *target = CT_TARGETS; *target; target++)
@@ -234,6 +243,7 @@ int main(void) {
         cmocka_unit_test(a_note_sets_the_hardware_once),
         cmocka_unit_test(the_flow_repeats_transposes_and_holds_notes),
         cmocka_unit_test(a_project_names_tracks_and_cuts_stretches),
+        cmocka_unit_test(a_chips_statement_means_nothing_to_another),
         cmocka_unit_test(each_chip_lists_the_targets_that_play_it),
         cmocka_unit_test(a_mistake_gets_its_place_and_a_way_out),
         cmocka_unit_test(a_score_as_people_save_it_sounds_the_same),

@@ -26,10 +26,11 @@ tune_voice *tune_select_voice(tune_player *p, int number) {
 }
 
 const int *tune_statement_values(const tune_player *p) {
-    int index = 0;
-    while (p->score->chips[index] && p->score->chips[index] != p->chip->kind)
-        index++;
-    return p->timing->own[p->score->chips[index] ? index : 0];
+    static const int NOT_GIVEN[G_N_ELEMENTS(p->timing->own[0])];
+    for (int i = 0; p->score->chips[i]; i++)
+        if (p->score->chips[i] == p->chip->kind)
+            return p->timing->own[i];
+    return NOT_GIVEN;
 }
 
 // ---- Voices ----
