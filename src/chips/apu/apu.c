@@ -34,7 +34,7 @@ void ct_apu_tune_equally(ct_song *song) {
 }
 
 void ct_apu_append_ending(ct_timeline *timeline, ct_position position, bool stops_samples) {
-    ct_cell cells[CT_APU_VOICES] = {{0}};
+    ct_cell cells[CT_MAX_VOICES] = {{0}};
     for (int frame = 0; stops_samples && frame < ct_timeline_frames(timeline); frame++)
         if (ct_timeline_cell(timeline, frame, CT_DPCM)->flags)
             cells[CT_DPCM].flags = CT_STOP | CT_LOAD;

@@ -78,7 +78,7 @@ static inline md_reel *md_reel_at(const md_stream *stream, int reel) {
 
 // The rate of a clip's file. A .dpcm does not say, so it has whatever rate is given.
 static inline int md_file_rate_hz(const ct_clip *clip, const md_settings *settings) {
-    return !clip->read && settings->rate_hz ? settings->rate_hz : clip->rate_hz;
+    return clip->is_dpcm && settings->rate_hz ? settings->rate_hz : clip->rate_hz;
 }
 
 // ---- stream.c ----
