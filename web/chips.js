@@ -1,91 +1,71 @@
-// What the effect editor knows of each chip's voices. src/studio/editable.c gives a built effect in these terms.
+// Works with the server's descriptions of chips: notes, cells of a score, and presets. src/song/editor.h gives the
+// meaning of their fields.
+/** @import {Chip, Preset, Ramp, Timbre, Timing, Voice} from "./types.js" */
+/** @import {Step} from "./effect.js" */
+import { clamp } from "./dom.js";
 import { noteName } from "./song.js";
 
-/** @typedef {{volume: number, pitch: number, timbre: number, restarts?: boolean}} Sound */
-
 /**
- * @typedef {object} Voice
- * @property {string} name as a score has it
- * @property {string[]} timbres
- * @property {(timbre: number) => [number, number]} range of the chip's own pitch, where more is lower
- * @property {(sound: Sound, isPal: boolean) => number} hz 0 for a sound without a note
- * @property {(sound: Sound) => string} cell
- * @property {{on: string, off: string}} [restart] if its waveform can start afresh, the words that say whether it does. Without a
- *     word for off, the one for on lasts a frame
+ * What a voice does in one frame. The pitch is the chip's own number.
+ * @typedef {{volume: number, pitch: number, timbre: number, restarts?: boolean}} Sound
  */
 
-/** @typedef {{console: string, targets: string[], a440: number, voices: Voice[]}} Chip */
+const A3 = 45;
+// A range of pitches that goes beyond the first of these is drawn by octaves, down to the second.
+const [MOST_LINEAR_PITCH, LEAST_DRAWN_PITCH] = [32, 16];
 
-export const TIA_TONES = ["flat", "buzz", "rumble", "engine", "square", "square2", "bass", "reed", "noise", "reed2", "bass2", "flat2",
-    "lead", "lead2", "deep", "growl"];
-const TIA_STEPS = [0, 15, 465, 465, 2, 2, 31, 31, 511, 31, 31, 0, 6, 6, 93, 93];
-const PSG_RATES = ["high", "medium", "low"];
-
-const nesClock = (/** @type {boolean} */ isPal) => (isPal ? 1662607 : 1789773);
-const colourClock = (/** @type {boolean} */ isPal) => (isPal ? 3546894 : 3579545);
-
-/** @param {string} name @returns {Voice} */
-const pulse = (name) => ({
-    name, timbres: ["12.5%", "25%", "50%", "75%"], range: () => [8, 2047],
-    hz: ({ pitch }, isPal) => nesClock(isPal) / 16 / (pitch + 1),
-    cell: ({ volume, pitch, timbre }) => `${pitch} vol=${volume} duty=${timbre}`,
-    restart: { on: "restart", off: "" },
-});
-
-/** @param {string} name @returns {Voice} */
-const tone = (name) => ({
-    name, timbres: ["square"], range: () => [1, 1023],
-    hz: ({ pitch }, isPal) => (pitch > 1 ? colourClock(isPal) / 32 / pitch : 0),
-    cell: ({ volume, pitch }) => `${pitch} vol=${volume}`,
-});
-
-/** @param {string} name @returns {Voice} */
-const tiaChannel = (name) => ({
-    name, timbres: TIA_TONES.map((word, number) => `${number} ${word}`), range: () => [0, 31],
-    hz: ({ pitch, timbre }, isPal) => TIA_STEPS[timbre] && colourClock(isPal) / 114 / (pitch + 1) / TIA_STEPS[timbre],
-    cell: ({ volume, pitch, timbre }) => `${pitch} vol=${volume} tone=${TIA_TONES[timbre]}`,
-});
-
-/** @type {Record<string, Chip>} */
-export const CHIPS = {
-    nes: {
-        console: "nes", targets: ["nes"], a440: 45,
-        voices: [pulse("pulse1"), pulse("pulse2"), {
-            name: "triangle", timbres: ["triangle"], range: () => [2, 2047],
-            hz: ({ pitch }, isPal) => nesClock(isPal) / 16 / (pitch + 1), // its notes are named an octave up
-            cell: ({ pitch }) => `${pitch}`,
-        }, {
-            name: "noise", timbres: ["hiss", "metallic"], range: () => [0, 15], hz: () => 0,
-            cell: ({ volume, pitch, timbre }) => `${pitch} vol=${volume} mode=${timbre}`,
-        }],
-    },
-    psg: {
-        console: "sms", targets: ["sms", "gg", "md"], a440: 45,
-        voices: [tone("tone0"), tone("tone1"), tone("tone2"), {
-            name: "noise", timbres: ["white", "periodic", "white, tuned", "periodic, tuned"],
-            range: (timbre) => (timbre & 2 ? [1, 1023] : [0, 2]), hz: () => 0,
-            cell: ({ volume, pitch, timbre }) => `${timbre & 2 ? pitch : PSG_RATES[pitch]} vol=${volume} mode=${timbre & 1 ? "periodic" : "white"}`,
-            restart: { on: "retrigger=always", off: "retrigger=off" },
-        }],
-    },
-    tia: { console: "a2600", targets: ["a2600"], a440: 57, voices: [tiaChannel("ch0"), tiaChannel("ch1")] },
-};
-
-/** The nearest note, and by how many cents the sound is sharp. @param {Chip} chip @param {number} hz */
-export function nearestNote(chip, hz) {
-    const exact = chip.a440 + 12 * Math.log2(hz / 440);
+/**
+ * A sound's frequency, its nearest note, and by how many cents it is sharp of that; or null if it has no note.
+ * @param {Chip} chip @param {Voice} voice @param {Sound} sound @param {Pick<Timing, "region" | "clock">} timing
+ */
+export function nearestNote(chip, voice, sound, timing) {
+    const timbre = voice.timbres[sound.timbre];
+    if (!timbre.divider || sound.pitch < timbre.min_note_pitch) return null;
+    const unitHz = chip.clocks[timing.region === "pal" ? "pal" : "ntsc"] / timbre.divider;
+    const units = sound.pitch + timbre.pitch_offset;
+    const hz = timbre.pitch_rises ? unitHz * units : unitHz / units;
+    const exact = A3 + 12 * chip.octave_shift + 12 * Math.log2(hz / 440);
+    if (exact < -0.5) return null;
     const cents = Math.round(100 * (exact - Math.round(exact)));
-    return exact >= -0.5 ? { name: noteName(Math.round(exact)), cents: `${cents < 0 ? "−" : "+"}${Math.abs(cents)}` } : null;
+    return { hz, name: noteName(Math.round(exact)), cents: `${cents < 0 ? "−" : "+"}${Math.abs(cents)}` };
 }
 
-/** How high a pitch is within its range, from 0 to 1. Wide ranges go by octaves. @param {Voice} voice @param {Sound} sound */
-export function heightOf(voice, { pitch, timbre }) {
-    const [low, high] = voice.range(timbre);
-    return high > 32 ? Math.log(high / Math.max(pitch, 16)) / Math.log(high / 16) : (high - pitch) / (high - low);
+/** How high a pitch sounds within its timbre's range, from 0 to 1. @param {Timbre} timbre @param {number} pitch */
+export function heightOf({ min_pitch: low, max_pitch: high, pitch_rises: rises }, pitch) {
+    const belowTop = high > MOST_LINEAR_PITCH
+        ? Math.log(high / Math.max(pitch, LEAST_DRAWN_PITCH)) / Math.log(high / LEAST_DRAWN_PITCH)
+        : (high - pitch) / (high - low);
+    return rises ? 1 - belowTop : belowTop;
 }
 
-/** @param {Voice} voice @param {number} timbre @param {number} height */
-export function pitchAt(voice, timbre, height) {
-    const [low, high] = voice.range(timbre);
-    return Math.round(high > 32 ? high * (16 / high) ** height : high - height * (high - low));
+/** The inverse of heightOf. @param {Timbre} timbre @param {number} height */
+export function pitchAt({ min_pitch: low, max_pitch: high, pitch_rises: rises }, height) {
+    const belowTop = rises ? 1 - height : height;
+    const pitch = high > MOST_LINEAR_PITCH ? high * (LEAST_DRAWN_PITCH / high) ** belowTop : high - belowTop * (high - low);
+    return clamp(Math.round(pitch), low, high);
+}
+
+/** What an empty lane starts with. @param {Voice} voice @returns {Sound} */
+export function firstSound(voice) {
+    return { volume: Math.round(0.8 * voice.max_volume), pitch: pitchAt(voice.timbres[0], 0.5), timbre: 0 };
+}
+
+/** A sound as a score's cell has it, such as "106 vol=13 duty=2". @param {Voice} voice @param {Sound} sound */
+export function cellOf(voice, { volume, pitch, timbre }) {
+    const { value, pitch_words: pitchWords } = voice.timbres[timbre];
+    const words = [pitchWords[pitch] ?? pitch];
+    if (voice.has_volume) words.push(`vol=${volume}`);
+    if (voice.timbre_setting) words.push(`${voice.timbre_setting}=${value ?? timbre}`);
+    return words.join(" ");
+}
+
+/** @param {Ramp} ramp @returns {Step[]} */
+function stepsOfRamp({ steps, frames_each: ticks, timbre, volumes, pitches }) {
+    const along = (/** @type {number[]} */ [from, to], /** @type {number} */ step) => Math.round(from + (to - from) * step / Math.max(steps - 1, 1));
+    return Array.from({ length: steps }, (_, step) => ({ ticks, volume: along(volumes, step), pitch: along(pitches, step), timbre }));
+}
+
+/** A preset's steps for each of the chip's voices. @param {Chip} chip @param {Preset} preset */
+export function lanesOf(chip, preset) {
+    return chip.voices.map((_, voice) => (voice === preset.voice ? preset.ramps.flatMap(stepsOfRamp) : []));
 }

@@ -1,9 +1,9 @@
 // What a build costs, and how that has changed.
-/** @import {Build, Weights} from "./types.js" */
-import { h } from "./dom.js";
+/** @import {Build, Sizes} from "./types.js" */
+import { h, voiceColour } from "./dom.js";
 
-/** @typedef {{build: Build, weights: Weights | null}} Costs */
-/** @typedef {{name: string, bytes: number | null, colour: string, note?: string}} Bar */
+/** @typedef {{build: Build, sizes: Sizes | null}} Costs */
+/** @typedef {{name: string, bytes: number | null, colour: string}} Bar its colour is CSS */
 
 const count = new Intl.NumberFormat("en");
 
@@ -24,18 +24,18 @@ function totals(build) {
 }
 
 /** @param {Costs} costs @returns {[heading: string, bars: Bar[]][]} */
-function charts({ build, weights }) {
+function charts({ build, sizes }) {
     const parts = [
-        { name: "driver", bytes: build.driver_bytes, colour: "bar" },
-        { name: "data", bytes: build.data_bytes, colour: "bar" },
-        { name: "samples", bytes: build.sample_bytes, colour: "bar" },
+        { name: "driver", bytes: build.driver_bytes, colour: "var(--bar)" },
+        { name: "data", bytes: build.data_bytes, colour: "var(--bar)" },
+        { name: "samples", bytes: build.sample_bytes, colour: "var(--bar)" },
     ];
-    const songs = weights?.songs.map((bytes, song) => ({ name: build.songs[song].name, bytes, colour: "accent" })) ?? [];
+    const songs = sizes?.songs.map((bytes, song) => ({ name: build.songs[song].name, bytes, colour: "var(--accent)" })) ?? [];
     return [
         ["ROM", parts],
-        ["By song", weights ? [...songs, { name: "all effects", bytes: weights.effects, colour: "accent" }] : []],
-        ["By voice", weights?.voices.map((bytes, voice) => ({ name: build.channels[voice], bytes, colour: `channel-${voice}` })) ?? []],
-        ["By sample", weights?.samples.map((bytes, sample) => ({ name: `sample ${sample + 1}`, bytes, colour: "channel-4" })) ?? []],
+        ["By song", sizes ? [...songs, { name: "all effects", bytes: sizes.effects, colour: "var(--accent)" }] : []],
+        ["By voice", sizes?.voices.map((bytes, voice) => ({ name: build.channels[voice], bytes, colour: voiceColour(voice) })) ?? []],
+        ["By sample", sizes?.samples.map((bytes, sample) => ({ name: `sample ${sample + 1}`, bytes, colour: "var(--samples)" })) ?? []],
     ];
 }
 
@@ -45,7 +45,7 @@ function barChart(heading, bars, before) {
     const rows = bars.filter((bar) => bar.bytes !== 0).map(({ name, bytes, colour }) => {
         const bar = h("div", { class: "bar" });
         bar.style.width = `${100 * (bytes ?? 0) / longest}%`;
-        bar.style.background = `var(--${colour})`;
+        bar.style.background = colour;
         return h("tr", {}, h("th", { scope: "row", title: name }, name), h("td", {}, bar),
             h("td", { class: "number" }, change(bytes, before.find((old) => old.name === name)?.bytes), bytes === null ? "?" : count.format(bytes)));
     });
@@ -58,9 +58,9 @@ export function showCosts(parent, now, before) {
     const tiles = totals(now.build).map(([name, value, unit], at) => h("div", { class: "tile", id: `total-${name.toLowerCase()}` },
         h("span", { class: "quiet" }, name), h("span", {}, h("b", {}, count.format(value)), change(value, before && totals(before.build)[at][1])),
         h("span", { class: "quiet" }, unit)));
-    const note = !now.weights ? "Weighing the songs and the voices…"
-        : snr && rate ? `The stream has ${count.format(rate)} samples a second, and a signal-to-noise ratio of ${snr.toFixed(1)} dB.`
-        : "Songs and voices share data, so each is weighed alone and they do not add up.";
+    let note = "Songs and voices share data, so each is weighed alone and they do not add up.";
+    if (!now.sizes) note = "Weighing the songs and the voices…";
+    else if (snr && rate) note = `The stream has ${count.format(rate)} samples a second, and a signal-to-noise ratio of ${snr.toFixed(1)} dB.`;
     parent.replaceChildren(h("div", { class: "tiles" }, ...tiles),
         h("div", { class: "chart-grid" }, ...charts(now).flatMap(([heading, bars], at) => barChart(heading, bars, before ? charts(before)[at][1] : []))),
         h("p", { class: "quiet" }, note));

@@ -1,6 +1,9 @@
-// Makes and finds elements. Text only ever goes in as text.
+// Helpers that make, find and draw on elements. Users' text only ever goes in as text, never as HTML.
 
 /** @typedef {Node | string | null | false} Child */
+
+const NAMED_VOICE_COLOURS = 5;
+const GOLDEN_ANGLE = 137.5;
 
 /**
  * @template {Element} E
@@ -8,7 +11,7 @@
  * @param {Record<string, unknown>} attributes a function is a listener, and false leaves one out
  * @param {Child[]} children
  */
-function dress(element, attributes, children) {
+function fillIn(element, attributes, children) {
     for (const [name, value] of Object.entries(attributes)) {
         if (typeof value === "function") element.addEventListener(name, /** @type {EventListener} */ (value));
         else if (value !== false) element.setAttribute(name, value === true ? "" : String(value));
@@ -18,18 +21,19 @@ function dress(element, attributes, children) {
 }
 
 /**
+ * Makes an HTML element.
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
  * @param {Record<string, unknown>} attributes
  * @param {Child[]} children
  */
 export function h(tag, attributes = {}, ...children) {
-    return dress(document.createElement(tag), attributes, children);
+    return fillIn(document.createElement(tag), attributes, children);
 }
 
 /** @param {string} tag @param {Record<string, unknown>} attributes @param {Child[]} children */
 export function svg(tag, attributes = {}, ...children) {
-    return dress(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+    return fillIn(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
 /** @param {string} id */
@@ -59,16 +63,16 @@ export function refill(parent, children) {
  */
 export function holdStill(element, area) {
     let [top, height] = [0, 0];
-    const note = () => ([top, height] = [element.getBoundingClientRect().top, document.body.offsetHeight]);
+    const remember = () => ([top, height] = [element.getBoundingClientRect().top, document.body.offsetHeight]);
     // A change of height that has yet to be observed must not pass for scrolling.
-    addEventListener("scroll", () => document.body.offsetHeight === height && note());
+    addEventListener("scroll", () => document.body.offsetHeight === height && remember());
     new ResizeObserver(() => {
         const isHeld = area.matches(":hover, :active");
         const goal = scrollY + element.getBoundingClientRect().top - top;
         // A short page needs room to scroll into.
         document.documentElement.style.minHeight = isHeld ? `${Math.ceil(goal + innerHeight)}px` : "";
         if (isHeld) scrollTo(scrollX, goal);
-        note();
+        remember();
     }).observe(document.body);
 }
 
@@ -82,24 +86,46 @@ export function press(button, isPressed) {
     button.setAttribute("aria-pressed", String(isPressed));
 }
 
-/** @param {string} name of a colour in the style sheet */
+/** A canvas does not know the style sheet's variables, so this fills them in. @param {string} css */
+export function resolveColour(css) {
+    return css.replace(/var\((.*?)\)/g, (_, name) => getComputedStyle(document.documentElement).getPropertyValue(name));
+}
+
+/** For a canvas. @param {string} name of a colour in the style sheet */
 export function colour(name) {
-    return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+    return resolveColour(`var(--${name})`);
+}
+
+/**
+ * As CSS. The style sheet has the first few colours. Each later hue is the golden angle on from the last, which keeps
+ * neighbours far apart and never comes back to the same one.
+ * @param {number} voice
+ */
+export function voiceColour(voice) {
+    if (voice < NAMED_VOICE_COLOURS) return `var(--voice-${voice})`;
+    return `hsl(${voice * GOLDEN_ANGLE % 360} ${voice % 2 ? 75 : 45}% var(--voice-lightness))`;
+}
+
+/** A voice's name after a square of its colour. @param {number} voice @param {string} name */
+export function voiceKey(voice, name) {
+    const key = h("span", { class: "key" }, name);
+    key.style.setProperty("--key", voiceColour(voice));
+    return key;
 }
 
 /** Clears a canvas, at the screen's own resolution. @param {HTMLCanvasElement} canvas */
-export function freshPen(canvas) {
+export function clearCanvas(canvas) {
     const width = canvas.clientWidth;
     const height = canvas.clientHeight;
     canvas.width = width * devicePixelRatio;
     canvas.height = height * devicePixelRatio;
-    const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    pen.font = "11px system-ui, sans-serif";
-    return { pen, width, height };
+    const ctx = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+    ctx.scale(devicePixelRatio, devicePixelRatio);
+    ctx.font = "11px system-ui, sans-serif";
+    return { ctx, width, height };
 }
 
-/** @param {Element} element @param {() => void} draw */
+/** Draws again when the size or the colour scheme changes. @param {Element} element @param {() => void} draw */
 export function keepDrawn(element, draw) {
     new ResizeObserver(draw).observe(element);
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);

@@ -1,21 +1,20 @@
 // The effect editor. Each change is written as a score, which the server builds and plays.
-/** @import {Build, Timing} from "./types.js" */
+/** @import {Build, Chip, Preset, Setup, Timing} from "./types.js" */
 /** @import {Origin} from "./saver.js" */
-/** @import {Chip} from "./chips.js" */
+/** @import {Sound} from "./chips.js" */
 /** @import {Draft, Step} from "./effect.js" */
-import { CHIPS, nearestNote, pitchAt } from "./chips.js";
-import { byId, clamp, field, h, press, refill } from "./dom.js";
+import { firstSound, lanesOf, nearestNote } from "./chips.js";
+import { byId, clamp, field, h, press, refill, voiceKey } from "./dom.js";
 import { MOST_FRAMES, draftOf, effectLines, framesOf, stepsOf, wholeScore } from "./effect.js";
 import { Grid } from "./grid.js";
 import { History } from "./history.js";
-import { order } from "./link.js";
-import { PRESETS } from "./presets.js";
+import { send } from "./connection.js";
 import { download } from "./project.js";
 import { Saver } from "./saver.js";
 import { Sketch } from "./sketch.js";
 
 /**
- * One effect, from its preset or its opening on. All its states in the history share this.
+ * One effect, from when it was opened or made from a preset. All its states in the history share this.
  * @typedef {object} Work
  * @property {Origin | null} origin
  * @property {boolean} isEdited since it was last saved
@@ -23,6 +22,8 @@ import { Sketch } from "./sketch.js";
  */
 
 /** @typedef {{draft: Draft, voice: number, work: Work}} State */
+
+const NEW_STEP_TICKS = 4;
 
 /** @param {Origin | null} origin @returns {Work} */
 const newWork = (origin = null) => ({ origin, isEdited: false, isAtRisk: false });
@@ -34,7 +35,6 @@ export class Editor {
     /** @type {Build | null} */
     build = null;
     serial = 0;
-    chip = CHIPS.nes;
     /** @type {Step[][]} */
     lanes = [];
     voice = 0;
@@ -46,28 +46,26 @@ export class Editor {
     history = new History(() => ({ draft: copyOf(this.draft()), voice: this.voice, work: this.work }), ({ draft, voice, work }) => {
         this.load(draft, work, voice);
         if (work.origin && String(effectLines(draft)) !== String(work.origin.lines)) this.markEdited();
-        this.audition();
+        this.preview();
     });
+    /** The score that was last previewed. */
     heard = "";
-    saver = new Saver();
     grid = new Grid((step) => this.hear({ ...this.draft(), loopStart: null, lanes: [[step]] }), (step) => this.setSteps([...this.steps, step]));
 
-    constructor() {
-        const subject = {
-            read: () => ({ voice: this.chip.voices[this.voice], frames: framesOf(this.steps), colour: `channel-${this.voice}` }),
-            write: (/** @type {import("./chips.js").Sound[]} */ frames, /** @type {object} */ stroke) => this.setSteps(stepsOf(frames), stroke),
+    /** @param {Setup} setup */
+    constructor(setup) {
+        this.chips = setup.chips;
+        this.chip = setup.chips[0];
+        this.saver = new Saver(setup);
+        const lane = {
+            read: () => ({ voice: this.chip.voices[this.voice], frames: framesOf(this.steps), number: this.voice }),
+            write: (/** @type {Sound[]} */ frames, /** @type {object} */ stroke) => this.setSteps(stepsOf(frames), stroke),
         };
-        this.sketches = [new Sketch(byId("draw-volume"), "volume", subject), new Sketch(byId("draw-pitch"), "pitch", subject)];
-        byId("presets").append(...Object.keys(PRESETS.get(this.chip) ?? {}).map((name) => h("button", {
-            click: () => {
-                this.history.remember();
-                this.usePreset(this.chip, name);
-                this.audition();
-            },
-        }, name)));
+        this.sketches = [new Sketch(byId("draw-volume"), "volume", lane), new Sketch(byId("draw-pitch"), "pitch", lane)];
+        byId("chip").append(...this.chips.map(({ key, label }) => h("option", { value: key }, label)));
         byId("chip").addEventListener("change", () => {
             this.history.remember();
-            this.usePreset(CHIPS[field("chip").value]);
+            this.usePreset(this.chips.find(({ key }) => key === field("chip").value) ?? this.chip);
         });
         byId("undo").addEventListener("click", () => this.history.undo());
         byId("redo").addEventListener("click", () => this.history.redo());
@@ -76,10 +74,12 @@ export class Editor {
             this.draw(false);
         });
         byId("edit-open").addEventListener("click", () => this.open(Number(field("edit-which").value)));
-        byId("effect-loops").addEventListener("change", () => this.audition());
-        byId("hear").addEventListener("click", () => this.audition());
-        byId("add-step").addEventListener("click", () => this.setSteps([...this.steps,
-            { ...this.steps.at(-1) ?? { ticks: 4, volume: 12, pitch: pitchAt(this.chip.voices[this.voice], 0, 0.5), timbre: 0 } }]));
+        byId("effect-loops").addEventListener("change", () => this.preview());
+        byId("hear").addEventListener("click", () => this.preview());
+        byId("add-step").addEventListener("click", () => {
+            const last = this.steps.at(-1) ?? { ticks: NEW_STEP_TICKS, ...firstSound(this.chip.voices[this.voice]) };
+            this.setSteps([...this.steps, { ...last }]);
+        });
         byId("save").addEventListener("click", () => this.save());
         byId("download-effect").addEventListener("click", () => {
             download(`${this.draft().name}.tune`, new Blob([this.score(this.draft())]));
@@ -95,10 +95,10 @@ export class Editor {
         return this.lanes[this.voice];
     }
 
-    /** The project's own console and region count if it has this chip. */
+    /** The console and the region to build for: the project's, if that has this chip. */
     get setting() {
         const build = this.build && this.chip.targets.includes(this.build.target) ? this.build : null;
-        return { console: build?.target ?? this.chip.console, region: build && build.region !== "all" ? build.region : "ntsc", isProjects: Boolean(build) };
+        return { console: build?.target ?? this.chip.targets[0], region: build && build.region !== "all" ? build.region : "ntsc", isProjects: Boolean(build) };
     }
 
     /** @returns {Draft} */
@@ -119,16 +119,17 @@ export class Editor {
 
     /** @param {Draft} draft */
     hear(draft) {
-        order("try", { score: (this.heard = this.score(draft)) });
+        this.heard = this.score(draft);
+        send("preview", { score: this.heard });
     }
 
-    audition() {
+    preview() {
         this.hear(this.draft());
     }
 
     /** Work that is under way outlasts a change of project. @param {Build} build @param {number} serial @param {boolean} isNew */
     show(build, serial, isNew) {
-        const chip = Object.values(CHIPS).find(({ targets }) => targets.includes(build.target)) ?? this.chip;
+        const chip = this.chips.find(({ targets }) => targets.includes(build.target)) ?? this.chip;
         const chosen = field("edit-which").value;
         [this.build, this.serial] = [build, serial];
         byId("edit-which").replaceChildren(...build.effects.map(({ name }, number) => h("option", { value: number, selected: !isNew && String(number) === chosen }, name)));
@@ -138,20 +139,23 @@ export class Editor {
         this.usePreset(chip);
     }
 
-    /** @param {Chip} chip @param {string} name */
-    usePreset(chip, name = "Coin") {
-        const [voice, steps] = PRESETS.get(chip)?.[name] ?? [0, []];
-        const lanes = chip.voices.map((_, at) => (at === voice ? structuredClone(steps) : []));
-        this.load({ chip, name, priority: null, loopStart: null, lanes }, newWork());
+    /** @param {Chip} chip @param {Preset} preset */
+    usePreset(chip, preset = chip.presets[0]) {
+        this.load({ chip, name: preset.name, priority: null, loopStart: null, lanes: lanesOf(chip, preset) }, newWork());
     }
 
     /** @param {Draft} draft @param {Work} work @param {number} voice */
     load({ chip, name, priority, loopStart, lanes, timing }, work, voice = Math.max(lanes.findIndex((steps) => steps.length), 0)) {
         Object.assign(this, { chip, lanes, work, voice, loopStart: loopStart ?? 0, timing: timing ?? null });
-        field("chip").value = Object.keys(CHIPS).find((key) => CHIPS[key] === chip) ?? "";
-        byId("tia").hidden = chip !== CHIPS.tia;
-        this.grid.stop();
-        if (chip === CHIPS.tia) this.grid.show(this.setting.region === "pal");
+        field("chip").value = chip.key;
+        refill(byId("presets"), [h("span", { class: "quiet" }, "Start from"), ...chip.presets.map((preset) => h("button", {
+            click: () => {
+                this.history.remember();
+                this.usePreset(chip, preset);
+                this.preview();
+            },
+        }, preset.name))]);
+        this.grid.show(chip, this.setting.region);
         field("effect-name").value = name;
         field("effect-priority").value = String(priority ?? "");
         field("effect-loops").checked = loopStart !== null;
@@ -161,17 +165,17 @@ export class Editor {
 
     /** @param {number} number of one of the project's effects */
     async open(number) {
-        const { effects = [], target = "" } = this.build ?? {};
+        const effects = this.build?.effects ?? [];
         const effect = effects[number];
-        const chip = Object.values(CHIPS).find(({ targets }) => targets.includes(target));
+        const chip = this.chips.find(({ key }) => key === effect?.chip);
         const draft = effect && chip && draftOf(effect, chip);
         if (!draft) return this.tell("This effect has samples or hardware envelopes, or is too long for the editor. Change it in its own file.", true);
         const hasNamesake = effects.some((other) => other !== effect && other.name.toLowerCase() === effect.name.toLowerCase());
-        const definition = await this.saver.trace(effect, hasNamesake, this.serial);
+        const definition = await this.saver.findDefinition(effect, hasNamesake, this.serial);
         if (definition) field("save-file").value = definition.file;
         this.history.remember();
         this.load(draft, newWork({ name: effect.name, lines: effectLines(draft), fingerprint: effect.fingerprint, definition }));
-        this.audition();
+        this.preview();
     }
 
     markEdited() {
@@ -184,12 +188,12 @@ export class Editor {
         this.lanes[this.voice] = steps;
         this.markEdited();
         this.draw(redrawsTable);
-        if (this.score(this.draft()) !== this.heard) this.audition();
+        if (this.score(this.draft()) !== this.heard) this.preview();
     }
 
     /** @param {Step} step */
     noteOf(step) {
-        const note = nearestNote(this.chip, this.chip.voices[this.voice].hz(step, (this.timing ?? this.setting).region === "pal"));
+        const note = nearestNote(this.chip, this.chip.voices[this.voice], step, this.timing ?? { region: this.setting.region, clock: 0 });
         return note && step.volume ? `${note.name} ${note.cents}` : "";
     }
 
@@ -208,28 +212,30 @@ export class Editor {
             return h("td", {}, input);
         };
         const timbre = h("select", { "aria-label": `Timbre of step ${at + 1}` },
-            ...voice.timbres.map((name, value) => h("option", { value, selected: value === step.timbre }, name)));
+            // A grid goes by the timbres' numbers, so the menu then has them too.
+            ...voice.timbres.map(({ name }, value) => h("option", { value, selected: value === step.timbre }, this.chip.grid_title ? `${value} ${name}` : name)));
+        const range = (/** @type {number} */ which) => /** @type {[number, number]} */ ([voice.timbres[which].min_pitch, voice.timbres[which].max_pitch]);
         timbre.addEventListener("change", () => {
             const chosen = Number(timbre.value);
-            this.setSteps(changed({ timbre: chosen, pitch: clamp(this.steps[at].pitch, ...voice.range(chosen)) }));
+            this.setSteps(changed({ timbre: chosen, pitch: clamp(this.steps[at].pitch, ...range(chosen)) }));
         });
-        const restart = voice.restart && h("td", {}, h("input", { type: "checkbox", checked: Boolean(step.restarts), "aria-label": `Restart in step ${at + 1}`,
+        const restart = voice.restart_on && h("td", {}, h("input", { type: "checkbox", checked: Boolean(step.restarts), "aria-label": `Restart in step ${at + 1}`,
             change: () => this.setSteps(changed({ restarts: !step.restarts })) }));
-        return h("tr", {}, number("ticks", "Frames", [1, MOST_FRAMES]), number("volume", "Volume", [0, 15]),
-            number("pitch", "Pitch", voice.range(step.timbre)), note, h("td", {}, timbre), restart ?? null,
+        return h("tr", {}, number("ticks", "Frames", [1, MOST_FRAMES]), number("volume", "Volume", [0, voice.max_volume]),
+            number("pitch", "Pitch", range(step.timbre)), note, h("td", {}, timbre), restart,
             h("td", {}, h("button", { class: "small", "aria-label": `Remove step ${at + 1}`, click: () => this.setSteps(this.steps.toSpliced(at, 1)) }, "×")));
     }
 
     draw(redrawsTable = true) {
-        refill(byId("voices"), this.chip.voices.map(({ name }, voice) => {
+        refill(byId("voices"), this.chip.voices.map(({ column }, voice) => {
             const button = h("button", { click: () => {
                 this.voice = voice;
                 this.draw();
-            } }, h("span", { class: this.lanes[voice].length ? `key channel-${voice}` : "" }, name));
+            } }, this.lanes[voice].length ? voiceKey(voice, column) : column);
             press(button, voice === this.voice);
             return button;
         }));
-        byId("restart-heading").hidden = !this.chip.voices[this.voice].restart;
+        byId("restart-heading").hidden = !this.chip.voices[this.voice].restart_on;
         field("undo").disabled = !this.history.past.length;
         field("redo").disabled = !this.history.future.length;
         if (redrawsTable) refill(byId("steps"), this.steps.map((step, at) => this.makeRow(step, at)));

@@ -1,6 +1,8 @@
-// An effect as the editor holds it, and as the text of a score.
-/** @import {Chip, Sound, Voice} from "./chips.js" */
-/** @import {Effect, Timing} from "./types.js" */
+// An effect as the editor holds it, which is called a draft. This makes one from a built effect, and writes one as the
+// rows of a score.
+/** @import {Sound} from "./chips.js" */
+/** @import {Chip, Effect, Timing, Voice} from "./types.js" */
+import { cellOf } from "./chips.js";
 
 /** @typedef {Sound & {ticks: number}} Step */
 
@@ -10,12 +12,12 @@
  * @property {string} name
  * @property {number | null} priority
  * @property {number | null} loopStart the frame that follows the last
- * @property {Step[][]} lanes by voice
+ * @property {Step[][]} lanes the steps of each voice
  * @property {Timing} [timing] what its frames and pitches are for, if not NTSC
  */
 
 export const MOST_FRAMES = 1024;
-const SEGA_CLOCKS = { ntsc: 3579545, pal: 3546893 };
+const NUMBERS_A_FRAME = 4;
 
 /** @param {Step[]} steps @returns {Sound[]} */
 export function framesOf(steps) {
@@ -35,47 +37,53 @@ export function stepsOf(frames) {
 }
 
 /** Returns null for an effect that does more than the editor can say. @param {Effect} effect @param {Chip} chip @returns {Draft | null} */
-export function draftOf({ name, steps, restarts, loop_start: loopStart, timing, priority, has_priority: hasPriority }, chip) {
-    if (!steps || !restarts) return null;
-    const frames = steps[0].length / 3;
-    const sounds = chip.voices.map((voice, at) => Array.from({ length: frames }, (_, frame) => {
-        const [volume, pitch, timbre] = steps[at].slice(3 * frame, 3 * frame + 3);
-        return { volume, pitch: volume ? pitch : Math.max(pitch, voice.range(timbre)[0]), timbre, restarts: restarts[at].includes(frame) };
+export function draftOf({ name, steps, loop_start: loopStart, timing, own_priority: priority }, chip) {
+    if (!steps) return null;
+    const sounds = chip.voices.map(({ timbres }, voice) => Array.from({ length: steps[0].length / NUMBERS_A_FRAME }, (_, frame) => {
+        const [volume, pitch, timbre, restarts] = steps[voice].slice(NUMBERS_A_FRAME * frame, NUMBERS_A_FRAME * (frame + 1));
+        return { volume, pitch: volume ? pitch : Math.max(pitch, timbres[timbre].min_pitch), timbre, restarts: restarts === 1 };
     }));
     const ends = sounds.map((lane) => lane.findLastIndex((sound) => sound.volume) + 1);
-    // Silence at the end counts too: it is part of a loop, and on the Atari it holds the channel.
     const longest = ends.indexOf(Math.max(...ends));
-    const lanes = sounds.map((lane, at) => stepsOf(at === longest || (ends[at] && loopStart !== null) ? lane : lane.slice(0, ends[at])));
-    return { chip, name, lanes, loopStart, timing, priority: hasPriority ? priority : null };
+    const lanes = sounds.map((lane, voice) => {
+        // Silence at the end counts too: it is part of a loop, and some drivers keep the channel through it.
+        const keepsSilence = voice === longest || (ends[voice] > 0 && loopStart !== null);
+        return stepsOf(keepsSilence ? lane : lane.slice(0, ends[voice]));
+    });
+    return { chip, name, lanes, loopStart, timing, priority: priority < 0 ? null : priority };
 }
 
-/** @param {Voice} voice @param {Step[]} steps */
-function cellsOf({ cell, restart }, steps) {
-    const words = steps.some((step) => step.restarts) ? restart : undefined;
-    return framesOf(steps).map((sound) => (sound.volume ? `${cell(sound)} ${words?.[sound.restarts ? "on" : "off"] ?? ""}`.trimEnd() : "---"));
+/** A lane's cell for each frame. One that never restarts says nothing of restarts. @param {Voice} voice @param {Step[]} steps */
+function cellsOf(voice, steps) {
+    const restartOff = steps.some((step) => step.restarts) ? voice.restart_off : null;
+    return framesOf(steps).map((sound) => {
+        const restart = sound.restarts ? voice.restart_on : restartOff;
+        return sound.volume ? `${cellOf(voice, sound)} ${restart ?? ""}`.trimEnd() : "---";
+    });
 }
 
-/** The cells of each frame, for the voices that sound. @param {Draft} draft */
+/** The voices that sound, and their cells in each frame. @param {Draft} draft */
 function tabulate({ chip, lanes }) {
     const used = [...lanes.keys()].filter((voice) => lanes[voice].some((step) => step.volume));
     const voices = used.length ? used : [0];
     const columns = voices.map((voice) => cellsOf(chip.voices[voice], lanes[voice]));
     const frames = Math.max(1, ...columns.map((cells) => cells.length));
     return {
-        names: voices.map((voice) => chip.voices[voice].name),
+        voices: voices.map((voice) => chip.voices[voice]),
         rows: Array.from({ length: frames }, (_, frame) => columns.map((cells) => cells[frame] ?? "---")),
     };
 }
 
-/** @param {Draft} draft @param {string[]} inherited */
-function timingLines({ timing = { region: "ntsc", rate: 0, clock: 0 } }, inherited) {
-    const { region, rate, clock, five_step: isFiveStep } = timing;
+/** A statement is written if it is unusual, or if the file's top has set it. @param {Draft} draft @param {string[]} inherited */
+function timingLines({ chip, timing = { region: "ntsc", rate: 0, clock: 0 } }, inherited) {
+    const { region, rate, clock, own } = timing;
     const usualRate = region === "ntsc" ? 60 : 50;
     const lines = [];
     if (region !== "ntsc" || inherited.includes("region")) lines.push(`  region ${region}`);
     if ((rate && rate !== usualRate) || inherited.includes("rate")) lines.push(`  rate ${rate || usualRate}`);
-    if (clock || inherited.includes("clock")) lines.push(`  clock ${clock || SEGA_CLOCKS[region === "ntsc" ? "ntsc" : "pal"]}`);
-    if (isFiveStep || inherited.includes("counter")) lines.push(`  counter steps=${isFiveStep ? 5 : 4}`);
+    if (clock || inherited.includes("clock")) lines.push(`  clock ${clock || chip.clocks[region]}`);
+    if (own) lines.push(`  ${own}`);
+    else if (chip.usual_timing && inherited.includes(chip.usual_timing.split(" ")[0])) lines.push(`  ${chip.usual_timing}`);
     return lines;
 }
 
@@ -85,28 +93,32 @@ export function spellName(name) {
 }
 
 /**
- * Durations are in ticks, so that no speed or tempo of the file bears on them.
- * @param {Draft} draft @param {string[]} inherited the statements of timing that the file has, and the effect must set again
+ * A row starts in each frame in which any cell changes, and leaves the others empty. Durations are in ticks, so that
+ * the file's speed and tempo do not bear on them.
+ * @param {Draft} draft @param {string[]} inherited the keywords of the statements at the top of the file
  */
 export function effectLines(draft, inherited = []) {
-    const { names, rows } = tabulate(draft);
+    const { voices, rows } = tabulate(draft);
+    const names = voices.map((voice) => voice.column);
     const widths = names.map((name, column) => Math.max(name.length, ...rows.map((cells) => cells[column].length)));
     const line = (/** @type {string} */ first, /** @type {string[]} */ cells) =>
         [first.padStart(6), ...cells.map((cell, column) => cell.padEnd(widths[column]))].join(" | ").trimEnd();
     const loopStart = draft.loopStart === null ? -1 : Math.min(draft.loopStart, rows.length - 1);
-    const goesOn = (/** @type {number} */ frame, /** @type {number} */ column) =>
-        frame > 0 && frame !== loopStart && rows[frame][column] === rows[frame - 1][column] && !rows[frame][column].endsWith(" restart");
-    const starts = [...rows.keys()].filter((frame) => !names.every((_, column) => goesOn(frame, column)));
-    return [
-        `effect ${spellName(draft.name)}${draft.priority === null ? "" : ` priority=${draft.priority}`}`,
-        ...timingLines(draft, inherited),
-        ...starts.flatMap((frame, at) => [
-            ...frame === loopStart ? ["again:"] : [],
-            ...!frame || frame === loopStart ? [line("rows", names)] : [],
-            line(`${(starts[at + 1] ?? rows.length) - frame}t`, rows[frame].map((cell, column) => (goesOn(frame, column) ? "" : cell))),
-        ]),
-        ...loopStart < 0 ? [] : ["  jump again"],
-    ];
+    const isHeld = (/** @type {number} */ frame, /** @type {number} */ column) => {
+        const { restart_on: on, restart_off: off } = voices[column];
+        const lastsOneFrame = on && !off && rows[frame][column].endsWith(` ${on}`);
+        return frame > 0 && frame !== loopStart && rows[frame][column] === rows[frame - 1][column] && !lastsOneFrame;
+    };
+    const starts = [...rows.keys()].filter((frame) => !names.every((_, column) => isHeld(frame, column)));
+    const lines = [`effect ${spellName(draft.name)}${draft.priority === null ? "" : ` priority=${draft.priority}`}`, ...timingLines(draft, inherited)];
+    starts.forEach((frame, at) => {
+        if (frame === loopStart) lines.push("again:");
+        if (frame === 0 || frame === loopStart) lines.push(line("rows", names));
+        const ticks = (starts[at + 1] ?? rows.length) - frame;
+        lines.push(line(`${ticks}t`, rows[frame].map((cell, column) => (isHeld(frame, column) ? "" : cell))));
+    });
+    if (loopStart >= 0) lines.push("  jump again");
+    return lines;
 }
 
 /** @param {string} console @param {string[]} lines */

@@ -7,7 +7,7 @@ const [WIDTH, HEIGHT, COLUMN, ROW, MARGIN] = [50, 24, 74, 36, 18];
 const CHANCES = 0x10000;
 const TRAIL_SECTIONS = 4;
 
-/** The nodes in an order in which only a jump back leads to an earlier one. @param {Flow} flow */
+/** For the start and each entry, the new nodes that it reaches, ordered so that only a jump back leads to an earlier one. @param {Flow} flow */
 function inOrder(flow) {
     const seen = new Set();
     /** @param {number} node @param {number[]} finished */
@@ -42,7 +42,7 @@ function layOut(flow) {
     return { places, width: heights.length * COLUMN + MARGIN, height: Math.max(...heights) * ROW + MARGIN };
 }
 
-/** @param {{x: number, y: number}} from @param {{x: number, y: number}} to */
+/** The SVG path of an edge. One that goes back runs below the nodes. @param {{x: number, y: number}} from @param {{x: number, y: number}} to */
 function curve(from, to) {
     const [x1, y1, x2, y2] = [from.x + WIDTH, from.y + HEIGHT / 2, to.x, to.y + HEIGHT / 2];
     if (x2 > x1) return `M${x1} ${y1}C${x1 + 16} ${y1} ${x2 - 16} ${y2} ${x2} ${y2}`;
@@ -53,13 +53,13 @@ function curve(from, to) {
 /** A node's label, and the longer text of its tooltip. @param {Song} song @param {FlowNode} node */
 function wordsFor(song, { kind, value }) {
     const share = Math.round(100 * value / CHANCES);
-    if (kind === "play") return [song.parts[value][1], `Section ${song.parts[value][1]}: ${placeAt(song, song.parts[value][0])}`];
+    if (kind === "play") return [song.sections[value][1], `Section ${song.sections[value][1]}: ${placeAt(song, song.sections[value][0])}`];
     if (kind === "chance") return [`${share}:${100 - share}`, "A random choice, with these odds"];
     return kind === "end" ? ["end", "The song ends"] : [`≥ ${value}?`, `The dashed way is for an intensity below ${value}`];
 }
 
 export class FlowChart {
-    /** @type {Map<string, Element>} nodes by their number, and ways by both of theirs */
+    /** @type {Map<string, Element>} nodes by their number, and edges by those of both ends */
     shapes = new Map();
     /** @type {FlowNode[]} */
     nodes = [];
@@ -97,10 +97,11 @@ export class FlowChart {
     }
 
     /**
-     * The shapes on a way through decisions alone, by preference one that the intensity allows.
+     * The shapes on a path from one section to the next. The server says only which section plays, so this searches
+     * breadth first through the decisions, and prefers the branch that the intensity takes.
      * @param {number} from @param {number} to @param {number} intensity
      */
-    wayBetween(from, to, intensity) {
+    pathBetween(from, to, intensity) {
         const ways = new Map([[from, /** @type {string[]} */ ([])]]);
         for (const [number, way] of ways) {
             const { kind, value, next } = this.nodes[number];
@@ -116,7 +117,7 @@ export class FlowChart {
     /** @param {number} node the one that is playing, or -1 @param {number} intensity */
     light(node, intensity) {
         if (node === this.current || node >= this.nodes.length) return;
-        const way = node < 0 ? [] : this.wayBetween(Math.max(this.current, 0), node, intensity);
+        const way = node < 0 ? [] : this.pathBetween(Math.max(this.current, 0), node, intensity);
         this.trail = node < 0 ? [] : [...this.trail, way].slice(-TRAIL_SECTIONS);
         this.current = node;
         const lit = new Set(this.trail.flat());

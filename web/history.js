@@ -1,4 +1,4 @@
-// Undo and redo.
+// Undo and redo, by keeping whole copies of a state.
 
 const MOST_STATES = 200;
 

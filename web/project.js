@@ -1,13 +1,8 @@
 // Opening examples and dropped files, the build's messages, and downloads.
-/** @import {Status} from "./types.js" */
+/** @import {Setup, Status} from "./types.js" */
 import { byId, field, h, messageItems, refill } from "./dom.js";
-import { ask } from "./link.js";
+import { ask } from "./connection.js";
 
-/** @type {Record<string, string>} */
-const OUTPUTS = {
-    "/": "Folder for a game", ".nsf": "Music file", ".dpcm": "Raw stream", ".wav": "Recording", ".vgm": "Log of this song",
-    ".tune": "Score", ".tfx": "Effects", ".html": "Report with sound",
-};
 const STATES = { building: "Building…", built: "Up to date", broken: "Cannot build", closed: "The studio has stopped" };
 
 /** @param {string} name @param {Blob} content */
@@ -56,13 +51,14 @@ export function showProject(status, song) {
             .finally(() => (byId("download-label").textContent = "Download"));
         download(decodeURIComponent(response.headers.get("File-Name") ?? ""), await response.blob());
     });
-    refill(byId("downloads"), status.downloads.length ? status.downloads.map((ending) =>
-        h("button", { "data-ending": ending, click: () => fetchOutput(ending) },
-            OUTPUTS[ending] ?? "Sound-test ROM", h("span", { class: "quiet" }, ending === "/" ? ".tar.gz" : ending)))
-        : [h("p", { class: "quiet" }, "Outputs are here once the project builds.")]);
+    const buttons = Object.entries(status.downloads).map(([ending, label]) =>
+        h("button", { "data-ending": ending, click: () => fetchOutput(ending) }, label, h("span", { class: "quiet" }, ending === "/" ? ".tar.gz" : ending)));
+    refill(byId("downloads"), buttons.length ? buttons : [h("p", { class: "quiet" }, "Outputs are here once the project builds.")]);
 }
 
-export function listenForFiles() {
+/** Fills the menu of examples, and listens for a choice there and for files. @param {Setup["examples"]} examples */
+export function setUpOpening(examples) {
+    byId("open").append(...examples.map(({ name, title }) => h("option", { value: name }, `Example: ${title}`)));
     const open = (/** @type {string} */ name) => attempt(() => ask("open", { name }, { method: "POST" }));
     field("open").addEventListener("change", () => open(field("open").value));
     byId("back").addEventListener("click", () => open("own"));

@@ -1,5 +1,5 @@
-// The worker that holds the WebSocket, so that the sound does not wait while the page is drawn. Orders and news
-// pass between the server and the page, and blocks of sound go straight to the speaker.
+// The worker that holds the WebSocket, so that the sound does not wait while the page is drawn. Commands and results
+// pass between the page and the server, and blocks of sound go straight to the speaker.
 
 const RETRY_MS = 1000;
 

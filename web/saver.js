@@ -1,10 +1,11 @@
-// Saves the edited effect into one of the project's scores, or a new one.
-/** @import {Effect, Status} from "./types.js" */
+// Saves the edited effect into one of the project's scores, or a new one. The page puts the effect into the score's
+// text and checks that its old lines are those that were opened; the server checks the rest.
+/** @import {Effect, Setup, Status} from "./types.js" */
 /** @import {Draft} from "./effect.js" */
 import { byId, field, h } from "./dom.js";
 import { effectLines, wholeScore } from "./effect.js";
-import { ask } from "./link.js";
-import { findEffect, importOf, putEffect, putHeading, timingWords } from "./splice.js";
+import { ask } from "./connection.js";
+import { findEffect, importOf, putEffect, putHeading, topKeywords } from "./splice.js";
 
 /**
  * What an effect was when it was opened or last saved.
@@ -37,7 +38,7 @@ function askOrStop(question) {
 
 /**
  * Returns the score with the effect in place of the one that is there. Throws if that would lose what the editor has not seen.
- * @param {{file: string, text: string}} score @param {Draft} draft @param {Origin | null} origin @param {string} console
+ * @param {{file: string, text: string}} score @param {Draft} draft @param {Origin | null} origin @param {string | null} console
  */
 function replaceEffect({ file, text }, draft, origin, console) {
     const { name } = draft;
@@ -50,7 +51,7 @@ function replaceEffect({ file, text }, draft, origin, console) {
     if (rows.join("\n") === origin.lines.slice(1).join("\n")) return heading === origin.lines[0] ? text : putHeading(text, draft);
     const source = importOf(text, name);
     if (source) askOrStop(`${name} is imported from ${source}. Saving puts rows in its place in ${file}, so changes to ${source} will no longer reach it. Cut the link?`);
-    return putEffect(text, name, effectLines(draft, timingWords(text)), console);
+    return putEffect(text, name, effectLines(draft, topKeywords(text)), console);
 }
 
 export class Saver {
@@ -58,12 +59,18 @@ export class Saver {
     scores = [];
     isOwn = true;
 
+    /** @param {Setup} setup */
+    constructor(setup) {
+        this.setup = setup;
+    }
+
     /** @param {Status} status */
     show({ scores, opened, state }) {
         if (state === "building") return;
         if (String(scores) !== String(this.scores) || !field("save-file").value) {
             byId("scores").replaceChildren(...scores.map((name) => h("option", { value: name })));
-            if (!scores.includes(field("save-file").value)) field("save-file").value = scores.at(opened === "a2600" ? -1 : 0) ?? "sounds.tune";
+            const usual = this.setup.examples.find(({ name }) => name === opened)?.score ?? scores[0] ?? "sounds.tune";
+            if (!scores.includes(field("save-file").value)) field("save-file").value = usual;
         }
         this.scores = scores;
         this.isOwn = opened === "own";
@@ -74,7 +81,7 @@ export class Saver {
      * @param {Effect} effect @param {boolean} hasNamesake @param {number} serial of the build
      * @returns {Promise<Origin["definition"]>}
      */
-    async trace({ name, file: source }, hasNamesake, serial) {
+    async findDefinition({ name, file: source }, hasNamesake, serial) {
         for (const file of this.scores) {
             const score = (await readScore(file, { build: String(serial) }).catch(() => null))?.text ?? "";
             const text = findEffect(score, name);
@@ -92,8 +99,9 @@ export class Saver {
         if (!replaces && origin && isSameName(origin.name, name) && origin.definition?.file !== file)
             askOrStop(`${name} comes from another file, which stays as it is. Add a second effect of this name to ${file}?`);
         let text = wholeScore(console, effectLines(draft));
-        if (replaces) text = replaceEffect({ file, text: old.text }, draft, origin, console);
-        else if (old) text = putEffect(old.text, name, effectLines(draft, timingWords(old.text)), console);
+        const unusualConsole = console === this.setup.usual_console ? null : console;
+        if (replaces) text = replaceEffect({ file, text: old.text }, draft, origin, unusualConsole);
+        else if (old) text = putEffect(old.text, name, effectLines(draft, topKeywords(old.text)), unusualConsole);
         const response = await ask("score", { name: file, effect: name, fingerprint: replaces ? origin?.fingerprint ?? "" : "" },
             { method: "PUT", body: text, headers: old ? { "If-Match": old.version } : {} });
         const hint = old ? "" : ` To build with it, add --sfx ${file}.`;

@@ -1,4 +1,4 @@
-// Names places in a song.
+// Names times, places and notes in a song.
 /** @import {Song} from "./types.js" */
 
 /** In place of a frame. A song that branches need not start at its first. */
@@ -16,8 +16,8 @@ export function placeAt(song, frame) {
 }
 
 /** The frames of the section around one. @param {Song} song @param {number} frame */
-export function partAround(song, frame) {
-    const starts = song.parts.map(([from]) => from);
+export function sectionAround(song, frame) {
+    const starts = song.sections.map(([from]) => from);
     return {
         from: Math.max(0, ...starts.filter((from) => from <= frame)),
         to: Math.min(song.frames - (song.flow ? 1 : 0), ...starts.filter((from) => from > frame)),

@@ -1,11 +1,11 @@
-// The audio worklet. It keeps a few blocks in hand, asks the server for more as it plays them, and tells the page
-// what each says of the song as it is heard.
+// The audio worklet. It buffers a few blocks of sound, and asks the server for more as it plays them. Each block has a
+// header that says where the song is, which goes to the page once the block has been heard.
 
-// As in src/studio/socket.c.
-const HEADER_WORDS = 11;
+// As in src/studio/socket.c. Stereo floats follow the header, whose length depends on the number of channels.
 const BLOCK_SAMPLES = 256;
+const SOUND_BYTES = 2 * BLOCK_SAMPLES * Float32Array.BYTES_PER_ELEMENT;
 
-// It keeps more in hand after each gap in the sound, and goes back down while there is none.
+// The buffer grows after each gap in the sound, and shrinks by one block for each CALM_BLOCKS that are played.
 const [FEWEST_BLOCKS, MOST_BLOCKS, CALM_BLOCKS] = [6, 24, 60];
 const BLOCKS_A_REPORT = 3;
 
@@ -21,13 +21,13 @@ class Speaker extends scope.AudioWorkletProcessor {
     asked = 0;
     wanted = FEWEST_BLOCKS;
     played = 0;
-    isDry = true;
+    hasRunOut = true;
 
     constructor() {
         super();
         this.port.onmessage = ({ ports: [source] }) => {
             this.source = source;
-            // Anything but a block means a new connection, which owes nothing.
+            // Anything but a block means a new connection, on which no blocks have been asked for.
             source.onmessage = ({ data }) => {
                 if (data) this.blocks.push(data);
                 this.asked = data ? Math.max(this.asked - 1, 0) : 0;
@@ -36,8 +36,9 @@ class Speaker extends scope.AudioWorkletProcessor {
     }
 
     finishBlock() {
-        const header = new Int32Array(this.blocks[0], 0, HEADER_WORDS);
-        if (++this.played % BLOCKS_A_REPORT === 0) this.port.postMessage([...header]);
+        const header = new Int32Array(this.blocks[0].slice(0, -SOUND_BYTES));
+        this.played++;
+        if (this.played % BLOCKS_A_REPORT === 0) this.port.postMessage([...header]);
         if (this.played % CALM_BLOCKS === 0) this.wanted = Math.max(this.wanted - 1, FEWEST_BLOCKS);
         this.blocks.shift();
         this.sample = 0;
@@ -45,10 +46,10 @@ class Speaker extends scope.AudioWorkletProcessor {
 
     /** @param {Float32Array[][]} _inputs @param {Float32Array[][]} outputs */
     process(_inputs, [[left, right]]) {
-        if (!this.blocks.length && !this.isDry) this.wanted = Math.min(this.wanted + 2, MOST_BLOCKS);
-        this.isDry = !this.blocks.length;
+        if (!this.blocks.length && !this.hasRunOut) this.wanted = Math.min(this.wanted + 2, MOST_BLOCKS);
+        this.hasRunOut = !this.blocks.length;
         for (let at = 0; at < left.length && this.blocks.length;) {
-            const samples = new Float32Array(this.blocks[0], 4 * HEADER_WORDS);
+            const samples = new Float32Array(this.blocks[0], this.blocks[0].byteLength - SOUND_BYTES);
             for (; at < left.length && this.sample < BLOCK_SAMPLES; at++, this.sample++) {
                 left[at] = samples[2 * this.sample];
                 right[at] = samples[2 * this.sample + 1];

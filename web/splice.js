@@ -1,8 +1,9 @@
-// Puts an effect into a score's text, and leaves the rest as it is. docs/tune.md gives the words.
+// Puts an effect into a score's text, and leaves the rest as it is. docs/tune.md gives the syntax.
 import { spellName } from "./effect.js";
 
 const DEFINITION = /^\s*(title|author|copyright|console|option|envelope|sample|instrument|pattern|songs?|effects?)(\s|$)/i;
 const EFFECT = /^\s*effect\s+(?:"((?:[^"]|"")*)"|(\S+))/i;
+// A quoted text, or a comment. A # within a word, as in C#4, starts none.
 const TOKEN = /"[^"]*"|(?<=^|[\s|{}"])#.*/g;
 
 /** Each line keeps its own ending. @param {string} text */
@@ -15,7 +16,10 @@ function commentOf(line) {
     return line.match(TOKEN)?.find((token) => token.startsWith("#")) ?? "";
 }
 
-/** Comments and blank lines after an effect's last statement belong to what follows. @param {string[]} lines @param {string} name */
+/**
+ * The lines of an effect, or null. Comments and blank lines after its last statement belong to what follows.
+ * @param {string[]} lines @param {string} name
+ */
 function rangeOf(lines, name) {
     const from = lines.findIndex((line) => {
         const [, quoted, bare] = EFFECT.exec(line) ?? [];
@@ -40,11 +44,11 @@ function wordsOf(text) {
     return text.replace(TOKEN, (token) => (token.startsWith("#") ? "" : token)).match(/(?:"[^"\r\n]*")+|[^\s|{}"]+/g) ?? [];
 }
 
-/** The statements of timing that an effect inherits from the top of a score. @param {string} text */
-export function timingWords(text) {
+/** The keywords of the statements at the top of a score, whose timing an effect inherits. @param {string} text */
+export function topKeywords(text) {
     const words = linesOf(text).map((line) => /^\s*(\w*)/.exec(line)?.[1].toLowerCase() ?? "");
     const first = words.findIndex((word) => /^(pattern|songs?|effects?)$/.test(word));
-    return words.slice(0, first < 0 ? words.length : first).filter((word) => ["region", "rate", "clock", "counter"].includes(word));
+    return words.slice(0, first < 0 ? words.length : first);
 }
 
 /** The file that an effect is a track of, or plays a stretch of; or null. @param {string} text @param {string} name */
@@ -68,7 +72,8 @@ export function putHeading(text, { name, priority }) {
 
 /**
  * Replaces the effect of this name, whose comments then stand at its top; or adds it at the end.
- * @param {string} text @param {string} name @param {string[]} effect its new lines @param {string} console
+ * @param {string} text @param {string} name @param {string[]} effect its new lines
+ * @param {string | null} console that the score must name; null if it need name none
  */
 export function putEffect(text, name, effect, console) {
     const end = /\r\n|\r|\n/.exec(text)?.[0] ?? "\n";
@@ -79,7 +84,7 @@ export function putEffect(text, name, effect, console) {
     const block = [...range ? [] : [""], first ? `${effect[0]}  ${first}` : effect[0],
         ...others.filter(Boolean).map((comment) => `  ${comment}`), ...effect.slice(1)];
     lines.splice(from, to - from, ...block.map((line) => line + end));
-    if (console !== "nes" && !lines.some((line) => /^\s*console\s/i.test(line)))
+    if (console && !lines.some((line) => /^\s*console\s/i.test(line)))
         lines.splice(lines.findIndex((line) => /^\s*tune\s/i.test(line)) + 1, 0, `console ${console}${end}`);
     return lines.join("");
 }

@@ -1,20 +1,22 @@
 // Puts the studio's parts together, and hands each what the server says.
-/** @import {Status} from "./types.js" */
+/** @import {Setup, Status} from "./types.js" */
 /** @import {Costs} from "./costs.js" */
 import { showCosts } from "./costs.js";
 import { byId, holdStill, showTitle } from "./dom.js";
 import { Editor } from "./editor.js";
-import { Ensemble, PAD_KEYS } from "./ensemble.js";
-import { ask, connect, order } from "./link.js";
-import { listenForFiles, showProject, showState } from "./project.js";
+import { GameControls, PAD_KEYS } from "./game.js";
+import { ask, connect, send } from "./connection.js";
+import { setUpOpening, showProject, showState } from "./project.js";
 import { Transport } from "./transport.js";
 
-const ensemble = new Ensemble();
-const transport = new Transport((song) => ensemble.showSong(song));
-const editor = new Editor();
+/** @type {Setup} */
+const setup = await (await ask("setup")).json();
+const game = new GameControls();
+const transport = new Transport((song) => game.showSong(song));
+const editor = new Editor(setup);
 
-/** @type {{now: Costs | null, before: Costs | null, serial: number, opening: number}} */
-const shown = { now: null, before: null, serial: 0, opening: 0 };
+/** @type {{now: Costs | null, before: Costs | null, serial: number, generation: number}} */
+const shown = { now: null, before: null, serial: 0, generation: 0 };
 
 /** @param {Status} status */
 async function takeBuild(status) {
@@ -22,11 +24,11 @@ async function takeBuild(status) {
     // If it is newer than the status, another status is on its way.
     if (Number(response.headers.get("ETag")) !== status.serial) return;
     const build = await response.json();
-    const isNew = status.opening !== shown.opening;
-    Object.assign(shown, { now: { build, weights: null }, before: isNew ? null : shown.now, serial: status.serial, opening: status.opening });
+    const isNew = status.generation !== shown.generation;
+    Object.assign(shown, { now: { build, sizes: null }, before: isNew ? null : shown.now, serial: status.serial, generation: status.generation });
     document.body.classList.remove("empty");
     showTitle(build);
-    ensemble.show(build, isNew);
+    game.show(build, isNew);
     transport.show(build, isNew);
     editor.show(build, status.serial, isNew);
 }
@@ -35,7 +37,7 @@ async function takeBuild(status) {
 async function takeStatus(status) {
     if (status.serial !== shown.serial && status.serial) await takeBuild(status);
     if (shown.now && status.serial === shown.serial) {
-        shown.now.weights = status.weights;
+        shown.now.sizes = status.sizes;
         showCosts(byId("costs"), shown.now, shown.before);
     }
     editor.saver.show(status);
@@ -45,48 +47,50 @@ async function takeStatus(status) {
 /** A control keeps the keys that it has a use for. @param {KeyboardEvent} event */
 function onKey(event) {
     const target = /** @type {HTMLElement} */ (event.target);
-    const types = target.matches("input:not([type=range], [type=radio], [type=checkbox]), select");
+    const takesText = target.matches("input:not([type=range], [type=radio], [type=checkbox]), select");
     if ((event.ctrlKey || event.metaKey) && event.key.toLowerCase() === "z" && !target.matches("input:not([type=checkbox])")) {
         event.preventDefault();
-        editor.history[event.shiftKey ? "redo" : "undo"]();
+        if (event.shiftKey) editor.history.redo();
+        else editor.history.undo();
     }
-    if (event.ctrlKey || event.metaKey || event.altKey || (types && event.key !== "Escape")) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || (takesText && event.key !== "Escape")) return;
     /** @type {Record<string, (() => void) | undefined>} */
     const actions = {
         " ": target.matches("button, input, summary") ? undefined : () => transport.toggle(),
         p: () => transport.toggle(),
         "[": () => transport.choose(transport.song - 1),
         "]": () => transport.choose(transport.song + 1),
-        "-": () => ensemble.stepIntensity(-1),
-        "+": () => ensemble.stepIntensity(1),
-        "=": () => ensemble.stepIntensity(1),
-        e: () => editor.audition(),
+        "-": () => game.stepIntensity(-1),
+        "+": () => game.stepIntensity(1),
+        "=": () => game.stepIntensity(1),
+        e: () => editor.preview(),
         Escape: () => {
             byId("download").removeAttribute("open");
             editor.grid.stop();
-            order("hush");
+            send("stop_effects");
         },
-        ...Object.fromEntries([...PAD_KEYS].map((key, effect) => [key, () => ensemble.fire(effect)])),
+        ...Object.fromEntries([...PAD_KEYS].map((key, effect) => [key, () => game.fire(effect)])),
     };
     const action = actions[event.key];
     if (action) event.preventDefault();
     if (!event.repeat) action?.();
 }
 
+// A status may have to fetch its build, and the next must wait for that.
 let queue = Promise.resolve();
 addEventListener("keydown", onKey);
-listenForFiles();
+setUpOpening(setup.examples);
 holdStill(byId("draw-volume"), byId("editor"));
 await connect({
     status: (status) => (queue = queue.then(() => takeStatus(status)).catch(reportError)),
-    fired: (fired) => ensemble.log(fired),
-    tried: ({ problem }) => (byId("effect-problem").textContent = problem),
+    fired: (fired) => game.log(fired),
+    previewed: ({ errors }) => (byId("effect-problem").textContent = errors),
     closed: () => {
-        Object.assign(shown, { serial: 0, opening: 0 });
+        Object.assign(shown, { serial: 0, generation: 0 });
         showState("closed", false);
     },
-    moment: (moment) => {
-        transport.follow(moment);
-        ensemble.follow(moment);
+    playState: (playState) => {
+        transport.follow(playState);
+        game.follow(playState);
     },
 });

@@ -1,22 +1,27 @@
 // A song over time: its sections, its piano roll or waveform, and the cycles of each frame.
 /** @import {Build, Song} from "./types.js" */
-import { clamp, colour, freshPen, h, keepDrawn, refill, setText } from "./dom.js";
+import { clamp, colour, clearCanvas, h, keepDrawn, refill, resolveColour, setText, voiceColour } from "./dom.js";
 import { FROM_START, clock, noteName, placeAt } from "./song.js";
 
+// Heights in pixels.
 const RULER = 20;
-const DRUM_LANE = 7;
+const DRUM_LANE = 10;
 const FEWEST_FRAMES = 60;
-const SPIKE_REACH = 5;
+const SPIKE_REACH_PIXELS = 5;
 const LISTED_SPIKES = 3;
 
 export class Timeline {
     /** @type {{build: Build, song: Song} | null} */
     shown = null;
+    // The frames that are in view.
     start = 0;
     span = 1;
+    /** Where the playhead is. */
     frame = 0;
+    /** The spike that has been clicked, or -1. */
     marked = -1;
-    muted = 0;
+    /** @type {Set<number>} channels, which are drawn faintly */
+    muted = new Set();
 
     /** @param {HTMLElement} parent @param {(frame: number) => void} seek */
     constructor(parent, seek) {
@@ -49,8 +54,8 @@ export class Timeline {
         this.marked = -1;
         this.spike.textContent = "Click a spike to see where it is.";
         this.roll.setAttribute("aria-valuemax", String(song.frames - 1));
-        const dearest = [...song.cycles.keys()].sort((a, b) => song.cycles[b] - song.cycles[a]).slice(0, LISTED_SPIKES);
-        refill(this.spikes, [h("span", { class: "quiet" }, "Highest"), ...dearest.map((frame) =>
+        const slowest = [...song.cycles.keys()].sort((a, b) => song.cycles[b] - song.cycles[a]).slice(0, LISTED_SPIKES);
+        refill(this.spikes, [h("span", { class: "quiet" }, "Highest"), ...slowest.map((frame) =>
             h("button", { class: "small", click: () => this.mark(frame) }, String(song.cycles[frame])))]);
         this.view(keepsView ? this.start : 0, keepsView ? this.span : song.frames);
     }
@@ -81,7 +86,7 @@ export class Timeline {
         if (!this.shown) return;
         const { build, song } = this.shown;
         const second = Math.round(1 / build.frame_seconds);
-        const starts = song.parts.map(([from]) => from);
+        const starts = song.sections.map(([from]) => from);
         /** @type {Record<string, number | undefined>} */
         const goals = {
             ArrowLeft: this.frame - second, ArrowRight: this.frame + second, Home: FROM_START, End: song.frames - second,
@@ -108,7 +113,7 @@ export class Timeline {
     spikeNear(x) {
         const cycles = this.shown?.song.cycles ?? [];
         let best = this.frameAt(x);
-        for (let frame = this.frameAt(x - SPIKE_REACH); frame <= this.frameAt(x + SPIKE_REACH); frame++)
+        for (let frame = this.frameAt(x - SPIKE_REACH_PIXELS); frame <= this.frameAt(x + SPIKE_REACH_PIXELS); frame++)
             if (cycles[frame] > cycles[best]) best = frame;
         return best;
     }
@@ -127,13 +132,13 @@ export class Timeline {
         this.view(frame < this.start || frame >= this.start + this.span ? frame - this.span / 2 : this.start, this.span);
     }
 
-    /** Turns the page when the playhead leaves it. @param {number} frame */
+    /** Moves the view on when the playhead leaves it. @param {number} frame */
     moveTo(frame) {
         const inView = (/** @type {number} */ at) => at >= this.start && at < this.start + this.span;
         if (frame === this.frame && this.roll.ariaValueNow) return;
-        const turns = inView(this.frame) && !inView(frame);
+        const hasLeftView = inView(this.frame) && !inView(frame);
         this.frame = frame;
-        if (turns) this.view(frame - this.span / 16, this.span);
+        if (hasLeftView) this.view(frame - this.span / 16, this.span);
         this.placeHead();
         this.roll.ariaValueNow = String(frame);
     }
@@ -144,71 +149,71 @@ export class Timeline {
 
     draw() {
         if (!this.shown || !this.roll.clientWidth) return;
-        const { build, song } = this.shown;
-        const { pen, width, height } = freshPen(this.roll);
-        this.drawParts(pen, song, height);
-        if (song.waves) this.drawWaves(pen, song.waves, width, height);
-        else this.drawNotes(pen, build, song, width, height);
-        this.drawLoopPoint(pen, song, height);
+        const { song } = this.shown;
+        const { ctx, width, height } = clearCanvas(this.roll);
+        this.drawSections(ctx, song, height);
+        if (song.waves) this.drawWaves(ctx, song.waves, width, height);
+        else this.drawNotes(ctx, song, width, height);
+        this.drawLoopPoint(ctx, song, height);
         this.drawCycles(song);
         this.placeHead();
     }
 
-    /** @param {CanvasRenderingContext2D} pen @param {Song} song @param {number} height */
-    drawParts(pen, song, height) {
+    /** @param {CanvasRenderingContext2D} ctx @param {Song} song @param {number} height */
+    drawSections(ctx, song, height) {
         const [band, quiet] = [colour("band"), colour("quiet")];
-        song.parts.forEach(([from, name], number) => {
-            const [left, right] = [this.xOf(from), this.xOf(song.parts[number + 1]?.[0] ?? song.frames)];
-            pen.fillStyle = band;
-            if (number % 2) pen.fillRect(left, 0, right - left, height);
-            pen.fillStyle = quiet;
-            if (right - Math.max(left, 0) > pen.measureText(name).width + 6) pen.fillText(name, Math.max(left, 0) + 4, 14);
+        song.sections.forEach(([from, name], number) => {
+            const [left, right] = [this.xOf(from), this.xOf(song.sections[number + 1]?.[0] ?? song.frames)];
+            ctx.fillStyle = band;
+            if (number % 2) ctx.fillRect(left, 0, right - left, height);
+            ctx.fillStyle = quiet;
+            if (right - Math.max(left, 0) > ctx.measureText(name).width + 6) ctx.fillText(name, Math.max(left, 0) + 4, 14);
         });
     }
 
-    /** @param {CanvasRenderingContext2D} pen @param {Song} song @param {number} height */
-    drawLoopPoint(pen, song, height) {
+    /** @param {CanvasRenderingContext2D} ctx @param {Song} song @param {number} height */
+    drawLoopPoint(ctx, song, height) {
         if (!song.loop_frames || song.flow) return;
         const x = this.xOf(song.frames - song.loop_frames);
-        pen.fillStyle = colour("accent");
-        pen.fillRect(x, 0, 2, height);
-        pen.fillRect(x, RULER, 38, 15);
-        pen.fillStyle = colour("on-accent");
-        pen.fillText("loop", x + 8, RULER + 11);
+        ctx.fillStyle = colour("accent");
+        ctx.fillRect(x, 0, 2, height);
+        ctx.fillRect(x, RULER, 38, 15);
+        ctx.fillStyle = colour("on-accent");
+        ctx.fillText("loop", x + 8, RULER + 11);
     }
 
     /**
-     * Pitched notes lie above, and below them each channel has a lane for its drums.
-     * @param {CanvasRenderingContext2D} pen @param {Build} build @param {Song} song
-     * @param {number} width @param {number} height
+     * Pitched notes lie above. Below them, each channel that has sounds without a pitch gets a lane for those. Many
+     * such lanes are made thinner, so that they take a third of the height at most.
+     * @param {CanvasRenderingContext2D} ctx @param {Song} song @param {number} width @param {number} height
      */
-    drawNotes(pen, build, song, width, height) {
+    drawNotes(ctx, song, width, height) {
         const semitones = song.roll.map((notes) => [...new Set(notes.filter((_, at) => at % 3 === 2))]);
-        const drummers = [...semitones.keys()].filter((channel) => semitones[channel].includes(-1));
+        const drumChannels = [...semitones.keys()].filter((channel) => semitones[channel].includes(-1));
         const pitched = semitones.flat().filter((semitone) => semitone >= 0);
         const [low, high] = [Math.min(36, ...pitched) - 1, Math.max(48, ...pitched) + 1];
-        const floor = height - 4 - drummers.length * (DRUM_LANE + 3);
+        const lane = Math.min(DRUM_LANE, (height - RULER) / 3 / drumChannels.length);
+        const floor = height - 4 - drumChannels.length * lane;
         const step = (floor - RULER) / (high - low + 1);
         const yOf = (/** @type {number} */ semitone) => floor - (semitone - low + 1) * step;
         song.roll.forEach((notes, channel) => {
-            pen.fillStyle = colour(`channel-${channel}`);
-            pen.globalAlpha = this.muted >> channel & 1 ? 0.15 : 0.9;
+            ctx.fillStyle = resolveColour(voiceColour(channel));
+            ctx.globalAlpha = this.muted.has(channel) ? 0.15 : 0.9;
             for (let at = 0; at < notes.length; at += 3) {
                 const [x, length] = [this.xOf(notes[at]), notes[at + 1] / this.span * width];
                 const isDrum = notes[at + 2] < 0;
-                const y = isDrum ? floor + 4 + drummers.indexOf(channel) * (DRUM_LANE + 3) : yOf(notes[at + 2]);
-                if (x + length > 0 && x < width) pen.fillRect(x, y, Math.max(length - 0.5, 1), isDrum ? DRUM_LANE : Math.max(step, 2));
+                const y = isDrum ? floor + 4 + drumChannels.indexOf(channel) * lane : yOf(notes[at + 2]);
+                if (x + length > 0 && x < width) ctx.fillRect(x, y, Math.max(length - 0.5, 1), isDrum ? 0.7 * lane : Math.max(step, 2));
             }
         });
-        pen.fillStyle = colour("quiet");
+        ctx.fillStyle = colour("quiet");
         for (let c = Math.ceil(low / 12) * 12; c < high - 1; c += 12) {
-            pen.globalAlpha = 0.15;
-            pen.fillRect(0, Math.round(yOf(c) + step), width, 1);
-            pen.globalAlpha = 1;
-            // The Atari's scores count octaves from one lower than the trackers do.
-            pen.fillText(noteName(c + (build.target === "a2600" ? 12 : 0)), width - 24, yOf(c) + step - 2);
+            ctx.globalAlpha = 0.15;
+            ctx.fillRect(0, Math.round(yOf(c) + step), width, 1);
+            ctx.globalAlpha = 1;
+            ctx.fillText(noteName(c + 12 * song.octave_shift), width - 24, yOf(c) + step - 2);
         }
-        pen.globalAlpha = 1;
+        ctx.globalAlpha = 1;
     }
 
     /** The highest value under a column of pixels. @param {number[]} values @param {number} x */
@@ -219,38 +224,38 @@ export class Timeline {
     }
 
     /**
-     * The original is the upper half, and the encoded sound the lower.
-     * @param {CanvasRenderingContext2D} pen @param {NonNullable<Song["waves"]>} waves
+     * The upper half is the reference, if there is one, and the lower half is the encoded sound.
+     * @param {CanvasRenderingContext2D} ctx @param {NonNullable<Song["waves"]>} waves
      * @param {number} width @param {number} height
      */
-    drawWaves(pen, waves, width, height) {
+    drawWaves(ctx, waves, width, height) {
         const reach = (height - RULER) / 2 - 4;
-        const upper = waves.original.length ? waves.original : waves.encoded;
-        for (const values of [upper, waves.encoded].entries()) {
-            const [side, peaks] = values;
-            const isOriginal = peaks === waves.original;
-            pen.fillStyle = colour(isOriginal ? "channel-0" : "channel-4");
+        const upper = waves.reference.length ? waves.reference : waves.encoded;
+        for (const { peaks, isUpper } of [{ peaks: upper, isUpper: true }, { peaks: waves.encoded, isUpper: false }]) {
+            const isReference = peaks === waves.reference;
+            ctx.fillStyle = colour(isReference ? "reference" : "samples");
             for (let x = 0; x < width; x++)
-                pen.fillRect(x, RULER + reach + 4, 1, (side ? 1 : -1) * Math.min(this.highestAt(peaks, x), 100) / 100 * reach);
-            pen.fillStyle = colour("text");
-            if (side || isOriginal) pen.fillText(isOriginal ? "original" : "encoded", width - 52, side ? height - 6 : 14);
+                ctx.fillRect(x, RULER + reach + 4, 1, (isUpper ? -reach : reach) * Math.min(this.highestAt(peaks, x), 100) / 100);
+            ctx.fillStyle = colour("text");
+            if (isReference) ctx.fillText("original", width - 52, 14);
+            else if (!isUpper) ctx.fillText("encoded", width - 52, height - 6);
         }
     }
 
     /** @param {Song} song */
     drawCycles(song) {
-        const { pen, width, height } = freshPen(this.graph);
+        const { ctx, width, height } = clearCanvas(this.graph);
         const peak = song.cycles.reduce((a, b) => Math.max(a, b), 1);
         const tall = (/** @type {number} */ cycles) => cycles / peak * (height - RULER);
-        pen.fillStyle = colour("bar");
-        for (let x = 0; x < width; x++) pen.fillRect(x, height, 1, -tall(this.highestAt(song.cycles, x)));
-        pen.fillStyle = colour("text");
-        pen.globalAlpha = 0.5;
-        pen.fillRect(0, Math.round(height - tall(song.mean_cycles)), width, 1);
-        pen.globalAlpha = 1;
-        pen.fillStyle = colour("quiet");
-        pen.fillText(`Cycles a frame: peak ${song.alone_peak_cycles}, mean ${song.mean_cycles}`, 4, 13);
-        pen.fillStyle = colour("error");
-        if (this.marked >= 0) pen.fillRect(this.xOf(this.marked + 0.5) - 1.5, height, 3, -tall(song.cycles[this.marked]));
+        ctx.fillStyle = colour("bar");
+        for (let x = 0; x < width; x++) ctx.fillRect(x, height, 1, -tall(this.highestAt(song.cycles, x)));
+        ctx.fillStyle = colour("text");
+        ctx.globalAlpha = 0.5;
+        ctx.fillRect(0, Math.round(height - tall(song.mean_cycles)), width, 1);
+        ctx.globalAlpha = 1;
+        ctx.fillStyle = colour("quiet");
+        ctx.fillText(`Cycles a frame: peak ${song.alone_peak_cycles}, mean ${song.mean_cycles}`, 4, 13);
+        ctx.fillStyle = colour("error");
+        if (this.marked >= 0) ctx.fillRect(this.xOf(this.marked + 0.5) - 1.5, height, 3, -tall(song.cycles[this.marked]));
     }
 }

@@ -1,8 +1,8 @@
 // The songs: choosing, playing, seeking and looping them, and muting their channels.
-/** @import {Build, Moment, Song} from "./types.js" */
-import { byId, field, h, press, refill, setText } from "./dom.js";
-import { order } from "./link.js";
-import { FROM_START, clock, partAround, placeAt } from "./song.js";
+/** @import {Build, PlayState, Song} from "./types.js" */
+import { byId, field, h, press, refill, setText, voiceKey } from "./dom.js";
+import { send } from "./connection.js";
+import { FROM_START, clock, sectionAround, placeAt } from "./song.js";
 import { Timeline } from "./timeline.js";
 
 export class Transport {
@@ -10,8 +10,10 @@ export class Transport {
     build = null;
     song = 0;
     isPlaying = false;
-    muted = 0;
-    soloed = 0;
+    /** @type {Set<number>} */
+    muted = new Set();
+    /** @type {Set<number>} */
+    soloed = new Set();
     timeline = new Timeline(byId("timeline"), (frame) => this.seek(frame));
 
     /** @param {(song: Song | undefined) => void} onSong */
@@ -20,7 +22,7 @@ export class Transport {
         byId("play").addEventListener("click", () => this.toggle());
         byId("rewind").addEventListener("click", () => this.seek(FROM_START));
         byId("loop").addEventListener("change", () => this.setLoop(this.timeline.frame));
-        byId("compare").addEventListener("change", () => order("set", { original: field("hear-original").checked }));
+        byId("compare").addEventListener("change", () => send("set", { reference: field("hear-reference").checked }));
     }
 
     /** @param {Build} build @param {boolean} isNew another project, and not a new build of the last */
@@ -28,7 +30,8 @@ export class Transport {
         const name = isNew ? undefined : this.build?.songs[this.song]?.name;
         this.build = build;
         if (isNew) {
-            [this.song, this.muted, this.soloed, this.timeline.muted, this.timeline.shown] = [0, 0, 0, 0, null];
+            Object.assign(this, { song: 0, muted: new Set(), soloed: new Set() });
+            Object.assign(this.timeline, { shown: null, muted: new Set() });
             field("loop").value = "written";
             field("hear-encoded").checked = true;
         }
@@ -48,42 +51,49 @@ export class Transport {
         this.onSong(song);
         if (!this.build || !song) return;
         [...byId("songs").children].forEach((button, at) => press(button, at === number));
-        byId("compare").hidden = !song.waves?.original.length;
+        byId("compare").hidden = !song.waves?.reference.length;
         this.timeline.show(this.build, song);
         this.showPlace(Math.min(this.timeline.frame, song.frames - 1));
     }
 
+    /** While any channel is soloed, the mutes do not count. @param {Build} build */
+    applyMutes(build) {
+        const silent = [...build.channels.keys()].filter((channel) => (this.soloed.size ? !this.soloed.has(channel) : this.muted.has(channel)));
+        // JavaScript's shifts are signed, and would make the last of 32 bits negative.
+        send("set", { muted: silent.reduce((bits, channel) => bits + 2 ** channel, 0) });
+        this.timeline.muted = new Set(silent);
+        this.timeline.draw();
+    }
+
     /** @param {Build} build */
     showChannels(build) {
-        const toggle = (/** @type {"muted" | "soloed"} */ set, /** @type {number} */ channel, /** @type {string} */ verb) => h("button", {
-            class: "small", "aria-label": `${verb} ${build.channels[channel]}`, title: verb, "aria-pressed": String(Boolean(this[set] >> channel & 1)),
+        const toggle = (/** @type {Set<number>} */ set, /** @type {number} */ channel, /** @type {string} */ verb) => h("button", {
+            class: "small", "aria-label": `${verb} ${build.channels[channel]}`, title: verb, "aria-pressed": String(set.has(channel)),
             click: () => {
-                this[set] ^= 1 << channel;
-                this.timeline.muted = this.soloed ? ((1 << build.channels.length) - 1) & ~this.soloed : this.muted;
-                order("set", { muted: this.timeline.muted });
+                if (set.has(channel)) set.delete(channel);
+                else set.add(channel);
+                this.applyMutes(build);
                 this.showChannels(build);
-                this.timeline.draw();
             },
         }, verb[0]);
         refill(byId("channels"), build.channels.map((name, channel) => h("div", { class: "channel" },
-            h("span", { class: `key channel-${channel}` }, name), h("span", { class: "holder" }),
-            toggle("muted", channel, "Mute"), toggle("soloed", channel, "Solo"))));
+            voiceKey(channel, name), h("span", { class: "holder" }), toggle(this.muted, channel, "Mute"), toggle(this.soloed, channel, "Solo"))));
     }
 
     /** @param {number} number */
     choose(number) {
         if (!this.build?.songs[number]) return;
-        order("go", { song: number, frame: FROM_START, playing: true });
+        send("go", { song: number, frame: FROM_START, playing: true });
         this.setLoop(FROM_START, number);
     }
 
     toggle() {
-        order("go", { playing: !this.isPlaying });
+        send("go", { playing: !this.isPlaying });
     }
 
     /** @param {number} frame */
     seek(frame) {
-        order("go", { frame });
+        send("go", { frame });
         this.setLoop(frame);
     }
 
@@ -91,10 +101,12 @@ export class Transport {
     setLoop(frame, number = this.song) {
         const [song, mode] = [this.build?.songs[number], field("loop").value];
         if (!song) return;
-        // Where a song starts is only known once it has, so a loop of a section ends there.
+        // The page cannot tell in which section a song will start, so going to the start ends a section's loop.
         if (mode === "section" && frame === FROM_START) field("loop").value = "written";
-        const { from, to } = mode === "section" && frame !== FROM_START ? partAround(song, frame) : { from: 0, to: mode === "song" ? song.frames : 0 };
-        order("set", { loop_from: from, loop_to: to });
+        let [from, to] = [0, 0];
+        if (mode === "song") to = song.frames;
+        else if (mode === "section" && frame !== FROM_START) ({ from, to } = sectionAround(song, frame));
+        send("set", { loop_from: from, loop_to: to });
     }
 
     /** @param {number} frame */
@@ -106,14 +118,14 @@ export class Transport {
         setText(byId("place"), placeAt(song, frame));
     }
 
-    /** @param {Moment} moment */
-    follow({ song, frame, isPlaying, cycles, holders }) {
+    /** @param {PlayState} playState */
+    follow({ song, frame, isPlaying, cycles, effects }) {
         if (song !== this.song && this.build?.songs[song]) this.showSong(song);
         this.isPlaying = isPlaying;
         setText(byId("play"), isPlaying ? "Pause" : "Play");
         setText(byId("load"), `${cycles} cycles`);
         this.showPlace(frame);
         byId("channels").querySelectorAll(".holder").forEach((holder, channel) =>
-            setText(/** @type {HTMLElement} */ (holder), this.build?.effects[holders[channel]]?.name ?? ""));
+            setText(/** @type {HTMLElement} */ (holder), this.build?.effects[effects[channel]]?.name ?? ""));
     }
 }

@@ -1,4 +1,54 @@
-// The shapes of what src/studio/describe.c and socket.c send. A build has the keys of `--json` too.
+// The shapes of the JSON that the server sends, and that a report holds. A build has the keys of `--json` too.
+
+/**
+ * A chip and its parts, as src/song/editor.h explains them.
+ * @typedef {object} Chip
+ * @property {string} key
+ * @property {string} label
+ * @property {string[]} targets the consoles that have it, the usual one first
+ * @property {Record<string, number>} clocks in hertz, by region
+ * @property {Voice[]} voices those that have a lane
+ * @property {Preset[]} presets
+ * @property {number} octave_shift
+ * @property {string | null} grid_title
+ * @property {number} grid_timbre
+ * @property {string | null} usual_timing
+ */
+
+/**
+ * @typedef {object} Voice
+ * @property {string} column
+ * @property {boolean} has_volume
+ * @property {number} max_volume
+ * @property {Timbre[]} timbres
+ * @property {string | null} timbre_setting
+ * @property {string | null} restart_on
+ * @property {string | null} restart_off
+ */
+
+/**
+ * @typedef {object} Timbre
+ * @property {string} name
+ * @property {number} min_pitch
+ * @property {number} max_pitch
+ * @property {number} divider
+ * @property {number} pitch_offset
+ * @property {number} min_note_pitch
+ * @property {boolean} pitch_rises
+ * @property {string | null} value
+ * @property {string[]} pitch_words
+ */
+
+/** @typedef {{steps: number, frames_each: number, timbre: number, volumes: number[], pitches: number[]}} Ramp */
+/** @typedef {{name: string, voice: number, ramps: Ramp[]}} Preset */
+
+/**
+ * What the page asks for once, as it loads.
+ * @typedef {object} Setup
+ * @property {Chip[]} chips
+ * @property {{name: string, title: string, score: string}[]} examples each with the score that effects are saved in
+ * @property {string} usual_console of a score that names none
+ */
 
 /** @typedef {[frame: number, text: string]} Label */
 /** @typedef {{kind: "play" | "end" | "chance" | "intensity", value: number, next: number[]}} FlowNode */
@@ -13,33 +63,43 @@
  * @property {number} mean_cycles
  * @property {number} alone_peak_cycles
  * @property {string} [audio] in a report
- * @property {[seconds: number, frame: number, node: number][]} [path] in a report: where its sound jumps
+ * @property {[seconds: number, frame: number, node: number][]} [jumps] in a report: where its recording leaves the timeline's order
  */
 
 /**
  * @typedef {object} SongDetails
- * @property {number[][]} roll for each channel: a frame, a length and a semitone for each note
+ * @property {number[][]} roll for each channel: a frame, a length and a semitone for each note; -1 for no pitch
+ * @property {number} octave_shift of the notes' names
  * @property {number[]} cycles
  * @property {Label[]} places
- * @property {Label[]} parts
+ * @property {Label[]} sections
  * @property {Flow | null} flow
- * @property {{encoded: number[], original: number[]} | null} waves each frame's peak, in hundredths
+ * @property {{encoded: number[], reference: number[]} | null} waves each frame's peak, in hundredths
  */
 
 /** @typedef {Track & SongDetails} Song */
-/** @typedef {{region: string, rate: number, clock: number, five_step?: boolean}} Timing a rate or a clock of 0 is the region's own */
 
 /**
- * What src/studio/editable.h describes; not in a report.
+ * @typedef {object} Timing
+ * @property {string} region
+ * @property {number} rate 0 for the region's own
+ * @property {number} clock likewise
+ * @property {string | null} [own] a statement of the chip's own, if it differs from the chip's usual_timing
+ */
+
+/**
+ * An effect for the editor; not in a report.
  * @typedef {object} Editable
- * @property {number[][] | null} steps
- * @property {number[][] | null} restarts
- * @property {number | null} loop_start
+ * @property {string} chip its key
+ * @property {number[][] | null} steps for each voice: a volume, a pitch, a timbre and 1 for a restart, for each frame.
+ *     Null if the effect does more than those can say
+ * @property {number} own_priority -1 unless the project gives one
+ * @property {number | null} loop_start the frame that follows the last
  * @property {Timing} timing
  * @property {string} fingerprint
  */
 
-/** @typedef {Track & Editable & {priority: number, has_priority: boolean}} Effect */
+/** @typedef {Track & Editable & {priority: number}} Effect */
 
 /**
  * @typedef {object} Build
@@ -64,34 +124,34 @@
  * @property {Effect[]} effects
  */
 
-/** @typedef {{songs: (number | null)[], voices: (number | null)[], samples: number[], effects: number | null}} Weights */
+/** @typedef {{songs: (number | null)[], voices: (number | null)[], samples: number[], effects: number | null}} Sizes */
 /** @typedef {{where: string, text: string, warning: string | null}} Message */
 
 /**
  * @typedef {object} Status
  * @property {"building" | "built" | "broken"} state
- * @property {string} opened
+ * @property {string} opened "own", "dropped", or an example's name
  * @property {boolean} has_own
- * @property {number} opening changes with the project
+ * @property {number} generation changes with the project
  * @property {number} serial changes with each build
  * @property {Message[]} messages
- * @property {Weights | null} weights
+ * @property {Sizes | null} sizes
  * @property {string[]} scores
- * @property {string[]} downloads
+ * @property {Record<string, string>} downloads a label for each ending
  */
 
-/** @typedef {{effect: number, is_dropped: boolean, text: string}} Fired */
+/** @typedef {{is_dropped: boolean, text: string}} Fired */
 
 /**
  * What is being heard.
- * @typedef {object} Moment
+ * @typedef {object} PlayState
  * @property {number} song
  * @property {number} frame
  * @property {number} node
  * @property {boolean} isPlaying
  * @property {number} cycles
  * @property {number} intensity
- * @property {number[]} holders the effect on each channel, or -1
+ * @property {number[]} effects the effect on each channel, or -1
  */
 
 export {};

@@ -1,14 +1,75 @@
-// What the studio's effect editor knows of a chip.
+// What the studio needs to know of a chip beyond its ct_chip; above all, what the page's effect editor may
+// draw for it. The server sends these tables to the page (studio/editable.c), which knows no chip of its own.
 #pragma once
 
 #include "song/soundtrack.h"
 
-// One frame of one channel, as the editor draws it.
+// The editor has a lane for each of a chip's first channels. Its volumes are as wide as that voice's level.
+typedef struct {
+    const char *column; // the voice's name in a score
+    int timbre_count;
+    const char *timbre_setting; // what chooses a timbre in a score, such as "duty"; NULL if there is only one
+    // What a score's cell says to restart the waveform in every frame, and to stop that. The first is NULL if
+    // the voice cannot restart, and the second if the first lasts for just one frame.
+    const char *restart_on, *restart_off;
+} ct_editor_lane;
+
+// One of a lane's waveforms. Its note has clock / divider / (pitch + pitch_offset) hertz. If `pitch_rises`,
+// the pitch is a frequency and not a period, so the last division is a multiplication.
+typedef struct {
+    const char *name;
+    int min_pitch, max_pitch;
+    int divider; // 0 for a sound without a note
+    int pitch_offset;
+    int min_note_pitch; // lower pitches have no note
+    bool pitch_rises;
+    const char *value;              // of the lane's timbre_setting; NULL for the timbre's number
+    const char *const *pitch_words; // how a score spells each pitch, up to a NULL; NULL for plain numbers
+} ct_editor_timbre;
+
+// Steps of equal length whose volume and pitch go evenly from the first value to the second.
+typedef struct {
+    int steps, frames_each, timbre;
+    int volumes[2], pitches[2];
+} ct_editor_ramp;
+
+// An effect to start from. It plays one ramp and then the other, which may have no steps.
+typedef struct {
+    const char *name;
+    int lane;
+    ct_editor_ramp ramps[2];
+} ct_editor_preset;
+
+// One frame of a lane.
 typedef struct {
     int volume, pitch, timbre;
 } ct_editor_step;
 
+// The volume of a voice that has no level, while it sounds.
+enum { CT_EDITOR_FIXED_VOLUME = 15 };
+
 typedef struct ct_chip_editor {
-    // Returns false if the editor cannot show what the cell does.
-    bool (*read_step)(const ct_cell *cell, int channel, ct_editor_step *step);
+    const char *label; // in the editor's menu of chips
+    const ct_editor_lane *lanes;
+    int lane_count; // 0 if the editor cannot draw effects for this chip; then only the last field counts
+    ct_editor_timbre (*timbre)(int lane, int number);
+    int (*clock_hz)(ct_region region);
+    const ct_editor_preset *presets; // one or more, up to one without a name
+    // `step` comes as the cell's level, pitch and unit, and this corrects it. NULL if those are right.
+    void (*read_step)(const ct_cell *cell, int lane, ct_editor_step *step);
+
+    // The rest are optional.
+    int octave_shift; // 1 if the chip's scores call 440 Hz A-4, and not A-3
+    // A chip with few sounds can have them all in a grid: the first lane's timbres by its pitches.
+    const char *grid_title;
+    int grid_timbre; // where the grid's cursor starts
+    // A timing statement of the chip's own, as a score that leaves it out would have it; and a function that
+    // returns the statement for an effect that differs from that, or else NULL.
+    const char *usual_timing;
+    const char *(*own_timing)(const ct_song *effect);
+    const char *effects_suffix; // of an output that holds only effects
+
+    // For a chip that plays clips: a song as its files have it before encoding, as int16_t at `rate_hz`, laid
+    // along the timeline. Returns NULL if a clip is already encoded.
+    GArray *(*read_reference)(const ct_soundtrack *soundtrack, const ct_song *song, int rate_hz, double gain);
 } ct_chip_editor;

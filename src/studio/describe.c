@@ -1,12 +1,33 @@
+// Describes a build and its messages as JSON: each song's piano roll, cycles, sections and flow, and each
+// effect's priority. Channels are numbered as the console has them.
 #include "studio/describe.h"
 
 #include "build/report.h"
-#include "studio/roll.h"
+#include "song/editor.h"
 
 #include <math.h>
 
+// A note of the roll is a semitone from C-0, in which A-3 is 440 Hz, or one of the first two here.
+enum { UNPITCHED = -1, SILENT = -2, A3 = 45, HIGHEST_SEMITONE = CT_SCALE_NOTES + 11 };
+// The timeline has only a sample's start, so the roll shows it for so many frames more.
+enum { SAMPLE_TAIL_FRAMES = 4 };
 enum { FULL_PEAK = 100 };
 
+GBytes *ct_json_bytes(json_t *value) {
+    g_autofree char *text = json_dumps(value, JSON_COMPACT | JSON_REAL_PRECISION(10));
+    g_auto(GStrv) pieces = g_strsplit(text, "<", -1);
+    char *safe = g_strjoinv("\\u003c", pieces);
+    json_decref(value);
+    return g_bytes_new_take(safe, strlen(safe));
+}
+
+json_t *ct_json_append_ints(json_t *list, const int *numbers, int count) {
+    for (int i = 0; i < count; i++)
+        json_array_append_new(list, json_integer(numbers[i]));
+    return list;
+}
+
+// Returns valid UTF-8, without the folder. Either may be NULL.
 static char *clean_text(const char *text, const char *folder) {
     g_autoptr(GString) out = g_string_new(text);
     g_autofree char *prefix = folder ? g_strconcat(folder, "/", NULL) : NULL;
@@ -16,16 +37,8 @@ static char *clean_text(const char *text, const char *folder) {
 }
 
 static json_t *describe_text(const char *text, const char *folder) {
-    g_autofree char *clean = clean_text(text ? text : "", folder);
+    g_autofree char *clean = clean_text(text, folder);
     return json_string(clean);
-}
-
-GBytes *ct_json_bytes(json_t *value) {
-    g_autofree char *text = json_dumps(value, JSON_COMPACT | JSON_REAL_PRECISION(10));
-    g_auto(GStrv) pieces = g_strsplit(text, "<", -1);
-    char *safe = g_strjoinv("\\u003c", pieces);
-    json_decref(value);
-    return g_bytes_new_take(safe, strlen(safe));
 }
 
 json_t *ct_describe_messages(const ct_diags *diags, GHashTable *silenced, const char *folder) {
@@ -50,39 +63,74 @@ char *ct_errors_as_text(const ct_diags *diags, const char *folder) {
     return clean_text(out->str, folder);
 }
 
+static int semitone_at(const ct_song *song, int frame, int voice) {
+    if (ct_song_voice(song, voice)->plays_samples)
+        for (int start = MAX(frame - SAMPLE_TAIL_FRAMES, 0); start <= frame; start++)
+            if (ct_timeline_cell(&song->timeline, start, voice)->flags & CT_RESTART)
+                return UNPITCHED;
+    const ct_cell *cell = ct_timeline_cell(&song->timeline, frame, voice);
+    if (!(cell->flags & CT_SOUNDS))
+        return SILENT;
+    ct_voice played = song->voices[voice];
+    double hz = played.chip->hz ? played.chip->hz(song, played.channel, cell) : 0;
+    return hz ? (int)CLAMP(lround(A3 + 12 * log2(hz / 440)), 0, HIGHEST_SEMITONE) : UNPITCHED;
+}
+
+// A flat list with three numbers a note: its frame, its length and its semitone. A note lasts until the
+// semitone changes or the importer has marked a new note. A stream has none, since its waveform is drawn.
+static json_t *notes_of(const ct_song *song, int voice) {
+    json_t *notes = json_array();
+    if (voice == CT_NO_VOICE || song->voices[voice].chip->plays_clips)
+        return notes;
+    int frames = ct_timeline_frames(&song->timeline);
+    for (int start = 0, end = 1; start < frames; start = end++) {
+        int semitone = semitone_at(song, start, voice);
+        while (end < frames && semitone_at(song, end, voice) == semitone &&
+               ct_timeline_cell(&song->timeline, end, voice)->mark < CT_MARK_LIKELY)
+            end++;
+        if (semitone != SILENT)
+            ct_json_append_ints(notes, (int[]){start, end - start, semitone}, 3);
+    }
+    return notes;
+}
+
+// Takes the text over.
 static void add_label(json_t *labels, int frame, char *text) {
     json_array_append_new(labels, json_pack("[is]", frame, text));
     g_free(text);
 }
 
-// A log and a recording have none but the time.
+// Labels the frames in which a tracker's row or a score's line starts. Logs and recordings have neither.
 static json_t *places_of(const ct_song *song) {
     json_t *places = json_array();
     ct_position last = {.line = -1};
     for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++) {
         ct_position at = ct_timeline_position(&song->timeline, frame);
-        if ((at.line || song->from_tracker) &&
-            (at.line != last.line || at.order != last.order || at.row != last.row))
+        bool has_moved = at.line != last.line || at.order != last.order || at.row != last.row;
+        if (has_moved && (at.line || song->from_tracker))
             add_label(places, frame, ct_song_place(song, frame));
         last = at;
     }
     return places;
 }
 
+// Labels the starts of a flow's sections, or of a tracker's orders, or else of the intro and the loop.
 static json_t *sections_of(const ct_song *song) {
     json_t *sections = json_array();
     const ct_timeline *timeline = &song->timeline;
-    for (int section = 0; song->flow && section < (int)song->flow->sections->len; section++)
-        add_label(sections, ct_flow_section_at(song->flow, section)->from,
-                  g_strdup_printf("%d", section + 1));
-    for (int frame = 0; !song->flow && frame < ct_timeline_frames(timeline); frame++) {
-        ct_position at = ct_timeline_position(&song->timeline, frame);
-        bool starts_loop = timeline->loops && frame == timeline->loop_start;
-        if (song->from_tracker &&
-            (!frame || at.order != ct_timeline_position(&song->timeline, frame - 1).order))
-            add_label(sections, frame, g_strdup_printf("%02X", at.order));
-        else if (!song->from_tracker && (!frame || starts_loop))
-            add_label(sections, frame, g_strdup(starts_loop ? "loop" : timeline->loops ? "intro" : "song"));
+    if (song->flow) {
+        for (int i = 0; i < (int)song->flow->sections->len; i++)
+            add_label(sections, ct_flow_section_at(song->flow, i)->from, g_strdup_printf("%d", i + 1));
+        return sections;
+    }
+    for (int frame = 0; frame < ct_timeline_frames(timeline); frame++) {
+        int order = ct_timeline_position(timeline, frame).order;
+        if (song->from_tracker && (frame == 0 || order != ct_timeline_position(timeline, frame - 1).order))
+            add_label(sections, frame, g_strdup_printf("%02X", order));
+        else if (!song->from_tracker && timeline->loops && frame == timeline->loop_start)
+            add_label(sections, frame, g_strdup("loop"));
+        else if (frame == 0)
+            add_label(sections, frame, g_strdup(timeline->loops ? "intro" : "song"));
     }
     return sections;
 }
@@ -92,73 +140,71 @@ static json_t *flow_of(const ct_flow *flow) {
     json_t *nodes = json_array(), *entries = json_array();
     for (int number = 0; number < (int)flow->nodes->len; number++) {
         const ct_flow_node *node = ct_flow_node_at(flow, number);
-        json_t *next = json_array();
-        for (int way = 0; way < ct_flow_ways(node); way++)
-            json_array_append_new(next, json_integer(node->next[way]));
+        json_t *next = ct_json_append_ints(json_array(), node->next, ct_flow_ways(node));
         json_array_append_new(
             nodes, json_pack("{ss si so}", "kind", kinds[node->kind], "value", node->value, "next", next));
     }
-    for (int number = 0; number < (int)flow->entries->len; number++)
-        json_array_append_new(entries, json_pack("{so si}", "name",
-                                                 describe_text(ct_flow_entry_at(flow, number)->name, NULL),
-                                                 "node", ct_flow_entry_at(flow, number)->node));
+    for (int number = 0; number < (int)flow->entries->len; number++) {
+        const ct_flow_entry *entry = ct_flow_entry_at(flow, number);
+        json_array_append_new(
+            entries, json_pack("{so si}", "name", describe_text(entry->name, NULL), "node", entry->node));
+    }
     return json_pack("{so so}", "nodes", nodes, "entries", entries);
 }
 
-static json_t *waves_of(const ct_survey *survey, int frames) {
-    json_t *encoded = json_array(), *original = json_array();
-    for (int frame = 0; frame < frames; frame++)
-        json_array_append_new(encoded, json_integer(lroundf(survey->peaks[frame] * FULL_PEAK)));
-    for (guint at = 0, step = survey->original ? survey->original->len / frames : 0;
-         step && at < survey->original->len;) {
-        int peak = 0;
-        for (guint end = at + step; at < end; at++)
-            peak = MAX(peak, abs(g_array_index(survey->original, int16_t, at)));
-        json_array_append_new(original, json_integer(peak * FULL_PEAK / INT16_MAX));
+// Each frame's peak, in the encoded sound and in the reference.
+static json_t *waves_of(const ct_song_profile *profile, int frames) {
+    json_t *encoded = json_array(), *reference = json_array();
+    for (int frame = 0; frame < frames; frame++) {
+        json_array_append_new(encoded, json_integer(lroundf(profile->peaks[frame] * FULL_PEAK)));
+        if (!profile->reference)
+            continue;
+        int peak = 0, count = (int)profile->reference->len / frames;
+        for (int i = frame * count; i < (frame + 1) * count; i++)
+            peak = MAX(peak, abs(g_array_index(profile->reference, int16_t, i)));
+        json_array_append_new(reference, json_integer(peak * FULL_PEAK / INT16_MAX));
     }
-    return json_pack("{so so}", "encoded", encoded, "original", original);
+    return json_pack("{so so}", "encoded", encoded, "reference", reference);
 }
 
-static json_t *describe_song(const ct_song *song, const ct_survey *survey, int channels) {
-    json_t *cycles = json_array();
+static json_t *describe_song(const ct_target *target, const ct_song *song, const ct_song_profile *profile) {
     int frames = ct_timeline_frames(&song->timeline);
-    for (int frame = 0; frame < frames; frame++)
-        json_array_append_new(cycles, json_integer(survey->cycles[frame]));
-    return json_pack("{so so so so so? so?}", "roll", ct_roll_as_json(song, channels), "cycles", cycles,
-                     "places", places_of(song), "parts", sections_of(song), "flow",
-                     song->flow ? flow_of(song->flow) : NULL, "waves",
-                     survey->peaks ? waves_of(survey, frames) : NULL);
+    const ct_chip_editor *editor = ct_first_chip(song)->editor;
+    json_t *roll = json_array();
+    for (int channel = 0; channel < target->live->channels; channel++)
+        json_array_append_new(roll, notes_of(song, ct_voice_on_channel(target, song, channel)));
+    return json_pack("{so si so so so so? so?}", "roll", roll, "octave_shift",
+                     editor ? editor->octave_shift : 0, "cycles",
+                     ct_json_append_ints(json_array(), profile->cycles, frames), "places", places_of(song),
+                     "sections", sections_of(song), "flow", song->flow ? flow_of(song->flow) : NULL, "waves",
+                     profile->peaks ? waves_of(profile, frames) : NULL);
 }
 
-static json_t *describe_console(const ct_source *source, const ct_console_kind *kind) {
+static json_t *describe_console(const ct_target *target, const ct_soundtrack *soundtrack) {
     json_t *channels = json_array();
-    for (int channel = 0; channel < kind->channels; channel++)
-        json_array_append_new(channels, json_string(kind->channel_name(channel)));
-    return json_pack("{ss so so sf so sb sb}", "console", source->target->console, "title",
-                     describe_text(source->soundtrack.title, NULL), "author",
-                     describe_text(source->soundtrack.author, NULL), "frame_seconds",
-                     source->target->frame_seconds(&source->soundtrack), "channels", channels, "lower_wins",
-                     kind->lower_wins, "fixed_priorities", kind->has_fixed_priorities);
+    for (int channel = 0; channel < target->live->channels; channel++)
+        json_array_append_new(channels, json_string(target->live->channel_name(channel)));
+    return json_pack("{ss so so sf so sb sb}", "console", target->console, "title",
+                     describe_text(soundtrack->title, NULL), "author",
+                     describe_text(soundtrack->author, NULL), "frame_seconds",
+                     target->frame_seconds(soundtrack), "channels", channels, "lower_wins",
+                     target->live->lower_wins, "fixed_priorities", target->live->has_fixed_priorities);
 }
 
-json_t *ct_describe_build(const ct_studio_build *edition) {
-    const ct_soundtrack *soundtrack = &edition->soundtrack;
-    const ct_console_kind *kind = edition->source->target->live;
-    json_t *all = ct_costs_as_value(edition->source->target, soundtrack, &edition->build.costs);
-    json_object_update_new(all, describe_console(edition->source, kind));
-    for (int song = 0; song < (int)soundtrack->songs->len; song++)
-        json_object_update_new(json_array_get(json_object_get(all, "songs"), song),
-                               describe_song(ct_soundtrack_song(soundtrack, song),
-                                             &g_array_index(edition->surveys, ct_survey, song),
-                                             kind->channels));
-    for (guint number = 0; number < soundtrack->effects->len; number++) {
-        const ct_song *effect = soundtrack->effects->pdata[number];
-        json_t *entry = json_array_get(json_object_get(all, "effects"), number);
-        json_object_update_new(entry, json_pack("{si sb}", "priority", ct_live_priority(kind, effect),
-                                                "has_priority", effect->priority >= 0));
-        json_t *editable = g_hash_table_lookup(edition->source->editable, effect);
-        if (editable)
-            json_object_update_missing(entry, editable);
+json_t *ct_describe_build(const ct_studio_build *built) {
+    const ct_soundtrack *soundtrack = &built->soundtrack;
+    const ct_target *target = built->source->target;
+    json_t *all = ct_costs_as_value(target, soundtrack, &built->build.costs),
+           *songs = json_object_get(all, "songs");
+    json_object_update_new(all, describe_console(target, soundtrack));
+    for (guint i = 0; i < soundtrack->songs->len; i++)
+        json_object_update_new(json_array_get(songs, i),
+                               describe_song(target, soundtrack->songs->pdata[i], &built->profiles[i]));
+    for (guint i = 0; i < soundtrack->effects->len; i++) {
+        json_t *entry = json_array_get(json_object_get(all, "effects"), i);
+        const ct_song *effect = soundtrack->effects->pdata[i];
+        json_object_set_new(entry, "priority", json_integer(ct_live_priority(target->live, effect)));
+        json_object_update_missing(entry, g_hash_table_lookup(built->source->editable, effect));
     }
     return all;
 }

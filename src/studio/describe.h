@@ -1,15 +1,33 @@
-// What the page is told. web/types.js gives the shapes.
+// The JSON that the studio's page and the .html report are drawn from. web/types.js gives its shapes.
 #pragma once
 
-#include "studio/edition.h"
+#include "studio/build.h"
 
-#include <jansson.h>
+#include <gio/gio.h>
 
-// Of an edition that is no draft: its report, and for each track what the charts show.
-json_t *ct_describe_build(const ct_studio_build *edition);
-// `folder`, if given, is left out of the paths.
+// ---- describe.c ----
+
+// For a whole build: the report of `--json`, with what the charts show of each track.
+json_t *ct_describe_build(const ct_studio_build *built);
+// `folder` may be NULL. If it is given, the messages' paths leave it out.
 json_t *ct_describe_messages(const ct_diags *diags, GHashTable *silenced, const char *folder);
-// The same as lines of text. The caller frees it.
+// The errors alone, as lines of text. The caller frees it.
 char *ct_errors_as_text(const ct_diags *diags, const char *folder);
 // Takes the value over. The text is safe within a script element.
 GBytes *ct_json_bytes(json_t *value);
+// Appends the numbers to the list, and returns the list.
+json_t *ct_json_append_ints(json_t *list, const int *numbers, int count);
+
+// ---- editable.c ----
+
+// Every chip that the editor can draw effects for.
+json_t *ct_describe_chips(void);
+// An effect as the editor holds it. Give one that has not been fitted to a console, so that saving it
+// converts nothing.
+json_t *ct_describe_editable(const ct_song *effect);
+
+// ---- sizes.c ----
+
+// The bytes of each song, voice and sample, and of the effects. Skips its builds once `cancellable`, which
+// may be NULL, is cancelled.
+json_t *ct_measure_sizes(const ct_studio_build *built, GCancellable *cancellable);

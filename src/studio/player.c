@@ -1,117 +1,114 @@
+// Plays a build for the studio, `cartune play` and the .html report. Whenever more sound is wanted, it runs
+// the driver for a frame and resamples what the synthesiser has made. The driver runs even while no song
+// does, so that effects can be fired; pausing, seeking and loading a new build all restart it.
 #include "studio/player.h"
 
-enum { BLOCK_SAMPLES = 2048, SMALLEST_DFT_BITS = 8, DRIFT_FRAMES = 3 };
+enum { BLOCK_SAMPLES = 2048, SMALLEST_DFT_BITS = 8, MOST_DRIFT_FRAMES = 3 };
 
 void ct_player_init(ct_player *player) {
     *player = (ct_player){.held_frame = CT_FROM_START, .ready = g_array_new(false, true, sizeof(float))};
 }
 
-static void unload(ct_player *player) {
-    ct_live_clear(&player->live);
-    g_clear_pointer(&player->edition, ct_studio_build_unref);
-}
-
 void ct_player_clear(ct_player *player) {
-    unload(player);
+    ct_live_clear(&player->live);
+    ct_studio_build_set(&player->edition, NULL);
     g_clear_pointer(&player->resampler, soxr_delete);
     g_clear_pointer(&player->ready, g_array_unref);
 }
 
-static int song_count(const ct_studio_build *edition) {
-    return edition ? (int)edition->source->soundtrack.songs->len : 0;
+// The player numbers songs as the source does, even while a partial build has only one of them.
+static int song_count(const ct_studio_build *built) {
+    return built ? (int)built->source->soundtrack.songs->len : 0;
 }
 
 const ct_song *ct_player_song(const ct_player *player) {
-    return song_count(player->edition)
-               ? ct_soundtrack_song(&player->edition->source->soundtrack, player->song)
-               : NULL;
+    if (!song_count(player->edition))
+        return NULL;
+    return ct_soundtrack_song(&player->edition->source->soundtrack, player->song);
 }
 
 static bool is_running(const ct_player *player) {
     return player->edition && player->is_playing && player->live.song != CT_NO_SONG;
 }
 
-static int first_frame(const ct_player *player) {
-    ct_route route = {player->live.seed, player->live.intensity, -1};
+static int held_frame(const ct_player *player) {
+    if (player->held_frame != CT_FROM_START)
+        return player->held_frame;
+    ct_route route = {player->live.seed, player->live.intensity, .entry = -1};
     return ct_player_song(player) ? ct_cursor_start(ct_player_song(player), route).from : 0;
 }
 
 int ct_player_frame(const ct_player *player) {
-    if (is_running(player))
-        return (int)player->live.cursor.frame;
-    return player->held_frame == CT_FROM_START ? first_frame(player) : player->held_frame;
+    return is_running(player) ? (int)player->live.cursor.frame : held_frame(player);
 }
 
-static const ct_survey *survey_of(const ct_player *player) {
-    return player->edition->surveys ? &g_array_index(player->edition->surveys, ct_survey, player->song)
-                                    : NULL;
-}
-
-// A song that a draft lacks waits for the whole edition.
+// A song that a partial build lacks stays silent until the whole build is loaded.
 void ct_player_go(ct_player *player, int song, int frame, bool is_playing) {
-    const ct_studio_build *edition = player->edition;
-    if (!song_count(edition))
+    const ct_studio_build *built = player->edition;
+    if (!song_count(built))
         return;
     bool was_running = is_running(player);
     if (song != player->song)
         player->loop_to = player->loop_from;
-    player->song = CLAMP(song, 0, song_count(edition) - 1);
-    player->held_frame =
-        CLAMP(frame, CT_FROM_START, ct_timeline_frames(&ct_player_song(player)->timeline) - 1);
+    player->song = CLAMP(song, 0, song_count(built) - 1);
+    int last_frame = ct_timeline_frames(&ct_player_song(player)->timeline) - 1;
+    player->held_frame = CLAMP(frame, CT_FROM_START, last_frame);
     player->is_playing = is_playing;
-    frame = player->held_frame == CT_FROM_START ? first_frame(player) : player->held_frame;
-    if (is_playing && !ct_studio_build_is_draft(edition))
-        ct_live_seek(&player->live, player->song, frame, survey_of(player)->bookmarks);
-    else if (is_playing && edition->only_song == player->song)
-        ct_live_seek(&player->live, 0, frame, NULL);
+    if (is_playing && built->only_song == CT_NO_SONG)
+        ct_live_seek(&player->live, player->song, held_frame(player),
+                     built->profiles[player->song].bookmarks);
+    else if (is_playing && built->only_song == player->song)
+        ct_live_seek(&player->live, 0, held_frame(player), NULL);
     else if (was_running || is_playing)
-        ct_live_start(&player->live, CT_NO_SONG, (ct_route){.intensity = player->live.intensity, -1});
+        ct_live_start(&player->live, CT_NO_SONG,
+                      (ct_route){.intensity = player->live.intensity, .entry = -1});
 }
 
-static int find_song(const ct_studio_build *edition, const ct_song *like, int number) {
-    const ct_soundtrack *soundtrack = &edition->source->soundtrack;
-    for (int step = 0, count = song_count(edition); like && step < count; step++)
-        if (g_str_equal(ct_soundtrack_song(soundtrack, (number + step) % count)->name, like->name))
-            return (number + step) % count;
-    return MAX(MIN(number, song_count(edition) - 1), 0);
+// Looks for the old song's name from its old number on, so that songs of one name keep their order.
+static int find_song(const ct_studio_build *built, const ct_song *old, int number) {
+    for (int step = 0; old && step < song_count(built); step++) {
+        int song = (number + step) % song_count(built);
+        if (g_str_equal(ct_soundtrack_song(&built->source->soundtrack, song)->name, old->name))
+            return song;
+    }
+    return MAX(MIN(number, song_count(built) - 1), 0);
 }
 
-static int sides_of(const ct_studio_build *edition) {
-    return 1 + edition->source->target->stereo;
+static int sides_of(const ct_studio_build *built) {
+    return built->source->target->stereo ? 2 : 1;
 }
 
-static double rate_of(const ct_studio_build *edition) {
-    return edition->source->target->sample_rate_hz(&edition->soundtrack);
+static double rate_of(const ct_studio_build *built) {
+    return built->source->target->sample_rate_hz(&built->soundtrack);
 }
 
-// Small transforms keep the resampler from holding sound back.
-static void renew_resampler(ct_player *player, const ct_studio_build *edition) {
-    const ct_studio_build *old = player->edition;
-    if (old && rate_of(old) == rate_of(edition) && sides_of(old) == sides_of(edition))
-        return;
+// Small transforms keep the resampler's latency low.
+static soxr_t new_resampler(const ct_studio_build *built) {
     soxr_quality_spec_t quality = soxr_quality_spec(SOXR_MQ, 0);
     soxr_runtime_spec_t runtime = soxr_runtime_spec(1);
     runtime.log2_min_dft_size = runtime.log2_large_dft_size = SMALLEST_DFT_BITS;
-    g_clear_pointer(&player->resampler, soxr_delete);
-    player->resampler =
-        soxr_create(rate_of(edition), CT_PLAYER_RATE_HZ, sides_of(edition), NULL, NULL, &quality, &runtime);
+    return soxr_create(rate_of(built), CT_PLAYER_RATE_HZ, sides_of(built), NULL, NULL, &quality, &runtime);
 }
 
-void ct_player_load(ct_player *player, ct_studio_build *edition) {
-    if (!edition) {
+void ct_player_load(ct_player *player, ct_studio_build *built) {
+    if (!built) {
         ct_player_clear(player);
         ct_player_init(player);
         return;
     }
+    const ct_studio_build *old = player->edition;
+    if (!old || rate_of(old) != rate_of(built) || sides_of(old) != sides_of(built)) {
+        g_clear_pointer(&player->resampler, soxr_delete);
+        player->resampler = new_resampler(built);
+    }
     int frame = is_running(player) ? ct_player_frame(player) : player->held_frame;
     int intensity = player->live.intensity;
-    player->song = find_song(edition, ct_player_song(player), player->song);
-    renew_resampler(player, edition);
-    unload(player);
-    player->edition = g_atomic_rc_box_acquire(edition);
-    ct_live_init(&player->live, edition->source->target, &edition->build, &edition->soundtrack);
+    player->song = find_song(built, ct_player_song(player), player->song);
+    ct_live_clear(&player->live);
+    ct_studio_build_set(&player->edition, built);
+    ct_live_init(&player->live, built->source->target, &built->build, &built->soundtrack);
     player->live.intensity = intensity;
-    player->is_playing &= song_count(edition) > 0;
+    player->is_playing = player->is_playing && song_count(built) > 0;
     ct_player_go(player, player->song, frame, player->is_playing);
 }
 
@@ -135,6 +132,7 @@ char *ct_player_fire(ct_player *player, int effect, int priority, ct_claim *clai
     return ct_live_explain(&player->live, effect, *claim);
 }
 
+// Moves the synthesiser's samples to `ready`. Mono sound goes to both sides.
 static void resample(ct_player *player, GArray *samples) {
     size_t sides = sides_of(player->edition), left = samples->len / sides, taken = 0, made = 0;
     const float *next = (const float *)samples->data;
@@ -149,56 +147,60 @@ static void resample(ct_player *player, GArray *samples) {
     g_array_set_size(samples, 0);
 }
 
-// The original runs on by itself, and goes to the cursor when that has jumped.
-static void add_original(ct_player *player, const GArray *original, double frame, guint from) {
+// Adds the reference to `ready`, from index `from` on. It runs at its own pace, since following every small
+// difference would click, and moves to the song's `frame` only after a jump.
+static void add_reference(ct_player *player, const GArray *reference, double frame, guint from) {
     int64_t frame_samples = CT_PLAYER_RATE_HZ / ct_player_song(player)->rate_hz;
     int64_t wanted = (int64_t)(frame * (double)frame_samples);
-    if (ABS(wanted - player->original_at) > DRIFT_FRAMES * frame_samples)
-        player->original_at = wanted;
-    for (guint at = from; at < player->ready->len && player->original_at < original->len; at++) {
-        g_array_index(player->ready, float, at) +=
-            CT_LIVE_STREAM_LEVEL * (float)g_array_index(original, int16_t, player->original_at) / -INT16_MIN;
-        player->original_at += at % 2;
+    if (ABS(wanted - player->reference_at) > MOST_DRIFT_FRAMES * frame_samples)
+        player->reference_at = wanted;
+    for (guint at = from; at < player->ready->len && player->reference_at < reference->len; at += 2) {
+        float sample = (float)g_array_index(reference, int16_t, player->reference_at++) / -INT16_MIN;
+        g_array_index(player->ready, float, at) += CT_LIVE_STREAM_LEVEL * sample;
+        g_array_index(player->ready, float, at + 1) += CT_LIVE_STREAM_LEVEL * sample;
     }
 }
 
-static void turn_round(ct_player *player, int played) {
-    int next = ct_player_frame(player);
-    bool loops = player->loop_to > player->loop_from,
-         was_inside = played >= player->loop_from && played < player->loop_to;
-    bool has_left = next < player->loop_from || next >= player->loop_to || player->live.cursor.is_over ||
-                    (next < played && next != player->loop_from && !ct_player_song(player)->flow);
-    if (loops && was_inside && has_left) {
-        bool is_whole =
-            player->loop_to - player->loop_from >= ct_timeline_frames(&ct_player_song(player)->timeline);
-        ct_player_go(player, player->song, is_whole ? CT_FROM_START : player->loop_from, true);
+// After frame `played`: goes back if that has led out of the frames to repeat, or stops if the song is over.
+static void loop_or_stop(ct_player *player, int played) {
+    const ct_song *song = ct_player_song(player);
+    int next = ct_player_frame(player), from = player->loop_from, to = player->loop_to;
+    bool was_inside = played >= from && played < to;
+    // The song's own loop point may lie within those frames.
+    bool has_looped = !song->flow && next < played && next != from;
+    if (was_inside && (next < from || next >= to || has_looped || player->live.cursor.is_over)) {
+        bool is_whole_song = to - from >= ct_timeline_frames(&song->timeline);
+        ct_player_go(player, player->song, is_whole_song ? CT_FROM_START : from, true);
     } else if (player->live.cursor.is_over) {
         player->is_playing = false;
         player->held_frame = CT_FROM_START;
     }
 }
 
-static void make_frame(ct_player *player) {
+static void run_frame(ct_player *player) {
     ct_live *live = &player->live;
-    const ct_survey *survey = is_running(player) ? survey_of(player) : NULL;
-    int stream = 1 << (live->kind->channels - 1);
-    bool swaps = survey && survey->original && player->plays_original && !(player->muted & stream);
+    // A console that streams has the stream as its last channel. The reference is heard in place of that.
+    uint32_t stream = 1U << (live->kind->channels - 1);
+    const GArray *reference = NULL;
+    if (player->plays_reference && is_running(player) && player->edition->profiles &&
+        !(player->muted & stream))
+        reference = player->edition->profiles[player->song].reference;
     double frame = live->cursor.frame;
     guint made = player->ready->len;
-    live->console->muted = player->muted | (swaps ? stream : 0);
+    live->console->muted = (int)(reference ? player->muted | stream : player->muted);
     player->cycles = ct_live_run_frame(live);
     resample(player, live->console->samples);
-    if (swaps)
-        add_original(player, survey->original, frame, made);
+    if (reference)
+        add_reference(player, reference, frame, made);
     if (is_running(player))
-        turn_round(player, (int)frame);
+        loop_or_stop(player, (int)frame);
 }
 
 void ct_player_mix(ct_player *player, float *out, int count) {
     if (!player->edition)
         return;
     while ((int)player->ready->len < 2 * count)
-        make_frame(player);
+        run_frame(player);
     for (int i = 0; i < 2 * count; i++)
         out[i] += g_array_index(player->ready, float, i);
     g_array_remove_range(player->ready, 0, 2 * count);

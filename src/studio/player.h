@@ -1,44 +1,44 @@
-// Turns live play into a steady stream of stereo sound, and keeps its place when the edition changes.
+// Turns live play into a steady stream of stereo sound, and keeps its place when the build changes.
 #pragma once
 
-#include "studio/edition.h"
+#include "studio/build.h"
 
 #include <soxr.h>
 
-// In place of a frame. A song that branches need not start at its timeline's first.
+// Stands for a frame. A song that branches need not start at its timeline's first.
 enum { CT_FROM_START = -1 };
 
 typedef struct {
-    ct_studio_build *edition; // NULL until one is loaded; there is only silence meanwhile
+    ct_studio_build *edition; // the build that it plays; NULL, and silent, until one is loaded
     ct_live live;
     int song;
     bool is_playing;
     int held_frame;         // where it will go on, while the song is not running
     int loop_from, loop_to; // frames to repeat; the same for none
-    int muted;              // a bit for each channel
-    bool plays_original;    // of a stream, in place of the encoded sound
+    uint32_t muted;         // a bit for each of the console's channels
+    bool plays_reference;   // of a stream, in place of the encoded sound
     int cycles;             // of the last update
 
     soxr_t resampler;
-    GArray *ready;       // of float, left and right in turn
-    int64_t original_at; // the sample that is heard next
+    GArray *ready;        // sound that has yet to be mixed: floats, left and right in turn
+    int64_t reference_at; // the reference's sample that is heard next
 } ct_player;
 
 void ct_player_init(ct_player *player);
 void ct_player_clear(ct_player *player);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_player, ct_player_clear)
 
-// Goes on at the same place in the song of the same name, or else of the same number. Takes NULL too.
-void ct_player_load(ct_player *player, ct_studio_build *edition);
+// Goes on at the same place in the song of the same name, or else of the same number. NULL resets the player.
+void ct_player_load(ct_player *player, ct_studio_build *built);
 // NULL if there is none.
 const ct_song *ct_player_song(const ct_player *player);
 int ct_player_frame(const ct_player *player);
-// Numbers out of range are brought into it.
+// Clamps the song and the frame to those that there are.
 void ct_player_go(ct_player *player, int song, int frame, bool is_playing);
 void ct_player_set_intensity(ct_player *player, int intensity);
 void ct_player_ask_for_entry(ct_player *player, int entry);
-// A priority below 0 stands for the effect's own. Returns what came of it, for the caller to free; or NULL if
-// there is no such effect.
+// A priority below 0 stands for the effect's own. Returns a sentence on the channels that the effect got, for
+// the caller to free; or NULL if there is no such effect.
 char *ct_player_fire(ct_player *player, int effect, int priority, ct_claim *claim);
 
 // Adds `count` pairs of samples at CT_PLAYER_RATE_HZ to `out`.

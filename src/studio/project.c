@@ -1,140 +1,142 @@
+// Rebuilds a project in the background. Each save starts a job on a worker thread, which imports the files,
+// makes a partial build if the whole one is slow, makes the whole build, and measures its sizes. The job
+// posts each result to the main loop as soon as it has it, and only the main loop changes the project. A
+// newer save cancels the job: it stops at its next step, and what it has posted is ignored.
 #include "studio/project.h"
 
 #include "studio/describe.h"
-#include "studio/weigh.h"
 
-// A save need not wait for the turn before it, which stops at its next step.
+// With two, a new job need not wait for the cancelled one to reach its next step.
 enum { WORKERS = 2 };
 
-// A quicker build needs no draft.
-static const double PATIENCE_SECONDS = 0.3;
+// A whole build that takes longer than this gets a partial build before it.
+static const double SLOW_BUILD_SECONDS = 0.3;
 
 typedef struct {
     ct_project *project;
     ct_inputs inputs;
-    int turn, draft_song;
+    GCancellable *cancellable;
+    int partial_song; // or CT_NO_SONG for no partial build
 } job;
 
-// What a worker hands to the main loop. Each part may be missing.
+// What a job posts. It fills in only the fields of the step that it has finished.
 typedef struct {
     ct_project *project;
-    int turn;
-    GPtrArray *files;
-    gint64 read_at;
-    ct_studio_build *edition;
-    GBytes *description;
-    ct_diags messages; // if there is a list, the build has ended
-    double seconds;
-    json_t *weights;
-} news;
+    GCancellable *cancellable;
+    GPtrArray *files; // that the import needed,
+    gint64 read_at;   // and when it started
+    ct_studio_build *built;
+    ct_diags messages; // has a list once the whole build has ended, well or not,
+    double seconds;    // after so long
+    json_t *sizes;
+} result;
 
-static void free_news(void *pointer) {
-    news *n = pointer;
-    g_clear_pointer(&n->files, g_ptr_array_unref);
-    g_clear_pointer(&n->edition, ct_studio_build_unref);
-    g_clear_pointer(&n->description, g_bytes_unref);
-    ct_diags_clear(&n->messages);
-    json_decref(n->weights);
-    g_free(n);
+static void free_result(void *pointer) {
+    result *r = pointer;
+    g_object_unref(r->cancellable);
+    g_clear_pointer(&r->files, g_ptr_array_unref);
+    ct_studio_build_set(&r->built, NULL);
+    ct_diags_clear(&r->messages);
+    json_decref(r->sizes);
+    g_free(r);
 }
 
-// The news is left with what the project had, and frees that.
-#define TAKE(type, part)                                                                                     \
-    do {                                                                                                     \
-        type old = p->part;                                                                                  \
-        p->part = n->part;                                                                                   \
-        n->part = old;                                                                                       \
-    } while (0)
-
-// A draft is only good until the whole build, or a later one, has failed.
-static void keep_or_restore(ct_project *p, ct_studio_build *built) {
-    ct_studio_build **slot = built ? &p->last_good : &p->edition, *kept = built ? built : p->last_good;
-    ct_studio_build *old = *slot;
-    *slot = kept ? g_atomic_rc_box_acquire(kept) : NULL;
-    g_clear_pointer(&old, ct_studio_build_unref);
+// If the whole build has failed, the last good one comes back in place of any partial one.
+static void finish_build(ct_project *project, result *r) {
+    project->state = r->built ? CT_BUILT : CT_BROKEN;
+    project->build_seconds = MAX(project->build_seconds, r->seconds);
+    ct_diags_clear(&project->messages);
+    project->messages = r->messages;
+    r->messages = (ct_diags){0};
+    if (r->built) {
+        ct_studio_build_set(&project->last_good, r->built);
+        g_clear_pointer(&project->sizes, json_decref);
+        project->serial++;
+    }
+    ct_studio_build_set(&project->edition, project->last_good);
 }
 
-static gboolean deliver(void *pointer) {
-    news *n = pointer;
-    ct_project *p = n->project;
-    if (n->turn != p->turn)
+static gboolean take_result(void *pointer) {
+    result *r = pointer;
+    ct_project *project = r->project;
+    if (g_cancellable_is_cancelled(r->cancellable))
         return G_SOURCE_REMOVE;
-    if (n->files && p->setup.watches)
-        ct_file_watcher_follow(&p->watcher, n->files, n->read_at);
-    if (n->files)
-        TAKE(GPtrArray *, files);
-    if (n->messages.list) {
-        keep_or_restore(p, n->edition);
-        p->state = n->edition ? CT_BUILT : CT_BROKEN;
-        p->build_seconds = MAX(p->build_seconds, n->seconds);
-        TAKE(ct_diags, messages);
+    if (r->files) {
+        g_ptr_array_unref(project->files);
+        project->files = g_steal_pointer(&r->files);
+        if (project->setup.watches)
+            ct_file_watcher_follow(&project->watcher, project->files, r->read_at);
     }
-    if (n->edition) {
-        p->edition_opening = p->opening;
-        TAKE(ct_studio_build *, edition);
+    if (r->built) {
+        ct_studio_build_set(&project->edition, r->built);
+        project->built_generation = project->generation;
     }
-    if (n->description || n->weights)
-        TAKE(json_t *, weights);
-    if (n->description) {
-        p->serial++;
-        TAKE(GBytes *, description);
-    }
-    p->setup.on_news(p->setup.context);
+    if (r->messages.list)
+        finish_build(project, r);
+    if (r->sizes)
+        project->sizes = g_steal_pointer(&r->sizes);
+    project->setup.on_news(project->setup.context);
     return G_SOURCE_REMOVE;
 }
 
-static void post(const job *j, news n) {
-    n.project = j->project;
-    n.turn = j->turn;
-    g_idle_add_full(G_PRIORITY_DEFAULT, deliver, g_memdup2(&n, sizeof n), free_news);
+static void post(const job *j, result r) {
+    r.project = j->project;
+    r.cancellable = g_object_ref(j->cancellable);
+    g_idle_add_full(G_PRIORITY_DEFAULT, take_result, g_memdup2(&r, sizeof r), free_result);
 }
 
-static bool is_wanted(const job *j) {
-    return g_atomic_int_get(&j->project->turn) == j->turn;
-}
-
-// What goes wrong in a draft is left for the whole build to report. A stream takes as long alone.
-static void draft(const job *j, ct_source *source) {
-    if (j->draft_song == CT_NO_SONG || j->draft_song >= (int)source->soundtrack.songs->len ||
-        ct_first_chip(ct_soundtrack_song(&source->soundtrack, j->draft_song))->plays_clips)
+// Any errors are left for the whole build to report. A stream gets no partial build, which would be as slow.
+static void build_partial(const job *j, ct_source *source) {
+    if (j->partial_song == CT_NO_SONG || j->partial_song >= (int)source->soundtrack.songs->len ||
+        ct_first_chip(ct_soundtrack_song(&source->soundtrack, j->partial_song))->plays_clips)
         return;
     g_auto(ct_diags) ignored = {0};
     ct_diags_init(&ignored);
-    post(j, (news){.edition = ct_studio_build_make(source, j->draft_song, &ignored)});
+    post(j, (result){.built = ct_studio_build_make(source, j->partial_song, &ignored)});
 }
 
-static ct_studio_build *build(const job *j) {
+static void run_job(const job *j) {
     const ct_project_setup *setup = &j->project->setup;
-    news read = {.files = g_ptr_array_new_with_free_func(g_free), .read_at = g_get_real_time()}, end = {0};
+    result read = {.files = g_ptr_array_new_with_free_func(g_free), .read_at = g_get_real_time()}, end = {0};
     ct_diags_init(&end.messages);
     g_autoptr(ct_source) source =
         ct_source_prepare(setup->compiler, &j->inputs, (ct_unsaved){0}, read.files, &end.messages);
     post(j, read);
-    if (source && is_wanted(j))
-        draft(j, source);
+    if (source && !g_cancellable_is_cancelled(j->cancellable))
+        build_partial(j, source);
     gint64 start = g_get_monotonic_time();
-    ct_studio_build *edition =
-        source && is_wanted(j) ? ct_studio_build_make(source, CT_NO_SONG, &end.messages) : NULL;
+    g_autoptr(ct_studio_build) built = NULL;
+    if (source && !g_cancellable_is_cancelled(j->cancellable))
+        built = ct_studio_build_make(source, CT_NO_SONG, &end.messages);
     end.seconds = (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
-    end.edition = edition ? g_atomic_rc_box_acquire(edition) : NULL;
-    end.description = edition && setup->has_charts ? ct_json_bytes(ct_describe_build(edition)) : NULL;
+    if (built && setup->has_charts)
+        built->description = ct_json_bytes(ct_describe_build(built));
+    ct_studio_build_set(&end.built, built);
     post(j, end);
-    return edition;
+    if (built && setup->has_charts)
+        post(j, (result){.sizes = ct_measure_sizes(built, j->cancellable)});
 }
 
 static void work(void *pointer, void *unused) {
     (void)unused;
     g_autofree job *j = pointer;
-    g_autoptr(ct_studio_build) edition = is_wanted(j) ? build(j) : NULL;
-    if (edition && j->project->setup.has_charts)
-        post(j, (news){.weights = ct_weigh(edition, &j->project->turn, j->turn)});
+    if (!g_cancellable_is_cancelled(j->cancellable))
+        run_job(j);
     ct_inputs_clear(&j->inputs);
+    g_object_unref(j->cancellable);
+}
+
+static void cancel_job(ct_project *project) {
+    g_cancellable_cancel(project->cancellable);
+    g_clear_object(&project->cancellable);
 }
 
 void ct_project_rebuild(ct_project *project) {
-    g_atomic_int_inc(&project->turn);
-    bool drafts = project->build_seconds > PATIENCE_SECONDS && project->edition_opening == project->opening;
-    job j = {project, ct_inputs_copy(&project->inputs), project->turn, drafts ? project->song : CT_NO_SONG};
+    cancel_job(project);
+    project->cancellable = g_cancellable_new();
+    job j = {project, ct_inputs_copy(&project->inputs), g_object_ref(project->cancellable), CT_NO_SONG};
+    if (project->build_seconds > SLOW_BUILD_SECONDS && project->built_generation == project->generation)
+        j.partial_song = project->song;
     g_thread_pool_push(project->workers, g_memdup2(&j, sizeof j), NULL);
     project->state = CT_BUILDING;
     project->setup.on_news(project->setup.context);
@@ -146,15 +148,15 @@ static void on_change(void *project) {
 
 void ct_project_init(ct_project *project, ct_project_setup setup) {
     *project = (ct_project){setup, .song = CT_NO_SONG, .files = g_ptr_array_new(),
+                            .watcher = {on_change, .context = project},
                             .workers = g_thread_pool_new(work, NULL, WORKERS, false, NULL)};
     ct_diags_init(&project->messages);
-    ct_file_watcher_init(&project->watcher, on_change, project);
 }
 
 void ct_project_open(ct_project *project, const ct_inputs *inputs) {
     ct_inputs_clear(&project->inputs);
     project->inputs = ct_inputs_copy(inputs);
-    project->opening++;
+    project->generation++;
     project->build_seconds = 0;
     g_ptr_array_set_size(project->files, 0);
     g_ptr_array_set_size(project->messages.list, 0);
@@ -162,16 +164,16 @@ void ct_project_open(ct_project *project, const ct_inputs *inputs) {
 }
 
 void ct_project_clear(ct_project *project) {
-    g_atomic_int_inc(&project->turn);
+    cancel_job(project);
     ct_file_watcher_clear(&project->watcher);
     g_thread_pool_free(project->workers, false, true);
+    // The results that are still posted must be freed before the project is.
     while (g_main_context_iteration(NULL, false))
         continue;
     ct_inputs_clear(&project->inputs);
     ct_diags_clear(&project->messages);
     g_ptr_array_unref(project->files);
-    g_clear_pointer(&project->edition, ct_studio_build_unref);
-    g_clear_pointer(&project->last_good, ct_studio_build_unref);
-    g_clear_pointer(&project->description, g_bytes_unref);
-    json_decref(project->weights);
+    ct_studio_build_set(&project->edition, NULL);
+    ct_studio_build_set(&project->last_good, NULL);
+    json_decref(project->sizes);
 }

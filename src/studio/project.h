@@ -1,39 +1,53 @@
-// Keeps the newest good edition of some inputs. Each save starts a turn of work on another thread: a draft of
-// the song that is playing, the whole edition, and then its weights. Results arrive in the main loop.
+// Keeps the newest good build of some inputs, and builds them again whenever one of their files is saved.
 #pragma once
 
-#include "studio/edition.h"
-#include "studio/watcher.h"
+#include "studio/build.h"
 
-#include <jansson.h>
+#include <gio/gio.h>
+
+// ---- watcher.c ----
+
+typedef struct {
+    void (*on_change)(void *context);
+    void *context;
+    GHashTable *monitors; // by path; NULL until there are any
+    guint timer;
+} ct_file_watcher;
+
+// Watches these files from now on, and no others. A file that is new to the watcher counts as saved if it has
+// changed since `read_at`, a time from g_get_real_time.
+void ct_file_watcher_follow(ct_file_watcher *watcher, const GPtrArray *paths, gint64 read_at);
+void ct_file_watcher_clear(ct_file_watcher *watcher);
+
+// ---- project.c ----
 
 typedef enum { CT_BUILDING, CT_BUILT, CT_BROKEN } ct_project_state;
 
 typedef struct {
     const ct_compiler *compiler;
-    bool watches, has_charts;
-    void (*on_news)(void *context); // something below has changed
+    bool watches;                   // its files
+    bool has_charts;                // so each whole build is described and its sizes are measured
+    void (*on_news)(void *context); // called in the main loop whenever the project has changed
     void *context;
 } ct_project_setup;
 
 typedef struct {
     ct_project_setup setup;
     ct_inputs inputs;
-    int song; // that the caller is playing, and would have drafted; or CT_NO_SONG
+    int song; // that the caller is playing, which a partial build would have; or CT_NO_SONG
 
     ct_project_state state;
-    ct_diags messages;          // of the last turn that came to an end
-    GPtrArray *files;           // the paths that it needed
-    ct_studio_build *edition;   // NULL until there is one; it outlasts errors, and other inputs
-    ct_studio_build *last_good; // the last whole edition, which is that one unless a draft is playing
-    GBytes *description;        // as JSON, of the last whole edition
-    json_t *weights;            // likewise, or NULL until they are known
-    int serial;                 // counts the descriptions
-    int opening;                // counts the calls to ct_project_open
-    int edition_opening;        // which of them the edition belongs to
+    ct_diags messages;          // of the last build that came to an end
+    GPtrArray *files;           // the paths that the last import needed
+    ct_studio_build *edition;   // the build to play, or NULL; errors and new inputs leave the old one here
+    ct_studio_build *last_good; // the last whole build, which is the same unless a partial one is playing
+    json_t *sizes;              // of that build, or NULL until they are measured
+    int serial;                 // counts the whole builds
+    int generation;             // counts the calls to ct_project_open
+    int built_generation;       // the one that the build to play belongs to
 
-    int turn;
-    double build_seconds; // the longest since it was opened
+    GCancellable *cancellable; // of the newest job
+    double build_seconds;      // the longest that a whole build of these inputs has taken
     ct_file_watcher watcher;
     GThreadPool *workers;
 } ct_project;

@@ -1,24 +1,25 @@
-// What the server's files share.
+// What the server's own files share.
 #pragma once
 
+#include "studio/describe.h"
+#include "studio/player.h"
 #include "studio/project.h"
 #include "studio/server.h"
 
 #include <libsoup/soup.h>
 
-enum { CT_MOST_DROPPED_BYTES = 64 << 20, CT_MOST_SCORE_BYTES = 4 << 20, CT_MOST_MESSAGE_BYTES = 256 << 10 };
-
 struct ct_server {
     SoupServer *soup;
     int port;
     ct_project project;
-    ct_inputs own;      // the command line's inputs, with the files that have been saved since
-    char **saved;       // those files
-    const char *opened; // "own", "dropped", or an example's target
+    ct_inputs own;      // the command line's inputs, with the new scores that have been saved since
+    char **saved;       // those scores
+    GKeyFile *examples; // examples/studio.ini
+    const char *opened; // "own", "dropped", or an example's name
     char *scratch;      // a private folder for examples, dropped files and downloads
     int folders;        // that have been made in it
     int downloads;      // that are being made
-    GPtrArray *listeners;
+    GPtrArray *clients; // one for each open page
     GCancellable *closing;
 };
 
@@ -28,29 +29,47 @@ typedef struct {
     GHashTable *query; // may be NULL
 } ct_request;
 
-// server.c. The first returns "" for what is not given.
+// ---- server.c ----
+
+// Returns "" if the query lacks it.
 const char *ct_parameter(ct_request request, const char *name);
 GBytes *ct_request_body(ct_request request);
+void ct_set_header(SoupServerMessage *message, const char *name, const char *value);
 void ct_reply(SoupServerMessage *message, const char *type, GBytes *body);
-G_GNUC_PRINTF(3, 4) void ct_refuse(SoupServerMessage *message, guint status, const char *format, ...);
-// Returns a new folder within the scratch folder.
+// Returns false, as ct_error does.
+G_GNUC_PRINTF(3, 4) bool ct_refuse(SoupServerMessage *message, guint status, const char *format, ...);
+// Returns the path of a new folder within the scratch folder.
 char *ct_server_make_folder(ct_server *server);
+// Whether a file's name leads to no other folder, and is not hidden.
+bool ct_is_plain_name(const char *name);
 
-// socket.c
-void ct_accept_listener(ct_server *server, SoupWebsocketConnection *connection);
-void ct_free_listener(void *pointer);
-void ct_tell_listeners(void *server);
+// ---- socket.c ----
 
-// open.c. `name` is an example's target, or "own".
+void ct_accept_client(ct_server *server, SoupWebsocketConnection *connection);
+void ct_free_client(void *pointer);
+// Gives every page the project's newest build and status.
+void ct_update_clients(void *server);
+
+// ---- open.c ----
+
+// `name` is an example's, or "own".
 bool ct_server_open(ct_server *server, const char *name, GError **error);
+void ct_serve_setup(ct_request request);
 void ct_serve_open(ct_request request);
 void ct_serve_drop(ct_request request);
+// Imports and fits the inputs. After an error it refuses the request, with the errors between the two texts,
+// and returns NULL.
+ct_source *ct_prepare_or_refuse(ct_request request, const ct_inputs *inputs, ct_unsaved unsaved,
+                                const char *before, const char *after);
 
-// scores.c
+// ---- scores.c ----
+
 void ct_serve_score(ct_request request);
 void ct_serve_save(ct_request request);
-json_t *ct_list_scores(const ct_server *server);
+json_t *ct_list_scores(const ct_project *project);
 
-// download.c
+// ---- download.c ----
+
 void ct_serve_download(ct_request request);
-json_t *ct_list_downloads(const ct_server *server);
+// An object with a label for the ending of each output that the project can be made into.
+json_t *ct_list_downloads(const ct_project *project);

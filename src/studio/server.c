@@ -1,9 +1,14 @@
+// The studio's HTTP server. It serves the page from the files that are built into the program, and passes
+// other requests to the handlers in its table of routes. Before that, it refuses any request that is too
+// large or that comes from another site.
 #include "studio/routes.h"
 
+#include "base/embedded.h"
 #include "base/temporary.h"
-#include "studio/files.h"
 
 #include <glib/gstdio.h>
+
+enum { MOST_DROPPED_BYTES = 64 << 20, MOST_SCORE_BYTES = 4 << 20 };
 
 static const char POLICY[] = "default-src 'self'; img-src data:; frame-ancestors 'none'; base-uri 'none'";
 
@@ -16,19 +21,22 @@ GBytes *ct_request_body(ct_request request) {
     return soup_message_body_flatten(soup_server_message_get_request_body(request.message));
 }
 
+void ct_set_header(SoupServerMessage *message, const char *name, const char *value) {
+    soup_message_headers_replace(soup_server_message_get_response_headers(message), name, value);
+}
+
 void ct_reply(SoupServerMessage *message, const char *type, GBytes *body) {
-    SoupMessageHeaders *headers = soup_server_message_get_response_headers(message);
-    soup_message_headers_replace(headers, "Content-Type", type);
-    soup_message_headers_replace(headers, "Content-Security-Policy", POLICY);
-    soup_message_headers_replace(headers, "Cross-Origin-Resource-Policy", "same-origin");
-    soup_message_headers_replace(headers, "X-Content-Type-Options", "nosniff");
-    soup_message_headers_replace(headers, "Cache-Control", "no-store");
+    ct_set_header(message, "Content-Type", type);
+    ct_set_header(message, "Content-Security-Policy", POLICY);
+    ct_set_header(message, "Cross-Origin-Resource-Policy", "same-origin");
+    ct_set_header(message, "X-Content-Type-Options", "nosniff");
+    ct_set_header(message, "Cache-Control", "no-store");
     if (g_bytes_get_size(body))
         soup_message_body_append_bytes(soup_server_message_get_response_body(message), body);
     soup_server_message_set_status(message, SOUP_STATUS_OK, NULL);
 }
 
-void ct_refuse(SoupServerMessage *message, guint status, const char *format, ...) {
+bool ct_refuse(SoupServerMessage *message, guint status, const char *format, ...) {
     va_list args;
     va_start(args, format);
     char *text = g_strdup_vprintf(format, args);
@@ -36,6 +44,7 @@ void ct_refuse(SoupServerMessage *message, guint status, const char *format, ...
     g_autoptr(GBytes) body = g_bytes_new_take(text, strlen(text));
     ct_reply(message, "text/plain; charset=utf-8", body);
     soup_server_message_set_status(message, status, NULL);
+    return false;
 }
 
 char *ct_server_make_folder(ct_server *server) {
@@ -44,41 +53,46 @@ char *ct_server_make_folder(ct_server *server) {
     return folder;
 }
 
-static void serve_description(ct_request request) {
-    g_autofree char *serial = g_strdup_printf("%d", request.server->project.serial);
-    soup_message_headers_replace(soup_server_message_get_response_headers(request.message), "ETag", serial);
-    if (request.server->project.description)
-        ct_reply(request.message, "application/json", request.server->project.description);
+bool ct_is_plain_name(const char *name) {
+    return name && *name && *name != '.' && !strpbrk(name, "/\\") && g_utf8_validate(name, -1, NULL);
+}
+
+static void serve_build(ct_request request) {
+    const ct_project *project = &request.server->project;
+    g_autofree char *serial = g_strdup_printf("%d", project->serial);
+    ct_set_header(request.message, "ETag", serial);
+    if (project->last_good)
+        ct_reply(request.message, "application/json", project->last_good->description);
     else
         ct_refuse(request.message, SOUP_STATUS_NOT_FOUND, "nothing has been built yet");
 }
 
-static void serve_page(SoupServerMessage *message, const char *path) {
-    const char *name = path[1] ? path + 1 : "studio.html";
+static void serve_web_file(SoupServerMessage *message, const char *path) {
+    const char *name = g_str_equal(path, "/") ? "studio.html" : path + 1;
     g_autofree char *resource = g_strconcat("/web/", name, NULL);
     g_autoptr(GBytes) content = ct_is_plain_name(name) ? ct_embedded_bytes(resource) : NULL;
-    const char *type = g_str_has_suffix(name, ".js")    ? "text/javascript; charset=utf-8"
-                       : g_str_has_suffix(name, ".css") ? "text/css; charset=utf-8"
-                                                        : "text/html; charset=utf-8";
-    if (content)
-        ct_reply(message, type, content);
-    else
+    if (!content)
         ct_refuse(message, SOUP_STATUS_NOT_FOUND, "the studio has no such page");
+    else if (g_str_has_suffix(name, ".js"))
+        ct_reply(message, "text/javascript; charset=utf-8", content);
+    else if (g_str_has_suffix(name, ".css"))
+        ct_reply(message, "text/css; charset=utf-8", content);
+    else
+        ct_reply(message, "text/html; charset=utf-8", content);
 }
 
 typedef struct {
     const char *method, *path;
-    void (*serve)(ct_request request);
-    goffset most_bytes;
+    void (*serve)(ct_request request); // if it neither replies nor refuses, the status is "No Content"
+    goffset most_bytes;                // of the request's body
 } route;
 
 static const route *find_route(SoupServerMessage *message, const char *path) {
-    static const route routes[] = {{"GET", "/build", serve_description, 0},
-                                   {"GET", "/score", ct_serve_score, 0},
-                                   {"PUT", "/score", ct_serve_save, CT_MOST_SCORE_BYTES},
-                                   {"POST", "/open", ct_serve_open, 0},
-                                   {"POST", "/drop", ct_serve_drop, CT_MOST_DROPPED_BYTES},
-                                   {"POST", "/download", ct_serve_download, 0}};
+    static const route routes[] = {
+        {"GET", "/setup", ct_serve_setup, 0},       {"GET", "/build", serve_build, 0},
+        {"GET", "/score", ct_serve_score, 0},       {"PUT", "/score", ct_serve_save, MOST_SCORE_BYTES},
+        {"POST", "/open", ct_serve_open, 0},        {"POST", "/drop", ct_serve_drop, MOST_DROPPED_BYTES},
+        {"POST", "/download", ct_serve_download, 0}};
     for (size_t i = 0; i < G_N_ELEMENTS(routes); i++)
         if (g_str_equal(routes[i].path, path) &&
             g_str_equal(routes[i].method, soup_server_message_get_method(message)))
@@ -90,23 +104,24 @@ static void serve(SoupServer *soup, SoupServerMessage *message, const char *path
                   void *server) {
     (void)soup;
     const route *found = find_route(message, path);
+    soup_server_message_set_status(message, SOUP_STATUS_NO_CONTENT, NULL);
     if (found)
         found->serve((ct_request){server, message, query});
     else if (g_str_equal(soup_server_message_get_method(message), "GET") && *path == '/')
-        serve_page(message, path);
+        serve_web_file(message, path);
     else
         ct_refuse(message, SOUP_STATUS_METHOD_NOT_ALLOWED, "the studio does not take this request");
 }
 
-// Another site can point a name of its own at this machine, or have the browser send a request here. The
-// browser then says so in one of these two headers.
-static bool is_own(const ct_server *server, SoupMessageHeaders *headers) {
-    const char *host = soup_message_headers_get_one(headers, "Host"),
-               *origin = soup_message_headers_get_one(headers, "Origin");
-    g_autofree char *port = server->port == 80 ? g_strdup("") : g_strdup_printf(":%d", server->port),
-                    *by_number = g_strconcat("127.0.0.1", port, NULL),
-                    *by_name = g_strconcat("localhost", port, NULL),
-                    *own_origin = g_strconcat("http://", host, NULL);
+// Another site can point a name of its own at this machine, which then shows in Host; or it can have the
+// browser send a request here, which shows in Origin.
+static bool is_from_own_page(const ct_server *server, SoupMessageHeaders *headers) {
+    const char *host = soup_message_headers_get_one(headers, "Host");
+    const char *origin = soup_message_headers_get_one(headers, "Origin");
+    g_autofree char *port = server->port == 80 ? g_strdup("") : g_strdup_printf(":%d", server->port);
+    g_autofree char *by_number = g_strconcat("127.0.0.1", port, NULL);
+    g_autofree char *by_name = g_strconcat("localhost", port, NULL);
+    g_autofree char *own_origin = g_strconcat("http://", host, NULL);
     return host && (g_str_equal(host, by_number) || g_ascii_strcasecmp(host, by_name) == 0) &&
            (!origin || g_str_equal(origin, own_origin));
 }
@@ -118,7 +133,7 @@ static void guard(SoupServer *soup, SoupServerMessage *message, const char *path
     SoupMessageHeaders *headers = soup_server_message_get_request_headers(message);
     const route *found = find_route(message, path);
     goffset most_bytes = found ? found->most_bytes : 0;
-    if (!is_own(server, headers))
+    if (!is_from_own_page(server, headers))
         ct_refuse(message, SOUP_STATUS_FORBIDDEN,
                   "the studio answers only its own page, at http://127.0.0.1:%d/",
                   ((ct_server *)server)->port);
@@ -136,7 +151,7 @@ static void guard(SoupServer *soup, SoupServerMessage *message, const char *path
 static void on_socket(SoupServer *soup, SoupServerMessage *message, const char *path,
                       SoupWebsocketConnection *connection, void *server) {
     (void)soup, (void)message, (void)path;
-    ct_accept_listener(server, connection);
+    ct_accept_client(server, connection);
 }
 
 static bool listen_on(ct_server *server, int port, GError **error) {
@@ -154,13 +169,18 @@ static bool listen_on(ct_server *server, int port, GError **error) {
 
 ct_server *ct_server_start(const ct_compiler *compiler, const ct_inputs *inputs, int port, GError **error) {
     g_autoptr(ct_server) server = g_new0(ct_server, 1);
-    *server = (ct_server){soup_server_new(NULL, NULL), .own = ct_inputs_copy(inputs),
-                          .listeners = g_ptr_array_new_with_free_func(ct_free_listener),
-                          .closing = g_cancellable_new()};
-    ct_project_init(&server->project, (ct_project_setup){compiler, true, true, ct_tell_listeners, server});
-    if (!listen_on(server, port, error) ||
-        !(server->scratch = ct_temporary_folder("cartune-studio-XXXXXX", error)) ||
-        !ct_server_open(server, *inputs->songs || inputs->effects ? "own" : ct_nes_target.name, error))
+    *server = (ct_server){
+        soup_server_new(NULL, NULL), .own = ct_inputs_copy(inputs), .examples = g_key_file_new(),
+        .clients = g_ptr_array_new_with_free_func(ct_free_client), .closing = g_cancellable_new()};
+    ct_project_init(&server->project, (ct_project_setup){compiler, .watches = true, .has_charts = true,
+                                                         ct_update_clients, server});
+    g_autoptr(GBytes) list = ct_embedded_bytes("/examples/studio.ini");
+    if (!g_key_file_load_from_bytes(server->examples, list, G_KEY_FILE_NONE, error) ||
+        !listen_on(server, port, error))
+        return NULL;
+    server->scratch = ct_temporary_folder("cartune-studio-XXXXXX", error);
+    g_autofree char *first_example = g_key_file_get_start_group(server->examples);
+    if (!server->scratch || !ct_server_open(server, ct_first_input(inputs) ? "own" : first_example, error))
         return NULL;
     return g_steal_pointer(&server);
 }
@@ -171,16 +191,17 @@ int ct_server_port(const ct_server *server) {
 
 void ct_server_free(ct_server *server) {
     g_cancellable_cancel(server->closing);
-    g_ptr_array_set_size(server->listeners, 0);
+    g_ptr_array_set_size(server->clients, 0);
     soup_server_disconnect(server->soup);
     while (server->downloads)
         g_main_context_iteration(NULL, true);
     ct_project_clear(&server->project);
     if (server->scratch)
         ct_temporary_remove(server->scratch);
-    g_ptr_array_unref(server->listeners);
+    g_ptr_array_unref(server->clients);
     g_object_unref(server->soup);
     g_object_unref(server->closing);
+    g_key_file_unref(server->examples);
     ct_inputs_clear(&server->own);
     g_strfreev(server->saved);
     g_free(server->scratch);

@@ -1,8 +1,10 @@
+// Imports a project through a gate that sees every file before it is read. The gate keeps dropped files
+// within their folder, lists the files to watch, hands over unsaved text, and keeps a copy of each score.
 #include "studio/source.h"
 
 #include "base/outputs.h"
 #include "formats/tracks.h"
-#include "studio/editable.h"
+#include "studio/describe.h"
 
 #include <glib/gstdio.h>
 
@@ -15,6 +17,12 @@ void ct_inputs_clear(ct_inputs *inputs) {
     g_strfreev(inputs->effects);
     g_free(inputs->folder);
     *inputs = (ct_inputs){0};
+}
+
+const char *ct_first_input(const ct_inputs *inputs) {
+    if (*inputs->songs)
+        return *inputs->songs;
+    return inputs->effects ? *inputs->effects : NULL;
 }
 
 void ct_strv_append(char ***list, const char *text) {
@@ -47,18 +55,15 @@ void ct_source_unref(ct_source *source) {
     g_atomic_rc_box_release_full(source, clear_source);
 }
 
-const char *ct_source_fingerprint(const ct_source *source, const ct_song *effect) {
-    return json_string_value(json_object_get(g_hash_table_lookup(source->editable, effect), "fingerprint"));
-}
-
 typedef struct {
     const char *folder;
     ct_unsaved unsaved;
-    GPtrArray *asked;   // may be NULL
+    GPtrArray *needed;  // may be NULL
     GHashTable *scores; // likewise
-} keeper;
+} gate_state;
 
-// Reads a score once for the whole build. Any trouble is left for the usual reader to report.
+// Reads a score only once for the whole import, so that the copy is what was built. Returns NULL on any
+// trouble, which the usual reader then reports.
 static GBytes *read_score(GHashTable *scores, const char *path) {
     GStatBuf status;
     char *text = NULL;
@@ -70,28 +75,30 @@ static GBytes *read_score(GHashTable *scores, const char *path) {
     return content ? g_bytes_ref(content) : NULL;
 }
 
-static GBytes *ask(void *context, const char *path, char **problem) {
-    const keeper *k = context;
-    if (k->folder && !ct_is_within(path, k->folder)) {
+// Returns the file's content; or NULL, to leave it to the usual reader unless there is a problem.
+static GBytes *check_file(void *context, const char *path, char **problem) {
+    const gate_state *gate = context;
+    if (gate->folder && !ct_is_within(path, gate->folder)) {
         *problem = g_strdup("a dropped file can import only those that are dropped with it");
         return NULL;
     }
-    if (k->asked && !g_ptr_array_find_with_equal_func(k->asked, path, g_str_equal, NULL))
-        g_ptr_array_add(k->asked, g_strdup(path));
-    if (g_strcmp0(path, k->unsaved.path) == 0)
-        return g_bytes_ref(k->unsaved.content);
-    return k->scores && ct_import_is_named(path, ".tune") ? read_score(k->scores, path) : NULL;
+    if (gate->needed && !g_ptr_array_find_with_equal_func(gate->needed, path, g_str_equal, NULL))
+        g_ptr_array_add(gate->needed, g_strdup(path));
+    if (g_strcmp0(path, gate->unsaved.path) == 0)
+        return g_bytes_ref(gate->unsaved.content);
+    return gate->scores && ct_import_is_named(path, ".tune") ? read_score(gate->scores, path) : NULL;
 }
 
 ct_source *ct_source_prepare(const ct_compiler *compiler, const ct_inputs *inputs, ct_unsaved unsaved,
-                             GPtrArray *asked, ct_diags *diags) {
+                             GPtrArray *needed, ct_diags *diags) {
     g_autoptr(ct_source) source = ct_source_new();
-    ct_gate gate = {ask, &(keeper){inputs->folder, unsaved, asked, source->scores}};
+    ct_gate gate = {check_file, &(gate_state){inputs->folder, unsaved, needed, source->scores}};
     if (!compiler->prepare(compiler->context, inputs, gate, source, diags))
         return NULL;
     const GPtrArray *effects = source->soundtrack.effects;
     for (guint i = 0; i < effects->len; i++)
-        g_hash_table_insert(source->editable, effects->pdata[i], ct_editable_as_json(effects->pdata[i]));
+        g_hash_table_insert(source->editable, effects->pdata[i], ct_describe_editable(effects->pdata[i]));
+    // Fitting makes messages name each track's file, and later ones are about the whole build again.
     g_autofree char *build_name = g_strdup(diags->where);
     if (!source->target->fit(&source->soundtrack, &source->options, diags))
         return NULL;
@@ -100,7 +107,7 @@ ct_source *ct_source_prepare(const ct_compiler *compiler, const ct_inputs *input
 }
 
 GBytes *ct_source_make_log(const ct_compiler *compiler, const ct_inputs *inputs, int song, ct_diags *diags) {
-    ct_gate gate = {ask, &(keeper){.folder = inputs->folder}};
+    ct_gate gate = {check_file, &(gate_state){.folder = inputs->folder}};
     return compiler->make_log(compiler->context, inputs, gate, song, diags);
 }
 

@@ -1,5 +1,5 @@
-// A project's files, imported and fitted to a console. The command line does that for the studio, since it
-// knows the options.
+// A source is a project's files, imported and fitted to a console but not yet built. The command line knows
+// the options, so it lends the studio a ct_compiler that does the importing.
 #pragma once
 
 #include "build/target.h"
@@ -9,13 +9,16 @@
 
 typedef struct {
     char **songs, **effects; // the files, as `cartune build` takes them
-    // If set, no file outside it is read and the command line's options do not count.
+    // Set for an example or dropped files: no file outside it is read, and the command line's options do not
+    // count.
     char *folder;
 } ct_inputs;
 
 ct_inputs ct_inputs_copy(const ct_inputs *inputs);
 void ct_inputs_clear(ct_inputs *inputs);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_inputs, ct_inputs_clear)
+// NULL if there is none.
+const char *ct_first_input(const ct_inputs *inputs);
 void ct_strv_append(char ***list, const char *text);
 
 // Threads share one, so it never changes once it is prepared.
@@ -25,14 +28,12 @@ typedef struct {
     ct_build_options options;
     // For the effect editor; ct_source_prepare fills them in.
     GHashTable *scores;   // the GBytes of each .tune as it was read, by its path
-    GHashTable *editable; // each effect's ct_editable_as_json from before it was fitted, by its ct_song
+    GHashTable *editable; // each effect's ct_describe_editable from before it was fitted, by its ct_song
 } ct_source;
 
 ct_source *ct_source_new(void);
 void ct_source_unref(ct_source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ct_source, ct_source_unref)
-
-const char *ct_source_fingerprint(const ct_source *source, const ct_song *effect);
 
 typedef struct {
     // These two may be called from any thread. The first imports, and leaves the fitting to its caller.
@@ -45,14 +46,16 @@ typedef struct {
     char **arguments;     // with which `cartune build` would take the same inputs and options
 } ct_compiler;
 
+// A text that an import takes in place of the file at `path`.
 typedef struct {
-    const char *path; // may be NULL
+    const char *path; // NULL for none
     GBytes *content;
 } ct_unsaved;
 
-// Returns NULL after an error. `asked`, which may be NULL, gets the paths of all the files that were needed.
+// Returns NULL after an error. `needed`, which may be NULL, gets the paths of all the files that were asked
+// for.
 ct_source *ct_source_prepare(const ct_compiler *compiler, const ct_inputs *inputs, ct_unsaved unsaved,
-                             GPtrArray *asked, ct_diags *diags);
+                             GPtrArray *needed, ct_diags *diags);
 
 // Returns NULL after an error.
 GBytes *ct_source_make_log(const ct_compiler *compiler, const ct_inputs *inputs, int song, ct_diags *diags);

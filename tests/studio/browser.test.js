@@ -211,7 +211,7 @@ test("a stream switches between its original and its encoded sound, and seeks", 
     await page.selectOption("#loop", "song");
     const high = 3579545 / 32 / 22;
     await hears(page, tones([659], [high]), click(page, "Play"));
-    await hears(page, tones([659, high]), () => page.check("#hear-original"));
+    await hears(page, tones([659, high]), () => page.check("#hear-reference"));
     await hears(page, tones([659], [high]), () => page.check("#hear-encoded"));
     await hears(page, silence, () => page.click("#play"));
     const { width } = await page.locator(".roll").boundingBox();

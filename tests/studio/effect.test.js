@@ -2,14 +2,26 @@
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { test } from "node:test";
-import { CHIPS } from "../../web/chips.js";
+import { before, test } from "node:test";
+import { lanesOf } from "../../web/chips.js";
 import { draftOf, effectLines, framesOf, wholeScore } from "../../web/effect.js";
-import { PRESETS } from "../../web/presets.js";
-import { findEffect, importOf, putEffect, putHeading, timingWords } from "../../web/splice.js";
+import { findEffect, importOf, putEffect, putHeading, topKeywords } from "../../web/splice.js";
 import { built, firstBuild, loudness, makeFolder, startStudio } from "./rig.js";
 
 const SEEDS = Number(process.env.CARTUNE_SEEDS ?? 3);
+
+// Each test gets its chip's description from the server.
+const KEYS = ["apu", "sn76489", "tia"];
+let setup;
+before(async () => {
+    const chores = [];
+    const t = { after: (chore) => chores.unshift(chore) };
+    setup = await (await fetch(`${await startStudio(t, makeFolder(t, { "a.tune": "tune 1\n" }), "a.tune")}setup`)).json();
+    for (const chore of chores) await chore();
+});
+const chipOf = (key) => setup.chips.find((chip) => chip.key === key);
+
+test("every chip that the editor has is tested here", () => assert.deepEqual(setup.chips.map((chip) => chip.key), KEYS));
 
 const randomUpTo = (seed) => (count) => (seed = seed * 48271 % 2147483647) % count;
 
@@ -17,9 +29,9 @@ function randomDrafts(chip, seed) {
     const upTo = randomUpTo(seed);
     const step = (voice, volume) => {
         // Tone 11 is tone 0 again, and a tuned noise cannot go with a tone 2 of its own.
-        const timbre = upTo(Math.min(voice.timbres.length, voice.name === "noise" ? 2 : 11));
-        const [low, high] = voice.range(timbre);
-        return { ticks: 1 + upTo(5), volume: voice.name === "triangle" && volume ? 15 : volume, pitch: low + 1 + upTo(high - low), timbre };
+        const timbre = upTo(Math.min(voice.timbres.length, voice.column === "noise" ? 2 : 11));
+        const { min_pitch: low, max_pitch: high } = voice.timbres[timbre];
+        return { ticks: 1 + upTo(5), volume: voice.column === "triangle" && volume ? 15 : volume, pitch: low + 1 + upTo(high - low), timbre };
     };
     return Array.from({ length: 6 }, (_, number) => ({
         chip, name: `Say "${number}" # é`, priority: number % 2 ? number : null, loopStart: number % 3 ? null : 0,
@@ -27,19 +39,19 @@ function randomDrafts(chip, seed) {
     }));
 }
 
-for (const [key, chip] of Object.entries(CHIPS)) {
+for (const key of KEYS) {
     test(`what the editor writes for ${key} builds to the same steps`, async (t) => {
-        const presets = Object.entries(PRESETS.get(chip)).map(([name, [voice, steps]]) =>
-            ({ chip, name, priority: null, loopStart: null, lanes: chip.voices.map((_, at) => (at === voice ? steps : [])) }));
+        const chip = chipOf(key);
+        const presets = chip.presets.map((preset) => ({ chip, name: preset.name, priority: null, loopStart: null, lanes: lanesOf(chip, preset) }));
         const drafts = [...presets, ...randomDrafts(chip, 7)];
-        const score = wholeScore(chip.console, drafts.flatMap((draft) => effectLines(draft)));
+        const score = wholeScore(chip.targets[0], drafts.flatMap((draft) => effectLines(draft)));
         const address = await startStudio(t, makeFolder(t, { "a.tune": score }), "a.tune");
         const { effects } = await firstBuild(address);
         drafts.forEach(({ name, lanes, loopStart }, number) => {
             assert.equal(effects[number].name, name);
             assert.equal(effects[number].loop_frames > 0, loopStart !== null);
             lanes.forEach((steps, voice) => framesOf(steps).forEach(({ volume, pitch, timbre }, frame) => {
-                const built = effects[number].steps[voice].slice(3 * frame, 3 * frame + (volume ? 3 : 1));
+                const built = effects[number].steps[voice].slice(4 * frame, 4 * frame + (volume ? 3 : 1));
                 assert.deepEqual(built, volume ? [volume, pitch, timbre] : [0], `${name}, voice ${voice}, frame ${frame}`);
             }));
         });
@@ -53,9 +65,9 @@ const SEGA_TONE = [PITCHES, [...COMMON, "stereo=left"]];
 const PULSE = [PITCHES, [...COMMON, "duty=3", "duty=flip"]];
 const TIA = [["3", "31", "0..9", "---", ""], ["vol=9", "vol=15..2", "shape=fall", "bend=wobble", "tone=flat2", "tone=noise", "tone=flip", "slide=0.5"]];
 const FEATURES = {
-    nes: { voices: { pulse1: PULSE, pulse2: PULSE, triangle: [PITCHES, COMMON], noise: [["0", "9", "15", "---", ""], [...COMMON, "mode=1", "mode=flip"]] },
+    apu: { voices: { pulse1: PULSE, pulse2: PULSE, triangle: [PITCHES, COMMON], noise: [["0", "9", "15", "---", ""], [...COMMON, "mode=1", "mode=flip"]] },
         timings: ["region dendy", "counter steps=5", "period C-3=400"] },
-    psg: { voices: { tone0: SEGA_TONE, tone1: SEGA_TONE, noise: [["high", "low", "40", "C-5", "---", ""], [...COMMON, "mode=flip", "retrigger=on", "retrigger=always", "retrigger=off"]] },
+    sn76489: { voices: { tone0: SEGA_TONE, tone1: SEGA_TONE, noise: [["high", "low", "40", "C-5", "---", ""], [...COMMON, "mode=flip", "retrigger=on", "retrigger=always", "retrigger=off"]] },
         timings: ["clock 4000000", "period C-3=400"] },
     tia: { voices: { ch0: TIA, ch1: TIA }, timings: ["tuning 430"] },
 };
@@ -74,7 +86,7 @@ function randomScore(key, seed) {
         // A slide in a loop could take longer to repeat than the editor holds.
         return upTo(3) ? lines : [...lines.map((line) => line.replaceAll(/slide=\S+/g, "")), "jump again"];
     };
-    return wholeScore(CHIPS[key].console, [...[timing(), [], ["region pal"]][seed % 3], "envelope fall 15..0/3", "envelope chord | 0 4 7", "envelope wobble | 0 1 0 -1", "envelope flip | 0 1",
+    return wholeScore(chipOf(key).targets[0], [...[timing(), [], ["region pal"]][seed % 3], "envelope fall 15..0/3", "envelope chord | 0 4 7", "envelope wobble | 0 1 0 -1", "envelope flip | 0 1",
         ...Array.from({ length: key === "tia" ? 7 : 12 }, effect).flat()]);
 }
 
@@ -88,21 +100,22 @@ function assertAlike(before, after, message) {
 }
 
 /** What an effect does in its first frames, however its loop is rolled up. */
-function essence({ steps, restarts, loop_start: loopStart, timing, priority }) {
-    const frames = steps[0].length / 3;
+function essence({ steps, loop_start: loopStart, timing, priority }) {
+    const frames = steps[0].length / 4;
     const played = Array.from({ length: loopStart === null ? frames : 300 }, (_, at) => (at < frames ? at : loopStart + (at - loopStart) % (frames - loopStart)));
-    return { timing, priority, frames: played.map((at) => steps.map((lane, voice) => `${lane.slice(3 * at, 3 * at + 3)} ${restarts[voice].includes(at)}`).join(" | ")) };
+    return { timing, priority, frames: played.map((at) => steps.map((lane) => lane.slice(4 * at, 4 * at + 4)).join(" | ")) };
 }
 
-for (const [key, chip] of Object.entries(CHIPS)) {
+for (const key of KEYS) {
     test(`any effect for ${key} that is opened and written as rows sounds the same`, async (t) => {
+        const chip = chipOf(key);
         let heard = 0;
         for (let seed = 1; seed <= SEEDS; seed++) {
             const score = randomScore(key, seed);
             const folder = makeFolder(t, { "a.tune": score });
             const open = async (file) => (await firstBuild(await startStudio(t, folder, file, "--region=ntsc", "--optimize=speed"))).effects;
             const effects = await open("a.tune");
-            const save = (text, effect) => putEffect(text, effect.name, effectLines(draftOf(effect, chip), timingWords(text)), chip.console);
+            const save = (text, effect) => putEffect(text, effect.name, effectLines(draftOf(effect, chip), topKeywords(text)), chip.targets[0]);
             writeFileSync(join(folder, "b.tune"), effects.reduce(save, score));
             (await open("b.tune")).forEach((again, number) =>
                 assert.deepEqual(essence(again), essence(effects[number]), `seed ${seed}: ${findEffect(score, again.name)}`));
@@ -112,7 +125,7 @@ for (const [key, chip] of Object.entries(CHIPS)) {
             for (const [region, rate] of [["ntsc", 60], ["pal", 50]]) {
                 const own = effects.filter(({ timing }) => timing.region === region && timing.rate === rate && !timing.clock);
                 const sound = (file) => {
-                    writeFileSync(join(folder, "own.tune"), wholeScore(chip.console, own.map((effect) => `effect ${effect.name} "${file}" track=${effects.indexOf(effect) + 1}`)));
+                    writeFileSync(join(folder, "own.tune"), wholeScore(chip.targets[0], own.map((effect) => `effect ${effect.name} "${file}" track=${effects.indexOf(effect) + 1}`)));
                     return built(folder, "own.wav", "own.tune", "--fade=0", "--optimize=speed");
                 };
                 if (own.length) assertAlike(sound("a.tune"), sound("b.tune"), `seed ${seed}, ${region}`);

@@ -134,12 +134,12 @@ test("a stroke outlasts a build that lands, and Undo brings it back from a prese
     assert.ok(!await asksToLeave());
 });
 
-test("a draft that the whole build rejects gives way to the last good build", async (t) => {
+test("a partial build that the whole build rejects gives way to the last good build", async (t) => {
     const song = (name, cells) => `song ${name}\nspeed 60\ntop:\nrows | pulse1 | pulse2 | triangle | noise\n${cells}\njump top\n`;
     const game = (cells) => `tune 1\nenvelope e | 15 9\nenvelope a | 0 12\n${song("One", cells)}${song("Two", "9 | C-5 duty=2 | | |")}`;
     const files = { "game.tune": game("9 | A-3 duty=2 | | |") };
     const { peak_cycles: peak } = JSON.parse(execFileSync(CARTUNE, ["build", "game.tune", "-o", "a.wav", "--length=1", "--optimize=speed", "--json"], { cwd: makeFolder(t, files) }));
-    // Only a slow build makes the studio draft the next.
+    // Only a slow build makes the studio start the next with a partial one.
     slowAssembler(t, `mkdir '${makeFolder(t)}/once' 2>/dev/null && sleep 0.4`);
     const { page, folder } = await openStudio(t, browser, files, `--max-cycles=${peak}`);
     await hears(page, tones([440]), click(page, "Play"));

@@ -1,13 +1,20 @@
 // What a game would do while the music plays: fire effects, set the intensity and ask for entries.
-/** @import {Build, Fired, Moment, Song} from "./types.js" */
+/** @import {Build, Fired, PlayState, Song} from "./types.js" */
 import { byId, clamp, field, h, refill } from "./dom.js";
 import { FlowChart } from "./flow.js";
-import { order } from "./link.js";
+import { send } from "./connection.js";
 
 export const PAD_KEYS = "1234567890";
-const LOGGED = 4;
+const LOG_LINES = 4;
 
-export class Ensemble {
+/** @param {Build} build */
+function priorityRule(build) {
+    if (!build.effects.length) return "There are no effects yet. Make one below, or give a file with --sfx.";
+    if (build.fixed_priorities) return "This driver has its priorities built in. A pad takes a free channel if there is one.";
+    return `The ${build.lower_wins ? "lower" : "higher"} priority number wins. Try others here; the files stay as they are.`;
+}
+
+export class GameControls {
     /** @type {Build | null} */
     build = null;
     /** @type {Map<string, number>} priorities that are being tried, by the effect's name */
@@ -16,7 +23,7 @@ export class Ensemble {
 
     constructor() {
         byId("intensity").addEventListener("input", () => this.stepIntensity(0));
-        byId("hush").addEventListener("click", () => order("hush"));
+        byId("stop-effects").addEventListener("click", () => send("stop_effects"));
     }
 
     /** @param {Build} build @param {boolean} isNew */
@@ -27,13 +34,15 @@ export class Ensemble {
             byId("log").replaceChildren();
             field("intensity").value = byId("level").textContent = "0";
         }
-        byId("priority-rule").textContent = !build.effects.length ? "There are no effects yet. Make one below, or give a file with --sfx."
-            : build.fixed_priorities ? "This driver has its priorities built in. A pad takes a free channel if there is one."
-            : `The ${build.lower_wins ? "lower" : "higher"} priority number wins. Try others here; the files stay as they are.`;
+        byId("priority-rule").textContent = priorityRule(build);
         refill(byId("pads"), build.effects.map((_, number) => this.makePad(build, number)));
     }
 
-    /** A pointer fires as it goes down, and the click that follows is only heeded from a keyboard. @param {Build} build @param {number} number */
+    /**
+     * A pointer fires the pad as its main button goes down. A click fires it only if it comes from the keyboard, which
+     * shows as a `detail` of 0.
+     * @param {Build} build @param {number} number
+     */
     makePad(build, number) {
         const { name, priority } = build.effects[number];
         const input = h("input", {
@@ -44,8 +53,8 @@ export class Ensemble {
         return h("div", { class: "pad" },
             h("button", {
                 title: name,
-                pointerdown: (/** @type {PointerEvent} */ event) => event.button || this.fire(number),
-                click: (/** @type {MouseEvent} */ event) => event.detail || this.fire(number),
+                pointerdown: (/** @type {PointerEvent} */ event) => event.button === 0 && this.fire(number),
+                click: (/** @type {MouseEvent} */ event) => event.detail === 0 && this.fire(number),
             }, number < PAD_KEYS.length && h("kbd", { "aria-hidden": "true" }, PAD_KEYS[number]), h("span", {}, name)),
             h("label", { class: "quiet" }, "priority", input));
     }
@@ -53,20 +62,20 @@ export class Ensemble {
     /** @param {number} effect */
     fire(effect) {
         const name = this.build?.effects[effect]?.name;
-        if (name !== undefined) order("fire", { effect, priority: this.priorities.get(name) ?? -1 });
+        if (name !== undefined) send("fire", { effect, priority: this.priorities.get(name) ?? -1 });
     }
 
     /** @param {Fired} fired */
     log({ text, is_dropped: isDropped }) {
         byId("log").prepend(h("li", { class: isDropped ? "dropped" : "" }, text));
-        byId("log").children[LOGGED]?.remove();
+        byId("log").children[LOG_LINES]?.remove();
     }
 
     /** @param {number} step */
     stepIntensity(step) {
         field("intensity").valueAsNumber += step;
         byId("level").textContent = field("intensity").value;
-        order("set", { intensity: field("intensity").valueAsNumber });
+        send("set", { intensity: field("intensity").valueAsNumber });
     }
 
     /** @param {Song | undefined} song */
@@ -77,13 +86,13 @@ export class Ensemble {
         byId("intensity-control").hidden = !levels.length;
         field("intensity").max = String(Math.max(field("intensity").valueAsNumber, ...levels));
         refill(byId("entries"), flow?.entries.map(({ name }, entry) =>
-            h("button", { click: () => order("set", { entry }) }, `Go to ${name}`)) ?? []);
+            h("button", { click: () => send("set", { entry }) }, `Go to ${name}`)) ?? []);
         this.chart.show(song);
     }
 
-    /** @param {Moment} moment */
-    follow({ node, intensity, holders }) {
+    /** @param {PlayState} playState */
+    follow({ node, intensity, effects }) {
         this.chart.light(node, intensity);
-        [...byId("pads").children].forEach((pad, effect) => pad.classList.toggle("sounding", holders.includes(effect)));
+        [...byId("pads").children].forEach((pad, effect) => pad.classList.toggle("sounding", effects.includes(effect)));
     }
 }

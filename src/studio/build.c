@@ -1,0 +1,139 @@
+// Builds a source for the studio. A whole build is then profiled: each song is played through once on the
+// built driver, to record every frame's cycles and, for a stream, its peaks and places to seek from.
+#include "studio/build.h"
+
+#include "song/editor.h"
+
+#include <math.h>
+
+enum { BOOKMARK_FRAMES = 60, LONGEST_REFERENCE_SECONDS = 20 * 60 };
+
+static void clear_bookmark(void *bookmark) {
+    g_bytes_unref(((ct_bookmark *)bookmark)->state);
+}
+
+static void profile_frame(ct_song_profile *profile, ct_live *live) {
+    ct_cursor before = live->cursor;
+    int first = (int)before.frame;
+    if (profile->bookmarks && !profile->cycles[first] && (first - before.from) % BOOKMARK_FRAMES == 0)
+        g_array_append_vals(profile->bookmarks, &(ct_bookmark){before, live->kind->save(live->console)}, 1);
+    int cycles = ct_live_run_frame(live);
+    float peak = 0;
+    for (guint i = 0; i < live->console->samples->len; i++)
+        peak = fmaxf(peak, fabsf(g_array_index(live->console->samples, float, i)));
+    g_array_set_size(live->console->samples, 0);
+    // A stream's cursor may skip a frame of the timeline, which then gets the same figures.
+    int last = live->cursor.to == before.to ? MAX(first, (int)live->cursor.frame - 1) : first;
+    for (int frame = first; frame <= last; frame++) {
+        profile->cycles[frame] = MAX(profile->cycles[frame], cycles);
+        if (profile->peaks)
+            profile->peaks[frame] = peak / CT_LIVE_STREAM_LEVEL;
+    }
+}
+
+// Plays from the song's start to the end of the section that has `frame`, and then one frame more: the cost
+// of a section's first frame depends on the section before it.
+static void profile_section(ct_song_profile *profile, ct_live *live, int song, int frame) {
+    ct_route route = {.seed = 1, .entry = -1};
+    if (ct_find_route(ct_soundtrack_song(live->console->soundtrack, song), frame, &route) < 0)
+        return;
+    ct_live_start(live, song, route);
+    live->console->is_unheard = !profile->peaks;
+    while (!ct_cursor_holds(&live->cursor, frame) && !live->cursor.is_over)
+        profile_frame(profile, live);
+    for (double last = -1; ct_cursor_holds(&live->cursor, frame) && live->cursor.frame > last;) {
+        last = live->cursor.frame;
+        profile_frame(profile, live);
+    }
+    profile_frame(profile, live);
+}
+
+// The gain that the encoder gave the stream, which the reference needs too if it is to be as loud.
+static double gain_of(const ct_build *build) {
+    for (const ct_figure *figure = build->costs.figures; figure->key; figure++)
+        if (g_str_equal(figure->key, "gain_db"))
+            return pow(10, figure->value / 20);
+    return 1;
+}
+
+static ct_song_profile profile_song(const ct_studio_build *built, ct_live *live, int number) {
+    const ct_song *song = ct_soundtrack_song(&built->soundtrack, number);
+    const ct_chip_editor *editor = ct_first_chip(song)->editor;
+    int frames = ct_timeline_frames(&song->timeline);
+    ct_song_profile profile = {.cycles = g_new0(int, frames)};
+    if (live->kind->save) {
+        profile.bookmarks = g_array_new(false, false, sizeof(ct_bookmark));
+        g_array_set_clear_func(profile.bookmarks, clear_bookmark);
+        profile.peaks = g_new0(float, frames);
+    }
+    if (editor && editor->read_reference && frames <= LONGEST_REFERENCE_SECONDS * song->rate_hz)
+        profile.reference =
+            editor->read_reference(&built->soundtrack, song, CT_PLAYER_RATE_HZ, gain_of(&built->build));
+    if (!song->flow) {
+        profile_section(&profile, live, number, frames - 1);
+        return profile;
+    }
+    // The later sections go first, since the routes to them pass through others, which can then be skipped.
+    for (int section = (int)song->flow->sections->len - 1; section >= 0; section--) {
+        const ct_flow_section *range = ct_flow_section_at(song->flow, section);
+        if (!profile.cycles[(range->from + range->to) / 2])
+            profile_section(&profile, live, number, range->from);
+    }
+    return profile;
+}
+
+static void profile_songs(ct_studio_build *built) {
+    g_auto(ct_live) live;
+    ct_live_init(&live, built->source->target, &built->build, &built->soundtrack);
+    built->profiles = g_new(ct_song_profile, built->soundtrack.songs->len);
+    for (int song = 0; song < (int)built->soundtrack.songs->len; song++)
+        built->profiles[song] = profile_song(built, &live, song);
+}
+
+ct_studio_build *ct_studio_build_make(ct_source *source, int only_song, ct_diags *diags) {
+    bool is_whole = only_song == CT_NO_SONG;
+    g_autoptr(ct_studio_build) built = g_atomic_rc_box_new0(ct_studio_build);
+    *built = (ct_studio_build){g_atomic_rc_box_acquire(source), source->soundtrack, .only_song = only_song};
+    built->soundtrack.songs = is_whole ? g_ptr_array_ref(source->soundtrack.songs) : g_ptr_array_new();
+    if (!is_whole)
+        g_ptr_array_add(built->soundtrack.songs, ct_soundtrack_song(&source->soundtrack, only_song));
+    ct_build_options quickest = ct_options_for(&source->options, source->target->quickest_goal);
+    if (!source->target->build(&built->build, &built->soundtrack, is_whole ? &source->options : &quickest,
+                               diags))
+        return NULL;
+    if (is_whole)
+        profile_songs(built);
+    return g_steal_pointer(&built);
+}
+
+static void clear_build(void *pointer) {
+    ct_studio_build *built = pointer;
+    for (guint song = 0; built->profiles && song < built->soundtrack.songs->len; song++) {
+        g_free(built->profiles[song].cycles);
+        g_free(built->profiles[song].peaks);
+        g_clear_pointer(&built->profiles[song].bookmarks, g_array_unref);
+        g_clear_pointer(&built->profiles[song].reference, g_array_unref);
+    }
+    g_free(built->profiles);
+    g_bytes_unref(built->description);
+    built->source->target->clear(&built->build);
+    g_ptr_array_unref(built->soundtrack.songs);
+    ct_source_unref(built->source);
+}
+
+void ct_studio_build_unref(ct_studio_build *built) {
+    g_atomic_rc_box_release_full(built, clear_build);
+}
+
+void ct_studio_build_set(ct_studio_build **slot, ct_studio_build *built) {
+    ct_studio_build *reference = built ? g_atomic_rc_box_acquire(built) : NULL;
+    g_clear_pointer(slot, ct_studio_build_unref);
+    *slot = reference;
+}
+
+int ct_voice_on_channel(const ct_target *target, const ct_song *song, int channel) {
+    for (int voice = 0; voice < song->timeline.voices; voice++)
+        if (g_str_equal(ct_song_voice(song, voice)->name, target->live->channel_name(channel)))
+            return voice;
+    return CT_NO_VOICE;
+}
