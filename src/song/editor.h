@@ -51,7 +51,7 @@ enum { CT_EDITOR_FIXED_VOLUME = 15 };
 typedef struct ct_chip_editor {
     const char *label; // in the editor's menu of chips
     const ct_editor_lane *lanes;
-    int lane_count; // 0 if the editor cannot draw effects for this chip; then only the last field counts
+    int lane_count;
     ct_editor_timbre (*timbre)(int lane, int number);
     int (*clock_hz)(ct_region region);
     const ct_editor_preset *presets; // one or more, up to one without a name
@@ -68,8 +68,4 @@ typedef struct ct_chip_editor {
     const char *usual_timing;
     const char *(*own_timing)(const ct_song *effect);
     const char *effects_suffix; // of an output that holds only effects
-
-    // For a chip that plays clips: a song as its files have it before encoding, as int16_t at `rate_hz`, laid
-    // along the timeline. Returns NULL if a clip is already encoded.
-    GArray *(*read_reference)(const ct_soundtrack *soundtrack, const ct_song *song, int rate_hz, double gain);
 } ct_chip_editor;

@@ -2,11 +2,9 @@
 // built driver, to record every frame's cycles and, for a stream, its peaks and places to seek from.
 #include "studio/build.h"
 
-#include "song/editor.h"
-
 #include <math.h>
 
-enum { BOOKMARK_FRAMES = 60, LONGEST_REFERENCE_SECONDS = 20 * 60 };
+enum { BOOKMARK_FRAMES = 60 };
 
 static void clear_bookmark(void *bookmark) {
     g_bytes_unref(((ct_bookmark *)bookmark)->state);
@@ -48,27 +46,16 @@ static void profile_section(ct_song_profile *profile, ct_live *live, int song, i
     profile_frame(profile, live);
 }
 
-// The gain that the encoder gave the stream, which the reference needs too if it is to be as loud.
-static double gain_of(const ct_build *build) {
-    for (const ct_figure *figure = build->costs.figures; figure->key; figure++)
-        if (g_str_equal(figure->key, "gain_db"))
-            return pow(10, figure->value / 20);
-    return 1;
-}
-
 static ct_song_profile profile_song(const ct_studio_build *built, ct_live *live, int number) {
     const ct_song *song = ct_soundtrack_song(&built->soundtrack, number);
-    const ct_chip_editor *editor = ct_first_chip(song)->editor;
     int frames = ct_timeline_frames(&song->timeline);
     ct_song_profile profile = {.cycles = g_new0(int, frames)};
     if (live->kind->save) {
         profile.bookmarks = g_array_new(false, false, sizeof(ct_bookmark));
         g_array_set_clear_func(profile.bookmarks, clear_bookmark);
         profile.peaks = g_new0(float, frames);
+        profile.reference = ct_read_reference(built, song);
     }
-    if (editor && editor->read_reference && frames <= LONGEST_REFERENCE_SECONDS * song->rate_hz)
-        profile.reference =
-            editor->read_reference(&built->soundtrack, song, CT_PLAYER_RATE_HZ, gain_of(&built->build));
     if (!song->flow) {
         profile_section(&profile, live, number, frames - 1);
         return profile;

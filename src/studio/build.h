@@ -35,6 +35,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ct_studio_build, ct_studio_build_unref)
 // Makes `*slot` a reference to `built`, and drops the one that it had. Either may be NULL.
 void ct_studio_build_set(ct_studio_build **slot, ct_studio_build *built);
 
+// reference.c. Returns NULL for a song that is too long to hold, or that has a clip which is already encoded.
+GArray *ct_read_reference(const ct_studio_build *built, const ct_song *song);
+
 // The song's voice that plays on one of the console's channels, which is the one of the same name; or
 // CT_NO_VOICE. Their numbers may differ, since a song need not have every chip, and not every voice sounds.
 enum { CT_NO_VOICE = -1 };

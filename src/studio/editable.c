@@ -53,14 +53,10 @@ static json_t *describe_chip(const ct_chip *chip) {
                      editor->grid_timbre, "usual_timing", editor->usual_timing);
 }
 
-static bool has_lanes(const ct_chip *chip) {
-    return chip->editor && chip->editor->lane_count > 0;
-}
-
 json_t *ct_describe_chips(void) {
     json_t *chips = json_array();
     for (const ct_chip *const *chip = CT_CHIPS; *chip; chip++)
-        if (has_lanes(*chip))
+        if ((*chip)->editor)
             json_array_append_new(chips, describe_chip(*chip));
     return chips;
 }
@@ -101,7 +97,7 @@ json_t *ct_describe_editable(const ct_song *effect) {
     json_t *steps = NULL;
     for (int i = 0; !steps && i < effect->chip_count && frames <= LONGEST_EDITED_FRAMES; i++) {
         chip = effect->chips[i];
-        steps = has_lanes(chip->kind) ? steps_of(effect, chip->kind, frames) : NULL;
+        steps = chip->kind->editor ? steps_of(effect, chip->kind, frames) : NULL;
     }
     const ct_chip_editor *editor = chip->kind->editor;
     json_t *all = json_pack("{ss si ss so? so? s{ss si si ss?}}", "name", effect->name, "own_priority",
