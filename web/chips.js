@@ -21,7 +21,7 @@ const [MOST_LINEAR_PITCH, LEAST_DRAWN_PITCH] = [32, 16];
 export function nearestNote(chip, voice, sound, timing) {
     const timbre = voice.timbres[sound.timbre];
     if (!timbre.divider || sound.pitch < timbre.min_note_pitch) return null;
-    const unitHz = chip.clocks[timing.region === "pal" ? "pal" : "ntsc"] / timbre.divider;
+    const unitHz = (timing.clock || chip.clocks[timing.region]) / timbre.divider;
     const units = sound.pitch + timbre.pitch_offset;
     const hz = timbre.pitch_rises ? unitHz * units : unitHz / units;
     const exact = A3 + 12 * chip.octave_shift + 12 * Math.log2(hz / 440);

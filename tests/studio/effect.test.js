@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { before, test } from "node:test";
-import { lanesOf } from "../../web/chips.js";
+import { lanesOf, nearestNote } from "../../web/chips.js";
 import { draftOf, effectLines, framesOf, wholeScore } from "../../web/effect.js";
 import { findEffect, importOf, putEffect, putHeading, topKeywords } from "../../web/splice.js";
 import { built, firstBuild, loudness, makeFolder, startStudio } from "./rig.js";
@@ -135,6 +135,16 @@ for (const key of KEYS) {
         assert.ok(heard >= 2 * SEEDS);
     });
 }
+
+test("a step's note goes by the effect's own clock or region", () => {
+    const noteOf = (key, pitch, timing) => {
+        const { name, cents } = nearestNote(chipOf(key), chipOf(key).voices[0], { volume: 15, pitch, timbre: 0 }, timing);
+        return `${name} ${cents}`;
+    };
+    // 1773448 / 16 / 252 is 439.8 Hz, and 4000000 / 32 / 284 is 440.1 Hz.
+    assert.equal(noteOf("apu", 251, { region: "dendy", clock: 0 }), "A-3 −1");
+    assert.equal(noteOf("sn76489", 284, { region: "ntsc", clock: 4000000 }), "A-3 +1");
+});
 
 test("an import is told from rows, and keeps its link under a new priority", () => {
     const text = 'tune 1\npattern P "b.txt"\npattern q\n effect "a b" "my a.afx" Priority=2 track=3 # "x"\r\neffect c\nplay q p\neffect d # "no"\nplay q # p\n';
