@@ -2,7 +2,7 @@
 find_program(GLIB_COMPILE_RESOURCES glib-compile-resources REQUIRED)
 file(GLOB_RECURSE driver_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} drivers/*.s drivers/*.txt)
 file(GLOB studio_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-    web/*.js web/*.html web/*.css examples/*.tune examples/*.txt examples/*/*.tune examples/*/*.txt)
+    web/*.js web/*.html web/*.css examples/*.ini examples/*.tune examples/*.txt examples/*/*.tune examples/*/*.txt)
 set(embedded_sources ${driver_files} ${studio_files})
 
 # The Mega Drive's driver needs no cutting, so it is assembled here: without effects, and with them.
