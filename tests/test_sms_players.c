@@ -22,7 +22,7 @@ static void check_both_players(guint32 seed) {
     ct_diags_init(&diags);
     assert_true(ct_sms_target.fit(&soundtrack, &options, &diags));
     g_autoptr(ct_sms_image) image = ct_sms_image_new(&soundtrack, &options, false, false);
-    assert_true(ct_sms_pack_for_both(image, &ct_sms_by_notes, by_frames, options.bank_bytes, ROOM_BYTES));
+    assert_true(ct_sms_pack_songs(image, &ct_sms_by_notes, by_frames, options.bank_bytes, ROOM_BYTES));
     g_auto(ct_sms_timing) timing;
     ct_sms_timing_init(&timing, &soundtrack);
     g_autoptr(GArray) tracks = g_array_new(false, false, sizeof(ct_song_costs));

@@ -1,6 +1,9 @@
+// Fills in the templates of a game's folder, and writes the lists and tables that go into them.
 #include "build/folder.h"
 
 #include "base/embedded.h"
+#include "build/flow_walk.h"
+#include "build/source.h"
 
 GArray *ct_folder_new(void) {
     GArray *folder = g_array_new(false, false, sizeof(ct_file));
@@ -41,11 +44,21 @@ void ct_define_tracks(ct_definer definer, const ct_soundtrack *soundtrack, int l
         ct_define(definer, entries[number], number);
 }
 
+int ct_common_needs(const ct_soundtrack *soundtrack, const ct_build_options *options) {
+    return options->extras | ct_flow_features(soundtrack) << CT_FLOW_NEEDS_SHIFT;
+}
+
+void ct_list_calls(GString *out, const ct_call *calls, int has, const char *pattern) {
+    for (const ct_call *call = calls; call->name; call++)
+        if (ct_has_call(call, has))
+            ct_append_pattern(out, pattern, call->name, 0);
+}
+
 GString *ct_declare_calls(const ct_call *calls, int has) {
     GString *out = g_string_new(NULL);
     for (const ct_call *call = calls; call->name; call++)
         if (ct_has_call(call, has) && call->declaration)
-            g_string_replace(g_string_append(out, call->declaration), "%s", call->name, 1);
+            ct_append_pattern(out, call->declaration, call->name, 0);
     return out;
 }
 
@@ -66,4 +79,14 @@ void ct_tabulate_costs(GString *out, const ct_soundtrack *soundtrack, const ct_c
         g_string_append_printf(out, "| `%s` | %d | %d | %d |\n", names[track], own->mean_cycles,
                                own->peak_cycles, own->start_cycles);
     }
+}
+
+GString *ct_fill_readme(ct_readme readme) {
+    g_autofree char *path = g_strdup_printf("%s/README.md.txt", readme.console);
+    g_autofree char *setup = g_strdup_printf("%s/setup-%s.md.txt", readme.console, readme.assembler);
+    g_autofree char *banks = g_strdup_printf("%s/setup-banks.md.txt", readme.console);
+    g_autoptr(GString) calls = ct_tabulate_calls(readme.calls, readme.has);
+    return ct_fill_template(path, "@SETUP@", ct_driver_text(setup), "@PLACES@", readme.places, "@BANKS@",
+                            readme.has_banks ? ct_driver_text(banks) : "", "@CALLS@", calls->str, "@COSTS@\n",
+                            readme.costs, NULL);
 }

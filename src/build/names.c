@@ -1,11 +1,11 @@
-// Names for a game's source code.
+// Turns titles and file names into identifiers for a game's source code. Each is spelt in ASCII, cut to a
+// length, and numbered if it would be the same as another.
 #include "build/folder.h"
 
-#include "song/path.h"
-
-// Room for the prefix, a last word's underscore and a number.
+// The characters kept free for a prefix, a last word's underscore and a number.
 enum { OTHER_CHARS = 15 };
 
+// A title without letters or digits gets the track's number instead.
 static char *constant_for(const char *prefix, const char *title, int number, int longest) {
     g_autofree char *ascii = g_str_to_ascii(title, "C");
     g_autoptr(GString) words = g_string_new(NULL);
@@ -23,7 +23,7 @@ static char **make_distinct(GPtrArray *list) {
     char **names = (char **)list->pdata;
     g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint number = 0; number < list->len; number++)
-        if (!g_hash_table_contains(wanted, names[number]))
+        if (!g_hash_table_contains(wanted, names[number])) // so that the table keeps the first of equals
             g_hash_table_add(wanted, names[number]);
     for (guint number = 0; number < list->len; number++) {
         if (g_hash_table_lookup(wanted, names[number]) == names[number])
@@ -42,10 +42,11 @@ static char **make_distinct(GPtrArray *list) {
 char **ct_track_constants(const ct_soundtrack *soundtrack, int longest) {
     GPtrArray *names = g_ptr_array_new();
     for (int track = 0, songs = (int)soundtrack->songs->len; track < ct_soundtrack_tracks(soundtrack);
-         track++)
-        g_ptr_array_add(names, constant_for(track < songs ? "CT_SONG_" : "CT_SFX_",
-                                            ct_soundtrack_track(soundtrack, track)->name,
-                                            track < songs ? track : track - songs, longest));
+         track++) {
+        const char *title = ct_soundtrack_track(soundtrack, track)->name;
+        g_ptr_array_add(names, track < songs ? constant_for("CT_SONG_", title, track, longest)
+                                             : constant_for("CT_SFX_", title, track - songs, longest));
+    }
     return make_distinct(names);
 }
 
@@ -57,10 +58,9 @@ char **ct_entry_constants(const ct_soundtrack *soundtrack, int longest) {
             const char *name = ct_flow_entry_at(flow, entry)->name;
             g_autofree char *with_song =
                 g_strconcat(ct_soundtrack_song(soundtrack, song)->name, " ", name, NULL);
-            g_ptr_array_add(names,
-                            constant_for("CT_ENTRY_",
-                                         ct_count_songs_with_entry(soundtrack, name) > 1 ? with_song : name,
-                                         (int)names->len, longest));
+            bool is_shared = ct_count_songs_with_entry(soundtrack, name) > 1;
+            g_ptr_array_add(
+                names, constant_for("CT_ENTRY_", is_shared ? with_song : name, (int)names->len, longest));
         }
     }
     return make_distinct(names);

@@ -1,30 +1,27 @@
+// Reports a build's costs, and what input files hold for `cartune info`. Each comes as a table for people and
+// as JSON, whose keys users rely on.
 #include "build/report.h"
 
 #include <math.h>
 
 enum { NAME_COLUMNS = 24 };
 
-static void append_name(GString *out, const char *name) {
-    long length = g_utf8_strlen(name, -1), shown = MIN(length, NAME_COLUMNS);
-    g_string_append_len(out, name, g_utf8_offset_to_pointer(name, shown) - name);
-    g_string_append_printf(out, "%*s", (int)(NAME_COLUMNS - shown), "");
-}
-
 static void append_time(GString *out, int frames, double frame_seconds) {
     int tenths = (int)(frames * frame_seconds * 10 + 0.5);
     g_string_append_printf(out, "%2d:%02d.%d", tenths / 600, tenths / 10 % 60, tenths % 10);
 }
 
-static ct_position peak_position(const ct_song *song, const ct_song_costs *costs) {
-    return ct_timeline_position(&song->timeline, costs->peak_frame);
+// The columns that both tables start with.
+static void append_title(GString *out, int number, const ct_song *song, double frame_seconds) {
+    long length = g_utf8_strlen(song->name, -1), shown = MIN(length, NAME_COLUMNS);
+    g_autofree char *name = g_utf8_substring(song->name, 0, shown);
+    g_string_append_printf(out, "%3d  %s%*s ", number, name, (int)(NAME_COLUMNS - shown), "");
+    append_time(out, ct_timeline_frames(&song->timeline), frame_seconds);
 }
 
 static void append_costs(GString *out, const ct_song *song, int number, const ct_song_costs *own,
                          double frame_seconds) {
-    g_string_append_printf(out, "%3d  ", number + 1);
-    append_name(out, song->name);
-    g_string_append_c(out, ' ');
-    append_time(out, ct_timeline_frames(&song->timeline), frame_seconds);
+    append_title(out, number + 1, song, frame_seconds);
     g_autofree char *place = ct_song_place(song, own->peak_frame);
     g_string_append_printf(out, " %6d %6d at %s%s\n", own->mean_cycles, own->peak_cycles, place,
                            song->is_effect && song->timeline.loops ? "; loops" : "");
@@ -65,9 +62,10 @@ char *ct_costs_as_text(const ct_target *target, const ct_soundtrack *soundtrack,
     return g_string_free(out, false);
 }
 
+// Frees the value.
 static char *dump(json_t *value) {
-    char *text = json_dumps(value, JSON_INDENT(2) | JSON_REAL_PRECISION(10)),
-         *line = g_strconcat(text, "\n", NULL);
+    char *text = json_dumps(value, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
+    char *line = g_strconcat(text, "\n", NULL);
     free(text);
     json_decref(value);
     return line;
@@ -93,12 +91,13 @@ json_t *ct_costs_as_value(const ct_target *target, const ct_soundtrack *soundtra
     for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++) {
         const ct_song *song = ct_soundtrack_track(soundtrack, track);
         const ct_song_costs *own = ct_track_costs(costs, track);
+        ct_position peak = ct_timeline_position(&song->timeline, own->peak_frame);
         json_t *entry = song_as_json(song);
-        json_object_update_new(
-            entry, json_pack("{si si si si s{si si si}}", "peak_cycles", own->bound_cycles,
-                             "alone_peak_cycles", own->peak_cycles, "mean_cycles", own->mean_cycles,
-                             "start_cycles", own->start_cycles, "peak_at", "tick", own->peak_frame, "order",
-                             peak_position(song, own).order, "row", peak_position(song, own).row));
+        json_object_update_new(entry,
+                               json_pack("{si si si si s{si si si}}", "peak_cycles", own->bound_cycles,
+                                         "alone_peak_cycles", own->peak_cycles, "mean_cycles",
+                                         own->mean_cycles, "start_cycles", own->start_cycles, "peak_at",
+                                         "tick", own->peak_frame, "order", peak.order, "row", peak.row));
         json_array_append_new(song->is_effect ? effects : songs, entry);
     }
     json_t *report = json_pack("{ss ss si si si si si si si si si si}", "target", target->name, "region",
@@ -122,12 +121,9 @@ char *ct_costs_as_json(const ct_target *target, const ct_soundtrack *soundtrack,
     return dump(ct_costs_as_value(target, soundtrack, costs));
 }
 
-static void append_song(GString *out, const ct_song *song, int number, bool alone, double frame_seconds) {
+static void append_song(GString *out, const ct_song *song, int number, double frame_seconds) {
     const ct_timeline *timeline = &song->timeline;
-    g_string_append_printf(out, "%3d  ", alone ? song->track : number + 1);
-    append_name(out, song->name);
-    g_string_append_c(out, ' ');
-    append_time(out, ct_timeline_frames(timeline), frame_seconds);
+    append_title(out, number, song, frame_seconds);
     g_string_append(out, song->is_effect ? "  an effect that" : " ");
     if (timeline->loops) {
         g_autofree char *place = ct_song_place(song, timeline->loop_start);
@@ -141,7 +137,8 @@ static void append_song(GString *out, const ct_song *song, int number, bool alon
     }
     for (guint i = 0; i < song->features->len; i++)
         g_string_append_printf(out, "%s%s", i ? ", " : "     ", (const char *)song->features->pdata[i]);
-    g_string_append(out, song->features->len ? "\n" : "");
+    if (song->features->len)
+        g_string_append_c(out, '\n');
 }
 
 char *ct_contents_as_text(const GArray *files, char *const *names) {
@@ -161,9 +158,10 @@ char *ct_contents_as_text(const GArray *files, char *const *names) {
         if (first->from_tracker)
             g_string_append_printf(out, ", by the rules of %s", first->engine);
         g_string_append_c(out, '\n');
-        for (int number = 0; number < ct_soundtrack_tracks(soundtrack); number++)
-            append_song(out, ct_soundtrack_track(soundtrack, number), number,
-                        ct_soundtrack_tracks(soundtrack) == 1, target->frame_seconds(soundtrack));
+        // A track that --track has picked keeps the number that it has in its file.
+        for (int track = 0, tracks = ct_soundtrack_tracks(soundtrack); track < tracks; track++)
+            append_song(out, ct_soundtrack_track(soundtrack, track), tracks == 1 ? first->track : track + 1,
+                        target->frame_seconds(soundtrack));
     }
     return g_string_free(out, false);
 }

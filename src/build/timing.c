@@ -1,3 +1,6 @@
+// The region is the one that the options give, or else the one that all the tracks agree on. The rate is that
+// region's frame rate, unless the output is played by a program that can tick at any rate and all the tracks
+// have the same.
 #include "build/timing.h"
 
 bool ct_choose_timing(ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags *diags) {

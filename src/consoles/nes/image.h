@@ -1,4 +1,5 @@
-// A soundtrack's volumes and samples, placed in the console's address space.
+// An image is a whole build for the NES: the soundtrack's banks and samples, where they lie in the console's
+// address space, and the driver that is assembled with them.
 #pragma once
 
 #include "build/target.h"
@@ -8,32 +9,32 @@
 #include "consoles/nes/plan/packing.h"
 #include "consoles/nes/run/machine.h"
 
-enum { CT_NES_VECTORS = 0xFFFA };
+enum { CT_NES_VECTORS = 0xFFFA, CT_NO_BANK = -1 };
 
-// The driver's variables come first in these. A sound test keeps its own above them.
+// Where the driver's variables start in the zero page and in RAM. A sound test keeps its own above them.
 enum { CT_NES_DRIVER_ZERO_PAGE = 0x00, CT_NES_DRIVER_ZERO_PAGE_END = 0xE0, CT_NES_DRIVER_RAM = 0x0300 };
 
-// All 0 in a flat image. A bank of songs is seen at $8000.
+// How an image with banks is mapped; all 0 in a flat image, which has none. A bank of songs is seen at $8000.
 typedef struct {
-    int song_bytes;   // the most in one bank; 0 if the songs are with the rest of the driver
-    int sample_bytes; // likewise; 0 if the samples are one block
-    int sample_window;
+    int song_bytes;                 // the most in one bank; 0 if the songs are with the rest of the driver
+    int sample_bytes;               // likewise; 0 if the samples are one block
+    int sample_window;              // the address at which a bank of samples is seen
     int fixed_address, fixed_bytes; // of the rest of the driver
-    int unit;                       // what the mapper switches
+    int unit;                       // the bytes that the mapper switches as one
 } ct_nes_layout;
 
-typedef struct {
+struct ct_nes_image {
     const ct_soundtrack *soundtrack;
     ct_build_options options;
     ct_lowered_song *tracks;
-    GPtrArray *banks;     // of the songs
+    GPtrArray *banks;     // of ct_nes_bank, for the songs
     ct_nes_bank *effects; // NULL if there are none
     ct_clock_rule clock_rule;
     ct_sample_layout samples;
     ct_nes_layout layout;
     int reserve; // whole pages that a flat image leaves free at $8000, for a sound test
-    // Of ct_span, or NULL; only valid while planning. A volume that has any of these gets all the room and
-    // code that flattening can use.
+    // Of ct_span: the ticks that a first try has left far over their aim, or NULL. It is only valid while
+    // planning. A bank that has any of them gets all the space and code that flattening can use.
     const GArray *slow_spans;
     bool defers; // starting a note writes nothing to the chip, so a voice may do it a tick early
     int zero_page_budget;
@@ -45,23 +46,29 @@ typedef struct {
     ct_nes_program program;
     int origin;       // a flat image's first address in use; `program.rom` starts at $8000 all the same
     int fixed_offset; // where an image with banks has the rest of the driver in `program.rom`
-} ct_nes_image;
+};
 
-// plan.c
+// ---- plan.c ----
+
+// Lowers and packs the soundtrack. Clear the image whether or not this succeeds.
 bool ct_nes_image_plan(ct_nes_image *image, const ct_soundtrack *soundtrack, int reserve,
                        const GArray *slow_spans, const ct_build_options *options, ct_diags *diags);
 void ct_nes_image_clear(ct_nes_image *image);
-// No less than what the driver needs besides the songs' volumes and the samples.
+// An upper bound on the bytes that the driver needs besides the songs' banks and the samples.
 int ct_nes_image_overhead(const ct_nes_image *image);
 
-// overflow.c. These explain what does not fit in `room` bytes, and return false.
-bool ct_nes_refuse_bank(const ct_nes_image *image, const ct_nes_bank *volume, int room, const char *place,
-                        const char *way_out, ct_diags *diags);
-bool ct_nes_refuse_samples(const ct_nes_image *image, int room, ct_diags *diags);
+// ---- overflow.c ----
 
-// link.c. Call it again after a volume has changed.
+// These explain what does not fit in `max_bytes`, and return false.
+bool ct_nes_refuse_bank(const ct_nes_image *image, const ct_nes_bank *bank, int max_bytes, const char *place,
+                        const char *way_out, ct_diags *diags);
+bool ct_nes_refuse_samples(const ct_nes_image *image, int max_bytes, ct_diags *diags);
+
+// ---- link.c ----
+
+// Call it again after a bank has changed.
 bool ct_nes_image_link(ct_nes_image *image, ct_diags *diags);
-// `bank` is -1 for a segment that is not in one.
+// `bank` is CT_NO_BANK for a segment that is not in one.
 int ct_nes_image_segment_bytes(const ct_nes_image *image, ct_segment_kind kind, int bank);
 void ct_nes_image_count_bytes(const ct_nes_image *image, ct_costs *costs);
 
@@ -80,17 +87,18 @@ static inline bool ct_nes_image_has_all_regions(const ct_nes_image *image) {
     return image->options.region_choice == CT_REGION_AT_RUN_TIME;
 }
 
-// The game can withhold the music's channels, and not only while an effect plays.
+// Whether the game can take channels from the music without playing an effect on them.
 static inline bool ct_nes_image_holds(const ct_nes_image *image) {
     return image->options.extras & (CT_WITH_VOLUME | CT_WITH_MUTE);
 }
 
+// Whether the driver has a mixer, which decides in each frame who may write to each channel.
 static inline bool ct_nes_image_mixes(const ct_nes_image *image) {
     return image->soundtrack->effects->len || ct_nes_image_holds(image) ||
            ct_nes_image_has_all_regions(image);
 }
 
-// Some part is followed by another, in a flow or in a song that is longer than a bank.
+// Whether some part is followed by another, in a flow or in a song that is longer than a bank.
 static inline bool ct_nes_image_has_joins(const ct_nes_image *image) {
     bool has = false;
     for (int number = 0; number < (int)image->banks->len; number++)

@@ -1,9 +1,9 @@
-// A whole build for the Master System or the Game Gear: the packed sound, and the driver assembled with it.
+// An image is a whole build for the Master System or the Game Gear: the packed sound, and the driver that is
+// assembled with it.
 #pragma once
 
-#include "build/target.h"
 #include "consoles/sms/emit/sdas.h"
-#include "consoles/sms/lower/effect_records.h"
+#include "consoles/sms/lower/effects.h"
 #include "consoles/sms/music.h"
 #include "consoles/sms/run/machine.h"
 
@@ -21,19 +21,22 @@ typedef struct {
     bool is_game_gear;
     ct_sms_music music;
     const ct_sms_player *player;
-    GPtrArray *banks; // of ct_sms_bank; one for each bank, if there are banks
-    int bank_bytes;   // or 0
+    GPtrArray *banks; // of ct_sms_bank
+    int bank_bytes;   // 0 if they are always mapped
     int first_bank;   // of the songs
     ct_sms_effects effects;
-    int fixed_effects; // the rest, which the part that is always mapped has no room for, lie in the bank
-                       // before
-    bool insists_on_writing; // the player, for the sake of the frames in which no effect plays
+    int fixed_effects;       // how many are always mapped; the others are in the bank before the songs' first
+    bool insists_on_writing; // the player writes the chip itself, although the peak is then higher
+    int aim_cycles;          // as the search has asked
     // A 50 Hz frame has room for a second tick if each countdown has at least so many ticks to run.
     uint8_t room[CT_SMS_COUNTDOWNS];
 
     // Set by linking.
     ct_assembly assembly;
     ct_sms_cartridge cartridge;
+
+    // Set by measuring, as ct_sms_timing has them.
+    int peak, overhead;
 } ct_sms_image;
 
 static inline ct_sms_bank *ct_sms_image_bank(const ct_sms_image *image, int number) {
@@ -57,8 +60,9 @@ static inline bool ct_sms_has_psglib(const ct_sms_image *image) {
     return image->options.compat & CT_LIKE_PSGLIB;
 }
 
-// With effects and both regions, the slowest frames seldom have time to ask who owns each channel, so the
-// mixer does all the writing. A stand-in for PSGlib cares more for its mean.
+// Whether the player writes the chip itself, or leaves all writing to the mixer. The first has the lower
+// mean, but must ask who owns each channel. With effects and both regions, the slowest frames seldom have
+// time for that; unless the build stands in for PSGlib, and so cares more for its mean.
 static inline bool ct_sms_player_writes_chip(const ct_sms_image *image) {
     return !ct_sms_has_all_regions(image) || !image->soundtrack->effects->len || ct_sms_has_psglib(image) ||
            image->insists_on_writing;
@@ -72,45 +76,62 @@ static inline bool ct_sms_has_effect_bank(const ct_sms_image *image) {
     return image->fixed_effects < (int)image->soundtrack->effects->len;
 }
 
-// 0 if the build has no such routine.
+// The address or value of one of the driver's symbols, or 0 if the build does not have it.
 static inline int ct_sms_routine(const ct_sms_image *image, const char *name) {
     return ct_assembly_address(&image->assembly, name);
 }
 
-// plan.c. With `has_twins` the effects have a second set of records for the other region.
+static inline bool ct_sms_has_both_players(const ct_sms_image *image) {
+    return image->banks->len && ct_sms_image_bank(image, (int)image->banks->len - 1)->player != image->player;
+}
+
+// If so, a song's start says which player the updates are to call.
+static inline bool ct_sms_has_several_players(const ct_sms_image *image) {
+    return image->bank_bytes || ct_sms_has_both_players(image);
+}
+
+// ---- plan/plan.c ----
+
+// Encodes the effects, with or without twins (lower/effects.h). The songs are still to be packed.
 ct_sms_image *ct_sms_image_new(const ct_soundtrack *soundtrack, const ct_build_options *options,
                                bool is_game_gear, bool has_twins);
 void ct_sms_image_free(ct_sms_image *image);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ct_sms_image, ct_sms_image_free)
-// Packs the songs into one volume of `room` bytes. If that fails, its `bytes` say roughly what it needs.
-bool ct_sms_pack_flat(ct_sms_image *image, const ct_sms_player *player, int room);
-// Returns false if they need more banks than there are.
-bool ct_sms_pack_banks(ct_sms_image *image, const ct_sms_player *player, int bank_bytes);
+// Gives a bank as many of the last effects as it holds. ct_sms_image_new does so where they are sure to need
+// it. Call this before the songs are packed.
+void ct_sms_bank_effects(ct_sms_image *image);
+// Packs the songs into banks if `bank_bytes` is not 0, and else into `max_bytes`. Returns false if they do
+// not fit. If `by_frames` is given, it marks some of them, but not all, for the player of frames instead.
+bool ct_sms_pack_songs(ct_sms_image *image, const ct_sms_player *player, const bool *by_frames,
+                       int bank_bytes, int max_bytes);
 // Whether songs are played as chains of parts.
 bool ct_sms_has_flow(const ct_sms_image *image);
 
-// flow.c
-void ct_sms_write_flow(GString *out, const ct_sms_image *image);
+// ---- plan/link.c ----
 
-// tables.c. Those that the calls look songs and effects up in.
-void ct_sms_write_songs(GString *out, const ct_sms_image *image);
-void ct_sms_write_orders(GString *out, const ct_sms_image *image);
-void ct_sms_write_psglib_names(GString *out, const ct_sms_image *image);
-
-// source.c. `segments` may be NULL. The effects' bank counts as a volume before the first.
-enum { CT_SMS_EFFECTS_VOLUME = -1 };
-GString *ct_sms_source(const ct_sms_image *image, const char *const *segments);
-char *ct_sms_area(const ct_sms_image *image, const char *const *segments, ct_segment_kind kind, int volume);
-
-// link.c. Assembles the driver, behind the sound test if the output is a ROM.
+// Assembles the driver, behind the sound test if the output is a ROM.
 bool ct_sms_link(ct_sms_image *image, ct_diags *diags);
 // What is left of the part of the ROM that is always mapped. If that is negative, there is no cartridge.
 int ct_sms_spare_bytes(const ct_sms_image *image);
 void ct_sms_count_bytes(const ct_sms_image *image, ct_costs *costs);
 
-// rom.c
+// ---- emit/ ----
+
+// `segments` may be NULL, for the usual names.
+GString *ct_sms_source(const ct_sms_image *image, const char *const *segments);
+// The name of an area. `bank` is counted from the songs' first, so that of the effects is -1.
+enum { CT_SMS_EFFECT_BANK = -1 };
+char *ct_sms_area(const ct_sms_image *image, const char *const *segments, ct_segment_kind kind, int bank);
+void ct_sms_write_flow(GString *out, const ct_sms_image *image);
+// Ends a line of bytes with the two of ct_countdown.
+void ct_sms_write_countdown(GString *out, int ticks);
+// The tables that the calls look songs and effects up in.
+void ct_sms_write_songs(GString *out, const ct_sms_image *image);
+void ct_sms_write_orders(GString *out, const ct_sms_image *image);
+void ct_sms_write_psglib_names(GString *out, const ct_sms_image *image);
+
+// ---- output/ ----
+
 void ct_sms_write_sound_test(GString *out, const ct_sms_image *image);
 GBytes *ct_sms_make_rom(const ct_sms_image *image);
-
-// folder.c
 GArray *ct_sms_make_folder(const ct_sms_image *image, const ct_costs *costs);

@@ -1,12 +1,8 @@
-// The routines that a game calls, as each of its files has them.
+// The routines that a game calls: which of them a build has, and how C and the README describe each.
 #include "consoles/nes/emit/source.h"
 
-#include "base/embedded.h"
-#include "build/folder.h"
-
-// What a build must have for a call to exist, besides the CT_WITH_ bits.
-enum { GAME = 1 << 8, EFFECT_CALLS = 1 << 9, ALL_REGIONS = 1 << 10, FAMITONE2 = 1 << 11 };
-enum { FLOW_SHIFT = 12 }; // for the CT_HAS_ bits
+// What a build must have for a call to exist, besides the bits of ct_common_needs.
+enum { GAME = CT_FIRST_OWN_NEED, EFFECT_CALLS = GAME << 1, ALL_REGIONS = GAME << 2, FAMITONE2 = GAME << 3 };
 
 #define TAKES(argument) "void __fastcall__ %s(unsigned char " argument ");\n"
 #define PLAIN "void %s(void);\n"
@@ -16,7 +12,7 @@ enum { FLOW_SHIFT = 12 }; // for the CT_HAS_ bits
     "void __fastcall__ %s_packed(unsigned int both);\n"                                                      \
     "#define " name "(" a ", " x ") " name "_packed((unsigned char)(" a ") | (unsigned int)(" x ") << 8)\n"
 
-static const ct_call CALLS[] = {
+const ct_call CT_NES_CALLS[] = {
     {"ct_init", 0, TAKES("region"),
      "Prepares the chip. Call it first | A: `CT_NTSC`, `CT_PAL` or `CT_DENDY`"},
     {"ct_update", 0, PLAIN, "Plays one frame. Call it once a frame |"},
@@ -37,11 +33,11 @@ static const ct_call CALLS[] = {
      "Silences channels of the music | A: `CT_PULSE_1` and so on, added up"},
     {"ct_take_cue", CT_WITH_CUES, TELLS,
      "Tells the last cue that the music has passed, once | Returns the cue, or 0"},
-    {"ct_set_intensity", CT_HAS_INTENSITY << FLOW_SHIFT, TAKES("intensity"),
+    {"ct_set_intensity", CT_HAS_INTENSITY << CT_FLOW_NEEDS_SHIFT, TAKES("intensity"),
      "Picks variants and layers from the next section on | A: 0 to 15"},
-    {"ct_seed", CT_HAS_CHANCE << FLOW_SHIFT, "void __fastcall__ %s(unsigned int seed);\n",
+    {"ct_seed", CT_HAS_CHANCE << CT_FLOW_NEEDS_SHIFT, "void __fastcall__ %s(unsigned int seed);\n",
      "Seeds the random choices | A: the low byte; X: the high"},
-    {"ct_go_to", CT_HAS_ENTRIES << FLOW_SHIFT, TAKES("entry"),
+    {"ct_go_to", CT_HAS_ENTRIES << CT_FLOW_NEEDS_SHIFT, TAKES("entry"),
      "Goes to an entry of this song when the section ends | A: the entry"},
     {"ct_detect_region", GAME | ALL_REGIONS, TELLS,
      "Times a frame; the NMI must be off | Returns the region"},
@@ -56,34 +52,21 @@ static const ct_call CALLS[] = {
     {0},
 };
 
-static int features(const ct_nes_image *image) {
+int ct_nes_call_needs(const ct_nes_image *image) {
     bool game = image->options.output == CT_OUTPUT_FOLDER;
-    return image->options.extras | ct_flow_features(image->soundtrack) << FLOW_SHIFT | (game ? GAME : 0) |
+    return ct_common_needs(image->soundtrack, &image->options) | (game ? GAME : 0) |
            (game || image->effects ? EFFECT_CALLS : 0) |
            (ct_nes_image_has_all_regions(image) ? ALL_REGIONS : 0) | (image->options.compat ? FAMITONE2 : 0);
 }
 
 // cc65 passes a last argument in A and X and takes a result from there, so C calls the same routines.
 void ct_nes_export_calls(GString *out, const ct_nes_image *image) {
-    for (const ct_call *c = CALLS; c->name; c++) {
-        if (ct_has_call(c, features(image)))
-            g_string_append_printf(out, ".export %s := cartune::%s\n", c->name, c->name);
-        if (ct_has_call(c, features(image)) && c->declaration)
-            g_string_append_printf(out, ".export _%s%s := %s\n", c->name,
-                                   strstr(c->declaration, "_packed") ? "_packed" : "", c->name);
+    for (const ct_call *call = CT_NES_CALLS; call->name; call++) {
+        if (!ct_has_call(call, ct_nes_call_needs(image)))
+            continue;
+        g_string_append_printf(out, ".export %s := cartune::%s\n", call->name, call->name);
+        if (call->declaration)
+            g_string_append_printf(out, ".export _%s%s := %s\n", call->name,
+                                   strstr(call->declaration, "_packed") ? "_packed" : "", call->name);
     }
-}
-
-char *ct_nes_list_calls(const ct_nes_image *image, ct_listing listing) {
-    GString *out = listing == CT_FOR_README ? ct_tabulate_calls(CALLS, features(image))
-                   : listing == CT_FOR_C    ? ct_declare_calls(CALLS, features(image))
-                                            : g_string_new(NULL);
-    for (const ct_call *c = CALLS; listing == CT_FOR_ASSEMBLY && c->name; c++)
-        if (ct_has_call(c, features(image)))
-            g_string_append_printf(out, ".global %s\n", c->name);
-    if (image->options.compat && listing == CT_FOR_ASSEMBLY)
-        g_string_append(out, ".globalzp FT_SFX_CH0, FT_SFX_CH1, FT_SFX_CH2, FT_SFX_CH3\n");
-    if (image->options.compat && listing == CT_FOR_C)
-        g_string_append(out, ct_driver_text("nes/neslib.h.txt"));
-    return g_string_free(out, false);
 }

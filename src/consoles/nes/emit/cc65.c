@@ -1,19 +1,10 @@
+// Runs ca65 and ld65 in a temporary folder, with a linker script that is made for the memory map.
 #include "consoles/nes/emit/cc65.h"
 
 #include "base/tool.h"
 
-enum { BYTES_A_LINE = 24 };
-
-void ct_asm_define(GString *source, const char *name, int value) {
-    g_string_append_printf(source, "%s = %d\n", name, value);
-}
-
-void ct_asm_bytes(GString *source, const char *label, const uint8_t *bytes, size_t count) {
-    if (label)
-        g_string_append_printf(source, "%s:", label);
-    for (size_t i = 0; i < count; i++)
-        g_string_append_printf(source, "%s$%02X", i % BYTES_A_LINE ? "," : "\n        .byte ", bytes[i]);
-    g_string_append_c(source, '\n');
+void ct_ca65_bytes(GString *source, const char *label, const uint8_t *bytes, size_t count) {
+    ct_asm_bytes(source, label, ".byte", "$%02X", bytes, count);
 }
 
 static char *linker_script(ct_memory_map map) {

@@ -1,11 +1,9 @@
 // Writes source for ca65, and assembles and links it.
 #pragma once
 
-#include "base/diag.h"
+#include "build/source.h"
 
-#include <stdint.h>
-
-// A segment that is filled up to its size.
+// A bank's segment, which is padded to its size.
 typedef struct {
     char segment[16];
     int address, bytes;
@@ -23,9 +21,8 @@ typedef struct {
     GHashTable *symbols; // exported names, and sizes such as __CODE_SIZE__
 } ct_linked;
 
-void ct_asm_define(GString *source, const char *name, int value);
 // `label` may be NULL.
-void ct_asm_bytes(GString *source, const char *label, const uint8_t *bytes, size_t count);
+void ct_ca65_bytes(GString *source, const char *label, const uint8_t *bytes, size_t count);
 
 // Returns the object file, or NULL.
 GBytes *ct_cc65_assemble(const char *source, ct_diags *diags);

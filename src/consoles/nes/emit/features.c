@@ -1,7 +1,9 @@
-// Defines the symbols that cut the driver to fit.
+// Defines the symbols that cut the driver to fit. The driver's source has code for everything that any song
+// can do, each piece behind an `.if`. This goes through the packed tokens and envelopes to see which pieces
+// each voice really needs.
 #include "consoles/nes/emit/source.h"
 
-// What each voice may or may not need.
+// What a voice may or may not need code for. A set of these is a mask, with a bit for each.
 typedef enum {
     USED,
     AHEAD,
@@ -57,22 +59,23 @@ static int envelope_features(const ct_pool *pool, ct_aspect aspect, int offset) 
         ct_op op = entries[index].op;
         bool acts = ct_symbol_action(op.symbol, 0) >= 0;
         features |= acts ? 1 << PITCH_ACT : by_symbol[ct_symbol_kind_of(op.symbol)];
-        bool waits = op.frames > (ct_symbol_kind_of(op.symbol) != CT_KEEP) && op.frames < CT_MAX_DURATION;
+        int own_frames = ct_symbol_kind_of(op.symbol) == CT_KEEP ? 0 : 1;
+        bool waits = op.frames > own_frames && op.frames < CT_MAX_DURATION;
         if (aspect == CT_PITCHES && waits)
             features |= 1 << PITCH_WAIT;
     }
     return features;
 }
 
-static int token_features(const ct_nes_bank *volume, int lane, ct_token token) {
-    const ct_program *program = &volume->program;
+static int token_features(const ct_nes_bank *bank, int lane, ct_token token) {
+    const ct_program *program = &bank->program;
     const ct_pool *pools = program->notes.pools;
     int value = ct_token_value(token);
     switch (ct_token_kind_of(token)) {
     case CT_REST: return 1 << REST;
     case CT_RELEVEL: return 1 << RELEVEL;
-    // Of a song's other lanes, only those that lead get further than reading ahead to it.
-    case CT_END: return !lane || volume->of_effects || program->leads[lane] ? 1 << END : 0;
+    // The first lane ends a song. Another gets as far as its own end only if it runs a tick early.
+    case CT_END: return !lane || bank->of_effects || program->leads[lane] ? 1 << END : 0;
     case CT_TIMBRE:
     case CT_ACTION: return 1 << ACT;
     case CT_DURATION: return value <= program->delays[lane] ? 1 << SHORT : 0;
@@ -83,52 +86,41 @@ static int token_features(const ct_nes_bank *volume, int lane, ct_token token) {
     }
 }
 
-static int lane_features(const ct_nes_bank *volume, int lane) {
-    const ct_program *program = &volume->program;
-    bool is_played = !volume->input.unused[lane] || !volume->unrolled;
+static int lane_features(const ct_nes_bank *bank, int lane) {
+    const ct_program *program = &bank->program;
+    bool is_played = !bank->input.unused[lane] || !bank->unrolled;
     int features = is_played << USED | (program->delays[lane] > 0) << AHEAD;
     features |= program->leads[lane] << LEAD | program->has_intervals[lane] << INTERVAL;
-    for (guint stream = lane; stream < program->notes.streams->len; stream += volume->input.lanes) {
+    for (guint stream = lane; stream < program->notes.streams->len; stream += bank->input.lanes) {
         const GArray *tokens = g_array_index(program->notes.streams, ct_stream, stream).tokens;
         for (guint i = 0; i < tokens->len; i++)
-            features |= token_features(volume, lane, g_array_index(tokens, ct_token, i));
+            features |= token_features(bank, lane, g_array_index(tokens, ct_token, i));
     }
     // A level envelope's last byte, volume 0 held, stops the pitch envelope only where that means silence.
-    return features | (features & 1 << PITCH && !volume->sounds_at_volume_0) << SILENT_END;
+    return features & 1 << PITCH && !bank->sounds_at_volume_0 ? features | 1 << SILENT_END : features;
 }
 
-static void define_voice_features(GString *out, const ct_nes_bank *volume, bool defers) {
-    int voices[VOICE_FEATURES] = {0}, delays = 0;
-    for (int lane = 0; lane < CT_APU_TONES + volume->uses_dpcm; lane++) {
-        int voice = lane < CT_APU_TONES ? ct_nes_voice_of_lane(lane) : CT_DPCM,
-            features = lane_features(volume, lane);
+static void define_voice_features(GString *out, const ct_nes_bank *bank, bool defers) {
+    int voices[VOICE_FEATURES] = {0}; // a bit for each voice that has the feature
+    int delays = 0;                   // a nibble for each voice
+    for (int lane = 0; lane < ct_nes_bank_channel_lanes(bank); lane++) {
+        int voice = ct_nes_bank_driver_lane(bank, lane), features = lane_features(bank, lane);
         for (int feature = 0; feature < VOICE_FEATURES; feature++)
             voices[feature] |= (features >> feature & 1) << voice;
-        delays |= volume->program.delays[lane] << 4 * voice;
+        delays |= bank->program.delays[lane] << 4 * voice;
     }
     for (int feature = 0; feature < VOICE_FEATURES; feature++)
         g_string_append_printf(out, ".define CT_VOICES_%s %d\n", VOICE_FEATURE_NAMES[feature],
                                voices[feature]);
     define(out, "CT_DELAYS", delays);
-    define(out, "CT_VOICES_OWN_START", volume->own_starts);
+    define(out, "CT_VOICES_OWN_START", bank->own_starts);
     // Sharing saves nothing where there is nobody to share with.
-    int sharers = (voices[PITCH] | (defers ? voices[PLAIN] : 0)) & ~volume->own_pitches;
-    define(out, "CT_VOICES_SHARED_PITCH", sharers & (sharers - 1) ? sharers : 0);
+    int sharers = (voices[PITCH] | (defers ? voices[PLAIN] : 0)) & ~bank->own_pitches;
+    bool are_several = sharers & (sharers - 1);
+    define(out, "CT_VOICES_SHARED_PITCH", are_several ? sharers : 0);
 }
 
-static void define_codes(GString *out, const ct_alphabet *alphabet) {
-    static const char *const names[CT_CODE_CLASSES + 1] = {
-        "CT_CODE_NOTE",         "CT_CODE_INTERVAL", "CT_CODE_REST",       "CT_CODE_RELEVEL",
-        "CT_CODE_END",          "CT_CODE_TIMBRE",   "CT_CODE_ACTION",     "CT_CODE_DURATION",
-        "CT_CODE_TIMED_LEVEL",  "CT_CODE_LEVEL",    "CT_CODE_INSTRUMENT", "CT_CODE_PITCH",
-        "CT_CODE_NEAR_CALL",    "CT_CODE_FAR_CALL", "CT_CODE_ANY_LEVEL",  "CT_CODE_ANY_PITCH",
-        "CT_CODE_ANY_DURATION", "CT_CODES"};
-    for (int code_class = 0; code_class <= CT_CODE_CLASSES; code_class++)
-        define(out, names[code_class], alphabet->first[code_class]);
-    define(out, "CT_MAX_INTERVAL", CT_MAX_INTERVAL);
-}
-
-// See drivers/nes/pointers.s.
+// How the driver reads a list (drivers/nes/pointers.s).
 enum { BY_INDEX, BY_POINTER, BY_PAGE };
 
 static bool is_in_zero_page(const ct_nes_image *image, const char *scope, const char *name) {
@@ -143,40 +135,44 @@ static int list_mode(const ct_nes_image *image, const char *scope, const char *p
     return is_in_zero_page(image, scope, place) ? BY_POINTER : BY_PAGE;
 }
 
-void ct_nes_define_player(GString *out, const ct_nes_image *image, const ct_nes_bank *volume) {
-    const char *scope = volume->of_effects ? "effects::" : "";
+void ct_nes_define_player(GString *out, const ct_nes_image *image, const ct_nes_bank *bank) {
+    const char *scope = bank->of_effects ? "effects::" : "";
     define(out, "CT_STREAM_MODE", list_mode(image, scope, "ct_stream", true));
     define(out, "CT_LEVEL_MODE",
-           list_mode(image, scope, "ct_level_at", ct_nes_bank_has_wide_pool(volume, CT_LEVELS)));
+           list_mode(image, scope, "ct_level_at", ct_nes_bank_has_wide_pool(bank, CT_LEVELS)));
     define(out, "CT_PITCH_MODE",
-           list_mode(image, scope, "ct_pitch_at", ct_nes_bank_has_wide_pool(volume, CT_PITCHES)));
+           list_mode(image, scope, "ct_pitch_at", ct_nes_bank_has_wide_pool(bank, CT_PITCHES)));
     define(out, "CT_NOTE_IN_ZERO_PAGE", is_in_zero_page(image, scope, "ct_note"));
-    define(out, "CT_READY_NOTES", volume->input.has_ready_notes);
-    define_codes(out, &volume->program.alphabet);
-    define_voice_features(out, volume, image->defers);
-    define(out, "CT_IS_MUSIC", !volume->of_effects);
-    define(out, "CT_UNROLLED", volume->unrolled);
-    define(out, "CT_QUICK", volume->quick);
-    define(out, "CT_PARTS", volume->input.part_count);
-    define(out, "CT_STACK_FRAMES", ct_nes_bank_stack_frames(volume));
-    define(out, "CT_USE_ACTIONS", volume->actions > 0);
-    define(out, "CT_USE_SWEEP", volume->actions > CT_NES_SWEEP_ACTION);
-    define(out, "CT_USE_DPCM", volume->uses_dpcm);
-    define(out, "CT_USE_DPCM_LOAD", ct_nes_bank_count_events(volume, CT_LOAD) > 0);
-    define(out, "CT_DPCM_STARTS", ct_nes_bank_count_events(volume, CT_RESTART));
-    define(out, "CT_DPCM_STOPS", ct_nes_bank_count_events(volume, CT_STOP));
-    define(out, "CT_DPCM_NEW_RATES", ct_nes_bank_count_events(volume, CT_NEW_RATE));
-    define(out, "CT_USE_CLOCKS", volume->uses_clocks);
-    define(out, "CT_USE_CUES", volume->cues->len > 0);
+    define(out, "CT_READY_NOTES", bank->input.has_ready_notes);
+    for (int code_class = 0; code_class <= CT_CODE_CLASSES; code_class++)
+        ct_append_pattern(out, ".define CT_%s %d\n", CT_CODE_CLASS_NAMES[code_class],
+                          bank->program.alphabet.first[code_class]);
+    define(out, "CT_MAX_INTERVAL", CT_MAX_INTERVAL);
+    define_voice_features(out, bank, image->defers);
+    define(out, "CT_IS_MUSIC", !bank->of_effects);
+    define(out, "CT_UNROLLED", bank->unrolled);
+    define(out, "CT_QUICK", bank->quick);
+    define(out, "CT_PARTS", bank->input.part_count);
+    define(out, "CT_STACK_FRAMES", ct_nes_bank_stack_frames(bank));
+    define(out, "CT_USE_ACTIONS", bank->actions > 0);
+    define(out, "CT_USE_SWEEP", bank->actions > CT_NES_SWEEP_ACTION);
+    define(out, "CT_USE_DPCM", bank->uses_dpcm);
+    define(out, "CT_USE_DPCM_LOAD", ct_nes_bank_count_events(bank, CT_LOAD) > 0);
+    define(out, "CT_DPCM_STARTS", ct_nes_bank_count_events(bank, CT_RESTART));
+    define(out, "CT_DPCM_STOPS", ct_nes_bank_count_events(bank, CT_STOP));
+    define(out, "CT_DPCM_NEW_RATES", ct_nes_bank_count_events(bank, CT_NEW_RATE));
+    define(out, "CT_USE_CLOCKS", bank->uses_clocks);
+    define(out, "CT_USE_CUES", bank->cues->len > 0);
 }
 
 static void define_effects(GString *out, const ct_nes_image *image, const ct_nes_needs *needs) {
     const ct_nes_bank *effects = image->effects;
     int lanes = needs->effect_lanes, keys = 0;
     for (int track = 0; track < ct_soundtrack_tracks(image->soundtrack); track++)
-        keys += ct_apu_settings_of(ct_soundtrack_track(image->soundtrack, track))->key > 0;
-    bool records = effects && effects->record_bytes,
-         wide_records = records && ct_nes_bank_has_wide_records(effects);
+        if (ct_apu_settings_of(ct_soundtrack_track(image->soundtrack, track))->key)
+            keys++;
+    bool records = effects && effects->record_bytes;
+    bool wide_records = records && ct_nes_bank_has_wide_records(effects);
     define(out, "CT_EFFECT_COUNT", (int)image->soundtrack->effects->len);
     define(out, "CT_EFFECT_LANES", lanes);
     define(out, "CT_EFFECT_VOICES", lanes & ((1 << CT_APU_TONES) - 1));

@@ -1,101 +1,69 @@
-// The songs' flows, as drivers/nes/flow.s reads them.
+// Writes the songs' flows as drivers/nes/flow.s reads them. docs/nes-format.md specifies the bytes.
 #include "consoles/nes/emit/source.h"
 
-enum {
-    MAX_PARTS = CT_MAX_SECTIONS,
-    MAX_ENTRIES = 255,
-    CODE_ROOM = 250,
-    NODE_ROOM = 7,
-    SONG_ROOM = 7,
-    ENTRY_ROOM = 3
-};
+// Upper bounds, in bytes, on the code, and on the tables for each of these.
+enum { CODE_BOUND = 250, NODE_BOUND = 7, SONG_BOUND = 7, ENTRY_BOUND = 3 };
 
-int ct_nes_flow_room(const ct_soundtrack *soundtrack) {
-    int nodes = ct_flow_count_nodes(soundtrack);
-    return nodes ? CODE_ROOM + nodes * NODE_ROOM + (int)soundtrack->songs->len * SONG_ROOM +
-                       ct_count_entries(soundtrack) * ENTRY_ROOM
-                 : 0;
+int ct_nes_flow_bound(const ct_soundtrack *soundtrack) {
+    int nodes = ct_flow_count_nodes(soundtrack), songs = (int)soundtrack->songs->len;
+    int bytes =
+        CODE_BOUND + nodes * NODE_BOUND + songs * SONG_BOUND + ct_count_entries(soundtrack) * ENTRY_BOUND;
+    return nodes ? bytes : 0;
 }
 
 bool ct_nes_flow_fits(const ct_soundtrack *soundtrack, int parts, ct_diags *diags) {
-    for (int track = 0; track < (int)soundtrack->songs->len; track++) {
-        const ct_song *song = ct_soundtrack_song(soundtrack, track);
-        for (int number = 0; song->flow && number < (int)song->flow->sections->len; number++) {
-            const ct_flow_section *section = ct_flow_section_at(song->flow, number);
-            if (section->to - section->from > CT_NES_MAX_PART_TICKS)
-                return ct_error(diags,
-                                "song \"%s\" plays for %d ticks without a choice, and the driver counts %d; "
-                                "shorten that, or give the song an entry",
-                                song->name, section->to - section->from, CT_NES_MAX_PART_TICKS);
-        }
+    g_autoptr(GArray) spans = ct_list_spans(soundtrack);
+    for (int number = 0; number < (int)spans->len; number++) {
+        ct_span span = ct_span_at(spans, number);
+        if (!span.whole && span.to - span.from > CT_MAX_PART_TICKS)
+            return ct_error(diags,
+                            "song \"%s\" plays for %d ticks without a choice, and the driver counts %d; "
+                            "shorten that, or give the song an entry",
+                            ct_soundtrack_song(soundtrack, span.track)->name, span.to - span.from,
+                            CT_MAX_PART_TICKS);
     }
-    if (ct_count_entries(soundtrack) > MAX_ENTRIES)
-        return ct_error(
-            diags, "the songs have %d entries, and a driver tells %d apart; make some of them plain labels",
-            ct_count_entries(soundtrack), MAX_ENTRIES);
-    return parts <= MAX_PARTS || !ct_flow_features(soundtrack) ||
+    return parts <= CT_MAX_SECTIONS || !ct_flow_features(soundtrack) ||
            ct_error(diags,
                     "the songs come to %d different sections, and a driver tells %d apart; use fewer "
                     "variants, layers or transpositions",
-                    parts, MAX_PARTS);
+                    parts, CT_MAX_SECTIONS);
 }
 
 int ct_nes_find_part(const ct_nes_image *image, int track, int frame) {
     for (int bank = 0, part = 0; bank < (int)image->banks->len; bank++) {
         const GArray *spans = ct_nes_image_bank(image, bank)->spans;
-        for (guint number = 0; number < spans->len; number++, part++)
-            if (g_array_index(spans, ct_span, number).track == track &&
-                g_array_index(spans, ct_span, number).from == frame)
+        for (int number = 0; number < (int)spans->len; number++, part++)
+            if (ct_span_at(spans, number).track == track && ct_span_at(spans, number).from == frame)
                 return part;
     }
     return 0;
 }
 
-static void write_play(GString *out, const ct_nes_image *image, int part, int ticks) {
-    g_string_append_printf(out, "%d\n", part);
+// With banks, a table has each part's ticks instead. A song without a flow never asks what comes next.
+static void write_span(GString *out, const void *context, ct_span span) {
+    const ct_nes_image *image = context;
+    g_string_append_printf(out, "        .byte %d\n", ct_nes_find_part(image, span.track, span.from));
     if (!image->layout.song_bytes)
-        g_string_append_printf(out, "        .word %d\n", ct_nes_countdown(ticks));
+        g_string_append_printf(out, "        .word %d\n", span.whole ? 0 : ct_countdown(span.to - span.from));
+    if (span.whole)
+        g_string_append(out, "        .word 0\n");
 }
 
-// docs/nes-format.md specifies the bytes.
-static void write_node(GString *out, const ct_nes_image *image, int track, int number) {
-    const ct_flow *flow = ct_soundtrack_song(image->soundtrack, track)->flow;
-    const ct_flow_node *node = ct_flow_node_at(flow, number);
-    g_string_append_printf(out, "ct_node_%d_%d:\n        .byte ", track, number);
-    const ct_flow_section *section =
-        node->kind == CT_FLOW_PLAY ? ct_flow_section_at(flow, node->value) : NULL;
-    if (section)
-        write_play(out, image, ct_nes_find_part(image, track, section->from), section->to - section->from);
-    else if (node->kind == CT_FLOW_CHANCE)
-        g_string_append_printf(out, "FLOW_CHANCE, <%d, >%d\n", node->value, node->value);
-    else
-        g_string_append_printf(out, node->kind == CT_FLOW_END ? "FLOW_END\n" : "FLOW_INTENSITY, %d\n",
-                               node->value);
-    for (int way = 0; way < ct_flow_ways(node); way++)
-        g_string_append_printf(out, "        .byte >ct_node_%d_%d, <ct_node_%d_%d\n", track, node->next[way],
-                               track, node->next[way]);
-}
+static const ct_flow_syntax SYNTAX = {write_span,
+                                      {[CT_FLOW_END] = "        .byte FLOW_END\n",
+                                       [CT_FLOW_CHANCE] = "        .byte FLOW_CHANCE, <%d, >%d\n",
+                                       [CT_FLOW_INTENSITY] = "        .byte FLOW_INTENSITY, %d\n"},
+                                      .link = "        .byte >%s, <%s\n",
+                                      .entry = "ct_entry_%d = %s\n"};
 
-// A song without a flow is one part, which never asks what comes next.
 void ct_nes_write_flow(GString *out, const ct_nes_image *image) {
-    const ct_soundtrack *soundtrack = image->soundtrack;
-    g_autoptr(GByteArray) entry_songs = g_byte_array_new();
-    for (int track = 0; track < (int)soundtrack->songs->len; track++) {
-        const ct_flow *flow = ct_soundtrack_song(soundtrack, track)->flow;
-        g_string_append_printf(out, "ct_song_%d:\n", track);
-        if (!flow) {
-            write_play(g_string_append(out, "        .byte "), image, ct_nes_find_part(image, track, 0), 0);
-            g_string_append(out, "        .word 0\n");
-        }
-        for (int number = 0; flow && number < (int)flow->nodes->len; number++)
-            write_node(out, image, track, number);
-        for (int entry = 0; flow && entry < (int)flow->entries->len; entry++) {
-            g_string_append_printf(out, "ct_entry_%u = ct_node_%d_%d\n", entry_songs->len, track,
-                                   ct_flow_entry_at(flow, entry)->node);
-            g_byte_array_append(entry_songs, &(uint8_t){track}, 1);
-        }
-    }
-    ct_nes_write_addresses(out, "ct_songs", "ct_song_", (int)soundtrack->songs->len);
-    ct_nes_write_addresses(out, "ct_entries", "ct_entry_", (int)entry_songs->len);
-    ct_asm_bytes(out, "ct_entry_songs", entry_songs->data, entry_songs->len);
+    int songs = (int)image->soundtrack->songs->len, entries = ct_count_entries(image->soundtrack);
+    uint8_t entry_songs[UINT8_MAX];
+    for (int track = 0; track < songs; track++)
+        for (int entry = ct_first_entry(image->soundtrack, track); entry < entries; entry++)
+            entry_songs[entry] = track; // until a later song takes it
+    ct_write_flows(out, image->soundtrack, &SYNTAX, image);
+    ct_nes_write_addresses(out, "ct_songs", "ct_song_", songs);
+    ct_nes_write_addresses(out, "ct_entries", "ct_entry_", entries);
+    ct_ca65_bytes(out, "ct_entry_songs", entry_songs, entries);
 }

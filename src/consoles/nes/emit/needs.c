@@ -1,33 +1,28 @@
+// Sums up what an image's banks need of the driver, and lists the driver's variables. A variable exists only
+// in a build that uses it, and only for the lanes that do. variables.c then gives each its place.
 #include "consoles/nes/emit/needs.h"
 
 #include "consoles/nes/emit/source.h"
 #include "consoles/nes/plan/rooms.h"
 
+// Masks of lanes. A variable of the whole driver counts as one of the first lane alone.
 enum { TONE_LANES = (1 << CT_APU_TONES) - 1, ONE = 1 };
 
-static bool has_deltas(const ct_pool *pool) {
-    for (guint i = 0; i < pool->entries->len; i++) {
-        ct_symbol_kind kind = ct_symbol_kind_of(g_array_index(pool->entries, ct_pool_entry, i).op.symbol);
-        if (kind == CT_DELTA || kind == CT_LEAP)
-            return true;
+static void add_player(ct_player_needs *needs, const ct_nes_bank *bank) {
+    for (int lane = 0; lane < bank->input.lanes; lane++) {
+        needs->lanes |= 1 << ct_nes_bank_driver_lane(bank, lane);
+        needs->reads_ahead |= bank->program.delays[lane] > 0;
     }
-    return false;
-}
-
-static void add_player(ct_player_needs *needs, const ct_nes_bank *volume) {
-    for (int lane = 0; lane < volume->input.lanes; lane++) {
-        needs->lanes |= 1 << ct_nes_bank_lane_offset(volume, lane) / CT_NES_LANE_BYTES;
-        needs->reads_ahead |= volume->program.delays[lane] > 0;
-    }
-    needs->stack_frames = MAX(needs->stack_frames, ct_nes_bank_stack_frames(volume));
-    needs->actions = MAX(needs->actions, volume->actions);
-    needs->samples |= volume->uses_dpcm;
-    needs->clocks |= volume->uses_clocks;
-    needs->sample_loops |= ct_nes_bank_loops_samples(volume);
-    needs->deltas |= has_deltas(&volume->program.notes.pools[CT_PITCHES]);
+    needs->stack_frames = MAX(needs->stack_frames, ct_nes_bank_stack_frames(bank));
+    needs->actions = MAX(needs->actions, bank->actions);
+    needs->samples |= bank->uses_dpcm;
+    needs->clocks |= bank->uses_clocks;
+    needs->sample_loops |= ct_nes_bank_loops_samples(bank);
+    const ct_pool *pitches = &bank->program.notes.pools[CT_PITCHES];
+    needs->deltas |= ct_pool_has_symbol(pitches, CT_DELTA) || ct_pool_has_symbol(pitches, CT_LEAP);
     for (ct_aspect aspect = 0; aspect < CT_ASPECTS; aspect++)
-        needs->wide_pools[aspect] |= ct_nes_bank_has_wide_pool(volume, aspect);
-    needs->wide_rooms |= ct_nes_rooms_bytes(volume) > CT_NES_MAX_NARROW_BYTES;
+        needs->wide_pools[aspect] |= ct_nes_bank_has_wide_pool(bank, aspect);
+    needs->wide_rooms |= ct_nes_rooms_bytes(bank) > CT_NES_MAX_NARROW_BYTES;
 }
 
 ct_nes_needs ct_nes_find_needs(const ct_nes_image *image) {
@@ -40,7 +35,7 @@ ct_nes_needs ct_nes_find_needs(const ct_nes_image *image) {
         add_player(&needs.effects, image->effects);
     for (int lane = 0; image->effects && lane < image->effects->input.lanes; lane++)
         if (!image->effects->input.unused[lane])
-            needs.effect_lanes |= 1 << ct_nes_bank_lane_offset(image->effects, lane) / CT_NES_LANE_BYTES;
+            needs.effect_lanes |= 1 << ct_nes_bank_driver_lane(image->effects, lane);
     needs.music.wide_rooms |= image->layout.song_bytes > 0;
     needs.shapes = needs.music.actions || needs.effects.actions;
     needs.sweeps = MAX(needs.music.actions, needs.effects.actions) > CT_NES_SWEEP_ACTION;
@@ -49,7 +44,8 @@ ct_nes_needs ct_nes_find_needs(const ct_nes_image *image) {
     needs.serves_samples =
         ct_has_lane(needs.effect_lanes, CT_NES_SAMPLE_LANE) || (needs.mixes && needs.music.sample_loops);
     needs.routes_samples = needs.serves_samples || (needs.music.samples && ct_nes_image_holds(image));
-    // With every region, giving a channel back takes so long that it should not have to read an envelope.
+    // An envelope in a bank is out of the mixer's reach. With every region, giving a channel back to the
+    // music is so slow already that it should not have to read one.
     needs.keeps_level = image->layout.song_bytes || needs.all_regions || (needs.mixes && image->defers);
     needs.mixer_lanes = (1 << g_bit_storage(needs.effects.lanes | TONE_LANES)) - 1;
     return needs;
@@ -62,14 +58,15 @@ static void add_kind(GArray *list, ct_variable_kind kind, const char *name, int 
         g_array_append_val(list, variable);
 }
 
-// A variable with no lanes or no bytes is left out.
+// A variable with no lanes or no bytes is left out. So for one of a single byte, `bytes` may be the condition
+// under which the driver has it.
 static void add(GArray *list, const char *name, int lanes, int bytes, const char *meaning) {
     add_kind(list, CT_PLAIN_VARIABLE, name, lanes, bytes, meaning);
 }
 
 // A place in a list is an index, or if the lists are wide, an address.
 static void add_place(GArray *list, const char *name, int lanes, bool wide, const char *meaning) {
-    add_kind(list, wide ? CT_POINTER_VARIABLE : CT_PLAIN_VARIABLE, name, lanes, 1 + wide, meaning);
+    add_kind(list, wide ? CT_POINTER_VARIABLE : CT_PLAIN_VARIABLE, name, lanes, wide ? 2 : 1, meaning);
 }
 
 // What a player of streams and envelopes has. `scope` goes before each name.
@@ -130,7 +127,7 @@ static void add_music(GArray *list, const ct_nes_image *image, const ct_nes_need
     add_kind(list, stack_kind(image), "ct_stack_left", ONE, music->stack_frames, "and ct_left there");
     add(list, "ct_level", TONE_LANES, needs->keeps_level, "the volume, before it is scaled");
     add(list, "ct_clocks", ONE, music->clocks, "of the frame counter in a tick");
-    add(list, "ct_ticks_left", ONE, 2 * ct_nes_image_has_joins(image), "of the part that is playing");
+    add(list, "ct_ticks_left", ONE, ct_nes_image_has_joins(image) ? 2 : 0, "of the part that is playing");
     add(list, "ct_part", ONE, image->layout.song_bytes > 0, "the one that is playing");
     add(list, "ct_errand", ONE, image->layout.song_bytes > 0, "what a call has left for the next update");
     add(list, "ct_last_rate", ONE, music->sample_loops,
@@ -190,7 +187,7 @@ static void add_mixer(GArray *list, const ct_nes_image *image, const ct_nes_need
 
 void ct_nes_plan_memory(ct_nes_image *image) {
     ct_nes_needs needs = ct_nes_find_needs(image);
-    ct_memory_plan_clear(&image->memory);
+    g_clear_pointer(&image->memory.variables, g_array_unref);
     GArray *list = image->memory.variables = g_array_new(false, false, sizeof(ct_variable));
     add_kind(list, CT_ZERO_PAGE_VARIABLE, "ct_scratch", ONE, 2, "for any routine that ct_update may call");
     add(list, "ct_state", ONE, 1, "see STATE_PLAYING");

@@ -2,12 +2,11 @@
 #pragma once
 
 #include "consoles/nes/image.h"
-#include "consoles/nes/lower/modes.h"
 
 // The mixer's lanes after the tone voices.
 enum { CT_NES_SAMPLE_LANE = CT_APU_TONES, CT_NES_CLOCK_LANE };
 
-// The most that any of some players needs.
+// What the players of some banks need. As they share their variables, each field has the most of any.
 typedef struct {
     int lanes; // a bit for each
     int stack_frames, actions;
@@ -32,7 +31,7 @@ typedef struct {
 
 ct_nes_needs ct_nes_find_needs(const ct_nes_image *image);
 
-// Lists and places the image's variables. Call it again after a volume has changed.
+// Lists and places the image's variables. Call it again after a bank has changed.
 void ct_nes_plan_memory(ct_nes_image *image);
 
 static inline bool ct_has_lane(int lanes, int lane) {

@@ -1,16 +1,21 @@
-// Writes effects as records, for the player in drivers/nes/records.s.
-// A voice's record says only what differs from the tick before. docs/nes-format.md specifies the bytes.
+// Writes effects as records, for the player in drivers/nes/records.s. docs/nes-format.md specifies the bytes.
+//
+// Each voice of an effect is a list of records, with no envelopes or phrases to follow, so it is quick to
+// play. A record says only what differs from the tick before, and a run of ticks with the same volume and no
+// other change is one byte, a hold. In a driver for every region, the ticks that are skipped at 50 Hz are
+// marked (lower/skips.h).
 #include "consoles/nes/emit/source.h"
 
-#include "consoles/nes/emit/cc65.h"
 #include "consoles/nes/lower/skips.h"
 
+// The records' codes.
 enum { END, JUMP, NO_EVENT = 8, FIRST_EVENT };
 enum { HOLD = 0x10, MAX_HOLD = 8, SHORTENED_HOLD = 0x90, MAX_SHORTENED_HOLD = 4, HOLD_SHIFT = 4 };
 enum { WITH_ACTIONS = 0xD0, WITH_TIMBRE = 0xE0, WITH_PERIOD = 0xF0 };
-// The driver's countdown is a signed byte. It also runs on below 0 while records of one tick follow each
-// other.
+// The driver's countdown is a signed byte. It runs on below 0 while records of one tick follow each other, so
+// a long row of those is broken by a jump to the next, which sets it again.
 enum { MAX_EVENT_WAIT = 128, MAX_RECORDS_IN_A_ROW = 120 };
+// The third byte of a record with actions.
 enum { SWEPT = 1, RESTARTED = 2, RETUNED = 4, LENGTH_BITS = 0xF8, HIGH_BITS = 7 };
 enum { UNKNOWN = -1, MOST_RECORD_BYTES = 5 };
 
@@ -20,11 +25,11 @@ typedef struct {
     GArray *jumps; // of jump
     bool is_noise;
     int timbre, lo, hi;
-    int held_volume, held_ticks, held_skips; // of the ticks not yet written, in which only a volume is
+    int held_volume, held_ticks, held_skips; // of the hold that is not yet written
     int records_in_a_row;                    // since the driver's countdown was last set
 } writer;
 
-// Its place is not in `bytes`.
+// A jump's operand is not among the list's `bytes`, as only the assembler knows it.
 typedef struct {
     int after, to; // offsets
 } jump;
@@ -38,8 +43,8 @@ static void add(record *r, int value) {
     r->bytes[r->size++] = value;
 }
 
-// At 50 Hz the driver steps over a record that is `skipped`. That takes a code from 2 up, so it has two bytes
-// or more.
+// A record that is skipped at 50 Hz has its size before it. Those codes start from 2, so it must have two
+// bytes or more.
 static void put(writer *w, record r, bool skipped) {
     if (skipped)
         g_byte_array_append(w->bytes, &(uint8_t){r.size}, 1);
@@ -58,7 +63,8 @@ static void put_hold(writer *w, int kind, int ticks) {
     w->records_in_a_row = 0;
 }
 
-// Ticks that sound the same may come in any order, so each skipped one goes with some that are not.
+// The ticks of a hold sound the same, so their order is free. Each skipped one goes into a record with some
+// that are not.
 static void end_hold(writer *w) {
     for (; w->held_skips; w->held_skips--)
         put_hold(w, SHORTENED_HOLD, MIN(w->held_ticks - w->held_skips + 1, MAX_SHORTENED_HOLD));
@@ -68,16 +74,29 @@ static void end_hold(writer *w) {
 
 static int operand_of(const ct_step *step, int action) {
     for (int i = 0; i < step->action_count; i++)
-        if (step->actions[i] >> 8 == action)
+        if (ct_nes_action_kind(step->actions[i]) == action)
             return step->actions[i] & 0xFF;
     return UNKNOWN;
+}
+
+// `lo` is UNKNOWN if the period's low byte must be left alone.
+static record describe_actions(const ct_step *step, int hi, int lo) {
+    int sweep = operand_of(step, CT_NES_SWEEP_ACTION), restart = operand_of(step, CT_NES_RESTART_ACTION);
+    int restart_bits = restart == UNKNOWN ? 0 : (restart & LENGTH_BITS) | RESTARTED;
+    record r = {{WITH_ACTIONS | step->volume, step->timbre << 4 | (hi & HIGH_BITS)}, 2};
+    add(&r, restart_bits | (sweep == UNKNOWN ? 0 : SWEPT) | (lo == UNKNOWN ? 0 : RETUNED));
+    if (sweep != UNKNOWN)
+        add(&r, sweep);
+    if (lo != UNKNOWN)
+        add(&r, lo);
+    return r;
 }
 
 // Returns no bytes if only the volume needs writing, unless the tick `needs_record`. A silent tick keeps the
 // period that the chip has. If that is not known it takes the lowest, at which a triangle that takes a moment
 // to stop barely moves.
 static record describe_tick(writer *w, const ct_step *step, bool needs_record) {
-    int sweep = operand_of(step, CT_NES_SWEEP_ACTION), restart = operand_of(step, CT_NES_RESTART_ACTION);
+    int restart = operand_of(step, CT_NES_RESTART_ACTION);
     bool is_silent = step->flags & CT_STEP_SILENT, is_rigid = step->flags & CT_STEP_RIGID;
     int lo = is_silent || is_rigid ? w->lo : step->pitch & 0xFF;
     int hi = is_silent || is_rigid ? w->hi : step->pitch >> 8;
@@ -86,18 +105,12 @@ static record describe_tick(writer *w, const ct_step *step, bool needs_record) {
     bool has_timbre = step->timbre != w->timbre || hi != w->hi;
     record r = {0};
     if (step->action_count || (is_rigid && (has_timbre || needs_record))) {
-        bool tunes = !is_silent && !is_rigid;
-        add(&r, WITH_ACTIONS | step->volume);
-        add(&r, step->timbre << 4 | (hi & HIGH_BITS));
-        add(&r, (restart == UNKNOWN ? 0 : (restart & LENGTH_BITS) | RESTARTED) | (sweep != UNKNOWN) * SWEPT |
-                    tunes * RETUNED);
-        if (sweep != UNKNOWN)
-            add(&r, sweep);
-        if (tunes)
-            add(&r, lo);
-        lo = sweep == UNKNOWN ? lo : UNKNOWN;
+        r = describe_actions(step, hi, is_silent || is_rigid ? UNKNOWN : lo);
+        if (operand_of(step, CT_NES_SWEEP_ACTION) != UNKNOWN)
+            lo = UNKNOWN;
     } else if (has_timbre || lo != w->lo || needs_record || step->flags & CT_STEP_FORCED) {
-        // The driver may write a short record's first byte to the noise as it stands.
+        // The driver may write a WITH_PERIOD code to the noise's register as it stands, which is the plain
+        // timbre.
         has_timbre |= w->is_noise && step->timbre != CT_NES_PLAIN_TIMBRE;
         add(&r, (has_timbre ? WITH_TIMBRE : WITH_PERIOD) | step->volume);
         if (has_timbre)
@@ -121,9 +134,10 @@ static void put_tick(writer *w, const ct_step *step, bool skipped) {
         if (++w->records_in_a_row == MAX_RECORDS_IN_A_ROW)
             put_jump(w, (int)w->bytes->len + 1);
         put(w, r, skipped);
+    } else if (skipped) {
+        w->held_skips++;
     } else {
-        w->held_skips += skipped;
-        w->held_ticks += !skipped;
+        w->held_ticks++;
     }
     // The next record has to serve a console that has skipped this one, too.
     if (skipped && (w->timbre != before.timbre || w->hi != before.hi))
@@ -132,7 +146,7 @@ static void put_tick(writer *w, const ct_step *step, bool skipped) {
         w->lo = UNKNOWN;
 }
 
-// These return the place at which a loop goes on.
+// This and the next return the offset at which the list's loop starts.
 static int put_voice(writer *w, const ct_part *part, const ct_step *steps, const bool *skipped) {
     int loop = 0;
     for (int tick = 0; tick < part->frames; tick++) {
@@ -152,10 +166,10 @@ static int put_events(writer *w, const ct_part *part, const ct_step *steps, cons
     for (int start = 0, end = 0; start < part->frames; start = end) {
         end = MIN(ct_event_end(part, steps, start), start + MAX_EVENT_WAIT);
         loop = start == part->loop_start ? (int)w->bytes->len : loop;
-        int skips = 0,
-            code = steps[start].flags & CT_STEP_EVENT ? FIRST_EVENT + steps[start].pitch : NO_EVENT;
+        int skips = 0;
+        int code = steps[start].flags & CT_STEP_EVENT ? FIRST_EVENT + steps[start].pitch : NO_EVENT;
         for (int tick = start; tick < end; tick++)
-            skips += skipped[tick];
+            skips += skipped[tick] ? 1 : 0;
         if (skips < end - start)
             put(w, (record){{code, end - start - skips - 1}, 2}, false);
         if (skips)
@@ -166,17 +180,17 @@ static int put_events(writer *w, const ct_part *part, const ct_step *steps, cons
 
 char *ct_nes_record_place(const char *scope, int part, bool wide, bool high) {
     if (wide)
-        return g_strdup_printf("%c%sct_records_%d", "<>"[high], scope, part);
+        return g_strdup_printf("%c%sct_records_%d", high ? '>' : '<', scope, part);
     return g_strdup_printf("<(%sct_records_%d - %sct_records)", scope, part, scope);
 }
 
 // Returns the list's bytes, with those of the jumps' places.
 static int write_list(GString *out, const writer *w, int part, bool wide) {
     g_autofree char *label = g_strdup_printf("ct_records_%d", part);
-    int from = 0, place_bytes = 1 + wide;
+    int from = 0, place_bytes = wide ? 2 : 1;
     for (guint i = 0; i < w->jumps->len; i++) {
         jump j = g_array_index(w->jumps, jump, i);
-        ct_asm_bytes(out, i ? NULL : label, w->bytes->data + from, j.after - from);
+        ct_ca65_bytes(out, i ? NULL : label, w->bytes->data + from, j.after - from);
         int target = j.to;
         for (guint other = 0; other < w->jumps->len; other++)
             target += g_array_index(w->jumps, jump, other).after <= j.to ? place_bytes : 0;
@@ -186,15 +200,15 @@ static int write_list(GString *out, const writer *w, int part, bool wide) {
             g_string_append_printf(out, "        .byte <(%s - ct_records + %d)\n", label, target);
         from = j.after;
     }
-    ct_asm_bytes(out, w->jumps->len ? NULL : label, w->bytes->data + from, w->bytes->len - from);
+    ct_ca65_bytes(out, w->jumps->len ? NULL : label, w->bytes->data + from, w->bytes->len - from);
     return (int)(w->bytes->len + w->jumps->len * place_bytes);
 }
 
-static void write_part(GString *out, const ct_nes_bank *volume, int number, const ct_skips *skips, bool wide,
+static void write_part(GString *out, const ct_nes_bank *bank, int number, const ct_skips *skips, bool wide,
                        ct_records_size *size) {
-    ct_part part = volume->parts[number];
-    int voice = g_array_index(volume->spans, ct_span, number).voice,
-        lane = ct_nes_bank_lane_of_voice(volume, voice);
+    ct_part part = bank->parts[number];
+    int voice = ct_span_at(bank->spans, number).voice;
+    int lane = ct_nes_bank_lane_of_voice(bank, voice);
     if (part.loop_start >= 0)
         part.frames = skips->ticks;
     g_autofree ct_step *steps = g_new(ct_step, part.frames);
@@ -203,7 +217,8 @@ static void write_part(GString *out, const ct_nes_bank *volume, int number, cons
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     g_autoptr(GArray) jumps = g_array_new(false, false, sizeof(jump));
     writer w = {.bytes = bytes, .jumps = jumps, .is_noise = voice == CT_NOISE};
-    int loop = (lane < CT_APU_TONES ? put_voice : put_events)(&w, &part, steps, skips->skipped);
+    int loop = lane < CT_APU_TONES ? put_voice(&w, &part, steps, skips->skipped)
+                                   : put_events(&w, &part, steps, skips->skipped);
     if (part.loop_start < 0)
         put(&w, (record){{END}, 1}, false);
     else
@@ -212,23 +227,23 @@ static void write_part(GString *out, const ct_nes_bank *volume, int number, cons
     size->has_jumps |= jumps->len > 0;
 }
 
-// A lane without an effect rests on the first byte.
-ct_records_size ct_nes_write_records(GString *out, const ct_nes_bank *volume, bool wide) {
-    const ct_span *spans = &g_array_index(volume->spans, ct_span, 0);
+// The first byte of all is an END, which a lane without an effect points to.
+ct_records_size ct_nes_write_records(GString *out, const ct_nes_bank *bank, bool wide) {
+    const ct_span *spans = &g_array_index(bank->spans, ct_span, 0);
     ct_records_size size = {.bytes = 1};
-    ct_asm_bytes(out, "ct_records", &(uint8_t){END}, 1);
-    for (int part = 0; part < volume->input.part_count;) {
+    ct_ca65_bytes(out, "ct_records", &(uint8_t){END}, 1);
+    for (int part = 0; part < bank->input.part_count;) {
         int track = spans[part].track;
-        g_auto(ct_skips) skips = ct_choose_skips(volume, track);
-        for (; part < volume->input.part_count && spans[part].track == track; part++)
-            write_part(out, volume, part, &skips, wide, &size);
+        g_auto(ct_skips) skips = ct_choose_skips(bank, track);
+        for (; part < bank->input.part_count && spans[part].track == track; part++)
+            write_part(out, bank, part, &skips, wide, &size);
     }
     return size;
 }
 
-bool ct_nes_records_can_play(const ct_nes_bank *volume) {
-    for (const ct_part *part = volume->parts; part < volume->parts + volume->input.part_count; part++)
-        for (int lane = CT_APU_TONES; lane < volume->input.lanes; lane++)
+bool ct_nes_records_can_play(const ct_nes_bank *bank) {
+    for (const ct_part *part = bank->parts; part < bank->parts + bank->input.part_count; part++)
+        for (int lane = CT_APU_TONES; lane < bank->input.lanes; lane++)
             for (int frame = 0; part->steps[lane] && frame < part->frames; frame++)
                 if (FIRST_EVENT + part->steps[lane][frame].pitch > UINT8_MAX)
                     return false;

@@ -1,19 +1,19 @@
-// Writes an image as one ca65 source: the symbols that cut the driver to fit, the driver, and the data.
+// Writes an image as one ca65 source: the symbols that cut the driver to fit, the files of drivers/nes/ that
+// it needs, and the data. A player is a macro, which is expanded once for each bank, in a scope with that
+// bank's own symbols.
 #include "consoles/nes/emit/source.h"
 
-#include "base/embedded.h"
 #include "consoles/nes/plan/rooms.h"
 
 char *ct_nes_segment(const char *const *segments, ct_segment_kind kind, int bank) {
     static const char *const usual[CT_SEGMENT_KINDS] = {"CODE", "RODATA",  "ZEROPAGE",
                                                         "BSS",  "SAMPLES", "MUSIC"};
     const char *name = segments && segments[kind] ? segments[kind] : usual[kind];
-    return bank < 0 ? g_strdup(name) : g_strdup_printf("%s_%d", name, bank);
+    return bank == CT_NO_BANK ? g_strdup(name) : g_strdup_printf("%s_%d", name, bank);
 }
 
 static void include(GString *out, const char *name) {
-    g_autofree char *path = g_strdup_printf("nes/%s.s", name);
-    g_string_append_printf(out, "\n%s", ct_driver_text(path));
+    ct_asm_include(out, "nes", name);
 }
 
 static void enter_segment(GString *out, const char *const *segments, ct_segment_kind kind, int bank) {
@@ -32,26 +32,27 @@ static void undo_each(GString *out, const char *text, const char *keyword, const
     g_string_append(out, lines->str);
 }
 
-// The effects' player has tables in the data's segment; a bank has a player's code and its data together.
+// A bank that is switched in has its player's code and its data in one segment. The others use those of the
+// code and of the data.
 static void write_player(GString *out, const ct_nes_image *image, const ct_nes_needs *needs,
-                         const ct_nes_bank *volume, const char *scope) {
+                         const ct_nes_bank *bank, const char *scope) {
     g_autoptr(GString) features = g_string_new("\n"), start_tables = g_string_new(NULL);
-    ct_nes_define_player(features, image, volume);
+    ct_nes_define_player(features, image, bank);
     g_string_append_printf(out, "%s.scope %s\n", features->str, scope);
-    if (volume->of_effects) {
+    if (bank->of_effects) {
         ct_write_effect_variables(out, &image->memory);
         g_string_append_printf(out, ".segment CT_CODE_SEGMENT\n        %s_player\n",
-                               volume->record_bytes ? "records" : "effects");
+                               bank->record_bytes ? "records" : "effects");
     } else {
-        ct_nes_write_start_values(out, start_tables, volume, needs);
+        ct_nes_write_start_values(out, start_tables, bank, needs);
         g_string_append(out, "        music_player\n    .delmacro set_start_values\n");
     }
-    if (volume->of_effects || !image->layout.song_bytes)
+    if (bank->of_effects || !image->layout.song_bytes)
         g_string_append(out, ".segment CT_DATA_SEGMENT\n");
     g_string_append_printf(out, "ct_data:\n%s", start_tables->str);
-    ct_nes_write_tables(out, image, volume);
-    if (volume->rooms)
-        ct_nes_write_rooms(out, volume, needs->music.wide_rooms);
+    ct_nes_write_tables(out, image, bank);
+    if (bank->rooms)
+        ct_nes_write_rooms(out, bank, needs->music.wide_rooms);
     g_string_append(out, ".endscope\n");
     undo_each(out, features->str, ".define", ".undefine");
 }
@@ -66,7 +67,7 @@ static void write_music(GString *out, const ct_nes_image *image, const ct_nes_ne
             enter_segment(out, segments, CT_BANK_SEGMENT, bank);
             write_player(out, image, needs, ct_nes_image_bank(image, bank), scope);
         }
-        enter_segment(out, segments, CT_DATA_SEGMENT, -1);
+        enter_segment(out, segments, CT_DATA_SEGMENT, CT_NO_BANK);
         ct_nes_write_bank_index(out, image);
     } else if (image->banks->len) {
         write_player(out, image, needs, ct_nes_image_bank(image, 0), "music");
@@ -81,11 +82,11 @@ static void write_samples(GString *out, const ct_nes_image *image, const char *c
     guint bank_bytes = image->layout.sample_bytes ? (guint)image->layout.sample_bytes : bytes->len;
     for (guint bank = 0, offset = 0; offset < bytes->len; bank++, offset += bank_bytes) {
         g_autofree char *label = g_strdup_printf("ct_samples_%u", bank);
-        enter_segment(out, segments, CT_SAMPLE_SEGMENT, image->layout.sample_bytes ? (int)bank : -1);
+        enter_segment(out, segments, CT_SAMPLE_SEGMENT, image->layout.sample_bytes ? (int)bank : CT_NO_BANK);
         g_string_append(out, ".assert * >= $C000 && * .mod 64 = 0, lderror, "
                              "\"cartune's samples must start on a multiple of 64 from $C000 up; "
                              "give their segment such a start\"\n");
-        ct_asm_bytes(out, label, bytes->data + offset, MIN(bank_bytes, bytes->len - offset));
+        ct_ca65_bytes(out, label, bytes->data + offset, MIN(bank_bytes, bytes->len - offset));
     }
 }
 
@@ -139,11 +140,11 @@ GString *ct_nes_source(const ct_nes_image *image, const char *const *segments) {
     ct_nes_needs needs = ct_nes_find_needs(image);
     g_autoptr(GString) features = g_string_new("\n");
     for (size_t kind = 0; kind < G_N_ELEMENTS(kinds); kind++) {
-        g_autofree char *name = ct_nes_segment(segments, kind, -1);
+        g_autofree char *name = ct_nes_segment(segments, kind, CT_NO_BANK);
         g_string_append_printf(features, ".define CT_%s_SEGMENT \"%s\"\n", kinds[kind], name);
     }
     ct_nes_define_driver(features, image, &needs);
-    GString *out = g_string_new("; " CT_MARK "; the next build replaces this file.\n");
+    GString *out = g_string_new(CT_SOURCE_NOTICE);
     g_string_append_printf(out, "%s.global ct_switch_bank\n.pushseg\n.scope cartune\n", features->str);
     for (size_t i = 0; i < G_N_ELEMENTS(macro_files); i++)
         include(out, macro_files[i]);

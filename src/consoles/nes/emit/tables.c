@@ -1,67 +1,74 @@
-// Writes a volume's data as ca65 source.
+// Writes a bank's data as ca65 source, and the indexes that lead from a song's or an effect's number to its
+// data. Addresses are left to the assembler, as expressions of labels.
 #include "consoles/nes/emit/source.h"
 
 #include "consoles/nes/lower/fit.h"
 #include "pack/encode.h"
 
+// Special values in ct_dpcm_loads, and in ct_next_parts.
 enum { NO_LOAD = 0xFF, ASK_THE_FLOW = 0xFE, NO_NEXT_PART = 0xFF };
+// The unit of a sample's length register.
+enum { DPCM_LENGTH_BYTES = 16 };
 
 void ct_nes_write_addresses(GString *out, const char *name, const char *prefix, int count) {
     for (int high = 0; high < 2; high++) {
         g_string_append_printf(out, "%s_%s:\n", name, high ? "hi" : "lo");
         for (int number = 0; number < count; number++)
-            g_string_append_printf(out, "        .byte %c%s%d\n", "<>"[high], prefix, number);
+            g_string_append_printf(out, "        .byte %c%s%d\n", high ? '>' : '<', prefix, number);
     }
 }
 
 // ct_lanes has each lane's X and its place in the call stack. A part's header has the byte before each
 // stream.
-static void write_parts(GString *out, const ct_nes_bank *volume) {
-    int parts = volume->input.part_count;
+static void write_parts(GString *out, const ct_nes_bank *bank) {
+    int parts = bank->input.part_count;
     g_string_append(out, "ct_lanes:\n");
-    for (int lane = 0, stack = 0; lane < volume->input.lanes; stack += ct_nes_bank_lane_depth(volume, lane++))
-        g_string_append_printf(out, "        .byte %d, %d\n", ct_nes_bank_lane_offset(volume, lane), stack);
+    for (int lane = 0; lane < bank->input.lanes; lane++)
+        g_string_append_printf(out, "        .byte %d, %d\n",
+                               CT_NES_LANE_BYTES * ct_nes_bank_driver_lane(bank, lane),
+                               ct_nes_bank_stack_start(bank, lane));
     for (int part = 0; part < parts; part++) {
         g_string_append_printf(out, "ct_part_%d:\n", part);
-        for (int lane = 0; lane < volume->input.lanes; lane++)
+        for (int lane = 0; lane < bank->input.lanes; lane++)
             g_string_append_printf(out, "        .word ct_streams - 1 + %d\n",
-                                   ct_nes_bank_stream_offset(volume, part, lane));
+                                   ct_nes_bank_stream_offset(bank, part, lane));
     }
     if (parts > 1)
         ct_nes_write_addresses(out, "ct_parts", "ct_part_", parts);
 }
 
-// The levels' pool starts with a byte of silence, and the driver steps onto a pitch envelope before it reads.
-char *ct_nes_envelope_byte(const ct_nes_bank *volume, ct_aspect aspect, int value, bool high) {
-    if (!value || !ct_nes_bank_has_wide_pool(volume, aspect))
+// A token's value is 1 + the envelope's offset, which serves as it is for an index. For an address, the
+// levels' pool starts with a byte of silence that takes that 1 up. The driver steps onto a pitch envelope
+// before it reads, and onto a level envelope too if it defers.
+char *ct_nes_envelope_byte(const ct_nes_bank *bank, ct_aspect aspect, int value, bool high) {
+    if (!value || !ct_nes_bank_has_wide_pool(bank, aspect))
         return g_strdup_printf("%d", value);
-    return g_strdup_printf("%c(%s + %d)", "<>"[high],
+    return g_strdup_printf("%c(%s + %d)", high ? '>' : '<',
                            aspect == CT_LEVELS ? "ct_level_pool - CT_DEFERS" : "ct_pitch_pool - 2", value);
 }
 
-static void write_envelope_table(GString *out, const ct_nes_bank *volume, ct_aspect aspect) {
-    const ct_program *program = &volume->program;
-    bool level = aspect == CT_LEVELS;
-    int values[CT_CODES];
-    int count = level ? ct_list_code_values(program, CT_LEVEL, CT_TIMED_LEVEL, CT_INSTRUMENT, values)
-                      : ct_list_code_values(program, CT_PITCH, CT_INSTRUMENT, CT_PITCH, values);
-    for (int high = 0; high <= ct_nes_bank_has_wide_pool(volume, aspect); high++) {
-        g_string_append_printf(out, "ct_%s%s:\n", level ? "levels" : "pitches", high ? "_hi" : "");
+static void write_envelope_table(GString *out, const ct_nes_bank *bank, ct_aspect aspect) {
+    int values[CT_CODES], count = ct_list_envelopes(&bank->program, aspect, values);
+    int tables = ct_nes_bank_has_wide_pool(bank, aspect) ? 2 : 1;
+    for (int high = 0; high < tables; high++) {
+        g_string_append_printf(out, "ct_%s%s:\n", aspect == CT_LEVELS ? "levels" : "pitches",
+                               high ? "_hi" : "");
         for (int i = 0; i < count; i++) {
-            g_autofree char *byte = ct_nes_envelope_byte(volume, aspect, values[i], high);
+            g_autofree char *byte = ct_nes_envelope_byte(bank, aspect, values[i], high);
             g_string_append_printf(out, "        .byte %s\n", byte);
         }
     }
 }
 
+// For the timbres, which the driver wants in the high nibble, or the durations, which timed levels have too.
 static void write_value_table(GString *out, const char *label, const ct_program *program,
                               ct_token_kind kind) {
-    int values[CT_CODES], count = ct_list_code_values(
-                              program, kind, kind, kind == CT_DURATION ? CT_TIMED_LEVEL : (int)kind, values);
+    int values[CT_CODES], last_class = kind == CT_DURATION ? CT_TIMED_LEVEL : CT_TIMBRE;
+    int count = ct_list_code_values(program, kind, kind, last_class, values);
     uint8_t bytes[CT_CODES];
     for (int i = 0; i < count; i++)
-        bytes[i] = values[i] << (kind == CT_TIMBRE ? 4 : 0);
-    ct_asm_bytes(out, label, bytes, count);
+        bytes[i] = kind == CT_TIMBRE ? values[i] << 4 : values[i];
+    ct_ca65_bytes(out, label, bytes, count);
 }
 
 static void write_periods(GString *out, const GArray *table) {
@@ -71,17 +78,18 @@ static void write_periods(GString *out, const GArray *table) {
         low[i] = biased & 0xFF;
         high[i] = biased >> 8;
     }
-    ct_asm_bytes(out, "ct_periods_lo", low, table->len);
-    ct_asm_bytes(out, "ct_periods_hi", high, table->len);
+    ct_ca65_bytes(out, "ct_periods_lo", low, table->len);
+    ct_ca65_bytes(out, "ct_periods_hi", high, table->len);
 }
 
-static void write_dpcm(GString *out, const ct_nes_image *image, const ct_nes_bank *volume) {
+// Each table has a row for each of the bank's events, up to the last that needs it.
+static void write_dpcm(GString *out, const ct_nes_image *image, const ct_nes_bank *bank) {
     uint8_t loads[CT_CODES], rates[CT_CODES], lengths[CT_CODES], banks[CT_CODES];
-    int playing = ct_nes_bank_count_events(volume, CT_RESTART), rate_count = 0;
+    int playing = ct_nes_bank_count_events(bank, CT_RESTART), rate_count = 0;
     int bank_bytes = image->layout.sample_bytes ? image->layout.sample_bytes : G_MAXINT;
     g_autoptr(GString) starts = g_string_new("ct_dpcm_starts:\n");
-    for (int i = 0; i < (int)volume->dpcm_events->len; i++) {
-        const ct_cell *event = &g_array_index(volume->dpcm_events, ct_cell, i);
+    for (int i = 0; i < (int)bank->dpcm_events->len; i++) {
+        const ct_cell *event = &g_array_index(bank->dpcm_events, ct_cell, i);
         loads[i] = event->flags & CT_LOAD ? event->level : NO_LOAD;
         rates[i] = event->unit;
         if (event->flags & (CT_RESTART | CT_NEW_RATE))
@@ -92,37 +100,37 @@ static void write_dpcm(GString *out, const ct_nes_image *image, const ct_nes_ban
         banks[i] = offset / bank_bytes;
         g_string_append_printf(starts, "        .byte <((ct_samples_%d + %d) / %d)\n", banks[i],
                                offset % bank_bytes, CT_DPCM_ALIGN);
-        lengths[i] = g_bytes_get_size(image->soundtrack->samples->pdata[event->pitch]) / 16;
+        lengths[i] = g_bytes_get_size(image->soundtrack->samples->pdata[event->pitch]) / DPCM_LENGTH_BYTES;
     }
-    ct_asm_bytes(out, "ct_dpcm_loads", loads,
-                 ct_nes_bank_count_events(volume, CT_LOAD) ? volume->dpcm_events->len : 0);
-    ct_asm_bytes(out, "ct_dpcm_rates", rates, rate_count);
+    ct_ca65_bytes(out, "ct_dpcm_loads", loads,
+                  ct_nes_bank_count_events(bank, CT_LOAD) ? bank->dpcm_events->len : 0);
+    ct_ca65_bytes(out, "ct_dpcm_rates", rates, rate_count);
     g_string_append(out, starts->str);
-    ct_asm_bytes(out, "ct_dpcm_lengths", lengths, playing);
-    ct_asm_bytes(out, "ct_dpcm_banks", banks, image->layout.sample_bytes ? playing : 0);
+    ct_ca65_bytes(out, "ct_dpcm_lengths", lengths, playing);
+    ct_ca65_bytes(out, "ct_dpcm_banks", banks, image->layout.sample_bytes ? playing : 0);
 }
 
 static void write_and_free(GString *out, const char *label, GByteArray *bytes) {
-    ct_asm_bytes(out, label, bytes->data, bytes->len);
+    ct_ca65_bytes(out, label, bytes->data, bytes->len);
     g_byte_array_unref(bytes);
 }
 
-void ct_nes_write_tables(GString *out, const ct_nes_image *image, const ct_nes_bank *volume) {
-    const ct_program *program = &volume->program;
-    if (volume->record_bytes) {
-        write_dpcm(out, image, volume);
-        ct_nes_write_records(out, volume, ct_nes_bank_has_wide_records(volume));
+void ct_nes_write_tables(GString *out, const ct_nes_image *image, const ct_nes_bank *bank) {
+    const ct_program *program = &bank->program;
+    if (bank->record_bytes) {
+        write_dpcm(out, image, bank);
+        ct_nes_write_records(out, bank, ct_nes_bank_has_wide_records(bank));
         return;
     }
-    if (!volume->of_effects && !volume->input.has_ready_notes)
-        write_parts(out, volume);
+    if (!bank->of_effects && !bank->input.has_ready_notes)
+        write_parts(out, bank);
     write_periods(out, program->notes.pitch_table);
     write_value_table(out, "ct_timbres", program, CT_TIMBRE);
     write_value_table(out, "ct_durations", program, CT_DURATION);
-    write_envelope_table(out, volume, CT_LEVELS);
-    write_envelope_table(out, volume, CT_PITCHES);
-    write_dpcm(out, image, volume);
-    ct_asm_bytes(out, "ct_cues", volume->cues->data, volume->cues->len);
+    write_envelope_table(out, bank, CT_LEVELS);
+    write_envelope_table(out, bank, CT_PITCHES);
+    write_dpcm(out, image, bank);
+    ct_ca65_bytes(out, "ct_cues", bank->cues->data, bank->cues->len);
     GByteArray *levels = ct_encode_pool(&program->notes.pools[CT_LEVELS], CT_LEVELS, &ct_nes_format);
     write_and_free(out, "ct_level_pool", g_byte_array_prepend(levels, &(uint8_t){0}, 1));
     write_and_free(out, "ct_pitch_pool",
@@ -143,15 +151,15 @@ static uint8_t next_part(const ct_nes_image *image, ct_span span) {
 
 static void write_joins(GString *out, const ct_nes_image *image, const GArray *spans) {
     uint8_t nexts[UINT8_MAX], low[UINT8_MAX], high[UINT8_MAX];
-    for (guint part = 0; part < spans->len; part++) {
-        ct_span span = g_array_index(spans, ct_span, part);
+    for (int part = 0; part < (int)spans->len; part++) {
+        ct_span span = ct_span_at(spans, part);
         nexts[part] = next_part(image, span);
-        low[part] = ct_nes_countdown(span.to - span.from) & 0xFF;
-        high[part] = ct_nes_countdown(span.to - span.from) >> 8;
+        low[part] = ct_countdown(span.to - span.from) & 0xFF;
+        high[part] = ct_countdown(span.to - span.from) >> 8;
     }
-    ct_asm_bytes(out, "ct_next_parts", nexts, spans->len);
-    ct_asm_bytes(out, "ct_part_lengths_lo", low, spans->len);
-    ct_asm_bytes(out, "ct_part_lengths_hi", high, spans->len);
+    ct_ca65_bytes(out, "ct_next_parts", nexts, spans->len);
+    ct_ca65_bytes(out, "ct_part_lengths_lo", low, spans->len);
+    ct_ca65_bytes(out, "ct_part_lengths_hi", high, spans->len);
 }
 
 void ct_nes_write_bank_index(GString *out, const ct_nes_image *image) {
@@ -160,7 +168,7 @@ void ct_nes_write_bank_index(GString *out, const ct_nes_image *image) {
     for (int bank = 0; bank < (int)image->banks->len; bank++) {
         const GArray *own = ct_nes_image_bank(image, bank)->spans;
         for (guint number = 0; number < own->len; number++) {
-            // They are entered by rts.
+            // The driver enters these by an rts, which adds 1.
             g_string_append_printf(
                 out, "ct_tick_%u = music_%d::ct_tick - 1\nct_start_%u = music_%d::ct_start - 1\n", spans->len,
                 bank, spans->len, bank);
@@ -174,40 +182,41 @@ void ct_nes_write_bank_index(GString *out, const ct_nes_image *image) {
         firsts[song] = ct_nes_find_part(image, song, 0);
     if (ct_nes_image_has_joins(image))
         write_joins(out, image, spans);
-    ct_asm_bytes(out, "ct_first_parts", firsts, ct_flow_features(image->soundtrack) ? 0 : songs);
-    ct_asm_bytes(out, "ct_part_banks", banks, spans->len);
-    ct_asm_bytes(out, "ct_part_numbers", numbers, spans->len);
+    ct_ca65_bytes(out, "ct_first_parts", firsts, ct_flow_features(image->soundtrack) ? 0 : songs);
+    ct_ca65_bytes(out, "ct_part_banks", banks, spans->len);
+    ct_ca65_bytes(out, "ct_part_numbers", numbers, spans->len);
     ct_nes_write_addresses(out, "ct_part_ticks", "ct_tick_", (int)spans->len);
     ct_nes_write_addresses(out, "ct_part_starts", "ct_start_", (int)spans->len);
 }
 
-// Returns the part with which an effect plays on a lane, or -1.
+// Returns the part with which an effect plays on a lane, or -1. The parts are in the order of their effects,
+// so the search goes on from `*from`.
 static int find_effect_part(const ct_nes_image *image, int track, int lane, int *from) {
-    const ct_nes_bank *volume = image->effects;
+    const ct_nes_bank *bank = image->effects;
     const ct_timeline *timeline = &ct_soundtrack_track(image->soundtrack, track)->timeline;
-    for (; *from < volume->input.part_count; ++*from) {
-        ct_span span = g_array_index(volume->spans, ct_span, *from);
+    for (; *from < bank->input.part_count; ++*from) {
+        ct_span span = g_array_index(bank->spans, ct_span, *from);
         if (span.track > track)
             break;
-        if (span.track == track && ct_nes_bank_lane_of_voice(volume, span.voice) == lane &&
+        if (span.track == track && ct_nes_bank_lane_of_voice(bank, span.voice) == lane &&
             ct_nes_effect_voice_frames(timeline, span.voice))
             return *from;
     }
     return -1;
 }
 
-static char *effect_start(const ct_nes_bank *volume, int part, int lane, bool low) {
+static char *effect_start(const ct_nes_bank *bank, int part, int lane, bool low) {
     if (part < 0)
         return g_strdup("0");
-    if (volume->record_bytes)
-        return ct_nes_record_place("effects::", part, ct_nes_bank_has_wide_records(volume), !low);
+    if (bank->record_bytes)
+        return ct_nes_record_place("effects::", part, ct_nes_bank_has_wide_records(bank), !low);
     return g_strdup_printf("%c(effects::ct_streams - 1 + %d)", low ? '<' : '>',
-                           ct_nes_bank_stream_offset(volume, part, lane));
+                           ct_nes_bank_stream_offset(bank, part, lane));
 }
 
 static void write_effect_starts(GString *out, const ct_nes_image *image, int lane, bool low) {
     g_string_append_printf(out, "ct_starts_%s%d:\n", low ? "low_" : "",
-                           ct_nes_bank_lane_offset(image->effects, lane));
+                           CT_NES_LANE_BYTES * ct_nes_bank_driver_lane(image->effects, lane));
     for (int track = (int)image->soundtrack->songs->len, from = 0;
          track < ct_soundtrack_tracks(image->soundtrack); track++) {
         g_autofree char *start =
@@ -217,12 +226,12 @@ static void write_effect_starts(GString *out, const ct_nes_image *image, int lan
 }
 
 void ct_nes_write_effect_index(GString *out, const ct_nes_image *image) {
-    const ct_nes_bank *volume = image->effects;
-    for (int lane = 0; lane < volume->input.lanes; lane++) {
-        if (volume->input.unused[lane])
+    const ct_nes_bank *bank = image->effects;
+    for (int lane = 0; lane < bank->input.lanes; lane++) {
+        if (bank->input.unused[lane])
             continue;
         write_effect_starts(out, image, lane, false);
-        if (!volume->record_bytes || ct_nes_bank_has_wide_records(volume))
+        if (!bank->record_bytes || ct_nes_bank_has_wide_records(bank))
             write_effect_starts(out, image, lane, true);
     }
     uint8_t keys[UINT8_MAX];
@@ -232,5 +241,5 @@ void ct_nes_write_effect_index(GString *out, const ct_nes_image *image) {
         if (ct_apu_settings_of(song)->key)
             keys[key_count++] = ct_apu_settings_of(song)->key;
     }
-    ct_asm_bytes(out, "ct_sample_keys", keys, key_count);
+    ct_ca65_bytes(out, "ct_sample_keys", keys, key_count);
 }

@@ -1,5 +1,8 @@
-// A variable of the lanes has a byte at every fourth address, so four such variables interleave, and single
-// bytes fill what gaps are left.
+// Places the driver's variables. The zero page is filled greedily, starting with the variable that saves the
+// most cycles for each of its bytes.
+//
+// A variable of the lanes has a byte at every fourth address, so that the X which picks a voice's registers
+// also picks its variables. Four such variables interleave, and single bytes fill the gaps that are left.
 #include "consoles/nes/emit/variables.h"
 
 #include <string.h>
@@ -15,19 +18,21 @@ static ct_variable *variable_at(const ct_memory_plan *plan, guint number) {
 static int count_bytes(const ct_variable *variable) {
     int bytes = 0;
     for (int lane = 0; lane < MOST_LANES; lane++)
-        bytes += (variable->lanes >> lane & 1) * variable->bytes;
+        if (variable->lanes >> lane & 1)
+            bytes += variable->bytes;
     return bytes;
 }
 
-// From its first byte to the one after its last.
+// The distance from a variable's first byte to the one after its last.
 static int reach(const ct_variable *variable) {
     return g_bit_nth_msf(variable->lanes, -1) * CT_NES_LANE_BYTES + variable->bytes;
 }
 
+// Whether the byte at this distance from a variable's first is its own, and not a gap between its lanes.
 static bool covers(const ct_variable *variable, int byte) {
     if (variable->lanes == 1)
         return true;
-    return variable->lanes >> byte / CT_NES_LANE_BYTES & 1 && byte % CT_NES_LANE_BYTES < variable->bytes;
+    return (variable->lanes >> (byte / CT_NES_LANE_BYTES) & 1) && byte % CT_NES_LANE_BYTES < variable->bytes;
 }
 
 static bool is_free(const bool *taken, const ct_variable *variable, int offset) {
@@ -72,8 +77,8 @@ static double gain_per_byte(const ct_variable *variable, GHashTable *gains) {
 }
 
 static int most_gain_first(const void *a, const void *b, void *gains) {
-    double first = gain_per_byte(*(ct_variable *const *)a, gains),
-           second = gain_per_byte(*(ct_variable *const *)b, gains);
+    double first = gain_per_byte(*(ct_variable *const *)a, gains);
+    double second = gain_per_byte(*(ct_variable *const *)b, gains);
     return (first < second) - (first > second);
 }
 
@@ -89,7 +94,8 @@ static void choose_zero_page(ct_memory_plan *plan, GHashTable *gains, int budget
     for (guint i = 0; i < candidates->len; i++) {
         ct_variable *variable = candidates->pdata[i];
         variable->in_zero_page = true;
-        variable->in_zero_page = fill_segment(plan, true) <= budget;
+        if (fill_segment(plan, true) > budget)
+            variable->in_zero_page = false;
     }
 }
 
@@ -111,10 +117,6 @@ void ct_place_variables(ct_memory_plan *plan, GHashTable *gains, int zero_page_b
     }
     plan->zero_page_bytes = fill_segment(plan, true);
     plan->ram_bytes = fill_segment(plan, false);
-}
-
-void ct_memory_plan_clear(ct_memory_plan *plan) {
-    g_clear_pointer(&plan->variables, g_array_unref);
 }
 
 const ct_variable *ct_find_variable(const ct_memory_plan *plan, const char *name) {

@@ -5,14 +5,14 @@
 #include <glib.h>
 #include <stdbool.h>
 
-// A lane's bytes are this far from the last lane's.
+// A variable's byte for one lane is this far from its byte for the next, as the chip's registers are.
 enum { CT_NES_LANE_BYTES = 4 };
 
 typedef enum {
     CT_PLAIN_VARIABLE,
     CT_POINTER_VARIABLE,   // is read through ct_page if it is not in the zero page
     CT_ZERO_PAGE_VARIABLE, // cannot be anywhere else
-    CT_RAM_VARIABLE        // is never there
+    CT_RAM_VARIABLE        // is never in the zero page
 } ct_variable_kind;
 
 typedef struct {
@@ -32,7 +32,6 @@ typedef struct {
 // Places the plan's variables. `gains` has, by name, the cycles that each would save in the zero page, as a
 // pointer to a double; it may be NULL. Adds ct_page if a pointer is left outside.
 void ct_place_variables(ct_memory_plan *plan, GHashTable *gains, int zero_page_budget);
-void ct_memory_plan_clear(ct_memory_plan *plan);
 
 // Returns NULL if the driver has no such variable.
 const ct_variable *ct_find_variable(const ct_memory_plan *plan, const char *name);

@@ -1,6 +1,14 @@
-// Makes a volume's score from stretches of lowered songs.
+// Makes the packer's input for a bank, from spans of lowered songs.
+//
+// The tone voices' steps are used as they are. The DPCM, the frame counter and the cues become lanes of
+// events, and only if the spans have any. An event is the number of a row in one of the bank's own tables, so
+// the spans are first surveyed for the distinct ones.
 #include "consoles/nes/lower/bank.h"
 
+#include "build/source.h"
+
+// DPCM events are sorted by kind: those that start a sample, stop one, change its rate, or only load the
+// level. The driver tells the kinds apart by their numbers, and some of its tables end early.
 static int event_rank(const ct_cell *event) {
     static const int ORDER[] = {CT_RESTART, CT_STOP, CT_NEW_RATE};
     int rank = 0;
@@ -18,169 +26,159 @@ static int compare_events(const void *a, const void *b) {
     return (event_key(a) > event_key(b)) - (event_key(a) < event_key(b));
 }
 
-// Returns false if the frame has no DPCM event, or one that the volume does not know.
-static bool find_event(const ct_nes_bank *volume, const ct_cell *event, guint *number) {
-    return event->flags && g_array_binary_search(volume->dpcm_events, event, compare_events, number);
+// Returns false if the frame has no DPCM event, or one that the bank does not know.
+static bool find_event(const ct_nes_bank *bank, const ct_cell *event, guint *number) {
+    return event->flags && g_array_binary_search(bank->dpcm_events, event, compare_events, number);
 }
 
-static bool has_voice(const ct_nes_bank *volume, ct_span span, int voice) {
-    return !volume->of_effects || span.voice == voice;
+static bool has_voice(const ct_nes_bank *bank, ct_span span, int voice) {
+    return !bank->of_effects || span.voice == voice;
 }
 
-static int find_cue(const ct_nes_bank *volume, int value) {
-    guint number = 0;
-    while (number < volume->cues->len && volume->cues->data[number] != value)
-        number++;
-    return (int)number;
-}
-
-static void survey_cues(ct_nes_bank *volume, const GArray *cues, ct_span span) {
+static void survey_cues(ct_nes_bank *bank, const GArray *cues, ct_span span) {
     for (guint i = 0; i < cues->len; i++) {
         const ct_cue *cue = &g_array_index(cues, ct_cue, i);
-        if (cue->frame >= span.from && cue->frame < span.to &&
-            find_cue(volume, cue->value) == (int)volume->cues->len)
-            g_byte_array_append(volume->cues, &cue->value, 1);
+        if (cue->frame >= span.from && cue->frame < span.to)
+            ct_event_step(bank->cues, cue->value);
     }
 }
 
-static void survey_span(ct_nes_bank *volume, const ct_lowered_song *song, ct_span span) {
+static void survey_span(ct_nes_bank *bank, const ct_lowered_song *song, ct_span span) {
     for (int frame = span.from; frame < span.to; frame++) {
         const ct_cell *event = ct_timeline_cell(&song->song->timeline, frame, CT_DPCM);
-        if (has_voice(volume, span, CT_DPCM) && event->flags && volume->dpcm_events->len <= CT_CODES &&
-            !find_event(volume, event, NULL))
-            g_array_sort(g_array_append_vals(volume->dpcm_events, event, 1), compare_events);
-        volume->uses_clocks |=
-            has_voice(volume, span, CT_FRAME_COUNTER) && song->steps[CT_FRAME_COUNTER][frame].pitch > 0;
+        if (has_voice(bank, span, CT_DPCM) && event->flags && bank->dpcm_events->len <= CT_CODES &&
+            !find_event(bank, event, NULL))
+            g_array_sort(g_array_append_vals(bank->dpcm_events, event, 1), compare_events);
+        bank->uses_clocks |=
+            has_voice(bank, span, CT_FRAME_COUNTER) && song->steps[CT_FRAME_COUNTER][frame].pitch > 0;
         for (int voice = 0; voice < CT_APU_TONES; voice++) {
             const ct_step *step = &song->steps[voice][frame];
-            volume->sounds_at_volume_0 |= !step->volume && !(step->flags & CT_STEP_SILENT);
-            for (int i = 0; has_voice(volume, span, voice) && i < step->action_count; i++)
-                volume->actions = MAX(volume->actions, 1 + (step->actions[i] >> 8));
+            bank->sounds_at_volume_0 |= !step->volume && !(step->flags & CT_STEP_SILENT);
+            for (int i = 0; has_voice(bank, span, voice) && i < step->action_count; i++)
+                bank->actions = MAX(bank->actions, 1 + ct_nes_action_kind(step->actions[i]));
         }
     }
-    volume->uses_dpcm = volume->dpcm_events->len;
+    bank->uses_dpcm = bank->dpcm_events->len;
 }
 
-static ct_step *new_steps(ct_nes_bank *volume, const ct_part *part) {
+static ct_step *new_steps(ct_nes_bank *bank, const ct_part *part) {
     ct_step *steps = g_new0(ct_step, part->frames);
-    g_ptr_array_add(volume->owned, steps);
+    g_ptr_array_add(bank->owned, steps);
     return steps;
 }
 
-static ct_step *dpcm_steps(ct_nes_bank *volume, const ct_part *part, const ct_timeline *timeline, int from) {
-    ct_step *steps = new_steps(volume, part);
+static ct_step *dpcm_steps(ct_nes_bank *bank, const ct_part *part, const ct_timeline *timeline, int from) {
+    ct_step *steps = new_steps(bank, part);
     guint number = 0;
     for (int frame = 0; frame < part->frames; frame++)
-        if (find_event(volume, ct_timeline_cell(timeline, from + frame, CT_DPCM), &number))
+        if (find_event(bank, ct_timeline_cell(timeline, from + frame, CT_DPCM), &number))
             steps[frame] = (ct_step){.pitch = number, .flags = CT_STEP_EVENT};
     return steps;
 }
 
-static ct_step *clock_steps(ct_nes_bank *volume, const ct_part *part, const ct_step *clocks) {
-    ct_step *steps = new_steps(volume, part);
+static ct_step *clock_steps(ct_nes_bank *bank, const ct_part *part, const ct_step *clocks) {
+    ct_step *steps = new_steps(bank, part);
     for (int frame = 0; frame < part->frames; frame++)
         if (!frame || frame == part->loop_start || clocks[frame].pitch != clocks[frame - 1].pitch)
             steps[frame] = (ct_step){.pitch = clocks[frame].pitch, .flags = CT_STEP_EVENT};
     return steps;
 }
 
-static ct_step *cue_steps(ct_nes_bank *volume, const ct_part *part, const GArray *cues, int from) {
-    ct_step *steps = new_steps(volume, part);
+static ct_step *cue_steps(ct_nes_bank *bank, const ct_part *part, const GArray *cues, int from) {
+    ct_step *steps = new_steps(bank, part);
     for (guint i = 0; i < cues->len; i++) {
         ct_cue cue = g_array_index(cues, ct_cue, i);
         if (cue.frame >= from && cue.frame < from + part->frames)
-            steps[cue.frame - from] = (ct_step){.pitch = find_cue(volume, cue.value), .flags = CT_STEP_EVENT};
+            steps[cue.frame - from] = ct_event_step(bank->cues, cue.value);
     }
     return steps;
 }
 
-static ct_part make_effect_part(ct_nes_bank *volume, const ct_lowered_song *effect, ct_span span) {
+static ct_part make_effect_part(ct_nes_bank *bank, const ct_lowered_song *effect, ct_span span) {
     const ct_timeline *timeline = &effect->song->timeline;
     ct_part part = {
         .frames = span.to,
         .loop_start = timeline->loops && span.to == ct_timeline_frames(timeline) ? timeline->loop_start : -1};
-    const ct_step **steps = &part.steps[ct_nes_bank_lane_of_voice(volume, span.voice)];
+    const ct_step **steps = &part.steps[ct_nes_bank_lane_of_voice(bank, span.voice)];
     if (span.voice == CT_DPCM)
-        *steps = dpcm_steps(volume, &part, timeline, 0);
+        *steps = dpcm_steps(bank, &part, timeline, 0);
     else if (span.voice == CT_FRAME_COUNTER)
-        *steps = clock_steps(volume, &part, effect->steps[span.voice]);
+        *steps = clock_steps(bank, &part, effect->steps[span.voice]);
     else
         *steps = effect->steps[span.voice];
     return part;
 }
 
-// Whichever way the song comes to the frame.
+// Whether the voice has the frame's timbre already, whichever way the song comes to that frame.
 static bool keeps_timbre(const ct_lowered_song *song, int voice, int frame) {
     const ct_step *steps = song->steps[voice];
     for (int number = 0; number < ct_joins_count(&song->joins, frame); number++) {
         int before = ct_joins_before(&song->joins, frame, number);
-        if ((before == CT_SONG_START ? ct_nes_default_timbre(voice) : steps[before].timbre) !=
-            steps[frame].timbre)
+        int timbre = before == CT_SONG_START ? ct_nes_default_timbre(voice) : steps[before].timbre;
+        if (timbre != steps[frame].timbre)
             return false;
     }
     return true;
 }
 
-static ct_part make_part(ct_nes_bank *volume, const ct_lowered_song *song, ct_span span) {
+static ct_part make_part(ct_nes_bank *bank, const ct_lowered_song *song, ct_span span) {
     const ct_timeline *timeline = &song->song->timeline;
     bool is_last = ct_span_is_last(song->song, span);
     ct_part part = {.frames = span.to - span.from,
                     .loop_start = is_last && timeline->loops ? MAX(timeline->loop_start - span.from, -1) : -1,
                     .continues = span.from > 0 || !is_last};
-    volume->has_joins |= part.continues;
+    bank->has_joins |= part.continues;
     int lane = 0;
     for (; lane < CT_APU_TONES; lane++) {
         part.steps[lane] = song->steps[ct_nes_voice_of_lane(lane)] + span.from;
         part.has_timbre[lane] = part.continues && keeps_timbre(song, ct_nes_voice_of_lane(lane), span.from);
         part.ties[lane] = g_new0(uint8_t, part.frames);
-        g_ptr_array_add(volume->owned, part.ties[lane]);
+        g_ptr_array_add(bank->owned, part.ties[lane]);
     }
-    if (volume->uses_dpcm)
-        part.steps[lane++] = dpcm_steps(volume, &part, timeline, span.from);
-    if (volume->uses_clocks)
-        part.steps[lane++] = clock_steps(volume, &part, song->steps[CT_FRAME_COUNTER] + span.from);
-    if (volume->cues->len)
-        part.steps[lane] = cue_steps(volume, &part, song->song->cues, span.from);
+    if (bank->uses_dpcm)
+        part.steps[lane++] = dpcm_steps(bank, &part, timeline, span.from);
+    if (bank->uses_clocks)
+        part.steps[lane++] = clock_steps(bank, &part, song->steps[CT_FRAME_COUNTER] + span.from);
+    if (bank->cues->len)
+        part.steps[lane] = cue_steps(bank, &part, song->song->cues, span.from);
     return part;
 }
 
 ct_nes_bank *ct_nes_bank_new(const ct_lowered_song *songs, const ct_span *spans, int count, bool with_cues) {
-    ct_nes_bank *volume = g_new0(ct_nes_bank, 1);
-    volume->spans = g_array_append_vals(g_array_new(false, false, sizeof(ct_span)), spans, count);
-    volume->dpcm_events = g_array_new(false, false, sizeof(ct_cell));
-    volume->owned = g_ptr_array_new_with_free_func(g_free);
-    volume->cues = g_byte_array_new();
-    volume->of_effects = songs[spans->track].song->is_effect;
+    ct_nes_bank *bank = g_new0(ct_nes_bank, 1);
+    bank->spans = g_array_append_vals(g_array_new(false, false, sizeof(ct_span)), spans, count);
+    bank->dpcm_events = g_array_new(false, false, sizeof(ct_cell));
+    bank->owned = g_ptr_array_new_with_free_func(g_free);
+    bank->cues = g_byte_array_new();
+    bank->of_effects = songs[spans->track].song->is_effect;
     for (int i = 0; i < count; i++) {
-        survey_span(volume, &songs[spans[i].track], spans[i]);
-        volume->has_flow |= songs[spans[i].track].song->flow != NULL;
+        survey_span(bank, &songs[spans[i].track], spans[i]);
+        bank->has_flow |= songs[spans[i].track].song->flow != NULL;
         if (with_cues)
-            survey_cues(volume, songs[spans[i].track].song->cues, spans[i]);
+            survey_cues(bank, songs[spans[i].track].song->cues, spans[i]);
     }
-    ct_part *parts = volume->parts = g_new(ct_part, count);
-    g_ptr_array_add(volume->owned, parts);
+    ct_part *parts = bank->parts = g_new(ct_part, count);
+    g_ptr_array_add(bank->owned, parts);
     for (int i = 0; i < count; i++)
-        parts[i] =
-            (volume->of_effects ? make_effect_part : make_part)(volume, &songs[spans[i].track], spans[i]);
+        parts[i] = bank->of_effects ? make_effect_part(bank, &songs[spans[i].track], spans[i])
+                                    : make_part(bank, &songs[spans[i].track], spans[i]);
 
-    ct_pack_input *input = &volume->input;
-    *input = (ct_pack_input){.lanes = CT_APU_TONES + volume->uses_dpcm + volume->uses_clocks +
-                                      (volume->cues->len > 0),
-                             .parts = parts,
-                             .part_count = count};
+    ct_pack_input *input = &bank->input;
+    *input = (ct_pack_input){.lanes = ct_nes_bank_channel_lanes(bank), .parts = parts, .part_count = count};
+    input->lanes += (bank->uses_clocks ? 1 : 0) + (bank->cues->len ? 1 : 0);
     for (int lane = 0; lane < input->lanes; lane++) {
-        input->kinds[lane] = lane >= CT_APU_TONES                     ? CT_EVENTS
-                             : ct_nes_voice_of_lane(lane) == CT_NOISE ? CT_UNPITCHED
-                                                                      : CT_PITCHED;
+        input->kinds[lane] = lane < CT_APU_TONES ? CT_PITCHED : CT_EVENTS;
+        if (ct_nes_voice_of_lane(lane) == CT_NOISE)
+            input->kinds[lane] = CT_UNPITCHED;
         input->first_timbres[lane] = ct_nes_default_timbre(ct_nes_voice_of_lane(lane));
     }
     for (int note = 0; note < CT_SCALE_NOTES; note++)
         input->scale[note] = MIN(ct_apu_of(songs[spans->track].song)->scale[note], CT_APU_MAX_PERIOD);
-    return volume;
+    return bank;
 }
 
-void ct_nes_bank_free(void *volume) {
-    ct_nes_bank *v = volume;
+void ct_nes_bank_free(void *bank) {
+    ct_nes_bank *v = bank;
     g_array_unref(v->spans);
     g_array_unref(v->dpcm_events);
     g_ptr_array_unref(v->owned);
@@ -190,21 +188,30 @@ void ct_nes_bank_free(void *volume) {
     g_free(v);
 }
 
-int ct_nes_bank_lane_of_voice(const ct_nes_bank *volume, int voice) {
-    return voice < CT_APU_TONES ? CT_NOISE - voice
-                                : CT_DPCM + (voice == CT_FRAME_COUNTER && volume->uses_dpcm);
+int ct_nes_bank_driver_lane(const ct_nes_bank *bank, int lane) {
+    if (lane < CT_APU_TONES)
+        return ct_nes_voice_of_lane(lane);
+    // The mixer has a lane for the samples whether or not an effect has any.
+    return bank->of_effects && !bank->uses_dpcm ? lane + 1 : lane;
 }
 
-bool ct_nes_bank_loops_samples(const ct_nes_bank *volume) {
-    for (guint i = 0; i < volume->dpcm_events->len; i++)
-        if (g_array_index(volume->dpcm_events, ct_cell, i).unit & CT_DPCM_LOOPS)
+int ct_nes_bank_lane_of_voice(const ct_nes_bank *bank, int voice) {
+    if (voice < CT_APU_TONES)
+        return CT_NOISE - voice;
+    return voice == CT_DPCM ? CT_APU_TONES : ct_nes_bank_channel_lanes(bank);
+}
+
+bool ct_nes_bank_loops_samples(const ct_nes_bank *bank) {
+    for (guint i = 0; i < bank->dpcm_events->len; i++)
+        if (g_array_index(bank->dpcm_events, ct_cell, i).unit & CT_DPCM_LOOPS)
             return true;
     return false;
 }
 
-int ct_nes_bank_count_events(const ct_nes_bank *volume, int flags) {
+int ct_nes_bank_count_events(const ct_nes_bank *bank, int flags) {
     int count = 0;
-    for (guint i = 0; i < volume->dpcm_events->len; i++)
-        count += (g_array_index(volume->dpcm_events, ct_cell, i).flags & flags) != 0;
+    for (guint i = 0; i < bank->dpcm_events->len; i++)
+        if (g_array_index(bank->dpcm_events, ct_cell, i).flags & flags)
+            count++;
     return count;
 }

@@ -1,87 +1,80 @@
-// A volume is one player, cut to fit, with the data that it plays. The songs have one unless they are in
-// banks; a song that is too large for one is then a chain of parts. The effects have their own, in which
-// each voice of each effect is a part.
+// A bank is one player, cut to fit, with the data that it plays (build/banks.h). The songs have just one,
+// which is always mapped, unless they are too large for that. The effects have their own, in which each voice
+// of each effect is a part.
 #pragma once
 
+#include "build/banks.h"
 #include "consoles/nes/lower/lower.h"
 #include "pack/pack.h"
 
 // ---- bank.c ----
 
-// The most that the driver counts of a part which another may follow.
-enum { CT_NES_MAX_PART_TICKS = 0xFF00 };
-
+// A song or an effect, with what the driver must do in each of its frames.
 typedef struct {
     const ct_song *song;
     ct_joins joins;
-    ct_step *steps[CT_APU_VOICES]; // the DPCM's are made for each volume, which numbers its own events
+    ct_step *steps[CT_APU_VOICES]; // the DPCM's are made for each bank, which numbers its own events
 } ct_lowered_song;
 
-typedef struct {
-    int track;
-    int from, to; // frames
-    int voice;    // for an effect
-} ct_span;
-
-// No other part follows it, unless the song loops to an earlier one.
+// Whether no other part follows the span, unless the song loops to an earlier one.
 static inline bool ct_span_is_last(const ct_song *song, ct_span span) {
-    return !song->flow && span.to == ct_nes_streamed_frames(&song->timeline);
+    return !song->flow && span.to == ct_streamed_frames(song);
 }
 
 typedef struct {
+    // What it has to play.
     GArray *spans;       // of ct_span, one for each part
-    GArray *dpcm_events; // of ct_cell: those that start a sample, then stop one, then change its rate, then
-                         // only load
-    GByteArray *cues;    // the values, in the order of their events
+    GArray *dpcm_events; // of ct_cell: the distinct ones, sorted as bank.c says
+    GByteArray *cues;    // the distinct values, in the order of their events
     bool of_effects, has_flow, has_joins, has_all_regions;
     bool uses_dpcm, uses_clocks;
     int actions;             // 0 if there are none, or 1 + the highest kind
-    int record_bytes;        // if not 0, the effects are played from records, and not from `program`
-    bool records_jump;       // some of those do
-    bool unrolled;           // the driver has code of its own for each voice's countdowns and level
-    bool may_own_starts;     // a small bank has no room for them
-    int own_starts;          // a bit for each voice that also has its own code to start a note
-    int own_pitches;         // and to step its pitch envelope
-    bool quick;              // and it has a table in place of shifts
-    bool sounds_at_volume_0; // as hardware envelopes and counters can
+    bool sounds_at_volume_0; // as a voice can whose hardware envelope or counter is on
     ct_pack_input input;
-    ct_part *parts;   // the score's
-    GPtrArray *owned; // the score's parts and event steps
+    ct_part *parts;   // the input's
+    GPtrArray *owned; // the memory of the parts and of their steps
+
+    // The player and the data that packing.c has chosen.
+    bool unrolled;       // each voice has its own code for its countdowns and its level
+    bool may_own_starts; // there is space for the next field's code
+    int own_starts;      // a bit for each voice that has its own code to start a note
+    int own_pitches;     // a bit for each that has its own to step its pitch envelope
+    bool quick;          // the player has a table in place of shifts
+    int code_bound;      // on its bytes, whatever its voices share
     ct_pack_options options;
     ct_program program;
-    int code_room;    // no less than the player's code takes, whatever its voices share
-    GPtrArray *rooms; // see rooms.h: a GArray of ticks for each part; or NULL
+    int record_bytes;  // if not 0, the effects are played from records, and not from `program`
+    bool records_jump; // some list of records has a jump
+    GPtrArray *rooms;  // see rooms.h: a GArray of ticks for each part; or NULL
 } ct_nes_bank;
 
 ct_nes_bank *ct_nes_bank_new(const ct_lowered_song *songs, const ct_span *spans, int count, bool with_cues);
-void ct_nes_bank_free(void *volume);
+void ct_nes_bank_free(void *bank);
 
 // The driver plays the voices from the noise down, and the first lane is the one that ends a part.
 static inline int ct_nes_voice_of_lane(int lane) {
     return CT_NOISE - lane;
 }
 
-// The lane's X in the driver.
-static inline int ct_nes_bank_lane_offset(const ct_nes_bank *volume, int lane) {
-    if (lane < CT_APU_TONES)
-        return 4 * ct_nes_voice_of_lane(lane);
-    // The mixer has a lane for the samples whether or not an effect has any.
-    return 4 * (lane + (volume->of_effects && !volume->uses_dpcm));
+// The lanes of the tone voices and the DPCM. Those of the frame counter and the cues follow them.
+static inline int ct_nes_bank_channel_lanes(const ct_nes_bank *bank) {
+    return bank->uses_dpcm ? CT_APU_CHANNELS : CT_APU_TONES;
 }
 
-// The lane of a voice that the volume uses.
-int ct_nes_bank_lane_of_voice(const ct_nes_bank *volume, int voice);
-bool ct_nes_bank_loops_samples(const ct_nes_bank *volume);
+// The number that the driver knows a lane by. Its variables are CT_NES_LANE_BYTES times that far in.
+int ct_nes_bank_driver_lane(const ct_nes_bank *bank, int lane);
+// The lane of a voice that the bank uses.
+int ct_nes_bank_lane_of_voice(const ct_nes_bank *bank, int voice);
+bool ct_nes_bank_loops_samples(const ct_nes_bank *bank);
 // The DPCM events that have any of `flags`.
-int ct_nes_bank_count_events(const ct_nes_bank *volume, int flags);
+int ct_nes_bank_count_events(const ct_nes_bank *bank, int flags);
 
 // ---- clocks.c ----
 
-// Of tracks whose tone voices have been lowered: chooses the rule that leaves the lanes least to do, and
-// gives each a step for every frame whose pitch is the clocks that remain.
+// Lowers the frame counter's voice, once the tone voices have been. Returns the rule that it has chosen.
 ct_clock_rule ct_nes_lower_clocks(ct_lowered_song *tracks, int count);
 
 // ---- cut_point.c ----
 
-// The first frame of the later part: within `shift` of `wanted`, all of which must lie inside the song.
-int ct_nes_quietest_cut(const ct_lowered_song *song, int wanted, int shift);
+// Rough cycles of the tick before `frame`, if a new part starts there.
+int ct_nes_join_cycles(const ct_lowered_song *song, int frame);

@@ -1,12 +1,14 @@
-// When an effect gives each of its channels back.
+// Finds the frame in which an effect gives each of its channels back to the music, and cuts off what follows.
+// For a tone voice that is after its last sound. A sample plays on by itself, so its end is worked out from
+// its length and its rate.
 #include "consoles/nes/lower/fit.h"
-
-#include "chips/apu/apu.h"
 
 enum { NEVER = G_MAXINT };
 
 static bool is_busy(const ct_cell *cell, int voice) {
-    return voice == CT_FRAME_COUNTER ? cell->level : voice == CT_DPCM ? cell->flags : cell->flags & CT_SOUNDS;
+    if (voice == CT_FRAME_COUNTER)
+        return cell->level;
+    return voice == CT_DPCM ? cell->flags : cell->flags & CT_SOUNDS;
 }
 
 int ct_nes_effect_voice_frames(const ct_timeline *timeline, int voice) {
@@ -18,7 +20,8 @@ int ct_nes_effect_voice_frames(const ct_timeline *timeline, int voice) {
     bool stops = voice != CT_DPCM || ct_timeline_cell(timeline, last, voice)->flags == CT_STOP;
     if (timeline->loops && (last >= timeline->loop_start || !stops))
         return ct_timeline_frames(timeline);
-    return last + (voice != CT_DPCM); // the driver makes the DPCM's last stop as it gives the channel back
+    // The driver makes the DPCM's last stop by itself, as it gives the channel back.
+    return voice == CT_DPCM ? last : last + 1;
 }
 
 // The bits of a sample that play in one frame.
@@ -36,7 +39,7 @@ static int sample_end(const ct_timeline *timeline, const ct_soundtrack *soundtra
         const ct_cell *event = ct_timeline_cell(timeline, frame, CT_DPCM);
         bool closes = frame == frames - 1 && !timeline->loops;
         bits_left -= bits_a_frame(unit, soundtrack);
-        while (bits_left <= 0 && end == NEVER)
+        while (bits_left <= 0 && end == NEVER) // a sample that loops goes round again
             bits_left += bits;
         if (event->flags & CT_STOP || (closes && end == NEVER)) {
             end = MIN(end, frame);
@@ -85,6 +88,7 @@ bool ct_nes_trim_effect(ct_timeline *timeline, const ct_soundtrack *soundtrack) 
         ct_timeline_truncate(timeline, longest + 1);
     }
     for (int frame = 0; frame < ct_timeline_frames(timeline); frame++)
-        ct_timeline_cell(timeline, frame, CT_FRAME_COUNTER)->level *= ct_apu_is_shaped(timeline, frame);
+        if (!ct_apu_is_shaped(timeline, frame))
+            ct_timeline_cell(timeline, frame, CT_FRAME_COUNTER)->level = 0;
     return longest > 0;
 }

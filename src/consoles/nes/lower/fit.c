@@ -1,30 +1,31 @@
-// Prepares imported songs and effects for the console that they are built for.
+// Brings imported songs and effects to the region and the rate that they are built for. A track at another
+// rate is resampled in time, one for another region has its periods retuned, and either has the chip's own
+// timers set again (hardware_time.c). Effects are then trimmed (effects.c).
 #include "consoles/nes/lower/fit.h"
 
 #include "build/timing.h"
-#include "chips/apu/apu.h"
-#include "consoles/nes/lower/modes.h"
+#include "consoles/nes/lower/lower.h"
 #include "song/retime.h"
 
 #include <math.h>
 
-static int retuned(const ct_song *song, const int32_t *old_scale, const ct_cell *cell, double ratio) {
+// A period that is on a note, or near one, stays so in the new scale. It then packs as well as before.
+static int retuned(const int32_t *scale, const int32_t *old_scale, const ct_cell *cell, double ratio) {
     int offset = cell->pitch - old_scale[cell->note];
     for (int note = 0; offset && note < CT_SCALE_NOTES; note++)
         if (old_scale[note] == cell->pitch)
-            return ct_apu_of(song)->scale[note];
+            return scale[note];
     if (ABS(offset) < CT_APU_NEAR_PERIODS)
-        return ct_apu_of(song)->scale[cell->note] + (int)lround(offset * ratio);
+        return scale[cell->note] + (int)lround(offset * ratio);
     return ct_apu_nearest_period(cell->pitch, ratio);
 }
 
 static void retune(ct_song *song, ct_region region, ct_diags *diags) {
     double ratio = (double)ct_apu_clock_hz(region) / ct_apu_clock_hz(song->region);
-    int32_t old_scale[CT_SCALE_NOTES];
-    memcpy(old_scale, ct_apu_of(song)->scale, sizeof old_scale);
+    ct_song_chip *chip = song->chips[0], old = *chip;
     for (int note = 0; note < CT_SCALE_NOTES; note++) {
-        ct_apu_of(song)->wave_clocks[note] *= (float)ratio;
-        ct_apu_of(song)->scale[note] = CLAMP(lroundf(ct_apu_of(song)->wave_clocks[note]) - 1, 0, UINT16_MAX);
+        chip->wave_clocks[note] *= (float)ratio;
+        chip->scale[note] = CLAMP(lroundf(chip->wave_clocks[note]) - 1, 0, UINT16_MAX);
     }
     song->region = region;
     bool warned = false;
@@ -33,7 +34,7 @@ static void retune(ct_song *song, ct_region region, ct_diags *diags) {
             ct_cell *cell = ct_timeline_cell(&song->timeline, frame, voice);
             if (cell->pitch < CT_APU_MIN_PULSE_PERIOD)
                 continue;
-            int period = retuned(song, old_scale, cell, ratio);
+            int period = retuned(chip->scale, old.scale, cell, ratio);
             if (period > CT_APU_MAX_PERIOD && cell->pitch < CT_APU_MAX_PERIOD && !warned) {
                 g_autofree char *where = ct_song_describe_frame(song, frame);
                 ct_warn(diags, "region",
@@ -77,6 +78,7 @@ static void refit(ct_song *song, const ct_soundtrack *soundtrack, ct_diags *diag
     ct_nes_refit_hardware(song, before);
 }
 
+// The effects that stand for FamiTone2's sample keys follow the game's own, in the order of their keys.
 static int keys_last(const void *a, const void *b) {
     return ct_apu_settings_of(*(const ct_song *const *)a)->key -
            ct_apu_settings_of(*(const ct_song *const *)b)->key;

@@ -3,7 +3,6 @@
 
 #include "build/target.h"
 #include "chips/apu/apu.h"
-#include "song/soundtrack.h"
 
 // ---- fit.c ----
 
@@ -11,8 +10,7 @@ bool ct_nes_fit(ct_soundtrack *soundtrack, const ct_build_options *options, ct_d
 
 // ---- hardware_time.c ----
 
-// Clocks a second. The first steps the envelopes and the linear counter, the second the lengths and the
-// sweeps.
+// How often the frame counter clocks the envelopes and the linear counter, and the lengths and the sweeps.
 typedef struct {
     double quarter_hz, half_hz;
 } ct_nes_counter_rates;
@@ -31,5 +29,5 @@ enum { CT_NES_TOP_PRIORITY = 0xFF, CT_NES_EVERY_EFFECT = 0xFF };
 // Returns false if nothing sounds.
 bool ct_nes_trim_effect(ct_timeline *timeline, const ct_soundtrack *soundtrack);
 
-// For a trimmed effect: 0 if it leaves the voice alone, and all the frames only if the voice loops.
+// The frames for which a trimmed effect has a voice: 0 if it leaves that alone, and all only if it loops.
 int ct_nes_effect_voice_frames(const ct_timeline *timeline, int voice);

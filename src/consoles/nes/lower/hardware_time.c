@@ -6,8 +6,12 @@
 
 #include "song/path.h"
 
+// The CPU's cycles from one step of the frame counter to the next.
+static const double NTSC_STEP_CYCLES = 7457.5, PAL_STEP_CYCLES = 8313.5;
+
 enum { LONGEST_LINEAR = 127, LONGEST_DECAY = 15, LONGEST_DIVIDER = 7 };
-// A linear counter of fewer clocks than a frame has is a trill: a share of each frame, whatever the rate.
+// A linear counter that runs out within a frame makes a trill. It sounds for a share of each frame whatever
+// the rate, so it is left alone.
 enum { LONGEST_TRILL = 3 };
 
 // A change of speed within this share is left alone.
@@ -15,9 +19,10 @@ static const double UNHEARD_SHARE = 0.02;
 // What a sweep must gain in the accuracy of its slope, to be worth steps of another size.
 static const double SHIFT_PRICE = 0.08;
 
-// A clock by the driver starts the counter's steps again. Of five steps, the fourth does nothing.
+// Counts the clocks of both kinds in a frame in which the driver makes `clocks` itself. One by the driver
+// starts the counter's steps again. In five-step mode the fourth step does nothing.
 static ct_nes_counter_rates clocks_in_frame(const ct_song *song, int clocks) {
-    double step_cycles = song->region == CT_PAL ? 8313.5 : 7457.5;
+    double step_cycles = song->region == CT_PAL ? PAL_STEP_CYCLES : NTSC_STEP_CYCLES;
     double steps = ct_apu_tick_us(song->region, song->rate_hz, song->tick_us) / 1e6 *
                    ct_apu_clock_hz(song->region) / step_cycles;
     int round = ct_apu_settings_of(song)->five_step ? 5 : 4;
@@ -26,8 +31,8 @@ static ct_nes_counter_rates clocks_in_frame(const ct_song *song, int clocks) {
     ct_nes_counter_rates count = {clocks, clocks};
     for (int step = 0; step < (int)steps; step++) {
         bool is_last = step % round == round - 1;
-        count.quarter_hz += step % round < 3 || is_last;
-        count.half_hz += step % round == 1 || is_last;
+        count.quarter_hz += step % round < 3 || is_last ? 1 : 0;
+        count.half_hz += step % round == 1 || is_last ? 1 : 0;
     }
     return count;
 }
@@ -69,7 +74,8 @@ static double sweep_slope(int sweep) {
            (((sweep & CT_APU_SWEEP_DIVIDER) >> 4) + 1);
 }
 
-// Only a sweep up is given larger steps, as those of one down could mute a low note.
+// Tries each divider, and the neighbouring shifts, for the nearest slope. Only a sweep up may get larger
+// steps, because larger steps down could make the chip mute a low note.
 static int refit_sweep(int sweep, double ratio) {
     int best = sweep, own_shift = sweep & CT_APU_SWEEP_SHIFT;
     int least_shift = sweep & CT_APU_SWEEP_UP ? MAX(own_shift - 1, 1) : own_shift;
@@ -114,7 +120,7 @@ static void end_note(ct_song *song, const ct_joins *joins, int voice, int start,
     }
 }
 
-// One clock more or less is as near as the counter's own phase lets a note be.
+// A length that is right to within one clock is kept, as the counter's phase varies it by that much anyway.
 static void refit_length(ct_song *song, const ct_joins *joins, int voice, int frame, double ratio,
                          double half_hz) {
     ct_cell *cell = ct_timeline_cell(&song->timeline, frame, voice);

@@ -1,9 +1,16 @@
+// Turns a tone voice's cells into the packer's steps.
+//
+// Most of a cell carries over: its volume, timbre and period. What is left is to decide where the driver must
+// write the sweep register, and where it must restart the voice. A cell says so itself where the source did.
+// But loops and flows join frames that the source never played in a row, and a sweep or a counter may have
+// left the voice in a state that only a restart undoes. So each frame is checked against every frame that can
+// come before it (song/path.h).
 #include "consoles/nes/lower/lower.h"
 
 enum { NOISE_UNUSED_BITS = 0x70 };
 
-// Only after a silence, and where a loop or a flow joins frames that the source did not play in a row, can a
-// sweep's cell need registers that it does not write.
+// A cell of a running sweep relies on the registers that the frame before has left. After a silence or a
+// join, they may not be the ones that it needs.
 bool ct_nes_must_restart(const ct_cell *before, const ct_cell *cell) {
     if (!cell->unit || ct_apu_starts_sweep(cell))
         return false;
@@ -20,57 +27,60 @@ bool ct_nes_must_restart(const ct_cell *before, const ct_cell *cell) {
 typedef struct {
     bool swept;   // its period's high byte may have changed
     bool counted; // a counter may have run out
-} wear;
+} aftermath;
 
 // One voice of a song.
 typedef struct {
     const ct_timeline *timeline;
     const ct_joins *joins;
     int voice;
-    wear *after; // each frame, by whatever way the song has come there
+    aftermath *after; // by frame, whichever way the song has come there
 } lane;
 
 static const ct_cell *cell_before(const lane *l, int frame, int number) {
     return ct_cell_or_silence(l->timeline, ct_joins_before(l->joins, frame, number), l->voice);
 }
 
-// Returns true if the voice needs its restart in this frame. The triangle cannot even fall silent without
-// it. The others never get one for a counter in the middle of a sound, as the tracker gives none there.
-static bool undo_wear(const lane *l, int frame, wear *after) {
+// Returns true if the aftermath of the frames before calls for a restart in this one, and sets what is left
+// after it. The triangle cannot even fall silent without a restart. The other voices get one for a counter
+// only where a sound starts, as the tracker gives none in the middle.
+static bool needs_reset(const lane *l, int frame, aftermath *after) {
     const ct_cell *cell = ct_timeline_cell(l->timeline, frame, l->voice);
-    bool sounds = cell->flags & CT_SOUNDS, triangle = l->voice == CT_TRIANGLE,
-         starts = cell->flags & CT_RESTART;
+    bool sounds = cell->flags & CT_SOUNDS, starts = cell->flags & CT_RESTART;
+    bool triangle = l->voice == CT_TRIANGLE;
     bool counts = cell->flags & CT_SHAPED && (triangle || !(cell->level & CT_APU_HALT));
-    wear worn = {0};
+    aftermath left = {0};
     for (int number = 0; number < ct_joins_count(l->joins, frame); number++) {
         int before = ct_joins_before(l->joins, frame, number), flags = cell_before(l, frame, number)->flags;
         starts |= !(flags & CT_SOUNDS) || (flags & ~cell->flags & CT_SHAPED && cell->mark == CT_MARK_NOTE);
         if (before != CT_SONG_START)
-            worn = (wear){worn.swept || l->after[before].swept, worn.counted || l->after[before].counted};
+            left =
+                (aftermath){left.swept || l->after[before].swept, left.counted || l->after[before].counted};
     }
     bool restarts = !cell->unit &&
-                    ((worn.swept && sounds) || (worn.counted && !counts && (triangle || (sounds && starts))));
-    bool is_swept = cell->unit == CT_APU_SWEEP_HELD ? worn.swept && !(cell->flags & CT_RESTART)
-                                                    : cell->unit || (worn.swept && !restarts);
-    *after = (wear){is_swept, counts || (worn.counted && !restarts)};
+                    ((left.swept && sounds) || (left.counted && !counts && (triangle || (sounds && starts))));
+    bool is_swept = cell->unit == CT_APU_SWEEP_HELD ? left.swept && !(cell->flags & CT_RESTART)
+                                                    : cell->unit || (left.swept && !restarts);
+    *after = (aftermath){is_swept, counts || (left.counted && !restarts)};
     return restarts;
 }
 
-// Wear spreads round loops, so this goes on until a pass finds no more.
-static void find_wear(const lane *l) {
+// The aftermath spreads round loops, so this goes on until a pass finds no more.
+static void find_aftermath(const lane *l) {
     for (bool spreads = true; spreads;) {
         spreads = false;
         for (int frame = 0; frame < ct_timeline_frames(l->timeline); frame++) {
-            wear known = l->after[frame], found;
-            undo_wear(l, frame, &found);
-            l->after[frame] = (wear){known.swept || found.swept, known.counted || found.counted};
-            spreads |= found.swept > known.swept || found.counted > known.counted;
+            aftermath known = l->after[frame], found;
+            needs_reset(l, frame, &found);
+            l->after[frame] = (aftermath){known.swept || found.swept, known.counted || found.counted};
+            spreads |= (found.swept && !known.swept) || (found.counted && !known.counted);
         }
     }
 }
 
-// Whether a plain sound of the noise starts here, and the hardware takes it over without a restart. The
-// driver would otherwise be free to make its first write of the last register in the middle of that.
+// Whether a plain sound of the noise starts here, which the hardware's envelope later takes over without a
+// restart. The sound then needs a restart of its own. Otherwise the driver could put off its first write of
+// the last register until the envelope runs, and would start that again.
 static bool leads_into_shaping(const lane *l, int frame) {
     if (l->voice != CT_NOISE || (frame && ct_timeline_cell(l->timeline, frame - 1, l->voice)->flags))
         return false;
@@ -95,7 +105,7 @@ static void add_actions(ct_step *step, const lane *l, int frame) {
     }
     if (starts_sweep || sets_sweep)
         add_action(step, CT_NES_SWEEP_ACTION, cell->unit ? cell->unit : CT_NES_SWEEP_OFF);
-    if (cell->flags & CT_RESTART || starts_sweep || undo_wear(l, frame, &(wear){0}) ||
+    if (cell->flags & CT_RESTART || starts_sweep || needs_reset(l, frame, &(aftermath){0}) ||
         leads_into_shaping(l, frame))
         add_action(step, CT_NES_RESTART_ACTION, cell->length << 3 | cell->pitch >> 8);
     if (cell->unit && !starts_sweep)
@@ -111,8 +121,8 @@ static bool is_plain_timbre(int timbre, int voice) {
     return voice == CT_TRIANGLE ? timbre == CT_NES_TRIANGLE_TIMBRE : (timbre & 3) == CT_NES_PLAIN_TIMBRE;
 }
 
-// Silence keeps the timbre before it, or at the start of a note takes the note's, if that is silent at
-// volume 0. Equal notes then stay equal wherever they stand.
+// A silence may have any timbre that is silent at volume 0. It keeps the one before it; but at the start of a
+// note it takes that note's, so that equal notes stay equal wherever they stand.
 static void fill_silent_timbres(ct_step *steps, int frames, int voice) {
     int timbre = ct_nes_default_timbre(voice);
     for (int frame = 0; frame < frames; frame++) {
@@ -130,9 +140,9 @@ static void fill_silent_timbres(ct_step *steps, int frames, int voice) {
 ct_step *ct_nes_lower_tone(const ct_timeline *timeline, const ct_joins *joins, int voice) {
     int frames = ct_timeline_frames(timeline);
     ct_step *steps = g_new(ct_step, frames);
-    g_autofree wear *after = g_new0(wear, frames);
+    g_autofree aftermath *after = g_new0(aftermath, frames);
     lane l = {timeline, joins, voice, after};
-    find_wear(&l);
+    find_aftermath(&l);
     for (int frame = 0; frame < frames; frame++) {
         const ct_cell *cell = ct_timeline_cell(timeline, frame, voice);
         steps[frame] = (ct_step){.pitch = voice == CT_NOISE ? noise_pitch(cell->pitch) : cell->pitch,

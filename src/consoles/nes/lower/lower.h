@@ -1,24 +1,26 @@
-// Decides what the driver must write in each frame for a song to sound as its timeline says.
+// Decides what the driver must write, in each frame and for the chip as a whole, for a song to sound as its
+// timeline says.
 #pragma once
 
 #include "chips/apu/apu.h"
 #include "pack/input.h"
 #include "song/path.h"
 
-enum {
-    CT_NES_RESTART_ACTION,
-    CT_NES_SWEEP_ACTION
-}; // actions: write the period's high byte, or the sweep register
+// ---- lower.c ----
+
+// The kinds of a step's actions: writing the period's high register, which restarts the voice, and writing
+// the sweep register. An action has its kind above the byte to write.
+enum { CT_NES_RESTART_ACTION, CT_NES_SWEEP_ACTION };
+
+static inline int ct_nes_action_kind(int action) {
+    return action >> 8;
+}
+
+// A timbre is the high nibble of a voice's first register. These two leave the volume to the driver.
 enum { CT_NES_PLAIN_TIMBRE = 0x3, CT_NES_TRIANGLE_TIMBRE = 0x8, CT_NES_SWEEP_OFF = 0x08 };
 
 static inline int ct_nes_default_timbre(int voice) {
     return voice == CT_TRIANGLE ? CT_NES_TRIANGLE_TIMBRE : CT_NES_PLAIN_TIMBRE;
-}
-
-// The frames that streams cover. The last frame of a song that ends is the driver's own stop, unless it is
-// the only one.
-static inline int ct_nes_streamed_frames(const ct_timeline *timeline) {
-    return MAX(ct_timeline_frames(timeline) - !timeline->loops, 1);
 }
 
 // Returns a step for each frame of the timeline, for the caller to free.
@@ -26,3 +28,24 @@ ct_step *ct_nes_lower_tone(const ct_timeline *timeline, const ct_joins *joins, i
 
 // True if going from `before` to `cell` makes the driver restart the voice although the cell does not say so.
 bool ct_nes_must_restart(const ct_cell *before, const ct_cell *cell);
+
+// ---- modes.c ----
+
+// The ways in which tracks use the chip as a whole. Each is true if any track does so.
+typedef struct {
+    bool four_step, five_step; // the frame counter's mode, in a track whose notes the hardware times
+    bool smooth, clicks;       // how a pulse's period crosses a multiple of 256
+} ct_nes_modes;
+
+ct_nes_modes ct_nes_find_modes(const ct_soundtrack *soundtrack);
+
+static inline bool ct_nes_modes_differ(ct_nes_modes modes) {
+    return (modes.four_step && modes.five_step) || (modes.smooth && modes.clicks);
+}
+
+// An upper bound, in bytes, on the code and the tables that the modes add to the driver.
+int ct_nes_modes_bound(const ct_soundtrack *soundtrack);
+// The tables of drivers/nes/modes.s.
+void ct_nes_write_modes(GString *out, const ct_soundtrack *soundtrack);
+// Warns of each effect that a song would force into the other mode of the frame counter.
+void ct_nes_warn_of_shared_counter(const ct_soundtrack *soundtrack, ct_diags *diags);

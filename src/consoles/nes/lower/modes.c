@@ -1,10 +1,12 @@
-#include "consoles/nes/lower/modes.h"
+// Finds the modes that the tracks need of the chip as a whole. If all agree, the driver has only that mode's
+// code. If not, it has a byte for each track, and switches as each one starts.
+#include "consoles/nes/lower/lower.h"
 
 #include "consoles/nes/emit/cc65.h"
 
 // See MODE_SMOOTH in drivers/nes/constants.s.
 enum { FOUR_STEP_MODE = 0x40, FIVE_STEP_MODE = 0xC0, SMOOTH_MODE = 0x01 };
-enum { SMOOTH_ROOM = 200, SWITCHING_ROOM = 100 };
+enum { SMOOTH_BOUND = 200, SWITCHING_BOUND = 100 };
 
 static bool uses_counter(const ct_song *song) {
     for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++)
@@ -13,17 +15,17 @@ static bool uses_counter(const ct_song *song) {
     return false;
 }
 
-static int count_five_step(const ct_soundtrack *soundtrack) {
-    int count = 0;
+static bool has_five_step(const ct_soundtrack *soundtrack) {
     for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++)
-        count += ct_apu_settings_of(ct_soundtrack_track(soundtrack, track))->five_step;
-    return count;
+        if (ct_apu_settings_of(ct_soundtrack_track(soundtrack, track))->five_step)
+            return true;
+    return false;
 }
 
 ct_nes_modes ct_nes_find_modes(const ct_soundtrack *soundtrack) {
     ct_nes_modes modes = {0};
     // Four steps are the default, so the timelines need only be searched if some track has five.
-    bool may_differ = count_five_step(soundtrack) > 0;
+    bool may_differ = has_five_step(soundtrack);
     for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++) {
         const ct_song *song = ct_soundtrack_track(soundtrack, track);
         modes.smooth |= ct_apu_settings_of(song)->smooth;
@@ -35,11 +37,11 @@ ct_nes_modes ct_nes_find_modes(const ct_soundtrack *soundtrack) {
     return modes;
 }
 
-int ct_nes_modes_room(const ct_soundtrack *soundtrack) {
+int ct_nes_modes_bound(const ct_soundtrack *soundtrack) {
     ct_nes_modes modes = ct_nes_find_modes(soundtrack);
-    int bytes = modes.smooth ? SMOOTH_ROOM : 0;
+    int bytes = modes.smooth ? SMOOTH_BOUND : 0;
     if (ct_nes_modes_differ(modes))
-        bytes += SWITCHING_ROOM + ct_soundtrack_tracks(soundtrack);
+        bytes += SWITCHING_BOUND + ct_soundtrack_tracks(soundtrack);
     return bytes;
 }
 
@@ -51,7 +53,7 @@ static void write_table(GString *out, const char *label, const GPtrArray *tracks
         if (uses_counter(song))
             bytes[i] |= ct_apu_settings_of(song)->five_step ? FIVE_STEP_MODE : FOUR_STEP_MODE;
     }
-    ct_asm_bytes(out, label, bytes, tracks->len);
+    ct_ca65_bytes(out, label, bytes, tracks->len);
 }
 
 void ct_nes_write_modes(GString *out, const ct_soundtrack *soundtrack) {
@@ -70,7 +72,7 @@ static int first_free_frame(const ct_song *song) {
 }
 
 void ct_nes_warn_of_shared_counter(const ct_soundtrack *soundtrack, ct_diags *diags) {
-    if (!count_five_step(soundtrack))
+    if (!has_five_step(soundtrack))
         return;
     const ct_song *songs_by_mode[2] = {NULL, NULL};
     for (guint i = 0; i < soundtrack->songs->len; i++) {
@@ -79,8 +81,8 @@ void ct_nes_warn_of_shared_counter(const ct_soundtrack *soundtrack, ct_diags *di
             songs_by_mode[ct_apu_settings_of(song)->five_step] = song;
     }
     for (guint i = 0; i < soundtrack->effects->len; i++) {
-        const ct_song *effect = soundtrack->effects->pdata[i],
-                      *song = songs_by_mode[!ct_apu_settings_of(effect)->five_step];
+        const ct_song *effect = soundtrack->effects->pdata[i];
+        const ct_song *song = songs_by_mode[!ct_apu_settings_of(effect)->five_step];
         int frame = first_free_frame(effect);
         if (!song || frame < 0)
             continue;

@@ -1,3 +1,5 @@
+// The samples are placed from the largest down. One whose bytes are already there takes no more space, and
+// any other goes into the first bank that has space for it.
 #include "consoles/nes/lower/samples.h"
 
 typedef struct {

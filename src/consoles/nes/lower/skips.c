@@ -1,21 +1,21 @@
+// The intro and the loop are each divided into stretches of about six ticks. From each stretch the tick is
+// skipped whose loss does the least harm, summed over the effect's lanes. A tick in the middle of a held
+// sound does none.
 #include "consoles/nes/lower/skips.h"
 
-enum { TICKS_A_SKIP = 6, TEMPO_PERCENT = 2 };
+enum { TICKS_A_SKIP = 6 };
+// A loop is written out until its speed at 50 Hz is right to within this.
+enum { TEMPO_PERCENT = 2 };
 
 // What skipping a tick does to one lane, from the least harm to the most. The record after a skipped one
 // takes longer, so it had better not be the one that ends the lane or its loop.
 enum { NEEDS_A_RECORD = 4, LOSES_A_STEP = 16, LOSES_A_NOTE = 64, SLOWS_THE_END = 128, FORBIDDEN = 1 << 16 };
 
 typedef struct {
-    const ct_nes_bank *volume;
+    const ct_nes_bank *bank;
     int first_part, end_part;
     ct_skips skips;
 } effect;
-
-static const ct_step *lane_steps(const effect *e, int part, int *lane) {
-    *lane = ct_nes_bank_lane_of_voice(e->volume, g_array_index(e->volume->spans, ct_span, part).voice);
-    return e->volume->parts[part].steps[*lane];
-}
 
 static bool sound_alike(const ct_step *a, const ct_step *b) {
     bool has_pitch = !(a->flags & (CT_STEP_SILENT | CT_STEP_RIGID));
@@ -25,22 +25,24 @@ static bool sound_alike(const ct_step *a, const ct_step *b) {
 // An action can be lost only if the next tick has one of its kind.
 static bool repeats_actions(const ct_step *step, const ct_step *next) {
     for (int i = 0; i < step->action_count; i++)
-        if (next->action_count != step->action_count || next->actions[i] >> 8 != step->actions[i] >> 8)
+        if (next->action_count != step->action_count ||
+            ct_nes_action_kind(next->actions[i]) != ct_nes_action_kind(step->actions[i]))
             return false;
     return true;
 }
 
 static int harm_to_lane(const effect *e, int number, int tick) {
-    const ct_part *part = &e->volume->parts[number];
-    int lane = 0, ticks = part->loop_start < 0 ? part->frames : e->skips.ticks;
-    const ct_step *steps = lane_steps(e, number, &lane);
+    const ct_part *part = &e->bank->parts[number];
+    int ticks = part->loop_start < 0 ? part->frames : e->skips.ticks;
+    int lane = ct_nes_bank_lane_of_voice(e->bank, ct_span_at(e->bank->spans, number).voice);
+    const ct_step *steps = part->steps[lane];
     if (tick >= ticks)
         return 0;
     const ct_step *step = &steps[ct_skips_frame(&e->skips, tick)];
     if (lane >= CT_APU_TONES)
         return step->flags & CT_STEP_EVENT ? FORBIDDEN : 0;
     const ct_step *before = &steps[ct_skips_frame(&e->skips, tick - 1)];
-    // A hold takes a skipped tick at no cost, but it needs one that is not skipped too.
+    // A record that holds a volume can lose a tick at no cost, as long as it keeps one.
     bool is_held = sound_alike(step, before) && !step->action_count;
     if (is_held && tick > 1 && sound_alike(before, &steps[ct_skips_frame(&e->skips, tick - 2)]))
         return 0;
@@ -54,8 +56,8 @@ static int harm_to_lane(const effect *e, int number, int tick) {
     return step->mark == CT_MARK_NOTE && next->mark == CT_MARK_NOTE ? LOSES_A_NOTE : LOSES_A_STEP;
 }
 
-// Skips the tick from `from` up to `to` that is missed least, if any can be; of equals, the nearest the
-// middle.
+// Of the ticks from `from` up to `to`, skips the one that is missed least, if any can be. Of equals, the one
+// nearest the middle keeps the time best.
 static void skip_one(effect *e, int from, int to) {
     int best = -1, least = FORBIDDEN;
     for (int tick = from; tick < to; tick++) {

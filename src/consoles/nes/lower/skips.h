@@ -1,17 +1,17 @@
-// At 50 Hz, an effect that is played from records leaves out one tick in six. This chooses those ticks, the
-// same on all the effect's channels.
+// An effect's records are made for 60 Hz. To keep its speed at 50 Hz, the driver skips one tick in six. This
+// chooses those ticks, which are the same on all the effect's channels.
 #pragma once
 
 #include "consoles/nes/lower/bank.h"
 
-// A short loop is written out several times, so that it has ticks enough to keep its speed.
 typedef struct {
-    int ticks;
-    int loop_start, pass_ticks; // -1 and 0 if the effect ends; else one pass of the loop as it was composed
-    bool *skipped;              // by tick
+    int ticks;      // in all. A short loop is written out several times, as one pass has too few to skip from
+    int loop_start; // -1 if the effect ends
+    int pass_ticks; // of one pass through the loop, or 0
+    bool *skipped;  // by tick
 } ct_skips;
 
-// Skips nothing unless the volume is for every region.
+// Skips nothing unless the bank is for every region.
 ct_skips ct_choose_skips(const ct_nes_bank *effects, int track);
 void ct_skips_clear(ct_skips *skips);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_skips, ct_skips_clear)

@@ -1,17 +1,18 @@
-// The driver for other assemblers: what ca65 makes of the one source, written as bytes whose addresses the
-// game's assembler fills in.
+// Translates the driver for other assemblers than ca65. The one source is assembled but not linked, and the
+// object file is written out as lines of bytes. A byte that depends on an address stays an expression, which
+// the game's own assembler works out.
 #include "consoles/nes/output/outputs.h"
 
 #include "build/folder.h"
-#include "consoles/nes/emit/cc65.h"
+
 #include "consoles/nes/output/object.h"
 
 enum { LINE_COLUMNS = 72 };
 
-// Numbers are decimal and lines short, which every one of them takes.
+// What differs between the assemblers. All of them take decimal numbers and short lines.
 typedef struct {
     const char *name, *bytes, *after_label;
-    const char *low, *high, *open, *close; // `low` and `high` open a bracket
+    const char *low, *high, *open, *close; // `low` and `high` take a byte of a value, and open a bracket
     int longest_name, largest_file;
 } syntax;
 
@@ -31,12 +32,12 @@ char *ct_nes_dialect_file(const char *segment) {
     g_autofree char *lower = g_ascii_strdown(segment, -1);
     if (g_str_equal(segment, "CODE") || g_str_equal(segment, "RODATA"))
         return g_strdup("cartune.s");
-    return g_str_equal(segment, "ZEROPAGE") || g_str_equal(segment, "BSS")
-               ? NULL
-               : g_strdup_printf("cartune_%s.s", lower);
+    bool is_ram = g_str_equal(segment, "ZEROPAGE") || g_str_equal(segment, "BSS");
+    return is_ram ? NULL : g_strdup_printf("cartune_%s.s", lower);
 }
 
-// The game defines those in capitals. Samples have a constant, as not every assembler can divide a label.
+// The name of the address that a section starts at. The game defines those in capitals. Samples have a
+// constant and not a label, as not every assembler can divide a label.
 static char *base_name(const ct_object *object, int base) {
     if (base == CT_IMPORTED_BASE)
         return g_strdup("ct_switch_bank");
@@ -44,16 +45,15 @@ static char *base_name(const ct_object *object, int base) {
     g_autofree char *lower = g_ascii_strdown(segment, -1);
     if (g_str_has_prefix(segment, "SAMPLES"))
         return g_strdup("CT_SAMPLES_AT");
-    if (g_str_equal(segment, "ZEROPAGE") || g_str_equal(segment, "BSS"))
-        return g_strdup(*segment == 'Z' ? "CT_ZERO_PAGE_AT" : "CT_RAM_AT");
-    return g_strconcat("ct_", lower, NULL);
+    if (g_str_equal(segment, "ZEROPAGE"))
+        return g_strdup("CT_ZERO_PAGE_AT");
+    return g_str_equal(segment, "BSS") ? g_strdup("CT_RAM_AT") : g_strconcat("ct_", lower, NULL);
 }
 
 static void append_term(GString *out, const syntax *s, const ct_object *object, ct_term term) {
     if (term.base == CT_NO_BASE) {
-        g_string_append_printf(
-            out, "%d",
-            term.part == CT_WHOLE ? term.value : (term.value >> 8 * (term.part == CT_HIGH_BYTE)) & 0xFF);
+        int byte = (term.part == CT_HIGH_BYTE ? term.value >> 8 : term.value) & 0xFF;
+        g_string_append_printf(out, "%d", term.part == CT_WHOLE ? term.value : byte);
         return;
     }
     g_autofree char *base = base_name(object, term.base);
@@ -86,7 +86,7 @@ static void append_calls(GString *out, const syntax *s, const ct_object *object)
     for (guint i = 0; i < object->exports->len; i++) {
         const ct_export *export = &g_array_index(object->exports, ct_export, i);
         if (*export->name == '_')
-            continue; // cc65's
+            continue; // the same call's name for C
         g_string_append_printf(out, "%s = ", export->name);
         append_term(out, s, object, export->value);
         g_string_append_c(out, '\n');
@@ -96,8 +96,7 @@ static void append_calls(GString *out, const syntax *s, const ct_object *object)
 // Writes the file that starts with this section.
 static bool add_file(GArray *files, const char *name, const syntax *s, const ct_object *object, int first,
                      ct_diags *diags) {
-    g_autoptr(GString) out =
-        g_string_new("; " CT_MARK "; the next build replaces this file. README.md says how to use it.\n");
+    g_autoptr(GString) out = g_string_new(CT_DIALECT_NOTICE);
     int bytes = 0;
     for (int number = first; number < (int)object->sections->len; number++) {
         const ct_section *section = &g_array_index(object->sections, ct_section, number);
@@ -112,7 +111,7 @@ static bool add_file(GArray *files, const char *name, const syntax *s, const ct_
                         bytes, bytes - s->largest_file, s->name);
     if (!first)
         append_calls(out, s, object);
-    g_array_append_vals(files, &(ct_file){g_strdup(name), g_bytes_new(out->str, out->len)}, 1);
+    ct_folder_add(files, name, g_steal_pointer(&out));
     return true;
 }
 

@@ -1,14 +1,14 @@
 // Writes the folder for a game: the driver with its data as source, its headers, and a README.
 #include "consoles/nes/output/outputs.h"
 
-#include "build/folder.h"
+#include "base/embedded.h"
 #include "consoles/nes/emit/source.h"
 
-static char *constants(const ct_nes_image *image, const char *before, const char *between) {
+static GString *constants(const ct_nes_image *image, const char *before, const char *between) {
     static const char *const regions[] = {"CT_NTSC", "CT_PAL", "CT_DENDY"};
     static const char *const channels[] = {"CT_PULSE_1", "CT_PULSE_2", "CT_TRIANGLE", "CT_NOISE", "CT_DPCM"};
     const ct_soundtrack *soundtrack = image->soundtrack;
-    int songs = (int)soundtrack->songs->len;
+
     ct_definer d = {g_string_new(NULL), before, between};
     for (ct_region region = 0; region < CT_REGIONS; region++)
         ct_define(d, regions[region], (int)region);
@@ -16,26 +16,76 @@ static char *constants(const ct_nes_image *image, const char *before, const char
         ct_define(d, "CT_REGION", soundtrack->region);
     for (int voice = 0; image->options.extras & CT_WITH_MUTE && voice < CT_APU_CHANNELS; voice++)
         ct_define(d, channels[voice], 1 << voice);
-    ct_define(d, "CT_ZERO_PAGE_BYTES", ct_nes_image_segment_bytes(image, CT_ZERO_PAGE_SEGMENT, -1));
-    ct_define(d, "CT_RAM_BYTES", ct_nes_image_segment_bytes(image, CT_RAM_SEGMENT, -1));
+    ct_define(d, "CT_ZERO_PAGE_BYTES", ct_nes_image_segment_bytes(image, CT_ZERO_PAGE_SEGMENT, CT_NO_BANK));
+    ct_define(d, "CT_RAM_BYTES", ct_nes_image_segment_bytes(image, CT_RAM_SEGMENT, CT_NO_BANK));
     if (image->layout.unit) {
         ct_define(d, "CT_MUSIC_BANKS", ct_nes_image_song_banks(image));
         ct_define(d, "CT_SAMPLE_BANKS", ct_nes_image_sample_banks(image));
     }
-    ct_define(d, "CT_SONGS", songs);
+    ct_define(d, "CT_SONGS", (int)soundtrack->songs->len);
     ct_define(d, "CT_EFFECTS", (int)soundtrack->effects->len);
     ct_define(d, "CT_EVERY_EFFECT", UINT8_MAX);
     ct_define_tracks(d, soundtrack, ct_nes_dialect_longest_name(image->options.dialect));
-    return g_string_free(d.out, false);
+    return d.out;
 }
 
-// Frees the two texts, which fill the blanks of the file's template.
-static void add_header(GArray *files, const char *name, const char *template, char *definitions,
-                       char *calls) {
-    ct_folder_add(files, name,
-                  ct_fill_template(template, "@CONSTANTS@", definitions, "@CALLS@", calls, NULL));
-    g_free(definitions);
-    g_free(calls);
+static GString *assembly_header(const ct_nes_image *image) {
+    g_autoptr(GString) definitions = constants(image, "", " = "), calls = g_string_new(NULL);
+    ct_list_calls(calls, CT_NES_CALLS, ct_nes_call_needs(image), ".global %s\n");
+    if (image->options.compat)
+        g_string_append(calls, ".globalzp FT_SFX_CH0, FT_SFX_CH1, FT_SFX_CH2, FT_SFX_CH3\n");
+    return ct_fill_template(image->options.dialect == CT_CA65 ? "nes/cartune.inc.txt" : "dialect.inc.txt",
+                            "@CONSTANTS@", definitions->str, "@CALLS@", calls->str, NULL);
+}
+
+static GString *c_header(const ct_nes_image *image) {
+    g_autoptr(GString) definitions = constants(image, "#define ", " ");
+    g_autoptr(GString) calls = ct_declare_calls(CT_NES_CALLS, ct_nes_call_needs(image));
+    if (image->options.compat)
+        g_string_append(calls, ct_driver_text("nes/neslib.h.txt"));
+    return ct_fill_template("cartune.h.txt", "@CONSTANTS@", definitions->str, "@CALLS@", calls->str, NULL);
+}
+
+// A row of the README's table. Other assemblers than ca65 have a file for ROM, and a constant for variables.
+static void append_place(GString *out, const ct_nes_image *image, ct_segment_kind kind, int bank) {
+    static const char *const contents[CT_SEGMENT_KINDS] = {
+        "Code",
+        "Data",
+        "Variables in the zero page",
+        "Other variables",
+        "Samples, which start on a multiple of 64 from $C000 up",
+        "A bank of songs, with its own player"};
+    int bytes = ct_nes_image_segment_bytes(image, kind, bank);
+    g_autofree char *segment = ct_nes_segment(image->options.segments, kind, bank);
+    g_autofree char *file = ct_nes_dialect_file(segment);
+    const char *place = kind == CT_ZERO_PAGE_SEGMENT ? "CT_ZERO_PAGE_AT" : "CT_RAM_AT";
+    if (image->options.dialect == CT_CA65)
+        place = segment;
+    else if (file)
+        place = file;
+    if (bytes)
+        g_string_append_printf(out, "| `%s` | %s | %d |\n", place, contents[kind], bytes);
+}
+
+static GString *readme(const ct_nes_image *image, const ct_costs *costs) {
+    g_autoptr(GString) places = g_string_new(NULL), figures = g_string_new(NULL);
+    ct_segment_kind last_fixed = image->layout.sample_bytes ? CT_RAM_SEGMENT : CT_SAMPLE_SEGMENT;
+    for (ct_segment_kind kind = 0; kind <= last_fixed; kind++)
+        append_place(places, image, kind, CT_NO_BANK);
+    for (int bank = 0; bank < costs->sample_banks; bank++)
+        append_place(places, image, CT_SAMPLE_SEGMENT, bank);
+    for (int bank = 0; bank < costs->song_banks; bank++)
+        append_place(places, image, CT_BANK_SEGMENT, bank);
+    g_string_printf(
+        figures,
+        "The sound is for %s. `ct_update` takes at most **%d cycles**, whatever the game does and wherever\n"
+        "things are placed, and a call takes up to %d bytes of stack. Played alone%s:\n\n",
+        costs->all_regions ? "any region" : ct_region_name(image->soundtrack->region), ct_worst_cycles(costs),
+        costs->stack_bytes, costs->all_regions ? " on NTSC" : "");
+    ct_tabulate_costs(figures, image->soundtrack, costs, ct_nes_dialect_longest_name(image->options.dialect));
+    return ct_fill_readme((ct_readme){"nes", image->options.dialect == CT_CA65 ? "ca65" : "dialect",
+                                      .has_banks = image->layout.song_bytes || image->layout.sample_bytes,
+                                      places->str, CT_NES_CALLS, ct_nes_call_needs(image), figures->str});
 }
 
 bool ct_nes_make_folder(ct_build *build, ct_diags *diags) {
@@ -43,17 +93,13 @@ bool ct_nes_make_folder(ct_build *build, ct_diags *diags) {
     ct_dialect dialect = image->options.dialect;
     g_autoptr(GString) source = ct_nes_source(image, image->options.segments);
     GArray *files = build->folder = ct_folder_new();
-    if (dialect == CT_CA65) {
+    if (dialect == CT_CA65)
         ct_folder_add(files, "cartune.s", g_steal_pointer(&source));
-        add_header(files, "cartune.inc", "nes/cartune.inc.txt", constants(image, "", " = "),
-                   ct_nes_list_calls(image, CT_FOR_ASSEMBLY));
-        add_header(files, "cartune.h", "cartune.h.txt", constants(image, "#define ", " "),
-                   ct_nes_list_calls(image, CT_FOR_C));
-    } else if (ct_nes_translate(files, source->str, dialect, diags)) {
-        add_header(files, "cartune.inc", "dialect.inc.txt", constants(image, "", " = "), g_strdup(""));
-    } else {
+    else if (!ct_nes_translate(files, source->str, dialect, diags))
         return false;
-    }
-    ct_folder_add(files, "README.md", ct_nes_readme(image, &build->costs));
+    ct_folder_add(files, "cartune.inc", assembly_header(image));
+    if (dialect == CT_CA65)
+        ct_folder_add(files, "cartune.h", c_header(image));
+    ct_folder_add(files, "README.md", readme(image, &build->costs));
     return true;
 }

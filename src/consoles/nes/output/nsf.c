@@ -4,7 +4,7 @@
 
 #include "base/bytes.h"
 
-enum { TEXT_BYTES = 32, LOOPS_BEFORE_FADE = 2, FADE_MS = 5000, BOTH_REGIONS = 2 };
+enum { TEXT_BYTES = 32, LOOPS_BEFORE_FADE = 2, FADE_MS = 5000, PAL_ONLY = 1, BOTH_REGIONS = 2 };
 
 static void put_text_field(GByteArray *out, const char *text) {
     char field[TEXT_BYTES] = {0};
@@ -13,7 +13,7 @@ static void put_text_field(GByteArray *out, const char *text) {
     g_byte_array_append(out, (uint8_t *)field, sizeof field);
 }
 
-// chunk = size:u32 name:u8[4] content[size]
+// chunk = size:u32 name:u8[4] content[size]. This frees the content.
 static void put_chunk(GByteArray *out, const char *name, GByteArray *content) {
     ct_put_number(out, content->len, 4);
     g_byte_array_append(out, (const uint8_t *)name, 4);
@@ -27,7 +27,8 @@ static void put_string(GByteArray *out, const char *text) {
 
 // An NTSC header serves a Dendy too, whose chip has NTSC's tables.
 static int region_bits(const ct_nes_image *image) {
-    return ct_nes_image_has_all_regions(image) ? BOTH_REGIONS : image->soundtrack->region == CT_PAL;
+    int own = image->soundtrack->region == CT_PAL ? PAL_ONLY : 0;
+    return ct_nes_image_has_all_regions(image) ? BOTH_REGIONS : own;
 }
 
 // regn = supported:u8 preferred:u8.
@@ -66,7 +67,8 @@ static GByteArray *metadata(const ct_nes_image *image) {
         int64_t frames = ct_timeline_frames(&song->timeline) +
                          (LOOPS_BEFORE_FADE - 1) * ct_timeline_loop_frames(&song->timeline);
         put_string(titles, song->name);
-        ct_put_number(effects, number, song->is_effect);
+        if (song->is_effect)
+            ct_put_number(effects, number, 1);
         ct_put_number(times, frames * ct_apu_frame_us(soundtrack) / 1000, 4);
         ct_put_number(fades, song->timeline.loops || song->flow ? FADE_MS : 0, 4);
     }
@@ -89,7 +91,7 @@ GBytes *ct_nes_make_nsf(const ct_nes_image *image) {
     const ct_nes_program *program = &image->program;
     guint skipped = image->origin - CT_NES_ROM_BASE, program_bytes = program->rom->len - skipped;
     g_autoptr(GByteArray) extras = metadata(image);
-    // A player that takes the metadata for ROM must still find room for it.
+    // A player that takes the metadata for ROM must still find space for it.
     bool with_extras =
         image->layout.unit || program->rom->len + extras->len <= CT_NES_SLOTS * CT_NES_BANK_BYTES;
 

@@ -1,5 +1,8 @@
-// A `var` is a number in 7-bit groups, lowest first, where bit 7 says that more follow. A name is the var
-// index of a string, and `lines` is count:var var[count].
+// Reads the sections and the exports of a ca65 object file. Each expression in it is reduced to one term,
+// which is all that the driver's source ever needs.
+//
+// In the layouts below, a `var` is a number in 7-bit groups, lowest first, where bit 7 says that more follow.
+// A name is the var index of a string, and `lines` is count:var var[count].
 #include "consoles/nes/output/object.h"
 
 #include "base/bytes.h"
@@ -8,6 +11,7 @@ enum { MAGIC = 0x616E7A55, VERSION = 0x11 };
 enum { TABLE_OF_SECTIONS = 2, TABLE_OF_EXPORTS = 4, TABLE_OF_STRINGS = 7 };
 enum { LITERAL_BYTES = 0x00, FILL = 0x20, WIDTH_BITS = 0x07 };
 enum { CONSTRUCTOR_BITS = 0x07, HAS_SIZE = 0x08, IS_EXPRESSION = 0x10 };
+// The nodes of an expression.
 enum {
     NOTHING,
     PLUS,
@@ -52,14 +56,15 @@ static char *read_name(parser *p) {
     return g_strdup(p->in.overrun ? "" : p->strings->pdata[index]);
 }
 
+// Returns the table's count.
 // header = magic:u32 version:u16 flags:u16 (offset:u32 size:u32)*.   table = count:var entry[count]
 static int open_table(parser *p, int table) {
-    p->in.pos = MIN(8 + 8 * (size_t)table, p->in.size);
-    size_t offset = (uint32_t)ct_read_s32le(&p->in);
-    p->in.pos = MIN(offset, p->in.size);
+    ct_seek(&p->in, 8 + 8 * (size_t)table);
+    ct_seek(&p->in, (uint32_t)ct_read_s32le(&p->in));
     return read_var(p);
 }
 
+// Works out one operation, if its result is a term too.
 static ct_term apply(parser *p, node n, ct_term left, ct_term right) {
     bool whole = left.part == CT_WHOLE && right.part == CT_WHOLE, by_number = right.base == CT_NO_BASE;
     if (n.operation == PLUS && whole && (by_number || left.base == CT_NO_BASE))
@@ -76,12 +81,14 @@ static ct_term apply(parser *p, node n, ct_term left, ct_term right) {
     return left;
 }
 
+// The nodes are in prefix order, so they are evaluated from the last, on a stack.
 // expression = NOTHING | NUMBER value:s32 | IMPORT index:var | SECTION index:var | operation:u8 left right
 static ct_term read_expression(parser *p) {
     g_autoptr(GArray) nodes = g_array_new(false, false, sizeof(node));
     for (int open = 1; open > 0 && !p->in.overrun;) {
         node n = {ct_read_u8(&p->in), 0};
-        n.value = n.operation == NUMBER ? ct_read_s32le(&p->in) : n.operation > NUMBER ? read_var(p) : 0;
+        if (n.operation >= NUMBER)
+            n.value = n.operation == NUMBER ? ct_read_s32le(&p->in) : read_var(p);
         open += n.operation == NOTHING || n.operation >= NUMBER ? -1 : 1;
         g_array_append_val(nodes, n);
     }
@@ -108,10 +115,12 @@ static void read_fragment(parser *p, GArray *bytes) {
             g_array_append_vals(bytes,
                                 &(ct_term){CT_NO_BASE, kind == FILL ? 0 : ct_read_u8(&p->in), CT_WHOLE}, 1);
     } else {
-        ct_term term = read_expression(p), halves[] = {term, {term.base, term.value, CT_HIGH_BYTE}};
+        ct_term term = read_expression(p);
+        ct_term halves[] = {{term.base, term.value, term.part == CT_WHOLE ? CT_LOW_BYTE : term.part},
+                            {term.base, term.value, CT_HIGH_BYTE}};
         int width = kind & WIDTH_BITS;
         p->in.overrun |= width > 2 || (width == 2 && term.part != CT_WHOLE);
-        halves[0].part = term.part == CT_WHOLE ? CT_LOW_BYTE : term.part;
+
         g_array_append_vals(bytes, halves, MIN(width, 2));
     }
     skip_lines(p);

@@ -5,8 +5,10 @@
 
 enum { CT_NO_BASE = -1, CT_IMPORTED_BASE = -2 };
 
+// CT_IN_64S is the address divided by 64, as a sample's start register takes it.
 typedef enum { CT_WHOLE, CT_LOW_BYTE, CT_HIGH_BYTE, CT_IN_64S } ct_address_part;
 
+// A part of the sum of an address and a number.
 typedef struct {
     int base; // the section whose address is added, or one of the above; the object may have one import
     int value;

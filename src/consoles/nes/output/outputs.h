@@ -1,17 +1,21 @@
 // The files that a linked image becomes.
 #pragma once
 
-#include "build/target.h"
 #include "consoles/nes/image.h"
 
-// nsf.c
+// ---- nsf.c ----
+
 GBytes *ct_nes_make_nsf(const ct_nes_image *image);
 
-// rom.c. The image must have been planned with this reserve. Returns NULL on failure.
+// ---- rom.c ----
+
+// The bytes that a flat image must leave free for the sound test.
 int ct_nes_rom_reserve(const ct_soundtrack *soundtrack);
+// Returns NULL after an error.
 GBytes *ct_nes_make_rom(const ct_nes_image *image, ct_diags *diags);
 
-// folder.c
+// ---- folder.c ----
+
 bool ct_nes_make_folder(ct_build *build, ct_diags *diags);
 
 // render.c
@@ -24,10 +28,6 @@ void ct_nes_render(const ct_build *build, const ct_soundtrack *soundtrack, int t
 GBytes *ct_nes_make_vgm(const ct_build *build, const ct_soundtrack *soundtrack, const ct_steering *steering,
                         int frames, int loop_frames);
 
-// ---- readme.c ----
-
-GString *ct_nes_readme(const ct_nes_image *image, const ct_costs *costs);
-
 // ---- dialect.c ----
 
 // The most characters that the dialect allows in a name.
@@ -36,5 +36,5 @@ int ct_nes_dialect_longest_name(ct_dialect dialect);
 // The file that holds a segment with one of the usual names, or NULL for variables.
 char *ct_nes_dialect_file(const char *segment);
 
-// Appends a ct_file for the driver, and one for each bank and for the samples.
+// Adds a file to the folder for the driver, and one for each bank and for the samples.
 bool ct_nes_translate(GArray *files, const char *source, ct_dialect dialect, ct_diags *diags);

@@ -1,28 +1,24 @@
-// Writes the sound test, drivers/nes/sound_test.s: in the image's reserve on a cartridge without a mapper, or
-// in a bank at $6000 on Sunsoft's FME-7.
+// Writes a ROM with the sound test, drivers/nes/sound_test.s, around the driver. The sound test is linked
+// apart, with the addresses that the image has. For a flat image it lies in the reserve, on a cartridge
+// without a mapper. With banks it has one of its own, at $6000 on Sunsoft's FME-7.
 #include "consoles/nes/output/outputs.h"
 
 #include "base/embedded.h"
-#include "build/folder.h"
-#include "consoles/nes/emit/needs.h"
+
 #include "consoles/nes/emit/source.h"
 
-enum {
-    HEADER_BYTES = 16,
-    PRG_BYTES = 0x8000,
-    CHR_BYTES = 0x2000,
-    TILE_BYTES = 16,
-    TEXT_COLUMNS = 26,
-    SHELL_BYTES = 1500
-};
-enum { SHELL_ZERO_PAGE = CT_NES_DRIVER_ZERO_PAGE_END, SHELL_RAM = 0x0500, ANY_REGION = CT_REGIONS };
-enum { FME7_MAPPER = 69, FME7_SHELL = 0x6000, FME7_RESET = 0xFFC0, MIN_FME7_BYTES = 0x20000 };
+enum { HEADER_BYTES = 16, PRG_BYTES = 0x8000, CHR_BYTES = 0x2000, TILE_BYTES = 16, NES_2_0 = 0x08 };
+// The characters of a title, and an upper bound on the sound test's bytes without its titles.
+enum { TEXT_COLUMNS = 26, TEST_BOUND = 1500 };
+enum { TEST_ZERO_PAGE = CT_NES_DRIVER_ZERO_PAGE_END, TEST_RAM = 0x0500, ANY_REGION = CT_REGIONS };
+enum { FME7_MAPPER = 69, FME7_TEST = 0x6000, FME7_RESET = 0xFFC0, MIN_FME7_BYTES = 0x20000 };
 
-// The font is there three times, once in each colour. The bars and the rule follow.
+// The tiles are the font, once in each colour; a meter's bar, with 0 to 8 pixels filled; and a rule.
 enum { COLOURS = 3, TILE_BARS = COLOURS * CT_FONT_GLYPHS, TILE_RULE = TILE_BARS + 9 };
 
+// The soundtrack's title and author have a line each too. The result is whole pages.
 int ct_nes_rom_reserve(const ct_soundtrack *soundtrack) {
-    return (SHELL_BYTES + (ct_soundtrack_tracks(soundtrack) + 2) * TEXT_COLUMNS + 0xFF) & ~0xFF;
+    return (TEST_BOUND + (ct_soundtrack_tracks(soundtrack) + 2) * TEXT_COLUMNS + 0xFF) & ~0xFF;
 }
 
 static void paint(uint8_t *chr, int tile, int row, uint8_t pixels, int colour) {
@@ -50,7 +46,11 @@ static void append_text(GByteArray *out, const char *text) {
     g_byte_array_append(out, glyphs, TEXT_COLUMNS);
 }
 
-static char *shell_source(const ct_nes_image *image) {
+static int test_region(const ct_nes_image *image) {
+    return ct_nes_image_has_all_regions(image) ? ANY_REGION : (int)image->soundtrack->region;
+}
+
+static char *test_source(const ct_nes_image *image) {
     static const char *const imports[] = {"ct_init",        "ct_play",        "ct_stop",
                                           "ct_pause",       "ct_resume",      "ct_update",
                                           "ct_play_effect", "ct_stop_effect", "ct_set_intensity"};
@@ -69,8 +69,7 @@ static char *shell_source(const ct_nes_image *image) {
     ct_asm_define(source, "ct_level_pool", ct_nes_image_symbol(image, "probe_level_pool"));
     ct_asm_define(source, "SONGS", songs);
     ct_asm_define(source, "EFFECTS", (int)soundtrack->effects->len);
-    ct_asm_define(source, "REGION",
-                  ct_nes_image_has_all_regions(image) ? ANY_REGION : (int)soundtrack->region);
+    ct_asm_define(source, "REGION", test_region(image));
     ct_asm_define(source, "TOP_INTENSITY", ct_flow_top_intensity(soundtrack));
     ct_asm_define(source, "TEXT_COLUMNS", TEXT_COLUMNS);
     ct_asm_define(source, "TILE_BARS", TILE_BARS);
@@ -87,7 +86,7 @@ static char *shell_source(const ct_nes_image *image) {
                                                 ct_soundtrack_track(soundtrack, number)->name);
         append_text(texts, line);
     }
-    ct_asm_bytes(source, "texts", texts->data, texts->len);
+    ct_ca65_bytes(source, "texts", texts->data, texts->len);
     return g_string_free(source, false);
 }
 
@@ -95,20 +94,19 @@ static void put_linked(uint8_t *at, const ct_linked *linked) {
     memcpy(at, g_bytes_get_data(linked->bytes, NULL), g_bytes_get_size(linked->bytes));
 }
 
-// The last bank is the fixed one, and the sound test takes its place in the image. Boards have 128 KB or
-// more.
+// The FME-7 has its last bank fixed. So the image's fixed bank is moved there, and the sound test takes its
+// place. Boards have 128 KB or more.
 static int prg_bytes(const ct_nes_image *image) {
     int needed = image->fixed_offset + 2 * CT_NES_FME7_BANK_BYTES;
     return image->layout.unit ? MAX(1 << g_bit_storage(needed - 1), MIN_FME7_BYTES) : PRG_BYTES;
 }
 
-static bool add_mapper_code(uint8_t *prg, const ct_nes_image *image, const ct_linked *shell,
-                            ct_diags *diags) {
+static bool add_mapper_code(uint8_t *prg, const ct_nes_image *image, const ct_linked *test, ct_diags *diags) {
     uint8_t *fixed = prg + prg_bytes(image) - CT_NES_FME7_BANK_BYTES;
     g_autoptr(GString) source = g_string_new(NULL);
     g_auto(ct_linked) reset = {0};
     ct_asm_define(source, "SHELL_BANK", image->fixed_offset / CT_NES_FME7_BANK_BYTES);
-    ct_asm_define(source, "SHELL_RESET", ct_linked_symbol(shell, "reset"));
+    ct_asm_define(source, "SHELL_RESET", ct_linked_symbol(test, "reset"));
     g_string_append(source, ct_driver_text("nes/fme7_reset.s"));
     if (!ct_cc65_link(&reset, source->str, (ct_memory_map){.origin = FME7_RESET}, diags))
         return false;
@@ -121,27 +119,23 @@ static bool add_mapper_code(uint8_t *prg, const ct_nes_image *image, const ct_li
 static void write_header(uint8_t *rom, const ct_nes_image *image) {
     static const uint8_t timings[] = {[CT_NTSC] = 0, [CT_PAL] = 1, [CT_DENDY] = 3, [ANY_REGION] = 2};
     int mapper = image->layout.unit ? FME7_MAPPER : 0;
-    const uint8_t header[HEADER_BYTES] = {
-        'N',
-        'E',
-        'S',
-        0x1A,
-        prg_bytes(image) >> 14,
-        1,
-        (mapper & 15) << 4,
-        (mapper & 0xF0) | 0x08,
-        [12] = timings[ct_nes_image_has_all_regions(image) ? ANY_REGION : (int)image->soundtrack->region]};
+    const uint8_t header[HEADER_BYTES] = "NES\x1A";
     memcpy(rom, header, sizeof header);
+    rom[4] = prg_bytes(image) >> 14;
+    rom[5] = 1;
+    rom[6] = (mapper & 15) << 4;
+    rom[7] = (mapper & 0xF0) | NES_2_0;
+    rom[12] = timings[test_region(image)];
 }
 
 GBytes *ct_nes_make_rom(const ct_nes_image *image, ct_diags *diags) {
     bool banked = image->layout.unit;
-    g_autofree char *source = shell_source(image);
-    g_auto(ct_linked) shell = {0};
-    ct_memory_map map = {banked ? FME7_SHELL : CT_NES_ROM_BASE, SHELL_ZERO_PAGE, .ram = SHELL_RAM};
-    if (!ct_cc65_link(&shell, source, map, diags))
+    g_autofree char *source = test_source(image);
+    g_auto(ct_linked) test = {0};
+    ct_memory_map map = {banked ? FME7_TEST : CT_NES_ROM_BASE, TEST_ZERO_PAGE, .ram = TEST_RAM};
+    if (!ct_cc65_link(&test, source, map, diags))
         return NULL;
-    int over = (int)g_bytes_get_size(shell.bytes) - (banked ? CT_NES_FME7_BANK_BYTES : image->reserve);
+    int over = (int)g_bytes_get_size(test.bytes) - (banked ? CT_NES_FME7_BANK_BYTES : image->reserve);
     if (over > 0) {
         ct_error(diags, "the sound test has room for %d fewer names of songs and effects; leave some out",
                  (over + TEXT_COLUMNS - 1) / TEXT_COLUMNS);
@@ -152,14 +146,14 @@ GBytes *ct_nes_make_rom(const ct_nes_image *image, ct_diags *diags) {
     uint8_t *prg = rom + HEADER_BYTES, *chr = prg + prg_bytes(image);
     write_header(rom, image);
     memcpy(prg, image->program.rom->data, MIN((int)image->program.rom->len, prg_bytes(image)));
-    if (banked && !add_mapper_code(prg, image, &shell, diags))
+    if (banked && !add_mapper_code(prg, image, &test, diags))
         return NULL;
-    put_linked(prg + image->fixed_offset, &shell);
-    const int vectors[] = {ct_linked_symbol(&shell, "nmi"),
-                           banked ? FME7_RESET : ct_linked_symbol(&shell, "reset"),
-                           ct_linked_symbol(&shell, "irq")};
-    for (size_t i = 0; i < 2 * G_N_ELEMENTS(vectors); i++)
-        (chr - 2 * G_N_ELEMENTS(vectors))[i] = vectors[i / 2] >> (i % 2 * 8);
+    put_linked(prg + image->fixed_offset, &test);
+    // The vectors are the last six bytes of the PRG.
+    const uint16_t vectors[] = {GUINT16_TO_LE(ct_linked_symbol(&test, "nmi")),
+                                GUINT16_TO_LE(banked ? FME7_RESET : ct_linked_symbol(&test, "reset")),
+                                GUINT16_TO_LE(ct_linked_symbol(&test, "irq"))};
+    memcpy(chr - sizeof vectors, vectors, sizeof vectors);
     draw_tiles(chr);
     return g_bytes_new_take(g_steal_pointer(&rom), size);
 }

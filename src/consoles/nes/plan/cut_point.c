@@ -1,4 +1,5 @@
-// Where to cut a song into parts, so that the tick which joins them has little else to do.
+// Estimates what the tick that joins two parts would take, so that a song is cut where that has little else
+// to do.
 #include "consoles/nes/lower/bank.h"
 
 // Rough cycles, which only have to rank the frames.
@@ -22,23 +23,11 @@ static int tick_cycles(const ct_lowered_song *song, int frame) {
 }
 
 // A sound that is cut in two needs envelopes of its own, which are also slow to read.
-static int join_cycles(const ct_lowered_song *song, int frame) {
+int ct_nes_join_cycles(const ct_lowered_song *song, int frame) {
     int cycles = tick_cycles(song, frame - 1);
     for (int voice = 0; voice < CT_APU_TONES; voice++) {
         const ct_step *step = &song->steps[voice][frame];
         cycles += !(step->flags & CT_STEP_SILENT) && step->mark != CT_MARK_NOTE ? SOUNDING_CYCLES : 0;
     }
     return cycles;
-}
-
-int ct_nes_quietest_cut(const ct_lowered_song *song, int wanted, int shift) {
-    int best = wanted, least = join_cycles(song, wanted);
-    for (int frame = wanted - shift; frame <= wanted + shift; frame++) {
-        int cycles = join_cycles(song, frame);
-        if (cycles < least || (cycles == least && ABS(frame - wanted) < ABS(best - wanted))) {
-            best = frame;
-            least = cycles;
-        }
-    }
-    return best;
 }

@@ -1,11 +1,13 @@
-// Assembles an image, with what stands in for a game, into one ROM.
+// Assembles an image into one ROM, together with the host (drivers/nes/host.s): the code that stands in for a
+// game, by starting tracks and switching banks.
 #include "consoles/nes/image.h"
 
 #include "base/embedded.h"
-#include "consoles/nes/emit/needs.h"
+
 #include "consoles/nes/emit/source.h"
 
-// ca65 has 256 segments. A sound test also needs a bank for itself, and one to be fixed.
+// ca65 has 256 segments, and each bank takes one. A sound test's mapper has 512 KB, of which the sound test
+// itself needs a bank.
 enum { MAX_BANKS = 240, MAX_BYTES = 1 << 20, MAX_SOUND_TEST_BYTES = (1 << 19) - CT_NES_FME7_BANK_BYTES };
 
 static void grow(GByteArray *rom, size_t size) {
@@ -27,20 +29,20 @@ static bool needs_track_starter(const ct_nes_image *image) {
            ct_flow_features(image->soundtrack);
 }
 
-// `units` has the first unit of each bank of songs.
+// `units` has where each bank of songs starts in the ROM, in the mapper's units; or it is NULL.
 static bool link_with_host(ct_nes_image *image, ct_memory_map map, const GByteArray *units, ct_diags *diags) {
-    const ct_nes_layout *banks = &image->layout;
+    const ct_nes_layout *layout = &image->layout;
     g_autoptr(GString) source = ct_nes_source(image, NULL);
     ct_asm_define(source, "HOST_SONGS", (int)image->soundtrack->songs->len);
     ct_asm_define(source, "HOST_EFFECTS", (int)image->soundtrack->effects->len);
     ct_asm_define(source, "HOST_IS_NSF", is_nsf(image));
     ct_asm_define(source, "HOST_STARTS_TRACKS", needs_track_starter(image));
     ct_asm_define(source, "HOST_SONG_SLOTS",
-                  banks->song_bytes ? round_up(banks->song_bytes, banks->unit) / banks->unit : 0);
-    ct_asm_define(source, "HOST_SAMPLE_SLOTS", banks->sample_bytes > 0);
-    ct_asm_define(source, "HOST_SAMPLE_WINDOW", banks->sample_window);
+                  layout->song_bytes ? round_up(layout->song_bytes, layout->unit) / layout->unit : 0);
+    ct_asm_define(source, "HOST_SAMPLE_SLOTS", layout->sample_bytes > 0);
+    ct_asm_define(source, "HOST_SAMPLE_WINDOW", layout->sample_window);
     g_string_append(source, ct_driver_text("nes/host.s"));
-    ct_asm_bytes(source, "host_song_units", units ? units->data : NULL, units ? units->len : 0);
+    ct_ca65_bytes(source, "host_song_units", units ? units->data : NULL, units ? units->len : 0);
     for (int bank = 0; bank < ct_nes_image_song_banks(image); bank++)
         g_string_append_printf(source, ".export probe_data_%d := cartune::music_%d::ct_data\n", bank, bank);
     map.zero_page = CT_NES_DRIVER_ZERO_PAGE;
@@ -59,12 +61,13 @@ static bool link_with_host(ct_nes_image *image, ct_memory_map map, const GByteAr
     int page = ct_nes_image_variable(image, "ct_page");
     image->program.has_page = page >= 0;
     image->program.page = page;
-    image->program.starts_late = banks->song_bytes;
+    image->program.starts_late = layout->song_bytes;
     return true;
 }
 
-// The driver ends where the samples can begin, so that an NSF has no gap. It starts on a page, so that it
-// takes the same cycles in every kind of output. A reserve goes before both.
+// The ROM has the reserve, the driver and the samples, in that order. The driver is moved up against the
+// samples, so that an NSF has no gap. It starts on a page, so that it takes the same cycles in every kind of
+// output.
 static bool link_flat(ct_nes_image *image, ct_diags *diags) {
     int bytes = ct_nes_image_overhead(image) +
                 (image->banks->len ? ct_nes_bank_bytes(ct_nes_image_bank(image, 0)) : 0);
@@ -96,24 +99,25 @@ static void map_at_start(ct_nes_image *image, int address, int bytes, int offset
 
 // The samples come first, then the songs, and the rest of the driver last.
 static bool link_banked(ct_nes_image *image, ct_diags *diags) {
-    const ct_nes_layout *banks = &image->layout;
+    const ct_nes_layout *layout = &image->layout;
     g_autoptr(GArray) areas = g_array_new(false, false, sizeof(ct_bank_area));
     g_autoptr(GByteArray) units = g_byte_array_new();
-    int samples = (int)image->samples.bytes->len, end = 0;
+    int samples = (int)image->samples.bytes->len;
+    int end = 0; // of the ROM
     image->fixed_offset = 0;
-    if (samples && !banks->sample_bytes)
-        map_at_start(image, banks->sample_window, samples,
-                     add_bank(image, areas, CT_SAMPLE_SEGMENT, -1, samples));
+    if (samples && !layout->sample_bytes)
+        map_at_start(image, layout->sample_window, samples,
+                     add_bank(image, areas, CT_SAMPLE_SEGMENT, CT_NO_BANK, samples));
     for (int bank = 0; bank < ct_nes_image_sample_banks(image); bank++)
-        add_bank(image, areas, CT_SAMPLE_SEGMENT, bank, banks->sample_bytes);
+        add_bank(image, areas, CT_SAMPLE_SEGMENT, bank, layout->sample_bytes);
     for (int bank = 0; bank < ct_nes_image_song_banks(image); bank++) {
         int offset =
             add_bank(image, areas, CT_BANK_SEGMENT, bank, ct_nes_bank_bytes(ct_nes_image_bank(image, bank)));
-        g_byte_array_append(units, &(uint8_t){offset / banks->unit}, 1);
-        end = offset + round_up(banks->song_bytes, banks->unit);
+        g_byte_array_append(units, &(uint8_t){offset / layout->unit}, 1);
+        end = offset + round_up(layout->song_bytes, layout->unit);
     }
     // NSF players object to a bank that the file does not have, even if nothing reads it.
-    end = MAX(end, image->fixed_offset + round_up(banks->fixed_bytes, banks->unit));
+    end = MAX(end, image->fixed_offset + round_up(layout->fixed_bytes, layout->unit));
     int limit = image->options.output == CT_OUTPUT_ROM ? MAX_SOUND_TEST_BYTES : MAX_BYTES;
     if (end > limit || areas->len > MAX_BANKS)
         return ct_error(diags,
@@ -122,11 +126,11 @@ static bool link_banked(ct_nes_image *image, ct_diags *diags) {
                         end >> 10, areas->len, limit >> 10, MAX_BANKS);
     image->origin = CT_NES_ROM_BASE;
     image->program.has_fme7 = !is_nsf(image);
-    image->program.has_low_rom = banks->fixed_address == CT_NES_LOW_ROM;
+    image->program.has_low_rom = layout->fixed_address == CT_NES_LOW_ROM;
     image->program.low_rom_offset = image->fixed_offset;
     if (!image->program.has_low_rom)
-        map_at_start(image, banks->fixed_address, banks->fixed_bytes, image->fixed_offset);
-    if (!link_with_host(image, (ct_memory_map){banks->fixed_address, .banks = areas}, units, diags))
+        map_at_start(image, layout->fixed_address, layout->fixed_bytes, image->fixed_offset);
+    if (!link_with_host(image, (ct_memory_map){layout->fixed_address, .banks = areas}, units, diags))
         return false;
     grow(image->program.rom, end);
     return true;
@@ -140,10 +144,10 @@ bool ct_nes_image_link(ct_nes_image *image, ct_diags *diags) {
 }
 
 int ct_nes_image_segment_bytes(const ct_nes_image *image, ct_segment_kind kind, int bank) {
-    g_autofree char *segment = ct_nes_segment(NULL, kind, bank),
-                    *symbol = g_strdup_printf("__%s_SIZE__", segment);
-    return kind == CT_SAMPLE_SEGMENT && bank < 0 ? (int)image->samples.bytes->len
-                                                 : ct_nes_image_symbol(image, symbol);
+    g_autofree char *segment = ct_nes_segment(NULL, kind, bank);
+    g_autofree char *symbol = g_strdup_printf("__%s_SIZE__", segment);
+    return kind == CT_SAMPLE_SEGMENT && bank == CT_NO_BANK ? (int)image->samples.bytes->len
+                                                           : ct_nes_image_symbol(image, symbol);
 }
 
 int ct_nes_image_variable(const ct_nes_image *image, const char *name) {
@@ -154,12 +158,12 @@ int ct_nes_image_variable(const ct_nes_image *image, const char *name) {
 }
 
 void ct_nes_image_count_bytes(const ct_nes_image *image, ct_costs *costs) {
-    costs->driver_bytes = ct_nes_image_segment_bytes(image, CT_CODE_SEGMENT, -1) +
+    costs->driver_bytes = ct_nes_image_segment_bytes(image, CT_CODE_SEGMENT, CT_NO_BANK) +
                           (is_nsf(image) ? ct_nes_image_symbol(image, "__HOST_SIZE__") : 0);
-    costs->data_bytes = ct_nes_image_segment_bytes(image, CT_DATA_SEGMENT, -1);
+    costs->data_bytes = ct_nes_image_segment_bytes(image, CT_DATA_SEGMENT, CT_NO_BANK);
     costs->sample_bytes = (int)image->samples.bytes->len;
-    costs->zero_page_bytes = ct_nes_image_segment_bytes(image, CT_ZERO_PAGE_SEGMENT, -1);
-    costs->ram_bytes = costs->zero_page_bytes + ct_nes_image_segment_bytes(image, CT_RAM_SEGMENT, -1);
+    costs->zero_page_bytes = ct_nes_image_segment_bytes(image, CT_ZERO_PAGE_SEGMENT, CT_NO_BANK);
+    costs->ram_bytes = costs->zero_page_bytes + ct_nes_image_segment_bytes(image, CT_RAM_SEGMENT, CT_NO_BANK);
     costs->song_banks = ct_nes_image_song_banks(image);
     costs->sample_banks = ct_nes_image_sample_banks(image);
     for (int bank = 0; bank < costs->song_banks; bank++) {

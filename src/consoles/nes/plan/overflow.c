@@ -2,32 +2,34 @@
 #include "consoles/nes/image.h"
 
 // Envelopes are shared, so only a track's streams are counted as its own.
-static int largest_track(const ct_nes_image *image, const ct_nes_bank *volume, int *largest_bytes) {
+static int largest_track(const ct_nes_image *image, const ct_nes_bank *bank, int *largest_bytes) {
     g_autofree int *bytes = g_new0(int, ct_soundtrack_tracks(image->soundtrack));
-    int largest = g_array_index(volume->spans, ct_span, 0).track;
-    for (int part = 0; part < volume->input.part_count; part++) {
-        int track = g_array_index(volume->spans, ct_span, part).track;
+    int largest = ct_span_at(bank->spans, 0).track;
+    for (int part = 0; part < bank->input.part_count; part++) {
+        int track = ct_span_at(bank->spans, part).track;
         bytes[track] +=
-            ct_nes_bank_stream_offset(volume, part + 1, 0) - ct_nes_bank_stream_offset(volume, part, 0);
-        largest = bytes[track] > bytes[largest] ? track : largest;
+            ct_nes_bank_stream_offset(bank, part + 1, 0) - ct_nes_bank_stream_offset(bank, part, 0);
+        if (bytes[track] > bytes[largest])
+            largest = track;
     }
     *largest_bytes = bytes[largest];
     return largest;
 }
 
-bool ct_nes_refuse_bank(const ct_nes_image *image, const ct_nes_bank *volume, int room, const char *place,
+bool ct_nes_refuse_bank(const ct_nes_image *image, const ct_nes_bank *bank, int max_bytes, const char *place,
                         const char *way_out, ct_diags *diags) {
-    int bytes = ct_nes_bank_bytes(volume), largest_bytes = 0;
+    int bytes = ct_nes_bank_bytes(bank), largest_bytes = 0;
     const ct_song *largest =
-        ct_soundtrack_track(image->soundtrack, largest_track(image, volume, &largest_bytes));
-    if (bytes <= room)
+        ct_soundtrack_track(image->soundtrack, largest_track(image, bank, &largest_bytes));
+    if (bytes <= max_bytes)
         return ct_error(diags,
                         "the %ss use more different DPCM notes or cues than one player can tell apart; %s",
                         ct_song_kind(largest), way_out);
     return ct_error(diags,
                     "the %ss need about %d bytes, %d more than %s has room for, and the largest is \"%s\" "
                     "with %d bytes of notes; %s",
-                    ct_song_kind(largest), bytes, bytes - room, place, largest->name, largest_bytes, way_out);
+                    ct_song_kind(largest), bytes, bytes - max_bytes, place, largest->name, largest_bytes,
+                    way_out);
 }
 
 static char *first_use(const ct_soundtrack *soundtrack, guint sample) {
@@ -42,7 +44,7 @@ static char *first_use(const ct_soundtrack *soundtrack, guint sample) {
     return g_strdup("a later pass of a loop");
 }
 
-bool ct_nes_refuse_samples(const ct_nes_image *image, int room, ct_diags *diags) {
+bool ct_nes_refuse_samples(const ct_nes_image *image, int max_bytes, ct_diags *diags) {
     const GPtrArray *samples = image->soundtrack->samples;
     guint largest = 0;
     for (guint sample = 0; sample < samples->len; sample++)
@@ -53,6 +55,6 @@ bool ct_nes_refuse_samples(const ct_nes_image *image, int room, ct_diags *diags)
     return ct_error(diags,
                     "the samples need %d bytes, %d more than the chip can reach at once, and the largest has "
                     "%zu (%s); shorten some%s",
-                    bytes, bytes - room, g_bytes_get_size(samples->pdata[largest]), where,
+                    bytes, bytes - max_bytes, g_bytes_get_size(samples->pdata[largest]), where,
                     image->options.compat ? " (--compat adds the samples of keys that no song plays)" : "");
 }

@@ -1,37 +1,46 @@
-// Packs a volume, with the kind of player that suits the goal and the room.
+// Chooses a bank's player, and packs its notes for that player.
+//
+// The player for `size` has one loop that serves every voice. The others are unrolled: each voice has its own
+// copy of the code that runs in every tick, and may read its next note ahead. As far as the goal and the
+// space allow, a voice also gets its own copy of the code that steps its pitch and that starts its notes.
+//
+// What the player's variables leave of a budget of RAM goes to the stack of calls, which decides how deep
+// phrases may nest. Effects have no stack. They are stored as plain records (emit/records.c), which are
+// quicker to play, unless those are too much larger than their notes.
 #include "consoles/nes/plan/packing.h"
 
-#include "build/target.h"
 #include "consoles/nes/emit/source.h"
 #include "consoles/nes/plan/rooms.h"
 #include "pack/encode.h"
-#include "pack/peaks.h"
 
-// How deep calls may nest follows from these: the most RAM for the music alone with the CPU's stack, and for
-// a driver with a mixer without it.
+// The most RAM for the music alone, which is 128 bytes with the CPU's stack; and for a driver with a mixer.
 enum { MUSIC_RAM_BUDGET = 128 - 11, MIXER_RAM_BUDGET = 160 };
-enum { FIXED_RAM = 77, WIDE_POOL_RAM = 8, EVENT_LANE_RAM = 7, CALL_FRAME_RAM = 3 };
-// The bytes of data that a call's RAM must save, to be taken beyond the budget.
-enum { LEAST_FRAME_SAVING = 32 };
-enum { BANK_RAM = 6, JOIN_RAM = 2, FLOW_RAM = 7, SAMPLE_LOOP_RAM = 4 };
-enum { DPCM_EVENT_BYTES = 5, READY_NOTE_BYTES = 8 };
-
-// Upper bounds on a player's code, and on the tables that are not counted otherwise.
+// The RAM that a player takes in any case, and for each of these; and that the mixer takes, with the usual
+// effects.
 enum {
-    LOOPED_CODE_ROOM = 950,
-    UNROLLED_CODE_ROOM = 1700,
-    OWN_STARTS_ROOM = 600,
-    QUICK_ROOM = 380,
-    READY_NOTES_ROOM = 330
+    FIXED_RAM = 77,
+    WIDE_POOL_RAM = 8,
+    EVENT_LANE_RAM = 7,
+    CALL_FRAME_RAM = 3,
+    CLOCKS_RAM = 1,
+    CUE_RAM = 1
 };
-enum { RECORDS_CODE_ROOM = 450, NEW_RATE_ROOM = 45 };
-// And on what it grows by with the least zero page, in percent.
+enum { BANK_RAM = 6, JOIN_RAM = 2, FLOW_RAM = 7, SAMPLE_LOOP_RAM = 4 };
+enum { MIXER_RAM = 20, VOLUME_RAM = 4, EFFECTS_RAM = 17, REGIONS_RAM = 6 };
+// The bytes of data that an entry of the stack must save, to be kept although it is beyond the budget.
+enum { LEAST_FRAME_SAVING = 32 };
+
+// Upper bounds, in bytes, on each kind of player, on what each of its features adds, and on table entries.
+enum { LOOPED_CODE_BOUND = 950, UNROLLED_CODE_BOUND = 1700, RECORDS_CODE_BOUND = 450 };
+enum { OWN_STARTS_BOUND = 600, QUICK_BOUND = 380, READY_NOTES_BOUND = 330, NEW_RATE_BOUND = 45 };
+enum { DPCM_EVENT_BYTES = 5, READY_NOTE_BYTES = 8, ADDRESS_BYTES = 2 };
+// The most that the code grows by when its variables do not fit the zero page.
 enum { RAM_GROWTH_PERCENT = 25 };
 
 // A voice gets its own copy of the pitch's code if its pitch moves in one tick of this many, or more often.
 enum { TICKS_A_PITCH_STEP = 6 };
-// Each gets its own start too where that code is a small part of the ROM: from this much data up, or with
-// every region, which has more code as it is, from this much.
+// Each voice gets its own code to start a note once the data is so large that this is a small share of the
+// ROM. A driver for every region has more code already, so there the data must be larger.
 enum { OWN_STARTS_BYTES = 1100, OWN_STARTS_REGIONS_BYTES = 4000 };
 // With less zero page than this, each copy of the code is so much larger that the voices share all they can.
 enum { SHARING_ZERO_PAGE = 32 };
@@ -41,7 +50,7 @@ enum { SHARING_ZERO_PAGE = 32 };
 enum { NOTES_CODE_BYTES = 250 };
 static const int RECORDS_PRICES[] = {[CT_BALANCED] = 1000, [CT_FOR_SIZE] = 0, [CT_FOR_SPEED] = 4000};
 
-// What a goal lets ties add to the data: these bytes, and a share of it.
+// What a goal lets flattening add to the data by tying notes: these bytes, and a share of the data.
 enum { TIED_BYTES = 200 };
 static const int TIED_PERCENTS[] = {[CT_BALANCED] = 10, [CT_FOR_SIZE] = 0, [CT_FOR_SPEED] = 100};
 
@@ -83,179 +92,204 @@ const ct_format ct_nes_format = {
     .guards_returns = true,
 };
 
-int ct_nes_bank_bytes(const ct_nes_bank *volume) {
-    int bytes = (int)volume->dpcm_events->len * DPCM_EVENT_BYTES + (int)volume->cues->len;
-    if (ct_nes_bank_count_events(volume, CT_NEW_RATE))
-        bytes += NEW_RATE_ROOM;
-    if (volume->record_bytes)
-        return bytes + volume->record_bytes + RECORDS_CODE_ROOM;
-    bytes += volume->program.bytes + volume->code_room;
-    if (volume->of_effects)
+int ct_nes_bank_bytes(const ct_nes_bank *bank) {
+    int bytes = (int)bank->dpcm_events->len * DPCM_EVENT_BYTES + (int)bank->cues->len;
+    if (ct_nes_bank_count_events(bank, CT_NEW_RATE))
+        bytes += NEW_RATE_BOUND;
+    if (bank->record_bytes)
+        return bytes + bank->record_bytes + RECORDS_CODE_BOUND;
+    bytes += bank->program.bytes + bank->code_bound;
+    if (bank->of_effects)
         return bytes;
-    int lane_bytes = volume->input.has_ready_notes ? READY_NOTE_BYTES : 2;
-    bytes += volume->input.part_count * (lane_bytes * volume->input.lanes + 2);
-    return bytes + (volume->has_all_regions ? ct_nes_most_rooms_bytes(volume) : 0);
+    int lane_bytes = bank->input.has_ready_notes ? READY_NOTE_BYTES : ADDRESS_BYTES;
+    bytes += bank->input.part_count * (lane_bytes * bank->input.lanes + ADDRESS_BYTES);
+    return bytes + (bank->has_all_regions ? ct_nes_most_rooms_bytes(bank) : 0);
 }
 
-// The first lane is also needed to end a part.
-static bool is_unused(const ct_nes_bank *volume, int lane, bool in_bank) {
-    const ct_pack_input *input = &volume->input;
-    for (const ct_part *part = input->parts; part < input->parts + input->part_count; part++) {
-        if (volume->of_effects ? part->steps[lane] != NULL
-                               : !volume->unrolled || (!lane && part->loop_start < 0))
+// Whether the player can do without a lane. The looped player has them all. The first lane is needed to end a
+// part, and a part that follows one in another bank has to silence every voice.
+static bool is_unused(const ct_nes_bank *bank, int lane, bool in_bank) {
+    for (const ct_part *part = bank->parts; part < bank->parts + bank->input.part_count; part++) {
+        if (bank->of_effects) {
+            if (part->steps[lane])
+                return false;
+            continue;
+        }
+        if (!bank->unrolled || (lane == 0 && part->loop_start < 0) || (part->continues && in_bank))
             return false;
-        for (const ct_step *step = part->steps[lane]; step && step < part->steps[lane] + part->frames; step++)
-            if (!(step->flags & CT_STEP_SILENT) || step->action_count || (part->continues && in_bank))
+        for (const ct_step *step = part->steps[lane]; step < part->steps[lane] + part->frames; step++)
+            if (!(step->flags & CT_STEP_SILENT) || step->action_count)
                 return false;
     }
     return true;
 }
 
-static bool has_busy_pitch(const ct_nes_bank *volume, int lane) {
+static bool has_busy_pitch(const ct_nes_bank *bank, int lane) {
     int64_t ticks = 0, moves = 0;
-    for (const ct_part *part = volume->parts; part < volume->parts + volume->input.part_count; part++) {
+    for (const ct_part *part = bank->parts; part < bank->parts + bank->input.part_count; part++) {
         const ct_step *steps = part->steps[lane];
         ticks += part->frames;
         for (int tick = 1; tick < part->frames; tick++)
-            moves += steps[tick].pitch != steps[tick - 1].pitch && !steps[tick].flags;
+            if (steps[tick].pitch != steps[tick - 1].pitch && !steps[tick].flags)
+                moves++;
     }
     return moves * TICKS_A_PITCH_STEP >= ticks;
 }
 
 // The noise's pitch takes so little code that it is never shared.
-static void share_code(ct_nes_bank *volume, ct_sharing sharing) {
+static void share_code(ct_nes_bank *bank, ct_sharing sharing) {
     enum { ALL_TONES = (1 << CT_APU_TONES) - 1 };
-    volume->own_starts = volume->unrolled && sharing == CT_SHARE_NOTHING ? ALL_TONES : 0;
-    volume->own_pitches = !volume->unrolled || sharing >= CT_SHARE_STARTS ? ALL_TONES : 1 << CT_NOISE;
-    for (int lane = 0; volume->unrolled && sharing == CT_SHARE_WHAT_IS_RARE && lane < CT_APU_TONES; lane++)
-        volume->own_pitches |= has_busy_pitch(volume, lane) << ct_nes_voice_of_lane(lane);
+    bank->own_starts = bank->unrolled && sharing == CT_SHARE_NOTHING ? ALL_TONES : 0;
+    bank->own_pitches = !bank->unrolled || sharing >= CT_SHARE_STARTS ? ALL_TONES : 1 << CT_NOISE;
+    for (int lane = 0; bank->unrolled && sharing == CT_SHARE_WHAT_IS_RARE && lane < CT_APU_TONES; lane++)
+        if (has_busy_pitch(bank, lane))
+            bank->own_pitches |= 1 << ct_nes_voice_of_lane(lane);
 }
 
-void ct_nes_bank_suit_limit(ct_nes_bank *volume, ct_sharing sharing) {
-    volume->program.tied_bytes = volume->options.max_bytes;
-    share_code(volume, volume->may_own_starts ? sharing : MIN(sharing, CT_SHARE_STARTS));
+void ct_nes_bank_suit_limit(ct_nes_bank *bank, ct_sharing sharing) {
+    bank->program.tied_bytes = bank->options.max_bytes;
+    share_code(bank, bank->may_own_starts ? sharing : MIN(sharing, CT_SHARE_STARTS));
 }
 
-static void weigh_records(ct_nes_bank *volume, ct_goal goal, int room) {
+static void weigh_records(ct_nes_bank *bank, ct_goal goal, int max_bytes) {
+    if (!ct_nes_records_can_play(bank))
+        return;
     g_autoptr(GString) source = g_string_new(NULL);
-    ct_records_size size = {0};
-    if (ct_nes_records_can_play(volume))
-        size = ct_nes_write_records(source, volume, true);
-    volume->record_bytes = size.bytes;
-    volume->records_jump = size.has_jumps;
-    if (volume->record_bytes > volume->program.bytes + NOTES_CODE_BYTES + RECORDS_PRICES[goal] ||
-        ct_nes_bank_bytes(volume) > room)
-        volume->record_bytes = 0;
+    ct_records_size size = ct_nes_write_records(source, bank, true);
+    bank->record_bytes = size.bytes;
+    bank->records_jump = size.has_jumps;
+    if (size.bytes > bank->program.bytes + NOTES_CODE_BYTES + RECORDS_PRICES[goal] ||
+        ct_nes_bank_bytes(bank) > max_bytes)
+        bank->record_bytes = 0;
 }
 
-static int stack_frames(const ct_nes_bank *volume, const ct_nes_bank_setting *setting, int wide_pools) {
-    int event_lanes = volume->input.lanes - CT_APU_TONES;
-    int used = FIXED_RAM + wide_pools * WIDE_POOL_RAM + event_lanes * EVENT_LANE_RAM + volume->uses_clocks +
-               (volume->cues->len > 0) + setting->in_bank * BANK_RAM + volume->has_joins * JOIN_RAM +
-               volume->has_flow * FLOW_RAM + ct_nes_bank_loops_samples(volume) * SAMPLE_LOOP_RAM;
-    int budget =
-        setting->mixer_ram ? MIN(MUSIC_RAM_BUDGET, MIXER_RAM_BUDGET - setting->mixer_ram) : MUSIC_RAM_BUDGET;
-    return volume->of_effects ? 0 : MAX(budget - used, 0) / CALL_FRAME_RAM;
+static int music_ram_budget(const ct_nes_image *image) {
+    if (!ct_nes_image_mixes(image))
+        return MUSIC_RAM_BUDGET;
+    int used = MIXER_RAM + (image->effects ? EFFECTS_RAM : 0);
+    used += image->options.extras & CT_WITH_VOLUME ? VOLUME_RAM : 0;
+    used += ct_nes_image_has_all_regions(image) ? REGIONS_RAM : 0;
+    return MIN(MUSIC_RAM_BUDGET, MIXER_RAM_BUDGET - used);
 }
 
-// Songs together can need wide pools that none needs alone. To pay for those with the stack would make every
-// song larger than it is apart.
-static bool shares_pools(const ct_nes_bank *volume, const ct_nes_bank_setting *setting) {
-    const ct_span *spans = &g_array_index(volume->spans, ct_span, 0);
-    return !setting->in_bank && spans[0].track != spans[volume->spans->len - 1].track;
+static int stack_frames(const ct_nes_bank *bank, const ct_nes_image *image, int wide_pools) {
+    int used = FIXED_RAM + wide_pools * WIDE_POOL_RAM + (bank->input.lanes - CT_APU_TONES) * EVENT_LANE_RAM;
+    used += (bank->uses_clocks ? CLOCKS_RAM : 0) + (bank->cues->len ? CUE_RAM : 0);
+    used += (image->layout.song_bytes ? BANK_RAM : 0) + (bank->has_joins ? JOIN_RAM : 0);
+    used += (bank->has_flow ? FLOW_RAM : 0) + (ct_nes_bank_loops_samples(bank) ? SAMPLE_LOOP_RAM : 0);
+    return bank->of_effects ? 0 : MAX(music_ram_budget(image) - used, 0) / CALL_FRAME_RAM;
 }
 
-static int code_room(const ct_nes_bank *volume, const ct_nes_bank_setting *setting) {
-    int bytes = volume->unrolled ? UNROLLED_CODE_ROOM : LOOPED_CODE_ROOM;
-    bytes += volume->may_own_starts * OWN_STARTS_ROOM + volume->quick * QUICK_ROOM;
-    bytes += volume->input.has_ready_notes * READY_NOTES_ROOM;
-    return setting->zero_page_bytes < CT_USUAL_ZERO_PAGE ? bytes + bytes * RAM_GROWTH_PERCENT / 100 : bytes;
+// Songs together can need wide pools that none needs alone. To take the RAM for those from the stack would
+// make every song larger than it is apart.
+static bool shares_pools(const ct_nes_bank *bank, const ct_nes_image *image) {
+    return !image->layout.song_bytes &&
+           ct_span_at(bank->spans, 0).track != ct_span_at(bank->spans, bank->input.part_count - 1).track;
 }
 
-// What ends a song, and what the hardware is told at a note's start, cannot be done a tick early.
-static bool may_lead(const ct_nes_bank *volume, int lane, bool keeps_level) {
-    for (const ct_part *part = volume->parts; part < volume->parts + volume->input.part_count; part++) {
-        if (!lane && part->loop_start < 0)
+static int code_bound(const ct_nes_bank *bank, const ct_nes_image *image) {
+    int bytes = bank->unrolled ? UNROLLED_CODE_BOUND : LOOPED_CODE_BOUND;
+    bytes += (bank->may_own_starts ? OWN_STARTS_BOUND : 0) + (bank->quick ? QUICK_BOUND : 0);
+    bytes += bank->input.has_ready_notes ? READY_NOTES_BOUND : 0;
+    return image->zero_page_budget < CT_USUAL_ZERO_PAGE ? bytes + bytes * RAM_GROWTH_PERCENT / 100 : bytes;
+}
+
+// Whether a lane can set each note up a tick early. It cannot if it ends the song, or restarts or sweeps its
+// voice; nor under a mixer if it changes its timbre.
+static bool may_lead(const ct_nes_bank *bank, int lane, bool mixes) {
+    for (const ct_part *part = bank->parts; part < bank->parts + bank->input.part_count; part++) {
+        if (lane == 0 && part->loop_start < 0)
             return false;
         for (const ct_step *step = part->steps[lane]; step < part->steps[lane] + part->frames; step++)
-            if (step->action_count || (keeps_level && step->timbre != volume->parts->steps[lane]->timbre))
+            if (step->action_count || (mixes && step->timbre != bank->parts->steps[lane]->timbre))
                 return false;
     }
-    return !volume->input.unused[lane];
+    return !bank->input.unused[lane];
 }
 
-static ct_sharing usual_sharing(const ct_nes_bank *volume, const ct_nes_bank_setting *setting) {
-    bool has_room = volume->may_own_starts;
-    if (setting->goal == CT_FOR_SPEED || setting->is_slow)
-        return has_room ? CT_SHARE_NOTHING : CT_SHARE_STARTS;
-    if (setting->zero_page_bytes < SHARING_ZERO_PAGE)
-        return CT_SHARE_ALL;
-    int least_bytes = volume->has_all_regions ? OWN_STARTS_REGIONS_BYTES : OWN_STARTS_BYTES;
-    return has_room && volume->program.bytes >= least_bytes ? CT_SHARE_NOTHING : CT_SHARE_WHAT_IS_RARE;
-}
-
-bool ct_nes_bank_pack(ct_nes_bank *volume, const ct_nes_bank_setting *setting) {
-    ct_goal goal = setting->goal;
-    volume->unrolled = goal != CT_FOR_SIZE && !volume->of_effects;
-    volume->input.delayable_lanes = volume->unrolled ? CT_APU_TONES + volume->uses_dpcm : 0;
-    volume->input.has_ready_notes = volume->unrolled && (setting->in_bank || volume->has_joins);
-    volume->may_own_starts =
-        volume->unrolled && !setting->is_tight && setting->room > 2 * (UNROLLED_CODE_ROOM + OWN_STARTS_ROOM);
-    volume->quick = volume->may_own_starts && goal == CT_FOR_SPEED;
-    volume->code_room = code_room(volume, setting);
-    for (int lane = 0; lane < CT_APU_TONES; lane++) {
-        volume->input.unused[lane] = is_unused(volume, lane, setting->in_bank);
-        volume->input.may_lead[lane] = setting->defers && volume->unrolled && !volume->has_joins &&
-                                       may_lead(volume, lane, setting->mixer_ram > 0);
+static bool has_slow_ticks(const ct_nes_bank *bank, const GArray *slow_spans) {
+    for (int i = 0; slow_spans && i < (int)slow_spans->len; i++) {
+        for (int part = 0; part < bank->input.part_count; part++) {
+            ct_span slow = ct_span_at(slow_spans, i), span = ct_span_at(bank->spans, part);
+            if (span.track == slow.track && span.from < slow.to && slow.from < span.to)
+                return true;
+        }
     }
-    volume->options = (ct_pack_options){
+    return false;
+}
+
+static ct_sharing usual_sharing(const ct_nes_bank *bank, const ct_nes_image *image, bool is_slow) {
+    if (image->options.goal == CT_FOR_SPEED || is_slow)
+        return bank->may_own_starts ? CT_SHARE_NOTHING : CT_SHARE_STARTS;
+    if (image->zero_page_budget < SHARING_ZERO_PAGE)
+        return CT_SHARE_ALL;
+    int least_bytes = bank->has_all_regions ? OWN_STARTS_REGIONS_BYTES : OWN_STARTS_BYTES;
+    return bank->may_own_starts && bank->program.bytes >= least_bytes ? CT_SHARE_NOTHING
+                                                                      : CT_SHARE_WHAT_IS_RARE;
+}
+
+// Without `may_grow`, the player does without the code that is only there for speed.
+static void choose_player(ct_nes_bank *bank, const ct_nes_image *image, bool may_grow) {
+    bool in_bank = image->layout.song_bytes;
+    bank->has_all_regions = ct_nes_image_has_all_regions(image);
+    bank->unrolled = image->options.goal != CT_FOR_SIZE && !bank->of_effects;
+    bank->input.delayable_lanes = bank->unrolled ? ct_nes_bank_channel_lanes(bank) : 0;
+    bank->input.has_ready_notes = bank->unrolled && (in_bank || bank->has_joins);
+    bank->may_own_starts = bank->unrolled && may_grow;
+    bank->quick = bank->may_own_starts && image->options.goal == CT_FOR_SPEED;
+    bank->code_bound = code_bound(bank, image);
+    for (int lane = 0; lane < CT_APU_TONES; lane++) {
+        bank->input.unused[lane] = is_unused(bank, lane, in_bank);
+        bank->input.may_lead[lane] = image->defers && bank->unrolled && !bank->has_joins &&
+                                     may_lead(bank, lane, ct_nes_image_mixes(image));
+    }
+}
+
+static bool pack_notes(ct_nes_bank *bank, const ct_nes_image *image, int max_bytes) {
+    ct_goal goal = image->options.goal;
+    bool is_slow = has_slow_ticks(bank, image->slow_spans);
+    int data_bytes = max_bytes - ct_nes_bank_bytes(bank);
+    // A bank that is hard to flatten keeps half of its space for that.
+    bank->options = (ct_pack_options){
         .format = &ct_nes_format,
         .goal = goal,
-        .stack_frames = stack_frames(volume, setting, 0),
-        .frames_with_wide_pools = {stack_frames(volume, setting, 1), stack_frames(volume, setting, 2)},
-        .least_frame_saving = shares_pools(volume, setting) ? LEAST_FRAME_SAVING : 0,
-        .max_bytes = setting->room - ct_nes_bank_bytes(volume),
-        .progress = setting->progress};
-    int most_bytes = volume->options.max_bytes;
-    if (setting->is_slow && setting->in_bank)
-        volume->options.max_bytes -= most_bytes / 2;
-    bool fits = ct_pack(&volume->program, &volume->input, &volume->options);
-    volume->options.max_bytes = most_bytes;
-    int growth = TIED_BYTES + volume->program.bytes * TIED_PERCENTS[goal] / 100;
-    volume->program.tied_bytes = setting->is_slow ? most_bytes : volume->program.bytes + growth;
-    share_code(volume, usual_sharing(volume, setting));
-    if (fits && volume->of_effects)
-        weigh_records(volume, goal, setting->room);
-    else if (fits && volume->has_all_regions)
-        ct_nes_choose_rooms(volume, (ct_pair_cost){0}, 0);
+        .stack_frames = stack_frames(bank, image, 0),
+        .frames_with_wide_pools = {stack_frames(bank, image, 1), stack_frames(bank, image, 2)},
+        .least_frame_saving = shares_pools(bank, image) ? LEAST_FRAME_SAVING : 0,
+        .max_bytes = is_slow && image->layout.song_bytes ? data_bytes - data_bytes / 2 : data_bytes,
+        .progress = image->options.progress};
+    bool fits = ct_pack(&bank->program, &bank->input, &bank->options);
+    bank->options.max_bytes = data_bytes;
+    int growth = TIED_BYTES + bank->program.bytes * TIED_PERCENTS[goal] / 100;
+    bank->program.tied_bytes = is_slow ? data_bytes : bank->program.bytes + growth;
+    share_code(bank, usual_sharing(bank, image, is_slow));
     return fits;
 }
 
-bool ct_nes_bank_flatten_peaks(ct_nes_bank *volume, int *const *cycles, int budget, bool may_add_data) {
-    g_autofree const int **measured = g_new(const int *, volume->spans->len);
-    for (guint part = 0; part < volume->spans->len; part++) {
-        ct_span span = g_array_index(volume->spans, ct_span, part);
-        measured[part] = cycles[span.track] + span.from;
+bool ct_nes_bank_pack(ct_nes_bank *bank, const ct_nes_image *image, int max_bytes) {
+    choose_player(bank, image, max_bytes > 2 * (UNROLLED_CODE_BOUND + OWN_STARTS_BOUND));
+    bool fits = pack_notes(bank, image, max_bytes);
+    // Songs that are in banks are cut in two instead.
+    if (!fits && bank->may_own_starts && !image->layout.song_bytes) {
+        ct_program_clear(&bank->program);
+        bank->program = (ct_program){0};
+        choose_player(bank, image, false);
+        fits = pack_notes(bank, image, max_bytes);
     }
-    return (may_add_data ? ct_flatten_peaks : ct_retime_lanes)(&volume->program, &volume->input,
-                                                               &volume->options, measured, budget);
+    if (fits && bank->of_effects)
+        weigh_records(bank, image->options.goal, max_bytes);
+    else if (fits && bank->has_all_regions)
+        ct_nes_choose_rooms(bank, (ct_pair_cost){0}, 0);
+    return fits;
 }
 
-int ct_nes_bank_stream_offset(const ct_nes_bank *volume, int part, int lane) {
-    return ct_stream_offset(&volume->program.phrases, part * volume->input.lanes + lane);
+int ct_nes_bank_stream_offset(const ct_nes_bank *bank, int part, int lane) {
+    return ct_stream_offset(&bank->program.phrases, part * bank->input.lanes + lane);
 }
 
-int ct_nes_bank_lane_depth(const ct_nes_bank *volume, int lane) {
-    const GArray *depths = volume->program.phrases.depths;
-    int depth = 0;
-    for (guint stream = lane; stream < depths->len; stream += volume->input.lanes)
-        depth = MAX(depth, g_array_index(depths, int, stream));
-    return depth;
-}
-
-int ct_nes_bank_stack_frames(const ct_nes_bank *volume) {
-    int frames = 0;
-    for (int lane = 0; lane < volume->input.lanes; lane++)
-        frames += ct_nes_bank_lane_depth(volume, lane);
-    return frames;
+int ct_nes_bank_stack_start(const ct_nes_bank *bank, int lane) {
+    int start = 0;
+    for (int before = 0; before < lane; before++)
+        start += ct_lane_depth(&bank->program, &bank->input, before);
+    return start;
 }

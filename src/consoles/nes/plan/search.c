@@ -1,11 +1,8 @@
-// Makes the image that a goal or a limit of cycles asks for.
+// Makes one build for the search: plans an image, flattens it towards its aims, and bounds its cycles.
 #include "consoles/nes/plan/search.h"
 
-#include "build/ways_out.h"
 #include "consoles/nes/output/outputs.h"
 #include "consoles/nes/run/verify.h"
-
-enum { MAX_TIGHTENINGS = 4, MAX_DESCENTS = 12, FIRST_STEP_CYCLES = 64, STEP_DIVISOR = 4 };
 
 static const ct_aims AIMS[] = {[CT_BALANCED] = {.music = 1000, .whole = 1700, .least_music = 1300},
                                [CT_FOR_SIZE] = {.music = G_MAXINT, .whole = G_MAXINT},
@@ -13,24 +10,15 @@ static const ct_aims AIMS[] = {[CT_BALANCED] = {.music = 1000, .whole = 1700, .l
 
 // What the music's aim rises by where a mixer's checks slow every write, and again with every region.
 enum { MIXER_CYCLES = 60, REGIONS_CYCLES = 340 };
-
-// What each aim rises by with the least zero page, in percent; and in proportion, from the usual down to
-// that.
+// The aims rise as the zero page shrinks from its usual size, and by this much at its least.
 enum { SMALL_ZERO_PAGE_PERCENT = 23 };
-
 // A second try may add this many percent to the ROM for each percent that it takes off the peak.
 enum { GROWTH_FOR_GAIN = 5 };
+enum { MAX_TIGHTENINGS = 4 };
 
-typedef struct {
-    const ct_soundtrack *soundtrack;
-    int reserve;
-    ct_build_options options;
-    ct_sharing sharing; // only looked at with a limit
-    ct_diags *diags;
-    const GArray *slow_spans; // for planning, or NULL
-    bool misses_limit;        // of cycles, and not for lack of room
-    ct_shortfall shortfall;   // of the last build
-} search;
+// The drivers that are tried under a limit of cycles: the goal of each, and how much code its voices share.
+static const ct_goal DRIVERS[] = {CT_FOR_SIZE, CT_BALANCED, CT_BALANCED, CT_FOR_SPEED};
+static const ct_sharing SHARINGS[] = {CT_SHARE_ALL, CT_SHARE_ALL, CT_SHARE_NOTHING, CT_SHARE_NOTHING};
 
 void ct_nes_build_clear(ct_build *build) {
     if (build->program)
@@ -39,25 +27,20 @@ void ct_nes_build_clear(ct_build *build) {
     ct_build_clear(build);
 }
 
-static bool plan(const search *s, ct_build *build, ct_diags *diags) {
-    *build = (ct_build){.costs.tracks = g_array_new(false, false, sizeof(ct_song_costs)),
-                        .program = g_new0(ct_nes_image, 1)};
-    ct_nes_image *image = build->program;
-    if (!ct_nes_image_plan(image, s->soundtrack, s->reserve, s->slow_spans, &s->options, diags))
-        return false;
-    for (int number = 0; ct_max_cycles(&s->options) < G_MAXINT && number < (int)image->banks->len; number++)
-        ct_nes_bank_suit_limit(ct_nes_image_bank(image, number), s->sharing);
-    return true;
-}
-
-// For a build that can be done without, should it not fit the ROM.
-static bool plan_quietly(const search *s, ct_build *build) {
+// Leaves an optional build empty if it does not fit.
+static bool plan(ct_build *build, const ct_request *request, const GArray *slow_spans) {
     g_auto(ct_diags) ignored;
     ct_diags_init(&ignored);
-    return plan(s, build, &ignored);
+    int reserve = request->options.output == CT_OUTPUT_ROM ? ct_nes_rom_reserve(request->soundtrack) : 0;
+    *build = ct_build_of(g_new0(ct_nes_image, 1));
+    if (ct_nes_image_plan(build->program, request->soundtrack, reserve, slow_spans, &request->options,
+                          request->is_optional ? &ignored : request->diags))
+        return true;
+    ct_nes_build_clear(build);
+    return false;
 }
 
-static bool measure(const ct_nes_image *image, ct_costs *costs, ct_diags *diags) {
+static bool bound(const ct_nes_image *image, ct_costs *costs, ct_diags *diags) {
     ct_nes_image_count_bytes(image, costs);
     return (image->options.output != CT_OUTPUT_FOLDER ||
             ct_nes_verify_movable(&image->program, image->soundtrack, costs, diags)) &&
@@ -65,147 +48,79 @@ static bool measure(const ct_nes_image *image, ct_costs *costs, ct_diags *diags)
            (!ct_nes_image_mixes(image) || ct_nes_verify_in_game(image, costs, diags));
 }
 
-static ct_aims usual_aims(const ct_nes_image *image, ct_goal goal) {
+static ct_aims aims_of_goal(const ct_nes_image *image, ct_goal goal) {
     ct_aims aims = AIMS[goal];
-    int missing = MAX(CT_USUAL_ZERO_PAGE - image->zero_page_budget, 0);
-    int percent = 100 + SMALL_ZERO_PAGE_PERCENT * missing / (CT_USUAL_ZERO_PAGE - CT_LEAST_ZERO_PAGE);
     if (goal == CT_FOR_SIZE)
         return aims;
-    aims.music +=
-        ct_nes_image_mixes(image) * MIXER_CYCLES + ct_nes_image_has_all_regions(image) * REGIONS_CYCLES;
+    aims.music += ct_nes_image_mixes(image) ? MIXER_CYCLES : 0;
+    aims.music += ct_nes_image_has_all_regions(image) ? REGIONS_CYCLES : 0;
+    int missing = MAX(CT_USUAL_ZERO_PAGE - image->zero_page_budget, 0);
+    int percent = 100 + SMALL_ZERO_PAGE_PERCENT * missing / (CT_USUAL_ZERO_PAGE - CT_LEAST_ZERO_PAGE);
     return (ct_aims){aims.music * percent / 100, aims.whole * percent / 100,
                      aims.least_music * percent / 100};
 }
 
-// The aims shrink while what flattening does not count, such as a folder's page crossings, brings the update
-// over `limit`.
-static bool finish(search *s, ct_build *build, ct_aims aims, int limit) {
-    ct_nes_image *image = build->program;
-    for (int tightenings = 0;; tightenings++) {
-        if (!ct_nes_flatten(image, &build->costs, aims, &s->shortfall, s->diags) ||
-            !measure(image, &build->costs, s->diags))
+static bool flatten_for_goal(ct_build *build, ct_goal goal, GArray *slow_spans, ct_diags *diags) {
+    ct_shortfall shortfall = {.slow_spans = slow_spans};
+    return ct_nes_flatten(build, aims_of_goal(build->program, goal), &shortfall, diags) &&
+           bound(build->program, &build->costs, diags);
+}
+
+// The bound has cycles that flattening does not count, such as a folder's page crossings. Where those bring
+// it over the limit, the aim is tightened by as much.
+static bool flatten_to_limit(ct_build *build, int limit, ct_diags *diags) {
+    for (int tightenings = 0, aim = limit;; tightenings++) {
+        ct_shortfall shortfall = {0};
+        if (!ct_nes_flatten(build, (ct_aims){.music = aim, .whole = aim}, &shortfall, diags) ||
+            !bound(build->program, &build->costs, diags))
             return false;
         int excess = ct_worst_cycles(&build->costs) - limit;
-        if (excess <= 0 || s->shortfall.excess > 0 || tightenings == MAX_TIGHTENINGS)
+        if (excess <= 0 || shortfall.excess > 0 || tightenings == MAX_TIGHTENINGS)
             return true;
-        aims.music = aims.whole = MAX(aims.whole + s->shortfall.excess - excess, 0);
+        aim = MAX(aim + shortfall.excess - excess, 0);
     }
-}
-
-static bool finish_within(search *s, ct_build *build, int limit) {
-    return finish(s, build, (ct_aims){.music = limit, .whole = limit}, limit);
-}
-
-static int rom_bytes(const ct_build *build) {
-    return build->costs.driver_bytes + build->costs.data_bytes;
-}
-
-static int worst_cycles(const ct_build *build) {
-    return ct_worst_cycles(&build->costs);
-}
-
-// Clears the one that is not wanted.
-static void keep_one(ct_build *build, ct_build *other, bool wants_other) {
-    ct_nes_build_clear(wants_other ? build : other);
-    if (wants_other)
-        *build = *other;
-}
-
-// Tries ever quicker drivers, for as long as that gives smaller builds within the limit. If none is within
-// it, `s` is left at the quickest that fits the ROM.
-static bool try_drivers(search *s, ct_build *build, int limit) {
-    static const struct {
-        ct_goal goal;
-        ct_sharing sharing;
-    } drivers[] = {{CT_FOR_SIZE, CT_SHARE_ALL},
-                   {CT_BALANCED, CT_SHARE_ALL},
-                   {CT_BALANCED, CT_SHARE_NOTHING},
-                   {CT_FOR_SPEED, CT_SHARE_NOTHING}};
-    for (size_t i = 0; i < G_N_ELEMENTS(drivers); i++) {
-        search next = *s;
-        next.options.goal = drivers[i].goal;
-        next.sharing = drivers[i].sharing;
-        ct_build other;
-        bool fits = i ? plan_quietly(&next, &other) : plan(&next, &other, s->diags);
-        bool fine = fits ? finish_within(&next, &other, limit) : i > 0;
-        bool wins = fits && fine && worst_cycles(&other) <= limit &&
-                    (!build->program || rom_bytes(&other) < rom_bytes(build));
-        keep_one(build, &other, wins);
-        if (!fine || (build->program && !wins))
-            return fine;
-        *s = fits ? next : *s;
-    }
-    return true;
-}
-
-// Aims lower and lower, in steps that do not depend on the limit. So the peak that it ends at, which an error
-// names, is a limit that it will meet.
-static bool descend(search *s, ct_build *build, int limit) {
-    if (!plan(s, build, s->diags) || !finish(s, build, usual_aims(build->program, CT_FOR_SPEED), G_MAXINT))
-        return false;
-    for (int count = 0, step = FIRST_STEP_CYCLES; worst_cycles(build) > limit; count++) {
-        int aim = worst_cycles(build) - step;
-        s->misses_limit = !step || count == MAX_DESCENTS;
-        if (s->misses_limit)
-            return ct_fail_max_cycles(&s->options, worst_cycles(build), s->diags);
-        ct_build other;
-        bool fine = plan(s, &other, s->diags) && finish_within(s, &other, aim);
-        bool lower = fine && worst_cycles(&other) < worst_cycles(build);
-        keep_one(build, &other, lower);
-        if (!fine)
-            return false;
-        step /= worst_cycles(build) > aim && (step > 1 || !lower) ? STEP_DIVISOR : 1;
-    }
-    return true;
 }
 
 static bool is_worth_its_bytes(const ct_build *other, const ct_build *build) {
-    double gain = 1 - (double)worst_cycles(other) / worst_cycles(build);
-    double growth = (double)rom_bytes(other) / rom_bytes(build) - 1;
+    double gain = 1 - (double)ct_worst_cycles(&other->costs) / ct_worst_cycles(&build->costs);
+    double growth = (double)ct_rom_bytes(other) / ct_rom_bytes(build) - 1;
     return gain > 0 && growth <= GROWTH_FOR_GAIN * gain;
 }
 
-// A song that is far over its aim gets a second try, with more room to flatten it in.
-static bool meet_aims(search *s, ct_build *build) {
-    g_autoptr(GArray) slow_spans = s->shortfall.slow_spans = g_array_new(false, false, sizeof(ct_span));
-    if (!plan(s, build, s->diags) || !finish(s, build, usual_aims(build->program, s->options.goal), G_MAXINT))
+// Songs that stay far over their aim get a second try, in which their banks have more space to flatten in.
+static bool meet_goal(ct_build *build, ct_request request) {
+    g_autoptr(GArray) slow_spans = ct_spans_new();
+    if (!flatten_for_goal(build, request.options.goal, slow_spans, request.diags))
         return false;
-    if (!slow_spans->len)
-        return true;
-    s->slow_spans = slow_spans;
-    s->shortfall.slow_spans = NULL;
+    request.is_optional = true;
     ct_build other;
-    bool fits = plan_quietly(s, &other);
-    bool fine = !fits || finish(s, &other, usual_aims(other.program, s->options.goal), G_MAXINT);
-    keep_one(build, &other, fits && fine && is_worth_its_bytes(&other, build));
+    if (!slow_spans->len || !plan(&other, &request, slow_spans))
+        return true;
+    bool fine = flatten_for_goal(&other, request.options.goal, NULL, request.diags);
+    ct_keep_build(&ct_nes_back_end, build, &other, fine && is_worth_its_bytes(&other, build));
     return fine;
 }
 
-static bool find_best(search *s, ct_build *build) {
-    int limit = ct_max_cycles(&s->options);
-    if (limit == G_MAXINT)
-        return meet_aims(s, build);
-    *build = (ct_build){0};
-    return try_drivers(s, build, limit) && (build->program || descend(s, build, limit));
-}
-
-static bool builds(const void *soundtrack, const ct_build_options *options, ct_diags *diags) {
-    int reserve = options->output == CT_OUTPUT_ROM ? ct_nes_rom_reserve(soundtrack) : 0;
-    search s = {.soundtrack = soundtrack, .reserve = reserve, .options = *options, .diags = diags};
-    ct_build build = {0};
-    bool built =
-        find_best(&s, &build) && (options->output != CT_OUTPUT_FOLDER || ct_nes_make_folder(&build, diags));
-    ct_nes_build_clear(&build);
-    return built;
+static bool make_build(ct_build *build, const ct_request *request) {
+    if (!plan(build, request, NULL))
+        return request->is_optional;
+    if (ct_max_cycles(&request->options) == G_MAXINT)
+        return meet_goal(build, *request);
+    const ct_nes_image *image = build->program;
+    for (int number = 0; number < (int)image->banks->len; number++)
+        ct_nes_bank_suit_limit(ct_nes_image_bank(image, number), SHARINGS[request->driver]);
+    // A descent starts from the aims for speed, even if only a slower driver fits.
+    if (request->aim_cycles == CT_GOALS_AIM)
+        return flatten_for_goal(build, CT_FOR_SPEED, NULL, request->diags);
+    return flatten_to_limit(build, request->aim_cycles, request->diags);
 }
 
 // Banks of 8 KB suit the most mappers, and every assembler.
-bool ct_nes_name_ways_out(const ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags *diags) {
-    return ct_name_ways_out(diags, options, (ct_trial){builds, soundtrack, CT_NES_FME7_BANK_BYTES});
-}
-
-bool ct_nes_search(ct_build *build, const ct_soundtrack *soundtrack, int reserve,
-                   const ct_build_options *options, ct_diags *diags) {
-    search s = {.soundtrack = soundtrack, .reserve = reserve, .options = *options, .diags = diags};
-    return find_best(&s, build) || (!s.misses_limit && ct_nes_name_ways_out(soundtrack, options, diags));
-}
+const ct_back_end ct_nes_back_end = {.build = make_build,
+                                     .clear = ct_nes_build_clear,
+                                     .make_folder = ct_nes_make_folder,
+                                     .usual_bank_bytes = CT_NES_FME7_BANK_BYTES,
+                                     .drivers = DRIVERS,
+                                     .driver_count = G_N_ELEMENTS(DRIVERS),
+                                     .tries_quicker_drivers = true,
+                                     .descends = true};

@@ -1,5 +1,6 @@
-// Finds out which variables gain the most from the zero page.
-// Links the driver with no limit on the zero page, plays it as a game would, and counts each variable's uses.
+// Finds out which variables gain the most from the zero page, where they do not all fit. It links the driver
+// with no limit on the zero page, plays it as a game would, and adds up for each address the cycles and the
+// bytes that the instructions which use it save there.
 #include "consoles/nes/plan/search.h"
 
 #include "consoles/nes/emit/needs.h"
@@ -18,20 +19,20 @@ enum {
     ABSOLUTE_X
 };
 enum { ARITHMETIC_GROUP = 1, CHANGING_GROUP = 2, STORE = 4, LOAD = 5 };
-// What reading through ct_page adds, about.
+// Roughly what it adds to read through ct_page, as a pointer outside the zero page must.
 enum { PAGED_CYCLES = 7 };
 
-// An instruction is a byte shorter too. A byte of the ROM is worth about this much of the mean's cycles.
+// An instruction is also a byte shorter there. A byte of ROM is taken to be worth this many cycles a frame.
 static const double BYTE_CYCLES = 0.15;
 
 typedef struct {
     ct_nes_machine *machine;
-    int64_t cycles[RAM_BYTES]; // by an instruction's operand
-    int instructions[RAM_BYTES];
+    int64_t cycles[RAM_BYTES];   // saved, by the address that is used
+    int instructions[RAM_BYTES]; // the different ones that use it
     bool has_run[ADDRESSES];
 } tally;
 
-// The cycles that an instruction saves if its variable is in the zero page, or -1 if it has none.
+// The cycles that an instruction saves if its variable is in the zero page, or -1 if it uses none.
 static int saving(int opcode) {
     int operation = opcode >> 5, mode = opcode >> 2 & 7, group = opcode & 3;
     bool writes = operation == STORE || (group == CHANGING_GROUP && operation != LOAD);
@@ -39,7 +40,7 @@ static int saving(int opcode) {
     case ZERO_PAGE:
     case ABSOLUTE: return 1;
     case ZERO_PAGE_X:
-    case ABSOLUTE_X: return writes; // an indexed read takes as long anywhere
+    case ABSOLUTE_X: return writes ? 1 : 0; // an indexed read takes as long anywhere
     case INDEXED_INDIRECT:
     case INDIRECT_INDEXED: return group == ARITHMETIC_GROUP ? PAGED_CYCLES : -1;
     default: return -1;
@@ -57,7 +58,8 @@ static void count_use(void *context, uint16_t address) {
     if (operand >= RAM_BYTES)
         return;
     t->cycles[operand] += cycles;
-    t->instructions[operand] += !t->has_run[address];
+    if (!t->has_run[address])
+        t->instructions[operand]++;
     t->has_run[address] = true;
 }
 

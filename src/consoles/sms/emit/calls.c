@@ -1,11 +1,11 @@
-// The routines that a game calls.
+// The routines that a game calls: which of them a build has, and how C and the README describe each.
 #include "consoles/sms/output/outputs.h"
 
 #include "build/flow_walk.h"
-#include "build/folder.h"
 
-// What a build must have for a call to exist, besides the CT_WITH_ bits.
-enum { NARROW = 1 << 4, WIDE = 1 << 5, PSGLIB = 1 << 6, SFXPLAY = 1 << 7, FLOW_SHIFT = 8 };
+// What a build must have for a call to exist, besides the bits of ct_common_needs. An effect's number is
+// narrow or wide.
+enum { NARROW = CT_FIRST_OWN_NEED, WIDE = NARROW << 1, PSGLIB = NARROW << 2, SFXPLAY = NARROW << 3 };
 
 #define PLAIN "void %s(void) __sdcccall(1);\n"
 #define TAKES(arguments) "void %s(" arguments ") __sdcccall(1);\n"
@@ -13,7 +13,7 @@ enum { NARROW = 1 << 4, WIDE = 1 << 5, PSGLIB = 1 << 6, SFXPLAY = 1 << 7, FLOW_S
 #define STARTS_EFFECT "Starts an effect, and returns its channel or `CT_DROPPED` | "
 #define PRIORITY "its priority, from 0 (highest) to 255"
 
-static const ct_call CALLS[] = {
+const ct_call CT_SMS_CALLS[] = {
     {"ct_init", 0, PLAIN, "Silences the chip and prepares the driver. Call it first |"},
     {"ct_update", 0, PLAIN, "Plays one frame. Call it once a frame |"},
     {"ct_play", 0, TAKES("unsigned char song"), "Starts a song | A: the song"},
@@ -40,11 +40,11 @@ static const ct_call CALLS[] = {
      "Silences channels of the music | A: `CT_TONE_0` and so on, added up"},
     {"ct_take_cue", CT_WITH_CUES, TELLS("void"),
      "Tells the last cue that the music has passed, once | Returns the cue, or 0"},
-    {"ct_set_intensity", CT_HAS_INTENSITY << FLOW_SHIFT, TAKES("unsigned char intensity"),
+    {"ct_set_intensity", CT_HAS_INTENSITY << CT_FLOW_NEEDS_SHIFT, TAKES("unsigned char intensity"),
      "Picks variants and layers from the next section on | A: 0 to 15"},
-    {"ct_seed", CT_HAS_CHANCE << FLOW_SHIFT, TAKES("unsigned int seed"),
+    {"ct_seed", CT_HAS_CHANCE << CT_FLOW_NEEDS_SHIFT, TAKES("unsigned int seed"),
      "Seeds the random choices | HL: the seed"},
-    {"ct_go_to", CT_HAS_ENTRIES << FLOW_SHIFT, TAKES("unsigned char entry"),
+    {"ct_go_to", CT_HAS_ENTRIES << CT_FLOW_NEEDS_SHIFT, TAKES("unsigned char entry"),
      "Goes to an entry of this song when the section ends | A: the entry"},
     {"SFX_init", SFXPLAY, NULL, "`ct_init` |"},
     {"SFX_play", SFXPLAY, NULL, "`ct_play_effect` | A: the effect; C: its priority"},
@@ -74,13 +74,9 @@ static const ct_call CALLS[] = {
     {"PSGRestoreVolumes", PSGLIB, PLAIN, "Brings the sound back |"},
     {0}};
 
-const ct_call *ct_sms_calls(void) {
-    return CALLS;
-}
-
 int ct_sms_call_features(const ct_sms_image *image) {
     int compat = image->options.compat;
-    return image->options.extras | ct_flow_features(image->soundtrack) << FLOW_SHIFT |
+    return ct_common_needs(image->soundtrack, &image->options) |
            (ct_sms_has_wide_effects(image) ? WIDE : NARROW) | (compat & CT_LIKE_PSGLIB ? PSGLIB : 0) |
            (compat & CT_LIKE_SFXPLAY ? SFXPLAY : 0);
 }

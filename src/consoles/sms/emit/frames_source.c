@@ -1,15 +1,17 @@
-#include "consoles/sms/emit/frames_source.h"
+// Encodes the parsed stream of the player of frames, and writes it as source with the constants that cut that
+// player to fit. docs/sms-format.md specifies the bytes.
+#include "consoles/sms/plan/by_frames.h"
 
 #include "base/bytes.h"
 #include "consoles/sms/emit/sdas.h"
 
 enum { SHORT_WAITS = CT_FRAMES_LONG_WAIT - CT_FRAMES_WAITS };
 
-// A record without writes has only its wait to be known by.
+// The usual wait is left out only where the driver can tell without it that the record is over.
 static int wait_bytes(const ct_sms_frames *f, const ct_sms_record *record, bool is_open) {
-    return !record->wait || (record->wait == f->usual_wait && record->writes && !is_open)
-               ? 0
-               : 1 + (record->wait > SHORT_WAITS);
+    if (!record->wait || (record->wait == f->usual_wait && record->writes && !is_open))
+        return 0;
+    return record->wait > SHORT_WAITS ? 2 : 1;
 }
 
 int ct_sms_frames_token_bytes(const void *frames, ct_token token) {
@@ -18,18 +20,17 @@ int ct_sms_frames_token_bytes(const void *frames, ct_token token) {
     return f->words[ct_token_value(token)] ? 1 : record->size + wait_bytes(f, record, record->is_open);
 }
 
-// `at` is where the call starts. Distances count from its last byte.
+// `at` is where the call starts. Its distance is negative, and counts from its last byte.
 static void put_call(GByteArray *out, const ct_phrases *phrases, const ct_item *call, int at) {
     int back = at - ct_phrases_item(phrases, call->target)->offset;
+    uint32_t near = -(back + 1), far = -(back + 2);
     if (!call->notes)
-        ct_put_number(out, CT_FRAMES_JUMP | (uint32_t) - (back + 2) << 8, 3);
+        ct_put_number(out, CT_FRAMES_JUMP | far << 8, 3);
     else if (call->notes <= CT_FRAMES_NEAR_RECORDS && back + 1 <= CT_PAGE_BYTES)
-        ct_put_number(out, (CT_FRAMES_NEAR + call->notes - 1) | (uint32_t) - (back + 1) << 8, 2);
+        ct_put_number(out, (CT_FRAMES_NEAR + call->notes - 1) | near << 8, 2);
     else
         ct_put_number(out,
-                      (CT_FRAMES_PERIODS - 1 - (back + 1) / CT_PAGE_BYTES) | call->notes << 8 |
-                          (uint32_t) - (back + 2) << 16,
-                      3);
+                      (CT_FRAMES_PERIODS - 1 - (back + 1) / CT_PAGE_BYTES) | call->notes << 8 | far << 16, 3);
 }
 
 static void put_record(GByteArray *out, const ct_sms_frames *f, const ct_item *item) {
@@ -38,6 +39,7 @@ static void put_record(GByteArray *out, const ct_sms_frames *f, const ct_item *i
         ct_put_number(out, CT_FRAMES_WORDS + f->words[ct_token_value(item->token)] - 1, 1);
         return;
     }
+    // A call or a word that follows cannot be taken for more of the record.
     bool is_open = record->is_open && item[1].target < 0 && !f->words[ct_token_value(item[1].token)];
     g_byte_array_append(out, record->bytes, record->size);
     ct_put_number(out,
@@ -69,10 +71,10 @@ int ct_sms_frames_lay_out(ct_sms_frames *f, const ct_phrases *phrases) {
     return at;
 }
 
-void ct_sms_write_frames_constants(const ct_sms_bank *volume, GString *out) {
-    const ct_sms_frames *f = volume->own;
-    ct_sdas_define(out, "PL_USUAL_WAIT", f->usual_wait);
-    ct_sdas_define(out, "PL_WORDS", f->word_count);
+void ct_sms_write_frames_constants(const ct_sms_bank *bank, GString *out) {
+    const ct_sms_frames *f = bank->own;
+    ct_asm_define(out, "PL_USUAL_WAIT", f->usual_wait);
+    ct_asm_define(out, "PL_WORDS", f->word_count);
     for (int voice = 0; voice < CT_PSG_CHANNELS; voice++)
         g_string_append_printf(out, "PL_SOUNDS_%d = %d\n", voice, f->channels >> voice & 1);
 }
@@ -89,19 +91,20 @@ static void write_words(const ct_sms_frames *f, GString *out) {
     }
 }
 
-// Calls cross from one part into another, so what a bank has at a part's start lies before them all.
-void ct_sms_write_frames_data(const ct_sms_bank *volume, GString *out, bool in_bank) {
-    const ct_sms_frames *f = volume->own;
+// Calls reach from one part's stream into another's, so nothing may lie between those. With several players,
+// the parts' headers therefore all come first.
+void ct_sms_write_frames_data(const ct_sms_bank *bank, GString *out, bool in_bank) {
+    const ct_sms_frames *f = bank->own;
     write_words(f, out);
     for (int part = 0; in_bank && part < (int)f->parts->len; part++) {
-        ct_sms_label_part(out, ct_sms_bank_span(volume, part), true);
+        ct_sms_label_part(out, ct_span_at(bank->spans, part), true);
         g_string_append_printf(out, "        .dw pl_stream_%d\n", part);
     }
     for (int part = 0; part < (int)f->parts->len; part++) {
         const GByteArray *bytes = f->parts->pdata[part];
         g_autofree char *label = g_strdup_printf("pl_stream_%d", part);
         if (!in_bank)
-            ct_sms_label_part(out, ct_sms_bank_span(volume, part), false);
+            ct_sms_label_part(out, ct_span_at(bank->spans, part), false);
         ct_sdas_bytes(out, label, bytes->data, bytes->len);
     }
 }

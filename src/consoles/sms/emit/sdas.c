@@ -1,8 +1,11 @@
+// Runs sdasz80 in a temporary folder, and reads the object file that it makes. That is text, with a letter at
+// the start of each line: A begins an area, S defines a symbol, T has bytes, and R says which words of those
+// need an area's address added. Numbers are hexadecimal.
 #include "consoles/sms/emit/sdas.h"
 
 #include "base/tool.h"
 
-enum { BYTES_A_LINE = 24, MAX_FIELDS = 64, AREA_BYTES_LIMIT = 1 << 20 };
+enum { MAX_FIELDS = 64, AREA_BYTES_LIMIT = 1 << 20 };
 
 typedef struct {
     ct_assembly *assembly;
@@ -10,15 +13,8 @@ typedef struct {
     int text[MAX_FIELDS], text_count; // of the last T line
 } reader;
 
-void ct_sdas_define(GString *source, const char *name, int value) {
-    g_string_append_printf(source, "%s = %d\n", name, value);
-}
-
 void ct_sdas_bytes(GString *source, const char *label, const uint8_t *bytes, size_t count) {
-    g_string_append_printf(source, "%s:", label);
-    for (size_t i = 0; i < count; i++)
-        g_string_append_printf(source, i % BYTES_A_LINE ? ",%d" : "\n        .db %d", bytes[i]);
-    g_string_append_c(source, '\n');
+    ct_asm_bytes(source, label, ".db", "%d", bytes, count);
 }
 
 static int hex(const char *text) {
@@ -73,13 +69,15 @@ static bool read_relocations(const reader *r, char **words) {
 }
 
 static bool read_line(reader *r, const char *line) {
-    if (g_str_has_prefix(line, "XL"))
-        return (r->address_bytes = hex(line + 2)) > 2;
+    if (g_str_has_prefix(line, "XL")) {
+        r->address_bytes = hex(line + 2);
+        return r->address_bytes > 2;
+    }
     g_auto(GStrv) words = g_strsplit(line + (*line ? 2 : 0), " ", -1);
     switch (*line) {
     case 'A': return read_area(r, words);
     case 'S': return read_symbol(r, words);
-    case 'T': return (r->text_count = read_numbers(words, r->text));
+    case 'T': r->text_count = read_numbers(words, r->text); return r->text_count > 0;
     case 'R': return r->address_bytes && read_relocations(r, words);
     default: return true;
     }

@@ -1,11 +1,9 @@
 // Writes source for sdasz80, assembles it, and reads the object file as bytes whose addresses are left open.
 #pragma once
 
-#include "base/diag.h"
+#include "build/source.h"
 
-#include <stdint.h>
-
-// A word that gets an area's address added.
+// A word that gets an area's address added, or the place of a symbol.
 typedef struct {
     int offset, area;
 } ct_fixup;
@@ -22,7 +20,6 @@ typedef struct {
     GHashTable *symbols; // all of them, exported or not
 } ct_assembly;
 
-void ct_sdas_define(GString *source, const char *name, int value);
 void ct_sdas_bytes(GString *source, const char *label, const uint8_t *bytes, size_t count);
 
 // The source must not take a single byte of an address. Clear the result whether or not this succeeds.
@@ -38,6 +35,6 @@ static inline ct_area *ct_assembly_area(const ct_assembly *assembly, int number)
 ct_area *ct_assembly_find_area(const ct_assembly *assembly, const char *name);
 // Where a symbol is. Its area is -1 for a constant, and for one that is not defined, whose offset is 0.
 ct_fixup ct_assembly_place(const ct_assembly *assembly, const char *symbol);
-// These two go by the areas' addresses.
+// These two go by the addresses that the areas have been given. The second copies an area's bytes to `out`.
 int ct_assembly_address(const ct_assembly *assembly, const char *symbol);
 void ct_assembly_link(const ct_assembly *assembly, const ct_area *area, uint8_t *out);

@@ -1,16 +1,19 @@
-// Joins the driver's files, the constants that cut it to fit, and the data into one source.
-#include "base/embedded.h"
+// Writes an image as one source for sdasz80: the constants that cut the driver to fit, the files of
+// drivers/sms/ that it needs, and the data. Each bank gets its own copy of its player's source, after that
+// bank's constants.
+
 #include "build/flow_walk.h"
 #include "consoles/sms/output/outputs.h"
-#include "consoles/sms/plan/plan.h"
 
-char *ct_sms_area(const ct_sms_image *image, const char *const *segments, ct_segment_kind kind, int volume) {
+char *ct_sms_area(const ct_sms_image *image, const char *const *segments, ct_segment_kind kind, int bank) {
     static const char *const usual[CT_SEGMENT_KINDS] = {
         [CT_CODE_SEGMENT] = "CODE", [CT_RAM_SEGMENT] = "DATA", [CT_BANK_SEGMENT] = "BANK"};
-    kind = kind == CT_DATA_SEGMENT && !(segments && segments[kind]) ? CT_CODE_SEGMENT : kind;
+    if (kind == CT_DATA_SEGMENT && !(segments && segments[kind]))
+        kind = CT_CODE_SEGMENT;
     const char *name = segments && segments[kind] ? segments[kind] : usual[kind];
-    name += *name == '_'; // as SDCC's own options, which leave it out
-    return kind == CT_BANK_SEGMENT ? g_strdup_printf("_%s%d", name, image->first_bank + volume)
+    if (*name == '_') // SDCC's own options leave this out, so it may be given or not
+        name++;
+    return kind == CT_BANK_SEGMENT ? g_strdup_printf("_%s%d", name, image->first_bank + bank)
                                    : g_strconcat("_", name, NULL);
 }
 
@@ -20,25 +23,24 @@ typedef struct {
     const char *const *segments;
 } writer;
 
-static void enter_area(const writer *w, ct_segment_kind kind, int volume) {
-    g_autofree char *name = ct_sms_area(w->image, w->segments, kind, volume);
+static void enter_area(const writer *w, ct_segment_kind kind, int bank) {
+    g_autofree char *name = ct_sms_area(w->image, w->segments, kind, bank);
     g_string_append_printf(w->out, "\n        .area %s\n", name);
 }
 
 static void include(GString *out, const char *name, bool wanted) {
-    g_autofree char *path = g_strdup_printf("sms/%s.s", name);
     if (wanted)
-        g_string_append_printf(out, "\n%s", ct_driver_text(path));
+        ct_asm_include(out, "sms", name);
 }
 
-// What the most demanding volume needs of each lane.
+// What the most demanding bank needs of each lane.
 static ct_sms_bank greatest_needs(const ct_sms_image *image) {
     ct_sms_bank most = {0};
     for (int number = 0; number < (int)image->banks->len; number++) {
-        const ct_sms_bank *volume = ct_sms_image_bank(image, number);
+        const ct_sms_bank *bank = ct_sms_image_bank(image, number);
         for (int lane = 0; lane < CT_SMS_LANES; lane++) {
-            most.lane_bytes[lane] = MAX(most.lane_bytes[lane], volume->lane_bytes[lane]);
-            most.depths[lane] = MAX(most.depths[lane], volume->depths[lane]);
+            most.lane_bytes[lane] = MAX(most.lane_bytes[lane], bank->lane_bytes[lane]);
+            most.depths[lane] = MAX(most.depths[lane], bank->depths[lane]);
         }
     }
     return most;
@@ -55,7 +57,8 @@ static void define_channels(GString *out, const ct_sms_image *image) {
         for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++) {
             const ct_cell *cells = ct_timeline_cell(&song->timeline, frame, 0);
             for (int voice = 0; voice < CT_PSG_CHANNELS; voice++) {
-                used |= (!song->is_effect && ct_sms_wanted_period(cells, voice) >= 0) << voice;
+                if (!song->is_effect && ct_sms_wanted_period(cells, voice) >= 0)
+                    used |= 1 << voice;
                 longest = MAX(longest, cells[voice].pitch);
             }
             follows |= !song->is_effect && ct_psg_follows(&cells[CT_PSG_NOISE]);
@@ -63,8 +66,8 @@ static void define_channels(GString *out, const ct_sms_image *image) {
     }
     for (int voice = 0; voice < CT_PSG_CHANNELS; voice++)
         g_string_append_printf(out, "CT_USES_%d = %d\n", voice, used >> voice & 1);
-    ct_sdas_define(out, "CT_MUSIC_FOLLOWS", follows);
-    ct_sdas_define(out, "CT_LOWEST_PERIODS", longest > LONGEST_SAFE_PERIOD);
+    ct_asm_define(out, "CT_MUSIC_FOLLOWS", follows);
+    ct_asm_define(out, "CT_LOWEST_PERIODS", longest > LONGEST_SAFE_PERIOD);
 }
 
 static void define_features(GString *out, const ct_sms_image *image) {
@@ -116,12 +119,13 @@ static void define_features(GString *out, const ct_sms_image *image) {
                     {"CT_SHORTCUT", soundtrack->effects->len && effects->options.for_shortcut},
                     {"CT_EMPTY_EFFECTS", effects->has_empty}};
     for (size_t i = 0; i < G_N_ELEMENTS(features); i++)
-        ct_sdas_define(out, features[i].name, features[i].on);
+        ct_asm_define(out, features[i].name, features[i].on);
     define_channels(out, image);
-    ct_sdas_define(out, "CT_EFFECT_BANK", ct_sms_has_effect_bank(image) * (image->first_bank - 1));
-    ct_sdas_define(out, "CT_SONG_COUNT", (int)soundtrack->songs->len);
-    ct_sdas_define(out, "CT_EFFECT_COUNT", (int)soundtrack->effects->len);
-    ct_sdas_define(out, "CT_ENTRY_COUNT", ct_count_entries(soundtrack));
+    ct_asm_define(out, "CT_EFFECT_BANK",
+                  ct_sms_has_effect_bank(image) ? image->first_bank + CT_SMS_EFFECT_BANK : 0);
+    ct_asm_define(out, "CT_SONG_COUNT", (int)soundtrack->songs->len);
+    ct_asm_define(out, "CT_EFFECT_COUNT", (int)soundtrack->effects->len);
+    ct_asm_define(out, "CT_ENTRY_COUNT", ct_count_entries(soundtrack));
 }
 
 static void write_variables(const writer *w) {
@@ -136,13 +140,13 @@ static void write_variables(const writer *w) {
     g_string_append(w->out, "CT_RAM_SIZE = .-ct_ram\n");
 }
 
-static void write_player(GString *out, const ct_sms_bank *volume) {
-    volume->player->write_constants(volume, out);
-    for (const char *const *file = volume->player->files; *file; file++)
+static void write_player(GString *out, const ct_sms_bank *bank) {
+    bank->player->write_constants(bank, out);
+    for (const char *const *file = bank->player->files; *file; file++)
         include(out, *file, true);
 }
 
-// The assembler has no scopes, so each of several players gets a prefix of its own.
+// The assembler has no scopes, so each of several players gets a prefix of its own for its labels.
 static void append_as_player(GString *out, const GString *text, int number) {
     g_auto(GStrv) pieces = g_strsplit(text->str, "pl_", -1);
     g_autofree char *prefix = g_strdup_printf("bank%d_", number), *renamed = g_strjoinv(prefix, pieces);
@@ -153,12 +157,12 @@ static void append_as_player(GString *out, const GString *text, int number) {
 static void write_fixed_players(GString *out, const ct_sms_image *image, ct_segment_kind kind) {
     bool are_several = ct_sms_has_both_players(image);
     for (int number = 0; !image->bank_bytes && number < (int)image->banks->len; number++) {
-        const ct_sms_bank *volume = ct_sms_image_bank(image, number);
+        const ct_sms_bank *bank = ct_sms_image_bank(image, number);
         g_autoptr(GString) text = g_string_new(NULL);
         if (kind == CT_CODE_SEGMENT)
-            write_player(text, volume);
+            write_player(text, bank);
         else
-            volume->player->write_data(volume, text, are_several);
+            bank->player->write_data(bank, text, are_several);
         if (are_several)
             append_as_player(out, text, number);
         else
@@ -167,11 +171,11 @@ static void write_fixed_players(GString *out, const ct_sms_image *image, ct_segm
 }
 
 static void write_bank(const writer *w, int number) {
-    const ct_sms_bank *volume = ct_sms_image_bank(w->image, number);
+    const ct_sms_bank *bank = ct_sms_image_bank(w->image, number);
     g_autoptr(GString) text = g_string_new("pl_code:\n");
-    write_player(text, volume);
+    write_player(text, bank);
     g_string_append(text, "pl_data:\n");
-    volume->player->write_data(volume, text, true);
+    bank->player->write_data(bank, text, true);
     enter_area(w, CT_BANK_SEGMENT, number);
     append_as_player(w->out, text, number);
 }
@@ -216,12 +220,12 @@ static void write_effects(const writer *w) {
     for (int effect = 0; effect < (int)w->image->effects.offsets->len; effect++) {
         bool in_bank = ct_sms_has_effect_bank(w->image) && effect >= w->image->fixed_effects;
         g_string_append_printf(w->out, "        .dw ct_%srecords+%d\n", in_bank ? "more_" : "",
-                               ct_sms_effect_offset(w->image, effect) - in_bank * fixed);
+                               ct_sms_effect_offset(w->image, effect) - (in_bank ? fixed : 0));
     }
     ct_sdas_bytes(w->out, "ct_records", bytes->data, fixed);
     if (!ct_sms_has_effect_bank(w->image))
         return;
-    enter_area(w, CT_BANK_SEGMENT, CT_SMS_EFFECTS_VOLUME);
+    enter_area(w, CT_BANK_SEGMENT, CT_SMS_EFFECT_BANK);
     ct_sdas_bytes(w->out, "ct_more_records", bytes->data + fixed, bytes->len - fixed);
     enter_area(w, CT_DATA_SEGMENT, 0);
 }
@@ -243,9 +247,7 @@ static void write_data(const writer *w) {
 }
 
 GString *ct_sms_source(const ct_sms_image *image, const char *const *segments) {
-    writer w = {
-        g_string_new("; " CT_MARK "; the next build replaces this file.\n        .module cartune\n\n"), image,
-        segments};
+    writer w = {g_string_new(CT_SOURCE_NOTICE "        .module cartune\n\n"), image, segments};
     define_features(w.out, image);
     include(w.out, "constants", true);
     include(w.out, "macros", true);
@@ -254,9 +256,6 @@ GString *ct_sms_source(const ct_sms_image *image, const char *const *segments) {
     write_data(&w);
     for (int number = 0; image->bank_bytes && number < (int)image->banks->len; number++)
         write_bank(&w, number);
-    for (const ct_call *call = ct_sms_calls(); call->name; call++)
-        if (ct_has_call(call, ct_sms_call_features(image)))
-            g_string_append_printf(w.out, "        .globl %s\n_%s == %s\n", call->name, call->name,
-                                   call->name);
+    ct_list_calls(w.out, CT_SMS_CALLS, ct_sms_call_features(image), "        .globl %s\n_%s == %s\n");
     return w.out;
 }

@@ -1,4 +1,4 @@
-// The tables that the calls look songs and effects up in.
+// Writes the tables that the calls look songs and effects up in.
 //
 // song = [laps] [ticks of the first lap:u16 ticks of the others:u16] [order] [number] start:u16
 #include "consoles/sms/output/outputs.h"
@@ -7,10 +7,8 @@
 
 enum { END_OF_ORDER = 3 };
 
-// The driver counts ticks with two countdowns, so the high one is rounded up.
-static void write_countdowns(GString *out, int ticks) {
-    g_string_append_printf(out, "        .db %d,%d\n", ticks & UINT8_MAX,
-                           (ticks + UINT8_MAX) >> 8 & UINT8_MAX);
+void ct_sms_write_countdown(GString *out, int ticks) {
+    g_string_append_printf(out, "%d,%d\n", ct_countdown(ticks) & 0xFF, ct_countdown(ticks) >> 8);
 }
 
 // In the order of ct_song_settings in drivers/sms/variables.s.
@@ -19,8 +17,9 @@ static void write_settings(GString *out, const ct_sms_image *image, int track) {
     if (ct_sms_has_psglib(image))
         g_string_append_printf(out, "        .db %d\n", song->timeline.loops);
     if (image->music.counts_laps) {
-        write_countdowns(out, ct_psg_settings_of(song)->full_frames + 1);
-        write_countdowns(out, ct_sms_lap_frames(song));
+        ct_sms_write_countdown(g_string_append(out, "        .db "),
+                               ct_psg_settings_of(song)->full_frames + 1);
+        ct_sms_write_countdown(g_string_append(out, "        .db "), ct_sms_lap_frames(song));
     }
     if (image->effects.orders->len > 1)
         g_string_append_printf(out, "        .db %d\n",
@@ -43,6 +42,7 @@ void ct_sms_write_songs(GString *out, const ct_sms_image *image) {
     }
 }
 
+// An order has two bits for each tone, from the low end.
 void ct_sms_write_orders(GString *out, const ct_sms_image *image) {
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     for (guint number = 0; number < image->effects.orders->len; number++) {
@@ -55,6 +55,7 @@ void ct_sms_write_orders(GString *out, const ct_sms_image *image) {
     ct_sdas_bytes(out, "ct_orders", bytes->data, bytes->len);
 }
 
+// PSGlib's calls take the address of a song or an effect, which here is that of its entry in a table.
 void ct_sms_write_psglib_names(GString *out, const ct_sms_image *image) {
     int songs = (int)image->soundtrack->songs->len;
     g_auto(GStrv) names = ct_sms_psglib_assets(image);

@@ -1,4 +1,7 @@
-#include "consoles/sms/lower/effect_channels.h"
+// Decides which tone an effect takes from the music. Each song ranks its three tones by how much it would
+// miss them, and an effect takes the first of those that is free. Tone 2 is special, as any noise that has a
+// pitch needs it for its clock.
+#include "consoles/sms/lower/effects.h"
 
 // How much a song would miss a tone. The sum of its levels decides only between tones of the same class.
 typedef struct {
@@ -37,8 +40,8 @@ static bool costs_less(cost a, cost b) {
     return a.class != b.class ? a.class < b.class : a.levels < b.levels;
 }
 
-// Among equals, the higher tone goes first, as melodies tend to be on the lower; but not one that effects
-// need for their noise.
+// An insertion sort, so that equal tones stay in the chip's usual order for effects. That starts from the
+// higher tones, as melodies tend to be on the lower.
 static void sort_tones(uint8_t tones[CT_PSG_TONES], const ct_song *song, bool has_clocks) {
     cost costs[CT_PSG_TONES];
     for (int rank = 0; rank < CT_PSG_TONES; rank++) {
@@ -50,7 +53,8 @@ static void sort_tones(uint8_t tones[CT_PSG_TONES], const ct_song *song, bool ha
     }
 }
 
-// Noise alone takes the slots from the other end, which keeps the cheap ones for tones.
+// An effect of noise alone takes the slots from the other end. That keeps those that the music misses least
+// for the effects that do silence a tone.
 ct_sms_channel_order ct_sms_order_channels(const ct_song *song, bool has_clocks) {
     ct_sms_channel_order order = {0};
     uint8_t *plain = order.tones[CT_SMS_PLAIN_EFFECT], *clocked = order.tones[CT_SMS_CLOCKED_EFFECT];
@@ -64,8 +68,8 @@ ct_sms_channel_order ct_sms_order_channels(const ct_song *song, bool has_clocks)
     return order;
 }
 
-// A log is written for its channels. Other effects have their one tone on tone 0 only for want of a reason,
-// so it goes where PSGlib's games expect an effect.
+// An effect from a log was written for its channels, and keeps them. Any other has its one tone on tone 0
+// only by default, so that is moved to where PSGlib's games expect an effect.
 int ct_sms_psglib_channel(const ct_song *effect, const ct_sms_effect_steps *steps, int tone) {
     ct_sms_effect_kind kind = ct_sms_kind_of_effect(effect);
     int voice = steps->tones[tone].voice;

@@ -1,9 +1,15 @@
+// Encodes the effects, and notes what the driver needs code for. docs/sms-format.md specifies the bytes.
+//
+// Every record has its levels, so that the mixer can play any frame without knowing the last. Only a tone's
+// period is left out where it has not changed. The effects are surveyed first, because what any one of them
+// needs, such as stereo, changes the form of all their records.
+//
 // effect = [mask] tones | distance:u16 tones tones
 // tones  = (CHORD distance:u16 tone)* tone
 // tone   = [header] step* (END | LOOP distance:u16 | [TAIL step+] LAP distance:u16)
 // step   = [CHANGE | length] record [AGAIN count [count]]
 // record = GAP | noise | tone's code [sides] [noise] [period:u16]
-#include "consoles/sms/lower/effect_records.h"
+#include "consoles/sms/lower/effects.h"
 
 #include "base/bytes.h"
 #include "consoles/sms/music.h"
@@ -14,7 +20,7 @@
 enum { LAP, CHANGE, TAIL = 0x08, LOOP, AGAIN = 0x18, END = 0x20, GAP = 0x22, CHORD = 0x80 };
 enum { TONE = 0x40, TONE_HAS_NOISE = 0x20, TONE_HAS_PERIOD = 0x10 };
 enum { NOISE = 0x80, NOISE_RESTARTS = 0x40, NOISE_IS_WHITE = 0x20, NOISE_HAS_CLOCK = 0x10 };
-enum { NOISE_LATCH = 0xE0, NOISE_RESTART_BIT = 8 };
+enum { NOISE_LATCH = 0xE0 };
 
 // A shorter run of equal frames is as small spelt out. A longer one would overflow the driver's count.
 enum { SHORTEST_RUN = 4, LONGEST_RUN = 255 };
@@ -43,7 +49,8 @@ typedef struct {
     int tone_sides, noise_sides;
 } sound;
 
-// The side that a voice is off, as the bits of the stereo's port for every channel, since it may play on any.
+// The sides that a voice is off, as bits of the stereo's port. They are given for every channel, since the
+// effect may play on any.
 static int sides_off(const encoder *e, int frame, int voice) {
     return (ct_timeline_cell(e->timeline, frame, CT_PSG_STEREO)->level >> voice & 0x11) * 15;
 }
@@ -62,6 +69,7 @@ static sound sound_at(const encoder *e, int step) {
     return s;
 }
 
+// With twins, only the twin leaves steps out.
 static bool is_left_out(const encoder *e, int step) {
     return (e->is_twin || !e->effects->options.has_twins) && step >= 0 &&
            ct_sms_step_at(e->steps, step)->is_left_out;
@@ -72,7 +80,8 @@ static bool is_join(const encoder *e, int step) {
     return step == e->steps->loop_step && (e->tone->loops || e->effects->options.for_psglib);
 }
 
-// A silent tone's channel may have clocked the noise meanwhile, so its period is sent again.
+// A period is stored unless the chip has it from the step before, whether or not that step is left out. After
+// a silence it is stored again, as the channel may have clocked the noise meanwhile.
 static bool needs_period(const encoder *e, int step) {
     ct_cell tone = sound_at(e, step).tone;
     if (!tone.level)
@@ -92,17 +101,14 @@ static int tuned(const encoder *e, int period) {
 
 // An effect with all three tones has tone 2 already, so its noise can follow that like a fixed rate.
 static void put_noise(GByteArray *out, const encoder *e, sound s) {
-    bool restarts = s.noise.flags & CT_RESTART, wide = e->effects->has_wide_clocks;
+    bool restarts = s.noise.flags & CT_RESTART;
     bool has_clock = ct_psg_follows(&s.noise) && !(e->steps->tone_count == CT_PSG_TONES && s.tone.level);
     int period = MAX(tuned(e, s.noise.pitch), 1);
-    ct_put_number(out,
-                  NOISE | restarts * NOISE_RESTARTS | (s.noise.unit & CT_PSG_WHITE ? NOISE_IS_WHITE : 0) |
-                      has_clock * NOISE_HAS_CLOCK | (CT_PSG_LOUDEST - s.noise.level),
-                  1);
-    if (has_clock)
-        ct_put_number(out, (period & UINT8_MAX) | period >> 4 << 8, 1 + wide);
-    else
-        ct_put_number(out, NOISE_LATCH | restarts * NOISE_RESTART_BIT | s.noise.unit, 1 + wide);
+    int code = NOISE | (restarts ? NOISE_RESTARTS : 0) | (s.noise.unit & CT_PSG_WHITE ? NOISE_IS_WHITE : 0);
+    ct_put_number(out, code | (has_clock ? NOISE_HAS_CLOCK : 0) | (CT_PSG_LOUDEST - s.noise.level), 1);
+    int clock = (period & UINT8_MAX) | period >> 4 << 8;
+    ct_put_number(out, has_clock ? clock : NOISE_LATCH | ct_sms_noise_code(&s.noise),
+                  e->effects->has_wide_clocks ? 2 : 1);
     if (e->effects->has_stereo)
         ct_put_number(out, s.noise_sides, 1);
 }
@@ -112,11 +118,9 @@ static GByteArray *make_record(const encoder *e, int step) {
     sound s = sound_at(e, step);
     bool has_noise = s.noise.level, has_period = needs_period(e, step);
     int period = tuned(e, s.tone.pitch);
+    int code = TONE | (has_noise ? TONE_HAS_NOISE : 0) | (has_period ? TONE_HAS_PERIOD : 0);
     if (s.holds)
-        ct_put_number(record,
-                      TONE | has_noise * TONE_HAS_NOISE | has_period * TONE_HAS_PERIOD |
-                          (CT_PSG_LOUDEST - s.tone.level),
-                      1);
+        ct_put_number(record, code | (CT_PSG_LOUDEST - s.tone.level), 1);
     if (s.holds && e->effects->has_stereo)
         ct_put_number(record, s.tone_sides, 1);
     if (has_noise)
@@ -130,7 +134,8 @@ static GByteArray *make_record(const encoder *e, int step) {
     return record;
 }
 
-// The shortcut writes a tone alone, or the level of noise alone, where the step before had the same.
+// Whether drivers/sms/shortcut.s can play the step. It writes only a tone alone, or the level of noise alone,
+// and only after a step of the same kind.
 static bool is_steady(const encoder *e, int step) {
     sound now = sound_at(e, step), before = sound_at(e, step - 1);
     if (!step || is_join(e, step) || now.holds != before.holds || !now.noise.level != !before.noise.level)
@@ -157,16 +162,17 @@ static int run_length(const encoder *e, int from, int to) {
 }
 
 static void put_again(const encoder *e, int step, int length, int record_bytes) {
-    int counts = 1 + e->effects->options.leaves_out, at_50_hz = 0;
+    int counts = e->effects->options.leaves_out ? 2 : 1, at_50_hz = 0;
     for (int later = step; later < step + length; later++)
-        at_50_hz += !is_left_out(e, later);
+        at_50_hz += is_left_out(e, later) ? 0 : 1;
     ct_put_number(e->effects->bytes, END - record_bytes - counts, 1);
     ct_put_number(e->effects->bytes, length - 1, 1);
     if (e->effects->options.leaves_out)
         ct_put_number(e->effects->bytes, at_50_hz - 1, 1);
 }
 
-// Any code before a record keeps it from the shortcut.
+// Any code before a record keeps the shortcut from playing it, so CHANGE is needed only where there is no
+// other.
 static void put_steps(encoder *e, int from, int to) {
     GByteArray *out = e->effects->bytes;
     for (int step = from, length = 0; step < to; step += length) {
@@ -208,6 +214,7 @@ static void put_tone(encoder *e) {
     }
 }
 
+// Whether the effect's noise ever follows tone 2, at this period or a longer one.
 static bool has_clock(const ct_song *effect, int least_period) {
     for (int frame = 0; frame < ct_timeline_frames(&effect->timeline); frame++) {
         const ct_cell *noise = ct_timeline_cell(&effect->timeline, frame, CT_PSG_NOISE);
@@ -223,7 +230,7 @@ static bool has_noise(const ct_song *effect) {
 
 // The channels that PSGlib's calls reserve for the effect, whatever the game asks.
 static int own_mask(const ct_song *effect, const ct_sms_effect_steps *steps) {
-    int mask = has_noise(effect) * MASKS[CT_PSG_NOISE] | has_clock(effect, 0) * MASKS[CT_TONE2];
+    int mask = (has_noise(effect) ? MASKS[CT_PSG_NOISE] : 0) | (has_clock(effect, 0) ? MASKS[CT_TONE2] : 0);
     for (int tone = 0; tone < steps->tone_count; tone++)
         if (steps->tones[tone].held.to)
             mask |= MASKS[ct_sms_psglib_channel(effect, steps, tone)];
@@ -240,14 +247,15 @@ static void put_tones(ct_sms_effects *effects, const ct_song *effect, const ct_s
                       bool is_twin) {
     GByteArray *out = effects->bytes;
     bool for_psglib = effects->options.for_psglib;
+    int kind = ct_sms_kind_of_effect(effect);
     for (int tone = 0; tone < MAX(steps->tone_count, 1); tone++) {
         bool is_last = tone >= steps->tone_count - 1;
         int channel = for_psglib ? ct_sms_psglib_channel(effect, steps, tone) : 0;
         if (!is_last)
-            ct_put_number(out, CHORD, 3);
+            ct_put_number(out, CHORD, 3); // with space for its distance
         guint start = out->len;
         if (effects->has_headers)
-            ct_put_number(out, ct_sms_kind_of_effect(effect) << 2 * for_psglib | channel, 1);
+            ct_put_number(out, for_psglib ? kind << 2 | channel : kind, 1);
         put_tone(&(encoder){effects, &effect->timeline, steps, &steps->tones[tone], is_twin,
                             .marks_changes = effects->options.for_shortcut && channel == CT_TONE2});
         if (!is_last)
@@ -273,10 +281,9 @@ static void list_orders(ct_sms_effects *effects, const ct_soundtrack *soundtrack
     for (int track = 0; track < MAX(songs, 1); track++) {
         ct_sms_channel_order order =
             ct_sms_order_channels(songs ? ct_soundtrack_song(soundtrack, track) : NULL, effects->has_clocks);
+        const ct_sms_channel_order *known = (const ct_sms_channel_order *)effects->orders->data;
         int number = 0;
-        while (number < (int)effects->orders->len &&
-               memcmp(&order, &g_array_index(effects->orders, ct_sms_channel_order, number), sizeof order) !=
-                   0)
+        while (number < (int)effects->orders->len && memcmp(&order, &known[number], sizeof order) != 0)
             number++;
         if (number == (int)effects->orders->len)
             g_array_append_val(effects->orders, order);
@@ -294,6 +301,7 @@ static bool has_own_order(const ct_sms_effects *effects, ct_sms_effect_kind kind
 }
 
 static void survey(ct_sms_effects *effects, const ct_soundtrack *soundtrack) {
+    double stretch = effects->options.has_twins ? MAX(effects->retuning, 1) : 1; // of a period, at most
     for (guint number = 0; number < soundtrack->effects->len; number++) {
         const ct_song *effect = soundtrack->effects->pdata[number];
         ct_sms_effect_steps steps;
@@ -302,9 +310,7 @@ static void survey(ct_sms_effects *effects, const ct_soundtrack *soundtrack) {
         effects->has_noise |= has_noise(effect);
         effects->has_noiseless |= !has_noise(effect);
         effects->has_clocks |= has_clock(effect, 0);
-        effects->has_wide_clocks |=
-            has_clock(effect, effects->options.has_twins ? (int)(UINT8_MAX / MAX(effects->retuning, 1)) + 1
-                                                         : UINT8_MAX + 1);
+        effects->has_wide_clocks |= has_clock(effect, (int)(UINT8_MAX / stretch) + 1);
         effects->has_stereo |= ct_psg_first_stereo_frame(&effect->timeline) >= 0;
         effects->has_chords |= steps.tone_count > 1;
         effects->has_empty |= !steps.tone_count;
@@ -342,11 +348,13 @@ ct_sms_effect_record ct_sms_read_effect_record(const ct_sms_effects *effects, in
     if (*code == LOOP)
         code += 2 + (int16_t)(code[1] | code[2] << 8);
     else if (*code >= AGAIN && *code < END)
-        code += 1 + effects->options.leaves_out + *code - END;
+        code += (effects->options.leaves_out ? 2 : 1) + *code - END;
     if (*code >= CHANGE && *code < TAIL)
         code++;
     bool has_tone = *code >= TONE && *code < NOISE;
-    const uint8_t *noise = has_tone && *code & TONE_HAS_NOISE ? code + 1 + effects->has_stereo : code;
+    const uint8_t *noise = code;
+    if (has_tone && *code & TONE_HAS_NOISE)
+        noise += effects->has_stereo ? 2 : 1;
     return (ct_sms_effect_record){has_tone, *noise >= NOISE, *noise >= NOISE && *noise & NOISE_HAS_CLOCK};
 }
 

@@ -1,10 +1,14 @@
-// At 50 Hz an effect that was made for 60 leaves out one frame in about six. From each such stretch the frame
-// that is most like a neighbour is chosen, so that a short note is not lost.
-#include "consoles/sms/lower/effect_steps.h"
+// Lists an effect's frames in the order in which they are stored, and marks those that a 50 Hz console leaves
+// out.
+//
+// At 50 Hz an effect that was made for 60 has to lose one frame in about six. From each such stretch the
+// frame that is most like a neighbour is chosen, so that no short note is lost.
+#include "consoles/sms/lower/effects.h"
 
 #include <math.h>
 
-// How much it matters to lose a frame that differs from its neighbour in each of these, beside one level.
+// How much it matters to lose a frame that differs from its neighbour in each of these. One step of level
+// is 1.
 enum { PITCH_LOSS = 8, NOTE_LOSS = 100, RESTART_LOSS = 200 };
 
 // A loop is stored several times over until its length at 50 Hz is right to within this share.
@@ -48,9 +52,9 @@ static void leave_one_out(const ct_sms_effect_steps *s, const ct_timeline *timel
     for (int step = from; step < to; step++) {
         if (!can_leave_out(s, step))
             continue;
-        const ct_cell *before = ct_timeline_cell(timeline, ct_sms_step_at(s, step - 1)->frame, 0),
-                      *cells = ct_timeline_cell(timeline, ct_sms_step_at(s, step)->frame, 0),
-                      *after = ct_timeline_cell(timeline, ct_sms_step_at(s, step + 1)->frame, 0);
+        const ct_cell *before = ct_timeline_cell(timeline, ct_sms_step_at(s, step - 1)->frame, 0);
+        const ct_cell *cells = ct_timeline_cell(timeline, ct_sms_step_at(s, step)->frame, 0);
+        const ct_cell *after = ct_timeline_cell(timeline, ct_sms_step_at(s, step + 1)->frame, 0);
         int loss = MIN(difference(cells, before), difference(cells, after));
         int price = loss * 2 * (to - from) + ABS(2 * step + 1 - from - to);
         if (price < least) {
@@ -99,10 +103,8 @@ void ct_sms_effect_steps_init(ct_sms_effect_steps *s, const ct_song *effect, boo
         count = MAX(MAX(count, ct_psg_settings_of(effect)->full_frames), 1);
         s->loop_step = MIN(ct_psg_settings_of(effect)->loop_mark, count - 1);
     }
-    for (int step = 0; step < count; step++) {
-        ct_sms_step next = {.frame = ct_timeline_frame_at(timeline, step)};
-        g_array_append_val(s->steps, next);
-    }
+    for (int step = 0; step < count; step++)
+        g_array_append_vals(s->steps, &(ct_sms_step){.frame = ct_timeline_frame_at(timeline, step)}, 1);
     list_tones(s, effect);
     if (leaves_out) {
         leave_out(s, timeline, 0, s->loop_step);

@@ -1,7 +1,8 @@
+// Chooses the region that a Master System's or a Game Gear's data is for, and refits every track to that
+// region's clock and frame rate.
 #include "consoles/sms/lower/fit.h"
 
 #include "build/timing.h"
-#include "chips/sn76489/psg.h"
 
 static void fit_all(ct_soundtrack *soundtrack, const ct_build_options *options, ct_region region, bool stereo,
                     ct_diags *diags) {

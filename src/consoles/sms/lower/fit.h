@@ -3,7 +3,6 @@
 
 #include "build/target.h"
 #include "chips/sn76489/psg.h"
-#include "song/soundtrack.h"
 
 // ---- fit.c ----
 
@@ -17,12 +16,12 @@ bool ct_gg_fit(ct_soundtrack *soundtrack, const ct_build_options *options, ct_di
 // it.
 void ct_sms_fit_laps(ct_song *song);
 
-// Of each lap but the first.
+// The length of each lap but the first.
 static inline int ct_sms_lap_frames(const ct_song *song) {
     return ct_psg_settings_of(song)->full_frames - ct_psg_settings_of(song)->loop_mark;
 }
 
-// The first end of a lap that comes after so many ticks.
+// The first tick after `tick` at which a lap ends, counted from the song's start through its loops.
 int ct_sms_next_lap_end(const ct_song *song, int tick);
 
 // How often the timeline jumps back to its loop before the first lap ends.

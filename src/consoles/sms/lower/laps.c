@@ -1,9 +1,12 @@
-// PSGlib's calls play a song for a number of laps. A lap ends where the song's file ends, closing silence
-// included, and that is often not where the timeline ends: a loop is stored from where it starts to repeat
-// exactly, and a song that ends is stored up to its last sound.
+// PSGlib's calls play a song for a number of laps, so a driver that stands in for it must know where PSGlib
+// would count one. That is where the song's file ends. The first lap runs from the start to there, and each
+// later one from the file's loop mark.
+//
+// The timeline often ends elsewhere. A loop is stored only from where it first repeats exactly, so the
+// timeline may jump back several times before the first lap is over. And a song that ends is stored only up
+// to its last sound, without the silence that closes its file. The song's settings keep the file's two
+// places, `full_frames` and `loop_mark`, and this makes them agree with the timeline.
 #include "consoles/sms/lower/fit.h"
-
-#include "chips/sn76489/psg.h"
 
 // Refitting to another rate may store a short loop several times over, to keep its tempo. The driver can
 // count only laps of one length, so here each is rounded to whole frames.
@@ -14,40 +17,39 @@ static void keep_one_pass(ct_song *song) {
         g_array_set_size(song->cues, song->cues->len - 1);
 }
 
-// The marks are of no use in a score, which has none, or once a project has given the song another loop. At
-// another rate they may have been rounded a frame apart.
+// A lap has to be as long as the timeline's loop. At another rate the two may have been rounded a frame
+// apart. If they differ by more, as in a .tune or once a project has given the song another loop, the
+// timeline's own end is taken for the file's.
 static void fit_loop(ct_song *song) {
-    if (song->retimed && ct_psg_settings_of(song)->full_frames &&
+    ct_psg_settings *file = ct_psg_settings_of(song);
+    if (song->retimed && file->full_frames &&
         ct_timeline_loop_frames(&song->timeline) > ct_sms_lap_frames(song) + 1)
         keep_one_pass(song);
     int loop_frames = ct_timeline_loop_frames(&song->timeline);
-    if (ABS(ct_sms_lap_frames(song) - loop_frames) > 1 || ct_psg_settings_of(song)->full_frames < loop_frames)
-        ct_psg_settings_of(song)->full_frames = ct_timeline_frames(&song->timeline);
-    ct_psg_settings_of(song)->loop_mark = ct_psg_settings_of(song)->full_frames - loop_frames;
+    if (ABS(ct_sms_lap_frames(song) - loop_frames) > 1 || file->full_frames < loop_frames)
+        file->full_frames = ct_timeline_frames(&song->timeline);
+    file->loop_mark = file->full_frames - loop_frames;
 }
 
 // A song that ends and yet has a loop mark loops over silence, so it is stored up to the end of a lap that is
 // silent throughout. Any other starts again from its first frame.
 static void fit_ending(ct_song *song) {
     ct_timeline *timeline = &song->timeline;
+    ct_psg_settings *file = ct_psg_settings_of(song);
     int frames = ct_timeline_frames(timeline) - 1;
-    if (ct_psg_settings_of(song)->loop_mark >= ct_psg_settings_of(song)->full_frames)
-        ct_psg_settings_of(song)->loop_mark = 0;
-    if (!ct_psg_settings_of(song)->loop_mark)
-        ct_psg_settings_of(song)->full_frames = MAX(MAX(ct_psg_settings_of(song)->full_frames, frames), 1);
-    int end = ct_psg_settings_of(song)->full_frames;
-    if (ct_psg_settings_of(song)->loop_mark)
-        end = ct_sms_next_lap_end(
-            song, MAX(frames, ct_psg_sounding_frames(timeline) + ct_sms_lap_frames(song)) - 1);
+    if (file->loop_mark >= file->full_frames)
+        file->loop_mark = 0;
+    if (!file->loop_mark)
+        file->full_frames = MAX(MAX(file->full_frames, frames), 1);
+    int silent_lap_end = MAX(frames, ct_psg_sounding_frames(timeline) + ct_sms_lap_frames(song));
+    int end = file->loop_mark ? ct_sms_next_lap_end(song, silent_lap_end - 1) : file->full_frames;
     while (ct_timeline_frames(timeline) <= end)
         ct_psg_append_ending(timeline, ct_timeline_position(timeline, frames));
 }
 
 int ct_sms_next_lap_end(const ct_song *song, int tick) {
-    if (tick < ct_psg_settings_of(song)->full_frames)
-        return ct_psg_settings_of(song)->full_frames;
-    return tick + ct_sms_lap_frames(song) -
-           (tick - ct_psg_settings_of(song)->full_frames) % ct_sms_lap_frames(song);
+    int first_end = ct_psg_settings_of(song)->full_frames, lap = ct_sms_lap_frames(song);
+    return tick < first_end ? first_end : tick + lap - (tick - first_end) % lap;
 }
 
 int ct_sms_early_passes(const ct_song *song) {

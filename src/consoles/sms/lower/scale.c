@@ -1,20 +1,20 @@
-// A table of periods made from what the tones play, in place of the semitones. It has no gaps, and holds
-// notes that are detuned, but chords and phrases no longer have the same steps in every key.
+// Replaces the scale of semitones by a table of the periods that the tones most often play. Such a table has
+// no unused entries, and holds notes that are detuned. But chords and phrases no longer have the same steps
+// in every key, so the search tries both.
 #include "consoles/sms/plan/by_notes.h"
-
-#include "chips/sn76489/psg.h"
 
 enum { PERIODS = CT_PSG_MAX_PERIOD + 1 };
 
 // Counts the periods that notes and the steps of arpeggios start on.
 static void count_jumps(const ct_step *steps, int frames, int jumps[PERIODS]) {
-    for (const ct_step *step = steps; step < steps + frames; step++)
-        jumps[step->pitch] +=
-            !step->flags && (step == steps || step[-1].flags || step->mark == CT_MARK_NOTE ||
-                             (step->mark >= CT_MARK_DOUBTFUL && step->pitch != step[-1].pitch));
+    for (const ct_step *step = steps; step < steps + frames; step++) {
+        bool starts = step == steps || step[-1].flags || step->mark == CT_MARK_NOTE;
+        if (!step->flags && (starts || (step->mark >= CT_MARK_DOUBTFUL && step->pitch != step[-1].pitch)))
+            jumps[step->pitch]++;
+    }
 }
 
-// The commonest, from the lowest note up, and then zeros.
+// Fills the scale with the commonest periods, from the lowest note up, and then with zeros.
 static void choose_scale(uint16_t scale[CT_SCALE_NOTES], int jumps[PERIODS]) {
     bool chosen[PERIODS] = {false};
     for (int note = 0; note < CT_SCALE_NOTES; note++) {
@@ -38,7 +38,7 @@ static void find_nearest_notes(const uint16_t scale[CT_SCALE_NOTES], uint8_t not
     }
 }
 
-void ct_sms_hear_scale(ct_pack_input *input) {
+void ct_sms_use_played_periods(ct_pack_input *input) {
     int jumps[PERIODS] = {0};
     for (const ct_part *part = input->parts; part < input->parts + input->part_count; part++)
         for (int lane = 0; lane < CT_PSG_TONES; lane++)

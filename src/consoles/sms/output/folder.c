@@ -1,11 +1,16 @@
 // Writes the folder for a game: the driver with its data as source, its headers, and a README.
-#include "build/folder.h"
+
 #include "base/embedded.h"
 #include "consoles/sms/output/outputs.h"
 #include "consoles/sms/run/console.h"
 
+// Counted from the songs' first.
+static int lowest_bank(const ct_sms_image *image) {
+    return ct_sms_has_effect_bank(image) ? CT_SMS_EFFECT_BANK : 0;
+}
+
 static int count_banks(const ct_sms_image *image) {
-    return ct_sms_has_effect_bank(image) + (image->bank_bytes ? (int)image->banks->len : 0);
+    return (image->bank_bytes ? (int)image->banks->len : 0) - lowest_bank(image);
 }
 
 static GString *constants(const ct_sms_image *image, ct_definer d) {
@@ -15,12 +20,12 @@ static GString *constants(const ct_sms_image *image, ct_definer d) {
         ct_define(d, channels[voice], 1 << voice);
     ct_define(d, "CT_RAM_BYTES", image->cartridge.ram_bytes);
     if (count_banks(image)) {
-        ct_define(d, "CT_FIRST_BANK", image->first_bank - ct_sms_has_effect_bank(image));
+        ct_define(d, "CT_FIRST_BANK", image->first_bank + lowest_bank(image));
         ct_define(d, "CT_SOUND_BANKS", count_banks(image));
     }
     ct_define(d, "CT_SONGS", (int)image->soundtrack->songs->len);
     ct_define(d, "CT_EFFECTS", effects);
-    if (effects != UINT8_MAX + 1) // which leaves no number over
+    if (effects != UINT8_MAX + 1) // so many would leave no number for this
         ct_define(d, "CT_EVERY_EFFECT", ct_sms_has_wide_effects(image) ? UINT16_MAX : UINT8_MAX);
     ct_define(d, "CT_USUAL_PRIORITY", CT_SMS_USUAL_PRIORITY);
     ct_define(d, "CT_DROPPED", CT_SMS_DROPPED);
@@ -30,7 +35,7 @@ static GString *constants(const ct_sms_image *image, ct_definer d) {
 
 static GString *c_header(const ct_sms_image *image) {
     g_autoptr(GString) definitions = constants(image, (ct_definer){g_string_new(NULL), "#define ", " "});
-    g_autoptr(GString) calls = ct_declare_calls(ct_sms_calls(), ct_sms_call_features(image));
+    g_autoptr(GString) calls = ct_declare_calls(CT_SMS_CALLS, ct_sms_call_features(image));
     g_auto(GStrv) assets = ct_sms_psglib_assets(image);
     g_string_append(calls, *assets ? ct_driver_text("sms/psglib.h.txt") : "");
     for (char **name = assets; *name; name++)
@@ -40,22 +45,19 @@ static GString *c_header(const ct_sms_image *image) {
 
 static GString *assembly_header(const ct_sms_image *image) {
     g_autoptr(GString) text = constants(image, ct_sms_definer(g_string_new(NULL), image->options.dialect));
-    for (const ct_call *call = ct_sms_calls(); image->options.dialect == CT_SDAS && call->name; call++)
-        if (ct_has_call(call, ct_sms_call_features(image)))
-            g_string_append_printf(text, "        .globl %s\n", call->name);
+    if (image->options.dialect == CT_SDAS)
+        ct_list_calls(text, CT_SMS_CALLS, ct_sms_call_features(image), "        .globl %s\n");
     return ct_fill_template("dialect.inc.txt", "@CONSTANTS@", text->str, NULL);
 }
 
-static void append_place(GString *out, const ct_sms_image *image, ct_segment_kind kind, int volume,
-                         int bytes) {
+// A row of the README's table. Other assemblers than sdasz80 have a file for ROM, and a constant for
+// variables.
+static void append_place(GString *out, const ct_sms_image *image, ct_segment_kind kind, int bank, int bytes) {
     static const char *const contents[CT_SEGMENT_KINDS] = {
         "Code", "Data", [CT_RAM_SEGMENT] = "Variables", [CT_BANK_SEGMENT] = "A bank, at $8000"};
-    g_autofree char *area = ct_sms_area(image, image->options.segments, kind, volume),
-                    *file = ct_sms_dialect_file(area);
-    g_string_append_printf(out, "| `%s` | %s | %d |\n",
-                           image->options.dialect == CT_SDAS ? area
-                           : kind == CT_RAM_SEGMENT          ? "CT_RAM_AT"
-                                                             : file,
+    g_autofree char *area = ct_sms_area(image, image->options.segments, kind, bank);
+    g_autofree char *file = kind == CT_RAM_SEGMENT ? g_strdup("CT_RAM_AT") : ct_sms_dialect_file(area);
+    g_string_append_printf(out, "| `%s` | %s | %d |\n", image->options.dialect == CT_SDAS ? area : file,
                            contents[kind], bytes);
 }
 
@@ -67,18 +69,16 @@ static GString *places(const ct_sms_image *image) {
                  (int)ct_assembly_find_area(&image->assembly, "_CODE")->bytes->len - code);
     append_place(out, image, CT_RAM_SEGMENT, 0, image->cartridge.ram_bytes);
     for (int number = 0; number < count_banks(image); number++) {
-        int volume = number - ct_sms_has_effect_bank(image);
-        g_autofree char *area = ct_sms_area(image, NULL, CT_BANK_SEGMENT, volume);
-        append_place(out, image, CT_BANK_SEGMENT, volume,
+        int bank = lowest_bank(image) + number;
+        g_autofree char *area = ct_sms_area(image, NULL, CT_BANK_SEGMENT, bank);
+        append_place(out, image, CT_BANK_SEGMENT, bank,
                      (int)ct_assembly_find_area(&image->assembly, area)->bytes->len);
     }
     return out;
 }
 
 static GString *readme(const ct_sms_image *image, const ct_costs *costs) {
-    g_autoptr(GString) where = places(image);
-    g_autoptr(GString) calls = ct_tabulate_calls(ct_sms_calls(), ct_sms_call_features(image));
-    g_autoptr(GString) figures = g_string_new(NULL);
+    g_autoptr(GString) where = places(image), figures = g_string_new(NULL);
     g_string_append_printf(
         figures,
         "The sound is for %s. `ct_update` takes at most **%d T-states**, whatever the game does, and a\n"
@@ -86,13 +86,11 @@ static GString *readme(const ct_sms_image *image, const ct_costs *costs) {
         costs->all_regions ? "either region" : ct_region_name(image->soundtrack->region),
         ct_worst_cycles(costs), costs->stack_bytes, ct_region_name(image->soundtrack->region));
     ct_tabulate_costs(figures, image->soundtrack, costs, CT_LONGEST_NAME);
-    const char *setup =
-        image->options.dialect == CT_SDAS ? "sms/setup-sdas.md.txt" : "sms/setup-dialect.md.txt";
-    return ct_fill_template("sms/README.md.txt", "@CONSOLE@",
-                            image->is_game_gear ? "Game Gear" : "Master System", "@SETUP@",
-                            ct_driver_text(setup), "@PLACES@", where->str, "@BANKS@",
-                            count_banks(image) ? ct_driver_text("sms/setup-banks.md.txt") : "", "@CALLS@",
-                            calls->str, "@COSTS@\n", figures->str, NULL);
+    GString *text = ct_fill_readme((ct_readme){"sms", image->options.dialect == CT_SDAS ? "sdas" : "dialect",
+                                               .has_banks = count_banks(image), where->str, CT_SMS_CALLS,
+                                               ct_sms_call_features(image), figures->str});
+    g_string_replace(text, "@CONSOLE@", image->is_game_gear ? "Game Gear" : "Master System", 1);
+    return text;
 }
 
 GArray *ct_sms_make_folder(const ct_sms_image *image, const ct_costs *costs) {

@@ -6,7 +6,8 @@
 
 // ---- calls.c ----
 
-const ct_call *ct_sms_calls(void);
+extern const ct_call CT_SMS_CALLS[];
+// The bits of `needs` that the image meets.
 int ct_sms_call_features(const ct_sms_image *image);
 
 // With over 256 effects, a number takes 16 bits.
@@ -22,5 +23,5 @@ char **ct_sms_psglib_assets(const ct_sms_image *image);
 ct_definer ct_sms_definer(GString *out, ct_dialect dialect);
 // The file that holds an area.
 char *ct_sms_dialect_file(const char *area);
-// Appends a ct_file for the driver, and one for each bank.
+// Adds a file to the folder for the driver, and one for each bank.
 void ct_sms_translate(GArray *folder, const ct_sms_image *image);

@@ -1,4 +1,5 @@
-// The sound test around the driver, and the ROM's header.
+// Makes a ROM: writes the sound test's source, which is assembled with the driver, and adds the header that
+// the console's BIOS checks.
 #include "base/embedded.h"
 #include "build/flow_walk.h"
 #include "build/folder.h"
@@ -23,7 +24,7 @@ void ct_sms_write_sound_test(GString *out, const ct_sms_image *image) {
     const ct_soundtrack *soundtrack = image->soundtrack;
     const char *labels[] = {*soundtrack->title ? soundtrack->title : "cartune", "< > song",
                             "1 effect, 2 next", "up, down intensity", "most lines a frame"};
-    ct_sdas_define(out, "TOP_INTENSITY", ct_flow_top_intensity(soundtrack));
+    ct_asm_define(out, "TOP_INTENSITY", ct_flow_top_intensity(soundtrack));
     g_string_append(out, ct_driver_text("sms/sound_test.s"));
     g_autoptr(GByteArray) names = g_byte_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(labels); i++)

@@ -1,14 +1,16 @@
+// Packs songs for the player of notes. The packer does that; this tells it the driver's costs, and then
+// surveys the result for what each lane needs of code and of RAM.
 #include "consoles/sms/plan/by_notes.h"
 
 #include "pack/peaks.h"
 
-// More than the player's code; than what reading ahead adds to a lane's, and to each part's header; and than
-// that header.
-enum { CODE_ROOM = 1300, DELAY_CODE_BYTES = 80, FIRST_NOTE_BYTES = 6 };
-enum { SECOND_TABLE_ROOM = 2 * CT_CODES };
+// Upper bounds, in bytes: on the player's code and a second table of periods; on what reading ahead adds to
+// a lane's code, and to each part's header; and on that header.
+enum { CODE_BOUND = 1300, SECOND_TABLE_BOUND = 2 * CT_CODES };
+enum { DELAY_CODE_BYTES = 80, FIRST_NOTE_BYTES = 6 };
 enum { PART_BYTES = 2 + 2 * CT_SMS_LANES + FIRST_NOTE_BYTES * CT_PSG_CHANNELS };
 
-// How far down a lane's variables go (drivers/sms/constants.s).
+// A lane has only the first so many bytes of the variables in drivers/sms/constants.s, as far as it needs.
 enum { EVENT_LANE_BYTES = 7, LEVEL_LANE_BYTES = 12, MIXED_LANE_BYTES = 14, NOTE_LANE_BYTES = 16 };
 enum { BENT_LANE_BYTES = 20 };
 
@@ -74,9 +76,9 @@ static void survey_stream(ct_sms_lane *lane, const ct_pool *levels, const ct_str
         lane->rests |= kind == CT_REST;
         lane->relevels |= kind == CT_RELEVEL;
         lane->ends |= kind == CT_END;
+        bool sets_level = level || kind == CT_REST;
         for (int age = 0; kind < CT_END && age < duration; age++, frame++)
-            lane->levels |= (age || (!level && kind != CT_REST)) && frame &&
-                            steps[frame].volume != steps[frame - 1].volume;
+            lane->levels |= (age || !sets_level) && frame && steps[frame].volume != steps[frame - 1].volume;
     }
 }
 
@@ -91,34 +93,32 @@ static int lane_bytes(const ct_sms_lane *lane, int number, bool has_mixer) {
     return number < CT_PSG_CHANNELS ? LEVEL_LANE_BYTES : EVENT_LANE_BYTES;
 }
 
-static void survey(ct_sms_bank *volume) {
-    ct_sms_notes *n = volume->own;
+static void survey(ct_sms_bank *bank) {
+    ct_sms_notes *n = bank->own;
     const ct_program *program = &n->program;
     bool ended = false;
     for (int number = 0; number < CT_SMS_LANES; number++) {
         ct_sms_lane *lane = &n->lanes[number];
         *lane = (ct_sms_lane){!n->lowered.input.unused[number], .intervals = program->has_intervals[number],
                               .shortest = CT_MAX_DURATION};
-        volume->depths[number] = 0;
+        bank->depths[number] = lane->used ? ct_lane_depth(program, &n->lowered.input, number) : 0;
         for (int part = 0, stream = number; lane->used && part < n->lowered.input.part_count;
-             part++, stream += CT_SMS_LANES) {
+             part++, stream += CT_SMS_LANES)
             survey_stream(lane, &program->notes.pools[CT_LEVELS],
                           &g_array_index(program->notes.streams, ct_stream, stream),
                           n->lowered.input.parts[part].steps[number]);
-            volume->depths[number] =
-                MAX(volume->depths[number], g_array_index(program->phrases.depths, int, stream));
-        }
-        lane->ends &= !ended; // the first is enough
+
+        lane->ends &= !ended; // only the first lane that is used has to end the song
         ended |= lane->used;
         lane->intervals &= lane->used;
-        volume->countdowns[number] = lane->used | lane->levels << 1 | lane->pitches << 2;
-        volume->lane_bytes[number] = lane_bytes(lane, number, volume->music->has_mixer);
+        bank->countdowns[number] = lane->used | lane->levels << 1 | lane->pitches << 2;
+        bank->lane_bytes[number] = lane_bytes(lane, number, bank->music->has_mixer);
     }
 }
 
-static int other_bytes(const ct_sms_bank *volume) {
-    const ct_sms_notes *n = volume->own;
-    return CODE_ROOM + (volume->music->has_second_table ? SECOND_TABLE_ROOM : 0) +
+static int other_bytes(const ct_sms_bank *bank) {
+    const ct_sms_notes *n = bank->own;
+    return CODE_BOUND + (bank->music->has_second_table ? SECOND_TABLE_BOUND : 0) +
            n->lowered.input.part_count * PART_BYTES + (int)(n->lowered.stereos->len + n->lowered.cues->len);
 }
 
@@ -129,59 +129,57 @@ static bool spell_out_first_notes(ct_sms_notes *n) {
     return ct_program_reparse(&n->program, &n->lowered.input, &n->options);
 }
 
-static ct_pack_input *lower(ct_sms_bank *volume) {
-    ct_sms_notes *n = volume->own = g_new0(ct_sms_notes, 1);
-    ct_sms_lower(&n->lowered, volume);
+static ct_pack_input *lower(ct_sms_bank *bank) {
+    ct_sms_notes *n = bank->own = g_new0(ct_sms_notes, 1);
+    ct_sms_lower(&n->lowered, bank);
     return &n->lowered.input;
 }
 
-static bool pack_lowered(ct_sms_bank *volume, int room) {
-    ct_sms_notes *n = volume->own;
-    ct_goal goal = volume->music->goal;
+static bool pack_lowered(ct_sms_bank *bank, int max_bytes) {
+    ct_sms_notes *n = bank->own;
+    ct_goal goal = bank->music->goal;
     n->options = (ct_pack_options){.format = &FORMAT,
                                    .goal = goal,
                                    .stack_frames = STACK_FRAMES[goal],
-                                   .max_bytes = room - other_bytes(volume),
-                                   .progress = volume->music->progress};
+                                   .max_bytes = max_bytes - other_bytes(bank),
+                                   .progress = bank->music->progress};
     bool fits = ct_pack(&n->program, &n->lowered.input, &n->options) && spell_out_first_notes(n);
-    volume->bytes = n->program.bytes + other_bytes(volume);
+    bank->bytes = n->program.bytes + other_bytes(bank);
     if (fits)
-        survey(volume);
+        survey(bank);
     return fits;
 }
 
-static bool pack(ct_sms_bank *volume, int room) {
-    lower(volume);
-    return pack_lowered(volume, room);
+static bool pack(ct_sms_bank *bank, int max_bytes) {
+    lower(bank);
+    return pack_lowered(bank, max_bytes);
 }
 
-static bool pack_as_heard(ct_sms_bank *volume, int room) {
-    ct_sms_hear_scale(lower(volume));
-    return pack_lowered(volume, room);
+static bool pack_with_played_periods(ct_sms_bank *bank, int max_bytes) {
+    ct_sms_use_played_periods(lower(bank));
+    return pack_lowered(bank, max_bytes);
 }
 
-static bool flatten_peaks(ct_sms_bank *volume, int *const *cycles, int budget, int spare) {
-    ct_sms_notes *n = volume->own;
-    // Ties may take all the room: if they come too dear, another player wins.
-    int delay_bytes = CT_PSG_CHANNELS * (DELAY_CODE_BYTES + FIRST_NOTE_BYTES * (int)volume->spans->len);
+static bool flatten_peaks(ct_sms_bank *bank, const int *const *cycles, int budget, int spare) {
+    ct_sms_notes *n = bank->own;
+    // Ties may take all the space. If they cost too many bytes, the search prefers another player.
+    int delay_bytes = CT_PSG_CHANNELS * (DELAY_CODE_BYTES + FIRST_NOTE_BYTES * (int)bank->spans->len);
     n->program.tied_bytes = n->options.max_bytes =
         MIN(n->options.max_bytes, n->program.bytes + MAX(spare - delay_bytes, 0));
-    g_autofree const int **measured = g_new(const int *, volume->spans->len);
-    for (int part = 0; part < (int)volume->spans->len; part++)
-        measured[part] = cycles[ct_sms_bank_span(volume, part).track] + ct_sms_bank_span(volume, part).from;
-    bool changed = ct_flatten_peaks(&n->program, &n->lowered.input, &n->options, measured, budget);
-    survey(volume);
+    bool changed = ct_flatten_peaks(&n->program, &n->lowered.input, &n->options, cycles, budget);
+    survey(bank);
     return changed;
 }
 
-static int stack_bytes(const ct_sms_bank *volume, const int *depths) {
+static int stack_bytes(const ct_sms_bank *bank, const int *depths) {
     int bytes = 0;
     for (int lane = 0; lane < CT_SMS_LANES; lane++)
-        bytes += ct_sms_stack_bytes(volume->music, volume->player, depths[lane]);
+        bytes += ct_sms_stack_bytes(bank->music, bank->player, depths[lane]);
     return bytes;
 }
 
-// Takes a call from the lane that the data grows least for. Returns false if none has one to give.
+// Takes one level of calls from the lane for which that adds the least data. Returns false if none can do
+// without.
 static bool shorten_stack(ct_sms_notes *n, ct_program *program) {
     ct_program best = {.bytes = G_MAXINT};
     for (int lane = 0; lane < CT_SMS_LANES; lane++) {
@@ -211,25 +209,26 @@ static int count_stack_frames(const ct_program *program) {
     return frames;
 }
 
-static bool free_ram(ct_sms_bank *volume, int bytes) {
-    ct_sms_notes *n = volume->own;
-    int most = stack_bytes(volume, volume->depths) - bytes;
+static bool free_ram(ct_sms_bank *bank, int bytes) {
+    ct_sms_notes *n = bank->own;
+    int most = stack_bytes(bank, bank->depths) - bytes;
     ct_program program = ct_program_copy(&n->program);
-    memcpy(program.depths, volume->depths, sizeof volume->depths);
-    while (most > 0 && stack_bytes(volume, program.depths) > most &&
-           count_stack_frames(&program) > LEAST_STACK_FRAMES && shorten_stack(n, &program))
-        continue;
-    bool fits = stack_bytes(volume, program.depths) <= most;
+    memcpy(program.depths, bank->depths, sizeof bank->depths);
+    while (most > 0 && stack_bytes(bank, program.depths) > most &&
+           count_stack_frames(&program) > LEAST_STACK_FRAMES)
+        if (!shorten_stack(n, &program))
+            break;
+    bool fits = stack_bytes(bank, program.depths) <= most;
     ct_program_clear(fits ? &n->program : &program);
     if (fits) {
         n->program = program;
-        survey(volume);
+        survey(bank);
     }
     return fits;
 }
 
-static void clear(ct_sms_bank *volume) {
-    ct_sms_notes *n = volume->own;
+static void clear(ct_sms_bank *bank) {
+    ct_sms_notes *n = bank->own;
     ct_program_clear(&n->program);
     ct_sms_lowered_clear(&n->lowered);
     g_free(n);
@@ -241,6 +240,11 @@ static const char *const FILES[] = {"lanes", "stream", "envelopes", NULL};
 const ct_sms_player ct_sms_by_notes = {
     FILES, pack,         flatten_peaks, free_ram, ct_sms_write_notes_constants, ct_sms_write_notes_data,
     clear, MARGIN_CYCLES};
-const ct_sms_player ct_sms_by_heard_notes = {
-    FILES, pack_as_heard, flatten_peaks, free_ram, ct_sms_write_notes_constants, ct_sms_write_notes_data,
-    clear, MARGIN_CYCLES};
+const ct_sms_player ct_sms_by_played_periods = {FILES,
+                                                pack_with_played_periods,
+                                                flatten_peaks,
+                                                free_ram,
+                                                ct_sms_write_notes_constants,
+                                                ct_sms_write_notes_data,
+                                                clear,
+                                                MARGIN_CYCLES};

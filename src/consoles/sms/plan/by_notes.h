@@ -1,10 +1,8 @@
-// The player of drivers/sms/lanes.s, which takes the packer's notes, envelopes and phrases.
+// The player of notes, drivers/sms/lanes.s. Like the NES's, it has a stream for each lane, of the packer's
+// notes, envelopes and phrases.
 #pragma once
 
 #include "consoles/sms/music.h"
-#include "pack/input.h"
-#include "pack/pool.h"
-#include "pack/spell.h"
 
 // ---- lower.c ----
 
@@ -14,13 +12,13 @@ typedef struct {
     GByteArray *stereos, *cues; // the values that those lanes' events number
 } ct_sms_lowered;
 
-void ct_sms_lower(ct_sms_lowered *lowered, const ct_sms_bank *volume);
+void ct_sms_lower(ct_sms_lowered *lowered, const ct_sms_bank *bank);
 void ct_sms_lowered_clear(ct_sms_lowered *lowered);
 
 // ---- scale.c ----
 
-// Replaces the score's scale, and moves its steps' notes, which must be writable, to the new one.
-void ct_sms_hear_scale(ct_pack_input *input);
+// Replaces the input's scale, and moves its steps' notes, which must be writable, to the new one.
+void ct_sms_use_played_periods(ct_pack_input *input);
 
 // ---- envelopes.c ----
 
@@ -45,5 +43,5 @@ typedef struct {
 } ct_sms_notes;
 
 // notes_source.c
-void ct_sms_write_notes_constants(const ct_sms_bank *volume, GString *out);
-void ct_sms_write_notes_data(const ct_sms_bank *volume, GString *out, bool in_bank);
+void ct_sms_write_notes_constants(const ct_sms_bank *bank, GString *out);
+void ct_sms_write_notes_data(const ct_sms_bank *bank, GString *out, bool in_bank);

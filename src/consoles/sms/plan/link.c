@@ -1,3 +1,6 @@
+// Assembles an image and lays its areas out as a cartridge's ROM. The sound test comes first, then the driver
+// with its data, and each bank at its own place. No linker is run: the object file says which words need an
+// area's address added (emit/sdas.h).
 #include "consoles/sms/image.h"
 
 // Without the sound test, the driver starts where a game's code could.
@@ -16,16 +19,18 @@ int ct_sms_spare_bytes(const ct_sms_image *image) {
     return CT_SMS_FIXED_BYTES - origin(image) - area_bytes(image, "_CODE");
 }
 
-// Returns where the area's bytes go in the ROM, or -1 for RAM.
+// Sets the area's address. Returns where its bytes go in the ROM, or -1 for RAM.
 static int place(const ct_sms_image *image, ct_area *area) {
-    bool in_bank = g_str_has_prefix(area->name, "_BANK");
-    area->address = in_bank                            ? CT_SMS_BANK_AT
-                    : g_str_equal(area->name, "_DATA") ? CT_SMS_RAM_AT
-                    : g_str_equal(area->name, "_CODE") ? origin(image)
-                                                       : 0;
-    if (in_bank)
+    if (g_str_has_prefix(area->name, "_BANK")) {
+        area->address = CT_SMS_BANK_AT;
         return CT_SMS_BANK_BYTES * (int)g_ascii_strtoll(area->name + strlen("_BANK"), NULL, 10);
-    return area->address == CT_SMS_RAM_AT ? -1 : area->address;
+    }
+    if (g_str_equal(area->name, "_DATA")) {
+        area->address = CT_SMS_RAM_AT;
+        return -1;
+    }
+    area->address = g_str_equal(area->name, "_CODE") ? origin(image) : 0;
+    return area->address;
 }
 
 bool ct_sms_link(ct_sms_image *image, ct_diags *diags) {
@@ -37,8 +42,9 @@ bool ct_sms_link(ct_sms_image *image, ct_diags *diags) {
         return false;
     if (ct_sms_spare_bytes(image) < 0)
         return true;
-    int banks = 1 << g_bit_storage(image->first_bank - 1 + (image->bank_bytes ? image->banks->len : 0));
-    // MAME takes a ROM with $FF all through $2000 to $3FFF for one with RAM there.
+    int last_bank = image->first_bank - 1 + (image->bank_bytes ? (int)image->banks->len : 0);
+    int banks = 1 << g_bit_storage(last_bank);
+    // Unused bytes are 0, as MAME takes a ROM with $FF all through $2000 to $3FFF for one with RAM there.
     uint8_t *rom = g_malloc0_n(banks, CT_SMS_BANK_BYTES);
     g_free((void *)image->cartridge.rom);
     image->cartridge =
