@@ -49,7 +49,7 @@ void ct_apu_tune_equally(ct_song *song) {
 }
 
 void ct_apu_append_ending(ct_timeline *timeline, ct_position position, bool stops_samples) {
-    ct_cell cells[CT_APU_VOICES] = {{0}};
+    ct_cell cells[CT_MAX_VOICES] = {{0}};
     for (int frame = 0; stops_samples && frame < ct_timeline_frames(timeline); frame++)
         if (ct_timeline_cell(timeline, frame, CT_DPCM)->flags)
             cells[CT_DPCM].flags = CT_STOP | CT_LOAD;
@@ -71,6 +71,7 @@ static const ct_chip_voice VOICES[CT_APU_VOICES] = {
 static const ct_hint_rules HINTS = {.min_period = CT_APU_MIN_PULSE_PERIOD,
                                     .max_period = CT_APU_MAX_PERIOD,
                                     .extra_clocks = 1,
+                                    .noise_voices = 1 << CT_NOISE,
                                     .trilling_voice = CT_TRIANGLE};
 
 const ct_chip ct_apu_chip = {

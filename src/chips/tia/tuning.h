@@ -2,7 +2,6 @@
 #pragma once
 
 #include "chips/tia/tia.h"
-#include "formats/tune/read/chip.h"
 
 // A tone that stands for whichever of the four plain waves comes nearest to each note.
 enum { TN_PURE = CT_TIA_TONES };
