@@ -26,16 +26,14 @@ static bool build_nes(ct_build *build, const ct_soundtrack *soundtrack, const ct
     if (output == CT_OUTPUT_MUSIC_FILE && ct_soundtrack_tracks(soundtrack) > MAX_NSF_TRACKS)
         return ct_error(diags, "an NSF lists %d tracks, and there are %d songs and effects; build them apart",
                         MAX_NSF_TRACKS, ct_soundtrack_tracks(soundtrack));
-    int reserve = output == CT_OUTPUT_ROM ? ct_nes_rom_reserve(soundtrack) : 0;
-    if (!ct_nes_search(build, soundtrack, reserve, options, diags))
+    if (!ct_search(build, (ct_request){&ct_nes_back_end, soundtrack, *options, .diags = diags}))
         return false;
     report_pcm(&build->costs, soundtrack);
 
-    if (output == CT_OUTPUT_FOLDER)
-        return ct_nes_make_folder(build, diags) || ct_nes_name_ways_out(soundtrack, options, diags);
-    if (!reserve && output != CT_OUTPUT_MUSIC_FILE)
+    if (output != CT_OUTPUT_ROM && output != CT_OUTPUT_MUSIC_FILE)
         return true;
-    build->file = reserve ? ct_nes_make_rom(build->program, diags) : ct_nes_make_nsf(build->program);
+    build->file =
+        output == CT_OUTPUT_ROM ? ct_nes_make_rom(build->program, diags) : ct_nes_make_nsf(build->program);
     return build->file;
 }
 

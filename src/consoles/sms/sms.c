@@ -4,23 +4,17 @@
 #include "consoles/sms/run/console.h"
 #include "consoles/sms/run/mix_check.h"
 
-enum { MAX_ENTRIES = 255 };
-
-static bool can_build(const ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags *diags) {
+static bool can_build(const ct_build_options *options, ct_diags *diags) {
     if (options->segments[CT_ZERO_PAGE_SEGMENT] || options->segments[CT_SAMPLE_SEGMENT])
         return ct_error(
             diags, "this driver has no zero page and no samples; --segment takes code, data, ram and banks");
-    return ct_count_entries(soundtrack) <= MAX_ENTRIES ||
-           ct_error(diags,
-                    "the songs have %d entries, and a driver tells %d apart; make some of them plain labels",
-                    ct_count_entries(soundtrack), MAX_ENTRIES);
+    return true;
 }
 
 static bool build_for(ct_build *build, const ct_soundtrack *soundtrack, const ct_build_options *options,
                       bool is_game_gear, ct_diags *diags) {
     *build = (ct_build){0};
-    if (!can_build(soundtrack, options, diags) ||
-        !ct_sms_search(build, soundtrack, options, is_game_gear, diags) ||
+    if (!can_build(options, diags) || !ct_sms_search(build, soundtrack, options, is_game_gear, diags) ||
         !ct_sms_check_mix(build->program, &build->costs, CT_SMS_USUAL_TRIAL, diags))
         return false;
     if (ct_sms_has_effect_bank(build->program))
@@ -44,11 +38,6 @@ static bool build_gg(ct_build *build, const ct_soundtrack *soundtrack, const ct_
     return build_for(build, soundtrack, options, true, diags);
 }
 
-static void clear(ct_build *build) {
-    g_clear_pointer(&build->program, ct_sms_image_free);
-    ct_build_clear(build);
-}
-
 static double frame_seconds(const ct_soundtrack *soundtrack) {
     return ct_psg_frame_seconds(soundtrack->region);
 }
@@ -70,7 +59,8 @@ static const ct_option OPTIONS[] = {
     .chips = {&ct_psg_chip}, .quickest_goal = CT_FOR_SPEED,                                                  \
     .extras = CT_WITH_VOLUME | CT_WITH_MUTE | CT_WITH_CUES, .compat = CT_LIKE_PSGLIB | CT_LIKE_SFXPLAY,      \
     .dialects = 1 << CT_SDAS | 1 << CT_WLA | 1 << CT_Z88DK | 1 << CT_PASMO, .usual_dialect = CT_SDAS,        \
-    .options = OPTIONS, .clear = clear, .frame_seconds = frame_seconds, .machine = &ct_sms_machine_kind
+    .options = OPTIONS, .clear = ct_sms_build_clear, .frame_seconds = frame_seconds,                         \
+    .machine = &ct_sms_machine_kind
 
 const ct_target ct_sms_target = {"sms",
                                  "the Master System",
