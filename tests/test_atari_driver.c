@@ -1,7 +1,6 @@
 // What effects alone and music alone cost, and that they play right. test_atari_mix.c has the two together.
 #include "atari_inputs.h"
 
-#include "consoles/atari/run/check.h"
 #include "consoles/atari/run/verify.h"
 
 static void try_effects(tia_build *b, const char *effects) {
@@ -53,10 +52,10 @@ static void the_option_ranks_effects_by_their_order(void **state) {
     must_tia_build(&b, TIA_SCORE "effect A\nrows | ch0\n9 | 1\neffect B\nrows | ch0\n9 | 2\n",
                    &(ct_build_options){.own = {{CT_TIA_PRIORITIES, "on"}}});
     ct_tia_console console;
-    ct_tia_console_init(&console, program_of(&b), NULL);
+    ct_tia_console_init(&console, program_of(&b));
     for (int call = 0; call < 3; call++) {
         ct_tia_fire_effect(&console, call % 2, 0);
-        assert_int_equal(ct_tia_machine_cell(&console.machine, 0).pitch, call ? 2 : 1);
+        assert_int_equal(ct_tia_channel_cell(console.machine.registers, 0).pitch, call ? 2 : 1);
     }
 }
 
@@ -69,18 +68,17 @@ static void follow_a_path(const tia_build *b, guint32 seed) {
     g_autoptr(GArray) path =
         ct_song_path(song, &(ct_steering){(int)seed, orders, G_N_ELEMENTS(orders)}, 2000);
     ct_tia_console console;
-    ct_tia_console_init(&console, program_of(b), NULL);
+    ct_tia_console_init(&console, program_of(b));
     ct_tia_seed(&console, (int)seed);
     ct_tia_start_song(&console, 0);
     for (int frame = 0; frame < (int)path->len; frame++) {
-        int cycles = ct_tia_run_frame(&console, 0);
+        int cycles = ct_tia_update(&console);
         if (cycles < 0 || cycles > ct_track_costs(&b->build.costs, 0)->peak_cycles)
             fail_msg("seed %u, frame %d: %d cycles, which is over the peak", seed, frame, cycles);
         for (int channel = 0; channel < CT_TIA_CHANNELS; channel++) {
             const ct_cell *want = ct_timeline_cell(&song->timeline, g_array_index(path, int, frame), channel);
-            g_autofree char *difference = ct_tia_describe_difference(&console, channel, *want);
-            if (difference)
-                fail_msg("seed %u, frame %d: %s", seed, frame, difference);
+            if (!ct_tia_sounds_same(*want, ct_tia_channel_cell(console.machine.registers, channel)))
+                fail_msg("seed %u, frame %d: channel %d differs", seed, frame, channel);
         }
         if (frame == orders[0].frame || frame == orders[1].frame)
             ct_tia_set_intensity(&console, frame == orders[0].frame ? orders[0].intensity : 0);
@@ -147,7 +145,8 @@ static void a_wrong_byte_is_an_internal_error(void **state) {
     ct_diags_init(&diags);
     assert_false(ct_tia_verify(program_of(&b), &b.soundtrack, &b.build.costs, &(int){0}, &diags));
     g_autofree char *messages = messages_of(&diags);
-    assert_contains(messages, "internal error: song \"A\", line 6 (tick 2): channel 0 has tone 4, pitch 3");
+    assert_contains(
+        messages, "song \"A\", line 6 (tick 2): internal error: channel 0 should have level $0F, pitch $004");
 }
 
 int main(void) {

@@ -2,8 +2,6 @@
 // apart.
 #include "atari_inputs.h"
 
-#include "consoles/atari/run/check.h"
-
 enum { MOST_SONGS = 5, SIX_LINES = 456 };
 enum { ROW_FRAMES = 3, BAR_ROWS = 8, BARS = 12, PHRASE_BARS = 8, PHRASES = 8, PASSES = 3 };
 
@@ -96,15 +94,15 @@ static void an_entry_leads_to_another_players_song(void **state) {
     build_texts(&b, songs, 2, NULL, CT_BALANCED);
     assert_true(ct_tia_has(&program_of(&b)->listing, "PLAYERS"));
     ct_tia_console console;
-    ct_tia_console_init(&console, program_of(&b), NULL);
+    ct_tia_console_init(&console, program_of(&b));
     ct_tia_start_song(&console, 0);
     for (int pass = 0; pass < 3; pass++) {
         const ct_timeline *timeline = &ct_soundtrack_song(&b.soundtrack, pass % 2)->timeline;
         for (int frame = 0; frame < PASSES * PHRASES * PHRASE_BARS * BAR_ROWS * ROW_FRAMES; frame++) {
-            assert_in_range(ct_tia_run_frame(&console, 0), 1, ct_worst_cycles(&b.build.costs));
+            assert_in_range(ct_tia_update(&console), 1, ct_worst_cycles(&b.build.costs));
             for (int channel = 0; channel < CT_TIA_CHANNELS; channel++)
-                assert_null(ct_tia_describe_difference(&console, channel,
-                                                       *ct_timeline_cell(timeline, frame, channel)));
+                assert_true(ct_tia_sounds_same(ct_tia_channel_cell(console.machine.registers, channel),
+                                               *ct_timeline_cell(timeline, frame, channel)));
             ct_tia_go_to(&console, !(pass % 2));
         }
     }

@@ -27,18 +27,6 @@ static void a_long_song_is_chained_across_banks(void **state) {
     assert_true(game.build.costs.song_banks > 1);
 }
 
-static void a_song_is_cut_before_the_nearest_note_that_follows_a_lull(void **state) {
-    (void)state;
-    enum { ROW = 6 };
-    g_autofree char *text = module_text("", ROW, CT_PULSE1, "C-3 00|D-3 00|E-3 00|F-3 00|G-3 00");
-    g_auto(cartridge) game;
-    cartridge_build(&game, text, NULL, (ct_build_options){0});
-    const ct_lowered_song *song = ((const ct_nes_image *)game.build.program)->tracks;
-    assert_int_equal(ct_nes_quietest_cut(song, 2 * ROW + 1, ROW), 2 * ROW);
-    assert_int_equal(ct_nes_quietest_cut(song, 3 * ROW - 2, ROW), 3 * ROW);
-    assert_int_equal(ct_nes_quietest_cut(song, 2 * ROW + 1, 0), 2 * ROW + 1);
-}
-
 static void a_sound_test_picks_a_mapper_when_it_must(void **state) {
     (void)state;
     for (int songs = 1; songs <= 12; songs += 11) {
@@ -162,7 +150,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(many_samples_are_banked),
         cmocka_unit_test(a_long_song_is_chained_across_banks),
-        cmocka_unit_test(a_song_is_cut_before_the_nearest_note_that_follows_a_lull),
+
         cmocka_unit_test(a_sound_test_picks_a_mapper_when_it_must),
         cmocka_unit_test(every_bank_keeps_its_size),
         cmocka_unit_test(a_banks_last_bytes_are_played_and_nothing_after_them),

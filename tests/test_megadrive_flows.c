@@ -2,6 +2,8 @@
 // both with what the composer meant.
 #include "megadrive_game.h"
 
+#include "build/wav.h"
+
 #include <math.h>
 
 enum { RATE_HZ = 22050 };
@@ -16,7 +18,8 @@ static void collect(void *levels, const float *samples, int count) {
 
 static GByteArray *record(const game *g, ct_steering steering, int frames) {
     GByteArray *levels = g_byte_array_new();
-    ct_md_target.render(&g->build, &g->soundtrack, 0, &steering, frames, (ct_audio_sink){collect, levels});
+    ct_render_track(&ct_md_target, &g->build, &g->soundtrack, 0, &steering, frames,
+                    (ct_audio_sink){collect, levels});
     return levels;
 }
 

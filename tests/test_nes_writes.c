@@ -16,28 +16,32 @@ typedef struct {
 static void on_sound(void *context, int address, uint8_t value) {
     bench *b = context;
     b->writes[address - CT_APU_BASE]++;
-    ct_apu_synth_write(&b->chip, address, value);
+    ct_apu_chip.synth->write(&b->chip.base, address, value);
 }
 
 static void start_bench(bench *b, const cartridge *game, ct_region region) {
     *b = (bench){.frame_cycles = (int)(ct_apu_video_frame_us(region) / 1e6 * ct_apu_clock_hz(region))};
     power_on(&b->console, game, region, 0xA5);
-    ct_apu_synth_init(&b->chip, region, ct_nes_machine_read, &b->console.machine);
+    b->chip.base = (ct_synth){region,
+                              {ct_nes_machine_read, &b->console.machine},
+                              .sides = 1,
+                              .samples = g_array_new(false, false, sizeof(float))};
+    ct_apu_chip.synth->init(&b->chip.base);
     b->console.machine.on_sound = on_sound;
     b->console.machine.context = b;
     call(&b->console, "ct_init", (int)region);
 }
 
 static void clear_bench(bench *b) {
-    ct_apu_synth_clear(&b->chip);
+    g_array_unref(b->chip.base.samples);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(bench, clear_bench)
 
 static void run_frames(bench *b, int frames) {
     while (frames--) {
         call(&b->console, "ct_update", 0);
-        ct_apu_synth_run(&b->chip, b->frame_cycles);
-        g_array_set_size(b->chip.samples, 0);
+        ct_apu_chip.synth->run(&b->chip.base, b->frame_cycles);
+        g_array_set_size(b->chip.base.samples, 0);
     }
 }
 
@@ -261,7 +265,7 @@ static int note_milliseconds(const cartridge *game, ct_region region, int song, 
     for (int frame = 0; frame < 60; frame++) {
         call(&b.console, "ct_update", 0);
         for (int slice = 0; slice < SLICES; slice++) {
-            ct_apu_synth_run(&b.chip, b.frame_cycles / SLICES);
+            ct_apu_chip.synth->run(&b.chip.base, b.frame_cycles / SLICES);
             slices += is_sounding(&b.chip, voice);
         }
     }

@@ -76,7 +76,7 @@ static bool suit_target(cli_command *command, cli_request *r, cli_settings typed
     }
     if (problem)
         *misuse = g_strconcat("--", own_problem, NULL);
-    else if (r->settings.build.output == CT_OUTPUT_LOG && !r->target->log)
+    else if (r->settings.build.output == CT_OUTPUT_LOG && !r->target->vgm_system)
         *misuse = g_strdup_printf("there is no VGM for %s; make a .wav", r->target->console);
     return !*misuse;
 }

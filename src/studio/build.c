@@ -14,12 +14,12 @@ static void profile_frame(ct_song_profile *profile, ct_live *live) {
     ct_cursor before = live->cursor;
     int first = (int)before.frame;
     if (profile->bookmarks && !profile->cycles[first] && (first - before.from) % BOOKMARK_FRAMES == 0)
-        g_array_append_vals(profile->bookmarks, &(ct_bookmark){before, live->kind->save(live->console)}, 1);
+        g_array_append_vals(profile->bookmarks, &(ct_bookmark){before, ct_machine_save(live->machine)}, 1);
     int cycles = ct_live_run_frame(live);
     float peak = 0;
-    for (guint i = 0; i < live->console->samples->len; i++)
-        peak = fmaxf(peak, fabsf(g_array_index(live->console->samples, float, i)));
-    g_array_set_size(live->console->samples, 0);
+    for (guint i = 0; i < live->renderer->samples->len; i++)
+        peak = fmaxf(peak, fabsf(g_array_index(live->renderer->samples, float, i)));
+    g_array_set_size(live->renderer->samples, 0);
     // A stream's cursor may skip a frame of the timeline, which then gets the same figures.
     int last = live->cursor.to == before.to ? MAX(first, (int)live->cursor.frame - 1) : first;
     for (int frame = first; frame <= last; frame++) {
@@ -33,10 +33,10 @@ static void profile_frame(ct_song_profile *profile, ct_live *live) {
 // of a section's first frame depends on the section before it.
 static void profile_section(ct_song_profile *profile, ct_live *live, int song, int frame) {
     ct_route route = {.seed = 1, .entry = -1};
-    if (ct_find_route(ct_soundtrack_song(live->console->soundtrack, song), frame, &route) < 0)
+    if (ct_find_route(ct_soundtrack_song(live->machine->soundtrack, song), frame, &route) < 0)
         return;
     ct_live_start(live, song, route);
-    live->console->is_unheard = !profile->peaks;
+    live->renderer->is_unheard = !profile->peaks;
     while (!ct_cursor_holds(&live->cursor, frame) && !live->cursor.is_over)
         profile_frame(profile, live);
     for (double last = -1; ct_cursor_holds(&live->cursor, frame) && live->cursor.frame > last;) {
@@ -50,7 +50,7 @@ static ct_song_profile profile_song(const ct_studio_build *built, ct_live *live,
     const ct_song *song = ct_soundtrack_song(&built->soundtrack, number);
     int frames = ct_timeline_frames(&song->timeline);
     ct_song_profile profile = {.cycles = g_new0(int, frames)};
-    if (live->kind->save) {
+    if (live->kind->streaming) {
         profile.bookmarks = g_array_new(false, false, sizeof(ct_bookmark));
         g_array_set_clear_func(profile.bookmarks, clear_bookmark);
         profile.peaks = g_new0(float, frames);
@@ -120,7 +120,7 @@ void ct_studio_build_set(ct_studio_build **slot, ct_studio_build *built) {
 
 int ct_voice_on_channel(const ct_target *target, const ct_song *song, int channel) {
     for (int voice = 0; voice < song->timeline.voices; voice++)
-        if (g_str_equal(ct_song_voice(song, voice)->name, target->live->channel_name(channel)))
+        if (g_str_equal(ct_song_voice(song, voice)->name, ct_target_channel_name(target, channel)))
             return voice;
     return CT_NO_VOICE;
 }

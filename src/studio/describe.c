@@ -171,7 +171,7 @@ static json_t *describe_song(const ct_target *target, const ct_song *song, const
     int frames = ct_timeline_frames(&song->timeline);
     const ct_chip_editor *editor = ct_first_chip(song)->editor;
     json_t *roll = json_array();
-    for (int channel = 0; channel < target->live->channels; channel++)
+    for (int channel = 0; channel < ct_target_channels(target); channel++)
         json_array_append_new(roll, notes_of(song, ct_voice_on_channel(target, song, channel)));
     return json_pack("{so si so so so so? so?}", "roll", roll, "octave_shift",
                      editor ? editor->octave_shift : 0, "cycles",
@@ -182,13 +182,13 @@ static json_t *describe_song(const ct_target *target, const ct_song *song, const
 
 static json_t *describe_console(const ct_target *target, const ct_soundtrack *soundtrack) {
     json_t *channels = json_array();
-    for (int channel = 0; channel < target->live->channels; channel++)
-        json_array_append_new(channels, json_string(target->live->channel_name(channel)));
+    for (int channel = 0; channel < ct_target_channels(target); channel++)
+        json_array_append_new(channels, json_string(ct_target_channel_name(target, channel)));
     return json_pack("{ss so so sf so sb sb}", "console", target->console, "title",
                      describe_text(soundtrack->title, NULL), "author",
                      describe_text(soundtrack->author, NULL), "frame_seconds",
                      target->frame_seconds(soundtrack), "channels", channels, "lower_wins",
-                     target->live->lower_wins, "fixed_priorities", target->live->has_fixed_priorities);
+                     target->machine->lower_wins, "fixed_priorities", target->machine->has_fixed_priorities);
 }
 
 json_t *ct_describe_build(const ct_studio_build *built) {
@@ -203,7 +203,7 @@ json_t *ct_describe_build(const ct_studio_build *built) {
     for (guint i = 0; i < soundtrack->effects->len; i++) {
         json_t *entry = json_array_get(json_object_get(all, "effects"), i);
         const ct_song *effect = soundtrack->effects->pdata[i];
-        json_object_set_new(entry, "priority", json_integer(ct_live_priority(target->live, effect)));
+        json_object_set_new(entry, "priority", json_integer(ct_live_priority(target->machine, effect)));
         json_object_update_missing(entry, g_hash_table_lookup(built->source->editable, effect));
     }
     return all;

@@ -44,7 +44,7 @@ json_t *ct_list_downloads(const ct_project *project) {
     if (!streams || (songs <= 1 && !effects))
         offer(offers, target->music_suffix, streams ? "Raw stream" : "Music file");
     offer(offers, ".wav", "Recording");
-    if (target->log && songs)
+    if (target->vgm_system && songs)
         offer(offers, LOG, "Log of this song");
     if (!(streams && songs && effects))
         offer(offers, ".tune", "Score");

@@ -79,7 +79,7 @@ static int sides_of(const ct_studio_build *built) {
 }
 
 static double rate_of(const ct_studio_build *built) {
-    return built->source->target->sample_rate_hz(&built->soundtrack);
+    return ct_sample_rate_hz(built->source->target, &built->soundtrack);
 }
 
 // Small transforms keep the resampler's latency low.
@@ -180,16 +180,16 @@ static void loop_or_stop(ct_player *player, int played) {
 static void run_frame(ct_player *player) {
     ct_live *live = &player->live;
     // A console that streams has the stream as its last channel. The reference is heard in place of that.
-    uint32_t stream = 1U << (live->kind->channels - 1);
+    uint32_t stream = 1U << (ct_target_channels(live->target) - 1);
     const GArray *reference = NULL;
     if (player->plays_reference && is_running(player) && player->edition->profiles &&
         !(player->muted & stream))
         reference = player->edition->profiles[player->song].reference;
     double frame = live->cursor.frame;
     guint made = player->ready->len;
-    live->console->muted = (int)(reference ? player->muted | stream : player->muted);
+    live->renderer->muted = (int)(reference ? player->muted | stream : player->muted);
     player->cycles = ct_live_run_frame(live);
-    resample(player, live->console->samples);
+    resample(player, live->renderer->samples);
     if (reference)
         add_reference(player, reference, frame, made);
     if (is_running(player))

@@ -62,7 +62,7 @@ static json_t *solo_bytes(const ct_source *source, int channel, GCancellable *ca
 static json_t *measure_channels(const ct_source *source, GCancellable *cancellable) {
     json_t *channels = json_array();
     json_auto_t *silent = solo_bytes(source, -1, cancellable);
-    for (int channel = 0; channel < source->target->live->channels; channel++) {
+    for (int channel = 0; channel < ct_target_channels(source->target); channel++) {
         json_t *bytes = solo_bytes(source, channel, cancellable);
         json_integer_set(bytes, MAX(json_integer_value(bytes) - json_integer_value(silent), 0));
         json_array_append_new(channels, bytes);
@@ -74,17 +74,18 @@ json_t *ct_measure_sizes(const ct_studio_build *built, GCancellable *cancellable
     const ct_source *source = built->source;
     const ct_soundtrack *all = &source->soundtrack;
     // A console that streams knows each song's bytes, and has no voices or samples to tell apart.
-    int (*stream_bytes)(const ct_build *, int) = source->target->live->song_bytes;
+    const ct_streaming *streaming = source->target->machine->streaming;
     json_t *songs = json_array(), *samples = json_array();
     for (int number = 0; number < (int)all->songs->len; number++) {
         g_autoptr(GPtrArray) alone = g_ptr_array_new();
         g_ptr_array_add(alone, ct_soundtrack_song(all, number));
-        json_array_append_new(songs, stream_bytes ? json_integer(stream_bytes(&built->build, number))
-                                                  : data_bytes(source, alone, NULL, cancellable));
+        json_array_append_new(songs, streaming
+                                         ? json_integer(streaming->song_bytes(built->build.program, number))
+                                         : data_bytes(source, alone, NULL, cancellable));
     }
-    for (guint i = 0; !stream_bytes && i < all->samples->len; i++)
+    for (guint i = 0; !streaming && i < all->samples->len; i++)
         json_array_append_new(samples, json_integer((int)g_bytes_get_size(all->samples->pdata[i])));
-    json_t *voices = all->songs->len && !stream_bytes ? measure_channels(source, cancellable) : json_array();
+    json_t *voices = all->songs->len && !streaming ? measure_channels(source, cancellable) : json_array();
     json_t *effects =
         all->effects->len ? data_bytes(source, NULL, all->effects, cancellable) : json_integer(0);
     return json_pack("{so so so so}", "songs", songs, "voices", voices, "samples", samples, "effects",

@@ -67,5 +67,6 @@ const ct_chip ct_dac_chip = {
     .channel_count = 1,
     .most_effects = UINT8_MAX,
     .plays_clips = true,
+    .synth = &ct_dac_synthesiser,
     .score_reader = &tn_dac_chip,
 };

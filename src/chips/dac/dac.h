@@ -6,6 +6,7 @@
 #include "song/soundtrack.h"
 
 extern const ct_chip ct_dac_chip;
+extern const struct ct_synth_kind ct_dac_synthesiser;
 extern const struct tn_chip tn_dac_chip;
 
 // The rate of a .dpcm, which has no header to give one.

@@ -9,20 +9,6 @@
 
 enum { NOISE_UNUSED_BITS = 0x70 };
 
-// A cell of a running sweep relies on the registers that the frame before has left. After a silence or a
-// join, they may not be the ones that it needs.
-bool ct_nes_must_restart(const ct_cell *before, const ct_cell *cell) {
-    if (!cell->unit || ct_apu_starts_sweep(cell))
-        return false;
-    if (!before->unit && !(before->flags & CT_SOUNDS))
-        return true;
-    bool is_stopped = cell->unit == CT_APU_SWEEP_HELD && before->unit;
-    if (cell->unit != before->unit && !(cell->flags & CT_RESWEEP) && !is_stopped)
-        return true;
-    int changes = cell->pitch ^ before->pitch;
-    return (changes >> 8 && !(cell->flags & CT_RESTART)) || (changes & 0xFF && !(cell->flags & CT_RETUNE));
-}
-
 // What the hardware units have done to a voice that only a restart undoes.
 typedef struct {
     bool swept;   // its period's high byte may have changed
@@ -100,7 +86,7 @@ static void add_actions(ct_step *step, const lane *l, int frame) {
     bool starts_sweep = ct_apu_starts_sweep(cell), sets_sweep = cell->flags & CT_RESWEEP;
     for (int number = 0; number < ct_joins_count(l->joins, frame); number++) {
         const ct_cell *before = cell_before(l, frame, number);
-        starts_sweep |= ct_nes_must_restart(before, cell);
+        starts_sweep |= ct_apu_must_restart(before, cell);
         sets_sweep |= cell->unit != before->unit;
     }
     if (starts_sweep || sets_sweep)

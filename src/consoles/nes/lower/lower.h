@@ -26,9 +26,6 @@ static inline int ct_nes_default_timbre(int voice) {
 // Returns a step for each frame of the timeline, for the caller to free.
 ct_step *ct_nes_lower_tone(const ct_timeline *timeline, const ct_joins *joins, int voice);
 
-// True if going from `before` to `cell` makes the driver restart the voice although the cell does not say so.
-bool ct_nes_must_restart(const ct_cell *before, const ct_cell *cell);
-
 // ---- modes.c ----
 
 // The ways in which tracks use the chip as a whole. Each is true if any track does so.

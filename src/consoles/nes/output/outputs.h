@@ -18,16 +18,6 @@ GBytes *ct_nes_make_rom(const ct_nes_image *image, ct_diags *diags);
 
 bool ct_nes_make_folder(ct_build *build, ct_diags *diags);
 
-// render.c
-double ct_nes_sample_rate_hz(const ct_soundtrack *soundtrack);
-double ct_nes_frame_seconds(const ct_soundtrack *soundtrack);
-void ct_nes_render(const ct_build *build, const ct_soundtrack *soundtrack, int track,
-                   const ct_steering *steering, int frames, ct_audio_sink sink);
-
-// vgm.c
-GBytes *ct_nes_make_vgm(const ct_build *build, const ct_soundtrack *soundtrack, const ct_steering *steering,
-                        int frames, int loop_frames);
-
 // ---- dialect.c ----
 
 // The most characters that the dialect allows in a name.
