@@ -113,7 +113,7 @@ GROUPS = {"nes": nes_runs, "sms": sms_runs, "atari": atari_runs, "megadrive": me
 def digest(path: Path) -> str:
     content = path.read_bytes()
     if path.suffix == ".html":  # its scripts may change, but not its sound
-        content = b"".join(re.findall(rb"[A-Za-z0-9+/]{1000,}", content))
+        content = b"".join(re.findall(rb"audio/mpeg;base64,[A-Za-z0-9+/]+", content))
     return hashlib.sha256(content).hexdigest()
 
 

@@ -1,6 +1,6 @@
 // Times the encoder's vector and portable paths on a mono recording, and prints their CPU seconds for a
 // trained table, training included, and then for SONAR's. Fails if their bytes differ.
-#include "codec/training.h"
+#include "codec/trellis.h"
 
 #include <sndfile.h>
 #include <stdio.h>

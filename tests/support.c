@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "formats/tune/write/score.h"
+#include "formats/tune/write/writer.h"
 
 static void append_cell(GString *module, const char *cell) {
     static const char *const blanks[] = {"...", "..", ".", "...", "..."};

@@ -3,7 +3,7 @@
 #include "nes_logs.h"
 
 #include "chips/apu/synth.h"
-#include "formats/tune/write/score.h"
+#include "formats/tune/write/writer.h"
 
 // The driver on a console whose chip is the synthesiser, which shares no code with the compiler's listener.
 typedef struct {

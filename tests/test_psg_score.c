@@ -1,7 +1,7 @@
 // What a .tune's rows mean on the SN76489, and how a score finds its chip.
 #include "psg_inputs.h"
 
-#include "formats/tune/write/score.h"
+#include "formats/tune/write/writer.h"
 
 #define SCORE(text) "tune 1\nconsole sms\n" text
 #define ROWS(voices, rows) SCORE("song s\nspeed 1\nrows | " voices "\n" rows)

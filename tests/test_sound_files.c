@@ -67,7 +67,7 @@ static GArray *frames_of(const ct_clip *clip, int64_t from, int64_t to) {
     g_auto(ct_diags) diags = {0};
     ct_diags_init(&diags);
     GArray *frames = g_array_new(false, false, sizeof(float));
-    assert_true(ct_read_looped(clip, from, to, (ct_audio_sink){append, frames}, &diags));
+    assert_true(ct_read_clip(clip, from, to, (ct_audio_sink){append, frames}, &diags));
     assert_int_equal(frames->len, to - from);
     return frames;
 }

@@ -4,7 +4,7 @@
 #include "toy_chip.h"
 
 #include "formats/tune/write/chip_writer.h"
-#include "formats/tune/write/score.h"
+#include "formats/tune/write/writer.h"
 
 // With the toy chip, this one gives `console toy` all 32 voices. It has periods and no scale. main names its
 // voices.
@@ -13,9 +13,9 @@ static ct_chip_voice wide_voices[WIDE_CHANNELS];
 static tune_channel wide_channels[WIDE_CHANNELS];
 static const tune_setting WIDE_SETTINGS[] = {
     TUNE_LEVEL_SETTINGS(WIDE_ALL, 31), TUNE_PITCH_SETTINGS(WIDE_ALL, WIDE_TOP), {0}};
-static const tn_chip WIDE_READER = {
+static const tune_chip_reader WIDE_READER = {
     .consoles = {"toy"}, .channels = wide_channels, .settings = WIDE_SETTINGS};
-static const tx_chip WIDE_WRITER = {0};
+static const tune_chip_writer WIDE_WRITER = {0};
 static const ct_chip WIDE = {.key = "wide",
                              .name = "the wide chip",
                              .voices = wide_voices,

@@ -28,12 +28,12 @@ static void set_scale(ct_song *song) {
             (int)lround(TOY_PITCH_A_HZ * 440 * exp2((note - A440_NOTE) / 12.0));
 }
 
-static const tn_chip READER = {.consoles = {"toy", "nes"},
-                               .channels = CHANNELS,
-                               .settings = SETTINGS,
-                               .pitch_is_frequency = true,
-                               .set_scale = set_scale};
-static const tx_chip WRITER = {0};
+static const tune_chip_reader READER = {.consoles = {"toy", "nes"},
+                                        .channels = CHANNELS,
+                                        .settings = SETTINGS,
+                                        .pitch_is_frequency = true,
+                                        .set_scale = set_scale};
+static const tune_chip_writer WRITER = {0};
 
 const ct_chip toy_chip = {
     .key = "toy",

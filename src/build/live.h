@@ -2,7 +2,7 @@
 #pragma once
 
 #include "build/renderer.h"
-#include "song/cursor.h"
+#include "song/path.h"
 
 enum { CT_NO_SONG = -1 };
 

@@ -18,7 +18,7 @@ typedef enum {
     CT_OUTPUT_FOLDER,
     CT_OUTPUT_LOG,
     CT_OUTPUT_SCORE,
-    CT_OUTPUT_TFX
+    CT_OUTPUT_EXPORT
 } ct_output_kind;
 
 // A cartridge is bound by the console's frame rate and by a mapper. The other outputs are played by a program

@@ -13,11 +13,11 @@ void cli_deck_note(cli_deck *deck, char *text) {
 }
 
 static double frame_seconds(const ct_player *player) {
-    return player->edition->source->target->frame_seconds(&player->edition->soundtrack);
+    return player->built->source->target->frame_seconds(&player->built->soundtrack);
 }
 
 static void choose_effect(cli_deck *deck, int step) {
-    const GPtrArray *effects = deck->player.edition->soundtrack.effects;
+    const GPtrArray *effects = deck->player.built->soundtrack.effects;
     if (!effects->len)
         return;
     deck->effect = (deck->effect + step + (int)effects->len) % (int)effects->len;
@@ -37,7 +37,7 @@ static void ask_for_next_entry(cli_deck *deck) {
 
 static void obey(cli_deck *deck, char key) {
     ct_player *p = &deck->player;
-    int songs = MAX((int)p->edition->source->soundtrack.songs->len, 1),
+    int songs = MAX((int)p->built->source->soundtrack.songs->len, 1),
         leap = (int)(SEEK_SECONDS / frame_seconds(p));
     switch (key) {
     case ' ': ct_player_go(p, p->song, ct_player_frame(p), !p->is_playing); break;
@@ -73,7 +73,7 @@ bool cli_deck_press(cli_deck *deck, char key) {
         return true;
     if (is_arrow)
         key = arrows[key - 'A'];
-    if (!deck->escaped && deck->player.edition)
+    if (!deck->escaped && deck->player.built)
         obey(deck, g_ascii_tolower(key));
     return g_ascii_tolower(key) != 'q';
 }
@@ -89,14 +89,14 @@ char *cli_deck_line(const cli_deck *deck) {
     if (song) {
         g_autofree char *place = ct_song_place(song, ct_player_frame(p));
         g_string_append_printf(out, "%s %d/%u %s  ", p->is_playing ? "playing" : "paused", p->song + 1,
-                               p->edition->source->soundtrack.songs->len, song->name);
+                               p->built->source->soundtrack.songs->len, song->name);
         append_time(out, ct_player_frame(p) * frame_seconds(p));
         append_time(g_string_append_c(out, '/'), ct_timeline_frames(&song->timeline) * frame_seconds(p));
         g_string_append_printf(out, "  %s  ", g_ascii_isdigit(*place) ? "" : place);
     }
     if (song && song->flow)
         g_string_append_printf(out, "intensity %d  ", p->live.intensity);
-    if (p->edition)
+    if (p->built)
         g_string_append_printf(out, "%4d cycles  ", p->cycles);
     return g_string_free(g_string_append(out, deck->note ? deck->note : ""), false);
 }

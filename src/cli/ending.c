@@ -18,7 +18,7 @@ static void add(GArray *endings, ending added) {
 static void add_formats(GArray *endings, bool are_sources) {
     for (const ct_file_format *const *format = CT_FORMATS; *format; format++)
         if ((*format)->write && (*format)->is_source == are_sources)
-            add(endings, (ending){(*format)->suffixes[0], are_sources ? CT_OUTPUT_SCORE : CT_OUTPUT_TFX,
+            add(endings, (ending){(*format)->suffixes[0], are_sources ? CT_OUTPUT_SCORE : CT_OUTPUT_EXPORT,
                                   .format = *format});
 }
 
@@ -62,7 +62,7 @@ bool cli_choose_output(const cli_command *command, cli_request *r) {
     g_autoptr(GPtrArray) suffixes = g_ptr_array_new();
     for (guint i = 0; i < endings->len; i++) {
         ending tried = g_array_index(endings, ending, i);
-        if (ct_import_is_named(r->output, tried.suffix))
+        if (ct_has_suffix(r->output, tried.suffix))
             return take_ending(command, r, tried);
         g_ptr_array_add(suffixes, (void *)tried.suffix);
     }

@@ -41,14 +41,14 @@ static const char *describe_state(ct_project_state state, bool is_first) {
     return is_first ? "waiting for a save" : "this is the last good build";
 }
 
-static void on_news(void *context) {
+static void on_update(void *context) {
     playback *s = context;
     const ct_project *project = &s->project;
     ct_player *player = &s->deck.player;
-    bool is_first = !player->edition;
-    if (project->edition != player->edition)
-        ct_player_load(player, project->edition);
-    if (is_first && player->edition)
+    bool is_first = !player->built;
+    if (project->built != player->built)
+        ct_player_load(player, project->built);
+    if (is_first && player->built)
         ct_player_go(player, 0, CT_FROM_START, true);
     if (project->state == s->state)
         return;
@@ -68,7 +68,7 @@ static bool is_quiet(const ct_player *player) {
     for (int channel = 0; channel < CT_LIVE_CHANNELS; channel++)
         if (player->live.holders[channel].frames_left)
             return false;
-    return player->edition && !player->is_playing;
+    return player->built && !player->is_playing;
 }
 
 // Once no keys can come, the songs play in turn, or the effects if there are only those; and then it ends.
@@ -77,7 +77,7 @@ static void play_next_when_quiet(playback *s) {
     s->quiet_blocks = is_quiet(player) ? s->quiet_blocks + 1 : 0;
     if (s->has_keys || s->project.setup.watches || s->quiet_blocks != TAIL_BLOCKS)
         return;
-    const ct_soundtrack *soundtrack = &player->edition->source->soundtrack;
+    const ct_soundtrack *soundtrack = &player->built->source->soundtrack;
     s->quiet_blocks = 0;
     if (player->song + 1 < (int)soundtrack->songs->len) {
         ct_player_go(player, player->song + 1, CT_FROM_START, true);
@@ -135,7 +135,7 @@ static void run(playback *s, bool watches) {
     if (ct_capture_keys((ct_key_listener){on_key, s}))
         (void)fprintf(stderr, "%s\n", CLI_DECK_KEYS);
     ct_player_init(&s->deck.player);
-    ct_project_init(&s->project, (ct_project_setup){&s->session.compiler, watches, false, on_news, s});
+    ct_project_init(&s->project, (ct_project_setup){&s->session.compiler, watches, false, on_update, s});
     ct_project_open(&s->project, &s->session.inputs);
     guint timers[] = {g_timeout_add(TICK_MS, top_up, s), g_timeout_add(DRAW_MS, draw, s)};
     ct_run_until_signal(s->session.loop);

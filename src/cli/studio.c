@@ -1,7 +1,7 @@
 // What the command line asks of the studio: `cartune studio`, which serves it until Ctrl-C; and a build's
 // .html report, which is the studio's charts as one page.
 #include "cli/session.h"
-#include "studio/page.h"
+#include "studio/html_report.h"
 #include "studio/server.h"
 
 #include <gio/gio.h>
@@ -14,13 +14,13 @@ int cli_build_page(cli_command *command, const cli_request *r, ct_soundtrack *so
     *soundtrack = (ct_soundtrack){0};
     source->target = r->target;
     source->options = r->settings.build;
-    g_autoptr(ct_studio_build) edition = ct_studio_build_make(source, CT_NO_SONG, &command->diags);
+    g_autoptr(ct_studio_build) built = ct_studio_build_make(source, CT_NO_SONG, &command->diags);
     g_auto(GStrv) paths = g_strdupv((char **)command->loaded->pdata);
     ct_strv_append(&paths, r->output);
     g_autoptr(GBytes) page =
-        edition ? ct_make_page(edition, &r->take, paths, command->silenced, &command->diags) : NULL;
+        built ? ct_make_html_report(built, &r->take, paths, command->silenced, &command->diags) : NULL;
     return cli_finish_build(command, r, &source->soundtrack,
-                            page ? &(ct_build){edition->build.costs, .file = page} : NULL);
+                            page ? &(ct_build){built->build.costs, .file = page} : NULL);
 }
 
 static int fail_to_start(cli_command *command, int port, const GError *error) {

@@ -23,7 +23,7 @@ enum { SURE_SIGNATURE_BYTES = 4 };
 const ct_file_format *ct_format_by_suffix(const char *file) {
     for (const ct_file_format *const *format = CT_FORMATS; *format; format++)
         for (const char *const *suffix = (*format)->suffixes; *suffix; suffix++)
-            if (ct_import_is_named(file, *suffix))
+            if (ct_has_suffix(file, *suffix))
                 return *format;
     return NULL;
 }

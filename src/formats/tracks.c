@@ -41,14 +41,14 @@ void ct_import_shrink(ct_timeline *timeline) {
 
 char *ct_import_title_of(const char *file) {
     char *name = g_filename_display_basename(file);
-    if (ct_import_is_named(name, ".gz"))
+    if (ct_has_suffix(name, ".gz"))
         *strrchr(name, '.') = 0;
     if (strrchr(name, '.'))
         *strrchr(name, '.') = 0;
     return name;
 }
 
-bool ct_import_is_named(const char *file, const char *ending) {
+bool ct_has_suffix(const char *file, const char *ending) {
     size_t length = strlen(file), tail = strlen(ending);
     return length >= tail && g_ascii_strcasecmp(file + length - tail, ending) == 0;
 }

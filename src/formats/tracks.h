@@ -15,7 +15,7 @@ void ct_import_shrink(ct_timeline *timeline);
 // The file's name without its folder and its ending. The caller frees it.
 char *ct_import_title_of(const char *file);
 // Whether the file's name has this ending, in any letter case.
-bool ct_import_is_named(const char *file, const char *ending);
+bool ct_has_suffix(const char *file, const char *ending);
 
 // These check a limit or an option, and return false after an error.
 bool ct_import_has_room(const ct_soundtrack *soundtrack, const ct_chip *chip, bool as_effect,

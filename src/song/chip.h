@@ -37,9 +37,10 @@ typedef struct ct_chip {
     const struct ct_listener_kind *listener; // chips/listener.h; NULL for a chip that plays clips
     const struct ct_synth_kind *synth;       // chips/synth.h
     const struct ct_hint_rules *hints;       // song/hints.h; NULL if no log has this chip
-    const struct tn_chip *score_reader;      // formats/tune/read/chip.h
-    const struct tx_chip *score_writer;  // formats/tune/write/chip.h; NULL if a score cannot hold its sound
-    const struct ct_chip_editor *editor; // song/editor.h; NULL if the studio cannot draw effects for it
+    const struct ct_chip_editor *editor;     // song/editor.h; NULL if the studio cannot draw effects for it
+    // These are in formats/tune. The writer is NULL if a score cannot hold the chip's sound.
+    const struct tune_chip_reader *score_reader;
+    const struct tune_chip_writer *score_writer;
 } ct_chip;
 
 // Ends with NULL.

@@ -172,12 +172,12 @@ void ct_warn_once(ct_diags *diags, bool *warned, const ct_song *song, ct_loss lo
 }
 
 int ct_voices_used(const ct_song *song, int voices) {
-    int used = 0;
+    uint32_t used = 0;
     for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++)
         for (int voice = 0; voice < MIN(voices, song->timeline.voices); voice++)
             if (ct_timeline_cell(&song->timeline, frame, voice)->flags)
-                used |= 1 << voice;
-    return used;
+                used |= 1U << voice;
+    return (int)used;
 }
 
 ct_note_text ct_note_name(int note) {

@@ -35,9 +35,8 @@ json_t *ct_list_downloads(const ct_project *project) {
     json_t *offers = json_object();
     if (project->state != CT_BUILT)
         return offers;
-    const ct_target *target = project->edition->source->target;
-    guint songs = project->edition->soundtrack.songs->len,
-          effects = project->edition->soundtrack.effects->len;
+    const ct_target *target = project->built->source->target;
+    guint songs = project->built->soundtrack.songs->len, effects = project->built->soundtrack.effects->len;
     bool streams = target->chips[0]->plays_clips;
     offer(offers, FOLDER, "Folder for a game");
     offer(offers, target->rom_suffix, "Sound-test ROM");
@@ -197,7 +196,7 @@ static void on_log_made(GObject *object, GAsyncResult *result, void *context) {
 }
 
 static void start_log(download *d, gint64 song) {
-    d->song = (int)CLAMP(song, 0, (int)d->server->project.edition->soundtrack.songs->len - 1);
+    d->song = (int)CLAMP(song, 0, (int)d->server->project.built->soundtrack.songs->len - 1);
     ct_diags_init(&d->diags);
     g_autoptr(GTask) task = g_task_new(NULL, NULL, on_log_made, d);
     g_task_set_task_data(task, d, NULL);

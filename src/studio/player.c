@@ -11,7 +11,7 @@ void ct_player_init(ct_player *player) {
 
 void ct_player_clear(ct_player *player) {
     ct_live_clear(&player->live);
-    ct_studio_build_set(&player->edition, NULL);
+    ct_studio_build_set(&player->built, NULL);
     g_clear_pointer(&player->resampler, soxr_delete);
     g_clear_pointer(&player->ready, g_array_unref);
 }
@@ -22,13 +22,13 @@ static int song_count(const ct_studio_build *built) {
 }
 
 const ct_song *ct_player_song(const ct_player *player) {
-    if (!song_count(player->edition))
+    if (!song_count(player->built))
         return NULL;
-    return ct_soundtrack_song(&player->edition->source->soundtrack, player->song);
+    return ct_soundtrack_song(&player->built->source->soundtrack, player->song);
 }
 
 static bool is_running(const ct_player *player) {
-    return player->edition && player->is_playing && player->live.song != CT_NO_SONG;
+    return player->built && player->is_playing && player->live.song != CT_NO_SONG;
 }
 
 static int held_frame(const ct_player *player) {
@@ -44,7 +44,7 @@ int ct_player_frame(const ct_player *player) {
 
 // A song that a partial build lacks stays silent until the whole build is loaded.
 void ct_player_go(ct_player *player, int song, int frame, bool is_playing) {
-    const ct_studio_build *built = player->edition;
+    const ct_studio_build *built = player->built;
     if (!song_count(built))
         return;
     bool was_running = is_running(player);
@@ -96,7 +96,7 @@ void ct_player_load(ct_player *player, ct_studio_build *built) {
         ct_player_init(player);
         return;
     }
-    const ct_studio_build *old = player->edition;
+    const ct_studio_build *old = player->built;
     if (!old || rate_of(old) != rate_of(built) || sides_of(old) != sides_of(built)) {
         g_clear_pointer(&player->resampler, soxr_delete);
         player->resampler = new_resampler(built);
@@ -105,7 +105,7 @@ void ct_player_load(ct_player *player, ct_studio_build *built) {
     int intensity = player->live.intensity;
     player->song = find_song(built, ct_player_song(player), player->song);
     ct_live_clear(&player->live);
-    ct_studio_build_set(&player->edition, built);
+    ct_studio_build_set(&player->built, built);
     ct_live_init(&player->live, built->source->target, &built->build, &built->soundtrack);
     player->live.intensity = intensity;
     player->is_playing = player->is_playing && song_count(built) > 0;
@@ -123,7 +123,7 @@ void ct_player_ask_for_entry(ct_player *player, int entry) {
 }
 
 char *ct_player_fire(ct_player *player, int effect, int priority, ct_claim *claim) {
-    const GPtrArray *effects = player->edition ? player->edition->soundtrack.effects : NULL;
+    const GPtrArray *effects = player->built ? player->built->soundtrack.effects : NULL;
     if (!effects || effect < 0 || effect >= (int)effects->len)
         return NULL;
     if (priority < 0 || player->live.kind->has_fixed_priorities)
@@ -134,7 +134,7 @@ char *ct_player_fire(ct_player *player, int effect, int priority, ct_claim *clai
 
 // Moves the synthesiser's samples to `ready`. Mono sound goes to both sides.
 static void resample(ct_player *player, GArray *samples) {
-    size_t sides = sides_of(player->edition), left = samples->len / sides, taken = 0, made = 0;
+    size_t sides = sides_of(player->built), left = samples->len / sides, taken = 0, made = 0;
     const float *next = (const float *)samples->data;
     do {
         float block[2 * BLOCK_SAMPLES];
@@ -182,9 +182,8 @@ static void run_frame(ct_player *player) {
     // A console that streams has the stream as its last channel. The reference is heard in place of that.
     uint32_t stream = 1U << (ct_target_channels(live->target) - 1);
     const GArray *reference = NULL;
-    if (player->plays_reference && is_running(player) && player->edition->profiles &&
-        !(player->muted & stream))
-        reference = player->edition->profiles[player->song].reference;
+    if (player->plays_reference && is_running(player) && player->built->profiles && !(player->muted & stream))
+        reference = player->built->profiles[player->song].reference;
     double frame = live->cursor.frame;
     guint made = player->ready->len;
     live->renderer->muted = (int)(reference ? player->muted | stream : player->muted);
@@ -197,7 +196,7 @@ static void run_frame(ct_player *player) {
 }
 
 void ct_player_mix(ct_player *player, float *out, int count) {
-    if (!player->edition)
+    if (!player->built)
         return;
     while ((int)player->ready->len < 2 * count)
         run_frame(player);

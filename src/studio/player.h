@@ -9,7 +9,7 @@
 enum { CT_FROM_START = -1 };
 
 typedef struct {
-    ct_studio_build *edition; // the build that it plays; NULL, and silent, until one is loaded
+    ct_studio_build *built; // the build that it plays; NULL, and silent, until one is loaded
     ct_live live;
     int song;
     bool is_playing;

@@ -53,7 +53,7 @@ static void finish_build(ct_project *project, result *r) {
         g_clear_pointer(&project->sizes, json_decref);
         project->serial++;
     }
-    ct_studio_build_set(&project->edition, project->last_good);
+    ct_studio_build_set(&project->built, project->last_good);
 }
 
 static gboolean take_result(void *pointer) {
@@ -68,14 +68,14 @@ static gboolean take_result(void *pointer) {
             ct_file_watcher_follow(&project->watcher, project->files, r->read_at);
     }
     if (r->built) {
-        ct_studio_build_set(&project->edition, r->built);
+        ct_studio_build_set(&project->built, r->built);
         project->built_generation = project->generation;
     }
     if (r->messages.list)
         finish_build(project, r);
     if (r->sizes)
         project->sizes = g_steal_pointer(&r->sizes);
-    project->setup.on_news(project->setup.context);
+    project->setup.on_update(project->setup.context);
     return G_SOURCE_REMOVE;
 }
 
@@ -139,7 +139,7 @@ void ct_project_rebuild(ct_project *project) {
         j.partial_song = project->song;
     g_thread_pool_push(project->workers, g_memdup2(&j, sizeof j), NULL);
     project->state = CT_BUILDING;
-    project->setup.on_news(project->setup.context);
+    project->setup.on_update(project->setup.context);
 }
 
 static void on_change(void *project) {
@@ -173,7 +173,7 @@ void ct_project_clear(ct_project *project) {
     ct_inputs_clear(&project->inputs);
     ct_diags_clear(&project->messages);
     g_ptr_array_unref(project->files);
-    ct_studio_build_set(&project->edition, NULL);
+    ct_studio_build_set(&project->built, NULL);
     ct_studio_build_set(&project->last_good, NULL);
     json_decref(project->sizes);
 }

@@ -25,9 +25,9 @@ typedef enum { CT_BUILDING, CT_BUILT, CT_BROKEN } ct_project_state;
 
 typedef struct {
     const ct_compiler *compiler;
-    bool watches;                   // its files
-    bool has_charts;                // so each whole build is described and its sizes are measured
-    void (*on_news)(void *context); // called in the main loop whenever the project has changed
+    bool watches;                     // its files
+    bool has_charts;                  // so each whole build is described and its sizes are measured
+    void (*on_update)(void *context); // called in the main loop whenever the project has changed
     void *context;
 } ct_project_setup;
 
@@ -39,7 +39,7 @@ typedef struct {
     ct_project_state state;
     ct_diags messages;          // of the last build that came to an end
     GPtrArray *files;           // the paths that the last import needed
-    ct_studio_build *edition;   // the build to play, or NULL; errors and new inputs leave the old one here
+    ct_studio_build *built;     // the build to play, or NULL; errors and new inputs leave the old one here
     ct_studio_build *last_good; // the last whole build, which is the same unless a partial one is playing
     json_t *sizes;              // of that build, or NULL until they are measured
     int serial;                 // counts the whole builds

@@ -19,7 +19,7 @@ static bool resample_clip(const ct_clip *clip, double gain, GArray *out, size_t 
     ct_diags_init(&ignored);
     int64_t to = llround(fmin(clip->to_seconds * clip->rate_hz, (double)clip->frames));
     int64_t from = MIN(llround(clip->from_seconds * clip->rate_hz), to);
-    if (clip->is_dpcm || !ct_read_looped(clip, from, to, (ct_audio_sink){append, samples}, &ignored))
+    if (clip->is_dpcm || !ct_read_clip(clip, from, to, (ct_audio_sink){append, samples}, &ignored))
         return false;
     soxr_io_spec_t format = {SOXR_FLOAT32_I, SOXR_INT16_I, .scale = gain, .flags = SOXR_NO_DITHER};
     return !samples->len ||

@@ -12,7 +12,7 @@
 static const char CHANGED[] = "it has changed on the disk meanwhile; save again";
 
 static bool is_score(const char *path) {
-    return ct_import_is_named(path, ".tune");
+    return ct_has_suffix(path, ".tune");
 }
 
 static char *version_of(GBytes *content) {

@@ -50,7 +50,7 @@ static void send_block(client *c) {
                .cycles = player->cycles,
                .intensity = player->live.intensity};
     for (int channel = 0; channel < CT_LIVE_CHANNELS; channel++)
-        b.effects[channel] = player->edition ? player->live.owners[channel] : CT_NO_EFFECT;
+        b.effects[channel] = player->built ? player->live.owners[channel] : CT_NO_EFFECT;
     ct_player_mix(player, b.samples, BLOCK_SAMPLES);
     ct_player_mix(&c->preview, b.samples, BLOCK_SAMPLES);
     soup_websocket_connection_send_binary(c->connection, &b, sizeof b);
@@ -71,8 +71,8 @@ static void update_client(client *c) {
     const ct_project *project = &c->server->project;
     if (c->generation != project->built_generation)
         ct_player_load(&c->player, NULL);
-    if (c->player.edition != project->edition)
-        ct_player_load(&c->player, project->edition);
+    if (c->player.built != project->built)
+        ct_player_load(&c->player, project->built);
     c->generation = project->built_generation;
     send_json(c, status_of(c->server));
 }
@@ -186,7 +186,7 @@ static void run_command(client *c, const json_t *command) {
         preview(c, json_string_value(json_object_get(command, "score")));
     } else if (g_strcmp0(what, "stop_effects") == 0) {
         preview(c, NULL);
-        if (player->edition)
+        if (player->built)
             ct_live_stop_effects(&player->live);
     }
 }

@@ -86,7 +86,7 @@ static GBytes *check_file(void *context, const char *path, char **problem) {
         g_ptr_array_add(gate->needed, g_strdup(path));
     if (g_strcmp0(path, gate->unsaved.path) == 0)
         return g_bytes_ref(gate->unsaved.content);
-    return gate->scores && ct_import_is_named(path, ".tune") ? read_score(gate->scores, path) : NULL;
+    return gate->scores && ct_has_suffix(path, ".tune") ? read_score(gate->scores, path) : NULL;
 }
 
 ct_source *ct_source_prepare(const ct_compiler *compiler, const ct_inputs *inputs, ct_unsaved unsaved,

@@ -7,7 +7,7 @@
 #include "codec/deltas.h"
 #include "formats/audio/recording.h"
 #include "formats/format.h"
-#include "formats/tune/write/score.h"
+#include "formats/tune/write/writer.h"
 #include "fuzz.h"
 
 #include <stdio.h>
@@ -139,7 +139,7 @@ static void check_sound(const ct_clip *clip) {
     ct_diags_init(&diags);
     g_assert(0 <= clip->loop_from && clip->loop_from <= clip->loop_to && clip->loop_to <= clip->frames);
     int64_t frames = 0, wanted = clip->loop_to ? 2 * clip->loop_to : clip->frames;
-    g_assert(!ct_read_looped(clip, 0, wanted, (ct_audio_sink){count_frames, &frames}, &diags) ||
+    g_assert(!ct_read_clip(clip, 0, wanted, (ct_audio_sink){count_frames, &frames}, &diags) ||
              frames == wanted);
 }
 

@@ -86,7 +86,7 @@ const ct_chip ct_apu_chip = {
     .listener = &ct_apu_listening,
     .synth = &ct_apu_synthesiser,
     .hints = &HINTS,
-    .score_reader = &tn_apu_chip,
-    .score_writer = &tx_apu_chip,
+    .score_reader = &ct_apu_score_reader,
+    .score_writer = &ct_apu_score_writer,
     .editor = &ct_apu_editor,
 };

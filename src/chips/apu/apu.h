@@ -22,8 +22,8 @@ extern const ct_chip ct_apu_chip;
 // Its parts, which other files of this folder fill in.
 extern const struct ct_listener_kind ct_apu_listening;
 extern const struct ct_synth_kind ct_apu_synthesiser;
-extern const struct tn_chip tn_apu_chip;
-extern const struct tx_chip tx_apu_chip;
+extern const struct tune_chip_reader ct_apu_score_reader;
+extern const struct tune_chip_writer ct_apu_score_writer;
 extern const struct ct_chip_editor ct_apu_editor;
 
 static inline ct_song_chip *ct_apu_of(const ct_song *song) {

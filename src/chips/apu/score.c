@@ -20,7 +20,7 @@ enum { FIVE_STEP, CLOCK_RULE, SMOOTH };                              // the valu
 // ---- Parsing ----
 
 // counter = ("steps=" number | "clock=" rule | "vibrato=" kind)+
-static void read_counter(tn_reader *in, int *values) {
+static void read_counter(tune_lexer *in, int *values) {
     do {
         const char *value = tune_key_value(in);
         if (!value) {
@@ -41,7 +41,7 @@ static void read_counter(tn_reader *in, int *values) {
 
 // Returns the load that counts so many half frames.
 static int read_length(tune_score *score, const tune_setting *setting, const char *text) {
-    tn_reader *in = &score->in;
+    tune_lexer *in = &score->in;
     int wanted = tune_number(in, text, "a length", setting->low, setting->high), nearest = 0;
     for (int load = 0; load < CT_APU_LENGTH_LOADS; load++)
         nearest = ABS(ct_apu_length(load) - wanted) < ABS(ct_apu_length(nearest) - wanted) ? load : nearest;
@@ -53,7 +53,7 @@ static int read_length(tune_score *score, const tune_setting *setting, const cha
 
 // sweep = ("up" | "down") ":" period ":" shift | "hold". Returns the sweep register.
 static int read_sweep(tune_score *score, const tune_setting *setting, const char *text) {
-    tn_reader *in = &score->in;
+    tune_lexer *in = &score->in;
     if (tune_is(text, "hold"))
         return CT_APU_SWEEP_HELD;
     g_auto(GStrv) parts = g_strsplit(text, ":", 4);
@@ -102,7 +102,7 @@ static const tune_channel CHANNELS[CT_APU_CHANNELS] = {{"pulse1", .top_pitch = T
                                                         .sounds = "a pitch from 0 to 15"},
                                                        {"dpcm", .is_unpitched = true}};
 
-static void check_sample(tn_reader *in, tune_place place, GByteArray *bytes) {
+static void check_sample(tune_lexer *in, tune_place place, GByteArray *bytes) {
     g_autofree char *signature = bytes->len >= 4 ? g_strndup((const char *)bytes->data, 4) : NULL;
     if (signature && g_strv_contains(TUNE_WORDS("RIFF", "OggS", "fLaC", "FORM"), signature))
         tune_fail_at(in, place, "this is a recording, not DPCM; convert it to a .dmc file in a tracker");
@@ -273,7 +273,7 @@ static void append_ending(ct_song *song, ct_position position) {
     ct_apu_append_ending(&song->timeline, position, !song->is_effect);
 }
 
-const tn_chip tn_apu_chip = {
+const tune_chip_reader ct_apu_score_reader = {
     .consoles = {"nes"},
     .channels = CHANNELS,
     .settings = SETTINGS,
@@ -486,7 +486,7 @@ static void drop_unheard(const ct_song *song, int frame, int channel, ct_cell *c
         cell->level = 0;
 }
 
-const tx_chip tx_apu_chip = {
+const tune_chip_writer ct_apu_score_writer = {
     .instrument_names = {"pulse", "pulse", "bass", "drum"},
     .goes_on = goes_on,
     .choose_note = choose_note,

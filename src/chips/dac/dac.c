@@ -68,5 +68,5 @@ const ct_chip ct_dac_chip = {
     .most_effects = UINT8_MAX,
     .plays_clips = true,
     .synth = &ct_dac_synthesiser,
-    .score_reader = &tn_dac_chip,
+    .score_reader = &ct_dac_score_reader,
 };

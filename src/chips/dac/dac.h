@@ -7,7 +7,7 @@
 
 extern const ct_chip ct_dac_chip;
 extern const struct ct_synth_kind ct_dac_synthesiser;
-extern const struct tn_chip tn_dac_chip;
+extern const struct tune_chip_reader ct_dac_score_reader;
 
 // The rate of a .dpcm, which has no header to give one.
 enum { CT_USUAL_DPCM_RATE_HZ = 20500 };

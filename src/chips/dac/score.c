@@ -73,5 +73,5 @@ static bool set_loop(tune_player *p, const tune_source *source) {
     return true;
 }
 
-const tn_chip tn_dac_chip = {
+const tune_chip_reader ct_dac_score_reader = {
     .consoles = {"md"}, .cut_stretch = cut_stretch, .play_stretch = play_stretch, .set_loop = set_loop};

@@ -12,7 +12,7 @@ ct_psg_extent ct_psg_effect_extent(const ct_timeline *timeline, int voice) {
     return e;
 }
 
-int ct_psg_effect_strands(const ct_song *effect, int voices[CT_PSG_TONES]) {
+int ct_psg_effect_tones(const ct_song *effect, int voices[CT_PSG_TONES]) {
     int count = 0;
     voices[0] = CT_TONE0;
     for (int voice = 0; voice < CT_PSG_TONES; voice++)

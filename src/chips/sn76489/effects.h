@@ -12,7 +12,7 @@ ct_psg_extent ct_psg_effect_extent(const ct_timeline *timeline, int voice);
 
 // Lists the tones that an effect uses, each of which takes one of the driver's effect channels, and returns
 // how many. The last of those also plays the noise; an effect of noise alone takes one, as CT_TONE0.
-int ct_psg_effect_strands(const ct_song *effect, int voices[CT_PSG_TONES]);
+int ct_psg_effect_tones(const ct_song *effect, int voices[CT_PSG_TONES]);
 
 // The channel that is `rank`th in line for an effect, from 0. Tone 2 is last if any noise needs it as a
 // clock.

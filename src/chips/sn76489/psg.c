@@ -185,7 +185,7 @@ const ct_chip ct_psg_chip = {
     .listener = &ct_psg_listening,
     .synth = &ct_psg_synthesiser,
     .hints = &HINTS,
-    .score_reader = &tn_psg_chip,
-    .score_writer = &tx_psg_chip,
+    .score_reader = &ct_psg_score_reader,
+    .score_writer = &ct_psg_score_writer,
     .editor = &ct_psg_editor,
 };

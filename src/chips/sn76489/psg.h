@@ -20,8 +20,8 @@ extern const ct_chip ct_psg_chip;
 // Its parts, which other files of this folder fill in.
 extern const struct ct_listener_kind ct_psg_listening;
 extern const struct ct_synth_kind ct_psg_synthesiser;
-extern const struct tn_chip tn_psg_chip;
-extern const struct tx_chip tx_psg_chip;
+extern const struct tune_chip_reader ct_psg_score_reader;
+extern const struct tune_chip_writer ct_psg_score_writer;
 extern const struct ct_chip_editor ct_psg_editor;
 
 static inline ct_song_chip *ct_psg_of(const ct_song *song) {

@@ -30,11 +30,12 @@ static const tune_channel CHANNELS[CT_PSG_CHANNELS] = {
 
 // ---- Reading ----
 
-static void read_clock(tn_reader *in, int *hz) {
-    *hz = tune_number(in, tn_word(in), "the chip's clock in hertz", CT_PSG_MIN_CLOCK_HZ, CT_PSG_MAX_CLOCK_HZ);
+static void read_clock(tune_lexer *in, int *hz) {
+    *hz =
+        tune_number(in, tune_word(in), "the chip's clock in hertz", CT_PSG_MIN_CLOCK_HZ, CT_PSG_MAX_CLOCK_HZ);
 }
 
-static int read_pitch(tn_reader *in, int channel, const char *word) {
+static int read_pitch(tune_lexer *in, int channel, const char *word) {
     (void)in;
     int rate = channel == CT_PSG_NOISE ? ct_find_word(word, CT_PSG_RATE_KEYS) : -1;
     return rate < 0 ? TUNE_NONE : RATES + rate;
@@ -138,7 +139,7 @@ static bool set_loop(tune_player *p, const tune_source *source) {
     return tune_loop_frames(p, source);
 }
 
-const tn_chip tn_psg_chip = {
+const tune_chip_reader ct_psg_score_reader = {
     .consoles = {"sms", "gg", "md"},
     .channels = CHANNELS,
     .settings = SETTINGS,
@@ -249,7 +250,7 @@ static void write_side(GString *out, const tune_column *c, int frame, int *told)
     *told = side;
 }
 
-const tx_chip tx_psg_chip = {
+const tune_chip_writer ct_psg_score_writer = {
     .instrument_names = {"tone", "tone", "tone", "drum"},
     .usual_console = usual_console,
     .goes_on = goes_on,

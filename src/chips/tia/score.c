@@ -14,18 +14,18 @@ enum { FIELD = 32 };
 
 // ---- Parsing ----
 
-static void read_tuning(tn_reader *in, int *tuning) {
-    const char *text = tn_word(in);
+static void read_tuning(tune_lexer *in, int *tuning) {
+    const char *text = tune_word(in);
     char *end = NULL;
     double hz = g_ascii_strtod(text, &end);
     if (*end || !(hz >= LOWEST_TUNING_HZ && hz <= HIGHEST_TUNING_HZ))
         tune_fail_expecting(in, "the frequency of A-4, from 220 to 880 Hz", text);
     else
-        *tuning = (int)lround(hz * TN_TUNING_PARTS);
+        *tuning = (int)lround(hz * CT_TIA_TUNING_PARTS);
 }
 
 // ramp = number [".." number ["/" stride]]
-static int read_ramp(tn_reader *in, const char *text, const char *what, int high) {
+static int read_ramp(tune_lexer *in, const char *text, const char *what, int high) {
     g_auto(GStrv) ends = g_strsplit(text, "..", 2);
     if (g_strv_length(ends) < 2)
         return tune_number(in, text, what, 0, high);
@@ -41,12 +41,12 @@ static int read_ramp_setting(tune_score *score, const tune_setting *setting, con
 }
 
 static int read_tone(tune_score *score, const tune_setting *setting, const char *text) {
-    const char *names[TN_PURE + 2] = {[TN_PURE] = "pure"};
+    const char *names[CT_TIA_PURE + 2] = {[CT_TIA_PURE] = "pure"};
     memcpy(names, setting->words, CT_TIA_TONES * sizeof *names);
     return tune_choice(&score->in, text, "a tone from 0 to 15, its name, or an envelope", names);
 }
 
-static int read_pitch(tn_reader *in, int channel, const char *word) {
+static int read_pitch(tune_lexer *in, int channel, const char *word) {
     (void)channel;
     return tune_is_number(word) ? read_ramp(in, word, "a pitch", TOP) : TUNE_NONE;
 }
@@ -72,7 +72,7 @@ static void set_up(const tune_player *p, const ct_song *model) {
 }
 
 static int tuning_of(const tune_player *p) {
-    return *tune_statement_values(p) ? *tune_statement_values(p) : TN_USUAL_TUNING;
+    return *tune_statement_values(p) ? *tune_statement_values(p) : CT_TIA_USUAL_TUNING;
 }
 
 // A ramp's values share the row evenly; if there are more than ticks, some are skipped. The last one stays.
@@ -93,7 +93,7 @@ static void fail_out_of_range(const tune_player *p, int note, int tone) {
     ct_region region = p->song->region;
     int lowest = CT_SCALE_NOTES, highest = -1;
     for (int other = 0; other < CT_SCALE_NOTES; other++) {
-        if (tn_tia_in_range(region, tuning_of(p), other, tone)) {
+        if (ct_tia_in_range(region, tuning_of(p), other, tone)) {
             lowest = MIN(lowest, other);
             highest = other;
         }
@@ -114,13 +114,13 @@ static ct_cell step_voice(const tune_player *p, int channel, int volume) {
     int level = tune_scale_level((ct_voice){&ct_tia_chip, channel},
                                  tune_step_envelope(p, channel, TUNE_SHAPE), volume);
     int pitch = tune_transpose_pitch(p->rules, step_ramp(p, &voice->pitch), arp), intent = 0;
-    tn_tia_note sound = {tone == TN_PURE ? CT_TIA_SQUARE : tone, pitch, 0};
+    ct_tia_tuned_note sound = {tone == CT_TIA_PURE ? CT_TIA_SQUARE : tone, pitch, 0};
     if (voice->note != TUNE_NONE && level) {
         int note = CLAMP(voice->note + arp, 0, CT_SCALE_NOTES - 1), tuning = tuning_of(p);
-        if (!tn_tia_in_range(p->song->region, tuning, note, tone))
+        if (!ct_tia_in_range(p->song->region, tuning, note, tone))
             fail_out_of_range(p, note, tone);
-        sound = tn_tia_nearest(p->song->region, tuning, note, tone);
-        intent = tn_tia_intent(note, tone == TN_PURE);
+        sound = ct_tia_nearest(p->song->region, tuning, note, tone);
+        intent = ct_tia_intent(note, tone == CT_TIA_PURE);
     }
     ct_cell cell = ct_tia_cell(sound.tone, tune_step_bend(p, channel, sound.pitch, TOP), level);
     cell.length = intent;
@@ -157,15 +157,15 @@ static bool finish(const tune_player *p) {
                 "%s \"%s\": \"period\" means nothing on the TIA, where a pitch depends on the tone; use "
                 "\"tuning\", or write the pitch in the row",
                 ct_song_kind(song), song->name);
-    tn_tia_report_tuning(song, tuning_of(p), *tune_statement_values(p) != 0, p->score->in.diags);
+    ct_tia_report_tuning(song, tuning_of(p), *tune_statement_values(p) != 0, p->score->in.diags);
     return true;
 }
 
-const tn_chip tn_tia_chip = {
+const tune_chip_reader ct_tia_score_reader = {
     .consoles = {"a2600"},
     .channels = CHANNELS,
     .settings = SETTINGS,
-    .defaults = {[TUNE_WAVE] = TN_PURE},
+    .defaults = {[TUNE_WAVE] = CT_TIA_PURE},
     .pitch_offset = 1,
     .statement = "tuning",
     .read_statement = read_tuning,
@@ -176,4 +176,4 @@ const tn_chip tn_tia_chip = {
     .is_transposed = is_transposed,
 };
 
-const tx_chip tx_tia_chip = {.instrument_names = {"sound", "sound"}};
+const tune_chip_writer ct_tia_score_writer = {.instrument_names = {"sound", "sound"}};

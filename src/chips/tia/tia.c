@@ -36,7 +36,7 @@ const ct_chip ct_tia_chip = {
     .most_effects = UINT8_MAX,
     .listener = &ct_tia_listening,
     .synth = &ct_tia_synthesiser,
-    .score_reader = &tn_tia_chip,
-    .score_writer = &tx_tia_chip,
+    .score_reader = &ct_tia_score_reader,
+    .score_writer = &ct_tia_score_writer,
     .editor = &ct_tia_editor,
 };

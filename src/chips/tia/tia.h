@@ -12,8 +12,8 @@ extern const ct_chip ct_tia_chip;
 // Its parts, which other files of this folder fill in.
 extern const struct ct_listener_kind ct_tia_listening;
 extern const struct ct_synth_kind ct_tia_synthesiser;
-extern const struct tn_chip tn_tia_chip;
-extern const struct tx_chip tx_tia_chip;
+extern const struct tune_chip_reader ct_tia_score_reader;
+extern const struct tune_chip_writer ct_tia_score_writer;
 extern const struct ct_chip_editor ct_tia_editor;
 
 enum { CT_TIA_CHANNELS = 2, CT_TIA_TONES = 16, CT_TIA_PITCHES = 32, CT_TIA_LOUDEST = 15 };

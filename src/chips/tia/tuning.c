@@ -21,41 +21,42 @@ typedef struct {
 } fit;
 
 static double cents_off(ct_region region, int tuning, int note, int tone, int pitch) {
-    return 1200 * log2(ct_tia_hz(region, tone, pitch) * TN_TUNING_PARTS / tuning) - 100 * (note - TN_A4);
+    return 1200 * log2(ct_tia_hz(region, tone, pitch) * CT_TIA_TUNING_PARTS / tuning) -
+           100 * (note - CT_TIA_A4);
 }
 
-tn_tia_note tn_tia_nearest(ct_region region, int tuning, int note, int tone) {
+ct_tia_tuned_note ct_tia_nearest(ct_region region, int tuning, int note, int tone) {
     static const int pure[] = {CT_TIA_SQUARE, CT_TIA_LEAD, CT_TIA_BASS, CT_TIA_DEEP};
-    tn_tia_note best = {.cents = G_MAXINT};
-    for (size_t i = 0; i < (tone == TN_PURE ? G_N_ELEMENTS(pure) : 1); i++) {
-        int own = tone == TN_PURE ? pure[i] : tone;
+    ct_tia_tuned_note best = {.cents = G_MAXINT};
+    for (size_t i = 0; i < (tone == CT_TIA_PURE ? G_N_ELEMENTS(pure) : 1); i++) {
+        int own = tone == CT_TIA_PURE ? pure[i] : tone;
         double divider = exp2(cents_off(region, tuning, note, own, 0) / 1200);
         for (int above = 0; above < 2; above++) {
             int pitch = CLAMP((int)divider + above, 1, CT_TIA_PITCHES) - 1;
             double cents = cents_off(region, tuning, note, own, pitch);
             // Two tones can have the very same frequency, and then the first wins on any machine.
             if (fabs(cents) < fabs(best.cents) - 1e-6)
-                best = (tn_tia_note){own, pitch, cents};
+                best = (ct_tia_tuned_note){own, pitch, cents};
         }
     }
     return best;
 }
 
-bool tn_tia_in_range(ct_region region, int tuning, int note, int tone) {
-    return tone == TN_PURE ||
+bool ct_tia_in_range(ct_region region, int tuning, int note, int tone) {
+    return tone == CT_TIA_PURE ||
            (ct_tia_pattern_steps(tone) > 1 && cents_off(region, tuning, note, tone, 0) > -QUARTER_TONE &&
             cents_off(region, tuning, note, tone, CT_TIA_PITCHES - 1) < QUARTER_TONE);
 }
 
-// Lists the notes that the cells are meant to be (tn_tia_intent), and clears that from them.
+// Lists the notes that the cells are meant to be (ct_tia_intent), and clears that from them.
 static GArray *take_uses(const ct_timeline *timeline) {
     GArray *uses = g_array_new(false, false, sizeof(use));
-    int numbers[CT_SCALE_NOTES][TN_PURE + 1] = {{0}};
+    int numbers[CT_SCALE_NOTES][CT_TIA_PURE + 1] = {{0}};
     for (guint i = 0; i < timeline->cells->len; i++) {
         ct_cell *cell = &g_array_index(timeline->cells, ct_cell, i);
         if (!cell->length)
             continue;
-        use found = {cell->length / 2 - 1, cell->length % 2 ? TN_PURE : cell->unit, 0,
+        use found = {cell->length / 2 - 1, cell->length % 2 ? CT_TIA_PURE : cell->unit, 0,
                      (int)i / timeline->voices, 0};
         int *number = &numbers[found.note][found.tone];
         if (!*number)
@@ -71,8 +72,8 @@ static fit measure(GArray *uses, ct_region region, int tuning) {
     fit f = {tuning, 0, 0, true};
     double frames = 0;
     for (use *u = &g_array_index(uses, use, 0); u < &g_array_index(uses, use, uses->len); u++) {
-        u->cents = tn_tia_nearest(region, tuning, u->note, u->tone).cents;
-        f.playable &= tn_tia_in_range(region, tuning, u->note, u->tone);
+        u->cents = ct_tia_nearest(region, tuning, u->note, u->tone).cents;
+        f.playable &= ct_tia_in_range(region, tuning, u->note, u->tone);
         f.mean += u->cents * u->cents * u->frames;
         f.worst = MAX(f.worst, fabs(u->cents));
         frames += u->frames;
@@ -83,10 +84,10 @@ static fit measure(GArray *uses, ct_region region, int tuning) {
 
 // The nearer of two tunings wins unless the other is clearly better.
 static fit best_within(GArray *uses, ct_region region, int cents) {
-    fit best = measure(uses, region, TN_USUAL_TUNING);
+    fit best = measure(uses, region, CT_TIA_USUAL_TUNING);
     for (int away = 1; away <= cents; away++) {
         for (int side = -1; side <= 1; side += 2) {
-            fit f = measure(uses, region, (int)lround(TN_USUAL_TUNING * exp2(side * away / 1200.0)));
+            fit f = measure(uses, region, (int)lround(CT_TIA_USUAL_TUNING * exp2(side * away / 1200.0)));
             best = f.playable && f.mean < best.mean - 0.05 ? f : best;
         }
     }
@@ -100,7 +101,7 @@ static int worst_first(const void *a, const void *b) {
 
 static char *describe(const char *lead, fit f) {
     return g_strdup_printf("%s\"tuning %d.%d\" gives %.0f on average and %.0f at worst", lead,
-                           f.tuning / TN_TUNING_PARTS, f.tuning % TN_TUNING_PARTS, f.mean, f.worst);
+                           f.tuning / CT_TIA_TUNING_PARTS, f.tuning % CT_TIA_TUNING_PARTS, f.mean, f.worst);
 }
 
 static char *offer(GArray *uses, ct_region region) {
@@ -109,7 +110,7 @@ static char *offer(GArray *uses, ct_region region) {
     return g_strconcat(in_key, far.mean > near.mean - 1 ? "" : anywhere, NULL);
 }
 
-void tn_tia_report_tuning(ct_song *song, int tuning, bool is_chosen, ct_diags *diags) {
+void ct_tia_report_tuning(ct_song *song, int tuning, bool is_chosen, ct_diags *diags) {
     g_autoptr(GArray) uses = take_uses(&song->timeline);
     if (!uses->len)
         return;

@@ -2,7 +2,7 @@
 #include "consoles/megadrive/effects/effects.h"
 #include "consoles/megadrive/output/outputs.h"
 #include "consoles/megadrive/run/verify.h"
-#include "consoles/megadrive/stream/encode.h"
+#include "consoles/megadrive/stream/stream.h"
 
 #include <math.h>
 

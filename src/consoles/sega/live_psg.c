@@ -8,7 +8,7 @@
 ct_claim ct_live_psg_claim(const ct_song *effect, const uint8_t *before, const uint8_t *after,
                            size_t slot_bytes) {
     int used = ct_voices_used(effect, CT_PSG_CHANNELS), noise = used & 1 << CT_PSG_NOISE, taken = 0;
-    int missing = used ? ct_psg_effect_strands(effect, (int[CT_PSG_TONES]){0}) : 0;
+    int missing = used ? ct_psg_effect_tones(effect, (int[CT_PSG_TONES]){0}) : 0;
     for (size_t slot = 0; slot < CT_PSG_TONES; slot++) {
         if (memcmp(before + slot * slot_bytes, after + slot * slot_bytes, slot_bytes) != 0) {
             taken |= 1 << slot;

@@ -10,8 +10,6 @@
 enum { CT_SMS_STEREO_LANE = CT_PSG_STEREO, CT_SMS_CUE_LANE, CT_SMS_LANES };
 enum { CT_SMS_NOISE_RESTART = 8 };
 
-typedef ct_span ct_sms_span;
-
 // What all of a build's banks have in common.
 typedef struct {
     const ct_soundtrack *soundtrack;

@@ -38,7 +38,7 @@ static bool has_run_of_packets(mpg123_handle *mp3) {
 }
 
 bool ct_is_mp3(const char *path) {
-    g_autoptr(mpg123_handle) mp3 = ct_import_is_named(path, ".mp3") ? open_mp3(path) : NULL;
+    g_autoptr(mpg123_handle) mp3 = ct_has_suffix(path, ".mp3") ? open_mp3(path) : NULL;
     return mp3 && has_run_of_packets(mp3);
 }
 

@@ -81,7 +81,7 @@ bool ct_is_ogg(const char *path) {
     if (!file || fread(start, 1, sizeof start, file) != sizeof start)
         return false;
     g_autoptr(GArray) links = g_array_new(false, false, sizeof(ogg_link));
-    bool is_named = ct_import_is_named(path, ".ogg") || ct_import_is_named(path, ".opus");
+    bool is_named = ct_has_suffix(path, ".ogg") || ct_has_suffix(path, ".opus");
     return memcmp(start, "OggS", sizeof start) == 0 ||
            (is_named && fseeko(file, 0, SEEK_SET) == 0 && find_only_link(file, links));
 }

@@ -44,7 +44,7 @@ static void append_frames(void *array, const float *frames, int count) {
     g_array_append_vals(array, frames, count);
 }
 
-bool ct_read_looped(const ct_clip *clip, int64_t from, int64_t to, ct_audio_sink sink, ct_diags *diags) {
+bool ct_read_clip(const ct_clip *clip, int64_t from, int64_t to, ct_audio_sink sink, ct_diags *diags) {
     if (!clip->loop_to || to <= clip->loop_to)
         return read_stretch(clip, from, to, sink, diags);
     g_autoptr(GArray) pass = g_array_new(false, false, sizeof(float));

@@ -246,7 +246,7 @@ static bool adopt_settings(ct_soundtrack *soundtrack, const ft_module *module, c
 static bool plays_by_dn_rules(const ft_module *module, const char *file, ct_engine engine) {
     if (engine != CT_ENGINE_AUTO)
         return engine == CT_ENGINE_DN;
-    return module->wants_dn || ct_import_is_named(file, ".0cc") || ct_import_is_named(file, ".dnm");
+    return module->wants_dn || ct_has_suffix(file, ".0cc") || ct_has_suffix(file, ".dnm");
 }
 
 static bool read_module(const ct_input *input) {

@@ -47,7 +47,7 @@ static bool is_json(const char *file, ct_reader in) {
     int first = ' ';
     while (g_ascii_isspace(first))
         first = ct_read_u8(&in);
-    return first == '{' || ct_import_is_named(file, ".ttt");
+    return first == '{' || ct_has_suffix(file, ".ttt");
 }
 
 static bool read_json(const ct_input *input) {

@@ -1,9 +1,9 @@
 // The .tune format's entry in the table of formats. Its reader is in read/, and its writer in write/.
 #include "formats/format.h"
 
-#include "formats/tune/read/tune.h"
+#include "formats/tune/read/reader.h"
 #include "formats/tune/read/words.h"
-#include "formats/tune/write/score.h"
+#include "formats/tune/write/writer.h"
 
 static bool read_tune(const ct_input *input) {
     return ct_import_tune(input->soundtrack, input->file, input->content, input->options, input->diags);
@@ -24,23 +24,23 @@ static GBytes *write_tune(const ct_soundtrack *soundtrack, const char *file, ct_
 
 // import = ("songs" | "effects") file | ("song" | "effect" | "pattern" | "sample") name file
 // If the line is an import, this returns true and leaves the file's name as the last word.
-static bool find_file_on_line(tn_reader *in) {
-    if (tn_accept(in, "song") || tn_accept(in, "effect") || tn_accept(in, "pattern") ||
-        tn_accept(in, "sample"))
-        tn_word(in);
-    else if (!tn_accept(in, "songs") && !tn_accept(in, "effects"))
+static bool find_file_on_line(tune_lexer *in) {
+    if (tune_accept(in, "song") || tune_accept(in, "effect") || tune_accept(in, "pattern") ||
+        tune_accept(in, "sample"))
+        tune_word(in);
+    else if (!tune_accept(in, "songs") && !tune_accept(in, "effects"))
         return false;
-    return *tn_word(in) && in->quoted;
+    return *tune_word(in) && in->quoted;
 }
 
 // Each line is looked at alone, so that a mistake elsewhere in the file hides no import.
 static void list_imports(const char *file, ct_reader content, GPtrArray *paths) {
     g_autofree char *folder = g_path_get_dirname(file);
     g_auto(ct_diags) ignored = {0};
-    g_auto(tn_reader) in = {0};
+    g_auto(tune_lexer) in = {0};
     ct_diags_init(&ignored);
-    tn_reader_init(&in, file, (const char *)content.bytes, (int)content.size, &ignored);
-    while (tn_next_line(&in)) {
+    tune_lexer_init(&in, file, (const char *)content.bytes, (int)content.size, &ignored);
+    while (tune_next_line(&in)) {
         if (!find_file_on_line(&in))
             continue;
         const char *given = g_strdelimit(in.word->str, "\\", '/');

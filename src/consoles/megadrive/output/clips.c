@@ -2,7 +2,7 @@
 #include "build/folder.h"
 #include "consoles/megadrive/output/outputs.h"
 #include "formats/audio/writer.h"
-#include "formats/tune/write/score.h"
+#include "formats/tune/write/writer.h"
 
 #include <math.h>
 

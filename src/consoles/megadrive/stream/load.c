@@ -113,7 +113,7 @@ static bool load_reel(const md_stream *stream, const md_reel *reel, const md_set
     if (reel->dpcm)
         read_dpcm(reel, settings->deltas, MAX(start, 0), end, &l);
     bool fine =
-        reel->dpcm || ct_read_looped(reel->file, MAX(start, 0), end, (ct_audio_sink){take_frames, &l}, diags);
+        reel->dpcm || ct_read_clip(reel->file, MAX(start, 0), end, (ct_audio_sink){take_frames, &l}, diags);
     while (fine && l.next < l.end)
         hold(&l, l.last, MARGIN_SAMPLES);
     g_clear_pointer(&l.resampler, soxr_delete);

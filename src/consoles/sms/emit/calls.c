@@ -74,7 +74,7 @@ const ct_call CT_SMS_CALLS[] = {
     {"PSGRestoreVolumes", PSGLIB, PLAIN, "Brings the sound back |"},
     {0}};
 
-int ct_sms_call_features(const ct_sms_image *image) {
+int ct_sms_call_needs(const ct_sms_image *image) {
     int compat = image->options.compat;
     return ct_common_needs(image->soundtrack, &image->options) |
            (ct_sms_has_wide_effects(image) ? WIDE : NARROW) | (compat & CT_LIKE_PSGLIB ? PSGLIB : 0) |

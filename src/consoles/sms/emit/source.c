@@ -256,6 +256,6 @@ GString *ct_sms_source(const ct_sms_image *image, const char *const *segments) {
     write_data(&w);
     for (int number = 0; image->bank_bytes && number < (int)image->banks->len; number++)
         write_bank(&w, number);
-    ct_list_calls(w.out, CT_SMS_CALLS, ct_sms_call_features(image), "        .globl %s\n_%s == %s\n");
+    ct_list_calls(w.out, CT_SMS_CALLS, ct_sms_call_needs(image), "        .globl %s\n_%s == %s\n");
     return w.out;
 }

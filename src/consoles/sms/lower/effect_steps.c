@@ -76,7 +76,7 @@ static void leave_out(const ct_sms_effect_steps *s, const ct_timeline *timeline,
 static void list_tones(ct_sms_effect_steps *s, const ct_song *effect) {
     const ct_timeline *timeline = &effect->timeline;
     int voices[CT_PSG_TONES];
-    s->tone_count = ct_psg_effect_strands(effect, voices);
+    s->tone_count = ct_psg_effect_tones(effect, voices);
     for (int number = 0; number < s->tone_count; number++) {
         ct_sms_effect_tone *tone = &s->tones[number];
         *tone = (ct_sms_effect_tone){voices[number], number == s->tone_count - 1,

@@ -33,7 +33,7 @@ static GHashTable *list_labels(const ct_sms_image *image, int area) {
     for (const ct_call *call = CT_SMS_CALLS; call->name; call++) {
         ct_fixup place = ct_assembly_place(&image->assembly, call->name);
         const char *others = g_hash_table_lookup(labels, GINT_TO_POINTER(place.offset));
-        if (place.area == area && ct_has_call(call, ct_sms_call_features(image)))
+        if (place.area == area && ct_has_call(call, ct_sms_call_needs(image)))
             g_hash_table_insert(labels, GINT_TO_POINTER(place.offset),
                                 g_strconcat(others ? others : "", "\n", call->name, ":", NULL));
     }

@@ -35,7 +35,7 @@ static GString *constants(const ct_sms_image *image, ct_definer d) {
 
 static GString *c_header(const ct_sms_image *image) {
     g_autoptr(GString) definitions = constants(image, (ct_definer){g_string_new(NULL), "#define ", " "});
-    g_autoptr(GString) calls = ct_declare_calls(CT_SMS_CALLS, ct_sms_call_features(image));
+    g_autoptr(GString) calls = ct_declare_calls(CT_SMS_CALLS, ct_sms_call_needs(image));
     g_auto(GStrv) assets = ct_sms_psglib_assets(image);
     g_string_append(calls, *assets ? ct_driver_text("sms/psglib.h.txt") : "");
     for (char **name = assets; *name; name++)
@@ -46,7 +46,7 @@ static GString *c_header(const ct_sms_image *image) {
 static GString *assembly_header(const ct_sms_image *image) {
     g_autoptr(GString) text = constants(image, ct_sms_definer(g_string_new(NULL), image->options.dialect));
     if (image->options.dialect == CT_SDAS)
-        ct_list_calls(text, CT_SMS_CALLS, ct_sms_call_features(image), "        .globl %s\n");
+        ct_list_calls(text, CT_SMS_CALLS, ct_sms_call_needs(image), "        .globl %s\n");
     return ct_fill_template("dialect.inc.txt", "@CONSTANTS@", text->str, NULL);
 }
 
@@ -88,7 +88,7 @@ static GString *readme(const ct_sms_image *image, const ct_costs *costs) {
     ct_tabulate_costs(figures, image->soundtrack, costs, CT_LONGEST_NAME);
     GString *text = ct_fill_readme((ct_readme){"sms", image->options.dialect == CT_SDAS ? "sdas" : "dialect",
                                                .has_banks = count_banks(image), where->str, CT_SMS_CALLS,
-                                               ct_sms_call_features(image), figures->str});
+                                               ct_sms_call_needs(image), figures->str});
     g_string_replace(text, "@CONSOLE@", image->is_game_gear ? "Game Gear" : "Master System", 1);
     return text;
 }

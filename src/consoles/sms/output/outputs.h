@@ -8,7 +8,7 @@
 
 extern const ct_call CT_SMS_CALLS[];
 // The bits of `needs` that the image meets.
-int ct_sms_call_features(const ct_sms_image *image);
+int ct_sms_call_needs(const ct_sms_image *image);
 
 // With over 256 effects, a number takes 16 bits.
 static inline bool ct_sms_has_wide_effects(const ct_sms_image *image) {

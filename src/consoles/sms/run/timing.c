@@ -6,7 +6,7 @@
 // the rule with the fastest worst case among those that it finds to keep the music in time.
 #include "consoles/sms/run/timing.h"
 
-#include "cpu/z80_path.h"
+#include "cpu/longest_path.h"
 
 // As in drivers/sms/regions.s: what a frame adds to the debt, and what a tick takes from it.
 enum { FRAME_DEBT = 14, TICK_DEBT = 68 };
@@ -62,7 +62,7 @@ typedef struct {
 
 static measured measured_song(const ct_sms_image *image, const ct_sms_timing *timing, int track) {
     const ct_song *song = ct_soundtrack_song(image->soundtrack, track);
-    ct_sms_span whole = ct_sms_whole_span(&image->music, track);
+    ct_span whole = ct_sms_whole_span(&image->music, track);
     measured m = {song,
                   &image->music.joins[track],
                   timing->cycles->pdata[track],

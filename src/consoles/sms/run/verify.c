@@ -154,7 +154,7 @@ static bool power_on(ct_verifier *v) {
 // after as many as it takes to pass the timeline's jump.
 static bool play_laps(ct_verifier *v) {
     const run *r = v->context;
-    ct_sms_span whole = ct_sms_whole_span(&r->image->music, v->track);
+    ct_span whole = ct_sms_whole_span(&r->image->music, v->track);
     int first_lap = ct_psg_settings_of(v->song)->full_frames;
     int ticks = ct_sms_next_lap_end(v->song, MAX(whole.to, first_lap));
     int laps = (ticks - first_lap) / ct_sms_lap_frames(v->song);

@@ -1,4 +1,4 @@
-// What a score's rows mean on one sound chip. Each chip's folder fills in a tn_chip, which its
+// What a score's rows mean on one sound chip. Each chip's folder fills in a tune_chip_reader, which its
 // ct_chip names as `score_reader`.
 //
 // A simple chip gives only its consoles, voices, settings and scale. Its cells then have the note's pitch,
@@ -41,7 +41,7 @@ typedef struct tune_setting {
 // clang-format on
 
 // Any function may be NULL. One that takes a player finds its own chip selected there.
-typedef struct tn_chip {
+typedef struct tune_chip_reader {
     // The names that `console` takes for machines with this chip, up to a NULL; the first is its usual one.
     // Of a console's chips that have channels here, the first in CT_CHIPS is the main one: every song of rows
     // has it, and has another only if it names one of that chip's voices.
@@ -65,13 +65,13 @@ typedef struct tn_chip {
     // A statement of the chip's own for the top of a file or a song, and a function that reads the rest of
     // its line into up to three values.
     const char *statement;
-    void (*read_statement)(tn_reader *in, int *values);
+    void (*read_statement)(tune_lexer *in, int *values);
     // For a main chip: a setting of the whole row, if it has a name. The state keeps it as `row_value`.
     tune_setting row_setting;
     // Reads a pitch that is spelled in the chip's own way, or returns TUNE_NONE for any other word.
-    int (*read_pitch)(tn_reader *in, int channel, const char *word);
+    int (*read_pitch)(tune_lexer *in, int channel, const char *word);
     // Checks a sample's bytes, and pads them.
-    void (*check_sample)(tn_reader *in, tune_place place, GByteArray *bytes);
+    void (*check_sample)(tune_lexer *in, tune_place place, GByteArray *bytes);
 
     // ---- Playing ----
 
@@ -101,7 +101,7 @@ typedef struct tn_chip {
     bool (*cut_stretch)(tune_score *score, tune_pattern *pattern);
     void (*play_stretch)(tune_player *p, const tune_pattern *pattern);
     bool (*set_loop)(tune_player *p, const tune_source *source);
-} tn_chip;
+} tune_chip_reader;
 
 // How many of a chip's voices rows can name.
 static inline int tune_channel_count(const ct_chip *chip) {
@@ -122,7 +122,7 @@ static inline int tune_scale_level(ct_voice voice, int value, int volume) {
 }
 
 // How much to add to a pitch to make it sound higher by `amount`.
-static inline int tune_upward(const tn_chip *rules, int amount) {
+static inline int tune_upward(const tune_chip_reader *rules, int amount) {
     return rules->pitch_is_frequency ? amount : -amount;
 }
 
@@ -132,7 +132,7 @@ static inline int tune_upward(const tn_chip *rules, int amount) {
 const int *tune_statement_values(const tune_player *p);
 void tune_start_note(tune_voice *voice, int note, int pitch);
 // The result may not fit the chip.
-int tune_transpose_pitch(const tn_chip *rules, int pitch, int semitones);
+int tune_transpose_pitch(const tune_chip_reader *rules, int pitch, int semitones);
 
 // Each of these returns a channel's value for this tick, and moves on the envelopes that it has used.
 int tune_step_envelope(const tune_player *p, int channel, tune_slot slot);

@@ -211,7 +211,7 @@ static bool unroll(tune_player *p, const tune_song *source, graph *g) {
     g_autoptr(GPtrArray) states = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     g_autoptr(GHashTable) nodes = g_hash_table_new(g_bytes_hash, g_bytes_equal);
     unroller u = {p, source, g, &p->score->options->work->ticks, states, nodes, false, 0};
-    tn_reader *in = &p->score->in;
+    tune_lexer *in = &p->score->in;
     tune_reset(p, 0);
     next_node(&u);
     for (guint i = 0; i < source->labels.items->len; i++) {
@@ -443,7 +443,7 @@ static void set_up_chip(const tune_player *p, const ct_song *model) {
 
 // Rows, layers and transpositions are for the score's console, and a stretch is for its own track's.
 static bool check_step(tune_score *score, const tune_step *step, const ct_song *song) {
-    tn_reader *in = &score->in;
+    tune_lexer *in = &score->in;
     const ct_song *track = stretched_track(score, step);
     const ct_chip *chip = track ? ct_first_chip(track) : score->chips[0];
     if (chip != ct_first_chip(song) && (step->kind == TUNE_PLAY || step->kind == TUNE_TRANSPOSE))
@@ -468,7 +468,7 @@ static bool check_step(tune_score *score, const tune_step *step, const ct_song *
 }
 
 static bool play_song(tune_player *p, const tune_song *source) {
-    tn_reader *in = &p->score->in;
+    tune_lexer *in = &p->score->in;
     ct_song *song = p->song;
     g_auto(graph) unrolled = new_graph(), folded = new_graph();
     if (!unroll(p, source, &unrolled))
@@ -496,7 +496,7 @@ static bool play_song(tune_player *p, const tune_song *source) {
 
 bool tune_compile_song(tune_score *score, ct_soundtrack *soundtrack, const tune_song *source, int track,
                        bool as_effect) {
-    tn_reader *in = &score->in;
+    tune_lexer *in = &score->in;
     ct_diags_set_file(in->diags, in->file);
     const ct_song *model = find_model(score, source, NULL);
     const ct_chip *first = model ? ct_first_chip(model) : score->chips[0];

@@ -33,13 +33,13 @@ void tune_use_console(tune_score *score, const char *console) {
 }
 
 void tune_read_console(tune_score *score) {
-    tn_reader *in = &score->in;
+    tune_lexer *in = &score->in;
     g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, true);
     for (const ct_chip *const *chip = CT_CHIPS; *chip; chip++)
         for (const char *const *name = (*chip)->score_reader->consoles; *name; name++)
             if (!g_ptr_array_find_with_equal_func(names, *name, g_str_equal, NULL))
                 g_ptr_array_add(names, (void *)*name);
-    int chosen = tune_choice(in, tn_word(in), "a console that this release knows", (void *)names->pdata);
+    int chosen = tune_choice(in, tune_word(in), "a console that this release knows", (void *)names->pdata);
     if (chosen < 0)
         return;
     if (score->console && !g_str_equal(score->console, names->pdata[chosen]))
@@ -48,8 +48,8 @@ void tune_read_console(tune_score *score) {
 }
 
 int tune_read_voice(tune_score *score) {
-    tn_reader *in = &score->in;
-    const char *word = tn_word(in);
+    tune_lexer *in = &score->in;
+    const char *word = tune_word(in);
     bool is_unknown = ct_find_word(word, score->voice_names) < 0;
     for (const ct_chip *const *chip = CT_CHIPS; is_unknown && *chip; chip++)
         for (int channel = 0; channel < tune_channel_count(*chip); channel++)

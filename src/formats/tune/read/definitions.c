@@ -44,14 +44,14 @@ int tune_lookup(const tune_names *names, const char *name) {
     return GPOINTER_TO_INT(g_hash_table_lookup(names->numbers, key)) - 1;
 }
 
-int tune_find(tn_reader *in, const tune_names *names, const char *name) {
+int tune_find(tune_lexer *in, const tune_names *names, const char *name) {
     int number = tune_lookup(names, name);
     if (number == TUNE_NONE)
         tune_choice(in, name, names->kind, (const char *const *)names->names->pdata);
     return number;
 }
 
-int tune_define(tn_reader *in, tune_names *names, const char *name, void *item) {
+int tune_define(tune_lexer *in, tune_names *names, const char *name, void *item) {
     int number = (int)names->items->len;
     g_ptr_array_add(names->items, item);
     if (number >= MAX_OF_A_KIND)
@@ -103,7 +103,7 @@ void tune_score_init(tune_score *score, const char *file, const char *text, int 
                           .patterns = new_names("a pattern", free_pattern),
                           .patches = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
                           .songs = g_ptr_array_new_with_free_func(free_song)};
-    tn_reader_init(&score->in, file, text, size, diags);
+    tune_lexer_init(&score->in, file, text, size, diags);
 }
 
 void tune_score_clear(tune_score *score) {
@@ -133,14 +133,14 @@ static bool is_timing(const tune_score *score, const char *word) {
     return ct_find_word(word, TIMINGS) >= 0 || find_chip_statement(score, word) != TUNE_NONE;
 }
 
-static int peek_keyword(tn_reader *in) {
+static int peek_keyword(tune_lexer *in) {
     int keyword = ct_find_word(tune_peek(in), KEYWORDS);
     return in->quoted ? TUNE_NONE : keyword;
 }
 
-bool tune_next_inner_line(tn_reader *in) {
+bool tune_next_inner_line(tune_lexer *in) {
     tune_place before = in->at;
-    if (tn_next_line(in) && peek_keyword(in) == TUNE_NONE)
+    if (tune_next_line(in) && peek_keyword(in) == TUNE_NONE)
         return !in->failed;
     in->at = before;
     return false;
@@ -148,7 +148,7 @@ bool tune_next_inner_line(tn_reader *in) {
 
 // The file's timing may stand among such definitions, so a line of that ends one too.
 bool tune_has_more_data(tune_score *score) {
-    tn_reader *in = &score->in;
+    tune_lexer *in = &score->in;
     if (!tune_line_ended(in))
         return true;
     tune_place before = in->at;
@@ -160,7 +160,7 @@ bool tune_has_more_data(tune_score *score) {
 
 // Of the three messages, the first that applies is the one shown.
 void tune_fail_statement(tune_score *score, bool in_flow) {
-    tn_reader *in = &score->in;
+    tune_lexer *in = &score->in;
     const char *word = in->word->str;
     if (is_timing(score, word))
         tune_fail(in,
@@ -192,7 +192,7 @@ void tune_fail_statement(tune_score *score, bool in_flow) {
 
 // periods = (note "=" number)+. A period may lie beyond the chip's range, as a tracker's lowest notes do.
 static void read_periods(tune_score *score, tune_timing *timing) {
-    tn_reader *in = &score->in;
+    tune_lexer *in = &score->in;
     do {
         const char *value = tune_key_value(in);
         int note = value ? tune_note_number(in->word->str) : TUNE_NONE;
@@ -204,8 +204,8 @@ static void read_periods(tune_score *score, tune_timing *timing) {
     } while (!tune_line_ended(in));
 }
 
-static void read_rate(tn_reader *in, tune_timing *timing) {
-    const char *text = tn_word(in);
+static void read_rate(tune_lexer *in, tune_timing *timing) {
+    const char *text = tune_word(in);
     char *end = NULL;
     double rate_hz = g_ascii_strtod(text, &end);
     ct_song rounded = {0};
@@ -217,19 +217,19 @@ static void read_rate(tn_reader *in, tune_timing *timing) {
     timing->tick_us = rounded.tick_us;
 }
 
-static int read_tempo(tn_reader *in) {
-    if (tn_accept(in, "off"))
+static int read_tempo(tune_lexer *in) {
+    if (tune_accept(in, "off"))
         return 0;
-    return tune_number(in, tn_word(in), "off, or a tempo", TUNE_MIN_TEMPO, TUNE_MAX_TEMPO);
+    return tune_number(in, tune_word(in), "off, or a tempo", TUNE_MIN_TEMPO, TUNE_MAX_TEMPO);
 }
 
 bool tune_read_timing(tune_score *score, tune_timing *timing) {
-    tn_reader *in = &score->in;
+    tune_lexer *in = &score->in;
     int chip = find_chip_statement(score, in->word->str);
     switch (ct_find_word(in->word->str, TIMINGS)) {
-    case REGION: timing->region = tune_choice(in, tn_word(in), "a region", CT_REGION_KEYS); break;
+    case REGION: timing->region = tune_choice(in, tune_word(in), "a region", CT_REGION_KEYS); break;
     case RATE: read_rate(in, timing); break;
-    case SPEED: timing->speed = tune_number(in, tn_word(in), "a speed", 1, TUNE_MAX_SPEED); break;
+    case SPEED: timing->speed = tune_number(in, tune_word(in), "a speed", 1, TUNE_MAX_SPEED); break;
     case TEMPO: timing->tempo = read_tempo(in); break;
     case PERIOD: read_periods(score, timing); break;
     default:
@@ -244,13 +244,13 @@ bool tune_read_timing(tune_score *score, tune_timing *timing) {
 
 // option = name ["="] value+
 static void read_option(tune_score *score) {
-    tn_reader *in = &score->in;
+    tune_lexer *in = &score->in;
     const ct_project_host *host = &score->options->host;
     const char *joined = tune_key_value(in);
     g_autofree char *name = g_strdup(in->word->str + strspn(in->word->str, "-"));
     tune_place name_place = in->place;
     do {
-        const char *value = joined ? joined : tn_word(in);
+        const char *value = joined ? joined : tune_word(in);
         joined = NULL;
         if (!*value)
             tune_fail(in, "an option needs a name and a value, as in \"optimize size\" or \"boost on\"");
@@ -263,10 +263,10 @@ static void read_option(tune_score *score) {
 }
 
 static void read_envelope(tune_score *score) {
-    tn_reader *in = &score->in;
+    tune_lexer *in = &score->in;
     tune_envelope *envelope = g_new(tune_envelope, 1);
     *envelope = (tune_envelope){g_array_new(false, false, sizeof(int)), TUNE_NONE, G_MAXINT, G_MININT};
-    tune_define(in, &score->envelopes, tn_word(in), envelope);
+    tune_define(in, &score->envelopes, tune_word(in), envelope);
     tune_read_envelope(score, envelope);
     score->envelope_values += (int)envelope->values->len;
     if (score->envelope_values > MAX_ENVELOPE_TOTAL)
@@ -274,8 +274,8 @@ static void read_envelope(tune_score *score) {
 }
 
 static void read_sample(tune_score *score) {
-    tn_reader *in = &score->in;
-    int number = tune_define(in, &score->samples, tn_word(in), NULL);
+    tune_lexer *in = &score->in;
+    int number = tune_define(in, &score->samples, tune_word(in), NULL);
     if (ct_find_word(in->word->str, TUNE_WORDS("cut", "rest", "tie", "restart")) >= 0)
         tune_fail(in, "in a row this word means something else; rename the sample");
     score->samples.items->pdata[number] = tune_read_sample(score);
@@ -283,20 +283,20 @@ static void read_sample(tune_score *score) {
 
 static void read_instrument(tune_score *score) {
     GArray *presets = g_array_new(false, false, sizeof(tune_preset));
-    tune_define(&score->in, &score->instruments, tn_word(&score->in), presets);
+    tune_define(&score->in, &score->instruments, tune_word(&score->in), presets);
     tune_read_instrument(score, presets);
 }
 
 static void read_pattern(tune_score *score) {
-    tn_reader *in = &score->in;
+    tune_lexer *in = &score->in;
     tune_pattern *pattern = g_new0(tune_pattern, 1);
-    tune_define(in, &score->patterns, tn_word(in), pattern);
+    tune_define(in, &score->patterns, tune_word(in), pattern);
     pattern->place = in->place;
     if (!tune_line_ended(in) || in->failed) {
         tune_read_stretch(score, pattern);
         if (!pattern->source.path)
             tune_fail_expecting(in, "a file's name in quotes, or the end of the line", "");
-    } else if (tune_next_inner_line(in) && tn_accept(in, "rows")) {
+    } else if (tune_next_inner_line(in) && tune_accept(in, "rows")) {
         tune_columns columns = tune_read_columns(score, false);
         tune_read_rows(score, pattern, &columns);
     } else {
@@ -310,7 +310,7 @@ static void read_pattern(tune_score *score) {
 }
 
 static void read_song(tune_score *score, int keyword) {
-    tn_reader *in = &score->in;
+    tune_lexer *in = &score->in;
     tune_song *song = g_new(tune_song, 1);
     *song = (tune_song){.place = in->place,
                         .is_effect = keyword == EFFECT || keyword == EFFECTS,
@@ -322,7 +322,7 @@ static void read_song(tune_score *score, int keyword) {
     if (score->songs->len > MAX_TRACKS)
         tune_fail(in, "no soundtrack holds more than %d songs and effects; split the file", MAX_TRACKS);
     if (keyword == SONG || keyword == EFFECT)
-        song->name = g_strdup(tn_word(in));
+        song->name = g_strdup(tune_word(in));
     if (song->name && !*song->name)
         tune_fail_expecting(in, "a name", "");
     tune_read_song_source(score, song);
@@ -332,11 +332,11 @@ static void read_song(tune_score *score, int keyword) {
 
 // Starts at the keyword.
 static void read_definition(tune_score *score, int keyword) {
-    tn_word(&score->in);
+    tune_word(&score->in);
     switch (keyword) {
     case TITLE:
     case AUTHOR:
-    case COPYRIGHT: ct_set_text(&score->credits[keyword], tn_word(&score->in)); break;
+    case COPYRIGHT: ct_set_text(&score->credits[keyword], tune_word(&score->in)); break;
     case CONSOLE: tune_read_console(score); break;
     case OPTION: read_option(score); break;
     case ENVELOPE: read_envelope(score); break;
@@ -355,31 +355,31 @@ static bool is_header(int keyword) {
 }
 
 // A pattern is a stretch if its line goes on after its name.
-static bool is_stretch(tn_reader *in, int keyword) {
+static bool is_stretch(tune_lexer *in, int keyword) {
     if (keyword != PATTERN)
         return false;
     tune_place before = in->at;
-    tn_word(in);
-    tn_word(in);
+    tune_word(in);
+    tune_word(in);
     bool goes_on = !tune_line_ended(in);
     in->at = before;
     return goes_on;
 }
 
 bool tune_read_preamble(tune_score *score) {
-    tn_reader *in = &score->in;
-    if (!tn_accept(in, "tune"))
+    tune_lexer *in = &score->in;
+    if (!tune_accept(in, "tune"))
         return tune_fail(in, "a score starts with its version; add the line: tune %d", TUNE_VERSION);
-    if (tune_number(in, tn_word(in), "the format's version", 1, G_MAXINT16) > TUNE_VERSION)
+    if (tune_number(in, tune_word(in), "the format's version", 1, G_MAXINT16) > TUNE_VERSION)
         tune_fail(in, "this release reads scores up to version %d; get a newer cartune", TUNE_VERSION);
     tune_end_line(in);
     score->start = in->at;
     tune_check_size(in);
-    while (tn_next_line(in))
+    while (tune_next_line(in))
         if (is_header(peek_keyword(in)))
             read_definition(score, peek_keyword(in));
     // The stretches come after the options, which may bear on how they are imported.
-    for (in->at = score->start; tn_next_line(in);)
+    for (in->at = score->start; tune_next_line(in);)
         if (is_stretch(in, peek_keyword(in)))
             read_definition(score, PATTERN);
     return !in->failed;
@@ -389,10 +389,10 @@ bool tune_read_preamble(tune_score *score) {
 // after. A line that no definition takes is the file's timing, or else a mistake, in the pass of the keyword
 // above it.
 static void read_pass(tune_score *score, int pass) {
-    tn_reader *in = &score->in;
+    tune_lexer *in = &score->in;
     int above = TITLE;
     bool takes_timing = true;
-    for (in->at = score->start; tn_next_line(in);) {
+    for (in->at = score->start; tune_next_line(in);) {
         int keyword = peek_keyword(in);
         above = keyword == TUNE_NONE ? above : keyword;
         takes_timing &= keyword < PATTERN;
@@ -402,7 +402,7 @@ static void read_pass(tune_score *score, int pass) {
             read_definition(score, keyword);
             continue;
         }
-        tn_word(in);
+        tune_word(in);
         if (!takes_timing || !tune_read_timing(score, &score->timing))
             tune_fail_statement(score, false);
         tune_end_line(in);

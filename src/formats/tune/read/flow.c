@@ -34,7 +34,7 @@ typedef struct {
 
 typedef struct {
     tune_score *score;
-    tn_reader *in;
+    tune_lexer *in;
     tune_song *song;
     block blocks[TUNE_MAX_NESTING];
     int block_count;
@@ -83,14 +83,14 @@ static void emit_play(const parser *p, int pattern) {
 }
 
 // A statement ends with its line, or before a closing brace, a case or a label.
-static bool statement_ended(tn_reader *in) {
+static bool statement_ended(tune_lexer *in) {
     const char *word = tune_peek(in);
     return !*word || *word == '}' || g_str_has_suffix(word, ":");
 }
 
 static void read_play(const parser *p) {
     do
-        emit_play(p, tune_find(p->in, &p->score->patterns, tn_word(p->in)));
+        emit_play(p, tune_find(p->in, &p->score->patterns, tune_word(p->in)));
     while (!statement_ended(p->in));
 }
 
@@ -116,18 +116,18 @@ static uint32_t read_voices(const parser *p, bool need_notes) {
 
 // transpose = (semitones | "reset") voice*
 static void read_transpose(const parser *p) {
-    if (tn_accept(p->in, "reset"))
+    if (tune_accept(p->in, "reset"))
         emit(p, TUNE_UNTRANSPOSE, 0);
     else
         emit(p, TUNE_TRANSPOSE,
-             tune_number(p->in, tn_word(p->in), "reset, or semitones", -CT_SCALE_NOTES, CT_SCALE_NOTES));
+             tune_number(p->in, tune_word(p->in), "reset, or semitones", -CT_SCALE_NOTES, CT_SCALE_NOTES));
     uint32_t voices = read_voices(p, true);
     tune_step_at(p->song, here(p) - 1)->voices = voices ? voices : p->score->pitched_voices;
 }
 
 // layer = intensity voice+
 static void read_layer(parser *p) {
-    int intensity = tune_number(p->in, tn_word(p->in), "an intensity", 0, CT_MAX_INTENSITY);
+    int intensity = tune_number(p->in, tune_word(p->in), "an intensity", 0, CT_MAX_INTENSITY);
     uint32_t voices = read_voices(p, false);
     if (!voices)
         tune_fail_expecting(p->in, "the voices that join in at this intensity", "");
@@ -137,13 +137,13 @@ static void read_layer(parser *p) {
 }
 
 static void open_block(parser *p, statement kind) {
-    tn_reader *in = p->in;
+    tune_lexer *in = p->in;
     tune_place place = in->place;
-    int count = kind == REPEAT ? tune_number(in, tn_word(in), "a count", 1, MAX_REPEATS) : 0;
+    int count = kind == REPEAT ? tune_number(in, tune_word(in), "a count", 1, MAX_REPEATS) : 0;
     if (tune_line_ended(in))
         tune_next_inner_line(in);
-    if (!tn_accept(in, "{"))
-        tune_fail_expecting(in, "{", tn_word(in));
+    if (!tune_accept(in, "{"))
+        tune_fail_expecting(in, "{", tune_word(in));
     if (p->block_count == TUNE_MAX_NESTING)
         tune_fail_at(in, place, "blocks nest at most %d deep; flatten some", TUNE_MAX_NESTING);
     if (in->failed)
@@ -247,7 +247,7 @@ static void close_block(parser *p) {
 }
 
 // Takes the colon off the last word, and returns whether it had one.
-static bool drop_colon(tn_reader *in) {
+static bool drop_colon(tune_lexer *in) {
     bool has_colon = g_str_has_suffix(in->word->str, ":");
     if (has_colon)
         g_string_truncate(in->word, in->word->len - 1);
@@ -264,7 +264,7 @@ static void add_label(const parser *p, bool is_entry) {
 }
 
 static void read_jump(const parser *p) {
-    jump j = {.label = g_strdup(tn_word(p->in))};
+    jump j = {.label = g_strdup(tune_word(p->in))};
     memcpy(j.repeats, p->repeats, sizeof j.repeats);
     emit(p, TUNE_ROUND, 0);
     j.step = here(p);
@@ -275,7 +275,7 @@ static void read_jump(const parser *p) {
 // Before the first step or label, timing is the song's own, which its entries start with too. Further down,
 // the speed and the tempo become steps.
 static void read_timing(const parser *p) {
-    tn_reader *in = p->in;
+    tune_lexer *in = p->in;
     tune_timing later = p->song->timing;
     tune_place place = in->place;
     bool is_speed = tune_is(in->word->str, "speed"), is_tempo = tune_is(in->word->str, "tempo");
@@ -308,7 +308,7 @@ static void read_keyword_statement(parser *p) {
     case TRANSPOSE: read_transpose(p); break;
     case LAYER: read_layer(p); break;
     case ENTRY:
-        tn_word(p->in);
+        tune_word(p->in);
         drop_colon(p->in);
         add_label(p, true);
         break;
@@ -318,9 +318,9 @@ static void read_keyword_statement(parser *p) {
 
 // statement = number ":" | name ":" | "}" | row+ | keyword ...
 static void read_statement(parser *p) {
-    tn_reader *in = p->in;
+    tune_lexer *in = p->in;
     bool starts_row = tune_at_row(in);
-    const char *word = tn_word(in);
+    const char *word = tune_word(in);
     const block *choice = open_choice(p);
     bool is_case = g_str_has_suffix(word, ":") && tune_is_number(word);
     if (choice && !choice->branches->len && !is_case && *word != '}')
@@ -363,7 +363,7 @@ static bool resolve_jump(const parser *p, const jump *j) {
 }
 
 void tune_read_flow(tune_score *score, tune_song *song) {
-    tn_reader *in = &score->in;
+    tune_lexer *in = &score->in;
     g_autoptr(GArray) jumps = g_array_new(false, false, sizeof(jump));
     parser p = {score, in, song, .jumps = jumps};
     while (!tune_line_ended(in) || tune_next_inner_line(in))

@@ -25,7 +25,7 @@ static int order_at(const ct_timeline *timeline, int frame) {
 
 // The stretch starts where its first order is first played, and lasts until the song leaves the range or goes
 // back.
-static bool cut_by_orders(tn_reader *in, tune_pattern *pattern, const ct_timeline *timeline, int frames) {
+static bool cut_by_orders(tune_lexer *in, tune_pattern *pattern, const ct_timeline *timeline, int frames) {
     int first = (int)pattern->first, last = (int)pattern->last, from = 0, highest = 0;
     while (from < frames && order_at(timeline, from) != first)
         from++;
@@ -54,7 +54,7 @@ static int playing_frames(const ct_timeline *timeline) {
 
 bool tune_cut_stretch(tune_score *score, tune_pattern *pattern) {
     const ct_song *song = ct_soundtrack_track(pattern->imported, 0);
-    tn_reader *in = &score->in;
+    tune_lexer *in = &score->in;
     tune_place place = pattern->source.place;
     note_looping_samples(score, song);
     if (ct_first_chip(song)->score_reader->cut_stretch)
@@ -82,7 +82,7 @@ bool tune_cut_stretch(tune_score *score, tune_pattern *pattern) {
 // vibrato has the same shape everywhere. Any other is multiplied. Returns false if the result does not fit
 // the channel.
 static bool transpose(const tune_player *p, int channel, ct_cell *cell, const int32_t *scale) {
-    const tn_chip *rules = p->rules;
+    const tune_chip_reader *rules = p->rules;
     int semitones = p->voices[channel].semitones;
     if (!semitones || (!cell->flags && !cell->pitch) || cell->pitch < rules->lowest_pitch ||
         (rules->is_transposed && !rules->is_transposed(cell, channel)))
@@ -208,6 +208,6 @@ bool tune_set_loop(tune_score *score, ct_soundtrack *soundtrack, ct_song *song, 
     if (source->options.plays_once && !song->timeline.loops)
         return true;
     tune_player p = {score, &score->timing, soundtrack, .song = song};
-    const tn_chip *rules = ct_first_chip(song)->score_reader;
+    const tune_chip_reader *rules = ct_first_chip(song)->score_reader;
     return rules->set_loop ? rules->set_loop(&p, source) : tune_loop_frames(&p, source);
 }

@@ -174,7 +174,7 @@ typedef struct {
 } tune_song;
 
 typedef struct {
-    tn_reader in;
+    tune_lexer in;
     const ct_import_options *options;
     tune_place start; // of its definitions
 
@@ -213,7 +213,7 @@ bool tune_read_preamble(tune_score *score);
 // Reads the rest, once the score has its chips.
 bool tune_read_definitions(tune_score *score);
 // Moves to the next line if that still belongs to the definition.
-bool tune_next_inner_line(tn_reader *in);
+bool tune_next_inner_line(tune_lexer *in);
 // Whether an envelope, an instrument or a sample has another word. If so, moves to that word's line.
 bool tune_has_more_data(tune_score *score);
 // Reads the statement whose keyword is the last word, or returns false if it is not one of a tune_timing.
@@ -223,10 +223,10 @@ void tune_fail_statement(tune_score *score, bool in_flow);
 
 // Returns the item's number. It takes the item even if the name is refused, which is a mistake at the last
 // word. `name` may be NULL.
-int tune_define(tn_reader *in, tune_names *names, const char *name, void *item);
+int tune_define(tune_lexer *in, tune_names *names, const char *name, void *item);
 // These return an item's number, or TUNE_NONE, which the second also reports.
 int tune_lookup(const tune_names *names, const char *name);
-int tune_find(tn_reader *in, const tune_names *names, const char *name);
+int tune_find(tune_lexer *in, const tune_names *names, const char *name);
 
 // ---- consoles.c ----
 
@@ -252,7 +252,7 @@ void tune_read_instrument(tune_score *score, GArray *presets);
 // repeat comes first.
 tune_columns tune_read_columns(tune_score *score, bool in_flow);
 // Whether the next word starts a row.
-bool tune_at_row(tn_reader *in);
+bool tune_at_row(tune_lexer *in);
 // Starts at a row, and stops at the end of the last.
 void tune_read_rows(tune_score *score, tune_pattern *pattern, const tune_columns *columns);
 // Semitones above C-0, or TUNE_NONE if the word is no note.

@@ -89,7 +89,7 @@ void tune_round_time(tune_state *state) {
     state->leftover = TEMPO_DENOMINATOR * state->tempo / 2;
 }
 
-int tune_transpose_pitch(const tn_chip *rules, int pitch, int semitones) {
+int tune_transpose_pitch(const tune_chip_reader *rules, int pitch, int semitones) {
     if (!semitones)
         return pitch;
     double ratio = exp2(tune_upward(rules, semitones) / 12.0);
@@ -275,7 +275,7 @@ static void play_tick(tune_player *p) {
 
 static void play_row(tune_player *p, const tune_event *wait) {
     tune_state *state = &p->state;
-    tn_reader *in = &p->score->in;
+    tune_lexer *in = &p->score->in;
     int64_t rate_hz = p->song->rate_hz, ticks = wait->value;
     if (wait->kind == TUNE_WAIT_ROWS)
         ticks *= state->speed;

@@ -63,7 +63,7 @@ typedef struct {
 
     // The selected chip, which is the one that a chip's function is called for. Channels are this chip's.
     ct_song_chip *chip;
-    const struct tn_chip *rules;
+    const struct tune_chip_reader *rules;
     tune_voice *voices; // by channel; they are within `state`
 } tune_player;
 

@@ -1,7 +1,7 @@
 // Imports a whole .tune: parses it, loads the files that it names, and adds its songs and effects to the
 // soundtrack in their order. A song is either compiled from its steps or imported from another file, which
 // may be a .tune in turn.
-#include "formats/tune/read/tune.h"
+#include "formats/tune/read/reader.h"
 
 #include "formats/tracks.h"
 #include "formats/tune/read/chip_reader.h"
@@ -24,15 +24,15 @@ typedef struct {
 
 bool ct_is_tune(const char *file, ct_reader in) {
     g_auto(ct_diags) ignored = {0};
-    g_auto(tn_reader) reader = {0};
+    g_auto(tune_lexer) reader = {0};
     ct_diags_init(&ignored);
-    tn_reader_init(&reader, file, (const char *)in.bytes, (int)in.size, &ignored);
-    return tn_accept(&reader, "tune") || ct_import_is_named(file, ".tune");
+    tune_lexer_init(&reader, file, (const char *)in.bytes, (int)in.size, &ignored);
+    return tune_accept(&reader, "tune") || ct_has_suffix(file, ".tune");
 }
 
 static bool import_source(project *p, ct_soundtrack *soundtrack, const tune_source *source, bool as_effects,
                           bool with_keys) {
-    tn_reader *in = &p->score->in;
+    tune_lexer *in = &p->score->in;
     ct_import_work *work = p->score->options->work;
     g_autofree char *canonical = g_canonicalize_filename(source->path, NULL), *problem = NULL;
     for (const ct_import_chain *link = &p->chain; link; link = link->outer)

@@ -19,7 +19,7 @@ static char *split(char *text, const char *separator) {
 }
 
 // run = value ["*" count] | value ".." value ["/" step]
-static void read_run(tn_reader *in, tune_envelope *envelope, char *run, int limit) {
+static void read_run(tune_lexer *in, tune_envelope *envelope, char *run, int limit) {
     char *times = split(run, "*"), *end = times ? NULL : split(run, "..");
     int value = tune_number(in, run, "a value", -limit, limit), step = 0;
     int count = times ? tune_number(in, times, "a count", 1, MAX_ENVELOPE_VALUES) : 1;
@@ -42,10 +42,10 @@ static void read_run(tn_reader *in, tune_envelope *envelope, char *run, int limi
 
 // envelope = run* ["|" run+], over any number of lines
 void tune_read_envelope(tune_score *score, tune_envelope *envelope) {
-    tn_reader *in = &score->in;
+    tune_lexer *in = &score->in;
     tune_place place = in->place;
     while (tune_has_more_data(score)) {
-        const char *word = tn_word(in);
+        const char *word = tune_word(in);
         if (tune_is(word, "|") && !in->quoted && envelope->loop == TUNE_NONE)
             envelope->loop = (int)envelope->values->len;
         else if (tune_is(word, "|"))
@@ -78,7 +78,7 @@ static int read_envelope_name(tune_score *score, const tune_setting *setting, co
     return TUNE_FIRST_ENVELOPE + number;
 }
 
-static int read_slide(tn_reader *in, const tune_setting *setting, const char *text) {
+static int read_slide(tune_lexer *in, const tune_setting *setting, const char *text) {
     char *end = NULL;
     double slide = g_ascii_strtod(text, &end);
     if (!*end && end != text && fabs(slide) <= setting->high)
@@ -100,7 +100,7 @@ static int read_patch(tune_score *score, const tune_setting *setting, const char
 }
 
 static int read_value(tune_score *score, const ct_chip *chip, const tune_setting *setting, const char *text) {
-    tn_reader *in = &score->in;
+    tune_lexer *in = &score->in;
     int slot = setting->slot;
     bool takes_envelope = slot < TUNE_ENVELOPE_SLOTS;
     if (slot != TUNE_ONCE && tune_is(text, "off"))
@@ -136,7 +136,7 @@ static const tune_setting *find_setting(const ct_chip *chip, uint32_t channels, 
 
 // `voice` is TUNE_NONE in an instrument.
 static void fail_setting(tune_score *score, int voice) {
-    tn_reader *in = &score->in;
+    tune_lexer *in = &score->in;
     const char *key = in->word->str;
     if (ct_find_word(
             key, TUNE_WORDS("speed", "tempo", "cue", score->chips[0]->score_reader->row_setting.name)) >= 0)
@@ -159,7 +159,7 @@ static void fail_setting(tune_score *score, int voice) {
 
 // An instrument is gone through for each note, and a pattern's first row for each `play`, so both are kept
 // short.
-static void check_count(tn_reader *in, guint settings, const char *what) {
+static void check_count(tune_lexer *in, guint settings, const char *what) {
     if (settings > MAX_SETTINGS)
         tune_fail(in, "%s has at most %d settings; drop those that later ones undo", what, MAX_SETTINGS);
 }
@@ -170,7 +170,7 @@ static void check_count(tn_reader *in, guint settings, const char *what) {
 // by each voice's rule, or if the voice has none, by its chip's. It is a mistake here only if no rule allows
 // it.
 static void read_preset(tune_score *score, GArray *presets, const char *text) {
-    tn_reader *in = &score->in;
+    tune_lexer *in = &score->in;
     const tune_setting *first = NULL, *last = NULL;
     bool is_valid = false;
     for (int number = 0; number < score->voice_count; number++) {
@@ -222,7 +222,7 @@ int tune_note_number(const char *word) {
     return g_ascii_isdigit(*octave) && !octave[1] ? MAX((*octave - '0') * 12 + semitone, 0) : TUNE_NONE;
 }
 
-static void add_event(const tn_reader *in, GArray *events, tune_event_kind kind, int voice, int value) {
+static void add_event(const tune_lexer *in, GArray *events, tune_event_kind kind, int voice, int value) {
     g_array_append_vals(events, &(tune_event){kind, voice, 0, value, in->place}, 1);
 }
 
@@ -240,9 +240,9 @@ static void read_cell_setting(tune_score *score, GArray *events, int number, con
 
 // sound = sample | pitch | note
 static void read_sound(tune_score *score, GArray *events, int number, const char *word) {
-    tn_reader *in = &score->in;
+    tune_lexer *in = &score->in;
     ct_voice voice = score->voices[number];
-    const tn_chip *rules = voice.chip->score_reader;
+    const tune_chip_reader *rules = voice.chip->score_reader;
     const tune_channel *channel = &rules->channels[voice.channel];
     int pitch = rules->read_pitch ? rules->read_pitch(in, voice.channel, word) : TUNE_NONE;
     if (voice.chip->voices[voice.channel].plays_samples) {
@@ -271,11 +271,11 @@ static void read_cell(tune_score *score, GArray *events, int voice) {
     enum { DASHES, CUT, REST, TIE, RESTART, BLANK };
     static const char *const WORDS[] = {"---", "cut", "rest", "tie", "restart", ".", "...", NULL};
     static const tune_event_kind KINDS[] = {TUNE_CUT, TUNE_CUT, TUNE_REST, TUNE_TIE, TUNE_RESTART};
-    tn_reader *in = &score->in;
+    tune_lexer *in = &score->in;
     guint start = events->len;
     int sounds = 0; // with cuts and rests
-    while (!tune_line_ended(in) && !tn_accept(in, "|")) {
-        if (tn_accept(in, "==="))
+    while (!tune_line_ended(in) && !tune_accept(in, "|")) {
+        if (tune_accept(in, "==="))
             tune_fail(in,
                       "a score's envelopes have no release; write --- or rest, or set another shape here");
         const char *value = tune_key_value(in), *word = in->word->str;
@@ -301,7 +301,7 @@ static void read_cell(tune_score *score, GArray *events, int voice) {
 }
 
 static void read_row_setting(tune_score *score, GArray *events, const char *text) {
-    tn_reader *in = &score->in;
+    tune_lexer *in = &score->in;
     const tune_setting *own = &score->chips[0]->score_reader->row_setting;
     // Both are in the order of the events from TUNE_ROW_SPEED on.
     const char *const keys[] = {"speed", "tempo", "cue", own->name, NULL};
@@ -318,9 +318,9 @@ static void read_row_setting(tune_score *score, GArray *events, const char *text
 
 // head = [duration ["t"]] (key "=" number)*. Returns the wait that ends the row.
 static tune_event read_head(tune_score *score, GArray *events) {
-    tn_reader *in = &score->in;
+    tune_lexer *in = &score->in;
     tune_event wait = {TUNE_WAIT_ROWS, .value = 1, .place = in->at};
-    for (bool is_first = true; !tune_line_ended(in) && !tn_accept(in, "|"); is_first = false) {
+    for (bool is_first = true; !tune_line_ended(in) && !tune_accept(in, "|"); is_first = false) {
         const char *value = tune_key_value(in);
         GString *word = in->word;
         if (value) {
@@ -339,13 +339,13 @@ static tune_event read_head(tune_score *score, GArray *events) {
 }
 
 // A row starts with a |, a setting or a duration. A number with a colon starts a case of a choice instead.
-bool tune_at_row(tn_reader *in) {
+bool tune_at_row(tune_lexer *in) {
     const char *word = tune_peek(in);
     return *word == '|' || strchr(word, '=') || (tune_is_number(word) && !strchr(word, ':'));
 }
 
 // Moves to the next line only if it is a row.
-static bool next_row(tn_reader *in) {
+static bool next_row(tune_lexer *in) {
     tune_place before = in->at;
     if (tune_next_inner_line(in) && tune_at_row(in))
         return true;
@@ -353,19 +353,19 @@ static bool next_row(tn_reader *in) {
     return false;
 }
 
-static bool label_or_repeat_follows(tn_reader *in) {
+static bool label_or_repeat_follows(tune_lexer *in) {
     tune_place before = in->at;
-    const char *word = tune_next_inner_line(in) ? tn_word(in) : "";
+    const char *word = tune_next_inner_line(in) ? tune_word(in) : "";
     in->at = before;
     return g_str_has_suffix(word, ":") || tune_is(word, "repeat");
 }
 
 tune_columns tune_read_columns(tune_score *score, bool in_flow) {
-    tn_reader *in = &score->in;
+    tune_lexer *in = &score->in;
     tune_columns columns = {0};
     tune_place place = in->place;
     for (uint32_t seen = 0; !tune_line_ended(in);) {
-        if (tn_accept(in, "|"))
+        if (tune_accept(in, "|"))
             continue;
         int voice = tune_read_voice(score);
         if (voice != TUNE_NONE && tune_has(seen, voice))
@@ -382,7 +382,7 @@ tune_columns tune_read_columns(tune_score *score, bool in_flow) {
 
 // row = head ("|" cell)*
 void tune_read_rows(tune_score *score, tune_pattern *pattern, const tune_columns *columns) {
-    tn_reader *in = &score->in;
+    tune_lexer *in = &score->in;
     pattern->events = g_array_new(false, false, sizeof(tune_event));
     for (int column = 0; column < columns->count; column++)
         pattern->voices |= 1U << columns->voices[column];

@@ -6,8 +6,8 @@
 enum { MAX_TRACKER_FRAME = 0xFF };
 
 // A path is counted from the score's own folder, and may have Windows's backslashes.
-static char *read_path(tn_reader *in) {
-    g_autofree char *given = g_strdelimit(g_strdup(tn_word(in)), "\\", '/');
+static char *read_path(tune_lexer *in) {
+    g_autofree char *given = g_strdelimit(g_strdup(tune_word(in)), "\\", '/');
     g_autofree char *folder = g_path_get_dirname(in->file);
     if (!*given || !in->quoted)
         tune_fail_expecting(in, "a file's name in quotes", given);
@@ -45,7 +45,7 @@ static bool split_range(const char *text, double (*value_of)(const char *), doub
 }
 
 // One frame alone is a range, but one time is not.
-static void read_range(tn_reader *in, tune_pattern *pattern, const char *text, bool by_time) {
+static void read_range(tune_lexer *in, tune_pattern *pattern, const char *text, bool by_time) {
     bool has_both = split_range(text, by_time ? seconds_of : frame_of, &pattern->first, &pattern->last);
     bool is_valid = pattern->first >= 0 && pattern->last >= pattern->first && (has_both || !by_time);
     const char *what = by_time ? "one range, such as time=12.5-1:04"
@@ -57,7 +57,7 @@ static void read_range(tn_reader *in, tune_pattern *pattern, const char *text, b
 }
 
 // loop = "off" | time "-" time
-static void read_loop(tn_reader *in, tune_source *source, const char *text) {
+static void read_loop(tune_lexer *in, tune_source *source, const char *text) {
     double from = 0, to = 0;
     bool is_off = tune_is(text, "off");
     bool is_range = !is_off && split_range(text, seconds_of, &from, &to) && from >= 0 && to > from;
@@ -69,11 +69,11 @@ static void read_loop(tn_reader *in, tune_source *source, const char *text) {
     source->options.plays_once = is_off;
 }
 
-static void read_region(tn_reader *in, tune_source *source, const char *text) {
+static void read_region(tune_lexer *in, tune_source *source, const char *text) {
     int region = tune_choice(in, text, "a region", TUNE_WORDS("ntsc", "pal"));
     source->options.region = MAX(region, 0);
     source->options.region_is_own = true;
-    if (source->path && !ct_import_takes_region(source->path) && !ct_import_is_named(source->path, ".tune"))
+    if (source->path && !ct_import_takes_region(source->path) && !ct_has_suffix(source->path, ".tune"))
         tune_fail(in,
                   "only a .psg or a .tfx takes a region, since other files have their own; to build for one, "
                   "write the line: option region %s",
@@ -82,7 +82,7 @@ static void read_region(tn_reader *in, tune_source *source, const char *text) {
 
 // source = [path] (key "=" value | "drop-expansion")*. This reads the path.
 static void start_source(tune_score *score, tune_source *source, bool takes_all) {
-    tn_reader *in = &score->in;
+    tune_lexer *in = &score->in;
     const char *word = tune_peek(in);
     *source = (tune_source){.options = *score->options, .place = in->place};
     source->options.track = takes_all ? 0 : 1;
@@ -92,7 +92,7 @@ static void start_source(tune_score *score, tune_source *source, bool takes_all)
 }
 
 // Reads one key of a source, which is either a pattern's or a song's; the other is NULL.
-static void read_source_key(tn_reader *in, tune_source *source, tune_pattern *pattern, tune_song *song) {
+static void read_source_key(tune_lexer *in, tune_source *source, tune_pattern *pattern, tune_song *song) {
     enum { TRACK, ENGINE, DROP_EXPANSION, REGION, FRAMES_OR_LOOP, TIME_OR_PRIORITY };
     const char *keys[] = {"track", "engine", "drop-expansion", "region", "frames", "time", NULL};
     if (song) {
@@ -144,7 +144,7 @@ void tune_read_song_source(tune_score *score, tune_song *song) {
 
 // sample = path | hexadecimal bytes, over any number of lines. It is for the first chip that plays samples.
 GBytes *tune_read_sample(tune_score *score) {
-    tn_reader *in = &score->in;
+    tune_lexer *in = &score->in;
     tune_place place = in->place;
     GByteArray *bytes = g_byte_array_new();
     const ct_chip *const *chip = score->chips;
@@ -164,7 +164,7 @@ GBytes *tune_read_sample(tune_score *score) {
             tune_fail(in, "cannot read %s: %s; check the name", path, problem);
     } else {
         while (tune_has_more_data(score))
-            tune_hex(in, tn_word(in), "a file's name in quotes, or bytes as pairs of hexadecimal digits",
+            tune_hex(in, tune_word(in), "a file's name in quotes, or bytes as pairs of hexadecimal digits",
                      bytes);
     }
     if (*chip && !in->failed)

@@ -27,7 +27,7 @@ static int count_targets(const tune_step *step) {
 }
 
 // The loop is at the end of `path`. The message points at its last repeat or written jump.
-static void fail_timeless_loop(tn_reader *in, const tune_song *song, const GArray *path) {
+static void fail_timeless_loop(tune_lexer *in, const tune_song *song, const GArray *path) {
     const tune_step *step = tune_step_at(song, 0);
     for (int i = (int)path->len - 1; i >= 0; i--) {
         step = tune_step_at(song, g_array_index(path, int, i));
@@ -40,7 +40,7 @@ static void fail_timeless_loop(tn_reader *in, const tune_song *song, const GArra
 }
 
 // A repeat's counter is known whenever the song is there, so only one of its ways counts.
-static visit count_ways(tn_reader *in, const tune_step *step, const visit *visits) {
+static visit count_ways(tune_lexer *in, const tune_step *step, const visit *visits) {
     visit own = {DONE, count_targets(step) ? 0 : 1, 0};
     for (int way = 0; way < count_targets(step); way++) {
         const visit *next = &visits[step->targets[way]];
@@ -90,7 +90,7 @@ static void find_dead_slots(const tune_score *score, const tune_song *song, int 
 }
 
 void tune_check_steps(tune_score *score, tune_song *song) {
-    tn_reader *in = &score->in;
+    tune_lexer *in = &score->in;
     g_autofree visit *visits = g_new0(visit, song->steps->len);
     g_autoptr(GArray) path = g_array_new(false, false, sizeof(int)); // the open steps
     song->dead_slots = g_new0(uint32_t, (size_t)song->steps->len * score->voice_count);
@@ -149,9 +149,9 @@ static void fail_unknown_target(const linker *l, const tune_song *jumper, const 
 
 // target = effect ["." label]. Sets `*effect` and returns the step within it, or TUNE_NONE after a mistake.
 static int read_target(const linker *l, const tune_song *jumper, tune_place place, int *effect) {
-    tn_reader *in = &l->score->in;
+    tune_lexer *in = &l->score->in;
     in->at = place;
-    const char *word = tn_word(in), *dot = strrchr(word, '.');
+    const char *word = tune_word(in), *dot = strrchr(word, '.');
     *effect = find_effect(l, word);
     if (*effect != TUNE_NONE)
         return 0;
@@ -206,7 +206,7 @@ static void append_entrance(tune_song *song, const tune_song *other, int copy, i
 
 // The loop also reaches the copies that it appends. It ends, because each effect is copied only once.
 static void link_effect(linker *l, tune_song *song) {
-    tn_reader *in = &l->score->in;
+    tune_lexer *in = &l->score->in;
     g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL); // the first step of each, by its effect
     guint own = song->steps->len;
     for (int number = 0; number < (int)song->steps->len && !in->failed; number++) {

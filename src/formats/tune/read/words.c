@@ -8,13 +8,13 @@ enum { MAX_LINES = 1 << 20, MAX_WORDS = 1 << 23, MAX_WORD_BYTES = 1 << 16 };
 static const char NO_BREAK_SPACE[] = "\xC2\xA0", BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
 
 // The length of `wanted` if the file has it at this offset, and else 0.
-static int match(const tn_reader *in, int offset, const char *wanted) {
+static int match(const tune_lexer *in, int offset, const char *wanted) {
     int length = (int)strlen(wanted);
     return length <= in->size - offset && memcmp(in->text + offset, wanted, length) == 0 ? length : 0;
 }
 
 // Outside the text there are only line ends.
-static int char_at(const tn_reader *in, int offset) {
+static int char_at(const tune_lexer *in, int offset) {
     return offset >= 0 && offset < in->size ? (unsigned char)in->text[offset] : '\n';
 }
 
@@ -27,7 +27,7 @@ static bool is_punctuation(int c) {
 }
 
 // The length of the space that comes next, or 0. A comma counts as a space if one follows it.
-static int space_bytes(const tn_reader *in) {
+static int space_bytes(const tune_lexer *in) {
     int c = char_at(in, in->at.offset);
     if (c == ' ' || c == '\t' || (c == ',' && g_ascii_isspace(char_at(in, in->at.offset + 1))))
         return 1;
@@ -35,29 +35,29 @@ static int space_bytes(const tn_reader *in) {
 }
 
 // Returns the character after them.
-static int skip_spaces(tn_reader *in) {
+static int skip_spaces(tune_lexer *in) {
     for (int bytes = space_bytes(in); bytes; bytes = space_bytes(in))
         in->at.offset += bytes;
     return char_at(in, in->at.offset);
 }
 
-void tn_reader_init(tn_reader *in, const char *file, const char *text, int size, ct_diags *diags) {
-    *in = (tn_reader){file, text, size, diags, .at = {0, 1}, .place = {0, 1}, .word = g_string_new(NULL)};
+void tune_lexer_init(tune_lexer *in, const char *file, const char *text, int size, ct_diags *diags) {
+    *in = (tune_lexer){file, text, size, diags, .at = {0, 1}, .place = {0, 1}, .word = g_string_new(NULL)};
     if (tune_line_ended(in))
-        tn_next_line(in);
+        tune_next_line(in);
 }
 
-void tune_lexer_clear(tn_reader *in) {
+void tune_lexer_clear(tune_lexer *in) {
     if (in->word)
         g_string_free(g_steal_pointer(&in->word), true);
 }
 
-bool tune_line_ended(tn_reader *in) {
+bool tune_line_ended(tune_lexer *in) {
     int c = skip_spaces(in);
     return in->failed || ends_line(c) || c == '#';
 }
 
-bool tn_next_line(tn_reader *in) {
+bool tune_next_line(tune_lexer *in) {
     do {
         while (!ends_line(char_at(in, in->at.offset)))
             in->at.offset++;
@@ -70,7 +70,7 @@ bool tn_next_line(tn_reader *in) {
 }
 
 // A quote within quotes is doubled.
-static void take_quoted(tn_reader *in) {
+static void take_quoted(tune_lexer *in) {
     for (in->at.offset++; !ends_line(char_at(in, in->at.offset)); in->at.offset++) {
         if (char_at(in, in->at.offset) == '"' && char_at(in, ++in->at.offset) != '"')
             return;
@@ -80,7 +80,7 @@ static void take_quoted(tn_reader *in) {
 }
 
 // Spaces around = do not end a word, so "vol = 12" is one.
-static void take_plain(tn_reader *in) {
+static void take_plain(tune_lexer *in) {
     for (int c = 0; !ends_line(c = char_at(in, in->at.offset)) && !is_punctuation(c); in->at.offset++) {
         if (space_bytes(in)) {
             c = skip_spaces(in);
@@ -92,7 +92,7 @@ static void take_plain(tn_reader *in) {
     }
 }
 
-const char *tn_word(tn_reader *in) {
+const char *tune_word(tune_lexer *in) {
     bool ended = tune_line_ended(in);
     int c = char_at(in, in->at.offset);
     g_string_truncate(in->word, 0);
@@ -120,7 +120,7 @@ const char *tn_word(tn_reader *in) {
 }
 
 // The count of words is rough, since it knows nothing of quotes.
-void tune_check_size(tn_reader *in) {
+void tune_check_size(tune_lexer *in) {
     tune_place start = in->at;
     int words = 0;
     do {
@@ -130,38 +130,38 @@ void tune_check_size(tn_reader *in) {
                 c = char_at(in, ++in->at.offset);
             while (!ends_line(c) && c != '|' && !space_bytes(in));
         }
-    } while (words <= MAX_WORDS && in->at.line <= MAX_LINES && tn_next_line(in));
+    } while (words <= MAX_WORDS && in->at.line <= MAX_LINES && tune_next_line(in));
     if (words > MAX_WORDS || in->at.line > MAX_LINES)
         tune_fail_at(in, in->at, "the file passes %d lines or %d words here; split it, or use repeats",
                      MAX_LINES, MAX_WORDS);
     in->at = start;
 }
 
-const char *tune_peek(tn_reader *in) {
-    const char *word = tn_word(in);
+const char *tune_peek(tune_lexer *in) {
+    const char *word = tune_word(in);
     in->at = in->place;
     return word;
 }
 
-bool tn_accept(tn_reader *in, const char *word) {
-    bool found = tune_is(tn_word(in), word) && !in->quoted;
+bool tune_accept(tune_lexer *in, const char *word) {
+    bool found = tune_is(tune_word(in), word) && !in->quoted;
     if (!found)
         in->at = in->place;
     return found;
 }
 
-const char *tune_key_value(tn_reader *in) {
-    char *sign = strchr(tn_word(in), '=');
+const char *tune_key_value(tune_lexer *in) {
+    char *sign = strchr(tune_word(in), '=');
     if (!sign || in->quoted)
         return NULL;
     *sign = 0;
     return sign + 1;
 }
 
-void tune_end_line(tn_reader *in) {
+void tune_end_line(tune_lexer *in) {
     const char *what = "the end of the line (a comment starts with #, and text with spaces needs quotes)";
     if (!tune_line_ended(in))
-        tune_fail_expecting(in, what, tn_word(in));
+        tune_fail_expecting(in, what, tune_word(in));
 }
 
 // A copy that is safe to show on a terminal.
@@ -174,7 +174,7 @@ static char *printable(const char *text, int size) {
 }
 
 // Appends the line that begins at `start`, and below it a caret that points at `offset`.
-static void append_excerpt(GString *out, const tn_reader *in, int start, int offset) {
+static void append_excerpt(GString *out, const tune_lexer *in, int start, int offset) {
     int end = offset;
     while (end < offset + SHOWN_BYTES && !ends_line(char_at(in, end)))
         end++;
@@ -190,7 +190,7 @@ static void append_excerpt(GString *out, const tn_reader *in, int start, int off
     g_string_append_c(out, '^');
 }
 
-bool tune_fail_at(tn_reader *in, tune_place place, const char *format, ...) {
+bool tune_fail_at(tune_lexer *in, tune_place place, const char *format, ...) {
     bool is_reported = !in->failed && !in->quiet;
     in->failed = true;
     if (!is_reported)
@@ -215,7 +215,7 @@ bool tune_fail_at(tn_reader *in, tune_place place, const char *format, ...) {
     return ct_error(in->diags, "%s", message->str);
 }
 
-bool tune_fail_expecting(tn_reader *in, const char *what, const char *found) {
+bool tune_fail_expecting(tune_lexer *in, const char *what, const char *found) {
     if (!*found)
         return tune_fail(in, "expected %s here", what);
     return tune_fail(in, "expected %s, found \"%.40s\"", what, found);
@@ -229,7 +229,7 @@ bool tune_is_number(const char *text) {
     return g_ascii_isdigit(*skip_sign(text)) || *skip_sign(text) == '$';
 }
 
-int tune_number(tn_reader *in, const char *text, const char *what, int low, int high) {
+int tune_number(tune_lexer *in, const char *text, const char *what, int low, int high) {
     const char *digits = skip_sign(text);
     bool is_hex = *digits == '$';
     guint64 size = 0;
@@ -243,7 +243,7 @@ int tune_number(tn_reader *in, const char *text, const char *what, int low, int 
     return low;
 }
 
-int tune_choice(tn_reader *in, const char *text, const char *what, const char *const *choices) {
+int tune_choice(tune_lexer *in, const char *text, const char *what, const char *const *choices) {
     int chosen = ct_find_word(text, choices);
     if (chosen < 0 && *text) {
         g_autofree char *hint = ct_suggest(text, choices, "check its spelling, and that it is defined");
@@ -254,7 +254,7 @@ int tune_choice(tn_reader *in, const char *text, const char *what, const char *c
     return chosen;
 }
 
-void tune_hex(tn_reader *in, const char *text, const char *what, GByteArray *bytes) {
+void tune_hex(tune_lexer *in, const char *text, const char *what, GByteArray *bytes) {
     if (text[strspn(text, "0123456789ABCDEFabcdef")] || strlen(text) % 2)
         tune_fail_expecting(in, what, text);
     for (; !in->failed && *text; text += 2) {

@@ -26,32 +26,32 @@ typedef struct {
     tune_place place; // where the last word starts
     GString *word;    // the last word, without its quotes
     bool quoted;
-} tn_reader;
+} tune_lexer;
 
-void tn_reader_init(tn_reader *in, const char *file, const char *text, int size, ct_diags *diags);
-void tune_lexer_clear(tn_reader *in);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(tn_reader, tune_lexer_clear)
+void tune_lexer_init(tune_lexer *in, const char *file, const char *text, int size, ct_diags *diags);
+void tune_lexer_clear(tune_lexer *in);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(tune_lexer, tune_lexer_clear)
 // Refuses a file with too many lines or words, before any time goes into parsing them.
-void tune_check_size(tn_reader *in);
+void tune_check_size(tune_lexer *in);
 
 // Moves to the next line that has a word. Returns false at the end of the text.
-bool tn_next_line(tn_reader *in);
-bool tune_line_ended(tn_reader *in);
+bool tune_next_line(tune_lexer *in);
+bool tune_line_ended(tune_lexer *in);
 // It is a mistake if the line has more words.
-void tune_end_line(tn_reader *in);
+void tune_end_line(tune_lexer *in);
 // Takes the next word, which is "" at the line's end. The text lasts until another word is read.
-const char *tn_word(tn_reader *in);
+const char *tune_word(tune_lexer *in);
 // The same, but the word will be read again.
-const char *tune_peek(tn_reader *in);
+const char *tune_peek(tune_lexer *in);
 // Takes the next word only if it is this one, without quotes.
-bool tn_accept(tn_reader *in, const char *word);
+bool tune_accept(tune_lexer *in, const char *word);
 // Takes a word such as vol=12: returns what follows the sign, and leaves the key in `in->word`. Returns NULL
 // for any other word, which is then whole.
-const char *tune_key_value(tn_reader *in);
+const char *tune_key_value(tune_lexer *in);
 
 // These report a mistake and return false. The last two point at the last word.
-G_GNUC_PRINTF(3, 4) bool tune_fail_at(tn_reader *in, tune_place place, const char *format, ...);
-bool tune_fail_expecting(tn_reader *in, const char *what, const char *found);
+G_GNUC_PRINTF(3, 4) bool tune_fail_at(tune_lexer *in, tune_place place, const char *format, ...);
+bool tune_fail_expecting(tune_lexer *in, const char *what, const char *found);
 #define tune_fail(in, ...) tune_fail_at(in, (in)->place, __VA_ARGS__)
 
 // The rest interpret `text`, which is the last word or a part of it. `what` names it in a message.
@@ -64,8 +64,8 @@ static inline bool tune_is(const char *text, const char *word) {
 // Whether the text starts as a number does. Numbers are decimal, or hexadecimal after $.
 bool tune_is_number(const char *text);
 // Returns `low` after a mistake.
-int tune_number(tn_reader *in, const char *text, const char *what, int low, int high);
+int tune_number(tune_lexer *in, const char *text, const char *what, int low, int high);
 // Returns the index of the text among the choices, or -1 after a mistake.
-int tune_choice(tn_reader *in, const char *text, const char *what, const char *const *choices);
+int tune_choice(tune_lexer *in, const char *text, const char *what, const char *const *choices);
 // Appends the bytes that pairs of hexadecimal digits spell.
-void tune_hex(tn_reader *in, const char *text, const char *what, GByteArray *bytes);
+void tune_hex(tune_lexer *in, const char *text, const char *what, GByteArray *bytes);

@@ -1,8 +1,8 @@
 // How one sound chip's timelines are written as rows, and the parts of the writer. Each chip's folder fills
-// in a tx_chip, which its ct_chip names as `score_writer`. Names and ranges come from its
-// tn_chip.
+// in a tune_chip_writer, which its ct_chip names as `score_writer`. Names and ranges come from its
+// tune_chip_reader.
 //
-// An empty tx_chip undoes what the reader does for a simple chip.
+// An empty tune_chip_writer undoes what the reader does for a simple chip.
 #pragma once
 
 #include "formats/tune/read/chip_reader.h"
@@ -65,7 +65,7 @@ typedef struct tune_track {
 } tune_track;
 
 // Any function may be NULL. Text that one appends is words, each after a space.
-typedef struct tx_chip {
+typedef struct tune_chip_writer {
     const char *instrument_names[CT_MAX_VOICES]; // by channel; NULL stands for the channel's own name
     // For a soundtrack that names none, if it is not always the reader's first.
     const char *(*usual_console)(const ct_soundtrack *soundtrack);
@@ -97,7 +97,7 @@ typedef struct tx_chip {
 
     // Takes out of a cell what cannot be heard, before it is compared with the score's.
     void (*drop_unheard)(const ct_song *song, int frame, int channel, ct_cell *cell);
-} tx_chip;
+} tune_chip_writer;
 
 static inline const ct_cell *tune_cell(const tune_column *column, int frame) {
     return ct_timeline_cell(&column->track->song->timeline, frame, column->voice);

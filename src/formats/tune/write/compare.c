@@ -1,6 +1,6 @@
 // Checks a score that has been written: plays each track beside the one that the score compiles to, for twice
 // its length, and compares their cells. A song that branches is played once at each intensity.
-#include "formats/tune/write/score.h"
+#include "formats/tune/write/writer.h"
 
 #include "formats/tune/write/chip_writer.h"
 #include "song/path.h"

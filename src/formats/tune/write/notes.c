@@ -134,7 +134,7 @@ static bool goes_on(const tune_column *c, span s, int frame) {
         return false;
     if (s.first >= 0 && !tune_is_idle(cell) && cell->patch != tune_cell(c, s.first)->patch)
         return false;
-    const tx_chip *rules = c->chip->score_writer;
+    const tune_chip_writer *rules = c->chip->score_writer;
     return rules->goes_on ? rules->goes_on(c, s.first, frame) : !(cell->flags & CT_RESTART);
 }
 

@@ -1,7 +1,7 @@
 // Writes a soundtrack as a score. Every voice is first read as notes (notes.c), whose envelopes are then
 // chosen together (envelopes.c), and each song is cut into patterns of rows (rows.c). A pattern is one of the
 // tracker's frames, a few bars of a log, or a section of a song that branches.
-#include "formats/tune/write/score.h"
+#include "formats/tune/write/writer.h"
 
 #include "formats/tune/write/chip_writer.h"
 

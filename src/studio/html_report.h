@@ -6,5 +6,5 @@
 
 // `messages` has the warnings to show, and `paths` the files that they may name, whose folders the report
 // leaves out. Returns NULL after an error.
-GBytes *ct_make_page(ct_studio_build *built, const ct_take_options *take, char **paths, GHashTable *silenced,
-                     ct_diags *messages);
+GBytes *ct_make_html_report(ct_studio_build *built, const ct_take_options *take, char **paths,
+                            GHashTable *silenced, ct_diags *messages);

@@ -1,7 +1,7 @@
 // Writes the .html report by filling in web/report.html. The style sheet goes in as it is, the scripts as
 // data: addresses, and the build's description as JSON, with an MP3 of each track that the studio's player
 // records.
-#include "studio/page.h"
+#include "studio/html_report.h"
 
 #include "base/embedded.h"
 #include "formats/audio/writer.h"
@@ -36,7 +36,7 @@ static void give_orders(ct_player *player, const ct_steering *steering, double f
 // Returns the song's jumps, as the seconds, the frame and the node of each, so that the report's playhead can
 // follow the sound.
 static json_t *play_into(SNDFILE *file, ct_player *player, const ct_take *take, double fade_seconds) {
-    const ct_source *source = player->edition->source;
+    const ct_source *source = player->built->source;
     double frame_seconds = source->target->frame_seconds(&source->soundtrack);
     double full = take->full_frames * frame_seconds, end = full + (take->fades ? fade_seconds : TAIL_SECONDS);
     json_t *jumps = json_array();
@@ -149,8 +149,8 @@ static json_t *describe_warnings(const ct_diags *diags, GHashTable *silenced, ch
     return messages;
 }
 
-GBytes *ct_make_page(ct_studio_build *built, const ct_take_options *take, char **paths, GHashTable *silenced,
-                     ct_diags *messages) {
+GBytes *ct_make_html_report(ct_studio_build *built, const ct_take_options *take, char **paths,
+                            GHashTable *silenced, ct_diags *messages) {
     json_auto_t *build = ct_describe_build(built);
     double seconds = 0;
     int songs = (int)built->soundtrack.songs->len, tracks = ct_soundtrack_tracks(&built->soundtrack);

@@ -1,1 +1,0 @@
-#include "consoles/megadrive/stream/stream.h"

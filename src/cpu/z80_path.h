@@ -1,1 +1,0 @@
-#include "cpu/longest_path.h"

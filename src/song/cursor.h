@@ -1,1 +1,0 @@
-#include "song/path.h"
