@@ -15,15 +15,16 @@ static bool pack_toy(void *banks, const ct_span *spans, int count, int *bytes) {
     return *bytes <= BANK_BYTES;
 }
 
-static int quiet_on_rows(void *context, int track, int frame) {
-    (void)context, (void)track;
-    return frame % ROW_FRAMES ? 100 : 0;
-}
-
+// Its first voice plays a note on each row.
 static void add_song(ct_soundtrack *soundtrack, int frames, int loop_start) {
     ct_song *song = ct_soundtrack_add(soundtrack, soundtrack->songs, "song", "", ct_nes_target.chips[0]);
-    for (int frame = 0; frame < frames; frame++)
-        ct_timeline_append(&song->timeline, (ct_cell[CT_MAX_VOICES]){{0}}, (ct_position){0});
+    for (int frame = 0; frame < frames; frame++) {
+        ct_cell cells[CT_MAX_VOICES] = {{.pitch = 100,
+                                         .level = 15,
+                                         .flags = CT_SOUNDS,
+                                         .mark = frame % ROW_FRAMES ? CT_MARK_NONE : CT_MARK_NOTE}};
+        ct_timeline_append(&song->timeline, cells, (ct_position){0});
+    }
     song->timeline.loops = true;
     song->timeline.loop_start = loop_start;
 }
@@ -76,21 +77,28 @@ static void banks_hold_every_frame_once_and_a_cut_loop_starts_a_part(void **stat
             add_song(&soundtrack, frames, g_rand_int_range(random, 0, frames));
         }
         g_autoptr(GPtrArray) banks = new_banks();
-        assert_true(fill(toy_planner(&soundtrack, banks, seed % 2)));
+        ct_bank_planner planner = toy_planner(&soundtrack, banks, seed % 2);
+        planner.cuts_quietly = seed / 2 % 2;
+        assert_true(fill(planner));
         assert_covers_songs(&soundtrack, banks);
     }
 }
 
-static void a_song_is_cut_at_the_nearest_quiet_tick(void **state) {
+static void a_song_is_cut_before_the_nearest_note_that_follows_a_lull(void **state) {
     (void)state;
     g_auto(ct_soundtrack) soundtrack;
     ct_soundtrack_init(&soundtrack);
     add_song(&soundtrack, 2 * (50 * ROW_FRAMES + 5), 0);
-    g_autoptr(GPtrArray) banks = new_banks();
-    ct_bank_planner planner = toy_planner(&soundtrack, banks, true);
-    planner.join_cycles = quiet_on_rows;
-    assert_true(fill(planner));
-    assert_int_equal(ct_span_at(banks->pdata[0], 0).to, 50 * ROW_FRAMES);
+    for (int evenly = 0; evenly <= 1; evenly++) {
+        g_autoptr(GPtrArray) plain = new_banks(), quiet = new_banks();
+        ct_bank_planner planner = toy_planner(&soundtrack, quiet, evenly);
+        planner.cuts_quietly = true;
+        assert_true(fill(planner) && fill(toy_planner(&soundtrack, plain, evenly)));
+        int wanted = ct_span_at(plain->pdata[0], 0).to;
+        assert_int_not_equal(wanted % ROW_FRAMES, 0);
+        assert_int_equal(ct_span_at(quiet->pdata[0], 0).to,
+                         (wanted + ROW_FRAMES / 2) / ROW_FRAMES * ROW_FRAMES);
+    }
 }
 
 static void too_many_banks_or_parts_are_refused(void **state) {
@@ -167,7 +175,7 @@ static void a_refusal_names_what_would_work(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(banks_hold_every_frame_once_and_a_cut_loop_starts_a_part),
-        cmocka_unit_test(a_song_is_cut_at_the_nearest_quiet_tick),
+        cmocka_unit_test(a_song_is_cut_before_the_nearest_note_that_follows_a_lull),
         cmocka_unit_test(too_many_banks_or_parts_are_refused),
         cmocka_unit_test(a_limit_gets_the_smallest_driver_that_meets_it),
         cmocka_unit_test(a_refusal_names_what_would_work),

@@ -6,12 +6,18 @@
 //   That makes few joins, and leaves space in each bank for flattening to spend.
 // - By frames. It fills each bank nearly to the top, and cuts a song wherever that is. That makes few banks,
 //   and so few copies of the player.
+//
+// A join is slow, as it starts every lane afresh. So either way can move a cut to a quiet tick nearby.
 #include "build/banks.h"
+
+#include "pack/input.h"
 
 // Spans that come to more than any cartridge holds are refused without being cut up.
 enum { MAX_TOTAL_BYTES = 1 << 20 };
 // A cut may move this many frames to find a quiet tick, and at most a sixteenth of its part.
 enum { MAX_CUT_SHIFT = 1024, CUT_SHIFT_DIVISOR = 16 };
+// Rough cycles on any console, which only have to rank the ticks.
+enum { LEVEL_CYCLES = 35, PITCH_CYCLES = 60, NOTE_CYCLES = 120, SOUNDING_CYCLES = 40 };
 // Filling by frames: the first guess, and how often a bank that fits is packed again with more.
 enum { FIRST_BANK_FRAMES = 20000, MAX_GROWTHS = 2 };
 // As shares of a bank: what each guess aims for, and what is full enough.
@@ -63,12 +69,34 @@ void ct_add_chain(GArray *chain, const ct_soundtrack *soundtrack, ct_span span, 
     }
 }
 
-// The frame near `wanted` at which a join has the least else to do; of equals, the nearest.
-static int quietest_cut(const ct_bank_planner *p, int track, int wanted, int part_frames) {
-    int shift = p->join_cycles ? MIN(part_frames / CUT_SHIFT_DIVISOR, MAX_CUT_SHIFT) : 0;
+// What a voice adds to the join, which is the tick before the new part's first frame. A note costs time for
+// a few ticks after it starts, while its lane reads the next. A sound that is cut in two needs envelopes of
+// its own, which are also slow to read.
+static int join_cycles(const ct_timeline *timeline, int voice, int frame) {
+    const ct_cell *first = ct_timeline_cell(timeline, frame, voice);
+    const ct_cell *last = ct_timeline_cell(timeline, frame - 1, voice);
+    const ct_cell *earlier = ct_timeline_cell(timeline, MAX(frame - 2, 0), voice);
+    int cycles = first->flags & CT_SOUNDS && first->mark != CT_MARK_NOTE ? SOUNDING_CYCLES : 0;
+    if ((last->flags | earlier->flags) & CT_SOUNDS) {
+        cycles += last->level != earlier->level ? LEVEL_CYCLES : 0;
+        cycles += last->pitch != earlier->pitch ? PITCH_CYCLES : 0;
+    }
+    for (int before = MAX(frame - 1 - CT_MAX_DELAY, 0); before < frame; before++) {
+        const ct_cell *cell = ct_timeline_cell(timeline, before, voice);
+        cycles += cell->mark >= CT_MARK_DOUBTFUL || cell->flags & CT_EVENT_FLAGS ? NOTE_CYCLES : 0;
+    }
+    return cycles;
+}
+
+// The frame near `wanted`, and inside the span, at which a join has the least to do; of equals, the nearest.
+static int quietest_cut(const ct_bank_planner *p, ct_span span, int wanted, int part_frames) {
+    const ct_song *song = ct_soundtrack_song(p->soundtrack, span.track);
+    int shift = p->cuts_quietly ? MIN(part_frames / CUT_SHIFT_DIVISOR, MAX_CUT_SHIFT) : 0;
     int best = wanted, least = G_MAXINT;
-    for (int frame = wanted - shift; shift && frame <= wanted + shift; frame++) {
-        int cycles = p->join_cycles(p->context, track, frame);
+    for (int frame = wanted - shift; frame <= MIN(wanted + shift, span.to - 1); frame++) {
+        int cycles = 0;
+        for (int voice = 0; voice < song->timeline.voices; voice++)
+            cycles += ct_song_is_channel(song, voice) ? join_cycles(&song->timeline, voice, frame) : 0;
         if (cycles < least || (cycles == least && ABS(frame - wanted) < ABS(best - wanted))) {
             best = frame;
             least = cycles;
@@ -97,7 +125,7 @@ static void cut_evenly(const ct_bank_planner *p, ct_span span, int count, GArray
     for (int piece = 1, from = span.from; piece <= count; piece++) {
         int to = span.from + (int)((int64_t)frames * piece / count);
         if (piece < count)
-            to = quietest_cut(p, span.track, to, frames / count);
+            to = quietest_cut(p, span, to, frames / count);
         ct_spans_add(pieces, (ct_span){span.track, from, .to = to});
         from = to;
     }
@@ -163,9 +191,10 @@ static int take_frames(const ct_bank_planner *p, GArray *waiting, int frames, GA
     if (!left || !waiting->len || ct_span_at(waiting, 0).whole)
         return frames - left;
     ct_span *rest = &g_array_index(waiting, ct_span, 0);
-    ct_spans_add(taken, (ct_span){rest->track, rest->from, .to = rest->from + left});
-    rest->from += left;
-    return frames;
+    ct_span piece = {rest->track, rest->from, .to = quietest_cut(p, *rest, rest->from + left, left)};
+    ct_spans_add(taken, piece);
+    rest->from = piece.to;
+    return frames - left + piece.to - piece.from;
 }
 
 static bool fill_by_frames(const ct_bank_planner *p, GArray *waiting) {

@@ -55,10 +55,9 @@ typedef struct {
     bool (*pack)(void *context, const ct_span *spans, int count, int *bytes);
     void *context;
     ct_cut_rule *cut_rule; // may be NULL
-    // Ranks the frames at which a part might start. If it is NULL, a cut falls wherever the size puts it.
-    int (*join_cycles)(void *context, int track, int frame);
-    bool cuts_evenly; // see banks.c
-    int known_bytes;  // what all the spans take together, if an earlier try has shown that; else 0
+    bool cuts_quietly;     // a cut may move to a tick that has little to do, from where the size puts it
+    bool cuts_evenly;      // see banks.c
+    int known_bytes;       // what all the spans take together, if an earlier try has shown that; else 0
 } ct_bank_planner;
 
 // Packs the spans into banks, in order, and empties the list. Returns false if they need too many banks or

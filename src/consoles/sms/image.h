@@ -27,6 +27,7 @@ typedef struct {
     ct_sms_effects effects;
     int fixed_effects;       // how many are always mapped; the others are in the bank before the songs' first
     bool insists_on_writing; // the player writes the chip itself, although the peak is then higher
+    bool cuts_quietly;       // see build/banks.h
     int aim_cycles;          // as the search has asked
     // A 50 Hz frame has room for a second tick if each countdown has at least so many ticks to run.
     uint8_t room[CT_SMS_COUNTDOWNS];

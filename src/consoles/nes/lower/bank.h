@@ -73,8 +73,3 @@ int ct_nes_bank_count_events(const ct_nes_bank *bank, int flags);
 
 // Lowers the frame counter's voice, once the tone voices have been. Returns the rule that it has chosen.
 ct_clock_rule ct_nes_lower_clocks(ct_lowered_song *tracks, int count);
-
-// ---- cut_point.c ----
-
-// Rough cycles of the tick before `frame`, if a new part starts there.
-int ct_nes_join_cycles(const ct_lowered_song *song, int frame);

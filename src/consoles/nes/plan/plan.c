@@ -93,10 +93,6 @@ static bool pack_for_planner(void *image, const ct_span *spans, int count, int *
     return add_bank(image, spans, count, ((const ct_nes_image *)image)->layout.song_bytes, bytes);
 }
 
-static int join_cycles(void *image, int track, int frame) {
-    return ct_nes_join_cycles(&((const ct_nes_image *)image)->tracks[track], frame);
-}
-
 static const ct_nes_layout *layout_for_songs(const ct_nes_image *image) {
     if (image->options.output == CT_OUTPUT_FOLDER)
         return &GAME;
@@ -147,11 +143,10 @@ static bool plan_banks(ct_nes_image *image, GArray *spans, int known_bytes, ct_d
     }
     use_layout(image, *layout_for_songs(image));
     g_ptr_array_set_size(image->banks, 0);
-    ct_bank_planner planner = {image->soundtrack,        image->banks,
-                               image->layout.song_bytes, .max_banks = MAX_PARTS,
-                               .max_parts = MAX_PARTS,   .pack = pack_for_planner,
-                               .context = image,         .join_cycles = join_cycles,
-                               .cuts_evenly = true,      .known_bytes = known_bytes};
+    ct_bank_planner planner = {image->soundtrack,         image->banks,           image->layout.song_bytes,
+                               .max_banks = MAX_PARTS,    .max_parts = MAX_PARTS, .pack = pack_for_planner,
+                               .context = image,          .cuts_quietly = true,   .cuts_evenly = true,
+                               .known_bytes = known_bytes};
     if (!ct_fill_banks(&planner, spans))
         return ct_error(diags,
                         "the songs need more than 1 MB, or more than %d parts of a bank each; leave some out",

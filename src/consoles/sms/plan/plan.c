@@ -181,7 +181,7 @@ static bool pack_share(ct_sms_image *image, const ct_sms_player *player, const b
         return ct_fill_banks(&(ct_bank_planner){image->soundtrack, image->banks, image->bank_bytes,
                                                 .max_banks = CT_SMS_MAX_BANKS - image->first_bank,
                                                 .max_parts = G_MAXINT, .pack = add_bank, .context = &s,
-                                                .cut_rule = rule},
+                                                .cut_rule = rule, .cuts_quietly = image->cuts_quietly},
                              spans);
     int bytes = 0;
     bool fits = add_bank(&s, (ct_span *)spans->data, (int)spans->len, &bytes);

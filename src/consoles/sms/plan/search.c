@@ -18,15 +18,17 @@ enum { LEAST_FRAMES_BYTES = 1500, LEAST_GROWTH_BYTES = 500, LEAST_GROWTH_PERCENT
 typedef struct {
     int bank_bytes;     // for the songs, or 0
     bool banks_effects; // although they might have been thought to fit without
-    bool has_twins, insists_on_writing;
+    bool has_twins, insists_on_writing, cuts_quietly;
     bool packs_for_speed;  // whatever the goal
     const bool *by_frames; // the songs that have the player of frames beside the other; or NULL
+    int ease;              // how far above its aim flattening starts
 } variant;
 
 typedef struct {
     ct_request request;
     variant variant;
     ct_build best; // without a program until one fits
+    variant best_variant;
     int64_t best_price;
     int best_growth;                 // the bytes that flattening has added to its data
     const ct_sms_player *best_notes; // of the two players of notes, the one that has packed the songs smaller
@@ -42,7 +44,7 @@ typedef struct {
     ct_build build;
     ct_sms_image *image; // the build's
     ct_sms_timing timing;
-    int aim, ease;  // for its peak; and how far above that flattening starts
+    int aim;        // for its peak
     bool overflows; // the ROM, which ends the try without an error
 } trial;
 
@@ -101,7 +103,7 @@ static bool flatten_round(void *context, int round) {
     // At 50 Hz, the player of notes takes two ticks in a frame only where it has no calls to be spared.
     if (image->player == &ct_sms_by_frames)
         ct_sms_count_pairs(image, &t->timing);
-    int budget = t->aim + t->ease - round * image->player->margin_cycles;
+    int budget = t->aim + t->search->variant.ease - round * image->player->margin_cycles;
     int spare =
         image->bank_bytes ? image->bank_bytes : ct_sms_spare_bytes(image) / (int)MAX(image->banks->len, 1);
     bool changed = false;
@@ -148,14 +150,23 @@ static int packed_bytes(const ct_sms_image *image) {
     return bytes;
 }
 
+// Moving the cuts is no trade of bytes for time, so it must not lose on either.
+static bool beats_best(const search *s, const ct_build *build) {
+    const ct_costs *costs = &build->costs, *best = &s->best.costs;
+    bool loses = ct_rom_bytes(build) > ct_rom_bytes(&s->best) || costs->song_banks > best->song_banks ||
+                 ct_worst_cycles(costs) > ct_worst_cycles(best);
+    return ct_sms_price(build) < s->best_price && !(s->variant.cuts_quietly && loses);
+}
+
 // This and the other tries return false only after an error.
-static bool try_build(search *s, const ct_sms_player *player, int ease) {
+static bool try_build(search *s, const ct_sms_player *player) {
     const ct_request *request = &s->request;
     bool is_game_gear = *(const bool *)request->context;
     ct_sms_image *image =
         ct_sms_image_new(request->soundtrack, &request->options, is_game_gear, s->variant.has_twins);
     image->aim_cycles = request->aim_cycles;
     image->insists_on_writing = s->variant.insists_on_writing;
+    image->cuts_quietly = s->variant.cuts_quietly;
     if (s->variant.packs_for_speed)
         image->music.goal = CT_FOR_SPEED;
     int excess_bytes = pack(image, player, s->variant), packed = packed_bytes(image);
@@ -164,7 +175,7 @@ static bool try_build(search *s, const ct_sms_player *player, int ease) {
         s->best_notes = player;
         s->best_notes_bytes = packed;
     }
-    trial t = {s, ct_build_of(image), image, .ease = ease};
+    trial t = {s, ct_build_of(image), .image = image};
     bool fine = excess_bytes || measure_and_flatten(&t);
     if (t.overflows)
         excess_bytes = -ct_sms_spare_bytes(image);
@@ -172,8 +183,9 @@ static bool try_build(search *s, const ct_sms_player *player, int ease) {
     s->excess_bytes = MIN(s->excess_bytes, excess_bytes);
     s->last_miss = fits ? MAX(image->peak - t.aim, 0) : 0;
     s->has_missed |= s->last_miss > 0;
-    bool wins = fits && (!s->best.program || ct_sms_price(&t.build) < s->best_price);
+    bool wins = fits && (!s->best.program || beats_best(s, &t.build));
     if (wins) {
+        s->best_variant = s->variant;
         s->best_price = ct_sms_price(&t.build);
         s->best_growth = packed_bytes(image) - packed;
     }
@@ -191,7 +203,8 @@ static const ct_sms_image *best_image(const search *s) {
 // under a mixer, whose aim is hard to meet, a near miss is tried again.
 static bool try_player(search *s, const ct_sms_player *player) {
     for (int ease = 0; ease <= MOST_EASE_CYCLES; ease += EASE_CYCLES) {
-        if (!try_build(s, player, ease))
+        s->variant.ease = ease;
+        if (!try_build(s, player))
             return false;
         if (!s->last_miss || s->last_miss > MOST_EASE_CYCLES || !player->margin_cycles ||
             !best_image(s)->music.has_mixer)
@@ -260,18 +273,18 @@ static bool price_song(const search *s, int song, const ct_sms_player *player, i
     g_ptr_array_add(songs, ct_soundtrack_song(s->request.soundtrack, song));
     search alone = {s->request, .variant.bank_bytes = s->variant.bank_bytes};
     alone.request.soundtrack = &soundtrack;
-    bool fine = try_build(&alone, player, 0);
+    bool fine = try_build(&alone, player);
     *price = alone.best.program ? alone.best_price - alone.best.costs.driver_bytes : G_MAXINT64;
     ct_sms_build_clear(&alone.best);
     return fine;
 }
 
 // A song that is too busy for the player of notes must not cost all the others that player.
-static bool try_both_players(search *s) {
+static bool try_both_players(search *s, bool *by_frames) {
     if (!might_want_both(s))
         return true;
     int songs = (int)s->request.soundtrack->songs->len;
-    g_autofree bool *by_frames = g_new0(bool, songs);
+
     bool songs_differ = false;
     for (int song = 0; song < songs; song++) {
         int64_t notes = 0, frames = 0;
@@ -290,10 +303,20 @@ static bool try_both_players(search *s) {
     return fine;
 }
 
+// A quiet cut usually lowers the peak, but it also changes what each bank holds, for better or worse.
+static bool try_quiet_cuts(search *s) {
+    if (s->best.costs.song_banks < 2)
+        return true;
+    s->variant = s->best_variant;
+    s->variant.cuts_quietly = true;
+    return try_build(s, best_image(s)->player);
+}
+
 static bool try_layout(search *s, int bank_bytes, bool banks_effects) {
     *s = (search){s->request, {bank_bytes, .banks_effects = banks_effects}, .excess_bytes = G_MAXINT};
-    return try_players(s) && try_twins(s) && try_quicker_data(s) && try_both_players(s) &&
-           try_writing_player(s);
+    g_autofree bool *by_frames = g_new0(bool, s->request.soundtrack->songs->len);
+    return try_players(s) && try_twins(s) && try_quicker_data(s) && try_both_players(s, by_frames) &&
+           try_writing_player(s) && try_quiet_cuts(s);
 }
 
 static bool fail_to_fit(const search *s) {
