@@ -1,8 +1,9 @@
 // Without a limit of cycles, the back end is asked once for the best build by the goal's own aims.
 //
 // With a limit, the smallest build within it is wanted. Each of the back end's drivers is flattened down to
-// the limit in turn, from the smallest up. If none gets there, the quickest is pushed as far as it goes, and
-// if that still misses the limit, the error names the peak that can be had.
+// the limit in turn, from the smallest up. A quicker driver needs less flattening, so this goes on for as
+// long as the builds get smaller. If none is within the limit, the quickest is pushed as far as it goes, and
+// if that still misses, the error names the peak that can be had.
 #include "build/search.h"
 
 // Drivers number the entries of all the songs in one byte.
@@ -72,7 +73,7 @@ static bool try_drivers(ct_build *build, ct_request *request, int limit, int *le
             request->options.goal = next.options.goal;
         }
         ct_keep_build(back_end, build, &other, wins);
-        if (!fine || (build->program && !(wins && back_end->tries_quicker_drivers)))
+        if (!fine || (build->program && !wins))
             return fine;
     }
     return true;

@@ -21,7 +21,7 @@ typedef struct {
     const void *context; // the back end's own
     int driver;          // under a limit: which of the back end's drivers
     int aim_cycles;      // for the slowest update, whatever the game does
-    bool is_optional;    // the back end need not make it an error if this does not fit the ROM
+    bool is_optional;    // it is no error if this does not fit the ROM
 } ct_request;
 
 struct ct_back_end {
@@ -36,8 +36,7 @@ struct ct_back_end {
     // The drivers to try under a limit, by their goals, from the smallest to the quickest.
     const ct_goal *drivers;
     int driver_count;
-    bool tries_quicker_drivers; // once one is within the limit, as the next may need less flattening
-    bool descends;              // to its lowest peak in steps, and not by aiming for 0 cycles at once
+    bool descends; // to its lowest peak in steps, and not by aiming for 0 cycles at once
 };
 
 // ---- search.c ----

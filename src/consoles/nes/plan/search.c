@@ -122,5 +122,5 @@ const ct_back_end ct_nes_back_end = {.build = make_build,
                                      .usual_bank_bytes = CT_NES_FME7_BANK_BYTES,
                                      .drivers = DRIVERS,
                                      .driver_count = G_N_ELEMENTS(DRIVERS),
-                                     .tries_quicker_drivers = true,
+
                                      .descends = true};

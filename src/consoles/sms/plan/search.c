@@ -356,7 +356,7 @@ static bool make_build(ct_build *build, const ct_request *request) {
     if (fine && !s.best.program && soundtrack->effects->len && (bank_bytes || !soundtrack->songs->len))
         fine = try_layout(&s, bank_bytes, true);
     *build = s.best;
-    return fine && (build->program || fail_to_fit(&s));
+    return fine && (build->program || request->is_optional || fail_to_fit(&s));
 }
 
 static const ct_goal DRIVERS[] = {CT_FOR_SIZE, CT_FOR_SPEED};
