@@ -1,4 +1,5 @@
-; For batari Basic's callmacro, as example.bas shows. A channel is a number or a variable.
+; The driver's calls as macros for batari Basic's callmacro, as example.bas shows. A channel is a number or a
+; variable.
         mac sound_update
         jsr ct_update
         endm

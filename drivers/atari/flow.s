@@ -1,5 +1,8 @@
-; ct_join: both channels have come to a section's end, and channel 1 is the first to know. Take the decisions
-; that lead to the next section, and go on with it.   In: X = 1.   Out: nothing.   Clobbers: A, Y.
+; Songs that branch. A flow is a graph of nodes, whose numbers tell their kinds: first the sections, from
+; CT_DECISIONS the tests of intensity, and from CT_CHANCES those of chance.
+;
+; ct_join: take the decisions that lead to the next section, and go on playing with that. Both channels come to a
+; section's end in the same frame, and channel 1 gets here first.   In: X = 1.   Out: nothing.   Clobbers: A, Y.
 ct_join:
         ldy ct_node             ; 3
     .if DECISIONS
@@ -16,12 +19,12 @@ ct_decide:
         jmp ct_choose           ; 3
 ct_draw:
     .endif
-        lda ct_dice             ; 3     a xorshift by 7, 9 and 8, which could never leave 0
+        lda ct_dice             ; 3     a xorshift would never leave 0
         ora ct_dice+1           ; 3
-        bne ct_shift_dice       ; 2/3
+        bne ct_shift_random     ; 2/3
         inc ct_dice             ; 5
-ct_shift_dice:
-        lda ct_dice+1           ; 3
+ct_shift_random:
+        lda ct_dice+1           ; 3     a 16-bit xorshift by 7, 9 and 8
         lsr                     ; 2
         lda ct_dice             ; 3
         ror                     ; 2
@@ -30,7 +33,7 @@ ct_shift_dice:
         ror                     ; 2
         eor ct_dice             ; 3
         sta ct_dice             ; 3
-        cmp ct_thresholds,y     ; 4
+        cmp ct_thresholds,y     ; 4     this and the sbc below compare the number with the threshold
         eor ct_dice+1           ; 3
         sta ct_dice+1           ; 3
         sbc ct_high_thresholds,y ; 4
@@ -42,7 +45,7 @@ ct_shift_dice:
     .endif
     .if DECISIONS
 ct_choose:
-        lda ct_next_nodes,y     ; 4
+        lda ct_next_nodes,y     ; 4     the carry is set if the number has reached the threshold
         bcc ct_chosen           ; 2/3
         lda ct_other_nodes,y    ; 4
 ct_chosen:
@@ -54,7 +57,7 @@ ct_decided:
         sta ct_node             ; 3
         jsr ct_enter            ; 6
     .if PLAYERS
-        pla                     ; 4     the section may be another player's, so the update starts again
+        pla                     ; 4     drop the return address and start again, as another player may have the section
         pla                     ; 4
         jmp ct_update           ; 3
     .else

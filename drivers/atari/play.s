@@ -1,10 +1,10 @@
     .if IF_IDLE
-; ct_play_if_idle: play an effect on a channel that has none, trying 1 before 0. One for both needs both.
-; In: Y, the effect.   Out: X, the channel, or 255 if nothing was played.   Clobbers: A, Y.
+; ct_play_if_idle: play an effect on a channel that has none, trying 1 before 0. An effect that takes both channels
+; needs both to be idle.   In: Y, the effect.   Out: X, the channel, or 255 if nothing was played.   Clobbers: A, Y.
 ct_play_if_idle:
     .if PAIRS
         ldx #255                ; 2
-        cpy #CT_FIRST_PAIR      ; 2
+        cpy #CT_FIRST_PAIR      ; 2     the effects that take both channels come last
         bcc ct_find_idle        ; 2/3
         lda ct_step             ; 3
         ora ct_step+1           ; 3
@@ -32,7 +32,7 @@ ct_ask_channel:
         beq ct_may_take         ; 2/3
         lda ct_priorities,y     ; 4
         cmp ct_priority,x       ; 4
-        bcc ct_done             ; 2/3
+        bcc ct_done             ; 2/3   the channel has an effect of a higher priority
 ct_may_take:
         dex                     ; 2
         bpl ct_ask_channel      ; 2/3
@@ -46,7 +46,7 @@ ct_may_take:
         pla                     ; 4
         tay                     ; 2
         inx                     ; 2
-        bne ct_load             ; 2/3   always taken
+        bne ct_load             ; 2/3   always taken, as X is 1
 
     .endif
     .if NUMBERED
@@ -62,8 +62,9 @@ ct_play:
         beq ct_take             ; 2/3
         lda ct_priorities,y     ; 4
         cmp ct_priority,x       ; 4
-        bcc ct_done             ; 2/3
+        bcc ct_done             ; 2/3   the channel has an effect of a higher priority
     .endif
+; ct_take: start effect Y on channel X, whatever that has.
 ct_take:
     .if PRIORITIES
         lda ct_priorities,y     ; 4

@@ -1,4 +1,5 @@
-; The player's branches reach only this far back.
+; Trampolines for the music's player, whose branches cannot reach their targets directly. A channel whose stream has
+; ended comes to ct_rest.
     .if EFFECTS
 ct_rest:
         jmp ct_tick             ; 3

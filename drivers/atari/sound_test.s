@@ -1,6 +1,9 @@
-; The sound test. Up and Down choose a row: the songs, the effects, the intensity, the entries, and then the
-; grid's 16 tones. Left and Right choose within the row. The button pauses the song, plays the effect again, or
-; turns the grid's tone on and off. The driver waits while the cursor is in the grid.
+; The sound test: a menu of two lines of text, above a grid of every tone and pitch.
+;
+; Up and Down choose a row: the songs, the effects, the intensity, the entries, and then the grid's 16 tones. Left
+; and Right choose within the row. The button pauses the song, plays the effect again, or turns the grid's tone on
+; and off. The driver is not called while the cursor is in the grid. The compiler adds the driver, the font and the
+; menu's tables, and defines TEST_GRID as the number of the grid's first row.
         processor 6502
 
 VSYNC   = $00
@@ -42,16 +45,16 @@ CT_RAM          = $80
 test_row        = $A0
 test_values     = $A1           ; one for each row of the menu, and then the grid's pitch
 test_paused     = $A6
-test_muted      = $A7           ; the grid's tone
+test_muted      = $A7           ; bit 0 silences the grid's tone
 test_stick      = $A8           ; right, left, down, up and the button, from bit 7 down
 test_repeat     = $A9
 test_line       = $AA
 test_spare      = $AB
 test_checker    = $AC
-test_glyphs     = $B0           ; two lines of six
-test_pointers   = $C0
+test_glyphs     = $B0           ; two lines of six glyphs, each an offset in the font
+test_pointers   = $C0 ; six pointers, to the glyphs of the line that is being drawn
     .if BANKS
-test_gates      = $CC           ; 30 bytes of code, as RAM is the same in both banks
+test_gates      = $CC           ; 30 bytes of code that switches banks, which must run from RAM
 test_do_update  = test_gates
 test_do_start   = test_gates+10
 test_do_play    = test_gates+20
@@ -100,6 +103,8 @@ test_skip:
         bne test_skip
         rts
 
+; test_reset: clear the RAM and the TIA, set the picture up, start the first song or effect, and fall into
+; test_frame.
 test_reset:
         cld
         ldx #0
@@ -107,7 +112,7 @@ test_reset:
 test_clear:
         dex
         txs
-        pha
+        pha                     ; the stack covers both the RAM and the TIA
         bne test_clear
     .if BANKS
         ldx #29
@@ -119,10 +124,10 @@ test_copy_gates:
     .endif
         ldx #11
         lda #>test_font
-test_aim:
+test_set_pointers:
         sta test_pointers,x
         dex
-        bpl test_aim
+        bpl test_set_pointers
         lda #TEST_COLOUR
         sta COLUP0
         sta COLUP1
@@ -137,6 +142,7 @@ test_aim:
         inc test_values
         jsr test_choose
 
+; test_frame: the main loop. The sound and the text are made in the vertical blank, and then the picture is drawn.
 test_frame:
         lda #%1110              ; three lines of sync
 test_sync:
@@ -185,9 +191,9 @@ test_wait:
         lda #2
         sta VBLANK
         jsr test_skip
-        beq test_frame
+        beq test_frame          ; always taken, as test_skip ends with X = 0
 
-; test_slot: which value the cursor's row has.   Out: X; carry, if the row is the grid's.
+; test_slot: find which of test_values the cursor's row has.   Out: X; carry set if the row is in the grid.
 test_slot:
         ldx test_row
         cpx #TEST_GRID
@@ -202,14 +208,14 @@ test_read_stick:
         ora #$0F
         bit INPT4
         bmi test_have_stick
-        lda #$F7
+        lda #$F7                ; the button, which hides the stick
 test_have_stick:
         eor #$FF
         ldy #TEST_FIRST_REPEAT
         cmp test_stick
         sta test_stick
         bne test_press
-        and #$F0
+        and #$F0                ; the button does not repeat
         dec test_repeat
         bne test_slotted
         ldy #TEST_NEXT_REPEAT
@@ -217,7 +223,7 @@ test_press:
         sty test_repeat
         jsr test_slot
         ldy test_values,x
-        asl
+        asl                     ; each shift puts one direction in the carry, and the next in the sign
         bcs test_right
         bmi test_left
         asl
@@ -228,7 +234,7 @@ test_press:
         cpx #TEST_GRID
         beq test_flip
     .if MUSIC
-        txa
+        txa                     ; Z is set only in the songs' row, which is row 0
     .endif
         bne test_choose
         lda #1
@@ -244,7 +250,7 @@ test_up:
         dec test_row
         cpy #TEST_GRID
         bne test_slotted
-test_hush:
+test_silence:
         lda #0
         sta CT_AUDV
         sta CT_AUDV+1
@@ -319,7 +325,7 @@ test_sound:
         sbc #TEST_GRID
         bcs test_sound_grid
         lda test_paused
-        bne test_hush
+        bne test_silence
         jmp test_do_update
 test_sound_grid:
         sta CT_AUDC
@@ -327,14 +333,14 @@ test_sound_grid:
         sta CT_AUDF
         lda test_muted
         lsr
-        bcs test_hush
+        bcs test_silence
         lda #8
         sta CT_AUDV
         lda #0
         sta CT_AUDV+1
         rts
 
-; test_spell: fill in both lines of text.   Clobbers: A, X, Y.
+; test_spell: fill test_glyphs with both lines of text.   Clobbers: A, X, Y.
 test_spell:
         jsr test_slot
         bcs test_spell_grid
@@ -350,7 +356,7 @@ test_name:
         ldx #6
         jsr test_copy
         ldy test_row
-        bpl test_spell_top      ; always
+        bpl test_spell_top      ; always taken
 test_spell_grid:
         lda test_row
         sbc #TEST_GRID
@@ -364,7 +370,7 @@ test_spell_top:
         pla
         ldx #0
 
-; test_label: a text whose last two glyphs are a number's last two digits.
+; test_label: copy a text, and put a number's last two digits in its last two glyphs.
 ; In: Y, the text; X, the line's first glyph; A, the number.   Clobbers: A, Y.
 test_label:
         pha
@@ -379,7 +385,7 @@ test_count_tens:
         cpy #10
         bne test_count_tens
         ldy #0
-        beq test_count_tens
+        beq test_count_tens     ; always taken
 test_digits:
         sty test_spare
         tay
@@ -390,7 +396,7 @@ test_digits:
         sta test_glyphs+4,x
         rts
 
-; test_copy: a text.   In: Y, the text; X, the line's first glyph.   Clobbers: A.
+; test_copy: copy a text into test_glyphs.   In: Y, the text; X, the line's first glyph.   Clobbers: A.
 test_copy:
         lda test_text_0,y
         sta test_glyphs,x
@@ -409,7 +415,8 @@ test_copy:
 test_digit_places:
         .byte 0,7,14,21,28,35,42,49,56,63
 
-; The timed loops are in one page.
+; The timed loops are kept within one page. Their counts are running totals: the cycle of the scanline at which each
+; instruction ends.
         org $1E60
 ; test_show: draw a line of text, six glyphs in three copies of each player.
 ; In: X, the line's last glyph in test_glyphs.   Clobbers: A, X, Y.   Lines: 9.
@@ -457,9 +464,9 @@ test_position:
         sta WSYNC
         sec
 test_divide:
-        sbc #15
+        sbc #15                 ; each turn takes 5 cycles, which is 15 pixels
         bcs test_divide
-        eor #7
+        eor #7                  ; the remainder becomes the fine movement
         asl
         asl
         asl
@@ -468,8 +475,8 @@ test_divide:
         sta RESP0,x
         rts
 
-; test_draw_grid: 32 columns of a repeated playfield, whose outer four on each side are cleared in time.
-; In: nothing.   Clobbers: A, X, Y.   Lines: 129.
+; test_draw_grid: draw the grid, with a missile as its cursor. Its 32 columns are a repeated playfield, whose outer
+; four columns on each side are cleared in mid-line.   In: nothing.   Clobbers: A, X, Y.   Lines: 129.
 test_draw_grid:
         ldx #TEST_GRID
         lda #$55
@@ -492,7 +499,7 @@ test_no_cursor:
         sta PF2                 ; 29
         sta PF0                 ; 32
         and #$0F                ; 34
-        inc test_spare          ; 39
+        inc test_spare          ; 39    these two only spend time
         inc test_spare          ; 44
         dey                     ; 46
         sta PF2                 ; 49

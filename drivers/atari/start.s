@@ -3,18 +3,18 @@
 ct_start:
     .if EFFECTS
         ldx #1                  ; 2
-ct_hush:
+ct_silence_channel:
         lda ct_step,x           ; 4     an effect keeps its channel
-        bne ct_hushed           ; 2/3
-        sta CT_AUDV,x           ; 4
-ct_hushed:
+        bne ct_silenced         ; 2/3
+        sta CT_AUDV,x           ; 4     A is 0
+ct_silenced:
         dex                     ; 2
-        bpl ct_hush             ; 2/3
+        bpl ct_silence_channel  ; 2/3
     .endif
     .if FLOW
         lda ct_song_nodes,y     ; 4
         sta ct_node             ; 3
-        ldy #CT_OPENING         ; 2
+        ldy #CT_OPENING         ; 2     an empty section, at whose end ct_join takes the song's first decisions
     .endif
         lda #0                  ; 2
         sta ct_wait             ; 3
@@ -29,7 +29,7 @@ ct_hushed:
 ct_enter:
     .endif
     .if FAR_STARTS
-        lda ct_first_pages,y    ; 4     only the low four bits are read before a call
+        lda ct_first_pages,y    ; 4     a nibble for each channel; only the low one is read before a call
         sta ct_pages            ; 3
         lsr                     ; 2
         lsr                     ; 2
@@ -54,7 +54,8 @@ ct_enter:
     .if PLAYER_BYTE
         sta ct_player           ; 3
     .else
-        sta ct_frame            ; 3     the first note replaces it with another in the player's range
+        sta ct_frame            ; 3     this picks the player; the first note replaces it with another value in the
+                                ;       player's range
     .endif
     .endif
         rts                     ; 6

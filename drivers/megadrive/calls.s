@@ -1,11 +1,18 @@
 
-/* ct_update: once a frame. It may interrupt any other call but ct_init, and none may interrupt it. */
+/* The game's calls.
+
+   ct_update may interrupt any of them. A call that changes one variable needs no care. One that changes several
+   raises `locks` first, and ends by going to `release`. */
+
+/* ct_update: play one frame. It may interrupt any other call but ct_init, and only ct_begin_dma and ct_end_dma
+   may interrupt it. Falls into play_frame. */
         routine update
         find_variables
         tst.b locks(%a1)
         bne.s 4f
 
-/* play_frame: an update's work.   In: A1.   Clobbers: D0, D1, A0. */
+/* play_frame: play the effects, poll the Z80 if that is due, and send it any new volume or speed.
+   In: A1.   Clobbers: D0, D1, A0. */
 play_frame:
         .if CT_HAS_EFFECTS
         bsr.w update_effects
@@ -14,18 +21,18 @@ play_frame:
         beq.s 2f
         subq.b #1,wait(%a1)
         ble.s 3f
-        tst.b rethink(%a1)
+        tst.b mailbox_stale(%a1)
         bne.s 3f
 1:      tst.b remix(%a1)
         bne.w update_mix
 2:      rts
 3:      bsr.w feed
         bra.s 1b
-4:      st deferred(%a1)
+4:      st deferred(%a1)                /* from ct_update, when a call has the lock */
         rts
 
-/* release: takes back a call's lock, and does the work of an update that came meanwhile. So a call that
-   changes several variables is never seen half done, and no frame is lost.   In: A1.   Clobbers: D0, D1, A0. */
+/* release: release a call's lock, and do the work of an update that came meanwhile. So an update never sees a
+   call half done, and no frame is lost.   In: A1.   Clobbers: D0, D1, A0. */
 release:
         subq.b #1,locks(%a1)
         bne.s 1f
@@ -37,13 +44,14 @@ release:
         bra.s release
 1:      rts
 
-/* ct_restart: plays the last song from its start. */
+/* ct_restart: play the last song from its start. */
         routine restart
         find_variables
         move.w song(%a1),%d0
         bra.s 3f
 
-/* ct_play: starts a song, about two frames later, and ends any fade or rev.   In: D0.w the song. */
+/* ct_play: start a song, about two frames later, and end any pause, fade or rev. A number that the soundtrack
+   does not have is ignored.   In: D0.w the song. */
         routine_with_argument play
 3:      movea.l ct_data_address(%pc),%a0
         cmp.w data_song_count(%a0),%d0
@@ -56,11 +64,11 @@ release:
         lea data_songs(%a0,%d0.l),%a3
         move.l %a3,song_address(%a1)
         move.l song_node(%a3),here+place_node(%a1)
-        st here+place_page(%a1)
+        st here+place_page(%a1)         /* no page is mapped yet */
         move.b data_slots(%a0),here+place_slot(%a1)
         clr.w here+place_kind(%a1)
         clr.l entry(%a1)
-        clr.l sent(%a1)
+        clr.l sent(%a1)                 /* so that send_mix finds a change */
         clr.b wait(%a1)
         st active(%a1)
         bsr.w clear_ramps
@@ -68,14 +76,14 @@ release:
         lea song_level(%a3),%a3
         move.w (%a3)+,%d0
         bsr.s hold_for_new_start
-        lea Z80+z_staging,%a0
+        lea Z80+z_staging,%a0           /* the song's deltas wait there until the Z80 restarts */
         moveq #512/16-1,%d0
 1:      .rept 16
         move.b (%a3)+,(%a0)+
         .endr
         dbra %d0,1b
         free_z80 %a2
-        moveq #WAITING,%d1
+        moveq #WAITING,%d1              /* what post_next would have read from a Z80 that has just restarted */
         moveq #0,%d2
         moveq #0,%d3
         bsr.w post_next
@@ -83,43 +91,45 @@ release:
         bra.w release
 2:      rts
 
-/* hold_for_new_start: has the Z80 drop what it plays.   In: D0.b the level to go to.   Out: A2, holding. */
+/* hold_for_new_start: have the Z80 drop what it is playing, and empty its mailbox. The caller must free the Z80.
+   In: D0.b the level for the DAC to glide to.   Out: A2 BUS_REQUEST.   Clobbers: A0. */
 hold_for_new_start:
         lea BUS_REQUEST,%a2
         lea Z80,%a0
         bsr.w stop_z80
         move.b %d0,z_level(%a0)
-        st z_order(%a0)
-        sf z_room(%a0)
+        st z_restart(%a0)
+        sf z_fill_limit(%a0)            /* stops it filling its ring, so that it sees z_restart sooner */
         sf z_ticket(%a0)
         rts
 
-/* ct_stop: ends the song. */
+/* ct_stop: end the song. */
         routine stop
         find_variables
         addq.b #1,locks(%a1)
         clr.b active(%a1)
         move.l %a2,%d1
-        moveq #-128,%d0
+        moveq #-128,%d0                 /* 0x80, the DAC's middle level */
         bsr.s hold_for_new_start
         free_z80 %a2
         movea.l %d1,%a2
         bra.w release
 
-/* ct_pause: holds the song's place. */
+/* ct_pause: hold the song's place. */
         routine pause
         find_variables
         st paused(%a1)
         bra.s ask_for_remix
 
-/* ct_resume: goes on, without any fade or rev. */
+/* ct_resume: go on with the song, without any fade or rev. */
         routine resume
         find_variables
         addq.b #1,locks(%a1)
         bsr.s clear_ramps
         bra.w release
 
-/* clear_ramps: ends the pause, the fade and the rev.   In: A1.   Clobbers: the flags only. */
+/* clear_ramps: end the pause, the fade and the rev, and fall into ask_for_remix, which has the next update send
+   the change to the Z80.   In: A1.   Clobbers: the flags only. */
 clear_ramps:
         clr.l fade(%a1)
         clr.l rev(%a1)
@@ -128,16 +138,17 @@ ask_for_remix:
         st remix(%a1)
         rts
 
-/* ct_is_playing: in a song's last segment, looks at the Z80 if that has not been done for 8 frames.
-   Out: D0.l 1 until the song ends or is stopped, also while it is paused; else 0. */
+/* ct_is_playing: tell whether there is a song, playing or paused. The end is only seen by polling the Z80, so in
+   a song's last segment this polls it if that has not been done for 8 frames.
+   Out: D0.l 1 until the song ends or is stopped, else 0. */
         routine is_playing
         find_variables
         addq.b #1,locks(%a1)
         tst.b active(%a1)
         beq.s 1f
-        tst.w ahead+place_kind(%a1)
+        tst.w ahead+place_kind(%a1)     /* NODE_END is 0 */
         bne.s 1f
-        cmpi.b #MOST_PATIENCE-8,wait(%a1)
+        cmpi.b #LONGEST_POLL_INTERVAL-8,wait(%a1)
         bgt.s 1f
         bsr.w feed
 1:      bsr.w release
@@ -145,7 +156,7 @@ ask_for_remix:
         and.b active(%a1),%d0
         rts
 
-/* ct_set_volume: In: D0.w from 0, the loudest, to MUTE. */
+/* ct_set_volume: set the song's volume.   In: D0.w from 0, the loudest, to MUTE. */
         routine_with_argument set_volume
         find_variables
         cmpi.w #MUTE,%d0
@@ -154,7 +165,7 @@ ask_for_remix:
 1:      move.b %d0,volume(%a1)
         bra.s ask_for_remix
 
-/* ct_set_speed: In: D0.w in 1/256. */
+/* ct_set_speed: set the song's speed and pitch.   In: D0.w in 1/256. */
         routine_with_argument set_speed
         find_variables
         cmpi.w #4*NORMAL_SPEED,%d0
@@ -163,7 +174,7 @@ ask_for_remix:
 1:      move.w %d0,speed(%a1)
         bra.s ask_for_remix
 
-/* ct_fade_out, ct_rev_down: go quiet or slow down, and then pause.   In: D0.w frames. */
+/* ct_fade_out, ct_rev_down: go quiet or slow down, and then pause.   In: D0.w the frames to take. */
         routine_with_argument fade_out
         moveq #fade,%d1
         bra.s 1f
@@ -173,7 +184,9 @@ ask_for_remix:
         move.w %d0,ramp_step(%a0)
         bra.s ask_for_remix
 
-/* ct_fade_in, ct_rev_up: resume from there, or from as far as the ramp has come.   In: D0.w frames. */
+/* ct_fade_in, ct_rev_up: resume, and run the ramp back from where it has come to, or from its far end if it is
+   at 0.
+   In: D0.w the frames to take. */
         routine_with_argument fade_in
         moveq #fade,%d1
         bra.s 1f
@@ -190,7 +203,9 @@ ask_for_remix:
         move.w %d0,ramp_step(%a0)
         bra.w release
 
-/* find_ramp: In: D0.w frames, D1 the ramp's offset.   Out: D0.w its step, A0 the ramp, A1. */
+/* find_ramp: find a ramp, and the step that crosses it in so many frames; 0 frames is at once.
+   In: D0.w the frames, D1 the ramp's offset.   Out: D0.w the step, A0 the ramp, A1 the variables.   Clobbers:
+   D1. */
 find_ramp:
         find_variables
         lea 0(%a1,%d1.w),%a0
@@ -202,7 +217,7 @@ find_ramp:
 1:      addq.w #1,%d0
         rts
 
-/* ct_set_volume_envelope, ct_set_speed_envelope: In: D0.l the address of a byte for each frame, or 0. */
+/* ct_set_volume_envelope, ct_set_speed_envelope: start an envelope.   In: D0.l its address, or 0 for none. */
         routine_with_argument set_volume_envelope
         moveq #volume_envelope,%d1
         bra.s 1f
@@ -211,31 +226,31 @@ find_ramp:
 1:      find_variables
         lea 0(%a1,%d1.w),%a0
         addq.b #1,locks(%a1)
-        move.l %d0,(%a0)+
+        move.l %d0,(%a0)+               /* envelope_next, envelope_start and envelope_value */
         move.l %d0,(%a0)+
         clr.w (%a0)
         st remix(%a1)
         bra.w release
 
-/* ct_set_intensity: In: D0.b from 0 to 15. */
+/* ct_set_intensity: pick variants from the next section on.   In: D0.b from 0 to 15. */
         routine_with_argument set_intensity
         find_variables
         cmp.b intensity(%a1),%d0
         beq.s 1f
         move.b %d0,intensity(%a1)
-        st rethink(%a1)
+        st mailbox_stale(%a1)
 1:      rts
 
-/* ct_seed: In: D0.w. */
+/* ct_seed: seed the random choices.   In: D0.w the seed. */
         routine_with_argument seed
         find_variables
         addq.b #1,locks(%a1)
-        move.w %d0,ahead+place_dice(%a1)
-        move.w %d0,here+place_dice(%a1)
-        st rethink(%a1)
+        move.w %d0,ahead+place_random(%a1)
+        move.w %d0,here+place_random(%a1)
+        st mailbox_stale(%a1)
         bra.w release
 
-/* ct_go_to: goes to an entry when the section ends, unless it is another song's.   In: D0.w the entry. */
+/* ct_go_to: go to an entry when the section ends, unless it is another song's.   In: D0.w the entry. */
         routine_with_argument go_to
         find_variables
         movea.l ct_data_address(%pc),%a0
@@ -250,11 +265,11 @@ find_ramp:
         addq.b #1,locks(%a1)
         move.l (%a0),entry(%a1)
         clr.b entry_posted(%a1)
-        st rethink(%a1)
+        st mailbox_stale(%a1)
         bra.w release
 1:      rts
 
-/* ct_lock: stops the Z80, so that the game may write to the YM2612. The DAC holds its level meanwhile. */
+/* ct_lock: stop the Z80, so that the game may write to the YM2612. The DAC holds its level meanwhile. */
         routine lock
         find_variables
         addq.b #1,locks(%a1)
@@ -262,44 +277,46 @@ find_ramp:
         hold_z80 %a0
         rts
 
-/* ct_unlock: selects the DAC's register again, and lets the Z80 go on. */
+/* ct_unlock: select the DAC's register again, as the Z80 writes only data, and let the Z80 go on. */
         routine unlock
         find_variables
         lea YM_ADDRESS,%a0
-1:      tst.b (%a0)
+1:      tst.b (%a0)                     /* waits while the YM2612 is busy */
         bmi.s 1b
         move.b #0x2A,(%a0)
         move.w #0,BUS_REQUEST
         bra.w release
 
-/* ct_begin_dma: keeps the Z80 off the 68000's bus, while it plays on from its ring. If it is filling that,
-   this waits for the round's end. Calls nest, and may interrupt any other but ct_init. */
+/* ct_begin_dma: keep the Z80 off the 68000's bus, while it plays on from its ring. If it is filling the ring,
+   this waits for that round to end. Calls nest, and may interrupt any other but ct_init. */
         routine begin_dma
         find_variables
-        addq.b #1,protections(%a1)
+        addq.b #1,dma_depth(%a1)
 1:      moveq #1,%d0
         bsr.s set_bus_flag
         move.b %d0,%d1
-        andi.w #0x1FF,%d1               /* in a hold that this has interrupted, the Z80 can read nothing */
-        bne.s 3f
-        moveq #50,%d0                   /* two samples */
+        andi.w #0x1FF,%d1               /* not 0 if the Z80 is not filling, or is stopped by a hold that this call
+                                           has interrupted */
+        bne.s 3f                        /* to the rts of set_bus_flag */
+        moveq #50,%d0                   /* wait for about two samples, and ask again */
 2:      dbra %d0,2b
         bra.s 1b
 
-/* ct_end_dma: lets it read again, once every ct_begin_dma has been ended. */
+/* ct_end_dma: let the Z80 read ROM again, once every ct_begin_dma has been ended. Falls into set_bus_flag. */
         routine end_dma
         find_variables
-        subq.b #1,protections(%a1)
+        subq.b #1,dma_depth(%a1)
         bhi.s 3f
         moveq #0,%d0
-        move.b %d0,protections(%a1)
+        move.b %d0,dma_depth(%a1)       /* a call too many must not leave it negative */
 
-/* set_bus_flag: holds the Z80 for 68 cycles. It takes a few of its own to stop, and wins back the other 26.
-   In: D0.b.   Out: D0.b 0 if it may be filling; D1 as from note_z80.   Clobbers: A0, A1. */
+/* set_bus_flag: set z_bus_flag. This holds the Z80 for 68 of the 68000's cycles, or 32 of its own. It runs on
+   for a few of those before it stops, and it wins back the other 26 for each hold that z_holds counts.
+   In: D0.b the flag.   Out: D0.b 0 if the Z80 may be filling its ring; D1 as from save_z80.   Clobbers: A0, A1. */
 set_bus_flag:
         lea Z80+z_page,%a0
         lea BUS_REQUEST,%a1
-        note_z80 %a1,%d1
+        save_z80 %a1,%d1
         hold_z80 %a1                    /* 12 + 8 from the request on */
         move.b %d0,z_bus_flag-z_page(%a0)       /* 13 */
         move.b (%a0),%d0                /* 9 */
@@ -307,7 +324,8 @@ set_bus_flag:
         restore_z80 %a1,%d1             /* 8 */
 3:      rts
 
-/* Two envelopes to start with, at about 6 Hz: up to 9 dB down, and a third of a semitone each way. */
+/* ct_tremolo, ct_vibrato: two ready-made envelopes at about 6 Hz. One goes up to 9 dB down, and the other a
+   third of a semitone each way. */
         routine tremolo
         .byte 0, 0, 1, 2, 3, 3, 3, 2, 1, 0, ENVELOPE_LOOPS
         .balign 2

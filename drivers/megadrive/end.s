@@ -1,4 +1,6 @@
 
+/* The end of the driver: the size of its variables, and the Z80's code, which ct_init loads. */
+
         field RAM_BYTES, 0
 z80_image:
         z80_image_bytes

@@ -1,32 +1,38 @@
 
-/* The song's flow. The Z80 always has the next segment in its box, so the 68000 need only look now and then,
-   and takes the segment back if the game changes its mind. */
+/* Following a song's flow, and feeding the Z80 with its segments.
 
-        .equ MOST_PATIENCE, 60          /* each look shifts the samples against the DAC's grid */
+   The Z80 always has the next segment waiting in its mailbox, so the 68000 need only poll it now and then. That
+   means deciding a segment ahead: `here` is the state of the flow before that decision, and `ahead` the state
+   after it. When the Z80 takes the segment, `ahead` becomes `here`. If the game changes the intensity, the seed
+   or the entry before then, the mailbox is emptied, and the decision is taken again from `here`. */
 
-/* feed: looks at the Z80, and fills its box if that is empty.   Clobbers: D0, D1, A0. */
+        .equ LONGEST_POLL_INTERVAL, 60  /* in frames; polls are rare, as each shifts the samples against the DAC's
+                                           grid */
+
+/* feed: poll the Z80, and fill its mailbox if that is empty or stale. If the Z80 is restarting or is just
+   reading the mailbox, try again in the next frame.   In: A1.   Clobbers: D0, D1, A0. */
 feed:   movem.l %d2-%d3/%a2,-(%sp)
         clr.b wait(%a1)
-        lea Z80+z_order,%a0
+        lea Z80+z_restart,%a0
         lea BUS_REQUEST,%a2
-        note_z80 %a2,%d1
+        save_z80 %a2,%d1
         hold_z80 %a2
-        tst.b (%a0)+
+        tst.b (%a0)+                    /* z_restart */
         bne.s 5f
-        move.b (%a0)+,%d1
+        move.b (%a0)+,%d1               /* z_state */
         cmpi.b #TAKING,%d1
         beq.s 5f
-        move.b (%a0)+,%d2
-        move.b (%a0),%d3
-        move.b rethink(%a1),%d0
+        move.b (%a0)+,%d2               /* z_taken */
+        move.b (%a0),%d3                /* z_quiet */
+        move.b mailbox_stale(%a1),%d0
         beq.s 1f
-        move.b %d2,z_ticket-z_quiet(%a0)
+        move.b %d2,z_ticket-z_quiet(%a0) /* z_ticket = z_taken, which empties the mailbox */
 1:      restore_z80 %a2,%d1
         tst.b posted(%a1)
         beq.s 3f
         cmp.b ticket(%a1),%d2
-        beq.s 2f
-        move.b patience(%a1),wait(%a1)
+        beq.s 2f                        /* the Z80 has taken the segment */
+        move.b poll_interval(%a1),wait(%a1)
         tst.b %d0
         beq.s 4f
         bra.s 3f
@@ -35,33 +41,36 @@ feed:   movem.l %d2-%d3/%a2,-(%sp)
         move.w ahead+8(%a1),here+8(%a1)
         tst.b entry_posted(%a1)
         beq.s 3f
-        clr.l entry(%a1)
+        clr.l entry(%a1)                /* the entry that the game asked for has begun */
 3:      bsr.s post_next
 4:      movem.l (%sp)+,%d2-%d3/%a2
         rts
 5:      restore_z80 %a2,%d1
         bra.s 4b
 
-/* post_next: In: D1.b z_state, D2.b z_taken, D3.b z_quiet; `wait` is 0.   Clobbers: D0-D3, A0, A2. */
+/* post_next: decide what comes next, and put it in the mailbox. If the song ends there, mark it as over once the
+   Z80 has played all that it has.
+   In: D1.b z_state, D2.b z_taken, D3.b z_quiet, A1; `wait` is 0.   Clobbers: D0-D3, A0, A2. */
 post_next:
-        clr.b rethink(%a1)
-        clr.w posted(%a1)               /* and entry_posted */
+        clr.b mailbox_stale(%a1)
+        clr.w posted(%a1)               /* also clears entry_posted */
         addq.b #1,%d2
         move.b %d2,ticket(%a1)
         movea.l ct_data_address(%pc),%a2
         bsr.s decide
         move.w %d0,ahead+place_kind(%a1)
-        bne.w post_segment
-        move.b #MOST_PATIENCE,wait(%a1)
-        or.b paused(%a1),%d1
+        bne.w post_segment              /* NODE_END is 0 */
+        move.b #LONGEST_POLL_INTERVAL,wait(%a1)
+        or.b paused(%a1),%d1            /* 0 if the Z80 is WAITING and is not paused */
         bne.s 1f
         tst.b %d3
         seq active(%a1)
 1:      rts
 
-/* decide: follows the decisions from `here`.   In: A2 the data.
-   Out: D0.w the kind of a node that plays or ends, A0 the rest of it, the dice in `ahead`.   Clobbers: D2. */
-decide: move.w here+place_dice(%a1),ahead+place_dice(%a1)
+/* decide: follow the decisions from `here`, or from the game's entry if a section has ended, to a node that
+   plays or ends.   In: A2 the data, A1.
+   Out: D0.w that node's kind, A0 the rest of it; the new random state in `ahead`.   Clobbers: D2. */
+decide: move.w here+place_random(%a1),ahead+place_random(%a1)
         move.l here+place_node(%a1),%d0
         cmpi.w #NODE_PLAY_LAST,here+place_kind(%a1)
         bne.s 1f
@@ -77,7 +86,7 @@ decide: move.w here+place_dice(%a1),ahead+place_dice(%a1)
         moveq #0,%d2
         move.b intensity(%a1),%d2
         bra.s 4f
-2:      move.w ahead+place_dice(%a1),%d2        /* xorshift, by 7, 9 and 8 */
+2:      move.w ahead+place_random(%a1),%d2      /* a xorshift by 7, 9 and 8, which would never leave 0 */
         bne.s 3f
         moveq #1,%d2
 3:      move.w %d2,%d0
@@ -90,31 +99,33 @@ decide: move.w here+place_dice(%a1),ahead+place_dice(%a1)
         move.w %d2,%d0
         lsl.w #8,%d0
         eor.w %d0,%d2
-        move.w %d2,ahead+place_dice(%a1)
-4:      cmp.w (%a0)+,%d2
+        move.w %d2,ahead+place_random(%a1)
+4:      cmp.w (%a0)+,%d2                /* D2 is the intensity or the random number */
         bcs.s 6f
         addq.l #4,%a0
 6:      move.l (%a0),%d0
         bra.s 1b
 5:      rts
 
-/* map_segment: brings its page into the slot that the Z80 is not reading.
-   In: D0 its place in ROM, D1.b z_state, A2 the data.
-   Out: D0 its address; the carry is set if the only slot is still in use.   Clobbers: D2, D3, A2. */
+/* map_segment: map a segment's page of ROM, unless it is mapped already, into the slot that the Z80 is not
+   reading.
+   In: D0 the segment's place in ROM, D1.b z_state, A2 the data, A1.
+   Out: D0 its address; or the carry set, if there is only one slot and that is still in use.   Clobbers: D1-D3,
+   A2. */
 map_segment:
         move.l %d0,%d2
         swap %d2
-        lsr.w #3,%d2
+        lsr.w #3,%d2                    /* D2 is the page, of 512 KB */
         moveq #0,%d3
         move.b here+place_slot(%a1),%d3
         cmp.b here+place_page(%a1),%d2
         beq.s 1f
-        neg.b %d3
+        neg.b %d3                       /* the other slot is the sum of both, less this one */
         add.b data_slots(%a2),%d3
         add.b data_slots+1(%a2),%d3
         cmp.b here+place_slot(%a1),%d3
         bne.s 1f
-        neg.b %d1
+        neg.b %d1                       /* sets the carry unless the Z80 is WAITING */
         bcs.s 2f
 1:      move.b %d2,ahead+place_page(%a1)
         move.b %d3,ahead+place_slot(%a1)
@@ -124,10 +135,12 @@ map_segment:
         lsl.w #2,%d3
         swap %d3
         andi.l #0x7FFFF,%d0
-        or.l %d3,%d0
+        or.l %d3,%d0                    /* this also clears the carry */
 2:      rts
 
-/* post_segment: In: A0 the rest of its node, A2 the data, D1.b z_state.   Clobbers: D0-D3, A0, A2. */
+/* post_segment: put a segment in the Z80's mailbox, with a new ticket. If it cannot be mapped yet, nothing is
+   posted, and the next frame tries again.
+   In: A0 the rest of its node, A2 the data, D1.b z_state, A1.   Clobbers: D0-D3, A0, A2. */
 post_segment:
         move.l data_streams(%a2),%d0
         add.l (%a0)+,%d0
@@ -135,44 +148,44 @@ post_segment:
         beq.s 1f
         bsr.s map_segment
         bcs.w 4f
-1:      move.l (%a0)+,%d1
+1:      move.l (%a0)+,%d1               /* D0 is the segment's address, and D1 its length */
         move.l (%a0),ahead+place_node(%a1)
-        moveq #MOST_PATIENCE,%d2        /* a kilobyte lasts over three frames */
-        cmpi.l #MOST_PATIENCE*1024,%d1
+        moveq #LONGEST_POLL_INTERVAL,%d2 /* poll after a frame for each kilobyte, which lasts over three frames */
+        cmpi.l #LONGEST_POLL_INTERVAL*1024,%d1
         bcc.s 2f
         move.w %d1,%d2
         rol.w #6,%d2
         andi.w #63,%d2
-2:      move.b %d2,patience(%a1)
+2:      move.b %d2,poll_interval(%a1)
         st posted(%a1)
         move.l %d0,%d2
         add.l %d2,%d2
         swap %d2
-        move.b %d2,box(%a1)             /* the bank */
+        move.b %d2,mailbox(%a1)         /* the Z80's bank, of 32 KB */
         andi.l #0x7FFF,%d0
         move.l %d0,%d2
         add.l %d1,%d2
         subq.l #1,%d2
         add.l %d2,%d2
         swap %d2
-        move.b %d2,box+1(%a1)           /* the edges */
+        move.b %d2,mailbox+1(%a1)       /* how many edges of banks the segment crosses */
         beq.s 3f
-        swap %d2
+        swap %d2                        /* if any, D1 becomes its bytes in the last bank */
         lsr.w #1,%d2
         move.w %d2,%d1
         addq.w #1,%d1
-3:      ori.w #0x8000,%d0
-        rol.w #8,%d0
+3:      ori.w #0x8000,%d0               /* its address in the Z80's window */
+        rol.w #8,%d0                    /* the Z80 has the low byte first */
         rol.w #8,%d1
-        move.w %d0,box+2(%a1)
-        move.w %d1,box+4(%a1)
+        move.w %d0,mailbox+2(%a1)
+        move.w %d1,mailbox+4(%a1)
         move.l %a1,%d2
         lea ticket(%a1),%a1
         lea Z80+z_ticket,%a0
         lea BUS_REQUEST,%a2
-        note_z80 %a2,%d0
+        save_z80 %a2,%d0
         hold_z80 %a2
-        .rept 7                         /* and the box */
+        .rept 7                         /* the ticket, and the mailbox after it */
         move.b (%a1)+,(%a0)+
         .endr
         restore_z80 %a2,%d0

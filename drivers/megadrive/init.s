@@ -1,5 +1,9 @@
 
-/* ct_init: loads the Z80 and starts it, which also resets the YM2612. */
+/* Setting up: loading the Z80's code and tables, and timing the console. */
+
+/* ct_init: prepare the driver, whatever RAM holds. It resets the Z80, and the YM2612 with it, and returns once
+   the Z80 is running.
+   Registers throughout:   A2 BUS_REQUEST;   D4 0x100, which requests the bus or ends a reset. */
         routine init
         movem.l %d2-%d4/%a2,-(%sp)
         lea BUS_REQUEST,%a2
@@ -13,15 +17,16 @@
 1:      move.b (%a1)+,(%a0)+
         dbra %d0,1b
 
-/* The volume tables: output = 128 + (level - 128) * gain, rounded. */
+/* Build the Z80's 16 volume tables: output = 128 + (level - 128) * gain, rounded. D1 is the output and D2 the
+   gain, both in 1/65536. */
         lea z_volumes-Z80_IMAGE_BYTES(%a0),%a0
         lea gains(%pc),%a1
 2:      moveq #0,%d2
         move.w (%a1)+,%d2
-        add.l %d2,%d2                   /* in 1/65536 */
+        add.l %d2,%d2
         move.l %d2,%d3
         lsl.l #7,%d3
-        move.l #0x808000,%d1
+        move.l #0x808000,%d1            /* 128.5, less 128 times the gain, is the output for level 0 */
         sub.l %d3,%d1
         move.w #255,%d0
 3:      swap %d1
@@ -29,19 +34,20 @@
         swap %d1
         add.l %d2,%d1
         dbra %d0,3b
-        tst.l %d2                       /* MUTE is the last */
+        tst.l %d2                       /* the last gain, for MUTE, is 0 */
         bne.s 2b
 
         find_variables
         lea RAM_BYTES(%a1),%a1
         moveq #RAM_BYTES/2-1,%d0
-4:      clr.w -(%a1)
+4:      clr.w -(%a1)                    /* clears the variables, and leaves A1 at their start */
         dbra %d0,4b
         move.w #NORMAL_SPEED,speed(%a1)
 
-/* Tells the Z80 how a frame is shared out. Of its clock's 65536, the first part is a margin for holds and slow
-   rounds; the blank and 3 more lines follow, or 9 on NTSC; in the rest it may read.
-   A0 is at the end of the Z80's RAM. */
+/* Tell the Z80 how a frame is shared out. Its clock counts to 65536 in each frame. The first part is a margin
+   for holds and slow rounds; then come the vertical blank and 3 more lines, or 9 on NTSC; in the rest it may
+   read ROM. D1 is the clock's high byte when the blank starts, and D2 when reading may start. A0 is at the end
+   of the Z80's RAM. */
 set_region:
         move.w #8987,%d0                /* 2^29 / (262 * 228) */
         moveq #46,%d1
@@ -57,16 +63,16 @@ set_region:
 
         moveq #0,%d1
         move.w %d1,Z80_RESET-BUS_REQUEST(%a2)
-        moveq #20,%d0                   /* the YM2612 needs 192 cycles of it */
+        moveq #20,%d0                   /* the YM2612 needs 192 cycles of reset */
 2:      dbra %d0,2b
         move.w %d1,(%a2)
         move.w %d4,Z80_RESET-BUS_REQUEST(%a2)
-3:      move.w #2000,%d0                /* a hold would upset the Z80's timing of itself */
+3:      move.w #2000,%d0                /* poll seldom, as a hold would upset the Z80 while it times its ROM reads */
 4:      dbra %d0,4b
         bsr.s stop_z80
         move.b z_ready-Z80_RAM_BYTES(%a0),%d0
         move.w %d1,(%a2)
-        move.b %d0,shortest_round+2(%a1)
+        move.b %d0,shortest_round+2(%a1) /* z_ready is a quarter of the cycles, so this byte makes it 64ths */
         beq.s 3b
         .if CT_HAS_EFFECTS
         bsr.w init_effects
@@ -74,10 +80,10 @@ set_region:
         movem.l (%sp)+,%d2-%d4/%a2
         rts
 
-/* stop_z80: In: A2 BUS_REQUEST.   Clobbers: the flags only. */
+/* stop_z80: hold_z80 as a routine.   In: A2 BUS_REQUEST.   Clobbers: the flags only. */
 stop_z80:
         hold_z80 %a2
         rts
 
-/* 32768 * 10 ^ (-3 * volume / 20) */
+/* The gain for each volume: 32768 * 10 ^ (-3 * volume / 20). */
 gains:  .short 32768, 23198, 16423, 11627, 8231, 5827, 4125, 2920, 2068, 1464, 1036, 734, 519, 368, 260, 0

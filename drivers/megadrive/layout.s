@@ -1,6 +1,19 @@
-/* The 68000's half of the driver: the machine, the data and the variables. It steers the Z80, which plays
-   the stream on its own. The code runs from any address, and reaches RAM and data through two pointers.
-   Every call may change D0, D1, A0, A1 and the flags. Inside the driver, A1 is the variables. */
+/* The 68000's half of the driver: an overview, the hardware, the data and the variables.
+
+   The Z80 (stream.z80) plays the compressed stream through the DAC on its own. The 68000 only steers it: it
+   takes the game's calls (calls.s), tells the Z80 what to play next (feed.s) and how loud and fast (mix.s), and
+   plays effects on the PSG (effects.s). docs/megadrive-format.md specifies the data.
+
+   Terms:
+     segment  A stretch of the stream that is played from start to end. A song is a graph of these.
+     mailbox  The bytes of Z80 RAM that name the next segment. A new ticket number tells the Z80 that it is full.
+     round    The Z80's unit of time: 8 samples.
+     hold     To stop the Z80 by requesting its bus, which the 68000 must do to reach its RAM.
+     rev      A change of speed to or from the slowest, as a tape starts or stops.
+
+   The code runs from any address, and reaches RAM and data through two pointers. Every call may change D0, D1,
+   A0, A1 and the flags, so the calls' headers do not repeat that. Inside the driver, A1 points to the variables.
+   Names that start with z_ are addresses in the Z80's RAM. */
 
         .equ Z80, 0xA00000
         .equ Z80_RAM_BYTES, 0x2000
@@ -11,86 +24,90 @@
         .equ MAPPER, 0xA130F1           /* plus twice the slot */
         .equ PSG, 0xC00011
 
-        .equ WAITING, 0                 /* in z_state */
-        .equ TAKING, 1
+        .equ WAITING, 0                 /* in z_state: the Z80 has no segment to read */
+        .equ TAKING, 1                  /* in z_state: it is reading the mailbox */
         .equ MUTE, 15
         .equ NORMAL_SPEED, 256
-        .equ ENVELOPE_LOOPS, -128
+        .equ ENVELOPE_LOOPS, -128       /* the two bytes that end an envelope */
         .equ ENVELOPE_HOLDS, -127
 
+/* field: define `name` as the next offset in a structure. Setting field_at to 0 starts a structure. */
         .macro field name, bytes
         .equ \name, field_at
         .set field_at, field_at + \bytes
         .endm
 
-/* ct_data. Offsets count from its start. */
+/* The header of ct_data. Offsets in the data count from its start. */
         .set field_at, 0
         field data_streams, 4           /* an address */
         field data_song_count, 2
         field data_entry_count, 2
         field data_effect_count, 2
-        field data_slots, 2             /* two, or the same twice; 0 without the mapper */
-        field data_entries, 4           /* of a song's number and a node */
-        field data_effects, 4
-        field data_songs, 0
+        field data_slots, 2             /* the mapper's two slots, or one twice; 0 without the mapper */
+        field data_entries, 4           /* the offset of a list, with a song's number and a node for each */
+        field data_effects, 4           /* the offset of the effects' data */
+        field data_songs, 0             /* one of the structure below for each song */
         .set field_at, 0
-        field song_round, 4             /* 8 samples, in 1/64 of a Z80 cycle */
-        field song_node, 4
-        field song_slowest, 2           /* speed */
-        field song_level, 2
+        field song_round, 4             /* the time of 8 samples, in 1/64 of a Z80 cycle */
+        field song_node, 4              /* the offset of its first node */
+        field song_slowest, 2           /* the lowest speed that the Z80 can play it at */
+        field song_level, 2             /* the level that its stream starts from */
         field song_deltas, 512
         field SONG_BYTES, 0
 
-/* A node starts with its kind. One that plays has an offset in the streams, a length and the next node. One
-   that decides has a word, and the nodes for below it and for the rest. */
+/* A node starts with its kind. One that plays a segment then has an offset in the streams, a length and the next
+   node. One that decides has a threshold, the node for numbers below it, and the node for the others. Kind 4,
+   after NODE_CHANCE, decides by the intensity. */
         .equ NODE_END, 0
         .equ NODE_PLAY, 1
-        .equ NODE_PLAY_LAST, 2          /* of a section */
+        .equ NODE_PLAY_LAST, 2          /* the last segment of a section, after which an entry may come */
         .equ NODE_CHANCE, 3
 
-/* A place in a song. */
+/* A place in a song: the state of its flow after some segment. */
         .set field_at, 0
-        field place_node, 4
-        field place_dice, 2
-        field place_page, 1             /* of the segment that led here */
-        field place_slot, 1
-        field place_kind, 2             /* of that segment's node */
+        field place_node, 4             /* the node that comes next */
+        field place_random, 2           /* the state of the random choices */
+        field place_page, 1             /* the segment's page of ROM */
+        field place_slot, 1             /* the mapper's slot that has that page */
+        field place_kind, 2             /* the kind of the segment's node */
         field PLACE_BYTES, 0
 
-/* A ramp goes from 0, for the song as it is, to 0x7FFF. */
+/* A ramp is a fade or a rev. Its value goes from 0, for the song as it is, to 0x7FFF, by a step in each frame. */
         .set field_at, 0
         field ramp_value, 2
         field ramp_step, 2
         field RAMP_BYTES, 0
 
+/* An envelope is a list of signed bytes from the game, one for each frame, which are added to the volume or the
+   speed. */
         .set field_at, 0
-        field envelope_next, 4          /* 0 once it holds */
+        field envelope_next, 4          /* the address of its next byte, or 0 once it holds */
         field envelope_start, 4
         field envelope_value, 2
         field ENVELOPE_BYTES, 0
 
-/* ct_ram */
+/* The variables, at ct_ram. Some neighbours are read, cleared or copied together, so their order matters. */
         .set field_at, 0
         field locks, 1                  /* while not 0, ct_update leaves its work to `release` */
-        field active, 1
+        field active, 1                 /* a song is playing or paused */
         field paused, 1
         field volume, 1
         field intensity, 1
-        field rethink, 1                /* the segment in the Z80's box may no longer be the right one */
-        field posted, 1                 /* the box was full when last seen */
-        field entry_posted, 1           /* with the start of `entry` */
-        field wait, 1                   /* frames until the next look at the Z80 */
-        field patience, 1               /* what `wait` starts from */
-        field remix, 1                  /* the volume, the speed or the pause may change */
+        field mailbox_stale, 1          /* the game has changed something that decides the next segment */
+        field posted, 1                 /* the mailbox was full when it was last seen */
+        field entry_posted, 1           /* and its segment is the start of `entry` */
+        field wait, 1                   /* frames until the Z80 is next polled */
+        field poll_interval, 1          /* what `wait` starts again from while the mailbox stays full */
+        field remix, 1                  /* the volume, the speed or the pause may change in the next update */
         field deferred, 1               /* an update has come while there was a lock */
         field song, 2
         field song_address, 4
         field entry, 4                  /* the node that the game has asked for, or 0 */
-        field here, PLACE_BYTES         /* after the segment that the Z80 has taken */
-        field ahead, PLACE_BYTES        /* after the one in the box */
-        field protections, 1            /* calls of ct_begin_dma that have not ended */
-        field ticket, 1
-        field box, 6
+        field here, PLACE_BYTES         /* the place after the segment that the Z80 has taken */
+        field ahead, PLACE_BYTES        /* the place after the segment in the mailbox */
+        field dma_depth, 1              /* calls of ct_begin_dma that have not ended */
+        field ticket, 1                 /* this and the next field are copied to the Z80 together */
+        field mailbox, 6
         field speed, 2
         field fade, RAMP_BYTES
         field rev, RAMP_BYTES
@@ -98,22 +115,25 @@
         field speed_envelope, ENVELOPE_BYTES
         field sent, 4                   /* the speed, volume and pause that the Z80 has */
         field clock_scale, 2            /* from a round's length to its share of a frame */
-        field shortest_round, 4
+        field shortest_round, 4         /* the time of a round without delays, in 1/64 of a Z80 cycle */
 
-/* Stops the Z80, with BUS_REQUEST in the register. Holds are kept well under a sample's time. */
+/* hold_z80: stop the Z80, and wait until it has stopped. `request` is an address register that has BUS_REQUEST.
+   The driver keeps its holds well under a sample's time. */
         .macro hold_z80 request
         move.w #0x100,(\request)
 9:      btst #0,(\request)
         bne.s 9b
         .endm
 
+/* free_z80: let it run again. */
         .macro free_z80 request
         move.w #0,(\request)
         .endm
 
-/* For code that may interrupt another's hold, and must not end it. Only bit 8 of `state` counts, so its low
-   byte is free. That bit is set if the Z80 has been stopped already. */
-        .macro note_z80 request, state
+/* save_z80, restore_z80: these go around a hold in code that may have interrupted another's hold, which it must
+   not end. Bit 8 of the register `state` is set if the Z80 was already stopped. Its low byte is free for other
+   uses. */
+        .macro save_z80 request, state
         move.w (\request),\state
         not.w \state
         .endm
@@ -122,17 +142,19 @@
         move.w \state,(\request)
         .endm
 
+/* find_variables: Out: A1, the address of the variables. */
         .macro find_variables
         movea.l ct_ram_address(%pc),%a1
         .endm
 
-/* A call without arguments is the same for C and assembly. */
+/* routine: start a call that has no arguments, and so is the same for C and assembly. */
         .macro routine name
         .globl ct_\name
 ct_\name:
         .endm
 
-/* C's argument is on the stack, and ct_asm_NAME has it in D0. */
+/* routine_with_argument: start a call that has one. ct_NAME takes it from the stack, for C, and falls into
+   ct_asm_NAME, which takes it in D0. */
         .macro routine_with_argument name
         routine \name
         move.l 4(%sp),%d0

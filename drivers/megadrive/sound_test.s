@@ -1,5 +1,8 @@
-/* The sound test: a menu of every call, around the very driver that a game gets. cartune fills in the
-   header, and adds the font, the names and the data after `test_end`. */
+/* The sound test: a menu of every call, around the same driver that a game gets.
+
+   The menu is the table at `rows`. The vertical blank reads the pad and calls ct_update, and the main loop acts
+   on the pad, so the calls are interrupted as they would be in a game. cartune fills in the header, and adds the
+   font, the names and the data after `test_end`. */
 
         .equ VDP_DATA, 0xC00000
         .equ VDP_CONTROL, 0xC00004
@@ -11,7 +14,7 @@
         .equ ct_ram, 0xFF0000
         .equ values, 0xFF0400           /* a word for each row */
         .equ cursor, 0xFF0440
-        .equ buttons, 0xFF0442
+        .equ buttons, 0xFF0442          /* those that were down when the pad was last handled */
         .equ pad, 0xFF0443
         .equ frames, 0xFF0444
         .equ STACK_TOP, 0xFFFE00
@@ -38,7 +41,7 @@
         .endr
         .fill 256, 1, 0x20
 
-/* At 0x200: 1 starts with heavy DMA, for an emulator that has no pad. */
+/* At 0x200. A 1 here starts the test with heavy DMA on, for an emulator that has no pad. */
 test_dma:
         .short 0
 
@@ -58,11 +61,12 @@ test_priorities:
 
         .include "driver.s"
 
+/* reset: set the console and the driver up, start the first song, and fall into the main loop. */
 reset:  move.w #0x2700,%sr
         moveq #15,%d0
         and.b VERSION,%d0
         beq.s 1f
-        move.l #0x53454741,0xA14000     /* SEGA, for the consoles that ask */
+        move.l #0x53454741,0xA14000     /* "SEGA", for the consoles that lock their video chip until it is written */
 1:      lea values,%a0
         moveq #63,%d0
 2:      clr.w (%a0)+
@@ -83,10 +87,10 @@ main_loop:
         move.w frames,%d0
 4:      cmp.w frames,%d0
         beq.s 4b
-        bsr.w obey_pad
+        bsr.w handle_pad
         bra.s main_loop
 
-/* vertical_blank: reads the pad and, with the switch on, fills the blank with DMA. */
+/* vertical_blank: read the pad and update the driver. With HEAVY DMA on, first fill the blank with a DMA. */
 vertical_blank:
         movem.l %d0-%d1/%a0-%a1,-(%sp)
         bsr.w ct_begin_dma
@@ -110,7 +114,8 @@ vertical_blank:
         movem.l (%sp)+,%d0-%d1/%a0-%a1
 ignore: rte
 
-/* set_up_screen: Clobbers: D0-D3, A0, A2, A3. */
+/* set_up_screen: set the video chip up, load the font, and draw the title and the help.   Clobbers: D0-D3, A0,
+   A2, A3. */
 set_up_screen:
         lea VDP_CONTROL,%a2
         lea VDP_DATA,%a3
@@ -135,7 +140,7 @@ set_up_screen:
         move.w #64*8-1,%d0
 3:      move.b (%a0)+,%d1
         moveq #7,%d3
-4:      lsl.l #3,%d2
+4:      lsl.l #3,%d2                    /* each bit of the font becomes a pixel of four bits */
         add.b %d1,%d1
         addx.l %d2,%d2
         dbra %d3,4b
@@ -149,7 +154,8 @@ set_up_screen:
         lea help(%pc),%a0
         moveq #36-1,%d1
 
-/* draw_line: In: D0.w the line, A0 text, D1.w its length less 1.   Clobbers: D0, D1, A0. */
+/* draw_line: draw text from the start of a line. Falls into draw_text.
+   In: D0.w the line, A0 the text, D1.w its length less 1.   Clobbers: D0, D1, A0. */
 draw_line:
         lsl.w #7,%d0
         addi.w #0x4000+PLANE%0x4000+2*2,%d0
@@ -157,7 +163,8 @@ draw_line:
         move.w #PLANE/0x4000,%d0
         move.l %d0,VDP_CONTROL
 
-/* draw_text: goes on from there. */
+/* draw_text: draw text after what was last drawn.   In: A0 the text, D1.w its length less 1.   Clobbers: D0, D1,
+   A0. */
 draw_text:
         moveq #0,%d0
         move.b (%a0)+,%d0
@@ -172,8 +179,8 @@ help:   .ascii "PAD: PICK  A: DO  B: STOP  C: EFFECT"
 marks:  .ascii "  > "
         .balign 2
 
-/* A row has a label; how many values, or where its names are; and what a change and what A does with the
-   value, in D0. */
+/* A row of the menu has a label of 12 characters; its number of values, or else where its names are listed; and
+   two routines, for a change of the value and for button A. They take the value in D0, and 0 stands for none. */
         .set field_at, 12
         field row_count, 2
         field row_names, 2
@@ -212,7 +219,8 @@ rows:   row "SONG", 0, test_songs, ct_asm_play, ct_asm_play
         row "HEAVY DMA", 2, 0, 0, 0
         .equ ROWS, 20
 
-/* find_row: In: D7.w.   Out: A2 the row, A3 its value, D2.w how many it has.   Clobbers: D0, A0. */
+/* find_row: look a row up.   In: D7.w its number.
+   Out: A2 the row, A3 the address of its value, D2.w how many values it has.   Clobbers: D0, A0. */
 find_row:
         move.w %d7,%d0
         mulu #ROW_BYTES,%d0
@@ -228,10 +236,10 @@ find_row:
         move.w 6(%a0),%d2
 1:      rts
 
-/* draw_row: In: D7.w.   Clobbers: D0-D2, A0, A2, A3. */
+/* draw_row: draw a row's cursor, label and value.   In: D7.w its number.   Clobbers: D0-D2, A0, A2, A3. */
 draw_row:
         bsr.s find_row
-        move.w %sr,-(%sp)               /* DMA would move the VDP's address */
+        move.w %sr,-(%sp)               /* turn the interrupt off, as its DMA would move the VDP's address */
         move.w #0x2700,%sr
         lea marks(%pc),%a0
         cmp.w cursor,%d7
@@ -265,14 +273,14 @@ draw_row:
 3:      move.w (%sp)+,%sr
         rts
 
-/* draw_digit: In: D2.w.   Clobbers: D0. */
+/* draw_digit: draw one digit.   In: D2.w.   Clobbers: D0. */
 draw_digit:
         moveq #0x10,%d0
         add.w %d2,%d0
         move.w %d0,VDP_DATA
         rts
 
-/* read_pad: Out: `pad` the buttons that are down.   Clobbers: D0, D1. */
+/* read_pad: read controller 1.   Out: in `pad`, the buttons that are down.   Clobbers: D0, D1. */
 read_pad:
         move.b #0x40,PAD
         nop
@@ -290,8 +298,8 @@ read_pad:
         move.b %d0,pad
         rts
 
-/* obey_pad: Clobbers: everything. */
-obey_pad:
+/* handle_pad: act on a button that has just gone down.   Clobbers: everything. */
+handle_pad:
         move.b pad,%d0
         move.b buttons,%d6
         move.b %d0,buttons
@@ -321,7 +329,8 @@ obey_pad:
         bne.s call_with_value
         rts
 
-/* move_cursor, change_value: by D3, round and round.   In: as from find_row. */
+/* move_cursor, change_value: step the cursor or the row's value, and draw the change.
+   In: D3.w the step, D7.w the row, and the results of find_row.   Clobbers: everything. */
 move_cursor:
         lea cursor,%a3
         moveq #ROWS,%d2
@@ -333,6 +342,7 @@ change_value:
         bsr.s step_value
         bsr.w draw_row
         move.w row_change(%a2),%d1
+/* call_with_value: go to the routine in D1.w, if there is one, with the value at A3 in D0. */
 call_with_value:
         tst.w %d1
         beq.s 1f
@@ -342,7 +352,8 @@ call_with_value:
         jmp (%a0)
 1:      rts
 
-/* step_value: In: A3 the value, D2.w how many, D3.w the step.   Clobbers: D0. */
+/* step_value: add a step to a value, which wraps round.
+   In: A3 its address, D2.w how many values there are, D3.w the step.   Clobbers: D0. */
 step_value:
         moveq #0,%d0
         move.w %d2,%d0
@@ -354,7 +365,7 @@ step_value:
         move.w %d0,(%a3)
 1:      rts
 
-/* What the rows do. */
+/* The rows' routines. Each takes the row's value in D0, and goes on to a call of the driver. */
 pause_or_resume:
         tst.b ct_ram+paused
         beq.w ct_pause
@@ -363,7 +374,7 @@ change_speed:
         lsl.w #3,%d0
         bra.w ct_asm_set_speed
 switch_tremolo:
-        mulu #ct_tremolo,%d0
+        mulu #ct_tremolo,%d0            /* 0 for none, or the envelope's address */
         bra.w ct_asm_set_volume_envelope
 switch_vibrato:
         mulu #ct_vibrato,%d0
@@ -392,7 +403,7 @@ stop_effects:
         .endif
         rts
 
-/* play_fm_note: a bell on channel 1. One register to a lock keeps each hold short. */
+/* play_fm_note: play a bell on FM channel 1. Writing one register for each ct_lock keeps each hold short. */
 play_fm_note:
         lea bell(%pc),%a2
         lea YM_ADDRESS,%a3
@@ -407,6 +418,7 @@ play_fm_note:
         bne.s 1b
         rts
 
+/* Pairs of a register and its value, and then 0. */
 bell:   .byte 0x28, 0x00, 0xB0, 0x07, 0xB4, 0xC0, 0x3C, 0x01, 0x4C, 0x08, 0x5C, 0x1F, 0x6C, 0x0C, 0x7C, 0x0C
         .byte 0x8C, 0xFF, 0xA4, 0x24, 0xA0, 0x3B, 0x28, 0x80, 0
         .balign 2

@@ -1,10 +1,12 @@
-; The game's calls, when the music has the chip to itself.                     SPDX-License-Identifier: MIT-0
+; The game's calls, in a build without a mixer.                                SPDX-License-Identifier: MIT-0
+;
+; The music has the chip to itself, so there is no lock. ct_update does nothing unless ct_state says that a song is
+; playing, so a call clears that first or sets it last. ct_init falls into ct_stop, and that into ct_pause.
 
 .segment CT_CODE_SEGMENT
 
 ; ct_init: prepare the chip and the driver, whatever RAM holds. Call it once, before any other routine.
-; In: A, the console's region, which a driver for one region does not need.
-; ct_stop: end the song.   Both clobber A and X.
+; In: A, the console's region, which a driver for one region ignores.   Clobbers: A, X.
 ct_init:
 .if CT_FLOW
         init_flow
@@ -13,6 +15,7 @@ ct_init:
         lda #0
         sta ct_cue
 .endif
+; ct_stop: end the song. The player comes here too, as ct_end_song.   Clobbers: A, X.
 ct_stop:
 ct_end_song:
         lda #0
@@ -35,7 +38,7 @@ ct_end_song:
         ldx #LANE_NOISE
 @voice: lda #TIMBRE_PLAIN
         sta ct_timbre,x
-        sta ct_period_hi,x      ; no period's, so the first note writes it and loads the length counter
+        sta ct_period_hi,x      ; matches no period, so the first note writes it and loads the length counter
         for_lane_in_x reset_voice
         previous_lane
         bpl @voice
@@ -46,7 +49,7 @@ ct_end_song:
 ct_pause:
         bit ct_state
         bpl :+
-        lsr ct_state            ; in one instruction, as ct_update may interrupt and end the song
+        lsr ct_state            ; to STATE_PAUSED, in one instruction, as ct_update may interrupt and end the song
 :       lda #TIMBRE_PLAIN
         sta APU_LEVEL
         sta APU_LEVEL+4
@@ -71,15 +74,17 @@ ct_resume:
         bvc ct_resumed
 .if CT_SONG_BANKS
         lda ct_errand
-        ora #ERRAND_RESUME
+        ora #DEFERRED_RESUME
         sta ct_errand
-        asl ct_state
+        asl ct_state            ; from STATE_PAUSED to STATE_PLAYING
         rts
 .endif
-ct_sound_again:
+; ct_rewrite_levels: write each voice's volume again, and let the song play.   Clobbers: A, X, Y.
+ct_rewrite_levels:
         ldx #LANE_NOISE
 @voice:
-.if CT_DEFERS && CT_KEEPS_LEVEL = 0 ; the next tick writes the level, whose envelope may be a new one
+.if CT_DEFERS && CT_KEEPS_LEVEL = 0 ; skip a voice whose level the next tick writes: its place may be one byte before a
+                                    ; new envelope
         ldy ct_level_wait,x
         dey
         beq @next

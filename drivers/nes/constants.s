@@ -1,21 +1,46 @@
-; cartune's NES sound driver.                                                  SPDX-License-Identifier: MIT-0
+; cartune's NES sound driver: an overview, and the constants.                  SPDX-License-Identifier: MIT-0
 ;
 ; The compiler has resolved every tracker effect, so the driver only follows three kinds of list:
-;   a stream for each lane: notes, and what they are to be played with;
-;   level envelopes, which write a voice's first register;
-;   pitch envelopes, which write its period.
-; docs/nes-format.md specifies the bytes. The compiler defines the CT_ symbols and the tables, and a feature
-; that the soundtrack does not use assembles to nothing. A CT_VOICES_ symbol has a bit for each voice that
-; uses its feature.
+;   a stream         for each lane: notes, and the durations and envelopes that they are played with;
+;   level envelopes  which write a voice's first register;
+;   pitch envelopes  which write its period.
+; docs/nes-format.md specifies the bytes. Most files define macros, which come first in the assembled source; the
+; code that uses them follows. A feature that the soundtrack does not use assembles to nothing.
 ;
-; A player is that code cut to fit one set of lists: the music, one bank of it, or the effects.
+; Terms:
+;   tick     One step of the music. That is one frame, except where 60 Hz data plays at 50 Hz (pace.s).
+;   lane     A stream with its variables. Its number is the offset of those variables: 0, 4, 8 and 12 for the tone
+;            voices, which is also the offset of their registers, and from 16 on for samples, clocks and cues.
+;   part     A stretch of a song that is played from start to end: all of it, a section, or what fits one bank.
+;   player   The code that plays one set of lists: the music, one bank of it, or the effects.
+;   place    A position in a list: an index or an address (pointers.s).
+;   timbre   The high nibble of a voice's first register: its duty, and the hardware envelope's flags.
+;   action   A write to the sweep register, or one to the period's high register that restarts the voice.
+;   clock    One step of the chip's own envelopes, counters and sweeps, forced by a write to APU_FRAME.
+;   mixer    The code that shares the channels between the music and the effects (mixer.s).
 ;
-; A lane's number is the offset of its variables: 0, 4, 8 and 12 for the tone voices, which is also the
-; offset of their registers, and from 16 on for such lanes of samples, clocks and cues as there are.
+; The compiler defines the CT_ symbols, the variables and the tables. The symbols whose names do not say enough:
+;   CT_VOICES_...      A bit for each voice that uses the feature; see choose_features.
+;   CT_CODE_...        The first stream code of each class. CT_CODES is one past the last code.
+;   CT_DELAYS          A nibble for each voice: how many ticks after a note starts it reads the next (notes.s).
+;   CT_DEFERS          Starting a note only sets its envelopes up, and writes nothing to the chip (notes.s).
+;   CT_UNROLLED        Each voice has its own code, in place of one loop over the four.
+;   CT_QUICK           Level envelopes are decoded by tables, in place of shifts.
+;   CT_READY_NOTES     The compiler has read each part's first notes, and supplies the result.
+;   CT_JOINS           Some part is followed by another.
+;   CT_SHAPES          Some track has actions, so the chip's own envelopes, counters or sweeps may shape its notes.
+;                      CT_MUSIC_SHAPES and CT_EFFECT_SHAPES say which tracks do.
+;   CT_SWEEPS_CLOCK    Turning a sweep on also forces a clock. CT_RESTARTS_CLOCK: so does restarting a pulse.
+;   CT_KEEPS_LEVEL     The music's volumes are kept in ct_level, and need not be read again from the envelopes.
+;   CT_HOLDS           The game can hold the music back, by a volume or a mute.
+;   CT_ROUTES_SAMPLES  The music must test the DPCM's route. CT_SERVES_SAMPLES: the mixer also runs that lane.
+;   CT_BANK_STAYS      Nobody else switches banks, so a song's bank need not be mapped again in each frame.
+;   CT_METERS          The effects' volumes are kept for the sound test.
 ;
-; Cycle counts leave out page crossings. They are for variables in the zero page and for envelopes that are read
-; by index. In code that is written once for both, they are for one voice's own copy, and each variable takes a
-; cycle more in the copy that voices share.
+; Cycle counts leave out page crossings. They are for variables in the zero page and for envelopes that are read by
+; index. In code that is written once for both, they are for one voice's own copy, and each variable takes a cycle
+; more in the copy that voices share. A branch takes 3 cycles if it is taken and 2 if not; one that has a single
+; count nearly always goes that way. Calls and macros are counted where they are defined.
 
 APU_LEVEL       = $4000         ; + lane
 APU_SWEEP       = $4001         ; + lane
@@ -31,7 +56,7 @@ APU_FRAME       = $4017
 ENABLE_TONES    = $0F
 ENABLE_ALL      = $1F
 FRAME_NO_IRQ    = $40 + $80 * CT_FIVE_STEP
-FRAME_CLOCK_NOW = $C0
+FRAME_CLOCK_NOW = $C0           ; five-step mode, a write of which clocks the hardware units at once
 SWEEP_OFF       = $08
 SWEEP_A_LITTLE  = $87           ; lengthens the period by 1/128 at every clock
 SWEEP_NEGATE    = $08
@@ -42,50 +67,54 @@ TIMBRE_TRIANGLE = $80
 LANE_TRIANGLE   = 8
 LANE_NOISE      = 12
 LANE_DPCM       = 16
-LANE_CLOCKS     = 20            ; an effect's
+LANE_CLOCKS     = 20            ; in effects; a song's lane of clocks follows the last lane that it uses
 
-; A channel's route says what the music does with it. Bit 7 withholds it. Otherwise the music writes the chip, and
-; the route is the gain by which it scales its levels, or 0 for none.
+; A channel's route, in ct_route, says whether the music may write the channel. With bit 7 set the channel is
+; withheld from the music, which then only updates its variables. Otherwise the route is the gain by which the music
+; scales its volumes (lanes.s), or 0 for full volume.
 ROUTE_WITHHELD  = $80
-; On the DPCM, which has no levels:
-ROUTE_SAMPLE    = $81           ; an effect has it
-ROUTE_LATE      = $40           ; added: its lane runs after the music in this frame
+; The DPCM has no volume, and has these routes as well:
+ROUTE_SAMPLE    = $81           ; withheld, because an effect is playing a sample
+ROUTE_LATE      = $40           ; added to a route: in this frame the lane is served after the music
 
-; A lane's ct_effect_wait counts down while the mixer is awake, and the lane is served when it is negative. One
-; that has no effect is parked, and now and then is served all the same, to no effect.
+; Values of a lane's ct_effect_wait. That counts down in each frame in which the mixer runs, and the mixer serves
+; the lane when it is negative. A lane without an effect is parked at the longest wait; serving it then does
+; nothing.
 SERVE_NEXT      = $FF
 PARKED          = $7F
 
-; A track's modes: $40 or $C0 for APU_FRAME if the hardware times any of its notes, plus
-MODE_SMOOTH     = $01
+; A track's modes are this flag, plus $40 or $C0 (its value for APU_FRAME) if the hardware times any of its notes.
+MODE_SMOOTH     = $01           ; its vibrato must not click (smooth.s)
 
 ; In ct_chip_hi: the chip no longer has the music's note, so all of it must be written.
 LOST            = $FF
 
-; In ct_actions, below a length counter's load: what the music has done to a voice in this frame.
+; Flags in ct_actions: what the music has done to a voice in this frame. The top five bits are a restart's length.
 SWEPT           = $01
 RESTARTED       = $02
 
 STATE_PAUSED    = $40           ; 0 is stopped
 STATE_PLAYING   = $80
 
-; Level envelope bytes: a run's frames in the high nibble (0 holds) and its volume in the low, then:
-LEVEL_TIMBRE    = $D0           ; + the high nibble of the register
-LEVEL_LOOP      = $E0           ; from here up, a signed distance
+; Bytes of a level envelope. Those below LEVEL_TIMBRE are runs: the ticks in the high nibble, where 0 means until
+; the next note, and the volume in the low.
+LEVEL_TIMBRE    = $D0           ; + the new timbre
+LEVEL_LOOP      = $E0           ; from here up, a negative distance to jump by
 
-; In ct_pitch_wait, which is otherwise the ticks to wait, or 0 once the envelope is over.
-PITCH_RUNS      = $FF
-PITCH_PLAIN     = $80           ; the note's own period is yet to be written
+; Values of ct_pitch_wait. Any other is the number of ticks to wait, or 0 once the envelope is over.
+PITCH_RUNS      = $FF           ; the envelope takes a step in every tick
+PITCH_PLAIN     = $80           ; the note has no envelope, and its period is yet to be written
 
-; Pitch envelope bytes. The period table is stored less PERIOD_BIAS, so that an offset is just added.
+; Bytes of a pitch envelope. One below PITCH_ARPEGGIO is an offset from the note's period, plus PERIOD_BIAS. The
+; period table is stored less PERIOD_BIAS, so such a byte is added as it stands.
 PERIOD_BIAS     = $20
 PITCH_ARPEGGIO  = $40           ; + 32 + semitones
 PITCH_DELTA     = $80           ; + 32 + change
-PITCH_WAIT      = $C0           ; + frames (0 holds)
+PITCH_WAIT      = $C0           ; + ticks, where 0 means until the next note
 PITCH_ACTIONS   = $DD           ; then a sweep or 0, a restart, and the period's low byte
 PITCH_LEAP      = $DE           ; then 128 + change
 PITCH_RAW       = $DF           ; then the period
-PITCH_LOOP      = $E0           ; from here up, a signed distance
+PITCH_LOOP      = $E0           ; from here up, a negative distance to jump by
 
 ; A node of a flow starts with a part's number, or with one of these.
 FLOW_END        = $FD

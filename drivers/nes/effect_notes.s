@@ -1,9 +1,10 @@
-; The effects' small player.                                                   SPDX-License-Identifier: MIT-0
+; The effects' small player, which plays notes and envelopes.                  SPDX-License-Identifier: MIT-0
 ;
-; For effects that would take too much room as records. It plays streams and envelopes as the music's player does,
+; It is for effects that would take too much ROM as records. It is built from the same macros as the music's player,
 ; with variables of its own and no calls to return from.
 
-; Sets a lane's player up. ct_new_place has the byte before its stream.   In: X.   Clobbers: A.
+; start_effect_notes: set a lane up for a new effect.
+; In: X, the lane; ct_new_place, the address of the byte before its stream.   Clobbers: A.
 .macro start_effect_notes
         lda ct_new_place
         sta effects::ct_stream,x
@@ -16,7 +17,7 @@
         sta ct_effect_pace,x
     .endif
         cpx #LANE_DPCM
-        bcs :+
+        bcs :+                  ; a lane of events has no envelopes
         lda #0
         sta effects::ct_pitch_wait,x
         load_silence
@@ -24,19 +25,20 @@
     .if CT_SHAPES               ; a rest writes no period, and would leave a running linear counter to sound on
         cpx #LANE_TRIANGLE
         bne :+
-        jsr ct_hush
+        jsr ct_silence_voice
     .endif
 :
 .endmacro
 
-; The mixer's routine for a lane. It leaves for `ended`, or goes on to play a tick. At 50 Hz every fifth frame has
-; two.   In: X, the lane.
+; serve_notes: begin the routine that the mixer calls for a lane. It leaves for `ended`, with A = 0, if the lane has
+; no effect. Otherwise it goes on to the code below, which plays a tick. At 50 Hz it runs that code twice in every
+; fifth frame. `lane` is given where a tick may change X.   In: X, the lane.
 .macro serve_notes lane, ended
         .local plays, tick
         lda ct_owner,x          ; 4
         bne plays               ; 3, or 2
         jmp ended               ; 3
-plays:  inc ct_effect_wait,x    ; 6
+plays:  inc ct_effect_wait,x    ; 6     undoes the mixer's countdown, so that the lane is due in every frame
     .if CT_ALL_REGIONS
         bit ct_region           ; 3
         bpl tick                ; 3, or 2
@@ -49,12 +51,14 @@ plays:  inc ct_effect_wait,x    ; 6
         ldx #lane               ; 2
       .endif
         lda ct_owner,x          ; 4
-        bne tick                ; 3
-        rts
+        bne tick                ; 3     unless the first tick has ended the effect
+        rts                     ; 6
 tick:
     .endif
 .endmacro
 
+; effects_player: assemble the player. The mixer calls ct_serve_voice, ct_serve_samples and ct_serve_clocks.
+; In: X, the lane.   Clobbers: A, Y; X too on a lane of events.
 .macro effects_player
 ct_serve_voice:
         serve_notes , ct_end_effect

@@ -1,9 +1,13 @@
-; Starting and stopping effects.                                               SPDX-License-Identifier: MIT-0
+; The calls that start and stop effects.                                       SPDX-License-Identifier: MIT-0
 ;
-; Each lane that any effect uses has a table, ct_starts_0 and so on, of where each effect starts there, or 0.
+; They only set the lanes' variables, and the mixer does the playing from the next update on. Each lane that any
+; effect uses has a table (ct_starts_0, ct_starts_4 and so on) of where each effect starts on that lane, or 0 if the
+; effect does not use it. If places are addresses, that table has their high bytes, and ct_starts_low_ the low ones.
 
 EVERY_EFFECT    = $FF
 
+; claim_lane: look up where an effect starts on `lane`, and call ct_claim.   In: Y, 1 + the effect.   Clobbers: A,
+; X.
 .macro claim_lane lane
     .if CT_EFFECTS_WIDE
         lda .ident(.sprintf("ct_starts_low_%d", lane))-1,y
@@ -16,15 +20,16 @@ EVERY_EFFECT    = $FF
 
 .segment CT_CODE_SEGMENT
 
-; ct_claim: give an effect a lane, if it uses that and none of a higher priority is playing there.
-; In: A and the Z flag, its entry in the lane's table; X, the lane; Y, 1 + the effect.   Clobbers: A.
+; ct_claim: give an effect a lane, if it uses that lane and no effect of a higher priority is playing there.
+; In: A and the Z flag, its entry in the lane's table; X, the lane; Y, 1 + the effect; ct_new_priority.   Clobbers:
+; A.
 ct_claim:
         beq ct_no_effect
         pha
         lda ct_new_priority
         cmp ct_priority,x
         bcs :+
-        lda ct_owner,x
+        lda ct_owner,x          ; an old priority counts only while its effect is playing
         bne @refused
 :
 .if CT_EFFECT_DPCM
@@ -32,12 +37,13 @@ ct_claim:
         sta ct_route,x
         lda #SERVE_NEXT
 .else
-        lda #SERVE_NEXT         ; which is a withheld route too
+        lda #SERVE_NEXT         ; which also has ROUTE_WITHHELD set
         sta ct_route,x
 .endif
         sta ct_effect_wait,x
 .if CT_SHAPES || CT_SMOOTH
-        sta ct_chip_hi,x        ; LOST, so that the first tick restarts the voice, whatever the music has left there
+        sta ct_chip_hi,x        ; A is also LOST, so the first tick restarts the voice, whatever the music has left
+                                ; there
 .endif
 .if CT_BOTH_COUNTERS
         jsr ct_take_effect_modes
@@ -91,7 +97,7 @@ ct_play_effect:
 ct_stop_effect:
         inc ct_locked
         tay
-        iny
+        iny                     ; Y is 1 + the effect, as in ct_owner, or 0 for every effect
         ldx #CT_LAST_MIXER_LANE
 @lane:  lda ct_owner,x
         beq @next
@@ -107,12 +113,12 @@ ct_stop_effect:
         lda #0
         sta ct_owner,x
 .if CT_RECORDS && CT_RECORDS_WIDE = 0
-        sta ct_effect_at,x
+        sta ct_effect_at,x      ; index 0 of the records is an end code
 .endif
         lda #SERVE_NEXT
         sta ct_effect_wait,x
 .if CT_SHAPES
-        sta ct_chip_hi,x        ; LOST
+        sta ct_chip_hi,x        ; A is also LOST
 .endif
 @next:  previous_lane
         bpl @lane

@@ -1,8 +1,10 @@
-; The lanes of events.                                                         SPDX-License-Identifier: MIT-0
+; Macros that play the lanes of events: samples, clocks and cues.              SPDX-License-Identifier: MIT-0
 ;
-; Such a lane has a stream like a voice's, whose notes mean something else. Idle, it takes 8 cycles.
+; Such a lane has a stream like a voice's, but no envelopes. Each of its notes is an event, and a rest only waits. A
+; lane that is not due takes 8 cycles.
 
-; Clocks the envelopes, counters and sweeps once, now.   Clobbers: A.
+; clock_units: clock the chip's envelopes, counters and sweeps once, now. Setting the frame counter to its five-step
+; mode does that, and the four-step mode is then put back if it was in use.   Clobbers: A.
 .macro clock_units
         .local @clocked
         lda #FRAME_CLOCK_NOW    ; 2
@@ -18,19 +20,21 @@
 @clocked:
 .endmacro
 
-; Leaves for `idle` unless the code in Y is an event. An effect's lanes each have their own end.
-.macro unless_event idle, ended
+; branch_if_no_event: leave for `idle` if the code in Y is a rest. Each lane of an effect also has its own end,
+; which leaves for `ended`; a song is ended by its noise.
+.macro branch_if_no_event idle, ended
     .if CT_IS_MUSIC = 0
         cpy #CT_CODE_END        ; 2
         bcc :+                  ; 3
-        jmp ended
+        jmp ended               ; 3
 :
     .endif
         cpy #CT_CODE_REST       ; 2
         bcs idle                ; 2, or 3
 .endmacro
 
-; Goes on with an event in Y, or leaves for `idle`.
+; take_event: count a lane down, and read its next code when that is due. Leaves for `idle` if there is no event,
+; and for `ended` at an effect's end.   Out: Y, the event.   Clobbers: A, X.
 .macro take_event lane, idle, ended
         dec ct_wait+lane        ; 5
         bne idle                ; 3, or 2
@@ -38,52 +42,55 @@
         jsr ct_read_note
         lda ct_duration+lane    ; 3
         sta ct_wait+lane        ; 3
-        unless_event idle, ended
+        branch_if_no_event idle, ended
 .endmacro
 
-; Keeps what is needed to start a looping sample again.
+; remember_sample: keep what ct_restart_loop needs to start the music's sample again.
+; In: Y, a row of the DPCM tables, as for apply_sample_event.   Clobbers: A.
 .macro remember_sample
       .if CT_USE_DPCM_LOAD
-        cpy #CT_DPCM_STARTS + CT_DPCM_STOPS + CT_DPCM_NEW_RATES
-        bcs remembered
+        cpy #CT_DPCM_STARTS + CT_DPCM_STOPS + CT_DPCM_NEW_RATES ; 2
+        bcs remembered          ; 2, or 3  the row only loads the output level
       .endif
       .if CT_DPCM_NEW_RATES
-        lda ct_last_rate
-        ora #$0F                ; only a sample that has looped from its start is started again
-        cpy #CT_DPCM_STARTS + CT_DPCM_STOPS
-        bcs remember_new_rate
+        lda ct_last_rate        ; 3
+        ora #$0F                ; 2     as a mask, this lets a new rate keep the loop flag, but not set it
+        cpy #CT_DPCM_STARTS + CT_DPCM_STOPS ; 2
+        bcs remember_new_rate   ; 2, or 3
       .endif
       .if CT_DPCM_STOPS
-        lda #0
-        cpy #CT_DPCM_STARTS
-        bcs remember_rate
+        lda #0                  ; 2     a row that stops the sample leaves nothing to start again
+        cpy #CT_DPCM_STARTS     ; 2
+        bcs remember_rate       ; 2, or 3
       .endif
       .if CT_SAMPLE_BANKS
-        lda ct_dpcm_banks,y
-        sta ct_last_bank
+        lda ct_dpcm_banks,y     ; 4
+        sta ct_last_bank        ; 3
       .endif
-        lda ct_dpcm_starts,y
-        sta ct_last_start
-        lda ct_dpcm_lengths,y
-        sta ct_last_length
+        lda ct_dpcm_starts,y    ; 4
+        sta ct_last_start       ; 3
+        lda ct_dpcm_lengths,y   ; 4
+        sta ct_last_length      ; 3
       .if CT_DPCM_NEW_RATES
-        lda #$FF
+        lda #$FF                ; 2
 remember_new_rate:
-        and ct_dpcm_rates,y
+        and ct_dpcm_rates,y     ; 4
       .else
-        lda ct_dpcm_rates,y
+        lda ct_dpcm_rates,y     ; 4
       .endif
 remember_rate:
-        sta ct_last_rate
+        sta ct_last_rate        ; 3
 remembered:
 .endmacro
 
-; Y is a row of the DPCM tables: first the rows that start a sample, then those that stop one, then those that
-; change its rate, then those that only load the output level. Leaves for `idle`, or goes on with the Z flag clear.
-.macro obey_sample idle
+; apply_sample_event: write one row of the DPCM tables to the chip. The rows that start a sample come first, then
+; those that stop one, then those that change its rate, and last those that only load the output level. A row that
+; starts a sample goes on below, with Z clear; the others leave for `idle`.
+; In: Y, the row.   Clobbers: A; X and Y too if samples are in banks.
+.macro apply_sample_event idle
     .if CT_USE_DPCM_LOAD
         lda ct_dpcm_loads,y     ; 4
-        bmi :+                  ; 3, or 2
+        bmi :+                  ; 3, or 2  the row has no level to load
         sta APU_DPCM_LOAD       ; 4
 :       cpy #CT_DPCM_STARTS + CT_DPCM_STOPS + CT_DPCM_NEW_RATES ; 2
         bcs idle                ; 2, or 3
@@ -93,10 +100,10 @@ remembered:
         bcc :+                  ; 3, or 2
         lda ct_dpcm_rates,y     ; 4
         sta APU_DPCM_RATE       ; 4
-        bcs idle                ; 3     always
+        bcs idle                ; 3     always, as the carry is still set
 :
     .endif
-        lda #ENABLE_TONES       ; 2
+        lda #ENABLE_TONES       ; 2     stops the sample that is playing
         sta APU_ENABLE          ; 4
     .if CT_DPCM_STOPS
         cpy #CT_DPCM_STARTS     ; 2
@@ -117,6 +124,8 @@ remembered:
         sta APU_ENABLE          ; 4
 .endmacro
 
+; play_samples: play one tick of the DPCM's lane, in a new scope called `name`. `voices` is the DPCM's bit.
+; Clobbers: A, X, Y.
 .macro play_samples name, voices
     .scope name
         choose_features voices
@@ -138,7 +147,7 @@ entry:  read_when_due
         bne idle                ; 3, or 2
         read_when_due
       .endif
-        unless_event idle, ct_end_sample_effect
+        branch_if_no_event idle, ct_end_sample_effect
       .if CT_SAMPLE_LOOPS && CT_IS_MUSIC
         remember_sample
       .endif
@@ -146,16 +155,16 @@ entry:  read_when_due
         bit ct_route+LANE       ; 3
         bmi idle                ; 2, or 3
       .endif
-        obey_sample idle
+        apply_sample_event idle
       .if READS_AHEAD && IS_LONG = 0
-        bne idle                ; 3     always
-unread: read_ahead bcc, idle    ;       always
+        bne idle                ; 3     always, as apply_sample_event leaves Z clear
+unread: read_ahead bcc, idle    ; that bcc is always taken, as ct_read_note clears the carry
       .endif
 idle:
     .endscope
 .endmacro
 
-; Clocks the hardware units as often as ct_clocks says.
+; repeat_clocks: clock the hardware units as many times as ct_clocks says.   Clobbers: A, Y.
 .macro repeat_clocks
         .local @clock, @clocked
         ldy ct_clocks           ; 3
@@ -166,7 +175,8 @@ idle:
 @clocked:
 .endmacro
 
-; Some drivers clock the frame counter themselves. A note says how often a frame.
+; play_clocks: play one tick of the lane of clocks. That is for logs of drivers that clock the hardware units
+; themselves; an event says how many times to do so in each tick from now on.   Clobbers: A, X, Y.
 .macro play_clocks
     .scope
         take_event LANE_DPCM + 4 * (CT_USE_DPCM || CT_IS_MUSIC = 0), count, ct_end_clock_effect
@@ -175,6 +185,7 @@ count:  repeat_clocks
     .endscope
 .endmacro
 
+; play_cues: play one tick of the lane of cues. An event leaves its cue in ct_cue.   Clobbers: A, X, Y.
 .macro play_cues
     .scope
         take_event LANE_DPCM + 4 * (CT_USE_DPCM + CT_USE_CLOCKS), idle

@@ -1,4 +1,4 @@
-; The entry points of FamiTone2.                                               SPDX-License-Identifier: MIT-0
+; FamiTone2's entry points, as thin layers over the driver's own calls.        SPDX-License-Identifier: MIT-0
 
 .segment CT_CODE_SEGMENT
 
@@ -7,22 +7,24 @@ FamiToneMusicStop = ct_stop
 FamiToneUpdate  = ct_update
 FamiToneSfxPlay = ct_play_effect ; X, which named a stream, is the priority
 
-; In: A, 0 for PAL. The songs' address in X and Y is not needed.
+; FamiToneInit: ct_init.   In: A, 0 for PAL and anything else for NTSC. The songs' address in X and Y is ignored.
+; Clobbers: A, X, Y.
 FamiToneInit:
-        cmp #1
+        cmp #1                  ; these four turn 0 into 1, for PAL, and anything else into 0
         lda #1
         sbc #0
         eor #1
         jmp ct_init
 
-; In: A, 0 to go on.
+; FamiToneMusicPause: ct_pause or ct_resume.   In: A, 0 to resume.   Clobbers: A, X, Y.
 FamiToneMusicPause:
         cmp #0
         bne :+
         jmp ct_resume
 :       jmp ct_pause
 
-; In: A, the sample's key, from 1 for C-1. Each key that has a sample is an effect.
+; FamiToneSamplePlay: play a sample at the highest priority. Each key that has a sample is an effect, and those
+; effects come last.   In: A, the sample's key, from 1 for C-1.   Clobbers: A, X, Y.
 FamiToneSamplePlay:
 .if CT_SAMPLE_KEYS
         ldy #CT_SAMPLE_KEYS
@@ -32,9 +34,10 @@ FamiToneSamplePlay:
         bne @key
         rts
 @found: tya
-        adc #<(CT_EFFECT_COUNT - CT_SAMPLE_KEYS - 2) ; with the carry
+        adc #<(CT_EFFECT_COUNT - CT_SAMPLE_KEYS - 2) ; the carry is set by the comparison, and adds 1
         ldx #$FF
         jmp ct_play_effect
 .endif
+; FamiToneSfxInit: there is nothing to set up.
 FamiToneSfxInit:
         rts

@@ -1,12 +1,14 @@
-; What stands in for a game: in an NSF, a sound test and verification.         SPDX-License-Identifier: MIT-0
+; What stands in for a game in an NSF, a sound test and verification.          SPDX-License-Identifier: MIT-0
 ;
-; The compiler defines the HOST_ symbols. Its tables say where each bank starts, in the mapper's units.
+; It starts tracks, switches banks, and exports the labels that verification looks at. The compiler defines the
+; HOST_ symbols, and a table of where each bank starts, in units of the mapper's bank size.
 
 .segment "HOST"
 
 .if HOST_STARTS_TRACKS
-; host_start_track: an NSF's INIT. The effects are numbered after the songs.   In: A, the track; X, the region.
-; Past the 256 tracks that an NSF cannot have, bit 7 of X is the track's ninth bit.
+; host_start_track: an NSF's INIT routine. The effects are numbered after the songs. An NSF has at most 256 tracks,
+; but verification may have more, and passes the track's ninth bit in bit 7 of X.
+; In: A, the track; X, the region.   Clobbers: A, X, Y.
 host_start_track:
     .if HOST_SONGS + HOST_EFFECTS > 256
         cpx #$80
@@ -33,14 +35,14 @@ host_start_track:
 @song:
     .if HOST_SONG_SLOTS
         jsr ct_play
-        jmp ct_update           ; runs the errand, so that the first PLAY sounds
+        jmp ct_update           ; runs the deferred start, so that the first PLAY sounds
     .else
         jmp ct_play
     .endif
 .export host_start_track
 .endif
 
-; Maps `slots` units of ROM, from unit A on, at `address`.
+; map_units: map `slots` units of ROM at `address`, and return.   In: A, the first unit.   Clobbers: A, X.
 .macro map_units address, slots
     .repeat slots, slot
       .if slot
@@ -49,9 +51,9 @@ host_start_track:
         clc
       .endif
       .if HOST_IS_NSF
-        sta $5FF0 + address / $1000 + slot
+        sta $5FF0 + address / $1000 + slot ; an NSF's bank registers start at $5FF8, for $8000
       .else                     ; Sunsoft's FME-7
-        ldx #5 + address / $2000 + slot
+        ldx #5 + address / $2000 + slot ; its command 9 is for $8000
         stx $8000
         sta $A000
       .endif
@@ -60,7 +62,8 @@ host_start_track:
 .endmacro
 
 .if HOST_SONG_SLOTS || HOST_SAMPLE_SLOTS
-; ct_switch_bank.   In: A, the bank; X, 0 for songs or 1 for samples.   Clobbers: A, X, Y.
+; ct_switch_bank: map a bank, as a game would.
+; In: A, the bank; X, 0 for songs or 1 for samples.   Clobbers: A, X, Y.
 ct_switch_bank:
     .if HOST_SONG_SLOTS
       .if HOST_SAMPLE_SLOTS
@@ -71,13 +74,13 @@ ct_switch_bank:
         lda host_song_units,y
         map_units $8000, HOST_SONG_SLOTS
     .endif
-@samples:                       ; their banks are one unit each, and come first
+@samples:                       ; the samples' banks are one unit each, and come first in the ROM
     .if HOST_SAMPLE_SLOTS
         map_units HOST_SAMPLE_WINDOW, 1
     .endif
 .endif
 
-; What verification and the sound test look at.
+; export_if_there: export a label of the driver as `probe`, if this build has it.
 .macro export_if_there probe, name
     .ifdef cartune::name
 .export probe := cartune::name
@@ -85,7 +88,7 @@ ct_switch_bank:
 .endmacro
         export_if_there probe_music, ct_music
         export_if_there probe_one_tick, ct_one_tick
-        export_if_there probe_has_room, ct_has_room
+        export_if_there probe_has_room, ct_at_light_tick
         export_if_there probe_second_tick_saving, SECOND_TICK_SAVING
         export_if_there probe_scale, ct_scale
         export_if_there probe_scaled, ct_scaled

@@ -1,10 +1,11 @@
-; Steps that the mixer, its calls and the effects' players share.              SPDX-License-Identifier: MIT-0
+; Small macros that the mixer, the calls and the effects' players share.       SPDX-License-Identifier: MIT-0
 
-; The gain is 8 times (15 - the volume), so it picks a row of ct_gains.
+; The music's gain is GAIN_STEP times (15 - its volume), which makes it the offset of a row of ct_gains. 0 is full.
 GAIN_STEP       = 8
 SILENT_GAIN     = 15 * GAIN_STEP
 
-; Loads the value of a voice's first register that silences it.   In: X.   Cycles: 8 at most.
+; load_silence: get the value that silences a voice's first register.
+; In: X, the lane.   Out: A.   Cycles: 8 at most.
 .macro load_silence
         .local @loaded
         lda #TIMBRE_PLAIN       ; 2
@@ -14,7 +15,8 @@ SILENT_GAIN     = 15 * GAIN_STEP
 @loaded:
 .endmacro
 
-; Loads the volume that the music has on a voice, before any scaling.   In: X.   Clobbers: Y.
+; load_music_volume: get the volume that the music has on a voice, before any scaling.
+; In: X, the lane.   Out: A.   Clobbers: Y.
 .macro load_music_volume
     .if CT_KEEPS_LEVEL
         lda ct_level,x          ; 4
@@ -24,15 +26,15 @@ SILENT_GAIN     = 15 * GAIN_STEP
     .endif
 .endmacro
 
-; Leaves a voice of the music silent, with no envelope running.   In: X.   Out: A = 0.
+; reset_voice: leave a voice of the music silent, with no envelope running.   In: X, the lane.   Out: A = 0.
 .macro reset_voice
     .if CT_KEEPS_LEVEL
         lda #0
         sta ct_level,x
     .elseif CT_DEFERS
-        lda #1                  ; so that ct_resume passes it over
+        lda #1                  ; ct_resume skips a voice whose level is due in the next tick
         sta ct_level_wait,x
-        lsr a
+        lsr a                   ; A = 0
     .else
         point_at_silence CT_MUSIC_LEVEL_MODE, ct_music_levels
     .endif

@@ -1,7 +1,14 @@
-; A tone voice's level envelope.                                               SPDX-License-Identifier: MIT-0
+; Macros that play a tone voice's level envelope.                              SPDX-License-Identifier: MIT-0
+;
+; An envelope is a list of runs, each a volume and a number of ticks, with commands between them that change the
+; timbre or loop. ct_level_wait counts a run down. When it ends, the next is read and its volume is written.
+;
+; With CT_DEFERS a new envelope is started by stepping onto it, so every place in the pool is counted from one byte
+; earlier. That is why the pool is named as ct_level_pool-CT_DEFERS.
 
-; Writes the volume of the envelope's byte in Y, unless the voice is withheld.   Clobbers: A, Y; X too, unless INDEXED.
-; Cycles: 11; with a mixer 16, or 19 with a volume, and ct_scale's while that is not full.
+; write_volume: write a volume with the voice's timbre, unless the voice is withheld.
+; In: Y, a run's byte.   Clobbers: A, Y; X too, unless INDEXED.
+; Cycles: 11; with a mixer 16, or 19 with a volume, plus ct_scale's while the volume is not full.
 .macro write_volume
         .local @scaled, @written
         tya                     ; 2
@@ -9,14 +16,14 @@
     .if CT_IS_MUSIC && CT_KEEPS_LEVEL
         sta ct_level+VOICE      ; 3
     .elseif CT_IS_MUSIC = 0 && CT_METERS
-        sta ct_effect_level,x
+        sta ct_effect_level,x   ; 4
     .endif
     .if CT_IS_MUSIC && CT_MIXER
         ldy ct_route+VOICE      ; 3
         bmi @written            ; 2, or 3
     .endif
     .if HAS_VOLUME
-        beq @scaled             ; 3, or 2
+        beq @scaled             ; 3, or 2  the flags are still the route's, and 0 is full volume
       .if CT_MUSIC_SHAPES
         select_lane
       .endif
@@ -28,8 +35,9 @@
 @written:
 .endmacro
 
-; The level envelope's bytes from LEVEL_TIMBRE up. A has the byte.
-.macro obey_level_command
+; run_level_command: loop or change the timbre, and go back to read the next byte.
+; In: A, an envelope byte from LEVEL_TIMBRE up.   Clobbers: A.
+.macro run_level_command
     .if USES_LEVEL_LOOP
       .if USES_TIMBRE
         cmp #LEVEL_LOOP         ; 2
@@ -44,26 +52,27 @@ new_timbre:
         asl a                   ; 2
         asl a                   ; 2
         sta ct_timbre+VOICE     ; 3
-        bcs next_level          ; 3     always, as LEVEL_TIMBRE has bit 4
+        bcs next_level          ; 3     always: the last bit shifted out is LEVEL_TIMBRE's bit 4, a 1
     .endif
 .endmacro
 
-; Goes on with the frames of the envelope's next run in A, and its byte in Y. Obeys the commands before it.
+; read_level_run: read the envelope's next run, and first run any commands before it.
+; Out: A, the run's ticks; Y, its byte.
 .macro read_level_run
         load_byte ct_level_at, CT_LEVEL_MODE, ct_level_pool-CT_DEFERS ; 7
     .if USES_SILENT_END
         bne :+                  ; 3
-        sta ct_pitch_wait+VOICE ;       nobody hears the rest of the pitch envelope
+        sta ct_pitch_wait+VOICE ; 3     byte 0 is silence until the next note, so the pitch envelope can stop
 :
     .endif
     .if USES_TIMBRE || USES_LEVEL_LOOP
         cmp #LEVEL_TIMBRE       ; 2
       .if CT_DEFERS
         bcc level_run           ; 3, or 2
-        obey_level_command
+        run_level_command
 level_run:
       .else
-        bcs level_command       ; 2, or 3
+        bcs level_command       ; 2, or 3  level_command is in play_stream, out of the usual path
       .endif
     .endif
         tay                     ; 2
@@ -73,14 +82,15 @@ level_run:
         lsr a                   ; 2
 .endmacro
 
-; Loads the envelope's byte into Y and its frames into A. A hold and a command have none.
+; look_up_level_run: read an envelope byte and decode it by table.
+; Out: Y, the byte; A, its ticks, with Z set for a command and for a run that lasts until the next note.
 .macro look_up_level_run
         load_byte ct_level_at, CT_LEVEL_MODE, ct_level_pool-CT_DEFERS ; 7
         tay                     ; 2
         lda ct_run_frames,y     ; 4
 .endmacro
 
-; As read_level_run, by tables, so that one branch finds all that is not a plain run.
+; read_level_run_quickly: the same as read_level_run, by tables, so that a plain run takes only one branch.
 .macro read_level_run_quickly
         look_up_level_run       ; 13
     .if USES_TIMBRE || USES_LEVEL_LOOP || USES_SILENT_END
@@ -103,7 +113,7 @@ new_timbre:
         lda ct_level_timbres-LEVEL_TIMBRE,y ; 4
         sta ct_timbre+VOICE     ; 3
         advance ct_level_at, CT_LEVEL_MODE ; 5
-        look_up_level_run       ; 13    a run always follows
+        look_up_level_run       ; 13    a run always follows a timbre
       .if USES_SILENT_END
         bne level_run           ; 3, or 2
       .endif
@@ -112,11 +122,12 @@ level_holds:
     .if USES_SILENT_END
         cpy #0                  ; 2
         bne level_run           ; 3, or 2
-        sta ct_pitch_wait+VOICE ;       nobody hears the rest of the pitch envelope
+        sta ct_pitch_wait+VOICE ; 3     A is 0. Byte 0 is silence until the next note, so the pitch envelope can stop
     .endif
 level_run:
 .endmacro
 
+; level_tables: the tables of read_level_run_quickly. They give each byte's ticks, and each timbre command's timbre.
 .macro level_tables
 ct_run_frames:
     .repeat 256, byte
@@ -128,6 +139,9 @@ ct_level_timbres:
     .endrepeat
 .endmacro
 
+; play_level: play one tick of the level envelope, and go on at `pitch`, which follows. Starting a note enters at
+; `level` to keep the old envelope, or at `read_level` to start a new one.
+; Clobbers: as write_volume.   Cycles: 8 while a run lasts.
 .macro play_level
 level:  dec ct_level_wait+VOICE ; 5
         bne pitch               ; 3, or 2

@@ -1,15 +1,16 @@
-; The mixer: who gets each tone channel.                                       SPDX-License-Identifier: MIT-0
+; The mixer, which decides who writes each tone channel.                       SPDX-License-Identifier: MIT-0
 ;
-; Each channel has an owner, and the owner writes the chip. While an effect has a channel, the music's route there
-; is withheld, and the music runs on in its variables. One routine gives a channel back, by writing the chip from
-; those. A change of volume, a mute and the end of a pause use it too: they withhold the channel for one frame.
+; Each channel has one owner, which writes the chip directly. While an effect owns a channel, the channel is
+; withheld from the music, which runs on in its variables. ct_give_back returns the channel by writing the chip from
+; those variables. A change of volume, a mute and the end of a pause use the same routine: they withhold the
+; channels for one frame, and the next update gives them back under the new settings.
 
 .segment CT_CODE_SEGMENT
 
-; ct_ask_for_channels: have the next update give the music each channel that no effect has.   Clobbers: A, X.
-; Cycles: 52 with rts, and 3 more with samples.
-ct_ask_for_channels:
-        ldx #SERVE_NEXT         ; 2     which is a withheld route too
+; ct_request_channels: withhold each channel that no effect has, so that the next update gives it back.
+; Clobbers: A, X.   Cycles: 52 at most with rts, plus those of request_samples or route_samples.
+ct_request_channels:
+        ldx #SERVE_NEXT         ; 2     which also has ROUTE_WITHHELD set
 .repeat 4, voice
     .scope
       .if (CT_EFFECT_VOICES >> voice) & 1
@@ -22,7 +23,7 @@ owned:
     .endscope
 .endrepeat
 .if CT_SERVES_SAMPLES && CT_HOLDS
-        ask_for_samples
+        request_samples
 .elseif CT_ROUTES_SAMPLES && CT_HOLDS
         route_samples
 .endif
@@ -30,20 +31,21 @@ ct_nothing_to_give:
         rts                     ; 6
 
 .if CT_MUSIC_SHAPES
-; A note that the hardware shapes cannot be joined halfway, so the channel is asked for until that is over.
+; ct_wait_for_note: keep a voice silent, and try to give it back again in the next frame. A note that the chip's own
+; envelope, counter or sweep is shaping cannot be joined halfway. Falls into ct_silence_voice.   In: X, the lane.
 ct_wait_for_note:
         lda #SERVE_NEXT         ; 2
         sta ct_effect_wait,x    ; 4
         sta ct_route,x          ; 4
 .endif
 
-; ct_hush: silence a voice at once.   In: X.   Clobbers: A.
-ct_hush:
+; ct_silence_voice: silence a voice at once.   In: X, the lane.   Clobbers: A.
+ct_silence_voice:
         load_silence            ; 7
         sta APU_LEVEL,x         ; 5
 .if CT_SHAPES
-        ora #7                  ; 2     a triangle that takes a moment to stop barely moves at this period
-        sta APU_PERIOD_HI,x     ; 5     loads the length counter, and gives a running linear counter its 0
+        ora #7                  ; 2     the longest period, at which a triangle that takes a moment to stop barely moves
+        sta APU_PERIOD_HI,x     ; 5     loads the length counter, and reloads a running linear counter with 0
         lda #SWEEP_OFF          ; 2
         store_sweep
 .endif
@@ -53,9 +55,8 @@ ct_hush:
 .endif
         rts                     ; 6
 
-; ct_end_effect: a voice has no effect, or no longer.   In: A = 0; X.
-; ct_give_back: if the voice is withheld, let the music have it, and write what that is playing.   In: X.
-; Both clobber A and Y.
+; ct_end_effect: free a lane whose effect has ended, or that has none, and fall into ct_give_back.
+; In: A = 0; X, the lane.   Clobbers: A, Y, ct_scratch.
 ct_end_effect:
 .if CT_EFFECT_VOICES && CT_SHAPES
         ldy ct_owner,x          ; 4
@@ -66,38 +67,40 @@ ct_end_effect:
 .elseif CT_EFFECT_VOICES
         sta ct_owner,x          ; 4
 .endif
+; ct_give_back: if the voice is withheld, let the music have it, and write what the music is playing there. A voice
+; that is muted, paused or at volume 0 is silenced instead.   In: X, the lane.   Clobbers: A, Y, ct_scratch.
 ct_give_back:
-        lsr ct_effect_wait,x    ; 6     parks the lane
+        lsr ct_effect_wait,x    ; 6     parks the lane, by making its wait positive
         lda ct_route,x          ; 4
         bpl ct_nothing_to_give  ; 2, or 3
 .if CT_SONG_COUNT = 0
-        lsr ct_route,x          ; 6
-        jmp ct_hush             ; 3
+        lsr ct_route,x          ; 6     clears ROUTE_WITHHELD
+        jmp ct_silence_voice    ; 3
 .else
     .if CT_WITH_MUTE
         lda ct_voice_bits,x     ; 4
         and ct_muted            ; 3
-        bne ct_hush             ; 2, or 3
+        bne ct_silence_voice    ; 2, or 3
     .endif
     .if CT_WITH_VOLUME
         lda ct_gain             ; 3
         cmp #SILENT_GAIN        ; 2
-        beq ct_hush             ; 2, or 3
+        beq ct_silence_voice    ; 2, or 3
     .else
         lda #0                  ; 2
     .endif
         sta ct_route,x          ; 4
         bit ct_state            ; 3
-        bvs ct_hush             ; 2, or 3
+        bvs ct_silence_voice    ; 2, or 3  the music is paused
     .if CT_MUSIC_SHAPES
         lda ct_chip_hi,x        ; 4
         bpl @heard              ; 3, or 2       the chip still has the note
         lda ct_actions,x        ; 4
         and #RESTARTED          ; 2
-        bne @heard              ; 3, or 2
+        bne @heard              ; 3, or 2  the note starts in this very frame
         lda ct_sweep,x          ; 4
-        bmi ct_wait_for_note    ; 2, or 3
-        load_silence            ; 7     whose bits every timbre has that the hardware does not shape
+        bmi ct_wait_for_note    ; 2, or 3  a sweep is shaping the note
+        load_silence            ; 7     a timbre that lacks any of these bits lets the hardware shape the note
         sta ct_scratch          ; 3
         and ct_timbre,x         ; 4
         cmp ct_scratch          ; 3
@@ -115,14 +118,14 @@ ct_give_back:
         sta APU_LEVEL,x         ; 5
     .if CT_MUSIC_SHAPES
         lda ct_actions,x        ; 4
-        lsr a                   ; 2
+        lsr a                   ; 2     SWEPT into the carry
         lda ct_sweep,x          ; 4
         bcs @sweep              ; 2, or 3
         ldy ct_chip_hi,x        ; 4
-        bmi @sweep              ; 2, or 3
-        asl a                   ; 2
+        bmi @sweep              ; 2, or 3  the chip has LOST the note
+        asl a                   ; 2     the sweep's enable bit into the carry
         bcc @period             ; 3, or 2
-        bcs @tuned              ; 3     always: a running sweep has the period
+        bcs @tuned              ; 3     always; the period is left to the sweep that is running
 @sweep: write_sweep
 @period:
         lda ct_period_hi,x      ; 4
@@ -143,14 +146,15 @@ ct_give_back:
         lda ct_period_hi,x      ; 4
     .endif
 
-; ct_write_music_period.   In: A, the high byte; ct_period, the low; X.   Clobbers: as ct_write_period.
+; ct_write_music_period: write the music's period. ct_give_back may fall into this.
+; In: A, the high byte; ct_period, the low; X, the lane.   Clobbers: as ct_write_period.
 ct_write_music_period:
         tay                     ; 2
         lda ct_period,x         ; 4
 .endif
 
-; ct_write_period: write an NTSC period, as near as the console has it. The high byte is written only if it has
-; changed, as that clicks.   In: A, the low byte; Y, the high; X.   Clobbers: A, Y, ct_scratch.
+; ct_write_period: write an NTSC period, retuned for the console. The high byte is written only if it has changed,
+; as that write clicks.   In: A, the low byte; Y, the high; X, the lane.   Clobbers: A, Y, ct_scratch.
 ct_write_period:
 .if CT_ALL_REGIONS
         retune ct_write_as_it_is
@@ -176,7 +180,8 @@ ct_period_is_written:
         rts                     ; 6
 
 .if CT_SONG_COUNT && (CT_ALL_REGIONS || CT_SMOOTH)
-; ct_set_period: keep the music's period, and write it unless the voice is withheld. As ct_write_music_period.
+; ct_set_period: keep the high byte of the music's period, and write the period unless the voice is withheld.
+; In and clobbers: as ct_write_music_period.
 ct_set_period:
         sta ct_period_hi,x      ; 4
         ldy ct_route,x          ; 4
@@ -185,11 +190,13 @@ ct_set_period:
 .endif
 
 .if CT_SHAPES
-; ct_restart: write the period's high register on purpose.   In: A, its value; X.   Clobbers: A, Y.
+; ct_restart: write the period's high register even if it has not changed, which restarts the voice.
+; In: A, its value; X, the lane.   Clobbers: A, Y.
 ct_restart:
     .if CT_ALL_REGIONS
-        ; At 50 Hz the high bits depend on the low byte. So those that the chip has are written now, and a period
-        ; that changes them later in the tick repeats the length.
+        ; At 50 Hz the retuned high bits depend on the low byte, which is not known yet. So the bits that the chip
+        ; has are written now. If a period changes them later in the tick, it writes the length from ct_length
+        ; again.
         tay                     ; 2
         and #$F8                ; 2
         sta ct_length,x         ; 4
@@ -208,6 +215,7 @@ ct_restart:
 .endif
 
 .if CT_MUSIC_SHAPES || CT_EFFECT_DPCM
+; ct_before_music: forget the last frame's actions, and serve the DPCM's lane.   Clobbers: A, X, Y.
 ct_before_music:
     .if CT_MUSIC_SHAPES
         lda #0                  ; 2
@@ -225,12 +233,14 @@ ct_before_music:
         give_back_samples
 .endif
 .if CT_EFFECT_DPCM || CT_EFFECT_CLOCKS
+; ct_after_music: serve the lanes of events that come after the music.   Clobbers: A, X, Y.
 ct_after_music:
         events_after_music
 .endif
 
 .segment CT_DATA_SEGMENT
 .if CT_WITH_MUTE
+; Each voice's bit in ct_muted, indexed by its lane.
 ct_voice_bits:
         .byte 1, 0, 0, 0, 2, 0, 0, 0, 4, 0, 0, 0, 8
 .endif

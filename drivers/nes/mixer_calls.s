@@ -1,11 +1,12 @@
-; The game's calls, when the music shares the chip.                            SPDX-License-Identifier: MIT-0
+; The game's calls, in a build with a mixer.                                   SPDX-License-Identifier: MIT-0
 ;
-; ct_update may interrupt any of these but ct_init. A call locks the channels while it changes who has them. An
-; update that finds them locked still plays the music, and leaves the rest for the call to do as it ends.
+; ct_update may interrupt any of these but ct_init. So a call raises ct_locked while it changes who has the
+; channels. An update that finds them locked still plays the music, but leaves the mixer's turn to ct_unlock, with
+; which the call ends.
 
 .segment CT_CODE_SEGMENT
 
-; Clobbers: X.   In: A = 0.
+; clear_bytes: clear `count` bytes from `first` on.   In: A = 0.   Clobbers: X.
 .macro clear_bytes first, count
         .local clear
     .if count > 256
@@ -15,7 +16,7 @@
         ldx #<.min(count, 256)
 clear:  dex
         sta first,x
-        bne clear
+        bne clear               ; the flags are still from the dex
     .endif
 .endmacro
 
@@ -37,10 +38,10 @@ ct_init:
         lda #ENABLE_TONES
         sta APU_ENABLE
         ldx #LANE_NOISE
-        lda #PARKED             ; which is also a sweep that is off, and no period's high byte
+        lda #PARKED             ; as a sweep this is off, and as a high byte it matches no period
 @voice: sta ct_effect_wait,x
         sta ct_chip_hi,x
-.if CT_SMOOTH                   ; a step needs the sweep's divider at 0
+.if CT_SMOOTH                   ; smooth.s needs the sweep's divider at 0
         lda #SWEEP_OFF
         sta APU_SWEEP,x
         lda #PARKED
@@ -49,14 +50,16 @@ ct_init:
 .endif
         previous_lane
         bpl @voice
-        sta APU_PERIOD_HI+LANE_NOISE ; loads its length counter
+        sta APU_PERIOD_HI+LANE_NOISE ; loads its length counter; then falls into ct_stop
 
-; ct_stop: end the song. Effects play on.   Clobbers: A, X.
+; ct_stop: end the song. Effects play on. Falls into ct_unlock.   Clobbers: A, X.
 ct_stop:
         inc ct_locked
         jsr ct_end_song
 
-; ct_unlock: let the mixer in again, and do what an update has had to leave.   Clobbers: A, X.
+; ct_unlock: release the lock. If an update has raised it further meanwhile, first serve the channels for that
+; update.
+; Clobbers: A, X.
 ct_unlock:
         dec ct_locked
         bne :+
@@ -74,18 +77,18 @@ ct_resume:
         bit ct_state
         bvc ct_call_is_done
         inc ct_locked
-        jsr ct_ask_for_channels
-        asl ct_state
-        bne ct_unlock           ; always
+        jsr ct_request_channels
+        asl ct_state            ; from STATE_PAUSED to STATE_PLAYING
+        bne ct_unlock           ; always, as the result is not 0
 
 ; ct_pause: silence the song and hold its place. Its sample is cut, and effects play on.   Clobbers: A, X.
 ct_pause:
         inc ct_locked
         bit ct_state
         bpl :+
-        lsr ct_state            ; in one instruction, as ct_update may interrupt and end the song
-:       jsr ct_hush_music
-.if CT_SAMPLE_LOOPS             ; the mixer then starts the loop again after the pause
+        lsr ct_state            ; to STATE_PAUSED, in one instruction, as ct_update may interrupt and end the song
+:       jsr ct_silence_music
+.if CT_SAMPLE_LOOPS             ; withhold the DPCM, so that the mixer starts the loop again after the pause
     .if CT_EFFECT_DPCM
         lda ct_owner+LANE_DPCM
         bne ct_unlock
@@ -98,10 +101,10 @@ ct_pause:
         jmp ct_unlock
 
 .if CT_HOLDS
-; ct_apply_settings: a new volume or mute is to be heard from the next update on.   Clobbers: A, X.
+; ct_apply_settings: have a new volume or mute heard from the next update on.   Clobbers: A, X.
 ct_apply_settings:
         inc ct_locked
-        jsr ct_ask_for_channels
+        jsr ct_request_channels
         jmp ct_unlock
 .endif
 
@@ -118,7 +121,8 @@ ct_mute:
         rts
 .endif
 
-; ct_end_song. An effect only ever makes this shorter.   Clobbers: A, X.
+; ct_end_song: stop the song, reset its variables, and fall into ct_silence_music. Channels that effects have are
+; skipped, so this is slowest when no effect is playing.   Clobbers: A, X.
 ct_end_song:
         lda #0
         sta ct_state
@@ -149,7 +153,7 @@ ct_end_song:
         sta ct_actions,x
     .endif
     .if CT_SMOOTH
-        lda #PARKED             ; no period's, so that a song's first note never takes the time of a step
+        lda #PARKED             ; matches no period, so a song's first note never takes the time of a smooth step
     .endif
         sta ct_period_hi,x
     .if CT_MUSIC_SHAPES
@@ -160,15 +164,15 @@ ct_end_song:
         bpl @voice
 .endif
 
-; ct_hush_music: silence each channel that no effect has.   Clobbers: A, X.
-ct_hush_music:
+; ct_silence_music: silence each channel that no effect has.   Clobbers: A, X.
+ct_silence_music:
         ldx #LANE_NOISE
 @voice:
 .if CT_EFFECT_COUNT
         lda ct_owner,x
         bne @next
 .endif
-        jsr ct_hush
+        jsr ct_silence_voice
 @next:  previous_lane
         bpl @voice
 .if CT_MUSIC_DPCM

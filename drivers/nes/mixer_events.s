@@ -1,14 +1,17 @@
-; The mixer's lanes of events: who gets the DPCM, and an effect's clocks.      SPDX-License-Identifier: MIT-0
+; Macros for the mixer's lanes of events: the DPCM, and effects' clocks.       SPDX-License-Identifier: MIT-0
 ;
-; A sample cannot be joined halfway, so the DPCM changes hands before the music's turn, and one that the music
-; starts in that frame is heard. ROUTE_LATE puts the lane off until after the music, where a call's lock covers it.
-; That is for an effect's first tick, which must come with those of its other channels, and for frames without
-; music, in which ct_play may be using the scratch bytes.
+; A sample cannot be joined halfway. So the DPCM's lane is usually served before the music's tick: if an effect ends
+; there, a sample that the music starts in the same frame is heard.
+;
+; ROUTE_LATE puts the lane off until after the music, where a call's lock protects it. That is used for an effect's
+; first tick, which must come in the same frame as those of its other channels. It is also used in frames without
+; music, because the update may then have interrupted ct_play while that is using ct_scratch.
 
 DPCM_BIT        = $10           ; in ct_muted
 
-; Leaves for `silenced` if the game has silenced the music's samples.   Clobbers: A.
-.macro unless_samples_silenced silenced
+; branch_if_samples_silenced: leave for `silenced` if the game has muted the DPCM or set the music's volume to 0.
+; Clobbers: A.
+.macro branch_if_samples_silenced silenced
     .if CT_WITH_MUTE
         lda ct_muted            ; 3
         and #DPCM_BIT           ; 2
@@ -21,21 +24,23 @@ DPCM_BIT        = $10           ; in ct_muted
     .endif
 .endmacro
 
-; Where no effect has samples and none of the music's loop, a sample is just cut, and the lane needs no turn.
-; In: X = SERVE_NEXT.   Clobbers: A, X.
+; route_samples: apply a mute or a volume to the DPCM at once, by withholding it and cutting its sample, or by
+; releasing it. That is enough where no effect has samples and none of the music's loop. It returns, or falls into
+; the rts that follows it.   In: X = SERVE_NEXT.   Clobbers: A.
 .macro route_samples
         .local @silenced
-        unless_samples_silenced @silenced
-        lsr ct_route+LANE_DPCM  ; 5
+        branch_if_samples_silenced @silenced
+        lsr ct_route+LANE_DPCM  ; 5     clears ROUTE_WITHHELD
         rts                     ; 6
 @silenced:
-        stx ct_route+LANE_DPCM  ; 3
+        stx ct_route+LANE_DPCM  ; 3     SERVE_NEXT has ROUTE_WITHHELD set
         lda #ENABLE_TONES       ; 2
         sta APU_ENABLE          ; 4
 .endmacro
 
+; request_samples: have the next update serve the DPCM's lane, unless an effect has it.
 ; In: X = SERVE_NEXT.   Clobbers: A.
-.macro ask_for_samples
+.macro request_samples
         .local @owned
     .if CT_EFFECT_DPCM
         lda ct_owner+LANE_DPCM  ; 3
@@ -45,12 +50,13 @@ DPCM_BIT        = $10           ; in ct_muted
 @owned:
 .endmacro
 
-; Ends with a return, or runs into ct_give_back_samples.
+; samples_before_music: serve the DPCM's lane if it is due and is not to be served late. If no effect has samples, a
+; lane that is due falls into ct_give_back_samples, which must follow.   Clobbers: A, X, Y.
 .macro samples_before_music
     .if CT_EFFECT_DPCM
         lda ct_route+LANE_DPCM  ; 3
         bit ct_state            ; 3
-        bmi :+                  ; 3, or 2
+        bmi :+                  ; 3, or 2  the music is playing
         ora #ROUTE_LATE         ; 2
         sta ct_route+LANE_DPCM  ; 3
 :       and #ROUTE_LATE         ; 2
@@ -65,7 +71,8 @@ ct_serve_samples_lane:
     .endif
 .endmacro
 
-; ct_give_back_samples: let the music have the DPCM, unless the game has silenced it.   Clobbers: A, X, Y.
+; ct_give_back_samples: let the music have the DPCM, unless the game has silenced it. If that changes the route, the
+; sample that is playing is cut, and a looping one of the music's starts again.   Clobbers: A, X, Y.
 .macro give_back_samples
 ct_end_sample_effect:
 ct_give_back_samples:
@@ -73,17 +80,17 @@ ct_give_back_samples:
         lda #0                  ; 2
         sta ct_owner+LANE_DPCM  ; 3
     .endif
-        lsr ct_effect_wait+LANE_DPCM ; 5        parks the lane
-        ldx #ROUTE_WITHHELD     ; 2
+        lsr ct_effect_wait+LANE_DPCM ; 5     parks the lane, by making its wait positive
+        ldx #ROUTE_WITHHELD     ; 2     X becomes the new route
     .if CT_SAMPLE_LOOPS
         bit ct_state            ; 3
-        bvc :+                  ; 3, or 2
+        bvc :+                  ; 3, or 2  the music is not paused
         lda #SERVE_NEXT         ; 2     so that the end of the pause is noticed
         sta ct_effect_wait+LANE_DPCM ; 3
-        bne @route              ; 3     always
+        bne @route              ; 3     always, as A is not 0
 :
     .endif
-        unless_samples_silenced @route
+        branch_if_samples_silenced @route
         ldx #0                  ; 2
 @route: cpx ct_route+LANE_DPCM  ; 3
         beq ct_samples_are_served ; 3, or 2
@@ -101,7 +108,8 @@ ct_samples_are_served:
         rts                     ; 6
 .endmacro
 
-; Ends with a return.
+; events_after_music: serve the DPCM's lane if it was put off, and an effect's lane of clocks; then return.
+; Clobbers: A, X, Y.
 .macro events_after_music
     .if CT_EFFECT_DPCM
         lda ct_route+LANE_DPCM  ; 3
@@ -128,7 +136,7 @@ ct_clocks = effects::ct_clocks
         rts                     ; 6
 
 ct_end_clock_effect:
-        lsr ct_effect_wait+LANE_CLOCKS ; 5      parks the lane
+        lsr ct_effect_wait+LANE_CLOCKS ; 5     parks the lane, by making its wait positive
         lda #0                  ; 2
         sta ct_owner+LANE_CLOCKS ; 3
         sta ct_route+LANE_CLOCKS ; 3

@@ -1,7 +1,12 @@
-; The music's player.                                                          SPDX-License-Identifier: MIT-0
+; The macros that put the music's player together.                             SPDX-License-Identifier: MIT-0
+;
+; music_player, at the end, assembles one player: ct_tick, the code that starts a part, and the routines that those
+; call. Without banks it is expanded once, straight after update.s, which falls into it. With banks each has its
+; own.
 
-; Puts every lane at the start of the part in Y, by a loop. A player whose parts follow each other has code for
-; that from the compiler instead, as a join must be quick.   Clobbers: A, X, Y.
+; start_lanes: put every lane at the start of a part, and read the first note of those that read ahead. A player
+; whose parts follow each other has set_start_values do this instead, as a change of part must be quick.
+; In: Y, the part.   Clobbers: A, X, Y, ct_scratch.
 .macro start_lanes
     .if CT_PARTS > 1
         lda ct_parts_lo,y
@@ -9,6 +14,8 @@
         lda ct_parts_hi,y
         sta ct_scratch+1
     .endif
+        ; Y runs down two tables with two bytes for each lane. ct_lanes has the lane's number and its first entry in
+        ; the call stack, and the part's header has the address of the byte before its stream. X is the lane.
         ldy #2 * (4 + CT_USE_DPCM + CT_USE_CLOCKS + CT_USE_CUES) - 1
 @lane:  ldx ct_lanes-1,y
     .if CT_STACK_FRAMES
@@ -29,7 +36,7 @@
         lda ct_part_0,y
     .endif
         sta ct_stream,x
-        lda #1
+        lda #1                  ; the first note is due in the next tick
         sta ct_wait,x
         dey
         bpl @lane
@@ -41,25 +48,27 @@
     .endrepeat
 .endmacro
 
-; Starts the part in A.   Clobbers: A, X, Y.
+; start_part: make a part the next thing to play.   In: A, its number in this player.   Clobbers: A, X, Y.
 .macro start_part
     .if CT_PARTS > 1
         tay
     .endif
-        set_start_values        ; which the compiler defines for each player
+        set_start_values        ; the compiler defines this macro for each player
     .if CT_READY_NOTES = 0
         start_lanes
     .endif
-        each_voice lead_in, CT_VOICES_LEAD
+        each_voice start_leading_voice, CT_VOICES_LEAD
 .endmacro
 
+; start_first_section: start a song in a soundtrack that branches.   In: A, the song.   Clobbers: A, X, Y.
 .macro start_first_section
         jsr ct_first_section
         jsr ct_start
 .endmacro
 
-; ct_play: start a song. A number that the soundtrack does not have is ignored.
-; In: A, counted from 0.   Clobbers: A, X, Y.
+; ct_play: start a song. A number that the soundtrack does not have is ignored. `start` is the macro that does the
+; starting. The first byte here is an rts, which also ends the code that music_player puts before it.
+; In: A, the song, counted from 0.   Clobbers: A, X, Y.
 .macro play_routine start
         .local ignored
 ignored:
@@ -90,7 +99,7 @@ ct_play:
     .endif
 .endmacro
 
-; Does `body` for each of the tone voices in `voices`, in the order in which they are played.
+; each_voice: expand `body` as the own code of each tone voice in `voices`, in the order in which they are played.
 .macro each_voice body, voices
     .if (voices) & 8
         for_one_lane body, noise, 8
@@ -106,11 +115,11 @@ ct_play:
     .endif
 .endmacro
 
-; Starting the next part takes as long as a few notes, so it is done in this part's last tick, which is usually a
-; quiet one.
+; join_parts: count the part's ticks down, and start the next part in its last one. That takes as long as a few
+; notes, and the last tick of a part is usually lighter than the first.   Clobbers: A, X, Y.
 .macro join_parts
         .local ticked
-        dec ct_ticks_left       ; 5
+        dec ct_ticks_left       ; 5     each byte counts down to 0, so the compiler rounds the high one up
         bne ticked              ; 3
         dec ct_ticks_left+1     ; 5
         bne ticked              ; 3
@@ -118,13 +127,15 @@ ct_play:
         jmp ct_next_part
     .else
         jsr ct_next_section
-        bcs ticked              ; the streams end the song, unless they are started again now
+        bcs ticked              ; there is no next part, so the streams end the song
         jmp ct_start
     .endif
 ticked:
 .endmacro
 
+; music_player: assemble a player, with these entries.
 ; ct_tick: play one tick of the song.   Clobbers: A, X, Y.
+; ct_start, with banks or a flow: start the part in A.   Clobbers: A, X, Y.
 .macro music_player
 ct_tick:
     .if CT_UNROLLED
@@ -160,7 +171,7 @@ ct_start:
     .elseif CT_FLOW
         play_routine start_first_section ; its first byte is the return from the code above
     .else
-        play_routine start_part ;       likewise
+        play_routine start_part ; likewise
     .endif
 
         each_voice own_start, CT_VOICES_USED & CT_VOICES_OWN_START

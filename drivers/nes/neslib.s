@@ -1,6 +1,6 @@
-; What FamiTone2's users expect besides its routines.                          SPDX-License-Identifier: MIT-0
+; The constants and C names that users of FamiTone2 and neslib expect.         SPDX-License-Identifier: MIT-0
 
-; Its four streams for effects become four priorities.
+; FamiTone2's four streams for effects become four priorities.
 FT_SFX_CH0      = 0
 FT_SFX_CH1      = 15
 FT_SFX_CH2      = 30

@@ -1,6 +1,13 @@
-; A tone voice's pitch envelope.                                               SPDX-License-Identifier: MIT-0
+; Macros that play a tone voice's pitch envelope.                              SPDX-License-Identifier: MIT-0
+;
+; Most bytes of an envelope give the period for one tick: as an offset from the note's period, as a distance in
+; semitones, or as a change from the last period. The others wait, loop or carry operands; constants.s lists them.
+;
+; A place stands on the byte last read, and index 0 means "no envelope". So indexes count from ct_pitch_pool-2.
 
-; With a mixer, a tone's period is written whole, once its high byte is known.
+; write_period_lo: take a new period's low byte. Without a mixer, it is written at once. With one, it is only kept
+; until write_period_hi writes both bytes, except on the noise, which has no high byte.
+; In: A.   Keeps the registers and the carry.
 .macro write_period_lo
         .local @written
     .if USES_DELTA || CT_MIXER || STEPS_HIGH_BYTE
@@ -16,8 +23,8 @@
     .endif
 .endmacro
 
-; The high byte is written only if it has changed, as that clicks. `transfer` is jsr, or jmp where a return would
-; follow.
+; write_period_hi: take a new period's high byte, and write it only if it has changed, as that write clicks.
+; `transfer` is jsr, or jmp where a return would follow.   In: A.   Clobbers: A, Y; X too, unless INDEXED.
 .macro write_period_hi transfer
         .local @written
     .if CT_MIXER = 0 && STEPS_HIGH_BYTE
@@ -47,14 +54,14 @@
         select_lane
         transfer ct_set_period
     .else
-        sta ct_period_hi,x
-        tay
-        lda ct_period,x
+        sta ct_period_hi,x      ; 4
+        tay                     ; 2
+        lda ct_period,x         ; 4
         transfer ct_write_period
     .endif
 .endmacro
 
-; Leaves the pitch envelope for this tick. `is_set` is a branch that is sure to be taken.
+; leave_pitch: leave the pitch envelope for this tick. `is_set` is a branch instruction that is sure to be taken.
 .macro leave_pitch is_set
     .if OWN_PITCH
         is_set pitch_done       ; 3
@@ -63,8 +70,9 @@
     .endif
 .endmacro
 
-; The pitch envelope's bytes from PITCH_DELTA up. A has the byte.
-.macro obey_pitch_command
+; run_pitch_command: act on an envelope byte from PITCH_DELTA up. Each kind ends by leaving the envelope, by going
+; back to read_pitch, or by going on to period_hi.   In: A, the byte.
+.macro run_pitch_command
     .if USES_DELTA
         cmp #PITCH_WAIT         ; 2
         bcc delta               ; 2, or 3
@@ -77,7 +85,7 @@
         cmp #PITCH_LEAP         ; 2
         bcs not_a_wait          ; 2, or 3
     .endif
-        and #$1F                ; 2
+        and #$1F                ; 2     a wait; one of 0 ticks ends the envelope
         sta ct_pitch_wait+VOICE ; 3
         leave_pitch bpl
 not_a_wait:
@@ -90,14 +98,14 @@ not_a_wait:
     .endif
     .if USES_LEAP || USES_RAW
 operand:
-        lsr a                   ; 2     carry is set for PITCH_RAW
+        lsr a                   ; 2     leaves the carry set for PITCH_RAW, and clear for PITCH_LEAP
         advance ct_pitch_at, CT_PITCH_MODE ; 5
         load_byte ct_pitch_at, CT_PITCH_MODE, ct_pitch_pool-2 ; 7
       .if USES_LEAP
         .if USES_RAW
         bcs raw                 ; 2, or 3
         .endif
-        sbc #128-1              ; 2
+        sbc #128-1              ; 2     the carry is clear, so this takes away 128; it is left as at `delta`
         jmp bend                ; 3
       .endif
       .if USES_RAW
@@ -108,10 +116,11 @@ raw:    write_period_lo
       .endif
     .endif
     .if USES_DELTA
-delta:  sbc #PITCH_DELTA+32-1   ; 2     carry is clear, and is left set unless the change is negative
+delta:  sbc #PITCH_DELTA+32-1   ; 2     the carry is clear, which takes 1 more; it is left set unless the change is
+                                ;       negative
 bend:
       .if HAS_PERIOD_HI
-        ldy #0                  ; 2
+        ldy #0                  ; 2     Y becomes the change's high byte: 0, or $FF
         bcs :+                  ; 3, or 2
         dey                     ; 2
 :
@@ -127,8 +136,9 @@ bend:
     .endif
 .endmacro
 
-; This stands before step_pitch, which has no room for it within its branches' reach.
-.macro obey_pitch_actions
+; run_pitch_actions: act on PITCH_ACTIONS, and go on to period_hi. It is assembled before step_pitch, because inside
+; that it would put some branches out of reach.
+.macro run_pitch_actions
     .if USES_PITCH_ACT
 pitch_actions:
         select_lane
@@ -139,12 +149,13 @@ pitch_actions:
     .endif
 .endmacro
 
-; Plays a tick of a pitch envelope that is not over. A and, in a voice's own copy, the flags are from ct_pitch_wait.
+; step_pitch: play one tick of a pitch envelope that is not over, and write the period.
+; In: A, ct_pitch_wait; in a voice's own copy, the flags too are set from it.   Clobbers: as write_period_hi.
 .macro step_pitch
     .if USES_PITCH
         step_pitch_envelope
     .else
-        lda #0                  ; 2
+        lda #0                  ; 2     no voice here has envelopes, so write the note's own period, once
         sta ct_pitch_wait+VOICE ; 3
         lda #PERIOD_BIAS        ; 2
         clc                     ; 2
@@ -156,7 +167,7 @@ look_up:
         write_period_lo
     .if HAS_PERIOD_HI
         lda ct_periods_hi,y     ; 4
-        adc #0                  ; 2
+        adc #0                  ; 2     the carry is from the low byte
     .endif
 period_hi:
     .if HAS_PERIOD_HI && OWN_PITCH
@@ -166,10 +177,13 @@ period_hi:
     .endif
 .endmacro
 
-; Goes on with what is to be added to the note's period in A and the carry.
+; step_pitch_envelope: read the envelope's next step. It goes on at from_own_note, which follows, with what to add
+; to the note's period in A plus the carry. An arpeggio goes to look_up with another note in Y, and a command leaves
+; by itself.   In: as step_pitch.
 .macro step_pitch_envelope
     .if STEPS_PLAIN || USES_PITCH_WAIT && OWN_PITCH = 0
-        asl a                   ; 2     of PITCH_RUNS, PITCH_PLAIN and a wait, only the first is left negative
+        asl a                   ; 2     leaves PITCH_RUNS negative, PITCH_PLAIN 0 with the carry set, and a wait
+                                ;       positive
     .endif
     .if STEPS_PLAIN || USES_PITCH_WAIT
         bmi next_pitch          ; 3, or 2
@@ -178,29 +192,29 @@ period_hi:
       .if USES_PITCH_WAIT
         bne pitch_waits         ; 3, or 2
       .endif
-        sta ct_pitch_wait+VOICE ; 3
-        lda #PERIOD_BIAS-1      ; 2     the carry is set
+        sta ct_pitch_wait+VOICE ; 3     A is 0, so the plain note's period is written only once
+        lda #PERIOD_BIAS-1      ; 2     the carry, which is set, adds the other 1
         jmp from_own_note       ; 3
     .endif
     .if USES_PITCH_WAIT
 pitch_waits:
         dec ct_pitch_wait+VOICE ; 5
         bne pitch_is_kept       ; 3, or 2
-        dec ct_pitch_wait+VOICE ; 5     to PITCH_RUNS
+        dec ct_pitch_wait+VOICE ; 5     the wait is over: from 0 to PITCH_RUNS
     .endif
 next_pitch:
         advance ct_pitch_at, CT_PITCH_MODE ; 5
 read_pitch:
         load_byte ct_pitch_at, CT_PITCH_MODE, ct_pitch_pool-2 ; 7
         bpl from_note           ; 3, or 2
-        obey_pitch_command
+        run_pitch_command
     .if USES_ARPEGGIO
 arpeggio:
-        adc ct_note+VOICE       ; 3     with the carry; leaves it clear
-        sbc #PITCH_ARPEGGIO+32  ; 2     takes that carry out again; leaves it set
+        adc ct_note+VOICE       ; 3     the carry is set, and adds 1; the sum leaves it clear
+        sbc #PITCH_ARPEGGIO+32  ; 2     the clear carry takes that 1 away again; this leaves it set
         tay                     ; 2
-        lda #PERIOD_BIAS-1      ; 2
-        bne look_up             ; 3     always
+        lda #PERIOD_BIAS-1      ; 2     the carry adds the other 1
+        bne look_up             ; 3     always, as A is not 0
 from_note:
         cmp #PITCH_ARPEGGIO     ; 2
         bcs arpeggio            ; 2, or 3
@@ -210,7 +224,8 @@ from_note:
     .endif
 .endmacro
 
-; ct_step_pitch: step_pitch, for the voices that share it.   In: A, their ct_pitch_wait; X.   Clobbers: A, Y.
+; shared_pitch: define ct_step_pitch, which is step_pitch as a routine for the voices that share it.
+; In: A, the voice's ct_pitch_wait; X, its lane.   Clobbers: A, Y.
 .macro shared_pitch name, voices
     .scope name
         choose_features voices
@@ -218,9 +233,9 @@ from_note:
 pitch_is_kept:
         rts                     ; 6
     .endif
-        obey_pitch_actions
+        run_pitch_actions
 entry:  step_pitch
-    .if CT_ALL_REGIONS = 0 || HAS_PERIOD_HI = 0
+    .if CT_ALL_REGIONS = 0 || HAS_PERIOD_HI = 0 ; otherwise step_pitch ends with a jmp
         rts                     ; 6
     .endif
     .endscope

@@ -1,11 +1,11 @@
-; A sample that loops.                                                         SPDX-License-Identifier: MIT-0
+; Restarting a looping sample after a pause, a mute or an effect.              SPDX-License-Identifier: MIT-0
 
 .segment CT_CODE_SEGMENT
 
 ; ct_restart_loop: start the music's last sample again, if it is one that loops.   Clobbers: A, X, Y.
 ct_restart_loop:
         bit ct_last_rate
-        bvc @done
+        bvc @done               ; bit 6 of the rate is the chip's loop flag
         lda ct_last_rate
         sta APU_DPCM_RATE
         lda ct_last_start

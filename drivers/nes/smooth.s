@@ -1,13 +1,17 @@
 ; Vibrato without clicks.                                                      SPDX-License-Identifier: MIT-0
 ;
-; A write of a pulse's high period byte restarts its phase. The sweep unit can move that byte by one without a
-; restart: it is given a period at the very edge, and is clocked once. The method is Shay Green's.
+; A write of a pulse's high period byte restarts its phase, which clicks. The sweep unit can move that byte by one
+; without a restart. To go up, the low byte is set to $FF and the sweep is clocked once, which carries into the high
+; byte; to go down, it is set to 0 and swept downwards. The true low byte is then written. The method is Shay
+; Green's.
 
 .segment CT_CODE_SEGMENT
 
-; ct_move_high_byte: give a voice another high byte, by a step of the sweep unit where its track is smooth.
-; In: A, that byte; X; the low byte, which the chip already has, in ct_scratch with a mixer and otherwise in ct_period.
-; Clobbers: A, Y, ct_scratch+1.   Cycles: 85 to 160 for a step, by the features in use.
+; ct_move_high_byte: give a voice's period another high byte. That is done by a step of the sweep unit if the voice
+; is a pulse, its track is smooth, its sweep is off, and the byte moves by one. Otherwise the register is written.
+; In: A, the new high byte; X, the lane; the low byte, which the chip already has, in ct_scratch if there is a mixer
+; and otherwise in ct_period.   Clobbers: A, Y, ct_scratch+1.   Cycles: 85 to 160 for a step, by the features in
+; use.
 ct_move_high_byte:
 .scope
     .if CT_MIXER
@@ -19,7 +23,7 @@ chip_hi         = ct_period_hi
         cpx #LANE_TRIANGLE      ; 2
         bcs restart             ; 2, or 3
         ora chip_hi,x           ; 4
-        cmp #8                  ; 2     a silent voice may have any period, and one that is lost has none
+        cmp #8                  ; 2     either byte may be out of range: on a silent voice, or as LOST
         bcs restart             ; 2, or 3
     .if CT_KEEPS_SWEEP
         lda ct_chip_sweep,x     ; 4
@@ -40,16 +44,17 @@ chip_hi         = ct_period_hi
         sec                     ; 2
         sbc chip_hi,x           ; 4
         ldy #SWEEP_A_LITTLE + SWEEP_NEGATE ; 2
-        eor #$FF                ; 2     0 for a step down, which is the low byte to start from
+        eor #$FF                ; 2     a step down gives 0, which is also the low byte that it starts from
         beq step                ; 2, or 3
-        cmp #$FE                ; 2
+        cmp #$FE                ; 2     a step up gives $FE
         bne restart             ; 2, or 3
         lda #$FF                ; 2
         ldy #SWEEP_A_LITTLE     ; 2
 step:   sta APU_PERIOD_LO,x     ; 5
         tya                     ; 2
         sta APU_SWEEP,x         ; 5
-    .if CT_SWEEPS               ; the first clock may only clear a divider that a sweep has left; two move no further
+    .if CT_SWEEPS               ; the first clock may only clear a divider that a sweep has left; two clocks move no
+                                ; further than one
         clock_units
     .endif
         clock_units

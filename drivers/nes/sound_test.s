@@ -1,11 +1,14 @@
-; The sound-test ROM: a song list, level meters and a CPU meter.       SPDX-License-Identifier: MIT-0
+; The sound-test ROM: a song list, level meters and a CPU meter.               SPDX-License-Identifier: MIT-0
 ;
-; The compiler defines the driver's addresses, SONGS, EFFECTS, TOP_INTENSITY, REGION, TEXT_COLUMNS and the
-; TILE_ numbers, and appends `texts`: the title, the author and each song's and effect's name, TEXT_COLUMNS
-; tiles each.
+; The compiler defines the driver's addresses, SONGS, EFFECTS, TOP_INTENSITY, REGION, TEXT_COLUMNS and the TILE_
+; numbers. It also appends `texts`: the title, the author and each song's and effect's name, TEXT_COLUMNS tiles
+; each.
 ;
-; The CPU meter is a real measurement. The driver starts when vblank ends, and a loop then counts the time
+; Each frame sends a queue of rows to the PPU in the vblank, runs the driver, reads the pad, and queues the next
+; rows. The CPU meter is a real measurement. The driver starts when the vblank ends, and a loop then counts the time
 ; that is left until sprite 0 meets the rule under the heading.
+;
+; A routine here may clobber A, X, Y, `pointer` and `number`, unless its header says otherwise.
 
 .export nmi, reset, irq
 
@@ -65,15 +68,15 @@ sprites         = $0200
 variables:
 frame_count:    .res 1
 envelope:       .res 2          ; scratch
-held:           .res 1          ; buttons
+held:           .res 1          ; the buttons that were down in the last frame
 song:           .res 1
 list_top:       .res 1          ; the first song shown
-stale_rows:     .res 1          ; of the list, still to be redrawn
+stale_rows:     .res 1          ; how many rows of the list are still to be redrawn
 effect:         .res 1
 intensity:      .res 1
 idle_time:      .res 1          ; what count_time finds when nothing else has run
-load:           .res 1          ; in 16s of cycles
-peak:           .res 1
+load:           .res 1          ; the driver's time in this frame, in units of 16 cycles
+peak:           .res 1          ; the highest load since the song started
 meters:         .res 5          ; in pixels
 pointer:        .res 2
 number:         .res 2
@@ -83,18 +86,21 @@ variables_end:
 .segment "BSS"
 rows:           .res 160        ; for the next vblank: (address hi, address lo, count, tiles)*, END_OF_ROWS
 
+; glyphs: assemble a string as tiles in the colour `ink`.
 .macro glyphs string, ink
     .repeat .strlen(string), i
         .byte .strat(string, i) - ' ' + ink
     .endrepeat
 .endmacro
 
+; text: assemble a string at a place on the screen, in the format of `rows`.
 .macro text row, column, string, ink
         .dbyt NAMETABLE + (row) * 32 + (column)
         .byte .strlen(string)
         glyphs string, ink
 .endmacro
 
+; point_at: set `pointer`.   Clobbers: A.
 .macro point_at address
         lda #<(address)
         sta pointer
@@ -164,11 +170,11 @@ main:   jsr wait_for_vblank
         cmp peak
         bcc @input
         sta peak
-@input: jsr obey_pad
+@input: jsr handle_pad
         jsr queue_rows
         jmp main
 
-; wait_for_vblank.   Out: X = 0.
+; wait_for_vblank: wait for the next NMI.   Out: X = 0.   Keeps Y.
 wait_for_vblank:
         ldx #0
         lda frame_count
@@ -182,7 +188,7 @@ wait_for_picture:
         bvs wait_for_picture
         rts
 
-; count_time: wait for sprite 0.   Out: X, the wait in 16s of cycles.
+; count_time: wait for sprite 0, in a loop of 16 cycles.   Out: X, the number of turns.
 count_time:
         ldx #0
 @count: inx                     ; 2
@@ -196,7 +202,7 @@ count_time:
 
 ; ---- The pad ----
 
-; read_pad.   Out: A, the buttons.
+; read_pad: read controller 1 once.   Out: A, the buttons.   Keeps X and Y.
 read_pad:
         lda #1
         sta PAD
@@ -211,7 +217,8 @@ read_pad:
         lda number
         rts
 
-obey_pad:
+; handle_pad: act on a button that has just gone down.
+handle_pad:
         jsr read_pad
 @again: sta number+1            ; a DPCM fetch can spoil a reading, so two must agree
         jsr read_pad
@@ -220,7 +227,7 @@ obey_pad:
         tax
         eor held
         stx held
-        and held
+        and held                ; the buttons that have just gone down
 .if TOP_INTENSITY
         ldx intensity
         cmp #BUTTON_UP
@@ -229,7 +236,7 @@ obey_pad:
 :       cmp #BUTTON_DOWN
         bne :+
         dex
-:       cpx #TOP_INTENSITY + 1
+:       cpx #TOP_INTENSITY + 1  ; also refuses $FF, from going below 0
         bcs :+
         stx intensity
         tay
@@ -272,7 +279,7 @@ obey_pad:
         cpx #LISTED
         bcc @chosen
         ldx #0
-        beq @chosen
+        beq @chosen             ; always
 @previous:
         txa
         bne @back
@@ -281,7 +288,7 @@ obey_pad:
 @chosen:
         stx song
 
-; start_song: play `song`, and show the page of the list that has it.
+; start_song: play `song`, and show the page of the list that has it. handle_pad falls into this.
 start_song:
         lda #0
         sta peak
@@ -306,6 +313,7 @@ start_song:
 .endif
 
 .if FIRES_EFFECTS
+; next_effect: stop the chosen effect, choose the next, and fall into fire_effect, which plays it.
 next_effect:
         lda effect
         jsr ct_stop_effect      ; it may be one that loops
@@ -326,7 +334,7 @@ fire_effect:
 
 ; ---- The screen ----
 
-; draw_screen: everything that never changes. Rendering must be off.
+; draw_screen: draw everything that never changes. Rendering must be off.
 draw_screen:
         lda #>NAMETABLE
         sta PPU_ADDRESS
@@ -361,7 +369,8 @@ draw_screen:
         jsr queue_text
         jmp end_rows
 
-; show_rows: send `rows` to the PPU, and set the scroll again. At most about 2000 of vblank's 2270 cycles.
+; show_rows: send `rows` to the PPU, and set the scroll again. show_rows_at does so for the list at `pointer`.
+; Cycles: at most about 2000, of the vblank's 2270.
 show_rows:
         point_at rows
 show_rows_at:
@@ -381,7 +390,7 @@ show_rows_at:
         iny                     ; 2
         dex                     ; 2
         bne @tile               ; 3
-        beq @row
+        beq @row                ; always
 @done:  lda #>NAMETABLE
         sta PPU_ADDRESS
         lda #0
@@ -415,7 +424,7 @@ queue_place:
         inx
         rts
 
-; queue_text.   In: `pointer`; A, the screen row; Y, the colour.
+; queue_text: queue a name.   In: `pointer`, its tiles; A, the screen row; Y, the colour.
 queue_text:
         sty colour
         ldy #TEXT_COLUMNS
@@ -423,7 +432,7 @@ queue_text:
         ldy #LEFT
         jsr queue_place
         ldy #0
-queue_glyphs:                   ; from Y up to `number`
+queue_glyphs:                   ; queues the tiles from Y up to `number`, in `colour`
         lda (pointer),y
         ora colour
         sta rows,x
@@ -433,7 +442,7 @@ queue_glyphs:                   ; from Y up to `number`
         bne queue_glyphs
         rts
 
-; queue_bar.   In: A, the screen row; `number+1`, the length in pixels.
+; queue_bar: queue a meter.   In: A, the screen row; `number+1`, the length in pixels.
 queue_bar:
         ldy #METER_TILES
         sty number
@@ -445,7 +454,7 @@ queue_bar:
         sbc #8
         bcc @last
         ldy #8
-        bne @put
+        bne @put                ; always
 @last:  lda #0
 @put:   sta number+1
         tya
@@ -457,7 +466,7 @@ queue_bar:
         bne @tile
         rts
 
-; queue_cycles: four decimal digits.   In: A, in 16s of cycles.
+; queue_cycles: queue a time as four decimal digits, by repeated subtraction.   In: A, in units of 16 cycles.
 queue_cycles:
         sta number
         lda #0
@@ -479,14 +488,14 @@ queue_cycles:
         sbc tens_lo,y
         sta number
         inc rows,x
-        bne @take
+        bne @take               ; always
 @next:  inx
         iny
         cpy #4
         bne @digit
         rts
 
-; voice_level.   In: Y, the channel.   Out: A, 0 to 15.   Clobbers: X.
+; voice_level: find how loud a channel is.   In: Y, the channel, 0 to 4.   Out: A, 0 to 15.   Keeps Y.
 voice_level:
         cpy #4
         beq @dpcm
@@ -531,7 +540,8 @@ voice_level:
         lda #0
         rts
 
-; queue_rows: the meters, and one more thing, which is all that a vblank has time for.
+; queue_rows: queue the level meters, and then one of a row of the list, the status and the CPU's meter. A vblank
+; has time for no more.
 queue_rows:
         ldy #4
 @level: lda meters,y            ; a meter jumps up and falls slowly
@@ -577,6 +587,7 @@ end_rows:
         sta rows,x
         rts
 
+; queue_status: queue the intensity, the load and the peak as numbers, and the driver's state as a word.
 queue_status:
 .if TOP_INTENSITY
         lda #1
@@ -604,7 +615,7 @@ queue_status:
         lda peak
         jsr queue_cycles
         point_at states
-        lda ct_state            ; $00, $40 or $80
+        lda ct_state            ; $00, $40 or $80, which gives an offset of 0, 16 or 32
         lsr a
         lsr a
         tay
@@ -616,7 +627,7 @@ queue_status:
         jsr queue_glyphs
         jmp end_rows
 
-; point_at_name.   In: Y, how many names to skip from `pointer`.
+; point_at_name: move `pointer` on by Y names.   Keeps X.
 point_at_name:
         tya
         beq @found
@@ -630,6 +641,7 @@ point_at_name:
         bne @skip
 @found: rts
 
+; queue_song: queue one stale row of the list, or the effect's name.
 queue_song:
         dec stale_rows
 .if FIRES_EFFECTS
@@ -641,7 +653,7 @@ queue_song:
         jsr point_at_name
         lda #EFFECT_ROW
         ldy #ACCENT
-        bne @queue
+        bne @queue              ; always
 .endif
 @song:  point_at blank
         lda stale_rows

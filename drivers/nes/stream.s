@@ -1,7 +1,14 @@
-; Reading a lane's stream.                                                     SPDX-License-Identifier: MIT-0
+; Reading a lane's stream as far as its next note.                             SPDX-License-Identifier: MIT-0
+;
+; The codes come in classes, each a range of values that starts at its CT_CODE_ symbol, so a chain of comparisons
+; finds the class. Codes below CT_CODE_DURATION are returned to the caller. The others choose the duration and the
+; envelopes of the notes to come, or call a phrase.
+;
+; A phrase is any earlier stretch of a stream. It has no return code: ct_left counts its notes down, and the
+; caller's place and count wait on a stack. Everything here takes the lane in X.
 
-; Leaves for `other` if the code in Y is `limit` or more, and otherwise goes on with carry clear.
-.macro unless_below limit, other
+; branch_if_at_least: leave for `other` if the code in Y is `limit` or more. Otherwise go on with the carry clear.
+.macro branch_if_at_least limit, other
     .if limit < CT_CODES
         cpy #limit              ; 2
         bcs other               ; 2, or 3
@@ -10,7 +17,7 @@
     .endif
 .endmacro
 
-; Chooses the next note's envelope from a table, by the code in Y.
+; choose_listed: choose the next notes' envelope from a table.   In: Y, the code.   Clobbers: A.   Keeps the carry.
 .macro choose_listed next, next_hi, mode, table, table_hi, first_code
         lda table-first_code,y  ; 4
         sta next,x              ; 4
@@ -20,7 +27,8 @@
     .endif
 .endmacro
 
-; Chooses it by its offset, whose low byte is in A and whose page the code in Y gives. The carry must be clear.
+; choose_any: choose the next notes' envelope by its offset in the pool, which starts at `first_byte`.
+; In: A, the offset's low byte; Y, the code, which is `first_code` plus its high byte; carry clear.   Clobbers: A.
 .macro choose_any next, next_hi, mode, first_byte, first_code
     .if mode = CT_BY_INDEX
         adc #1                  ; 2     index 0 is kept for "none"
@@ -29,11 +37,12 @@
         adc #<(first_byte)      ; 2
         sta next,x              ; 4
         tya                     ; 2
-        adc #>(first_byte + (256 - first_code) * 256) ; 2
+        adc #>(first_byte + (256 - first_code) * 256) ; 2     also takes first_code away, modulo 256
         sta next_hi,x           ; 4
     .endif
 .endmacro
 
+; return_from_call: take the caller's place and count off the stack.   Clobbers: A, Y.   Cycles: 34.
 .macro return_from_call
         dec ct_depth,x          ; 6
         ldy ct_depth,x          ; 4
@@ -45,18 +54,21 @@
         sta ct_left,x           ; 4
 .endmacro
 
-; In: A, the notes to play; ct_scratch+1, the distance's high byte. The stream is one byte before its low byte.
+; enter_call: call a phrase, and go on at ct_read_here. A phrase that lasts as long as what is left of the one
+; around it, or longer, is only jumped to, and takes no stack.
+; In: A, the notes to play; ct_scratch+1, the distance's high byte; the stream, one byte before its low byte.
+; Clobbers: A, Y, ct_scratch.
 .macro enter_call
         .local @push, @jump
         advance_stream          ; 9
     .if CT_STACK_FRAMES
         sta ct_scratch          ; 3
         tay                     ; 2
-        beq @jump               ; 2     0 notes close the song's loop
+        beq @jump               ; 2     a call of 0 notes is the jump that closes the song's loop
         lda ct_left,x           ; 4
-        beq @push               ; 3, or 2
+        beq @push               ; 3, or 2  outside any phrase, the count to come back to is 0
         sec                     ; 2
-        sbc ct_scratch          ; 3
+        sbc ct_scratch          ; 3     the notes that the outer phrase has left after this one
         beq @jump               ; 2     nothing is left to come back to
         bcc @jump               ; 2
 @push:  ldy ct_depth,x          ; 4
@@ -82,14 +94,15 @@
         jmp ct_read_here        ; 3
 .endmacro
 
-; ct_read_note: read on from a lane's last note, through the tokens that prepare the next and through calls.
-; In: X, the lane.   Out: Y, the first code that is neither, and 1 more in ct_next_code; carry clear.   Clobbers: A.
-; Cycles: 40 with rts, when a note comes at once and outside any call.
+; ct_read_note: read on from a lane's last note, through calls and through the codes that prepare the next note.
+; In: X, the lane.   Out: Y, the first code below CT_CODE_DURATION; carry clear. If any lane reads ahead,
+; ct_next_code has that code plus 1.   Clobbers: A, ct_scratch.
+; Cycles: 40 with rts, when a note comes at once and outside any phrase.
 .macro read_note_routine
 ct_read_note:
     .if CT_STACK_FRAMES
         lda ct_left,x           ; 4
-        beq @open               ; 2, or 3
+        beq @open               ; 2, or 3  the lane is not in a phrase
         dec ct_left,x           ; 6
         bne @open               ; 3, or 2
         return_from_call        ; 34
@@ -107,44 +120,45 @@ ct_read_here:
         sta ct_next_code,x      ; 4
     .endif
         rts                     ; 6
-@prepare:                       ; A keeps the code as far as the calls
-        ; A code for a pair lies in the ranges of both its halves.
+@prepare:                       ; the code is in Y, and also in A for the calls
+        ; Some codes set two things: a timed level is a duration and a level, and an instrument is a level and a
+        ; pitch. Such a code lies in the ranges of both its halves, so it runs on from one test into the next.
     .if CT_CODE_LEVEL > CT_CODE_DURATION
-        unless_below CT_CODE_LEVEL, @not_duration
+        branch_if_at_least CT_CODE_LEVEL, @not_duration
         lda ct_durations-CT_CODE_DURATION,y ; 4
         sta ct_duration,x       ; 4
       .if CT_CODE_LEVEL > CT_CODE_TIMED_LEVEL
         cpy #CT_CODE_TIMED_LEVEL ; 2
       .endif
-        bcc ct_read_on          ; 3, or 2
+        bcc ct_read_on          ; 3, or 2  the carry is clear unless the code also sets a level
 @not_duration:
     .endif
     .if CT_CODE_PITCH > CT_CODE_TIMED_LEVEL
-        unless_below CT_CODE_PITCH, @not_level
+        branch_if_at_least CT_CODE_PITCH, @not_level
         choose_listed ct_level_next, ct_level_next_hi, CT_LEVEL_MODE, ct_levels, ct_levels_hi, CT_CODE_TIMED_LEVEL
       .if CT_CODE_PITCH > CT_CODE_INSTRUMENT
         cpy #CT_CODE_INSTRUMENT ; 2
       .endif
-        bcc ct_read_on          ; 3, or 2
+        bcc ct_read_on          ; 3, or 2  the carry is clear unless the code also sets a pitch
 @not_level:
     .endif
     .if CT_CODE_NEAR_CALL > CT_CODE_INSTRUMENT
-        unless_below CT_CODE_NEAR_CALL, @not_pitch
+        branch_if_at_least CT_CODE_NEAR_CALL, @not_pitch
         choose_listed ct_pitch_next, ct_pitch_next_hi, CT_PITCH_MODE, ct_pitches, ct_pitches_hi, CT_CODE_INSTRUMENT
-        bcc ct_read_on          ; 3     always
+        bcc ct_read_on          ; 3     always, as the carry is still clear
 @not_pitch:
     .endif
     .if CT_CODE_FAR_CALL > CT_CODE_NEAR_CALL
-        unless_below CT_CODE_FAR_CALL, @not_near
-        sbc #<(CT_CODE_NEAR_CALL - 2) ; 2       the number of notes
-        ldy #$FF                ; 2
+        branch_if_at_least CT_CODE_FAR_CALL, @not_near
+        sbc #<(CT_CODE_NEAR_CALL - 2) ; 2     with the carry clear, this gives the number of notes, from 1
+        ldy #$FF                ; 2     a near call's distance is at most 256 bytes back
         sty ct_scratch+1        ; 3
-        bne @call               ; 3     always
+        bne @call               ; 3     always, as Y is not 0
 @not_near:
     .endif
     .if CT_CODE_ANY_LEVEL > CT_CODE_FAR_CALL
-        unless_below CT_CODE_ANY_LEVEL, @not_call
-        sbc #<(CT_CODE_ANY_LEVEL - 1) ; 2       the distance's high byte, which is negative
+        branch_if_at_least CT_CODE_ANY_LEVEL, @not_call
+        sbc #<(CT_CODE_ANY_LEVEL - 1) ; 2     with the carry clear, this gives the distance's high byte
         sta ct_scratch+1        ; 3
         advance_stream          ; 9
         load_stream             ; 6
@@ -153,15 +167,15 @@ ct_read_here:
     .endif
 
     .if CT_CODES > CT_CODE_ANY_LEVEL
-        read_operand            ; 15    the rest all have one
+        read_operand            ; 15    each remaining code has one operand
       .if CT_CODE_ANY_PITCH > CT_CODE_ANY_LEVEL
-        unless_below CT_CODE_ANY_PITCH, @not_any_level
+        branch_if_at_least CT_CODE_ANY_PITCH, @not_any_level
         choose_any ct_level_next, ct_level_next_hi, CT_LEVEL_MODE, ct_level_pool+1-CT_DEFERS, CT_CODE_ANY_LEVEL
         jmp ct_read_on          ; 3
 @not_any_level:
       .endif
       .if CT_CODE_ANY_DURATION > CT_CODE_ANY_PITCH
-        unless_below CT_CODE_ANY_DURATION, @not_any_pitch
+        branch_if_at_least CT_CODE_ANY_DURATION, @not_any_pitch
         choose_any ct_pitch_next, ct_pitch_next_hi, CT_PITCH_MODE, ct_pitch_pool-1, CT_CODE_ANY_PITCH
         jmp ct_read_on          ; 3
 @not_any_pitch:

@@ -1,5 +1,8 @@
-; Songs as chains of parts: those that branch, and those of several players. Each part's stream ends the song by itself,
-; unless another is started in its last frame.
+; Songs as chains of parts: songs that branch, and songs in a driver with several players.
+;
+; A song's flow is a graph of nodes, which docs/sms-format.md specifies. A node plays a part, or decides between two
+; other nodes. ct_ticks counts the part down, and in its last tick the flow is followed to the next part. If there
+; is none, the part's own stream ends or loops the song.
 
 FLOW_END = 0
 FLOW_CHANCE = 1
@@ -7,7 +10,7 @@ FLOW_INTENSITY = 2
 FLOW_LAP = 3
 FLOW_PLAY = 4
 
-; This is ct_music_frame.
+; ct_music_frame, whose label is in update.s, falls in here.
     .if CT_PLAYERS
         ld hl,(ct_player)               ; 16
       .if CT_BANKS
@@ -26,7 +29,7 @@ FLOW_PLAY = 4
         ret nz                          ; 11/5
         ld hl,(ct_node)                 ; 16
     .if CT_ENTRIES
-        ld a,(hl)                       ; 7     0 if the next part only goes on with the section
+        ld a,(hl)                       ; 7     0 if the next part goes on with the same section
         inc hl                          ; 6
         or a                            ; 4
         jr z,ct_follow_link             ; 12/7
@@ -39,6 +42,7 @@ FLOW_PLAY = 4
         ex de,hl                        ; 4
         jr ct_follow                    ; 12
     .endif
+; ct_follow_link: ct_follow, for the node whose address is at HL.
 ct_follow_link:
         ld a,(hl)                       ; 7
         inc hl                          ; 6
@@ -51,8 +55,8 @@ ct_follow:
         ld a,(hl)                       ; 7
         inc hl                          ; 6
         or a                            ; 4
-        ret z                           ; 11/5
-        ld c,(hl)                       ; 7
+        ret z                           ; 11/5  FLOW_END
+        ld c,(hl)                       ; 7     BC is a part's ticks, or a decision's threshold
         inc hl                          ; 6
         ld b,(hl)                       ; 7
         inc hl                          ; 6
@@ -71,13 +75,14 @@ ct_follow:
         ld d,(hl)                       ; 7
         inc hl                          ; 6
         ld (ct_node),hl                 ; 16
-        ex de,hl                        ; 4
+        ex de,hl                        ; 4     HL is the part
     .if CT_BANKS
         ld de,#ct_start_in_bank         ; 10
         ex de,hl                        ; 4
-        ; Falls through.
+        ; Falls into ct_call_in_bank, with the part in DE.
 
-; ct_call_in_bank: call HL with the music's bank in slot 2, and put the game's back.
+; ct_call_in_bank: call the routine at HL with the music's bank mapped, and then put the game's bank back.
+; Clobbers: AF, and what the routine does.
 ct_call_in_bank:
         ld a,(SLOT_2_BANK)              ; 13
         push af                         ; 11
@@ -88,7 +93,7 @@ ct_call_in_bank:
         ld (SLOT_2_BANK),a              ; 13
         ret                             ; 10
 
-; ct_start_in_bank: start the part at DE.
+; ct_start_in_bank: start a part, once its bank is mapped.   In: DE, the part.
 ct_start_in_bank:
         ex de,hl                        ; 4
     .endif
@@ -99,7 +104,8 @@ ct_start_in_bank:
         ld d,(hl)                       ; 7
         inc hl                          ; 6
         push de                         ; 11
-        ret                             ; 10
+        ret                             ; 10    jumps to that address
+; ct_jump: calling this calls the routine at HL.
 ct_jump:
         jp (hl)                         ; 4
     .else
@@ -107,7 +113,8 @@ ct_jump:
     .endif
 
     .if CT_CHANCE|CT_INTENSITY|CT_PSGLIB
-; Goes on at the second link if the number that the node asks for is BC or more.
+; ct_decide: get the number that a decision tests, into HL. Follow the node's second link if that number has reached
+; the threshold, and otherwise its first.   In: A, the node's kind; BC, the threshold; HL, the links.
 ct_decide:
         push hl                         ; 11
         ld hl,#0                        ; 10
@@ -122,18 +129,18 @@ ct_decide:
       .if CT_PSGLIB
         cp #FLOW_LAP                    ; 7
         jr nz,2$                        ; 12/7
-        count_lap 4$
-        inc l                           ; 4     1 to go round again
+        count_loop 4$
+        inc l                           ; 4     1 if the song is to loop again
         jr 4$                           ; 12
 2$:
       .endif
       .if CT_CHANCE
-        ld hl,(ct_random)               ; 16    a xorshift by 7, 9 and 8, which must not start from 0
+        ld hl,(ct_random)               ; 16    a xorshift would never leave 0
         ld a,h                          ; 4
         or l                            ; 4
         jr nz,3$                        ; 12/7
         inc l                           ; 4
-3$:     ld a,h                          ; 4
+3$:     ld a,h                          ; 4     HL ^= HL << 7
         rra                             ; 4
         ld a,l                          ; 4
         rra                             ; 4
@@ -145,14 +152,14 @@ ct_decide:
         ld a,d                          ; 4
         xor h                           ; 4
         ld h,a                          ; 4
-        srl a                           ; 8
+        srl a                           ; 8     HL ^= HL >> 9
         xor l                           ; 4
         ld l,a                          ; 4
-        xor h                           ; 4
+        xor h                           ; 4     HL ^= HL << 8
         ld h,a                          ; 4
         ld (ct_random),hl               ; 16
       .endif
-4$:     or a                            ; 4
+4$:     or a                            ; 4     clears the carry
         sbc hl,bc                       ; 15
         pop hl                          ; 10
         jp c,ct_follow_link             ; 10
@@ -162,27 +169,28 @@ ct_decide:
     .endif
 
     .if CT_INTENSITY
-; ct_set_intensity: pick variants and layers from the next section on.   In: A.
+; ct_set_intensity: pick variants and layers from the next section on.   In: A.   Clobbers: nothing.
 ct_set_intensity:
         ld (ct_intensity),a
         ret
     .endif
 
     .if CT_CHANCE
-; ct_seed: seed the random choices.   In: HL.
+; ct_seed: seed the random choices.   In: HL.   Clobbers: nothing.
 ct_seed:
         ld (ct_random),hl
         ret
     .endif
 
     .if CT_ENTRIES
-; ct_go_to: go to an entry of this song when the section ends.   In: A.   Clobbers: AF, DE, HL.
+; ct_go_to: go to an entry when the section ends, unless it is another song's.
+; In: A, the entry.   Clobbers: AF, DE, HL.
 ct_go_to:
         cp #CT_ENTRY_COUNT
         ret nc
         ld e,a
         ld d,#0
-        ld hl,#ct_entries
+        ld hl,#ct_entries       ; each has its song's number, and its node
         add hl,de
         add hl,de
         add hl,de

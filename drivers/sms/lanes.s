@@ -1,7 +1,16 @@
-; The player for size: a stream of notes for each lane, which starts envelopes. Lanes 0 to 3 are the channels,
-; 4 the stereo and 5 the cues. A lane has only the code that it uses.
+; The player of notes: each lane's own code, pl_tick and pl_start. This is the player with the smallest data.
+;
+; Lanes 0 to 3 are the channels, 4 is the stereo and 5 the cues. Each has a stream of notes, and a note starts a
+; level envelope and a pitch envelope. In each tick a lane counts down to its next note, then to its level's next
+; step, and then to its pitch's. The macros take the lane's number as \n, and assemble only what that lane uses.
+;
+; The slowest ticks are those in which every lane reads its stream and starts a note. So a lane with a PL_DELAY_n
+; reads its next note that many frames after the last one began. WAIT then counts down to the reading and to the
+; start in turn.
+;
+; Throughout a tick, B is the mask of withheld channels.
 
-; Calls a routine that clobbers B, which has the mask of channels to leave alone.
+; pl_call: call a routine that clobbers B, and keep B if it is needed.
 .macro pl_call routine
     .if CT_MIXER&WRITES_CHIP
         push bc                         ; 11
@@ -12,39 +21,42 @@
     .endif
 .endm
 
+; pl_read: call \entry, which is pl_read_note or pl_read_next, and keep the stream's place.   Out: A, the note's
+; code.
 .macro pl_read n, entry
         pl_call entry
         ld (ct_lane_'n+STREAM),de       ; 20
 .endm
 
-; Goes to the lane's pl_other if the code in A is not a note's.
-.macro pl_sort n
+; pl_jump_unless_note: go to the lane's pl_other_n if the code in A is not a plain note's.
+.macro pl_jump_unless_note n
     .if PL_OTHERS_'n
         cp #PL_CODE_INTERVAL            ; 7
         jp nc,pl_other_'n               ; 10
     .endif
 .endm
 
-; Counts down to the lane's next note, and leaves its code in A. A lane with a delay reads that code so many
-; frames after its last note, if there is time, which takes the work out of the frames in which notes start.
-.macro pl_await n
+; pl_count_to_note: count down to the lane's next note, and read it now or ahead of time. If no note starts in this
+; tick, go to pl_no_note_n with HL on WAIT.   Out: A, the note's code.   Clobbers: F, C, DE, HL, IY.
+.macro pl_count_to_note n
         ld hl,#ct_lane_'n+WAIT          ; 10
         dec (hl)                        ; 11
-        jp nz,pl_quiet_'n               ; 10
+        jp nz,pl_no_note_'n             ; 10
     .if PL_DELAY_'n
-        inc hl                          ; 6
+        inc hl                          ; 6     to CODE
         ld a,(hl)                       ; 7
-        ld (hl),#-PL_DELAY_'n           ; 10
+        ld (hl),#-PL_DELAY_'n           ; 10    marks it as not read, by a value from NOT_READ up
         cp #NOT_READ                    ; 7
-        jr c,2$                         ; 12/7
-        inc hl                          ; 6
-        add a,(hl)                      ; 7     the frames that are left of the note
+        jr c,2$                         ; 12/7  the note has been read ahead, so start it
+        inc hl                          ; 6     to DURATION
+        add a,(hl)                      ; 7     A was minus the delay, so this gives the frames that are left of the
+                                        ;       note
       .ifge PL_DELAY_'n-PL_SHORTEST_'n
         .ifgt PL_DELAY_'n-PL_SHORTEST_'n
         jr c,1$                         ; 12/7
-        xor a                           ; 4
+        xor a                           ; 4     the note is shorter than the delay
         .endif
-1$:     inc a                           ; 4     there may be none, so this frame is counted again
+1$:     inc a                           ; 4     there may be none left, so add 1 and count this frame down again
       .endif
         ld (ct_lane_'n+WAIT),a          ; 13
         pl_read n, pl_read_next
@@ -53,25 +65,26 @@
         jr pl_lane_'n                   ; 12
       .else
         ld hl,#ct_lane_'n+WAIT          ; 10
-        jp pl_quiet_'n                  ; 10
+        jp pl_no_note_'n                ; 10
       .endif
 2$:
     .else
         ld hl,#ct_lane_'n+LEFT          ; 10
         pl_read n, pl_read_note
     .endif
-        pl_sort n
+        pl_jump_unless_note n
 .endm
 
-; Sets the countdown, and leaves HL on it.
-.macro pl_time n
+; pl_set_wait: set WAIT for a note that starts: to the delay, or to the note's duration if that is shorter or there
+; is no delay.   Out: HL, on WAIT.   Clobbers: AF.
+.macro pl_set_wait n
         ld hl,#ct_lane_'n+WAIT          ; 10
     .if PL_DELAY_'n
         ld (hl),#PL_DELAY_'n            ; 10
       .ifgt PL_DELAY_'n-PL_SHORTEST_'n
         ld a,(ct_lane_'n+DURATION)      ; 13
         cp (hl)                         ; 7
-        jr nc,.+3                       ; 12/7
+        jr nc,.+3                       ; 12/7  skips the next instruction
         ld (hl),a                       ; 7
       .endif
     .else
@@ -80,21 +93,22 @@
     .endif
 .endm
 
-; Starts the note in A on a tone. A pitch envelope that begins by holding the note's own period, as most do, has
-; that step taken here; any other is left to pl_bend.
+; pl_tone: start a note's pitch on tone \n. Most pitch envelopes begin with PITCH_HOME, and that step is taken here,
+; by writing the note's own period. Any other first step is left to pl_bend, later in this tick.
+; In: A, the note.   Clobbers: AF, DE, HL.
 .macro pl_tone n
         ld e,a                          ; 4
     .if PL_PITCHES_'n
         ld hl,(ct_lane_'n+NEXT_PITCH)   ; 16
         ld a,(hl)                       ; 7
         sub #PITCH_HOME                 ; 7
-        ld d,#1                         ; 7
+        ld d,#1                         ; 7     D is the wait: 1 makes the first step due in this tick
         jr c,1$                         ; 12/7
         ld d,a                          ; 4
         inc hl                          ; 6
 1$:     ld (ct_lane_'n+PITCH),hl        ; 16
-        ld (ct_lane_'n+NOTE),de         ; 20    and PITCH_WAIT
-        jr c,pl_relevel_'n              ; 12/7
+        ld (ct_lane_'n+NOTE),de         ; 20    D goes to PITCH_WAIT
+        jr c,pl_relevel_'n              ; 12/7  the carry is still from the sub
     .else
       .if PL_INTERVALS_'n
         ld (ct_lane_'n+NOTE),a          ; 13
@@ -114,7 +128,7 @@
         ld d,(hl)                       ; 7
         ld (ct_lane_'n+PERIOD),de       ; 20
       .if WRITES_CHIP
-        unless_withheld n, pl_relevel_'n
+        skip_if_withheld n, pl_relevel_'n
         write_period #0x80+(32*n)
       .endif
     .else
@@ -127,7 +141,7 @@
     .endif
 .endm
 
-; Counts down to the next step of a tone's pitch envelope, and takes it.
+; pl_bend: count down to the next step of a tone's pitch envelope, and take it.   Clobbers: AF, C, DE, HL.
 .macro pl_bend n
         ld hl,#ct_lane_'n+PITCH_WAIT    ; 10
         dec (hl)                        ; 11
@@ -136,7 +150,7 @@
       .if CT_MIXER
         ld c,#0                         ; 7
       .endif
-        unless_withheld n, 2$
+        skip_if_withheld n, 2$
         ld c,#0x80+(32*n)               ; 7
     .endif
 2$:     ld de,(ct_lane_'n+PITCH)        ; 20
@@ -145,6 +159,11 @@
 1$:
 .endm
 
+; pl_channel: play one tick of channel \n. It defines these labels, which pl_others also jumps to:
+;   pl_note_n        Start the note in A.
+;   pl_relevel_n     Start the next level envelope, and keep the pitch.
+;   pl_begin_wait_n  Start the level envelope at DE.
+;   pl_no_note_n     No note starts, so go on with the level envelope. HL is on WAIT.
 .macro pl_channel n
   .if PL_USED_'n
     .if PL_PITCHES_'n
@@ -153,7 +172,7 @@ pl_envelope_'n = ct_lane_'n+LEVEL
 pl_envelope_'n = ct_lane_'n+NEXT_PITCH
     .endif
 pl_lane_'n:
-        pl_await n
+        pl_count_to_note n
 pl_note_'n:
     .ifeq n-3
         ld e,a                          ; 4
@@ -161,7 +180,7 @@ pl_note_'n:
         ld hl,#pl_periods               ; 10
         add hl,de                       ; 11
         add hl,de                       ; 11
-        ld a,(hl)                       ; 7
+        ld a,(hl)                       ; 7     the noise's entry has its register
         or #0xE0                        ; 7
         music_noise pl_relevel_3
     .else
@@ -169,26 +188,26 @@ pl_note_'n:
     .endif
 pl_relevel_'n:
         ld de,(ct_lane_'n+NEXT_LEVEL)   ; 20
-pl_timed_'n:
-        pl_time n
+pl_begin_wait_'n:
+        pl_set_wait n
     .if PL_KEEPS_LEVEL_'n
-        ld a,d                          ; 4
+        ld a,d                          ; 4     an address of 0 lets the last envelope go on
         or e                            ; 4
-        jr z,pl_quiet_'n                ; 12/7
+        jr z,pl_no_note_'n              ; 12/7
     .endif
     .if PL_LEVELS_'n
-        dec hl                          ; 6
+        dec hl                          ; 6     to LEVEL_WAIT
       .if PL_LEVEL_LOOPS_'n
         ld a,(de)                       ; 7
       .endif
         jr pl_level_'n                  ; 12
-pl_quiet_'n:
-        dec hl                          ; 6
+pl_no_note_'n:
+        dec hl                          ; 6     to LEVEL_WAIT
         dec (hl)                        ; 11
-        jp nz,pl_levelled_'n            ; 10
+        jp nz,pl_level_done_'n          ; 10
         ld de,(pl_envelope_'n)          ; 20
       .if READS_ENVELOPES
-        inc de                          ; 6
+        inc de                          ; 6     the mixer reads the current byte, so the address rests on it
       .endif
       .if PL_LEVEL_LOOPS_'n
         ld a,(de)                       ; 7
@@ -209,30 +228,31 @@ pl_level_'n:
       .else
         ld a,#LATCH_'n                  ; 7
       .endif
-        rrd                             ; 18    the attenuation into A, and the frames into the countdown
+        rrd                             ; 18    the level goes into A's low nibble, and the frames into LEVEL_WAIT
     .else
       .if READS_ENVELOPES
         ld (pl_envelope_'n),de          ; 20
       .else
-        ld a,(de)                       ; 7
+        ld a,(de)                       ; 7     each of this lane's envelopes is a single level
         and #15                         ; 7
         or #LATCH_'n                    ; 7
       .endif
     .endif
     .ifeq READS_ENVELOPES
-        music_level n, pl_levelled_'n
+        music_level n, pl_level_done_'n
     .endif
     .ifeq PL_LEVELS_'n
-pl_quiet_'n:
+pl_no_note_'n:
     .endif
-pl_levelled_'n:
+pl_level_done_'n:
     .if PL_PITCHES_'n
         pl_bend n
     .endif
   .endif
 .endm
 
-; The codes other than a note's.
+; pl_others: act on a code that is not a plain note's: an interval, the song's end, a new level envelope, or a rest.
+; In: A, the code.
 .macro pl_others n
   .if PL_OTHERS_'n
 pl_other_'n:
@@ -241,7 +261,7 @@ pl_other_'n:
         jr nc,1$                        ; 12/7
         ld hl,#ct_lane_'n+NOTE          ; 10
         add a,(hl)                      ; 7
-        sub #PL_CODE_INTERVAL+12        ; 7
+        sub #PL_CODE_INTERVAL+12        ; 7     the interval's codes run from 12 entries down to 12 up
         jp pl_note_'n                   ; 10
 1$:
     .endif
@@ -256,10 +276,10 @@ pl_other_'n:
       .endif
       .if PL_PITCHES_'n
         xor a                           ; 4
-        ld (ct_lane_'n+PITCH_WAIT),a    ; 13
+        ld (ct_lane_'n+PITCH_WAIT),a    ; 13    a wait of 0 outlasts the rest
       .endif
         ld de,#pl_silence               ; 10
-        jp pl_timed_'n                  ; 10
+        jp pl_begin_wait_'n             ; 10
     .else
       .if PL_RELEVELS_'n
         jp pl_relevel_'n                ; 10
@@ -268,30 +288,31 @@ pl_other_'n:
   .endif
 .endm
 
-; A lane whose notes are entries of \values.
-.macro pl_events n, values, obey
+; pl_events: play one tick of a lane whose notes are entries of the table \values. The macro \apply is given the
+; entry in A. A rest only waits.
+.macro pl_events n, values, apply
   .if PL_USED_'n
 pl_lane_'n:
-        pl_await n
+        pl_count_to_note n
         ld e,a                          ; 4
         ld d,#0                         ; 7
         ld hl,#values                   ; 10
         add hl,de                       ; 11
         ld a,(hl)                       ; 7
-        obey pl_other_'n
+        apply pl_other_'n
 pl_other_'n:
-        pl_time n
-pl_quiet_'n:
+        pl_set_wait n
+pl_no_note_'n:
   .endif
 .endm
 
+; pl_set_cue: the \apply of the cues' lane.
 .macro pl_set_cue done
         ld (ct_cue),a                   ; 13
 .endm
 
-; pl_tick: play one frame of the music.   In: B, the channels to leave alone, if there is a mixer.
-; Clobbers: AF, BC, DE, HL, IY.
-; T-states: 10, and about 30 for each countdown, in a frame in which nothing happens.
+; pl_tick: play one tick of the music.   In: B, the mask of withheld channels, if there is a mixer.
+; Clobbers: AF, BC, DE, HL, IY.   T-states: 10, and about 30 for each countdown, in a tick in which nothing happens.
 pl_tick:
         pl_channel 0
         pl_channel 1
@@ -315,18 +336,19 @@ pl_plain:
         .db PITCH_HOME          ; the pitch envelope of a note without one
     .endif
 
+; pl_start_lane: set a lane up from its share of a part's header.   In and out: A = 0; HL, the header.
 .macro pl_start_lane n
   .if PL_USED_'n
     .if PL_DELAY_'n
       .if PL_PITCHES_'n
         ld de,#ct_lane_'n+NEXT_PITCH    ; 10
-        call pl_start_bent              ; 17
+        call pl_start_with_pitch        ; 17
       .else
         ld de,#ct_lane_'n+NEXT_LEVEL    ; 10
         call pl_start_ahead             ; 17
       .endif
     .else
-PL_HAS_PROMPT_LANES = 1
+PL_READS_WHEN_DUE = 1
         ld de,#ct_lane_'n+WAIT          ; 10
         call pl_start_stream            ; 17
     .endif
@@ -335,7 +357,7 @@ PL_HAS_PROMPT_LANES = 1
 
 ; pl_start: make a part the next to play.   In: HL, its header.   Clobbers: AF, BC, DE, HL.
 pl_start:
-PL_HAS_PROMPT_LANES = 0         ; which read a note when it is due
+PL_READS_WHEN_DUE = 0           ; set to 1 if any lane has no delay
     .if CT_SECOND_TABLE&CT_BANKS
         ld de,#pl_periods               ; 10
         ld a,(ct_pace)                  ; 13
@@ -357,32 +379,34 @@ PL_HAS_PROMPT_LANES = 0         ; which read a note when it is due
     .endif
         ret                             ; 10
 
-; These copy a lane's share of the header. One that reads ahead has the first note there, already read, so that
-; a part can follow another within a frame.
-; In: A, 0; DE, the lane's first variable to set; HL, its share.   Out: HL, the next.   Clobbers: F, BC, DE.
+; pl_start_with_pitch, pl_start_ahead, pl_start_stream: copy one lane's share of a header into its variables. For a
+; lane that reads ahead, the header has the first note as if it had been read, so that a part can follow another
+; within a frame. The first entry copies NEXT_PITCH and falls into the second; the third is for a lane without a
+; delay.
+; In: A = 0; DE, the first variable to set; HL, the lane's share.   Out: A = 0; HL, the next.   Clobbers: F, BC, DE.
     .if PL_DELAY_0|PL_DELAY_1|PL_DELAY_2|PL_DELAY_3
       .if PL_PITCHES_0|PL_PITCHES_1|PL_PITCHES_2
-pl_start_bent:
+pl_start_with_pitch:
         ldi                             ; 16
         ldi                             ; 16
       .endif
 pl_start_ahead:
-        ldi                             ; 16
+        ldi                             ; 16    NEXT_LEVEL
         ldi                             ; 16
         inc de                          ; 6
         inc a                           ; 4
-        ld (de),a                       ; 7     WAIT
+        ld (de),a                       ; 7     WAIT = 1
         inc de                          ; 6
-        ldi                             ; 16
-        ldi                             ; 16
-      .if PL_HAS_PROMPT_LANES
+        ldi                             ; 16    CODE
+        ldi                             ; 16    DURATION
+      .if PL_READS_WHEN_DUE
         jr pl_start_reading             ; 12
       .endif
     .endif
-    .if PL_HAS_PROMPT_LANES
+    .if PL_READS_WHEN_DUE
 pl_start_stream:
         inc a                           ; 4
-        ld (de),a                       ; 7
+        ld (de),a                       ; 7     WAIT = 1
         inc de                          ; 6
         inc de                          ; 6
         inc de                          ; 6
@@ -391,7 +415,7 @@ pl_start_reading:
         xor a                           ; 4
         ld (de),a                       ; 7     LEFT
         inc de                          ; 6
-        ldi                             ; 16
+        ldi                             ; 16    STREAM
         ldi                             ; 16
         ld (de),a                       ; 7     DEPTH
         ret                             ; 10

@@ -1,6 +1,6 @@
-; What the players, the mixer and the calls share.
+; Small macros that the players, the mixer and the calls share. A name after a backslash is a macro's argument.
 
-; Writes the period in DE to the tone whose latch is \latch.   Clobbers: AF.   T-states: 37.
+; write_period: write a period to the tone whose latch is \latch.   In: DE.   Clobbers: AF.   T-states: 37.
 .macro write_period latch
         ld a,e                          ; 4
         or latch                        ; 7
@@ -9,24 +9,26 @@
         out (PSG),a                     ; 11
 .endm
 
-; Goes on unless the mixer or an effect writes this channel.   In: B, the mask of those channels.
-.macro unless_withheld channel, other
+; skip_if_withheld: go to \other if the player must not write \channel.   In: B, the mask of withheld channels.
+.macro skip_if_withheld channel, other
     .if CT_MIXER
         bit MASK_'channel,b             ; 8
         jr nz,other                     ; 12/7
     .endif
 .endm
 
-; Keeps the level in A for the music's \channel, and writes it if the channel is the music's.
+; music_level: keep a level for the music's \channel, and write it if the player may. \done must be the label that
+; follows.   In: A, the level below LATCH_n; B, the mask of withheld channels.   Clobbers: F.
 .macro music_level channel, done
         ld (ct_level_'channel),a        ; 13
     .if WRITES_CHIP
-        unless_withheld channel, done
+        skip_if_withheld channel, done
         out (PSG),a                     ; 11
     .endif
 .endm
 
-; Writes the noise's register if A differs from it.   Clobbers: AF, HL.   T-states: 47, or 29 if not.
+; write_noise: write the noise's register, or go to \same if the chip already has that value.
+; In: A.   Clobbers: AF, HL.   T-states: 49, or 29 to \same.
 .macro write_noise same
         ld hl,#ct_noise                 ; 10
         cp (hl)                         ; 7
@@ -36,7 +38,8 @@
         ld (hl),a                       ; 7
 .endm
 
-; The same for the music, whose register the mixer must know.
+; music_noise: keep the music's noise register for the mixer, and write it if the player may. \done must be the
+; label that follows.   In: A; B, the mask of withheld channels.   Clobbers: AF, HL.
 .macro music_noise done
     .if YIELDS_NOISE
         ld hl,#ct_reserved              ; 10
@@ -47,24 +50,24 @@
         ld (ct_music_noise),a           ; 13
     .endif
     .if WRITES_CHIP
-        unless_withheld 3, done
+        skip_if_withheld 3, done
         write_noise done
       .if CT_MIXER
-        ld (ct_music_noise),a           ; 13
+        ld (ct_music_noise),a           ; 13    now without NOISE_RESTART, as the restart is done
       .endif
     .endif
 .endm
 
-; The same for the stereo.
+; music_stereo: the same for the Game Gear's stereo.   In: A; B, the mask of withheld channels.   Clobbers: F.
 .macro music_stereo done
     .if CT_MIXER
         ld (ct_music_stereo),a          ; 13
     .endif
-        unless_withheld 4, done
+        skip_if_withheld 4, done
         out (STEREO_PORT),a             ; 11
 .endm
 
-; A = the music's attenuation on \channel, below four ones.   Clobbers: F, HL.
+; load_level: get the music's level on \channel.   Out: A, padded.   Clobbers: F, HL.
 .macro load_level channel
     .if READS_ENVELOPES
         ld hl,(pl_envelope_'channel)    ; 16
@@ -78,25 +81,27 @@
     .endif
 .endm
 
-; Takes a lap from those that PSGlib's calls have left the song, or goes to \none.   Clobbers: AF, DE.
-.macro count_lap none
-        ld de,(ct_lap_step)             ; 20    and ct_laps
+; count_loop: count one of the loops that PSGlib's calls have left the song, or go to \none if there are no more.
+; Clobbers: AF, DE.
+.macro count_loop none
+        ld de,(ct_loop_step)            ; 20    D is ct_loops_left
         ld a,d                          ; 4
         or a                            ; 4
         jp z,none                       ; 10
         sub e                           ; 4
-        ld (ct_laps),a                  ; 13
+        ld (ct_loops_left),a            ; 13
 .endm
 
-; Runs the rest of a call with the lock, in a build that has one.   Clobbers: IY.
+; lock: run the rest of the routine under the lock, in a build that has one. See ct_lock.   Clobbers: IY.
 .macro lock
     .if HAS_LOCK
         call ct_lock
     .endif
 .endm
 
-; Runs the code that follows, up to its return, with the effects' bank in slot 2, if they have one.
-; Keeps A, DE and HL both ways, and C on the way in and the flags on the way out.
+; with_effects_bank: run the rest of the routine with the effects' bank mapped, if they have one. It calls the code
+; that follows, and puts the game's bank back when that returns.
+; Keeps A, DE and HL both ways, C on the way in, and the flags on the way out.
 .macro with_effects_bank
     .if CT_EFFECT_BANK
         ld b,a                          ; 4

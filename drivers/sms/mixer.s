@@ -1,15 +1,21 @@
-; The mixer. Each channel has one owner in each frame, an effect or else the music, and is written once, from its
-; owner's record or variables. So a channel comes back to the music, and a fade is heard, with no work of their own.
-; The mixer has no loops, and sleeps when only the music is left, at full volume and in its own region.
+; The mixer, which writes each channel from its owner.
+;
+; In each frame a channel has one owner: an effect, or else the music. The mixer writes it once, from the effect's
+; record or from the music's variables. So it takes no extra work to give a channel back to the music, or to make a
+; fade heard. The mixer has no loops, which lets the compiler bound its time. Where it can, it sleeps while only the
+; music is playing, at full volume and in the data's own region.
+;
+; A frame runs through ct_mix (the music's tick), ct_mix_rest (ageing and the fade) and ct_mix_channels (the tones,
+; by the macros of tones.s, and then the noise).
 
-; Adds 1 to the priority or the age at HL, up to 255.
-.macro weaken
+; count_up_to_255: add 1 to the priority or the age at HL, unless that is 255.   Clobbers: F.
+.macro count_up_to_255
         inc (hl)                        ; 11
-        jr nz,.+3                       ; 12/7
+        jr nz,.+3                       ; 12/7  skips the next instruction
         dec (hl)                        ; 11
 .endm
 
-; write_noise, but it returns if the chip has the register.
+; put_noise: write the noise's register, or return if the chip already has that value.   In: A.   Clobbers: AF, HL.
 .macro put_noise
         ld hl,#ct_noise                 ; 10
         cp (hl)                         ; 7
@@ -19,7 +25,7 @@
         ld (hl),a                       ; 7
 .endm
 
-; Sets the registers up for the channels.
+; begin_channels: give B, C, DE and IY their first values, as tones.s lists them.
 .macro begin_channels
     .if CT_EFFECTS
       .if SLEEPS&(1-CT_PSGLIB)
@@ -29,18 +35,20 @@
       .endif
         ld de,#ct_no_effect             ; 10
     .endif
-    .if (CT_MIXER|DIMS_EFFECTS|CT_REGIONS|CT_STEREO)&(1-SHARES_TONES)
+    .if (CT_MIXER|ATTENUATES_EFFECTS|CT_REGIONS|CT_STEREO)&(1-SHARES_TONES)
         ld iy,#ct_ram                   ; 14
     .endif
 .endm
 
-; Returns unless the music is at full volume, not fading, not muted and in its own region.   Clobbers: AF, HL.
+; return_if_altered: return if the mixer must stay awake for the music: for a volume, a fade, a mute or the other
+; region.
+; Clobbers: AF, HL.
 .macro return_if_altered
     .if CT_VOLUME
-        ld hl,(ct_dim_goal)             ; 16    and ct_dim
+        ld hl,(ct_attenuation_goal)     ; 16    H is ct_attenuation
         ld a,l                          ; 4
         or h                            ; 4
-        add a,a                         ; 4     a pause alone does not keep it awake
+        add a,a                         ; 4     drops the bit of a pause, which alone need not keep it awake
       .if CT_PSGLIB
         ld hl,#ct_attenuated            ; 10
         or (hl)                         ; 7
@@ -65,8 +73,8 @@
 .endm
 
     .if CT_SHORTCUT
-; ct_mix_last_channels: a frame in which the shortcut's effect changes more than it can handle.
-; In: B, ct_reserved; C, ct_mode.
+; ct_mix_last_channels: play a frame in which the effect of shortcut.s needs the mixer. The player still writes
+; tones 0 and 1, so the mixer starts at tone 2.   In: B, ct_reserved; C, ct_mode.   Clobbers: AF, BC, DE, HL, IY.
 ct_mix_last_channels:
         ld a,c                          ; 4
         and #HALTED                     ; 7
@@ -76,8 +84,9 @@ ct_mix_last_channels:
     .endif
 
     .if YIELDS_NOISE
-; ct_yield_noise: if the music sets its noise to follow tone 2 while PSGlib's effect has that, the noise is silent
-; until the effect ends.   In: A, the noise's register; HL, ct_reserved; B, the channels to leave alone.
+; ct_yield_noise: if the music sets its noise to follow tone 2 while PSGlib's effect has that tone, silence the
+; noise and reserve it until the effect ends.
+; In: A, the noise's register; HL, ct_reserved; B, the mask of withheld channels.
 ; Out: B.   Clobbers: F.   T-states: at most 146.
 ct_yield_noise:
         bit MASK_3,(hl)                 ; 12
@@ -87,12 +96,12 @@ ct_yield_noise:
         ld a,(ct_music_noise)           ; 13
         and #~(1 << NOISE_RESTART)      ; 7
         cp e                            ; 4
-        jr z,1$                         ; 12/7  the player only repeats it
+        jr z,1$                         ; 12/7  the player is only repeating the register
         ld a,e                          ; 4
         or #0xFC                        ; 7
-        cp #0xFF                        ; 7
+        cp #0xFF                        ; 7     are both bits of the rate set, as in FOLLOWS?
         jr nz,1$                        ; 12/7
-        out (PSG),a                     ; 11
+        out (PSG),a                     ; 11    0xFF is also the byte that silences the noise
         set MASK_3,(hl)                 ; 15
         set MASK_3,b                    ; 8
 1$:     ld a,e                          ; 4
@@ -101,15 +110,15 @@ ct_yield_noise:
     .endif
 
     .if SLEEPS&PSGLIB_EFFECTS
-; ct_try_to_sleep: make this the mixer's last frame, if no effect plays that the shortcut cannot.
-; Clobbers: AF, HL.
+; ct_try_to_sleep: make this the mixer's last frame, unless the music is altered or an effect is playing that
+; shortcut.s cannot play.   Clobbers: AF, HL.
 ct_try_to_sleep:
         return_if_altered
         ld hl,(ct_slot_2)               ; 16
       .if CT_SHORTCUT
         ld a,(ct_slot_2+IS_PSGLIBS_AT)  ; 13
         cpl                             ; 4
-        and (hl)                        ; 7
+        and (hl)                        ; 7     slot 2's code, or 0 if its effect is PSGlib's
       .else
         ld a,(hl)                       ; 7
       .endif
@@ -127,14 +136,15 @@ ct_sleep_unless_reserved:
 
     .if CT_MIXER
       .if WRITES_CHIP
-; ct_mix: a frame in which the music does not play straight to the chip.   In: A, ct_mode; with PSGlib's
-; effects, only the bits that led here, and C the rest.
+; ct_mix: play a frame in which ct_update has found ct_mode unusual: locked, halted, or with the mixer awake.
+; In: A, ct_mode. With PSGLIB_EFFECTS, A has only its MIXING and LOCKED bits, and C has all of it.
+; Clobbers: AF, BC, DE, HL, IY.
 ct_mix:
         .ifeq PSGLIB_EFFECTS
         and #(1 << MIXING)|(1 << LOCKED) ; 7
-        ret z                           ; 11/5
+        ret z                           ; 11/5  the music is halted, and the mixer asleep
         .endif
-        add a,a                         ; 4
+        add a,a                         ; 4     shifts MIXING out, which leaves LOCKED
         jp nz,ct_defer                  ; 10
         .if PSGLIB_EFFECTS
         ld a,c                          ; 4
@@ -145,34 +155,35 @@ ct_mix:
         .if CATCHES_UP
         jr nz,ct_mix_rest               ; 12/7
         catch_up
-        ld b,#0xFF                      ; 7
+        ld b,#0xFF                      ; 7     every channel is withheld, as the mixer writes them
         call ct_music_frame             ; 17
         .else
-        ld b,#0xFF                      ; 7
+        ld b,#0xFF                      ; 7     every channel is withheld, as the mixer writes them
         call z,ct_music_frame           ; 17/10
         .endif
       .else
-; The rest of ct_update for a frame in which a call has the lock, the music is halted, or the mixer sleeps.
-; In: A, ct_mode.
+; ct_mix_unusual: the rest of ct_update, for a frame in which a call has the lock, the music is halted, or the mixer
+; is asleep.   In: A, ct_mode.
 ct_mix_unusual:
         bit LOCKED,a                    ; 8
         jp nz,ct_defer                  ; 10
         .if SLEEPS
-        rlca                            ; 4
-        jr c,ct_mix_rest                ; 12/7
+        rlca                            ; 4     MIXING into the carry
+        jr c,ct_mix_rest                ; 12/7  the mixer is awake, so the music must be halted
         and #HALTED << 1                ; 7
         ret nz                          ; 11/5
         ld a,(ct_lane_0+WAIT)           ; 13
         dec a                           ; 4
-        jp nz,ct_music_frame            ; 10    the player only waits
+        jp nz,ct_music_frame            ; 10    the player only waits, so there is nothing to mix
         jr ct_mix                       ; 12
         .else
         jr ct_mix_rest                  ; 12
         .endif
 
-; ct_update: play one frame.   Clobbers: AF, BC, DE, HL, IY.
+; ct_update: play one frame, in a build whose players never write the chip. Falls into ct_mix.
+; Clobbers: AF, BC, DE, HL, IY.   T-states: the build's README has the peak.
 ct_update:
-        sit_out
+        skip_spare_frame
 ct_deferred_update:
         ld a,(ct_mode)                  ; 13
         .if SLEEPS
@@ -187,32 +198,32 @@ ct_mix:
         .endif
         call ct_music_frame             ; 17
       .endif
-; The rest of such a frame: the effects grow older, and the fade takes a step if one is due.
+; ct_mix_rest: age the effects' priorities, and take a step of the fade if one is due. Falls into ct_mix_channels.
 ct_mix_rest:
       .if AGES_LAZILY
         ld hl,#ct_age                   ; 10
-        weaken
+        count_up_to_255
       .endif
       .if CT_VOLUME
         .if AGES_LAZILY
-        inc hl                          ; 6
+        inc hl                          ; 6     to ct_fade_wait
         .else
         ld hl,#ct_fade_wait             ; 10
         .endif
         dec (hl)                        ; 11
         jr nz,ct_mix_channels           ; 12/7
         inc hl                          ; 6
-        ld c,(hl)                       ; 7
+        ld c,(hl)                       ; 7     ct_fade_frames
         inc hl                          ; 6
-        ld a,(hl)                       ; 7
+        ld a,(hl)                       ; 7     ct_attenuation_goal
         inc hl                          ; 6
-        sub (hl)                        ; 7
-        add a,a                         ; 4     these drop the bits that halt the music
+        sub (hl)                        ; 7     ct_attenuation
+        add a,a                         ; 4     these two drop the bits that halt the music
         add a,a                         ; 4
         jr z,ct_mix_channels            ; 12/7
-        add a,a                         ; 4
+        add a,a                         ; 4     the difference's sign into the carry
         sbc a,a                         ; 4
-        or #1                           ; 7
+        or #1                           ; 7     a step of -1 or 1
         add a,(hl)                      ; 7
         ld (hl),a                       ; 7
         ld a,c                          ; 4
@@ -231,13 +242,13 @@ ct_mix_channels:
       .if CT_EFFECT_STEREO
         ld (ct_sides_off),a             ; 13
       .endif
-        call 1$                         ; 17
+        call 1$                         ; 17    mixes the channels; the stereo is written after them
       .ifeq CT_MIXER
         ld a,#0xFF                      ; 7
       .endif
       .if CT_MIXER&CT_EFFECTS
         ld a,(ct_centred)               ; 13
-        ld c,a                          ; 4
+        ld c,a                          ; 4     an effect's channels are on both sides, until it takes one off
         rlca                            ; 4
         rlca                            ; 4
         rlca                            ; 4
@@ -259,11 +270,11 @@ ct_mix_channels:
     .if CT_EFFECTS
       .ifeq CT_MIXER
         ld hl,#ct_slot_0+PRIORITY_AT    ; 10
-        weaken
+        count_up_to_255
         ld hl,#ct_slot_1+PRIORITY_AT    ; 10
-        weaken
+        count_up_to_255
         ld hl,#ct_slot_2+PRIORITY_AT    ; 10
-        weaken
+        count_up_to_255
       .endif
       .if SLEEPS&CT_PSGLIB
         call ct_try_to_sleep            ; 17
@@ -291,12 +302,14 @@ ct_mix_tone_2:
         mix_tone 2
     .endif
 
-; The effects' noise is a code, and then the register or the period that tone 2 is to have.
+; ct_mix_noise: write the noise from the strongest effect that wants it, or else from the music. An effect's noise
+; is a code with the level, and then either the register or a period for the noise clock.
+; In: B and DE, as tones.s lists them.
 ct_mix_noise:
     .if CT_EFFECT_NOISE
         ld a,(de)                       ; 7
         or a                            ; 4
-        jp p,ct_mix_music_noise         ; 10
+        jp p,ct_mix_music_noise         ; 10    DE is still ct_no_effect
         centre 3
         ld c,a                          ; 4
       .if SHARES_TONES
@@ -319,7 +332,8 @@ ct_mix_noise:
         ld a,(de)                       ; 7
       .if CT_EFFECT_CLOCKS
         jr ct_put_noise                 ; 12
-2$:     ld a,c                          ; 4
+2$:     ld a,c                          ; 4     build the register: the code has its restart and white bits, and B the
+                                        ;       rest
         rrca                            ; 4
         rrca                            ; 4
         rrca                            ; 4
@@ -341,14 +355,14 @@ ct_mix_music_noise:
         cp #FOLLOWS                     ; 7
         jr z,1$                         ; 12/7
         ld a,e                          ; 4
-        or #0xFC                        ; 7
+        or #0xFC                        ; 7     are both bits of the rate set, as in FOLLOWS?
         cp #0xFF                        ; 7
-        jr z,2$                         ; 12/7  it would follow an effect's tone, so it is silent
+        jr z,2$                         ; 12/7  it would follow an effect's tone, so it is silent: A is 0xFF
 1$:
       .endif
         mixed_level 3
 2$:     out (PSG),a                     ; 11
-        inc a                           ; 4
+        inc a                           ; 4     Z if the noise is silent, and so needs no register
         ld a,e                          ; 4
       .if SLEEPS&(1-PSGLIB_EFFECTS)
         jr z,3$                         ; 12/7
@@ -370,12 +384,12 @@ ct_mix_music_noise:
     .endif
     .if SLEEPS&(1-PSGLIB_EFFECTS)
       .if CT_EFFECTS
-        inc c                           ; 4
+        inc c                           ; 4     inc, dec: has an effect played in this frame?
         dec c                           ; 4
         ret nz                          ; 11/5
       .endif
         return_if_altered
         ld hl,#ct_mode                  ; 10
-        res MIXING,(hl)                 ; 15
+        res MIXING,(hl)                 ; 15    the mixer sleeps from the next frame on
     .endif
         ret                             ; 10

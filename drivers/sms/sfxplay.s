@@ -1,10 +1,12 @@
-; SFXplay's calls.
+; SFXplay's calls, as thin layers over the driver's own.
 
 SFX_init = ct_init
 SFX_route = ct_update
 
     .if CT_EFFECTS
-; SFX_play_fixed: In: A, the effect.   SFX_play: In: also C, its priority.
+; SFX_play_fixed: start an effect at priority 10.   In: A, the effect.
+; SFX_play: start one at another priority.   In: A, the effect; C, the priority.
+; Out and clobbers: as ct_play_effect.
 SFX_play_fixed:
         ld c,#10
 SFX_play:

@@ -1,7 +1,11 @@
 
-; The sound test. It keeps the interrupts off and follows the V counter: the driver runs from the first line,
-; so that the count afterwards is its time, and the screen changes in the blanking.
-; All that it shows lies within the Game Gear's window.
+; The sound test: a menu of songs and effects, with a meter of the driver's time.
+;
+; It keeps the interrupts off and follows the V counter. The driver runs from the first line of the picture, so the
+; counter afterwards is its time in lines, and the screen is changed in the blanking. All that it shows lies within
+; the Game Gear's window. The compiler adds test_font and test_names, in which bit 7 marks a name's last glyph.
+;
+; A routine here may clobber AF, BC, DE and HL, unless its header says otherwise.
 
 VDP_DATA = 0xBE
 VDP_CONTROL = 0xBF
@@ -18,7 +22,7 @@ LEFT_KEY = 2
 RIGHT_KEY = 3
 BUTTON_1 = 4
 BUTTON_2 = 5
-; The names before the tracks'.
+; The numbers of the names that come before the tracks'.
 TITLE_NAME = 0
 SONG_LABEL = 1
 EFFECT_LABEL = 2
@@ -30,17 +34,18 @@ FIRST_TRACK_NAME = 5
 test_song:      .ds 1
 test_effect:    .ds 2
 test_intensity: .ds 1
-test_pad:       .ds 1
-test_pauses:    .ds 1           ; presses of Pause that are not yet obeyed
-test_lines:     .ds 1
-test_names_at:  .ds 4           ; the song's and the effect's
+test_pad:       .ds 1           ; the keys that were down in the last frame
+test_pauses:    .ds 1           ; bit 0: Pause has been pressed, and is yet to be handled
+test_lines:     .ds 1           ; the most lines that the driver has taken
+test_names_at:  .ds 4           ; the addresses of the song's name and the effect's
 
-; Points the video chip at the first column of \row.
+; at_row: point the video chip at the first column of \row.   Clobbers: AF, DE.
 .macro at_row row
         ld de,#0x4000+NAME_TABLE+(64*row)+(2*FIRST_COLUMN)
         call test_address
 .endm
 
+; show_label: print the name numbered \name on \row.
 .macro show_label row, name
         at_row row
         ld hl,#name
@@ -55,7 +60,7 @@ test_reset:
         ld sp,#0xDFF0
         jp test_start
 
-; Sets the video chip's address, or a register, to DE.
+; test_address: set the video chip's address, or one of its registers.   In: DE, the command.   Clobbers: A.
 test_address:
         ld a,e
         out (VDP_CONTROL),a
@@ -63,7 +68,7 @@ test_address:
         out (VDP_CONTROL),a
         ret
 
-; Prints the name at HL, and blanks after it.
+; test_print: print a name, and blanks up to the end of its row.   In: HL, the name.
 test_print:
         ld b,#COLUMNS
 1$:     ld a,(hl)
@@ -78,9 +83,9 @@ test_print:
 test_blank:
         .db 0x80
 
-; Prints A, which is under 100, as two digits.
+; test_number: print two decimal digits.   In: A, under 100.
 test_number:
-        ld b,#0x10-1
+        ld b,#0x10-1            ; 0x10 is the glyph of 0
 1$:     inc b
         sub #10
         jr nc,1$
@@ -89,6 +94,7 @@ test_number:
         call test_glyph
         ld a,c
         add a,#0x10+10
+; test_glyph: write A and then 0 to the video chip, which makes one entry of the name table.   Clobbers: AF.
 test_glyph:
         out (VDP_DATA),a
         xor a
@@ -98,6 +104,7 @@ test_glyph:
         ret
 
         .ds 0x66-(.-test_reset)
+; The Pause button's NMI, at 0x66.
 test_pause_button:
         push hl
         ld hl,#test_pauses
@@ -105,7 +112,7 @@ test_pause_button:
         pop hl
         retn
 
-; HL = the address of name number HL.
+; test_find_name: find a name.   In: HL, its number.   Out: HL, its address.
 test_find_name:
         ex de,hl
         ld hl,#test_names
@@ -122,6 +129,8 @@ test_find_name:
 test_registers:
         .db 0x04, 0x80, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0x00, 0x00, 0x00, 0xFF
 
+; test_prepare_screen: set the video chip up, load the font and the colours, print the labels, and turn the screen
+; on.
 test_prepare_screen:
         in a,(VDP_CONTROL)
         ld hl,#test_registers
@@ -135,6 +144,7 @@ test_prepare_screen:
         jr nz,1$
         ld de,#0x4000
         call test_address
+        ; Fill the video RAM four bytes at a time, while DE counts down: first the font's 512 rows, and then zeros.
         ld hl,#test_font
         ld de,#0x4000/4
 2$:     ld a,d
@@ -184,6 +194,7 @@ test_prepare_screen:
         ld de,#0x81C0
         jp test_address
 
+; test_start: set everything up, and fall into the main loop, test_frame.
 test_start:
     .if CT_BANKS|CT_EFFECT_BANK
         ld hl,#0x0000           ; no cartridge RAM, and banks 0, 1 and 2
@@ -214,7 +225,7 @@ test_frame:
         cp (hl)
         jr c,2$
         ld (hl),a
-2$:     call test_obey_pad
+2$:     call test_handle_pad
 3$:     in a,(V_COUNTER)
         cp #FIRST_BLANK_LINE
         jr c,3$
@@ -238,7 +249,8 @@ test_frame:
         call test_number
         jr test_frame
 
-test_obey_pad:
+; test_handle_pad: act on a key that has just gone down.
+test_handle_pad:
         in a,(PAD)
         or #0xC0
     .if CT_IS_GAME_GEAR
@@ -255,8 +267,8 @@ test_obey_pad:
         xor b
         and (hl)
         ld b,a                  ; the keys that have just gone down
-        inc hl
-        rlca
+        inc hl                  ; to test_pauses
+        rlca                    ; Start, in bit 7, counts as a press of Pause
         or (hl)
         ld (hl),#0
         rrca
@@ -295,6 +307,7 @@ test_obey_pad:
 1$:     cp #CT_SONG_COUNT
         jr c,test_choose_song
         xor a
+; test_choose_song: show a song's name, clear the meter, and play the song.   In: A, the song.
 test_choose_song:
         ld (test_song),a
         push af
@@ -309,6 +322,7 @@ test_choose_song:
         pop af
         jp ct_play
 
+; test_toggle_pause: pause the song, or resume it.
 test_toggle_pause:
     .if CT_MUSIC
         ld a,(ct_mode)
@@ -318,6 +332,7 @@ test_toggle_pause:
         jp ct_pause
 
     .if CT_INTENSITY
+; test_set_intensity: set the intensity, if it is in range.   In: A.
 test_set_intensity:
         cp #TOP_INTENSITY+1
         ret nc
@@ -325,6 +340,7 @@ test_set_intensity:
         jp ct_set_intensity
     .endif
 
+; test_fire: play the chosen effect at the usual priority.
 test_fire:
         ld hl,(test_effect)
         ld e,#10
@@ -334,6 +350,7 @@ test_fire:
     .endif
         jp ct_play_effect
 
+; test_next_effect: choose the next effect, and fall into test_name_effect, which finds its name.
 test_next_effect:
         ld hl,(test_effect)
         inc hl

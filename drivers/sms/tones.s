@@ -1,16 +1,21 @@
-; How the mixer writes one tone. An attenuation is added up below four ones, so that a carry means silence.
+; Macros with which the mixer writes one tone.
 ;
-; From tone to tone:  B   the priority of the strongest effect that wants the noise. After tone 2: the register for
-;                         noise that wants a clock, which is FOLLOWS unless an effect has that tone
-;                     C   not 0 once an effect has been played, if the mixer has to know
-;                     DE  the strongest effect's noise, or ct_no_effect
-;                     IY  ct_ram; but in shared_tone.s, the tone's slot
+; mix_tone, near the end, plays the next record of the effect in the tone's slot. If that record does not want the
+; tone, it writes the music's level and period. On the way it notes whether the effect wants the noise, which
+; mixer.s writes after the three tones. The macros take the tone's number as \n.
+;
+; Registers from tone to tone:
+;   B   The priority of the strongest effect so far that wants the noise. After tone 2, the register for noise that
+;       wants the noise clock: FOLLOWS, or a fixed rate if an effect has that tone.
+;   C   Not 0 once an effect has been played, if the mixer has to know that to sleep.
+;   DE  The noise's bytes in that strongest effect's record, or ct_no_effect.
+;   IY  ct_ram; but in shared_tone.s, the tone's slot.
 
-FOLLOWS = 0xE3
+FOLLOWS = 0xE3 ; the noise's register when it follows tone 2; the three values below it are the fixed rates
 
-; Adds a variable to A, which has an attenuation below four ones.   Out: carry if the sum is silence.
-; Clobbers: HL, in shared_tone.s.
-.macro add_dim name
+; add_attenuation: add the variable \name to a padded level.
+; In and out: A.   Out: carry set if the sum is past 15.   Clobbers: HL, with SHARES_TONES.
+.macro add_attenuation name
     .if SHARES_TONES
         ld hl,#name                     ; 10
         add a,(hl)                      ; 7
@@ -19,29 +24,30 @@ FOLLOWS = 0xE3
     .endif
 .endm
 
-; Adds the effects' volume to the attenuation in A, which is below four ones.
-.macro dim_effect
-    .if DIMS_EFFECTS
-        add_dim ct_effect_dim
-        jr nc,.+3                       ; 12/7
-        sbc a,a                         ; 4
+; attenuate_effect: apply the effects' volume to a padded level.   In and out: A.
+.macro attenuate_effect
+    .if ATTENUATES_EFFECTS
+        add_attenuation ct_effect_attenuation
+        jr nc,.+3                       ; 12/7  skips the next instruction
+        sbc a,a                         ; 4     0xFF, which is silence
     .endif
 .endm
 
-; The same for one in A's low bits.
+; effect_level: pad the level in A's low nibble, and apply the effects' volume.   Out: A.
 .macro effect_level
         or #0xF0                        ; 7
-        dim_effect
+        attenuate_effect
 .endm
 
-; Writes an effect's level for tone \n.   In: A, its attenuation below four ones.
+; put_effect_level: write an effect's level to tone \n.   In: A, padded.   Clobbers: AF.
 .macro put_effect_level n
-        dim_effect
-        and #0x9F+(32*n)                ; 7
+        attenuate_effect
+        and #0x9F+(32*n)                ; 7     turns the padding into the latch
         out (PSG),a                     ; 11
 .endm
 
-; A = the music's level on channel \n, below four ones.
+; mixed_level: get the music's level on channel \n, after its volume, its mute and PSGlib's reservations.
+; Out: A, padded.   Clobbers: F, HL.
 .macro mixed_level n, ?silent, ?done
     .if CT_USES_'n
       .if CT_MUTE
@@ -55,21 +61,21 @@ FOLLOWS = 0xE3
       .endif
         load_level n
       .if CT_PSGLIB
-        add_dim ct_dim_'n
+        add_attenuation ct_attenuation_'n
         jr c,silent                     ; 12/7
       .endif
-        add_dim ct_dim
+        add_attenuation ct_attenuation
         jr nc,done                      ; 12/7
     .endif
       .if CT_USES_'n&(1-CT_MUTE)&(1-CT_PSGLIB)
-        sbc a,a                         ; 4
+        sbc a,a                         ; 4     the carry is set, so this is 0xFF in one byte less
       .else
 silent: ld a,#0xFF                      ; 7
       .endif
 done:
 .endm
 
-; Moves HL from the first byte of an effect's noise to the last.
+; pass_noise: move HL from the first byte of a record's noise to the last.
 .macro pass_noise
         inc hl                          ; 6
     .if CT_WIDE_CLOCKS
@@ -80,8 +86,8 @@ done:
     .endif
 .endm
 
-; Gives the noise to the effect on tone \n, unless a stronger one wants it; the higher tone wins a tie.
-; In: HL, its noise.   Out: HL, the last byte of that.
+; claim_noise: give the noise to the effect on tone \n, unless a stronger one wants it. The higher tone wins a tie.
+; In: HL, the record's noise; B and DE as above.   Out: HL, the last byte of that noise; B, DE.   Clobbers: AF.
 .macro claim_noise n, ?weaker
     .if SHARES_TONES
         ld a,b                          ; 4
@@ -91,12 +97,12 @@ done:
     .else
         ld a,(ct_slot_'n+PRIORITY_AT)   ; 13
       .if n
-        scf                             ; 4
+        scf                             ; 4     so that an equal priority borrows too
         sbc a,b                         ; 4
         jr nc,weaker                    ; 12/7
       .endif
       .ifeq n-1
-        adc a,b                         ; 4
+        adc a,b                         ; 4     restores A; B is not needed after tone 2
       .endif
       .iflt n-2
         ld b,a                          ; 4
@@ -107,7 +113,8 @@ done:
 weaker: pass_noise
 .endm
 
-; HL = the next record of the effect on tone \n, and A its code.
+; find_record: find the next record of the effect on tone \n, past any codes that stand before it.
+; Out: HL, the record; A, its first byte.   Clobbers: F.
 .macro find_record n, ?found
         ld hl,(ct_slot_'n)              ; 16
         ld a,(hl)                       ; 7
@@ -132,14 +139,14 @@ weaker: pass_noise
 found:
 .endm
 
-; Has the Game Gear play channel \n in the middle, and not where the music has it.
+; centre: have the Game Gear play channel \n in the middle, and not where the music has it.
 .macro centre n
     .if CT_STEREO
         set n,ct_centred-ct_ram(iy)     ; 23
     .endif
 .endm
 
-; Takes channel \n off the sides that the byte at HL says.   Clobbers: AF.
+; pan: take channel \n off the sides that an effect's stereo byte says.   In: HL, that byte.   Clobbers: AF.
 .macro pan n
         ld a,(hl)                       ; 7
         and #0x11 << n                  ; 7
@@ -147,8 +154,9 @@ found:
         ld (ct_sides_off),a             ; 13
 .endm
 
-; Goes to ct_clock_noise if the effects' noise needs tone 2.
-.macro unless_clock
+; jump_if_noise_needs_tone_2: go to ct_clock_noise if the effects' noise, at DE, wants the noise clock.   Clobbers:
+; AF.
+.macro jump_if_noise_needs_tone_2
     .if CT_EFFECT_CLOCKS
         ld a,(de)                       ; 7
         and #1 << NOISE_HAS_CLOCK       ; 7
@@ -156,7 +164,7 @@ found:
     .endif
 .endm
 
-; Goes to \done, which in shared_tone.s is a return.
+; leave_if: on \condition, go to \done, or in shared_tone.s return.
 .macro leave_if condition, done
     .if SHARES_TONES
         ret condition                   ; 11/5
@@ -165,8 +173,10 @@ found:
     .endif
 .endm
 
-; Sets B for an effect that has tone 2. If that is silent and the noise wants a clock, goes to \lend instead.
-; In: C, twice the tone's code.   Clobbers: AF.
+; hold_tone_2: choose the noise's register while an effect has tone 2. If the noise wants the noise clock and that
+; effect's tone is silent, go to \lend, so that the noise can have the tone after all. Otherwise such noise gets the
+; fixed rate that is nearest to its period.
+; In: C, twice the tone's code; DE, the effects' noise.   Out: B, the register.   Clobbers: AF.
 .macro hold_tone_2 lend, ?done
     .if CT_EFFECT_CLOCKS|CT_MUSIC_FOLLOWS
       .if CT_PSGLIB
@@ -184,13 +194,13 @@ found:
         leave_if z, done
         ld a,c                          ; 4
         cpl                             ; 4
-        and #2*15                       ; 7
+        and #2*15                       ; 7     0 if the tone's level is 15
         jr z,lend                       ; 12/7
       .if CT_PSGLIB
         bit 0,b                         ; 8
         leave_if nz, done
       .endif
-        inc de                          ; 6     the nearest fixed rate has to do
+        inc de                          ; 6     to the period that the noise wants
       .if CT_WIDE_CLOCKS
         inc de                          ; 6
         ld a,(de)                       ; 7
@@ -202,7 +212,7 @@ found:
       .if CT_WIDE_CLOCKS
         leave_if nc, done
       .endif
-        cp #46                          ; 7
+        cp #46                          ; 7     the fixed rates are periods of 64, 32 and 16
         leave_if nc, done
         dec b                           ; 4
         cp #23                          ; 7
@@ -212,15 +222,17 @@ found:
 done:
 .endm
 
-; Sets B where no effect has tone 2.
+; free_tone_2: the same while no effect has tone 2. Goes to ct_clock_noise if the noise wants it.
+; Out: B = FOLLOWS.   Clobbers: AF.
 .macro free_tone_2
     .if CT_EFFECT_CLOCKS|CT_MUSIC_FOLLOWS
         ld b,#FOLLOWS                   ; 7
     .endif
-        unless_clock
+        jump_if_noise_needs_tone_2
 .endm
 
-; Silences tone 2, and leaves the noise's period for it in HL.
+; take_clock: silence tone 2, so that it can be the noise clock. This defines ct_clock_noise.
+; In: DE, the effects' noise.   Out: L and H, the two parts of the period that it wants.   Clobbers: AF.
 .macro take_clock
 ct_clock_noise = .
         centre 2
@@ -250,7 +262,8 @@ ct_clock_noise = .
         dec de                          ; 6
 .endm
 
-; Writes the music's tone \n, but for its period, which it leaves in HL.
+; music_tone: write the music's level for tone \n.   Out: HL, its period, if the music uses the tone.   Clobbers:
+; AF.
 .macro music_tone n
     .if CT_USES_'n
         mixed_level n
@@ -263,7 +276,8 @@ ct_clock_noise = .
     .endif
 .endm
 
-; Leaves the low bits of the period in HL in A, for this console's clock if \retunes.
+; tune: prepare a period for put_period, retuned for the console if \retunes.   In: HL.   Out: A and H, its two
+; parts.
 .macro tune retunes
     .if retunes
         retune
@@ -272,7 +286,7 @@ ct_clock_noise = .
     .endif
 .endm
 
-; Writes the period in A and H to tone \n.
+; put_period: write a period to tone \n.   In: A, its low four bits; H, its high six.   Clobbers: AF.
 .macro put_period n
         or #0x80+(32*n)                 ; 7
         out (PSG),a                     ; 11
@@ -280,7 +294,7 @@ ct_clock_noise = .
         out (PSG),a                     ; 11
 .endm
 
-; Jumps, by the shorter instruction where that is sure to reach.
+; jump_in_tone: jump to \label. Tone 2's code is longer, so only the others can be sure that a jr reaches.
 .macro jump_in_tone n, label
     .ifeq n-2
         jp label                        ; 10
@@ -289,7 +303,8 @@ ct_clock_noise = .
     .endif
 .endm
 
-; Writes the music's level for tone \n, and goes to where the effects' periods are tuned, or written, or past that.
+; music_tone_to: write the music's level for tone \n, and then share the effects' code for its period. That code is
+; entered at \tuning if both are retuned alike, else at \writing, or at \done if there is no period to write.
 .macro music_tone_to n, tuning, writing, done
         music_tone n
     .ifeq CT_USES_'n
@@ -304,7 +319,11 @@ ct_clock_noise = .
     .endif
 .endm
 
-; Writes tone \n from its owner, and moves its effect on by a record.
+; mix_tone: write tone \n from its owner, and move its effect on by a record.
+; In and out: B, C and DE, as at the top of this file.   Clobbers: AF, HL.
+; The local labels are: 1 to step past a record without the tone, 2 for the music's tone, 3 for a gap or the end, 4
+; for a tone without a period, 5 to test for a tone, 7 to retune a period, 8 to write it, 9 for done, and 10 to lend
+; the tone to the noise.
 .macro mix_tone n
 ct_mix_tone_'n:
   .ifeq CT_EFFECTS
@@ -315,7 +334,7 @@ ct_mix_tone_'n:
     .endif
   .else
         find_record n
-        add a,a                         ; 4
+        add a,a                         ; 4     carry: the record is noise alone. Sign: it has the tone
     .if CT_EFFECT_NOISE
       .if CT_MUSIC
         jr nc,5$                        ; 12/7
@@ -357,7 +376,7 @@ ct_mix_tone_'n:
     .endif
         ld c,a                          ; 4     the effect has the tone
         centre n
-        rrca                            ; 4
+        rrca                            ; 4     the code again, which has the level
         inc hl                          ; 6
         or #0xF0                        ; 7
         put_effect_level n
@@ -404,16 +423,16 @@ ct_mix_tone_'n:
   .endif
 .endm
 
-; The same as mix_tone, but quicker, for tones 0 and 1 where no record has both a tone and noise and nothing asks
-; whether an effect has played. Each subtraction leaves the level of a tone's code below four ones.
+; mix_plain_tone: a quicker mix_tone, for tones 0 and 1. It needs that no record has both a tone and noise, and does
+; not set C. It sorts the codes by subtractions, each of which leaves a tone's level padded.
 .macro mix_plain_tone n
 ct_mix_tone_'n:
         find_record n
         sub #EFFECT_RETUNED_TONE        ; 7
-        jr c,3$                         ; 12/7
+        jr c,3$                         ; 12/7  a tone without a period, a gap or the end
     .if CT_EFFECT_NOISE
         sub #16                         ; 7
-        jr c,4$                         ; 12/7
+        jr c,4$                         ; 12/7  a tone with a period
         claim_noise n
     .else
         sub #16                         ; 7
