@@ -55,14 +55,14 @@ reset:  move.w #0x2700,%sr
 main_loop:
         bclr #0,is_new_frame
         beq.s main_loop
-        bsr.s obey_pad
+        bsr.s handle_pad
         tst.b is_paused
         bne.s main_loop
         bsr.w drop_ember
         bra.s main_loop
 
-/* obey_pad: Clobbers: D0-D2, A0, A1. */
-obey_pad:
+/* handle_pad: Clobbers: D0-D2, A0, A1. */
+handle_pad:
         move.b pad_before,%d2
         move.b pad,%d0
         move.b %d0,pad_before

@@ -14,7 +14,7 @@ static const byte TILE_ROWS[TILES][8] = {{0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x
                                          {0xFF, 0xFF, 0xAA, 0x55, 0x88, 0x22, 0x00, 0x44}};
 static const byte COLOURS[] = {0x0F, 0x1A, 0x0F, 0x0F, 0x0F, 0x28, 0x0F, 0x0F, 0x0F, 0x27, 0x0F, 0x0F};
 
-static byte held, pressed, released, lives, points, dice;
+static byte held, pressed, released, lives, points, random_state;
 static signed char rise;
 
 static void point_ppu_at(unsigned address) {
@@ -47,7 +47,7 @@ static void next_frame(void) {
     held = read_pad();
     pressed = held & ~before;
     released = before & ~held;
-    dice = dice * 5 + 1 + held;
+    random_state = random_state * 5 + 1 + held;
 }
 
 static void show(byte number, byte tile, byte x, byte y) {
@@ -60,7 +60,7 @@ static void show(byte number, byte tile, byte x, byte y) {
 
 static void drop_spark(void) {
     int i;
-    show(SPARK, TILE_SPARK, 64 + (dice & 127), 32);
+    show(SPARK, TILE_SPARK, 64 + (random_state & 127), 32);
     for (i = 0; i < LIVES; i++)
         show(FIRST_LIFE + i, TILE_LANTERN, LEFT_X + i * 10, i < lives ? 16 : HIDDEN_Y);
     for (i = 0; i < POINTS; i++)
@@ -127,7 +127,7 @@ static void play_round(void) {
     drop_spark();
     ct_set_volume(FULL_VOLUME);
     ct_set_intensity(0);
-    ct_seed(dice);
+    ct_seed(random_state);
     ct_play(CT_SONG_CHASE);
     while (lives && points < POINTS) {
         next_frame();

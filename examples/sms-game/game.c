@@ -57,7 +57,7 @@ static void fly_through_the_air(void) {
     ct_set_intensity(catches);
 }
 
-static void obey(unsigned char pad) {
+static void handle_pad(unsigned char pad) {
     unsigned char pressed = pad & ~pad_before;
     pad_before = pad;
     x += (pad & PAD_RIGHT ? 2 : 0) - (pad & PAD_LEFT ? 2 : 0);
@@ -83,7 +83,7 @@ int main(void) {
     for (;;) {
         wait_frame();
         draw();
-        obey(read_pad());
+        handle_pad(read_pad());
         if (rise >= -JUMP_SPEED)
             fly_through_the_air();
     }
