@@ -1,5 +1,5 @@
-; Songs that branch. A flow is a graph of nodes, whose numbers tell their kinds: first the sections, from
-; CT_DECISIONS the tests of intensity, and from CT_CHANCES those of chance.
+; Songs that branch. A flow is a graph of nodes, whose numbers tell their kinds: first the sections, from CT_DECISIONS
+; the tests of intensity, and from CT_CHANCES those of chance.
 ;
 ; ct_join: take the decisions that lead to the next section, and go on playing with that. Both channels come to a
 ; section's end in the same frame, and channel 1 gets here first.   In: X = 1.   Out: nothing.   Clobbers: A, Y.

@@ -1,9 +1,9 @@
 ; The sound test: a menu of two lines of text, above a grid of every tone and pitch.
 ;
-; Up and Down choose a row: the songs, the effects, the intensity, the entries, and then the grid's 16 tones. Left
-; and Right choose within the row. The button pauses the song, plays the effect again, or turns the grid's tone on
-; and off. The driver is not called while the cursor is in the grid. The compiler adds the driver, the font and the
-; menu's tables, and defines TEST_GRID as the number of the grid's first row.
+; Up and Down choose a row: the songs, the effects, the intensity, the entries, and then the grid's 16 tones. Left and
+; Right choose within the row. The button pauses the song, plays the effect again, or turns the grid's tone on and
+; off. The driver is not called while the cursor is in the grid. The compiler adds the driver, the font and the menu's
+; tables, and defines TEST_GRID as the number of the grid's first row.
         processor 6502
 
 VSYNC   = $00
@@ -52,7 +52,7 @@ test_line       = $AA
 test_spare      = $AB
 test_checker    = $AC
 test_glyphs     = $B0           ; two lines of six glyphs, each an offset in the font
-test_pointers   = $C0 ; six pointers, to the glyphs of the line that is being drawn
+test_pointers   = $C0           ; six pointers, to the glyphs of the line that is being drawn
     .if BANKS
 test_gates      = $CC           ; 30 bytes of code that switches banks, which must run from RAM
 test_do_update  = test_gates
@@ -103,8 +103,7 @@ test_skip:
         bne test_skip
         rts
 
-; test_reset: clear the RAM and the TIA, set the picture up, start the first song or effect, and fall into
-; test_frame.
+; test_reset: clear the RAM and the TIA, set the picture up, start the first song or effect, and fall into test_frame.
 test_reset:
         cld
         ldx #0

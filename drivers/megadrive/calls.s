@@ -1,11 +1,11 @@
 
 /* The game's calls.
 
-   ct_update may interrupt any of them. A call that changes one variable needs no care. One that changes several
-   raises `locks` first, and ends by going to `release`. */
+   ct_update may interrupt any of them but ct_init. A call that changes one variable needs no care. One that
+   changes several raises `locks` first, and ends by going to `release`. */
 
-/* ct_update: play one frame. It may interrupt any other call but ct_init, and only ct_begin_dma and ct_end_dma
-   may interrupt it. Falls into play_frame. */
+/* ct_update: play one frame. It may interrupt any other call but ct_init, and only ct_begin_dma and ct_end_dma may
+   interrupt it. Falls into play_frame. */
         routine update
         find_variables
         tst.b locks(%a1)
@@ -31,8 +31,8 @@ play_frame:
 4:      st deferred(%a1)                /* from ct_update, when a call has the lock */
         rts
 
-/* release: release a call's lock, and do the work of an update that came meanwhile. So an update never sees a
-   call half done, and no frame is lost.   In: A1.   Clobbers: D0, D1, A0. */
+/* release: release a call's lock, and do the work of an update that came meanwhile. So an update never sees a call
+   half done, and no frame is lost.   In: A1.   Clobbers: D0, D1, A0. */
 release:
         subq.b #1,locks(%a1)
         bne.s 1f
@@ -50,8 +50,8 @@ release:
         move.w song(%a1),%d0
         bra.s 3f
 
-/* ct_play: start a song, about two frames later, and end any pause, fade or rev. A number that the soundtrack
-   does not have is ignored.   In: D0.w the song. */
+/* ct_play: start a song, about two frames later, and end any pause, fade or rev. A number that the soundtrack does
+   not have is ignored.   In: D0.w the song. */
         routine_with_argument play
 3:      movea.l ct_data_address(%pc),%a0
         cmp.w data_song_count(%a0),%d0
@@ -138,8 +138,8 @@ ask_for_remix:
         st remix(%a1)
         rts
 
-/* ct_is_playing: tell whether there is a song, playing or paused. The end is only seen by polling the Z80, so in
-   a song's last segment this polls it if that has not been done for 8 frames.
+/* ct_is_playing: tell whether there is a song, playing or paused. The end is only seen by polling the Z80, so in a
+   song's last segment this polls it if that has not been done for 8 frames.
    Out: D0.l 1 until the song ends or is stopped, else 0. */
         routine is_playing
         find_variables
@@ -184,8 +184,8 @@ ask_for_remix:
         move.w %d0,ramp_step(%a0)
         bra.s ask_for_remix
 
-/* ct_fade_in, ct_rev_up: resume, and run the ramp back from where it has come to, or from its far end if it is
-   at 0.
+/* ct_fade_in, ct_rev_up: resume, and run the ramp back from where it has come to, or from its far end if it is at
+   0.
    In: D0.w the frames to take. */
         routine_with_argument fade_in
         moveq #fade,%d1
@@ -204,8 +204,7 @@ ask_for_remix:
         bra.w release
 
 /* find_ramp: find a ramp, and the step that crosses it in so many frames; 0 frames is at once.
-   In: D0.w the frames, D1 the ramp's offset.   Out: D0.w the step, A0 the ramp, A1 the variables.   Clobbers:
-   D1. */
+   In: D0.w the frames, D1 the ramp's offset.   Out: D0.w the step, A0 the ramp, A1 the variables.   Clobbers: D1. */
 find_ramp:
         find_variables
         lea 0(%a1,%d1.w),%a0
@@ -287,8 +286,8 @@ find_ramp:
         move.w #0,BUS_REQUEST
         bra.w release
 
-/* ct_begin_dma: keep the Z80 off the 68000's bus, while it plays on from its ring. If it is filling the ring,
-   this waits for that round to end. Calls nest, and may interrupt any other but ct_init. */
+/* ct_begin_dma: keep the Z80 off the 68000's bus, while it plays on from its ring. If it is filling the ring, this
+   waits for that round to end. Calls nest, and may interrupt any other but ct_init. */
         routine begin_dma
         find_variables
         addq.b #1,dma_depth(%a1)
@@ -310,8 +309,8 @@ find_ramp:
         moveq #0,%d0
         move.b %d0,dma_depth(%a1)       /* a call too many must not leave it negative */
 
-/* set_bus_flag: set z_bus_flag. This holds the Z80 for 68 of the 68000's cycles, or 32 of its own. It runs on
-   for a few of those before it stops, and it wins back the other 26 for each hold that z_holds counts.
+/* set_bus_flag: set z_bus_flag. This holds the Z80 for 68 of the 68000's cycles, or 32 of its own. It runs on for
+   a few of those before it stops, and it wins back the other 26 for each hold that z_holds counts.
    In: D0.b the flag.   Out: D0.b 0 if the Z80 may be filling its ring; D1 as from save_z80.   Clobbers: A0, A1. */
 set_bus_flag:
         lea Z80+z_page,%a0
@@ -324,8 +323,8 @@ set_bus_flag:
         restore_z80 %a1,%d1             /* 8 */
 3:      rts
 
-/* ct_tremolo, ct_vibrato: two ready-made envelopes at about 6 Hz. One goes up to 9 dB down, and the other a
-   third of a semitone each way. */
+/* ct_tremolo, ct_vibrato: two ready-made envelopes at about 6 Hz. One goes up to 9 dB down, and the other a third
+   of a semitone each way. */
         routine tremolo
         .byte 0, 0, 1, 2, 3, 3, 3, 2, 1, 0, ENVELOPE_LOOPS
         .balign 2

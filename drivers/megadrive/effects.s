@@ -82,8 +82,8 @@ update_effects:
 
 /* play_record: weaken a slot's priority, write its next record's tone, and note whether that wants the noise. At
    the effect's end, free the slot and silence the tone.
-   In: D0 the record, D1.b SILENT, and the other registers of update_effects.   Out: D1.b, D3.b, D4.   Clobbers:
-   D0, A0. */
+   In: D0 the record, D1.b SILENT, and the other registers of update_effects.   Out: D1.b, D3.b, D4.
+   Clobbers: D0, A0. */
 play_record:
         movea.l %d0,%a0
         move.b (%a0)+,%d0

@@ -3,14 +3,14 @@
 
    The Z80 always has the next segment waiting in its mailbox, so the 68000 need only poll it now and then. That
    means deciding a segment ahead: `here` is the state of the flow before that decision, and `ahead` the state
-   after it. When the Z80 takes the segment, `ahead` becomes `here`. If the game changes the intensity, the seed
-   or the entry before then, the mailbox is emptied, and the decision is taken again from `here`. */
+   after it. When the Z80 takes the segment, `ahead` becomes `here`. If the game changes the intensity, the seed or
+   the entry before then, the mailbox is emptied, and the decision is taken again from `here`. */
 
         .equ LONGEST_POLL_INTERVAL, 60  /* in frames; polls are rare, as each shifts the samples against the DAC's
                                            grid */
 
-/* feed: poll the Z80, and fill its mailbox if that is empty or stale. If the Z80 is restarting or is just
-   reading the mailbox, try again in the next frame.   In: A1.   Clobbers: D0, D1, A0. */
+/* feed: poll the Z80, and fill its mailbox if that is empty or stale. If the Z80 is restarting or is just reading
+   the mailbox, try again in the next frame.   In: A1.   Clobbers: D0, D1, A0. */
 feed:   movem.l %d2-%d3/%a2,-(%sp)
         clr.b wait(%a1)
         lea Z80+z_restart,%a0
@@ -67,8 +67,8 @@ post_next:
         seq active(%a1)
 1:      rts
 
-/* decide: follow the decisions from `here`, or from the game's entry if a section has ended, to a node that
-   plays or ends.   In: A2 the data, A1.
+/* decide: follow the decisions from `here`, or from the game's entry if a section has ended, to a node that plays
+   or ends.   In: A2 the data, A1.
    Out: D0.w that node's kind, A0 the rest of it; the new random state in `ahead`.   Clobbers: D2. */
 decide: move.w here+place_random(%a1),ahead+place_random(%a1)
         move.l here+place_node(%a1),%d0
@@ -110,8 +110,8 @@ decide: move.w here+place_random(%a1),ahead+place_random(%a1)
 /* map_segment: map a segment's page of ROM, unless it is mapped already, into the slot that the Z80 is not
    reading.
    In: D0 the segment's place in ROM, D1.b z_state, A2 the data, A1.
-   Out: D0 its address; or the carry set, if there is only one slot and that is still in use.   Clobbers: D1-D3,
-   A2. */
+   Out: D0 its address; or the carry set, if there is only one slot and that is still in use.
+   Clobbers: D1-D3, A2. */
 map_segment:
         move.l %d0,%d2
         swap %d2

@@ -1,8 +1,8 @@
 
 /* Setting up: loading the Z80's code and tables, and timing the console. */
 
-/* ct_init: prepare the driver, whatever RAM holds. It resets the Z80, and the YM2612 with it, and returns once
-   the Z80 is running.
+/* ct_init: prepare the driver, whatever RAM holds. It resets the Z80, and the YM2612 with it, and returns once the
+   Z80 is running.
    Registers throughout:   A2 BUS_REQUEST;   D4 0x100, which requests the bus or ends a reset. */
         routine init
         movem.l %d2-%d4/%a2,-(%sp)
@@ -44,10 +44,10 @@
         dbra %d0,4b
         move.w #NORMAL_SPEED,speed(%a1)
 
-/* Tell the Z80 how a frame is shared out. Its clock counts to 65536 in each frame. The first part is a margin
-   for holds and slow rounds; then come the vertical blank and 3 more lines, or 9 on NTSC; in the rest it may
-   read ROM. D1 is the clock's high byte when the blank starts, and D2 when reading may start. A0 is at the end
-   of the Z80's RAM. */
+/* Tell the Z80 how a frame is shared out. Its clock counts to 65536 in each frame. The first part is a margin for
+   holds and slow rounds; then come the vertical blank and 3 more lines, or 9 on NTSC; in the rest it may read ROM.
+   D1 is the clock's high byte when the blank starts, and D2 when reading may start. A0 is at the end of the Z80's
+   RAM. */
 set_region:
         move.w #8987,%d0                /* 2^29 / (262 * 228) */
         moveq #46,%d1

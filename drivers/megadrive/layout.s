@@ -1,8 +1,8 @@
 /* The 68000's half of the driver: an overview, the hardware, the data and the variables.
 
-   The Z80 (stream.z80) plays the compressed stream through the DAC on its own. The 68000 only steers it: it
-   takes the game's calls (calls.s), tells the Z80 what to play next (feed.s) and how loud and fast (mix.s), and
-   plays effects on the PSG (effects.s). docs/megadrive-format.md specifies the data.
+   The Z80 (stream.z80) plays the compressed stream through the DAC on its own. The 68000 only steers it: it takes
+   the game's calls (calls.s), tells the Z80 what to play next (feed.s) and how loud and fast (mix.s), and plays
+   effects on the PSG (effects.s). docs/megadrive-format.md specifies the data.
 
    Terms:
      segment  A stretch of the stream that is played from start to end. A song is a graph of these.
@@ -11,9 +11,9 @@
      hold     To stop the Z80 by requesting its bus, which the 68000 must do to reach its RAM.
      rev      A change of speed to or from the slowest, as a tape starts or stops.
 
-   The code runs from any address, and reaches RAM and data through two pointers. Every call may change D0, D1,
-   A0, A1 and the flags, so the calls' headers do not repeat that. Inside the driver, A1 points to the variables.
-   Names that start with z_ are addresses in the Z80's RAM. */
+   The code runs from any address, and reaches RAM and data through two pointers. Every call may change D0, D1, A0,
+   A1 and the flags, so the calls' headers do not repeat that. Inside the driver, A1 points to the variables. Names
+   that start with z_ are addresses in the Z80's RAM. */
 
         .equ Z80, 0xA00000
         .equ Z80_RAM_BYTES, 0x2000

@@ -104,9 +104,8 @@ send_mix:
    In: D1 the speed in the high word, the pause in bit 8 and the volume in the low byte; A0 the song; A1.
    Clobbers: D0, D1, A0.
 
-   The time by which a round must exceed the shortest is split three ways (see stream.z80): a delay in whole
-   cycles after each of its 8 samples; the "half", which is one more cycle for 4 of them; and a fraction of 4
-   cycles. */
+   The time by which a round must exceed the shortest is split three ways (see stream.z80): a delay in whole cycles
+   after each of its 8 samples; the "half", which is one more cycle for 4 of them; and a fraction of 4 cycles. */
 write_mix:
         movem.l %d2-%d7/%a2,-(%sp)
         move.l %d1,sent(%a1)

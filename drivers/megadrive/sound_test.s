@@ -1,7 +1,7 @@
 /* The sound test: a menu of every call, around the same driver that a game gets.
 
-   The menu is the table at `rows`. The vertical blank reads the pad and calls ct_update, and the main loop acts
-   on the pad, so the calls are interrupted as they would be in a game. cartune fills in the header, and adds the
+   The menu is the table at `rows`. The vertical blank reads the pad and calls ct_update, and the main loop acts on
+   the pad, so the calls are interrupted as they would be in a game. cartune fills in the header, and adds the
    font, the names and the data after `test_end`. */
 
         .equ VDP_DATA, 0xC00000
@@ -114,8 +114,8 @@ vertical_blank:
         movem.l (%sp)+,%d0-%d1/%a0-%a1
 ignore: rte
 
-/* set_up_screen: set the video chip up, load the font, and draw the title and the help.   Clobbers: D0-D3, A0,
-   A2, A3. */
+/* set_up_screen: set the video chip up, load the font, and draw the title and the help.
+   Clobbers: D0-D3, A0, A2, A3. */
 set_up_screen:
         lea VDP_CONTROL,%a2
         lea VDP_DATA,%a3
@@ -163,8 +163,8 @@ draw_line:
         move.w #PLANE/0x4000,%d0
         move.l %d0,VDP_CONTROL
 
-/* draw_text: draw text after what was last drawn.   In: A0 the text, D1.w its length less 1.   Clobbers: D0, D1,
-   A0. */
+/* draw_text: draw text after what was last drawn.
+   In: A0 the text, D1.w its length less 1.   Clobbers: D0, D1, A0. */
 draw_text:
         moveq #0,%d0
         move.b (%a0)+,%d0

@@ -40,8 +40,8 @@
     .endif
 .endmacro
 
-; clock_for_restart: clock the hardware units if the voice is a pulse. Some drivers do that whenever they restart
-; one, and a log of their music depends on it.   Clobbers: A.
+; clock_for_restart: clock the hardware units if the voice is a pulse. Some drivers do that whenever they restart one,
+; and a log of their music depends on it.   Clobbers: A.
 .macro clock_for_restart
         .local @clocked
     .if CT_RESTARTS_CLOCK
@@ -52,8 +52,8 @@
     .endif
 .endmacro
 
-; apply_sweep: write the sweep register, unless the voice is withheld. The music also notes the write in ct_sweep
-; and ct_actions, so that the mixer can repeat it if it gives the voice back in this frame.
+; apply_sweep: write the sweep register, unless the voice is withheld. The music also notes the write in ct_sweep and
+; ct_actions, so that the mixer can repeat it if it gives the voice back in this frame.
 ; In: A, the value.   Clobbers: A, Y.
 .macro apply_sweep
         .local @done

@@ -12,8 +12,8 @@ DEFERRED_RESUME = $40
 NO_NEXT_PART    = $FF
 ASK_THE_FLOW    = $FE           ; only with a flow, which limits the parts to fewer than this
 
-; enter_bank: push the address that two tables list for a part, so that the next rts goes to that routine. The
-; tables hold each address less 1, as rts needs.   In: Y, the part.   Clobbers: A.
+; enter_bank: push the address that two tables list for a part, so that the next rts goes to that routine. The tables
+; hold each address less 1, as rts needs.   In: Y, the part.   Clobbers: A.
 .macro enter_bank low, high
         lda high,y              ; 4
         pha                     ; 3

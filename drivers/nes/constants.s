@@ -4,8 +4,8 @@
 ;   a stream         for each lane: notes, and the durations and envelopes that they are played with;
 ;   level envelopes  which write a voice's first register;
 ;   pitch envelopes  which write its period.
-; docs/nes-format.md specifies the bytes. Most files define macros, which come first in the assembled source; the
-; code that uses them follows. A feature that the soundtrack does not use assembles to nothing.
+; docs/nes-format.md specifies the bytes. Most files define macros, which come first in the assembled source; the code
+; that uses them follows. A feature that the soundtrack does not use assembles to nothing.
 ;
 ; Terms:
 ;   tick     One step of the music. That is one frame, except where 60 Hz data plays at 50 Hz (pace.s).
@@ -39,8 +39,8 @@
 ;
 ; Cycle counts leave out page crossings. They are for variables in the zero page and for envelopes that are read by
 ; index. In code that is written once for both, they are for one voice's own copy, and each variable takes a cycle
-; more in the copy that voices share. A branch takes 3 cycles if it is taken and 2 if not; one that has a single
-; count nearly always goes that way. Calls and macros are counted where they are defined.
+; more in the copy that voices share. A branch takes 3 cycles if it is taken and 2 if not; one that has a single count
+; nearly always goes that way. Calls and macros are counted where they are defined.
 
 APU_LEVEL       = $4000         ; + lane
 APU_SWEEP       = $4001         ; + lane
@@ -69,17 +69,16 @@ LANE_NOISE      = 12
 LANE_DPCM       = 16
 LANE_CLOCKS     = 20            ; in effects; a song's lane of clocks follows the last lane that it uses
 
-; A channel's route, in ct_route, says whether the music may write the channel. With bit 7 set the channel is
-; withheld from the music, which then only updates its variables. Otherwise the route is the gain by which the music
-; scales its volumes (lanes.s), or 0 for full volume.
+; A channel's route, in ct_route, says whether the music may write the channel. With bit 7 set the channel is withheld
+; from the music, which then only updates its variables. Otherwise the route is the gain by which the music scales its
+; volumes (lanes.s), or 0 for full volume.
 ROUTE_WITHHELD  = $80
 ; The DPCM has no volume, and has these routes as well:
 ROUTE_SAMPLE    = $81           ; withheld, because an effect is playing a sample
 ROUTE_LATE      = $40           ; added to a route: in this frame the lane is served after the music
 
-; Values of a lane's ct_effect_wait. That counts down in each frame in which the mixer runs, and the mixer serves
-; the lane when it is negative. A lane without an effect is parked at the longest wait; serving it then does
-; nothing.
+; Values of a lane's ct_effect_wait. That counts down in each frame in which the mixer runs, and the mixer serves the
+; lane when it is negative. A lane without an effect is parked at the longest wait; serving it then does nothing.
 SERVE_NEXT      = $FF
 PARKED          = $7F
 
@@ -96,8 +95,8 @@ RESTARTED       = $02
 STATE_PAUSED    = $40           ; 0 is stopped
 STATE_PLAYING   = $80
 
-; Bytes of a level envelope. Those below LEVEL_TIMBRE are runs: the ticks in the high nibble, where 0 means until
-; the next note, and the volume in the low.
+; Bytes of a level envelope. Those below LEVEL_TIMBRE are runs: the ticks in the high nibble, where 0 means until the
+; next note, and the volume in the low.
 LEVEL_TIMBRE    = $D0           ; + the new timbre
 LEVEL_LOOP      = $E0           ; from here up, a negative distance to jump by
 

@@ -6,8 +6,7 @@
 
 EVERY_EFFECT    = $FF
 
-; claim_lane: look up where an effect starts on `lane`, and call ct_claim.   In: Y, 1 + the effect.   Clobbers: A,
-; X.
+; claim_lane: look up where an effect starts on `lane`, and call ct_claim.   In: Y, 1 + the effect.   Clobbers: A, X.
 .macro claim_lane lane
     .if CT_EFFECTS_WIDE
         lda .ident(.sprintf("ct_starts_low_%d", lane))-1,y
@@ -21,8 +20,7 @@ EVERY_EFFECT    = $FF
 .segment CT_CODE_SEGMENT
 
 ; ct_claim: give an effect a lane, if it uses that lane and no effect of a higher priority is playing there.
-; In: A and the Z flag, its entry in the lane's table; X, the lane; Y, 1 + the effect; ct_new_priority.   Clobbers:
-; A.
+; In: A and the Z flag, its entry in the lane's table; X, the lane; Y, 1 + the effect; ct_new_priority.   Clobbers: A.
 ct_claim:
         beq ct_no_effect
         pha

@@ -20,8 +20,8 @@
 @clocked:
 .endmacro
 
-; branch_if_no_event: leave for `idle` if the code in Y is a rest. Each lane of an effect also has its own end,
-; which leaves for `ended`; a song is ended by its noise.
+; branch_if_no_event: leave for `idle` if the code in Y is a rest. Each lane of an effect also has its own end, which
+; leaves for `ended`; a song is ended by its noise.
 .macro branch_if_no_event idle, ended
     .if CT_IS_MUSIC = 0
         cpy #CT_CODE_END        ; 2
@@ -33,8 +33,8 @@
         bcs idle                ; 2, or 3
 .endmacro
 
-; take_event: count a lane down, and read its next code when that is due. Leaves for `idle` if there is no event,
-; and for `ended` at an effect's end.   Out: Y, the event.   Clobbers: A, X.
+; take_event: count a lane down, and read its next code when that is due. Leaves for `idle` if there is no event, and
+; for `ended` at an effect's end.   Out: Y, the event.   Clobbers: A, X.
 .macro take_event lane, idle, ended
         dec ct_wait+lane        ; 5
         bne idle                ; 3, or 2

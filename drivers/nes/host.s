@@ -1,7 +1,7 @@
 ; What stands in for a game in an NSF, a sound test and verification.          SPDX-License-Identifier: MIT-0
 ;
-; It starts tracks, switches banks, and exports the labels that verification looks at. The compiler defines the
-; HOST_ symbols, and a table of where each bank starts, in units of the mapper's bank size.
+; It starts tracks, switches banks, and exports the labels that verification looks at. The compiler defines the HOST_
+; symbols, and a table of where each bank starts, in units of the mapper's bank size.
 
 .segment "HOST"
 

@@ -1,9 +1,9 @@
 ; The mixer, which decides who writes each tone channel.                       SPDX-License-Identifier: MIT-0
 ;
-; Each channel has one owner, which writes the chip directly. While an effect owns a channel, the channel is
-; withheld from the music, which runs on in its variables. ct_give_back returns the channel by writing the chip from
-; those variables. A change of volume, a mute and the end of a pause use the same routine: they withhold the
-; channels for one frame, and the next update gives them back under the new settings.
+; Each channel has one owner, which writes the chip directly. While an effect owns a channel, the channel is withheld
+; from the music, which runs on in its variables. ct_give_back returns the channel by writing the chip from those
+; variables. A change of volume, a mute and the end of a pause use the same routine: they withhold the channels for
+; one frame, and the next update gives them back under the new settings.
 
 .segment CT_CODE_SEGMENT
 
@@ -153,8 +153,8 @@ ct_write_music_period:
         lda ct_period,x         ; 4
 .endif
 
-; ct_write_period: write an NTSC period, retuned for the console. The high byte is written only if it has changed,
-; as that write clicks.   In: A, the low byte; Y, the high; X, the lane.   Clobbers: A, Y, ct_scratch.
+; ct_write_period: write an NTSC period, retuned for the console. The high byte is written only if it has changed, as
+; that write clicks.   In: A, the low byte; Y, the high; X, the lane.   Clobbers: A, Y, ct_scratch.
 ct_write_period:
 .if CT_ALL_REGIONS
         retune ct_write_as_it_is
@@ -194,9 +194,8 @@ ct_set_period:
 ; In: A, its value; X, the lane.   Clobbers: A, Y.
 ct_restart:
     .if CT_ALL_REGIONS
-        ; At 50 Hz the retuned high bits depend on the low byte, which is not known yet. So the bits that the chip
-        ; has are written now. If a period changes them later in the tick, it writes the length from ct_length
-        ; again.
+        ; At 50 Hz the retuned high bits depend on the low byte, which is not known yet. So the bits that the chip has
+        ; are written now. If a period changes them later in the tick, it writes the length from ct_length again.
         tay                     ; 2
         and #$F8                ; 2
         sta ct_length,x         ; 4

@@ -1,8 +1,8 @@
 ; The game's calls, in a build with a mixer.                                   SPDX-License-Identifier: MIT-0
 ;
-; ct_update may interrupt any of these but ct_init. So a call raises ct_locked while it changes who has the
-; channels. An update that finds them locked still plays the music, but leaves the mixer's turn to ct_unlock, with
-; which the call ends.
+; ct_update may interrupt any of these but ct_init. So a call raises ct_locked while it changes who has the channels.
+; An update that finds them locked still plays the music, but leaves the mixer's turn to ct_unlock, with which the
+; call ends.
 
 .segment CT_CODE_SEGMENT
 
@@ -57,8 +57,7 @@ ct_stop:
         inc ct_locked
         jsr ct_end_song
 
-; ct_unlock: release the lock. If an update has raised it further meanwhile, first serve the channels for that
-; update.
+; ct_unlock: release the lock. If an update has raised it further meanwhile, first serve the channels for that update.
 ; Clobbers: A, X.
 ct_unlock:
         dec ct_locked

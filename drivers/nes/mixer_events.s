@@ -25,8 +25,8 @@ DPCM_BIT        = $10           ; in ct_muted
 .endmacro
 
 ; route_samples: apply a mute or a volume to the DPCM at once, by withholding it and cutting its sample, or by
-; releasing it. That is enough where no effect has samples and none of the music's loop. It returns, or falls into
-; the rts that follows it.   In: X = SERVE_NEXT.   Clobbers: A.
+; releasing it. That is enough where no effect has samples and none of the music's loop. It returns, or falls into the
+; rts that follows it.   In: X = SERVE_NEXT.   Clobbers: A.
 .macro route_samples
         .local @silenced
         branch_if_samples_silenced @silenced

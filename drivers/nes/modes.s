@@ -1,8 +1,8 @@
 ; Switching between tracks that use the chip in different ways.                SPDX-License-Identifier: MIT-0
 ;
 ; Tracks may differ in whether their vibrato is smooth, and in their mode of the frame counter. The compiler lists
-; each track's modes (see MODE_SMOOTH) in ct_song_modes and ct_effect_modes, which follow this file. The chip has
-; only one frame counter, so an effect gets its own mode only while no song needs one.
+; each track's modes (see MODE_SMOOTH) in ct_song_modes and ct_effect_modes, which follow this file. The chip has only
+; one frame counter, so an effect gets its own mode only while no song needs one.
 
 .segment CT_CODE_SEGMENT
 

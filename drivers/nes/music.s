@@ -1,11 +1,10 @@
 ; The macros that put the music's player together.                             SPDX-License-Identifier: MIT-0
 ;
 ; music_player, at the end, assembles one player: ct_tick, the code that starts a part, and the routines that those
-; call. Without banks it is expanded once, straight after update.s, which falls into it. With banks each has its
-; own.
+; call. Without banks it is expanded once, straight after update.s, which falls into it. With banks each has its own.
 
-; start_lanes: put every lane at the start of a part, and read the first note of those that read ahead. A player
-; whose parts follow each other has set_start_values do this instead, as a change of part must be quick.
+; start_lanes: put every lane at the start of a part, and read the first note of those that read ahead. A player whose
+; parts follow each other has set_start_values do this instead, as a change of part must be quick.
 ; In: Y, the part.   Clobbers: A, X, Y, ct_scratch.
 .macro start_lanes
     .if CT_PARTS > 1
@@ -115,8 +114,8 @@ ct_play:
     .endif
 .endmacro
 
-; join_parts: count the part's ticks down, and start the next part in its last one. That takes as long as a few
-; notes, and the last tick of a part is usually lighter than the first.   Clobbers: A, X, Y.
+; join_parts: count the part's ticks down, and start the next part in its last one. That takes as long as a few notes,
+; and the last tick of a part is usually lighter than the first.   Clobbers: A, X, Y.
 .macro join_parts
         .local ticked
         dec ct_ticks_left       ; 5     each byte counts down to 0, so the compiler rounds the high one up
@@ -171,7 +170,7 @@ ct_start:
     .elseif CT_FLOW
         play_routine start_first_section ; its first byte is the return from the code above
     .else
-        play_routine start_part ; likewise
+        play_routine start_part ; its first byte is the return from the code above
     .endif
 
         each_voice own_start, CT_VOICES_USED & CT_VOICES_OWN_START

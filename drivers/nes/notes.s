@@ -7,9 +7,8 @@
 ; After starting a note, the voice goes on with its level envelope. A voice's own copy of this code jumps there. The
 ; shared copy returns, with the carry set if a new envelope is to be read from its start.
 ;
-; With CT_DEFERS, starting a note only sets its envelopes up and returns, and they write the chip when they next
-; run. So a voice that LEADS can start its note at the end of the tick before, which takes that work out of a busy
-; tick.
+; With CT_DEFERS, starting a note only sets its envelopes up and returns, and they write the chip when they next run.
+; So a voice that LEADS can start its note at the end of the tick before, which takes that work out of a busy tick.
 
 ; leave_for_new_level: end the start of a note that has a new level envelope, in whichever of those three ways
 ; applies.
@@ -27,8 +26,8 @@ legato: rts                     ; 6
 .endmacro
 
 ; read_ahead: read the next note, and set ct_wait to the ticks that are left until it starts. Then leave by the
-; instruction `leave operand`, or return with the carry clear if none is given. If the last note was so short that
-; no ticks are left, go to note_is_read instead.
+; instruction `leave operand`, or return with the carry clear if none is given. If the last note was so short that no
+; ticks are left, go to note_is_read instead.
 ; In: in shared code, X, the lane, and the delay in ct_wait.   Clobbers: A, X, Y.
 .macro read_ahead leave, operand
         lda ct_duration+VOICE   ; 3
@@ -126,8 +125,8 @@ note_is_read:
     .endif
 .endmacro
 
-; point_at: set `place` to the envelope that the stream has chosen in `next` and `next_hi`. If `none` is given and
-; the stream chose no envelope, leave for `none` with A = 0.   Clobbers: A.
+; point_at: set `place` to the envelope that the stream has chosen in `next` and `next_hi`. If `none` is given and the
+; stream chose no envelope, leave for `none` with A = 0.   Clobbers: A.
 .macro point_at place, mode, next, next_hi, none
     .if mode = CT_BY_INDEX
         lda next+VOICE          ; 3

@@ -22,8 +22,7 @@ SECOND_TICK_SAVING = 29
     .endif
 .endmacro
 
-; find_light_tick: set ct_light_tick_wait to the ticks from this light tick to the next, in a new scope called
-; `name`.
+; find_light_tick: set ct_light_tick_wait to the ticks from this light tick to the next, in a new scope called `name`.
 ; Out: carry clear.   Clobbers: A, Y.
 .macro find_light_tick name
     .scope name

@@ -177,9 +177,9 @@ period_hi:
     .endif
 .endmacro
 
-; step_pitch_envelope: read the envelope's next step. It goes on at from_own_note, which follows, with what to add
-; to the note's period in A plus the carry. An arpeggio goes to look_up with another note in Y, and a command leaves
-; by itself.   In: as step_pitch.
+; step_pitch_envelope: read the envelope's next step. It goes on at from_own_note, which follows, with what to add to
+; the note's period in A plus the carry. An arpeggio goes to look_up with another note in Y, and a command leaves by
+; itself.   In: as step_pitch.
 .macro step_pitch_envelope
     .if STEPS_PLAIN || USES_PITCH_WAIT && OWN_PITCH = 0
         asl a                   ; 2     leaves PITCH_RUNS negative, PITCH_PLAIN 0 with the carry set, and a wait

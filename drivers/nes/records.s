@@ -1,7 +1,7 @@
 ; The effects' quick player, which plays records.                              SPDX-License-Identifier: MIT-0
 ;
-; Each lane of an effect is a list of records, which say what to write and how long to wait. This takes more data
-; than notes and envelopes do, but less code, RAM and time. docs/nes-format.md specifies the bytes.
+; Each lane of an effect is a list of records, which say what to write and how long to wait. This takes more data than
+; notes and envelopes do, but less code, RAM and time. docs/nes-format.md specifies the bytes.
 ;
 ; Everything here takes the lane in X, and Y follows the bytes of the record. If all the records fit 255 bytes, Y is
 ; an index into them, which ct_effect_at keeps between frames; a lane without an effect rests on an end code.
@@ -52,9 +52,9 @@ RETUNED         = $04
     .endif
 .endmacro
 
-; open_record: define `serve`, the routine that the mixer calls when a lane is due, as far as the record's first
-; byte. At the effect's end it leaves for `ended`, with A = 0. Otherwise it goes on below, with that byte in A. If
-; the byte is a jump or a skip, the code below must branch back to `command`, which is also defined here.
+; open_record: define `serve`, the routine that the mixer calls when a lane is due, as far as the record's first byte.
+; At the effect's end it leaves for `ended`, with A = 0. Otherwise it goes on below, with that byte in A. If the byte
+; is a jump or a skip, the code below must branch back to `command`, which is also defined here.
 .macro open_record serve, command, ended
         .local next, jump, end
 end:    jmp ended               ; 3
@@ -238,8 +238,8 @@ ct_effect_period:
         write_effect_period
 .endmacro
 
-; serve_noise_quickly: play the noise's next record and return, if it has only a volume and a period, as most do.
-; For any other, go on below. The first byte, $F0 plus the volume, can be written to the chip as it stands: it has
+; serve_noise_quickly: play the noise's next record and return, if it has only a volume and a period, as most do. For
+; any other, go on below. The first byte, $F0 plus the volume, can be written to the chip as it stands: it has
 ; TIMBRE_PLAIN, and the noise ignores the top two bits.   Clobbers: A, Y.
 .macro serve_noise_quickly
         .local other

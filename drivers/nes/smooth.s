@@ -2,16 +2,14 @@
 ;
 ; A write of a pulse's high period byte restarts its phase, which clicks. The sweep unit can move that byte by one
 ; without a restart. To go up, the low byte is set to $FF and the sweep is clocked once, which carries into the high
-; byte; to go down, it is set to 0 and swept downwards. The true low byte is then written. The method is Shay
-; Green's.
+; byte; to go down, it is set to 0 and swept downwards. The true low byte is then written. The method is Shay Green's.
 
 .segment CT_CODE_SEGMENT
 
-; ct_move_high_byte: give a voice's period another high byte. That is done by a step of the sweep unit if the voice
-; is a pulse, its track is smooth, its sweep is off, and the byte moves by one. Otherwise the register is written.
+; ct_move_high_byte: give a voice's period another high byte. That is done by a step of the sweep unit if the voice is
+; a pulse, its track is smooth, its sweep is off, and the byte moves by one. Otherwise the register is written.
 ; In: A, the new high byte; X, the lane; the low byte, which the chip already has, in ct_scratch if there is a mixer
-; and otherwise in ct_period.   Clobbers: A, Y, ct_scratch+1.   Cycles: 85 to 160 for a step, by the features in
-; use.
+; and otherwise in ct_period.   Clobbers: A, Y, ct_scratch+1.   Cycles: 85 to 160 for a step, by the features in use.
 ct_move_high_byte:
 .scope
     .if CT_MIXER

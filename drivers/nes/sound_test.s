@@ -1,12 +1,11 @@
 ; The sound-test ROM: a song list, level meters and a CPU meter.               SPDX-License-Identifier: MIT-0
 ;
 ; The compiler defines the driver's addresses, SONGS, EFFECTS, TOP_INTENSITY, REGION, TEXT_COLUMNS and the TILE_
-; numbers. It also appends `texts`: the title, the author and each song's and effect's name, TEXT_COLUMNS tiles
-; each.
+; numbers. It also appends `texts`: the title, the author and each song's and effect's name, TEXT_COLUMNS tiles each.
 ;
-; Each frame sends a queue of rows to the PPU in the vblank, runs the driver, reads the pad, and queues the next
-; rows. The CPU meter is a real measurement. The driver starts when the vblank ends, and a loop then counts the time
-; that is left until sprite 0 meets the rule under the heading.
+; Each frame sends a queue of rows to the PPU in the vblank, runs the driver, reads the pad, and queues the next rows.
+; The CPU meter is a real measurement. The driver starts when the vblank ends, and a loop then counts the time that is
+; left until sprite 0 meets the rule under the heading.
 ;
 ; A routine here may clobber A, X, Y, `pointer` and `number`, unless its header says otherwise.
 
@@ -540,8 +539,8 @@ voice_level:
         lda #0
         rts
 
-; queue_rows: queue the level meters, and then one of a row of the list, the status and the CPU's meter. A vblank
-; has time for no more.
+; queue_rows: queue the level meters, and then one of a row of the list, the status and the CPU's meter. A vblank has
+; time for no more.
 queue_rows:
         ldy #4
 @level: lda meters,y            ; a meter jumps up and falls slowly

@@ -4,8 +4,8 @@
 ; finds the class. Codes below CT_CODE_DURATION are returned to the caller. The others choose the duration and the
 ; envelopes of the notes to come, or call a phrase.
 ;
-; A phrase is any earlier stretch of a stream. It has no return code: ct_left counts its notes down, and the
-; caller's place and count wait on a stack. Everything here takes the lane in X.
+; A phrase is any earlier stretch of a stream. It has no return code: ct_left counts its notes down, and the caller's
+; place and count wait on a stack. Everything here takes the lane in X.
 
 ; branch_if_at_least: leave for `other` if the code in Y is `limit` or more. Otherwise go on with the carry clear.
 .macro branch_if_at_least limit, other
@@ -54,8 +54,8 @@
         sta ct_left,x           ; 4
 .endmacro
 
-; enter_call: call a phrase, and go on at ct_read_here. A phrase that lasts as long as what is left of the one
-; around it, or longer, is only jumped to, and takes no stack.
+; enter_call: call a phrase, and go on at ct_read_here. A phrase that lasts as long as what is left of the one around
+; it, or longer, is only jumped to, and takes no stack.
 ; In: A, the notes to play; ct_scratch+1, the distance's high byte; the stream, one byte before its low byte.
 ; Clobbers: A, Y, ct_scratch.
 .macro enter_call
@@ -95,8 +95,9 @@
 .endmacro
 
 ; ct_read_note: read on from a lane's last note, through calls and through the codes that prepare the next note.
-; In: X, the lane.   Out: Y, the first code below CT_CODE_DURATION; carry clear. If any lane reads ahead,
-; ct_next_code has that code plus 1.   Clobbers: A, ct_scratch.
+; In: X, the lane.
+; Out: Y, the first code below CT_CODE_DURATION; carry clear. If any lane reads ahead, ct_next_code has that code plus
+; 1.   Clobbers: A, ct_scratch.
 ; Cycles: 40 with rts, when a note comes at once and outside any phrase.
 .macro read_note_routine
 ct_read_note:

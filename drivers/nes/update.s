@@ -29,8 +29,8 @@
     .endif
 .endmacro
 
-; branch_if_any_withheld: leave for `withheld` if any channel is withheld from the music. Only then can the mixer
-; have work to do.   Clobbers: A.
+; branch_if_any_withheld: leave for `withheld` if any channel is withheld from the music. Only then can the mixer have
+; work to do.   Clobbers: A.
 .macro branch_if_any_withheld withheld
         lda ct_route+LANE_NOISE ; 3
     .if CT_EFFECT_VOICES & 8

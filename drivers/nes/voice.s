@@ -1,9 +1,9 @@
 ; Macros that play one tick of a tone voice.                                   SPDX-License-Identifier: MIT-0
 ;
-; A voice has three jobs: its stream (notes.s), its level envelope (level.s) and its pitch envelope (pitch.s).
-; Finding that they are not due takes 8, 8 and 6 cycles. The level is due most often, so each voice has its own code
-; for that. For each of the other two, the compiler either gives the voice its own code or has it call a copy that
-; it shares with other voices, which is smaller and takes about 20 cycles more.
+; A voice has three jobs: its stream (notes.s), its level envelope (level.s) and its pitch envelope (pitch.s). Finding
+; that they are not due takes 8, 8 and 6 cycles. The level is due most often, so each voice has its own code for that.
+; For each of the other two, the compiler either gives the voice its own code or has it call a copy that it shares
+; with other voices, which is smaller and takes about 20 cycles more.
 
 ; choose_features: define, in the current scope, what its code has to handle. `voices` has a bit for each voice that
 ; the code serves: pulse 1, pulse 2, the triangle, the noise and the DPCM, from bit 0 up. LANE and DELAY only have a
@@ -39,15 +39,15 @@ USES_DELTA      = CT_VOICES_DELTA & voices
 USES_LEAP       = CT_VOICES_LEAP & voices
 USES_RAW        = CT_VOICES_RAW & voices
 USES_SILENT_END = CT_VOICES_SILENT_END & voices ; a level envelope's final silence may stop the pitch envelope
-; Upper bounds on the bytes of step_pitch: of its head and tail, and of the commands between them. They tell whether
-; a branch can reach across it.
+; Upper bounds on the bytes of step_pitch: of its head and tail, and of the commands between them. They tell whether a
+; branch can reach across it.
 PITCH_ENDS      = 47 + 11 * (CT_MIXER + STEPS_PLAIN + (USES_PITCH_WAIT > 0)) + 14 * (CT_PITCH_MODE <> CT_BY_INDEX)
 PITCH_COMMANDS  = 14 * ((USES_PITCH_LOOP > 0) + (USES_ARPEGGIO > 0)) + 28 * (USES_DELTA > 0) + 4 * CT_SMOOTH
 PITCH_IS_LONG   = USES_PITCH_ACT || USES_LEAP || USES_RAW || PITCH_ENDS + PITCH_COMMANDS > 127
 .endmacro
 
-; play_stream: count down to the voice's stream, and read or start a note when that is due. A voice with its own
-; start has that code at `name`_due, which own_start defines.   Clobbers: A, X, Y.   Cycles: 8 if it is not due.
+; play_stream: count down to the voice's stream, and read or start a note when that is due. A voice with its own start
+; has that code at `name`_due, which own_start defines.   Clobbers: A, X, Y.   Cycles: 8 if it is not due.
 .macro play_stream name
         .local not_due
         dec ct_wait+VOICE       ; 5
@@ -86,8 +86,8 @@ not_due:
     .endscope
 .endmacro
 
-; play_voice: play one tick of the voices in `voices`, in a new scope called `name`. A voice that LEADS has its
-; stream last, so that the note sounds in the next tick.   In: X, the lane, in shared code.   Clobbers: A, X, Y.
+; play_voice: play one tick of the voices in `voices`, in a new scope called `name`. A voice that LEADS has its stream
+; last, so that the note sounds in the next tick.   In: X, the lane, in shared code.   Clobbers: A, X, Y.
 .macro play_voice name, voices
     .scope name
         choose_features voices

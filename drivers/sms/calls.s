@@ -1,11 +1,11 @@
 ; The calls that every build has: setting up, and starting, stopping and pausing a song.
 ;
-; An interrupt may run ct_update at any point in a call. In a build with a mixer or effects, a call takes a lock,
-; and such an update is put off until the call ends. Otherwise a call changes what the update reads in single
-; stores, and in a safe order.
+; An interrupt may run ct_update at any point in a call. In a build with a mixer or effects, a call takes a lock, and
+; such an update is put off until the call ends. Otherwise a call changes what the update reads in single stores, and
+; in a safe order.
 
-; test_slots: tell whether any effect is playing.   Out: A, 0 if every slot is free, with Z set from it.   Clobbers:
-; HL.
+; test_slots: tell whether any effect is playing.
+; Out: A, 0 if every slot is free, with Z set from it.   Clobbers: HL.
 .macro test_slots
         ld hl,(ct_slot_2)
         ld a,(hl)
@@ -95,7 +95,7 @@ ct_init:
         ld hl,#pl_other_periods
 2$:     ld (ct_table),hl
       .endif
-        sbc a,a                 ; 0xFF in the other region, else 0
+        sbc a,a                         ; 0xFF in the other region, else 0
       .if CATCHES_UP
         and #0x3F
         ld (ct_abroad),a
@@ -118,8 +118,8 @@ ct_stop:
         lock
 ct_halt_song:
         call ct_forget_song
-; ct_silence: silence the music's channels at once. While an effect is playing that may have any of them, this is
-; left to the next update.   Clobbers: AF, BC, HL.
+; ct_silence: silence the music's channels at once. While an effect is playing that may have any of them, this is left
+; to the next update.   Clobbers: AF, BC, HL.
 ct_silence:
       .if PSGLIB_EFFECTS
         ld bc,(ct_mode)         ; B is ct_reserved
@@ -192,7 +192,7 @@ ct_pause:
         lock
         ld hl,#ct_attenuation
       .ifeq MODE_SHARES_BYTE
-        set 7,(hl)              ; this makes the mixer play the music as silence
+        set 7,(hl)                      ; this makes the mixer play the music as silence
         inc hl                  ; to ct_mode
       .endif
         set PAUSED,(hl)
@@ -240,7 +240,7 @@ ct_resume:
         ret z
         ld hl,#ct_levels
         ld bc,#(4 << 8)|PSG
-        otir                    ; writes the four levels, which have their latches
+        otir                            ; writes the four levels, which have their latches
         .if WAITS_IGNORE_MODE
         ld a,(ct_paused_wait)
         ld (ct_lane_0+WAIT),a
@@ -273,7 +273,7 @@ ct_is_playing:
         ret z                   ; ct_init has not run yet
       .endif
       .if MODE_SHARES_BYTE
-        rlca                    ; moves STOPPED to bit 0
+        rlca                            ; moves STOPPED to bit 0
       .endif
         cpl
         and #1
@@ -302,7 +302,7 @@ ct_play:
         ld e,a
         ld d,#0
         ld hl,#ct_songs
-        ld b,#SONG_SETTINGS+2   ; the bytes of an entry, by which this loop multiplies
+        ld b,#SONG_SETTINGS+2           ; the bytes of an entry, by which this loop multiplies
 1$:     add hl,de
         djnz 1$
         .else
@@ -346,7 +346,7 @@ ct_start_song:
         call pl_start
       .endif
       .if CT_MIXER
-        call ct_halt_song       ; silences the old song's notes
+        call ct_halt_song               ; silences the old song's notes
         call ct_end_pause
         res STOPPED,(hl)
         .if CATCHES_UP
@@ -371,7 +371,7 @@ ct_end_pause:
         ret
       .else
         xor a
-        ld (ct_mode),a          ; last, as ct_update may interrupt all of the above
+        ld (ct_mode),a                  ; last, as ct_update may interrupt all of the above
         ret
       .endif
     .else

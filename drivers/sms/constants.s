@@ -79,7 +79,7 @@ STOPPED = 7*MODE_SHARES_BYTE
 PAUSED = 1+(5*MODE_SHARES_BYTE)
 HALTED = (1 << STOPPED)|(1 << PAUSED)
 DEFERRED = 3+(2*MODE_SHARES_BYTE) ; an update has come while a call had the lock
-LOCKED = 4 ; a call is changing what an update reads
+LOCKED = 4                      ; a call is changing what an update reads
 READY = 6                       ; ct_init has run; only with PSGlib's calls, which need not start with it
 MIXING = 7                      ; the mixer is awake, and writes every channel; only where it can sleep
 
@@ -96,14 +96,14 @@ MASK_4 = 4                      ; the stereo
 MASK_NONE = 5                   ; keeps ct_reserved from being 0 for an effect that never sounds
 
 ; The codes of an effect's records (docs/sms-format.md). Those below EFFECT_END stand before a record.
-EFFECT_OPTIONAL_LOOP = 0 ; loop if PSGSFXPlayLoop has asked for that, and otherwise end
+EFFECT_OPTIONAL_LOOP = 0        ; loop if PSGSFXPlayLoop has asked for that, and otherwise end
 EFFECT_CHANGE = 1               ; the next record is too much for shortcut.s; with LEAVES_OUT, 1 to 7 are a record's
                                 ; length instead
-EFFECT_TAIL = 0x08 ; the sound is over, and only silence follows
+EFFECT_TAIL = 0x08              ; the sound is over, and only silence follows
 EFFECT_LOOP = 0x09
-EFFECT_REPEAT = 0x18 ; and up to 0x1E: play the last record again
+EFFECT_REPEAT = 0x18            ; and up to 0x1E: play the last record again
 EFFECT_END = 0x20
-EFFECT_GAP = 0x22 ; a record with neither a tone nor noise
+EFFECT_GAP = 0x22               ; a record with neither a tone nor noise
 EFFECT_RETUNED_TONE = 0x50      ; the first code of a tone with a period; the 16 below it are a tone's without
 STILL_PLAYS = 0xD7              ; a mask: only EFFECT_END, EFFECT_TAIL and EFFECT_OPTIONAL_LOOP have none of these bits
 ; Bits of a tone's code, after the mixer has doubled that.
@@ -116,8 +116,8 @@ NOISE_HAS_CLOCK = 4
 ; between the music's variables for the same channel.
 LEVEL_AT = -2
 ATTENUATION_AT = -1
-RECORD_AT = 0 ; the address of the effect's next record
-PRIORITY_AT = 2 ; 0 is the highest
+RECORD_AT = 0                   ; the address of the effect's next record
+PRIORITY_AT = 2                 ; 0 is the highest
 REPEATS_AT = 3                  ; how often the last record has been played again
 IS_PSGLIBS_AT = 4               ; 255 if PSGlib's calls started the effect, else 0
 PERIOD_AT = 5
@@ -136,17 +136,17 @@ NOISE_RESTART = 3
 ; Offsets from a lane's label, for the player of notes. The variables lie below the label, and the lane's stack of
 ; calls starts at it. A lane has only as many as it needs. HL walks from one to the next, so their order matters.
 DEPTH = -1                      ; bytes on the stack; with a mixer, the first call's unused count lies here too
-STREAM = -3 ; the address of the stream's next byte
+STREAM = -3                     ; the address of the stream's next byte
 LEFT = -4                       ; notes until the phrase returns
-DURATION = -5 ; of the notes to come, in frames
+DURATION = -5                   ; of the notes to come, in frames
 CODE = -6                       ; the code of the note that has been read ahead, or from NOT_READ up if there is none
 WAIT = -7                       ; frames until the next note is read or started
-LEVEL_WAIT = -8 ; frames until the level envelope's next step
-NEXT_LEVEL = -10 ; the level envelope of the notes to come; 0 lets the last one go on
+LEVEL_WAIT = -8                 ; frames until the level envelope's next step
+NEXT_LEVEL = -10                ; the level envelope of the notes to come; 0 lets the last one go on
 NEXT_PITCH = -12                ; their pitch envelope; a lane that has none keeps LEVEL here
 PERIOD = -14
-PITCH_WAIT = -15 ; frames until the pitch envelope's next step
-NOTE = -16 ; an entry of the period table
-PITCH = -18 ; the address reached in the pitch envelope
-LEVEL = -20 ; the address reached in the level envelope
+PITCH_WAIT = -15                ; frames until the pitch envelope's next step
+NOTE = -16                      ; an entry of the period table
+PITCH = -18                     ; the address reached in the pitch envelope
+LEVEL = -20                     ; the address reached in the level envelope
 NOT_READ = 0xFD

@@ -1,9 +1,9 @@
 ; Starting and stopping effects, and the codes between their records.
 ;
 ; Each of the three tone channels has a slot, which holds an effect's priority and the address of its next record. A
-; free slot points at an EFFECT_END. The mixer plays one record of each slot in each frame. A record says all that
-; it wants of the noise, so the strongest effect can take the noise over in any frame. An effect with several tones
-; has a stream of records for each, and each stream takes a slot. docs/sms-format.md specifies the bytes.
+; free slot points at an EFFECT_END. The mixer plays one record of each slot in each frame. A record says all that it
+; wants of the noise, so the strongest effect can take the noise over in any frame. An effect with several tones has a
+; stream of records for each, and each stream takes a slot. docs/sms-format.md specifies the bytes.
 
     .if CT_PSGLIB
 ; ct_pass_codes: act on the codes that stand before an effect's next record: a repeat, a loop, the end of its sound,
@@ -109,8 +109,7 @@ ct_loop_effect:
 ct_no_effect:
         .db EFFECT_END
 
-; ct_find_slot: find a tone's slot.   In: A, the tone.   Out: IY, its slot; HL, the next record there.   Clobbers:
-; F.
+; ct_find_slot: find a tone's slot.   In: A, the tone.   Out: IY, its slot; HL, the next record there.   Clobbers: F.
 ct_find_slot:
         ld iy,#ct_slot_0
         cp #1
@@ -156,7 +155,7 @@ ct_play_effect:
     .endif
 ct_play_effect_at_c:
         call ct_find_effect
-        sbc a,a                 ; these two give 0, or 255 for no such effect, and keep the carry
+        sbc a,a                         ; these two give 0, or 255 for no such effect, and keep the carry
         cpl
         ret nc
         lock
@@ -177,7 +176,7 @@ ct_start_effect:
 3$:     ld a,(ct_age)
         add a,(hl)
         jr nc,4$
-        sbc a,a                 ; stops at 255
+        sbc a,a                         ; stops at 255
 4$:     ld (hl),a
       .if CT_PSGLIB
         push de
@@ -214,7 +213,7 @@ ct_start_effect:
         inc hl
         ld a,(ct_pace)
         or a
-        jr z,.+3                ; skips the next instruction
+        jr z,.+3                        ; skips the next instruction
         add hl,de
         ex de,hl
     .endif
@@ -251,11 +250,11 @@ ct_start_tone:
         jr z,1$
         and #3                  ; PSGlib's effect takes the tone that it is written for
         call ct_take_slot
-        dec IS_PSGLIBS_AT(iy)   ; from 0 to 255
+        dec IS_PSGLIBS_AT(iy)           ; from 0 to 255
         ret
 1$:     rrca
         rrca
-        and #3                  ; which of the song's orders the effect takes
+        and #3                          ; which of the song's orders the effect takes
       .endif
     .endif
     .if CT_SONG_ORDERS
@@ -277,11 +276,11 @@ ct_start_tone:
     .if CT_EMPTY_EFFECTS
         ld a,(de)
         and #STILL_PLAYS
-        cpl                     ; 255 for an effect that is empty; this keeps Z
+        cpl                             ; 255 for an effect that is empty; this keeps Z
         ret z
     .endif
-; Try the tones in the song's order, and take the first that is free, or else the weakest that is no stronger than
-; the new effect. An order has two bits for each tone, from the one that the music misses least, and then two ones.
+; Try the tones in the song's order, and take the first that is free, or else the weakest that is no stronger than the
+; new effect. An order has two bits for each tone, from the one that the music misses least, and then two ones.
 ; Registers:   D what is left of the order;   E the weakest tone so far, or 255;   B its priority;   H this tone.
         push de
         ld d,(hl)
@@ -312,7 +311,7 @@ ct_start_tone:
 5$:     ld h,e
 6$:     ld a,h
         pop de
-        inc h                   ; was it 255?
+        inc h                           ; was it 255?
         ret z
 ; ct_take_slot: put a stream into a tone's slot.
 ; In: A, the tone; DE, the first record; C, the priority.   Out: IY, the slot.   Clobbers: F, DE, HL.
@@ -327,7 +326,7 @@ ct_set_slot:
         ld RECORD_AT+1(iy),h
     .if CT_PSGLIB
         ld REPEATS_AT(iy),#0
-        inc IS_PSGLIBS_AT(iy)   ; Z if it was 255
+        inc IS_PSGLIBS_AT(iy)           ; Z if it was 255
         ld IS_PSGLIBS_AT(iy),#0
         ret nz
         ld hl,#ct_reserved
@@ -351,7 +350,7 @@ ct_stop_effect:
         call ct_find_effect
         ret nc
         lock
-        ld c,(hl)               ; the effect's records lie from its own address up to the next effect's
+        ld c,(hl)                       ; the effect's records lie from its own address up to the next effect's
         inc hl
         ld b,(hl)
         inc hl
@@ -375,7 +374,7 @@ ct_free_slots_within:
         or a
         sbc hl,bc
         jr c,1$
-        add hl,bc               ; restores HL, and leaves the carry clear
+        add hl,bc                       ; restores HL, and leaves the carry clear
         sbc hl,de
         jr nc,1$
         ld hl,#ct_no_effect

@@ -3,16 +3,16 @@
 ; A level envelope is a list of runs, which each lane plays in line (lanes.s); only its jumps come here. A pitch
 ; envelope is stepped here, whenever the lane's PITCH_WAIT runs out. docs/sms-format.md specifies both.
 
-LEVEL_JUMPS = 0xE0 ; from here up, a negative distance to jump by
+LEVEL_JUMPS = 0xE0                      ; from here up, a negative distance to jump by
 
 ; The first code of each class in a pitch envelope. A code below PITCH_JUMPS is a small change: it has the frames to
 ; wait in its high nibble, and the change plus 8 in its low.
 PITCH_JUMPS = 0x60
 PITCH_ARPEGGIOS = 0x80
 PITCH_WAITS = 0xC0
-PITCH_LEAP = 0xDE ; a larger change follows
-PITCH_RAW = 0xDF ; a whole period follows
-PITCH_HOME = 0xE0 ; back to the note's own period, and wait
+PITCH_LEAP = 0xDE                       ; a larger change follows
+PITCH_RAW = 0xDF                        ; a whole period follows
+PITCH_HOME = 0xE0                       ; back to the note's own period, and wait
 
     .if PL_LEVEL_LOOPS_0|PL_LEVEL_LOOPS_1|PL_LEVEL_LOOPS_2|PL_LEVEL_LOOPS_3
 ; pl_loop_level: follow a level envelope's jump.
@@ -27,8 +27,8 @@ pl_loop_level:
     .endif
 
     .if PL_PITCHES_0|PL_PITCHES_1|PL_PITCHES_2
-; pl_loop_pitch: follow a pitch envelope's jump, and fall into pl_step_pitch.   In: A, the jump; DE, the byte after
-; it.
+; pl_loop_pitch: follow a pitch envelope's jump, and fall into pl_step_pitch.
+; In: A, the jump; DE, the byte after it.
 pl_loop_pitch:
         dec de                          ; 6
         or #0x80                        ; 7     makes the code the negative distance

@@ -1,8 +1,8 @@
 ; Songs as chains of parts: songs that branch, and songs in a driver with several players.
 ;
 ; A song's flow is a graph of nodes, which docs/sms-format.md specifies. A node plays a part, or decides between two
-; other nodes. ct_ticks counts the part down, and in its last tick the flow is followed to the next part. If there
-; is none, the part's own stream ends or loops the song.
+; other nodes. ct_ticks counts the part down, and in its last tick the flow is followed to the next part. If there is
+; none, the part's own stream ends or loops the song.
 
 FLOW_END = 0
 FLOW_CHANCE = 1
@@ -190,7 +190,7 @@ ct_go_to:
         ret nc
         ld e,a
         ld d,#0
-        ld hl,#ct_entries       ; each has its song's number, and its node
+        ld hl,#ct_entries               ; each has its song's number, and its node
         add hl,de
         add hl,de
         add hl,de

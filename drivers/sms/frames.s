@@ -1,36 +1,35 @@
 ; The player of frames. This is the quicker player.
 ;
 ; It has one stream, with a record for each frame in which something changes. A record has its periods, then the
-; noise's register, then the levels from channel 0 up, and then its wait. The code below takes them in that order,
-; so it needs no loop over the kinds. A record may leave out the usual wait, if the next byte cannot be taken for
-; more of the same record. Records are shared in two ways: by calls of phrases, which are earlier stretches of the
-; stream, and by "words", which are common records in a table. docs/sms-format.md specifies the bytes.
+; noise's register, then the levels from channel 0 up, and then its wait. The code below takes them in that order, so
+; it needs no loop over the kinds. A record may leave out the usual wait, if the next byte cannot be taken for more of
+; the same record. Records are shared in two ways: by calls of phrases, which are earlier stretches of the stream, and
+; by "words", which are common records in a table. docs/sms-format.md specifies the bytes.
 ;
-; Registers throughout:   HL the stream's current byte;   A that byte, less what the tests so far have subtracted;
-; B the mask of withheld channels.
+; Registers throughout:   HL the stream's current byte;   A that byte, less what the tests so far have subtracted;   B
+; the mask of withheld channels.
 
 FRAMES_LEVELS = 0x10            ; the codes below are for the noise
 FRAMES_WAITS = 0x50
 FRAMES_LONG_WAIT = 0x5C
-FRAMES_WORD_END = 0x5D ; ends a word, and its wait follows
+FRAMES_WORD_END = 0x5D                  ; ends a word, and its wait follows
 FRAMES_END = 0x5E
 FRAMES_STEREO = 0x5F
 FRAMES_CUE = 0x60
 FRAMES_JUMP = 0x61
 FRAMES_WORDS = 0x62             ; common records, from a table
-FRAMES_NEAR = 0x76 ; calls, by how far back the phrase is
+FRAMES_NEAR = 0x76                      ; calls, by how far back the phrase is
 FRAMES_FAR = 0x80
 FRAMES_PERIODS = 0xA0           ; from here on, a latch byte plus 0x20; plus 0x30 if the other byte follows
 
-; This player uses lane 0's RAM. For each call, the stack has the address to return to and then the caller's count
-; of records. The byte below the stack is a count of 0, which marks it as empty.
+; This player uses lane 0's RAM. For each call, the stack has the address to return to and then the caller's count of
+; records. The byte below the stack is a count of 0, which marks it as empty.
 pl_stream = ct_lane_0-5
 pl_stack_top = ct_lane_0-3
 pl_left = ct_lane_0+WAIT+1      ; records until the phrase returns
 
-; pl_level: if the current code is a level for \channel, play it and load the next code. The assembler keeps track,
-; in pl_subtracted, of what has been subtracted from A, so one more subtraction tells whether the code is of this
-; class.
+; pl_level: if the current code is a level for \channel, play it and load the next code. The assembler keeps track, in
+; pl_subtracted, of what has been subtracted from A, so one more subtraction tells whether the code is of this class.
 .macro pl_level channel
     .if PL_SOUNDS_'channel
 pl_level_'channel:

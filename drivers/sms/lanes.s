@@ -1,12 +1,12 @@
 ; The player of notes: each lane's own code, pl_tick and pl_start. This is the player with the smallest data.
 ;
-; Lanes 0 to 3 are the channels, 4 is the stereo and 5 the cues. Each has a stream of notes, and a note starts a
-; level envelope and a pitch envelope. In each tick a lane counts down to its next note, then to its level's next
-; step, and then to its pitch's. The macros take the lane's number as \n, and assemble only what that lane uses.
+; Lanes 0 to 3 are the channels, 4 is the stereo and 5 the cues. Each has a stream of notes, and a note starts a level
+; envelope and a pitch envelope. In each tick a lane counts down to its next note, then to its level's next step, and
+; then to its pitch's. The macros take the lane's number as \n, and assemble only what that lane uses.
 ;
 ; The slowest ticks are those in which every lane reads its stream and starts a note. So a lane with a PL_DELAY_n
-; reads its next note that many frames after the last one began. WAIT then counts down to the reading and to the
-; start in turn.
+; reads its next note that many frames after the last one began. WAIT then counts down to the reading and to the start
+; in turn.
 ;
 ; Throughout a tick, B is the mask of withheld channels.
 
@@ -21,8 +21,7 @@
     .endif
 .endm
 
-; pl_read: call \entry, which is pl_read_note or pl_read_next, and keep the stream's place.   Out: A, the note's
-; code.
+; pl_read: call \entry, which is pl_read_note or pl_read_next, and keep the stream's place.   Out: A, the note's code.
 .macro pl_read n, entry
         pl_call entry
         ld (ct_lane_'n+STREAM),de       ; 20
@@ -75,8 +74,8 @@
         pl_jump_unless_note n
 .endm
 
-; pl_set_wait: set WAIT for a note that starts: to the delay, or to the note's duration if that is shorter or there
-; is no delay.   Out: HL, on WAIT.   Clobbers: AF.
+; pl_set_wait: set WAIT for a note that starts: to the delay, or to the note's duration if that is shorter or there is
+; no delay.   Out: HL, on WAIT.   Clobbers: AF.
 .macro pl_set_wait n
         ld hl,#ct_lane_'n+WAIT          ; 10
     .if PL_DELAY_'n
@@ -288,8 +287,8 @@ pl_other_'n:
   .endif
 .endm
 
-; pl_events: play one tick of a lane whose notes are entries of the table \values. The macro \apply is given the
-; entry in A. A rest only waits.
+; pl_events: play one tick of a lane whose notes are entries of the table \values. The macro \apply is given the entry
+; in A. A rest only waits.
 .macro pl_events n, values, apply
   .if PL_USED_'n
 pl_lane_'n:

@@ -38,8 +38,8 @@
         ld (hl),a                       ; 7
 .endm
 
-; music_noise: keep the music's noise register for the mixer, and write it if the player may. \done must be the
-; label that follows.   In: A; B, the mask of withheld channels.   Clobbers: AF, HL.
+; music_noise: keep the music's noise register for the mixer, and write it if the player may. \done must be the label
+; that follows.   In: A; B, the mask of withheld channels.   Clobbers: AF, HL.
 .macro music_noise done
     .if YIELDS_NOISE
         ld hl,#ct_reserved              ; 10

@@ -5,8 +5,8 @@
 ; fade heard. The mixer has no loops, which lets the compiler bound its time. Where it can, it sleeps while only the
 ; music is playing, at full volume and in the data's own region.
 ;
-; A frame runs through ct_mix (the music's tick), ct_mix_rest (ageing and the fade) and ct_mix_channels (the tones,
-; by the macros of tones.s, and then the noise).
+; A frame runs through ct_mix (the music's tick), ct_mix_rest (ageing and the fade) and ct_mix_channels (the tones, by
+; the macros of tones.s, and then the noise).
 
 ; count_up_to_255: add 1 to the priority or the age at HL, unless that is 255.   Clobbers: F.
 .macro count_up_to_255
@@ -73,8 +73,8 @@
 .endm
 
     .if CT_SHORTCUT
-; ct_mix_last_channels: play a frame in which the effect of shortcut.s needs the mixer. The player still writes
-; tones 0 and 1, so the mixer starts at tone 2.   In: B, ct_reserved; C, ct_mode.   Clobbers: AF, BC, DE, HL, IY.
+; ct_mix_last_channels: play a frame in which the effect of shortcut.s needs the mixer. The player still writes tones
+; 0 and 1, so the mixer starts at tone 2.   In: B, ct_reserved; C, ct_mode.   Clobbers: AF, BC, DE, HL, IY.
 ct_mix_last_channels:
         ld a,c                          ; 4
         and #HALTED                     ; 7
@@ -84,8 +84,8 @@ ct_mix_last_channels:
     .endif
 
     .if YIELDS_NOISE
-; ct_yield_noise: if the music sets its noise to follow tone 2 while PSGlib's effect has that tone, silence the
-; noise and reserve it until the effect ends.
+; ct_yield_noise: if the music sets its noise to follow tone 2 while PSGlib's effect has that tone, silence the noise
+; and reserve it until the effect ends.
 ; In: A, the noise's register; HL, ct_reserved; B, the mask of withheld channels.
 ; Out: B.   Clobbers: F.   T-states: at most 146.
 ct_yield_noise:
@@ -302,8 +302,8 @@ ct_mix_tone_2:
         mix_tone 2
     .endif
 
-; ct_mix_noise: write the noise from the strongest effect that wants it, or else from the music. An effect's noise
-; is a code with the level, and then either the register or a period for the noise clock.
+; ct_mix_noise: write the noise from the strongest effect that wants it, or else from the music. An effect's noise is
+; a code with the level, and then either the register or a period for the noise clock.
 ; In: B and DE, as tones.s lists them.
 ct_mix_noise:
     .if CT_EFFECT_NOISE

@@ -8,7 +8,7 @@
 ; Out: A.   Clobbers: F, DE.
 .macro pop_argument
         pop de
-        dec sp                  ; so that the pop takes only one new byte
+        dec sp                          ; so that the pop takes only one new byte
         pop af
         push de
 .endm
@@ -21,7 +21,7 @@ PSGFrame = ct_update
 ; PSGPlay, PSGPlayNoRepeat, PSGPlayLoops: start a song that loops for ever, never, or a number of times.
 ; In: HL, the song; for PSGPlayLoops, that number on the stack.   Clobbers: AF, BC, DE, HL, IY.
 PSGPlay:
-        ld de,#0x100            ; one loop left, from which nothing is ever taken
+        ld de,#0x100                    ; one loop left, from which nothing is ever taken
         jr ct_play_loops
 PSGPlayNoRepeat:
         xor a
@@ -79,7 +79,7 @@ ct_attenuate:
         ld (hl),a
         dec hl                  ; to ct_attenuation_3
         ld bc,#-CHANNEL_BYTES
-        call 1$                 ; channels 3 and 2 from D; then falls into the same code for 1 and 0
+        call 1$                         ; channels 3 and 2 from D; then falls into the same code for 1 and 0
         ld d,e
 1$:     ld (hl),d               ; rrd leaves the high nibble here, and A takes the low one to the channel below
         xor a
@@ -98,8 +98,8 @@ PSGSetMusicVolumeChannelsAttenuation_f:
 ; PSGResume: go on in the middle of the held notes.   Clobbers: AF, BC, DE, HL, IY.
 PSGResume:
         call ct_resume
-; PSGRestoreVolumes: write the music's channels again. Running the mixer would move an effect on by a frame, so
-; while one is playing this is left to the next frame.   Clobbers: AF, BC, DE, HL, IY.
+; PSGRestoreVolumes: write the music's channels again. Running the mixer would move an effect on by a frame, so while
+; one is playing this is left to the next frame.   Clobbers: AF, BC, DE, HL, IY.
 PSGRestoreVolumes:
       .if CT_EFFECTS
         ld hl,#ct_updated
@@ -150,7 +150,7 @@ PSGSilenceChannels:
 ; In: HL, the effect; on the stack, the mask of the channels that the music must leave.
 ; Clobbers: AF, BC, DE, HL, IY.
 PSGSFXPlay:
-        ld c,#0                 ; C tells whether it loops
+        ld c,#0                         ; C tells whether it loops
         jr ct_play_reserving
 PSGSFXPlayLoop:
         ld c,#1
@@ -158,7 +158,7 @@ ct_play_reserving:
         pop_argument
         lock
       .if CT_SHORTCUT
-        push af                 ; the flags: Z if the mixer was asleep
+        push af                         ; the flags: Z if the mixer was asleep
       .endif
         push af
         push hl
@@ -168,7 +168,7 @@ ct_play_reserving:
         pop hl
         pop af
         or #0x80
-        ld c,#10                ; the usual priority
+        ld c,#10                        ; the usual priority
       .if CT_SHORTCUT
         call ct_start_effect
         pop af

@@ -4,8 +4,7 @@
 ; each period is moved by about that share as it is written. For the time, 50 Hz data skips some frames (update.s),
 ; and 60 Hz data plays two ticks in some frames, while its effects leave out marked records.
 
-; refine: add an eighth to a period's high six bits, which turns retune's 1/128 into 9/1024. Only with
-; RETUNES_FINELY.
+; refine: add an eighth to a period's high six bits, which turns retune's 1/128 into 9/1024. Only with RETUNES_FINELY.
 ; In: A and H, those bits.   Out: A; carry clear.
 .macro refine
     .if RETUNES_FINELY
@@ -19,8 +18,8 @@
 
 ; retune: in the other region, move a period by 1/128 of itself. H is the period over 16, so that is H over 8.
 ; In: L, the period's low four bits; H, its high six.   Out: A and H, the same two parts.   Clobbers: F.
-; T-states, without refine: 68 for 60 Hz data. For 50 Hz data, 33 in its own region; in the other, at most 81, or
-; 107 with CT_LOWEST_PERIODS.
+; T-states, without refine: 68 for 60 Hz data. For 50 Hz data, 33 in its own region; in the other, at most 81, or 107
+; with CT_LOWEST_PERIODS.
 .macro retune ?home, ?within, ?done
     .if CT_DATA_IS_PAL
         ld a,(ct_pace)                  ; 13
@@ -62,8 +61,8 @@ within: and #15                         ; 7
 done:
 .endm
 
-; leave_out_record: step past the code before a record that 50 Hz consoles leave out, and on such a console past
-; that record too. The code is the record's length.
+; leave_out_record: step past the code before a record that 50 Hz consoles leave out, and on such a console past that
+; record too. The code is the record's length.
 ; In: HL, the code's address; A, the code; IY, ct_ram.   Out: HL, the record to play.   Clobbers: AF.
 .macro leave_out_record
         and ct_abroad-ct_ram(iy)        ; 19
@@ -87,9 +86,9 @@ done:
     .endif
 .endm
 
-; catch_up: play an extra tick of the music if one is owed and this frame is light enough. Each 50 Hz frame adds
-; 14/68 of a tick to the debt in ct_pace. The compiler defines unless_busy as a list of unless_due tests, which it
-; has chosen so that a frame that passes them is light, and comes soon enough.   Clobbers: AF, BC, DE, HL, IY.
+; catch_up: play an extra tick of the music if one is owed and this frame is light enough. Each 50 Hz frame adds 14/68
+; of a tick to the debt in ct_pace. The compiler defines unless_busy as a list of unless_due tests, which it has
+; chosen so that a frame that passes them is light, and comes soon enough.   Clobbers: AF, BC, DE, HL, IY.
 .macro catch_up
         ld a,(ct_abroad)                ; 13
         and #14                         ; 7
@@ -133,7 +132,7 @@ ct_caught_up:
 12$:    in a,(V_COUNTER)
         cp #0x80                ; the count passes this once a frame, in any mode
         jr nz,12$
-        ld hl,#-288             ; halfway between the two counts
+        ld hl,#-288                     ; halfway between the two counts
 13$:    ld c,a
 14$:    in a,(V_COUNTER)
         cp c

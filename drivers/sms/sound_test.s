@@ -129,8 +129,7 @@ test_find_name:
 test_registers:
         .db 0x04, 0x80, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0x00, 0x00, 0x00, 0xFF
 
-; test_prepare_screen: set the video chip up, load the font and the colours, print the labels, and turn the screen
-; on.
+; test_prepare_screen: set the video chip up, load the font and the colours, print the labels, and turn the screen on.
 test_prepare_screen:
         in a,(VDP_CONTROL)
         ld hl,#test_registers

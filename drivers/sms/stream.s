@@ -17,8 +17,8 @@ AT = -STREAM-1                  ; IY points this far below the lane's label
     .endif
 .endm
 
-; pl_choose: copy the word at \table + 2 * BC to the lane's \field. This also defines \keep, an entry that stores
-; the word in H (high) and B (low).   Clobbers: B, HL, F.
+; pl_choose: copy the word at \table + 2 * BC to the lane's \field. This also defines \keep, an entry that stores the
+; word in H (high) and B (low).   Clobbers: B, HL, F.
 .macro pl_choose table, field, keep
         ld hl,#table                    ; 10
         add hl,bc                       ; 11

@@ -1,8 +1,8 @@
 ; Macros with which the mixer writes one tone.
 ;
 ; mix_tone, near the end, plays the next record of the effect in the tone's slot. If that record does not want the
-; tone, it writes the music's level and period. On the way it notes whether the effect wants the noise, which
-; mixer.s writes after the three tones. The macros take the tone's number as \n.
+; tone, it writes the music's level and period. On the way it notes whether the effect wants the noise, which mixer.s
+; writes after the three tones. The macros take the tone's number as \n.
 ;
 ; Registers from tone to tone:
 ;   B   The priority of the strongest effect so far that wants the noise. After tone 2, the register for noise that
@@ -11,7 +11,8 @@
 ;   DE  The noise's bytes in that strongest effect's record, or ct_no_effect.
 ;   IY  ct_ram; but in shared_tone.s, the tone's slot.
 
-FOLLOWS = 0xE3 ; the noise's register when it follows tone 2; the three values below it are the fixed rates
+FOLLOWS = 0xE3                          ; the noise's register when it follows tone 2; the three values below it are the
+                                        ; fixed rates
 
 ; add_attenuation: add the variable \name to a padded level.
 ; In and out: A.   Out: carry set if the sum is past 15.   Clobbers: HL, with SHARES_TONES.
@@ -154,8 +155,8 @@ found:
         ld (ct_sides_off),a             ; 13
 .endm
 
-; jump_if_noise_needs_tone_2: go to ct_clock_noise if the effects' noise, at DE, wants the noise clock.   Clobbers:
-; AF.
+; jump_if_noise_needs_tone_2: go to ct_clock_noise if the effects' noise, at DE, wants the noise clock.
+; Clobbers: AF.
 .macro jump_if_noise_needs_tone_2
     .if CT_EFFECT_CLOCKS
         ld a,(de)                       ; 7
@@ -262,8 +263,7 @@ ct_clock_noise = .
         dec de                          ; 6
 .endm
 
-; music_tone: write the music's level for tone \n.   Out: HL, its period, if the music uses the tone.   Clobbers:
-; AF.
+; music_tone: write the music's level for tone \n.   Out: HL, its period, if the music uses the tone.   Clobbers: AF.
 .macro music_tone n
     .if CT_USES_'n
         mixed_level n
@@ -276,8 +276,7 @@ ct_clock_noise = .
     .endif
 .endm
 
-; tune: prepare a period for put_period, retuned for the console if \retunes.   In: HL.   Out: A and H, its two
-; parts.
+; tune: prepare a period for put_period, retuned for the console if \retunes.   In: HL.   Out: A and H, its two parts.
 .macro tune retunes
     .if retunes
         retune

@@ -59,7 +59,7 @@ ct_period_0 = ct_lane_0+PERIOD
 ct_period_1 = ct_lane_1+PERIOD
 ct_period_2 = ct_lane_2+PERIOD
     .endif
-        variable ct_paused_wait, 1, WAITS_IGNORE_MODE ; the lane's WAIT when the pause began
+        variable ct_paused_wait, 1, WAITS_IGNORE_MODE   ; the lane's WAIT when the pause began
         variable ct_noise, 1, CT_NOISE|(1-CT_MUSIC)     ; the noise's register as the chip has it
         variable ct_music_noise, 1, CT_MIXER&CT_USES_3
         variable ct_music_stereo, 1, CT_MIXER&CT_STEREO
@@ -67,23 +67,21 @@ ct_period_2 = ct_lane_2+PERIOD
         variable ct_sides_off, 1, CT_EFFECT_STEREO      ; the bits of the stereo's port that effects clear
         variable ct_muted, 1, CT_MUTE
         variable ct_age, 1, AGES_LAZILY                 ; frames that are yet to be added to the slots' priorities
-        variable ct_fade_wait, 1, CT_VOLUME&CT_MUSIC ; frames until the fade's next step
+        variable ct_fade_wait, 1, CT_VOLUME&CT_MUSIC    ; frames until the fade's next step
         variable ct_fade_frames, 1, CT_VOLUME&CT_MUSIC
         variable ct_attenuation_goal, 1, CT_VOLUME&CT_MUSIC ; where the fade ends
         variable ct_attenuation, 1, CT_MIXER            ; added to the music's levels; bit 7 silences them in a pause
         variable ct_mode, 1, (CT_MUSIC|CT_PSGLIB)&(1-MODE_SHARES_BYTE)
         variable ct_reserved, 1, PSGLIB_EFFECTS         ; the mask of the channels that PSGlib's effect has
         variable ct_effect_attenuation, 1, ATTENUATES_EFFECTS
-        variable ct_pace, 1, CT_REGIONS                 ; 0 in the data's own region; else odd, and counts towards a
-                                                        ; tick's difference
+        variable ct_pace, 1, CT_REGIONS                 ; 0 in the data's own region; else the timing's phase, which is
+                                                        ; odd
         variable ct_abroad, 1, CATCHES_UP               ; 0x3F in the other region, else 0; it is used as a mask
         variable ct_table, 2, CT_SECOND_TABLE           ; the address of this region's table of periods
         variable ct_cue, 1, CT_CUES
-        variable ct_updated, 1, PSGLIB_EFFECTS&CT_MUSIC ; bit READY: PSGFrame has run since the last PSGSFXFrame; also
-                                                        ; SILENCED
+        variable ct_updated, 1, PSGLIB_EFFECTS&CT_MUSIC ; SILENCED, and READY if PSGFrame has run since PSGSFXFrame
         variable ct_effect_is_looped, 1, PSGLIB_EFFECTS ; not 0 while PSGlib's effect is to loop
-        variable ct_loop_step, 1, CT_PSGLIB&CT_MUSIC    ; what each loop takes from ct_loops_left: 1, or 0 to loop for
-                                                        ; ever
+        variable ct_loop_step, 1, CT_PSGLIB&CT_MUSIC    ; what a loop takes from ct_loops_left: 1, or 0 for ever
     .if MODE_SHARES_BYTE
 ct_mode = ct_attenuation
     .endif
@@ -95,7 +93,7 @@ ct_mode = ct_noise              ; the lock's two bits are clear in every value o
 ct_song_settings:
         variable ct_loops_left, 1, CT_PSGLIB&CT_MUSIC   ; how many more times the song loops
         variable ct_loop_wait, 2, COUNTS_LOOPS          ; ticks until it does; each byte counts down to 0
-        variable ct_loop_ticks, 2, COUNTS_LOOPS ; what ct_loop_wait starts again from
+        variable ct_loop_ticks, 2, COUNTS_LOOPS         ; what ct_loop_wait starts again from
         variable ct_order, 1, CT_SONG_ORDERS            ; where in ct_orders the song's lists are
         variable ct_song, 1, CT_ENTRIES
 SONG_SETTINGS = .-ct_song_settings
@@ -105,5 +103,5 @@ SONG_SETTINGS = .-ct_song_settings
         variable ct_random, 2, CT_CHANCE
         variable ct_intensity, 1, CT_INTENSITY
         variable ct_entry, 2, CT_ENTRIES                ; the node that the game has asked for, or 0
-        variable ct_bank, 1, CT_BANKS ; the one that has the part
-        variable ct_player, 2, CT_PLAYERS ; the address of the current player's pl_tick
+        variable ct_bank, 1, CT_BANKS                   ; the one that has the part
+        variable ct_player, 2, CT_PLAYERS               ; the address of the current player's pl_tick
