@@ -25,7 +25,7 @@ ASK_THE_FLOW    = $FE           ; only with a flow, which limits the parts to fe
 .if CT_BANK_STAYS = 0
         jsr ct_map_part
 .endif
-        lda ct_errand           ; 3
+        lda ct_deferred_call           ; 3
         bne ct_run_deferred_call ; 2
 .if CT_ALL_REGIONS
         pace_ticks
@@ -38,7 +38,7 @@ ASK_THE_FLOW    = $FE           ; only with a flow, which limits the parts to fe
 ; joins a start falls through to the code below.   In: A, ct_deferred_call.   Clobbers: A, X, Y.
 ct_run_deferred_call:
         ldx #0                  ; 2
-        stx ct_errand           ; 3
+        stx ct_deferred_call           ; 3
 .if CT_MIXER = 0
         asl a                   ; 2     DEFERRED_START into the carry
         bcs :+                  ; 2, or 3
@@ -114,7 +114,7 @@ ct_map_part:
     .endif
         sta ct_part
         lda #DEFERRED_START
-        sta ct_errand
+        sta ct_deferred_call
 .endmacro
 
         play_routine defer_start

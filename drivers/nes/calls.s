@@ -73,9 +73,9 @@ ct_resume:
         bit ct_state
         bvc ct_resumed
 .if CT_SONG_BANKS
-        lda ct_errand
+        lda ct_deferred_call
         ora #DEFERRED_RESUME
-        sta ct_errand
+        sta ct_deferred_call
         asl ct_state            ; from STATE_PAUSED to STATE_PLAYING
         rts
 .endif

@@ -15,10 +15,10 @@ SECOND_TICK_SAVING = 29
 
 ; load_light_tick_entry: read the list's current byte.   Out: A and the flags; by index, also Y, its place.
 .macro load_light_tick_entry
-    .if CT_ROOMS_MODE = CT_BY_INDEX
-        load_byte ct_rooms_at, CT_BY_INDEX, ct_music_rooms-1
+    .if CT_LIGHT_TICKS_MODE = CT_BY_INDEX
+        load_byte ct_light_ticks_at, CT_BY_INDEX, ct_music_light_ticks-1
     .else
-        load_byte ct_rooms_at, CT_ROOMS_MODE
+        load_byte ct_light_ticks_at, CT_LIGHT_TICKS_MODE
     .endif
 .endmacro
 
@@ -27,32 +27,32 @@ SECOND_TICK_SAVING = 29
 .macro find_light_tick name
     .scope name
 LANE            = 0             ; these variables belong to no lane
-        lda ct_room_run         ; 3
+        lda ct_light_tick_run         ; 3
         sec                     ; 2
         sbc #RUN_COUNT_UNIT     ; 2
         cmp #RUN_COUNT_UNIT     ; 2
         bcs found               ; 3, or 2  the run has gaps left
-        advance ct_rooms_at, CT_ROOMS_MODE ; 5
+        advance ct_light_ticks_at, CT_LIGHT_TICKS_MODE ; 5
         load_light_tick_entry   ; 7
         bne found               ; 3, or 2  a 0 is a jump, and its target follows
-    .if CT_ROOMS_MODE = CT_BY_INDEX
-        lda ct_music_rooms,y   ; 4     the byte after the 0
+    .if CT_LIGHT_TICKS_MODE = CT_BY_INDEX
+        lda ct_music_light_ticks,y   ; 4     the byte after the 0
     .else
-        advance ct_rooms_at, CT_ROOMS_MODE ; 8
+        advance ct_light_ticks_at, CT_LIGHT_TICKS_MODE ; 8
         load_light_tick_entry   ; 7
         pha                     ; 3
-        advance ct_rooms_at, CT_ROOMS_MODE ; 8
+        advance ct_light_ticks_at, CT_LIGHT_TICKS_MODE ; 8
         load_light_tick_entry   ; 7
-        sta ct_rooms_at+1       ; 3
+        sta ct_light_ticks_at+1       ; 3
         pla                     ; 4
     .endif
-        sta ct_rooms_at         ; 3
+        sta ct_light_ticks_at         ; 3
         load_light_tick_entry   ; 7
-found:  sta ct_room_run         ; 3
+found:  sta ct_light_tick_run         ; 3
         and #RUN_COUNT_UNIT - 1 ; 2
         clc                     ; 2
         adc #2                  ; 2
-        sta ct_room_wait        ; 3
+        sta ct_light_tick_wait        ; 3
     .endscope
 .endmacro
 
@@ -62,7 +62,7 @@ found:  sta ct_room_run         ; 3
         bit ct_region           ; 3
         bpl ct_one_tick         ; 3, or 2
         inc ct_debt             ; 5
-        dec ct_room_wait        ; 5
+        dec ct_light_tick_wait        ; 5
         bne ct_one_tick         ; 3, or 2
 ct_at_light_tick:
     .if CT_JOINS || CT_SONG_BANKS
@@ -75,7 +75,7 @@ ct_at_light_tick:
         bcc ct_one_tick         ; 2, or 3
         sta ct_debt             ; 3
         jsr ct_one_tick
-        dec ct_room_wait        ; 5
+        dec ct_light_tick_wait        ; 5
     .if CT_JOINS                ; only a new part's first tick can be a light one straight after another
         bne ct_one_tick         ; 3, or 2
         jsr ct_find_light_tick

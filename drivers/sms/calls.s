@@ -98,7 +98,7 @@ ct_init:
         sbc a,a                         ; 0xFF in the other region, else 0
       .if CATCHES_UP
         and #0x3F
-        ld (ct_abroad),a
+        ld (ct_other_region),a
       .else
         and #1
       .endif

@@ -50,7 +50,7 @@ CATCHES_UP = CT_REGIONS&(1-CT_DATA_IS_PAL)
 ; In the other region the mixer retunes the music, unless the player of notes has a second table of periods.
 RETUNES_MUSIC = CT_REGIONS&(1-CT_SECOND_TABLE)
 ; It retunes the effects too, unless they have a second set of records.
-RETUNES_EFFECTS = CT_REGIONS&CT_EFFECTS&(1-CT_TWIN_EFFECTS)
+RETUNES_EFFECTS = CT_REGIONS&CT_EFFECTS&(1-CT_SECOND_EFFECT_SET)
 ; Retuning is finer, and slower, unless the build has both music and effects.
 RETUNES_FINELY = 1-(CT_MUSIC&CT_EFFECTS)
 ; Effects without a second set keep their time at 50 Hz by leaving out marked records.

@@ -39,7 +39,7 @@ ct_pass_codes:
       .if LEAVES_OUT
         ld d,a                          ; 4
         inc hl                          ; 6
-        ld a,(ct_abroad)                ; 13
+        ld a,(ct_other_region)                ; 13
         or a                            ; 4
         ld a,d                          ; 4
         jr z,.+3                        ; 12/7  skips the next instruction, which takes the count for 50 Hz
@@ -205,7 +205,7 @@ ct_start_effect:
         ld (ct_reserved),a
 1$:     inc de
     .endif
-    .if CT_TWIN_EFFECTS
+    .if CT_SECOND_EFFECT_SET
         ex de,hl                ; the effect starts with the distance to its records for the other region
         ld e,(hl)
         inc hl
@@ -217,7 +217,7 @@ ct_start_effect:
         add hl,de
         ex de,hl
     .endif
-    .if CT_EFFECT_CHORDS
+    .if CT_MULTI_TONE_EFFECTS
 ; Each stream but the last starts with a byte that has bit 7 set, and then the distance to the next stream.
 2$:     ld a,(de)
         rlca

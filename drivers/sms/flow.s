@@ -7,7 +7,7 @@
 FLOW_END = 0
 FLOW_CHANCE = 1
 FLOW_INTENSITY = 2
-FLOW_LAP = 3
+FLOW_LOOPS_LEFT = 3
 FLOW_PLAY = 4
 
 ; ct_music_frame, whose label is in update.s, falls in here.
@@ -127,7 +127,7 @@ ct_decide:
 1$:
       .endif
       .if CT_PSGLIB
-        cp #FLOW_LAP                    ; 7
+        cp #FLOW_LOOPS_LEFT                    ; 7
         jr nz,2$                        ; 12/7
         count_loop 4$
         inc l                           ; 4     1 if the song is to loop again

@@ -153,7 +153,7 @@ pl_period:
         cp #FRAMES_PERIODS              ; 7
         jp nc,pl_period                 ; 10
     .else
-      .if CT_TWIN_EFFECTS
+      .if CT_SECOND_EFFECT_SET
         pl_keep_period 0
         pl_keep_period 1
         pl_keep_period 2

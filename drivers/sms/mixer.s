@@ -292,7 +292,7 @@ ct_mix_tone_2:
         ld c,#1 << MASK_2               ; 7
         call ct_mix_tone                ; 17
     .else
-      .if CT_MIXER&CT_EFFECTS&(1-SLEEPS)&(1-CT_EFFECT_BLENDS)
+      .if CT_MIXER&CT_EFFECTS&(1-SLEEPS)&(1-CT_TONE_WITH_NOISE)
         mix_plain_tone 0
         mix_plain_tone 1
       .else

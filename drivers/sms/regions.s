@@ -43,7 +43,7 @@
         ld a,#15                        ; 7
       .endif
     .else
-        ld a,(ct_abroad)                ; 13
+        ld a,(ct_other_region)                ; 13
         and h                           ; 4     0 in the data's own region, which then changes nothing
       .if RETUNES_FINELY
         jr z,home                       ; 12/7
@@ -65,7 +65,7 @@ done:
 ; record too. The code is the record's length.
 ; In: HL, the code's address; A, the code; IY, ct_ram.   Out: HL, the record to play.   Clobbers: AF.
 .macro leave_out_record
-        and ct_abroad-ct_ram(iy)        ; 19
+        and ct_other_region-ct_ram(iy)        ; 19
         add a,l                         ; 4
         ld l,a                          ; 4
         jr nc,.+3                       ; 12/7  skips the inc h
@@ -90,7 +90,7 @@ done:
 ; of a tick to the debt in ct_pace. The compiler defines unless_busy as a list of unless_due tests, which it has
 ; chosen so that a frame that passes them is light, and comes soon enough.   Clobbers: AF, BC, DE, HL, IY.
 .macro catch_up
-        ld a,(ct_abroad)                ; 13
+        ld a,(ct_other_region)                ; 13
         and #14                         ; 7
         ld hl,#ct_pace                  ; 10
         add a,(hl)                      ; 7

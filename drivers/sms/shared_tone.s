@@ -18,7 +18,7 @@ ct_mix_tone:
         ld a,(hl)                       ; 7
         cp #EFFECT_END                  ; 7
         call c,ct_pass_codes            ; 17/10
-    .if CT_EFFECT_BLENDS|CT_WIDE_CLOCKS
+    .if CT_TONE_WITH_NOISE|CT_WIDE_CLOCKS
         jp z,ct_mix_music               ; 10    Z, from the cp or the call, means that there is no effect
     .else
         jr z,ct_mix_music               ; 12/7  Z, from the cp or the call, means that there is no effect
@@ -38,7 +38,7 @@ ct_mix_tone:
         rrca                            ; 4     the code again, which has the level
         call ct_effect_level            ; 17
         call ct_put_level               ; 17
-    .if CT_EFFECT_BLENDS
+    .if CT_TONE_WITH_NOISE
         bit TONE_HAS_NOISE,c            ; 8
         jr z,2$                         ; 12/7
         inc hl                          ; 6

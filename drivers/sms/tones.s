@@ -383,7 +383,7 @@ ct_mix_tone_'n:
         pan n
         inc hl                          ; 6
     .endif
-    .if CT_EFFECT_BLENDS
+    .if CT_TONE_WITH_NOISE
         bit TONE_HAS_NOISE,c            ; 8
         jr z,6$                         ; 12/7
         claim_noise n

@@ -76,7 +76,7 @@ ct_period_2 = ct_lane_2+PERIOD
         variable ct_effect_attenuation, 1, ATTENUATES_EFFECTS
         variable ct_pace, 1, CT_REGIONS                 ; 0 in the data's own region; else the timing's phase, which is
                                                         ; odd
-        variable ct_abroad, 1, CATCHES_UP               ; 0x3F in the other region, else 0; it is used as a mask
+        variable ct_other_region, 1, CATCHES_UP               ; 0x3F in the other region, else 0; it is used as a mask
         variable ct_table, 2, CT_SECOND_TABLE           ; the address of this region's table of periods
         variable ct_cue, 1, CT_CUES
         variable ct_updated, 1, PSGLIB_EFFECTS&CT_MUSIC ; SILENCED, and READY if PSGFrame has run since PSGSFXFrame

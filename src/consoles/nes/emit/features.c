@@ -197,7 +197,7 @@ static void define_music(GString *out, const ct_nes_image *image, const ct_nes_n
     define(out, "CT_MUSIC_DPCM", music->samples);
     define(out, "CT_MUSIC_SHAPES", music->actions > 0);
     define(out, "CT_MUSIC_LEVEL_MODE", list_mode(image, "", "ct_level_at", music->wide_pools[CT_LEVELS]));
-    define(out, "CT_ROOMS_MODE", list_mode(image, "", "ct_rooms_at", music->wide_rooms));
+    define(out, "CT_LIGHT_TICKS_MODE", list_mode(image, "", "ct_light_ticks_at", music->wide_rooms));
     define(out, "CT_DEFERS", image->defers);
     define(out, "CT_KEEPS_LEVEL", needs->keeps_level);
     define(out, "CT_SAMPLE_LOOPS", music->sample_loops);

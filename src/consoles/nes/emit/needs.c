@@ -129,7 +129,8 @@ static void add_music(GArray *list, const ct_nes_image *image, const ct_nes_need
     add(list, "ct_clocks", ONE, music->clocks, "of the frame counter in a tick");
     add(list, "ct_ticks_left", ONE, ct_nes_image_has_joins(image) ? 2 : 0, "of the part that is playing");
     add(list, "ct_part", ONE, image->layout.song_bytes > 0, "the one that is playing");
-    add(list, "ct_errand", ONE, image->layout.song_bytes > 0, "what a call has left for the next update");
+    add(list, "ct_deferred_call", ONE, image->layout.song_bytes > 0,
+        "what a call has left for the next update");
     add(list, "ct_last_rate", ONE, music->sample_loops,
         "of the music's last sample, or 0 once that is stopped");
     add(list, "ct_last_start", ONE, music->sample_loops, "of that sample");
@@ -141,9 +142,9 @@ static void add_music(GArray *list, const ct_nes_image *image, const ct_nes_need
     if (!needs->all_regions)
         return;
     add(list, "ct_debt", ONE, 1, "fifths of a tick by which the music is behind");
-    add(list, "ct_room_wait", ONE, 1, "ticks until one that has room for the next");
-    add(list, "ct_room_run", ONE, 1, "what is left of the entry last read from the list of rooms");
-    add_place(list, "ct_rooms_at", ONE, music->wide_rooms, "that entry's place");
+    add(list, "ct_light_tick_wait", ONE, 1, "ticks until one that has room for the next");
+    add(list, "ct_light_tick_run", ONE, 1, "what is left of the entry last read from the list of rooms");
+    add_place(list, "ct_light_ticks_at", ONE, music->wide_rooms, "that entry's place");
 }
 
 static void add_effects(GArray *list, const ct_nes_image *image, const ct_nes_needs *needs) {

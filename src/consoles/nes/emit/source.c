@@ -73,7 +73,7 @@ static void write_music(GString *out, const ct_nes_image *image, const ct_nes_ne
         write_player(out, image, needs, ct_nes_image_bank(image, 0), "music");
         g_string_append(out, "ct_play = music::ct_play\nct_music_levels = music::ct_level_pool\n");
         if (ct_nes_image_has_all_regions(image))
-            g_string_append(out, "ct_music_rooms = music::ct_rooms\n");
+            g_string_append(out, "ct_music_light_ticks = music::ct_light_ticks\n");
     }
 }
 

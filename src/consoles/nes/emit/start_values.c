@@ -8,7 +8,7 @@
 
 #include "consoles/nes/plan/rooms.h"
 
-// The value of ct_room_run that makes the driver read the next entry of its list.
+// The value of ct_light_tick_run that makes the driver read the next entry of its list.
 enum { LAST_OF_A_RUN = 8 };
 
 // A variable, and its value in each part so far, as expressions for the assembler.
@@ -90,11 +90,11 @@ static void start_lanes(row *r, int part) {
 static void start_rooms(row *r, int part, bool wide) {
     int offset = ct_nes_rooms_offset(r->bank, part, wide);
     if (wide)
-        set_address(r, "ct_rooms_at", 0, "ct_rooms", offset - 1);
+        set_address(r, "ct_light_ticks_at", 0, "ct_light_ticks", offset - 1);
     else
-        set_number(r, "ct_rooms_at", 0, offset);
-    set_number(r, "ct_room_run", 0, LAST_OF_A_RUN);
-    set_number(r, "ct_room_wait", 0, ct_nes_first_room_wait(r->bank, part));
+        set_number(r, "ct_light_ticks_at", 0, offset);
+    set_number(r, "ct_light_tick_run", 0, LAST_OF_A_RUN);
+    set_number(r, "ct_light_tick_wait", 0, ct_nes_first_room_wait(r->bank, part));
 }
 
 static bool have_same_values(const column *a, const column *b) {

@@ -267,7 +267,7 @@ int ct_nes_affordable_budget(ct_nes_bank *bank, ct_pair_cost cost, int least, ct
 }
 
 void ct_nes_write_rooms(GString *out, const ct_nes_bank *bank, bool wide) {
-    g_string_append(out, "ct_rooms:\n");
+    g_string_append(out, "ct_light_ticks:\n");
     for (int part = 0, loop = 0, offset = 0; part < bank->input.part_count; part++) {
         g_autoptr(GByteArray) bytes = encode_part(bank, part, &loop);
         g_autofree char *label = g_strdup_printf("ct_rooms_%d", part);

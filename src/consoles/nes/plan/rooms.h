@@ -26,7 +26,7 @@ int ct_nes_slowest_room(const ct_nes_bank *bank, int part, ct_pair_cost cost);
 int ct_nes_rooms_bytes(const ct_nes_bank *bank);
 int ct_nes_most_rooms_bytes(const ct_nes_bank *bank);
 
-// Writes ct_rooms, with addresses in its loops if it is `wide`, and otherwise indexes.
+// Writes ct_light_ticks, with addresses in its loops if it is `wide`, and otherwise indexes.
 void ct_nes_write_rooms(GString *out, const ct_nes_bank *bank, bool wide);
 // Where a part's entries begin in that list.
 int ct_nes_rooms_offset(const ct_nes_bank *bank, int part, bool wide);

@@ -156,10 +156,10 @@ bool ct_nes_bound_mixer(const ct_nes_image *image, ct_mixer_bound *bound, ct_dia
         bound->parked[voice] = b.endings[voice] + PARKING_CYCLES;
     memcpy(bound->voices, b.lanes, sizeof bound->voices);
     bound->around_two_ticks = bound->around;
-    if (symbol(&b, "probe_has_room")) {
+    if (symbol(&b, "probe_at_light_tick")) {
         ct_known_cost tick = {symbol(&b, "probe_one_tick"), 0};
         bound->around_two_ticks +=
-            longest_path(&b, "probe_has_room", &tick, 1) - symbol(&b, "probe_second_tick_saving");
+            longest_path(&b, "probe_at_light_tick", &tick, 1) - symbol(&b, "probe_second_tick_saving");
     }
     return !b.failed ||
            ct_error(diags,

@@ -104,7 +104,7 @@ static bool measure_song(const ct_nes_image *image, int song, ct_region region, 
                .period_is_written = ct_nes_image_symbol(image, "probe_period_is_written"),
                .gain = ct_nes_image_variable(image, "ct_gain"),
                .route = ct_nes_image_variable(image, "ct_route"),
-               .room_wait = ct_nes_image_variable(image, "ct_room_wait")};
+               .room_wait = ct_nes_image_variable(image, "ct_light_tick_wait")};
     ct_verifier v = {
         machine, diags, &m, CT_NES_FRAMES_AFTER, .check_track = measure_track, .check_frame = measure_tick};
     return ct_verify_tracks(&v, song, song + 1, NULL);

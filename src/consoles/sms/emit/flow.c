@@ -39,7 +39,8 @@ static bool write_chain(GString *out, const ct_sms_image *image, ct_span span, i
                 g_string_append_printf(out, "ct_loop_%d:\n", span.track);
             write_play(out, image, bank, part, part.to >= span.to);
             if (ends_lap(&image->music, part, pass))
-                g_string_append_printf(out, "%s        .db FLOW_LAP\n        .dw 1,ct_end\n", NEXT_NODE);
+                g_string_append_printf(out, "%s        .db FLOW_LOOPS_LEFT\n        .dw 1,ct_end\n",
+                                       NEXT_NODE);
             is_whole = part.whole;
         }
     }

@@ -13,7 +13,7 @@
 // An update that has waited for a call runs below that call's return address and result.
 enum { DEFERRED_STACK_BYTES = 4, CALL_STACK_BYTES = 2 };
 
-// The value of ct_abroad in the other region.
+// The value of ct_other_region in the other region.
 enum { OTHER_REGION_MASK = 0x3F };
 
 // A tone is in tune if it is within one period, or within this share: 10 cents. A second table must keep at
@@ -84,7 +84,7 @@ static void pose_as_other_region(const run *r) {
         table[1] = periods >> 8;
     }
     if (ct_sms_catches_up(r->image))
-        *ct_sms_variable(r->console, "ct_abroad") = OTHER_REGION_MASK;
+        *ct_sms_variable(r->console, "ct_other_region") = OTHER_REGION_MASK;
 }
 
 static void note_cycles(const ct_verifier *v, int slot, int cycles) {
