@@ -43,5 +43,5 @@ spectrum analyse(const float *samples) {
 
 void expect_near(const char *what, double ours, double theirs, double tolerance) {
     if (!(fabs(ours - theirs) <= tolerance))
-        fail_msg("%s: ours %.4f, libgme's %.4f", what, ours, theirs);
+        fail_msg("%s: %.4f, and not %.4f", what, ours, theirs);
 }
