@@ -3,8 +3,6 @@
 
 #include "song/hints.h"
 
-#include <math.h>
-
 enum { A440_NOTE = 45, CLOCKS_A_PERIOD = 16 };
 
 // A sweep's cell says which registers to write. It can need others only after a silence, and where a loop or

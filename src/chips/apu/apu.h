@@ -93,6 +93,11 @@ static inline bool ct_apu_starts_sweep(const ct_cell *cell) {
     return cell->flags & CT_RESTART && cell->flags & CT_RETUNE;
 }
 
+// Whether the chip's own units act on the cell's voice. A sweep does so even while that is silent.
+static inline bool ct_apu_is_timed(const ct_cell *cell) {
+    return cell->flags & CT_SHAPED || cell->unit;
+}
+
 // The period that one step of a sweep makes. Pulse 1 negates by ones' complement, so it goes one further
 // down.
 static inline int ct_apu_swept_period(int period, int sweep, int voice) {

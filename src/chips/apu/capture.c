@@ -8,7 +8,6 @@
 #include "song/loop.h"
 
 enum { MAX_COPIED_BYTES = (1 << 30) / CT_HASTE / CT_HASTE };
-enum { DPCM_CONTROL = 0x4010, DPCM_LOAD = 0x4011, FRAME_COUNTER = 0x4017 };
 enum { FOUR_STEP, FIVE_STEP }; // the frame counter's modes, as its top bit has them
 enum { DPCM_SETTINGS = 0x4F, DPCM_BASE = 0xC000 };
 
@@ -35,10 +34,6 @@ static int now(const ct_capture *c) {
 static void warn_at(ct_capture *c, loss kind, int voice, int frame) {
     ct_warn_once(c->diags, &c->warned[kind], c->song,
                  (ct_loss){"writes", LOSSES[kind], frame, ct_apu_voice_name(voice)});
-}
-
-static void warn(ct_capture *c, loss kind, int voice) {
-    warn_at(c, kind, voice, now(c));
 }
 
 static ct_cell *recorded(const ct_capture *c, int frame, int voice) {
@@ -74,7 +69,7 @@ static void copy_sample(ct_capture *c) {
 
 static void start_sample(ct_capture *c) {
     if (now(c) && c->sample_seconds >= 0 && c->seconds - c->sample_seconds >= BURST_SECONDS)
-        warn(c, TWO_SAMPLES, CT_DPCM);
+        warn_at(c, TWO_SAMPLES, CT_DPCM, now(c));
     c->sample_seconds = c->apu.sample_bytes > 1 ? c->seconds : -1; // one byte is over too soon to be missed
     ct_pcm_break(&c->pcm);
     copy_sample(c);
@@ -85,14 +80,14 @@ static void note_rewrite(ct_capture *c, int address, uint8_t value) {
     int at = address - CT_APU_BASE;
     if (at < 0 || at >= 4 * CT_APU_TONES || !now(c)) // setting the chip up may take any time
         return;
-    if (ct_apu_listener_wrote(&c->apu, address) && c->apu.registers[at] != value &&
+    if (ct_apu_wrote(&c->apu, at / 4, at % 4) && c->apu.registers[at] != value &&
         c->seconds - c->written_seconds[at] >= BURST_SECONDS)
         c->rewritten_voices |= 1 << at / 4;
     c->written_seconds[at] = c->seconds;
 }
 
 void ct_capture_write(ct_capture *c, int address, uint8_t value) {
-    if (address == DPCM_LOAD) {
+    if (address == CT_APU_BASE + CT_APU_DPCM_LOAD) {
         ct_pcm_write(&c->pcm, c->seconds, value & 0x7F);
         if ((value & 0x7F) == c->output)
             return;
@@ -114,7 +109,7 @@ static bool is_empty_sample(const ct_capture *c, int unit) {
 // Completes a frame's DPCM cell, and counts down the bits of the sample that is playing. A stop or a new rate
 // is an event only while one plays. The settings count as they stand when the frame ends.
 static void follow_sample(ct_capture *c, ct_cell *event) {
-    int unit = c->apu.registers[DPCM_CONTROL - CT_APU_BASE] & DPCM_SETTINGS;
+    int unit = c->apu.registers[CT_APU_DPCM_CONTROL] & DPCM_SETTINGS;
     if (!c->is_sample_heard)
         event->flags &= ~CT_STOP;
     if (event->flags & CT_RESTART && is_empty_sample(c, unit)) {
@@ -213,12 +208,12 @@ static void follow_voice(ct_capture *c, ct_cell *cell, int voice) {
         hold_through_silence(c, cell, voice);
     int flags_before = now(c) ? recorded(c, now(c) - 1, voice)->flags : 0;
     if (c->rewritten_voices >> voice & 1 && ((cell->flags | flags_before) & CT_SOUNDS))
-        warn(c, TWO_VALUES, voice);
+        warn_at(c, TWO_VALUES, voice, now(c));
 }
 
 // In a frame in which the source clocks the frame counter, both of its modes have the same speed.
 static void count_mode(ct_capture *c, const ct_cell cells[CT_APU_VOICES]) {
-    int mode = c->apu.registers[FRAME_COUNTER - CT_APU_BASE] >> 7;
+    int mode = c->apu.registers[CT_APU_FRAME_CONTROL] >> 7;
     c->shaped_frames[mode]++;
     if (cells[CT_FRAME_COUNTER].level)
         return;

@@ -62,12 +62,12 @@ static void write_register(void *listener, int address, uint8_t value) {
 static void end_frame(void *listener, ct_cell *heard) {
     checker *c = listener;
     for (int voice = 0; voice < CT_APU_TONES; voice++)
-        c->restarted[voice] = ct_apu_listener_wrote(&c->apu, CT_APU_BASE + 4 * voice + CT_APU_HIGH);
+        c->restarted[voice] = ct_apu_wrote(&c->apu, voice, CT_APU_HIGH);
     if (c->ignores_linear_counter) {
         c->apu.linear_counter = INT8_MAX;
         c->apu.linear_reload = false;
     }
-    bool sets_rate = ct_apu_listener_wrote(&c->apu, CT_APU_BASE + CT_APU_DPCM_CONTROL);
+    bool sets_rate = ct_apu_wrote(&c->apu, CT_DPCM, CT_APU_CONTROL);
     ct_apu_listener_end_frame(&c->apu, heard);
     if (sets_rate && !(heard[CT_DPCM].flags & CT_RESTART)) {
         heard[CT_DPCM].flags |= CT_NEW_RATE;

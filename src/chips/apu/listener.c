@@ -15,10 +15,6 @@ static int place(int voice, int offset) {
     return 4 * voice + offset;
 }
 
-static bool wrote(const ct_apu_listener *apu, int voice, int offset) {
-    return apu->written >> place(voice, offset) & 1;
-}
-
 void ct_apu_listener_init(ct_apu_listener *apu) {
     *apu = (ct_apu_listener){.registers[CT_APU_STATUS] = TONE_ENABLES};
 }
@@ -60,7 +56,7 @@ static bool sweep_runs(int sweep) {
 static void clock_step(ct_apu_listener *apu, int voice) {
     int sweep = apu->registers[place(voice, CT_APU_SWEEP)];
     ct_apu_step *step = &apu->steps[voice];
-    if (!sweep_runs(sweep) || sweep & CT_APU_SWEEP_DIVIDER || !wrote(apu, voice, CT_APU_SWEEP))
+    if (!sweep_runs(sweep) || sweep & CT_APU_SWEEP_DIVIDER || !ct_apu_wrote(apu, voice, CT_APU_SWEEP))
         return;
     if (!step->clocks)
         step->period = period(apu, voice);
@@ -118,15 +114,11 @@ void ct_apu_listener_write(ct_apu_listener *apu, int address, uint8_t value) {
     }
 }
 
-bool ct_apu_listener_wrote(const ct_apu_listener *apu, int address) {
-    return apu->written >> (address - CT_APU_BASE) & 1;
-}
-
 // A restart is always heard while hardware shapes the voice.
 static void mark_shaped(const ct_apu_listener *apu, int voice, ct_cell *cell) {
     if (cell->flags & CT_SOUNDS)
         cell->flags |= CT_SHAPED;
-    if (wrote(apu, voice, CT_APU_HIGH)) {
+    if (ct_apu_wrote(apu, voice, CT_APU_HIGH)) {
         cell->flags |= CT_RESTART;
         cell->length = apu->registers[place(voice, CT_APU_HIGH)] >> 3;
     }
@@ -149,10 +141,10 @@ static ct_cell swept_pulse(const ct_apu_listener *apu, int voice, ct_cell cell, 
     cell.unit = unit;
     cell.pitch = period(apu, voice);
     mark_shaped(apu, voice, &cell);
-    if (wrote(apu, voice, CT_APU_LOW))
+    if (ct_apu_wrote(apu, voice, CT_APU_LOW))
         cell.flags |= CT_RETUNE;
     bool is_heard = unit != apu->previous[voice].unit || unit & CT_APU_SWEEP_DIVIDER;
-    if (wrote(apu, voice, CT_APU_SWEEP) && is_heard && sweep_runs(unit) && !ct_apu_starts_sweep(&cell))
+    if (ct_apu_wrote(apu, voice, CT_APU_SWEEP) && is_heard && sweep_runs(unit) && !ct_apu_starts_sweep(&cell))
         cell.flags |= CT_RESWEEP;
     return cell;
 }
@@ -177,7 +169,7 @@ static ct_cell pulse(ct_apu_listener *apu, int voice) {
     // A restart is marked only where it is a choice. A period whose high byte has moved too far to step needs
     // one anyway, and one after a silence is not heard.
     const ct_cell *previous = &apu->previous[voice];
-    if (wrote(apu, voice, CT_APU_HIGH) && previous->flags & CT_SOUNDS &&
+    if (ct_apu_wrote(apu, voice, CT_APU_HIGH) && previous->flags & CT_SOUNDS &&
         ct_apu_keeps_phase(apu->is_smooth, voice, previous->pitch, pitch))
         cell.flags |= CT_RESTART;
     return cell;
@@ -191,7 +183,7 @@ static ct_cell triangle(ct_apu_listener *apu) {
     apu->linear_reload &= is_held;
     const ct_cell *previous = &apu->previous[CT_TRIANGLE];
     bool kept = apu->keeps_spent_triangle && previous->flags & CT_SHAPED && previous->level == control &&
-                !wrote(apu, CT_TRIANGLE, CT_APU_HIGH);
+                !ct_apu_wrote(apu, CT_TRIANGLE, CT_APU_HIGH);
     if (!(apu->linear_counter || kept) || !apu->length_loaded[CT_TRIANGLE])
         return (ct_cell){0};
     ct_cell cell = {.pitch = period(apu, CT_TRIANGLE), .level = CT_APU_TRIANGLE_HALT | 1, .flags = CT_SOUNDS};

@@ -36,10 +36,14 @@ typedef struct {
 // The state after power-on and $4015=$0F.
 void ct_apu_listener_init(ct_apu_listener *apu);
 void ct_apu_listener_write(ct_apu_listener *apu, int address, uint8_t value);
-bool ct_apu_listener_wrote(const ct_apu_listener *apu, int address);
 // Sets `sample_offset` and `sample_bytes` from the registers, as a start or a loop does. Returns whether they
 // change.
 bool ct_apu_listener_take_sample(ct_apu_listener *apu);
 
 // Ends a frame. Where a sample starts, the caller sets the DPCM cell's pitch to the sample's number.
 void ct_apu_listener_end_frame(ct_apu_listener *apu, ct_cell cells[CT_APU_VOICES]);
+
+// Whether this frame has written one of a channel's four registers.
+static inline bool ct_apu_wrote(const ct_apu_listener *apu, int voice, int offset) {
+    return apu->written >> (4 * voice + offset) & 1;
+}

@@ -2,9 +2,8 @@
 // begin alike, like a drum and the same drum cut short, share one *wave*. While the song is recorded, a hit's
 // first cell only names its wave; each wave is encoded once at the end, when its full length is known. A few
 // writes on their own are no hit, and stay loads of the output level.
-#include "chips/apu/pcm_capture.h"
+#include "chips/apu/capture.h"
 
-#include "chips/apu/apu.h"
 #include "codec/dpcm.h"
 
 // NAMES_A_WAVE borrows the IRQ bit of a cell's unit. The cell's pitch is then the number of a wave, and its

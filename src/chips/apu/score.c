@@ -3,13 +3,9 @@
 #include "chips/apu/apu.h"
 #include "formats/tune/write/chip_writer.h"
 
-enum {
-    PULSES = 1 << CT_PULSE1 | 1 << CT_PULSE2,
-    TRIANGLE = 1 << CT_TRIANGLE,
-    NOISE = 1 << CT_NOISE,
-    DPCM = 1 << CT_DPCM
-};
-enum { TONES = PULSES | TRIANGLE | NOISE, OFF = -1, FULL = 15, TOP = CT_APU_MAX_PERIOD, NOISE_PITCH = 0x0F };
+enum { PULSES = 1 << CT_PULSE1 | 1 << CT_PULSE2, TRIANGLE = 1 << CT_TRIANGLE, NOISE = 1 << CT_NOISE };
+enum { TONES = PULSES | TRIANGLE | NOISE, DPCM = 1 << CT_DPCM };
+enum { OFF = -1, FULL = 15, TOP = CT_APU_MAX_PERIOD, NOISE_PITCH = 0x0F };
 enum { TRIANGLE_HELD = 0x81, LONGEST_LINEAR = 127, MAX_LOAD = 127, DUTY_SHIFT = 6, DIVIDER_SHIFT = 4 };
 // A sample has 16n + 1 bytes. It is padded with bits that alternate, which keep the output level.
 enum { SAMPLE_STEP = 16, SAMPLE_PADDING = 0xAA };
@@ -172,7 +168,7 @@ static bool is_silent(const ct_cell *cell) {
 static bool restarts(const tune_player *p, int channel, const ct_cell *cell, bool retriggers) {
     const tune_voice *voice = &p->voices[channel];
     const ct_cell *last = &voice->last;
-    if (!(cell->flags & CT_SHAPED) && !cell->unit)
+    if (!ct_apu_is_timed(cell))
         return voice->told.restarts && channel <= CT_PULSE2;
     bool trills = channel == CT_TRIANGLE && voice->settings[TRILL] && !voice->resting;
     bool is_smooth = ct_apu_settings_of(p->song)->smooth && !cell->unit;
@@ -201,7 +197,7 @@ static ct_cell tick_tone(const tune_player *p, int channel) {
         cell.flags |= UPDATE_FLAGS[told->once];
     if (ct_apu_starts_sweep(&cell) || cell.unit == CT_APU_SWEEP_HELD)
         cell.flags &= ~CT_RESWEEP;
-    if ((cell.flags & CT_SHAPED || cell.unit) && cell.flags & CT_RESTART)
+    if (ct_apu_is_timed(&cell) && cell.flags & CT_RESTART)
         cell.length = voice->settings[LENGTH] == OFF ? CT_APU_LONGEST_LENGTH_LOAD : voice->settings[LENGTH];
     return cell;
 }
@@ -235,8 +231,8 @@ static bool loops_samples(const ct_song *song) {
 
 // The cell without its events if the hardware is shaping it, and else silence.
 static ct_cell if_shaped(ct_cell cell) {
-    bool is_shaped = cell.flags & CT_SHAPED || cell.unit;
-    return is_shaped ? (ct_cell){cell.pitch, cell.level, cell.unit, .flags = CT_SHAPED} : (ct_cell){0};
+    return ct_apu_is_timed(&cell) ? (ct_cell){cell.pitch, cell.level, cell.unit, .flags = CT_SHAPED}
+                                  : (ct_cell){0};
 }
 
 // A note that the hardware shapes cannot be joined halfway. So unless what led up to the section was really

@@ -195,12 +195,12 @@ static int tone_volume(const ct_apu_synth *apu, int voice) {
 
 static float output(const ct_apu_synth *apu, const int volumes[CT_APU_TONES]) {
     static const uint8_t duty_waves[] = {0x02, 0x06, 0x1E, 0xF9};
+    const ct_apu_tone *tones = apu->tones;
     int pulses = 0;
     for (int voice = CT_PULSE1; voice <= CT_PULSE2; voice++)
-        pulses +=
-            volumes[voice] *
-            (duty_waves[apu->tones[voice].registers[CT_APU_CONTROL] >> 6] >> apu->tones[voice].phase & 1);
-    return mix(pulses, triangle_level(&apu->tones[CT_TRIANGLE]), apu->noise_bits & 1 ? 0 : volumes[CT_NOISE],
+        pulses += volumes[voice] *
+                  (duty_waves[tones[voice].registers[CT_APU_CONTROL] >> 6] >> tones[voice].phase & 1);
+    return mix(pulses, triangle_level(&tones[CT_TRIANGLE]), apu->noise_bits & 1 ? 0 : volumes[CT_NOISE],
                apu->dpcm.level);
 }
 

@@ -2,11 +2,9 @@
 // address space, and the driver that is assembled with them.
 #pragma once
 
-#include "build/target.h"
+#include "build/search.h"
 #include "consoles/nes/emit/cc65.h"
-#include "consoles/nes/emit/variables.h"
-#include "consoles/nes/lower/samples.h"
-#include "consoles/nes/plan/packing.h"
+#include "consoles/nes/emit/needs.h"
 #include "consoles/nes/run/machine.h"
 
 enum { CT_NES_VECTORS = 0xFFFA, CT_NO_BANK = -1 };
@@ -38,9 +36,10 @@ struct ct_nes_image {
     const GArray *slow_spans;
     bool defers; // starting a note writes nothing to the chip, so a voice may do it a tick early
     int zero_page_budget;
-    GHashTable *zero_page_gains; // see variables.h; NULL until they have been measured
+    GHashTable *zero_page_gains; // see ct_place_variables; NULL until they have been measured
 
     // Set by linking.
+    ct_nes_needs needs;
     ct_memory_plan memory;
     ct_linked linked;
     ct_nes_program program;
@@ -98,12 +97,9 @@ static inline bool ct_nes_image_mixes(const ct_nes_image *image) {
            ct_nes_image_has_all_regions(image);
 }
 
-// Whether some part is followed by another, in a flow or in a song that is longer than a bank.
-static inline bool ct_nes_image_has_joins(const ct_nes_image *image) {
-    bool has = false;
-    for (int number = 0; number < (int)image->banks->len; number++)
-        has |= ct_nes_image_bank(image, number)->has_joins;
-    return has;
+// How many regions to check. A driver for one has had its tracks refitted, and is run as on NTSC.
+static inline int ct_nes_image_regions(const ct_nes_image *image) {
+    return ct_nes_image_has_all_regions(image) ? CT_REGIONS : 1;
 }
 
 static inline int ct_nes_image_song_banks(const ct_nes_image *image) {
@@ -114,3 +110,32 @@ static inline int ct_nes_image_sample_banks(const ct_nes_image *image) {
     int bank = image->layout.sample_bytes;
     return bank ? ((int)image->samples.bytes->len + bank - 1) / bank : 0;
 }
+
+// ---- search.c ----
+
+// Its builds have a ct_nes_image for their program, which is linked and verified.
+extern const ct_back_end ct_nes_back_end;
+
+void ct_nes_build_clear(ct_build *build);
+
+// ---- zero_page.c ----
+
+// Sets the image's `zero_page_gains`, unless they are known or every variable fits the zero page. The image
+// must be linked again afterwards.
+bool ct_nes_measure_zero_page_gains(ct_nes_image *image, ct_diags *diags);
+
+// ---- flatten.c ----
+
+// What flattening aims for, in cycles; G_MAXINT for no aim.
+typedef struct {
+    int music; // for a tick of the music alone, on NTSC
+    int whole; // for any frame of a driver with a mixer
+    // If this is not 0, `whole` is raised where it would cost too much: until it leaves the music this many
+    // cycles, and at 50 Hz until a few more bytes are enough to meet it.
+    int least_music;
+} ct_aims;
+
+// Leaves the image linked with the lowest peak that was met on the way to the aims, and the costs verified.
+// `*excess` gets the cycles by which that peak is over, and `slow_spans`, unless it is NULL, the ticks that
+// are far over.
+bool ct_nes_flatten(ct_build *build, ct_aims aims, int *excess, GArray *slow_spans, ct_diags *diags);

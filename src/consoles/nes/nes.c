@@ -1,7 +1,6 @@
 // The NES as a target: searches for the build, and then makes the output that was asked for.
 #include "consoles/nes/lower/fit.h"
 #include "consoles/nes/output/outputs.h"
-#include "consoles/nes/plan/search.h"
 #include "consoles/nes/run/console.h"
 
 enum { MAX_NSF_TRACKS = 255 };

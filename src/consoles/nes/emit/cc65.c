@@ -2,20 +2,14 @@
 #include "consoles/nes/emit/cc65.h"
 
 #include "base/tool.h"
+#include "build/folder.h"
 
 void ct_ca65_bytes(GString *source, const char *label, const uint8_t *bytes, size_t count) {
     ct_asm_bytes(source, label, ".byte", "$%02X", bytes, count);
 }
 
-static char *linker_script(ct_memory_map map) {
-    GString *memory = g_string_new("MEMORY {\n");
-    g_autoptr(GString) segments =
-        g_string_new("SEGMENTS {\n"
-                     "ZEROPAGE: load = ZP, type = zp, define = yes;\n"
-                     "BSS: load = RAM, type = bss, define = yes;\n"
-                     "CODE: load = ROM, type = ro, define = yes;\n"
-                     "RODATA: load = ROM, type = ro, define = yes;\n"
-                     "HOST: load = ROM, type = ro, define = yes, optional = yes;\n");
+static GString *linker_script(ct_memory_map map) {
+    g_autoptr(GString) memory = g_string_new(NULL), segments = g_string_new(NULL);
     for (guint i = 0; map.banks && i < map.banks->len; i++) {
         const ct_bank_area *bank = &g_array_index(map.banks, ct_bank_area, i);
         g_string_append_printf(memory, "BANK%u: start = %d, size = %d, fill = yes, file = %%O;\n", i,
@@ -28,10 +22,9 @@ static char *linker_script(ct_memory_map map) {
     g_string_append_printf(memory,
                            "ZP: start = %d, size = 256 - %d, file = \"\";\n"
                            "RAM: start = %d, size = 512, file = \"\";\n"
-                           "ROM: start = %d, size = $10000 - %d, file = %%O;\n"
-                           "}\n%s}\n",
-                           map.zero_page, map.zero_page, map.ram, map.origin, map.origin, segments->str);
-    return g_string_free(memory, false);
+                           "ROM: start = %d, size = $10000 - %d, file = %%O;\n",
+                           map.zero_page, map.zero_page, map.ram, map.origin, map.origin);
+    return ct_fill_template("nes/linker.cfg.txt", "@AREAS@", memory->str, "@SEGMENTS@", segments->str, NULL);
 }
 
 static bool assemble(ct_work_folder *work, const char *source, ct_diags *diags) {
@@ -59,9 +52,9 @@ bool ct_cc65_link(ct_linked *linked, const char *source, ct_memory_map map, ct_d
     static const char *const link[] = {"ld65",      "-C",  "sound.cfg", "sound.o", "-o",
                                        "sound.bin", "-Ln", "labels",    NULL};
     g_auto(ct_work_folder) work = {0};
-    g_autofree char *script = linker_script(map);
+    g_autoptr(GString) script = linker_script(map);
     ct_linked_clear(linked);
-    if (!assemble(&work, source, diags) || !ct_work_folder_write(&work, "sound.cfg", script, diags) ||
+    if (!assemble(&work, source, diags) || !ct_work_folder_write(&work, "sound.cfg", script->str, diags) ||
         !ct_work_folder_run(&work, link, "cc65", diags))
         return false;
     g_autoptr(GBytes) labels = ct_work_folder_read(&work, "labels", diags);

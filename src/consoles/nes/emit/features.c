@@ -4,31 +4,11 @@
 #include "consoles/nes/emit/source.h"
 
 // What a voice may or may not need code for. A set of these is a mask, with a bit for each.
-typedef enum {
-    USED,
-    AHEAD,
-    LEAD,
-    SHORT,
-    INTERVAL,
-    REST,
-    RELEVEL,
-    END,
-    ACT,
-    LEGATO,
-    TIMBRE,
-    LEVEL_LOOP,
-    PLAIN,
-    PITCH,
-    PITCH_WAIT,
-    PITCH_LOOP,
-    PITCH_ACT,
-    ARPEGGIO,
-    DELTA,
-    LEAP,
-    RAW,
-    SILENT_END,
-    VOICE_FEATURES
-} voice_feature;
+// First come those of its lane and its stream, then of its level envelopes, and then of its pitch envelopes.
+enum { USED, AHEAD, LEAD, SHORT, INTERVAL, REST, RELEVEL, END, ACT };
+enum { LEGATO = ACT + 1, TIMBRE, LEVEL_LOOP };
+enum { PLAIN = LEVEL_LOOP + 1, PITCH, PITCH_WAIT, PITCH_LOOP, PITCH_ACT, ARPEGGIO, DELTA, LEAP, RAW };
+enum { SILENT_END = RAW + 1, VOICE_FEATURES };
 
 static const char *const VOICE_FEATURE_NAMES[VOICE_FEATURES] = {
     "USED",      "AHEAD",    "LEAD",   "SHORT",      "INTERVAL", "REST",      "RELEVEL",    "END",
@@ -110,8 +90,7 @@ static void define_voice_features(GString *out, const ct_nes_bank *bank, bool de
         delays |= bank->program.delays[lane] << 4 * voice;
     }
     for (int feature = 0; feature < VOICE_FEATURES; feature++)
-        g_string_append_printf(out, ".define CT_VOICES_%s %d\n", VOICE_FEATURE_NAMES[feature],
-                               voices[feature]);
+        ct_append_pattern(out, ".define CT_VOICES_%s %d\n", VOICE_FEATURE_NAMES[feature], voices[feature]);
     define(out, "CT_DELAYS", delays);
     define(out, "CT_VOICES_OWN_START", bank->own_starts);
     // Sharing saves nothing where there is nobody to share with.
@@ -197,23 +176,16 @@ static void define_music(GString *out, const ct_nes_image *image, const ct_nes_n
     define(out, "CT_MUSIC_DPCM", music->samples);
     define(out, "CT_MUSIC_SHAPES", music->actions > 0);
     define(out, "CT_MUSIC_LEVEL_MODE", list_mode(image, "", "ct_level_at", music->wide_pools[CT_LEVELS]));
-    define(out, "CT_LIGHT_TICKS_MODE", list_mode(image, "", "ct_light_ticks_at", music->wide_rooms));
+    define(out, "CT_LIGHT_TICKS_MODE", list_mode(image, "", "ct_light_ticks_at", music->wide_light_ticks));
     define(out, "CT_DEFERS", image->defers);
     define(out, "CT_KEEPS_LEVEL", needs->keeps_level);
     define(out, "CT_SAMPLE_LOOPS", music->sample_loops);
     define(out, "CT_SONG_BANKS", ct_nes_image_song_banks(image));
-    define(out, "CT_JOINS", ct_nes_image_has_joins(image));
+    define(out, "CT_JOINS", image->needs.music.joins);
 }
 
-static void define_flow(GString *out, const ct_soundtrack *soundtrack) {
-    int features = ct_flow_features(soundtrack);
-    define(out, "CT_FLOW", features != 0);
-    define(out, "CT_FLOW_CHANCE", (features & CT_HAS_CHANCE) != 0);
-    define(out, "CT_FLOW_INTENSITY", (features & CT_HAS_INTENSITY) != 0);
-    define(out, "CT_FLOW_ENTRIES", ct_count_entries(soundtrack));
-}
-
-void ct_nes_define_driver(GString *out, const ct_nes_image *image, const ct_nes_needs *needs) {
+void ct_nes_define_driver(GString *out, const ct_nes_image *image) {
+    const ct_nes_needs *needs = &image->needs;
     const ct_build_options *options = &image->options;
     define(out, "CT_BY_INDEX", BY_INDEX);
     define(out, "CT_BY_PAGE", BY_PAGE);
@@ -243,5 +215,10 @@ void ct_nes_define_driver(GString *out, const ct_nes_image *image, const ct_nes_
     define(out, "CT_ALL_REGIONS", ct_nes_image_has_all_regions(image));
     define(out, "CT_SAMPLE_BANKS", image->layout.sample_bytes > 0);
     define(out, "CT_BANK_STAYS", !ct_output_is_cartridge(options->output));
-    define_flow(out, image->soundtrack);
+
+    int flow = ct_flow_features(image->soundtrack);
+    define(out, "CT_FLOW", flow != 0);
+    define(out, "CT_FLOW_CHANCE", (flow & CT_HAS_CHANCE) != 0);
+    define(out, "CT_FLOW_INTENSITY", (flow & CT_HAS_INTENSITY) != 0);
+    define(out, "CT_FLOW_ENTRIES", ct_count_entries(image->soundtrack));
 }

@@ -1,4 +1,4 @@
-// Writes the songs' flows as drivers/nes/flow.s reads them. docs/nes-format.md specifies the bytes.
+// Writes drivers/nes/flow.s, and the songs' flows as it reads them. docs/nes-format.md specifies the bytes.
 #include "consoles/nes/emit/source.h"
 
 // Upper bounds, in bytes, on the code, and on the tables for each of these.
@@ -62,6 +62,8 @@ void ct_nes_write_flow(GString *out, const ct_nes_image *image) {
     for (int track = 0; track < songs; track++)
         for (int entry = ct_first_entry(image->soundtrack, track); entry < entries; entry++)
             entry_songs[entry] = track; // until a later song takes it
+    ct_asm_include(out, "nes", "flow");
+    g_string_append(out, "\n.segment CT_DATA_SEGMENT\n");
     ct_write_flows(out, image->soundtrack, &SYNTAX, image);
     ct_nes_write_addresses(out, "ct_songs", "ct_song_", songs);
     ct_nes_write_addresses(out, "ct_entries", "ct_entry_", entries);

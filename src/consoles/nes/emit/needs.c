@@ -1,9 +1,7 @@
 // Sums up what an image's banks need of the driver, and lists the driver's variables. A variable exists only
 // in a build that uses it, and only for the lanes that do. variables.c then gives each its place.
-#include "consoles/nes/emit/needs.h"
 
 #include "consoles/nes/emit/source.h"
-#include "consoles/nes/plan/rooms.h"
 
 // Masks of lanes. A variable of the whole driver counts as one of the first lane alone.
 enum { TONE_LANES = (1 << CT_APU_TONES) - 1, ONE = 1 };
@@ -15,17 +13,18 @@ static void add_player(ct_player_needs *needs, const ct_nes_bank *bank) {
     }
     needs->stack_frames = MAX(needs->stack_frames, ct_nes_bank_stack_frames(bank));
     needs->actions = MAX(needs->actions, bank->actions);
+    needs->joins |= bank->has_joins;
     needs->samples |= bank->uses_dpcm;
     needs->clocks |= bank->uses_clocks;
-    needs->sample_loops |= ct_nes_bank_loops_samples(bank);
+    needs->sample_loops |= bank->loops_samples;
     const ct_pool *pitches = &bank->program.notes.pools[CT_PITCHES];
     needs->deltas |= ct_pool_has_symbol(pitches, CT_DELTA) || ct_pool_has_symbol(pitches, CT_LEAP);
     for (ct_aspect aspect = 0; aspect < CT_ASPECTS; aspect++)
         needs->wide_pools[aspect] |= ct_nes_bank_has_wide_pool(bank, aspect);
-    needs->wide_rooms |= ct_nes_rooms_bytes(bank) > CT_NES_MAX_NARROW_BYTES;
+    needs->wide_light_ticks |= ct_nes_light_ticks_bytes(bank) > CT_NES_MAX_NARROW_BYTES;
 }
 
-ct_nes_needs ct_nes_find_needs(const ct_nes_image *image) {
+static ct_nes_needs find_needs(const ct_nes_image *image) {
     ct_nes_needs needs = {.mixes = ct_nes_image_mixes(image),
                           .all_regions = ct_nes_image_has_all_regions(image),
                           .meters = image->effects && image->options.output == CT_OUTPUT_ROM};
@@ -36,7 +35,7 @@ ct_nes_needs ct_nes_find_needs(const ct_nes_image *image) {
     for (int lane = 0; image->effects && lane < image->effects->input.lanes; lane++)
         if (!image->effects->input.unused[lane])
             needs.effect_lanes |= 1 << ct_nes_bank_driver_lane(image->effects, lane);
-    needs.music.wide_rooms |= image->layout.song_bytes > 0;
+    needs.music.wide_light_ticks |= image->layout.song_bytes > 0;
     needs.shapes = needs.music.actions || needs.effects.actions;
     needs.sweeps = MAX(needs.music.actions, needs.effects.actions) > CT_NES_SWEEP_ACTION;
     needs.modes = ct_nes_find_modes(image->soundtrack);
@@ -127,7 +126,7 @@ static void add_music(GArray *list, const ct_nes_image *image, const ct_nes_need
     add_kind(list, stack_kind(image), "ct_stack_left", ONE, music->stack_frames, "and ct_left there");
     add(list, "ct_level", TONE_LANES, needs->keeps_level, "the volume, before it is scaled");
     add(list, "ct_clocks", ONE, music->clocks, "of the frame counter in a tick");
-    add(list, "ct_ticks_left", ONE, ct_nes_image_has_joins(image) ? 2 : 0, "of the part that is playing");
+    add(list, "ct_ticks_left", ONE, music->joins ? 2 : 0, "of the part that is playing");
     add(list, "ct_part", ONE, image->layout.song_bytes > 0, "the one that is playing");
     add(list, "ct_deferred_call", ONE, image->layout.song_bytes > 0,
         "what a call has left for the next update");
@@ -139,12 +138,11 @@ static void add_music(GArray *list, const ct_nes_image *image, const ct_nes_need
     add(list, "ct_sweep", TONE_LANES, needs->mixes && music->actions, "the music's sweep register");
     add(list, "ct_actions", TONE_LANES, needs->mixes && music->actions, "see SWEPT");
     add_flow(list, image->soundtrack);
-    if (!needs->all_regions)
-        return;
-    add(list, "ct_debt", ONE, 1, "fifths of a tick by which the music is behind");
-    add(list, "ct_light_tick_wait", ONE, 1, "ticks until one that has room for the next");
-    add(list, "ct_light_tick_run", ONE, 1, "what is left of the entry last read from the list of rooms");
-    add_place(list, "ct_light_ticks_at", ONE, music->wide_rooms, "that entry's place");
+    int paced = needs->all_regions ? ONE : 0;
+    add(list, "ct_debt", paced, 1, "fifths of a tick by which the music is behind");
+    add(list, "ct_light_tick_wait", paced, 1, "ticks until one that has room for the next");
+    add(list, "ct_light_tick_run", paced, 1, "what is left of the entry last read from the list of rooms");
+    add_place(list, "ct_light_ticks_at", paced, music->wide_light_ticks, "that entry's place");
 }
 
 static void add_effects(GArray *list, const ct_nes_image *image, const ct_nes_needs *needs) {
@@ -187,7 +185,7 @@ static void add_mixer(GArray *list, const ct_nes_image *image, const ct_nes_need
 }
 
 void ct_nes_plan_memory(ct_nes_image *image) {
-    ct_nes_needs needs = ct_nes_find_needs(image);
+    ct_nes_needs needs = image->needs = find_needs(image);
     g_clear_pointer(&image->memory.variables, g_array_unref);
     GArray *list = image->memory.variables = g_array_new(false, false, sizeof(ct_variable));
     add_kind(list, CT_ZERO_PAGE_VARIABLE, "ct_scratch", ONE, 2, "for any routine that ct_update may call");

@@ -3,10 +3,8 @@
 // Each voice of an effect is a list of records, with no envelopes or phrases to follow, so it is quick to
 // play. A record says only what differs from the tick before, and a run of ticks with the same volume and no
 // other change is one byte, a hold. In a driver for every region, the ticks that are skipped at 50 Hz are
-// marked (lower/skips.h).
+// marked (lower/skips.c).
 #include "consoles/nes/emit/source.h"
-
-#include "consoles/nes/lower/skips.h"
 
 // The records' codes.
 enum { END, JUMP, NO_EVENT = 8, FIRST_EVENT };
@@ -178,12 +176,6 @@ static int put_events(writer *w, const ct_part *part, const ct_step *steps, cons
     return loop;
 }
 
-char *ct_nes_record_place(const char *scope, int part, bool wide, bool high) {
-    if (wide)
-        return g_strdup_printf("%c%sct_records_%d", high ? '>' : '<', scope, part);
-    return g_strdup_printf("<(%sct_records_%d - %sct_records)", scope, part, scope);
-}
-
 // Returns the list's bytes, with those of the jumps' places.
 static int write_list(GString *out, const writer *w, int part, bool wide) {
     g_autofree char *label = g_strdup_printf("ct_records_%d", part);
@@ -204,8 +196,9 @@ static int write_list(GString *out, const writer *w, int part, bool wide) {
     return (int)(w->bytes->len + w->jumps->len * place_bytes);
 }
 
-static void write_part(GString *out, const ct_nes_bank *bank, int number, const ct_skips *skips, bool wide,
-                       ct_records_size *size) {
+// Returns the bytes of its list.
+static int write_part(GString *out, const ct_nes_bank *bank, int number, bool wide, bool *has_jumps) {
+    const ct_skips *skips = &bank->skips[ct_span_at(bank->spans, number).track];
     ct_part part = bank->parts[number];
     int voice = ct_span_at(bank->spans, number).voice;
     int lane = ct_nes_bank_lane_of_voice(bank, voice);
@@ -223,22 +216,17 @@ static void write_part(GString *out, const ct_nes_bank *bank, int number, const 
         put(&w, (record){{END}, 1}, false);
     else
         put_jump(&w, loop);
-    size->bytes += write_list(out, &w, number, wide);
-    size->has_jumps |= jumps->len > 0;
+    *has_jumps |= jumps->len > 0;
+    return write_list(out, &w, number, wide);
 }
 
 // The first byte of all is an END, which a lane without an effect points to.
-ct_records_size ct_nes_write_records(GString *out, const ct_nes_bank *bank, bool wide) {
-    const ct_span *spans = &g_array_index(bank->spans, ct_span, 0);
-    ct_records_size size = {.bytes = 1};
+int ct_nes_write_records(GString *out, const ct_nes_bank *bank, bool wide, bool *has_jumps) {
+    int bytes = 1;
     ct_ca65_bytes(out, "ct_records", &(uint8_t){END}, 1);
-    for (int part = 0; part < bank->input.part_count;) {
-        int track = spans[part].track;
-        g_auto(ct_skips) skips = ct_choose_skips(bank, track);
-        for (; part < bank->input.part_count && spans[part].track == track; part++)
-            write_part(out, bank, part, &skips, wide, &size);
-    }
-    return size;
+    for (int part = 0; part < bank->input.part_count; part++)
+        bytes += write_part(out, bank, part, wide, has_jumps);
+    return bytes;
 }
 
 bool ct_nes_records_can_play(const ct_nes_bank *bank) {

@@ -3,8 +3,6 @@
 // bank's own symbols.
 #include "consoles/nes/emit/source.h"
 
-#include "consoles/nes/plan/rooms.h"
-
 char *ct_nes_segment(const char *const *segments, ct_segment_kind kind, int bank) {
     static const char *const usual[CT_SEGMENT_KINDS] = {"CODE", "RODATA",  "ZEROPAGE",
                                                         "BSS",  "SAMPLES", "MUSIC"};
@@ -14,6 +12,11 @@ char *ct_nes_segment(const char *const *segments, ct_segment_kind kind, int bank
 
 static void include(GString *out, const char *name) {
     ct_asm_include(out, "nes", name);
+}
+
+static void include_if(GString *out, const char *name, bool is_needed) {
+    if (is_needed)
+        include(out, name);
 }
 
 static void enter_segment(GString *out, const char *const *segments, ct_segment_kind kind, int bank) {
@@ -34,43 +37,42 @@ static void undo_each(GString *out, const char *text, const char *keyword, const
 
 // A bank that is switched in has its player's code and its data in one segment. The others use those of the
 // code and of the data.
-static void write_player(GString *out, const ct_nes_image *image, const ct_nes_needs *needs,
-                         const ct_nes_bank *bank, const char *scope) {
+static void write_player(GString *out, const ct_nes_image *image, const ct_nes_bank *bank,
+                         const char *scope) {
     g_autoptr(GString) features = g_string_new("\n"), start_tables = g_string_new(NULL);
     ct_nes_define_player(features, image, bank);
     g_string_append_printf(out, "%s.scope %s\n", features->str, scope);
     if (bank->of_effects) {
-        ct_write_effect_variables(out, &image->memory);
+        ct_write_variables(out, &image->memory, true);
         g_string_append_printf(out, ".segment CT_CODE_SEGMENT\n        %s_player\n",
                                bank->record_bytes ? "records" : "effects");
     } else {
-        ct_nes_write_start_values(out, start_tables, bank, needs);
+        ct_nes_write_start_values(out, start_tables, image, bank);
         g_string_append(out, "        music_player\n    .delmacro set_start_values\n");
     }
     if (bank->of_effects || !image->layout.song_bytes)
         g_string_append(out, ".segment CT_DATA_SEGMENT\n");
     g_string_append_printf(out, "ct_data:\n%s", start_tables->str);
     ct_nes_write_tables(out, image, bank);
-    if (bank->rooms)
-        ct_nes_write_rooms(out, bank, needs->music.wide_rooms);
+    if (bank->light_ticks)
+        ct_nes_write_light_ticks(out, bank, image->needs.music.wide_light_ticks);
     g_string_append(out, ".endscope\n");
     undo_each(out, features->str, ".define", ".undefine");
 }
 
-static void write_music(GString *out, const ct_nes_image *image, const ct_nes_needs *needs,
-                        const char *const *segments) {
+static void write_music(GString *out, const ct_nes_image *image, const char *const *segments) {
     include(out, "update");
     if (image->layout.song_bytes) {
         include(out, "banks");
         for (int bank = 0; bank < (int)image->banks->len; bank++) {
             g_autofree char *scope = g_strdup_printf("music_%d", bank);
             enter_segment(out, segments, CT_BANK_SEGMENT, bank);
-            write_player(out, image, needs, ct_nes_image_bank(image, bank), scope);
+            write_player(out, image, ct_nes_image_bank(image, bank), scope);
         }
         enter_segment(out, segments, CT_DATA_SEGMENT, CT_NO_BANK);
         ct_nes_write_bank_index(out, image);
     } else if (image->banks->len) {
-        write_player(out, image, needs, ct_nes_image_bank(image, 0), "music");
+        write_player(out, image, ct_nes_image_bank(image, 0), "music");
         g_string_append(out, "ct_play = music::ct_play\nct_music_levels = music::ct_level_pool\n");
         if (ct_nes_image_has_all_regions(image))
             g_string_append(out, "ct_music_light_ticks = music::ct_light_ticks\n");
@@ -90,44 +92,31 @@ static void write_samples(GString *out, const ct_nes_image *image, const char *c
     }
 }
 
-static void write_flow(GString *out, const ct_nes_image *image) {
-    include(out, "flow");
-    g_string_append(out, "\n.segment CT_DATA_SEGMENT\n");
-    ct_nes_write_flow(out, image);
-}
-
-static void write_driver(GString *out, const ct_nes_image *image, const ct_nes_needs *needs,
-                         const char *const *segments) {
-    ct_write_variables(out, &image->memory);
+static void write_driver(GString *out, const ct_nes_image *image, const char *const *segments) {
+    const ct_nes_needs *needs = &image->needs;
+    bool is_game = image->options.output == CT_OUTPUT_FOLDER;
+    ct_write_variables(out, &image->memory, false);
     if (image->effects) {
-        write_player(out, image, needs, image->effects, "effects");
+        write_player(out, image, image->effects, "effects");
         ct_nes_write_effect_index(out, image);
         include(out, "effects");
     }
-    if (needs->mixes)
-        include(out, "mixer");
-    if (needs->modes.smooth)
-        include(out, "smooth");
+    include_if(out, "mixer", needs->mixes);
+    include_if(out, "smooth", needs->modes.smooth);
     if (ct_nes_modes_differ(needs->modes)) {
         include(out, "modes");
         ct_nes_write_modes(out, image->soundtrack);
     }
-    if (image->options.extras & CT_WITH_VOLUME)
-        include(out, "volume");
+    include_if(out, "volume", image->options.extras & CT_WITH_VOLUME);
     if (ct_flow_features(image->soundtrack))
-        write_flow(out, image);
-    write_music(out, image, needs, segments);
+        ct_nes_write_flow(out, image);
+    write_music(out, image, segments);
     include(out, needs->mixes ? "mixer_calls" : "calls");
-    if (needs->music.sample_loops)
-        include(out, "samples");
-    if (image->options.extras & CT_WITH_CUES)
-        include(out, "cues");
-    if (image->options.output == CT_OUTPUT_FOLDER)
-        include(out, "game");
-    if (image->options.output == CT_OUTPUT_FOLDER && needs->all_regions)
-        include(out, "detect_region");
-    if (image->options.compat)
-        include(out, "famitone2");
+    include_if(out, "samples", needs->music.sample_loops);
+    include_if(out, "cues", image->options.extras & CT_WITH_CUES);
+    include_if(out, "game", is_game);
+    include_if(out, "detect_region", is_game && needs->all_regions);
+    include_if(out, "famitone2", image->options.compat);
     write_samples(out, image, segments);
 }
 
@@ -137,23 +126,21 @@ GString *ct_nes_source(const ct_nes_image *image, const char *const *segments) {
     static const char *const macro_files[] = {
         "constants", "pointers", "level", "pitch",   "voice",        "notes",        "actions", "stream",
         "events",    "music",    "lanes", "records", "effect_notes", "mixer_events", "pace",    "regions"};
-    ct_nes_needs needs = ct_nes_find_needs(image);
     g_autoptr(GString) features = g_string_new("\n");
     for (size_t kind = 0; kind < G_N_ELEMENTS(kinds); kind++) {
         g_autofree char *name = ct_nes_segment(segments, kind, CT_NO_BANK);
         g_string_append_printf(features, ".define CT_%s_SEGMENT \"%s\"\n", kinds[kind], name);
     }
-    ct_nes_define_driver(features, image, &needs);
+    ct_nes_define_driver(features, image);
     GString *out = g_string_new(CT_SOURCE_NOTICE);
     g_string_append_printf(out, "%s.global ct_switch_bank\n.pushseg\n.scope cartune\n", features->str);
     for (size_t i = 0; i < G_N_ELEMENTS(macro_files); i++)
         include(out, macro_files[i]);
-    write_driver(out, image, &needs, segments);
+    write_driver(out, image, segments);
     g_string_append(out, "\n.endscope\n.popseg\n");
     undo_each(out, out->str, ".macro", ".delmacro");
     undo_each(out, features->str, ".define", ".undefine");
     ct_nes_export_calls(out, image);
-    if (image->options.compat)
-        include(out, "neslib");
+    include_if(out, "neslib", image->options.compat);
     return out;
 }

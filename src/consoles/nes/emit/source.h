@@ -3,7 +3,8 @@
 
 #include "build/flow_walk.h"
 #include "build/folder.h"
-#include "consoles/nes/emit/needs.h"
+#include "consoles/nes/image.h"
+#include "consoles/nes/plan/light_ticks.h"
 
 // ---- source.c ----
 
@@ -14,7 +15,7 @@ GString *ct_nes_source(const ct_nes_image *image, const char *const *segments);
 // ---- features.c ----
 
 // Defines the symbols that hold for the whole driver.
-void ct_nes_define_driver(GString *out, const ct_nes_image *image, const ct_nes_needs *needs);
+void ct_nes_define_driver(GString *out, const ct_nes_image *image);
 // Defines those of one player.
 void ct_nes_define_player(GString *out, const ct_nes_image *image, const ct_nes_bank *bank);
 
@@ -36,17 +37,9 @@ void ct_nes_write_addresses(GString *out, const char *name, const char *prefix, 
 
 // ---- records.c ----
 
-typedef struct {
-    int bytes;
-    bool has_jumps;
-} ct_records_size;
-
-// Labels each part's list ct_records_N. Jumps have addresses if `wide`, and otherwise indexes.
-ct_records_size ct_nes_write_records(GString *out, const ct_nes_bank *bank, bool wide);
-
-// An expression for a byte of the place where a part's list starts. `scope` is what comes before the labels'
-// names. The caller frees it.
-char *ct_nes_record_place(const char *scope, int part, bool wide, bool high);
+// Labels each part's list ct_records_N. Jumps have addresses if `wide`, and otherwise indexes. Returns the
+// bytes of all the lists, and sets `*has_jumps` if any has a jump.
+int ct_nes_write_records(GString *out, const ct_nes_bank *bank, bool wide, bool *has_jumps);
 
 // False if the bank has more DPCM events than a record can number.
 bool ct_nes_records_can_play(const ct_nes_bank *bank);
@@ -54,8 +47,8 @@ bool ct_nes_records_can_play(const ct_nes_bank *bank);
 // ---- start_values.c ----
 
 // Defines the macro set_start_values in `code`, which takes the part in Y, and its tables in `data`.
-void ct_nes_write_start_values(GString *code, GString *data, const ct_nes_bank *bank,
-                               const ct_nes_needs *needs);
+void ct_nes_write_start_values(GString *code, GString *data, const ct_nes_image *image,
+                               const ct_nes_bank *bank);
 
 // ---- calls.c ----
 

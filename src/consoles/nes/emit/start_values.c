@@ -6,15 +6,16 @@
 // the code, and equal columns share one load.
 #include "consoles/nes/emit/source.h"
 
-#include "consoles/nes/plan/rooms.h"
-
 // The value of ct_light_tick_run that makes the driver read the next entry of its list.
 enum { LAST_OF_A_RUN = 8 };
 
 // A variable, and its value in each part so far, as expressions for the assembler.
 typedef struct {
-    char *variable;
-    GPtrArray *values;
+    const char *variable;
+    int offset;
+    char *first;
+    GString *table; // a line of source for each value
+    bool varies, is_written;
 } column;
 
 typedef struct {
@@ -23,18 +24,16 @@ typedef struct {
     guint next; // each part sets the same variables in the same order
 } row;
 
-static void clear_column(void *pointer) {
-    g_free(((column *)pointer)->variable);
-    g_ptr_array_unref(((column *)pointer)->values);
-}
-
 // The column takes `value` over, and frees it.
 static void set(row *r, const char *variable, int offset, char *value) {
     if (r->next == r->columns->len) {
-        column new = {g_strdup_printf("%s+%d", variable, offset), g_ptr_array_new_with_free_func(g_free)};
+        column new = {variable, offset, g_strdup(value), .table = g_string_new(NULL)};
         g_array_append_val(r->columns, new);
     }
-    g_ptr_array_add(g_array_index(r->columns, column, r->next++).values, value);
+    column *c = &g_array_index(r->columns, column, r->next++);
+    c->varies |= !g_str_equal(value, c->first);
+    g_string_append_printf(c->table, "        .byte %s\n", value);
+    g_free(value);
 }
 
 static void set_number(row *r, const char *variable, int offset, int value) {
@@ -87,61 +86,51 @@ static void start_lanes(row *r, int part) {
     }
 }
 
-static void start_rooms(row *r, int part, bool wide) {
-    int offset = ct_nes_rooms_offset(r->bank, part, wide);
+static void start_light_ticks(row *r, int part, bool wide) {
+    int offset = ct_nes_light_ticks_offset(r->bank, part, wide);
     if (wide)
         set_address(r, "ct_light_ticks_at", 0, "ct_light_ticks", offset - 1);
     else
         set_number(r, "ct_light_ticks_at", 0, offset);
     set_number(r, "ct_light_tick_run", 0, LAST_OF_A_RUN);
-    set_number(r, "ct_light_tick_wait", 0, ct_nes_first_room_wait(r->bank, part));
+    set_number(r, "ct_light_tick_wait", 0, ct_nes_light_tick(r->bank->light_ticks->pdata[part], 0) + 1);
 }
 
-static bool have_same_values(const column *a, const column *b) {
-    for (guint part = 0; part < a->values->len; part++)
-        if (!g_str_equal(a->values->pdata[part], b->values->pdata[part]))
-            return false;
-    return true;
-}
-
-static void write_load(GString *code, GString *data, const GPtrArray *values, guint number) {
-    bool varies = false;
-    for (guint part = 1; part < values->len; part++)
-        varies |= !g_str_equal(values->pdata[part], values->pdata[0]);
-    if (!varies) {
-        g_string_append_printf(code, "        lda #%s\n", (const char *)values->pdata[0]);
-        return;
+// Loads one column's value, and stores it in the variable of each column from there on that is equal.
+static void write_column(GString *code, GString *data, GArray *columns, guint number) {
+    const column *c = &g_array_index(columns, column, number);
+    if (c->varies) {
+        g_string_append_printf(code, "        lda ct_start_values_%u,y\n", number);
+        g_string_append_printf(data, "ct_start_values_%u:\n%s", number, c->table->str);
+    } else {
+        g_string_append_printf(code, "        lda #%s\n", c->first);
     }
-    g_string_append_printf(code, "        lda ct_start_values_%u,y\n", number);
-    g_string_append_printf(data, "ct_start_values_%u:\n", number);
-    for (guint part = 0; part < values->len; part++)
-        g_string_append_printf(data, "        .byte %s\n", (const char *)values->pdata[part]);
+    for (guint i = number; i < columns->len; i++) {
+        column *other = &g_array_index(columns, column, i);
+        if (g_string_equal(c->table, other->table)) {
+            g_string_append_printf(code, "        sta %s+%d\n", other->variable, other->offset);
+            other->is_written = true;
+        }
+    }
 }
 
-void ct_nes_write_start_values(GString *code, GString *data, const ct_nes_bank *bank,
-                               const ct_nes_needs *needs) {
+void ct_nes_write_start_values(GString *code, GString *data, const ct_nes_image *image,
+                               const ct_nes_bank *bank) {
     g_autoptr(GArray) columns = g_array_new(false, false, sizeof(column));
-    g_array_set_clear_func(columns, clear_column);
     for (int part = 0; part < bank->input.part_count; part++) {
         row r = {bank, columns, 0};
         if (bank->input.has_ready_notes)
             start_lanes(&r, part);
-        if (needs->all_regions)
-            start_rooms(&r, part, needs->music.wide_rooms);
+        if (image->needs.all_regions)
+            start_light_ticks(&r, part, image->needs.music.wide_light_ticks);
     }
-    g_autofree bool *written = g_new0(bool, columns->len + 1);
     g_string_append(code, "    .macro set_start_values\n");
-    const column *all = (const column *)columns->data;
-    for (guint first = 0; first < columns->len; first++) {
-        if (written[first])
-            continue;
-        write_load(code, data, all[first].values, first);
-        for (guint other = first; other < columns->len; other++) {
-            if (have_same_values(&all[first], &all[other])) {
-                g_string_append_printf(code, "        sta %s\n", all[other].variable);
-                written[other] = true;
-            }
-        }
+    for (guint number = 0; number < columns->len; number++) {
+        column *c = &g_array_index(columns, column, number);
+        if (!c->is_written)
+            write_column(code, data, columns, number);
+        g_free(c->first);
+        g_string_free(c->table, true);
     }
     g_string_append(code, "    .endmacro\n");
 }

@@ -119,7 +119,7 @@ void ct_nes_write_tables(GString *out, const ct_nes_image *image, const ct_nes_b
     const ct_program *program = &bank->program;
     if (bank->record_bytes) {
         write_dpcm(out, image, bank);
-        ct_nes_write_records(out, bank, ct_nes_bank_has_wide_records(bank));
+        ct_nes_write_records(out, bank, ct_nes_bank_has_wide_records(bank), &(bool){false});
         return;
     }
     if (!bank->of_effects && !bank->input.has_ready_notes)
@@ -149,44 +149,36 @@ static uint8_t next_part(const ct_nes_image *image, ct_span span) {
     return ct_nes_find_part(image, span.track, ct_timeline_frame_at(timeline, span.to));
 }
 
-static void write_joins(GString *out, const ct_nes_image *image, const GArray *spans) {
-    uint8_t nexts[UINT8_MAX], low[UINT8_MAX], high[UINT8_MAX];
-    for (int part = 0; part < (int)spans->len; part++) {
-        ct_span span = ct_span_at(spans, part);
-        nexts[part] = next_part(image, span);
-        low[part] = ct_countdown(span.to - span.from) & 0xFF;
-        high[part] = ct_countdown(span.to - span.from) >> 8;
-    }
-    ct_ca65_bytes(out, "ct_next_parts", nexts, spans->len);
-    ct_ca65_bytes(out, "ct_part_lengths_lo", low, spans->len);
-    ct_ca65_bytes(out, "ct_part_lengths_hi", high, spans->len);
-}
-
 void ct_nes_write_bank_index(GString *out, const ct_nes_image *image) {
-    g_autoptr(GArray) spans = g_array_new(false, false, sizeof(ct_span));
     uint8_t banks[UINT8_MAX], numbers[UINT8_MAX], firsts[UINT8_MAX];
+    uint8_t nexts[UINT8_MAX], low[UINT8_MAX], high[UINT8_MAX];
+    int parts = 0, songs = (int)image->soundtrack->songs->len;
     for (int bank = 0; bank < (int)image->banks->len; bank++) {
-        const GArray *own = ct_nes_image_bank(image, bank)->spans;
-        for (guint number = 0; number < own->len; number++) {
+        const GArray *spans = ct_nes_image_bank(image, bank)->spans;
+        for (int number = 0; number < (int)spans->len; number++, parts++) {
+            ct_span span = ct_span_at(spans, number);
             // The driver enters these by an rts, which adds 1.
-            g_string_append_printf(
-                out, "ct_tick_%u = music_%d::ct_tick - 1\nct_start_%u = music_%d::ct_start - 1\n", spans->len,
-                bank, spans->len, bank);
-            banks[spans->len] = bank;
-            numbers[spans->len] = number;
-            g_array_append_val(spans, g_array_index(own, ct_span, number));
+            g_string_append_printf(out, "ct_tick_%d = music_%d::ct_tick - 1\n", parts, bank);
+            g_string_append_printf(out, "ct_start_%d = music_%d::ct_start - 1\n", parts, bank);
+            banks[parts] = bank;
+            numbers[parts] = number;
+            nexts[parts] = next_part(image, span);
+            low[parts] = ct_countdown(span.to - span.from) & 0xFF;
+            high[parts] = ct_countdown(span.to - span.from) >> 8;
         }
     }
-    int songs = (int)image->soundtrack->songs->len;
     for (int song = 0; song < songs; song++)
         firsts[song] = ct_nes_find_part(image, song, 0);
-    if (ct_nes_image_has_joins(image))
-        write_joins(out, image, spans);
+    if (image->needs.music.joins) {
+        ct_ca65_bytes(out, "ct_next_parts", nexts, parts);
+        ct_ca65_bytes(out, "ct_part_lengths_lo", low, parts);
+        ct_ca65_bytes(out, "ct_part_lengths_hi", high, parts);
+    }
     ct_ca65_bytes(out, "ct_first_parts", firsts, ct_flow_features(image->soundtrack) ? 0 : songs);
-    ct_ca65_bytes(out, "ct_part_banks", banks, spans->len);
-    ct_ca65_bytes(out, "ct_part_numbers", numbers, spans->len);
-    ct_nes_write_addresses(out, "ct_part_ticks", "ct_tick_", (int)spans->len);
-    ct_nes_write_addresses(out, "ct_part_starts", "ct_start_", (int)spans->len);
+    ct_ca65_bytes(out, "ct_part_banks", banks, parts);
+    ct_ca65_bytes(out, "ct_part_numbers", numbers, parts);
+    ct_nes_write_addresses(out, "ct_part_ticks", "ct_tick_", parts);
+    ct_nes_write_addresses(out, "ct_part_starts", "ct_start_", parts);
 }
 
 // Returns the part with which an effect plays on a lane, or -1. The parts are in the order of their effects,
@@ -205,23 +197,24 @@ static int find_effect_part(const ct_nes_image *image, int track, int lane, int 
     return -1;
 }
 
-static char *effect_start(const ct_nes_bank *bank, int part, int lane, bool low) {
-    if (part < 0)
-        return g_strdup("0");
-    if (bank->record_bytes)
-        return ct_nes_record_place("effects::", part, ct_nes_bank_has_wide_records(bank), !low);
-    return g_strdup_printf("%c(effects::ct_streams - 1 + %d)", low ? '<' : '>',
-                           ct_nes_bank_stream_offset(bank, part, lane));
-}
-
+// A table of one byte of the place where each effect starts on the lane. An index has no other.
 static void write_effect_starts(GString *out, const ct_nes_image *image, int lane, bool low) {
+    const ct_nes_bank *bank = image->effects;
+    int first = (int)image->soundtrack->songs->len, half = low ? '<' : '>';
     g_string_append_printf(out, "ct_starts_%s%d:\n", low ? "low_" : "",
-                           CT_NES_LANE_BYTES * ct_nes_bank_driver_lane(image->effects, lane));
-    for (int track = (int)image->soundtrack->songs->len, from = 0;
-         track < ct_soundtrack_tracks(image->soundtrack); track++) {
-        g_autofree char *start =
-            effect_start(image->effects, find_effect_part(image, track, lane, &from), lane, low);
-        g_string_append_printf(out, "        .byte %s\n", start);
+                           CT_NES_LANE_BYTES * ct_nes_bank_driver_lane(bank, lane));
+    for (int track = first, from = 0; track < ct_soundtrack_tracks(image->soundtrack); track++) {
+        int part = find_effect_part(image, track, lane, &from);
+        if (part < 0)
+            g_string_append(out, "        .byte 0\n");
+        else if (!bank->record_bytes)
+            g_string_append_printf(out, "        .byte %c(effects::ct_streams - 1 + %d)\n", half,
+                                   ct_nes_bank_stream_offset(bank, part, lane));
+        else if (ct_nes_bank_has_wide_records(bank))
+            g_string_append_printf(out, "        .byte %ceffects::ct_records_%d\n", half, part);
+        else
+            g_string_append_printf(out, "        .byte <(effects::ct_records_%d - effects::ct_records)\n",
+                                   part);
     }
 }
 

@@ -3,24 +3,16 @@
 //
 // A variable of the lanes has a byte at every fourth address, so that the X which picks a voice's registers
 // also picks its variables. Four such variables interleave, and single bytes fill the gaps that are left.
-#include "consoles/nes/emit/variables.h"
+#include "consoles/nes/emit/needs.h"
 
 #include <string.h>
 
-enum { SEGMENT_BYTES = 512, MOST_LANES = 7 };
+enum { SEGMENT_BYTES = 512 };
 
 static const char EFFECTS_SCOPE[] = "effects::";
 
 static ct_variable *variable_at(const ct_memory_plan *plan, guint number) {
     return &g_array_index(plan->variables, ct_variable, number);
-}
-
-static int count_bytes(const ct_variable *variable) {
-    int bytes = 0;
-    for (int lane = 0; lane < MOST_LANES; lane++)
-        if (variable->lanes >> lane & 1)
-            bytes += variable->bytes;
-    return bytes;
 }
 
 // The distance from a variable's first byte to the one after its last.
@@ -73,7 +65,7 @@ static int fill_segment(ct_memory_plan *plan, bool zero_page) {
 
 static double gain_per_byte(const ct_variable *variable, GHashTable *gains) {
     const double *gain = gains ? g_hash_table_lookup(gains, variable->name) : NULL;
-    return gain ? *gain / count_bytes(variable) : 0;
+    return gain ? *gain / (variable->bytes * __builtin_popcount(variable->lanes)) : 0;
 }
 
 static int most_gain_first(const void *a, const void *b, void *gains) {
@@ -82,7 +74,8 @@ static int most_gain_first(const void *a, const void *b, void *gains) {
     return (first < second) - (first > second);
 }
 
-static void choose_zero_page(ct_memory_plan *plan, GHashTable *gains, int budget) {
+// Returns whether a pointer is left outside the zero page.
+static bool choose_zero_page(ct_memory_plan *plan, GHashTable *gains, int budget) {
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
     for (guint number = 0; number < plan->variables->len; number++) {
         ct_variable *variable = variable_at(plan, number);
@@ -91,25 +84,20 @@ static void choose_zero_page(ct_memory_plan *plan, GHashTable *gains, int budget
             g_ptr_array_add(candidates, variable);
     }
     g_ptr_array_sort_with_data(candidates, most_gain_first, gains);
+    bool has_pointer_in_ram = false;
     for (guint i = 0; i < candidates->len; i++) {
         ct_variable *variable = candidates->pdata[i];
         variable->in_zero_page = true;
         if (fill_segment(plan, true) > budget)
             variable->in_zero_page = false;
+        has_pointer_in_ram |= variable->kind == CT_POINTER_VARIABLE && !variable->in_zero_page;
     }
-}
-
-static bool has_pointer_in_ram(const ct_memory_plan *plan) {
-    for (guint number = 0; number < plan->variables->len; number++)
-        if (variable_at(plan, number)->kind == CT_POINTER_VARIABLE &&
-            !variable_at(plan, number)->in_zero_page)
-            return true;
-    return false;
+    return has_pointer_in_ram;
 }
 
 void ct_place_variables(ct_memory_plan *plan, GHashTable *gains, int zero_page_budget) {
-    choose_zero_page(plan, gains, zero_page_budget);
-    if (has_pointer_in_ram(plan)) {
+    bool needs_page = choose_zero_page(plan, gains, zero_page_budget);
+    if (needs_page) {
         ct_variable page = {"ct_page", "the page of a list that is being read", 1, 2,
                             .kind = CT_ZERO_PAGE_VARIABLE};
         g_array_append_val(plan->variables, page);
@@ -126,7 +114,12 @@ const ct_variable *ct_find_variable(const ct_memory_plan *plan, const char *name
     return NULL;
 }
 
-static void write_names(GString *out, const ct_memory_plan *plan, bool of_effects) {
+void ct_write_variables(GString *out, const ct_memory_plan *plan, bool of_effects) {
+    if (!of_effects)
+        g_string_append_printf(out,
+                               "\n.segment CT_ZERO_PAGE_SEGMENT : zeropage\nct_zero_page: .res %d\n"
+                               ".segment CT_RAM_SEGMENT\nct_ram: .res %d\n",
+                               plan->zero_page_bytes, plan->ram_bytes);
     for (guint number = 0; number < plan->variables->len; number++) {
         const ct_variable *variable = variable_at(plan, number);
         if (g_str_has_prefix(variable->name, EFFECTS_SCOPE) == of_effects)
@@ -134,16 +127,4 @@ static void write_names(GString *out, const ct_memory_plan *plan, bool of_effect
                 out, "%-17s = %-12s + %3d ; %s\n", variable->name + (of_effects ? strlen(EFFECTS_SCOPE) : 0),
                 variable->in_zero_page ? "ct_zero_page" : "ct_ram", variable->offset, variable->meaning);
     }
-}
-
-void ct_write_variables(GString *out, const ct_memory_plan *plan) {
-    g_string_append_printf(out,
-                           "\n.segment CT_ZERO_PAGE_SEGMENT : zeropage\nct_zero_page: .res %d\n"
-                           ".segment CT_RAM_SEGMENT\nct_ram: .res %d\n",
-                           plan->zero_page_bytes, plan->ram_bytes);
-    write_names(out, plan, false);
-}
-
-void ct_write_effect_variables(GString *out, const ct_memory_plan *plan) {
-    write_names(out, plan, true);
 }

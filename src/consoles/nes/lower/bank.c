@@ -49,6 +49,7 @@ static void survey_span(ct_nes_bank *bank, const ct_lowered_song *song, ct_span 
         if (has_voice(bank, span, CT_DPCM) && event->flags && bank->dpcm_events->len <= CT_CODES &&
             !find_event(bank, event, NULL))
             g_array_sort(g_array_append_vals(bank->dpcm_events, event, 1), compare_events);
+        bank->loops_samples |= has_voice(bank, span, CT_DPCM) && event->flags && event->unit & CT_DPCM_LOOPS;
         bank->uses_clocks |=
             has_voice(bank, span, CT_FRAME_COUNTER) && song->steps[CT_FRAME_COUNTER][frame].pitch > 0;
         for (int voice = 0; voice < CT_APU_TONES; voice++) {
@@ -61,14 +62,14 @@ static void survey_span(ct_nes_bank *bank, const ct_lowered_song *song, ct_span 
     bank->uses_dpcm = bank->dpcm_events->len;
 }
 
-static ct_step *new_steps(ct_nes_bank *bank, const ct_part *part) {
-    ct_step *steps = g_new0(ct_step, part->frames);
-    g_ptr_array_add(bank->owned, steps);
-    return steps;
+void *ct_nes_bank_allocate(const ct_nes_bank *bank, size_t bytes) {
+    void *memory = g_malloc0(bytes);
+    g_ptr_array_add(bank->owned, memory);
+    return memory;
 }
 
 static ct_step *dpcm_steps(ct_nes_bank *bank, const ct_part *part, const ct_timeline *timeline, int from) {
-    ct_step *steps = new_steps(bank, part);
+    ct_step *steps = ct_nes_bank_allocate(bank, part->frames * sizeof(ct_step));
     guint number = 0;
     for (int frame = 0; frame < part->frames; frame++)
         if (find_event(bank, ct_timeline_cell(timeline, from + frame, CT_DPCM), &number))
@@ -77,7 +78,7 @@ static ct_step *dpcm_steps(ct_nes_bank *bank, const ct_part *part, const ct_time
 }
 
 static ct_step *clock_steps(ct_nes_bank *bank, const ct_part *part, const ct_step *clocks) {
-    ct_step *steps = new_steps(bank, part);
+    ct_step *steps = ct_nes_bank_allocate(bank, part->frames * sizeof(ct_step));
     for (int frame = 0; frame < part->frames; frame++)
         if (!frame || frame == part->loop_start || clocks[frame].pitch != clocks[frame - 1].pitch)
             steps[frame] = (ct_step){.pitch = clocks[frame].pitch, .flags = CT_STEP_EVENT};
@@ -85,7 +86,7 @@ static ct_step *clock_steps(ct_nes_bank *bank, const ct_part *part, const ct_ste
 }
 
 static ct_step *cue_steps(ct_nes_bank *bank, const ct_part *part, const GArray *cues, int from) {
-    ct_step *steps = new_steps(bank, part);
+    ct_step *steps = ct_nes_bank_allocate(bank, part->frames * sizeof(ct_step));
     for (guint i = 0; i < cues->len; i++) {
         ct_cue cue = g_array_index(cues, ct_cue, i);
         if (cue.frame >= from && cue.frame < from + part->frames)
@@ -132,8 +133,7 @@ static ct_part make_part(ct_nes_bank *bank, const ct_lowered_song *song, ct_span
     for (; lane < CT_APU_TONES; lane++) {
         part.steps[lane] = song->steps[ct_nes_voice_of_lane(lane)] + span.from;
         part.has_timbre[lane] = part.continues && keeps_timbre(song, ct_nes_voice_of_lane(lane), span.from);
-        part.ties[lane] = g_new0(uint8_t, part.frames);
-        g_ptr_array_add(bank->owned, part.ties[lane]);
+        part.ties[lane] = ct_nes_bank_allocate(bank, part.frames);
     }
     if (bank->uses_dpcm)
         part.steps[lane++] = dpcm_steps(bank, &part, timeline, span.from);
@@ -157,8 +157,7 @@ ct_nes_bank *ct_nes_bank_new(const ct_lowered_song *songs, const ct_span *spans,
         if (with_cues)
             survey_cues(bank, songs[spans[i].track].song->cues, spans[i]);
     }
-    ct_part *parts = bank->parts = g_new(ct_part, count);
-    g_ptr_array_add(bank->owned, parts);
+    ct_part *parts = bank->parts = ct_nes_bank_allocate(bank, count * sizeof(ct_part));
     for (int i = 0; i < count; i++)
         parts[i] = bank->of_effects ? make_effect_part(bank, &songs[spans[i].track], spans[i])
                                     : make_part(bank, &songs[spans[i].track], spans[i]);
@@ -184,7 +183,7 @@ void ct_nes_bank_free(void *bank) {
     g_ptr_array_unref(v->owned);
     ct_program_clear(&v->program);
     g_byte_array_unref(v->cues);
-    g_clear_pointer(&v->rooms, g_ptr_array_unref);
+    g_clear_pointer(&v->light_ticks, g_ptr_array_unref);
     g_free(v);
 }
 
@@ -199,13 +198,6 @@ int ct_nes_bank_lane_of_voice(const ct_nes_bank *bank, int voice) {
     if (voice < CT_APU_TONES)
         return CT_NOISE - voice;
     return voice == CT_DPCM ? CT_APU_TONES : ct_nes_bank_channel_lanes(bank);
-}
-
-bool ct_nes_bank_loops_samples(const ct_nes_bank *bank) {
-    for (guint i = 0; i < bank->dpcm_events->len; i++)
-        if (g_array_index(bank->dpcm_events, ct_cell, i).unit & CT_DPCM_LOOPS)
-            return true;
-    return false;
 }
 
 int ct_nes_bank_count_events(const ct_nes_bank *bank, int flags) {

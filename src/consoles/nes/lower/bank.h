@@ -14,6 +14,7 @@ typedef struct {
     const ct_song *song;
     ct_joins joins;
     ct_step *steps[CT_APU_VOICES]; // the DPCM's are made for each bank, which numbers its own events
+    int most_clocks;               // in any of the frame counter's steps
 } ct_lowered_song;
 
 // Whether no other part follows the span, unless the song loops to an earlier one.
@@ -21,18 +22,26 @@ static inline bool ct_span_is_last(const ct_song *song, ct_span span) {
     return !song->flow && span.to == ct_streamed_frames(song);
 }
 
+// The ticks that an effect skips at 50 Hz.
+typedef struct {
+    int ticks;      // in all. A short loop is written out several times, as one pass has too few to skip from
+    int loop_start; // -1 if the effect ends
+    int pass_ticks; // of one pass through the loop, or 0
+    bool *skipped;  // by tick
+} ct_skips;
+
 typedef struct {
     // What it has to play.
     GArray *spans;       // of ct_span, one for each part
     GArray *dpcm_events; // of ct_cell: the distinct ones, sorted as bank.c says
     GByteArray *cues;    // the distinct values, in the order of their events
     bool of_effects, has_flow, has_joins, has_all_regions;
-    bool uses_dpcm, uses_clocks;
+    bool uses_dpcm, loops_samples, uses_clocks;
     int actions;             // 0 if there are none, or 1 + the highest kind
     bool sounds_at_volume_0; // as a voice can whose hardware envelope or counter is on
     ct_pack_input input;
     ct_part *parts;   // the input's
-    GPtrArray *owned; // the memory of the parts and of their steps
+    GPtrArray *owned; // what ct_nes_bank_allocate has returned
 
     // The player and the data that packing.c has chosen.
     bool unrolled;       // each voice has its own code for its countdowns and its level
@@ -43,13 +52,16 @@ typedef struct {
     int code_bound;      // on its bytes, whatever its voices share
     ct_pack_options options;
     ct_program program;
-    int record_bytes;  // if not 0, the effects are played from records, and not from `program`
-    bool records_jump; // some list of records has a jump
-    GPtrArray *rooms;  // see rooms.h: a GArray of ticks for each part; or NULL
+    int record_bytes;       // if not 0, the effects are played from records, and not from `program`
+    bool records_jump;      // some list of records has a jump
+    ct_skips *skips;        // by track; only the effects have them
+    GPtrArray *light_ticks; // see light_ticks.h: a GArray of ticks for each part; or NULL
 } ct_nes_bank;
 
 ct_nes_bank *ct_nes_bank_new(const ct_lowered_song *songs, const ct_span *spans, int count, bool with_cues);
 void ct_nes_bank_free(void *bank);
+// Returns zeros that are freed with the bank.
+void *ct_nes_bank_allocate(const ct_nes_bank *bank, size_t bytes);
 
 // The driver plays the voices from the noise down, and the first lane is the one that ends a part.
 static inline int ct_nes_voice_of_lane(int lane) {
@@ -65,7 +77,6 @@ static inline int ct_nes_bank_channel_lanes(const ct_nes_bank *bank) {
 int ct_nes_bank_driver_lane(const ct_nes_bank *bank, int lane);
 // The lane of a voice that the bank uses.
 int ct_nes_bank_lane_of_voice(const ct_nes_bank *bank, int voice);
-bool ct_nes_bank_loops_samples(const ct_nes_bank *bank);
 // The DPCM events that have any of `flags`.
 int ct_nes_bank_count_events(const ct_nes_bank *bank, int flags);
 
@@ -73,3 +84,37 @@ int ct_nes_bank_count_events(const ct_nes_bank *bank, int flags);
 
 // Lowers the frame counter's voice, once the tone voices have been. Returns the rule that it has chosen.
 ct_clock_rule ct_nes_lower_clocks(ct_lowered_song *tracks, int count);
+
+// ---- skips.c ----
+
+// Skips nothing unless the bank is for every region.
+void ct_nes_choose_skips(ct_nes_bank *effects, int tracks);
+
+// The frame of the effect's timeline that a tick plays.
+static inline int ct_skips_frame(const ct_skips *skips, int tick) {
+    if (skips->loop_start < 0 || tick < skips->loop_start)
+        return tick;
+    return skips->loop_start + (tick - skips->loop_start) % skips->pass_ticks;
+}
+
+// ---- samples.c ----
+
+// The chip needs each DPCM sample to start on a multiple of 64 bytes.
+
+enum { CT_DPCM_BASE = 0xC000, CT_DPCM_ALIGN = 64 };
+
+typedef struct {
+    GByteArray *bytes;
+    int *offsets; // by sample number
+} ct_sample_layout;
+
+// With `bank_bytes`, no sample crosses from one bank into the next; 0 is for one flat block.
+void ct_lay_out_samples(ct_sample_layout *layout, const GPtrArray *samples, int bank_bytes);
+void ct_sample_layout_clear(ct_sample_layout *layout);
+
+// Appends zeros, if there are fewer than `size` bytes.
+void ct_pad_bytes(GByteArray *bytes, size_t size);
+
+static inline int ct_nes_round_up(int value, int unit) {
+    return (value + unit - 1) / unit * unit;
+}

@@ -21,10 +21,11 @@ static int unasked_clocks(const ct_lowered_song *track, int frame, ct_clock_rule
 }
 
 // Returns how many events the lane has, or -1 if the rule makes a clock too many that would be heard.
-static int lower_track(const ct_lowered_song *track, ct_clock_rule rule) {
+static int lower_track(ct_lowered_song *track, ct_clock_rule rule) {
     const ct_song *song = track->song;
     ct_step *steps = track->steps[CT_FRAME_COUNTER];
     int events = 0;
+    track->most_clocks = 0;
     for (int frame = 0, last = 0; frame < ct_timeline_frames(&song->timeline); frame++) {
         int clocks = ct_timeline_cell(&song->timeline, frame, CT_FRAME_COUNTER)->level -
                      unasked_clocks(track, frame, rule);
@@ -36,6 +37,7 @@ static int lower_track(const ct_lowered_song *track, ct_clock_rule rule) {
         steps[frame].pitch = heard || !ct_apu_settings_of(song)->five_step ? MAX(clocks, 0) : MIN(last, 1);
         events += steps[frame].pitch != last ? 1 : 0;
         last = steps[frame].pitch;
+        track->most_clocks = MAX(track->most_clocks, last);
     }
     return events;
 }

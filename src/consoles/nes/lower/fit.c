@@ -7,8 +7,6 @@
 #include "consoles/nes/lower/lower.h"
 #include "song/retime.h"
 
-#include <math.h>
-
 // A period that is on a note, or near one, stays so in the new scale. It then packs as well as before.
 static int retuned(const int32_t *scale, const int32_t *old_scale, const ct_cell *cell, double ratio) {
     int offset = cell->pitch - old_scale[cell->note];
@@ -25,7 +23,7 @@ static void retune(ct_song *song, ct_region region, ct_diags *diags) {
     ct_song_chip *chip = song->chips[0], old = *chip;
     for (int note = 0; note < CT_SCALE_NOTES; note++) {
         chip->wave_clocks[note] *= (float)ratio;
-        chip->scale[note] = CLAMP(lroundf(chip->wave_clocks[note]) - 1, 0, UINT16_MAX);
+        chip->scale[note] = CLAMP((int32_t)lroundf(chip->wave_clocks[note]) - 1, 0, UINT16_MAX);
     }
     song->region = region;
     bool warned = false;

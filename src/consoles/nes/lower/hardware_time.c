@@ -143,7 +143,7 @@ void ct_nes_refit_hardware(ct_song *song, ct_nes_counter_rates before) {
            halves = heard_ratio(now.half_hz, before.half_hz);
     if (quarters == 1 && halves == 1)
         return;
-    ct_joins joins;
+    g_auto(ct_joins) joins;
     ct_joins_init(&joins, song);
     for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++) {
         for (int voice = 0; voice < CT_APU_TONES; voice++) {
@@ -155,6 +155,5 @@ void ct_nes_refit_hardware(ct_song *song, ct_nes_counter_rates before) {
                 refit_length(song, &joins, voice, frame, halves, now.half_hz);
         }
     }
-    ct_joins_clear(&joins);
     song->retimed = true;
 }

@@ -10,10 +10,9 @@
 enum { NOISE_UNUSED_BITS = 0x70 };
 
 // What the hardware units have done to a voice that only a restart undoes.
-typedef struct {
-    bool swept;   // its period's high byte may have changed
-    bool counted; // a counter may have run out
-} aftermath;
+// These are the bits of an `aftermath`: its period's high byte may have changed; a counter may have run out.
+enum { SWEPT = 1, COUNTED = 2 };
+typedef uint8_t aftermath;
 
 // One voice of a song.
 typedef struct {
@@ -35,19 +34,19 @@ static bool needs_reset(const lane *l, int frame, aftermath *after) {
     bool sounds = cell->flags & CT_SOUNDS, starts = cell->flags & CT_RESTART;
     bool triangle = l->voice == CT_TRIANGLE;
     bool counts = cell->flags & CT_SHAPED && (triangle || !(cell->level & CT_APU_HALT));
-    aftermath left = {0};
+    aftermath left = 0;
     for (int number = 0; number < ct_joins_count(l->joins, frame); number++) {
         int before = ct_joins_before(l->joins, frame, number), flags = cell_before(l, frame, number)->flags;
         starts |= !(flags & CT_SOUNDS) || (flags & ~cell->flags & CT_SHAPED && cell->mark == CT_MARK_NOTE);
         if (before != CT_SONG_START)
-            left =
-                (aftermath){left.swept || l->after[before].swept, left.counted || l->after[before].counted};
+            left |= l->after[before];
     }
-    bool restarts = !cell->unit &&
-                    ((left.swept && sounds) || (left.counted && !counts && (triangle || (sounds && starts))));
-    bool is_swept = cell->unit == CT_APU_SWEEP_HELD ? left.swept && !(cell->flags & CT_RESTART)
-                                                    : cell->unit || (left.swept && !restarts);
-    *after = (aftermath){is_swept, counts || (left.counted && !restarts)};
+    bool swept = left & SWEPT, counted = left & COUNTED;
+    bool restarts =
+        !cell->unit && ((swept && sounds) || (counted && !counts && (triangle || (sounds && starts))));
+    bool is_swept = cell->unit == CT_APU_SWEEP_HELD ? swept && !(cell->flags & CT_RESTART)
+                                                    : cell->unit || (swept && !restarts);
+    *after = (is_swept ? SWEPT : 0) | (counts || (counted && !restarts) ? COUNTED : 0);
     return restarts;
 }
 
@@ -56,10 +55,10 @@ static void find_aftermath(const lane *l) {
     for (bool spreads = true; spreads;) {
         spreads = false;
         for (int frame = 0; frame < ct_timeline_frames(l->timeline); frame++) {
-            aftermath known = l->after[frame], found;
+            aftermath found = 0;
             needs_reset(l, frame, &found);
-            l->after[frame] = (aftermath){known.swept || found.swept, known.counted || found.counted};
-            spreads |= (found.swept && !known.swept) || (found.counted && !known.counted);
+            spreads |= (found & ~l->after[frame]) != 0;
+            l->after[frame] |= found;
         }
     }
 }

@@ -8,11 +8,14 @@
 enum { FOUR_STEP_MODE = 0x40, FIVE_STEP_MODE = 0xC0, SMOOTH_MODE = 0x01 };
 enum { SMOOTH_BOUND = 200, SWITCHING_BOUND = 100 };
 
-static bool uses_counter(const ct_song *song) {
+// The first frame in which the frame counter is heard and the driver clocks it at most `most_clocks` times,
+// or -1. With no clocks it runs freely, and only then do its modes differ in speed.
+static int first_heard_frame(const ct_song *song, int most_clocks) {
     for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++)
-        if (ct_apu_is_shaped(&song->timeline, frame))
-            return true;
-    return false;
+        if (ct_apu_is_shaped(&song->timeline, frame) &&
+            ct_timeline_cell(&song->timeline, frame, CT_FRAME_COUNTER)->level <= most_clocks)
+            return frame;
+    return -1;
 }
 
 static bool has_five_step(const ct_soundtrack *soundtrack) {
@@ -32,7 +35,7 @@ ct_nes_modes ct_nes_find_modes(const ct_soundtrack *soundtrack) {
         modes.clicks |= !ct_apu_settings_of(song)->smooth;
         bool *counter = ct_apu_settings_of(song)->five_step ? &modes.five_step : &modes.four_step;
         if (!*counter)
-            *counter = !may_differ || uses_counter(song);
+            *counter = !may_differ || first_heard_frame(song, G_MAXINT) >= 0;
     }
     return modes;
 }
@@ -50,7 +53,7 @@ static void write_table(GString *out, const char *label, const GPtrArray *tracks
     for (guint i = 0; i < tracks->len; i++) {
         const ct_song *song = tracks->pdata[i];
         bytes[i] = ct_apu_settings_of(song)->smooth ? SMOOTH_MODE : 0;
-        if (uses_counter(song))
+        if (first_heard_frame(song, G_MAXINT) >= 0)
             bytes[i] |= ct_apu_settings_of(song)->five_step ? FIVE_STEP_MODE : FOUR_STEP_MODE;
     }
     ct_ca65_bytes(out, label, bytes, tracks->len);
@@ -61,29 +64,19 @@ void ct_nes_write_modes(GString *out, const ct_soundtrack *soundtrack) {
     write_table(out, "ct_effect_modes", soundtrack->effects);
 }
 
-// The first frame in which the frame counter runs freely and is heard, or -1. In a frame in which the driver
-// clocks it, both modes have the same speed.
-static int first_free_frame(const ct_song *song) {
-    const ct_timeline *timeline = &song->timeline;
-    for (int frame = 0; frame < ct_timeline_frames(timeline); frame++)
-        if (ct_apu_is_shaped(timeline, frame) && !ct_timeline_cell(timeline, frame, CT_FRAME_COUNTER)->level)
-            return frame;
-    return -1;
-}
-
 void ct_nes_warn_of_shared_counter(const ct_soundtrack *soundtrack, ct_diags *diags) {
     if (!has_five_step(soundtrack))
         return;
     const ct_song *songs_by_mode[2] = {NULL, NULL};
     for (guint i = 0; i < soundtrack->songs->len; i++) {
         const ct_song *song = soundtrack->songs->pdata[i];
-        if (!songs_by_mode[ct_apu_settings_of(song)->five_step] && first_free_frame(song) >= 0)
+        if (!songs_by_mode[ct_apu_settings_of(song)->five_step] && first_heard_frame(song, 0) >= 0)
             songs_by_mode[ct_apu_settings_of(song)->five_step] = song;
     }
     for (guint i = 0; i < soundtrack->effects->len; i++) {
         const ct_song *effect = soundtrack->effects->pdata[i];
         const ct_song *song = songs_by_mode[!ct_apu_settings_of(effect)->five_step];
-        int frame = first_free_frame(effect);
+        int frame = first_heard_frame(effect, 0);
         if (!song || frame < 0)
             continue;
         g_autofree char *where = ct_song_describe_frame(effect, frame);

@@ -1,7 +1,10 @@
+// An effect's records are made for 60 Hz. To keep its speed at 50 Hz, the driver skips one tick in six. This
+// chooses those ticks, which are the same on all the effect's channels.
+//
 // The intro and the loop are each divided into stretches of about six ticks. From each stretch the tick is
 // skipped whose loss does the least harm, summed over the effect's lanes. A tick in the middle of a held
 // sound does none.
-#include "consoles/nes/lower/skips.h"
+#include "consoles/nes/lower/bank.h"
 
 enum { TICKS_A_SKIP = 6 };
 // A loop is written out until its speed at 50 Hz is right to within this.
@@ -92,29 +95,29 @@ static int passes_for_tempo(int pass_ticks) {
     return ticks / pass_ticks;
 }
 
-ct_skips ct_choose_skips(const ct_nes_bank *effects, int track) {
-    effect e = {effects, .skips.loop_start = -1};
-    const ct_span *spans = &g_array_index(effects->spans, ct_span, 0);
-    while (e.first_part < effects->input.part_count && spans[e.first_part].track != track)
-        e.first_part++;
-    for (e.end_part = e.first_part;
-         e.end_part < effects->input.part_count && spans[e.end_part].track == track; e.end_part++) {
-        e.skips.ticks = MAX(e.skips.ticks, effects->parts[e.end_part].frames);
-        e.skips.loop_start = MAX(e.skips.loop_start, effects->parts[e.end_part].loop_start);
+static void skip_in_effect(effect *e) {
+    int start = MAX(e->skips.loop_start, 0);
+    if (e->skips.loop_start >= 0)
+        e->skips.pass_ticks = e->skips.ticks - start;
+    if (e->skips.loop_start >= 0 && e->bank->has_all_regions)
+        e->skips.ticks = start + e->skips.pass_ticks * passes_for_tempo(e->skips.pass_ticks);
+    e->skips.skipped = ct_nes_bank_allocate(e->bank, (e->skips.ticks + 1) * sizeof(bool));
+    if (e->bank->has_all_regions) {
+        skip_evenly(e, 0, start);
+        skip_evenly(e, start, e->skips.ticks);
     }
-    int start = MAX(e.skips.loop_start, 0);
-    if (e.skips.loop_start >= 0)
-        e.skips.pass_ticks = e.skips.ticks - start;
-    if (e.skips.loop_start >= 0 && effects->has_all_regions)
-        e.skips.ticks = start + e.skips.pass_ticks * passes_for_tempo(e.skips.pass_ticks);
-    e.skips.skipped = g_new0(bool, e.skips.ticks + 1);
-    if (effects->has_all_regions) {
-        skip_evenly(&e, 0, start);
-        skip_evenly(&e, start, e.skips.ticks);
-    }
-    return e.skips;
 }
 
-void ct_skips_clear(ct_skips *skips) {
-    g_clear_pointer(&skips->skipped, g_free);
+void ct_nes_choose_skips(ct_nes_bank *effects, int tracks) {
+    effects->skips = ct_nes_bank_allocate(effects, tracks * sizeof(ct_skips));
+    for (int track = 0, part = 0; track < tracks; track++) {
+        effect e = {effects, part, part, .skips.loop_start = -1};
+        for (; part < effects->input.part_count && ct_span_at(effects->spans, part).track == track; part++) {
+            e.skips.ticks = MAX(e.skips.ticks, effects->parts[part].frames);
+            e.skips.loop_start = MAX(e.skips.loop_start, effects->parts[part].loop_start);
+            e.end_part++;
+        }
+        skip_in_effect(&e);
+        effects->skips[track] = e.skips;
+    }
 }

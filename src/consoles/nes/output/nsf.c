@@ -25,32 +25,25 @@ static void put_string(GByteArray *out, const char *text) {
     g_byte_array_append(out, (const uint8_t *)text, strlen(text) + 1);
 }
 
-// An NTSC header serves a Dendy too, whose chip has NTSC's tables.
-static int region_bits(const ct_nes_image *image) {
-    int own = image->soundtrack->region == CT_PAL ? PAL_ONLY : 0;
-    return ct_nes_image_has_all_regions(image) ? BOTH_REGIONS : own;
-}
-
-// regn = supported:u8 preferred:u8.
-static void put_regions(GByteArray *out, const ct_nes_image *image) {
-    ct_region region = image->soundtrack->region;
-    GByteArray *regions = g_byte_array_new();
-    ct_put_number(regions, ct_nes_image_has_all_regions(image) ? (1 << CT_REGIONS) - 1 : 1 << region, 1);
-    ct_put_number(regions, region, 1);
-    put_chunk(out, "regn", regions);
-}
-
 // The time between two ticks on a console of this region. A player on a Dendy may take PAL's.
 static int tick_us(const ct_soundtrack *soundtrack, ct_region region) {
     bool is_own = soundtrack->region == CT_DENDY || (region == CT_NTSC) == (soundtrack->region == CT_NTSC);
     return is_own ? ct_apu_frame_us(soundtrack) : ct_apu_video_frame_us(region);
 }
 
+// regn = supported:u8 preferred:u8.
 // RATE = ntsc_us:u16 pal_us:u16 dendy_us:u16. The header has no place for the last.
-static void put_rates(GByteArray *out, const ct_soundtrack *soundtrack) {
+static void put_regions(GByteArray *out, const ct_nes_image *image) {
+    ct_region own = image->soundtrack->region;
+    GByteArray *regions = g_byte_array_new();
+    ct_put_number(regions, ct_nes_image_has_all_regions(image) ? (1 << CT_REGIONS) - 1 : 1 << own, 1);
+    ct_put_number(regions, own, 1);
+    put_chunk(out, "regn", regions);
+    if (own != CT_DENDY)
+        return;
     GByteArray *rates = g_byte_array_new();
     for (ct_region region = 0; region < CT_REGIONS; region++)
-        ct_put_number(rates, tick_us(soundtrack, region), 2);
+        ct_put_number(rates, tick_us(image->soundtrack, region), 2);
     put_chunk(out, "RATE", rates);
 }
 
@@ -78,8 +71,6 @@ static GByteArray *metadata(const ct_nes_image *image) {
     put_chunk(out, "fade", fades);
     put_chunk(out, "psfx", effects);
     put_regions(out, image);
-    if (soundtrack->region == CT_DENDY)
-        put_rates(out, soundtrack);
     put_chunk(out, "NEND", g_byte_array_new());
     return out;
 }
@@ -108,7 +99,9 @@ GBytes *ct_nes_make_nsf(const ct_nes_image *image) {
     for (int slot = 0; slot < CT_NES_SLOTS; slot++)
         ct_put_number(out, image->layout.unit ? program->banks[slot] : 0, 1);
     ct_put_number(out, tick_us(soundtrack, CT_PAL), 2);
-    ct_put_number(out, region_bits(image), 1);
+    // An NTSC header serves a Dendy too, whose chip has NTSC's tables.
+    int own_region = soundtrack->region == CT_PAL ? PAL_ONLY : 0;
+    ct_put_number(out, ct_nes_image_has_all_regions(image) ? BOTH_REGIONS : own_region, 1);
     ct_put_number(out, 0, 2);
     ct_put_number(out, with_extras ? program_bytes : 0, 3);
     g_byte_array_append(out, program->rom->data + skipped, program_bytes);

@@ -11,21 +11,10 @@ enum { MAGIC = 0x616E7A55, VERSION = 0x11 };
 enum { TABLE_OF_SECTIONS = 2, TABLE_OF_EXPORTS = 4, TABLE_OF_STRINGS = 7 };
 enum { LITERAL_BYTES = 0x00, FILL = 0x20, WIDTH_BITS = 0x07 };
 enum { CONSTRUCTOR_BITS = 0x07, HAS_SIZE = 0x08, IS_EXPRESSION = 0x10 };
-// The nodes of an expression.
-enum {
-    NOTHING,
-    PLUS,
-    MINUS,
-    TIMES,
-    DIVIDED,
-    NEGATED = 0x41,
-    LOW = 0x48,
-    HIGH,
-    NEAR = 0x50,
-    NUMBER = 0x81,
-    IMPORT,
-    SECTION
-};
+// The nodes of an expression: none, or an operation on two values; an operation on one; and a value.
+enum { NOTHING, PLUS, MINUS, TIMES, DIVIDED };
+enum { NEGATED = 0x41, LOW = 0x48, HIGH, NEAR = 0x50 };
+enum { NUMBER = 0x81, IMPORT, SECTION };
 
 typedef struct {
     ct_reader in; // `overrun` also stands for anything that is not understood
@@ -50,10 +39,10 @@ static void skip_lines(parser *p) {
         read_var(p);
 }
 
-static char *read_name(parser *p) {
+static const char *read_name(parser *p) {
     guint index = read_var(p);
     p->in.overrun |= index >= p->strings->len;
-    return g_strdup(p->in.overrun ? "" : p->strings->pdata[index]);
+    return g_intern_string(p->in.overrun ? "" : p->strings->pdata[index]);
 }
 
 // Returns the table's count.
@@ -175,12 +164,8 @@ bool ct_object_read(ct_object *object, GBytes *file, ct_diags *diags) {
 }
 
 void ct_object_clear(ct_object *object) {
-    for (guint i = 0; object->sections && i < object->sections->len; i++) {
-        g_free(g_array_index(object->sections, ct_section, i).name);
+    for (guint i = 0; object->sections && i < object->sections->len; i++)
         g_array_unref(g_array_index(object->sections, ct_section, i).bytes);
-    }
-    for (guint i = 0; object->exports && i < object->exports->len; i++)
-        g_free(g_array_index(object->exports, ct_export, i).name);
     g_clear_pointer(&object->sections, g_array_unref);
     g_clear_pointer(&object->exports, g_array_unref);
 }

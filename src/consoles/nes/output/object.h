@@ -16,12 +16,12 @@ typedef struct {
 } ct_term;
 
 typedef struct {
-    char *name;
-    GArray *bytes; // of ct_term
+    const char *name; // interned
+    GArray *bytes;    // of ct_term
 } ct_section;
 
 typedef struct {
-    char *name;
+    const char *name; // interned
     ct_term value;
 } ct_export;
 

@@ -63,9 +63,8 @@ static char *test_source(const ct_nes_image *image) {
         ct_asm_define(source, imports[i], ct_nes_image_symbol(image, imports[i]));
     for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
         ct_asm_define(source, variables[i], MAX(ct_nes_image_variable(image, variables[i]), 0));
-    ct_nes_needs needs = ct_nes_find_needs(image);
-    ct_asm_define(source, "KEEPS_LEVEL", needs.keeps_level);
-    ct_asm_define(source, "WIDE_LEVELS", needs.music.wide_pools[CT_LEVELS]);
+    ct_asm_define(source, "KEEPS_LEVEL", image->needs.keeps_level);
+    ct_asm_define(source, "WIDE_LEVELS", image->needs.music.wide_pools[CT_LEVELS]);
     ct_asm_define(source, "ct_level_pool", ct_nes_image_symbol(image, "probe_level_pool"));
     ct_asm_define(source, "SONGS", songs);
     ct_asm_define(source, "EFFECTS", (int)soundtrack->effects->len);
@@ -119,13 +118,16 @@ static bool add_mapper_code(uint8_t *prg, const ct_nes_image *image, const ct_li
 static void write_header(uint8_t *rom, const ct_nes_image *image) {
     static const uint8_t timings[] = {[CT_NTSC] = 0, [CT_PAL] = 1, [CT_DENDY] = 3, [ANY_REGION] = 2};
     int mapper = image->layout.unit ? FME7_MAPPER : 0;
-    const uint8_t header[HEADER_BYTES] = "NES\x1A";
+    const uint8_t header[HEADER_BYTES] = {'N',
+                                          'E',
+                                          'S',
+                                          0x1A,
+                                          prg_bytes(image) >> 14,
+                                          1,
+                                          (mapper & 15) << 4,
+                                          (mapper & 0xF0) | NES_2_0,
+                                          [12] = timings[test_region(image)]};
     memcpy(rom, header, sizeof header);
-    rom[4] = prg_bytes(image) >> 14;
-    rom[5] = 1;
-    rom[6] = (mapper & 15) << 4;
-    rom[7] = (mapper & 0xF0) | NES_2_0;
-    rom[12] = timings[test_region(image)];
 }
 
 GBytes *ct_nes_make_rom(const ct_nes_image *image, ct_diags *diags) {

@@ -1,6 +1,5 @@
 // Assembles an image into one ROM, together with the host (drivers/nes/host.s): the code that stands in for a
 // game, by starting tracks and switching banks.
-#include "consoles/nes/image.h"
 
 #include "base/embedded.h"
 
@@ -9,16 +8,6 @@
 // ca65 has 256 segments, and each bank takes one. A sound test's mapper has 512 KB, of which the sound test
 // itself needs a bank.
 enum { MAX_BANKS = 240, MAX_BYTES = 1 << 20, MAX_SOUND_TEST_BYTES = (1 << 19) - CT_NES_FME7_BANK_BYTES };
-
-static void grow(GByteArray *rom, size_t size) {
-    size_t old_size = rom->len;
-    if (size > old_size)
-        memset(g_byte_array_set_size(rom, size)->data + old_size, 0, size - old_size);
-}
-
-static int round_up(int value, int unit) {
-    return (value + unit - 1) / unit * unit;
-}
 
 static bool is_nsf(const ct_nes_image *image) {
     return !ct_output_is_cartridge(image->options.output);
@@ -38,7 +27,7 @@ static bool link_with_host(ct_nes_image *image, ct_memory_map map, const GByteAr
     ct_asm_define(source, "HOST_IS_NSF", is_nsf(image));
     ct_asm_define(source, "HOST_STARTS_TRACKS", needs_track_starter(image));
     ct_asm_define(source, "HOST_SONG_SLOTS",
-                  layout->song_bytes ? round_up(layout->song_bytes, layout->unit) / layout->unit : 0);
+                  layout->song_bytes ? ct_nes_round_up(layout->song_bytes, layout->unit) / layout->unit : 0);
     ct_asm_define(source, "HOST_SAMPLE_SLOTS", layout->sample_bytes > 0);
     ct_asm_define(source, "HOST_SAMPLE_WINDOW", layout->sample_window);
     g_string_append(source, ct_driver_text("nes/host.s"));
@@ -58,9 +47,8 @@ static bool link_with_host(ct_nes_image *image, ct_memory_map map, const GByteAr
     image->program.seed = ct_nes_image_symbol(image, "ct_seed");
     image->program.set_intensity = ct_nes_image_symbol(image, "ct_set_intensity");
     image->program.go_to = ct_nes_image_symbol(image, "ct_go_to");
-    int page = ct_nes_image_variable(image, "ct_page");
-    image->program.has_page = page >= 0;
-    image->program.page = page;
+    image->program.page = ct_nes_image_variable(image, "ct_page");
+    image->program.is_movable = image->options.output == CT_OUTPUT_FOLDER;
     image->program.starts_late = layout->song_bytes;
     return true;
 }
@@ -73,17 +61,17 @@ static bool link_flat(ct_nes_image *image, ct_diags *diags) {
                 (image->banks->len ? ct_nes_bank_bytes(ct_nes_image_bank(image, 0)) : 0);
     int lowest = CT_NES_ROM_BASE + image->reserve;
     image->origin = image->samples.bytes->len ? MAX(lowest, (CT_DPCM_BASE - bytes) & ~0xFF) : lowest;
-    grow(image->program.rom, image->origin - CT_NES_ROM_BASE);
+    ct_pad_bytes(image->program.rom, image->origin - CT_NES_ROM_BASE);
     for (int slot = 0; slot < CT_NES_SLOTS; slot++)
         image->program.banks[slot] = slot;
-    int samples = MAX(CT_DPCM_BASE, round_up(image->origin + bytes, CT_DPCM_ALIGN));
+    int samples = MAX(CT_DPCM_BASE, ct_nes_round_up(image->origin + bytes, CT_DPCM_ALIGN));
     return link_with_host(image, (ct_memory_map){image->origin, .samples = samples}, NULL, diags);
 }
 
 // Returns the offset of the bank in the ROM.
 static int add_bank(ct_nes_image *image, GArray *areas, ct_segment_kind kind, int number, int bytes) {
     ct_bank_area area = {.address = kind == CT_BANK_SEGMENT ? CT_NES_ROM_BASE : image->layout.sample_window,
-                         .bytes = round_up(bytes, image->layout.unit)};
+                         .bytes = ct_nes_round_up(bytes, image->layout.unit)};
     g_autofree char *name = ct_nes_segment(NULL, kind, number);
     g_strlcpy(area.segment, name, sizeof area.segment);
     g_array_append_val(areas, area);
@@ -114,10 +102,10 @@ static bool link_banked(ct_nes_image *image, ct_diags *diags) {
         int offset =
             add_bank(image, areas, CT_BANK_SEGMENT, bank, ct_nes_bank_bytes(ct_nes_image_bank(image, bank)));
         g_byte_array_append(units, &(uint8_t){offset / layout->unit}, 1);
-        end = offset + round_up(layout->song_bytes, layout->unit);
+        end = offset + ct_nes_round_up(layout->song_bytes, layout->unit);
     }
     // NSF players object to a bank that the file does not have, even if nothing reads it.
-    end = MAX(end, image->fixed_offset + round_up(layout->fixed_bytes, layout->unit));
+    end = MAX(end, image->fixed_offset + ct_nes_round_up(layout->fixed_bytes, layout->unit));
     int limit = image->options.output == CT_OUTPUT_ROM ? MAX_SOUND_TEST_BYTES : MAX_BYTES;
     if (end > limit || areas->len > MAX_BANKS)
         return ct_error(diags,
@@ -132,7 +120,7 @@ static bool link_banked(ct_nes_image *image, ct_diags *diags) {
         map_at_start(image, layout->fixed_address, layout->fixed_bytes, image->fixed_offset);
     if (!link_with_host(image, (ct_memory_map){layout->fixed_address, .banks = areas}, units, diags))
         return false;
-    grow(image->program.rom, end);
+    ct_pad_bytes(image->program.rom, end);
     return true;
 }
 

@@ -2,8 +2,8 @@
 #include "consoles/nes/image.h"
 
 // Envelopes are shared, so only a track's streams are counted as its own.
-static int largest_track(const ct_nes_image *image, const ct_nes_bank *bank, int *largest_bytes) {
-    g_autofree int *bytes = g_new0(int, ct_soundtrack_tracks(image->soundtrack));
+// Adds them to `bytes`, which is by track.
+static int largest_track(const ct_nes_bank *bank, int *bytes) {
     int largest = ct_span_at(bank->spans, 0).track;
     for (int part = 0; part < bank->input.part_count; part++) {
         int track = ct_span_at(bank->spans, part).track;
@@ -12,15 +12,14 @@ static int largest_track(const ct_nes_image *image, const ct_nes_bank *bank, int
         if (bytes[track] > bytes[largest])
             largest = track;
     }
-    *largest_bytes = bytes[largest];
     return largest;
 }
 
 bool ct_nes_refuse_bank(const ct_nes_image *image, const ct_nes_bank *bank, int max_bytes, const char *place,
                         const char *way_out, ct_diags *diags) {
-    int bytes = ct_nes_bank_bytes(bank), largest_bytes = 0;
-    const ct_song *largest =
-        ct_soundtrack_track(image->soundtrack, largest_track(image, bank, &largest_bytes));
+    g_autofree int *track_bytes = g_new0(int, ct_soundtrack_tracks(image->soundtrack));
+    int bytes = ct_nes_bank_bytes(bank), track = largest_track(bank, track_bytes);
+    const ct_song *largest = ct_soundtrack_track(image->soundtrack, track);
     if (bytes <= max_bytes)
         return ct_error(diags,
                         "the %ss use more different DPCM notes or cues than one player can tell apart; %s",
@@ -28,7 +27,7 @@ bool ct_nes_refuse_bank(const ct_nes_image *image, const ct_nes_bank *bank, int 
     return ct_error(diags,
                     "the %ss need about %d bytes, %d more than %s has room for, and the largest is \"%s\" "
                     "with %d bytes of notes; %s",
-                    ct_song_kind(largest), bytes, bytes - max_bytes, place, largest->name, largest_bytes,
+                    ct_song_kind(largest), bytes, bytes - max_bytes, place, largest->name, track_bytes[track],
                     way_out);
 }
 

@@ -7,25 +7,16 @@
 // What the player's variables leave of a budget of RAM goes to the stack of calls, which decides how deep
 // phrases may nest. Effects have no stack. They are stored as plain records (emit/records.c), which are
 // quicker to play, unless those are too much larger than their notes.
-#include "consoles/nes/plan/packing.h"
 
 #include "consoles/nes/emit/source.h"
-#include "consoles/nes/plan/rooms.h"
 #include "pack/encode.h"
 
 // The most RAM for the music alone, which is 128 bytes with the CPU's stack; and for a driver with a mixer.
 enum { MUSIC_RAM_BUDGET = 128 - 11, MIXER_RAM_BUDGET = 160 };
 // The RAM that a player takes in any case, and for each of these; and that the mixer takes, with the usual
 // effects.
-enum {
-    FIXED_RAM = 77,
-    WIDE_POOL_RAM = 8,
-    EVENT_LANE_RAM = 7,
-    CALL_FRAME_RAM = 3,
-    CLOCKS_RAM = 1,
-    CUE_RAM = 1
-};
-enum { BANK_RAM = 6, JOIN_RAM = 2, FLOW_RAM = 7, SAMPLE_LOOP_RAM = 4 };
+enum { FIXED_RAM = 77, WIDE_POOL_RAM = 8, EVENT_LANE_RAM = 7, CALL_FRAME_RAM = 3 };
+enum { CLOCKS_RAM = 1, CUE_RAM = 1, BANK_RAM = 6, JOIN_RAM = 2, FLOW_RAM = 7, SAMPLE_LOOP_RAM = 4 };
 enum { MIXER_RAM = 20, VOLUME_RAM = 4, EFFECTS_RAM = 17, REGIONS_RAM = 6 };
 // The bytes of data that an entry of the stack must save, to be kept although it is beyond the budget.
 enum { LEAST_FRAME_SAVING = 32 };
@@ -103,7 +94,7 @@ int ct_nes_bank_bytes(const ct_nes_bank *bank) {
         return bytes;
     int lane_bytes = bank->input.has_ready_notes ? READY_NOTE_BYTES : ADDRESS_BYTES;
     bytes += bank->input.part_count * (lane_bytes * bank->input.lanes + ADDRESS_BYTES);
-    return bytes + (bank->has_all_regions ? ct_nes_most_rooms_bytes(bank) : 0);
+    return bytes + (bank->has_all_regions ? ct_nes_most_light_ticks_bytes(bank) : 0);
 }
 
 // Whether the player can do without a lane. The looped player has them all. The first lane is needed to end a
@@ -155,10 +146,8 @@ static void weigh_records(ct_nes_bank *bank, ct_goal goal, int max_bytes) {
     if (!ct_nes_records_can_play(bank))
         return;
     g_autoptr(GString) source = g_string_new(NULL);
-    ct_records_size size = ct_nes_write_records(source, bank, true);
-    bank->record_bytes = size.bytes;
-    bank->records_jump = size.has_jumps;
-    if (size.bytes > bank->program.bytes + NOTES_CODE_BYTES + RECORDS_PRICES[goal] ||
+    bank->record_bytes = ct_nes_write_records(source, bank, true, &bank->records_jump);
+    if (bank->record_bytes > bank->program.bytes + NOTES_CODE_BYTES + RECORDS_PRICES[goal] ||
         ct_nes_bank_bytes(bank) > max_bytes)
         bank->record_bytes = 0;
 }
@@ -176,7 +165,7 @@ static int stack_frames(const ct_nes_bank *bank, const ct_nes_image *image, int 
     int used = FIXED_RAM + wide_pools * WIDE_POOL_RAM + (bank->input.lanes - CT_APU_TONES) * EVENT_LANE_RAM;
     used += (bank->uses_clocks ? CLOCKS_RAM : 0) + (bank->cues->len ? CUE_RAM : 0);
     used += (image->layout.song_bytes ? BANK_RAM : 0) + (bank->has_joins ? JOIN_RAM : 0);
-    used += (bank->has_flow ? FLOW_RAM : 0) + (ct_nes_bank_loops_samples(bank) ? SAMPLE_LOOP_RAM : 0);
+    used += (bank->has_flow ? FLOW_RAM : 0) + (bank->loops_samples ? SAMPLE_LOOP_RAM : 0);
     return bank->of_effects ? 0 : MAX(music_ram_budget(image) - used, 0) / CALL_FRAME_RAM;
 }
 
@@ -276,10 +265,12 @@ bool ct_nes_bank_pack(ct_nes_bank *bank, const ct_nes_image *image, int max_byte
         choose_player(bank, image, false);
         fits = pack_notes(bank, image, max_bytes);
     }
-    if (fits && bank->of_effects)
+    if (fits && bank->of_effects) {
+        ct_nes_choose_skips(bank, ct_soundtrack_tracks(image->soundtrack));
         weigh_records(bank, image->options.goal, max_bytes);
-    else if (fits && bank->has_all_regions)
-        ct_nes_choose_rooms(bank, (ct_pair_cost){0}, 0);
+    } else if (fits && bank->has_all_regions) {
+        ct_nes_choose_light_ticks(bank, NULL, 0);
+    }
     return fits;
 }
 

@@ -4,7 +4,6 @@
 // the samples, if they fit there. If not, an NSF tries banks for its samples alone, and last the songs go
 // into banks too (build/banks.h). A game's folder has banks only if it asks for them. Nothing has been
 // assembled yet, so all of this goes by upper bounds on the sizes.
-#include "consoles/nes/image.h"
 
 #include "consoles/nes/emit/source.h"
 #include "consoles/nes/lower/fit.h"
@@ -46,14 +45,6 @@ static void lower_tracks(ct_nes_image *image) {
     image->clock_rule = ct_nes_lower_clocks(image->tracks, ct_soundtrack_tracks(image->soundtrack));
 }
 
-// Whether the effect needs clocks of the frame counter beyond those that the driver makes unasked.
-static bool needs_clocks(const ct_lowered_song *effect) {
-    for (int frame = 0; frame < ct_timeline_frames(&effect->song->timeline); frame++)
-        if (effect->steps[CT_FRAME_COUNTER][frame].pitch)
-            return true;
-    return false;
-}
-
 static bool pack_effects(ct_nes_image *image, ct_diags *diags) {
     int first = (int)image->soundtrack->songs->len;
     g_autoptr(GArray) spans = ct_spans_new();
@@ -61,7 +52,8 @@ static bool pack_effects(ct_nes_image *image, ct_diags *diags) {
         const ct_lowered_song *effect = &image->tracks[track];
         for (int voice = 0; voice < CT_APU_VOICES; voice++) {
             int frames = ct_nes_effect_voice_frames(&effect->song->timeline, voice);
-            if (frames && (voice != CT_FRAME_COUNTER || needs_clocks(effect)))
+            // The frame counter needs a part only for clocks beyond those that the driver makes unasked.
+            if (frames && (voice != CT_FRAME_COUNTER || effect->most_clocks))
                 ct_spans_add(spans, (ct_span){track, .to = frames, .voice = voice});
         }
     }
@@ -124,12 +116,12 @@ static bool check_fixed_bank(const ct_nes_image *image, ct_diags *diags) {
     if (excess > 0 && image->effects)
         return ct_nes_refuse_bank(image, image->effects, ct_nes_bank_bytes(image->effects) - excess,
                                   "the fixed bank", "shorten or leave out some", diags);
-    return excess <= 0 ||
-           ct_error(
-               diags,
-               "the songs' parts and flows need %d bytes more than the fixed bank has room for; use fewer "
-               "songs, or fewer repeats around choices",
-               excess);
+    if (excess <= 0)
+        return true;
+    return ct_error(diags,
+                    "the songs' parts and flows need %d bytes more than the fixed bank has room for; use "
+                    "fewer songs, or fewer repeats around choices",
+                    excess);
 }
 
 // `known_bytes` is what the songs take together, or 0 if that has not been tried.

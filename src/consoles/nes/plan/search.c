@@ -1,5 +1,4 @@
 // Makes one build for the search: plans an image, flattens it towards its aims, and bounds its cycles.
-#include "consoles/nes/plan/search.h"
 
 #include "consoles/nes/output/outputs.h"
 #include "consoles/nes/run/verify.h"
@@ -42,8 +41,8 @@ static bool plan(ct_build *build, const ct_request *request, const GArray *slow_
 
 static bool bound(const ct_nes_image *image, ct_costs *costs, ct_diags *diags) {
     ct_nes_image_count_bytes(image, costs);
-    return (image->options.output != CT_OUTPUT_FOLDER ||
-            ct_nes_verify_movable(&image->program, image->soundtrack, costs, diags)) &&
+    return (!image->program.is_movable ||
+            ct_nes_verify(&image->program, image->soundtrack, costs, NULL, diags)) &&
            ct_nes_bound_costs(image, costs, diags) &&
            (!ct_nes_image_mixes(image) || ct_nes_verify_in_game(image, costs, diags));
 }
@@ -61,8 +60,7 @@ static ct_aims aims_of_goal(const ct_nes_image *image, ct_goal goal) {
 }
 
 static bool flatten_for_goal(ct_build *build, ct_goal goal, GArray *slow_spans, ct_diags *diags) {
-    ct_shortfall shortfall = {.slow_spans = slow_spans};
-    return ct_nes_flatten(build, aims_of_goal(build->program, goal), &shortfall, diags) &&
+    return ct_nes_flatten(build, aims_of_goal(build->program, goal), &(int){0}, slow_spans, diags) &&
            bound(build->program, &build->costs, diags);
 }
 
@@ -70,14 +68,14 @@ static bool flatten_for_goal(ct_build *build, ct_goal goal, GArray *slow_spans, 
 // it over the limit, the aim is tightened by as much.
 static bool flatten_to_limit(ct_build *build, int limit, ct_diags *diags) {
     for (int tightenings = 0, aim = limit;; tightenings++) {
-        ct_shortfall shortfall = {0};
-        if (!ct_nes_flatten(build, (ct_aims){.music = aim, .whole = aim}, &shortfall, diags) ||
+        int over_aim = 0;
+        if (!ct_nes_flatten(build, (ct_aims){.music = aim, .whole = aim}, &over_aim, NULL, diags) ||
             !bound(build->program, &build->costs, diags))
             return false;
         int excess = ct_worst_cycles(&build->costs) - limit;
-        if (excess <= 0 || shortfall.excess > 0 || tightenings == MAX_TIGHTENINGS)
+        if (excess <= 0 || over_aim > 0 || tightenings == MAX_TIGHTENINGS)
             return true;
-        aim = MAX(aim + shortfall.excess - excess, 0);
+        aim = MAX(aim + over_aim - excess, 0);
     }
 }
 

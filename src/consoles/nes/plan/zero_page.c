@@ -1,23 +1,12 @@
 // Finds out which variables gain the most from the zero page, where they do not all fit. It links the driver
 // with no limit on the zero page, plays it as a game would, and adds up for each address the cycles and the
 // bytes that the instructions which use it save there.
-#include "consoles/nes/plan/search.h"
 
-#include "consoles/nes/emit/needs.h"
 #include "consoles/nes/run/verify.h"
 
 enum { RAM_BYTES = 0x800, ADDRESSES = 0x10000 };
 // An opcode has its operation in the top three bits, then its mode in three, and then its group in two.
-enum {
-    INDEXED_INDIRECT,
-    ZERO_PAGE,
-    IMMEDIATE,
-    ABSOLUTE,
-    INDIRECT_INDEXED,
-    ZERO_PAGE_X,
-    ABSOLUTE_Y,
-    ABSOLUTE_X
-};
+enum { INDEXED_INDIRECT, ZERO_PAGE, ABSOLUTE = 3, INDIRECT_INDEXED, ZERO_PAGE_X, ABSOLUTE_X = 7 };
 enum { ARITHMETIC_GROUP = 1, CHANGING_GROUP = 2, STORE = 4, LOAD = 5 };
 // Roughly what it adds to read through ct_page, as a pointer outside the zero page must.
 enum { PAGED_CYCLES = 7 };

@@ -10,6 +10,7 @@ enum { HIGH_TRACK = 0x80 };
 void ct_nes_console_init(ct_nes_console *console, const ct_nes_image *image, uint32_t seed) {
     console->image = image;
     console->crossings = (ct_crossings){0};
+    console->has_crashed = false;
     ct_nes_machine_init(&console->machine, &image->program, seed);
 }
 
@@ -17,6 +18,7 @@ ct_call_result ct_nes_call_at(ct_nes_console *console, int address, int a, int x
     if (!address)
         return (ct_call_result){0};
     int cycles = ct_nes_machine_call_x(&console->machine, address, a, x);
+    console->has_crashed |= cycles < 0;
     const ct_cpu6502 *cpu = &console->machine.cpu;
     return (ct_call_result){cycles, ct_crossings_take(&console->crossings, cycles) - cycles,
                             UINT8_MAX - cpu->lowest_s, cpu->a, cycles < 0 ? "the driver crashes" : NULL};

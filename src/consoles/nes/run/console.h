@@ -10,6 +10,7 @@ typedef struct {
     const ct_nes_image *image;
     ct_nes_machine machine;
     ct_crossings crossings; // if they are watched, calls have extra cycles
+    bool has_crashed;       // in any call since ct_nes_console_init
     int late_start_cycles;  // the most for the update that ends CT_CALL_PLAY in a driver with banks
 } ct_nes_console;
 

@@ -72,7 +72,7 @@ void ct_crossings_step(void *crossings, uint16_t address) {
         charge_table(c, read_byte(c, address + 1) | read_byte(c, address + 2) << 8, by_y ? cpu->y : cpu->x);
     } else if (mode == ZP_Y) {
         int pointer = read_byte(c, address + 1);
-        if (!c->machine->program->has_page || pointer != c->machine->program->page)
+        if (pointer != c->machine->program->page)
             charge_table(c, ram[pointer] | ram[pointer + 1] << 8, cpu->y);
     }
     charge_pointer(c, address, opcode);

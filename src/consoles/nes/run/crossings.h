@@ -6,14 +6,8 @@
 #include "cpu/page_crossings.h"
 
 // With banks, the fixed code and data move apart from those in a bank.
-enum {
-    CT_MOVED_CODE,
-    CT_MOVED_DATA,
-    CT_MOVED_FIXED_CODE,
-    CT_MOVED_FIXED_DATA,
-    CT_MOVED_RAM,
-    CT_MOVABLE_PARTS
-};
+enum { CT_MOVED_CODE, CT_MOVED_DATA, CT_MOVED_FIXED_CODE, CT_MOVED_FIXED_DATA, CT_MOVED_RAM };
+enum { CT_MOVABLE_PARTS = CT_MOVED_RAM + 1 };
 
 typedef struct {
     ct_nes_machine *machine;

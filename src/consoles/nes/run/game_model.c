@@ -6,7 +6,6 @@
 #include "build/mix_check.h"
 #include "chips/apu/listener.h"
 #include "consoles/nes/lower/fit.h"
-#include "consoles/nes/lower/skips.h"
 
 enum { NOBODY = -1, FULL_VOLUME = 15 };
 // A song is checked for this long, and for longer if there are many effects to start over it.
@@ -32,7 +31,6 @@ typedef struct {
     ct_nes_console console;
     ct_apu_listener apu;
     ct_watcher watcher;
-    GArray *skips; // of ct_skips, by effect
     ct_mix_check check;
     int debt_address; // or -1
     int next_effect;
@@ -135,7 +133,7 @@ static int step_effect(const game *g, channel *ch) {
     const ct_timeline *timeline = &effect_at(g, ch->effect)->timeline;
     int frames = ch->length;
     bool loops = timeline->loops && frames == ct_timeline_frames(timeline), at_50_hz = g->region != CT_NTSC;
-    const ct_skips *skips = &g_array_index(g->skips, ct_skips, ch->effect);
+    const ct_skips *skips = &g->image->effects->skips[g->soundtrack->songs->len + ch->effect];
     ch->frames++;
     ch->tick++;
     if (!g->image->effects->record_bytes) {
@@ -170,8 +168,8 @@ static ct_cell music_cell(const game *g, int voice) {
 // The hardware's units keep their own time, so what they shape may have run out here. Playing the track alone
 // on NTSC checks the rest of such a note.
 static bool sounds_like(const game *g, ct_cell got, ct_cell wanted, int voice) {
-    bool is_shaped = wanted.flags & CT_SHAPED || wanted.unit;
-    if (!got.level && is_shaped && (voice == CT_TRIANGLE || g->region != CT_NTSC))
+
+    if (!got.level && ct_apu_is_timed(&wanted) && (voice == CT_TRIANGLE || g->region != CT_NTSC))
         return true;
     double ratio = voice == CT_NOISE ? 1 : (double)ct_apu_clock_hz(g->region) / ct_apu_clock_hz(CT_NTSC);
     double tolerance = g->region == CT_NTSC || voice == CT_NOISE ? 0 : PERIOD_TOLERANCE;
@@ -199,8 +197,9 @@ static void check_music(game *g, int voice, ct_cell got) {
         right = starts_alike(g, got, wanted, ch->is_new); // a looping sample starts again
         ch->is_new = is_silenced(g, voice);
     } else {
-        bool is_shaped = wanted.flags & CT_SHAPED || wanted.unit;
-        ch->may_wait = is_silenced(g, voice) || (ch->may_wait && is_shaped && !(wanted.flags & CT_RESTART));
+
+        ch->may_wait = is_silenced(g, voice) ||
+                       (ch->may_wait && ct_apu_is_timed(&wanted) && !(wanted.flags & CT_RESTART));
         right = sounds_like(g, got, wanted, voice) || (ch->may_wait && !got.level);
     }
     if (!right && g->song)
@@ -272,34 +271,19 @@ static int play_with_calls(game *g, int least_frames) {
     return runs * frames;
 }
 
-static void start_game(game *g, const ct_nes_image *image, const ct_costs *costs) {
-    *g = (game){.image = image,
-                .soundtrack = image->soundtrack,
-                .skips = g_array_new(false, false, sizeof(ct_skips)),
-                .check = ct_mix_check_new(0, costs),
-                .debt_address = ct_nes_image_variable(image, "ct_debt")};
-    g_array_set_clear_func(g->skips, (GDestroyNotify)ct_skips_clear);
-    for (int track = (int)g->soundtrack->songs->len; track < ct_soundtrack_tracks(g->soundtrack); track++) {
-        ct_skips skips = ct_choose_skips(image->effects, track);
-        g_array_append_val(g->skips, skips);
-    }
+static game new_game(const ct_nes_image *image, const ct_costs *costs) {
+    return (game){image, image->soundtrack, .check = ct_mix_check_new(0, costs),
+                  .debt_address = ct_nes_image_variable(image, "ct_debt")};
 }
 
 static bool finish_game(game *g, ct_diags *diags) {
-    g_array_unref(g->skips);
     g_clear_pointer(&g->path, g_array_unref);
     return ct_mix_check_finish(&g->check, diags, "in a game on %s", ct_region_name(g->region));
 }
 
-// A driver for one region has had its tracks refitted, so the model treats that as it does NTSC.
-static int count_regions(const ct_nes_image *image) {
-    return ct_nes_image_has_all_regions(image) ? CT_REGIONS : 1;
-}
-
 bool ct_nes_verify_in_game(const ct_nes_image *image, ct_costs *costs, ct_diags *diags) {
-    game g;
-    start_game(&g, image, costs);
-    for (int region = 0; region < count_regions(image) && !g.check.problem; region++) {
+    game g = new_game(image, costs);
+    for (int region = 0; region < ct_nes_image_regions(image) && !g.check.problem; region++) {
         g.region = region;
         for (int track = 0; region != CT_NTSC && track < ct_soundtrack_tracks(image->soundtrack); track++)
             play_alone(&g, track);
@@ -311,11 +295,10 @@ bool ct_nes_verify_in_game(const ct_nes_image *image, ct_costs *costs, ct_diags 
 
 int ct_nes_watch_game(const ct_nes_image *image, ct_watcher watcher, ct_nes_machine **machine,
                       ct_diags *diags) {
-    game g;
-    start_game(&g, image, NULL);
+    game g = new_game(image, NULL);
     g.watcher = watcher;
     *machine = &g.console.machine;
-    int total = 0, regions = MIN(count_regions(image), CT_PAL + 1);
+    int total = 0, regions = MIN(ct_nes_image_regions(image), CT_PAL + 1);
     int frames = MAX(WATCHED_FRAMES / MAX((int)image->soundtrack->songs->len, 1), CHECKED_FRAMES);
     for (int region = 0; region < regions && !g.check.problem; region++) {
         g.region = region;

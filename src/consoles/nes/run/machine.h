@@ -23,12 +23,12 @@ typedef struct {
     uint16_t init, play; // as an NSF's: the first takes the track in A and the region in X
     uint16_t start, seed, set_intensity, go_to; // the calls that steer a song; 0 if there is none
     bool starts_late;                           // the first frame after `start` is silent
+    bool is_movable;                            // a game will link it, and may place it anywhere
     bool has_fme7, has_low_rom;
     size_t low_rom_offset;
     // The driver may have a pointer in the zero page whose low byte stays 0, so that no index takes it across
-    // a page. `page` is its address.
-    bool has_page;
-    uint8_t page;
+    // a page. `page` is its address, or -1.
+    int page;
 } ct_nes_program;
 
 typedef struct {

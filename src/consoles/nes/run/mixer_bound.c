@@ -1,12 +1,9 @@
 // The most that a frame can take besides the music's ticks, whatever calls a game makes.
 // What an effect does in a tick depends only on where it is in its own data, so its slowest tick is measured.
 // Giving a channel back and the code around the players are bounded by their longest paths.
-#include "consoles/nes/run/tick_loads.h"
+#include "consoles/nes/run/verify.h"
 
-#include "consoles/nes/emit/needs.h"
 #include "consoles/nes/lower/fit.h"
-#include "consoles/nes/lower/skips.h"
-#include "consoles/nes/run/console.h"
 #include "cpu/longest_path.h"
 
 enum { CALL_CYCLES = 6, CYCLE_LIMIT = 100000 };
@@ -17,6 +14,10 @@ enum { PARKING_CYCLES = 32 };
 enum { MIXER_LANES = CT_NES_CLOCK_LANE + 1 };
 // The macro repeat_clocks takes the first once, with its return, and the others for each clock.
 enum { REPEAT_CLOCKS_CYCLES = 14, CLOCK_CYCLES = 18, COUNTER_TEST_CYCLES = 7 };
+
+static const char *const LANE_ROUTINES[MIXER_LANES] = {"probe_serve_voice",   "probe_serve_voice",
+                                                       "probe_serve_voice",   "probe_serve_noise",
+                                                       "probe_serve_samples", "probe_serve_clocks"};
 
 typedef struct {
     const ct_nes_image *image;
@@ -52,12 +53,6 @@ static void watch_lane(void *context, uint16_t address) {
         b->gave_back_at = b->console.machine.cpu.cycles;
 }
 
-static const char *lane_routine(int lane) {
-    if (lane < CT_APU_TONES)
-        return lane == CT_NOISE ? "probe_serve_noise" : "probe_serve_voice";
-    return lane == CT_NES_SAMPLE_LANE ? "probe_serve_samples" : "probe_serve_clocks";
-}
-
 // Calls the lane's routine as the mixer does, and counts a return to the music at its worst.
 static void serve(bench *b, int lane) {
     ct_cpu6502 *cpu = &b->console.machine.cpu;
@@ -65,7 +60,7 @@ static void serve(bench *b, int lane) {
     cpu->x = CT_NES_LANE_BYTES * lane;
     cpu->watcher = (ct_watcher){watch_lane, b};
     b->gave_back_at = 0;
-    b->failed |= !ct_cpu6502_call(cpu, symbol(b, lane_routine(lane)), CYCLE_LIMIT);
+    b->failed |= !ct_cpu6502_call(cpu, symbol(b, LANE_ROUTINES[lane]), CYCLE_LIMIT);
     cpu->watcher = (ct_watcher){0};
     long end = b->gave_back_at ? b->gave_back_at + b->give_back_cycles : cpu->cycles;
     // A player of notes may have a return of its own to make afterwards.
@@ -86,11 +81,10 @@ static void choose_give_back(bench *b, int lane) {
 }
 
 static void measure_effect(bench *b, int effect, ct_region region, int lane) {
-    const ct_timeline *timeline = &((const ct_song *)b->image->soundtrack->effects->pdata[effect])->timeline;
-    g_auto(ct_skips) skips =
-        ct_choose_skips(b->image->effects, (int)b->image->soundtrack->songs->len + effect);
+    int track = (int)b->image->soundtrack->songs->len + effect, ticks = b->image->effects->skips[track].ticks;
+    const ct_timeline *timeline = &b->image->tracks[track].song->timeline;
     // A loop meets the extra ticks of a player of notes in each of six phases.
-    int frames = MAX(skips.ticks, ct_timeline_frames(timeline)) + 6 * ct_timeline_loop_frames(timeline) + 2;
+    int frames = MAX(ticks, ct_timeline_frames(timeline)) + 6 * ct_timeline_loop_frames(timeline) + 2;
     b->failed |= ct_nes_call(&b->console, "ct_init", (int)region, 0).fault ||
                  ct_nes_call(&b->console, "ct_play_effect", effect, CT_NES_TOP_PRIORITY).fault;
     uint8_t *wait = variable(b, "ct_effect_wait", lane);
@@ -104,44 +98,38 @@ static void measure_effect(bench *b, int effect, ct_region region, int lane) {
 }
 
 static void measure_lane(bench *b, int lane) {
-    int regions = ct_nes_image_has_all_regions(b->image) ? CT_REGIONS : 1;
-    for (int region = 0; region < regions; region++)
+    for (int region = 0; region < ct_nes_image_regions(b->image); region++)
         for (int effect = 0; effect < (int)b->image->soundtrack->effects->len; effect++)
             measure_effect(b, effect, region, lane);
     b->failed |= ct_nes_call(&b->console, "ct_stop_effect", CT_NES_EVERY_EFFECT, 0).fault != NULL;
     serve(b, lane);
 }
 
-static int most_effect_clocks(const ct_nes_image *image) {
-    int most = 0;
-    for (int track = (int)image->soundtrack->songs->len; track < ct_soundtrack_tracks(image->soundtrack);
-         track++)
-        for (int frame = 0; frame < ct_timeline_frames(&image->tracks[track].song->timeline); frame++)
-            most = MAX(most, image->tracks[track].steps[CT_FRAME_COUNTER][frame].pitch);
-    return most;
-}
-
 // The longest path through ct_update, with the music and the lanes' routines taking no time.
 static int cycles_between_players(bench *b) {
     bool tests_counter = ct_nes_image_variable(b->image, "ct_counter") >= 0;
     int clock_cycles = CLOCK_CYCLES + (tests_counter ? COUNTER_TEST_CYCLES : 0);
-    const ct_known_cost known[] = {{symbol(b, "probe_music"), 0},
-                                   {symbol(b, "probe_give_back"), 0},
-                                   {symbol(b, "probe_serve_voice"), 0},
-                                   {symbol(b, "probe_serve_noise"), 0},
-                                   {symbol(b, "probe_serve_samples"), 0},
-                                   {symbol(b, "probe_serve_clocks"), 0},
-                                   {symbol(b, "probe_repeat_clocks"),
-                                    REPEAT_CLOCKS_CYCLES + clock_cycles * most_effect_clocks(b->image)}};
+    int clocks = 0;
+    for (int track = 0; track < ct_soundtrack_tracks(b->image->soundtrack); track++)
+        if (b->image->tracks[track].song->is_effect)
+            clocks = MAX(clocks, b->image->tracks[track].most_clocks);
+    const ct_known_cost known[] = {
+        {symbol(b, "probe_music"), 0},
+        {symbol(b, "probe_give_back"), 0},
+        {symbol(b, "probe_serve_voice"), 0},
+        {symbol(b, "probe_serve_noise"), 0},
+        {symbol(b, "probe_serve_samples"), 0},
+        {symbol(b, "probe_serve_clocks"), 0},
+        {symbol(b, "probe_repeat_clocks"), REPEAT_CLOCKS_CYCLES + clock_cycles * clocks}};
     return longest_path(b, "ct_update", known, G_N_ELEMENTS(known));
 }
 
 bool ct_nes_bound_mixer(const ct_nes_image *image, ct_mixer_bound *bound, ct_diags *diags) {
     bench b = {.image = image};
     ct_nes_console_init(&b.console, image, 0);
-    if (image->options.output == CT_OUTPUT_FOLDER)
+    if (image->program.is_movable)
         b.console.crossings.machine = &b.console.machine;
-    int effect_lanes = ct_nes_find_needs(image).effect_lanes;
+    int effect_lanes = image->needs.effect_lanes;
     *bound = (ct_mixer_bound){.around = cycles_between_players(&b)};
     for (int lane = 0; lane < MIXER_LANES; lane++) {
         if (lane < CT_APU_TONES || ct_has_lane(effect_lanes, lane)) {
@@ -153,8 +141,7 @@ bool ct_nes_bound_mixer(const ct_nes_image *image, ct_mixer_bound *bound, ct_dia
         bound->around += b.lanes[lane];
     }
     for (int voice = 0; voice < CT_APU_TONES; voice++)
-        bound->parked[voice] = b.endings[voice] + PARKING_CYCLES;
-    memcpy(bound->voices, b.lanes, sizeof bound->voices);
+        bound->parked[voice] = b.endings[voice] + PARKING_CYCLES - b.lanes[voice];
     bound->around_two_ticks = bound->around;
     if (symbol(&b, "probe_at_light_tick")) {
         ct_known_cost tick = {symbol(&b, "probe_one_tick"), 0};

@@ -2,7 +2,6 @@
 // volume, which is its slowest case. A watcher splits each tick's cycles into those that write each voice,
 // and the rest. In any frame, a voice is either written by the music or served by the mixer, and never both.
 // So each voice adds the greater of those two costs to the bound.
-#include "consoles/nes/run/tick_loads.h"
 
 #include "consoles/nes/run/verify.h"
 
@@ -27,7 +26,7 @@ typedef struct {
     ct_nes_console *console;
     ct_tick_load *slots;
     int music, scale, scaled, write_period, period_is_written; // addresses of the driver's code
-    int gain, route, room_wait;                                // and of its variables, or -1
+    int gain, route, light_tick_wait;                          // and of its variables, or -1
     long last_cycles;
     int scaling; // cycles that belong to the voice whose level is written next
     ct_tick_load now;
@@ -53,7 +52,7 @@ static void count_write(void *context, int address, uint8_t value) {
     m->scaling = 0;
 }
 
-// Plays one tick: there is never room for a second.
+// Plays one tick: no light tick ever comes, to add a second.
 static bool measure_tick(ct_verifier *v) {
     meter *m = v->context;
     ct_nes_machine *machine = &m->console->machine;
@@ -62,8 +61,8 @@ static bool measure_tick(ct_verifier *v) {
         for (int voice = 0; voice < CT_APU_TONES; voice++)
             machine->ram[m->route + CT_NES_LANE_BYTES * voice] = LOW_GAIN;
     }
-    if (m->room_wait >= 0)
-        machine->ram[m->room_wait] = UINT8_MAX;
+    if (m->light_tick_wait >= 0)
+        machine->ram[m->light_tick_wait] = UINT8_MAX;
     m->now = (ct_tick_load){0};
     m->last_cycles = machine->cpu.cycles;
     ct_call_result tick = ct_nes_call_at(m->console, m->music, 0, 0);
@@ -80,7 +79,7 @@ static bool measure_tick(ct_verifier *v) {
 static bool measure_track(ct_verifier *v) {
     meter *m = v->context;
     const ct_nes_image *image = v->machine->program;
-    if (!ct_nes_verify_power_on(v, image->options.output == CT_OUTPUT_FOLDER))
+    if (!ct_nes_verify_power_on(v))
         return false;
     ct_nes_machine *machine = &m->console->machine;
     if (m->gain >= 0)
@@ -104,7 +103,7 @@ static bool measure_song(const ct_nes_image *image, int song, ct_region region, 
                .period_is_written = ct_nes_image_symbol(image, "probe_period_is_written"),
                .gain = ct_nes_image_variable(image, "ct_gain"),
                .route = ct_nes_image_variable(image, "ct_route"),
-               .room_wait = ct_nes_image_variable(image, "ct_light_tick_wait")};
+               .light_tick_wait = ct_nes_image_variable(image, "ct_light_tick_wait")};
     ct_verifier v = {
         machine, diags, &m, CT_NES_FRAMES_AFTER, .check_track = measure_track, .check_frame = measure_tick};
     return ct_verify_tracks(&v, song, song + 1, NULL);
@@ -113,16 +112,13 @@ static bool measure_song(const ct_nes_image *image, int song, ct_region region, 
 // A tick is never slower on NTSC than at 50 Hz, where it also retunes.
 bool ct_nes_measure_loads(ct_tick_loads *loads, const ct_nes_image *image, ct_diags *diags) {
     *loads = (ct_tick_loads){.image = image, .songs = g_ptr_array_new_with_free_func(g_free)};
-    bool all_regions = ct_nes_image_has_all_regions(image);
+    ct_region first = ct_nes_image_has_all_regions(image) ? CT_PAL : CT_NTSC;
     bool fine = ct_nes_bound_mixer(image, &loads->mixer, diags);
     for (int song = 0; fine && song < (int)image->soundtrack->songs->len; song++) {
-        ct_tick_load *slots = g_new0(ct_tick_load, ct_nes_count_slots(loads->image->soundtrack, song));
+        ct_tick_load *slots = g_new0(ct_tick_load, ct_nes_count_slots(image->soundtrack, song));
         g_ptr_array_add(loads->songs, slots);
-        if (all_regions)
-            fine = measure_song(image, song, CT_PAL, slots, diags) &&
-                   measure_song(image, song, CT_DENDY, slots, diags);
-        else
-            fine = measure_song(image, song, CT_NTSC, slots, diags);
+        fine = measure_song(image, song, first, slots, diags) &&
+               (first == CT_NTSC || measure_song(image, song, CT_DENDY, slots, diags));
     }
     return fine;
 }
@@ -139,7 +135,7 @@ static ct_tick_load load_at(const ct_tick_loads *loads, int song, int slot) {
 static int frame_cycles(const ct_tick_loads *loads, int song, ct_tick_load load, int around) {
     int cycles = around + load.cycles;
     for (int voice = 0; voice < CT_APU_TONES; voice++)
-        cycles += MAX(load.writes[voice] + loads->mixer.parked[voice] - loads->mixer.voices[voice], 0);
+        cycles += MAX(load.writes[voice] + loads->mixer.parked[voice], 0);
     return cycles + ct_nes_history_cycles(ct_soundtrack_song(loads->image->soundtrack, song));
 }
 
@@ -168,16 +164,15 @@ static ct_tick_load load_after_part(const ct_tick_loads *loads, int song) {
     ct_tick_load load = load_at(loads, song, ct_nes_count_slots(loads->image->soundtrack, song) - 2);
     for (int number = 0; number < (int)loads->image->banks->len; number++) {
         const GArray *spans = ct_nes_image_bank(loads->image, number)->spans;
-        for (guint part = 0; part < spans->len; part++)
-            if (g_array_index(spans, ct_span, part).track == song)
-                load = worse_load(load, tick_load(loads, song, g_array_index(spans, ct_span, part).from));
+        for (int part = 0; part < (int)spans->len; part++)
+            if (ct_span_at(spans, part).track == song)
+                load = worse_load(load, tick_load(loads, song, ct_span_at(spans, part).from));
     }
     return load;
 }
 
-static int pair_cycles(const void *context, const ct_nes_bank *bank, int part, int tick) {
-    const ct_tick_loads *loads = context;
-    ct_span span = g_array_index(bank->spans, ct_span, part);
+int ct_nes_pair_cycles(const ct_tick_loads *loads, const ct_nes_bank *bank, int part, int tick) {
+    ct_span span = ct_span_at(bank->spans, part);
     int first = span.from + tick;
     ct_tick_load both = tick_load(loads, span.track, first);
     ct_tick_load next =
@@ -188,19 +183,15 @@ static int pair_cycles(const void *context, const ct_nes_bank *bank, int part, i
     return frame_cycles(loads, span.track, both, loads->mixer.around_two_ticks);
 }
 
-ct_pair_cost ct_nes_pair_cost(const ct_tick_loads *loads) {
-    return (ct_pair_cost){pair_cycles, loads};
-}
-
 int ct_nes_slowest_frame(const ct_tick_loads *loads, int song) {
     int most = 0;
     for (int slot = 0; slot < ct_nes_count_slots(loads->image->soundtrack, song); slot++)
         most = MAX(most, ct_nes_frame_cycles(loads, song, slot));
     for (int number = 0; number < (int)loads->image->banks->len; number++) {
         const ct_nes_bank *bank = ct_nes_image_bank(loads->image, number);
-        for (int part = 0; bank->rooms && part < bank->input.part_count; part++)
-            if (g_array_index(bank->spans, ct_span, part).track == song)
-                most = MAX(most, ct_nes_slowest_room(bank, part, ct_nes_pair_cost(loads)));
+        for (int part = 0; bank->light_ticks && part < bank->input.part_count; part++)
+            if (ct_span_at(bank->spans, part).track == song)
+                most = MAX(most, ct_nes_slowest_pair(bank, part, loads));
     }
     return most;
 }
