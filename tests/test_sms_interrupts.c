@@ -76,7 +76,7 @@ static void interrupt(void *context) {
 // Without a mixer there is no lock, and a song that is being silenced may be so in part for that one frame.
 static void interrupt_everywhere(const ct_sms_console *before, const call *c) {
     ct_sms_console first = *before, second = *before;
-    bool from_now = before->image->music.has_mixer;
+    bool from_now = before->image->has_mixer;
     ct_sms_update(&first);
     make_call(&first, c);
     make_call(&second, c);

@@ -1,11 +1,9 @@
 // The player of notes and the player of frames in one driver.
 #include "random_psg.h"
 
-#include "consoles/sms/plan/plan.h"
-#include "consoles/sms/run/mix_check.h"
 #include "consoles/sms/run/timing.h"
 
-enum { SONGS = 3, ROOM_BYTES = 20000 };
+enum { SONGS = 3 };
 
 // The search would seldom share such songs out, so this does it by force, and then checks as a build does.
 static void check_both_players(guint32 seed) {
@@ -21,8 +19,9 @@ static void check_both_players(guint32 seed) {
     g_auto(ct_diags) diags;
     ct_diags_init(&diags);
     assert_true(ct_sms_target.fit(&soundtrack, &options, &diags));
-    g_autoptr(ct_sms_image) image = ct_sms_image_new(&soundtrack, &options, false, false);
-    assert_true(ct_sms_pack_songs(image, &ct_sms_by_notes, by_frames, options.bank_bytes, ROOM_BYTES));
+    ct_sms_variant variant = {options.bank_bytes, .by_frames = by_frames};
+    g_autoptr(ct_sms_image) image = ct_sms_image_new(&soundtrack, &options, false, &ct_sms_by_notes, variant);
+    assert_int_equal(ct_sms_pack_songs(image), 0);
     g_auto(ct_sms_timing) timing;
     ct_sms_timing_init(&timing, &soundtrack);
     g_autoptr(GArray) tracks = g_array_new(false, false, sizeof(ct_song_costs));
@@ -31,7 +30,7 @@ static void check_both_players(guint32 seed) {
     if (!ct_sms_link(image, &diags) || !ct_sms_verify(image, &costs, &timing, &in_tune, &diags) ||
         (ct_sms_choose_room(image, &timing) && !ct_sms_link(image, &diags)) ||
         !ct_sms_bound(image, &timing, &costs, &diags) ||
-        !ct_sms_check_mix(image, &costs, CT_SMS_USUAL_TRIAL, &diags))
+        !ct_sms_check_mix(image, &costs, CT_SMS_MIX_SEED, CT_SMS_MIX_FRAMES, &diags))
         fail_msg("seed %u: %s", seed, messages_of(&diags));
 }
 
@@ -46,7 +45,7 @@ static int build_score(const char *text, bool *has_both) {
     import_text(&soundtrack, text, CT_ENGINE_AUTO);
     ct_build build;
     build_on(&ct_sms_target, &build, &soundtrack, (ct_build_options){.output = CT_OUTPUT_ROM});
-    *has_both = ct_sms_has_both_players(build.program);
+    *has_both = ((const ct_sms_image *)build.program)->has_both_players;
     int bytes = build.costs.driver_bytes + build.costs.data_bytes;
     ct_sms_target.clear(&build);
     return bytes;

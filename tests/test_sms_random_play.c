@@ -3,15 +3,15 @@
 #include "psg_inputs.h"
 #include "random_psg.h"
 
-#include "consoles/sms/run/mix_check.h"
+#include "consoles/sms/image.h"
 
 enum { FRAMES = 1500, SONGS = 2, EFFECTS = 7 };
 
 // Returns the messages.
-static char *check_mix(ct_build *build, ct_sms_mix_trial trial) {
+static char *check_mix(ct_build *build, guint32 seed, int random_frames) {
     g_auto(ct_diags) diags = {0};
     ct_diags_init(&diags);
-    ct_sms_check_mix(build->program, &build->costs, trial, &diags);
+    ct_sms_check_mix(build->program, &build->costs, seed, random_frames, &diags);
     return messages_of(&diags);
 }
 
@@ -45,7 +45,7 @@ static void play_match(guint32 seed) {
     ct_build build;
     build_on(target, &build, &soundtrack, options);
     int stack_bytes = build.costs.stack_bytes;
-    g_autofree char *messages = check_mix(&build, (ct_sms_mix_trial){seed + 2, FRAMES});
+    g_autofree char *messages = check_mix(&build, seed + 2, FRAMES);
     assert_string_equal(messages, "");
     assert_int_equal(build.costs.stack_bytes, stack_bytes);
     target->clear(&build);
@@ -95,13 +95,13 @@ static void the_check_finds_a_broken_mixer(void **state) {
         for (; memcmp(at, f->from, sizeof f->from) != 0; at++)
             assert_true(at < image->cartridge.rom + ct_sms_routine(image, "ct_mix_noise"));
         memcpy(at, f->to, sizeof f->to);
-        g_autofree char *messages = check_mix(&build, CT_SMS_USUAL_TRIAL);
+        g_autofree char *messages = check_mix(&build, CT_SMS_MIX_SEED, CT_SMS_MIX_FRAMES);
         assert_contains(messages, f->complaint);
         memcpy(at, f->from, sizeof f->from);
     }
     for (int track = 0; track < ct_soundtrack_tracks(&soundtrack); track++)
         ct_track_costs(&build.costs, track)->bound_cycles = 1000;
-    g_autofree char *messages = check_mix(&build, CT_SMS_USUAL_TRIAL);
+    g_autofree char *messages = check_mix(&build, CT_SMS_MIX_SEED, CT_SMS_MIX_FRAMES);
     assert_contains(messages, "more cycles than the peak that is reported");
     ct_sms_target.clear(&build);
 }

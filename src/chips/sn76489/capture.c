@@ -23,15 +23,11 @@ void ct_psg_capture_end_frame(ct_psg_capture *c) {
 }
 
 static void list_features(ct_song *song) {
-    const ct_timeline *timeline = &song->timeline;
-    bool follows = false;
-    for (int frame = 0; frame < ct_timeline_frames(timeline); frame++)
-        follows |= ct_psg_follows(ct_timeline_cell(timeline, frame, CT_PSG_NOISE));
     if (ct_psg_of(song)->clock_hz)
         g_ptr_array_add(song->features, g_strdup_printf("a clock of %d Hz", ct_psg_of(song)->clock_hz));
-    if (follows)
+    if (ct_psg_longest_followed(song) >= 0)
         g_ptr_array_add(song->features, g_strdup("noise from tone 2"));
-    if (ct_psg_first_stereo_frame(timeline) >= 0)
+    if (ct_psg_uses_voice(song, CT_PSG_STEREO))
         g_ptr_array_add(song->features, g_strdup("stereo"));
 }
 

@@ -16,7 +16,7 @@ int ct_psg_effect_tones(const ct_song *effect, int voices[CT_PSG_TONES]) {
     int count = 0;
     voices[0] = CT_TONE0;
     for (int voice = 0; voice < CT_PSG_TONES; voice++)
-        if (ct_psg_effect_extent(&effect->timeline, voice).to)
+        if (ct_psg_uses_voice(effect, voice))
             voices[count++] = voice;
-    return MAX(count, ct_psg_effect_extent(&effect->timeline, CT_PSG_NOISE).to > 0);
+    return !count && ct_psg_uses_voice(effect, CT_PSG_NOISE) ? 1 : count;
 }

@@ -11,11 +11,7 @@ static void retime(ct_song *song, int rate_hz, ct_diags *diags) {
     settings->loop_mark = (int)lround((double)settings->loop_mark * rate_hz / song->rate_hz);
     ct_retime_or_warn(song, rate_hz, "lengthen such notes, or build for 60 Hz", diags);
     // The voices have moved apart by up to a frame, and a noise that follows tone 2 must have its pitch.
-    for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++) {
-        ct_cell *cells = ct_timeline_cell(&song->timeline, frame, 0);
-        if (ct_psg_follows(&cells[CT_PSG_NOISE]) && cells[CT_TONE2].level)
-            cells[CT_PSG_NOISE].pitch = cells[CT_TONE2].pitch;
-    }
+    ct_psg_follow_tone2(&song->timeline);
 }
 
 static void centre(ct_song *song, ct_diags *diags) {

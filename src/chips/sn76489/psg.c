@@ -34,15 +34,31 @@ int ct_psg_sounding_frames(const ct_timeline *timeline) {
     return frames;
 }
 
-int ct_psg_first_stereo_frame(const ct_timeline *timeline) {
-    for (int frame = 0; frame < ct_timeline_frames(timeline); frame++)
-        if (ct_timeline_cell(timeline, frame, CT_PSG_STEREO)->level)
-            return frame;
-    return -1;
+bool ct_psg_uses_voice(const ct_song *song, int voice) {
+    for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++)
+        if (ct_timeline_cell(&song->timeline, frame, voice)->level)
+            return true;
+    return false;
+}
+
+int ct_psg_longest_followed(const ct_song *song) {
+    int period = -1;
+    for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++)
+        if (ct_psg_follows(ct_timeline_cell(&song->timeline, frame, CT_PSG_NOISE)))
+            period = MAX(period, ct_timeline_cell(&song->timeline, frame, CT_PSG_NOISE)->pitch);
+    return period;
+}
+
+void ct_psg_follow_tone2(const ct_timeline *timeline) {
+    for (int frame = 0; frame < ct_timeline_frames(timeline); frame++) {
+        ct_cell *cells = ct_timeline_cell(timeline, frame, 0);
+        if (ct_psg_follows(&cells[CT_PSG_NOISE]) && cells[CT_TONE2].flags & CT_SOUNDS)
+            cells[CT_PSG_NOISE].pitch = cells[CT_TONE2].pitch;
+    }
 }
 
 static bool is_stereo(const ct_song *song) {
-    return ct_psg_first_stereo_frame(&song->timeline) >= 0;
+    return ct_psg_uses_voice(song, CT_PSG_STEREO);
 }
 
 bool ct_psg_has_stereo(const ct_soundtrack *soundtrack) {

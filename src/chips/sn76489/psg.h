@@ -121,9 +121,14 @@ int ct_psg_sounding_channels(const ct_timeline *timeline, int frame);
 // The number of frames up to and including the last in which any channel sounds.
 int ct_psg_sounding_frames(const ct_timeline *timeline);
 
-// The first frame in which a channel is not on both sides, or -1.
-int ct_psg_first_stereo_frame(const ct_timeline *timeline);
+// Whether a voice ever has a level. The stereo has one where a channel is not on both sides.
+bool ct_psg_uses_voice(const ct_song *song, int voice);
 bool ct_psg_has_stereo(const ct_soundtrack *soundtrack);
+
+// The longest period at which the noise follows tone 2, or -1 if it never does.
+int ct_psg_longest_followed(const ct_song *song);
+// Gives such noise the pitch of tone 2 again, wherever that sounds.
+void ct_psg_follow_tone2(const ct_timeline *timeline);
 
 // A bit for each channel that sounds on one side only; and the first frame that has one, or -1.
 int ct_psg_panned_channels(const ct_timeline *timeline, int frame);

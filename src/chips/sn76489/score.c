@@ -107,12 +107,7 @@ static void tick(tune_player *p, ct_cell *cells) {
 
 // A stretch may have had tone 2 transposed and not its noise.
 static void end_section(tune_player *p) {
-    const ct_timeline *timeline = &p->section->timeline;
-    for (int frame = 0; frame < ct_timeline_frames(timeline); frame++) {
-        ct_cell *cells = ct_timeline_cell(timeline, frame, 0), *noise = &cells[CT_PSG_NOISE];
-        if (ct_psg_follows(noise) && cells[CT_TONE2].flags)
-            noise->pitch = cells[CT_TONE2].pitch;
-    }
+    ct_psg_follow_tone2(&p->section->timeline);
 }
 
 // Drops the noise's restarts that a change of its unit makes anyway. Those at the start of a section or of
@@ -167,7 +162,7 @@ static const char *usual_console(const ct_soundtrack *soundtrack) {
 }
 
 static void study(const tune_track *track, int *facts) {
-    facts[HAS_STEREO] = ct_psg_first_stereo_frame(&track->song->timeline) >= 0;
+    facts[HAS_STEREO] = ct_psg_uses_voice(track->song, CT_PSG_STEREO);
     for (int frame = 0; frame < track->frames; frame++)
         facts[HAS_RESTARTS] |=
             ct_timeline_cell(&track->song->timeline, frame, CT_PSG_NOISE)->flags & CT_RESTART;

@@ -1,26 +1,20 @@
 // The Master System and the Game Gear as targets.
-#include "consoles/sms/lower/fit.h"
 #include "consoles/sms/plan/plan.h"
 #include "consoles/sms/run/console.h"
-#include "consoles/sms/run/mix_check.h"
-
-static bool can_build(const ct_build_options *options, ct_diags *diags) {
-    if (options->segments[CT_ZERO_PAGE_SEGMENT] || options->segments[CT_SAMPLE_SEGMENT])
-        return ct_error(
-            diags, "this driver has no zero page and no samples; --segment takes code, data, ram and banks");
-    return true;
-}
 
 static bool build_for(ct_build *build, const ct_soundtrack *soundtrack, const ct_build_options *options,
                       bool is_game_gear, ct_diags *diags) {
     *build = (ct_build){0};
-    if (!can_build(options, diags) || !ct_sms_search(build, soundtrack, options, is_game_gear, diags) ||
-        !ct_sms_check_mix(build->program, &build->costs, CT_SMS_USUAL_TRIAL, diags))
+    if (options->segments[CT_ZERO_PAGE_SEGMENT] || options->segments[CT_SAMPLE_SEGMENT])
+        return ct_error(
+            diags, "this driver has no zero page and no samples; --segment takes code, data, ram and banks");
+    ct_request request = {&ct_sms_back_end, soundtrack, *options, diags, .context = &is_game_gear};
+    if (!ct_search(build, request) ||
+        !ct_sms_check_mix(build->program, &build->costs, CT_SMS_MIX_SEED, CT_SMS_MIX_FRAMES, diags))
         return false;
+    ct_figure bank = {"effect_banks", "Bank", "of effects, beyond the 32 KB that are always mapped", 1, 0};
     if (ct_sms_has_effect_bank(build->program))
-        ct_costs_add_figure(
-            &build->costs,
-            (ct_figure){"effect_banks", "Bank", "of effects, beyond the 32 KB that are always mapped", 1, 0});
+        ct_costs_add_figure(&build->costs, bank);
     if (options->output == CT_OUTPUT_FOLDER)
         build->folder = ct_sms_make_folder(build->program, &build->costs);
     if (options->output == CT_OUTPUT_ROM)
@@ -43,9 +37,8 @@ static double frame_seconds(const ct_soundtrack *soundtrack) {
 }
 
 static const char *check_first_bank(const char *value) {
-    return g_ascii_string_to_unsigned(value, 10, CT_SMS_FIRST_BANK, CT_SMS_MAX_BANKS - 1, NULL, NULL)
-               ? NULL
-               : "2 to 63";
+    bool fine = g_ascii_string_to_unsigned(value, 10, CT_SMS_FIRST_BANK, CT_SMS_MAX_BANKS - 1, NULL, NULL);
+    return fine ? NULL : "2 to 63";
 }
 
 static const ct_option OPTIONS[] = {

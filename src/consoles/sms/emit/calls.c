@@ -1,5 +1,5 @@
 // The routines that a game calls: which of them a build has, and how C and the README describe each.
-#include "consoles/sms/output/outputs.h"
+#include "consoles/sms/image.h"
 
 #include "build/flow_walk.h"
 
@@ -75,13 +75,11 @@ const ct_call CT_SMS_CALLS[] = {
     {0}};
 
 int ct_sms_call_needs(const ct_sms_image *image) {
-    int compat = image->options.compat;
     return ct_common_needs(image->soundtrack, &image->options) |
-           (ct_sms_has_wide_effects(image) ? WIDE : NARROW) | (compat & CT_LIKE_PSGLIB ? PSGLIB : 0) |
-           (compat & CT_LIKE_SFXPLAY ? SFXPLAY : 0);
+           (ct_sms_has_wide_effects(image) ? WIDE : NARROW) | (image->has_psglib ? PSGLIB : 0) |
+           (image->options.compat & CT_LIKE_SFXPLAY ? SFXPLAY : 0);
 }
 
 char **ct_sms_psglib_assets(const ct_sms_image *image) {
-    return image->options.compat & CT_LIKE_PSGLIB ? ct_asset_names(image->soundtrack, "_psg")
-                                                  : g_new0(char *, 1);
+    return image->has_psglib ? ct_asset_names(image->soundtrack, "_psg") : g_new0(char *, 1);
 }

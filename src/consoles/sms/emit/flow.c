@@ -2,16 +2,17 @@
 // is in banks, or if they have to count its laps. A section that has been cut into parts is a chain of nodes.
 //
 // node = FLOW_END | decision threshold:u16 below other | FLOW_PLAY ticks:u16 [bank] part [ends section] next
-#include "consoles/sms/image.h"
+#include "consoles/sms/music.h"
 
 // The link to the node that comes straight after it.
 static const char NEXT_NODE[] = "        .dw .+2\n";
 
 // Whether PSGlib's calls may end the song after this part, once its loop has jumped back so many times.
-static bool ends_lap(const ct_sms_music *music, ct_span part, int pass) {
-    const ct_song *song = ct_sms_span_song(music, part);
+static bool ends_lap(const ct_sms_image *image, ct_span part, int pass) {
+    const ct_song *song = ct_sms_span_song(image, part);
     int ticks = pass * ct_sms_lap_frames(song);
-    return music->repeats && !song->flow && ct_sms_next_lap_end(song, ticks + part.from) <= ticks + part.to;
+    return image->has_psglib && !song->flow &&
+           ct_sms_next_lap_end(song, ticks + part.from) <= ticks + part.to;
 }
 
 static void write_play(GString *out, const ct_sms_image *image, int bank, ct_span part, bool ends_section) {
@@ -38,7 +39,7 @@ static bool write_chain(GString *out, const ct_sms_image *image, ct_span span, i
             if (part.from == loop_start)
                 g_string_append_printf(out, "ct_loop_%d:\n", span.track);
             write_play(out, image, bank, part, part.to >= span.to);
-            if (ends_lap(&image->music, part, pass))
+            if (ends_lap(image, part, pass))
                 g_string_append_printf(out, "%s        .db FLOW_LOOPS_LEFT\n        .dw 1,ct_end\n",
                                        NEXT_NODE);
             is_whole = part.whole;
@@ -51,9 +52,9 @@ static bool write_chain(GString *out, const ct_sms_image *image, ct_span span, i
 // first lap get nodes of their own, so that PSGlib's calls do not count them.
 static void write_span(GString *out, const void *context, ct_span span) {
     const ct_sms_image *image = context;
-    const ct_song *song = ct_sms_span_song(&image->music, span);
-    int loop_start = ct_sms_span_loop(&image->music, span);
-    int early_passes = span.whole && image->music.repeats ? ct_sms_early_passes(song) : 0;
+    const ct_song *song = ct_sms_span_song(image, span);
+    int loop_start = ct_sms_span_loop(image, span);
+    int early_passes = span.whole && image->has_psglib ? ct_sms_early_passes(song) : 0;
     for (int pass = 0; pass < early_passes; pass++) {
         write_chain(out, image, span, -1, pass);
         g_string_append(out, NEXT_NODE);
@@ -76,7 +77,7 @@ static const ct_flow_syntax SYNTAX = {write_span,
 void ct_sms_write_flow(GString *out, const ct_sms_image *image) {
     ct_write_flows(out, image->soundtrack, &SYNTAX, image);
     g_string_append(out, "ct_end:\n        .db FLOW_END\nct_entries:\n");
-    for (int track = 0; track < (int)image->soundtrack->songs->len; track++) {
+    for (int track = 0; track < image->song_count; track++) {
         const ct_flow *flow = ct_soundtrack_song(image->soundtrack, track)->flow;
         for (int entry = 0; flow && entry < (int)flow->entries->len; entry++)
             g_string_append_printf(out, "        .db %d\n        .dw ct_node_%d_%d\n", track, track,

@@ -3,7 +3,6 @@
 #include "consoles/sms/plan/by_frames.h"
 
 #include "base/bytes.h"
-#include "consoles/sms/emit/sdas.h"
 
 enum { SHORT_WAITS = CT_FRAMES_LONG_WAIT - CT_FRAMES_WAITS };
 

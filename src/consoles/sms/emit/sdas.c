@@ -113,11 +113,11 @@ void ct_assembly_clear(ct_assembly *assembly) {
     g_clear_pointer(&assembly->symbols, g_hash_table_unref);
 }
 
-ct_area *ct_assembly_find_area(const ct_assembly *assembly, const char *name) {
+int ct_assembly_area_bytes(const ct_assembly *assembly, const char *name) {
     for (int number = 0; number < (int)assembly->areas->len; number++)
         if (g_str_equal(ct_assembly_area(assembly, number)->name, name))
-            return ct_assembly_area(assembly, number);
-    return NULL;
+            return (int)ct_assembly_area(assembly, number)->bytes->len;
+    return 0;
 }
 
 ct_fixup ct_assembly_place(const ct_assembly *assembly, const char *symbol) {

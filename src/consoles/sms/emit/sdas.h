@@ -25,14 +25,13 @@ void ct_sdas_bytes(GString *source, const char *label, const uint8_t *bytes, siz
 // The source must not take a single byte of an address. Clear the result whether or not this succeeds.
 bool ct_sdas_assemble(ct_assembly *assembly, const char *source, ct_diags *diags);
 void ct_assembly_clear(ct_assembly *assembly);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_assembly, ct_assembly_clear)
 
 static inline ct_area *ct_assembly_area(const ct_assembly *assembly, int number) {
     return &g_array_index(assembly->areas, ct_area, number);
 }
 
-// Returns NULL if there is none.
-ct_area *ct_assembly_find_area(const ct_assembly *assembly, const char *name);
+// Returns 0 if there is no such area.
+int ct_assembly_area_bytes(const ct_assembly *assembly, const char *name);
 // Where a symbol is. Its area is -1 for a constant, and for one that is not defined, whose offset is 0.
 ct_fixup ct_assembly_place(const ct_assembly *assembly, const char *symbol);
 // These two go by the addresses that the areas have been given. The second copies an area's bytes to `out`.

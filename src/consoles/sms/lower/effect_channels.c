@@ -3,51 +3,28 @@
 // pitch needs it for its clock.
 #include "consoles/sms/lower/effects.h"
 
-// How much a song would miss a tone. The sum of its levels decides only between tones of the same class.
-typedef struct {
-    enum { UNUSED, USED, WANTED_BY_EFFECTS, CLOCKS_THE_MUSIC } class;
-    int64_t levels;
-} cost;
-
-ct_sms_effect_kind ct_sms_kind_of_effect(const ct_song *effect) {
-    ct_sms_effect_kind kind = CT_SMS_NOISE_EFFECT;
-    for (int frame = 0; frame < ct_timeline_frames(&effect->timeline); frame++) {
-        const ct_cell *cells = ct_timeline_cell(&effect->timeline, frame, 0);
-        if (!cells[CT_TONE0].level && !cells[CT_TONE1].level && !cells[CT_TONE2].level)
-            continue;
-        if (ct_psg_follows(&cells[CT_PSG_NOISE]))
-            return CT_SMS_CLOCKED_EFFECT;
-        kind = CT_SMS_PLAIN_EFFECT;
-    }
-    return kind;
-}
-
-static cost cost_of(const ct_song *song, int tone, bool has_clocks) {
-    cost c = {UNUSED, 0};
-    bool follows = false;
-    for (int frame = 0; song && frame < ct_timeline_frames(&song->timeline); frame++) {
-        c.levels += ct_timeline_cell(&song->timeline, frame, tone)->level;
-        follows |= ct_psg_follows(ct_timeline_cell(&song->timeline, frame, CT_PSG_NOISE));
-    }
-    if (tone == CT_TONE2 && follows)
-        c.class = CLOCKS_THE_MUSIC;
-    else if (c.levels)
-        c.class = tone == CT_TONE2 && has_clocks ? WANTED_BY_EFFECTS : USED;
-    return c;
-}
-
-static bool costs_less(cost a, cost b) {
-    return a.class != b.class ? a.class < b.class : a.levels < b.levels;
+// How much a song would miss a tone. Its class is the high half, so that the sum of its levels decides only
+// between tones of the same class.
+static int64_t cost_of(const ct_song *song, int tone, bool has_clocks) {
+    enum { UNUSED, USED, WANTED_BY_EFFECTS, CLOCKS_THE_MUSIC } class = UNUSED;
+    int64_t levels = 0;
+    for (int frame = 0; song && frame < ct_timeline_frames(&song->timeline); frame++)
+        levels += ct_timeline_cell(&song->timeline, frame, tone)->level;
+    if (song && tone == CT_TONE2 && ct_psg_longest_followed(song) >= 0)
+        class = CLOCKS_THE_MUSIC;
+    else if (levels)
+        class = tone == CT_TONE2 && has_clocks ? WANTED_BY_EFFECTS : USED;
+    return (int64_t) class << 32 | levels;
 }
 
 // An insertion sort, so that equal tones stay in the chip's usual order for effects. That starts from the
 // higher tones, as melodies tend to be on the lower.
 static void sort_tones(uint8_t tones[CT_PSG_TONES], const ct_song *song, bool has_clocks) {
-    cost costs[CT_PSG_TONES];
+    int64_t costs[CT_PSG_TONES];
     for (int rank = 0; rank < CT_PSG_TONES; rank++) {
         int tone = ct_psg_effect_channel(has_clocks, rank), place = rank;
         costs[tone] = cost_of(song, tone, has_clocks);
-        for (; place > 0 && costs_less(costs[tone], costs[tones[place - 1]]); place--)
+        for (; place > 0 && costs[tone] < costs[tones[place - 1]]; place--)
             tones[place] = tones[place - 1];
         tones[place] = tone;
     }
@@ -70,12 +47,11 @@ ct_sms_channel_order ct_sms_order_channels(const ct_song *song, bool has_clocks)
 
 // An effect from a log was written for its channels, and keeps them. Any other has its one tone on tone 0
 // only by default, so that is moved to where PSGlib's games expect an effect.
-int ct_sms_psglib_channel(const ct_song *effect, const ct_sms_effect_steps *steps, int tone) {
-    ct_sms_effect_kind kind = ct_sms_kind_of_effect(effect);
-    int voice = steps->tones[tone].voice;
-    if (kind == CT_SMS_NOISE_EFFECT)
+int ct_sms_psglib_channel(const ct_sms_effect *effect, int tone) {
+    int voice = effect->tones[tone].voice;
+    if (effect->kind == CT_SMS_NOISE_EFFECT)
         return CT_TONE2;
-    if (ct_psg_settings_of(effect)->is_log || steps->tone_count > 1 || voice != CT_TONE0)
+    if (ct_psg_settings_of(effect->song)->is_log || effect->tone_count > 1 || voice != CT_TONE0)
         return voice;
-    return kind == CT_SMS_CLOCKED_EFFECT ? CT_TONE1 : CT_TONE2;
+    return effect->kind == CT_SMS_CLOCKED_EFFECT ? CT_TONE1 : CT_TONE2;
 }

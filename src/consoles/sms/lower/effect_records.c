@@ -33,51 +33,29 @@ static const int MASKS[CT_PSG_CHANNELS] = {4, 8, 1, 2};
 // The driver takes an empty mask to mean that no effect plays, so one that never sounds has this bit.
 enum { MASK_NONE = 0x20 };
 
+// The sides that a voice is off are given for every channel, since the effect may play on any.
+enum { EVERY_CHANNEL = 15 };
+
 typedef struct {
     ct_sms_effects *effects;
-    const ct_timeline *timeline;
-    const ct_sms_effect_steps *steps;
+    const ct_sms_effect *effect;
     const ct_sms_effect_tone *tone;
     bool is_twin, marks_changes;
     guint loop_at;
 } encoder;
 
-// What one tone of an effect does in a step.
-typedef struct {
-    bool holds;
-    ct_cell tone, noise;
-    int tone_sides, noise_sides;
-} sound;
-
-// The sides that a voice is off, as bits of the stereo's port. They are given for every channel, since the
-// effect may play on any.
-static int sides_off(const encoder *e, int frame, int voice) {
-    return (ct_timeline_cell(e->timeline, frame, CT_PSG_STEREO)->level >> voice & 0x11) * 15;
-}
-
-static sound sound_at(const encoder *e, int step) {
-    sound s = {0};
-    if (step < 0 || step >= e->tone->end)
-        return s;
-    int frame = ct_sms_step_at(e->steps, step)->frame;
-    s.holds = frame >= e->tone->held.from && frame < e->tone->held.to;
-    s.tone = *ct_timeline_cell(e->timeline, frame, e->tone->voice);
-    s.tone_sides = sides_off(e, frame, e->tone->voice);
-    if (e->tone->has_noise)
-        s.noise = *ct_timeline_cell(e->timeline, frame, CT_PSG_NOISE);
-    s.noise_sides = sides_off(e, frame, CT_PSG_NOISE);
-    return s;
+static ct_sms_sound sound_at(const encoder *e, int step) {
+    return step >= 0 && step < e->tone->end ? ct_sms_sound_at(e->effect, e->tone, step) : (ct_sms_sound){0};
 }
 
 // With twins, only the twin leaves steps out.
 static bool is_left_out(const encoder *e, int step) {
-    return (e->is_twin || !e->effects->options.has_twins) && step >= 0 &&
-           ct_sms_step_at(e->steps, step)->is_left_out;
+    return (e->is_twin || !e->effects->options.has_twins) && step >= 0 && e->effect->is_left_out[step];
 }
 
 // Whether a jump leads to the step.
 static bool is_join(const encoder *e, int step) {
-    return step == e->steps->loop_step && (e->tone->loops || e->effects->options.for_psglib);
+    return step == e->effect->loop_step && (e->tone->loops || e->effects->options.for_psglib);
 }
 
 // A period is stored unless the chip has it from the step before, whether or not that step is left out. After
@@ -100,9 +78,9 @@ static int tuned(const encoder *e, int period) {
 }
 
 // An effect with all three tones has tone 2 already, so its noise can follow that like a fixed rate.
-static void put_noise(GByteArray *out, const encoder *e, sound s) {
+static void put_noise(GByteArray *out, const encoder *e, ct_sms_sound s) {
     bool restarts = s.noise.flags & CT_RESTART;
-    bool has_clock = ct_psg_follows(&s.noise) && !(e->steps->tone_count == CT_PSG_TONES && s.tone.level);
+    bool has_clock = ct_psg_follows(&s.noise) && !(e->effect->tone_count == CT_PSG_TONES && s.tone.level);
     int period = MAX(tuned(e, s.noise.pitch), 1);
     int code = NOISE | (restarts ? NOISE_RESTARTS : 0) | (s.noise.unit & CT_PSG_WHITE ? NOISE_IS_WHITE : 0);
     ct_put_number(out, code | (has_clock ? NOISE_HAS_CLOCK : 0) | (CT_PSG_LOUDEST - s.noise.level), 1);
@@ -110,19 +88,19 @@ static void put_noise(GByteArray *out, const encoder *e, sound s) {
     ct_put_number(out, has_clock ? clock : NOISE_LATCH | ct_sms_noise_code(&s.noise),
                   e->effects->has_wide_clocks ? 2 : 1);
     if (e->effects->has_stereo)
-        ct_put_number(out, s.noise_sides, 1);
+        ct_put_number(out, s.noise_sides * EVERY_CHANNEL, 1);
 }
 
 static GByteArray *make_record(const encoder *e, int step) {
     GByteArray *record = g_byte_array_new();
-    sound s = sound_at(e, step);
+    ct_sms_sound s = sound_at(e, step);
     bool has_noise = s.noise.level, has_period = needs_period(e, step);
     int period = tuned(e, s.tone.pitch);
     int code = TONE | (has_noise ? TONE_HAS_NOISE : 0) | (has_period ? TONE_HAS_PERIOD : 0);
     if (s.holds)
         ct_put_number(record, code | (CT_PSG_LOUDEST - s.tone.level), 1);
     if (s.holds && e->effects->has_stereo)
-        ct_put_number(record, s.tone_sides, 1);
+        ct_put_number(record, s.tone_sides * EVERY_CHANNEL, 1);
     if (has_noise)
         put_noise(record, e, s);
     if (has_period)
@@ -137,7 +115,7 @@ static GByteArray *make_record(const encoder *e, int step) {
 // Whether drivers/sms/shortcut.s can play the step. It writes only a tone alone, or the level of noise alone,
 // and only after a step of the same kind.
 static bool is_steady(const encoder *e, int step) {
-    sound now = sound_at(e, step), before = sound_at(e, step - 1);
+    ct_sms_sound now = sound_at(e, step), before = sound_at(e, step - 1);
     if (!step || is_join(e, step) || now.holds != before.holds || !now.noise.level != !before.noise.level)
         return false;
     return !now.noise.level || (!now.holds && !(now.noise.flags & CT_RESTART) &&
@@ -147,11 +125,11 @@ static bool is_steady(const encoder *e, int step) {
 // How many steps from `from` one record can play. The last step before `to` has its own, so that the driver
 // never meets two such codes in a row, and sees a slot to be free as soon as it is.
 static int run_length(const encoder *e, int from, int to) {
-    sound first = sound_at(e, from);
+    ct_sms_sound first = sound_at(e, from);
     int length = 1;
     while (e->effects->options.for_psglib && !(first.noise.flags & CT_RESTART) && length < LONGEST_RUN &&
            from + length < to - 1 && !is_join(e, from + length)) {
-        sound next = sound_at(e, from + length);
+        ct_sms_sound next = sound_at(e, from + length);
         if (next.holds != first.holds || !ct_cells_sound_alike(&next.tone, &first.tone) ||
             !ct_cells_sound_alike(&next.noise, &first.noise) || next.tone_sides != first.tone_sides ||
             next.noise_sides != first.noise_sides)
@@ -179,7 +157,7 @@ static void put_steps(encoder *e, int from, int to) {
         g_autoptr(GByteArray) record = make_record(e, step);
         bool follows_code = (step == from && step) || length > 1;
         length = record->len <= LONGEST_REPEATED_RECORD ? run_length(e, step, to) : 1;
-        if (step == e->steps->loop_step)
+        if (step == e->effect->loop_step)
             e->loop_at = out->len;
         if (e->is_twin && is_left_out(e, step))
             continue;
@@ -204,36 +182,23 @@ static void put_tone(encoder *e) {
     if (e->tone->loops) {
         put_jump(e, LOOP);
         e->effects->has_loops = true;
-    } else if (e->effects->options.for_psglib && !e->timeline->loops) {
-        if (e->tone->end < (int)e->steps->steps->len)
+    } else if (e->effects->options.for_psglib && !e->effect->song->timeline.loops) {
+        if (e->tone->end < e->effect->step_count)
             ct_put_number(e->effects->bytes, TAIL, 1);
-        put_steps(e, e->tone->end, (int)e->steps->steps->len);
+        put_steps(e, e->tone->end, e->effect->step_count);
         put_jump(e, LAP);
     } else {
         ct_put_number(e->effects->bytes, END, 1);
     }
 }
 
-// Whether the effect's noise ever follows tone 2, at this period or a longer one.
-static bool has_clock(const ct_song *effect, int least_period) {
-    for (int frame = 0; frame < ct_timeline_frames(&effect->timeline); frame++) {
-        const ct_cell *noise = ct_timeline_cell(&effect->timeline, frame, CT_PSG_NOISE);
-        if (ct_psg_follows(noise) && noise->pitch >= least_period)
-            return true;
-    }
-    return false;
-}
-
-static bool has_noise(const ct_song *effect) {
-    return ct_psg_effect_extent(&effect->timeline, CT_PSG_NOISE).to > 0;
-}
-
 // The channels that PSGlib's calls reserve for the effect, whatever the game asks.
-static int own_mask(const ct_song *effect, const ct_sms_effect_steps *steps) {
-    int mask = (has_noise(effect) ? MASKS[CT_PSG_NOISE] : 0) | (has_clock(effect, 0) ? MASKS[CT_TONE2] : 0);
-    for (int tone = 0; tone < steps->tone_count; tone++)
-        if (steps->tones[tone].held.to)
-            mask |= MASKS[ct_sms_psglib_channel(effect, steps, tone)];
+static int own_mask(const ct_sms_effect *effect) {
+    int mask = (ct_psg_uses_voice(effect->song, CT_PSG_NOISE) ? MASKS[CT_PSG_NOISE] : 0) |
+               (ct_psg_longest_followed(effect->song) >= 0 ? MASKS[CT_TONE2] : 0);
+    for (int tone = 0; tone < effect->tone_count; tone++)
+        if (effect->tones[tone].held.to)
+            mask |= MASKS[ct_sms_psglib_channel(effect, tone)];
     return mask ? mask : MASK_NONE;
 }
 
@@ -243,107 +208,98 @@ static void close_distance(GByteArray *out, guint start) {
     out->data[start - 1] = (out->len - start) >> 8;
 }
 
-static void put_tones(ct_sms_effects *effects, const ct_song *effect, const ct_sms_effect_steps *steps,
-                      bool is_twin) {
+static void put_tones(ct_sms_effects *effects, const ct_sms_effect *effect, bool is_twin) {
     GByteArray *out = effects->bytes;
     bool for_psglib = effects->options.for_psglib;
-    int kind = ct_sms_kind_of_effect(effect);
-    for (int tone = 0; tone < MAX(steps->tone_count, 1); tone++) {
-        bool is_last = tone >= steps->tone_count - 1;
-        int channel = for_psglib ? ct_sms_psglib_channel(effect, steps, tone) : 0;
+    for (int tone = 0; tone < MAX(effect->tone_count, 1); tone++) {
+        bool is_last = tone >= effect->tone_count - 1;
+        int channel = for_psglib ? ct_sms_psglib_channel(effect, tone) : 0;
         if (!is_last)
             ct_put_number(out, CHORD, 3); // with space for its distance
         guint start = out->len;
         if (effects->has_headers)
-            ct_put_number(out, for_psglib ? kind << 2 | channel : kind, 1);
-        put_tone(&(encoder){effects, &effect->timeline, steps, &steps->tones[tone], is_twin,
+            ct_put_number(out, for_psglib ? effect->kind << 2 | channel : effect->kind, 1);
+        put_tone(&(encoder){effects, effect, &effect->tones[tone], is_twin,
                             .marks_changes = effects->options.for_shortcut && channel == CT_TONE2});
         if (!is_last)
             close_distance(out, start);
     }
 }
 
-static void put_effect(ct_sms_effects *effects, const ct_song *effect, const ct_sms_effect_steps *steps) {
+static void put_effect(ct_sms_effects *effects, const ct_sms_effect *effect) {
     if (effects->options.for_psglib)
-        ct_put_number(effects->bytes, own_mask(effect, steps), 1);
+        ct_put_number(effects->bytes, own_mask(effect), 1);
     if (effects->options.has_twins)
         ct_put_number(effects->bytes, 0, 2);
     guint start = effects->bytes->len;
-    put_tones(effects, effect, steps, false);
+    put_tones(effects, effect, false);
     if (effects->options.has_twins) {
         close_distance(effects->bytes, start);
-        put_tones(effects, effect, steps, true);
+        put_tones(effects, effect, true);
     }
 }
 
 static void list_orders(ct_sms_effects *effects, const ct_soundtrack *soundtrack) {
     int songs = (int)soundtrack->songs->len;
+    ct_sms_channel_order *orders = effects->orders = g_new(ct_sms_channel_order, MAX(songs, 1));
+    effects->song_orders = g_new(int, MAX(songs, 1));
     for (int track = 0; track < MAX(songs, 1); track++) {
-        ct_sms_channel_order order =
-            ct_sms_order_channels(songs ? ct_soundtrack_song(soundtrack, track) : NULL, effects->has_clocks);
-        const ct_sms_channel_order *known = (const ct_sms_channel_order *)effects->orders->data;
+        const ct_song *song = songs ? ct_soundtrack_song(soundtrack, track) : NULL;
+        // The song's order goes after the known ones, and stays only if it is new.
+        orders[effects->order_count] = ct_sms_order_channels(song, effects->has_clocks);
         int number = 0;
-        while (number < (int)effects->orders->len && memcmp(&order, &known[number], sizeof order) != 0)
+        while (memcmp(&orders[number], &orders[effects->order_count], sizeof *orders) != 0)
             number++;
-        if (number == (int)effects->orders->len)
-            g_array_append_val(effects->orders, order);
-        g_array_append_val(effects->song_orders, number);
+        effects->song_orders[track] = number;
+        effects->order_count = MAX(effects->order_count, number + 1);
     }
 }
 
 static bool has_own_order(const ct_sms_effects *effects, ct_sms_effect_kind kind) {
-    for (guint number = 0; number < effects->orders->len; number++) {
-        const ct_sms_channel_order *order = &g_array_index(effects->orders, ct_sms_channel_order, number);
-        if (memcmp(order->tones[kind], order->tones[CT_SMS_PLAIN_EFFECT], CT_PSG_TONES) != 0)
+    const ct_sms_channel_order *orders = effects->orders;
+    for (int number = 0; number < effects->order_count; number++)
+        if (memcmp(orders[number].tones[kind], orders[number].tones[CT_SMS_PLAIN_EFFECT], CT_PSG_TONES) != 0)
             return true;
-    }
     return false;
 }
 
 static void survey(ct_sms_effects *effects, const ct_soundtrack *soundtrack) {
     double stretch = effects->options.has_twins ? MAX(effects->retuning, 1) : 1; // of a period, at most
-    for (guint number = 0; number < soundtrack->effects->len; number++) {
-        const ct_song *effect = soundtrack->effects->pdata[number];
-        ct_sms_effect_steps steps;
-        ct_sms_effect_steps_init(&steps, effect, effects->options.for_psglib, effects->options.leaves_out);
-        g_array_append_val(effects->steps, steps);
-        effects->has_noise |= has_noise(effect);
-        effects->has_noiseless |= !has_noise(effect);
-        effects->has_clocks |= has_clock(effect, 0);
-        effects->has_wide_clocks |= has_clock(effect, (int)(UINT8_MAX / stretch) + 1);
-        effects->has_stereo |= ct_psg_first_stereo_frame(&effect->timeline) >= 0;
-        effects->has_chords |= steps.tone_count > 1;
-        effects->has_empty |= !steps.tone_count;
+    for (int number = 0; number < effects->count; number++) {
+        const ct_song *song = soundtrack->effects->pdata[number];
+        effects->list[number] =
+            ct_sms_list_steps(song, effects->options.for_psglib, effects->options.leaves_out);
+        effects->has_noise |= ct_psg_uses_voice(song, CT_PSG_NOISE);
+        effects->has_noiseless |= !ct_psg_uses_voice(song, CT_PSG_NOISE);
+        effects->has_clocks |= ct_psg_longest_followed(song) >= 0;
+        effects->has_wide_clocks |= ct_psg_longest_followed(song) > (int)(UINT8_MAX / stretch);
+        effects->has_stereo |= ct_psg_uses_voice(song, CT_PSG_STEREO);
+        effects->has_chords |= effects->list[number].tone_count > 1;
+        effects->has_empty |= !effects->list[number].tone_count;
     }
-    if (!soundtrack->effects->len)
+    if (!effects->count)
         return;
     effects->options.for_shortcut &= !effects->has_stereo;
     list_orders(effects, soundtrack);
     effects->has_headers = effects->has_chords || effects->options.for_psglib;
-    for (guint number = 0; number < soundtrack->effects->len; number++)
-        effects->has_headers |=
-            has_own_order(effects, ct_sms_kind_of_effect(soundtrack->effects->pdata[number]));
+    for (int number = 0; number < effects->count; number++)
+        effects->has_headers |= has_own_order(effects, effects->list[number].kind);
 }
 
 void ct_sms_effects_encode(ct_sms_effects *effects, const ct_soundtrack *soundtrack,
                            ct_sms_effect_options options) {
-    *effects = (ct_sms_effects){options,
-                                ct_sms_retuning(soundtrack),
-                                g_array_new(false, false, sizeof(ct_sms_effect_steps)),
-                                g_byte_array_new(),
-                                g_array_new(false, false, sizeof(int)),
-                                g_array_new(false, false, sizeof(ct_sms_channel_order)),
-                                .song_orders = g_array_new(false, false, sizeof(int))};
-    g_array_set_clear_func(effects->steps, ct_sms_effect_steps_clear);
+    int count = (int)soundtrack->effects->len;
+    *effects = (ct_sms_effects){options, ct_sms_retuning(soundtrack), g_new(ct_sms_effect, count), count,
+                                .bytes = g_byte_array_new()};
     survey(effects, soundtrack);
-    g_array_append_val(effects->offsets, effects->bytes->len);
-    for (int number = 0; number < (int)soundtrack->effects->len; number++) {
-        put_effect(effects, soundtrack->effects->pdata[number], ct_sms_steps_of(effects, number));
-        g_array_append_val(effects->offsets, effects->bytes->len);
+    effects->offsets = g_new0(int, count + 1);
+    for (int number = 0; number < count; number++) {
+        put_effect(effects, &effects->list[number]);
+        effects->offsets[number + 1] = (int)effects->bytes->len;
     }
 }
 
-ct_sms_effect_record ct_sms_read_effect_record(const ct_sms_effects *effects, int offset) {
+void ct_sms_read_effect_record(const ct_sms_effects *effects, int offset, ct_live_psg_slot *slot) {
     const uint8_t *code = effects->bytes->data + offset;
     if (*code == LOOP)
         code += 2 + (int16_t)(code[1] | code[2] << 8);
@@ -351,17 +307,19 @@ ct_sms_effect_record ct_sms_read_effect_record(const ct_sms_effects *effects, in
         code += (effects->options.leaves_out ? 2 : 1) + *code - END;
     if (*code >= CHANGE && *code < TAIL)
         code++;
-    bool has_tone = *code >= TONE && *code < NOISE;
-    const uint8_t *noise = code;
-    if (has_tone && *code & TONE_HAS_NOISE)
-        noise += effects->has_stereo ? 2 : 1;
-    return (ct_sms_effect_record){has_tone, *noise >= NOISE, *noise >= NOISE && *noise & NOISE_HAS_CLOCK};
+    slot->has_tone = *code >= TONE && *code < NOISE;
+    if (slot->has_tone && *code & TONE_HAS_NOISE)
+        code += effects->has_stereo ? 2 : 1;
+    slot->has_noise = *code >= NOISE;
+    slot->has_clock = slot->has_noise && *code & NOISE_HAS_CLOCK;
 }
 
 void ct_sms_effects_clear(ct_sms_effects *effects) {
-    g_array_unref(effects->steps);
+    for (int number = 0; number < effects->count; number++)
+        g_free(effects->list[number].is_left_out);
+    g_free(effects->list);
     g_byte_array_unref(effects->bytes);
-    g_array_unref(effects->offsets);
-    g_array_unref(effects->orders);
-    g_array_unref(effects->song_orders);
+    g_free(effects->offsets);
+    g_free(effects->orders);
+    g_free(effects->song_orders);
 }

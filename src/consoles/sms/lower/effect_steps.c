@@ -26,6 +26,10 @@ static int count_passes(int frames) {
     }
 }
 
+static const ct_cell *cells_at(const ct_sms_effect *effect, int step) {
+    return ct_timeline_cell(&effect->song->timeline, ct_timeline_frame_at(&effect->song->timeline, step), 0);
+}
+
 static int difference(const ct_cell *lost, const ct_cell *kept) {
     int loss = lost[CT_PSG_NOISE].flags & CT_RESTART ? RESTART_LOSS : 0;
     for (int voice = 0; voice < CT_PSG_CHANNELS; voice++) {
@@ -39,22 +43,21 @@ static int difference(const ct_cell *lost, const ct_cell *kept) {
 }
 
 // The driver needs a record straight after the one that it leaves out.
-static bool can_leave_out(const ct_sms_effect_steps *s, int step) {
-    bool can = step > 0 && step + 1 < (int)s->steps->len && !ct_sms_step_at(s, step - 1)->is_left_out;
-    for (int tone = 0; tone < s->tone_count; tone++)
-        can &= step + 1 != s->tones[tone].end;
+static bool can_leave_out(const ct_sms_effect *effect, int step) {
+    bool can = step > 0 && step + 1 < effect->step_count && !effect->is_left_out[step - 1];
+    for (int tone = 0; tone < effect->tone_count; tone++)
+        can &= step + 1 != effect->tones[tone].end;
     return can;
 }
 
 // Of equal losses, the one nearest the middle keeps the time best.
-static void leave_one_out(const ct_sms_effect_steps *s, const ct_timeline *timeline, int from, int to) {
+static void leave_one_out(const ct_sms_effect *effect, int from, int to) {
     int best = -1, least = G_MAXINT;
     for (int step = from; step < to; step++) {
-        if (!can_leave_out(s, step))
+        if (!can_leave_out(effect, step))
             continue;
-        const ct_cell *before = ct_timeline_cell(timeline, ct_sms_step_at(s, step - 1)->frame, 0);
-        const ct_cell *cells = ct_timeline_cell(timeline, ct_sms_step_at(s, step)->frame, 0);
-        const ct_cell *after = ct_timeline_cell(timeline, ct_sms_step_at(s, step + 1)->frame, 0);
+        const ct_cell *cells = cells_at(effect, step);
+        const ct_cell *before = cells_at(effect, step - 1), *after = cells_at(effect, step + 1);
         int loss = MIN(difference(cells, before), difference(cells, after));
         int price = loss * 2 * (to - from) + ABS(2 * step + 1 - from - to);
         if (price < least) {
@@ -63,55 +66,72 @@ static void leave_one_out(const ct_sms_effect_steps *s, const ct_timeline *timel
         }
     }
     if (best >= 0)
-        ct_sms_step_at(s, best)->is_left_out = true;
+        effect->is_left_out[best] = true;
 }
 
-static void leave_out(const ct_sms_effect_steps *s, const ct_timeline *timeline, int from, int to) {
+static void leave_out(const ct_sms_effect *effect, int from, int to) {
     int64_t count = lround((to - from) * left_out_share());
     for (int64_t number = 0; number < count; number++)
-        leave_one_out(s, timeline, from + (int)(number * (to - from) / count),
+        leave_one_out(effect, from + (int)(number * (to - from) / count),
                       from + (int)((number + 1) * (to - from) / count));
 }
 
-static void list_tones(ct_sms_effect_steps *s, const ct_song *effect) {
-    const ct_timeline *timeline = &effect->timeline;
+static void list_tones(ct_sms_effect *effect) {
+    const ct_timeline *timeline = &effect->song->timeline;
     int voices[CT_PSG_TONES];
-    s->tone_count = ct_psg_effect_tones(effect, voices);
-    for (int number = 0; number < s->tone_count; number++) {
-        ct_sms_effect_tone *tone = &s->tones[number];
-        *tone = (ct_sms_effect_tone){voices[number], number == s->tone_count - 1,
+    effect->tone_count = ct_psg_effect_tones(effect->song, voices);
+    for (int number = 0; number < effect->tone_count; number++) {
+        ct_sms_effect_tone *tone = &effect->tones[number];
+        *tone = (ct_sms_effect_tone){voices[number], number == effect->tone_count - 1,
                                      .held = ct_psg_effect_extent(timeline, voices[number])};
         tone->end = tone->held.to;
         if (tone->has_noise)
             tone->end = MAX(tone->end, ct_psg_effect_extent(timeline, CT_PSG_NOISE).to);
         tone->loops = timeline->loops && tone->end > timeline->loop_start;
         if (tone->loops)
-            tone->end = (int)s->steps->len;
+            tone->end = effect->step_count;
     }
 }
 
-void ct_sms_effect_steps_init(ct_sms_effect_steps *s, const ct_song *effect, bool keeps_silence,
-                              bool leaves_out) {
-    const ct_timeline *timeline = &effect->timeline;
-    *s = (ct_sms_effect_steps){.steps = g_array_new(false, false, sizeof(ct_sms_step))};
-    int count = ct_timeline_frames(timeline) - 1;
+static ct_sms_effect_kind kind_of(const ct_song *effect) {
+    ct_sms_effect_kind kind = CT_SMS_NOISE_EFFECT;
+    for (int frame = 0; frame < ct_timeline_frames(&effect->timeline); frame++) {
+        const ct_cell *cells = ct_timeline_cell(&effect->timeline, frame, 0);
+        if (!cells[CT_TONE0].level && !cells[CT_TONE1].level && !cells[CT_TONE2].level)
+            continue;
+        if (ct_psg_follows(&cells[CT_PSG_NOISE]))
+            return CT_SMS_CLOCKED_EFFECT;
+        kind = CT_SMS_PLAIN_EFFECT;
+    }
+    return kind;
+}
+
+ct_sms_effect ct_sms_list_steps(const ct_song *song, bool keeps_silence, bool leaves_out) {
+    const ct_timeline *timeline = &song->timeline;
+    ct_sms_effect effect = {song, kind_of(song), .step_count = ct_timeline_frames(timeline) - 1};
     if (timeline->loops) {
         int loop_frames = ct_timeline_loop_frames(timeline);
-        s->loop_step = timeline->loop_start;
-        count = s->loop_step + loop_frames * (leaves_out ? count_passes(loop_frames) : 1);
+        effect.loop_step = timeline->loop_start;
+        effect.step_count = effect.loop_step + loop_frames * (leaves_out ? count_passes(loop_frames) : 1);
     } else if (keeps_silence) {
-        count = MAX(MAX(count, ct_psg_settings_of(effect)->full_frames), 1);
-        s->loop_step = MIN(ct_psg_settings_of(effect)->loop_mark, count - 1);
+        effect.step_count = MAX(MAX(effect.step_count, ct_psg_settings_of(song)->full_frames), 1);
+        effect.loop_step = MIN(ct_psg_settings_of(song)->loop_mark, effect.step_count - 1);
     }
-    for (int step = 0; step < count; step++)
-        g_array_append_vals(s->steps, &(ct_sms_step){.frame = ct_timeline_frame_at(timeline, step)}, 1);
-    list_tones(s, effect);
+    effect.is_left_out = g_new0(bool, effect.step_count);
+    list_tones(&effect);
     if (leaves_out) {
-        leave_out(s, timeline, 0, s->loop_step);
-        leave_out(s, timeline, s->loop_step, count);
+        leave_out(&effect, 0, effect.loop_step);
+        leave_out(&effect, effect.loop_step, effect.step_count);
     }
+    return effect;
 }
 
-void ct_sms_effect_steps_clear(void *steps) {
-    g_array_unref(((ct_sms_effect_steps *)steps)->steps);
+ct_sms_sound ct_sms_sound_at(const ct_sms_effect *effect, const ct_sms_effect_tone *tone, int step) {
+    const ct_cell *cells = cells_at(effect, step);
+    int frame = ct_timeline_frame_at(&effect->song->timeline, step), stereo = cells[CT_PSG_STEREO].level;
+    return (ct_sms_sound){.holds = frame >= tone->held.from && frame < tone->held.to,
+                          .tone = cells[tone->voice],
+                          .noise = tone->has_noise ? cells[CT_PSG_NOISE] : (ct_cell){0},
+                          .tone_sides = stereo >> tone->voice & CT_PSG_BOTH_SIDES,
+                          .noise_sides = stereo >> CT_PSG_NOISE & CT_PSG_BOTH_SIDES};
 }

@@ -6,14 +6,9 @@
 #pragma once
 
 #include "chips/sn76489/effects.h"
+#include "consoles/sega/live_psg.h"
 
 // ---- effect_steps.c ----
-
-// A step is one frame as it is stored.
-typedef struct {
-    int frame;        // of the timeline
-    bool is_left_out; // on a 50 Hz console
-} ct_sms_step;
 
 // One tone of an effect, which takes a slot. The last also has the noise.
 typedef struct {
@@ -24,24 +19,6 @@ typedef struct {
     bool loops;         // from there, back to `loop_step`
 } ct_sms_effect_tone;
 
-typedef struct {
-    GArray *steps; // of ct_sms_step
-    int loop_step; // where the effect's own loop starts, or else where PSGlib's calls would loop it
-    ct_sms_effect_tone tones[CT_PSG_TONES];
-    int tone_count; // 0 if it never sounds, and then tones[0] is empty
-} ct_sms_effect_steps;
-
-// With `keeps_silence` the steps go on through the silence at the effect's end, as PSGlib plays it.
-void ct_sms_effect_steps_init(ct_sms_effect_steps *steps, const ct_song *effect, bool keeps_silence,
-                              bool leaves_out);
-void ct_sms_effect_steps_clear(void *steps);
-
-static inline ct_sms_step *ct_sms_step_at(const ct_sms_effect_steps *steps, int number) {
-    return &g_array_index(steps->steps, ct_sms_step, number);
-}
-
-// ---- effect_channels.c ----
-
 typedef enum {
     CT_SMS_PLAIN_EFFECT,
     CT_SMS_CLOCKED_EFFECT, // a tone of its own sounds while its noise needs tone 2
@@ -49,18 +26,42 @@ typedef enum {
     CT_SMS_EFFECT_KINDS
 } ct_sms_effect_kind;
 
+// A step is one frame as it is stored. The steps go through the timeline, and may go round its loop again.
+typedef struct {
+    const ct_song *song;
+    ct_sms_effect_kind kind;
+    bool *is_left_out; // for each step, on a 50 Hz console
+    int step_count;
+    int loop_step; // where the effect's own loop starts, or else where PSGlib's calls would loop it
+    ct_sms_effect_tone tones[CT_PSG_TONES];
+    int tone_count; // 0 if it never sounds, and then tones[0] is empty
+} ct_sms_effect;
+
+// With `keeps_silence` the steps go on through the silence at the effect's end, as PSGlib plays it. The
+// caller frees `is_left_out`.
+ct_sms_effect ct_sms_list_steps(const ct_song *song, bool keeps_silence, bool leaves_out);
+
+// What one tone of an effect does in a step.
+typedef struct {
+    bool holds; // its channel
+    ct_cell tone, noise;
+    int tone_sides, noise_sides; // the bits of the stereo that each would have on channel 0
+} ct_sms_sound;
+
+ct_sms_sound ct_sms_sound_at(const ct_sms_effect *effect, const ct_sms_effect_tone *tone, int step);
+
+// ---- effect_channels.c ----
+
 // A song's order: for each kind of effect, the tones in the order in which that would take them.
 typedef struct {
     uint8_t tones[CT_SMS_EFFECT_KINDS][CT_PSG_TONES];
 } ct_sms_channel_order;
 
-ct_sms_effect_kind ct_sms_kind_of_effect(const ct_song *effect);
-
 // `song` is NULL for a soundtrack of effects alone. `has_clocks` if any effect's noise needs tone 2.
 ct_sms_channel_order ct_sms_order_channels(const ct_song *song, bool has_clocks);
 
 // The tone on which PSGlib's calls play one of an effect's.
-int ct_sms_psglib_channel(const ct_song *effect, const ct_sms_effect_steps *steps, int tone);
+int ct_sms_psglib_channel(const ct_sms_effect *effect, int tone);
 
 // ---- effect_records.c ----
 
@@ -68,18 +69,19 @@ typedef struct {
     bool for_psglib;   // with what PSGlib's calls need: channels, the silence at the end, and loop marks
     bool for_shortcut; // with a code before each record that drivers/sms/shortcut.s cannot play
     bool leaves_out;   // with the records that a 50 Hz console leaves out marked
-    bool
-        has_twins; // in place of those marks, each effect has a twin: its records again, for the other region
+    bool has_twins;    // in place of those marks, each effect has a twin: its records for the other region
 } ct_sms_effect_options;
 
 typedef struct {
     ct_sms_effect_options options;
     double retuning; // of a twin's periods
-    GArray *steps;   // of ct_sms_effect_steps, by effect
+    ct_sms_effect *list;
+    int count;
     GByteArray *bytes;
-    GArray *offsets;     // of int: where each effect starts, and then the end
-    GArray *orders;      // of ct_sms_channel_order: the distinct ones, with the first song's first
-    GArray *song_orders; // of int: which of those each song has
+    int *offsets;                 // where each effect starts, and then the end
+    ct_sms_channel_order *orders; // the distinct ones, with the first song's first
+    int order_count;
+    int *song_orders; // which of those each song has
 
     // What the driver needs code for.
     bool has_noise, has_noiseless, has_clocks, has_wide_clocks, has_loops, has_empty, has_stereo;
@@ -94,18 +96,9 @@ void ct_sms_effects_encode(ct_sms_effects *effects, const ct_soundtrack *soundtr
                            ct_sms_effect_options options);
 void ct_sms_effects_clear(ct_sms_effects *effects);
 
-// What a record asks for.
-typedef struct {
-    bool has_tone, has_noise, has_clock;
-} ct_sms_effect_record;
-
-// Of the record that a slot at this offset plays next, in the data's own region and not under PSGlib's calls.
-// A record that is repeated counts for one frame more.
-ct_sms_effect_record ct_sms_read_effect_record(const ct_sms_effects *effects, int offset);
-
-static inline const ct_sms_effect_steps *ct_sms_steps_of(const ct_sms_effects *effects, int effect) {
-    return &g_array_index(effects->steps, ct_sms_effect_steps, effect);
-}
+// Fills in what the record asks for that a slot at this offset plays next, in the data's own region and not
+// under PSGlib's calls. A record that is repeated counts for one frame more.
+void ct_sms_read_effect_record(const ct_sms_effects *effects, int offset, ct_live_psg_slot *slot);
 
 // The bytes that an order takes in the driver: one for each kind of effect that it tells apart.
 static inline int ct_sms_order_bytes(const ct_sms_effects *effects) {

@@ -27,13 +27,13 @@ static void put(draft *d, int field, int byte) {
     d->record.bytes[d->record.size++] = byte;
 }
 
-static void put_events(draft *d, const ct_sms_music *music, chip_state *known, const ct_cell *cells,
+static void put_events(draft *d, const ct_sms_image *image, chip_state *known, const ct_cell *cells,
                        int cue) {
     if (cue) {
         put(d, EVENTS, CT_FRAMES_CUE);
         put(d, EVENTS, cue);
     }
-    if (music->has_stereo && known->stereo != cells[CT_PSG_STEREO].level) {
+    if (image->songs_have_stereo && known->stereo != cells[CT_PSG_STEREO].level) {
         put(d, EVENTS, CT_FRAMES_STEREO);
         known->stereo = cells[CT_PSG_STEREO].level;
         put(d, EVENTS, ~known->stereo);
@@ -56,22 +56,22 @@ static void put_periods(draft *d, chip_state *known, const ct_cell *cells) {
 }
 
 // While the music's noise is silent, an effect may change the register.
-static void put_noise(draft *d, const ct_sms_music *music, chip_state *known, const ct_cell *noise) {
+static void put_noise(draft *d, const ct_sms_image *image, chip_state *known, const ct_cell *noise) {
     if (noise->level && (noise->unit != known->noise || noise->flags & CT_RESTART))
         put(d, NOISE, ct_sms_noise_code(noise));
     if (noise->level)
         known->noise = noise->unit;
-    else if (music->has_mixer)
+    else if (image->has_mixer)
         known->noise = UNKNOWN;
 }
 
 // A level is written if it differs from that of any frame that can come before. Returns a bit for each
 // channel whose level is.
-static int put_levels(draft *d, const ct_sms_music *music, int track, int frame) {
-    const ct_timeline *timeline = &ct_soundtrack_song(music->soundtrack, track)->timeline;
-    const ct_joins *joins = &music->joins[track];
-    bool may_repeat = music->repeats && !frame && !timeline->loops;
-    int channels = 0, last = ct_sms_whole_span(music, track).to - 1;
+static int put_levels(draft *d, const ct_sms_image *image, int track, int frame) {
+    const ct_timeline *timeline = &ct_soundtrack_song(image->soundtrack, track)->timeline;
+    const ct_joins *joins = &image->joins[track];
+    bool may_repeat = image->has_psglib && !frame && !timeline->loops;
+    int channels = 0, last = ct_whole_span(image->soundtrack, track).to - 1;
     for (int voice = 0; voice < CT_PSG_CHANNELS; voice++) {
         int level = ct_timeline_cell(timeline, frame, voice)->level;
         bool differs = may_repeat && ct_timeline_cell(timeline, last, voice)->level != level;
@@ -94,22 +94,22 @@ static void finish(GArray *records, draft d, int wait, int next) {
     g_array_append_val(records, d.record);
 }
 
-int ct_sms_list_records(const ct_sms_music *music, ct_span span, GArray *records, GArray *frames) {
-    const ct_timeline *timeline = &ct_sms_span_song(music, span)->timeline;
-    g_autofree uint8_t *cues = ct_sms_span_cues(music, span);
+int ct_sms_list_records(const ct_sms_image *image, ct_span span, GArray *records, GArray *frames) {
+    const ct_timeline *timeline = &ct_sms_span_song(image, span)->timeline;
+    g_autofree uint8_t *cues = ct_sms_span_cues(image, span);
     chip_state known = {0};
     draft open = {0};
     int start = 0, channels = 0;
     for (int frame = 0; frame < span.to - span.from; frame++) {
         const ct_cell *cells = ct_timeline_cell(timeline, span.from + frame, 0);
-        bool joins = !frame || frame == ct_sms_span_loop(music, span);
+        bool joins = !frame || frame == ct_sms_span_loop(image, span);
         draft d = {.first = WAIT};
         if (joins)
             known = (chip_state){{UNKNOWN, UNKNOWN, UNKNOWN}, UNKNOWN, UNKNOWN};
-        put_events(&d, music, &known, cells, cues[frame]);
+        put_events(&d, image, &known, cells, cues[frame]);
         put_periods(&d, &known, cells);
-        put_noise(&d, music, &known, &cells[CT_PSG_NOISE]);
-        channels |= put_levels(&d, music, span.track, span.from + frame);
+        put_noise(&d, image, &known, &cells[CT_PSG_NOISE]);
+        channels |= put_levels(&d, image, span.track, span.from + frame);
         channels |= cells[CT_PSG_NOISE].level ? 1 << CT_PSG_NOISE : 0;
         if (!d.record.size && !joins && frame - start < CT_MAX_DURATION)
             continue;

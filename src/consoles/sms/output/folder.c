@@ -1,8 +1,80 @@
 // Writes the folder for a game: the driver with its data as source, its headers, and a README.
 
 #include "base/embedded.h"
-#include "consoles/sms/output/outputs.h"
 #include "consoles/sms/run/console.h"
+
+// ---- Other assemblers ----
+//
+// Translates the driver for other assemblers than sdasz80. Each area of the assembled image is written out as
+// lines of bytes. A word that depends on an address stays an expression, which the game's own assembler works
+// out.
+
+enum { BYTES_A_LINE = 16 };
+
+static const struct {
+    const char *bytes, *words, *before_name, *before_value;
+} SYNTAXES[CT_DIALECTS] = {[CT_SDAS] = {".db", ".dw", "", " = "},
+                           [CT_WLA] = {".db", ".dw", ".define ", " "},
+                           [CT_Z88DK] = {"defb", "defw", "defc ", " = "},
+                           [CT_PASMO] = {"defb", "defw", "", " equ "}};
+
+// The name of the address that an area starts at. The game defines the one in capitals.
+static char *base_name(const char *area) {
+    g_autofree char *lower = g_ascii_strdown(area, -1);
+    return g_str_equal(area, "_DATA") ? g_strdup("CT_RAM_AT") : g_strconcat("ct", lower, NULL);
+}
+
+// The file that holds an area.
+static char *dialect_file(const char *area) {
+    g_autofree char *lower = g_ascii_strdown(area, -1);
+    return g_strconcat("cartune", g_str_equal(area, "_CODE") ? "" : lower, ".s", NULL);
+}
+
+// By their offsets, the calls' labels as lines of source.
+static GHashTable *list_labels(const ct_sms_image *image, int area) {
+    GHashTable *labels = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (const ct_call *call = CT_SMS_CALLS; call->name; call++) {
+        ct_fixup place = ct_assembly_place(&image->assembly, call->name);
+        const char *others = g_hash_table_lookup(labels, GINT_TO_POINTER(place.offset));
+        if (place.area == area && ct_has_call(call, ct_sms_call_needs(image)))
+            g_hash_table_insert(labels, GINT_TO_POINTER(place.offset),
+                                g_strconcat(others ? others : "", "\n", call->name, ":", NULL));
+    }
+    return labels;
+}
+
+static GString *translate_area(const ct_sms_image *image, int number) {
+    const ct_area *area = ct_assembly_area(&image->assembly, number);
+    const uint8_t *bytes = area->bytes->data;
+    g_autoptr(GHashTable) labels = list_labels(image, number);
+    g_autofree char *own_name = base_name(area->name);
+    GString *out = g_string_new(CT_DIALECT_NOTICE);
+    g_string_append_printf(out, "%s:", own_name);
+    int next = 0, in_line = 0; // the next fixup, and the bytes on this line
+    for (int at = 0; at < (int)area->bytes->len; at++) {
+        const char *label = g_hash_table_lookup(labels, GINT_TO_POINTER(at));
+        const ct_fixup *fixup =
+            next < (int)area->fixups->len ? &g_array_index(area->fixups, ct_fixup, next) : NULL;
+        g_string_append(out, label ? label : "");
+        if (label || in_line == BYTES_A_LINE)
+            in_line = 0;
+        if (fixup && fixup->offset == at) {
+            g_autofree char *base = base_name(ct_assembly_area(&image->assembly, fixup->area)->name);
+            g_string_append_printf(out, "\n    %s %s%+d", SYNTAXES[image->options.dialect].words, base,
+                                   (int16_t)(bytes[at] | bytes[at + 1] << 8));
+            at++;
+            next++;
+            in_line = 0;
+        } else if (in_line++) {
+            g_string_append_printf(out, ",%d", bytes[at]);
+        } else {
+            g_string_append_printf(out, "\n    %s %d", SYNTAXES[image->options.dialect].bytes, bytes[at]);
+        }
+    }
+    return g_string_append_c(out, '\n');
+}
+
+// ---- Headers and README ----
 
 // Counted from the songs' first.
 static int lowest_bank(const ct_sms_image *image) {
@@ -15,7 +87,6 @@ static int count_banks(const ct_sms_image *image) {
 
 static GString *constants(const ct_sms_image *image, ct_definer d) {
     static const char *const channels[] = {"CT_TONE_0", "CT_TONE_1", "CT_TONE_2", "CT_NOISE"};
-    int effects = (int)image->soundtrack->effects->len;
     for (int voice = 0; image->options.extras & CT_WITH_MUTE && voice < CT_PSG_CHANNELS; voice++)
         ct_define(d, channels[voice], 1 << voice);
     ct_define(d, "CT_RAM_BYTES", image->cartridge.ram_bytes);
@@ -23,9 +94,9 @@ static GString *constants(const ct_sms_image *image, ct_definer d) {
         ct_define(d, "CT_FIRST_BANK", image->first_bank + lowest_bank(image));
         ct_define(d, "CT_SOUND_BANKS", count_banks(image));
     }
-    ct_define(d, "CT_SONGS", (int)image->soundtrack->songs->len);
-    ct_define(d, "CT_EFFECTS", effects);
-    if (effects != UINT8_MAX + 1) // so many would leave no number for this
+    ct_define(d, "CT_SONGS", image->song_count);
+    ct_define(d, "CT_EFFECTS", image->effect_count);
+    if (image->effect_count != UINT8_MAX + 1) // so many would leave no number for this
         ct_define(d, "CT_EVERY_EFFECT", ct_sms_has_wide_effects(image) ? UINT16_MAX : UINT8_MAX);
     ct_define(d, "CT_USUAL_PRIORITY", CT_SMS_USUAL_PRIORITY);
     ct_define(d, "CT_DROPPED", CT_SMS_DROPPED);
@@ -44,8 +115,10 @@ static GString *c_header(const ct_sms_image *image) {
 }
 
 static GString *assembly_header(const ct_sms_image *image) {
-    g_autoptr(GString) text = constants(image, ct_sms_definer(g_string_new(NULL), image->options.dialect));
-    if (image->options.dialect == CT_SDAS)
+    ct_dialect dialect = image->options.dialect;
+    ct_definer definer = {g_string_new(NULL), SYNTAXES[dialect].before_name, SYNTAXES[dialect].before_value};
+    g_autoptr(GString) text = constants(image, definer);
+    if (dialect == CT_SDAS)
         ct_list_calls(text, CT_SMS_CALLS, ct_sms_call_needs(image), "        .globl %s\n");
     return ct_fill_template("dialect.inc.txt", "@CONSTANTS@", text->str, NULL);
 }
@@ -56,7 +129,7 @@ static void append_place(GString *out, const ct_sms_image *image, ct_segment_kin
     static const char *const contents[CT_SEGMENT_KINDS] = {
         "Code", "Data", [CT_RAM_SEGMENT] = "Variables", [CT_BANK_SEGMENT] = "A bank, at $8000"};
     g_autofree char *area = ct_sms_area(image, image->options.segments, kind, bank);
-    g_autofree char *file = kind == CT_RAM_SEGMENT ? g_strdup("CT_RAM_AT") : ct_sms_dialect_file(area);
+    g_autofree char *file = kind == CT_RAM_SEGMENT ? g_strdup("CT_RAM_AT") : dialect_file(area);
     g_string_append_printf(out, "| `%s` | %s | %d |\n", image->options.dialect == CT_SDAS ? area : file,
                            contents[kind], bytes);
 }
@@ -65,14 +138,12 @@ static GString *places(const ct_sms_image *image) {
     GString *out = g_string_new(NULL);
     int code = ct_assembly_place(&image->assembly, "ct_data").offset;
     append_place(out, image, CT_CODE_SEGMENT, 0, code);
-    append_place(out, image, CT_DATA_SEGMENT, 0,
-                 (int)ct_assembly_find_area(&image->assembly, "_CODE")->bytes->len - code);
+    append_place(out, image, CT_DATA_SEGMENT, 0, ct_assembly_area_bytes(&image->assembly, "_CODE") - code);
     append_place(out, image, CT_RAM_SEGMENT, 0, image->cartridge.ram_bytes);
     for (int number = 0; number < count_banks(image); number++) {
         int bank = lowest_bank(image) + number;
         g_autofree char *area = ct_sms_area(image, NULL, CT_BANK_SEGMENT, bank);
-        append_place(out, image, CT_BANK_SEGMENT, bank,
-                     (int)ct_assembly_find_area(&image->assembly, area)->bytes->len);
+        append_place(out, image, CT_BANK_SEGMENT, bank, ct_assembly_area_bytes(&image->assembly, area));
     }
     return out;
 }
@@ -98,8 +169,13 @@ GArray *ct_sms_make_folder(const ct_sms_image *image, const ct_costs *costs) {
     if (image->options.dialect == CT_SDAS) {
         ct_folder_add(folder, "cartune.s", ct_sms_source(image, image->options.segments));
         ct_folder_add(folder, "cartune.h", c_header(image));
-    } else {
-        ct_sms_translate(folder, image);
+    }
+    for (int number = 0; image->options.dialect != CT_SDAS && number < (int)image->assembly.areas->len;
+         number++) {
+        const char *area = ct_assembly_area(&image->assembly, number)->name;
+        g_autofree char *file = dialect_file(area);
+        if (!g_str_equal(area, "_DATA"))
+            ct_folder_add(folder, file, translate_area(image, number));
     }
     ct_folder_add(folder, "cartune.inc", assembly_header(image));
     ct_folder_add(folder, "README.md", readme(image, costs));

@@ -2,7 +2,6 @@
 // the console's BIOS checks.
 #include "base/embedded.h"
 #include "build/flow_walk.h"
-#include "build/folder.h"
 #include "consoles/sms/image.h"
 
 enum { NAME_GLYPHS = 18, CHECKSUM_AT = 0x7FFA, REGION_AT = 0x7FFF };

@@ -28,16 +28,12 @@ enum { PSGLIB_NOTES_AIM = 2100, PSGLIB_FRAMES_AIM = 1700 };
 // wait. These two are a straight line just under its means on the songs of docs/sms-performance.md.
 enum { PSGLIB_FRAME_CYCLES = 70, PSGLIB_BYTE_CYCLES = 255 };
 
-static bool is_balanced_mixer(const ct_sms_image *image) {
-    return image->options.goal == CT_BALANCED && image->music.has_mixer;
-}
-
 static bool has_game_aims(const ct_sms_image *image) {
-    return is_balanced_mixer(image) && !ct_sms_has_psglib(image);
+    return image->options.goal == CT_BALANCED && image->has_mixer && !image->has_psglib;
 }
 
 static bool stands_in_for_psglib(const ct_sms_image *image) {
-    return is_balanced_mixer(image) && ct_sms_has_psglib(image);
+    return image->options.goal == CT_BALANCED && image->has_mixer && image->has_psglib;
 }
 
 int ct_sms_peak_aim(const ct_sms_image *image) {
@@ -48,7 +44,7 @@ int ct_sms_peak_aim(const ct_sms_image *image) {
         return image->player == &ct_sms_by_frames ? PSGLIB_FRAMES_AIM : PSGLIB_NOTES_AIM;
     if (has_game_aims(image))
         return CLAMP(GAME_PEAK_AIM - image->overhead, LEAST_TICK_AIM, GOALS[goal].peak);
-    if (goal == CT_FOR_SPEED && image->insists_on_writing)
+    if (goal == CT_FOR_SPEED && image->variant.insists_on_writing)
         return GAME_PEAK_AIM - image->overhead;
     return GOALS[goal].peak;
 }
@@ -56,7 +52,7 @@ int ct_sms_peak_aim(const ct_sms_image *image) {
 int64_t ct_sms_excess_mean(const ct_build *build) {
     const ct_sms_image *image = build->program;
     int64_t excess = 0;
-    for (int song = 0; has_game_aims(image) && song < (int)image->soundtrack->songs->len; song++)
+    for (int song = 0; has_game_aims(image) && song < image->song_count; song++)
         excess += MAX(ct_track_costs(&build->costs, song)->mean_cycles - GAME_MEAN_AIM, 0);
     return excess;
 }
@@ -99,10 +95,9 @@ static int psglib_mean_cycles(const ct_song *song) {
 
 int64_t ct_sms_least_price(const ct_build *build) {
     const ct_sms_image *image = build->program;
-    int64_t price = ct_rom_bytes(build);
-    for (int song = 0; song < (int)image->soundtrack->songs->len; song++)
-        price +=
-            (int64_t)ct_track_costs(&build->costs, song)->mean_cycles * GOALS[image->options.goal].mean_price;
+    int64_t price = ct_rom_bytes(build), mean_price = GOALS[image->options.goal].mean_price;
+    for (int song = 0; song < image->song_count; song++)
+        price += mean_price * ct_track_costs(&build->costs, song)->mean_cycles;
     return price;
 }
 
@@ -110,7 +105,7 @@ int64_t ct_sms_least_price(const ct_build *build) {
 int64_t ct_sms_price(const ct_build *build) {
     const ct_sms_image *image = build->program;
     int64_t excess = MAX((int64_t)image->peak - ct_sms_peak_aim(image), 0);
-    for (int song = 0; stands_in_for_psglib(image) && song < (int)image->soundtrack->songs->len; song++) {
+    for (int song = 0; stands_in_for_psglib(image) && song < image->song_count; song++) {
         int theirs = psglib_mean_cycles(ct_soundtrack_song(image->soundtrack, song));
         excess += MAX(ct_track_costs(&build->costs, song)->mean_cycles - theirs, 0);
     }

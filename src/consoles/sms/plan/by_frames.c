@@ -26,7 +26,7 @@ static const double TIME_WEIGHTS[] = {[CT_BALANCED] = 0.1, [CT_FOR_SIZE] = 0, [C
 
 typedef struct {
     ct_sms_frames data;
-    GHashTable *numbers;                // each record's number, plus 1
+    GHashTable *numbers;                // each record's number
     GArray *streams;                    // of ct_stream, one for each part
     GPtrArray *frames;                  // for each part, the frame of each token
     int max_bytes, depth;               // the most that calls may nest
@@ -34,29 +34,29 @@ typedef struct {
     int *plays;                         // by record: how often one pass through every part plays it
 } packing;
 
-static ct_token token_for(packing *p, const ct_sms_record *record) {
-    g_autoptr(GBytes) key = g_bytes_new(record, sizeof *record);
+static void add_token(packing *p, GArray *tokens, ct_sms_record record) {
+    g_autoptr(GBytes) key = g_bytes_new(&record, sizeof record);
     if (!g_hash_table_contains(p->numbers, key)) {
-        g_array_append_val(p->data.records, *record);
         g_hash_table_insert(p->numbers, g_bytes_ref(key), GUINT_TO_POINTER(p->data.records->len));
+        g_array_append_val(p->data.records, record);
     }
-    return ct_token_make(CT_NOTE, (GPOINTER_TO_INT(g_hash_table_lookup(p->numbers, key)) - 1) & UINT16_MAX);
+    int number = GPOINTER_TO_INT(g_hash_table_lookup(p->numbers, key));
+    g_array_append_vals(tokens, &(ct_token){ct_token_make(CT_NOTE, number & UINT16_MAX)}, 1);
 }
 
-static void add_stream(packing *p, const ct_sms_music *music, ct_span span) {
+static void add_stream(packing *p, const ct_sms_image *image, ct_span span) {
     g_autoptr(GArray) records = g_array_new(false, false, sizeof(ct_sms_record));
     GArray *frames = g_array_new(false, false, sizeof(int));
     g_ptr_array_add(p->frames, frames);
-    p->data.channels |= ct_sms_list_records(music, span, records, frames);
+    p->data.channels |= ct_sms_list_records(image, span, records, frames);
     ct_stream stream = {g_array_new(false, false, sizeof(ct_token)), -1, g_byte_array_new(), 0};
-    for (int i = 0; i < (int)frames->len; i++)
-        if (g_array_index(frames, int, i) == ct_sms_span_loop(music, span))
+    for (int i = 0; i < (int)records->len; i++) {
+        add_token(p, stream.tokens, g_array_index(records, ct_sms_record, i));
+        if (g_array_index(frames, int, i) == ct_sms_span_loop(image, span))
             stream.loop_token = i;
+    }
     if (stream.loop_token < 0)
-        g_array_append_vals(records, &(ct_sms_record){.size = 1, {CT_FRAMES_END}}, 1);
-    for (guint i = 0; i < records->len; i++)
-        g_array_append_vals(stream.tokens,
-                            &(ct_token){token_for(p, &g_array_index(records, ct_sms_record, i))}, 1);
+        add_token(p, stream.tokens, (ct_sms_record){.size = 1, {CT_FRAMES_END}});
     g_array_append_val(p->streams, stream);
 }
 
@@ -75,13 +75,13 @@ static double count_cycles(const packing *p, int calls) {
 // how often each record is spelt out.
 static double parse(ct_sms_bank *bank, int *uses) {
     packing *p = bank->own;
-    ct_phraser *phraser =
-        ct_phraser_new(&(ct_phrase_costs){ct_sms_frames_token_bytes, &p->data, CT_FRAMES_NEAR_RECORDS,
-                                          p->style.least_saving > 2 ? 2 : 1, false});
+    ct_phrase_costs costs = {ct_sms_frames_token_bytes, &p->data, CT_FRAMES_NEAR_RECORDS,
+                             p->style.least_saving > 2 ? 2 : 1, false};
+    ct_phraser *phraser = ct_phraser_new(&costs);
+    const ct_stream *streams = (ct_stream *)p->streams->data;
     int calls = 0;
     for (guint part = 0; part < p->streams->len; part++)
-        calls +=
-            ct_phraser_add(phraser, &g_array_index(p->streams, ct_stream, part), p->depth, p->style).calls;
+        calls += ct_phraser_add(phraser, &streams[part], p->depth, p->style).calls;
     ct_phrases phrases = ct_phraser_finish(phraser);
     bank->depths[0] = 0;
     for (guint part = 0; part < p->streams->len; part++)
@@ -98,11 +98,11 @@ static void choose_style(ct_sms_bank *bank) {
     packing *p = bank->own;
     double best_price = G_MAXDOUBLE;
     ct_phrase_style best = STYLES[0];
-    for (size_t i = 0; i < G_N_ELEMENTS(STYLES) && (STYLES[i].direct || bank->music->goal != CT_FOR_SPEED);
-         i++) {
+    for (size_t i = 0;
+         i < G_N_ELEMENTS(STYLES) && (STYLES[i].direct || bank->image->packing_goal != CT_FOR_SPEED); i++) {
         p->style = STYLES[i];
         double cycles = parse(bank, NULL);
-        double price = (bank->bytes - CODE_BOUND) * pow(cycles, TIME_WEIGHTS[bank->music->goal]);
+        double price = (bank->bytes - CODE_BOUND) * pow(cycles, TIME_WEIGHTS[bank->image->packing_goal]);
         if (price < best_price) {
             best = p->style;
             best_price = price;
@@ -132,7 +132,7 @@ static void choose_words(ct_sms_bank *bank) {
     packing *p = bank->own;
     g_autofree int *uses = g_new0(int, p->data.records->len);
     double cycles = parse(bank, uses);
-    double cycle_bytes = TIME_WEIGHTS[bank->music->goal] * (bank->bytes - CODE_BOUND) / cycles;
+    double cycle_bytes = TIME_WEIGHTS[bank->image->packing_goal] * (bank->bytes - CODE_BOUND) / cycles;
     while (p->data.word_count < CT_FRAMES_MAX_WORDS) {
         int record = best_word(p, uses, cycle_bytes);
         if (record < 0)
@@ -184,7 +184,7 @@ static bool pack(ct_sms_bank *bank, int max_bytes) {
                    .style = STYLES[0]};
     g_array_set_clear_func(p->streams, ct_stream_clear);
     for (int part = 0; part < (int)bank->spans->len; part++)
-        add_stream(p, bank->music, ct_span_at(bank->spans, part));
+        add_stream(p, bank->image, ct_span_at(bank->spans, part));
     bank->lane_bytes[0] = LANE_BYTES;
     bank->countdowns[0] = 1;
     count_plays(p);
@@ -196,7 +196,7 @@ static bool pack(ct_sms_bank *bank, int max_bytes) {
     choose_words(bank);
     choose_style(bank);
     parse(bank, NULL);
-    if (bank->music->has_mixer)
+    if (bank->image->has_mixer)
         weigh_calls(bank);
     return bank->bytes <= max_bytes;
 }

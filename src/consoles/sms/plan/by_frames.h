@@ -31,15 +31,14 @@ typedef struct {
 
 // Appends the span's ct_sms_record to `records`, and the frame of each, from the span's start, to `frames`.
 // Returns a bit for each channel whose attenuation they set.
-int ct_sms_list_records(const ct_sms_music *music, ct_span span, GArray *records, GArray *frames);
+int ct_sms_list_records(const ct_sms_image *image, ct_span span, GArray *records, GArray *frames);
 
 // ---- emit/frames_source.c ----
 
 // A word is a common record that is stored once in a table, and has a code of one byte.
-enum {
-    CT_FRAMES_MAX_WORDS = CT_FRAMES_NEAR - CT_FRAMES_WORDS,
-    CT_FRAMES_NEAR_RECORDS = CT_FRAMES_FAR - CT_FRAMES_NEAR
-};
+enum { CT_FRAMES_MAX_WORDS = CT_FRAMES_NEAR - CT_FRAMES_WORDS };
+// The most records that a near call can play.
+enum { CT_FRAMES_NEAR_RECORDS = CT_FRAMES_FAR - CT_FRAMES_NEAR };
 
 // What a word takes besides its record's bytes: its address, its end and its wait.
 enum { CT_FRAMES_WORD_BYTES = 4 };

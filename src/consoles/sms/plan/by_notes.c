@@ -99,65 +99,50 @@ static void survey(ct_sms_bank *bank) {
     bool ended = false;
     for (int number = 0; number < CT_SMS_LANES; number++) {
         ct_sms_lane *lane = &n->lanes[number];
-        *lane = (ct_sms_lane){!n->lowered.input.unused[number], .intervals = program->has_intervals[number],
+        *lane = (ct_sms_lane){!n->input.unused[number], .intervals = program->has_intervals[number],
                               .shortest = CT_MAX_DURATION};
-        bank->depths[number] = lane->used ? ct_lane_depth(program, &n->lowered.input, number) : 0;
-        for (int part = 0, stream = number; lane->used && part < n->lowered.input.part_count;
+        bank->depths[number] = lane->used ? ct_lane_depth(program, &n->input, number) : 0;
+        for (int part = 0, stream = number; lane->used && part < n->input.part_count;
              part++, stream += CT_SMS_LANES)
             survey_stream(lane, &program->notes.pools[CT_LEVELS],
                           &g_array_index(program->notes.streams, ct_stream, stream),
-                          n->lowered.input.parts[part].steps[number]);
+                          n->input.parts[part].steps[number]);
 
         lane->ends &= !ended; // only the first lane that is used has to end the song
         ended |= lane->used;
         lane->intervals &= lane->used;
         bank->countdowns[number] = lane->used | lane->levels << 1 | lane->pitches << 2;
-        bank->lane_bytes[number] = lane_bytes(lane, number, bank->music->has_mixer);
+        bank->lane_bytes[number] = lane_bytes(lane, number, bank->image->has_mixer);
     }
 }
 
 static int other_bytes(const ct_sms_bank *bank) {
     const ct_sms_notes *n = bank->own;
-    return CODE_BOUND + (bank->music->has_second_table ? SECOND_TABLE_BOUND : 0) +
-           n->lowered.input.part_count * PART_BYTES + (int)(n->lowered.stereos->len + n->lowered.cues->len);
+    return CODE_BOUND + (bank->image->has_second_table ? SECOND_TABLE_BOUND : 0) +
+           n->input.part_count * PART_BYTES + (int)(n->stereos->len + n->cues->len);
 }
 
 // A part's header may have to hold its first notes, which it cannot if they lie in phrases.
 static bool spell_out_first_notes(ct_sms_notes *n) {
     for (guint stream = 0; stream < n->program.notes.streams->len; stream++)
         ct_stream_forbid_calls(&g_array_index(n->program.notes.streams, ct_stream, stream), 0);
-    return ct_program_reparse(&n->program, &n->lowered.input, &n->options);
+    return ct_program_reparse(&n->program, &n->input, &n->options);
 }
 
-static ct_pack_input *lower(ct_sms_bank *bank) {
-    ct_sms_notes *n = bank->own = g_new0(ct_sms_notes, 1);
-    ct_sms_lower(&n->lowered, bank);
-    return &n->lowered.input;
-}
-
-static bool pack_lowered(ct_sms_bank *bank, int max_bytes) {
-    ct_sms_notes *n = bank->own;
-    ct_goal goal = bank->music->goal;
+static bool pack(ct_sms_bank *bank, int max_bytes) {
+    ct_sms_notes *n = bank->own = g_new(ct_sms_notes, 1);
+    ct_sms_lower(n, bank);
+    ct_goal goal = bank->image->packing_goal;
     n->options = (ct_pack_options){.format = &FORMAT,
                                    .goal = goal,
                                    .stack_frames = STACK_FRAMES[goal],
                                    .max_bytes = max_bytes - other_bytes(bank),
-                                   .progress = bank->music->progress};
-    bool fits = ct_pack(&n->program, &n->lowered.input, &n->options) && spell_out_first_notes(n);
+                                   .progress = bank->image->options.progress};
+    bool fits = ct_pack(&n->program, &n->input, &n->options) && spell_out_first_notes(n);
     bank->bytes = n->program.bytes + other_bytes(bank);
     if (fits)
         survey(bank);
     return fits;
-}
-
-static bool pack(ct_sms_bank *bank, int max_bytes) {
-    lower(bank);
-    return pack_lowered(bank, max_bytes);
-}
-
-static bool pack_with_played_periods(ct_sms_bank *bank, int max_bytes) {
-    ct_sms_use_played_periods(lower(bank));
-    return pack_lowered(bank, max_bytes);
 }
 
 static bool flatten_peaks(ct_sms_bank *bank, const int *const *cycles, int budget, int spare) {
@@ -166,7 +151,7 @@ static bool flatten_peaks(ct_sms_bank *bank, const int *const *cycles, int budge
     int delay_bytes = CT_PSG_CHANNELS * (DELAY_CODE_BYTES + FIRST_NOTE_BYTES * (int)bank->spans->len);
     n->program.tied_bytes = n->options.max_bytes =
         MIN(n->options.max_bytes, n->program.bytes + MAX(spare - delay_bytes, 0));
-    bool changed = ct_flatten_peaks(&n->program, &n->lowered.input, &n->options, cycles, budget);
+    bool changed = ct_flatten_peaks(&n->program, &n->input, &n->options, cycles, budget);
     survey(bank);
     return changed;
 }
@@ -174,7 +159,7 @@ static bool flatten_peaks(ct_sms_bank *bank, const int *const *cycles, int budge
 static int stack_bytes(const ct_sms_bank *bank, const int *depths) {
     int bytes = 0;
     for (int lane = 0; lane < CT_SMS_LANES; lane++)
-        bytes += ct_sms_stack_bytes(bank->music, bank->player, depths[lane]);
+        bytes += ct_sms_stack_bytes(bank->image, bank->player, depths[lane]);
     return bytes;
 }
 
@@ -187,13 +172,10 @@ static bool shorten_stack(ct_sms_notes *n, ct_program *program) {
             continue;
         ct_program trial = ct_program_copy(program);
         trial.depths[lane]--;
-        if (!ct_program_reparse(&trial, &n->lowered.input, &n->options) || trial.bytes >= best.bytes) {
-            ct_program_clear(&trial);
-            continue;
-        }
-        if (best.bytes < G_MAXINT)
-            ct_program_clear(&best);
-        best = trial;
+        bool is_best = ct_program_reparse(&trial, &n->input, &n->options) && trial.bytes < best.bytes;
+        ct_program_clear(is_best ? &best : &trial);
+        if (is_best)
+            best = trial;
     }
     if (best.bytes == G_MAXINT)
         return false;
@@ -230,21 +212,19 @@ static bool free_ram(ct_sms_bank *bank, int bytes) {
 static void clear(ct_sms_bank *bank) {
     ct_sms_notes *n = bank->own;
     ct_program_clear(&n->program);
-    ct_sms_lowered_clear(&n->lowered);
+    g_ptr_array_unref(n->owned);
+    g_byte_array_unref(n->stereos);
+    g_byte_array_unref(n->cues);
     g_free(n);
 }
 
 enum { MARGIN_CYCLES = 25 };
 static const char *const FILES[] = {"lanes", "stream", "envelopes", NULL};
 
-const ct_sms_player ct_sms_by_notes = {
-    FILES, pack,         flatten_peaks, free_ram, ct_sms_write_notes_constants, ct_sms_write_notes_data,
-    clear, MARGIN_CYCLES};
-const ct_sms_player ct_sms_by_played_periods = {FILES,
-                                                pack_with_played_periods,
-                                                flatten_peaks,
-                                                free_ram,
-                                                ct_sms_write_notes_constants,
-                                                ct_sms_write_notes_data,
-                                                clear,
-                                                MARGIN_CYCLES};
+// The two players have the same code, and ct_sms_lower tells them apart.
+#define BY_NOTES                                                                                             \
+    FILES, pack, flatten_peaks, free_ram, ct_sms_write_notes_constants, ct_sms_write_notes_data, clear,      \
+        MARGIN_CYCLES
+
+const ct_sms_player ct_sms_by_notes = {BY_NOTES};
+const ct_sms_player ct_sms_by_played_periods = {BY_NOTES};

@@ -6,9 +6,8 @@
 
 // ---- search.c ----
 
-// Sets the build's costs, and its program to a ct_sms_image. It must be cleared even after an error.
-bool ct_sms_search(ct_build *build, const ct_soundtrack *soundtrack, const ct_build_options *options,
-                   bool is_game_gear, ct_diags *diags);
+// A request's context points to a bool: whether it is for the Game Gear. A build's program is a ct_sms_image.
+extern const ct_back_end ct_sms_back_end;
 void ct_sms_build_clear(ct_build *build);
 
 // ---- aims.c ----

@@ -14,21 +14,10 @@ enum { EASE_CYCLES = 100, MOST_EASE_CYCLES = 200 };
 // from these bytes of frames on, or if flattening has added these bytes and this share to the notes.
 enum { LEAST_FRAMES_BYTES = 1500, LEAST_GROWTH_BYTES = 500, LEAST_GROWTH_PERCENT = 25 };
 
-// What tells one try from another, besides its player.
-typedef struct {
-    int bank_bytes;     // for the songs, or 0
-    bool banks_effects; // although they might have been thought to fit without
-    bool has_twins, insists_on_writing, cuts_quietly;
-    bool packs_for_speed;  // whatever the goal
-    const bool *by_frames; // the songs that have the player of frames beside the other; or NULL
-    int ease;              // how far above its aim flattening starts
-} variant;
-
 typedef struct {
     ct_request request;
-    variant variant;
+    ct_sms_variant variant;
     ct_build best; // without a program until one fits
-    variant best_variant;
     int64_t best_price;
     int best_growth;                 // the bytes that flattening has added to its data
     const ct_sms_player *best_notes; // of the two players of notes, the one that has packed the songs smaller
@@ -75,7 +64,7 @@ static bool verify(trial *t) {
         if (!link_to_fit(t) || (free_ram(t->image) && !link_to_fit(t)) ||
             !ct_sms_verify(t->image, &t->build.costs, &t->timing, &in_tune, t->search->request.diags))
             return false;
-        t->image->music.has_second_table &= in_tune;
+        t->image->has_second_table &= in_tune;
     }
     return true;
 }
@@ -88,8 +77,6 @@ static bool measure(void *context) {
         !ct_sms_bound(image, &t->timing, &t->build.costs, t->search->request.diags))
         return false;
     ct_sms_count_bytes(image, &t->build.costs);
-    image->peak = t->timing.peak;
-    image->overhead = t->timing.overhead;
     t->aim = ct_sms_peak_aim(image);
     return true;
 }
@@ -127,22 +114,6 @@ static bool measure_and_flatten(trial *t) {
     return fine || t->overflows;
 }
 
-// Returns by how many bytes the image does not fit, or G_MAXINT if that is not known.
-static int pack(ct_sms_image *image, const ct_sms_player *player, variant v) {
-    if (v.banks_effects)
-        ct_sms_bank_effects(image);
-    // Twins must not cost a game a bank that it did not need.
-    if (v.has_twins && ct_sms_has_effect_bank(image))
-        return G_MAXINT;
-    int max_bytes = CT_SMS_FIXED_BYTES - ct_sms_effect_offset(image, image->fixed_effects);
-    if (max_bytes < 0 || !image->soundtrack->songs->len)
-        return MAX(-max_bytes, 0);
-    if (ct_sms_pack_songs(image, player, v.by_frames, v.bank_bytes, max_bytes))
-        return 0;
-    int excess = v.by_frames || v.bank_bytes ? 0 : ct_sms_image_bank(image, 0)->bytes - max_bytes;
-    return excess > 0 ? excess : G_MAXINT;
-}
-
 static int packed_bytes(const ct_sms_image *image) {
     int bytes = 0;
     for (int number = 0; number < (int)image->banks->len; number++)
@@ -163,13 +134,9 @@ static bool try_build(search *s, const ct_sms_player *player) {
     const ct_request *request = &s->request;
     bool is_game_gear = *(const bool *)request->context;
     ct_sms_image *image =
-        ct_sms_image_new(request->soundtrack, &request->options, is_game_gear, s->variant.has_twins);
+        ct_sms_image_new(request->soundtrack, &request->options, is_game_gear, player, s->variant);
     image->aim_cycles = request->aim_cycles;
-    image->insists_on_writing = s->variant.insists_on_writing;
-    image->cuts_quietly = s->variant.cuts_quietly;
-    if (s->variant.packs_for_speed)
-        image->music.goal = CT_FOR_SPEED;
-    int excess_bytes = pack(image, player, s->variant), packed = packed_bytes(image);
+    int excess_bytes = ct_sms_pack_songs(image), packed = packed_bytes(image);
     if (player != &ct_sms_by_frames && !s->variant.by_frames &&
         (!s->best_notes || packed < s->best_notes_bytes)) {
         s->best_notes = player;
@@ -185,7 +152,6 @@ static bool try_build(search *s, const ct_sms_player *player) {
     s->has_missed |= s->last_miss > 0;
     bool wins = fits && (!s->best.program || beats_best(s, &t.build));
     if (wins) {
-        s->best_variant = s->variant;
         s->best_price = ct_sms_price(&t.build);
         s->best_growth = packed_bytes(image) - packed;
     }
@@ -207,7 +173,7 @@ static bool try_player(search *s, const ct_sms_player *player) {
         if (!try_build(s, player))
             return false;
         if (!s->last_miss || s->last_miss > MOST_EASE_CYCLES || !player->margin_cycles ||
-            !best_image(s)->music.has_mixer)
+            !best_image(s)->has_mixer)
             break;
     }
     return true;
@@ -226,9 +192,8 @@ static bool try_players(search *s) {
 // player reach the aim for the peak, so they are tried where one has missed it.
 static bool try_twins(search *s) {
     const ct_sms_image *best = best_image(s);
-    s->variant.has_twins = s->has_missed && best->music.has_mixer && best->soundtrack->effects->len &&
-                           ct_sms_has_all_regions(best) && !ct_sms_has_psglib(best) &&
-                           !ct_sms_has_effect_bank(best);
+    s->variant.has_twins = s->has_missed && best->has_mixer && best->effect_count && best->has_all_regions &&
+                           !best->has_psglib && !ct_sms_has_effect_bank(best);
     return !s->variant.has_twins || try_players(s);
 }
 
@@ -236,7 +201,7 @@ static bool try_twins(search *s) {
 static bool try_quicker_data(search *s) {
     if (!best_image(s) || !ct_sms_excess_mean(&s->best))
         return true;
-    s->variant.has_twins = best_image(s)->effects.options.has_twins;
+    s->variant.has_twins = best_image(s)->variant.has_twins;
     s->variant.packs_for_speed = true;
     return try_player(s, best_image(s)->player);
 }
@@ -244,8 +209,7 @@ static bool try_quicker_data(search *s) {
 // For speed, a player that writes the chip itself wins wherever it reaches the aim for the peak.
 static bool try_writing_player(search *s) {
     const ct_sms_image *best = best_image(s);
-    if (!best || best->options.goal != CT_FOR_SPEED || !best->music.has_mixer ||
-        ct_sms_player_writes_chip(best))
+    if (!best || best->options.goal != CT_FOR_SPEED || !best->has_mixer || ct_sms_player_writes_chip(best))
         return true;
     s->variant.has_twins = s->has_missed = false;
     s->variant.insists_on_writing = true;
@@ -296,7 +260,7 @@ static bool try_both_players(search *s, bool *by_frames) {
     if (!songs_differ)
         return true;
     s->variant.by_frames = by_frames;
-    s->variant.has_twins = best_image(s) && best_image(s)->effects.options.has_twins;
+    s->variant.has_twins = best_image(s) && best_image(s)->variant.has_twins;
     s->variant.packs_for_speed = false;
     bool fine = try_player(s, s->best_notes);
     s->variant.by_frames = NULL;
@@ -307,7 +271,7 @@ static bool try_both_players(search *s, bool *by_frames) {
 static bool try_quiet_cuts(search *s) {
     if (s->best.costs.song_banks < 2)
         return true;
-    s->variant = s->best_variant;
+    s->variant = best_image(s)->variant;
     s->variant.cuts_quietly = true;
     return try_build(s, best_image(s)->player);
 }
@@ -321,24 +285,22 @@ static bool try_layout(search *s, int bank_bytes, bool banks_effects) {
 
 static bool fail_to_fit(const search *s) {
     const ct_request *request = &s->request;
+    ct_diags *diags = request->diags;
     const char *first_bank = ct_own_option(&request->options, "first-bank");
     bool has_flat_songs = !s->variant.bank_bytes && request->soundtrack->songs->len;
     if (s->excess_bytes < G_MAXINT)
         return ct_error(
-            request->diags,
-            "the driver and its %s are about %d bytes more than the 32 KB that are always mapped; %s",
+            diags, "the driver and its %s are about %d bytes more than the 32 KB that are always mapped; %s",
             has_flat_songs ? "data" : "effects", s->excess_bytes,
             has_flat_songs ? "leave some out" : "use fewer or shorter effects");
     if (!s->variant.bank_bytes)
-        return ct_error(request->diags,
-                        "the songs are too many or too varied for one player; leave some out");
+        return ct_error(diags, "the songs are too many or too varied for one player; leave some out");
     if (first_bank && request->options.output == CT_OUTPUT_FOLDER)
         return ct_error(
-            request->diags,
+            diags,
             "the songs need more banks than there are from %s to %d; lower --first-bank, or leave some out",
             first_bank, CT_SMS_MAX_BANKS - 1);
-    return ct_error(request->diags,
-                    "the songs need more than the %d banks of a 1 MB cartridge; leave some out",
+    return ct_error(diags, "the songs need more than the %d banks of a 1 MB cartridge; leave some out",
                     CT_SMS_MAX_BANKS);
 }
 
@@ -361,13 +323,8 @@ static bool make_build(ct_build *build, const ct_request *request) {
 
 static const ct_goal DRIVERS[] = {CT_FOR_SIZE, CT_FOR_SPEED};
 
-static const ct_back_end BACK_END = {.build = make_build,
+const ct_back_end ct_sms_back_end = {.build = make_build,
                                      .clear = ct_sms_build_clear,
                                      .usual_bank_bytes = CT_SMS_BANK_BYTES,
                                      .drivers = DRIVERS,
                                      .driver_count = G_N_ELEMENTS(DRIVERS)};
-
-bool ct_sms_search(ct_build *build, const ct_soundtrack *soundtrack, const ct_build_options *options,
-                   bool is_game_gear, ct_diags *diags) {
-    return ct_search(build, (ct_request){&BACK_END, soundtrack, *options, diags, .context = &is_game_gear});
-}

@@ -2,9 +2,6 @@
 // for effects, for live play.
 #include "consoles/sms/run/console.h"
 
-#include "consoles/sega/live_psg.h"
-#include "consoles/sms/output/outputs.h"
-
 void ct_sms_console_init(ct_sms_console *console, const ct_sms_image *image, ct_region region) {
     console->image = image;
     console->update = ct_sms_routine(image, "ct_update");
@@ -96,7 +93,7 @@ static ct_claim fire(ct_machine *machine, int effect, int priority) {
 
 // Where an address lies in the effects' bytes, or -1 for a free slot's.
 static int effect_offset(const ct_sms_image *image, int address) {
-    int fixed = ct_sms_effect_offset(image, image->fixed_effects);
+    int fixed = image->effects.offsets[image->fixed_effects];
     if (address == ct_sms_routine(image, "ct_no_effect"))
         return -1;
     if (address >= CT_SMS_BANK_AT)
@@ -111,12 +108,10 @@ static void find_owners(ct_machine *machine, int *owners) {
     ct_live_psg_slot slots[CT_PSG_TONES];
     for (int tone = 0; tone < CT_PSG_TONES; tone++, slot += ct_sms_routine(image, "SLOT_BYTES")) {
         int offset = effect_offset(image, slot[0] | slot[1] << 8);
-        slots[tone] = (ct_live_psg_slot){.effect = CT_NO_EFFECT};
-        if (offset < 0)
-            continue;
-        ct_sms_effect_record record = ct_sms_read_effect_record(&image->effects, offset);
-        slots[tone] = (ct_live_psg_slot){owners[tone], slot[ct_sms_routine(image, "PRIORITY_AT")],
-                                         record.has_tone, record.has_noise, record.has_clock};
+        slots[tone] = (ct_live_psg_slot){.effect = offset < 0 ? CT_NO_EFFECT : owners[tone],
+                                         .priority = slot[ct_sms_routine(image, "PRIORITY_AT")]};
+        if (offset >= 0)
+            ct_sms_read_effect_record(&image->effects, offset, &slots[tone]);
     }
     ct_live_psg_owners(slots, owners);
 }

@@ -1,7 +1,6 @@
 // A built driver on an emulated console, with the calls that a game makes.
 #pragma once
 
-#include "build/machine.h"
 #include "consoles/sms/image.h"
 
 // A copy of one that ct_sms_console_init has set up goes on by itself.

@@ -13,10 +13,8 @@ typedef struct {
     bool has_stereo;
 } ct_sms_cartridge;
 
-typedef struct ct_sms_machine ct_sms_machine;
-
 // A copy goes on by itself.
-struct ct_sms_machine {
+typedef struct {
     ct_sms_cartridge cartridge;
     ct_region region;
     uint8_t ram[CT_SMS_MODELLED_RAM], bank;
@@ -34,7 +32,7 @@ struct ct_sms_machine {
     void (*on_port)(void *context, int port, uint8_t value);
     void (*on_step)(void *context);
     void *context;
-};
+} ct_sms_machine;
 
 typedef struct {
     int a, bc, de, hl;

@@ -1,10 +1,8 @@
 // The Master System's mix check (build/mix_check.h). In each of the build's regions, the game plays every
 // song with effects and fades over it, then every effect to its end over the music, and then makes every kind
 // of call at random.
-#include "consoles/sms/run/mix_check.h"
 
 #include "build/verify.h"
-#include "consoles/sms/run/console.h"
 #include "consoles/sms/run/mix_model.h"
 #include "consoles/sms/run/timing.h"
 
@@ -37,14 +35,6 @@ typedef struct {
     bool effect_had_noise;
 } game;
 
-static int count_songs(const game *g) {
-    return (int)g->image->soundtrack->songs->len;
-}
-
-static int count_effects(const game *g) {
-    return (int)g->image->soundtrack->effects->len;
-}
-
 static int call(game *g, const char *routine, int first, int second) {
     return ct_mix_check_call(g->check,
                              ct_sms_result(&g->console, ct_sms_call(&g->console, routine, first, second)));
@@ -52,7 +42,7 @@ static int call(game *g, const char *routine, int first, int second) {
 
 // The model follows the song for at most `frames`.
 static void play_song(game *g, int song, int frames) {
-    if (song < count_songs(g)) {
+    if (song < g->image->song_count) {
         call(g, "ct_seed", 0, 0);
         g->paced_frames = g->paced_ticks = 0;
     }
@@ -69,7 +59,7 @@ static void play_effect(game *g, int effect, int priority) {
 
 static void stop_effects(game *g) {
     call(g, "ct_stop_effects", 0, 0);
-    ct_sms_model_stop_effect(&g->model, CT_SMS_NO_TRACK);
+    ct_sms_model_stop_effect(&g->model, CT_NO_EFFECT);
 }
 
 static void set_paused(game *g, bool paused) {
@@ -99,7 +89,7 @@ static void change_volumes(game *g) {
 // One number past the last effect may come up too, unless that is no wrong number to a call that takes a
 // byte.
 static int roll_effect(const game *g) {
-    int effects = count_effects(g);
+    int effects = g->image->effect_count;
     return ct_roll(g->check, effects == UINT8_MAX || effects == UINT8_MAX + 1 ? effects : effects + 1);
 }
 
@@ -119,10 +109,10 @@ static void make_any_call(game *g) {
         call(g, "ct_stop_effect", effect, 0);
         ct_sms_model_stop_effect(&g->model, effect);
     } else if (choice < 45) {
-        play_song(g, ct_roll(g->check, count_songs(g) + 1), g->random_frames);
+        play_song(g, ct_roll(g->check, g->image->song_count + 1), g->random_frames);
     } else if (choice < 46) {
         call(g, "ct_stop", 0, 0);
-        g->model.song = CT_SMS_NO_TRACK;
+        g->model.song = CT_NO_TRACK;
     } else if (choice < 54) {
         set_paused(g, choice < 48);
     } else {
@@ -148,7 +138,7 @@ static void compare(game *g, ct_sms_model_frame frame, const ct_cell *heard, int
         ct_cell wanted = frame.cells[voice];
         bool may_restart =
             old_noise != heard[voice].unit || ticks > 1 || (g->effect_had_noise && !effect_has_noise);
-        bool may_drift = g->image->music.has_second_table && !(frame.held >> voice & 1);
+        bool may_drift = g->image->has_second_table && !(frame.held >> voice & 1);
         bool has_any_pitch = frame.has_any_clock && voice == CT_PSG_NOISE;
         bool is_retuned = is_in_other_region(g) && !has_any_pitch;
         if (has_any_pitch || is_retuned)
@@ -175,7 +165,7 @@ static int count_ticks(game *g) {
 
 // A flow may go from a section that owes ticks into another that comes to owe as many.
 static void check_pace(game *g, int ticks) {
-    if (g->model.song == CT_SMS_NO_TRACK || g->model.paused)
+    if (g->model.song == CT_NO_TRACK || g->model.paused)
         return;
     g->paced_ticks += ticks;
     g->paced_frames++;
@@ -189,9 +179,9 @@ static void check_pace(game *g, int ticks) {
 }
 
 static void check_answers(game *g) {
-    if (call(g, "ct_is_playing", 0, 0) != (g->model.song != CT_SMS_NO_TRACK))
+    if (call(g, "ct_is_playing", 0, 0) != (g->model.song != CT_NO_TRACK))
         ct_mix_check_fail(g->check, "the driver is wrong about whether a song is playing");
-    if (g->image->options.extras & CT_WITH_VOLUME && count_songs(g) &&
+    if (g->image->options.extras & CT_WITH_VOLUME && g->image->song_count &&
         call(g, "ct_get_volume", 0, 0) != g->model.fade.volume)
         ct_mix_check_fail(g->check, "the driver has volume %d, not %d", g->console.machine.result,
                           g->model.fade.volume);
@@ -228,7 +218,7 @@ static bool is_busy(const game *g) {
 }
 
 static void play_songs(game *g) {
-    for (int song = 0; song < count_songs(g) && !g->check->problem; song++) {
+    for (int song = 0; song < g->image->song_count && !g->check->problem; song++) {
         int frames = frames_of(ct_soundtrack_song(g->image->soundtrack, song));
         play_song(g, song, frames);
         for (int left = is_in_other_region(g) ? frames : MIN(frames, MIXED_FRAMES);
@@ -245,11 +235,11 @@ static void play_songs(game *g) {
 }
 
 static void play_effects(game *g) {
-    for (int effect = 0; effect < count_effects(g) && !g->check->problem; effect++) {
+    for (int effect = 0; effect < g->image->effect_count && !g->check->problem; effect++) {
         int frames = frames_of(g->image->soundtrack->effects->pdata[effect]);
         stop_effects(g);
-        if (count_songs(g))
-            play_song(g, effect % count_songs(g), frames);
+        if (g->image->song_count)
+            play_song(g, effect % g->image->song_count, frames);
         change_volumes(g);
         play_effect(g, effect, CT_SMS_USUAL_PRIORITY);
         for (int left = frames; left && !g->check->problem; left--)
@@ -278,14 +268,15 @@ static void play_in_region(game *g) {
     ct_sms_model_clear(&g->model);
 }
 
-bool ct_sms_check_mix(const ct_sms_image *image, ct_costs *costs, ct_sms_mix_trial trial, ct_diags *diags) {
-    if (!image->music.has_mixer && !image->soundtrack->effects->len)
+bool ct_sms_check_mix(const ct_sms_image *image, ct_costs *costs, guint32 seed, int random_frames,
+                      ct_diags *diags) {
+    if (!image->has_mixer && !image->effect_count)
         return true;
-    ct_mix_check check = ct_mix_check_new(trial.seed, costs);
+    ct_mix_check check = ct_mix_check_new(seed, costs);
     game g = {0};
     for (ct_region region = CT_NTSC; region <= CT_PAL && !check.problem; region++) {
-        g = (game){image, &check, region, .random_frames = trial.random_frames, .phase = 1};
-        if (region == image->soundtrack->region || ct_sms_has_all_regions(image))
+        g = (game){image, &check, region, .random_frames = random_frames, .phase = 1};
+        if (region == image->soundtrack->region || image->has_all_regions)
             play_in_region(&g);
     }
     costs->stack_bytes = MAX(costs->stack_bytes, check.stack_bytes);

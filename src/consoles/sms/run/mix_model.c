@@ -3,24 +3,21 @@
 // the noise gets that. An effect's priority weakens by one in each frame.
 #include "consoles/sms/run/mix_model.h"
 
-#include "consoles/sms/run/console.h"
-
 enum { WEAKEST = 255 };
 
-static void take_order(ct_sms_model *m, int song) {
-    const ct_soundtrack *soundtrack = m->image->soundtrack;
-    m->order = ct_sms_order_channels(soundtrack->songs->len ? ct_soundtrack_song(soundtrack, song) : NULL,
-                                     m->image->effects.has_clocks);
+static void take_order(ct_sms_model *m, int number) {
+    const ct_song *song = m->image->song_count ? ct_soundtrack_song(m->image->soundtrack, number) : NULL;
+    m->order = ct_sms_order_channels(song, m->image->effects.has_clocks);
 }
 
 void ct_sms_model_init(ct_sms_model *m, const ct_sms_image *image, ct_region region) {
     *m = (ct_sms_model){image,
                         region == CT_PAL && image->soundtrack->region == CT_NTSC,
                         ct_sms_routine(image, "AGES_LAZILY"),
-                        .song = CT_SMS_NO_TRACK,
+                        .song = CT_NO_TRACK,
                         .fade = {CT_PSG_LOUDEST, .goal = CT_PSG_LOUDEST},
                         .effect_volume = CT_PSG_LOUDEST};
-    ct_sms_model_stop_effect(m, CT_SMS_NO_TRACK);
+    ct_sms_model_stop_effect(m, CT_NO_EFFECT);
     take_order(m, 0);
 }
 
@@ -29,7 +26,7 @@ void ct_sms_model_clear(ct_sms_model *m) {
 }
 
 void ct_sms_model_play(ct_sms_model *m, int song, int ticks) {
-    if (song >= (int)m->image->soundtrack->songs->len)
+    if (song >= m->image->song_count)
         return;
     g_clear_pointer(&m->path, g_array_unref);
     m->path = ct_song_path(ct_soundtrack_song(m->image->soundtrack, song), &(ct_steering){0}, ticks);
@@ -44,7 +41,7 @@ static int choose_slot(const ct_sms_model *m, const uint8_t order[CT_PSG_TONES],
     int chosen = CT_SMS_DROPPED;
     for (int rank = 0; rank < CT_PSG_TONES; rank++) {
         const ct_sms_model_slot *slot = &m->slots[order[rank]];
-        if (slot->effect == CT_SMS_NO_TRACK)
+        if (slot->effect == CT_NO_EFFECT)
             return order[rank];
         if (slot->priority >= priority) {
             chosen = order[rank];
@@ -56,11 +53,11 @@ static int choose_slot(const ct_sms_model *m, const uint8_t order[CT_PSG_TONES],
 
 int ct_sms_model_play_effect(ct_sms_model *m, int effect, int priority) {
     int channel = CT_SMS_DROPPED;
-    if (effect >= (int)m->image->soundtrack->effects->len)
+    if (effect >= m->image->effect_count)
         return channel;
-    ct_sms_effect_kind kind = ct_sms_kind_of_effect(m->image->soundtrack->effects->pdata[effect]);
-    for (int tone = 0; tone < ct_sms_steps_of(&m->image->effects, effect)->tone_count; tone++) {
-        channel = choose_slot(m, m->order.tones[kind], priority);
+    const ct_sms_effect *played = &m->image->effects.list[effect];
+    for (int tone = 0; tone < played->tone_count; tone++) {
+        channel = choose_slot(m, m->order.tones[played->kind], priority);
         if (channel != CT_SMS_DROPPED)
             m->slots[channel] = (ct_sms_model_slot){effect, tone, priority, .step = 0};
     }
@@ -71,22 +68,22 @@ int ct_sms_model_play_effect(ct_sms_model *m, int effect, int priority) {
 
 void ct_sms_model_stop_effect(ct_sms_model *m, int effect) {
     for (ct_sms_model_slot *slot = m->slots; slot < m->slots + CT_PSG_TONES; slot++)
-        if (effect == CT_SMS_NO_TRACK || effect == slot->effect)
-            slot->effect = CT_SMS_NO_TRACK;
+        if (effect == CT_NO_EFFECT || effect == slot->effect)
+            slot->effect = CT_NO_EFFECT;
 }
 
 static void tick_music(ct_sms_model *m) {
-    if (m->song == CT_SMS_NO_TRACK || m->paused)
+    if (m->song == CT_NO_TRACK || m->paused)
         return;
     const ct_song *song = ct_soundtrack_song(m->image->soundtrack, m->song);
     int frame = g_array_index(m->path, int, m->ticks++);
     for (guint i = 0; i < song->cues->len; i++)
         if (g_array_index(song->cues, ct_cue, i).frame == frame)
             m->cue = g_array_index(song->cues, ct_cue, i).value;
-    bool has_laps = m->image->music.repeats && !song->flow;
+    bool has_laps = m->image->has_psglib && !song->flow;
     if (!song->timeline.loops &&
         frame == (has_laps ? ct_psg_settings_of(song)->full_frames : ct_timeline_frames(&song->timeline) - 1))
-        m->song = CT_SMS_NO_TRACK;
+        m->song = CT_NO_TRACK;
 }
 
 void ct_sms_model_catch_up(ct_sms_model *m) {
@@ -100,7 +97,7 @@ static ct_cell at_volume(ct_cell cell, int volume) {
 }
 
 static void mix_music(const ct_sms_model *m, ct_cell *wanted) {
-    if (m->song == CT_SMS_NO_TRACK || m->paused || !m->ticks)
+    if (m->song == CT_NO_TRACK || m->paused || !m->ticks)
         return;
     const ct_cell *cells = ct_timeline_cell(&ct_soundtrack_song(m->image->soundtrack, m->song)->timeline,
                                             g_array_index(m->path, int, m->ticks - 1), 0);
@@ -110,56 +107,37 @@ static void mix_music(const ct_sms_model *m, ct_cell *wanted) {
     wanted[CT_PSG_STEREO] = cells[CT_PSG_STEREO];
 }
 
-// What one slot's effect wants in a frame, before its volume.
-typedef struct {
-    bool holds_tone, has_three_tones;
-    ct_cell tone, noise;
-    int tone_sides, noise_sides; // the bits of the stereo that each would have on channel 0
-} demand;
-
-static demand play_slot(const ct_sms_model *m, ct_sms_model_slot *slot) {
-    demand w = {0};
-    if (slot->effect == CT_SMS_NO_TRACK)
-        return w;
-    const ct_song *effect = m->image->soundtrack->effects->pdata[slot->effect];
-    const ct_sms_effect_steps *steps = ct_sms_steps_of(&m->image->effects, slot->effect);
-    const ct_sms_effect_tone *tone = &steps->tones[slot->tone];
-    if (m->leaves_out && ct_sms_step_at(steps, slot->step)->is_left_out)
+// Returns what the slot's effect wants in this frame, before its volume.
+static ct_sms_sound play_slot(const ct_sms_model *m, ct_sms_model_slot *slot) {
+    if (slot->effect == CT_NO_EFFECT)
+        return (ct_sms_sound){0};
+    const ct_sms_effect *effect = &m->image->effects.list[slot->effect];
+    const ct_sms_effect_tone *tone = &effect->tones[slot->tone];
+    if (m->leaves_out && effect->is_left_out[slot->step])
         slot->step++;
-    int frame = ct_sms_step_at(steps, slot->step++)->frame;
-    w.holds_tone = frame >= tone->held.from && frame < tone->held.to;
-    w.has_three_tones = steps->tone_count == CT_PSG_TONES;
-    w.tone = *ct_timeline_cell(&effect->timeline, frame, tone->voice);
-    if (tone->has_noise)
-        w.noise = *ct_timeline_cell(&effect->timeline, frame, CT_PSG_NOISE);
-    int stereo = ct_timeline_cell(&effect->timeline, frame, CT_PSG_STEREO)->level;
-    w.tone_sides = stereo >> tone->voice & CT_PSG_BOTH_SIDES;
-    w.noise_sides = stereo >> CT_PSG_NOISE & CT_PSG_BOTH_SIDES;
+    ct_sms_sound sound = ct_sms_sound_at(effect, tone, slot->step++);
     slot->priority = MIN(slot->priority + 1, WEAKEST);
     if (!m->ages_lazily)
         slot->standing = slot->priority;
     if (slot->step == tone->end && tone->loops)
-        slot->step = steps->loop_step;
+        slot->step = effect->loop_step;
     else if (slot->step == tone->end)
-        slot->effect = CT_SMS_NO_TRACK;
-    return w;
+        slot->effect = CT_NO_EFFECT;
+    return sound;
 }
 
 // Noise that follows tone 2 takes that channel too. If an effect's tone is there, it falls back on the
-// nearest fixed rate. Returns a bit for each channel that it takes.
-static int mix_noise(const ct_sms_model *m, demand owner, demand on_tone2, ct_sms_model_frame *frame) {
-    ct_cell noise = owner.noise;
-    int held = 1 << CT_PSG_NOISE;
-    frame->has_any_clock = owner.has_three_tones && owner.tone.level;
-    if (ct_psg_follows(&noise) && !frame->has_any_clock && on_tone2.tone.level) {
+// nearest fixed rate.
+static void mix_noise(const ct_sms_model *m, ct_cell noise, ct_cell on_tone2, ct_sms_model_frame *frame) {
+    frame->held |= 1 << CT_PSG_NOISE;
+    if (ct_psg_follows(&noise) && !frame->has_any_clock && on_tone2.level) {
         noise.unit = ct_psg_nearest_fixed_noise(&noise);
         noise.pitch = 0;
     } else if (ct_psg_follows(&noise) && !frame->has_any_clock) {
         frame->cells[CT_TONE2] = (ct_cell){0};
-        held |= 1 << CT_TONE2;
+        frame->held |= 1 << CT_TONE2;
     }
     frame->cells[CT_PSG_NOISE] = at_volume(noise, m->effect_volume);
-    return held;
 }
 
 ct_sms_model_frame ct_sms_model_mix(ct_sms_model *m) {
@@ -167,27 +145,30 @@ ct_sms_model_frame ct_sms_model_mix(ct_sms_model *m) {
     ct_fade_model_update(&m->fade);
     tick_music(m);
     mix_music(m, frame.cells);
-    demand demands[CT_PSG_TONES];
-    int held = 0, strongest = -1, stereo = 0;
+    ct_sms_sound demands[CT_PSG_TONES];
+    int strongest = -1, stereo = 0;
     for (int channel = 0; channel < CT_PSG_TONES; channel++) {
+        int effect = m->slots[channel].effect; // before its last frame frees the slot
         demands[channel] = play_slot(m, &m->slots[channel]);
-        if (demands[channel].holds_tone) {
-            held |= 1 << channel;
+        if (demands[channel].holds) {
+            frame.held |= 1 << channel;
             stereo |= demands[channel].tone_sides << channel;
             frame.cells[channel] = at_volume(demands[channel].tone, m->effect_volume);
         }
         if (demands[channel].noise.level &&
-            (strongest < 0 || m->slots[channel].standing <= m->slots[strongest].standing))
+            (strongest < 0 || m->slots[channel].standing <= m->slots[strongest].standing)) {
             strongest = channel;
+            frame.has_any_clock =
+                m->image->effects.list[effect].tone_count == CT_PSG_TONES && demands[channel].tone.level;
+        }
     }
     if (strongest >= 0) {
-        held |= mix_noise(m, demands[strongest], demands[CT_TONE2], &frame);
+        mix_noise(m, demands[strongest].noise, demands[CT_TONE2].tone, &frame);
         stereo |= demands[strongest].noise_sides << CT_PSG_NOISE;
-    } else if (demands[CT_TONE2].holds_tone && ct_psg_follows(&frame.cells[CT_PSG_NOISE])) {
+    } else if (demands[CT_TONE2].holds && ct_psg_follows(&frame.cells[CT_PSG_NOISE])) {
         frame.cells[CT_PSG_NOISE] = (ct_cell){0};
     }
-    frame.held = held;
     frame.cells[CT_PSG_STEREO].level =
-        (frame.cells[CT_PSG_STEREO].level & ~(held * CT_PSG_BOTH_SIDES)) | stereo;
+        (frame.cells[CT_PSG_STEREO].level & ~(frame.held * CT_PSG_BOTH_SIDES)) | stereo;
     return frame;
 }

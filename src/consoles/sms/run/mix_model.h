@@ -3,12 +3,10 @@
 #pragma once
 
 #include "build/mix_check.h"
-#include "consoles/sms/image.h"
-
-enum { CT_SMS_NO_TRACK = -1 };
+#include "consoles/sms/run/console.h"
 
 typedef struct {
-    int effect; // or CT_SMS_NO_TRACK
+    int effect; // or CT_NO_EFFECT
     int tone;   // which of its tones
     int priority, step;
     int standing; // in the contest for the noise: its priority when the priorities were last compared
@@ -23,7 +21,7 @@ typedef struct {
     ct_sms_model_slot slots[CT_PSG_TONES];
     ct_sms_channel_order order; // of the last song that was started
 
-    int song;     // or CT_SMS_NO_TRACK
+    int song;     // or CT_NO_TRACK
     GArray *path; // of int: its frames, as they are played
     int ticks;    // that it has played
     int cue;      // that has not been taken, or 0
@@ -46,7 +44,7 @@ void ct_sms_model_clear(ct_sms_model *model);
 void ct_sms_model_play(ct_sms_model *model, int song, int ticks);
 // Returns the channel, or CT_SMS_DROPPED.
 int ct_sms_model_play_effect(ct_sms_model *model, int effect, int priority);
-// CT_SMS_NO_TRACK stops them all.
+// CT_NO_EFFECT stops them all.
 void ct_sms_model_stop_effect(ct_sms_model *model, int effect);
 
 // Plays the second tick of a 50 Hz frame, which comes before the rest of it.

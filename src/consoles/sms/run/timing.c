@@ -62,17 +62,17 @@ typedef struct {
 
 static measured measured_song(const ct_sms_image *image, const ct_sms_timing *timing, int track) {
     const ct_song *song = ct_soundtrack_song(image->soundtrack, track);
-    ct_span whole = ct_sms_whole_span(&image->music, track);
+    ct_span whole = ct_whole_span(image->soundtrack, track);
     measured m = {song,
-                  &image->music.joins[track],
+                  &image->joins[track],
                   timing->cycles->pdata[track],
                   timing->waits->pdata[track],
                   ct_timeline_frames(&song->timeline),
-                  ct_sms_span_loop(&image->music, whole),
+                  ct_sms_span_loop(image, whole),
                   .after_jump = whole.to};
     if (ct_sms_has_flow(image) && song->timeline.loops)
         m.unmeasured += IDLE_FLOW_CYCLES;
-    if (image->music.has_mixer && image->music.has_noise && ct_sms_player_writes_chip(image))
+    if (image->has_mixer && image->songs_have_noise && ct_sms_player_writes_chip(image))
         m.unmeasured += NOISE_WRITE_CYCLES;
     if (ct_sms_routine(image, "YIELDS_NOISE"))
         m.unmeasured += YIELD_NOISE_CYCLES;
@@ -166,11 +166,10 @@ typedef struct {
     int cycles; // of the slowest update, but for what all rules have in common
 } rule;
 
-// Makes the rule the best if it is faster and keeps every song in time.
-static bool try_rule(const GArray *songs, rule r, rule *best) {
+// Makes the rule the best if it is faster and keeps every song in time. An empty entry ends `songs`.
+static bool try_rule(const measured *songs, rule r, rule *best) {
     r.cycles = 0;
-    for (guint track = 0; track < songs->len; track++) {
-        const measured *m = &g_array_index(songs, measured, track);
+    for (const measured *m = songs; m->song; m++) {
         if (!keeps_time(m, r.room))
             return false;
         int ticks = MAX(slowest_tick(m, r.room), slowest_pair(m, r.room) + EXTRA_TICK_CYCLES);
@@ -183,7 +182,7 @@ static bool try_rule(const GArray *songs, rule r, rule *best) {
 }
 
 // Tries every setting of the countdowns that are listed, with the others as they are in the best rule.
-static bool try_settings(const GArray *songs, const int *countdowns, int count, rule *best) {
+static bool try_settings(const measured *songs, const int *countdowns, int count, rule *best) {
     const int choices = G_N_ELEMENTS(LEAST_WAITS);
     int settings = 1;
     bool improves = false;
@@ -202,11 +201,9 @@ static bool try_settings(const GArray *songs, const int *countdowns, int count, 
 bool ct_sms_choose_room(ct_sms_image *image, const ct_sms_timing *timing) {
     if (!ct_sms_music_catches_up(image))
         return false;
-    g_autoptr(GArray) songs = g_array_new(false, false, sizeof(measured));
-    for (int track = 0; track < (int)image->soundtrack->songs->len; track++) {
-        measured m = measured_song(image, timing, track);
-        g_array_append_val(songs, m);
-    }
+    g_autofree measured *songs = g_new0(measured, image->song_count + 1);
+    for (int track = 0; track < image->song_count; track++)
+        songs[track] = measured_song(image, timing, track);
     rule best = {.cycles = G_MAXINT};
     try_settings(songs, (const int[]){CT_TONE0, CT_TONE1, CT_TONE2, CT_PSG_NOISE}, CT_PSG_CHANNELS, &best);
     for (bool improves = image->player != &ct_sms_by_frames; improves;) {
@@ -228,18 +225,18 @@ static int longest_update(const ct_sms_image *image, int tick_cycles, bool with_
     return cycles < 0 ? cycles : CALL_CYCLES + cycles;
 }
 
-bool ct_sms_bound(const ct_sms_image *image, ct_sms_timing *timing, ct_costs *costs, ct_diags *diags) {
+bool ct_sms_bound(ct_sms_image *image, const ct_sms_timing *timing, ct_costs *costs, ct_diags *diags) {
     // With ticks this long, the longest path has as many as it can.
     enum { LONG_TICK = 100000 };
-    int songs = (int)image->soundtrack->songs->len, overhead = 0, pair_overhead = 0;
-    if (image->music.has_mixer || !songs)
+    int songs = image->song_count, overhead = 0, pair_overhead = 0;
+    if (image->has_mixer || !songs)
         overhead = longest_update(image, LONG_TICK, false) - (songs ? LONG_TICK : 0);
     if (overhead < 0)
         return ct_error(diags, "internal error: the mixer has a loop; please report this with the input");
     if (ct_sms_music_catches_up(image))
         pair_overhead = longest_update(image, LONG_TICK, true) - 2 * LONG_TICK;
     int worst = overhead;
-    timing->peak = 0;
+    image->peak = 0;
     for (int track = 0; track < songs; track++) {
         measured m = measured_song(image, timing, track);
         int bound = overhead + slowest_tick(&m, image->room);
@@ -247,17 +244,16 @@ bool ct_sms_bound(const ct_sms_image *image, ct_sms_timing *timing, ct_costs *co
             bound = MAX(bound, pair_overhead + slowest_pair(&m, image->room));
         ct_track_costs(costs, track)->bound_cycles = bound;
         worst = MAX(worst, bound);
-        timing->peak = MAX(timing->peak, bound - overhead - m.unmeasured);
+        image->peak = MAX(image->peak, bound - overhead - m.unmeasured);
     }
     for (int track = songs; track < (int)costs->tracks->len; track++)
         ct_track_costs(costs, track)->bound_cycles = worst;
-    timing->overhead = worst - timing->peak;
+    image->overhead = worst - image->peak;
     return true;
 }
 
 void ct_sms_count_pairs(const ct_sms_image *image, const ct_sms_timing *timing) {
-    for (int track = 0; ct_sms_music_catches_up(image) && track < (int)image->soundtrack->songs->len;
-         track++) {
+    for (int track = 0; ct_sms_music_catches_up(image) && track < image->song_count; track++) {
         measured m = measured_song(image, timing, track);
         g_autofree int *raised = g_memdup2(m.cycles, m.frames * sizeof *raised);
         for (int frame = 0, first = 0; frame < m.frames; frame++) {

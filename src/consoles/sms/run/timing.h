@@ -1,7 +1,7 @@
 // From what each tick of the music was measured to cost, to the most that an update can take.
 #pragma once
 
-#include "consoles/sms/image.h"
+#include "consoles/sms/music.h"
 
 // The ticks that each countdown has to run before a tick, or 0 for one that no rule may ask. A frame that is
 // reached in several ways may have several.
@@ -13,10 +13,6 @@ typedef struct {
 typedef struct {
     GPtrArray *cycles; // of int[]: of the whole update, or of the music's tick if there is a mixer
     GPtrArray *waits;  // of ct_sms_waits[]
-
-    // Set by ct_sms_bound. Their sum is the reported peak.
-    int peak;     // as `cycles` counts it
-    int overhead; // the most that an update takes besides
 } ct_sms_timing;
 
 void ct_sms_timing_init(ct_sms_timing *timing, const ct_soundtrack *soundtrack);
@@ -29,8 +25,8 @@ enum { CT_SMS_MOST_OWED_TICKS = 3 };
 // Chooses the image's `room`, its rule for when a frame may have a second tick. Returns true if that has
 // changed, so that it must be linked again.
 bool ct_sms_choose_room(ct_sms_image *image, const ct_sms_timing *timing);
-// Fills in each track's bound.
-bool ct_sms_bound(const ct_sms_image *image, ct_sms_timing *timing, ct_costs *costs, ct_diags *diags);
+// Fills in each track's bound, and the image's `peak` and `overhead`.
+bool ct_sms_bound(ct_sms_image *image, const ct_sms_timing *timing, ct_costs *costs, ct_diags *diags);
 // Raises each frame's cycles to what it counts for in an update of two ticks, if it can be in one.
 void ct_sms_count_pairs(const ct_sms_image *image, const ct_sms_timing *timing);
 

@@ -21,33 +21,29 @@ enum { OTHER_REGION_MASK = 0x3F };
 static const double IN_TUNE_ERROR = 0.0058, LEAST_IN_TUNE = 0.99;
 
 typedef struct {
-    int64_t tones, in_tune;
-    bool drifts_too_far;
-} tuning;
-
-typedef struct {
     const ct_sms_image *image;
     const ct_sms_timing *timing;
     ct_sms_console *console;
     int wait_addresses[CT_SMS_COUNTDOWNS]; // or 0 for one that is not to be noted
     int channels[CT_PSG_TONES];            // that each of the track's tones plays on
-    tuning *tuning;                        // only while the second table is tried
-    bool is_in_tune;                       // every song so far, with the second table
+    bool tries_second_table;
+    int64_t tones, tones_in_tune; // of the song that it is tried on
+    bool is_in_tune;              // every song so far, with the second table
 } run;
 
 // ---- Frames ----
 
-static void count_tone(const run *r, int wanted, int heard) {
+static void count_tone(run *r, int wanted, int heard) {
     double period = ct_sms_retuned_period(r->image->soundtrack, wanted), error = fabs(period - MAX(heard, 1));
-    r->tuning->tones++;
+    r->tones++;
     if (error <= MAX(1, period * IN_TUNE_ERROR))
-        r->tuning->in_tune++;
-    r->tuning->drifts_too_far |= error > 1 + period * CT_SMS_MOST_DRIFT;
+        r->tones_in_tune++;
+    r->is_in_tune &= error <= 1 + period * CT_SMS_MOST_DRIFT;
 }
 
 // An effect's tones move to their channels. A second table's periods are judged together, and not one by one.
 static void revise(ct_verifier *v, ct_cell *wanted, const ct_cell *heard) {
-    const run *r = v->context;
+    run *r = v->context;
     ct_cell tones[] = {wanted[CT_TONE0], wanted[CT_TONE1], wanted[CT_TONE2]};
     int stereo = wanted[CT_PSG_STEREO].level;
     wanted[CT_PSG_STEREO].level &= CT_PSG_BOTH_SIDES << CT_PSG_NOISE;
@@ -55,7 +51,7 @@ static void revise(ct_verifier *v, ct_cell *wanted, const ct_cell *heard) {
         wanted[r->channels[voice]] = tones[voice];
         wanted[CT_PSG_STEREO].level |= (stereo >> voice & CT_PSG_BOTH_SIDES) << r->channels[voice];
     }
-    for (int channel = 0; r->tuning && channel < CT_PSG_CHANNELS; channel++) {
+    for (int channel = 0; r->tries_second_table && channel < CT_PSG_CHANNELS; channel++) {
         if (wanted[channel].pitch || heard[channel].pitch)
             count_tone(r, wanted[channel].pitch, heard[channel].pitch);
         wanted[channel].pitch = heard[channel].pitch;
@@ -100,27 +96,24 @@ static bool has_ended(ct_verifier *v) {
 
 static bool check_frame(ct_verifier *v) {
     const run *r = v->context;
-    if (r->tuning)
+    if (r->tries_second_table)
         pose_as_other_region(r);
     note_waits(r, (ct_sms_waits *)r->timing->waits->pdata[v->track] + v->at.frame);
     if (!ct_verify_frame(v))
         return false;
-    note_cycles(v, v->at.slot,
-                r->image->music.has_mixer ? r->console->machine.timed_cycles : v->update.cycles);
+    note_cycles(v, v->at.slot, r->image->has_mixer ? r->console->machine.timed_cycles : v->update.cycles);
     return !v->at.is_over || has_ended(v);
 }
 
 // ---- Tracks ----
 
 // Over silence, an effect's tones take the channels in the order that the driver has for its kind.
-static void find_channels(run *r, const ct_song *effect, int number) {
-    const ct_sms_effect_steps *steps = ct_sms_steps_of(&r->image->effects, number);
-    const uint8_t *order =
-        g_array_index(r->image->effects.orders, ct_sms_channel_order, 0).tones[ct_sms_kind_of_effect(effect)];
+static void find_channels(run *r, const ct_sms_effect *effect) {
+    const uint8_t *order = r->image->effects.orders[0].tones[effect->kind];
     int rank = 0, placed = 0;
-    for (; rank < steps->tone_count; rank++) {
-        r->channels[steps->tones[rank].voice] = order[rank];
-        placed |= 1 << steps->tones[rank].voice;
+    for (; rank < effect->tone_count; rank++) {
+        r->channels[effect->tones[rank].voice] = order[rank];
+        placed |= 1 << effect->tones[rank].voice;
     }
     for (int voice = 0; voice < CT_PSG_TONES; voice++)
         if (!(placed >> voice & 1))
@@ -145,7 +138,7 @@ static void find_waits(run *r, const ct_sms_image *image) {
 static bool power_on(ct_verifier *v) {
     const run *r = v->context;
     ct_verify_reset(v);
-    if (r->image->music.has_mixer)
+    if (r->image->has_mixer)
         r->console->machine.timed_address = ct_sms_routine(r->image, "ct_music_frame");
     return ct_verify_call(v, CT_CALL_INIT, 0, 0) && ct_verify_call(v, CT_CALL_UPDATE, 0, 0);
 }
@@ -154,7 +147,7 @@ static bool power_on(ct_verifier *v) {
 // after as many as it takes to pass the timeline's jump.
 static bool play_laps(ct_verifier *v) {
     const run *r = v->context;
-    ct_span whole = ct_sms_whole_span(&r->image->music, v->track);
+    ct_span whole = ct_whole_span(r->image->soundtrack, v->track);
     int first_lap = ct_psg_settings_of(v->song)->full_frames;
     int ticks = ct_sms_next_lap_end(v->song, MAX(whole.to, first_lap));
     int laps = (ticks - first_lap) / ct_sms_lap_frames(v->song);
@@ -167,7 +160,7 @@ static bool play_laps(ct_verifier *v) {
     for (int tick = 0; fine && tick < ticks; tick++) {
         fine = ct_verify_step(v, at);
         at.slot = at.frame + 1;
-        at.frame = at.slot < whole.to ? at.slot : ct_sms_span_loop(&r->image->music, whole);
+        at.frame = at.slot < whole.to ? at.slot : ct_sms_span_loop(r->image, whole);
     }
     if (!fine || !ct_verify_call(v, CT_CALL_UPDATE, 0, 0))
         return false;
@@ -176,7 +169,7 @@ static bool play_laps(ct_verifier *v) {
 }
 
 static bool play_track(ct_verifier *v) {
-    bool has_laps = ((const run *)v->context)->image->music.repeats && !v->song->is_effect && !v->song->flow;
+    bool has_laps = ((const run *)v->context)->image->has_psglib && !v->song->is_effect && !v->song->flow;
     return ct_verify_track(v) && (!has_laps || play_laps(v));
 }
 
@@ -185,14 +178,14 @@ static bool play_track(ct_verifier *v) {
 static bool try_second_table(ct_verifier *v) {
     run *r = v->context;
     ct_tally tally = v->tally;
-    tuning t = {0};
     if (!power_on(v))
         return false;
     pose_as_other_region(r);
-    r->tuning = &t;
+    r->tries_second_table = true;
+    r->tones = r->tones_in_tune = 0;
     bool fine = play_track(v);
-    r->tuning = NULL;
-    r->is_in_tune &= !t.drifts_too_far && (double)t.in_tune >= LEAST_IN_TUNE * (double)t.tones;
+    r->tries_second_table = false;
+    r->is_in_tune &= (double)r->tones_in_tune >= LEAST_IN_TUNE * (double)r->tones;
     v->tally = tally;
     return fine;
 }
@@ -207,8 +200,8 @@ static bool check_track(ct_verifier *v) {
         memset(waits[slot].least, UINT8_MAX, sizeof waits[slot].least);
     }
     if (v->song->is_effect)
-        find_channels(r, v->song, v->track - (int)r->image->soundtrack->songs->len);
-    bool has_second_table = r->image->music.has_second_table && !v->song->is_effect;
+        find_channels(r, &r->image->effects.list[v->track - r->image->song_count]);
+    bool has_second_table = r->image->has_second_table && !v->song->is_effect;
     return power_on(v) && play_track(v) && (!has_second_table || try_second_table(v));
 }
 
@@ -217,7 +210,7 @@ static int first_call_stack_bytes(const ct_sms_image *image) {
     ct_sms_console console;
     ct_sms_console_init(&console, image, image->soundtrack->region);
     memset(console.machine.ram, 0, sizeof console.machine.ram);
-    ct_sms_call(&console, image->soundtrack->songs->len ? "PSGResume" : "PSGSFXStop", 0, 0);
+    ct_sms_call(&console, image->song_count ? "PSGResume" : "PSGSFXStop", 0, 0);
     return console.machine.stack_bytes;
 }
 
@@ -239,11 +232,11 @@ bool ct_sms_verify(const ct_sms_image *image, ct_costs *costs, const ct_sms_timi
     bool fine = ct_verify_tracks(&v, 0, ct_soundtrack_tracks(image->soundtrack), costs);
     *in_tune = r.is_in_tune;
     // Under the mixer the music's tick is one call deeper.
-    if (image->music.has_mixer)
+    if (image->has_mixer)
         costs->stack_bytes += CALL_STACK_BYTES;
-    if (image->music.has_mixer || image->soundtrack->effects->len)
+    if (image->has_mixer || image->effect_count)
         costs->stack_bytes += DEFERRED_STACK_BYTES;
-    if (ct_sms_has_psglib(image))
+    if (image->has_psglib)
         costs->stack_bytes = MAX(costs->stack_bytes, first_call_stack_bytes(image));
     return fine;
 }
