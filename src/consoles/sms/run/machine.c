@@ -14,12 +14,12 @@ static void fail(ct_sms_machine *m, const char *fault) {
 static Z80EX_BYTE read_memory(Z80EX_CONTEXT *cpu, Z80EX_WORD address, int m1, void *machine) {
     (void)cpu, (void)m1;
     const ct_sms_machine *m = machine;
+    if (address < CT_SMS_BANK_AT)
+        return m->cartridge.rom[address];
     if (address >= CT_SMS_RAM_AT)
         return address == MAPPER ? m->bank : m->ram[address % CT_SMS_MODELLED_RAM];
-    int bank = address < CT_SMS_BANK_AT ? address / CT_SMS_BANK_BYTES : m->bank;
-    return bank < m->cartridge.banks
-               ? m->cartridge.rom[bank * CT_SMS_BANK_BYTES + address % CT_SMS_BANK_BYTES]
-               : 0xFF;
+    int offset = m->bank * CT_SMS_BANK_BYTES + address - CT_SMS_BANK_AT;
+    return m->bank < m->cartridge.banks ? m->cartridge.rom[offset] : 0xFF;
 }
 
 static void write_memory(Z80EX_CONTEXT *cpu, Z80EX_WORD address, Z80EX_BYTE value, void *machine) {
@@ -95,8 +95,8 @@ int ct_sms_machine_call(ct_sms_machine *m, int address, ct_z80_arguments argumen
     m->stack_bytes = m->timed_calls = m->timed_cycles = 0;
     enter(m, cpu, address, arguments);
     m->cycles += CALL_CYCLES;
-    while (z80ex_get_reg(cpu, regPC) != RETURN_ADDRESS && !m->fault) {
-        if (m->timed_address && !timed_sp && z80ex_get_reg(cpu, regPC) == m->timed_address) {
+    for (int pc = address; pc != RETURN_ADDRESS && !m->fault; pc = z80ex_get_reg(cpu, regPC)) {
+        if (m->timed_address && !timed_sp && pc == m->timed_address) {
             timed_sp = z80ex_get_reg(cpu, regSP);
             m->timed_calls++;
         }

@@ -7,7 +7,7 @@ enum { CT_SMS_BANK_BYTES = 0x4000, CT_SMS_BANK_AT = 0x8000, CT_SMS_RAM_AT = 0xC0
 enum { CT_SMS_PSG_PORT = 0x7F, CT_SMS_STEREO_PORT = 0x06, CT_SMS_MODELLED_RAM = 512 };
 
 typedef struct {
-    const uint8_t *rom; // whole banks
+    const uint8_t *rom; // whole banks, and at least two
     int banks;
     int ram_bytes; // that the driver may touch, apart from the stack
     bool has_stereo;
