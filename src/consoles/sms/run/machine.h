@@ -7,16 +7,14 @@ enum { CT_SMS_BANK_BYTES = 0x4000, CT_SMS_BANK_AT = 0x8000, CT_SMS_RAM_AT = 0xC0
 enum { CT_SMS_PSG_PORT = 0x7F, CT_SMS_STEREO_PORT = 0x06, CT_SMS_MODELLED_RAM = 512 };
 
 typedef struct {
-    const uint8_t *rom; // whole banks
+    const uint8_t *rom; // whole banks, and at least two
     int banks;
     int ram_bytes; // that the driver may touch, apart from the stack
     bool has_stereo;
 } ct_sms_cartridge;
 
-typedef struct ct_sms_machine ct_sms_machine;
-
 // A copy goes on by itself.
-struct ct_sms_machine {
+typedef struct {
     ct_sms_cartridge cartridge;
     ct_region region;
     uint8_t ram[CT_SMS_MODELLED_RAM], bank;
@@ -34,7 +32,7 @@ struct ct_sms_machine {
     void (*on_port)(void *context, int port, uint8_t value);
     void (*on_step)(void *context);
     void *context;
-};
+} ct_sms_machine;
 
 typedef struct {
     int a, bc, de, hl;
