@@ -2,7 +2,6 @@
 // recording: the caller passes the content, and a *host* loads the files that a project imports.
 #pragma once
 
-#include "base/diag.h"
 #include "song/soundtrack.h"
 
 // The limits on time are divided by this. The fuzzer raises it, so that it tries more files and reaches those

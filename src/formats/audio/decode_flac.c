@@ -33,7 +33,7 @@ static void take_metadata(G_GNUC_UNUSED const FLAC__StreamDecoder *decoder, cons
     }
     const FLAC__StreamMetadata_VorbisComment *list = &block->data.vorbis_comment;
     for (uint32_t i = 0; i < list->num_comments; i++)
-        ct_tags_add_comment(&reader->decoding->tags, (const char *)list->comments[i].entry,
+        ct_tags_add_comment(reader->decoding->tags, (const char *)list->comments[i].entry,
                             list->comments[i].length);
 }
 
@@ -62,21 +62,15 @@ static FLAC__StreamDecoderWriteStatus take_block(const FLAC__StreamDecoder *deco
     reader->has_short_block = header->blocksize < reader->header.min_blocksize;
     reader->has_lost_sync = false;
     FLAC__stream_decoder_get_decode_position(decoder, &reader->end_byte);
-    ct_sound_block sound = {samples, (int)header->blocksize, (int)header->channels, (int)header->sample_rate};
-    return reader->decoding->take(reader->decoding->context, sound)
-               ? FLAC__STREAM_DECODER_WRITE_STATUS_CONTINUE
-               : FLAC__STREAM_DECODER_WRITE_STATUS_ABORT;
+    bool wants_more = ct_take_sound(reader->decoding, samples, (int)header->blocksize, (int)header->channels,
+                                    (int)header->sample_rate);
+    return wants_more ? FLAC__STREAM_DECODER_WRITE_STATUS_CONTINUE : FLAC__STREAM_DECODER_WRITE_STATUS_ABORT;
 }
 
 static void take_error(G_GNUC_UNUSED const FLAC__StreamDecoder *decoder,
                        G_GNUC_UNUSED FLAC__StreamDecoderErrorStatus status, void *context) {
     flac_reader *reader = context;
     reader->has_lost_sync = true;
-}
-
-// A stream of unknown length may end with a full block, which must then end the file.
-static bool ends_with_file(const flac_reader *reader) {
-    return !reader->header.total_samples && (int64_t)reader->end_byte == ct_file_size(reader->decoding->path);
 }
 
 bool ct_decode_flac(ct_decoding *decoding) {
@@ -92,5 +86,8 @@ bool ct_decode_flac(ct_decoding *decoding) {
         return false;
     FLAC__stream_decoder_process_until_end_of_stream(decoder);
     decoding->can_seek = reader.frames == reader.header.total_samples;
-    return !reader.is_damaged && (is_at_stream_end(&reader) || ends_with_file(&reader));
+    // A stream of unknown length may end with a full block, which must then end the file.
+    bool ends_with_file =
+        !reader.header.total_samples && (int64_t)reader.end_byte == ct_file_size(decoding->path);
+    return !reader.is_damaged && (is_at_stream_end(&reader) || ends_with_file);
 }

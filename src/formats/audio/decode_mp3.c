@@ -64,7 +64,7 @@ static int64_t promised_frames(const char *path) {
     return mpg123_length(mp3);
 }
 
-static void read_tags(mpg123_handle *mp3, ct_tags *tags) {
+static void read_tags(mpg123_handle *mp3, char **tags) {
     mpg123_id3v1 *old = NULL;
     mpg123_id3v2 *id3 = NULL;
     if (mpg123_id3(mp3, &old, &id3) != MPG123_OK)
@@ -97,7 +97,7 @@ bool ct_decode_mp3(ct_decoding *decoding) {
         return false;
     decoding->kind = "MPEG audio";
     decoding->expected_frames = mpg123_length(mp3);
-    read_tags(mp3, &decoding->tags);
+    read_tags(mp3, decoding->tags);
     if (decoding->from && mpg123_seek(mp3, decoding->from, SEEK_SET) != decoding->from)
         return false;
     int64_t frames = 0, promised = promised_frames(decoding->path);
@@ -110,10 +110,9 @@ bool ct_decode_mp3(ct_decoding *decoding) {
             status = mpg123_getformat(mp3, &rate_hz, &channels, NULL);
             has_one_format = false;
         }
-        ct_sound_block block = {(const float *)bytes, (int)(size / sizeof(float) / channels), channels,
-                                (int)rate_hz};
-        frames += block.frames;
-        if (block.frames && !decoding->take(decoding->context, block))
+        int count = (int)(size / sizeof(float) / channels);
+        frames += count;
+        if (count && !ct_take_sound(decoding, (const float *)bytes, count, channels, (int)rate_hz))
             return false;
     }
     decoding->can_seek = has_one_format && (!promised || frames <= promised);

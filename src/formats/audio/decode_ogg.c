@@ -18,6 +18,7 @@ typedef enum { OTHER_CODEC, WHOLE, BROKEN } link_result;
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OggOpusFile, op_free)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(OggVorbis_File, ov_clear)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ogg_sync_state, ogg_sync_clear)
 
 // Finds the next page, and skips whatever is not one. `*end` becomes the offset of the page's end, or of the
@@ -124,41 +125,34 @@ static long tell_link_for_vorbis(void *link) {
 static void start_link(ct_decoding *decoding, const char *kind, int64_t frames, char *const *comments,
                        const int *lengths, int count) {
     for (int i = 0; i < count && !decoding->kind; i++)
-        ct_tags_add_comment(&decoding->tags, comments[i], lengths[i]);
+        ct_tags_add_comment(decoding->tags, comments[i], lengths[i]);
     if (!decoding->kind)
         decoding->kind = kind;
     decoding->expected_frames += CLAMP(frames, 0, INT32_MAX);
 }
 
-static link_result read_vorbis(ct_decoding *decoding, OggVorbis_File *vorbis) {
-    const vorbis_comment *tags = ov_comment(vorbis, 0);
-    start_link(decoding, "Ogg Vorbis", ov_pcm_total(vorbis, -1), tags->user_comments, tags->comment_lengths,
+static link_result decode_vorbis(ct_decoding *decoding, ogg_link *link) {
+    g_auto(OggVorbis_File) vorbis = {0};
+    ov_callbacks calls = {read_link_for_vorbis, seek_link_for_vorbis, NULL, tell_link_for_vorbis};
+    if (seek_link(link, 0, SEEK_SET) != 0 || ov_open_callbacks(link, &vorbis, NULL, 0, calls) != 0)
+        return OTHER_CODEC;
+    const vorbis_comment *tags = ov_comment(&vorbis, 0);
+    start_link(decoding, "Ogg Vorbis", ov_pcm_total(&vorbis, -1), tags->user_comments, tags->comment_lengths,
                tags->comments);
-    if (decoding->from && ov_pcm_seek(vorbis, decoding->from) != 0)
+    if (decoding->from && ov_pcm_seek(&vorbis, decoding->from) != 0)
         return BROKEN;
     float samples[BLOCK_FLOATS], **channels = NULL;
-    const vorbis_info *format = ov_info(vorbis, 0);
-    for (int link = 0;;) {
-        long frames = ov_read_float(vorbis, &channels, BLOCK_FLOATS / format->channels, &link);
-        if (frames <= 0 || link)
+    const vorbis_info *format = ov_info(&vorbis, 0);
+    for (int section = 0;;) {
+        long frames = ov_read_float(&vorbis, &channels, BLOCK_FLOATS / format->channels, &section);
+        if (frames <= 0 || section)
             return frames ? BROKEN : WHOLE;
         for (long channel = 0; channel < format->channels; channel++)
             for (long frame = 0; frame < frames; frame++)
                 samples[frame * format->channels + channel] = channels[channel][frame];
-        ct_sound_block block = {samples, (int)frames, format->channels, (int)format->rate};
-        if (!decoding->take(decoding->context, block))
+        if (!ct_take_sound(decoding, samples, (int)frames, format->channels, (int)format->rate))
             return BROKEN;
     }
-}
-
-static link_result decode_vorbis(ct_decoding *decoding, ogg_link *link) {
-    OggVorbis_File vorbis;
-    ov_callbacks calls = {read_link_for_vorbis, seek_link_for_vorbis, NULL, tell_link_for_vorbis};
-    if (seek_link(link, 0, SEEK_SET) != 0 || ov_open_callbacks(link, &vorbis, NULL, 0, calls) != 0)
-        return OTHER_CODEC;
-    link_result result = read_vorbis(decoding, &vorbis);
-    ov_clear(&vorbis);
-    return result;
 }
 
 static link_result decode_opus(ct_decoding *decoding, ogg_link *link) {
@@ -177,8 +171,7 @@ static link_result decode_opus(ct_decoding *decoding, ogg_link *link) {
         int frames = op_read_float(opus, samples, BLOCK_FLOATS, NULL);
         if (frames <= 0)
             return frames ? BROKEN : WHOLE;
-        ct_sound_block block = {samples, frames, op_channel_count(opus, -1), OPUS_RATE_HZ};
-        if (!decoding->take(decoding->context, block))
+        if (!ct_take_sound(decoding, samples, frames, op_channel_count(opus, -1), OPUS_RATE_HZ))
             return BROKEN;
     }
 }

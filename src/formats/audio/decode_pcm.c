@@ -47,13 +47,13 @@ static SNDFILE *open_past_header(const char *path, SF_INFO *format) {
     return sound;
 }
 
-static void set_number(ct_tags *tags, ct_tag tag, uint32_t number) {
+static void set_number(char **tags, ct_tag tag, uint32_t number) {
     g_autofree char *text = g_strdup_printf("%u", number);
     ct_tags_set(tags, tag, text);
 }
 
 // The loop is a WAV's `smpl` chunk, or an AIFF's instrument. libsndfile gives the frame after its last.
-static void read_tags(SNDFILE *sound, ct_tags *tags) {
+static void read_tags(SNDFILE *sound, char **tags) {
     ct_tags_set(tags, CT_TAG_TITLE, sf_get_string(sound, SF_STR_TITLE));
     ct_tags_set(tags, CT_TAG_ARTIST, sf_get_string(sound, SF_STR_ARTIST));
     ct_tags_set(tags, CT_TAG_COPYRIGHT, sf_get_string(sound, SF_STR_COPYRIGHT));
@@ -76,8 +76,7 @@ static bool read_samples(ct_decoding *decoding, SNDFILE *sound, const SF_INFO *f
         if (count <= 0)
             return !sf_error(sound) && (format->frames == SF_COUNT_MAX || frames >= format->frames);
         frames += count;
-        ct_sound_block block = {samples, count, format->channels, format->samplerate};
-        if (!decoding->take(decoding->context, block))
+        if (!ct_take_sound(decoding, samples, count, format->channels, format->samplerate))
             break;
     }
     return false;
@@ -96,7 +95,7 @@ bool ct_decode_pcm(ct_decoding *decoding) {
     decoding->kind = sf_command(NULL, SFC_GET_FORMAT_INFO, &kind, sizeof kind) ? "sound" : kind.name;
     decoding->expected_frames = format.frames;
     decoding->can_seek = format.seekable;
-    read_tags(sound, &decoding->tags);
+    read_tags(sound, decoding->tags);
     if (!format.frames && chunk_bytes(sound, "data") == 0) {
         g_autoptr(SNDFILE) rest = open_past_header(decoding->path, &format);
         return !rest || read_samples(decoding, rest, &format);

@@ -7,8 +7,7 @@
 
 #include <soxr.h>
 
-// ---- tags.c: what a file says of its credits and its loop ----
-
+// What a file says of its credits and its loop.
 typedef enum {
     CT_TAG_TITLE,
     CT_TAG_ARTIST,
@@ -19,45 +18,49 @@ typedef enum {
     CT_TAGS
 } ct_tag;
 
+enum { CT_LOWEST_FILE_RATE_HZ = 1000, CT_HIGHEST_FILE_RATE_HZ = 768000, CT_WEIGHED_CHANNELS = 8 };
+
+// One pass through a file.
 typedef struct {
-    char *values[CT_TAGS]; // NULL where the file has none
-} ct_tags;
-
-void ct_tags_clear(ct_tags *tags);
-// Keeps the first value of each tag that is not empty.
-void ct_tags_set(ct_tags *tags, ct_tag tag, const char *value);
-// Takes a Vorbis comment, which is NAME=VALUE. Other names than those above are ignored.
-void ct_tags_add_comment(ct_tags *tags, const char *comment, size_t length);
-
-// Finds the loop in a file of so many frames, at the rate that its tags count in. Returns false if there is
-// none, with a warning if there are tags that cannot be followed.
-bool ct_tags_find_loop(const ct_tags *tags, int64_t frames, int rate_hz, int64_t *from, int64_t *to,
-                       ct_diags *diags);
-
-// ---- decode_*.c: one pass through a file ----
-// Each kind of file has its own library, since libsndfile stops at the length that a compressed file's header
-// gives, and hides the tags that mark a loop.
-typedef struct {
-    const float *samples; // from -1 to 1, interleaved
-    int frames, channels, rate_hz;
-} ct_sound_block;
-
-typedef struct {
+    // The caller sets these.
     const char *path;
     int64_t from; // the first frame that is wanted; 0 unless an earlier pass has set `can_seek`
+    int rate_hz;  // 0 for that of the file's start
+    int channel;  // or CT_ALL_CHANNELS
     // Returns false when it wants no more.
-    bool (*take)(void *context, ct_sound_block block);
+    bool (*take)(void *context, const float *frames, int count);
     void *context;
 
-    // The decoder sets the rest. `kind` stays NULL if the file cannot be opened, and `problem` may say why.
+    // The decoder sets these. `kind` stays NULL if the file cannot be opened, and `problem` may say why.
     const char *kind, *problem;
-    ct_tags tags;
+    char *tags[CT_TAGS];     // NULL where the file has none
     int64_t expected_frames; // a guess, or 0
     bool can_seek;           // known only after a whole pass
+
+    // mono.c sets the rest.
+    int first_rate_hz, highest_rate_hz, most_channels;
+    int part_rate_hz;                     // of the last block; reading stops at one that is out of range
+    double energies[CT_WEIGHED_CHANNELS]; // of the first channels, before they are mixed
+    soxr_t resampler;                     // NULL in a part that has the wanted rate
+    bool is_resampled, has_stopped, has_bad_rate;
 } ct_decoding;
 
-// Each decoder returns false if the file is damaged or cut short. That means nothing once `take` has stopped
-// it.
+// ---- tags.c ----
+
+// Keeps the first value of each tag that is not empty.
+void ct_tags_set(char **tags, ct_tag tag, const char *value);
+// Takes a Vorbis comment, which is NAME=VALUE. Other names than those above are ignored.
+void ct_tags_add_comment(char **tags, const char *comment, size_t length);
+// Gives the clip the loop that the tags mark, if any, or warns that they cannot be followed. They count
+// frames at `rate_hz`.
+void ct_tags_find_loop(char *const *tags, int rate_hz, ct_clip *clip, ct_diags *diags);
+
+// ---- decode_*.c ----
+// Each kind of file has its own library, since libsndfile stops at the length that a compressed file's header
+// gives, and hides the tags that mark a loop.
+
+// Each decoder returns false if the file is damaged or cut short. That means nothing once it has been told to
+// stop.
 bool ct_is_flac(const char *path);
 bool ct_decode_flac(ct_decoding *decoding);
 
@@ -75,30 +78,9 @@ bool ct_decode_pcm(ct_decoding *decoding);
 
 // ---- mono.c ----
 
-enum { CT_LOWEST_FILE_RATE_HZ = 1000, CT_HIGHEST_FILE_RATE_HZ = 768000, CT_WEIGHED_CHANNELS = 8 };
-
-typedef struct {
-    // The caller sets these.
-    int rate_hz; // 0 for that of the file's start
-    int channel; // or CT_ALL_CHANNELS
-    // Returns false when it wants no more.
-    bool (*take)(void *context, const float *frames, int count);
-    void *context;
-
-    // What the file has turned out to be.
-    ct_decoding decoding;
-    int first_rate_hz, highest_rate_hz, most_channels;
-    int part_rate_hz;                     // of the last block; reading stops at one that is out of range
-    double energies[CT_WEIGHED_CHANNELS]; // of the first channels, before they are mixed
-    bool is_resampled;
-
-    soxr_t resampler; // NULL in a part that has the wanted rate
-    bool has_stopped;
-} ct_mono_reader;
-
-void ct_mono_reader_clear(ct_mono_reader *reader);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_mono_reader, ct_mono_reader_clear)
-
-bool ct_is_sound_file(const char *path);
-// Passes the file's frames from `from` on to `take`. Returns false if the file is damaged or cut short.
-bool ct_read_mono(ct_mono_reader *reader, const char *path, int64_t from);
+// Passes the file's frames to `take`. Returns false if the file is damaged or cut short.
+bool ct_read_mono(ct_decoding *decoding);
+// Takes a decoder's samples, which are interleaved and from -1 to 1. Returns false when no more are wanted.
+bool ct_take_sound(ct_decoding *decoding, const float *samples, int frames, int channels, int rate_hz);
+void ct_decoding_clear(ct_decoding *decoding);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_decoding, ct_decoding_clear)

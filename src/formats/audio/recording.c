@@ -33,8 +33,9 @@ static bool read_stretch(const ct_clip *clip, int64_t from, int64_t to, ct_audio
         return true;
     // After a seek, a lossy decoder takes up to half a second to settle.
     stretch s = {clip->can_seek ? MAX(from - clip->rate_hz / 2, 0) : 0, from, to, sink};
-    g_auto(ct_mono_reader) reader = {clip->rate_hz, clip->channel, take_stretch, .context = &s};
-    ct_read_mono(&reader, clip->path, s.at);
+    g_auto(ct_decoding)
+        decoding = {clip->path, s.at, clip->rate_hz, clip->channel, take_stretch, .context = &s};
+    ct_read_mono(&decoding);
     ct_diags_set_file(diags, clip->path);
     return s.at >= to || ct_error(diags, "cannot read this stretch again; if the file has not just changed, "
                                          "export it as a WAV or a FLAC");
@@ -62,57 +63,51 @@ bool ct_read_clip(const ct_clip *clip, int64_t from, int64_t to, ct_audio_sink s
 
 // One reading of a whole file, which fills in its clip.
 typedef struct {
-    ct_mono_reader reader;
+    ct_decoding *decoding;
     ct_clip *clip;
     double energy; // of the mix
-    bool has_failed;
     ct_progress progress;
     ct_diags *diags;
 } survey;
 
-static bool check_frames(survey *s, const float *frames, int count) {
+static bool check_frames(void *context, const float *frames, int count) {
+    survey *s = context;
     ct_clip *clip = s->clip;
     for (int i = 0; i < count; i++) {
         if (!(fabsf(frames[i]) < WILDEST_SAMPLE))
             return ct_error(s->diags, "the sample at %.3f seconds is %s; export the recording again",
-                            (double)(clip->frames + i) / s->reader.rate_hz,
+                            (double)(clip->frames + i) / s->decoding->rate_hz,
                             isnan(frames[i]) ? "not a number (NaN)" : "far past full scale");
         clip->peak = MAX(clip->peak, fabsf(frames[i]));
         s->energy += frames[i] * frames[i];
     }
     clip->frames += count;
-    int64_t expected = MAX(s->reader.decoding.expected_frames, clip->frames);
+    int64_t expected = MAX(s->decoding->expected_frames, clip->frames);
     ct_progress_report(s->progress, "reading", (int)(100 * clip->frames / expected), 100);
-    return ct_import_check_length((double)clip->frames / s->reader.rate_hz, s->diags);
-}
-
-static bool take_survey(void *context, const float *frames, int count) {
-    survey *s = context;
-    s->has_failed = !check_frames(s, frames, count);
-    return !s->has_failed;
+    return ct_import_check_length((double)clip->frames / s->decoding->rate_hz, s->diags);
 }
 
 // Reads the whole file, with the clip's channel and its rate if it has one, and fills in the rest of it.
 static bool survey_sound(survey *s) {
     ct_clip *clip = s->clip;
-    ct_mono_reader *reader = &s->reader;
-    ct_mono_reader_clear(reader);
-    *reader = (ct_mono_reader){clip->rate_hz, clip->channel, take_survey, .context = s};
+    ct_decoding *decoding = s->decoding;
+    ct_decoding_clear(decoding);
+    *decoding = (ct_decoding){clip->path, 0, clip->rate_hz, clip->channel, check_frames, .context = s};
     clip->frames = 0;
     clip->peak = 0;
-    bool is_whole = ct_read_mono(reader, clip->path, 0);
-    clip->rate_hz = reader->rate_hz;
-    clip->can_seek = reader->decoding.can_seek && !reader->is_resampled;
-    if (s->has_failed)
+    bool is_whole = ct_read_mono(decoding);
+    clip->rate_hz = decoding->rate_hz;
+    clip->can_seek = decoding->can_seek && !decoding->is_resampled;
+    if (decoding->has_stopped && !decoding->has_bad_rate) // check_frames has given its error
         return false;
-    if (!reader->decoding.kind)
+    if (!decoding->kind)
         return ct_error(
             s->diags, "cannot read the recording: %s It may be damaged; export it again, as a WAV or a FLAC",
-            reader->decoding.problem ? reader->decoding.problem : "It has no sound.");
-    if (reader->has_stopped)
+            decoding->problem ? decoding->problem : "It has no sound.");
+    if (decoding->has_bad_rate)
         return ct_error(s->diags,
                         "the recording's rate is %d Hz, and cartune takes %d to %d; export it again",
-                        reader->part_rate_hz, CT_LOWEST_FILE_RATE_HZ, CT_HIGHEST_FILE_RATE_HZ);
+                        decoding->part_rate_hz, CT_LOWEST_FILE_RATE_HZ, CT_HIGHEST_FILE_RATE_HZ);
     if (!is_whole)
         return ct_error(s->diags,
                         "the recording is damaged or cut short after %.2f seconds; export or copy it again",
@@ -122,15 +117,15 @@ static bool survey_sound(survey *s) {
 
 // Channels that are out of phase cancel in a mix, so the loudest then stands for them all.
 static int choose_channel(const survey *s) {
-    const double *energies = s->reader.energies;
-    int channels = MIN(s->reader.most_channels, CT_WEIGHED_CHANNELS), loudest = 0;
+    const double *energies = s->decoding->energies;
+    int channels = MIN(s->decoding->most_channels, CT_WEIGHED_CHANNELS), loudest = 0;
     double sum = 0;
     for (int channel = 0; channel < channels; channel++) {
         sum += energies[channel];
         if (energies[channel] > energies[loudest])
             loudest = channel;
     }
-    double unrelated = sum / s->reader.most_channels / s->reader.most_channels;
+    double unrelated = sum / s->decoding->most_channels / s->decoding->most_channels;
     return s->energy < LEAST_MIXED_SHARE * unrelated ? loudest : CT_ALL_CHANNELS;
 }
 
@@ -141,8 +136,8 @@ static bool settle_clip(survey *s) {
     clip->channel = CT_ALL_CHANNELS;
     if (!survey_sound(s))
         return false;
-    if (clip->rate_hz != s->reader.highest_rate_hz) {
-        clip->rate_hz = s->reader.highest_rate_hz;
+    if (clip->rate_hz != s->decoding->highest_rate_hz) {
+        clip->rate_hz = s->decoding->highest_rate_hz;
         s->energy = 0;
         if (!survey_sound(s))
             return false;
@@ -151,20 +146,9 @@ static bool settle_clip(survey *s) {
     return clip->channel == CT_ALL_CHANNELS || survey_sound(s);
 }
 
-// The tags count frames at the rate that the file starts at.
-static void find_loop(ct_clip *clip, const ct_mono_reader *reader, ct_diags *diags) {
-    double scale = (double)clip->rate_hz / reader->first_rate_hz;
-    int64_t from = 0, to = 0;
-    if (!ct_tags_find_loop(&reader->decoding.tags, (int64_t)((double)clip->frames / scale),
-                           reader->first_rate_hz, &from, &to, diags))
-        return;
-    clip->loop_from = llround((double)from * scale);
-    clip->loop_to = llround((double)to * scale);
-}
-
-static void describe(ct_song *song, const ct_clip *clip, const ct_mono_reader *reader) {
-    int channels = reader->most_channels;
-    g_ptr_array_add(song->features, g_strdup(reader->decoding.kind));
+static void describe(ct_song *song, const ct_clip *clip, const ct_decoding *decoding) {
+    int channels = decoding->most_channels;
+    g_ptr_array_add(song->features, g_strdup(decoding->kind));
     g_ptr_array_add(song->features, g_strdup_printf("%d Hz", clip->rate_hz));
     g_ptr_array_add(song->features, g_strdup_printf("%d channel%s", channels, channels > 1 ? "s" : ""));
     if (clip->channel != CT_ALL_CHANNELS)
@@ -185,14 +169,12 @@ static ct_song *add_song(const ct_input *input) {
                  "song, and take effects from an .afx, an .afb, a .tfx or a score");
     else if (ct_import_has_track(input->options, 1, input->diags))
         song = ct_input_add_track(input, &ct_dac_chip, false, title, 1);
-    if (song) {
-        song->engine = "a recording";
-        song->rate_hz = ct_region_rate_hz(song->region);
-    }
     return song;
 }
 
 static bool finish_song(const ct_input *input, ct_song *song, const ct_clip *clip, ct_credits credits) {
+    song->engine = "a recording";
+    song->rate_hz = ct_region_rate_hz(song->region);
     ct_soundtrack_adopt(input->soundtrack, song->region, song->rate_hz, credits);
     ct_lay_out_recording(input->soundtrack, song, clip);
     return ct_import_check_samples(input->soundtrack, song, input->diags);
@@ -201,17 +183,15 @@ static bool finish_song(const ct_input *input, ct_song *song, const ct_clip *cli
 static bool read_sound(const ct_input *input) {
     ct_song *song = add_song(input);
     ct_clip clip = {g_intern_string(input->file), .to_seconds = INFINITY};
-    survey s = {.clip = &clip, .progress = input->options->progress, .diags = input->diags};
-    bool fine = song && settle_clip(&s);
-    if (fine) {
-        char *const *tags = s.reader.decoding.tags.values;
-        find_loop(&clip, &s.reader, input->diags);
-        describe(song, &clip, &s.reader);
-        fine = finish_song(input, song, &clip,
-                           (ct_credits){tags[CT_TAG_TITLE], tags[CT_TAG_ARTIST], tags[CT_TAG_COPYRIGHT]});
-    }
-    ct_mono_reader_clear(&s.reader);
-    return fine;
+    g_auto(ct_decoding) decoding = {0};
+    if (!song ||
+        !settle_clip(&(survey){&decoding, &clip, .progress = input->options->progress, input->diags}))
+        return false;
+    char *const *tags = decoding.tags;
+    ct_tags_find_loop(tags, decoding.first_rate_hz, &clip, input->diags);
+    describe(song, &clip, &decoding);
+    return finish_song(input, song, &clip,
+                       (ct_credits){tags[CT_TAG_TITLE], tags[CT_TAG_ARTIST], tags[CT_TAG_COPYRIGHT]});
 }
 
 // A .dpcm has two frames in each byte, and no header. Its table and its true rate are the console's options,
@@ -232,7 +212,8 @@ static bool read_dpcm(const ct_input *input) {
 }
 
 static bool is_sound(const char *file, G_GNUC_UNUSED ct_reader content) {
-    return ct_file_size(file) >= 0 && ct_is_sound_file(file);
+    return ct_file_size(file) >= 0 &&
+           (ct_is_flac(file) || ct_is_ogg(file) || ct_is_mp3(file) || ct_is_pcm(file));
 }
 
 const ct_file_format ct_recording_format = {"a recording",

@@ -3,23 +3,18 @@
 
 #include <math.h>
 
-static const char *const NAMES[CT_TAGS] = {"TITLE",     "ARTIST",     "COPYRIGHT",
-                                           "LOOPSTART", "LOOPLENGTH", "LOOPEND"};
+static const char *const NAMES[CT_TAGS + 1] = {"TITLE",     "ARTIST",     "COPYRIGHT",
+                                               "LOOPSTART", "LOOPLENGTH", "LOOPEND"};
 
 // Editors disagree by a frame on what the end of a loop is, and resampling rounds a file's length.
 enum { END_SLACK_FRAMES = 2 };
 
-void ct_tags_clear(ct_tags *tags) {
-    for (int tag = 0; tag < CT_TAGS; tag++)
-        g_clear_pointer(&tags->values[tag], g_free);
+void ct_tags_set(char **tags, ct_tag tag, const char *value) {
+    if (value && *value && !tags[tag])
+        tags[tag] = g_strdup(value);
 }
 
-void ct_tags_set(ct_tags *tags, ct_tag tag, const char *value) {
-    if (value && *value && !tags->values[tag])
-        tags->values[tag] = g_strdup(value);
-}
-
-void ct_tags_add_comment(ct_tags *tags, const char *comment, size_t length) {
+void ct_tags_add_comment(char **tags, const char *comment, size_t length) {
     const char *equals = length ? memchr(comment, '=', length) : NULL;
     if (!equals)
         return;
@@ -27,10 +22,9 @@ void ct_tags_add_comment(ct_tags *tags, const char *comment, size_t length) {
     g_autoptr(GString) name = g_string_new(NULL);
     for (const char *at = comment; at < equals; at++)
         if (!strchr("_- ", *at))
-            g_string_append_c(name, g_ascii_toupper(*at));
-    for (int tag = 0; tag < CT_TAGS; tag++) {
-        if (!g_str_equal(name->str, NAMES[tag]))
-            continue;
+            g_string_append_c(name, *at);
+    int tag = ct_find_word(name->str, NAMES);
+    if (tag >= 0) {
         g_autofree char *value = g_strndup(equals + 1, comment + length - equals - 1);
         ct_tags_set(tags, tag, g_strstrip(value));
     }
@@ -47,39 +41,38 @@ static double frames_of(const char *text, int rate_hz) {
     return strpbrk(text, ":.") ? round(value * rate_hz) : value;
 }
 
-bool ct_tags_find_loop(const ct_tags *tags, int64_t frames, int rate_hz, int64_t *from, int64_t *to,
-                       ct_diags *diags) {
+void ct_tags_find_loop(char *const *tags, int rate_hz, ct_clip *clip, ct_diags *diags) {
+    double scale = (double)clip->rate_hz / rate_hz, frames = trunc((double)clip->frames / scale);
     double marks[CT_TAGS] = {0};
     for (int tag = CT_TAG_LOOP_START; tag < CT_TAGS; tag++) {
-        marks[tag] = tags->values[tag] ? frames_of(tags->values[tag], rate_hz) : 0;
+        marks[tag] = tags[tag] ? frames_of(tags[tag], rate_hz) : 0;
         if (marks[tag] < 0) {
             ct_warn(diags, "loop",
                     "the tag %s is neither a count of samples nor a time, so the recording plays once; give "
                     "it as 44100 or 0:01.5, say",
                     NAMES[tag]);
-            return false;
+            return;
         }
     }
     // With no end, or an end of 0, the loop runs to the end of the file.
     double start = marks[CT_TAG_LOOP_START];
     double end = marks[CT_TAG_LOOP_LENGTH] ? start + marks[CT_TAG_LOOP_LENGTH] : marks[CT_TAG_LOOP_END];
-    if (!tags->values[CT_TAG_LOOP_START] && !end)
-        return false;
+    if (!tags[CT_TAG_LOOP_START] && !end)
+        return;
     if (!end)
-        end = (double)frames;
-    if (start >= fmin(end, (double)frames)) {
+        end = frames;
+    if (start >= fmin(end, frames)) {
         ct_warn(diags, "loop",
-                "the loop is marked from sample %.0f to %.0f of %" G_GINT64_FORMAT
-                ", which is no sound, so the recording plays once; mark it again",
+                "the loop is marked from sample %.0f to %.0f of %.0f, which is no sound, so the recording "
+                "plays once; mark it again",
                 start, end, frames);
-        return false;
+        return;
     }
-    if (end > (double)frames + END_SLACK_FRAMES)
+    if (end > frames + END_SLACK_FRAMES)
         ct_warn(diags, "loop",
-                "the loop is marked up to sample %.0f of %" G_GINT64_FORMAT
-                ", so it ends with the recording; if that has been cut or resampled, mark it again",
+                "the loop is marked up to sample %.0f of %.0f, so it ends with the recording; if that has "
+                "been cut or resampled, mark it again",
                 end, frames);
-    *from = (int64_t)start;
-    *to = (int64_t)fmin(end, (double)frames);
-    return true;
+    clip->loop_from = llround(start * scale);
+    clip->loop_to = llround(fmin(end, frames) * scale);
 }

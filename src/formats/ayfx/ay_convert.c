@@ -38,7 +38,7 @@ typedef struct {
     double scale; // from an AY period to one of the same pitch
 } converter;
 
-static void lose(const converter *c, ct_ay_loss kind) {
+static void lose(const converter *c, int kind) {
     ct_ay_tally *tally = &c->losses[kind];
     if (!tally->effects)
         *tally = (ct_ay_tally){c->song, .frame = ct_timeline_frames(&c->song->timeline)};
@@ -48,10 +48,10 @@ static void lose(const converter *c, ct_ay_loss kind) {
 }
 
 static ct_cell cell_at(double decibels, double period, int unit) {
+    if (decibels < UNHEARD_DB)
+        return (ct_cell){0};
     int level = MAX(CT_PSG_LOUDEST + (int)lround(decibels / 2), 1);
-    return decibels < UNHEARD_DB
-               ? (ct_cell){0}
-               : (ct_cell){(int32_t)lround(MAX(period, 1)), level, unit, .flags = CT_SOUNDS};
+    return (ct_cell){(int32_t)lround(fmax(period, 1)), level, unit, .flags = CT_SOUNDS};
 }
 
 static void convert_tone(const converter *c, ct_ay_frame frame, double decibels, ct_cell *cells) {
@@ -150,7 +150,7 @@ void ct_ay_convert(ct_song *song, const ct_ay_frame *frames, int count, ct_ay_ta
 }
 
 void ct_ay_warn(const ct_ay_tally losses[CT_AY_LOSSES], ct_diags *diags) {
-    for (ct_ay_loss kind = 0; kind < CT_AY_LOSSES; kind++) {
+    for (int kind = 0; kind < CT_AY_LOSSES; kind++) {
         int others = losses[kind].effects - 1;
         g_autofree char *more = g_strdup_printf(", and %d more effect%s", others, others > 1 ? "s" : "");
         if (losses[kind].effects)

@@ -11,9 +11,8 @@ typedef struct {
 } importer;
 
 // Unless a region is given, an effect is for that of the songs before it.
-ct_song *ct_fx_add_effect(const ct_input *input, char *title, int track, int rate_hz, bool *loops) {
+ct_song *ct_fx_add_effect(const ct_input *input, const char *title, int track, int rate_hz) {
     const ct_import_options *options = input->options;
-    *loops = ct_take_loop_mark(title);
     ct_song *song = ct_input_add_track(input, &ct_psg_chip, true, title, track);
     if (!song)
         return NULL;
@@ -64,8 +63,7 @@ static bool read_frames(importer *im, ct_reader *in, size_t end, GArray *frames)
             return flags == AY_LAST_FLAGS || in->pos >= end ||
                    ct_error(diags,
                             "byte %zu: the noise period is $%02X, and the most is $1F; the file is damaged "
-                            "or is not "
-                            "ayfxedit's, so save it again",
+                            "or is not ayfxedit's, so save it again",
                             in->pos - 1, frame.noise);
         g_array_append_val(frames, frame);
     }
@@ -73,8 +71,8 @@ static bool read_frames(importer *im, ct_reader *in, size_t end, GArray *frames)
 }
 
 static bool add_ay_effect(importer *im, char *title, int track, const GArray *frames) {
-    bool loops = false;
-    ct_song *song = ct_fx_add_effect(im->input, title, track, CT_AY_RATE_HZ, &loops);
+    bool loops = ct_take_loop_mark(title);
+    ct_song *song = ct_fx_add_effect(im->input, title, track, CT_AY_RATE_HZ);
     if (!song)
         return false;
     ct_ay_convert(song, (const ct_ay_frame *)frames->data, (int)frames->len, im->losses);

@@ -17,9 +17,9 @@ enum {
 
 // ---- ayfx.c ----
 
-// Adds an effect without frames, and takes the loop's mark out of `title`. A `rate_hz` of 0 stands for the
+// Adds an effect without frames. A `rate_hz` of 0 stands for the
 // region's. Returns NULL after an error.
-ct_song *ct_fx_add_effect(const ct_input *input, char *title, int track, int rate_hz, bool *loops);
+ct_song *ct_fx_add_effect(const ct_input *input, const char *title, int track, int rate_hz);
 // Gives the error for a record that starts at byte `at` and is cut short. Returns false.
 bool ct_fx_fail_cut(const ct_input *input, size_t at);
 // Warns if anything but zeros follows a file's only effect.
@@ -36,14 +36,8 @@ typedef struct {
     bool has_tone, has_noise;
 } ct_ay_frame;
 
-typedef enum {
-    CT_AY_SHARP,
-    CT_AY_OCTAVES,
-    CT_AY_PERIODIC,
-    CT_AY_GATING,
-    CT_AY_QUIET,
-    CT_AY_LOSSES
-} ct_ay_loss;
+// The kinds of loss.
+enum { CT_AY_SHARP, CT_AY_OCTAVES, CT_AY_PERIODIC, CT_AY_GATING, CT_AY_QUIET, CT_AY_LOSSES };
 
 // Which effects of a file have one kind of loss, so that a bank gets one warning for each kind.
 typedef struct {

@@ -51,14 +51,14 @@ static void append_tfx_frame(ct_timeline *timeline, tfx_record record) {
 static bool read_tfx(const ct_input *input) {
     ct_reader in = input->content;
     g_autofree char *title = ct_import_title_of(input->file);
-    bool loops = false;
-    ct_song *song = ct_import_has_track(input->options, 1, input->diags)
-                        ? ct_fx_add_effect(input, title, 1, 0, &loops)
-                        : NULL;
+    bool loops = ct_take_loop_mark(title);
+    if (!ct_import_has_track(input->options, 1, input->diags))
+        return false;
+    ct_song *song = ct_fx_add_effect(input, title, 1, 0);
     tfx_record record = {0};
-    while (
-        song && read_tfx_record(input, &in, &record) &&
-        ct_import_check_length((ct_timeline_frames(&song->timeline) + 1.0) / CT_AY_RATE_HZ, input->diags)) {
+    for (int frames = 1; song && read_tfx_record(input, &in, &record); frames++) {
+        if (!ct_import_check_length((double)frames / CT_AY_RATE_HZ, input->diags))
+            return false;
         if (record.noise & END_BIT) {
             ct_fx_warn_of_rest(input, in);
             ct_psg_finish_frames(song, loops);

@@ -10,7 +10,7 @@ typedef struct {
     ft_module *module;
     int file_version;
     bool dn_header;
-    const char *name;
+    ft_chip chip; // whose sequences it holds
     int version;
     ct_reader in;
     char *problem;
@@ -49,15 +49,11 @@ static void skip_name(ft_block *block) {
 
 // ---- The settings of the module and of its tracks ----
 
-enum {
-    OLDEST_VERSION = 0x0200,
-    NEWEST_VERSION = 0x0450, // FamiTracker's 0.5 beta, and Dn-FamiTracker
-    OLD_LEAST_TEMPO = 20,
-    NAME_BYTES = 16,
-    N163_BIT = 16,
-    OLD_TEMPO_SPLIT = 21,
-    ORDERS_OF_046 = 128 // and as many patterns
-};
+// The newest is that of FamiTracker's 0.5 beta, and of Dn-FamiTracker.
+enum { OLDEST_VERSION = 0x0200, NEWEST_VERSION = 0x0450 };
+enum { OLD_LEAST_TEMPO = 20, OLD_TEMPO_SPLIT = 21 };
+enum { ORDERS_OF_046 = 128 }; // and as many patterns
+enum { NAME_BYTES = 16, N163_BIT = 16 };
 
 // Modules hold text in a Windows code page and do not say which; Latin-1 is the commonest part of them.
 static void set_latin1_text(char **field, const uint8_t *bytes, size_t limit) {
@@ -117,9 +113,8 @@ static void read_params(ft_block *block) {
 
 // INFO = title:u8[32] author:u8[32] copyright:u8[32]
 static void read_info(ft_block *block) {
-    char **fields[] = {&block->module->title, &block->module->author, &block->module->copyright};
-    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
-        set_latin1_text(fields[i], ct_take_bytes(&block->in, 32), 32);
+    for (size_t i = 0; i < G_N_ELEMENTS(block->module->credits); i++)
+        set_latin1_text(&block->module->credits[i], ct_take_bytes(&block->in, 32), 32);
 }
 
 // HEADER = (v2+: last_track:u8) (v3+: title:string a track) (a channel: id:u8 (extra_columns:u8 a track))
@@ -247,7 +242,7 @@ static void read_slots(ft_block *block, ft_instrument *instrument) {
         bool enabled = ct_read_u8(&block->in);
         int number = take_byte(block, "a sequence's number", 0, FT_MAX_SEQUENCES - 1);
         const ft_sequence **slots = enabled ? instrument->sequences : instrument->unticked;
-        slots[kind] = ft_module_sequence(block->module, instrument->chip, kind, number);
+        slots[kind] = &block->module->sequences[instrument->chip][kind][number];
     }
 }
 
@@ -273,7 +268,7 @@ static void read_fds(ft_block *block, ft_instrument *instrument, int number) {
     if ((uint32_t)ct_read_s32le(&ahead) < 256 && ct_read_u8(&ahead))
         return;
     for (int kind = FT_VOLUME; kind <= (block->version >= 3 ? FT_PITCH : FT_ARPEGGIO); kind++) {
-        ft_sequence *sequence = ft_module_sequence(block->module, FT_FDS, kind, number);
+        ft_sequence *sequence = &block->module->sequences[FT_FDS][kind][number];
         read_sequence(block, sequence, true);
         instrument->sequences[kind] = sequence;
     }
@@ -326,53 +321,40 @@ static void read_runs(ft_block *block, ft_sequence *sequence, int kind) {
     }
 }
 
-static int read_sequence_number(ft_block *block) {
-    return take_int(block, "a sequence's number", 0, FT_MAX_SEQUENCES - 1);
-}
-
-static int read_sequence_kind(ft_block *block) {
-    return take_int(block, "a sequence's kind", 0, FT_SEQUENCE_KINDS - 1);
-}
-
-// old sequence = number:i32 (v2: kind:i32) runs; without a kind it can serve as any.
-static void read_old_sequence(ft_block *block) {
-    int number = read_sequence_number(block);
-    int first = block->version == 1 ? 0 : read_sequence_kind(block);
+// Version 1 gives no kind, so its runs serve as a sequence of every kind.
+static void read_runs_as_every_kind(ft_block *block, int number) {
     ct_reader start = block->in;
-    for (int kind = first; kind <= (block->version == 1 ? FT_DUTY : first); kind++) {
+    for (int kind = 0; kind < FT_SEQUENCE_KINDS; kind++) {
         block->in = start;
-        read_runs(block, ft_module_sequence(block->module, FT_2A03, kind, number), kind);
+        read_runs(block, &block->module->sequences[FT_2A03][kind][number], kind);
     }
 }
 
-static ft_chip chip_of_block(const char *name) {
-    if (g_str_equal(name, "SEQUENCES"))
-        return FT_2A03;
-    if (g_str_has_suffix(name, "VRC6"))
-        return FT_VRC6;
-    return g_str_has_suffix(name, "S5B") ? FT_5B : FT_N163;
-}
-
 // SEQUENCES = count:i32 (number:i32 kind:i32 sequence)[count] trailer
+// Before version 3, the 2A03 has runs in place of each sequence, and version 1 has no kinds.
 // Releases and modes are inside each sequence in version 4, and for the N163 and 5B. In version 5 the
 // trailer has them for every number and kind, and from version 6 for the sequences listed.
 static void read_sequences(ft_block *block) {
-    ft_chip chip = chip_of_block(block->name);
+    ft_chip chip = block->chip;
     int version = chip == FT_N163 || chip == FT_5B ? 4 : block->version;
     ft_sequence *listed[FT_MAX_SEQUENCES * FT_SEQUENCE_KINDS];
     int count = take_int(block, "the number of sequences", 0, G_N_ELEMENTS(listed));
     for (int i = 0; i < count; i++) {
-        if (chip == FT_2A03 && version < 3) {
-            read_old_sequence(block);
+        int number = take_int(block, "a sequence's number", 0, FT_MAX_SEQUENCES - 1);
+        if (chip == FT_2A03 && version == 1) {
+            read_runs_as_every_kind(block, number);
             continue;
         }
-        int number = read_sequence_number(block);
-        listed[i] = ft_module_sequence(block->module, chip, read_sequence_kind(block), number);
-        read_sequence(block, listed[i], version == 4);
+        int kind = take_int(block, "a sequence's kind", 0, FT_SEQUENCE_KINDS - 1);
+        listed[i] = &block->module->sequences[chip][kind][number];
+        if (chip == FT_2A03 && version < 3)
+            read_runs(block, listed[i], kind);
+        else
+            read_sequence(block, listed[i], version == 4);
     }
     for (int number = 0; version == 5 && number < FT_MAX_SEQUENCES; number++)
         for (int kind = 0; kind < FT_SEQUENCE_KINDS; kind++)
-            read_release_and_mode(block, ft_module_sequence(block->module, chip, kind, number));
+            read_release_and_mode(block, &block->module->sequences[chip][kind][number]);
     for (int i = 0; version >= 6 && i < count; i++)
         read_release_and_mode(block, listed[i]);
 }
@@ -498,24 +480,25 @@ static void read_patterns(ft_block *block) {
 static const struct {
     const char *name;
     void (*read)(ft_block *);
+    ft_chip chip;
     bool required;
 } BLOCKS[] = {
-    {"PARAMS", read_params, true},
-    {"INFO", read_info, false},
-    {"HEADER", read_header, false},
-    {"INSTRUMENTS", read_instruments, false},
-    {"SEQUENCES", read_sequences, false},
-    {"SEQUENCES_VRC6", read_sequences, false},
-    {"SEQUENCES_N106", read_sequences, false},
-    {"SEQUENCES_N163", read_sequences, false},
-    {"SEQUENCES_S5B", read_sequences, false},
-    {"FRAMES", read_orders, true},
-    {"PATTERNS", read_patterns, false},
-    {"DPCM SAMPLES", read_samples, false},
-    {"GROOVES", read_grooves, false},
-    {"TUNING", read_tuning, false},
-    {"PARAMS_EXTRA", read_extra_params, false},
-    {"DETUNETABLES", read_detune, false},
+    {"PARAMS", read_params, .required = true},
+    {"INFO", read_info, .required = false},
+    {"HEADER", read_header, .required = false},
+    {"INSTRUMENTS", read_instruments, .required = false},
+    {"SEQUENCES", read_sequences, .chip = FT_2A03},
+    {"SEQUENCES_VRC6", read_sequences, .chip = FT_VRC6},
+    {"SEQUENCES_N106", read_sequences, .chip = FT_N163},
+    {"SEQUENCES_N163", read_sequences, .chip = FT_N163},
+    {"SEQUENCES_S5B", read_sequences, .chip = FT_5B},
+    {"FRAMES", read_orders, .required = true},
+    {"PATTERNS", read_patterns, .required = false},
+    {"DPCM SAMPLES", read_samples, .required = false},
+    {"GROOVES", read_grooves, .required = false},
+    {"TUNING", read_tuning, .required = false},
+    {"PARAMS_EXTRA", read_extra_params, .required = false},
+    {"DETUNETABLES", read_detune, .required = false},
 };
 
 // FamiTracker 0.4.6 writes none of these.
@@ -542,11 +525,11 @@ static bool read_block(ft_block block, ct_reader *in, bool *seen, ct_diags *diag
         return ct_error(diags,
                         "the module is damaged: no block starts at byte %zu; save it again from the tracker",
                         start);
-    block.name = name;
     block.module->wants_dn |= g_strv_contains(LATER_BLOCKS, name);
     for (size_t i = 0; i < G_N_ELEMENTS(BLOCKS); i++) {
         if (g_str_equal(name, BLOCKS[i].name)) {
             check_range(&block, "its version", block.version, 1, 9);
+            block.chip = BLOCKS[i].chip;
             BLOCKS[i].read(&block);
             seen[i] = true;
         }

@@ -36,14 +36,15 @@ static bool measure(ft_player *player, track_shape *shape) {
     *shape = (track_shape){0};
     for (; !player->halted; shape->frames++) {
         int index = player->next.order * FT_MAX_ROWS + player->next.row;
-        if (ft_player_row_due(player) && !passes && visited_after[index]) {
+        bool reads_row = player->row_time <= 0 && !player->halting;
+        if (reads_row && !passes && visited_after[index]) {
             shape->pass_starts[0] = visited_after[index] - 1;
             shape->jumps_back = player->jumped;
             loop_index = index;
         }
-        if (ft_player_row_due(player) && index == loop_index)
+        if (reads_row && index == loop_index)
             shape->pass_starts[++passes] = shape->frames;
-        else if (ft_player_row_due(player))
+        else if (reads_row)
             visited_after[index] = shape->frames + 1;
         shape->loops = passes == CT_LOOP_PASSES;
         if (shape->loops)
@@ -152,11 +153,6 @@ static void warn_of_unused_jump(const conversion *c, const ct_song *effect, cons
     }
 }
 
-static void end_song(const conversion *c, ct_song *song, int frames) {
-    ct_song_truncate(song, frames);
-    ct_apu_append_ending(&song->timeline, c->player->current, !song->is_effect);
-}
-
 static bool convert_track(const conversion *c, int number) {
     const ct_import_options *options = c->input->options;
     const ft_track *track = c->module->tracks[number];
@@ -186,10 +182,12 @@ static bool convert_track(const conversion *c, int number) {
     bool has_own_loop = !options->plays_once && !options->wanted_seconds;
     if (shape.loops && !may_loop && has_own_loop)
         warn_of_unused_jump(c, song, &shape);
-    if (shape.loops && may_loop && has_own_loop)
+    if (shape.loops && may_loop && has_own_loop) {
         close_loop(c, song, &shape);
-    else if (shape.loops)
-        end_song(c, song, MAX(shape.pass_starts[1], wanted));
+    } else if (shape.loops) {
+        ct_song_truncate(song, MAX(shape.pass_starts[1], wanted));
+        ct_apu_append_ending(&song->timeline, c->player->current, !song->is_effect);
+    }
     ct_song_truncate(song, ct_timeline_frames(&song->timeline)); // for the cues of the passes that are gone
     ct_import_shrink(&song->timeline);
     return true;
@@ -233,36 +231,27 @@ static bool convert_keys(const conversion *c, const ft_track *any_track) {
     return true;
 }
 
-static bool adopt_settings(ct_soundtrack *soundtrack, const ft_module *module, ct_diags *diags) {
-    int rate_hz = module->rate_hz ? module->rate_hz : ct_region_rate_hz(module->region);
-    if (rate_hz < CT_MIN_RATE_HZ)
-        return ct_error(diags, "the engine rate is %d Hz, and the least that can be played is %d; raise it",
-                        rate_hz, CT_MIN_RATE_HZ);
-    ct_soundtrack_adopt(soundtrack, module->region, rate_hz,
-                        (ct_credits){module->title, module->author, module->copyright});
-    return true;
-}
-
-static bool plays_by_dn_rules(const ft_module *module, const char *file, ct_engine engine) {
-    if (engine != CT_ENGINE_AUTO)
-        return engine == CT_ENGINE_DN;
-    return module->wants_dn || ct_has_suffix(file, ".0cc") || ct_has_suffix(file, ".dnm");
-}
-
 static bool read_module(const ct_input *input) {
     const ct_import_options *options = input->options;
     ct_diags *diags = input->diags;
     g_autoptr(ft_module) module = ft_module_new();
     bool is_binary = ct_signature_bytes(&ct_famitracker_format, input->content);
-    if (!(is_binary ? ft_read_binary(module, input->content, diags)
-                    : ft_read_text(module, input->content, diags)) ||
-        !ct_import_has_track(options, module->track_count, diags) ||
-        (module->channels != CT_APU_CHANNELS &&
-         !ct_import_drop_expansion(module->expansion, options, diags)) ||
-        !adopt_settings(input->soundtrack, module, diags))
+    bool is_read = is_binary ? ft_read_binary(module, input->content, diags)
+                             : ft_read_text(module, input->content, diags);
+    if (!is_read || !ct_import_has_track(options, module->track_count, diags) ||
+        (module->channels != CT_APU_CHANNELS && !ct_import_drop_expansion(module->expansion, options, diags)))
         return false;
+    int rate_hz = module->rate_hz ? module->rate_hz : ct_region_rate_hz(module->region);
+    if (rate_hz < CT_MIN_RATE_HZ)
+        return ct_error(diags, "the engine rate is %d Hz, and the least that can be played is %d; raise it",
+                        rate_hz, CT_MIN_RATE_HZ);
+    ct_soundtrack_adopt(input->soundtrack, module->region, rate_hz,
+                        (ct_credits){module->credits[0], module->credits[1], module->credits[2]});
+    bool looks_dn =
+        module->wants_dn || ct_has_suffix(input->file, ".0cc") || ct_has_suffix(input->file, ".dnm");
+    bool dn = options->engine == CT_ENGINE_AUTO ? looks_dn : options->engine == CT_ENGINE_DN;
     g_autofree ft_player *player = g_new(ft_player, 1);
-    conversion c = {input, module, plays_by_dn_rules(module, input->file, options->engine), player};
+    conversion c = {input, module, dn, player};
     for (int number = 0; number < module->track_count; number++) {
         ct_progress_report(options->progress, "playing", number, module->track_count);
         if (ct_input_wants_track(input, number + 1) && !convert_track(&c, number))

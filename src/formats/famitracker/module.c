@@ -1,4 +1,4 @@
-// Holds a module. Tracks, sequences, samples and patterns are made when they are first named, in any order.
+// Holds a module. Tracks, samples and patterns are made when they are first named, in any order.
 #include "formats/famitracker/module.h"
 
 ft_module *ft_module_new(void) {
@@ -17,17 +17,12 @@ static void free_track(ft_track *track) {
 }
 
 void ft_module_free(ft_module *module) {
-    for (int chip = 0; chip < FT_CHIPS; chip++)
-        for (int kind = 0; kind < FT_SEQUENCE_KINDS; kind++)
-            for (int number = 0; number < FT_MAX_SEQUENCES; number++)
-                g_free(module->sequences[chip][kind][number]);
     for (int number = 0; number < FT_MAX_SAMPLES; number++)
         g_clear_pointer(&module->samples[number], g_byte_array_unref);
     for (int number = 0; number < module->track_count; number++)
         free_track(module->tracks[number]);
-    g_free(module->title);
-    g_free(module->author);
-    g_free(module->copyright);
+    for (size_t i = 0; i < G_N_ELEMENTS(module->credits); i++)
+        g_free(module->credits[i]);
     g_free(module);
 }
 
@@ -40,15 +35,6 @@ ft_track *ft_module_track(ft_module *module, int number) {
         memset(track->effect_columns, 1, sizeof track->effect_columns);
     }
     return module->tracks[number];
-}
-
-ft_sequence *ft_module_sequence(ft_module *module, ft_chip chip, int kind, int number) {
-    ft_sequence **sequence = &module->sequences[chip][kind][number];
-    if (!*sequence) {
-        *sequence = g_new(ft_sequence, 1);
-        **sequence = (ft_sequence){.loop = -1, .release = -1};
-    }
-    return *sequence;
 }
 
 GByteArray *ft_module_sample(ft_module *module, int number) {

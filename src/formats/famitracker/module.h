@@ -6,24 +6,13 @@
 #include "base/bytes.h"
 #include "chips/apu/apu.h"
 
-enum {
-    FT_MAX_CHANNELS = 28,
-    FT_MAX_TRACKS = 64,
-    FT_MAX_ORDERS = 256,
-    FT_MAX_PATTERNS = 256,
-    FT_MAX_ROWS = 256,
-    FT_MAX_EFFECTS = 4,
-    FT_MAX_INSTRUMENTS = 64,
-    FT_MAX_SEQUENCES = 128,
-    FT_MAX_ITEMS = 253,
-    FT_MAX_SAMPLES = 64,
-    FT_MAX_SAMPLE_BYTES = 0x7FFF,
-    FT_MAX_GROOVES = 32,
-    FT_MAX_GROOVE_STEPS = 128,
-    FT_MAX_RATE_HZ = 800,
-    FT_NOTES = CT_SCALE_NOTES,
-    FT_ECHOES = 4,
-};
+// Limits: of a song's layout, of instruments and samples, of timing, and of notes.
+enum { FT_MAX_CHANNELS = 28, FT_MAX_TRACKS = 64, FT_MAX_ORDERS = 256 };
+enum { FT_MAX_PATTERNS = 256, FT_MAX_ROWS = 256, FT_MAX_EFFECTS = 4 };
+enum { FT_MAX_INSTRUMENTS = 64, FT_MAX_SEQUENCES = 128, FT_MAX_ITEMS = 253 };
+enum { FT_MAX_SAMPLES = 64, FT_MAX_SAMPLE_BYTES = 0x7FFF };
+enum { FT_MAX_GROOVES = 32, FT_MAX_GROOVE_STEPS = 128, FT_MAX_RATE_HZ = 800 };
+enum { FT_NOTES = CT_SCALE_NOTES, FT_ECHOES = 4 };
 
 // A cell's note is a semitone from C-0, or one of these. FT_ECHO + n replays the note n before the last.
 enum { FT_NO_NOTE = 0xF0, FT_RELEASE, FT_CUT, FT_ECHO };
@@ -60,7 +49,7 @@ enum { FT_ARP_ABSOLUTE, FT_ARP_FIXED, FT_ARP_RELATIVE, FT_ARP_SCHEME };
 enum { FT_PITCH_RELATIVE, FT_PITCH_ABSOLUTE };
 
 typedef struct {
-    int count, loop, release, mode; // loop and release are -1 for none
+    int count, loop, release, mode; // loop and release are -1 for none, and mean nothing without items
     int8_t items[256];
 } ft_sequence;
 
@@ -76,8 +65,7 @@ typedef struct {
 typedef struct {
     ft_chip chip;
     const ft_sequence *sequences[FT_SEQUENCE_KINDS]; // NULL where switched off
-    const ft_sequence
-        *unticked[FT_SEQUENCE_KINDS]; // the sequence that a slot still names although it is switched off
+    const ft_sequence *unticked[FT_SEQUENCE_KINDS];  // what a slot still names although it is switched off
     ft_key keys[FT_NOTES];
 } ft_instrument;
 
@@ -96,8 +84,8 @@ typedef struct {
 } ft_track;
 
 typedef struct {
-    char *title, *author, *copyright;
-    bool wants_dn; // the file is 0CC- or Dn-FamiTracker's, or the 0.5 beta's
+    char *credits[3]; // the title, the author and the copyright
+    bool wants_dn;    // the file is 0CC- or Dn-FamiTracker's, or the 0.5 beta's
     ct_region region;
     int rate_hz;   // 0 for the region's own
     int expansion; // a bit for each chip
@@ -106,7 +94,7 @@ typedef struct {
     bool old_vibrato, linear_pitch;
     int tuning_cents;
     int detune[2][FT_NOTES]; // by region
-    ft_sequence *sequences[FT_CHIPS][FT_SEQUENCE_KINDS][FT_MAX_SEQUENCES];
+    ft_sequence sequences[FT_CHIPS][FT_SEQUENCE_KINDS][FT_MAX_SEQUENCES];
     ft_instrument instruments[FT_MAX_INSTRUMENTS];
     GByteArray *samples[FT_MAX_SAMPLES];
     ft_groove grooves[FT_MAX_GROOVES];
@@ -120,7 +108,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ft_module, ft_module_free)
 
 // These create what is not there yet.
 ft_track *ft_module_track(ft_module *module, int number);
-ft_sequence *ft_module_sequence(ft_module *module, ft_chip chip, int kind, int number);
 GByteArray *ft_module_sample(ft_module *module, int number);
 void ft_track_set_cell(ft_track *track, int channel, int pattern, int row, ft_cell cell);
 

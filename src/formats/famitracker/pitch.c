@@ -88,26 +88,26 @@ static void step_arpeggio(const ft_player *player, ft_channel *channel) {
     channel->arpeggio_step = two_notes ? 0 : (channel->arpeggio_step + 1) % 3;
 }
 
+// Moves one step in `direction`, but not past the target. Returns by how much the step fell short of that,
+// which is negative if it was cut off there.
+static int step_to_target(const ft_player *player, ft_channel *channel, int direction) {
+    ft_set_period(player, channel, channel->period + direction * channel->glide_speed);
+    int left = (channel->glide_target - channel->period) * direction;
+    if (left < 0)
+        ft_set_period(player, channel, channel->glide_target);
+    return left;
+}
+
 // Returns true if this step arrives.
 static bool approach_target(const ft_player *player, ft_channel *channel) {
     int target = channel->glide_target, direction = target > channel->period ? 1 : -1;
-    if (!channel->glide_speed || !target || target == channel->period)
-        return false;
-    ft_set_period(player, channel, channel->period + direction * channel->glide_speed);
-    if ((target - channel->period) * direction > 0)
-        return false;
-    ft_set_period(player, channel, target);
-    return true;
+    return channel->glide_speed && target && target != channel->period &&
+           step_to_target(player, channel, direction) <= 0;
 }
 
 // 0.4.6 slides one way only, and ends on the step that passes the target.
 static bool pass_target(const ft_player *player, ft_channel *channel) {
-    int direction = channel->glide == 'Q' ? -1 : 1;
-    ft_set_period(player, channel, channel->period + direction * channel->glide_speed);
-    if ((channel->glide_target - channel->period) * direction >= 0)
-        return false;
-    ft_set_period(player, channel, channel->glide_target);
-    return true;
+    return step_to_target(player, channel, channel->glide == 'Q' ? -1 : 1) < 0;
 }
 
 void ft_step_glide(const ft_player *player, ft_channel *channel) {

@@ -112,10 +112,6 @@ static void count_row_time(ft_player *player) {
     player->row_time = MAX(player->row_time, G_MININT / 2);
 }
 
-bool ft_player_row_due(const ft_player *player) {
-    return player->row_time <= 0 && !player->halting;
-}
-
 void ft_player_step(ft_player *player) {
     for (int number = 0; number < CT_APU_CHANNELS; number++)
         player->channels[number].mark = CT_MARK_NONE;

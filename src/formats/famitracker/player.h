@@ -83,8 +83,6 @@ typedef struct {
 } ft_player;
 
 void ft_player_init(ft_player *player, const ft_module *module, const ft_track *track, bool dn);
-// True if the next frame reads the row at `player->next`.
-bool ft_player_row_due(const ft_player *player);
 // Plays one frame into `player->apu`. The frame that sets `halted` silences the chip.
 void ft_player_step(ft_player *player);
 

@@ -38,24 +38,25 @@ static bool is_later_track(const ft_track *track) {
     return !track->tempo; // "fixed tempo"
 }
 
-static bool has_later_sequence(const ft_module *module) {
-    for (int chip = 0; chip < FT_CHIPS; chip++) {
-        for (int number = 0; number < FT_MAX_SEQUENCES; number++) {
-            const ft_sequence *arpeggio = module->sequences[chip][FT_ARPEGGIO][number],
-                              *pitch = module->sequences[chip][FT_PITCH][number];
-            if ((arpeggio && arpeggio->count && arpeggio->mode == FT_ARP_SCHEME) ||
-                (pitch && pitch->count && pitch->mode == FT_PITCH_ABSOLUTE))
-                return true;
-        }
-    }
-    return false;
+// Returns the name of the sequence's mode if FamiTracker 0.4.6 lacks it, or else NULL.
+static const char *later_mode(const ft_sequence *sequence, int kind) {
+    if (sequence->count && kind == FT_ARPEGGIO && sequence->mode == FT_ARP_SCHEME)
+        return "arpeggio scheme";
+    if (sequence->count && kind == FT_PITCH && sequence->mode == FT_PITCH_ABSOLUTE)
+        return "absolute pitch sequence";
+    return NULL;
 }
 
 bool ft_has_later_features(const ft_module *module) {
     for (int number = 0; number < module->track_count; number++)
         if (is_later_track(module->tracks[number]))
             return true;
-    return has_later_sequence(module);
+    for (int chip = 0; chip < FT_CHIPS; chip++)
+        for (int kind = FT_ARPEGGIO; kind <= FT_PITCH; kind++)
+            for (int number = 0; number < FT_MAX_SEQUENCES; number++)
+                if (later_mode(&module->sequences[chip][kind][number], kind))
+                    return true;
+    return false;
 }
 
 // ---- A track's features ----
@@ -99,10 +100,8 @@ static void survey_instrument(survey *s, int number) {
         if (!sequence || !sequence->count)
             continue;
         add(s, names[kind]);
-        if (kind == FT_ARPEGGIO && sequence->mode == FT_ARP_SCHEME)
-            add_dn_only(s, "arpeggio scheme");
-        if (kind == FT_PITCH && sequence->mode == FT_PITCH_ABSOLUTE)
-            add_dn_only(s, "absolute pitch sequence");
+        if (later_mode(sequence, kind))
+            add_dn_only(s, later_mode(sequence, kind));
     }
 }
 

@@ -163,32 +163,21 @@ static void skip_rest(parser *p) {
 }
 
 static void read_credit(parser *p) {
-    char **fields[] = {&p->module->title, &p->module->author, &p->module->copyright};
-    ct_set_text(fields[p->variant], take_word(p));
+    ct_set_text(&p->module->credits[p->variant], take_word(p));
 }
 
-static void read_machine(parser *p) {
-    p->module->region = decimal(p, "a machine", CT_NTSC, CT_PAL);
-}
+// The settings that are one number each.
+enum { MACHINE, FRAME_RATE, EXPANSION, VIBRATO, SPLIT, LINEAR_PITCH };
 
-static void read_rate(parser *p) {
-    p->module->rate_hz = decimal(p, "an engine rate", 0, FT_MAX_RATE_HZ);
-}
-
-static void read_expansion(parser *p) {
-    p->module->expansion = decimal(p, "a set of expansion chips", 0, 255);
-}
-
-static void read_vibrato(parser *p) {
-    p->module->old_vibrato = !decimal(p, "a vibrato style", 0, 1);
-}
-
-static void read_split(parser *p) {
-    p->module->tempo_split = decimal(p, "a tempo split", 0, 255);
-}
-
-static void read_linear_pitch(parser *p) {
-    p->module->linear_pitch = decimal(p, "a pitch mode", 0, 1);
+static void read_setting(parser *p) {
+    switch (p->variant) {
+    case MACHINE: p->module->region = decimal(p, "a machine", CT_NTSC, CT_PAL); break;
+    case FRAME_RATE: p->module->rate_hz = decimal(p, "an engine rate", 0, FT_MAX_RATE_HZ); break;
+    case EXPANSION: p->module->expansion = decimal(p, "a set of expansion chips", 0, 255); break;
+    case VIBRATO: p->module->old_vibrato = !decimal(p, "a vibrato style", 0, 1); break;
+    case SPLIT: p->module->tempo_split = decimal(p, "a tempo split", 0, 255); break;
+    default: p->module->linear_pitch = decimal(p, "a pitch mode", 0, 1);
+    }
 }
 
 // TUNING semitones cents
@@ -222,7 +211,7 @@ static void read_sequence(parser *p, ft_sequence *sequence) {
 static void read_macro(parser *p) {
     int kind = decimal(p, "a sequence kind", 0, FT_SEQUENCE_KINDS - 1);
     int number = decimal(p, "a sequence number", 0, FT_MAX_SEQUENCES - 1);
-    read_sequence(p, ft_module_sequence(p->module, p->variant, kind, number));
+    read_sequence(p, &p->module->sequences[p->variant][kind][number]);
 }
 
 static int instrument_number(parser *p) {
@@ -232,7 +221,7 @@ static int instrument_number(parser *p) {
 // FDSMACRO instrument kind sequence
 static void read_fds_macro(parser *p) {
     int number = instrument_number(p), kind = decimal(p, "a sequence kind", FT_VOLUME, FT_PITCH);
-    ft_sequence *sequence = ft_module_sequence(p->module, FT_FDS, kind, number);
+    ft_sequence *sequence = &p->module->sequences[FT_FDS][kind][number];
     read_sequence(p, sequence);
     p->module->instruments[number].sequences[kind] = sequence;
 }
@@ -244,7 +233,7 @@ static void read_instrument(parser *p) {
     for (int kind = 0; p->variant != FT_VRC7 && p->variant != FT_FDS && kind < FT_SEQUENCE_KINDS; kind++) {
         int number = decimal(p, "a sequence number", -1, FT_MAX_SEQUENCES - 1);
         const ft_sequence **slots = number >= 0 ? instrument->sequences : instrument->unticked;
-        slots[kind] = ft_module_sequence(p->module, p->variant, kind, MAX(number, 0));
+        slots[kind] = &p->module->sequences[p->variant][kind][MAX(number, 0)];
     }
     skip_rest(p);
 }
@@ -360,12 +349,12 @@ static const command COMMANDS[] = {
     {"TITLE", read_credit, 0},
     {"AUTHOR", read_credit, 1},
     {"COPYRIGHT", read_credit, 2},
-    {"MACHINE", read_machine, 0},
-    {"FRAMERATE", read_rate, 0},
-    {"EXPANSION", read_expansion, 0},
-    {"VIBRATO", read_vibrato, 0},
-    {"SPLIT", read_split, 0},
-    {"LINEARPITCH", read_linear_pitch, 0},
+    {"MACHINE", read_setting, MACHINE},
+    {"FRAMERATE", read_setting, FRAME_RATE},
+    {"EXPANSION", read_setting, EXPANSION},
+    {"VIBRATO", read_setting, VIBRATO},
+    {"SPLIT", read_setting, SPLIT},
+    {"LINEARPITCH", read_setting, LINEAR_PITCH},
     {"TUNING", read_tuning, 0},
     {"DETUNE", read_detune, 0},
     {"MACRO", read_macro, FT_2A03},
@@ -384,17 +373,12 @@ static const command COMMANDS[] = {
     {"DPCM", read_sample_bytes, 0},
     {"GROOVE", read_groove, 0},
     {"USEGROOVE", read_groove_tracks, 0},
-    {"COMMENT", skip_rest, 0},
-    {"BOOKMARK", skip_rest, 0},
-    {"PLAYBACKRATE", skip_rest, 0},
-    {"JSON", skip_rest, 0},
-    {"N163CHANNELS", skip_rest, 0},
-    {"N163WAVE", skip_rest, 0},
-    {"FDSWAVE", skip_rest, 0},
-    {"FDSMOD", skip_rest, 0},
-    {"USEEXTERNALOPLL", skip_rest, 0},
-    {"OPLLPATCH", skip_rest, 0},
 };
+
+// These say nothing that the 2A03 plays.
+static const char *const IGNORED_COMMANDS[] = {
+    "COMMENT", "BOOKMARK",        "PLAYBACKRATE", "JSON", "N163CHANNELS", "N163WAVE", "FDSWAVE",
+    "FDSMOD",  "USEEXTERNALOPLL", "OPLLPATCH",    NULL};
 
 // FamiTracker 0.4.6 has none of these.
 static const char *const LATER_COMMANDS[] = {
@@ -402,10 +386,11 @@ static const char *const LATER_COMMANDS[] = {
     "PLAYBACKRATE", "JSON",   "USEEXTERNALOPLL", "OPLLPATCH", NULL};
 
 static const command *find_command(const char *name) {
+    static const command ignored = {"", skip_rest, 0};
     for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
         if (g_ascii_strcasecmp(name, COMMANDS[i].name) == 0)
             return &COMMANDS[i];
-    return NULL;
+    return ct_find_word(name, IGNORED_COMMANDS) >= 0 ? &ignored : NULL;
 }
 
 // ---- Lines ----
@@ -425,13 +410,7 @@ static void read_comment(parser *p) {
     p->ended |= strstr(lower, "end of export") != NULL;
 }
 
-static void read_line(parser *p) {
-    if (line_ended(p))
-        return;
-    if (*p->at == '#') {
-        read_comment(p);
-        return;
-    }
+static void read_command(parser *p) {
     const command *found = find_command(take_word(p));
     if (!found) {
         g_autofree char *name = g_strescape(p->word->str, NULL);
@@ -442,7 +421,7 @@ static void read_line(parser *p) {
         fail(p, "%s comes before any TRACK", found->name);
     } else {
         p->variant = found->variant;
-        p->module->wants_dn |= g_strv_contains(LATER_COMMANDS, found->name);
+        p->module->wants_dn |= ct_find_word(p->word->str, LATER_COMMANDS) >= 0;
         found->read(p);
         if (!line_ended(p))
             fail(p, "there is more on the line than %s takes", found->name);
@@ -489,7 +468,12 @@ bool ft_read_text(ft_module *module, ct_reader in, ct_diags *diags) {
     while (!p.problem && next_line(&in, text)) {
         number++;
         p.at = text->str;
-        read_line(&p);
+        if (line_ended(&p))
+            continue;
+        if (*p.at == '#')
+            read_comment(&p);
+        else
+            read_command(&p);
     }
     g_autofree char *problem = p.problem;
     if (p.exported && !p.ended && !ct_remaining(&in))

@@ -31,43 +31,39 @@ static void read_banks(ct_nsf *nsf, ct_reader *in) {
     }
 }
 
-static bool is_named(const uint8_t *name, const char *wanted) {
-    return memcmp(name, wanted, 4) == 0;
-}
-
 // INFO = load:u16 init:u16 play:u16 region:u8 chips:u8 tracks:u8
 // RATE = ntsc_us:u16 [pal_us:u16 [dendy_us:u16]]
 // Returns false for a chunk that it does not know.
-static bool read_chunk(ct_nsf *nsf, const uint8_t *name, ct_reader in) {
-    if (is_named(name, "INFO")) {
+static bool read_chunk(ct_nsf *nsf, ct_reader name, ct_reader in) {
+    if (ct_accept(&name, "INFO")) {
         read_addresses(nsf, &in);
         nsf->region_bits = ct_read_u8(&in);
         nsf->chips = ct_read_u8(&in);
         nsf->tracks = ct_remaining(&in) ? ct_read_u8(&in) : 1;
-    } else if (is_named(name, "DATA")) {
+    } else if (ct_accept(&name, "DATA")) {
         nsf->program = in;
-    } else if (is_named(name, "BANK")) {
+    } else if (ct_accept(&name, "BANK")) {
         read_banks(nsf, &in);
         nsf->banked = true;
-    } else if (is_named(name, "RATE")) {
+    } else if (ct_accept(&name, "RATE")) {
         for (ct_region region = 0; region < CT_REGIONS && ct_remaining(&in); region++)
             nsf->frame_us[region] = ct_read_u16le(&in);
-    } else if (is_named(name, "NSF2")) {
+    } else if (ct_accept(&name, "NSF2")) {
         nsf->features = ct_read_u8(&in);
-    } else if (is_named(name, "auth")) {
+    } else if (ct_accept(&name, "auth")) {
         read_strings(&in, nsf->credits, G_N_ELEMENTS(nsf->credits));
-    } else if (is_named(name, "tlbl")) {
+    } else if (ct_accept(&name, "tlbl")) {
         read_strings(&in, nsf->titles, CT_NSF_TRACKS);
-    } else if (is_named(name, "time")) {
+    } else if (ct_accept(&name, "time")) {
         for (int track = 0; track < CT_NSF_TRACKS; track++)
             nsf->milliseconds[track] = ct_read_s32le(&in);
-    } else if (is_named(name, "psfx")) {
+    } else if (ct_accept(&name, "psfx")) {
         while (ct_remaining(&in))
             nsf->is_effect[ct_read_u8(&in)] = true;
-    } else if (is_named(name, "regn") && in.size > 1 && in.bytes[1] < CT_REGIONS) {
-        nsf->preferred_region = in.bytes[1];
+    } else if (ct_accept(&name, "regn") && in.size > 1 && in.bytes[1] < CT_REGIONS) {
+        nsf->region = in.bytes[1];
     } else {
-        return is_named(name, "VRC7");
+        return ct_accept(&name, "VRC7");
     }
     return true;
 }
@@ -76,13 +72,12 @@ static bool read_chunk(ct_nsf *nsf, const uint8_t *name, ct_reader in) {
 static bool read_chunks(ct_nsf *nsf, ct_reader in, ct_diags *diags) {
     while (ct_remaining(&in)) {
         size_t start = in.pos, size = (uint32_t)ct_read_s32le(&in);
-        const uint8_t *name = ct_take_bytes(&in, 4);
-        ct_reader content = ct_take_reader(&in, size);
+        ct_reader name = ct_take_reader(&in, 4), content = ct_take_reader(&in, size);
         if (in.overrun)
             return ct_error(diags, "the file is cut short in the chunk at byte %zu; export it again", start);
-        if (is_named(name, "NEND"))
+        if (ct_accept(&name, "NEND"))
             break;
-        if (!read_chunk(nsf, name, content) && g_ascii_isupper(*name))
+        if (!read_chunk(nsf, name, content) && g_ascii_isupper(name.bytes[0]))
             return ct_error(diags,
                             "the chunk at byte %zu is of a kind that cartune does not know and may not skip; "
                             "export a plain NSF",
@@ -115,9 +110,11 @@ static bool read_header(ct_nsf *nsf, ct_reader in, ct_diags *diags) {
 }
 
 bool ct_nsf_read(ct_nsf *nsf, ct_reader in, ct_diags *diags) {
-    *nsf = (ct_nsf){.preferred_region = -1};
+    *nsf = (ct_nsf){.region = CT_REGIONS};
     if (!(ct_accept(&in, "NSFE") ? read_chunks(nsf, in, diags) : read_header(nsf, in, diags)))
         return false;
+    if (nsf->region == CT_REGIONS) // no chunk has named one
+        nsf->region = (nsf->region_bits & (PAL_BIT | BOTH_BIT)) == PAL_BIT ? CT_PAL : CT_NTSC;
     if (!nsf->tracks || !nsf->program.size)
         return ct_error(diags, "the file has no %s; export it again", nsf->tracks ? "program" : "tracks");
     if (nsf->program.size > MAX_PROGRAM_BYTES)
@@ -136,10 +133,4 @@ void ct_nsf_clear(ct_nsf *nsf) {
         g_free(nsf->credits[i]);
     for (int track = 0; track < CT_NSF_TRACKS; track++)
         g_free(nsf->titles[track]);
-}
-
-ct_region ct_nsf_region(const ct_nsf *nsf) {
-    if (nsf->preferred_region >= 0)
-        return nsf->preferred_region;
-    return (nsf->region_bits & (PAL_BIT | BOTH_BIT)) == PAL_BIT ? CT_PAL : CT_NTSC;
 }

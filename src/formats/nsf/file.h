@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/bytes.h"
-#include "base/diag.h"
 #include "song/soundtrack.h"
 
 enum { CT_NSF_TRACKS = 256, CT_NSF_SLOTS = 8 };
@@ -16,7 +15,7 @@ typedef struct {
     bool banked;
     uint8_t banks[CT_NSF_SLOTS];
     int region_bits, chips, features, tracks;
-    int preferred_region; // -1 if the bits decide
+    ct_region region; // the one that the file prefers, or else that its bits give
     int frame_us[CT_REGIONS];
     char *credits[3]; // the title, the author and the copyright
     char *titles[CT_NSF_TRACKS];
@@ -27,5 +26,3 @@ typedef struct {
 bool ct_nsf_read(ct_nsf *nsf, ct_reader in, ct_diags *diags);
 void ct_nsf_clear(ct_nsf *nsf);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_nsf, ct_nsf_clear)
-
-ct_region ct_nsf_region(const ct_nsf *nsf);

@@ -36,8 +36,10 @@ static uint8_t read_register(ct_nsf_machine *m, uint16_t address) {
 
 static uint8_t read_byte(void *context, uint16_t address) {
     ct_nsf_machine *m = context;
-    if (address >= CT_NSF_FIRST_PAGED || address < CT_NSF_RAM_END)
-        return ct_nsf_memory_read(&m->memory, address);
+    if (address >= CT_NSF_FIRST_PAGED)
+        return m->memory.pages[address / CT_NSF_PAGE_BYTES][address % CT_NSF_PAGE_BYTES];
+    if (address < CT_NSF_RAM_END)
+        return m->memory.bytes[address % CT_NSF_RAM_BYTES];
     return read_register(m, address);
 }
 
@@ -88,7 +90,7 @@ ct_nsf_machine *ct_nsf_machine_new(const ct_nsf *nsf, ct_soundtrack *soundtrack,
 
 void ct_nsf_machine_free(ct_nsf_machine *m) {
     ct_capture_clear(&m->capture);
-    ct_nsf_memory_clear(&m->memory);
+    g_free(m->memory.image);
     g_free(m);
 }
 

@@ -29,20 +29,11 @@ typedef struct {
     ct_fds_envelope envelopes[2];
 } ct_nsf_memory;
 
-// `memory` must be all zeros.
+// `memory` must be all zeros. The caller frees its `image`.
 void ct_nsf_memory_init(ct_nsf_memory *memory, const ct_nsf *nsf, const long *cycles);
-void ct_nsf_memory_clear(ct_nsf_memory *memory);
 
-// For the addresses between RAM and $6000.
+// For the addresses between RAM and $6000. The others are read straight from `bytes` and `pages`.
 uint8_t ct_nsf_memory_read_register(ct_nsf_memory *memory, uint16_t address);
-
-static inline uint8_t ct_nsf_memory_read(ct_nsf_memory *memory, uint16_t address) {
-    if (address >= CT_NSF_FIRST_PAGED)
-        return memory->pages[address / CT_NSF_PAGE_BYTES][address % CT_NSF_PAGE_BYTES];
-    if (address < CT_NSF_RAM_END)
-        return memory->bytes[address % CT_NSF_RAM_BYTES];
-    return ct_nsf_memory_read_register(memory, address);
-}
 
 void ct_nsf_memory_write(ct_nsf_memory *memory, uint16_t address, uint8_t value);
 

@@ -5,13 +5,8 @@
 // one number for each byte that has been written, so a write updates it in two steps.
 #include "formats/nsf/machine.h"
 
-enum {
-    PAGE = CT_NSF_PAGE_BYTES,
-    ROM = 0x8000,
-    FIRST_PAGE = CT_NSF_FIRST_PAGED / PAGE,
-    ROM_PAGE = ROM / PAGE
-};
-
+enum { PAGE = CT_NSF_PAGE_BYTES, FIRST_PAGE = CT_NSF_FIRST_PAGED / PAGE };
+enum { ROM = 0x8000, ROM_PAGE = ROM / PAGE };
 enum { BANK_REGISTERS = 0x5FF0 }; // plus the page
 
 enum { FDS_WAVE = 0x4040, FDS_VOLUME = 0x4080, FDS_PITCH_HIGH = 0x4083, FDS_MODULATION = 0x4084 };
@@ -64,10 +59,6 @@ void ct_nsf_memory_init(ct_nsf_memory *m, const ct_nsf *nsf, const long *cycles)
     m->bytes[FDS_SPEED] = FDS_USUAL_SPEED;
     m->bytes[MMC5_PRODUCT] = m->bytes[MMC5_PRODUCT + 1] = 0xFF;
     m->envelopes[0].control = m->envelopes[1].control = FDS_FIXED;
-}
-
-void ct_nsf_memory_clear(ct_nsf_memory *m) {
-    g_free(m->image);
 }
 
 static int fds_gain(const ct_nsf_memory *m, ct_fds_envelope envelope) {

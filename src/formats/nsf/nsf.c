@@ -48,13 +48,6 @@ static int seconds_to_search(int milliseconds, const ct_import_options *options)
     return CLAMP(milliseconds / 1000 * SEARCHED_LENGTHS, 2 * FIRST_SEARCH_SECONDS, CT_MAX_SONG_SECONDS);
 }
 
-static void search_sound(const ct_song *song, const ct_import_options *options, outcome *found) {
-    const ct_timeline *timeline = &song->timeline;
-    found->period = ct_find_period(timeline, (ct_timeline_frames(timeline) * 3 + 3) / 4);
-    if (!found->period && !options->wanted_seconds)
-        found->near = ct_find_near_loop(song, 0);
-}
-
 static bool record(ct_nsf_machine *m, int milliseconds, const ct_import_options *options, outcome *found) {
     const ct_song *song = m->capture.song;
     g_autoptr(GHashTable) frames_by_state = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
@@ -78,7 +71,10 @@ static bool record(ct_nsf_machine *m, int milliseconds, const ct_import_options 
             found->period = 1;
         if (!found->period && (frames >= search_at || is_last)) {
             search_at *= 2;
-            search_sound(song, options, found);
+            found->period =
+                ct_find_period(&song->timeline, (ct_timeline_frames(&song->timeline) * 3 + 3) / 4);
+            if (!found->period && !options->wanted_seconds)
+                found->near = ct_find_near_loop(song, 0);
         }
     }
     return found->period >= 0;
@@ -179,7 +175,7 @@ static bool import_track(const ct_input *input, const ct_nsf *nsf, int track) {
     if (!song)
         return false;
     song->engine = "an NSF's writes";
-    song->region = ct_nsf_region(nsf);
+    song->region = nsf->region;
     ct_song_set_rate(song, rate_of(nsf, song->region));
     g_autoptr(ct_nsf_machine) machine = ct_nsf_machine_new(nsf, input->soundtrack, song, input->diags);
     return play_track(machine, track, options, may_loop && !options->plays_once);
@@ -192,12 +188,12 @@ static bool read_nsf(const ct_input *input) {
     if (!ct_nsf_read(&nsf, input->content, diags) || !ct_import_has_track(options, nsf.tracks, diags) ||
         (nsf.chips && !ct_import_drop_expansion(nsf.chips, options, diags)))
         return false;
-    int rate_hz = (int)lround(rate_of(&nsf, ct_nsf_region(&nsf)));
+    int rate_hz = (int)lround(rate_of(&nsf, nsf.region));
     if (rate_hz < CT_MIN_RATE_HZ || rate_hz > CT_MAX_RATE_HZ)
         return ct_error(diags,
                         "the NSF plays at %d Hz, and cartune takes %d to %d; export it at another rate",
                         rate_hz, CT_MIN_RATE_HZ, CT_MAX_RATE_HZ);
-    ct_soundtrack_adopt(input->soundtrack, ct_nsf_region(&nsf), rate_hz,
+    ct_soundtrack_adopt(input->soundtrack, nsf.region, rate_hz,
                         (ct_credits){nsf.credits[0], nsf.credits[1], nsf.credits[2]});
     for (int track = 0; track < nsf.tracks; track++) {
         ct_progress_report(options->progress, "playing", track, nsf.tracks);

@@ -66,22 +66,20 @@ static void play(ct_psg_capture *capture, const stream *s, guint from) {
     }
 }
 
-static bool check_kind(ct_reader in, ct_diags *diags) {
-    if (ct_accept(&in, "PSG\x1A"))
-        return ct_error(diags,
-                        "this .psg is a log of the AY chip, not PSGlib's; export a VGM for the SN76489");
-    return in.size <= MAX_BYTES ||
-           ct_error(diags, "a .psg may have %d MB at most; check that it is the right file", MAX_BYTES >> 20);
-}
-
 static bool read_psglib(const ct_input *input) {
     const ct_import_options *options = input->options;
     ct_diags *diags = input->diags;
+    ct_reader in = input->content;
+    if (ct_accept(&in, "PSG\x1A"))
+        return ct_error(diags,
+                        "this .psg is a log of the AY chip, not PSGlib's; export a VGM for the SN76489");
+    if (in.size > MAX_BYTES)
+        return ct_error(diags, "a .psg may have %d MB at most; check that it is the right file",
+                        MAX_BYTES >> 20);
     g_autoptr(GByteArray) codes = g_byte_array_new();
     stream s = {.codes = codes};
     ct_region region = options->region == CT_NTSC ? CT_NTSC : CT_PAL;
-    if (!check_kind(input->content, diags) || !ct_import_has_track(options, 1, diags) ||
-        !unpack(&s, input->content, diags) ||
+    if (!ct_import_has_track(options, 1, diags) || !unpack(&s, in, diags) ||
         !ct_import_check_length((double)s.frames / ct_region_rate_hz(region), diags))
         return false;
     g_autofree char *title = ct_import_title_of(input->file);

@@ -92,16 +92,6 @@ static void start_stream(player *p) {
     p->waited = 0;
 }
 
-static void obey(player *p, ct_vgm_command command) {
-    if (register_of(&command) >= 0)
-        write_register(p, register_of(&command), command.operands.bytes[1]);
-    load_memory(p, command);
-    const ct_vgm_stream *started = ct_vgm_streams_obey(&p->streams, command);
-    if (started && started->port.chip == CT_VGM_2A03)
-        start_stream(p);
-    pass_time(p, command.wait_samples);
-}
-
 // Every pass ends on a frame, so that they are all as long, and cuts its PCM in the same places. Returns the
 // frames recorded so far.
 static int play_pass(player *p, size_t from, bool first) {
@@ -110,7 +100,13 @@ static int play_pass(player *p, size_t from, bool first) {
          ct_vgm_next(p->vgm, &command, p->capture.diags) && command.code != CT_VGM_END;) {
         if (first)
             ct_vgm_streams_add_block(&p->streams, &command);
-        obey(p, command);
+        if (register_of(&command) >= 0)
+            write_register(p, register_of(&command), command.operands.bytes[1]);
+        load_memory(p, command);
+        const ct_vgm_stream *started = ct_vgm_streams_obey(&p->streams, command);
+        if (started && started->port.chip == CT_VGM_2A03)
+            start_stream(p);
+        pass_time(p, command.wait_samples);
         if (p->vgm->commands.pos == p->vgm->loop_start)
             ct_pcm_break(&p->capture.pcm);
     }

@@ -5,33 +5,17 @@
 
 enum { SECOND_PSG, YM2413, YM2612, YM2612_SAMPLES, AY, FDS, SECOND_2A03, UNKNOWN, KINDS };
 
-static const char *const NAMES[KINDS + 1] = {"a second SN76489",     "the YM2413 (FM)", "the YM2612 (FM)",
-                                             "the YM2612's samples", "the AY-3-8910",   "the FDS",
-                                             "a second 2A03",        "another chip"};
+const char *const CT_VGM_OTHER_NAMES[KINDS + 1] = {
+    "a second SN76489", "the YM2413 (FM)", "the YM2612 (FM)", "the YM2612's samples",
+    "the AY-3-8910",    "the FDS",         "a second 2A03",   "another chip"};
 
-enum {
-    SECOND_PSG_WRITE = 0x30,
-    SECOND_PSG_STEREO = 0x3F,
-    YM2413_WRITE = 0x51,
-    YM2612_WRITE = 0x52,
-    YM2612_HIGH_WRITE = 0x53,
-    AY_WRITE = 0xA0
-};
-
-enum {
-    YM2413_RHYTHM = 0x0E,
-    YM2413_FIRST_KEY = 0x20,
-    YM2413_LAST_KEY = 0x28,
-    YM2612_KEYS = 0x28,
-    YM2612_DAC = 0x2A
-};
-
-enum { AY_FIRST_VOLUME = 8, FDS_FIRST_REGISTER = 0x20, YM2612_CHIP = 0x02, DAC_SILENCE = 0x80 };
-
-void ct_vgm_others_init(ct_vgm_others *others) {
-    *others = (ct_vgm_others){0};
-    ct_apu_listener_init(&others->second_2a03);
-}
+// Each chip's commands, and the registers and values that matter here.
+enum { SECOND_PSG_WRITE = 0x30, SECOND_PSG_STEREO = 0x3F };
+enum { YM2413_WRITE = 0x51, YM2413_RHYTHM = 0x0E, YM2413_FIRST_KEY = 0x20, YM2413_LAST_KEY = 0x28 };
+enum { YM2612_WRITE = 0x52, YM2612_HIGH_WRITE = 0x53, YM2612_CHIP = 0x02 };
+enum { YM2612_KEYS = 0x28, YM2612_DAC = 0x2A, DAC_SILENCE = 0x80 };
+enum { AY_WRITE = 0xA0, AY_FIRST_VOLUME = 8 };
+enum { FDS_FIRST_REGISTER = 0x20 };
 
 static void hear(ct_vgm_others *others, int kind, bool sounds) {
     if (sounds)
@@ -59,6 +43,8 @@ static bool keys_ym2413(int reg, int value) {
 
 static void write_nes(ct_vgm_others *others, int reg, int value) {
     if (reg >= CT_VGM_SECOND_CHIP && reg < CT_VGM_SECOND_CHIP + FDS_FIRST_REGISTER) {
+        if (!others->has_second_2a03)
+            ct_apu_listener_init(&others->second_2a03);
         ct_apu_listener_write(&others->second_2a03, CT_APU_BASE + reg - CT_VGM_SECOND_CHIP, value);
         others->has_second_2a03 = true;
     }
@@ -125,8 +111,4 @@ void ct_vgm_others_stream(ct_vgm_others *others, ct_vgm_port port) {
         hear(others, YM2612_SAMPLES, true);
     else
         hear(others, port.chip == CT_VGM_2A03 + CT_VGM_SECOND_CHIP ? SECOND_2A03 : UNKNOWN, true);
-}
-
-char *ct_vgm_others_names(const ct_vgm_others *others) {
-    return ct_join_bits(NAMES, others->sounding, " and ");
 }

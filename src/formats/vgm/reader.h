@@ -69,13 +69,14 @@ typedef struct {
     ct_vgm_port port;
     ct_vgm_bank banks[CT_VGM_BANKS];
     ct_vgm_stream streams[CT_VGM_STREAMS];
-    int playing;         // its number, or -1
-    double position;     // of its next write, counted in writes from its start
-    double wait_samples; // until that
+    const ct_vgm_stream *playing; // or NULL
+    double position;              // of its next write, counted in writes from its start
+    double wait_samples;          // until that
 } ct_vgm_streams;
 
 void ct_vgm_streams_init(ct_vgm_streams *streams, ct_vgm_port port);
 void ct_vgm_streams_clear(ct_vgm_streams *streams);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_vgm_streams, ct_vgm_streams_clear)
 
 // Keeps the command's data if it is a data block that streams can play. A loop's blocks must be given only
 // once.
@@ -89,6 +90,7 @@ int ct_vgm_streams_run(ct_vgm_streams *streams, double *samples);
 
 // ---- others.c: whether the chips that cartune does not play ever sound ----
 
+// It starts as all zeros.
 typedef struct {
     int sounding; // a bit for each kind of chip
     uint8_t fds[4], ay_volumes[3];
@@ -97,13 +99,12 @@ typedef struct {
     ct_apu_listener second_2a03;
 } ct_vgm_others;
 
-void ct_vgm_others_init(ct_vgm_others *others);
 // Takes any command that is not a write to the chip which cartune plays.
 void ct_vgm_others_obey(ct_vgm_others *others, const ct_vgm_command *command);
 // For a stream that starts on such a chip.
 void ct_vgm_others_stream(ct_vgm_others *others, ct_vgm_port port);
-// Such as "the YM2413 (FM) and a second SN76489". The caller frees it.
-char *ct_vgm_others_names(const ct_vgm_others *others);
+// The name for each bit of `sounding`, up to a NULL.
+extern const char *const CT_VGM_OTHER_NAMES[];
 
 // ---- rate.c ----
 

@@ -9,7 +9,7 @@ enum { LOOPS = 0x80, BLOCK_LOOPS = 0x01, REVERSES = 0x10, NOBODY = -1 };
 enum { TOP_RATE_HZ = 48000 };
 
 void ct_vgm_streams_init(ct_vgm_streams *streams, ct_vgm_port port) {
-    *streams = (ct_vgm_streams){.port = port, .playing = NOBODY};
+    *streams = (ct_vgm_streams){.port = port};
     for (ct_vgm_bank *bank = streams->banks; bank < streams->banks + CT_VGM_BANKS; bank++)
         *bank = (ct_vgm_bank){g_byte_array_new(), g_array_new(false, false, sizeof(guint))};
     for (ct_vgm_stream *stream = streams->streams; stream < streams->streams + CT_VGM_STREAMS; stream++)
@@ -67,41 +67,37 @@ static void read_block_start(ct_vgm_stream *stream, const ct_vgm_bank *bank, ct_
     stream->reverses = flags & REVERSES;
 }
 
+// Each command's operands begin with the stream's number.
 // port = chip:u8 port:u8 register:u8; data = bank:u8 step:u8 base:u8; rate = hz:u32
-static void read_setting(ct_vgm_stream *stream, int code, ct_reader *in) {
-    if (code == SET_PORT) {
+const ct_vgm_stream *ct_vgm_streams_obey(ct_vgm_streams *streams, ct_vgm_command command) {
+    if (command.code < SET_PORT || command.code > START_BLOCK)
+        return NULL;
+    ct_reader *in = &command.operands;
+    int number = ct_read_u8(in);
+    ct_vgm_stream *stream = number == EVERY_STREAM ? NULL : &streams->streams[number];
+    if (command.code == STOP && (!stream || stream == streams->playing))
+        streams->playing = NULL;
+    if (!stream || command.code == STOP)
+        return NULL;
+    if (command.code == SET_PORT) {
         stream->port.chip = ct_read_u8(in);
         stream->port.reg = ct_read_u16le(in) >> 8;
-    } else if (code == SET_DATA) {
+    } else if (command.code == SET_DATA) {
         stream->bank = ct_read_u8(in) % CT_VGM_BANKS;
         int step = ct_read_u8(in);
         stream->step = MAX(step, 1);
         stream->base = ct_read_u8(in);
-    } else if (code == SET_RATE) {
+    } else if (command.code == SET_RATE) {
         stream->rate_hz = (double)read_u32(in);
     }
-}
-
-// Each command's operands begin with the stream's number.
-const ct_vgm_stream *ct_vgm_streams_obey(ct_vgm_streams *streams, ct_vgm_command command) {
-    if (command.code < SET_PORT || command.code > START_BLOCK)
+    if (command.code < START || stream->port.chip == NOBODY)
         return NULL;
-    int number = ct_read_u8(&command.operands);
-    if (command.code == STOP && (number == EVERY_STREAM || number == streams->playing))
-        streams->playing = NOBODY;
-    if (number == EVERY_STREAM)
-        return NULL;
-    ct_vgm_stream *stream = &streams->streams[number];
-    read_setting(stream, command.code, &command.operands);
-    if ((command.code != START && command.code != START_BLOCK) || stream->port.chip == NOBODY)
-        return NULL;
-    const ct_vgm_bank *bank = &streams->banks[stream->bank];
     if (command.code == START)
-        read_start(stream, bank, &command.operands);
+        read_start(stream, &streams->banks[stream->bank], in);
     else
-        read_block_start(stream, bank, &command.operands);
+        read_block_start(stream, &streams->banks[stream->bank], in);
     if (stream->port.chip == streams->port.chip && stream->port.reg == streams->port.reg) {
-        streams->playing = number;
+        streams->playing = stream;
         streams->position = streams->wait_samples = 0;
     }
     return stream;
@@ -120,7 +116,7 @@ static int next_value(ct_vgm_streams *streams, const ct_vgm_stream *stream) {
 }
 
 int ct_vgm_streams_run(ct_vgm_streams *streams, double *samples) {
-    const ct_vgm_stream *stream = streams->playing == NOBODY ? NULL : &streams->streams[streams->playing];
+    const ct_vgm_stream *stream = streams->playing;
     if (!stream || !stream->rate_hz || streams->wait_samples >= *samples) {
         streams->wait_samples = MAX(streams->wait_samples - *samples, 0);
         *samples = 0;
@@ -128,7 +124,7 @@ int ct_vgm_streams_run(ct_vgm_streams *streams, double *samples) {
     }
     int value = next_value(streams, stream);
     if (value < 0) {
-        streams->playing = NOBODY;
+        streams->playing = NULL;
         *samples = 0;
         return -1;
     }

@@ -13,7 +13,6 @@ typedef struct {
     int64_t samples, loop_samples;
     ct_vgm_gaps gaps;
     ct_vgm_others others;
-    ct_vgm_streams streams;
     int64_t lost_stream; // the time of the first stream that cannot be played, or -1
 } survey;
 
@@ -40,8 +39,8 @@ static void survey_stream(survey *s, const ct_vgm_stream *stream) {
 }
 
 // Raw PCM is written all the time, so it says nothing of the frames.
-static void survey_command(survey *s, const ct_vgm_command *command) {
-    const ct_vgm_stream *started = ct_vgm_streams_obey(&s->streams, *command);
+static void survey_command(survey *s, ct_vgm_streams *streams, const ct_vgm_command *command) {
+    const ct_vgm_stream *started = ct_vgm_streams_obey(streams, *command);
     int reg = s->played->register_of(command);
     if (started)
         survey_stream(s, started);
@@ -55,18 +54,16 @@ static bool take_survey(ct_vgm *vgm, survey *s, ct_diags *diags) {
     int64_t loop_time = -1;
     ct_vgm_command command = {0};
     s->lost_stream = -1;
-    ct_vgm_others_init(&s->others);
-    ct_vgm_streams_init(&s->streams, (ct_vgm_port){0});
-    bool readable = true;
-    for (; readable && command.code != CT_VGM_END; s->samples += command.wait_samples) {
+    g_auto(ct_vgm_streams) streams = {0};
+    ct_vgm_streams_init(&streams, (ct_vgm_port){0});
+    for (; command.code != CT_VGM_END; s->samples += command.wait_samples) {
         if (vgm->commands.pos == vgm->loop_start)
             loop_time = s->samples;
-        readable = ct_vgm_next(vgm, &command, diags);
-        if (readable)
-            survey_command(s, &command);
+        if (!ct_vgm_next(vgm, &command, diags))
+            return false;
+        survey_command(s, &streams, &command);
     }
-    ct_vgm_streams_clear(&s->streams);
-    if (!readable || !check_length(vgm, s, command.implied, diags))
+    if (!check_length(vgm, s, command.implied, diags))
         return false;
     if (vgm->loop_start && loop_time < 0)
         return ct_error(diags, "the loop point, byte %zu, is not at a command; export the file again",
@@ -76,7 +73,7 @@ static bool take_survey(ct_vgm *vgm, survey *s, ct_diags *diags) {
 }
 
 static bool drop_other_chips(const survey *s, const ct_import_options *options, ct_diags *diags) {
-    g_autofree char *names = ct_vgm_others_names(&s->others);
+    g_autofree char *names = ct_join_bits(CT_VGM_OTHER_NAMES, s->others.sounding, " and ");
     if (!options->drop_expansion)
         return ct_error(diags,
                         "the file also plays %s, whose sound would be lost; --drop-expansion builds %s alone",

@@ -126,14 +126,14 @@ void ct_vgm_log_end_frame(ct_vgm_log *log) {
 
 // ---- The file ----
 
-static guint start_of(const ct_vgm_log *l, int frame) {
-    return g_array_index(l->starts, guint, frame);
+static guint start_of(const ct_vgm_log *log, int frame) {
+    return g_array_index(log->starts, guint, frame);
 }
 
-static bool write_alike(const ct_vgm_log *l, int a, int b) {
-    guint size = start_of(l, a + 1) - start_of(l, a);
-    return size == start_of(l, b + 1) - start_of(l, b) &&
-           !memcmp(l->writes->data + start_of(l, a), l->writes->data + start_of(l, b), size);
+static bool write_alike(const ct_vgm_log *log, int a, int b) {
+    guint size = start_of(log, a + 1) - start_of(log, a);
+    return size == start_of(log, b + 1) - start_of(log, b) &&
+           !memcmp(log->writes->data + start_of(log, a), log->writes->data + start_of(log, b), size);
 }
 
 static int64_t samples_before(const ct_soundtrack *soundtrack, int frame) {
@@ -152,22 +152,16 @@ static void put_wait(GByteArray *out, int64_t samples) {
 // tags = "Gd3 " version:u32 size:u32, and then UTF-16 texts that each end with 0: the track, the game, the
 // system and the author, each in English and in Japanese; the date, the program, and notes.
 static void put_tags(GByteArray *out, const char *system, const ct_soundtrack *soundtrack) {
-    const char *tags[] = {ct_soundtrack_track(soundtrack, 0)->name,
-                          "",
-                          soundtrack->title,
-                          "",
-                          system,
-                          "",
-                          soundtrack->author,
-                          "",
-                          "",
-                          "cartune",
-                          soundtrack->copyright};
+    enum { TRACK = 0, GAME = 2, SYSTEM = 4, AUTHOR = 6, PROGRAM = 9, NOTES };
+    const char *title = ct_soundtrack_track(soundtrack, 0)->name;
+    const char *tags[] = {[TRACK] = title,       [GAME] = soundtrack->title,
+                          [SYSTEM] = system,     [AUTHOR] = soundtrack->author,
+                          [PROGRAM] = "cartune", [NOTES] = soundtrack->copyright};
     set_field(out, CT_VGM_TAGS_AT, out->len - CT_VGM_TAGS_AT);
     g_byte_array_append(out, (const uint8_t *)"Gd3 \0\1\0\0\0\0\0", 12);
     guint start = out->len;
     for (size_t i = 0; i < G_N_ELEMENTS(tags); i++) {
-        g_autofree gunichar2 *units = g_utf8_to_utf16(tags[i], -1, NULL, NULL, NULL);
+        g_autofree gunichar2 *units = g_utf8_to_utf16(tags[i] ? tags[i] : "", -1, NULL, NULL, NULL);
         for (const gunichar2 *unit = units; *unit; unit++)
             ct_put_number(out, *unit, 2);
         ct_put_number(out, 0, 2);
@@ -175,37 +169,31 @@ static void put_tags(GByteArray *out, const char *system, const ct_soundtrack *s
     set_field(out, start - 4, out->len - start);
 }
 
-static GBytes *assemble(const ct_vgm_log *l, const char *system, const ct_soundtrack *soundtrack, int frames,
-                        int loop_frames) {
-    GByteArray *out = l->header;
+GBytes *ct_vgm_log_finish(ct_vgm_log *log, const char *system, const ct_soundtrack *soundtrack, int frames,
+                          int loop_frames) {
+    int end = (int)log->starts->len - 1;
+    while (end > frames && write_alike(log, end - 1, end - 1 - loop_frames))
+        end--;
+    GByteArray *out = log->header;
     memcpy(out->data, "Vgm ", sizeof "Vgm ");
-    for (int frame = 0; frame < frames; frame++) {
-        if (frame == frames - loop_frames)
+    for (int frame = 0; frame < end; frame++) {
+        if (frame == end - loop_frames)
             set_field(out, CT_VGM_LOOP_AT, out->len - CT_VGM_LOOP_AT);
-        g_byte_array_append(out, l->writes->data + start_of(l, frame),
-                            start_of(l, frame + 1) - start_of(l, frame));
+        g_byte_array_append(out, log->writes->data + start_of(log, frame),
+                            start_of(log, frame + 1) - start_of(log, frame));
         put_wait(out, samples_before(soundtrack, frame + 1) - samples_before(soundtrack, frame));
     }
     ct_put_number(out, CT_VGM_END, 1);
     put_tags(out, system, soundtrack);
     set_field(out, CT_VGM_SIZE_AT, out->len - CT_VGM_SIZE_AT);
     set_field(out, CT_VGM_VERSION_AT, VERSION);
-    set_field(out, CT_VGM_SAMPLES_AT, samples_before(soundtrack, frames));
+    set_field(out, CT_VGM_SAMPLES_AT, samples_before(soundtrack, end));
     set_field(out, CT_VGM_LOOP_SAMPLES_AT,
-              samples_before(soundtrack, frames) - samples_before(soundtrack, frames - loop_frames));
+              samples_before(soundtrack, end) - samples_before(soundtrack, end - loop_frames));
     set_field(out, CT_VGM_RATE_AT, soundtrack->rate_hz);
     set_field(out, CT_VGM_DATA_AT, HEADER_BYTES - CT_VGM_DATA_AT);
-    return g_byte_array_free_to_bytes(out);
-}
-
-GBytes *ct_vgm_log_finish(ct_vgm_log *log, const char *system, const ct_soundtrack *soundtrack, int frames,
-                          int loop_frames) {
-    int end = (int)log->starts->len - 1;
-    while (end > frames && write_alike(log, end - 1, end - 1 - loop_frames))
-        end--;
-    GBytes *file = assemble(log, system, soundtrack, end, loop_frames);
     g_byte_array_unref(log->writes);
     g_array_unref(log->starts);
     g_free(log);
-    return file;
+    return g_byte_array_free_to_bytes(out);
 }
