@@ -2,6 +2,7 @@
 // output and prints the report.
 #include "build/report.h"
 #include "cli/request.h"
+#include "studio/describe.h"
 
 static bool has_recording(const ct_soundtrack *soundtrack) {
     for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++)
@@ -29,8 +30,9 @@ static bool fit_and_export(cli_command *command, const cli_request *r, ct_soundt
     return *exported;
 }
 
-int cli_finish_build(cli_command *command, const cli_request *r, const ct_soundtrack *soundtrack,
-                     const ct_build *build) {
+// Writes the outputs and prints the report. `build` is NULL if it has failed. Returns the exit status.
+static int finish(cli_command *command, const cli_request *r, const ct_soundtrack *soundtrack,
+                  const ct_build *build) {
     bool is_written = build && cli_write_outputs(command, r, soundtrack, build);
     if (!cli_flush_messages(command) || !is_written)
         return CLI_FAILED;
@@ -38,38 +40,45 @@ int cli_finish_build(cli_command *command, const cli_request *r, const ct_soundt
                                           : ct_costs_as_text(r->target, soundtrack, &build->costs));
 }
 
-static int run(cli_command *command, cli_request *r) {
-    g_auto(ct_soundtrack) soundtrack = {0};
-    ct_soundtrack_init(&soundtrack);
+// Builds a fitted source as the .html report, which is the studio's charts as one page.
+static int build_page(cli_command *command, const cli_request *r, ct_source *source) {
+    source->target = r->target;
+    source->options = r->settings.build;
+    g_autoptr(ct_studio_build) built = ct_studio_build_make(source, CT_NO_SONG, &command->diags);
+    g_auto(GStrv) paths = g_strdupv((char **)command->loaded->pdata);
+    ct_strv_append(&paths, r->output);
+    g_autoptr(GBytes) page =
+        built ? ct_make_html_report(built, &r->take, paths, command->silenced, &command->diags) : NULL;
+    return finish(command, r, &source->soundtrack,
+                  page ? &(ct_build){built->build.costs, .file = page} : NULL);
+}
+
+int cli_build(cli_command *command, char **arguments) {
+    const char *summary = "Compiles songs and effects for a console, verifies the result and reports its "
+                          "costs.\n\n" CLI_EXAMPLES;
+    g_auto(cli_request) r;
+    if (!cli_read_request(command, arguments, (cli_manual){"INPUT... -o OUTPUT", summary, .has_output = true},
+                          &r))
+        return CLI_MISUSED;
+    g_autoptr(ct_source) source = ct_source_new();
+    ct_soundtrack *soundtrack = &source->soundtrack;
     g_autofree char *misuse = NULL;
     g_autoptr(GBytes) exported = NULL;
-    if (!cli_prepare(command, r, &soundtrack, &misuse) ||
-        !fit_and_export(command, r, &soundtrack, &exported)) {
+    if (!cli_prepare(command, &r, soundtrack, &misuse) ||
+        !fit_and_export(command, &r, soundtrack, &exported)) {
         if (misuse)
             cli_misuse(command, "%s", misuse);
         cli_flush_messages(command);
         return misuse ? CLI_MISUSED : CLI_FAILED;
     }
-    ct_diags_set_file(&command->diags, cli_build_name(command, r->output));
-    if (r->is_page)
-        return cli_build_page(command, r, &soundtrack);
+    ct_diags_set_file(&command->diags, cli_build_name(command, r.output));
+    if (r.is_page)
+        return build_page(command, &r, source);
     ct_build build;
-    bool is_built = r->target->build(&build, &soundtrack, &r->settings.build, &command->diags);
+    bool is_built = r.target->build(&build, soundtrack, &r.settings.build, &command->diags);
     if (exported)
         build.file = g_steal_pointer(&exported);
-    int status = cli_finish_build(command, r, &soundtrack, is_built ? &build : NULL);
-    r->target->clear(&build);
-    return status;
-}
-
-int cli_build(cli_command *command, char **arguments) {
-    static const cli_manual manual = {"INPUT... -o OUTPUT",
-                                      "Compiles songs and effects for a console, verifies the result and "
-                                      "reports its costs.\n\n" CLI_EXAMPLES,
-                                      .has_output = true};
-    cli_request request;
-    int status =
-        cli_read_request(command, arguments, manual, &request) ? run(command, &request) : CLI_MISUSED;
-    cli_request_clear(&request);
+    int status = finish(command, &r, soundtrack, is_built ? &build : NULL);
+    r.target->clear(&build);
     return status;
 }

@@ -44,8 +44,6 @@ int cli_play(cli_command *command, char **arguments);
 int cli_studio(cli_command *command, char **arguments);
 
 // options.c
-void cli_command_init(cli_command *command, const char *name);
-void cli_command_clear(cli_command *command);
 // Reads the common options and `entries`. These three print the problem and return false or -1.
 bool cli_parse(cli_command *command, char **arguments, const char *usage, const char *summary,
                const GOptionEntry *entries);

@@ -38,33 +38,30 @@ static GArray *list_endings(void) {
     return endings;
 }
 
-static bool take_ending(const cli_command *command, cli_request *r, ending chosen) {
-    if (chosen.target && r->target && r->target != chosen.target)
-        return cli_misuse(command, "a %s is for %s, and --target names %s; make them agree", chosen.suffix,
-                          chosen.target->console, r->target->console);
-    if (chosen.target)
-        r->target = chosen.target;
-    r->settings.build.output = chosen.kind;
-    r->format = chosen.format;
-    r->zipped = chosen.zipped;
-    r->is_page = chosen.is_page;
-    return true;
-}
-
 bool cli_choose_output(const cli_command *command, cli_request *r) {
     if (!r->output)
         return cli_misuse(command, "no output is named; add -o song.wav");
     const char *slash = strrchr(r->output, '/');
     r->settings.build.output_name = slash ? slash + 1 : r->output;
+    r->settings.build.output = CT_OUTPUT_FOLDER;
     if (slash && !slash[1])
-        return take_ending(command, r, (ending){.kind = CT_OUTPUT_FOLDER});
+        return true;
     g_autoptr(GArray) endings = list_endings();
     g_autoptr(GPtrArray) suffixes = g_ptr_array_new();
     for (guint i = 0; i < endings->len; i++) {
         ending tried = g_array_index(endings, ending, i);
-        if (ct_has_suffix(r->output, tried.suffix))
-            return take_ending(command, r, tried);
         g_ptr_array_add(suffixes, (void *)tried.suffix);
+        if (!ct_has_suffix(r->output, tried.suffix))
+            continue;
+        if (tried.target && r->target && r->target != tried.target)
+            return cli_misuse(command, "a %s is for %s, and --target names %s; make them agree", tried.suffix,
+                              tried.target->console, r->target->console);
+        r->target = tried.target ? tried.target : r->target;
+        r->settings.build.output = tried.kind;
+        r->format = tried.format;
+        r->zipped = tried.zipped;
+        r->is_page = tried.is_page;
+        return true;
     }
     g_autofree char *known = ct_join_words(suffixes, " and ");
     return cli_misuse(

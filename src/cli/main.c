@@ -17,26 +17,33 @@ static const char USAGE[] =
     "  cartune --version\n"
     "\n" CLI_EXAMPLES "\n";
 
+static int run(int (*work)(cli_command *, char **), char **argv) {
+    g_autoptr(GPtrArray) loaded = g_ptr_array_new_null_terminated(0, g_free, true);
+    g_autoptr(GHashTable) silenced = g_hash_table_new(g_str_hash, g_str_equal);
+    cli_command command = {argv[1], argv[0], .loaded = loaded, .silenced = silenced};
+    ct_diags_init(&command.diags);
+    command.import.progress = cli_progress(&command);
+    command.import.host = (ct_project_host){cli_load, NULL, &command};
+    ct_clean_up_on_signals();
+    int status = work(&command, argv + 1);
+    ct_clean_up_for_exit();
+    g_strfreev(command.inputs);
+    g_clear_pointer(&command.import.file_regions, g_array_unref);
+    ct_diags_clear(&command.diags);
+    return status;
+}
+
 static const struct {
     const char *name;
-    int (*run)(cli_command *, char **);
+    int (*work)(cli_command *, char **);
 } COMMANDS[] = {{"build", cli_build}, {"info", cli_info}, {"play", cli_play}, {"studio", cli_studio}};
 
 int main(int argc, char **argv) {
     (void)setlocale(LC_CTYPE, "");
     const char *word = argc > 1 ? argv[1] : "";
-    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++) {
-        if (g_str_equal(word, COMMANDS[i].name)) {
-            cli_command command;
-            cli_command_init(&command, word);
-            command.program = argv[0];
-            ct_clean_up_on_signals();
-            int status = COMMANDS[i].run(&command, argv + 1);
-            ct_clean_up_for_exit();
-            cli_command_clear(&command);
-            return status;
-        }
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
+        if (g_str_equal(word, COMMANDS[i].name))
+            return run(COMMANDS[i].work, argv);
     if (g_str_equal(word, "--version"))
         return cli_print_result(g_strdup("cartune " CT_VERSION "\n"));
     if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, word))

@@ -7,23 +7,6 @@ static const char *const WARNINGS[] = {"clipping", "convert", "effect", "engine"
                                        "loop",     "mixdown", "option", "rate",   "region",    "row",
                                        "score",    "slots",   "step",   "tuning", "writes",    NULL};
 
-void cli_command_init(cli_command *command, const char *name) {
-    *command =
-        (cli_command){.name = name, .silenced = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-    ct_diags_init(&command->diags);
-    command->import.progress = cli_progress(command);
-    command->import.host = (ct_project_host){cli_load, NULL, command};
-    command->loaded = g_ptr_array_new_null_terminated(0, g_free, true);
-}
-
-void cli_command_clear(cli_command *command) {
-    g_strfreev(command->inputs);
-    g_clear_pointer(&command->import.file_regions, g_array_unref);
-    g_ptr_array_unref(command->loaded);
-    g_hash_table_unref(command->silenced);
-    ct_diags_clear(&command->diags);
-}
-
 bool cli_misuse(const cli_command *command, const char *format, ...) {
     va_list args;
     va_start(args, format);
@@ -50,7 +33,8 @@ int cli_choose(const cli_command *command, const char *option, const char *value
 }
 
 // GOption has no form like -Wno-loop, so those are taken out first.
-static bool take_warning_flags(cli_command *command, char **arguments, GStrvBuilder *others) {
+static bool run_parser(cli_command *command, GOptionContext *context, char **arguments) {
+    g_autoptr(GStrvBuilder) others = g_strv_builder_new();
     for (bool takes_options = true; *arguments; arguments++) {
         takes_options &= !g_str_equal(*arguments, "--");
         if (takes_options && g_str_equal(*arguments, "-Werror")) {
@@ -59,21 +43,14 @@ static bool take_warning_flags(cli_command *command, char **arguments, GStrvBuil
             int warning = cli_choose(command, "-Wno-NAME", *arguments + strlen("-Wno-"), WARNINGS, 0);
             if (warning < 0)
                 return false;
-            g_hash_table_add(command->silenced, g_strdup(WARNINGS[warning]));
+            g_hash_table_add(command->silenced, (void *)WARNINGS[warning]);
         } else {
             g_strv_builder_add(others, *arguments);
         }
     }
-    return true;
-}
-
-static bool run_parser(cli_command *command, GOptionContext *context, char **arguments) {
-    g_autoptr(GStrvBuilder) others = g_strv_builder_new();
-    bool known = take_warning_flags(command, arguments, others);
     g_auto(GStrv) rest = g_strv_builder_end(others);
     g_autoptr(GError) error = NULL;
-    return known &&
-           (g_option_context_parse_strv(context, &rest, &error) || cli_misuse(command, "%s", error->message));
+    return g_option_context_parse_strv(context, &rest, &error) || cli_misuse(command, "%s", error->message);
 }
 
 // given = [file "="] region

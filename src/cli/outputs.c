@@ -5,26 +5,12 @@
 #include "build/log.h"
 #include "build/wav.h"
 #include "cli/request.h"
-#include "cli/seal.h"
 
 // ---- The files that must never be replaced ----
 // With --track, or an import of one track, a build reads only some of a project's files, and must spare the
 // others too.
 
-typedef struct {
-    GPtrArray *paths;
-    GHashTable *seen; // of real paths
-} source_list;
-
-static void add_source(const source_list *l, const char *path) {
-    // A score's imports are counted from the folder of its link, so links are followed only up to there.
-    g_autofree char *folder = g_path_get_dirname(path), *real_folder = ct_real_path(folder),
-                    *name = g_path_get_basename(path);
-    if (g_hash_table_add(l->seen, g_build_filename(real_folder, name, NULL)))
-        g_ptr_array_add(l->paths, g_strdup(path));
-}
-
-static void add_imports(const source_list *l, const char *path) {
+static void list_imports(const char *path, GPtrArray *imports) {
     int64_t size = ct_file_size(path);
     g_autoptr(GMappedFile) file =
         size > 0 && size <= CT_MAX_INPUT_BYTES ? g_mapped_file_new(path, false, NULL) : NULL;
@@ -32,24 +18,30 @@ static void add_imports(const source_list *l, const char *path) {
         return;
     ct_reader content = {(const uint8_t *)g_mapped_file_get_contents(file),
                          .size = g_mapped_file_get_length(file)};
-    g_autoptr(GPtrArray) imports = g_ptr_array_new_with_free_func(g_free);
+
     for (const ct_file_format *const *format = CT_FORMATS; *format; format++)
         if ((*format)->list_imports && (*format)->recognise(path, content))
             (*format)->list_imports(path, content, imports);
-    for (guint i = 0; i < imports->len; i++)
-        add_source(l, imports->pdata[i]);
 }
 
 // Returns the files that were loaded, and all that they import at any depth.
-static char **list_sources(char *const *loaded) {
+static GPtrArray *list_sources(const GPtrArray *loaded) {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    source_list l = {g_ptr_array_new(), seen};
-    for (; *loaded; loaded++)
-        add_source(&l, *loaded);
-    for (guint i = 0; i < l.paths->len; i++)
-        add_imports(&l, l.paths->pdata[i]);
-    g_ptr_array_add(l.paths, NULL);
-    return (char **)g_ptr_array_free(l.paths, false);
+    g_autoptr(GPtrArray) named = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *sources = g_ptr_array_new_null_terminated(1, g_free, true);
+    for (guint i = 0; i < loaded->len; i++)
+        g_ptr_array_add(named, g_strdup(loaded->pdata[i]));
+    for (guint i = 0; i < named->len; i++) {
+        // A score's imports are counted from the folder of its link, so links are followed only up to there.
+        const char *path = named->pdata[i];
+        g_autofree char *folder = g_path_get_dirname(path), *real_folder = ct_real_path(folder),
+                        *name = g_path_get_basename(path);
+        if (g_hash_table_add(seen, g_build_filename(real_folder, name, NULL))) {
+            g_ptr_array_add(sources, g_strdup(path));
+            list_imports(path, named);
+        }
+    }
+    return sources;
 }
 
 // ---- The result ----
@@ -58,13 +50,14 @@ static char **list_sources(char *const *loaded) {
 static const char OWN_NAMES[] =
     "\\A(cartune(_bb|_samples|_(samples_|music_|bank)\\d+)?\\.(s|asm|inc|h|bin)|example\\.bas)\\z";
 
-static bool add_folder(ct_outputs *outputs, const char *folder, const GArray *files) {
-    for (guint i = 0; i < files->len; i++) {
+// Adds a game's files, or else the clips that go beside a score.
+static bool add_files(ct_outputs *outputs, const char *folder, const GArray *files, bool are_clips) {
+    for (guint i = 0; files && i < files->len; i++) {
         const ct_file *file = &g_array_index(files, ct_file, i);
         g_autofree char *path = g_build_filename(folder, file->name, NULL);
-        g_autoptr(GBytes) sealed = cli_seal_folder_file(file->bytes);
-        if (!ct_outputs_add(outputs,
-                            (ct_output){path, sealed, cli_protect_folder_file, .is_in_folder = true}))
+        g_autoptr(GBytes) sealed = are_clips ? cli_seal_clip(file->bytes) : cli_seal_folder_file(file->bytes);
+        ct_objection objection = are_clips ? cli_protect_clip : cli_protect_folder_file;
+        if (!ct_outputs_add(outputs, (ct_output){path, sealed, objection, file->bytes, !are_clips}))
             return false;
     }
     return true;
@@ -80,61 +73,36 @@ static void add_obsolete_files(ct_outputs *outputs, const char *folder) {
     }
 }
 
-// The user has named this file, so it replaces anything but a score, which a link may also lead to.
-static bool add_named_file(ct_outputs *outputs, const char *path, GBytes *bytes) {
-    g_autofree char *real_path = ct_real_path(path);
-    bool is_score = cli_is_source(path) || cli_is_source(real_path);
-    return ct_outputs_add(outputs,
-                          (ct_output){path, bytes, .objection = is_score ? cli_protect_score : NULL});
-}
-
 static bool add_result(ct_outputs *outputs, const cli_request *r, const ct_soundtrack *soundtrack,
                        const ct_build *build) {
     if (build->folder)
-        return add_folder(outputs, r->output, build->folder);
+        return add_files(outputs, r->output, build->folder, false);
     g_autoptr(GBytes) made = NULL;
     if (r->settings.build.output == CT_OUTPUT_SCORE)
         made = cli_seal_score(build->file);
     if (r->settings.build.output == CT_OUTPUT_LOG &&
         !(made = ct_make_log(r->target, build, soundtrack, &r->take, r->zipped, outputs->diags)))
         return false;
-    return add_named_file(outputs, r->output, made ? made : build->file);
-}
-
-static bool add_clips(ct_outputs *outputs, const char *score, const GArray *clips) {
-    g_autofree char *folder = g_path_get_dirname(score);
-    for (guint i = 0; clips && i < clips->len; i++) {
-        const ct_file *clip = &g_array_index(clips, ct_file, i);
-        g_autofree char *path = g_build_filename(folder, clip->name, NULL);
-        g_autoptr(GBytes) sealed = cli_seal_clip(clip->bytes);
-        if (!ct_outputs_add(outputs, (ct_output){path, sealed, cli_protect_clip, .context = clip->bytes}))
-            return false;
-    }
-    return true;
+    // The user has named this file, so it replaces anything but a score, which a link may also lead to.
+    g_autofree char *real_path = ct_real_path(r->output);
+    ct_objection objection = cli_is_source(r->output) || cli_is_source(real_path) ? cli_protect_score : NULL;
+    return ct_outputs_add(outputs, (ct_output){r->output, made ? made : build->file, .objection = objection});
 }
 
 // ---- The depfile: a rule that tells make which inputs an output came from ----
 
-static bool append_path(GString *out, const char *path, ct_diags *diags) {
-    if (strpbrk(path, "\t\n\r\\;=|%") || g_str_has_suffix(path, ")")) {
-        ct_diags_set_file(diags, path);
-        return ct_error(diags, "a makefile cannot hold this name; rename it without \\ ; = | %%, a control "
-                               "character or a last ), or drop --depfile");
-    }
-    for (; *path; path++) {
-        if (strchr(" #:*?[", *path))
-            g_string_append_c(out, '\\');
-        if (*path == '$')
-            g_string_append_c(out, '$');
-        g_string_append_c(out, *path);
-    }
-    return true;
-}
-
 static bool append_paths(GString *out, char *const *paths, const char *after_each, ct_diags *diags) {
     for (; *paths; paths++) {
-        if (!append_path(out, *paths, diags))
-            return false;
+        if (strpbrk(*paths, "\t\n\r\\;=|%") || g_str_has_suffix(*paths, ")")) {
+            ct_diags_set_file(diags, *paths);
+            return ct_error(diags, "a makefile cannot hold this name; rename it without \\ ; = | %%, a "
+                                   "control character or a last ), or drop --depfile");
+        }
+        for (const char *c = *paths; *c; c++) {
+            if (strchr(" #:*?[$", *c))
+                g_string_append_c(out, *c == '$' ? '$' : '\\');
+            g_string_append_c(out, *c);
+        }
         g_string_append(out, after_each);
     }
     return true;
@@ -164,10 +132,10 @@ static bool is_own_rule(GBytes *old) {
 }
 
 static const char *protect_depfile(GBytes *old, G_GNUC_UNUSED const void *context) {
-    return is_own_rule(old)
-               ? NULL
-               : "this is not a depfile as cartune wrote it, and would be lost; delete it, or give "
-                 "--depfile another name";
+    if (is_own_rule(old))
+        return NULL;
+    return "this is not a depfile as cartune wrote it, and would be lost; delete it, or give --depfile "
+           "another name";
 }
 
 // A folder's files keep their dates when they have not changed, so the rule is for the depfile itself. Its
@@ -176,11 +144,9 @@ static bool add_depfile(ct_outputs *outputs, const cli_request *r, char **inputs
     bool is_folder = r->settings.build.output == CT_OUTPUT_FOLDER;
     char *targets[] = {r->depfile, is_folder ? NULL : r->output, NULL};
     g_autofree char *readme = g_build_filename(r->output, "README.md", NULL);
-    g_autoptr(GStrvBuilder) list = g_strv_builder_new();
-    g_strv_builder_addv(list, (const char **)inputs);
+    g_auto(GStrv) needed = g_strdupv(inputs);
     if (is_folder)
-        g_strv_builder_add(list, readme);
-    g_auto(GStrv) needed = g_strv_builder_end(list);
+        ct_strv_append(&needed, readme);
     g_autoptr(GBytes) rule = make_rule(targets, needed, outputs->diags);
     return rule && ct_outputs_add(outputs, (ct_output){r->depfile, rule, .objection = protect_depfile});
 }
@@ -189,12 +155,13 @@ static bool add_depfile(ct_outputs *outputs, const cli_request *r, char **inputs
 // Warnings are shown before the old output is replaced, since they may be fatal.
 bool cli_write_outputs(cli_command *command, const cli_request *r, const ct_soundtrack *soundtrack,
                        const ct_build *build) {
-    char **loaded = (char **)command->loaded->pdata;
-    g_auto(GStrv) sources = list_sources(loaded);
-    g_auto(ct_outputs) outputs = ct_outputs_new(sources, &command->diags);
+    g_autofree char *folder = g_path_get_dirname(r->output);
+    g_autoptr(GPtrArray) sources = list_sources(command->loaded);
+    g_auto(ct_outputs) outputs = ct_outputs_new((char **)sources->pdata, &command->diags);
     ct_diags_set_file(&command->diags, r->output);
     if (!cli_flush_messages(command) || !add_result(&outputs, r, soundtrack, build) ||
-        !add_clips(&outputs, r->output, build->beside) || (r->depfile && !add_depfile(&outputs, r, loaded)))
+        !add_files(&outputs, folder, build->beside, true) ||
+        (r->depfile && !add_depfile(&outputs, r, (char **)command->loaded->pdata)))
         return false;
     if (build->folder)
         add_obsolete_files(&outputs, r->output);

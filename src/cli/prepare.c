@@ -4,12 +4,10 @@
 #include "cli/request.h"
 
 static char *suggest_option(const char *name) {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_addv(builder, (const char **)CLI_SETTING_NAMES);
+    g_auto(GStrv) names = g_strdupv((char **)CLI_SETTING_NAMES);
     for (const ct_target *const *target = CT_TARGETS; *target; target++)
         for (const ct_option *option = (*target)->options; option && option->name; option++)
-            g_strv_builder_add(builder, option->name);
-    g_auto(GStrv) names = g_strv_builder_end(builder);
+            ct_strv_append(&names, option->name);
     g_autofree char *hint = ct_suggest(name, (const char *const *)names,
                                        "a project takes those that shape the driver and its data, such as "
                                        "optimize or region, and the others go on the command line");
@@ -25,7 +23,9 @@ static void tell_importers(cli_command *command) {
 static bool take_project_option(void *context, const char *name, const char *value, char **problem) {
     cli_command *command = context;
     int setting = ct_find_word(name, CLI_SETTING_NAMES);
-    const ct_option *own = cli_find_own(name);
+    const ct_option *own = NULL;
+    for (const ct_target *const *target = CT_TARGETS; *target && !own; target++)
+        own = ct_target_option(*target, name);
     if (setting >= 0)
         *problem = cli_set(command->settings, setting, value);
     else
@@ -81,12 +81,6 @@ static bool suit_target(cli_command *command, cli_request *r, cli_settings typed
     return !*misuse;
 }
 
-static const ct_target *usual_target_of(ct_song *song) {
-    g_autoptr(GPtrArray) songs = g_ptr_array_new(), effects = g_ptr_array_new();
-    g_ptr_array_add(songs, song);
-    return ct_usual_target(&(ct_soundtrack){.songs = songs, .effects = effects});
-}
-
 // Two consoles may share a chip and differ in stereo. A sound test names its console by its ending, but a
 // folder's code could be built into a game for either, so there a track's stereo is not enough to choose.
 static bool knows_console(cli_command *command, const cli_request *r, const ct_soundtrack *soundtrack) {
@@ -97,7 +91,9 @@ static bool knows_console(cli_command *command, const cli_request *r, const ct_s
         mono++;
     for (int track = 0; stereo->stereo && *mono && track < ct_soundtrack_tracks(soundtrack); track++) {
         ct_song *song = ct_soundtrack_track(soundtrack, track);
-        if (usual_target_of(song) != stereo)
+        g_autoptr(GPtrArray) alone = g_ptr_array_new(), none = g_ptr_array_new();
+        g_ptr_array_add(alone, song);
+        if (ct_usual_target(&(ct_soundtrack){.songs = alone, .effects = none}) != stereo)
             continue;
         ct_diags_set_file(&command->diags, song->file);
         return ct_error(&command->diags,

@@ -16,15 +16,15 @@ typedef struct {
     } own[CT_MAX_OWN_OPTIONS]; // up to one without an option
 } words;
 
-static bool choose_own_options(const cli_command *command, const words *w, cli_request *r) {
-    for (int i = 0; w->own[i].option; i++) {
-        const char *value = w->own[i].on ? "on" : w->own[i].value;
-        g_autofree char *problem = value ? cli_set_own(&r->settings, w->own[i].option, value) : NULL;
-        if (problem)
-            return cli_misuse(command, "--%s", problem);
-    }
-    return true;
+static void clear_words(words *w) {
+    for (int setting = 0; setting < CLI_SETTINGS; setting++)
+        g_strfreev(w->settings[setting]);
+    for (int i = 0; w->own[i].option; i++)
+        g_free(w->own[i].value);
+    g_free(w->target);
+    g_free(w->script);
 }
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(words, clear_words)
 
 // Of an option that is given twice, the last counts. cli_set keeps the first, so they go to it backwards.
 static bool choose_settings(const cli_command *command, const words *w, cli_request *r) {
@@ -37,6 +37,12 @@ static bool choose_settings(const cli_command *command, const words *w, cli_requ
             if (problem)
                 return cli_misuse(command, "--%s", problem);
         }
+    }
+    for (int i = 0; w->own[i].option; i++) {
+        const char *value = w->own[i].on ? "on" : w->own[i].value;
+        g_autofree char *problem = value ? cli_set_own(&r->settings, w->own[i].option, value) : NULL;
+        if (problem)
+            return cli_misuse(command, "--%s", problem);
     }
     return true;
 }
@@ -72,31 +78,12 @@ static bool read_script(const cli_command *command, const char *script, GArray *
     return true;
 }
 
-static bool can_steer(const cli_command *command, const words *w, const cli_request *r) {
-    ct_output_kind output = r->settings.build.output;
-    bool has_length =
-        r->take.seconds || r->take.loops != USUAL_LOOPS || r->take.fade_seconds != USUAL_FADE_SECONDS;
-    return output == CT_OUTPUT_AUDIO || output == CT_OUTPUT_LOG ||
-           !(w->script || r->take.seed || has_length) ||
-           cli_misuse(
-               command,
-               "--loops, --fade, --length, --seed and --intensity are for a .wav or a .vgm; elsewhere the "
-               "game steers the song");
-}
-
 // A word for each console: its name, or the suffix of its ROM.
 static char **list_targets(bool as_roms) {
-    g_autoptr(GStrvBuilder) list = g_strv_builder_new();
+    char **list = NULL;
     for (const ct_target *const *target = CT_TARGETS; *target; target++)
-        g_strv_builder_add(list, as_roms ? (*target)->rom_suffix : (*target)->name);
-    return g_strv_builder_end(list);
-}
-
-static bool choose_target(const cli_command *command, const char *name, cli_request *r) {
-    g_auto(GStrv) names = list_targets(false);
-    int chosen = cli_choose(command, "--target", name, (const char *const *)names, 0);
-    r->target = name && chosen >= 0 ? CT_TARGETS[chosen] : NULL;
-    return chosen >= 0;
+        ct_strv_append(&list, as_roms ? (*target)->rom_suffix : (*target)->name);
+    return list;
 }
 
 static bool interpret(const cli_command *command, const cli_manual *manual, const words *w, cli_request *r) {
@@ -110,24 +97,27 @@ static bool interpret(const cli_command *command, const cli_manual *manual, cons
         return cli_misuse(command, "--length takes up to %d seconds", MAX_SECONDS);
     if (r->take.seed < 0 || r->take.seed >= CT_CHANCES)
         return cli_misuse(command, "--seed takes 0 to %d", CT_CHANCES - 1);
-    return choose_target(command, w->target, r) && (!manual->has_output || cli_choose_output(command, r)) &&
-           can_steer(command, w, r) && choose_settings(command, w, r) && choose_own_options(command, w, r) &&
-           (!w->script || read_script(command, w->script, r->take.orders));
-}
-
-static bool is_listed(const words *w, const char *name) {
-    for (int i = 0; w->own[i].option; i++)
-        if (g_str_equal(w->own[i].option->name, name))
-            return true;
-    return false;
+    g_auto(GStrv) names = list_targets(false);
+    int target = cli_choose(command, "--target", w->target, (const char *const *)names, 0);
+    r->target = w->target && target >= 0 ? CT_TARGETS[target] : NULL;
+    if (target < 0 || (manual->has_output && !cli_choose_output(command, r)))
+        return false;
+    ct_output_kind output = r->settings.build.output;
+    bool is_steered = w->script || r->take.seed || r->take.seconds || r->take.loops != USUAL_LOOPS ||
+                      r->take.fade_seconds != USUAL_FADE_SECONDS;
+    if (is_steered && output != CT_OUTPUT_AUDIO && output != CT_OUTPUT_LOG)
+        return cli_misuse(command, "--loops, --fade, --length, --seed and --intensity are for a .wav or a "
+                                   ".vgm; elsewhere the game steers the song");
+    return choose_settings(command, w, r) && (!w->script || read_script(command, w->script, r->take.orders));
 }
 
 // Adds every console's own options, each name once.
 static void add_own_options(GArray *entries, words *w) {
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     int count = 0;
     for (const ct_target *const *target = CT_TARGETS; *target; target++) {
         for (const ct_option *option = (*target)->options; option && option->name; option++) {
-            if (is_listed(w, option->name))
+            if (!g_hash_table_add(names, (void *)option->name))
                 continue;
             g_assert(count + 1 < CT_MAX_OWN_OPTIONS);
             GOptionEntry entry = {option->name,    0, 0, G_OPTION_ARG_NONE, &w->own[count].on, option->help,
@@ -170,52 +160,38 @@ static void add_output_options(GArray *entries, words *w, cli_request *r) {
     g_array_append_vals(entries, options, G_N_ELEMENTS(options));
 }
 
-static bool parse(cli_command *command, char **arguments, const cli_manual *manual, words *w,
-                  cli_request *r) {
+bool cli_read_request(cli_command *command, char **arguments, cli_manual manual, cli_request *r) {
+    ct_progress progress = command->import.progress;
+    GArray *orders = g_array_new(false, false, sizeof(ct_timed_order));
+    *r = (cli_request){.settings.build = {CT_OUTPUT_AUDIO, .progress = progress},
+                       .take = {USUAL_LOOPS, USUAL_FADE_SECONDS, .orders = orders, .progress = progress}};
+    g_auto(words) w = {0};
     g_auto(GStrv) names = list_targets(false);
     g_autofree char *targets = g_strjoinv("|", names);
     const GOptionEntry common[] = {
         {"sfx", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &r->effect_files,
          "Take this file's tracks as sound effects", "FILE"},
-        {"with", 0, 0, G_OPTION_ARG_STRING_ARRAY, &w->settings[CLI_WITH], "Add these to the driver",
+        {"with", 0, 0, G_OPTION_ARG_STRING_ARRAY, &w.settings[CLI_WITH], "Add these to the driver",
          "volume,mute,cues"},
-        {"optimize", 0, 0, G_OPTION_ARG_STRING_ARRAY, &w->settings[CLI_OPTIMIZE],
+        {"optimize", 0, 0, G_OPTION_ARG_STRING_ARRAY, &w.settings[CLI_OPTIMIZE],
          "What to save first (default: balanced)", "size|balanced|speed"},
-        {"target", 0, 0, G_OPTION_ARG_STRING, &w->target,
+        {"target", 0, 0, G_OPTION_ARG_STRING, &w.target,
          "The console (default: the output's, or the inputs')", targets},
-        {"region", 0, 0, G_OPTION_ARG_STRING_ARRAY, &w->settings[CLI_REGION],
+        {"region", 0, 0, G_OPTION_ARG_STRING_ARRAY, &w.settings[CLI_REGION],
          "Build for this region (default: the inputs')", "ntsc|pal|dendy|pal60|all"},
-        {"bank-size", 0, 0, G_OPTION_ARG_STRING_ARRAY, &w->settings[CLI_BANK_SIZE],
+        {"bank-size", 0, 0, G_OPTION_ARG_STRING_ARRAY, &w.settings[CLI_BANK_SIZE],
          "Split songs and samples into banks of this size", "BYTES"},
-        {"zero-page", 0, 0, G_OPTION_ARG_STRING_ARRAY, &w->settings[CLI_ZERO_PAGE],
+        {"zero-page", 0, 0, G_OPTION_ARG_STRING_ARRAY, &w.settings[CLI_ZERO_PAGE],
          "The most of it to use (default: 64; small with --compat)", "BYTES|small|fast"}};
     g_autoptr(GArray) entries = g_array_new(true, true, sizeof(GOptionEntry));
-    for (const GOptionEntry *entry = manual->entries; entry && entry->long_name; entry++)
+    for (const GOptionEntry *entry = manual.entries; entry && entry->long_name; entry++)
         g_array_append_vals(entries, entry, 1);
-    if (manual->has_output)
-        add_output_options(entries, w, r);
+    if (manual.has_output)
+        add_output_options(entries, &w, r);
     g_array_append_vals(entries, common, G_N_ELEMENTS(common));
-    add_own_options(entries, w);
-    return cli_parse(command, arguments, manual->usage, manual->summary,
-                     (GOptionEntry *)(void *)entries->data) &&
-           interpret(command, manual, w, r);
-}
-
-bool cli_read_request(cli_command *command, char **arguments, cli_manual manual, cli_request *r) {
-    ct_progress progress = command->import.progress;
-    *r = (cli_request){.settings.build = {CT_OUTPUT_AUDIO, .progress = progress},
-                       .take = {USUAL_LOOPS, USUAL_FADE_SECONDS,
-                                .orders = g_array_new(false, false, sizeof(ct_timed_order)),
-                                .progress = progress}};
-    words w = {0};
-    bool understood = parse(command, arguments, &manual, &w, r);
-    for (int setting = 0; setting < CLI_SETTINGS; setting++)
-        g_strfreev(w.settings[setting]);
-    for (int i = 0; w.own[i].option; i++)
-        g_free(w.own[i].value);
-    g_free(w.target);
-    g_free(w.script);
-    return understood;
+    add_own_options(entries, &w);
+    return cli_parse(command, arguments, manual.usage, manual.summary, (void *)entries->data) &&
+           interpret(command, &manual, &w, r);
 }
 
 void cli_request_clear(cli_request *r) {

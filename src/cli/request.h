@@ -3,6 +3,7 @@
 
 #include "build/take.h"
 #include "cli/cli.h"
+#include "studio/source.h"
 
 // ---- settings.c: the options that both the command line and a project can give; the command line wins ----
 
@@ -33,8 +34,6 @@ typedef struct cli_settings {
 char *cli_set(cli_settings *settings, cli_setting setting, const char *value);
 // The same for an option that some target has as its own.
 char *cli_set_own(cli_settings *settings, const ct_option *option, const char *value);
-// Returns the first target's option of this name, or NULL.
-const ct_option *cli_find_own(const char *name);
 
 // Fills in the target's defaults. Returns the first setting that it lacks as a problem, or NULL.
 char *cli_suit_settings(cli_settings *settings, const ct_target *target);
@@ -61,6 +60,7 @@ typedef struct {
 // request.c. Prints the problem if it fails. Clear the request either way.
 bool cli_read_request(cli_command *command, char **arguments, cli_manual manual, cli_request *r);
 void cli_request_clear(cli_request *r);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(cli_request, cli_request_clear)
 
 // ending.c. Prints the problem too.
 bool cli_choose_output(const cli_command *command, cli_request *r);
@@ -77,9 +77,13 @@ const char *cli_build_name(const cli_command *command, const char *output);
 bool cli_write_outputs(cli_command *command, const cli_request *r, const ct_soundtrack *soundtrack,
                        const ct_build *build);
 
-// build.c. Writes the outputs of a build that has succeeded, and prints the report. `build` is NULL if it has
-// failed. Returns the exit status.
-int cli_finish_build(cli_command *command, const cli_request *r, const ct_soundtrack *soundtrack,
-                     const ct_build *build);
-// studio.c. Builds a fitted soundtrack, which it takes over, as a report with sound. Returns the exit status.
-int cli_build_page(cli_command *command, const cli_request *r, ct_soundtrack *soundtrack);
+// ---- seal.c: tells the files that cartune has made from those that someone has worked on ----
+
+// Sealing adds a checksum, and each cli_protect_ function is the ct_objection that reads it.
+GBytes *cli_seal_score(GBytes *score);
+GBytes *cli_seal_clip(GBytes *wav);
+GBytes *cli_seal_folder_file(GBytes *bytes);
+const char *cli_protect_score(GBytes *old, const void *context);
+// `unsealed` is the new clip's bytes. A file that has just those loses nothing.
+const char *cli_protect_clip(GBytes *old, const void *unsealed);
+const char *cli_protect_folder_file(GBytes *old, const void *context);

@@ -1,9 +1,6 @@
 // Seals files, and checks their seals. A seal is CT_MARK and a checksum of the rest of the file. A score has
 // it in its last line, a clip in a comment chunk, and a folder's text at its top.
-#include "cli/seal.h"
-
-#include "build/target.h"
-#include "formats/format.h"
+#include "cli/request.h"
 
 enum { SUM_DIGITS = 8, RIFF_HEADER_BYTES = 8 };
 
@@ -68,13 +65,14 @@ GBytes *cli_seal_folder_file(GBytes *bytes) {
 }
 
 const char *cli_protect_folder_file(GBytes *old, G_GNUC_UNUSED const void *context) {
-    static const char *const objections[] = {
-        [FOREIGN] = "cartune did not make this file and will not replace it; move it, or choose a folder of "
-                    "its own for the sound",
-        [EDITED] = "this file has been edited since cartune made it, and would be lost; move it out of the "
-                   "folder, or delete it",
-        [UNTOUCHED] = NULL};
-    return objections[provenance_of(old)];
+    provenance found = provenance_of(old);
+    if (found == FOREIGN)
+        return "cartune did not make this file and will not replace it; move it, or choose a folder of its "
+               "own for the sound";
+    if (found == EDITED)
+        return "this file has been edited since cartune made it, and would be lost; move it out of the "
+               "folder, or delete it";
+    return NULL;
 }
 
 // chunk = "LIST" size:u32le "INFO" "ICMT" size:u32le text, of an even size with its zeros

@@ -11,9 +11,9 @@ typedef struct {
     cli_request request;
 } job;
 
-static job start_job(const cli_session *session, const ct_inputs *inputs, ct_gate gate,
+static job start_job(const cli_session *session, const ct_inputs *inputs, ct_gate gate, GPtrArray *loaded,
                      ct_output_kind output) {
-    job j = {{session->command->name, .inputs = inputs->songs, gate, g_ptr_array_new_with_free_func(g_free)},
+    job j = {{session->command->name, .inputs = inputs->songs, gate, loaded},
              .request.take = session->request.take};
     if (!inputs->folder) {
         j.command.import = session->command->import;
@@ -26,12 +26,6 @@ static job start_job(const cli_session *session, const ct_inputs *inputs, ct_gat
     return j;
 }
 
-static void clear_job(job *j) {
-    g_ptr_array_unref(j->command.loaded);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(job, clear_job)
-
 static bool import(job *j, ct_soundtrack *soundtrack, ct_diags *diags) {
     g_autofree char *misuse = NULL;
     j->command.diags = *diags;
@@ -43,7 +37,8 @@ static bool import(job *j, ct_soundtrack *soundtrack, ct_diags *diags) {
 
 static bool prepare(void *session, const ct_inputs *inputs, ct_gate gate, ct_source *source,
                     ct_diags *diags) {
-    g_auto(job) j = start_job(session, inputs, gate, CT_OUTPUT_AUDIO);
+    g_autoptr(GPtrArray) loaded = g_ptr_array_new_with_free_func(g_free);
+    job j = start_job(session, inputs, gate, loaded, CT_OUTPUT_AUDIO);
     bool done = import(&j, &source->soundtrack, diags);
     source->target = j.request.target;
     source->options = j.request.settings.build;
@@ -98,7 +93,8 @@ static bool passes_werror(const cli_command *command, ct_diags *diags) {
 }
 
 static GBytes *make_log(void *session, const ct_inputs *inputs, ct_gate gate, int song, ct_diags *diags) {
-    g_auto(job) j = start_job(session, inputs, gate, CT_OUTPUT_LOG);
+    g_autoptr(GPtrArray) loaded = g_ptr_array_new_with_free_func(g_free);
+    job j = start_job(session, inputs, gate, loaded, CT_OUTPUT_LOG);
     g_autoptr(ct_source) source = ct_source_new();
     const cli_request *r = &j.request;
     if (!import_song(&j, song, &source->soundtrack, diags) ||

@@ -79,14 +79,6 @@ static char *set_zero_page(ct_build_options *build, const char *value) {
     return NULL;
 }
 
-static void set_region(ct_build_options *build, int chosen) {
-    static const ct_region regions[] = {CT_NTSC, CT_PAL,
-                                        CT_DENDY, [ALL_REGIONS] = CT_NTSC, [PAL_AT_60_HZ] = CT_PAL};
-    build->region = regions[chosen];
-    build->region_choice = chosen == ALL_REGIONS ? CT_REGION_AT_RUN_TIME : CT_REGION_GIVEN;
-    build->sixty_hz = chosen == PAL_AT_60_HZ;
-}
-
 static char *parse_setting(ct_build_options *build, cli_setting setting, const char *value) {
     switch (setting) {
     case CLI_SEGMENT: return set_segment(build, value);
@@ -96,14 +88,18 @@ static char *parse_setting(ct_build_options *build, cli_setting setting, const c
     case CLI_ZERO_PAGE: return set_zero_page(build, value);
     default: break;
     }
+    static const ct_region regions[] = {CT_NTSC, CT_PAL, CT_DENDY, CT_NTSC, CT_PAL}; // by choice
     int chosen = 0;
     char *problem = choose(setting, value, &chosen);
-    if (setting == CLI_OPTIMIZE)
+    if (setting == CLI_OPTIMIZE) {
         build->goal = chosen;
-    else if (setting == CLI_DIALECT)
+    } else if (setting == CLI_DIALECT) {
         build->dialect = chosen;
-    else if (!problem)
-        set_region(build, chosen);
+    } else if (!problem) {
+        build->region = regions[chosen];
+        build->region_choice = chosen == ALL_REGIONS ? CT_REGION_AT_RUN_TIME : CT_REGION_GIVEN;
+        build->sixty_hz = chosen == PAL_AT_60_HZ;
+    }
     return problem;
 }
 
@@ -118,13 +114,6 @@ char *cli_set(cli_settings *settings, cli_setting setting, const char *value) {
     tried.given[setting] = true;
     *settings = tried;
     return NULL;
-}
-
-const ct_option *cli_find_own(const char *name) {
-    const ct_option *option = NULL;
-    for (const ct_target *const *target = CT_TARGETS; *target && !option; target++)
-        option = ct_target_option(*target, name);
-    return option;
 }
 
 char *cli_set_own(cli_settings *settings, const ct_option *option, const char *value) {
@@ -184,9 +173,9 @@ char *cli_suit_settings(cli_settings *settings, const ct_target *target) {
         build->dialect = target->usual_dialect;
     if (!settings->given[CLI_ZERO_PAGE] && build->compat & CT_LIKE_FAMITONE2)
         build->zero_page_bytes = CT_LEAST_ZERO_PAGE;
-    if (lacking_option(settings, target))
-        return g_strdup_printf("%s means nothing for %s; drop it", lacking_option(settings, target),
-                               target->console);
+    const char *lacking = lacking_option(settings, target);
+    if (lacking)
+        return g_strdup_printf("%s means nothing for %s; drop it", lacking, target->console);
     if (settings->given[CLI_SEGMENT] && build->dialect != target->usual_dialect)
         return g_strdup_printf(
             "segment is for %s; with another assembler, include each file where it belongs",

@@ -1,40 +1,8 @@
-// What the command line asks of the studio: `cartune studio`, which serves it until Ctrl-C; and a build's
-// .html report, which is the studio's charts as one page.
+// `cartune studio`: serves the studio until Ctrl-C.
 #include "cli/session.h"
-#include "studio/html_report.h"
 #include "studio/server.h"
 
-#include <gio/gio.h>
 #include <stdio.h>
-
-int cli_build_page(cli_command *command, const cli_request *r, ct_soundtrack *soundtrack) {
-    g_autoptr(ct_source) source = ct_source_new();
-    ct_soundtrack_clear(&source->soundtrack);
-    source->soundtrack = *soundtrack;
-    *soundtrack = (ct_soundtrack){0};
-    source->target = r->target;
-    source->options = r->settings.build;
-    g_autoptr(ct_studio_build) built = ct_studio_build_make(source, CT_NO_SONG, &command->diags);
-    g_auto(GStrv) paths = g_strdupv((char **)command->loaded->pdata);
-    ct_strv_append(&paths, r->output);
-    g_autoptr(GBytes) page =
-        built ? ct_make_html_report(built, &r->take, paths, command->silenced, &command->diags) : NULL;
-    return cli_finish_build(command, r, &source->soundtrack,
-                            page ? &(ct_build){built->build.costs, .file = page} : NULL);
-}
-
-static int fail_to_start(cli_command *command, int port, const GError *error) {
-    if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_ADDRESS_IN_USE))
-        ct_error(
-            &command->diags,
-            "port %d is in use, perhaps by another studio; choose another with --port, or leave that out to "
-            "take any that is free",
-            port);
-    else
-        ct_error(&command->diags, "cannot start the studio: %s", error->message);
-    cli_flush_messages(command);
-    return CLI_FAILED;
-}
 
 // Only a missing file stops the studio from starting. Any other mistake is shown on the page, where the next
 // save may mend it.
@@ -45,13 +13,6 @@ static bool all_exist(cli_command *command, char **paths) {
             ct_error(&command->diags, "there is no such file; check the name");
     }
     return cli_flush_messages(command);
-}
-
-static void open_browser(const char *address) {
-    g_autoptr(GError) error = NULL;
-    if (!g_app_info_launch_default_for_uri(address, NULL, &error))
-        (void)fprintf(stderr, "cartune: no browser could be started (%s); open the address yourself\n",
-                      error->message);
 }
 
 int cli_studio(cli_command *command, char **arguments) {
@@ -77,14 +38,22 @@ int cli_studio(cli_command *command, char **arguments) {
         return CLI_FAILED;
     g_autoptr(GError) error = NULL;
     g_autoptr(ct_server) server = ct_server_start(&session.compiler, &session.inputs, port, &error);
-    if (!server)
-        return fail_to_start(command, port, error);
-    g_autofree char *address = g_strdup_printf("http://127.0.0.1:%d/", ct_server_port(server));
-    if (cli_print_result(g_strdup_printf("The studio is at %s and runs until Ctrl-C.\n", address)) !=
-        CLI_DONE)
+    if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_ADDRESS_IN_USE))
+        ct_error(&command->diags,
+                 "port %d is in use, perhaps by another studio; choose another with --port, or leave that "
+                 "out to take any that is free",
+                 port);
+    else if (!server)
+        ct_error(&command->diags, "cannot start the studio: %s", error->message);
+    if (!cli_flush_messages(command))
         return CLI_FAILED;
-    if (!no_browser)
-        open_browser(address);
+    g_autofree char *address = g_strdup_printf("http://127.0.0.1:%d/", server->port);
+    char *greeting = g_strdup_printf("The studio is at %s and runs until Ctrl-C.\n", address);
+    if (cli_print_result(greeting) != CLI_DONE)
+        return CLI_FAILED;
+    if (!no_browser && !g_app_info_launch_default_for_uri(address, NULL, &error))
+        (void)fprintf(stderr, "cartune: no browser could be started (%s); open the address yourself\n",
+                      error->message);
     ct_run_until_signal(session.loop);
     return CLI_DONE;
 }

@@ -69,14 +69,6 @@ static ct_song_profile profile_song(const ct_studio_build *built, ct_live *live,
     return profile;
 }
 
-static void profile_songs(ct_studio_build *built) {
-    g_auto(ct_live) live;
-    ct_live_init(&live, built->source->target, &built->build, &built->soundtrack);
-    built->profiles = g_new(ct_song_profile, built->soundtrack.songs->len);
-    for (int song = 0; song < (int)built->soundtrack.songs->len; song++)
-        built->profiles[song] = profile_song(built, &live, song);
-}
-
 ct_studio_build *ct_studio_build_make(ct_source *source, int only_song, ct_diags *diags) {
     bool is_whole = only_song == CT_NO_SONG;
     g_autoptr(ct_studio_build) built = g_atomic_rc_box_new0(ct_studio_build);
@@ -88,8 +80,13 @@ ct_studio_build *ct_studio_build_make(ct_source *source, int only_song, ct_diags
     if (!source->target->build(&built->build, &built->soundtrack, is_whole ? &source->options : &quickest,
                                diags))
         return NULL;
-    if (is_whole)
-        profile_songs(built);
+    if (is_whole) {
+        g_auto(ct_live) live;
+        ct_live_init(&live, source->target, &built->build, &built->soundtrack);
+        built->profiles = g_new(ct_song_profile, built->soundtrack.songs->len);
+        for (int song = 0; song < (int)built->soundtrack.songs->len; song++)
+            built->profiles[song] = profile_song(built, &live, song);
+    }
     return g_steal_pointer(&built);
 }
 

@@ -180,23 +180,20 @@ static json_t *describe_song(const ct_target *target, const ct_song *song, const
                      profile->peaks ? waves_of(profile, frames) : NULL);
 }
 
-static json_t *describe_console(const ct_target *target, const ct_soundtrack *soundtrack) {
-    json_t *channels = json_array();
-    for (int channel = 0; channel < ct_target_channels(target); channel++)
-        json_array_append_new(channels, json_string(ct_target_channel_name(target, channel)));
-    return json_pack("{ss so so sf so sb sb}", "console", target->console, "title",
-                     describe_text(soundtrack->title, NULL), "author",
-                     describe_text(soundtrack->author, NULL), "frame_seconds",
-                     target->frame_seconds(soundtrack), "channels", channels, "lower_wins",
-                     target->machine->lower_wins, "fixed_priorities", target->machine->has_fixed_priorities);
-}
-
 json_t *ct_describe_build(const ct_studio_build *built) {
     const ct_soundtrack *soundtrack = &built->soundtrack;
     const ct_target *target = built->source->target;
     json_t *all = ct_costs_as_value(target, soundtrack, &built->build.costs),
            *songs = json_object_get(all, "songs");
-    json_object_update_new(all, describe_console(target, soundtrack));
+    json_t *channels = json_array();
+    for (int channel = 0; channel < ct_target_channels(target); channel++)
+        json_array_append_new(channels, json_string(ct_target_channel_name(target, channel)));
+    json_t *console =
+        json_pack("{ss so so sf so sb sb}", "console", target->console, "title",
+                  describe_text(soundtrack->title, NULL), "author", describe_text(soundtrack->author, NULL),
+                  "frame_seconds", target->frame_seconds(soundtrack), "channels", channels, "lower_wins",
+                  target->machine->lower_wins, "fixed_priorities", target->machine->has_fixed_priorities);
+    json_object_update_new(all, console);
     for (guint i = 0; i < soundtrack->songs->len; i++)
         json_object_update_new(json_array_get(songs, i),
                                describe_song(target, soundtrack->songs->pdata[i], &built->profiles[i]));

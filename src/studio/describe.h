@@ -1,6 +1,7 @@
 // The JSON that the studio's page and the .html report are drawn from. web/types.js gives its shapes.
 #pragma once
 
+#include "build/take.h"
 #include "studio/build.h"
 
 #include <gio/gio.h>
@@ -25,6 +26,14 @@ json_t *ct_describe_chips(void);
 // An effect as the editor holds it. Give one that has not been fitted to a console, so that saving it
 // converts nothing.
 json_t *ct_describe_editable(const ct_song *effect);
+
+// ---- html_report.c ----
+
+// The .html report: one file that holds its own scripts, charts and sound. `messages` has the warnings to
+// show, and `paths` the files that they may name, whose folders the report leaves out. Returns NULL after an
+// error.
+GBytes *ct_make_html_report(ct_studio_build *built, const ct_take_options *take, char **paths,
+                            GHashTable *silenced, ct_diags *messages);
 
 // ---- sizes.c ----
 

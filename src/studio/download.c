@@ -1,7 +1,7 @@
 // Makes any output for the page to download, by running `cartune build` in the scratch folder. An output of
 // several files is then packed by tar. A VGM is made on a thread instead, since no command line picks one
 // song among several inputs. The request is paused until the output is there.
-#include "studio/routes.h"
+#include "studio/server.h"
 
 #include "base/temporary.h"
 #include "song/editor.h"
@@ -184,8 +184,7 @@ static void make_log(GTask *task, void *object, void *context, GCancellable *can
     g_task_return_pointer(task, ct_source_make_log(compiler, &d->inputs, d->song, &d->diags), NULL);
 }
 
-static void on_log_made(GObject *object, GAsyncResult *result, void *context) {
-    (void)object;
+static void on_log_made(G_GNUC_UNUSED GObject *object, GAsyncResult *result, void *context) {
     download *d = context;
     g_autoptr(GBytes) log = g_task_propagate_pointer(G_TASK(result), NULL);
     g_autofree char *errors = ct_errors_as_text(&d->diags, d->inputs.folder);
@@ -193,14 +192,6 @@ static void on_log_made(GObject *object, GAsyncResult *result, void *context) {
         send_bytes(d, log, LOG);
     else
         fail(d, SOUP_STATUS_UNPROCESSABLE_ENTITY, errors);
-}
-
-static void start_log(download *d, gint64 song) {
-    d->song = (int)CLAMP(song, 0, (int)d->server->project.built->soundtrack.songs->len - 1);
-    ct_diags_init(&d->diags);
-    g_autoptr(GTask) task = g_task_new(NULL, NULL, on_log_made, d);
-    g_task_set_task_data(task, d, NULL);
-    g_task_run_in_thread(task, make_log);
 }
 
 void ct_serve_download(ct_request request) {
@@ -221,8 +212,12 @@ void ct_serve_download(ct_request request) {
         *dot = 0;
     server->downloads++;
     soup_server_message_pause(request.message);
-    if (g_str_equal(ending, LOG))
-        start_log(d, g_ascii_strtoll(ct_parameter(request, "song"), NULL, 10));
-    else
+    if (!g_str_equal(ending, LOG)) {
         start_build(d, ending);
+        return;
+    }
+    gint64 song = g_ascii_strtoll(ct_parameter(request, "song"), NULL, 10);
+    d->song = (int)CLAMP(song, 0, (int)server->project.built->soundtrack.songs->len - 1);
+    ct_diags_init(&d->diags);
+    ct_run_in_thread(make_log, on_log_made, d);
 }

@@ -1,8 +1,6 @@
 // Writes the .html report by filling in web/report.html. The style sheet goes in as it is, the scripts as
 // data: addresses, and the build's description as JSON, with an MP3 of each track that the studio's player
 // records.
-#include "studio/html_report.h"
-
 #include "base/embedded.h"
 #include "formats/audio/writer.h"
 #include "studio/describe.h"
@@ -57,18 +55,6 @@ static json_t *play_into(SNDFILE *file, ct_player *player, const ct_take *take, 
     return jumps;
 }
 
-static void start_track(ct_player *player, ct_studio_build *built, int track, const ct_take *take) {
-    int songs = (int)built->soundtrack.songs->len;
-    ct_player_init(player);
-    ct_player_load(player, built);
-    player->live.seed = take->steering.seed;
-    give_orders(player, &take->steering, 0, &(int){0});
-    if (track < songs)
-        ct_player_go(player, track, CT_FROM_START, true);
-    else
-        g_free(ct_player_fire(player, track - songs, -1, &(ct_claim){0}));
-}
-
 // Returns the track's sound and its jumps, or NULL after an error. `seconds` counts the sound so far. The
 // format is MP3, which every browser plays and which, unlike Ogg, gives the same bytes each time.
 static json_t *record(ct_studio_build *built, int track, const ct_take_options *options, double *seconds,
@@ -95,7 +81,14 @@ static json_t *record(ct_studio_build *built, int track, const ct_take_options *
     }
     sf_command(file.sound, SFC_SET_COMPRESSION_LEVEL, &(double){COMPRESSION}, sizeof(double));
     g_auto(ct_player) player;
-    start_track(&player, built, track, &take);
+    ct_player_init(&player);
+    ct_player_load(&player, built);
+    player.live.seed = take.steering.seed;
+    give_orders(&player, &take.steering, 0, &(int){0});
+    if (track < (int)built->soundtrack.songs->len)
+        ct_player_go(&player, track, CT_FROM_START, true);
+    else
+        g_free(ct_player_fire(&player, track - (int)built->soundtrack.songs->len, -1, &(ct_claim){0}));
     json_t *jumps = play_into(file.sound, &player, &take, options->fade_seconds);
     g_autoptr(GBytes) sound = ct_sound_file_close(&file);
     return json_pack("{so so}", "jumps", jumps, "audio",

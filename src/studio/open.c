@@ -1,6 +1,6 @@
 // Opens the command line's files, an example, or files that are dropped on the page. The last two are copied
 // to a folder of their own, and can read nothing outside it.
-#include "studio/routes.h"
+#include "studio/server.h"
 
 #include "base/embedded.h"
 #include "base/temporary.h"
@@ -139,18 +139,17 @@ static bool write_dropped_files(ct_request request, ct_inputs *inputs) {
     return inputs->songs || refuse_files(request, "there are none, or too many; drop a few");
 }
 
-// Files that are not music, such as one dropped by mistake, do not take the place of the user's own project.
-static bool may_replace_project(ct_request request, const ct_inputs *inputs) {
-    if (request.server->project.inputs.folder)
-        return true;
-    g_autoptr(ct_source) source =
-        ct_prepare_or_refuse(request, inputs, (ct_unsaved){0}, "", "Your project stays open.");
-    return source != NULL;
-}
-
 void ct_serve_drop(ct_request request) {
     g_auto(ct_inputs) inputs = {.folder = ct_server_make_folder(request.server)};
-    if (write_dropped_files(request, &inputs) && may_replace_project(request, &inputs))
+    bool is_taken = write_dropped_files(request, &inputs);
+    // Files that are not music, such as one dropped by mistake, do not take the place of the user's own
+    // project.
+    if (is_taken && !request.server->project.inputs.folder) {
+        g_autoptr(ct_source) source =
+            ct_prepare_or_refuse(request, &inputs, (ct_unsaved){0}, "", "Your project stays open.");
+        is_taken = source != NULL;
+    }
+    if (is_taken)
         open_inputs(request.server, "dropped", &inputs);
     else
         ct_remove_tree(inputs.folder);

@@ -82,14 +82,6 @@ static double rate_of(const ct_studio_build *built) {
     return ct_sample_rate_hz(built->source->target, &built->soundtrack);
 }
 
-// Small transforms keep the resampler's latency low.
-static soxr_t new_resampler(const ct_studio_build *built) {
-    soxr_quality_spec_t quality = soxr_quality_spec(SOXR_MQ, 0);
-    soxr_runtime_spec_t runtime = soxr_runtime_spec(1);
-    runtime.log2_min_dft_size = runtime.log2_large_dft_size = SMALLEST_DFT_BITS;
-    return soxr_create(rate_of(built), CT_PLAYER_RATE_HZ, sides_of(built), NULL, NULL, &quality, &runtime);
-}
-
 void ct_player_load(ct_player *player, ct_studio_build *built) {
     if (!built) {
         ct_player_clear(player);
@@ -99,7 +91,12 @@ void ct_player_load(ct_player *player, ct_studio_build *built) {
     const ct_studio_build *old = player->built;
     if (!old || rate_of(old) != rate_of(built) || sides_of(old) != sides_of(built)) {
         g_clear_pointer(&player->resampler, soxr_delete);
-        player->resampler = new_resampler(built);
+        soxr_quality_spec_t quality = soxr_quality_spec(SOXR_MQ, 0);
+        // Small transforms keep the resampler's latency low.
+        soxr_runtime_spec_t runtime = soxr_runtime_spec(1);
+        runtime.log2_min_dft_size = runtime.log2_large_dft_size = SMALLEST_DFT_BITS;
+        player->resampler =
+            soxr_create(rate_of(built), CT_PLAYER_RATE_HZ, sides_of(built), NULL, NULL, &quality, &runtime);
     }
     int frame = is_running(player) ? ct_player_frame(player) : player->held_frame;
     int intensity = player->live.intensity;

@@ -65,7 +65,7 @@ static gboolean take_result(void *pointer) {
         g_ptr_array_unref(project->files);
         project->files = g_steal_pointer(&r->files);
         if (project->setup.watches)
-            ct_file_watcher_follow(&project->watcher, project->files, r->read_at);
+            ct_project_watch(project, r->read_at);
     }
     if (r->built) {
         ct_studio_build_set(&project->built, r->built);
@@ -117,8 +117,7 @@ static void run_job(const job *j) {
         post(j, (result){.sizes = ct_measure_sizes(built, j->cancellable)});
 }
 
-static void work(void *pointer, void *unused) {
-    (void)unused;
+static void work(void *pointer, G_GNUC_UNUSED void *unused) {
     g_autofree job *j = pointer;
     if (!g_cancellable_is_cancelled(j->cancellable))
         run_job(j);
@@ -126,13 +125,9 @@ static void work(void *pointer, void *unused) {
     g_object_unref(j->cancellable);
 }
 
-static void cancel_job(ct_project *project) {
+void ct_project_rebuild(ct_project *project) {
     g_cancellable_cancel(project->cancellable);
     g_clear_object(&project->cancellable);
-}
-
-void ct_project_rebuild(ct_project *project) {
-    cancel_job(project);
     project->cancellable = g_cancellable_new();
     job j = {project, ct_inputs_copy(&project->inputs), g_object_ref(project->cancellable), CT_NO_SONG};
     if (project->build_seconds > SLOW_BUILD_SECONDS && project->built_generation == project->generation)
@@ -142,13 +137,9 @@ void ct_project_rebuild(ct_project *project) {
     project->setup.on_update(project->setup.context);
 }
 
-static void on_change(void *project) {
-    ct_project_rebuild(project);
-}
-
 void ct_project_init(ct_project *project, ct_project_setup setup) {
     *project = (ct_project){setup, .song = CT_NO_SONG, .files = g_ptr_array_new(),
-                            .watcher = {on_change, .context = project},
+
                             .workers = g_thread_pool_new(work, NULL, WORKERS, false, NULL)};
     ct_diags_init(&project->messages);
 }
@@ -164,8 +155,10 @@ void ct_project_open(ct_project *project, const ct_inputs *inputs) {
 }
 
 void ct_project_clear(ct_project *project) {
-    cancel_job(project);
-    ct_file_watcher_clear(&project->watcher);
+    g_cancellable_cancel(project->cancellable);
+    g_clear_object(&project->cancellable);
+    g_clear_handle_id(&project->timer, g_source_remove);
+    g_clear_pointer(&project->monitors, g_hash_table_unref);
     g_thread_pool_free(project->workers, false, true);
     // The results that are still posted must be freed before the project is.
     while (g_main_context_iteration(NULL, false))

@@ -5,22 +5,6 @@
 
 #include <gio/gio.h>
 
-// ---- watcher.c ----
-
-typedef struct {
-    void (*on_change)(void *context);
-    void *context;
-    GHashTable *monitors; // by path; NULL until there are any
-    guint timer;
-} ct_file_watcher;
-
-// Watches these files from now on, and no others. A file that is new to the watcher counts as saved if it has
-// changed since `read_at`, a time from g_get_real_time.
-void ct_file_watcher_follow(ct_file_watcher *watcher, const GPtrArray *paths, gint64 read_at);
-void ct_file_watcher_clear(ct_file_watcher *watcher);
-
-// ---- project.c ----
-
 typedef enum { CT_BUILDING, CT_BUILT, CT_BROKEN } ct_project_state;
 
 typedef struct {
@@ -48,7 +32,8 @@ typedef struct {
 
     GCancellable *cancellable; // of the newest job
     double build_seconds;      // the longest that a whole build of these inputs has taken
-    ct_file_watcher watcher;
+    GHashTable *monitors;      // of its files, by path; NULL until there are any
+    guint timer;               // that will start the next build, or 0
     GThreadPool *workers;
 } ct_project;
 
@@ -58,3 +43,7 @@ void ct_project_clear(ct_project *project);
 
 void ct_project_open(ct_project *project, const ct_inputs *inputs);
 void ct_project_rebuild(ct_project *project);
+
+// watcher.c. Watches the project's files from now on, and no others. A file that was not watched before
+// counts as saved if it has changed since `read_at`, a time from g_get_real_time.
+void ct_project_watch(ct_project *project, gint64 read_at);

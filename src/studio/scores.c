@@ -2,7 +2,7 @@
 // the user's files. The page sends a whole score, with the version that it read as If-Match. It is saved only
 // if the edited effect is still what was opened, the project imports with the new text, and the file on the
 // disk is still that version.
-#include "studio/routes.h"
+#include "studio/server.h"
 
 #include "base/outputs.h"
 #include "formats/tracks.h"

@@ -1,7 +1,7 @@
 // The studio's HTTP server. It serves the page from the files that are built into the program, and passes
 // other requests to the handlers in its table of routes. Before that, it refuses any request that is too
 // large or that comes from another site.
-#include "studio/routes.h"
+#include "studio/server.h"
 
 #include "base/embedded.h"
 #include "base/temporary.h"
@@ -45,6 +45,12 @@ bool ct_refuse(SoupServerMessage *message, guint status, const char *format, ...
     ct_reply(message, "text/plain; charset=utf-8", body);
     soup_server_message_set_status(message, status, NULL);
     return false;
+}
+
+void ct_run_in_thread(GTaskThreadFunc work, GAsyncReadyCallback done, void *context) {
+    g_autoptr(GTask) task = g_task_new(NULL, NULL, done, context);
+    g_task_set_task_data(task, context, NULL);
+    g_task_run_in_thread(task, work);
 }
 
 char *ct_server_make_folder(ct_server *server) {
@@ -100,9 +106,8 @@ static const route *find_route(SoupServerMessage *message, const char *path) {
     return NULL;
 }
 
-static void serve(SoupServer *soup, SoupServerMessage *message, const char *path, GHashTable *query,
-                  void *server) {
-    (void)soup;
+static void serve(G_GNUC_UNUSED SoupServer *soup, SoupServerMessage *message, const char *path,
+                  GHashTable *query, void *server) {
     const route *found = find_route(message, path);
     soup_server_message_set_status(message, SOUP_STATUS_NO_CONTENT, NULL);
     if (found)
@@ -127,9 +132,8 @@ static bool is_from_own_page(const ct_server *server, SoupMessageHeaders *header
 }
 
 // Sees each request before its body, which is thrown away if the request is refused.
-static void guard(SoupServer *soup, SoupServerMessage *message, const char *path, GHashTable *query,
-                  void *server) {
-    (void)soup, (void)query;
+static void guard(G_GNUC_UNUSED SoupServer *soup, SoupServerMessage *message, const char *path,
+                  G_GNUC_UNUSED GHashTable *query, void *server) {
     SoupMessageHeaders *headers = soup_server_message_get_request_headers(message);
     const route *found = find_route(message, path);
     goffset most_bytes = found ? found->most_bytes : 0;
@@ -148,16 +152,10 @@ static void guard(SoupServer *soup, SoupServerMessage *message, const char *path
     soup_message_body_set_accumulate(soup_server_message_get_request_body(message), false);
 }
 
-static void on_socket(SoupServer *soup, SoupServerMessage *message, const char *path,
-                      SoupWebsocketConnection *connection, void *server) {
-    (void)soup, (void)message, (void)path;
-    ct_accept_client(server, connection);
-}
-
 static bool listen_on(ct_server *server, int port, GError **error) {
     soup_server_add_handler(server->soup, NULL, serve, server, NULL);
     soup_server_add_early_handler(server->soup, NULL, guard, server, NULL);
-    soup_server_add_websocket_handler(server->soup, "/socket", NULL, NULL, on_socket, server, NULL);
+    soup_server_add_websocket_handler(server->soup, "/socket", NULL, NULL, ct_accept_client, server, NULL);
     soup_server_add_early_handler(server->soup, "/socket", guard, server, NULL);
     if (!soup_server_listen_local(server->soup, port, SOUP_SERVER_LISTEN_IPV4_ONLY, error))
         return false;
@@ -183,10 +181,6 @@ ct_server *ct_server_start(const ct_compiler *compiler, const ct_inputs *inputs,
     if (!server->scratch || !ct_server_open(server, ct_first_input(inputs) ? "own" : first_example, error))
         return NULL;
     return g_steal_pointer(&server);
-}
-
-int ct_server_port(const ct_server *server) {
-    return server->port;
 }
 
 void ct_server_free(ct_server *server) {

@@ -2,7 +2,7 @@
 // and a byte to ask for so many blocks of sound. It gets the project's status and its commands' results as
 // JSON, and the blocks. The effect that it is editing comes as a score, which is built on another thread and
 // previewed on a second player, so that it takes no channel from the music.
-#include "studio/routes.h"
+#include "studio/server.h"
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -56,16 +56,6 @@ static void send_block(client *c) {
     soup_websocket_connection_send_binary(c->connection, &b, sizeof b);
 }
 
-static json_t *status_of(const ct_server *server) {
-    static const char *const states[] = {"building", "built", "broken"};
-    const ct_project *p = &server->project;
-    json_t *messages = ct_describe_messages(&p->messages, p->setup.compiler->silenced, p->inputs.folder);
-    return json_pack("{ss ss ss sb si si so sO? so so}", "kind", "status", "state", states[p->state],
-                     "opened", server->opened, "has_own", ct_first_input(&server->own) != NULL, "generation",
-                     p->built_generation, "serial", p->serial, "messages", messages, "sizes", p->sizes,
-                     "scores", ct_list_scores(p), "downloads", ct_list_downloads(p));
-}
-
 // The player keeps its place in a new build of the same project, and starts afresh in another project.
 static void update_client(client *c) {
     const ct_project *project = &c->server->project;
@@ -74,7 +64,14 @@ static void update_client(client *c) {
     if (c->player.built != project->built)
         ct_player_load(&c->player, project->built);
     c->generation = project->built_generation;
-    send_json(c, status_of(c->server));
+    static const char *const states[] = {"building", "built", "broken"};
+    json_t *messages =
+        ct_describe_messages(&project->messages, c->compiler->silenced, project->inputs.folder);
+    send_json(c, json_pack("{ss ss ss sb si si so sO? so so}", "kind", "status", "state",
+                           states[project->state], "opened", c->server->opened, "has_own",
+                           ct_first_input(&c->server->own) != NULL, "generation", c->generation, "serial",
+                           project->serial, "messages", messages, "sizes", project->sizes, "scores",
+                           ct_list_scores(project), "downloads", ct_list_downloads(project)));
 }
 
 void ct_update_clients(void *server) {
@@ -106,8 +103,7 @@ static void build_preview(GTask *task, void *object, void *pointer, GCancellable
 
 static void start_preview(client *c);
 
-static void on_preview_built(GObject *object, GAsyncResult *result, void *pointer) {
-    (void)object;
+static void on_preview_built(G_GNUC_UNUSED GObject *object, GAsyncResult *result, void *pointer) {
     client *c = pointer;
     g_autoptr(ct_studio_build) built = g_task_propagate_pointer(G_TASK(result), NULL);
     g_autofree char *errors = g_steal_pointer(&c->errors);
@@ -127,9 +123,7 @@ static void start_preview(client *c) {
     if (c->building || !c->waiting)
         return;
     c->building = g_steal_pointer(&c->waiting);
-    g_autoptr(GTask) task = g_task_new(NULL, NULL, on_preview_built, g_rc_box_acquire(c));
-    g_task_set_task_data(task, c, NULL);
-    g_task_run_in_thread(task, build_preview);
+    ct_run_in_thread(build_preview, on_preview_built, g_rc_box_acquire(c));
 }
 
 // Plays the score's first effect, or stops the preview for NULL. Of the scores that come while one is being
@@ -149,14 +143,6 @@ static int number_in(const json_t *command, const char *key, int fallback) {
     if (json_is_boolean(value))
         return json_is_true(value);
     return json_is_integer(value) ? (int)CLAMP(json_integer_value(value), -1, G_MAXINT) : fallback;
-}
-
-static void fire(client *c, const json_t *command) {
-    ct_claim claim = {0};
-    int effect = number_in(command, "effect", -1);
-    g_autofree char *text = ct_player_fire(&c->player, effect, number_in(command, "priority", -1), &claim);
-    if (text)
-        send_json(c, json_pack("{ss sb ss}", "kind", "fired", "is_dropped", !claim.taken, "text", text));
 }
 
 static void change_settings(ct_player *player, const json_t *command) {
@@ -181,7 +167,11 @@ static void run_command(client *c, const json_t *command) {
     } else if (g_strcmp0(what, "set") == 0) {
         change_settings(player, command);
     } else if (g_strcmp0(what, "fire") == 0) {
-        fire(c, command);
+        ct_claim claim = {0};
+        int effect = number_in(command, "effect", -1);
+        g_autofree char *text = ct_player_fire(player, effect, number_in(command, "priority", -1), &claim);
+        if (text)
+            send_json(c, json_pack("{ss sb ss}", "kind", "fired", "is_dropped", !claim.taken, "text", text));
     } else if (g_strcmp0(what, "preview") == 0) {
         preview(c, json_string_value(json_object_get(command, "score")));
     } else if (g_strcmp0(what, "stop_effects") == 0) {
@@ -191,8 +181,8 @@ static void run_command(client *c, const json_t *command) {
     }
 }
 
-static void on_message(SoupWebsocketConnection *connection, int type, GBytes *message, void *c) {
-    (void)connection;
+static void on_message(G_GNUC_UNUSED SoupWebsocketConnection *connection, int type, GBytes *message,
+                       void *c) {
     size_t size = 0;
     const char *bytes = g_bytes_get_data(message, &size);
     if (type == SOUP_WEBSOCKET_DATA_TEXT) {
@@ -204,17 +194,18 @@ static void on_message(SoupWebsocketConnection *connection, int type, GBytes *me
     }
 }
 
-static void on_closed(SoupWebsocketConnection *connection, void *c) {
-    (void)connection;
+static void on_closed(G_GNUC_UNUSED SoupWebsocketConnection *connection, void *c) {
     g_ptr_array_remove(((client *)c)->server->clients, c);
 }
 
-void ct_accept_client(ct_server *server, SoupWebsocketConnection *connection) {
+void ct_accept_client(G_GNUC_UNUSED SoupServer *soup, G_GNUC_UNUSED SoupServerMessage *message,
+                      G_GNUC_UNUSED const char *path, SoupWebsocketConnection *connection, void *context) {
+    ct_server *server = context;
     client *c = g_rc_box_new(client);
     *c = (client){server, server->project.setup.compiler, g_object_ref(connection),
                   .preview_inputs.folder = g_build_filename(server->scratch, "edited", NULL)};
-    g_autofree char *path = g_build_filename(c->preview_inputs.folder, "effect.tune", NULL);
-    ct_strv_append(&c->preview_inputs.songs, path);
+    g_autofree char *score = g_build_filename(c->preview_inputs.folder, "effect.tune", NULL);
+    ct_strv_append(&c->preview_inputs.songs, score);
     ct_player_init(&c->player);
     ct_player_init(&c->preview);
     g_ptr_array_add(server->clients, c);

@@ -32,15 +32,11 @@ void ct_strv_append(char ***list, const char *text) {
     (*list)[count + 1] = NULL;
 }
 
-static void free_json(void *value) {
-    json_decref(value);
-}
-
 ct_source *ct_source_new(void) {
     ct_source *source = g_atomic_rc_box_new0(ct_source);
     ct_soundtrack_init(&source->soundtrack);
     source->scores = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
-    source->editable = g_hash_table_new_full(NULL, NULL, NULL, free_json);
+    source->editable = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)json_decref);
     return source;
 }
 

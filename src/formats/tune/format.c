@@ -1,12 +1,14 @@
 // The .tune format's entry in the table of formats. Its reader is in read/, and its writer in write/.
-#include "formats/format.h"
-
-#include "formats/tune/read/reader.h"
-#include "formats/tune/read/words.h"
+// docs/tune.md specifies the format.
+//
+// The text is parsed into a tune_score (parsed.h), and each song in it is then played into a timeline
+// (player.h). Both halves know a sound chip only by the rules that its own folder gives (chip_reader.h).
+#include "formats/tune/read/player.h"
 #include "formats/tune/write/writer.h"
 
-static bool read_tune(const ct_input *input) {
-    return ct_import_tune(input->soundtrack, input->file, input->content, input->options, input->diags);
+static bool is_tune(const char *file, ct_reader content) {
+    g_auto(tune_lexer) in = tune_lexer_new(file, content, NULL);
+    return tune_accept(&in, "tune") || ct_has_suffix(file, ".tune");
 }
 
 // Like any output, a score is verified: it is compiled again and compared.
@@ -36,10 +38,7 @@ static bool find_file_on_line(tune_lexer *in) {
 // Each line is looked at alone, so that a mistake elsewhere in the file hides no import.
 static void list_imports(const char *file, ct_reader content, GPtrArray *paths) {
     g_autofree char *folder = g_path_get_dirname(file);
-    g_auto(ct_diags) ignored = {0};
-    g_auto(tune_lexer) in = {0};
-    ct_diags_init(&ignored);
-    tune_lexer_init(&in, file, (const char *)content.bytes, (int)content.size, &ignored);
+    g_auto(tune_lexer) in = tune_lexer_new(file, content, NULL);
     while (tune_next_line(&in)) {
         if (!find_file_on_line(&in))
             continue;
@@ -49,6 +48,6 @@ static void list_imports(const char *file, ct_reader content, GPtrArray *paths) 
     }
 }
 
-const ct_file_format ct_tune_format = {"a .tune",         {".tune"},           .recognise = ct_is_tune,
-                                       .read = read_tune, .write = write_tune, .list_imports = list_imports,
+const ct_file_format ct_tune_format = {"a .tune",           {".tune"},           .recognise = is_tune,
+                                       .read = tune_import, .write = write_tune, .list_imports = list_imports,
                                        .is_source = true};

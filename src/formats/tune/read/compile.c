@@ -8,8 +8,6 @@
 // that can only follow each other.
 #include "formats/tune/read/chip_reader.h"
 
-#include "formats/tracks.h"
-
 enum { MAX_NODES = 32768 };
 
 // A flow that is being built, and its sections, each of which is kept once.
@@ -89,20 +87,6 @@ static void transpose(tune_player *p, const tune_step *step) {
     }
 }
 
-// The two kinds of step that lead a jump into another effect.
-static void prepare_voices(const unroller *u, const tune_step *step) {
-    tune_player *p = u->player;
-    if (step->kind == TUNE_RESET) {
-        int has_played = p->state.has_played;
-        tune_reset(p, p->state.step);
-        p->state.has_played = has_played;
-    } else if (*u->work <= TUNE_MAX_WORK) {
-        tune_section *unheard = tune_play_pattern(p, p->score->patterns.items->pdata[step->value], 0);
-        *u->work += ct_timeline_frames(&unheard->timeline);
-        tune_section_free(unheard);
-    }
-}
-
 // Returns false, and does nothing, at a step that makes a node. A test of the intensity makes none if earlier
 // tests have already settled it.
 static bool take_step(const unroller *u) {
@@ -122,14 +106,23 @@ static bool take_step(const unroller *u) {
     case TUNE_AGAIN: takes_second = --state->counters[step->depth] == 0; break;
     case TUNE_TRANSPOSE:
     case TUNE_UNTRANSPOSE: transpose(u->player, step); break;
-    case TUNE_RESET:
-    case TUNE_PLAY_UNHEARD: prepare_voices(u, step); break;
-    case TUNE_SPEED: state->speed = step->value; break;
-    case TUNE_TEMPO:
-        state->tempo = step->value;
-        tune_round_time(state);
+    case TUNE_RESET: {
+        int has_played = state->has_played;
+        tune_reset(u->player, state->step);
+        state->has_played = has_played;
         break;
-    case TUNE_ROUND: tune_round_time(state); break;
+    }
+    case TUNE_PLAY_UNHEARD:
+        if (*u->work <= TUNE_MAX_WORK) {
+            tune_section *unheard =
+                tune_play_pattern(u->player, u->player->score->patterns.items->pdata[step->value], 0);
+            *u->work += ct_timeline_frames(&unheard->timeline);
+            tune_section_free(unheard);
+        }
+        break;
+    case TUNE_SPEED: state->speed = step->value; break;
+    case TUNE_TEMPO: tune_set_tempo(state, step->value); break;
+    case TUNE_ROUND: tune_set_tempo(state, state->tempo); break;
     default: return false;
     }
     state->step = step->targets[takes_second ? 1 : 0];
@@ -371,14 +364,9 @@ static void lay_out(ct_song *song, graph *g) {
 
 // ---- The song's chips and timing ----
 
-// NULL unless the step plays one.
-static const tune_pattern *pattern_of(const tune_score *score, const tune_step *step) {
-    return step->kind == TUNE_PLAY ? score->patterns.items->pdata[step->value] : NULL;
-}
-
 // The track that the step plays a stretch of, or NULL.
 static const ct_song *stretched_track(const tune_score *score, const tune_step *step) {
-    const tune_pattern *pattern = pattern_of(score, step);
+    const tune_pattern *pattern = tune_pattern_of(score, step);
     return pattern && pattern->imported ? ct_soundtrack_track(pattern->imported, 0) : NULL;
 }
 
@@ -397,8 +385,8 @@ static const ct_song *find_model(const tune_score *score, const tune_song *sourc
 static bool add_further_chips(tune_score *score, const tune_song *source, ct_song *song) {
     uint32_t named = 0;
     for (int i = 0; i < (int)source->steps->len; i++)
-        if (pattern_of(score, tune_step_at(source, i)))
-            named |= pattern_of(score, tune_step_at(source, i))->voices;
+        if (tune_pattern_of(score, tune_step_at(source, i)))
+            named |= tune_pattern_of(score, tune_step_at(source, i))->voices;
     for (const ct_chip *const *chip = CT_CHIPS; *chip; chip++) {
         bool is_used = find_model(score, source, *chip) != NULL;
         for (int number = 0; number < score->voice_count; number++)
@@ -409,19 +397,6 @@ static bool add_further_chips(tune_score *score, const tune_song *source, ct_son
                                 CT_MAX_VOICES);
     }
     return true;
-}
-
-static void take_timing(ct_song *song, const tune_timing *timing, const ct_song *model) {
-    if (timing->region != TUNE_NONE)
-        song->region = timing->region;
-    else if (model)
-        song->region = model->region;
-    song->rate_hz = model ? model->rate_hz : ct_region_rate_hz(song->region);
-    song->tick_us = model ? model->tick_us : 0;
-    if (timing->rate_hz != TUNE_NONE) {
-        song->rate_hz = timing->rate_hz;
-        song->tick_us = timing->tick_us;
-    }
 }
 
 // Gives the selected chip its settings and its scale: the usual one, or the model's, with the song's own
@@ -506,8 +481,18 @@ bool tune_compile_song(tune_score *score, ct_soundtrack *soundtrack, const tune_
         return false;
     song->engine = "its score";
     song->priority = source->priority;
-    take_timing(song, &source->timing, model);
-    tune_player p = {score, &source->timing, soundtrack, .song = song};
+    const tune_timing *timing = &source->timing;
+    if (timing->region != TUNE_NONE)
+        song->region = timing->region;
+    else if (model)
+        song->region = model->region;
+    song->rate_hz = model ? model->rate_hz : ct_region_rate_hz(song->region);
+    song->tick_us = model ? model->tick_us : 0;
+    if (timing->rate_hz != TUNE_NONE) {
+        song->rate_hz = timing->rate_hz;
+        song->tick_us = timing->tick_us;
+    }
+    tune_player p = {score, timing, soundtrack, .song = song};
     for (int i = 0; tune_select_chip(&p, i); i++)
         set_up_chip(&p, find_model(score, source, p.chip->kind));
     for (int i = 0; i < (int)source->steps->len; i++)

@@ -6,7 +6,7 @@
 #include "formats/tune/read/chip_reader.h"
 
 enum { USUAL_SPEED = 6 };
-enum { MAX_OF_A_KIND = 1 << 17, MAX_ENVELOPE_TOTAL = 1 << 24, MAX_TRACKS = CT_MAX_SONGS + CT_MAX_EFFECTS };
+enum { MAX_OF_A_KIND = 1 << 17, MAX_TRACKS = CT_MAX_SONGS + CT_MAX_EFFECTS };
 
 // In the order in which they are read.
 enum { TITLE, AUTHOR, COPYRIGHT, CONSOLE, OPTION, ENVELOPE, SAMPLE, INSTRUMENT, PATTERN, SONG };
@@ -93,9 +93,9 @@ static void free_song(void *pointer) {
     g_free(song);
 }
 
-void tune_score_init(tune_score *score, const char *file, const char *text, int size,
-                     const ct_import_options *options, ct_diags *diags) {
-    *score = (tune_score){.options = options,
+void tune_score_init(tune_score *score, const ct_input *input) {
+    *score = (tune_score){tune_lexer_new(input->file, input->content, input->diags),
+                          input->options,
                           .timing = {TUNE_NONE, TUNE_NONE, .speed = USUAL_SPEED},
                           .envelopes = new_names("an envelope", free_envelope),
                           .instruments = new_names("an instrument", (GDestroyNotify)g_array_unref),
@@ -103,7 +103,6 @@ void tune_score_init(tune_score *score, const char *file, const char *text, int 
                           .patterns = new_names("a pattern", free_pattern),
                           .patches = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
                           .songs = g_ptr_array_new_with_free_func(free_song)};
-    tune_lexer_init(&score->in, file, text, size, diags);
 }
 
 void tune_score_clear(tune_score *score) {
@@ -217,12 +216,6 @@ static void read_rate(tune_lexer *in, tune_timing *timing) {
     timing->tick_us = rounded.tick_us;
 }
 
-static int read_tempo(tune_lexer *in) {
-    if (tune_accept(in, "off"))
-        return 0;
-    return tune_number(in, tune_word(in), "off, or a tempo", TUNE_MIN_TEMPO, TUNE_MAX_TEMPO);
-}
-
 bool tune_read_timing(tune_score *score, tune_timing *timing) {
     tune_lexer *in = &score->in;
     int chip = find_chip_statement(score, in->word->str);
@@ -230,7 +223,11 @@ bool tune_read_timing(tune_score *score, tune_timing *timing) {
     case REGION: timing->region = tune_choice(in, tune_word(in), "a region", CT_REGION_KEYS); break;
     case RATE: read_rate(in, timing); break;
     case SPEED: timing->speed = tune_number(in, tune_word(in), "a speed", 1, TUNE_MAX_SPEED); break;
-    case TEMPO: timing->tempo = read_tempo(in); break;
+    case TEMPO:
+        timing->tempo = 0;
+        if (!tune_accept(in, "off"))
+            timing->tempo = tune_number(in, tune_word(in), "off, or a tempo", TUNE_MIN_TEMPO, TUNE_MAX_TEMPO);
+        break;
     case PERIOD: read_periods(score, timing); break;
     default:
         if (chip == TUNE_NONE)
@@ -262,38 +259,13 @@ static void read_option(tune_score *score) {
     } while (!tune_line_ended(in));
 }
 
-static void read_envelope(tune_score *score) {
-    tune_lexer *in = &score->in;
-    tune_envelope *envelope = g_new(tune_envelope, 1);
-    *envelope = (tune_envelope){g_array_new(false, false, sizeof(int)), TUNE_NONE, G_MAXINT, G_MININT};
-    tune_define(in, &score->envelopes, tune_word(in), envelope);
-    tune_read_envelope(score, envelope);
-    score->envelope_values += (int)envelope->values->len;
-    if (score->envelope_values > MAX_ENVELOPE_TOTAL)
-        tune_fail(in, "the envelopes have more than %d values in all; give them loops", MAX_ENVELOPE_TOTAL);
-}
-
-static void read_sample(tune_score *score) {
-    tune_lexer *in = &score->in;
-    int number = tune_define(in, &score->samples, tune_word(in), NULL);
-    if (ct_find_word(in->word->str, TUNE_WORDS("cut", "rest", "tie", "restart")) >= 0)
-        tune_fail(in, "in a row this word means something else; rename the sample");
-    score->samples.items->pdata[number] = tune_read_sample(score);
-}
-
-static void read_instrument(tune_score *score) {
-    GArray *presets = g_array_new(false, false, sizeof(tune_preset));
-    tune_define(&score->in, &score->instruments, tune_word(&score->in), presets);
-    tune_read_instrument(score, presets);
-}
-
 static void read_pattern(tune_score *score) {
     tune_lexer *in = &score->in;
     tune_pattern *pattern = g_new0(tune_pattern, 1);
     tune_define(in, &score->patterns, tune_word(in), pattern);
     pattern->place = in->place;
     if (!tune_line_ended(in) || in->failed) {
-        tune_read_stretch(score, pattern);
+        tune_read_source(score, pattern, NULL);
         if (!pattern->source.path)
             tune_fail_expecting(in, "a file's name in quotes, or the end of the line", "");
     } else if (tune_next_inner_line(in) && tune_accept(in, "rows")) {
@@ -325,7 +297,7 @@ static void read_song(tune_score *score, int keyword) {
         song->name = g_strdup(tune_word(in));
     if (song->name && !*song->name)
         tune_fail_expecting(in, "a name", "");
-    tune_read_song_source(score, song);
+    tune_read_source(score, NULL, song);
     if (!song->source.path)
         tune_read_flow(score, song);
 }
@@ -339,9 +311,9 @@ static void read_definition(tune_score *score, int keyword) {
     case COPYRIGHT: ct_set_text(&score->credits[keyword], tune_word(&score->in)); break;
     case CONSOLE: tune_read_console(score); break;
     case OPTION: read_option(score); break;
-    case ENVELOPE: read_envelope(score); break;
-    case SAMPLE: read_sample(score); break;
-    case INSTRUMENT: read_instrument(score); break;
+    case ENVELOPE: tune_read_envelope(score); break;
+    case SAMPLE: tune_read_sample(score); break;
+    case INSTRUMENT: tune_read_instrument(score); break;
     case PATTERN: read_pattern(score); break;
     default: read_song(score, keyword);
     }

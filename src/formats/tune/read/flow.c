@@ -188,30 +188,21 @@ static int chance_threshold(const branch *branches, int first, int middle, int e
     return (int)CLAMP((below * CT_CHANCES + total / 2) / MAX(total, 1), 2, CT_CHANCES - 1);
 }
 
-// Cases that have yet to be told apart, and the step and the target of it that will lead to them.
-typedef struct {
-    int first, end;
-    int step, way;
-} range;
-
-// Each test halves a range of cases, and queues the halves.
-static void emit_tests(const parser *p, const block *choice) {
+// Emits the tests that tell some cases apart, each of which halves them. Returns the step to go to for them.
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the logarithm of the number of cases
+static int emit_tests(const parser *p, const block *choice, int first, int end) {
     const branch *branches = &g_array_index(choice->branches, branch, 0);
-    g_autoptr(GArray) queue = g_array_new(false, false, sizeof(range));
-    g_array_append_vals(queue, &(range){0, (int)choice->branches->len, choice->first_step, 0}, 1);
-    for (guint i = 0; i < queue->len; i++) {
-        range r = g_array_index(queue, range, i);
-        bool is_single = r.end == r.first + 1;
-        tune_step_at(p->song, r.step)->targets[r.way] = is_single ? branches[r.first].step : here(p);
-        if (is_single)
-            continue;
-        int middle = (r.first + r.end) / 2;
-        g_array_append_vals(queue, (range[]){{r.first, middle, here(p), 0}, {middle, r.end, here(p), 1}}, 2);
-        if (choice->kind == CHOOSE)
-            emit(p, TUNE_CHANCE, chance_threshold(branches, r.first, middle, r.end))->place = choice->place;
-        else
-            emit(p, TUNE_INTENSITY, branches[middle].number)->place = choice->place;
-    }
+    if (end == first + 1)
+        return branches[first].step;
+    int middle = (first + end) / 2, test = here(p);
+    if (choice->kind == CHOOSE)
+        emit(p, TUNE_CHANCE, chance_threshold(branches, first, middle, end))->place = choice->place;
+    else
+        emit(p, TUNE_INTENSITY, branches[middle].number)->place = choice->place;
+    int targets[2] = {emit_tests(p, choice, first, middle)};
+    targets[1] = emit_tests(p, choice, middle, end);
+    memcpy(tune_step_at(p->song, test)->targets, targets, sizeof targets);
+    return test;
 }
 
 static void close_choice(const parser *p, const block *choice) {
@@ -223,7 +214,8 @@ static void close_choice(const parser *p, const block *choice) {
     }
     int last_jump = here(p);
     emit(p, TUNE_GO, false);
-    emit_tests(p, choice);
+    int first_test = emit_tests(p, choice, 0, (int)choice->branches->len);
+    tune_step_at(p->song, choice->first_step)->targets[0] = first_test;
     tune_step_at(p->song, last_jump)->targets[0] = here(p);
     for (guint i = 1; i < choice->branches->len; i++)
         tune_step_at(p->song, branches[i].step - 1)->targets[0] = here(p);

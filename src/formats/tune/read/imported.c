@@ -2,7 +2,6 @@
 // loops.
 #include "formats/tune/read/chip_reader.h"
 
-#include "formats/tracks.h"
 #include "song/loop.h"
 
 #include <math.h>

@@ -5,7 +5,7 @@
 // numbers. A "channel" is a voice's number within its own chip.
 #pragma once
 
-#include "formats/import.h"
+#include "formats/format.h"
 #include "formats/tune/read/words.h"
 
 enum { TUNE_VERSION = 1, TUNE_MAX_NESTING = 8, TUNE_NONE = -1 };
@@ -168,6 +168,7 @@ typedef struct {
     tune_source source; // without a path, the song has steps
     tune_timing timing;
     GArray *steps;
+    int own_steps; // how many it had before any were added for its jumps into other effects
     tune_names labels;
     // For each step and then each voice, a mask of the slots whose values no longer matter there.
     uint32_t *dead_slots;
@@ -202,10 +203,14 @@ static inline tune_step *tune_step_at(const tune_song *song, int number) {
     return &g_array_index(song->steps, tune_step, number);
 }
 
+// NULL unless the step plays one.
+static inline const tune_pattern *tune_pattern_of(const tune_score *score, const tune_step *step) {
+    return step->kind == TUNE_PLAY ? score->patterns.items->pdata[step->value] : NULL;
+}
+
 // ---- definitions.c ----
 
-void tune_score_init(tune_score *score, const char *file, const char *text, int size,
-                     const ct_import_options *options, ct_diags *diags);
+void tune_score_init(tune_score *score, const ct_input *input);
 void tune_score_clear(tune_score *score);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(tune_score, tune_score_clear)
 // Reads what does not depend on the chips: the credits, the options, the stretches and the console.
@@ -239,15 +244,14 @@ void tune_read_console(tune_score *score);
 // Reads a voice's name, and returns its number, or TUNE_NONE after a mistake.
 int tune_read_voice(tune_score *score);
 
-// ---- sources.c and rows.c: each starts after the definition's keyword and name ----
+// ---- sources.c and rows.c ----
 
-// These two leave the source without a path if the line has none.
-void tune_read_stretch(tune_score *score, tune_pattern *pattern);
-void tune_read_song_source(tune_score *score, tune_song *song);
-GBytes *tune_read_sample(tune_score *score);
-
-void tune_read_envelope(tune_score *score, tune_envelope *envelope);
-void tune_read_instrument(tune_score *score, GArray *presets);
+// Takes either a pattern or a song; the other is NULL. The source gets no path if the line has none.
+void tune_read_source(tune_score *score, tune_pattern *pattern, tune_song *song);
+// These three start at the name, and define it.
+void tune_read_sample(tune_score *score);
+void tune_read_envelope(tune_score *score);
+void tune_read_instrument(tune_score *score);
 // Starts after `rows`, and goes on to the first row. In a flow, it stays at the line's end if a label or a
 // repeat comes first.
 tune_columns tune_read_columns(tune_score *score, bool in_flow);

@@ -76,17 +76,17 @@ void tune_forget(tune_voice *voice, uint32_t slots) {
 }
 
 void tune_reset(tune_player *p, int step) {
-    p->state =
-        (tune_state){step, .highest = CT_MAX_INTENSITY, .speed = p->timing->speed, .tempo = p->timing->tempo};
-    tune_round_time(&p->state);
+    p->state = (tune_state){step, .highest = CT_MAX_INTENSITY, .speed = p->timing->speed};
+    tune_set_tempo(&p->state, p->timing->tempo);
     for (int i = 0; tune_select_chip(p, i); i++)
         for (int channel = 0; channel < tune_channel_count(p->chip->kind); channel++)
             reset_settings(p, channel, TUNE_SLOTS);
 }
 
 // Starting from half a tick makes each row end at the nearest one.
-void tune_round_time(tune_state *state) {
-    state->leftover = TEMPO_DENOMINATOR * state->tempo / 2;
+void tune_set_tempo(tune_state *state, int tempo) {
+    state->tempo = tempo;
+    state->leftover = TEMPO_DENOMINATOR * tempo / 2;
 }
 
 int tune_transpose_pitch(const tune_chip_reader *rules, int pitch, int semitones) {
@@ -206,9 +206,8 @@ static void take_instrument(const tune_player *p, int channel, const tune_event 
 
 // The song has the voice's chip, since the pattern has a column for it.
 static void obey_voice_event(tune_player *p, const tune_event *event) {
-    tune_select_voice(p, event->voice);
+    tune_voice *voice = tune_select_voice(p, event->voice);
     int channel = p->score->voices[event->voice].channel;
-    tune_voice *voice = &p->voices[channel];
     voice->told.touched = true;
     switch (event->kind) {
     case TUNE_SET: take_setting(p, voice, event->slot, event->value); break;
@@ -303,10 +302,7 @@ static void play_rows(tune_player *p, const GArray *events) {
         const tune_event *event = &g_array_index(events, tune_event, i);
         switch (event->kind) {
         case TUNE_ROW_SPEED: p->state.speed = event->value; break;
-        case TUNE_ROW_TEMPO:
-            p->state.tempo = event->value;
-            tune_round_time(&p->state);
-            break;
+        case TUNE_ROW_TEMPO: tune_set_tempo(&p->state, event->value); break;
         case TUNE_CUE:
             g_array_append_vals(p->section->cues,
                                 &(ct_cue){ct_timeline_frames(&p->section->timeline), event->value}, 1);

@@ -76,8 +76,8 @@ tune_voice *tune_select_voice(tune_player *p, int number);
 
 // Makes the state that of a song's start, at this step.
 void tune_reset(tune_player *p, int step);
-// Drops the part of a tick that is left over.
-void tune_round_time(tune_state *state);
+// Also drops the part of a tick that is left over.
+void tune_set_tempo(tune_state *state, int tempo);
 // Zeroes the slots of a mask, which may have TUNE_HELD_NOTE.
 void tune_forget(tune_voice *voice, uint32_t slots);
 
@@ -106,6 +106,10 @@ bool tune_cut_stretch(tune_score *score, tune_pattern *pattern);
 void tune_play_stretch(tune_player *p, const tune_pattern *pattern);
 // Obeys loop= for a track that has just been imported. Returns false after a mistake.
 bool tune_set_loop(tune_score *score, ct_soundtrack *soundtrack, ct_song *song, const tune_source *source);
+
+// ---- project.c ----
+
+bool tune_import(const ct_input *input);
 
 // ---- compile.c ----
 

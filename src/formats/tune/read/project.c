@@ -1,9 +1,7 @@
 // Imports a whole .tune: parses it, loads the files that it names, and adds its songs and effects to the
 // soundtrack in their order. A song is either compiled from its steps or imported from another file, which
 // may be a .tune in turn.
-#include "formats/tune/read/reader.h"
 
-#include "formats/tracks.h"
 #include "formats/tune/read/chip_reader.h"
 
 enum { MAX_IMPORT_DEPTH = 16, MAX_IMPORTS = 2048 };
@@ -21,14 +19,6 @@ typedef struct {
     ct_import_chain chain;
     GHashTable *imported; // the soundtracks that stretches are cut from, by their key_of
 } project;
-
-bool ct_is_tune(const char *file, ct_reader in) {
-    g_auto(ct_diags) ignored = {0};
-    g_auto(tune_lexer) reader = {0};
-    ct_diags_init(&ignored);
-    tune_lexer_init(&reader, file, (const char *)in.bytes, (int)in.size, &ignored);
-    return tune_accept(&reader, "tune") || ct_has_suffix(file, ".tune");
-}
 
 static bool import_source(project *p, ct_soundtrack *soundtrack, const tune_source *source, bool as_effects,
                           bool with_keys) {
@@ -205,13 +195,14 @@ static bool keep_track(ct_soundtrack *soundtrack, ct_soundtrack *all, const ct_i
     return ct_import_check_samples(soundtrack, song, diags);
 }
 
-bool ct_import_tune(ct_soundtrack *soundtrack, const char *file, ct_reader in,
-                    const ct_import_options *options, ct_diags *diags) {
+bool tune_import(const ct_input *input) {
+    const ct_import_options *options = input->options;
+    ct_soundtrack *soundtrack = input->soundtrack;
     g_auto(tune_score) score;
-    tune_score_init(&score, file, (const char *)in.bytes, (int)in.size, options, diags);
+    tune_score_init(&score, input);
     g_auto(ct_soundtrack) all = {0};
     ct_soundtrack_init(&all);
-    g_autofree char *path = g_canonicalize_filename(file, NULL);
+    g_autofree char *path = g_canonicalize_filename(input->file, NULL);
     g_autoptr(GHashTable) imported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_soundtrack);
     const ct_import_chain *outer = options->chain;
     project p = {&score, soundtrack, {outer, path, outer ? outer->depth + 1 : 1}, imported};
@@ -223,6 +214,6 @@ bool ct_import_tune(ct_soundtrack *soundtrack, const char *file, ct_reader in,
     p.soundtrack = options->track && !picks ? &all : soundtrack;
     if (!compile(&p, picks ? options->track - 1 : 0, picks ? options->track : (int)score.songs->len))
         return false;
-    ct_diags_set_file(diags, file);
-    return p.soundtrack == soundtrack || keep_track(soundtrack, &all, options, diags);
+    ct_diags_set_file(input->diags, input->file);
+    return p.soundtrack == soundtrack || keep_track(soundtrack, &all, options, input->diags);
 }

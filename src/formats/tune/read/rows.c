@@ -3,7 +3,12 @@
 
 #include <math.h>
 
-enum { MAX_ENVELOPE_VALUES = 1 << 16, MAX_DURATION = 65535, MAX_SETTINGS = 256 };
+enum {
+    MAX_ENVELOPE_VALUES = 1 << 16,
+    MAX_ENVELOPE_TOTAL = 1 << 24,
+    MAX_DURATION = 65535,
+    MAX_SETTINGS = 256
+};
 // An envelope's values go so far either way, or as far as the console's pitches if those are wider.
 enum { USUAL_VALUE_LIMIT = 4095 };
 
@@ -41,8 +46,11 @@ static void read_run(tune_lexer *in, tune_envelope *envelope, char *run, int lim
 }
 
 // envelope = run* ["|" run+], over any number of lines
-void tune_read_envelope(tune_score *score, tune_envelope *envelope) {
+void tune_read_envelope(tune_score *score) {
     tune_lexer *in = &score->in;
+    tune_envelope *envelope = g_new(tune_envelope, 1);
+    *envelope = (tune_envelope){g_array_new(false, false, sizeof(int)), TUNE_NONE, G_MAXINT, G_MININT};
+    tune_define(in, &score->envelopes, tune_word(in), envelope);
     tune_place place = in->place;
     while (tune_has_more_data(score)) {
         const char *word = tune_word(in);
@@ -63,6 +71,9 @@ void tune_read_envelope(tune_score *score, tune_envelope *envelope) {
                      envelope->loop == TUNE_NONE ? "" : "'s loop");
     if (envelope->loop == TUNE_NONE)
         envelope->loop = count - 1;
+    score->envelope_values += count;
+    if (score->envelope_values > MAX_ENVELOPE_TOTAL)
+        tune_fail(in, "the envelopes have more than %d values in all; give them loops", MAX_ENVELOPE_TOTAL);
 }
 
 // ---- Settings: the last word is the key, and `text` the value ----
@@ -196,7 +207,9 @@ static void read_preset(tune_score *score, GArray *presets, const char *text) {
         read_value(score, score->chips[0], first, text);
 }
 
-void tune_read_instrument(tune_score *score, GArray *presets) {
+void tune_read_instrument(tune_score *score) {
+    GArray *presets = g_array_new(false, false, sizeof(tune_preset));
+    tune_define(&score->in, &score->instruments, tune_word(&score->in), presets);
     for (guint count = 1; tune_has_more_data(score); count++) {
         const char *value = tune_key_value(&score->in);
         if (value)
@@ -222,20 +235,11 @@ int tune_note_number(const char *word) {
     return g_ascii_isdigit(*octave) && !octave[1] ? MAX((*octave - '0') * 12 + semitone, 0) : TUNE_NONE;
 }
 
-static void add_event(const tune_lexer *in, GArray *events, tune_event_kind kind, int voice, int value) {
+// Returns the event, which lasts until another is added.
+static tune_event *add_event(const tune_lexer *in, GArray *events, tune_event_kind kind, int voice,
+                             int value) {
     g_array_append_vals(events, &(tune_event){kind, voice, 0, value, in->place}, 1);
-}
-
-static void read_cell_setting(tune_score *score, GArray *events, int number, const char *text) {
-    ct_voice voice = score->voices[number];
-    const tune_setting *setting = find_setting(voice.chip, 1U << voice.channel, score->in.word->str, true);
-    if (setting) {
-        int value = read_value(score, voice.chip, setting, text);
-        g_array_append_vals(events, &(tune_event){TUNE_SET, number, setting->slot, value, score->in.place},
-                            1);
-    } else {
-        fail_setting(score, number);
-    }
+    return &g_array_index(events, tune_event, events->len - 1);
 }
 
 // sound = sample | pitch | note
@@ -273,6 +277,7 @@ static void read_cell(tune_score *score, GArray *events, int voice) {
     static const tune_event_kind KINDS[] = {TUNE_CUT, TUNE_CUT, TUNE_REST, TUNE_TIE, TUNE_RESTART};
     tune_lexer *in = &score->in;
     guint start = events->len;
+    ct_voice played = score->voices[voice];
     int sounds = 0; // with cuts and rests
     while (!tune_line_ended(in) && !tune_accept(in, "|")) {
         if (tune_accept(in, "==="))
@@ -280,8 +285,13 @@ static void read_cell(tune_score *score, GArray *events, int voice) {
                       "a score's envelopes have no release; write --- or rest, or set another shape here");
         const char *value = tune_key_value(in), *word = in->word->str;
         int known = ct_find_word(word, WORDS);
-        if (value) {
-            read_cell_setting(score, events, voice, value);
+        const tune_setting *setting =
+            value ? find_setting(played.chip, 1U << played.channel, word, true) : NULL;
+        if (setting) {
+            add_event(in, events, TUNE_SET, voice, read_value(score, played.chip, setting, value))->slot =
+                setting->slot;
+        } else if (value) {
+            fail_setting(score, voice);
         } else if (*word == '@') { // it goes first, so that the cell's own settings win over it
             int instrument = tune_find(in, &score->instruments, word + 1);
             g_array_insert_vals(events, start,

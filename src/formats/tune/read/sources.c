@@ -1,8 +1,6 @@
 // Parses what a score takes from other files: tracks, stretches of them, and samples.
 #include "formats/tune/read/chip_reader.h"
 
-#include "formats/tracks.h"
-
 enum { MAX_TRACKER_FRAME = 0xFF };
 
 // A path is counted from the score's own folder, and may have Windows's backslashes.
@@ -80,17 +78,6 @@ static void read_region(tune_lexer *in, tune_source *source, const char *text) {
                   CT_REGION_KEYS[source->options.region]);
 }
 
-// source = [path] (key "=" value | "drop-expansion")*. This reads the path.
-static void start_source(tune_score *score, tune_source *source, bool takes_all) {
-    tune_lexer *in = &score->in;
-    const char *word = tune_peek(in);
-    *source = (tune_source){.options = *score->options, .place = in->place};
-    source->options.track = takes_all ? 0 : 1;
-    // A word with a dot was meant as a path, and gets the message about quotes.
-    if (in->quoted || takes_all || (!strchr(word, '=') && strchr(word, '.')))
-        source->path = read_path(in);
-}
-
 // Reads one key of a source, which is either a pattern's or a song's; the other is NULL.
 static void read_source_key(tune_lexer *in, tune_source *source, tune_pattern *pattern, tune_song *song) {
     enum { TRACK, ENGINE, DROP_EXPANSION, REGION, FRAMES_OR_LOOP, TIME_OR_PRIORITY };
@@ -127,32 +114,40 @@ static void read_source_key(tune_lexer *in, tune_source *source, tune_pattern *p
         song->priority = tune_number(in, value, "a priority", 0, UINT8_MAX);
 }
 
-void tune_read_stretch(tune_score *score, tune_pattern *pattern) {
-    start_source(score, &pattern->source, false);
+// source = [path] (key "=" value | "drop-expansion")*
+void tune_read_source(tune_score *score, tune_pattern *pattern, tune_song *song) {
+    tune_lexer *in = &score->in;
+    tune_source *source = song ? &song->source : &pattern->source;
+    bool takes_all = song && !song->name;
+    const char *word = tune_peek(in);
+    *source = (tune_source){.options = *score->options, .place = in->place};
+    source->options.track = takes_all ? 0 : 1;
+    // A word with a dot was meant as a path, and gets the message about quotes.
+    if (in->quoted || takes_all || (!strchr(word, '=') && strchr(word, '.')))
+        source->path = read_path(in);
     // A loop that an outer project sets is for this score's songs, not for what they are cut from.
-    pattern->source.options.plays_once = false;
-    pattern->source.options.wanted_seconds = 0;
-    while (!tune_line_ended(&score->in))
-        read_source_key(&score->in, &pattern->source, pattern, NULL);
-}
-
-void tune_read_song_source(tune_score *score, tune_song *song) {
-    start_source(score, &song->source, !song->name);
-    while (!tune_line_ended(&score->in))
-        read_source_key(&score->in, &song->source, NULL, song);
+    if (pattern) {
+        source->options.plays_once = false;
+        source->options.wanted_seconds = 0;
+    }
+    while (!tune_line_ended(in))
+        read_source_key(in, source, pattern, song);
 }
 
 // sample = path | hexadecimal bytes, over any number of lines. It is for the first chip that plays samples.
-GBytes *tune_read_sample(tune_score *score) {
+void tune_read_sample(tune_score *score) {
     tune_lexer *in = &score->in;
+    int number = tune_define(in, &score->samples, tune_word(in), NULL);
+    if (ct_find_word(in->word->str, TUNE_WORDS("cut", "rest", "tie", "restart")) >= 0)
+        tune_fail(in, "in a row this word means something else; rename the sample");
     tune_place place = in->place;
     GByteArray *bytes = g_byte_array_new();
     const ct_chip *const *chip = score->chips;
-    const char *main_name = score->chips[0]->name;
+
     while (*chip && !(*chip)->score_reader->check_sample)
         chip++;
     if (!*chip)
-        tune_fail(in, "%s plays no samples; drop this one", main_name);
+        tune_fail(in, "%s plays no samples; drop this one", score->chips[0]->name);
     tune_peek(in);
     if (in->quoted) {
         const ct_project_host *host = &score->options->host;
@@ -169,5 +164,5 @@ GBytes *tune_read_sample(tune_score *score) {
     }
     if (*chip && !in->failed)
         (*chip)->score_reader->check_sample(in, place, bytes);
-    return g_byte_array_free_to_bytes(bytes);
+    score->samples.items->pdata[number] = g_byte_array_free_to_bytes(bytes);
 }

@@ -77,7 +77,7 @@ static void find_dead_slots(const tune_score *score, const tune_song *song, int 
     const tune_step *step = tune_step_at(song, number);
     size_t voices = score->voice_count;
     uint32_t *dead = &song->dead_slots[number * voices];
-    const tune_pattern *pattern = step->kind == TUNE_PLAY ? score->patterns.items->pdata[step->value] : NULL;
+    const tune_pattern *pattern = tune_pattern_of(score, step);
     if (pattern && pattern->events)
         mark_overwritten(pattern->events, dead);
     if (pattern || step->kind == TUNE_PLAY_UNHEARD)
@@ -124,15 +124,13 @@ void tune_check_steps(tune_score *score, tune_song *song) {
 
 typedef struct {
     tune_score *score;
-    GHashTable *effects; // by name: the index of each among the score's songs, plus 1
-    int *own_steps;      // by song: how many steps it had before any were added
+    GHashTable *effects; // by name: their tune_song
     int added_steps;     // to all the effects
 } linker;
 
-// Returns the index among the score's songs, or TUNE_NONE.
-static int find_effect(const linker *l, const char *name) {
+static tune_song *find_effect(const linker *l, const char *name) {
     g_autofree char *key = g_utf8_casefold(name, -1);
-    return GPOINTER_TO_INT(g_hash_table_lookup(l->effects, key)) - 1;
+    return g_hash_table_lookup(l->effects, key);
 }
 
 static void fail_unknown_target(const linker *l, const tune_song *jumper, const char *word) {
@@ -148,20 +146,20 @@ static void fail_unknown_target(const linker *l, const tune_song *jumper, const 
 }
 
 // target = effect ["." label]. Sets `*effect` and returns the step within it, or TUNE_NONE after a mistake.
-static int read_target(const linker *l, const tune_song *jumper, tune_place place, int *effect) {
+static int read_target(const linker *l, const tune_song *jumper, tune_place place, tune_song **effect) {
     tune_lexer *in = &l->score->in;
     in->at = place;
     const char *word = tune_word(in), *dot = strrchr(word, '.');
     *effect = find_effect(l, word);
-    if (*effect != TUNE_NONE)
+    if (*effect)
         return 0;
     g_autofree char *name = dot ? g_strndup(word, dot - word) : g_strdup(word);
     *effect = find_effect(l, name);
-    if (!dot || *effect == TUNE_NONE) {
+    if (!dot || !*effect) {
         fail_unknown_target(l, jumper, word);
         return TUNE_NONE;
     }
-    const tune_names *labels = &((const tune_song *)l->score->songs->pdata[*effect])->labels;
+    const tune_names *labels = &(*effect)->labels;
     int number = tune_find(in, labels, dot + 1);
     const tune_label *label = number == TUNE_NONE ? NULL : labels->items->pdata[number];
     if (label && label->depth)
@@ -211,14 +209,13 @@ static void link_effect(linker *l, tune_song *song) {
     guint own = song->steps->len;
     for (int number = 0; number < (int)song->steps->len && !in->failed; number++) {
         tune_step jump = *tune_step_at(song, number);
-        int effect = 0;
-        int target = jump.targets[0] == TUNE_NONE ? read_target(l, song, jump.place, &effect) : TUNE_NONE;
+        tune_song *other = NULL;
+        int target = jump.targets[0] == TUNE_NONE ? read_target(l, song, jump.place, &other) : TUNE_NONE;
         if (target == TUNE_NONE)
             continue;
-        tune_song *other = l->score->songs->pdata[effect];
+
         if (!g_hash_table_contains(copies, other))
-            g_hash_table_insert(copies, other,
-                                GINT_TO_POINTER(copy_steps(song, other, l->own_steps[effect])));
+            g_hash_table_insert(copies, other, GINT_TO_POINTER(copy_steps(song, other, other->own_steps)));
         tune_step_at(song, number)->targets[0] = (int)song->steps->len;
         tune_step_at(song, number)->depth = 0;
         append_entrance(song, other, GPOINTER_TO_INT(g_hash_table_lookup(copies, other)), target, jump.place);
@@ -234,14 +231,14 @@ static void link_effect(linker *l, tune_song *song) {
 
 void tune_link_effects(tune_score *score) {
     g_autoptr(GHashTable) effects = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autofree int *own_steps = g_new(int, score->songs->len + 1);
+
     for (int index = (int)score->songs->len - 1; index >= 0; index--) { // so the first with a name wins
-        const tune_song *song = score->songs->pdata[index];
-        own_steps[index] = (int)song->steps->len;
+        tune_song *song = score->songs->pdata[index];
+        song->own_steps = (int)song->steps->len;
         if (song->is_effect && !song->source.path && song->name)
-            g_hash_table_insert(effects, g_utf8_casefold(song->name, -1), GINT_TO_POINTER(index + 1));
+            g_hash_table_insert(effects, g_utf8_casefold(song->name, -1), song);
     }
-    linker l = {score, effects, own_steps, 0};
+    linker l = {score, effects, 0};
     for (guint index = 0; index < score->songs->len; index++)
         link_effect(&l, score->songs->pdata[index]);
 }

@@ -41,15 +41,22 @@ static int skip_spaces(tune_lexer *in) {
     return char_at(in, in->at.offset);
 }
 
-void tune_lexer_init(tune_lexer *in, const char *file, const char *text, int size, ct_diags *diags) {
-    *in = (tune_lexer){file, text, size, diags, .at = {0, 1}, .place = {0, 1}, .word = g_string_new(NULL)};
-    if (tune_line_ended(in))
-        tune_next_line(in);
+tune_lexer tune_lexer_new(const char *file, ct_reader text, ct_diags *diags) {
+    tune_lexer in = {file,
+                     (const char *)text.bytes,
+                     (int)text.size,
+                     diags,
+                     .quiet = !diags,
+                     .at = {0, 1},
+                     .place = {0, 1},
+                     .word = g_string_new(NULL)};
+    if (tune_line_ended(&in))
+        tune_next_line(&in);
+    return in;
 }
 
 void tune_lexer_clear(tune_lexer *in) {
-    if (in->word)
-        g_string_free(g_steal_pointer(&in->word), true);
+    g_string_free(in->word, true);
 }
 
 bool tune_line_ended(tune_lexer *in) {

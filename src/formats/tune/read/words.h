@@ -4,9 +4,8 @@
 // parser need not check each call: its loops run out by themselves.
 #pragma once
 
+#include "base/bytes.h"
 #include "base/diag.h"
-
-#include <stdint.h>
 
 // A list of words, as ct_find_word and tune_choice take it.
 #define TUNE_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -28,7 +27,8 @@ typedef struct {
     bool quoted;
 } tune_lexer;
 
-void tune_lexer_init(tune_lexer *in, const char *file, const char *text, int size, ct_diags *diags);
+// Without `diags`, no mistake is reported.
+tune_lexer tune_lexer_new(const char *file, ct_reader text, ct_diags *diags);
 void tune_lexer_clear(tune_lexer *in);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(tune_lexer, tune_lexer_clear)
 // Refuses a file with too many lines or words, before any time goes into parsing them.

@@ -57,10 +57,10 @@ typedef struct tune_track {
     const ct_song *song;
     int frames; // that rows must cover
     int speed;
-    bool *edges;                // by frame: the song can come here from elsewhere, so a note must start
-    int facts[CT_MAX_CHIPS][2]; // what each chip has noted of the song
-    ct_song_chip *usual;        // each chip with its usual scale
-    tune_column *columns;
+    bool *edges;                      // by frame: the song can come here from elsewhere, so a note must start
+    int facts[CT_MAX_CHIPS][2];       // what each chip has noted of the song
+    ct_song_chip usual[CT_MAX_CHIPS]; // each chip with its usual scale
+    tune_column columns[CT_MAX_VOICES];
     int column_count;
 } tune_track;
 

@@ -144,12 +144,6 @@ static bool add_line(table *t, int frame) {
     return has_text;
 }
 
-static void prepend_duration(GString *head, int ticks, int speed) {
-    g_autofree char *text =
-        ticks % speed ? g_strdup_printf("%3dt", ticks) : g_strdup_printf("%4d", ticks / speed);
-    g_string_prepend(head, text);
-}
-
 // Lines the columns up, and leaves out those that are empty below their titles.
 static char *format_table(const table *t) {
     GString **cells = (GString **)t->cells->pdata;
@@ -185,7 +179,10 @@ char *tune_write_rows(const tune_track *track, int from, int to, tune_catalogue 
     for (int frame = from + 1, row_start = from; frame <= to; frame++) {
         int kept = (int)cells->len;
         if (frame == to || add_line(&t, frame) || frame - row_start == LONGEST_ROW) {
-            prepend_duration(cells->pdata[kept - t.line_cells], frame - row_start, track->speed);
+            int ticks = frame - row_start;
+            g_autofree char *duration = ticks % track->speed ? g_strdup_printf("%3dt", ticks)
+                                                             : g_strdup_printf("%4d", ticks / track->speed);
+            g_string_prepend(cells->pdata[kept - t.line_cells], duration);
             row_start = frame;
         } else {
             g_ptr_array_set_size(cells, kept);

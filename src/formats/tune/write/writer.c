@@ -101,16 +101,6 @@ static int frames_to_write(const ct_song *song) {
     return timeline->loops ? frames : frames - 1;
 }
 
-// Gives one of the song's chips the scale that a score has for it unless `period` says otherwise. The chip's
-// function works on a copy of the song that has a copy of this chip.
-static void find_usual_scale(const ct_song *song, int index, ct_song_chip *usual) {
-    ct_song copy = *song;
-    *usual = *song->chips[index];
-    copy.chips[index] = usual;
-    if (usual->kind->score_reader->set_scale)
-        usual->kind->score_reader->set_scale(&copy);
-}
-
 static void read_track(tune_track *track, const ct_chip *main_chip, tune_sequences *sequences) {
     const ct_song *song = track->song;
     const ct_timeline *timeline = &song->timeline;
@@ -119,11 +109,16 @@ static void read_track(tune_track *track, const ct_chip *main_chip, tune_sequenc
     track->edges[timeline->loop_start] = timeline->loops;
     for (int section = 0; song->flow && section < (int)song->flow->sections->len; section++)
         track->edges[ct_flow_section_at(song->flow, section)->from] = true;
-    track->usual = g_new(ct_song_chip, song->chip_count);
-    track->columns = g_new(tune_column, timeline->voices);
+
     for (int i = 0; i < song->chip_count; i++) {
         const ct_song_chip *chip = song->chips[i];
-        find_usual_scale(song, i, &track->usual[i]);
+        // The usual scale is the one that a score has unless `period` says otherwise. The chip's function
+        // works on a copy of the song that has a copy of this chip.
+        ct_song copy = *song;
+        track->usual[i] = *chip;
+        copy.chips[i] = &track->usual[i];
+        if (chip->kind->score_reader->set_scale)
+            chip->kind->score_reader->set_scale(&copy);
         if (chip->kind->score_writer->study)
             chip->kind->score_writer->study(track, track->facts[i]);
         // Only the main chip can have periods of its own. Another's notes are bent from its usual scale.
@@ -136,14 +131,6 @@ static void read_track(tune_track *track, const ct_chip *main_chip, tune_sequenc
         }
     }
     track->speed = tune_choose_speed(track);
-}
-
-static void clear_track(tune_track *track) {
-    for (int column = 0; column < track->column_count; column++)
-        g_array_unref(track->columns[column].notes);
-    g_free(track->columns);
-    g_free(track->usual);
-    g_free(track->edges);
 }
 
 // ---- Writing it ----
@@ -229,8 +216,12 @@ static void write_periods(GString *out, const tune_track *track) {
     }
 }
 
-static void write_timing(GString *out, const tune_track *track) {
+static void write_song(writer *w, const tune_track *track) {
     const ct_song *song = track->song;
+    GString *out = w->songs;
+    ct_tune_quote(out, song->is_effect ? "\neffect " : "\nsong ", song->name);
+    if (song->is_effect && song->priority >= 0)
+        g_string_append_printf(out, " priority=%d", song->priority);
     if (song->region != CT_NTSC)
         g_string_append_printf(out, "\n  region %s", CT_REGION_KEYS[song->region]);
     if (song->tick_us)
@@ -242,14 +233,7 @@ static void write_timing(GString *out, const tune_track *track) {
         if (song->chips[i]->kind->score_writer->write_statement)
             song->chips[i]->kind->score_writer->write_statement(out, song, track->facts[i]);
     write_periods(out, track);
-}
-
-static void write_song(writer *w, const tune_track *track) {
-    ct_tune_quote(w->songs, track->song->is_effect ? "\neffect " : "\nsong ", track->song->name);
-    if (track->song->is_effect && track->song->priority >= 0)
-        g_string_append_printf(w->songs, " priority=%d", track->song->priority);
-    write_timing(w->songs, track);
-    if (track->song->flow)
+    if (song->flow)
         write_flow(w, track);
     else
         write_plays(w, track);
@@ -283,7 +267,9 @@ GBytes *ct_write_tune(const ct_soundtrack *soundtrack) {
     writer w = {new_catalogue(), new_catalogue(), songs};
     for (int i = 0; i < count; i++) {
         write_song(&w, &tracks[i]);
-        clear_track(&tracks[i]);
+        for (int column = 0; column < tracks[i].column_count; column++)
+            g_array_unref(tracks[i].columns[column].notes);
+        g_free(tracks[i].edges);
     }
     ct_tune_write_credits(out, soundtrack);
     g_string_append(out, songs->str);
