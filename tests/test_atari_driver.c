@@ -1,7 +1,7 @@
 // What effects alone and music alone cost, and that they play right. test_atari_mix.c has the two together.
 #include "atari_inputs.h"
 
-#include "consoles/atari/run/verify.h"
+#include "consoles/atari/atari.h"
 
 static void try_effects(tia_build *b, const char *effects) {
     g_autofree char *text = g_strconcat(TIA_SCORE, effects, NULL);
@@ -51,11 +51,10 @@ static void the_option_ranks_effects_by_their_order(void **state) {
     g_auto(tia_build) b = {0};
     must_tia_build(&b, TIA_SCORE "effect A\nrows | ch0\n9 | 1\neffect B\nrows | ch0\n9 | 2\n",
                    &(ct_build_options){.own = {{CT_TIA_PRIORITIES, "on"}}});
-    ct_tia_console console;
-    ct_tia_console_init(&console, program_of(&b));
+    ct_tia_console console = ct_tia_new_console(program_of(&b));
     for (int call = 0; call < 3; call++) {
         ct_tia_fire_effect(&console, call % 2, 0);
-        assert_int_equal(ct_tia_channel_cell(console.machine.registers, 0).pitch, call ? 2 : 1);
+        assert_int_equal(ct_tia_channel_cell(console.registers, 0).pitch, call ? 2 : 1);
     }
 }
 
@@ -67,23 +66,23 @@ static void follow_a_path(const tia_build *b, guint32 seed) {
         {20, 3, NULL}, {90, 0, NULL}, {150, 0, has_entry ? ct_flow_entry_at(song->flow, 0)->name : NULL}};
     g_autoptr(GArray) path =
         ct_song_path(song, &(ct_steering){(int)seed, orders, G_N_ELEMENTS(orders)}, 2000);
-    ct_tia_console console;
-    ct_tia_console_init(&console, program_of(b));
-    ct_tia_seed(&console, (int)seed);
-    ct_tia_start_song(&console, 0);
+    ct_tia_console console = ct_tia_new_console(program_of(b));
+    ct_machine_call(&console.base, CT_CALL_SEED, (int)seed, 0);
+    ct_machine_call(&console.base, CT_CALL_PLAY, 0, 0);
     for (int frame = 0; frame < (int)path->len; frame++) {
-        int cycles = ct_tia_update(&console);
+        int cycles = ct_tia_update(&console).cycles;
         if (cycles < 0 || cycles > ct_track_costs(&b->build.costs, 0)->peak_cycles)
             fail_msg("seed %u, frame %d: %d cycles, which is over the peak", seed, frame, cycles);
         for (int channel = 0; channel < CT_TIA_CHANNELS; channel++) {
             const ct_cell *want = ct_timeline_cell(&song->timeline, g_array_index(path, int, frame), channel);
-            if (!ct_tia_sounds_same(*want, ct_tia_channel_cell(console.machine.registers, channel)))
+            if (!ct_tia_sounds_same(*want, ct_tia_channel_cell(console.registers, channel)))
                 fail_msg("seed %u, frame %d: channel %d differs", seed, frame, channel);
         }
         if (frame == orders[0].frame || frame == orders[1].frame)
-            ct_tia_set_intensity(&console, frame == orders[0].frame ? orders[0].intensity : 0);
+            ct_machine_call(&console.base, CT_CALL_SET_INTENSITY,
+                            frame == orders[0].frame ? orders[0].intensity : 0, 0);
         if (frame == orders[2].frame && has_entry)
-            ct_tia_go_to(&console, 0);
+            ct_machine_call(&console.base, CT_CALL_GO_TO, 0, 0);
     }
 }
 

@@ -2,7 +2,7 @@
 // works.
 #include "atari_inputs.h"
 
-#include "consoles/atari/run/verify.h"
+#include "consoles/atari/atari.h"
 
 enum { SIX_LINES = 456, MOST_RAM = 16 };
 
@@ -105,8 +105,8 @@ static int slowest_update(const ct_tia_console *before, const GArray *states) {
         ct_tia_console console = *before;
         ct_tia_end_step(&console, 0, g_array_index(states, uint8_t, pair % states->len));
         ct_tia_end_step(&console, 1, g_array_index(states, uint8_t, pair / states->len));
-        int cycles = ct_tia_update(&console);
-        most = MAX(most, ct_tia_machine_slowest(&console.machine, cycles));
+        ct_call_result update = ct_tia_update(&console);
+        most = MAX(most, ct_slowest_cycles(update));
     }
     return most;
 }
@@ -115,11 +115,10 @@ static int slowest_update(const ct_tia_console *before, const GArray *states) {
 static GArray *find_states(const tia_build *b) {
     bool seen[UINT8_MAX + 1] = {true};
     for (int effect = 0; effect < (int)b->soundtrack.effects->len; effect++) {
-        ct_tia_console console;
-        ct_tia_console_init(&console, program_of(b));
+        ct_tia_console console = ct_tia_new_console(program_of(b));
         ct_tia_fire_effect(&console, effect, 0);
         for (int frame = 0; frame < 400; frame++) {
-            seen[console.machine.ram[program_of(b)->symbols[CT_TIA_STEP] - CT_TIA_RAM_BASE]] = true;
+            seen[console.ram[program_of(b)->symbols[CT_TIA_STEP] - CT_TIA_RAM_BASE]] = true;
             ct_tia_update(&console);
         }
     }
@@ -142,9 +141,8 @@ static void the_reported_peak_is_that_of_the_slowest_calls(void **state) {
         must_tia_build(&b, text, &(ct_build_options){0});
         assert_int_equal(ct_tia_has(&program_of(&b)->listing, "LONG_STEPS"), long_effects);
         g_autoptr(GArray) states = find_states(&b);
-        ct_tia_console console;
-        ct_tia_console_init(&console, program_of(&b));
-        ct_tia_start_song(&console, 0);
+        ct_tia_console console = ct_tia_new_console(program_of(&b));
+        ct_machine_call(&console.base, CT_CALL_PLAY, 0, 0);
         int most = 0;
         for (int frame = 0; frame < 20; frame++) {
             int slowest = slowest_update(&console, states);

@@ -93,17 +93,16 @@ static void an_entry_leads_to_another_players_song(void **state) {
     g_auto(tia_build) b = {0};
     build_texts(&b, songs, 2, NULL, CT_BALANCED);
     assert_true(ct_tia_has(&program_of(&b)->listing, "PLAYERS"));
-    ct_tia_console console;
-    ct_tia_console_init(&console, program_of(&b));
-    ct_tia_start_song(&console, 0);
+    ct_tia_console console = ct_tia_new_console(program_of(&b));
+    ct_machine_call(&console.base, CT_CALL_PLAY, 0, 0);
     for (int pass = 0; pass < 3; pass++) {
         const ct_timeline *timeline = &ct_soundtrack_song(&b.soundtrack, pass % 2)->timeline;
         for (int frame = 0; frame < PASSES * PHRASES * PHRASE_BARS * BAR_ROWS * ROW_FRAMES; frame++) {
-            assert_in_range(ct_tia_update(&console), 1, ct_worst_cycles(&b.build.costs));
+            assert_in_range(ct_tia_update(&console).cycles, 1, ct_worst_cycles(&b.build.costs));
             for (int channel = 0; channel < CT_TIA_CHANNELS; channel++)
-                assert_true(ct_tia_sounds_same(ct_tia_channel_cell(console.machine.registers, channel),
+                assert_true(ct_tia_sounds_same(ct_tia_channel_cell(console.registers, channel),
                                                *ct_timeline_cell(timeline, frame, channel)));
-            ct_tia_go_to(&console, !(pass % 2));
+            ct_machine_call(&console.base, CT_CALL_GO_TO, !(pass % 2), 0);
         }
     }
 }

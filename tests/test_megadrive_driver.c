@@ -1,7 +1,6 @@
 // The driver's calls, as a game would make them.
 #include "megadrive_game.h"
 
-#include "consoles/megadrive/run/song_model.h"
 #include "consoles/megadrive/run/verify.h"
 
 #include <math.h>

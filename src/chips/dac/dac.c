@@ -1,5 +1,7 @@
-// A DAC that streams recordings: its description, and how clips are laid out in a timeline.
+// A DAC that streams recordings: its description, its sound, and how clips are laid out in a timeline.
 #include "chips/dac/dac.h"
+
+#include "chips/synth.h"
 
 #include <math.h>
 
@@ -57,6 +59,31 @@ ct_clip *ct_whole_clip(const ct_soundtrack *soundtrack, const ct_song *song) {
     return song->flow || song->timeline.loops ? NULL : g_steal_pointer(&whole);
 }
 
+// ---- Its sound ----
+
+// It has one register, of 8 bits without a sign, and holds each value until the next. It has no clock of its
+// own, so each cycle that it is given makes a sample.
+enum { MIDDLE = 128 };
+
+typedef struct {
+    ct_synth base;
+    float level;
+} dac;
+
+static void write_register(ct_synth *synth, int address, uint8_t value) {
+    (void)address;
+    ((dac *)synth)->level = (float)(value - MIDDLE) / MIDDLE;
+}
+
+static void run(ct_synth *synth, int cycles) {
+    float level = ct_synth_mutes(synth, 0) ? 0 : ((dac *)synth)->level;
+    for (int cycle = 0; cycle < cycles; cycle++)
+        g_array_append_val(synth->samples, level);
+}
+
+static const ct_synth_kind SYNTH = {sizeof(dac), .cycles_a_sample = 1, .level = CT_LIVE_STREAM_LEVEL,
+                                    .write = write_register, .run = run};
+
 static const ct_chip_voice VOICE = {"DAC", .plays_samples = true};
 
 const ct_chip ct_dac_chip = {
@@ -67,6 +94,6 @@ const ct_chip ct_dac_chip = {
     .channel_count = 1,
     .most_effects = UINT8_MAX,
     .plays_clips = true,
-    .synth = &ct_dac_synthesiser,
+    .synth = &SYNTH,
     .score_reader = &ct_dac_score_reader,
 };

@@ -6,7 +6,6 @@
 #include "song/soundtrack.h"
 
 extern const ct_chip ct_dac_chip;
-extern const struct ct_synth_kind ct_dac_synthesiser;
 extern const struct tune_chip_reader ct_dac_score_reader;
 
 // The rate of a .dpcm, which has no header to give one.

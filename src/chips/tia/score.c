@@ -1,6 +1,6 @@
 // The TIA in a .tune: what its voices and settings mean. It has no scale: a note gets the nearest pitch of
-// whichever tone it is played in (tuning.h), and its timelines are written with the chip's own pitches.
-#include "chips/tia/tuning.h"
+// whichever tone it is played in (tuning.c), and its timelines are written with the chip's own pitches.
+#include "chips/tia/tia.h"
 #include "formats/tune/write/chip_writer.h"
 
 #include <math.h>

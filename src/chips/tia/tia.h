@@ -10,7 +10,6 @@
 
 extern const ct_chip ct_tia_chip;
 // Its parts, which other files of this folder fill in.
-extern const struct ct_listener_kind ct_tia_listening;
 extern const struct ct_synth_kind ct_tia_synthesiser;
 extern const struct tune_chip_reader ct_tia_score_reader;
 extern const struct tune_chip_writer ct_tia_score_writer;
@@ -20,15 +19,9 @@ enum { CT_TIA_CHANNELS = 2, CT_TIA_TONES = 16, CT_TIA_PITCHES = 32, CT_TIA_LOUDE
 enum { CT_TIA_AUDC = 0x15, CT_TIA_AUDF = 0x17, CT_TIA_AUDV = 0x19 }; // of channel 0; channel 1's follow
 enum { CT_TIA_REGISTERS = CT_TIA_AUDV + CT_TIA_CHANNELS };           // up to the last that is for sound
 enum { CT_TIA_LINE_CYCLES = 76, CT_TIA_STEP_CYCLES = CT_TIA_LINE_CYCLES / 2 };
-enum {
-    CT_TIA_FLAT = 0,
-    CT_TIA_SQUARE = 4,
-    CT_TIA_BASS = 6,
-    CT_TIA_NOISE = 8,
-    CT_TIA_FLAT_TOO = 11,
-    CT_TIA_LEAD = 12,
-    CT_TIA_DEEP = 14
-};
+// The tones that are plain waves, and some of the others.
+enum { CT_TIA_SQUARE = 4, CT_TIA_BASS = 6, CT_TIA_LEAD = 12, CT_TIA_DEEP = 14 };
+enum { CT_TIA_FLAT = 0, CT_TIA_NOISE = 8, CT_TIA_FLAT_TOO = 11 };
 
 // As scores spell them. A tone that sounds like an earlier one has its name and a 2.
 extern const char *const CT_TIA_TONE_KEYS[CT_TIA_TONES + 1];
@@ -64,3 +57,27 @@ static inline bool ct_tia_sounds_same(ct_cell a, ct_cell b) {
     bool are_flat = ct_tia_pattern_steps(a.unit) == 1 && ct_tia_pattern_steps(b.unit) == 1;
     return a.level == b.level && a.pitch == b.pitch && (a.unit == b.unit || are_flat);
 }
+
+// ---- tuning.c: notes on the TIA, whose 32 pitches are far from any scale ----
+
+// A tone that stands for whichever of the four plain waves comes nearest to each note.
+enum { CT_TIA_PURE = CT_TIA_TONES };
+// A tuning is the frequency of A-4, in these parts of a hertz.
+enum { CT_TIA_TUNING_PARTS = 10, CT_TIA_USUAL_TUNING = 440 * CT_TIA_TUNING_PARTS, CT_TIA_A4 = 57 };
+
+typedef struct {
+    int tone, pitch;
+    double cents; // sharp
+} ct_tia_tuned_note;
+
+ct_tia_tuned_note ct_tia_nearest(ct_region region, int tuning, int note, int tone);
+// Whether the note lies within the tone's pitches, give or take a quarter tone.
+bool ct_tia_in_range(ct_region region, int tuning, int note, int tone);
+
+// Until a song is finished, a cell's `length` says which note it is meant to be.
+static inline int ct_tia_intent(int note, bool is_pure) {
+    return 2 * (note + 1) + is_pure;
+}
+
+// Takes those out, lists the notes' errors for `cartune info`, and warns unless the score names its tuning.
+void ct_tia_report_tuning(ct_song *song, int tuning, bool is_chosen, ct_diags *diags);

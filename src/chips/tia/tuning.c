@@ -1,7 +1,7 @@
 // The TIA divides its clock by 1 to 32, so most notes come out many cents off. How far depends on the tuning,
 // and a song uses few notes, so another tuning often suits it much better. This finds each note's nearest
 // pitch, and tries every tuning, a cent apart, to offer the best.
-#include "chips/tia/tuning.h"
+#include "chips/tia/tia.h"
 
 #include <math.h>
 

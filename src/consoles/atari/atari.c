@@ -1,6 +1,5 @@
 // The Atari 2600 as a target.
 #include "consoles/atari/atari.h"
-#include "consoles/atari/plan/link.h"
 #include "consoles/atari/run/console.h"
 
 static const ct_option OPTIONS[] = {
@@ -13,18 +12,13 @@ static bool build_atari(ct_build *build, const ct_soundtrack *soundtrack, const 
                         ct_diags *diags) {
     ct_tia_program *program = g_new0(ct_tia_program, 1);
     *build = (ct_build){.program = program};
-    bool is_rom = options->output == CT_OUTPUT_ROM;
-    ct_tia_room room = {CT_TIA_CARTRIDGE_BYTES, CT_TIA_CARTRIDGE_BYTES};
-    if (is_rom)
-        room = ct_tia_rom_room(soundtrack);
-    if (!ct_tia_link(program, &build->costs, soundtrack, options, room, diags))
+    if (!ct_tia_link(program, &build->costs, soundtrack, options, diags))
         return false;
     if (ct_worst_cycles(&build->costs) > ct_max_cycles(options))
         return ct_fail_max_cycles(options, ct_worst_cycles(&build->costs), diags);
     if (options->output == CT_OUTPUT_FOLDER)
         build->folder = ct_tia_make_folder(program, soundtrack, &build->costs, options->dialect);
-    build->file = is_rom ? ct_tia_make_rom(program, soundtrack, diags) : NULL;
-    return !is_rom || build->file;
+    return options->output != CT_OUTPUT_ROM || ct_tia_make_rom(build, soundtrack, diags);
 }
 
 static void clear_atari(ct_build *build) {

@@ -2,7 +2,6 @@
 #include "consoles/atari/atari.h"
 
 #include "build/timing.h"
-#include "chips/tia/tia.h"
 #include "song/retime.h"
 
 #include <math.h>
@@ -59,16 +58,8 @@ static void warn_of_short_steps(const ct_song *song, ct_diags *diags) {
     }
 }
 
-static void retime(ct_song *song, int rate_hz, ct_diags *diags) {
-    ct_warn(diags, "rate",
-            "%s \"%s\" is for %d frames a second and is refitted to %d, which keeps its tempo but moves "
-            "notes by up to a frame and resamples envelopes",
-            ct_song_kind(song), song->name, song->rate_hz, rate_hz);
-    ct_retime_or_warn(song, rate_hz, "give such notes longer rows", diags);
-}
-
-// An effect is a list of frames on any television, so only the songs have to agree.
-static bool choose_timing(ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags *diags) {
+// An effect is a list of frames on any television, so only the songs have to agree on the region.
+bool ct_tia_fit(ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags *diags) {
     const ct_song *first = ct_soundtrack_track(soundtrack, 0);
     bool sixty_hz = options->region_choice == CT_REGION_OF_INPUTS
                         ? first->rate_hz == ct_region_rate_hz(CT_NTSC)
@@ -79,20 +70,20 @@ static bool choose_timing(ct_soundtrack *soundtrack, const ct_build_options *opt
     if (!ct_choose_timing(soundtrack, options, diags))
         return false;
     soundtrack->rate_hz = ct_region_rate_hz(sixty_hz ? CT_NTSC : soundtrack->region);
-    return true;
-}
 
-bool ct_tia_fit(ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags *diags) {
-    if (!choose_timing(soundtrack, options, diags))
-        return false;
     for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++) {
         ct_song *song = ct_soundtrack_track(soundtrack, track);
         ct_diags_set_file(diags, song->file);
         if (song->is_effect &&
             (song->rate_hz == ct_region_rate_hz(CT_NTSC) || song->rate_hz == ct_region_rate_hz(CT_PAL)))
             song->rate_hz = soundtrack->rate_hz;
-        if (song->rate_hz != soundtrack->rate_hz || song->tick_us)
-            retime(song, soundtrack->rate_hz, diags);
+        if (song->rate_hz != soundtrack->rate_hz || song->tick_us) {
+            ct_warn(diags, "rate",
+                    "%s \"%s\" is for %d frames a second and is refitted to %d, which keeps its tempo but "
+                    "moves notes by up to a frame and resamples envelopes",
+                    ct_song_kind(song), song->name, song->rate_hz, soundtrack->rate_hz);
+            ct_retime_or_warn(song, soundtrack->rate_hz, "give such notes longer rows", diags);
+        }
         if (song->region != soundtrack->region && !song->is_effect)
             ct_warn(diags, "region",
                     "song \"%s\" is for %s and plays 16 cents %s, as the TIA has no finer pitches",

@@ -1,8 +1,7 @@
 // An assembled driver with its tables.
 #pragma once
 
-#include "consoles/atari/pack/effects.h"
-#include "consoles/atari/run/machine.h"
+#include "consoles/atari/plan/listing.h"
 
 // The addresses that a game, or a check, needs; 0 for one that the driver lacks.
 typedef enum {
@@ -26,11 +25,22 @@ extern const char *const CT_TIA_SYMBOL_NAMES[CT_TIA_SYMBOLS];
 enum { CT_TIA_CARTRIDGE_BYTES = CT_TIA_ROM_BYTES - 4 };
 
 typedef struct {
+    uint8_t number;                  // that the game passes in Y
+    uint8_t firsts[CT_TIA_CHANNELS]; // steps; the second is 0 unless it takes both channels
+    uint8_t priority;
+} ct_tia_effect;
+
+enum { CT_TIA_MAX_NUMBERS = 256, CT_TIA_SLOW_STATES = 4 };
+
+typedef struct {
     ct_tia_listing listing;
     GBytes *rom; // for CT_TIA_ROM_BASE, with its RAM at CT_TIA_RAM_BASE
     int ram_bytes;
     int symbols[CT_TIA_SYMBOLS];
-    ct_tia_effects effects;
+    ct_tia_effect effects[CT_TIA_MAX_NUMBERS]; // one for each of the soundtrack's
+    // A value of ct_step for each way through the driver when a step is over, or 0 if no effect takes that
+    // way. No other value takes longer on the same way.
+    uint8_t slow_states[CT_TIA_SLOW_STATES];
     uint8_t entries[CT_TIA_MAX_NUMBERS]; // their nodes, through all the songs
 } ct_tia_program;
 

@@ -14,13 +14,6 @@ typedef struct {
     uint32_t value;
 } md_symbol;
 
-// The sound test around the driver, which cmake/assemble_megadrive.cmake assembles as cartune is built.
-typedef struct {
-    const uint8_t *rom;       // up to `test_end`
-    const char *source;       // of the driver alone, for GNU as
-    const md_symbol *symbols; // up to one without a name
-} md_assembly;
-
 typedef struct {
     size_t from, to;
 } md_range;
@@ -28,11 +21,12 @@ typedef struct {
 typedef struct {
     const ct_soundtrack *soundtrack;
     md_settings settings;
-    GArray *streams; // of md_stream, by song
-    const md_assembly *assembly;
+    GArray *streams;    // of md_stream, by song
+    double gain;        // that all the songs were given
+    md_symbol *symbols; // of the sound test and the driver, up to one without a name
     bool has_mapper;
     GBytes *rom;
-    md_range data, stream_bytes; // in the ROM
+    md_range code, data, stream_bytes; // in the ROM
 } md_image;
 
 static inline md_stream *md_stream_at(const md_image *image, int song) {
@@ -44,7 +38,12 @@ static inline bool md_may_stall(const md_image *image) {
     return image->has_mapper && image->settings.slots[0] == image->settings.slots[1];
 }
 
-// rom.c
+// stream/stream.c: takes every song through the steps of stream.h. Sets the streams and the gain.
+bool md_encode(md_image *image, ct_diags *diags);
+
+// rom.c. cmake/assemble_megadrive.cmake assembles the sound test around the driver as cartune is built. Its
+// files are ".bin", the ROM up to `test_end`; ".s", the driver alone, for GNU as; and ".symbols".
+const void *md_assembled_file(const md_image *image, const char *ending);
 uint32_t md_symbol_value(const md_image *image, const char *name);
 // Lays the encoded streams out, and makes the ROM.
 bool md_link(md_image *image, ct_diags *diags);
@@ -54,3 +53,9 @@ GByteArray *md_write_data(const md_image *image);
 // These two write big-endian numbers.
 void md_put_number(GByteArray *out, uint32_t value, int bytes);
 void md_set_number(uint8_t *at, uint32_t value, int bytes);
+
+// folder.c. Returns an array of ct_file.
+GArray *md_make_folder(const md_image *image, ct_dialect kind, const ct_costs *costs);
+
+// clips.c. Sets the build's file to a score, and the files beside it to its clips.
+bool md_make_score(ct_build *build, const char *output_name, ct_diags *diags);

@@ -1,8 +1,6 @@
 // The Mega Drive: recordings streamed by the Z80, and effects on the PSG.
-#include "consoles/megadrive/effects/effects.h"
-#include "consoles/megadrive/output/outputs.h"
+#include "chips/sn76489/effects.h"
 #include "consoles/megadrive/run/verify.h"
-#include "consoles/megadrive/stream/stream.h"
 
 #include <math.h>
 
@@ -15,37 +13,25 @@ static void report_sound(ct_costs *costs, md_hearing hearing, double gain) {
     ct_costs_add_figure(costs, (ct_figure){"gain_db", gain == 1 ? NULL : "GAIN", "dB", 20 * log10(gain), 1});
 }
 
-static void report_repeats(ct_costs *costs, const md_image *image) {
-    double whole = 0, stored = 0;
-    for (int song = 0; song < (int)image->streams->len; song++) {
-        whole += (double)md_stream_at(image, song)->whole_bytes;
-        stored += (double)md_stored_bytes(md_stream_at(image, song));
-    }
-    ct_costs_add_figure(costs, (ct_figure){"repeats_saved_percent", "BPM",
-                                           "% of the samples are repeats, and not stored",
-                                           100 * (1 - stored / whole), 1});
-}
-
 // A .dpcm is the encoded stream alone, so there is no driver to verify.
-static void build_dpcm(ct_build *build, const md_image *image, double gain) {
+static void build_dpcm(ct_build *build, const md_image *image) {
     md_hearing hearing = {0};
     const md_stream *stream = md_stream_at(image, 0);
-    build->file = md_write_dpcm(stream, &image->settings, &hearing.fidelity);
+    build->file = md_write_dpcm(stream, &hearing.fidelity);
     build->costs.sample_bytes = (int)g_bytes_get_size(build->file);
     int end_mark_bytes = image->settings.has_deltas ? 0 : 1;
     hearing.samples = 2 * (int64_t)(build->costs.sample_bytes - end_mark_bytes);
     hearing.seconds = (double)hearing.samples / stream->rate_hz;
     g_array_set_size(build->costs.tracks, 1);
-    report_sound(&build->costs, hearing, gain);
+    report_sound(&build->costs, hearing, image->gain);
 }
 
-static bool measure(ct_costs *costs, const md_image *image, double gain, ct_diags *diags) {
+static bool measure(ct_costs *costs, const md_image *image, ct_diags *diags) {
     md_hearing hearing = {0};
     if (!md_verify_songs(image, costs, &hearing, diags) || !md_verify_effects(image, costs, diags) ||
         !md_check_mix(image, costs, MD_MIX_SEED, diags))
         return false;
-    costs->driver_bytes =
-        (int)(md_symbol_value(image, "ct_driver_end") - md_symbol_value(image, "ct_driver"));
+    costs->driver_bytes = (int)(image->code.to - image->code.from);
     costs->data_bytes = (int)(image->data.to - image->data.from);
     costs->sample_bytes = (int)(image->stream_bytes.to - image->stream_bytes.from);
     costs->ram_bytes = (int)md_symbol_value(image, "RAM_BYTES");
@@ -54,10 +40,19 @@ static bool measure(ct_costs *costs, const md_image *image, double gain, ct_diag
     costs->mixes = true;
     if (!hearing.samples)
         return true;
-    report_sound(costs, hearing, gain);
+    report_sound(costs, hearing, image->gain);
     ct_costs_add_figure(costs, (ct_figure){"longest_gap_samples", .value = hearing.longest_gap, 2});
-    if (image->settings.bpm)
-        report_repeats(costs, image);
+    if (!image->settings.bpm)
+        return true;
+    double whole = 0, stored = 0;
+    for (int song = 0; song < (int)image->streams->len; song++) {
+        whole += (double)md_stream_at(image, song)->whole_bytes;
+        stored += (double)md_stored_bytes(md_stream_at(image, song));
+    }
+    ct_costs_add_figure(costs, (ct_figure){"repeats_saved_percent", "BPM",
+                                           "% of the samples are repeats, and not stored",
+                                           100 * (1 - stored / whole), 1});
+
     return true;
 }
 
@@ -76,16 +71,13 @@ static bool build_all(ct_build *build, const ct_soundtrack *soundtrack, const ct
                         .streams = g_array_new(false, true, sizeof(md_stream))};
     g_array_set_clear_func(image->streams, md_stream_clear);
     *build = (ct_build){.costs.tracks = g_array_new(false, true, sizeof(ct_song_costs)), .program = image};
-    double gain = 1;
-    bool makes_dpcm = md_makes_dpcm(&image->settings);
-    if (!md_encode(image->streams, soundtrack, &image->settings, makes_dpcm ? SIZE_MAX : MD_MOST_STREAM_BYTES,
-                   &gain, diags))
+    if (!md_encode(image, diags))
         return false;
-    if (makes_dpcm) {
-        build_dpcm(build, image, gain);
+    if (image->settings.makes_dpcm) {
+        build_dpcm(build, image);
         return true;
     }
-    if (!md_link(image, diags) || !measure(&build->costs, image, gain, diags))
+    if (!md_link(image, diags) || !measure(&build->costs, image, diags))
         return false;
     build->stream_rate_hz = common_rate_hz(image);
     if (options->output == CT_OUTPUT_ROM)
@@ -100,6 +92,7 @@ static void clear(ct_build *build) {
     md_image *image = build->program;
     ct_build_clear(build);
     g_array_unref(image->streams);
+    g_free(image->symbols);
     g_clear_pointer(&image->rom, g_bytes_unref);
     g_clear_pointer(&build->program, g_free);
 }

@@ -1,7 +1,5 @@
 // Reads and checks the Mega Drive's own options. Each has one reader, which serves for the check too.
-#include "consoles/megadrive/settings.h"
-
-#include "consoles/megadrive/run/machine.h"
+#include "consoles/megadrive/image.h"
 
 static const double USUAL_REPEAT_LOSS_DB = 1.5;
 
@@ -107,7 +105,7 @@ const ct_option MD_OPTIONS[] = {
 md_settings md_settings_of(const ct_build_options *options, ct_region region) {
     const char *deltas = ct_own_option(options, "deltas"), *slots = ct_own_option(options, "slots");
     double loss = loss_of(ct_own_option(options, "repeat-loss"));
-    md_settings settings = {.output = options->output,
+    md_settings settings = {.makes_dpcm = options->output == CT_OUTPUT_MUSIC_FILE,
                             .region = region,
                             .progress = options->progress,
                             .rate_hz = rate_of(ct_own_option(options, "rate")),

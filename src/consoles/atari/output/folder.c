@@ -1,6 +1,7 @@
 // The folder that a game includes: the driver with its tables, its constants, and a page about both.
 #include "build/folder.h"
 
+#include "build/source.h"
 #include "consoles/atari/atari.h"
 
 enum { LONGEST_NAME = 40 };
@@ -20,21 +21,16 @@ static const ct_call CALLS[] = {
     {"ct_dice", 1 << CT_TIA_RANDOM_STATE, NULL, "The random choices' two bytes | Store a seed"},
     {0}};
 
-static void define_names(ct_definer definer, const ct_tia_program *program, const ct_soundtrack *soundtrack) {
-    g_auto(GStrv) tracks = ct_track_constants(soundtrack, LONGEST_NAME);
-    g_auto(GStrv) entries = ct_entry_constants(soundtrack, LONGEST_NAME);
-    ct_define(definer, "CT_RAM_BYTES", program->ram_bytes);
-    for (int track = 0, songs = (int)soundtrack->songs->len; tracks[track]; track++)
-        ct_define(definer, tracks[track],
-                  track < songs ? track + 1 : program->effects.of[track - songs].number);
-    for (int entry = 0; entries[entry]; entry++)
-        ct_define(definer, entries[entry], program->entries[entry]);
-}
-
 static GString *make_names(const ct_tia_program *program, const ct_soundtrack *soundtrack,
                            ct_dialect dialect) {
     GString *out = g_string_new(NULL);
-    define_names((ct_definer){out, "", " = "}, program, soundtrack);
+    g_auto(GStrv) tracks = ct_track_constants(soundtrack, LONGEST_NAME);
+    g_auto(GStrv) entries = ct_entry_constants(soundtrack, LONGEST_NAME);
+    ct_asm_define(out, "CT_RAM_BYTES", program->ram_bytes);
+    for (int track = 0, songs = (int)soundtrack->songs->len; tracks[track]; track++)
+        ct_asm_define(out, tracks[track], track < songs ? track + 1 : program->effects[track - songs].number);
+    for (int entry = 0; entries[entry]; entry++)
+        ct_asm_define(out, entries[entry], program->entries[entry]);
     for (int symbol = 0; dialect == CT_CA65 && symbol < CT_TIA_LOAD; symbol++)
         if (program->symbols[symbol])
             g_string_append_printf(out, "        .global%s %s\n", symbol < CT_TIA_STEP ? "" : "zp",
@@ -47,9 +43,7 @@ static GString *make_readme(const ct_tia_program *program, const ct_soundtrack *
     int has = 0;
     for (int symbol = 0; symbol < CT_TIA_SYMBOLS; symbol++)
         has |= (program->symbols[symbol] > 0) << symbol;
-    g_autoptr(GString) setup =
-        ct_fill_template(dialect == CT_CA65 ? "atari/setup-ca65.md.txt" : "atari/setup-dasm.md.txt", NULL);
-    g_autoptr(GString) calls = ct_tabulate_calls(CALLS, has), table = g_string_new(NULL);
+    g_autoptr(GString) table = g_string_new(NULL);
     g_string_printf(
         table,
         "%d bytes of ROM, %d of RAM and %d of stack. `ct_update` takes at most %d cycles, or %.1f "
@@ -57,16 +51,16 @@ static GString *make_readme(const ct_tia_program *program, const ct_soundtrack *
         ct_tia_program_bytes(program), costs->ram_bytes, costs->stack_bytes, ct_worst_cycles(costs),
         (double)ct_worst_cycles(costs) / CT_TIA_LINE_CYCLES);
     ct_tabulate_costs(table, soundtrack, costs, LONGEST_NAME);
-    return ct_fill_template("atari/README.md.txt", "@SETUP@", setup->str, "@CALLS@", calls->str, "@COSTS@",
-                            table->str, NULL);
+    g_string_append_c(table, '\n');
+    return ct_fill_readme(
+        (ct_readme){"atari", CT_DIALECT_KEYS[dialect], .places = "", CALLS, has, table->str});
 }
 
 // The example plays the first song, and the first effect at the button.
 static void add_basic(GArray *folder, const ct_tia_program *program, const ct_soundtrack *soundtrack,
-                      const char *names) {
+                      const char *include) {
     g_auto(GStrv) tracks = ct_track_constants(soundtrack, LONGEST_NAME);
-    GString *macros = ct_fill_template("atari/cartune.inc.txt", "@NAMES@", names, NULL),
-            *example = g_string_new(NULL);
+    GString *macros = g_string_new(include), *example = g_string_new(NULL);
     ct_tia_cut_file(macros, &program->listing, "basic.s");
     ct_folder_add(folder, "cartune_bb.inc", macros);
     ct_tia_cut_file(example, &program->listing, "example.bas.txt");
@@ -80,12 +74,12 @@ GArray *ct_tia_make_folder(const ct_tia_program *program, const ct_soundtrack *s
                            const ct_costs *costs, ct_dialect dialect) {
     GArray *folder = ct_folder_new();
     g_autoptr(GString) names = make_names(program, soundtrack, dialect);
+    g_autoptr(GString) include = ct_fill_template("atari/cartune.inc.txt", "@NAMES@", names->str, NULL);
     ct_folder_add(folder, dialect == CT_CA65 ? "cartune.s" : "cartune.asm",
                   ct_tia_source(&program->listing, dialect));
-    ct_folder_add(folder, "cartune.inc",
-                  ct_fill_template("atari/cartune.inc.txt", "@NAMES@", names->str, NULL));
+    ct_folder_add(folder, "cartune.inc", g_string_new(include->str));
     ct_folder_add(folder, "README.md", make_readme(program, soundtrack, costs, dialect));
     if (dialect == CT_DASM)
-        add_basic(folder, program, soundtrack, names->str);
+        add_basic(folder, program, soundtrack, include->str);
     return folder;
 }

@@ -4,8 +4,6 @@
 #include "consoles/atari/atari.h"
 
 enum { TEST_BYTES = 0x3A0 - 4, TEXT_GLYPHS = 6, GLYPH_ROWS = 7, MAX_GLYPHS = 36, MAX_TEXTS = 256 };
-// An 8 KB cartridge changes banks when this byte of either is read, or the next.
-enum { FIRST_HOTSPOT = 0xFF8 };
 // PICTURE_LINES are those that sound_test.s counts itself, with its sync and blanking.
 enum { PICTURE_LINES = 213, OVERSCAN_LINES = 40 };
 
@@ -26,12 +24,8 @@ typedef struct {
     int count;
 } texts;
 
-static int test_bytes(const ct_soundtrack *soundtrack) {
+int ct_tia_test_bytes(const ct_soundtrack *soundtrack) {
     return TEST_BYTES + MENU_BYTES + (int)soundtrack->effects->len + ct_count_entries(soundtrack) + 2;
-}
-
-ct_tia_room ct_tia_rom_room(const ct_soundtrack *soundtrack) {
-    return (ct_tia_room){CT_TIA_CARTRIDGE_BYTES - test_bytes(soundtrack), FIRST_HOTSPOT};
 }
 
 // Returns a glyph's place in the font, which gains it if it is new. Once its page is full, any others are
@@ -39,10 +33,9 @@ ct_tia_room ct_tia_rom_room(const ct_soundtrack *soundtrack) {
 static int place_of(texts *t, uint8_t glyph) {
     if (!memchr(t->glyphs, glyph, t->glyph_count) && t->glyph_count < MAX_GLYPHS)
         t->glyphs[t->glyph_count++] = glyph;
-    const uint8_t *known = memchr(t->glyphs, glyph, t->glyph_count);
-    if (!known)
-        known = memchr(t->glyphs, 0, t->glyph_count);
-    return (int)(known - t->glyphs) * GLYPH_ROWS;
+    const uint8_t *known = memchr(t->glyphs, glyph, t->glyph_count),
+                  *blank = memchr(t->glyphs, 0, t->glyph_count);
+    return (int)((known ? known : blank) - t->glyphs) * GLYPH_ROWS;
 }
 
 static void add_text(texts *t, const char *text) {
@@ -72,7 +65,7 @@ static void list_menu(ct_tia_listing *menu, texts *t, const ct_tia_program *prog
     int names = counts[SONGS] + counts[EFFECTS] + counts[ENTRIES], rows = 0;
     bool has_names = names + MENU_ROWS + 3 <= MAX_TEXTS &&
                      (ct_tia_has(menu, "BANKS") ||
-                      ct_tia_program_bytes(program) + test_bytes(soundtrack) + names * TEXT_GLYPHS <=
+                      ct_tia_program_bytes(program) + ct_tia_test_bytes(soundtrack) + names * TEXT_GLYPHS <=
                           CT_TIA_CARTRIDGE_BYTES);
     uint8_t highest[MENU_ROWS + 1], first_names[MENU_ROWS + 1] = {0};
     for (menu_row row = 0; row < MENU_ROWS; row++) {
@@ -102,7 +95,7 @@ static void list_numbers(ct_tia_listing *menu, const ct_tia_program *program,
                          const ct_soundtrack *soundtrack) {
     uint8_t effects[CT_TIA_MAX_NUMBERS + 1] = {0}, entries[CT_TIA_MAX_NUMBERS + 1] = {0};
     for (int number = 0; number < CT_TIA_MAX_NUMBERS; number++) {
-        effects[number + 1] = program->effects.of[number].number;
+        effects[number + 1] = program->effects[number].number;
         entries[number + 1] = program->entries[number];
     }
     ct_tia_table(menu, "test_effects", effects, 0, (int)soundtrack->effects->len + 1);
@@ -139,19 +132,18 @@ static GBytes *put_driver_before(GBytes *test_bank, const ct_tia_program *progra
     uint8_t bank[CT_TIA_ROM_BYTES];
     memset(bank, UINT8_MAX, sizeof bank);
     memcpy(bank, g_bytes_get_data(program->rom, NULL), ct_tia_program_bytes(program));
-    memcpy(bank + FIRST_HOTSPOT, ending, sizeof ending);
+    memcpy(bank + CT_TIA_FIRST_HOTSPOT, ending, sizeof ending);
     return g_byte_array_free_to_bytes(
         g_byte_array_prepend(g_bytes_unref_to_array(test_bank), bank, sizeof bank));
 }
 
-GBytes *ct_tia_make_rom(const ct_tia_program *program, const ct_soundtrack *soundtrack, ct_diags *diags) {
-    g_auto(ct_tia_listing) menu = {0};
-    g_auto(ct_tia_listing) font = {0};
-    ct_tia_listing_init(&menu);
-    ct_tia_listing_init(&font);
+bool ct_tia_make_rom(ct_build *build, const ct_soundtrack *soundtrack, ct_diags *diags) {
+    const ct_tia_program *program = build->program;
+    g_auto(ct_tia_listing) menu = ct_tia_new_listing(), font = ct_tia_new_listing();
     g_string_append(menu.features, program->listing.features->str);
-    bool has_banks = ct_tia_want(
-        &menu, "BANKS", ct_tia_program_bytes(program) + test_bytes(soundtrack) > CT_TIA_CARTRIDGE_BYTES);
+    bool has_banks =
+        ct_tia_want(&menu, "BANKS",
+                    ct_tia_program_bytes(program) + ct_tia_test_bytes(soundtrack) > CT_TIA_CARTRIDGE_BYTES);
     ct_tia_want(&menu, "PAL_COLOURS", soundtrack->region != CT_NTSC);
     int spare_lines = ct_tia_frame_lines(soundtrack->rate_hz) - PICTURE_LINES,
         above = (spare_lines - OVERSCAN_LINES) / 2;
@@ -170,17 +162,14 @@ GBytes *ct_tia_make_rom(const ct_tia_program *program, const ct_soundtrack *soun
     ct_tia_cut_file(source, &menu, "sound_test.s");
     g_string_replace(source, "@DRIVER@", driver->str, 1);
     g_string_replace(source, "@FONT@", font.tables->str, 1);
-    g_autoptr(GBytes) rom = ct_tia_run_dasm(source->str, NULL, diags);
-    if (rom && has_banks)
-        rom = put_driver_before(rom, program);
-    if (rom && (g_bytes_get_size(rom) != (size_t)CT_TIA_ROM_BYTES * (has_banks ? 2 : 1) ||
-                memcmp(g_bytes_get_data(rom, NULL), g_bytes_get_data(program->rom, NULL),
-                       ct_tia_program_bytes(program)) != 0)) {
-        ct_error(
-            diags,
-            "internal error: the cartridge does not hold the driver that was verified; please report this "
-            "with the input");
-        return NULL;
-    }
-    return g_steal_pointer(&rom);
+    GBytes *rom = ct_tia_run_dasm(source->str, NULL, diags);
+    if (!rom)
+        return false;
+    build->file = rom = has_banks ? put_driver_before(rom, program) : rom;
+    if (g_bytes_get_size(rom) == (size_t)CT_TIA_ROM_BYTES * (has_banks ? 2 : 1) &&
+        memcmp(g_bytes_get_data(rom, NULL), g_bytes_get_data(program->rom, NULL),
+               ct_tia_program_bytes(program)) == 0)
+        return true;
+    return ct_error(diags, "internal error: the cartridge does not hold the driver that was verified; please "
+                           "report this with the input");
 }

@@ -92,10 +92,11 @@ static void find_slow_states(uint8_t states[CT_TIA_SLOW_STATES], const ct_tia_st
     }
 }
 
-static void list_effects(ct_tia_effect_layout *layout, const ct_tia_steps *table,
-                         const ct_soundtrack *soundtrack, const ct_build_options *options) {
-    ct_tia_listing *listing = &layout->listing;
-    ct_tia_effect *effects = layout->effects.of;
+static void add_layout(GArray *layouts, const ct_tia_steps *table, const ct_soundtrack *soundtrack,
+                       const ct_build_options *options) {
+    ct_tia_program layout = {.listing = ct_tia_new_listing()};
+    ct_tia_listing *listing = &layout.listing;
+    ct_tia_effect *effects = layout.effects;
     int count = (int)soundtrack->effects->len;
     ct_tia_want(listing, "EFFECTS", true);
     ct_tia_want(listing, "IF_IDLE", ct_own_option(options, CT_TIA_IF_IDLE));
@@ -103,7 +104,7 @@ static void list_effects(ct_tia_effect_layout *layout, const ct_tia_steps *table
                                 rank_effects(effects, soundtrack, ct_own_option(options, CT_TIA_PRIORITIES)));
     for (int i = 0; i < count; i++) {
         for (int half = 0; half < CT_TIA_CHANNELS; half++)
-            effects[i].firsts[half] = g_array_index(table->firsts, int, half + i * CT_TIA_CHANNELS);
+            effects[i].firsts[half] = table->firsts[i][half];
         effects[i].number = effects[i].firsts[0];
         numbered |= effects[i].firsts[1] > 0;
     }
@@ -111,33 +112,23 @@ static void list_effects(ct_tia_effect_layout *layout, const ct_tia_steps *table
     list_steps(listing, table, !(numbered && soundtrack->songs->len));
     if (ct_tia_want(listing, "NUMBERED", numbered))
         list_numbers(listing, effects, count);
-    find_slow_states(layout->effects.slow_states, table);
-}
-
-static void clear_layout(void *layout) {
-    ct_tia_listing_clear(&((ct_tia_effect_layout *)layout)->listing);
-}
-
-static ct_tia_effect_layout *add_layout(GArray *layouts) {
-    g_array_set_size(layouts, layouts->len + 1);
-    ct_tia_effect_layout *layout = &g_array_index(layouts, ct_tia_effect_layout, layouts->len - 1);
-    ct_tia_listing_init(&layout->listing);
-    return layout;
+    find_slow_states(layout.slow_states, table);
+    g_array_append_val(layouts, layout);
 }
 
 GArray *ct_tia_lay_out_effects(const ct_soundtrack *soundtrack, const ct_build_options *options,
                                ct_diags *diags) {
-    g_autoptr(GArray) layouts = g_array_new(false, true, sizeof(ct_tia_effect_layout));
-    g_array_set_clear_func(layouts, clear_layout);
-    ct_tia_effect_layout *first = add_layout(layouts);
+    g_autoptr(GArray) layouts = g_array_new(false, false, sizeof(ct_tia_program));
+    g_array_set_clear_func(layouts, (GDestroyNotify)ct_tia_program_clear);
     if (!soundtrack->effects->len)
-        return g_steal_pointer(&layouts);
-    g_auto(ct_tia_steps) long_steps = {0};
-    g_auto(ct_tia_steps) frame_steps = {0};
-    if (!ct_tia_pack_steps(&long_steps, &frame_steps, soundtrack, options->goal, diags))
-        return NULL;
-    list_effects(first, &long_steps, soundtrack, options);
-    if (frame_steps.steps)
-        list_effects(add_layout(layouts), &frame_steps, soundtrack, options);
-    return g_steal_pointer(&layouts);
+        return g_array_append_vals(g_steal_pointer(&layouts),
+                                   &(ct_tia_program){.listing = ct_tia_new_listing()}, 1);
+    ct_tia_steps tables[2] = {{0}};
+    bool fits = ct_tia_pack_steps(&tables[0], &tables[1], soundtrack, options->goal, diags);
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        if (fits && tables[i].steps)
+            add_layout(layouts, &tables[i], soundtrack, options);
+        g_clear_pointer(&tables[i].steps, g_array_unref);
+    }
+    return fits ? g_steal_pointer(&layouts) : NULL;
 }

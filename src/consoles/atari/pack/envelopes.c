@@ -79,7 +79,8 @@ static bool starts_piece(const ct_tia_run *run, const ct_tia_sound *sounds, int 
 }
 
 // Appends to `pieces`, which point into the sounds that are returned. The caller frees those.
-static ct_tia_sound *cut_run(GArray *pieces, const ct_tia_runs *runs, int number, ct_tia_cuts cuts) {
+static ct_tia_sound *cut_run(GArray *pieces, const ct_tia_runs *runs, int number,
+                             ct_tia_envelope_style style) {
     const ct_tia_run *run = ct_tia_run_at(runs, number);
     int frames = run->to - run->from;
     ct_tia_sound *sounds = g_new(ct_tia_sound, frames + 1);
@@ -91,9 +92,9 @@ static ct_tia_sound *cut_run(GArray *pieces, const ct_tia_runs *runs, int number
             gives_way ? ct_tia_sound_of(CT_TIA_FLAT, ct_tia_pitch(sound), ct_tia_volume(sound)) : sound;
     }
     for (int from = 0, to = 1; from < frames;) {
-        for (to = MAX(to, from + 1); to < frames && !starts_piece(run, sounds, to, cuts.mark);)
+        for (to = MAX(to, from + 1); to < frames && !starts_piece(run, sounds, to, style.mark);)
             to++;
-        run_piece piece = take_piece(sounds + from, to - from, cuts.hold);
+        run_piece piece = take_piece(sounds + from, to - from, style.hold);
         piece.is_note = !from || ct_tia_lane_cell(&run->lane, run->from + from)->mark == CT_MARK_NOTE;
         g_array_append_val(pieces, piece);
         from += piece.frames;
@@ -123,7 +124,8 @@ typedef struct {
 
 typedef struct {
     GArray *entries, *envelopes;
-    bool may_flip, flips;
+    bool may_flip, flips, is_wide;
+    int size; // in entries, with those of the jumps
 } pool;
 
 static entry *entry_at(const pool *p, int number) {
@@ -167,6 +169,7 @@ static void add_envelope(pool *p, const run_piece *piece) {
         e.bent = bend ? frame + 1 : e.bent;
     }
     g_array_append_val(p->envelopes, e);
+    p->size += piece_size(piece);
 }
 
 // Adds the piece's envelope if the pool does not have it. The note's `frame` is still an entry's number.
@@ -242,10 +245,10 @@ static int find_spare_tone(const pool *p) {
 }
 
 // A wide pool has each frame's bend after it, and a narrow one has the bends in a table of their own.
-static ct_tia_pool encode_pool(pool *p, bool is_wide) {
-    int stride = is_wide ? 2 : 1, end = give_addresses(p, stride), key = find_spare_tone(p), bent = 0;
+static ct_tia_pool encode_pool(pool *p) {
+    int stride = p->is_wide ? 2 : 1, end = give_addresses(p, stride), key = find_spare_tone(p), bent = 0;
     g_autofree uint8_t *frames = g_malloc0(end + 1), *own_bends = g_malloc0(end + 1);
-    uint8_t *bends = is_wide ? frames + 1 : own_bends;
+    uint8_t *bends = p->is_wide ? frames + 1 : own_bends;
     for (guint i = 0; i < p->envelopes->len; i++) {
         const envelope *e = &g_array_index(p->envelopes, envelope, i);
         const entry *first = entry_at(p, e->first);
@@ -258,14 +261,8 @@ static ct_tia_pool encode_pool(pool *p, bool is_wide) {
             frames[first->address + e->count * stride] = e->period - 1;
         bent = e->bent ? first->address + e->bent : bent;
     }
-    return (ct_tia_pool){g_bytes_new(frames, end), g_bytes_new(bends, is_wide ? 0 : bent), key, p->flips,
-                         is_wide};
-}
-
-ct_tia_pool ct_tia_pool_copy(const ct_tia_pool *pool) {
-    g_bytes_ref(pool->frames);
-    g_bytes_ref(pool->bends);
-    return *pool;
+    return (ct_tia_pool){g_bytes_new(frames, end), g_bytes_new(bends, p->is_wide ? 0 : bent), key, p->flips,
+                         p->is_wide};
 }
 
 void ct_tia_pool_clear(ct_tia_pool *pool) {
@@ -301,16 +298,17 @@ void ct_tia_list_pool(ct_tia_listing *listing, const ct_tia_pool *pool, int firs
 }
 
 // A change within a note keeps the note's pitch if it can, so that one code serves it at every pitch.
-static GArray *make_notes(const pool *p, const run_piece *pieces, const ct_tia_note *found, int count,
-                          bool is_wide) {
-    GArray *notes = g_array_sized_new(false, false, sizeof(ct_tia_note), count);
-    for (int i = 0, pitch = CT_TIA_KEEP; i < count; i++) {
+static GArray *make_notes(const pool *p, const GArray *pieces, const ct_tia_note *found, int from, int to) {
+    GArray *notes = g_array_sized_new(false, false, sizeof(ct_tia_note), to - from);
+    for (int i = from, pitch = CT_TIA_KEEP; i < to; i++) {
         ct_tia_note note = {entry_at(p, found[i].frame)->address, found[i].pitch, found[i].length};
         int page = note.frame / PAGE;
         // A wide pool's page is in the pitch, so a note in another page cannot keep the last one.
-        if (is_wide && (note.pitch != CT_TIA_KEEP || pitch == CT_TIA_KEEP || pitch / CT_TIA_PITCHES != page))
+        bool keeps_page = note.pitch == CT_TIA_KEEP && pitch != CT_TIA_KEEP && pitch / CT_TIA_PITCHES == page;
+        if (p->is_wide && !keeps_page)
             note.pitch = page * CT_TIA_PITCHES + MAX(note.pitch, 0);
-        note.pitch = !pieces[i].is_note && note.pitch == pitch ? CT_TIA_KEEP : note.pitch;
+        if (!g_array_index(pieces, run_piece, i).is_note && note.pitch == pitch)
+            note.pitch = CT_TIA_KEEP;
         pitch = note.pitch == CT_TIA_KEEP ? pitch : note.pitch;
         g_array_append_val(notes, note);
     }
@@ -324,33 +322,26 @@ bool ct_tia_envelopes_init(ct_tia_envelopes *envelopes, const ct_tia_runs *runs,
     g_autoptr(GPtrArray) sounds = g_ptr_array_new_with_free_func(g_free);
     g_autofree int *starts = g_new0(int, runs->runs->len + 1);
     for (int run = 0; run < (int)runs->runs->len; run++) {
-        g_ptr_array_add(sounds, cut_run(pieces, runs, run, style.cuts));
+        g_ptr_array_add(sounds, cut_run(pieces, runs, run, style));
         starts[run + 1] = (int)pieces->len;
     }
     g_autoptr(GArray) entries = g_array_new(false, false, sizeof(entry));
     g_autoptr(GArray) stored = g_array_new(false, false, sizeof(envelope));
     g_autofree ct_tia_note *found = g_new(ct_tia_note, pieces->len + 1);
-    pool p = {entries, stored, style.flips, false};
+    pool p = {entries, stored, .may_flip = style.flips};
     bool fits = fill_pool(&p, found, pieces);
-    int size = (int)entries->len;
-    for (guint i = 0; i < stored->len; i++)
-        size += g_array_index(stored, envelope, i).period > 0;
-    bool is_wide = size > CT_TIA_NARROW_BYTES;
-    envelopes->bytes = 2 * size;
+    p.is_wide = p.size > CT_TIA_NARROW_BYTES;
+    envelopes->bytes = 2 * p.size;
     if (!fits)
         return false;
-    envelopes->pool = encode_pool(&p, is_wide);
+    envelopes->pool = encode_pool(&p);
     envelopes->bytes =
         (int)(g_bytes_get_size(envelopes->pool.frames) + g_bytes_get_size(envelopes->pool.bends));
     // A wide pool's page takes the bits that would flip the tone.
-    if (envelopes->bytes > MAX_PAGES * PAGE || (is_wide && p.flips))
+    if (envelopes->bytes > MAX_PAGES * PAGE || (p.is_wide && p.flips))
         return false;
-    for (guint run = 0; run < runs->runs->len; run++) {
-        int count = starts[run + 1] - starts[run];
-        g_ptr_array_add(envelopes->notes,
-                        make_notes(&p, count ? &g_array_index(pieces, run_piece, starts[run]) : NULL,
-                                   found + starts[run], count, is_wide));
-    }
+    for (guint run = 0; run < runs->runs->len; run++)
+        g_ptr_array_add(envelopes->notes, make_notes(&p, pieces, found, starts[run], starts[run + 1]));
     return true;
 }
 

@@ -3,7 +3,6 @@
 // every kind. Each packing that the driver could play is kept.
 #include "consoles/atari/pack/music.h"
 
-#include "consoles/atari/run/machine.h"
 #include "pack/nest.h"
 
 // A phrase costs its return and its table entry. The join, the return and the stop each need a code. With
@@ -18,12 +17,6 @@ typedef struct {
     int in_frame; // the calls and returns that a note's own frame may take
     bool favours_short;
 } stream_style;
-
-typedef struct {
-    ct_tia_packings *packings;
-    const ct_tia_runs *runs;
-    bool spares_ram;
-} search;
 
 // Returns the `room` of ct_nest. Each frame of a note but its first has time for one call or return. Where a
 // run jumps to another, the end of the one and the start of the other share what the jump leaves.
@@ -67,13 +60,9 @@ static void find_phrases(const ct_tia_runs *runs, ct_tia_codes *codes, stream_st
                             style.favours_short});
 }
 
-static const ct_tia_listing *listing_at(const ct_tia_packings *packings, guint number) {
-    return &g_array_index(packings->list, ct_tia_packing, number).listing;
-}
-
 static bool is_known(const ct_tia_packings *packings, const ct_tia_listing *listing) {
     for (guint i = 0; i < packings->list->len; i++)
-        if (g_string_equal(listing_at(packings, i)->tables, listing->tables))
+        if (g_string_equal(g_array_index(packings->list, ct_tia_packing, i).listing.tables, listing->tables))
             return true;
     return false;
 }
@@ -84,19 +73,20 @@ static void note_size(ct_tia_packings *packings, int bytes, bool lacks_codes) {
     packings->least_bytes = MIN(packings->least_bytes, bytes);
 }
 
-static ct_tia_stream_fit make_packing(ct_tia_packing *packing, const search *s,
+static ct_tia_stream_fit make_packing(ct_tia_packing *packing, const ct_tia_runs *runs,
                                       const ct_tia_envelopes *envelopes, const ct_tia_codes *codes, int depth,
                                       bool may_point) {
-    *packing = (ct_tia_packing){.pool = ct_tia_pool_copy(&envelopes->pool), g_array_ref(codes->notes)};
-    ct_tia_stream_fit fit = ct_tia_stream_init(&packing->stream, s->runs, codes, depth, may_point);
+    *packing = (ct_tia_packing){envelopes->pool, g_array_ref(codes->notes), .listing = ct_tia_new_listing()};
+    g_bytes_ref(packing->pool.frames);
+    g_bytes_ref(packing->pool.bends);
+    ct_tia_stream_fit fit = ct_tia_make_stream(packing, runs, codes, depth, may_point);
     ct_tia_listing *listing = &packing->listing;
-    ct_tia_listing_init(listing);
     ct_tia_want(listing, "MUSIC", true);
-    ct_tia_listing_append(listing, &s->runs->listing);
+    ct_tia_listing_append(listing, &runs->listing);
     ct_tia_list_pool(listing, &packing->pool, 0);
     ct_tia_list_notes(listing, packing->notes, 0);
-    ct_tia_list_starts(listing, packing->stream.starts);
-    ct_tia_listing_append(listing, &packing->stream.listing);
+    ct_tia_list_starts(listing, packing->starts, (int)runs->openings->len);
+    ct_tia_listing_append(listing, &packing->stream);
     return fit;
 }
 
@@ -104,15 +94,15 @@ static void clear_packing(void *pointer) {
     ct_tia_packing *packing = pointer;
     ct_tia_pool_clear(&packing->pool);
     g_array_unref(packing->notes);
-    ct_tia_stream_clear(&packing->stream);
+    ct_tia_listing_clear(&packing->stream);
     ct_tia_listing_clear(&packing->listing);
 }
 
 // Returns the bytes of data, and keeps the packing if it can be played.
-static int offer(const search *s, const ct_tia_envelopes *envelopes, const ct_tia_codes *codes, int depth) {
-    ct_tia_packings *packings = s->packings;
+static int offer(ct_tia_packings *packings, const ct_tia_envelopes *envelopes, const ct_tia_codes *codes,
+                 int depth) {
     ct_tia_packing packing;
-    ct_tia_stream_fit fit = make_packing(&packing, s, envelopes, codes, depth, true);
+    ct_tia_stream_fit fit = make_packing(&packing, packings->runs, envelopes, codes, depth, true);
     const ct_tia_listing *listing = &packing.listing;
     int bytes = listing->data_bytes;
     note_size(packings, bytes, fit == CT_TIA_TOO_MANY_CODES);
@@ -124,29 +114,27 @@ static int offer(const search *s, const ct_tia_envelopes *envelopes, const ct_ti
         return bytes;
     }
     g_array_append_val(packings->list, packing);
-    if (s->spares_ram && !is_wide && ct_tia_has(listing, "POINTER")) {
-        make_packing(&packing, s, envelopes, codes, depth, false);
+    if (packings->spares_ram && !is_wide && ct_tia_has(listing, "POINTER")) {
+        make_packing(&packing, packings->runs, envelopes, codes, depth, false);
         g_array_append_val(packings->list, packing);
     }
     return bytes;
 }
 
 // Offers the codings that may pay with this kind of stream. Returns the fewest bytes of data.
-static int try_style(const search *s, const ct_tia_envelopes *envelopes, stream_style style,
+static int try_style(ct_tia_packings *packings, const ct_tia_envelopes *envelopes, stream_style style,
                      bool tries_rare_holds) {
     g_auto(ct_tia_codes) whole = {0};
     ct_tia_codes_init(&whole, envelopes, CT_TIA_WHOLE_NOTES, NULL);
-    find_phrases(s->runs, &whole, style);
-    int bytes = offer(s, envelopes, &whole, style.depth);
-    bool crowded = whole.notes->len > CROWDED_CODES;
+    find_phrases(packings->runs, &whole, style);
+    int bytes = offer(packings, envelopes, &whole, style.depth);
     for (ct_tia_coding coding = CT_TIA_RARE_HELD; coding <= CT_TIA_PITCHES_APART; coding++) {
-        bool is_wanted = coding == CT_TIA_RARE_HELD ? tries_rare_holds : crowded;
-        if (!is_wanted)
+        if (coding == CT_TIA_RARE_HELD ? !tries_rare_holds : whole.notes->len <= CROWDED_CODES)
             continue;
         g_auto(ct_tia_codes) codes = {0};
         ct_tia_codes_init(&codes, envelopes, coding, &whole);
-        find_phrases(s->runs, &codes, style);
-        int own = offer(s, envelopes, &codes, style.depth);
+        find_phrases(packings->runs, &codes, style);
+        int own = offer(packings, envelopes, &codes, style.depth);
         bytes = MIN(bytes, own);
     }
     return bytes;
@@ -167,18 +155,19 @@ static int count_pairs(const GPtrArray *runs) {
 }
 
 // Makes the envelopes, and returns an estimate of the ROM that differs from style to style, or G_MAXINT.
-static int try_envelopes(const search *s, ct_tia_envelopes *envelopes, ct_tia_envelope_style style) {
-    bool readable = ct_tia_envelopes_init(envelopes, s->runs, style);
+static int try_envelopes(ct_tia_packings *packings, ct_tia_envelopes *envelopes,
+                         ct_tia_envelope_style style) {
+    bool readable = ct_tia_envelopes_init(envelopes, packings->runs, style);
     int least = envelopes->bytes + (readable ? count_pairs(envelopes->notes) : 0);
     if (!readable || least > 2 * CT_TIA_ROM_BYTES) {
         if (!style.flips)
-            note_size(s->packings, least, true);
+            note_size(packings, least, true);
         return G_MAXINT;
     }
     bool flips = envelopes->pool.flips;
     if (style.flips && !flips)
         return G_MAXINT; // the same as without
-    return try_style(s, envelopes, (stream_style){2, 1, false}, false) + (flips ? FLIP_BYTES : 0) +
+    return try_style(packings, envelopes, (stream_style){2, 1, false}, false) + (flips ? FLIP_BYTES : 0) +
            (envelopes->pool.is_wide ? WIDE_BYTES : 0);
 }
 
@@ -187,13 +176,13 @@ static int deepest_calls(const ct_tia_envelopes *envelopes) {
     return count_pairs(envelopes->notes) > 2 * CT_TIA_PAGE_CODES ? 1 : 2;
 }
 
-static void try_streams(const search *s, const ct_tia_envelopes *envelopes) {
-    try_style(s, envelopes, (stream_style){0, 0, false}, true);
+static void try_streams(ct_tia_packings *packings, const ct_tia_envelopes *envelopes) {
+    try_style(packings, envelopes, (stream_style){0, 0, false}, true);
     int deepest = deepest_calls(envelopes);
     for (int depth = 1; depth <= deepest; depth++)
         for (int in_frame = 0; in_frame <= 1; in_frame++)
             for (int favours_short = 0; favours_short <= 1; favours_short++)
-                try_style(s, envelopes, (stream_style){depth, in_frame, favours_short}, true);
+                try_style(packings, envelopes, (stream_style){depth, in_frame, favours_short}, true);
 }
 
 static int fewer_bytes_first(const void *a, const void *b) {
@@ -201,27 +190,28 @@ static int fewer_bytes_first(const void *a, const void *b) {
 }
 
 static void init_packings(ct_tia_packings *packings) {
-    *packings = (ct_tia_packings){.list = g_array_new(false, false, sizeof(ct_tia_packing)), G_MAXINT};
+    packings->list = g_array_new(false, false, sizeof(ct_tia_packing));
+    packings->least_bytes = G_MAXINT;
     g_array_set_clear_func(packings->list, clear_packing);
 }
 
 // A narrow pool takes less time than a wide one, so the best of each is followed up.
-void ct_tia_pack_music(ct_tia_packings *packings, const ct_tia_runs *runs, bool spares_ram,
-                       const ct_tia_cuts *only_cuts, ct_progress progress) {
-    static const ct_tia_cuts cuts[] = {
-        {CT_MARK_CHANGE, 24}, {CT_MARK_CHANGE, 8}, {CT_MARK_NOTE, 24}, {CT_MARK_CHANGE, 4}};
+void ct_tia_pack_music(ct_tia_packings *packings, const ct_tia_envelope_style *like, ct_progress progress) {
+    static const ct_tia_envelope_style cuts[] = {{CT_MARK_CHANGE, 24, false},
+                                                 {CT_MARK_CHANGE, 8, false},
+                                                 {CT_MARK_NOTE, 24, false},
+                                                 {CT_MARK_CHANGE, 4, false}};
     enum { STYLES = 2 * G_N_ELEMENTS(cuts) };
     init_packings(packings);
-    search s = {packings, runs, spares_ram};
     ct_tia_envelopes best[2] = {{0}}; // narrow and wide
     int least[] = {G_MAXINT, G_MAXINT};
     for (int way = 0; way < STYLES; way++) {
         ct_progress_report(progress, "packing", way, STYLES + 1);
-        ct_tia_envelope_style style = {cuts[way / 2], way % 2};
-        if (only_cuts && (style.cuts.mark != only_cuts->mark || style.cuts.hold != only_cuts->hold))
+        ct_tia_envelope_style style = {cuts[way / 2].mark, cuts[way / 2].hold, way % 2};
+        if (like && (style.mark != like->mark || style.hold != like->hold))
             continue;
         ct_tia_envelopes envelopes;
-        int bytes = try_envelopes(&s, &envelopes, style);
+        int bytes = try_envelopes(packings, &envelopes, style);
         if (!way || bytes < MIN(least[0], least[1]))
             packings->style = style;
         bool wide = envelopes.pool.is_wide, wins = bytes < least[wide];
@@ -233,14 +223,10 @@ void ct_tia_pack_music(ct_tia_packings *packings, const ct_tia_runs *runs, bool 
     }
     for (int wide = 0; wide <= 1; wide++) {
         if (best[wide].notes && least[wide] < 2 * CT_TIA_ROM_BYTES && least[wide] <= least[0])
-            try_streams(&s, &best[wide]);
+            try_streams(packings, &best[wide]);
         ct_tia_envelopes_clear(&best[wide]);
     }
     g_array_sort(packings->list, fewer_bytes_first);
-}
-
-void ct_tia_packings_clear(ct_tia_packings *packings) {
-    g_clear_pointer(&packings->list, g_array_unref);
 }
 
 int ct_tia_estimate_music(const ct_tia_runs *runs, ct_tia_envelope_style style) {
@@ -248,15 +234,16 @@ int ct_tia_estimate_music(const ct_tia_runs *runs, ct_tia_envelope_style style) 
     bool readable = ct_tia_envelopes_init(&envelopes, runs, style);
     if (!readable && style.flips) {
         ct_tia_envelopes_clear(&envelopes);
-        readable = ct_tia_envelopes_init(&envelopes, runs, (ct_tia_envelope_style){style.cuts, false});
+        style.flips = false;
+        readable = ct_tia_envelopes_init(&envelopes, runs, style);
     }
     if (!readable || envelopes.bytes + count_pairs(envelopes.notes) > CT_TIA_ROM_BYTES)
         return G_MAXINT;
-    g_auto(ct_tia_packings) packings = {0};
+    ct_tia_packings packings = {.runs = runs};
     init_packings(&packings);
-    search s = {&packings, runs, false};
-    for (int depth = deepest_calls(&envelopes); depth && !packings.list->len; depth--)
-        try_style(&s, &envelopes, (stream_style){depth, 1, false}, false);
-    g_array_sort(packings.list, fewer_bytes_first);
-    return packings.list->len ? listing_at(&packings, 0)->data_bytes : G_MAXINT;
+    g_autoptr(GArray) list = packings.list;
+    for (int depth = deepest_calls(&envelopes); depth && !list->len; depth--)
+        try_style(&packings, &envelopes, (stream_style){depth, 1, false}, false);
+    g_array_sort(list, fewer_bytes_first);
+    return list->len ? g_array_index(list, ct_tia_packing, 0).listing.data_bytes : G_MAXINT;
 }

@@ -26,15 +26,11 @@ typedef struct {
     int length; // in frames
 } ct_tia_note;
 
-// Where runs are cut into notes.
+// Where runs are cut into notes, and which of those may share an envelope.
 typedef struct {
     ct_mark mark; // the least that starts a piece
     int hold;     // so many frames of one sound end a piece, rather than being stored one by one
-} ct_tia_cuts;
-
-typedef struct {
-    ct_tia_cuts cuts;
-    bool flips; // notes of different tones share an envelope
+    bool flips;   // notes of different tones share an envelope
 } ct_tia_envelope_style;
 
 // The most bytes of envelopes that a one-byte index reads.
@@ -49,7 +45,6 @@ typedef struct {
     bool is_wide;  // it is over a page, and is read through a pointer
 } ct_tia_pool;
 
-ct_tia_pool ct_tia_pool_copy(const ct_tia_pool *pool);
 void ct_tia_pool_clear(ct_tia_pool *pool);
 // The driver numbers its frames from `first` on, which must be 0 for a wide pool.
 void ct_tia_list_pool(ct_tia_listing *listing, const ct_tia_pool *pool, int first);
@@ -103,44 +98,37 @@ typedef struct {
     uint8_t pages[CT_TIA_CHANNELS], places[CT_TIA_CHANNELS];
 } ct_tia_start;
 
-typedef struct {
-    ct_tia_listing listing;
-    GArray *starts; // of ct_tia_start: one for each of the runs' openings
-} ct_tia_stream;
-
-// `codes` has the phrases after the runs, nested `depth` deep. The listing has the bytes even if they do not
-// fit. More than two pages are read through a pointer if `may_point`, and else by a tree of branches, which
-// takes more ROM and no RAM.
-ct_tia_stream_fit ct_tia_stream_init(ct_tia_stream *stream, const ct_tia_runs *runs,
-                                     const ct_tia_codes *codes, int depth, bool may_point);
-void ct_tia_stream_clear(ct_tia_stream *stream);
-
-// Lists the tables that ct_start reads.
-void ct_tia_list_starts(ct_tia_listing *listing, const GArray *starts);
-
-// ---- music.c ----
-
 // One way to store the songs of one player.
 typedef struct {
     ct_tia_pool pool;
     GArray *notes; // of ct_tia_note, by code
-    ct_tia_stream stream;
+    ct_tia_listing stream;
+    ct_tia_start starts[CT_TIA_CODES]; // one for each of the runs' openings
     ct_tia_listing listing; // all of these with the flows' tables, for a driver that has no other player
 } ct_tia_packing;
 
+// Sets the packing's stream and starts. `codes` has the phrases after the runs, nested `depth` deep. The
+// stream has the bytes even if they do not fit. More than two pages are read through a pointer if
+// `may_point`, and else by a tree of branches, which takes more ROM and no RAM.
+ct_tia_stream_fit ct_tia_make_stream(ct_tia_packing *packing, const ct_tia_runs *runs,
+                                     const ct_tia_codes *codes, int depth, bool may_point);
+// Lists the tables that ct_start reads.
+void ct_tia_list_starts(ct_tia_listing *listing, const ct_tia_start *starts, int count);
+
+// ---- music.c ----
+
+// The caller sets the first two, and frees the list.
 typedef struct {
+    const ct_tia_runs *runs;
+    bool spares_ram;  // a stream of many pages is also offered without the pointer
     GArray *list;     // of ct_tia_packing, the fewest bytes of data first; empty if there is no way
     int least_bytes;  // of data, even if that way cannot be played
     bool lacks_codes; // that is why it cannot
     ct_tia_envelope_style style; // that has served best
 } ct_tia_packings;
 
-// With `spares_ram`, a stream of many pages is also offered without the pointer. `only_cuts` may be NULL,
-// to try them all.
-void ct_tia_pack_music(ct_tia_packings *packings, const ct_tia_runs *runs, bool spares_ram,
-                       const ct_tia_cuts *only_cuts, ct_progress progress);
-void ct_tia_packings_clear(ct_tia_packings *packings);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_tia_packings, ct_tia_packings_clear)
+// `like` is NULL to try every way of cutting notes, or else a style whose cuts are taken.
+void ct_tia_pack_music(ct_tia_packings *packings, const ct_tia_envelope_style *like, ct_progress progress);
 
 // The bytes of data of one packing, which takes a small part of the search's time. G_MAXINT if it cannot be
 // played.

@@ -83,8 +83,8 @@ static int add_lane(ct_tia_runs *runs, const ct_timeline *timeline, int channel)
     return first;
 }
 
-static void add_song(ct_tia_runs *runs, const ct_song *song, int song_number) {
-    ct_tia_opening opening = {.song = song_number};
+static void add_song(ct_tia_runs *runs, const ct_song *song) {
+    ct_tia_opening opening = {.song = song};
     for (int channel = 0; channel < CT_TIA_CHANNELS; channel++)
         opening.runs[channel] = add_lane(runs, &song->timeline, channel);
     g_array_append_val(runs->openings, opening);
@@ -96,7 +96,7 @@ static ct_tia_opening add_section(ct_tia_runs *runs, const ct_song *song, int se
     bool ends = section == (int)song->flow->sections->len;
     ct_flow_section frames =
         ends ? (ct_flow_section){last, last + 1} : *ct_flow_section_at(song->flow, section);
-    ct_tia_opening opening = {0};
+    ct_tia_opening opening = {.song = song};
     for (int channel = 0; channel < CT_TIA_CHANNELS; channel++)
         opening.runs[channel] = add_run(runs, (ct_tia_lane){.timeline = &song->timeline, channel},
                                         frames.from, frames.to, ends ? CT_TIA_STOP : CT_TIA_JOIN);
@@ -104,7 +104,7 @@ static ct_tia_opening add_section(ct_tia_runs *runs, const ct_song *song, int se
 }
 
 // Adds an opening for each node that plays or ends. Nodes that play the same section share its runs.
-static void add_sections(ct_tia_runs *runs, const ct_song *song, int song_number) {
+static void add_sections(ct_tia_runs *runs, const ct_song *song) {
     int ending = (int)song->flow->sections->len;
     g_autofree ct_tia_opening *openings = g_new0(ct_tia_opening, ending + 1);
     for (int number = 0; number < (int)song->flow->nodes->len; number++) {
@@ -112,9 +112,8 @@ static void add_sections(ct_tia_runs *runs, const ct_song *song, int song_number
         int section = node->kind == CT_FLOW_END ? ending : node->value;
         if (ct_flow_decides(node))
             continue;
-        if (!openings[section].runs[1])
+        if (!openings[section].song)
             openings[section] = add_section(runs, song, section);
-        openings[section].song = song_number;
         g_array_append_val(runs->openings, openings[section]);
     }
 }
@@ -193,15 +192,15 @@ static bool add_flows(ct_tia_runs *runs, const ct_soundtrack *soundtrack, ct_dia
             "use fewer choices and layers, or longer patterns in the songs that branch",
             t.starts[NODE_CLASSES] - 2, t.starts[NODE_CLASSES] - MAX_NODES, MAX_NODES - 2);
     int empty = add_run(runs, (ct_tia_lane){0}, 0, 0, CT_TIA_JOIN);
-    g_array_append_vals(runs->openings, &(ct_tia_opening){{empty, empty}, -1}, 1);
+    g_array_append_vals(runs->openings, &(ct_tia_opening){{empty, empty}, NULL}, 1);
     for (int number = 0; number < (int)soundtrack->songs->len; number++) {
         const ct_song *song = ct_soundtrack_song(soundtrack, number);
         if (song->flow) {
             t.songs[number + 1] = number_nodes(runs, &t, song->flow);
-            add_sections(runs, song, number);
+            add_sections(runs, song);
         } else {
             t.songs[number + 1] = t.taken[SECTIONS]++;
-            add_song(runs, song, number);
+            add_song(runs, song);
         }
     }
     list_nodes(&runs->listing, &t, (int)soundtrack->songs->len);
@@ -211,9 +210,9 @@ static bool add_flows(ct_tia_runs *runs, const ct_soundtrack *soundtrack, ct_dia
 bool ct_tia_runs_init(ct_tia_runs *runs, const ct_soundtrack *soundtrack, ct_diags *diags) {
     *runs = (ct_tia_runs){.runs = g_array_new(false, false, sizeof(ct_tia_run)),
                           .openings = g_array_new(false, false, sizeof(ct_tia_opening)),
-                          .entries = g_array_new(false, false, sizeof(int))};
-    ct_tia_listing_init(&runs->listing);
-    g_array_append_vals(runs->openings, &(ct_tia_opening){{CT_TIA_STOP, CT_TIA_STOP}, -1}, 1);
+                          .entries = g_array_new(false, false, sizeof(int)),
+                          .listing = ct_tia_new_listing()};
+    g_array_append_vals(runs->openings, &(ct_tia_opening){{CT_TIA_STOP, CT_TIA_STOP}, NULL}, 1);
     int tones = 0;
     for (int number = 0; number < (int)soundtrack->songs->len; number++) {
         const ct_song *song = ct_soundtrack_song(soundtrack, number);
@@ -227,7 +226,7 @@ bool ct_tia_runs_init(ct_tia_runs *runs, const ct_soundtrack *soundtrack, ct_dia
     if (runs->branches)
         return add_flows(runs, soundtrack, diags);
     for (int number = 0; number < (int)soundtrack->songs->len; number++)
-        add_song(runs, ct_soundtrack_song(soundtrack, number), number);
+        add_song(runs, ct_soundtrack_song(soundtrack, number));
     return true;
 }
 

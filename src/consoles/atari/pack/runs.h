@@ -5,7 +5,6 @@
 // stores one bar, and each lane gets its own intro and loop. In a song that branches, a run is a section.
 #pragma once
 
-#include "chips/tia/tia.h"
 #include "consoles/atari/plan/listing.h"
 
 // A frame's tone, pitch and volume in one number, which is 0 for silence.
@@ -53,7 +52,7 @@ typedef struct {
 // Where a song or a section starts.
 typedef struct {
     int runs[CT_TIA_CHANNELS];
-    int song; // its number; -1 for the opening that stops, and for the empty one with which flows start
+    const ct_song *song; // NULL for the opening that stops, and for the empty one with which flows start
 } ct_tia_opening;
 
 typedef struct {

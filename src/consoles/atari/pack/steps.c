@@ -19,21 +19,18 @@ typedef struct {
     int target;      // the graph's step that it jumps to, or CT_TIA_LAST_STEP
 } chain;
 
-// Adds as many steps as the frames need.
-static void add_sound(GArray *graph, ct_tia_sound sound, int frames, bool opens) {
-    for (; frames; opens = false) {
-        ct_tia_step step = {sound, (frames - 1) % CT_TIA_LONGEST_STEP + 1, (int)graph->len + 1, opens};
-        g_array_append_val(graph, step);
-        frames -= step.frames;
-    }
-}
-
 static void add_frames(GArray *graph, const ct_tia_lane *lane, int from, int to) {
     for (int end = from; from < to; from = end) {
         while (end < to && ct_tia_lane_sound(lane, end) == ct_tia_lane_sound(lane, from))
             end++;
+        // A sound takes as many steps as its frames need.
         bool opens = from == 0;
-        add_sound(graph, ct_tia_lane_sound(lane, from), opens ? end + 1 : end - from, opens);
+        for (int frames = opens ? end + 1 : end - from; frames; opens = false) {
+            ct_tia_step step = {ct_tia_lane_sound(lane, from), (frames - 1) % CT_TIA_LONGEST_STEP + 1,
+                                (int)graph->len + 1, opens};
+            g_array_append_val(graph, step);
+            frames -= step.frames;
+        }
     }
 }
 
@@ -63,10 +60,8 @@ static int find_twins(const GArray *graph, int *twins) {
         for (int number = 0; number < count; number++) {
             const ct_tia_step *step = ct_tia_step_at(graph, number);
             int future = step->next == CT_TIA_LAST_STEP ? MAX_UNMERGED : twins[step->next];
-            keys[number] =
-                (((gint64)step->sound * 2 + step->opens) * (CT_TIA_LONGEST_STEP + 1) + step->frames) *
-                    (MAX_UNMERGED + 1) +
-                future;
+            gint64 own = ((gint64)step->sound * 2 + step->opens) * (CT_TIA_LONGEST_STEP + 1) + step->frames;
+            keys[number] = own * (MAX_UNMERGED + 1) + future;
         }
         for (int number = 0; number < count; number++) {
             if (!g_hash_table_contains(firsts, &keys[number]))
@@ -161,10 +156,9 @@ static void lay_out(ct_tia_steps *table, const GArray *graph, const GArray *firs
         int target = g_array_index(chains, chain, i).target;
         ct_tia_step_at(table->steps, ends[i])->next = target == CT_TIA_LAST_STEP ? target : places[target];
     }
-    table->firsts = g_array_new(false, false, sizeof(int));
     for (guint i = 0; i < firsts->len; i++) {
         int first = g_array_index(firsts, int, i);
-        g_array_append_vals(table->firsts, &(int){first == UNPLACED ? 0 : places[first]}, 1);
+        table->firsts[i / CT_TIA_CHANNELS][i % CT_TIA_CHANNELS] = first == UNPLACED ? 0 : places[first];
     }
 }
 
@@ -190,7 +184,7 @@ static void choose_layout(ct_tia_steps *best, const GArray *graph, const GArray 
             .has_long_steps = long_steps, .has_idle_step = idle_step && way & 1, .jumps_inline = way & 2};
         lay_out(&table, graph, firsts, copies[way / 4]);
         bool wins = !best->steps || rank(&table, idle_step, goal) < rank(best, idle_step, goal);
-        ct_tia_steps_clear(wins ? best : &table);
+        g_clear_pointer(wins ? &best->steps : &table.steps, g_array_unref);
         *best = wins ? table : *best;
     }
 }
@@ -224,7 +218,7 @@ static void split_into_frames(ct_tia_steps *table, const GArray *graph, const GA
     g_autoptr(GArray) first_frames = renumber_firsts(g_array_copy((GArray *)firsts), starts);
     choose_layout(table, frames, first_frames, false, false, goal);
     if ((int)table->steps->len - 1 > CT_TIA_MAX_STEPS)
-        ct_tia_steps_clear(table);
+        g_clear_pointer(&table->steps, g_array_unref);
 }
 
 static bool fail_too_many(int steps, const char *how, ct_diags *diags) {
@@ -237,7 +231,6 @@ static bool fail_too_many(int steps, const char *how, ct_diags *diags) {
 
 bool ct_tia_pack_steps(ct_tia_steps *long_steps, ct_tia_steps *frame_steps, const ct_soundtrack *soundtrack,
                        ct_goal goal, ct_diags *diags) {
-    *long_steps = *frame_steps = (ct_tia_steps){0};
     g_autoptr(GArray) graph = g_array_new(false, false, sizeof(ct_tia_step));
     g_autoptr(GArray) firsts = g_array_new(false, false, sizeof(int));
     for (guint number = 0; number < soundtrack->effects->len; number++) {
@@ -263,9 +256,4 @@ bool ct_tia_pack_steps(ct_tia_steps *long_steps, ct_tia_steps *frame_steps, cons
     split_into_frames(frame_steps, graph, firsts, twins, goal);
     int steps = (int)long_steps->steps->len - 1;
     return steps <= CT_TIA_MAX_STEPS || fail_too_many(steps, "", diags);
-}
-
-void ct_tia_steps_clear(ct_tia_steps *table) {
-    g_clear_pointer(&table->steps, g_array_unref);
-    g_clear_pointer(&table->firsts, g_array_unref);
 }

@@ -21,8 +21,10 @@ typedef struct {
 
 typedef struct {
     GArray *blocks;
-    GArray *fills; // of int: the codes in each page
-    int runs;      // the first so many blocks
+    GArray *fills;                          // of int: the codes in each page
+    int runs;                               // the first so many blocks
+    int join, back, stop, second_page, end; // codes; `back` is the return's
+    uint8_t *places, *pages;                // of the blocks that are called, by code
 } layout;
 
 static block *block_at(const layout *l, int number) {
@@ -42,15 +44,6 @@ static int ending_of(const ct_tia_run *run) {
     if (run->next >= 0)
         return ~run->next;
     return run->next == CT_TIA_JOIN ? JOIN : STOP;
-}
-
-static void add_blocks(layout *l, const ct_tia_runs *runs, const ct_tia_codes *codes) {
-    for (int number = 0; number < (int)codes->texts->len; number++) {
-        block b = {g_array_copy(codes->texts->pdata[number]), number >= l->runs, NONE, .page = NONE};
-        int last = b.returns ? RETURN : ending_of(ct_tia_run_at(runs, number));
-        g_array_append_val(b.symbols, last);
-        g_array_append_val(l->blocks, b);
-    }
 }
 
 static int chain_size(const layout *l, int number) {
@@ -128,13 +121,8 @@ static void place_blocks(layout *l) {
     }
 }
 
-typedef struct {
-    int join, back, stop, second_page, end; // codes; `back` is the return's
-    uint8_t *places, *pages;                // by code
-} alphabet;
-
 // Calls are numbered page by page. The stop is a call to place 0.
-static void give_codes(layout *l, alphabet *a) {
+static void give_codes(layout *l) {
     bool stops = false;
     for (int number = 0; number < (int)l->blocks->len; number++) {
         const block *b = block_at(l, number);
@@ -144,36 +132,36 @@ static void give_codes(layout *l, alphabet *a) {
                 block_at(l, ~*symbol_at(b, i))->is_called = true;
         }
     }
-    a->end = stops ? a->stop + 1 : a->stop;
+    l->end = stops ? l->stop + 1 : l->stop;
     for (int page = 0; page < (int)l->fills->len; page++) {
-        a->second_page = page == 1 ? a->end : a->second_page;
+        l->second_page = page == 1 ? l->end : l->second_page;
         for (block *b = block_at(l, 0); b < block_at(l, 0) + l->blocks->len; b++) {
             if (b->page != page || !b->is_called)
                 continue;
-            a->places[a->end] = b->place;
-            a->pages[a->end] = page;
-            b->code = a->end++;
+            l->places[l->end] = b->place;
+            l->pages[l->end] = page;
+            b->code = l->end++;
         }
     }
 }
 
-static int code_of(const layout *l, const alphabet *a, int symbol) {
+static int code_of(const layout *l, int symbol) {
     switch (symbol) {
-    case RETURN: return a->back;
-    case JOIN: return a->join;
-    case STOP: return a->stop;
+    case RETURN: return l->back;
+    case JOIN: return l->join;
+    case STOP: return l->stop;
     default: return symbol < 0 ? block_at(l, ~symbol)->code : symbol;
     }
 }
 
 // A pointer steps from page to page by its high byte, so then they are padded.
-static void list_pages(ct_tia_listing *listing, const layout *l, const alphabet *a, bool padded) {
+static void list_pages(ct_tia_listing *listing, const layout *l, bool padded) {
     int pages = MAX((int)l->fills->len, 1);
     g_autofree uint8_t *bytes = g_malloc0_n(pages, CT_TIA_CODES);
     for (int number = 0; number < (int)l->blocks->len; number++) {
         const block *b = block_at(l, number);
         for (int i = 0; i < (int)b->symbols->len; i++)
-            bytes[b->page * CT_TIA_CODES + b->place + i] = code_of(l, a, *symbol_at(b, i));
+            bytes[b->page * CT_TIA_CODES + b->place + i] = code_of(l, *symbol_at(b, i));
     }
     for (int page = 0; page < pages; page++) {
         g_autofree char *label = g_strdup_printf("ct_stream_%d", page);
@@ -210,81 +198,73 @@ static void list_page_tree(GString *out, int pages) {
     }
 }
 
-static GArray *find_starts(const layout *l, const GArray *openings) {
-    GArray *starts = g_array_new(false, false, sizeof(ct_tia_start));
+static void find_starts(ct_tia_start *starts, const layout *l, const GArray *openings) {
     for (guint i = 0; i < openings->len; i++) {
-        ct_tia_start start = {0};
         for (int channel = 0; channel < CT_TIA_CHANNELS; channel++) {
             int run = g_array_index(openings, ct_tia_opening, i).runs[channel];
-            if (run == CT_TIA_STOP)
-                continue;
-            start.pages[channel] = block_at(l, run)->page;
-            start.places[channel] = block_at(l, run)->place;
+            starts[i].pages[channel] = run == CT_TIA_STOP ? 0 : block_at(l, run)->page;
+            starts[i].places[channel] = run == CT_TIA_STOP ? 0 : block_at(l, run)->place;
         }
-        g_array_append_val(starts, start);
     }
-    return starts;
 }
 
 // Start 0 stops the music, so it needs no page.
-void ct_tia_list_starts(ct_tia_listing *listing, const GArray *starts) {
+void ct_tia_list_starts(ct_tia_listing *listing, const ct_tia_start *starts, int count) {
     uint8_t places[CT_TIA_CHANNELS][CT_TIA_CODES] = {{0}}, pages[CT_TIA_CODES] = {0};
     bool far = false;
-    for (guint i = 0; i < starts->len; i++) {
-        const ct_tia_start *start = &g_array_index(starts, ct_tia_start, i);
-        places[0][i] = start->places[0];
-        places[1][i] = start->places[1];
-        pages[i] = start->pages[1] * CT_TIA_MAX_PAGES + start->pages[0];
+    for (int i = 0; i < count; i++) {
+        places[0][i] = starts[i].places[0];
+        places[1][i] = starts[i].places[1];
+        pages[i] = starts[i].pages[1] * CT_TIA_MAX_PAGES + starts[i].pages[0];
         far |= pages[i];
     }
-    ct_tia_table(listing, "ct_firsts_0", places[0], 0, (int)starts->len);
-    ct_tia_table(listing, "ct_firsts_1", places[1], 0, (int)starts->len);
+    ct_tia_table(listing, "ct_firsts_0", places[0], 0, count);
+    ct_tia_table(listing, "ct_firsts_1", places[1], 0, count);
     if (ct_tia_want(listing, "FAR_STARTS", far))
-        ct_tia_table(listing, "ct_first_pages", pages, 1, (int)starts->len);
+        ct_tia_table(listing, "ct_first_pages", pages, 1, count);
 }
 
-void ct_tia_stream_clear(ct_tia_stream *stream) {
-    ct_tia_listing_clear(&stream->listing);
-    g_clear_pointer(&stream->starts, g_array_unref);
-}
-
-ct_tia_stream_fit ct_tia_stream_init(ct_tia_stream *stream, const ct_tia_runs *runs,
+ct_tia_stream_fit ct_tia_make_stream(ct_tia_packing *packing, const ct_tia_runs *runs,
                                      const ct_tia_codes *codes, int depth, bool may_point) {
-    ct_tia_listing *listing = &stream->listing;
-    ct_tia_listing_init(listing);
+    packing->stream = ct_tia_new_listing();
+    ct_tia_listing *listing = &packing->stream;
     g_autoptr(GArray) blocks = g_array_new(false, false, sizeof(block));
     g_autoptr(GArray) fills = g_array_new(false, true, sizeof(int));
     g_array_set_clear_func(blocks, clear_block);
-    layout l = {blocks, fills, (int)runs->runs->len};
-    add_blocks(&l, runs, codes);
+    layout l = {blocks, fills, (int)runs->runs->len, .join = (int)codes->notes->len};
+    for (int number = 0; number < (int)codes->texts->len; number++) {
+        block b = {g_array_copy(codes->texts->pdata[number]), number >= l.runs, NONE, .page = NONE};
+        g_array_append_vals(b.symbols, &(int){b.returns ? RETURN : ending_of(ct_tia_run_at(runs, number))},
+                            1);
+        g_array_append_val(blocks, b);
+    }
     join_blocks(&l);
     place_blocks(&l);
 
     bool calls = ct_tia_want(listing, "CALLS", codes->texts->len > runs->runs->len);
     bool many_pages = ct_tia_want(listing, "MANY_PAGES", fills->len > 2);
     // After the notes' codes come the join's and the return's, each only if it is used.
-    int join = (int)codes->notes->len, back = runs->branches ? join + 1 : join,
-        stop = calls ? back + 1 : back;
-    g_autofree uint8_t *places = g_malloc0(stop + blocks->len + 1),
-                       *pages = g_malloc0(stop + blocks->len + 1);
-    alphabet a = {join, back, stop, .places = places, .pages = pages};
-    give_codes(&l, &a);
+    l.back = runs->branches ? l.join + 1 : l.join;
+    l.stop = calls ? l.back + 1 : l.back;
+    g_autofree uint8_t *places = l.places = g_malloc0(l.stop + blocks->len + 1);
+    g_autofree uint8_t *pages = l.pages = g_malloc0(l.stop + blocks->len + 1);
+    give_codes(&l);
     ct_tia_want(listing, "NESTED_CALLS", calls && depth > 1);
-    ct_tia_define(listing, "CT_CONTROLS", back);
+    ct_tia_define(listing, "CT_CONTROLS", l.back);
     if (runs->branches)
-        ct_tia_define(listing, "CT_JOIN", join);
+        ct_tia_define(listing, "CT_JOIN", l.join);
     ct_tia_want(listing, "CLEARS_PAGES", fills->len > 1);
     if (ct_tia_want(listing, "PAGES", fills->len > 1) && !many_pages)
-        ct_tia_define(listing, "CT_SECOND_PAGE", a.second_page);
-    stream->starts = find_starts(&l, runs->openings);
-    ct_tia_table(listing, "ct_phrases", places, stop, a.end);
+        ct_tia_define(listing, "CT_SECOND_PAGE", l.second_page);
+    find_starts(packing->starts, &l, runs->openings);
+    ct_tia_table(listing, "ct_phrases", places, l.stop, l.end);
     if (many_pages)
-        ct_tia_table(listing, "ct_phrase_pages", pages, stop, a.end);
+        ct_tia_table(listing, "ct_phrase_pages", pages, l.stop, l.end);
     bool points = ct_tia_want(listing, "POINTER", many_pages && may_point);
-    list_pages(listing, &l, &a, points);
+    list_pages(listing, &l, points);
     if (many_pages && !points && fills->len <= CT_TIA_MAX_PAGES)
         list_page_tree(listing->tables, (int)fills->len);
-    if (a.end >= CT_TIA_CODES)
+    if (l.end >= CT_TIA_CODES)
         return CT_TIA_TOO_MANY_CODES;
     // The driver's stack of pages is one byte, which has room for only two numbers of four bits.
     return fills->len > CT_TIA_MAX_PAGES || (many_pages && depth > 1) ? CT_TIA_TOO_MANY_PAGES

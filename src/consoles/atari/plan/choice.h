@@ -4,8 +4,8 @@
 // be chosen.
 #pragma once
 
+#include "consoles/atari/atari.h"
 #include "consoles/atari/pack/music.h"
-#include "consoles/atari/program.h"
 
 // ---- groups.c ----
 
@@ -14,14 +14,14 @@ enum { CT_TIA_PLAYER_BYTES = 130 };
 
 // Songs that may share a player.
 typedef struct {
-    GArray *songs;            // of int: their numbers in the whole soundtrack, in order
-    ct_soundtrack soundtrack; // with those songs and all the effects, which it borrows
+    ct_soundtrack soundtrack; // with those songs, in order, and all the effects, which it borrows
+    int first_song;           // its number in the whole soundtrack
     ct_tia_runs runs;
     ct_tia_packings packings;    // without a list until it has been packed
     ct_tia_envelope_style style; // for estimates
-    bool is_merged;     // from two groups, so it is cut as the larger was, which spares most of the search
-    int estimate;       // in bytes, of its data and its player; G_MAXINT if it has none
-    GArray *candidates; // of ct_tia_candidate; NULL until they are needed
+    bool is_merged;        // from two groups, so it is cut as the larger was, which spares most of the search
+    int estimate;          // in bytes, of its data and its player; G_MAXINT if it has none
+    GPtrArray *candidates; // of ct_tia_candidate; NULL until they are needed
 } ct_tia_group;
 
 typedef struct {
@@ -54,7 +54,7 @@ enum { CT_TIA_LEAST_MUSIC_BYTES = 85, CT_TIA_LEAST_EFFECTS_BYTES = 30 };
 
 // What stays the same through a search.
 typedef struct {
-    const GArray *layouts; // of ct_tia_effect_layout
+    const GArray *layouts; // of the effects, each a ct_tia_program
     int room;              // in bytes of ROM
     bool is_limited;       // by --max-cycles, which is for every frame, also those that take decisions
     ct_diags *diags;
@@ -63,7 +63,8 @@ typedef struct {
 typedef struct {
     ct_tia_program program; // its `rom` is NULL until it has been assembled
     ct_costs costs;
-    const ct_tia_packing *packing; // NULL unless it has one player
+    const ct_tia_group *group;     // NULL unless it has one player
+    const ct_tia_packing *packing; // likewise
     int layout;
     int bytes;      // a lower bound until it has been assembled
     int peak;       // 0 until it has been run
@@ -79,11 +80,12 @@ typedef struct {
 } ct_tia_budget;
 
 // Starts a candidate with the effects and the entries. The caller adds the music to its listing.
-ct_tia_candidate ct_tia_new_candidate(const ct_tia_chooser *chooser, int layout, const ct_tia_runs *runs);
-void ct_tia_candidate_clear(ct_tia_candidate *candidate);
+// It belongs to `owner`, which must free its items with ct_tia_free_candidate.
+ct_tia_candidate *ct_tia_new_candidate(GPtrArray *owner, const ct_tia_chooser *chooser, int layout,
+                                       const ct_tia_runs *runs);
+void ct_tia_free_candidate(void *candidate);
 
 // These return false after an error.
-bool ct_tia_assemble_candidate(const ct_tia_chooser *chooser, ct_tia_candidate *candidate);
 bool ct_tia_run_candidate(const ct_tia_chooser *chooser, ct_tia_candidate *candidate,
                           const ct_soundtrack *soundtrack);
 // `*found` gets the smallest candidate of a packed group that keeps to the budget, or else the nearest. If
@@ -96,7 +98,7 @@ bool ct_tia_choose(const ct_tia_chooser *chooser, ct_tia_group *group, ct_tia_bu
 // With more, the branches that choose among them could not reach.
 enum { CT_TIA_MAX_PLAYERS = 32 };
 
-// Adds the music to a listing that has the effects. `runs` are the whole soundtrack's. Each of the groups
-// gets a player, with the packing of its candidate in `chosen`.
-void ct_tia_list_players(ct_tia_listing *listing, const ct_tia_runs *runs, const GPtrArray *groups,
-                         ct_tia_candidate *const *chosen);
+// Adds the music to a listing that has the effects. `runs` are the whole soundtrack's. Each of the `chosen`
+// candidates gives one player its songs and their packing.
+void ct_tia_list_players(ct_tia_listing *listing, const ct_tia_runs *runs, ct_tia_candidate *const *chosen,
+                         int count);

@@ -9,37 +9,26 @@ enum { PARTNERS = 3 };
 
 static void free_group(void *pointer) {
     ct_tia_group *group = pointer;
-    g_array_unref(group->songs);
     g_ptr_array_unref(group->soundtrack.songs);
     ct_tia_runs_clear(&group->runs);
-    ct_tia_packings_clear(&group->packings);
-    g_clear_pointer(&group->candidates, g_array_unref);
+    g_clear_pointer(&group->packings.list, g_array_unref);
+    g_clear_pointer(&group->candidates, g_ptr_array_unref);
     g_free(group);
 }
 
 // Takes ownership of `songs`. Returns NULL after an error.
-static ct_tia_group *new_group(ct_tia_groups *groups, GArray *songs, ct_diags *diags) {
+static ct_tia_group *new_group(ct_tia_groups *groups, GPtrArray *songs, int first_song, ct_diags *diags) {
     ct_tia_group *group = g_new(ct_tia_group, 1);
-    *group = (ct_tia_group){songs, *groups->soundtrack, .estimate = G_MAXINT};
-    group->soundtrack.songs = g_ptr_array_new();
-    for (guint i = 0; i < songs->len; i++)
-        g_ptr_array_add(group->soundtrack.songs,
-                        ct_soundtrack_song(groups->soundtrack, g_array_index(songs, int, i)));
+    *group = (ct_tia_group){*groups->soundtrack, first_song, .estimate = G_MAXINT};
+    group->soundtrack.songs = songs;
+    group->packings = (ct_tia_packings){&group->runs, .spares_ram = group->soundtrack.effects->len};
     g_ptr_array_add(groups->made, group);
     return ct_tia_runs_init(&group->runs, &group->soundtrack, diags) ? group : NULL;
 }
 
-static GArray *song_range(int first, int end) {
-    GArray *songs = g_array_new(false, false, sizeof(int));
-    for (int song = first; song < end; song++)
-        g_array_append_val(songs, song);
-    return songs;
-}
-
 void ct_tia_pack_group(ct_tia_group *group, ct_progress progress) {
     if (!group->packings.list)
-        ct_tia_pack_music(&group->packings, &group->runs, group->soundtrack.effects->len,
-                          group->is_merged ? &group->style.cuts : NULL, progress);
+        ct_tia_pack_music(&group->packings, group->is_merged ? &group->style : NULL, progress);
 }
 
 static void estimate(ct_tia_group *group, ct_tia_envelope_style style) {
@@ -48,25 +37,25 @@ static void estimate(ct_tia_group *group, ct_tia_envelope_style style) {
     group->estimate = bytes == G_MAXINT ? G_MAXINT : bytes + CT_TIA_PLAYER_BYTES;
 }
 
-static int lower_first(const void *a, const void *b) {
-    return *(const int *)a - *(const int *)b;
-}
-
 static int smaller_first(const void *a, const void *b) {
     int x = (*(ct_tia_group *const *)a)->estimate, y = (*(ct_tia_group *const *)b)->estimate;
     return (x > y) - (x < y);
 }
 
 static int earlier_first(const void *a, const void *b) {
-    return lower_first((*(ct_tia_group *const *)a)->songs->data, (*(ct_tia_group *const *)b)->songs->data);
+    return (*(ct_tia_group *const *)a)->first_song - (*(ct_tia_group *const *)b)->first_song;
 }
 
 static ct_tia_group *merge(ct_tia_groups *groups, const ct_tia_group *small, const ct_tia_group *large) {
-    if (small->songs->len + large->songs->len == groups->whole->songs->len)
+    GPtrArray *all = groups->soundtrack->songs, *few = small->soundtrack.songs,
+              *more = large->soundtrack.songs;
+    if (few->len + more->len == all->len)
         return groups->whole;
-    GArray *songs = g_array_append_vals(g_array_copy(small->songs), large->songs->data, large->songs->len);
-    g_array_sort(songs, lower_first);
-    ct_tia_group *merged = new_group(groups, songs, NULL);
+    GPtrArray *songs = g_ptr_array_new();
+    for (guint i = 0; i < all->len; i++)
+        if (g_ptr_array_find(few, all->pdata[i], NULL) || g_ptr_array_find(more, all->pdata[i], NULL))
+            g_ptr_array_add(songs, all->pdata[i]);
+    ct_tia_group *merged = new_group(groups, songs, MIN(small->first_song, large->first_song), NULL);
     merged->is_merged = true;
     estimate(merged, large->style);
     return merged;
@@ -132,10 +121,12 @@ bool ct_tia_groups_init(ct_tia_groups *groups, const ct_soundtrack *soundtrack, 
     int songs = (int)soundtrack->songs->len;
     *groups =
         (ct_tia_groups){soundtrack, g_ptr_array_new_with_free_func(free_group), .apart = g_ptr_array_new()};
-    groups->whole = new_group(groups, song_range(0, songs), diags);
+    groups->whole = new_group(groups, g_ptr_array_ref(soundtrack->songs), 0, diags);
     for (int song = 0; groups->whole && songs > 1 && song < songs; song++) {
         ct_progress_report(progress, "packing", song, songs);
-        ct_tia_group *group = new_group(groups, song_range(song, song + 1), NULL);
+        GPtrArray *alone = g_ptr_array_new();
+        g_ptr_array_add(alone, soundtrack->songs->pdata[song]);
+        ct_tia_group *group = new_group(groups, alone, song, NULL);
         ct_tia_pack_group(group, (ct_progress){0});
         g_ptr_array_add(groups->apart, group);
     }

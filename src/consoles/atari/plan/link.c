@@ -5,10 +5,7 @@
 // player for each song. That one holds just what the songs hold when they are built apart, so no soundtrack
 // comes out larger than its songs do alone. If nothing in the usual room keeps to the budget, the search is
 // repeated with the most that there is.
-#include "consoles/atari/plan/link.h"
-
 #include "consoles/atari/plan/choice.h"
-#include "consoles/atari/run/verify.h"
 
 // The usual size of the music's code, and how much of that all players share.
 enum { USUAL_MUSIC_BYTES = 180, SHARED_BYTES = 25 };
@@ -20,7 +17,7 @@ typedef struct {
     ct_tia_chooser chooser;
     const ct_soundtrack *soundtrack;
     ct_progress progress;
-    ct_tia_groups groups;
+    const ct_tia_groups *groups;
     ct_tia_budget budget;
     bool is_strict;      // the budget is a promise, so it must cover the cycles of choosing a player too
     GPtrArray *joined;   // owns the candidates that have several players
@@ -41,7 +38,7 @@ static ct_tia_budget goal_budget(const ct_soundtrack *soundtrack, const ct_build
 }
 
 static int effects_bytes(const linker *l, int layout) {
-    return g_array_index(l->chooser.layouts, ct_tia_effect_layout, layout).listing.data_bytes;
+    return g_array_index(l->chooser.layouts, ct_tia_program, layout).listing.data_bytes;
 }
 
 // ---- Comparing candidates ----
@@ -124,33 +121,19 @@ static bool choose_each(const linker *l, plan *p, ct_tia_budget budget) {
     return true;
 }
 
-static void free_candidate(void *candidate) {
-    ct_tia_candidate_clear(candidate);
-    g_free(candidate);
-}
-
-// Assembles the chosen packings as one driver. Returns NULL after an error.
-static ct_tia_candidate *join_players(linker *l, const plan *p) {
-    const ct_tia_runs *runs = &l->groups.whole->runs;
-    ct_tia_candidate *c = g_new(ct_tia_candidate, 1);
-    *c = ct_tia_new_candidate(&l->chooser, p->layout, runs);
-    g_ptr_array_add(l->joined, c);
-
-    int ram_budget = CT_TIA_RAM_BUDGET + ct_tia_ram_bytes(&runs->listing);
-    for (guint i = 0; i < p->groups->len; i++)
-        if (p->chosen[i]->is_frugal)
-            ram_budget = MAX(ram_budget, p->chosen[i]->program.ram_bytes);
-    ct_tia_list_players(&c->program.listing, runs, p->groups, p->chosen);
-    c->program.ram_bytes = ct_tia_ram_bytes(&c->program.listing);
-    c->is_frugal = c->program.ram_bytes <= ram_budget;
-    return ct_tia_assemble_candidate(&l->chooser, c) ? c : NULL;
-}
-
 // Joins the players, and offers the result if it might win. `*joined` has a peak if it has been offered.
 static bool try_chosen(linker *l, const plan *p, ct_tia_candidate **joined) {
-    ct_tia_candidate *c = *joined = join_players(l, p);
-    if (!c)
+    const ct_tia_runs *runs = &l->groups->whole->runs;
+    ct_tia_candidate *c = *joined = ct_tia_new_candidate(l->joined, &l->chooser, p->layout, runs);
+    ct_tia_list_players(&c->program.listing, runs, p->chosen, (int)p->groups->len);
+    c->program.ram_bytes = ct_tia_ram_bytes(&c->program.listing);
+    c->is_frugal = c->program.ram_bytes <= CT_TIA_RAM_BUDGET + ct_tia_ram_bytes(&runs->listing);
+    for (guint i = 0; i < p->groups->len; i++)
+        c->is_frugal |= p->chosen[i]->is_frugal && c->program.ram_bytes <= p->chosen[i]->program.ram_bytes;
+    if (!ct_tia_assemble(&c->program, l->chooser.diags))
         return false;
+    c->bytes = ct_tia_program_bytes(&c->program);
+
     if (c->bytes > l->chooser.room)
         offer(l, c);
     if (c->bytes >= bytes_to_beat(l))
@@ -235,8 +218,8 @@ static bool try_plan(linker *l, const GPtrArray *groups) {
 }
 
 static bool try_one_player(linker *l) {
-    ct_tia_group *whole = l->groups.whole;
-    if (whole->songs->len)
+    ct_tia_group *whole = l->groups->whole;
+    if (l->soundtrack->songs->len)
         ct_tia_pack_group(whole, l->progress);
     ct_tia_candidate *found = NULL;
     if (!ct_tia_choose(&l->chooser, whole, l->budget, &found))
@@ -250,17 +233,18 @@ static bool try_one_player(linker *l) {
 }
 
 static bool try_plans(linker *l) {
-    const GPtrArray *apart = l->groups.apart;
+    const GPtrArray *apart = l->groups->apart;
     if (!apart->len)
         return try_one_player(l);
-    const GPtrArray *groups = l->groups.likeliest;
+    const GPtrArray *groups = l->groups->likeliest;
     bool went_well = groups->len == 1 ? try_one_player(l) : try_plan(l, groups);
     if (!went_well || (groups->len < apart->len && !try_plan(l, apart)))
         return false;
     // One player has no choice to make in each frame, and no byte of RAM for it.
     const ct_tia_candidate *best = best_so_far(l);
     bool is_wanted = l->is_strict && best && !keeps_budget(l, best);
-    return groups->len == 1 || !is_wanted || l->groups.whole->estimate > l->chooser.room || try_one_player(l);
+    return groups->len == 1 || !is_wanted || l->groups->whole->estimate > l->chooser.room ||
+           try_one_player(l);
 }
 
 // ---- Errors ----
@@ -280,9 +264,9 @@ static bool fail_too_large(const linker *l) {
 }
 
 static bool explain_failure(const linker *l) {
-    const ct_tia_group *culprit = l->groups.apart->len ? NULL : l->groups.whole;
-    for (guint i = 0; !culprit && i < l->groups.apart->len; i++) {
-        const ct_tia_group *group = l->groups.apart->pdata[i];
+    const ct_tia_group *culprit = l->groups->apart->len ? NULL : l->groups->whole;
+    for (guint i = 0; !culprit && i < l->groups->apart->len; i++) {
+        const ct_tia_group *group = l->groups->apart->pdata[i];
         if (!group->packings.list->len && group->packings.lacks_codes)
             culprit = group;
     }
@@ -297,50 +281,46 @@ static bool explain_failure(const linker *l) {
 
 // ---- The search ----
 
-static bool link_best(linker *l, int most_bytes, ct_tia_program *program, ct_costs *costs) {
-    ct_diags *diags = l->chooser.diags;
-    if (!l->chooser.layouts || !ct_tia_groups_init(&l->groups, l->soundtrack, l->progress, diags))
+bool ct_tia_link(ct_tia_program *program, ct_costs *costs, const ct_soundtrack *soundtrack,
+                 const ct_build_options *options, ct_diags *diags) {
+    *program = (ct_tia_program){0};
+    g_autoptr(GArray) layouts = ct_tia_lay_out_effects(soundtrack, options, diags);
+    g_auto(ct_tia_groups) groups = {0};
+    if (!layouts || !ct_tia_groups_init(&groups, soundtrack, options->progress, diags))
         return false;
-    guint entries = l->groups.whole->runs.entries->len;
-    if (entries >= CT_TIA_MAX_NUMBERS)
-        return ct_error(diags, "the songs have %u entries, and a soundtrack holds %d; use fewer", entries,
-                        CT_TIA_MAX_NUMBERS - 1);
-    if (!try_plans(l))
+    if (groups.whole->runs.entries->len >= CT_TIA_MAX_NUMBERS)
+        return ct_error(diags, "the songs have %u entries, and a soundtrack holds %d; use fewer",
+                        groups.whole->runs.entries->len, CT_TIA_MAX_NUMBERS - 1);
+
+    g_autoptr(GPtrArray) joined = g_ptr_array_new_with_free_func(ct_tia_free_candidate);
+    g_autoptr(GPtrArray) finished = g_ptr_array_new();
+    bool is_rom = options->output == CT_OUTPUT_ROM, is_limited = ct_max_cycles(options) != G_MAXINT;
+    int room = CT_TIA_CARTRIDGE_BYTES - (is_rom ? ct_tia_test_bytes(soundtrack) : 0);
+    linker l = {{layouts, room, is_limited, diags},
+                soundtrack,
+                options->progress,
+                &groups,
+                goal_budget(soundtrack, options),
+                .is_strict = is_limited || (options->goal == CT_BALANCED && soundtrack->effects->len),
+                joined,
+                finished,
+                .apart_bytes = G_MAXINT,
+                .least_bytes = G_MAXINT};
+    if (!try_plans(&l))
         return false;
-    ct_tia_candidate *best = best_so_far(l);
-    // For speed there is no budget to miss.
-    if (l->chooser.room < most_bytes && (!best || (l->budget.cycles && !keeps_budget(l, best)))) {
-        l->chooser.room = most_bytes;
-        l->least_bytes = G_MAXINT;
-        if (!try_plans(l))
+    ct_tia_candidate *best = best_so_far(&l);
+    // The sound test can move to a second bank. For speed there is no budget to miss.
+    if (is_rom && (!best || (l.budget.cycles && !keeps_budget(&l, best)))) {
+        l.chooser.room = CT_TIA_FIRST_HOTSPOT;
+        l.least_bytes = G_MAXINT;
+        if (!try_plans(&l))
             return false;
-        best = best_so_far(l);
+        best = best_so_far(&l);
     }
     if (!best)
-        return explain_failure(l);
+        return explain_failure(&l);
     *program = best->program;
     *costs = best->costs;
     *best = (ct_tia_candidate){0};
-    return ct_tia_check_mix(program, l->soundtrack, costs, CT_TIA_MIX_SEED, diags);
-}
-
-bool ct_tia_link(ct_tia_program *program, ct_costs *costs, const ct_soundtrack *soundtrack,
-                 const ct_build_options *options, ct_tia_room room, ct_diags *diags) {
-    *program = (ct_tia_program){0};
-    g_autoptr(GArray) layouts = ct_tia_lay_out_effects(soundtrack, options, diags);
-    g_autoptr(GPtrArray) joined = g_ptr_array_new_with_free_func(free_candidate),
-                         finished = g_ptr_array_new();
-    bool is_limited = ct_max_cycles(options) != G_MAXINT;
-    linker l = {.chooser = {layouts, room.usual, is_limited, diags},
-                .soundtrack = soundtrack,
-                .progress = options->progress,
-                .budget = goal_budget(soundtrack, options),
-                .is_strict = is_limited || (options->goal == CT_BALANCED && soundtrack->effects->len),
-                .joined = joined,
-                .finished = finished,
-                .apart_bytes = G_MAXINT,
-                .least_bytes = G_MAXINT};
-    bool linked = link_best(&l, room.most, program, costs);
-    ct_tia_groups_clear(&l.groups);
-    return linked;
+    return ct_tia_check_mix(program, soundtrack, costs, CT_TIA_MIX_SEED, diags);
 }

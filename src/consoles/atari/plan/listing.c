@@ -3,23 +3,19 @@
 #include "consoles/atari/plan/listing.h"
 
 #include "base/embedded.h"
-#include "chips/tia/tia.h"
 
 enum { BYTES_A_LINE = 16 };
 
-void ct_tia_listing_init(ct_tia_listing *listing) {
-    *listing = (ct_tia_listing){g_string_new(" "),  g_string_new(NULL), g_string_new(NULL),
-                                g_string_new(NULL), g_string_new(NULL), 0};
+ct_tia_listing ct_tia_new_listing(void) {
+    return (ct_tia_listing){g_string_new(" "),  g_string_new(NULL), g_string_new(NULL),
+                            g_string_new(NULL), g_string_new(NULL), 0};
 }
 
 void ct_tia_listing_clear(ct_tia_listing *listing) {
-    if (!listing->features)
-        return;
-    g_string_free(listing->features, true);
-    g_string_free(listing->constants, true);
-    g_string_free(listing->update, true);
-    g_string_free(listing->players, true);
-    g_string_free(listing->tables, true);
+    GString *texts[] = {listing->features, listing->constants, listing->update, listing->players,
+                        listing->tables};
+    for (size_t i = 0; listing->features && i < G_N_ELEMENTS(texts); i++)
+        g_string_free(texts[i], true);
     *listing = (ct_tia_listing){0};
 }
 
@@ -125,11 +121,10 @@ static void append_code(GString *out, const ct_tia_listing *listing) {
         ct_tia_cut_player(out, listing);
     if (!ct_tia_has(listing, "EFFECTS"))
         return;
-    if (has_music) {
+    if (has_music)
         ct_tia_cut_file(out, listing, "effects.s");
-        ct_tia_cut_file(out, listing, "play.s");
-    } else {
-        ct_tia_cut_file(out, listing, "play.s");
+    ct_tia_cut_file(out, listing, "play.s");
+    if (!has_music) {
         ct_tia_cut_file(out, listing, "update.s");
         ct_tia_cut_file(out, listing, "effects.s");
     }

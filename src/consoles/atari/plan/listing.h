@@ -3,6 +3,9 @@
 #pragma once
 
 #include "build/target.h"
+#include "chips/tia/tia.h"
+
+enum { CT_TIA_ROM_BYTES = 0x1000, CT_TIA_ROM_BASE = 0x1000, CT_TIA_RAM_BYTES = 0x80, CT_TIA_RAM_BASE = 0x80 };
 
 typedef struct {
     GString *features; // each between spaces
@@ -12,7 +15,7 @@ typedef struct {
     int data_bytes;
 } ct_tia_listing;
 
-void ct_tia_listing_init(ct_tia_listing *listing);
+ct_tia_listing ct_tia_new_listing(void);
 void ct_tia_listing_clear(ct_tia_listing *listing);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_tia_listing, ct_tia_listing_clear)
 void ct_tia_listing_append(ct_tia_listing *listing, const ct_tia_listing *more);

@@ -12,24 +12,11 @@ static const struct {
 
 typedef struct {
     ct_tia_listing *listing;
-    const ct_tia_group *const *groups; // by player
-    ct_tia_candidate *const *chosen;   // likewise
+    ct_tia_candidate *const *chosen; // by player
     int count;
     bool has_byte; // ct_player tells which plays, as their envelopes are too many to share ct_frame's values
     int firsts[CT_TIA_MAX_PLAYERS]; // the number before each player's first value of ct_player or ct_frame
 } driver;
-
-// Between updates ct_frame is past a frame of the pool, so a player has the values after its `first`.
-static void share_values(driver *d) {
-    int frames = 0;
-    for (int number = 0; number < d->count; number++) {
-        d->firsts[number] = frames;
-        frames += MAX((int)g_bytes_get_size(d->chosen[number]->packing->pool.frames), 1);
-    }
-    d->has_byte = frames > CT_TIA_NARROW_BYTES;
-    for (int number = 0; d->has_byte && number < d->count; number++)
-        d->firsts[number] = number;
-}
 
 // ct_start sets ct_pages for any player, so that is the first pair.
 static void share_pairs(const driver *d, ct_tia_listing *own) {
@@ -65,35 +52,31 @@ static void list_choice(const driver *d) {
 
 // The empty section with which every song opens is taken from the first player that has flows.
 static bool has_opening(const ct_tia_group *group, ct_tia_opening opening) {
-    for (guint i = 0; i < group->songs->len; i++)
-        if (g_array_index(group->songs, int, i) == opening.song)
-            return true;
-    return opening.song < 0 && group->runs.branches;
+    return opening.song ? g_ptr_array_find(group->soundtrack.songs, opening.song, NULL)
+                        : group->runs.branches;
 }
 
 // A player's openings are in the same order as the soundtrack's. Opening 0 stops, on any player.
 static void list_starts(const driver *d, const ct_tia_runs *runs) {
-    g_autoptr(GArray) starts = g_array_new(false, true, sizeof(ct_tia_start));
+    ct_tia_start starts[CT_TIA_CODES] = {0};
     int taken[CT_TIA_MAX_PLAYERS] = {0};
     uint8_t values[CT_TIA_CODES] = {0};
-    g_array_set_size(starts, 1);
     for (guint i = 1; i < runs->openings->len; i++) {
         ct_tia_opening opening = g_array_index(runs->openings, ct_tia_opening, i);
         int number = 0, own = 1;
-        while (!has_opening(d->groups[number], opening))
+        while (!has_opening(d->chosen[number]->group, opening))
             number++;
-        if (opening.song >= 0)
-            own = (d->groups[number]->runs.branches ? 2 : 1) + taken[number]++;
-        g_array_append_val(starts,
-                           g_array_index(d->chosen[number]->packing->stream.starts, ct_tia_start, own));
+        if (opening.song)
+            own = (d->chosen[number]->group->runs.branches ? 2 : 1) + taken[number]++;
+        starts[i] = d->chosen[number]->packing->starts[own];
         values[i] = d->firsts[number] + 1;
     }
-    ct_tia_list_starts(d->listing, starts);
+    ct_tia_list_starts(d->listing, starts, (int)runs->openings->len);
     for (int number = 0; number < d->count; number++)
         ct_tia_want(d->listing, "CLEARS_PAGES", ct_tia_has(&d->chosen[number]->packing->listing, "PAGES"));
     if (ct_tia_has(d->listing, "CLEARS_PAGES"))
         g_string_append(d->listing->constants, "ct_pages = ct_shared_1\n");
-    ct_tia_table(d->listing, "ct_first_players", values, 1, (int)starts->len);
+    ct_tia_table(d->listing, "ct_first_players", values, 1, (int)runs->openings->len);
 }
 
 static gboolean append_numbered(const GMatchInfo *match, GString *out, void *number) {
@@ -125,17 +108,16 @@ static void number_names(ct_tia_listing *own, int number) {
 static void list_player(const driver *d, int number) {
     const ct_tia_packing *packing = d->chosen[number]->packing;
     int first_frame = d->has_byte ? 0 : d->firsts[number];
-    g_auto(ct_tia_listing) own = {0};
-    ct_tia_listing_init(&own);
+    g_auto(ct_tia_listing) own = ct_tia_new_listing();
     ct_tia_want(&own, "PLAYERS", true);
-    ct_tia_want(&own, "FLOW", d->groups[number]->runs.branches);
+    ct_tia_want(&own, "FLOW", d->chosen[number]->group->runs.branches);
     ct_tia_want(&own, "LONG_STEPS", ct_tia_has(d->listing, "LONG_STEPS"));
     // The effects' code follows the last player.
     if (ct_tia_want(&own, "EFFECTS", ct_tia_has(d->listing, "EFFECTS")))
         ct_tia_want(&own, "FAR_EFFECTS", number + 1 < d->count);
     ct_tia_list_pool(&own, &packing->pool, first_frame);
     ct_tia_list_notes(&own, packing->notes, first_frame);
-    ct_tia_listing_append(&own, &packing->stream.listing);
+    ct_tia_listing_append(&own, &packing->stream);
     share_pairs(d, &own);
     ct_tia_cut_player(own.players, &own);
     number_names(&own, number + 1);
@@ -144,12 +126,21 @@ static void list_player(const driver *d, int number) {
     ct_tia_listing_append(d->listing, &own);
 }
 
-void ct_tia_list_players(ct_tia_listing *listing, const ct_tia_runs *runs, const GPtrArray *groups,
-                         ct_tia_candidate *const *chosen) {
-    driver d = {listing, (const ct_tia_group *const *)groups->pdata, chosen, .count = (int)groups->len};
+void ct_tia_list_players(ct_tia_listing *listing, const ct_tia_runs *runs, ct_tia_candidate *const *chosen,
+                         int count) {
+    driver d = {listing, chosen, .count = count};
     ct_tia_want(listing, "MUSIC", true);
     ct_tia_want(listing, "PLAYERS", true);
-    share_values(&d);
+    // Between updates ct_frame is past a frame of the pool, so a player has the values after its `first`.
+    int frames = 0;
+    for (int number = 0; number < count; number++) {
+        d.firsts[number] = frames;
+        frames += MAX((int)g_bytes_get_size(chosen[number]->packing->pool.frames), 1);
+    }
+    d.has_byte = frames > CT_TIA_NARROW_BYTES;
+    for (int number = 0; d.has_byte && number < count; number++)
+        d.firsts[number] = number;
+
     ct_tia_want(listing, "PLAYER_BYTE", d.has_byte);
     ct_tia_listing_append(listing, &runs->listing);
     list_starts(&d, runs);

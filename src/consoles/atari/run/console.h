@@ -1,33 +1,41 @@
-// A console that runs a built driver as a game would. Each call returns its cycles, or -1 if the driver
-// fails.
+// As much of an Atari 2600 as sound code needs: the CPU, its RAM, 4 KB of ROM and the sound registers.
 #pragma once
 
 #include "build/machine.h"
 #include "consoles/atari/program.h"
+#include "cpu/cpu6502.h"
+#include "cpu/page_crossings.h"
 
+// It may be copied. The calls that every console has go through `base`, where song -1 stops the music.
 typedef struct {
-    ct_machine base; // only if ct_machine_new has made it
+    ct_machine base;
     const ct_tia_program *program;
-    ct_tia_machine machine;
+    const uint8_t *rom; // the program's
+    int rom_bytes;
+    ct_cpu6502 cpu;
+    uint8_t ram[CT_TIA_RAM_BYTES], registers[CT_TIA_REGISTERS];
+    bool strayed; // an address was used that is not the program's, the stack's or a sound register
+
+    // For the last call: the page boundaries that it would cross in other places, and those that it did
+    // cross.
+    ct_page_crossings crossings;
+    int crossed;
 } ct_tia_console;
 
 extern const ct_machine_kind ct_tia_machine_kind;
 
-// A console that is set up by this may be copied.
-void ct_tia_console_init(ct_tia_console *console, const ct_tia_program *program);
+// Its RAM is all zeros, as a game leaves it.
+ct_tia_console ct_tia_new_console(const ct_tia_program *program);
 
-// Songs, effects and entries are counted from 0, and -1 stops a song or an effect.
-int ct_tia_start_song(ct_tia_console *console, int song);
-int ct_tia_fire_effect(ct_tia_console *console, int effect, int channel);
-int ct_tia_fire_if_idle(ct_tia_console *console, int effect);
-int ct_tia_update(ct_tia_console *console);
-// Describes the call that has just returned these cycles.
-ct_call_result ct_tia_result(const ct_tia_console *console, int cycles);
+// Calls a routine with noise in A and the flags. The cycles include the call and the return, and are -1 after
+// a fault.
+ct_call_result ct_tia_call(ct_tia_console *console, ct_tia_symbol routine, uint8_t x, uint8_t y);
+ct_call_result ct_tia_update(ct_tia_console *console);
 
-// These do nothing unless a song has use for them.
-void ct_tia_seed(ct_tia_console *console, int seed);
-void ct_tia_set_intensity(ct_tia_console *console, int intensity);
-void ct_tia_go_to(ct_tia_console *console, int entry);
+// In place of a channel, this asks for ct_play_if_idle.
+enum { CT_TIA_IDLE_CHANNEL = -1 };
+// Effects are counted from 0, and -1 stops the channel's.
+ct_call_result ct_tia_fire_effect(ct_tia_console *console, int effect, int channel);
 
 // Gives the channel an effect whose step ends in the next update. `step` is a value of ct_step.
 void ct_tia_end_step(ct_tia_console *console, int channel, int step);

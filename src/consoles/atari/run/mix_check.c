@@ -1,7 +1,7 @@
 // The Atari's mix check (build/mix_check.h). It plays the effects over the songs on the built driver, with
 // the calls that a game makes, and compares the chip with a plain model after every call. The model knows
 // only the timelines and the rules of docs/atari-driver.md, and nothing of the packed data.
-#include "consoles/atari/run/verify.h"
+#include "consoles/atari/atari.h"
 
 #include "build/mix_check.h"
 #include "build/verify.h"
@@ -13,17 +13,7 @@ enum { LEAST_ACTIONS = 3000, ACTIONS_A_TRACK = 100 };
 enum { LONG_WAIT_FRAMES = CT_TIA_LONGEST_STEP + 44, LONGEST_SONG_FRAMES = 4000 };
 enum { NOT_YET = -1 };
 
-typedef enum {
-    UPDATE,
-    PLAY,
-    PLAY_IF_IDLE,
-    STOP_EFFECT,
-    START_SONG,
-    STOP_SONG,
-    PAUSE,
-    LONG_WAIT,
-    ACTIONS
-} action;
+enum { UPDATE, PLAY, PLAY_IF_IDLE, STOP_EFFECT, START_SONG, STOP_SONG, PAUSE, LONG_WAIT, ACTIONS };
 
 // How often each is picked, of their sum.
 static const int ODDS[ACTIONS] = {[UPDATE] = 400,   [PLAY] = 40,     [PLAY_IF_IDLE] = 30, [STOP_EFFECT] = 15,
@@ -67,7 +57,7 @@ static channel_model begin_effect(const ct_song *effect, int voice, int priority
 // An effect that never sounds acts as a stop. Without priorities, all have the same.
 static void model_play(game *g, int number, int channel, bool if_idle) {
     const ct_song *effect = g->soundtrack->effects->pdata[number];
-    int priority = g->console.program->effects.of[number].priority;
+    int priority = g->console.program->effects[number].priority;
     bool takes_both = ct_tia_takes_both_channels(effect);
     int first = takes_both ? 0 : channel, last = takes_both ? 1 : channel;
     for (const channel_model *own = g->channels + first; own <= g->channels + last; own++)
@@ -89,11 +79,6 @@ static void model_update(game *g) {
     }
 }
 
-static void model_silence_music(game *g) {
-    for (int channel = 0; channel < CT_TIA_CHANNELS; channel++)
-        g->channels[channel].has_music = false;
-}
-
 // A song that has ended stays on its last frame, which is silent.
 static int song_frame(const game *g) {
     return g_array_index(g->path, int, CLAMP(g->song_elapsed, 0, (int)g->path->len - 1));
@@ -110,14 +95,12 @@ static ct_cell model_sound(const game *g, int channel) {
 
 // ---- The game, which makes each call to the driver and to the model ----
 
-// Takes the cycles that the call has returned.
-static void compare(game *g, int cycles) {
-    ct_mix_check_call(&g->check, ct_tia_result(&g->console, cycles));
+static void compare(game *g, ct_call_result result) {
+    ct_mix_check_call(&g->check, result);
     if (g->check.stack_bytes > g->stack_bytes)
         ct_mix_check_fail(&g->check, "the driver takes more stack than is reported");
     for (int channel = 0; channel < CT_TIA_CHANNELS; channel++) {
-        ct_cell wanted = model_sound(g, channel),
-                heard = ct_tia_channel_cell(g->console.machine.registers, channel);
+        ct_cell wanted = model_sound(g, channel), heard = ct_tia_channel_cell(g->console.registers, channel);
         if (!ct_tia_sounds_same(wanted, heard)) {
             g_autofree char *difference = ct_describe_difference(&ct_tia_chip, channel, wanted, heard);
             ct_mix_check_fail(&g->check, "%s", difference);
@@ -129,36 +112,37 @@ static void compare(game *g, int cycles) {
 
 // -1 stops the song.
 static void start_song(game *g, int number) {
+    if (!g->soundtrack->songs->len)
+        return;
     g_clear_pointer(&g->path, g_array_unref);
     g->song = NULL;
     if (number >= 0) {
         ct_order intensity = {0, ct_roll(&g->check, CT_MAX_INTENSITY + 1), NULL};
         ct_steering steering = {g_rand_int_range(g->check.random, 1, CT_CHANCES), &intensity, 1};
-        ct_tia_seed(&g->console, steering.seed);
-        ct_tia_set_intensity(&g->console, intensity.intensity);
+        ct_machine_call(&g->console.base, CT_CALL_SEED, steering.seed, 0);
+        ct_machine_call(&g->console.base, CT_CALL_SET_INTENSITY, intensity.intensity, 0);
         g->song = ct_soundtrack_song(g->soundtrack, number);
         g->path = ct_song_path(g->song, &steering, LONGEST_SONG_FRAMES);
     }
     g->song_elapsed = NOT_YET;
     g->is_paused = false;
     memset(g->saved_places, 0, sizeof g->saved_places);
-    model_silence_music(g);
-    compare(g, ct_tia_start_song(&g->console, number));
+    g->channels[0].has_music = g->channels[1].has_music = false;
+    compare(g, ct_machine_call(&g->console.base, CT_CALL_PLAY, number, 0));
 }
 
 static void start_next_song(game *g) {
-    if (g->soundtrack->songs->len)
-        start_song(g, g->song_turns++ % (int)g->soundtrack->songs->len);
+    start_song(g, g->song_turns++ % MAX((int)g->soundtrack->songs->len, 1));
 }
 
 static void update(game *g, int frames) {
     for (int frame = 0; frame < frames && !g->check.problem; frame++) {
         if (g->song && g->song_elapsed + 1 == LONGEST_SONG_FRAMES)
             start_next_song(g);
-        int cycles = ct_tia_update(&g->console);
+        ct_call_result result = ct_tia_update(&g->console);
         model_update(g);
-        compare(g, cycles);
-        ct_mix_check_update(&g->check, ct_tia_result(&g->console, cycles));
+        compare(g, result);
+        ct_mix_check_update(&g->check, result);
     }
 }
 
@@ -167,13 +151,7 @@ static void play(game *g, int channel, bool if_idle) {
     if (if_idle)
         channel = g->channels[1].effect ? 0 : 1;
     model_play(g, number, channel, if_idle);
-    compare(g, if_idle ? ct_tia_fire_if_idle(&g->console, number)
-                       : ct_tia_fire_effect(&g->console, number, channel));
-}
-
-static void stop_effect(game *g, int channel) {
-    g->channels[channel] = (channel_model){0};
-    compare(g, ct_tia_fire_effect(&g->console, -1, channel));
+    compare(g, ct_tia_fire_effect(&g->console, number, if_idle ? CT_TIA_IDLE_CHANNEL : channel));
 }
 
 // The driver has no call for this: the game takes ct_place away, and silences the music itself.
@@ -182,16 +160,16 @@ static void pause_or_resume(game *g) {
     g->is_paused = !g->is_paused;
     for (int channel = 0; channel < CT_TIA_CHANNELS; channel++)
         if (!g->channels[channel].effect)
-            g->console.machine.registers[CT_TIA_AUDV + channel] = 0;
-    model_silence_music(g);
-    compare(g, 0);
+            g->console.registers[CT_TIA_AUDV + channel] = 0;
+    g->channels[0].has_music = g->channels[1].has_music = false;
+    compare(g, (ct_call_result){0});
 }
 
-static action pick_action(const game *g) {
+static int pick_action(const game *g) {
     int sum = 0;
-    for (action a = 0; a < ACTIONS; a++)
-        sum += ODDS[a];
-    action picked = 0;
+    for (int action = 0; action < ACTIONS; action++)
+        sum += ODDS[action];
+    int picked = 0;
     for (int roll = ct_roll(&g->check, sum); roll >= ODDS[picked]; picked++)
         roll -= ODDS[picked];
     return picked;
@@ -202,12 +180,12 @@ static void act(game *g) {
     switch (pick_action(g)) {
     case PLAY: play(g, channel, false); break;
     case PLAY_IF_IDLE: play(g, channel, g->console.program->symbols[CT_TIA_PLAY_IF_IDLE]); break;
-    case STOP_EFFECT: stop_effect(g, channel); break;
-    case START_SONG: start_next_song(g); break;
-    case STOP_SONG:
-        if (g->soundtrack->songs->len)
-            start_song(g, -1);
+    case STOP_EFFECT:
+        g->channels[channel] = (channel_model){0};
+        compare(g, ct_tia_fire_effect(&g->console, -1, channel));
         break;
+    case START_SONG: start_next_song(g); break;
+    case STOP_SONG: start_song(g, -1); break;
     case PAUSE: pause_or_resume(g); break;
     case LONG_WAIT: update(g, LONG_WAIT_FRAMES); break;
     default: update(g, 1);
@@ -218,8 +196,8 @@ bool ct_tia_check_mix(const ct_tia_program *program, const ct_soundtrack *soundt
                       guint32 seed, ct_diags *diags) {
     if (!soundtrack->effects->len)
         return true;
-    game g = {.soundtrack = soundtrack, ct_mix_check_new(seed, costs), costs->stack_bytes};
-    ct_tia_console_init(&g.console, program);
+    game g = {ct_tia_new_console(program), soundtrack, ct_mix_check_new(seed, costs),
+              .stack_bytes = costs->stack_bytes};
     start_next_song(&g);
     int actions = LEAST_ACTIONS + ACTIONS_A_TRACK * ct_soundtrack_tracks(soundtrack);
     for (int done = 0; done < actions && !g.check.problem; done++)

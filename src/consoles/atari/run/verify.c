@@ -3,7 +3,7 @@
 // An effect is tried on each channel, and on both at once, which is its slowest case. For a song, a frame
 // that may be the slowest is run again from a copy of the console, with each pair of the effects' slowest
 // states on the two channels. So the bound is measured, and holds for any effects.
-#include "consoles/atari/run/verify.h"
+#include "consoles/atari/atari.h"
 
 #include "build/verify.h"
 #include "consoles/atari/run/console.h"
@@ -14,7 +14,6 @@ enum { AFTER_FRAMES = 2 * CT_TIA_LONGEST_STEP + 2 };
 enum { SILENT = -1, NO_SONG = -1 };
 
 typedef struct {
-    const ct_tia_program *program;
     ct_tia_console *console;
     int voices[CT_TIA_CHANNELS]; // the timeline's voice that each channel is to play, or SILENT
     bool counts;                 // this playing of the track goes into its mean
@@ -25,9 +24,13 @@ typedef struct {
 
 // ---- Frames ----
 
-static void expect_voices(run *r, int first, int second) {
-    r->voices[0] = first;
-    r->voices[1] = second;
+// Resets the console, for a playing of the track in which the channels have these voices.
+static void prepare(ct_verifier *v, int first_voice, int second_voice, bool counts) {
+    run *r = v->context;
+    ct_verify_reset(v);
+    r->voices[0] = first_voice;
+    r->voices[1] = second_voice;
+    r->counts = counts;
 }
 
 static void revise(ct_verifier *v, ct_cell *wanted, const ct_cell *heard) {
@@ -48,16 +51,16 @@ static bool starts_section(const ct_song *song, int frame) {
 
 // Raises `*slowest` to the most that an update from `before` can take with any effects.
 static bool try_with_effects(ct_verifier *v, const ct_tia_console *before, int *slowest) {
-    const uint8_t *states = before->program->effects.slow_states;
+    const uint8_t *states = before->program->slow_states;
     for (int first = 0; first < CT_TIA_SLOW_STATES; first++) {
         for (int second = 0; second < CT_TIA_SLOW_STATES; second++) {
             if (!states[first] || !states[second])
                 continue;
             ct_tia_console copy = *before;
-            copy.machine.on_sound = NULL;
+            copy.base.sink = (ct_write_sink){0};
             ct_tia_end_step(&copy, 0, states[first]);
             ct_tia_end_step(&copy, 1, states[second]);
-            ct_call_result update = ct_tia_result(&copy, ct_tia_update(&copy));
+            ct_call_result update = ct_tia_update(&copy);
             *slowest = MAX(*slowest, ct_slowest_cycles(update));
             if (!ct_verify_note(v, update))
                 return false;
@@ -73,7 +76,7 @@ static bool has_ended(const ct_verifier *v) {
 
 static bool check_frame(ct_verifier *v) {
     run *r = v->context;
-    bool is_first_choice = !v->tally.counted_frames && r->program->symbols[CT_TIA_NODE];
+    bool is_first_choice = !v->tally.counted_frames && r->console->program->symbols[CT_TIA_NODE];
     bool is_steady = !is_first_choice && !starts_section(v->song, v->at.frame);
     ct_tia_console before = *r->console;
     v->at.counts &= r->counts;
@@ -95,14 +98,12 @@ static bool check_frame(ct_verifier *v) {
 // At the end the song is stopped, which must silence it at once.
 static bool check_song(ct_verifier *v) {
     run *r = v->context;
-    ct_verify_reset(v);
-    expect_voices(r, 0, 1);
-    r->counts = true;
+    prepare(v, 0, 1, true);
     r->steady_peak = 0;
     bool ends = !v->song->flow && !v->song->timeline.loops;
     if (!ct_verify_track(v) || (ends && !has_ended(v)))
         return false;
-    expect_voices(r, SILENT, SILENT);
+    r->voices[0] = r->voices[1] = SILENT;
     bool fine = ct_verify_note_start(v, ct_machine_call(v->machine, CT_CALL_PLAY, NO_SONG, 0)) &&
                 ct_verify_sound(v) && ct_verify_step(v, (ct_checked_frame){0});
     r->worst_steady_peak = MAX(r->worst_steady_peak, r->steady_peak);
@@ -112,16 +113,12 @@ static bool check_song(ct_verifier *v) {
 // An effect sounds from the call on, before any update.
 static bool check_firing(ct_verifier *v, int number, int channel, bool if_idle) {
     run *r = v->context;
-    ct_verify_reset(v);
-    expect_voices(r, SILENT, SILENT);
-    r->voices[channel] = ct_tia_first_voice(v->song);
-    if (ct_tia_takes_both_channels(v->song))
-        expect_voices(r, 0, 1);
-    r->counts = channel == 0;
-    int cycles =
-        if_idle ? ct_tia_fire_if_idle(r->console, number) : ct_tia_fire_effect(r->console, number, channel);
-    if (!ct_verify_note_start(v, ct_tia_result(r->console, cycles)) || !ct_verify_sound(v) ||
-        !ct_verify_play_through(v))
+    int voices[] = {SILENT, SILENT};
+    voices[channel] = ct_tia_first_voice(v->song);
+    bool takes_both = ct_tia_takes_both_channels(v->song);
+    prepare(v, takes_both ? 0 : voices[0], takes_both ? 1 : voices[1], channel == 0);
+    ct_call_result fired = ct_tia_fire_effect(r->console, number, if_idle ? CT_TIA_IDLE_CHANNEL : channel);
+    if (!ct_verify_note_start(v, fired) || !ct_verify_sound(v) || !ct_verify_play_through(v))
         return false;
     return v->song->timeline.loops ||
            !(ct_tia_has_effect(r->console, 0) || ct_tia_has_effect(r->console, 1)) ||
@@ -131,30 +128,20 @@ static bool check_firing(ct_verifier *v, int number, int channel, bool if_idle) 
 // The slowest frame is the one in which both channels take the same slow step.
 static bool check_in_unison(ct_verifier *v, int first_step, int voice) {
     run *r = v->context;
-    ct_verify_reset(v);
-    expect_voices(r, voice, voice);
-    r->counts = false;
+    prepare(v, voice, voice, false);
     for (int channel = 0; channel < CT_TIA_CHANNELS; channel++)
-        ct_tia_machine_call(&r->console->machine, r->program->symbols[CT_TIA_LOAD], channel, first_step);
+        ct_tia_call(r->console, CT_TIA_LOAD, channel, first_step);
     return ct_verify_play_through(v);
 }
 
 static bool check_effect(ct_verifier *v) {
     const ct_tia_program *program = v->machine->program;
     int number = v->track - (int)v->machine->soundtrack->songs->len;
-    const uint8_t *firsts = program->effects.of[number].firsts;
+    const uint8_t *firsts = program->effects[number].firsts;
     return check_firing(v, number, 0, false) && check_firing(v, number, 1, false) &&
            (!program->symbols[CT_TIA_PLAY_IF_IDLE] || check_firing(v, number, 1, true)) &&
            check_in_unison(v, firsts[0], ct_tia_first_voice(v->song)) &&
            (!firsts[1] || check_in_unison(v, firsts[1], 1));
-}
-
-// With no song and no effect, and no page crossed.
-static int idle_cycles(const ct_tia_program *program) {
-    ct_tia_console idle;
-    ct_tia_console_init(&idle, program);
-    int cycles = ct_tia_update(&idle);
-    return cycles - idle.machine.crossed;
 }
 
 bool ct_tia_verify(const ct_tia_program *program, const ct_soundtrack *soundtrack, ct_costs *costs,
@@ -169,20 +156,19 @@ bool ct_tia_verify(const ct_tia_program *program, const ct_soundtrack *soundtrac
                         .branches = program->symbols[CT_TIA_NODE],
                         .tracks = g_array_new(false, true, sizeof(ct_song_costs))};
     g_autoptr(ct_machine) machine = ct_machine_new(&ct_tia_machine_kind, program, soundtrack);
-    run r = {program, .console = (ct_tia_console *)machine};
-    ct_verifier v = {machine,
-                     diags,
-                     &r,
-                     AFTER_FRAMES,
-                     .tries_seed_zero = true,
-                     .check_track = check_effect,
-                     .check_frame = check_frame,
-                     .revise = revise};
+    run r = {.console = (ct_tia_console *)machine};
+    ct_verifier v = {machine, diags, &r, AFTER_FRAMES, .tries_seed_zero = true};
+    v.check_frame = check_frame;
+    v.revise = revise;
     // The effects go first, as the songs' bounds need their costs.
+    v.check_track = check_effect;
     if (!ct_verify_tracks(&v, songs, tracks, costs))
         return false;
     r.worst_steady_peak = ct_worst_cycles(costs);
-    r.effects_cycles = costs->mixes ? ct_worst_cycles(costs) - idle_cycles(program) : 0;
+    // An idle update has no song and no effect, and is taken to cross no page.
+    ct_tia_console idle = ct_tia_new_console(program);
+    int idle_cycles = ct_tia_update(&idle).cycles;
+    r.effects_cycles = costs->mixes ? ct_worst_cycles(costs) - (idle_cycles - idle.crossed) : 0;
     v.check_track = check_song;
     if (!ct_verify_tracks(&v, 0, songs, costs))
         return false;

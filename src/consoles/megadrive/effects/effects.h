@@ -6,6 +6,12 @@
 #include "consoles/megadrive/image.h"
 #include "consoles/sega/live_psg.h"
 
+enum { MD_USUAL_PRIORITY = 10, MD_SLOT_BYTES = 8 };
+
+static inline int md_effect_priority(const ct_song *effect) {
+    return effect->priority >= 0 ? effect->priority : MD_USUAL_PRIORITY;
+}
+
 // ---- records.c ----
 
 typedef struct {
@@ -23,10 +29,3 @@ void md_write_effects(GByteArray *out, const ct_soundtrack *soundtrack);
 
 // Fills in what the record at `code` asks for.
 void md_read_effect_record(const uint8_t *code, ct_live_psg_slot *slot);
-
-// ---- effects.c ----
-
-enum { MD_USUAL_PRIORITY = 10, MD_SLOT_BYTES = 8 };
-
-bool md_fit_effects(ct_soundtrack *soundtrack, ct_diags *diags);
-int md_effect_priority(const ct_song *effect);

@@ -1,6 +1,6 @@
 // Writes the songs as a score and the clips that it plays: one file for each block that is stored.
 #include "build/folder.h"
-#include "consoles/megadrive/output/outputs.h"
+#include "consoles/megadrive/image.h"
 #include "formats/audio/writer.h"
 #include "formats/tune/write/writer.h"
 
@@ -34,10 +34,8 @@ static void append_seconds(GString *out, const char *before, const md_stream *st
 static void append_span(const writer *w, const md_stream *stream, const md_span *span) {
     const md_block *block = md_block_of(stream, span->from);
     GString *source = g_string_new(NULL);
-    ct_tune_quote(source, "",
-                  g_array_index(w->files, ct_file,
-                                w->files->len - stream->blocks->len + (block - md_block_at(stream, 0)))
-                      .name);
+    guint file = w->files->len - stream->blocks->len + (block - md_block_at(stream, 0));
+    ct_tune_quote(source, "", g_array_index(w->files, ct_file, file).name);
     if (span->from != block->from || span->to != block->to) {
         append_seconds(source, " time=", stream, span->from - block->from);
         append_seconds(source, "-", stream, span->to - block->from);
@@ -92,13 +90,6 @@ static void append_song(const writer *w, const md_stream *stream) {
     }
 }
 
-static void append_preamble(GString *out, const ct_soundtrack *soundtrack) {
-    g_string_append_printf(out, "tune 1\nconsole md\noption region %s\noption verbatim on\n",
-                           CT_REGION_KEYS[soundtrack->region]);
-    ct_tune_write_credits(out, soundtrack);
-    g_string_append_c(out, '\n');
-}
-
 bool md_make_score(ct_build *build, const char *output_name, ct_diags *diags) {
     const md_image *image = build->program;
     guint clips = 0;
@@ -116,7 +107,10 @@ bool md_make_score(ct_build *build, const char *output_name, ct_diags *diags) {
     g_autoptr(GString) songs = g_string_new(NULL);
     g_autoptr(GHashTable) numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     writer w = {g_string_new(NULL), songs, build->beside = ct_folder_new(), stem, numbers};
-    append_preamble(w.patterns, image->soundtrack);
+    g_string_printf(w.patterns, "tune 1\nconsole md\noption region %s\noption verbatim on\n",
+                    CT_REGION_KEYS[image->soundtrack->region]);
+    ct_tune_write_credits(w.patterns, image->soundtrack);
+    g_string_append_c(w.patterns, '\n');
     for (int song = 0; song < (int)image->streams->len; song++)
         append_song(&w, md_stream_at(image, song));
     build->file = g_string_free_to_bytes(g_string_append(w.patterns, songs->str));

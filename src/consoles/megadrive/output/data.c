@@ -15,30 +15,24 @@ void md_put_number(GByteArray *out, uint32_t value, int bytes) {
     md_set_number(out->data + out->len - bytes, value, bytes);
 }
 
-// Writes the offset and the length of as much of a span as lies in one of the mapper's pages, and returns
-// where that piece ends. `from` and `to` are places among all the songs' bytes, which lack the pages'
-// overlaps.
-static size_t write_piece(GByteArray *out, bool has_mapper, size_t from, size_t to) {
-    size_t page = has_mapper ? from / MD_PAGE_STRIDE : 0, page_end = page * MD_PAGE_STRIDE + CT_MD_PAGE_BYTES;
-    size_t end = has_mapper && to > page_end ? page_end - MD_SHORTEST_SPAN : to;
-    md_put_number(out, from + page * MD_PAGE_OVERLAP, 4);
-    md_put_number(out, end - from, 4);
-    return end;
-}
-
+// Writes a node for as much of each span as lies in one of the mapper's pages. `from` and `to` are places
+// among all the songs' bytes, which lack the pages' overlaps.
 static void write_section(GByteArray *out, const md_image *image, const md_stream *stream,
                           const ct_flow_section *section, uint32_t next) {
     for (int i = section->from; i < section->to; i++) {
         const md_span *span = md_span_at(stream, i);
         const md_block *block = md_block_of(stream, span->from);
-        for (size_t from = block->place + span->from - block->from, to = from + span->to - span->from;
-             from < to;) {
-            guint start = out->len;
-            md_put_number(out, NODE_PLAY, 2);
-            from = write_piece(out, image->has_mapper, from, to);
-            bool is_last = from == to && i == section->to - 1;
-            md_set_number(out->data + start, is_last ? NODE_PLAY_LAST : NODE_PLAY, 2);
+        size_t from = block->place + span->from - block->from, to = from + span->to - span->from;
+        while (from < to) {
+            size_t page = image->has_mapper ? from / MD_PAGE_STRIDE : 0;
+            size_t page_end = page * MD_PAGE_STRIDE + CT_MD_PAGE_BYTES;
+            size_t end = image->has_mapper && to > page_end ? page_end - MD_SHORTEST_SPAN : to;
+            bool is_last = end == to && i == section->to - 1;
+            md_put_number(out, is_last ? NODE_PLAY_LAST : NODE_PLAY, 2);
+            md_put_number(out, from + page * MD_PAGE_OVERLAP, 4);
+            md_put_number(out, end - from, 4);
             md_put_number(out, is_last ? next : out->len + 4, 4);
+            from = end;
         }
     }
 }
@@ -63,15 +57,6 @@ static void write_nodes(GByteArray *out, const md_image *image, const md_stream 
     }
 }
 
-static int start_level(const md_stream *stream) {
-    g_autofree bool *follows = ct_flow_joins(stream->flow);
-    int count = (int)stream->flow->sections->len;
-    for (int section = 0; section < count; section++)
-        if (follows[count * count + section])
-            return md_span_at(stream, ct_flow_section_at(stream->flow, section)->from)->level;
-    return CT_SILENT_LEVEL;
-}
-
 static void write_song(GByteArray *out, const md_image *image, int song, GByteArray *entries) {
     const md_stream *stream = md_stream_at(image, song);
     g_autofree uint32_t *places = g_new0(uint32_t, stream->flow->nodes->len);
@@ -84,7 +69,7 @@ static void write_song(GByteArray *out, const md_image *image, int song, GByteAr
     md_set_number(header, stream->round, 4);
     md_set_number(header + 4, places[0], 4);
     md_set_number(header + 8, (stream->round * MD_NORMAL_SPEED + MD_LONGEST_ROUND - 1) / MD_LONGEST_ROUND, 2);
-    md_set_number(header + 10, start_level(stream), 2);
+    md_set_number(header + 10, stream->start_level, 2);
     memcpy(header + 12, &stream->table, sizeof stream->table);
     for (int entry = 0; entry < (int)stream->flow->entries->len; entry++) {
         md_put_number(entries, song, 2);

@@ -3,9 +3,9 @@
 #include "build/folder.h"
 
 #include "base/embedded.h"
-#include "consoles/megadrive/output/outputs.h"
+#include "consoles/megadrive/image.h"
 
-enum { HAS_EFFECTS = 1, WORDS_A_LINE = 8, MUTE = 15 };
+enum { HAS_EFFECTS = 1, WORDS_A_LINE = 8 };
 
 #define PLAIN "void %s(void);\n"
 #define TAKES(arguments) "void %s(" arguments ");\n"
@@ -56,7 +56,7 @@ static GString *constants(const md_image *image, const char *before, const char 
     ct_definer d = {g_string_new(NULL), before, between};
     ct_define(d, "CT_RAM_BYTES", (int)md_symbol_value(image, "RAM_BYTES"));
     ct_define(d, "CT_BUS_FLAG", (int)md_symbol_value(image, "z_bus_flag"));
-    ct_define(d, "CT_MUTE", MUTE);
+    ct_define(d, "CT_MUTE", MD_MUTE);
     ct_define(d, "CT_NORMAL_SPEED", MD_NORMAL_SPEED);
     ct_define(d, "CT_LOOP", INT8_MIN);
     ct_define(d, "CT_HOLD", INT8_MIN + 1);
@@ -69,7 +69,7 @@ static GString *constants(const md_image *image, const char *before, const char 
 
 static bool append_labels(GString *out, const md_image *image, size_t place) {
     size_t length = out->len;
-    for (const md_symbol *symbol = image->assembly->symbols; symbol->name; symbol++)
+    for (const md_symbol *symbol = image->symbols; symbol->name; symbol++)
         if (symbol->value == place && g_str_has_prefix(symbol->name, "ct_"))
             g_string_append_printf(out, "\n%s:", symbol->name);
     return out->len > length;
@@ -99,10 +99,9 @@ static const char *sgdk_check(const md_image *image) {
 
 static GString *write_source(const md_image *image, ct_dialect kind) {
     const dialect *d = &DIALECTS[kind];
-    md_range code = {md_symbol_value(image, "ct_driver"), md_symbol_value(image, "ct_driver_end")};
     g_autoptr(GString) driver =
-        kind == CT_GAS ? g_string_new(image->assembly->source)
-                       : write_words(image, d, code, (const char *[]){"ct_ram", "ct_data", NULL});
+        kind == CT_GAS ? g_string_new(md_assembled_file(image, ".s"))
+                       : write_words(image, d, image->code, (const char *[]){"ct_ram", "ct_data", NULL});
     g_autoptr(GString) data = write_words(image, d, image->data, (const char *[]){"ct_streams", NULL});
     g_autofree char *alignment = g_strdup_printf("%d", image->has_mapper ? CT_MD_PAGE_BYTES : MD_CHUNK_BYTES);
     return ct_fill_template(d->template, "@SGDK@", sgdk_check(image), "@ALIGNMENT@", alignment, "@SECTION@",
@@ -129,22 +128,24 @@ static GString *write_readme(const md_image *image, ct_dialect kind, const ct_co
         table->str, NULL);
 }
 
+static GString *write_c_header(const md_image *image, int has) {
+    g_autoptr(GString) for_c = constants(image, "#define ", " "), calls = ct_declare_calls(CALLS, has);
+    g_string_append(calls, "extern const signed char ct_tremolo[], ct_vibrato[];\n");
+    g_string_append(calls, sgdk_check(image));
+    return ct_fill_template("cartune.h.txt", "@CALLS@", calls->str, "@CONSTANTS@", for_c->str, NULL);
+}
+
 GArray *md_make_folder(const md_image *image, ct_dialect kind, const ct_costs *costs) {
     GArray *files = ct_folder_new();
     int has = image->soundtrack->effects->len ? HAS_EFFECTS : 0;
     g_autoptr(GString) for_assembly =
         kind == CT_GAS ? constants(image, "        .equ ", ", ") : constants(image, "", " equ ");
-    g_autoptr(GString) for_c = constants(image, "#define ", " "), calls = ct_declare_calls(CALLS, has);
-    g_string_append(calls, "extern const signed char ct_tremolo[], ct_vibrato[];\n");
-    g_string_append(calls, sgdk_check(image));
     ct_folder_add(files, kind == CT_GAS ? "cartune.s" : "cartune.asm", write_source(image, kind));
     ct_folder_add(files, "cartune.inc",
                   ct_fill_template(kind == CT_GAS ? "megadrive/gas.inc.txt" : "dialect.inc.txt",
                                    "@CONSTANTS@", for_assembly->str, NULL));
     if (kind == CT_GAS)
-        ct_folder_add(
-            files, "cartune.h",
-            ct_fill_template("cartune.h.txt", "@CALLS@", calls->str, "@CONSTANTS@", for_c->str, NULL));
+        ct_folder_add(files, "cartune.h", write_c_header(image, has));
     ct_folder_add(files, "README.md", write_readme(image, kind, costs, has));
     ct_file streams = {g_strdup("cartune.bin"),
                        g_bytes_new_from_bytes(image->rom, image->stream_bytes.from,

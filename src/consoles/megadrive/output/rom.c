@@ -11,7 +11,8 @@ enum { CHECKSUM = 0x18E, ROM_RANGE = 0x1A0, HEADER_END = 0x200 };
 // The streams start with it, so that their file is known as cartune's.
 static const char MARK[2 * MD_CHUNK_BYTES] = CT_MARK;
 
-static const void *assembled_file(const char *variant, const char *ending) {
+const void *md_assembled_file(const md_image *image, const char *ending) {
+    const char *variant = image->soundtrack->effects->len ? "effects" : "plain";
     g_autofree char *path = g_strconcat("/assembled/", variant, ending, NULL);
     g_autoptr(GBytes) bytes = ct_embedded_bytes(path);
     return g_bytes_get_data(bytes, NULL);
@@ -28,20 +29,8 @@ static md_symbol *read_symbols(const char *list) {
     return symbols;
 }
 
-static const md_assembly *find_assembly(bool has_effects) {
-    static md_assembly assemblies[2];
-    md_assembly *assembly = &assemblies[has_effects];
-    const char *variant = has_effects ? "effects" : "plain";
-    if (g_once_init_enter(&assembly->symbols)) {
-        assembly->rom = assembled_file(variant, ".bin");
-        assembly->source = assembled_file(variant, ".s");
-        g_once_init_leave(&assembly->symbols, read_symbols(assembled_file(variant, ".symbols")));
-    }
-    return assembly;
-}
-
 uint32_t md_symbol_value(const md_image *image, const char *name) {
-    const md_symbol *symbol = image->assembly->symbols;
+    const md_symbol *symbol = image->symbols;
     while (symbol->name && strcmp(symbol->name, name) != 0)
         symbol++;
     g_assert(symbol->name);
@@ -50,7 +39,6 @@ uint32_t md_symbol_value(const md_image *image, const char *name) {
 
 // With one slot, a song that fits a page is kept within one. Returns the end of them all.
 static size_t place_blocks(const md_image *image, ct_diags *diags) {
-
     size_t place = sizeof MARK;
     for (int song = 0; song < (int)image->streams->len; song++) {
         const md_stream *stream = md_stream_at(image, song);
@@ -181,14 +169,15 @@ static bool check_room(const md_image *image, const GByteArray *rom, ct_diags *d
 }
 
 bool md_link(md_image *image, ct_diags *diags) {
-    image->assembly = find_assembly(image->soundtrack->effects->len > 0);
+    image->symbols = read_symbols(md_assembled_file(image, ".symbols"));
+    image->code = (md_range){md_symbol_value(image, "ct_driver"), md_symbol_value(image, "ct_driver_end")};
     size_t bytes = place_blocks(image, diags);
     if (image->settings.has_slots || bytes > MOST_PLAIN_STREAM_BYTES) {
         image->has_mapper = true;
         bytes = place_blocks(image, diags);
     }
     g_autoptr(GByteArray) rom = g_byte_array_new(), data = md_write_data(image);
-    g_byte_array_append(rom, image->assembly->rom, md_symbol_value(image, "test_end"));
+    g_byte_array_append(rom, md_assembled_file(image, ".bin"), md_symbol_value(image, "test_end"));
     append_text(rom, image);
     align(rom, 2);
     point_here(rom, image, "ct_data_address");

@@ -10,31 +10,17 @@ enum { ORDER_LEAD_FRAMES = 10 };
 enum { DAC_SAMPLE_CLOCKS = 16 * CT_MD_Z80_CLOCKS };
 enum { EVERY_EFFECT = 0xFFFF };
 
-static void write_dac(void *context, int64_t time, uint8_t value) {
-    const md_console *console = context;
-    if (!console->machine.z80_ram[console->quiet_flag] && console->listener.write_dac)
-        console->listener.write_dac(console->listener.context, time, value);
-}
-
-static void write_psg(void *context, int64_t time, uint8_t value) {
-    const md_console *console = context;
-    if (console->listener.write_psg)
-        console->listener.write_psg(console->listener.context, time, value);
-}
-
 void md_console_start(md_console *console, const md_image *image, ct_md_setup setup) {
     console->image = image;
-    console->listener = setup;
-    console->quiet_flag = md_symbol_value(image, "z_quiet");
-    ct_md_machine_init(&console->machine,
-                       (ct_md_setup){g_bytes_get_data(image->rom, NULL), g_bytes_get_size(image->rom),
-                                     setup.region, setup.rom_wait_clocks, write_dac, write_psg, console});
+    setup.rom = g_bytes_get_data(image->rom, &setup.rom_bytes);
+    setup.quiet_flag = md_symbol_value(image, "z_quiet");
+    ct_md_machine_init(&console->machine, setup);
     md_call(console, "ct_init", 0, 0);
     md_next_frame(console);
 }
 
 void md_console_clear(md_console *console) {
-    ct_md_machine_clear(&console->machine);
+    g_clear_pointer(&console->machine.z80, z80ex_destroy);
 }
 
 int md_call(md_console *console, const char *name, uint32_t d0, uint32_t d1) {
@@ -63,8 +49,7 @@ bool md_call_interrupted(md_console *console, const char *name, uint32_t d0, uin
 }
 
 bool md_is_playing(md_console *console) {
-    md_call(console, "ct_is_playing", 0, 0);
-    return console->machine.cpu.d[0];
+    return md_result(console, md_call(console, "ct_is_playing", 0, 0)).value;
 }
 
 void md_next_frame(md_console *console) {
@@ -101,10 +86,9 @@ static int64_t wait_until(ct_machine *machine, int64_t time) {
 // The machine keeps its own Z80, and what ties it to its own callbacks.
 static void restore(ct_machine *machine, const void *saved) {
     md_console *console = (md_console *)machine;
-    ct_md_setup listener = console->listener, setup = console->machine.setup;
+    ct_md_setup setup = console->machine.setup;
     Z80EX_CONTEXT *z80 = console->machine.z80;
     *console = *(const md_console *)saved;
-    console->listener = listener;
     console->machine.setup = setup;
     console->machine.z80 = z80;
 }
@@ -120,9 +104,8 @@ static ct_call_result call(ct_machine *machine, ct_routine routine, int first, i
                                                    [CT_CALL_IS_PLAYING] = "ct_is_playing"};
     md_console *console = (md_console *)machine;
     if (routine == CT_CALL_INIT) {
-        md_console_start(
-            console, machine->program,
-            (ct_md_setup){.region = machine->region, MD_ROM_WAIT_CLOCKS, on_dac, on_psg, console});
+        ct_md_setup setup = {.region = machine->region, MD_ROM_WAIT_CLOCKS, on_dac, on_psg, console};
+        md_console_start(console, machine->program, setup);
         machine->origin = ct_md_now(&console->machine);
         return md_result(console, 0);
     }

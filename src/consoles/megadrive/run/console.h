@@ -13,8 +13,6 @@ typedef struct {
     ct_machine base; // only if ct_machine_new has made it
     ct_md_machine machine;
     const md_image *image;
-    ct_md_setup listener;
-    uint32_t quiet_flag; // in the Z80's RAM
 } md_console;
 
 extern const ct_machine_kind md_machine_kind;

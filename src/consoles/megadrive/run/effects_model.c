@@ -1,6 +1,6 @@
 // An effect has a part for each of its tones, and each part takes a channel of its own. In every frame the
 // parts give their tones and weaken by one, and the strongest part that has noise gives that.
-#include "consoles/megadrive/run/effects_model.h"
+#include "consoles/megadrive/run/verify.h"
 
 #include "consoles/megadrive/effects/effects.h"
 

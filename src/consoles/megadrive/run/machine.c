@@ -6,12 +6,8 @@
 enum { INTERRUPT_CLOCKS = 171 * CT_MD_Z80_CLOCKS, LONGEST_CALL_CYCLES = 1000000, JSR_CYCLES = 20 };
 enum { YM = 0x4000, BANK = 0x6000, WINDOW = 0x8000, TIMER_HIGH = 0x24, TIMER_CONTROL = 0x27, DAC = 0x2A };
 enum { Z80_AREA = 0xA00000, VERSION = 0xA10001, BUS_REQUEST = 0xA11100, Z80_RESET = 0xA11200 };
-enum {
-    MAPPER = 0xA130F1,
-    PSG = 0xC00011,
-    RETURN_ADDRESS = 0xFFFFFE,
-    STACK_TOP = CT_MD_RAM + CT_MD_RAM_BYTES
-};
+enum { MAPPER = 0xA130F1, PSG = 0xC00011 };
+enum { RETURN_ADDRESS = 0xFFFFFE, STACK_TOP = CT_MD_RAM + CT_MD_RAM_BYTES };
 
 static uint8_t fail(ct_md_machine *m, const char *fault) {
     m->fault = m->fault ? m->fault : fault;
@@ -29,7 +25,7 @@ static uint8_t read_rom(ct_md_machine *m, uint32_t address) {
 static void write_ym(ct_md_machine *m, int port, uint8_t value) {
     if (port % 2 == 0)
         m->ym_register = port ? 0 : value;
-    else if (m->ym_register == DAC && m->setup.write_dac)
+    else if (m->ym_register == DAC && m->setup.write_dac && !m->z80_ram[m->setup.quiet_flag])
         m->setup.write_dac(m->setup.context, m->z80_time, value);
     else if (m->ym_register == TIMER_HIGH)
         m->timer_ticks = 1024 - 4 * value;
@@ -187,10 +183,6 @@ void ct_md_machine_init(ct_md_machine *machine, ct_md_setup setup) {
         machine->pages[slot] = slot;
     memset(machine->ram, 0xA5, sizeof machine->ram);
     memset(machine->z80_ram, 0xA5, sizeof machine->z80_ram);
-}
-
-void ct_md_machine_clear(ct_md_machine *machine) {
-    g_clear_pointer(&machine->z80, z80ex_destroy);
 }
 
 void ct_md_wait_until(ct_md_machine *machine, int64_t time) {

@@ -11,12 +11,8 @@
 enum { CT_MD_Z80_CLOCKS = 15, CT_MD_68000_CLOCKS = 7, CT_MD_LINE_CLOCKS = 3420, CT_MD_VISIBLE_LINES = 224 };
 enum { CT_MD_DAC_CLOCKS = 144 * CT_MD_68000_CLOCKS };
 enum { CT_MD_PAGE_BYTES = 512 << 10, CT_MD_SLOTS = 8, CT_MD_PAGES = 64 };
-enum {
-    CT_MD_Z80_RAM_BYTES = 0x2000,
-    CT_MD_RAM = 0xFF0000,
-    CT_MD_RAM_BYTES = 0x400,
-    CT_MD_Z80_REGISTERS = regIFF2 + 1
-};
+enum { CT_MD_RAM = 0xFF0000, CT_MD_RAM_BYTES = 0x400 };
+enum { CT_MD_Z80_RAM_BYTES = 0x2000, CT_MD_Z80_REGISTERS = regIFF2 + 1 };
 
 static inline int ct_md_clock_hz(ct_region region) {
     return region == CT_NTSC ? 53693175 : 53203424;
@@ -38,6 +34,7 @@ typedef struct {
     void (*write_dac)(void *context, int64_t time, uint8_t value);
     void (*write_psg)(void *context, int64_t time, uint8_t value);
     void *context;
+    uint32_t quiet_flag; // in the Z80's RAM; while it is set, the DAC's callback is not called
 } ct_md_setup;
 
 // A copy of its bytes is a saved state. It must be put back in the same place.
@@ -75,8 +72,8 @@ typedef struct {
     const char *fault;    // the first thing that a console would not allow, or NULL
 } ct_md_machine;
 
+// The caller destroys its `z80`.
 void ct_md_machine_init(ct_md_machine *machine, ct_md_setup setup);
-void ct_md_machine_clear(ct_md_machine *machine);
 
 // The 68000's time.
 int64_t ct_md_now(const ct_md_machine *machine);

@@ -4,10 +4,86 @@
 #include "consoles/megadrive/run/verify.h"
 
 #include "build/mix_check.h"
-#include "consoles/megadrive/run/effects_model.h"
-#include "consoles/megadrive/run/song_model.h"
 
 #include <math.h>
+
+// ---- The song's model: what the DAC must play, by the rules of docs/megadrive-driver.md ----
+
+// It decodes the stream span by span, and follows the flow with the driver's own random numbers, at intensity
+// 0. A fade is a ramp from 0 to FADE_END, which adds to the attenuation, and pauses the song when it gets
+// there.
+enum { FADE_END = 0x7FFF, FADE_A_STEP = (FADE_END + 1) / (MD_MUTE + 1), FULL_GAIN = 32768 };
+
+typedef struct {
+    const md_stream *stream; // NULL before the first song
+    uint16_t random_state;   // for the flow's choices
+    int node, span;          // the node is the flow's
+    size_t sample;           // the next, from the span's start
+    int level;
+    bool has_ended;
+
+    int volume;
+    int fade, fade_step; // from 0, for the song as it is, up to 0x7FFF
+    bool is_paused;
+} song_model;
+
+static const ct_flow_section *section_of(const song_model *model) {
+    const ct_flow *flow = model->stream->flow;
+    return ct_flow_section_at(flow, ct_flow_node_at(flow, model->node)->value);
+}
+
+static void enter_span(song_model *model, int span) {
+    model->span = span;
+    model->sample = 0;
+    model->level = md_span_at(model->stream, span)->level;
+}
+
+static void enter_node(song_model *model, int node) {
+    const ct_flow *flow = model->stream->flow;
+    model->node = ct_flow_decide(flow, node, 0, &model->random_state);
+    model->has_ended = ct_flow_node_at(flow, model->node)->kind == CT_FLOW_END;
+    if (!model->has_ended)
+        enter_span(model, section_of(model)->from);
+}
+
+static void model_update(song_model *model) {
+    if (model->is_paused)
+        return;
+    model->fade += model->fade_step;
+    model->is_paused = model->fade > FADE_END;
+    if (model->is_paused || model->fade < 0)
+        model->fade_step = 0;
+    model->fade = CLAMP(model->fade, 0, FADE_END);
+}
+
+// The volume with the fade: 0 is the loudest, and each step is 3 dB.
+static int model_attenuation(const song_model *model) {
+    return MIN(model->volume + model->fade / FADE_A_STEP, MD_MUTE);
+}
+
+// The song must not have ended.
+static int model_next_level(song_model *model) {
+    const md_stream *stream = model->stream;
+    const md_span *span = md_span_at(stream, model->span);
+    int level = md_decode_sample(stream, span, model->sample++, model->level);
+    model->level = level;
+    if (model->sample < 2 * (span->to - span->from))
+        return level;
+    if (model->span + 1 < section_of(model)->to)
+        enter_span(model, model->span + 1);
+    else
+        enter_node(model, ct_flow_node_at(stream->flow, model->node)->next[0]);
+    return level;
+}
+
+int md_attenuate(int level, int attenuation) {
+    if (attenuation == MD_MUTE)
+        return CT_SILENT_LEVEL;
+    double gain = round(FULL_GAIN * pow(10, -3.0 * attenuation / 20)) / FULL_GAIN;
+    return CT_SILENT_LEVEL + (int)floor((level - CT_SILENT_LEVEL) * gain + 0.5);
+}
+
+// ---- The game ----
 
 typedef enum { PLAY, FADE_OUT, FADE_IN, SET_VOLUME, PAUSE, RESUME, MUSIC_CALLS } music_call;
 
@@ -33,7 +109,7 @@ typedef struct {
     GByteArray *samples; // of this frame
 
     md_effects_model effects;
-    md_song_model song;
+    song_model song;
     int attenuation;   // that the Z80 had in the last frame
     int steady_frames; // since the song last started, paused or resumed
 } game;
@@ -77,25 +153,29 @@ static void play_song(game *g, int number) {
     g_byte_array_set_size(g->samples, 0);
     md_call(&g->console, "ct_asm_seed", seed, 0);
     md_call(&g->console, "ct_asm_play", number, 0);
-    md_model_play(&g->song, md_stream_at(g->console.image, number), seed);
-    g->attenuation = md_model_attenuation(&g->song);
+    g->song = (song_model){md_stream_at(g->console.image, number), seed, .volume = g->song.volume};
+    enter_node(&g->song, 0);
+    g->attenuation = model_attenuation(&g->song);
     g->steady_frames = 0;
 }
 
 static void call_music(game *g) {
     int songs = (int)g->console.image->streams->len, turn = g->music_turns++;
-    int frames = roll(g, 1, LONGEST_FADE);
+    int frames = roll(g, 1, LONGEST_FADE), fade_step = (FADE_END + frames - 1) / frames;
     if (!songs)
         return;
     switch (turn % MUSIC_CALLS) {
     case PLAY: play_song(g, turn / MUSIC_CALLS % songs); break;
     case FADE_OUT:
         md_call(&g->console, "ct_asm_fade_out", frames, 0);
-        md_model_fade_out(&g->song, frames);
+        g->song.fade_step = fade_step;
         break;
     case FADE_IN:
         md_call(&g->console, "ct_asm_fade_in", frames, 0);
-        md_model_fade_in(&g->song, frames);
+        // It starts from as far as a fade out has come, or else from silence.
+        g->song.fade = g->song.fade ? g->song.fade : FADE_END;
+        g->song.fade_step = -fade_step;
+        g->song.is_paused = false;
         break;
     case SET_VOLUME:
         g->song.volume = roll(g, 0, MD_MUTE / 2);
@@ -105,7 +185,10 @@ static void call_music(game *g) {
         md_call(&g->console, "ct_pause", 0, 0);
         g->song.is_paused = true;
         break;
-    default: md_call(&g->console, "ct_resume", 0, 0); md_model_resume(&g->song);
+    default:
+        md_call(&g->console, "ct_resume", 0, 0);
+        g->song.fade = g->song.fade_step = 0;
+        g->song.is_paused = false;
     }
 }
 
@@ -113,11 +196,11 @@ static void call_music(game *g) {
 
 // The Z80 takes a new volume up once, somewhere in the frame.
 static const char *check_samples(game *g) {
-    int attenuation = md_model_attenuation(&g->song);
+    int attenuation = model_attenuation(&g->song);
     for (guint i = 0; i < g->samples->len; i++) {
         if (!g->song.stream || g->song.has_ended)
             return "the song does not end";
-        int level = md_model_next_level(&g->song);
+        int level = model_next_level(&g->song);
         if (g->samples->data[i] != md_attenuate(level, g->attenuation))
             g->attenuation = attenuation;
         if (g->samples->data[i] != md_attenuate(level, g->attenuation))
@@ -138,15 +221,6 @@ static const char *check_rate(const game *g) {
     return fabs(share - 1) > RATE_TOLERANCE && !waits_for_page ? "the song does not keep its rate" : NULL;
 }
 
-static void check_psg(game *g) {
-    ct_cell wanted[CT_PSG_VOICES], heard[CT_PSG_VOICES];
-    md_model_play_frame(&g->effects, wanted);
-    ct_psg_listener_end_frame(&g->chip, heard);
-    for (int channel = 0; channel < CT_PSG_CHANNELS; channel++)
-        if (!ct_psg_sounds_same(wanted, heard, channel, false))
-            ct_mix_check_fail(g->check, "the PSG plays something else than the effects");
-}
-
 // An update that interrupts another call is not timed.
 static void check_frame(game *g) {
     bool was_paused = g->song.is_paused;
@@ -157,9 +231,14 @@ static void check_frame(game *g) {
         cycles = md_call(&g->console, "ct_update", 0, 0);
     md_next_frame(&g->console);
     ct_mix_check_update(g->check, md_result(&g->console, cycles));
-    md_model_update(&g->song);
+    model_update(&g->song);
     g->steady_frames = g->song.is_paused == was_paused ? g->steady_frames + 1 : 0;
-    check_psg(g);
+    ct_cell wanted[CT_PSG_VOICES], heard[CT_PSG_VOICES];
+    md_model_play_frame(&g->effects, wanted);
+    ct_psg_listener_end_frame(&g->chip, heard);
+    for (int channel = 0; channel < CT_PSG_CHANNELS; channel++)
+        if (!ct_psg_sounds_same(wanted, heard, channel, false))
+            ct_mix_check_fail(g->check, "the PSG plays something else than the effects");
     const char *problem = check_samples(g);
     problem = problem ? problem : check_rate(g);
     if (problem)
@@ -170,8 +249,7 @@ static void check_frame(game *g) {
 // Returns the last song that was played, or NULL.
 static const md_stream *play_in_region(const md_image *image, ct_mix_check *check, ct_region region) {
     g_autoptr(GByteArray) samples = g_byte_array_new();
-    g_autofree game *g = g_new(game, 1);
-    *g = (game){.check = check, .samples = samples};
+    game *g = &(game){.check = check, .samples = samples};
     ct_psg_listener_init(&g->chip);
     md_effects_model_init(&g->effects, image->soundtrack);
     md_console_start(&g->console, image,

@@ -3,14 +3,12 @@
 // a frame whenever the queue is empty. For the shared walk of the flow, each section counts as two frames:
 // its body, and the tail in which the game can still steer what follows.
 //
-// Effects are on the PSG, and are verified by the shared loop against the model of effects_model.h.
+// Effects are on the PSG, and are verified by the shared loop against the model of effects_model.c.
 #include "consoles/megadrive/run/verify.h"
 
 #include "build/flow_walk.h"
 #include "build/verify.h"
 #include "consoles/megadrive/effects/effects.h"
-#include "consoles/megadrive/run/effects_model.h"
-#include "consoles/megadrive/run/song_model.h"
 
 enum { QUEUE_SAMPLES = 4096, JOIN_BYTES = 64, MOST_SILENT_FRAMES = 6, ENDING_FRAMES = 12, BUSY_FRAMES = 24 };
 
@@ -150,15 +148,6 @@ static bool check_half_section(ct_verifier *v) {
     return expect_section(v, r->stream, ct_flow_section_at(r->stream->flow, section), is_tail);
 }
 
-static bool walk(ct_verifier *v, ct_flow flow) {
-    int count = (int)flow.sections->len;
-    g_autoptr(GArray) halves = g_array_new(false, false, sizeof(ct_flow_section));
-    for (int i = 0; i < count; i++)
-        g_array_append_vals(halves, &(ct_flow_section){2 * i, 2 * i + 2}, 1);
-    flow.sections = halves;
-    return ct_walk_flow(v, &flow, 2 * count);
-}
-
 // Puts off the next poll of the Z80, so that the update does all but that.
 static int update_without_polling(md_console *console) {
     uint32_t wait = md_symbol_value(console->image, "ct_ram") + md_symbol_value(console->image, "wait");
@@ -207,7 +196,12 @@ static bool check_song(ct_verifier *v) {
     r->frame = 0;
     ct_verify_reset(v);
     v->machine->sink = (ct_write_sink){hear, v};
-    if (!ct_verify_call(v, CT_CALL_INIT, 0, 0) || !walk(v, *r->stream->flow))
+    int sections = (int)r->stream->flow->sections->len;
+    g_autoptr(GArray) halves = g_array_new(false, false, sizeof(ct_flow_section));
+    for (int i = 0; i < sections; i++)
+        g_array_append_vals(halves, &(ct_flow_section){2 * i, 2 * i + 2}, 1);
+    ct_flow flow = {r->stream->flow->nodes, halves, r->stream->flow->entries};
+    if (!ct_verify_call(v, CT_CALL_INIT, 0, 0) || !ct_walk_flow(v, &flow, 2 * sections))
         return false;
     int first_segment = measure_first_segment(console, v->track);
     v->tally.costs.bound_cycles =
@@ -219,13 +213,9 @@ static bool check_song(ct_verifier *v) {
 bool md_verify_songs(const md_image *image, ct_costs *costs, md_hearing *hearing, ct_diags *diags) {
     g_autoptr(ct_machine) machine = ct_machine_new(&md_machine_kind, image, image->soundtrack);
     run r = {image, .hearing = hearing};
-    ct_verifier v = {machine,
-                     diags,
-                     &r,
-                     .rounds_mean_down = true,
-                     .own_bytes = sizeof(playback),
-                     .check_track = check_song,
-                     .check_frame = check_half_section};
+    ct_verifier v = {machine, diags, &r, .rounds_mean_down = true, .own_bytes = sizeof(playback)};
+    v.check_track = check_song;
+    v.check_frame = check_half_section;
     return ct_verify_tracks(&v, 0, (int)image->streams->len, costs);
 }
 
@@ -252,9 +242,8 @@ static bool check_effect(ct_verifier *v) {
     }
     md_model_play_effect(&r->model, number, priority);
     md_console *console = (md_console *)v->machine;
-    if (!ct_verify_note_start(v,
-                              md_result(console, md_call(console, "ct_asm_play_effect", number, priority))) ||
-        !ct_verify_play_through(v))
+    int cycles = md_call(console, "ct_asm_play_effect", number, priority);
+    if (!ct_verify_note_start(v, md_result(console, cycles)) || !ct_verify_play_through(v))
         return false;
     md_model_stop_effect(&r->model, MD_EVERY_EFFECT);
     return ct_verify_call(v, CT_CALL_STOP_EFFECTS, 0, 0) && ct_verify_call(v, CT_CALL_UPDATE, 0, 0) &&

@@ -26,7 +26,6 @@ typedef struct {
 
 typedef struct {
     md_stream *stream;
-    const ct_soundtrack *soundtrack;
     const md_settings *settings;
     ct_diags *diags;
     GArray *uses;
@@ -37,7 +36,7 @@ static int add_section(const cutter *c, int from_frame, int to_frame) {
     md_stream *stream = c->stream;
     ct_flow_section section = {(int)stream->spans->len, 0};
     for (int frame = from_frame; frame < to_frame; frame++) {
-        const ct_clip *clip = ct_clip_at(c->soundtrack, stream->song, frame);
+        const ct_clip *clip = ct_clip_at(c->stream->soundtrack, stream->song, frame);
         if (!clip)
             continue;
         g_array_append_vals(c->uses, &(use){clip, .span = (int)stream->spans->len, .leads_on = true}, 1);
@@ -58,10 +57,10 @@ static void copy_flow(const cutter *c) {
     int frames = ct_timeline_frames(&song->timeline),
         loop_start = song->timeline.loops ? song->timeline.loop_start : frames;
     if (!song->flow) {
-        const ct_clip *first = ct_clip_at(c->soundtrack, song, 0);
+        const ct_clip *first = ct_clip_at(c->stream->soundtrack, song, 0);
         if (loop_start)
             add_node(flow, CT_FLOW_PLAY, add_section(c, 0, loop_start), 1);
-        else if (first && first->loop_to && !md_makes_dpcm(c->settings))
+        else if (first && first->loop_to && !c->settings->makes_dpcm)
             add_node(flow, CT_FLOW_PLAY, add_section(c, 0, frames), 1); // for `place_loop` to cut down
         if (song->timeline.loops)
             add_node(flow, CT_FLOW_PLAY, add_section(c, loop_start, frames), (int)flow->nodes->len);
@@ -162,7 +161,7 @@ static void place_loop(const cutter *c, use *intro, use *loop) {
     loop->to = loop->from + length;
     if (intro == loop)
         return;
-    double start = (double)loop->from + (md_makes_dpcm(c->settings) ? 0 : LOOP_DELAY_SAMPLES / ratio);
+    double start = (double)loop->from + (c->settings->makes_dpcm ? 0 : LOOP_DELAY_SAMPLES / ratio);
     start = fmax(start, (double)intro->from + shortest);
     if (c->settings->bpm)
         start = beat_frames(c, loop) * ceil(start / beat_frames(c, loop));
@@ -286,10 +285,9 @@ static int by_file_and_time(const void *a, const void *b) {
     return by_file ? by_file : by_time;
 }
 
-bool md_cut(md_stream *stream, const ct_soundtrack *soundtrack, const md_settings *settings,
-            ct_diags *diags) {
+bool md_cut(md_stream *stream, ct_diags *diags) {
     g_autoptr(GArray) uses = g_array_new(false, false, sizeof(use));
-    cutter c = {stream, soundtrack, settings, diags, uses};
+    cutter c = {stream, stream->settings, diags, uses};
 
     copy_flow(&c);
     find_endings(&c);

@@ -1,5 +1,4 @@
 // Refuses what the output cannot hold, and brings the tracks to one region. For ct_target.
-#include "consoles/megadrive/stream/stream.h"
 
 #include "build/timing.h"
 #include "consoles/megadrive/effects/effects.h"
@@ -10,7 +9,7 @@ static bool check_settings(const md_settings *settings, const ct_build_options *
                         "--verbatim leaves the samples as they are, and --boost changes them; drop one");
     if (ct_own_option(options, "repeat-loss") && !settings->bpm)
         ct_warn(diags, "option", "repeats are only sought with --bpm, so --repeat-loss changes nothing");
-    return !md_makes_dpcm(settings) || !settings->bpm ||
+    return !settings->makes_dpcm || !settings->bpm ||
            ct_error(diags,
                     "a .dpcm plays straight through, so --bpm saves nothing; make a .tune with its clips");
 }
@@ -62,6 +61,27 @@ static void recount_frames(const ct_soundtrack *soundtrack, ct_song *song, const
     song->rate_hz = soundtrack->rate_hz;
 }
 
+// A record takes at most 6 bytes, and a loop goes back at most 32 KB.
+enum { MOST_FRAMES = INT16_MAX / 6 };
+
+static bool fit_effects(ct_soundtrack *soundtrack, ct_diags *diags) {
+    for (guint i = 0; i < soundtrack->effects->len; i++) {
+        ct_song *effect = soundtrack->effects->pdata[i];
+        ct_diags_set_file(diags, effect->file);
+        if (ct_first_chip(effect) != &ct_psg_chip)
+            return ct_error(diags,
+                            "effect \"%s\" plays recordings, and the DAC has one stream; make it a song",
+                            effect->name);
+        ct_psg_fit_track(effect, soundtrack->region, false, diags);
+        if (ct_timeline_frames(&effect->timeline) > MOST_FRAMES)
+            return ct_error(
+                diags,
+                "effect \"%s\" lasts more than %d seconds; shorten it, or let a shorter part of it loop",
+                effect->name, MOST_FRAMES / soundtrack->rate_hz);
+    }
+    return true;
+}
+
 bool md_fit(ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags *diags) {
     for (int i = 0; i < (int)soundtrack->songs->len; i++) {
         const ct_song *song = ct_soundtrack_song(soundtrack, i);
@@ -78,8 +98,7 @@ bool md_fit(ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags
         return false;
     soundtrack->rate_hz = ct_region_rate_hz(soundtrack->region);
     md_settings settings = md_settings_of(options, soundtrack->region);
-    if (!check_settings(&settings, options, diags) ||
-        (md_makes_dpcm(&settings) && !check_dpcm(soundtrack, diags)))
+    if (!check_settings(&settings, options, diags) || (settings.makes_dpcm && !check_dpcm(soundtrack, diags)))
         return false;
     if (options->output == CT_OUTPUT_SCORE && soundtrack->songs->len && soundtrack->effects->len)
         return ct_error(
@@ -87,5 +106,5 @@ bool md_fit(ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags
             "a score of clips is written without effects; leave them out, and import both into a project");
     for (int i = 0; i < (int)soundtrack->songs->len; i++)
         recount_frames(soundtrack, ct_soundtrack_song(soundtrack, i), &settings);
-    return md_fit_effects(soundtrack, diags);
+    return fit_effects(soundtrack, diags);
 }

@@ -9,7 +9,6 @@
 #include "consoles/megadrive/stream/stream.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { LANDING_SAMPLES = 2 * CT_LANDING_BYTES, NEARBY_SAMPLES = 16, NOTABLE_LEVELS = 24 };
 
@@ -68,11 +67,6 @@ static int level_after(const joiner *j, const cut *c, size_t place) {
     return ct_decode_deltas(&j->stream->table, c->level, j->stream->bytes + c->place, place - c->place, NULL);
 }
 
-static void find_levels(const joiner *j) {
-    for (cut *c = j->cuts; c < j->cuts + j->count; c++)
-        c->level = c->place == c->block->from ? c->block->level : level_after(j, c - 1, c->place);
-}
-
 // Returns the cut that stands for the junction, and shortens the way there for the next time.
 static cut *junction_of(const joiner *j, cut *c) {
     while (&j->cuts[c->junction] != c) {
@@ -90,11 +84,12 @@ static size_t section_start(const md_stream *stream, int section) {
     return md_span_at(stream, ct_flow_section_at(stream->flow, section)->from)->from;
 }
 
-static void connect_all(const joiner *j) {
+// Returns a cut at which the song can start, or NULL if it ends at once.
+static cut *connect_all(const joiner *j) {
     const md_stream *stream = j->stream;
     g_autofree bool *follows = ct_flow_joins(stream->flow);
-    int count = (int)stream->flow->sections->len;
-    for (int number = 0, first = -1; number < count; number++) {
+    int count = (int)stream->flow->sections->len, first = -1;
+    for (int number = 0; number < count; number++) {
         const ct_flow_section *section = ct_flow_section_at(stream->flow, number);
         for (int span = section->from; span + 1 < section->to; span++)
             connect(j, md_span_at(stream, span)->to, md_span_at(stream, span + 1)->from);
@@ -107,6 +102,7 @@ static void connect_all(const joiner *j) {
             connect(j, section_start(stream, number), section_start(stream, first));
         }
     }
+    return first < 0 ? NULL : cut_at(j, section_start(stream, first));
 }
 
 static cut_kind kind_of(const cut *c) {
@@ -170,8 +166,10 @@ static bool move_cut(const joiner *j, cut *c, int level, int bend) {
     return landed;
 }
 
+// Finds each cut's level, and adds it to its junction's sums.
 static void weigh_junctions(const joiner *j) {
     for (cut *c = j->cuts; c < j->cuts + j->count; c++) {
+        c->level = c->place == c->block->from ? c->block->level : level_after(j, c - 1, c->place);
         cut *junction = junction_of(j, c);
         junction->sums[kind_of(c)] += c->level;
         junction->counts[kind_of(c)]++;
@@ -180,27 +178,17 @@ static void weigh_junctions(const joiner *j) {
     }
 }
 
-static void warn_of_bend(const md_stream *stream, const cut *c, int bend, ct_diags *diags) {
-    g_autofree char *where = ct_song_describe_frame(stream->song, c->frame);
-    ct_diags_set_file(diags, stream->song->file);
-    ct_warn(diags, "join",
-            "%s: the wave jumps by %d%% of its range at a join of this clip, and is bent over %.1f ms to "
-            "meet; cut where the clips agree",
-            where, 100 * abs(bend) / CT_PCM_LEVELS, 1000 * LANDING_SAMPLES / stream->rate_hz);
-}
-
-bool md_join(md_stream *stream, int start, ct_diags *diags) {
+bool md_join(md_stream *stream, ct_diags *diags) {
     g_autoptr(GArray) list = list_cuts(stream);
     joiner j = {stream, (cut *)list->data, (int)list->len};
-    find_levels(&j);
-    connect_all(&j);
+    cut *start = connect_all(&j);
     weigh_junctions(&j);
-    const cut *first = j.count ? junction_of(&j, cut_at(&j, md_span_at(stream, 0)->from)) : NULL,
-              *worst = NULL;
+    const cut *worst = NULL;
     int worst_bend = NOTABLE_LEVELS;
     for (cut *c = j.cuts; c < j.cuts + j.count; c++) {
-        bool is_pinned = start != MD_ANY_LEVEL && junction_of(&j, c) == first;
-        int level = is_pinned ? start : level_of_junction(junction_of(&j, c));
+        bool is_pinned =
+            start && stream->settings->makes_dpcm && junction_of(&j, c) == junction_of(&j, start);
+        int level = is_pinned ? CT_SILENT_LEVEL : level_of_junction(junction_of(&j, c));
         int bend = abs(level - c->level) > slack_at(&j, c) ? level - c->level : 0;
         if (level != c->level && !move_cut(&j, c, level, bend))
             return md_fail(stream, c->frame, diags,
@@ -211,8 +199,15 @@ bool md_join(md_stream *stream, int start, ct_diags *diags) {
             worst_bend = bend;
         }
     }
-    if (worst)
-        warn_of_bend(stream, worst, worst_bend, diags);
+    if (worst) {
+        g_autofree char *where = ct_song_describe_frame(stream->song, worst->frame);
+        ct_diags_set_file(diags, stream->song->file);
+        ct_warn(diags, "join",
+                "%s: the wave jumps by %d%% of its range at a join of this clip, and is bent over %.1f ms to "
+                "meet; cut where the clips agree",
+                where, 100 * abs(worst_bend) / CT_PCM_LEVELS, 1000 * LANDING_SAMPLES / stream->rate_hz);
+    }
+    stream->start_level = start ? start->level : CT_SILENT_LEVEL;
     for (int i = 0; i < (int)stream->spans->len; i++)
         md_span_at(stream, i)->level = cut_at(&j, md_span_at(stream, i)->from)->level;
     return true;

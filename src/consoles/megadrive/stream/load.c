@@ -100,18 +100,18 @@ static int64_t choose_start(const md_reel *reel) {
     return best;
 }
 
-static bool load_reel(const md_stream *stream, const md_reel *reel, const md_settings *settings, double gain,
-                      ct_diags *diags) {
+static bool load_reel(const md_stream *stream, const md_reel *reel, double gain, ct_diags *diags) {
     int64_t start = choose_start(reel);
     double samples = 2.0 * (double)(reel->to - reel->from);
     int64_t end = MIN(reel->frames, llround(2 * reel->first_frame - (double)start + samples / reel->ratio));
-    loader l = {.lead = MAX(-start, 0), .scale = (float)(gain * FULL_SCALE), .progress = settings->progress};
+    loader l = {
+        .lead = MAX(-start, 0), .scale = (float)(gain * FULL_SCALE), .progress = stream->settings->progress};
     l.resampler = reel->ratio == 1 ? NULL : soxr_create(1, reel->ratio, 1, NULL, NULL, NULL, NULL);
     l.start = l.next = stream->samples + 2 * reel->from;
     l.end = stream->samples + 2 * reel->to;
     l.skipped = llround((reel->first_frame - (double)start) * reel->ratio);
     if (reel->dpcm)
-        read_dpcm(reel, settings->deltas, MAX(start, 0), end, &l);
+        read_dpcm(reel, stream->settings->deltas, MAX(start, 0), end, &l);
     bool fine =
         reel->dpcm || ct_read_clip(reel->file, MAX(start, 0), end, (ct_audio_sink){take_frames, &l}, diags);
     while (fine && l.next < l.end)
@@ -159,8 +159,7 @@ bool md_load(GArray *streams, const md_settings *settings, double *gain, ct_diag
         md_stream *stream = &all[i];
         stream->samples = g_new0(int16_t, 2 * stream->tape_bytes);
         for (int reel = 0; reel < (int)stream->reels->len; reel++)
-            if (!load_reel(stream, md_reel_at(stream, reel), settings, stream->is_resampled ? first : 1,
-                           diags))
+            if (!load_reel(stream, md_reel_at(stream, reel), stream->is_resampled ? first : 1, diags))
                 return false;
         for (size_t at = 0; stream->is_resampled && at < 2 * stream->tape_bytes; at++)
             peak = MAX(peak, abs(stream->samples[at]));

@@ -1,9 +1,7 @@
 // Chooses a song's sample rate. The DAC only takes a new sample at the steps of its own clock, its *grid*, so
 // the rates that sound cleanest are a whole number of those steps. A rate that is asked for near one of them
 // becomes exactly that.
-#include "consoles/megadrive/stream/stream.h"
-
-#include "consoles/megadrive/run/machine.h"
+#include "consoles/megadrive/image.h"
 
 #include <math.h>
 
@@ -29,12 +27,12 @@ static int round_for(int rate_hz, ct_region region, bool is_resampled) {
 }
 
 // Returns the rate of the song's files, or 0 after an error.
-static int survey_files(md_stream *stream, const ct_soundtrack *soundtrack, const md_settings *settings,
-                        ct_diags *diags) {
+static int survey_files(md_stream *stream, ct_diags *diags) {
+    const md_settings *settings = stream->settings;
     int rate_hz = 0;
     stream->keeps_bytes = !settings->boost;
     for (int frame = 0; frame < ct_timeline_frames(&stream->song->timeline); frame++) {
-        const ct_clip *clip = ct_clip_at(soundtrack, stream->song, frame);
+        const ct_clip *clip = ct_clip_at(stream->soundtrack, stream->song, frame);
         if (!clip)
             continue;
         int own = md_file_rate_hz(clip, settings);
@@ -56,21 +54,21 @@ static const char *way_to_another_rate(const md_stream *stream, const md_setting
     return settings->rate_hz ? "drop --verbatim, and choose another --rate" : "drop --verbatim";
 }
 
-bool md_choose_rate(md_stream *stream, const ct_soundtrack *soundtrack, const md_settings *settings,
-                    ct_diags *diags) {
-    int rate_hz = survey_files(stream, soundtrack, settings, diags);
+bool md_choose_rate(md_stream *stream, ct_diags *diags) {
+    const md_settings *settings = stream->settings;
+    int rate_hz = survey_files(stream, diags);
     if (!rate_hz)
         return false;
     stream->is_resampled = !settings->verbatim && !stream->keeps_bytes;
-    int usual_hz = md_makes_dpcm(settings) ? CT_USUAL_DPCM_RATE_HZ : USUAL_RATE_HZ;
+    int usual_hz = settings->makes_dpcm ? CT_USUAL_DPCM_RATE_HZ : USUAL_RATE_HZ;
     if (stream->is_resampled)
         rate_hz = settings->rate_hz ? settings->rate_hz : usual_hz;
     stream->round = round_for(rate_hz, settings->region, stream->is_resampled);
-    stream->rate_hz = md_makes_dpcm(settings) ? rate_hz : round_rate(settings->region) / stream->round;
-    if (md_makes_dpcm(settings) && !settings->has_deltas && rate_hz > SONAR_TOP_RATE_HZ)
+    stream->rate_hz = settings->makes_dpcm ? rate_hz : round_rate(settings->region) / stream->round;
+    if (settings->makes_dpcm && !settings->has_deltas && rate_hz > SONAR_TOP_RATE_HZ)
         ct_warn(diags, "rate", "this is for %d Hz, and SONAR plays up to %d; lower --rate%s", rate_hz,
                 SONAR_TOP_RATE_HZ, settings->verbatim ? ", and drop --verbatim" : "");
-    return md_makes_dpcm(settings) ||
+    return settings->makes_dpcm ||
            (stream->round >= MD_SHORTEST_ROUND && stream->round <= MD_LONGEST_ROUND) ||
            md_fail(stream, 0, diags, "the driver plays %.0f to %.0f Hz, not %d; %s",
                    ceil(round_rate(settings->region) / MD_LONGEST_ROUND),

@@ -7,7 +7,6 @@
 #include "consoles/megadrive/stream/stream.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { GLANCE_SAMPLES = 32, SEARCH_STEPS = 9, MOST_EDGE_LEVELS = 8 };
 

@@ -1,9 +1,7 @@
 // Takes the songs from their recordings to streams of bytes: cuts them, loads the samples, trains a table,
 // encodes the blocks and joins the spans. With --bpm a song is encoded twice, since the first time tells how
 // much noise a repeat may hide under.
-#include "consoles/megadrive/stream/stream.h"
-
-#include <stdlib.h>
+#include "consoles/megadrive/image.h"
 
 static void clear_reel(void *reel) {
     g_clear_pointer(&((md_reel *)reel)->dpcm, g_bytes_unref);
@@ -80,15 +78,14 @@ static const char *way_to_fewer_samples(const GArray *streams, const md_settings
     return "";
 }
 
-static bool check_room(const GArray *streams, size_t bytes, size_t most_bytes, const md_settings *settings,
-                       ct_diags *diags) {
-    bool can_seek_repeats = !settings->bpm && bytes <= MOST_BYTES_BEFORE_REPEATS;
+static bool check_room(const md_image *image, size_t bytes, size_t most_bytes, ct_diags *diags) {
+    bool can_seek_repeats = !image->settings.bpm && bytes <= MOST_BYTES_BEFORE_REPEATS;
     return bytes <= most_bytes ||
            ct_error(diags, "the songs take %.1f MB, and %s %.1f; %s%sshorten them or leave some out",
                     (double)bytes / (1 << 20),
                     most_bytes == MOST_BYTES_BEFORE_REPEATS ? "repeats can be sought in"
                                                             : "a cartridge of 32 MB has room for",
-                    (double)most_bytes / (1 << 20), way_to_fewer_samples(streams, settings),
+                    (double)most_bytes / (1 << 20), way_to_fewer_samples(image->streams, &image->settings),
                     can_seek_repeats ? "try --bpm, " : "");
 }
 
@@ -101,15 +98,6 @@ static GArray *list_passages(const md_stream *stream) {
         g_array_append_val(passages, passage);
     }
     return passages;
-}
-
-static void choose_table(md_stream *stream, const md_settings *settings) {
-    g_autoptr(GArray) passages = list_passages(stream);
-    const ct_passage *first = (const ct_passage *)passages->data;
-    if (stream->keeps_bytes || settings->has_deltas || md_makes_dpcm(settings))
-        ct_delta_table_of_nibbles(&stream->table, settings->deltas);
-    else
-        ct_train_deltas(&stream->table, first, (int)passages->len, ct_fastest_step(), settings->progress);
 }
 
 // A .dpcm's own bytes are kept as far as they go. What is left of the passage pads the last chunk.
@@ -128,9 +116,8 @@ static void copy_bytes(const md_stream *stream, const md_reel *reel, md_block *b
 
 // A block starts from the sample before it, or from its own first if that starts its reel. A .dpcm starts
 // from silence.
-static int first_level(const md_stream *stream, const md_reel *reel, const md_block *block,
-                       const md_settings *settings) {
-    if (md_makes_dpcm(settings) && block->from == md_span_at(stream, 0)->from)
+static int first_level(const md_stream *stream, const md_reel *reel, const md_block *block) {
+    if (stream->settings->makes_dpcm && block->from == md_span_at(stream, 0)->from)
         return CT_SILENT_LEVEL;
     return ct_level_of_sample(
         stream->samples[block->from > reel->from ? 2 * block->from - 1 : 2 * block->from]);
@@ -144,7 +131,7 @@ static void encode_blocks(md_stream *stream, const md_settings *settings) {
         ct_passage *passage = &g_array_index(passages, ct_passage, i);
         while (reel->to < block->to)
             reel++;
-        passage->level = block->level = first_level(stream, reel, block, settings);
+        passage->level = block->level = first_level(stream, reel, block);
         if (stream->keeps_bytes)
             copy_bytes(stream, reel, block, passage);
     }
@@ -164,9 +151,15 @@ static double measure_noise(const md_stream *stream) {
     return fidelity.noise / (double)MAX(stream->whole_bytes, 1);
 }
 
-static void encode_song(md_stream *stream, const md_settings *settings) {
+static void encode_song(md_stream *stream) {
+    const md_settings *settings = stream->settings;
     stream->bytes = g_malloc0(stream->tape_bytes);
-    choose_table(stream, settings);
+    g_autoptr(GArray) passages = list_passages(stream);
+    if (stream->keeps_bytes || settings->has_deltas || settings->makes_dpcm)
+        ct_delta_table_of_nibbles(&stream->table, settings->deltas);
+    else
+        ct_train_deltas(&stream->table, (ct_passage *)passages->data, (int)passages->len, ct_fastest_step(),
+                        settings->progress);
     encode_blocks(stream, settings);
     if (!settings->bpm)
         return;
@@ -175,41 +168,43 @@ static void encode_song(md_stream *stream, const md_settings *settings) {
     encode_blocks(stream, settings);
 }
 
-bool md_encode(GArray *streams, const ct_soundtrack *soundtrack, const md_settings *settings,
-               size_t most_bytes, double *gain, ct_diags *diags) {
+bool md_encode(md_image *image, ct_diags *diags) {
+    const md_settings *settings = &image->settings;
+    GArray *streams = image->streams;
     g_autofree char *where = g_strdup(diags->where);
-    size_t whole = 0, stored = 0;
-    for (guint i = 0; i < soundtrack->songs->len; i++) {
+    size_t whole = 0, stored = 0, most_bytes = settings->makes_dpcm ? SIZE_MAX : MD_MOST_STREAM_BYTES;
+    for (guint i = 0; i < image->soundtrack->songs->len; i++) {
         md_stream *stream = &g_array_index(g_array_set_size(streams, i + 1), md_stream, i);
-        *stream = (md_stream){ct_soundtrack_song(soundtrack, (int)i), .flow = ct_flow_new(),
+        *stream = (md_stream){image->soundtrack,
+                              settings,
+                              image->soundtrack->songs->pdata[i],
+                              .flow = ct_flow_new(),
                               .reels = g_array_new(false, true, sizeof(md_reel)),
                               .spans = g_array_new(false, true, sizeof(md_span)),
                               .blocks = g_array_new(false, true, sizeof(md_block))};
         g_array_set_clear_func(stream->reels, clear_reel);
-        if (!md_choose_rate(stream, soundtrack, settings, diags) ||
-            !md_cut(stream, soundtrack, settings, diags))
+        if (!md_choose_rate(stream, diags) || !md_cut(stream, diags))
             return false;
         list_blocks(stream);
         stream->whole_bytes = md_stored_bytes(stream);
         whole += stream->whole_bytes;
     }
     ct_diags_set_file(diags, where);
-    if (!check_room(streams, whole, settings->bpm ? MOST_BYTES_BEFORE_REPEATS : most_bytes, settings,
-                    diags) ||
-        !md_load(streams, settings, gain, diags))
+    if (!check_room(image, whole, settings->bpm ? MOST_BYTES_BEFORE_REPEATS : most_bytes, diags) ||
+        !md_load(streams, settings, &image->gain, diags))
         return false;
     for (guint i = 0; i < streams->len; i++) {
         md_stream *stream = &g_array_index(streams, md_stream, i);
-        encode_song(stream, settings);
+        encode_song(stream);
         stored += md_stored_bytes(stream);
-        if (!md_join(stream, md_makes_dpcm(settings) ? CT_SILENT_LEVEL : MD_ANY_LEVEL, diags))
+        if (!md_join(stream, diags))
             return false;
     }
     ct_diags_set_file(diags, where);
-    return check_room(streams, stored, most_bytes, settings, diags);
+    return check_room(image, stored, most_bytes, diags);
 }
 
-GBytes *md_write_dpcm(const md_stream *stream, const md_settings *settings, ct_fidelity *fidelity) {
+GBytes *md_write_dpcm(const md_stream *stream, ct_fidelity *fidelity) {
     GByteArray *file = g_byte_array_new();
     for (int i = 0, level = CT_SILENT_LEVEL; i < (int)stream->spans->len; i++) {
         const md_span *span = md_span_at(stream, i);
@@ -218,7 +213,7 @@ GBytes *md_write_dpcm(const md_stream *stream, const md_settings *settings, ct_f
         level = ct_measure_deltas(fidelity, &stream->table, level, file->data + file->len - count,
                                   stream->samples + 2 * span->original, count);
     }
-    if (!settings->has_deltas)
+    if (!stream->settings->has_deltas)
         g_byte_array_append(file, &(uint8_t){0}, 1); // SONAR's end mark
     return g_byte_array_free_to_bytes(file);
 }

@@ -13,14 +13,35 @@
 #include "build/target.h"
 #include "chips/dac/dac.h"
 #include "codec/trellis.h"
-#include "consoles/megadrive/settings.h"
+
+// ---- settings.c: the Mega Drive's own options ----
+
+typedef struct {
+    bool makes_dpcm; // and no driver
+    ct_region region;
+    ct_progress progress;
+    int rate_hz; // 0 if not given
+    bool verbatim, boost;
+    bool has_deltas;
+    int8_t deltas[CT_NIBBLE_CODES]; // SONAR's, if none are given
+    double bpm;                     // 0 if not given
+    double repeat_loss_db;
+    bool has_slots;
+    uint8_t slots[2]; // the same twice if the game has only one
+} md_settings;
+
+extern const ct_option MD_OPTIONS[];
+
+md_settings md_settings_of(const ct_build_options *options, ct_region region);
+
+// ---- Streams ----
 
 // The Z80 reads a chunk at a time, and the 68000 must have time to name what follows a span.
 enum { MD_CHUNK_BYTES = 8, MD_SHORTEST_SPAN = 1024 };
 // A *round* is the time that the driver takes for 8 samples, in 1/64 of a Z80 cycle. It sets a song's rate.
 enum { MD_ROUND_SCALE = 8 * 64, MD_SHORTEST_ROUND = 1020 * 64, MD_LONGEST_ROUND = 3584 * 64 };
 
-enum { MD_ANY_LEVEL = -1, MD_NORMAL_SPEED = 256 };
+enum { MD_NORMAL_SPEED = 256, MD_MUTE = 15 };
 
 // One unbroken stretch of a file.
 typedef struct {
@@ -50,8 +71,10 @@ typedef struct {
 } md_block;
 
 typedef struct {
+    const ct_soundtrack *soundtrack;
+    const md_settings *settings;
     const ct_song *song;
-    int round;
+    int round, start_level;
     double rate_hz;
     bool keeps_bytes;  // it is all .dpcm, which is not encoded again
     bool is_resampled; // and brought to full scale; else the samples are taken as they are
@@ -76,6 +99,12 @@ static inline md_reel *md_reel_at(const md_stream *stream, int reel) {
     return &g_array_index(stream->reels, md_reel, reel);
 }
 
+// Returns one of a span's samples, given the level before it. Each byte picks two deltas from the table.
+static inline int md_decode_sample(const md_stream *stream, const md_span *span, size_t sample, int level) {
+    const int8_t *deltas = sample % 2 ? stream->table.second : stream->table.first;
+    return (uint8_t)(level + deltas[stream->bytes[span->from + sample / 2]]);
+}
+
 // The rate of a clip's file. A .dpcm does not say, so it has whatever rate is given.
 static inline int md_file_rate_hz(const ct_clip *clip, const md_settings *settings) {
     return clip->is_dpcm && settings->rate_hz ? settings->rate_hz : clip->rate_hz;
@@ -83,12 +112,8 @@ static inline int md_file_rate_hz(const ct_clip *clip, const md_settings *settin
 
 // ---- stream.c ----
 
-// Takes every song through the steps below. `streams` gains an md_stream for each, and `most_bytes` is the
-// room for them all.
-bool md_encode(GArray *streams, const ct_soundtrack *soundtrack, const md_settings *settings,
-               size_t most_bytes, double *gain, ct_diags *diags);
 // The one song as a .dpcm. Sets `*fidelity` by decoding the file.
-GBytes *md_write_dpcm(const md_stream *stream, const md_settings *settings, ct_fidelity *fidelity);
+GBytes *md_write_dpcm(const md_stream *stream, ct_fidelity *fidelity);
 void md_stream_clear(void *stream);
 size_t md_stored_bytes(const md_stream *stream);
 const md_block *md_block_of(const md_stream *stream, size_t place);
@@ -101,13 +126,12 @@ bool md_fail(const md_stream *stream, int frame, ct_diags *diags, const char *fo
 // fit.c, for ct_target.
 bool md_fit(ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags *diags);
 // rate.c: sets the stream's rate and round, and whether it is resampled or keeps its bytes.
-bool md_choose_rate(md_stream *stream, const ct_soundtrack *soundtrack, const md_settings *settings,
-                    ct_diags *diags);
+bool md_choose_rate(md_stream *stream, ct_diags *diags);
 // cut.c: the flow, the reels and the spans. Reads no sound but that of a .dpcm.
-bool md_cut(md_stream *stream, const ct_soundtrack *soundtrack, const md_settings *settings, ct_diags *diags);
+bool md_cut(md_stream *stream, ct_diags *diags);
 // load.c: the samples of all the songs, which share one gain.
 bool md_load(GArray *streams, const md_settings *settings, double *gain, ct_diags *diags);
 // repeats.c: points spans at earlier beats that are close enough. `noise` is the encoder's, for each byte.
 void md_share_repeats(md_stream *stream, double noise, double loss_db);
-// joins.c: gives the encoded spans their levels, and makes them meet. `start` may be MD_ANY_LEVEL.
-bool md_join(md_stream *stream, int start, ct_diags *diags);
+// joins.c: gives the encoded spans their levels, and makes them meet. A .dpcm starts from silence.
+bool md_join(md_stream *stream, ct_diags *diags);
