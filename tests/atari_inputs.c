@@ -229,7 +229,7 @@ void assert_cycle_counts(const ct_tia_program *program) {
         if (g_str_has_prefix(*line, "        .byte")) {
             for (const char *value = *line; (value = strchr(value + 1, '$'));)
                 at++;
-        } else if (g_str_has_prefix(*line, "        ")) {
+        } else if (g_str_has_prefix(*line, "        ") && (*line)[strspn(*line, " ")] != ';') {
             g_autofree char *cycles = cycles_as_written(*line, rom[at]);
             g_autofree char *pattern = g_strdup_printf("; %s( |$)", cycles);
             if (!g_regex_match_simple(pattern, *line, 0, 0))
