@@ -101,19 +101,17 @@ static void a_pool_plays_every_envelope(void **state) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         ct_spelling spellings[ENVELOPES];
         int nodes[ENVELOPES];
-        ct_trie trie;
-        ct_trie_init(&trie);
+        g_autoptr(GArray) trie = ct_trie_new();
         for (int i = 0; i < ENVELOPES; i++) {
             spellings[i] = random_spelling(random);
-            nodes[i] = ct_trie_add(&trie, &spellings[i]);
+            nodes[i] = ct_trie_add(trie, &spellings[i]);
         }
         ct_pool pool;
-        g_autofree int *offsets = ct_pool_lay_out(&pool, &trie, 0, &ct_nes_format, 1);
+        g_autofree int *offsets = ct_pool_lay_out(&pool, trie, 0, &ct_nes_format, 1);
         assert_in_range(pool.bytes, 1, ENVELOPES * 13);
         for (int i = 0; i < ENVELOPES; i++)
-            expect_envelope(&pool, offsets[ct_trie_likeliest_leaf(&trie, nodes[i])], &spellings[i]);
-        ct_pool_clear(&pool);
-        ct_trie_clear(&trie);
+            expect_envelope(&pool, offsets[ct_trie_likeliest_leaf(trie, nodes[i])], &spellings[i]);
+        g_array_unref(pool.entries);
     }
 }
 

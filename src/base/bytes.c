@@ -44,8 +44,7 @@ uint8_t ct_read_u8(ct_reader *in) {
 }
 
 int ct_read_s8(ct_reader *in) {
-    int byte = ct_read_u8(in);
-    return byte > INT8_MAX ? byte - 256 : byte;
+    return (int8_t)ct_read_u8(in);
 }
 
 int ct_read_u16le(ct_reader *in) {

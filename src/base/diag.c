@@ -23,9 +23,8 @@ void ct_diags_set_file(ct_diags *diags, const char *file) {
 }
 
 G_GNUC_PRINTF(3, 0) static void add(ct_diags *diags, const char *warning, const char *format, va_list args) {
-    ct_diag *diag = g_new(ct_diag, 1);
-    *diag = (ct_diag){warning, g_strdup(diags->where), g_strdup_vprintf(format, args)};
-    g_ptr_array_add(diags->list, diag);
+    ct_diag diag = {warning, g_strdup(diags->where), g_strdup_vprintf(format, args)};
+    g_ptr_array_add(diags->list, g_memdup2(&diag, sizeof diag));
 }
 
 bool ct_error(ct_diags *diags, const char *format, ...) {

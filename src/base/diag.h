@@ -2,8 +2,7 @@
 // show; help with wording those; and the progress of long work.
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "base/arrays.h"
 
 // ---- diag.c ----
 

@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <glib/gstdio.h>
-#include <stdint.h>
 #include <unistd.h>
 
 enum { PERMISSIONS = 07777 };
@@ -57,7 +56,7 @@ static void clear_file(void *pointer) {
 }
 
 ct_outputs ct_outputs_new(char *const *inputs, ct_diags *diags) {
-    GArray *files = g_array_new(false, false, sizeof(planned_file));
+    GArray *files = CT_ARRAY_OF(planned_file);
     g_array_set_clear_func(files, clear_file);
     return (ct_outputs){inputs, diags, files, g_ptr_array_new_with_free_func(g_free),
                         g_ptr_array_new_with_free_func(g_free)};
@@ -112,11 +111,10 @@ static bool check_place(const ct_outputs *outputs, const place *p, ct_diags *dia
     if (other)
         return ct_error(diags, "this build also writes %s there; give each output a name of its own",
                         other->path);
-    bool is_new = *p->path && p->error == ENOENT;
-    if (p->error)
-        return is_new || fail_to_write(diags, p, p->error);
-    if (S_ISDIR(p->status.st_mode))
-        return fail_to_write(diags, p, EISDIR);
+    if (*p->path && p->error == ENOENT) // a new file
+        return true;
+    if (p->error || S_ISDIR(p->status.st_mode))
+        return fail_to_write(diags, p, p->error ? p->error : EISDIR);
     return S_ISREG(p->status.st_mode) ||
            ct_error(diags, "cannot write it: it is not an ordinary file; choose another place");
 }
@@ -204,13 +202,11 @@ static bool write_draft(const ct_outputs *outputs, planned_file *file) {
     if (!file->bytes)
         return true;
     size_t size = 0;
-    const uint8_t *next = g_bytes_get_data(file->bytes, &size);
-    while (size) {
-        ssize_t written = write(file->descriptor, next, size);
+    const uint8_t *bytes = g_bytes_get_data(file->bytes, &size);
+    for (ssize_t done = 0, written = 0; (size_t)done < size; done += written) {
+        written = write(file->descriptor, bytes + done, size - done);
         if (written < 0)
             return fail_to_write(outputs->diags, p, errno);
-        next += written;
-        size -= written;
     }
     return close_draft(outputs, file);
 }
@@ -232,17 +228,6 @@ int ct_outputs_descriptor(const ct_outputs *outputs) {
     return -1;
 }
 
-static bool rename_drafts(const ct_outputs *outputs) {
-    for (guint i = 0; i < outputs->files->len; i++) {
-        const planned_file *file = file_at(outputs, i);
-        if (file->draft_path && g_rename(file->draft_path, file->place.target) != 0)
-            return fail_to_write(outputs->diags, &file->place, errno);
-    }
-    for (guint i = 0; i < outputs->obsolete->len; i++)
-        g_unlink(outputs->obsolete->pdata[i]);
-    return true;
-}
-
 bool ct_outputs_commit(ct_outputs *outputs) {
     for (guint i = 0; i < outputs->files->len; i++)
         if (file_at(outputs, i)->descriptor >= 0 && !close_draft(outputs, file_at(outputs, i)))
@@ -250,7 +235,14 @@ bool ct_outputs_commit(ct_outputs *outputs) {
     // Once the first file is replaced, the others must follow.
     ct_yield_to_signal();
     ct_hold_signals();
-    bool done = rename_drafts(outputs);
+    bool done = true;
+    for (guint i = 0; done && i < outputs->files->len; i++) {
+        const planned_file *file = file_at(outputs, i);
+        if (file->draft_path && g_rename(file->draft_path, file->place.target) != 0)
+            done = fail_to_write(outputs->diags, &file->place, errno);
+    }
+    for (guint i = 0; done && i < outputs->obsolete->len; i++)
+        g_unlink(outputs->obsolete->pdata[i]);
     ct_release_signals();
     return done;
 }

@@ -18,8 +18,8 @@ enum { REMOVAL_TRIES = 8 };
 static const int FATAL_SIGNALS[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU, SIGXFSZ};
 
 typedef struct {
+    char *path;
     bool only_if_empty;
-    char path[];
 } entry;
 
 static GRecMutex lock;
@@ -38,11 +38,7 @@ void ct_release_signals(void) {
 }
 
 static void add_entry(const char *path, bool only_if_empty) {
-    size_t size = strlen(path) + 1;
-    entry *added = g_malloc(sizeof(entry) + size);
-    added->only_if_empty = only_if_empty;
-    memcpy(added->path, path, size);
-    entries = g_slist_prepend(entries, added);
+    entries = g_slist_prepend(entries, g_memdup2(&(entry){g_strdup(path), only_if_empty}, sizeof(entry)));
 }
 
 char *ct_temporary_folder(const char *pattern, GError **error) {
@@ -93,16 +89,15 @@ static void remove_entry(entry *old) {
     else
         ct_remove_tree(old->path);
     entries = g_slist_remove(entries, old);
+    g_free(old->path);
     g_free(old);
-}
-
-static int compare_path(const void *listed, const void *path) {
-    return strcmp(((const entry *)listed)->path, path);
 }
 
 void ct_temporary_remove(const char *path) {
     ct_hold_signals();
-    GSList *found = g_slist_find_custom(entries, path, compare_path);
+    GSList *found = entries;
+    while (found && !g_str_equal(((entry *)found->data)->path, path))
+        found = found->next;
     if (found)
         remove_entry(found->data);
     ct_release_signals();

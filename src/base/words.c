@@ -11,13 +11,10 @@ int ct_find_word(const char *word, const char *const *choices) {
     return -1;
 }
 
-static bool same(char a, char b) {
-    return g_ascii_tolower(a) == g_ascii_tolower(b);
-}
-
-// The fewest letters to add, drop, change or swap with a neighbour, to make `b` of `a`. edits[i][j] is that
-// count for the first i letters of `a` and the first j of `b`.
-static int distance(const char *a, const char *b) {
+// The fewest letters to add, drop, change or swap with a neighbour, to make `choice` of `word`. edits[i][j]
+// is that count for their first i and j letters.
+static int distance(const char *word, const char *choice) {
+    g_autofree char *a = g_ascii_strdown(word, -1), *b = g_ascii_strdown(choice, -1);
     int rows = (int)strnlen(a, LONGEST), columns = (int)strnlen(b, LONGEST), edits[LONGEST + 1][LONGEST + 1];
     for (int i = 0; i <= rows; i++) {
         for (int j = 0; j <= columns; j++) {
@@ -25,9 +22,9 @@ static int distance(const char *a, const char *b) {
             if (!i || !j)
                 continue;
             int add_or_drop = MIN(edits[i - 1][j], edits[i][j - 1]) + 1;
-            int keep_or_change = edits[i - 1][j - 1] + (same(a[i - 1], b[j - 1]) ? 0 : 1);
+            int keep_or_change = edits[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1);
             edits[i][j] = MIN(add_or_drop, keep_or_change);
-            if (i > 1 && j > 1 && same(a[i - 1], b[j - 2]) && same(a[i - 2], b[j - 1]))
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
                 edits[i][j] = MIN(edits[i][j], edits[i - 2][j - 2] + 1);
         }
     }

@@ -51,17 +51,9 @@ static bool takes_way(const ct_flow *flow, int node, way w, uint16_t random_stat
     return true;
 }
 
-// Returns -1 if no seed takes this way.
-static int find_seed(const ct_flow *flow, int first, way w) {
-    for (int seed = 1; seed < CT_CHANCES; seed++)
-        if (takes_way(flow, first, w, seed))
-            return seed;
-    return -1;
-}
-
 static void add_checkpoint(const walker *k, int node) {
-    checkpoint added = {node, ct_machine_save(k->v->machine), g_memdup2(k->v->state, k->v->state_bytes)};
-    g_array_append_val(k->checkpoints, added);
+    CT_APPEND(k->checkpoints, checkpoint, node, ct_machine_save(k->v->machine),
+              g_memdup2(k->v->state, k->v->state_bytes));
 }
 
 // The start counts as a section after the last.
@@ -133,16 +125,18 @@ static void branch(GArray *ways, way w, const ct_flow_node *at) {
 
 // Takes every way through the decisions that start at the node `first`.
 static bool take_ways(walker *k, const checkpoint *from, int first, int entry) {
-    g_autoptr(GArray) ways = g_array_new(false, false, sizeof(way));
-    g_array_append_vals(ways, &(way){first, .highest = CT_MAX_INTENSITY}, 1);
+    g_autoptr(GArray) ways = CT_ARRAY_OF(way);
+    CT_APPEND(ways, way, first, .highest = CT_MAX_INTENSITY);
     for (guint i = 0; i < ways->len; i++) {
         way w = g_array_index(ways, way, i);
         if (ct_flow_decides(ct_flow_node_at(k->flow, w.node))) {
             branch(ways, w, ct_flow_node_at(k->flow, w.node));
             continue;
         }
-        int seed = find_seed(k->flow, first, w);
-        if (seed < 0)
+        int seed = 1;
+        while (seed < CT_CHANCES && !takes_way(k->flow, first, w, seed))
+            seed++;
+        if (seed == CT_CHANCES) // no seed takes this way
             continue;
         if (!leave(k, from, entry, w.lowest, seed) || !play_node(k, from, w.node))
             return false;
@@ -168,7 +162,7 @@ static bool try_checkpoint(walker *k, const checkpoint *from) {
 
 bool ct_walk_flow(ct_verifier *verifier, const ct_flow *flow, int last_frame) {
     size_t sections = flow->sections->len;
-    g_autoptr(GArray) checkpoints = g_array_new(false, false, sizeof(checkpoint));
+    g_autoptr(GArray) checkpoints = CT_ARRAY_OF(checkpoint);
     g_autofree bool *reached = g_new0(bool, flow->nodes->len);
     g_autofree bool *joined = g_new0(bool, (sections + 1) * sections);
     g_autofree bool *tried_entries = g_new0(bool, sections);

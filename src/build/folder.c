@@ -6,13 +6,13 @@
 #include "build/source.h"
 
 GArray *ct_folder_new(void) {
-    GArray *folder = g_array_new(false, false, sizeof(ct_file));
+    GArray *folder = CT_ARRAY_OF(ct_file);
     g_array_set_clear_func(folder, ct_file_clear);
     return folder;
 }
 
 void ct_folder_add(GArray *folder, const char *name, GString *text) {
-    g_array_append_vals(folder, &(ct_file){g_strdup(name), g_string_free_to_bytes(text)}, 1);
+    CT_APPEND(folder, ct_file, g_strdup(name), g_string_free_to_bytes(text));
 }
 
 GString *ct_fill_template(const char *path, ...) {

@@ -15,17 +15,18 @@ static const ct_song *song_of(const ct_live *live) {
     return ct_soundtrack_song(live->machine->soundtrack, live->song);
 }
 
-static void forget_holders(ct_live *live) {
-    for (int channel = 0; channel < CT_LIVE_CHANNELS; channel++)
-        live->holders[channel] = (ct_holder){.effect = CT_NO_EFFECT};
-}
-
 static void find_owners(ct_live *live) {
     for (int channel = 0; channel < CT_LIVE_CHANNELS; channel++)
         live->owners[channel] =
             live->holders[channel].frames_left ? live->holders[channel].effect : CT_NO_EFFECT;
     if (live->machine->soundtrack->effects->len)
         live->kind->find_owners(live->machine, live->owners);
+}
+
+static void forget_effects(ct_live *live) {
+    for (int channel = 0; channel < CT_LIVE_CHANNELS; channel++)
+        live->holders[channel] = (ct_holder){.effect = CT_NO_EFFECT};
+    find_owners(live);
 }
 
 // ---- Starting ----
@@ -76,8 +77,7 @@ void ct_live_start(ct_live *live, int song, ct_route route) {
     live->cursor =
         song == CT_NO_SONG ? (ct_cursor){.node = -1, .is_over = true} : ct_cursor_start(song_of(live), route);
     start_driver(live, route);
-    forget_holders(live);
-    find_owners(live);
+    forget_effects(live);
 }
 
 void ct_live_init(ct_live *live, const ct_target *target, const ct_build *build,
@@ -113,19 +113,15 @@ static void give_orders(ct_live *live) {
     live->entry = -1;
 }
 
-// The timeline's frames that pass in one of the console's.
-static double pace(const ct_live *live) {
-    const ct_cursor *cursor = &live->cursor;
-    if (!live->kind->streaming)
-        return 1;
-    double frames =
-        live->kind->streaming->stretch_frames(live->build->program, live->song, cursor->from, cursor->to);
-    return (cursor->to - cursor->from) / fmax(frames, 1);
-}
-
 static void advance(ct_live *live) {
     ct_cursor *cursor = &live->cursor;
-    cursor->frame += pace(live);
+    const ct_streaming *streaming = live->kind->streaming;
+    double pace = 1; // the timeline's frames that pass in one of the console's
+    if (streaming) {
+        double frames = streaming->stretch_frames(live->build->program, live->song, cursor->from, cursor->to);
+        pace = (cursor->to - cursor->from) / fmax(frames, 1);
+    }
+    cursor->frame += pace;
     double past = cursor->frame - cursor->to;
     if (past < 0)
         return;
@@ -220,8 +216,7 @@ ct_claim ct_live_fire(ct_live *live, int effect, int priority) {
 void ct_live_stop_effects(ct_live *live) {
     if (live->machine->soundtrack->effects->len)
         ct_machine_call(live->machine, CT_CALL_STOP_EFFECTS, 0, 0);
-    forget_holders(live);
-    find_owners(live);
+    forget_effects(live);
 }
 
 int ct_live_priority(const ct_machine_kind *kind, const ct_song *effect) {

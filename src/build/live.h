@@ -2,7 +2,6 @@
 #pragma once
 
 #include "build/renderer.h"
-#include "song/path.h"
 
 enum { CT_NO_SONG = -1 };
 

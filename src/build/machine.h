@@ -92,8 +92,8 @@ typedef struct ct_machine_kind {
 
     bool decides_late; // a flow's choices are made in a section's first frame, and not in the frame before
     int order_lead;    // frames before a section's end from which an order may come too late for the next
-    bool
-        hides_start; // recordings and logs begin at `origin`, without what is written before the first update
+    // Recordings and logs begin at `origin`, without what is written before the first update.
+    bool hides_start;
     bool always_seeds; // live play sets the seed and the intensity even when it starts no song
     const ct_streaming *streaming;
 

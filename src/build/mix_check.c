@@ -45,10 +45,7 @@ void ct_fade_model_start(ct_fade_model *fade, int goal, int step_frames) {
 }
 
 void ct_fade_model_update(ct_fade_model *fade) {
-    if (fade->volume == fade->goal)
-        return;
-    fade->wait--;
-    if (fade->wait)
+    if (fade->volume == fade->goal || --fade->wait)
         return;
     fade->wait = fade->step_frames;
     fade->volume += fade->volume < fade->goal ? 1 : -1;

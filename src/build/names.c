@@ -41,26 +41,24 @@ static char **make_distinct(GPtrArray *list) {
 
 char **ct_track_constants(const ct_soundtrack *soundtrack, int longest) {
     GPtrArray *names = g_ptr_array_new();
-    for (int track = 0, songs = (int)soundtrack->songs->len; track < ct_soundtrack_tracks(soundtrack);
-         track++) {
-        const char *title = ct_soundtrack_track(soundtrack, track)->name;
-        g_ptr_array_add(names, track < songs ? constant_for("CT_SONG_", title, track, longest)
-                                             : constant_for("CT_SFX_", title, track - songs, longest));
+    for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++) {
+        const ct_song *song = ct_soundtrack_track(soundtrack, track);
+        int effect = track - (int)soundtrack->songs->len;
+        g_ptr_array_add(names, effect < 0 ? constant_for("CT_SONG_", song->name, track, longest)
+                                          : constant_for("CT_SFX_", song->name, effect, longest));
     }
     return make_distinct(names);
 }
 
 char **ct_entry_constants(const ct_soundtrack *soundtrack, int longest) {
     GPtrArray *names = g_ptr_array_new();
-    for (int song = 0; song < (int)soundtrack->songs->len; song++) {
-        const ct_flow *flow = ct_soundtrack_song(soundtrack, song)->flow;
-        for (int entry = 0; flow && entry < (int)flow->entries->len; entry++) {
-            const char *name = ct_flow_entry_at(flow, entry)->name;
-            g_autofree char *with_song =
-                g_strconcat(ct_soundtrack_song(soundtrack, song)->name, " ", name, NULL);
-            bool is_shared = ct_count_songs_with_entry(soundtrack, name) > 1;
-            g_ptr_array_add(
-                names, constant_for("CT_ENTRY_", is_shared ? with_song : name, (int)names->len, longest));
+    for (int track = 0; track < (int)soundtrack->songs->len; track++) {
+        const ct_song *song = ct_soundtrack_song(soundtrack, track);
+        for (int entry = 0; song->flow && entry < (int)song->flow->entries->len; entry++) {
+            const char *name = ct_flow_entry_at(song->flow, entry)->name;
+            g_autofree char *with_song = g_strconcat(song->name, " ", name, NULL);
+            const char *title = ct_count_songs_with_entry(soundtrack, name) > 1 ? with_song : name;
+            g_ptr_array_add(names, constant_for("CT_ENTRY_", title, (int)names->len, longest));
         }
     }
     return make_distinct(names);

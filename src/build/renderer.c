@@ -18,28 +18,28 @@ double ct_sample_rate_hz(const ct_target *target, const ct_soundtrack *soundtrac
     return target->machine->clock(soundtrack).hz / least_cycles_a_sample(target);
 }
 
-static void add_chip(ct_renderer *r, const ct_target *target, ct_machine *machine, const ct_chip *chip) {
-    ct_synth setup = {machine->region, ct_machine_memory(machine), chip->synth->has_stereo ? r->sides : 1,
-                      .samples = g_array_new(false, false, sizeof(float))};
-    r->chips[r->chip_count++] =
-        (ct_rendered_chip){chip, ct_synth_new(chip->synth, setup), ct_target_first_channel(target, chip),
-                           .divider = ct_chip_divider(target, chip)};
-}
-
 ct_renderer *ct_renderer_new(const ct_target *target, ct_machine *machine) {
+    const ct_song *song =
+        machine->track == CT_NO_TRACK ? NULL : ct_soundtrack_track(machine->soundtrack, machine->track);
     ct_renderer *r = g_new(ct_renderer, 1);
     *r = (ct_renderer){.sides = target->stereo ? 2 : 1, .cycles_a_sample = least_cycles_a_sample(target)};
-    for (const ct_chip *const *chip = target->chips; *chip; chip++)
-        if (machine->track == CT_NO_TRACK ||
-            ct_song_find_chip(ct_soundtrack_track(machine->soundtrack, machine->track), *chip))
-            add_chip(r, target, machine, *chip);
+    for (const ct_chip *const *chip = target->chips; *chip; chip++) {
+        if (song && !ct_song_find_chip(song, *chip))
+            continue;
+        const ct_synth_kind *kind = (*chip)->synth;
+        ct_synth setup = {machine->region, ct_machine_memory(machine), kind->has_stereo ? r->sides : 1,
+                          .samples = CT_ARRAY_OF(float)};
+        r->chips[r->chip_count++] =
+            (ct_rendered_chip){*chip, ct_synth_new(kind, setup), ct_target_first_channel(target, *chip),
+                               .divider = ct_chip_divider(target, *chip)};
+    }
     // A lone chip with the right rate and sides needs no mixing, so its samples are the renderer's.
     const ct_rendered_chip *first = r->chips;
     if (r->chip_count == 1 && first->synth->sides == r->sides &&
         cycles_a_sample(target, first->chip) == r->cycles_a_sample)
         r->samples = g_array_ref(first->synth->samples);
     else
-        r->samples = g_array_new(false, true, sizeof(float));
+        r->samples = CT_ARRAY_OF(float);
     return r;
 }
 

@@ -19,12 +19,8 @@ static void append_title(GString *out, int number, const ct_song *song, double f
     append_time(out, ct_timeline_frames(&song->timeline), frame_seconds);
 }
 
-static void append_costs(GString *out, const ct_song *song, int number, const ct_song_costs *own,
-                         double frame_seconds) {
-    append_title(out, number + 1, song, frame_seconds);
-    g_autofree char *place = ct_song_place(song, own->peak_frame);
-    g_string_append_printf(out, " %6d %6d at %s%s\n", own->mean_cycles, own->peak_cycles, place,
-                           song->is_effect && song->timeline.loops ? "; loops" : "");
+static double peak_scanlines(const ct_target *target, const ct_costs *costs) {
+    return (double)ct_worst_cycles(costs) / target->scanline_cycles;
 }
 
 char *ct_costs_as_text(const ct_target *target, const ct_soundtrack *soundtrack, const ct_costs *costs) {
@@ -45,19 +41,22 @@ char *ct_costs_as_text(const ct_target *target, const ct_soundtrack *soundtrack,
     if (target->scanline_cycles)
         g_string_append_printf(out, "%s  the peak is %.1f scanlines\n",
                                costs->mixes || costs->branches ? "   " : "CPU",
-                               (double)ct_worst_cycles(costs) / target->scanline_cycles);
+                               peak_scanlines(target, costs));
     for (const ct_figure *figure = costs->figures; figure->key; figure++)
         if (figure->label)
             g_string_append_printf(out, "%-4s %.*f %s\n", figure->label, figure->decimals, figure->value,
                                    figure->unit);
-    for (int track = 0, songs = (int)soundtrack->songs->len; track < ct_soundtrack_tracks(soundtrack);
-         track++) {
+    for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++) {
         const ct_song *song = ct_soundtrack_track(soundtrack, track);
-        int number = song->is_effect ? track - songs : track;
+        const ct_song_costs *own = ct_track_costs(costs, track);
+        int number = song->is_effect ? track - (int)soundtrack->songs->len : track;
         if (!number)
             g_string_append_printf(out, "     %-*s  length   mean   peak cycles\n", NAME_COLUMNS,
                                    ct_song_kind(song));
-        append_costs(out, song, number, ct_track_costs(costs, track), target->frame_seconds(soundtrack));
+        append_title(out, number + 1, song, target->frame_seconds(soundtrack));
+        g_autofree char *place = ct_song_place(song, own->peak_frame);
+        g_string_append_printf(out, " %6d %6d at %s%s\n", own->mean_cycles, own->peak_cycles, place,
+                               song->is_effect && song->timeline.loops ? "; loops" : "");
     }
     return g_string_free(out, false);
 }
@@ -108,9 +107,7 @@ json_t *ct_costs_as_value(const ct_target *target, const ct_soundtrack *soundtra
                                costs->ram_bytes, "zero_page_bytes", costs->zero_page_bytes, "stack_bytes",
                                costs->stack_bytes, "peak_cycles", ct_worst_cycles(costs));
     if (target->scanline_cycles)
-        add_figure(report,
-                   &(ct_figure){"peak_scanlines",
-                                .value = (double)ct_worst_cycles(costs) / target->scanline_cycles, 2});
+        add_figure(report, &(ct_figure){"peak_scanlines", .value = peak_scanlines(target, costs), 2});
     for (const ct_figure *figure = costs->figures; figure->key; figure++)
         add_figure(report, figure);
     json_object_update_new(report, json_pack("{so so}", "songs", songs, "effects", effects));

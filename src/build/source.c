@@ -47,11 +47,9 @@ void ct_write_flows(GString *out, const ct_soundtrack *soundtrack, const ct_flow
     for (int track = 0, entries = 0; track < (int)soundtrack->songs->len; track++) {
         const ct_flow *flow = ct_soundtrack_song(soundtrack, track)->flow;
         g_string_append_printf(out, "ct_song_%d:\n", track);
-        if (!flow) {
+        if (!flow)
             syntax->write_span(out, image, ct_whole_span(soundtrack, track));
-            continue;
-        }
-        for (int number = 0; number < (int)flow->nodes->len; number++) {
+        for (int number = 0; flow && number < (int)flow->nodes->len; number++) {
             const ct_flow_node *node = ct_flow_node_at(flow, number);
             append_with_node(out, "%s:\n", track, number, 0);
             if (node->kind == CT_FLOW_PLAY) {
@@ -63,7 +61,7 @@ void ct_write_flows(GString *out, const ct_soundtrack *soundtrack, const ct_flow
             for (int way = 0; way < ct_flow_ways(node); way++)
                 append_with_node(out, syntax->link, track, node->next[way], 0);
         }
-        for (int entry = 0; entry < (int)flow->entries->len; entry++)
+        for (int entry = 0; flow && entry < (int)flow->entries->len; entry++)
             append_with_node(out, syntax->entry, track, ct_flow_entry_at(flow, entry)->node, entries++);
     }
 }
@@ -104,7 +102,7 @@ int ct_lane_depth(const ct_program *program, const ct_pack_input *input, int lan
 
 // The values come from the tokens, as the items may have joined two of those into a pair.
 ct_first_note ct_read_first_note(const ct_program *program, int stream) {
-    const GArray *tokens = g_array_index(program->notes.streams, ct_stream, stream).tokens;
+    const GArray *tokens = ct_stream_at(&program->notes, stream)->tokens;
     ct_first_note note = {
         .item = ct_phrases_item(&program->phrases, g_array_index(program->phrases.starts, int, stream))};
     for (const ct_token *token = &g_array_index(tokens, ct_token, 0); ct_token_kind_of(*token) >= CT_DURATION;

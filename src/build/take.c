@@ -1,21 +1,20 @@
 // Works out a take's length and orders from the user's options, and plays it on a machine.
 #include "build/take.h"
 
-#include <math.h>
+#include "build/flow_walk.h"
 
-static int order_count(const ct_take_options *options) {
-    return options->orders ? (int)options->orders->len : 0;
-}
+#include <math.h>
 
 void ct_take_init(ct_take *take, const ct_song *song, const ct_take_options *options, double frame_seconds) {
     const ct_timeline *timeline = &song->timeline;
-    ct_order *orders = g_new(ct_order, order_count(options));
-    for (int i = 0; i < order_count(options); i++) {
+    int count = options->orders ? (int)options->orders->len : 0;
+    ct_order *orders = g_new(ct_order, count);
+    for (int i = 0; i < count; i++) {
         const ct_timed_order *order = &g_array_index(options->orders, ct_timed_order, i);
         orders[i] = (ct_order){(int)lround(order->seconds / frame_seconds), order->intensity, order->entry};
     }
     double looped_frames = (options->loops - 1.0) * ct_timeline_loop_frames(timeline);
-    *take = (ct_take){.steering = {options->seed, orders, order_count(options)},
+    *take = (ct_take){.steering = {options->seed, orders, count},
                       .full_frames = ct_timeline_frames(timeline) + looped_frames,
                       .fades = timeline->loops};
     if (options->seconds && timeline->loops)
@@ -23,7 +22,7 @@ void ct_take_init(ct_take *take, const ct_song *song, const ct_take_options *opt
     if (!song->flow)
         return;
     // A song that branches is followed along its path, to see whether it ends in the time that it is given.
-    double last_order = order_count(options) ? orders[order_count(options) - 1].frame : 0;
+    double last_order = count ? orders[count - 1].frame : 0;
     double wanted = options->seconds ? options->seconds / frame_seconds
                                      : last_order + (double)options->loops * ct_timeline_frames(timeline);
     g_autoptr(GArray) path =
@@ -36,15 +35,9 @@ void ct_take_clear(ct_take *take) {
     g_free((void *)take->steering.orders);
 }
 
-static bool branches(const ct_soundtrack *soundtrack) {
-    for (int song = 0; song < (int)soundtrack->songs->len; song++)
-        if (ct_soundtrack_song(soundtrack, song)->flow)
-            return true;
-    return false;
-}
-
 bool ct_take_check(const ct_take_options *options, const ct_soundtrack *soundtrack, ct_diags *diags) {
-    for (int i = 0; i < order_count(options); i++) {
+    int count = options->orders ? (int)options->orders->len : 0;
+    for (int i = 0; i < count; i++) {
         const char *entry = g_array_index(options->orders, ct_timed_order, i).entry;
         if (entry && !ct_count_songs_with_entry(soundtrack, entry))
             return ct_error(diags,
@@ -52,7 +45,7 @@ bool ct_take_check(const ct_take_options *options, const ct_soundtrack *soundtra
                             "%d, or an entry's name",
                             entry, CT_MAX_INTENSITY);
     }
-    if ((options->seed || order_count(options)) && !branches(soundtrack))
+    if ((options->seed || count) && !ct_flow_count_nodes(soundtrack))
         ct_warn(diags, "option", "no song branches, so --seed and --intensity change nothing");
     return true;
 }

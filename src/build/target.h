@@ -3,9 +3,7 @@
 // consoles/consoles.c.
 #pragma once
 
-#include "base/diag.h"
 #include "pack/pack.h"
-#include "song/chip.h"
 #include "song/path.h"
 
 // Every file of a game folder says this near its start.

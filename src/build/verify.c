@@ -52,24 +52,22 @@ static size_t aligned(size_t bytes) {
 }
 
 void ct_verify_reset(ct_verifier *v) {
-    size_t offsets[CT_MAX_CHIPS];
     v->state_bytes = aligned(v->own_bytes);
-    v->listener_count = 0;
-    for (int number = 0; number < v->song->chip_count; number++) {
-        const ct_song_chip *chip = v->song->chips[number];
-        if (!chip->kind->listener)
-            continue;
-        v->listeners[v->listener_count].chip = chip->kind;
-        v->listeners[v->listener_count].first_voice = chip->first_voice;
-        offsets[v->listener_count++] = v->state_bytes;
-        v->state_bytes += aligned(chip->kind->listener->bytes);
-    }
+    for (int number = 0; number < v->song->chip_count; number++)
+        if (v->song->chips[number]->kind->listener)
+            v->state_bytes += aligned(v->song->chips[number]->kind->listener->bytes);
     g_free(v->state);
     v->state = g_malloc0(v->state_bytes);
-    for (int number = 0; number < v->listener_count; number++) {
-        v->listeners[number].state = (char *)v->state + offsets[number];
-        if (v->listeners[number].chip->listener->init)
-            v->listeners[number].chip->listener->init(v->listeners[number].state, v->song);
+    v->listener_count = 0;
+    char *state = (char *)v->state + aligned(v->own_bytes);
+    for (int number = 0; number < v->song->chip_count; number++) {
+        const ct_chip *chip = v->song->chips[number]->kind;
+        if (!chip->listener)
+            continue;
+        v->listeners[v->listener_count++] = (ct_listener){chip, v->song->chips[number]->first_voice, state};
+        if (chip->listener->init)
+            chip->listener->init(state, v->song);
+        state += aligned(chip->listener->bytes);
     }
     v->at = (ct_checked_frame){0};
     v->machine->sink = (ct_write_sink){hear_write, v};
@@ -77,50 +75,43 @@ void ct_verify_reset(ct_verifier *v) {
 }
 
 static ct_expected_frame expected_frame(const ct_verifier *v) {
-    return (ct_expected_frame){v->machine->soundtrack,
-                               v->song,
-                               &v->joins,
-                               ct_machine_memory(v->machine),
-                               v->at.frame,
-                               .is_first = !v->machine->updates,
-                               v->at.repeats,
-                               v->at.is_over};
+    const ct_checked_frame *at = &v->at;
+    ct_memory memory = ct_machine_memory(v->machine);
+    bool is_first = !v->machine->updates;
+    return (ct_expected_frame){
+        v->machine->soundtrack, v->song, &v->joins, memory, at->frame, is_first, at->repeats, at->is_over};
 }
 
 // The cells are the chip's own.
-static bool compare_chip(const ct_verifier *v, const ct_chip *chip, const void *state, const ct_cell *wanted,
+static bool compare_chip(const ct_verifier *v, const ct_listener *l, const ct_cell *wanted,
                          const ct_cell *heard) {
+    const ct_chip *chip = l->chip;
     const ct_listener_kind *kind = chip->listener;
     ct_expected_frame expected = expected_frame(v);
     for (int voice = 0; voice < chip->voice_count; voice++) {
-        if (kind->sounds_same ? kind->sounds_same(state, &expected, voice, wanted, heard)
+        if (kind->sounds_same ? kind->sounds_same(l->state, &expected, voice, wanted, heard)
                               : ct_cells_sound_alike(&wanted[voice], &heard[voice]))
             continue;
         g_autofree char *difference = ct_describe_difference(chip, voice, wanted[voice], heard[voice]);
         return ct_verify_fail(v, difference);
     }
-    const char *fault = kind->fault ? kind->fault(state, &expected) : NULL;
+    const char *fault = kind->fault ? kind->fault(l->state, &expected) : NULL;
     return !fault || ct_verify_fail(v, fault);
 }
 
 bool ct_verify_sound(ct_verifier *v) {
     const ct_timeline *timeline = &v->song->timeline;
     ct_cell wanted[CT_MAX_VOICES], heard[CT_MAX_VOICES];
-    for (int voice = 0; voice < timeline->voices; voice++) {
+    memset(heard, 0, timeline->voices * sizeof *heard);
+    for (int voice = 0; voice < timeline->voices; voice++)
         wanted[voice] = *ct_cell_or_silence(timeline, v->at.is_over ? CT_SONG_START : v->at.frame, voice);
-        heard[voice] = (ct_cell){0};
-    }
-    for (int number = 0; number < v->listener_count; number++)
-        v->listeners[number].chip->listener->end_frame(v->listeners[number].state,
-                                                       heard + v->listeners[number].first_voice);
+    for (const ct_listener *l = v->listeners; l < v->listeners + v->listener_count; l++)
+        l->chip->listener->end_frame(l->state, heard + l->first_voice);
     if (v->revise)
         v->revise(v, wanted, heard);
-    for (int number = 0; number < v->listener_count; number++) {
-        int first = v->listeners[number].first_voice;
-        if (!compare_chip(v, v->listeners[number].chip, v->listeners[number].state, wanted + first,
-                          heard + first))
+    for (const ct_listener *l = v->listeners; l < v->listeners + v->listener_count; l++)
+        if (!compare_chip(v, l, wanted + l->first_voice, heard + l->first_voice))
             return false;
-    }
     return true;
 }
 

@@ -29,6 +29,12 @@ typedef struct {
     int stack_bytes;
 } ct_tally;
 
+typedef struct {
+    const ct_chip *chip;
+    int first_voice;
+    void *state;
+} ct_listener;
+
 // Functions that return a bool return false after an error.
 typedef struct ct_verifier ct_verifier;
 
@@ -62,11 +68,7 @@ struct ct_verifier {
     // One block, so that it is saved by copying: the console's `own_bytes`, and then the listeners.
     void *state;
     size_t state_bytes;
-    struct {
-        const ct_chip *chip;
-        int first_voice;
-        void *state;
-    } listeners[CT_MAX_CHIPS];
+    ct_listener listeners[CT_MAX_CHIPS];
     int listener_count;
 };
 

@@ -27,16 +27,6 @@ static int64_t pass_on(const ct_renderer *renderer, int64_t most, ct_audio_sink 
     return count;
 }
 
-static void render_frames(ct_machine *machine, ct_renderer *renderer, const ct_steering *steering, int frames,
-                          ct_audio_sink sink) {
-    ct_performance p = ct_performance_start(machine, steering, (ct_write_sink){ct_renderer_write, renderer});
-    renderer->time = MAX(renderer->time, machine->origin);
-    for (int frame = 0; frame < frames; frame++) {
-        ct_renderer_end_frame(renderer, ct_performance_run_frame(&p));
-        pass_on(renderer, INT_MAX, sink);
-    }
-}
-
 typedef struct {
     ct_renderer *renderer;
     bool is_raw; // each write is one sample of the recording, whatever its time
@@ -94,7 +84,13 @@ void ct_render_track(const ct_target *target, const ct_build *build, const ct_so
     ct_machine_reset(machine, track);
     g_autoptr(ct_renderer) renderer = ct_renderer_new(target, machine);
     if (!ct_first_chip(ct_soundtrack_track(soundtrack, track))->plays_clips) {
-        render_frames(machine, renderer, steering, frames, sink);
+        ct_performance p =
+            ct_performance_start(machine, steering, (ct_write_sink){ct_renderer_write, renderer});
+        renderer->time = MAX(renderer->time, machine->origin);
+        for (int frame = 0; frame < frames; frame++) {
+            ct_renderer_end_frame(renderer, ct_performance_run_frame(&p));
+            pass_on(renderer, INT_MAX, sink);
+        }
         return;
     }
     stream_tap tap = {renderer, .is_raw = build->stream_rate_hz != 0};
@@ -191,14 +187,11 @@ bool ct_write_wav(int descriptor, const ct_target *target, const ct_build *build
                         options->seconds ? "--length" : "--loops",
                         ct_soundtrack_tracks(soundtrack) > 1 ? ", or record one track" : "");
 
-    SF_INFO format = {.samplerate = build->stream_rate_hz ? build->stream_rate_hz : CT_WAV_RATE_HZ,
-                      .channels = sides,
-                      .format = SF_FORMAT_WAV | SF_FORMAT_PCM_16};
-    recorder r = {.file = sf_open_fd(descriptor, SFM_WRITE, &format, false),
-                  .sides = format.channels,
-                  .rate_hz = format.samplerate,
-                  .all_frames = (int)all_frames,
-                  .progress = options->progress};
+    int rate_hz = build->stream_rate_hz ? build->stream_rate_hz : CT_WAV_RATE_HZ;
+    SF_INFO format = {.samplerate = rate_hz, .channels = sides, .format = SF_FORMAT_WAV | SF_FORMAT_PCM_16};
+    recorder r = {
+        .sides = sides, .rate_hz = rate_hz, .all_frames = (int)all_frames, .progress = options->progress};
+    r.file = sf_open_fd(descriptor, SFM_WRITE, &format, false);
     if (!r.file)
         return ct_error(diags, "cannot write the recording: %s", sf_strerror(NULL));
     sf_command(r.file, SFC_SET_CLIPPING, NULL, true);

@@ -43,13 +43,13 @@ static GArray *take_excerpts(const ct_passage *passages, int count, uint8_t *byt
     for (int i = 0; i < count; i++)
         total += passages[i].count;
     size_t stride = MAX(EXCERPT_BYTES, total / (TRAINING_BYTES / EXCERPT_BYTES) + 1);
-    GArray *excerpts = g_array_new(false, false, sizeof(ct_passage));
+    GArray *excerpts = CT_ARRAY_OF(ct_passage);
     for (int i = 0; i < count; from -= passages[i++].count) {
         for (; from < passages[i].count; from += stride, bytes += EXCERPT_BYTES) {
             const int16_t *samples = passages[i].samples + 2 * from;
-            ct_passage excerpt = {samples, bytes, MIN(EXCERPT_BYTES, passages[i].count - from),
-                                  ct_level_of_sample(samples[from ? -1 : 0])};
-            g_array_append_val(excerpts, excerpt);
+            int level = ct_level_of_sample(samples[from ? -1 : 0]);
+            CT_APPEND(excerpts, ct_passage, samples, bytes, MIN(EXCERPT_BYTES, passages[i].count - from),
+                      level);
         }
     }
     return excerpts;
@@ -71,30 +71,20 @@ static int nearest_levels(int difference) {
 
 static void add_to_grid(trainer *t, int middle, int last) {
     int first = nearest_levels(middle), second = nearest_levels(last) - first;
-    int row = CLAMP(first, INT8_MIN, INT8_MAX) - INT8_MIN,
-        column = CLAMP(second, INT8_MIN, INT8_MAX) - INT8_MIN;
-    add_to(&t->grid[row * GRID_SIDE + column], middle, last);
+    int cell = (CLAMP(first, INT8_MIN, INT8_MAX) - INT8_MIN) * GRID_SIDE + CLAMP(second, INT8_MIN, INT8_MAX) -
+               INT8_MIN;
+    add_to(&t->grid[cell], middle, last);
 }
 
 static void empty_grid_into_targets(trainer *t) {
     g_array_set_size(t->targets, 0);
     for (tally *cell = t->grid; cell < t->grid + (size_t)GRID_SIDE * GRID_SIDE; cell++) {
-        if (!cell->count)
-            continue;
-        target mean = mean_of(cell);
-        g_array_append_val(t->targets, mean);
-        *cell = (tally){0};
+        if (cell->count) {
+            target mean = mean_of(cell);
+            g_array_append_val(t->targets, mean);
+            *cell = (tally){0};
+        }
     }
-}
-
-// Before there is a table, each pair is measured from the sample before it.
-static void survey_recording(trainer *t) {
-    for (guint i = 0; i < t->excerpts->len; i++) {
-        const ct_passage *excerpt = &g_array_index(t->excerpts, ct_passage, i);
-        for (const int16_t *at = excerpt->samples + 2; at < excerpt->samples + 2 * excerpt->count; at += 2)
-            add_to_grid(t, at[0] - at[-1], at[1] - at[-1]);
-    }
-    empty_grid_into_targets(t);
 }
 
 // Encodes the excerpts with the present table, and gathers their targets. Returns the noise.
@@ -217,10 +207,10 @@ static void place_free_codes(trainer *t, const bool is_free[CT_DELTA_CODES]) {
         if (!is_free[code])
             narrow_gaps(t, code, gaps);
     for (int code = 0; code < CT_DELTA_CODES && t->targets->len; code++) {
-        if (!is_free[code])
-            continue;
-        place_code(t, code, gaps);
-        narrow_gaps(t, code, gaps);
+        if (is_free[code]) {
+            place_code(t, code, gaps);
+            narrow_gaps(t, code, gaps);
+        }
     }
 }
 
@@ -230,7 +220,13 @@ static void draft_table(trainer *t) {
         is_free[code] = code >= FIXED_CODES;
     for (int code = 0; code < FIXED_CODES; code++)
         set_pair(&t->table, code, FIXED[code][0], FIXED[code][0] + FIXED[code][1]);
-    survey_recording(t);
+    // Before there is a table, each pair is measured from the sample before it.
+    for (guint i = 0; i < t->excerpts->len; i++) {
+        const ct_passage *excerpt = &g_array_index(t->excerpts, ct_passage, i);
+        for (const int16_t *at = excerpt->samples + 2; at < excerpt->samples + 2 * excerpt->count; at += 2)
+            add_to_grid(t, at[0] - at[-1], at[1] - at[-1]);
+    }
+    empty_grid_into_targets(t);
     place_free_codes(t, is_free);
 }
 
@@ -238,7 +234,7 @@ void ct_train_deltas(ct_delta_table *table, const ct_passage *passages, int coun
                      ct_progress progress) {
     g_autofree uint8_t *bytes = g_malloc(TRAINING_BYTES);
     g_autoptr(GArray) excerpts = take_excerpts(passages, count, bytes);
-    g_autoptr(GArray) targets = g_array_new(false, false, sizeof(target));
+    g_autoptr(GArray) targets = CT_ARRAY_OF(target);
     g_autofree tally *grid = g_new0(tally, (size_t)GRID_SIDE * GRID_SIDE);
     g_autoptr(GRand) random_state = g_rand_new_with_seed(1);
     trainer t = {excerpts, .grid = grid, .targets = targets, .random_state = random_state};

@@ -162,27 +162,22 @@ static void encode_block(const ct_trellis *trellis, block *b, size_t run_up, int
     b->last_level = ct_decode_deltas(&trellis->table, b->first_level, bytes + run_up, b->to - b->from, NULL);
 }
 
-// A block that is not the first guesses the level that its run-up starts from.
-static void encode_alone(const ct_trellis *trellis, block *b) {
-    if (b->from)
-        encode_block(trellis, b, OVERLAP_BYTES,
-                     ct_level_of_sample(b->passage->samples[2 * (b->from - OVERLAP_BYTES) - 1]));
-    else
-        encode_block(trellis, b, 0, b->passage->level);
-}
-
 void ct_trellis_encode(const ct_trellis *trellis, const ct_passage *passages, int count,
                        ct_progress progress) {
-    g_autoptr(GArray) list = g_array_new(false, false, sizeof(block));
+    g_autoptr(GArray) list = CT_ARRAY_OF(block);
     for (const ct_passage *passage = passages; passage < passages + count; passage++)
         for (size_t from = 0; from < passage->count; from += BLOCK_BYTES)
-            g_array_append_vals(list, &(block){passage, from, MIN(from + BLOCK_BYTES, passage->count), 0, 0},
-                                1);
+            CT_APPEND(list, block, passage, from, .to = MIN(from + BLOCK_BYTES, passage->count));
     block *blocks = (block *)list->data;
     int total = (int)list->len;
 #pragma omp parallel for schedule(dynamic)
     for (int i = 0; i < total; i++) {
-        encode_alone(trellis, &blocks[i]);
+        block *b = &blocks[i];
+        if (b->from) // it guesses the level that its run-up starts from
+            encode_block(trellis, b, OVERLAP_BYTES,
+                         ct_level_of_sample(b->passage->samples[2 * (b->from - OVERLAP_BYTES) - 1]));
+        else
+            encode_block(trellis, b, 0, b->passage->level);
         if (omp_get_thread_num() == 0)
             ct_progress_report(progress, "encoding", i, total);
     }

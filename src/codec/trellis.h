@@ -9,8 +9,6 @@
 #include "base/diag.h"
 #include "codec/trellis_step.h"
 
-#include <glib.h>
-
 enum { CT_LANDING_BYTES = 32 };
 
 typedef struct {

@@ -11,84 +11,59 @@ typedef enum { IMP, ACC, IMM, ZP, ZPX, ZPY, ABS, ABX, ABY, IND, IZX, IZY } mode;
 
 // clang-format off
 typedef enum {
-    UNDOCUMENTED,
+    NOT_RUN,
     BCC, BCS, BEQ, BMI, BNE, BPL, BVC, BVS,
     ADC, AND, ASL, BIT, CLC, CLD, CLI, CLV, CMP, CPX, CPY,
     DEC, DEX, DEY, EOR, INC, INX, INY, JMP, JSR, LDA, LDX, LDY, LSR, NOP, ORA, PHA, PHP, PLA, PLP,
     ROL, ROR, RTI, RTS, SBC, SEC, SED, SEI, STA, STX, STY, TAX, TAY, TSX, TXA, TXS, TYA,
-    ALR, ANC, ARR, AXS, DCP, ISC, LAS, LAX, RLA, RRA, SAX, SLO, SRE, // undocumented
+    // The rest are undocumented. SKP does nothing, in any mode, and USB is a second opcode for SBC.
+    ALR, ANC, ARR, AXS, DCP, ISC, LAS, LAX, RLA, RRA, SAX, SKP, SLO, SRE, USB,
 } operation;
 
 // The cycles are those without a page crossing or a branch taken.
 typedef struct { uint8_t operation, mode, cycles; } opcode_entry;
 
+// Two rows for each high digit. The gaps are BRK, and the opcodes that jam or that differ from chip to chip.
 static const opcode_entry OPCODES[256] = {
-    [0x61] = {ADC, IZX, 6}, [0x65] = {ADC, ZP, 3},  [0x69] = {ADC, IMM, 2}, [0x6D] = {ADC, ABS, 4},
-    [0x71] = {ADC, IZY, 5}, [0x75] = {ADC, ZPX, 4}, [0x79] = {ADC, ABY, 4}, [0x7D] = {ADC, ABX, 4},
-    [0x21] = {AND, IZX, 6}, [0x25] = {AND, ZP, 3},  [0x29] = {AND, IMM, 2}, [0x2D] = {AND, ABS, 4},
-    [0x31] = {AND, IZY, 5}, [0x35] = {AND, ZPX, 4}, [0x39] = {AND, ABY, 4}, [0x3D] = {AND, ABX, 4},
-    [0x06] = {ASL, ZP, 5},  [0x0A] = {ASL, ACC, 2}, [0x0E] = {ASL, ABS, 6}, [0x16] = {ASL, ZPX, 6},
-    [0x1E] = {ASL, ABX, 7}, [0x90] = {BCC, IMM, 2}, [0xB0] = {BCS, IMM, 2}, [0xF0] = {BEQ, IMM, 2},
-    [0x24] = {BIT, ZP, 3},  [0x2C] = {BIT, ABS, 4}, [0x30] = {BMI, IMM, 2}, [0xD0] = {BNE, IMM, 2},
-    [0x10] = {BPL, IMM, 2}, [0x50] = {BVC, IMM, 2}, [0x70] = {BVS, IMM, 2}, [0x18] = {CLC, IMP, 2},
-    [0xD8] = {CLD, IMP, 2}, [0x58] = {CLI, IMP, 2}, [0xB8] = {CLV, IMP, 2}, [0xC1] = {CMP, IZX, 6},
-    [0xC5] = {CMP, ZP, 3},  [0xC9] = {CMP, IMM, 2}, [0xCD] = {CMP, ABS, 4}, [0xD1] = {CMP, IZY, 5},
-    [0xD5] = {CMP, ZPX, 4}, [0xD9] = {CMP, ABY, 4}, [0xDD] = {CMP, ABX, 4}, [0xE0] = {CPX, IMM, 2},
-    [0xE4] = {CPX, ZP, 3},  [0xEC] = {CPX, ABS, 4}, [0xC0] = {CPY, IMM, 2}, [0xC4] = {CPY, ZP, 3},
-    [0xCC] = {CPY, ABS, 4}, [0xC6] = {DEC, ZP, 5},  [0xCE] = {DEC, ABS, 6}, [0xD6] = {DEC, ZPX, 6},
-    [0xDE] = {DEC, ABX, 7}, [0xCA] = {DEX, IMP, 2}, [0x88] = {DEY, IMP, 2}, [0x41] = {EOR, IZX, 6},
-    [0x45] = {EOR, ZP, 3},  [0x49] = {EOR, IMM, 2}, [0x4D] = {EOR, ABS, 4}, [0x51] = {EOR, IZY, 5},
-    [0x55] = {EOR, ZPX, 4}, [0x59] = {EOR, ABY, 4}, [0x5D] = {EOR, ABX, 4}, [0xE6] = {INC, ZP, 5},
-    [0xEE] = {INC, ABS, 6}, [0xF6] = {INC, ZPX, 6}, [0xFE] = {INC, ABX, 7}, [0xE8] = {INX, IMP, 2},
-    [0xC8] = {INY, IMP, 2}, [0x4C] = {JMP, ABS, 3}, [0x6C] = {JMP, IND, 5}, [0x20] = {JSR, ABS, 6},
-    [0xA1] = {LDA, IZX, 6}, [0xA5] = {LDA, ZP, 3},  [0xA9] = {LDA, IMM, 2}, [0xAD] = {LDA, ABS, 4},
-    [0xB1] = {LDA, IZY, 5}, [0xB5] = {LDA, ZPX, 4}, [0xB9] = {LDA, ABY, 4}, [0xBD] = {LDA, ABX, 4},
-    [0xA2] = {LDX, IMM, 2}, [0xA6] = {LDX, ZP, 3},  [0xAE] = {LDX, ABS, 4}, [0xB6] = {LDX, ZPY, 4},
-    [0xBE] = {LDX, ABY, 4}, [0xA0] = {LDY, IMM, 2}, [0xA4] = {LDY, ZP, 3},  [0xAC] = {LDY, ABS, 4},
-    [0xB4] = {LDY, ZPX, 4}, [0xBC] = {LDY, ABX, 4}, [0x46] = {LSR, ZP, 5},  [0x4A] = {LSR, ACC, 2},
-    [0x4E] = {LSR, ABS, 6}, [0x56] = {LSR, ZPX, 6}, [0x5E] = {LSR, ABX, 7}, [0xEA] = {NOP, IMP, 2},
-    [0x01] = {ORA, IZX, 6}, [0x05] = {ORA, ZP, 3},  [0x09] = {ORA, IMM, 2}, [0x0D] = {ORA, ABS, 4},
-    [0x11] = {ORA, IZY, 5}, [0x15] = {ORA, ZPX, 4}, [0x19] = {ORA, ABY, 4}, [0x1D] = {ORA, ABX, 4},
-    [0x48] = {PHA, IMP, 3}, [0x08] = {PHP, IMP, 3}, [0x68] = {PLA, IMP, 4}, [0x28] = {PLP, IMP, 4},
-    [0x26] = {ROL, ZP, 5},  [0x2A] = {ROL, ACC, 2}, [0x2E] = {ROL, ABS, 6}, [0x36] = {ROL, ZPX, 6},
-    [0x3E] = {ROL, ABX, 7}, [0x66] = {ROR, ZP, 5},  [0x6A] = {ROR, ACC, 2}, [0x6E] = {ROR, ABS, 6},
-    [0x76] = {ROR, ZPX, 6}, [0x7E] = {ROR, ABX, 7}, [0x40] = {RTI, IMP, 6}, [0x60] = {RTS, IMP, 6},
-    [0xE1] = {SBC, IZX, 6}, [0xE5] = {SBC, ZP, 3},  [0xE9] = {SBC, IMM, 2}, [0xED] = {SBC, ABS, 4},
-    [0xF1] = {SBC, IZY, 5}, [0xF5] = {SBC, ZPX, 4}, [0xF9] = {SBC, ABY, 4}, [0xFD] = {SBC, ABX, 4},
-    [0x38] = {SEC, IMP, 2}, [0xF8] = {SED, IMP, 2}, [0x78] = {SEI, IMP, 2}, [0x81] = {STA, IZX, 6},
-    [0x85] = {STA, ZP, 3},  [0x8D] = {STA, ABS, 4}, [0x91] = {STA, IZY, 6}, [0x95] = {STA, ZPX, 4},
-    [0x99] = {STA, ABY, 5}, [0x9D] = {STA, ABX, 5}, [0x86] = {STX, ZP, 3},  [0x8E] = {STX, ABS, 4},
-    [0x96] = {STX, ZPY, 4}, [0x84] = {STY, ZP, 3},  [0x8C] = {STY, ABS, 4}, [0x94] = {STY, ZPX, 4},
-    [0xAA] = {TAX, IMP, 2}, [0xA8] = {TAY, IMP, 2}, [0xBA] = {TSX, IMP, 2}, [0x8A] = {TXA, IMP, 2},
-    [0x9A] = {TXS, IMP, 2}, [0x98] = {TYA, IMP, 2},
-};
-
-// The undocumented opcodes that do the same on every chip.
-static const opcode_entry STABLE_OPCODES[256] = {
-    [0x03] = {SLO, IZX, 8}, [0x07] = {SLO, ZP, 5},  [0x0F] = {SLO, ABS, 6}, [0x13] = {SLO, IZY, 8},
-    [0x17] = {SLO, ZPX, 6}, [0x1B] = {SLO, ABY, 7}, [0x1F] = {SLO, ABX, 7}, [0x23] = {RLA, IZX, 8},
-    [0x27] = {RLA, ZP, 5},  [0x2F] = {RLA, ABS, 6}, [0x33] = {RLA, IZY, 8}, [0x37] = {RLA, ZPX, 6},
-    [0x3B] = {RLA, ABY, 7}, [0x3F] = {RLA, ABX, 7}, [0x43] = {SRE, IZX, 8}, [0x47] = {SRE, ZP, 5},
-    [0x4F] = {SRE, ABS, 6}, [0x53] = {SRE, IZY, 8}, [0x57] = {SRE, ZPX, 6}, [0x5B] = {SRE, ABY, 7},
-    [0x5F] = {SRE, ABX, 7}, [0x63] = {RRA, IZX, 8}, [0x67] = {RRA, ZP, 5},  [0x6F] = {RRA, ABS, 6},
-    [0x73] = {RRA, IZY, 8}, [0x77] = {RRA, ZPX, 6}, [0x7B] = {RRA, ABY, 7}, [0x7F] = {RRA, ABX, 7},
-    [0xC3] = {DCP, IZX, 8}, [0xC7] = {DCP, ZP, 5},  [0xCF] = {DCP, ABS, 6}, [0xD3] = {DCP, IZY, 8},
-    [0xD7] = {DCP, ZPX, 6}, [0xDB] = {DCP, ABY, 7}, [0xDF] = {DCP, ABX, 7}, [0xE3] = {ISC, IZX, 8},
-    [0xE7] = {ISC, ZP, 5},  [0xEF] = {ISC, ABS, 6}, [0xF3] = {ISC, IZY, 8}, [0xF7] = {ISC, ZPX, 6},
-    [0xFB] = {ISC, ABY, 7}, [0xFF] = {ISC, ABX, 7}, [0x83] = {SAX, IZX, 6}, [0x87] = {SAX, ZP, 3},
-    [0x8F] = {SAX, ABS, 4}, [0x97] = {SAX, ZPY, 4}, [0xA3] = {LAX, IZX, 6}, [0xA7] = {LAX, ZP, 3},
-    [0xAF] = {LAX, ABS, 4}, [0xB3] = {LAX, IZY, 5}, [0xB7] = {LAX, ZPY, 4}, [0xBF] = {LAX, ABY, 4},
-    [0xBB] = {LAS, ABY, 4}, [0x0B] = {ANC, IMM, 2}, [0x2B] = {ANC, IMM, 2}, [0x4B] = {ALR, IMM, 2},
-    [0x6B] = {ARR, IMM, 2}, [0xCB] = {AXS, IMM, 2}, [0xEB] = {SBC, IMM, 2}, [0x1A] = {NOP, IMP, 2},
-    [0x3A] = {NOP, IMP, 2}, [0x5A] = {NOP, IMP, 2}, [0x7A] = {NOP, IMP, 2}, [0xDA] = {NOP, IMP, 2},
-    [0xFA] = {NOP, IMP, 2}, [0x80] = {NOP, IMM, 2}, [0x82] = {NOP, IMM, 2}, [0x89] = {NOP, IMM, 2},
-    [0xC2] = {NOP, IMM, 2}, [0xE2] = {NOP, IMM, 2}, [0x04] = {NOP, ZP, 3},  [0x44] = {NOP, ZP, 3},
-    [0x64] = {NOP, ZP, 3},  [0x14] = {NOP, ZPX, 4}, [0x34] = {NOP, ZPX, 4}, [0x54] = {NOP, ZPX, 4},
-    [0x74] = {NOP, ZPX, 4}, [0xD4] = {NOP, ZPX, 4}, [0xF4] = {NOP, ZPX, 4}, [0x0C] = {NOP, ABS, 4},
-    [0x1C] = {NOP, ABX, 4}, [0x3C] = {NOP, ABX, 4}, [0x5C] = {NOP, ABX, 4}, [0x7C] = {NOP, ABX, 4},
-    [0xDC] = {NOP, ABX, 4}, [0xFC] = {NOP, ABX, 4},
+    {0},         {ORA,IZX,6}, {0},         {SLO,IZX,8}, {SKP,ZP,3},  {ORA,ZP,3},  {ASL,ZP,5},  {SLO,ZP,5},
+    {PHP,IMP,3}, {ORA,IMM,2}, {ASL,ACC,2}, {ANC,IMM,2}, {SKP,ABS,4}, {ORA,ABS,4}, {ASL,ABS,6}, {SLO,ABS,6},
+    {BPL,IMM,2}, {ORA,IZY,5}, {0},         {SLO,IZY,8}, {SKP,ZPX,4}, {ORA,ZPX,4}, {ASL,ZPX,6}, {SLO,ZPX,6},
+    {CLC,IMP,2}, {ORA,ABY,4}, {SKP,IMP,2}, {SLO,ABY,7}, {SKP,ABX,4}, {ORA,ABX,4}, {ASL,ABX,7}, {SLO,ABX,7},
+    {JSR,ABS,6}, {AND,IZX,6}, {0},         {RLA,IZX,8}, {BIT,ZP,3},  {AND,ZP,3},  {ROL,ZP,5},  {RLA,ZP,5},
+    {PLP,IMP,4}, {AND,IMM,2}, {ROL,ACC,2}, {ANC,IMM,2}, {BIT,ABS,4}, {AND,ABS,4}, {ROL,ABS,6}, {RLA,ABS,6},
+    {BMI,IMM,2}, {AND,IZY,5}, {0},         {RLA,IZY,8}, {SKP,ZPX,4}, {AND,ZPX,4}, {ROL,ZPX,6}, {RLA,ZPX,6},
+    {SEC,IMP,2}, {AND,ABY,4}, {SKP,IMP,2}, {RLA,ABY,7}, {SKP,ABX,4}, {AND,ABX,4}, {ROL,ABX,7}, {RLA,ABX,7},
+    {RTI,IMP,6}, {EOR,IZX,6}, {0},         {SRE,IZX,8}, {SKP,ZP,3},  {EOR,ZP,3},  {LSR,ZP,5},  {SRE,ZP,5},
+    {PHA,IMP,3}, {EOR,IMM,2}, {LSR,ACC,2}, {ALR,IMM,2}, {JMP,ABS,3}, {EOR,ABS,4}, {LSR,ABS,6}, {SRE,ABS,6},
+    {BVC,IMM,2}, {EOR,IZY,5}, {0},         {SRE,IZY,8}, {SKP,ZPX,4}, {EOR,ZPX,4}, {LSR,ZPX,6}, {SRE,ZPX,6},
+    {CLI,IMP,2}, {EOR,ABY,4}, {SKP,IMP,2}, {SRE,ABY,7}, {SKP,ABX,4}, {EOR,ABX,4}, {LSR,ABX,7}, {SRE,ABX,7},
+    {RTS,IMP,6}, {ADC,IZX,6}, {0},         {RRA,IZX,8}, {SKP,ZP,3},  {ADC,ZP,3},  {ROR,ZP,5},  {RRA,ZP,5},
+    {PLA,IMP,4}, {ADC,IMM,2}, {ROR,ACC,2}, {ARR,IMM,2}, {JMP,IND,5}, {ADC,ABS,4}, {ROR,ABS,6}, {RRA,ABS,6},
+    {BVS,IMM,2}, {ADC,IZY,5}, {0},         {RRA,IZY,8}, {SKP,ZPX,4}, {ADC,ZPX,4}, {ROR,ZPX,6}, {RRA,ZPX,6},
+    {SEI,IMP,2}, {ADC,ABY,4}, {SKP,IMP,2}, {RRA,ABY,7}, {SKP,ABX,4}, {ADC,ABX,4}, {ROR,ABX,7}, {RRA,ABX,7},
+    {SKP,IMM,2}, {STA,IZX,6}, {SKP,IMM,2}, {SAX,IZX,6}, {STY,ZP,3},  {STA,ZP,3},  {STX,ZP,3},  {SAX,ZP,3},
+    {DEY,IMP,2}, {SKP,IMM,2}, {TXA,IMP,2}, {0},         {STY,ABS,4}, {STA,ABS,4}, {STX,ABS,4}, {SAX,ABS,4},
+    {BCC,IMM,2}, {STA,IZY,6}, {0},         {0},         {STY,ZPX,4}, {STA,ZPX,4}, {STX,ZPY,4}, {SAX,ZPY,4},
+    {TYA,IMP,2}, {STA,ABY,5}, {TXS,IMP,2}, {0},         {0},         {STA,ABX,5}, {0},         {0},
+    {LDY,IMM,2}, {LDA,IZX,6}, {LDX,IMM,2}, {LAX,IZX,6}, {LDY,ZP,3},  {LDA,ZP,3},  {LDX,ZP,3},  {LAX,ZP,3},
+    {TAY,IMP,2}, {LDA,IMM,2}, {TAX,IMP,2}, {0},         {LDY,ABS,4}, {LDA,ABS,4}, {LDX,ABS,4}, {LAX,ABS,4},
+    {BCS,IMM,2}, {LDA,IZY,5}, {0},         {LAX,IZY,5}, {LDY,ZPX,4}, {LDA,ZPX,4}, {LDX,ZPY,4}, {LAX,ZPY,4},
+    {CLV,IMP,2}, {LDA,ABY,4}, {TSX,IMP,2}, {LAS,ABY,4}, {LDY,ABX,4}, {LDA,ABX,4}, {LDX,ABY,4}, {LAX,ABY,4},
+    {CPY,IMM,2}, {CMP,IZX,6}, {SKP,IMM,2}, {DCP,IZX,8}, {CPY,ZP,3},  {CMP,ZP,3},  {DEC,ZP,5},  {DCP,ZP,5},
+    {INY,IMP,2}, {CMP,IMM,2}, {DEX,IMP,2}, {AXS,IMM,2}, {CPY,ABS,4}, {CMP,ABS,4}, {DEC,ABS,6}, {DCP,ABS,6},
+    {BNE,IMM,2}, {CMP,IZY,5}, {0},         {DCP,IZY,8}, {SKP,ZPX,4}, {CMP,ZPX,4}, {DEC,ZPX,6}, {DCP,ZPX,6},
+    {CLD,IMP,2}, {CMP,ABY,4}, {SKP,IMP,2}, {DCP,ABY,7}, {SKP,ABX,4}, {CMP,ABX,4}, {DEC,ABX,7}, {DCP,ABX,7},
+    {CPX,IMM,2}, {SBC,IZX,6}, {SKP,IMM,2}, {ISC,IZX,8}, {CPX,ZP,3},  {SBC,ZP,3},  {INC,ZP,5},  {ISC,ZP,5},
+    {INX,IMP,2}, {SBC,IMM,2}, {NOP,IMP,2}, {USB,IMM,2}, {CPX,ABS,4}, {SBC,ABS,4}, {INC,ABS,6}, {ISC,ABS,6},
+    {BEQ,IMM,2}, {SBC,IZY,5}, {0},         {ISC,IZY,8}, {SKP,ZPX,4}, {SBC,ZPX,4}, {INC,ZPX,6}, {ISC,ZPX,6},
+    {SED,IMP,2}, {SBC,ABY,4}, {SKP,IMP,2}, {ISC,ABY,7}, {SKP,ABX,4}, {SBC,ABX,4}, {INC,ABX,7}, {ISC,ABX,7},
 };
 // clang-format on
+
+static opcode_entry decode(uint8_t opcode, bool runs_undocumented) {
+    return OPCODES[opcode].operation < ALR || runs_undocumented ? OPCODES[opcode]
+                                                                : (opcode_entry){NOT_RUN, IMP, 0};
+}
 
 static uint8_t peek(const ct_cpu6502 *cpu, int address) {
     return cpu->bus.read(cpu->bus.context, address);
@@ -224,6 +199,7 @@ static void execute_undocumented(ct_cpu6502 *cpu, operation what, mode how, uint
     case RRA: add(cpu, shift(cpu, ROR, how, at)); break;
     case DCP: compare(cpu, cpu->a, increase(cpu, at, -1)); break;
     case ISC: add(cpu, ~increase(cpu, at, 1)); break;
+    case USB: add(cpu, ~peek(cpu, at)); break;
     case SAX: poke(cpu, at, cpu->a & cpu->x); break;
     case LAX: cpu->a = cpu->x = result(cpu, peek(cpu, at)); break;
     case LAS: cpu->a = cpu->x = cpu->s = result(cpu, cpu->s & peek(cpu, at)); break;
@@ -313,13 +289,10 @@ static void execute(ct_cpu6502 *cpu, operation what, mode how, uint16_t at) {
 }
 
 bool ct_cpu6502_step(ct_cpu6502 *cpu) {
-    uint8_t opcode = fetch(cpu);
-    opcode_entry entry = OPCODES[opcode];
-    if (entry.operation == UNDOCUMENTED && cpu->runs_undocumented)
-        entry = STABLE_OPCODES[opcode];
+    opcode_entry entry = decode(fetch(cpu), cpu->runs_undocumented);
     cpu->cycles += entry.cycles;
     execute(cpu, entry.operation, entry.mode, operand_address(cpu, entry));
-    return entry.operation != UNDOCUMENTED;
+    return entry.operation != NOT_RUN;
 }
 
 void ct_cpu6502_enter(ct_cpu6502 *cpu, uint16_t address) {
@@ -357,7 +330,7 @@ static ct_control flow_of(operation op, mode addressing) {
     case JSR: return CT_CALLS;
     case RTS: return CT_RETURNS;
     case RTI:
-    case UNDOCUMENTED: return CT_UNFORESEEN;
+    case NOT_RUN: return CT_UNFORESEEN;
     default: return op <= BVS ? CT_BRANCHES : CT_GOES_ON;
     }
 }
@@ -365,7 +338,7 @@ static ct_control flow_of(operation op, mode addressing) {
 ct_instruction ct_cpu6502_describe(uint8_t opcode) {
     static const int bytes[] = {[IMP] = 1, [ACC] = 1, [IMM] = 2, [ZP] = 2,  [ZPX] = 2, [ZPY] = 2,
                                 [ABS] = 3, [ABX] = 3, [ABY] = 3, [IND] = 3, [IZX] = 2, [IZY] = 2};
-    opcode_entry entry = OPCODES[opcode];
+    opcode_entry entry = decode(opcode, false);
     int cycles = pays_for_crossing(entry) ? entry.cycles + 1 : entry.cycles;
     return (ct_instruction){bytes[entry.mode], cycles, flow_of(entry.operation, entry.mode)};
 }

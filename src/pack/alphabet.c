@@ -87,8 +87,8 @@ static void add_candidate(void *key, void *uses, void *candidates) {
     ct_token token = GPOINTER_TO_UINT(key);
     ct_token_kind kind = ct_token_kind_of(token);
     bool necessary = !WITH_OPERAND[kind] || !ct_token_value(token);
-    candidate entry = {token, necessary ? NECESSARY : GPOINTER_TO_INT(uses) - TABLE_BYTES[kind], false};
-    g_array_append_val(candidates, entry);
+    CT_APPEND(candidates, candidate, token,
+              .saving = necessary ? NECESSARY : GPOINTER_TO_INT(uses) - TABLE_BYTES[kind]);
 }
 
 static void take_census(census *c, const ct_phrases *phrases) {
@@ -128,7 +128,6 @@ static bool lengthen_near_calls(census *c, int rival) {
     return false;
 }
 
-// If a kind's last few values get codes too, the routine for its operands is not needed.
 static candidate *candidate_at(const census *c, guint index) {
     return &g_array_index(c->candidates, candidate, index);
 }
@@ -170,7 +169,7 @@ static void assign_codes(ct_alphabet *alphabet, const census *c) {
     int next[CT_CODE_CLASSES];
     for (int code_class = 0; code_class < CT_CODE_CLASSES; code_class++) {
         next[code_class] = alphabet->first[code_class];
-        alphabet->first[code_class + 1] = alphabet->first[code_class] + c->counts[code_class];
+        alphabet->first[code_class + 1] = next[code_class] + c->counts[code_class];
     }
     for (guint i = 0; i < c->candidates->len; i++) {
         ct_token token = candidate_at(c, i)->token;
@@ -207,7 +206,7 @@ static int place_items(const ct_alphabet *alphabet, ct_phrases *phrases) {
 bool ct_alphabet_fit(ct_alphabet *alphabet, ct_phrases *phrases, const ct_format *format) {
     *alphabet = (ct_alphabet){0};
     for (int pages = 0;;) {
-        g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(candidate));
+        g_autoptr(GArray) candidates = CT_ARRAY_OF(candidate);
         census c = {.candidates = candidates, .counts[CT_FAR_CALL] = pages};
         take_census(&c, phrases);
         choose(&c, format);
@@ -265,11 +264,7 @@ static pair_count **count_pairs(const ct_phrases *phrases, GHashTable *all) {
         found[index] = g_hash_table_lookup(all, &fresh);
         found[index]->uses++;
     }
-    return found;
-}
-
-// Where a level envelope could join either neighbour, the commoner pair takes it.
-static void settle_overlaps(pair_count **found, int count) {
+    // Where a level envelope could join either neighbour, the commoner pair takes it.
     for (int index = 0; index + 1 < count; index++) {
         if (found[index] && found[index + 1]) {
             int loser = found[index]->uses >= found[index + 1]->uses ? index + 1 : index;
@@ -277,23 +272,15 @@ static void settle_overlaps(pair_count **found, int count) {
             found[loser] = NULL;
         }
     }
-}
-
-static ct_token joined_token(ct_phrases *out, const ct_item *item, pair_count *pair) {
-    if (pair->number < 0) {
-        pair->number = (int)out->pairs->len;
-        g_array_append_vals(out->pairs, &(ct_pair){item[0].token, item[1].token}, 1);
-    }
-    return ct_token_make(joined_kind(item), pair->number);
+    return found;
 }
 
 ct_phrases ct_join_pairs(const ct_phrases *phrases, int least_saving) {
     int count = (int)phrases->items->len;
     g_autoptr(GHashTable) all = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     g_autofree pair_count **found = count_pairs(phrases, all);
-    settle_overlaps(found, count);
-    ct_phrases out = {g_array_new(false, false, sizeof(ct_item)), g_array_copy(phrases->starts),
-                      g_array_copy(phrases->depths), g_array_new(false, false, sizeof(ct_pair)), 0};
+    ct_phrases out = {CT_ARRAY_OF(ct_item), g_array_copy(phrases->starts), g_array_copy(phrases->depths),
+                      CT_ARRAY_OF(ct_pair), 0};
     g_autofree int *new_index = g_new0(int, count + 1);
     for (int index = 0; index < count; index++) {
         const ct_item *old = ct_phrases_item(phrases, index);
@@ -301,8 +288,11 @@ ct_phrases ct_join_pairs(const ct_phrases *phrases, int least_saving) {
         new_index[index] = (int)out.items->len;
         item.target = item.target >= 0 ? new_index[item.target] : -1;
         item.offset -= index - new_index[index]; // an estimate, until the codes are fitted again
-        if (found[index] && found[index]->uses - TABLE_BYTES[joined_kind(old)] > least_saving) {
-            item.token = joined_token(&out, old, found[index]);
+        pair_count *pair = found[index];
+        if (pair && pair->uses - TABLE_BYTES[joined_kind(old)] > least_saving) {
+            if (pair->number < 0)
+                pair->number = (int)CT_APPEND(out.pairs, ct_pair, old[0].token, old[1].token)->len - 1;
+            item.token = ct_token_make(joined_kind(old), pair->number);
             index++;
         }
         g_array_append_val(out.items, item);

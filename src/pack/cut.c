@@ -53,17 +53,9 @@ static ct_stretch substretch(ct_stretch stretch, int from, int to) {
     return stretch;
 }
 
-static bool is_silent(ct_stretch stretch) {
-    for (int frame = 0; frame < stretch.frames; frame++)
-        if (ct_step_sounds(&stretch.steps[frame]))
-            return false;
-    return true;
-}
-
 static void free_shape(void *pointer) {
-    shape *s = pointer;
-    g_array_unref(s->pieces);
-    g_free(s);
+    g_array_unref(((shape *)pointer)->pieces);
+    g_free(pointer);
 }
 
 // Holds all that can affect how a stretch is cut and spelt: a word for each frame, and one for its context.
@@ -87,13 +79,12 @@ static void add_occurrence(cutter *c, int stream, int start, ct_stretch stretch,
     g_autoptr(GBytes) key = content_key(c->aspect, stretch);
     shape *found = g_hash_table_lookup(c->shapes_by_content, key);
     if (!found) {
-        found = g_new(shape, 1);
-        *found = (shape){stretch, 0, g_array_new(false, false, sizeof(ct_piece))};
+        found = g_memdup2(&(shape){stretch, 0, CT_ARRAY_OF(ct_piece)}, sizeof(shape));
         g_ptr_array_add(c->shapes, found);
         g_hash_table_insert(c->shapes_by_content, g_bytes_ref(key), found);
     }
     found->weight += weight;
-    g_array_append_vals(c->occurrences, &(occurrence){stream, start, found, weight}, 1);
+    CT_APPEND(c->occurrences, occurrence, stream, start, found, weight);
 }
 
 static int envelope_bytes(const cutter *c, const ct_spelling *spelling, int frames) {
@@ -124,11 +115,14 @@ typedef struct {
 // Finds the cheapest style for some of a shape's frames as one piece.
 static choice price_piece(const cutter *c, const shape *s, int from, int to) {
     ct_stretch stretch = substretch(s->stretch, from, to);
-    if (is_silent(stretch))
+    int silent_frames = 0;
+    while (silent_frames < stretch.frames && !ct_step_sounds(&stretch.steps[silent_frames]))
+        silent_frames++;
+    if (silent_frames == stretch.frames)
         return (choice){.price = s->weight * c->options->rest_price, .style = -1};
     choice best = {.price = G_MAXFLOAT};
     ct_spelt spelt;
-    for (int style = 0; style < ct_spelling_styles(c->aspect) && best.price > 0; style++) {
+    for (int style = 0; style < CT_SPELLING_STYLES[c->aspect] && best.price > 0; style++) {
         if (!ct_spell(&c->speller, c->aspect, stretch, style, &spelt))
             continue;
         float price = pool_price(c, &spelt.spelling);
@@ -220,7 +214,7 @@ static GPtrArray *settle(cutter *c, int streams) {
             recut(c, g_ptr_array_index(c->shapes, i), pass == 0);
     GPtrArray *pieces = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (int stream = 0; stream < streams; stream++)
-        g_ptr_array_add(pieces, g_array_new(false, false, sizeof(ct_piece)));
+        g_ptr_array_add(pieces, CT_ARRAY_OF(ct_piece));
     for (guint i = 0; i < c->occurrences->len; i++) {
         const occurrence *at = &g_array_index(c->occurrences, occurrence, i);
         for (guint k = 0; k < at->shape->pieces->len; k++) {
@@ -294,17 +288,14 @@ static void add_pitch_stretches(cutter *c, const ct_pack_input *input, const occ
     }
 }
 
-static cutter start_cutter(ct_cutting *cutting, ct_aspect aspect, ct_speller speller,
-                           const ct_cut_options *options) {
-    cutter c = {aspect, options, speller, .trie = &cutting->tries[aspect]};
-    ct_trie_init(c.trie);
-    c.shapes_by_content =
-        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
-    c.shapes = g_ptr_array_new_with_free_func(free_shape);
-    c.occurrences = g_array_new(false, false, sizeof(occurrence));
-    return c;
+static cutter start_cutter(ct_aspect aspect, ct_speller speller, const ct_cut_options *options) {
+    GHashTable *by_content =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, free_shape);
+    return (cutter){
+        aspect, options, speller, ct_trie_new(), by_content, g_ptr_array_new(), CT_ARRAY_OF(occurrence)};
 }
 
+// Leaves the trie.
 static void clear_cutter(cutter *c) {
     g_hash_table_unref(c->shapes_by_content);
     g_ptr_array_unref(c->shapes);
@@ -320,22 +311,21 @@ static bool has_tied_actions(const ct_pack_input *input) {
     return false;
 }
 
-void ct_cut(ct_cutting *cutting, const ct_pack_input *input, const ct_format *format,
-            const ct_cut_options *options) {
+ct_cutting ct_cut(const ct_pack_input *input, const ct_format *format, const ct_cut_options *options) {
     int streams = input->part_count * input->lanes;
     ct_speller speller = {format, input->scale, has_tied_actions(input)};
-    cutter levels = start_cutter(cutting, CT_LEVELS, speller, options);
+    cutter levels = start_cutter(CT_LEVELS, speller, options),
+           pitches = start_cutter(CT_PITCHES, speller, options);
+    ct_spelling plain = {CT_MAX_DURATION, {ct_symbol_make(CT_OFFSET, 0)}};
+    ct_cutting cutting = {{levels.trie, pitches.trie}, .plain_node = ct_trie_add(pitches.trie, &plain)};
     g_autoptr(GHashTable) heard = g_hash_table_new(NULL, NULL);
     for (int stream = 0; stream < streams; stream++)
         add_notes(&levels, input, stream, heard);
-    cutting->pieces[CT_LEVELS] = settle(&levels, streams);
-
-    cutter pitches = start_cutter(cutting, CT_PITCHES, speller, options);
-    ct_spelling plain = {CT_MAX_DURATION, {ct_symbol_make(CT_OFFSET, 0)}};
-    cutting->plain_node = ct_trie_add(pitches.trie, &plain);
+    cutting.pieces[CT_LEVELS] = settle(&levels, streams);
     for (guint i = 0; i < levels.occurrences->len; i++)
         add_pitch_stretches(&pitches, input, &g_array_index(levels.occurrences, occurrence, i));
-    cutting->pieces[CT_PITCHES] = settle(&pitches, streams);
+    cutting.pieces[CT_PITCHES] = settle(&pitches, streams);
     clear_cutter(&levels);
     clear_cutter(&pitches);
+    return cutting;
 }

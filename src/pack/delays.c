@@ -23,9 +23,9 @@ enum { TIED_CYCLES = 180 };
 // The loads of every lane at every timing, in the frames that could be over budget, part after part.
 typedef struct {
     const ct_loads *loads;
-    GArray *bases;                                              // of int
-    GArray *walks[CT_MAX_LANES][TIMINGS];                       // of ct_load
-    GArray *part_ends;                                          // of int: where each part's entries end
+    GArray *bases;                        // of int
+    GArray *walks[CT_MAX_LANES][TIMINGS]; // of ct_load
+    int *part_starts;                     // where each part's entries start, and then the end
     int64_t cycles[CT_MAX_LANES][TIMINGS], base_cycles, frames; // totals over all frames, for the mean
 } table;
 
@@ -74,16 +74,15 @@ static void add_part(table *t, int part) {
             }
         }
     }
-    g_array_append_val(t->part_ends, t->bases->len);
+    t->part_starts[part + 1] = (int)t->bases->len;
     t->frames += ct_loads_slots(l, part);
 }
 
 // A frame's excess is met by inlining calls, then by ties, and what is left raises the part's peak.
 static int64_t price_part(const table *t, const int *timings, int part) {
-    int from = part ? g_array_index(t->part_ends, int, part - 1) : 0;
     const ct_loads *l = t->loads;
     int64_t price = 0, unreachable = 0;
-    for (int frame = from; frame < g_array_index(t->part_ends, int, part); frame++) {
+    for (int frame = t->part_starts[part]; frame < t->part_starts[part + 1]; frame++) {
         int excess = g_array_index(t->bases, int, frame) - l->budget, calls = 0, spare = 0;
         for (int lane = 0; lane < l->input->lanes; lane++) {
             const ct_load *walk = &g_array_index(t->walks[lane][timings[lane]], ct_load, frame);
@@ -112,19 +111,16 @@ static int64_t price_timings(const table *t, const int *timings) {
     return price + cycles * MEAN_CYCLE_PRICE / MAX(t->frames, 1);
 }
 
-// The cheapest combination so far.
+// A combination, and its price.
 typedef struct {
     int timings[CT_MAX_LANES];
     int64_t price;
 } choice;
 
-static bool try_timings(const table *t, const int *timings, choice *best) {
-    int64_t price = price_timings(t, timings);
-    if (price >= best->price)
-        return false;
-    memcpy(best->timings, timings, sizeof best->timings);
-    best->price = price;
-    return true;
+static void try_timings(const table *t, choice trial, choice *best) {
+    trial.price = price_timings(t, trial.timings);
+    if (trial.price < best->price)
+        *best = trial;
 }
 
 // Steps through every combination, like an odometer.
@@ -137,48 +133,45 @@ static bool next_delays(const ct_pack_input *input, int *delays) {
     return false;
 }
 
-static bool try_two_lanes(const table *t, int first, int second, choice *best) {
-    const ct_pack_input *input = t->loads->input;
+static void try_two_lanes(const table *t, int first, int second, choice *best) {
     choice trial = *best;
-    bool improved = false;
-    for (int i = 0; i < lane_timings(input, first) * lane_timings(input, second); i++) {
-        trial.timings[first] = i % lane_timings(input, first);
-        trial.timings[second] = i / lane_timings(input, first);
-        improved |= try_timings(t, trial.timings, best);
+    int firsts = lane_timings(t->loads->input, first);
+    for (int i = 0; i < firsts * lane_timings(t->loads->input, second); i++) {
+        trial.timings[first] = i % firsts;
+        trial.timings[second] = i / firsts;
+        try_timings(t, trial, best);
     }
-    return improved;
 }
 
 static void try_pairs_of_lanes(const table *t, choice *best) {
     const ct_pack_input *input = t->loads->input;
-    for (bool improved = true; improved;) {
-        improved = false;
+    for (int64_t before = G_MAXINT64; best->price < before;) {
+        before = best->price;
         for (int first = 0; first < input->delayable_lanes; first++)
             for (int second = first + 1; second < input->delayable_lanes; second++)
                 if (input->may_lead[first] || input->may_lead[second] || second >= EXHAUSTIVE_LANES)
-                    improved |= try_two_lanes(t, first, second, best);
+                    try_two_lanes(t, first, second, best);
     }
 }
 
 bool ct_choose_delays(const ct_loads *loads) {
-    g_autoptr(GArray) bases = g_array_new(false, false, sizeof(int)),
-                      part_ends = g_array_new(false, false, sizeof(int));
+    g_autoptr(GArray) bases = CT_ARRAY_OF(int);
+    g_autofree int *part_starts = g_new0(int, loads->input->part_count + 1);
     g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    table t = {loads, bases, .part_ends = part_ends};
+    table t = {loads, bases, .part_starts = part_starts};
     ct_program *program = loads->program;
-    choice best = {0};
+    choice best = {0}, trial = {0};
     for (int lane = 0; lane < loads->input->lanes; lane++) {
         best.timings[lane] = program->delays[lane] + (program->leads[lane] ? DELAYS : 0);
         for (int timing = 0; timing < TIMINGS; timing++)
-            g_ptr_array_add(owned, t.walks[lane][timing] = g_array_new(false, false, sizeof(ct_load)));
+            g_ptr_array_add(owned, t.walks[lane][timing] = CT_ARRAY_OF(ct_load));
     }
     for (int part = 0; part < loads->input->part_count; part++)
         add_part(&t, part);
     int64_t price_now = best.price = price_timings(&t, best.timings);
-    int delays[CT_MAX_LANES] = {0};
     do
-        try_timings(&t, delays, &best);
-    while (next_delays(loads->input, delays));
+        try_timings(&t, trial, &best);
+    while (next_delays(loads->input, trial.timings));
     try_pairs_of_lanes(&t, &best);
     for (int lane = 0; lane < loads->input->lanes; lane++) {
         program->delays[lane] = timing_of(best.timings[lane]).delay;

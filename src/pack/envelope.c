@@ -6,28 +6,23 @@ static int divide_up(int value, int unit) {
     return (value + unit - 1) / unit;
 }
 
-static int bytes_without_actions(const ct_format *format, ct_op op) {
+int ct_op_bytes(const ct_format *format, ct_op op) {
     static const int symbol_bytes[] = {
         [CT_TIMBRED] = 1, [CT_OFFSET] = 1, [CT_ARPEGGIO] = 1, [CT_DELTA] = 1, [CT_LEAP] = 2, [CT_RAW] = 3};
     ct_symbol_kind kind = ct_symbol_kind_of(op.symbol);
+    int bytes = symbol_bytes[kind] + (ct_symbol_action(op.symbol, 0) < 0 ? 0 : format->action_bytes);
     int own_frames = ct_own_frames(format, op.symbol);
     if (own_frames) {
-        int bytes = kind == CT_OFFSET && ct_symbol_value(op.symbol) ? 2 : 1;
         int left = op.frames == CT_MAX_DURATION ? 0 : MAX(op.frames - own_frames, 0);
-        return bytes + divide_up(left, format->pitch_wait_frames);
+        bool has_two_bytes = kind == CT_OFFSET && ct_symbol_value(op.symbol);
+        return (has_two_bytes ? bytes + 1 : bytes) + divide_up(left, format->pitch_wait_frames);
     }
     if (op.frames == CT_MAX_DURATION)
-        return symbol_bytes[kind] + 1;
+        return bytes + 1;
     // A volume shares each byte with its count of frames. A pitch symbol takes a frame, and waits follow it.
     if (kind == CT_VOLUME || kind == CT_TIMBRED)
-        return symbol_bytes[kind] + divide_up(op.frames, format->level_run_frames);
-    int waited = kind == CT_KEEP ? op.frames : op.frames - 1;
-    return symbol_bytes[kind] + divide_up(waited, format->pitch_wait_frames);
-}
-
-int ct_op_bytes(const ct_format *format, ct_op op) {
-    return bytes_without_actions(format, op) +
-           (ct_symbol_action(op.symbol, 0) < 0 ? 0 : format->action_bytes);
+        return bytes + divide_up(op.frames, format->level_run_frames);
+    return bytes + divide_up(kind == CT_KEEP ? op.frames : op.frames - 1, format->pitch_wait_frames);
 }
 
 void ct_envelope_read(ct_envelope *envelope, const ct_symbol *symbols, int frames) {
@@ -53,14 +48,6 @@ static int repeats_from(const ct_envelope *envelope, int period) {
     return at - period;
 }
 
-// Holding the last value costs no more than counting its frames, and serves longer notes too.
-static ct_op held(ct_op last) {
-    ct_symbol_kind kind = ct_symbol_kind_of(last.symbol);
-    if (last.frames > 1 || kind <= CT_TIMBRED)
-        last.frames = CT_MAX_DURATION;
-    return last;
-}
-
 void ct_envelope_fold(ct_envelope *envelope, const ct_format *format, int loop_frames) {
     int count = envelope->count, bytes_before[CT_MAX_DURATION + 1] = {0}, frames_before[CT_MAX_DURATION + 1];
     frames_before[0] = 0;
@@ -68,7 +55,10 @@ void ct_envelope_fold(ct_envelope *envelope, const ct_format *format, int loop_f
         bytes_before[i + 1] = bytes_before[i] + ct_op_bytes(format, envelope->ops[i]);
         frames_before[i + 1] = frames_before[i] + envelope->ops[i].frames;
     }
-    ct_op last = held(envelope->ops[count - 1]);
+    // Holding the last value costs no more than counting its frames, and serves longer notes too.
+    ct_op last = envelope->ops[count - 1];
+    if (last.frames > 1 || ct_symbol_kind_of(last.symbol) <= CT_TIMBRED)
+        last.frames = CT_MAX_DURATION;
     int end = count;
     envelope->bytes = bytes_before[count - 1] + ct_op_bytes(format, last);
     for (int period = 1; period < MIN(count, format->loop_bytes); period++) {

@@ -116,7 +116,7 @@ typedef struct {
     bool has_tied_actions; // so an envelope may not run on past its end, even unheard
 } ct_speller;
 
-int ct_spelling_styles(ct_aspect aspect);
+extern const int CT_SPELLING_STYLES[CT_ASPECTS];
 // Returns false if the style does not suit the stretch. Style 0 suits any that has sound.
 bool ct_spell(const ct_speller *speller, ct_aspect aspect, ct_stretch stretch, int style, ct_spelt *spelt);
 

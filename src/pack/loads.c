@@ -65,8 +65,8 @@ static void read_note(follower *f, ct_walk *walk) {
 static GArray *list_walks(const ct_loads *l, int stream) {
     const ct_program *program = l->program;
     const ct_part *part = &l->input->parts[stream / l->input->lanes];
-    GArray *walks = g_array_new(false, false, sizeof(ct_walk));
-    if (!g_array_index(program->notes.streams, ct_stream, stream).tokens->len)
+    GArray *walks = CT_ARRAY_OF(ct_walk);
+    if (!ct_stream_at(&program->notes, stream)->tokens->len)
         return walks;
     follower f = {program, l->format, .now.item = g_array_index(program->phrases.starts, int, stream) - 1};
     int end = part->loop_start >= 0 ? part->frames + 1 : part->frames; // a loop has a walk back to its start

@@ -145,8 +145,7 @@ static void split(const nester *n, const sorter *s, group g, GArray *open) {
     }
     qsort(s->symbols, repeated, sizeof *s->symbols, lower_first);
     // Each repeated symbol's count becomes ~index, where its next place goes. Being negative tells it from
-    // the
-    // count of a symbol that came only once, whose place is dropped.
+    // the count of a symbol that came only once, whose place is dropped.
     int kept = g.from;
     for (int i = 0; i < repeated; i++) {
         int count = s->counts[s->symbols[i]];
@@ -174,12 +173,11 @@ static int gain(const nester *n, int length, int uses) {
 
 // Returns the best phrase's length, or 0 if none gains.
 static int find_phrase(const nester *n, GArray *best_sites) {
-    g_autofree int *members = g_new(int, n->places->len + 1), *sites = g_new(int, n->places->len + 1);
-    int calls = (int)n->sequences->len;
-    g_autofree int *sorted = g_new(int, n->places->len + 1), *counts = g_new0(int, calls + n->end + 1),
-                   *symbols = g_new(int, calls + n->end + 1);
+    int places = (int)n->places->len + 1, calls = (int)n->sequences->len;
+    g_autofree int *members = g_new(int, places), *sites = g_new(int, places), *sorted = g_new(int, places);
+    g_autofree int *counts = g_new0(int, calls + n->end + 1), *symbols = g_new(int, calls + n->end + 1);
     sorter s = {members, sorted, counts + calls, symbols};
-    g_autoptr(GArray) open = g_array_new(false, false, sizeof(group));
+    g_autoptr(GArray) open = CT_ARRAY_OF(group);
     group all = {0};
     for (int i = 0; i < (int)n->places->len; i++)
         if (place_at(n, i)->room > 0 && sequence_at(n, place_at(n, i)->sequence)->level < n->rules.depth)
@@ -207,8 +205,7 @@ static int find_phrase(const nester *n, GArray *best_sites) {
 // Replaces the uses from the last to the first, so that the indices of the others hold.
 static void add_phrase(const nester *n, const GArray *sites, int length) {
     const place *first = place_at(n, g_array_index(sites, int, 0));
-    sequence phrase = {g_array_new(false, false, sizeof(int)), g_array_new(false, false, sizeof(int)),
-                       first[length].offset - first->offset, 1, 1};
+    sequence phrase = {CT_ARRAY_OF(int), CT_ARRAY_OF(int), first[length].offset - first->offset, 1, 1};
     for (int i = 0; i < length; i++)
         g_array_append_val(phrase.symbols, first[i].symbol);
     for (guint site = sites->len; site-- > 0;) {
@@ -224,16 +221,6 @@ static void add_phrase(const nester *n, const GArray *sites, int length) {
         }
     }
     g_array_append_val(n->sequences, phrase);
-}
-
-static int count_uses(const GPtrArray *sequences, int phrase) {
-    int uses = 0;
-    for (guint number = 0; number < sequences->len; number++) {
-        const GArray *symbols = sequences->pdata[number];
-        for (guint i = 0; i < symbols->len; i++)
-            uses += g_array_index(symbols, int, i) == ~phrase;
-    }
-    return uses;
 }
 
 // Replaces a phrase's calls by its symbols, and removes it. The last phrase takes over its number.
@@ -256,22 +243,24 @@ static void inline_phrase(GPtrArray *sequences, int phrase) {
 // A later phrase may have taken most of an earlier one's calls, so that it no longer pays.
 static void drop_idle_phrases(const nester *n, GPtrArray *sequences) {
     for (int phrase = (int)sequences->len - 1; phrase >= n->texts; phrase--) {
-        int length = (int)((GArray *)sequences->pdata[phrase])->len, longest = 0;
-        for (guint other = n->texts; other < sequences->len; other++)
-            longest = MAX(longest, (int)((GArray *)sequences->pdata[other])->len);
-        int uses = count_uses(sequences, phrase);
+        int length = (int)((GArray *)sequences->pdata[phrase])->len, longest = 0, uses = 0;
+        for (int number = 0; number < (int)sequences->len; number++) {
+            const GArray *symbols = sequences->pdata[number];
+            if (number >= n->texts)
+                longest = MAX(longest, (int)symbols->len);
+            for (guint i = 0; i < symbols->len; i++)
+                uses += g_array_index(symbols, int, i) == ~phrase;
+        }
         if (gain(n, length, uses) <= 0 && longest + uses * length <= n->rules.longest)
             inline_phrase(sequences, phrase);
     }
 }
 
 void ct_nest(GPtrArray *sequences, const int *room, ct_nest_rules rules) {
-    g_autoptr(GArray) all = g_array_new(false, false, sizeof(sequence));
-    g_autoptr(GArray) places = g_array_new(false, false, sizeof(place));
-    g_autoptr(GArray) sites = g_array_new(false, false, sizeof(int));
+    g_autoptr(GArray) all = CT_ARRAY_OF(sequence), places = CT_ARRAY_OF(place), sites = CT_ARRAY_OF(int);
     int gaps = 0, end = 0;
     for (guint i = 0; i < sequences->len; i++) {
-        sequence text = {sequences->pdata[i], g_array_new(false, false, sizeof(int)), 0, 0, 0};
+        sequence text = {sequences->pdata[i], CT_ARRAY_OF(int), 0, 0, 0};
         g_array_append_val(text.starts, gaps);
         g_array_append_val(all, text);
         for (guint k = 0; k < text.symbols->len; k++)

@@ -6,8 +6,7 @@
 // are only put where the caller says that there is time for them.
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "base/arrays.h"
 
 typedef struct {
     int depth;          // of calls within calls

@@ -26,14 +26,13 @@ static void forget(writer *w) {
 }
 
 static writer start_writer(void) {
-    writer w = {.stream = {g_array_new(false, false, sizeof(ct_token)), -1, g_byte_array_new(), 0}};
+    writer w = {.stream = {CT_ARRAY_OF(ct_token), -1, g_byte_array_new(), 0}};
     forget(&w);
     return w;
 }
 
 static void put(writer *w, ct_token_kind kind, int value) {
-    ct_token token = ct_token_make(kind, value);
-    g_array_append_val(w->stream.tokens, token);
+    CT_APPEND(w->stream.tokens, ct_token, ct_token_make(kind, value));
     w->last[kind] = value;
 }
 
@@ -71,7 +70,7 @@ typedef struct {
 static cursor start_cursor(const ct_cutting *cutting, ct_aspect aspect, int stream) {
     const GArray *pieces = g_ptr_array_index(cutting->pieces[aspect], stream);
     const ct_piece *first = &g_array_index(pieces, ct_piece, 0);
-    return (cursor){&cutting->tries[aspect], first, pieces->len ? first + pieces->len : first, 0};
+    return (cursor){cutting->tries[aspect], first, pieces->len ? first + pieces->len : first, 0};
 }
 
 static int next_start(const cursor *c, const ct_part *part) {
@@ -100,12 +99,7 @@ static int choose_leaf(const cursor *c, const ct_piece *piece, int favourite, bo
     return ct_trie_begins(c->trie, longest, favourite) ? favourite : ct_trie_likeliest_leaf(c->trie, longest);
 }
 
-// These two return the value of the token that names a piece's envelope.
-static int level_value(const context *x, cursor *c, const ct_piece *piece) {
-    c->leaf = choose_leaf(c, piece, 0, false);
-    return 1 + x->offsets[CT_LEVELS][c->leaf];
-}
-
+// Returns the value of the token that names a piece's pitch envelope.
 static int pitch_value(context *x, cursor *c, const ct_piece *piece, int lane) {
     c->leaf = choose_leaf(c, piece, x->cutting->plain_node, x->options->prefers_plain);
     if (c->leaf == x->cutting->plain_node && x->options->plain_path)
@@ -114,18 +108,14 @@ static int pitch_value(context *x, cursor *c, const ct_piece *piece, int lane) {
     return 1 + x->offsets[CT_PITCHES][c->leaf];
 }
 
-// The timbre that the driver has as the part starts, or UNKNOWN.
-static int timbre_before(const ct_pack_input *input, const ct_part *part, int lane) {
-    if (part->has_timbre[lane])
-        return part->steps[lane]->timbre;
-    return part->continues ? UNKNOWN : input->first_timbres[lane];
-}
-
 // Writes a note wherever a piece of either aspect starts.
 static ct_stream stream_of_notes(context *x, const ct_pack_input *input, int stream) {
     const ct_part *part = &input->parts[stream / input->lanes];
-    int lane = stream % input->lanes, first_timbre = timbre_before(input, part, lane);
+    int lane = stream % input->lanes;
     const ct_step *steps = part->steps[lane];
+    int first_timbre = part->continues ? UNKNOWN : input->first_timbres[lane]; // that the driver starts with
+    if (part->has_timbre[lane])
+        first_timbre = steps->timbre;
     cursor levels = start_cursor(x->cutting, CT_LEVELS, stream);
     cursor pitches = start_cursor(x->cutting, CT_PITCHES, stream);
     writer w = start_writer();
@@ -139,8 +129,10 @@ static ct_stream stream_of_notes(context *x, const ct_pack_input *input, int str
         bool rests = level && !level->node, starts_pitch = !rests && pitch && pitch->node;
         end = MIN(next_start(&levels, part), next_start(&pitches, part));
         put_if_changed(&w, CT_DURATION, end - frame);
+        if (level && !rests)
+            levels.leaf = choose_leaf(&levels, level, 0, false);
         if (!rests)
-            put_if_changed(&w, CT_LEVEL, level ? level_value(x, &levels, level) : 0);
+            put_if_changed(&w, CT_LEVEL, level ? 1 + x->offsets[CT_LEVELS][levels.leaf] : 0);
         if (starts_pitch)
             put_if_changed(&w, CT_PITCH, pitch_value(x, &pitches, pitch, lane));
         if (level && level->own_timbre)
@@ -167,7 +159,7 @@ static ct_stream make_stream(context *x, const ct_pack_input *input, int number)
     if (input->has_ready_notes)
         ct_stream_forbid_calls(&stream, 0);
     if (part->loop_start < 0)
-        g_array_append_vals(stream.tokens, &(ct_token){ct_token_make(CT_END, 0)}, 1);
+        CT_APPEND(stream.tokens, ct_token, ct_token_make(CT_END, 0));
     return stream;
 }
 
@@ -203,7 +195,7 @@ bool ct_stream_forbid_calls(ct_stream *stream, int note) {
 
 // Returns the frame at which each note starts.
 static GArray *list_starts(const ct_stream *stream) {
-    GArray *starts = g_array_new(false, false, sizeof(int));
+    GArray *starts = CT_ARRAY_OF(int);
     for (int i = 0, frame = 0, duration = 0; i < (int)stream->tokens->len; i++) {
         ct_token token = g_array_index(stream->tokens, ct_token, i);
         if (ct_token_kind_of(token) == CT_DURATION) {
@@ -230,7 +222,7 @@ void ct_stream_inherit(ct_stream *stream, const ct_stream *old) {
 
 // A note is used if a piece is on it, or an arpeggio steps to it.
 static void mark_used_notes(const ct_cutting *cutting, bool used[CT_ALL_NOTES]) {
-    const ct_trie *trie = &cutting->tries[CT_PITCHES];
+    const ct_trie *trie = cutting->tries[CT_PITCHES];
     for (int stream = 0; stream < (int)cutting->pieces[CT_PITCHES]->len; stream++) {
         for (cursor c = start_cursor(cutting, CT_PITCHES, stream); c.piece < c.end; c.piece++) {
             used[c.piece->note] |= c.piece->node != 0;
@@ -250,8 +242,7 @@ static GArray *make_pitch_table(context *x, const uint16_t *scale) {
         end--;
     while (lowest < end && !used[lowest])
         lowest++;
-    GArray *table =
-        g_array_append_vals(g_array_new(false, true, sizeof(uint16_t)), scale + lowest, end - lowest);
+    GArray *table = g_array_append_vals(CT_ARRAY_OF(uint16_t), scale + lowest, end - lowest);
     for (int note = 0; note < CT_SCALE_NOTES; note++)
         x->table_index[note] = note - lowest;
     for (int note = CT_SCALE_NOTES, slot = 0; note < CT_ALL_NOTES; note++) {
@@ -278,36 +269,33 @@ static void drop_pitch_tokens(ct_stream *stream) {
     g_array_set_size(stream->tokens, kept);
 }
 
-void ct_notes_make(ct_notes *notes, const ct_pack_input *input, const ct_format *format,
-                   const ct_notes_options *options) {
-    ct_cutting cutting;
-    ct_cut(&cutting, input, format, &options->cut);
+ct_notes ct_notes_make(const ct_pack_input *input, const ct_format *format, const ct_notes_options *options) {
+    ct_cutting cutting = ct_cut(input, format, &options->cut);
     context x = {.cutting = &cutting, .options = options};
+    ct_notes notes = {.pitch_table = make_pitch_table(&x, input->scale), .streams = CT_ARRAY_OF(ct_stream)};
     for (int aspect = 0; aspect < CT_ASPECTS; aspect++) {
         int skipped = aspect == CT_PITCHES && options->plain_path ? cutting.plain_node : 0;
-        x.offsets[aspect] = ct_pool_lay_out(&notes->pools[aspect], &cutting.tries[aspect], skipped, format,
+        x.offsets[aspect] = ct_pool_lay_out(&notes.pools[aspect], cutting.tries[aspect], skipped, format,
                                             options->cut.loop_frames);
     }
-    notes->pitch_table = make_pitch_table(&x, input->scale);
-    notes->streams = g_array_new(false, false, sizeof(ct_stream));
-    g_array_set_clear_func(notes->streams, ct_stream_clear);
-    for (int number = 0; number < input->part_count * input->lanes; number++) {
-        ct_stream stream = make_stream(&x, input, number);
-        g_array_append_val(notes->streams, stream);
-    }
-    for (int number = 0; number < (int)notes->streams->len; number++)
+    g_array_set_clear_func(g_array_set_size(notes.streams, input->part_count * input->lanes),
+                           ct_stream_clear);
+    for (int number = 0; number < (int)notes.streams->len; number++)
+        *ct_stream_at(&notes, number) = make_stream(&x, input, number);
+    for (int number = 0; number < (int)notes.streams->len; number++)
         if (format->plain_lanes && !x.bends[number % input->lanes])
-            drop_pitch_tokens(&g_array_index(notes->streams, ct_stream, number));
+            drop_pitch_tokens(ct_stream_at(&notes, number));
     for (int aspect = 0; aspect < CT_ASPECTS; aspect++) {
         g_free(x.offsets[aspect]);
-        ct_trie_clear(&cutting.tries[aspect]);
+        g_array_unref(cutting.tries[aspect]);
         g_ptr_array_unref(cutting.pieces[aspect]);
     }
+    return notes;
 }
 
 void ct_notes_clear(ct_notes *notes) {
-    ct_pool_clear(&notes->pools[CT_LEVELS]);
-    ct_pool_clear(&notes->pools[CT_PITCHES]);
+    for (int aspect = 0; aspect < CT_ASPECTS; aspect++)
+        g_clear_pointer(&notes->pools[aspect].entries, g_array_unref);
     g_clear_pointer(&notes->pitch_table, g_array_unref);
     g_clear_pointer(&notes->streams, g_array_unref);
 }

@@ -23,13 +23,12 @@ typedef struct {
 } ct_cut_options;
 
 typedef struct {
-    ct_trie tries[CT_ASPECTS];
+    ct_trie *tries[CT_ASPECTS];
     int plain_node;                // the pitch envelope that just holds the note
     GPtrArray *pieces[CT_ASPECTS]; // a GArray of ct_piece for each stream
 } ct_cutting;
 
-void ct_cut(ct_cutting *cutting, const ct_pack_input *input, const ct_format *format,
-            const ct_cut_options *options);
+ct_cutting ct_cut(const ct_pack_input *input, const ct_format *format, const ct_cut_options *options);
 
 // ---- notes.c ----
 
@@ -46,14 +45,17 @@ typedef struct {
     GArray *streams;     // of ct_stream, for each lane of each part
 } ct_notes;
 
+static inline ct_stream *ct_stream_at(const ct_notes *notes, int number) {
+    return &g_array_index(notes->streams, ct_stream, number);
+}
+
 typedef struct {
     ct_cut_options cut;
     bool plain_path;    // the driver has a quick way to hold a note's own pitch
     bool prefers_plain; // takes it even where the pitch envelope already chosen would do
 } ct_notes_options;
 
-void ct_notes_make(ct_notes *notes, const ct_pack_input *input, const ct_format *format,
-                   const ct_notes_options *options);
+ct_notes ct_notes_make(const ct_pack_input *input, const ct_format *format, const ct_notes_options *options);
 void ct_notes_clear(ct_notes *notes);
 
 // Notes are counted through the stream. Returns false if calls were already forbidden at this one.

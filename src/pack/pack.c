@@ -23,20 +23,16 @@ typedef struct {
     const ct_pack_options *options;
 } search;
 
-static int stream_price(const ct_pack_options *options, ct_stream_cost cost, ct_phrase_style style) {
-    int price = cost.bytes + cost.calls * PRICES[options->goal].calls / 100;
-    if (style.intervals && options->goal != CT_FOR_SIZE)
-        price += PRICES[options->goal].intervals + options->format->interval_bytes;
-    return price;
-}
-
 static void choose_style(const search *s, ct_phraser *phraser, ct_stream *stream, int lane, int depth) {
+    ct_goal goal = s->options->goal;
     int best = G_MAXINT;
     for (int style = 0; style < (int)G_N_ELEMENTS(STYLES); style++) {
         if (STYLES[style].intervals && s->input->kinds[lane] != CT_PITCHED)
             return;
-        int price =
-            stream_price(s->options, ct_phraser_add(phraser, stream, depth, STYLES[style]), STYLES[style]);
+        ct_stream_cost cost = ct_phraser_add(phraser, stream, depth, STYLES[style]);
+        int price = cost.bytes + cost.calls * PRICES[goal].calls / 100;
+        if (STYLES[style].intervals && goal != CT_FOR_SIZE)
+            price += PRICES[goal].intervals + s->options->format->interval_bytes;
         ct_phraser_undo(phraser);
         if (price < best) {
             best = price;
@@ -64,6 +60,12 @@ static bool keep_one(ct_program *program, ct_program *other, bool wants_other) {
     if (wants_other)
         *program = *other;
     return wants_other;
+}
+
+// The same for two programs that each have their own notes.
+static bool keep_program(ct_program *program, ct_program *other, bool wants_other) {
+    ct_notes_clear(wants_other ? &program->notes : &other->notes);
+    return keep_one(program, other, wants_other);
 }
 
 // Any program whose codes fit beats one whose codes do not.
@@ -102,7 +104,7 @@ static ct_program parse(const search *s, const ct_program *base, bool chooses_st
     memset(program.lane_bytes, 0, sizeof program.lane_bytes);
     memset(program.has_intervals, 0, sizeof program.has_intervals);
     for (int number = 0; number < (int)base->notes.streams->len; number++) {
-        ct_stream *stream = &g_array_index(base->notes.streams, ct_stream, number);
+        ct_stream *stream = ct_stream_at(&base->notes, number);
         int lane = number % s->input->lanes;
         if (chooses_styles)
             choose_style(s, phraser, stream, lane, base->depths[lane]);
@@ -121,8 +123,7 @@ static void set_depths(ct_program *program, int depth) {
 }
 
 static ct_program draft(const search *s, const ct_notes_options *options) {
-    ct_program bare = {.notes_options = *options};
-    ct_notes_make(&bare.notes, s->input, s->options->format, options);
+    ct_program bare = {ct_notes_make(s->input, s->options->format, options), .notes_options = *options};
     set_depths(&bare, QUICK_DEPTH);
     return parse(s, &bare, false);
 }
@@ -130,18 +131,7 @@ static ct_program draft(const search *s, const ct_notes_options *options) {
 // Replaces `best` if these options do better, and returns whether they did.
 static bool try_draft(const search *s, ct_program *best, const ct_notes_options *options) {
     ct_program other = draft(s, options);
-    bool wins = is_better(&other, best);
-    ct_program_clear(wins ? best : &other);
-    if (wins)
-        *best = other;
-    return wins;
-}
-
-static ct_notes_options first_options(ct_goal goal, const ct_format *format) {
-    return (ct_notes_options){
-        .cut = {.piece_price = {3, 3}, .rest_price = 2, .loop_frames = goal == CT_FOR_SPEED ? 8 : 1},
-        .plain_path = goal != CT_FOR_SIZE || format->plain_lanes,
-        .prefers_plain = goal == CT_FOR_SPEED};
+    return keep_program(best, &other, is_better(&other, best));
 }
 
 static bool has_mark(const ct_pack_input *input, int lane, ct_mark mark) {
@@ -224,7 +214,11 @@ static bool fits(const ct_program *program, const ct_pack_options *options) {
 
 bool ct_pack(ct_program *program, const ct_pack_input *input, const ct_pack_options *options) {
     search s = {input, options};
-    ct_notes_options notes_options = first_options(options->goal, options->format);
+    bool for_speed = options->goal == CT_FOR_SPEED;
+    ct_notes_options notes_options = {
+        .cut = {.piece_price = {3, 3}, .rest_price = 2, .loop_frames = for_speed ? 8 : 1},
+        .plain_path = options->goal != CT_FOR_SIZE || options->format->plain_lanes,
+        .prefers_plain = for_speed};
     memset(notes_options.cut.note_marks, CT_MARK_DOUBTFUL, CT_MAX_LANES);
     *program = draft(&s, &notes_options);
     if (program->bytes > options->max_bytes + options->max_bytes / 4)
@@ -250,30 +244,30 @@ bool ct_program_recut(ct_program *program, const ct_pack_input *input, const ct_
     search s = {input, options};
     ct_program bare = *program;
     bare.alphabet = (ct_alphabet){0};
-    ct_notes_make(&bare.notes, input, options->format, &program->notes_options);
-    for (guint number = 0; number < bare.notes.streams->len; number++)
-        ct_stream_inherit(&g_array_index(bare.notes.streams, ct_stream, number),
-                          &g_array_index(program->notes.streams, ct_stream, number));
+    bare.notes = ct_notes_make(input, options->format, &program->notes_options);
+    for (int number = 0; number < (int)bare.notes.streams->len; number++)
+        ct_stream_inherit(ct_stream_at(&bare.notes, number), ct_stream_at(&program->notes, number));
     if (stack_frames(&bare, options) != stack_frames(program, options))
         share_stack(&s, &bare);
     ct_program other = parse(&s, &bare, false);
     bool wanted = ct_program_reparse(&other, input, options) && other.bytes <= program->tied_bytes;
-    ct_program_clear(wanted ? program : &other);
-    if (wanted)
-        *program = other;
-    return wanted;
+    return keep_program(program, &other, wanted);
 }
 
 ct_program ct_program_copy(const ct_program *program) {
     const ct_notes *notes = &program->notes;
     const ct_phrases *phrases = &program->phrases;
-    for (int aspect = 0; aspect < CT_ASPECTS; aspect++)
-        g_array_ref(notes->pools[aspect].entries);
-    GArray *shared[] = {notes->pitch_table, notes->streams, phrases->items, phrases->starts, phrases->depths};
+    GArray *shared[] = {notes->pools[CT_LEVELS].entries,
+                        notes->pools[CT_PITCHES].entries,
+                        notes->pitch_table,
+                        notes->streams,
+                        phrases->items,
+                        phrases->starts,
+                        phrases->depths,
+                        phrases->pairs};
     for (size_t i = 0; i < G_N_ELEMENTS(shared); i++)
-        g_array_ref(shared[i]);
-    if (phrases->pairs)
-        g_array_ref(phrases->pairs);
+        if (shared[i])
+            g_array_ref(shared[i]);
     g_hash_table_ref(program->alphabet.codes);
     return *program;
 }

@@ -12,7 +12,6 @@
 //   encode.h     writes the bytes
 #pragma once
 
-#include "base/diag.h"
 #include "pack/alphabet.h"
 
 typedef enum { CT_BALANCED, CT_FOR_SIZE, CT_FOR_SPEED } ct_goal;
@@ -24,8 +23,7 @@ typedef struct {
     int max_bytes;    // the search gives up early on music that is far larger
     ct_progress progress;
     // A wide pool (see `narrow_pool_bytes`) takes RAM from the stack. These are the frames that are left if
-    // one
-    // pool is wide, and if both are.
+    // one pool is wide, and if both are.
     int frames_with_wide_pools[CT_ASPECTS];
     int least_frame_saving; // if not 0, such a frame is kept all the same where it saves so many bytes
 } ct_pack_options;

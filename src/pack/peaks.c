@@ -43,20 +43,12 @@ static home *list_homes(const ct_program *program) {
         for (int index = start, note = 0; index < end; index++) {
             const ct_item *item = ct_phrases_item(phrases, index);
             int notes = item->target >= 0 ? item->notes : ct_token_waits(item->token);
-            homes[index] = (home){&g_array_index(program->notes.streams, ct_stream, stream), note, notes};
+            homes[index] = (home){ct_stream_at(&program->notes, stream), note, notes};
             note += notes;
         }
         end = start;
     }
     return homes;
-}
-
-// Inlining a call where its phrase is written serves every call of that phrase, which then need not be split.
-static void forbid_at_home(const home *homes, const ct_walk *walk) {
-    if (walk->entered >= 0)
-        ct_stream_forbid_calls(homes[walk->entered].stream, homes[walk->entered].note);
-    if (walk->ended >= 0)
-        ct_stream_forbid_calls(homes[walk->ended].stream, homes[walk->ended].note + homes[walk->ended].notes);
 }
 
 // Forbids calls before notes until the part's frames are expected to fit. Returns at how many more notes.
@@ -71,9 +63,14 @@ static int mark_notes(const ct_loads *l, int part, const home *homes) {
             int frame = ct_walk_frame(walk, ct_lane_timing(l->program, lane));
             if (frame >= 0 && walk->call_cycles && l->frames[frame].cycles > aim) {
                 l->frames[frame].cycles -= walk->call_cycles;
-                marked += ct_stream_forbid_calls(&g_array_index(l->program->notes.streams, ct_stream, stream),
-                                                 walk->note);
-                forbid_at_home(homes, walk);
+                marked += ct_stream_forbid_calls(ct_stream_at(&l->program->notes, stream), walk->note);
+                // Inlining a call where its phrase is written serves every call of that phrase, which then
+                // need not be split.
+                if (walk->entered >= 0)
+                    ct_stream_forbid_calls(homes[walk->entered].stream, homes[walk->entered].note);
+                if (walk->ended >= 0)
+                    ct_stream_forbid_calls(homes[walk->ended].stream,
+                                           homes[walk->ended].note + homes[walk->ended].notes);
             }
         }
     }
@@ -116,11 +113,10 @@ static void list_ties(const ct_loads *l, int stream, int aim, GArray *ties) {
         int other = tied < walk->frame ? walk[-1].since : next; // the frames of the other note that is joined
         int cycles = walk->cycles - walk->call_cycles + (timing.delay ? l->format->delay_cycles : 0);
         if (tied && frame >= 0 && needs_ties(&l->frames[frame], aim))
-            g_array_append_vals(ties, &(tie){frame, cycles, walk->since + other, &part->ties[lane][tied]}, 1);
+            CT_APPEND(ties, tie, frame, cycles, walk->since + other, &part->ties[lane][tied]);
         int saving = ct_start_saving(l, stream, walk, timing);
         if (saving && needs_ties(&l->frames[walk->frame], aim))
-            g_array_append_vals(
-                ties, &(tie){walk->frame, saving, walk->since + next, &part->ties[lane][walk->frame]}, 1);
+            CT_APPEND(ties, tie, walk->frame, saving, walk->since + next, &part->ties[lane][walk->frame]);
     }
 }
 
@@ -128,7 +124,7 @@ static void list_ties(const ct_loads *l, int stream, int aim, GArray *ties) {
 static void tie_notes(const ct_loads *l, int part, int slack, GPtrArray *made) {
     ct_loads_of_part(l, part);
     int aim = reachable_peak(l, part, true) + slack;
-    g_autoptr(GArray) ties = g_array_new(false, false, sizeof(tie));
+    g_autoptr(GArray) ties = CT_ARRAY_OF(tie);
     for (int lane = 0; lane < l->input->lanes; lane++)
         list_ties(l, part * l->input->lanes + lane, aim, ties);
     g_array_sort(ties, best_tie_first);

@@ -61,10 +61,9 @@ static int *hash_head(ct_phraser *p, int at) {
 ct_phraser *ct_phraser_new(const ct_phrase_costs *costs) {
     ct_phraser *p = g_new(ct_phraser, 1);
     p->costs = *costs;
-    p->out = (ct_phrases){g_array_new(false, false, sizeof(ct_item)), g_array_new(false, false, sizeof(int)),
-                          g_array_new(false, false, sizeof(int)), NULL, 0};
-    p->places = g_array_new(false, false, sizeof(place));
-    p->sources = g_array_new(false, false, sizeof(source));
+    p->out = (ct_phrases){CT_ARRAY_OF(ct_item), CT_ARRAY_OF(int), CT_ARRAY_OF(int), NULL, 0};
+    p->places = CT_ARRAY_OF(place);
+    p->sources = CT_ARRAY_OF(source);
     memset(p->heads, -1, sizeof p->heads);
     return p;
 }
@@ -163,9 +162,8 @@ static void append(ct_phraser *p, ct_item item, source s, int bytes) {
 
 static void append_call(ct_phraser *p, int at, match found) {
     place *first = place_at(p, at);
-    ct_item call = {.target = found.target,
-                    .notes = first[found.tokens].notes_before - first->notes_before,
-                    .near = found.near};
+    int notes = first[found.tokens].notes_before - first->notes_before;
+    ct_item call = {.target = found.target, .notes = notes, .near = found.near};
     source s = {at, found.tokens, 1 + depth_needed(p, found.target, found.tokens), 0};
     append(p, call, s, ct_call_bytes(found.near));
     // The tokens inherit the calls and returns of those that they repeat.
@@ -193,23 +191,12 @@ static void parse(ct_phraser *p, int at, int end, int depth_limit, int least_sav
     }
 }
 
-// Parses the places from `first` to the last, which is a barrier. No call crosses the loop's start.
-static void parse_stream(ct_phraser *p, int first, int loop_token, int depth_limit, int least_saving) {
-    int end = (int)p->places->len - 1, loop = loop_token >= 0 ? first + loop_token : end;
-    parse(p, first, loop, depth_limit, least_saving);
-    int loop_item = (int)p->out.items->len;
-    parse(p, loop, end, depth_limit, least_saving);
-    if (loop_token >= 0)
-        append(p, (ct_item){.target = loop_item}, (source){.first = end, .count = 1}, CT_FAR_CALL_BYTES);
-}
-
 static void add_places(ct_phraser *p, const ct_stream *stream, bool intervals) {
     g_autoptr(GArray) tokens = intervals ? ct_stream_as_intervals(stream) : g_array_ref(stream->tokens);
     place next = {0};
     for (guint i = 0; i < tokens->len; i++) {
         // The driver cannot read ahead past a token that acts at once. A call there would always fall in the
-        // note's
-        // own frame, so none is made.
+        // note's own frame, so none is made.
         bool late = i && !ct_token_waits(next.token) && ct_token_kind_of(next.token) < CT_DURATION;
         next.token = g_array_index(tokens, ct_token, i);
         next.no_calls = late || (next.notes_before < (int)stream->no_calls->len &&
@@ -231,7 +218,14 @@ ct_stream_cost ct_phraser_add(ct_phraser *p, const ct_stream *stream, int depth_
     p->last_stream = (int)p->places->len;
     p->direct = style.direct;
     add_places(p, stream, style.intervals);
-    parse_stream(p, p->last_stream, stream->loop_token, depth_limit, style.least_saving);
+    // The last place is a barrier, and no call crosses the loop's start.
+    int end = (int)p->places->len - 1,
+        loop = stream->loop_token >= 0 ? p->last_stream + stream->loop_token : end;
+    parse(p, p->last_stream, loop, depth_limit, style.least_saving);
+    int loop_item = (int)p->out.items->len;
+    parse(p, loop, end, depth_limit, style.least_saving);
+    if (stream->loop_token >= 0)
+        append(p, (ct_item){.target = loop_item}, (source){.first = end, .count = 1}, CT_FAR_CALL_BYTES);
     ct_stream_cost cost = {p->out.bytes - bytes_before, 0};
     for (int item = start; item < (int)p->sources->len; item++)
         depth = MAX(depth, source_at(p, item)->depth);

@@ -70,7 +70,6 @@ static inline ct_item *ct_phrases_item(const ct_phrases *phrases, int index) {
     return &g_array_index(phrases->items, ct_item, index);
 }
 
-// The bytes from a call's last one back to its target.
 static inline int ct_call_bytes(bool near) {
     return near ? CT_NEAR_CALL_BYTES : CT_FAR_CALL_BYTES;
 }

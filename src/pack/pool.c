@@ -5,12 +5,8 @@
 
 // ---- The trie ----
 
-void ct_trie_init(ct_trie *trie) {
-    trie->nodes = g_array_set_size(g_array_new(false, true, sizeof(ct_trie_node)), 1);
-}
-
-void ct_trie_clear(ct_trie *trie) {
-    g_clear_pointer(&trie->nodes, g_array_unref);
+ct_trie *ct_trie_new(void) {
+    return g_array_set_size(CT_ARRAY_OF(ct_trie_node), 1);
 }
 
 static int find_child(const ct_trie *trie, int node, ct_symbol symbol) {
@@ -21,17 +17,14 @@ static int find_child(const ct_trie *trie, int node, ct_symbol symbol) {
 }
 
 int ct_trie_add(ct_trie *trie, const ct_spelling *spelling) {
-    int node = 0, run = (int)trie->nodes->len;
+    int node = 0, run = (int)trie->len;
     for (int frame = 0; frame < spelling->frames; frame++) {
         int child = find_child(trie, node, spelling->symbols[frame]);
         if (!child) {
-            ct_trie_node fresh = {.symbol = spelling->symbols[frame],
-                                  .parent = node,
-                                  .sibling = ct_trie_at(trie, node)->child,
-                                  .depth = frame + 1,
-                                  .run = run};
-            child = ct_trie_at(trie, node)->child = (int)trie->nodes->len;
-            g_array_append_val(trie->nodes, fresh);
+            int sibling = ct_trie_at(trie, node)->child;
+            child = ct_trie_at(trie, node)->child = (int)trie->len;
+            CT_APPEND(trie, ct_trie_node, spelling->symbols[frame], .parent = node, .sibling = sibling,
+                      .depth = frame + 1, .run = run);
         }
         node = child;
         ct_trie_at(trie, node)->users++;
@@ -81,12 +74,6 @@ int ct_trie_likeliest_leaf(const ct_trie *trie, int node) {
         node = best;
     }
     return node;
-}
-
-void ct_trie_spell(const ct_trie *trie, int node, ct_spelling *spelling) {
-    spelling->frames = ct_trie_at(trie, node)->depth;
-    for (; node; node = ct_trie_at(trie, node)->parent)
-        spelling->symbols[ct_trie_at(trie, node)->depth - 1] = ct_trie_at(trie, node)->symbol;
 }
 
 // ---- The pool ----
@@ -148,7 +135,7 @@ static int append(layout *l, const ct_envelope *envelope) {
     int after_last = envelope->loop >= 0 ? first + envelope->loop : -1;
     for (int i = 0; i < envelope->count; i++) {
         int next = i + 1 < envelope->count ? first + i + 1 : after_last;
-        g_array_append_vals(pool->entries, &(ct_pool_entry){envelope->ops[i], pool->bytes, next}, 1);
+        CT_APPEND(pool->entries, ct_pool_entry, envelope->ops[i], pool->bytes, next);
         pool->bytes += ct_op_bytes(l->format, envelope->ops[i]);
         void *key = GUINT_TO_POINTER(without_timbre(envelope->ops[i].symbol));
         int earlier = GPOINTER_TO_INT(g_hash_table_lookup(l->latest, key));
@@ -161,9 +148,10 @@ static int append(layout *l, const ct_envelope *envelope) {
 }
 
 static void read_leaf(const ct_trie *trie, int node, ct_envelope *envelope) {
-    ct_spelling spelling;
-    ct_trie_spell(trie, node, &spelling);
-    ct_envelope_read(envelope, spelling.symbols, spelling.frames);
+    ct_symbol symbols[CT_MAX_DURATION];
+    for (int at = node; at; at = ct_trie_at(trie, at)->parent)
+        symbols[ct_trie_at(trie, at)->depth - 1] = ct_trie_at(trie, at)->symbol;
+    ct_envelope_read(envelope, symbols, ct_trie_at(trie, node)->depth);
 }
 
 static int likeliest_host_first(const void *a, const void *b) {
@@ -174,21 +162,21 @@ static int likeliest_host_first(const void *a, const void *b) {
 int *ct_pool_lay_out(ct_pool *pool, const ct_trie *trie, int skipped_node, const ct_format *format,
                      int loop_frames) {
     ct_envelope envelope;
-    g_autoptr(GArray) leaves = g_array_new(false, false, sizeof(leaf));
-    for (int node = 1; node < (int)trie->nodes->len; node++) {
+    g_autoptr(GArray) leaves = CT_ARRAY_OF(leaf);
+    for (int node = 1; node < (int)trie->len; node++) {
         if (node != skipped_node && ct_trie_is_leaf(trie, node)) {
             read_leaf(trie, node, &envelope);
             ct_envelope_fold(&envelope, format, loop_frames);
-            g_array_append_vals(leaves, &(leaf){node, envelope.bytes, envelope.loop >= 0}, 1);
+            CT_APPEND(leaves, leaf, node, envelope.bytes, envelope.loop >= 0);
         }
     }
     g_array_sort(leaves, likeliest_host_first);
 
-    *pool = (ct_pool){.entries = g_array_new(false, false, sizeof(ct_pool_entry))};
+    *pool = (ct_pool){.entries = CT_ARRAY_OF(ct_pool_entry)};
     g_autoptr(GHashTable) latest = g_hash_table_new(NULL, NULL);
-    g_autoptr(GArray) earlier = g_array_new(false, false, sizeof(int));
+    g_autoptr(GArray) earlier = CT_ARRAY_OF(int);
     layout l = {pool, format, latest, earlier};
-    int *offsets = g_new0(int, trie->nodes->len);
+    int *offsets = g_new0(int, trie->len);
     for (guint i = 0; i < leaves->len; i++) {
         int node = g_array_index(leaves, leaf, i).node;
         read_leaf(trie, node, &envelope);
@@ -217,8 +205,4 @@ int ct_pool_last(const ct_pool *pool, int entry) {
     while (entry_at(pool, entry)->next > entry)
         entry++;
     return entry;
-}
-
-void ct_pool_clear(ct_pool *pool) {
-    g_clear_pointer(&pool->entries, g_array_unref);
 }

@@ -18,15 +18,12 @@ typedef struct {
     int endings; // those that end at this node
 } ct_trie_node;
 
-typedef struct {
-    GArray *nodes;
-} ct_trie;
+typedef GArray ct_trie; // of ct_trie_node
 
-void ct_trie_init(ct_trie *trie);
-void ct_trie_clear(ct_trie *trie);
+ct_trie *ct_trie_new(void);
 
 static inline ct_trie_node *ct_trie_at(const ct_trie *trie, int node) {
-    return &g_array_index(trie->nodes, ct_trie_node, node);
+    return &g_array_index(trie, ct_trie_node, node);
 }
 
 // Returns the spelling's node.
@@ -39,7 +36,6 @@ bool ct_trie_is_leaf(const ct_trie *trie, int node);
 bool ct_trie_begins(const ct_trie *trie, int shorter, int longer);
 // The leaf that the most users below `node` lead to.
 int ct_trie_likeliest_leaf(const ct_trie *trie, int node);
-void ct_trie_spell(const ct_trie *trie, int node, ct_spelling *spelling);
 
 typedef struct {
     ct_op op;
@@ -59,4 +55,3 @@ int *ct_pool_lay_out(ct_pool *pool, const ct_trie *trie, int skipped_node, const
 int ct_pool_find(const ct_pool *pool, int offset);
 // The furthest entry that playing from `entry` reaches: the one that loops back, or else holds.
 int ct_pool_last(const ct_pool *pool, int entry);
-void ct_pool_clear(ct_pool *pool);

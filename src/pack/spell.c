@@ -15,9 +15,7 @@ typedef enum {
 // Each of those is tried with two choices of note (`choose_note`). A leap's operand is a signed byte.
 enum { BASES = 2, LEAP_LIMIT = 128 };
 
-int ct_spelling_styles(ct_aspect aspect) {
-    return aspect == CT_LEVELS ? 2 : PITCH_STYLES * BASES;
-}
+const int CT_SPELLING_STYLES[CT_ASPECTS] = {[CT_LEVELS] = 2, [CT_PITCHES] = PITCH_STYLES * BASES};
 
 // Style 0 leaves the timbre to the stream if it never changes. Style 1 sets it all the same.
 static bool spell_level(ct_stretch stretch, int style, ct_spelt *spelt) {

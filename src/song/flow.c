@@ -7,9 +7,7 @@ static void clear_entry(void *entry) {
 
 ct_flow *ct_flow_new(void) {
     ct_flow *flow = g_new(ct_flow, 1);
-    *flow = (ct_flow){g_array_new(false, true, sizeof(ct_flow_node)),
-                      g_array_new(false, false, sizeof(ct_flow_section)),
-                      g_array_new(false, false, sizeof(ct_flow_entry))};
+    *flow = (ct_flow){CT_ARRAY_OF(ct_flow_node), CT_ARRAY_OF(ct_flow_section), CT_ARRAY_OF(ct_flow_entry)};
     g_array_set_clear_func(flow->entries, clear_entry);
     return flow;
 }
@@ -43,10 +41,10 @@ int ct_flow_decide(const ct_flow *flow, int node, int intensity, uint16_t *rando
 // play it, and any entry. The section after the last stands for the song's start.
 static void mark_followers(const ct_flow *flow, int section, bool *followers) {
     g_autofree bool *seen = g_new0(bool, flow->nodes->len);
-    g_autoptr(GArray) open = g_array_new(false, false, sizeof(int));
+    g_autoptr(GArray) open = CT_ARRAY_OF(int);
     bool at_start = section == (int)flow->sections->len;
     if (at_start)
-        g_array_append_vals(open, &(int){0}, 1);
+        CT_APPEND(open, int, 0);
     for (int entry = 0; !at_start && entry < (int)flow->entries->len; entry++)
         g_array_append_val(open, ct_flow_entry_at(flow, entry)->node);
     for (int node = 0; node < (int)flow->nodes->len; node++) {

@@ -3,9 +3,7 @@
 // graph with the same random numbers, so the compiler can tell what any of them will play.
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "base/arrays.h"
 
 enum { CT_MAX_INTENSITY = 15, CT_CHANCES = 0x10000, CT_MAX_DECISIONS = 32, CT_MAX_SECTIONS = 253 };
 

@@ -10,8 +10,8 @@
 
 // Shorter periods are too coarse to tell a tuning, and fewer jumps too few.
 enum { TELLING_PERIOD = 64, TELLING_JUMPS = 32 };
-// A pitch that stays close for HELD_FRAMES is held, and a value that is the same for STEADY_FRAMES is steady.
-enum { HELD_FRAMES = 4, STEADY_FRAMES = 3 };
+// A pitch that stays close for HELD_FRAMES is held.
+enum { HELD_FRAMES = 4 };
 // The longest that a note takes to settle on its pitch, and that an arpeggio takes to come round.
 enum { ATTACK_FRAMES = 6, ARPEGGIO_FRAMES = 12 };
 // See `start_notes_at_gaps`.
@@ -123,19 +123,8 @@ static bool slides(lane l, int frame) {
 static ct_mark judge_jump(lane l, int frame) {
     if (was_held(l, frame - 1))
         return CT_MARK_LIKELY;
-    if (slides(l, frame))
-        return CT_MARK_DOUBTFUL;
-    bool arpeggio = comes_back(l, frame, -1) || comes_back(l, frame - 1, 1);
-    return arpeggio ? CT_MARK_DOUBTFUL : CT_MARK_POSSIBLE;
-}
-
-static bool is_steady_before(lane l, int frame, bool in_pitch) {
-    for (int back = 2; back <= STEADY_FRAMES; back++) {
-        const ct_cell *earlier = cell_at(l, frame - back), *last = cell_at(l, frame - 1);
-        if (in_pitch ? earlier->pitch != last->pitch : earlier->level != last->level)
-            return false;
-    }
-    return true;
+    bool slide_or_arpeggio = slides(l, frame) || comes_back(l, frame, -1) || comes_back(l, frame - 1, 1);
+    return slide_or_arpeggio ? CT_MARK_DOUBTFUL : CT_MARK_POSSIBLE;
 }
 
 static ct_mark guess_mark(lane l, int frame) {
@@ -150,9 +139,12 @@ static ct_mark guess_mark(lane l, int frame) {
     bool has_period = !l.is_noise || (l.rules->noise_has_period && cell->pitch && last->pitch);
     if (has_period && !are_near(cell, last))
         return judge_jump(l, frame);
-    bool changes = (cell->level != last->level && is_steady_before(l, frame, false)) ||
-                   (cell->pitch != last->pitch && is_steady_before(l, frame, true)) ||
-                   cell->patch != last->patch;
+    // A level or a pitch counts as changing only if it has been steady for three frames.
+    const ct_cell *second = cell_at(l, frame - 2), *third = cell_at(l, frame - 3);
+    bool changes =
+        (cell->level != last->level && last->level == second->level && last->level == third->level) ||
+        (cell->pitch != last->pitch && last->pitch == second->pitch && last->pitch == third->pitch) ||
+        cell->patch != last->patch;
     return changes || rise > 0 || rise < -2 * l.step ? CT_MARK_CHANGE : CT_MARK_NONE;
 }
 

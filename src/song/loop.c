@@ -20,8 +20,8 @@ static bool frames_sound_alike(const ct_timeline *timeline, int a, int b) {
 }
 
 static bool repeats_in_next_pass(const ct_timeline *timeline, ct_pass pass, int frame, int voice) {
-    return ct_cells_sound_alike(ct_timeline_cell(timeline, frame, voice),
-                                ct_timeline_cell(timeline, frame + pass.frames, voice));
+    const ct_cell *later = ct_timeline_cell(timeline, frame + pass.frames, voice);
+    return ct_cells_sound_alike(ct_timeline_cell(timeline, frame, voice), later);
 }
 
 // The frame from which `voice` plays the rest of the pass just as it does in the next one.
@@ -88,12 +88,6 @@ static int first_note(const ct_timeline *timeline, ct_pass first, int voice, int
     return first.start;
 }
 
-static int first_difference(const ct_timeline *timeline, ct_pass first, int voice, int frame) {
-    while (repeats_in_next_pass(timeline, first, frame, voice))
-        frame++;
-    return frame;
-}
-
 ct_loop_fit ct_repeat_first_pass(ct_timeline *timeline, const int pass_starts[CT_LOOP_PASSES + 1]) {
     ct_pass first = {pass_starts[0], pass_starts[1] - pass_starts[0]};
     int second_frames = pass_starts[2] - pass_starts[1];
@@ -105,10 +99,10 @@ ct_loop_fit ct_repeat_first_pass(ct_timeline *timeline, const int pass_starts[CT
         joins[voice] = second_frames == first.frames ? agrees_from(timeline, first, voice) : G_MAXINT;
         if (joins[voice] > limit) {
             joins[voice] = first_note(timeline, first, voice, limit);
-            int differs = second_frames == first.frames
-                              ? first_difference(timeline, first, voice, joins[voice])
-                              : G_MAXINT;
-            if (differs <= fit.frame)
+            int differs = joins[voice];
+            while (second_frames == first.frames && repeats_in_next_pass(timeline, first, differs, voice))
+                differs++;
+            if (second_frames == first.frames && differs <= fit.frame)
                 fit = (ct_loop_fit){.frame = differs, .voice = voice};
         }
         start = MAX(start, joins[voice]);
@@ -170,7 +164,7 @@ void ct_song_extend(ct_song *song, int frames) {
     for (guint i = 0; period && i < song->cues->len; i++) {
         ct_cue cue = g_array_index(song->cues, ct_cue, i);
         if (cue.frame >= timeline->loop_start && cue.frame + period < frames)
-            g_array_append_vals(song->cues, &(ct_cue){cue.frame + period, cue.value}, 1);
+            CT_APPEND(song->cues, ct_cue, cue.frame + period, cue.value);
     }
     g_autofree ct_cell *cells = g_new0(ct_cell, timeline->voices);
     for (int frame = ct_timeline_frames(timeline); frame < frames; frame++) {

@@ -42,10 +42,6 @@ static bool alike(lane l, int a, int b) {
     return ct_cells_sound_alike(cell_at(l, a), cell_at(l, b));
 }
 
-static int volume_at(lane l, int frame) {
-    return ct_cell_volume(cell_at(l, frame), l.step);
-}
-
 // Whether a frame goes on with the note before it, and so starts none.
 static bool continues_note(lane l, int frame) {
     const ct_cell *cell = cell_at(l, frame), *last = cell_at(l, frame - 1);
@@ -53,8 +49,8 @@ static bool continues_note(lane l, int frame) {
         return true;
     if (cell->flags & CT_EVENT_FLAGS & ~last->flags || !last->flags)
         return false;
-    if (volume_at(l, frame) > volume_at(l, frame - 1) + l.step &&
-        volume_at(l, frame - 1) <= volume_at(l, frame - 2))
+    int volume = ct_cell_volume(last, l.step), before = ct_cell_volume(cell_at(l, frame - 2), l.step);
+    if (ct_cell_volume(cell, l.step) > volume + l.step && volume <= before)
         return false; // an attack
     if (ct_pitches_are_close(cell, last) || last->pitch != cell_at(l, frame - 3)->pitch ||
         last->pitch != cell_at(l, frame - 2)->pitch)
@@ -164,15 +160,6 @@ static int agrees_from(comparison c, int from, int to, int lag) {
     return frame;
 }
 
-// Rules most lags out at once, even if the recording ends in a long note.
-static bool passes_spot_checks(comparison c, int from, int lag) {
-    int64_t span = comparable_end(c, lag) - from;
-    for (int check = 0; check < SPOT_CHECKS; check++)
-        if (!frame_agrees(c, from + 1 + (int)(span * check / SPOT_CHECKS), lag))
-            return false;
-    return true;
-}
-
 // Each pass may be like the one before while a voice drifts away from the others, so all are compared with
 // the first. Returns their mean length, or 0 if one differs.
 static double measure_passes(comparison c, ct_pass first) {
@@ -230,8 +217,11 @@ static ct_pass choose_pass(const ct_song *song, int start, int lag, double mean)
 }
 
 static ct_pass try_lag(comparison c, int latest_start, int lag) {
-    if (!passes_spot_checks(c, latest_start, lag))
-        return (ct_pass){0};
+    // Spot checks rule most lags out at once, even if the recording ends in a long note.
+    int64_t span = comparable_end(c, lag) - latest_start;
+    for (int check = 0; check < SPOT_CHECKS; check++)
+        if (!frame_agrees(c, latest_start + 1 + (int)(span * check / SPOT_CHECKS), lag))
+            return (ct_pass){0};
     int start = agrees_from(c, 1, G_MAXINT, lag);
     start = start > 1 ? start : 0; // the first frame has none before it to be judged by
     double mean = start <= latest_start ? measure_passes(c, (ct_pass){start, lag}) : 0;

@@ -15,7 +15,7 @@ void ct_joins_init(ct_joins *joins, const ct_song *song) {
     const ct_timeline *timeline = &song->timeline;
     const ct_flow *flow = song->flow;
     g_autofree bool *table = flow ? ct_flow_joins(flow) : NULL;
-    *joins = (ct_joins){g_array_new(false, false, sizeof(int)), g_array_new(false, false, sizeof(int))};
+    *joins = (ct_joins){CT_ARRAY_OF(int), CT_ARRAY_OF(int)};
     for (int frame = 0, section = 0; frame < ct_timeline_frames(timeline); frame++) {
         g_array_append_val(joins->firsts, joins->befores->len);
         bool starts_loop = timeline->loops && frame == timeline->loop_start; // the last frame leads here too
@@ -82,7 +82,7 @@ static void obey_orders(ct_cursor *cursor, const ct_song *song, const ct_steerin
 }
 
 GArray *ct_song_path(const ct_song *song, const ct_steering *steering, int limit) {
-    GArray *path = g_array_new(false, false, sizeof(int));
+    GArray *path = CT_ARRAY_OF(int);
     ct_cursor cursor = {0}; // only to collect the intensity that the song starts with
     obey_orders(&cursor, song, steering, 0, &(int){0});
     cursor = ct_cursor_start(song, (ct_route){steering->seed, cursor.intensity, -1});

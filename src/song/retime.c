@@ -125,7 +125,7 @@ static void retime_stretch(retimer *r, int voice, int stretch) {
 
 // The loop's cues come again in each repeat of it that is stored.
 static GArray *retime_cues(const retimer *r, const GArray *cues) {
-    GArray *moved = g_array_new(false, false, sizeof(ct_cue));
+    GArray *moved = CT_ARRAY_OF(ct_cue);
     int loop = ct_timeline_loop_frames(r->old);
     for (int later = 0; r->old_edges[r->stretches - 1] + later < r->old_edges[r->stretches];
          later += MAX(loop, 1)) {

@@ -11,7 +11,7 @@ ct_song *ct_song_new(const ct_chip *first_chip) {
     ct_song *song = g_new0(ct_song, 1);
     song->priority = -1;
     song->features = g_ptr_array_new_with_free_func(g_free);
-    song->cues = g_array_new(false, false, sizeof(ct_cue));
+    song->cues = CT_ARRAY_OF(ct_cue);
     ct_timeline_init(&song->timeline, 0);
     ct_song_add_chip(song, first_chip);
     return song;
@@ -43,6 +43,8 @@ ct_song_chip *ct_song_add_chip(ct_song *song, const ct_chip *chip) {
     return added;
 }
 
+static const GDestroyNotify free_bytes = (GDestroyNotify)g_bytes_unref;
+
 // Returns the number of the item that equals `item`, which is added if there is none. Takes `item` over.
 static int add_item(GPtrArray *items, GHashTable *numbers, void *item, GDestroyNotify free_item) {
     void *number = NULL;
@@ -55,16 +57,12 @@ static int add_item(GPtrArray *items, GHashTable *numbers, void *item, GDestroyN
     return (int)items->len - 1;
 }
 
-static int add_bytes(GPtrArray *items, GHashTable *numbers, const uint8_t *bytes, size_t size) {
-    return add_item(items, numbers, g_bytes_new(bytes, size), (GDestroyNotify)g_bytes_unref);
-}
-
 int ct_soundtrack_add_sample(ct_soundtrack *soundtrack, const uint8_t *bytes, size_t size) {
-    return add_bytes(soundtrack->samples, soundtrack->sample_numbers, bytes, size);
+    return add_item(soundtrack->samples, soundtrack->sample_numbers, g_bytes_new(bytes, size), free_bytes);
 }
 
 int ct_soundtrack_add_patch(ct_soundtrack *soundtrack, const uint8_t *bytes, size_t size) {
-    return add_bytes(soundtrack->patches, soundtrack->patch_numbers, bytes, size);
+    return add_item(soundtrack->patches, soundtrack->patch_numbers, g_bytes_new(bytes, size), free_bytes);
 }
 
 int ct_soundtrack_add_clip(ct_soundtrack *soundtrack, const ct_clip *clip) {
@@ -186,19 +184,15 @@ ct_note_text ct_note_name(int note) {
 }
 
 // Gives a cell of a track that has been moved the new numbers of its sample or clip, and of its patch.
-static void renumber(ct_cell *cell, ct_voice voice, ct_soundtrack *soundtrack, const ct_soundtrack *from) {
-    if (voice.chip->plays_clips && cell->flags & CT_RESTART) {
-        cell->pitch = ct_soundtrack_add_clip(soundtrack, from->clips->pdata[cell->pitch]);
-    } else if (voice.chip->voices[voice.channel].plays_samples && cell->flags & CT_RESTART) {
-        GBytes *sample = from->samples->pdata[cell->pitch];
-        cell->pitch =
-            ct_soundtrack_add_sample(soundtrack, g_bytes_get_data(sample, NULL), g_bytes_get_size(sample));
-    }
-    if (cell->patch) {
-        GBytes *patch = from->patches->pdata[cell->patch];
-        cell->patch =
-            ct_soundtrack_add_patch(soundtrack, g_bytes_get_data(patch, NULL), g_bytes_get_size(patch));
-    }
+static void renumber(ct_cell *cell, ct_voice voice, ct_soundtrack *to, const ct_soundtrack *from) {
+    if (voice.chip->plays_clips && cell->flags & CT_RESTART)
+        cell->pitch = ct_soundtrack_add_clip(to, from->clips->pdata[cell->pitch]);
+    else if (voice.chip->voices[voice.channel].plays_samples && cell->flags & CT_RESTART)
+        cell->pitch = add_item(to->samples, to->sample_numbers,
+                               g_bytes_ref(from->samples->pdata[cell->pitch]), free_bytes);
+    if (cell->patch)
+        cell->patch = add_item(to->patches, to->patch_numbers, g_bytes_ref(from->patches->pdata[cell->patch]),
+                               free_bytes);
 }
 
 void ct_soundtrack_move(ct_soundtrack *soundtrack, GPtrArray *list, ct_soundtrack *from, int track) {

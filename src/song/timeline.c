@@ -2,9 +2,7 @@
 #include "song/timeline.h"
 
 void ct_timeline_init(ct_timeline *timeline, int voices) {
-    *timeline = (ct_timeline){.voices = voices,
-                              .cells = g_array_new(false, false, sizeof(ct_cell)),
-                              .positions = g_array_new(false, false, sizeof(ct_position))};
+    *timeline = (ct_timeline){voices, .cells = CT_ARRAY_OF(ct_cell), .positions = CT_ARRAY_OF(ct_position)};
 }
 
 void ct_timeline_clear(ct_timeline *timeline) {

@@ -3,9 +3,7 @@
 // and the chip's own header gives them their meaning.
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "base/arrays.h"
 
 // The flags of a cell.
 enum {
