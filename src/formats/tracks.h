@@ -25,9 +25,6 @@ bool ct_import_check_length(double seconds, ct_diags *diags);
 bool ct_import_count_bytes(const ct_import_options *options, size_t bytes, ct_diags *diags);
 bool ct_import_check_ticks(const ct_soundtrack *soundtrack, ct_diags *diags);
 bool ct_import_check_samples(const ct_soundtrack *soundtrack, const ct_song *song, ct_diags *diags);
-// Refuses a file with expansion sound, or with --drop-expansion warns of it. `chips` has an NSF's bit for
-// each expansion chip, and may be 0 if they are unknown.
-bool ct_import_drop_expansion(int chips, const ct_import_options *options, ct_diags *diags);
 
 // Whether an effect's title has CT_LOOP_MARK, which asks for it to loop. Removes the mark from the title.
 bool ct_take_loop_mark(char *title);

@@ -4,6 +4,7 @@
 // where they have settled.
 #include "formats/famitracker/player.h"
 #include "formats/format.h"
+#include "formats/nsf/file.h"
 #include "song/near_loop.h"
 
 extern const ct_file_format ct_famitracker_format;
@@ -239,7 +240,7 @@ static bool read_module(const ct_input *input) {
     bool is_read = is_binary ? ft_read_binary(module, input->content, diags)
                              : ft_read_text(module, input->content, diags);
     if (!is_read || !ct_import_has_track(options, module->track_count, diags) ||
-        (module->channels != CT_APU_CHANNELS && !ct_import_drop_expansion(module->expansion, options, diags)))
+        (module->channels != CT_APU_CHANNELS && !ct_nsf_drop_expansion(module->expansion, options, diags)))
         return false;
     int rate_hz = module->rate_hz ? module->rate_hz : ct_region_rate_hz(module->region);
     if (rate_hz < CT_MIN_RATE_HZ)

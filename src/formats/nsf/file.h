@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/bytes.h"
-#include "song/soundtrack.h"
+#include "formats/import.h"
 
 enum { CT_NSF_TRACKS = 256, CT_NSF_SLOTS = 8 };
 // The bits of `chips`, and of an NSF2's `features`.
@@ -26,3 +26,7 @@ typedef struct {
 bool ct_nsf_read(ct_nsf *nsf, ct_reader in, ct_diags *diags);
 void ct_nsf_clear(ct_nsf *nsf);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_nsf, ct_nsf_clear)
+
+// Refuses an NSF or a module with expansion sound, or with --drop-expansion warns of it. `chips` has the
+// NSF's bit for each expansion chip, and may be 0 if they are unknown.
+bool ct_nsf_drop_expansion(int chips, const ct_import_options *options, ct_diags *diags);

@@ -186,7 +186,7 @@ static bool read_nsf(const ct_input *input) {
     ct_diags *diags = input->diags;
     g_auto(ct_nsf) nsf = {0};
     if (!ct_nsf_read(&nsf, input->content, diags) || !ct_import_has_track(options, nsf.tracks, diags) ||
-        (nsf.chips && !ct_import_drop_expansion(nsf.chips, options, diags)))
+        (nsf.chips && !ct_nsf_drop_expansion(nsf.chips, options, diags)))
         return false;
     int rate_hz = (int)lround(rate_of(&nsf, nsf.region));
     if (rate_hz < CT_MIN_RATE_HZ || rate_hz > CT_MAX_RATE_HZ)
