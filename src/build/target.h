@@ -36,7 +36,7 @@ typedef enum {
 } ct_segment_kind;
 
 // The features that a driver has only when they are asked for.
-enum { CT_WITH_VOLUME = 1, CT_WITH_MUTE = 2, CT_WITH_CUES = 4 };
+enum { CT_WITH_VOLUME = 1, CT_WITH_MUTE = 2, CT_WITH_CUES = 4, CT_WITH_TEMPO = 8, CT_WITH_PITCH = 16 };
 
 typedef enum { CT_REGION_OF_INPUTS, CT_REGION_GIVEN, CT_REGION_AT_RUN_TIME } ct_region_choice;
 
@@ -60,7 +60,7 @@ static const char *const CT_DIALECT_KEYS[] = {"ca65",  "asm6",  "nesasm", "xa", 
                                               "z88dk", "pasmo", "gas",    "asm68k", "as",   NULL};
 
 // Other drivers whose calls can be added.
-enum { CT_LIKE_FAMITONE2 = 1, CT_LIKE_PSGLIB = 2, CT_LIKE_SFXPLAY = 4 };
+enum { CT_LIKE_FAMITONE2 = 1, CT_LIKE_PSGLIB = 2, CT_LIKE_SFXPLAY = 4, CT_LIKE_FAMISTUDIO = 8 };
 
 // An option that only some consoles have. The command line and a project can both give it.
 typedef struct {

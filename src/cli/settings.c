@@ -12,9 +12,9 @@ const char *const CLI_SETTING_NAMES[] = {"optimize", "region", "bank-size", "zer
 static const char *const *const CHOICES[CLI_SETTINGS] = {
     [CLI_OPTIMIZE] = (const char *const[]){"balanced", "size", "speed", NULL},
     [CLI_REGION] = (const char *const[]){"ntsc", "pal", "dendy", "all", "pal60", NULL},
-    [CLI_WITH] = (const char *const[]){"volume", "mute", "cues", NULL},
+    [CLI_WITH] = (const char *const[]){"volume", "mute", "cues", "tempo", "pitch", NULL},
     [CLI_DIALECT] = CT_DIALECT_KEYS,
-    [CLI_COMPAT] = (const char *const[]){"famitone2", "psglib", "sfxplay", NULL},
+    [CLI_COMPAT] = (const char *const[]){"famitone2", "psglib", "sfxplay", "famistudio", NULL},
     [CLI_SEGMENT] = (const char *const[]){"code", "data", "zeropage", "ram", "samples", "banks", NULL}};
 
 static char *choose(cli_setting setting, const char *word, int *chosen) {
