@@ -86,3 +86,14 @@ bool ct_import_check_samples(const ct_soundtrack *soundtrack, const ct_song *son
            ct_error(diags, "%s \"%s\" takes the soundtrack past %d different samples; build it apart",
                     ct_song_kind(song), song->name, CT_MAX_SAMPLES);
 }
+
+bool ct_take_loop_mark(char *title) {
+    g_autofree char *lower = g_ascii_strdown(title, -1);
+    const char *mark = strstr(lower, CT_LOOP_MARK);
+    if (mark) {
+        char *at = title + (mark - lower);
+        memmove(at, at + strlen(CT_LOOP_MARK), strlen(mark) - strlen(CT_LOOP_MARK) + 1);
+        g_strstrip(title);
+    }
+    return mark;
+}

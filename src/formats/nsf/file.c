@@ -147,14 +147,3 @@ bool ct_nsf_drop_expansion(int chips, const ct_import_options *options, ct_diags
     ct_warn(diags, "expansion", "the channels of %s are left out of every song; only the 2A03 plays", named);
     return true;
 }
-
-bool ct_take_loop_mark(char *title) {
-    g_autofree char *lower = g_ascii_strdown(title, -1);
-    const char *mark = strstr(lower, CT_LOOP_MARK);
-    if (mark) {
-        char *at = title + (mark - lower);
-        memmove(at, at + strlen(CT_LOOP_MARK), strlen(mark) - strlen(CT_LOOP_MARK) + 1);
-        g_strstrip(title);
-    }
-    return mark;
-}

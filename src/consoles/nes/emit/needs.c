@@ -140,8 +140,9 @@ static void add_music(GArray *list, const ct_nes_image *image, const ct_nes_need
     add_flow(list, image->soundtrack);
     int paced = needs->all_regions ? ONE : 0;
     add(list, "ct_debt", paced, 1, "fifths of a tick by which the music is behind");
-    add(list, "ct_light_tick_wait", paced, 1, "ticks until one that has room for the next");
-    add(list, "ct_light_tick_run", paced, 1, "what is left of the entry last read from the list of rooms");
+    add(list, "ct_light_tick_wait", paced, 1, "ticks until the next light one");
+    add(list, "ct_light_tick_run", paced, 1,
+        "what is left of the entry last read from the list of light ticks");
     add_place(list, "ct_light_ticks_at", paced, music->wide_light_ticks, "that entry's place");
 }
 

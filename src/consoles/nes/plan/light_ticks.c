@@ -266,7 +266,7 @@ void ct_nes_write_light_ticks(GString *out, const ct_nes_bank *bank, bool wide) 
     g_string_append(out, "ct_light_ticks:\n");
     for (int part = 0, loop = 0, offset = 0; part < bank->input.part_count; part++) {
         g_autoptr(GByteArray) bytes = encode_part(bank, part, &loop);
-        g_autofree char *label = g_strdup_printf("ct_rooms_%d", part);
+        g_autofree char *label = g_strdup_printf("ct_light_ticks_%d", part);
         ct_ca65_bytes(out, label, bytes->data, bytes->len);
         if (loop >= 0 && wide)
             g_string_append_printf(out, "        .byte %d\n        .word %s + %d\n", LIST_LOOPS, label, loop);

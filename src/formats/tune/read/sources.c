@@ -1,6 +1,8 @@
 // Parses what a score takes from other files: tracks, stretches of them, and samples.
 #include "formats/tune/read/chip_reader.h"
 
+#include "formats/format.h"
+
 enum { MAX_TRACKER_FRAME = 0xFF };
 
 // A path is counted from the score's own folder, and may have Windows's backslashes.
@@ -77,6 +79,42 @@ static void read_region(tune_lexer *in, tune_source *source, const char *text) {
                   "only %s takes a region, since other files have their own; to build for one, "
                   "write the line: option region %s",
                   formats, CT_REGION_KEYS[source->options.region]);
+}
+
+// Reads one key of a source, which is either a pattern's or a song's; the other is NULL.
+static void read_source_key(tune_lexer *in, tune_source *source, tune_pattern *pattern, tune_song *song) {
+    enum { TRACK, ENGINE, DROP_EXPANSION, REGION, FRAMES_OR_LOOP, TIME_OR_PRIORITY };
+    const char *keys[] = {"track", "engine", "drop-expansion", "region", "frames", "time", NULL};
+    if (song) {
+        keys[FRAMES_OR_LOOP] = "loop";
+        keys[TIME_OR_PRIORITY] = song->is_effect ? "priority" : NULL;
+    }
+    const char *value = tune_key_value(in), *word = in->word->str;
+    value = value ? value : "";
+    if (!source->path && !tune_is(word, "priority"))
+        tune_fail_expecting(
+            in, "a file's name in quotes, or the end of the line (a name with spaces needs quotes)", word);
+    if (pattern && tune_is(word, "loop"))
+        tune_fail(in, "a pattern has no loop; jump back to it in the song");
+    if (song && (tune_is(word, "frames") || tune_is(word, "time")))
+        tune_fail(in, "only a pattern takes a stretch; define one with this, and play it in the song");
+    int key = tune_choice(in, word, "a setting of an import", keys);
+    ct_import_options *options = &source->options;
+    if (key == TRACK)
+        options->track = tune_number(in, value, "a track", 1, CT_MAX_SONGS + CT_MAX_EFFECTS);
+    else if (key == ENGINE)
+        options->engine =
+            CT_ENGINE_FAMITRACKER + tune_choice(in, value, "an engine", TUNE_WORDS("famitracker", "dn"));
+    else if (key == DROP_EXPANSION)
+        options->drop_expansion = true;
+    else if (key == REGION)
+        read_region(in, source, value);
+    else if (key >= FRAMES_OR_LOOP && pattern)
+        read_range(in, pattern, value, key == TIME_OR_PRIORITY);
+    else if (key == FRAMES_OR_LOOP)
+        read_loop(in, source, value);
+    else if (key == TIME_OR_PRIORITY && song)
+        song->priority = tune_number(in, value, "a priority", 0, UINT8_MAX);
 }
 
 // source = [path] (key "=" value | "drop-expansion")*
