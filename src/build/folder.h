@@ -33,7 +33,7 @@ typedef struct {
 } ct_call;
 
 // Bits for `needs` that follow the CT_WITH_ bits: the CT_HAS_ bits of the flows, and then a console's own.
-enum { CT_FLOW_NEEDS_SHIFT = 5, CT_FIRST_OWN_NEED = 1 << 8 };
+enum { CT_FLOW_NEEDS_SHIFT = 5, CT_FIRST_OWN_NEED = 1 << 9 };
 
 // Those of the bits that every console sets alike.
 int ct_common_needs(const ct_soundtrack *soundtrack, const ct_build_options *options);
