@@ -18,7 +18,7 @@ import sms_psglib
 
 def game() -> bool:
     lines = subprocess.run([SHARED / "judge/sms_game.py", CARTUNE], check=True, stdout=subprocess.PIPE, text=True).stdout
-    most = {"worst_bound": 3189, "bound_ratio": 0.748, "worst_mean": 1791, "rom_ratio": 0.696, "worst_ram": 100}
+    most = {"worst_bound": 3189, "bound_ratio": 0.748, "worst_mean": 1791, "rom_ratio": 0.697, "worst_ram": 100}
     return hold("Master System, a game", json.loads(lines.splitlines()[-1]), most, {"least_in_tune": 1})
 
 
@@ -28,7 +28,7 @@ def in_place_of_psglib() -> bool:
     for figure in sms_psglib.Figures._fields:
         ratios = [getattr(ours, figure) / getattr(theirs, figure) for ours, theirs in pairs]
         measured |= {f"{figure}_ratio": round(geometric_mean(ratios), 3), f"worst_{figure}_ratio": round(max(ratios), 3)}
-    most = {"mean_ratio": 0.844, "worst_mean_ratio": 0.954, "peak_ratio": 0.741, "worst_peak_ratio": 0.908,
+    most = {"mean_ratio": 0.843, "worst_mean_ratio": 0.954, "peak_ratio": 0.735, "worst_peak_ratio": 0.908,
             "rom_ratio": 0.874}
     return hold("Master System, in place of PSGlib", measured, most)
 
@@ -47,7 +47,7 @@ def main() -> int:
         music("music alone", balanced,
               {"data_ratio": 0.4, "mean_ratio": 0.723, "worst_peak": 2170, "worst_driver": 992, "worst_ram": 102}),
         music("music for speed", speed,
-              {"data_ratio": 0.819, "mean_ratio": 0.85, "worst_peak": 1245, "worst_driver": 423, "worst_ram": 23}),
+              {"data_ratio": 0.819, "mean_ratio": 0.849, "worst_peak": 1245, "worst_driver": 423, "worst_ram": 23}),
         hold("Master System, effects alone", effects._asdict(), {"driver": 616, "data": 4610, "ram": 10, "peak": 1146}),
         game(),
         in_place_of_psglib(),

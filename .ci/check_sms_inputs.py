@@ -63,7 +63,9 @@ def check(source: Path) -> None:
 def check_loop(vgm: Path) -> None:
     content, zipped = vgm.read_bytes(), Path(SCRATCH.name, "song.vgz")
     zipped.write_bytes(gzip.compress(content))
-    wanted = int.from_bytes(content[0x20:0x24], "little") // (882 if vgm.stem.endswith("_pal") else 735)
+    total, loop_point, loop = (int.from_bytes(content[at:at + 4], "little") for at in (0x18, 0x1C, 0x20))
+    # One file has a loop point at its start, and gives the loop no length.
+    wanted = (total if loop_point and not loop else loop) // (882 if vgm.stem.endswith("_pal") else 735)
     got = json.loads(cartune("info", zipped, "--json").stdout)["songs"][0]["loop_frames"]
     expect(got == wanted, f"{vgm.name} loops {got} frames, not {wanted}")
 
