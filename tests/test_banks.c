@@ -1,6 +1,6 @@
 // Soundtracks beyond one bank. Verification plays them through the bank switches.
 #include "console.h"
-#include "target/nes/cut_point.h"
+#include "consoles/nes/lower/bank.h"
 
 static const ct_output_kind OUTPUTS[] = {CT_OUTPUT_MUSIC_FILE, CT_OUTPUT_ROM, CT_OUTPUT_FOLDER};
 
@@ -23,20 +23,8 @@ static void many_samples_are_banked(void **state) {
 static void a_long_song_is_chained_across_banks(void **state) {
     (void)state;
     g_auto(cartridge) game;
-    build_random(&game, 2, (random_shape){false, 1, 130, 2, 300}, (ct_build_options){.goal = CT_FOR_SIZE});
+    build_random(&game, 2, (random_shape){false, 1, 130, 2, 300}, (ct_build_options){0});
     assert_true(game.build.costs.song_banks > 1);
-}
-
-static void a_song_is_cut_before_the_nearest_note_that_follows_a_lull(void **state) {
-    (void)state;
-    enum { ROW = 6 };
-    g_autofree char *text = module_text("", ROW, CT_PULSE1, "C-3 00|D-3 00|E-3 00|F-3 00|G-3 00");
-    g_auto(cartridge) game;
-    cartridge_build(&game, text, NULL, (ct_build_options){0});
-    const ct_lowered_song *song = ((const ct_nes_image *)game.build.program)->tracks;
-    assert_int_equal(ct_nes_quietest_cut(song, 2 * ROW + 1, ROW), 2 * ROW);
-    assert_int_equal(ct_nes_quietest_cut(song, 3 * ROW - 2, ROW), 3 * ROW);
-    assert_int_equal(ct_nes_quietest_cut(song, 2 * ROW + 1, 0), 2 * ROW + 1);
 }
 
 static void a_sound_test_picks_a_mapper_when_it_must(void **state) {
@@ -44,7 +32,7 @@ static void a_sound_test_picks_a_mapper_when_it_must(void **state) {
     for (int songs = 1; songs <= 12; songs += 11) {
         g_auto(cartridge) game;
         build_random(&game, 4, (random_shape){false, songs, 10, 0, 0},
-                     (ct_build_options){.output = CT_OUTPUT_ROM, CT_FOR_SIZE});
+                     (ct_build_options){.output = CT_OUTPUT_ROM});
         const uint8_t *header = g_bytes_get_data(game.build.file, NULL);
         assert_int_equal(header[6] >> 4 | (header[7] & 0xF0), songs > 1 ? 69 : 0);
         assert_int_equal(g_bytes_get_size(game.build.file), 16 + header[4] * 0x4000 + header[5] * 0x2000);
@@ -53,7 +41,7 @@ static void a_sound_test_picks_a_mapper_when_it_must(void **state) {
 
 static void every_bank_keeps_its_size(void **state) {
     (void)state;
-    FOR_EACH_SEED (seed, seed_count(3)) {
+    FOR_EACH_SEED (seed, seed_count(6)) {
         g_auto(cartridge) game;
         int bank_bytes = CT_MIN_BANK_BYTES + (int)seed * 397 % 3000;
         print_message("seed %u\n", seed);
@@ -78,7 +66,7 @@ typedef struct {
 static uint8_t read_within(void *context, uint16_t address) {
     fence *f = context;
     const ct_nes_image *image = f->console->image;
-    int bank = f->console->machine.banks[0] * CT_NES_BANK_BYTES / image->banks.unit;
+    int bank = f->console->machine.banks[0] * CT_NES_BANK_BYTES / image->layout.unit;
     if (address >= CT_NES_ROM_BASE) {
         int end = CT_NES_ROM_BASE + ct_nes_image_segment_bytes(image, CT_BANK_SEGMENT, bank);
         assert_in_range(address, CT_NES_ROM_BASE, end - 1);
@@ -101,7 +89,7 @@ static void a_banks_last_bytes_are_played_and_nothing_after_them(void **state) {
         g_auto(cartridge) game;
         console c;
         build_random(
-            &game, seed, (random_shape){false, 1, 10, 0, 0},
+            &game, seed, (random_shape){false, 1, 14, 0, 0},
             (ct_build_options){.output = CT_OUTPUT_FOLDER, seed % 3, .bank_bytes = CT_MIN_BANK_BYTES});
         chained += game.build.costs.song_banks > 1;
         power_on(&c, &game, CT_NTSC, 0xFF);
@@ -147,13 +135,13 @@ static void a_song_that_barely_fits_gives_up_the_quickest_code(void **state) {
     ct_diags_init(&diags);
     cartridge_build(&game, text, NULL, (ct_build_options){.output = CT_OUTPUT_FOLDER});
     const ct_nes_image *roomy = game.build.program;
-    const ct_volume *volume = ct_nes_image_volume(roomy, 0);
+    const ct_nes_bank *volume = ct_nes_image_bank(roomy, 0);
     assert_true(volume->may_own_starts);
-    int too_many_pages = (0x8000 - ct_nes_image_overhead(roomy) - ct_volume_bytes(volume)) / 256 + 2;
+    int too_many_pages = (0x8000 - ct_nes_image_overhead(roomy) - ct_nes_bank_bytes(volume)) / 256 + 2;
     ct_nes_image tight;
     assert_true(
         ct_nes_image_plan(&tight, &game.soundtrack, too_many_pages * 256, NULL, &roomy->options, &diags));
-    assert_false(ct_nes_image_volume(&tight, 0)->may_own_starts);
+    assert_false(ct_nes_image_bank(&tight, 0)->may_own_starts);
     assert_true(ct_nes_image_link(&tight, &diags));
     ct_nes_image_clear(&tight);
 }
@@ -162,7 +150,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(many_samples_are_banked),
         cmocka_unit_test(a_long_song_is_chained_across_banks),
-        cmocka_unit_test(a_song_is_cut_before_the_nearest_note_that_follows_a_lull),
+
         cmocka_unit_test(a_sound_test_picks_a_mapper_when_it_must),
         cmocka_unit_test(every_bank_keeps_its_size),
         cmocka_unit_test(a_banks_last_bytes_are_played_and_nothing_after_them),

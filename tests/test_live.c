@@ -1,7 +1,7 @@
 // Live play on the consoles that have a chip for music, judged by the pitch of each frame's sound.
 #include "support.h"
 
-#include "target/live.h"
+#include "build/live.h"
 
 #include <math.h>
 
@@ -57,7 +57,7 @@ static void tear_down(rig *r) {
 // Returns its pitch, by the time between its last two steep rises; 0 for silence.
 static int play_frame(rig *r) {
     assert_true(ct_live_run_frame(&r->live) > 0);
-    GArray *samples = r->live.console->samples;
+    GArray *samples = r->live.renderer->samples;
     const float *at = (const float *)samples->data;
     guint last = 0, period = 0;
     for (guint i = samples->len / 3; i < samples->len; i++) {
@@ -67,7 +67,7 @@ static int play_frame(rig *r) {
         }
     }
     g_array_set_size(samples, 0);
-    double hz = period ? r->console->target->sample_rate_hz(&r->soundtrack) / period : 0;
+    double hz = period ? ct_sample_rate_hz(r->console->target, &r->soundtrack) / period : 0;
     return fabs(hz - CALM_HZ) < 20 ? CALM_HZ : fabs(hz - BUSY_HZ) < 20 ? BUSY_HZ : (int)hz;
 }
 
@@ -90,10 +90,10 @@ static void the_cursor_is_where_the_driver_is_whenever_the_game_steers(void **st
     for (const console *c = CONSOLES; c < CONSOLES + G_N_ELEMENTS(CONSOLES); c++) {
         rig r;
         set_up(&r, c);
-        g_autoptr(GRand) dice = g_rand_new_with_seed(1);
+        g_autoptr(GRand) random = g_rand_new_with_seed(1);
         ct_live_start(&r.live, 0, (ct_route){12345, 2, -1});
         for (int frame = 0; frame < FRAMES; frame++) {
-            r.live.intensity = g_rand_int_range(dice, 0, 4);
+            r.live.intensity = g_rand_int_range(random, 0, 4);
             r.live.entry = frame == FRAMES - 50 ? 0 : r.live.entry;
             assert_true(frame > FRAMES - 50 || !r.live.cursor.is_over);
             expect_the_cursor_to_follow(&r);
@@ -127,9 +127,9 @@ static void a_weak_effect_is_dropped_once_strong_ones_have_every_channel(void **
         assert_int_equal(play_frame(&r), 0);
         int taken = ct_live_fire(&r.live, 0, c->strong).taken;
         assert_int_equal(play_frame(&r), BUSY_HZ);
-        r.live.console->muted = taken;
+        r.live.renderer->muted = taken;
         assert_int_equal(play_frame(&r), 0);
-        r.live.console->muted = 0;
+        r.live.renderer->muted = 0;
         assert_int_equal(play_frame(&r), BUSY_HZ);
         for (int again = 0; again < 3; again++, play_frame(&r))
             assert_int_not_equal(ct_live_fire(&r.live, 0, c->strong).taken, 0);
@@ -192,6 +192,7 @@ static void the_driver_says_who_has_the_noise(void **state) {
     the_noise_is_the_strongest_effects_while_that_lasts(&ct_sms_target);
     the_noise_is_the_strongest_effects_while_that_lasts(&ct_gg_target);
     the_noise_is_the_strongest_effects_while_that_lasts(&ct_md_target);
+    assert_string_equal(ct_target_channel_name(&ct_md_target, ct_target_channels(&ct_md_target) - 1), "DAC");
 }
 
 static void a_channel_is_free_once_its_part_of_an_effect_is_over(void **state) {

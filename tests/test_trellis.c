@@ -1,6 +1,6 @@
 #include "support.h"
 
-#include "pack/training.h"
+#include "codec/trellis.h"
 
 #include <math.h>
 #include <omp.h>
@@ -9,11 +9,11 @@ enum { BYTES = 20000, SIGNALS = 5 };
 
 // Music of a kind, noise, a clipped wave, jumps from rail to rail, and silence.
 static int16_t *make_signal(guint32 seed, size_t bytes) {
-    g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     int16_t *samples = g_new(int16_t, 2 * bytes);
-    double pitch = g_rand_double_range(dice, 0.02, 0.2);
+    double pitch = g_rand_double_range(random, 0.02, 0.2);
     for (size_t i = 0; i < 2 * bytes; i++) {
-        double wave = sin((double)i * pitch), noise = g_rand_double_range(dice, -1, 1);
+        double wave = sin((double)i * pitch), noise = g_rand_double_range(random, -1, 1);
         double values[SIGNALS] = {0.5 * wave + 0.2 * sin((double)i * 0.31) + 0.03 * noise, noise, 3 * wave,
                                   wave > 0 ? 1 : -1, 0};
         samples[i] = (int16_t)CLAMP(values[seed % SIGNALS] * 32768, INT16_MIN, INT16_MAX);
@@ -45,10 +45,10 @@ static ct_delta_table sonar_table(void) {
 
 // With even deltas only, a block's guess at its first level can be one that the song never reaches.
 static ct_delta_table random_table(guint32 seed) {
-    g_autoptr(GRand) dice = g_rand_new_with_seed(seed);
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     int8_t deltas[CT_NIBBLE_CODES] = {2, -2};
     for (int i = 2; i < CT_NIBBLE_CODES; i++)
-        deltas[i] = (int8_t)(2 * g_rand_int_range(dice, -64, 64));
+        deltas[i] = (int8_t)(2 * g_rand_int_range(random, -64, 64));
     ct_delta_table table;
     ct_delta_table_of_nibbles(&table, deltas);
     return table;
@@ -74,15 +74,15 @@ static void every_path_gives_the_same_bytes_and_none_wraps(void **state) {
 
 // Tries every delta from every level, a sample at a time.
 static double least_noise(const int16_t *samples, size_t count) {
-    double costs[2][CT_DAC_LEVELS], least = INFINITY;
-    for (int level = 0; level < CT_DAC_LEVELS; level++)
+    double costs[2][CT_PCM_LEVELS], least = INFINITY;
+    for (int level = 0; level < CT_PCM_LEVELS; level++)
         costs[0][level] = level == CT_SILENT_LEVEL ? 0 : INFINITY;
     for (size_t i = 0; i < count; i++) {
         least = INFINITY;
-        for (int level = 0; level < CT_DAC_LEVELS; level++) {
+        for (int level = 0; level < CT_PCM_LEVELS; level++) {
             double best = INFINITY, error = (double)(ct_sample_of_level(level) - samples[i]) / CT_LEVEL_STEP;
             for (int code = 0; code < CT_NIBBLE_CODES; code++)
-                if ((unsigned)(level - CT_SONAR_DELTAS[code]) < CT_DAC_LEVELS)
+                if ((unsigned)(level - CT_SONAR_DELTAS[code]) < CT_PCM_LEVELS)
                     best = MIN(best, costs[i % 2][level - CT_SONAR_DELTAS[code]]);
             costs[1 - i % 2][level] = best + error * error;
             least = MIN(least, best + error * error);
@@ -118,7 +118,7 @@ static void a_table_for_silence_holds_it_and_can_land_anywhere(void **state) {
     ct_delta_table table = trained_on(silence, CT_LANDING_BYTES), even = random_table(0);
     assert_true(noise_of(&table, silence, CT_LANDING_BYTES) == 0);
     uint8_t bytes[CT_LANDING_BYTES];
-    for (int level = 0; level < CT_DAC_LEVELS; level += 17) {
+    for (int level = 0; level < CT_PCM_LEVELS; level += 17) {
         assert_true(
             ct_trellis_land(&table, (ct_passage){silence, bytes, sizeof bytes, UINT8_MAX - level}, level));
         assert_int_equal(ct_decode_deltas(&table, UINT8_MAX - level, bytes, sizeof bytes, NULL), level);

@@ -1,92 +1,84 @@
-#include "cli/outputs.h"
-#include "export/report.h"
-#include "export/tfx.h"
-#include "export/tune/score.h"
-#include "studio/page.h"
-
-// Like any output, a score is verified: it is compiled again and compared.
-static GBytes *make_score(cli_command *command, const cli_request *r, const ct_soundtrack *soundtrack) {
-    if (!ct_can_write_tune(soundtrack, &command->diags))
-        return NULL;
-    g_autoptr(GBytes) score = ct_write_tune(soundtrack);
-    g_auto(ct_soundtrack) compiled = {0};
-    ct_soundtrack_init(&compiled);
-    if (!ct_import(&compiled, r->output, score, &(ct_import_options){0}, &command->diags))
-        return NULL;
-    ct_compare_with_score(soundtrack, &compiled, &command->diags);
-    return g_steal_pointer(&score);
-}
+// `cartune build`: imports the inputs, fits them to the console, builds and verifies the driver, writes the
+// output and prints the report.
+#include "build/report.h"
+#include "cli/request.h"
+#include "studio/describe.h"
 
 static bool has_recording(const ct_soundtrack *soundtrack) {
     for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++)
-        if (ct_soundtrack_track(soundtrack, track)->chip == CT_RECORDING)
+        if (ct_first_chip(ct_soundtrack_track(soundtrack, track))->plays_clips)
             return true;
     return false;
 }
 
-// Makes the outputs that come from the timelines alone. A score is written as it was imported, before it is
-// fitted to a console; but for recordings the target writes it, with their clips.
+// Fits the soundtrack to its console, and makes the output if that comes from the timelines alone. A score is
+// written as it was imported, before the fitting; but one of recordings is left to the console, which writes
+// its clips too.
 static bool fit_and_export(cli_command *command, const cli_request *r, ct_soundtrack *soundtrack,
                            GBytes **exported) {
-    ct_output_kind output = r->settings.build.output;
-    if (output == CT_OUTPUT_SCORE && !has_recording(soundtrack) &&
-        !(*exported = make_score(command, r, soundtrack)))
+    bool is_score = r->format && r->format->is_source;
+    if (is_score && !has_recording(soundtrack)) {
+        *exported = r->format->write(soundtrack, r->output, &command->diags);
+        if (!*exported)
+            return false;
+    }
+    if (!r->target->fit(soundtrack, &r->settings.build, &command->diags))
         return false;
-    return r->target->fit(soundtrack, &r->settings.build, &command->diags) &&
-           (output != CT_OUTPUT_TFX || (*exported = ct_write_tfx(soundtrack, &command->diags)));
+    if (!r->format || is_score)
+        return true;
+    *exported = r->format->write(soundtrack, r->output, &command->diags);
+    return *exported;
 }
 
-static int print_report(cli_command *command, bool done, const ct_source *source, const ct_build *build) {
-    if (!cli_flush_messages(command) || !done)
+// Writes the outputs and prints the report. `build` is NULL if it has failed. Returns the exit status.
+static int finish(cli_command *command, const cli_request *r, const ct_soundtrack *soundtrack,
+                  const ct_build *build) {
+    bool is_written = build && cli_write_outputs(command, r, soundtrack, build);
+    if (!cli_flush_messages(command) || !is_written)
         return CLI_FAILED;
-    return cli_print_result((command->json ? ct_costs_as_json : ct_costs_as_text)(
-        source->target, &source->soundtrack, &build->costs));
+    return cli_print_result(command->json ? ct_costs_as_json(r->target, soundtrack, &build->costs)
+                                          : ct_costs_as_text(r->target, soundtrack, &build->costs));
 }
 
+// Builds a fitted source as the .html report, which is the studio's charts as one page.
 static int build_page(cli_command *command, const cli_request *r, ct_source *source) {
-    g_autoptr(ct_edition) edition = ct_edition_make(source, CT_NO_SONG, &command->diags);
+    source->target = r->target;
+    source->options = r->settings.build;
+    g_autoptr(ct_studio_build) built = ct_studio_build_make(source, CT_NO_SONG, &command->diags);
     g_auto(GStrv) paths = g_strdupv((char **)command->loaded->pdata);
     ct_strv_append(&paths, r->output);
     g_autoptr(GBytes) page =
-        edition ? ct_make_page(edition, &r->take, paths, command->silenced, &command->diags) : NULL;
-    bool done = page && cli_write_outputs(command, r, &source->soundtrack, &(ct_build){.file = page});
-    return print_report(command, done, source, done ? &edition->build : NULL);
+        built ? ct_make_html_report(built, &r->take, paths, command->silenced, &command->diags) : NULL;
+    return finish(command, r, &source->soundtrack,
+                  page ? &(ct_build){built->build.costs, .file = page} : NULL);
 }
 
-static int run(cli_command *command, cli_request *r) {
+int cli_build(cli_command *command, char **arguments) {
+    const char *summary = "Compiles songs and effects for a console, verifies the result and reports its "
+                          "costs.\n\n" CLI_EXAMPLES;
+    g_auto(cli_request) r;
+    if (!cli_read_request(command, arguments, (cli_manual){"INPUT... -o OUTPUT", summary, .has_output = true},
+                          &r))
+        return CLI_MISUSED;
     g_autoptr(ct_source) source = ct_source_new();
+    ct_soundtrack *soundtrack = &source->soundtrack;
     g_autofree char *misuse = NULL;
     g_autoptr(GBytes) exported = NULL;
-    if (!cli_prepare(command, r, &source->soundtrack, &misuse) ||
-        !fit_and_export(command, r, &source->soundtrack, &exported)) {
+    if (!cli_prepare(command, &r, soundtrack, &misuse) ||
+        !fit_and_export(command, &r, soundtrack, &exported)) {
         if (misuse)
             cli_misuse(command, "%s", misuse);
         cli_flush_messages(command);
         return misuse ? CLI_MISUSED : CLI_FAILED;
     }
-    source->target = r->target;
-    source->options = r->settings.build;
-    ct_diags_set_file(&command->diags, cli_build_name(command, r->output));
-    if (r->is_page)
-        return build_page(command, r, source);
+    ct_diags_set_file(&command->diags, cli_build_name(command, r.output));
+    if (r.is_page)
+        return build_page(command, &r, source);
     ct_build build;
-    bool done = r->target->build(&build, &source->soundtrack, &source->options, &command->diags);
+    bool is_built = r.target->build(&build, soundtrack, &r.settings.build, &command->diags);
     if (exported)
         build.file = g_steal_pointer(&exported);
-    int status = print_report(command, done && cli_write_outputs(command, r, &source->soundtrack, &build),
-                              source, &build);
-    r->target->clear(&build);
-    return status;
-}
-
-int cli_build(cli_command *command, char **arguments) {
-    static const cli_manual manual = {"INPUT... -o OUTPUT",
-                                      "Compiles songs and effects for a console, verifies the result and "
-                                      "reports its costs.\n\n" CLI_EXAMPLES,
-                                      .has_output = true};
-    cli_request request;
-    int status =
-        cli_read_request(command, arguments, manual, &request) ? run(command, &request) : CLI_MISUSED;
-    cli_request_clear(&request);
+    int status = finish(command, &r, soundtrack, is_built ? &build : NULL);
+    r.target->clear(&build);
     return status;
 }

@@ -1,6 +1,7 @@
 // What `play` and `studio` share: they compile again and again, and run until they are stopped.
 #pragma once
 
+#include "base/temporary.h"
 #include "cli/request.h"
 
 typedef struct {
@@ -15,7 +16,3 @@ typedef struct {
 bool cli_session_init(cli_session *session, cli_command *command, char **arguments, cli_manual manual);
 void cli_session_clear(cli_session *session);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(cli_session, cli_session_clear)
-
-// Until the loop is quit, or a signal asks for that. A second signal then ends the program without
-// waiting for the build that is under way.
-void cli_session_run(cli_session *session);

@@ -1,23 +1,11 @@
+// `cartune studio`: serves the studio until Ctrl-C.
 #include "cli/session.h"
 #include "studio/server.h"
 
-#include <gio/gio.h>
 #include <stdio.h>
 
-static int fail_to_start(cli_command *command, int port, const GError *error) {
-    if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_ADDRESS_IN_USE))
-        ct_error(
-            &command->diags,
-            "port %d is in use, perhaps by another studio; choose another with --port, or leave that out to "
-            "take any that is free",
-            port);
-    else
-        ct_error(&command->diags, "cannot start the studio: %s", error->message);
-    cli_flush_messages(command);
-    return CLI_FAILED;
-}
-
-// Any other mistake is shown on the page, where the next save may mend it.
+// Only a missing file stops the studio from starting. Any other mistake is shown on the page, where the next
+// save may mend it.
 static bool all_exist(cli_command *command, char **paths) {
     for (; paths && *paths; paths++) {
         ct_diags_set_file(&command->diags, *paths);
@@ -25,13 +13,6 @@ static bool all_exist(cli_command *command, char **paths) {
             ct_error(&command->diags, "there is no such file; check the name");
     }
     return cli_flush_messages(command);
-}
-
-static void open_browser(const char *address) {
-    g_autoptr(GError) error = NULL;
-    if (!g_app_info_launch_default_for_uri(address, NULL, &error))
-        (void)fprintf(stderr, "cartune: no browser could be started (%s); open the address yourself\n",
-                      error->message);
 }
 
 int cli_studio(cli_command *command, char **arguments) {
@@ -47,21 +28,32 @@ int cli_studio(cli_command *command, char **arguments) {
         "save.\nWithout any, it opens the examples.",
         entries, .needs_no_input = true};
     g_auto(cli_session) session;
-    if (!cli_session_init(&session, command, arguments, manual) ||
-        ((port < 0 || port > UINT16_MAX) && !cli_misuse(command, "--port takes 1 to %d", UINT16_MAX)))
+    if (!cli_session_init(&session, command, arguments, manual))
         return CLI_MISUSED;
+    if (port < 0 || port > UINT16_MAX) {
+        cli_misuse(command, "--port takes 1 to %d", UINT16_MAX);
+        return CLI_MISUSED;
+    }
     if (!all_exist(command, session.inputs.songs) || !all_exist(command, session.inputs.effects))
         return CLI_FAILED;
     g_autoptr(GError) error = NULL;
     g_autoptr(ct_server) server = ct_server_start(&session.compiler, &session.inputs, port, &error);
-    if (!server)
-        return fail_to_start(command, port, error);
-    g_autofree char *address = g_strdup_printf("http://127.0.0.1:%d/", ct_server_port(server));
-    if (cli_print_result(g_strdup_printf("The studio is at %s and runs until Ctrl-C.\n", address)) !=
-        CLI_DONE)
+    if (g_error_matches(error, G_IO_ERROR, G_IO_ERROR_ADDRESS_IN_USE))
+        ct_error(&command->diags,
+                 "port %d is in use, perhaps by another studio; choose another with --port, or leave that "
+                 "out to take any that is free",
+                 port);
+    else if (!server)
+        ct_error(&command->diags, "cannot start the studio: %s", error->message);
+    if (!cli_flush_messages(command))
         return CLI_FAILED;
-    if (!no_browser)
-        open_browser(address);
-    cli_session_run(&session);
+    g_autofree char *address = g_strdup_printf("http://127.0.0.1:%d/", server->port);
+    char *greeting = g_strdup_printf("The studio is at %s and runs until Ctrl-C.\n", address);
+    if (cli_print_result(greeting) != CLI_DONE)
+        return CLI_FAILED;
+    if (!no_browser && !g_app_info_launch_default_for_uri(address, NULL, &error))
+        (void)fprintf(stderr, "cartune: no browser could be started (%s); open the address yourself\n",
+                      error->message);
+    ct_run_until_signal(session.loop);
     return CLI_DONE;
 }

@@ -1,30 +1,38 @@
-// Combinations of the lanes' timings are priced over the frames that any of them could bring above the
-// budget. Every combination of delays is tried. Where lanes may lead too, two lanes at a time then try all
-// their timings.
-#include "pack/delays.h"
+// Chooses when each lane reads its next note. Lanes tend to start their notes together, on the beat, and the
+// frames between are nearly idle. If one lane reads ahead 1 frame after its last note and another 2 frames
+// after, their walks no longer meet. A lane may also *lead*: it sets each note up in the frame before it
+// sounds.
+//
+// A combination of timings is priced by what peaks.c would then have to spend on the frames that are still
+// over budget. Only the frames that some combination could bring over are looked at. Every combination of
+// delays is tried for the first lanes. Leads, and any further lanes, would make those too many, so for them
+// two lanes at a time try all their timings until none gains.
+#include "pack/loads.h"
 
 // A timing's number is its delay, plus DELAYS if the lane leads.
 enum { DELAYS = CT_MAX_DELAY + 1, TIMINGS = 2 * DELAYS };
+// The lanes for which every combination of delays is tried.
+enum { EXHAUSTIVE_LANES = 6 };
 
-// In bytes: a phrase spelt out, a tie, a cycle more in every frame, a lane's extra code, and a cycle of peak
-// that nothing can remove.
-enum { SPELLING_PRICE = 6, TIE_PRICE = 20, MEAN_CYCLE_PRICE = 12, DELAY_PRICE = 20, PEAK_CYCLE_PRICE = 200 };
+// What these are worth in bytes: an inlined call, a tie, a cycle more in every frame, a lane's code for
+// reading ahead, and a cycle of peak that nothing can remove.
+enum { INLINING_PRICE = 6, TIE_PRICE = 20, MEAN_CYCLE_PRICE = 12, DELAY_PRICE = 20, PEAK_CYCLE_PRICE = 200 };
 // What a tie usually saves.
 enum { TIED_CYCLES = 180 };
 
+// The loads of every lane at every timing, in the frames that could be over budget, part after part.
 typedef struct {
     const ct_loads *loads;
-    // One entry for each of those frames, part after part.
-    GArray *bases;                                              // of int
-    GArray *walks[CT_MAX_LANES][TIMINGS];                       // of ct_load
-    GArray *part_ends;                                          // of int
-    int64_t cycles[CT_MAX_LANES][TIMINGS], base_cycles, frames; // totals, of every frame
+    GArray *bases;                        // of int
+    GArray *walks[CT_MAX_LANES][TIMINGS]; // of ct_load
+    int *part_starts;                     // where each part's entries start, and then the end
+    int64_t cycles[CT_MAX_LANES][TIMINGS], base_cycles, frames; // totals over all frames, for the mean
 } table;
 
-static int lane_timings(const ct_score *score, int lane) {
-    if (lane >= score->delayable_lanes)
+static int lane_timings(const ct_pack_input *input, int lane) {
+    if (lane >= input->delayable_lanes)
         return 1;
-    return score->may_lead[lane] ? TIMINGS : DELAYS;
+    return input->may_lead[lane] ? TIMINGS : DELAYS;
 }
 
 static ct_timing timing_of(int number) {
@@ -34,9 +42,9 @@ static ct_timing timing_of(int number) {
 // Returns the most that each of the part's frames can take.
 static int *find_worst(const ct_loads *l, int part) {
     int slots = ct_loads_slots(l, part), *worst = g_memdup2(l->bases->pdata[part], slots * sizeof *worst);
-    for (int lane = 0; lane < l->score->lanes; lane++) {
+    for (int lane = 0; lane < l->input->lanes; lane++) {
         g_autofree int *most = g_new0(int, slots);
-        for (int timing = 0; timing < lane_timings(l->score, lane); timing++) {
+        for (int timing = 0; timing < lane_timings(l->input, lane); timing++) {
             ct_loads_of_lane(l, part, lane, timing_of(timing));
             for (int frame = 0; frame < slots; frame++)
                 most[frame] = MAX(most[frame], l->frames[frame].cycles);
@@ -52,35 +60,38 @@ static void add_part(table *t, int part) {
     const int *base = l->bases->pdata[part];
     g_autofree int *worst = find_worst(l, part);
     for (int frame = 0; frame < ct_loads_slots(l, part); frame++) {
-        g_array_append_vals(t->bases, &base[frame], worst[frame] > l->budget);
+        if (worst[frame] > l->budget)
+            g_array_append_val(t->bases, base[frame]);
         t->base_cycles += base[frame];
     }
-    for (int lane = 0; lane < l->score->lanes; lane++) {
-        for (int timing = 0; timing < lane_timings(l->score, lane); timing++) {
+    for (int lane = 0; lane < l->input->lanes; lane++) {
+        for (int timing = 0; timing < lane_timings(l->input, lane); timing++) {
             ct_loads_of_lane(l, part, lane, timing_of(timing));
             for (int frame = 0; frame < ct_loads_slots(l, part); frame++) {
-                g_array_append_vals(t->walks[lane][timing], &l->frames[frame], worst[frame] > l->budget);
+                if (worst[frame] > l->budget)
+                    g_array_append_val(t->walks[lane][timing], l->frames[frame]);
                 t->cycles[lane][timing] += l->frames[frame].cycles;
             }
         }
     }
-    g_array_append_vals(t->part_ends, &(int){(int)t->bases->len}, 1);
+    t->part_starts[part + 1] = (int)t->bases->len;
     t->frames += ct_loads_slots(l, part);
 }
 
-static int64_t price_part(const table *t, const int *timings, int from, int to) {
+// A frame's excess is met by inlining calls, then by ties, and what is left raises the part's peak.
+static int64_t price_part(const table *t, const int *timings, int part) {
     const ct_loads *l = t->loads;
     int64_t price = 0, unreachable = 0;
-    for (int frame = from; frame < to; frame++) {
+    for (int frame = t->part_starts[part]; frame < t->part_starts[part + 1]; frame++) {
         int excess = g_array_index(t->bases, int, frame) - l->budget, calls = 0, spare = 0;
-        for (int lane = 0; lane < l->score->lanes; lane++) {
+        for (int lane = 0; lane < l->input->lanes; lane++) {
             const ct_load *walk = &g_array_index(t->walks[lane][timings[lane]], ct_load, frame);
             excess += walk->cycles;
             calls += walk->call_cycles;
             spare += walk->spare_cycles;
         }
         if (excess > 0)
-            price += (int64_t)SPELLING_PRICE * (1 + excess / l->format->class_cycles[CT_NEAR_CALL]);
+            price += (int64_t)INLINING_PRICE * (1 + excess / l->format->class_cycles[CT_NEAR_CALL]);
         if (excess > calls && spare > calls)
             price += (int64_t)TIE_PRICE * (1 + (excess - calls) / TIED_CYCLES);
         unreachable = MAX(unreachable, excess - spare);
@@ -89,35 +100,32 @@ static int64_t price_part(const table *t, const int *timings, int from, int to) 
 }
 
 static int64_t price_timings(const table *t, const int *timings) {
-    const ct_score *score = t->loads->score;
+    const ct_pack_input *input = t->loads->input;
     int64_t price = 0, cycles = t->base_cycles;
-    for (int part = 0, from = 0; part < score->part_count; from = g_array_index(t->part_ends, int, part++))
-        price += price_part(t, timings, from, g_array_index(t->part_ends, int, part));
-    for (int lane = 0; lane < score->lanes; lane++) {
+    for (int part = 0; part < input->part_count; part++)
+        price += price_part(t, timings, part);
+    for (int lane = 0; lane < input->lanes; lane++) {
         price += timing_of(timings[lane]).delay ? DELAY_PRICE : 0;
         cycles += t->cycles[lane][timings[lane]];
     }
     return price + cycles * MEAN_CYCLE_PRICE / MAX(t->frames, 1);
 }
 
-// The cheapest combination so far.
+// A combination, and its price.
 typedef struct {
     int timings[CT_MAX_LANES];
     int64_t price;
 } choice;
 
-static bool try_timings(const table *t, const int *timings, choice *best) {
-    int64_t price = price_timings(t, timings);
-    if (price >= best->price)
-        return false;
-    memcpy(best->timings, timings, sizeof best->timings);
-    best->price = price;
-    return true;
+static void try_timings(const table *t, choice trial, choice *best) {
+    trial.price = price_timings(t, trial.timings);
+    if (trial.price < best->price)
+        *best = trial;
 }
 
 // Steps through every combination, like an odometer.
-static bool next_delays(const ct_score *score, int *delays) {
-    for (int lane = 0; lane < score->delayable_lanes; lane++) {
+static bool next_delays(const ct_pack_input *input, int *delays) {
+    for (int lane = 0; lane < MIN(input->delayable_lanes, EXHAUSTIVE_LANES); lane++) {
         if (++delays[lane] < DELAYS)
             return true;
         delays[lane] = 0;
@@ -125,50 +133,47 @@ static bool next_delays(const ct_score *score, int *delays) {
     return false;
 }
 
-static bool try_two_lanes(const table *t, int first, int second, choice *best) {
-    const ct_score *score = t->loads->score;
+static void try_two_lanes(const table *t, int first, int second, choice *best) {
     choice trial = *best;
-    bool improved = false;
-    for (int i = 0; i < lane_timings(score, first) * lane_timings(score, second); i++) {
-        trial.timings[first] = i % lane_timings(score, first);
-        trial.timings[second] = i / lane_timings(score, first);
-        improved |= try_timings(t, trial.timings, best);
+    int firsts = lane_timings(t->loads->input, first);
+    for (int i = 0; i < firsts * lane_timings(t->loads->input, second); i++) {
+        trial.timings[first] = i % firsts;
+        trial.timings[second] = i / firsts;
+        try_timings(t, trial, best);
     }
-    return improved;
 }
 
-static void try_leads(const table *t, choice *best) {
-    const ct_score *score = t->loads->score;
-    for (bool improved = true; improved;) {
-        improved = false;
-        for (int first = 0; first < score->delayable_lanes; first++)
-            for (int second = first + 1; second < score->delayable_lanes; second++)
-                if (score->may_lead[first] || score->may_lead[second])
-                    improved |= try_two_lanes(t, first, second, best);
+static void try_pairs_of_lanes(const table *t, choice *best) {
+    const ct_pack_input *input = t->loads->input;
+    for (int64_t before = G_MAXINT64; best->price < before;) {
+        before = best->price;
+        for (int first = 0; first < input->delayable_lanes; first++)
+            for (int second = first + 1; second < input->delayable_lanes; second++)
+                if (input->may_lead[first] || input->may_lead[second] || second >= EXHAUSTIVE_LANES)
+                    try_two_lanes(t, first, second, best);
     }
 }
 
 bool ct_choose_delays(const ct_loads *loads) {
-    g_autoptr(GArray) bases = g_array_new(false, false, sizeof(int)),
-                      part_ends = g_array_new(false, false, sizeof(int));
+    g_autoptr(GArray) bases = CT_ARRAY_OF(int);
+    g_autofree int *part_starts = g_new0(int, loads->input->part_count + 1);
     g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    table t = {loads, bases, .part_ends = part_ends};
+    table t = {loads, bases, .part_starts = part_starts};
     ct_program *program = loads->program;
-    choice best = {0};
-    for (int lane = 0; lane < loads->score->lanes; lane++) {
-        best.timings[lane] = program->delays[lane] + DELAYS * program->leads[lane];
+    choice best = {0}, trial = {0};
+    for (int lane = 0; lane < loads->input->lanes; lane++) {
+        best.timings[lane] = program->delays[lane] + (program->leads[lane] ? DELAYS : 0);
         for (int timing = 0; timing < TIMINGS; timing++)
-            g_ptr_array_add(owned, t.walks[lane][timing] = g_array_new(false, false, sizeof(ct_load)));
+            g_ptr_array_add(owned, t.walks[lane][timing] = CT_ARRAY_OF(ct_load));
     }
-    for (int part = 0; part < loads->score->part_count; part++)
+    for (int part = 0; part < loads->input->part_count; part++)
         add_part(&t, part);
     int64_t price_now = best.price = price_timings(&t, best.timings);
-    int delays[CT_MAX_LANES] = {0};
     do
-        try_timings(&t, delays, &best);
-    while (next_delays(loads->score, delays));
-    try_leads(&t, &best);
-    for (int lane = 0; lane < loads->score->lanes; lane++) {
+        try_timings(&t, trial, &best);
+    while (next_delays(loads->input, trial.timings));
+    try_pairs_of_lanes(&t, &best);
+    for (int lane = 0; lane < loads->input->lanes; lane++) {
         program->delays[lane] = timing_of(best.timings[lane]).delay;
         program->leads[lane] = timing_of(best.timings[lane]).leads;
     }

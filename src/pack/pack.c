@@ -1,8 +1,10 @@
-// First the way to cut notes is chosen, one price at a time, by a quick parse of each candidate. Then the
-// stack is shared out among the lanes, and each stream takes the style of parse that suits it.
+// The search over the passes' settings. No pass can tell what its choices will cost once phrases and codes
+// have been found, so the search makes whole programs and compares their bytes.
+//
+// First the prices that steer cut.c are chosen, one at a time, by a quick parse of each candidate (a
+// *draft*). Then the stack is shared out among the lanes, each stream takes the style of parse that suits it,
+// and common pairs of tokens are joined.
 #include "pack/pack.h"
-
-#include "pack/pairs.h"
 
 enum { QUICK_DEPTH = 2, USUAL_NEAR_NOTES = 16, LEAST_TOKENS = 3, STAGES = 6 };
 
@@ -11,30 +13,26 @@ static const ct_phrase_style STYLES[] = {
     {3, false, false}, {1, false, false}, {2, false, false}, {4, false, false}, {6, false, false},
     {9, false, false}, {1, true, false},  {2, true, false},  {3, true, false},  {5, true, false}};
 
-// What a goal would pay in bytes: to be spared a hundred calls, and a lane's intervals.
+// The bytes that each goal would pay to be spared the cycles of a hundred calls, and of a stream's intervals.
 static const struct {
     int calls, intervals;
 } PRICES[] = {[CT_BALANCED] = {20, 40}, [CT_FOR_SIZE] = {0, 0}, [CT_FOR_SPEED] = {200, 1000}};
 
 typedef struct {
-    const ct_score *score;
+    const ct_pack_input *input;
     const ct_pack_options *options;
 } search;
 
-static int stream_price(const ct_pack_options *options, ct_stream_cost cost, ct_phrase_style style) {
-    ct_goal goal = options->goal;
-    return cost.bytes + cost.calls * PRICES[goal].calls / 100 +
-           style.intervals *
-               (PRICES[goal].intervals + (goal != CT_FOR_SIZE) * options->format->interval_bytes);
-}
-
 static void choose_style(const search *s, ct_phraser *phraser, ct_stream *stream, int lane, int depth) {
+    ct_goal goal = s->options->goal;
     int best = G_MAXINT;
     for (int style = 0; style < (int)G_N_ELEMENTS(STYLES); style++) {
-        if (STYLES[style].intervals && s->score->kinds[lane] != CT_PITCHED)
+        if (STYLES[style].intervals && s->input->kinds[lane] != CT_PITCHED)
             return;
-        int price =
-            stream_price(s->options, ct_phraser_add(phraser, stream, depth, STYLES[style]), STYLES[style]);
+        ct_stream_cost cost = ct_phraser_add(phraser, stream, depth, STYLES[style]);
+        int price = cost.bytes + cost.calls * PRICES[goal].calls / 100;
+        if (STYLES[style].intervals && goal != CT_FOR_SIZE)
+            price += PRICES[goal].intervals + s->options->format->interval_bytes;
         ct_phraser_undo(phraser);
         if (price < best) {
             best = price;
@@ -64,9 +62,16 @@ static bool keep_one(ct_program *program, ct_program *other, bool wants_other) {
     return wants_other;
 }
 
+// The same for two programs that each have their own notes.
+static bool keep_program(ct_program *program, ct_program *other, bool wants_other) {
+    ct_notes_clear(wants_other ? &program->notes : &other->notes);
+    return keep_one(program, other, wants_other);
+}
+
 // Any program whose codes fit beats one whose codes do not.
 static bool is_better(const ct_program *a, const ct_program *b) {
-    return !a->alphabet.codes == !b->alphabet.codes ? a->bytes < b->bytes : a->alphabet.codes != NULL;
+    bool a_fits = a->alphabet.codes, b_fits = b->alphabet.codes;
+    return a_fits == b_fits ? a->bytes < b->bytes : a_fits;
 }
 
 static void fit_codes(ct_program *program, const ct_format *format) {
@@ -99,8 +104,8 @@ static ct_program parse(const search *s, const ct_program *base, bool chooses_st
     memset(program.lane_bytes, 0, sizeof program.lane_bytes);
     memset(program.has_intervals, 0, sizeof program.has_intervals);
     for (int number = 0; number < (int)base->notes.streams->len; number++) {
-        ct_stream *stream = &g_array_index(base->notes.streams, ct_stream, number);
-        int lane = number % s->score->lanes;
+        ct_stream *stream = ct_stream_at(&base->notes, number);
+        int lane = number % s->input->lanes;
         if (chooses_styles)
             choose_style(s, phraser, stream, lane, base->depths[lane]);
         program.lane_bytes[lane] +=
@@ -118,49 +123,40 @@ static void set_depths(ct_program *program, int depth) {
 }
 
 static ct_program draft(const search *s, const ct_notes_options *options) {
-    ct_program bare = {.notes_options = *options};
-    ct_notes_make(&bare.notes, s->score, s->options->format, options);
+    ct_program bare = {ct_notes_make(s->input, s->options->format, options), .notes_options = *options};
     set_depths(&bare, QUICK_DEPTH);
     return parse(s, &bare, false);
 }
 
+// Replaces `best` if these options do better, and returns whether they did.
 static bool try_draft(const search *s, ct_program *best, const ct_notes_options *options) {
     ct_program other = draft(s, options);
-    bool wins = is_better(&other, best);
-    ct_program_clear(wins ? best : &other);
-    if (wins)
-        *best = other;
-    return wins;
+    return keep_program(best, &other, is_better(&other, best));
 }
 
-static ct_notes_options first_options(ct_goal goal, const ct_format *format) {
-    return (ct_notes_options){
-        .cut = {.piece_price = {3, 3}, .rest_price = 2, .loop_frames = goal == CT_FOR_SPEED ? 8 : 1},
-        .plain_path = goal != CT_FOR_SIZE || format->plain_lanes,
-        .prefers_plain = goal == CT_FOR_SPEED};
-}
-
-static bool has_mark(const ct_score *score, int lane, ct_mark mark) {
-    for (const ct_part *part = score->parts; part < score->parts + score->part_count; part++)
+static bool has_mark(const ct_pack_input *input, int lane, ct_mark mark) {
+    for (const ct_part *part = input->parts; part < input->parts + input->part_count; part++)
         for (int frame = 0; part->steps[lane] && frame < part->frames; frame++)
             if (part->steps[lane][frame].mark == mark)
                 return true;
     return false;
 }
 
-// Where an importer has only guessed at notes, each lane believes as many of the guesses as pays.
+// Where an importer has only guessed at notes, each lane stops believing its weakest guesses if that saves
+// bytes.
 static void weigh_guesses(const search *s, ct_program *best, ct_notes_options *options) {
-    for (int lane = 0; lane < s->score->lanes; lane++) {
+    for (int lane = 0; lane < s->input->lanes; lane++) {
         uint8_t *least = &options->cut.note_marks[lane];
         for (ct_mark mark = CT_MARK_DOUBTFUL; mark < CT_MARK_NOTE; mark++) {
             uint8_t kept = *least;
             *least = mark + 1;
-            if (!has_mark(s->score, lane, mark) || !try_draft(s, best, options))
+            if (!has_mark(s->input, lane, mark) || !try_draft(s, best, options))
                 *least = kept;
         }
     }
 }
 
+// Tries two other values for each price in turn, and keeps any that does better.
 static void improve_cuts(const search *s, ct_program *best, ct_notes_options options) {
     const struct {
         float *price, values[2];
@@ -198,8 +194,9 @@ static void share_stack(const search *s, ct_program *program) {
     set_depths(program, 0);
     int free_frames = stack_frames(program, s->options), least_saving = s->options->least_frame_saving;
     for (int frame = 0; frame < (least_saving ? s->options->stack_frames : free_frames); frame++) {
+        // A frame beyond the free ones costs RAM, so it must save more.
         int best = -1, best_saving = frame < free_frames ? 0 : least_saving - 1;
-        for (int lane = 0; lane < s->score->lanes; lane++) {
+        for (int lane = 0; lane < s->input->lanes; lane++) {
             int depth = program->depths[lane];
             if (depth < CT_MAX_DEPTH && bytes[depth][lane] - bytes[depth + 1][lane] > best_saving) {
                 best = lane;
@@ -215,9 +212,13 @@ static bool fits(const ct_program *program, const ct_pack_options *options) {
     return program->alphabet.codes && program->bytes <= options->max_bytes;
 }
 
-bool ct_pack(ct_program *program, const ct_score *score, const ct_pack_options *options) {
-    search s = {score, options};
-    ct_notes_options notes_options = first_options(options->goal, options->format);
+bool ct_pack(ct_program *program, const ct_pack_input *input, const ct_pack_options *options) {
+    search s = {input, options};
+    bool for_speed = options->goal == CT_FOR_SPEED;
+    ct_notes_options notes_options = {
+        .cut = {.piece_price = {3, 3}, .rest_price = 2, .loop_frames = for_speed ? 8 : 1},
+        .plain_path = options->goal != CT_FOR_SIZE || options->format->plain_lanes,
+        .prefers_plain = for_speed};
     memset(notes_options.cut.note_marks, CT_MARK_DOUBTFUL, CT_MAX_LANES);
     *program = draft(&s, &notes_options);
     if (program->bytes > options->max_bytes + options->max_bytes / 4)
@@ -233,28 +234,24 @@ bool ct_pack(ct_program *program, const ct_score *score, const ct_pack_options *
     return fits(program, options);
 }
 
-bool ct_program_reparse(ct_program *program, const ct_score *score, const ct_pack_options *options) {
-    ct_program other = parse(&(search){score, options}, program, false);
+bool ct_program_reparse(ct_program *program, const ct_pack_input *input, const ct_pack_options *options) {
+    ct_program other = parse(&(search){input, options}, program, false);
     join_pairs(&other, options->format);
     return keep_one(program, &other, fits(&other, options));
 }
 
-bool ct_program_recut(ct_program *program, const ct_score *score, const ct_pack_options *options) {
-    search s = {score, options};
+bool ct_program_recut(ct_program *program, const ct_pack_input *input, const ct_pack_options *options) {
+    search s = {input, options};
     ct_program bare = *program;
     bare.alphabet = (ct_alphabet){0};
-    ct_notes_make(&bare.notes, score, options->format, &program->notes_options);
-    for (guint number = 0; number < bare.notes.streams->len; number++)
-        ct_stream_inherit(&g_array_index(bare.notes.streams, ct_stream, number),
-                          &g_array_index(program->notes.streams, ct_stream, number));
+    bare.notes = ct_notes_make(input, options->format, &program->notes_options);
+    for (int number = 0; number < (int)bare.notes.streams->len; number++)
+        ct_stream_inherit(ct_stream_at(&bare.notes, number), ct_stream_at(&program->notes, number));
     if (stack_frames(&bare, options) != stack_frames(program, options))
         share_stack(&s, &bare);
     ct_program other = parse(&s, &bare, false);
-    bool wanted = ct_program_reparse(&other, score, options) && other.bytes <= program->tied_bytes;
-    ct_program_clear(wanted ? program : &other);
-    if (wanted)
-        *program = other;
-    return wanted;
+    bool wanted = ct_program_reparse(&other, input, options) && other.bytes <= program->tied_bytes;
+    return keep_program(program, &other, wanted);
 }
 
 ct_program ct_program_copy(const ct_program *program) {

@@ -1,0 +1,214 @@
+// A voice that starts to sound, restarts or gets louder has a new note. A jump in pitch may be one too, or
+// only a step of an arpeggio, so it gets a mark that says how likely that is. The packer then tries where to
+// draw the line.
+//
+// The scale is told from the periods that the song jumps to, since a note starts on its own pitch and only
+// bends away later.
+#include "song/hints.h"
+
+#include <math.h>
+
+// Shorter periods are too coarse to tell a tuning, and fewer jumps too few.
+enum { TELLING_PERIOD = 64, TELLING_JUMPS = 32 };
+// A pitch that stays close for HELD_FRAMES is held.
+enum { HELD_FRAMES = 4 };
+// The longest that a note takes to settle on its pitch, and that an arpeggio takes to come round.
+enum { ATTACK_FRAMES = 6, ARPEGGIO_FRAMES = 12 };
+// See `start_notes_at_gaps`.
+enum { LONGEST_GAP = 2, MOST_PERCENT = 70 };
+
+// One voice of the song.
+typedef struct {
+    const ct_timeline *timeline;
+    int voice;
+    int step; // of its volume
+    bool is_noise, may_trill;
+    const ct_hint_rules *rules;
+} lane;
+
+static lane lane_of(const ct_song *song, int voice) {
+    const ct_hint_rules *rules = song->voices[voice].chip->hints;
+    int channel = song->voices[voice].channel, step = ct_volume_step(ct_song_voice(song, voice)->level_bits);
+    bool is_noise = rules->noise_voices >> channel & 1;
+    return (lane){&song->timeline, voice, step, is_noise, channel == rules->trilling_voice, rules};
+}
+
+static const ct_cell *cell_at(lane l, int frame) {
+    static const ct_cell silence = {0};
+    return frame >= 0 && frame < ct_timeline_frames(l.timeline) ? ct_timeline_cell(l.timeline, frame, l.voice)
+                                                                : &silence;
+}
+
+static int volume_at(lane l, int frame) {
+    return ct_cell_volume(cell_at(l, frame), l.step);
+}
+
+static int nearest_note(const ct_song_chip *chip, int period) {
+    double clocks = MAX(period + chip->kind->hints->extra_clocks, 1);
+    return CLAMP((int)lround(12 * log2(chip->wave_clocks[0] / clocks)), 0, CT_SCALE_NOTES - 1);
+}
+
+static bool are_near(const ct_cell *a, const ct_cell *b) {
+    return a->level && b->level && ct_pitches_are_close(a, b);
+}
+
+// Each jump's distance from a note is an angle, a semitone being a full turn. Their mean is the song's
+// tuning, if they agree on it.
+static void guess_tuning(ct_song_chip *chip, const int *jumps) {
+    double x = 0, y = 0, count = 0;
+    for (int period = TELLING_PERIOD; period <= chip->kind->hints->max_period; period++) {
+        double angle = 2 * G_PI * 12 * log2(chip->wave_clocks[0] / (double)period);
+        x += jumps[period] * cos(angle);
+        y += jumps[period] * sin(angle);
+        count += jumps[period];
+    }
+    double semitones = atan2(y, x) / (2 * G_PI);
+    if (count < TELLING_JUMPS || hypot(x, y) < count / 2 || fabs(semitones) < 0.05)
+        return;
+    for (int note = 0; note < CT_SCALE_NOTES; note++) {
+        chip->wave_clocks[note] *= (float)exp2(-semitones / 12);
+        chip->scale[note] = (int32_t)lroundf(chip->wave_clocks[note]);
+    }
+}
+
+// Counts the voice's jumps to each period.
+static void count_jumps(lane l, int *jumps) {
+    for (int frame = 0; frame < ct_timeline_frames(l.timeline); frame++) {
+        const ct_cell *cell = cell_at(l, frame);
+        if (cell->pitch <= l.rules->max_period && !are_near(cell, cell_at(l, frame - 1)))
+            jumps[cell->pitch]++;
+    }
+}
+
+// Another driver may round its periods differently. Where the song never jumps to a note's period in equal
+// temperament, the note gets whichever neighbour of that it jumps to most.
+static void guess_scale(ct_song_chip *chip, const int *jumps) {
+    const ct_hint_rules *rules = chip->kind->hints;
+    int chosen_jumps[CT_SCALE_NOTES] = {0};
+    if (rules->may_be_detuned)
+        guess_tuning(chip, jumps);
+    for (int period = rules->min_period; period <= rules->max_period; period++) {
+        int note = nearest_note(chip, period);
+        int equal = (int)lroundf(chip->wave_clocks[note]) - rules->extra_clocks;
+        if (equal <= rules->max_period && !jumps[equal] && jumps[period] > chosen_jumps[note] &&
+            ABS(period - equal) <= 1) {
+            chip->scale[note] = period;
+            chosen_jumps[note] = jumps[period];
+        }
+    }
+}
+
+// Whether the pitch has been held up to this frame.
+static bool was_held(lane l, int frame) {
+    for (int back = 1; back < HELD_FRAMES; back++)
+        if (!are_near(cell_at(l, frame), cell_at(l, frame - back)))
+            return false;
+    return true;
+}
+
+// Whether the pitch of `frame` is soon heard again in `direction`, within one sound.
+static bool comes_back(lane l, int frame, int direction) {
+    for (int step = 2; step <= ARPEGGIO_FRAMES && cell_at(l, frame + step * direction)->level; step++)
+        if (cell_at(l, frame + step * direction)->pitch == cell_at(l, frame)->pitch)
+            return true;
+    return false;
+}
+
+static bool slides(lane l, int frame) {
+    int change = cell_at(l, frame)->pitch - cell_at(l, frame - 1)->pitch;
+    return change == cell_at(l, frame - 1)->pitch - cell_at(l, frame - 2)->pitch ||
+           change == cell_at(l, frame + 1)->pitch - cell_at(l, frame)->pitch;
+}
+
+static ct_mark judge_jump(lane l, int frame) {
+    if (was_held(l, frame - 1))
+        return CT_MARK_LIKELY;
+    bool slide_or_arpeggio = slides(l, frame) || comes_back(l, frame, -1) || comes_back(l, frame - 1, 1);
+    return slide_or_arpeggio ? CT_MARK_DOUBTFUL : CT_MARK_POSSIBLE;
+}
+
+static ct_mark guess_mark(lane l, int frame) {
+    const ct_cell *cell = cell_at(l, frame), *last = cell_at(l, frame - 1);
+    int rise = volume_at(l, frame) - volume_at(l, frame - 1);
+    bool was_rising = volume_at(l, frame - 1) > volume_at(l, frame - 2);
+    bool trills = l.may_trill && last->flags & CT_RESTART && cell->pitch == last->pitch;
+    if (!cell->level)
+        return last->level ? CT_MARK_CHANGE : CT_MARK_NONE;
+    if ((cell->flags & CT_RESTART && !trills) || !last->level || (rise > l.step && !was_rising))
+        return CT_MARK_NOTE;
+    bool has_period = !l.is_noise || (l.rules->noise_has_period && cell->pitch && last->pitch);
+    if (has_period && !are_near(cell, last))
+        return judge_jump(l, frame);
+    // A level or a pitch counts as changing only if it has been steady for three frames.
+    const ct_cell *second = cell_at(l, frame - 2), *third = cell_at(l, frame - 3);
+    bool changes =
+        (cell->level != last->level && last->level == second->level && last->level == third->level) ||
+        (cell->pitch != last->pitch && last->pitch == second->pitch && last->pitch == third->pitch) ||
+        cell->patch != last->patch;
+    return changes || rise > 0 || rise < -2 * l.step ? CT_MARK_CHANGE : CT_MARK_NONE;
+}
+
+// The packer tries the first pitch itself, so the hint is the one that an attack or a slide leads to.
+static int settled_pitch(lane l, int frame) {
+    for (int later = frame; later < frame + ATTACK_FRAMES && cell_at(l, later)->level; later++)
+        if (was_held(l, later + HELD_FRAMES - 1))
+            return cell_at(l, later)->pitch;
+    return cell_at(l, frame)->pitch;
+}
+
+// The frames of silence just before this one, counted up to one more than LONGEST_GAP.
+static int gap_before(lane l, int frame) {
+    int gap = 0;
+    while (gap <= LONGEST_GAP && gap < frame && !cell_at(l, frame - gap - 1)->level)
+        gap++;
+    return gap;
+}
+
+// Where most notes are parted by one short gap, it is better seen as each note's beginning: at the end, it
+// would make every length of note a different envelope.
+static void start_notes_at_gaps(lane l) {
+    int counts[LONGEST_GAP + 2] = {0}, notes = 0, usual = 1;
+    for (int frame = 0; frame < ct_timeline_frames(l.timeline); frame++) {
+        notes += cell_at(l, frame)->mark == CT_MARK_NOTE;
+        counts[gap_before(l, frame)] += cell_at(l, frame)->mark == CT_MARK_NOTE;
+    }
+    for (int gap = 1; gap <= LONGEST_GAP; gap++)
+        usual = counts[gap] > counts[usual] ? gap : usual;
+    if (100 * counts[usual] <= MOST_PERCENT * notes)
+        return;
+    for (int frame = usual; frame < ct_timeline_frames(l.timeline); frame++) {
+        ct_cell *cell = ct_timeline_cell(l.timeline, frame, l.voice);
+        if (cell->mark == CT_MARK_NOTE && !(cell->flags & CT_RESTART) && gap_before(l, frame) >= usual) {
+            ct_timeline_cell(l.timeline, frame - usual, l.voice)->mark = CT_MARK_NOTE;
+            cell->mark = CT_MARK_NONE;
+        }
+    }
+}
+
+static void guess_notes(lane l, const ct_song_chip *chip) {
+    for (int frame = 0; frame < ct_timeline_frames(l.timeline); frame++) {
+        ct_cell *cell = ct_timeline_cell(l.timeline, frame, l.voice);
+        cell->mark = guess_mark(l, frame);
+        cell->note = cell->mark > CT_MARK_CHANGE ? nearest_note(chip, settled_pitch(l, frame))
+                                                 : cell_at(l, frame - 1)->note;
+    }
+    start_notes_at_gaps(l);
+}
+
+static void guess_for_chip(const ct_song *song, ct_song_chip *chip) {
+    int end = chip->first_voice + chip->kind->channel_count;
+    g_autofree int *jumps = g_new0(int, chip->kind->hints->max_period + 1);
+    for (int voice = chip->first_voice; voice < end; voice++)
+        if (!ct_song_voice(song, voice)->plays_samples && !lane_of(song, voice).is_noise)
+            count_jumps(lane_of(song, voice), jumps);
+    guess_scale(chip, jumps);
+    for (int voice = chip->first_voice; voice < end; voice++)
+        if (!ct_song_voice(song, voice)->plays_samples)
+            guess_notes(lane_of(song, voice), chip);
+}
+
+void ct_guess_hints(ct_song *song) {
+    for (int i = 0; i < song->chip_count; i++)
+        if (song->chips[i]->kind->hints)
+            guess_for_chip(song, song->chips[i]);
+}
