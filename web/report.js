@@ -1,4 +1,4 @@
-// The page that `cartune build -o report.html` writes. src/studio/page.c lists the modules that it may import.
+// The page that `cartune build -o report.html` writes. src/studio/html_report.c lists the modules that it may import.
 /** @import {Build, Message, Song, Sizes} from "./types.js" */
 import { showCosts } from "./costs.js";
 import { byId, h, messageItems, showTitle, voiceKey } from "./dom.js";
