@@ -32,6 +32,7 @@ typedef struct {
     void (*list_imports)(const char *file, ct_reader content, GPtrArray *paths);
     bool is_streamed;  // `read` opens the file itself, so it may be of any size; `content` is only its start
     bool is_source;    // people edit it, so it is written as imported, before any fitting to a console
+    bool takes_speed;  // it is played by rows, so a project can give it another speed or tempo
     bool takes_region; // its files do not say which region they are for
 } ct_file_format;
 

@@ -75,6 +75,13 @@ static bool fail_as_unknown(ct_diags *diags) {
     return ct_error(diags, "unknown kind of file; give %s; from another tracker, export a VGM", list);
 }
 
+static bool read_as(const ct_file_format *format, const ct_input *input) {
+    if ((input->options->speed || input->options->tempo) && !format->takes_speed)
+        return ct_error(input->diags, "only a FamiTracker module takes speed= or tempo=; change this file "
+                                      "where it was made, or build with --with tempo");
+    return format->read(input);
+}
+
 static bool read_input(const ct_input *input) {
     ct_reader in = input->content;
     ct_diags *diags = input->diags;
@@ -84,7 +91,7 @@ static bool read_input(const ct_input *input) {
     if (!format && in.size > CT_MAX_INPUT_BYTES)
         format = find_by_content(input, true);
     if (format && format->is_streamed)
-        return format->read(input);
+        return read_as(format, input);
     if (in.size > CT_MAX_INPUT_BYTES)
         return ct_error(diags,
                         "the file is larger than %d MB, more than any song; check that it is the right one",
@@ -95,7 +102,7 @@ static bool read_input(const ct_input *input) {
         return ct_error(diags, "this is UTF-16 text; save it as UTF-8");
     if (!format)
         format = find_by_content(input, false);
-    return format ? format->read(input) : fail_as_unknown(diags);
+    return format ? read_as(format, input) : fail_as_unknown(diags);
 }
 
 // Applies a region that was given for this one file. Of several, the last counts.

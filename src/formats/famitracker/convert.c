@@ -248,6 +248,8 @@ static bool read_module(const ct_input *input) {
                         rate_hz, CT_MIN_RATE_HZ);
     ct_soundtrack_adopt(input->soundtrack, module->region, rate_hz,
                         (ct_credits){module->credits[0], module->credits[1], module->credits[2]});
+    module->given_speed = options->speed;
+    module->given_tempo = options->tempo;
     bool looks_dn =
         module->wants_dn || ct_has_suffix(input->file, ".0cc") || ct_has_suffix(input->file, ".dnm");
     bool dn = options->engine == CT_ENGINE_AUTO ? looks_dn : options->engine == CT_ENGINE_DN;
@@ -266,4 +268,5 @@ const ct_file_format ct_famitracker_format = {"a FamiTracker module (.ftm, .0cc,
                                               {".ftm", ".0cc", ".dnm", ".txt"},
                                               {"FamiTracker Module", "Dn-FamiTracker Module"},
                                               .recognise = ft_is_text,
-                                              .read = read_module};
+                                              .read = read_module,
+                                              .takes_speed = true};

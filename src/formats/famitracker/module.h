@@ -90,7 +90,8 @@ typedef struct {
     int rate_hz;   // 0 for the region's own
     int expansion; // a bit for each chip
     int channels;
-    int tempo_split; // Fxx sets the tempo from this value up
+    int given_speed, given_tempo; // by a project, in place of each track's opening ones; else 0
+    int tempo_split;              // Fxx sets the tempo from this value up
     bool old_vibrato, linear_pitch;
     int tuning_cents;
     int detune[2][FT_NOTES]; // by region

@@ -100,14 +100,27 @@ static void read_row(ft_player *player) {
     move_on(player);
 }
 
+// A project's speed or tempo takes the place of the opening one. Later changes keep their proportion to it.
+static int rescale(int value, int opening, int given) {
+    if (!given)
+        return value;
+    return value == opening ? given : MAX((value * given + opening / 2) / opening, 1);
+}
+
 // Each row adds a minute's frames to `row_time`, and each frame takes off a minute's rows, so that rows which
 // are no whole number of frames come out right on average. With a tempo of 0 ("fixed"), a row lasts exactly
 // `speed` frames.
 static void count_row_time(ft_player *player) {
-    int ticks = player->tempo * TICKS_PER_BEAT;
+    if (!player->opening_speed) {
+        player->opening_speed = player->speed;
+        player->opening_tempo = player->tempo;
+    }
+    int speed = rescale(player->speed, player->opening_speed, player->module->given_speed);
+    int tempo = rescale(player->tempo, player->opening_tempo, player->module->given_tempo);
+    int ticks = tempo * TICKS_PER_BEAT;
     if (player->row_time <= 0)
-        player->row_time += player->tempo ? 60 * player->rate_hz - ticks % player->speed : player->speed;
-    player->row_time -= player->tempo ? ticks / player->speed : 1;
+        player->row_time += tempo ? 60 * player->rate_hz - ticks % speed : speed;
+    player->row_time -= tempo ? ticks / speed : 1;
     // A tempo beyond one row a frame builds up a debt, which must not overflow.
     player->row_time = MAX(player->row_time, G_MININT / 2);
 }

@@ -74,6 +74,7 @@ typedef struct {
 
     ct_position next, current;
     int rate_hz, speed, tempo, row_time; // a row is due when row_time has run down
+    int opening_speed, opening_tempo;    // as the first row leaves them
     const ft_groove *groove;
     int groove_step;
     int jump_to, skip_to; // -1 for none

@@ -90,9 +90,9 @@ static void free_soundtrack(void *soundtrack) {
 // Stretches with equal keys are cut from one import.
 static char *key_of(const tune_pattern *pattern) {
     const ct_import_options *options = &pattern->source.options;
-    return g_strdup_printf("%d %d %d %d %s", options->track, options->engine,
-                           options->region_is_own ? (int)options->region : -1, pattern->by_time,
-                           pattern->source.path);
+    return g_strdup_printf("%d %d %d %d %d %d %s", options->track, options->engine, options->speed,
+                           options->tempo, options->region_is_own ? (int)options->region : -1,
+                           pattern->by_time, pattern->source.path);
 }
 
 // A stretch by time may reach past its track's loop. The first stretch of each import does the loading, so it

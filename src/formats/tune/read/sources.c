@@ -3,7 +3,7 @@
 
 #include "formats/format.h"
 
-enum { MAX_TRACKER_FRAME = 0xFF };
+enum { MAX_TRACKER_FRAME = 0xFF, LEAST_TEMPO = 32 };
 
 // A path is counted from the score's own folder, and may have Windows's backslashes.
 static char *read_path(tune_lexer *in) {
@@ -83,8 +83,9 @@ static void read_region(tune_lexer *in, tune_source *source, const char *text) {
 
 // Reads one key of a source, which is either a pattern's or a song's; the other is NULL.
 static void read_source_key(tune_lexer *in, tune_source *source, tune_pattern *pattern, tune_song *song) {
-    enum { TRACK, ENGINE, DROP_EXPANSION, REGION, FRAMES_OR_LOOP, TIME_OR_PRIORITY };
-    const char *keys[] = {"track", "engine", "drop-expansion", "region", "frames", "time", NULL};
+    enum { TRACK, ENGINE, DROP_EXPANSION, REGION, SPEED, TEMPO, FRAMES_OR_LOOP, TIME_OR_PRIORITY };
+    const char *keys[] = {"track", "engine", "drop-expansion", "region", "speed",
+                          "tempo", "frames", "time",           NULL};
     if (song) {
         keys[FRAMES_OR_LOOP] = "loop";
         keys[TIME_OR_PRIORITY] = song->is_effect ? "priority" : NULL;
@@ -109,6 +110,10 @@ static void read_source_key(tune_lexer *in, tune_source *source, tune_pattern *p
         options->drop_expansion = true;
     else if (key == REGION)
         read_region(in, source, value);
+    else if (key == SPEED)
+        options->speed = tune_number(in, value, "a speed", 1, UINT8_MAX);
+    else if (key == TEMPO)
+        options->tempo = tune_number(in, value, "a tempo", LEAST_TEMPO, UINT8_MAX);
     else if (key >= FRAMES_OR_LOOP && pattern)
         read_range(in, pattern, value, key == TIME_OR_PRIORITY);
     else if (key == FRAMES_OR_LOOP)
