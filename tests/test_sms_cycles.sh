@@ -9,7 +9,7 @@ printf 'tune 1\nconsole gg\neffect Pan\nrows | tone0 | noise\n4 | C-3 stereo=lef
 
 # Reads a listing, in which the update's code and the other calls take turns.
 compare() {
-    awk '/^ +[0-9A-F]+ .* ct_(set_intensity|seed|go_to|no_effect|mute|volume_to_dim|lock|init):/ { past_update = 1 }
+    awk '/^ +[0-9A-F]+ .* ct_(set_intensity|seed|go_to|no_effect|mute|volume_to_attenuation|lock|init):/ { past_update = 1 }
         /^ +[0-9A-F]+ .* (pl_tick|ct_mix[a-z_]*):/ { past_update = 0 }
         match($0, /\[ ?[0-9]+\]/) && $1 ~ /^[0-9A-F]+$/ {
             listed = substr($0, RSTART + 1, RLENGTH - 2) + 0

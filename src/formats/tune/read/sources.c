@@ -146,11 +146,11 @@ void tune_read_sample(tune_score *score) {
     tune_place place = in->place;
     GByteArray *bytes = g_byte_array_new();
     const ct_chip *const *chip = score->chips;
-
+    const char *main_name = (*chip)->name;
     while (*chip && !(*chip)->score_reader->check_sample)
         chip++;
     if (!*chip)
-        tune_fail(in, "%s plays no samples; drop this one", score->chips[0]->name);
+        tune_fail(in, "%s plays no samples; drop this one", main_name);
     tune_peek(in);
     if (in->quoted) {
         const ct_project_host *host = &score->options->host;
