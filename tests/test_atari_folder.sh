@@ -54,7 +54,12 @@ for tone in 6 7; do
 done
 assemble_both long6.tune long7.tune marsh.tune --sfx sounds.tune
 grep -q ct_p2_advance ca65/cartune.s || fail "the songs have one player"
-assemble_both marsh.tune --sfx sounds.tune --if-idle
+printf 'tune 1\nconsole a2600\nsong Cued\nrows | ch0\n4 cue=1 | 9\n' >cued.tune
+assemble_both marsh.tune cued.tune --sfx sounds.tune --if-idle --with cues,pitch
+for name in ct_play_bent ct_bend ct_take_cue; do
+    grep -q "global.* $name" ca65/cartune.inc || fail "cartune.inc lacks $name"
+    grep -q "$name" ca65/README.md || fail "the README lacks $name"
+done
 
 # batari Basic's macros, as its callmacro writes them.
 cat >basic.asm <<'END'
@@ -66,6 +71,11 @@ CT_RAM = $E0
         sound_play CT_SFX_HIT, #1,
         sound_play_if_idle CT_SFX_BOUNCE,
         sound_stop $D6,
+        sound_play_bent CT_SFX_HIT, #0,
+        sound_keep_bent CT_SFX_HIT, #0,
+        sound_keep_bent CT_SFX_HIT, $D6,
+        sound_bend $D7, #1,
+        music_take_cue $D8,
         music_stop
         sound_update
         include "dasm/cartune.asm"

@@ -24,6 +24,36 @@
         jsr ct_play_if_idle
         endm
     .endif
+    .if PITCH
+
+        mac sound_play_bent     ; as sound_play, for an effect that follows sound_bend
+        ldy #{1}
+        ldx {2}
+        jsr ct_play_bent
+        endm
+
+        mac sound_keep_bent     ; the same, but only if the channel has no effect
+        ldx {2}
+        lda ct_step,x
+        bne .busy
+        ldy #{1}
+        jsr ct_play_bent
+.busy
+        endm
+
+        mac sound_bend          ; the pitches to raise it by, as a number or a variable; and a channel
+        lda {1}
+        ldx {2}
+        sta ct_bend,x
+        endm
+    .endif
+    .if CUES
+
+        mac music_take_cue      ; a variable, which gets the cue or 0
+        jsr ct_take_cue
+        sta {1}
+        endm
+    .endif
     .if MUSIC
 
         mac music_start         ; a song's name

@@ -102,6 +102,13 @@ ct_note:
     .endif
         inc ct_place,x          ; 6
         tay                     ; 2
+    .if CUED_NOTES
+        cpy #CT_PLAIN_NOTES     ; 2     the notes that have a cue come first
+        bcs ct_start_note       ; 2/3
+        lda ct_note_cues,y      ; 4
+        sta ct_cue              ; 3
+ct_start_note:
+    .endif
     .if HOLDS
         cpy #CT_HOLDS           ; 2
         bcs ct_set_wait         ; 2/3   a hold only waits

@@ -49,7 +49,15 @@ ct_have_frame:
         beq ct_music_owns       ; 2/3
     .if LONG_STEPS
         dec ct_hold,x           ; 6
+    .if PITCH
+    .if FAR_EFFECTS
+        bne ct_to_write_pitch   ; 2/3
+    .else
+        bne ct_write_pitch      ; 2/3   the game may change the bend in the middle of a step
+    .endif
+    .else
         bne ct_played           ; 2/3
+    .endif
     .endif
         iny                     ; 2
     .if FAR_EFFECTS
@@ -95,5 +103,11 @@ ct_played:
     .if FAR_EFFECTS
 ct_to_load:
         jmp ct_load             ; 3
+    .if PITCH
+    .if LONG_STEPS
+ct_to_write_pitch:
+        jmp ct_write_pitch      ; 3
+    .endif
+    .endif
     .endif
 

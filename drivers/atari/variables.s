@@ -15,6 +15,10 @@ ct_hold:        .res 2          ; frames until that next step
     .if PRIORITIES
 ct_priority:    .res 2          ; the effect's priority, if there is an effect
     .endif
+    .if PITCH
+ct_bend:        .res 2          ; the game stores here how many pitches a bent effect is raised by, from -128 to 127
+ct_base:        .res 2          ; the step's own pitch; the top three bits are all set only if the effect is bent
+    .endif
     .if MUSIC
 ct_place:       .res 2          ; the next code's offset in its page of the stream; 0 once the channel has ended
 ct_wait:        .res 2          ; frames until the next note
@@ -50,6 +54,9 @@ ct_intensity:   .res 1          ; the game stores 0 to 15 here
     .endif
     .if CHANCE
 ct_dice:        .res 2          ; the state of the random choices; the game may store a seed here
+    .endif
+    .if CUES
+ct_cue:         .res 1          ; the last cue that the music has passed, until the game takes it; else 0
     .endif
     .if POINTER
 ct_pointer:     .res 2          ; scratch: the game may use it between calls

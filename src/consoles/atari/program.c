@@ -3,9 +3,10 @@
 
 #include "base/tool.h"
 
-const char *const CT_TIA_SYMBOL_NAMES[] = {"ct_update", "ct_start", "ct_play", "ct_play_if_idle",
-                                           "ct_step",   "ct_place", "ct_node", "ct_intensity",
-                                           "ct_dice",   "ct_load",  "ct_hold"};
+const char *const CT_TIA_SYMBOL_NAMES[] = {"ct_update",    "ct_start",     "ct_play", "ct_play_if_idle",
+                                           "ct_play_bent", "ct_take_cue",  "ct_step", "ct_place",
+                                           "ct_node",      "ct_intensity", "ct_dice", "ct_bend",
+                                           "ct_load",      "ct_hold",      "ct_base"};
 
 GBytes *ct_tia_run_dasm(const char *source, GBytes **symbols, ct_diags *diags) {
     g_auto(ct_work_folder) work = {0};

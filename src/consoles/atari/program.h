@@ -9,13 +9,17 @@ typedef enum {
     CT_TIA_START,
     CT_TIA_PLAY,
     CT_TIA_PLAY_IF_IDLE,
+    CT_TIA_PLAY_BENT,
+    CT_TIA_TAKE_CUE,
     CT_TIA_STEP, // from here on they are variables
     CT_TIA_PLACE,
     CT_TIA_NODE,
     CT_TIA_INTENSITY,
     CT_TIA_RANDOM_STATE,
+    CT_TIA_BEND,
     CT_TIA_LOAD, // from here on they are not for games
     CT_TIA_HOLD,
+    CT_TIA_BASE,
     CT_TIA_SYMBOLS
 } ct_tia_symbol;
 

@@ -12,9 +12,15 @@ static const ct_call CALLS[] = {
      "Starts an effect at once, in place of the channel's; 0 stops that | Y, the effect; X, the channel"},
     {"ct_play_if_idle", 1 << CT_TIA_PLAY_IF_IDLE, NULL,
      "Starts it on a channel without an effect, if there is one | Y, the effect"},
+    {"ct_play_bent", 1 << CT_TIA_PLAY_BENT, NULL,
+     "As `ct_play`, and the effect's pitch follows `ct_bend` | Y, the effect; X, the channel"},
+    {"ct_take_cue", 1 << CT_TIA_TAKE_CUE, NULL,
+     "Tells the last cue that the music has passed, once | Returns the cue in A, or 0"},
     {"ct_start", 1 << CT_TIA_START, NULL, "Starts a song; 0 stops it | Y, the song"},
     {"ct_step", 1 << CT_TIA_STEP, NULL,
      "A byte for each channel, which is 0 while it has no effect | Read it"},
+    {"ct_bend", 1 << CT_TIA_BEND, NULL,
+     "A byte for each channel: the pitches by which a bent effect is raised | Store -128 to 127"},
     {"ct_place", 1 << CT_TIA_PLACE, NULL, "Two bytes, which are both 0 once the song has ended | Read them"},
     {"ct_node", 1 << CT_TIA_NODE, NULL, "Where the song goes when its section ends | Store an entry"},
     {"ct_intensity", 1 << CT_TIA_INTENSITY, NULL, "Chooses the sections to come | Store 0 to 15"},
@@ -60,9 +66,13 @@ static GString *make_readme(const ct_tia_program *program, const ct_soundtrack *
 static void add_basic(GArray *folder, const ct_tia_program *program, const ct_soundtrack *soundtrack,
                       const char *include) {
     g_auto(GStrv) tracks = ct_track_constants(soundtrack, LONGEST_NAME);
-    GString *macros = g_string_new(include), *example = g_string_new(NULL);
+    GString *macros = g_string_new(include);
     ct_tia_cut_file(macros, &program->listing, "basic.s");
     ct_folder_add(folder, "cartune_bb.inc", macros);
+    // The example has the variable a, and gives the driver the last of the others.
+    if (program->ram_bytes > 'z' - 'a')
+        return;
+    GString *example = g_string_new(NULL);
     ct_tia_cut_file(example, &program->listing, "example.bas.txt");
     g_string_replace(example, "@SONG@", tracks[0], 1);
     g_string_replace(example, "@EFFECT@", soundtrack->effects->len ? tracks[soundtrack->songs->len] : "", 1);

@@ -3,27 +3,29 @@
 // A note that keeps the last pitch is a *release*, and one that keeps the envelope too is a *hold*. The codes
 // are sorted so that those come last, where the tables that they do not need have ended. When codes are
 // short, or a length is rare, a note is written as a shorter one and a hold: one of 12 frames as one of 8,
-// and a hold of 4.
+// and a hold of 4. Notes with a cue come first, as they alone have an entry in the table of cues.
 #include "consoles/atari/pack/music.h"
 
 enum { LONGEST = 255 };
 
 // What a note's code takes in the tables.
 static int row_bytes(const ct_tia_note *note) {
-    return 1 + (note->frame != CT_TIA_KEEP) + (note->pitch != CT_TIA_KEEP);
+    return 1 + (note->frame != CT_TIA_KEEP) + (note->pitch != CT_TIA_KEEP) + (note->cue != 0);
 }
 
 static int compare_notes(const void *a, const void *b) {
     const ct_tia_note *x = a, *y = b;
     if (row_bytes(x) != row_bytes(y))
         return row_bytes(y) - row_bytes(x);
+    if (x->cue != y->cue)
+        return x->cue - y->cue;
     if (x->frame != y->frame)
         return x->frame - y->frame;
     return x->pitch != y->pitch ? x->pitch - y->pitch : x->length - y->length;
 }
 
 static bool start_alike(const ct_tia_note *a, const ct_tia_note *b) {
-    return a->frame == b->frame && a->pitch == b->pitch;
+    return a->frame == b->frame && a->pitch == b->pitch && a->cue == b->cue;
 }
 
 // Returns the different notes of all the runs, in the order of their codes.
@@ -52,7 +54,7 @@ static void add_held(GArray *out, ct_tia_note note, int first, bool in_powers) {
     note.length = first;
     g_array_append_val(out, note);
     for (; left; left -= note.length) {
-        note = (ct_tia_note){CT_TIA_KEEP, CT_TIA_KEEP, MIN(left, LONGEST)};
+        note = (ct_tia_note){CT_TIA_KEEP, CT_TIA_KEEP, MIN(left, LONGEST), 0};
         note.length = in_powers ? 1 << g_bit_nth_msf(note.length, -1) : note.length;
         g_array_append_val(out, note);
     }
@@ -66,18 +68,19 @@ static GPtrArray *new_runs(guint count, guint item_bytes) {
 }
 
 // Splits the notes that are too long for a byte. With `apart`, a pitch becomes a note of no length before its
-// own, and only where it changes.
+// own, and only where it changes or has a cue, which goes with it.
 static GPtrArray *limit_lengths(const GPtrArray *runs, bool apart) {
     GPtrArray *out = new_runs(runs->len, sizeof(ct_tia_note));
     for (guint run = 0; run < runs->len; run++) {
         const GArray *notes = runs->pdata[run];
         for (int i = 0, pitch = CT_TIA_KEEP; i < (int)notes->len; i++) {
             ct_tia_note note = g_array_index(notes, ct_tia_note, i);
-            if (apart && note.pitch != CT_TIA_KEEP && note.pitch != pitch) {
+            if (apart && note.pitch != CT_TIA_KEEP && (note.pitch != pitch || note.cue)) {
                 pitch = note.pitch;
-                g_array_append_vals(out->pdata[run], &(ct_tia_note){0, pitch, 0}, 1);
+                g_array_append_vals(out->pdata[run], &(ct_tia_note){0, pitch, 0, note.cue}, 1);
             }
-            note.pitch = apart ? CT_TIA_KEEP : note.pitch;
+            if (apart)
+                note = (ct_tia_note){note.frame, CT_TIA_KEEP, note.length, 0};
             add_held(out->pdata[run], note, MIN(note.length, LONGEST), false);
         }
     }
@@ -159,15 +162,17 @@ void ct_tia_codes_clear(ct_tia_codes *codes) {
 }
 
 void ct_tia_list_notes(ct_tia_listing *listing, const GArray *notes, int first_frame) {
-    int count = (int)notes->len, releases = 0, holds = 0; // the first code of each
+    int count = (int)notes->len, plain = 0, releases = 0, holds = 0; // the first code of each
     g_autofree uint8_t *frames = g_malloc(count + 1), *pitches = g_malloc(count + 1),
-                       *lengths = g_malloc(count + 1);
+                       *lengths = g_malloc(count + 1), *cues = g_malloc(count + 1);
     bool instants = false;
     for (int code = 0; code < count; code++) {
         const ct_tia_note *note = &g_array_index(notes, ct_tia_note, code);
         frames[code] = first_frame + note->frame;
         pitches[code] = note->pitch;
         lengths[code] = note->length;
+        cues[code] = note->cue;
+        plain += note->cue != 0;
         releases += note->pitch != CT_TIA_KEEP;
         holds += note->frame != CT_TIA_KEEP;
         instants |= !note->length;
@@ -175,6 +180,10 @@ void ct_tia_list_notes(ct_tia_listing *listing, const GArray *notes, int first_f
     ct_tia_table(listing, "ct_note_lengths", lengths, 0, count);
     ct_tia_table(listing, "ct_note_frames", frames, 0, holds);
     ct_tia_table(listing, "ct_note_pitches", pitches, 0, releases);
+    if (ct_tia_want(listing, "CUED_NOTES", plain)) {
+        ct_tia_define(listing, "CT_PLAIN_NOTES", plain);
+        ct_tia_table(listing, "ct_note_cues", cues, 0, plain);
+    }
     ct_tia_want(listing, "INSTANTS", instants);
     if (ct_tia_want(listing, "RELEASES", releases < holds))
         ct_tia_define(listing, "CT_RELEASES", releases);

@@ -108,8 +108,13 @@ static void add_layout(GArray *layouts, const ct_tia_steps *table, const ct_soun
         effects[i].number = effects[i].firsts[0];
         numbered |= effects[i].firsts[1] > 0;
     }
-    // With music, the code ends with play.s, and a numbered ct_play ends that with a jump.
-    list_steps(listing, table, !(numbered && soundtrack->songs->len));
+    // A numbered ct_play is the one that notes whether an effect is bent.
+    bool bends = options->extras & CT_WITH_PITCH;
+    numbered |= bends;
+    // With music, the code ends with play.s, and a numbered ct_play ends that with a jump. Without, it ends
+    // with effects.s.
+    bool ends_with_jump = soundtrack->songs->len ? numbered : bends && table->last_jump;
+    list_steps(listing, table, !ends_with_jump);
     if (ct_tia_want(listing, "NUMBERED", numbered))
         list_numbers(listing, effects, count);
     find_slow_states(layout.slow_states, table);
@@ -124,7 +129,7 @@ GArray *ct_tia_lay_out_effects(const ct_soundtrack *soundtrack, const ct_build_o
         return g_array_append_vals(g_steal_pointer(&layouts),
                                    &(ct_tia_program){.listing = ct_tia_new_listing()}, 1);
     ct_tia_steps tables[2] = {{0}};
-    bool fits = ct_tia_pack_steps(&tables[0], &tables[1], soundtrack, options->goal, diags);
+    bool fits = ct_tia_pack_steps(&tables[0], &tables[1], soundtrack, options, diags);
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
         if (fits && tables[i].steps)
             add_layout(layouts, &tables[i], soundtrack, options);

@@ -30,7 +30,7 @@ typedef struct {
 // effects have too many frames for the second, its `steps` stay NULL. Free the `steps` of both whether or not
 // this succeeds.
 bool ct_tia_pack_steps(ct_tia_steps *long_steps, ct_tia_steps *frame_steps, const ct_soundtrack *soundtrack,
-                       ct_goal goal, ct_diags *diags);
+                       const ct_build_options *options, ct_diags *diags);
 
 static inline ct_tia_step *ct_tia_step_at(const GArray *steps, int number) {
     return &g_array_index(steps, ct_tia_step, number);

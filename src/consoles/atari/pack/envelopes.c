@@ -15,6 +15,7 @@ typedef struct {
     int frames;
     int stored, period; // its first `stored` frames say it all, if the last `period` of them repeat
     bool is_note;       // and not a change within one
+    int cue;            // in its first frame, or 0
 } run_piece;
 
 // The entries that a piece takes in the pool. A loop takes one for its jump.
@@ -54,7 +55,7 @@ static int end_of_hold(const run_piece *piece, int hold) {
 // Takes as many of the frames as one envelope can play. A loop that is too long for an envelope becomes a
 // piece for each round.
 static run_piece take_piece(const ct_tia_sound *sounds, int frames, int hold) {
-    run_piece piece = {sounds, MIN(frames, WINDOW), 0, 0, false};
+    run_piece piece = {sounds, MIN(frames, WINDOW), 0, 0, false, 0};
     fold(&piece, LONGEST_LOOP);
     piece.frames = end_of_hold(&piece, hold);
     fold(&piece, LONGEST_LOOP);
@@ -70,11 +71,12 @@ static run_piece take_piece(const ct_tia_sound *sounds, int frames, int hold) {
     return piece;
 }
 
-// A mark in the midst of silence starts nothing. The driver reads ahead, and so stops as a run's last note
-// starts, which has to be its silence.
+// A cue starts a piece, and a mark in the midst of silence does not. The driver reads ahead, and so stops as
+// a run's last note starts, which has to be its silence.
 static bool starts_piece(const ct_tia_run *run, const ct_tia_sound *sounds, int frame, ct_mark least) {
     ct_mark mark = ct_tia_lane_cell(&run->lane, run->from + frame)->mark;
-    return (run->next == CT_TIA_STOP && run->from + frame + 1 == run->to) ||
+    return ct_tia_lane_cue(&run->lane, run->from + frame) ||
+           (run->next == CT_TIA_STOP && run->from + frame + 1 == run->to) ||
            (mark >= least && (sounds[frame] || sounds[frame - 1] || mark == CT_MARK_NOTE));
 }
 
@@ -96,6 +98,7 @@ static ct_tia_sound *cut_run(GArray *pieces, const ct_tia_runs *runs, int number
             to++;
         run_piece piece = take_piece(sounds + from, to - from, style.hold);
         piece.is_note = !from || ct_tia_lane_cell(&run->lane, run->from + from)->mark == CT_MARK_NOTE;
+        piece.cue = ct_tia_lane_cue(&run->lane, run->from + from);
         g_array_append_val(pieces, piece);
         from += piece.frames;
     }
@@ -180,7 +183,7 @@ static ct_tia_note find_note(pool *p, const run_piece *piece) {
         int pitch = match(p, at, piece);
         p->flips |= pitch >= CT_TIA_PITCHES;
         if (pitch != NO_MATCH)
-            return (ct_tia_note){at, pitch, piece->frames};
+            return (ct_tia_note){at, pitch, piece->frames, 0};
     }
 }
 
@@ -301,13 +304,17 @@ void ct_tia_list_pool(ct_tia_listing *listing, const ct_tia_pool *pool, int firs
 static GArray *make_notes(const pool *p, const GArray *pieces, const ct_tia_note *found, int from, int to) {
     GArray *notes = g_array_sized_new(false, false, sizeof(ct_tia_note), to - from);
     for (int i = from, pitch = CT_TIA_KEEP; i < to; i++) {
-        ct_tia_note note = {entry_at(p, found[i].frame)->address, found[i].pitch, found[i].length};
+        const run_piece *piece = &g_array_index(pieces, run_piece, i);
+        ct_tia_note note = {entry_at(p, found[i].frame)->address, found[i].pitch, found[i].length,
+                            piece->cue};
+        if (note.cue && note.pitch == CT_TIA_KEEP)
+            note.pitch = 0;
         int page = note.frame / PAGE;
         // A wide pool's page is in the pitch, so a note in another page cannot keep the last one.
         bool keeps_page = note.pitch == CT_TIA_KEEP && pitch != CT_TIA_KEEP && pitch / CT_TIA_PITCHES == page;
         if (p->is_wide && !keeps_page)
             note.pitch = page * CT_TIA_PITCHES + MAX(note.pitch, 0);
-        if (!g_array_index(pieces, run_piece, i).is_note && note.pitch == pitch)
+        if (!piece->is_note && !note.cue && note.pitch == pitch)
             note.pitch = CT_TIA_KEEP;
         pitch = note.pitch == CT_TIA_KEEP ? pitch : note.pitch;
         g_array_append_val(notes, note);

@@ -24,6 +24,7 @@ typedef struct {
     int frame;  // of the pool, as the driver has it, with the page above; or CT_TIA_KEEP
     int pitch;  // with the bits that flip the tone, or a wide pool's page; or CT_TIA_KEEP
     int length; // in frames
+    int cue;    // that the music passes as the note starts, or 0. A note with a cue keeps nothing.
 } ct_tia_note;
 
 // Where runs are cut into notes, and which of those may share an envelope.
@@ -71,7 +72,8 @@ typedef enum {
 } ct_tia_coding;
 
 typedef struct {
-    GArray *notes;    // of ct_tia_note, by code: with a pitch, then with an envelope, then with neither
+    GArray *notes; // of ct_tia_note, by code: with a cue, then with a pitch, then with an envelope, then with
+                   // neither
     GPtrArray *texts; // for each run, a GArray of its codes
 } ct_tia_codes;
 

@@ -10,23 +10,48 @@ ct_tia_sound ct_tia_lane_sound(const ct_tia_lane *lane, int elapsed) {
     return ct_tia_sound_of(cell->unit, cell->pitch, cell->level);
 }
 
+int ct_tia_cue_at(const GArray *cues, int frame) {
+    guint after = 0; // the first cue after the frame
+    for (guint end = cues ? cues->len : 0; after < end;) {
+        guint middle = (after + end) / 2;
+        if (g_array_index(cues, ct_cue, middle).frame <= frame)
+            after = middle + 1;
+        else
+            end = middle;
+    }
+    if (!after || g_array_index(cues, ct_cue, after - 1).frame != frame)
+        return 0;
+    return g_array_index(cues, ct_cue, after - 1).value;
+}
+
+// A timeline that has ended stays on its last frame, but passes that frame's cue only once.
+int ct_tia_lane_cue(const ct_tia_lane *lane, int elapsed) {
+    if (!lane->cues || (!lane->timeline->loops && elapsed >= ct_timeline_frames(lane->timeline)))
+        return 0;
+    return ct_tia_cue_at(lane->cues, ct_timeline_frame_at(lane->timeline, elapsed));
+}
+
+static bool frames_match(const ct_tia_lane *lane, int a, int b) {
+    return ct_tia_lane_sound(lane, a) == ct_tia_lane_sound(lane, b) &&
+           ct_tia_lane_cue(lane, a) == ct_tia_lane_cue(lane, b);
+}
+
 static bool repeats_after(const ct_tia_lane *lane, int period) {
     for (int frame = lane->start + period; frame < ct_timeline_frames(lane->timeline); frame++)
-        if (ct_tia_lane_sound(lane, frame) != ct_tia_lane_sound(lane, frame - period))
+        if (!frames_match(lane, frame, frame - period))
             return false;
     return true;
 }
 
 // A timeline that ends stays on its last frame, which is a loop of one silence.
-ct_tia_lane ct_tia_lane_of(const ct_timeline *timeline, int channel) {
+ct_tia_lane ct_tia_lane_of(const ct_timeline *timeline, int channel, const GArray *cues) {
     int frames = ct_timeline_frames(timeline);
-    ct_tia_lane lane = {timeline, channel, timeline->loops ? timeline->loop_start : frames - 1, 1};
+    ct_tia_lane lane = {timeline, channel, timeline->loops ? timeline->loop_start : frames, 1, cues};
     while ((frames - lane.start) % lane.period || !repeats_after(&lane, lane.period))
         lane.period++;
-    while (lane.start &&
-           ct_tia_lane_sound(&lane, lane.start - 1) == ct_tia_lane_sound(&lane, lane.start - 1 + lane.period))
+    while (lane.start && frames_match(&lane, lane.start - 1, lane.start - 1 + lane.period))
         lane.start--;
-    if (lane.period == 1 && !ct_tia_lane_sound(&lane, lane.start))
+    if (lane.period == 1 && !ct_tia_lane_sound(&lane, lane.start) && !ct_tia_lane_cue(&lane, lane.start))
         lane.period = 0;
     return lane;
 }
@@ -70,9 +95,30 @@ static int choose_start(const ct_tia_lane *lane, int period) {
     return first_note < 0 ? lane->start : first_note;
 }
 
+// An estimate of the notes that a channel gains by carrying the song's cues. A cue splits any note that does
+// not start with it, and a loop that is shorter than the cues' must be written out.
+static int notes_for_cues(const ct_song *song, int channel) {
+    enum { USUAL_NOTE_FRAMES = 8 };
+    ct_tia_lane plain = ct_tia_lane_of(&song->timeline, channel, NULL);
+    ct_tia_lane cued = ct_tia_lane_of(&song->timeline, channel, song->cues);
+    int notes = 0;
+    if (!song->flow)
+        notes = (cued.start + cued.period - plain.start - plain.period) / USUAL_NOTE_FRAMES;
+    for (guint i = 0; i < song->cues->len; i++)
+        notes += ct_tia_lane_cell(&plain, g_array_index(song->cues, ct_cue, i).frame)->mark != CT_MARK_NOTE;
+    return notes;
+}
+
+enum { NO_CHANNEL = -1 };
+
+static int choose_cue_channel(const ct_tia_runs *runs, const ct_song *song) {
+    if (!runs->has_cues || !song->cues->len)
+        return NO_CHANNEL;
+    return notes_for_cues(song, 1) < notes_for_cues(song, 0) ? 1 : 0;
+}
+
 // Adds the runs of a lane that does not branch. Returns the first, or CT_TIA_STOP if the lane never sounds.
-static int add_lane(ct_tia_runs *runs, const ct_timeline *timeline, int channel) {
-    ct_tia_lane lane = ct_tia_lane_of(timeline, channel);
+static int add_lane(ct_tia_runs *runs, ct_tia_lane lane) {
     if (!lane.period)
         return lane.start ? add_run(runs, lane, 0, lane.start + 1, CT_TIA_STOP) : CT_TIA_STOP;
     int period = choose_period(&lane), start = choose_start(&lane, period);
@@ -85,27 +131,31 @@ static int add_lane(ct_tia_runs *runs, const ct_timeline *timeline, int channel)
 
 static void add_song(ct_tia_runs *runs, const ct_song *song) {
     ct_tia_opening opening = {.song = song};
-    for (int channel = 0; channel < CT_TIA_CHANNELS; channel++)
-        opening.runs[channel] = add_lane(runs, &song->timeline, channel);
+    int cue_channel = choose_cue_channel(runs, song);
+    for (int channel = 0; channel < CT_TIA_CHANNELS; channel++) {
+        const GArray *cues = channel == cue_channel ? song->cues : NULL;
+        opening.runs[channel] = add_lane(runs, ct_tia_lane_of(&song->timeline, channel, cues));
+    }
     g_array_append_val(runs->openings, opening);
 }
 
 // A song's last frame is its silence, and stands for its end.
-static ct_tia_opening add_section(ct_tia_runs *runs, const ct_song *song, int section) {
+static ct_tia_opening add_section(ct_tia_runs *runs, const ct_song *song, int section, int cue_channel) {
     int last = ct_timeline_frames(&song->timeline) - 1;
     bool ends = section == (int)song->flow->sections->len;
     ct_flow_section frames =
         ends ? (ct_flow_section){last, last + 1} : *ct_flow_section_at(song->flow, section);
     ct_tia_opening opening = {.song = song};
-    for (int channel = 0; channel < CT_TIA_CHANNELS; channel++)
-        opening.runs[channel] = add_run(runs, (ct_tia_lane){.timeline = &song->timeline, channel},
-                                        frames.from, frames.to, ends ? CT_TIA_STOP : CT_TIA_JOIN);
+    for (int channel = 0; channel < CT_TIA_CHANNELS; channel++) {
+        ct_tia_lane lane = {&song->timeline, channel, .cues = channel == cue_channel ? song->cues : NULL};
+        opening.runs[channel] = add_run(runs, lane, frames.from, frames.to, ends ? CT_TIA_STOP : CT_TIA_JOIN);
+    }
     return opening;
 }
 
 // Adds an opening for each node that plays or ends. Nodes that play the same section share its runs.
 static void add_sections(ct_tia_runs *runs, const ct_song *song) {
-    int ending = (int)song->flow->sections->len;
+    int ending = (int)song->flow->sections->len, cue_channel = choose_cue_channel(runs, song);
     g_autofree ct_tia_opening *openings = g_new0(ct_tia_opening, ending + 1);
     for (int number = 0; number < (int)song->flow->nodes->len; number++) {
         const ct_flow_node *node = ct_flow_node_at(song->flow, number);
@@ -113,7 +163,7 @@ static void add_sections(ct_tia_runs *runs, const ct_song *song) {
         if (ct_flow_decides(node))
             continue;
         if (!openings[section].song)
-            openings[section] = add_section(runs, song, section);
+            openings[section] = add_section(runs, song, section, cue_channel);
         g_array_append_val(runs->openings, openings[section]);
     }
 }
@@ -207,12 +257,14 @@ static bool add_flows(ct_tia_runs *runs, const ct_soundtrack *soundtrack, ct_dia
     return true;
 }
 
-bool ct_tia_runs_init(ct_tia_runs *runs, const ct_soundtrack *soundtrack, ct_diags *diags) {
+bool ct_tia_runs_init(ct_tia_runs *runs, const ct_soundtrack *soundtrack, int extras, ct_diags *diags) {
     *runs = (ct_tia_runs){.runs = g_array_new(false, false, sizeof(ct_tia_run)),
                           .openings = g_array_new(false, false, sizeof(ct_tia_opening)),
                           .entries = g_array_new(false, false, sizeof(int)),
                           .listing = ct_tia_new_listing()};
     g_array_append_vals(runs->openings, &(ct_tia_opening){{CT_TIA_STOP, CT_TIA_STOP}, NULL}, 1);
+    runs->has_cues = ct_tia_want(&runs->listing, "CUES", extras & CT_WITH_CUES);
+    ct_tia_want(&runs->listing, "PITCH", extras & CT_WITH_PITCH && soundtrack->effects->len);
     int tones = 0;
     for (int number = 0; number < (int)soundtrack->songs->len; number++) {
         const ct_song *song = ct_soundtrack_song(soundtrack, number);

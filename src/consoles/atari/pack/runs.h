@@ -3,6 +3,7 @@
 //
 // The two channels keep their own places in a song. So a bass that repeats every bar under a long melody
 // stores one bar, and each lane gets its own intro and loop. In a song that branches, a run is a section.
+// One of a song's lanes carries its cues.
 #pragma once
 
 #include "consoles/atari/plan/listing.h"
@@ -30,15 +31,20 @@ static inline int ct_tia_tone(ct_tia_sound sound) {
 typedef struct {
     const ct_timeline *timeline;
     int channel;
-    int start;  // of its loop, or of the silence in which it ends
-    int period; // 0 if it ends
+    int start;          // of its loop, or of the silence in which it ends
+    int period;         // 0 if it ends
+    const GArray *cues; // the song's, if this is the lane that carries them; else NULL
 } ct_tia_lane;
 
-ct_tia_lane ct_tia_lane_of(const ct_timeline *timeline, int channel);
+ct_tia_lane ct_tia_lane_of(const ct_timeline *timeline, int channel, const GArray *cues);
+
+// The value of the last cue in a frame of the timeline, or 0. `cues` may be NULL.
+int ct_tia_cue_at(const GArray *cues, int frame);
 
 // These follow the timeline's loop.
 const ct_cell *ct_tia_lane_cell(const ct_tia_lane *lane, int elapsed);
 ct_tia_sound ct_tia_lane_sound(const ct_tia_lane *lane, int elapsed);
+int ct_tia_lane_cue(const ct_tia_lane *lane, int elapsed);
 
 // What follows a run, if not another: the channel's end, or a decision.
 enum { CT_TIA_STOP = -1, CT_TIA_JOIN = -2 };
@@ -61,11 +67,12 @@ typedef struct {
     GArray *entries;  // of int: the node of each entry, through all the songs
     bool branches;    // some song has a flow
     bool uses_all_tones;
-    ct_tia_listing listing; // the flows' share
+    bool has_cues;          // they are asked for
+    ct_tia_listing listing; // the share of the flows and the extras
 } ct_tia_runs;
 
-// Clear them whether or not this succeeds.
-bool ct_tia_runs_init(ct_tia_runs *runs, const ct_soundtrack *soundtrack, ct_diags *diags);
+// `extras` has CT_WITH_ bits. Clear the runs whether or not this succeeds.
+bool ct_tia_runs_init(ct_tia_runs *runs, const ct_soundtrack *soundtrack, int extras, ct_diags *diags);
 void ct_tia_runs_clear(ct_tia_runs *runs);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_tia_runs, ct_tia_runs_clear)
 

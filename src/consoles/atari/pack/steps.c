@@ -37,7 +37,7 @@ static void add_frames(GArray *graph, const ct_tia_lane *lane, int from, int to)
 // An effect's first step is stored with one frame more than it lasts, so a loop cannot come back to it.
 // Returns that step.
 static int add_lane(GArray *graph, const ct_timeline *timeline, int channel) {
-    ct_tia_lane lane = ct_tia_lane_of(timeline, channel);
+    ct_tia_lane lane = ct_tia_lane_of(timeline, channel, NULL);
     int first = (int)graph->len, start = MAX(lane.start, 1);
     while (lane.period > 1 &&
            ct_tia_lane_sound(&lane, start) == ct_tia_lane_sound(&lane, start - 1 + lane.period))
@@ -230,7 +230,7 @@ static bool fail_too_many(int steps, const char *how, ct_diags *diags) {
 }
 
 bool ct_tia_pack_steps(ct_tia_steps *long_steps, ct_tia_steps *frame_steps, const ct_soundtrack *soundtrack,
-                       ct_goal goal, ct_diags *diags) {
+                       const ct_build_options *options, ct_diags *diags) {
     g_autoptr(GArray) graph = g_array_new(false, false, sizeof(ct_tia_step));
     g_autoptr(GArray) firsts = g_array_new(false, false, sizeof(int));
     for (guint number = 0; number < soundtrack->effects->len; number++) {
@@ -250,10 +250,10 @@ bool ct_tia_pack_steps(ct_tia_steps *long_steps, ct_tia_steps *frame_steps, cons
     for (int number = 0; number < (int)graph->len; number++)
         renumber(&ct_tia_step_at(graph, number)->next, twins);
     renumber_firsts(firsts, twins);
-    // Over music, the idle step's silence would be heard.
-    bool idle_step = !soundtrack->songs->len;
-    choose_layout(long_steps, graph, firsts, true, idle_step, goal);
-    split_into_frames(frame_steps, graph, firsts, twins, goal);
+    // Over music, the idle step's silence would be heard. With bends, it would be written in every frame.
+    bool idle_step = !soundtrack->songs->len && !(options->extras & CT_WITH_PITCH);
+    choose_layout(long_steps, graph, firsts, true, idle_step, options->goal);
+    split_into_frames(frame_steps, graph, firsts, twins, options->goal);
     int steps = (int)long_steps->steps->len - 1;
     return steps <= CT_TIA_MAX_STEPS || fail_too_many(steps, "", diags);
 }

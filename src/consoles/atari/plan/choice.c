@@ -33,6 +33,8 @@ static void add_candidates(const ct_tia_chooser *chooser, ct_tia_group *group,
         if (packing) {
             ct_tia_listing_append(&c->program.listing, &packing->listing);
             c->bytes += CT_TIA_LEAST_MUSIC_BYTES;
+        } else {
+            ct_tia_listing_append(&c->program.listing, &group->runs.listing);
         }
         if (group->soundtrack.effects->len)
             c->bytes += CT_TIA_LEAST_EFFECTS_BYTES;

@@ -26,6 +26,7 @@ typedef struct {
 
 typedef struct {
     const ct_soundtrack *soundtrack;
+    int extras;          // CT_WITH_ bits
     GPtrArray *made;     // owns the groups
     ct_tia_group *whole; // with every song
     GPtrArray *apart;    // a group for each song, packed; empty unless there are several songs
@@ -35,8 +36,8 @@ typedef struct {
 } ct_tia_groups;
 
 // Returns false if the songs' flows are too large. Clear the groups whether or not this succeeds.
-bool ct_tia_groups_init(ct_tia_groups *groups, const ct_soundtrack *soundtrack, ct_progress progress,
-                        ct_diags *diags);
+bool ct_tia_groups_init(ct_tia_groups *groups, const ct_soundtrack *soundtrack,
+                        const ct_build_options *options, ct_diags *diags);
 void ct_tia_groups_clear(ct_tia_groups *groups);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_tia_groups, ct_tia_groups_clear)
 
@@ -47,7 +48,7 @@ void ct_tia_pack_group(ct_tia_group *group, ct_progress progress);
 
 // Where no program keeps within the budget, a smaller one may be this much slower than the fastest.
 enum { CT_TIA_SLACK_CYCLES = 12 };
-// The RAM that music and effects keep within if they can, apart from a flow's variables.
+// The RAM that music and effects keep within if they can, apart from the variables of flows and extras.
 enum { CT_TIA_RAM_BUDGET = 16 };
 // Lower bounds on the code of each part.
 enum { CT_TIA_LEAST_MUSIC_BYTES = 85, CT_TIA_LEAST_EFFECTS_BYTES = 30 };

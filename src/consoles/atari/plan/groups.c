@@ -23,7 +23,7 @@ static ct_tia_group *new_group(ct_tia_groups *groups, GPtrArray *songs, int firs
     group->soundtrack.songs = songs;
     group->packings = (ct_tia_packings){&group->runs, .spares_ram = group->soundtrack.effects->len};
     g_ptr_array_add(groups->made, group);
-    return ct_tia_runs_init(&group->runs, &group->soundtrack, diags) ? group : NULL;
+    return ct_tia_runs_init(&group->runs, &group->soundtrack, groups->extras, diags) ? group : NULL;
 }
 
 void ct_tia_pack_group(ct_tia_group *group, ct_progress progress) {
@@ -116,14 +116,14 @@ static GPtrArray *group_songs(ct_tia_groups *groups) {
 }
 
 // Only the whole can have too many sections, so its parts need no `diags`.
-bool ct_tia_groups_init(ct_tia_groups *groups, const ct_soundtrack *soundtrack, ct_progress progress,
-                        ct_diags *diags) {
+bool ct_tia_groups_init(ct_tia_groups *groups, const ct_soundtrack *soundtrack,
+                        const ct_build_options *options, ct_diags *diags) {
     int songs = (int)soundtrack->songs->len;
-    *groups =
-        (ct_tia_groups){soundtrack, g_ptr_array_new_with_free_func(free_group), .apart = g_ptr_array_new()};
+    *groups = (ct_tia_groups){soundtrack, options->extras, g_ptr_array_new_with_free_func(free_group),
+                              .apart = g_ptr_array_new()};
     groups->whole = new_group(groups, g_ptr_array_ref(soundtrack->songs), 0, diags);
     for (int song = 0; groups->whole && songs > 1 && song < songs; song++) {
-        ct_progress_report(progress, "packing", song, songs);
+        ct_progress_report(options->progress, "packing", song, songs);
         GPtrArray *alone = g_ptr_array_new();
         g_ptr_array_add(alone, soundtrack->songs->pdata[song]);
         ct_tia_group *group = new_group(groups, alone, song, NULL);

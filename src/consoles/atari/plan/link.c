@@ -11,6 +11,8 @@
 enum { USUAL_MUSIC_BYTES = 180, SHARED_BYTES = 25 };
 // What `balanced` keeps an update within, apart from a flow's decisions. With effects it is six scanlines.
 enum { MUSIC_CYCLES = 400, MIXED_CYCLES = 6 * CT_TIA_LINE_CYCLES };
+// What the extras usually add to an update. `balanced` allows for it, and does not spend ROM to win it back.
+enum { CUES_CYCLES = 16, PITCH_CYCLES = 82 };
 enum { MAX_TIGHTENINGS = 3 };
 
 typedef struct {
@@ -27,11 +29,20 @@ typedef struct {
     bool is_estimate;    // that is only an estimate
 } linker;
 
+static int balanced_cycles(bool mixes, int extras) {
+    int cycles = mixes ? MIXED_CYCLES : MUSIC_CYCLES;
+    if (extras & CT_WITH_CUES)
+        cycles += CUES_CYCLES;
+    if (mixes && extras & CT_WITH_PITCH)
+        cycles += PITCH_CYCLES;
+    return cycles;
+}
+
 static ct_tia_budget goal_budget(const ct_soundtrack *soundtrack, const ct_build_options *options) {
     bool mixes = soundtrack->effects->len;
     ct_tia_budget budget = {CT_TIA_ANY_LAYOUT, ct_max_cycles(options), mixes && options->goal != CT_FOR_SIZE};
     if (budget.cycles == G_MAXINT && options->goal == CT_BALANCED)
-        budget.cycles = mixes ? MIXED_CYCLES : MUSIC_CYCLES;
+        budget.cycles = balanced_cycles(mixes, options->extras);
     else if (budget.cycles == G_MAXINT && options->goal == CT_FOR_SPEED)
         budget.cycles = 0;
     return budget;
@@ -272,11 +283,12 @@ static bool explain_failure(const linker *l) {
     }
     if (l->least_bytes < G_MAXINT || !culprit)
         return fail_too_large(l);
+    const ct_song *song = ct_soundtrack_song(&culprit->soundtrack, 0);
     return ct_error(
         l->chooser.diags,
         "song \"%s\" has more different envelopes, pitches and lengths than a player's 255 codes can "
-        "name; use fewer instruments and volumes in it, or split it in two",
-        ct_soundtrack_song(&culprit->soundtrack, 0)->name);
+        "name; use fewer instruments%s and volumes in it, or split it in two",
+        song->name, culprit->runs.has_cues && song->cues->len ? ", cues" : "");
 }
 
 // ---- The search ----
@@ -286,7 +298,7 @@ bool ct_tia_link(ct_tia_program *program, ct_costs *costs, const ct_soundtrack *
     *program = (ct_tia_program){0};
     g_autoptr(GArray) layouts = ct_tia_lay_out_effects(soundtrack, options, diags);
     g_auto(ct_tia_groups) groups = {0};
-    if (!layouts || !ct_tia_groups_init(&groups, soundtrack, options->progress, diags))
+    if (!layouts || !ct_tia_groups_init(&groups, soundtrack, options, diags))
         return false;
     if (groups.whole->runs.entries->len >= CT_TIA_MAX_NUMBERS)
         return ct_error(diags, "the songs have %u entries, and a soundtrack holds %d; use fewer",

@@ -111,6 +111,8 @@ int ct_tia_ram_bytes(const ct_tia_listing *listing) {
 static void append_code(GString *out, const ct_tia_listing *listing) {
     bool has_music = ct_tia_has(listing, "MUSIC");
     g_string_append(out, listing->update->str);
+    if (ct_tia_has(listing, "CUES"))
+        ct_tia_cut_file(out, listing, "cues.s");
     if (ct_tia_has(listing, "FLOW"))
         ct_tia_cut_file(out, listing, "flow.s");
     if (has_music)

@@ -112,6 +112,7 @@ static void list_player(const driver *d, int number) {
     ct_tia_want(&own, "PLAYERS", true);
     ct_tia_want(&own, "FLOW", d->chosen[number]->group->runs.branches);
     ct_tia_want(&own, "LONG_STEPS", ct_tia_has(d->listing, "LONG_STEPS"));
+    ct_tia_want(&own, "PITCH", ct_tia_has(d->listing, "PITCH"));
     // The effects' code follows the last player.
     if (ct_tia_want(&own, "EFFECTS", ct_tia_has(d->listing, "EFFECTS")))
         ct_tia_want(&own, "FAR_EFFECTS", number + 1 < d->count);

@@ -96,6 +96,18 @@ ct_call_result ct_tia_fire_effect(ct_tia_console *console, int effect, int chann
     return ct_tia_call(console, CT_TIA_PLAY, channel, number);
 }
 
+ct_call_result ct_tia_fire_bent_effect(ct_tia_console *console, int effect, int channel) {
+    return ct_tia_call(console, CT_TIA_PLAY_BENT, channel, console->program->effects[effect].number);
+}
+
+ct_call_result ct_tia_take_cue(ct_tia_console *console) {
+    if (!console->program->symbols[CT_TIA_TAKE_CUE])
+        return (ct_call_result){0};
+    ct_call_result result = ct_tia_call(console, CT_TIA_TAKE_CUE, noise(console), ~noise(console));
+    result.value = console->cpu.a;
+    return result;
+}
+
 ct_call_result ct_tia_update(ct_tia_console *console) {
     return ct_tia_call(console, CT_TIA_UPDATE, noise(console), ~noise(console));
 }
@@ -112,7 +124,18 @@ static int load(const ct_tia_console *console, ct_tia_symbol variable, int offse
     return address ? console->ram[address - CT_TIA_RAM_BASE + offset] : 0;
 }
 
+void ct_tia_set_bend(ct_tia_console *console, int channel, int bend) {
+    store(console, CT_TIA_BEND, channel, bend);
+}
+
+void ct_tia_bend_slowest(ct_tia_console *console, int channel) {
+    enum { BENT_BITS = 0xE0 };
+    store(console, CT_TIA_BASE, channel, BENT_BITS);
+    ct_tia_set_bend(console, channel, CT_TIA_SLOWEST_BEND);
+}
+
 void ct_tia_end_step(ct_tia_console *console, int channel, int step) {
+    ct_tia_bend_slowest(console, channel);
     store(console, CT_TIA_STEP, channel, step);
     store(console, CT_TIA_HOLD, channel, 1);
 }

@@ -37,7 +37,26 @@ enum { CT_TIA_IDLE_CHANNEL = -1 };
 // Effects are counted from 0, and -1 stops the channel's.
 ct_call_result ct_tia_fire_effect(ct_tia_console *console, int effect, int channel);
 
-// Gives the channel an effect whose step ends in the next update. `step` is a value of ct_step.
+ct_call_result ct_tia_fire_bent_effect(ct_tia_console *console, int effect, int channel);
+// The result's value is the cue. A build without cues gives 0.
+ct_call_result ct_tia_take_cue(ct_tia_console *console);
+
+// This bend takes every pitch beyond the chip's range, which is the driver's slowest case.
+enum { CT_TIA_SLOWEST_BEND = INT8_MIN };
+// Stores into ct_bend.
+void ct_tia_set_bend(ct_tia_console *console, int channel, int bend);
+// Marks the channel's effect as bent, with the slowest bend. Does nothing in a build without bends.
+void ct_tia_bend_slowest(ct_tia_console *console, int channel);
+
+// What a cell sounds like with a bend.
+static inline ct_cell ct_tia_bent_cell(ct_cell cell, int bend) {
+    if (cell.level)
+        cell.pitch = CLAMP(cell.pitch - bend, 0, CT_TIA_PITCHES - 1);
+    return cell;
+}
+
+// Gives the channel an effect whose step ends in the next update, with the slowest bend. `step` is a value of
+// ct_step.
 void ct_tia_end_step(ct_tia_console *console, int channel, int step);
 // Exchanges ct_place with a game's own two bytes. Zeros pause the song, and a second exchange resumes it.
 void ct_tia_swap_places(ct_tia_console *console, uint8_t places[CT_TIA_CHANNELS]);

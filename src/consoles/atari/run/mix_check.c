@@ -26,6 +26,8 @@ typedef struct {
     int end;               // the frame after its last sound
     int priority;
     bool has_music; // an update has written the song's note since anything else did
+    bool is_bent;
+    int bend; // the game's, as it was in the last call that wrote the effect
 } channel_model;
 
 typedef struct {
@@ -41,13 +43,15 @@ typedef struct {
     GArray *path;        // of int: the song's frames, as they are played
     int song_elapsed;
     bool is_paused;
+    int bends[CT_TIA_CHANNELS]; // that the game has stored
+    int cue;                    // that has not been taken, or 0
 } game;
 
 // ---- The model ----
 
 static channel_model begin_effect(const ct_song *effect, int voice, int priority) {
     const ct_timeline *timeline = &effect->timeline;
-    channel_model channel = {effect, voice, NOT_YET, 0, priority, false};
+    channel_model channel = {effect, voice, NOT_YET, 0, priority, false, false, 0};
     for (int frame = 0; frame < ct_timeline_frames(timeline); frame++)
         if (ct_timeline_cell(timeline, frame, voice)->level)
             channel.end = timeline->loops && frame >= timeline->loop_start ? G_MAXINT : frame + 1;
@@ -55,7 +59,7 @@ static channel_model begin_effect(const ct_song *effect, int voice, int priority
 }
 
 // An effect that never sounds acts as a stop. Without priorities, all have the same.
-static void model_play(game *g, int number, int channel, bool if_idle) {
+static void model_play(game *g, int number, int channel, bool if_idle, bool is_bent) {
     const ct_song *effect = g->soundtrack->effects->pdata[number];
     int priority = g->console.program->effects[number].priority;
     bool takes_both = ct_tia_takes_both_channels(effect);
@@ -63,19 +67,10 @@ static void model_play(game *g, int number, int channel, bool if_idle) {
     for (const channel_model *own = g->channels + first; own <= g->channels + last; own++)
         if (own->effect && (if_idle || priority < own->priority))
             return;
-    for (int taken = first; taken <= last; taken++)
+    for (int taken = first; taken <= last; taken++) {
         g->channels[taken] = begin_effect(effect, takes_both ? taken : ct_tia_first_voice(effect), priority);
-}
-
-static void model_update(game *g) {
-    bool song_plays = g->song && !g->is_paused;
-    if (song_plays)
-        g->song_elapsed++;
-    for (channel_model *own = g->channels; own < g->channels + CT_TIA_CHANNELS; own++) {
-        own->elapsed++;
-        if (own->elapsed >= own->end)
-            own->effect = NULL;
-        own->has_music = song_plays;
+        g->channels[taken].is_bent = is_bent;
+        g->channels[taken].bend = g->bends[taken];
     }
 }
 
@@ -84,11 +79,27 @@ static int song_frame(const game *g) {
     return g_array_index(g->path, int, CLAMP(g->song_elapsed, 0, (int)g->path->len - 1));
 }
 
+static void model_update(game *g) {
+    bool song_plays = g->song && !g->is_paused;
+    if (song_plays)
+        g->song_elapsed++;
+    if (song_plays && g->song_elapsed < (int)g->path->len && ct_tia_cue_at(g->song->cues, song_frame(g)))
+        g->cue = ct_tia_cue_at(g->song->cues, song_frame(g));
+    for (channel_model *own = g->channels; own < g->channels + CT_TIA_CHANNELS; own++) {
+        own->elapsed++;
+        if (own->elapsed >= own->end)
+            own->effect = NULL;
+        own->has_music = song_plays;
+        own->bend = g->bends[own - g->channels];
+    }
+}
+
 static ct_cell model_sound(const game *g, int channel) {
     const channel_model *own = &g->channels[channel];
     if (own->effect) {
         const ct_timeline *timeline = &own->effect->timeline;
-        return *ct_timeline_cell(timeline, ct_timeline_frame_at(timeline, MAX(own->elapsed, 0)), own->voice);
+        int frame = ct_timeline_frame_at(timeline, MAX(own->elapsed, 0));
+        return ct_tia_bent_cell(*ct_timeline_cell(timeline, frame, own->voice), own->is_bent ? own->bend : 0);
     }
     return own->has_music ? *ct_timeline_cell(&g->song->timeline, song_frame(g), channel) : (ct_cell){0};
 }
@@ -150,8 +161,27 @@ static void play(game *g, int channel, bool if_idle) {
     int number = g->effect_turns++ % (int)g->soundtrack->effects->len;
     if (if_idle)
         channel = g->channels[1].effect ? 0 : 1;
-    model_play(g, number, channel, if_idle);
-    compare(g, ct_tia_fire_effect(&g->console, number, if_idle ? CT_TIA_IDLE_CHANNEL : channel));
+    bool is_bent = !if_idle && g->console.program->symbols[CT_TIA_PLAY_BENT] && ct_roll(&g->check, 2);
+    model_play(g, number, channel, if_idle, is_bent);
+    if (is_bent)
+        compare(g, ct_tia_fire_bent_effect(&g->console, number, channel));
+    else
+        compare(g, ct_tia_fire_effect(&g->console, number, if_idle ? CT_TIA_IDLE_CHANNEL : channel));
+}
+
+// Most bends are small, as the others only reach the ends of the chip's range.
+static void change_bend(game *g, int channel) {
+    int reach = ct_roll(&g->check, 4) ? CT_TIA_PITCHES / 2 : -INT8_MIN;
+    g->bends[channel] = ct_roll(&g->check, 2 * reach) - reach;
+    ct_tia_set_bend(&g->console, channel, g->bends[channel]);
+}
+
+static void take_cue(game *g) {
+    ct_call_result taken = ct_tia_take_cue(&g->console);
+    compare(g, taken);
+    if (taken.value != g->cue)
+        ct_mix_check_fail(&g->check, "the driver gives cue %d, not %d", taken.value, g->cue);
+    g->cue = 0;
 }
 
 // The driver has no call for this: the game takes ct_place away, and silences the music itself.
@@ -177,6 +207,10 @@ static int pick_action(const game *g) {
 
 static void act(game *g) {
     int channel = ct_roll(&g->check, CT_TIA_CHANNELS);
+    if (g->console.program->symbols[CT_TIA_BEND] && !ct_roll(&g->check, 3))
+        change_bend(g, ct_roll(&g->check, CT_TIA_CHANNELS));
+    if (g->console.program->symbols[CT_TIA_TAKE_CUE] && !ct_roll(&g->check, 3))
+        take_cue(g);
     switch (pick_action(g)) {
     case PLAY: play(g, channel, false); break;
     case PLAY_IF_IDLE: play(g, channel, g->console.program->symbols[CT_TIA_PLAY_IF_IDLE]); break;

@@ -16,6 +16,7 @@ enum { SILENT = -1, NO_SONG = -1 };
 typedef struct {
     ct_tia_console *console;
     int voices[CT_TIA_CHANNELS]; // the timeline's voice that each channel is to play, or SILENT
+    int bend;                    // that both channels are to be heard with
     bool counts;                 // this playing of the track goes into its mean
     int effects_cycles;          // the most that effects add to an update without music; 0 for an effect
     // The peak, with any effects, of the frames in which no section starts: in this track, and in all so far.
@@ -31,6 +32,7 @@ static void prepare(ct_verifier *v, int first_voice, int second_voice, bool coun
     r->voices[0] = first_voice;
     r->voices[1] = second_voice;
     r->counts = counts;
+    r->bend = 0;
 }
 
 static void revise(ct_verifier *v, ct_cell *wanted, const ct_cell *heard) {
@@ -38,7 +40,8 @@ static void revise(ct_verifier *v, ct_cell *wanted, const ct_cell *heard) {
     const run *r = v->context;
     ct_cell cells[] = {wanted[0], wanted[1]};
     for (int channel = 0; channel < CT_TIA_CHANNELS; channel++)
-        wanted[channel] = r->voices[channel] == SILENT ? (ct_cell){0} : cells[r->voices[channel]];
+        wanted[channel] = r->voices[channel] == SILENT ? (ct_cell){0}
+                                                       : ct_tia_bent_cell(cells[r->voices[channel]], r->bend);
 }
 
 // The ending counts as a section.
@@ -74,13 +77,26 @@ static bool has_ended(const ct_verifier *v) {
            ct_verify_fail(v, "the song does not end");
 }
 
+// The cue is taken in every frame, so it must be that frame's own.
+static bool check_cue(ct_verifier *v) {
+    const run *r = v->context;
+    if (!r->console->program->symbols[CT_TIA_TAKE_CUE])
+        return true;
+    bool is_stopped = r->voices[0] == SILENT && r->voices[1] == SILENT;
+    bool passes_cues = !v->song->is_effect && !v->at.is_over && !is_stopped;
+    int wanted = passes_cues ? ct_tia_cue_at(v->song->cues, v->at.frame) : 0;
+    ct_call_result taken = ct_tia_take_cue(r->console);
+    return ct_verify_note(v, taken) &&
+           (taken.value == wanted || ct_verify_fail(v, "the driver gives the wrong cue"));
+}
+
 static bool check_frame(ct_verifier *v) {
     run *r = v->context;
     bool is_first_choice = !v->tally.counted_frames && r->console->program->symbols[CT_TIA_NODE];
     bool is_steady = !is_first_choice && !starts_section(v->song, v->at.frame);
     ct_tia_console before = *r->console;
     v->at.counts &= r->counts;
-    if (!ct_verify_frame(v))
+    if (!ct_verify_frame(v) || !check_cue(v))
         return false;
     // Effects add less to music than to silence, as they spare it its writes. So few frames need to be tried.
     int *bound = &v->tally.costs.bound_cycles, slowest = ct_slowest_cycles(v->update);
@@ -110,14 +126,32 @@ static bool check_song(ct_verifier *v) {
     return fine;
 }
 
+// A way to start an effect. Both channels have the bend whatever the call, and only ct_play_bent may heed it.
+typedef struct {
+    ct_tia_symbol call;
+    int channel, bend;
+} firing;
+
+static const firing FIRINGS[] = {{CT_TIA_PLAY, 0, 5},
+                                 {CT_TIA_PLAY, 1, -5},
+                                 {CT_TIA_PLAY_IF_IDLE, 1, 5},
+                                 {CT_TIA_PLAY_BENT, 0, 5},
+                                 {CT_TIA_PLAY_BENT, 1, CT_TIA_SLOWEST_BEND}};
+
 // An effect sounds from the call on, before any update.
-static bool check_firing(ct_verifier *v, int number, int channel, bool if_idle) {
+static bool check_firing(ct_verifier *v, int number, firing how) {
     run *r = v->context;
     int voices[] = {SILENT, SILENT};
-    voices[channel] = ct_tia_first_voice(v->song);
+    voices[how.channel] = ct_tia_first_voice(v->song);
     bool takes_both = ct_tia_takes_both_channels(v->song);
-    prepare(v, takes_both ? 0 : voices[0], takes_both ? 1 : voices[1], channel == 0);
-    ct_call_result fired = ct_tia_fire_effect(r->console, number, if_idle ? CT_TIA_IDLE_CHANNEL : channel);
+    prepare(v, takes_both ? 0 : voices[0], takes_both ? 1 : voices[1],
+            how.channel == 0 && how.call == CT_TIA_PLAY);
+    ct_tia_set_bend(r->console, 0, how.bend);
+    ct_tia_set_bend(r->console, 1, how.bend);
+    r->bend = how.call == CT_TIA_PLAY_BENT ? how.bend : 0;
+    // ct_play_if_idle must find the channel by itself.
+    int x = how.call == CT_TIA_PLAY_IF_IDLE ? 1 - how.channel : how.channel;
+    ct_call_result fired = ct_tia_call(r->console, how.call, x, r->console->program->effects[number].number);
     if (!ct_verify_note_start(v, fired) || !ct_verify_sound(v) || !ct_verify_play_through(v))
         return false;
     return v->song->timeline.loops ||
@@ -125,12 +159,16 @@ static bool check_firing(ct_verifier *v, int number, int channel, bool if_idle) 
            ct_verify_fail(v, "the effect does not give its channel back");
 }
 
-// The slowest frame is the one in which both channels take the same slow step.
+// The slowest frame is the one in which both channels take the same slow step, with the slowest bend.
 static bool check_in_unison(ct_verifier *v, int first_step, int voice) {
     run *r = v->context;
     prepare(v, voice, voice, false);
-    for (int channel = 0; channel < CT_TIA_CHANNELS; channel++)
+    if (r->console->program->symbols[CT_TIA_BEND])
+        r->bend = CT_TIA_SLOWEST_BEND;
+    for (int channel = 0; channel < CT_TIA_CHANNELS; channel++) {
+        ct_tia_bend_slowest(r->console, channel);
         ct_tia_call(r->console, CT_TIA_LOAD, channel, first_step);
+    }
     return ct_verify_play_through(v);
 }
 
@@ -138,9 +176,10 @@ static bool check_effect(ct_verifier *v) {
     const ct_tia_program *program = v->machine->program;
     int number = v->track - (int)v->machine->soundtrack->songs->len;
     const uint8_t *firsts = program->effects[number].firsts;
-    return check_firing(v, number, 0, false) && check_firing(v, number, 1, false) &&
-           (!program->symbols[CT_TIA_PLAY_IF_IDLE] || check_firing(v, number, 1, true)) &&
-           check_in_unison(v, firsts[0], ct_tia_first_voice(v->song)) &&
+    for (size_t i = 0; i < G_N_ELEMENTS(FIRINGS); i++)
+        if (program->symbols[FIRINGS[i].call] && !check_firing(v, number, FIRINGS[i]))
+            return false;
+    return check_in_unison(v, firsts[0], ct_tia_first_voice(v->song)) &&
            (!firsts[1] || check_in_unison(v, firsts[1], 1));
 }
 
