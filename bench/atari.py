@@ -151,9 +151,9 @@ def prices() -> None:
     price("The song, with an `intensity`", song % "intensity { 0: 1: play fill }")
     price("The song, with a `choose`", song % "choose { 1: 1: play fill }")
     price("The song, `--with cues`, and none in it", song % "play fill", "--with", "cues")
-    price("The song, `--with cues`, and one in it", song.replace("top:", "top:\nrows | ch0\n1 cue=1 |") % "play fill", "--with", "cues")
+    price("The song, `--with cues`, after a row that has one", song.replace("top:", "top:\nrows | ch0\n1 cue=1 |") % "play fill", "--with", "cues")
     price("Four, `--with pitch`", effects(4, 5), "--with", "pitch")
-    price("The song and the four effects, `--with pitch`", song % "play fill" + effects(4, 5), "--with", "pitch")
+    price("The song and the four long effects, `--with pitch`", song % "play fill" + effects(4, 5), "--with", "pitch")
 
 
 if __name__ == "__main__":

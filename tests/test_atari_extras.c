@@ -181,25 +181,38 @@ static void a_cue_goes_with_a_pitch_that_has_its_own_code(void **state) {
     assert_true(ct_tia_has(listing, "INSTANTS") && ct_tia_has(listing, "CUED_NOTES"));
 }
 
-// Each song has nearly a page of envelopes, so they get a player each.
-static void several_players_have_both(void **state) {
-    (void)state;
+// Songs that branch, and the effects. Each note has 28 frames of an envelope of its own. The caller frees it.
+static char *score_with_long_envelopes(int songs, int notes) {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    g_autoptr(GString) score = g_string_new(TIA_SCORE);
-    for (int song = 0; song < 2; song++) {
-        for (int note = 0; note < 8; note++) {
+    GString *score = g_string_new(TIA_SCORE);
+    for (int song = 0; song < songs; song++) {
+        for (int note = 0; note < notes; note++) {
             g_string_append_printf(score, "\nenvelope e%d_%d", song, note);
             for (int frame = 0; frame < 28; frame++)
                 g_string_append_printf(score, " %d", g_rand_int_range(random, 1, 16));
         }
         g_string_append_printf(score, "\nsong S%d\nentry top:\nrows | ch0\n 1 cue=9 |\n", song);
-        for (int note = 0; note < 8; note++)
+        for (int note = 0; note < notes; note++)
             g_string_append_printf(score, "28 | %d tone=%d shape=e%d_%d\n", note, 6 + song, song, note);
         g_string_append(score, "jump top\n");
     }
-    g_string_append(score, EFFECTS);
+    return g_string_free(g_string_append(score, EFFECTS), false);
+}
+
+static void a_wide_pool_has_both(void **state) {
+    (void)state;
+    g_autofree char *score = score_with_long_envelopes(1, 12);
     g_auto(tia_build) b = {0};
-    const ct_tia_listing *listing = build_with_both(&b, score->str, 2);
+    const ct_tia_listing *listing = build_with_both(&b, score, 1);
+    assert_true(ct_tia_has(listing, "WIDE") && ct_tia_has(listing, "CUED_NOTES"));
+}
+
+// Each song has nearly a page of envelopes, so they get a player each.
+static void several_players_have_both(void **state) {
+    (void)state;
+    g_autofree char *score = score_with_long_envelopes(2, 8);
+    g_auto(tia_build) b = {0};
+    const ct_tia_listing *listing = build_with_both(&b, score, 2);
     assert_true(ct_tia_has(listing, "PLAYERS") && ct_tia_has(listing, "LONG_STEPS"));
     assert_contains(listing->tables->str, "ct_p1_note_cues");
     assert_contains(listing->tables->str, "ct_p2_note_cues");
@@ -241,6 +254,7 @@ int main(void) {
                                        cmocka_unit_test(only_the_effects_that_the_game_chooses_are_bent),
                                        cmocka_unit_test(random_scores_pass_the_checks),
                                        cmocka_unit_test(a_cue_goes_with_a_pitch_that_has_its_own_code),
+                                       cmocka_unit_test(a_wide_pool_has_both),
                                        cmocka_unit_test(several_players_have_both),
                                        cmocka_unit_test(a_broken_driver_fails_the_check)};
     return cmocka_run_group_tests(tests, NULL, NULL);
