@@ -27,6 +27,9 @@ ASK_THE_FLOW    = $FE           ; only with a flow, which limits the parts to fe
 .endif
         lda ct_deferred_call           ; 3
         bne ct_run_deferred_call ; 2
+.if CT_VARIES_TEMPO
+        follow_tempo
+.endif
 .if CT_ALL_REGIONS
         pace_ticks
 .endif

@@ -11,15 +11,23 @@ ct_init:
 .if CT_FLOW
         init_flow
 .endif
-.if CT_WITH_CUES
+.if CT_WITH_CUES || CT_WITH_TEMPO
         lda #0
+.endif
+.if CT_WITH_CUES
         sta ct_cue
+.endif
+.if CT_WITH_TEMPO
+        sta ct_tempo
 .endif
 ; ct_stop: end the song. The player comes here too, as ct_end_song.   Clobbers: A, X.
 ct_stop:
 ct_end_song:
         lda #0
         sta ct_state
+.if CT_SONG_SPEED
+        sta ct_speed
+.endif
         sta APU_ENABLE
 .if CT_USES_PAGE
         sta ct_page
@@ -50,6 +58,9 @@ ct_pause:
         bit ct_state
         bpl :+
         lsr ct_state            ; to STATE_PAUSED, in one instruction, as ct_update may interrupt and end the song
+.if CT_SONG_SPEED
+        pause_speed
+.endif
 :       lda #TIMBRE_PLAIN
         sta APU_LEVEL
         sta APU_LEVEL+4
@@ -72,6 +83,9 @@ ct_pause:
 ct_resume:
         bit ct_state
         bvc ct_resumed
+.if CT_SONG_SPEED
+        resume_speed
+.endif
 .if CT_SONG_BANKS
         lda ct_deferred_call
         ora #DEFERRED_RESUME

@@ -8,7 +8,8 @@
 ; that uses them follows. A feature that the soundtrack does not use assembles to nothing.
 ;
 ; Terms:
-;   tick     One step of the music. That is one frame, except where 60 Hz data plays at 50 Hz (pace.s).
+;   tick     One step of the music. That is one frame, except where 60 Hz data plays at 50 Hz (pace.s) or
+;            the game has set another tempo (tempo.s).
 ;   lane     A stream with its variables. Its number is the offset of those variables: 0, 4, 8 and 12 for the tone
 ;            voices, which is also the offset of their registers, and from 16 on for samples, clocks and cues.
 ;   part     A stretch of a song that is played from start to end: all of it, a section, or what fits one bank.
@@ -35,6 +36,7 @@
 ;   CT_HOLDS           The game can hold the music back, by a volume or a mute.
 ;   CT_ROUTES_SAMPLES  The music must test the DPCM's route. CT_SERVES_SAMPLES: the mixer also runs that lane.
 ;   CT_BANK_STAYS      Nobody else switches banks, so a song's bank need not be mapped again in each frame.
+;   CT_VARIES_TEMPO    The game can set the music's speed, by CT_WITH_TEMPO or CT_SONG_SPEED (tempo.s).
 ;   CT_METERS          The effects' volumes are kept for the sound test.
 ;
 ; Cycle counts leave out page crossings. They are for variables in the zero page and for envelopes that are read by

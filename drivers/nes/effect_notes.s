@@ -70,6 +70,9 @@ ct_serve_samples:
         for_one_lane play_samples, samples, 16
         rts                     ; 6
     .endif
+    .if CT_SAMPLE_KEYS
+        apply_sample_routine
+    .endif
     .if CT_USE_CLOCKS
 ct_serve_clocks:
         serve_notes LANE_CLOCKS, ct_end_clock_effect

@@ -124,6 +124,15 @@ remembered:
         sta APU_ENABLE          ; 4
 .endmacro
 
+; ct_apply_sample: apply_sample_event as a routine, by which a call starts one of the effects' samples at once.
+; In: Y, the row.   Clobbers: A, X, Y.
+.macro apply_sample_routine
+ct_apply_sample:
+        apply_sample_event ct_sample_is_applied
+ct_sample_is_applied:
+        rts                     ; 6
+.endmacro
+
 ; play_samples: play one tick of the DPCM's lane, in a new scope called `name`. `voices` is the DPCM's bit.
 ; Clobbers: A, X, Y.
 .macro play_samples name, voices
@@ -185,12 +194,26 @@ count:  repeat_clocks
     .endscope
 .endmacro
 
-; play_cues: play one tick of the lane of cues. An event leaves its cue in ct_cue.   Clobbers: A, X, Y.
+; play_cues: play one tick of the lane of cues. An event leaves its cue in ct_cue. Where a game may write
+; FT_SONG_SPEED, the lane also has the song's own changes of speed, and a 0 in either table means none.
+; Clobbers: A, X, Y.
 .macro play_cues
     .scope
         take_event LANE_DPCM + 4 * (CT_USE_DPCM + CT_USE_CLOCKS), idle
+      .if CT_USE_SPEEDS
+        lda ct_speeds,y         ; 4
+        beq :+                  ; 2, or 3
+        sta ct_own_speed        ; 3
+        sta ct_speed            ; 4
+:
+      .endif
+      .if CT_WITH_CUES
         lda ct_cues,y           ; 4
+        .if CT_USE_SPEEDS
+        beq idle                ; 2, or 3
+        .endif
         sta ct_cue              ; 3
+      .endif
 idle:
     .endscope
 .endmacro

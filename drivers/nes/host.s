@@ -88,6 +88,8 @@ ct_switch_bank:
 .endmacro
         export_if_there probe_music, ct_music
         export_if_there probe_one_tick, ct_one_tick
+        export_if_there probe_paced_tick, ct_paced_tick
+        export_if_there probe_other_tempo, ct_other_tempo
         export_if_there probe_at_light_tick, ct_at_light_tick
         export_if_there probe_second_tick_saving, SECOND_TICK_SAVING
         export_if_there probe_scale, ct_scale

@@ -77,6 +77,9 @@ ct_resume:
         bvc ct_call_is_done
         inc ct_locked
         jsr ct_request_channels
+.if CT_SONG_SPEED
+        resume_speed
+.endif
         asl ct_state            ; from STATE_PAUSED to STATE_PLAYING
         bne ct_unlock           ; always, as the result is not 0
 
@@ -86,6 +89,9 @@ ct_pause:
         bit ct_state
         bpl :+
         lsr ct_state            ; to STATE_PAUSED, in one instruction, as ct_update may interrupt and end the song
+.if CT_SONG_SPEED
+        pause_speed
+.endif
 :       jsr ct_silence_music
 .if CT_SAMPLE_LOOPS             ; withhold the DPCM, so that the mixer starts the loop again after the pause
     .if CT_EFFECT_DPCM
@@ -125,6 +131,9 @@ ct_mute:
 ct_end_song:
         lda #0
         sta ct_state
+.if CT_SONG_SPEED
+        sta ct_speed
+.endif
 .if CT_TRACK_MODES
         sta ct_modes
 .endif

@@ -85,6 +85,9 @@ ct_play:
     .if CT_SONG_COUNT > 1
         pla
     .endif
+    .if CT_VARIES_TEMPO
+        start_tempo
+    .endif
     .if CT_TRACK_MODES
         jsr ct_take_song_modes
     .endif

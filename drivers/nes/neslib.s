@@ -12,3 +12,10 @@ FT_SFX_CH3      = 45
 .export _music_play := FamiToneMusicPlay, _music_stop := FamiToneMusicStop
 .export _music_pause := FamiToneMusicPause, _sample_play := FamiToneSamplePlay
 .endif
+
+; A limit on cycles is for the songs' own speeds, unless the build was asked for more.
+.ifref FT_SONG_SPEED
+    .ifndef FT_SONG_SPEED
+        .error "this game uses FT_SONG_SPEED, so give cartune --with tempo beside --max-cycles"
+    .endif
+.endif

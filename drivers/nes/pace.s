@@ -65,7 +65,7 @@ found:  sta ct_light_tick_run         ; 3
         dec ct_light_tick_wait        ; 5
         bne ct_one_tick         ; 3, or 2
 ct_at_light_tick:
-    .if CT_JOINS || CT_SONG_BANKS
+    .if CT_JOINS || CT_SONG_BANKS || CT_VARIES_TEMPO
         jsr ct_find_light_tick
     .else
         for_one_lane find_light_tick, light_ticks
@@ -85,7 +85,7 @@ ct_one_tick:
 
 ; ct_find_light_tick: find_light_tick as a routine, for the builds in which pace_ticks does not have it in line.
 .macro find_light_tick_routine
-    .if CT_ALL_REGIONS && (CT_JOINS || CT_SONG_BANKS)
+    .if CT_ALL_REGIONS && CT_SONG_COUNT && (CT_JOINS || CT_SONG_BANKS || CT_VARIES_TEMPO)
 ct_find_light_tick:
         for_one_lane find_light_tick, light_ticks
         rts                     ; 6

@@ -287,6 +287,7 @@ other:
     .endif
     .if CT_USE_DPCM
         take_recorded_event ct_serve_samples, ct_samples_wait, ct_give_back_samples
+ct_apply_sample:                ; see apply_sample_routine
         apply_sample_event ct_samples_wait
 ct_samples_wait:
         rts                     ; 6

@@ -123,6 +123,9 @@ ct_music:
 .if CT_SONG_COUNT
         bit ct_state            ; 3
         bpl ct_no_music         ; 2
+    .if CT_VARIES_TEMPO && CT_SONG_BANKS = 0
+        follow_tempo
+    .endif
     .if CT_ALL_REGIONS && CT_SONG_BANKS = 0
         pace_ticks
     .endif

@@ -97,6 +97,26 @@ static inline bool ct_nes_image_mixes(const ct_nes_image *image) {
            ct_nes_image_has_all_regions(image);
 }
 
+// For ct_set_tempo.
+enum { CT_NES_TEMPO_SLOWEST = 32, CT_NES_TEMPO_NORMAL = 64, CT_NES_TEMPO_FASTEST = 128 };
+
+// Whether the driver has FamiTone2's FT_SONG_SPEED. A faster speed takes more cycles, so a build under a
+// limit has it only if it asks for a tempo.
+static inline bool ct_nes_image_has_song_speed(const ct_nes_image *image) {
+    const ct_build_options *options = &image->options;
+    return options->compat & CT_LIKE_FAMITONE2 &&
+           (options->extras & CT_WITH_TEMPO || ct_max_cycles(options) == G_MAXINT);
+}
+
+static inline bool ct_nes_image_varies_tempo(const ct_nes_image *image) {
+    return image->options.extras & CT_WITH_TEMPO || ct_nes_image_has_song_speed(image);
+}
+
+// The ticks in a frame at double speed, with an extra one at 50 Hz.
+static inline int ct_nes_image_fastest_ticks(const ct_nes_image *image) {
+    return ct_nes_image_has_all_regions(image) ? 3 : 2;
+}
+
 // How many regions to check. A driver for one has had its tracks refitted, and is run as on NTSC.
 static inline int ct_nes_image_regions(const ct_nes_image *image) {
     return ct_nes_image_has_all_regions(image) ? CT_REGIONS : 1;

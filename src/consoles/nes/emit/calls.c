@@ -3,6 +3,7 @@
 
 // What a build must have for a call to exist, besides the bits of ct_common_needs.
 enum { GAME = CT_FIRST_OWN_NEED, EFFECT_CALLS = GAME << 1, ALL_REGIONS = GAME << 2, FAMITONE2 = GAME << 3 };
+enum { SONG_SPEED = GAME << 5 };
 
 #define TAKES(argument) "void __fastcall__ %s(unsigned char " argument ");\n"
 #define PLAIN "void %s(void);\n"
@@ -31,6 +32,8 @@ const ct_call CT_NES_CALLS[] = {
     {"ct_get_volume", CT_WITH_VOLUME, TELLS, "Tells the volume now | Returns 0 to 15"},
     {"ct_mute", CT_WITH_MUTE, TAKES("channels"),
      "Silences channels of the music | A: `CT_PULSE_1` and so on, added up"},
+    {"ct_set_tempo", CT_WITH_TEMPO, TAKES("tempo"),
+     "Sets the music's speed, for later songs too | A: 32 (half) to 128 (double); `CT_TEMPO_NORMAL` is 64"},
     {"ct_take_cue", CT_WITH_CUES, TELLS,
      "Tells the last cue that the music has passed, once | Returns the cue, or 0"},
     {"ct_set_intensity", CT_HAS_INTENSITY << CT_FLOW_NEEDS_SHIFT, TAKES("intensity"),
@@ -49,6 +52,10 @@ const ct_call CT_NES_CALLS[] = {
     {"FamiToneSfxInit", FAMITONE2, NULL, "Nothing |"},
     {"FamiToneSfxPlay", FAMITONE2, NULL, "`ct_play_effect` | A: the effect; X: `FT_SFX_CH0` to `FT_SFX_CH3`"},
     {"FamiToneSamplePlay", FAMITONE2, NULL, "Plays a sample over the music | A: its key, from 1 for C-1"},
+    {"FamiToneSamplePlayM", FAMITONE2, NULL, "Plays a sample as the music would | A: its key"},
+    {"FamiToneSampleStop", FAMITONE2, NULL, "Cuts any sample |"},
+    {"FT_SONG_SPEED", SONG_SPEED, NULL,
+     "Not a call but a byte: the song's speed, which the game may write | As in an `Fxx`"},
     {0},
 };
 
@@ -56,6 +63,7 @@ int ct_nes_call_needs(const ct_nes_image *image) {
     bool game = image->options.output == CT_OUTPUT_FOLDER;
     return ct_common_needs(image->soundtrack, &image->options) | (game ? GAME : 0) |
            (game || image->effects ? EFFECT_CALLS : 0) |
+           (ct_nes_image_has_song_speed(image) ? SONG_SPEED : 0) |
            (ct_nes_image_has_all_regions(image) ? ALL_REGIONS : 0) | (image->options.compat ? FAMITONE2 : 0);
 }
 

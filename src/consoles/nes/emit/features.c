@@ -142,6 +142,7 @@ void ct_nes_define_player(GString *out, const ct_nes_image *image, const ct_nes_
     define(out, "CT_DPCM_NEW_RATES", ct_nes_bank_count_events(bank, CT_NEW_RATE));
     define(out, "CT_USE_CLOCKS", bank->uses_clocks);
     define(out, "CT_USE_CUES", bank->cues->len > 0);
+    define(out, "CT_USE_SPEEDS", bank->uses_speeds);
 }
 
 static void define_effects(GString *out, const ct_nes_image *image, const ct_nes_needs *needs) {
@@ -212,6 +213,9 @@ void ct_nes_define_driver(GString *out, const ct_nes_image *image) {
     define(out, "CT_WITH_VOLUME", (options->extras & CT_WITH_VOLUME) != 0);
     define(out, "CT_WITH_MUTE", (options->extras & CT_WITH_MUTE) != 0);
     define(out, "CT_WITH_CUES", (options->extras & CT_WITH_CUES) != 0);
+    define(out, "CT_WITH_TEMPO", (options->extras & CT_WITH_TEMPO) != 0);
+    define(out, "CT_SONG_SPEED", ct_nes_image_has_song_speed(image));
+    define(out, "CT_VARIES_TEMPO", ct_nes_image_varies_tempo(image));
     define(out, "CT_ALL_REGIONS", ct_nes_image_has_all_regions(image));
     define(out, "CT_SAMPLE_BANKS", image->layout.sample_bytes > 0);
     define(out, "CT_BANK_STAYS", !ct_output_is_cartridge(options->output));

@@ -185,6 +185,16 @@ static void add_mixer(GArray *list, const ct_nes_image *image, const ct_nes_need
         add_effects(list, image, needs);
 }
 
+// A game may name FT_SONG_SPEED before the driver defines it, and ca65 then takes it for a full address.
+static void add_tempo(GArray *list, const ct_nes_image *image) {
+    bool has_tempo = image->options.extras & CT_WITH_TEMPO, has_speed = ct_nes_image_has_song_speed(image);
+    add(list, "ct_tempo", ONE, has_tempo, "in 64ths, less 64");
+    add(list, "ct_tempo_phase", ONE, has_tempo, "64ths of a tick that are yet to be played");
+    add_kind(list, CT_RAM_VARIABLE, "ct_speed", ONE, has_speed, "FT_SONG_SPEED");
+    add(list, "ct_own_speed", ONE, has_speed, "what the song itself has set that to");
+    add(list, "ct_speed_phase", ONE, has_speed, "what is yet to be played, where a tick is ct_speed");
+}
+
 void ct_nes_plan_memory(ct_nes_image *image) {
     ct_nes_needs needs = image->needs = find_needs(image);
     g_clear_pointer(&image->memory.variables, g_array_unref);
@@ -198,5 +208,6 @@ void ct_nes_plan_memory(ct_nes_image *image) {
         add_music(list, image, &needs);
     if (needs.mixes)
         add_mixer(list, image, &needs);
+    add_tempo(list, image);
     ct_place_variables(&image->memory, image->zero_page_gains, image->zero_page_budget);
 }

@@ -110,6 +110,10 @@ static void write_driver(GString *out, const ct_nes_image *image, const char *co
     include_if(out, "volume", image->options.extras & CT_WITH_VOLUME);
     if (ct_flow_features(image->soundtrack))
         ct_nes_write_flow(out, image);
+    if (ct_nes_image_varies_tempo(image)) {
+        include(out, "tempo");
+        ct_nes_write_first_speeds(out, image);
+    }
     write_music(out, image, segments);
     include(out, needs->mixes ? "mixer_calls" : "calls");
     include_if(out, "samples", needs->music.sample_loops);

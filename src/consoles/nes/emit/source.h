@@ -32,6 +32,9 @@ char *ct_nes_envelope_byte(const ct_nes_bank *bank, ct_aspect aspect, int value,
 void ct_nes_write_bank_index(GString *out, const ct_nes_image *image);
 void ct_nes_write_effect_index(GString *out, const ct_nes_image *image);
 
+// The speed that each song starts with, if the driver has FT_SONG_SPEED.
+void ct_nes_write_first_speeds(GString *out, const ct_nes_image *image);
+
 // Writes the tables `name`_lo and `name`_hi, of the addresses `prefix`0 and on.
 void ct_nes_write_addresses(GString *out, const char *name, const char *prefix, int count);
 

@@ -3,6 +3,7 @@
 #include "consoles/nes/emit/source.h"
 
 #include "consoles/nes/lower/fit.h"
+#include "consoles/nes/lower/speeds.h"
 #include "pack/encode.h"
 
 // Special values in ct_dpcm_loads, and in ct_next_parts.
@@ -130,7 +131,10 @@ void ct_nes_write_tables(GString *out, const ct_nes_image *image, const ct_nes_b
     write_envelope_table(out, bank, CT_LEVELS);
     write_envelope_table(out, bank, CT_PITCHES);
     write_dpcm(out, image, bank);
-    ct_ca65_bytes(out, "ct_cues", bank->cues->data, bank->cues->len);
+    ct_ca65_bytes(out, "ct_cues", bank->cues->data,
+                  image->options.extras & CT_WITH_CUES ? bank->cues->len : 0);
+    if (bank->uses_speeds)
+        ct_ca65_bytes(out, "ct_speeds", bank->speeds->data, bank->speeds->len);
     GByteArray *levels = ct_encode_pool(&program->notes.pools[CT_LEVELS], CT_LEVELS, &ct_nes_format);
     write_and_free(out, "ct_level_pool", g_byte_array_prepend(levels, &(uint8_t){0}, 1));
     write_and_free(out, "ct_pitch_pool",
@@ -227,12 +231,25 @@ void ct_nes_write_effect_index(GString *out, const ct_nes_image *image) {
         if (!bank->record_bytes || ct_nes_bank_has_wide_records(bank))
             write_effect_starts(out, image, lane, true);
     }
-    uint8_t keys[UINT8_MAX];
+    uint8_t keys[UINT8_MAX], rows[UINT8_MAX];
     int key_count = 0;
     for (guint effect = 0; effect < image->soundtrack->effects->len; effect++) {
         const ct_song *song = image->soundtrack->effects->pdata[effect];
-        if (ct_apu_settings_of(song)->key)
-            keys[key_count++] = ct_apu_settings_of(song)->key;
+        if (!ct_apu_settings_of(song)->key)
+            continue;
+        rows[key_count] = ct_nes_bank_event_number(bank, ct_timeline_cell(&song->timeline, 0, CT_DPCM));
+        keys[key_count++] = ct_apu_settings_of(song)->key;
     }
     ct_ca65_bytes(out, "ct_sample_keys", keys, key_count);
+    if (key_count)
+        ct_ca65_bytes(out, "ct_sample_rows", rows, key_count);
+}
+
+void ct_nes_write_first_speeds(GString *out, const ct_nes_image *image) {
+    if (!ct_nes_image_has_song_speed(image))
+        return;
+    g_string_append(out, ".segment CT_DATA_SEGMENT\nct_first_speeds:\n");
+    for (int song = 0; song < (int)image->soundtrack->songs->len; song++)
+        g_string_append_printf(out, "        .byte SPEED_IS_NEW + %d\n",
+                               ct_nes_own_speed(ct_soundtrack_song(image->soundtrack, song), 0));
 }

@@ -6,6 +6,7 @@
 #include "consoles/nes/lower/bank.h"
 
 #include "build/source.h"
+#include "consoles/nes/lower/speeds.h"
 
 // DPCM events are sorted by kind: those that start a sample, stop one, change its rate, or only load the
 // level. The driver tells the kinds apart by their numbers, and some of its tables end early.
@@ -35,11 +36,37 @@ static bool has_voice(const ct_nes_bank *bank, ct_span span, int voice) {
     return !bank->of_effects || span.voice == voice;
 }
 
-static void survey_cues(ct_nes_bank *bank, const GArray *cues, ct_span span) {
-    for (guint i = 0; i < cues->len; i++) {
-        const ct_cue *cue = &g_array_index(cues, ct_cue, i);
-        if (cue->frame >= span.from && cue->frame < span.to)
-            ct_event_step(bank->cues, cue->value);
+// Adds the event to the bank's tables if it is new.
+static ct_step cue_step(ct_nes_bank *bank, uint8_t cue, uint8_t speed) {
+    guint number = 0;
+    while (number < bank->cues->len &&
+           (bank->cues->data[number] != cue || bank->speeds->data[number] != speed))
+        number++;
+    if (number == bank->cues->len) {
+        g_byte_array_append(bank->cues, &cue, 1);
+        g_byte_array_append(bank->speeds, &speed, 1);
+    }
+    bank->uses_speeds |= speed > 0;
+    return (ct_step){.pitch = number, .flags = CT_STEP_EVENT};
+}
+
+// Adds the span's cues and new speeds to the bank's tables, and fills in their `steps` unless that is NULL.
+static void lower_cues(ct_nes_bank *bank, const ct_lowered_song *song, ct_span span, ct_step *steps) {
+    if (!song->has_cues && !song->has_speeds)
+        return;
+    g_autofree uint8_t *values = g_new0(uint8_t, span.to - span.from + 1);
+    for (guint i = 0; song->has_cues && i < song->song->cues->len; i++) {
+        ct_cue cue = g_array_index(song->song->cues, ct_cue, i);
+        if (cue.frame >= span.from && cue.frame < span.to)
+            values[cue.frame - span.from] = cue.value;
+    }
+    for (int tick = 0; tick < span.to - span.from; tick++) {
+        int speed = song->has_speeds ? ct_nes_new_speed(song->song, span.from + tick) : 0;
+        if (!values[tick] && !speed)
+            continue;
+        ct_step step = cue_step(bank, values[tick], speed);
+        if (steps)
+            steps[tick] = step;
     }
 }
 
@@ -85,13 +112,9 @@ static ct_step *clock_steps(ct_nes_bank *bank, const ct_part *part, const ct_ste
     return steps;
 }
 
-static ct_step *cue_steps(ct_nes_bank *bank, const ct_part *part, const GArray *cues, int from) {
-    ct_step *steps = ct_nes_bank_allocate(bank, part->frames * sizeof(ct_step));
-    for (guint i = 0; i < cues->len; i++) {
-        ct_cue cue = g_array_index(cues, ct_cue, i);
-        if (cue.frame >= from && cue.frame < from + part->frames)
-            steps[cue.frame - from] = ct_event_step(bank->cues, cue.value);
-    }
+static ct_step *cue_steps(ct_nes_bank *bank, const ct_lowered_song *song, ct_span span) {
+    ct_step *steps = ct_nes_bank_allocate(bank, (span.to - span.from) * sizeof(ct_step));
+    lower_cues(bank, song, span, steps);
     return steps;
 }
 
@@ -140,22 +163,22 @@ static ct_part make_part(ct_nes_bank *bank, const ct_lowered_song *song, ct_span
     if (bank->uses_clocks)
         part.steps[lane++] = clock_steps(bank, &part, song->steps[CT_FRAME_COUNTER] + span.from);
     if (bank->cues->len)
-        part.steps[lane] = cue_steps(bank, &part, song->song->cues, span.from);
+        part.steps[lane] = cue_steps(bank, song, span);
     return part;
 }
 
-ct_nes_bank *ct_nes_bank_new(const ct_lowered_song *songs, const ct_span *spans, int count, bool with_cues) {
+ct_nes_bank *ct_nes_bank_new(const ct_lowered_song *songs, const ct_span *spans, int count) {
     ct_nes_bank *bank = g_new0(ct_nes_bank, 1);
     bank->spans = g_array_append_vals(g_array_new(false, false, sizeof(ct_span)), spans, count);
     bank->dpcm_events = g_array_new(false, false, sizeof(ct_cell));
     bank->owned = g_ptr_array_new_with_free_func(g_free);
     bank->cues = g_byte_array_new();
+    bank->speeds = g_byte_array_new();
     bank->of_effects = songs[spans->track].song->is_effect;
     for (int i = 0; i < count; i++) {
         survey_span(bank, &songs[spans[i].track], spans[i]);
         bank->has_flow |= songs[spans[i].track].song->flow != NULL;
-        if (with_cues)
-            survey_cues(bank, songs[spans[i].track].song->cues, spans[i]);
+        lower_cues(bank, &songs[spans[i].track], spans[i], NULL);
     }
     ct_part *parts = bank->parts = ct_nes_bank_allocate(bank, count * sizeof(ct_part));
     for (int i = 0; i < count; i++)
@@ -183,6 +206,7 @@ void ct_nes_bank_free(void *bank) {
     g_ptr_array_unref(v->owned);
     ct_program_clear(&v->program);
     g_byte_array_unref(v->cues);
+    g_byte_array_unref(v->speeds);
     g_clear_pointer(&v->light_ticks, g_ptr_array_unref);
     g_free(v);
 }
@@ -198,6 +222,12 @@ int ct_nes_bank_lane_of_voice(const ct_nes_bank *bank, int voice) {
     if (voice < CT_APU_TONES)
         return CT_NOISE - voice;
     return voice == CT_DPCM ? CT_APU_TONES : ct_nes_bank_channel_lanes(bank);
+}
+
+int ct_nes_bank_event_number(const ct_nes_bank *bank, const ct_cell *event) {
+    guint number = 0;
+    find_event(bank, event, &number);
+    return (int)number;
 }
 
 int ct_nes_bank_count_events(const ct_nes_bank *bank, int flags) {

@@ -14,6 +14,7 @@ typedef struct {
     const ct_song *song;
     ct_joins joins;
     ct_step *steps[CT_APU_VOICES]; // the DPCM's are made for each bank, which numbers its own events
+    bool has_cues, has_speeds;     // the driver is to be told of them
     int most_clocks;               // in any of the frame counter's steps
 } ct_lowered_song;
 
@@ -34,7 +35,10 @@ typedef struct {
     // What it has to play.
     GArray *spans;       // of ct_span, one for each part
     GArray *dpcm_events; // of ct_cell: the distinct ones, sorted as bank.c says
-    GByteArray *cues;    // the distinct values, in the order of their events
+    // The distinct events of the lane of cues. Each has a cue and a new speed (speeds.h), of which one may be
+    // 0.
+    GByteArray *cues, *speeds;
+    bool uses_speeds;
     bool of_effects, has_flow, has_joins, has_all_regions;
     bool uses_dpcm, loops_samples, uses_clocks;
     int actions;             // 0 if there are none, or 1 + the highest kind
@@ -58,7 +62,7 @@ typedef struct {
     GPtrArray *light_ticks; // see light_ticks.h: a GArray of ticks for each part; or NULL
 } ct_nes_bank;
 
-ct_nes_bank *ct_nes_bank_new(const ct_lowered_song *songs, const ct_span *spans, int count, bool with_cues);
+ct_nes_bank *ct_nes_bank_new(const ct_lowered_song *songs, const ct_span *spans, int count);
 void ct_nes_bank_free(void *bank);
 // Returns zeros that are freed with the bank.
 void *ct_nes_bank_allocate(const ct_nes_bank *bank, size_t bytes);
@@ -77,6 +81,8 @@ static inline int ct_nes_bank_channel_lanes(const ct_nes_bank *bank) {
 int ct_nes_bank_driver_lane(const ct_nes_bank *bank, int lane);
 // The lane of a voice that the bank uses.
 int ct_nes_bank_lane_of_voice(const ct_nes_bank *bank, int voice);
+// The number of one of the bank's DPCM events.
+int ct_nes_bank_event_number(const ct_nes_bank *bank, const ct_cell *event);
 // The DPCM events that have any of `flags`.
 int ct_nes_bank_count_events(const ct_nes_bank *bank, int flags);
 

@@ -83,8 +83,13 @@ const ct_format ct_nes_format = {
     .guards_returns = true,
 };
 
+// An upper bound on the code that takes a new speed from the lane of cues.
+enum { SPEEDS_BOUND = 16 };
+
 int ct_nes_bank_bytes(const ct_nes_bank *bank) {
     int bytes = (int)bank->dpcm_events->len * DPCM_EVENT_BYTES + (int)bank->cues->len;
+    if (bank->uses_speeds)
+        bytes += (int)bank->speeds->len + SPEEDS_BOUND;
     if (ct_nes_bank_count_events(bank, CT_NEW_RATE))
         bytes += NEW_RATE_BOUND;
     if (bank->record_bytes)

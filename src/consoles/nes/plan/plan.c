@@ -13,6 +13,7 @@ enum { MAX_PARTS = 255 };
 
 // Upper bounds, in bytes, on each piece of the driver, and on its tables for each effect and each part.
 enum { CALLS_BOUND = 192, BANKS_BOUND = 400, MIXER_BOUND = 1000, VOLUME_BOUND = 400, REGIONS_BOUND = 450 };
+enum { TEMPO_BOUND = 300, FAMITONE2_BOUND = 200 };
 enum { EFFECT_BOUND = 12, PART_BOUND = 11 };
 
 // How an NSF, a sound test and a game are laid out with banks. A sound test ends with its reset code.
@@ -28,6 +29,8 @@ int ct_nes_image_overhead(const ct_nes_image *image) {
     bytes += ct_nes_image_mixes(image) ? MIXER_BOUND : 0;
     bytes += image->options.extras & CT_WITH_VOLUME ? VOLUME_BOUND : 0;
     bytes += ct_nes_image_has_all_regions(image) ? REGIONS_BOUND : 0;
+    bytes += ct_nes_image_varies_tempo(image) ? TEMPO_BOUND + (int)image->soundtrack->songs->len : 0;
+    bytes += image->options.compat & CT_LIKE_FAMITONE2 ? FAMITONE2_BOUND : 0;
     if (image->effects)
         bytes += (int)image->soundtrack->effects->len * EFFECT_BOUND + ct_nes_bank_bytes(image->effects);
     return bytes;
@@ -38,6 +41,8 @@ static void lower_tracks(ct_nes_image *image) {
     for (int number = 0; number < ct_soundtrack_tracks(image->soundtrack); number++) {
         ct_lowered_song *track = &image->tracks[number];
         track->song = ct_soundtrack_track(image->soundtrack, number);
+        track->has_cues = !track->song->is_effect && image->options.extras & CT_WITH_CUES;
+        track->has_speeds = !track->song->is_effect && ct_nes_image_has_song_speed(image);
         ct_joins_init(&track->joins, track->song);
         for (int voice = 0; voice < CT_APU_TONES; voice++)
             track->steps[voice] = ct_nes_lower_tone(&track->song->timeline, &track->joins, voice);
@@ -60,7 +65,7 @@ static bool pack_effects(ct_nes_image *image, ct_diags *diags) {
     // Even if no effect ever sounds, their player needs a part.
     if (!spans->len)
         ct_spans_add(spans, (ct_span){first, .to = 1, .voice = CT_NOISE});
-    image->effects = ct_nes_bank_new(image->tracks, (ct_span *)spans->data, (int)spans->len, false);
+    image->effects = ct_nes_bank_new(image->tracks, (ct_span *)spans->data, (int)spans->len);
     int max_bytes = FLAT_BYTES - image->reserve - CALLS_BOUND - MIXER_BOUND - VOLUME_BOUND - REGIONS_BOUND;
     return ct_nes_bank_pack(image->effects, image, max_bytes) ||
            ct_nes_refuse_bank(image, image->effects, max_bytes, "the console", "leave some out", diags);
@@ -68,7 +73,7 @@ static bool pack_effects(ct_nes_image *image, ct_diags *diags) {
 
 // Appends a bank of songs, whether or not it fits.
 static bool add_bank(ct_nes_image *image, const ct_span *spans, int count, int max_bytes, int *bytes) {
-    ct_nes_bank *bank = ct_nes_bank_new(image->tracks, spans, count, image->options.extras & CT_WITH_CUES);
+    ct_nes_bank *bank = ct_nes_bank_new(image->tracks, spans, count);
     g_ptr_array_add(image->banks, bank);
     bool fits = ct_nes_bank_pack(bank, image, max_bytes);
     *bytes = ct_nes_bank_bytes(bank);

@@ -40,11 +40,12 @@ static bool plan(ct_build *build, const ct_request *request, const GArray *slow_
 }
 
 static bool bound(const ct_nes_image *image, ct_costs *costs, ct_diags *diags) {
+    bool takes_calls = ct_nes_image_mixes(image) || ct_nes_image_varies_tempo(image);
     ct_nes_image_count_bytes(image, costs);
     return (!image->program.is_movable ||
             ct_nes_verify(&image->program, image->soundtrack, costs, NULL, diags)) &&
            ct_nes_bound_costs(image, costs, diags) &&
-           (!ct_nes_image_mixes(image) || ct_nes_verify_in_game(image, costs, diags));
+           (!takes_calls || ct_nes_verify_in_game(image, costs, diags));
 }
 
 static ct_aims aims_of_goal(const ct_nes_image *image, ct_goal goal) {
@@ -65,11 +66,13 @@ static bool flatten_for_goal(ct_build *build, ct_goal goal, GArray *slow_spans, 
 }
 
 // The bound has cycles that flattening does not count, such as a folder's page crossings. Where those bring
-// it over the limit, the aim is tightened by as much.
+// it over the limit, the aim is tightened by as much. At double speed, several ticks share the limit.
 static bool flatten_to_limit(ct_build *build, int limit, ct_diags *diags) {
+    const ct_nes_image *image = build->program;
+    int ticks = ct_nes_image_varies_tempo(image) ? ct_nes_image_fastest_ticks(image) : 1;
     for (int tightenings = 0, aim = limit;; tightenings++) {
         int over_aim = 0;
-        if (!ct_nes_flatten(build, (ct_aims){.music = aim, .whole = aim}, &over_aim, NULL, diags) ||
+        if (!ct_nes_flatten(build, (ct_aims){.music = aim / ticks, .whole = aim}, &over_aim, NULL, diags) ||
             !bound(build->program, &build->costs, diags))
             return false;
         int excess = ct_worst_cycles(&build->costs) - limit;

@@ -1,11 +1,12 @@
 // The NES's mix check (build/mix_check.h). It plays the soundtrack as a game would, in each of its regions,
-// with effects, fades and mutes over the music. A plain model says who has each channel, and the driver must
-// sound like that owner's timeline.
+// with effects, fades, mutes and changes of tempo over the music. A plain model says who has each channel,
+// and the driver must sound like that owner's timeline.
 #include "consoles/nes/run/verify.h"
 
 #include "build/mix_check.h"
 #include "chips/apu/listener.h"
 #include "consoles/nes/lower/fit.h"
+#include "consoles/nes/run/tempo_model.h"
 
 enum { NOBODY = -1, FULL_VOLUME = 15 };
 // A song is checked for this long, and for longer if there are many effects to start over it.
@@ -37,7 +38,10 @@ typedef struct {
 
     const ct_song *song; // or NULL
     GArray *path;        // its frames, tick by tick
-    int frame, tick;     // since it started, or -1 before that
+    int frame, tick;     // since it started, or -1 before that; frames count as at its own tempo
+    int new_ticks;       // that the last frame has played
+    bool varies_tempo;   // this game sets other tempos
+    ct_tempo_model tempo;
     ct_fade_model fade;
     int muted;
     channel channels[CT_APU_CHANNELS];
@@ -71,6 +75,7 @@ static void power_on(game *g) {
     g->song = NULL;
     ct_fade_model_start(&g->fade, FULL_VOLUME, 0);
     g->muted = 0;
+    g->tempo = (ct_tempo_model){.tempo = CT_NES_TEMPO_NORMAL};
     for (int voice = 0; voice < CT_APU_CHANNELS; voice++)
         hand_over(&g->channels[voice], NOBODY, 0, 0);
 }
@@ -78,7 +83,8 @@ static void power_on(game *g) {
 static void play_song(game *g, int song, int frames) {
     g->song = ct_soundtrack_song(g->soundtrack, song);
     g_clear_pointer(&g->path, g_array_unref);
-    g->path = ct_song_path(g->song, &(ct_steering){0}, 2 * frames + 2);
+    g->path = ct_song_path(g->song, &(ct_steering){0}, 3 * frames + 2);
+    ct_tempo_model_play(&g->tempo, g->song);
     g->frame = g->tick = -1;
     call(g, "ct_play", song, 0);
     if (g->image->program.starts_late)
@@ -114,6 +120,21 @@ static void change_settings(game *g) {
     }
 }
 
+// Many of the tempos are out of range, so that the limits come often. The speeds go from half to beyond
+// double.
+static void change_tempo(game *g) {
+    if (g->image->options.extras & CT_WITH_TEMPO) {
+        int tempo =
+            ct_one_in(&g->check, 4) ? CT_NES_TEMPO_NORMAL : ct_roll(&g->check, 3 * CT_NES_TEMPO_NORMAL);
+        g->tempo.tempo = CLAMP(tempo, CT_NES_TEMPO_SLOWEST, CT_NES_TEMPO_FASTEST);
+        call(g, "ct_set_tempo", tempo, 0);
+    }
+    if (g->song && ct_nes_image_has_song_speed(g->image)) {
+        g->tempo.speed = 1 + ct_roll(&g->check, 2 * g->tempo.own_speed);
+        g->console.machine.ram[ct_nes_image_variable(g->image, "ct_speed")] = g->tempo.speed;
+    }
+}
+
 // The effects take turns, so that each is heard. They are also stopped now and then, since those that loop
 // would otherwise keep the music from being heard.
 static void make_calls(game *g) {
@@ -124,6 +145,8 @@ static void make_calls(game *g) {
         stop_effect(g, ct_roll(&g->check, 2) ? CT_NES_EVERY_EFFECT : ct_roll(&g->check, effects));
     if (ct_one_in(&g->check, FRAMES_A_SETTING))
         change_settings(g);
+    if (g->varies_tempo && ct_one_in(&g->check, FRAMES_A_SETTING))
+        change_tempo(g);
 }
 
 // ---- What should be heard ----
@@ -160,6 +183,8 @@ static ct_cell music_cell(const game *g, int voice) {
     if (is_silenced(g, voice))
         return (ct_cell){0};
     ct_cell cell = *ct_timeline_cell(&g->song->timeline, song_frame(g, g->tick), voice);
+    if (!g->new_ticks)
+        cell.flags &= ~CT_EVENT_FLAGS;
     if (voice != CT_TRIANGLE && voice != CT_DPCM && cell.level & CT_APU_CONSTANT_VOLUME)
         cell.level = (cell.level & 0xF0) | ct_apu_scale_volume(cell.level & 15, g->fade.volume);
     return cell;
@@ -169,7 +194,8 @@ static ct_cell music_cell(const game *g, int voice) {
 // on NTSC checks the rest of such a note.
 static bool sounds_like(const game *g, ct_cell got, ct_cell wanted, int voice) {
 
-    if (!got.level && ct_apu_is_timed(&wanted) && (voice == CT_TRIANGLE || g->region != CT_NTSC))
+    if (!got.level && ct_apu_is_timed(&wanted) &&
+        (voice == CT_TRIANGLE || g->region != CT_NTSC || g->varies_tempo))
         return true;
     double ratio = voice == CT_NOISE ? 1 : (double)ct_apu_clock_hz(g->region) / ct_apu_clock_hz(CT_NTSC);
     double tolerance = g->region == CT_NTSC || voice == CT_NOISE ? 0 : PERIOD_TOLERANCE;
@@ -186,7 +212,7 @@ static void fail_at(game *g, const ct_song *track, int frame, const char *what, 
 static bool starts_alike(const game *g, ct_cell got, ct_cell wanted, bool may_add) {
     if (wanted.flags & CT_RESTART)
         return got.flags & CT_RESTART && got.unit == wanted.unit;
-    return !(got.flags & CT_RESTART) || may_add || g->region != CT_NTSC;
+    return !(got.flags & CT_RESTART) || may_add || g->region != CT_NTSC || g->new_ticks > 1;
 }
 
 static void check_music(game *g, int voice, ct_cell got) {
@@ -224,14 +250,20 @@ static void check_channel(game *g, int voice, ct_cell got) {
         fail_at(g, effect_at(g, ch->effect), frame, "misplays", ct_apu_voice_name(voice));
 }
 
-// The driver chooses the frames that have two ticks, and shows that by paying its debt.
+// The driver chooses the frames that have an extra tick at 50 Hz, and shows that by paying its debt.
 static void play_frame(game *g) {
     const uint8_t *debt = g->song && g->debt_address >= 0 ? &g->console.machine.ram[g->debt_address] : NULL;
     int owed = debt ? *debt : 0;
     ct_mix_check_update(&g->check, ct_nes_call(&g->console, "ct_update", 0, 0));
     ct_fade_model_update(&g->fade);
-    g->frame++;
-    g->tick += debt && *debt < owed ? 2 : 1;
+    int ticks = g->song ? ct_tempo_model_update(&g->tempo) : 1;
+    g->frame += ticks;
+    g->new_ticks = debt && *debt < owed ? ticks + 1 : ticks;
+    for (int i = 0; i < g->new_ticks; i++) {
+        g->tick++;
+        if (g->song && ct_nes_image_has_song_speed(g->image))
+            ct_tempo_model_tick(&g->tempo, g->song, song_frame(g, g->tick));
+    }
     if (g->song && g->region != CT_NTSC && g->tick < (int)g->path->len - 1 &&
         ABS(g->frame + g->frame / FRAMES_AN_EXTRA_TICK - g->tick) > MOST_LAG_TICKS)
         fail_at(g, g->song, song_frame(g, g->tick), "loses", "time");
@@ -288,6 +320,10 @@ bool ct_nes_verify_in_game(const ct_nes_image *image, ct_costs *costs, ct_diags 
         for (int track = 0; region != CT_NTSC && track < ct_soundtrack_tracks(image->soundtrack); track++)
             play_alone(&g, track);
         play_with_calls(&g, CHECKED_FRAMES);
+        g.varies_tempo = ct_nes_image_varies_tempo(image);
+        if (g.varies_tempo)
+            play_with_calls(&g, CHECKED_FRAMES);
+        g.varies_tempo = false;
     }
     costs->stack_bytes = MAX(costs->stack_bytes, g.check.stack_bytes);
     return finish_game(&g, diags);

@@ -113,7 +113,7 @@ static bool measure_song(const ct_nes_image *image, int song, ct_region region, 
 bool ct_nes_measure_loads(ct_tick_loads *loads, const ct_nes_image *image, ct_diags *diags) {
     *loads = (ct_tick_loads){.image = image, .songs = g_ptr_array_new_with_free_func(g_free)};
     ct_region first = ct_nes_image_has_all_regions(image) ? CT_PAL : CT_NTSC;
-    bool fine = ct_nes_bound_mixer(image, &loads->mixer, diags);
+    bool fine = !ct_nes_image_mixes(image) || ct_nes_bound_mixer(image, &loads->mixer, diags);
     for (int song = 0; fine && song < (int)image->soundtrack->songs->len; song++) {
         ct_tick_load *slots = g_new0(ct_tick_load, ct_nes_count_slots(image->soundtrack, song));
         g_ptr_array_add(loads->songs, slots);
@@ -159,14 +159,23 @@ static ct_tick_load tick_load(const ct_tick_loads *loads, int song, int tick) {
     return load;
 }
 
-// Whatever can follow a part's last tick: the first of any part, or the song's last.
-static ct_tick_load load_after_part(const ct_tick_loads *loads, int song) {
+static ct_tick_load both_loads(ct_tick_load a, ct_tick_load b) {
+    a.cycles += b.cycles;
+    for (int voice = 0; voice < CT_APU_TONES; voice++)
+        a.writes[voice] += b.writes[voice];
+    return a;
+}
+
+// Whatever can come within so many ticks after a part's last: as many of any part, or the song's last.
+static ct_tick_load load_after_part(const ct_tick_loads *loads, int song, int ticks) {
     ct_tick_load load = load_at(loads, song, ct_nes_count_slots(loads->image->soundtrack, song) - 2);
     for (int number = 0; number < (int)loads->image->banks->len; number++) {
         const GArray *spans = ct_nes_image_bank(loads->image, number)->spans;
-        for (int part = 0; part < (int)spans->len; part++)
-            if (ct_span_at(spans, part).track == song)
-                load = worse_load(load, tick_load(loads, song, ct_span_at(spans, part).from));
+        for (int part = 0; part < (int)spans->len; part++) {
+            ct_span span = ct_span_at(spans, part);
+            for (int tick = span.from; span.track == song && tick < MIN(span.from + ticks, span.to); tick++)
+                load = worse_load(load, tick_load(loads, song, tick));
+        }
     }
     return load;
 }
@@ -174,12 +183,9 @@ static ct_tick_load load_after_part(const ct_tick_loads *loads, int song) {
 int ct_nes_pair_cycles(const ct_tick_loads *loads, const ct_nes_bank *bank, int part, int tick) {
     ct_span span = ct_span_at(bank->spans, part);
     int first = span.from + tick;
-    ct_tick_load both = tick_load(loads, span.track, first);
     ct_tick_load next =
-        first + 1 < span.to ? tick_load(loads, span.track, first + 1) : load_after_part(loads, span.track);
-    both.cycles += next.cycles;
-    for (int voice = 0; voice < CT_APU_TONES; voice++)
-        both.writes[voice] += next.writes[voice];
+        first + 1 < span.to ? tick_load(loads, span.track, first + 1) : load_after_part(loads, span.track, 1);
+    ct_tick_load both = both_loads(tick_load(loads, span.track, first), next);
     return frame_cycles(loads, span.track, both, loads->mixer.around_two_ticks);
 }
 
@@ -192,6 +198,34 @@ int ct_nes_slowest_frame(const ct_tick_loads *loads, int song) {
         for (int part = 0; bank->light_ticks && part < bank->input.part_count; part++)
             if (ct_span_at(bank->spans, part).track == song)
                 most = MAX(most, ct_nes_slowest_pair(bank, part, loads));
+    }
+    return most;
+}
+
+// The ticks of one frame at double speed, from `first` on. In a flow, `end` is the end of their section.
+static ct_tick_load fastest_load(const ct_tick_loads *loads, int song, int first, int end) {
+    const ct_song *played = ct_soundtrack_song(loads->image->soundtrack, song);
+    ct_tick_load load = {0};
+    for (int tick = first; tick < first + ct_nes_image_fastest_ticks(loads->image); tick++) {
+        if (tick < end || played->timeline.loops)
+            load = both_loads(load, tick_load(loads, song, ct_timeline_frame_at(&played->timeline, tick)));
+        else if (played->flow)
+            load = both_loads(load, load_after_part(loads, song, tick - end + 1));
+    }
+    return load;
+}
+
+int ct_nes_slowest_frame_at_any_tempo(const ct_tick_loads *loads, int song) {
+    const ct_song *played = ct_soundtrack_song(loads->image->soundtrack, song);
+    int most = 0, stretches = played->flow ? (int)played->flow->sections->len : 1;
+    for (int number = 0; number < stretches; number++) {
+        ct_flow_section stretch = {0, ct_timeline_frames(&played->timeline)};
+        if (played->flow)
+            stretch = *ct_flow_section_at(played->flow, number);
+        for (int tick = stretch.from; tick < stretch.to; tick++) {
+            ct_tick_load load = fastest_load(loads, song, tick, stretch.to);
+            most = MAX(most, frame_cycles(loads, song, load, loads->mixer.around));
+        }
     }
     return most;
 }

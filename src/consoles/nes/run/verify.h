@@ -87,3 +87,5 @@ int ct_nes_frame_cycles(const ct_tick_loads *loads, int song, int slot);
 int ct_nes_pair_cycles(const ct_tick_loads *loads, const ct_nes_bank *bank, int part, int tick);
 // The most for any frame of a song, with the light ticks that its banks have now.
 int ct_nes_slowest_frame(const ct_tick_loads *loads, int song);
+// The same at double speed, where any ticks may share a frame. The code that counts them is left out.
+int ct_nes_slowest_frame_at_any_tempo(const ct_tick_loads *loads, int song);
