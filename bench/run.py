@@ -78,8 +78,8 @@ def print_prices(songs: list[dict[str, str]], scratch: Path) -> None:
     plain, effects = figures(), figures("--sfx", EFFECTS)
     print_row("none", plain, [[0] * 6] * len(songs))
     print_row("--sfx", effects, plain)
-    for option in ("--with volume", "--with mute", "--with cues", "--region all", "--bank-size 16K", "--zero-page 8",
-                   "--zero-page fast"):
+    for option in ("--with volume", "--with mute", "--with cues", "--with tempo", "--region all", "--bank-size 16K",
+                   "--zero-page 8", "--zero-page fast"):
         print_row(option, figures(*option.split()), plain)
         print_row("  on top of --sfx", figures("--sfx", EFFECTS, *option.split()), effects)
     # The third song has no samples, whose keys would add effects.

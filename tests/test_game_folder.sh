@@ -58,7 +58,7 @@ compare_dialects() {
 }
 
 compare_dialects
-compare_dialects --sfx effects.txt --with volume,mute,cues --region all --compat famitone2
+compare_dialects --sfx effects.txt --with volume,mute,cues,tempo --region all --compat famitone2
 compare_dialects --sfx effects.txt --optimize size --bank-size 8K
 compare_dialects "$examples/nes-game/chase.tune" --optimize speed
 for dialect in asm6 nesasm sdas; do
@@ -88,13 +88,13 @@ done
 
 # Titles stay text, and every call links from C and from assembly.
 sed -i 's|"Gate Opens"|"*/ x"" (ls) \\ ; Gate"|' song.txt
-expect 0 ROM build song.txt --sfx effects.txt --with volume,mute,cues --region all --compat famitone2 -o audio/
+expect 0 ROM build song.txt --sfx effects.txt --with volume,mute,cues,tempo --region all --compat famitone2 -o audio/
 cat >game.c <<'END'
 #include "audio/cartune.h"
 void play(void) {
     ct_init(ct_detect_region()), ct_update(), ct_play(CT_SONG_X_LS_GATE), ct_pause(), ct_resume(), ct_stop();
     ct_play_effect(CT_SFX_WIND, ct_is_playing()), ct_stop_effect(CT_EVERY_EFFECT), ct_mute(CT_NOISE);
-    ct_set_volume(ct_take_cue()), ct_fade(ct_get_volume(), 2);
+    ct_set_volume(ct_take_cue()), ct_fade(ct_get_volume(), 2), ct_set_tempo(CT_TEMPO_NORMAL);
     music_play(0), music_pause(1), music_stop(), sample_play(25), sfx_play(CT_SFX_JUMP, 3);
 }
 END
@@ -102,6 +102,7 @@ cat >assembly.s <<'END'
 .include "audio/cartune.inc"
 .addr FamiToneInit, FamiToneUpdate, FamiToneMusicPlay, FamiToneMusicStop, FamiToneMusicPause, FamiToneSfxInit
 .addr FamiToneSfxPlay, FamiToneSamplePlay, ct_play_effect, ct_fade
+.addr FamiToneSamplePlayM, FamiToneSampleStop, FT_SONG_SPEED
 .byte FT_SFX_CH3, CT_SFX_SAMPLE_25
 END
 quietly cl65 -t none -c game.c assembly.s audio/cartune.s

@@ -44,6 +44,8 @@ typedef struct {
 // Where a frame stands in the tracker, or in a score.
 typedef struct {
     uint8_t order, row;
+    uint8_t speed;   // a module's, in this row; else 0
+    bool sets_speed; // by an effect in this row
     int line;
 } ct_position;
 

@@ -39,6 +39,7 @@ static void set_speed_or_tempo(ft_player *player, int value) {
         player->tempo = value;
     } else {
         player->speed = value;
+        player->current.sets_speed = true;
         player->groove = NULL;
     }
 }
@@ -117,6 +118,7 @@ static void count_row_time(ft_player *player) {
     }
     int speed = rescale(player->speed, player->opening_speed, player->module->given_speed);
     int tempo = rescale(player->tempo, player->opening_tempo, player->module->given_tempo);
+    player->current.speed = MIN(speed, UINT8_MAX);
     int ticks = tempo * TICKS_PER_BEAT;
     if (player->row_time <= 0)
         player->row_time += tempo ? 60 * player->rate_hz - ticks % speed : speed;
