@@ -14,7 +14,7 @@ ct_mute:
 ; In: A, the volume, of which 15 or more is full.   Out: A, 15 less that, or 0.   Clobbers: F.
 ct_volume_to_attenuation:
         cpl
-        add a,#16               ; 15 - A, which carries unless it is negative
+        add a,#16               ; this is 15 - A, which carries unless it is negative
         ret c
         xor a
         ret
