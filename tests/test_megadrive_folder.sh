@@ -54,13 +54,23 @@ for flags in "" "--slots=4,5"; do
     $as -m68000 --register-prefix-optional --bitwise-or -I gas -o game.o sgdk.s
     driver_of gas
 
-    # GNU as reads Motorola's syntax too, but for two directives.
+    boundary=$((${#flags} ? 0x80000 : 8))
+
+    # GNU as reads Motorola's syntax too, but for a few directives.
     for dialect in asm68k as; do
         expect 0 ROM build game.tune -o $dialect/ --dialect $dialect ${flags:+"$flags"}
-        sed -E 's/cnop 0,|align /balign /; s/binclude/incbin/' $dialect/cartune.inc $dialect/cartune.asm >motorola.s
+        sed -E "s/cnop 0,|align /balign /; s/ org .*/ balign $boundary/; s/binclude/incbin/" \
+            $dialect/cartune.inc $dialect/cartune.asm >motorola.s
         $as -m68000 --mri -I $dialect -o game.o motorola.s
         driver_of $dialect
         cmp gas.names $dialect.names
+    done
+
+    # AS cannot align to a page, so its folder rounds the address up.
+    [[ $(grep -E '^ +align' as/cartune.asm | xargs) == "align 2" ]] || fail "AS has to align to more than a word"
+    rounded_up=$(sed -n 's/\$/0x/g; s/^ *org //p' as/cartune.asm)
+    for address in 2 $((boundary - 2)) $boundary $((5 * boundary + 2)); do
+        (((${rounded_up/\*/$address}) == (address + boundary - 1) / boundary * boundary)) || fail "$rounded_up from $address"
     done
 done
 grep -qF 'slots 4 and 5' gas/README.md || fail "the README does not name the slots"

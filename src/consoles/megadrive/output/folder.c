@@ -103,8 +103,11 @@ static GString *write_source(const md_image *image, ct_dialect kind) {
         kind == CT_GAS ? g_string_new(md_assembled_file(image, ".s"))
                        : write_words(image, d, image->code, (const char *[]){"ct_ram", "ct_data", NULL});
     g_autoptr(GString) data = write_words(image, d, image->data, (const char *[]){"ct_streams", NULL});
-    g_autofree char *alignment = g_strdup_printf("%d", image->has_mapper ? CT_MD_PAGE_BYTES : MD_CHUNK_BYTES);
-    return ct_fill_template(d->template, "@SGDK@", sgdk_check(image), "@ALIGNMENT@", alignment, "@SECTION@",
+    unsigned boundary = image->has_mapper ? CT_MD_PAGE_BYTES : MD_CHUNK_BYTES;
+    g_autofree char *alignment = g_strdup_printf("%u", boundary);
+    g_autofree char *rounded_up = g_strdup_printf("(*+$%X)&$%X", boundary - 1, ~(boundary - 1));
+    return ct_fill_template(d->template, "@SGDK@", sgdk_check(image), "@ALIGNMENT@", alignment,
+                            "@ROUNDED_UP@", rounded_up, "@SECTION@",
                             image->has_mapper ? ".rodata_binf" : ".rodata", "@DATA@", data->str, "@DRIVER@",
                             driver->str, NULL);
 }
