@@ -3,26 +3,28 @@
 // the game's own assembler works out.
 #include "consoles/nes/output/outputs.h"
 
+#include "base/embedded.h"
 #include "build/folder.h"
 
 #include "consoles/nes/output/object.h"
 
-enum { LINE_COLUMNS = 72 };
+enum { LINE_COLUMNS = 72, NESASM_BANK_BYTES = 0x2000, NESASM_MACRO_BYTES = 8 };
 
 // What differs between the assemblers. All of them take decimal numbers and short lines.
 typedef struct {
-    const char *name, *bytes, *after_label;
+    const char *bytes, *after_label;
     const char *low, *high, *open, *close; // `low` and `high` take a byte of a value, and open a bracket
-    int longest_name, largest_file;
+    int longest_name;
+    int line_bytes; // the most that `bytes` takes, or 0 for any number
 } syntax;
 
 static const syntax SYNTAXES[] = {
     [CT_CA65] = {.longest_name = CT_LONGEST_NAME},
-    [CT_ASM6] = {"asm6", ".db", ":", "<(", ">(", "(", ")", CT_LONGEST_NAME, G_MAXINT},
-    [CT_NESASM] = {"NESASM", ".db", ":", "LOW(", "HIGH(", "(", ")", 30, 0x2000},
-    [CT_XA] = {"xa", ".byt", "", "<(", ">(", "(", ")", CT_LONGEST_NAME, G_MAXINT},
-    [CT_DASM] = {"dasm", "dc.b", "", "<[", ">[", "[", "]", CT_LONGEST_NAME, G_MAXINT},
-    [CT_SDAS] = {"sdas", ".db", ":", "<(", ">(", "(", ")", CT_LONGEST_NAME, G_MAXINT}};
+    [CT_ASM6] = {".db", ":", "<(", ">(", "(", ")", .longest_name = CT_LONGEST_NAME},
+    [CT_NESASM] = {".db", ":", "LOW(", "HIGH(", "(", ")", .longest_name = 30},
+    [CT_XA] = {".byt", "", "<(", ">(", "(", ")", .longest_name = CT_LONGEST_NAME},
+    [CT_DASM] = {"dc.b", "", "<[", ">[", "[", "]", .longest_name = CT_LONGEST_NAME},
+    [CT_SDAS] = {".db", ":", "<(", ">(", "(", ")", .longest_name = CT_LONGEST_NAME}};
 
 int ct_nes_dialect_longest_name(ct_dialect dialect) {
     return SYNTAXES[dialect].longest_name;
@@ -67,17 +69,21 @@ static void append_term(GString *out, const syntax *s, const ct_object *object, 
                                term.value, s->close);
 }
 
-static void append_section(GString *out, const syntax *s, const ct_object *object, int number) {
-    const ct_section *section = &g_array_index(object->sections, ct_section, number);
+static void append_label(GString *out, const syntax *s, const ct_object *object, int number) {
     g_autofree char *label = base_name(object, number);
     if (g_ascii_islower(*label))
         g_string_append_printf(out, "%s%s\n", label, s->after_label);
-    for (guint i = 0; i < section->bytes->len;) {
+}
+
+static void append_bytes(GString *out, const syntax *s, const ct_object *object, int number) {
+    const GArray *bytes = g_array_index(object->sections, ct_section, number).bytes;
+    for (guint i = 0; i < bytes->len;) {
         size_t line = out->len;
+        guint end = s->line_bytes ? MIN(bytes->len, i + s->line_bytes) : bytes->len;
         g_string_append_printf(out, "    %s ", s->bytes);
-        for (guint first = i; i < section->bytes->len && out->len - line < LINE_COLUMNS; i++)
+        for (guint first = i; i < end && out->len - line < LINE_COLUMNS; i++)
             append_term(g_string_append(out, i > first ? "," : ""), s, object,
-                        g_array_index(section->bytes, ct_term, i));
+                        g_array_index(bytes, ct_term, i));
         g_string_append_c(out, '\n');
     }
 }
@@ -93,26 +99,52 @@ static void append_calls(GString *out, const syntax *s, const ct_object *object)
     }
 }
 
-// Writes the file that starts with this section.
-static bool add_file(GArray *files, const char *name, const syntax *s, const ct_object *object, int first,
-                     ct_diags *diags) {
-    g_autoptr(GString) out = g_string_new(CT_DIALECT_NOTICE);
-    int bytes = 0;
-    for (int number = first; number < (int)object->sections->len; number++) {
-        const ct_section *section = &g_array_index(object->sections, ct_section, number);
-        g_autofree char *file = ct_nes_dialect_file(section->name);
-        if (g_strcmp0(file, name) == 0) {
-            append_section(out, s, object, number);
-            bytes += (int)section->bytes->len;
+static bool is_in_file(const ct_object *object, int number, const char *name) {
+    g_autofree char *file = ct_nes_dialect_file(g_array_index(object->sections, ct_section, number).name);
+    return g_strcmp0(file, name) == 0;
+}
+
+static guint file_bytes(const ct_object *object, const char *name) {
+    guint bytes = 0;
+    for (int number = 0; number < (int)object->sections->len; number++)
+        if (is_in_file(object, number, name))
+            bytes += g_array_index(object->sections, ct_section, number).bytes->len;
+    return bytes;
+}
+
+// NESASM stops at the end of each of its banks. This labels the start of a larger file, and defines macros
+// that store bytes across banks. Returns the name of the one that stands for .db.
+static char *append_bank_macros(GString *out, const ct_section *first) {
+    g_autofree char *lower = g_ascii_strdown(first->name, -1);
+    g_autofree char *label = g_strconcat("ct_", lower, NULL);
+    g_string_append(out, ct_driver_text("nes/setup-nesasm-macros.s.txt"));
+    g_string_replace(out, "@NAME@", label, 0);
+    return g_strconcat(label, "_db", NULL);
+}
+
+// Writes the file that starts with section `first`.
+static GString *write_file(const char *name, ct_dialect dialect, const ct_object *object, int first) {
+    GString *out = g_string_new(CT_DIALECT_NOTICE);
+    syntax s = SYNTAXES[dialect];
+    g_autofree char *macro = NULL;
+    if (dialect == CT_NESASM && file_bytes(object, name) > NESASM_BANK_BYTES) {
+        macro = append_bank_macros(out, &g_array_index(object->sections, ct_section, first));
+        s.bytes = macro;
+        s.line_bytes = NESASM_MACRO_BYTES;
+        s.after_label = " = *"; // a label at the very end of a bank would get the address of its start
+    } else {
+        append_label(out, &s, object, first);
+    }
+    append_bytes(out, &s, object, first);
+    for (int number = first + 1; number < (int)object->sections->len; number++) {
+        if (is_in_file(object, number, name)) {
+            append_label(out, &s, object, number);
+            append_bytes(out, &s, object, number);
         }
     }
-    if (bytes > s->largest_file)
-        return ct_error(diags, "%s would hold %d bytes, %d more than a bank of %s; leave some out", name,
-                        bytes, bytes - s->largest_file, s->name);
     if (!first)
-        append_calls(out, s, object);
-    ct_folder_add(files, name, g_steal_pointer(&out));
-    return true;
+        append_calls(out, &s, object);
+    return out;
 }
 
 bool ct_nes_translate(GArray *files, const char *source, ct_dialect dialect, ct_diags *diags) {
@@ -124,9 +156,8 @@ bool ct_nes_translate(GArray *files, const char *source, ct_dialect dialect, ct_
         const ct_section *section = &g_array_index(object.sections, ct_section, number);
         g_autofree char *name = ct_nes_dialect_file(section->name);
         // CODE is ca65's first section, and takes RODATA along.
-        if (name && section->bytes->len && !g_str_equal(section->name, "RODATA") &&
-            !add_file(files, name, &SYNTAXES[dialect], &object, number, diags))
-            return false;
+        if (name && section->bytes->len && !g_str_equal(section->name, "RODATA"))
+            ct_folder_add(files, name, write_file(name, dialect, &object, number));
     }
     return true;
 }

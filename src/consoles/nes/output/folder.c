@@ -78,6 +78,8 @@ static GString *readme(const ct_nes_image *image, const ct_costs *costs) {
         append_place(places, image, CT_SAMPLE_SEGMENT, bank);
     for (int bank = 0; bank < costs->song_banks; bank++)
         append_place(places, image, CT_BANK_SEGMENT, bank);
+    if (image->options.dialect == CT_NESASM)
+        g_string_append(places, ct_driver_text("nes/setup-nesasm.md.txt"));
     g_string_printf(
         figures,
         "The sound is for %s. `ct_update` takes at most **%d cycles**, whatever the game does and wherever\n"
