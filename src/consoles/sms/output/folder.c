@@ -1,6 +1,7 @@
 // Writes the folder for a game: the driver with its data as source, its headers, and a README.
 
 #include "base/embedded.h"
+#include "consoles/sms/output/z88dk.h"
 #include "consoles/sms/run/console.h"
 
 // ---- Other assemblers ----
@@ -106,7 +107,9 @@ static GString *constants(const ct_sms_image *image, ct_definer d) {
 
 static GString *c_header(const ct_sms_image *image) {
     g_autoptr(GString) definitions = constants(image, (ct_definer){g_string_new(NULL), "#define ", " "});
-    g_autoptr(GString) calls = ct_declare_calls(CT_SMS_CALLS, ct_sms_call_needs(image));
+    g_autoptr(GString) calls = image->options.dialect == CT_Z88DK
+                                   ? ct_sms_z88dk_declarations(image)
+                                   : ct_declare_calls(CT_SMS_CALLS, ct_sms_call_needs(image));
     g_auto(GStrv) assets = ct_sms_psglib_assets(image);
     g_string_append(calls, *assets ? ct_driver_text("sms/psglib.h.txt") : "");
     for (char **name = assets; *name; name++)
@@ -148,8 +151,38 @@ static GString *places(const ct_sms_image *image) {
     return out;
 }
 
+// Repeats a pattern for each bank, with %d for its number, and %s for that as z88dk's sections have it.
+static GString *for_each_bank(const ct_sms_image *image, const char *pattern) {
+    GString *out = g_string_new(NULL);
+    for (int number = 0; number < count_banks(image); number++) {
+        int bank = image->first_bank + lowest_bank(image) + number;
+        g_autofree char *hexadecimal = g_strdup_printf("%02X", bank);
+        ct_append_pattern(out, pattern, hexadecimal, bank);
+    }
+    return out;
+}
+
+// How the dialect's own tools put the banks in their places.
+static GString *bank_steps(const ct_sms_image *image) {
+    static const char pasmo[] = "    if BANK = %d\n    org 8000h\n    include \"cartune_bank%d.s\"\n"
+                                "    else\n    ct_bank%d equ 8000h\n    endif\n";
+    static const char *const patterns[CT_DIALECTS] = {
+        [CT_SDAS] = "",
+        [CT_WLA] = "    .bank %d slot 2\n    .org 0\n    .include \"cartune_bank%d.s\"\n",
+        [CT_Z88DK] = "    SECTION BANK_%s\n    org $8000\n    INCLUDE \"cartune_bank%d.s\"\n",
+        [CT_PASMO] = pasmo};
+    g_autoptr(GString) lines = for_each_bank(image, patterns[image->options.dialect]);
+    g_autofree char *path = g_strdup_printf("sms/banks-%s.md.txt", CT_DIALECT_KEYS[image->options.dialect]);
+    return ct_fill_template(path, "@BANK_LINES@", lines->str, NULL);
+}
+
+// As in setup-NAME.md.txt.
+static const char *setup_name(ct_dialect dialect) {
+    return dialect == CT_SDAS || dialect == CT_Z88DK ? CT_DIALECT_KEYS[dialect] : "dialect";
+}
+
 static GString *readme(const ct_sms_image *image, const ct_costs *costs) {
-    g_autoptr(GString) where = places(image), figures = g_string_new(NULL);
+    g_autoptr(GString) where = places(image), steps = bank_steps(image), figures = g_string_new(NULL);
     g_string_append_printf(
         figures,
         "The sound is for %s. `ct_update` takes at most **%d T-states**, whatever the game does, and a\n"
@@ -157,10 +190,11 @@ static GString *readme(const ct_sms_image *image, const ct_costs *costs) {
         costs->all_regions ? "either region" : ct_region_name(image->soundtrack->region),
         ct_worst_cycles(costs), costs->stack_bytes, ct_region_name(image->soundtrack->region));
     ct_tabulate_costs(figures, image->soundtrack, costs, CT_LONGEST_NAME);
-    GString *text = ct_fill_readme((ct_readme){"sms", image->options.dialect == CT_SDAS ? "sdas" : "dialect",
-                                               .has_banks = count_banks(image), where->str, CT_SMS_CALLS,
-                                               ct_sms_call_needs(image), figures->str});
+    GString *text =
+        ct_fill_readme((ct_readme){"sms", setup_name(image->options.dialect), .has_banks = count_banks(image),
+                                   where->str, CT_SMS_CALLS, ct_sms_call_needs(image), figures->str});
     g_string_replace(text, "@CONSOLE@", image->is_game_gear ? "Game Gear" : "Master System", 1);
+    g_string_replace(text, "@BANK_STEPS@", steps->str, 1);
     return text;
 }
 
@@ -176,6 +210,12 @@ GArray *ct_sms_make_folder(const ct_sms_image *image, const ct_costs *costs) {
         g_autofree char *file = dialect_file(area);
         if (!g_str_equal(area, "_DATA"))
             ct_folder_add(folder, file, translate_area(image, number));
+    }
+    if (image->options.dialect == CT_Z88DK) {
+        g_autoptr(GString) banks =
+            for_each_bank(image, "\n    SECTION BANK_%s\n    INCLUDE \"cartune_bank%d.s\"\n");
+        ct_folder_add(folder, "cartune.asm", ct_sms_z88dk_module(image, banks->str));
+        ct_folder_add(folder, "cartune.h", c_header(image));
     }
     ct_folder_add(folder, "cartune.inc", assembly_header(image));
     ct_folder_add(folder, "README.md", readme(image, costs));
