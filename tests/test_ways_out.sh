@@ -29,7 +29,6 @@ score() {
 
 score nes.tune nes song 1 8 pulse1
 score nes_two.tune nes song 2 8 pulse1
-score nes_long.tune nes song 1 1500 pulse1 pulse2
 score nes_effects.tune nes effect 13 250 pulse1
 score sms.tune sms song 1 8 tone0
 score sms_two.tune sms song 2 8 tone0
@@ -82,9 +81,6 @@ rm -r out/
 follow "drums.tune -o out/" "use --bank-size 8K, or shorten some" "drums.tune -o out/ --bank-size 8K"
 follow "nes.tune nes_effects.tune -o out.nes --bank-size 8K" "drop --bank-size, or shorten or leave out some" \
     "nes.tune nes_effects.tune -o out.nes"
-follow "nes_long.tune -o out/ --dialect nesasm --bank-size 16K" "use --bank-size 8K, or leave some out" \
-    "nes_long.tune -o out/ --dialect nesasm --bank-size 8K"
-follow "nes_effects.tune -o out/ --dialect nesasm" "leave some out" "--sfx nes.tune -o out/ --dialect nesasm"
 
 # Cycles.
 for input in nes.tune sms.tune atari.tune; do

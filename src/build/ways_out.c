@@ -2,21 +2,13 @@
 // it, so an error never suggests one that would fail too.
 #include "build/search.h"
 
-// The nearest power of two above the size that is given, or else the nearest below it. Returns 0 if none
-// works.
+// The nearest power of two above the size that is given. Returns 0 if none works.
 static int find_bank_size(const ct_request *refused) {
     ct_build_options options = refused->options;
     int given = options.bank_bytes;
     int first = given ? 1 << g_bit_storage(given) : refused->back_end->usual_bank_bytes;
     for (options.bank_bytes = first; options.bank_bytes <= CT_MAX_BANK_BYTES; options.bank_bytes *= 2)
         if (ct_would_build(*refused, &options))
-            return options.bank_bytes;
-    // Only NESASM's own limit on the size of a file makes smaller banks the way out.
-    if (options.output != CT_OUTPUT_FOLDER || options.dialect != CT_NESASM)
-        return 0;
-    for (options.bank_bytes = CT_MAX_BANK_BYTES; options.bank_bytes >= CT_MIN_BANK_BYTES;
-         options.bank_bytes /= 2)
-        if (options.bank_bytes < given && ct_would_build(*refused, &options))
             return options.bank_bytes;
     return 0;
 }
