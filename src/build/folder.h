@@ -69,6 +69,8 @@ GString *ct_fill_readme(ct_readme readme);
 
 // The characters of a name that every C compiler tells apart.
 enum { CT_LONGEST_NAME = 63 };
+// NESASM takes fewer.
+enum { CT_LONGEST_NESASM_NAME = 30 };
 
 // A constant for each track, such as CT_SONG_BOSS_2 or CT_SFX_JUMP. They are distinct, valid in C and
 // assembly and no longer than `longest`, whatever the titles hold. Free them with g_strfreev.

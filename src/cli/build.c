@@ -1,5 +1,6 @@
 // `cartune build`: imports the inputs, fits them to the console, builds and verifies the driver, writes the
 // output and prints the report.
+#include "build/prefix.h"
 #include "build/report.h"
 #include "cli/request.h"
 #include "studio/describe.h"
@@ -76,6 +77,9 @@ int cli_build(cli_command *command, char **arguments) {
         return build_page(command, &r, source);
     ct_build build;
     bool is_built = r.target->build(&build, soundtrack, &r.settings.build, &command->diags);
+    if (is_built && r.settings.prefix)
+        is_built = ct_prefix_folder(build.folder, r.settings.prefix, r.target, soundtrack, &r.settings.build,
+                                    &command->diags);
     if (exported)
         build.file = g_steal_pointer(&exported);
     int status = finish(command, &r, soundtrack, is_built ? &build : NULL);

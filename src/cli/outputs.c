@@ -48,7 +48,8 @@ static GPtrArray *list_sources(const GPtrArray *loaded) {
 
 // Every name that some build gives a file of a folder.
 static const char OWN_NAMES[] =
-    "\\A(cartune(_bb|_samples|_(samples_|music_|bank)\\d+)?\\.(s|asm|inc|h|bin)|example\\.bas)\\z";
+    "\\A(cartune(_bb|_samples|_(samples_|music_|bank)\\d+)?\\.(s|asm|inc|h|bin)|cartune_streams_\\w+\\.bin|"
+    "example\\.bas)\\z";
 
 // Adds a game's files, or else the clips that go beside a score.
 static bool add_files(ct_outputs *outputs, const char *folder, const GArray *files, bool are_clips) {

@@ -146,6 +146,8 @@ static void add_output_options(GArray *entries, words *w, cli_request *r) {
          "For a folder: add another driver's calls", "famitone2|famistudio|psglib|sfxplay"},
         {"segment", 0, 0, G_OPTION_ARG_STRING_ARRAY, &w->settings[CLI_SEGMENT],
          "For a folder: name the segment for code, data, zeropage, ram, samples or banks", "KIND=NAME"},
+        {"prefix", 0, 0, G_OPTION_ARG_STRING_ARRAY, &w->settings[CLI_PREFIX],
+         "For a folder: start its names with this in place of ct, so that a game can have two", "NAME"},
         {"depfile", 0, 0, G_OPTION_ARG_FILENAME, &r->depfile, "Write a rule for make that lists the inputs",
          "FILE"},
         {"loops", 0, 0, G_OPTION_ARG_INT, &r->take.loops, "For a .wav: passes through the loop (default: 2)",

@@ -16,6 +16,7 @@ typedef enum {
     CLI_DIALECT,
     CLI_COMPAT,
     CLI_SEGMENT,
+    CLI_PREFIX,
     CLI_SETTINGS
 } cli_setting;
 
@@ -26,6 +27,7 @@ extern const char *const CLI_SETTING_NAMES[CLI_SETTINGS + 1];
 
 typedef struct cli_settings {
     ct_build_options build; // `output` must be set before any setting is
+    const char *prefix;     // in lower case; NULL leaves a folder its usual names
     bool given[CLI_SETTINGS];
 } cli_settings;
 

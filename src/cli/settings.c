@@ -1,12 +1,13 @@
 // Parses each setting from its text into ct_build_options. The console is known only once the inputs have
 // been read, so whether it has a setting is checked apart, by cli_suit_settings.
+#include "build/prefix.h"
 #include "cli/request.h"
 
 // The choices of --region that follow the regions themselves.
 enum { ALL_REGIONS = CT_REGIONS, PAL_AT_60_HZ };
 
 const char *const CLI_SETTING_NAMES[] = {"optimize", "region", "bank-size", "zero-page", "with",
-                                         "dialect",  "compat", "segment",   NULL};
+                                         "dialect",  "compat", "segment",   "prefix",    NULL};
 
 // Each list is in the order of the enum or the bits that it sets.
 static const char *const *const CHOICES[CLI_SETTINGS] = {
@@ -31,6 +32,18 @@ static char *set_segment(ct_build_options *build, const char *value) {
     if (!problem && !build->segments[kind])
         build->segments[kind] = g_intern_string(sides[1]);
     return problem;
+}
+
+// The names get an underscore after the prefix in any case, so one that is typed there is dropped.
+static char *set_prefix(cli_settings *settings, const char *value) {
+    g_autofree char *name = g_ascii_strdown(value, (gssize)strlen(value) - g_str_has_suffix(value, "_"));
+    if (!g_regex_match_simple("\\A[a-z](_?[a-z0-9])*\\z", name, G_REGEX_RAW, 0) ||
+        strlen(name) > CT_LONGEST_PREFIX)
+        return g_strdup_printf("prefix takes up to %d letters, digits and single _, with a letter first, "
+                               "such as menu, not \"%s\"",
+                               CT_LONGEST_PREFIX, value);
+    settings->prefix = g_intern_string(name);
+    return NULL;
 }
 
 static char *set_bits(cli_setting setting, int *bits, const char *list) {
@@ -79,8 +92,10 @@ static char *set_zero_page(ct_build_options *build, const char *value) {
     return NULL;
 }
 
-static char *parse_setting(ct_build_options *build, cli_setting setting, const char *value) {
+static char *parse_setting(cli_settings *settings, cli_setting setting, const char *value) {
+    ct_build_options *build = &settings->build;
     switch (setting) {
+    case CLI_PREFIX: return set_prefix(settings, value);
     case CLI_SEGMENT: return set_segment(build, value);
     case CLI_WITH: return set_bits(setting, &build->extras, value);
     case CLI_COMPAT: return set_bits(setting, &build->compat, value);
@@ -106,7 +121,7 @@ static char *parse_setting(ct_build_options *build, cli_setting setting, const c
 // The value is parsed into a copy, so that one which is not used is checked all the same.
 char *cli_set(cli_settings *settings, cli_setting setting, const char *value) {
     cli_settings tried = *settings;
-    char *problem = parse_setting(&tried.build, setting, value);
+    char *problem = parse_setting(&tried, setting, value);
     bool adds_up = setting == CLI_SEGMENT || setting == CLI_WITH || setting == CLI_COMPAT;
     bool applies = (int)setting < CLI_FIRST_FOR_FOLDER || settings->build.output == CT_OUTPUT_FOLDER;
     if (problem || !applies || (settings->given[setting] && !adds_up))
