@@ -23,8 +23,9 @@ void ct_work_folder_close(ct_work_folder *work) {
 bool ct_work_folder_write(const ct_work_folder *work, const char *name, const char *text, ct_diags *diags) {
     g_autofree char *path = g_build_filename(work->folder, name, NULL);
     g_autoptr(GError) error = NULL;
-    return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, &error) ||
-           fail(error, diags);
+    // Without the first flag, GLib 2.74 leaves the end of a longer file. The second skips a new file's fsync.
+    GFileSetContentsFlags flags = G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING;
+    return g_file_set_contents_full(path, text, -1, flags, 0600, &error) || fail(error, diags);
 }
 
 GBytes *ct_work_folder_read(const ct_work_folder *work, const char *name, ct_diags *diags) {

@@ -82,16 +82,15 @@ void ct_tia_cut_player(GString *out, const ct_tia_listing *listing) {
     ct_tia_cut_file(out, listing, "sound.s");
 }
 
-// Returns the bytes of RAM. dasm cannot leave a segment and come back to the game's, so there each variable
-// becomes an equate.
-static int append_variables(GString *out, const ct_tia_listing *listing, ct_dialect dialect) {
+// Returns the bytes of RAM. Each variable becomes an equate, so that the game can say where they all lie.
+static int append_variables(GString *out, const ct_tia_listing *listing) {
     g_autoptr(GString) text = g_string_new(NULL);
     ct_tia_cut_file(text, listing, "variables.s");
     g_auto(GStrv) lines = g_strsplit(text->str, "\n", -1);
     int bytes = 0;
     for (char **line = lines; *line; line++) {
         char *size = strstr(*line, ".res ");
-        if (size && dialect == CT_DASM)
+        if (size)
             g_string_append_printf(out, "%-15.*s = CT_RAM+%-6d %s\n", (int)strcspn(*line, ":"), *line, bytes,
                                    strchr(*line, ';'));
         else
@@ -103,7 +102,7 @@ static int append_variables(GString *out, const ct_tia_listing *listing, ct_dial
 
 int ct_tia_ram_bytes(const ct_tia_listing *listing) {
     g_autoptr(GString) unused = g_string_new(NULL);
-    return append_variables(unused, listing, CT_CA65);
+    return append_variables(unused, listing);
 }
 
 // The effects' code comes last and their tables first, as step 0 borrows the code's last byte. Over music,
@@ -136,8 +135,9 @@ GString *ct_tia_source(const ct_tia_listing *listing, ct_dialect dialect) {
     GString *out = g_string_new("; " CT_MARK "; the next build replaces this file.                  "
                                 "SPDX-License-Identifier: MIT-0\n\n");
     if (dialect == CT_CA65)
-        g_string_append(out, "        .include \"cartune.inc\"\n\n        .segment \"ZEROPAGE\"\n");
-    append_variables(out, listing, dialect);
+        g_string_append(out, "        .include \"cartune.inc\"\n\n    .ifndef CT_RAM\n"
+                             "        .segment \"ZEROPAGE\"\nCT_RAM: .res CT_RAM_BYTES\n    .endif\n");
+    append_variables(out, listing);
     g_string_append_printf(out, "CT_AUDC = $%X\nCT_AUDF = $%X\nCT_AUDV = $%X\n%s\n", CT_TIA_AUDC, CT_TIA_AUDF,
                            CT_TIA_AUDV, listing->constants->str);
     if (dialect == CT_CA65)

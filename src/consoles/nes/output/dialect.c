@@ -21,7 +21,7 @@ typedef struct {
 static const syntax SYNTAXES[] = {
     [CT_CA65] = {.longest_name = CT_LONGEST_NAME},
     [CT_ASM6] = {".db", ":", "<(", ">(", "(", ")", .longest_name = CT_LONGEST_NAME},
-    [CT_NESASM] = {".db", ":", "LOW(", "HIGH(", "(", ")", .longest_name = 30},
+    [CT_NESASM] = {".db", ":", "LOW(", "HIGH(", "(", ")", .longest_name = CT_LONGEST_NESASM_NAME},
     [CT_XA] = {".byt", "", "<(", ">(", "(", ")", .longest_name = CT_LONGEST_NAME},
     [CT_DASM] = {"dc.b", "", "<[", ">[", "[", "]", .longest_name = CT_LONGEST_NAME},
     [CT_SDAS] = {".db", ":", "<(", ">(", "(", ")", .longest_name = CT_LONGEST_NAME}};
