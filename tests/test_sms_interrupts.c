@@ -17,6 +17,7 @@ static const call CALLS[] = {{"ct_play_effect", 0, 9, NULL},
                              {"ct_fade", 3, 1, NULL},
                              {"ct_play_effect", 2, 2, NULL},
                              {"ct_stop_effect", 1, 0, NULL},
+                             {"ct_set_tempo", 120, 0, NULL},
                              {"ct_pause", 0, 0, NULL},
                              {"ct_set_volume", 14, 0, NULL},
                              {"ct_resume", 0, 0, NULL},
@@ -32,6 +33,7 @@ static const call CALLS[] = {{"ct_play_effect", 0, 9, NULL},
                              {"PSGSetSFXVolumeAttenuation", 2, 0, NULL},
                              {"PSGSFXStop", 0, 0, NULL},
                              {"PSGRestoreVolumes", 0, 0, NULL},
+                             {"ct_set_tempo", 40, 0, NULL},
                              {"ct_stop", 0, 0, NULL},
                              {"ct_play", 0, 0, NULL}};
 
@@ -148,7 +150,20 @@ static void an_update_may_interrupt_any_call(void **state) {
     }
 }
 
+static void an_update_may_interrupt_any_call_at_any_tempo(void **state) {
+    (void)state;
+    FOR_EACH_SEED (seed, seed_count(1)) {
+        ct_build_options options = {.goal = seed % 2 ? CT_FOR_SIZE : CT_FOR_SPEED, .extras = CT_WITH_TEMPO};
+        interrupt_build(seed, 0, options, CT_NTSC);
+        options.region_choice = CT_REGION_AT_RUN_TIME;
+        interrupt_build(seed, EFFECTS, options, CT_NTSC);
+        options.compat = CT_LIKE_PSGLIB;
+        interrupt_build(seed, EFFECTS, options, CT_PAL);
+    }
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(an_update_may_interrupt_any_call)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(an_update_may_interrupt_any_call),
+                                       cmocka_unit_test(an_update_may_interrupt_any_call_at_any_tempo)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -104,6 +104,10 @@ ct_init:
       .endif
         ld (ct_pace),a
     .endif
+    .if CT_TEMPO
+        ld a,#TEMPO_NORMAL
+        call ct_store_tempo
+    .endif
     .if CT_EFFECTS
         call ct_free_slots
     .endif
@@ -345,6 +349,14 @@ ct_start_song:
       .else
         call pl_start
       .endif
+      .if CT_TEMPO&CATCHES_UP
+        ld hl,#TEMPO_NORMAL << 8        ; the first frame has one tick, at any tempo
+        ld (ct_phase_low),hl
+      .endif
+      .if CT_TEMPO&(1-CATCHES_UP)
+        ld a,#TEMPO_NORMAL              ; the first frame has one tick, at any tempo
+        ld (ct_phase),a
+      .endif
       .if CT_MIXER
         call ct_halt_song               ; silences the old song's notes
         call ct_end_pause
@@ -386,6 +398,7 @@ ct_resume:
 ct_set_volume:
 ct_fade:
 ct_mute:
+ct_set_tempo:
         ret
     .endif
 

@@ -12,7 +12,8 @@
 ;   level        A channel's attenuation, from 0 (loudest) to 15 (silent).
 ;   latch        The high nibble of a byte for the chip, which selects the channel and its register.
 ;   padded       Said of a level that has $F0 added. Adding an attenuation to it carries if the sum passes 15.
-;   tick         One step of the music. That is one frame, except in the other region (regions.s).
+;   tick         One step of the music. That is one frame, except in the other region (regions.s) or at another
+;                tempo (tempo.s).
 ;   part         A stretch of a song that is played from start to end: all of it, a section, or what fits a bank.
 ;   slot         The variables of the effect that is playing on one of the three tone channels.
 ;   withheld     Said of a channel that the player must not write, because an effect or the mixer does.
@@ -58,7 +59,7 @@ LEAVES_OUT = RETUNES_EFFECTS&(1-CT_DATA_IS_PAL)
 ; A mixer that never sleeps finds the levels in their envelopes, which saves RAM, unless there are several players.
 READS_ENVELOPES = CT_MIXER&(1-SLEEPS)&(1-CT_PLAYERS)
 ; The player of frames need not test ct_mode while it waits, if nothing else has work to do in those frames.
-WAITS_IGNORE_MODE = CT_BY_FRAMES&(1-CT_MIXER)&(1-CT_FLOW)&CT_MUSIC
+WAITS_IGNORE_MODE = CT_BY_FRAMES&(1-CT_MIXER)&(1-CT_FLOW)&(1-CT_TEMPO)&CT_MUSIC
 ; PSGlib's calls count a song's loops. Without a flow, a countdown tells them when it loops.
 COUNTS_LOOPS = CT_PSGLIB&CT_MUSIC&(1-CT_FLOW)
 PSGLIB_EFFECTS = CT_PSGLIB&CT_EFFECTS
@@ -71,6 +72,9 @@ YIELDS_NOISE = PSGLIB_EFFECTS&CT_MUSIC_FOLLOWS&CT_NOISELESS_EFFECTS
 ATTENUATES_EFFECTS = CT_EFFECTS&(CT_VOLUME|CT_PSGLIB)
 ; Over music, the effects' priorities are aged only when an effect starts, which spares every frame that work.
 AGES_LAZILY = CT_MIXER&CT_EFFECTS&(1-SHARES_TONES)
+
+; One tick in each frame, as a value of ct_tempo or ct_phase.
+TEMPO_NORMAL = 64
 
 ; Bits of ct_mode. If the mixer never sleeps, ct_mode is the high nibble of ct_attenuation. STOPPED and PAUSED then
 ; silence the music just by making the attenuation large, and the other bits are clear whenever the mixer runs.

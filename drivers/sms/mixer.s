@@ -41,9 +41,13 @@
 .endm
 
 ; return_if_altered: return if the mixer must stay awake for the music: for a volume, a fade, a mute or the other
-; region.
-; Clobbers: AF, HL.
+; region; or for a tempo, if the player cannot write the chip.   Clobbers: AF, HL.
 .macro return_if_altered
+    .if CT_TEMPO&(1-WRITES_CHIP)
+        ld a,(ct_tempo)                 ; 13
+        cp #TEMPO_NORMAL                ; 7
+        ret nz                          ; 11/5
+    .endif
     .if CT_VOLUME
         ld hl,(ct_attenuation_goal)     ; 16    H is ct_attenuation
         ld a,l                          ; 4
@@ -78,7 +82,7 @@
 ct_mix_last_channels:
         ld a,c                          ; 4
         and #HALTED                     ; 7
-        call z,ct_music_frame           ; 17/10
+        call z,ct_music_ticks           ; 17/10
         begin_channels
         jp ct_mix_tone_2                ; 10
     .endif
@@ -156,10 +160,10 @@ ct_mix:
         jr nz,ct_mix_rest               ; 12/7
         catch_up
         ld b,#0xFF                      ; 7     every channel is withheld, as the mixer writes them
-        call ct_music_frame             ; 17
+        call ct_music_ticks             ; 17
         .else
         ld b,#0xFF                      ; 7     every channel is withheld, as the mixer writes them
-        call z,ct_music_frame           ; 17/10
+        call z,ct_music_ticks           ; 17/10
         .endif
       .else
 ; ct_mix_unusual: the rest of ct_update, for a frame in which a call has the lock, the music is halted, or the mixer
@@ -196,7 +200,7 @@ ct_mix:
         .if CATCHES_UP
         catch_up
         .endif
-        call ct_music_frame             ; 17
+        call ct_music_ticks             ; 17
       .endif
 ; ct_mix_rest: age the effects' priorities, and take a step of the fade if one is due. Falls into ct_mix_channels.
 ct_mix_rest:

@@ -88,8 +88,10 @@ done:
 
 ; catch_up: play an extra tick of the music if one is owed and this frame is light enough. Each 50 Hz frame adds 14/68
 ; of a tick to the debt in ct_pace. The compiler defines unless_busy as a list of unless_due tests, which it has
-; chosen so that a frame that passes them is light, and comes soon enough.   Clobbers: AF, BC, DE, HL, IY.
+; chosen so that a frame that passes them is light, and comes soon enough. With a tempo, that keeps the music's
+; time (tempo.s), and only the fade is left to do here.   Clobbers: AF, BC, DE, HL, IY.
 .macro catch_up
+  .if CT_VOLUME|(1-CT_TEMPO)
         ld a,(ct_other_region)                ; 13
         and #14                         ; 7
         ld hl,#ct_pace                  ; 10
@@ -107,6 +109,8 @@ ct_extra_tick:
         jr nz,.+3                       ; 12/7
         inc (hl)                        ; 11
     .endif
+  .endif
+  .ifeq CT_TEMPO
     .if WRITES_CHIP
         ld b,#0xFF                      ; 7     every channel is withheld, as the mixer writes them
     .endif
@@ -118,6 +122,7 @@ ct_extra_tick:
         rra                             ; 4
     .endif
         jr c,ct_mix_rest                ; 12/7  the carry is STOPPED: that tick was the song's last
+  .endif
 ct_caught_up:
 .endm
 

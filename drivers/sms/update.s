@@ -63,6 +63,11 @@ ct_deferred_update:
     .endif
 
     .if CT_MUSIC
+; ct_music_ticks: play the ticks that the tempo gives this frame. Without a tempo, this is ct_music_frame.
+ct_music_ticks:
+      .if CT_TEMPO
+        play_early_ticks
+      .endif
 ; ct_music_frame: play one tick of the music.
 ; In: B, the mask of withheld channels, if there is a mixer.   Clobbers: AF, BC, DE, HL, IY.
 ct_music_frame:

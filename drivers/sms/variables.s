@@ -78,6 +78,10 @@ ct_period_2 = ct_lane_2+PERIOD
                                                         ; odd
         variable ct_other_region, 1, CATCHES_UP               ; 0x3F in the other region, else 0; it is used as a mask
         variable ct_table, 2, CT_SECOND_TABLE           ; the address of this region's table of periods
+        variable ct_phase_low, 1, CT_TEMPO&CATCHES_UP
+        variable ct_phase, 1, CT_TEMPO                  ; the ticks that are due, in 64ths
+        variable ct_tempo_low, 1, CT_TEMPO&CATCHES_UP
+        variable ct_tempo, 1, CT_TEMPO                  ; what each frame adds to that
         variable ct_cue, 1, CT_CUES
         variable ct_updated, 1, PSGLIB_EFFECTS&CT_MUSIC ; SILENCED, and READY if PSGFrame has run since PSGSFXFrame
         variable ct_effect_is_looped, 1, PSGLIB_EFFECTS ; not 0 while PSGlib's effect is to loop

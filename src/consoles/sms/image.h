@@ -79,6 +79,7 @@ struct ct_sms_image {
     bool has_second_table; // of periods, for the other region; without it the mixer retunes the music
     bool has_psglib;       // PSGlib's calls, which may take any song round for another lap (lower/fit.c)
     bool counts_laps;      // a countdown tells where those end, and not the flow; so every song's data loops
+    bool has_tempo;        // the game can set the music's speed (drivers/sms/tempo.s)
     ct_goal packing_goal;
     ct_joins *joins; // for each song
 
@@ -95,8 +96,10 @@ struct ct_sms_image {
     ct_sms_cartridge cartridge;
 
     // Set by ct_sms_bound (run/timing.h). Their sum is the reported peak.
-    int peak;     // of the whole update, or of the music's tick if there is a mixer
+    int peak;     // of the whole update, or of the music's tick if there is a mixer or a tempo
     int overhead; // the most that an update takes besides
+    // The share of the overhead that is for the further ticks of a fast tempo.
+    int tempo_overhead;
 };
 
 static inline ct_sms_bank *ct_sms_image_bank(const ct_sms_image *image, int number) {
@@ -110,6 +113,16 @@ static inline bool ct_sms_catches_up(const ct_sms_image *image) {
 
 static inline bool ct_sms_music_catches_up(const ct_sms_image *image) {
     return ct_sms_catches_up(image) && image->song_count;
+}
+
+// Whether the music catches up in the frames that have `room`. With a tempo, that keeps its time instead.
+static inline bool ct_sms_needs_room(const ct_sms_image *image) {
+    return ct_sms_music_catches_up(image) && !image->has_tempo;
+}
+
+// Whether the music's tick is timed apart from the rest of the update.
+static inline bool ct_sms_times_ticks(const ct_sms_image *image) {
+    return image->has_mixer || image->has_tempo;
 }
 
 // Whether the player writes the chip itself, or leaves all writing to the mixer. The first has the lower
@@ -199,8 +212,8 @@ char **ct_sms_psglib_assets(const ct_sms_image *image);
 enum { CT_SMS_MIX_SEED = 1, CT_SMS_MIX_FRAMES = 1200 };
 
 // Plays a game's calls on the assembled driver and on the plain model, and compares them in every frame.
-// Does nothing for a build without a mixer or effects. No update may pass the costs' peak, and their stack is
-// raised to the most that a call takes. Each region ends with `random_frames` of calls at random.
+// Does nothing for a build without a mixer, effects or a tempo. No update may pass the costs' peak, and their
+// stack is raised to the most that a call takes. Each region ends with `random_frames` of calls at random.
 bool ct_sms_check_mix(const ct_sms_image *image, ct_costs *costs, guint32 seed, int random_frames,
                       ct_diags *diags);
 

@@ -38,6 +38,8 @@ const ct_call CT_SMS_CALLS[] = {
      "Sets the effects' volume | A: 0 to 15"},
     {"ct_mute", CT_WITH_MUTE, TAKES("unsigned char channels"),
      "Silences channels of the music | A: `CT_TONE_0` and so on, added up"},
+    {"ct_set_tempo", CT_WITH_TEMPO, TAKES("unsigned char tempo"),
+     "Sets the music's speed, and keeps its pitch | A: 32 (half) to 128 (double); `CT_TEMPO_NORMAL` is 64"},
     {"ct_take_cue", CT_WITH_CUES, TELLS("void"),
      "Tells the last cue that the music has passed, once | Returns the cue, or 0"},
     {"ct_set_intensity", CT_HAS_INTENSITY << CT_FLOW_NEEDS_SHIFT, TAKES("unsigned char intensity"),

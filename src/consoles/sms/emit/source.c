@@ -90,6 +90,7 @@ static void define_features(GString *out, const ct_sms_image *image) {
     define_flag(out, "CT_NOISE", image->songs_have_noise || effects->has_noise);
     define_flag(out, "CT_VOLUME", extras & CT_WITH_VOLUME);
     define_flag(out, "CT_MUTE", image->song_count && extras & CT_WITH_MUTE);
+    define_flag(out, "CT_TEMPO", image->has_tempo);
     define_flag(out, "CT_CUES", extras & CT_WITH_CUES);
     define_flag(out, "CT_FLOW", ct_sms_has_flow(image));
     define_flag(out, "CT_BANKS", image->bank_bytes);
@@ -187,6 +188,7 @@ static void write_code(GString *out, const ct_sms_image *image) {
     if (ct_sms_music_catches_up(image))
         write_room(out, image);
     include(out, "shortcut", image->effect_count && image->effects.options.for_shortcut);
+    include(out, "tempo", image->has_tempo);
     include(out, "update", true);
     include(out, "flow", ct_sms_has_flow(image));
     write_fixed_players(out, image, CT_CODE_SEGMENT);

@@ -40,12 +40,14 @@ int ct_sms_peak_aim(const ct_sms_image *image) {
     ct_goal goal = image->options.goal;
     if (image->aim_cycles != CT_GOALS_AIM)
         return image->aim_cycles - image->overhead;
+    // The goals' aims are for the song's own speed, so that asking for a tempo does not make the data grow.
+    int overhead = image->overhead - image->tempo_overhead;
     if (stands_in_for_psglib(image))
         return image->player == &ct_sms_by_frames ? PSGLIB_FRAMES_AIM : PSGLIB_NOTES_AIM;
     if (has_game_aims(image))
-        return CLAMP(GAME_PEAK_AIM - image->overhead, LEAST_TICK_AIM, GOALS[goal].peak);
+        return CLAMP(GAME_PEAK_AIM - overhead, LEAST_TICK_AIM, GOALS[goal].peak);
     if (goal == CT_FOR_SPEED && image->variant.insists_on_writing)
-        return GAME_PEAK_AIM - image->overhead;
+        return GAME_PEAK_AIM - overhead;
     return GOALS[goal].peak;
 }
 

@@ -85,6 +85,7 @@ ct_sms_image *ct_sms_image_new(const ct_soundtrack *soundtrack, const ct_build_o
     image->has_mixer =
         image->song_count && (image->effect_count || image->has_all_regions || image->has_psglib ||
                               options->extras & (CT_WITH_VOLUME | CT_WITH_MUTE));
+    image->has_tempo = image->song_count && options->extras & CT_WITH_TEMPO;
     image->has_both_players = variant.by_frames;
     image->has_second_table = image->has_all_regions && player != &ct_sms_by_frames && !variant.by_frames;
     image->packing_goal = variant.packs_for_speed ? CT_FOR_SPEED : options->goal;

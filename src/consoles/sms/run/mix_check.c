@@ -47,7 +47,7 @@ static void play_song(game *g, int song, int frames) {
         g->paced_frames = g->paced_ticks = 0;
     }
     call(g, "ct_play", song, 0);
-    ct_sms_model_play(&g->model, song, 2 * frames);
+    ct_sms_model_play(&g->model, song, (g->image->has_tempo ? 3 : 2) * frames);
 }
 
 static void play_effect(game *g, int effect, int priority) {
@@ -69,8 +69,19 @@ static void set_paused(game *g, bool paused) {
     g->model.paused = paused;
 }
 
+// One tempo in four may be out of range.
+static void change_tempo(game *g, bool restores) {
+    int tempo = CT_SMS_NORMAL_TEMPO;
+    if (!restores && ct_one_in(g->check, 4))
+        tempo = ct_roll(g->check, UINT8_MAX + 1);
+    else if (!restores)
+        tempo = CT_SMS_LEAST_TEMPO + ct_roll(g->check, CT_SMS_MOST_TEMPO - CT_SMS_LEAST_TEMPO + 1);
+    call(g, "ct_set_tempo", tempo, 0);
+    g->model.tempo = CLAMP(tempo, CT_SMS_LEAST_TEMPO, CT_SMS_MOST_TEMPO);
+}
+
 // Half the time, everything goes back to full, so that the mixer can sleep.
-static void change_volumes(game *g) {
+static void change_settings(game *g) {
     bool restores = ct_roll(g->check, 2);
     if (g->image->options.extras & CT_WITH_VOLUME) {
         int volume = restores ? CT_PSG_LOUDEST : ct_roll(g->check, CT_PSG_LOUDEST + 2),
@@ -84,6 +95,8 @@ static void change_volumes(game *g) {
         g->model.muted = restores ? 0 : ct_roll(g->check, 1 << CT_PSG_CHANNELS);
         call(g, "ct_mute", g->model.muted, 0);
     }
+    if (g->image->options.extras & CT_WITH_TEMPO)
+        change_tempo(g, restores);
 }
 
 // One number past the last effect may come up too, unless that is no wrong number to a call that takes a
@@ -116,7 +129,7 @@ static void make_any_call(game *g) {
     } else if (choice < 54) {
         set_paused(g, choice < 48);
     } else {
-        change_volumes(g);
+        change_settings(g);
     }
 }
 
@@ -136,8 +149,8 @@ static void compare(game *g, ct_sms_model_frame frame, const ct_cell *heard, int
     bool effect_has_noise = frame.held >> CT_PSG_NOISE & 1;
     for (int voice = 0; voice < CT_PSG_CHANNELS; voice++) {
         ct_cell wanted = frame.cells[voice];
-        bool may_restart =
-            old_noise != heard[voice].unit || ticks > 1 || (g->effect_had_noise && !effect_has_noise);
+        bool may_restart = old_noise != heard[voice].unit || ticks > 1 || g->model.new_ticks > 1 ||
+                           (g->effect_had_noise && !effect_has_noise);
         bool may_drift = g->image->has_second_table && !(frame.held >> voice & 1);
         bool has_any_pitch = frame.has_any_clock && voice == CT_PSG_NOISE;
         bool is_retuned = is_in_other_region(g) && !has_any_pitch;
@@ -163,9 +176,11 @@ static int count_ticks(game *g) {
     return g->phase < 256 ? 1 : 0;
 }
 
-// A flow may go from a section that owes ticks into another that comes to owe as many.
+// A flow may go from a section that owes ticks into another that comes to owe as many. With a tempo, the
+// model counts the ticks itself, and only a fade catches up.
 static void check_pace(game *g, int ticks) {
-    if (g->model.song == CT_NO_TRACK || g->model.paused)
+    bool has_pace = !g->image->has_tempo || g->image->options.extras & CT_WITH_VOLUME;
+    if (g->model.song == CT_NO_TRACK || g->model.paused || !has_pace)
         return;
     g->paced_ticks += ticks;
     g->paced_frames++;
@@ -226,7 +241,7 @@ static void play_songs(game *g) {
             if (is_busy(g) && ct_one_in(g->check, 8))
                 fire_any_effect(g);
             if (is_busy(g) && ct_one_in(g->check, 50))
-                change_volumes(g);
+                change_settings(g);
             if (!is_busy(g) && g->frame % STRETCH_FRAMES == 0)
                 stop_effects(g);
             play_frame(g);
@@ -240,7 +255,7 @@ static void play_effects(game *g) {
         stop_effects(g);
         if (g->image->song_count)
             play_song(g, effect % g->image->song_count, frames);
-        change_volumes(g);
+        change_settings(g);
         play_effect(g, effect, CT_SMS_USUAL_PRIORITY);
         for (int left = frames; left && !g->check->problem; left--)
             play_frame(g);
@@ -270,7 +285,7 @@ static void play_in_region(game *g) {
 
 bool ct_sms_check_mix(const ct_sms_image *image, ct_costs *costs, guint32 seed, int random_frames,
                       ct_diags *diags) {
-    if (!image->has_mixer && !image->effect_count)
+    if (!image->has_mixer && !image->effect_count && !image->has_tempo)
         return true;
     ct_mix_check check = ct_mix_check_new(seed, costs);
     game g = {0};

@@ -5,6 +5,9 @@
 
 enum { WEAKEST = 255 };
 
+// A 50 Hz frame lasts so many 256ths of one at 60 Hz.
+enum { LONG_FRAME = 309 };
+
 static void take_order(ct_sms_model *m, int number) {
     const ct_song *song = m->image->song_count ? ct_soundtrack_song(m->image->soundtrack, number) : NULL;
     m->order = ct_sms_order_channels(song, m->image->effects.has_clocks);
@@ -15,6 +18,7 @@ void ct_sms_model_init(ct_sms_model *m, const ct_sms_image *image, ct_region reg
                         region == CT_PAL && image->soundtrack->region == CT_NTSC,
                         ct_sms_routine(image, "AGES_LAZILY"),
                         .song = CT_NO_TRACK,
+                        .tempo = CT_SMS_NORMAL_TEMPO,
                         .fade = {CT_PSG_LOUDEST, .goal = CT_PSG_LOUDEST},
                         .effect_volume = CT_PSG_LOUDEST};
     ct_sms_model_stop_effect(m, CT_NO_EFFECT);
@@ -32,6 +36,7 @@ void ct_sms_model_play(ct_sms_model *m, int song, int ticks) {
     m->path = ct_song_path(ct_soundtrack_song(m->image->soundtrack, song), &(ct_steering){0}, ticks);
     m->song = song;
     m->ticks = 0;
+    m->due = CT_SMS_MODEL_TICK;
     m->paused = false;
     take_order(m, song);
 }
@@ -88,7 +93,20 @@ static void tick_music(ct_sms_model *m) {
 
 void ct_sms_model_catch_up(ct_sms_model *m) {
     m->fade.wait = MAX(m->fade.wait - 1, 1);
-    tick_music(m);
+    if (!m->image->has_tempo)
+        tick_music(m);
+}
+
+// A frame plays the whole ticks that are due, and then adds its own share for the next.
+static void play_due_ticks(ct_sms_model *m) {
+    m->new_ticks = 0;
+    if (m->song == CT_NO_TRACK || m->paused)
+        return;
+    m->new_ticks = m->due / CT_SMS_MODEL_TICK;
+    m->due %= CT_SMS_MODEL_TICK;
+    m->due += m->tempo * (m->leaves_out && m->image->has_tempo ? LONG_FRAME : 256);
+    for (int tick = 0; tick < m->new_ticks; tick++)
+        tick_music(m);
 }
 
 static ct_cell at_volume(ct_cell cell, int volume) {
@@ -105,6 +123,8 @@ static void mix_music(const ct_sms_model *m, ct_cell *wanted) {
         if (!(m->muted >> voice & 1))
             wanted[voice] = at_volume(cells[voice], m->fade.volume);
     wanted[CT_PSG_STEREO] = cells[CT_PSG_STEREO];
+    if (!m->new_ticks) // a tick that is held does not restart the noise again
+        wanted[CT_PSG_NOISE].flags &= ~CT_RESTART;
 }
 
 // Returns what the slot's effect wants in this frame, before its volume.
@@ -143,7 +163,7 @@ static void mix_noise(const ct_sms_model *m, ct_cell noise, ct_cell on_tone2, ct
 ct_sms_model_frame ct_sms_model_mix(ct_sms_model *m) {
     ct_sms_model_frame frame = {0};
     ct_fade_model_update(&m->fade);
-    tick_music(m);
+    play_due_ticks(m);
     mix_music(m, frame.cells);
     ct_sms_sound demands[CT_PSG_TONES];
     int strongest = -1, stereo = 0;

@@ -5,6 +5,8 @@
 #include "build/mix_check.h"
 #include "consoles/sms/run/console.h"
 
+enum { CT_SMS_MODEL_TICK = CT_SMS_NORMAL_TEMPO * 256 };
+
 typedef struct {
     int effect; // or CT_NO_EFFECT
     int tone;   // which of its tones
@@ -21,10 +23,13 @@ typedef struct {
     ct_sms_model_slot slots[CT_PSG_TONES];
     ct_sms_channel_order order; // of the last song that was started
 
-    int song;     // or CT_NO_TRACK
-    GArray *path; // of int: its frames, as they are played
-    int ticks;    // that it has played
-    int cue;      // that has not been taken, or 0
+    int song;      // or CT_NO_TRACK
+    GArray *path;  // of int: its frames, as they are played
+    int ticks;     // that it has played
+    int tempo;     // in 64ths of its own speed
+    int due;       // the ticks that it has to play in the next frame, in parts of CT_SMS_MODEL_TICK
+    int cue;       // that has not been taken, or 0
+    int new_ticks; // that the last frame has played
     bool paused;
     ct_fade_model fade;
     int muted, effect_volume;
@@ -47,7 +52,8 @@ int ct_sms_model_play_effect(ct_sms_model *model, int effect, int priority);
 // CT_NO_EFFECT stops them all.
 void ct_sms_model_stop_effect(ct_sms_model *model, int effect);
 
-// Plays the second tick of a 50 Hz frame, which comes before the rest of it.
+// Plays the second tick of a 50 Hz frame, which comes before the rest of it. With a tempo, only the
+// fade catches up in this way.
 void ct_sms_model_catch_up(ct_sms_model *model);
 // Plays one frame of the fade, the music and the effects.
 ct_sms_model_frame ct_sms_model_mix(ct_sms_model *model);

@@ -4,6 +4,8 @@
 // frame with room: one in which certain countdowns are not about to run out. The rule depends only on where
 // the song is, so the pairs of ticks that it allows are known here, whatever the game does. The search takes
 // the rule with the fastest worst case among those that it finds to keep the music in time.
+//
+// With a tempo there is no such rule, and any ticks that follow one another may share an update.
 #include "consoles/sms/run/timing.h"
 
 #include "cpu/longest_path.h"
@@ -133,6 +135,27 @@ static int slowest_pair(const measured *m, const uint8_t *room) {
     return most;
 }
 
+// The most for `count` ticks in a row, on any way through the song.
+static int slowest_run(const measured *m, int count) {
+    g_autofree int *runs = g_new0(int, m->frames); // by the frame that they end with
+    int most = 0;
+    for (int length = 1; length <= count; length++) {
+        g_autofree int *shorter = g_memdup2(runs, m->frames * sizeof *runs);
+        for (int frame = 0; frame < m->frames; frame++) {
+            // The joins leave out the loop that PSGlib's calls give a song that ends.
+            int earlier = frame == m->loop_start ? shorter[m->after_jump - 1] : 0;
+            for (int number = 0; number < ct_joins_count(m->joins, frame); number++) {
+                int before = ct_joins_before(m->joins, frame, number);
+                if (before != CT_SONG_START)
+                    earlier = MAX(earlier, shorter[before]);
+            }
+            runs[frame] = earlier + tick_cycles(m, frame);
+            most = MAX(most, runs[frame]);
+        }
+    }
+    return most;
+}
+
 // Follows the driver's debt through the frames from `from` up to `to`, and then round from `loop_start`
 // unless that is -1. Returns false if it comes to owe too many ticks.
 static bool stays_in_time(const measured *m, const uint8_t *room, int from, int to, int loop_start) {
@@ -199,7 +222,7 @@ static bool try_settings(const measured *songs, const int *countdowns, int count
 
 // The notes' countdowns matter most, so all their settings are tried. Then any two change while that gains.
 bool ct_sms_choose_room(ct_sms_image *image, const ct_sms_timing *timing) {
-    if (!ct_sms_music_catches_up(image))
+    if (!ct_sms_needs_room(image))
         return false;
     g_autofree measured *songs = g_new0(measured, image->song_count + 1);
     for (int track = 0; track < image->song_count; track++)
@@ -225,35 +248,46 @@ static int longest_update(const ct_sms_image *image, int tick_cycles, bool with_
     return cycles < 0 ? cycles : CALL_CYCLES + cycles;
 }
 
+// Double speed takes 2.41 ticks in each frame of a 50 Hz console, if the data is for 60 Hz.
+static int most_ticks_at_tempo(const ct_sms_image *image) {
+    if (!image->has_tempo)
+        return 1;
+    return ct_sms_catches_up(image) ? 3 : 2;
+}
+
 bool ct_sms_bound(ct_sms_image *image, const ct_sms_timing *timing, ct_costs *costs, ct_diags *diags) {
     // With ticks this long, the longest path has as many as it can.
     enum { LONG_TICK = 100000 };
-    int songs = image->song_count, overhead = 0, pair_overhead = 0;
-    if (image->has_mixer || !songs)
-        overhead = longest_update(image, LONG_TICK, false) - (songs ? LONG_TICK : 0);
+    int songs = image->song_count, ticks = most_ticks_at_tempo(image), overhead = 0, pair_overhead = 0;
+    if (ct_sms_times_ticks(image) || !songs)
+        overhead = longest_update(image, LONG_TICK, image->has_tempo) - (songs ? ticks * LONG_TICK : 0);
     if (overhead < 0)
         return ct_error(diags, "internal error: the mixer has a loop; please report this with the input");
-    if (ct_sms_music_catches_up(image))
+    if (ct_sms_needs_room(image))
         pair_overhead = longest_update(image, LONG_TICK, true) - 2 * LONG_TICK;
-    int worst = overhead;
+    int worst = overhead, worst_at_own_speed = overhead;
     image->peak = 0;
     for (int track = 0; track < songs; track++) {
         measured m = measured_song(image, timing, track);
         int bound = overhead + slowest_tick(&m, image->room);
         if (pair_overhead)
             bound = MAX(bound, pair_overhead + slowest_pair(&m, image->room));
+        image->peak = MAX(image->peak, bound - overhead - m.unmeasured);
+        worst_at_own_speed = MAX(worst_at_own_speed, bound);
+        if (image->has_tempo)
+            bound = overhead + slowest_run(&m, ticks);
         ct_track_costs(costs, track)->bound_cycles = bound;
         worst = MAX(worst, bound);
-        image->peak = MAX(image->peak, bound - overhead - m.unmeasured);
     }
     for (int track = songs; track < (int)costs->tracks->len; track++)
         ct_track_costs(costs, track)->bound_cycles = worst;
     image->overhead = worst - image->peak;
+    image->tempo_overhead = worst - worst_at_own_speed;
     return true;
 }
 
 void ct_sms_count_pairs(const ct_sms_image *image, const ct_sms_timing *timing) {
-    for (int track = 0; ct_sms_music_catches_up(image) && track < image->song_count; track++) {
+    for (int track = 0; ct_sms_needs_room(image) && track < image->song_count; track++) {
         measured m = measured_song(image, timing, track);
         g_autofree int *raised = g_memdup2(m.cycles, m.frames * sizeof *raised);
         for (int frame = 0, first = 0; frame < m.frames; frame++) {

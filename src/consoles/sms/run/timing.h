@@ -11,7 +11,7 @@ typedef struct {
 
 // Each track has an entry for each frame, and then one for the frame after its loop's jump.
 typedef struct {
-    GPtrArray *cycles; // of int[]: of the whole update, or of the music's tick if there is a mixer
+    GPtrArray *cycles; // of int[]: of the whole update, or of the music's tick if ct_sms_times_ticks
     GPtrArray *waits;  // of ct_sms_waits[]
 } ct_sms_timing;
 
@@ -25,7 +25,7 @@ enum { CT_SMS_MOST_OWED_TICKS = 3 };
 // Chooses the image's `room`, its rule for when a frame may have a second tick. Returns true if that has
 // changed, so that it must be linked again.
 bool ct_sms_choose_room(ct_sms_image *image, const ct_sms_timing *timing);
-// Fills in each track's bound, and the image's `peak` and `overhead`.
+// Fills in each track's bound, and the image's `peak` and overheads.
 bool ct_sms_bound(ct_sms_image *image, const ct_sms_timing *timing, ct_costs *costs, ct_diags *diags);
 // Raises each frame's cycles to what it counts for in an update of two ticks, if it can be in one.
 void ct_sms_count_pairs(const ct_sms_image *image, const ct_sms_timing *timing);

@@ -13,6 +13,9 @@
 // An update that has waited for a call runs below that call's return address and result.
 enum { DEFERRED_STACK_BYTES = 4, CALL_STACK_BYTES = 2 };
 
+// At a fast tempo, a tick runs below one more return address and the mask of withheld channels.
+enum { EARLY_TICK_STACK_BYTES = 4 };
+
 // The value of ct_other_region in the other region.
 enum { OTHER_REGION_MASK = 0x3F };
 
@@ -101,7 +104,8 @@ static bool check_frame(ct_verifier *v) {
     note_waits(r, (ct_sms_waits *)r->timing->waits->pdata[v->track] + v->at.frame);
     if (!ct_verify_frame(v))
         return false;
-    note_cycles(v, v->at.slot, r->image->has_mixer ? r->console->machine.timed_cycles : v->update.cycles);
+    note_cycles(v, v->at.slot,
+                ct_sms_times_ticks(r->image) ? r->console->machine.timed_cycles : v->update.cycles);
     return !v->at.is_over || has_ended(v);
 }
 
@@ -122,7 +126,7 @@ static void find_channels(run *r, const ct_sms_effect *effect) {
 
 // The rule for a second tick may ask only a countdown that every bank's player has.
 static void find_waits(run *r, const ct_sms_image *image) {
-    for (int number = 0; ct_sms_music_catches_up(image) && number < CT_SMS_COUNTDOWNS; number++) {
+    for (int number = 0; ct_sms_needs_room(image) && number < CT_SMS_COUNTDOWNS; number++) {
         int lane = number % CT_PSG_CHANNELS, kind = number / CT_PSG_CHANNELS;
         bool is_in_all = true;
         for (int bank = 0; bank < (int)image->banks->len; bank++)
@@ -138,7 +142,7 @@ static void find_waits(run *r, const ct_sms_image *image) {
 static bool power_on(ct_verifier *v) {
     const run *r = v->context;
     ct_verify_reset(v);
-    if (r->image->has_mixer)
+    if (ct_sms_times_ticks(r->image))
         r->console->machine.timed_address = ct_sms_routine(r->image, "ct_music_frame");
     return ct_verify_call(v, CT_CALL_INIT, 0, 0) && ct_verify_call(v, CT_CALL_UPDATE, 0, 0);
 }
@@ -234,6 +238,8 @@ bool ct_sms_verify(const ct_sms_image *image, ct_costs *costs, const ct_sms_timi
     // Under the mixer the music's tick is one call deeper.
     if (image->has_mixer)
         costs->stack_bytes += CALL_STACK_BYTES;
+    if (image->has_tempo)
+        costs->stack_bytes += EARLY_TICK_STACK_BYTES;
     if (image->has_mixer || image->effect_count)
         costs->stack_bytes += DEFERRED_STACK_BYTES;
     if (image->has_psglib)
