@@ -172,6 +172,29 @@ static void sfxplays_calls_mean_the_same(void **state) {
     close_game(&g);
 }
 
+static void sfxplays_calls_play_and_silence_their_effects(void **state) {
+    (void)state;
+    game g;
+    open_game(&g,
+              "tune 1\nconsole sms\nspeed 1\n"
+              "effect Low\nrows | tone0\n9 | 700\neffect High\nrows | tone0\n9 | 200\n",
+              (ct_build_options){.output = CT_OUTPUT_FOLDER, .compat = CT_LIKE_SFXPLAY});
+    for (int channel = CT_TONE2; channel >= CT_TONE0; channel--)
+        assert_int_equal(call_with(&g, "SFX_play", (ct_z80_arguments){.a = 0, .bc = 9}), channel);
+    // The fixed priority is 10, to which the others weaken in one frame.
+    assert_int_equal(call_sms(&g.console, "SFX_play_fixed", 1, 0), CT_SMS_DROPPED);
+    call_sms(&g.console, "SFX_route", 0, 0);
+    int channel = call_sms(&g.console, "SFX_play_fixed", 1, 0);
+    assert_in_range(channel, CT_TONE0, CT_TONE2);
+    expect_periods(&g, channel, "22");
+    assert_int_equal(call_with(&g, "SFX_play", (ct_z80_arguments){.a = 2}), CT_SMS_DROPPED);
+    channel = call_with(&g, "SFX_play", (ct_z80_arguments){.a = 1});
+    expect_periods(&g, channel, "22");
+    call_sms(&g.console, "SFX_init", 0, 0);
+    expect_periods(&g, channel, "..");
+    close_game(&g);
+}
+
 static void effects_at_50_hz_keep_every_note_and_their_loops_length(void **state) {
     (void)state;
     game g;
@@ -304,6 +327,7 @@ int main(void) {
         cmocka_unit_test(either_region_has_the_same_length_and_pitch),
         cmocka_unit_test(psglibs_calls_mean_the_same),
         cmocka_unit_test(sfxplays_calls_mean_the_same),
+        cmocka_unit_test(sfxplays_calls_play_and_silence_their_effects),
         cmocka_unit_test(effects_at_50_hz_keep_every_note_and_their_loops_length),
         cmocka_unit_test(an_effect_keeps_its_stereo_on_the_game_gear),
         cmocka_unit_test(a_channel_on_neither_side_is_silent_on_the_master_system),

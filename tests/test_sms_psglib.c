@@ -341,6 +341,29 @@ static void a_silent_effect_takes_only_its_mask(game *g) {
     assert_int_equal(call(g, "PSGSFXGetStatus"), 0);
 }
 
+static void a_stopped_song_resumes_where_it_was(game *g) {
+    start(g, "PSGPlayLoops", "carry", 0);
+    expect(g, CT_TONE0, 100, 3);
+    call(g, "PSGStop");
+    assert_int_equal(call(g, "PSGGetStatus"), 0);
+    expect(g, CT_TONE0, 0, 20);
+    call(g, "PSGResume");
+    expect(g, CT_TONE0, 100, 1);
+    expect(g, CT_TONE0, 200, 3);
+    expect_the_end(g, 4);
+}
+
+static void attenuation_holds_for_the_next_song_and_stops_at_silence(game *g) {
+    call_sms(&g->console, "PSGSetMusicVolumeChannelsAttenuation_f", 0, 0x00E4);
+    call_sms(&g->console, "PSGSetSFXVolumeAttenuation", 14, 0);
+    start(g, "PSGPlay", "duo", -1);
+    start(g, "PSGSFXPlay", "engine", CHANNEL2);
+    play_frames(g, 12);
+    assert_int_equal(now(g, CT_TONE0).level, CT_PSG_LOUDEST - 4);
+    assert_int_equal(now(g, CT_TONE1).level, 0);
+    assert_int_equal(now(g, CT_TONE2).level, 0);
+}
+
 static void play_cases(ct_build_options options) {
     static void (*const cases[])(game *) = {nothing_plays_before_the_first_call,
                                             an_effect_plays_on_its_own_channel,
@@ -357,7 +380,9 @@ static void play_cases(ct_build_options options) {
                                             silenced_music_stays_so_beside_the_effects_frames,
                                             the_music_changes_without_waiting_for_a_frame,
                                             noise_that_would_follow_an_effect_is_silent_from_its_next_note,
-                                            a_silent_effect_takes_only_its_mask};
+                                            a_silent_effect_takes_only_its_mask,
+                                            a_stopped_song_resumes_where_it_was,
+                                            attenuation_holds_for_the_next_song_and_stops_at_silence};
     game g;
     open_game(&g, options);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
