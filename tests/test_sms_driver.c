@@ -1,7 +1,6 @@
 // The Master System's driver: builds of every kind verify, and the calls that the random play leaves out
 // work.
-#include "psg_inputs.h"
-#include "random_psg.h"
+#include "sms_game.h"
 
 #include <math.h>
 
@@ -10,40 +9,10 @@ static const char BEEPS[] = "tune 1\nconsole sms\nspeed 1\n"
                             "song Once\nrows | tone0\n4 | 300\n"
                             "effect Beep\nrows | tone0\n2 | 500\n";
 
-typedef struct {
-    ct_soundtrack soundtrack;
-    ct_build build;
-    ct_sms_console console;
-} game;
-
-static void open_game(game *g, const char *score, ct_build_options options) {
-    g_free(import_score(&g->soundtrack, score, NULL));
-    options.dialect = CT_SDAS;
-    build_on(&ct_sms_target, &g->build, &g->soundtrack, options);
-    start_sms(&g->console, &g->build, g->soundtrack.region);
-}
-
-static void close_game(game *g) {
-    ct_sms_target.clear(&g->build);
-    ct_soundtrack_clear(&g->soundtrack);
-}
-
 static int call_with(game *g, const char *routine, ct_z80_arguments arguments) {
     assert_true(
         ct_sms_machine_call(&g->console.machine, ct_sms_routine(g->console.image, routine), arguments) > 0);
     return g->console.machine.result;
-}
-
-// `wanted` has, for each frame, the channel's period in hundreds.
-static void expect_periods(game *g, int channel, const char *wanted) {
-    g_autoptr(GString) heard = g_string_new(NULL);
-    while (heard->len < strlen(wanted)) {
-        ct_cell cells[CT_PSG_VOICES];
-        hear_sms(&g->console, cells);
-        g_string_append_c(heard, (char)(cells[channel].level ? '0' + cells[channel].pitch / 100 : '.'));
-        ct_sms_call(&g->console, "PSGSFXFrame", 0, 0);
-    }
-    assert_string_equal(heard->str, wanted);
 }
 
 // Each build compares every path with the timeline, and in both regions if it is for both.

@@ -1,7 +1,6 @@
 // ct_set_tempo. Every build with a tempo checks itself against the plain model, at tempos that change at
 // random. These tests make such builds of every kind, and hold the model itself to the clock.
-#include "psg_inputs.h"
-#include "random_psg.h"
+#include "sms_game.h"
 
 #include <math.h>
 
@@ -9,35 +8,6 @@
 static const char COUNTING[] = "tune 1\nconsole sms\nspeed 1\n"
                                "song Count\nrows | tone0\n1 | 100\n1 | 200\n1 | 300\n1 | 400\n1 | 500\n"
                                "effect Beep\nrows | tone0\n1 | 100\n1 | 200\n1 | 300\n";
-
-typedef struct {
-    ct_soundtrack soundtrack;
-    ct_build build;
-    ct_sms_console console;
-} game;
-
-static void open_game(game *g, const char *score, ct_build_options options) {
-    g_free(import_score(&g->soundtrack, score, NULL));
-    options.output = CT_OUTPUT_FOLDER;
-    options.dialect = CT_SDAS;
-    options.extras |= CT_WITH_TEMPO;
-    build_on(&ct_sms_target, &g->build, &g->soundtrack, options);
-    start_sms(&g->console, &g->build, g->soundtrack.region);
-}
-
-static void close_game(game *g) {
-    ct_sms_target.clear(&g->build);
-    ct_soundtrack_clear(&g->soundtrack);
-}
-
-// `wanted` has, for each frame, the channel's period in hundreds.
-static void expect_periods(game *g, int channel, const char *wanted) {
-    for (; *wanted; wanted++) {
-        ct_cell cells[CT_PSG_VOICES];
-        hear_sms(&g->console, cells);
-        assert_int_equal(cells[channel].pitch, *wanted == '.' ? 0 : (*wanted - '0') * 100);
-    }
-}
 
 static void a_tempo_is_clamped_and_holds_and_leaves_effects_alone(void **state) {
     (void)state;
@@ -47,7 +17,7 @@ static void a_tempo_is_clamped_and_holds_and_leaves_effects_alone(void **state) 
     } cases[] = {{32, "1122334455."}, {0, "1122334455."}, {64, "12345."},
                  {96, "1245."},       {128, "135."},      {255, "135."}};
     game g;
-    open_game(&g, COUNTING, (ct_build_options){0});
+    open_game(&g, COUNTING, (ct_build_options){.extras = CT_WITH_TEMPO});
     call_sms(&g.console, "ct_play", 0, 0);
     expect_periods(&g, CT_TONE0, "12345.");
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -64,7 +34,7 @@ static void a_tempo_is_clamped_and_holds_and_leaves_effects_alone(void **state) 
 static void a_tempo_may_be_a_psglib_games_first_call(void **state) {
     (void)state;
     game g;
-    open_game(&g, COUNTING, (ct_build_options){.compat = CT_LIKE_PSGLIB});
+    open_game(&g, COUNTING, (ct_build_options){.extras = CT_WITH_TEMPO, .compat = CT_LIKE_PSGLIB});
     memset(g.console.machine.ram, 0, sizeof g.console.machine.ram);
     call_sms(&g.console, "ct_set_tempo", CT_SMS_MOST_TEMPO, 0);
     ct_z80_arguments arguments = {.hl = ct_sms_routine(g.console.image, "_Count_psg"), .stacked = 2 + 1};
@@ -92,7 +62,8 @@ static void a_song_takes_the_same_time_in_either_region(void **state) {
             g_strdup_printf("tune 1\nconsole sms\nregion %s\nsong Hum\nrows | tone0\n%dt | 800\n",
                             CT_REGION_KEYS[data], TICKS);
         game g;
-        open_game(&g, score, (ct_build_options){.region_choice = CT_REGION_AT_RUN_TIME});
+        open_game(&g, score,
+                  (ct_build_options){.extras = CT_WITH_TEMPO, .region_choice = CT_REGION_AT_RUN_TIME});
         for (int tempo = CT_SMS_LEAST_TEMPO; tempo <= CT_SMS_MOST_TEMPO; tempo += 16) {
             double wanted = TICKS * ct_psg_frame_seconds(data) * CT_SMS_NORMAL_TEMPO / tempo;
             for (ct_region region = CT_NTSC; region <= CT_PAL; region++)

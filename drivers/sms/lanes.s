@@ -10,20 +10,9 @@
 ;
 ; Throughout a tick, B is the mask of withheld channels.
 
-; pl_call: call a routine that clobbers B, and keep B if it is needed.
-.macro pl_call routine
-    .if CT_MIXER&WRITES_CHIP
-        push bc                         ; 11
-    .endif
-        call routine                    ; 17
-    .if CT_MIXER&WRITES_CHIP
-        pop bc                          ; 10
-    .endif
-.endm
-
 ; pl_read: call \entry, which is pl_read_note or pl_read_next, and keep the stream's place.   Out: A, the note's code.
 .macro pl_read n, entry
-        pl_call entry
+        call_keeping_mask entry
         ld (ct_lane_'n+STREAM),de       ; 20
 .endm
 
@@ -153,7 +142,7 @@
         ld c,#0x80+(32*n)               ; 7
     .endif
 2$:     ld de,(ct_lane_'n+PITCH)        ; 20
-        pl_call pl_step_pitch
+        call_keeping_mask pl_step_pitch
         ld (ct_lane_'n+PITCH),de        ; 20
 1$:
 .endm

@@ -17,6 +17,17 @@
     .endif
 .endm
 
+; call_keeping_mask: call a routine that clobbers B, and keep the mask of withheld channels there if it is needed.
+.macro call_keeping_mask routine
+    .if CT_MIXER&WRITES_CHIP
+        push bc                         ; 11
+    .endif
+        call routine                    ; 17
+    .if CT_MIXER&WRITES_CHIP
+        pop bc                          ; 10
+    .endif
+.endm
+
 ; music_level: keep a level for the music's \channel, and write it if the player may. \done must be the label that
 ; follows.   In: A, the level below LATCH_n; B, the mask of withheld channels.   Clobbers: F.
 .macro music_level channel, done

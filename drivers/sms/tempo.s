@@ -14,13 +14,7 @@ TEMPO_50_HZ = 53                ; the 256ths that a 50 Hz console adds; it must 
 ; early_tick: play a tick that is not the frame's last, and return if it has ended the song.
 ; In and out: B, the mask of withheld channels.   Clobbers: AF, C, DE, HL, IY.
 .macro early_tick
-    .if CT_MIXER&WRITES_CHIP
-        push bc                         ; 11
-    .endif
-        call ct_music_frame             ; 17
-    .if CT_MIXER&WRITES_CHIP
-        pop bc                          ; 10
-    .endif
+        call_keeping_mask ct_music_frame
     .if YIELDS_NOISE
         ld a,(ct_reserved)              ; 13    the tick may have given the noise up
         or b                            ; 4
