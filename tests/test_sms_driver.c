@@ -1,7 +1,6 @@
 // The Master System's driver: builds of every kind verify, and the calls that the random play leaves out
 // work.
-#include "psg_inputs.h"
-#include "random_psg.h"
+#include "sms_game.h"
 
 #include <math.h>
 
@@ -10,40 +9,10 @@ static const char BEEPS[] = "tune 1\nconsole sms\nspeed 1\n"
                             "song Once\nrows | tone0\n4 | 300\n"
                             "effect Beep\nrows | tone0\n2 | 500\n";
 
-typedef struct {
-    ct_soundtrack soundtrack;
-    ct_build build;
-    ct_sms_console console;
-} game;
-
-static void open_game(game *g, const char *score, ct_build_options options) {
-    g_free(import_score(&g->soundtrack, score, NULL));
-    options.dialect = CT_SDAS;
-    build_on(&ct_sms_target, &g->build, &g->soundtrack, options);
-    start_sms(&g->console, &g->build, g->soundtrack.region);
-}
-
-static void close_game(game *g) {
-    ct_sms_target.clear(&g->build);
-    ct_soundtrack_clear(&g->soundtrack);
-}
-
 static int call_with(game *g, const char *routine, ct_z80_arguments arguments) {
     assert_true(
         ct_sms_machine_call(&g->console.machine, ct_sms_routine(g->console.image, routine), arguments) > 0);
     return g->console.machine.result;
-}
-
-// `wanted` has, for each frame, the channel's period in hundreds.
-static void expect_periods(game *g, int channel, const char *wanted) {
-    g_autoptr(GString) heard = g_string_new(NULL);
-    while (heard->len < strlen(wanted)) {
-        ct_cell cells[CT_PSG_VOICES];
-        hear_sms(&g->console, cells);
-        g_string_append_c(heard, (char)(cells[channel].level ? '0' + cells[channel].pitch / 100 : '.'));
-        ct_sms_call(&g->console, "PSGSFXFrame", 0, 0);
-    }
-    assert_string_equal(heard->str, wanted);
 }
 
 // Each build compares every path with the timeline, and in both regions if it is for both.
@@ -169,6 +138,29 @@ static void sfxplays_calls_mean_the_same(void **state) {
     assert_int_equal(call_with(&g, "SFX_play", (ct_z80_arguments){.bc = 11}), CT_SMS_DROPPED);
     call_sms(&g.console, "SFX_route", 0, 0);
     assert_int_not_equal(call_with(&g, "SFX_play", (ct_z80_arguments){.bc = 11}), CT_SMS_DROPPED);
+    close_game(&g);
+}
+
+static void sfxplays_calls_play_and_silence_their_effects(void **state) {
+    (void)state;
+    game g;
+    open_game(&g,
+              "tune 1\nconsole sms\nspeed 1\n"
+              "effect Low\nrows | tone0\n9 | 700\neffect High\nrows | tone0\n9 | 200\n",
+              (ct_build_options){.output = CT_OUTPUT_FOLDER, .compat = CT_LIKE_SFXPLAY});
+    for (int channel = CT_TONE2; channel >= CT_TONE0; channel--)
+        assert_int_equal(call_with(&g, "SFX_play", (ct_z80_arguments){.a = 0, .bc = 9}), channel);
+    // The fixed priority is 10, to which the others weaken in one frame.
+    assert_int_equal(call_sms(&g.console, "SFX_play_fixed", 1, 0), CT_SMS_DROPPED);
+    call_sms(&g.console, "SFX_route", 0, 0);
+    int channel = call_sms(&g.console, "SFX_play_fixed", 1, 0);
+    assert_in_range(channel, CT_TONE0, CT_TONE2);
+    expect_periods(&g, channel, "22");
+    assert_int_equal(call_with(&g, "SFX_play", (ct_z80_arguments){.a = 2}), CT_SMS_DROPPED);
+    channel = call_with(&g, "SFX_play", (ct_z80_arguments){.a = 1});
+    expect_periods(&g, channel, "22");
+    call_sms(&g.console, "SFX_init", 0, 0);
+    expect_periods(&g, channel, "..");
     close_game(&g);
 }
 
@@ -304,6 +296,7 @@ int main(void) {
         cmocka_unit_test(either_region_has_the_same_length_and_pitch),
         cmocka_unit_test(psglibs_calls_mean_the_same),
         cmocka_unit_test(sfxplays_calls_mean_the_same),
+        cmocka_unit_test(sfxplays_calls_play_and_silence_their_effects),
         cmocka_unit_test(effects_at_50_hz_keep_every_note_and_their_loops_length),
         cmocka_unit_test(an_effect_keeps_its_stereo_on_the_game_gear),
         cmocka_unit_test(a_channel_on_neither_side_is_silent_on_the_master_system),
