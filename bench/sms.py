@@ -63,8 +63,9 @@ def ratios(pairs: Pairs) -> tuple[float, float]:
 def print_prices(songs: list[str]) -> None:
     plain = [build(CORPUS / song) for song in songs]
     print("\n| Music alone |", *(f"{median(column):.0f} |" for column in zip(*plain)))
-    for flags in (EFFECTS, ["--with", "volume"], ["--with", "mute"], ["--with", "cues"], ["--region", "all"],
-                  ["--bank-size", "16K"], ["--compat", "psglib"], GAME, [*GAME, "--optimize", "speed"]):
+    for flags in (EFFECTS, ["--with", "volume"], ["--with", "mute"], ["--with", "cues"], ["--with", "tempo"],
+                  ["--region", "all"], ["--bank-size", "16K"], ["--compat", "psglib"], GAME,
+                  [*GAME, "--optimize", "speed"], [*GAME, "--with", "tempo"]):
         added = [[a - b for a, b in zip(build(CORPUS / song, *flags), base)] for song, base in zip(songs, plain)]
         print(f"| `{' '.join(flags)}` |", *(f"{median(column):+.0f} |" for column in zip(*added)))
 
