@@ -267,6 +267,58 @@ static void the_musics_calls_end_a_sample_but_no_stream(void **state) {
     }
 }
 
+// The song holds a note. One effect's period has the same high byte as that, and the other's is 1 less.
+static void an_effect_takes_a_smooth_pulse_without_a_click(void **state) {
+    (void)state;
+    g_auto(cartridge) game;
+    cartridge_load(&game,
+                   "tune 1\ncounter vibrato=smooth\nsong Held\nrows | pulse1\n20 | C-3\n"
+                   "effect Near\nrows | pulse1\n1 | C-4\neffect Same\nrows | pulse1\n1 | D-3\n",
+                   NULL);
+    build(&game, (ct_build_options){0});
+    console c;
+    start(&c, &game);
+    call(&c, "famistudio_music_play", 0);
+    expect_song(&c, 0, 0, 2);
+    for (int effect = 0; effect < 2; effect++) {
+        call_x(&c, "famistudio_sfx_play", effect, CH0);
+        for (int frame = 0; frame < 10; frame++) {
+            assert_in_range(update(&c), 1, ct_worst_cycles(&game.build.costs));
+            assert_false(c.heard[CT_PULSE1].flags & CT_RESTART);
+            if (frame == 0)
+                assert_heard(&c, CT_PULSE1, cell_of(&c, 1 + effect, 0, CT_PULSE1));
+        }
+    }
+}
+
+static void only_a_songs_own_end_moves_the_dpcms_level(void **state) {
+    (void)state;
+    static const char *const ROUTINES[] = {"famistudio_music_play", "famistudio_music_stop",
+                                           "famistudio_init"};
+    for (int extras = 0; extras <= CT_WITH_VOLUME;
+         extras += CT_WITH_VOLUME) { // without a mixer, and with one
+        g_auto(cartridge) game;
+        cartridge_load(&game,
+                       "tune 1\nsample hum 55\nsong Plain\nrows | pulse1\n20 | C-3\n"
+                       "song Loaded\nspeed 1\nrows | dpcm\n3 | hum load=60\n",
+                       NULL);
+        build(&game, (ct_build_options){.extras = extras});
+        console c;
+        start(&c, &game);
+        for (size_t i = 0; i < G_N_ELEMENTS(ROUTINES); i++) {
+            call(&c, "famistudio_music_play", 1);
+            update(&c);
+            assert_int_equal(c.heard[CT_DPCM].level, 60);
+            call_xy(&c, ROUTINES[i], 0, 0);
+            update(&c);
+            assert_false(c.heard[CT_DPCM].flags & CT_LOAD);
+        }
+        call(&c, "famistudio_music_play", 1);
+        expect_silence(&c, 4);
+        assert_true(c.heard[CT_DPCM].flags & CT_LOAD);
+    }
+}
+
 typedef struct {
     const console *console;
     int callback, bank;
@@ -333,6 +385,8 @@ int main(void) {
         cmocka_unit_test(sfx_init_stops_every_stream_and_chooses_the_effects),
         cmocka_unit_test(sfx_init_may_come_before_init),
         cmocka_unit_test(the_musics_calls_end_a_sample_but_no_stream),
+        cmocka_unit_test(an_effect_takes_a_smooth_pulse_without_a_click),
+        cmocka_unit_test(only_a_songs_own_end_moves_the_dpcms_level),
         cmocka_unit_test(the_callback_maps_a_samples_bank_before_it_starts),
         cmocka_unit_test(a_samples_name_must_have_a_number_of_its_own),
     };

@@ -44,6 +44,15 @@ ct_first_effect: .res 1
     .endif
 .endmacro
 
+; keep_dpcm_level: mark the song as over, so that ct_end_song does not set the DPCM's level to 0. The engine leaves
+; that level alone, and a jump in it is a click.   Clobbers: X.
+.macro keep_dpcm_level
+    .if CT_MUSIC_DPCM
+        ldx #0
+        stx ct_state
+    .endif
+.endmacro
+
 famistudio_update = ct_update
 famistudio_sfx_sample_play = FamiToneSamplePlay
 
@@ -91,9 +100,10 @@ famistudio_music_play:
         clc
         adc ct_first_song
         bcs ct_song_is_ignored
-.if CT_SAMPLE_KEYS
         cmp #CT_SONG_COUNT
         bcs ct_song_is_ignored
+        keep_dpcm_level
+.if CT_SAMPLE_KEYS
         pha
         stop_sample_effect
         pla
@@ -101,17 +111,16 @@ famistudio_music_play:
         jmp ct_play
 
 ; famistudio_music_stop: end the song, and a sample effect.   Clobbers: A, X.
-.if CT_SAMPLE_KEYS
 famistudio_music_stop:
+        keep_dpcm_level
+.if CT_SAMPLE_KEYS
         tya
         pha
         stop_sample_effect
         pla
         tay
-        jmp ct_stop
-.else
-famistudio_music_stop = ct_stop
 .endif
+        jmp ct_stop
 
 ; famistudio_music_pause: pause the song and end a sample effect, or resume.   In: A, 0 to resume.   Clobbers: A, X.
 famistudio_music_pause:
