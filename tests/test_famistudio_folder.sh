@@ -56,6 +56,12 @@ cl65 -t sim6502 -O -o game game.c labels.s audio/cartune.s 2>messages || fail "$
 [[ ! -s messages ]] || fail "cl65 complains: $(cat messages)"
 sim65 game || fail "step $? of the C game goes wrong"
 
+# The engine's names stay when the driver's own get a prefix.
+expect 0 ROM build sound.tune --compat famistudio --prefix menu -o audio/
+sed -i 's/CT_S/MENU_S/g' labels.s
+cl65 -t sim6502 -O -o game game.c labels.s audio/cartune.s
+sim65 game || fail "step $? of the C game goes wrong with a prefix"
+
 # With samples in banks, the driver asks the callback for them, and ct_switch_bank only for songs.
 for number in 1 2 3; do
     head -c 4081 /dev/zero | tr '\0' "$number" >"$number.dmc"

@@ -10,7 +10,6 @@
 
 LAST_STREAM     = 45
 STREAM_STEP     = 15
-SAMPLE_STREAM   = $FF           ; the priority that FamiToneSamplePlay gives
 
 ; These lie outside ct_ram, because ct_init clears that, and the choice of effects must outlast famistudio_init.
 .segment CT_RAM_SEGMENT
@@ -36,14 +35,6 @@ ct_first_effect: .res 1
 :       sta variable
 .endmacro
 
-; stop_sample_effect: end what famistudio_sfx_sample_play has started.   Clobbers: A, X, Y.
-.macro stop_sample_effect
-    .if CT_SAMPLE_KEYS
-        lda #SAMPLE_STREAM
-        jsr ct_stop_stream
-    .endif
-.endmacro
-
 ; keep_dpcm_level: mark the song as over, so that ct_end_song does not set the DPCM's level to 0. The engine leaves
 ; that level alone, and a jump in it is a click.   Clobbers: X.
 .macro keep_dpcm_level
@@ -54,6 +45,7 @@ ct_first_effect: .res 1
 .endmacro
 
 famistudio_update = ct_update
+famistudio_music_pause = FamiToneMusicPause
 famistudio_sfx_sample_play = FamiToneSamplePlay
 
 ; famistudio_init: choose an export of songs, and fall into ct_start_over.
@@ -94,7 +86,7 @@ ct_choose_songs:
 ct_song_is_ignored:
         rts
 
-; famistudio_music_play: start a song, and end a sample effect. A song past the last is ignored.
+; famistudio_music_play: start a song, and cut any sample. A song past the last is ignored.
 ; In: A, the song within its export.   Clobbers: A, X, Y.
 famistudio_music_play:
         clc
@@ -103,41 +95,12 @@ famistudio_music_play:
         cmp #CT_SONG_COUNT
         bcs ct_song_is_ignored
         keep_dpcm_level
-.if CT_SAMPLE_KEYS
-        pha
-        stop_sample_effect
-        pla
-.endif
-        jmp ct_play
+        jmp FamiToneMusicPlay
 
-; famistudio_music_stop: end the song, and a sample effect.   Clobbers: A, X.
+; famistudio_music_stop: end the song, and cut any sample.   Clobbers: A, X.
 famistudio_music_stop:
         keep_dpcm_level
-.if CT_SAMPLE_KEYS
-        tya
-        pha
-        stop_sample_effect
-        pla
-        tay
-.endif
-        jmp ct_stop
-
-; famistudio_music_pause: pause the song and end a sample effect, or resume.   In: A, 0 to resume.   Clobbers: A, X.
-famistudio_music_pause:
-        tax
-        tya
-        pha
-        txa
-.if CT_SAMPLE_KEYS
-        beq :+
-        stop_sample_effect
-        lda #1
-:
-.endif
-        jsr FamiToneMusicPause
-        pla
-        tay
-        rts
+        jmp FamiToneMusicStop
 
 .if CT_EFFECT_COUNT
 ; famistudio_sfx_init: choose an export of effects, and stop all four streams.
@@ -178,26 +141,18 @@ ct_stop_stream:
 ; famistudio_sfx_play: start an effect in place of the one that its stream has.
 ; In: A, the effect within its export; X, the stream.   Out: Z clear.   Clobbers: A, Y.
 famistudio_sfx_play:
-        tay
-        txa
-        pha                     ; the stream
-        tya
         pha                     ; the effect
         txa
+        pha                     ; the stream
         jsr ct_stop_stream
         pla
-        tay
-        pla
-        pha
         tax
-        tya
+        pla
         clc
         adc ct_first_effect
         bcs :+
-        jsr ct_play_effect
-:       pla
-        tax
-        lda #1                  ; the engine always leaves Z clear, and its own demo branches on that
+        jsr FamiToneSfxPlay
+:       lda #1                  ; the engine always leaves Z clear, and its own demo branches on that
         rts
 .else
 famistudio_sfx_init:
