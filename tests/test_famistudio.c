@@ -118,16 +118,20 @@ static void init_silences_the_chip_and_chooses_the_songs(void **state) {
     }
 }
 
+static void play_everything(console *c) {
+    call(c, "famistudio_music_play", 0);
+    call_x(c, "famistudio_sfx_play", BEEP, CH0);
+    call(c, "famistudio_sfx_sample_play", SAMPLE);
+    call_x(c, "ct_fade", 3, 1);
+    update(c);
+}
+
 static void an_nmi_may_update_during_init(void **state) {
     (void)state;
     console c;
     start(&c, &full);
     for (int steps = 1, interrupted = true; interrupted; steps++) {
-        call(&c, "famistudio_music_play", 0);
-        call_x(&c, "famistudio_sfx_play", BEEP, CH0);
-        call(&c, "famistudio_sfx_sample_play", SAMPLE);
-        call_x(&c, "ct_fade", 3, 1);
-        update(&c);
+        play_everything(&c);
         interrupted = call_interrupted(&c, "famistudio_init", NTSC, 0, steps);
         update(&c); // the interrupting update may have been heard
         expect_silence(&c, 1);
@@ -135,6 +139,36 @@ static void an_nmi_may_update_during_init(void **state) {
         call(&c, "famistudio_music_play", 0);
         expect_song(&c, 0, 0, 2);
     }
+}
+
+typedef struct {
+    console *console;
+    int updates, most_cycles; // of the updates since the CPU reached ct_init
+} init_watch;
+
+static void update_within_ct_init(void *context, uint16_t address) {
+    init_watch *watch = context;
+    ct_cpu6502 *cpu = &watch->console->machine.cpu, saved = *cpu;
+    if (!watch->updates && address != ct_nes_image_symbol(watch->console->image, "ct_init"))
+        return;
+    cpu->watcher = (ct_watcher){0};
+    int cycles = call(watch->console, "famistudio_update", 0);
+    watch->most_cycles = MAX(watch->most_cycles, cycles);
+    watch->updates++;
+    *cpu = saved;
+}
+
+static void an_update_is_idle_while_init_clears_the_variables(void **state) {
+    (void)state;
+    console c;
+    start(&c, &full);
+    int idle_cycles = update(&c);
+    play_everything(&c);
+    init_watch watch = {.console = &c};
+    c.machine.cpu.watcher = (ct_watcher){update_within_ct_init, &watch};
+    call_xy(&c, "famistudio_init", NTSC, 0);
+    assert_int_not_equal(watch.updates, 0);
+    assert_int_equal(watch.most_cycles, idle_cycles);
 }
 
 static void update_is_the_drivers_own(void **state) {
@@ -377,6 +411,7 @@ int main(void) {
         cmocka_unit_test(init_takes_0_for_pal_and_anything_else_for_ntsc),
         cmocka_unit_test(init_silences_the_chip_and_chooses_the_songs),
         cmocka_unit_test(an_nmi_may_update_during_init),
+        cmocka_unit_test(an_update_is_idle_while_init_clears_the_variables),
         cmocka_unit_test(update_is_the_drivers_own),
         cmocka_unit_test(a_song_past_the_last_is_ignored),
         cmocka_unit_test(pause_and_stop_silence_the_song_and_keep_y),
