@@ -23,6 +23,10 @@ ct_init:
 ; ct_stop: end the song. The player comes here too, as ct_end_song.   Clobbers: A, X.
 ct_stop:
 ct_end_song:
+.if CT_MUSIC_DPCM && CT_LIKE_FAMISTUDIO
+        lda ct_state            ; famistudio.s clears this first, to keep the DPCM's level
+        asl a                   ; STATE_PLAYING into the carry
+.endif
         lda #0
         sta ct_state
 .if CT_SONG_SPEED
@@ -33,7 +37,11 @@ ct_end_song:
         sta ct_page
 .endif
 .if CT_MUSIC_DPCM
+    .if CT_LIKE_FAMISTUDIO
+        bcc @kept
+    .endif
         sta APU_DPCM_LOAD
+@kept:
 .endif
 .if CT_SAMPLE_LOOPS
         sta ct_last_rate

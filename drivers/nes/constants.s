@@ -37,6 +37,7 @@
 ;   CT_ROUTES_SAMPLES  The music must test the DPCM's route. CT_SERVES_SAMPLES: the mixer also runs that lane.
 ;   CT_BANK_STAYS      Nobody else switches banks, so a song's bank need not be mapped again in each frame.
 ;   CT_VARIES_TEMPO    The game can set the music's speed, by CT_WITH_TEMPO or CT_SONG_SPEED (tempo.s).
+;   CT_SWITCH_SAMPLES  The game's routine that maps a bank of samples: ct_switch_bank, or FamiStudio's callback.
 ;   CT_METERS          The effects' volumes are kept for the sound test.
 ;
 ; Cycle counts leave out page crossings. They are for variables in the zero page and for envelopes that are read by

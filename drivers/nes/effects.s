@@ -39,7 +39,7 @@ ct_claim:
         sta ct_route,x
 .endif
         sta ct_effect_wait,x
-.if CT_SHAPES || CT_SMOOTH
+.if CT_SHAPES || CT_SMOOTH && CT_LIKE_FAMISTUDIO = 0 ; in FamiStudio's engine, an effect takes a pulse without a click
         sta ct_chip_hi,x        ; A is also LOST, so the first tick restarts the voice, whatever the music has left
                                 ; there
 .endif

@@ -118,7 +118,7 @@ remembered:
     .if CT_SAMPLE_BANKS
         lda ct_dpcm_banks,y     ; 4
         ldx #BANK_OF_SAMPLES    ; 2
-        jsr ct_switch_bank
+        jsr CT_SWITCH_SAMPLES
     .endif
         lda #ENABLE_ALL         ; 2
         sta APU_ENABLE          ; 4

@@ -64,6 +64,7 @@ host_start_track:
 .if HOST_SONG_SLOTS || HOST_SAMPLE_SLOTS
 ; ct_switch_bank: map a bank, as a game would.
 ; In: A, the bank; X, 0 for songs or 1 for samples.   Clobbers: A, X, Y.
+famistudio_dpcm_bank_callback:
 ct_switch_bank:
     .if HOST_SONG_SLOTS
       .if HOST_SAMPLE_SLOTS

@@ -129,6 +129,10 @@ ct_mute:
 ; ct_end_song: stop the song, reset its variables, and fall into ct_silence_music. Channels that effects have are
 ; skipped, so this is slowest when no effect is playing.   Clobbers: A, X.
 ct_end_song:
+.if CT_MUSIC_DPCM && CT_LIKE_FAMISTUDIO
+        lda ct_state            ; famistudio.s clears this first, to keep the DPCM's level
+        asl a                   ; STATE_PLAYING into the carry
+.endif
         lda #0
         sta ct_state
 .if CT_SONG_SPEED
@@ -147,6 +151,9 @@ ct_end_song:
     .if CT_EFFECT_DPCM
         ldx ct_owner+LANE_DPCM
         bne @kept
+    .endif
+    .if CT_LIKE_FAMISTUDIO
+        bcc @kept
     .endif
         sta APU_DPCM_LOAD
 @kept:

@@ -15,7 +15,7 @@ ct_restart_loop:
     .if CT_SAMPLE_BANKS
         lda ct_last_bank
         ldx #BANK_OF_SAMPLES
-        jsr ct_switch_bank
+        jsr CT_SWITCH_SAMPLES
     .endif
         lda #ENABLE_ALL
         sta APU_ENABLE

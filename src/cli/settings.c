@@ -186,7 +186,7 @@ char *cli_suit_settings(cli_settings *settings, const ct_target *target) {
     ct_build_options *build = &settings->build;
     if (!settings->given[CLI_DIALECT])
         build->dialect = target->usual_dialect;
-    if (!settings->given[CLI_ZERO_PAGE] && build->compat & CT_LIKE_FAMITONE2)
+    if (!settings->given[CLI_ZERO_PAGE] && build->compat & (CT_LIKE_FAMITONE2 | CT_LIKE_FAMISTUDIO))
         build->zero_page_bytes = CT_LEAST_ZERO_PAGE;
     const char *lacking = lacking_option(settings, target);
     if (lacking)

@@ -3,7 +3,7 @@
 
 // What a build must have for a call to exist, besides the bits of ct_common_needs.
 enum { GAME = CT_FIRST_OWN_NEED, EFFECT_CALLS = GAME << 1, ALL_REGIONS = GAME << 2, FAMITONE2 = GAME << 3 };
-enum { SONG_SPEED = GAME << 5 };
+enum { FAMISTUDIO = GAME << 4, SONG_SPEED = GAME << 5 };
 
 #define TAKES(argument) "void __fastcall__ %s(unsigned char " argument ");\n"
 #define PLAIN "void %s(void);\n"
@@ -56,6 +56,17 @@ const ct_call CT_NES_CALLS[] = {
     {"FamiToneSampleStop", FAMITONE2, NULL, "Cuts any sample |"},
     {"FT_SONG_SPEED", SONG_SPEED, NULL,
      "Not a call but a byte: the song's speed, which the game may write | As in an `Fxx`"},
+    {"famistudio_init", FAMISTUDIO, NULL,
+     "`ct_init` | A: 0 for PAL, else NTSC; X, Y: the songs' label, whose value is their first `CT_SONG_`"},
+    {"famistudio_update", FAMISTUDIO, NULL, "`ct_update` |"},
+    {"famistudio_music_play", FAMISTUDIO, NULL, "`ct_play` | A: the song, from that first one"},
+    {"famistudio_music_stop", FAMISTUDIO, NULL, "`ct_stop` |"},
+    {"famistudio_music_pause", FAMISTUDIO, NULL, "`ct_pause` or `ct_resume` | A: 0 to go on"},
+    {"famistudio_sfx_init", FAMISTUDIO, NULL,
+     "Stops every stream | X, Y: the effects' label, whose value is their first `CT_SFX_`"},
+    {"famistudio_sfx_play", FAMISTUDIO, NULL,
+     "Replaces a stream's effect | A: the effect, from that first one; X: `FAMISTUDIO_SFX_CH0` to `_CH3`"},
+    {"famistudio_sfx_sample_play", FAMISTUDIO, NULL, "Plays the effect that is named `Sample N` | A: N"},
     {0},
 };
 
@@ -64,7 +75,9 @@ int ct_nes_call_needs(const ct_nes_image *image) {
     return ct_common_needs(image->soundtrack, &image->options) | (game ? GAME : 0) |
            (game || image->effects ? EFFECT_CALLS : 0) |
            (ct_nes_image_has_song_speed(image) ? SONG_SPEED : 0) |
-           (ct_nes_image_has_all_regions(image) ? ALL_REGIONS : 0) | (image->options.compat ? FAMITONE2 : 0);
+           (ct_nes_image_has_all_regions(image) ? ALL_REGIONS : 0) |
+           (image->options.compat & CT_LIKE_FAMITONE2 ? FAMITONE2 : 0) |
+           (image->options.compat & CT_LIKE_FAMISTUDIO ? FAMISTUDIO : 0);
 }
 
 // cc65 passes a last argument in A and X and takes a result from there, so C calls the same routines.

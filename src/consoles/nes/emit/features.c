@@ -202,6 +202,7 @@ void ct_nes_define_driver(GString *out, const ct_nes_image *image) {
     define(out, "CT_FIVE_STEP", needs->modes.five_step && !needs->modes.four_step);
     define(out, "CT_BOTH_COUNTERS", needs->modes.five_step && needs->modes.four_step);
     define(out, "CT_SMOOTH", needs->modes.smooth);
+    define(out, "CT_LIKE_FAMISTUDIO", (image->options.compat & CT_LIKE_FAMISTUDIO) != 0);
     define(out, "CT_ALL_SMOOTH", !needs->modes.clicks);
     define(out, "CT_TRACK_MODES", ct_nes_modes_differ(needs->modes));
     define(out, "CT_KEEPS_SWEEP", needs->keeps_sweep);

@@ -121,6 +121,7 @@ static void write_driver(GString *out, const ct_nes_image *image, const char *co
     include_if(out, "game", is_game);
     include_if(out, "detect_region", is_game && needs->all_regions);
     include_if(out, "famitone2", image->options.compat);
+    include_if(out, "famistudio", image->options.compat & CT_LIKE_FAMISTUDIO);
     write_samples(out, image, segments);
 }
 
@@ -135,6 +136,9 @@ GString *ct_nes_source(const ct_nes_image *image, const char *const *segments) {
         g_autofree char *name = ct_nes_segment(segments, kind, CT_NO_BANK);
         g_string_append_printf(features, ".define CT_%s_SEGMENT \"%s\"\n", kinds[kind], name);
     }
+    g_string_append_printf(features, ".define CT_SWITCH_SAMPLES %s\n.global CT_SWITCH_SAMPLES\n",
+                           image->options.compat & CT_LIKE_FAMISTUDIO ? "famistudio_dpcm_bank_callback"
+                                                                      : "ct_switch_bank");
     ct_nes_define_driver(features, image);
     GString *out = g_string_new(CT_SOURCE_NOTICE);
     g_string_append_printf(out, "%s.global ct_switch_bank\n.pushseg\n.scope cartune\n", features->str);
@@ -145,6 +149,7 @@ GString *ct_nes_source(const ct_nes_image *image, const char *const *segments) {
     undo_each(out, out->str, ".macro", ".delmacro");
     undo_each(out, features->str, ".define", ".undefine");
     ct_nes_export_calls(out, image);
-    include_if(out, "neslib", image->options.compat);
+    include_if(out, "neslib", image->options.compat & CT_LIKE_FAMITONE2);
+    include_if(out, "famistudio_names", image->options.compat & CT_LIKE_FAMISTUDIO);
     return out;
 }

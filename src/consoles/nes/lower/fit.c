@@ -5,6 +5,7 @@
 
 #include "build/timing.h"
 #include "consoles/nes/lower/lower.h"
+#include "consoles/nes/lower/sample_names.h"
 #include "song/retime.h"
 
 // A period that is on a note, or near one, stays so in the new scale. It then packs as well as before.
@@ -84,6 +85,8 @@ static int keys_last(const void *a, const void *b) {
 
 bool ct_nes_fit(ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags *diags) {
     if (!ct_choose_timing(soundtrack, options, diags))
+        return false;
+    if (options->compat & CT_LIKE_FAMISTUDIO && !ct_nes_key_named_samples(soundtrack, diags))
         return false;
     g_ptr_array_sort(soundtrack->effects, keys_last);
     const char *warned_file = NULL;

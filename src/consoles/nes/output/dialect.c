@@ -41,8 +41,8 @@ char *ct_nes_dialect_file(const char *segment) {
 // The name of the address that a section starts at. The game defines those in capitals. Samples have a
 // constant and not a label, as not every assembler can divide a label.
 static char *base_name(const ct_object *object, int base) {
-    if (base == CT_IMPORTED_BASE)
-        return g_strdup("ct_switch_bank");
+    if (base <= CT_IMPORTED_BASE)
+        return g_strdup(g_array_index(object->imports, const char *, CT_IMPORTED_BASE - base));
     const char *segment = g_array_index(object->sections, ct_section, base).name;
     g_autofree char *lower = g_ascii_strdown(segment, -1);
     if (g_str_has_prefix(segment, "SAMPLES"))

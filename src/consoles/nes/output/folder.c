@@ -34,7 +34,11 @@ static GString *constants(const ct_nes_image *image, const char *before, const c
 static GString *assembly_header(const ct_nes_image *image) {
     g_autoptr(GString) definitions = constants(image, "", " = "), calls = g_string_new(NULL);
     ct_list_calls(calls, CT_NES_CALLS, ct_nes_call_needs(image), ".global %s\n");
-    if (image->options.compat)
+    if (image->options.compat & CT_LIKE_FAMISTUDIO)
+        g_string_append(
+            calls,
+            ".globalzp FAMISTUDIO_SFX_CH0, FAMISTUDIO_SFX_CH1, FAMISTUDIO_SFX_CH2, FAMISTUDIO_SFX_CH3\n");
+    if (image->options.compat & CT_LIKE_FAMITONE2)
         g_string_append(calls, ".globalzp FT_SFX_CH0, FT_SFX_CH1, FT_SFX_CH2, FT_SFX_CH3\n");
     return ct_fill_template(image->options.dialect == CT_CA65 ? "nes/cartune.inc.txt" : "dialect.inc.txt",
                             "@CONSTANTS@", definitions->str, "@CALLS@", calls->str, NULL);
@@ -43,7 +47,9 @@ static GString *assembly_header(const ct_nes_image *image) {
 static GString *c_header(const ct_nes_image *image) {
     g_autoptr(GString) definitions = constants(image, "#define ", " ");
     g_autoptr(GString) calls = ct_declare_calls(CT_NES_CALLS, ct_nes_call_needs(image));
-    if (image->options.compat)
+    if (image->options.compat & CT_LIKE_FAMISTUDIO)
+        g_string_append(calls, ct_driver_text("nes/famistudio.h.txt"));
+    if (image->options.compat & CT_LIKE_FAMITONE2)
         g_string_append(calls, ct_driver_text("nes/neslib.h.txt"));
     return ct_fill_template("cartune.h.txt", "@CONSTANTS@", definitions->str, "@CALLS@", calls->str, NULL);
 }

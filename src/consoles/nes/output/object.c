@@ -8,7 +8,7 @@
 #include "base/bytes.h"
 
 enum { MAGIC = 0x616E7A55, VERSION = 0x11 };
-enum { TABLE_OF_SECTIONS = 2, TABLE_OF_EXPORTS = 4, TABLE_OF_STRINGS = 7 };
+enum { TABLE_OF_SECTIONS = 2, TABLE_OF_IMPORTS = 3, TABLE_OF_EXPORTS = 4, TABLE_OF_STRINGS = 7 };
 enum { LITERAL_BYTES = 0x00, FILL = 0x20, WIDTH_BITS = 0x07 };
 enum { CONSTRUCTOR_BITS = 0x07, HAS_SIZE = 0x08, IS_EXPRESSION = 0x10 };
 // The nodes of an expression: none, or an operation on two values; an operation on one; and a value.
@@ -87,7 +87,8 @@ static ct_term read_expression(parser *p) {
         if (n.operation == NOTHING || n.operation == NUMBER) {
             stack[depth++] = (ct_term){CT_NO_BASE, n.value, CT_WHOLE};
         } else if (n.operation > NUMBER) {
-            stack[depth++] = (ct_term){n.operation == IMPORT ? CT_IMPORTED_BASE : n.value, 0, CT_WHOLE};
+            stack[depth++] =
+                (ct_term){n.operation == IMPORT ? CT_IMPORTED_BASE - n.value : n.value, 0, CT_WHOLE};
         } else {
             depth--;
             stack[depth - 1] = apply(p, n, stack[depth], stack[depth - 1]);
@@ -127,6 +128,15 @@ static ct_section read_section(parser *p) {
     return section;
 }
 
+// import = address_size:u8 name lines lines
+static const char *read_import(parser *p) {
+    ct_read_u8(&p->in);
+    const char *name = read_name(p);
+    skip_lines(p);
+    skip_lines(p);
+    return name;
+}
+
 // export = flags:var address_size:u8 u8[constructors] name (expression | value:s32) [size:var] lines lines
 static ct_export read_export(parser *p) {
     int flags = read_var(p);
@@ -146,7 +156,8 @@ bool ct_object_read(ct_object *object, GBytes *file, ct_diags *diags) {
     parser p = {.strings = strings};
     p.in.bytes = g_bytes_get_data(file, &p.in.size);
     *object = (ct_object){g_array_new(false, false, sizeof(ct_section)),
-                          g_array_new(false, false, sizeof(ct_export))};
+                          g_array_new(false, false, sizeof(ct_export)),
+                          g_array_new(false, false, sizeof(const char *))};
     bool known = ct_read_s32le(&p.in) == MAGIC && (ct_read_s32le(&p.in) & 0xFFFF) == VERSION;
     p.in.overrun |= !known;
     for (int count = open_table(&p, TABLE_OF_STRINGS); count > 0 && !p.in.overrun; count--) {
@@ -155,6 +166,8 @@ bool ct_object_read(ct_object *object, GBytes *file, ct_diags *diags) {
     }
     for (int count = open_table(&p, TABLE_OF_SECTIONS); count > 0 && !p.in.overrun; count--)
         g_array_append_vals(object->sections, (ct_section[]){read_section(&p)}, 1);
+    for (int count = open_table(&p, TABLE_OF_IMPORTS); count > 0 && !p.in.overrun; count--)
+        g_array_append_vals(object->imports, (const char *[]){read_import(&p)}, 1);
     for (int count = open_table(&p, TABLE_OF_EXPORTS); count > 0 && !p.in.overrun; count--)
         g_array_append_vals(object->exports, (ct_export[]){read_export(&p)}, 1);
     return !p.in.overrun ||
@@ -168,4 +181,5 @@ void ct_object_clear(ct_object *object) {
         g_array_unref(g_array_index(object->sections, ct_section, i).bytes);
     g_clear_pointer(&object->sections, g_array_unref);
     g_clear_pointer(&object->exports, g_array_unref);
+    g_clear_pointer(&object->imports, g_array_unref);
 }

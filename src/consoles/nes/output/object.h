@@ -10,7 +10,7 @@ typedef enum { CT_WHOLE, CT_LOW_BYTE, CT_HIGH_BYTE, CT_IN_64S } ct_address_part;
 
 // A part of the sum of an address and a number.
 typedef struct {
-    int base; // the section whose address is added, or one of the above; the object may have one import
+    int base; // the section whose address is added, or CT_NO_BASE, or CT_IMPORTED_BASE less an import's index
     int value;
     ct_address_part part;
 } ct_term;
@@ -27,6 +27,7 @@ typedef struct {
 
 typedef struct {
     GArray *sections, *exports;
+    GArray *imports; // of const char *: their names
 } ct_object;
 
 // Clear the object whether or not this succeeds.

@@ -55,5 +55,7 @@ bool ct_nes_refuse_samples(const ct_nes_image *image, int max_bytes, ct_diags *d
                     "the samples need %d bytes, %d more than the chip can reach at once, and the largest has "
                     "%zu (%s); shorten some%s",
                     bytes, bytes - max_bytes, g_bytes_get_size(samples->pdata[largest]), where,
-                    image->options.compat ? " (--compat adds the samples of keys that no song plays)" : "");
+                    image->options.compat & CT_LIKE_FAMITONE2
+                        ? " (--compat adds the samples of keys that no song plays)"
+                        : "");
 }

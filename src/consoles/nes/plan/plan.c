@@ -13,7 +13,7 @@ enum { MAX_PARTS = 255 };
 
 // Upper bounds, in bytes, on each piece of the driver, and on its tables for each effect and each part.
 enum { CALLS_BOUND = 192, BANKS_BOUND = 400, MIXER_BOUND = 1000, VOLUME_BOUND = 400, REGIONS_BOUND = 450 };
-enum { TEMPO_BOUND = 300, FAMITONE2_BOUND = 200 };
+enum { TEMPO_BOUND = 300, FAMITONE2_BOUND = 200, FAMISTUDIO_BOUND = 200 };
 enum { EFFECT_BOUND = 12, PART_BOUND = 11 };
 
 // How an NSF, a sound test and a game are laid out with banks. A sound test ends with its reset code.
@@ -30,7 +30,8 @@ int ct_nes_image_overhead(const ct_nes_image *image) {
     bytes += image->options.extras & CT_WITH_VOLUME ? VOLUME_BOUND : 0;
     bytes += ct_nes_image_has_all_regions(image) ? REGIONS_BOUND : 0;
     bytes += ct_nes_image_varies_tempo(image) ? TEMPO_BOUND + (int)image->soundtrack->songs->len : 0;
-    bytes += image->options.compat & CT_LIKE_FAMITONE2 ? FAMITONE2_BOUND : 0;
+    bytes += image->options.compat ? FAMITONE2_BOUND : 0; // FamiStudio's calls use these too
+    bytes += image->options.compat & CT_LIKE_FAMISTUDIO ? FAMISTUDIO_BOUND : 0;
     if (image->effects)
         bytes += (int)image->soundtrack->effects->len * EFFECT_BOUND + ct_nes_bank_bytes(image->effects);
     return bytes;

@@ -12,6 +12,8 @@ enum { MIXER_STACK_BYTES = 5 };
 // The most that FamiTone2's calls put on the stack before they make one of ours, and that if they cut
 // effects' samples.
 enum { FAMITONE2_STACK_BYTES = 3, SAMPLE_STOP_STACK_BYTES = 6 };
+// FamiStudio's calls use FamiTone2's, and add a return address.
+enum { FAMISTUDIO_STACK_BYTES = 2 };
 
 // Returns the most that the call can take, wherever the driver lies.
 static int call(ct_nes_console *console, const char *routine, int a, int x) {
@@ -97,10 +99,12 @@ bool ct_nes_bound_costs(const ct_nes_image *image, ct_costs *costs, ct_diags *di
     if (costs->mixes)
         costs->stack_bytes += MIXER_STACK_BYTES;
     costs->mixes |= varies_tempo; // either way, the game's calls can raise the peak
-    if (image->options.compat & CT_LIKE_FAMITONE2) {
+    if (image->options.compat) {
         bool cuts_effects = ct_has_lane(image->needs.effect_lanes, CT_NES_SAMPLE_LANE);
         costs->stack_bytes += cuts_effects ? SAMPLE_STOP_STACK_BYTES : FAMITONE2_STACK_BYTES;
     }
+    if (image->options.compat & CT_LIKE_FAMISTUDIO)
+        costs->stack_bytes += FAMISTUDIO_STACK_BYTES;
     if (!console.has_crashed)
         return true;
     return ct_error(diags, "internal error: the driver crashes as it starts a track; please report this with "

@@ -11,6 +11,8 @@ enum { CALL_CYCLES = 6, CYCLE_LIMIT = 100000 };
 enum { NOISE_JUMP_CYCLES = 5 };
 // An upper bound on the cycles that ct_end_effect takes to find that a voice is not withheld.
 enum { PARKING_CYCLES = 32 };
+// The most that a step of smooth.s takes. With FamiStudio's calls, an effect's first tick may have one.
+enum { SMOOTH_STEP_CYCLES = 160 };
 enum { MIXER_LANES = CT_NES_CLOCK_LANE + 1 };
 // The macro repeat_clocks takes the first once, with its return, and the others for each clock.
 enum { REPEAT_CLOCKS_CYCLES = 14, CLOCK_CYCLES = 18, COUNTER_TEST_CYCLES = 7 };
@@ -101,6 +103,8 @@ static void measure_lane(bench *b, int lane) {
     for (int region = 0; region < ct_nes_image_regions(b->image); region++)
         for (int effect = 0; effect < (int)b->image->soundtrack->effects->len; effect++)
             measure_effect(b, effect, region, lane);
+    if (lane <= CT_PULSE2 && b->image->needs.modes.smooth && b->image->options.compat & CT_LIKE_FAMISTUDIO)
+        b->lanes[lane] += SMOOTH_STEP_CYCLES;
     b->failed |= ct_nes_call(&b->console, "ct_stop_effect", CT_NES_EVERY_EFFECT, 0).fault != NULL;
     serve(b, lane);
 }
