@@ -62,7 +62,7 @@ static bool sounds_same(const void *state, const ct_expected_frame *expected, in
                         const ct_cell *wanted, const ct_cell *heard) {
     if (!wanted[voice].level || !heard[voice].level)
         return wanted[voice].level == heard[voice].level;
-    const uint8_t *channel = (const uint8_t *)state + voice * TOY_REGISTERS;
+    const uint8_t *channel = (const uint8_t *)state + (size_t)voice * TOY_REGISTERS;
     g_autoptr(GBytes) wave = g_bytes_new_static(channel + TOY_WAVE, channel[TOY_WAVE_BYTES]);
     return wanted[voice].level == heard[voice].level && wanted[voice].pitch == heard[voice].pitch &&
            g_bytes_equal(wave, expected->soundtrack->patches->pdata[wanted[voice].patch]);

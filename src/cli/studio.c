@@ -45,7 +45,7 @@ int cli_studio(cli_command *command, char **arguments) {
                  port);
     else if (!server)
         ct_error(&command->diags, "cannot start the studio: %s", error->message);
-    if (!cli_flush_messages(command))
+    if (!cli_flush_messages(command) || !server)
         return CLI_FAILED;
     g_autofree char *address = g_strdup_printf("http://127.0.0.1:%d/", server->port);
     char *greeting = g_strdup_printf("The studio is at %s and runs until Ctrl-C.\n", address);

@@ -108,6 +108,18 @@ static int pitch_value(context *x, cursor *c, const ct_piece *piece, int lane) {
     return 1 + x->offsets[CT_PITCHES][c->leaf];
 }
 
+// `level` is the piece that starts at `step`, if any. One with its own timbres leaves that of its `last`
+// step.
+static void put_timbre_and_actions(writer *w, const ct_piece *level, const ct_step *step,
+                                   const ct_step *last) {
+    if (level && level->own_timbre)
+        w->last[CT_TIMBRE] = last->timbre;
+    else if (level)
+        put_if_changed(w, CT_TIMBRE, step->timbre);
+    for (int i = 0; i < step->action_count; i++)
+        put(w, CT_ACTION, step->actions[i]);
+}
+
 // Writes a note wherever a piece of either aspect starts.
 static ct_stream stream_of_notes(context *x, const ct_pack_input *input, int stream) {
     const ct_part *part = &input->parts[stream / input->lanes];
@@ -135,12 +147,7 @@ static ct_stream stream_of_notes(context *x, const ct_pack_input *input, int str
             put_if_changed(&w, CT_LEVEL, level ? 1 + x->offsets[CT_LEVELS][levels.leaf] : 0);
         if (starts_pitch)
             put_if_changed(&w, CT_PITCH, pitch_value(x, &pitches, pitch, lane));
-        if (level && level->own_timbre)
-            w.last[CT_TIMBRE] = steps[next_start(&levels, part) - 1].timbre;
-        else if (level)
-            put_if_changed(&w, CT_TIMBRE, steps[frame].timbre);
-        for (int i = 0; i < steps[frame].action_count; i++)
-            put(&w, CT_ACTION, steps[frame].actions[i]);
+        put_timbre_and_actions(&w, level, &steps[frame], &steps[next_start(&levels, part) - 1]);
         if (starts_pitch)
             put(&w, CT_NOTE, x->table_index[pitch->note]);
         else

@@ -100,10 +100,10 @@ void ct_capture_write(ct_capture *c, int address, uint8_t value) {
         start_sample(c);
 }
 
-// Enabling every channel starts a sample of one byte if none has been set up. Zeros cannot move an output of
-// 0.
+// Enabling every channel starts a sample of one byte if none has been set up, and so at a rate of 0. Zeros
+// cannot move an output of 0.
 static bool is_empty_sample(const ct_capture *c, int unit) {
-    return c->apu.sample_bytes == 1 && !c->sample[0] && !c->output && !(unit & CT_DPCM_LOOPS);
+    return c->apu.sample_bytes == 1 && !c->sample[0] && !c->output && !unit;
 }
 
 // Completes a frame's DPCM cell, and counts down the bits of the sample that is playing. A stop or a new rate

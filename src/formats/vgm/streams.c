@@ -74,11 +74,11 @@ const ct_vgm_stream *ct_vgm_streams_obey(ct_vgm_streams *streams, ct_vgm_command
         return NULL;
     ct_reader *in = &command.operands;
     int number = ct_read_u8(in);
-    ct_vgm_stream *stream = number == EVERY_STREAM ? NULL : &streams->streams[number];
-    if (command.code == STOP && (!stream || stream == streams->playing))
+    if (command.code == STOP && (number == EVERY_STREAM || streams->playing == &streams->streams[number]))
         streams->playing = NULL;
-    if (!stream || command.code == STOP)
+    if (number == EVERY_STREAM || command.code == STOP)
         return NULL;
+    ct_vgm_stream *stream = &streams->streams[number];
     if (command.code == SET_PORT) {
         stream->port.chip = ct_read_u8(in);
         stream->port.reg = ct_read_u16le(in) >> 8;

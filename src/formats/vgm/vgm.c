@@ -92,9 +92,10 @@ static bool choose_chip(const ct_vgm *vgm, survey *s, ct_diags *diags) {
         g_ptr_array_add(names, (void *)(*chip)->chip->name);
     }
     g_autofree char *list = ct_join_words(names, " nor ");
-    return ct_error(
-        diags, "this VGM is for neither %s, so all of its sound would be lost; export it for one of those",
-        list);
+    ct_error(diags,
+             "this VGM is for neither %s, so all of its sound would be lost; export it for one of those",
+             list);
+    return false;
 }
 
 static void warn_of_stream(const survey *s, const ct_song *song, ct_diags *diags) {
