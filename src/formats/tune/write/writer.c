@@ -205,8 +205,9 @@ static void write_flow(writer *w, const tune_track *track) {
 // Lists the first chip's notes that differ from its usual scale, but for those that it cannot play either
 // way.
 static void write_periods(GString *out, const tune_track *track) {
+    g_assert(track->column_count > 0);
     const int32_t *scale = track->columns[0].scale, *usual = track->usual[0].scale;
-    int top = ct_first_chip(track->song)->score_reader->channels[0].top_pitch, count = 0;
+    int top = track->columns[0].chip->score_reader->channels[0].top_pitch, count = 0;
     for (int note = 0; note < CT_SCALE_NOTES; note++) {
         if (scale[note] == usual[note] || MIN(scale[note], usual[note]) > top)
             continue;
