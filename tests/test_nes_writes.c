@@ -231,6 +231,10 @@ static void a_sample_that_is_never_heard_is_left_out(void **state) {
     assert_int_equal(game.build.costs.sample_bytes, 257);
     build_script(&reset, "15=1F 00=BF 02=FD 03=00 +7350 66");
     assert_int_equal(reset.build.costs.sample_bytes, 0);
+    // One that has been given a rate is the composer's own.
+    g_auto(cartridge) meant;
+    build_script(&meant, "10=0F 15=1F 00=BF 02=FD 03=00 +7350 66");
+    assert_int_equal(meant.build.costs.sample_bytes, 1);
 }
 
 static void a_second_chips_samples_stay_its_own(void **state) {
