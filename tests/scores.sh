@@ -14,7 +14,8 @@ for score in manual-{1,2,3}.tune clockwork.tune marsh.tune "$examples"/nes-game/
 done
 expect 0 Coast info manual-4.tune -Werror
 expect 0 "an effect that loops" info manual-5.tune -Werror
-[[ ! -e manual-6.tune ]] || fail "the manual has an example that is not built"
+expect 0 Hurry info manual-6.tune -Werror
+[[ ! -e manual-7.tune ]] || fail "the manual has an example that is not built"
 
 # A project is the whole build, and the command line wins over it.
 expect 0 ROM build manual-1.tune -o audio/ --depfile audio.d

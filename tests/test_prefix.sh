@@ -152,8 +152,8 @@ link_68000 whole.bin whole.o
 run cc -Wall -Werror -fsyntax-only game.c
 for dialect in asm68k as; do
     for name in menu level; do expect 0 ROM build md.tune --dialect $dialect --prefix $name -o $name/; done
-    # GNU as reads Motorola's syntax too, but for two directives.
-    sed -E 's/cnop 0,|align /balign /; s/binclude/incbin/' {menu,level}/cartune.{inc,asm} >motorola.s
+    # GNU as reads Motorola's syntax too, but for a few directives.
+    sed -E 's/cnop 0,|align /balign /; s/ org .*/ balign 2/; s/binclude/incbin/' {menu,level}/cartune.{inc,asm} >motorola.s
     run "${as[@]}" --mri -o game.o motorola.s
     link_68000 game.bin --defsym menu_ram=0xFF0000 --defsym level_ram=0xFF0000 game.o
 done

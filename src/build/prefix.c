@@ -88,14 +88,14 @@ static void find_own_names(GHashTable *own, const GArray *folder, const char *de
 }
 
 // Segments have the names that the user gave them, and PSGlib's assets are named after the user's files.
-static void find_user_names(GHashTable *users, const ct_soundtrack *soundtrack,
+static void find_user_names(GHashTable *users, const ct_target *target, const ct_soundtrack *soundtrack,
                             const ct_build_options *options) {
     for (int kind = 0; kind < CT_SEGMENT_KINDS; kind++)
         if (options->segments[kind])
             g_hash_table_insert(users, g_strdup(options->segments[kind]), NULL);
     if (!(options->compat & CT_LIKE_PSGLIB))
         return;
-    g_auto(GStrv) assets = ct_asset_names(soundtrack, "_psg");
+    g_auto(GStrv) assets = ct_asset_names(soundtrack, target->asset_suffix);
     for (char **asset = assets; *asset; asset++)
         g_hash_table_insert(users, g_strdup(*asset), NULL);
 }
@@ -245,7 +245,7 @@ bool ct_prefix_folder(GArray *folder, const char *prefix, const ct_target *targe
                  .longest = g_strdup("")};
     if (dialect == target->usual_dialect && SOURCES[dialect].definition)
         find_own_names(own, folder, SOURCES[dialect].definition);
-    find_user_names(users, soundtrack, options);
+    find_user_names(users, target, soundtrack, options);
 
     for (guint i = 0; i < folder->len; i++)
         rename_file(&r, &g_array_index(folder, ct_file, i), dialect);

@@ -183,6 +183,7 @@ typedef struct {
     const ct_chip *chips[CT_MAX_CHIPS + 1]; // that it plays, up to a NULL
     int takes;                              // CT_TAKES_ bits
     int extras, compat;                     // the CT_WITH_ and CT_LIKE_ bits that it has
+    const char *asset_suffix;               // what names a track as a file of PSGlib's, after its own name
     int dialects;                           // a bit for each ct_dialect
     ct_dialect usual_dialect;
     const ct_option *options; // its own, up to one without a name; may be NULL

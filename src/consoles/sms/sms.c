@@ -50,7 +50,7 @@ static const ct_option OPTIONS[] = {
 // What the two consoles have in common.
 #define SEGA_8_BIT                                                                                           \
     .chips = {&ct_psg_chip}, .quickest_goal = CT_FOR_SPEED,                                                  \
-    .extras = CT_WITH_VOLUME | CT_WITH_MUTE | CT_WITH_CUES | CT_WITH_TEMPO,                                  \
+    .extras = CT_WITH_VOLUME | CT_WITH_MUTE | CT_WITH_CUES | CT_WITH_TEMPO, .asset_suffix = "_psg",          \
     .compat = CT_LIKE_PSGLIB | CT_LIKE_SFXPLAY,                                                              \
     .dialects = 1 << CT_SDAS | 1 << CT_WLA | 1 << CT_Z88DK | 1 << CT_PASMO, .usual_dialect = CT_SDAS,        \
     .options = OPTIONS, .clear = ct_sms_build_clear, .frame_seconds = frame_seconds,                         \

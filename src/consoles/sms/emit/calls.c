@@ -83,5 +83,6 @@ int ct_sms_call_needs(const ct_sms_image *image) {
 }
 
 char **ct_sms_psglib_assets(const ct_sms_image *image) {
-    return image->has_psglib ? ct_asset_names(image->soundtrack, "_psg") : g_new0(char *, 1);
+    return image->has_psglib ? ct_asset_names(image->soundtrack, ct_sms_target.asset_suffix)
+                             : g_new0(char *, 1);
 }
