@@ -169,6 +169,20 @@ void ct_warn_once(ct_diags *diags, bool *warned, const ct_song *song, ct_loss lo
     ct_warn(diags, loss.warning, "%s, %s, and wherever else: %s", where, loss.voice, loss.text);
 }
 
+int ct_cue_at(const GArray *cues, int frame) {
+    guint after = 0; // the first cue after the frame
+    for (guint end = cues->len; after < end;) {
+        guint middle = (after + end) / 2;
+        if (g_array_index(cues, ct_cue, middle).frame <= frame)
+            after = middle + 1;
+        else
+            end = middle;
+    }
+    if (!after || g_array_index(cues, ct_cue, after - 1).frame != frame)
+        return 0;
+    return g_array_index(cues, ct_cue, after - 1).value;
+}
+
 int ct_voices_used(const ct_song *song, int voices) {
     uint32_t used = 0;
     for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++)

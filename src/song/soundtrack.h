@@ -16,6 +16,9 @@ typedef struct {
     uint8_t value; // from 1
 } ct_cue;
 
+// The value of the last of a song's cues that is in this frame of its timeline, or 0.
+int ct_cue_at(const GArray *cues, int frame);
+
 enum { CT_ALL_CHANNELS = -1 };
 
 // A stretch of a recording. The sound stays in its file until it is needed; formats/audio/recording.h reads

@@ -48,14 +48,9 @@ static inline void ct_sms_label_part(GString *out, ct_span span, bool in_bank) {
                            in_bank ? "        .dw pl_start\n" : "");
 }
 
-// The value of the last cue in each of the span's frames, or 0. The caller frees it.
-static inline uint8_t *ct_sms_span_cues(const ct_sms_image *image, ct_span span) {
-    const GArray *cues = ct_sms_span_song(image, span)->cues;
-    uint8_t *values = g_malloc0(span.to - span.from);
-    for (guint i = 0; image->options.extras & CT_WITH_CUES && i < cues->len; i++) {
-        ct_cue cue = g_array_index(cues, ct_cue, i);
-        if (cue.frame >= span.from && cue.frame < span.to)
-            values[cue.frame - span.from] = cue.value;
-    }
-    return values;
+// The cue in a frame of the span, if the driver has cues; else 0.
+static inline int ct_sms_span_cue(const ct_sms_image *image, ct_span span, int frame) {
+    if (!(image->options.extras & CT_WITH_CUES))
+        return 0;
+    return ct_cue_at(ct_sms_span_song(image, span)->cues, span.from + frame);
 }

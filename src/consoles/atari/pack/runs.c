@@ -10,25 +10,11 @@ ct_tia_sound ct_tia_lane_sound(const ct_tia_lane *lane, int elapsed) {
     return ct_tia_sound_of(cell->unit, cell->pitch, cell->level);
 }
 
-int ct_tia_cue_at(const GArray *cues, int frame) {
-    guint after = 0; // the first cue after the frame
-    for (guint end = cues ? cues->len : 0; after < end;) {
-        guint middle = (after + end) / 2;
-        if (g_array_index(cues, ct_cue, middle).frame <= frame)
-            after = middle + 1;
-        else
-            end = middle;
-    }
-    if (!after || g_array_index(cues, ct_cue, after - 1).frame != frame)
-        return 0;
-    return g_array_index(cues, ct_cue, after - 1).value;
-}
-
 // A timeline that has ended stays on its last frame, but passes that frame's cue only once.
 int ct_tia_lane_cue(const ct_tia_lane *lane, int elapsed) {
     if (!lane->cues || (!lane->timeline->loops && elapsed >= ct_timeline_frames(lane->timeline)))
         return 0;
-    return ct_tia_cue_at(lane->cues, ct_timeline_frame_at(lane->timeline, elapsed));
+    return ct_cue_at(lane->cues, ct_timeline_frame_at(lane->timeline, elapsed));
 }
 
 static bool frames_match(const ct_tia_lane *lane, int a, int b) {

@@ -38,9 +38,6 @@ typedef struct {
 
 ct_tia_lane ct_tia_lane_of(const ct_timeline *timeline, int channel, const GArray *cues);
 
-// The value of the last cue in a frame of the timeline, or 0. `cues` may be NULL.
-int ct_tia_cue_at(const GArray *cues, int frame);
-
 // These follow the timeline's loop.
 const ct_cell *ct_tia_lane_cell(const ct_tia_lane *lane, int elapsed);
 ct_tia_sound ct_tia_lane_sound(const ct_tia_lane *lane, int elapsed);

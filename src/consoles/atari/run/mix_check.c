@@ -83,8 +83,8 @@ static void model_update(game *g) {
     bool song_plays = g->song && !g->is_paused;
     if (song_plays)
         g->song_elapsed++;
-    if (song_plays && g->song_elapsed < (int)g->path->len && ct_tia_cue_at(g->song->cues, song_frame(g)))
-        g->cue = ct_tia_cue_at(g->song->cues, song_frame(g));
+    if (song_plays && g->song_elapsed < (int)g->path->len && ct_cue_at(g->song->cues, song_frame(g)))
+        g->cue = ct_cue_at(g->song->cues, song_frame(g));
     for (channel_model *own = g->channels; own < g->channels + CT_TIA_CHANNELS; own++) {
         own->elapsed++;
         if (own->elapsed >= own->end)

@@ -84,7 +84,7 @@ static bool check_cue(ct_verifier *v) {
         return true;
     bool is_stopped = r->voices[0] == SILENT && r->voices[1] == SILENT;
     bool passes_cues = !v->song->is_effect && !v->at.is_over && !is_stopped;
-    int wanted = passes_cues ? ct_tia_cue_at(v->song->cues, v->at.frame) : 0;
+    int wanted = passes_cues ? ct_cue_at(v->song->cues, v->at.frame) : 0;
     ct_call_result taken = ct_tia_take_cue(r->console);
     return ct_verify_note(v, taken) &&
            (taken.value == wanted || ct_verify_fail(v, "the driver gives the wrong cue"));

@@ -54,17 +54,12 @@ static ct_step cue_step(ct_nes_bank *bank, uint8_t cue, uint8_t speed) {
 static void lower_cues(ct_nes_bank *bank, const ct_lowered_song *song, ct_span span, ct_step *steps) {
     if (!song->has_cues && !song->has_speeds)
         return;
-    g_autofree uint8_t *values = g_new0(uint8_t, span.to - span.from + 1);
-    for (guint i = 0; song->has_cues && i < song->song->cues->len; i++) {
-        ct_cue cue = g_array_index(song->song->cues, ct_cue, i);
-        if (cue.frame >= span.from && cue.frame < span.to)
-            values[cue.frame - span.from] = cue.value;
-    }
     for (int tick = 0; tick < span.to - span.from; tick++) {
+        int cue = song->has_cues ? ct_cue_at(song->song->cues, span.from + tick) : 0;
         int speed = song->has_speeds ? ct_nes_new_speed(song->song, span.from + tick) : 0;
-        if (!values[tick] && !speed)
+        if (!cue && !speed)
             continue;
-        ct_step step = cue_step(bank, values[tick], speed);
+        ct_step step = cue_step(bank, cue, speed);
         if (steps)
             steps[tick] = step;
     }

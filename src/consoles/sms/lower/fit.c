@@ -3,6 +3,7 @@
 #include "consoles/sms/image.h"
 
 #include "build/timing.h"
+#include "song/loop.h"
 
 // ---- Laps ----
 //
@@ -18,10 +19,7 @@
 // Refitting to another rate may store a short loop several times over, to keep its tempo. The driver can
 // count only laps of one length, so here each is rounded to whole frames.
 static void keep_one_pass(ct_song *song) {
-    int frames = song->timeline.loop_start + MAX(ct_sms_lap_frames(song), 1);
-    ct_timeline_truncate(&song->timeline, frames);
-    while (song->cues->len && g_array_index(song->cues, ct_cue, song->cues->len - 1).frame >= frames)
-        g_array_set_size(song->cues, song->cues->len - 1);
+    ct_song_truncate(song, song->timeline.loop_start + MAX(ct_sms_lap_frames(song), 1));
 }
 
 // A lap has to be as long as the timeline's loop. At another rate the two may have been rounded a frame

@@ -47,7 +47,6 @@ static void lower_stereo(ct_step *steps, const ct_timeline *timeline, ct_span sp
 // Fills in a part, whose steps and ties the notes then own.
 static void lower_part(ct_sms_notes *n, ct_part *part, const ct_sms_image *image, ct_span span) {
     const ct_timeline *timeline = &ct_sms_span_song(image, span)->timeline;
-    g_autofree uint8_t *cues = ct_sms_span_cues(image, span);
     int frames = span.to - span.from, loop = ct_sms_span_loop(image, span);
     ct_step *steps[CT_SMS_LANES];
     *part = (ct_part){.frames = frames, loop};
@@ -60,8 +59,9 @@ static void lower_part(ct_sms_notes *n, ct_part *part, const ct_sms_image *image
     for (int frame = 0; frame < frames; frame++) {
         for (int voice = 0; voice < CT_PSG_TONES; voice++)
             steps[voice][frame] = tone_step(ct_timeline_cell(timeline, span.from + frame, 0), voice);
-        if (cues[frame])
-            steps[CT_SMS_CUE_LANE][frame] = ct_event_step(n->cues, cues[frame]);
+        int cue = ct_sms_span_cue(image, span, frame);
+        if (cue)
+            steps[CT_SMS_CUE_LANE][frame] = ct_event_step(n->cues, cue);
     }
     lower_noise(steps[CT_PSG_NOISE], timeline, span, loop);
     if (image->songs_have_stereo)

@@ -96,7 +96,6 @@ static void finish(GArray *records, draft d, int wait, int next) {
 
 int ct_sms_list_records(const ct_sms_image *image, ct_span span, GArray *records, GArray *frames) {
     const ct_timeline *timeline = &ct_sms_span_song(image, span)->timeline;
-    g_autofree uint8_t *cues = ct_sms_span_cues(image, span);
     chip_state known = {0};
     draft open = {0};
     int start = 0, channels = 0;
@@ -106,7 +105,7 @@ int ct_sms_list_records(const ct_sms_image *image, ct_span span, GArray *records
         draft d = {.first = WAIT};
         if (joins)
             known = (chip_state){{UNKNOWN, UNKNOWN, UNKNOWN}, UNKNOWN, UNKNOWN};
-        put_events(&d, image, &known, cells, cues[frame]);
+        put_events(&d, image, &known, cells, ct_sms_span_cue(image, span, frame));
         put_periods(&d, &known, cells);
         put_noise(&d, image, &known, &cells[CT_PSG_NOISE]);
         channels |= put_levels(&d, image, span.track, span.from + frame);
