@@ -36,7 +36,7 @@ static void a_tempo_may_be_a_psglib_games_first_call(void **state) {
     game g;
     open_game(&g, COUNTING, (ct_build_options){.extras = CT_WITH_TEMPO, .compat = CT_LIKE_PSGLIB});
     memset(g.console.machine.ram, 0, sizeof g.console.machine.ram);
-    call_sms(&g.console, "ct_set_tempo", CT_SMS_MOST_TEMPO, 0);
+    call_sms(&g.console, "ct_set_tempo", CT_TEMPO_FASTEST, 0);
     ct_z80_arguments arguments = {.hl = ct_sms_routine(g.console.image, "_Count_psg"), .stacked = 2 + 1};
     assert_true(ct_sms_machine_call(&g.console.machine, ct_sms_routine(g.console.image, "PSGPlayLoops"),
                                     arguments) > 0);
@@ -64,8 +64,8 @@ static void a_song_takes_the_same_time_in_either_region(void **state) {
         game g;
         open_game(&g, score,
                   (ct_build_options){.extras = CT_WITH_TEMPO, .region_choice = CT_REGION_AT_RUN_TIME});
-        for (int tempo = CT_SMS_LEAST_TEMPO; tempo <= CT_SMS_MOST_TEMPO; tempo += 16) {
-            double wanted = TICKS * ct_psg_frame_seconds(data) * CT_SMS_NORMAL_TEMPO / tempo;
+        for (int tempo = CT_TEMPO_SLOWEST; tempo <= CT_TEMPO_FASTEST; tempo += 16) {
+            double wanted = TICKS * ct_psg_frame_seconds(data) * CT_TEMPO_NORMAL / tempo;
             for (ct_region region = CT_NTSC; region <= CT_PAL; region++)
                 assert_true(fabs(seconds_of_song(&g, region, tempo) - wanted) <
                             wanted * 0.002 + ct_psg_frame_seconds(region));
@@ -80,11 +80,11 @@ static void expect_peak_to_hold(const ct_build *build, ct_region region, int fra
     ct_sms_console console;
     start_sms(&console, build, region);
     for (int song = 0; song < console.image->song_count; song++) {
-        call_sms(&console, "ct_set_tempo", CT_SMS_NORMAL_TEMPO, 0);
+        call_sms(&console, "ct_set_tempo", CT_TEMPO_NORMAL, 0);
         call_sms(&console, "ct_play", song, 0);
         for (int frame = 0; frame < FRAMES; frame++) {
             if (frame == frames_before)
-                call_sms(&console, "ct_set_tempo", CT_SMS_MOST_TEMPO, 0);
+                call_sms(&console, "ct_set_tempo", CT_TEMPO_FASTEST, 0);
             assert_in_range(ct_sms_update(&console), 1, ct_worst_cycles(&build->costs));
         }
     }

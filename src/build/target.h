@@ -37,6 +37,8 @@ typedef enum {
 
 // The features that a driver has only when they are asked for.
 enum { CT_WITH_VOLUME = 1, CT_WITH_MUTE = 2, CT_WITH_CUES = 4, CT_WITH_TEMPO = 8, CT_WITH_PITCH = 16 };
+// What ct_set_tempo takes on every console, in 64ths of a song's own speed.
+enum { CT_TEMPO_SLOWEST = 32, CT_TEMPO_NORMAL = 64, CT_TEMPO_FASTEST = 128 };
 
 typedef enum { CT_REGION_OF_INPUTS, CT_REGION_GIVEN, CT_REGION_AT_RUN_TIME } ct_region_choice;
 

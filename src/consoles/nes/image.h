@@ -97,9 +97,6 @@ static inline bool ct_nes_image_mixes(const ct_nes_image *image) {
            ct_nes_image_has_all_regions(image);
 }
 
-// For ct_set_tempo.
-enum { CT_NES_TEMPO_SLOWEST = 32, CT_NES_TEMPO_NORMAL = 64, CT_NES_TEMPO_FASTEST = 128 };
-
 // Whether the driver has FamiTone2's FT_SONG_SPEED. A faster speed takes more cycles, so a build under a
 // limit has it only if it asks for a tempo.
 static inline bool ct_nes_image_has_song_speed(const ct_nes_image *image) {

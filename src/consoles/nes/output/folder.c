@@ -17,7 +17,7 @@ static GString *constants(const ct_nes_image *image, const char *before, const c
     for (int voice = 0; image->options.extras & CT_WITH_MUTE && voice < CT_APU_CHANNELS; voice++)
         ct_define(d, channels[voice], 1 << voice);
     if (image->options.extras & CT_WITH_TEMPO)
-        ct_define(d, "CT_TEMPO_NORMAL", CT_NES_TEMPO_NORMAL);
+        ct_define(d, "CT_TEMPO_NORMAL", CT_TEMPO_NORMAL);
     ct_define(d, "CT_ZERO_PAGE_BYTES", ct_nes_image_segment_bytes(image, CT_ZERO_PAGE_SEGMENT, CT_NO_BANK));
     ct_define(d, "CT_RAM_BYTES", ct_nes_image_segment_bytes(image, CT_RAM_SEGMENT, CT_NO_BANK));
     if (image->layout.unit) {

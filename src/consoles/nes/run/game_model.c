@@ -75,7 +75,7 @@ static void power_on(game *g) {
     g->song = NULL;
     ct_fade_model_start(&g->fade, FULL_VOLUME, 0);
     g->muted = 0;
-    g->tempo = (ct_tempo_model){.tempo = CT_NES_TEMPO_NORMAL};
+    g->tempo = (ct_tempo_model){.tempo = CT_TEMPO_NORMAL};
     for (int voice = 0; voice < CT_APU_CHANNELS; voice++)
         hand_over(&g->channels[voice], NOBODY, 0, 0);
 }
@@ -124,9 +124,8 @@ static void change_settings(game *g) {
 // double.
 static void change_tempo(game *g) {
     if (g->image->options.extras & CT_WITH_TEMPO) {
-        int tempo =
-            ct_one_in(&g->check, 4) ? CT_NES_TEMPO_NORMAL : ct_roll(&g->check, 3 * CT_NES_TEMPO_NORMAL);
-        g->tempo.tempo = CLAMP(tempo, CT_NES_TEMPO_SLOWEST, CT_NES_TEMPO_FASTEST);
+        int tempo = ct_one_in(&g->check, 4) ? CT_TEMPO_NORMAL : ct_roll(&g->check, 3 * CT_TEMPO_NORMAL);
+        g->tempo.tempo = CLAMP(tempo, CT_TEMPO_SLOWEST, CT_TEMPO_FASTEST);
         call(g, "ct_set_tempo", tempo, 0);
     }
     if (g->song && ct_nes_image_has_song_speed(g->image)) {

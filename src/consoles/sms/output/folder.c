@@ -91,7 +91,7 @@ static GString *constants(const ct_sms_image *image, ct_definer d) {
     for (int voice = 0; image->options.extras & CT_WITH_MUTE && voice < CT_PSG_CHANNELS; voice++)
         ct_define(d, channels[voice], 1 << voice);
     if (image->options.extras & CT_WITH_TEMPO)
-        ct_define(d, "CT_TEMPO_NORMAL", CT_SMS_NORMAL_TEMPO);
+        ct_define(d, "CT_TEMPO_NORMAL", CT_TEMPO_NORMAL);
     ct_define(d, "CT_RAM_BYTES", image->cartridge.ram_bytes);
     if (count_banks(image)) {
         ct_define(d, "CT_FIRST_BANK", image->first_bank + lowest_bank(image));

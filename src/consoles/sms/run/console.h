@@ -25,6 +25,4 @@ ct_call_result ct_sms_result(const ct_sms_console *console, int cycles);
 
 uint8_t *ct_sms_variable(ct_sms_console *console, const char *name);
 
-// In 64ths of a song's own speed.
-enum { CT_SMS_LEAST_TEMPO = 32, CT_SMS_NORMAL_TEMPO = 64, CT_SMS_MOST_TEMPO = 128 };
 enum { CT_SMS_USUAL_PRIORITY = 10, CT_SMS_DROPPED = 255 };

@@ -71,13 +71,13 @@ static void set_paused(game *g, bool paused) {
 
 // One tempo in four may be out of range.
 static void change_tempo(game *g, bool restores) {
-    int tempo = CT_SMS_NORMAL_TEMPO;
+    int tempo = CT_TEMPO_NORMAL;
     if (!restores && ct_one_in(g->check, 4))
         tempo = ct_roll(g->check, UINT8_MAX + 1);
     else if (!restores)
-        tempo = CT_SMS_LEAST_TEMPO + ct_roll(g->check, CT_SMS_MOST_TEMPO - CT_SMS_LEAST_TEMPO + 1);
+        tempo = CT_TEMPO_SLOWEST + ct_roll(g->check, CT_TEMPO_FASTEST - CT_TEMPO_SLOWEST + 1);
     call(g, "ct_set_tempo", tempo, 0);
-    g->model.tempo = CLAMP(tempo, CT_SMS_LEAST_TEMPO, CT_SMS_MOST_TEMPO);
+    g->model.tempo = CLAMP(tempo, CT_TEMPO_SLOWEST, CT_TEMPO_FASTEST);
 }
 
 // Half the time, everything goes back to full, so that the mixer can sleep.

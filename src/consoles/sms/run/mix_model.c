@@ -18,7 +18,7 @@ void ct_sms_model_init(ct_sms_model *m, const ct_sms_image *image, ct_region reg
                         region == CT_PAL && image->soundtrack->region == CT_NTSC,
                         ct_sms_routine(image, "AGES_LAZILY"),
                         .song = CT_NO_TRACK,
-                        .tempo = CT_SMS_NORMAL_TEMPO,
+                        .tempo = CT_TEMPO_NORMAL,
                         .fade = {CT_PSG_LOUDEST, .goal = CT_PSG_LOUDEST},
                         .effect_volume = CT_PSG_LOUDEST};
     ct_sms_model_stop_effect(m, CT_NO_EFFECT);

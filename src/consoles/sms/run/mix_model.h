@@ -5,7 +5,7 @@
 #include "build/mix_check.h"
 #include "consoles/sms/run/console.h"
 
-enum { CT_SMS_MODEL_TICK = CT_SMS_NORMAL_TEMPO * 256 };
+enum { CT_SMS_MODEL_TICK = CT_TEMPO_NORMAL * 256 };
 
 typedef struct {
     int effect; // or CT_NO_EFFECT
