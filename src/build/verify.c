@@ -83,11 +83,11 @@ static ct_expected_frame expected_frame(const ct_verifier *v) {
 }
 
 // The cells are the chip's own.
-static bool compare_chip(const ct_verifier *v, const ct_listener *l, const ct_cell *wanted,
-                         const ct_cell *heard) {
+static bool compare_chip(const ct_verifier *v, const ct_listener *l, const ct_cell *wanted, ct_cell *heard) {
     const ct_chip *chip = l->chip;
     const ct_listener_kind *kind = chip->listener;
     ct_expected_frame expected = expected_frame(v);
+    ct_recognise_patches(chip, l->state, expected.soundtrack, wanted, heard);
     for (int voice = 0; voice < chip->voice_count; voice++) {
         if (kind->sounds_same ? kind->sounds_same(l->state, &expected, voice, wanted, heard)
                               : ct_cells_sound_alike(&wanted[voice], &heard[voice]))

@@ -7,6 +7,7 @@
 #include "song/flow.h"
 
 enum { CT_SCALE_NOTES = 96, CT_MAX_CHIPS = 8, CT_MAX_VOICES = 32 };
+enum { CT_MAX_PATCH_BYTES = 256, CT_MAX_PATCHES = UINT16_MAX };
 
 typedef enum { CT_NTSC, CT_PAL, CT_DENDY, CT_REGIONS } ct_region;
 
