@@ -241,7 +241,7 @@ static void a_second_chips_samples_stay_its_own(void **state) {
     (void)state;
     g_auto(cartridge) game;
     cartridge_load(&game, NULL, NULL);
-    add_case(&game, "nes/two-chips.vgm", (ct_import_options){.drop_expansion = true});
+    add_case(&game, "nes/two-chips.vgm", (ct_import_options){.drop_expansion = "all"});
     assert_int_equal(game.soundtrack.samples->len, 1);
     size_t size = 0;
     const uint8_t *bytes = g_bytes_get_data(game.soundtrack.samples->pdata[0], &size);

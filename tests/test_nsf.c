@@ -139,7 +139,7 @@ static void an_expansion_chip_serves_as_memory(void **state) {
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
         g_auto(ct_soundtrack) soundtrack;
         ct_soundtrack_init(&soundtrack);
-        g_free(import_case(&soundtrack, files[i], (ct_import_options){.drop_expansion = true}));
+        g_free(import_case(&soundtrack, files[i], (ct_import_options){.drop_expansion = "all"}));
         assert_int_equal(pulse_at(&soundtrack, 0)->pitch, 200);
     }
 }
@@ -163,7 +163,7 @@ static char *import_variant(ct_soundtrack *soundtrack, const char *source, varia
     ct_diags_init(&diags);
     ct_soundtrack_init(soundtrack);
     g_autoptr(GBytes) content = g_bytes_new(nsf->data, nsf->len);
-    v.options.drop_expansion = true;
+    v.options.drop_expansion = "all";
     if (!ct_import(soundtrack, "test.nsf", content, &v.options, &diags))
         fail_msg("%s", messages_of(&diags));
     return messages_of(&diags);

@@ -1,6 +1,7 @@
 // `cartune info`: imports each input into a soundtrack of its own, and lists what they hold.
 #include "build/report.h"
 #include "cli/cli.h"
+#include "formats/dropping.h"
 
 int cli_info(cli_command *command, char **arguments) {
     g_autofree char *region = NULL, *formats = ct_list_region_formats(false),
@@ -19,8 +20,9 @@ int cli_info(cli_command *command, char **arguments) {
         cli_misuse(command, "no input file is named");
         return CLI_MISUSED;
     }
-    // Nothing is built, so an expansion chip only gets its warning.
-    command->import.drop_expansion = true;
+    // Nothing is built, so a chip that cartune lacks only gets its warning.
+    if (!command->import.drop_expansion)
+        command->import.drop_expansion = CT_DROP_UNKNOWN;
     g_autoptr(GArray) files = g_array_new(false, false, sizeof(ct_soundtrack));
     g_array_set_clear_func(files, (GDestroyNotify)ct_soundtrack_clear);
     for (char **input = command->inputs; *input; input++) {

@@ -1,6 +1,8 @@
 // Parses the arguments with GOption, and takes the options that every command has.
 #include "cli/cli.h"
 
+#include "formats/dropping.h"
+
 #include <stdio.h>
 
 static const char *const WARNINGS[] = {"clipping", "convert", "effect", "engine", "expansion", "join",
@@ -32,7 +34,8 @@ int cli_choose(const cli_command *command, const char *option, const char *value
     return chosen;
 }
 
-// GOption has no form like -Wno-loop, so those are taken out first.
+// GOption has no form like -Wno-loop, so those are taken out first. It would also take the file after a bare
+// --drop-expansion for that option's value.
 static bool run_parser(cli_command *command, GOptionContext *context, char **arguments) {
     g_autoptr(GStrvBuilder) others = g_strv_builder_new();
     for (bool takes_options = true; *arguments; arguments++) {
@@ -44,6 +47,8 @@ static bool run_parser(cli_command *command, GOptionContext *context, char **arg
             if (warning < 0)
                 return false;
             g_hash_table_add(command->silenced, (void *)WARNINGS[warning]);
+        } else if (takes_options && g_str_equal(*arguments, "--drop-expansion")) {
+            g_strv_builder_add(others, "--drop-expansion=" CT_DROP_ALL);
         } else {
             g_strv_builder_add(others, *arguments);
         }
@@ -82,15 +87,15 @@ bool cli_parse(cli_command *command, char **arguments, const char *usage, const 
                     *region_help = g_strdup_printf(
                         "What every %s, or one FILE, was made for (default: --region)", suffixes);
     g_auto(GStrv) regions = NULL;
-    gboolean drop_expansion = false;
+    g_autofree char *dropped = NULL, *problem = NULL;
     int track = G_MININT; // until it is given
     const GOptionEntry common[] = {
         {"track", 0, 0, G_OPTION_ARG_INT, &track, "Take only this track of each input, counted from 1", "N"},
         {"engine", 0, 0, G_OPTION_ARG_STRING, &engine, "Play by this tracker's rules, whatever the file says",
          "famitracker|dn"},
         {"input-region", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &regions, region_help, "ntsc|pal|FILE=REGION"},
-        {"drop-expansion", 0, 0, G_OPTION_ARG_NONE, &drop_expansion, "Leave out an expansion chip's channels",
-         NULL},
+        {"drop-expansion", 0, 0, G_OPTION_ARG_STRING, &dropped,
+         "Leave out these expansion chips, or without =LIST all of them", "LIST"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &command->json, "Print the report as JSON", NULL},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &command->inputs, NULL, NULL},
         G_OPTION_ENTRY_NULL};
@@ -116,6 +121,6 @@ bool cli_parse(cli_command *command, char **arguments, const char *usage, const 
     int chosen = cli_choose(command, "--engine", engine, (const char *[]){"famitracker", "dn", NULL}, 0);
     command->import.engine = engine ? CT_ENGINE_FAMITRACKER + chosen : CT_ENGINE_AUTO;
     command->import.track = MAX(track, 0);
-    command->import.drop_expansion = drop_expansion;
-    return chosen >= 0;
+    command->import.drop_expansion = dropped ? ct_read_dropped_chips(dropped, &problem) : NULL;
+    return chosen >= 0 && (!problem || cli_misuse(command, "in --drop-expansion, %s", problem));
 }

@@ -4,6 +4,7 @@
 #include "formats/format.h"
 
 #include "base/files.h"
+#include "formats/dropping.h"
 #include "song/loop.h"
 
 #include <math.h>
@@ -140,6 +141,8 @@ bool ct_import(ct_soundtrack *soundtrack, const char *file, GBytes *content, con
     guint songs = soundtrack->songs->len, effects = soundtrack->effects->len;
     if (!read_input(&(ct_input){soundtrack, file, in, &counted, diags}))
         return false;
+    ct_drop_chips(soundtrack->songs, songs, options, diags);
+    ct_drop_chips(soundtrack->effects, effects, options, diags);
     if (ct_soundtrack_tracks(soundtrack) &&
         ct_soundtrack_track(soundtrack, 0)->rate_hz == soundtrack->rate_hz)
         soundtrack->tick_us = ct_soundtrack_track(soundtrack, 0)->tick_us;

@@ -57,10 +57,10 @@ typedef struct {
     ct_engine engine;
     // For files that do not say which region they are for.
     ct_region region;
-    bool region_is_own;   // it was given for the inputs; if not, it is the build's
-    GArray *file_regions; // of ct_file_region, which override it for single files; may be NULL
-    bool drop_expansion;
-    int speed, tempo; // that a project gives a module in place of its own; else 0
+    bool region_is_own;         // it was given for the inputs; if not, it is the build's
+    GArray *file_regions;       // of ct_file_region, which override it for single files; may be NULL
+    const char *drop_expansion; // the chips to leave out (dropping.h), or NULL
+    int speed, tempo;           // that a project gives a module in place of its own; else 0
     bool as_effects;
     // These two are for a project that chooses the loop or the stretch itself.
     bool plays_once;       // a track ends after its first pass

@@ -32,7 +32,8 @@ typedef struct ct_chip {
     size_t settings_bytes; // of what it keeps for each song, in a struct of its own
     int most_effects;      // in one soundtrack
     bool effects_suit_any_region;
-    bool plays_clips; // its voices play stretches of recordings, whose time is not counted in ticks
+    bool can_be_dropped; // by --drop-expansion, as a song can be played without it
+    bool plays_clips;    // its voices play stretches of recordings, whose time is not counted in ticks
 
     const struct ct_listener_kind *listener; // chips/listener.h; NULL for a chip that plays clips
     const struct ct_synth_kind *synth;       // chips/synth.h

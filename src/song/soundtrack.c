@@ -43,6 +43,21 @@ ct_song_chip *ct_song_add_chip(ct_song *song, const ct_chip *chip) {
     return added;
 }
 
+void ct_song_remove_chip(ct_song *song, int number) {
+    ct_song_chip *removed = song->chips[number];
+    int first = removed->first_voice, count = removed->kind->voice_count;
+    ct_timeline_remove_voices(&song->timeline, first, count);
+    memmove(song->voices + first, song->voices + first + count,
+            (song->timeline.voices - first) * sizeof *song->voices);
+    song->chip_count--;
+    for (int later = number; later < song->chip_count; later++) {
+        song->chips[later] = song->chips[later + 1];
+        song->chips[later]->first_voice -= count;
+    }
+    g_free(removed->settings);
+    g_free(removed);
+}
+
 static const GDestroyNotify free_bytes = (GDestroyNotify)g_bytes_unref;
 
 // Returns the number of the item that equals `item`, which is added if there is none. Takes `item` over.

@@ -86,6 +86,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ct_song, ct_song_free)
 
 // Gives a song that has no frames yet the voices of one more chip. Returns NULL if they do not fit.
 ct_song_chip *ct_song_add_chip(ct_song *song, const ct_chip *chip);
+// Takes the song's chip of that number out, with its voices' cells.
+void ct_song_remove_chip(ct_song *song, int number);
 
 // NULL if the song does not have that chip.
 static inline ct_song_chip *ct_song_find_chip(const ct_song *song, const ct_chip *chip) {

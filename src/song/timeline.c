@@ -20,6 +20,16 @@ void ct_timeline_truncate(ct_timeline *timeline, int frames) {
     g_array_set_size(timeline->positions, frames);
 }
 
+void ct_timeline_remove_voices(ct_timeline *timeline, int first, int count) {
+    guint kept = 0;
+    for (int frame = 0; frame < ct_timeline_frames(timeline); frame++)
+        for (int voice = 0; voice < timeline->voices; voice++)
+            if (voice < first || voice >= first + count)
+                g_array_index(timeline->cells, ct_cell, kept++) = *ct_timeline_cell(timeline, frame, voice);
+    g_array_set_size(timeline->cells, kept);
+    timeline->voices -= count;
+}
+
 int ct_timeline_loop_frames(const ct_timeline *timeline) {
     return timeline->loops ? ct_timeline_frames(timeline) - timeline->loop_start : 0;
 }

@@ -61,6 +61,7 @@ void ct_timeline_init(ct_timeline *timeline, int voices);
 void ct_timeline_clear(ct_timeline *timeline);
 void ct_timeline_append(ct_timeline *timeline, const ct_cell *cells, ct_position position);
 void ct_timeline_truncate(ct_timeline *timeline, int frames);
+void ct_timeline_remove_voices(ct_timeline *timeline, int first, int count);
 
 static inline int ct_timeline_frames(const ct_timeline *timeline) {
     return (int)timeline->positions->len;

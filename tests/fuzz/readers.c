@@ -157,7 +157,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         g_file_set_contents_full(file, (const char *)bytes, (gssize)size, G_FILE_SET_CONTENTS_CONSISTENT,
                                  0600, NULL);
     // The size chooses the options, so that a file which fails here does so again.
-    ct_import_options options = {.drop_expansion = true,
+    ct_import_options options = {.drop_expansion = "all",
                                  .engine = size % 3,
                                  .as_effects = size % 5 == 0,
                                  .with_keys = size % 7 == 0,

@@ -1,6 +1,7 @@
 // Parses what a score takes from other files: tracks, stretches of them, and samples.
 #include "formats/tune/read/chip_reader.h"
 
+#include "formats/dropping.h"
 #include "formats/format.h"
 
 enum { MAX_TRACKER_FRAME = 0xFF, LEAST_TEMPO = 32 };
@@ -81,6 +82,13 @@ static void read_region(tune_lexer *in, tune_source *source, const char *text) {
                   formats, CT_REGION_KEYS[source->options.region]);
 }
 
+static void read_dropped_chips(tune_lexer *in, ct_import_options *options, const char *value) {
+    g_autofree char *problem = NULL;
+    options->drop_expansion = ct_read_dropped_chips(value, &problem);
+    if (problem)
+        tune_fail(in, "%s", problem);
+}
+
 // Reads one key of a source, which is either a pattern's or a song's; the other is NULL.
 static void read_source_key(tune_lexer *in, tune_source *source, tune_pattern *pattern, tune_song *song) {
     enum { TRACK, ENGINE, DROP_EXPANSION, REGION, SPEED, TEMPO, FRAMES_OR_LOOP, TIME_OR_PRIORITY };
@@ -107,7 +115,7 @@ static void read_source_key(tune_lexer *in, tune_source *source, tune_pattern *p
         options->engine =
             CT_ENGINE_FAMITRACKER + tune_choice(in, value, "an engine", TUNE_WORDS("famitracker", "dn"));
     else if (key == DROP_EXPANSION)
-        options->drop_expansion = true;
+        read_dropped_chips(in, options, value);
     else if (key == REGION)
         read_region(in, source, value);
     else if (key == SPEED)
