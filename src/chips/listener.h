@@ -26,18 +26,18 @@ typedef struct ct_listener_kind {
     void (*init)(void *listener, const ct_song *song);
     // Comes before the frame's writes.
     void (*begin_frame)(void *listener, const ct_expected_frame *expected);
-    // For a chip that shares its console's address space with others: whether it takes writes at the address.
-    bool (*has_port)(int address);
     void (*write)(void *listener, int address, uint8_t value);
     void (*end_frame)(void *listener, ct_cell *heard);
-    // For a chip with patches or waves: puts the one that a voice had in the frame that has just ended into
-    // `bytes`, and returns its size, or 0 for none. The caller then fills in the `patch` of the voice's cell.
-    size_t (*copy_patch)(const void *listener, int voice, uint8_t bytes[CT_MAX_PATCH_BYTES]);
     // Judges one voice of the frame that has just ended. Without this, the cells must be equal but for hints.
     bool (*sounds_same)(const void *listener, const ct_expected_frame *expected, int voice,
                         const ct_cell *wanted, const ct_cell *heard);
     // Returns what else the driver has done wrong, such as "the driver enables an IRQ", or NULL.
     const char *(*fault)(const void *listener, const ct_expected_frame *expected);
+    // For a chip that shares its console's address space with others: whether it takes writes at the address.
+    bool (*has_port)(int address);
+    // For a chip with patches or waves: puts the one that a voice had in the frame that has just ended into
+    // `bytes`, and returns its size, or 0 for none. The caller then fills in the `patch` of the voice's cell.
+    size_t (*copy_patch)(const void *listener, int voice, uint8_t bytes[CT_MAX_PATCH_BYTES]);
 } ct_listener_kind;
 
 // Gives each cell that a listener has just heard the patch of its wanted cell if that has the same bytes, and
