@@ -20,5 +20,5 @@ def run(*command: str | Path) -> None:
 run("npm", "ci", "--prefix", TESTS, "--prefer-offline", "--ignore-scripts", "--no-audit", "--no-fund")
 run(TOOLS / "tsc", "--project", TESTS)
 run(TOOLS / "eslint", "--config", TESTS / "eslint.config.js", "web", TESTS, "bench")
-run("node", "--test", *sorted((ROOT / TESTS).glob("*.test.js")))
+run("node", "--test", "--test-timeout=900000", *sorted((ROOT / TESTS).glob("*.test.js")))
 print("the studio's page passes")

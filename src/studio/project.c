@@ -138,8 +138,10 @@ void ct_project_rebuild(ct_project *project) {
 }
 
 void ct_project_init(ct_project *project, ct_project_setup setup) {
+    // GLib takes a lock the first time that it reads a number. If another thread holds that lock, the wait
+    // sets errno, and a good number is then refused. So the first one is read before there are any workers.
+    (void)g_ascii_strtoll("0", NULL, 10);
     *project = (ct_project){setup, .song = CT_NO_SONG, .files = g_ptr_array_new(),
-
                             .workers = g_thread_pool_new(work, NULL, WORKERS, false, NULL)};
     ct_diags_init(&project->messages);
 }

@@ -37,12 +37,20 @@ export async function startStudio(t, folder, ...inputs) {
     return /http:\S+/.exec(line)[0];
 }
 
-export async function firstBuild(address) {
+/** Asks until there is an answer, and returns that. */
+export async function until(what, ask) {
     for (const end = Date.now() + PATIENCE_MS; Date.now() < end; await sleep(20)) {
-        const response = await fetch(`${address}build`);
-        if (response.ok) return response.json();
+        const answer = await ask();
+        if (answer) return answer;
     }
-    assert.fail("the project never builds");
+    assert.fail(`waited in vain until ${what}`);
+}
+
+export function firstBuild(address) {
+    return until("the project builds", async () => {
+        const response = await fetch(`${address}build`);
+        return response.ok && response.json();
+    });
 }
 
 /** The bytes of an output. */

@@ -6,8 +6,7 @@ import { chmodSync, lstatSync, readFileSync, readdirSync, statSync, symlinkSync,
 import { request } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
-import { CARTUNE, built, makeFolder, startStudio } from "./rig.js";
+import { CARTUNE, built, firstBuild, makeFolder, startStudio, until } from "./rig.js";
 
 const SCORE = "tune 1\nconsole sms\neffect Beep\nrows | tone0\n4 | A-4\n";
 const UPGRADE = { Connection: "Upgrade", Upgrade: "websocket", "Sec-WebSocket-Version": 13, "Sec-WebSocket-Key": btoa("sixteen letters.") };
@@ -26,7 +25,7 @@ function send(address, path, { method = "GET", headers = {}, body } = {}) {
 
 async function startBuilt(t, folder, ...inputs) {
     const address = await startStudio(t, folder, ...inputs);
-    while ((await send(address, "/build")).status !== 200) await sleep(20);
+    await firstBuild(address);
     return { address, status: async (path, options) => (await send(address, path, options)).status };
 }
 
@@ -112,7 +111,7 @@ test("a download names no folder and no user, and one that is cut short leaves n
     const child = spawn(CARTUNE, ["studio", "--no-browser", join(folder, "a.tune")], { env: { ...process.env, TMPDIR: temporary, PATH: `${folder}:${process.env.PATH}` } });
     t.after(() => child.kill());
     const address = /http:\S+/.exec(String(await once(child.stdout, "data")))[0];
-    while ((await send(address, "/build")).status !== 200) await sleep(20);
+    await firstBuild(address);
     const fetchOutput = (ending) => send(address, `/download?ending=${ending}`, { method: "POST" });
     const page = (await fetchOutput(".html")).body.toString();
     assert.ok(page.includes("never sounds") && !page.includes("cartune-test-"));
@@ -121,7 +120,7 @@ test("a download names no folder and no user, and one that is cut short leaves n
 
     writeFileSync(marker, "");
     fetchOutput(".sms").catch(() => {});
-    while (!statSync(marker).size) await sleep(20);
+    await until("the assembler starts", () => statSync(marker).size);
     child.kill("SIGTERM");
     assert.deepEqual(await once(child, "exit"), [0, null]);
     process.kill(Number(readFileSync(marker, "utf8")));
