@@ -38,6 +38,8 @@ typedef struct ct_listener_kind {
     // For a chip with patches or waves: puts the one that a voice had in the frame that has just ended into
     // `bytes`, and returns its size, or 0 for none. The caller then fills in the `patch` of the voice's cell.
     size_t (*copy_patch)(const void *listener, int voice, uint8_t bytes[CT_MAX_PATCH_BYTES]);
+    // For a recorder: says what the cells of the frame that has just ended could not hold, or returns NULL.
+    const char *(*loss)(const void *listener);
 } ct_listener_kind;
 
 // Gives each cell that a listener has just heard the patch of its wanted cell if that has the same bytes, and

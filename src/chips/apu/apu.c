@@ -37,13 +37,18 @@ bool ct_apu_is_shaped(const ct_timeline *timeline, int frame) {
     return false;
 }
 
-void ct_apu_tune_equally(ct_song *song) {
+void ct_apu_tune_like_pulses(ct_song *song, const ct_chip *chip, int extra_clocks) {
+    ct_song_chip *own = ct_song_find_chip(song, chip);
     for (int note = 0; note < CT_SCALE_NOTES; note++) {
         double clocks =
             ct_apu_clock_hz(song->region) / (CLOCKS_A_PERIOD * 440 * exp2((note - A440_NOTE) / 12.0));
-        ct_apu_of(song)->wave_clocks[note] = (float)clocks;
-        ct_apu_of(song)->scale[note] = (int32_t)lround(clocks - 1);
+        own->wave_clocks[note] = (float)clocks;
+        own->scale[note] = (int32_t)lround(clocks - extra_clocks);
     }
+}
+
+void ct_apu_tune_equally(ct_song *song) {
+    ct_apu_tune_like_pulses(song, &ct_apu_chip, 1);
 }
 
 void ct_apu_append_ending(ct_timeline *timeline, ct_position position, bool stops_samples) {

@@ -134,6 +134,8 @@ bool ct_apu_is_shaped(const ct_timeline *timeline, int frame);
 
 // Gives the song the trackers' equal temperament, in which A-3 on a pulse is 440 Hz.
 void ct_apu_tune_equally(ct_song *song);
+// Gives the same to another of the song's chips, whose timers count the period and `extra_clocks` more.
+void ct_apu_tune_like_pulses(ct_song *song, const ct_chip *chip, int extra_clocks);
 
 // Appends the frame in which a song falls silent. The driver then also stops and zeroes a DPCM that was used.
 void ct_apu_append_ending(ct_timeline *timeline, ct_position position, bool stops_samples);

@@ -95,8 +95,7 @@ static bool may_restart(const ct_expected_frame *expected, int voice, const ct_c
     return false;
 }
 
-// Returns a voice that the driver has restarted, without the marks of a restart that it was free to make.
-static ct_cell excuse_restart(const ct_expected_frame *expected, int voice, const ct_cell *wanted,
+ct_cell ct_apu_excuse_restart(const ct_expected_frame *expected, int voice, const ct_cell *wanted,
                               ct_cell heard) {
     heard.flags |= wanted->flags & CT_RESTART;
     if (!may_restart(expected, voice, wanted))
@@ -137,7 +136,7 @@ static bool sounds_same(const void *listener, const ct_expected_frame *expected,
     if (voice == CT_DPCM && cell.flags & wanted[voice].flags & CT_RESTART)
         cell.pitch = plays_sample(c, expected, wanted[voice].pitch) ? wanted[voice].pitch : -1;
     if (voice < CT_APU_TONES && c->restarted[voice])
-        cell = excuse_restart(expected, voice, &wanted[voice], cell);
+        cell = ct_apu_excuse_restart(expected, voice, &wanted[voice], cell);
     return ct_cells_sound_alike(&cell, &wanted[voice]);
 }
 

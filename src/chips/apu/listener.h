@@ -3,6 +3,7 @@
 #pragma once
 
 #include "chips/apu/apu.h"
+#include "chips/listener.h"
 
 // A sweep that has been turned on and clocked in this frame. If it is turned off again at once, it has only
 // served to move the period.
@@ -47,3 +48,8 @@ void ct_apu_listener_end_frame(ct_apu_listener *apu, ct_cell cells[CT_APU_VOICES
 static inline bool ct_apu_wrote(const ct_apu_listener *apu, int voice, int offset) {
     return apu->written >> (4 * voice + offset) & 1;
 }
+
+// Returns the cell of a voice that a driver has restarted, without the marks of a restart that it was free to
+// make. `voice` is a column of the song's timeline.
+ct_cell ct_apu_excuse_restart(const ct_expected_frame *expected, int voice, const ct_cell *wanted,
+                              ct_cell heard);
