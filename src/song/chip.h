@@ -8,6 +8,7 @@
 enum { CT_MAX_EFFECTS = 4096 };
 
 typedef struct ct_song ct_song;
+struct ct_song_chip;
 
 // One column of a timeline.
 typedef struct {
@@ -27,6 +28,11 @@ typedef struct ct_chip {
     // The pitch law: what a channel's cell sounds like, or 0 for a sound without a note. NULL if none has
     // notes.
     double (*hz)(const ct_song *song, int channel, const ct_cell *cell);
+    // A note's pitch on a channel. NULL if the song's scale for the chip suits all its channels.
+    int32_t (*note_pitch)(const struct ct_song_chip *chip, int channel, int note);
+    // Makes the chip's voices agree again on what they share, after they have been muted, retimed or looped
+    // one by one. May be NULL.
+    void (*settle)(const ct_timeline *timeline, int first_voice);
     // Whether the song needs a console with two speakers. NULL for a chip without stereo.
     bool (*is_stereo)(const ct_song *song);
     size_t settings_bytes; // of what it keeps for each song, in a struct of its own

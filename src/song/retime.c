@@ -165,6 +165,7 @@ ct_retime_loss ct_retime(ct_song *song, int rate_hz) {
     for (int voice = 0; voice < old.voices; voice++)
         for (int stretch = 0; stretch < stretches; stretch++)
             retime_stretch(&r, voice, stretch);
+    ct_settle_chips(song, r.new);
     g_autoptr(GArray) cues = song->cues;
     song->cues = retime_cues(&r, cues);
     song->rate_hz = rate_hz;

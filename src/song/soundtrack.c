@@ -58,6 +58,12 @@ void ct_song_remove_chip(ct_song *song, int number) {
     g_free(removed);
 }
 
+void ct_settle_chips(const ct_song *song, const ct_timeline *timeline) {
+    for (int i = 0; i < song->chip_count; i++)
+        if (song->chips[i]->kind->settle)
+            song->chips[i]->kind->settle(timeline, song->chips[i]->first_voice);
+}
+
 static const GDestroyNotify free_bytes = (GDestroyNotify)g_bytes_unref;
 
 // Returns the number of the item that equals `item`, which is added if there is none. Takes `item` over.

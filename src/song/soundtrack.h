@@ -39,7 +39,7 @@ typedef struct {
 } ct_clip;
 
 // The part of a song that belongs to one of its chips.
-typedef struct {
+typedef struct ct_song_chip {
     const ct_chip *kind;
     int first_voice;                   // its first column of the timeline; its others follow
     int32_t scale[CT_SCALE_NOTES];     // hint: the pitch of each semitone from C-0 up
@@ -47,6 +47,10 @@ typedef struct {
     int clock_hz;                      // the clock that the pitches assume; 0 for the region's
     void *settings;                    // the chip's own; all zeros at first
 } ct_song_chip;
+
+static inline int32_t ct_note_pitch(const ct_song_chip *chip, int channel, int note) {
+    return chip->kind->note_pitch ? chip->kind->note_pitch(chip, channel, note) : chip->scale[note];
+}
 
 // A column of a song's timeline.
 typedef struct {
@@ -88,6 +92,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ct_song, ct_song_free)
 ct_song_chip *ct_song_add_chip(ct_song *song, const ct_chip *chip);
 // Takes the song's chip of that number out, with its voices' cells.
 void ct_song_remove_chip(ct_song *song, int number);
+
+// Lets each of the song's chips `settle` a timeline, which is the song's or has the same voices.
+void ct_settle_chips(const ct_song *song, const ct_timeline *timeline);
 
 // NULL if the song does not have that chip.
 static inline ct_song_chip *ct_song_find_chip(const ct_song *song, const ct_chip *chip) {

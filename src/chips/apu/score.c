@@ -1,17 +1,16 @@
 // The 2A03 in a .tune: what its voices and settings mean, and how its timelines are written as rows. It is
 // always a song's first chip, so its channels are also the timeline's voices. apu.h describes the cells.
-#include "chips/apu/apu.h"
-#include "formats/tune/write/chip_writer.h"
+#include "chips/apu/score.h"
 
 enum { PULSES = 1 << CT_PULSE1 | 1 << CT_PULSE2, TRIANGLE = 1 << CT_TRIANGLE, NOISE = 1 << CT_NOISE };
 enum { TONES = PULSES | TRIANGLE | NOISE, DPCM = 1 << CT_DPCM };
-enum { OFF = -1, FULL = 15, TOP = CT_APU_MAX_PERIOD, NOISE_PITCH = 0x0F };
+enum { OFF = CT_APU_OFF, FULL = 15, TOP = CT_APU_MAX_PERIOD, NOISE_PITCH = 0x0F };
 enum { TRIANGLE_HELD = 0x81, LONGEST_LINEAR = 127, MAX_LOAD = 127, DUTY_SHIFT = 6, DIVIDER_SHIFT = 4 };
 // A sample has 16n + 1 bytes. It is padded with bits that alternate, which keep the output level.
 enum { SAMPLE_STEP = 16, SAMPLE_PADDING = 0xAA };
 
-enum { DECAY = TUNE_OWN, LOOP, LENGTH, SWEEP, LINEAR, TRILL, RATE }; // the chip's own slots
-enum { FIVE_STEP, CLOCK_RULE, SMOOTH };                              // the values of `counter`
+enum { DECAY = CT_APU_DECAY_SLOT, LOOP, LENGTH, SWEEP, LINEAR, TRILL, RATE }; // the chip's own slots
+enum { FIVE_STEP, CLOCK_RULE, SMOOTH };                                       // the values of `counter`
 
 // ---- Parsing ----
 
@@ -35,15 +34,14 @@ static void read_counter(tune_lexer *in, int *values) {
     } while (!tune_line_ended(in));
 }
 
-// Returns the load that counts so many half frames.
-static int read_length(tune_score *score, const tune_setting *setting, const char *text) {
+int ct_apu_read_length(tune_score *score, const tune_setting *setting, const char *text) {
     tune_lexer *in = &score->in;
     int wanted = tune_number(in, text, "a length", setting->low, setting->high), nearest = 0;
     for (int load = 0; load < CT_APU_LENGTH_LOADS; load++)
         nearest = ABS(ct_apu_length(load) - wanted) < ABS(ct_apu_length(nearest) - wanted) ? load : nearest;
     if (ct_apu_length(nearest) != wanted)
-        tune_fail(in, "the length counter cannot count %d half frames; the nearest that it can is %d", wanted,
-                  ct_apu_length(nearest));
+        tune_fail(in, "the length counter cannot count %d %s; the nearest that it can is %d", wanted,
+                  setting->what, ct_apu_length(nearest));
     return nearest;
 }
 
@@ -62,12 +60,11 @@ static int read_sweep(tune_score *score, const tune_setting *setting, const char
     return CT_APU_SWEEP_ON | period << DIVIDER_SHIFT | up | shift;
 }
 
-static const char *const SWITCH[] = {"off", "on", NULL};
 static const char *const UPDATES[] = {"pitch", "sweep", "both", NULL};
 static const int UPDATE_FLAGS[] = {CT_RETUNE, CT_RESWEEP, CT_RETUNE | CT_RESWEEP};
 
 static int read_sample_loop(tune_score *score, const tune_setting *setting, const char *text) {
-    int loops = tune_choice(&score->in, text, setting->what, SWITCH);
+    int loops = tune_choice(&score->in, text, setting->what, TUNE_SWITCH);
     score->loops_samples |= loops && score->samples.items->len;
     return loops;
 }
@@ -77,15 +74,13 @@ static const tune_setting SETTINGS[] = {
     {"duty", TUNE_WAVE, PULSES, .high = 3},
     {"mode", TUNE_WAVE, NOISE, .high = 1},
     TUNE_PITCH_SETTINGS(TONES, TOP),
-    {"decay", DECAY, PULSES | NOISE, .high = FULL},
-    {"loop", LOOP, PULSES | NOISE, .words = SWITCH, .what = "on or off"},
+    CT_APU_DECAY_SETTINGS(PULSES | NOISE),
     {"loop", LOOP, DPCM, .what = "on or off", .read = read_sample_loop},
-    {"length", LENGTH, TONES, 2, 254, .read = read_length},
-    {"length-code", LENGTH, TONES, .high = CT_APU_LENGTH_LOADS - 1},
+    CT_APU_LENGTH_SETTINGS(TONES, "half frames"),
     {"sweep", SWEEP, PULSES, .high = 7, .read = read_sweep},
     {"update", TUNE_ONCE, PULSES, .words = UPDATES, .what = "what to update"},
     {"linear", LINEAR, TRIANGLE, .high = LONGEST_LINEAR},
-    {"trill", TRILL, TRIANGLE, .words = SWITCH, .what = "on or off"},
+    {"trill", TRILL, TRIANGLE, .words = TUNE_SWITCH, .what = "on or off"},
     {"rate", RATE, DPCM, .high = FULL},
     {"load", TUNE_ONCE, DPCM, .high = MAX_LOAD},
     {0}};
@@ -121,8 +116,7 @@ static void set_up(const tune_player *p, const ct_song *model) {
     settings->smooth |= tune_statement_values(p)[SMOOTH];
 }
 
-// Whether an envelope or a counter of the hardware will end the note.
-static bool counts_down(const tune_voice *voice, int channel) {
+bool ct_apu_counts_down(const tune_voice *voice, int channel) {
     const int *settings = voice->settings;
     if (channel == CT_TRIANGLE)
         return settings[LINEAR] != OFF || settings[LENGTH] != OFF;
@@ -141,7 +135,7 @@ static int step_pitch(const tune_player *p, int channel) {
 static void step_level(const tune_player *p, int channel, ct_cell *cell) {
     const int *settings = p->voices[channel].settings;
     int volume = tune_step_level(p, channel), wave = tune_step_envelope(p, channel, TUNE_WAVE);
-    bool counts = counts_down(&p->voices[channel], channel);
+    bool counts = ct_apu_counts_down(&p->voices[channel], channel);
     bool is_shaped = counts || (channel != CT_TRIANGLE && settings[DECAY] != OFF);
     if (channel == CT_NOISE && wave % 2)
         cell->pitch |= CT_APU_NOISE_MODE;
@@ -171,13 +165,13 @@ static bool restarts(const tune_player *p, int channel, const ct_cell *cell, boo
     if (!ct_apu_is_timed(cell))
         return voice->told.restarts && channel <= CT_PULSE2;
     bool trills = channel == CT_TRIANGLE && voice->settings[TRILL] && !voice->resting;
-    bool is_smooth = ct_apu_settings_of(p->song)->smooth && !cell->unit;
+    bool is_smooth = p->chip->kind == &ct_apu_chip && ct_apu_settings_of(p->song)->smooth && !cell->unit;
     bool is_forced = is_silent(last) || !ct_apu_keeps_phase(is_smooth, channel, last->pitch, cell->pitch);
     return retriggers || voice->told.restarts || trills || (is_forced && !voice->told.starts);
 }
 
 // A cell's unit is its sweep, which keeps the period until the next note.
-static ct_cell tick_tone(const tune_player *p, int channel) {
+ct_cell ct_apu_tick_tone(const tune_player *p, int channel) {
     const tune_voice *voice = &p->voices[channel];
     const tune_commands *told = &voice->told;
     ct_cell cell = {step_pitch(p, channel), .unit = channel <= CT_PULSE2 ? voice->settings[SWEEP] : 0};
@@ -216,7 +210,7 @@ static ct_cell tick_sample(const tune_voice *voice) {
 static void tick(tune_player *p, ct_cell *cells) {
     for (int channel = 0; channel < CT_APU_TONES; channel++)
         if (p->voices[channel].on)
-            cells[channel] = tick_tone(p, channel);
+            cells[channel] = ct_apu_tick_tone(p, channel);
     cells[CT_DPCM] = tick_sample(&p->voices[CT_DPCM]);
     int clocks = ct_apu_unasked_clocks(cells, tune_statement_values(p)[CLOCK_RULE]);
     cells[CT_FRAME_COUNTER].level = p->state.row_value + clocks;
@@ -235,13 +229,13 @@ static ct_cell if_shaped(ct_cell cell) {
                                   : (ct_cell){0};
 }
 
-// A note that the hardware shapes cannot be joined halfway. So unless what led up to the section was really
-// heard, the voice waits in silence for its next note.
-static void wait_for_note(const ct_timeline *timeline, int channel, tune_voice *voice) {
+void ct_apu_wait_for_note(const tune_player *p, int channel) {
+    const ct_timeline *timeline = &p->section->timeline;
+    tune_voice *voice = &p->voices[channel];
     ct_cell before = if_shaped(voice->before);
     bool waits = !ct_cells_sound_alike(&before, &voice->heard);
     for (int frame = 0; frame < ct_timeline_frames(timeline); frame++) {
-        ct_cell *cell = ct_timeline_cell(timeline, frame, channel);
+        ct_cell *cell = ct_timeline_cell(timeline, frame, p->chip->first_voice + channel);
         waits &= if_shaped(*cell).flags && !(cell->flags & CT_RESTART);
         if (waits)
             *cell = (ct_cell){0};
@@ -252,7 +246,7 @@ static void wait_for_note(const ct_timeline *timeline, int channel, tune_voice *
 static void end_section(tune_player *p) {
     const ct_timeline *timeline = &p->section->timeline;
     for (int channel = 0; channel < CT_APU_TONES; channel++)
-        wait_for_note(timeline, channel, &p->voices[channel]);
+        ct_apu_wait_for_note(p, channel);
     for (int frame = 0; frame < ct_timeline_frames(timeline); frame++)
         if (!ct_apu_is_shaped(timeline, frame))
             ct_timeline_cell(timeline, frame, CT_FRAME_COUNTER)->level = 0;
@@ -282,7 +276,7 @@ const tune_chip_reader ct_apu_score_reader = {
     .check_sample = check_sample,
     .set_up = set_up,
     .tick = tick,
-    .rings_out = counts_down,
+    .rings_out = ct_apu_counts_down,
     .end_section = end_section,
     .append_ending = append_ending,
     .lowest_pitch = CT_APU_MIN_PULSE_PERIOD,
@@ -317,7 +311,7 @@ static bool trills_on(const tune_column *c, int frame) {
            cell->length == last->length;
 }
 
-static bool goes_on(const tune_column *c, int first, int frame) {
+bool ct_apu_goes_on(const tune_column *c, int first, int frame) {
     const ct_cell *cell = tune_cell(c, frame), *last = tune_cell(c, frame - 1);
     int hardware = hardware_of(cell, c->channel);
     if (first < 0)
@@ -334,7 +328,7 @@ static bool goes_on(const tune_column *c, int first, int frame) {
     return !hardware || ct_apu_high_byte_distance(cell->pitch, last->pitch) == 0;
 }
 
-static void choose_note(const tune_column *c, tune_note *note, int first, int heard) {
+void ct_apu_choose_note(const tune_column *c, tune_note *note, int first, int heard) {
     const ct_cell *cell = &note->first;
     bool by_hardware = hardware_of(cell, c->channel);
     note->retriggers = cell->unit ? ct_apu_starts_sweep(cell) : cell->flags & CT_RESTART;
@@ -347,7 +341,7 @@ static void choose_note(const tune_column *c, tune_note *note, int first, int he
         tune_spell_note(c, note, first, heard);
 }
 
-static void read_cell(const tune_column *c, const tune_note *note, const ct_cell *cell, int *values) {
+void ct_apu_read_cell(const tune_column *c, const tune_note *note, const ct_cell *cell, int *values) {
     bool has_volume = c->channel != CT_TRIANGLE && (cell->level & CT_APU_CONSTANT_VOLUME || !cell->level);
     values[TUNE_SHAPE] = has_volume ? cell->level & FULL : FULL;
     values[TUNE_WAVE] = c->channel <= CT_PULSE2 ? cell->level >> DUTY_SHIFT : 0;
@@ -369,7 +363,7 @@ static void append_length(GString *out, int load) {
         g_string_append_printf(out, " length-code=%d", load);
 }
 
-static void describe_instrument(GString *out, const tune_note *note, int voice) {
+void ct_apu_describe_instrument(GString *out, const tune_note *note, int voice) {
     const ct_cell *cell = &note->first;
     bool envelope = envelope_of(cell, voice) != 0;
     bool decays = envelope && voice != CT_TRIANGLE && !(cell->level & CT_APU_CONSTANT_VOLUME);
@@ -484,10 +478,10 @@ static void drop_unheard(const ct_song *song, int frame, int channel, ct_cell *c
 
 const tune_chip_writer ct_apu_score_writer = {
     .instrument_names = {"pulse", "pulse", "bass", "drum"},
-    .goes_on = goes_on,
-    .choose_note = choose_note,
-    .read_cell = read_cell,
-    .describe_instrument = describe_instrument,
+    .goes_on = ct_apu_goes_on,
+    .choose_note = ct_apu_choose_note,
+    .read_cell = ct_apu_read_cell,
+    .describe_instrument = ct_apu_describe_instrument,
     .study = choose_clock_rule,
     .write_statement = write_counter,
     .write_row_setting = write_clocks,

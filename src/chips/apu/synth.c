@@ -4,20 +4,26 @@
 // its phase, which the chip does not do, but that makes no audible difference.
 #include "chips/apu/synth.h"
 
-#include "chips/apu/apu.h"
+enum { TRIANGLE_STEPS = 32, LOUDEST = 15, DPCM_LEVELS = 128 };
 
-enum { CYCLES_A_SAMPLE = 8 };
-enum { TRIANGLE_STEPS = 32, PULSE_STEPS = 8, LOUDEST = 15, DPCM_LEVELS = 128 };
+int ct_apu_quarter_frame_cycles(ct_region region) {
+    return region == CT_PAL ? 8313 : 7457;
+}
 
-static const int QUARTER_FRAME_CYCLES[] = {[CT_NTSC] = 7457, [CT_PAL] = 8313, [CT_DENDY] = 7457};
+// The Famicom's output stage is a first-order high-pass filter at 37 Hz.
+ct_sampler ct_apu_sampler(void) {
+    return (ct_sampler){CT_APU_CYCLES_A_SAMPLE, 2 * 3.14159F * 37 * CT_APU_CYCLES_A_SAMPLE / 1789773,
+                        .stride = 1};
+}
 
-// The Famicom's output stage, a first-order high-pass at 37 Hz, as a share of one sample.
-static const float HIGH_PASS = 2 * 3.14159F * 37 * CYCLES_A_SAMPLE / 1789773;
+float ct_apu_mix_pulses(int sum) {
+    return 95.88F * (float)sum / (float)(8128 + 100 * sum);
+}
 
 // The chip has two outputs, which are not linear: one for the pulses, and one for the other channels.
 static float mix(int pulses, int triangle, int noise, int dpcm) {
     float others = (float)triangle / 8227 + (float)noise / 12241 + (float)dpcm / 22638;
-    return 95.88F * (float)pulses / (float)(8128 + 100 * pulses) + 159.79F * others / (1 + 100 * others);
+    return ct_apu_mix_pulses(pulses) + 159.79F * others / (1 + 100 * others);
 }
 
 static int triangle_level(const ct_apu_tone *triangle) {
@@ -28,10 +34,10 @@ static void init(ct_synth *synth) {
     ct_apu_synth *apu = (ct_apu_synth *)synth;
     apu->dpcm.bits = -1;
     apu->noise_bits = 1;
-    apu->frame_timer = QUARTER_FRAME_CYCLES[synth->region];
+    apu->frame_timer = ct_apu_quarter_frame_cycles(synth->region);
+    apu->sampler = ct_apu_sampler();
     // The filter has already settled on the level at which the triangle rests.
-    apu->sampler = (ct_sampler){CYCLES_A_SAMPLE, HIGH_PASS, .stride = 1,
-                                .offset = mix(0, triangle_level(&apu->tones[CT_TRIANGLE]), 0, 0)};
+    apu->sampler.offset = mix(0, triangle_level(&apu->tones[CT_TRIANGLE]), 0, 0);
 }
 
 static bool sweep_mutes(const ct_apu_tone *pulse, int voice) {
@@ -50,7 +56,7 @@ static void clock_sweep(ct_apu_tone *pulse, int voice) {
     pulse->sweep_reloads = false;
 }
 
-static void clock_envelope(ct_apu_tone *tone) {
+void ct_apu_clock_envelope(ct_apu_tone *tone) {
     if (!tone->envelope_restarts && tone->envelope_timer > 0) {
         tone->envelope_timer--;
         return;
@@ -68,7 +74,7 @@ static void clock_units(ct_apu_synth *apu, bool half_frame) {
     apu->linear_reloads &= linear >= CT_APU_TRIANGLE_HALT;
     for (int voice = 0; voice < CT_APU_TONES; voice++) {
         ct_apu_tone *tone = &apu->tones[voice];
-        clock_envelope(tone);
+        ct_apu_clock_envelope(tone);
         if (half_frame && tone->length &&
             !(tone->registers[CT_APU_CONTROL] & (voice == CT_TRIANGLE ? CT_APU_TRIANGLE_HALT : CT_APU_HALT)))
             tone->length--;
@@ -84,7 +90,7 @@ static void step_frame_counter(ct_apu_synth *apu) {
     if (step < 3 || step == last)
         clock_units(apu, step == 1 || step == last);
     apu->frame_step = step == last ? 0 : step + 1;
-    apu->frame_timer = QUARTER_FRAME_CYCLES[apu->base.region];
+    apu->frame_timer = ct_apu_quarter_frame_cycles(apu->base.region);
 }
 
 static void start_sample(ct_apu_dpcm *dpcm) {
@@ -92,8 +98,7 @@ static void start_sample(ct_apu_dpcm *dpcm) {
     dpcm->bytes_left = dpcm->registers[3] * 16 + 1;
 }
 
-static void write_tone(ct_apu_synth *apu, int voice, int offset, uint8_t value) {
-    ct_apu_tone *tone = &apu->tones[voice];
+void ct_apu_write_tone(ct_apu_tone *tone, int offset, uint8_t value, bool is_enabled) {
     tone->registers[offset] = value;
     tone->sweep_reloads |= offset == CT_APU_SWEEP;
     if (offset == CT_APU_LOW)
@@ -101,11 +106,15 @@ static void write_tone(ct_apu_synth *apu, int voice, int offset, uint8_t value) 
     if (offset != CT_APU_HIGH)
         return;
     tone->period = (tone->period & 0xFF) | (value & 7) << 8;
-    tone->length = apu->enabled >> voice & 1 ? ct_apu_length(value >> 3) : 0;
+    tone->length = is_enabled ? ct_apu_length(value >> 3) : 0;
     tone->envelope_restarts = true;
-    apu->linear_reloads |= voice == CT_TRIANGLE;
-    if (voice <= CT_PULSE2)
-        tone->phase = 0;
+}
+
+static void write_tone(ct_apu_synth *apu, int voice, int offset, uint8_t value) {
+    ct_apu_write_tone(&apu->tones[voice], offset, value, apu->enabled >> voice & 1);
+    apu->linear_reloads |= voice == CT_TRIANGLE && offset == CT_APU_HIGH;
+    if (voice <= CT_PULSE2 && offset == CT_APU_HIGH)
+        apu->tones[voice].phase = 0;
 }
 
 static void write_enables(ct_apu_synth *apu, uint8_t value) {
@@ -133,7 +142,7 @@ static void write_register(ct_synth *synth, int address, uint8_t value) {
     if (at == CT_APU_FRAME_CONTROL) {
         apu->five_steps = value & CT_APU_FIVE_STEPS;
         apu->frame_step = 0;
-        apu->frame_timer = QUARTER_FRAME_CYCLES[apu->base.region];
+        apu->frame_timer = ct_apu_quarter_frame_cycles(apu->base.region);
         if (apu->five_steps)
             clock_units(apu, true);
     }
@@ -176,8 +185,7 @@ static void step_tone(ct_apu_synth *apu, int voice) {
         tone->phase = (tone->phase + 1) % TRIANGLE_STEPS;
         tone->timer = tone->period + 1;
     } else {
-        tone->phase = (tone->phase + 1) % PULSE_STEPS;
-        tone->timer = 2 * (tone->period + 1);
+        ct_apu_step_pulse(tone);
     }
 }
 
@@ -187,19 +195,14 @@ static int tone_volume(const ct_apu_synth *apu, int voice) {
     if (!tone->length || ct_synth_mutes(&apu->base, voice) ||
         (voice <= CT_PULSE2 && sweep_mutes(tone, voice)))
         return 0;
-    if (voice == CT_TRIANGLE)
-        return apu->linear_counter;
-    return tone->registers[CT_APU_CONTROL] & CT_APU_CONSTANT_VOLUME ? tone->registers[CT_APU_CONTROL] & 15
-                                                                    : tone->envelope;
+    return voice == CT_TRIANGLE ? apu->linear_counter : ct_apu_tone_volume(tone);
 }
 
 static float output(const ct_apu_synth *apu, const int volumes[CT_APU_TONES]) {
-    static const uint8_t duty_waves[] = {0x02, 0x06, 0x1E, 0xF9};
     const ct_apu_tone *tones = apu->tones;
     int pulses = 0;
     for (int voice = CT_PULSE1; voice <= CT_PULSE2; voice++)
-        pulses += volumes[voice] *
-                  (duty_waves[tones[voice].registers[CT_APU_CONTROL] >> 6] >> tones[voice].phase & 1);
+        pulses += volumes[voice] * ct_apu_pulse_output(&tones[voice]);
     return mix(pulses, triangle_level(&tones[CT_TRIANGLE]), apu->noise_bits & 1 ? 0 : volumes[CT_NOISE],
                apu->dpcm.level);
 }
@@ -240,4 +243,4 @@ static void run(ct_synth *synth, int cycles) {
 }
 
 const ct_synth_kind ct_apu_synthesiser = {
-    sizeof(ct_apu_synth), CYCLES_A_SAMPLE, .level = 1, init, write_register, run};
+    sizeof(ct_apu_synth), CT_APU_CYCLES_A_SAMPLE, .level = 1, init, write_register, run};

@@ -28,7 +28,10 @@ typedef struct tune_setting {
     // for 0, 1 and so on, with what a message calls one of them; or else a function that reads the text.
     const char *const *words, *what;
     int (*read)(tune_score *score, const struct tune_setting *setting, const char *text);
+    int usual; // if not 0, these channels' default, in place of the chip's
 } tune_setting;
+
+static const char *const TUNE_SWITCH[] = {"off", "on", NULL};
 
 // The entries that nearly every chip has.
 // clang-format off
@@ -95,6 +98,8 @@ typedef struct tune_chip_reader {
     int near_pitches; // a pitch less than so far from its note is a bend, and stays as far from the new note
     // Whether transposing a stretch moves this cell, which is not silent. NULL moves all.
     bool (*is_transposed)(const ct_cell *cell, int channel);
+    // Moves what the channels share along with them, in one frame of a stretch.
+    void (*transpose_shared)(const tune_player *p, ct_cell *cells);
     // Whether the track starts a sample that loops.
     bool (*loops_samples)(const ct_song *song);
     // For a track's first chip: these replace the shared code, which cuts and loops a track by its frames.

@@ -80,18 +80,19 @@ bool tune_cut_stretch(tune_score *score, tune_pattern *pattern) {
 // A pitch on or near a note of the source's scale moves to the new note, and keeps its distance, so that a
 // vibrato has the same shape everywhere. Any other is multiplied. Returns false if the result does not fit
 // the channel.
-static bool transpose(const tune_player *p, int channel, ct_cell *cell, const int32_t *scale) {
+static bool transpose(const tune_player *p, int channel, ct_cell *cell, const ct_song_chip *source) {
     const tune_chip_reader *rules = p->rules;
     int semitones = p->voices[channel].semitones;
     if (!semitones || (!cell->flags && !cell->pitch) || cell->pitch < rules->lowest_pitch ||
         (rules->is_transposed && !rules->is_transposed(cell, channel)))
         return true;
     for (int note = 0; note < CT_SCALE_NOTES; note++)
-        if (scale[note] == cell->pitch)
+        if (ct_note_pitch(source, channel, note) == cell->pitch)
             cell->note = note;
-    int offset = cell->pitch - scale[cell->note], note = cell->note + semitones;
+    int offset = cell->pitch - ct_note_pitch(source, channel, cell->note), note = cell->note + semitones;
     bool is_bend = ABS(offset) < rules->near_pitches && note >= 0 && note < CT_SCALE_NOTES;
-    cell->pitch = is_bend ? scale[note] + offset : tune_transpose_pitch(rules, cell->pitch, semitones);
+    cell->pitch = is_bend ? ct_note_pitch(source, channel, note) + offset
+                          : tune_transpose_pitch(rules, cell->pitch, semitones);
     cell->note = CLAMP(note, 0, CT_SCALE_NOTES - 1);
     return cell->pitch >= rules->lowest_pitch && cell->pitch <= rules->channels[channel].top_pitch;
 }
@@ -104,7 +105,7 @@ static void take_cells(tune_player *p, const tune_pattern *pattern, int frame, c
     for (int channel = 0; chip && channel < chip->kind->voice_count; channel++) {
         ct_cell *cell = &cells[channel];
         *cell = *ct_timeline_cell(&source->timeline, frame, chip->first_voice + channel);
-        bool fits = transpose(p, channel, cell, chip->scale);
+        bool fits = transpose(p, channel, cell, chip);
         if (frame < pattern->from) {
             p->voices[channel].before = *cell;
             continue;
@@ -118,6 +119,8 @@ static void take_cells(tune_player *p, const tune_pattern *pattern, int frame, c
         if (cell->patch)
             cell->patch = tune_add_patch(p, pattern->imported->patches->pdata[cell->patch]);
     }
+    if (p->rules->transpose_shared)
+        p->rules->transpose_shared(p, cells);
 }
 
 void tune_play_stretch(tune_player *p, const tune_pattern *pattern) {

@@ -24,6 +24,7 @@ typedef enum {
     TUNE_WAVE, // a duty, a mode or the like
     TUNE_ARP,
     TUNE_BEND,
+    TUNE_OWN_ENVELOPE,
     TUNE_ENVELOPE_SLOTS,
     TUNE_OWN = TUNE_ENVELOPE_SLOTS, // the first of seven
     TUNE_PATCH = TUNE_OWN + 7,      // bytes, which become a cell's `patch`

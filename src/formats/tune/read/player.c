@@ -48,6 +48,9 @@ static void reset_settings(const tune_player *p, int channel, int end) {
     for (int slot = 0; slot < end; slot++)
         set(&p->voices[channel], slot,
             slot == TUNE_SHAPE || slot == TUNE_VOLUME ? loudest : p->rules->defaults[slot]);
+    for (const tune_setting *setting = p->rules->settings; setting->name; setting++)
+        if (setting->usual && setting->slot < end && tune_has(setting->channels, channel))
+            set(&p->voices[channel], setting->slot, setting->usual);
 }
 
 void tune_start_note(tune_voice *voice, int note, int pitch) {
@@ -125,8 +128,9 @@ int tune_step_bend(const tune_player *p, int channel, int pitch, int top) {
 int tune_step_pitch(const tune_player *p, int channel) {
     const tune_voice *voice = &p->voices[channel];
     int arp = tune_step_envelope(p, channel, TUNE_ARP);
-    int pitch = voice->note == TUNE_NONE ? tune_transpose_pitch(p->rules, voice->pitch, arp)
-                                         : p->chip->scale[CLAMP(voice->note + arp, 0, CT_SCALE_NOTES - 1)];
+    int pitch = voice->note == TUNE_NONE
+                    ? tune_transpose_pitch(p->rules, voice->pitch, arp)
+                    : ct_note_pitch(p->chip, channel, CLAMP(voice->note + arp, 0, CT_SCALE_NOTES - 1));
     return tune_step_bend(p, channel, pitch, p->rules->channels[channel].top_pitch);
 }
 
@@ -148,9 +152,10 @@ int tune_add_patch(const tune_player *p, GBytes *patch) {
 void tune_fail_off_chip(const tune_player *p, tune_place place, int channel, const char *what) {
     const tune_channel *rules = &p->rules->channels[channel];
     int lowest = 0, highest = CT_SCALE_NOTES - 1, semitones = p->voices[channel].semitones;
-    while (lowest < highest && p->chip->scale[lowest] > rules->top_pitch)
+    while (lowest < highest && ct_note_pitch(p->chip, channel, lowest) > rules->top_pitch)
         lowest++;
-    while (p->rules->pitch_is_frequency && lowest < highest && p->chip->scale[highest] > rules->top_pitch)
+    while (p->rules->pitch_is_frequency && lowest < highest &&
+           ct_note_pitch(p->chip, channel, highest) > rules->top_pitch)
         highest--;
     g_autofree char *by = semitones ? g_strdup_printf(", transposed by %+d,", semitones) : g_strdup("");
     tune_fail_at(&p->score->in, place, "%s%s is off the chip: %s plays %s to %s; move it%s", what, by,
@@ -167,7 +172,7 @@ static void start_note(const tune_player *p, int channel, const tune_event *even
         note = event->value + voice->semitones;
         pitch = 0;
         fits = note >= 0 && note < CT_SCALE_NOTES &&
-               (!p->rules->set_scale || p->chip->scale[note] <= rules->top_pitch);
+               (!p->rules->set_scale || ct_note_pitch(p->chip, channel, note) <= rules->top_pitch);
     } else if (!rules->keeps_numbers) {
         pitch = tune_transpose_pitch(p->rules, pitch, voice->semitones);
         fits = pitch >= 0 && pitch <= rules->top_pitch;
@@ -335,6 +340,7 @@ void tune_end_section(tune_player *p) {
     for (int voice = 0; voice < timeline->voices; voice++)
         for (int frame = 0; p->state.voices[voice].is_muted && frame < ct_timeline_frames(timeline); frame++)
             *ct_timeline_cell(timeline, frame, voice) = (ct_cell){0};
+    ct_settle_chips(p->song, timeline);
     for (int i = 0; tune_select_chip(p, i); i++)
         if (p->rules->end_section)
             p->rules->end_section(p);

@@ -114,6 +114,8 @@ static int read_value(tune_score *score, const ct_chip *chip, const tune_setting
     tune_lexer *in = &score->in;
     int slot = setting->slot;
     bool takes_envelope = slot < TUNE_ENVELOPE_SLOTS;
+    if (setting->usual && tune_is(text, "off"))
+        return setting->usual;
     if (slot != TUNE_ONCE && tune_is(text, "off"))
         return slot == TUNE_SHAPE || slot == TUNE_VOLUME ? setting->high : chip->score_reader->defaults[slot];
     if ((setting->read || setting->words) &&

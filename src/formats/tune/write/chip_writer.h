@@ -45,10 +45,10 @@ typedef struct {
 typedef struct {
     const struct tune_track *track;
     const ct_chip *chip;
-    int channel, voice;   // its number in the chip, and in the timeline
-    const int32_t *scale; // that its notes will have in the score
-    const int *facts;     // its chip's
-    GArray *notes;        // of tune_note, in order
+    int channel, voice;            // its number in the chip, and in the timeline
+    int32_t scale[CT_SCALE_NOTES]; // that its notes will have in the score
+    const int *facts;              // its chip's
+    GArray *notes;                 // of tune_note, in order
 } tune_column;
 
 // A song that is being written.

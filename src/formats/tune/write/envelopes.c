@@ -145,7 +145,7 @@ static guint find_match(const GArray *envelopes, guint first, tune_sequence *seq
 }
 
 void tune_choose_envelopes(tune_sequences *sequences, GString *out) {
-    static const char *const KIND_NAMES[] = {"shape", "duty", "arp", "bend", "mode"};
+    static const char *const KIND_NAMES[] = {"shape", "duty", "arp", "bend", "steps", "mode"};
     g_autoptr(GArray) envelopes = g_array_new(false, false, sizeof(envelope)); // of the present kind
     g_ptr_array_sort(sequences->list, compare_sequences);
     for (guint i = 0, group_start = 0; i < sequences->list->len; i++) {

@@ -43,15 +43,23 @@ int tune_choose_speed(const tune_track *track) {
     return speed;
 }
 
+// Appends the column's setting for one of the slots that take envelopes, unless the note has its default.
+static void describe_slot(GString *out, const tune_column *c, const tune_note *note, int slot) {
+    const tune_setting *setting = tune_setting_in(c, slot);
+    const tune_sequence *own = note->sequences[slot];
+    if (setting && !(own->is_constant && own->values[0] == c->chip->score_reader->defaults[slot]))
+        g_string_append_printf(out, " %s=%s", setting->name,
+                               own->is_constant && setting->words ? setting->words[own->values[0]]
+                                                                  : own->text);
+}
+
 static void describe_instrument(GString *out, const tune_column *c, const tune_note *note) {
-    const tune_sequence *shape = note->sequences[TUNE_SHAPE], *waves = note->sequences[TUNE_WAVE];
-    const tune_setting *wave = tune_setting_in(c, TUNE_WAVE), *patch = tune_setting_in(c, TUNE_PATCH);
+    const tune_sequence *shape = note->sequences[TUNE_SHAPE];
+    const tune_setting *patch = tune_setting_in(c, TUNE_PATCH);
     if (!shape->is_constant)
         g_string_append_printf(out, " shape=%s", shape->text);
-    if (wave && !(waves->is_constant && waves->values[0] == c->chip->score_reader->defaults[TUNE_WAVE]))
-        g_string_append_printf(out, " %s=%s", wave->name,
-                               waves->is_constant && wave->words ? wave->words[waves->values[0]]
-                                                                 : waves->text);
+    describe_slot(out, c, note, TUNE_WAVE);
+    describe_slot(out, c, note, TUNE_OWN_ENVELOPE);
     if (patch && note->first.patch) {
         size_t size = 0;
         const uint8_t *bytes =

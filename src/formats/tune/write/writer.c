@@ -122,11 +122,13 @@ static void read_track(tune_track *track, const ct_chip *main_chip, tune_sequenc
         if (chip->kind->score_writer->study)
             chip->kind->score_writer->study(track, track->facts[i]);
         // Only the main chip can have periods of its own. Another's notes are bent from its usual scale.
-        const int32_t *scale = i == 0 && chip->kind == main_chip ? chip->scale : track->usual[i].scale;
+        const ct_song_chip *tuned = i == 0 && chip->kind == main_chip ? chip : &track->usual[i];
         for (int channel = 0; channel < chip->kind->channel_count; channel++) {
             tune_column *column = &track->columns[track->column_count++];
-            *column = (tune_column){track, chip->kind,      channel, chip->first_voice + channel,
-                                    scale, track->facts[i], NULL};
+            *column = (tune_column){track, chip->kind, channel, chip->first_voice + channel,
+                                    .facts = track->facts[i]};
+            for (int note = 0; note < CT_SCALE_NOTES; note++)
+                column->scale[note] = ct_note_pitch(tuned, channel, note);
             column->notes = tune_find_notes(column, sequences);
         }
     }
