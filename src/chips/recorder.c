@@ -47,6 +47,9 @@ void ct_recorder_end_frame(ct_recorder *r, ct_cell *cells) {
         int first = r->song->chips[number]->first_voice;
         memset(cells + first, 0, chip->voice_count * sizeof *cells);
         chip->listener->end_frame(r->listeners[number], cells + first);
+        const char *loss = chip->listener->loss ? chip->listener->loss(r->listeners[number]) : NULL;
+        if (loss && !r->loss.text)
+            r->loss = (ct_loss){"writes", loss, ct_timeline_frames(&r->song->timeline), chip->name};
         for (int voice = 0; chip->listener->copy_patch && voice < chip->voice_count; voice++) {
             uint8_t bytes[CT_MAX_PATCH_BYTES];
             size_t size = chip->listener->copy_patch(r->listeners[number], voice, bytes);
@@ -56,6 +59,8 @@ void ct_recorder_end_frame(ct_recorder *r, ct_cell *cells) {
 }
 
 bool ct_recorder_check(const ct_recorder *r, ct_diags *diags) {
+    if (r->loss.text && r->loss.frame < ct_timeline_frames(&r->song->timeline))
+        ct_warn_once(diags, &(bool){false}, r->song, r->loss);
     return !r->has_too_many_patches ||
            ct_error(diags,
                     "%s \"%s\" takes the soundtrack past %d different patches and waves; build it apart, or "

@@ -10,6 +10,7 @@ typedef struct {
     void *listeners[CT_MAX_CHIPS];   // by the song's chip; NULL for one that is not recorded
     uint16_t patches[CT_MAX_VOICES]; // the last that each voice has had
     bool has_too_many_patches;
+    ct_loss loss; // the first, if it has a text
 } ct_recorder;
 
 // Records the song's chips from number `first_chip` on. The song must have its region and rate.
@@ -21,5 +22,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_recorder, ct_recorder_clear)
 void ct_recorder_write(ct_recorder *recorder, int address, uint8_t value);
 // Fills in the recorded chips' cells. `cells` has one for each of the song's voices.
 void ct_recorder_end_frame(ct_recorder *recorder, ct_cell *cells);
-// Returns false, after an error, if the song has more patches than a soundtrack holds.
+// Warns if the cells have lost anything. Returns false, after an error, if the song has more patches than a
+// soundtrack holds.
 bool ct_recorder_check(const ct_recorder *recorder, ct_diags *diags);

@@ -312,8 +312,8 @@ void ct_cpu6502_irq(ct_cpu6502 *cpu) {
     cpu->cycles += IRQ_CYCLES;
 }
 
-bool ct_cpu6502_call(ct_cpu6502 *cpu, uint16_t address, long cycle_limit) {
-    long deadline = cpu->cycles + cycle_limit;
+bool ct_cpu6502_call(ct_cpu6502 *cpu, uint16_t address, int64_t cycle_limit) {
+    int64_t deadline = cpu->cycles + cycle_limit;
     ct_cpu6502_enter(cpu, address);
     for (uint16_t at = address; at != CT_6502_CALLER; at = cpu->pc) {
         if (!ct_cpu6502_step(cpu) || cpu->cycles > deadline)

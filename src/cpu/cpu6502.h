@@ -26,7 +26,7 @@ typedef struct {
     uint16_t pc;
     uint8_t a, x, y, s, p;
     uint8_t lowest_s; // so far, which tells the stack that code needs
-    long cycles;
+    int64_t cycles;
     bool runs_undocumented; // opcodes, if they are stable; in our own drivers, any would mean a crash
 } ct_cpu6502;
 
@@ -39,7 +39,7 @@ void ct_cpu6502_enter(ct_cpu6502 *cpu, uint16_t address);
 void ct_cpu6502_irq(ct_cpu6502 *cpu);
 
 // Runs a routine as JSR would, until it returns. Returns false if it crashes or takes over `cycle_limit`.
-bool ct_cpu6502_call(ct_cpu6502 *cpu, uint16_t address, long cycle_limit);
+bool ct_cpu6502_call(ct_cpu6502 *cpu, uint16_t address, int64_t cycle_limit);
 
 typedef enum { CT_GOES_ON, CT_BRANCHES, CT_JUMPS, CT_CALLS, CT_RETURNS, CT_UNFORESEEN } ct_control;
 

@@ -45,11 +45,13 @@ void ct_capture_init(ct_capture *c, ct_soundtrack *soundtrack, ct_song *song, ct
         .soundtrack = soundtrack, .song = song, .diags = diags, .clock_ratio = 1, .sample_seconds = -1};
     ct_apu_listener_init(&c->apu);
     c->apu.keeps_spent_triangle = true;
+    ct_recorder_init(&c->expansions, soundtrack, song, 1);
     ct_pcm_init(&c->pcm, song);
     ct_apu_tune_equally(song);
 }
 
 void ct_capture_clear(ct_capture *c) {
+    ct_recorder_clear(&c->expansions);
     ct_pcm_clear(&c->pcm);
 }
 
@@ -87,6 +89,10 @@ static void note_rewrite(ct_capture *c, int address, uint8_t value) {
 }
 
 void ct_capture_write(ct_capture *c, int address, uint8_t value) {
+    if (address >= CT_APU_BASE + CT_APU_REGISTERS) {
+        ct_recorder_write(&c->expansions, address, value);
+        return;
+    }
     if (address == CT_APU_BASE + CT_APU_DPCM_LOAD) {
         ct_pcm_write(&c->pcm, c->seconds, value & 0x7F);
         if ((value & 0x7F) == c->output)
@@ -222,8 +228,17 @@ static void count_mode(ct_capture *c, const ct_cell cells[CT_APU_VOICES]) {
     c->free_frames[mode]++;
 }
 
+// Whether an expansion chip does anything in a frame with these cells.
+static bool expansion_is_heard(const ct_song *song, const ct_cell *cells) {
+    for (int voice = CT_APU_VOICES; voice < song->timeline.voices; voice++)
+        if (cells[voice].flags && ct_song_is_channel(song, voice))
+            return true;
+    return false;
+}
+
 void ct_capture_end_frame(ct_capture *c) {
-    ct_cell cells[CT_APU_VOICES];
+    ct_cell cells[CT_MAX_VOICES];
+    ct_recorder_end_frame(&c->expansions, cells);
     ct_apu_listener_end_frame(&c->apu, cells);
     follow_sample(c, &cells[CT_DPCM]);
     if (c->clock_ratio != 1)
@@ -238,7 +253,8 @@ void ct_capture_end_frame(ct_capture *c) {
     if (flags & CT_SHAPED)
         count_mode(c, cells);
     // The driver's own ending stops a sample and zeroes the output.
-    bool is_heard = flags & CT_SOUNDS || (cells[CT_DPCM].flags && cells[CT_DPCM].level);
+    bool is_heard = flags & CT_SOUNDS || (cells[CT_DPCM].flags && cells[CT_DPCM].level) ||
+                    expansion_is_heard(c->song, cells);
     if (is_heard || cells[CT_DPCM].flags)
         c->busy_until = MAX(c->busy_until, now(c) + (is_heard ? 1 : 0));
     ct_pcm_end_frame(&c->pcm, &cells[CT_DPCM]);
@@ -266,13 +282,14 @@ static bool dies_away(const ct_capture *c, int frame) {
         if (cell->flags && (voice == CT_DPCM || cell->flags & CT_RESTART || !counts))
             return false;
     }
-    return !c->apu.dpcm_running;
+    return !c->apu.dpcm_running && !expansion_is_heard(c->song, recorded(c, frame, 0));
 }
 
 static void repeat_last(ct_timeline *timeline, int period, int frames) {
     while (frames--) {
-        ct_cell cells[CT_APU_VOICES];
-        memcpy(cells, ct_timeline_cell(timeline, ct_timeline_frames(timeline) - period, 0), sizeof cells);
+        ct_cell cells[CT_MAX_VOICES];
+        memcpy(cells, ct_timeline_cell(timeline, ct_timeline_frames(timeline) - period, 0),
+               timeline->voices * sizeof *cells);
         ct_timeline_append(timeline, cells, (ct_position){0});
     }
 }
@@ -295,7 +312,8 @@ bool ct_capture_finish(ct_capture *c, int period, bool may_loop) {
                         song->name, MAX_COPIED_BYTES >> 20);
     ct_pcm_break(&c->pcm);
     if (!ct_pcm_finish(&c->pcm, c->soundtrack, c->diags) ||
-        !ct_import_check_samples(c->soundtrack, song, c->diags))
+        !ct_import_check_samples(c->soundtrack, song, c->diags) ||
+        !ct_recorder_check(&c->expansions, c->diags))
         return false;
     choose_mode(c);
     if (period)

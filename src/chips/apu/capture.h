@@ -1,7 +1,9 @@
-// Makes a song of the writes that another driver gives the 2A03, as a VGM or an NSF has them.
+// Makes a song of the writes that another driver gives the 2A03 and any expansion chips, as a VGM or an NSF
+// has them.
 #pragma once
 
 #include "chips/apu/listener.h"
+#include "chips/recorder.h"
 #include "formats/import.h"
 
 // ---- pcm_capture.c ----
@@ -53,6 +55,7 @@ typedef struct {
     double clock_ratio; // of the console's clock to the log's; 1 unless the caller changes it
 
     ct_apu_listener apu;
+    ct_recorder expansions;
     ct_pcm_capture pcm;
     uint8_t sample[CT_DPCM_MAX_BYTES]; // a copy of the sample that this frame has started
     double sample_seconds;             // when it started, or -1
@@ -70,7 +73,7 @@ typedef struct {
     int64_t copied_bytes; // of samples
 } ct_capture;
 
-// The song must have its region and rate.
+// The song must have its region, its rate and its chips. Writes go by the addresses that an NSF has.
 void ct_capture_init(ct_capture *capture, ct_soundtrack *soundtrack, ct_song *song, ct_diags *diags);
 void ct_capture_clear(ct_capture *capture);
 void ct_capture_write(ct_capture *capture, int address, uint8_t value);

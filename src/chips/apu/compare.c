@@ -147,5 +147,5 @@ static const char *fault(const void *listener, const ct_expected_frame *expected
     return c->enabled_irq ? "the driver enables an IRQ" : NULL;
 }
 
-const ct_listener_kind ct_apu_listening = {sizeof(checker), init,        begin_frame, write_register,
-                                           end_frame,       sounds_same, fault};
+const ct_listener_kind ct_apu_listening = {sizeof(checker), init,        begin_frame,   write_register,
+                                           end_frame,       sounds_same, .fault = fault};

@@ -87,7 +87,7 @@ static float output(const ct_tia_synth *tia) {
 
 static void run(ct_synth *synth, int cycles) {
     ct_tia_synth *tia = (ct_tia_synth *)synth;
-    long sample = tia->cycles / CT_TIA_CYCLES_A_SAMPLE;
+    int64_t sample = tia->cycles / CT_TIA_CYCLES_A_SAMPLE;
     tia->cycles += cycles;
     for (; sample < tia->cycles / CT_TIA_CYCLES_A_SAMPLE; sample++) {
         for (int number = 0; sample % 2 == 0 && number < CT_TIA_CHANNELS; number++)

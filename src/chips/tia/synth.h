@@ -16,6 +16,6 @@ typedef struct {
     ct_synth base;
     bool patterns[CT_TIA_TONES][CT_TIA_LONGEST_PATTERN];
     ct_tia_channel channels[CT_TIA_CHANNELS];
-    long cycles;
+    int64_t cycles;
     float offset; // what the high-pass filter takes away
 } ct_tia_synth;

@@ -33,6 +33,7 @@ static void read_banks(ct_nsf *nsf, ct_reader *in) {
 
 // INFO = load:u16 init:u16 play:u16 region:u8 chips:u8 tracks:u8
 // RATE = ntsc_us:u16 [pal_us:u16 [dendy_us:u16]]
+// VRC7 = is_ym2413:u8 [patches]
 // Returns false for a chunk that it does not know.
 static bool read_chunk(ct_nsf *nsf, ct_reader name, ct_reader in) {
     if (ct_accept(&name, "INFO")) {
@@ -62,8 +63,10 @@ static bool read_chunk(ct_nsf *nsf, ct_reader name, ct_reader in) {
             nsf->is_effect[ct_read_u8(&in)] = true;
     } else if (ct_accept(&name, "regn") && in.size > 1 && in.bytes[1] < CT_REGIONS) {
         nsf->region = in.bytes[1];
+    } else if (ct_accept(&name, "VRC7")) {
+        nsf->has_own_fm_patches = ct_read_u8(&in) != 0 || ct_remaining(&in);
     } else {
-        return ct_accept(&name, "VRC7");
+        return false;
     }
     return true;
 }

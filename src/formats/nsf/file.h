@@ -2,11 +2,10 @@
 #pragma once
 
 #include "base/bytes.h"
-#include "formats/import.h"
+#include "chips/apu/expansion.h"
 
 enum { CT_NSF_TRACKS = 256, CT_NSF_SLOTS = 8 };
-// The bits of `chips`, and of an NSF2's `features`.
-enum { CT_NSF_VRC6 = 1, CT_NSF_VRC7 = 2, CT_NSF_FDS = 4, CT_NSF_MMC5 = 8, CT_NSF_N163 = 16, CT_NSF_5B = 32 };
+// The bits of an NSF2's `features`.
 enum { CT_NSF_TAKES_IRQS = 0x10, CT_NSF_INIT_RUNS_ON = 0x20, CT_NSF_HAS_NO_PLAY = 0x40 };
 
 typedef struct {
@@ -14,6 +13,7 @@ typedef struct {
     int load, init, play;
     bool banked;
     uint8_t banks[CT_NSF_SLOTS];
+    bool has_own_fm_patches; // in place of those that are built into the VRC7
     int region_bits, chips, features, tracks;
     ct_region region; // the one that the file prefers, or else that its bits give
     int frame_us[CT_REGIONS];

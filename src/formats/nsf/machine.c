@@ -6,6 +6,7 @@
 #include "formats/nsf/machine.h"
 
 enum { DPCM_CONTROL = 0x4010, DPCM_LOAD = 0x4011, STATUS = 0x4015, FRAME_COUNTER = 0x4017 };
+enum { MMC5_PCM = 0x5011 };
 enum { SAMPLE_PLAYS = 0x10, SAMPLE_IRQ = 0x80, INTERRUPTS_OFF = 0x04 };
 // An NSF2 whose INIT runs on is told in Y which of the two calls this is.
 enum { FIRST_INIT = 0x80, SECOND_INIT = 0x81 };
@@ -23,9 +24,18 @@ static bool is_timer(const ct_nsf_machine *m, int address) {
     return address >= CT_NSF_TIMER && address <= CT_NSF_TIMER_CONTROL && takes_irqs(m);
 }
 
+// A read may step the chip's address, of which the capture would not know.
+static uint8_t read_n163(ct_nsf_machine *m) {
+    uint8_t value = ct_nsf_memory_read_register(&m->memory, CT_NSF_N163_DATA);
+    ct_capture_write(&m->capture, CT_NSF_N163_ADDRESS_PORT, m->memory.bytes[CT_NSF_N163_ADDRESS]);
+    return value;
+}
+
 static uint8_t read_register(ct_nsf_machine *m, uint16_t address) {
     if (is_timer(m, address))
         return ct_nsf_timers_read_timer(&m->timers, m->cpu.cycles, address);
+    if (address == CT_NSF_N163_DATA && m->nsf->chips & CT_N163_BIT)
+        return read_n163(m);
     if (address != STATUS)
         return ct_nsf_memory_read_register(&m->memory, address);
     m->last_access_at = m->cpu.cycles;
@@ -60,12 +70,24 @@ static void write_sound_chip(ct_nsf_machine *m, uint16_t address, uint8_t value)
     ct_capture_write(&m->capture, address, value);
 }
 
+// The memory takes these writes too, as a program can read some of them back.
+static void write_cartridge(ct_nsf_machine *m, uint16_t address, uint8_t value) {
+    if (address == MMC5_PCM && m->nsf->chips & CT_MMC5_BIT) {
+        m->last_access_at = m->cpu.cycles;
+        m->timed_accesses++;
+    }
+    ct_capture_write(&m->capture, address, value);
+    ct_nsf_memory_write(&m->memory, address, value);
+}
+
 static void write_byte(void *context, uint16_t address, uint8_t value) {
     ct_nsf_machine *m = context;
     if (address >= CT_APU_BASE && address < CT_APU_BASE + CT_APU_REGISTERS)
         write_sound_chip(m, address, value);
     else if (is_timer(m, address))
         ct_nsf_timers_write(&m->timers, m->cpu.cycles, address, value);
+    else if (address >= CT_APU_BASE)
+        write_cartridge(m, address, value);
     else
         ct_nsf_memory_write(&m->memory, address, value);
 }
@@ -129,9 +151,9 @@ static void end_call(ct_nsf_machine *m) {
 }
 
 // Runs until cycle `end`, or until the routine returns.
-static bool run_until(ct_nsf_machine *m, long end) {
+static bool run_until(ct_nsf_machine *m, int64_t end) {
     ct_cpu6502 *cpu = &m->cpu;
-    long start = cpu->cycles;
+    int64_t start = cpu->cycles;
     for (bool irqs = takes_irqs(m); cpu->cycles < end && cpu->pc != CT_6502_CALLER;) {
         if (irqs && cpu->cycles >= ct_nsf_timers_irq_at(&m->timers))
             ct_cpu6502_irq(cpu);
@@ -148,7 +170,7 @@ static bool run_until(ct_nsf_machine *m, long end) {
 }
 
 // Lets the routine run past the end of its frame, unless it keeps its own time.
-static bool finish_call(ct_nsf_machine *m, long most_cycles) {
+static bool finish_call(ct_nsf_machine *m, int64_t most_cycles) {
     while (m->routine != CT_NSF_WAITS && m->timed_accesses < OWN_TIME_ACCESSES &&
            m->cpu.cycles - m->called_at < most_cycles)
         if (!run_until(m, m->cpu.cycles + m->frame_cycles / 8))
@@ -184,7 +206,7 @@ static bool wait_for_next_frame(ct_nsf_machine *m) {
     while (m->routine == CT_NSF_WAITS && cpu->cycles < m->frame_end) {
         if (cpu->pc == CT_6502_CALLER) {
             bool listens = takes_irqs(m) && !(cpu->p & INTERRUPTS_OFF);
-            long irq_at = listens ? ct_nsf_timers_irq_at(&m->timers) : G_MAXLONG;
+            int64_t irq_at = listens ? ct_nsf_timers_irq_at(&m->timers) : INT64_MAX;
             cpu->cycles = CLAMP(irq_at, cpu->cycles, m->frame_end);
             if (cpu->cycles < m->frame_end)
                 ct_cpu6502_irq(cpu);

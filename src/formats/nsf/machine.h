@@ -9,18 +9,20 @@
 // ---- memory.c ----
 
 enum { CT_NSF_PAGE_BYTES = 0x1000, CT_NSF_PAGES = 16, CT_NSF_RAM_BYTES = 0x800, CT_NSF_RAM_END = 0x2000 };
+// The N163's RAM and then its address are kept in `bytes` from its data port on, where nothing else is.
+enum { CT_NSF_N163_DATA = 0x4800, CT_NSF_N163_ADDRESS = 0x4880, CT_NSF_N163_ADDRESS_PORT = 0xF800 };
 enum { CT_NSF_FIRST_PAGED = 0x6000 };
 
 // One of the Disk System's two envelopes, as it was last written.
 typedef struct {
     uint8_t control, gain;
-    long since_cycle;
+    int64_t since_cycle;
 } ct_fds_envelope;
 
 typedef struct {
     const ct_nsf *nsf;
-    const long *cycles; // the processor's count, which the envelopes run by
-    uint8_t *image;     // the program in whole banks, and then an empty one
+    const int64_t *cycles; // the processor's count, which the envelopes run by
+    uint8_t *image;        // the program in whole banks, and then an empty one
     int banks;
     // Where each page from $6000 up is read: in the image until it is first written, and then in `bytes`.
     const uint8_t *pages[CT_NSF_PAGES];
@@ -30,7 +32,7 @@ typedef struct {
 } ct_nsf_memory;
 
 // `memory` must be all zeros. The caller frees its `image`.
-void ct_nsf_memory_init(ct_nsf_memory *memory, const ct_nsf *nsf, const long *cycles);
+void ct_nsf_memory_init(ct_nsf_memory *memory, const ct_nsf *nsf, const int64_t *cycles);
 
 // For the addresses between RAM and $6000. The others are read straight from `bytes` and `pages`.
 uint8_t ct_nsf_memory_read_register(ct_nsf_memory *memory, uint16_t address);
@@ -47,25 +49,25 @@ typedef struct {
     int enabled, halted; // a bit for each tone
     int lengths[CT_APU_TONES];
     uint8_t counter_mode; // as written to $4017
-    long next_half_frame;
+    int64_t next_half_frame;
     bool second_half;
-    long frame_irq_at; // when the frame counter's flag rises or rose; G_MAXLONG for never
+    int64_t frame_irq_at; // when the frame counter's flag rises or rose; INT64_MAX for never
     int timer_reload;
-    long timer_irq_at; // likewise; G_MAXLONG while the timer is off
+    int64_t timer_irq_at; // likewise; INT64_MAX while the timer is off
 } ct_nsf_timers;
 
 void ct_nsf_timers_init(ct_nsf_timers *timers, ct_region region);
 // Ignores the addresses that are not its own.
-void ct_nsf_timers_write(ct_nsf_timers *timers, long now, int address, uint8_t value);
+void ct_nsf_timers_write(ct_nsf_timers *timers, int64_t now, int address, uint8_t value);
 // Reads $4015, without the DPCM's bits. Reading it clears the frame counter's flag.
-uint8_t ct_nsf_timers_read_status(ct_nsf_timers *timers, long now);
+uint8_t ct_nsf_timers_read_status(ct_nsf_timers *timers, int64_t now);
 
 enum { CT_NSF_TIMER = 0x401B, CT_NSF_TIMER_CONTROL = 0x401D };
 // Reads one of the timer's three registers. The last clears its flag.
-uint8_t ct_nsf_timers_read_timer(ct_nsf_timers *timers, long now, int address);
+uint8_t ct_nsf_timers_read_timer(ct_nsf_timers *timers, int64_t now, int address);
 
-// When either flag rises or rose; G_MAXLONG for never.
-long ct_nsf_timers_irq_at(const ct_nsf_timers *timers);
+// When either flag rises or rose; INT64_MAX for never.
+int64_t ct_nsf_timers_irq_at(const ct_nsf_timers *timers);
 
 // ---- machine.c ----
 
@@ -77,13 +79,13 @@ typedef struct {
     ct_cpu6502 cpu; // its cycles are the time, which also passes between calls
     ct_nsf_memory memory;
     ct_nsf_timers timers;
-    long frame_cycles, frame_end;
+    int64_t frame_cycles, frame_end;
     int64_t worked_cycles; // those in which instructions have run
 
     ct_nsf_routine routine;
     bool in_background;     // an NSF2's second call of INIT is running, or has been interrupted by PLAY
     ct_cpu6502 interrupted; // the registers from before PLAY
-    long called_at, last_access_at; // when the routine began, and when it last touched the sound chip
+    int64_t called_at, last_access_at; // when the routine began, and when it last touched the sound chip
     int called_frame;
     int timed_accesses; // by the routine: reads of $4015, and writes of the DPCM's level
     bool sample_irq_enabled, sample_irq;

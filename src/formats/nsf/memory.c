@@ -14,9 +14,7 @@ enum { FDS_MASTER = 0x4089, FDS_SPEED = 0x408A, FDS_GAINS = 0x4090, FDS_RAM_END 
 enum { FDS_USUAL_SPEED = 0xE8, FDS_FULL_GAIN = 32, FDS_BITS = 0x3F, FDS_RISES = 0x40, FDS_FIXED = 0x80 };
 enum { FDS_HALTS_ENVELOPES = 0x40, FDS_WAVE_WRITABLE = 0x80 };
 enum { MMC5_PRODUCT = 0x5205, MMC5_RAM = 0x5C00, MMC5_RAM_END = 0x5FF6 };
-// The N163's RAM and its address are kept in `bytes` from its data port on, where nothing else is.
-enum { N163_DATA = 0x4800, N163_ADDRESS_PORT = 0xF800, N163_BYTES = 0x80, N163_STEPS = 0x80 };
-enum { N163_ADDRESS = N163_DATA + N163_BYTES };
+enum { N163_BYTES = 0x80, N163_STEPS = 0x80 };
 
 static guint64 scramble(int address, uint8_t value) {
     guint64 mixed = ((guint64)address << 8 | value) * 0x9E3779B97F4A7C15U;
@@ -38,10 +36,10 @@ static void map_bank(ct_nsf_memory *m, int page, int bank) {
 }
 
 static bool switches_page(const ct_nsf *nsf, int page) {
-    return nsf->banked && page >= (nsf->chips & CT_NSF_FDS ? FIRST_PAGE : ROM_PAGE);
+    return nsf->banked && page >= (nsf->chips & CT_FDS_BIT ? FIRST_PAGE : ROM_PAGE);
 }
 
-void ct_nsf_memory_init(ct_nsf_memory *m, const ct_nsf *nsf, const long *cycles) {
+void ct_nsf_memory_init(ct_nsf_memory *m, const ct_nsf *nsf, const int64_t *cycles) {
     size_t padding = nsf->banked ? nsf->load % PAGE : nsf->load;
     m->nsf = nsf;
     m->cycles = cycles;
@@ -62,10 +60,10 @@ void ct_nsf_memory_init(ct_nsf_memory *m, const ct_nsf *nsf, const long *cycles)
 }
 
 static int fds_gain(const ct_nsf_memory *m, ct_fds_envelope envelope) {
-    long step_cycles = 8L * ((envelope.control & FDS_BITS) + 1) * m->bytes[FDS_SPEED];
+    int64_t step_cycles = 8L * ((envelope.control & FDS_BITS) + 1) * m->bytes[FDS_SPEED];
     if (envelope.control & FDS_FIXED || !step_cycles || m->bytes[FDS_PITCH_HIGH] & FDS_HALTS_ENVELOPES)
         return envelope.gain;
-    long steps = (*m->cycles - envelope.since_cycle) / step_cycles;
+    int64_t steps = (*m->cycles - envelope.since_cycle) / step_cycles;
     if (envelope.control & FDS_RISES)
         return (int)MIN(envelope.gain + steps, MAX(envelope.gain, FDS_FULL_GAIN));
     return (int)MAX(envelope.gain - steps, 0);
@@ -83,18 +81,18 @@ static void write_fds_register(ct_nsf_memory *m, int address, uint8_t value) {
 
 // Returns where the byte at the N163's address is kept, and steps that address if it is set to.
 static int access_n163(ct_nsf_memory *m) {
-    int address = m->bytes[N163_ADDRESS];
+    int address = m->bytes[CT_NSF_N163_ADDRESS];
     if (address & N163_STEPS)
-        store(m, N163_ADDRESS, (address + 1) | N163_STEPS);
-    return N163_DATA + address % N163_BYTES;
+        store(m, CT_NSF_N163_ADDRESS, (address + 1) | N163_STEPS);
+    return CT_NSF_N163_DATA + address % N163_BYTES;
 }
 
 static bool is_mmc5_ram(const ct_nsf *nsf, int address) {
-    return nsf->chips & CT_NSF_MMC5 && address >= MMC5_RAM && address < MMC5_RAM_END;
+    return nsf->chips & CT_MMC5_BIT && address >= MMC5_RAM && address < MMC5_RAM_END;
 }
 
 static bool is_mmc5_multiplier(const ct_nsf *nsf, int address) {
-    return nsf->chips & CT_NSF_MMC5 && (address == MMC5_PRODUCT || address == MMC5_PRODUCT + 1);
+    return nsf->chips & CT_MMC5_BIT && (address == MMC5_PRODUCT || address == MMC5_PRODUCT + 1);
 }
 
 static bool is_bank_register(const ct_nsf *nsf, int address) {
@@ -104,11 +102,11 @@ static bool is_bank_register(const ct_nsf *nsf, int address) {
 // Where nothing answers, the bus still holds the last byte that was fetched: the address's high byte.
 uint8_t ct_nsf_memory_read_register(ct_nsf_memory *m, uint16_t address) {
     int open_bus = address >> 8, chips = m->nsf->chips;
-    if (chips & CT_NSF_FDS && address >= FDS_WAVE && address < FDS_VOLUME)
+    if (chips & CT_FDS_BIT && address >= FDS_WAVE && address < FDS_VOLUME)
         return open_bus | (m->bytes[address] & FDS_BITS);
-    if (chips & CT_NSF_FDS && (address == FDS_GAINS || address == FDS_GAINS + 2))
+    if (chips & CT_FDS_BIT && (address == FDS_GAINS || address == FDS_GAINS + 2))
         return open_bus | fds_gain(m, m->envelopes[address == FDS_GAINS ? 0 : 1]);
-    if (chips & CT_NSF_N163 && address == N163_DATA)
+    if (chips & CT_N163_BIT && address == CT_NSF_N163_DATA)
         return m->bytes[access_n163(m)];
     if (is_mmc5_multiplier(m->nsf, address))
         return m->bytes[MMC5_PRODUCT] * m->bytes[MMC5_PRODUCT + 1] >> 8 * (address - MMC5_PRODUCT);
@@ -120,10 +118,10 @@ uint8_t ct_nsf_memory_read_register(ct_nsf_memory *m, uint16_t address) {
 // These lie within the Disk System's RAM, and a write to them must not damage the program.
 static bool is_sound_register(int chips, int address) {
     int last_vrc6_register = address < 0xA000 ? 3 : 2;
-    return (chips & CT_NSF_VRC6 && address >= 0x9000 && address < 0xC000 &&
+    return (chips & CT_VRC6_BIT && address >= 0x9000 && address < 0xC000 &&
             address % PAGE <= last_vrc6_register) ||
-           (chips & CT_NSF_VRC7 && (address == 0x9010 || address == 0x9030)) ||
-           (chips & CT_NSF_5B && address == 0xC000);
+           (chips & CT_VRC7_BIT && (address == 0x9010 || address == 0x9030)) ||
+           (chips & CT_S5B_BIT && address == 0xC000);
 }
 
 static bool is_paged_ram(const ct_nsf *nsf, int address) {
@@ -131,7 +129,7 @@ static bool is_paged_ram(const ct_nsf *nsf, int address) {
         return address >= CT_NSF_FIRST_PAGED;
     if (address >= CT_6502_IRQ_VECTOR)
         return nsf->features & CT_NSF_TAKES_IRQS;
-    return nsf->chips & CT_NSF_FDS && address < FDS_RAM_END && !is_sound_register(nsf->chips, address);
+    return nsf->chips & CT_FDS_BIT && address < FDS_RAM_END && !is_sound_register(nsf->chips, address);
 }
 
 static void write_paged_ram(ct_nsf_memory *m, int address, uint8_t value) {
@@ -152,12 +150,12 @@ void ct_nsf_memory_write(ct_nsf_memory *m, uint16_t address, uint8_t value) {
         map_bank(m, address - BANK_REGISTERS, value);
     else if (is_mmc5_ram(nsf, address) || is_mmc5_multiplier(nsf, address))
         store(m, address, value);
-    else if (nsf->chips & CT_NSF_FDS && address >= FDS_WAVE && address <= FDS_SPEED)
+    else if (nsf->chips & CT_FDS_BIT && address >= FDS_WAVE && address <= FDS_SPEED)
         write_fds_register(m, address, value);
-    else if (nsf->chips & CT_NSF_N163 && address == N163_DATA)
+    else if (nsf->chips & CT_N163_BIT && address == CT_NSF_N163_DATA)
         store(m, access_n163(m), value);
-    else if (nsf->chips & CT_NSF_N163 && address == N163_ADDRESS_PORT)
-        store(m, N163_ADDRESS, value);
+    else if (nsf->chips & CT_N163_BIT && address == CT_NSF_N163_ADDRESS_PORT)
+        store(m, CT_NSF_N163_ADDRESS, value);
 }
 
 guint64 ct_nsf_memory_hash(const ct_nsf_memory *m) {

@@ -5,6 +5,7 @@
 // doubled in length. If the time runs out first, the best guess is taken, with a warning.
 #include "formats/format.h"
 
+#include "formats/dropping.h"
 #include "formats/nsf/machine.h"
 #include "song/loop.h"
 #include "song/near_loop.h"
@@ -164,7 +165,7 @@ static double rate_of(const ct_nsf *nsf, ct_region region) {
     return frame_us ? 1e6 / frame_us : ct_region_rate_hz(region);
 }
 
-static bool import_track(const ct_input *input, const ct_nsf *nsf, int track) {
+static bool import_track(const ct_input *input, const ct_nsf *nsf, int track, int chips) {
     const ct_import_options *options = input->options;
     char *title = nsf->titles[track];
     if (!title && nsf->tracks == 1)
@@ -177,6 +178,7 @@ static bool import_track(const ct_input *input, const ct_nsf *nsf, int track) {
     song->engine = "an NSF's writes";
     song->region = nsf->region;
     ct_song_set_rate(song, rate_of(nsf, song->region));
+    ct_song_add_expansions(song, chips);
     g_autoptr(ct_nsf_machine) machine = ct_nsf_machine_new(nsf, input->soundtrack, song, input->diags);
     return play_track(machine, track, options, may_loop && !options->plays_once);
 }
@@ -185,9 +187,20 @@ static bool read_nsf(const ct_input *input) {
     const ct_import_options *options = input->options;
     ct_diags *diags = input->diags;
     g_auto(ct_nsf) nsf = {0};
-    if (!ct_nsf_read(&nsf, input->content, diags) || !ct_import_has_track(options, nsf.tracks, diags) ||
-        (nsf.chips && !ct_nsf_drop_expansion(nsf.chips, options, diags)))
+    if (!ct_nsf_read(&nsf, input->content, diags) || !ct_import_has_track(options, nsf.tracks, diags))
         return false;
+    if (nsf.chips & ~CT_ALL_EXPANSIONS && !ct_import_drops(options, NULL))
+        return ct_error(diags,
+                        "the file names an expansion chip that cartune does not have, such as the VT02; "
+                        "--drop-expansion=%s builds the rest",
+                        CT_DROP_UNKNOWN);
+    if (nsf.chips & ~CT_ALL_EXPANSIONS)
+        ct_warn_of_dropping(diags, "an unknown chip");
+    int chips = ct_keep_expansions(nsf.chips, options, diags);
+    if (chips & CT_VRC7_BIT && nsf.has_own_fm_patches)
+        ct_warn(diags, "expansion",
+                "the file asks for other built-in FM patches than the VRC7 has, so every song's presets "
+                "sound as the VRC7's");
     int rate_hz = (int)lround(rate_of(&nsf, nsf.region));
     if (rate_hz < CT_MIN_RATE_HZ || rate_hz > CT_MAX_RATE_HZ)
         return ct_error(diags,
@@ -197,7 +210,7 @@ static bool read_nsf(const ct_input *input) {
                         (ct_credits){nsf.credits[0], nsf.credits[1], nsf.credits[2]});
     for (int track = 0; track < nsf.tracks; track++) {
         ct_progress_report(options->progress, "playing", track, nsf.tracks);
-        if (ct_input_wants_track(input, track + 1) && !import_track(input, &nsf, track))
+        if (ct_input_wants_track(input, track + 1) && !import_track(input, &nsf, track, chips))
             return false;
     }
     return true;

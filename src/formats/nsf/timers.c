@@ -10,8 +10,8 @@ enum { SEQUENCE_CYCLES = 29830, PAL_SEQUENCE_CYCLES = 33254 };
 void ct_nsf_timers_init(ct_nsf_timers *t, ct_region region) {
     *t = (ct_nsf_timers){.sequence_cycles = region == CT_PAL ? PAL_SEQUENCE_CYCLES : SEQUENCE_CYCLES,
                          .enabled = (1 << CT_APU_TONES) - 1,
-                         .frame_irq_at = G_MAXLONG,
-                         .timer_irq_at = G_MAXLONG};
+                         .frame_irq_at = INT64_MAX,
+                         .timer_irq_at = INT64_MAX};
 }
 
 static void clock_lengths(ct_nsf_timers *t) {
@@ -21,7 +21,7 @@ static void clock_lengths(ct_nsf_timers *t) {
 }
 
 // In five-step mode, the second half of the sequence has three steps.
-static void catch_up(ct_nsf_timers *t, long now) {
+static void catch_up(ct_nsf_timers *t, int64_t now) {
     while (t->next_half_frame <= now) {
         clock_lengths(t);
         t->second_half = !t->second_half;
@@ -30,18 +30,18 @@ static void catch_up(ct_nsf_timers *t, long now) {
     }
 }
 
-static long next_multiple(long now, long origin, long period) {
+static int64_t next_multiple(int64_t now, int64_t origin, int64_t period) {
     return now + period - (now - origin) % period;
 }
 
 // The flag keeps the beat of the frames, whenever $4017 is written. A program that waits for it then makes
 // each tick's writes within one frame.
-static void clear_frame_flag(ct_nsf_timers *t, long now) {
+static void clear_frame_flag(ct_nsf_timers *t, int64_t now) {
     bool may_rise = !(t->counter_mode & (FIVE_STEP | NO_FRAME_IRQ));
-    t->frame_irq_at = may_rise ? next_multiple(now, 0, t->sequence_cycles) : G_MAXLONG;
+    t->frame_irq_at = may_rise ? next_multiple(now, 0, t->sequence_cycles) : INT64_MAX;
 }
 
-static void write_frame_counter(ct_nsf_timers *t, long now, uint8_t value) {
+static void write_frame_counter(ct_nsf_timers *t, int64_t now, uint8_t value) {
     t->counter_mode = value;
     t->second_half = false;
     t->next_half_frame = now + t->sequence_cycles / 2;
@@ -59,7 +59,7 @@ static void write_tone(ct_nsf_timers *t, int voice, int offset, uint8_t value) {
         t->lengths[voice] = ct_apu_length(value >> 3);
 }
 
-void ct_nsf_timers_write(ct_nsf_timers *t, long now, int address, uint8_t value) {
+void ct_nsf_timers_write(ct_nsf_timers *t, int64_t now, int address, uint8_t value) {
     catch_up(t, now);
     switch (address) {
     case STATUS:
@@ -72,7 +72,7 @@ void ct_nsf_timers_write(ct_nsf_timers *t, long now, int address, uint8_t value)
     case CT_NSF_TIMER: t->timer_reload = (t->timer_reload & 0xFF00) | value; break;
     case CT_NSF_TIMER + 1: t->timer_reload = (t->timer_reload & 0xFF) | value << 8; break;
     case CT_NSF_TIMER_CONTROL:
-        t->timer_irq_at = value & TIMER_RUNS ? MIN(t->timer_irq_at, now + t->timer_reload + 1) : G_MAXLONG;
+        t->timer_irq_at = value & TIMER_RUNS ? MIN(t->timer_irq_at, now + t->timer_reload + 1) : INT64_MAX;
         break;
     default:
         if (address < TONE_REGISTERS + 4 * CT_APU_TONES)
@@ -80,7 +80,7 @@ void ct_nsf_timers_write(ct_nsf_timers *t, long now, int address, uint8_t value)
     }
 }
 
-uint8_t ct_nsf_timers_read_status(ct_nsf_timers *t, long now) {
+uint8_t ct_nsf_timers_read_status(ct_nsf_timers *t, int64_t now) {
     catch_up(t, now);
     int status = t->frame_irq_at <= now ? FRAME_FLAG : 0;
     clear_frame_flag(t, now);
@@ -90,15 +90,15 @@ uint8_t ct_nsf_timers_read_status(ct_nsf_timers *t, long now) {
     return status;
 }
 
-uint8_t ct_nsf_timers_read_timer(ct_nsf_timers *t, long now, int address) {
+uint8_t ct_nsf_timers_read_timer(ct_nsf_timers *t, int64_t now, int address) {
     if (address != CT_NSF_TIMER_CONTROL)
         return t->timer_reload >> 8 * (address - CT_NSF_TIMER);
     if (t->timer_irq_at > now)
-        return t->timer_irq_at == G_MAXLONG ? 0 : TIMER_RUNS;
+        return t->timer_irq_at == INT64_MAX ? 0 : TIMER_RUNS;
     t->timer_irq_at = next_multiple(now, t->timer_irq_at, t->timer_reload + 1);
     return TIMER_FLAG | TIMER_RUNS;
 }
 
-long ct_nsf_timers_irq_at(const ct_nsf_timers *t) {
+int64_t ct_nsf_timers_irq_at(const ct_nsf_timers *t) {
     return MIN(t->frame_irq_at, t->timer_irq_at);
 }

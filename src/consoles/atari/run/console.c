@@ -68,7 +68,7 @@ ct_tia_console ct_tia_new_console(const ct_tia_program *program) {
 
 ct_call_result ct_tia_call(ct_tia_console *console, ct_tia_symbol routine, uint8_t x, uint8_t y) {
     ct_cpu6502 *cpu = &console->cpu;
-    long start = cpu->cycles;
+    int64_t start = cpu->cycles;
     cpu->bus = (ct_bus){read_byte, write_byte, console};
     cpu->watcher = (ct_watcher){after_step, console};
     cpu->a = start * 7;
