@@ -34,7 +34,7 @@ function charts({ build, sizes }) {
     return [
         ["ROM", parts],
         ["By song", sizes ? [...songs, { name: "all effects", bytes: sizes.effects, colour: "var(--accent)" }] : []],
-        ["By voice", sizes?.voices.map((bytes, voice) => ({ name: build.channels[voice], bytes, colour: voiceColour(voice) })) ?? []],
+        ["By voice", sizes?.voices.map((bytes, voice) => ({ name: build.channels[voice] ?? "", bytes, colour: voiceColour(voice) })) ?? []],
         ["By sample", sizes?.samples.map((bytes, sample) => ({ name: `sample ${sample + 1}`, bytes, colour: "var(--samples)" })) ?? []],
     ];
 }

@@ -14,7 +14,7 @@ function addSong(song) {
     const jumps = song.jumps ?? [];
     const audio = h("audio", { controls: true, src: song.audio, "aria-label": song.name });
     const [charts, flow] = [h("div"), h("div", { class: "flow", tabindex: 0, hidden: !song.flow })];
-    const legend = song.roll.map((notes, channel) => notes.length > 0 && voiceKey(channel, build.channels[channel]));
+    const legend = song.roll.map((notes, channel) => notes.length > 0 && voiceKey(channel, build.channels[channel] ?? ""));
     byId("songs").append(h("section", { class: "card" }, h("div", { class: "row" }, h("h2", {}, song.name), h("span", { class: "row end" }, ...legend)),
         audio, charts, flow));
 

@@ -58,6 +58,7 @@ export class Transport {
 
     /** While any channel is soloed, the mutes do not count. @param {Build} build */
     applyMutes(build) {
+        for (const channel of this.soloed) if (!build.channels[channel]) this.soloed.delete(channel);
         const silent = [...build.channels.keys()].filter((channel) => (this.soloed.size ? !this.soloed.has(channel) : this.muted.has(channel)));
         // JavaScript's shifts are signed, and would make the last of 32 bits negative.
         send("set", { muted: silent.reduce((bits, channel) => bits + 2 ** channel, 0) });
@@ -76,8 +77,8 @@ export class Transport {
                 this.showChannels(build);
             },
         }, verb[0]);
-        refill(byId("channels"), build.channels.map((name, channel) => h("div", { class: "channel" },
-            voiceKey(channel, name), h("span", { class: "holder" }), toggle(this.muted, channel, "Mute"), toggle(this.soloed, channel, "Solo"))));
+        refill(byId("channels"), build.channels.flatMap((name, channel) => name === null ? [] : h("div", { class: "channel" },
+            voiceKey(channel, name), h("span", { class: "holder", "data-channel": channel }), toggle(this.muted, channel, "Mute"), toggle(this.soloed, channel, "Solo"))));
     }
 
     /** @param {number} number */
@@ -125,7 +126,9 @@ export class Transport {
         setText(byId("play"), isPlaying ? "Pause" : "Play");
         setText(byId("load"), `${cycles} cycles`);
         this.showPlace(frame);
-        byId("channels").querySelectorAll(".holder").forEach((holder, channel) =>
-            setText(/** @type {HTMLElement} */ (holder), this.build?.effects[effects[channel]]?.name ?? ""));
+        for (const holder of byId("channels").querySelectorAll("span[data-channel]")) {
+            const effect = effects[Number(holder.getAttribute("data-channel"))];
+            setText(/** @type {HTMLElement} */ (holder), this.build?.effects[effect]?.name ?? "");
+        }
     }
 }

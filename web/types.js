@@ -109,7 +109,7 @@
  * @property {string} title
  * @property {string} author
  * @property {number} frame_seconds
- * @property {string[]} channels
+ * @property {(string | null)[]} channels null for those of a chip that no track has
  * @property {boolean} lower_wins
  * @property {boolean} fixed_priorities
  * @property {number} driver_bytes

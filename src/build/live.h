@@ -6,7 +6,7 @@
 enum { CT_NO_SONG = -1 };
 
 // The most channels that a console has, over all its chips.
-enum { CT_LIVE_CHANNELS = 5 };
+enum { CT_LIVE_CHANNELS = CT_MAX_VOICES };
 
 // The last effect to have taken a channel.
 typedef struct {

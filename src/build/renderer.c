@@ -7,24 +7,26 @@ static int cycles_a_sample(const ct_target *target, const ct_chip *chip) {
     return ct_chip_divider(target, chip) * chip->synth->cycles_a_sample;
 }
 
-static int least_cycles_a_sample(const ct_target *target) {
+static int least_cycles_a_sample(const ct_target *target, const ct_soundtrack *soundtrack) {
     int least = G_MAXINT;
     for (const ct_chip *const *chip = target->chips; *chip; chip++)
-        least = MIN(least, cycles_a_sample(target, *chip));
+        if (ct_soundtrack_needs_chip(soundtrack, *chip))
+            least = MIN(least, cycles_a_sample(target, *chip));
     return least;
 }
 
 double ct_sample_rate_hz(const ct_target *target, const ct_soundtrack *soundtrack) {
-    return target->machine->clock(soundtrack).hz / least_cycles_a_sample(target);
+    return target->machine->clock(soundtrack).hz / least_cycles_a_sample(target, soundtrack);
 }
 
 ct_renderer *ct_renderer_new(const ct_target *target, ct_machine *machine) {
     const ct_song *song =
         machine->track == CT_NO_TRACK ? NULL : ct_soundtrack_track(machine->soundtrack, machine->track);
     ct_renderer *r = g_new(ct_renderer, 1);
-    *r = (ct_renderer){.sides = target->stereo ? 2 : 1, .cycles_a_sample = least_cycles_a_sample(target)};
+    *r = (ct_renderer){.sides = target->stereo ? 2 : 1,
+                       .cycles_a_sample = least_cycles_a_sample(target, machine->soundtrack)};
     for (const ct_chip *const *chip = target->chips; *chip; chip++) {
-        if (song && !ct_song_find_chip(song, *chip))
+        if (song ? !ct_song_find_chip(song, *chip) : !ct_soundtrack_needs_chip(machine->soundtrack, *chip))
             continue;
         const ct_synth_kind *kind = (*chip)->synth;
         ct_synth setup = {machine->region, ct_machine_memory(machine), kind->has_stereo ? r->sides : 1,

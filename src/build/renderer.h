@@ -30,10 +30,10 @@ typedef struct {
     int64_t heard_cycles, mixed_samples;
 } ct_renderer;
 
-// The rate of a renderer's samples, which is that of the console's fastest synthesiser.
+// The rate of a renderer's samples, which is that of the build's fastest synthesiser.
 double ct_sample_rate_hz(const ct_target *target, const ct_soundtrack *soundtrack);
 
-// Has only the chips of the machine's track, or all of the console's if the machine is like a game.
+// Has only the chips of the machine's track, or all of the build's if the machine is like a game.
 ct_renderer *ct_renderer_new(const ct_target *target, ct_machine *machine);
 void ct_renderer_free(ct_renderer *renderer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ct_renderer, ct_renderer_free)

@@ -23,9 +23,20 @@ static double peak_scanlines(const ct_target *target, const ct_costs *costs) {
     return (double)ct_worst_cycles(costs) / target->scanline_cycles;
 }
 
+// The console, with the chips that it has only for this soundtrack. The caller frees it.
+static char *describe_console(const ct_target *target, const ct_soundtrack *soundtrack) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const ct_chip *const *chip = target->chips; *chip; chip++)
+        if ((*chip)->can_be_dropped && ct_soundtrack_needs_chip(soundtrack, *chip))
+            g_ptr_array_add(names, (void *)(*chip)->name);
+    g_autofree char *list = ct_join_words(names, " and ");
+    return names->len ? g_strdup_printf("%s with %s", target->console, list) : g_strdup(target->console);
+}
+
 char *ct_costs_as_text(const ct_target *target, const ct_soundtrack *soundtrack, const ct_costs *costs) {
     GString *out = g_string_new(NULL);
-    g_string_append_printf(out, "FOR  %s, %s\n", target->console,
+    g_autofree char *console = describe_console(target, soundtrack);
+    g_string_append_printf(out, "FOR  %s, %s\n", console,
                            costs->all_regions ? "in any region" : ct_region_name(soundtrack->region));
     g_string_append_printf(out, "ROM  %d bytes: driver %d, data %d, samples %d",
                            costs->driver_bytes + costs->data_bytes + costs->sample_bytes, costs->driver_bytes,
@@ -72,10 +83,13 @@ static char *dump(json_t *value) {
 
 static json_t *song_as_json(const ct_song *song) {
     g_autofree char *file = g_filename_display_name(song->file);
-    return json_pack("{ss ss si si si si}", "name", song->name, "file", file, "track", song->track, "frames",
-                     ct_timeline_frames(&song->timeline), "loop_frames",
+    json_t *chips = json_array();
+    for (int number = 0; number < song->chip_count; number++)
+        json_array_append_new(chips, json_string(song->chips[number]->kind->key));
+    return json_pack("{ss ss si si si si so}", "name", song->name, "file", file, "track", song->track,
+                     "frames", ct_timeline_frames(&song->timeline), "loop_frames",
                      ct_timeline_loop_frames(&song->timeline), "sections",
-                     song->flow ? (int)song->flow->sections->len : 0);
+                     song->flow ? (int)song->flow->sections->len : 0, "chips", chips);
 }
 
 static void add_figure(json_t *report, const ct_figure *figure) {
@@ -149,8 +163,8 @@ char *ct_contents_as_text(const GArray *files, char *const *names) {
             g_string_append_printf(out, " \"%s\"", soundtrack->title);
         if (*soundtrack->author)
             g_string_append_printf(out, " by %s", soundtrack->author);
-        g_string_append_printf(out, "\nFor %s, %s at %.4g Hz", target->console,
-                               ct_region_name(soundtrack->region),
+        g_autofree char *console = describe_console(target, soundtrack);
+        g_string_append_printf(out, "\nFor %s, %s at %.4g Hz", console, ct_region_name(soundtrack->region),
                                ct_exact_hz(soundtrack->rate_hz, soundtrack->tick_us));
         if (first->from_tracker)
             g_string_append_printf(out, ", by the rules of %s", first->engine);

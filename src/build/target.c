@@ -8,6 +8,13 @@ bool ct_target_has_chip(const ct_target *target, const ct_chip *chip) {
     return false;
 }
 
+bool ct_soundtrack_needs_chip(const ct_soundtrack *soundtrack, const ct_chip *chip) {
+    for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++)
+        if (ct_song_find_chip(ct_soundtrack_track(soundtrack, track), chip))
+            return true;
+    return !chip->can_be_dropped;
+}
+
 int ct_target_channels(const ct_target *target) {
     int channels = 0;
     for (const ct_chip *const *chip = target->chips; *chip; chip++)

@@ -211,6 +211,9 @@ extern const ct_target *const CT_TARGETS[];
 // needs that and any console can. If none plays them all, the first that has the first track's chip.
 const ct_target *ct_usual_target(const ct_soundtrack *soundtrack);
 bool ct_target_has_chip(const ct_target *target, const ct_chip *chip);
+// Whether a build of the soundtrack has one of the console's chips. One that can be dropped is only there if
+// some track has it.
+bool ct_soundtrack_needs_chip(const ct_soundtrack *soundtrack, const ct_chip *chip);
 // A console's channels are those of all its chips, in their order, except that a stream of samples comes
 // last.
 int ct_target_channels(const ct_target *target);

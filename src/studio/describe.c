@@ -30,7 +30,7 @@ json_t *ct_json_append_ints(json_t *list, const int *numbers, int count) {
 // Returns valid UTF-8, without the folder. Either may be NULL.
 static char *clean_text(const char *text, const char *folder) {
     g_autoptr(GString) out = g_string_new(text);
-    g_autofree char *prefix = folder ? g_strconcat(folder, "/", NULL) : NULL;
+    g_autofree char *prefix = folder ? g_strconcat(folder, G_DIR_SEPARATOR_S, NULL) : NULL;
     if (prefix)
         g_string_replace(out, prefix, "", 0);
     return g_utf8_make_valid(out->str, -1);
@@ -180,14 +180,27 @@ static json_t *describe_song(const ct_target *target, const ct_song *song, const
                      profile->peaks ? waves_of(profile, frames) : NULL);
 }
 
+// A channel of a chip that the build does not have is null.
+static json_t *name_channels(const ct_target *target, const ct_soundtrack *soundtrack) {
+    json_t *names = json_array();
+    for (int channel = 0; channel < ct_target_channels(target); channel++)
+        json_array_append_new(names, json_null());
+    for (const ct_chip *const *chip = target->chips; *chip; chip++) {
+        if (!ct_soundtrack_needs_chip(soundtrack, *chip))
+            continue;
+        for (int own = 0; own < (*chip)->channel_count; own++)
+            json_array_set_new(names, ct_target_first_channel(target, *chip) + own,
+                               json_string((*chip)->voices[own].name));
+    }
+    return names;
+}
+
 json_t *ct_describe_build(const ct_studio_build *built) {
     const ct_soundtrack *soundtrack = &built->soundtrack;
     const ct_target *target = built->source->target;
     json_t *all = ct_costs_as_value(target, soundtrack, &built->build.costs),
            *songs = json_object_get(all, "songs");
-    json_t *channels = json_array();
-    for (int channel = 0; channel < ct_target_channels(target); channel++)
-        json_array_append_new(channels, json_string(ct_target_channel_name(target, channel)));
+    json_t *channels = name_channels(target, soundtrack);
     json_t *console =
         json_pack("{ss so so sf so sb sb}", "console", target->console, "title",
                   describe_text(soundtrack->title, NULL), "author", describe_text(soundtrack->author, NULL),
