@@ -52,7 +52,7 @@ export function showProject(status, song) {
         download(decodeURIComponent(response.headers.get("File-Name") ?? ""), await response.blob());
     });
     const buttons = Object.entries(status.downloads).map(([ending, label]) =>
-        h("button", { "data-ending": ending, click: () => fetchOutput(ending) }, label, h("span", { class: "quiet" }, ending === "/" ? ".tar.gz" : ending)));
+        h("button", { "data-ending": ending, click: () => fetchOutput(ending) }, label, h("span", { class: "quiet" }, ending === "/" ? ".zip" : ending)));
     refill(byId("downloads"), buttons.length ? buttons : [h("p", { class: "quiet" }, "Outputs are here once the project builds.")]);
 }
 

@@ -1,12 +1,8 @@
 // Paths, and what the file system says of a file.
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "base/system.h"
 
-// The absolute path without links, whether or not the file or its folders exist. The caller frees it.
-char *ct_real_path(const char *path);
 // These two compare the names alone, and follow no links.
 bool ct_is_within(const char *path, const char *folder);
 bool ct_is_same_path(const char *a, const char *b);

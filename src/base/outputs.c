@@ -1,5 +1,5 @@
 // Checks, drafts and commits the output files. Two paths are one file if they resolve to the same name or
-// have the same inode, so neither a link nor another spelling gets past the checks.
+// have the same identity, so neither a link nor another spelling gets past the checks.
 #include "base/outputs.h"
 
 #include "base/temporary.h"
@@ -8,13 +8,12 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
-enum { PERMISSIONS = 07777 };
-
 // Where a path leads.
 typedef struct {
     char *path, *real_path;
     const char *target; // whichever of those is written
-    GStatBuf status;    // if it exists
+    GStatBuf status;    // if it exists,
+    ct_file_id id;      // as this is
     int error;          // from stat; 0 if it exists
 } place;
 
@@ -34,6 +33,8 @@ static place find_place(const char *path) {
     found.target = is_direct ? found.path : found.real_path;
     if (g_stat(path, &found.status) != 0 && g_stat(found.target, &found.status) != 0)
         found.error = errno;
+    else if (!ct_identify_file(path, &found.id))
+        ct_identify_file(found.target, &found.id);
     return found;
 }
 
@@ -81,14 +82,14 @@ static bool fail_to_write(ct_diags *diags, const place *p, int error) {
 
 // ---- Checking ----
 
-static bool is_file(const place *p, const GStatBuf *status) {
-    return !p->error && p->status.st_dev == status->st_dev && p->status.st_ino == status->st_ino;
+static bool is_file(const place *p, ct_file_id id) {
+    return !p->error && p->id.device == id.device && p->id.number == id.number;
 }
 
 static bool is_input(const ct_outputs *outputs, const place *p) {
-    GStatBuf status;
+    ct_file_id id;
     for (char *const *input = outputs->inputs; !p->error && *input; input++)
-        if (g_stat(*input, &status) == 0 && is_file(p, &status))
+        if (ct_identify_file(*input, &id) && is_file(p, id))
             return true;
     return false;
 }
@@ -97,11 +98,15 @@ static bool is_input(const ct_outputs *outputs, const place *p) {
 static const place *find_clash(const ct_outputs *outputs, const place *p) {
     for (guint i = 0; i < outputs->files->len; i++) {
         const place *other = &file_at(outputs, i)->place;
-        if (g_str_equal(p->real_path, other->real_path) || (!other->error && is_file(p, &other->status)) ||
+        if (ct_is_same_path(p->real_path, other->real_path) || (!other->error && is_file(p, other->id)) ||
             ct_is_within(p->real_path, other->real_path) || ct_is_within(other->real_path, p->real_path))
             return other;
     }
     return NULL;
+}
+
+static bool fail_as_device(ct_diags *diags) {
+    return ct_error(diags, "cannot write it: it is not an ordinary file; choose another place");
 }
 
 static bool check_place(const ct_outputs *outputs, const place *p, ct_diags *diags) {
@@ -111,12 +116,14 @@ static bool check_place(const ct_outputs *outputs, const place *p, ct_diags *dia
     if (other)
         return ct_error(diags, "this build also writes %s there; give each output a name of its own",
                         other->path);
+    g_autofree char *name = g_path_get_basename(p->path);
+    if (!ct_is_ordinary_name(name))
+        return fail_as_device(diags);
     if (*p->path && p->error == ENOENT) // a new file
         return true;
     if (p->error || S_ISDIR(p->status.st_mode))
         return fail_to_write(diags, p, p->error ? p->error : EISDIR);
-    return S_ISREG(p->status.st_mode) ||
-           ct_error(diags, "cannot write it: it is not an ordinary file; choose another place");
+    return S_ISREG(p->status.st_mode) || fail_as_device(diags);
 }
 
 // Asks the output's objection whether the file that is there may be replaced. An empty one always may.
@@ -161,8 +168,10 @@ void ct_outputs_add_obsolete(ct_outputs *outputs, const char *path, ct_objection
 
 // Makes each folder on the way to the file that does not exist yet.
 static bool make_folders(ct_outputs *outputs, const place *p) {
-    for (const char *end = p->target; (end = strchr(end + 1, '/'));) {
-        g_autofree char *folder = g_strndup(p->target, end - p->target);
+    g_autofree char *path = ct_path_with_slashes(p->target);
+    const char *past_root = g_path_is_absolute(path) ? g_path_skip_root(path) : path;
+    for (const char *end = past_root; (end = strchr(end + 1, '/'));) {
+        g_autofree char *folder = g_strndup(path, end - path);
         if (g_file_test(folder, G_FILE_TEST_IS_DIR))
             continue;
         if (ct_tentative_folder(folder))
@@ -173,15 +182,8 @@ static bool make_folders(ct_outputs *outputs, const place *p) {
     return true;
 }
 
-// Only root may give a file away, and some file systems have no modes; the draft then stays private.
-static void copy_permissions(int descriptor, const GStatBuf *old) {
-    if (fchown(descriptor, old->st_uid, old->st_gid) != 0)
-        (void)!fchown(descriptor, (uid_t)-1, old->st_gid);
-    (void)fchmod(descriptor, old->st_mode & PERMISSIONS);
-}
-
 static bool close_draft(const ct_outputs *outputs, planned_file *file) {
-    int error = fsync(file->descriptor) == 0 ? 0 : errno;
+    int error = g_fsync(file->descriptor) == 0 ? 0 : errno;
     close(file->descriptor);
     file->descriptor = -1;
     return !error || fail_to_write(outputs->diags, &file->place, error);
@@ -198,7 +200,7 @@ static bool write_draft(const ct_outputs *outputs, planned_file *file) {
         return fail_to_write(outputs->diags, p, errno);
     file->draft_path = g_steal_pointer(&path);
     if (!p->error)
-        copy_permissions(file->descriptor, &p->status);
+        ct_copy_permissions(file->descriptor, p->target);
     if (!file->bytes)
         return true;
     size_t size = 0;

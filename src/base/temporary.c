@@ -1,21 +1,13 @@
-// Keeps the list of temporary files, and deletes them when a signal ends the program. A signal handler may
-// not list a folder or take a lock, so it only wakes a thread. That thread cleans up, and then raises the
-// signal again with its default action.
+// Keeps the list of temporary files, and deletes them when a signal ends the program.
 #include "base/temporary.h"
 
+#include "base/system.h"
+
 #include <errno.h>
-#include <fcntl.h>
-#include <glib-unix.h>
 #include <glib/gstdio.h>
-#include <semaphore.h>
-#include <signal.h>
-#include <stdatomic.h>
-#include <unistd.h>
 
 // An assembler that is still running may add a file while its folder is being emptied.
 enum { REMOVAL_TRIES = 8 };
-
-static const int FATAL_SIGNALS[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU, SIGXFSZ};
 
 typedef struct {
     char *path;
@@ -24,8 +16,6 @@ typedef struct {
 
 static GRecMutex lock;
 static GSList *entries, *writers; // the newest first, so that a folder comes after what is in it
-static sem_t wake_up;
-static atomic_int caught_signal;
 
 void ct_hold_signals(void) {
     g_rec_mutex_lock(&lock);
@@ -52,7 +42,7 @@ char *ct_temporary_folder(const char *pattern, GError **error) {
 
 int ct_temporary_file(char *path, int mode) {
     ct_hold_signals();
-    int descriptor = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, mode);
+    int descriptor = ct_make_unique_file(path, mode);
     if (descriptor >= 0)
         add_entry(path, false);
     ct_release_signals();
@@ -103,13 +93,13 @@ void ct_temporary_remove(const char *path) {
     ct_release_signals();
 }
 
-void ct_temporary_add_writer(GPid process) {
+void ct_temporary_add_writer(int process) {
     ct_hold_signals();
     writers = g_slist_prepend(writers, GINT_TO_POINTER(process));
     ct_release_signals();
 }
 
-void ct_temporary_forget_writer(GPid process) {
+void ct_temporary_forget_writer(int process) {
     ct_hold_signals();
     writers = g_slist_remove(writers, GINT_TO_POINTER(process));
     ct_release_signals();
@@ -119,57 +109,24 @@ void ct_temporary_forget_writer(GPid process) {
 static void remove_all(void) {
     ct_hold_signals();
     for (const GSList *writer = writers; writer; writer = writer->next)
-        (void)kill(GPOINTER_TO_INT(writer->data), SIGKILL);
+        ct_kill_process(GPOINTER_TO_INT(writer->data));
     while (entries)
         remove_entry(entries->data);
 }
 
-static void *await_signal(void *unused) {
-    while (sem_wait(&wake_up) != 0)
-        continue;
-    remove_all();
-    int number = caught_signal;
-    (void)signal(number, SIG_DFL);
-    (void)raise(number);
-    return unused;
-}
-
-static void on_signal(int number) {
-    int cause = errno;
-    caught_signal = number;
-    sem_post(&wake_up);
-    errno = cause;
-}
-
 void ct_clean_up_on_signals(void) {
-    static GThread *cleaner;
-    if (!cleaner && sem_init(&wake_up, 0, 0) == 0)
-        cleaner = g_thread_try_new("clean up", await_signal, NULL, NULL);
-    for (size_t i = 0; cleaner && i < G_N_ELEMENTS(FATAL_SIGNALS); i++) {
-        struct sigaction old, action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
-        sigemptyset(&action.sa_mask);
-        if (sigaction(FATAL_SIGNALS[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN) // as under nohup
-            sigaction(FATAL_SIGNALS[i], &action, NULL);
-    }
+    ct_catch_fatal_signals(remove_all);
 }
 
-static gboolean quit_loop(void *loop) {
-    g_main_loop_quit(loop);
-    return G_SOURCE_CONTINUE;
-}
-
-// The watches stay, since removing one would leave its signal for a moment with no handler to clean up.
 void ct_run_until_signal(GMainLoop *loop) {
-    g_unix_signal_add(SIGINT, quit_loop, loop);
-    g_unix_signal_add(SIGTERM, quit_loop, loop);
-    g_unix_signal_add(SIGHUP, quit_loop, loop);
+    ct_quit_on_signals(loop);
     g_main_loop_run(loop);
     ct_clean_up_on_signals();
 }
 
 void ct_yield_to_signal(void) {
-    while (caught_signal)
-        pause();
+    while (ct_is_ending_by_signal())
+        g_usleep(G_USEC_PER_SEC);
 }
 
 void ct_clean_up_for_exit(void) {

@@ -5,7 +5,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
-// Makes a private folder in TMPDIR, named after a pattern that ends in XXXXXX. Returns NULL on failure.
+// Makes a private folder among the temporary files, named after a pattern that ends in XXXXXX. Returns NULL
+// on failure.
 char *ct_temporary_folder(const char *pattern, GError **error);
 // Makes a file, and fills in the XXXXXX that ends its path. Returns a descriptor, or -1 and errno.
 int ct_temporary_file(char *path, int mode);
@@ -16,8 +17,8 @@ void ct_temporary_remove(const char *path);
 void ct_remove_tree(const char *path);
 
 // A process that writes in a temporary folder, and so must be killed before that is deleted.
-void ct_temporary_add_writer(GPid process);
-void ct_temporary_forget_writer(GPid process);
+void ct_temporary_add_writer(int process);
+void ct_temporary_forget_writer(int process);
 
 // Between these two calls, the cleaning up after a signal waits, and so does any other thread that calls a
 // function of this file.

@@ -1,11 +1,12 @@
 // Runs another program in a temporary folder, and turns each way in which that can fail into a message.
 #include "base/tool.h"
 
+#include "base/system.h"
 #include "base/temporary.h"
 
 static bool fail(const GError *error, ct_diags *diags) {
-    return ct_error(diags, "the assembler needs a temporary folder: %s; set TMPDIR to one that works",
-                    error->message);
+    return ct_error(diags, "the assembler needs a temporary folder: %s; set %s to one that works",
+                    error->message, CT_TEMPORARY_VARIABLE);
 }
 
 bool ct_work_folder_open(ct_work_folder *work, ct_diags *diags) {
@@ -44,8 +45,15 @@ bool ct_work_folder_run(const ct_work_folder *work, const char *const *argv, con
     g_autofree char *output = NULL, *messages = NULL;
     g_autoptr(GError) error = NULL;
     int status = 0;
-    if (!g_spawn_sync(work->folder, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &output, &messages,
-                      &status, &error))
+    g_auto(GStrv) command = g_strdupv((char **)argv);
+    char *program = ct_find_program(argv[0]);
+    if (!program)
+        return ct_error(diags, "cannot run %s (it is not on the PATH); install the %s package", argv[0],
+                        package);
+    g_free(command[0]);
+    command[0] = program;
+    if (!g_spawn_sync(work->folder, command, NULL, G_SPAWN_DEFAULT, NULL, NULL, &output, &messages, &status,
+                      &error))
         return ct_error(diags, "cannot run %s (%s); install the %s package", argv[0], error->message,
                         package);
     if (!g_spawn_check_wait_status(status, NULL))

@@ -41,10 +41,12 @@ static GArray *list_endings(void) {
 bool cli_choose_output(const cli_command *command, cli_request *r) {
     if (!r->output)
         return cli_misuse(command, "no output is named; add -o song.wav");
-    const char *slash = strrchr(r->output, '/');
-    r->settings.build.output_name = slash ? slash + 1 : r->output;
+    const char *name = r->output + strlen(r->output);
+    while (name > r->output && !G_IS_DIR_SEPARATOR(name[-1]))
+        name--;
+    r->settings.build.output_name = name;
     r->settings.build.output = CT_OUTPUT_FOLDER;
-    if (slash && !slash[1])
+    if (*r->output && !*name)
         return true;
     g_autoptr(GArray) endings = list_endings();
     g_autoptr(GPtrArray) suffixes = g_ptr_array_new();

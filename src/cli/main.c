@@ -1,4 +1,5 @@
 // Runs the command that the first argument names, and sees that no temporary file outlives the program.
+#include "base/system.h"
 #include "base/temporary.h"
 #include "cli/cli.h"
 
@@ -38,7 +39,21 @@ static const struct {
     int (*work)(cli_command *, char **);
 } COMMANDS[] = {{"build", cli_build}, {"info", cli_info}, {"play", cli_play}, {"studio", cli_studio}};
 
+// Opens the studio, on any files that were dropped. After a failure the window stays, so that the message can
+// be read.
+static int run_from_desktop(char **argv) {
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, argv[0], "studio", "--", NULL);
+    g_strv_builder_addv(builder, (const char **)argv + 1);
+    g_auto(GStrv) arguments = g_strv_builder_end(builder);
+    int status = run(cli_studio, arguments);
+    if (status != CLI_DONE && fputs("Press Enter to close this window.\n", stderr) >= 0)
+        (void)getchar();
+    return status;
+}
+
 int main(int argc, char **argv) {
+    ct_system_start();
     (void)setlocale(LC_CTYPE, "");
     const char *word = argc > 1 ? argv[1] : "";
     for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
@@ -48,6 +63,8 @@ int main(int argc, char **argv) {
         return cli_print_result(g_strdup("cartune " CT_VERSION "\n"));
     if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, word))
         return cli_print_result(g_strdup(USAGE));
+    if (ct_is_started_from_desktop() && (!*word || g_file_test(word, G_FILE_TEST_EXISTS)))
+        return run_from_desktop(argv);
     if (*word)
         (void)fprintf(stderr, "cartune: error: \"%s\" is not a command\n\n", word);
     (void)fputs(USAGE, stderr);

@@ -94,12 +94,13 @@ static bool add_result(ct_outputs *outputs, const cli_request *r, const ct_sound
 
 static bool append_paths(GString *out, char *const *paths, const char *after_each, ct_diags *diags) {
     for (; *paths; paths++) {
-        if (strpbrk(*paths, "\t\n\r\\;=|%") || g_str_has_suffix(*paths, ")")) {
+        g_autofree char *path = ct_path_with_slashes(*paths);
+        if (strpbrk(path, "\t\n\r\\;=|%") || g_str_has_suffix(path, ")")) {
             ct_diags_set_file(diags, *paths);
             return ct_error(diags, "a makefile cannot hold this name; rename it without \\ ; = | %%, a "
                                    "control character or a last ), or drop --depfile");
         }
-        for (const char *c = *paths; *c; c++) {
+        for (const char *c = path; *c; c++) {
             if (strchr(" #:*?[$", *c))
                 g_string_append_c(out, *c == '$' ? '$' : '\\');
             g_string_append_c(out, *c);

@@ -1,4 +1,5 @@
 // `cartune studio`: serves the studio until Ctrl-C.
+#include "base/system.h"
 #include "cli/session.h"
 #include "studio/server.h"
 
@@ -51,7 +52,7 @@ int cli_studio(cli_command *command, char **arguments) {
     char *greeting = g_strdup_printf("The studio is at %s and runs until Ctrl-C.\n", address);
     if (cli_print_result(greeting) != CLI_DONE)
         return CLI_FAILED;
-    if (!no_browser && !g_app_info_launch_default_for_uri(address, NULL, &error))
+    if (!no_browser && !ct_open_in_browser(address, &error))
         (void)fprintf(stderr, "cartune: no browser could be started (%s); open the address yourself\n",
                       error->message);
     ct_run_until_signal(session.loop);

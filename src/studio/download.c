@@ -1,12 +1,14 @@
 // Makes any output for the page to download, by running `cartune build` in the scratch folder. An output of
-// several files is then packed by tar. A VGM is made on a thread instead, since no command line picks one
+// several files is then zipped, on a thread. A VGM is made on a thread too, since no command line picks one
 // song among several inputs. The request is paused until the output is there.
 #include "studio/server.h"
 
+#include "base/system.h"
 #include "base/temporary.h"
 #include "song/editor.h"
 
 #include <glib/gstdio.h>
+#include <zip.h>
 
 static const char FOLDER[] = "/", LOG[] = ".vgm";
 
@@ -17,8 +19,8 @@ typedef struct {
     char *stem;     // of the file's name
     char *folder;   // the download's own
     char *outputs;  // the folder within that which `cartune build` writes to
-    char *archive;  // the file that tar writes; NULL until it is started
-    GPid process;   // that is running, or 0
+    char *archive;  // the zip file; NULL until it is started
+    int process;    // that is running, or 0
     int song;       // for a VGM,
     ct_diags diags; // with its messages
 } download;
@@ -85,55 +87,65 @@ static void send_bytes(download *d, GBytes *content, const char *ending) {
 
 static void send_file(download *d, const char *path, const char *ending) {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, &error);
-    g_autoptr(GBytes) content = file ? g_mapped_file_get_bytes(file) : NULL;
+    g_autoptr(GFile) file = g_file_new_for_path(path);
+    g_autoptr(GBytes) content = g_file_load_bytes(file, NULL, NULL, &error);
     if (content)
         send_bytes(d, content, ending);
     else
         fail(d, SOUP_STATUS_INTERNAL_SERVER_ERROR, error->message);
 }
 
-static void on_ended(GObject *process, GAsyncResult *result, void *context);
-
-// The process keeps its temporary files in the download's folder, so that it can be killed at any time.
-static void run(download *d, GStrvBuilder *command) {
-    g_auto(GStrv) arguments = g_strv_builder_end(command);
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GSubprocessLauncher) launcher =
-        g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_SILENCE | G_SUBPROCESS_FLAGS_STDERR_PIPE);
-    g_subprocess_launcher_setenv(launcher, "TMPDIR", d->folder, true);
-    ct_hold_signals();
-    g_autoptr(GSubprocess) process = g_subprocess_launcher_spawnv(launcher, (const char **)arguments, &error);
-    g_autofree char *identifier = process ? g_strdup(g_subprocess_get_identifier(process)) : NULL;
-    d->process = identifier ? (GPid)g_ascii_strtoll(identifier, NULL, 10) : 0;
-    if (d->process > 0)
-        ct_temporary_add_writer(d->process);
-    ct_release_signals();
-    if (process)
-        g_subprocess_communicate_async(process, NULL, d->server->closing, on_ended, d);
-    else
-        fail(d, SOUP_STATUS_INTERNAL_SERVER_ERROR, error->message);
+// Adds a file, or all that a folder holds. `name` is its path in the archive, and "" for the top.
+// NOLINTNEXTLINE(misc-no-recursion): a build makes one folder at most
+static bool add_to_archive(zip_t *archive, const char *path, const char *name) {
+    g_autoptr(GDir) listing = g_dir_open(path, 0, NULL);
+    if (!listing) {
+        zip_source_t *source = zip_source_file(archive, path, 0, 0);
+        if (source && zip_file_add(archive, name, source, ZIP_FL_ENC_UTF_8) >= 0)
+            return true;
+        zip_source_free(source);
+        return false;
+    }
+    for (const char *inner = NULL; (inner = g_dir_read_name(listing));) {
+        g_autofree char *inner_path = g_build_filename(path, inner, NULL),
+                        *inner_name = g_build_path("/", name, inner, NULL);
+        if (!add_to_archive(archive, inner_path, inner_name))
+            return false;
+    }
+    return true;
 }
 
-// Sends a lone file as it is, and has tar pack anything else. The archive does not name the user. Its members
-// are listed one by one, since with "." among them tar would change the mode of the folder that it unpacks
-// in.
+// Runs on another thread.
+static void make_archive(GTask *task, void *object, void *context, GCancellable *cancellable) {
+    (void)object, (void)cancellable;
+    const download *d = context;
+    zip_t *archive = zip_open(d->archive, ZIP_CREATE | ZIP_EXCL, NULL);
+    bool is_made = archive && add_to_archive(archive, d->outputs, "") && zip_close(archive) == 0;
+    if (archive && !is_made)
+        zip_discard(archive);
+    g_task_return_boolean(task, is_made);
+}
+
+static void on_archive_made(G_GNUC_UNUSED GObject *object, GAsyncResult *result, void *context) {
+    download *d = context;
+    if (g_task_propagate_boolean(G_TASK(result), NULL))
+        send_file(d, d->archive, ".zip");
+    else
+        fail(d, SOUP_STATUS_INTERNAL_SERVER_ERROR, "cannot zip the files; check the disk's free space");
+}
+
+// Sends a lone file as it is, and zips anything else.
 static void send_outputs(download *d) {
     g_autoptr(GDir) listing = g_dir_open(d->outputs, 0, NULL);
-    g_autoptr(GPtrArray) members = g_ptr_array_new_null_terminated(1, g_free, true);
-    for (const char *name = NULL; listing && (name = g_dir_read_name(listing));)
-        g_ptr_array_add(members, g_strconcat("./", name, NULL));
-    g_autofree char *first = g_build_filename(d->outputs, members->pdata[0], NULL);
-    if (members->len == 1 && g_file_test(first, G_FILE_TEST_IS_REGULAR)) {
+    g_autofree char *first = g_build_filename(d->outputs, listing ? g_dir_read_name(listing) : NULL, NULL);
+    bool is_lone = g_file_test(first, G_FILE_TEST_IS_REGULAR) && !g_dir_read_name(listing);
+    g_clear_pointer(&listing, g_dir_close); // or Windows could not delete the folder
+    if (is_lone) {
         send_file(d, first, strrchr(first, '.'));
         return;
     }
-    d->archive = g_build_filename(d->folder, "all.tar.gz", NULL);
-    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-    g_strv_builder_add_many(command, "tar", "--owner=0", "--group=0", "--numeric-owner", "--force-local",
-                            "-czf", d->archive, "-C", d->outputs, NULL);
-    g_strv_builder_addv(command, (const char **)members->pdata);
-    run(d, command);
+    d->archive = g_build_filename(d->folder, "all.zip", NULL);
+    ct_run_in_thread(make_archive, on_archive_made, d);
 }
 
 static void on_ended(GObject *process, GAsyncResult *result, void *context) {
@@ -150,11 +162,29 @@ static void on_ended(GObject *process, GAsyncResult *result, void *context) {
         g_autofree char *text =
             errors ? g_strndup(g_bytes_get_data(errors, NULL), g_bytes_get_size(errors)) : NULL;
         fail(d, SOUP_STATUS_UNPROCESSABLE_ENTITY, text ? text : "");
-    } else if (d->archive) {
-        send_file(d, d->archive, ".tar.gz");
     } else {
         send_outputs(d);
     }
+}
+
+// The process keeps its temporary files in the download's folder, so that it can be killed at any time.
+static void run(download *d, GStrvBuilder *command) {
+    g_auto(GStrv) arguments = g_strv_builder_end(command);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GSubprocessLauncher) launcher =
+        g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_SILENCE | G_SUBPROCESS_FLAGS_STDERR_PIPE);
+    g_subprocess_launcher_setenv(launcher, CT_TEMPORARY_VARIABLE, d->folder, true);
+    ct_hold_signals();
+    g_autoptr(GSubprocess) process = g_subprocess_launcher_spawnv(launcher, (const char **)arguments, &error);
+    g_autofree char *identifier = process ? g_strdup(g_subprocess_get_identifier(process)) : NULL;
+    d->process = identifier ? (int)g_ascii_strtoll(identifier, NULL, 10) : 0;
+    if (d->process > 0)
+        ct_temporary_add_writer(d->process);
+    ct_release_signals();
+    if (process)
+        g_subprocess_communicate_async(process, NULL, d->server->closing, on_ended, d);
+    else
+        fail(d, SOUP_STATUS_INTERNAL_SERVER_ERROR, error->message);
 }
 
 // The user's own project is built with the studio's command line, and an example or a drop with its files

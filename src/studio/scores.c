@@ -45,7 +45,7 @@ static GBytes *read_as_built(const ct_project *project, const char *name, const 
     if (!project->last_good || g_ascii_strtoll(serial, NULL, 10) != project->serial)
         return NULL;
     const char *folder = project->inputs.folder;
-    g_autofree char *path = folder ? g_strconcat(folder, "/", name, NULL) : g_strdup(name);
+    g_autofree char *path = folder ? g_strconcat(folder, G_DIR_SEPARATOR_S, name, NULL) : g_strdup(name);
     GBytes *content = g_hash_table_lookup(project->last_good->source->scores, path);
     return content ? g_bytes_ref(content) : NULL;
 }

@@ -4,6 +4,7 @@
 #include "studio/server.h"
 
 #include "base/embedded.h"
+#include "base/system.h"
 #include "base/temporary.h"
 
 #include <glib/gstdio.h>
@@ -54,13 +55,14 @@ void ct_run_in_thread(GTaskThreadFunc work, GAsyncReadyCallback done, void *cont
 }
 
 char *ct_server_make_folder(ct_server *server) {
-    char *folder = g_strdup_printf("%s/%d", server->scratch, ++server->folders);
+    char *folder = g_strdup_printf("%s" G_DIR_SEPARATOR_S "%d", server->scratch, ++server->folders);
     g_mkdir(folder, 0700);
     return folder;
 }
 
 bool ct_is_plain_name(const char *name) {
-    return name && *name && *name != '.' && !strpbrk(name, "/\\") && g_utf8_validate(name, -1, NULL);
+    return name && *name && *name != '.' && !strpbrk(name, "/\\") && g_utf8_validate(name, -1, NULL) &&
+           ct_is_ordinary_name(name);
 }
 
 static void serve_build(ct_request request) {

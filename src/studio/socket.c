@@ -4,8 +4,7 @@
 // previewed on a second player, so that it takes no channel from the music.
 #include "studio/server.h"
 
-#include <netinet/in.h>
-#include <netinet/tcp.h>
+#include <gio/gnetworking.h>
 
 enum { BLOCK_SAMPLES = 256, MOST_BLOCKS = 64, MOST_COMMAND_BYTES = 256 << 10 };
 

@@ -165,7 +165,7 @@ test("an effect that has changed on the disk is not saved over, and a drawn one 
     await shows(page, ".pad", "Coin");
     assert.deepEqual(readdirSync(folder), ["game.tune", "new sounds.tune"]);
     const archive = await downloaded(page, "/");
-    assert.match(execFileSync("tar", ["-xzOf", archive.path], { encoding: "latin1" }), /CT_\w*COIN/);
+    assert.match(execFileSync("unzip", ["-p", archive.path], { encoding: "latin1" }), /CT_\w*COIN/);
 });
 
 test("the intensity steers the sound and the lit path, and a section loops", async (t) => {

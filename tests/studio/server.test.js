@@ -115,8 +115,9 @@ test("a download names no folder and no user, and one that is cut short leaves n
     const fetchOutput = (ending) => send(address, `/download?ending=${ending}`, { method: "POST" });
     const page = (await fetchOutput(".html")).body.toString();
     assert.ok(page.includes("never sounds") && !page.includes("cartune-test-"));
-    const listing = execFileSync("tar", ["-tzv"], { input: (await fetchOutput("/")).body, encoding: "utf8" });
-    assert.ok(listing.trim().split("\n").every((line) => / 0\/0 .* \.\/audio\//.test(line)), listing);
+    writeFileSync(join(folder, "audio.zip"), (await fetchOutput("/")).body);
+    const listing = execFileSync("unzip", ["-Z1", "audio.zip"], { cwd: folder, encoding: "utf8" });
+    assert.ok(listing.trim().split("\n").every((line) => /^audio\/[\w.]+$/.test(line)), listing);
 
     writeFileSync(marker, "");
     fetchOutput(".sms").catch(() => {});
