@@ -10,8 +10,7 @@ enum { PULSE_ENABLES = 3 };
 typedef struct {
     ct_apu_listener pulses;
     bool restarted[CT_MMC5_PULSES]; // in the last frame, whether or not that was heard
-    bool pcm_reads;
-    int pcm_level;
+    ct_mmc5_pcm pcm;
     int pcm_changes;    // in this frame
     bool has_recording; // the last frame had more than one
 } listener;
@@ -32,13 +31,9 @@ static void init(void *state, const ct_song *song) {
 static void write_register(void *state, int address, uint8_t value) {
     listener *l = state;
     int own_address = address - CT_MMC5_BASE + CT_APU_BASE;
-    if (address == CT_MMC5_PCM_CONTROL) {
-        l->pcm_reads = value & CT_MMC5_PCM_READS;
-    } else if (address == CT_MMC5_PCM_LEVEL) {
-        if (value && value != l->pcm_level && !l->pcm_reads) {
-            l->pcm_level = value;
+    if (address == CT_MMC5_PCM_CONTROL || address == CT_MMC5_PCM_LEVEL) {
+        if (ct_mmc5_write_pcm(&l->pcm, address, value))
             l->pcm_changes++;
-        }
     } else if (address == CT_MMC5_STATUS) {
         ct_apu_listener_write(&l->pulses, own_address, value & PULSE_ENABLES);
     } else if (address % 4 != CT_APU_SWEEP) {
@@ -52,14 +47,10 @@ static void end_frame(void *state, ct_cell *heard) {
         l->restarted[voice] = ct_apu_wrote(&l->pulses, voice, CT_APU_HIGH);
     ct_cell cells[CT_APU_VOICES];
     ct_apu_listener_end_frame(&l->pulses, cells);
-    for (int voice = 0; voice < CT_MMC5_PULSES; voice++) {
-        // An envelope runs on while its pulse is too high to hear, so its cells are kept.
-        if (cells[voice].pitch < CT_MMC5_MIN_PERIOD && !(cells[voice].flags & CT_SHAPED))
-            l->pulses.previous[voice] = (ct_cell){0};
-        heard[voice] = l->pulses.previous[voice];
-    }
+    for (int voice = 0; voice < CT_MMC5_PULSES; voice++)
+        heard[voice] = l->pulses.previous[voice] = ct_mmc5_if_heard(cells[voice]);
     heard[CT_MMC5_PCM] =
-        l->pcm_changes == 1 ? (ct_cell){.level = l->pcm_level, .flags = CT_LOAD} : (ct_cell){0};
+        l->pcm_changes == 1 ? (ct_cell){.level = l->pcm.level, .flags = CT_LOAD} : (ct_cell){0};
     l->has_recording = l->pcm_changes > 1;
     l->pcm_changes = 0;
 }
@@ -70,7 +61,7 @@ static bool sounds_same(const void *state, const ct_expected_frame *expected, in
     ct_cell cell = heard[voice];
     // After a loop has jumped back, a load may find the level already there.
     if (voice == CT_MMC5_PCM && wanted[voice].flags)
-        return wanted[voice].level == l->pcm_level;
+        return wanted[voice].level == l->pcm.level;
     if (voice < CT_MMC5_PULSES && l->restarted[voice]) {
         int column = ct_song_find_chip(expected->song, &ct_mmc5_chip)->first_voice + voice;
         cell = ct_apu_excuse_restart(expected, column, &wanted[voice], cell);

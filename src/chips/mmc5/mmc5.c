@@ -1,7 +1,16 @@
-// The MMC5 as a ct_chip.
+// The MMC5 as a ct_chip, and its PCM's registers.
 #include "chips/mmc5/mmc5.h"
 
 #include "song/hints.h"
+
+bool ct_mmc5_write_pcm(ct_mmc5_pcm *pcm, int address, uint8_t value) {
+    int before = pcm->level;
+    if (address == CT_MMC5_PCM_CONTROL)
+        pcm->reads = value & CT_MMC5_PCM_READS;
+    else if (value && !pcm->reads)
+        pcm->level = value;
+    return pcm->level != before;
+}
 
 void ct_mmc5_tune_equally(ct_song *song) {
     ct_apu_tune_like_pulses(song, &ct_mmc5_chip, 1);
@@ -30,5 +39,9 @@ const ct_chip ct_mmc5_chip = {
     .most_effects = UINT8_MAX,
     .can_be_dropped = true,
     .listener = &ct_mmc5_listening,
+    .synth = &ct_mmc5_synthesiser,
     .hints = &HINTS,
+    .score_reader = &ct_mmc5_score_reader,
+    .score_writer = &ct_mmc5_score_writer,
+    .editor = &ct_mmc5_editor,
 };

@@ -20,42 +20,27 @@ static void write_register(void *state, int address, uint8_t value) {
 
 static void end_frame(void *state, ct_cell *heard) {
     listener *l = state;
-    int used = 0;
-    for (int channel = 0; channel < CT_S5B_CHANNELS; channel++) {
-        heard[channel] = ct_s5b_channel(&l->registers, channel);
-        used |= heard[channel].level;
-    }
-    ct_cell shared = {0};
-    if (used & CT_S5B_NOISE) {
-        shared.flags |= CT_SOUNDS;
-        shared.level = l->registers.values[CT_S5B_NOISE_PERIOD] & CT_S5B_MAX_NOISE_PERIOD;
-    }
-    if (used & CT_S5B_ENVELOPE)
-        shared.flags |= CT_SHAPED;
+    const ct_s5b_registers *registers = &l->registers;
+    for (int channel = 0; channel < CT_S5B_CHANNELS; channel++)
+        heard[channel] = ct_s5b_channel(registers, channel);
+    ct_cell whole = {ct_s5b_envelope_period(registers), ct_s5b_noise_period(registers),
+                     ct_s5b_shape(registers), .flags = l->restarts ? CT_RESTART : 0};
+    heard[CT_S5B_SHARED] = ct_s5b_shared_cell(heard, whole);
     l->shape_before = l->shape;
-    if (l->restarts) {
-        shared.flags |= CT_RESTART;
-        l->shape = ct_s5b_shape(&l->registers);
-    }
-    if (shared.flags & (CT_SHAPED | CT_RESTART)) {
-        shared.pitch = ct_s5b_envelope_period(&l->registers);
-        shared.unit = ct_s5b_shape(&l->registers);
-    }
-    heard[CT_S5B_SHARED] = shared;
+    if (l->restarts)
+        l->shape = whole.unit;
     l->restarts = false;
 }
 
-// The driver may restart the envelope unasked to give it its shape, or while it is not wanted at all, as it
-// sets the chip up.
+// The driver may restart the envelope unasked to give it its shape, or as it sets the chip up.
 static bool sounds_same(const void *state, const ct_expected_frame *expected, int voice,
                         const ct_cell *wanted, const ct_cell *heard) {
     const listener *l = state;
     ct_cell cell = heard[voice];
-    if (voice == CT_S5B_SHARED && !(wanted[voice].flags & CT_RESTART)) {
-        if (l->shape != l->shape_before || expected->is_first)
-            cell.flags &= ~CT_RESTART;
-        if (!(cell.flags & (CT_SHAPED | CT_RESTART)))
-            cell.pitch = cell.unit = 0;
+    if (voice == CT_S5B_SHARED && !(wanted[voice].flags & CT_RESTART) &&
+        (l->shape != l->shape_before || expected->is_first)) {
+        cell.flags &= ~CT_RESTART;
+        cell = ct_s5b_shared_cell(heard, cell);
     }
     return ct_cells_sound_alike(&cell, &wanted[voice]);
 }

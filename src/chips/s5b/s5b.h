@@ -20,6 +20,10 @@
 extern const ct_chip ct_s5b_chip;
 // Its parts, which other files of this folder fill in.
 extern const struct ct_listener_kind ct_s5b_listening;
+extern const struct ct_synth_kind ct_s5b_synthesiser;
+extern const struct tune_chip_reader ct_s5b_score_reader;
+extern const struct tune_chip_writer ct_s5b_score_writer;
+extern const struct ct_chip_editor ct_s5b_editor;
 
 enum { CT_S5B_CHANNELS = 3, CT_S5B_SHARED = CT_S5B_CHANNELS, CT_S5B_VOICES };
 
@@ -36,8 +40,8 @@ enum { CT_S5B_ENVELOPE_PERIOD = 11, CT_S5B_SHAPE = 13, CT_S5B_REGISTERS };
 // The bits of a shape. Shapes without the last equal one with it.
 enum { CT_S5B_HOLDS = 1, CT_S5B_ALTERNATES = 2, CT_S5B_RISES = 4, CT_S5B_CONTINUES = 8 };
 
-// A tone's wave lasts so many CPU cycles for each unit of its period.
-enum { CT_S5B_CYCLES_A_PERIOD = 32 };
+// A step lasts so many CPU cycles for each unit of its period. A tone's wave has two steps.
+enum { CT_S5B_CYCLES_A_STEP = 16, CT_S5B_RAMP_STEPS = 32 };
 
 // What the listener and the synthesiser both keep.
 typedef struct {
@@ -48,10 +52,18 @@ typedef struct {
 // Takes a write to one of the chip's ports. Returns whether it restarts the envelope.
 bool ct_s5b_write(ct_s5b_registers *registers, int address, uint8_t value);
 
-// What the registers say of one of the voices, as its cell has it, but without CT_RESTART.
+// What the registers say of the channels, the noise and the envelope, as cells have it.
 ct_cell ct_s5b_channel(const ct_s5b_registers *registers, int channel);
+int ct_s5b_period(const ct_s5b_registers *registers, int channel);
+int ct_s5b_noise_period(const ct_s5b_registers *registers);
 int ct_s5b_envelope_period(const ct_s5b_registers *registers);
 int ct_s5b_shape(const ct_s5b_registers *registers);
+
+// The first of a frame's channels that has this bit in its level, or -1.
+int ct_s5b_first_with(const ct_cell *cells, int bit);
+
+// A frame's shared cell: as much of `whole` as its channels, or the CT_RESTART of `whole`, let be heard.
+ct_cell ct_s5b_shared_cell(const ct_cell *cells, ct_cell whole);
 
 // Gives the chip the trackers' equal temperament, in which it sounds an octave below a pulse: A-4 is 440 Hz.
 void ct_s5b_tune_equally(ct_song *song);

@@ -23,29 +23,14 @@ static void write_register(void *state, int address, uint8_t value) {
         l->reset |= 1 << voice;
 }
 
-static ct_cell hear(const listener *l, int voice) {
-    const uint8_t *own = l->registers.voices[voice];
-    int level = voice == CT_VRC6_SAW ? own[CT_VRC6_CONTROL] & CT_VRC6_SAW_RATE : own[CT_VRC6_CONTROL];
-    // The saw's output is the top five bits of its sum, which six steps of 1 never reach.
-    bool is_heard = voice == CT_VRC6_SAW ? level > 1 : level & CT_VRC6_VOLUME;
-    if (!is_heard || !(own[CT_VRC6_HIGH] & CT_VRC6_ENABLE))
-        return (ct_cell){0};
-    if (level & CT_VRC6_CONSTANT)
-        return (ct_cell){.level = level & (CT_VRC6_CONSTANT | CT_VRC6_VOLUME), .flags = CT_SOUNDS};
-    ct_cell cell = {.level = level, .unit = l->registers.clock_control & CT_VRC6_HALTED, .flags = CT_SOUNDS};
-    if (!cell.unit)
-        cell.pitch = ct_vrc6_period(&l->registers, voice);
-    if ((l->reset & l->was_sounding) >> voice & 1)
-        cell.flags |= CT_RESTART;
-    return cell;
-}
-
 static void end_frame(void *state, ct_cell *heard) {
     listener *l = state;
     l->was_sounding = l->sounding;
     l->sounding = 0;
     for (int voice = 0; voice < CT_VRC6_VOICES; voice++) {
-        heard[voice] = hear(l, voice);
+        heard[voice] = ct_vrc6_cell(&l->registers, voice);
+        if (ct_vrc6_has_wave(&heard[voice]) && (l->reset & l->was_sounding) >> voice & 1)
+            heard[voice].flags |= CT_RESTART;
         if (heard[voice].flags)
             l->sounding |= 1 << voice;
     }

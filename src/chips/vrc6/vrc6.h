@@ -18,6 +18,10 @@
 extern const ct_chip ct_vrc6_chip;
 // Its parts, which other files of this folder fill in.
 extern const struct ct_listener_kind ct_vrc6_listening;
+extern const struct ct_synth_kind ct_vrc6_synthesiser;
+extern const struct tune_chip_reader ct_vrc6_score_reader;
+extern const struct tune_chip_writer ct_vrc6_score_writer;
+extern const struct ct_chip_editor ct_vrc6_editor;
 
 enum { CT_VRC6_PULSE1, CT_VRC6_PULSE2, CT_VRC6_SAW, CT_VRC6_VOICES };
 
@@ -27,7 +31,10 @@ enum { CT_VRC6_CONTROL, CT_VRC6_LOW, CT_VRC6_HIGH, CT_VRC6_REGISTERS };
 enum { CT_VRC6_CONSTANT = 0x80, CT_VRC6_VOLUME = 0x0F, CT_VRC6_SAW_RATE = 0x3F }; // in the level
 enum { CT_VRC6_ENABLE = 0x80 };                                                   // in CT_VRC6_HIGH
 enum { CT_VRC6_HALTED = 1 }; // in the unit, and in CT_VRC6_CLOCK_CONTROL
-enum { CT_VRC6_MAX_PERIOD = 0xFFF };
+enum { CT_VRC6_MAX_PERIOD = 0xFFF, CT_VRC6_DUTY_SHIFT = 4 };
+// The saw's output is the top five bits of the sum of six steps. That stays 0 below one rate, and wraps above
+// the other.
+enum { CT_VRC6_QUIETEST_SAW = 2, CT_VRC6_LOUDEST_CLEAN_SAW = 42 };
 
 // A wave has so many steps, each of which lasts period + 1 CPU cycles.
 enum { CT_VRC6_PULSE_STEPS = 16, CT_VRC6_SAW_STEPS = 14 };
@@ -44,5 +51,18 @@ int ct_vrc6_write(ct_vrc6_registers *registers, int address, uint8_t value);
 // The period that a voice counts, after CT_VRC6_CLOCK_CONTROL's shift.
 int ct_vrc6_period(const ct_vrc6_registers *registers, int voice);
 
-// Gives the chip equal temperament, in which A-3 is 440 Hz. The scale is the pulses', and equals the 2A03's.
+// What the registers say of a voice, without CT_RESTART.
+ct_cell ct_vrc6_cell(const ct_vrc6_registers *registers, int voice);
+
+// Whether the voice has a wave, moving or halted.
+static inline bool ct_vrc6_has_wave(const ct_cell *cell) {
+    return cell->flags && !(cell->level & CT_VRC6_CONSTANT);
+}
+
+static inline bool ct_vrc6_has_pitch(const ct_cell *cell) {
+    return ct_vrc6_has_wave(cell) && !cell->unit;
+}
+
+// Gives the chip equal temperament, in which A-3 is 440 Hz. The scale is the pulses', and equals the 2A03's;
+// ct_note_pitch gives the saw's.
 void ct_vrc6_tune_equally(ct_song *song);
