@@ -16,6 +16,7 @@ typedef struct {
     int level_bits;   // of its volume; 0 if it has none
     // A cell with CT_RESTART has the number of one of the soundtrack's samples as its pitch.
     bool plays_samples;
+    bool holds_length; // a cell's `length` is a setting, and not a part of an event
 } ct_chip_voice;
 
 typedef struct ct_chip {

@@ -12,6 +12,7 @@ enum { TEMPO_PARTS = 500 };
 // The song is taken in *stretches*: the intro and the loop; or else the song or its sections, and then its
 // last frame. `elapsed` counts old frames from the song's start, and runs on through repeats of the loop.
 typedef struct {
+    const ct_song *song;
     const ct_timeline *old;
     ct_timeline *new;
     int from_hz, to_hz;
@@ -67,11 +68,12 @@ static bool starts_note(const retimer *r, int elapsed, int voice) {
 }
 
 // The same sound, one frame on. An event of a voice that only has events leaves nothing.
-static ct_cell held(ct_cell cell) {
+static ct_cell held(ct_cell cell, const ct_chip_voice *voice) {
     if (cell.flags & CT_EVENT_FLAGS && !(cell.flags & (CT_SOUNDS | SWEEP_EVENTS)))
         return (ct_cell){0};
     cell.flags &= ~CT_EVENT_FLAGS;
-    cell.length = 0;
+    if (!voice->holds_length)
+        cell.length = 0;
     cell.mark = CT_MARK_NONE;
     return cell;
 }
@@ -86,7 +88,8 @@ static void place_note(retimer *r, int voice, int from, int to, int at, int fram
         ct_cell cell = *old_cell(r, source, voice);
         for (int skipped = last + 1; frame && skipped < source; skipped++)
             cell.mark = MAX(cell.mark, old_cell(r, skipped, voice)->mark);
-        *ct_timeline_cell(r->new, at + frame, voice) = source == last ? held(cell) : cell;
+        *ct_timeline_cell(r->new, at + frame, voice) =
+            source == last ? held(cell, ct_song_voice(r->song, voice)) : cell;
         last = source;
     }
 }
@@ -144,7 +147,7 @@ ct_retime_loss ct_retime(ct_song *song, int rate_hz) {
     ct_timeline old = song->timeline;
     int stretches = song->flow ? (int)song->flow->sections->len + 1 : 2;
     g_autofree int *old_edges = g_new0(int, stretches + 1), *new_edges = g_new0(int, stretches + 1);
-    retimer r = {&old, &song->timeline, song->rate_hz, rate_hz, stretches, old_edges, new_edges, {0}};
+    retimer r = {song, &old, &song->timeline, song->rate_hz, rate_hz, stretches, old_edges, new_edges, {0}};
     if (song->tick_us) { // only their ratio counts
         r.from_hz = G_USEC_PER_SEC;
         r.to_hz = rate_hz * song->tick_us;

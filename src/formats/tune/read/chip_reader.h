@@ -18,6 +18,25 @@ typedef struct {
     const char *sounds;      // what a message says that its cell takes, if not "a note such as C#4"
 } tune_channel;
 
+// A number within a patch, such as tl=20.
+typedef struct {
+    const char *name;
+    uint8_t byte, shift, bits;
+    uint8_t usual; // its value if the patch does not give one
+} tune_field;
+
+// The fields that follow a word such as op1. The first group has no name, and holds the whole patch's.
+typedef struct {
+    const char *name;
+    const tune_field *fields; // up to one without a name
+    int offset;               // is added to their bytes
+} tune_field_group;
+
+static inline void tune_set_field(uint8_t *bytes, const tune_field *field, int value) {
+    int mask = ((1 << field->bits) - 1) << field->shift;
+    bytes[field->byte] = (bytes[field->byte] & ~mask) | value << field->shift;
+}
+
 // A setting such as vol=12. Channels that take different ranges have an entry each, under one name.
 typedef struct tune_setting {
     const char *name;
@@ -29,6 +48,10 @@ typedef struct tune_setting {
     const char *const *words, *what;
     int (*read)(tune_score *score, const struct tune_setting *setting, const char *text);
     int usual; // if not 0, these channels' default, in place of the chip's
+    // TUNE_PATCH takes bytes in hexadecimal, unless it has one of these. With the first, it names a `wave`,
+    // whose length is a multiple of `low`. With the second, it names a `patch` of `high` bytes.
+    int top_sample;
+    const tune_field_group *groups; // up to one without fields
 } tune_setting;
 
 static const char *const TUNE_SWITCH[] = {"off", "on", NULL};
@@ -57,6 +80,8 @@ typedef struct tune_chip_reader {
 
     bool pitch_is_frequency; // and so rises with the note; else it is a period
     int pitch_offset;        // what the hardware adds to a pitch, as 1 for a divider that counts from 0
+    // For a pitch that is neither, such as a block and a number. The result may not fit the chip.
+    int (*transpose_pitch)(int pitch, int semitones);
     // Fills in the song's usual scale for this chip, from its region and clock. Without a scale, `tick` must
     // give notes their pitches.
     void (*set_scale)(ct_song *song);
@@ -147,6 +172,15 @@ int tune_step_level(const tune_player *p, int channel);
 int tune_step_bend(const tune_player *p, int channel, int pitch, int top);
 // The note's pitch with the arpeggio, and then with those.
 int tune_step_pitch(const tune_player *p, int channel);
+
+// Reads the value of a TUNE_PATCH setting as if it had no `read`.
+int tune_read_patch_setting(tune_score *score, const tune_setting *setting, const char *text);
+// Takes some bytes, and returns the value by which such a setting stands for them.
+int tune_keep_patch(tune_score *score, GBytes *bytes);
+// Fills in the patch that has all its fields at their usual values.
+void tune_usual_patch(const tune_setting *setting, uint8_t *bytes);
+// A channel's wave may hold several in a row, each of so many samples. Returns one, as a cell's `patch`.
+int tune_pick_wave(const tune_player *p, int channel, int samples, int index);
 
 // The shared code for loop=, which a chip's `set_loop` may fall back on.
 bool tune_loop_frames(tune_player *p, const tune_source *source);

@@ -1,19 +1,19 @@
 // Parses a score's definitions, and keeps them by name.
 //
 // A definition starts with a keyword and lasts until the next one. They may come in any order, so the text is
-// read in passes, each of which takes the kinds that depend only on earlier passes: envelopes and samples,
-// then instruments, then patterns, and then songs.
+// read in passes, each of which takes the kinds that depend only on earlier passes: envelopes, waves, patches
+// and samples, then instruments, then patterns, and then songs.
 #include "formats/tune/read/chip_reader.h"
 
 enum { USUAL_SPEED = 6 };
 enum { MAX_OF_A_KIND = 1 << 17, MAX_TRACKS = CT_MAX_SONGS + CT_MAX_EFFECTS };
 
 // In the order in which they are read.
-enum { TITLE, AUTHOR, COPYRIGHT, CONSOLE, OPTION, ENVELOPE, SAMPLE, INSTRUMENT, PATTERN, SONG };
+enum { TITLE, AUTHOR, COPYRIGHT, CONSOLE, OPTION, ENVELOPE, WAVE, PATCH, SAMPLE, INSTRUMENT, PATTERN, SONG };
 enum { EFFECT = SONG + 1, SONGS, EFFECTS };
-static const char *const KEYWORDS[] = {"title",    "author", "copyright",  "console", "option",
-                                       "envelope", "sample", "instrument", "pattern", "song",
-                                       "effect",   "songs",  "effects",    NULL};
+static const char *const KEYWORDS[] = {"title",  "author", "copyright", "console",    "option",  "envelope",
+                                       "wave",   "patch",  "sample",    "instrument", "pattern", "song",
+                                       "effect", "songs",  "effects",   NULL};
 
 enum { REGION, RATE, SPEED, TEMPO, PERIOD };
 static const char *const TIMINGS[] = {"region", "rate", "speed", "tempo", "period", NULL};
@@ -100,6 +100,8 @@ void tune_score_init(tune_score *score, const ct_input *input) {
                           .envelopes = new_names("an envelope", free_envelope),
                           .instruments = new_names("an instrument", (GDestroyNotify)g_array_unref),
                           .samples = new_names("a sample", (GDestroyNotify)g_bytes_unref),
+                          .waves = new_names("a wave", (GDestroyNotify)g_bytes_unref),
+                          .named_patches = new_names("a patch", (GDestroyNotify)g_bytes_unref),
                           .patterns = new_names("a pattern", free_pattern),
                           .patches = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
                           .songs = g_ptr_array_new_with_free_func(free_song)};
@@ -112,6 +114,8 @@ void tune_score_clear(tune_score *score) {
     clear_names(&score->envelopes);
     clear_names(&score->instruments);
     clear_names(&score->samples);
+    clear_names(&score->waves);
+    clear_names(&score->named_patches);
     clear_names(&score->patterns);
     g_ptr_array_unref(score->patches);
     g_ptr_array_unref(score->songs);
@@ -312,6 +316,8 @@ static void read_definition(tune_score *score, int keyword) {
     case CONSOLE: tune_read_console(score); break;
     case OPTION: read_option(score); break;
     case ENVELOPE: tune_read_envelope(score); break;
+    case WAVE: tune_read_wave(score); break;
+    case PATCH: tune_read_patch(score); break;
     case SAMPLE: tune_read_sample(score); break;
     case INSTRUMENT: tune_read_instrument(score); break;
     case PATTERN: read_pattern(score); break;

@@ -190,14 +190,15 @@ typedef struct {
 
     char *credits[3]; // the title, the author and the copyright
     tune_timing timing;
-    tune_names envelopes;   // of tune_envelope
-    tune_names instruments; // of GArray of tune_preset
-    tune_names samples;     // of GBytes
-    tune_names patterns;    // of tune_pattern
-    GPtrArray *patches;     // of GBytes, which settings count from 1
-    GPtrArray *songs;       // of tune_song
-    int envelope_values;    // in all the envelopes
-    bool loops_samples;     // some song may start a sample that loops
+    tune_names envelopes;            // of tune_envelope
+    tune_names instruments;          // of GArray of tune_preset
+    tune_names samples;              // of GBytes
+    tune_names waves, named_patches; // likewise
+    tune_names patterns;             // of tune_pattern
+    GPtrArray *patches;              // of GBytes, which settings count from 1
+    GPtrArray *songs;                // of tune_song
+    int envelope_values;             // in all the envelopes
+    bool loops_samples;              // some song may start a sample that loops
 } tune_score;
 
 static inline tune_step *tune_step_at(const tune_song *song, int number) {
@@ -220,7 +221,7 @@ bool tune_read_preamble(tune_score *score);
 bool tune_read_definitions(tune_score *score);
 // Moves to the next line if that still belongs to the definition.
 bool tune_next_inner_line(tune_lexer *in);
-// Whether an envelope, an instrument or a sample has another word. If so, moves to that word's line.
+// Whether a definition such as an envelope has another word. If so, moves to that word's line.
 bool tune_has_more_data(tune_score *score);
 // Reads the statement whose keyword is the last word, or returns false if it is not one of a tune_timing.
 bool tune_read_timing(tune_score *score, tune_timing *timing);
@@ -245,14 +246,18 @@ void tune_read_console(tune_score *score);
 // Reads a voice's name, and returns its number, or TUNE_NONE after a mistake.
 int tune_read_voice(tune_score *score);
 
-// ---- sources.c and rows.c ----
+// ---- sources.c, patches.c and rows.c ----
 
 // Takes either a pattern or a song; the other is NULL. The source gets no path if the line has none.
 void tune_read_source(tune_score *score, tune_pattern *pattern, tune_song *song);
-// These three start at the name, and define it.
+// These five start at the name, and define it.
 void tune_read_sample(tune_score *score);
 void tune_read_envelope(tune_score *score);
+void tune_read_wave(tune_score *score);
+void tune_read_patch(tune_score *score);
 void tune_read_instrument(tune_score *score);
+// Appends the values of a word such as 8*3, which it spoils. They go up to `limit` either way.
+void tune_read_run(tune_lexer *in, tune_envelope *envelope, char *run, int limit);
 // Starts after `rows`, and goes on to the first row. In a flow, it stays at the line's end if a label or a
 // repeat comes first.
 tune_columns tune_read_columns(tune_score *score, bool in_flow);

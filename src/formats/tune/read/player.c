@@ -95,6 +95,8 @@ void tune_set_tempo(tune_state *state, int tempo) {
 int tune_transpose_pitch(const tune_chip_reader *rules, int pitch, int semitones) {
     if (!semitones)
         return pitch;
+    if (rules->transpose_pitch)
+        return rules->transpose_pitch(pitch, semitones);
     double ratio = exp2(tune_upward(rules, semitones) / 12.0);
     return (int)lround((pitch + rules->pitch_offset) * ratio) - rules->pitch_offset;
 }

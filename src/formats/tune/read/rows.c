@@ -24,7 +24,7 @@ static char *split(char *text, const char *separator) {
 }
 
 // run = value ["*" count] | value ".." value ["/" step]
-static void read_run(tune_lexer *in, tune_envelope *envelope, char *run, int limit) {
+void tune_read_run(tune_lexer *in, tune_envelope *envelope, char *run, int limit) {
     char *times = split(run, "*"), *end = times ? NULL : split(run, "..");
     int value = tune_number(in, run, "a value", -limit, limit), step = 0;
     int count = times ? tune_number(in, times, "a count", 1, MAX_ENVELOPE_VALUES) : 1;
@@ -59,7 +59,7 @@ void tune_read_envelope(tune_score *score) {
         else if (tune_is(word, "|"))
             tune_fail(in, "an envelope has only one loop; drop this |");
         else if (tune_is_number(word))
-            read_run(in, envelope, in->word->str, MAX(USUAL_VALUE_LIMIT, score->top_pitch));
+            tune_read_run(in, envelope, in->word->str, MAX(USUAL_VALUE_LIMIT, score->top_pitch));
         else if (!g_ascii_isalpha(*word))
             tune_fail_expecting(in, "a value such as 8, 8*3 or 9..4, without spaces", word);
         else
@@ -99,17 +99,6 @@ static int read_slide(tune_lexer *in, const tune_setting *setting, const char *t
     return 0;
 }
 
-static int read_patch(tune_score *score, const tune_setting *setting, const char *text) {
-    GByteArray *bytes = g_byte_array_new();
-    tune_hex(&score->in, text, "bytes as pairs of hexadecimal digits", bytes);
-    if ((int)bytes->len < setting->low || (int)bytes->len > setting->high)
-        tune_fail(&score->in,
-                  "%s takes %d to %d bytes, and this has %u; give two hexadecimal digits for each",
-                  setting->name, setting->low, setting->high, bytes->len);
-    g_ptr_array_add(score->patches, g_byte_array_free_to_bytes(bytes));
-    return (int)score->patches->len;
-}
-
 static int read_value(tune_score *score, const ct_chip *chip, const tune_setting *setting, const char *text) {
     tune_lexer *in = &score->in;
     int slot = setting->slot;
@@ -127,7 +116,7 @@ static int read_value(tune_score *score, const ct_chip *chip, const tune_setting
     if (slot == TUNE_SLIDE)
         return read_slide(in, setting, text);
     if (slot == TUNE_PATCH)
-        return read_patch(score, setting, text);
+        return tune_read_patch_setting(score, setting, text);
     if ((takes_envelope || slot == TUNE_VOLUME) && (strchr(text, ',') || strstr(text, "..")))
         tune_fail(in,
                   "a value for each tick takes an envelope: define one, such as \"envelope fall 15..0\", "

@@ -75,6 +75,8 @@ typedef struct tune_chip_writer {
     // Whether the note can take in `frame`; `first` is -1 if it has yet to sound. NULL ends a note at
     // CT_RESTART. A change of patch always ends one.
     bool (*goes_on)(const tune_column *column, int first, int frame);
+    // For a chip on which a note's pitch depends on its instrument: amends `column->scale` for a note.
+    void (*fit_scale)(tune_column *column, int first, int heard);
     // Spells the note, and sets its flags. NULL takes a note of the scale, or without a scale the pitch.
     void (*choose_note)(const tune_column *column, tune_note *note, int first, int heard);
     // Amends a cell's value for each envelope slot: at first its level, its unit, and how far it is from the
@@ -103,9 +105,9 @@ static inline const ct_cell *tune_cell(const tune_column *column, int frame) {
     return ct_timeline_cell(&column->track->song->timeline, frame, column->voice);
 }
 
-// Whether the cell is silent, and has no hardware unit running on unheard.
+// Whether the cell is silent, and has no hardware unit or wave running on unheard.
 static inline bool tune_is_idle(const ct_cell *cell) {
-    return !(cell->flags & CT_SOUNDS) && !cell->unit;
+    return !(cell->flags & CT_SOUNDS) && !cell->unit && !cell->patch;
 }
 
 // ---- notes.c ----
@@ -115,6 +117,8 @@ GArray *tune_find_notes(const tune_column *column, tune_sequences *sequences);
 // For `choose_note`: these spell a note as one of the scale, or as a number.
 void tune_spell_note(const tune_column *column, tune_note *note, int first, int heard);
 void tune_spell_number(tune_note *note, int number);
+// The note or cut that starts in a frame, or NULL.
+const tune_note *tune_note_at(const tune_column *column, int frame);
 // The column's setting for a slot, or NULL.
 const tune_setting *tune_setting_in(const tune_column *column, int slot);
 
@@ -127,6 +131,8 @@ const tune_sequence *tune_add_sequence(tune_sequences *sequences, const tune_col
                                        const int *values, int count);
 // Gives each sequence its text, and appends the envelopes' definitions.
 void tune_choose_envelopes(tune_sequences *sequences, GString *out);
+// Appends values as words such as 8, 8*3 and 0..12/4.
+void tune_append_runs(GString *out, const int *values, int count);
 // How many characters the values would take as an envelope.
 int tune_written_length(const int *values, int count);
 
@@ -138,8 +144,17 @@ typedef struct {
     GString *definitions;
 } tune_catalogue;
 
+typedef struct {
+    tune_catalogue instruments, patches; // the second also has the waves
+} tune_sounds;
+
 // The longest row of which most notes last a whole number.
 int tune_choose_speed(const tune_track *track);
 // Returns the rows for some frames, for the caller to free. They give every setting that they need, so equal
 // texts sound alike wherever they are played.
-char *tune_write_rows(const tune_track *track, int from, int to, tune_catalogue *instruments);
+char *tune_write_rows(const tune_track *track, int from, int to, tune_sounds *sounds);
+
+// ---- patches.c ----
+
+// Appends a setting that gives the patch or wave, which is defined if it is new.
+void tune_describe_patch(GString *out, const tune_setting *setting, GBytes *patch, tune_catalogue *patches);

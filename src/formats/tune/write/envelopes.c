@@ -93,6 +93,10 @@ static void append_values(GString *out, envelope e) {
     }
 }
 
+void tune_append_runs(GString *out, const int *values, int count) {
+    append_values(out, (envelope){values, count, count - 1});
+}
+
 int tune_written_length(const int *values, int count) {
     g_autoptr(GString) text = g_string_new(NULL);
     append_values(text, shortest_envelope(values, count));

@@ -24,6 +24,16 @@ const tune_setting *tune_setting_in(const tune_column *c, int slot) {
     return NULL;
 }
 
+static int compare_with_frame(const void *frame, const void *note) {
+    return *(const int *)frame - ((const tune_note *)note)->frame;
+}
+
+const tune_note *tune_note_at(const tune_column *c, int frame) {
+    return c->notes->len
+               ? bsearch(&frame, c->notes->data, c->notes->len, sizeof(tune_note), compare_with_frame)
+               : NULL;
+}
+
 static int top_pitch(const tune_column *c) {
     return c->chip->score_reader->channels[c->channel].top_pitch;
 }
@@ -99,6 +109,12 @@ static void prefer_plain_bends(const tune_column *c, int note, scratch *room, in
 
 // An idle frame has a shape of 0, and otherwise the values of the frame that sounds before it, or first.
 static tune_note make_note(const tune_column *c, span s, scratch *room, tune_sequences *sequences) {
+    tune_column fitted;
+    if (c->chip->score_writer->fit_scale) {
+        fitted = *c;
+        c->chip->score_writer->fit_scale(&fitted, s.first, s.heard);
+        c = &fitted;
+    }
     const ct_cell *cell = tune_cell(c, s.first);
     tune_note note = {s.from, .first = *cell};
     choose_note(c, &note, s);

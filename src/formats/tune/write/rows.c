@@ -8,14 +8,13 @@ enum { LONGEST_SPEED = 32, MOST_PERCENT = 80, LONGEST_ROW = 60000 };
 typedef struct {
     const char *instrument, *arp, *bend;
     int volume;
-    int own;         // the chip's
-    guint next_note; // the first that may still be to come
+    int own; // the chip's
 } told;
 
 // A table of texts. Each line has the row's head, and then a cell for each column.
 typedef struct {
     const tune_track *track;
-    tune_catalogue *instruments;
+    tune_sounds *sounds;
     GPtrArray *cells; // of GString, line by line; the first line has the titles
     int line_cells;
     told voices[CT_MAX_VOICES];
@@ -53,29 +52,25 @@ static void describe_slot(GString *out, const tune_column *c, const tune_note *n
                                                                   : own->text);
 }
 
-static void describe_instrument(GString *out, const tune_column *c, const tune_note *note) {
+static void describe_instrument(GString *out, const tune_column *c, const tune_note *note,
+                                tune_catalogue *patches) {
     const tune_sequence *shape = note->sequences[TUNE_SHAPE];
     const tune_setting *patch = tune_setting_in(c, TUNE_PATCH);
     if (!shape->is_constant)
         g_string_append_printf(out, " shape=%s", shape->text);
     describe_slot(out, c, note, TUNE_WAVE);
     describe_slot(out, c, note, TUNE_OWN_ENVELOPE);
-    if (patch && note->first.patch) {
-        size_t size = 0;
-        const uint8_t *bytes =
-            g_bytes_get_data(c->track->soundtrack->patches->pdata[note->first.patch], &size);
-        g_string_append_printf(out, " %s=", patch->name);
-        for (size_t i = 0; i < size; i++)
-            g_string_append_printf(out, "%02X", bytes[i]);
-    }
+    if (patch && note->first.patch)
+        tune_describe_patch(out, patch, c->track->soundtrack->patches->pdata[note->first.patch], patches);
     if (c->chip->score_writer->describe_instrument)
         c->chip->score_writer->describe_instrument(out, note, c->channel);
 }
 
 // Returns the name of the note's instrument, which is defined if it is new.
-static const char *name_instrument(tune_catalogue *instruments, const tune_column *c, const tune_note *note) {
+static const char *name_instrument(tune_sounds *sounds, const tune_column *c, const tune_note *note) {
+    tune_catalogue *instruments = &sounds->instruments;
     g_autoptr(GString) settings = g_string_new(NULL);
-    describe_instrument(settings, c, note);
+    describe_instrument(settings, c, note, &sounds->patches);
     char *name = g_hash_table_lookup(instruments->names, settings->str);
     if (name)
         return name;
@@ -97,16 +92,13 @@ static void tell_envelope(GString *cell, const char *key, const char **last, con
 
 // Writes the note or the cut that the column has in this frame, if it has one.
 static void write_note(table *t, GString *cell, const tune_column *c, told *voice, int frame) {
-    const tune_note *notes = (const void *)c->notes->data;
-    while (voice->next_note < c->notes->len && notes[voice->next_note].frame < frame)
-        voice->next_note++;
-    if (voice->next_note == c->notes->len || notes[voice->next_note].frame != frame)
+    const tune_note *note = tune_note_at(c, frame);
+    if (!note)
         return;
-    const tune_note *note = &notes[voice->next_note];
     g_string_append_printf(cell, " %s", note->is_cut ? "---" : note->sound);
     if (note->is_cut)
         return;
-    const char *instrument = name_instrument(t->instruments, c, note);
+    const char *instrument = name_instrument(t->sounds, c, note);
     if (instrument != voice->instrument) {
         g_string_append_printf(cell, " @%s", instrument);
         voice->instrument = instrument;
@@ -174,9 +166,9 @@ static char *format_table(const table *t) {
     return g_string_free(out, false);
 }
 
-char *tune_write_rows(const tune_track *track, int from, int to, tune_catalogue *instruments) {
+char *tune_write_rows(const tune_track *track, int from, int to, tune_sounds *sounds) {
     g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(free_cell);
-    table t = {track, instruments, cells, 1 + track->column_count, .row_setting = TUNE_NONE};
+    table t = {track, sounds, cells, 1 + track->column_count, .row_setting = TUNE_NONE};
     add_cell(&t, "rows");
     for (int i = 0; i < track->column_count; i++) {
         const tune_column *c = &track->columns[i];

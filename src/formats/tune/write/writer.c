@@ -8,7 +8,8 @@
 enum { LOG_PATTERN_ROWS = 64, SHORTEST_LOG_PATTERN = 192, WORDS_A_LINE = 12, SAMPLE_BYTES_A_LINE = 48 };
 
 typedef struct {
-    tune_catalogue instruments, patterns;
+    tune_sounds sounds;
+    tune_catalogue patterns;
     GString *songs;
 } writer;
 
@@ -139,7 +140,7 @@ static void read_track(tune_track *track, const ct_chip *main_chip, tune_sequenc
 
 // Returns the name of the pattern with these frames' rows, which is defined if it is new.
 static const char *name_pattern(writer *w, const tune_track *track, int from, int to) {
-    g_autofree char *rows = tune_write_rows(track, from, to, &w->instruments);
+    g_autofree char *rows = tune_write_rows(track, from, to, &w->sounds);
     g_autofree char *key = g_strdup_printf("%d%s", track->speed, rows);
     char *name = g_hash_table_lookup(w->patterns.names, key);
     if (!name) {
@@ -267,7 +268,7 @@ GBytes *ct_write_tune(const ct_soundtrack *soundtrack) {
         read_track(&tracks[i], tune_main_chip(console), &sequences);
     }
     tune_choose_envelopes(&sequences, envelopes);
-    writer w = {new_catalogue(), new_catalogue(), songs};
+    writer w = {{new_catalogue(), new_catalogue()}, new_catalogue(), songs};
     for (int i = 0; i < count; i++) {
         write_song(&w, &tracks[i]);
         for (int column = 0; column < tracks[i].column_count; column++)
@@ -277,8 +278,10 @@ GBytes *ct_write_tune(const ct_soundtrack *soundtrack) {
     ct_tune_write_credits(out, soundtrack);
     g_string_append(out, songs->str);
     append_and_free(out, w.patterns);
-    g_string_append(out, w.instruments.definitions->len ? "\n" : "");
-    append_and_free(out, w.instruments);
+    g_string_append(out, w.sounds.instruments.definitions->len ? "\n" : "");
+    append_and_free(out, w.sounds.instruments);
+    g_string_append(out, w.sounds.patches.definitions->len ? "\n" : "");
+    append_and_free(out, w.sounds.patches);
     g_string_append(out, envelopes->len > 1 ? envelopes->str : "");
     write_samples(out, soundtrack->samples);
     return g_bytes_new(out->str, out->len);
