@@ -35,6 +35,7 @@ typedef struct {
     ct_aspect aspect;
     const ct_cut_options *options;
     ct_speller speller;
+    const ct_scale *scales; // by lane
     ct_trie *trie;
     GHashTable *shapes_by_content;
     GPtrArray *shapes;
@@ -63,15 +64,16 @@ static GBytes *content_key(ct_aspect aspect, ct_stretch stretch) {
     uint64_t key[CT_MAX_DURATION + 1];
     for (int frame = 0; frame < stretch.frames; frame++) {
         const ct_step *step = &stretch.steps[frame];
-        uint32_t value =
-            aspect == CT_LEVELS ? step->timbre << 8 | step->volume : step->note << 16 | step->pitch;
+        uint32_t value = aspect == CT_LEVELS ? step->command << 16 | step->timbre << 8 | step->volume
+                                             : step->note << 16 | step->pitch;
         bool tied = frame && is_tied(stretch.ties, frame), marked = frame && step->mark;
         key[frame] = value << 8 | step->flags << 2 | tied << 1 | marked;
         if (frame && aspect == CT_PITCHES)
             key[frame] = ct_symbol_with_actions(key[frame], step);
     }
     int pitch_before = stretch.follows ? stretch.steps[-1].pitch + 1 : 0;
-    key[stretch.frames] = aspect == CT_LEVELS ? stretch.has_timbres : pitch_before << 2 | stretch.kind;
+    int pitch_context = stretch.scale->first_lane << 20 | pitch_before << 2 | stretch.kind;
+    key[stretch.frames] = aspect == CT_LEVELS ? stretch.has_timbres : pitch_context;
     return g_bytes_new(key, (stretch.frames + 1) * sizeof *key);
 }
 
@@ -139,12 +141,14 @@ static int pitch_delta(const ct_step *step) {
     return step->pitch - step[-1].pitch;
 }
 
-// A level may be cut where it changes at a mark or at the edge of a silence, and a pitch at a mark or at the
-// end of a slide.
+// A level may be cut at a command, or where it changes at a mark or at the edge of a silence. A pitch may be
+// cut at a mark or at the end of a slide.
 static bool is_worth_trying(ct_aspect aspect, ct_stretch stretch, int frame) {
     const ct_step *step = &stretch.steps[frame];
     if (aspect == CT_LEVELS) {
         bool changes = step->volume != step[-1].volume || step->timbre != step[-1].timbre;
+        if (step->command)
+            return true;
         return changes && (step->mark || (step->flags ^ step[-1].flags) & CT_STEP_SILENT);
     }
     if (step->flags || step[-1].flags)
@@ -236,10 +240,11 @@ static int note_end(const ct_part *part, int lane, int start, int note_mark) {
     return start + ct_first_piece_frames(end - start);
 }
 
-static ct_stretch stream_stretch(const ct_pack_input *input, int stream, int from, int to) {
+static ct_stretch stream_stretch(const cutter *c, const ct_pack_input *input, int stream, int from, int to) {
     const ct_part *part = &input->parts[stream / input->lanes];
     int lane = stream % input->lanes;
-    ct_stretch whole = {part->steps[lane], part->frames, input->kinds[lane], .ties = part->ties[lane]};
+    ct_stretch whole = {part->steps[lane], part->frames, input->kinds[lane], &c->scales[lane],
+                        part->ties[lane]};
     ct_stretch stretch = substretch(whole, from, to);
     // After an action, the driver's own idea of the pitch may not be the last frame's.
     stretch.follows &= from != part->loop_start && !stretch.steps->action_count;
@@ -264,7 +269,7 @@ static void add_notes(cutter *c, const ct_pack_input *input, int stream, GHashTa
     uint32_t before[2] = {0};
     for (int start = 0, end = 0; start < part->frames; start = end) {
         end = note_end(part, lane, start, c->options->note_marks[lane]);
-        ct_stretch stretch = stream_stretch(input, stream, start, end);
+        ct_stretch stretch = stream_stretch(c, input, stream, start, end);
         stretch.has_timbres = has_timbres;
         uint32_t hash = sound_hash(stretch), context = (before[0] * 31 + before[1]) * 31 + hash;
         bool is_new = g_hash_table_add(heard, GUINT_TO_POINTER(context));
@@ -282,17 +287,18 @@ static void add_pitch_stretches(cutter *c, const ct_pack_input *input, const occ
         int to = i < levels->len ? g_array_index(levels, ct_piece, i).start : note->shape->stretch.frames;
         if (i < levels->len && ct_step_sounds(&note->shape->stretch.steps[to - 1]))
             continue;
-        ct_stretch stretch = stream_stretch(input, note->stream, note->start + from, note->start + to);
+        ct_stretch stretch = stream_stretch(c, input, note->stream, note->start + from, note->start + to);
         add_occurrence(c, note->stream, note->start + from, stretch, note->weight);
         from = to;
     }
 }
 
-static cutter start_cutter(ct_aspect aspect, ct_speller speller, const ct_cut_options *options) {
+static cutter start_cutter(ct_aspect aspect, ct_speller speller, const ct_scale *scales,
+                           const ct_cut_options *options) {
     GHashTable *by_content =
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, free_shape);
-    return (cutter){
-        aspect, options, speller, ct_trie_new(), by_content, g_ptr_array_new(), CT_ARRAY_OF(occurrence)};
+    return (cutter){aspect,        options,    speller,           scales,
+                    ct_trie_new(), by_content, g_ptr_array_new(), CT_ARRAY_OF(occurrence)};
 }
 
 // Leaves the trie.
@@ -313,9 +319,12 @@ static bool has_tied_actions(const ct_pack_input *input) {
 
 ct_cutting ct_cut(const ct_pack_input *input, const ct_format *format, const ct_cut_options *options) {
     int streams = input->part_count * input->lanes;
-    ct_speller speller = {format, input->scale, has_tied_actions(input)};
-    cutter levels = start_cutter(CT_LEVELS, speller, options),
-           pitches = start_cutter(CT_PITCHES, speller, options);
+    ct_speller speller = {format, has_tied_actions(input)};
+    ct_scale scales[CT_MAX_LANES];
+    for (int lane = 0; lane < input->lanes; lane++)
+        scales[lane] = ct_scale_of_lane(input, lane);
+    cutter levels = start_cutter(CT_LEVELS, speller, scales, options),
+           pitches = start_cutter(CT_PITCHES, speller, scales, options);
     ct_spelling plain = {CT_MAX_DURATION, {ct_symbol_make(CT_OFFSET, 0)}};
     ct_cutting cutting = {{levels.trie, pitches.trie}, .plain_node = ct_trie_add(pitches.trie, &plain)};
     g_autoptr(GHashTable) heard = g_hash_table_new(NULL, NULL);

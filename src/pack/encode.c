@@ -2,7 +2,7 @@
 #include "pack/encode.h"
 
 // The first bytes of an envelope's ops. A value or a count of frames is added to most.
-enum { LEVEL_TIMBRE = 0xD0 };
+enum { LEVEL_TIMBRE = 0xD0, LEVEL_SHORT_COMMAND = 0xE0, LEVEL_COMMAND, LEVEL_LONG_TIMBRE };
 enum { PITCH_ARPEGGIO = 0x60, PITCH_DELTA = 0xA0, PITCH_WAIT = 0xC0 };
 enum { PITCH_ACTIONS = 0xDD, PITCH_LEAP = 0xDE, PITCH_RAW = 0xDF };
 
@@ -11,9 +11,16 @@ static void put(GByteArray *out, int value) {
 }
 
 static void put_level(GByteArray *out, ct_op op, const ct_format *format) {
-    int value = ct_symbol_value(op.symbol), volume = value & 15;
-    if (ct_symbol_kind_of(op.symbol) == CT_TIMBRED)
-        put(out, LEVEL_TIMBRE + (value >> 8));
+    int volume = ct_symbol_value(op.symbol) & 15, timbre = ct_symbol_timbre(op.symbol);
+    int command = ct_symbol_command(op.symbol);
+    if (ct_timbre_bytes(op.symbol) == 1)
+        put(out, LEVEL_TIMBRE + timbre);
+    else if (ct_timbre_bytes(op.symbol))
+        g_byte_array_append(out, (uint8_t[]){LEVEL_LONG_TIMBRE, ct_timbre_byte(timbre)}, 2);
+    if (command == CT_SHORT_COMMAND)
+        put(out, LEVEL_SHORT_COMMAND);
+    else if (command)
+        g_byte_array_append(out, (uint8_t[]){LEVEL_COMMAND, command}, 2);
     if (op.frames == CT_MAX_DURATION)
         put(out, volume);
     else

@@ -8,9 +8,12 @@ static int divide_up(int value, int unit) {
 
 int ct_op_bytes(const ct_format *format, ct_op op) {
     static const int symbol_bytes[] = {
-        [CT_TIMBRED] = 1, [CT_OFFSET] = 1, [CT_ARPEGGIO] = 1, [CT_DELTA] = 1, [CT_LEAP] = 2, [CT_RAW] = 3};
+        [CT_OFFSET] = 1, [CT_ARPEGGIO] = 1, [CT_DELTA] = 1, [CT_LEAP] = 2, [CT_RAW] = 3};
     ct_symbol_kind kind = ct_symbol_kind_of(op.symbol);
     int bytes = symbol_bytes[kind] + (ct_symbol_action(op.symbol, 0) < 0 ? 0 : format->action_bytes);
+    bytes += ct_timbre_bytes(op.symbol);
+    if (ct_symbol_command(op.symbol))
+        bytes += ct_symbol_command(op.symbol) == CT_SHORT_COMMAND ? 1 : 2;
     int own_frames = ct_own_frames(format, op.symbol);
     if (own_frames) {
         int left = op.frames == CT_MAX_DURATION ? 0 : MAX(op.frames - own_frames, 0);

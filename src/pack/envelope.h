@@ -22,8 +22,8 @@ typedef enum {
     CT_RAW,      // value is the pitch
 } ct_symbol_kind;
 
-// Four fields of 16 bits. From the lowest: the value, the kind, and for a raw pitch the last and the first of
-// the actions that come with it, each plus 1.
+// From the lowest: 16 bits of value, 8 of kind, and 8 of a level's command. Then, for a raw pitch, 16 each
+// for the last and the first of the actions that come with it, each plus 1.
 typedef uint64_t ct_symbol;
 
 static inline ct_symbol ct_symbol_make(ct_symbol_kind kind, int value) {
@@ -31,7 +31,27 @@ static inline ct_symbol ct_symbol_make(ct_symbol_kind kind, int value) {
 }
 
 static inline ct_symbol_kind ct_symbol_kind_of(ct_symbol symbol) {
-    return symbol >> 16 & 0xFFFF;
+    return symbol >> 16 & 0xFF;
+}
+
+static inline ct_symbol ct_symbol_with_command(ct_symbol symbol, int command) {
+    return symbol | (ct_symbol)command << 24;
+}
+
+static inline int ct_symbol_command(ct_symbol symbol) {
+    return (int)(symbol >> 24 & 0xFF);
+}
+
+// Of a CT_TIMBRED symbol.
+static inline int ct_symbol_timbre(ct_symbol symbol) {
+    return (int)(symbol >> 8 & 0xFF);
+}
+
+// The bytes with which a level's symbol sets its timbre.
+static inline int ct_timbre_bytes(ct_symbol symbol) {
+    if (ct_symbol_kind_of(symbol) != CT_TIMBRED)
+        return 0;
+    return ct_symbol_timbre(symbol) < CT_SHORT_TIMBRES ? 1 : 2;
 }
 
 static inline ct_symbol ct_symbol_with_actions(ct_symbol symbol, const ct_step *step) {
@@ -93,11 +113,21 @@ void ct_envelope_fold(ct_envelope *envelope, const ct_format *format, int loop_f
 // An unpitched lane's notes come after the scale's, one for each pitch.
 enum { CT_UNPITCHED_NOTES = 256, CT_ALL_NOTES = CT_SCALE_NOTES + CT_UNPITCHED_NOTES };
 
+// A lane's scale, ready to be searched.
+typedef struct {
+    const uint16_t *pitches;         // by note
+    uint8_t falling[CT_SCALE_NOTES]; // the notes, from the greatest pitch down
+    int first_lane;                  // that has it
+} ct_scale;
+
+ct_scale ct_scale_of_lane(const ct_pack_input *input, int lane);
+
 // Some frames of a lane.
 typedef struct {
     const ct_step *steps;
     int frames;
     ct_lane_kind kind;
+    const ct_scale *scale;
     const uint8_t *ties; // as a part's
     bool has_timbres;    // the lane uses more than one
     bool follows;        // steps[-1] sounds, and is the only step that ever comes before
@@ -112,7 +142,6 @@ typedef struct {
 
 typedef struct {
     const ct_format *format;
-    const uint16_t *scale;
     bool has_tied_actions; // so an envelope may not run on past its end, even unheard
 } ct_speller;
 

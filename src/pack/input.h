@@ -8,14 +8,14 @@
 //
 // The byte format (encode.h) sets these limits, which a back end must bring its cells within:
 // - A pitch has 16 bits, as the pitch table and a raw pitch have two bytes. On an unpitched lane it has 8.
-// - A volume and a timbre have 4 bits each. Whatever else a chip needs, such as a patch, is an action or a
-//   lane of events.
+// - A volume has 4 bits. A timbre has 4 too, or 8 for a driver that reads escapes in its level envelopes.
+//   Whatever else a chip needs, such as a patch, is a command, an action or a lane of its own.
 // - A note lasts up to CT_MAX_DURATION frames, and a longer one is split.
 #pragma once
 
 #include "song/soundtrack.h"
 
-enum { CT_MAX_LANES = CT_MAX_VOICES + 1 }; // one more for the cues
+enum { CT_MAX_LANES = CT_MAX_VOICES + 4 }; // a few more for cues and patches
 enum { CT_MAX_ACTIONS = 2, CT_MAX_DURATION = 255 };
 
 // A lane's stream is a sequence of tokens: a kind in the high half, and a value in the low.
@@ -75,7 +75,15 @@ typedef struct {
     uint8_t action_count;
     // The values of CT_ACTION tokens. A step that has any starts a note, unless it is tied.
     uint16_t actions[CT_MAX_ACTIONS];
+    // If not 0, something for the driver to do once, such as a key-on. Unlike an action it is part of the
+    // level envelope, so it starts no note and costs the stream nothing. The step must not be silent.
+    uint8_t command;
 } ct_step;
+
+// In a level envelope, these are the timbres and the command that take one byte. Others take two.
+enum { CT_SHORT_TIMBRES = 16, CT_SHORT_COMMAND = 1 };
+// A stream needs a code for each timbre that it names, so any from this one up are left to the envelopes.
+enum { CT_STREAM_TIMBRES = 48 };
 
 // A pitched lane's notes come from the scale. An unpitched lane, such as a noise, has a note for each pitch.
 typedef enum { CT_PITCHED, CT_UNPITCHED, CT_EVENTS } ct_lane_kind;
@@ -97,11 +105,22 @@ typedef struct {
     bool unused[CT_MAX_LANES]; // the driver never looks at these
     uint8_t first_timbres[CT_MAX_LANES];
     uint16_t scale[CT_SCALE_NOTES]; // as periods, which fall; any other order only costs bytes
+    // For a lane whose pitches follow another law: its own CT_SCALE_NOTES pitches, in any order. A note has
+    // the same code in every scale, so phrases are shared between them.
+    const uint16_t *own_scales[CT_MAX_LANES];
     const ct_part *parts;
     int part_count;
     bool may_lead[CT_MAX_LANES]; // the lane can set each note up in the frame before it starts
     bool has_ready_notes; // the driver is given each stream's first note as read, so no call may lead to it
 } ct_pack_input;
+
+// The first lane that has the same scale as this one.
+static inline int ct_first_lane_of_scale(const ct_pack_input *input, int lane) {
+    int first = 0;
+    while (input->own_scales[first] != input->own_scales[lane])
+        first++;
+    return first;
+}
 
 // A lane may read its next note up to this many frames after one has begun.
 enum { CT_MAX_DELAY = 3 };

@@ -227,10 +227,14 @@ void ct_stream_inherit(ct_stream *stream, const ct_stream *old) {
     }
 }
 
-// A note is used if a piece is on it, or an arpeggio steps to it.
-static void mark_used_notes(const ct_cutting *cutting, bool used[CT_ALL_NOTES]) {
+// Finds the notes that the lanes with one scale use: a piece is on it, or an arpeggio steps to it. Returns
+// the run of the scale that has them all.
+static ct_scale_run mark_used_notes(const ct_cutting *cutting, const ct_pack_input *input,
+                                    const uint16_t *own_scale, bool used[CT_ALL_NOTES]) {
     const ct_trie *trie = cutting->tries[CT_PITCHES];
     for (int stream = 0; stream < (int)cutting->pieces[CT_PITCHES]->len; stream++) {
+        if (input->own_scales[stream % input->lanes] != own_scale)
+            continue;
         for (cursor c = start_cursor(cutting, CT_PITCHES, stream); c.piece < c.end; c.piece++) {
             used[c.piece->note] |= c.piece->node != 0;
             for (int node = c.piece->node; node; node = ct_trie_at(trie, node)->parent)
@@ -238,18 +242,38 @@ static void mark_used_notes(const ct_cutting *cutting, bool used[CT_ALL_NOTES]) 
                     used[c.piece->note + ct_symbol_value(ct_trie_at(trie, node)->symbol)] = true;
         }
     }
-}
-
-// The table is the run of the scale that is used. Unpitched notes fill its gaps, and then follow it.
-static GArray *make_pitch_table(context *x, const uint16_t *scale) {
-    bool used[CT_ALL_NOTES] = {false};
-    mark_used_notes(x->cutting, used);
     int lowest = 0, end = CT_SCALE_NOTES;
     while (end > 0 && !used[end - 1])
         end--;
     while (lowest < end && !used[lowest])
         lowest++;
-    GArray *table = g_array_append_vals(CT_ARRAY_OF(uint16_t), scale + lowest, end - lowest);
+    return (ct_scale_run){lowest, end - lowest, 0};
+}
+
+// Notes are numbered from the lowest that any scale uses, which this returns. `common` is the common scale's
+// run.
+static int number_own_runs(const ct_cutting *cutting, const ct_pack_input *input, ct_scale_run common,
+                           ct_scale_run *runs) {
+    int lowest = common.count ? common.first_note : CT_SCALE_NOTES;
+    for (int lane = 0; lane < input->lanes; lane++) {
+        if (input->own_scales[lane] && ct_first_lane_of_scale(input, lane) == lane)
+            runs[lane] =
+                mark_used_notes(cutting, input, input->own_scales[lane], (bool[CT_ALL_NOTES]){false});
+        if (runs[lane].count)
+            lowest = MIN(lowest, runs[lane].first_note);
+    }
+    for (int lane = 0; lane < input->lanes; lane++)
+        runs[lane].first_value = runs[lane].count ? runs[lane].first_note - lowest : 0;
+    return lowest;
+}
+
+// The table is the run of the common scale that is used. Unpitched notes fill its gaps, and then follow it.
+static GArray *make_pitch_table(context *x, const ct_pack_input *input, ct_scale_run *own_runs) {
+    bool used[CT_ALL_NOTES] = {false};
+    ct_scale_run common = mark_used_notes(x->cutting, input, NULL, used);
+    int lowest = number_own_runs(x->cutting, input, common, own_runs);
+    int end = MAX(common.first_note + common.count, lowest);
+    GArray *table = g_array_append_vals(CT_ARRAY_OF(uint16_t), input->scale + lowest, end - lowest);
     for (int note = 0; note < CT_SCALE_NOTES; note++)
         x->table_index[note] = note - lowest;
     for (int note = CT_SCALE_NOTES, slot = 0; note < CT_ALL_NOTES; note++) {
@@ -279,7 +303,8 @@ static void drop_pitch_tokens(ct_stream *stream) {
 ct_notes ct_notes_make(const ct_pack_input *input, const ct_format *format, const ct_notes_options *options) {
     ct_cutting cutting = ct_cut(input, format, &options->cut);
     context x = {.cutting = &cutting, .options = options};
-    ct_notes notes = {.pitch_table = make_pitch_table(&x, input->scale), .streams = CT_ARRAY_OF(ct_stream)};
+    ct_notes notes = {.streams = CT_ARRAY_OF(ct_stream)};
+    notes.pitch_table = make_pitch_table(&x, input, notes.own_runs);
     for (int aspect = 0; aspect < CT_ASPECTS; aspect++) {
         int skipped = aspect == CT_PITCHES && options->plain_path ? cutting.plain_node : 0;
         x.offsets[aspect] = ct_pool_lay_out(&notes.pools[aspect], cutting.tries[aspect], skipped, format,

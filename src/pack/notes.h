@@ -39,10 +39,16 @@ typedef struct {
     int style;            // which of the ways to parse it has been chosen
 } ct_stream;
 
+// The run of a lane's own scale that is used. Its first note has the value `first_value` in a CT_NOTE.
+typedef struct {
+    int first_note, count, first_value;
+} ct_scale_run;
+
 typedef struct {
     ct_pool pools[CT_ASPECTS];
-    GArray *pitch_table; // of uint16_t
-    GArray *streams;     // of ct_stream, for each lane of each part
+    GArray *pitch_table;                 // of uint16_t: the common scale's pitch for each value of a CT_NOTE
+    ct_scale_run own_runs[CT_MAX_LANES]; // for the first lane that has each own scale
+    GArray *streams;                     // of ct_stream, for each lane of each part
 } ct_notes;
 
 static inline ct_stream *ct_stream_at(const ct_notes *notes, int number) {

@@ -79,6 +79,8 @@ static void fit_codes(ct_program *program, const ct_format *format) {
     ct_alphabet_fit(&program->alphabet, &program->phrases, format);
     program->bytes = program->phrases.bytes + notes->pools[CT_LEVELS].bytes + notes->pools[CT_PITCHES].bytes +
                      2 * (int)notes->pitch_table->len + ct_alphabet_driver_bytes(&program->alphabet, format);
+    for (int lane = 0; lane < CT_MAX_LANES; lane++)
+        program->bytes += 2 * notes->own_runs[lane].count;
 }
 
 // Pairs take codes from other tokens, so how many to join is found by trying.

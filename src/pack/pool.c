@@ -97,9 +97,11 @@ static ct_pool_entry *entry_at(const ct_pool *pool, int index) {
     return &g_array_index(pool->entries, ct_pool_entry, index);
 }
 
-// A note can enter a timbred op after its timbre byte.
+// A note can enter a timbred op after its timbre.
 static ct_symbol without_timbre(ct_symbol symbol) {
-    return ct_symbol_kind_of(symbol) == CT_TIMBRED ? ct_symbol_make(CT_VOLUME, (int)(symbol & 0xFF)) : symbol;
+    if (ct_symbol_kind_of(symbol) != CT_TIMBRED)
+        return symbol;
+    return ct_symbol_with_command(ct_symbol_make(CT_VOLUME, (int)(symbol & 0xFF)), ct_symbol_command(symbol));
 }
 
 // Whether playing from this entry gives the envelope, which must not be folded.
@@ -123,7 +125,8 @@ static int find(const layout *l, const ct_envelope *wanted) {
     for (int tries = 0; index >= 0 && tries < MAX_TRIES; tries++) {
         const ct_pool_entry *entry = entry_at(l->pool, index);
         if (plays(l->pool, index, wanted))
-            return entry->op.symbol == first ? entry->offset : entry->offset + 1; // past the timbre's byte
+            return entry->op.symbol == first ? entry->offset
+                                             : entry->offset + ct_timbre_bytes(entry->op.symbol);
         index = g_array_index(l->earlier, int, index) - 1;
     }
     return -1;

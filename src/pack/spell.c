@@ -23,6 +23,7 @@ static bool spell_level(ct_stretch stretch, int style, ct_spelt *spelt) {
     bool varies = false;
     for (int frame = 1; frame < stretch.frames; frame++)
         varies |= steps[frame].timbre != steps->timbre;
+    varies |= steps->timbre >= CT_STREAM_TIMBRES;
     spelt->own_timbre = varies || style;
     spelt->spelling.frames = stretch.frames;
     for (int frame = 0; frame < stretch.frames; frame++) {
@@ -31,26 +32,40 @@ static bool spell_level(ct_stretch stretch, int style, ct_spelt *spelt) {
         bool sets_timbre = frame ? step->timbre != step[-1].timbre : spelt->own_timbre;
         if (sets_timbre)
             *symbol = ct_symbol_make(CT_TIMBRED, step->timbre << 8 | step->volume);
-        else if (!frame || step->volume != step[-1].volume)
+        else if (!frame || step->volume != step[-1].volume || step->command)
             *symbol = ct_symbol_make(CT_VOLUME, step->volume);
         else
             *symbol = ct_symbol_make(CT_KEEP, 0);
+        *symbol = ct_symbol_with_command(*symbol, step->command);
     }
     return !style || (stretch.has_timbres && !varies);
 }
 
-// A binary search of the scale, whose periods fall.
-static int nearest_note(const uint16_t *scale, int pitch) {
+// The common scale is taken to fall already. An own one is sorted by insertion.
+ct_scale ct_scale_of_lane(const ct_pack_input *input, int lane) {
+    const uint16_t *own = input->own_scales[lane];
+    ct_scale scale = {own ? own : input->scale, .first_lane = ct_first_lane_of_scale(input, lane)};
+    for (int note = 0; note < CT_SCALE_NOTES; note++) {
+        int at = note;
+        for (; own && at && own[scale.falling[at - 1]] < own[note]; at--)
+            scale.falling[at] = scale.falling[at - 1];
+        scale.falling[at] = note;
+    }
+    return scale;
+}
+
+// A binary search.
+static int nearest_note(const ct_scale *scale, int pitch) {
     int low = 0, high = CT_SCALE_NOTES - 1;
     while (low < high) {
         int middle = (low + high + 1) / 2;
-        if (scale[middle] >= pitch)
+        if (scale->pitches[scale->falling[middle]] >= pitch)
             low = middle;
         else
             high = middle - 1;
     }
-    bool next_is_nearer = low + 1 < CT_SCALE_NOTES && pitch - scale[low + 1] < scale[low] - pitch;
-    return next_is_nearer ? low + 1 : low;
+    int above = scale->falling[low], below = scale->falling[MIN(low + 1, CT_SCALE_NOTES - 1)];
+    return pitch - scale->pitches[below] < scale->pitches[above] - pitch ? below : above;
 }
 
 static bool within(int value, int limit) {
@@ -59,6 +74,7 @@ static bool within(int value, int limit) {
 
 typedef struct {
     const ct_speller *speller;
+    const ct_scale *scale;
     int note, note_pitch;
     pitch_style style;
 } pitch_context;
@@ -66,11 +82,10 @@ typedef struct {
 // `delta` is 0 where the last frame's pitch cannot be relied on. A `steady` one is part of a slide.
 static ct_symbol pitch_symbol(const pitch_context *context, int pitch, int delta, bool steady) {
     const ct_format *format = context->speller->format;
-    const uint16_t *scale = context->speller->scale;
-    int offset = pitch - context->note_pitch, nearest = nearest_note(scale, pitch);
+    int offset = pitch - context->note_pitch, nearest = nearest_note(context->scale, pitch);
     bool can_offset = within(offset, format->offset_limit) && !(format->delta_frames && delta && offset);
     bool can_leap = delta && within(delta, LEAP_LIMIT);
-    bool can_step = context->note < CT_SCALE_NOTES && scale[nearest] == pitch && offset &&
+    bool can_step = context->note < CT_SCALE_NOTES && context->scale->pitches[nearest] == pitch && offset &&
                     within(nearest - context->note, format->arpeggio_limit);
     bool small = can_leap && within(delta, format->delta_limit), slides = context->style >= SLIDES;
     ct_symbol slide = ct_symbol_make(small ? CT_DELTA : CT_LEAP, delta);
@@ -90,8 +105,8 @@ static bool choose_note(pitch_context *context, ct_stretch stretch, const ct_ste
         context->note_pitch = first->pitch;
         return base == 0;
     }
-    context->note = base ? nearest_note(context->speller->scale, first->pitch) : first->note;
-    context->note_pitch = context->speller->scale[context->note];
+    context->note = base ? nearest_note(context->scale, first->pitch) : first->note;
+    context->note_pitch = context->scale->pitches[context->note];
     return base == 0 || context->note != first->note;
 }
 
@@ -102,7 +117,7 @@ static bool spell_pitch(const ct_speller *speller, ct_stretch stretch, int style
         first++;
     while (!speller->has_tied_actions && !ct_step_sounds(&steps[frames - 1]))
         frames--;
-    pitch_context context = {.speller = speller, .style = style / BASES};
+    pitch_context context = {.speller = speller, .scale = stretch.scale, .style = style / BASES};
     bool slides_on = context.style == SLIDES_ON;
     if (!choose_note(&context, stretch, first, style % BASES) ||
         (slides_on && (!stretch.follows || !ct_step_sounds(steps) || steps->pitch == steps[-1].pitch)))
