@@ -44,6 +44,14 @@ host_start_track:
 
 ; map_units: map `slots` units of ROM at `address`, and return.   In: A, the first unit.   Clobbers: A, X.
 .macro map_units address, slots
+    .if HOST_IS_NSF = 0
+      .if HOST_ROM_FLAG
+        ora #HOST_ROM_FLAG
+      .endif
+      .if HOST_UNIT_WINDOWS = 2 && address > $8000
+        asl a                   ; the VRC6 counts this window's banks in half units
+      .endif
+    .endif
     .repeat slots, slot
       .if slot
         adc #1
@@ -52,10 +60,12 @@ host_start_track:
       .endif
       .if HOST_IS_NSF
         sta $5FF0 + address / $1000 + slot ; an NSF's bank registers start at $5FF8, for $8000
-      .else                     ; Sunsoft's FME-7
-        ldx #5 + address / $2000 + slot ; its command 9 is for $8000
-        stx $8000
-        sta $A000
+      .else
+        .if HOST_COMMAND_REGISTER
+        ldx #5 + address / $2000 + slot ; the FME-7's command 9 is for $8000
+        stx HOST_COMMAND_REGISTER
+        .endif
+        sta .ident(.sprintf("HOST_REGISTER_%d", (address - $8000) / $2000 + slot))
       .endif
     .endrepeat
         rts

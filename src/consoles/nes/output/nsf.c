@@ -102,7 +102,8 @@ GBytes *ct_nes_make_nsf(const ct_nes_image *image) {
     // An NTSC header serves a Dendy too, whose chip has NTSC's tables.
     int own_region = soundtrack->region == CT_PAL ? PAL_ONLY : 0;
     ct_put_number(out, ct_nes_image_has_all_regions(image) ? BOTH_REGIONS : own_region, 1);
-    ct_put_number(out, 0, 2);
+    ct_put_number(out, ct_soundtrack_expansions(soundtrack), 1);
+    ct_put_number(out, 0, 1);
     ct_put_number(out, with_extras ? program_bytes : 0, 3);
     g_byte_array_append(out, program->rom->data + skipped, program_bytes);
     if (with_extras)

@@ -1,17 +1,17 @@
 // Writes a ROM with the sound test, drivers/nes/sound_test.s, around the driver. The sound test is linked
-// apart, with the addresses that the image has. For a flat image it lies in the reserve, on a cartridge
-// without a mapper. With banks it has one of its own, at $6000 on Sunsoft's FME-7.
+// apart, with the addresses that the image has. For a flat image it lies in the reserve. With banks it has
+// one of its own, and runs at $6000. The cartridge has a mapper only if there are banks or an expansion chip.
 #include "consoles/nes/output/outputs.h"
 
+#include "base/bytes.h"
 #include "base/embedded.h"
-
 #include "consoles/nes/emit/source.h"
 
 enum { HEADER_BYTES = 16, PRG_BYTES = 0x8000, CHR_BYTES = 0x2000, TILE_BYTES = 16, NES_2_0 = 0x08 };
 // The characters of a title, and an upper bound on the sound test's bytes without its titles.
 enum { TEXT_COLUMNS = 26, TEST_BOUND = 1500 };
 enum { TEST_ZERO_PAGE = CT_NES_DRIVER_ZERO_PAGE_END, TEST_RAM = 0x0500, ANY_REGION = CT_REGIONS };
-enum { FME7_MAPPER = 69, FME7_TEST = 0x6000, FME7_RESET = 0xFFC0, MIN_FME7_BYTES = 0x20000 };
+enum { BANKED_TEST = 0x6000, MIN_BANKED_BYTES = 0x20000, RAM_OF_8_KB = 7 };
 
 // The tiles are the font, once in each colour; a meter's bar, with 0 to 8 pixels filled; and a rule.
 enum { COLOURS = 3, TILE_BARS = COLOURS * CT_FONT_GLYPHS, TILE_RULE = TILE_BARS + 9 };
@@ -93,40 +93,84 @@ static void put_linked(uint8_t *at, const ct_linked *linked) {
     memcpy(at, g_bytes_get_data(linked->bytes, NULL), g_bytes_get_size(linked->bytes));
 }
 
-// The FME-7 has its last bank fixed. So the image's fixed bank is moved there, and the sound test takes its
-// place. Boards have 128 KB or more.
-static int prg_bytes(const ct_nes_image *image) {
-    int needed = image->fixed_offset + 2 * CT_NES_FME7_BANK_BYTES;
-    return image->layout.unit ? MAX(1 << g_bit_storage(needed - 1), MIN_FME7_BYTES) : PRG_BYTES;
+// NULL for a cartridge without one.
+static const ct_nes_mapper *mapper_of(const ct_nes_image *image) {
+    int expansions = ct_soundtrack_expansions(image->soundtrack);
+    return image->layout.unit || expansions ? ct_nes_mapper_for(expansions) : NULL;
 }
 
-static bool add_mapper_code(uint8_t *prg, const ct_nes_image *image, const ct_linked *test, ct_diags *diags) {
-    uint8_t *fixed = prg + prg_bytes(image) - CT_NES_FME7_BANK_BYTES;
-    g_autoptr(GString) source = g_string_new(NULL);
+static bool runs_from_ram(const ct_nes_image *image) {
+    return image->layout.unit && !mapper_of(image)->command_register;
+}
+
+// A mapper has its last bank fixed. So the image's fixed bank is moved there, and the sound test takes its
+// place. Boards for games with banks have 128 KB or more.
+static int prg_bytes(const ct_nes_image *image) {
+    int needed = image->fixed_offset + 2 * CT_MAPPER_WINDOW_BYTES;
+    return image->layout.unit ? MAX(1 << g_bit_storage(needed - 1), MIN_BANKED_BYTES) : PRG_BYTES;
+}
+
+static void add_write(GByteArray *writes, int address, int value) {
+    ct_put_number(writes, address, 2);
+    ct_put_number(writes, value, 1);
+}
+
+// Maps the ROM from `offset` on at $8000.
+static void add_windows(GByteArray *writes, const ct_nes_mapper *mapper, int offset) {
+    for (int window = 0; window < CT_MAPPER_WINDOWS; window++) {
+        int bank = (offset + window * CT_MAPPER_WINDOW_BYTES) / ct_mapper_window_bytes(mapper, window);
+        if (mapper->command_register)
+            add_write(writes, mapper->command_register, CT_FME7_FIRST_WINDOW + window);
+        // A window that would lie past the last bank is not read before the driver has mapped it.
+        if (mapper->registers[window])
+            add_write(writes, mapper->registers[window],
+                      mapper->rom_flag |
+                          bank % (mapper->most_bytes / ct_mapper_window_bytes(mapper, window)));
+    }
+}
+
+static char *reset_source(const ct_nes_image *image, const ct_linked *test) {
+    const ct_nes_mapper *mapper = mapper_of(image);
+    g_autoptr(GByteArray) writes = g_byte_array_new();
+    for (const ct_mapper_write *write = mapper->setup; write->address; write++)
+        add_write(writes, write->address, write->value);
+    add_windows(writes, mapper, image->fixed_offset);
+    if (mapper->command_register) {
+        add_write(writes, mapper->command_register, CT_FME7_LOW_WINDOW);
+        add_write(writes, mapper->registers[0], image->fixed_offset / CT_MAPPER_WINDOW_BYTES);
+    }
+    GString *source = g_string_new(NULL);
+    ct_asm_define(source, "WRITE_BYTES", (int)writes->len);
+    ct_asm_define(source, "COPIES", runs_from_ram(image));
+    ct_asm_define(source, "TEST_RESET", ct_linked_symbol(test, "reset"));
+    g_string_append(source, ct_driver_text("nes/mapper_reset.s"));
+    ct_ca65_bytes(source, "writes", writes->data, writes->len);
+    return g_string_free(source, false);
+}
+
+// `end` is where the PRG ends.
+static bool add_reset_code(uint8_t *end, const ct_nes_image *image, const ct_linked *test, ct_diags *diags) {
+    g_autofree char *source = reset_source(image, test);
     g_auto(ct_linked) reset = {0};
-    ct_asm_define(source, "SHELL_BANK", image->fixed_offset / CT_NES_FME7_BANK_BYTES);
-    ct_asm_define(source, "SHELL_RESET", ct_linked_symbol(test, "reset"));
-    g_string_append(source, ct_driver_text("nes/fme7_reset.s"));
-    if (!ct_cc65_link(&reset, source->str, (ct_memory_map){.origin = FME7_RESET}, diags))
+    if (!ct_cc65_link(&reset, source, (ct_memory_map){.origin = CT_MAPPER_RESET}, diags))
         return false;
-    memcpy(fixed, prg + image->fixed_offset, CT_NES_FME7_BANK_BYTES);
-    put_linked(fixed + FME7_RESET - image->layout.fixed_address, &reset);
+    put_linked(end - (0x10000 - CT_MAPPER_RESET), &reset);
     return true;
 }
 
-// header = "NES" 0x1A prg_16k:u8 chr_8k:u8 mapper_low:u8 mapper_high_and_version:u8 u8[4] timing:u8 u8[3]
+// header = "NES" 0x1A prg_16k:u8 chr_8k:u8 mapper_low:u8 mapper_high_and_version:u8 submapper:u8 u8 ram:u8 u8
+//          timing:u8 u8[3]
 static void write_header(uint8_t *rom, const ct_nes_image *image) {
     static const uint8_t timings[] = {[CT_NTSC] = 0, [CT_PAL] = 1, [CT_DENDY] = 3, [ANY_REGION] = 2};
-    int mapper = image->layout.unit ? FME7_MAPPER : 0;
-    const uint8_t header[HEADER_BYTES] = {'N',
-                                          'E',
-                                          'S',
-                                          0x1A,
-                                          prg_bytes(image) >> 14,
-                                          1,
-                                          (mapper & 15) << 4,
-                                          (mapper & 0xF0) | NES_2_0,
-                                          [12] = timings[test_region(image)]};
+    ct_nes_mapper mapper = mapper_of(image) ? *mapper_of(image) : (ct_nes_mapper){0};
+    uint8_t header[HEADER_BYTES] = "NES\x1A";
+    header[4] = prg_bytes(image) >> 14;
+    header[5] = CHR_BYTES >> 13;
+    header[6] = (mapper.number & 15) << 4;
+    header[7] = (mapper.number & 0xF0) | NES_2_0;
+    header[8] = mapper.submapper << 4;
+    header[10] = runs_from_ram(image) ? RAM_OF_8_KB : 0;
+    header[12] = timings[test_region(image)];
     memcpy(rom, header, sizeof header);
 }
 
@@ -134,10 +178,10 @@ GBytes *ct_nes_make_rom(const ct_nes_image *image, ct_diags *diags) {
     bool banked = image->layout.unit;
     g_autofree char *source = test_source(image);
     g_auto(ct_linked) test = {0};
-    ct_memory_map map = {banked ? FME7_TEST : CT_NES_ROM_BASE, TEST_ZERO_PAGE, .ram = TEST_RAM};
+    ct_memory_map map = {banked ? BANKED_TEST : CT_NES_ROM_BASE, TEST_ZERO_PAGE, .ram = TEST_RAM};
     if (!ct_cc65_link(&test, source, map, diags))
         return NULL;
-    int over = (int)g_bytes_get_size(test.bytes) - (banked ? CT_NES_FME7_BANK_BYTES : image->reserve);
+    int over = (int)g_bytes_get_size(test.bytes) - (banked ? CT_MAPPER_WINDOW_BYTES : image->reserve);
     if (over > 0) {
         ct_error(diags, "the sound test has room for %d fewer names of songs and effects; leave some out",
                  (over + TEXT_COLUMNS - 1) / TEXT_COLUMNS);
@@ -148,13 +192,16 @@ GBytes *ct_nes_make_rom(const ct_nes_image *image, ct_diags *diags) {
     uint8_t *prg = rom + HEADER_BYTES, *chr = prg + prg_bytes(image);
     write_header(rom, image);
     memcpy(prg, image->program.rom->data, MIN((int)image->program.rom->len, prg_bytes(image)));
-    if (banked && !add_mapper_code(prg, image, &test, diags))
+    if (banked)
+        memcpy(chr - CT_MAPPER_WINDOW_BYTES, prg + image->fixed_offset, CT_MAPPER_WINDOW_BYTES);
+    if (mapper_of(image) && !add_reset_code(chr, image, &test, diags))
         return NULL;
     put_linked(prg + image->fixed_offset, &test);
     // The vectors are the last six bytes of the PRG.
-    const uint16_t vectors[] = {GUINT16_TO_LE(ct_linked_symbol(&test, "nmi")),
-                                GUINT16_TO_LE(banked ? FME7_RESET : ct_linked_symbol(&test, "reset")),
-                                GUINT16_TO_LE(ct_linked_symbol(&test, "irq"))};
+    const uint16_t vectors[] = {
+        GUINT16_TO_LE(ct_linked_symbol(&test, "nmi")),
+        GUINT16_TO_LE(mapper_of(image) ? CT_MAPPER_RESET : ct_linked_symbol(&test, "reset")),
+        GUINT16_TO_LE(ct_linked_symbol(&test, "irq"))};
     memcpy(chr - sizeof vectors, vectors, sizeof vectors);
     draw_tiles(chr);
     return g_bytes_new_take(g_steal_pointer(&rom), size);

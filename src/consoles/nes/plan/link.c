@@ -5,9 +5,8 @@
 
 #include "consoles/nes/emit/source.h"
 
-// ca65 has 256 segments, and each bank takes one. A sound test's mapper has 512 KB, of which the sound test
-// itself needs a bank.
-enum { MAX_BANKS = 240, MAX_BYTES = 1 << 20, MAX_SOUND_TEST_BYTES = (1 << 19) - CT_NES_FME7_BANK_BYTES };
+// ca65 has 256 segments, and each bank takes one.
+enum { MAX_BANKS = 240, MAX_BYTES = 1 << 20 };
 
 static bool is_nsf(const ct_nes_image *image) {
     return !ct_output_is_cartridge(image->options.output);
@@ -16,6 +15,15 @@ static bool is_nsf(const ct_nes_image *image) {
 static bool needs_track_starter(const ct_nes_image *image) {
     return ct_nes_image_mixes(image) || image->layout.song_bytes || image->options.extras ||
            ct_flow_features(image->soundtrack);
+}
+
+static void define_mapper(GString *source, const ct_nes_mapper *mapper) {
+    ct_asm_define(source, "HOST_COMMAND_REGISTER", mapper->command_register);
+    ct_asm_define(source, "HOST_ROM_FLAG", mapper->rom_flag);
+    ct_asm_define(source, "HOST_UNIT_WINDOWS", mapper->song_unit / CT_MAPPER_WINDOW_BYTES);
+    ct_asm_define(source, "HOST_REGISTER_0", mapper->registers[0]);
+    ct_asm_define(source, "HOST_REGISTER_1", mapper->registers[1]);
+    ct_asm_define(source, "HOST_REGISTER_2", mapper->registers[2]);
 }
 
 // `units` has where each bank of songs starts in the ROM, in the mapper's units; or it is NULL.
@@ -30,6 +38,8 @@ static bool link_with_host(ct_nes_image *image, ct_memory_map map, const GByteAr
                   layout->song_bytes ? ct_nes_round_up(layout->song_bytes, layout->unit) / layout->unit : 0);
     ct_asm_define(source, "HOST_SAMPLE_SLOTS", layout->sample_bytes > 0);
     ct_asm_define(source, "HOST_SAMPLE_WINDOW", layout->sample_window);
+    if (image->program.mapper)
+        define_mapper(source, image->program.mapper);
     g_string_append(source, ct_driver_text("nes/host.s"));
     ct_ca65_bytes(source, "host_song_units", units ? units->data : NULL, units ? units->len : 0);
     for (int bank = 0; bank < ct_nes_image_song_banks(image); bank++)
@@ -106,14 +116,18 @@ static bool link_banked(ct_nes_image *image, ct_diags *diags) {
     }
     // NSF players object to a bank that the file does not have, even if nothing reads it.
     end = MAX(end, image->fixed_offset + ct_nes_round_up(layout->fixed_bytes, layout->unit));
-    int limit = image->options.output == CT_OUTPUT_ROM ? MAX_SOUND_TEST_BYTES : MAX_BYTES;
+    const ct_nes_mapper *mapper = ct_nes_mapper_for(ct_soundtrack_expansions(image->soundtrack));
+    // A sound test needs a bank of its own, which may share a unit with the fixed one.
+    int limit = image->options.output == CT_OUTPUT_ROM
+                    ? mapper->most_bytes - CT_MAPPER_WINDOW_BYTES / layout->unit * layout->unit
+                    : MAX_BYTES;
     if (end > limit || areas->len > MAX_BANKS)
         return ct_error(diags,
                         "the songs and samples need %d KB in %u banks, and the limits are %d KB and %d "
                         "banks; leave some out",
                         end >> 10, areas->len, limit >> 10, MAX_BANKS);
     image->origin = CT_NES_ROM_BASE;
-    image->program.has_fme7 = !is_nsf(image);
+    image->program.mapper = is_nsf(image) ? NULL : mapper;
     image->program.has_low_rom = layout->fixed_address == CT_NES_LOW_ROM;
     image->program.low_rom_offset = image->fixed_offset;
     if (!image->program.has_low_rom)

@@ -16,13 +16,14 @@ enum { CALLS_BOUND = 192, BANKS_BOUND = 400, MIXER_BOUND = 1000, VOLUME_BOUND = 
 enum { TEMPO_BOUND = 300, FAMITONE2_BOUND = 200, FAMISTUDIO_BOUND = 200 };
 enum { EFFECT_BOUND = 12, PART_BOUND = 11 };
 
-// How an NSF, a sound test and a game are laid out with banks. A sound test ends with its reset code.
+// How an NSF, a sound test and a game are laid out with banks. A sound test ends with its reset code. A
+// cartridge's unit is its mapper's.
 static const ct_nes_layout NSF_OF_SAMPLES = {0, 0x1000, 0xE000, 0x8000, 0x6000, CT_NES_BANK_BYTES};
 static const ct_nes_layout NSF_OF_SONGS = {0x6000, 0x1000, 0xE000, 0xF000, 0x0FFA, CT_NES_BANK_BYTES};
 static const ct_nes_layout NSF_WITH_MIXER = {0x4000, 0x1000, 0xC000, 0xD000, 0x2FFA, CT_NES_BANK_BYTES};
-static const ct_nes_layout SOUND_TEST = {0x4000, 0x2000, 0xC000, 0xE000, 0x1FC0, CT_NES_FME7_BANK_BYTES};
+static const ct_nes_layout SOUND_TEST = {0x4000, 0x2000, 0xC000, 0xE000, CT_MAPPER_RESET - 0xE000, .unit = 0};
 static const ct_nes_layout GAME = {
-    0x4000, 0x2000, 0xC000, CT_NES_LOW_ROM, CT_NES_LOW_ROM_END - CT_NES_LOW_ROM, CT_NES_FME7_BANK_BYTES};
+    0x4000, 0x2000, 0xC000, CT_NES_LOW_ROM, CT_NES_LOW_ROM_END - CT_NES_LOW_ROM, .unit = 0};
 
 int ct_nes_image_overhead(const ct_nes_image *image) {
     int bytes = CALLS_BOUND + ct_nes_flow_bound(image->soundtrack) + ct_nes_modes_bound(image->soundtrack);
@@ -107,6 +108,8 @@ static void use_layout(ct_nes_image *image, ct_nes_layout layout) {
     layout.sample_bytes = MIN(layout.sample_bytes, limit / CT_DPCM_ALIGN * CT_DPCM_ALIGN);
     if ((int)image->samples.bytes->len <= most_unswitched)
         layout.sample_bytes = 0;
+    if (!layout.unit)
+        layout.unit = ct_nes_mapper_for(ct_soundtrack_expansions(image->soundtrack))->song_unit;
     image->layout = layout;
     ct_sample_layout_clear(&image->samples);
     ct_lay_out_samples(&image->samples, image->soundtrack->samples, layout.sample_bytes);
@@ -186,7 +189,11 @@ bool ct_nes_image_plan(ct_nes_image *image, const ct_soundtrack *soundtrack, int
     int max_bytes = FLAT_BYTES - reserve - samples - CT_DPCM_ALIGN - ct_nes_image_overhead(image);
     if (options->output == CT_OUTPUT_FOLDER && !options->bank_bytes)
         return plan_flat_game(image, spans, max_bytes, diags);
-    bool may_be_flat = !options->bank_bytes && samples <= FLAT_SAMPLE_BYTES && max_bytes > 0;
+    // A sound test on an expansion chip's mapper ends with its reset code, even without banks.
+    bool has_mapper = options->output == CT_OUTPUT_ROM && ct_soundtrack_expansions(soundtrack);
+    int reset_bytes = has_mapper ? CT_NES_VECTORS - CT_MAPPER_RESET : 0;
+    max_bytes -= reset_bytes;
+    bool may_be_flat = !options->bank_bytes && samples <= FLAT_SAMPLE_BYTES - reset_bytes && max_bytes > 0;
     return (may_be_flat && pack_together(image, spans, max_bytes, &bytes)) ||
            plan_banks(image, spans, bytes, diags);
 }

@@ -120,7 +120,7 @@ static bool make_build(ct_build *build, const ct_request *request) {
 const ct_back_end ct_nes_back_end = {.build = make_build,
                                      .clear = ct_nes_build_clear,
                                      .make_folder = ct_nes_make_folder,
-                                     .usual_bank_bytes = CT_NES_FME7_BANK_BYTES,
+                                     .usual_bank_bytes = CT_MAPPER_WINDOW_BYTES,
                                      .drivers = DRIVERS,
                                      .driver_count = G_N_ELEMENTS(DRIVERS),
 

@@ -40,7 +40,7 @@ static ct_clock clock_of(const ct_soundtrack *soundtrack) {
 }
 
 static void on_sound(void *console, int address, uint8_t value) {
-    long time = ((ct_nes_console *)console)->machine.cpu.cycles;
+    int64_t time = ((ct_nes_console *)console)->machine.cpu.cycles;
     ct_machine_write(console, (ct_chip_write){&ct_apu_chip, time, address, value});
 }
 
@@ -83,7 +83,7 @@ static ct_call_result play_song(ct_nes_console *console, int song) {
 
 // For a track that plays alone, steering takes no time, as if a game did it between the updates.
 static ct_call_result steer(ct_nes_console *console, int address, int value) {
-    long time = console->machine.cpu.cycles;
+    int64_t time = console->machine.cpu.cycles;
     ct_call_result result = ct_nes_call_at(console, address, value, 0);
     if (console->base.track != CT_NO_TRACK)
         console->machine.cpu.cycles = time;

@@ -4,7 +4,6 @@
 #include "chips/apu/apu.h"
 
 enum { CYCLE_LIMIT = 100000, ARITHMETIC_FLAGS = 0xC3 };
-enum { FME7_COMMAND = 0x8000, FME7_VALUE = 0xA000, FME7_FIRST_WINDOW = 9, FME7_WINDOWS = 3 };
 
 uint8_t ct_nes_machine_read(void *machine, uint16_t address) {
     ct_nes_machine *m = machine;
@@ -21,17 +20,21 @@ uint8_t ct_nes_machine_read(void *machine, uint16_t address) {
     return offset < m->program->rom->len ? m->program->rom->data[offset] : 0;
 }
 
-// The FME-7 takes a command and then its value. Each of its windows is two of this machine's slots.
-static void write_fme7(ct_nes_machine *m, uint16_t address, uint8_t value) {
-    int slot = 2 * (m->fme7_command - FME7_FIRST_WINDOW);
-    if (address == FME7_COMMAND) {
-        m->fme7_command = value;
-    } else if (address == FME7_VALUE && slot >= 0 && slot < 2 * FME7_WINDOWS) {
-        m->banks[slot] = 2 * value;
-        m->banks[slot + 1] = 2 * value + 1;
-    } else {
-        m->stray_address = address;
+// Returns false if the address is none of those by which the mapper switches the program.
+static bool write_mapper(ct_nes_machine *m, uint16_t address, uint8_t value) {
+    const ct_nes_mapper *mapper = m->program->mapper;
+    if (address == mapper->command_register) {
+        m->mapper_command = value;
+        return true;
     }
+    int window = ct_mapper_find_window(mapper, address, m->mapper_command);
+    if (window < 0 || (value & mapper->rom_flag) != mapper->rom_flag)
+        return false;
+    int slots = ct_mapper_window_bytes(mapper, window) / CT_NES_BANK_BYTES;
+    for (int slot = 0; slot < slots; slot++)
+        m->banks[window * CT_MAPPER_WINDOW_BYTES / CT_NES_BANK_BYTES + slot] =
+            (value - mapper->rom_flag) * slots + slot;
+    return true;
 }
 
 static void write_byte(void *machine, uint16_t address, uint8_t value) {
@@ -41,8 +44,9 @@ static void write_byte(void *machine, uint16_t address, uint8_t value) {
     } else if (address >= CT_APU_BASE && address < CT_APU_BASE + CT_APU_REGISTERS) {
         if (m->on_sound)
             m->on_sound(m->context, address, value);
-    } else if (m->program->has_fme7) {
-        write_fme7(m, address, value);
+    } else if (m->program->mapper) {
+        if (!write_mapper(m, address, value))
+            m->stray_address = address;
     } else if (address >= CT_NES_BANK_REGISTERS && address < CT_NES_BANK_REGISTERS + CT_NES_SLOTS) {
         m->banks[address - CT_NES_BANK_REGISTERS] = value;
     } else {
@@ -63,7 +67,7 @@ void ct_nes_machine_init(ct_nes_machine *machine, const ct_nes_program *program,
 
 int ct_nes_machine_call_x(ct_nes_machine *machine, uint16_t address, uint8_t a, uint8_t x) {
     ct_cpu6502 *cpu = &machine->cpu;
-    long start = cpu->cycles;
+    int64_t start = cpu->cycles;
     cpu->a = a;
     cpu->x = x;
     cpu->y = start * 13;

@@ -1,17 +1,15 @@
-// As much of an NES as sound code needs: the CPU, RAM, ROM in banks as an NSF or Sunsoft's FME-7 switches
+// As much of an NES as sound code needs: the CPU, RAM, ROM in banks as an NSF or a mapper switches
 // them, and a tap on the sound registers.
 #pragma once
 
+#include "consoles/nes/mapper.h"
 #include "cpu/cpu6502.h"
-
-#include <glib.h>
 
 enum {
     CT_NES_ROM_BASE = 0x8000,
     CT_NES_BANK_BYTES = 0x1000,
     CT_NES_SLOTS = 8,
-    CT_NES_BANK_REGISTERS = 0x5FF8,
-    CT_NES_FME7_BANK_BYTES = 0x2000
+    CT_NES_BANK_REGISTERS = 0x5FF8
 };
 
 // No console has ROM here. It stands in for a game's fixed bank, which may be anywhere.
@@ -24,7 +22,8 @@ typedef struct {
     uint16_t start, seed, set_intensity, go_to; // the calls that steer a song; 0 if there is none
     bool starts_late;                           // the first frame after `start` is silent
     bool is_movable;                            // a game will link it, and may place it anywhere
-    bool has_fme7, has_low_rom;
+    const ct_nes_mapper *mapper;                // NULL if any banks are switched as an NSF's
+    bool has_low_rom;
     size_t low_rom_offset;
     // The driver may have a pointer in the zero page whose low byte stays 0, so that no index takes it across
     // a page. `page` is its address, or -1.
@@ -35,7 +34,7 @@ typedef struct {
     ct_cpu6502 cpu;
     const ct_nes_program *program;
     uint8_t banks[CT_NES_SLOTS];
-    uint8_t fme7_command;
+    uint8_t mapper_command;
     uint8_t ram[0x800];
     void (*on_sound)(void *context, int address, uint8_t value); // may be NULL
     void *context;

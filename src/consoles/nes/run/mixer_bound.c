@@ -26,7 +26,7 @@ typedef struct {
     ct_nes_console console;
     bool failed;
     int give_back, give_back_cycles; // the routine that ends the lane being measured, and its longest path
-    long gave_back_at;               // the CPU's cycles when it reached that routine, or 0
+    int64_t gave_back_at;            // the CPU's cycles when it reached that routine, or 0
     int lanes[MIXER_LANES];          // the most cycles that serving each has taken
     int endings[MIXER_LANES];        // the same, up to where it gives the channel back
 } bench;
@@ -58,13 +58,13 @@ static void watch_lane(void *context, uint16_t address) {
 // Calls the lane's routine as the mixer does, and counts a return to the music at its worst.
 static void serve(bench *b, int lane) {
     ct_cpu6502 *cpu = &b->console.machine.cpu;
-    long start = cpu->cycles;
+    int64_t start = cpu->cycles;
     cpu->x = CT_NES_LANE_BYTES * lane;
     cpu->watcher = (ct_watcher){watch_lane, b};
     b->gave_back_at = 0;
     b->failed |= !ct_cpu6502_call(cpu, symbol(b, LANE_ROUTINES[lane]), CYCLE_LIMIT);
     cpu->watcher = (ct_watcher){0};
-    long end = b->gave_back_at ? b->gave_back_at + b->give_back_cycles : cpu->cycles;
+    int64_t end = b->gave_back_at ? b->gave_back_at + b->give_back_cycles : cpu->cycles;
     // A player of notes may have a return of its own to make afterwards.
     int returns = b->gave_back_at && !b->image->effects->record_bytes ? 2 * CALL_CYCLES + 2 : 0;
     int cycles = ct_crossings_take(&b->console.crossings, (int)(end - start) - CALL_CYCLES + returns);

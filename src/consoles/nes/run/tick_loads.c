@@ -27,7 +27,7 @@ typedef struct {
     ct_tick_load *slots;
     int music, scale, scaled, write_period, period_is_written; // addresses of the driver's code
     int gain, route, light_tick_wait;                          // and of its variables, or -1
-    long last_cycles;
+    int64_t last_cycles;
     int scaling; // cycles that belong to the voice whose level is written next
     ct_tick_load now;
 } meter;
