@@ -53,7 +53,7 @@ static void skip_name(ft_block *block) {
 enum { OLDEST_VERSION = 0x0200, NEWEST_VERSION = 0x0450 };
 enum { OLD_LEAST_TEMPO = 20, OLD_TEMPO_SPLIT = 21 };
 enum { ORDERS_OF_046 = 128 }; // and as many patterns
-enum { NAME_BYTES = 16, N163_BIT = 16 };
+enum { NAME_BYTES = 16 };
 
 // Modules hold text in a Windows code page and do not say which; Latin-1 is the commonest part of them.
 static void set_latin1_text(char **field, const uint8_t *bytes, size_t limit) {
@@ -90,7 +90,7 @@ static void read_params(ft_block *block) {
     int speed = version == 1 ? take_int(block, "the speed", 0, 255) : 0;
     int chips = version == 1 ? 0 : ct_read_u8(in);
     module->channels = take_int(block, "the number of channels", CT_APU_CHANNELS, FT_MAX_CHANNELS);
-    module->expansion = module->channels == CT_APU_CHANNELS ? 0 : chips;
+    module->expansion = chips;
     module->region = ct_read_s32le(in) == 1 ? CT_PAL : CT_NTSC;
     module->rate_hz = read_rate_hz(block);
     module->old_vibrato = version < 3 || ct_read_s32le(in) == 0;
@@ -98,8 +98,8 @@ static void read_params(ft_block *block) {
         ct_take_bytes(in, 4);
     else if (version >= 4 && version <= 6)
         ct_take_bytes(in, 8);
-    if (version >= 5 && module->expansion & N163_BIT)
-        ct_take_bytes(in, 4);
+    if (version >= 5 && module->channels > CT_APU_CHANNELS && chips & CT_N163_BIT)
+        module->n163_channels = take_int(block, "the number of N163 channels", 0, CT_N163_VOICES);
     module->tempo_split = version >= 6 ? take_int(block, "the tempo split", 0, 255) : OLD_TEMPO_SPLIT;
     if (version == 8) {
         module->tuning_cents = 100 * ct_read_s8(in);
@@ -193,23 +193,24 @@ static void read_extra_params(ft_block *block) {
         read_tuning(block);
 }
 
-// DETUNETABLES = count:u8 (table:u8 notes:u8 (note:u8 offset:i32)[notes])[count]; tables 0 and 1 are the
-// 2A03's.
+// DETUNETABLES = count:u8 (table:u8 notes:u8 (note:u8 offset:i32)[notes])[count]
 static void read_detune(ft_block *block) {
-    for (int count = take_byte(block, "the number of detune tables", 0, 6); count > 0; count--) {
-        int table = take_byte(block, "a detune table's number", 0, 5);
+    for (int count = take_byte(block, "the number of detune tables", 0, FT_DETUNE_TABLES); count > 0;
+         count--) {
+        int table = take_byte(block, "a detune table's number", 0, FT_DETUNE_TABLES - 1);
         for (int notes = take_byte(block, "a detune table's length", 0, FT_NOTES); notes > 0; notes--) {
             int note = take_byte(block, "a detuned note", 0, FT_NOTES - 1);
-            int offset = take_int(block, "a detune offset", INT16_MIN, INT16_MAX);
-            if (table <= CT_PAL)
-                block->module->detune[table][note] = offset;
+            block->module->detune[table][note] = take_int(block, "a detune offset", INT16_MIN, INT16_MAX);
         }
     }
 }
 
+// PARAMS_EMU = has_own_patches:i32 patches
+static void read_emulation(ft_block *block) {
+    block->module->has_own_vrc7_patches = ct_read_s32le(&block->in) != 0;
+}
+
 // ---- Instruments, sequences and samples ----
-// Expansion chips' instruments are kept as far as their sequences go, because Dn-FamiTracker plays those on
-// 2A03 channels too.
 
 // A loop or release point. The trackers ignore one that lies beyond the sequence.
 static int read_point(ft_block *block, const ft_sequence *sequence) {
@@ -260,10 +261,22 @@ static void read_keys(ft_block *block, ft_instrument *instrument) {
     }
 }
 
-// fds = wave:u8[64] modulation:u8[32] settings:i32[3] volume:sequence arpeggio:sequence (v3+: pitch:sequence)
-// The earliest have no sequences, so the name's length and first letter follow at once.
+static void take_array(ft_block *block, uint8_t *array, int count) {
+    for (int i = 0; i < count; i++)
+        array[i] = ct_read_u8(&block->in);
+}
+
+// fds = wave:u8[64] steps:u8[32] speed:i32 depth:i32 delay:i32
+//       volume:sequence arpeggio:sequence (v3+: pitch:sequence)
+// The earliest have no sequences, so the name's length and first letter follow at once. Up to version 3, the
+// volume has 16 steps, not 32.
 static void read_fds(ft_block *block, ft_instrument *instrument, int number) {
-    ct_take_bytes(&block->in, 64 + 32 + 3 * 4);
+    ft_fds_instrument *fds = &instrument->fds;
+    take_array(block, fds->wave, CT_FDS_SAMPLES);
+    take_array(block, fds->steps, CT_FDS_STEPS);
+    fds->speed = take_int(block, "an FDS modulation rate", 0, CT_FDS_MAX_PITCH);
+    fds->depth = take_int(block, "an FDS modulation depth", 0, CT_FDS_GAIN);
+    fds->delay_frames = take_int(block, "an FDS modulation delay", 0, 255);
     ct_reader ahead = block->in;
     if ((uint32_t)ct_read_s32le(&ahead) < 256 && ct_read_u8(&ahead))
         return;
@@ -271,15 +284,29 @@ static void read_fds(ft_block *block, ft_instrument *instrument, int number) {
         ft_sequence *sequence = &block->module->sequences[FT_FDS][kind][number];
         read_sequence(block, sequence, true);
         instrument->sequences[kind] = sequence;
+        for (int i = 0; kind == FT_VOLUME && block->version <= 3 && i < sequence->count; i++)
+            sequence->items[i] = (int8_t)(sequence->items[i] * 2);
     }
 }
 
-// n163 = slots wave_size:i32 wave_position:i32 (v8+: automatic:i32) waves:i32 samples:u8[waves][wave_size]
+// n163 = slots samples:i32 start:i32 (v8+: automatic:i32) waves:i32 sample:u8[waves][samples]
 static void read_n163(ft_block *block, ft_instrument *instrument) {
+    ft_n163_instrument *n163 = &instrument->n163;
     read_slots(block, instrument);
-    size_t wave_size = take_int(block, "an N163 wave's size", 0, 256);
-    ct_take_bytes(&block->in, block->version >= 8 ? 8 : 4);
-    ct_take_bytes(&block->in, wave_size * take_int(block, "the number of N163 waves", 0, 256));
+    n163->samples = take_int(block, "an N163 wave's size", 0, FT_N163_MAX_SAMPLES);
+    n163->start = take_int(block, "an N163 wave's position", 0, 255);
+    if (block->version >= 8)
+        ct_take_bytes(&block->in, 4);
+    n163->wave_count = take_int(block, "the number of N163 waves", 0, FT_N163_MAX_WAVES);
+    for (int wave = 0; wave < n163->wave_count; wave++)
+        for (int i = 0; i < n163->samples; i++)
+            ft_set_n163_sample(n163, wave, i, take_byte(block, "an N163 wave's sample", 0, 15));
+}
+
+// vrc7 = patch:i32 custom:u8[8]
+static void read_vrc7(ft_block *block, ft_vrc7_instrument *vrc7) {
+    vrc7->patch = take_int(block, "a VRC7 patch's number", 0, 15);
+    take_array(block, vrc7->custom, CT_VRC7_PATCH_BYTES);
 }
 
 // INSTRUMENTS = count:i32 (number:i32 chip:u8 content name)[count]
@@ -290,7 +317,7 @@ static void read_instruments(ft_block *block) {
         ft_instrument *instrument = &block->module->instruments[number];
         *instrument = (ft_instrument){.chip = take_byte(block, "an instrument's chip", FT_2A03, FT_5B)};
         switch (instrument->chip) {
-        case FT_VRC7: ct_take_bytes(&block->in, 4 + 8); break;
+        case FT_VRC7: read_vrc7(block, &instrument->vrc7); break;
         case FT_FDS: read_fds(block, instrument, number); break;
         case FT_N163: read_n163(block, instrument); break;
         default: read_slots(block, instrument);
@@ -378,31 +405,62 @@ static void read_samples(ft_block *block) {
 // that no tracker has.
 enum { PORTAMENTO_OFF = 7, LATER_EFFECTS = 33, EFFECTS = 45 };
 enum { RELEASE = 13, CUT, ECHO, OCTAVES = 10 };
+// Before this version, the FDS's notes are written so many semitones lower.
+enum { RAISED_FDS_VERSION = 5, FDS_RAISE = 24 };
 
-// Effect numbers as letters. A dot is unused or belongs to an expansion chip.
-static char effect_letter(const ft_block *block, int number) {
-    static const char usual[] = ".FBDCE3.HI047PGZ12VYQRASXM...W...LOT......=KN";
-    static const char beta[] = ".FBDCE3.HI047PGZ12VYQRASXM...W......LOT...=KN";
-    const char *letters = block->file_version == NEWEST_VERSION && !block->dn_header ? beta : usual;
-    if (number >= (int)strlen(letters) || letters[number] == '.')
+// Each effect number's letter, or a dot for none; and under it the digit of the only ft_chip that has the
+// effect, or a dot. The 0.5 beta numbers the later effects in another order.
+typedef struct {
+    const char *letters, *chips;
+} effect_numbering;
+
+static const effect_numbering USUAL_EFFECTS = {".FBDCE3.HI047PGZ12VYQRASXMHIJWHIJLOTZEZWHI=KN",
+                                               "..........................444.666...544633..."};
+static const effect_numbering BETA_EFFECTS = {".FBDCE3.HI047PGZ12VYQRASXMHIJWHIJWHILOTZEZ=KN",
+                                              "..........................444.666633...544..."};
+
+// Whether one of the chip's own effects has the letter.
+static bool is_taken_by(ft_chip chip, const effect_numbering *numbering, char letter) {
+    for (int number = 0; number < EFFECTS; number++)
+        if (numbering->letters[number] == letter && numbering->chips[number] == (char)('0' + chip))
+            return true;
+    return false;
+}
+
+// One letter stands for several effects, such as a sweep and the FDS's modulation depth. Returns 0 for one
+// that was pasted in from another chip's channel, which the trackers ignore.
+static char effect_letter(const ft_block *block, int number, ft_chip chip) {
+    bool is_beta = block->file_version == NEWEST_VERSION && !block->dn_header;
+    const effect_numbering *numbering = is_beta ? &BETA_EFFECTS : &USUAL_EFFECTS;
+    if (number >= EFFECTS || numbering->letters[number] == '.')
         return 0;
-    return letters[number];
+    char letter = numbering->letters[number], owner = numbering->chips[number];
+    if (is_beta && chip == FT_N163 && letter == 'Y')
+        return 'Z';
+    if (owner == '.' ? is_taken_by(chip, numbering, letter) : owner != (char)('0' + chip))
+        return 0;
+    return letter;
 }
 
 // effect = number:u8 value:u8; from version 6, an empty one has no value.
-static ft_effect read_effect(ft_block *block, ft_cell *cell) {
+static ft_effect read_effect(ft_block *block, ft_cell *cell, ft_chip chip) {
     int number = ct_read_u8(&block->in);
     if (number >= EFFECTS)
         cell->stray = FT_STRAY_EFFECT;
     block->module->wants_dn |= number >= LATER_EFFECTS && number < EFFECTS && may_be_later(block);
     uint8_t value = number || block->version < 6 ? ct_read_u8(&block->in) : 0;
-    ft_effect effect = {effect_letter(block, number), value};
+    ft_effect effect = {effect_letter(block, number, chip), value};
     if (block->version < 3 && number == PORTAMENTO_OFF)
         return (ft_effect){'3', 0};
     if (block->version < 3 && effect.letter == '3' && value < 0xFF)
         effect.value++;
     if (block->file_version == OLDEST_VERSION && effect.letter == 'F' && value < OLD_LEAST_TEMPO)
         effect.value++;
+    // In version 3, these went the other way.
+    if (block->version == 3 && chip == FT_VRC7 && (effect.letter == '1' || effect.letter == '2'))
+        effect.letter = effect.letter == '1' ? '2' : '1';
+    if (block->version == 3 && chip == FT_FDS && effect.letter == 'P')
+        effect.value = -effect.value;
     return effect;
 }
 
@@ -428,9 +486,11 @@ static void read_note(ft_block *block, ft_cell *cell) {
 }
 
 // cell = note instrument:u8 volume:u8 effect[columns]
-static ft_cell read_cell(ft_block *block, int shown_columns) {
+static ft_cell read_cell(ft_block *block, int shown_columns, ft_chip chip) {
     ft_cell cell = FT_EMPTY_CELL;
     read_note(block, &cell);
+    if (block->version < RAISED_FDS_VERSION && chip == FT_FDS && cell.note + FDS_RAISE < FT_NOTES)
+        cell.note += FDS_RAISE;
     cell.instrument = ct_read_u8(&block->in);
     if (cell.instrument > FT_NO_INSTRUMENT && cell.instrument != FT_HOLD_INSTRUMENT) {
         cell.instrument = FT_NO_INSTRUMENT;
@@ -448,11 +508,19 @@ static ft_cell read_cell(ft_block *block, int shown_columns) {
         cell.instrument = cell.note == FT_NO_NOTE ? FT_NO_INSTRUMENT : cell.instrument;
     }
     for (int column = 0; column < columns; column++) {
-        ft_effect effect = read_effect(block, &cell);
+        ft_effect effect = read_effect(block, &cell, chip);
         if (column < shown_columns)
             cell.effects[column] = effect;
     }
     return cell;
+}
+
+static void raise_fixed_fds_arpeggios(ft_module *module) {
+    for (int number = 0; number < FT_MAX_INSTRUMENTS; number++) {
+        ft_sequence *arpeggio = &module->sequences[FT_FDS][FT_ARPEGGIO][number];
+        for (int i = 0; arpeggio->mode == FT_ARP_FIXED && i < arpeggio->count; i++)
+            arpeggio->items[i] = (int8_t)MIN(arpeggio->items[i] + FDS_RAISE, FT_NOTES - 1);
+    }
 }
 
 // PATTERNS = (v1: rows:i32) ((v2+: track:i32) channel:i32 pattern:i32 count:i32 (row cell)[count])*
@@ -462,6 +530,9 @@ static void read_patterns(ft_block *block) {
     ft_track *track = ft_module_track(module, 0);
     if (block->version == 1)
         track->rows = take_int(block, "the number of rows", 1, FT_MAX_ROWS);
+    ft_module_lay_out(module);
+    if (block->version < RAISED_FDS_VERSION)
+        raise_fixed_fds_arpeggios(module);
     bool short_rows = block->file_version == OLDEST_VERSION || block->version >= 6;
     while (ct_remaining(&block->in) && is_intact(block)) {
         if (block->version > 1)
@@ -470,7 +541,8 @@ static void read_patterns(ft_block *block) {
         int pattern = take_int(block, "a pattern's number", 0, FT_MAX_PATTERNS - 1);
         for (int count = take_int(block, "a pattern's number of rows", 0, FT_MAX_ROWS); count > 0; count--) {
             int row = short_rows ? ct_read_u8(&block->in) : take_int(block, "a row", 0, FT_MAX_ROWS - 1);
-            ft_track_set_cell(track, channel, pattern, row, read_cell(block, track->effect_columns[channel]));
+            ft_cell cell = read_cell(block, track->effect_columns[channel], module->columns[channel].chip);
+            ft_track_set_cell(track, channel, pattern, row, cell);
         }
     }
 }
@@ -499,6 +571,7 @@ static const struct {
     {"TUNING", read_tuning, .required = false},
     {"PARAMS_EXTRA", read_extra_params, .required = false},
     {"DETUNETABLES", read_detune, .required = false},
+    {"PARAMS_EMU", read_emulation, .required = false},
 };
 
 // FamiTracker 0.4.6 writes none of these.
@@ -570,6 +643,7 @@ bool ft_read_binary(ft_module *module, ct_reader in, ct_diags *diags) {
             return ct_error(diags,
                             "the module is damaged: it has no %s block; save it again from the tracker",
                             BLOCKS[i].name);
+    ft_module_lay_out(module);
     module->wants_dn |= may_be_later(&shared) && ft_has_later_features(module);
     return true;
 }

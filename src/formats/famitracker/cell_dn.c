@@ -87,7 +87,8 @@ static void apply_volume_effect(ft_channel *channel, ft_effect effect, bool trig
 }
 
 static void apply_tone_effect(ft_player *player, ft_channel *channel, ft_effect effect) {
-    bool pulse = channel->number <= CT_PULSE2;
+    if (ft_apply_own_effect(player, channel, effect))
+        return;
     ft_apply_shared_effect(player, channel, effect);
     if (channel->number == CT_TRIANGLE)
         apply_triangle_effect(channel, effect);
@@ -95,19 +96,24 @@ static void apply_tone_effect(ft_player *player, ft_channel *channel, ft_effect 
     case '3':
         if (effect.value && channel->number == CT_NOISE)
             channel->glide_target = channel->note;
-        else if (effect.value && channel->gate)
-            channel->glide_target = ft_note_period(player, channel, channel->note);
+        else if (channel->gate)
+            ft_aim_at_note(player, channel);
+        if (!effect.value)
+            channel->glide_target = 0;
         break;
     case 'E': set_hardware_mode(channel, effect.value); break;
     case 'H':
-    case 'I': channel->written_period = FT_NO_PERIOD; break;
+    case 'I':
+        if (channel->kind == &ft_pulse)
+            channel->written_period = FT_NO_PERIOD;
+        break;
     case 'K': channel->harmonic = effect.value; break;
     case 'T':
         channel->transpose_wait = (effect.value >> 4 & 7) + 1;
         channel->transpose_by = ft_semitones_of(effect);
         break;
     case '=':
-        if (pulse && !effect.value)
+        if (!effect.value && (channel->kind == &ft_pulse || channel->kind == &ft_mmc5_pulse))
             ft_write_pulse_restart(player, channel);
         break;
     default: break;
@@ -135,7 +141,10 @@ static void apply_effects_and_volume(ft_player *player, ft_channel *channel, con
 }
 
 static void start_note(const ft_player *player, ft_channel *channel, int note) {
-    ft_head_for(channel, ft_note_period(player, channel, note), channel->gate);
+    if (channel->kind == &ft_vrc7)
+        ft_vrc7_start_note(player, channel, note);
+    else
+        ft_head_for(channel, ft_note_period(player, channel, note), channel->gate);
     if (channel->number == CT_NOISE) {
         note = ft_note_period(player, channel, note & 15);
         ft_head_for(channel, note, true);
@@ -144,28 +153,37 @@ static void start_note(const ft_player *player, ft_channel *channel, int note) {
     channel->needs_restart |= !channel->halts_length || channel->hardware_envelope;
 }
 
-static void apply_instrument(ft_player *player, ft_channel *channel, bool changed, bool triggers) {
-    const ft_instrument *instrument = &player->module->instruments[channel->instrument];
-    if (instrument->chip == FT_UNUSED)
-        return;
-    if (changed) {
-        // A VRC7 instrument has no sequences: the old ones play on, and the next instrument starts afresh.
-        if (channel->loaded && channel->loaded->chip == FT_VRC7 && instrument->chip != FT_VRC7)
-            memset(channel->runs, 0, sizeof channel->runs);
-        if (instrument->chip != FT_VRC7 && channel->number != CT_DPCM)
-            ft_load_sequences(channel, instrument, false);
-        if (instrument->chip != FT_VRC7 || channel->loaded)
-            channel->loaded = instrument;
-    }
-    if (!triggers || !channel->loaded)
-        return;
+// Any chip's sequences play on any channel. A VRC7 instrument has none: the old ones play on, and the next
+// instrument starts afresh.
+static void change_instrument(ft_channel *channel, const ft_instrument *instrument) {
+    if (channel->loaded && channel->loaded->chip == FT_VRC7 && instrument->chip != FT_VRC7)
+        memset(channel->runs, 0, sizeof channel->runs);
+    if (instrument->chip != FT_VRC7 && channel->number != CT_DPCM)
+        ft_load_sequences(channel, instrument, false);
+    if (instrument->chip != FT_VRC7 || channel->loaded)
+        channel->loaded = instrument;
+}
+
+static void trigger_instrument(ft_player *player, ft_channel *channel) {
     if (channel->number == CT_DPCM) {
         ft_dpcm_play_key(player, channel, channel->loaded, channel->note);
         return;
     }
     ft_restart_sequences(channel);
     if (channel->gate)
-        channel->sequence_volume = 15;
+        channel->sequence_volume = ft_opening_volume(channel, channel->loaded);
+}
+
+static void apply_instrument(ft_player *player, ft_channel *channel, bool changed, bool triggers) {
+    const ft_instrument *instrument = &player->module->instruments[channel->instrument];
+    if (instrument->chip == FT_UNUSED)
+        return;
+    if (changed && channel->kind != &ft_vrc7) // which plays no sequences
+        change_instrument(channel, instrument);
+    if (triggers && channel->loaded)
+        trigger_instrument(player, channel);
+    if ((changed || triggers) && channel->kind->load)
+        channel->kind->load(player, channel, instrument, changed, triggers);
 }
 
 // A cell *triggers* if it has a note that starts the instrument afresh, which a held instrument (&&)
@@ -196,4 +214,6 @@ void ft_apply_cell_dn(ft_player *player, ft_channel *channel, ft_cell cell) {
         ft_start_slide(player, channel, (ft_effect){channel->glide, channel->glide_value});
     if (channel->instrument != FT_NO_INSTRUMENT)
         apply_instrument(player, channel, channel->instrument != previous, triggers);
+    if (channel->kind->end_cell)
+        channel->kind->end_cell(player, channel, &cell);
 }

@@ -7,7 +7,10 @@ static int resting_vibrato_phase(const ft_player *player) {
 }
 
 void ft_channel_init(const ft_player *player, ft_channel *channel, int number) {
+    ft_column column = player->module->columns[number];
     *channel = (ft_channel){.number = number,
+                            .index = column.index,
+                            .dn = ft_plays_as_dn(column, player->dn),
                             .instrument = FT_NO_INSTRUMENT,
                             .volume = FT_FULL_VOLUME,
                             .default_volume = 15 << FT_VOLUME_SHIFT,
@@ -28,13 +31,13 @@ static void mark(ft_channel *channel, ct_mark mark) {
 }
 
 static void apply_cell(ft_player *player, ft_channel *channel, ft_cell cell) {
-    if (channel->number >= CT_APU_CHANNELS)
+    if (!channel->kind)
         return;
     if (ft_is_pitched(cell.note) || cell.note >= FT_ECHO)
         mark(channel, CT_MARK_NOTE);
     else if (memcmp(&cell, &FT_EMPTY_CELL, sizeof cell) != 0)
         mark(channel, CT_MARK_CHANGE);
-    if (player->dn)
+    if (channel->dn)
         ft_apply_cell_dn(player, channel, cell);
     else
         ft_apply_cell_046(player, channel, cell);
@@ -84,19 +87,25 @@ void ft_channel_take_cell(ft_player *player, ft_channel *channel, ft_cell cell) 
 
 void ft_gate_on(ft_channel *channel, int note) {
     channel->note = note;
-    channel->gate = true;
+    channel->gate = channel->starts_note = true;
     channel->released = false;
     channel->duty = channel->default_duty;
 }
 
 static void cut(ft_channel *channel) {
     mark(channel, CT_MARK_CHANGE);
+    if (channel->kind == &ft_vrc7) {
+        ft_vrc7_cut(channel);
+        return;
+    }
     channel->gate = false;
     channel->period = channel->glide_target = 0;
 }
 
 static void release(ft_channel *channel) {
     mark(channel, CT_MARK_CHANGE);
+    if (channel->kind == &ft_vrc7)
+        channel->vrc7.key = FT_KEY_RELEASED;
     if (!channel->released)
         ft_release_sequences(channel);
     channel->released = true;
@@ -118,6 +127,10 @@ static void set_oscillator(ft_oscillator *oscillator, int value, int resting_pha
         oscillator->phase = resting_phase;
 }
 
+bool ft_apply_own_effect(ft_player *player, ft_channel *channel, ft_effect effect) {
+    return channel->kind->apply_effect && channel->kind->apply_effect(player, channel, effect);
+}
+
 void ft_apply_shared_effect(const ft_player *player, ft_channel *channel, ft_effect effect) {
     switch (effect.letter) {
     case '0':
@@ -128,8 +141,9 @@ void ft_apply_shared_effect(const ft_player *player, ft_channel *channel, ft_eff
     case '2':
     case '3':
         channel->glide = effect.letter;
-        channel->glide_speed = effect.value;
-        if (effect.letter == '3' && !effect.value)
+        ft_set_glide_speed(player, channel, effect.value);
+        // 0.4.6 keeps the N163's target for the next 3xx.
+        if (effect.letter == '3' && !effect.value && (channel->dn || channel->kind != &ft_n163))
             channel->glide_target = 0;
         break;
     case '4': set_oscillator(&channel->vibrato, effect.value, resting_vibrato_phase(player)); break;
@@ -139,7 +153,7 @@ void ft_apply_shared_effect(const ft_player *player, ft_channel *channel, ft_eff
     case 'Q':
     case 'R': ft_start_slide(player, channel, effect); break;
     case 'S':
-        if (!player->dn || effect.value < 0x80)
+        if (!channel->dn || effect.value < 0x80)
             channel->cut_wait = (effect.value + 1) & 0xFF;
         break;
     case 'V': channel->default_duty = channel->duty = effect.value; break;
@@ -147,9 +161,9 @@ void ft_apply_shared_effect(const ft_player *player, ft_channel *channel, ft_eff
     }
 }
 
-int ft_cell_sweep(const ft_cell *cell) {
+int ft_cell_sweep(const ft_channel *channel, const ft_cell *cell) {
     const ft_effect *effect = ft_last_effect(cell, "HI");
-    if (!effect)
+    if (!effect || channel->kind != &ft_pulse)
         return 0;
     int direction = effect->letter == 'H' ? CT_APU_SWEEP_UP : 0;
     return CT_APU_SWEEP_ON | direction | (effect->value & (CT_APU_SWEEP_DIVIDER | CT_APU_SWEEP_SHIFT));
@@ -157,12 +171,32 @@ int ft_cell_sweep(const ft_cell *cell) {
 
 // A sweep starts with its cell unless that cuts or releases, and lasts until a note without one.
 void ft_apply_sweep(ft_channel *channel, const ft_cell *cell) {
-    int sweep = ft_cell_sweep(cell);
+    int sweep = ft_cell_sweep(channel, cell);
     bool ends = ft_is_pitched(cell->note) && channel->sweep;
     if (ends || (sweep && cell->note != FT_CUT && cell->note != FT_RELEASE))
         channel->sweep = sweep;
     if (ends)
         channel->written_period = FT_NO_PERIOD;
+}
+
+int ft_opening_volume(const ft_channel *channel, const ft_instrument *instrument) {
+    return channel->kind == &ft_fds && instrument->chip == FT_FDS ? 31 : 15;
+}
+
+int ft_volume_product(const ft_channel *channel, bool is_fine) {
+    int column = channel->volume >> FT_VOLUME_SHIFT;
+    if (is_fine)
+        return ((channel->sequence_volume + 1) * (column + 1) - 1) / 16;
+    return channel->sequence_volume * column / 15;
+}
+
+// Neither rounding nor tremolo may silence a note whose sequence and column are both above 0.
+int ft_output_volume(const ft_player *player, const ft_channel *channel, int volume) {
+    if (!channel->gate)
+        return 0;
+    int lowest = channel->sequence_volume > 0 && channel->volume > 0 ? 1 : 0;
+    volume -= ft_tremolo_dip(player, channel);
+    return CLAMP(volume, lowest, channel->kind->max_volume);
 }
 
 // Counts a timer down, and returns true in the frame in which it reaches 0.
@@ -210,7 +244,7 @@ void ft_channel_step(ft_player *player, ft_channel *channel) {
         channel->delaying = false;
         ft_channel_take_cell(player, channel, channel->delayed);
     }
-    if (channel->number >= CT_APU_CHANNELS)
+    if (!channel->kind)
         return;
     step_timers(player, channel);
     if (channel->number == CT_DPCM)
@@ -221,4 +255,6 @@ void ft_channel_step(ft_player *player, ft_channel *channel) {
     ft_step_glide(player, channel);
     if (channel->gate)
         ft_step_sequences(player, channel);
+    if (channel->kind->step)
+        channel->kind->step(player, channel);
 }

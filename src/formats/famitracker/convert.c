@@ -2,9 +2,10 @@
 // when a row comes round again, and the player goes on through that loop a few times. The second time records
 // those frames. Since effects and sequences carry over the jump, the passes may differ, and song/loop.h finds
 // where they have settled.
+#include "chips/recorder.h"
+#include "formats/dropping.h"
 #include "formats/famitracker/player.h"
 #include "formats/format.h"
-#include "formats/nsf/file.h"
 #include "song/near_loop.h"
 
 extern const ct_file_format ct_famitracker_format;
@@ -17,7 +18,9 @@ typedef struct {
     const ct_input *input;
     const ft_module *module;
     bool dn;
+    int chips; // the bits of the expansion chips that are not left out
     ft_player *player;
+    ct_recorder *recorder; // of the expansion chips, while a track is recorded
 } conversion;
 
 // The frame at which each pass through the loop starts, or the length of a track that halts.
@@ -57,26 +60,29 @@ static bool measure(ft_player *player, track_shape *shape) {
     return true;
 }
 
-static void record_frame(ct_soundtrack *soundtrack, ct_timeline *timeline, ft_player *player) {
-    ct_cell cells[CT_APU_VOICES];
+static void record_write(void *recorder, ct_chip_write write) {
+    ct_recorder_write(recorder, write.address, write.value);
+}
+
+static void record_frame(const conversion *c, ct_song *song) {
+    ft_player *player = c->player;
+    ct_cell cells[CT_MAX_VOICES];
     ct_apu_listener_end_frame(&player->apu, cells);
     if (cells[CT_DPCM].flags & CT_RESTART) {
         g_autoptr(GByteArray) sample = ft_dpcm_played_bytes(player);
-        cells[CT_DPCM].pitch = ct_soundtrack_add_sample(soundtrack, sample->data, sample->len);
+        cells[CT_DPCM].pitch = ct_soundtrack_add_sample(c->input->soundtrack, sample->data, sample->len);
     }
-    for (int voice = 0; voice < CT_APU_CHANNELS; voice++) {
-        const ft_channel *channel = &player->channels[voice];
-        cells[voice].mark = channel->mark;
-        cells[voice].note = CLAMP(channel->note, 0, FT_NOTES - 1);
-    }
-    ct_timeline_append(timeline, cells, player->current);
+    if (song->chip_count > 1)
+        ct_recorder_end_frame(c->recorder, cells);
+    ft_give_hints(player, song, cells);
+    ct_timeline_append(&song->timeline, cells, player->current);
 }
 
 // Plays on until the song has so many frames.
 static void record_song(const conversion *c, ct_song *song, int frames) {
     for (int frame = ct_timeline_frames(&song->timeline); frame < frames; frame++) {
         ft_player_step(c->player);
-        record_frame(c->input->soundtrack, &song->timeline, c->player);
+        record_frame(c, song);
         if (c->player->cue && !c->input->options->as_effects)
             g_array_append_vals(song->cues, &(ct_cue){frame, c->player->cue}, 1);
     }
@@ -121,11 +127,11 @@ static void close_loop(const conversion *c, ct_song *song, const track_shape *sh
             diags, "loop",
             "%s, %s: the tracker plays this differently on each pass through the loop; every pass here "
             "is like the first (to make them agree, reset running effects such as 4xy where the loop starts)",
-            where, ct_apu_voice_name(fit.voice));
+            where, ct_song_voice(song, fit.voice)->name);
 }
 
 // Returns NULL if the soundtrack is full.
-static ct_song *add_song(const conversion *c, bool as_effect, const char *title, int track) {
+static ct_song *add_song(const conversion *c, bool as_effect, const char *title, int track, int chips) {
     ct_song *song = ct_input_add_track(c->input, &ct_apu_chip, as_effect, title, track);
     if (!song)
         return NULL;
@@ -133,25 +139,47 @@ static ct_song *add_song(const conversion *c, bool as_effect, const char *title,
     song->engine = c->dn ? "Dn-FamiTracker" : "FamiTracker 0.4.6";
     song->region = c->module->region;
     song->rate_hz = c->player->rate_hz;
-    memcpy(song->chips[0]->scale, c->player->scale, sizeof c->player->scale);
-    memcpy(song->chips[0]->wave_clocks, c->player->exact_scale, sizeof c->player->exact_scale);
+    ct_song_add_expansions(song, chips);
+    ft_give_scales(c->player, song);
     return song;
 }
 
-static bool sounds_after(const ct_timeline *timeline, int frame) {
-    for (; frame < ct_timeline_frames(timeline); frame++)
-        for (int voice = 0; voice < CT_APU_CHANNELS; voice++)
-            if (ct_timeline_cell(timeline, frame, voice)->flags & (CT_SOUNDS | CT_RESTART))
+static bool sounds_after(const ct_song *song, int frame) {
+    for (; frame < ct_timeline_frames(&song->timeline); frame++)
+        for (int voice = 0; voice < song->timeline.voices; voice++)
+            if (ct_song_is_channel(song, voice) &&
+                ct_timeline_cell(&song->timeline, frame, voice)->flags & (CT_SOUNDS | CT_RESTART))
                 return true;
     return false;
 }
 
 static void warn_of_unused_jump(const conversion *c, const ct_song *effect, const track_shape *shape) {
-    if (shape->jumps_back && sounds_after(&effect->timeline, shape->pass_starts[1])) {
+    if (shape->jumps_back && sounds_after(effect, shape->pass_starts[1])) {
         g_autofree char *where = ct_song_describe_frame(effect, shape->pass_starts[1] - 1);
         ct_warn(c->input->diags, "effect",
                 "%s: the effect ends at this Bxx; to make it loop, put %s in its title", where, CT_LOOP_MARK);
     }
+}
+
+// Records a track that has been measured, and closes its loop or gives it an ending.
+static bool record_track(const conversion *c, ct_song *song, const track_shape *shape, bool may_loop) {
+    const ct_import_options *options = c->input->options;
+    int wanted = shape->loops && may_loop ? (int)ceil(options->wanted_seconds * song->rate_hz) : 0;
+    record_song(c, song, MAX(shape->frames, wanted));
+    if (!ct_import_check_samples(c->input->soundtrack, song, c->input->diags))
+        return false;
+    bool has_own_loop = !options->plays_once && !options->wanted_seconds;
+    if (shape->loops && !may_loop && has_own_loop)
+        warn_of_unused_jump(c, song, shape);
+    if (shape->loops && may_loop && has_own_loop) {
+        close_loop(c, song, shape);
+    } else if (shape->loops) {
+        ct_song_truncate(song, MAX(shape->pass_starts[1], wanted));
+        ct_apu_append_ending(&song->timeline, c->player->current, !song->is_effect);
+    }
+    ct_song_truncate(song, ct_timeline_frames(&song->timeline)); // for the cues of the passes that are gone
+    ct_import_shrink(&song->timeline);
+    return ct_recorder_check(c->recorder, c->input->diags);
 }
 
 static bool convert_track(const conversion *c, int number) {
@@ -171,27 +199,17 @@ static bool convert_track(const conversion *c, int number) {
             "song \"%s\" neither repeats nor ends within %d minutes; shorten it, or add Bxx or Cxx", name,
             CT_MAX_SONG_SECONDS / 60);
 
-    ct_song *song = add_song(c, options->as_effects, name, number + 1);
+    int chips = ft_chips_with_notes(c->module, track) & c->chips;
+    ct_song *song = add_song(c, options->as_effects, name, number + 1, chips);
     if (!song)
         return false;
     ft_survey_track(song, c->module, track, c->dn, c->input->diags);
+    ct_recorder_init(c->recorder, c->input->soundtrack, song, 1);
     ft_player_init(c->player, c->module, track, c->dn);
-    int wanted = shape.loops && may_loop ? (int)ceil(options->wanted_seconds * song->rate_hz) : 0;
-    record_song(c, song, MAX(shape.frames, wanted));
-    if (!ct_import_check_samples(c->input->soundtrack, song, c->input->diags))
-        return false;
-    bool has_own_loop = !options->plays_once && !options->wanted_seconds;
-    if (shape.loops && !may_loop && has_own_loop)
-        warn_of_unused_jump(c, song, &shape);
-    if (shape.loops && may_loop && has_own_loop) {
-        close_loop(c, song, &shape);
-    } else if (shape.loops) {
-        ct_song_truncate(song, MAX(shape.pass_starts[1], wanted));
-        ct_apu_append_ending(&song->timeline, c->player->current, !song->is_effect);
-    }
-    ct_song_truncate(song, ct_timeline_frames(&song->timeline)); // for the cues of the passes that are gone
-    ct_import_shrink(&song->timeline);
-    return true;
+    ft_player_add_chips(c->player, chips, (ct_write_sink){record_write, c->recorder});
+    bool is_recorded = record_track(c, song, &shape, may_loop);
+    ct_recorder_clear(c->recorder);
+    return is_recorded;
 }
 
 static bool has_keys(const ct_soundtrack *soundtrack) {
@@ -217,19 +235,46 @@ static bool convert_keys(const conversion *c, const ft_track *any_track) {
             if (!channel->gate)
                 continue;
             g_autofree char *name = g_strdup_printf("Sample %d", key);
-            ct_song *effect = add_song(c, true, name, 0);
+            ct_song *effect = add_song(c, true, name, 0, 0);
             if (!effect)
                 return false;
             effect->is_generated = true;
             ct_apu_settings_of(effect)->key = key;
             ft_dpcm_write(c->player, channel);
-            record_frame(c->input->soundtrack, &effect->timeline, c->player);
+            record_frame(c, effect);
             ct_apu_append_ending(&effect->timeline, c->player->current, false);
             effect->timeline.loops = ct_timeline_cell(&effect->timeline, 0, CT_DPCM)->unit & CT_DPCM_LOOPS;
             effect->timeline.loop_start = 1;
         }
     }
     return true;
+}
+
+static bool check_channels(const ct_input *input, const ft_module *module) {
+    if (!module->has_unknown_channels)
+        return true;
+    if (!ct_import_drops(input->options, NULL))
+        return ct_error(
+            input->diags,
+            "the module's %d channels are not those of the chips that it names; save it again from "
+            "the tracker, or use --drop-expansion to build the five 2A03 channels alone",
+            module->channels);
+    ct_warn_of_dropping(input->diags, "an unknown chip");
+    return true;
+}
+
+// The bits of the expansion chips that have notes in a wanted track, and are not left out.
+static int choose_chips(const ct_input *input, const ft_module *module) {
+    int chips = 0;
+    for (int number = 0; number < module->track_count; number++)
+        if (ct_input_wants_track(input, number + 1))
+            chips |= ft_chips_with_notes(module, module->tracks[number]);
+    chips = ct_keep_expansions(chips, input->options, input->diags);
+    if (chips & CT_VRC7_BIT && module->has_own_vrc7_patches)
+        ct_warn(input->diags, "expansion",
+                "the module is made for an external OPLL, and a VRC7 can only play its own built-in patches; "
+                "switch that setting off in the tracker to hear them");
+    return chips;
 }
 
 static bool read_module(const ct_input *input) {
@@ -240,7 +285,7 @@ static bool read_module(const ct_input *input) {
     bool is_read = is_binary ? ft_read_binary(module, input->content, diags)
                              : ft_read_text(module, input->content, diags);
     if (!is_read || !ct_import_has_track(options, module->track_count, diags) ||
-        (module->channels != CT_APU_CHANNELS && !ct_nsf_drop_expansion(module->expansion, options, diags)))
+        !check_channels(input, module))
         return false;
     int rate_hz = module->rate_hz ? module->rate_hz : ct_region_rate_hz(module->region);
     if (rate_hz < CT_MIN_RATE_HZ)
@@ -254,7 +299,8 @@ static bool read_module(const ct_input *input) {
         module->wants_dn || ct_has_suffix(input->file, ".0cc") || ct_has_suffix(input->file, ".dnm");
     bool dn = options->engine == CT_ENGINE_AUTO ? looks_dn : options->engine == CT_ENGINE_DN;
     g_autofree ft_player *player = g_new(ft_player, 1);
-    conversion c = {input, module, dn, player};
+    ct_recorder recorder = {0};
+    conversion c = {input, module, dn, choose_chips(input, module), player, &recorder};
     for (int number = 0; number < module->track_count; number++) {
         ct_progress_report(options->progress, "playing", number, module->track_count);
         if (ct_input_wants_track(input, number + 1) && !convert_track(&c, number))

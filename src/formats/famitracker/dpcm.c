@@ -68,7 +68,7 @@ bool ft_dpcm_play_key(const ft_player *player, ft_channel *channel, const ft_ins
     return true;
 }
 
-void ft_dpcm_silence(ft_player *player) {
+static void silence(ft_player *player, G_GNUC_UNUSED const ft_channel *channel) {
     ct_apu_listener_write(&player->apu, STATUS, SAMPLE_OFF);
     ct_apu_listener_write(&player->apu, LOAD, 0);
 }
@@ -87,7 +87,7 @@ void ft_dpcm_write(ft_player *player, ft_channel *channel) {
         ct_apu_listener_write(apu, STATUS, SAMPLE_OFF);
         channel->released = dpcm->armed = false;
     } else if (dpcm->armed && !channel->gate) {
-        ft_dpcm_silence(player);
+        silence(player, channel);
         dpcm->armed = false;
     } else if (dpcm->armed && dpcm->triggered) {
         ct_apu_listener_write(apu, CONTROL, (channel->period & 15) | (dpcm->loops ? CT_DPCM_LOOPS : 0));
@@ -98,6 +98,9 @@ void ft_dpcm_write(ft_player *player, ft_channel *channel) {
         dpcm->triggered = false;
     }
 }
+
+const ft_channel_kind ft_sample_channel = {
+    .instruments = FT_2A03, .max_period = CT_APU_MAX_PERIOD, .write = ft_dpcm_write, .silence = silence};
 
 // The trackers put the sample alone at $C000, with zeros after it.
 GByteArray *ft_dpcm_played_bytes(const ft_player *player) {

@@ -2,11 +2,39 @@
 // lets every channel run its effects and sequences, and then writes the registers.
 #include "formats/famitracker/player.h"
 
+#include "chips/vrc6/vrc6.h"
+
 enum { DEFAULT_SPEED = 6, TICKS_PER_BEAT = 24 };
 
 static const ft_groove *find_groove(const ft_player *player, int number) {
     const ft_groove *groove = &player->module->grooves[number % FT_MAX_GROOVES];
     return player->dn && groove->count ? groove : NULL;
+}
+
+static void silence(ft_player *player) {
+    for (ft_channel *channel = player->channels; channel < player->channels + player->module->channels;
+         channel++)
+        if (channel->kind)
+            channel->kind->silence(player, channel);
+}
+
+static const ft_channel_kind *kind_of(ft_column column) {
+    static const ft_channel_kind *const apu[] = {&ft_pulse, &ft_pulse, &ft_triangle, &ft_noise,
+                                                 &ft_sample_channel};
+    static const ft_channel_kind *const expansions[] = {
+        [FT_VRC6] = &ft_vrc6_pulse, [FT_VRC7] = &ft_vrc7, [FT_FDS] = &ft_fds,
+        [FT_N163] = &ft_n163,       [FT_5B] = &ft_5b,     [FT_MMC5] = &ft_mmc5_pulse};
+    if (column.chip == FT_VRC6 && column.index == CT_VRC6_SAW)
+        return &ft_vrc6_saw;
+    return column.chip == FT_2A03 ? apu[column.index] : expansions[column.chip];
+}
+
+static void start_channel(ft_player *player, int number) {
+    ft_channel *channel = &player->channels[number];
+    channel->kind = kind_of(player->module->columns[number]);
+    if (channel->kind->init)
+        channel->kind->init(player, channel);
+    channel->kind->silence(player, channel);
 }
 
 void ft_player_init(ft_player *player, const ft_module *module, const ft_track *track, bool dn) {
@@ -24,9 +52,17 @@ void ft_player_init(ft_player *player, const ft_module *module, const ft_track *
     for (int number = 0; number < module->channels; number++)
         ft_channel_init(player, &player->channels[number], number);
     ct_apu_listener_init(&player->apu);
-    ft_write_silence(player);
+    for (int number = 0; number < CT_APU_CHANNELS; number++)
+        start_channel(player, number);
     ct_cell unheard[CT_APU_VOICES];
     ct_apu_listener_end_frame(&player->apu, unheard);
+}
+
+void ft_player_add_chips(ft_player *player, int bits, ct_write_sink sink) {
+    player->sink = sink;
+    for (int number = CT_APU_CHANNELS; number < player->module->channels; number++)
+        if (player->module->columns[number].bit & bits)
+            start_channel(player, number);
 }
 
 static void step_groove(ft_player *player) {
@@ -128,16 +164,20 @@ static void count_row_time(ft_player *player) {
 }
 
 void ft_player_step(ft_player *player) {
-    for (int number = 0; number < CT_APU_CHANNELS; number++)
-        player->channels[number].mark = CT_MARK_NONE;
+    ft_channel *channels = player->channels, *end = channels + player->module->channels;
+    for (ft_channel *channel = channels; channel < end; channel++) {
+        channel->mark = CT_MARK_NONE;
+        channel->starts_note = false;
+    }
     player->cue = 0;
     if (player->row_time <= 0)
         read_row(player);
     count_row_time(player);
-    for (int number = 0; number < player->module->channels && !player->halted; number++)
-        ft_channel_step(player, &player->channels[number]);
-    for (int number = 0; number < CT_APU_CHANNELS && !player->halted; number++)
-        ft_write_channel(player, &player->channels[number]);
+    for (ft_channel *channel = channels; channel < end && !player->halted; channel++)
+        ft_channel_step(player, channel);
+    for (ft_channel *channel = channels; channel < end && !player->halted; channel++)
+        if (channel->kind)
+            channel->kind->write(player, channel);
     if (player->halted)
-        ft_write_silence(player);
+        silence(player);
 }

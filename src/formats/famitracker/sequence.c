@@ -40,44 +40,42 @@ static void apply_arpeggio(const ft_player *player, ft_channel *channel, int mod
     } else if (mode == FT_ARP_RELATIVE) {
         channel->note += item;
         ft_set_note_period(player, channel, channel->note);
-    } else if (mode == FT_ARP_SCHEME && player->dn) {
+    } else if (mode == FT_ARP_SCHEME && channel->dn) {
         ft_set_note_period(player, channel, channel->note + scheme_offset(channel, item));
     }
 }
 
-// Another chip's instrument on a pulse channel gets the nearest duty that the 2A03 has.
-static int pulse_duty(const ft_channel *channel, int item) {
-    static const int from_vrc6[] = {0, 0, 1, 1, 1, 1, 2, 2};
-    ft_chip chip = channel->loaded && channel->number <= CT_PULSE2 ? channel->loaded->chip : FT_2A03;
-    if (chip == FT_VRC6)
-        return from_vrc6[item & 7];
-    return chip == FT_5B ? 2 : item;
+static void apply_duty(ft_player *player, ft_channel *channel, int item) {
+    const ft_channel_kind *kind = channel->kind;
+    ft_chip from = channel->loaded ? channel->loaded->chip : kind->instruments;
+    channel->duty = kind->convert_duty ? kind->convert_duty(player, from, item) : item;
 }
 
-static void apply_item(const ft_player *player, ft_channel *channel, int kind, int mode, int item) {
+static void apply_item(ft_player *player, ft_channel *channel, int kind, int mode, int item) {
     switch (kind) {
     case FT_VOLUME: channel->sequence_volume = item; break;
     case FT_ARPEGGIO: apply_arpeggio(player, channel, mode, item); break;
     case FT_PITCH:
-        if (mode == FT_PITCH_RELATIVE || !player->dn)
+        if (mode == FT_PITCH_RELATIVE || !channel->dn)
             ft_set_period(player, channel, channel->period + item);
         else if (mode == FT_PITCH_ABSOLUTE)
             ft_set_period(player, channel, ft_note_period(player, channel, channel->note) + item);
         break;
     case FT_HI_PITCH: ft_set_period(player, channel, channel->period + item * 16); break;
-    default: channel->duty = pulse_duty(channel, item);
+    default: apply_duty(player, channel, item);
     }
 }
 
 // Until its note is released, a sequence loops or holds at the release point. Dn-FamiTracker also honours
 // a loop that lies after that point.
-static void advance(const ft_player *player, ft_run *run, bool released) {
+static void advance(const ft_channel *channel, ft_run *run) {
+    bool released = channel->released;
     const ft_sequence *sequence = run->sequence;
     bool at_release = run->position == sequence->release;
     run->position++;
     bool at_end = run->position >= sequence->count;
     bool loops_before = sequence->loop >= 0 && sequence->loop < sequence->release;
-    bool loops_after = sequence->loop >= 0 && !loops_before && (sequence->release < 0 || player->dn);
+    bool loops_after = sequence->loop >= 0 && !loops_before && (sequence->release < 0 || channel->dn);
     if ((loops_before && !released && (at_release || at_end)) || (loops_after && at_end))
         run->position = sequence->loop;
     else if (at_end)
@@ -86,12 +84,12 @@ static void advance(const ft_player *player, ft_run *run, bool released) {
         run->position--;
 }
 
-void ft_step_sequences(const ft_player *player, ft_channel *channel) {
+void ft_step_sequences(ft_player *player, ft_channel *channel) {
     for (int kind = 0; kind < FT_SEQUENCE_KINDS; kind++) {
         ft_run *run = &channel->runs[kind];
         if (run->state == FT_RUNNING && run->sequence->count) {
             apply_item(player, channel, kind, run->sequence->mode, run->sequence->items[run->position]);
-            advance(player, run, channel->released);
+            advance(channel, run);
         } else if (run->state == FT_ENDING) {
             if (kind == FT_ARPEGGIO && run->sequence->mode == FT_ARP_FIXED)
                 ft_set_note_period(player, channel, channel->note);

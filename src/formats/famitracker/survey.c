@@ -39,7 +39,9 @@ static bool is_later_track(const ft_track *track) {
 }
 
 // Returns the name of the sequence's mode if FamiTracker 0.4.6 lacks it, or else NULL.
-static const char *later_mode(const ft_sequence *sequence, int kind) {
+static const char *later_mode(const ft_sequence *sequence, ft_chip chip, int kind) {
+    if (sequence->count && chip == FT_VRC6 && kind == FT_VOLUME && sequence->mode == FT_64_STEPS)
+        return "64-step volume sequence";
     if (sequence->count && kind == FT_ARPEGGIO && sequence->mode == FT_ARP_SCHEME)
         return "arpeggio scheme";
     if (sequence->count && kind == FT_PITCH && sequence->mode == FT_PITCH_ABSOLUTE)
@@ -52,14 +54,30 @@ bool ft_has_later_features(const ft_module *module) {
         if (is_later_track(module->tracks[number]))
             return true;
     for (int chip = 0; chip < FT_CHIPS; chip++)
-        for (int kind = FT_ARPEGGIO; kind <= FT_PITCH; kind++)
+        for (int kind = FT_VOLUME; kind <= FT_PITCH; kind++)
             for (int number = 0; number < FT_MAX_SEQUENCES; number++)
-                if (later_mode(&module->sequences[chip][kind][number], kind))
+                if (later_mode(&module->sequences[chip][kind][number], chip, kind))
                     return true;
     return false;
 }
 
 // ---- A track's features ----
+
+static bool has_note(const ft_track *track, int channel) {
+    for (int order = 0; order < track->order_count; order++)
+        for (int row = 0; row < track->rows; row++)
+            if (ft_track_cell(track, channel, order, row).note < FT_NO_NOTE)
+                return true;
+    return false;
+}
+
+int ft_chips_with_notes(const ft_module *module, const ft_track *track) {
+    int bits = 0;
+    for (int channel = CT_APU_CHANNELS; channel < module->channels; channel++)
+        if (has_note(track, channel))
+            bits |= module->columns[channel].bit;
+    return bits;
+}
 
 typedef struct {
     ct_song *song;
@@ -68,22 +86,34 @@ typedef struct {
     ct_diags *diags;
     int order, row, channel; // the channel is -1 for the track as a whole
     bool seen_instruments[FT_MAX_INSTRUMENTS], seen_strays[FT_STRAYS];
+    GPtrArray *ignored; // the features that have been warned of
 } survey;
 
-// Lists a feature. Returns false if it was listed already.
-static bool add(survey *s, const char *feature) {
-    if (g_ptr_array_find_with_equal_func(s->song->features, feature, g_str_equal, NULL))
+static const char *channel_name(const survey *s) {
+    ft_column column = s->module->columns[s->channel];
+    return ft_column_chip(column)->voices[column.index].name;
+}
+
+// Adds a text to a list. Returns false if it was there already.
+static bool add_once(GPtrArray *list, const char *text) {
+    if (g_ptr_array_find_with_equal_func(list, text, g_str_equal, NULL))
         return false;
-    g_ptr_array_add(s->song->features, g_strdup(feature));
+    g_ptr_array_add(list, g_strdup(text));
     return true;
 }
 
+static void add(survey *s, const char *feature) {
+    add_once(s->song->features, feature);
+}
+
 static void add_dn_only(survey *s, const char *feature) {
-    if (!add(s, feature) || s->dn)
+    add(s, feature);
+    bool is_played = s->channel < 0 ? s->dn : ft_plays_as_dn(s->module->columns[s->channel], s->dn);
+    if (is_played || !add_once(s->ignored, feature))
         return;
-    g_autofree char *where = s->channel < 0 ? g_strdup("")
-                                            : g_strdup_printf(", frame %02X, row %02X, %s", s->order, s->row,
-                                                              ct_apu_voice_name(s->channel));
+    g_autofree char *where =
+        s->channel < 0 ? g_strdup("")
+                       : g_strdup_printf(", frame %02X, row %02X, %s", s->order, s->row, channel_name(s));
     ct_warn(s->diags, "engine",
             "song \"%s\"%s: FamiTracker 0.4.6's rules ignore %s; use --engine dn to play it", s->song->name,
             where, feature);
@@ -95,14 +125,27 @@ static void survey_instrument(survey *s, int number) {
     if (s->seen_instruments[number])
         return;
     s->seen_instruments[number] = true;
+    const ft_instrument *instrument = &s->module->instruments[number];
     for (int kind = 0; kind < FT_SEQUENCE_KINDS; kind++) {
-        const ft_sequence *sequence = s->module->instruments[number].sequences[kind];
+        const ft_sequence *sequence = instrument->sequences[kind];
         if (!sequence || !sequence->count)
             continue;
-        add(s, names[kind]);
-        if (later_mode(sequence, kind))
-            add_dn_only(s, later_mode(sequence, kind));
+        add(s, kind == FT_DUTY && instrument->chip == FT_N163 ? "wave sequence" : names[kind]);
+        if (later_mode(sequence, instrument->chip, kind))
+            add_dn_only(s, later_mode(sequence, instrument->chip, kind));
     }
+    if (instrument->chip == FT_FDS && instrument->fds.depth)
+        add(s, "FDS modulation");
+    if (instrument->chip == FT_VRC7 && !instrument->vrc7.patch)
+        add(s, "VRC7 custom patch");
+}
+
+// Whether only the later trackers play the effect on this channel. FamiTracker 0.4.6 lets a composer type
+// these letters there, to no effect, so they count only in a module that comes from a later one.
+static bool is_later_on_chip(const survey *s, char letter) {
+    static const char *const letters[FT_CHIPS] = {[FT_VRC7] = "HIV", [FT_FDS] = "EZ", [FT_N163] = "Z"};
+    const char *later = letters[s->module->columns[s->channel].chip];
+    return s->module->wants_dn && later && strchr(later, letter);
 }
 
 static void warn_of_stray(survey *s, ft_cell cell) {
@@ -115,7 +158,7 @@ static void warn_of_stray(survey *s, ft_cell cell) {
         return;
     s->seen_strays[cell.stray] = true;
     ct_warn(s->diags, "row", "song \"%s\", frame %02X, row %02X, %s: %s; enter the cell again", s->song->name,
-            s->order, s->row, ct_apu_voice_name(s->channel), texts[cell.stray]);
+            s->order, s->row, channel_name(s), texts[cell.stray]);
 }
 
 static void survey_cell(survey *s, ft_cell cell) {
@@ -138,7 +181,7 @@ static void survey_cell(survey *s, ft_cell cell) {
         if (!letter)
             continue;
         char name[] = {letter, 'x', strchr("047AHIMNQRT", letter) ? 'y' : 'x', 0};
-        if (is_later_letter(letter))
+        if (is_later_letter(letter) || is_later_on_chip(s, letter))
             add_dn_only(s, name);
         else
             add(s, name);
@@ -147,8 +190,10 @@ static void survey_cell(survey *s, ft_cell cell) {
 
 static bool is_detuned(const ft_module *module) {
     bool detuned = module->tuning_cents;
-    for (int note = 0; note < FT_NOTES; note++)
-        detuned |= module->detune[module->region][note] != 0;
+    ft_scale unused = module->region == CT_PAL ? FT_NTSC_SCALE : FT_PAL_SCALE;
+    for (ft_scale scale = 0; scale < FT_DETUNE_TABLES; scale++)
+        for (int note = 0; scale != unused && note < FT_NOTES; note++)
+            detuned |= module->detune[scale][note] != 0;
     return detuned;
 }
 
@@ -163,7 +208,8 @@ static int by_name(const void *a, const void *b) {
 
 void ft_survey_track(ct_song *song, const ft_module *module, const ft_track *track, bool dn,
                      ct_diags *diags) {
-    survey s = {.song = song, .module = module, .dn = dn, .diags = diags, .channel = -1};
+    g_autoptr(GPtrArray) ignored = g_ptr_array_new_with_free_func(g_free);
+    survey s = {.song = song, .module = module, .dn = dn, .diags = diags, .channel = -1, .ignored = ignored};
     if (module->old_vibrato)
         add(&s, "old vibrato");
     if (module->linear_pitch)
@@ -176,7 +222,8 @@ void ft_survey_track(ct_song *song, const ft_module *module, const ft_track *tra
         add(&s, "fixed tempo");
     for (s.order = 0; s.order < track->order_count; s.order++)
         for (s.row = 0; s.row < track->rows; s.row++)
-            for (s.channel = 0; s.channel < CT_APU_CHANNELS; s.channel++)
-                survey_cell(&s, ft_track_cell(track, s.channel, s.order, s.row));
+            for (s.channel = 0; s.channel < module->channels; s.channel++)
+                if (ct_song_find_chip(song, ft_column_chip(module->columns[s.channel])))
+                    survey_cell(&s, ft_track_cell(track, s.channel, s.order, s.row));
     g_ptr_array_sort(song->features, by_name);
 }

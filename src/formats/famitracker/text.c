@@ -167,13 +167,17 @@ static void read_credit(parser *p) {
 }
 
 // The settings that are one number each.
-enum { MACHINE, FRAME_RATE, EXPANSION, VIBRATO, SPLIT, LINEAR_PITCH };
+enum { MACHINE, FRAME_RATE, EXPANSION, N163_CHANNELS, OWN_PATCHES, VIBRATO, SPLIT, LINEAR_PITCH };
 
 static void read_setting(parser *p) {
     switch (p->variant) {
     case MACHINE: p->module->region = decimal(p, "a machine", CT_NTSC, CT_PAL); break;
     case FRAME_RATE: p->module->rate_hz = decimal(p, "an engine rate", 0, FT_MAX_RATE_HZ); break;
     case EXPANSION: p->module->expansion = decimal(p, "a set of expansion chips", 0, 255); break;
+    case N163_CHANNELS:
+        p->module->n163_channels = decimal(p, "a number of channels", 1, CT_N163_VOICES);
+        break;
+    case OWN_PATCHES: p->module->has_own_vrc7_patches = decimal(p, "a switch", 0, 1); break;
     case VIBRATO: p->module->old_vibrato = !decimal(p, "a vibrato style", 0, 1); break;
     case SPLIT: p->module->tempo_split = decimal(p, "a tempo split", 0, 255); break;
     default: p->module->linear_pitch = decimal(p, "a pitch mode", 0, 1);
@@ -188,11 +192,10 @@ static void read_tuning(parser *p) {
 
 // DETUNE table octave note offset
 static void read_detune(parser *p) {
-    int table = decimal(p, "a detune table", 0, 5), note = 12 * decimal(p, "an octave", 0, 7);
+    int table = decimal(p, "a detune table", 0, FT_DETUNE_TABLES - 1),
+        note = 12 * decimal(p, "an octave", 0, 7);
     note += decimal(p, "a note", 0, 11);
-    int offset = decimal(p, "an offset", INT16_MIN, INT16_MAX);
-    if (table <= CT_PAL)
-        p->module->detune[table][note] = offset;
+    p->module->detune[table][note] = decimal(p, "an offset", INT16_MIN, INT16_MAX);
 }
 
 // sequence = loop release mode ":" item*
@@ -218,22 +221,89 @@ static int instrument_number(parser *p) {
     return decimal(p, "an instrument number", 0, FT_MAX_INSTRUMENTS - 1);
 }
 
+// The number of an instrument that an earlier line has defined with the command `definer`.
+static int defined_instrument(parser *p, ft_chip chip, const char *definer) {
+    int number = instrument_number(p);
+    if (p->module->instruments[number].chip != chip)
+        fail(p, "no %s before this defines instrument %d", definer, number);
+    return number;
+}
+
 // FDSMACRO instrument kind sequence
 static void read_fds_macro(parser *p) {
-    int number = instrument_number(p), kind = decimal(p, "a sequence kind", FT_VOLUME, FT_PITCH);
+    int number = defined_instrument(p, FT_FDS, "INSTFDS");
+    int kind = decimal(p, "a sequence kind", FT_VOLUME, FT_PITCH);
     ft_sequence *sequence = &p->module->sequences[FT_FDS][kind][number];
     read_sequence(p, sequence);
     p->module->instruments[number].sequences[kind] = sequence;
 }
 
-// INST2A03 number volume arpeggio pitch hi_pitch duty name; the VRC7 and FDS have no sequence numbers.
+// FDSWAVE instrument ":" sample[64]
+static void read_fds_wave(parser *p) {
+    ft_fds_instrument *fds = &p->module->instruments[defined_instrument(p, FT_FDS, "INSTFDS")].fds;
+    take_colon(p);
+    for (int i = 0; i < CT_FDS_SAMPLES; i++)
+        fds->wave[i] = decimal(p, "a wave's sample", 0, CT_FDS_TOP_SAMPLE);
+}
+
+// FDSMOD instrument ":" step[32]
+static void read_fds_steps(parser *p) {
+    ft_fds_instrument *fds = &p->module->instruments[defined_instrument(p, FT_FDS, "INSTFDS")].fds;
+    take_colon(p);
+    for (int i = 0; i < CT_FDS_STEPS; i++)
+        fds->steps[i] = decimal(p, "a modulation step", 0, CT_FDS_TOP_STEP);
+}
+
+// N163WAVE instrument wave ":" sample[as many as the instrument says]
+static void read_n163_wave(parser *p) {
+    ft_n163_instrument *n163 = &p->module->instruments[defined_instrument(p, FT_N163, "INSTN163")].n163;
+    int wave = decimal(p, "a wave number", 0, FT_N163_MAX_WAVES - 1);
+    take_colon(p);
+    for (int i = 0; i < n163->samples; i++)
+        ft_set_n163_sample(n163, wave, i, decimal(p, "a wave's sample", 0, 15));
+}
+
+// slots = volume arpeggio pitch hi_pitch duty, each a sequence's number or -1
+static void read_slots(parser *p, ft_instrument *instrument) {
+    for (int kind = 0; kind < FT_SEQUENCE_KINDS; kind++) {
+        int number = decimal(p, "a sequence number", -1, FT_MAX_SEQUENCES - 1);
+        const ft_sequence **slots = number >= 0 ? instrument->sequences : instrument->unticked;
+        slots[kind] = &p->module->sequences[instrument->chip][kind][MAX(number, 0)];
+    }
+}
+
+// vrc7 = patch hex_byte[8]
+static void read_vrc7(parser *p, ft_vrc7_instrument *vrc7) {
+    vrc7->patch = decimal(p, "a patch number", 0, 15);
+    for (int i = 0; i < CT_VRC7_PATCH_BYTES; i++)
+        vrc7->custom[i] = hex(p, "a byte of the custom patch", 0xFF);
+}
+
+// fds = switch speed depth delay; the trackers ignore the switch.
+static void read_fds(parser *p, ft_fds_instrument *fds) {
+    decimal(p, "a modulation switch", 0, 1);
+    fds->speed = decimal(p, "a modulation rate", 0, CT_FDS_MAX_PITCH);
+    fds->depth = decimal(p, "a modulation depth", 0, CT_FDS_GAIN);
+    fds->delay_frames = decimal(p, "a modulation delay", 0, 255);
+}
+
+// n163 = slots samples start waves
+static void read_n163(parser *p, ft_instrument *instrument) {
+    read_slots(p, instrument);
+    instrument->n163.samples = decimal(p, "a wave size", 0, FT_N163_MAX_SAMPLES);
+    instrument->n163.start = decimal(p, "a wave position", 0, 255);
+    instrument->n163.wave_count = decimal(p, "a number of waves", 0, FT_N163_MAX_WAVES);
+}
+
+// INST2A03 number slots name; the other chips' commands may have their own content in place of the slots.
 static void read_instrument(parser *p) {
     ft_instrument *instrument = &p->module->instruments[instrument_number(p)];
     *instrument = (ft_instrument){.chip = p->variant};
-    for (int kind = 0; p->variant != FT_VRC7 && p->variant != FT_FDS && kind < FT_SEQUENCE_KINDS; kind++) {
-        int number = decimal(p, "a sequence number", -1, FT_MAX_SEQUENCES - 1);
-        const ft_sequence **slots = number >= 0 ? instrument->sequences : instrument->unticked;
-        slots[kind] = &p->module->sequences[p->variant][kind][MAX(number, 0)];
+    switch (instrument->chip) {
+    case FT_VRC7: read_vrc7(p, &instrument->vrc7); break;
+    case FT_FDS: read_fds(p, &instrument->fds); break;
+    case FT_N163: read_n163(p, instrument); break;
+    default: read_slots(p, instrument);
     }
     skip_rest(p);
 }
@@ -352,6 +422,8 @@ static const command COMMANDS[] = {
     {"MACHINE", read_setting, MACHINE},
     {"FRAMERATE", read_setting, FRAME_RATE},
     {"EXPANSION", read_setting, EXPANSION},
+    {"N163CHANNELS", read_setting, N163_CHANNELS},
+    {"USEEXTERNALOPLL", read_setting, OWN_PATCHES},
     {"VIBRATO", read_setting, VIBRATO},
     {"SPLIT", read_setting, SPLIT},
     {"LINEARPITCH", read_setting, LINEAR_PITCH},
@@ -362,6 +434,9 @@ static const command COMMANDS[] = {
     {"MACRON163", read_macro, FT_N163},
     {"MACROS5B", read_macro, FT_5B},
     {"FDSMACRO", read_fds_macro, 0},
+    {"FDSWAVE", read_fds_wave, 0},
+    {"FDSMOD", read_fds_steps, 0},
+    {"N163WAVE", read_n163_wave, 0},
     {"INST2A03", read_instrument, FT_2A03},
     {"INSTVRC6", read_instrument, FT_VRC6},
     {"INSTVRC7", read_instrument, FT_VRC7},
@@ -375,10 +450,9 @@ static const command COMMANDS[] = {
     {"USEGROOVE", read_groove_tracks, 0},
 };
 
-// These say nothing that the 2A03 plays.
-static const char *const IGNORED_COMMANDS[] = {
-    "COMMENT", "BOOKMARK",        "PLAYBACKRATE", "JSON", "N163CHANNELS", "N163WAVE", "FDSWAVE",
-    "FDSMOD",  "USEEXTERNALOPLL", "OPLLPATCH",    NULL};
+// These say nothing that a console can play.
+static const char *const IGNORED_COMMANDS[] = {"COMMENT", "BOOKMARK",  "PLAYBACKRATE",
+                                               "JSON",    "OPLLPATCH", NULL};
 
 // FamiTracker 0.4.6 has none of these.
 static const char *const LATER_COMMANDS[] = {
@@ -486,8 +560,7 @@ bool ft_read_text(ft_module *module, ct_reader in, ct_diags *diags) {
         return ct_error(diags, "the text has no TRACK; export it again");
     for (int track = 0; track < module->track_count; track++)
         module->tracks[track]->speed_is_groove = p.groove_tracks >> track & 1;
-    if (module->channels == CT_APU_CHANNELS)
-        module->expansion = 0;
+    ft_module_lay_out(module);
     module->wants_dn |= ft_has_later_features(module);
     return true;
 }
