@@ -63,7 +63,7 @@ json_t *ct_describe_chips(void) {
 
 // Returns a flat list for each of the chip's lanes, with four numbers a frame: the volume, the pitch, the
 // timbre, and 1 for a restart. Returns NULL if the effect does what those cannot say: if it is shaped by the
-// hardware, or uses a channel that has no lane.
+// hardware, or uses a voice that has no lane or a timbre that its lane lacks.
 static json_t *steps_of(const ct_song *effect, const ct_chip *chip, int frames) {
     json_auto_t *lanes = json_array();
     for (int voice = 0; voice < effect->timeline.voices; voice++) {
@@ -71,7 +71,7 @@ static json_t *steps_of(const ct_song *effect, const ct_chip *chip, int frames) 
         bool has_lane = effect->voices[voice].chip == chip && lane < chip->editor->lane_count;
         if (has_lane)
             json_array_append_new(lanes, json_array());
-        for (int frame = 0; ct_song_is_channel(effect, voice) && frame < frames; frame++) {
+        for (int frame = 0; frame < frames; frame++) {
             const ct_cell *cell = ct_timeline_cell(&effect->timeline, frame, voice);
             if (cell->flags & CT_SHAPED || (cell->flags && !has_lane))
                 return NULL;
@@ -80,6 +80,8 @@ static json_t *steps_of(const ct_song *effect, const ct_chip *chip, int frames) 
             ct_editor_step step = {cell->level, cell->pitch, cell->unit};
             if (chip->editor->read_step)
                 chip->editor->read_step(cell, lane, &step);
+            if (step.timbre >= chip->editor->lanes[lane].timbre_count)
+                return NULL;
             int numbers[] = {step.volume, step.pitch, step.timbre, cell->flags & CT_RESTART ? 1 : 0};
             ct_json_append_ints(json_array_get(lanes, lane), numbers, G_N_ELEMENTS(numbers));
         }
