@@ -21,6 +21,7 @@ typedef struct {
     bool dn;
     int tracks, orders;
     int samples, sample_bytes;
+    int chips; // the bits of its expansion chips
 } random_shape;
 
 // A valid module that uses every effect, in any combination.
