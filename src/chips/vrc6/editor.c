@@ -30,6 +30,8 @@ static void read_step(const ct_cell *cell, int lane, ct_editor_step *step) {
         step->volume = cell->level & CT_VRC6_VOLUME;
         step->timbre = cell->level >> CT_VRC6_DUTY_SHIFT;
     }
+    if (cell->unit) // no timbre is halted
+        step->timbre = LANES[lane].timbre_count;
 }
 
 const ct_chip_editor ct_vrc6_editor = {"VRC6",          LANES,   CT_VRC6_VOICES,        timbre,
