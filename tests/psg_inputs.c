@@ -25,7 +25,8 @@ static GBytes *load_other(void *context, const char *path, char **problem) {
 char *import_score(ct_soundtrack *soundtrack, const char *text, GByteArray *other) {
     g_autoptr(GByteArray) content =
         g_byte_array_append(g_byte_array_new(), (const uint8_t *)text, strlen(text));
-    return import_file(soundtrack, "x.tune", content, (ct_import_options){.host = {load_other, NULL, other}});
+    return import_file(soundtrack, "x.tune", content,
+                       (ct_import_options){.host = {load_other, .context = other}});
 }
 
 GByteArray *add_bytes(GByteArray *file, const char *words) {
@@ -96,8 +97,8 @@ void assert_well_formed(const ct_song *song) {
 void survive_as(const char *name, const GByteArray *content) {
     g_auto(ct_soundtrack) soundtrack;
     g_autoptr(GByteArray) nothing = g_byte_array_new();
-    g_autofree char *messages =
-        import_file(&soundtrack, name, content, (ct_import_options){.host = {load_other, NULL, nothing}});
+    g_autofree char *messages = import_file(&soundtrack, name, content,
+                                            (ct_import_options){.host = {load_other, .context = nothing}});
     if (strstr(messages, "error: ") || ct_first_chip(ct_soundtrack_track(&soundtrack, 0)) != &ct_psg_chip)
         return;
     for (int track = 0; track < ct_soundtrack_tracks(&soundtrack); track++)

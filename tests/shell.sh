@@ -5,6 +5,7 @@ cartune=$(realpath "$1")
 examples=$(realpath "$(dirname "$0")/../examples")
 # shellcheck disable=SC2034 # only some tests use it
 cases=$(realpath "$(dirname "$0")/cases")
+export CARTUNE_CACHE=off
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"

@@ -89,7 +89,8 @@ static char *import_project(ct_soundtrack *soundtrack, const char *text) {
     g_autoptr(GBytes) content = g_bytes_new(text, strlen(text));
     ct_diags_init(&diags);
     ct_soundtrack_init(soundtrack);
-    ct_import(soundtrack, "x.tune", content, &(ct_import_options){.host = {load_file, NULL, files}}, &diags);
+    ct_import(soundtrack, "x.tune", content, &(ct_import_options){.host = {load_file, .context = files}},
+              &diags);
     const ct_diag *first = diags.list->len ? diags.list->pdata[0] : NULL;
     return first ? g_strconcat(first->where, ": ", first->text, NULL) : g_strdup("");
 }

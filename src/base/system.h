@@ -17,9 +17,9 @@ bool ct_open_in_browser(const char *address, GError **error);
 
 // ---- Files ----
 
-// What two names of one file have in common.
 typedef struct {
-    uint64_t device, number;
+    uint64_t device, number; // which two names of one file have in common
+    int64_t changed_us;      // when it was last written or replaced, on the clock of g_get_real_time
 } ct_file_id;
 
 // Returns false if there is no such file.
@@ -32,6 +32,8 @@ char *ct_path_with_slashes(const char *path);
 char *ct_comparable_path(const char *path);
 // Whether a name without a slash stands for an ordinary file in its folder, and not for a device or a drive.
 bool ct_is_ordinary_name(const char *name);
+// Where programs keep what they can make again.
+const char *ct_user_cache_folder(void);
 // Makes a file as g_mkstemp does, that no other program inherits. Returns a descriptor, or -1 and errno.
 int ct_make_unique_file(char *path, int mode);
 // Gives an open file the owner and the mode of another, as far as that is allowed.

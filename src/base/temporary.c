@@ -93,10 +93,17 @@ void ct_temporary_remove(const char *path) {
     ct_release_signals();
 }
 
-void ct_temporary_add_writer(int process) {
+GSubprocess *ct_temporary_start_writer(GSubprocessLauncher *launcher, char **argv, int *number,
+                                       GError **error) {
     ct_hold_signals();
-    writers = g_slist_prepend(writers, GINT_TO_POINTER(process));
+    GSubprocess *process = g_subprocess_launcher_spawnv(launcher, (const char *const *)argv, error);
+    // It has no number if it has already ended.
+    g_autofree char *identifier = process ? g_strdup(g_subprocess_get_identifier(process)) : NULL;
+    *number = identifier ? (int)g_ascii_strtoll(identifier, NULL, 10) : 0;
+    if (*number > 0)
+        writers = g_slist_prepend(writers, GINT_TO_POINTER(*number));
     ct_release_signals();
+    return process;
 }
 
 void ct_temporary_forget_writer(int process) {

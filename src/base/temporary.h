@@ -2,7 +2,7 @@
 // thread may call these.
 #pragma once
 
-#include <glib.h>
+#include <gio/gio.h>
 #include <stdbool.h>
 
 // Makes a private folder among the temporary files, named after a pattern that ends in XXXXXX. Returns NULL
@@ -16,8 +16,10 @@ bool ct_tentative_folder(const char *path);
 void ct_temporary_remove(const char *path);
 void ct_remove_tree(const char *path);
 
-// A process that writes in a temporary folder, and so must be killed before that is deleted.
-void ct_temporary_add_writer(int process);
+// Starts a process that writes in a temporary folder, and so must be killed before that is deleted. Once it
+// has ended, forget its `*number`.
+GSubprocess *ct_temporary_start_writer(GSubprocessLauncher *launcher, char **argv, int *number,
+                                       GError **error);
 void ct_temporary_forget_writer(int process);
 
 // Between these two calls, the cleaning up after a signal waits, and so does any other thread that calls a

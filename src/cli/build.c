@@ -31,14 +31,21 @@ static bool fit_and_export(cli_command *command, const cli_request *r, ct_soundt
     return *exported;
 }
 
-// Writes the outputs and prints the report. `build` is NULL if it has failed. Returns the exit status.
+static char *make_report(const cli_command *command, const cli_request *r, const ct_soundtrack *soundtrack,
+                         const ct_costs *costs) {
+    return command->json ? ct_costs_as_json(r->target, soundtrack, costs)
+                         : ct_costs_as_text(r->target, soundtrack, costs);
+}
+
+// Writes the outputs, and prints and frees the report, which is NULL if the build has failed. Returns the
+// exit status.
 static int finish(cli_command *command, const cli_request *r, const ct_soundtrack *soundtrack,
-                  const ct_build *build) {
-    bool is_written = build && cli_write_outputs(command, r, soundtrack, build);
-    if (!cli_flush_messages(command) || !is_written)
-        return CLI_FAILED;
-    return cli_print_result(command->json ? ct_costs_as_json(r->target, soundtrack, &build->costs)
-                                          : ct_costs_as_text(r->target, soundtrack, &build->costs));
+                  const ct_build *build, char *report) {
+    bool is_written = report && cli_write_outputs(command, r, soundtrack, build);
+    if (cli_flush_messages(command) && is_written)
+        return cli_print_result(report);
+    g_free(report);
+    return CLI_FAILED;
 }
 
 // Builds a fitted source as the .html report, which is the studio's charts as one page.
@@ -50,8 +57,27 @@ static int build_page(cli_command *command, const cli_request *r, ct_source *sou
     ct_strv_append(&paths, r->output);
     g_autoptr(GBytes) page =
         built ? ct_make_html_report(built, &r->take, paths, command->silenced, &command->diags) : NULL;
-    return finish(command, r, &source->soundtrack,
-                  page ? &(ct_build){built->build.costs, .file = page} : NULL);
+    char *report = page ? make_report(command, r, &source->soundtrack, &built->build.costs) : NULL;
+    return finish(command, r, &source->soundtrack, &(ct_build){.file = page}, report);
+}
+
+// Takes over `exported`, which replaces the build's own file unless it is NULL.
+static int build_anew(cli_command *command, const cli_request *r, const ct_soundtrack *soundtrack,
+                      GBytes *exported) {
+    guint first_message = command->diags.list->len;
+    ct_build build;
+    bool is_built = r->target->build(&build, soundtrack, &r->settings.build, &command->diags);
+    if (is_built && r->settings.prefix)
+        is_built = ct_prefix_folder(build.folder, r->settings.prefix, r->target, soundtrack,
+                                    &r->settings.build, &command->diags);
+    if (exported)
+        build.file = exported;
+    char *report = is_built ? make_report(command, r, soundtrack, &build.costs) : NULL;
+    if (report)
+        cli_store_build(command, &build, report, first_message);
+    int status = finish(command, r, soundtrack, &build, report);
+    r->target->clear(&build);
+    return status;
 }
 
 int cli_build(cli_command *command, char **arguments) {
@@ -61,6 +87,7 @@ int cli_build(cli_command *command, char **arguments) {
     if (!cli_read_request(command, arguments, (cli_manual){"INPUT... -o OUTPUT", summary, .has_output = true},
                           &r))
         return CLI_MISUSED;
+    cli_start_build_key(command, &r, arguments);
     g_autoptr(ct_source) source = ct_source_new();
     ct_soundtrack *soundtrack = &source->soundtrack;
     g_autofree char *misuse = NULL;
@@ -75,14 +102,11 @@ int cli_build(cli_command *command, char **arguments) {
     ct_diags_set_file(&command->diags, cli_build_name(command, r.output));
     if (r.is_page)
         return build_page(command, &r, source);
-    ct_build build;
-    bool is_built = r.target->build(&build, soundtrack, &r.settings.build, &command->diags);
-    if (is_built && r.settings.prefix)
-        is_built = ct_prefix_folder(build.folder, r.settings.prefix, r.target, soundtrack, &r.settings.build,
-                                    &command->diags);
-    if (exported)
-        build.file = g_steal_pointer(&exported);
-    int status = finish(command, &r, soundtrack, is_built ? &build : NULL);
-    r.target->clear(&build);
+    ct_build cached;
+    char *report = cli_fetch_build(command, &cached);
+    if (!report)
+        return build_anew(command, &r, soundtrack, g_steal_pointer(&exported));
+    int status = finish(command, &r, soundtrack, &cached, report);
+    ct_build_clear(&cached);
     return status;
 }

@@ -1,6 +1,7 @@
 // What the commands share: their common options, their inputs, and messages. Only src/cli prints.
 #pragma once
 
+#include "base/cache.h"
 #include "formats/format.h"
 
 #define CLI_EXAMPLES                                                                                         \
@@ -27,6 +28,8 @@ typedef struct {
     char **inputs;
     ct_gate gate;      // the studio's say in which files are read; empty otherwise
     GPtrArray *loaded; // the paths of all the files that have been read
+    ct_key *build_key; // NULL unless the build is to be cached
+    GString *stamps;   // with a key: of the files that have been read, as they were then
     ct_import_options import;
     struct cli_settings *settings; // which a project's options add to, or NULL
     gboolean json;
@@ -63,8 +66,17 @@ bool cli_print_messages(const cli_command *command, const ct_diags *diags);
 // Prints and frees `text`. Returns the exit status.
 int cli_print_result(char *text);
 
-// input.c. The first is the `load` of a ct_project_host.
-GBytes *cli_load(void *context, const char *path, char **problem);
+// exporters.c: parts of a ct_project_host.
+char *cli_find_exporter(void *context, const struct ct_exporter *exporter, ct_diags *diags);
+GBytes *cli_export(void *context, const struct ct_export *export, ct_diags *diags);
+
+// cached_build.c. The first comes before a file is read for the first time, and the second after every read.
+void cli_note_stamp(const cli_command *command, const char *path);
+void cli_add_to_build_key(const cli_command *command, const char *path, GBytes *content);
+
+// input.c
+// It takes no options from projects.
+ct_project_host cli_host(cli_command *command);
 bool cli_import(cli_command *command, ct_soundtrack *soundtrack, const char *path);
 
 // Once all is imported: warns if --input-region names a file that has not been read.

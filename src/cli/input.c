@@ -4,19 +4,28 @@
 
 #include "base/files.h"
 
-GBytes *cli_load(void *context, const char *path, char **problem) {
+static GBytes *load(void *context, const char *path, char **problem) {
     cli_command *command = context;
+    bool is_new = !g_ptr_array_find_with_equal_func(command->loaded, path, g_str_equal, NULL);
+    if (is_new)
+        cli_note_stamp(command, path);
     GBytes *content = command->gate.ask ? command->gate.ask(command->gate.context, path, problem) : NULL;
     if (!content && !*problem)
         content = ct_read_up_to(path, CT_MAX_INPUT_BYTES, problem);
-    if (content && !g_ptr_array_find_with_equal_func(command->loaded, path, g_str_equal, NULL))
+    if (content)
+        cli_add_to_build_key(command, path, content);
+    if (content && is_new)
         g_ptr_array_add(command->loaded, g_strdup(path));
     return content;
 }
 
+ct_project_host cli_host(cli_command *command) {
+    return (ct_project_host){load, NULL, command, cli_find_exporter, cli_export};
+}
+
 bool cli_import(cli_command *command, ct_soundtrack *soundtrack, const char *path) {
     g_autofree char *problem = NULL;
-    g_autoptr(GBytes) content = cli_load(command, path, &problem);
+    g_autoptr(GBytes) content = load(command, path, &problem);
     ct_diags_set_file(&command->diags, path);
     if (!content)
         return ct_error(&command->diags, "cannot read it: %s; check the name", problem);

@@ -24,11 +24,16 @@ static int run(int (*work)(cli_command *, char **), char **argv) {
     cli_command command = {argv[1], argv[0], .loaded = loaded, .silenced = silenced};
     ct_diags_init(&command.diags);
     command.import.progress = cli_progress(&command);
-    command.import.host = (ct_project_host){cli_load, NULL, &command};
+    command.import.host = cli_host(&command);
+    g_autofree char *program = g_find_program_in_path(argv[0]);
+    ct_cache_open(program);
     ct_clean_up_on_signals();
     int status = work(&command, argv + 1);
     ct_clean_up_for_exit();
     g_strfreev(command.inputs);
+    g_clear_pointer(&command.build_key, g_checksum_free);
+    if (command.stamps)
+        g_string_free(command.stamps, true);
     g_clear_pointer(&command.import.file_regions, g_array_unref);
     ct_diags_clear(&command.diags);
     return status;

@@ -37,7 +37,8 @@ static bool take_project_option(void *context, const char *name, const char *val
 // --track chooses among the songs, or among the effects if there are only those.
 static bool import_all(cli_command *command, cli_request *r, ct_soundtrack *soundtrack) {
     command->settings = &r->settings;
-    command->import.host = (ct_project_host){cli_load, take_project_option, command};
+    command->import.host = cli_host(command);
+    command->import.host.set_option = take_project_option;
     tell_importers(command);
     for (char **input = command->inputs; *input; input++)
         if (!cli_import(command, soundtrack, *input))

@@ -89,3 +89,14 @@ const char *cli_protect_score(GBytes *old, const void *context);
 // `unsealed` is the new clip's bytes. A file that has just those loses nothing.
 const char *cli_protect_clip(GBytes *old, const void *unsealed);
 const char *cli_protect_folder_file(GBytes *old, const void *context);
+
+// ---- cached_build.c ----
+
+// Comes before the import. A build for some outputs gets no key, and the other two then do nothing.
+void cli_start_build_key(cli_command *command, const cli_request *r, char **arguments);
+// For a hit: fills in the build's files, repeats its messages, and returns its report, for the caller to
+// free.
+char *cli_fetch_build(cli_command *command, ct_build *build);
+// The build's messages are those from number `first_message` on.
+void cli_store_build(const cli_command *command, const ct_build *build, const char *report,
+                     guint first_message);

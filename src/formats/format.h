@@ -14,6 +14,8 @@ typedef struct {
     ct_reader content; // never empty
     const ct_import_options *options;
     ct_diags *diags;
+    const char
+        *title; // for a file of one track that a tracker has exported: the name of that track; else NULL
 } ct_input;
 
 // A file's format is told by its signature if it has one, and else by `recognise`. A format that has neither
@@ -30,9 +32,12 @@ typedef struct {
     GBytes *(*write)(const ct_soundtrack *soundtrack, const char *file, ct_diags *diags);
     // Adds the paths of the files that this one imports, without reading those. May be NULL.
     void (*list_imports)(const char *file, ct_reader content, GPtrArray *paths);
-    bool is_streamed;  // `read` opens the file itself, so it may be of any size; `content` is only its start
-    bool is_source;    // people edit it, so it is written as imported, before any fitting to a console
-    bool takes_speed;  // it is played by rows, so a project can give it another speed or tempo
+    const struct ct_exporter *exporter; // the tracker that `read` has the host run, or NULL
+    bool is_slow;     // so what `read` makes is cached; it may use nothing but its input, its options and its
+                      // tracker
+    bool is_streamed; // `read` opens the file itself, so it may be of any size; `content` is only its start
+    bool is_source;   // people edit it, so it is written as imported, before any fitting to a console
+    bool takes_speed; // it is played by rows, so a project can give it another speed or tempo
     bool takes_region; // its files do not say which region they are for
 } ct_file_format;
 

@@ -4,6 +4,7 @@
 #include "formats/format.h"
 
 #include "base/files.h"
+#include "formats/cached.h"
 #include "formats/dropping.h"
 #include "song/loop.h"
 
@@ -11,12 +12,15 @@
 
 extern const ct_file_format ct_famitracker_format, ct_tune_format, ct_tiatracker_format, ct_recording_format,
     ct_dpcm_format, ct_vgm_format, ct_nsf_format, ct_psglib_format, ct_afx_format, ct_afb_format,
-    ct_tfx_format;
+    ct_tfx_format, ct_furnace_format, ct_famistudio_format;
 
-const ct_file_format *const CT_FORMATS[] = {&ct_famitracker_format, &ct_tune_format,   &ct_tiatracker_format,
-                                            &ct_recording_format,   &ct_dpcm_format,   &ct_vgm_format,
-                                            &ct_nsf_format,         &ct_psglib_format, &ct_afx_format,
-                                            &ct_afb_format,         &ct_tfx_format,    NULL};
+const ct_file_format *const CT_FORMATS[] = {&ct_famitracker_format, &ct_furnace_format,
+                                            &ct_famistudio_format,  &ct_tune_format,
+                                            &ct_tiatracker_format,  &ct_recording_format,
+                                            &ct_dpcm_format,        &ct_vgm_format,
+                                            &ct_nsf_format,         &ct_psglib_format,
+                                            &ct_afx_format,         &ct_afb_format,
+                                            &ct_tfx_format,         NULL};
 
 // A raw format's data may start with a shorter signature by chance, such as gzip's two bytes.
 enum { SURE_SIGNATURE_BYTES = 4 };
@@ -80,7 +84,7 @@ static bool read_as(const ct_file_format *format, const ct_input *input) {
     if ((input->options->speed || input->options->tempo) && !format->takes_speed)
         return ct_error(input->diags, "only a FamiTracker module takes speed= or tempo=; change this file "
                                       "where it was made, or build with --with tempo");
-    return format->read(input);
+    return format->is_slow ? ct_read_through_cache(format, input) : format->read(input);
 }
 
 static bool read_input(const ct_input *input) {
@@ -139,7 +143,7 @@ bool ct_import(ct_soundtrack *soundtrack, const char *file, GBytes *content, con
     counted.work = options->work ? options->work : &work;
     take_file_region(&counted, file);
     guint songs = soundtrack->songs->len, effects = soundtrack->effects->len;
-    if (!read_input(&(ct_input){soundtrack, file, in, &counted, diags}))
+    if (!read_input(&(ct_input){soundtrack, file, in, &counted, .diags = diags}))
         return false;
     ct_drop_chips(soundtrack->songs, songs, options, diags);
     ct_drop_chips(soundtrack->effects, effects, options, diags);

@@ -22,12 +22,21 @@ enum {
 
 typedef enum { CT_ENGINE_AUTO, CT_ENGINE_FAMITRACKER, CT_ENGINE_DN } ct_engine;
 
-// What a .tune file needs of its caller. Each function sets `*problem`, for the caller to free, if it fails.
+struct ct_exporter;
+struct ct_export;
+
+// What an import needs of its caller. The first two functions are for a .tune, and each sets `*problem`, for
+// the caller to free, if it fails.
 typedef struct {
     GBytes *(*load)(void *context, const char *path, char **problem);
     // Returns whether there is such an option. May be NULL.
     bool (*set_option)(void *context, const char *name, const char *value, char **problem);
     void *context;
+    // These are for files that a tracker must export (exporter.h), and are NULL if no tracker may be run. The
+    // first returns a text that tells this copy of the tracker from any other, for the caller to free. Both
+    // return NULL after an error.
+    char *(*find_exporter)(void *context, const struct ct_exporter *exporter, ct_diags *diags);
+    GBytes *(*export)(void *context, const struct ct_export *export, ct_diags *diags);
 } ct_project_host;
 
 // A hook that the host calls before it reads any file. It may return content to use in place of the file's,

@@ -66,6 +66,7 @@ struct ct_song {
     const char *engine;  // the tracker or driver whose rules it was played by
     GPtrArray *features; // of strings, for `cartune info`
     bool from_tracker;   // so messages name a place in it by frame and row
+    bool from_log;       // although it is from a tracker, as that has exported its writes
     bool is_effect;
     bool is_generated; // added for another driver's calls; it is not one of the file's tracks
     int priority;      // of an effect, if its project gives one; else -1

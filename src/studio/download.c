@@ -174,13 +174,7 @@ static void run(download *d, GStrvBuilder *command) {
     g_autoptr(GSubprocessLauncher) launcher =
         g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_SILENCE | G_SUBPROCESS_FLAGS_STDERR_PIPE);
     g_subprocess_launcher_setenv(launcher, CT_TEMPORARY_VARIABLE, d->folder, true);
-    ct_hold_signals();
-    g_autoptr(GSubprocess) process = g_subprocess_launcher_spawnv(launcher, (const char **)arguments, &error);
-    g_autofree char *identifier = process ? g_strdup(g_subprocess_get_identifier(process)) : NULL;
-    d->process = identifier ? (int)g_ascii_strtoll(identifier, NULL, 10) : 0;
-    if (d->process > 0)
-        ct_temporary_add_writer(d->process);
-    ct_release_signals();
+    g_autoptr(GSubprocess) process = ct_temporary_start_writer(launcher, arguments, &d->process, &error);
     if (process)
         g_subprocess_communicate_async(process, NULL, d->server->closing, on_ended, d);
     else

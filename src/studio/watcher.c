@@ -29,15 +29,6 @@ static void drop_monitor(void *monitor) {
     g_object_unref(monitor);
 }
 
-// When the file was last written or renamed, in microseconds; or 0.
-static gint64 changed_at(GFile *file) {
-    g_autoptr(GFileInfo) info = g_file_query_info(file, "time::*", G_FILE_QUERY_INFO_NONE, NULL, NULL);
-    if (!info)
-        return 0;
-    return (gint64)g_file_info_get_attribute_uint64(info, G_FILE_ATTRIBUTE_TIME_CHANGED) * G_USEC_PER_SEC +
-           g_file_info_get_attribute_uint32(info, G_FILE_ATTRIBUTE_TIME_CHANGED_USEC);
-}
-
 // Keeps the path's monitor from `old` if it has one there, so that no event is missed.
 static void follow(ct_project *project, GHashTable *old, const char *path, gint64 read_at) {
     if (g_hash_table_contains(project->monitors, path))
@@ -54,7 +45,8 @@ static void follow(ct_project *project, GHashTable *old, const char *path, gint6
         return;
     g_hash_table_insert(project->monitors, g_strdup(path), monitor);
     g_signal_connect(monitor, "changed", G_CALLBACK(on_event), project);
-    if (changed_at(file) > read_at)
+    ct_file_id id;
+    if (ct_identify_file(path, &id) && id.changed_us > read_at)
         rebuild_after(project, SETTLE_MS);
 }
 

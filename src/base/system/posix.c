@@ -34,7 +34,13 @@ bool ct_identify_file(const char *path, ct_file_id *id) {
     GStatBuf status;
     if (g_stat(path, &status) != 0)
         return false;
-    *id = (ct_file_id){status.st_dev, status.st_ino};
+#ifdef __APPLE__
+    struct timespec changed = {status.st_ctime, status.st_ctimensec};
+#else
+    struct timespec changed = status.st_ctim;
+#endif
+    *id = (ct_file_id){status.st_dev, status.st_ino,
+                       (int64_t)changed.tv_sec * G_USEC_PER_SEC + changed.tv_nsec / 1000};
     return true;
 }
 
@@ -76,6 +82,10 @@ char *ct_comparable_path(const char *path) {
 
 bool ct_is_ordinary_name(G_GNUC_UNUSED const char *name) {
     return true;
+}
+
+const char *ct_user_cache_folder(void) {
+    return g_get_user_cache_dir();
 }
 
 int ct_make_unique_file(char *path, int mode) {

@@ -50,9 +50,13 @@ bool ct_identify_file(const char *path, ct_file_id *id) {
         return false;
     BY_HANDLE_FILE_INFORMATION about = {0};
     bool is_known = GetFileInformationByHandle(file, &about);
+    FILE_BASIC_INFO times = {0};
+    GetFileInformationByHandleEx(file, FileBasicInfo, &times, sizeof times);
     CloseHandle(file);
-    *id =
-        (ct_file_id){about.dwVolumeSerialNumber, (uint64_t)about.nFileIndexHigh << 32 | about.nFileIndexLow};
+    // Windows counts tenths of a microsecond from 1601.
+    const int64_t unix_epoch_us = 11644473600 * G_USEC_PER_SEC;
+    *id = (ct_file_id){about.dwVolumeSerialNumber, (uint64_t)about.nFileIndexHigh << 32 | about.nFileIndexLow,
+                       MAX(times.ChangeTime.QuadPart, times.LastWriteTime.QuadPart) / 10 - unix_epoch_us};
     return is_known;
 }
 
@@ -102,6 +106,11 @@ char *ct_comparable_path(const char *path) {
 bool ct_is_ordinary_name(const char *name) {
     return !g_regex_match_simple(":|\\A(CON|CONIN\\$|CONOUT\\$|PRN|AUX|NUL|COM[1-9]|LPT[1-9]) *(\\.|\\z)",
                                  name, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+// GLib's cache folder is the web browser's, and its data folder is the local application data.
+const char *ct_user_cache_folder(void) {
+    return g_get_user_data_dir();
 }
 
 int ct_make_unique_file(char *path, int mode) {

@@ -48,7 +48,7 @@ static void begin_frame(void *listener, const ct_expected_frame *expected) {
     for (int voice = CT_PULSE1; voice <= CT_PULSE2; voice++)
         c->apu.holds[voice] = wanted_cell(expected, voice)->unit == CT_APU_SWEEP_HELD;
     // A timeline does not hold the linear counter. Only a tracker's first pass says when that runs out.
-    bool knows_counter = song->from_tracker && !song->retimed && !expected->repeats;
+    bool knows_counter = song->from_tracker && !song->from_log && !song->retimed && !expected->repeats;
     c->ignores_linear_counter = !knows_counter && wanted_cell(expected, CT_TRIANGLE)->flags & CT_SHAPED;
 }
 

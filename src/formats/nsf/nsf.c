@@ -191,7 +191,7 @@ static bool read_nsf(const ct_input *input) {
         return false;
     if (nsf.chips & ~CT_ALL_EXPANSIONS && !ct_import_drops(options, NULL))
         return ct_error(diags,
-                        "the file names an expansion chip that cartune does not have, such as the VT02; "
+                        "the file names an expansion chip that cartune does not have, such as the EPSM; "
                         "--drop-expansion=%s builds the rest",
                         CT_DROP_UNKNOWN);
     if (nsf.chips & ~CT_ALL_EXPANSIONS)
@@ -216,4 +216,5 @@ static bool read_nsf(const ct_input *input) {
     return true;
 }
 
-const ct_file_format ct_nsf_format = {"an NSF", {".nsf", ".nsfe"}, {"NESM\x1A", "NSFE"}, .read = read_nsf};
+const ct_file_format ct_nsf_format = {
+    "an NSF", {".nsf", ".nsfe"}, {"NESM\x1A", "NSFE"}, .read = read_nsf, .is_slow = true};
