@@ -100,6 +100,8 @@ static void cut(ft_channel *channel) {
     }
     channel->gate = false;
     channel->period = channel->glide_target = 0;
+    if (channel->kind == &ft_n163 || channel->kind == &ft_5b)
+        channel->note = 0; // an arpeggio runs on from there, and a later 3xx or the 5B's envelope hears of it
 }
 
 static void release(ft_channel *channel) {

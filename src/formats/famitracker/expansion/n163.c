@@ -48,15 +48,21 @@ static void load(G_GNUC_UNUSED ft_player *player, ft_channel *channel, const ft_
     if (instrument->chip == FT_N163) {
         n163->samples = instrument->n163.samples;
         n163->own_start = instrument->n163.start;
-        n163->must_load = true;
+        n163->must_load = n163->cell_has_instrument = true;
     }
     if (!n163->is_moved)
         n163->start = n163->own_start;
 }
 
+// In 0.4.6 only the frame's last cell can ask for a wave, so a delayed note that the next row overtakes gets
+// none.
 static void end_cell(G_GNUC_UNUSED ft_player *player, ft_channel *channel, const ft_cell *cell) {
+    ft_n163_channel *n163 = &channel->n163;
+    if (!channel->dn)
+        n163->must_load = n163->keeps_wave || n163->cell_has_instrument;
     if (!channel->dn || ft_is_pitched(cell->note))
-        channel->n163.keeps_wave = false;
+        n163->keeps_wave = false;
+    n163->cell_has_instrument = false;
 }
 
 // The duties of the chips without waves come to the last wave.

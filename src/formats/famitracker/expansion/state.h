@@ -33,7 +33,7 @@ typedef struct {
     int wave;               // 0.4.6's number for it; Dn-FamiTracker has that in the channel's duty
     const uint8_t *written; // Dn's wave of the last frame
     bool keeps_wave;        // a Vxx has chosen it, so a change of instrument leaves its number alone
-    bool must_load, resets_phase;
+    bool cell_has_instrument, must_load, resets_phase;
 } ft_n163_channel;
 
 typedef enum { FT_KEY_CUT, FT_KEY_STARTING, FT_KEY_HELD, FT_KEY_RELEASED } ft_key_state;

@@ -85,6 +85,10 @@ static bool apply_effect(ft_player *player, ft_channel *channel, ft_effect effec
     if (!channel->dn)
         return ft_is_slide(effect.letter); // which 0.4.6 starts only after the note
     switch (effect.letter) {
+    case '3':
+        if (!channel->gate) // else the effect does so, once it has its target
+            ft_vrc7_match_octaves(player, channel);
+        return false;
     case 'V': vrc7->patch_effect = effect.value == UINT8_MAX ? NO_EFFECT : effect.value; return true;
     case 'H': vrc7->custom_register = effect.value % CT_VRC7_PATCH_BYTES; return true;
     case 'I':
