@@ -8,9 +8,9 @@
 enum { NOISE = CT_S5B_CHANNELS, ENVELOPE, COUNTERS };
 enum { LEVELS = CT_S5B_RAMP_STEPS }; // the envelope goes through all; a volume is an odd one
 
-// Levels are 1.5 dB apart. By the NSFe format's usual mix, volume 12 is 1.3 dB below a full pulse of the
-// 2A03.
-static const double STEP_DB = 1.5, MEASURED_LEVEL = 2 * 12 + 1, MEASURED_DB = -1.3;
+// Levels are 1.5 dB apart. Beside a full pulse of the 2A03, volume 12 is about halfway between NSFPlay's
+// 2.5 dB less and Mednafen's equal level.
+static const double STEP_DB = 1.5, REFERENCE_LEVEL = 2 * 12 + 1, REFERENCE_DB = -1.3;
 
 typedef struct {
     ct_synth base;
@@ -37,7 +37,7 @@ static void init(ct_synth *synth) {
     // The two lowest levels are silent.
     for (int level = 2; level < LEVELS; level++)
         chip->heights[level] =
-            ct_apu_mix_pulses(15) * (float)pow(10, (MEASURED_DB + STEP_DB * (level - MEASURED_LEVEL)) / 20);
+            ct_apu_mix_pulses(15) * (float)pow(10, (REFERENCE_DB + STEP_DB * (level - REFERENCE_LEVEL)) / 20);
     chip->sampler = ct_apu_sampler();
 }
 
