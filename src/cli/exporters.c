@@ -62,7 +62,8 @@ static char *last_words(const char *printed) {
     g_auto(GStrv) lines = g_strsplit(plain, "\n", -1);
     g_autoptr(GPtrArray) kept = g_ptr_array_new_null_terminated(QUOTED_LINES, NULL, true);
     for (int at = (int)g_strv_length(lines) - 1; at >= 0 && kept->len < QUOTED_LINES; at--)
-        if (!g_regex_match_simple("^\\s*($|\\[(trace|debug|info)\\]|ALSA|MidiIn|at )", lines[at], 0, 0))
+        if (!g_regex_match_simple("^\\s*($|\\[(trace|debug|info)\\]|ALSA|MidiIn|(Error:)?\\s*at )", lines[at],
+                                  0, 0))
             g_ptr_array_insert(kept, 0, g_strstrip(lines[at]));
     return kept->len ? g_strjoinv(" / ", (char **)kept->pdata) : g_strdup("it gives no reason");
 }

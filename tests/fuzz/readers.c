@@ -6,6 +6,7 @@
 // fails if a format has no such seed.
 #include "codec/deltas.h"
 #include "formats/audio/recording.h"
+#include "formats/exporter.h"
 #include "formats/format.h"
 #include "formats/tune/write/writer.h"
 #include "fuzz.h"
@@ -56,6 +57,21 @@ int LLVMFuzzerInitialize(const int *count, char ***arguments) {
     g_assert(file && ct_format_by_suffix(file));
     g_log_set_default_handler(print_and_abort, NULL);
     return 0;
+}
+
+static char *find_exporter(G_GNUC_UNUSED void *context, const ct_exporter *exporter,
+                           G_GNUC_UNUSED ct_diags *diags) {
+    return g_strdup(exporter->name);
+}
+
+// Stands in for a tracker, so that the fuzzer controls what it exports: a listing is the input itself, and a
+// log is what follows the input's first zero byte.
+static GBytes *export(G_GNUC_UNUSED void *context, const ct_export *request, G_GNUC_UNUSED ct_diags *diags) {
+    ct_reader song = request->song;
+    size_t text_bytes = strnlen((const char *)song.bytes, song.size), start = MIN(text_bytes + 1, song.size);
+    if (ct_has_suffix(request->output, ".txt"))
+        return g_bytes_new(song.bytes, text_bytes);
+    return g_bytes_new(song.bytes + start, song.size - start);
 }
 
 static GBytes *load_neighbour(G_GNUC_UNUSED void *context, const char *path, char **problem) {
@@ -157,11 +173,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         g_file_set_contents_full(file, (const char *)bytes, (gssize)size, G_FILE_SET_CONTENTS_CONSISTENT,
                                  0600, NULL);
     // The size chooses the options, so that a file which fails here does so again.
-    ct_import_options options = {.drop_expansion = "all",
+    ct_import_options options = {.drop_expansion = size % 4 ? "unknown" : "all",
                                  .engine = size % 3,
                                  .as_effects = size % 5 == 0,
                                  .with_keys = size % 7 == 0,
-                                 .host.load = load_neighbour};
+                                 .host = {load_neighbour, .find_exporter = find_exporter, .export = export}};
     g_autoptr(GBytes) content = g_bytes_new_static(bytes, size);
     g_auto(ct_soundtrack) soundtrack = {0};
     g_auto(ct_diags) diags = {0};
