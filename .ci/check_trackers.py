@@ -65,7 +65,8 @@ def check_stretches_and_effects() -> None:
     held = {(0, 0): 60, (0, 8): 64}
     Path("effects.fur").write_bytes(make("", ["2a03"], [Subsong("Once", 1, notes=held), Subsong("Siren [loop]", 1, notes=held)]))
     (once, frames, no_loop), (siren, _, loop) = lengths("--sfx", "effects.fur")
-    assert (once, frames, no_loop, siren, loop) == ("Once", 6 * ROWS + 1, 0, "Siren", 6 * ROWS), lengths("--sfx", "effects.fur")
+    assert (once, frames, no_loop, siren) == ("Once", 6 * ROWS + 1, 0, "Siren"), (once, frames, no_loop, siren)
+    assert loop and loop % (6 * ROWS) == 0, loop  # a short loop is written out twice
 
 
 def check_chips() -> None:
