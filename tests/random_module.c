@@ -22,6 +22,7 @@ typedef struct {
     GRand *random;
     GString *text;
     random_shape shape;
+    int chip_bits;
     GString *letters; // each module has only some of the effects, so that drivers are cut in many ways
     int note_percent, effect_percent;
     const chip *chips[MOST_CHANNELS]; // by channel
@@ -146,10 +147,10 @@ static void write_chip_instruments(const writer *w, const chip *c) {
 
 // Lays out the channels, and writes the expansion chips' settings and instruments.
 static void write_chips(writer *w) {
-    if (w->shape.chips)
-        g_string_append_printf(w->text, "EXPANSION %d\n", w->shape.chips);
+    if (w->chip_bits)
+        g_string_append_printf(w->text, "EXPANSION %d\n", w->chip_bits);
     for (const chip *c = CHIPS; c < CHIPS + G_N_ELEMENTS(CHIPS); c++) {
-        if (c->bit & ~w->shape.chips)
+        if (c->bit & ~w->chip_bits)
             continue;
         int channels = c->bit == CT_N163_BIT ? roll(w, 1, c->channels) : c->channels;
         if (c->bit == CT_N163_BIT)
@@ -196,7 +197,7 @@ static void write_note(const writer *w, int channel) {
 
 // Now and then it is another chip's, or missing.
 static int choose_instrument(const writer *w, const chip *c) {
-    if (w->shape.chips && chance(w, 5))
+    if (w->chip_bits && chance(w, 5))
         return roll(w, 0, ALL_INSTRUMENTS - 1);
     return c->first_instrument + roll(w, 0, INSTRUMENTS - 1);
 }
@@ -245,10 +246,11 @@ static void write_track(const writer *w) {
     }
 }
 
-char *random_module(guint32 seed, random_shape shape) {
+char *random_chip_module(guint32 seed, random_shape shape, int chips) {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     g_autoptr(GString) letters = g_string_new("V");
-    writer w = {.random = random, .text = g_string_new(NULL), .shape = shape, .letters = letters};
+    writer w = {
+        .random = random, .text = g_string_new(NULL), .shape = shape, .chip_bits = chips, .letters = letters};
     int share = roll(&w, 0, 100);
     for (const char *letter = shape.dn ? "012347AEFGHIPQRSWXYZKLMNT=" : "012347AEFGHIPQRSWXYZ"; *letter;
          letter++)
@@ -265,4 +267,8 @@ char *random_module(guint32 seed, random_shape shape) {
     for (int track = 0; track < shape.tracks; track++)
         write_track(&w);
     return g_string_free(w.text, false);
+}
+
+char *random_module(guint32 seed, random_shape shape) {
+    return random_chip_module(seed, shape, 0);
 }

@@ -61,7 +61,7 @@ static void apply_instrument_and_note(ft_player *player, ft_channel *channel, co
     if (pitched) {
         ft_restart_sequences(channel);
         start_note(player, channel, cell->note);
-        channel->sequence_volume = ft_opening_volume(channel, instrument);
+        channel->sequence_volume = channel->opening_volume;
     }
     ft_cut_or_release(channel, cell->note);
     ft_apply_sweep(channel, cell);

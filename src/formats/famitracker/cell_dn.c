@@ -156,12 +156,18 @@ static void start_note(const ft_player *player, ft_channel *channel, int note) {
 // Any chip's sequences play on any channel. A VRC7 instrument has none: the old ones play on, and the next
 // instrument starts afresh.
 static void change_instrument(ft_channel *channel, const ft_instrument *instrument) {
-    if (channel->loaded && channel->loaded->chip == FT_VRC7 && instrument->chip != FT_VRC7)
+    if (instrument->chip == FT_VRC7) {
+        if (channel->loaded)
+            channel->loaded = instrument;
+        return;
+    }
+    if (channel->loaded && channel->loaded->chip == FT_VRC7) {
         memset(channel->runs, 0, sizeof channel->runs);
-    if (instrument->chip != FT_VRC7 && channel->number != CT_DPCM)
+        channel->has_64_steps = false;
+    }
+    if (channel->number != CT_DPCM)
         ft_load_sequences(channel, instrument, false);
-    if (instrument->chip != FT_VRC7 || channel->loaded)
-        channel->loaded = instrument;
+    channel->loaded = instrument;
 }
 
 static void trigger_instrument(ft_player *player, ft_channel *channel) {
@@ -171,7 +177,7 @@ static void trigger_instrument(ft_player *player, ft_channel *channel) {
     }
     ft_restart_sequences(channel);
     if (channel->gate)
-        channel->sequence_volume = ft_opening_volume(channel, channel->loaded);
+        channel->sequence_volume = channel->opening_volume;
 }
 
 static void apply_instrument(ft_player *player, ft_channel *channel, bool changed, bool triggers) {

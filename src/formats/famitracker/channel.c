@@ -181,10 +181,6 @@ void ft_apply_sweep(ft_channel *channel, const ft_cell *cell) {
         channel->written_period = FT_NO_PERIOD;
 }
 
-int ft_opening_volume(const ft_channel *channel, const ft_instrument *instrument) {
-    return channel->kind == &ft_fds && instrument->chip == FT_FDS ? 31 : 15;
-}
-
 int ft_volume_product(const ft_channel *channel, bool is_fine) {
     int column = channel->volume >> FT_VOLUME_SHIFT;
     if (is_fine)

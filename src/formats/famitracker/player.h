@@ -49,6 +49,7 @@ typedef struct {
     int instrument;              // as the pattern last named it
     const ft_instrument *loaded; // the last that Dn-FamiTracker's rules could load
     ft_run runs[FT_SEQUENCE_KINDS];
+    int opening_volume; // what a new note has until its volume sequence says otherwise
     int sequence_volume, duty, default_duty;
 
     int volume, default_volume, volume_slide;
@@ -171,8 +172,6 @@ void ft_apply_shared_effect(const ft_player *player, ft_channel *channel, ft_eff
 // The sweep register that a cell's Hxy or Ixy asks for, or 0. Only the 2A03's pulses have one.
 int ft_cell_sweep(const ft_channel *channel, const ft_cell *cell);
 void ft_apply_sweep(ft_channel *channel, const ft_cell *cell);
-// What the instrument gives a new note, until its volume sequence says otherwise.
-int ft_opening_volume(const ft_channel *channel, const ft_instrument *instrument);
 // The sequence's volume times the column's. The fine product is Dn's, for volumes of more than 16 steps.
 int ft_volume_product(const ft_channel *channel, bool is_fine);
 // Takes the tremolo off such a volume, and keeps it in the channel's range. It is 0 without a note.

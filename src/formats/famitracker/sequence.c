@@ -5,6 +5,7 @@
 // A sequence that the new instrument shares with the old one carries on. With `unticked_too`, so does one
 // whose number stands in a slot that is switched off, as in 0.4.6 when there is no note.
 void ft_load_sequences(ft_channel *channel, const ft_instrument *instrument, bool unticked_too) {
+    channel->opening_volume = channel->kind == &ft_fds && instrument->chip == FT_FDS ? 31 : 15;
     for (int kind = 0; kind < FT_SEQUENCE_KINDS; kind++) {
         const ft_sequence *sequence = instrument->sequences[kind];
         const ft_sequence *kept = !sequence && unticked_too ? instrument->unticked[kind] : sequence;

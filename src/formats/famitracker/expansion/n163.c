@@ -39,9 +39,9 @@ static bool apply_effect(G_GNUC_UNUSED ft_player *player, ft_channel *channel, f
 
 // A change of instrument goes back to wave 0: in 0.4.6 at once, and in Dn-FamiTracker at the next note.
 static void load(G_GNUC_UNUSED ft_player *player, ft_channel *channel, const ft_instrument *instrument,
-                 bool changed, bool triggers) {
+                 bool changed, G_GNUC_UNUSED bool triggers) {
     ft_n163_channel *n163 = &channel->n163;
-    if (changed && channel->dn && (!n163->keeps_wave || triggers))
+    if (changed && channel->dn && (!n163->keeps_wave || channel->starts_note))
         channel->default_duty = 0;
     if (changed && !n163->keeps_wave)
         n163->wave = 0;
@@ -67,7 +67,7 @@ static void end_cell(G_GNUC_UNUSED ft_player *player, ft_channel *channel, const
 
 // The duties of the chips without waves come to the last wave.
 static int convert_duty(G_GNUC_UNUSED ft_player *player, ft_chip from, int item) {
-    return from == FT_N163 ? item : UINT8_MAX;
+    return from == FT_2A03 || from == FT_VRC6 || from == FT_5B ? UINT8_MAX : item;
 }
 
 static const uint8_t *find_wave(const ft_n163_instrument *instrument, uint8_t number) {

@@ -46,7 +46,7 @@ static void end_cell(ft_player *player, ft_channel *channel, const ft_cell *cell
 static int convert_duty(ft_player *player, ft_chip from, int item) {
     if (item & NOISE)
         player->s5b.noise = item & CT_S5B_MAX_NOISE_PERIOD;
-    return from == FT_5B ? item & (ENVELOPE | TONE | NOISE) : TONE;
+    return from == FT_2A03 || from == FT_VRC6 || from == FT_N163 ? TONE : item & (ENVELOPE | TONE | NOISE);
 }
 
 // Each step of x halves the period, which is rounded.
