@@ -56,6 +56,7 @@ export function cellOf(voice, { volume, pitch, timbre }) {
     const words = [pitchWords[pitch] ?? pitch];
     if (voice.has_volume) words.push(`vol=${volume}`);
     if (voice.timbre_setting) words.push(`${voice.timbre_setting}=${value ?? timbre}`);
+    if (voice.each_step) words.push(voice.each_step);
     return words.join(" ");
 }
 

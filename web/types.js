@@ -24,6 +24,7 @@
  * @property {string | null} timbre_setting
  * @property {string | null} restart_on
  * @property {string | null} restart_off
+ * @property {string | null} each_step
  */
 
 /**

@@ -25,7 +25,7 @@ json_t *ct_json_append_ints(json_t *list, const int *numbers, int count);
 json_t *ct_describe_chips(void);
 // An effect as the editor holds it. Give one that has not been fitted to a console, so that saving it
 // converts nothing.
-json_t *ct_describe_editable(const ct_song *effect);
+json_t *ct_describe_editable(const ct_soundtrack *soundtrack, const ct_song *effect);
 
 // ---- html_report.c ----
 

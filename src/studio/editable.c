@@ -21,10 +21,11 @@ static json_t *describe_lane(const ct_chip *chip, int number) {
     json_t *timbres = json_array();
     for (int timbre = 0; timbre < lane->timbre_count; timbre++)
         json_array_append_new(timbres, describe_timbre(chip->editor->timbre(number, timbre)));
-    return json_pack("{ss sb si so ss? ss? ss?}", "column", lane->column, "has_volume", bits > 0,
-                     "max_volume", bits ? (1 << bits) - 1 : CT_EDITOR_FIXED_VOLUME, "timbres", timbres,
+    int max_volume = bits ? (1 << bits) - 1 : CT_EDITOR_FIXED_VOLUME;
+    return json_pack("{ss sb si so ss? ss? ss? ss?}", "column", lane->column, "has_volume", bits > 0,
+                     "max_volume", lane->max_volume ? lane->max_volume : max_volume, "timbres", timbres,
                      "timbre_setting", lane->timbre_setting, "restart_on", lane->restart_on, "restart_off",
-                     lane->restart_off);
+                     lane->restart_off, "each_step", lane->each_step);
 }
 
 static json_t *describe_ramp(const ct_editor_ramp *ramp) {
@@ -64,7 +65,8 @@ json_t *ct_describe_chips(void) {
 // Returns a flat list for each of the chip's lanes, with four numbers a frame: the volume, the pitch, the
 // timbre, and 1 for a restart. Returns NULL if the effect does what those cannot say: if it is shaped by the
 // hardware, or uses a voice that has no lane or a timbre that its lane lacks.
-static json_t *steps_of(const ct_song *effect, const ct_chip *chip, int frames) {
+static json_t *steps_of(const ct_soundtrack *soundtrack, const ct_song *effect, const ct_chip *chip,
+                        int frames) {
     json_auto_t *lanes = json_array();
     for (int voice = 0; voice < effect->timeline.voices; voice++) {
         int lane = effect->voices[voice].channel;
@@ -80,6 +82,8 @@ static json_t *steps_of(const ct_song *effect, const ct_chip *chip, int frames) 
             ct_editor_step step = {cell->level, cell->pitch, cell->unit};
             if (chip->editor->read_step)
                 chip->editor->read_step(cell, lane, &step);
+            if (cell->patch && chip->editor->patch_timbre)
+                step.timbre += chip->editor->patch_timbre(soundtrack->patches->pdata[cell->patch]);
             if (step.timbre >= chip->editor->lanes[lane].timbre_count)
                 return NULL;
             int numbers[] = {step.volume, step.pitch, step.timbre, cell->flags & CT_RESTART ? 1 : 0};
@@ -91,7 +95,7 @@ static json_t *steps_of(const ct_song *effect, const ct_chip *chip, int frames) 
 
 // The effect is edited on the first of its chips whose lanes can hold all that it does. The fingerprint lets
 // a save tell whether the effect is still the one that was opened.
-json_t *ct_describe_editable(const ct_song *effect) {
+json_t *ct_describe_editable(const ct_soundtrack *soundtrack, const ct_song *effect) {
     const ct_timeline *timeline = &effect->timeline;
     // The last frame of an effect that ends is the silence after it.
     int frames = ct_timeline_frames(timeline) - (timeline->loops ? 0 : 1);
@@ -99,7 +103,7 @@ json_t *ct_describe_editable(const ct_song *effect) {
     json_t *steps = NULL;
     for (int i = 0; !steps && i < effect->chip_count && frames <= LONGEST_EDITED_FRAMES; i++) {
         chip = effect->chips[i];
-        steps = chip->kind->editor ? steps_of(effect, chip->kind, frames) : NULL;
+        steps = chip->kind->editor ? steps_of(soundtrack, effect, chip->kind, frames) : NULL;
     }
     const ct_chip_editor *editor = chip->kind->editor;
     json_t *all = json_pack("{ss si ss so? so? s{ss si si ss?}}", "name", effect->name, "own_priority",

@@ -93,7 +93,8 @@ ct_source *ct_source_prepare(const ct_compiler *compiler, const ct_inputs *input
         return NULL;
     const GPtrArray *effects = source->soundtrack.effects;
     for (guint i = 0; i < effects->len; i++)
-        g_hash_table_insert(source->editable, effects->pdata[i], ct_describe_editable(effects->pdata[i]));
+        g_hash_table_insert(source->editable, effects->pdata[i],
+                            ct_describe_editable(&source->soundtrack, effects->pdata[i]));
     // Fitting makes messages name each track's file, and later ones are about the whole build again.
     g_autofree char *build_name = g_strdup(diags->where);
     if (!source->target->fit(&source->soundtrack, &source->options, diags))
