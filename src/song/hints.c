@@ -26,13 +26,16 @@ typedef struct {
     int step; // of its volume
     bool is_noise, may_trill;
     const ct_hint_rules *rules;
+    double to_scale; // the ratio of the chip's scale to the voice's own
 } lane;
 
 static lane lane_of(const ct_song *song, int voice) {
     const ct_hint_rules *rules = song->voices[voice].chip->hints;
     int channel = song->voices[voice].channel, step = ct_volume_step(ct_song_voice(song, voice)->level_bits);
     bool is_noise = rules->noise_voices >> channel & 1;
-    return (lane){&song->timeline, voice, step, is_noise, channel == rules->trilling_voice, rules};
+    const ct_song_chip *chip = ct_song_find_chip(song, song->voices[voice].chip);
+    double to_scale = chip->kind->note_pitch ? (double)chip->scale[0] / ct_note_pitch(chip, channel, 0) : 1;
+    return (lane){&song->timeline, voice, step, is_noise, channel == rules->trilling_voice, rules, to_scale};
 }
 
 static const ct_cell *cell_at(lane l, int frame) {
@@ -186,6 +189,9 @@ static ct_mark guess_mark(lane l, int frame) {
 
 // The packer tries the first pitch itself, so the hint is the one that an attack or a slide leads to.
 static int settled_pitch(lane l, int frame) {
+    // A note of a score may start in silence.
+    for (int end = frame + ATTACK_FRAMES; frame < end && !sounds(l, frame);)
+        frame++;
     for (int later = frame; later < frame + ATTACK_FRAMES && sounds(l, later); later++)
         if (was_held(l, later + HELD_FRAMES - 1))
             return cell_at(l, later)->pitch;
@@ -221,24 +227,29 @@ static void start_notes_at_gaps(lane l) {
     }
 }
 
+static void guess_marks(lane l) {
+    for (int frame = 0; frame < ct_timeline_frames(l.timeline); frame++)
+        ct_timeline_cell(l.timeline, frame, l.voice)->mark = guess_mark(l, frame);
+}
+
 static void guess_notes(lane l, const ct_song_chip *chip) {
     for (int frame = 0; frame < ct_timeline_frames(l.timeline); frame++) {
         ct_cell *cell = ct_timeline_cell(l.timeline, frame, l.voice);
-        cell->mark = guess_mark(l, frame);
-        cell->note = cell->mark > CT_MARK_CHANGE ? nearest_note(chip, settled_pitch(l, frame))
-                                                 : cell_at(l, frame - 1)->note;
+        cell->note = cell->mark > CT_MARK_CHANGE
+                         ? nearest_note(chip, (int)lround(settled_pitch(l, frame) * l.to_scale))
+                         : cell_at(l, frame - 1)->note;
     }
-    start_notes_at_gaps(l);
 }
 
-static void guess_for_chip(ct_song *song, ct_song_chip *chip) {
+void ct_guess_scale(ct_song *song, ct_song_chip *chip) {
     const ct_hint_rules *rules = chip->kind->hints;
     if (rules->prepare)
         rules->prepare(song);
     int end = chip->first_voice + chip->kind->channel_count;
     g_autofree int *jumps = g_new0(int, rules->max_period + 1);
     for (int voice = chip->first_voice; voice < end; voice++)
-        if (!ct_song_voice(song, voice)->plays_samples && !lane_of(song, voice).is_noise)
+        if (!ct_song_voice(song, voice)->plays_samples && !lane_of(song, voice).is_noise &&
+            lane_of(song, voice).to_scale == 1)
             count_jumps(lane_of(song, voice), jumps);
     if (rules->may_be_detuned)
         guess_tuning(chip, jumps);
@@ -251,8 +262,18 @@ static void guess_for_chip(ct_song *song, ct_song_chip *chip) {
             guess_notes(lane_of(song, voice), chip);
 }
 
+static void for_each_lane(const ct_song *song, const ct_song_chip *chip, void (*step)(lane l)) {
+    for (int voice = chip->first_voice; voice < chip->first_voice + chip->kind->channel_count; voice++)
+        if (!ct_song_voice(song, voice)->plays_samples)
+            step(lane_of(song, voice));
+}
+
 void ct_guess_hints(ct_song *song) {
-    for (int i = 0; i < song->chip_count; i++)
-        if (song->chips[i]->kind->hints)
-            guess_for_chip(song, song->chips[i]);
+    for (int i = 0; i < song->chip_count; i++) {
+        if (!song->chips[i]->kind->hints)
+            continue;
+        for_each_lane(song, song->chips[i], guess_marks);
+        ct_guess_scale(song, song->chips[i]);
+        for_each_lane(song, song->chips[i], start_notes_at_gaps);
+    }
 }

@@ -23,3 +23,5 @@ typedef struct ct_hint_rules {
 // Sets the scale, the marks and the notes of each of the song's chips that has rules. They must be tuned
 // equally. Voices that play samples are left alone.
 void ct_guess_hints(ct_song *song);
+// For a chip whose marks are known: sets only its scale and its notes.
+void ct_guess_scale(ct_song *song, ct_song_chip *chip);

@@ -31,7 +31,9 @@ extern const struct ct_chip_editor ct_fds_editor;
 
 enum { CT_FDS_WAVE, CT_FDS_MODULATOR, CT_FDS_VOICES };
 enum { CT_FDS_SAMPLES = 64, CT_FDS_TOP_SAMPLE = 63, CT_FDS_STEPS = 32, CT_FDS_TOP_STEP = 7 };
-enum { CT_FDS_MAX_PITCH = 0xFFF };
+// A pitch is added to a phase in every cycle. The phase has so many bits for once through the wave or table.
+enum { CT_FDS_PHASE_BITS = 22 };
+enum { CT_FDS_MAX_PITCH = 0xFFF, CT_FDS_COUNTER_BITS = 0x7F };
 // In the level. The wave is no louder above its full gain, so only CT_LOAD gives it more.
 enum { CT_FDS_GAIN = 0x3F, CT_FDS_FULL_GAIN = 32, CT_FDS_MASTER_SHIFT = 6 };
 enum { CT_FDS_ENVELOPE = 0x80, CT_FDS_RISES = 0x40, CT_FDS_ENVELOPE_SPEED = 0x3F }; // in the unit
@@ -47,6 +49,13 @@ enum {
     CT_FDS_NEW_COUNTER = CT_RESWEEP, // the modulator: its counter is set to `length`
     CT_FDS_NEW_STEP = CT_RETUNE,     // * the modulator: bit 7 of $4087 is set and cleared, with no new table
 };
+
+// The events that a voice's cell can have, given the rest of it.
+int ct_fds_possible_events(int voice, const ct_cell *cell);
+// Takes all events out of a cell but those in `kept`, along with the values that belong to them.
+void ct_fds_keep_events(int voice, ct_cell *cell, int kept);
+// Takes out of a frame's cells whatever cannot be heard or cannot happen.
+void ct_fds_settle_frame(ct_cell cells[CT_FDS_VOICES]);
 
 // The registers.
 enum { CT_FDS_ENABLE = 0x4023, CT_FDS_WAVE_RAM = 0x4040 };

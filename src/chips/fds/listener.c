@@ -3,17 +3,16 @@
 #include "chips/listener.h"
 #include "chips/fds/fds.h"
 
-enum { COUNTER_BITS = 0x7F };
-
 typedef struct {
     ct_fds_registers registers;
-    uint8_t gains[CT_FDS_VOICES];  // as they were last set
-    uint8_t events[CT_FDS_VOICES]; // the flags that writes have earned, until a cell takes or drops them
-    uint8_t table[CT_FDS_STEPS];   // from the step that played first after it was written
-    bool counter_is_0;             // it has been set to 0, and has not run since
-    bool is_fresh;                 // the counter or the table has been set, and has not been heard running
-    bool has_run;                  // since power-on
-    bool had_run;                  // the same, before the last frame
+    uint8_t gains[CT_FDS_VOICES];   // as they were last set
+    uint8_t events[CT_FDS_VOICES];  // the flags that writes have earned, until a cell takes or drops them
+    uint8_t table[CT_FDS_STEPS];    // from the step that played first after it was written
+    bool counter_is_0;              // it has been set to 0, and has not run since
+    bool ended_at_0, counter_was_0; // the same, at the end of the last frame and of the one before that
+    bool is_fresh;                  // the counter or the table has been set, and has not been heard running
+    bool has_run;                   // since power-on
+    bool had_run;                   // the same, before the last frame
     ct_cell cells[CT_FDS_VOICES], before[CT_FDS_VOICES]; // of the last frame, and of the one before that
 } listener;
 
@@ -21,7 +20,7 @@ static void init(void *state, const ct_song *song) {
     (void)song;
     listener *l = state;
     ct_fds_registers_init(&l->registers);
-    l->counter_is_0 = l->is_fresh = true;
+    l->counter_is_0 = l->ended_at_0 = l->is_fresh = true;
     l->events[CT_FDS_WAVE] = CT_LOAD;
     l->events[CT_FDS_MODULATOR] = CT_LOAD | CT_FDS_NEW_TABLE | CT_FDS_NEW_COUNTER;
 }
@@ -50,7 +49,7 @@ static void write_register(void *state, int address, uint8_t value) {
     case CT_FDS_SPEED_HIGH: l->events[CT_FDS_MODULATOR] |= value & CT_FDS_HALT ? CT_FDS_NEW_STEP : 0; break;
     case CT_FDS_COUNTER:
         l->events[CT_FDS_MODULATOR] |= CT_FDS_NEW_COUNTER;
-        l->counter_is_0 = !(value & COUNTER_BITS);
+        l->counter_is_0 = !(value & CT_FDS_COUNTER_BITS);
         l->is_fresh = true;
         break;
     case CT_FDS_TABLE:
@@ -107,12 +106,14 @@ static ct_cell modulator_cell(listener *l, bool wave_sounds) {
     uint8_t new_step = take_events(l, CT_FDS_MODULATOR, CT_FDS_NEW_STEP);
     int speed = ct_fds_running_pitch(&l->registers, CT_FDS_MODULATOR);
     bool sounds = wave_sounds && (cell.unit || l->gains[CT_FDS_MODULATOR]) && (speed || !l->counter_is_0);
+    if (wave_sounds && cell.unit)
+        cell.flags |= CT_SOUNDS;
     if (!sounds && !(speed && l->is_fresh))
         return cell;
     cell.pitch = speed;
     cell.flags |= take_events(l, CT_FDS_MODULATOR, CT_FDS_NEW_COUNTER | (speed ? CT_FDS_NEW_TABLE : 0));
     if (cell.flags & CT_FDS_NEW_COUNTER)
-        cell.length = ct_fds_register(&l->registers, CT_FDS_COUNTER) & COUNTER_BITS;
+        cell.length = ct_fds_register(&l->registers, CT_FDS_COUNTER) & CT_FDS_COUNTER_BITS;
     if (speed) {
         l->has_run = true;
         l->counter_is_0 = false;
@@ -132,11 +133,13 @@ static void end_frame(void *state, ct_cell *heard) {
     listener *l = state;
     memcpy(l->before, l->cells, sizeof l->before);
     l->had_run = l->has_run;
+    l->counter_was_0 = l->ended_at_0;
     heard[CT_FDS_WAVE] = wave_cell(l);
     heard[CT_FDS_MODULATOR] = modulator_cell(l, heard[CT_FDS_WAVE].flags & CT_SOUNDS);
     if (heard[CT_FDS_WAVE].unit || heard[CT_FDS_MODULATOR].unit)
         heard[CT_FDS_WAVE].length = ct_fds_running_rate(&l->registers);
     memcpy(l->cells, heard, sizeof l->cells);
+    l->ended_at_0 = l->counter_is_0;
 }
 
 static size_t copy_patch(const void *state, int voice, uint8_t bytes[CT_MAX_PATCH_BYTES]) {
@@ -165,16 +168,6 @@ static int forced_events(const ct_expected_frame *expected, int voice, const ct_
     return events;
 }
 
-// Takes events out of a cell, with the values that belong to them.
-static ct_cell without_events(ct_cell cell, int voice, int events) {
-    cell.flags &= ~events;
-    if (cell.unit && !(cell.flags & CT_LOAD))
-        cell.level &= ~CT_FDS_GAIN;
-    if (voice == CT_FDS_MODULATOR && !(cell.flags & CT_FDS_NEW_COUNTER))
-        cell.length = 0;
-    return cell;
-}
-
 // The events that the listener could not have heard in the last frame, though the driver made them.
 static int unheard_events(const listener *l, int voice) {
     if (voice == CT_FDS_WAVE)
@@ -183,25 +176,34 @@ static int unheard_events(const listener *l, int voice) {
     return is_heard ? 0 : CT_FDS_NEW_STEP;
 }
 
+// A score may ask more of the modulator than a listener reports: that it runs on unheard although it has no
+// fresh counter or table, or that it stands with a counter of 0. This leaves out whatever is in that state.
+static void drop_idle_modulator(const listener *l, ct_cell *cell) {
+    bool runs_unheard = cell->pitch && !(cell->flags & CT_SOUNDS);
+    if (runs_unheard && !l->is_fresh && !(cell->flags & (CT_FDS_NEW_TABLE | CT_FDS_NEW_COUNTER))) {
+        cell->pitch = cell->patch = 0;
+    } else if (!cell->pitch && l->counter_is_0 && !cell->length) {
+        cell->flags &= ~CT_FDS_NEW_COUNTER;
+        if (!cell->unit)
+            *cell = (ct_cell){0};
+    }
+}
+
 static bool sounds_same(const void *state, const ct_expected_frame *expected, int voice,
                         const ct_cell *wanted, const ct_cell *heard) {
     const listener *l = state;
     ct_cell want = wanted[voice], have = heard[voice];
     int forced = forced_events(expected, voice, &want);
     if (voice == CT_FDS_MODULATOR) {
-        bool wave_sounds = wanted[CT_FDS_WAVE].flags & CT_SOUNDS;
-        // Nothing can be heard of a modulator that is not wanted, or that stands at 0, or that has no wave.
-        if (!(have.flags & CT_SOUNDS) && have.unit == want.unit &&
-            (!want.pitch ? !(want.flags & CT_SOUNDS) || !wave_sounds || (l->counter_is_0 && !want.length)
-                         : !l->is_fresh && !(want.flags & (CT_FDS_NEW_TABLE | CT_FDS_NEW_COUNTER)) &&
-                               (!wave_sounds || !(want.flags & CT_SOUNDS))))
-            return true;
+        drop_idle_modulator(l, &want);
         if (!l->had_run)
-            forced |= CT_FDS_NEW_TABLE | CT_FDS_NEW_COUNTER;
+            forced |= CT_FDS_NEW_TABLE;
+        if (l->counter_was_0 && !have.length) // the listener has put that event off until now
+            forced |= CT_FDS_NEW_COUNTER;
     }
     int ignored = unheard_events(l, voice) | (forced & ~want.flags);
-    want = without_events(want, voice, ignored);
-    have = without_events(have, voice, ignored);
+    ct_fds_keep_events(voice, &want, ~ignored);
+    ct_fds_keep_events(voice, &have, ~ignored);
     return ct_cells_sound_alike(&want, &have);
 }
 

@@ -23,7 +23,9 @@ extern const struct ct_chip_editor ct_n163_editor;
 
 enum { CT_N163_VOICES = 8, CT_N163_MAX_PITCH = (1 << 18) - 1, CT_N163_LOUDEST = 15 };
 enum { CT_N163_MAX_SAMPLES = 256, CT_N163_TOP_SAMPLE = 15 };
-enum { CT_N163_TURN_CYCLES = 15 }; // that each voice has the output for
+enum { CT_N163_PLAIN_SAMPLES = 32 }; // in the waves that a score need not define
+enum { CT_N163_FRACTION_BITS = 16 }; // of a phase, to which each of a voice's turns adds its pitch
+enum { CT_N163_TURN_CYCLES = 15 };   // that each voice has the output for
 // The flags for the bytes of the phase.
 enum { CT_N163_NEW_PHASE_LOW = CT_RESWEEP, CT_N163_NEW_PHASE_MIDDLE = CT_RETUNE };
 enum { CT_N163_NEW_PHASE = CT_N163_NEW_PHASE_LOW | CT_N163_NEW_PHASE_MIDDLE | CT_RESTART };
@@ -92,3 +94,6 @@ enum { CT_N163_SCALE_SAMPLES = 16 };
 void ct_n163_tune_for(ct_song *song, int voices);
 // The same for as many voices as the song's first sound has, or for one if it has none yet.
 void ct_n163_tune_equally(ct_song *song);
+int ct_n163_first_voice_count(const ct_song *song);
+// A note's pitch in equal temperament. It may not fit the chip.
+int ct_n163_note_pitch(const ct_song *song, int note, int voices, int samples);

@@ -31,6 +31,15 @@ enum { CT_VRC7_NUMBER_BITS = 9, CT_VRC7_MAX_NUMBER = 0x1FF, CT_VRC7_MAX_PITCH = 
 // In the unit. The last two are also where $20+n has them.
 enum { CT_VRC7_BUILT_IN = 0x0F, CT_VRC7_KEY = 0x10, CT_VRC7_SUSTAIN = 0x20 };
 
+enum { CT_VRC7_TOP_BLOCK = 7, CT_VRC7_TOP_NOTE = 90, CT_VRC7_PHASE_BITS = 19 };
+// In a patch's first two bytes, which are the modulator's and the carrier's.
+enum { CT_VRC7_TREMOLO = 0x80, CT_VRC7_VIBRATO = 0x40, CT_VRC7_HOLDS = 0x20, CT_VRC7_SCALES_RATES = 0x10 };
+
+// The built-in patches from 1 on, as scores spell them.
+static const char *const CT_VRC7_PATCH_KEYS[] = {
+    "buzzy-bell", "guitar", "wurly",      "flute", "clarinet", "synth",      "trumpet", "organ",
+    "bells",      "vibes",  "vibraphone", "tutti", "fretless", "synth-bass", "sweep",   NULL};
+
 // The chip has a clock of its own, whatever the console's region, and makes a sample in every 72 cycles of
 // it.
 #define CT_VRC7_SAMPLE_HZ (3579545 / 72.0)
@@ -55,10 +64,24 @@ static inline int ct_vrc7_pitch(const ct_vrc7_registers *registers, int voice) {
            CT_VRC7_MAX_PITCH;
 }
 
-// What is added to the phase in each sample, of which 1 << 19 is a whole wave.
+// What is added to the phase in each sample, of which 1 << CT_VRC7_PHASE_BITS is a whole wave.
 static inline int ct_vrc7_phase_step(int pitch) {
     return (pitch & CT_VRC7_MAX_NUMBER) << (pitch >> CT_VRC7_NUMBER_BITS);
 }
+
+// Halves a number that is too large for its block, and moves to the next, while there is one. The result may
+// be above CT_VRC7_MAX_PITCH.
+int ct_vrc7_fit_pitch(int block, int number);
+// A note's number in a block, in equal temperament. It may be too large.
+int ct_vrc7_note_number(int note, int block);
+
+// Each C starts a block, as in FamiTracker.
+static inline int ct_vrc7_usual_block(int note) {
+    return MIN(note / 12 + 1, CT_VRC7_TOP_BLOCK);
+}
+
+// The rate at which a carrier dies away once its key is up.
+int ct_vrc7_release_rate(bool is_sustained, const uint8_t *patch);
 
 // A note's tail is an upper bound on its release. It starts at the first of these while the key is down, and
 // loses the second at the end of each frame with the key up. The note is heard in a frame that starts with
@@ -66,6 +89,6 @@ static inline int ct_vrc7_phase_step(int pitch) {
 int ct_vrc7_tail(const ct_song *song);
 int ct_vrc7_tail_step(int unit, const uint8_t *custom);
 
-// Gives the song equal temperament, in which A-3 is 440 Hz. Each C starts a block, as in FamiTracker. A note
-// that is too high for the chip gets a pitch above CT_VRC7_MAX_PITCH.
+// Gives the song equal temperament, in which A-3 is 440 Hz. A note that is too high for the chip gets a pitch
+// above CT_VRC7_MAX_PITCH.
 void ct_vrc7_tune_equally(ct_song *song);
