@@ -212,11 +212,11 @@ static void sounds_have_their_pitch_and_level(void **state) {
         {&ct_n163_chip, N163_A3 N163("7F", "0F") "|30", 439.9, 15.56},
         {&ct_n163_chip, N163_A3 N163("7F", "05") "|30", 439.9, 6},
         {&ct_n163_chip, N163_A3 N163("7F", "1F") "|30", 0, 11.7}, // half the power, and sampling smooths the turns
-        {&ct_vrc7_chip, VRC7_SINE VRC7_A3 "|30", 440, 2.5},
-        {&ct_vrc7_chip, VRC7_SINE VRC7("30", "04") VRC7("01", "22") VRC7_A3 "|30", 880, -9.5},
-        {&ct_vrc7_chip, VRC7_SINE VRC7("03", "80") VRC7_A3 "|30", 440, -7.3}, // 3 dB an octave
-        {&ct_vrc7_chip, VRC7_SINE VRC7("05", "FA") VRC7("07", "20") VRC7_A3 "|30", 440, -3.5},
-        {&ct_vrc7_chip, VRC7_SINE VRC7("01", "A1") VRC7_A3 "|30", 440, 0.4}, // the tremolo's mean
+        {&ct_vrc7_chip, VRC7_SINE VRC7_A3 "|30", 440, 7.6},
+        {&ct_vrc7_chip, VRC7_SINE VRC7("30", "04") VRC7("01", "22") VRC7_A3 "|30", 880, -4.4},
+        {&ct_vrc7_chip, VRC7_SINE VRC7("03", "80") VRC7_A3 "|30", 440, -2.2}, // 3 dB an octave
+        {&ct_vrc7_chip, VRC7_SINE VRC7("05", "FA") VRC7("07", "20") VRC7_A3 "|30", 440, 1.6},
+        {&ct_vrc7_chip, VRC7_SINE VRC7("01", "A1") VRC7_A3 "|30", 440, 5.5}, // the tremolo's mean
     };
     for (size_t i = 0; i < G_N_ELEMENTS(sounds); i++) {
         measured_sound heard = measure(sounds[i].chip, sounds[i].log, 16, 0);

@@ -4,7 +4,7 @@
 #include "chips/n163/n163.h"
 
 // The height of a lone voice's loudest wave, in those of the 2A03's loudest pulse. Boards differ by their
-// mixing resistor, from 3.6 to 9.4 according to the NESdev wiki.
+// mixing resistor, and this is NSFPlay's choice.
 static const float FULL_HEIGHT = 6;
 
 typedef struct {

@@ -11,8 +11,9 @@ enum { PLACE_BITS = 10, PLACES = 1 << PLACE_BITS };
 enum { SILENT = 124, FAINTEST = 127, FRACTION_BITS = 16 };
 // The tremolo goes through its 4.9 dB and back at 3.7 Hz, and the vibrato through its 8 steps at 6.1 Hz.
 enum { TREMOLO_DEPTH = 13, TREMOLO_SAMPLES = 13440, VIBRATO_SHIFT = 10, VIBRATO_STEPS = 8 };
-// The height of one voice's loudest sine, in those of the 2A03's loudest pulse.
-static const float FULL_HEIGHT = 1.88F;
+// The height of one voice's loudest sine, in those of the 2A03's loudest pulse. This is Mednafen's;
+// NSFPlay's is 3.6 dB more.
+static const float FULL_HEIGHT = 3.4F;
 
 // The chip's own patches, as Nuke.YKT read them from its die.
 static const uint8_t BUILT_IN[CT_VRC7_BUILT_IN][CT_VRC7_PATCH_BYTES] = {
