@@ -167,6 +167,13 @@ void assert_contains(const char *text, const char *wanted) {
         fail_msg("expected \"%s\" in \"%s\"", wanted, text);
 }
 
+// Two soundtracks may number their patches differently.
+static bool cells_are_same(const ct_soundtrack *a, ct_cell first, const ct_soundtrack *b, ct_cell second) {
+    bool has_same_patch = g_bytes_equal(a->patches->pdata[first.patch], b->patches->pdata[second.patch]);
+    second.patch = first.patch;
+    return has_same_patch && ct_cells_sound_alike(&first, &second);
+}
+
 void assert_same_sound(const ct_soundtrack *a, const ct_soundtrack *b) {
     assert_int_equal(a->songs->len, b->songs->len);
     assert_int_equal(a->samples->len, b->samples->len);
@@ -177,11 +184,13 @@ void assert_same_sound(const ct_soundtrack *a, const ct_soundtrack *b) {
                           *second = &ct_soundtrack_song(b, song)->timeline;
         assert_int_equal(ct_timeline_frames(first), ct_timeline_frames(second));
         assert_int_equal(ct_timeline_loop_frames(first), ct_timeline_loop_frames(second));
+        assert_int_equal(first->voices, second->voices);
         for (int frame = 0; frame < ct_timeline_frames(first); frame++)
-            for (int voice = 0; voice < CT_APU_VOICES; voice++)
-                if (!ct_cells_sound_alike(ct_timeline_cell(first, frame, voice),
-                                          ct_timeline_cell(second, frame, voice)))
-                    fail_msg("song %d, frame %d: %s differs", song, frame, ct_apu_voice_name(voice));
+            for (int voice = 0; voice < first->voices; voice++)
+                if (!cells_are_same(a, *ct_timeline_cell(first, frame, voice), b,
+                                    *ct_timeline_cell(second, frame, voice)))
+                    fail_msg("song %d, frame %d: %s differs", song, frame,
+                             ct_song_voice(ct_soundtrack_song(a, song), voice)->name);
     }
 }
 

@@ -21,11 +21,12 @@ typedef struct {
     bool dn;
     int tracks, orders;
     int samples, sample_bytes;
-    int chips; // the bits of its expansion chips
 } random_shape;
 
 // A valid module that uses every effect, in any combination.
 char *random_module(guint32 seed, random_shape shape);
+// The same with the expansion chips that have these bits.
+char *random_chip_module(guint32 seed, random_shape shape, int chips);
 
 // A valid .tune whose songs use every setting and may branch in every way.
 char *random_score(guint32 seed);
