@@ -116,6 +116,8 @@ static void close_loop(const conversion *c, ct_song *song, const track_shape *sh
     if (ct_close_loop(song, starts) || loop_varied_passes(c, song, starts))
         return;
     ct_loop_fit fit = ct_repeat_first_pass(&song->timeline, starts);
+    ct_settle_chips(song,
+                    &song->timeline); // its voices have each gone back to the first pass in their own time
     g_autofree char *where = ct_song_describe_frame(song, fit.frame);
     if (fit.voice < 0)
         ct_warn(diags, "loop",
