@@ -1,10 +1,13 @@
 // The text export, as people save it and as it goes wrong.
 #include "support.h"
 
+#include "chips/apu/expansion.h"
+
 static const random_shape SMALL = {.tracks = 2, .orders = 2, .samples = 2, .sample_bytes = 40};
 
-static void expect_like_clean(const char *from, const char *to, const char *prefix, bool lower_case) {
-    g_autofree char *clean = random_module(1, SMALL);
+static void expect_like_clean(int chips, const char *from, const char *to, const char *prefix,
+                              bool lower_case) {
+    g_autofree char *clean = random_chip_module(1, SMALL, chips);
     g_autoptr(GString) changed = g_string_new(clean);
     g_string_replace(changed, from, to, 0);
     g_string_prepend(lower_case ? g_string_ascii_down(changed) : changed, prefix);
@@ -16,10 +19,12 @@ static void expect_like_clean(const char *from, const char *to, const char *pref
 
 static void saved_forms_give_the_same_sound(void **state) {
     (void)state;
-    expect_like_clean("\n", "\r\n", "\xEF\xBB\xBF", false);
-    expect_like_clean("\n", "\r", "", false);
-    expect_like_clean("\n", " \t\n\n  ", "\n# a note\n", false);
-    expect_like_clean(" ", "\t", "", true);
+    for (int chips = 0; chips <= CT_ALL_EXPANSIONS; chips += CT_ALL_EXPANSIONS) {
+        expect_like_clean(chips, "\n", "\r\n", "\xEF\xBB\xBF", false);
+        expect_like_clean(chips, "\n", "\r", "", false);
+        expect_like_clean(chips, "\n", " \t\n\n  ", "\n# a note\n", false);
+        expect_like_clean(chips, " ", "\t", "", true);
+    }
 }
 
 static void titles_stay_text(void **state) {
@@ -50,6 +55,15 @@ static void mistakes_are_named(void **state) {
     expect_message("MACHINE 0 0", "C-3", "more on the line than MACHINE takes");
     expect_message("ROW 00", "C-3", "ROW comes before any TRACK");
     expect_message("DPCMDEF 0 3 \"\"\nDPCM : 00", "C-3", "has 1 of its 3 bytes");
+    expect_message("FDSWAVE 0 : 1", "C-3", "line 2: no INSTFDS before this defines instrument 0");
+    expect_message("INSTFDS 1 1 0 0 0\nFDSWAVE 1 : 1 2", "C-3", "a wave's sample (0 to 63), found the end");
+    expect_message("INSTFDS 1 1 0 0 0\nFDSMOD 1 : 8", "C-3", "a modulation step (0 to 7), found \"8\"");
+    expect_message("INSTFDS 1 1 4096 0 0", "C-3", "a modulation rate (0 to 4095)");
+    expect_message("INSTN163 1 -1 -1 -1 -1 -1 244 0 1", "C-3", "a wave size (0 to 240)");
+    expect_message("INSTN163 1 -1 -1 -1 -1 -1 4 0 1\nN163WAVE 1 64 :", "C-3", "a wave number (0 to 63)");
+    expect_message("INSTN163 1 -1 -1 -1 -1 -1 4 0 1\nN163WAVE 1 0 : 1 2 3 4 5", "C-3", "more on the line");
+    expect_message("INSTVRC7 1 16", "C-3", "a patch number (0 to 15)");
+    expect_message("N163CHANNELS 9", "C-3", "a number of channels (1 to 8)");
     expect_message("FRAMERATE 5", "C-3", "the engine rate is 5 Hz");
     expect_message("# FamiTracker text export 0.4.2", "C-3", "the text is cut short");
 }
@@ -69,7 +83,7 @@ static void damage_is_read_or_refused(void **state) {
     int refused = 0;
     FOR_EACH_SEED (seed, seed_count(300)) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-        g_autofree char *text = random_module(seed, SMALL);
+        g_autofree char *text = random_chip_module(seed, SMALL, seed % 5 ? 0 : CT_ALL_EXPANSIONS);
         int size = (int)strlen(text);
         for (guint32 hits = 1 + seed % 3; hits; hits--)
             text[g_rand_int_range(random, 0, size)] = "0179AF-. :\n\"\xFF"[g_rand_int_range(random, 0, 14)];
