@@ -180,7 +180,7 @@ static int choose_ramp_period(const ct_cell *cell, const ct_cell *shared, int to
 // it, the chip's first channel does both. `*told` holds the last `ramp-period` above the three bits of the
 // last `ramp`.
 static void write_ramp(GString *out, const tune_column *c, int frame, int *told) {
-    enum { RAMP_BITS = 3, USUAL = (FOLLOWS + OWN_OCTAVE) << RAMP_BITS };
+    enum { SHAPES = 8, USUAL = (FOLLOWS + OWN_OCTAVE) * SHAPES };
     const ct_cell *cell = tune_cell(c, frame), *shared = &chip_cells(c, cell)[CT_S5B_SHARED];
     bool has_envelope = cell->level & CT_S5B_ENVELOPE, starts_note = has_envelope && out->len;
     bool restarts = shared->flags & CT_RESTART &&
@@ -189,9 +189,9 @@ static void write_ramp(GString *out, const tune_column *c, int frame, int *told)
         *told = USUAL;
     if (!has_envelope && !restarts)
         return;
-    int told_period = *told == TUNE_NONE ? TUNE_NONE : *told >> RAMP_BITS;
+    int told_period = *told == TUNE_NONE ? TUNE_NONE : *told / SHAPES;
     int ramp = shared->unit - CT_S5B_CONTINUES, period = choose_ramp_period(cell, shared, told_period);
-    if (*told == TUNE_NONE || ramp != *told % (1 << RAMP_BITS))
+    if (*told == TUNE_NONE || ramp != *told % SHAPES)
         g_string_append_printf(out, " ramp=%s", RAMPS[ramp]);
     if (period != told_period && period >= FOLLOWS)
         g_string_append_printf(out, " ramp-period=%s", OCTAVE_WORDS[period - FOLLOWS]);
@@ -199,7 +199,7 @@ static void write_ramp(GString *out, const tune_column *c, int frame, int *told)
         g_string_append_printf(out, " ramp-period=%d", period);
     if (restarts && !starts_note)
         g_string_append(out, " restart");
-    *told = period << RAMP_BITS | ramp;
+    *told = period * SHAPES + ramp;
 }
 
 const tune_chip_writer ct_s5b_score_writer = {
