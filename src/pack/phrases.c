@@ -61,6 +61,8 @@ static int *hash_head(ct_phraser *p, int at) {
 ct_phraser *ct_phraser_new(const ct_phrase_costs *costs) {
     ct_phraser *p = g_new(ct_phraser, 1);
     p->costs = *costs;
+    if (!costs->farthest_bytes)
+        p->costs.farthest_bytes = FARTHEST_CALL_BYTES;
     p->out = (ct_phrases){CT_ARRAY_OF(ct_item), CT_ARRAY_OF(int), CT_ARRAY_OF(int), NULL, 0};
     p->places = CT_ARRAY_OF(place);
     p->sources = CT_ARRAY_OF(source);
@@ -140,7 +142,8 @@ static match best_match(ct_phraser *p, int at, int end, int depth_limit) {
     match best = {0};
     int item = depth_limit && at < end ? *hash_head(p, at) : -1;
     for (int tried = 0; item >= 0 && tried < MAX_CANDIDATES; tried++, item = source_at(p, item)->same_hash) {
-        if (p->out.bytes + CT_FAR_CALL_BYTES - ct_phrases_item(&p->out, item)->offset > FARTHEST_CALL_BYTES)
+        if (p->out.bytes + CT_FAR_CALL_BYTES - ct_phrases_item(&p->out, item)->offset >
+            p->costs.farthest_bytes)
             break;
         // On a tie the earlier source wins: it tends to hold fewer calls, and so is quicker to play.
         match found = try_source(p, item, at, end, depth_limit);

@@ -41,6 +41,7 @@ typedef struct {
     int near_notes;      // the longest near call
     int least_tokens;    // that a phrase must have, for it to be looked for
     bool guards_returns; // where no call may be entered, none may end either
+    int farthest_bytes;  // that a call reaches back; 0 for the 32 pages of encode.h's far calls
 } ct_phrase_costs;
 
 typedef struct {
