@@ -17,6 +17,8 @@ static const ct_cell SILENCE = {0};
 #define FDS_TABLE(step) "4087=80 " TIMES32("4088=" step " ")
 // A wave whose first sample is the top one, and whose others are 0.
 #define FDS_PULSE "4089=80 4040=3F 4089=00 "
+#define FDS_NOTE "4080=A0 4083=04 "
+#define FDS_VIBRATO FDS_NOTE "4084=90 4086=20 4087=00 "
 // A square wave of 8 samples at the start of the memory.
 #define N163_SQUARE "F800=80 4800=FF 4800=FF "
 #define N163(address, value) "F800=" address " 4800=" value " "
@@ -120,6 +122,33 @@ static void a_logs_notes_are_found_in_any_block(void **state) {
     assert_int_equal(song->chips[1]->scale[48], 0x959);
 }
 
+// Gives the recorder one frame of a log, and returns its cells in `heard`.
+static void record_frame(ct_recorder *recorder, char *writes, ct_cell *heard) {
+    for (char *at = writes; strchr(at, '=');) {
+        int address = (int)strtol(at, &at, 16);
+        ct_recorder_write(recorder, address, strtol(at + 1, &at, 16));
+    }
+    ct_recorder_end_frame(recorder, heard);
+}
+
+static bool loses_sound(int bit, const char *log) {
+    g_auto(ct_soundtrack) soundtrack = {0};
+    g_auto(ct_recorder) recorder = {0};
+    ct_recorder_init(&recorder, &soundtrack, record_log(&soundtrack, bit, "|"), 1);
+    g_auto(GStrv) frames = g_strsplit(log, "|", -1);
+    for (char **frame = frames; *frame; frame++)
+        record_frame(&recorder, *frame, (ct_cell[CT_MAX_VOICES]){0});
+    return recorder.loss.text;
+}
+
+static void what_cells_cannot_hold_is_reported(void **state) {
+    (void)state;
+    assert_true(loses_sound(CT_VRC7_BIT, VRC7("0F", "01") VRC7_A3));
+    assert_false(loses_sound(CT_VRC7_BIT, VRC7("0F", "01") "|" VRC7("0F", "00") VRC7_A3));
+    assert_true(loses_sound(CT_FDS_BIT, FDS_VIBRATO "| 4087=80 4088=01 4087=00"));
+    assert_false(loses_sound(CT_FDS_BIT, "4087=80 4088=01 " FDS_VIBRATO "|" FDS_TABLE("01") "4087=00"));
+}
+
 // ---- Judging a driver ----
 
 // Returns the first frame in which a driver's log does not sound like the source's, or -1. The source loops.
@@ -133,12 +162,8 @@ static int first_wrong_frame(int bit, const char *source, const char *driver) {
     ct_recorder_init(&recorder, &soundtrack, song, 1);
     g_auto(GStrv) frames = g_strsplit(driver, "|", -1);
     for (int elapsed = 0; frames[elapsed + 1]; elapsed++) {
-        for (char *at = frames[elapsed]; strchr(at, '=');) {
-            int address = (int)strtol(at, &at, 16);
-            ct_recorder_write(&recorder, address, strtol(at + 1, &at, 16));
-        }
         ct_cell heard[CT_MAX_VOICES];
-        ct_recorder_end_frame(&recorder, heard);
+        record_frame(&recorder, frames[elapsed], heard);
         ct_expected_frame expected = {&soundtrack, song, &joins,
                                       .frame = ct_timeline_frame_at(&song->timeline, elapsed)};
         int first = song->chips[1]->first_voice;
@@ -151,8 +176,6 @@ static int first_wrong_frame(int bit, const char *source, const char *driver) {
     return -1;
 }
 
-#define FDS_NOTE "4080=A0 4083=04 "
-#define FDS_VIBRATO FDS_NOTE "4084=90 4086=20 4087=00 "
 #define N163_NOTE N163_SQUARE N163("7C", "F8") N163("7F", "0F")
 
 static void a_driver_is_free_only_in_what_cannot_be_heard(void **state) {
@@ -211,7 +234,8 @@ static void sounds_have_their_pitch_and_level(void **state) {
         {&ct_fds_chip, "4080=A0 4083=02 4084=90 4085=20 " FDS_TABLE("04") "4087=01 |30", 218.5, 7.2},
         {&ct_n163_chip, N163_A3 N163("7F", "0F") "|30", 439.9, 15.56},
         {&ct_n163_chip, N163_A3 N163("7F", "05") "|30", 439.9, 6},
-        {&ct_n163_chip, N163_A3 N163("7F", "1F") "|30", 0, 11.7}, // half the power, and sampling smooths the turns
+        {&ct_n163_chip, N163_A3 N163("7F", "1F") "|30", 0,
+         11.7}, // half the power, and sampling smooths the turns
         {&ct_vrc7_chip, VRC7_SINE VRC7_A3 "|30", 440, 7.6},
         {&ct_vrc7_chip, VRC7_SINE VRC7("30", "04") VRC7("01", "22") VRC7_A3 "|30", 880, -4.4},
         {&ct_vrc7_chip, VRC7_SINE VRC7("03", "80") VRC7_A3 "|30", 440, -2.2}, // 3 dB an octave
@@ -450,6 +474,7 @@ int main(void) {
         cmocka_unit_test(the_n163_is_heard),
         cmocka_unit_test(the_vrc7_is_heard),
         cmocka_unit_test(a_logs_notes_are_found_in_any_block),
+        cmocka_unit_test(what_cells_cannot_hold_is_reported),
         cmocka_unit_test(a_driver_is_free_only_in_what_cannot_be_heard),
         cmocka_unit_test(sounds_have_their_pitch_and_level),
         cmocka_unit_test(sounds_end),

@@ -8,11 +8,13 @@ typedef struct {
     uint8_t gains[CT_FDS_VOICES];   // as they were last set
     uint8_t events[CT_FDS_VOICES];  // the flags that writes have earned, until a cell takes or drops them
     uint8_t table[CT_FDS_STEPS];    // from the step that played first after it was written
+    int new_steps;                  // of those, how many have been written since the modulator last ran
     bool counter_is_0;              // it has been set to 0, and has not run since
     bool ended_at_0, counter_was_0; // the same, at the end of the last frame and of the one before that
     bool is_fresh;                  // the counter or the table has been set, and has not been heard running
-    bool has_run;                   // since power-on
-    bool had_run;                   // the same, before the last frame
+    bool has_torn_table; // only some steps have been written, at a place in the table that is not known
+    bool has_run;        // since power-on
+    bool had_run;        // the same, before the last frame
     ct_cell cells[CT_FDS_VOICES], before[CT_FDS_VOICES]; // of the last frame, and of the one before that
 } listener;
 
@@ -56,6 +58,7 @@ static void write_register(void *state, int address, uint8_t value) {
         memmove(l->table, l->table + 1, CT_FDS_STEPS - 1);
         l->table[CT_FDS_STEPS - 1] = value & CT_FDS_TOP_STEP;
         l->events[CT_FDS_MODULATOR] |= CT_FDS_NEW_TABLE;
+        l->new_steps = MIN(l->new_steps + 1, CT_FDS_STEPS);
         l->is_fresh = true;
         break;
     default: break;
@@ -115,6 +118,9 @@ static ct_cell modulator_cell(listener *l, bool wave_sounds) {
     if (cell.flags & CT_FDS_NEW_COUNTER)
         cell.length = ct_fds_register(&l->registers, CT_FDS_COUNTER) & CT_FDS_COUNTER_BITS;
     if (speed) {
+        if (l->new_steps)
+            l->has_torn_table = l->has_run && l->new_steps < CT_FDS_STEPS;
+        l->new_steps = 0;
         l->has_run = true;
         l->counter_is_0 = false;
         l->is_fresh &= !sounds;
@@ -149,6 +155,14 @@ static size_t copy_patch(const void *state, int voice, uint8_t bytes[CT_MAX_PATC
     size_t size = voice == CT_FDS_WAVE ? CT_FDS_SAMPLES : CT_FDS_STEPS;
     memcpy(bytes, voice == CT_FDS_WAVE ? l->registers.bytes : l->table, size);
     return size;
+}
+
+static const char *loss(const void *state) {
+    const listener *l = state;
+    if (!l->has_torn_table || !is_heard_running(&l->cells[CT_FDS_MODULATOR]))
+        return NULL;
+    return "only a part of the modulator's table is written, wherever that has stopped; it is put at the "
+           "table's end";
 }
 
 // ---- Judging a driver ----
@@ -213,4 +227,5 @@ const ct_listener_kind ct_fds_listening = {.bytes = sizeof(listener),
                                            .end_frame = end_frame,
                                            .sounds_same = sounds_same,
                                            .has_port = has_port,
-                                           .copy_patch = copy_patch};
+                                           .copy_patch = copy_patch,
+                                           .loss = loss};

@@ -95,10 +95,18 @@ static bool sounds_same(const void *state, const ct_expected_frame *expected, in
     return ct_cells_sound_alike(&want, &heard[voice]);
 }
 
+static const char *loss(const void *state) {
+    const listener *l = state;
+    if (!l->sounding || !(l->registers.bytes[CT_VRC7_TEST] & 15))
+        return NULL;
+    return "the test register is set, which cartune does not play; the notes sound as they do without it";
+}
+
 const ct_listener_kind ct_vrc7_listening = {.bytes = sizeof(listener),
                                             .init = init,
                                             .write = write_port,
                                             .end_frame = end_frame,
                                             .sounds_same = sounds_same,
                                             .has_port = has_port,
-                                            .copy_patch = copy_patch};
+                                            .copy_patch = copy_patch,
+                                            .loss = loss};

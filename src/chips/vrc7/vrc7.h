@@ -47,7 +47,8 @@ static const char *const CT_VRC7_PATCH_KEYS[] = {
 // The ports, and the CPU cycles that must pass after a write to each.
 enum { CT_VRC7_ADDRESS = 0x9010, CT_VRC7_DATA = 0x9030 };
 enum { CT_VRC7_ADDRESS_WAIT = 6, CT_VRC7_DATA_WAIT = 42 };
-// The registers of the first voice, after those of the custom patch.
+// The registers after those of the custom patch: one for testing the chip, and the first voice's.
+enum { CT_VRC7_TEST = 0x0F };
 enum { CT_VRC7_LOW = 0x10, CT_VRC7_HIGH = 0x20, CT_VRC7_MIX = 0x30, CT_VRC7_REGISTERS = 0x40 };
 
 // The registers as they take writes, for the listener and the synthesiser.
