@@ -2,7 +2,7 @@
 
 #include "formats/tune/write/writer.h"
 
-static void append_cell(GString *module, const char *cell) {
+void append_cell(GString *module, const char *cell) {
     static const char *const blanks[] = {"...", "..", ".", "...", "..."};
     g_autofree char *trimmed = g_strstrip(g_strdup(cell));
     g_auto(GStrv) words = g_strsplit(trimmed, " ", -1);

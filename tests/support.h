@@ -11,6 +11,8 @@
 #include "chips/apu/apu.h"
 #include "formats/import.h"
 
+// Appends a cell with two effect columns to a ROW. It may stop early.
+void append_cell(GString *module, const char *cell);
 // Appends a track with one channel's cells, such as "C-3 00 F 047 | | ---", one a row. A cell may stop early.
 void append_track(GString *module, int speed, int voice, const char *cells);
 

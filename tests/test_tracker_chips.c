@@ -24,15 +24,6 @@ static const char INSTRUMENTS[] =
                 "INSTN163 6 -1 -1 -1 -1 -1 4 0 2\nN163WAVE 6 0 : 9 9 0 0\nN163WAVE 6 1 : 10 10 0 0\n"
                 "INSTVRC7 7 0 11 22 33 44 55 66 77 88\n";
 
-static void append_cell(GString *text, const char *cell) {
-    static const char *const empty[] = {"...", "..", ".", "...", "..."};
-    g_autofree char *trimmed = g_strstrip(g_strdup(cell));
-    g_auto(GStrv) words = g_strsplit(trimmed, " ", -1);
-    g_string_append(text, " :");
-    for (guint i = 0; i < G_N_ELEMENTS(empty); i++)
-        g_string_append_printf(text, " %s", i < g_strv_length(words) ? words[i] : empty[i]);
-}
-
 // As module_text(), at a row a frame.
 static char *chips_text(const char *header, int column, const char *cells) {
     GString *text = g_string_new(INSTRUMENTS);
