@@ -3,6 +3,8 @@
 // chip's sample is held until its next, as the chip's own output would be.
 #include "build/renderer.h"
 
+#include <math.h>
+
 static int cycles_a_sample(const ct_target *target, const ct_chip *chip) {
     return ct_chip_divider(target, chip) * chip->synth->cycles_a_sample;
 }
@@ -19,12 +21,22 @@ double ct_sample_rate_hz(const ct_target *target, const ct_soundtrack *soundtrac
     return target->machine->clock(soundtrack).hz / least_cycles_a_sample(target, soundtrack);
 }
 
+// All of a build's tracks get the same gain, so that they keep their balance.
+static float find_gain(const ct_target *target, const ct_soundtrack *soundtrack) {
+    float headroom_db = 0;
+    for (const ct_chip *const *chip = target->chips; *chip; chip++)
+        if (ct_soundtrack_needs_chip(soundtrack, *chip))
+            headroom_db = MAX(headroom_db, (*chip)->synth->headroom_db);
+    return powf(10, -headroom_db / 20);
+}
+
 ct_renderer *ct_renderer_new(const ct_target *target, ct_machine *machine) {
     const ct_song *song =
         machine->track == CT_NO_TRACK ? NULL : ct_soundtrack_track(machine->soundtrack, machine->track);
     ct_renderer *r = g_new(ct_renderer, 1);
     *r = (ct_renderer){.sides = target->stereo ? 2 : 1,
                        .cycles_a_sample = least_cycles_a_sample(target, machine->soundtrack)};
+    r->gain = find_gain(target, machine->soundtrack);
     for (const ct_chip *const *chip = target->chips; *chip; chip++) {
         if (song ? !ct_song_find_chip(song, *chip) : !ct_soundtrack_needs_chip(machine->soundtrack, *chip))
             continue;
@@ -37,7 +49,7 @@ ct_renderer *ct_renderer_new(const ct_target *target, ct_machine *machine) {
     }
     // A lone chip with the right rate and sides needs no mixing, so its samples are the renderer's.
     const ct_rendered_chip *first = r->chips;
-    if (r->chip_count == 1 && first->synth->sides == r->sides &&
+    if (r->chip_count == 1 && r->gain == 1 && first->synth->sides == r->sides &&
         cycles_a_sample(target, first->chip) == r->cycles_a_sample)
         r->samples = g_array_ref(first->synth->samples);
     else
@@ -85,7 +97,7 @@ void ct_renderer_write(void *renderer, ct_chip_write write) {
 static void mix_chip(const ct_renderer *r, ct_rendered_chip *own, float *out, int count) {
     GArray *samples = own->synth->samples;
     int period = own->divider * own->chip->synth->cycles_a_sample, sides = own->synth->sides, taken = 0;
-    float level = r->chip_count > 1 ? own->chip->synth->level : 1;
+    float level = r->gain * (r->chip_count > 1 ? own->chip->synth->level : 1);
     for (int sample = 0; sample < count; sample++) {
         own->held_cycles += r->cycles_a_sample;
         if (own->held_cycles >= period) {

@@ -28,6 +28,7 @@ typedef struct {
     int chip_count;
     int cycles_a_sample; // of the machine's
     int64_t heard_cycles, mixed_samples;
+    float gain; // of the whole mix
 } ct_renderer;
 
 // The rate of a renderer's samples, which is that of the build's fastest synthesiser.

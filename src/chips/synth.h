@@ -28,6 +28,8 @@ typedef struct ct_synth_kind {
     void (*write)(ct_synth *synth, int address, uint8_t value);
     // Lets the cycles pass, and appends a sample each time that `cycles_a_sample` of them are complete.
     void (*run)(ct_synth *synth, int cycles);
+    // For a chip so loud that the mix could clip: by how much all of a build that has it is turned down.
+    float headroom_db;
 } ct_synth_kind;
 
 // Returns a synthesiser that has just been powered on, for the caller to g_free.

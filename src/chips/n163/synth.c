@@ -59,4 +59,4 @@ static void run(ct_synth *synth, int cycles) {
 }
 
 const ct_synth_kind ct_n163_synthesiser = {
-    sizeof(n163_synth), CT_APU_CYCLES_A_SAMPLE, .level = 1, init, write_port, run};
+    sizeof(n163_synth), CT_APU_CYCLES_A_SAMPLE, .level = 1, init, write_port, run, .headroom_db = 3};

@@ -235,4 +235,4 @@ static void run(ct_synth *synth, int cycles) {
 }
 
 const ct_synth_kind ct_vrc7_synthesiser = {
-    sizeof(vrc7_synth), CT_APU_CYCLES_A_SAMPLE, .level = 1, init, write_port, run};
+    sizeof(vrc7_synth), CT_APU_CYCLES_A_SAMPLE, .level = 1, init, write_port, run, .headroom_db = 6};
