@@ -6,8 +6,11 @@
 .segment CT_CODE_SEGMENT
 
 ; ct_init: prepare the chip and the driver, whatever RAM holds. Call it once, before any other routine.
-; In: A, the console's region, which a driver for one region ignores.   Clobbers: A, X.
+; In: A, the console's region, which a driver for one region ignores.   Clobbers: A, X; Y too with an expansion chip.
 ct_init:
+.if CT_EXPANSION
+        init_expansion
+.endif
 .if CT_FLOW
         init_flow
 .endif
@@ -60,8 +63,12 @@ ct_end_song:
         bpl @voice
         lda #TIMBRE_TRIANGLE
         sta ct_timbre+LANE_TRIANGLE
+.if CT_EXPANSION
+        reset_expansion
+.endif
 
-; ct_pause: silence the song and hold its place. A sample that is playing is cut.   Clobbers: A.
+; ct_pause: silence the song and hold its place. A sample that is playing is cut.
+; Clobbers: A; X too with an expansion chip.
 ct_pause:
         bit ct_state
         bpl :+
@@ -84,6 +91,9 @@ ct_pause:
         sta APU_ENABLE
 .if CT_MUSIC_UNROLLED
         sta APU_PERIOD_HI+LANE_NOISE    ; loads its length counter, which the noise's own code never does
+.endif
+.if CT_EXPANSION
+        silence_expansion
 .endif
         rts
 
@@ -116,6 +126,12 @@ ct_rewrite_levels:
         sta APU_LEVEL,x
 @next:  previous_lane
         bpl @voice
+.if CT_EXPANSION
+        ldx #LANE_DPCM-4
+@restore:
+        jsr ct_restore_expansion
+        next_expansion_voice @restore
+.endif
 .if CT_SAMPLE_LOOPS
         jsr ct_restart_loop
 .endif

@@ -11,7 +11,8 @@
 ;   tick     One step of the music. That is one frame, except where 60 Hz data plays at 50 Hz (pace.s) or
 ;            the game has set another tempo (tempo.s).
 ;   lane     A stream with its variables. Its number is the offset of those variables: 0, 4, 8 and 12 for the tone
-;            voices, which is also the offset of their registers, and from 16 on for samples, clocks and cues.
+;            voices, which is also the offset of their registers. From 16 on come the voices of any expansion chips
+;            (expansion.s), and then samples, clocks and cues.
 ;   part     A stretch of a song that is played from start to end: all of it, a section, or what fits one bank.
 ;   player   The code that plays one set of lists: the music, one bank of it, or the effects.
 ;   place    A position in a list: an index or an address (pointers.s).
@@ -24,6 +25,8 @@
 ;   CT_VOICES_...      A bit for each voice that uses the feature; see choose_features.
 ;   CT_CODE_...        The first stream code of each class. CT_CODES is one past the last code.
 ;   CT_DELAYS          A nibble for each voice: how many ticks after a note starts it reads the next (notes.s).
+;                      The table ct_delays has those of the expansion voices. CT_READS_AHEAD: any lane has one.
+;   CT_EXPANSION       The number of expansion voices. CT_EFFECT_EXPANSION: some effect uses one.
 ;   CT_DEFERS          Starting a note only sets its envelopes up, and writes nothing to the chip (notes.s).
 ;   CT_UNROLLED        Each voice has its own code, in place of one loop over the four.
 ;   CT_QUICK           Level envelopes are decoded by tables, in place of shifts.
@@ -69,8 +72,9 @@ TIMBRE_TRIANGLE = $80
 
 LANE_TRIANGLE   = 8
 LANE_NOISE      = 12
-LANE_DPCM       = 16
-LANE_CLOCKS     = 20            ; in effects; a song's lane of clocks follows the last lane that it uses
+LANE_EXPANSION  = 16
+LANE_DPCM       = LANE_EXPANSION + 4 * CT_EXPANSION
+LANE_CLOCKS     = LANE_DPCM + 4 ; in effects; a song's lane of clocks follows the last lane that it uses
 
 ; A channel's route, in ct_route, says whether the music may write the channel. With bit 7 set the channel is withheld
 ; from the music, which then only updates its variables. Otherwise the route is the gain by which the music scales its
@@ -102,6 +106,13 @@ STATE_PLAYING   = $80
 ; next note, and the volume in the low.
 LEVEL_TIMBRE    = $D0           ; + the new timbre
 LEVEL_LOOP      = $E0           ; from here up, a negative distance to jump by
+; On an expansion voice, the first three of those are escapes instead.
+LEVEL_RESTART   = $E0           ; the command RESTART
+LEVEL_COMMAND   = $E1           ; then any other command
+LEVEL_LONG_TIMBRE = $E2         ; then a whole byte of timbre
+
+; The command that every kind of expansion voice knows: its wave, its envelope or its note starts afresh.
+RESTART         = 1
 
 ; Values of ct_pitch_wait. Any other is the number of ticks to wait, or 0 once the envelope is over.
 PITCH_RUNS      = $FF           ; the envelope takes a step in every tick

@@ -21,6 +21,12 @@
         lda #0
         sta effects::ct_pitch_wait,x
         load_silence
+    .if CT_EFFECT_EXPANSION
+        cpx #LANE_EXPANSION
+        bcc @timbre
+        lda ct_rest_timbres,x
+@timbre:
+    .endif
         sta effects::ct_timbre,x
     .if CT_SHAPES               ; a rest writes no period, and would leave a running linear counter to sound on
         cpx #LANE_TRIANGLE
@@ -57,13 +63,18 @@ tick:
     .endif
 .endmacro
 
-; effects_player: assemble the player. The mixer calls ct_serve_voice, ct_serve_samples and ct_serve_clocks.
-; In: X, the lane.   Clobbers: A, Y; X too on a lane of events.
+; effects_player: assemble the player. The mixer calls ct_serve_voice, ct_serve_expansion_voice, ct_serve_samples and
+; ct_serve_clocks.   In: X, the lane.   Clobbers: A, Y; X too on a lane of events.
 .macro effects_player
 ct_serve_voice:
         serve_notes , ct_end_effect
         for_lane_in_x play_voice, any_voice, 15
         rts                     ; 6
+    .if CT_EFFECT_EXPANSION
+ct_serve_expansion_voice:
+        serve_notes , ct_end_expansion_effect
+        each_kind serve_kind
+    .endif
     .if CT_USE_DPCM
 ct_serve_samples:
         serve_notes LANE_DPCM, ct_give_back_samples

@@ -22,14 +22,24 @@ EVERY_EFFECT    = $FF
 ; ct_claim: give an effect a lane, if it uses that lane and no effect of a higher priority is playing there.
 ; In: A and the Z flag, its entry in the lane's table; X, the lane; Y, 1 + the effect; ct_new_priority.   Clobbers: A.
 ct_claim:
-        beq ct_no_effect
+        beq ct_no_claim
         pha
         lda ct_new_priority
         cmp ct_priority,x
         bcs :+
         lda ct_owner,x          ; an old priority counts only while its effect is playing
+    .if CT_EFFECT_EXPANSION     ; the end is too far for a branch
+        beq :+
+        pla
+ct_no_claim:
+        rts
+    .else
         bne @refused
+    .endif
 :
+.if CT_EFFECT_EXPANSION
+        claim_expansion
+.endif
 .if CT_EFFECT_DPCM
         lda #ROUTE_SAMPLE | ROUTE_LATE ; first, as ct_update then leaves the lane alone
         sta ct_route,x
@@ -51,7 +61,7 @@ ct_claim:
         lda ct_new_priority
         sta ct_priority,x
 .if CT_SHAPES
-        cpx #LANE_DPCM
+        cpx #LANE_EXPANSION
         bcs :+
         lda #SWEEP_OFF
         store_sweep
@@ -69,8 +79,11 @@ ct_claim:
         start_effect_notes
 .endif
         rts
+.if CT_EFFECT_EXPANSION = 0
 @refused:
         pla
+ct_no_claim:
+.endif
 ct_no_effect:
         rts
 
@@ -84,8 +97,8 @@ ct_play_effect:
         stx ct_new_priority
         tay
         iny
-.repeat 6, lane
-    .if (CT_EFFECT_LANES >> lane) & 1
+.repeat CT_LAST_MIXER_LANE / 4 + 1, lane
+    .ifdef .ident(.sprintf("ct_starts_%d", 4 * lane))
         claim_lane 4 * lane
     .endif
 .endrepeat
@@ -119,5 +132,10 @@ ct_stop_effect:
         sta ct_chip_hi,x        ; A is also LOST
 .endif
 @next:  previous_lane
+.if CT_LAST_MIXER_LANE > 128
+        cpx #<-4
+        bne @lane
+.else
         bpl @lane
+.endif
         jmp ct_unlock

@@ -71,6 +71,9 @@ ct_start_over:
     .repeat 4, voice
         stx ct_route+4*voice
     .endrepeat
+    .if CT_EXPANSION
+        stx ct_expansion_routes
+    .endif
     .if CT_EFFECT_CLOCKS
         stx ct_route+LANE_CLOCKS
     .endif

@@ -113,9 +113,13 @@ ct_switch_bank:
         export_if_there probe_give_back_samples, ct_give_back_samples
         export_if_there probe_retune, ct_retune
         export_if_there probe_repeat_clocks, ct_repeat_clocks
+        export_if_there probe_request_expansion, ct_request_expansion
+        export_if_there probe_serve_expansion, ct_serve_expansion
+        export_if_there probe_end_expansion_effect, ct_end_expansion_effect
         export_if_there probe_level_pool, ct_music_levels
 .if HOST_EFFECTS
         export_if_there probe_serve_voice, effects::ct_serve_voice
+        export_if_there probe_serve_expansion_voice, effects::ct_serve_expansion_voice
         export_if_there probe_serve_samples, effects::ct_serve_samples
         export_if_there probe_serve_clocks, effects::ct_serve_clocks
 .endif

@@ -40,3 +40,23 @@ SILENT_GAIN     = 15 * GAIN_STEP
     .endif
         sta ct_pitch_wait,x
 .endmacro
+
+; route_to_music: set a withheld voice's route for the music. It leaves for `silenced` instead if the voice is muted,
+; paused or at volume 0. `bits` is a table of each lane's bit in `muted`.   In: X, the lane.   Clobbers: A.
+.macro route_to_music bits, muted, silenced
+    .if CT_WITH_MUTE
+        lda bits,x              ; 4
+        and muted               ; 3
+        bne silenced            ; 2, or 3
+    .endif
+    .if CT_WITH_VOLUME
+        lda ct_gain             ; 3
+        cmp #SILENT_GAIN        ; 2
+        beq silenced            ; 2, or 3
+    .else
+        lda #0                  ; 2
+    .endif
+        sta ct_route,x          ; 4
+        bit ct_state            ; 3
+        bvs silenced            ; 2, or 3  the music is paused
+.endmacro

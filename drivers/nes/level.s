@@ -18,31 +18,93 @@
     .elseif CT_IS_MUSIC = 0 && CT_METERS
         sta ct_effect_level,x   ; 4
     .endif
+    .if IS_EXPANSION
+        ldy ct_timbre,x         ; 4
+        sty ct_scratch          ; 3
+    .endif
     .if CT_IS_MUSIC && CT_MIXER
         ldy ct_route+VOICE      ; 3
         bmi @written            ; 2, or 3
     .endif
     .if HAS_VOLUME
         beq @scaled             ; 3, or 2  the flags are still the route's, and 0 is full volume
-      .if CT_MUSIC_SHAPES
+      .if IS_EXPANSION
+        jsr scale_level
+      .else
+        .if CT_MUSIC_SHAPES
         select_lane
-      .endif
+        .endif
         jsr ct_scale
+      .endif
 @scaled:
     .endif
+    .if IS_EXPANSION
+        jsr write_level
+    .else
         ora ct_timbre+VOICE     ; 3
         sta APU_LEVEL+VOICE     ; 4
+    .endif
 @written:
 .endmacro
 
-; run_level_command: loop or change the timbre, and go back to read the next byte.
-; In: A, an envelope byte from LEVEL_TIMBRE up.   Clobbers: A.
+; run_level_escape: take a command or a long timbre, and go back to read the next byte. A command waits in ct_command
+; for the run that follows it, or in ct_missed while the voice is withheld.
+; In: A, one of the three escapes; X, the lane.   Clobbers: A, Y.
+.macro run_level_escape
+    .if USES_COMMAND || USES_LONG_TIMBRE
+      .if USES_RESTART
+        and #3                  ; 2
+        beq restart             ; 3, or 2
+      .endif
+      .if USES_COMMAND && USES_LONG_TIMBRE
+        lsr a                   ; 2     leaves the carry set for LEVEL_COMMAND
+      .endif
+        advance ct_level_at, CT_LEVEL_MODE ; 6
+        load_byte ct_level_at, CT_LEVEL_MODE, ct_level_pool-CT_DEFERS ; 8
+      .if USES_COMMAND && USES_LONG_TIMBRE
+        bcs command             ; 3, or 2
+      .elseif USES_COMMAND && USES_RESTART
+        bne command             ; 3     always, as no command is 0
+      .endif
+      .if USES_LONG_TIMBRE
+        sta ct_timbre,x         ; 4
+        jmp next_level          ; 3
+      .endif
+    .endif
+    .if USES_RESTART
+restart:
+        lda #RESTART            ; 2
+    .endif
+    .if USES_RESTART || USES_COMMAND
+command:
+      .if CT_IS_MUSIC && CT_MIXER
+        ldy ct_route,x          ; 4
+        bpl heard               ; 3, or 2
+        sta ct_missed,x         ; 4
+        bmi next_level          ; 3     always, as the flags are still the route's
+heard:
+      .endif
+        sta ct_command          ; 3
+        jmp next_level          ; 3
+    .endif
+.endmacro
+
+; run_level_command: loop, change the timbre or run an escape, and go back to read the next byte.
+; In: A, an envelope byte from LEVEL_TIMBRE up.   Clobbers: A; Y too for an escape.
 .macro run_level_command
-    .if USES_LEVEL_LOOP
-      .if USES_TIMBRE
+    .if USES_TIMBRE && (USES_LEVEL_LOOP || USES_ESCAPE)
         cmp #LEVEL_LOOP         ; 2
         bcc new_timbre          ; 2, or 3
+    .endif
+    .if USES_ESCAPE
+      .if USES_LEVEL_LOOP
+        cmp #LEVEL_LONG_TIMBRE + 1 ; 2
+        bcs level_loops         ; 2, or 3
       .endif
+        run_level_escape
+level_loops:
+    .endif
+    .if USES_LEVEL_LOOP
         loop_back ct_level_at, CT_LEVEL_MODE, read_level
     .endif
     .if USES_TIMBRE
@@ -65,7 +127,7 @@ new_timbre:
         sta ct_pitch_wait+VOICE ; 3     byte 0 is silence until the next note, so the pitch envelope can stop
 :
     .endif
-    .if USES_TIMBRE || USES_LEVEL_LOOP
+    .if ONLY_RUNS = 0
         cmp #LEVEL_TIMBRE       ; 2
       .if CT_DEFERS
         bcc level_run           ; 3, or 2
@@ -148,7 +210,7 @@ level:  dec ct_level_wait+VOICE ; 5
 next_level:
         advance ct_level_at, CT_LEVEL_MODE ; 5
 read_level:
-    .if CT_QUICK
+    .if IS_QUICK
         read_level_run_quickly
     .else
         read_level_run

@@ -10,6 +10,9 @@
 ; ct_request_channels: withhold each channel that no effect has, so that the next update gives it back.
 ; Clobbers: A, X.   Cycles: 52 at most with rts, plus those of request_samples or route_samples.
 ct_request_channels:
+.if CT_EXPANSION
+        jsr ct_request_expansion
+.endif
         ldx #SERVE_NEXT         ; 2     which also has ROUTE_WITHHELD set
 .repeat 4, voice
     .scope
@@ -77,21 +80,7 @@ ct_give_back:
         lsr ct_route,x          ; 6     clears ROUTE_WITHHELD
         jmp ct_silence_voice    ; 3
 .else
-    .if CT_WITH_MUTE
-        lda ct_voice_bits,x     ; 4
-        and ct_muted            ; 3
-        bne ct_silence_voice    ; 2, or 3
-    .endif
-    .if CT_WITH_VOLUME
-        lda ct_gain             ; 3
-        cmp #SILENT_GAIN        ; 2
-        beq ct_silence_voice    ; 2, or 3
-    .else
-        lda #0                  ; 2
-    .endif
-        sta ct_route,x          ; 4
-        bit ct_state            ; 3
-        bvs ct_silence_voice    ; 2, or 3  the music is paused
+        route_to_music ct_voice_bits, ct_muted, ct_silence_voice
     .if CT_MUSIC_SHAPES
         lda ct_chip_hi,x        ; 4
         bpl @heard              ; 3, or 2       the chip still has the note

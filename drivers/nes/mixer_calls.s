@@ -33,6 +33,9 @@ ct_init:
         load_region_bits
         sta ct_region
 .endif
+.if CT_EXPANSION
+        init_expansion
+.endif
         lda #FRAME_NO_IRQ
         sta APU_FRAME
         lda #ENABLE_TONES
@@ -114,6 +117,12 @@ ct_apply_settings:
 .endif
 
 .if CT_WITH_MUTE
+    .if CT_EXPANSION
+; ct_mute_expansion: ct_mute, for the channels of the expansion chip.   In: A, a bit for each.   Clobbers: A.
+ct_mute_expansion:
+        sta ct_expansion_muted
+        lda ct_muted
+    .endif
 ; ct_mute: silence channels of the music, which runs on.
 ; In: A, a bit for each, from pulse 1 in bit 0 to the DPCM in bit 4.   Clobbers: A.
 ct_mute:
@@ -177,6 +186,9 @@ ct_end_song:
     .endif
         previous_lane
         bpl @voice
+    .if CT_EXPANSION
+        reset_expansion
+    .endif
 .endif
 
 ; ct_silence_music: silence each channel that no effect has.   Clobbers: A, X.
@@ -198,5 +210,8 @@ ct_silence_music:
         lda #ENABLE_TONES
         sta APU_ENABLE
 @done:
+.endif
+.if CT_EXPANSION
+        silence_expansion
 .endif
         rts

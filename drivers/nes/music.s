@@ -15,7 +15,7 @@
     .endif
         ; Y runs down two tables with two bytes for each lane. ct_lanes has the lane's number and its first entry in
         ; the call stack, and the part's header has the address of the byte before its stream. X is the lane.
-        ldy #2 * (4 + CT_USE_DPCM + CT_USE_CLOCKS + CT_USE_CUES) - 1
+        ldy #2 * (4 + CT_EXPANSION + CT_USE_DPCM + CT_USE_CLOCKS + CT_USE_CUES) - 1
 @lane:  ldx ct_lanes-1,y
     .if CT_STACK_FRAMES
         lda ct_lanes,y
@@ -41,10 +41,17 @@
         bpl @lane
     .repeat 5, voice
       .if (CT_DELAYS >> (4 * voice)) & 15
-        ldx #4 * voice
+        ldx #4 * (voice + (voice = 4) * CT_EXPANSION)
         jsr ct_read_note
       .endif
     .endrepeat
+    .if CT_VOICES_AHEAD >= 32
+        ldx #LANE_DPCM-4
+@voice: lda ct_delays-LANE_EXPANSION,x
+        beq :+
+        jsr ct_read_note
+:       next_expansion_voice @voice
+    .endif
 .endmacro
 
 ; start_part: make a part the next thing to play.   In: A, its number in this player.   Clobbers: A, X, Y.
@@ -151,6 +158,7 @@ ct_voice:
         jmp ct_voice            ; 3
 ct_voices_done:
     .endif
+        each_kind play_kind
     .if CT_USE_DPCM
         for_one_lane play_samples, samples, 16
     .endif

@@ -281,19 +281,32 @@ not_a_note:
         run_other_code
 .endmacro
 
-; own_start: assemble one voice's own code for its stream. That is entered at `name`_due when ct_wait runs out.
+; own_start: assemble one voice's own code for its stream, or that of one kind of expansion voice. It is entered at
+; `name`_due when ct_wait runs out.
 .macro own_start name, voices
     .scope .ident(.concat(.string(name), "_start"))
-        choose_features voices
+        choose_features voices, name
 level           = name::level
 read_level      = name::read_level
     .if READS_AHEAD
+      .if READS_WHEN_DUE
+when_due:
+        read_when_due
+        bcc dispatch            ; 3     always, as ct_read_note clears the carry
+      .endif
       .if CT_DEFERS
 unread: read_ahead
       .else
 unread: read_ahead jmp, level
       .endif
-entry:  take_next_code
+entry:
+      .if IS_EXPANSION
+        lda ct_delays-LANE_EXPANSION,x ; 4
+      .endif
+      .if READS_WHEN_DUE
+        beq when_due            ; 2, or 3
+      .endif
+        take_next_code
     .else
 entry:  read_when_due
     .endif
@@ -338,6 +351,7 @@ ct_read_and_start = name::when_due
     .if CT_VOICES_SHARED_PITCH
         for_lane_in_x shared_pitch, any_pitch, CT_VOICES_SHARED_PITCH
     .endif
+        each_kind own_start_of_kind
     .if CT_USE_ACTIONS
         act_routine
     .endif

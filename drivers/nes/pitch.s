@@ -5,15 +5,15 @@
 ;
 ; A place stands on the byte last read, and index 0 means "no envelope". So indexes count from ct_pitch_pool-2.
 
-; write_period_lo: take a new period's low byte. Without a mixer, it is written at once. With one, it is only kept
-; until write_period_hi writes both bytes, except on the noise, which has no high byte.
+; write_period_lo: take a new period's low byte. Without a mixer, it is written at once. With one, or on an
+; expansion voice, it is only kept until write_period_hi writes both bytes, except on the noise, which has no high byte.
 ; In: A.   Keeps the registers and the carry.
 .macro write_period_lo
         .local @written
-    .if USES_DELTA || CT_MIXER || STEPS_HIGH_BYTE
+    .if USES_DELTA || CT_MIXER || STEPS_HIGH_BYTE || IS_EXPANSION
         sta ct_period+VOICE     ; 3
     .endif
-    .if CT_MIXER = 0
+    .if CT_MIXER = 0 && IS_EXPANSION = 0
         sta APU_PERIOD_LO+VOICE ; 4
     .elseif HAS_PERIOD_HI = 0
         bit ct_route+LANE       ; 3
@@ -27,7 +27,17 @@
 ; `transfer` is jsr, or jmp where a return would follow.   In: A.   Clobbers: A, Y; X too, unless INDEXED.
 .macro write_period_hi transfer
         .local @written
-    .if CT_MIXER = 0 && STEPS_HIGH_BYTE
+    .if IS_EXPANSION
+        sta ct_period_hi,x      ; 4
+      .if CT_MIXER && CT_IS_MUSIC
+        ldy ct_route,x          ; 4
+        bmi @written            ; 2, or 3
+      .endif
+        tay                     ; 2
+        lda ct_period,x         ; 4
+        jsr write_period
+@written:
+    .elseif CT_MIXER = 0 && STEPS_HIGH_BYTE
         cmp ct_period_hi+VOICE  ; 3
         beq @written            ; 3, or 2
         select_lane

@@ -185,9 +185,9 @@ serve:
 @done:  rts                     ; 6
 .endmacro
 
-; apply_hold: play a record that holds a volume, and return. From $80 up, it lasts a tick longer at 60 Hz.
-; In: A, the record's byte less RECORD_HOLD, with N set from it and the carry set.   Clobbers: A, Y.
-.macro apply_hold
+; take_hold: set the wait of a record that holds a volume. From $80 up, it lasts a tick longer at 60 Hz.
+; In: A, the record's byte less RECORD_HOLD, with N set from it and the carry set.   Out: A, that byte again.
+.macro take_hold
     .if CT_ALL_REGIONS
         bpl :+                  ; 3, or 2
         and #$7F                ; 2
@@ -202,9 +202,6 @@ serve:
         lsr a                   ; 2
         sta ct_effect_wait,x    ; 4     1 less than the ticks, as the lane is due when this is negative
         with_record lda         ; 4
-        write_effect_level      ; 15
-        close_record            ; 6
-        rts                     ; 6
 .endmacro
 
 ; ct_serve_voice: play a tone voice's next record. The entry is in the middle, at open_record, so that every kind of
@@ -225,7 +222,10 @@ ct_no_period:
     .if CT_RECORDS_JUMP || CT_ALL_REGIONS
         bcc ct_voice_command    ; 2, or 3
     .endif
-        apply_hold
+        take_hold
+        write_effect_level      ; 15
+        close_record            ; 6
+        rts                     ; 6
         open_record ct_serve_voice, ct_voice_command, ct_end_effect
         cmp #RECORD_PERIOD      ; 2
         bcs ct_effect_volume    ; 3, or 2
@@ -236,6 +236,52 @@ ct_effect_volume:
         write_effect_level      ; 15
 ct_effect_period:
         write_effect_period
+.endmacro
+
+; ct_serve_expansion_voice: play an expansion voice's next record. The chip's routines use ct_scratch, so the whole
+; record is read first.   In: X, the lane.   Clobbers: A, Y, ct_scratch.
+.macro expansion_records
+ct_expansion_hold:
+        sbc #RECORD_HOLD - 1    ; 2     the carry is clear, which takes 1 more
+    .if CT_RECORDS_JUMP || CT_ALL_REGIONS
+        bcc ct_expansion_command ; 2, or 3
+    .endif
+        take_hold
+        pha                     ; 3
+        close_record            ; 6
+        jmp ct_expansion_volume ; 3
+        open_record ct_serve_expansion_voice, ct_expansion_command, ct_end_expansion_effect
+        cmp #RECORD_ACTIONS     ; 2
+        bcc ct_expansion_hold   ; 2, or 3
+        pha                     ; 3
+        cmp #RECORD_PERIOD      ; 2
+        bcs @period             ; 3, or 2
+        cmp #RECORD_TIMBRE      ; 2
+        bcs @timbre             ; 3, or 2
+        read_record_byte        ; 6
+        sta ct_command          ; 3
+@timbre:
+        read_record_byte        ; 6
+        sta ct_effect_timbre,x  ; 4
+@period:
+        read_record_byte        ; 6
+        pha                     ; 3
+        read_record_byte        ; 6
+        pha                     ; 3
+        close_record            ; 6
+        pla                     ; 4
+        tay                     ; 2
+        pla                     ; 4
+        jsr ct_write_expansion_period
+ct_expansion_volume:
+        pla                     ; 4
+        and #$0F                ; 2
+    .if CT_METERS
+        sta ct_effect_level,x   ; 4
+    .endif
+        ldy ct_effect_timbre,x  ; 4
+        sty ct_scratch          ; 3
+        jmp ct_write_expansion_level ; 3
 .endmacro
 
 ; serve_noise_quickly: play the noise's next record and return, if it has only a volume and a period, as most do. For
@@ -280,10 +326,13 @@ other:
         bcc idle                ; 2, or 3
 .endmacro
 
-; records_player: assemble the player. The mixer calls ct_serve_voice, ct_serve_samples and ct_serve_clocks.
+; records_player: assemble the player, with the same entries as effects_player.
 .macro records_player
     .if CT_EFFECT_VOICES
         voice_records
+    .endif
+    .if CT_EFFECT_EXPANSION
+        expansion_records
     .endif
     .if CT_USE_DPCM
         take_recorded_event ct_serve_samples, ct_samples_wait, ct_give_back_samples

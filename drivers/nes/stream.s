@@ -116,7 +116,7 @@ ct_read_here:
         tay                     ; 2
         cmp #CT_CODE_DURATION   ; 2
         bcs @prepare            ; 2, or 3
-    .if CT_DELAYS
+    .if CT_READS_AHEAD
         adc #1                  ; 2
         sta ct_next_code,x      ; 4
     .endif

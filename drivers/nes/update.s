@@ -45,6 +45,9 @@
     .if CT_EFFECT_CLOCKS
         ora ct_route+LANE_CLOCKS ; 3
     .endif
+    .if CT_EXPANSION
+        ora ct_expansion_routes ; 3
+    .endif
         bmi withheld            ; 2, or 3
 .endmacro
 
@@ -84,6 +87,9 @@ ct_mix:
 ct_serve_channels:
     .if CT_EFFECT_DPCM || CT_EFFECT_CLOCKS
         jsr ct_after_music
+    .endif
+    .if CT_EXPANSION
+        jsr ct_serve_expansion
     .endif
     .repeat 3, voice
         dec ct_effect_wait+4*voice ; 5

@@ -7,18 +7,24 @@
 
 ; choose_features: define, in the current scope, what its code has to handle. `voices` has a bit for each voice that
 ; the code serves: pulse 1, pulse 2, the triangle, the noise and the DPCM, from bit 0 up. LANE and DELAY only have a
-; meaning in code for one voice.
-.macro choose_features voices
-LANE            = 4 * ((voices >= 2) + (voices >= 4) + (voices >= 8) + (voices >= 16))
-DELAY           = (CT_DELAYS >> LANE) & 15
+; meaning in code for one voice. Each higher bit stands for all the expansion voices of one kind, called `name`.
+.macro choose_features voices, name
+NUMBER          = (voices >= 2) + (voices >= 4) + (voices >= 8) + (voices >= 16)
+LANE            = 4 * (NUMBER + (voices >= 16) * CT_EXPANSION)
+DELAY           = (CT_DELAYS >> (4 * NUMBER)) & 15
+IS_EXPANSION    = voices >= 32
+    .if IS_EXPANSION
+        choose_kind name, voices
+    .endif
+IS_QUICK        = CT_QUICK && IS_EXPANSION = 0
 OWN_START       = CT_VOICES_OWN_START & voices ; it has its own code to start a note
 LEADS           = CT_VOICES_LEAD & voices      ; it sets each note up in the tick before that sounds
 OWN_PITCH       = (CT_VOICES_SHARED_PITCH & voices) = 0
 HAS_PERIOD_HI   = voices <> 8                  ; the noise has none
 STEPS_HIGH_BYTE = CT_SMOOTH && (voices & 3)    ; the pulses change it by smooth.s
-HAS_VOLUME      = CT_WITH_VOLUME && CT_IS_MUSIC && voices <> 4 ; the triangle has none
+HAS_VOLUME      = CT_WITH_VOLUME && CT_IS_MUSIC && (CT_VOICES_SCALED & voices) ; the triangle has none
 READS_AHEAD     = CT_VOICES_AHEAD & voices
-READS_WHEN_DUE  = ~CT_VOICES_AHEAD & voices
+READS_WHEN_DUE  = CT_VOICES_WHEN_DUE & voices
 USES_SHORT      = CT_VOICES_SHORT & voices     ; notes that last no longer than DELAY
 USES_INTERVAL   = CT_VOICES_INTERVAL & voices
 USES_REST       = CT_VOICES_REST & voices
@@ -28,6 +34,11 @@ USES_ACT        = CT_VOICES_ACT & voices       ; codes for a timbre or an action
 USES_LEGATO     = CT_VOICES_LEGATO & voices    ; notes that let the last level envelope go on
 USES_TIMBRE     = CT_VOICES_TIMBRE & voices
 USES_LEVEL_LOOP = CT_VOICES_LEVEL_LOOP & voices
+USES_RESTART    = CT_VOICES_RESTART & voices   ; these three are the escapes of a level envelope
+USES_COMMAND    = CT_VOICES_COMMAND & voices
+USES_LONG_TIMBRE = CT_VOICES_LONG_TIMBRE & voices
+USES_ESCAPE     = USES_RESTART || USES_COMMAND || USES_LONG_TIMBRE
+ONLY_RUNS       = (USES_TIMBRE || USES_LEVEL_LOOP || USES_ESCAPE) = 0
 USES_PLAIN      = CT_VOICES_PLAIN & voices     ; notes without a pitch envelope
 USES_PITCH      = CT_VOICES_PITCH & voices
 STEPS_PLAIN     = CT_DEFERS && USES_PLAIN      ; step_pitch writes the period of such a note
@@ -68,7 +79,7 @@ PITCH_IS_LONG   = USES_PITCH_ACT || USES_LEAP || USES_RAW || PITCH_ENDS + PITCH_
         bcs read_level          ; 3, or 2  the note has a new level envelope
       .endif
     .endif
-    .if CT_DEFERS = 0 && CT_QUICK = 0 && (USES_TIMBRE || USES_LEVEL_LOOP)
+    .if CT_DEFERS = 0 && IS_QUICK = 0 && ONLY_RUNS = 0
       .if OWN_START = 0
         bcc level               ; 3     always, as the carry is clear here
       .endif
@@ -90,7 +101,7 @@ not_due:
 ; last, so that the note sounds in the next tick.   In: X, the lane, in shared code.   Clobbers: A, X, Y.
 .macro play_voice name, voices
     .scope name
-        choose_features voices
+        choose_features voices, name
     .if LEADS = 0
         play_stream name
     .endif

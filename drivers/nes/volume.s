@@ -19,6 +19,7 @@ ct_scale:
         beq @not_a_volume       ; 2, or 3
         tya                     ; 2
     .endif
+ct_scale_volume:                ; for a level that is known to be a volume
         lsr a                   ; 2     two levels share a byte; the carry is set for the odd one
         ora ct_gain             ; 3
         tay                     ; 2

@@ -244,7 +244,7 @@ static ct_stretch stream_stretch(const cutter *c, const ct_pack_input *input, in
     const ct_part *part = &input->parts[stream / input->lanes];
     int lane = stream % input->lanes;
     ct_stretch whole = {part->steps[lane], part->frames, input->kinds[lane], &c->scales[lane],
-                        part->ties[lane]};
+                        .ties = part->ties[lane]};
     ct_stretch stretch = substretch(whole, from, to);
     // After an action, the driver's own idea of the pitch may not be the last frame's.
     stretch.follows &= from != part->loop_start && !stretch.steps->action_count;

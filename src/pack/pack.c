@@ -46,7 +46,7 @@ static ct_phraser *new_phraser(const ct_program *program, const ct_format *forma
     int near_notes = codes ? ct_alphabet_count(codes, CT_NEAR_CALL) : 0;
     return ct_phraser_new(&(ct_phrase_costs){ct_alphabet_token_bytes, codes,
                                              MAX(near_notes, USUAL_NEAR_NOTES), LEAST_TOKENS,
-                                             format->guards_returns});
+                                             .guards_returns = format->guards_returns});
 }
 
 static void clear_parse(ct_program *program) {

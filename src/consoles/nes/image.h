@@ -24,6 +24,7 @@ typedef struct {
 struct ct_nes_image {
     const ct_soundtrack *soundtrack;
     ct_build_options options;
+    ct_nes_expansion expansion;
     ct_lowered_song *tracks;
     GPtrArray *banks;     // of ct_nes_bank, for the songs
     ct_nes_bank *effects; // NULL if there are none
@@ -65,6 +66,10 @@ bool ct_nes_refuse_samples(const ct_nes_image *image, int max_bytes, ct_diags *d
 
 // ---- link.c ----
 
+// Of each kind of expansion voice, those that it has are symbols of the image, as probe_GROUP_level and so
+// on.
+static const char *const CT_NES_KIND_ROUTINES[] = {"level", "period", "load", NULL};
+
 // Call it again after a bank has changed.
 bool ct_nes_image_link(ct_nes_image *image, ct_diags *diags);
 // `bank` is CT_NO_BANK for a segment that is not in one.
@@ -80,6 +85,11 @@ static inline ct_nes_bank *ct_nes_image_bank(const ct_nes_image *image, int numb
 
 static inline int ct_nes_image_symbol(const ct_nes_image *image, const char *name) {
     return ct_linked_symbol(&image->linked, name);
+}
+
+// The lanes of the voices with envelopes: the 2A03's four, and then the expansion chips'.
+static inline int ct_nes_image_tones(const ct_nes_image *image) {
+    return CT_APU_TONES + image->expansion.count;
 }
 
 static inline bool ct_nes_image_has_all_regions(const ct_nes_image *image) {

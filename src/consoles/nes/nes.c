@@ -1,4 +1,10 @@
 // The NES as a target: searches for the build, and then makes the output that was asked for.
+#include "chips/fds/fds.h"
+#include "chips/mmc5/mmc5.h"
+#include "chips/n163/n163.h"
+#include "chips/s5b/s5b.h"
+#include "chips/vrc6/vrc6.h"
+#include "chips/vrc7/vrc7.h"
 #include "consoles/nes/lower/fit.h"
 #include "consoles/nes/output/outputs.h"
 #include "consoles/nes/run/console.h"
@@ -41,7 +47,8 @@ const ct_target ct_nes_target = {
     .console = "the NES",
     .music_suffix = ".nsf",
     .rom_suffix = ".nes",
-    .chips = {&ct_apu_chip},
+    .chips = {&ct_apu_chip, &ct_vrc6_chip, &ct_vrc7_chip, &ct_fds_chip, &ct_mmc5_chip, &ct_n163_chip,
+              &ct_s5b_chip},
     .quickest_goal = CT_FOR_SIZE,
     .takes = CT_TAKES_BANKS | CT_TAKES_ZERO_PAGE | CT_TAKES_SEGMENTS | CT_TAKES_DENDY | CT_TAKES_ALL_REGIONS,
     .extras = CT_WITH_VOLUME | CT_WITH_MUTE | CT_WITH_CUES | CT_WITH_TEMPO,

@@ -3,7 +3,7 @@
 
 // What a build must have for a call to exist, besides the bits of ct_common_needs.
 enum { GAME = CT_FIRST_OWN_NEED, EFFECT_CALLS = GAME << 1, ALL_REGIONS = GAME << 2, FAMITONE2 = GAME << 3 };
-enum { FAMISTUDIO = GAME << 4, SONG_SPEED = GAME << 5 };
+enum { FAMISTUDIO = GAME << 4, SONG_SPEED = GAME << 5, EXPANSION = GAME << 6, N163 = GAME << 7 };
 
 #define TAKES(argument) "void __fastcall__ %s(unsigned char " argument ");\n"
 #define PLAIN "void %s(void);\n"
@@ -32,6 +32,8 @@ const ct_call CT_NES_CALLS[] = {
     {"ct_get_volume", CT_WITH_VOLUME, TELLS, "Tells the volume now | Returns 0 to 15"},
     {"ct_mute", CT_WITH_MUTE, TAKES("channels"),
      "Silences channels of the music | A: `CT_PULSE_1` and so on, added up"},
+    {"ct_mute_expansion", CT_WITH_MUTE | EXPANSION, TAKES("channels"),
+     "The same for the expansion chip | A: its channels' constants, added up"},
     {"ct_set_tempo", CT_WITH_TEMPO, TAKES("tempo"),
      "Sets the music's speed, for later songs too | A: 32 (half) to 128 (double); `CT_TEMPO_NORMAL` is 64"},
     {"ct_take_cue", CT_WITH_CUES, TELLS,
@@ -44,6 +46,8 @@ const ct_call CT_NES_CALLS[] = {
      "Goes to an entry of this song when the section ends | A: the entry"},
     {"ct_detect_region", GAME | ALL_REGIONS, TELLS,
      "Times a frame; the NMI must be off | Returns the region"},
+    {"ct_n163_guard", GAME | N163, "extern unsigned char %s;\n",
+     "Not a call but a byte, which the driver writes to `$F800` after each use of it | At first `$40`"},
     {"FamiToneInit", FAMITONE2, NULL, "`ct_init` | A: 0 for PAL, else NTSC"},
     {"FamiToneUpdate", FAMITONE2, NULL, "`ct_update` |"},
     {"FamiToneMusicPlay", FAMITONE2, NULL, "`ct_play` | A: the song"},
@@ -73,7 +77,8 @@ const ct_call CT_NES_CALLS[] = {
 int ct_nes_call_needs(const ct_nes_image *image) {
     bool game = image->options.output == CT_OUTPUT_FOLDER;
     return ct_common_needs(image->soundtrack, &image->options) | (game ? GAME : 0) |
-           (game || image->effects ? EFFECT_CALLS : 0) |
+           (game || image->effects ? EFFECT_CALLS : 0) | (image->expansion.count ? EXPANSION : 0) |
+           (image->expansion.chips & CT_N163_BIT ? N163 : 0) |
            (ct_nes_image_has_song_speed(image) ? SONG_SPEED : 0) |
            (ct_nes_image_has_all_regions(image) ? ALL_REGIONS : 0) |
            (image->options.compat & CT_LIKE_FAMITONE2 ? FAMITONE2 : 0) |

@@ -8,6 +8,14 @@ void ct_ca65_bytes(GString *source, const char *label, const uint8_t *bytes, siz
     ct_asm_bytes(source, label, ".byte", "$%02X", bytes, count);
 }
 
+void ct_ca65_addresses(GString *source, const char *name, const char *prefix, int count) {
+    for (int high = 0; high < 2; high++) {
+        g_string_append_printf(source, "%s_%s:\n", name, high ? "hi" : "lo");
+        for (int number = 0; number < count; number++)
+            g_string_append_printf(source, "        .byte %c%s%d\n", high ? '>' : '<', prefix, number);
+    }
+}
+
 static GString *linker_script(ct_memory_map map) {
     g_autoptr(GString) memory = g_string_new(NULL), segments = g_string_new(NULL);
     for (guint i = 0; map.banks && i < map.banks->len; i++) {
@@ -21,9 +29,9 @@ static GString *linker_script(ct_memory_map map) {
                                map.samples);
     g_string_append_printf(memory,
                            "ZP: start = %d, size = 256 - %d, file = \"\";\n"
-                           "RAM: start = %d, size = 512, file = \"\";\n"
+                           "RAM: start = %d, size = $800 - %d, file = \"\";\n"
                            "ROM: start = %d, size = $10000 - %d, file = %%O;\n",
-                           map.zero_page, map.zero_page, map.ram, map.origin, map.origin);
+                           map.zero_page, map.zero_page, map.ram, map.ram, map.origin, map.origin);
     return ct_fill_template("nes/linker.cfg.txt", "@AREAS@", memory->str, "@SEGMENTS@", segments->str, NULL);
 }
 

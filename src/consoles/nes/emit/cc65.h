@@ -23,6 +23,8 @@ typedef struct {
 
 // `label` may be NULL.
 void ct_ca65_bytes(GString *source, const char *label, const uint8_t *bytes, size_t count);
+// Writes the tables `name`_lo and `name`_hi, of the addresses `prefix`0 and on.
+void ct_ca65_addresses(GString *source, const char *name, const char *prefix, int count);
 
 // Returns the object file, or NULL.
 GBytes *ct_cc65_assemble(const char *source, ct_diags *diags);

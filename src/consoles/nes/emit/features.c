@@ -5,15 +5,16 @@
 
 // What a voice may or may not need code for. A set of these is a mask, with a bit for each.
 // First come those of its lane and its stream, then of its level envelopes, and then of its pitch envelopes.
-enum { USED, AHEAD, LEAD, SHORT, INTERVAL, REST, RELEVEL, END, ACT };
-enum { LEGATO = ACT + 1, TIMBRE, LEVEL_LOOP };
-enum { PLAIN = LEVEL_LOOP + 1, PITCH, PITCH_WAIT, PITCH_LOOP, PITCH_ACT, ARPEGGIO, DELTA, LEAP, RAW };
+enum { USED, AHEAD, WHEN_DUE, LEAD, SHORT, INTERVAL, REST, RELEVEL, END, ACT };
+enum { LEGATO = ACT + 1, TIMBRE, LEVEL_LOOP, RESTART, COMMAND, LONG_TIMBRE };
+enum { PLAIN = LONG_TIMBRE + 1, PITCH, PITCH_WAIT, PITCH_LOOP, PITCH_ACT, ARPEGGIO, DELTA, LEAP, RAW };
 enum { SILENT_END = RAW + 1, VOICE_FEATURES };
 
 static const char *const VOICE_FEATURE_NAMES[VOICE_FEATURES] = {
-    "USED",      "AHEAD",    "LEAD",   "SHORT",      "INTERVAL", "REST",      "RELEVEL",    "END",
-    "ACT",       "LEGATO",   "TIMBRE", "LEVEL_LOOP", "PLAIN",    "PITCH",     "PITCH_WAIT", "PITCH_LOOP",
-    "PITCH_ACT", "ARPEGGIO", "DELTA",  "LEAP",       "RAW",      "SILENT_END"};
+    "USED",     "AHEAD",       "WHEN_DUE", "LEAD",   "SHORT",      "INTERVAL",   "REST",
+    "RELEVEL",  "END",         "ACT",      "LEGATO", "TIMBRE",     "LEVEL_LOOP", "RESTART",
+    "COMMAND",  "LONG_TIMBRE", "PLAIN",    "PITCH",  "PITCH_WAIT", "PITCH_LOOP", "PITCH_ACT",
+    "ARPEGGIO", "DELTA",       "LEAP",     "RAW",    "SILENT_END"};
 
 // These are macros, so that each player can have its own and ca65 knows them in every scope.
 static void define(GString *out, const char *name, int value) {
@@ -22,23 +23,25 @@ static void define(GString *out, const char *name, int value) {
 
 // Returns a bit for each feature that the envelope at `offset` needs.
 static int envelope_features(const ct_pool *pool, ct_aspect aspect, int offset) {
-    static const int by_symbol[] = {[CT_TIMBRED] = 1 << TIMBRE,
-                                    [CT_ARPEGGIO] = 1 << ARPEGGIO,
+    static const int by_symbol[] = {[CT_ARPEGGIO] = 1 << ARPEGGIO,
                                     [CT_DELTA] = 1 << DELTA,
                                     [CT_LEAP] = 1 << LEAP | 1 << DELTA,
                                     [CT_RAW] = 1 << RAW};
     const ct_pool_entry *entries = &g_array_index(pool->entries, ct_pool_entry, 0);
     int first = ct_pool_find(pool, offset), last = ct_pool_last(pool, first), features = 0;
+    bool skips_timbre = entries[last].next < 0 && entries[first].offset != offset;
     if (entries[last].next >= 0) {
         first = MIN(first, entries[last].next);
         features |= aspect == CT_LEVELS ? 1 << LEVEL_LOOP : 1 << PITCH_LOOP;
-    } else if (entries[first].offset != offset) {
-        first++; // entered after its timbre
     }
     for (int index = first; index <= last; index++) {
         ct_op op = entries[index].op;
         bool acts = ct_symbol_action(op.symbol, 0) >= 0;
         features |= acts ? 1 << PITCH_ACT : by_symbol[ct_symbol_kind_of(op.symbol)];
+        if (ct_timbre_bytes(op.symbol) && (index > first || !skips_timbre))
+            features |= ct_timbre_bytes(op.symbol) == 1 ? 1 << TIMBRE : 1 << LONG_TIMBRE;
+        if (ct_symbol_command(op.symbol))
+            features |= ct_symbol_command(op.symbol) == CT_SHORT_COMMAND ? 1 << RESTART : 1 << COMMAND;
         int own_frames = ct_symbol_kind_of(op.symbol) == CT_KEEP ? 0 : 1;
         bool waits = op.frames > own_frames && op.frames < CT_MAX_DURATION;
         if (aspect == CT_PITCHES && waits)
@@ -68,33 +71,44 @@ static int token_features(const ct_nes_bank *bank, int lane, ct_token token) {
 
 static int lane_features(const ct_nes_bank *bank, int lane) {
     const ct_program *program = &bank->program;
-    bool is_played = !bank->input.unused[lane] || !bank->unrolled;
-    int features = is_played << USED | (program->delays[lane] > 0) << AHEAD;
+    const ct_nes_group *group = ct_nes_bank_group(bank, lane);
+    bool is_played = !bank->input.unused[lane] || (!bank->unrolled && !group);
+    int features = is_played << USED | 1 << (program->delays[lane] ? AHEAD : WHEN_DUE);
     features |= program->leads[lane] << LEAD | program->has_intervals[lane] << INTERVAL;
     for (guint stream = lane; stream < program->notes.streams->len; stream += bank->input.lanes) {
         const GArray *tokens = g_array_index(program->notes.streams, ct_stream, stream).tokens;
         for (guint i = 0; i < tokens->len; i++)
             features |= token_features(bank, lane, g_array_index(tokens, ct_token, i));
     }
+    if (group && group->kind->law == CT_NES_NO_PITCH)
+        features &= (1 << PLAIN) - 1;
     // A level envelope's last byte, volume 0 held, stops the pitch envelope only where that means silence.
-    return features & 1 << PITCH && !bank->sounds_at_volume_0 ? features | 1 << SILENT_END : features;
+    bool sounds_at_0 = bank->sounds_at_volume_0 & ct_nes_bank_code_bits(bank, lane);
+    return features & 1 << PITCH && !sounds_at_0 ? features | 1 << SILENT_END : features;
 }
 
 static void define_voice_features(GString *out, const ct_nes_bank *bank, bool defers) {
     int voices[VOICE_FEATURES] = {0}; // a bit for each voice that has the feature
     int delays = 0;                   // a nibble for each voice
     for (int lane = 0; lane < ct_nes_bank_channel_lanes(bank); lane++) {
-        int voice = ct_nes_bank_driver_lane(bank, lane), features = lane_features(bank, lane);
+        const ct_nes_group *group = ct_nes_bank_group(bank, lane);
+        int voice = lane < CT_APU_TONES ? ct_nes_voice_of_lane(lane) : CT_DPCM;
+        int bit = group ? ct_nes_group_bit(bank->expansion, group) : 1 << voice,
+            features = lane_features(bank, lane);
         for (int feature = 0; feature < VOICE_FEATURES; feature++)
-            voices[feature] |= (features >> feature & 1) << voice;
-        delays |= bank->program.delays[lane] << 4 * voice;
+            voices[feature] |= features >> feature & 1 ? bit : 0;
+        if (!group)
+            delays |= bank->program.delays[lane] << 4 * voice;
     }
     for (int feature = 0; feature < VOICE_FEATURES; feature++)
         ct_append_pattern(out, ".define CT_VOICES_%s %d\n", VOICE_FEATURE_NAMES[feature], voices[feature]);
     define(out, "CT_DELAYS", delays);
-    define(out, "CT_VOICES_OWN_START", bank->own_starts);
+    define(out, "CT_READS_AHEAD", voices[AHEAD] != 0);
+    // Each kind of expansion voice has all its own code.
+    int kinds = ((1 << bank->expansion->group_count) - 1) << CT_APU_CHANNELS;
+    define(out, "CT_VOICES_OWN_START", bank->own_starts | kinds);
     // Sharing saves nothing where there is nobody to share with.
-    int sharers = (voices[PITCH] | (defers ? voices[PLAIN] : 0)) & ~bank->own_pitches;
+    int sharers = (voices[PITCH] | (defers ? voices[PLAIN] : 0)) & ~bank->own_pitches & ~kinds;
     bool are_several = sharers & (sharers - 1);
     define(out, "CT_VOICES_SHARED_PITCH", are_several ? sharers : 0);
 }
@@ -147,17 +161,18 @@ void ct_nes_define_player(GString *out, const ct_nes_image *image, const ct_nes_
 
 static void define_effects(GString *out, const ct_nes_image *image, const ct_nes_needs *needs) {
     const ct_nes_bank *effects = image->effects;
-    int lanes = needs->effect_lanes, keys = 0;
+    uint64_t lanes = needs->effect_lanes;
+    int keys = 0;
     for (int track = 0; track < ct_soundtrack_tracks(image->soundtrack); track++)
         if (ct_apu_settings_of(ct_soundtrack_track(image->soundtrack, track))->key)
             keys++;
     bool records = effects && effects->record_bytes;
     bool wide_records = records && ct_nes_bank_has_wide_records(effects);
     define(out, "CT_EFFECT_COUNT", (int)image->soundtrack->effects->len);
-    define(out, "CT_EFFECT_LANES", lanes);
-    define(out, "CT_EFFECT_VOICES", lanes & ((1 << CT_APU_TONES) - 1));
-    define(out, "CT_EFFECT_DPCM", ct_has_lane(lanes, CT_NES_SAMPLE_LANE));
-    define(out, "CT_EFFECT_CLOCKS", ct_has_lane(lanes, CT_NES_CLOCK_LANE));
+    define(out, "CT_EFFECT_EXPANSION", needs->has_expansion_effects);
+    define(out, "CT_EFFECT_VOICES", (int)(lanes & ((1 << CT_APU_TONES) - 1)));
+    define(out, "CT_EFFECT_DPCM", ct_has_lane(lanes, needs->sample_lane));
+    define(out, "CT_EFFECT_CLOCKS", ct_has_lane(lanes, needs->sample_lane + 1));
     define(out, "CT_EFFECT_SHAPES", needs->effects.actions > 0);
     define(out, "CT_EFFECTS_WIDE", !records || wide_records);
     define(out, "CT_EFFECT_AT_IN_ZERO_PAGE", is_in_zero_page(image, "", "ct_effect_at"));
@@ -185,6 +200,22 @@ static void define_music(GString *out, const ct_nes_image *image, const ct_nes_n
     define(out, "CT_JOINS", image->needs.music.joins);
 }
 
+static void define_expansion(GString *out, const ct_nes_image *image) {
+    const ct_nes_expansion *expansion = &image->expansion;
+    int pitched = 0, scaled = ((1 << CT_APU_TONES) - 1) & ~(1 << CT_TRIANGLE);
+    for (const ct_nes_group *group = expansion->groups; group < expansion->groups + expansion->group_count;
+         group++) {
+        pitched |= group->kind->law == CT_NES_NO_PITCH ? 0 : ct_nes_group_bit(expansion, group);
+        scaled |= group->kind->scale ? ct_nes_group_bit(expansion, group) : 0;
+    }
+    define(out, "CT_EXPANSION", expansion->count);
+    define(out, "CT_VOICES_PITCHED", pitched);
+    define(out, "CT_VOICES_SCALED", scaled);
+    define(out, "CT_SCALES", image->options.extras & CT_WITH_VOLUME && image->soundtrack->songs->len);
+    define(out, "CT_COMMANDS", expansion->has_commands);
+    g_string_append(out, expansion->symbols->str);
+}
+
 void ct_nes_define_driver(GString *out, const ct_nes_image *image) {
     const ct_nes_needs *needs = &image->needs;
     const ct_build_options *options = &image->options;
@@ -195,6 +226,7 @@ void ct_nes_define_driver(GString *out, const ct_nes_image *image) {
     define(out, "CT_USES_PAGE", is_in_zero_page(image, "", "ct_page"));
     define_music(out, image, needs);
     define_effects(out, image, needs);
+    define_expansion(out, image);
     define(out, "CT_SHAPES", needs->shapes);
     define(out, "CT_SWEEPS_CLOCK", image->clock_rule == CT_CLOCK_AT_SWEEPS && needs->sweeps);
     define(out, "CT_RESTARTS_CLOCK", image->clock_rule == CT_CLOCK_AT_NOTES);
@@ -207,7 +239,7 @@ void ct_nes_define_driver(GString *out, const ct_nes_image *image) {
     define(out, "CT_TRACK_MODES", ct_nes_modes_differ(needs->modes));
     define(out, "CT_KEEPS_SWEEP", needs->keeps_sweep);
     define(out, "CT_MIXER", needs->mixes);
-    define(out, "CT_LAST_MIXER_LANE", CT_NES_LANE_BYTES * g_bit_nth_msf(needs->mixer_lanes, -1));
+    define(out, "CT_LAST_MIXER_LANE", CT_NES_LANE_BYTES * ct_last_lane(needs->mixer_lanes));
     define(out, "CT_SERVES_SAMPLES", needs->serves_samples);
     define(out, "CT_ROUTES_SAMPLES", needs->routes_samples);
     define(out, "CT_HOLDS", ct_nes_image_holds(image));

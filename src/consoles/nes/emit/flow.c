@@ -65,7 +65,7 @@ void ct_nes_write_flow(GString *out, const ct_nes_image *image) {
     ct_asm_include(out, "nes", "flow");
     g_string_append(out, "\n.segment CT_DATA_SEGMENT\n");
     ct_write_flows(out, image->soundtrack, &SYNTAX, image);
-    ct_nes_write_addresses(out, "ct_songs", "ct_song_", songs);
-    ct_nes_write_addresses(out, "ct_entries", "ct_entry_", entries);
+    ct_ca65_addresses(out, "ct_songs", "ct_song_", songs);
+    ct_ca65_addresses(out, "ct_entries", "ct_entry_", entries);
     ct_ca65_bytes(out, "ct_entry_songs", entry_songs, entries);
 }

@@ -5,12 +5,9 @@
 
 // ---- needs.c ----
 
-// The mixer's lanes after the tone voices.
-enum { CT_NES_SAMPLE_LANE = CT_APU_TONES, CT_NES_CLOCK_LANE };
-
 // What the players of some banks need. As they share their variables, each field has the most of any.
 typedef struct {
-    int lanes; // a bit for each
+    uint64_t lanes; // a bit for each
     int stack_frames, actions;
     bool reads_ahead, samples, clocks, sample_loops, deltas;
     bool joins; // some part is followed by another, in a flow or in a song that is longer than a bank
@@ -28,15 +25,22 @@ typedef struct {
     bool serves_samples; // and the mixer runs a lane for it
     bool keeps_level;    // the music's volumes are in variables, as its envelopes may be out of reach
     bool meters;         // the effects' volumes are too, for the sound test
-    int effect_lanes;    // a bit for each that some effect uses
-    int mixer_lanes;     // a bit for each, from the first up to the last that an effect can have
+    int sample_lane;     // the first after those of the voices; the mixer has the clocks next
+    bool has_expansion_effects;
+    uint64_t effect_lanes; // a bit for each that some effect uses
+    uint64_t mixer_lanes;  // a bit for each, from the first up to the last that an effect can have
 } ct_nes_needs;
 
 // Sets the image's needs, and lists and places its variables. Call it again after a bank has changed.
 void ct_nes_plan_memory(ct_nes_image *image);
 
-static inline bool ct_has_lane(int lanes, int lane) {
+static inline bool ct_has_lane(uint64_t lanes, int lane) {
     return lanes >> lane & 1;
+}
+
+// -1 if there are none.
+static inline int ct_last_lane(uint64_t lanes) {
+    return lanes ? 63 - __builtin_clzll(lanes) : -1;
 }
 
 // ---- variables.c ----
@@ -53,7 +57,7 @@ typedef enum {
 
 typedef struct {
     const char *name, *meaning; // a name that starts with "effects::" is in the scope of the effects' player
-    int lanes;                  // a bit for each that has the variable; 1 for a variable of the whole driver
+    uint64_t lanes;             // a bit for each that has the variable; 1 for a variable of the whole driver
     int bytes;                  // for each of those
     ct_variable_kind kind;
     bool in_zero_page;

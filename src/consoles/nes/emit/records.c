@@ -6,6 +6,8 @@
 // marked (lower/skips.c).
 #include "consoles/nes/emit/source.h"
 
+#include "pack/encode.h"
+
 // The records' codes.
 enum { END, JUMP, NO_EVENT = 8, FIRST_EVENT };
 enum { HOLD = 0x10, MAX_HOLD = 8, SHORTENED_HOLD = 0x90, MAX_SHORTENED_HOLD = 4, HOLD_SHIFT = 4 };
@@ -21,7 +23,7 @@ enum { UNKNOWN = -1, MOST_RECORD_BYTES = 5 };
 typedef struct {
     GByteArray *bytes;
     GArray *jumps; // of jump
-    bool is_noise;
+    bool is_noise, is_expansion;
     int timbre, lo, hi;
     int held_volume, held_ticks, held_skips; // of the hold that is not yet written
     int records_in_a_row;                    // since the driver's countdown was last set
@@ -121,12 +123,35 @@ static record describe_tick(writer *w, const ct_step *step, bool needs_record) {
     return r;
 }
 
+// The same for an expansion voice, whose records have a whole timbre and a whole period.
+static record describe_expansion_tick(writer *w, const ct_step *step, bool needs_record) {
+    bool keeps_pitch = step->flags & CT_STEP_SILENT && w->lo != UNKNOWN && w->hi != UNKNOWN;
+    int lo = keeps_pitch ? w->lo : step->pitch & 0xFF, hi = keeps_pitch ? w->hi : step->pitch >> 8;
+    record r = {0};
+    if (step->command)
+        r = (record){{WITH_ACTIONS | step->volume, step->command, ct_timbre_byte(step->timbre)}, 3};
+    else if (step->timbre != w->timbre)
+        r = (record){{WITH_TIMBRE | step->volume, ct_timbre_byte(step->timbre)}, 2};
+    else if (lo != w->lo || hi != w->hi || needs_record)
+        r = (record){{WITH_PERIOD | step->volume}, 1};
+    if (r.size) {
+        add(&r, lo);
+        add(&r, hi);
+    }
+    w->timbre = step->timbre;
+    w->lo = lo;
+    w->hi = hi;
+    return r;
+}
+
 static void put_tick(writer *w, const ct_step *step, bool skipped) {
     writer before = *w;
     if (step->volume != w->held_volume)
         end_hold(w);
     w->held_volume = step->volume;
-    record r = describe_tick(w, step, skipped && w->held_ticks <= w->held_skips);
+    bool needs_record = skipped && w->held_ticks <= w->held_skips;
+    record r = w->is_expansion ? describe_expansion_tick(w, step, needs_record)
+                               : describe_tick(w, step, needs_record);
     if (r.size) {
         end_hold(w);
         if (++w->records_in_a_row == MAX_RECORDS_IN_A_ROW)
@@ -209,9 +234,12 @@ static int write_part(GString *out, const ct_nes_bank *bank, int number, bool wi
         steps[tick] = part.steps[lane][part.loop_start < 0 ? tick : ct_skips_frame(skips, tick)];
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     g_autoptr(GArray) jumps = g_array_new(false, false, sizeof(jump));
-    writer w = {.bytes = bytes, .jumps = jumps, .is_noise = voice == CT_NOISE};
-    int loop = lane < CT_APU_TONES ? put_voice(&w, &part, steps, skips->skipped)
-                                   : put_events(&w, &part, steps, skips->skipped);
+    writer w = {.bytes = bytes,
+                .jumps = jumps,
+                .is_noise = voice == CT_NOISE,
+                .is_expansion = voice >= CT_APU_VOICES};
+    int loop = lane < bank->tones ? put_voice(&w, &part, steps, skips->skipped)
+                                  : put_events(&w, &part, steps, skips->skipped);
     if (part.loop_start < 0)
         put(&w, (record){{END}, 1}, false);
     else
@@ -231,7 +259,7 @@ int ct_nes_write_records(GString *out, const ct_nes_bank *bank, bool wide, bool 
 
 bool ct_nes_records_can_play(const ct_nes_bank *bank) {
     for (const ct_part *part = bank->parts; part < bank->parts + bank->input.part_count; part++)
-        for (int lane = CT_APU_TONES; lane < bank->input.lanes; lane++)
+        for (int lane = bank->tones; lane < bank->input.lanes; lane++)
             for (int frame = 0; part->steps[lane] && frame < part->frames; frame++)
                 if (FIRST_EVENT + part->steps[lane][frame].pitch > UINT8_MAX)
                     return false;

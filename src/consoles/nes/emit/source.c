@@ -96,6 +96,8 @@ static void write_driver(GString *out, const ct_nes_image *image, const char *co
     const ct_nes_needs *needs = &image->needs;
     bool is_game = image->options.output == CT_OUTPUT_FOLDER;
     ct_write_variables(out, &image->memory, false);
+    if (image->expansion.count)
+        ct_nes_write_expansion(out, &image->expansion);
     if (image->effects) {
         write_player(out, image, image->effects, "effects");
         ct_nes_write_effect_index(out, image);
@@ -144,6 +146,8 @@ GString *ct_nes_source(const ct_nes_image *image, const char *const *segments) {
     g_string_append_printf(out, "%s.global ct_switch_bank\n.pushseg\n.scope cartune\n", features->str);
     for (size_t i = 0; i < G_N_ELEMENTS(macro_files); i++)
         include(out, macro_files[i]);
+    include_if(out, "kinds", image->expansion.count);
+    ct_nes_list_kinds(out, &image->expansion);
     write_driver(out, image, segments);
     g_string_append(out, "\n.endscope\n.popseg\n");
     undo_each(out, out->str, ".macro", ".delmacro");

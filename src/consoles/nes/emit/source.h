@@ -35,8 +35,17 @@ void ct_nes_write_effect_index(GString *out, const ct_nes_image *image);
 // The speed that each song starts with, if the driver has FT_SONG_SPEED.
 void ct_nes_write_first_speeds(GString *out, const ct_nes_image *image);
 
-// Writes the tables `name`_lo and `name`_hi, of the addresses `prefix`0 and on.
-void ct_nes_write_addresses(GString *out, const char *name, const char *prefix, int count);
+// ---- expansion.c ----
+
+// The bit that a group of expansion voices has in the driver's CT_VOICES_ symbols.
+static inline int ct_nes_group_bit(const ct_nes_expansion *expansion, const ct_nes_group *group) {
+    return 1 << (CT_APU_CHANNELS + (int)(group - expansion->groups));
+}
+
+// Defines the macros that list the kinds of voice and the chips, which drivers/nes/kinds.s needs.
+void ct_nes_list_kinds(GString *out, const ct_nes_expansion *expansion);
+// Writes the chips' code, and the tables that all songs and effects share.
+void ct_nes_write_expansion(GString *out, const ct_nes_expansion *expansion);
 
 // ---- records.c ----
 

@@ -59,7 +59,7 @@ static int read_first_note(row *r, int stream, int offset) {
     ct_first_note note = ct_read_first_note(&r->bank->program, stream);
     set_number(r, "ct_duration", offset, note.values[CT_DURATION]);
     set_number(r, "ct_next_code", offset, 1 + note.code);
-    if (offset < CT_APU_TONES * CT_NES_LANE_BYTES) {
+    if (offset < r->bank->tones * CT_NES_LANE_BYTES) {
         set_envelope(r, CT_LEVELS, offset, note.values[CT_LEVEL]);
         set_envelope(r, CT_PITCHES, offset, note.values[CT_PITCH]);
     }
@@ -77,7 +77,7 @@ static void start_lanes(row *r, int part) {
                             : ct_nes_bank_stream_offset(bank, part, lane) - 1;
         set_address(r, "ct_stream", offset, "ct_streams", last_read);
         set_number(r, "ct_wait", offset, 1);
-        if (lane < CT_APU_TONES)
+        if (lane < bank->tones)
             set_number(r, "ct_pitch_wait", offset, 0); // the last part's envelope may be in another bank
         if (ct_nes_bank_stack_frames(bank))
             set_number(r, "ct_left", offset, 0);

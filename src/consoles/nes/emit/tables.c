@@ -11,14 +11,6 @@ enum { NO_LOAD = 0xFF, ASK_THE_FLOW = 0xFE, NO_NEXT_PART = 0xFF };
 // The unit of a sample's length register.
 enum { DPCM_LENGTH_BYTES = 16 };
 
-void ct_nes_write_addresses(GString *out, const char *name, const char *prefix, int count) {
-    for (int high = 0; high < 2; high++) {
-        g_string_append_printf(out, "%s_%s:\n", name, high ? "hi" : "lo");
-        for (int number = 0; number < count; number++)
-            g_string_append_printf(out, "        .byte %c%s%d\n", high ? '>' : '<', prefix, number);
-    }
-}
-
 // ct_lanes has each lane's X and its place in the call stack. A part's header has the byte before each
 // stream.
 static void write_parts(GString *out, const ct_nes_bank *bank) {
@@ -35,7 +27,7 @@ static void write_parts(GString *out, const ct_nes_bank *bank) {
                                    ct_nes_bank_stream_offset(bank, part, lane));
     }
     if (parts > 1)
-        ct_nes_write_addresses(out, "ct_parts", "ct_part_", parts);
+        ct_ca65_addresses(out, "ct_parts", "ct_part_", parts);
 }
 
 // A token's value is 1 + the envelope's offset, which serves as it is for an index. For an address, the
@@ -68,19 +60,42 @@ static void write_value_table(GString *out, const char *label, const ct_program 
     int count = ct_list_code_values(program, kind, kind, last_class, values);
     uint8_t bytes[CT_CODES];
     for (int i = 0; i < count; i++)
-        bytes[i] = kind == CT_TIMBRE ? values[i] << 4 : values[i];
+        bytes[i] = kind == CT_TIMBRE ? ct_timbre_byte(values[i]) : values[i];
     ct_ca65_bytes(out, label, bytes, count);
 }
 
-static void write_periods(GString *out, const GArray *table) {
-    uint8_t low[CT_ALL_NOTES], high[CT_ALL_NOTES];
-    for (guint i = 0; i < table->len; i++) {
-        uint16_t biased = g_array_index(table, uint16_t, i) - CT_OFFSET_BIAS;
-        low[i] = biased & 0xFF;
-        high[i] = biased >> 8;
+// The table's first entry is that of the note with the value `first`.
+static void write_periods(GString *out, const char *name, const uint16_t *periods, int count, int first) {
+    uint8_t bytes[CT_ALL_NOTES];
+    for (int high = 0; high < 2; high++) {
+        for (int i = 0; i < count; i++)
+            bytes[i] = (uint16_t)(periods[i] - CT_OFFSET_BIAS) >> 8 * high;
+        g_string_append_printf(out, "ct_%speriods_%s = * - %d\n", name, high ? "hi" : "lo", first);
+        ct_ca65_bytes(out, NULL, bytes, count);
     }
-    ct_ca65_bytes(out, "ct_periods_lo", low, table->len);
-    ct_ca65_bytes(out, "ct_periods_hi", high, table->len);
+}
+
+static void write_expansion_tables(GString *out, const ct_nes_bank *bank) {
+    const ct_nes_expansion *expansion = bank->expansion;
+    for (const ct_nes_group *group = expansion->groups; group < expansion->groups + expansion->group_count;
+         group++) {
+        g_autofree char *name = g_strconcat(group->kind->name, "_", NULL);
+        ct_scale_run run = bank->program.notes.own_runs[CT_APU_TONES + group->first];
+        if (!group->has_own_scale)
+            g_string_append_printf(out, "ct_%speriods_lo = ct_periods_lo\nct_%speriods_hi = ct_periods_hi\n",
+                                   name, name);
+        else if (group->kind->law != CT_NES_NO_PITCH)
+            write_periods(out, name, group->scale + run.first_note, run.count, run.first_value);
+    }
+    uint8_t delays[CT_NES_LANE_BYTES * CT_NES_MAX_EXPANSION_LANES] = {0};
+    int count = 0;
+    for (int lane = 0; lane < expansion->count; lane++)
+        delays[(ptrdiff_t)CT_NES_LANE_BYTES * lane] = bank->program.delays[CT_APU_TONES + lane];
+    for (int lane = 0; lane < expansion->count; lane++)
+        if (delays[(ptrdiff_t)CT_NES_LANE_BYTES * lane])
+            count = CT_NES_LANE_BYTES * (expansion->count - 1) + 1;
+    if (count)
+        ct_ca65_bytes(out, "ct_delays", delays, count);
 }
 
 // Each table has a row for each of the bank's events, up to the last that needs it.
@@ -125,7 +140,9 @@ void ct_nes_write_tables(GString *out, const ct_nes_image *image, const ct_nes_b
     }
     if (!bank->of_effects && !bank->input.has_ready_notes)
         write_parts(out, bank);
-    write_periods(out, program->notes.pitch_table);
+    write_periods(out, "", (const uint16_t *)program->notes.pitch_table->data,
+                  (int)program->notes.pitch_table->len, 0);
+    write_expansion_tables(out, bank);
     write_value_table(out, "ct_timbres", program, CT_TIMBRE);
     write_value_table(out, "ct_durations", program, CT_DURATION);
     write_envelope_table(out, bank, CT_LEVELS);
@@ -181,21 +198,20 @@ void ct_nes_write_bank_index(GString *out, const ct_nes_image *image) {
     ct_ca65_bytes(out, "ct_first_parts", firsts, ct_flow_features(image->soundtrack) ? 0 : songs);
     ct_ca65_bytes(out, "ct_part_banks", banks, parts);
     ct_ca65_bytes(out, "ct_part_numbers", numbers, parts);
-    ct_nes_write_addresses(out, "ct_part_ticks", "ct_tick_", parts);
-    ct_nes_write_addresses(out, "ct_part_starts", "ct_start_", parts);
+    ct_ca65_addresses(out, "ct_part_ticks", "ct_tick_", parts);
+    ct_ca65_addresses(out, "ct_part_starts", "ct_start_", parts);
 }
 
 // Returns the part with which an effect plays on a lane, or -1. The parts are in the order of their effects,
 // so the search goes on from `*from`.
 static int find_effect_part(const ct_nes_image *image, int track, int lane, int *from) {
     const ct_nes_bank *bank = image->effects;
-    const ct_timeline *timeline = &ct_soundtrack_track(image->soundtrack, track)->timeline;
     for (; *from < bank->input.part_count; ++*from) {
         ct_span span = g_array_index(bank->spans, ct_span, *from);
         if (span.track > track)
             break;
         if (span.track == track && ct_nes_bank_lane_of_voice(bank, span.voice) == lane &&
-            ct_nes_effect_voice_frames(timeline, span.voice))
+            ct_nes_effect_frames(image->tracks, track, span.voice))
             return *from;
     }
     return -1;

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { SEGMENT_BYTES = 512 };
+enum { SEGMENT_BYTES = 0x1000 };
 
 static const char EFFECTS_SCOPE[] = "effects::";
 
@@ -17,7 +17,7 @@ static ct_variable *variable_at(const ct_memory_plan *plan, guint number) {
 
 // The distance from a variable's first byte to the one after its last.
 static int reach(const ct_variable *variable) {
-    return g_bit_nth_msf(variable->lanes, -1) * CT_NES_LANE_BYTES + variable->bytes;
+    return ct_last_lane(variable->lanes) * CT_NES_LANE_BYTES + variable->bytes;
 }
 
 // Whether the byte at this distance from a variable's first is its own, and not a gap between its lanes.
@@ -38,7 +38,7 @@ static bool is_free(const bool *taken, const ct_variable *variable, int offset) 
 static int hardest_first(const void *a, const void *b) {
     const ct_variable *first = *(ct_variable *const *)a, *second = *(ct_variable *const *)b;
     if (first->lanes != second->lanes)
-        return second->lanes - first->lanes;
+        return second->lanes > first->lanes ? 1 : -1;
     return second->bytes - first->bytes;
 }
 
@@ -65,7 +65,7 @@ static int fill_segment(ct_memory_plan *plan, bool zero_page) {
 
 static double gain_per_byte(const ct_variable *variable, GHashTable *gains) {
     const double *gain = gains ? g_hash_table_lookup(gains, variable->name) : NULL;
-    return gain ? *gain / (variable->bytes * __builtin_popcount(variable->lanes)) : 0;
+    return gain ? *gain / (variable->bytes * __builtin_popcountll(variable->lanes)) : 0;
 }
 
 static int most_gain_first(const void *a, const void *b, void *gains) {

@@ -6,6 +6,7 @@
 #include "consoles/nes/lower/bank.h"
 
 #include "build/source.h"
+#include "consoles/nes/lower/fit.h"
 #include "consoles/nes/lower/speeds.h"
 
 // DPCM events are sorted by kind: those that start a sample, stop one, change its rate, or only load the
@@ -74,9 +75,11 @@ static void survey_span(ct_nes_bank *bank, const ct_lowered_song *song, ct_span 
         bank->loops_samples |= has_voice(bank, span, CT_DPCM) && event->flags && event->unit & CT_DPCM_LOOPS;
         bank->uses_clocks |=
             has_voice(bank, span, CT_FRAME_COUNTER) && song->steps[CT_FRAME_COUNTER][frame].pitch > 0;
-        for (int voice = 0; voice < CT_APU_TONES; voice++) {
+        for (int lane = 0; lane < bank->tones; lane++) {
+            int voice = ct_nes_voice_of_lane(lane);
             const ct_step *step = &song->steps[voice][frame];
-            bank->sounds_at_volume_0 |= !step->volume && !(step->flags & CT_STEP_SILENT);
+            if (!step->volume && ct_step_sounds(step))
+                bank->sounds_at_volume_0 |= (uint64_t)1 << lane;
             for (int i = 0; has_voice(bank, span, voice) && i < step->action_count; i++)
                 bank->actions = MAX(bank->actions, 1 + ct_nes_action_kind(step->actions[i]));
         }
@@ -128,12 +131,18 @@ static ct_part make_effect_part(ct_nes_bank *bank, const ct_lowered_song *effect
     return part;
 }
 
-// Whether the voice has the frame's timbre already, whichever way the song comes to that frame.
-static bool keeps_timbre(const ct_lowered_song *song, int voice, int frame) {
-    const ct_step *steps = song->steps[voice];
+// The timbre that the driver gives a lane as a song starts.
+static int first_timbre(const ct_nes_bank *bank, int lane) {
+    const ct_nes_group *group = ct_nes_bank_group(bank, lane);
+    return group ? group->kind->rest_timbre : ct_nes_default_timbre(ct_nes_voice_of_lane(lane));
+}
+
+// Whether the lane has the frame's timbre already, whichever way the song comes to that frame.
+static bool keeps_timbre(const ct_nes_bank *bank, const ct_lowered_song *song, int lane, int frame) {
+    const ct_step *steps = song->steps[ct_nes_voice_of_lane(lane)];
     for (int number = 0; number < ct_joins_count(&song->joins, frame); number++) {
         int before = ct_joins_before(&song->joins, frame, number);
-        int timbre = before == CT_SONG_START ? ct_nes_default_timbre(voice) : steps[before].timbre;
+        int timbre = before == CT_SONG_START ? first_timbre(bank, lane) : steps[before].timbre;
         if (timbre != steps[frame].timbre)
             return false;
     }
@@ -148,9 +157,9 @@ static ct_part make_part(ct_nes_bank *bank, const ct_lowered_song *song, ct_span
                     .continues = span.from > 0 || !is_last};
     bank->has_joins |= part.continues;
     int lane = 0;
-    for (; lane < CT_APU_TONES; lane++) {
+    for (; lane < bank->tones; lane++) {
         part.steps[lane] = song->steps[ct_nes_voice_of_lane(lane)] + span.from;
-        part.has_timbre[lane] = part.continues && keeps_timbre(song, ct_nes_voice_of_lane(lane), span.from);
+        part.has_timbre[lane] = part.continues && keeps_timbre(bank, song, lane, span.from);
         part.ties[lane] = ct_nes_bank_allocate(bank, part.frames);
     }
     if (bank->uses_dpcm)
@@ -169,6 +178,8 @@ ct_nes_bank *ct_nes_bank_new(const ct_lowered_song *songs, const ct_span *spans,
     bank->owned = g_ptr_array_new_with_free_func(g_free);
     bank->cues = g_byte_array_new();
     bank->speeds = g_byte_array_new();
+    bank->expansion = songs->expansion;
+    bank->tones = CT_APU_TONES + bank->expansion->count;
     bank->of_effects = songs[spans->track].song->is_effect;
     for (int i = 0; i < count; i++) {
         survey_span(bank, &songs[spans[i].track], spans[i]);
@@ -184,10 +195,12 @@ ct_nes_bank *ct_nes_bank_new(const ct_lowered_song *songs, const ct_span *spans,
     *input = (ct_pack_input){.lanes = ct_nes_bank_channel_lanes(bank), .parts = parts, .part_count = count};
     input->lanes += (bank->uses_clocks ? 1 : 0) + (bank->cues->len ? 1 : 0);
     for (int lane = 0; lane < input->lanes; lane++) {
-        input->kinds[lane] = lane < CT_APU_TONES ? CT_PITCHED : CT_EVENTS;
+        const ct_nes_group *group = ct_nes_bank_group(bank, lane);
+        input->own_scales[lane] = group && group->has_own_scale ? group->scale : NULL;
+        input->kinds[lane] = lane < bank->tones ? CT_PITCHED : CT_EVENTS;
         if (ct_nes_voice_of_lane(lane) == CT_NOISE)
             input->kinds[lane] = CT_UNPITCHED;
-        input->first_timbres[lane] = ct_nes_default_timbre(ct_nes_voice_of_lane(lane));
+        input->first_timbres[lane] = first_timbre(bank, lane);
     }
     for (int note = 0; note < CT_SCALE_NOTES; note++)
         input->scale[note] = MIN(ct_apu_of(songs[spans->track].song)->scale[note], CT_APU_MAX_PERIOD);
@@ -209,6 +222,8 @@ void ct_nes_bank_free(void *bank) {
 int ct_nes_bank_driver_lane(const ct_nes_bank *bank, int lane) {
     if (lane < CT_APU_TONES)
         return ct_nes_voice_of_lane(lane);
+    if (lane < bank->tones)
+        return lane;
     // The mixer has a lane for the samples whether or not an effect has any.
     return bank->of_effects && !bank->uses_dpcm ? lane + 1 : lane;
 }
@@ -216,7 +231,15 @@ int ct_nes_bank_driver_lane(const ct_nes_bank *bank, int lane) {
 int ct_nes_bank_lane_of_voice(const ct_nes_bank *bank, int voice) {
     if (voice < CT_APU_TONES)
         return CT_NOISE - voice;
-    return voice == CT_DPCM ? CT_APU_TONES : ct_nes_bank_channel_lanes(bank);
+    if (voice >= CT_APU_VOICES)
+        return CT_APU_TONES + voice - CT_APU_VOICES;
+    return voice == CT_DPCM ? bank->tones : ct_nes_bank_channel_lanes(bank);
+}
+
+int ct_nes_effect_frames(const ct_lowered_song *tracks, int track, int voice) {
+    if (voice >= CT_APU_VOICES)
+        return ct_nes_effect_lane_frames(tracks->expansion, voice - CT_APU_VOICES, track);
+    return ct_nes_effect_voice_frames(&tracks[track].song->timeline, voice);
 }
 
 int ct_nes_bank_event_number(const ct_nes_bank *bank, const ct_cell *event) {

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "build/banks.h"
+#include "consoles/nes/expansion/expansion.h"
 #include "consoles/nes/lower/lower.h"
 #include "pack/pack.h"
 
@@ -13,10 +14,16 @@
 typedef struct {
     const ct_song *song;
     ct_joins joins;
-    ct_step *steps[CT_APU_VOICES]; // the DPCM's are made for each bank, which numbers its own events
-    bool has_cues, has_speeds;     // the driver is to be told of them
-    int most_clocks;               // in any of the frame counter's steps
+    const ct_nes_expansion *expansion;
+    // By voice: the 2A03's, and then one for each expansion lane, whose steps belong to that lane. The DPCM's
+    // are made for each bank, which numbers its own events.
+    ct_step *steps[CT_APU_VOICES + CT_NES_MAX_EXPANSION_LANES];
+    bool has_cues, has_speeds; // the driver is to be told of them
+    int most_clocks;           // in any of the frame counter's steps
 } ct_lowered_song;
+
+// The frames for which an effect has one of those voices, as ct_nes_effect_voice_frames tells them.
+int ct_nes_effect_frames(const ct_lowered_song *tracks, int track, int voice);
 
 // Whether no other part follows the span, unless the song loops to an earlier one.
 static inline bool ct_span_is_last(const ct_song *song, ct_span span) {
@@ -33,7 +40,9 @@ typedef struct {
 
 typedef struct {
     // What it has to play.
-    GArray *spans;       // of ct_span, one for each part
+    const ct_nes_expansion *expansion;
+    int tones;     // the lanes of the voices with envelopes: the 2A03's four, and then the expansion chips'
+    GArray *spans; // of ct_span, one for each part
     GArray *dpcm_events; // of ct_cell: the distinct ones, sorted as bank.c says
     // The distinct events of the lane of cues. Each has a cue and a new speed (speeds.h), of which one may be
     // 0.
@@ -41,8 +50,8 @@ typedef struct {
     bool uses_speeds;
     bool of_effects, has_flow, has_joins, has_all_regions;
     bool uses_dpcm, loops_samples, uses_clocks;
-    int actions;             // 0 if there are none, or 1 + the highest kind
-    bool sounds_at_volume_0; // as a voice can whose hardware envelope or counter is on
+    int actions;                 // 0 if there are none, or 1 + the highest kind
+    uint64_t sounds_at_volume_0; // a bit for each lane that does, as one can whose hardware envelope is on
     ct_pack_input input;
     ct_part *parts;   // the input's
     GPtrArray *owned; // what ct_nes_bank_allocate has returned
@@ -54,6 +63,7 @@ typedef struct {
     int own_pitches;     // a bit for each that has its own to step its pitch envelope
     bool quick;          // the player has a table in place of shifts
     int code_bound;      // on its bytes, whatever its voices share
+    ct_format format;
     ct_pack_options options;
     ct_program program;
     int record_bytes;       // if not 0, the effects are played from records, and not from `program`
@@ -67,14 +77,28 @@ void ct_nes_bank_free(void *bank);
 // Returns zeros that are freed with the bank.
 void *ct_nes_bank_allocate(const ct_nes_bank *bank, size_t bytes);
 
-// The driver plays the voices from the noise down, and the first lane is the one that ends a part.
+// For a lane of a tone voice. The driver plays the 2A03's from the noise down, and the first lane is the one
+// that ends a part.
 static inline int ct_nes_voice_of_lane(int lane) {
-    return CT_NOISE - lane;
+    return lane < CT_APU_TONES ? CT_NOISE - lane : CT_APU_VOICES + lane - CT_APU_TONES;
+}
+
+// NULL unless the lane is an expansion voice's.
+static inline const ct_nes_group *ct_nes_bank_group(const ct_nes_bank *bank, int lane) {
+    return lane >= CT_APU_TONES && lane < bank->tones ? bank->expansion->lanes[lane - CT_APU_TONES].group
+                                                      : NULL;
+}
+
+// A bit for each lane that may share its code with this one.
+static inline uint64_t ct_nes_bank_code_bits(const ct_nes_bank *bank, int lane) {
+    const ct_nes_group *group = ct_nes_bank_group(bank, lane);
+    return group ? (((uint64_t)1 << group->count) - 1) << (CT_APU_TONES + group->first)
+                 : (1 << CT_APU_TONES) - 1;
 }
 
 // The lanes of the tone voices and the DPCM. Those of the frame counter and the cues follow them.
 static inline int ct_nes_bank_channel_lanes(const ct_nes_bank *bank) {
-    return bank->uses_dpcm ? CT_APU_CHANNELS : CT_APU_TONES;
+    return bank->uses_dpcm ? bank->tones + 1 : bank->tones;
 }
 
 // The number that the driver knows a lane by. Its variables are CT_NES_LANE_BYTES times that far in.

@@ -8,7 +8,7 @@ enum { NEVER = G_MAXINT };
 static bool is_busy(const ct_cell *cell, int voice) {
     if (voice == CT_FRAME_COUNTER)
         return cell->level;
-    return voice == CT_DPCM ? cell->flags : cell->flags & CT_SOUNDS;
+    return voice >= CT_DPCM ? cell->flags : cell->flags & CT_SOUNDS;
 }
 
 int ct_nes_effect_voice_frames(const ct_timeline *timeline, int voice) {
@@ -69,18 +69,31 @@ static void trim_samples(ct_timeline *timeline, const ct_soundtrack *soundtrack)
         return;
     ct_position last = ct_timeline_position(timeline, ct_timeline_frames(timeline) - 1);
     while (ct_timeline_frames(timeline) <= end)
-        ct_timeline_append(timeline, (ct_cell[CT_APU_VOICES]){{0}}, last);
+        ct_timeline_append(timeline, (ct_cell[CT_MAX_VOICES]){{0}}, last);
     clear_from(timeline, CT_DPCM, end);
     ct_timeline_cell(timeline, end, CT_DPCM)->flags = end ? CT_STOP : 0;
 }
 
-bool ct_nes_trim_effect(ct_timeline *timeline, const ct_soundtrack *soundtrack) {
-    trim_samples(timeline, soundtrack);
-    int longest = 0;
-    for (int voice = 0; voice < CT_APU_CHANNELS; voice++) {
+// Returns the frames of the chip's longest channel. What an expansion chip's channels share ends with that.
+static int trim_chip(ct_timeline *timeline, const ct_song_chip *chip) {
+    int longest = 0, first = chip->first_voice;
+    for (int voice = first; voice < first + chip->kind->channel_count; voice++) {
         int frames = ct_nes_effect_voice_frames(timeline, voice);
         if (voice != CT_DPCM)
             clear_from(timeline, voice, frames);
+        longest = MAX(longest, frames);
+    }
+    for (int voice = chip->kind->channel_count; first && voice < chip->kind->voice_count; voice++)
+        clear_from(timeline, first + voice, longest);
+    return longest;
+}
+
+bool ct_nes_trim_effect(ct_song *effect, const ct_soundtrack *soundtrack) {
+    ct_timeline *timeline = &effect->timeline;
+    trim_samples(timeline, soundtrack);
+    int longest = 0;
+    for (int number = 0; number < effect->chip_count; number++) {
+        int frames = trim_chip(timeline, effect->chips[number]);
         longest = MAX(longest, frames);
     }
     if (longest < ct_timeline_frames(timeline)) {

@@ -4,6 +4,7 @@
 #include "consoles/nes/lower/fit.h"
 
 #include "build/timing.h"
+#include "consoles/nes/expansion/expansion.h"
 #include "consoles/nes/lower/lower.h"
 #include "consoles/nes/lower/sample_names.h"
 #include "song/retime.h"
@@ -19,32 +20,55 @@ static int retuned(const int32_t *scale, const int32_t *old_scale, const ct_cell
     return ct_apu_nearest_period(cell->pitch, ratio);
 }
 
-static void retune(ct_song *song, ct_region region, ct_diags *diags) {
-    double ratio = (double)ct_apu_clock_hz(region) / ct_apu_clock_hz(song->region);
-    ct_song_chip *chip = song->chips[0], old = *chip;
+// Retunes the first `voices` of a chip whose waves last a clock beyond their periods.
+static void retune_chip(ct_song *song, ct_song_chip *chip, int voices, int max_period, double ratio,
+                        ct_diags *diags) {
+    ct_song_chip old = *chip;
     for (int note = 0; note < CT_SCALE_NOTES; note++) {
         chip->wave_clocks[note] *= (float)ratio;
         chip->scale[note] = CLAMP((int32_t)lroundf(chip->wave_clocks[note]) - 1, 0, UINT16_MAX);
     }
-    song->region = region;
+    int32_t scales[2][CT_MAX_VOICES][CT_SCALE_NOTES];
+    for (int voice = 0; voice < voices; voice++) {
+        for (int note = 0; note < CT_SCALE_NOTES; note++) {
+            scales[0][voice][note] = ct_note_pitch(chip, voice, note);
+            scales[1][voice][note] = ct_note_pitch(&old, voice, note);
+        }
+    }
     bool warned = false;
     for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++) {
-        for (int voice = CT_PULSE1; voice <= CT_TRIANGLE; voice++) {
-            ct_cell *cell = ct_timeline_cell(&song->timeline, frame, voice);
+        for (int voice = 0; voice < voices; voice++) {
+            ct_cell *cell = ct_timeline_cell(&song->timeline, frame, chip->first_voice + voice);
             if (cell->pitch < CT_APU_MIN_PULSE_PERIOD)
                 continue;
-            int period = retuned(chip->scale, old.scale, cell, ratio);
-            if (period > CT_APU_MAX_PERIOD && cell->pitch < CT_APU_MAX_PERIOD && !warned) {
+            int period = retuned(scales[0][voice], scales[1][voice], cell, ratio);
+            if (period > max_period && cell->pitch < max_period && !warned) {
                 g_autofree char *where = ct_song_describe_frame(song, frame);
                 ct_warn(diags, "region",
                         "%s, %s: this and any other note that is too low for %s plays sharp, at the chip's "
                         "lowest pitch",
-                        where, ct_apu_voice_name(voice), ct_region_name(region));
+                        where, chip->kind->voices[voice].name, ct_region_name(song->region));
                 warned = true;
             }
-            cell->pitch = CLAMP(period, CT_APU_MIN_PULSE_PERIOD, CT_APU_MAX_PERIOD);
+            cell->pitch = CLAMP(period, CT_APU_MIN_PULSE_PERIOD, max_period);
         }
     }
+}
+
+static void retune(ct_song *song, ct_region region, ct_diags *diags) {
+    double ratio = (double)ct_apu_clock_hz(region) / ct_apu_clock_hz(song->region);
+    song->region = region;
+    retune_chip(song, song->chips[0], CT_TRIANGLE + 1, CT_APU_MAX_PERIOD, ratio, diags);
+    for (int number = 0; number < CT_EXPANSION_CHIPS; number++) {
+        const ct_nes_chip *chip = CT_NES_CHIPS[number];
+        ct_song_chip *own = ct_song_find_chip(song, chip->chip);
+        int voices = 0;
+        for (int kind = 0; kind < chip->kind_count && chip->kinds[kind].extra_clocks; kind++)
+            voices += chip->kinds[kind].voices;
+        if (own && voices)
+            retune_chip(song, own, voices, chip->kinds->max_pitch, ratio, diags);
+    }
+    ct_nes_retune_expansions(song, ratio);
 }
 
 static void retime(ct_song *song, int rate_hz, ct_diags *diags) {
@@ -59,7 +83,7 @@ static void retime(ct_song *song, int rate_hz, ct_diags *diags) {
     if (loss.notes)
         ct_warn(diags, "rate",
                 "%s, %s: at %d Hz there is no tick for a note here (%d in all); give such notes longer rows",
-                where, ct_apu_voice_name(loss.voice), rate_hz, loss.notes);
+                where, ct_song_voice(song, loss.voice)->name, rate_hz, loss.notes);
 }
 
 static bool has_other_rate(const ct_song *song, const ct_soundtrack *soundtrack) {
@@ -86,6 +110,8 @@ static int keys_last(const void *a, const void *b) {
 bool ct_nes_fit(ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags *diags) {
     if (!ct_choose_timing(soundtrack, options, diags))
         return false;
+    if (ct_output_is_cartridge(options->output) && !ct_nes_check_cartridge(soundtrack, diags))
+        return false;
     if (options->compat & CT_LIKE_FAMISTUDIO && !ct_nes_key_named_samples(soundtrack, diags))
         return false;
     g_ptr_array_sort(soundtrack->effects, keys_last);
@@ -103,8 +129,13 @@ bool ct_nes_fit(ct_soundtrack *soundtrack, const ct_build_options *options, ct_d
             warned_file = song->file;
         }
         refit(song, soundtrack, diags);
-        if (song->is_effect && !ct_nes_trim_effect(&song->timeline, soundtrack))
-            ct_warn(diags, "effect", "effect \"%s\" never sounds, so it takes no channel", song->name);
+    }
+    ct_nes_fit_expansions(soundtrack, options, diags);
+    for (guint number = 0; number < soundtrack->effects->len; number++) {
+        ct_song *effect = soundtrack->effects->pdata[number];
+        ct_diags_set_file(diags, effect->file);
+        if (!ct_nes_trim_effect(effect, soundtrack))
+            ct_warn(diags, "effect", "effect \"%s\" never sounds, so it takes no channel", effect->name);
     }
     ct_nes_warn_of_shared_counter(soundtrack, diags);
     return true;

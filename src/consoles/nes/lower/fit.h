@@ -27,7 +27,7 @@ enum { CT_NES_TOP_PRIORITY = 0xFF, CT_NES_EVERY_EFFECT = 0xFF };
 
 // Ends each voice after its last sound, letting a sample play out, and the timeline after the last of them.
 // Returns false if nothing sounds.
-bool ct_nes_trim_effect(ct_timeline *timeline, const ct_soundtrack *soundtrack);
+bool ct_nes_trim_effect(ct_song *effect, const ct_soundtrack *soundtrack);
 
 // The frames for which a trimmed effect has a voice: 0 if it leaves that alone, and all only if it loops.
 int ct_nes_effect_voice_frames(const ct_timeline *timeline, int voice);

@@ -102,14 +102,10 @@ static uint16_t noise_pitch(uint16_t pitch) {
     return pitch & CT_APU_NOISE_MODE ? pitch : pitch | NOISE_UNUSED_BITS;
 }
 
-static bool is_plain_timbre(int timbre, int voice) {
-    return voice == CT_TRIANGLE ? timbre == CT_NES_TRIANGLE_TIMBRE : (timbre & 3) == CT_NES_PLAIN_TIMBRE;
-}
-
 // A silence may have any timbre that is silent at volume 0. It keeps the one before it; but at the start of a
 // note it takes that note's, so that equal notes stay equal wherever they stand.
-static void fill_silent_timbres(ct_step *steps, int frames, int voice) {
-    int timbre = ct_nes_default_timbre(voice);
+void ct_nes_fill_silent_timbres(ct_step *steps, int frames, int rest_timbre, int loud_bits) {
+    int timbre = rest_timbre;
     for (int frame = 0; frame < frames; frame++) {
         int heard = frame;
         while (steps[frame].mark == CT_MARK_NOTE && steps[heard].flags & CT_STEP_SILENT &&
@@ -118,7 +114,7 @@ static void fill_silent_timbres(ct_step *steps, int frames, int voice) {
         if (!(steps[heard].flags & CT_STEP_SILENT))
             timbre = steps[heard].timbre;
         if (steps[frame].flags & CT_STEP_SILENT)
-            steps[frame].timbre = is_plain_timbre(timbre, voice) ? timbre : ct_nes_default_timbre(voice);
+            steps[frame].timbre = (timbre ^ rest_timbre) & loud_bits ? rest_timbre : timbre;
     }
 }
 
@@ -138,6 +134,7 @@ ct_step *ct_nes_lower_tone(const ct_timeline *timeline, const ct_joins *joins, i
                                  .note = cell->note};
         add_actions(&steps[frame], &l, frame);
     }
-    fill_silent_timbres(steps, frames, voice);
+    int loud_bits = voice == CT_TRIANGLE ? 15 : CT_NES_PLAIN_TIMBRE;
+    ct_nes_fill_silent_timbres(steps, frames, ct_nes_default_timbre(voice), loud_bits);
     return steps;
 }

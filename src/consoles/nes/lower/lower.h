@@ -26,6 +26,10 @@ static inline int ct_nes_default_timbre(int voice) {
 // Returns a step for each frame of the timeline, for the caller to free.
 ct_step *ct_nes_lower_tone(const ct_timeline *timeline, const ct_joins *joins, int voice);
 
+// Gives each silent step a timbre that is silent at volume 0: one that has `loud_bits` as `rest_timbre` has
+// them.
+void ct_nes_fill_silent_timbres(ct_step *steps, int frames, int rest_timbre, int loud_bits);
+
 // ---- modes.c ----
 
 // The ways in which tracks use the chip as a whole. Each is true if any track does so.

@@ -25,8 +25,10 @@ static bool sound_alike(const ct_step *a, const ct_step *b) {
     return a->volume == b->volume && a->timbre == b->timbre && (a->pitch == b->pitch || !has_pitch);
 }
 
-// An action can be lost only if the next tick has one of its kind.
+// An action can be lost only if the next tick has one of its kind, and a command if it has the same.
 static bool repeats_actions(const ct_step *step, const ct_step *next) {
+    if (step->command && step->command != next->command)
+        return false;
     for (int i = 0; i < step->action_count; i++)
         if (next->action_count != step->action_count ||
             ct_nes_action_kind(next->actions[i]) != ct_nes_action_kind(step->actions[i]))
@@ -42,15 +44,15 @@ static int harm_to_lane(const effect *e, int number, int tick) {
     if (tick >= ticks)
         return 0;
     const ct_step *step = &steps[ct_skips_frame(&e->skips, tick)];
-    if (lane >= CT_APU_TONES)
+    if (lane >= e->bank->tones)
         return step->flags & CT_STEP_EVENT ? FORBIDDEN : 0;
     const ct_step *before = &steps[ct_skips_frame(&e->skips, tick - 1)];
     // A record that holds a volume can lose a tick at no cost, as long as it keeps one.
-    bool is_held = sound_alike(step, before) && !step->action_count;
+    bool is_held = sound_alike(step, before) && !step->action_count && !step->command;
     if (is_held && tick > 1 && sound_alike(before, &steps[ct_skips_frame(&e->skips, tick - 2)]))
         return 0;
     if (tick + 1 == ticks)
-        return step->action_count ? FORBIDDEN : SLOWS_THE_END;
+        return step->action_count || step->command ? FORBIDDEN : SLOWS_THE_END;
     const ct_step *next = &steps[ct_skips_frame(&e->skips, tick + 1)];
     if (!repeats_actions(step, next))
         return FORBIDDEN;

@@ -14,7 +14,7 @@ static bool is_nsf(const ct_nes_image *image) {
 
 static bool needs_track_starter(const ct_nes_image *image) {
     return ct_nes_image_mixes(image) || image->layout.song_bytes || image->options.extras ||
-           ct_flow_features(image->soundtrack);
+           image->expansion.count || ct_flow_features(image->soundtrack);
 }
 
 static void define_mapper(GString *source, const ct_nes_mapper *mapper) {
@@ -24,6 +24,19 @@ static void define_mapper(GString *source, const ct_nes_mapper *mapper) {
     ct_asm_define(source, "HOST_REGISTER_0", mapper->registers[0]);
     ct_asm_define(source, "HOST_REGISTER_1", mapper->registers[1]);
     ct_asm_define(source, "HOST_REGISTER_2", mapper->registers[2]);
+}
+
+// The routines of each kind of expansion voice, for bounding the mixer's cycles.
+static void export_kinds(GString *source, const ct_nes_expansion *expansion) {
+    for (int number = 0; number < expansion->group_count; number++) {
+        const char *name = expansion->groups[number].kind->name;
+        g_autofree char *upper = g_ascii_strup(name, -1);
+        for (const char *const *routine = CT_NES_KIND_ROUTINES; *routine; routine++)
+            g_string_append_printf(source, "export_if_there probe_%d_%s, ct_%s_%s\n", number, *routine, name,
+                                   *routine);
+        g_string_append_printf(source, "export_if_there probe_%d_load_cycles, %s_LOAD_CYCLES\n", number,
+                               upper);
+    }
 }
 
 // `units` has where each bank of songs starts in the ROM, in the mapper's units; or it is NULL.
@@ -44,6 +57,7 @@ static bool link_with_host(ct_nes_image *image, ct_memory_map map, const GByteAr
     ct_ca65_bytes(source, "host_song_units", units ? units->data : NULL, units ? units->len : 0);
     for (int bank = 0; bank < ct_nes_image_song_banks(image); bank++)
         g_string_append_printf(source, ".export probe_data_%d := cartune::music_%d::ct_data\n", bank, bank);
+    export_kinds(source, &image->expansion);
     map.zero_page = CT_NES_DRIVER_ZERO_PAGE;
     map.ram = CT_NES_DRIVER_RAM;
     if (!ct_cc65_link(&image->linked, source->str, map, diags))
@@ -141,7 +155,7 @@ static bool link_banked(ct_nes_image *image, ct_diags *diags) {
 bool ct_nes_image_link(ct_nes_image *image, ct_diags *diags) {
     ct_nes_plan_memory(image);
     g_clear_pointer(&image->program.rom, g_byte_array_unref);
-    image->program = (ct_nes_program){.rom = g_byte_array_new()};
+    image->program = (ct_nes_program){.rom = g_byte_array_new(), .chips = image->expansion.chips};
     return image->layout.unit ? link_banked(image, diags) : link_flat(image, diags);
 }
 

@@ -18,12 +18,21 @@ enum { MUSIC_RAM_BUDGET = 128 - 11, MIXER_RAM_BUDGET = 160 };
 enum { FIXED_RAM = 77, WIDE_POOL_RAM = 8, EVENT_LANE_RAM = 7, CALL_FRAME_RAM = 3 };
 enum { CLOCKS_RAM = 1, CUE_RAM = 1, BANK_RAM = 6, JOIN_RAM = 2, FLOW_RAM = 7, SAMPLE_LOOP_RAM = 4 };
 enum { MIXER_RAM = 20, VOLUME_RAM = 4, EFFECTS_RAM = 17, REGIONS_RAM = 6 };
+// With an expansion chip: the most RAM for the music alone, which is 256 bytes with the CPU's stack; what
+// each voice takes, and more for a wide pool.
+enum { EXPANSION_RAM_BUDGET = 256 - 13, VOICE_RAM = 17, WIDE_VOICE_RAM = 2 };
 // The bytes of data that an entry of the stack must save, to be kept although it is beyond the budget.
 enum { LEAST_FRAME_SAVING = 32 };
 
 // Upper bounds, in bytes, on each kind of player, on what each of its features adds, and on table entries.
 enum { LOOPED_CODE_BOUND = 950, UNROLLED_CODE_BOUND = 1700, RECORDS_CODE_BOUND = 450 };
 enum { OWN_STARTS_BOUND = 600, QUICK_BOUND = 380, READY_NOTES_BOUND = 330, NEW_RATE_BOUND = 45 };
+enum {
+    KIND_CODE_BOUND = 560,
+    UNPITCHED_KIND_CODE_BOUND = 330,
+    READY_VOICE_BOUND = 70,
+    EXPANSION_RECORDS_BOUND = 200
+};
 enum { DPCM_EVENT_BYTES = 5, READY_NOTE_BYTES = 8, ADDRESS_BYTES = 2 };
 // The most that the code grows by when its variables do not fit the zero page.
 enum { RAM_GROWTH_PERCENT = 25 };
@@ -93,7 +102,8 @@ int ct_nes_bank_bytes(const ct_nes_bank *bank) {
     if (ct_nes_bank_count_events(bank, CT_NEW_RATE))
         bytes += NEW_RATE_BOUND;
     if (bank->record_bytes)
-        return bytes + bank->record_bytes + RECORDS_CODE_BOUND;
+        return bytes + bank->record_bytes + RECORDS_CODE_BOUND +
+               (bank->expansion->count ? EXPANSION_RECORDS_BOUND : 0);
     bytes += bank->program.bytes + bank->code_bound;
     if (bank->of_effects)
         return bytes;
@@ -102,8 +112,8 @@ int ct_nes_bank_bytes(const ct_nes_bank *bank) {
     return bytes + (bank->has_all_regions ? ct_nes_most_light_ticks_bytes(bank) : 0);
 }
 
-// Whether the player can do without a lane. The looped player has them all. The first lane is needed to end a
-// part, and a part that follows one in another bank has to silence every voice.
+// Whether the player can do without a lane. The looped player has all the 2A03's. The first lane is needed to
+// end a part, and a part that follows one in another bank has to silence every voice.
 static bool is_unused(const ct_nes_bank *bank, int lane, bool in_bank) {
     for (const ct_part *part = bank->parts; part < bank->parts + bank->input.part_count; part++) {
         if (bank->of_effects) {
@@ -111,13 +121,25 @@ static bool is_unused(const ct_nes_bank *bank, int lane, bool in_bank) {
                 return false;
             continue;
         }
-        if (!bank->unrolled || (lane == 0 && part->loop_start < 0) || (part->continues && in_bank))
+        if ((!bank->unrolled && lane < CT_APU_TONES) || (lane == 0 && part->loop_start < 0) ||
+            (part->continues && in_bank))
             return false;
         for (const ct_step *step = part->steps[lane]; step < part->steps[lane] + part->frames; step++)
             if (!(step->flags & CT_STEP_SILENT) || step->action_count)
                 return false;
     }
     return true;
+}
+
+// One loop plays all the voices of a kind, so the music needs a stream for each of them or for none.
+static void find_unused_lanes(ct_nes_bank *bank, bool in_bank) {
+    uint64_t used = 0;
+    for (int lane = 0; lane < bank->tones; lane++)
+        if (!is_unused(bank, lane, in_bank))
+            used |= ct_nes_bank_group(bank, lane) && !bank->of_effects ? ct_nes_bank_code_bits(bank, lane)
+                                                                       : (uint64_t)1 << lane;
+    for (int lane = 0; lane < bank->tones; lane++)
+        bank->input.unused[lane] = !(used >> lane & 1);
 }
 
 static bool has_busy_pitch(const ct_nes_bank *bank, int lane) {
@@ -166,12 +188,30 @@ static int music_ram_budget(const ct_nes_image *image) {
     return MIN(MUSIC_RAM_BUDGET, MIXER_RAM_BUDGET - used);
 }
 
+static int expansion_ram(const ct_nes_image *image, int wide_pools) {
+    const ct_nes_expansion *expansion = &image->expansion;
+    int bytes =
+        expansion->count * (VOICE_RAM + wide_pools * WIDE_VOICE_RAM) + (expansion->has_commands ? 1 : 0);
+    for (guint number = 0; number < expansion->variables->len; number++) {
+        ct_nes_chip_variable variable = g_array_index(expansion->variables, ct_nes_chip_variable, number);
+        bytes += variable.bytes * MAX(__builtin_popcount(variable.lanes), 1);
+    }
+    return bytes;
+}
+
 static int stack_frames(const ct_nes_bank *bank, const ct_nes_image *image, int wide_pools) {
-    int used = FIXED_RAM + wide_pools * WIDE_POOL_RAM + (bank->input.lanes - CT_APU_TONES) * EVENT_LANE_RAM;
+    int used = FIXED_RAM + wide_pools * WIDE_POOL_RAM + (bank->input.lanes - bank->tones) * EVENT_LANE_RAM;
     used += (bank->uses_clocks ? CLOCKS_RAM : 0) + (bank->cues->len ? CUE_RAM : 0);
     used += (image->layout.song_bytes ? BANK_RAM : 0) + (bank->has_joins ? JOIN_RAM : 0);
     used += (bank->has_flow ? FLOW_RAM : 0) + (bank->loops_samples ? SAMPLE_LOOP_RAM : 0);
-    return bank->of_effects ? 0 : MAX(music_ram_budget(image) - used, 0) / CALL_FRAME_RAM;
+    if (bank->of_effects)
+        return 0;
+    if (!bank->expansion->count)
+        return MAX(music_ram_budget(image) - used, 0) / CALL_FRAME_RAM;
+    int frames = (EXPANSION_RAM_BUDGET - used - expansion_ram(image, wide_pools)) / CALL_FRAME_RAM;
+    // Where the variables alone pass the budget, as with eight voices, a song without calls would be far too
+    // large.
+    return frames > 0 ? frames : bank->tones;
 }
 
 // Songs together can need wide pools that none needs alone. To take the RAM for those from the stack would
@@ -185,7 +225,18 @@ static int code_bound(const ct_nes_bank *bank, const ct_nes_image *image) {
     int bytes = bank->unrolled ? UNROLLED_CODE_BOUND : LOOPED_CODE_BOUND;
     bytes += (bank->may_own_starts ? OWN_STARTS_BOUND : 0) + (bank->quick ? QUICK_BOUND : 0);
     bytes += bank->input.has_ready_notes ? READY_NOTES_BOUND : 0;
-    return image->zero_page_budget < CT_USUAL_ZERO_PAGE ? bytes + bytes * RAM_GROWTH_PERCENT / 100 : bytes;
+    for (int lane = CT_APU_TONES; lane < bank->tones; lane++) {
+        const ct_nes_group *group = ct_nes_bank_group(bank, lane);
+        if (bank->input.unused[lane])
+            continue;
+        bytes += CT_NES_LANE_BYTES + (bank->input.has_ready_notes ? READY_VOICE_BOUND : 0);
+        if (lane == CT_APU_TONES + group->first || bank->input.unused[lane - 1])
+            bytes += group->kind->law == CT_NES_NO_PITCH ? UNPITCHED_KIND_CODE_BOUND : KIND_CODE_BOUND;
+    }
+    // The voices of an expansion chip leave the 2A03's less of the zero page.
+    return bank->expansion->count || image->zero_page_budget < CT_USUAL_ZERO_PAGE
+               ? bytes + bytes * RAM_GROWTH_PERCENT / 100
+               : bytes;
 }
 
 // Whether a lane can set each note up a tick early. It cannot if it ends the song, or restarts or sweeps its
@@ -231,9 +282,9 @@ static void choose_player(ct_nes_bank *bank, const ct_nes_image *image, bool may
     bank->input.has_ready_notes = bank->unrolled && (in_bank || bank->has_joins);
     bank->may_own_starts = bank->unrolled && may_grow;
     bank->quick = bank->may_own_starts && image->options.goal == CT_FOR_SPEED;
+    find_unused_lanes(bank, in_bank);
     bank->code_bound = code_bound(bank, image);
     for (int lane = 0; lane < CT_APU_TONES; lane++) {
-        bank->input.unused[lane] = is_unused(bank, lane, in_bank);
         bank->input.may_lead[lane] = image->defers && bank->unrolled && !bank->has_joins &&
                                      may_lead(bank, lane, ct_nes_image_mixes(image));
     }
@@ -244,8 +295,11 @@ static bool pack_notes(ct_nes_bank *bank, const ct_nes_image *image, int max_byt
     bool is_slow = has_slow_ticks(bank, image->slow_spans);
     int data_bytes = max_bytes - ct_nes_bank_bytes(bank);
     // A bank that is hard to flatten keeps half of its space for that.
+    bank->format = ct_nes_format;
+    if (bank->expansion->count)
+        bank->format.loop_bytes = CT_LOOP_BYTES_WITH_ESCAPES;
     bank->options = (ct_pack_options){
-        .format = &ct_nes_format,
+        .format = &bank->format,
         .goal = goal,
         .stack_frames = stack_frames(bank, image, 0),
         .frames_with_wide_pools = {stack_frames(bank, image, 1), stack_frames(bank, image, 2)},

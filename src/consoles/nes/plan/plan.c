@@ -14,6 +14,10 @@ enum { MAX_PARTS = 255 };
 // Upper bounds, in bytes, on each piece of the driver, and on its tables for each effect and each part.
 enum { CALLS_BOUND = 192, BANKS_BOUND = 400, MIXER_BOUND = 1000, VOLUME_BOUND = 400, REGIONS_BOUND = 450 };
 enum { TEMPO_BOUND = 300, FAMITONE2_BOUND = 200, FAMISTUDIO_BOUND = 200 };
+// What an expansion chip adds to each of those, and what each of its lanes adds to the calls and to an
+// effect.
+enum { MIXER_EXPANSION_BOUND = 330, VOLUME_EXPANSION_BOUND = 80, REGIONS_EXPANSION_BOUND = 200 };
+enum { CLAIM_BOUND = 14, EFFECT_LANE_BOUND = 2 };
 enum { EFFECT_BOUND = 12, PART_BOUND = 11 };
 
 // How an NSF, a sound test and a game are laid out with banks. A sound test ends with its reset code. A
@@ -25,8 +29,19 @@ static const ct_nes_layout SOUND_TEST = {0x4000, 0x2000, 0xC000, 0xE000, CT_MAPP
 static const ct_nes_layout GAME = {
     0x4000, 0x2000, 0xC000, CT_NES_LOW_ROM, CT_NES_LOW_ROM_END - CT_NES_LOW_ROM, .unit = 0};
 
+static int expansion_bound(const ct_nes_image *image) {
+    int effects = (int)image->soundtrack->effects->len, bytes = image->expansion.fixed_bytes;
+    if (!image->expansion.count)
+        return 0;
+    bytes += ct_nes_image_mixes(image) ? MIXER_EXPANSION_BOUND : 0;
+    bytes += image->options.extras & CT_WITH_VOLUME ? VOLUME_EXPANSION_BOUND : 0;
+    bytes += ct_nes_image_has_all_regions(image) ? REGIONS_EXPANSION_BOUND : 0;
+    return bytes + (effects ? image->expansion.count * (CLAIM_BOUND + effects * EFFECT_LANE_BOUND) : 0);
+}
+
 int ct_nes_image_overhead(const ct_nes_image *image) {
-    int bytes = CALLS_BOUND + ct_nes_flow_bound(image->soundtrack) + ct_nes_modes_bound(image->soundtrack);
+    int bytes = CALLS_BOUND + expansion_bound(image) + ct_nes_flow_bound(image->soundtrack) +
+                ct_nes_modes_bound(image->soundtrack);
     bytes += ct_nes_image_mixes(image) ? MIXER_BOUND : 0;
     bytes += image->options.extras & CT_WITH_VOLUME ? VOLUME_BOUND : 0;
     bytes += ct_nes_image_has_all_regions(image) ? REGIONS_BOUND : 0;
@@ -38,7 +53,10 @@ int ct_nes_image_overhead(const ct_nes_image *image) {
     return bytes;
 }
 
-static void lower_tracks(ct_nes_image *image) {
+static bool lower_tracks(ct_nes_image *image, ct_diags *diags) {
+    if (!ct_nes_lower_expansion(&image->expansion, image->soundtrack,
+                                image->options.output == CT_OUTPUT_FOLDER, diags))
+        return false;
     image->tracks = g_new0(ct_lowered_song, ct_soundtrack_tracks(image->soundtrack));
     for (int number = 0; number < ct_soundtrack_tracks(image->soundtrack); number++) {
         ct_lowered_song *track = &image->tracks[number];
@@ -48,8 +66,12 @@ static void lower_tracks(ct_nes_image *image) {
         ct_joins_init(&track->joins, track->song);
         for (int voice = 0; voice < CT_APU_TONES; voice++)
             track->steps[voice] = ct_nes_lower_tone(&track->song->timeline, &track->joins, voice);
+        track->expansion = &image->expansion;
+        for (int lane = 0; lane < image->expansion.count; lane++)
+            track->steps[CT_APU_VOICES + lane] = image->expansion.lanes[lane].steps[number];
     }
     image->clock_rule = ct_nes_lower_clocks(image->tracks, ct_soundtrack_tracks(image->soundtrack));
+    return true;
 }
 
 static bool pack_effects(ct_nes_image *image, ct_diags *diags) {
@@ -57,8 +79,8 @@ static bool pack_effects(ct_nes_image *image, ct_diags *diags) {
     g_autoptr(GArray) spans = ct_spans_new();
     for (int track = first; track < ct_soundtrack_tracks(image->soundtrack); track++) {
         const ct_lowered_song *effect = &image->tracks[track];
-        for (int voice = 0; voice < CT_APU_VOICES; voice++) {
-            int frames = ct_nes_effect_voice_frames(&effect->song->timeline, voice);
+        for (int voice = 0; voice < CT_APU_VOICES + image->expansion.count; voice++) {
+            int frames = ct_nes_effect_frames(image->tracks, track, voice);
             // The frame counter needs a part only for clocks beyond those that the driver makes unasked.
             if (frames && (voice != CT_FRAME_COUNTER || effect->most_clocks))
                 ct_spans_add(spans, (ct_span){track, .to = frames, .voice = voice});
@@ -68,7 +90,8 @@ static bool pack_effects(ct_nes_image *image, ct_diags *diags) {
     if (!spans->len)
         ct_spans_add(spans, (ct_span){first, .to = 1, .voice = CT_NOISE});
     image->effects = ct_nes_bank_new(image->tracks, (ct_span *)spans->data, (int)spans->len);
-    int max_bytes = FLAT_BYTES - image->reserve - CALLS_BOUND - MIXER_BOUND - VOLUME_BOUND - REGIONS_BOUND;
+    int max_bytes = FLAT_BYTES - image->reserve - CALLS_BOUND - MIXER_BOUND - VOLUME_BOUND - REGIONS_BOUND -
+                    expansion_bound(image);
     return ct_nes_bank_pack(image->effects, image, max_bytes) ||
            ct_nes_refuse_bank(image, image->effects, max_bytes, "the console", "leave some out", diags);
 }
@@ -97,7 +120,7 @@ static const ct_nes_layout *layout_for_songs(const ct_nes_image *image) {
         return &GAME;
     if (image->options.output == CT_OUTPUT_ROM)
         return &SOUND_TEST;
-    return ct_nes_image_mixes(image) ? &NSF_WITH_MIXER : &NSF_OF_SONGS;
+    return ct_nes_image_mixes(image) || image->expansion.count ? &NSF_WITH_MIXER : &NSF_OF_SONGS;
 }
 
 // A game need not switch its samples if they fit one bank.
@@ -178,7 +201,8 @@ bool ct_nes_image_plan(ct_nes_image *image, const ct_soundtrack *soundtrack, int
     image->defers = options->goal == CT_FOR_SPEED && !slow_spans;
     int zero_page = options->zero_page_bytes ? options->zero_page_bytes : CT_USUAL_ZERO_PAGE;
     image->zero_page_budget = MIN(zero_page, CT_NES_DRIVER_ZERO_PAGE_END);
-    lower_tracks(image);
+    if (!lower_tracks(image, diags))
+        return false;
     g_autoptr(GArray) spans = ct_list_spans(soundtrack);
     if ((soundtrack->effects->len && !pack_effects(image, diags)) ||
         !ct_nes_flow_fits(soundtrack, (int)spans->len, diags))
@@ -205,6 +229,7 @@ void ct_nes_image_clear(ct_nes_image *image) {
             g_free(image->tracks[number].steps[voice]);
     }
     g_clear_pointer(&image->tracks, g_free);
+    ct_nes_expansion_clear(&image->expansion);
     g_clear_pointer(&image->banks, g_ptr_array_unref);
     g_clear_pointer(&image->effects, ct_nes_bank_free);
     g_clear_pointer(&image->program.rom, g_byte_array_unref);

@@ -52,7 +52,7 @@ static void bound_song(ct_nes_console *console, const ct_tick_loads *loads, int 
     if (costs->mixes)
         own->bound_cycles = MAX(ct_nes_slowest_frame(loads, song), loads->mixer.around + late_start);
     else
-        own->bound_cycles = own->peak_cycles + ct_nes_history_cycles(played);
+        own->bound_cycles = own->peak_cycles + ct_nes_history_cycles(console->image, played);
 }
 
 // Raises the songs' bounds to hold at any tempo. Their own tempo's stays in the report, as a figure.
@@ -100,7 +100,7 @@ bool ct_nes_bound_costs(const ct_nes_image *image, ct_costs *costs, ct_diags *di
         costs->stack_bytes += MIXER_STACK_BYTES;
     costs->mixes |= varies_tempo; // either way, the game's calls can raise the peak
     if (image->options.compat) {
-        bool cuts_effects = ct_has_lane(image->needs.effect_lanes, CT_NES_SAMPLE_LANE);
+        bool cuts_effects = ct_has_lane(image->needs.effect_lanes, image->needs.sample_lane);
         costs->stack_bytes += cuts_effects ? SAMPLE_STOP_STACK_BYTES : FAMITONE2_STACK_BYTES;
     }
     if (image->options.compat & CT_LIKE_FAMISTUDIO)

@@ -41,7 +41,8 @@ static ct_clock clock_of(const ct_soundtrack *soundtrack) {
 
 static void on_sound(void *console, int address, uint8_t value) {
     int64_t time = ((ct_nes_console *)console)->machine.cpu.cycles;
-    ct_machine_write(console, (ct_chip_write){&ct_apu_chip, time, address, value});
+    const ct_chip *chip = ct_nes_chip_at(((ct_nes_console *)console)->image->program.chips, address);
+    ct_machine_write(console, (ct_chip_write){chip, time, address, value});
 }
 
 static void reset(ct_machine *machine) {
@@ -117,36 +118,59 @@ static ct_call_result call(ct_machine *machine, ct_routine routine, int first, i
 
 // ---- Effects in live play ----
 
-// The driver's note of the channel's effect, counted from 1; 0 for none.
-static uint8_t *owner_of(ct_machine *machine, int channel) {
+// Lists the lane of each of the console's channels, or -1 where the driver has none. Returns how many there
+// are.
+static int list_lanes(const ct_nes_image *image, int lanes[CT_MAX_VOICES]) {
+    int channels = ct_target_channels(&ct_nes_target);
+    for (int channel = 0; channel < channels; channel++)
+        lanes[channel] = channel < CT_APU_TONES ? channel : -1;
+    lanes[CT_DPCM] = ct_nes_image_tones(image);
+    for (int number = 0; number < image->expansion.count; number++) {
+        const ct_nes_lane *lane = &image->expansion.lanes[number];
+        if (!lane->group->kind->is_shared)
+            lanes[ct_target_first_channel(&ct_nes_target, lane->chip->chip) + lane->voice] =
+                CT_APU_TONES + number;
+    }
+    return channels;
+}
+
+// The driver's note of the lane's effect, counted from 1; 0 for none.
+static uint8_t *owner_of(ct_machine *machine, int lane) {
     int owners = ct_nes_image_variable(machine->program, "ct_owner");
-    return &((ct_nes_console *)machine)->machine.ram[owners + CT_NES_LANE_BYTES * channel];
+    return &((ct_nes_console *)machine)->machine.ram[owners + CT_NES_LANE_BYTES * lane];
 }
 
 // If the effect has a channel already, that is put down to another effect meanwhile, so that a new start
 // shows.
 static ct_claim fire(ct_machine *machine, int effect, int priority) {
-    uint8_t own = effect + 1, other = own == 1 ? 2 : 1, before[CT_APU_CHANNELS] = {0};
+    const ct_nes_image *image = machine->program;
+    int lanes[CT_MAX_VOICES], channels = list_lanes(image, lanes),
+                              track = (int)machine->soundtrack->songs->len + effect;
+    uint8_t own = effect + 1, other = own == 1 ? 2 : 1, before[CT_MAX_VOICES] = {0};
     ct_claim claim = {.wanted = ct_voices_used(machine->soundtrack->effects->pdata[effect], CT_APU_CHANNELS)};
-    for (int channel = 0; channel < CT_APU_CHANNELS; channel++) {
+    for (int channel = 0; channel < channels; channel++) {
+        if (channel >= CT_APU_CHANNELS && lanes[channel] >= 0 &&
+            ct_nes_effect_lane_frames(&image->expansion, lanes[channel] - CT_APU_TONES, track))
+            claim.wanted |= 1 << channel;
         if (claim.wanted >> channel & 1)
-            before[channel] = *owner_of(machine, channel);
+            before[channel] = *owner_of(machine, lanes[channel]);
         if (before[channel] == own)
-            *owner_of(machine, channel) = other;
+            *owner_of(machine, lanes[channel]) = other;
     }
     call(machine, CT_CALL_PLAY_EFFECT, effect, priority);
-    for (int channel = 0; channel < CT_APU_CHANNELS; channel++) {
-        if (claim.wanted >> channel & 1 && *owner_of(machine, channel) == own)
+    for (int channel = 0; channel < channels; channel++) {
+        if (claim.wanted >> channel & 1 && *owner_of(machine, lanes[channel]) == own)
             claim.taken |= 1 << channel;
         else if (claim.wanted >> channel & 1)
-            *owner_of(machine, channel) = before[channel];
+            *owner_of(machine, lanes[channel]) = before[channel];
     }
     return claim;
 }
 
 static void find_owners(ct_machine *machine, int *owners) {
-    for (int channel = 0; channel < CT_APU_CHANNELS; channel++)
-        if (owners[channel] != CT_NO_EFFECT && !*owner_of(machine, channel))
+    int lanes[CT_MAX_VOICES], channels = list_lanes(machine->program, lanes);
+    for (int channel = 0; channel < channels; channel++)
+        if (owners[channel] != CT_NO_EFFECT && (lanes[channel] < 0 || !*owner_of(machine, lanes[channel])))
             owners[channel] = CT_NO_EFFECT;
 }
 

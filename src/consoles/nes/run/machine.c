@@ -2,8 +2,23 @@
 #include "consoles/nes/run/machine.h"
 
 #include "chips/apu/apu.h"
+#include "chips/listener.h"
+#include "chips/n163/n163.h"
+#include "chips/vrc7/vrc7.h"
 
 enum { CYCLE_LIMIT = 100000, ARITHMETIC_FLAGS = 0xC3 };
+
+// The N163's register that mutes it is the mapper's, and never the driver's.
+const ct_chip *ct_nes_chip_at(int chips, int address) {
+    if (address >= CT_APU_BASE && address < CT_APU_BASE + CT_APU_REGISTERS)
+        return &ct_apu_chip;
+    if (address == CT_N163_CONTROL)
+        chips &= ~CT_N163_BIT;
+    for (int number = 0; chips >> number; number++)
+        if (chips >> number & 1 && CT_EXPANSIONS[number]->listener->has_port(address))
+            return CT_EXPANSIONS[number];
+    return NULL;
+}
 
 uint8_t ct_nes_machine_read(void *machine, uint16_t address) {
     ct_nes_machine *m = machine;
@@ -37,13 +52,24 @@ static bool write_mapper(ct_nes_machine *m, uint16_t address, uint8_t value) {
     return true;
 }
 
+// A write that comes before the VRC7 is ready fails the call.
+static void write_sound(ct_nes_machine *m, uint16_t address, uint8_t value) {
+    if (address == CT_VRC7_ADDRESS || address == CT_VRC7_DATA) {
+        if (m->cpu.cycles < m->vrc7_is_ready)
+            m->stray_address = address;
+        m->vrc7_is_ready =
+            m->cpu.cycles + (address == CT_VRC7_DATA ? CT_VRC7_DATA_WAIT : CT_VRC7_ADDRESS_WAIT);
+    }
+    if (m->on_sound)
+        m->on_sound(m->context, address, value);
+}
+
 static void write_byte(void *machine, uint16_t address, uint8_t value) {
     ct_nes_machine *m = machine;
     if (address < sizeof m->ram) {
         m->ram[address] = value;
-    } else if (address >= CT_APU_BASE && address < CT_APU_BASE + CT_APU_REGISTERS) {
-        if (m->on_sound)
-            m->on_sound(m->context, address, value);
+    } else if (ct_nes_chip_at(m->program->chips, address)) {
+        write_sound(m, address, value);
     } else if (m->program->mapper) {
         if (!write_mapper(m, address, value))
             m->stray_address = address;

@@ -24,6 +24,7 @@ typedef struct {
     bool is_movable;                            // a game will link it, and may place it anywhere
     const ct_nes_mapper *mapper;                // NULL if any banks are switched as an NSF's
     bool has_low_rom;
+    int chips; // the bits of the expansion chips that it writes
     size_t low_rom_offset;
     // The driver may have a pointer in the zero page whose low byte stays 0, so that no index takes it across
     // a page. `page` is its address, or -1.
@@ -35,6 +36,7 @@ typedef struct {
     const ct_nes_program *program;
     uint8_t banks[CT_NES_SLOTS];
     uint8_t mapper_command;
+    int64_t vrc7_is_ready; // the time from which that chip takes another write
     uint8_t ram[0x800];
     void (*on_sound)(void *context, int address, uint8_t value); // may be NULL
     void *context;
@@ -44,6 +46,9 @@ typedef struct {
 // RAM starts as noise that depends on `seed`.
 void ct_nes_machine_init(ct_nes_machine *machine, const ct_nes_program *program, uint32_t seed);
 uint8_t ct_nes_machine_read(void *machine, uint16_t address);
+
+// The chip that has a port at the address, of the 2A03 and those with these bits; or NULL.
+const ct_chip *ct_nes_chip_at(int chips, int address);
 
 // Calls a routine with noise in Y and the flags. Returns its cycles, the call and return included, or
 // -1 if it crashes, hangs or uses a stray address.

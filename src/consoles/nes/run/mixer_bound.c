@@ -13,13 +13,11 @@ enum { NOISE_JUMP_CYCLES = 5 };
 enum { PARKING_CYCLES = 32 };
 // The most that a step of smooth.s takes. With FamiStudio's calls, an effect's first tick may have one.
 enum { SMOOTH_STEP_CYCLES = 160 };
-enum { MIXER_LANES = CT_NES_CLOCK_LANE + 1 };
+// Those of ct_request_expansion and of ct_serve_expansion: once, and for each voice.
+enum { REQUEST_CYCLES = 16, REQUEST_VOICE_CYCLES = 35, SERVE_CYCLES = 22, SERVE_VOICE_CYCLES = 44 };
+enum { MOST_KNOWN_COSTS = 3 * CT_NES_MAX_KINDS };
 // The macro repeat_clocks takes the first once, with its return, and the others for each clock.
 enum { REPEAT_CLOCKS_CYCLES = 14, CLOCK_CYCLES = 18, COUNTER_TEST_CYCLES = 7 };
-
-static const char *const LANE_ROUTINES[MIXER_LANES] = {"probe_serve_voice",   "probe_serve_voice",
-                                                       "probe_serve_voice",   "probe_serve_noise",
-                                                       "probe_serve_samples", "probe_serve_clocks"};
 
 typedef struct {
     const ct_nes_image *image;
@@ -27,12 +25,30 @@ typedef struct {
     bool failed;
     int give_back, give_back_cycles; // the routine that ends the lane being measured, and its longest path
     int64_t gave_back_at;            // the CPU's cycles when it reached that routine, or 0
-    int lanes[MIXER_LANES];          // the most cycles that serving each has taken
-    int endings[MIXER_LANES];        // the same, up to where it gives the channel back
+    int lanes[CT_MAX_LANES];         // the most cycles that serving each has taken
+    int endings[CT_MAX_LANES];       // the same, up to where it gives the channel back
 } bench;
 
 static int symbol(const bench *b, const char *name) {
     return ct_nes_image_symbol(b->image, name);
+}
+
+static int group_symbol(const ct_nes_image *image, int group, const char *routine) {
+    g_autofree char *name = g_strdup_printf("probe_%d_%s", group, routine);
+    return ct_nes_image_symbol(image, name);
+}
+
+int ct_nes_load_cycles(const ct_nes_image *image, int group) {
+    return group_symbol(image, group, "load_cycles");
+}
+
+static const char *lane_routine(const bench *b, int lane) {
+    int samples = b->image->needs.sample_lane;
+    if (lane < CT_APU_TONES)
+        return lane == CT_NOISE ? "probe_serve_noise" : "probe_serve_voice";
+    if (lane < samples)
+        return "probe_serve_expansion_voice";
+    return lane == samples ? "probe_serve_samples" : "probe_serve_clocks";
 }
 
 static uint8_t *variable(bench *b, const char *name, int lane) {
@@ -62,7 +78,7 @@ static void serve(bench *b, int lane) {
     cpu->x = CT_NES_LANE_BYTES * lane;
     cpu->watcher = (ct_watcher){watch_lane, b};
     b->gave_back_at = 0;
-    b->failed |= !ct_cpu6502_call(cpu, symbol(b, LANE_ROUTINES[lane]), CYCLE_LIMIT);
+    b->failed |= !ct_cpu6502_call(cpu, symbol(b, lane_routine(b, lane)), CYCLE_LIMIT);
     cpu->watcher = (ct_watcher){0};
     int64_t end = b->gave_back_at ? b->gave_back_at + b->give_back_cycles : cpu->cycles;
     // A player of notes may have a return of its own to make afterwards.
@@ -73,9 +89,32 @@ static void serve(bench *b, int lane) {
         b->endings[lane] = MAX(b->endings[lane], cycles - b->give_back_cycles);
 }
 
+// The ways to the other kinds' routines are cut short, unless this kind shares one.
+static void choose_expansion_give_back(bench *b, int lane) {
+    const ct_nes_expansion *expansion = &b->image->expansion;
+    int own = (int)(expansion->lanes[lane - CT_APU_TONES].group - expansion->groups), count = 0;
+    ct_known_cost known[MOST_KNOWN_COSTS];
+    for (int group = 0; group < expansion->group_count; group++) {
+        for (const char *const *routine = CT_NES_KIND_ROUTINES; *routine; routine++) {
+            int address = group_symbol(b->image, group, *routine);
+            if (g_str_equal(*routine, "load"))
+                known[count++] =
+                    (ct_known_cost){address, group == own ? ct_nes_load_cycles(b->image, own) : 0};
+            else if (address != group_symbol(b->image, own, *routine))
+                known[count++] = (ct_known_cost){address, 0};
+        }
+    }
+    b->give_back = symbol(b, "probe_end_expansion_effect");
+    b->give_back_cycles = longest_path(b, "probe_end_expansion_effect", known, count);
+}
+
 static void choose_give_back(bench *b, int lane) {
+    if (lane >= CT_APU_TONES && lane < b->image->needs.sample_lane) {
+        choose_expansion_give_back(b, lane);
+        return;
+    }
     const char *routine = lane < CT_APU_TONES ? "probe_end_effect" : "probe_give_back_samples";
-    b->give_back = lane == CT_NES_CLOCK_LANE ? 0 : symbol(b, routine);
+    b->give_back = lane > b->image->needs.sample_lane ? 0 : symbol(b, routine);
     // The noise is never retuned.
     ct_known_cost tone = {symbol(b, "probe_retune"), 0};
     int known_count = lane == CT_NOISE && ct_nes_image_has_all_regions(b->image) ? 1 : 0;
@@ -119,6 +158,9 @@ static int cycles_between_players(bench *b) {
             clocks = MAX(clocks, b->image->tracks[track].most_clocks);
     const ct_known_cost known[] = {
         {symbol(b, "probe_music"), 0},
+        {symbol(b, "probe_request_expansion"),
+         REQUEST_CYCLES + REQUEST_VOICE_CYCLES * b->image->expansion.count},
+        {symbol(b, "probe_serve_expansion"), SERVE_CYCLES + SERVE_VOICE_CYCLES * b->image->expansion.count},
         {symbol(b, "probe_give_back"), 0},
         {symbol(b, "probe_serve_voice"), 0},
         {symbol(b, "probe_serve_noise"), 0},
@@ -133,14 +175,17 @@ bool ct_nes_bound_mixer(const ct_nes_image *image, ct_mixer_bound *bound, ct_dia
     ct_nes_console_init(&b.console, image, 0);
     if (image->program.is_movable)
         b.console.crossings.machine = &b.console.machine;
-    int effect_lanes = image->needs.effect_lanes;
+    uint64_t effect_lanes = image->needs.effect_lanes;
+    int tones = ct_nes_image_tones(image);
     *bound = (ct_mixer_bound){.around = cycles_between_players(&b)};
-    for (int lane = 0; lane < MIXER_LANES; lane++) {
-        if (lane < CT_APU_TONES || ct_has_lane(effect_lanes, lane)) {
+    for (int lane = 0; lane < tones + 2; lane++) {
+        if (lane < tones || ct_has_lane(effect_lanes, lane)) {
             choose_give_back(&b, lane);
             b.lanes[lane] = b.give_back_cycles + (lane == CT_NOISE ? NOISE_JUMP_CYCLES : 0);
         }
-        if (ct_has_lane(effect_lanes, lane))
+        // Where any expansion voice has effects, all of them are served through the effects' player.
+        if (ct_has_lane(effect_lanes, lane) ||
+            (lane >= CT_APU_TONES && lane < tones && image->needs.has_expansion_effects))
             measure_lane(&b, lane);
         bound->around += b.lanes[lane];
     }

@@ -14,12 +14,19 @@ enum { SCALED_WRITE_CYCLES = 14 };
 // The cycles of a write of a period's high byte, and of ct_move_high_byte at its slowest.
 enum { HIGH_BYTE_CYCLES = 14, STEP_CYCLES = 160 };
 
+// What an expansion voice may take to write a register that it could have left alone.
+enum { EXPANSION_WRITE_CYCLES = 130 };
+
 // Verification plays every join of a flow, but not after every earlier section. All that those can leave
-// behind is another high byte of a period.
-int ct_nes_history_cycles(const ct_song *song) {
+// behind is another high byte of a period, and in an expansion chip another setting, wave or patch.
+int ct_nes_history_cycles(const ct_nes_image *image, const ct_song *song) {
     if (!song->flow)
         return 0;
-    return HIGH_BYTE_CYCLES + 2 * (ct_apu_settings_of(song)->smooth ? STEP_CYCLES : HIGH_BYTE_CYCLES);
+    int cycles = HIGH_BYTE_CYCLES + 2 * (ct_apu_settings_of(song)->smooth ? STEP_CYCLES : HIGH_BYTE_CYCLES);
+    for (int group = 0; group < image->expansion.group_count; group++)
+        cycles += image->expansion.groups[group].count *
+                  (EXPANSION_WRITE_CYCLES + ct_nes_load_cycles(image, group));
+    return cycles;
 }
 
 typedef struct {
@@ -48,7 +55,8 @@ static void count_step(void *context, uint16_t address) {
 static void count_write(void *context, int address, uint8_t value) {
     (void)value;
     meter *m = context;
-    m->now.writes[address / CT_NES_LANE_BYTES % CT_APU_TONES] += m->scaling;
+    if (address < CT_APU_BASE + CT_APU_REGISTERS)
+        m->now.writes[address / CT_NES_LANE_BYTES % CT_APU_TONES] += m->scaling;
     m->scaling = 0;
 }
 
@@ -58,7 +66,7 @@ static bool measure_tick(ct_verifier *v) {
     ct_nes_machine *machine = &m->console->machine;
     if (m->gain >= 0) {
         machine->ram[m->gain] = LOW_GAIN;
-        for (int voice = 0; voice < CT_APU_TONES; voice++)
+        for (int voice = 0; voice < ct_nes_image_tones(m->console->image); voice++)
             machine->ram[m->route + CT_NES_LANE_BYTES * voice] = LOW_GAIN;
     }
     if (m->light_tick_wait >= 0)
@@ -112,11 +120,14 @@ static bool measure_song(const ct_nes_image *image, int song, ct_region region, 
 // A tick is never slower on NTSC than at 50 Hz, where it also retunes.
 bool ct_nes_measure_loads(ct_tick_loads *loads, const ct_nes_image *image, ct_diags *diags) {
     *loads = (ct_tick_loads){.image = image, .songs = g_ptr_array_new_with_free_func(g_free)};
+    loads->history_cycles = g_new0(int, image->soundtrack->songs->len);
     ct_region first = ct_nes_image_has_all_regions(image) ? CT_PAL : CT_NTSC;
     bool fine = !ct_nes_image_mixes(image) || ct_nes_bound_mixer(image, &loads->mixer, diags);
     for (int song = 0; fine && song < (int)image->soundtrack->songs->len; song++) {
         ct_tick_load *slots = g_new0(ct_tick_load, ct_nes_count_slots(image->soundtrack, song));
         g_ptr_array_add(loads->songs, slots);
+        loads->history_cycles[song] =
+            ct_nes_history_cycles(image, ct_soundtrack_song(image->soundtrack, song));
         fine = measure_song(image, song, first, slots, diags) &&
                (first == CT_NTSC || measure_song(image, song, CT_DENDY, slots, diags));
     }
@@ -125,6 +136,7 @@ bool ct_nes_measure_loads(ct_tick_loads *loads, const ct_nes_image *image, ct_di
 
 void ct_tick_loads_clear(ct_tick_loads *loads) {
     g_clear_pointer(&loads->songs, g_ptr_array_unref);
+    g_clear_pointer(&loads->history_cycles, g_free);
 }
 
 static ct_tick_load load_at(const ct_tick_loads *loads, int song, int slot) {
@@ -136,7 +148,7 @@ static int frame_cycles(const ct_tick_loads *loads, int song, ct_tick_load load,
     int cycles = around + load.cycles;
     for (int voice = 0; voice < CT_APU_TONES; voice++)
         cycles += MAX(load.writes[voice] + loads->mixer.parked[voice], 0);
-    return cycles + ct_nes_history_cycles(ct_soundtrack_song(loads->image->soundtrack, song));
+    return cycles + loads->history_cycles[song];
 }
 
 int ct_nes_frame_cycles(const ct_tick_loads *loads, int song, int slot) {

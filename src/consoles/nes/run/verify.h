@@ -56,13 +56,16 @@ typedef struct {
     int around_two_ticks; // the same in a frame that has two, which are each counted as a whole call
 } ct_mixer_bound;
 
+// The most that a group of expansion voices takes to load a wave or a patch for one of them; or 0.
+int ct_nes_load_cycles(const ct_nes_image *image, int group);
+
 // The image must have a mixer.
 bool ct_nes_bound_mixer(const ct_nes_image *image, ct_mixer_bound *bound, ct_diags *diags);
 
 // ---- tick_loads.c ----
 
 // The most that a frame of a song can take beyond what was measured, because of what has been played before.
-int ct_nes_history_cycles(const ct_song *song);
+int ct_nes_history_cycles(const ct_nes_image *image, const ct_song *song);
 
 // A tick at a volume that is not full, in the region where it is slowest.
 typedef struct {
@@ -74,7 +77,8 @@ typedef struct {
 struct ct_tick_loads {
     const ct_nes_image *image;
     ct_mixer_bound mixer;
-    GPtrArray *songs; // an array of ct_tick_load for each, with the slots of ct_nes_verify
+    int *history_cycles; // by song
+    GPtrArray *songs;    // an array of ct_tick_load for each, with the slots of ct_nes_verify
 };
 
 bool ct_nes_measure_loads(ct_tick_loads *loads, const ct_nes_image *image, ct_diags *diags);
