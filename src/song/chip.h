@@ -29,6 +29,7 @@ typedef struct ct_chip {
     // The pitch law: what a channel's cell sounds like, or 0 for a sound without a note. NULL if none has
     // notes.
     double (*hz)(const ct_song *song, int channel, const ct_cell *cell);
+    int hz_wave_samples; // if not 0, `hz` is for a wave of this length, and a longer patch sounds lower
     // A note's pitch on a channel. NULL if the song's scale for the chip suits all its channels.
     int32_t (*note_pitch)(const struct ct_song_chip *chip, int channel, int note);
     // Makes the chip's voices agree again on what they share, after they have been muted, retimed or looped

@@ -63,7 +63,7 @@ char *ct_errors_as_text(const ct_diags *diags, const char *folder) {
     return clean_text(out->str, folder);
 }
 
-static int semitone_at(const ct_song *song, int frame, int voice) {
+static int semitone_at(const ct_soundtrack *soundtrack, const ct_song *song, int frame, int voice) {
     if (ct_song_voice(song, voice)->plays_samples)
         for (int start = MAX(frame - SAMPLE_TAIL_FRAMES, 0); start <= frame; start++)
             if (ct_timeline_cell(&song->timeline, start, voice)->flags & CT_RESTART)
@@ -73,19 +73,22 @@ static int semitone_at(const ct_song *song, int frame, int voice) {
         return SILENT;
     ct_voice played = song->voices[voice];
     double hz = played.chip->hz ? played.chip->hz(song, played.channel, cell) : 0;
+    if (played.chip->hz_wave_samples && cell->patch)
+        hz *=
+            played.chip->hz_wave_samples / (double)g_bytes_get_size(soundtrack->patches->pdata[cell->patch]);
     return hz ? (int)CLAMP(lround(A3 + 12 * log2(hz / 440)), 0, HIGHEST_SEMITONE) : UNPITCHED;
 }
 
 // A flat list with three numbers a note: its frame, its length and its semitone. A note lasts until the
 // semitone changes or the importer has marked a new note. A stream has none, since its waveform is drawn.
-static json_t *notes_of(const ct_song *song, int voice) {
+static json_t *notes_of(const ct_soundtrack *soundtrack, const ct_song *song, int voice) {
     json_t *notes = json_array();
     if (voice == CT_NO_VOICE || song->voices[voice].chip->plays_clips)
         return notes;
     int frames = ct_timeline_frames(&song->timeline);
     for (int start = 0, end = 1; start < frames; start = end++) {
-        int semitone = semitone_at(song, start, voice);
-        while (end < frames && semitone_at(song, end, voice) == semitone &&
+        int semitone = semitone_at(soundtrack, song, start, voice);
+        while (end < frames && semitone_at(soundtrack, song, end, voice) == semitone &&
                ct_timeline_cell(&song->timeline, end, voice)->mark < CT_MARK_LIKELY)
             end++;
         if (semitone != SILENT)
@@ -167,12 +170,13 @@ static json_t *waves_of(const ct_song_profile *profile, int frames) {
     return json_pack("{so so}", "encoded", encoded, "reference", reference);
 }
 
-static json_t *describe_song(const ct_target *target, const ct_song *song, const ct_song_profile *profile) {
+static json_t *describe_song(const ct_target *target, const ct_soundtrack *soundtrack, const ct_song *song,
+                             const ct_song_profile *profile) {
     int frames = ct_timeline_frames(&song->timeline);
     const ct_chip_editor *editor = ct_first_chip(song)->editor;
     json_t *roll = json_array();
     for (int channel = 0; channel < ct_target_channels(target); channel++)
-        json_array_append_new(roll, notes_of(song, ct_voice_on_channel(target, song, channel)));
+        json_array_append_new(roll, notes_of(soundtrack, song, ct_voice_on_channel(target, song, channel)));
     return json_pack("{so si so so so so? so?}", "roll", roll, "octave_shift",
                      editor ? editor->octave_shift : 0, "cycles",
                      ct_json_append_ints(json_array(), profile->cycles, frames), "places", places_of(song),
@@ -208,8 +212,9 @@ json_t *ct_describe_build(const ct_studio_build *built) {
                   target->machine->lower_wins, "fixed_priorities", target->machine->has_fixed_priorities);
     json_object_update_new(all, console);
     for (guint i = 0; i < soundtrack->songs->len; i++)
-        json_object_update_new(json_array_get(songs, i),
-                               describe_song(target, soundtrack->songs->pdata[i], &built->profiles[i]));
+        json_object_update_new(
+            json_array_get(songs, i),
+            describe_song(target, soundtrack, soundtrack->songs->pdata[i], &built->profiles[i]));
     for (guint i = 0; i < soundtrack->effects->len; i++) {
         json_t *entry = json_array_get(json_object_get(all, "effects"), i);
         const ct_song *effect = soundtrack->effects->pdata[i];

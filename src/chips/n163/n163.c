@@ -78,7 +78,6 @@ static void settle(const ct_timeline *timeline, int first_voice) {
     }
 }
 
-// The song does not have the waves, so this is the note of one that has the scale's length.
 static double hz_of(const ct_song *song, int channel, const ct_cell *cell) {
     (void)channel;
     return turns_hz(song, MAX(cell->unit, 1)) / wave_clocks(cell->pitch);
@@ -103,6 +102,7 @@ const ct_chip ct_n163_chip = {
     .voice_count = CT_N163_VOICES,
     .channel_count = CT_N163_VOICES,
     .hz = hz_of,
+    .hz_wave_samples = CT_N163_SCALE_SAMPLES,
     .settle = settle,
     .settings_bytes = sizeof(int), // in a score: the number of voices, where its rows do not say
     .most_effects = UINT8_MAX,
