@@ -72,6 +72,14 @@ void ct_ym_tune_equally(ct_song *song) {
     }
 }
 
+int ct_ym_scale_pitch(int pitch, double ratio) {
+    int block = pitch >> CT_YM_FNUM_BITS;
+    double fnum = (pitch & CT_YM_MAX_FNUM) * ratio;
+    for (; fnum > CT_YM_MAX_FNUM && block < TOP_BLOCK; block++)
+        fnum /= 2;
+    return block << CT_YM_FNUM_BITS | (int)MIN(lround(fnum), CT_YM_MAX_FNUM);
+}
+
 static double hz_of(const ct_song *song, int channel, const ct_cell *cell) {
     return channel == CT_YM_DAC ? 0 : ct_ym_frequency(cell->pitch) * hz_a_step(song->region);
 }
@@ -120,6 +128,35 @@ ct_song *ct_ym_copy_psg_part(const ct_song *song) {
     part->timeline.loops = timeline->loops;
     part->timeline.loop_start = timeline->loop_start;
     return part;
+}
+
+bool ct_ym_lfo_is_heard(const ct_soundtrack *soundtrack, const ct_cell *cells) {
+    for (int channel = 0; channel < CT_YM_FM_CHANNELS; channel++) {
+        ct_ym_patch patch = ct_ym_patch_of(soundtrack, &cells[channel]);
+        if (cells[channel].flags & CT_SOUNDS && ct_ym_uses_lfo(&patch))
+            return true;
+    }
+    return false;
+}
+
+void ct_ym_drop_unused(const ct_soundtrack *soundtrack, ct_song *song) {
+    const ct_timeline *timeline = &song->timeline;
+    bool has_fm6 = false, has_drums = false, has_lfo = false;
+    for (int frame = 0; frame < ct_timeline_frames(timeline); frame++) {
+        const ct_cell *cells = ct_timeline_cell(timeline, frame, 0);
+        has_fm6 |= cells[CT_FM6].flags && !cells[CT_YM_DAC].flags;
+        has_drums |= (cells[CT_YM_DAC].flags & CT_RESTART) != 0;
+        has_lfo = has_lfo || ct_ym_lfo_is_heard(soundtrack, cells);
+    }
+    for (int frame = 0; frame < ct_timeline_frames(timeline); frame++) {
+        ct_cell *cells = ct_timeline_cell(timeline, frame, 0);
+        if (!has_fm6)
+            cells[CT_FM6] = (ct_cell){0};
+        if (!has_fm6 && !has_drums)
+            cells[CT_YM_DAC] = (ct_cell){0};
+        if (!has_lfo)
+            cells[CT_YM_LFO] = (ct_cell){0};
+    }
 }
 
 int ct_ym_drum_frames(const ct_soundtrack *soundtrack, const ct_song *song) {

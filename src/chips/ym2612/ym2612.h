@@ -164,6 +164,10 @@ static inline int ct_ym_frequency(int pitch) {
     return (pitch & CT_YM_MAX_FNUM) << (pitch >> CT_YM_FNUM_BITS);
 }
 
+// The pitch for `ratio` times the frequency. It keeps its block if it can, as that also sets the key scaling.
+int ct_ym_scale_pitch(int pitch, double ratio);
+int ct_ym_nearest_note(int pitch);
+
 // Gives the song equal temperament. A-3 is 440 Hz, as on the PSG. The scale is the same in both regions.
 void ct_ym_tune_equally(ct_song *song);
 // Sets the scale, the marks and the notes of the chip's voices, for a song that has come from a log.
@@ -178,6 +182,11 @@ ct_song *ct_ym_copy_psg_part(const ct_song *song);
 static inline int ct_ym_channels_used(const ct_song *song) {
     return ct_voices_used(song, CT_YM_CHANNELS);
 }
+
+// Whether any channel of a frame's cells has vibrato or tremolo.
+bool ct_ym_lfo_is_heard(const ct_soundtrack *soundtrack, const ct_cell *cells);
+// Clears FM 6, the DAC and the LFO, if they are never heard.
+void ct_ym_drop_unused(const ct_soundtrack *soundtrack, ct_song *song);
 
 // The number of frames up to and including the last in which a sample plays.
 int ct_ym_drum_frames(const ct_soundtrack *soundtrack, const ct_song *song);

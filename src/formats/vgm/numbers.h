@@ -8,12 +8,14 @@ enum {
     CT_VGM_SIZE_AT = 0x04,
     CT_VGM_VERSION_AT = 0x08,
     CT_VGM_PSG_CLOCK_AT = 0x0C,
+    CT_VGM_YM2413_CLOCK_AT = 0x10,
     CT_VGM_TAGS_AT = 0x14,
     CT_VGM_SAMPLES_AT = 0x18,
     CT_VGM_LOOP_AT = 0x1C,
     CT_VGM_LOOP_SAMPLES_AT = 0x20,
     CT_VGM_RATE_AT = 0x24,
     CT_VGM_PSG_NOISE_AT = 0x28, // taps:u16 width:u8 flags:u8
+    CT_VGM_YM2612_CLOCK_AT = 0x2C,
     CT_VGM_DATA_AT = 0x34,
     CT_VGM_NES_CLOCK_AT = 0x84
 };
@@ -22,6 +24,7 @@ enum {
 enum {
     CT_VGM_PSG_STEREO = 0x4F,
     CT_VGM_PSG_WRITE = 0x50,
+    CT_VGM_YM2612_WRITE = 0x52, // + 1 for the second port
     CT_VGM_WAIT = 0x61,
     CT_VGM_WAIT_60TH = 0x62,
     CT_VGM_WAIT_50TH = 0x63,

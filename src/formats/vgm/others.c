@@ -12,7 +12,6 @@ const char *const CT_VGM_OTHER_NAMES[KINDS + 1] = {
 // Each chip's commands, and the registers and values that matter here.
 enum { SECOND_PSG_WRITE = 0x30, SECOND_PSG_STEREO = 0x3F };
 enum { YM2413_WRITE = 0x51, YM2413_RHYTHM = 0x0E, YM2413_FIRST_KEY = 0x20, YM2413_LAST_KEY = 0x28 };
-enum { YM2612_WRITE = 0x52, YM2612_HIGH_WRITE = 0x53, YM2612_CHIP = 0x02 };
 enum { YM2612_KEYS = 0x28, YM2612_DAC = 0x2A, DAC_SILENCE = 0x80 };
 enum { AY_WRITE = 0xA0, AY_FIRST_VOLUME = 8 };
 enum { FDS_FIRST_REGISTER = 0x20 };
@@ -62,7 +61,7 @@ static void take_write(ct_vgm_others *others, ct_vgm_command command) {
     switch (command.code) {
     case SECOND_PSG_WRITE: write_second_psg(others, reg); break;
     case YM2413_WRITE: hear(others, YM2413, keys_ym2413(reg, value)); break;
-    case YM2612_WRITE:
+    case CT_VGM_YM2612_WRITE:
         hear(others, YM2612, reg == YM2612_KEYS && value >> 4);
         hear(others, YM2612_SAMPLES, reg == YM2612_DAC && value != DAC_SILENCE);
         break;
@@ -74,7 +73,7 @@ static void take_write(ct_vgm_others *others, ct_vgm_command command) {
     case CT_VGM_NES_WRITE: write_nes(others, reg, value); break;
     case SECOND_PSG_STEREO:
     case CT_VGM_PSG_STEREO:
-    case YM2612_HIGH_WRITE: break;
+    case CT_VGM_YM2612_WRITE + 1: break;
     default: hear(others, UNKNOWN, writes_a_chip(command.code));
     }
 }
@@ -97,7 +96,9 @@ static bool second_2a03_sounds(ct_apu_listener *apu) {
 void ct_vgm_others_obey(ct_vgm_others *others, const ct_vgm_command *command) {
     if (command->code != CT_VGM_DATA_BLOCK)
         take_write(others, *command);
-    hear(others, YM2612_SAMPLES, command->code >> 4 == CT_VGM_DAC_WRITE >> 4);
+    else if (!command->block_kind && command->operands.size)
+        others->has_dac_samples = true;
+    hear(others, YM2612_SAMPLES, others->has_dac_samples && command->code >> 4 == CT_VGM_DAC_WRITE >> 4);
     if (!command->wait_samples)
         return;
     hear(others, SECOND_PSG, others->second_psg_voices);
@@ -107,8 +108,12 @@ void ct_vgm_others_obey(ct_vgm_others *others, const ct_vgm_command *command) {
 }
 
 void ct_vgm_others_stream(ct_vgm_others *others, ct_vgm_port port) {
-    if (port.chip == YM2612_CHIP)
+    if (port.chip == CT_VGM_YM2612)
         hear(others, YM2612_SAMPLES, true);
     else
         hear(others, port.chip == CT_VGM_2A03 + CT_VGM_SECOND_CHIP ? SECOND_2A03 : UNKNOWN, true);
+}
+
+bool ct_vgm_others_have_ym2612(const ct_vgm_others *others) {
+    return others->sounding & (1 << YM2612 | 1 << YM2612_SAMPLES);
 }

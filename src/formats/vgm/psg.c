@@ -37,6 +37,7 @@ typedef struct {
     ct_diags *diags;
     int frame_samples, flags;
     int64_t now, last_write, burst_start; // in samples
+    bool splits_bursts;                   // each write goes to its own nearest frame
     bool frame_has_writes;
     GArray *passing; // of passing_sound: those of this frame
     bool warned[LOSS_KINDS];
@@ -129,7 +130,10 @@ static void start_burst(player *p) {
 }
 
 static void before_write(player *p) {
-    if (p->now - p->last_write >= CT_VGM_BURST_SAMPLES / 2 || p->now - p->burst_start >= p->frame_samples / 4)
+    if (p->splits_bursts)
+        record_up_to(p, nearest_frame(p));
+    else if (p->now - p->last_write >= CT_VGM_BURST_SAMPLES / 2 ||
+             p->now - p->burst_start >= p->frame_samples / 4)
         start_burst(p);
     if (p->frame_has_writes && p->now > p->last_write) {
         passing_sound sound = {.samples = (int)(p->now - p->last_write)};
@@ -180,20 +184,35 @@ static void adapt_to_sega(player *p) {
     }
 }
 
-static bool record(ct_vgm *vgm, const ct_input *input, ct_song *song, int64_t loop_samples) {
+static void play(player *p, ct_song *song, ct_vgm_passes passes) {
     g_autoptr(GArray) passing = g_array_new(false, false, sizeof(passing_sound));
-    player p = {vgm, .diags = input->diags, .frame_samples = CT_VGM_SAMPLE_HZ / song->rate_hz,
-                .flags = chip_flags(vgm), .passing = passing};
-    ct_psg_capture_init(&p.capture, song);
-    play_pass(&p, vgm->start);
-    // Every pass starts at the same place within a frame, so that they are all as long.
-    int period = loop_samples ? (int)MAX((loop_samples + p.frame_samples / 2) / p.frame_samples, 1) : 0;
-    for (int pass = 1; period && pass < CT_PSG_CAPTURE_PASSES; pass++) {
-        p.now += (int64_t)period * p.frame_samples - loop_samples;
-        play_pass(&p, vgm->loop_start);
+    p->passing = passing;
+    p->frame_samples = CT_VGM_SAMPLE_HZ / song->rate_hz;
+    ct_psg_capture_init(&p->capture, song);
+    play_pass(p, p->vgm->start);
+    for (int pass = 1; pass < passes.count; pass++) {
+        p->now += passes.shift_samples;
+        play_pass(p, p->vgm->loop_start);
     }
-    record_up_to(&p, nearest_frame(&p));
-    ct_timeline_truncate(&song->timeline, nearest_frame(&p));
+    record_up_to(p, nearest_frame(p));
+    ct_timeline_truncate(&song->timeline, nearest_frame(p));
+    p->passing = NULL;
+}
+
+void ct_vgm_record_psg_beside(ct_vgm *vgm, ct_song *song, ct_vgm_passes passes, ct_diags *diags) {
+    double clock = clock_hz(vgm);
+    if (clock >= CT_PSG_MIN_CLOCK_HZ && clock <= CT_PSG_MAX_CLOCK_HZ &&
+        !ct_vgm_is_a_consoles(clock, ct_psg_clock_hz))
+        ct_psg_of(song)->clock_hz = (int)clock;
+    play(&(player){vgm, .diags = diags, .flags = NO_STEREO, .splits_bursts = true}, song, passes);
+}
+
+static bool record(ct_vgm *vgm, const ct_input *input, ct_song *song, int64_t loop_samples) {
+    player p = {vgm, .diags = input->diags, .flags = chip_flags(vgm)};
+    // Every pass starts at the same place within a frame, so that they are all as long.
+    int64_t frame = CT_VGM_SAMPLE_HZ / song->rate_hz;
+    int period = loop_samples ? (int)MAX((loop_samples + frame / 2) / frame, 1) : 0;
+    play(&p, song, (ct_vgm_passes){period ? CT_PSG_CAPTURE_PASSES : 1, period * frame - loop_samples});
     if (ct_psg_first_panned_frame(&song->timeline) < 0)
         ct_psg_centre(&song->timeline);
     adapt_to_sega(&p);

@@ -48,7 +48,7 @@ typedef struct {
     int chip, reg;
 } ct_vgm_port;
 
-enum { CT_VGM_SN76489 = 0x00, CT_VGM_2A03 = 0x14, CT_VGM_SECOND_CHIP = 0x80 };
+enum { CT_VGM_SN76489 = 0x00, CT_VGM_YM2612 = 0x02, CT_VGM_2A03 = 0x14, CT_VGM_SECOND_CHIP = 0x80 };
 
 typedef struct {
     ct_vgm_port port;
@@ -88,6 +88,9 @@ const ct_vgm_stream *ct_vgm_streams_obey(ct_vgm_streams *streams, ct_vgm_command
 // `*samples` those that are left. Otherwise returns -1, and leaves 0.
 int ct_vgm_streams_run(ct_vgm_streams *streams, double *samples);
 
+// The rate at which the stream that is playing writes.
+double ct_vgm_streams_rate_hz(const ct_vgm_streams *streams);
+
 // ---- others.c: whether the chips that cartune does not play ever sound ----
 
 // It starts as all zeros.
@@ -95,7 +98,7 @@ typedef struct {
     int sounding; // a bit for each kind of chip
     uint8_t fds[4], ay_volumes[3];
     int second_psg_latch, second_psg_voices; // the second has a bit for each that is not silent
-    bool has_second_2a03;
+    bool has_dac_samples, has_second_2a03;
     ct_apu_listener second_2a03;
 } ct_vgm_others;
 
@@ -103,6 +106,8 @@ typedef struct {
 void ct_vgm_others_obey(ct_vgm_others *others, const ct_vgm_command *command);
 // For a stream that starts on such a chip.
 void ct_vgm_others_stream(ct_vgm_others *others, ct_vgm_port port);
+// Whether the YM2612 is among those that sound.
+bool ct_vgm_others_have_ym2612(const ct_vgm_others *others);
 // The name for each bit of `sounding`, up to a NULL.
 extern const char *const CT_VGM_OTHER_NAMES[];
 
@@ -140,10 +145,25 @@ typedef struct {
     bool (*record)(ct_vgm *vgm, const ct_input *input, ct_song *song, int64_t loop_samples);
 } ct_vgm_chip;
 
+// How often a log is played: once whole, and then its loop.
+typedef struct {
+    int count;
+    int64_t shift_samples; // added before each pass of the loop, to make that a whole number of frames
+} ct_vgm_passes;
+
+// Records the SN76489 of a Mega Drive's VGM into a song that has only that chip, and leaves it without hints
+// or a loop. Each write goes to the nearest frame, as the YM2612's do.
+void ct_vgm_record_psg_beside(ct_vgm *vgm, ct_song *song, ct_vgm_passes passes, ct_diags *diags);
+
 // The top two bits of a clock's field are flags.
 enum { CT_VGM_CLOCK_BITS = 0x3FFFFFFF };
 
 // Whether two clocks are near enough to count as the same.
 static inline bool ct_vgm_is_near(double clock_hz, double other_hz) {
     return fabs(clock_hz / other_hz - 1) < 0.003;
+}
+
+// Trackers take either region's clock for either rate, and a console plays such a song as it is.
+static inline bool ct_vgm_is_a_consoles(double clock_hz, int (*console_hz)(ct_region)) {
+    return ct_vgm_is_near(clock_hz, console_hz(CT_NTSC)) || ct_vgm_is_near(clock_hz, console_hz(CT_PAL));
 }

@@ -115,6 +115,10 @@ static int next_value(ct_vgm_streams *streams, const ct_vgm_stream *stream) {
     return bytes->data[stream->start + stream->step * (stream->reverses ? count - 1 - write : write)];
 }
 
+double ct_vgm_streams_rate_hz(const ct_vgm_streams *streams) {
+    return MIN(streams->playing->rate_hz, TOP_RATE_HZ);
+}
+
 int ct_vgm_streams_run(ct_vgm_streams *streams, double *samples) {
     const ct_vgm_stream *stream = streams->playing;
     if (!stream || !stream->rate_hz || streams->wait_samples >= *samples) {
@@ -128,7 +132,7 @@ int ct_vgm_streams_run(ct_vgm_streams *streams, double *samples) {
         *samples = 0;
         return -1;
     }
-    double rate_hz = MIN(stream->rate_hz, TOP_RATE_HZ);
+    double rate_hz = ct_vgm_streams_rate_hz(streams);
     *samples -= streams->wait_samples;
     streams->wait_samples = CT_VGM_SAMPLE_HZ / rate_hz;
     streams->position += stream->rate_hz / rate_hz;

@@ -1,12 +1,13 @@
 // Imports a VGM, or a gzipped one. The commands are gone through twice. The first time is a *survey*, which
 // checks them, and finds the song's length, the gaps that give its rate, and any other chips that sound. Then
 // the chip's own recorder plays them into a timeline.
+#include "formats/dropping.h"
 #include "formats/vgm/reader.h"
 
-extern const ct_vgm_chip ct_vgm_apu, ct_vgm_psg;
+extern const ct_vgm_chip ct_vgm_apu, ct_vgm_psg, ct_vgm_ym2612;
 
-// The first that a file has is the one that is played.
-static const ct_vgm_chip *const CHIPS[] = {&ct_vgm_apu, &ct_vgm_psg, NULL};
+// The first that a file has is the one that is played; but see `take_surveys`.
+static const ct_vgm_chip *const CHIPS[] = {&ct_vgm_apu, &ct_vgm_psg, &ct_vgm_ym2612, NULL};
 
 typedef struct {
     const ct_vgm_chip *played;
@@ -72,6 +73,18 @@ static bool take_survey(ct_vgm *vgm, survey *s, ct_diags *diags) {
     return true;
 }
 
+// A Mega Drive's VGM is for the SN76489 alone, and so suits the Master System too, unless its YM2612 sounds.
+static bool take_surveys(ct_vgm *vgm, survey *s, const ct_import_options *options, ct_diags *diags) {
+    if (!take_survey(vgm, s, diags))
+        return false;
+    if (s->played != &ct_vgm_psg || !ct_vgm_others_have_ym2612(&s->others) ||
+        ct_vgm_ym2612.clock_hz(vgm) == 0 || ct_import_drops(options, ct_vgm_ym2612.chip))
+        return true;
+    *s = (survey){.played = &ct_vgm_ym2612};
+    ct_seek(&vgm->commands, vgm->start);
+    return take_survey(vgm, s, diags);
+}
+
 static bool drop_other_chips(const survey *s, const ct_import_options *options, ct_diags *diags) {
     g_autofree char *names = ct_join_bits(CT_VGM_OTHER_NAMES, s->others.sounding, " and ");
     if (!options->drop_expansion)
@@ -117,7 +130,8 @@ static bool read_vgm(const ct_input *input) {
         !ct_import_count_bytes(options, vgm.commands.size - MIN(input->content.size, vgm.commands.size),
                                diags) ||
         !choose_chip(&vgm, s, diags) || !ct_import_has_track(options, 1, diags) ||
-        !take_survey(&vgm, s, diags) || (s->others.sounding && !drop_other_chips(s, options, diags)))
+        !take_surveys(&vgm, s, options, diags) ||
+        (s->others.sounding && !drop_other_chips(s, options, diags)))
         return false;
     g_autofree char *name = ct_import_title_of(input->file);
     char *title = *vgm.track ? vgm.track : name;
