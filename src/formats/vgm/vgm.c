@@ -133,8 +133,8 @@ static bool read_vgm(const ct_input *input) {
         !take_surveys(&vgm, s, options, diags) ||
         (s->others.sounding && !drop_other_chips(s, options, diags)))
         return false;
-    g_autofree char *name = ct_import_title_of(input->file);
-    char *title = *vgm.track ? vgm.track : name;
+    g_autofree char *name = input->title ? g_strdup(input->title) : ct_import_title_of(input->file);
+    char *title = *vgm.track && !input->title ? vgm.track : name;
     // The header's own length of the loop is ignored, as DefleMask leaves it 0.
     bool loops =
         s->loop_samples && (!options->as_effects || ct_take_loop_mark(title)) && !options->plays_once;
