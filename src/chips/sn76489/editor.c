@@ -10,7 +10,7 @@ static const ct_editor_lane LANES[CT_PSG_CHANNELS] = {
     {"tone0", .timbre_count = 1},
     {"tone1", .timbre_count = 1},
     {"tone2", .timbre_count = 1},
-    {"noise", 4, "mode", "retrigger=always", "retrigger=off"}};
+    {"noise", 4, "mode", .restart_on = "retrigger=always", .restart_off = "retrigger=off"}};
 
 static const ct_editor_preset PRESETS[] = {
     {"Coin", CT_TONE0, {{1, 4, 0, {14, 14}, {107, 107}}, {7, 3, 0, {15, 4}, {71, 71}}}},
