@@ -24,6 +24,10 @@ static int mode_of(int code) {
     return code >> 3 & 7;
 }
 
+static bool is_indexed(int code) {
+    return mode_of(code) == INDEXED || (code & 0x3F) == (SPECIAL << 3 | PC_INDEXED);
+}
+
 static int high_register(int code) {
     return code >> 9 & 7;
 }
@@ -183,9 +187,28 @@ static void do_bit(ct_cpu68000 *cpu, int code) {
         cpu->cycles += (kind == CLEAR ? 4 : 2) + (kind != TEST && bit > UINT16_MAX ? 2 : 0);
 }
 
+// movep, whose bytes lie at every second address.
+static void do_movep(ct_cpu68000 *cpu, int code) {
+    int bytes = code & 0x40 ? 4 : 2;
+    uint32_t address = find(cpu, DISPLACED << 3 | (code & 7), 1).address;
+    operand data = find(cpu, high_register(code), bytes);
+    uint32_t value = get(cpu, data);
+    for (int i = 0; i < bytes; i++) {
+        if (code & 0x80)
+            store(cpu, address + 2 * i, 1, value >> 8 * (bytes - 1 - i));
+        else
+            value = value << 8 | load(cpu, address + 2 * i, 1);
+    }
+    put(cpu, data, value);
+}
+
 // ori, andi, subi, addi, eori and cmpi, whose group also has the bit instructions.
 static void do_immediate(ct_cpu68000 *cpu, int code) {
     static const operation operations[] = {OR, AND, SUB, ADD, OR, EOR, CMP, CMP};
+    if (code & 0x100 && mode_of(code) == ADDRESS) {
+        do_movep(cpu, code);
+        return;
+    }
     if (code & 0x100 || high_register(code) == 4) {
         do_bit(cpu, code);
         return;
@@ -237,11 +260,23 @@ static void do_single(ct_cpu68000 *cpu, int code) {
     cpu->cycles += o.in_register && o.bytes == 4 ? 2 : 0;
 }
 
+// jmp takes 8 cycles through a register, 14 with an index, 12 to a long address, and otherwise 10.
+static void do_jump(ct_cpu68000 *cpu, int code) {
+    bool is_long = (code & 0x3F) == (SPECIAL << 3 | LONG_ADDRESS);
+    cpu->pc = find(cpu, code, 4).address;
+    if (mode_of(code) == INDIRECT || is_indexed(code))
+        cpu->cycles += 4;
+    else if (!is_long)
+        cpu->cycles += 2;
+}
+
 static void do_other(ct_cpu68000 *cpu, int code) {
     uint32_t *data = &cpu->d[code & 7];
     if (code == 0x4E75) { // rts
         cpu->pc = get(cpu, find(cpu, INCREMENT << 3 | CT_68000_SP, 4));
         cpu->cycles += BUS_CYCLES;
+    } else if ((code & 0xFFC0) == 0x4EC0) {
+        do_jump(cpu, code);
     } else if (code == 0x48E7 || code == 0x4CDF) {
         do_movem(cpu, code);
     } else if ((code & 0xFFF8) == 0x4840) { // swap
@@ -251,7 +286,7 @@ static void do_other(ct_cpu68000 *cpu, int code) {
         put(cpu, find(cpu, code, bytes), test(cpu, extend(*data, bytes / 2), bytes));
     } else if ((code & 0x1C0) == 0x1C0) { // lea
         cpu->a[high_register(code)] = find(cpu, code, 4).address;
-        cpu->cycles += mode_of(code) == INDEXED || (code & 0x3F) == (SPECIAL << 3 | PC_INDEXED) ? 2 : 0;
+        cpu->cycles += is_indexed(code) ? 2 : 0;
     } else if (code != 0x4E71) { // nop
         do_single(cpu, code);
     }
