@@ -69,7 +69,7 @@ GROUPS = {
     ], their_db=4),
     "mmc5-envelope": Group([
         Sound("steady", {"mmc5-pulse1": "A-3 duty=2"}),
-        Sound("decay", {"mmc5-pulse1": "A-3 duty=2 decay=12"}),
+        Sound("decay", {"mmc5-pulse1": "A-3 duty=2 decay=12"}, db=1),  # Nestopia's volumes are linear, and ours the 2A03's
         # Nestopia counts half frames here, as a 2A03 does. The MMC5 counts twice as fast, by the NESdev wiki.
         Sound("length", {"mmc5-pulse1": "A-3 duty=2 length=96"}, their_setting="length=48", db=3),
     ], their_db=0.4, in_nestopia=True),

@@ -228,6 +228,8 @@ static void stretches_are_transposed(void **state) {
 
 // ---- Any writes ----
 
+static const int CHIPS[] = {CT_VRC6_BIT, CT_MMC5_BIT, CT_S5B_BIT};
+
 // Values are often small or repeated, so that silences, edges and held notes all come up.
 static void append_random_write(GString *log, GRand *random, int chip) {
     static const int vrc6[] = {0x9000, 0x9001, 0x9002, 0xA000, 0xA001, 0xA002, 0xB000, 0xB001, 0xB002};
@@ -261,10 +263,9 @@ static ct_song *record_random_log(ct_soundtrack *soundtrack, guint32 seed, int c
 
 static void any_writes_go_through_a_score(void **state) {
     (void)state;
-    static const int chips[] = {CT_VRC6_BIT, CT_MMC5_BIT, CT_S5B_BIT};
     FOR_EACH_SEED (seed, seed_count(150)) {
         g_auto(ct_soundtrack) soundtrack = {0};
-        record_random_log(&soundtrack, seed, chips[seed % G_N_ELEMENTS(chips)]);
+        record_random_log(&soundtrack, seed, CHIPS[seed % G_N_ELEMENTS(CHIPS)]);
         assert_survives_as_score(&soundtrack);
     }
 }
@@ -277,6 +278,18 @@ static void retimed_voices_agree_on_what_they_share(void **state) {
         ct_retime(record_random_log(&soundtrack, seed, seed % 2 ? CT_S5B_BIT : CT_VRC6_BIT),
                   seed % 4 < 2 ? 50 : 72);
         assert_survives_as_score(&soundtrack);
+    }
+}
+
+// A build verifies the driver against the timeline.
+static void any_writes_go_through_the_driver(void **state) {
+    (void)state;
+    FOR_EACH_SEED (seed, seed_count(6)) {
+        g_auto(ct_soundtrack) soundtrack = {0};
+        record_random_log(&soundtrack, seed, CHIPS[seed % G_N_ELEMENTS(CHIPS)]);
+        ct_build build;
+        build_with(&build, &soundtrack, &(ct_build_options){0});
+        ct_build_clear(&build);
     }
 }
 
@@ -295,6 +308,7 @@ int main(void) {
         cmocka_unit_test(stretches_are_transposed),
         cmocka_unit_test(any_writes_go_through_a_score),
         cmocka_unit_test(retimed_voices_agree_on_what_they_share),
+        cmocka_unit_test(any_writes_go_through_the_driver),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
