@@ -3,8 +3,8 @@
 
 #define LC_MESSAGES 1729 // Windows has no such category, and setlocale() refuses this one
 
-char *gettext(const char *text);
-char *ngettext(const char *one, const char *many, unsigned long count);
+__attribute__((format_arg(1))) char *gettext(const char *text);
+__attribute__((format_arg(1), format_arg(2))) char *ngettext(const char *one, const char *many, unsigned long count);
 char *textdomain(const char *domain);
 char *bindtextdomain(const char *domain, const char *folder);
 

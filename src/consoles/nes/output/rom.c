@@ -10,7 +10,7 @@
 enum { HEADER_BYTES = 16, PRG_BYTES = 0x8000, CHR_BYTES = 0x2000, TILE_BYTES = 16, NES_2_0 = 0x08 };
 // The characters of a title, and an upper bound on the sound test's bytes without its titles.
 enum { TEXT_COLUMNS = 26, TEST_BOUND = 1500 };
-enum { TEST_ZERO_PAGE = CT_NES_DRIVER_ZERO_PAGE_END, TEST_RAM = 0x0500, ANY_REGION = CT_REGIONS };
+enum { TEST_ZERO_PAGE = CT_NES_DRIVER_ZERO_PAGE_END, TEST_RAM = 0x0700, ANY_REGION = CT_REGIONS };
 enum { BANKED_TEST = 0x6000, MIN_BANKED_BYTES = 0x20000, RAM_OF_8_KB = 7 };
 
 // The tiles are the font, once in each colour; a meter's bar, with 0 to 8 pixels filled; and a rule.
