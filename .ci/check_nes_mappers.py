@@ -12,7 +12,7 @@ from nestopia import RATE_HZ, record
 CARTUNE = Path(sys.argv[1]).resolve()
 # Each chip's mapper, and a voice with a cell that plays 440 Hz.
 CHIPS = [(24, "vrc6-pulse1", "A-3 duty=7"), (5, "mmc5-pulse1", "A-3 duty=2"), (69, "s5b-1", "A-4"), (19, "n163-1", "A-3"),
-         (85, "vrc7-1", "A-4 patch=flute")]
+         (85, "vrc7-1", "A-3 patch=flute")]
 SAMPLE = "FF FF 00 00 " * 1020 + "AA"
 
 
