@@ -61,7 +61,7 @@ static void the_fds_modulator_is_heard(void **state) {
                    "4080=A0 4083=04 4084=90 " FDS_TABLE(
                        "01") "4085=00 | "
                              "4084=80 4086=20 4087=00 | | 4084=90 | 4087=80 4087=00 | 4084=80 | "
-                             "4087=80 4084=85 4085=7F |");
+                             "4087=80 4084=85 4085=7F | 4085=00 | 4084=03 |");
     assert_cell(song, 0, CT_FDS_MODULATOR, SILENCE); // the table is loaded ahead
     assert_cell(song, 1, CT_FDS_MODULATOR, (ct_cell){0x20, .flags = FRESH, .patch = 2});
     assert_patch(&soundtrack, expansion_cell(song, 1, CT_FDS_MODULATOR), TIMES32("\1"), CT_FDS_STEPS);
@@ -72,6 +72,10 @@ static void the_fds_modulator_is_heard(void **state) {
     assert_cell(song, 5, CT_FDS_MODULATOR, SILENCE);
     assert_cell(song, 6, CT_FDS_MODULATOR,
                 (ct_cell){0, 5, .length = 0x7F, .flags = CT_SOUNDS | CT_FDS_NEW_COUNTER});
+    assert_cell(song, 7, CT_FDS_MODULATOR, SILENCE);
+    // An envelope leaves a driver no depth of 0 to stop the bend with, so the counter must be set by now.
+    assert_cell(song, 8, CT_FDS_MODULATOR,
+                (ct_cell){0, 5, 0x83, .flags = SHAPED | NEW_ENVELOPE | CT_FDS_NEW_COUNTER});
 }
 
 static void the_n163_is_heard(void **state) {

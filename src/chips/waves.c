@@ -1,6 +1,8 @@
 // Makes the plain waves, and finds a score's waves by name. See waves.h.
 #include "chips/waves.h"
 
+#include "song/hints.h"
+
 #include <math.h>
 
 // From 0 to 1, at a place that goes from 0 to 1.
@@ -52,4 +54,9 @@ int ct_choose_wave(const tune_player *p, int channel, int samples, int index, ct
         return tune_pick_wave(p, channel, samples, index);
     g_autoptr(GBytes) sine = ct_plain_wave(CT_SINE_WAVE, form);
     return tune_add_patch(p, sine);
+}
+
+bool ct_take_played_scale(const tune_player *p) {
+    ct_guess_scale(p->song, p->chip);
+    return true;
 }

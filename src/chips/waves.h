@@ -1,4 +1,5 @@
-// The waves that a score can name without defining them, for any chip that plays a table of samples.
+// What chips with waves or patches share in a score: above all, the waves that it can name without defining
+// them.
 #pragma once
 
 #include "formats/tune/read/chip_reader.h"
@@ -26,3 +27,7 @@ int ct_choose_wave(const tune_player *p, int channel, int samples, int index, ct
 // mistake, whose hint knows of both kinds.
 int ct_choose_name(tune_score *score, const tune_names *defined, const char *text,
                    const char *const *built_in);
+
+// A `finish` for a chip whose notes may come out at other pitches than its usual scale's. It gives the packer
+// the pitches that the song does play.
+bool ct_take_played_scale(const tune_player *p);

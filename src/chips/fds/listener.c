@@ -6,6 +6,7 @@
 typedef struct {
     ct_fds_registers registers;
     uint8_t gains[CT_FDS_VOICES];   // as they were last set
+    bool has_moved[CT_FDS_VOICES];  // an envelope has run since then
     uint8_t events[CT_FDS_VOICES];  // the flags that writes have earned, until a cell takes or drops them
     uint8_t table[CT_FDS_STEPS];    // from the step that played first after it was written
     int new_steps;                  // of those, how many have been written since the modulator last ran
@@ -35,6 +36,7 @@ static void write_gain(listener *l, int voice, uint8_t value) {
     l->events[voice] |= CT_FDS_NEW_TIMER;
     if (value & CT_FDS_DIRECT) {
         l->gains[voice] = value & CT_FDS_GAIN;
+        l->has_moved[voice] = false;
         l->events[voice] |= CT_LOAD;
     }
 }
@@ -77,6 +79,7 @@ static ct_cell envelope_cell(listener *l, int voice) {
     uint8_t control = ct_fds_register(&l->registers, ct_fds_gain_address(voice));
     if (control & CT_FDS_DIRECT)
         return (ct_cell){0};
+    l->has_moved[voice] |= ct_fds_running_rate(&l->registers) > 0;
     uint8_t events = take_events(l, voice, CT_LOAD | CT_FDS_NEW_TIMER);
     return (ct_cell){.level = events & CT_LOAD ? l->gains[voice] : 0,
                      .unit = control | CT_FDS_ENVELOPE,
@@ -104,13 +107,16 @@ static bool is_heard_running(const ct_cell *cell) {
     return cell->flags & CT_SOUNDS && cell->pitch;
 }
 
+// A voice whose envelope is frozen at 0 still has a cell that sounds.
+static bool may_have_gain(const listener *l, int voice) {
+    return l->gains[voice] || l->has_moved[voice];
+}
+
 static ct_cell modulator_cell(listener *l, bool wave_sounds) {
     ct_cell cell = envelope_cell(l, CT_FDS_MODULATOR);
     uint8_t new_step = take_events(l, CT_FDS_MODULATOR, CT_FDS_NEW_STEP);
     int speed = ct_fds_running_pitch(&l->registers, CT_FDS_MODULATOR);
-    bool sounds = wave_sounds && (cell.unit || l->gains[CT_FDS_MODULATOR]) && (speed || !l->counter_is_0);
-    if (wave_sounds && cell.unit)
-        cell.flags |= CT_SOUNDS;
+    bool sounds = wave_sounds && (cell.unit || (l->gains[CT_FDS_MODULATOR] && (speed || !l->counter_is_0)));
     if (!sounds && !(speed && l->is_fresh))
         return cell;
     cell.pitch = speed;
@@ -123,7 +129,7 @@ static ct_cell modulator_cell(listener *l, bool wave_sounds) {
         l->new_steps = 0;
         l->has_run = true;
         l->counter_is_0 = false;
-        l->is_fresh &= !sounds;
+        l->is_fresh &= !(sounds && may_have_gain(l, CT_FDS_WAVE) && may_have_gain(l, CT_FDS_MODULATOR));
     }
     if (!sounds)
         return cell;
@@ -196,10 +202,8 @@ static void drop_idle_modulator(const listener *l, ct_cell *cell) {
     bool runs_unheard = cell->pitch && !(cell->flags & CT_SOUNDS);
     if (runs_unheard && !l->is_fresh && !(cell->flags & (CT_FDS_NEW_TABLE | CT_FDS_NEW_COUNTER))) {
         cell->pitch = cell->patch = 0;
-    } else if (!cell->pitch && l->counter_is_0 && !cell->length) {
-        cell->flags &= ~CT_FDS_NEW_COUNTER;
-        if (!cell->unit)
-            *cell = (ct_cell){0};
+    } else if (!cell->pitch && !cell->unit && l->counter_is_0 && !cell->length) {
+        *cell = (ct_cell){0};
     }
 }
 

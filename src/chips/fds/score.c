@@ -3,7 +3,6 @@
 #include "chips/fds/fds.h"
 #include "chips/waves.h"
 #include "formats/tune/write/chip_writer.h"
-#include "song/hints.h"
 
 enum { WAVE = 1 << CT_FDS_WAVE, MODULATOR = 1 << CT_FDS_MODULATOR, BOTH = WAVE | MODULATOR };
 // TUNE_WAVE has the index, and TUNE_OWN_ENVELOPE the envelopes' rate.
@@ -140,11 +139,6 @@ static void tick(tune_player *p, ct_cell *cells) {
     ct_fds_settle_frame(cells);
 }
 
-static bool finish(const tune_player *p) {
-    ct_guess_scale(p->song, p->chip);
-    return true;
-}
-
 // The modulator keeps its speed, as it does in the trackers.
 static bool is_transposed(const ct_cell *cell, int channel) {
     (void)cell;
@@ -160,7 +154,7 @@ const tune_chip_reader ct_fds_score_reader = {
     .set_scale = ct_fds_tune_equally,
     .scale_level = scale_level,
     .tick = tick,
-    .finish = finish,
+    .finish = ct_take_played_scale,
     .lowest_pitch = 1,
     .near_pitches = 8,
     .is_transposed = is_transposed,

@@ -3,7 +3,6 @@
 #include "chips/n163/n163.h"
 #include "chips/waves.h"
 #include "formats/tune/write/chip_writer.h"
-#include "song/hints.h"
 
 #include <math.h>
 
@@ -140,11 +139,6 @@ static void tick(tune_player *p, ct_cell *cells) {
     }
 }
 
-static bool finish(const tune_player *p) {
-    ct_guess_scale(p->song, p->chip);
-    return true;
-}
-
 const tune_chip_reader ct_n163_score_reader = {
     .consoles = {"nes"},
     .channels = CHANNELS,
@@ -153,7 +147,7 @@ const tune_chip_reader ct_n163_score_reader = {
     .set_scale = set_scale,
     .set_up = set_up,
     .tick = tick,
-    .finish = finish,
+    .finish = ct_take_played_scale,
     .lowest_pitch = 1,
     .near_pitches = 32,
 };

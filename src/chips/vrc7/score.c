@@ -3,7 +3,6 @@
 #include "chips/vrc7/vrc7.h"
 #include "chips/waves.h"
 #include "formats/tune/write/chip_writer.h"
-#include "song/hints.h"
 
 #include <math.h>
 
@@ -151,11 +150,6 @@ static bool rings_out(const tune_voice *voice, int channel) {
     return true;
 }
 
-static bool finish(const tune_player *p) {
-    ct_guess_scale(p->song, p->chip);
-    return true;
-}
-
 const tune_chip_reader ct_vrc7_score_reader = {
     .consoles = {"nes"},
     .channels = CHANNELS,
@@ -168,7 +162,7 @@ const tune_chip_reader ct_vrc7_score_reader = {
     .read_pitch = read_pitch,
     .tick = tick,
     .rings_out = rings_out,
-    .finish = finish,
+    .finish = ct_take_played_scale,
     .lowest_pitch = 1,
     .near_pitches = 8,
 };

@@ -205,7 +205,8 @@ static float make_sample(vrc7_synth *vrc7) {
     for (int voice = 0; vrc7->has_changed && voice < CT_VRC7_VOICES; voice++)
         set_up_voice(vrc7, voice);
     vrc7->has_changed = false;
-    int from_middle = ABS((int)(++vrc7->samples % TREMOLO_SAMPLES) - TREMOLO_SAMPLES / 2);
+    vrc7->samples++;
+    int from_middle = ABS((int)(vrc7->samples % TREMOLO_SAMPLES) - TREMOLO_SAMPLES / 2);
     int tremolo = MIN((TREMOLO_SAMPLES / 2 - from_middle) >> 9, TREMOLO_DEPTH);
     float sum = 0;
     for (int voice = 0; voice < CT_VRC7_VOICES; voice++) {
