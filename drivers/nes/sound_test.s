@@ -1,7 +1,8 @@
 ; The sound-test ROM: a song list, level meters and a CPU meter.               SPDX-License-Identifier: MIT-0
 ;
 ; The compiler defines the driver's addresses, SONGS, EFFECTS, TOP_INTENSITY, REGION, TEXT_COLUMNS and the TILE_
-; numbers. It also appends `texts`: the title, the author and each song's and effect's name, TEXT_COLUMNS tiles each.
+; numbers; and EXPANSION_CHANNELS, with a bit for each expansion lane that sounds. It also appends `texts`: the title,
+; the author and each song's and effect's name, TEXT_COLUMNS tiles each.
 ;
 ; Each frame sends a queue of rows to the PPU in the vblank, runs the driver, reads the pad, and queues the next rows.
 ; The CPU meter is a real measurement. The driver starts when the vblank ends, and a loop then counts the time that is
@@ -41,6 +42,7 @@ NAMETABLE       = $2000
 LEFT            = 3
 METER_LEFT      = 13
 METER_TILES     = 16
+FULL_LEVEL      = 13            ; of the triangle and the DPCM, which are on or off
 RULE_ROW        = 3             ; no lower, or count_time would overflow
 TITLE_ROW       = 5
 LIST_ROW        = 8
@@ -52,6 +54,7 @@ INTENSITY_ROW   = 24
 EFFECT_ROW      = 25
 HELP_ROW        = 26
 ANY_REGION      = 3
+METERS          = 5 + (EXPANSION_CHANNELS <> 0) ; the sixth is for the loudest expansion channel
 
 ; The list has the songs, or the effects if there are none.
 .if SONGS
@@ -76,7 +79,7 @@ intensity:      .res 1
 idle_time:      .res 1          ; what count_time finds when nothing else has run
 load:           .res 1          ; the driver's time in this frame, in units of 16 cycles
 peak:           .res 1          ; the highest load since the song started
-meters:         .res 5          ; in pixels
+meters:         .res METERS     ; in pixels
 pointer:        .res 2
 number:         .res 2
 colour:         .res 1
@@ -494,10 +497,23 @@ queue_cycles:
         bne @digit
         rts
 
-; voice_level: find how loud a channel is.   In: Y, the channel, 0 to 4.   Out: A, 0 to 15.   Keeps Y.
+; voice_level: find how loud a channel is.   In: Y, its meter.   Out: A, 0 to 15.   Keeps Y.
 voice_level:
         cpy #4
-        beq @dpcm
+.if EXPANSION_CHANNELS
+        bcc lane_level
+        bne expansion_level
+.else
+        bne lane_level
+.endif
+        lda APU_STATUS
+        and #$10
+        beq :+
+        lda #FULL_LEVEL
+:       rts
+
+; lane_level: the same for the lane whose number, over 4, is in Y.
+lane_level:
         tya
         asl a
         asl a
@@ -528,21 +544,37 @@ voice_level:
         cpy #2
         bne @done
         cmp #1
-        bcs @full               ; the triangle is on or off
-        rts
-@dpcm:  lda APU_STATUS
-        and #$10
-        beq @done
-@full:  lda #13
+        bcc @done
+        lda #FULL_LEVEL
 @done:  rts
 @silent:
         lda #0
         rts
 
-; queue_rows: queue the level meters, and then one of a row of the list, the status and the CPU's meter. A vblank has
-; time for no more.
+.if EXPANSION_CHANNELS
+; expansion_level: the same for the loudest of the expansion chip's channels.
+expansion_level:
+        lda #0
+        sta number
+    .repeat 16, lane
+      .if (EXPANSION_CHANNELS >> lane) & 1
+        ldy #4 + lane
+        jsr lane_level
+        cmp number
+        bcc :+
+        sta number
+:
+      .endif
+    .endrepeat
+        ldy #METERS - 1
+        lda number
+        rts
+.endif
+
+; queue_rows: queue the level meters, and then one of a row of the list, the status, the CPU's meter and an
+; expansion chip's. A vblank has time for no more.
 queue_rows:
-        ldy #4
+        ldy #METERS - 1
 @level: lda meters,y            ; a meter jumps up and falls slowly
         sec
         sbc #6
@@ -577,9 +609,17 @@ queue_rows:
         lda frame_count
         and #7
         beq queue_status
-        lda load
-        sta number+1
+        ldy load
+.if EXPANSION_CHANNELS
+        lsr a                   ; odd frames are for the chip's meter
         lda #CPU_ROW
+        bcc @bar
+        ldy meters+5
+        lda #METER_ROW + 5
+.else
+        lda #CPU_ROW
+.endif
+@bar:   sty number+1
         jsr queue_bar
 end_rows:
         lda #END_OF_ROWS
@@ -712,6 +752,9 @@ labels: text RULE_ROW - 1, LEFT, "CARTUNE", ACCENT
         text METER_ROW + 2, LEFT, "TRIANGLE", WHITE
         text METER_ROW + 3, LEFT, "NOISE", WHITE
         text METER_ROW + 4, LEFT, "DPCM", WHITE
+.if EXPANSION_CHANNELS
+        text METER_ROW + 5, LEFT, "EXPANSION", WHITE
+.endif
         text CPU_ROW, LEFT, "CPU", WHITE
         text STATUS_ROW, LEFT, "PEAK", WHITE
 .if TOP_INTENSITY

@@ -45,7 +45,7 @@ static const ct_nes_mapper MMC5_MAPPER = {
     5, 0, 1024 << 10, 0x2000, {0x5114, 0x5115, 0x5116}, .rom_flag = 0x80, .setup = MMC5_SETUP};
 // Its submapper stands for the usual boards, on which the chip is about 12 dB louder than a pulse.
 static const ct_nes_mapper N163_MAPPER = {
-    19, 3, 512 << 10, 0x2000, {0xE000, 0xE800, 0xF000}, .setup = N163_SETUP};
+    19, 3, 512 << 10, 0x2000, {0xE000, 0xE800, 0xF000}, .ram_has_battery = true, .setup = N163_SETUP};
 // Its submapper stands for the VRC7a board, which has the sound.
 static const ct_nes_mapper VRC7_MAPPER = {
     85, 2, 512 << 10, 0x2000, {0x8000, 0x8010, 0x9000}, .setup = VRC7_SETUP};

@@ -22,6 +22,7 @@ typedef struct {
     uint16_t registers[CT_MAPPER_WINDOWS];
     uint16_t command_register; // if not 0, it must first be given CT_FME7_FIRST_WINDOW plus the window
     uint8_t rom_flag;          // to add to a bank's number
+    bool ram_has_battery;      // on every board that has RAM at $6000
     // What makes the first 8 KB of patterns and any RAM at $6000 appear, and turns the IRQ off. It ends with
     // an address of 0.
     const ct_mapper_write *setup;

@@ -7,9 +7,16 @@
 #include "base/embedded.h"
 #include "consoles/nes/emit/source.h"
 
-enum { HEADER_BYTES = 16, PRG_BYTES = 0x8000, CHR_BYTES = 0x2000, TILE_BYTES = 16, NES_2_0 = 0x08 };
+enum {
+    HEADER_BYTES = 16,
+    PRG_BYTES = 0x8000,
+    CHR_BYTES = 0x2000,
+    TILE_BYTES = 16,
+    BATTERY = 0x02,
+    NES_2_0 = 0x08
+};
 // The characters of a title, and an upper bound on the sound test's bytes without its titles.
-enum { TEXT_COLUMNS = 26, TEST_BOUND = 1500 };
+enum { TEXT_COLUMNS = 26, TEST_BOUND = 1500, EXPANSION_METER_BOUND = 200 };
 enum { TEST_ZERO_PAGE = CT_NES_DRIVER_ZERO_PAGE_END, TEST_RAM = 0x0700, ANY_REGION = CT_REGIONS };
 enum { BANKED_TEST = 0x6000, MIN_BANKED_BYTES = 0x20000, RAM_OF_8_KB = 7 };
 
@@ -18,7 +25,8 @@ enum { COLOURS = 3, TILE_BARS = COLOURS * CT_FONT_GLYPHS, TILE_RULE = TILE_BARS 
 
 // The soundtrack's title and author have a line each too. The result is whole pages.
 int ct_nes_rom_reserve(const ct_soundtrack *soundtrack) {
-    return (TEST_BOUND + (ct_soundtrack_tracks(soundtrack) + 2) * TEXT_COLUMNS + 0xFF) & ~0xFF;
+    int code = TEST_BOUND + (ct_soundtrack_expansions(soundtrack) ? EXPANSION_METER_BOUND : 0);
+    return (code + (ct_soundtrack_tracks(soundtrack) + 2) * TEXT_COLUMNS + 0xFF) & ~0xFF;
 }
 
 static void paint(uint8_t *chr, int tile, int row, uint8_t pixels, int colour) {
@@ -50,6 +58,15 @@ static int test_region(const ct_nes_image *image) {
     return ct_nes_image_has_all_regions(image) ? ANY_REGION : (int)image->soundtrack->region;
 }
 
+// A bit for each expansion lane that has a volume.
+static int expansion_channels(const ct_nes_expansion *expansion) {
+    int lanes = 0;
+    for (int lane = 0; lane < expansion->count; lane++)
+        if (expansion->lanes[lane].group->kind->scale)
+            lanes |= 1 << lane;
+    return lanes;
+}
+
 static char *test_source(const ct_nes_image *image) {
     static const char *const imports[] = {"ct_init",        "ct_play",        "ct_stop",
                                           "ct_pause",       "ct_resume",      "ct_update",
@@ -70,6 +87,7 @@ static char *test_source(const ct_nes_image *image) {
     ct_asm_define(source, "EFFECTS", (int)soundtrack->effects->len);
     ct_asm_define(source, "REGION", test_region(image));
     ct_asm_define(source, "TOP_INTENSITY", ct_flow_top_intensity(soundtrack));
+    ct_asm_define(source, "EXPANSION_CHANNELS", expansion_channels(&image->expansion));
     ct_asm_define(source, "TEXT_COLUMNS", TEXT_COLUMNS);
     ct_asm_define(source, "TILE_BARS", TILE_BARS);
     ct_asm_define(source, "TILE_RULE", TILE_RULE);
@@ -166,10 +184,11 @@ static void write_header(uint8_t *rom, const ct_nes_image *image) {
     uint8_t header[HEADER_BYTES] = "NES\x1A";
     header[4] = prg_bytes(image) >> 14;
     header[5] = CHR_BYTES >> 13;
-    header[6] = (mapper.number & 15) << 4;
+    bool has_battery = runs_from_ram(image) && mapper.ram_has_battery;
+    header[6] = (mapper.number & 15) << 4 | (has_battery ? BATTERY : 0);
     header[7] = (mapper.number & 0xF0) | NES_2_0;
     header[8] = mapper.submapper << 4;
-    header[10] = runs_from_ram(image) ? RAM_OF_8_KB : 0;
+    header[10] = runs_from_ram(image) ? RAM_OF_8_KB << (has_battery ? 4 : 0) : 0;
     header[12] = timings[test_region(image)];
     memcpy(rom, header, sizeof header);
 }
