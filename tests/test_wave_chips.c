@@ -471,6 +471,65 @@ static void retimed_voices_agree_on_what_they_share(void **state) {
     }
 }
 
+// ---- Any rows ----
+
+static void append_random_cell(GString *text, GRand *random, const char *const *words) {
+    static const char *const sounds[] = {"",        "",    "",    "C-2",  "A-3",
+                                         "E-3 tie", "700", "---", "rest", "restart"};
+    g_string_append_printf(text, " | %s", sounds[pick(random, G_N_ELEMENTS(sounds))]);
+    for (int count = pick(random, 3); count > 0; count--)
+        g_string_append_printf(text, " %s", words[pick(random, (int)g_strv_length((char **)words))]);
+}
+
+// Patterns meet in every order, so the driver has to mend what one leaves for the next.
+static char *random_rows(guint32 seed) {
+    static const struct {
+        const char *columns[2], *words[2][12];
+    } chips[] = {
+        {{"fds", "fds-mod"},
+         {{"wave=saw", "wave=sine", "vol=0", "vol=20", "fall=9", "rise=3", "fall=off", "master=1",
+           "envrate=0", "envrate=off"},
+          {"table=steps", "table=off", "vol=0", "vol=9", "fall=9", "fall=off", "counter=0", "counter=5",
+           "fine=-4095", "fine=0"}}},
+        {{"n163-1", "n163-2"},
+         {{"wave=saw", "wave=steps", "vol=0", "vol=9", "voices=3", "voices=off", "phase=2"},
+          {"wave=square", "wave=sine", "phase=0/1"}}},
+        {{"vrc7-1", "vrc7-2"},
+         {{"patch=a", "patch=b", "patch=flute", "vol=0", "vol=9", "sustain=on", "key=up", "key=down"},
+          {"patch=organ", "patch=bells", "slide=9", "key=sustain"}}},
+    };
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    size_t chip = seed % G_N_ELEMENTS(chips);
+    GString *text = g_string_new("tune 1\nspeed 2\nwave steps 1*16 7*16\npatch a\npatch b fb=3 op2 rr=12\n");
+    for (int pattern = 0; pattern < 3; pattern++) {
+        g_string_append_printf(text, "pattern p%d\nrows | %s | %s\n", pattern, chips[chip].columns[0],
+                               chips[chip].columns[1]);
+        for (int row = 0; row < 6; row++) {
+            append_random_cell(text, random, chips[chip].words[0]);
+            append_random_cell(text, random, chips[chip].words[1]);
+            g_string_append_c(text, '\n');
+        }
+    }
+    g_string_append(text, "song A\n");
+    if (pick(random, 2))
+        g_string_append_printf(text, "layer 1 %s\n", chips[chip].columns[pick(random, 2)]);
+    g_string_append(text, "top: play p0\nentry in: choose { 1: play p1  1: play p2 }\njump top\n");
+    return g_string_free(text, false);
+}
+
+static void any_rows_are_played_by_the_driver(void **state) {
+    (void)state;
+    FOR_EACH_SEED (seed, seed_count(9)) {
+        g_autofree char *text = random_rows(seed);
+        g_auto(ct_soundtrack) soundtrack = {0};
+        ct_build build;
+        import_text(&soundtrack, text, CT_ENGINE_AUTO);
+        assert_survives_as_score(&soundtrack);
+        build_for(&build, &soundtrack, CT_BALANCED);
+        ct_nes_target.clear(&build);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_fds_wave_is_heard),
@@ -491,6 +550,7 @@ int main(void) {
         cmocka_unit_test(mistakes_are_explained),
         cmocka_unit_test(any_writes_go_through_a_score),
         cmocka_unit_test(retimed_voices_agree_on_what_they_share),
+        cmocka_unit_test(any_rows_are_played_by_the_driver),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
