@@ -76,7 +76,7 @@ static double count_cycles(const packing *p, int calls) {
 static double parse(ct_sms_bank *bank, int *uses) {
     packing *p = bank->own;
     ct_phrase_costs costs = {ct_sms_frames_token_bytes, &p->data, CT_FRAMES_NEAR_RECORDS,
-                             p->style.least_saving > 2 ? 2 : 1, false};
+                             .least_tokens = p->style.least_saving > 2 ? 2 : 1};
     ct_phraser *phraser = ct_phraser_new(&costs);
     const ct_stream *streams = (ct_stream *)p->streams->data;
     int calls = 0;
