@@ -4,11 +4,15 @@
 source "$(dirname "$0")/shell.sh"
 
 mv song.txt lantern-run.txt
-awk '/^```$/ { file = "" } file { print > file } /^```tune$/ { file = "manual-" ++count ".tune" }' "$examples/../docs/tune.md"
+extract() {
+    awk -v stem="$2" '/^```$/ { file = "" } file { print > file } /^```tune$/ { file = stem "-" ++count ".tune" }' "$examples/../docs/$1"
+}
+extract tune.md manual
+extract nes-expansion.md chip
 cp "$examples"/*.tune .
 expect 0 ROM build lantern-run.txt --track 1 --loops 1 --fade 0 -o lantern-run.wav
 expect 0 SNR build streamed.tune -o score.wav --length 1 -Wno-join -Werror
-for score in manual-{1,2,3}.tune clockwork.tune marsh.tune "$examples"/nes-game/*.tune; do
+for score in manual-{1,2,3}.tune chip-*.tune clockwork.tune marsh.tune "$examples"/nes-game/*.tune; do
     expect 0 ROM build "$score" -o score.wav --length 1 -Werror
     expect 0 ROM build "$score" -o again.tune -Werror
 done
