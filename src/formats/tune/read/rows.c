@@ -154,7 +154,8 @@ static void fail_setting(tune_score *score, int voice) {
                 g_ptr_array_add(names, (void *)setting->name);
         }
     }
-    g_autofree char *hint = ct_suggest(key, (const char *const *)names->pdata, "");
+    g_autofree char *hint = ct_suggest(key, (const char *const *)names->pdata,
+                                       names->len ? "the manual lists them" : "it has none");
     tune_fail(in, "\"%.40s\" is not a setting of %s; %s", key,
               voice == TUNE_NONE ? "any voice" : score->voice_names[voice], hint);
 }
