@@ -99,10 +99,11 @@ void tune_read_patch(tune_score *score) {
                         setting->groups->fields->name, setting->groups[1].name);
     for (const tune_field_group *group = setting->groups; tune_has_more_data(score);) {
         const char *value = tune_key_value(in), *word = in->word->str;
+        const tune_field_group *named = find_group(setting, word);
         if (value) {
             read_field(in, setting, group, value, bytes);
-        } else if (find_group(setting, word)) {
-            group = find_group(setting, word);
+        } else if (named) {
+            group = named;
         } else {
             tune_hex(in, word + (*word == '$' ? 1 : 0), what, hex);
             if ((int)hex->len == setting->high)
