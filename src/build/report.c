@@ -66,8 +66,12 @@ char *ct_costs_as_text(const ct_target *target, const ct_soundtrack *soundtrack,
                                    ct_song_kind(song));
         append_title(out, number + 1, song, target->frame_seconds(soundtrack));
         g_autofree char *place = ct_song_place(song, own->peak_frame);
-        g_string_append_printf(out, " %6d %6d at %s%s\n", own->mean_cycles, own->peak_cycles, place,
+        g_string_append_printf(out, " %6d %6d at %s%s", own->mean_cycles, own->peak_cycles, place,
                                song->is_effect && song->timeline.loops ? "; loops" : "");
+        if (own->bits)
+            g_string_append_printf(out, "; %d bits at %d Hz, %d bytes", own->bits, own->sample_rate_hz,
+                                   own->sample_bytes);
+        g_string_append_c(out, '\n');
     }
     return g_string_free(out, false);
 }
@@ -111,6 +115,9 @@ json_t *ct_costs_as_value(const ct_target *target, const ct_soundtrack *soundtra
                                          "alone_peak_cycles", own->peak_cycles, "mean_cycles",
                                          own->mean_cycles, "start_cycles", own->start_cycles, "peak_at",
                                          "tick", own->peak_frame, "order", peak.order, "row", peak.row));
+        if (own->bits)
+            json_object_update_new(entry, json_pack("{si si si}", "bits", own->bits, "sample_rate_hz",
+                                                    own->sample_rate_hz, "sample_bytes", own->sample_bytes));
         json_array_append_new(song->is_effect ? effects : songs, entry);
     }
     json_t *report = json_pack("{ss ss si si si si si si si si si si}", "target", target->name, "region",

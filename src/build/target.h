@@ -115,6 +115,8 @@ typedef struct {
     int peak_cycles, mean_cycles, start_cycles;
     int peak_frame;   // of the song's timeline
     int bound_cycles; // the peak with any effects and settings, in any region
+    // Of a streamed song; else 0. The bits are as in --bits, and the bytes are those of its codes alone.
+    int bits, sample_rate_hz, sample_bytes;
 } ct_song_costs;
 
 // A figure that only some consoles report. The text has `label`, the value and `unit` on a line, unless

@@ -70,6 +70,8 @@ struct ct_song {
     bool is_effect;
     bool is_generated; // added for another driver's calls; it is not one of the file's tracks
     int priority;      // of an effect, if its project gives one; else -1
+    int bits;          // a sample, of a song of recordings, if its project gives them; else 0
+    int attenuation;   // of an effect of recordings, in steps of 3 dB
 
     ct_region region;
     int rate_hz;  // ticks a second, to the nearest

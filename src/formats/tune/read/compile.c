@@ -481,6 +481,8 @@ bool tune_compile_song(tune_score *score, ct_soundtrack *soundtrack, const tune_
         return false;
     song->engine = "its score";
     song->priority = source->priority;
+    song->bits = source->bits;
+    song->attenuation = source->attenuation;
     const tune_timing *timing = &source->timing;
     if (timing->region != TUNE_NONE)
         song->region = timing->region;

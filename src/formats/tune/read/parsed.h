@@ -166,7 +166,8 @@ typedef struct {
     tune_place place;
     bool is_effect;
     int priority;
-    tune_source source; // without a path, the song has steps
+    int bits, attenuation; // of recordings, as in ct_song
+    tune_source source;    // without a path, the song has steps
     tune_timing timing;
     GArray *steps;
     int own_steps; // how many it had before any were added for its jumps into other effects

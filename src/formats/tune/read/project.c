@@ -76,6 +76,10 @@ static bool import_tracks(project *p, const tune_song *source, bool as_effects) 
                                                     : soundtrack->effects->pdata[effects];
     if (source->name)
         ct_set_text(&named->name, source->name);
+    for (guint song = songs; source->bits && song < soundtrack->songs->len; song++)
+        ct_soundtrack_song(soundtrack, (int)song)->bits = source->bits;
+    for (guint effect = effects; source->attenuation && effect < soundtrack->effects->len; effect++)
+        ((ct_song *)soundtrack->effects->pdata[effect])->attenuation = source->attenuation;
     for (guint effect = effects; source->priority >= 0 && effect < soundtrack->effects->len; effect++)
         ((ct_song *)soundtrack->effects->pdata[effect])->priority = source->priority;
     return set_loops(p, &source->source, soundtrack->songs, songs) &&

@@ -91,16 +91,28 @@ static void read_dropped_chips(tune_lexer *in, ct_import_options *options, const
 
 // Reads one key of a source, which is either a pattern's or a song's; the other is NULL.
 static void read_source_key(tune_lexer *in, tune_source *source, tune_pattern *pattern, tune_song *song) {
-    enum { TRACK, ENGINE, DROP_EXPANSION, REGION, SPEED, TEMPO, FRAMES_OR_LOOP, TIME_OR_PRIORITY };
+    enum {
+        TRACK,
+        ENGINE,
+        DROP_EXPANSION,
+        REGION,
+        SPEED,
+        TEMPO,
+        FRAMES_OR_LOOP,
+        TIME_OR_PRIORITY,
+        ATTENUATION
+    };
     const char *keys[] = {"track", "engine", "drop-expansion", "region", "speed",
-                          "tempo", "frames", "time",           NULL};
+                          "tempo", "frames", "time",           NULL,     NULL};
     if (song) {
         keys[FRAMES_OR_LOOP] = "loop";
-        keys[TIME_OR_PRIORITY] = song->is_effect ? "priority" : NULL;
+        keys[TIME_OR_PRIORITY] = song->is_effect ? "priority" : "bits";
+        keys[ATTENUATION] = song->is_effect ? "attenuation" : NULL;
     }
     const char *value = tune_key_value(in), *word = in->word->str;
     value = value ? value : "";
-    if (!source->path && !tune_is(word, "priority"))
+    if (!source->path && !tune_is(word, "priority") && !tune_is(word, "bits") &&
+        !tune_is(word, "attenuation"))
         tune_fail_expecting(
             in, "a file's name in quotes, or the end of the line (a name with spaces needs quotes)", word);
     if (pattern && tune_is(word, "loop"))
@@ -126,6 +138,10 @@ static void read_source_key(tune_lexer *in, tune_source *source, tune_pattern *p
         read_range(in, pattern, value, key == TIME_OR_PRIORITY);
     else if (key == FRAMES_OR_LOOP)
         read_loop(in, source, value);
+    else if (key == ATTENUATION && song)
+        song->attenuation = tune_number(in, value, "an attenuation in steps of 3 dB", 0, 14);
+    else if (key == TIME_OR_PRIORITY && song && !song->is_effect)
+        song->bits = tune_number(in, value, "the bits of a sample", 2, 4);
     else if (key == TIME_OR_PRIORITY && song)
         song->priority = tune_number(in, value, "a priority", 0, UINT8_MAX);
 }
