@@ -102,8 +102,10 @@ GByteArray *levels_of(const game *g, int song) {
     for (int i = 0; i < (int)stream->spans->len; i++) {
         const md_span *span = md_span_at(stream, i);
         guint start = levels->len;
-        ct_decode_deltas(&stream->table, span->level, stream->bytes + span->from, span->to - span->from,
-                         g_byte_array_set_size(levels, start + 2 * (span->to - span->from))->data + start);
+        ct_decode_deltas(
+            &stream->codebook, span->level, stream->codes + span->from, span->to - span->from,
+            g_byte_array_set_size(levels, start + md_code_samples(stream) * (span->to - span->from))->data +
+                start);
     }
     return levels;
 }

@@ -165,8 +165,6 @@ static void what_cannot_play_is_named(void **state) {
         {"pattern a \"m.wav\" time=0-0.05\nsong S\nplay a a\n", "line 3: this clip lasts 0.050 seconds"},
         {"pattern a \"m.wav\" time=0.5-2\nsong S\nplay a\n", "past the recording's 1.000 seconds"},
         {"pattern a \"m.wav\" frames=00\nsong S\nplay a\n", "use time= instead"},
-        {"effect E \"m.wav\"\n", "a recording cannot be an effect"},
-        {"pattern a \"m.wav\"\neffect E\nplay a\n", "the DAC has one stream"},
         {"song S\nrows | tone0\n1 | C-4\n", "plays only effects"}};
     write_music("m.wav", 1, RATE_HZ, 1);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {

@@ -1,256 +1,209 @@
-// Trains a table by Lloyd's method, which is also known as k-means, with the trellis in place of "take the
-// nearest". Each round encodes excerpts of the song, and notes for each byte the *target*: the two deltas
-// that would have been exactly right. Each pair then moves towards the mean of its targets.
+// Trains the tables by Lloyd's method, which is also known as k-means, with the encoder in place of "take the
+// nearest". Each round encodes excerpts of the sound, which gives each block the table that suits it, and
+// notes each code's target. rows.c then fits each table to its targets.
 //
-// That alone sticks in a poor table, so now and then the pairs that save the least error are taken away and
-// put where the error is greatest. Those places are drawn at random as in k-means++, from a fixed seed.
+// To begin with, the blocks are shared out among the tables by how fast their sound moves.
+#include "codec/rows.h"
 #include "codec/trellis.h"
 
 #include <math.h>
 
-enum { ROUNDS = 20, TRAINING_BYTES = 160 * 1024, EXCERPT_BYTES = 512, CANDIDATES = 5 };
-enum { GRID_SIDE = 256, SWAPPING_ROUNDS = 16, SWAP_INTERVAL = 3 };
-
-// The trellis picks bytes that suit the table as it is, so the means move too little. The first round goes
-// this many times as far.
-static const double FIRST_STRIDE = 3;
-
-// These stay, for silence and for landing on a level.
-static const int8_t FIXED[][2] = {{0, 0}, {0, 1}, {0, -1}, {3, 3}, {-3, -3}, {18, 18}, {-18, -18}};
-enum { FIXED_CODES = G_N_ELEMENTS(FIXED) };
-
-// The mean of some bytes' targets: how far their two samples lay from the level before them, in levels.
-typedef struct {
-    float middle, last, count;
-} target;
+enum { TRAINING_CODES = 256 * 1024, EXCERPT_CODES = 1024 };
 
 typedef struct {
-    int64_t middle, last, count; // sums, in samples
-} tally;
-
-typedef struct {
-    GArray *excerpts; // of ct_passage
-    ct_delta_table table;
-    tally codes[CT_DELTA_CODES]; // the targets of each pair's bytes
-    tally *grid;     // by target, rounded to whole levels, so that like targets are weighed as one
-    GArray *targets; // the grid's means
-    GRand *random_state;
+    ct_codebook *book;
+    GArray *excerpts; // of ct_passage, whose codes follow each other in `codes`
+    size_t count;     // of their codes
+    ct_code *codes;
+    ct_target_run *targets; // by code
+    ct_target_run *sorted;  // the same, by table and row
+    ct_cluster clusters[CT_MOST_TABLES][CT_TABLE_ROWS];
 } trainer;
 
-// Spreads the excerpts evenly over the song.
-static GArray *take_excerpts(const ct_passage *passages, int count, uint8_t *bytes) {
-    size_t total = 0, from = 0;
+static ct_passage *excerpt_at(const trainer *t, guint number) {
+    return &g_array_index(t->excerpts, ct_passage, number);
+}
+
+// Spreads the excerpts evenly over the sound, and leaves their codes for later.
+static void take_excerpts(trainer *t, const ct_passage *passages, int count) {
+    ct_code_format format = t->book->format;
+    size_t total = 0, from = 0, length = EXCERPT_CODES - EXCERPT_CODES % format.block_codes;
     for (int i = 0; i < count; i++)
         total += passages[i].count;
-    size_t stride = MAX(EXCERPT_BYTES, total / (TRAINING_BYTES / EXCERPT_BYTES) + 1);
-    GArray *excerpts = CT_ARRAY_OF(ct_passage);
-    for (int i = 0; i < count; from -= passages[i++].count) {
-        for (; from < passages[i].count; from += stride, bytes += EXCERPT_BYTES) {
-            const int16_t *samples = passages[i].samples + 2 * from;
-            int level = ct_level_of_sample(samples[from ? -1 : 0]);
-            CT_APPEND(excerpts, ct_passage, samples, bytes, MIN(EXCERPT_BYTES, passages[i].count - from),
-                      level);
+    size_t stride = MAX(length, total / (TRAINING_CODES / length));
+    for (int i = 0; i < count; i++) {
+        for (; from < passages[i].count; from += stride) {
+            size_t start = from - from % format.block_codes, codes = MIN(length, passages[i].count - start);
+            const int16_t *samples = passages[i].samples + start * format.code_samples;
+            CT_APPEND(t->excerpts, ct_passage, samples, NULL, codes,
+                      ct_level_of_sample(samples[start ? -1 : 0]));
+            t->count += codes;
         }
-    }
-    return excerpts;
-}
-
-static void add_to(tally *t, int middle, int last) {
-    *t = (tally){t->middle + middle, t->last + last, t->count + 1};
-}
-
-static target mean_of(const tally *t) {
-    float scale = (float)t->count * CT_LEVEL_STEP;
-    return (target){(float)t->middle / scale, (float)t->last / scale, (float)t->count};
-}
-
-// Rounds a difference of samples to levels. The bias keeps the division from seeing a negative number.
-static int nearest_levels(int difference) {
-    return (difference + CT_PCM_LEVELS * CT_LEVEL_STEP + CT_LEVEL_STEP / 2) / CT_LEVEL_STEP - CT_PCM_LEVELS;
-}
-
-static void add_to_grid(trainer *t, int middle, int last) {
-    int first = nearest_levels(middle), second = nearest_levels(last) - first;
-    int cell = (CLAMP(first, INT8_MIN, INT8_MAX) - INT8_MIN) * GRID_SIDE + CLAMP(second, INT8_MIN, INT8_MAX) -
-               INT8_MIN;
-    add_to(&t->grid[cell], middle, last);
-}
-
-static void empty_grid_into_targets(trainer *t) {
-    g_array_set_size(t->targets, 0);
-    for (tally *cell = t->grid; cell < t->grid + (size_t)GRID_SIDE * GRID_SIDE; cell++) {
-        if (cell->count) {
-            target mean = mean_of(cell);
-            g_array_append_val(t->targets, mean);
-            *cell = (tally){0};
-        }
+        from = stride == length ? 0 : from - passages[i].count;
     }
 }
 
-// Encodes the excerpts with the present table, and gathers their targets. Returns the noise.
-static double survey_encoding(trainer *t, ct_trellis_step *step) {
-    g_auto(ct_trellis) trellis;
-    ct_trellis_init(&trellis, &t->table, step);
-    ct_trellis_encode(&trellis, (ct_passage *)t->excerpts->data, (int)t->excerpts->len, (ct_progress){0});
-    memset(t->codes, 0, sizeof t->codes);
+static ct_target_run target_from(int level, const int16_t *samples, int count) {
+    ct_target_run target = {0};
+    for (int i = 0; i < count; i++)
+        target.at[i] = (int16_t)((samples[i] - ct_sample_of_level(level)) / (CT_LEVEL_STEP / CT_TARGET_FINE));
+    return target;
+}
+
+// Sorts the targets into clusters by their codes, by counting.
+static void sort_targets(trainer *t) {
+    memset(t->clusters, 0, sizeof t->clusters);
+    for (size_t i = 0; i < t->count; i++)
+        t->clusters[ct_table_of(t->codes[i])][ct_row_of(t->codes[i])].count++;
+    ct_target_run *next = t->sorted;
+    for (int table = 0; table < t->book->format.tables; table++) {
+        for (int row = 0; row < CT_TABLE_ROWS; row++) {
+            size_t count = t->clusters[table][row].count;
+            t->clusters[table][row] = (ct_cluster){next, 0};
+            next += count;
+        }
+    }
+    for (size_t i = 0; i < t->count; i++) {
+        ct_cluster *cluster = &t->clusters[ct_table_of(t->codes[i])][ct_row_of(t->codes[i])];
+        cluster->targets[cluster->count++] = t->targets[i];
+    }
+}
+
+// ---- The first tables ----
+
+typedef struct {
+    size_t from, to;
+    double weight;
+} block;
+
+static int by_weight(const void *a, const void *b) {
+    const block *first = a, *second = b;
+    return (first->weight > second->weight) - (first->weight < second->weight);
+}
+
+// Before there are tables, each target is measured from the sample before it.
+static block weigh_block(trainer *t, const ct_passage *excerpt, size_t from) {
+    ct_code_format format = t->book->format;
+    size_t first = excerpt->codes - t->codes, to = MIN(from + format.block_codes, excerpt->count);
+    double energy = 0;
+    for (size_t code = from; code < to; code++) {
+        const int16_t *samples = excerpt->samples + code * format.code_samples;
+        int level = code ? ct_level_of_sample(samples[-1]) : excerpt->level;
+        ct_target_run target = target_from(level, samples, format.code_samples);
+        t->targets[first + code] = target;
+        for (int i = 0, before = 0; i < format.code_samples; before = target.at[i++])
+            energy += (target.at[i] - before) * (target.at[i] - before);
+    }
+    return (block){first + from, first + to, sqrt(energy)};
+}
+
+// Each table gets an equal share of the blocks' weight. Loud blocks weigh more, as most of the noise is
+// theirs.
+static void draft_tables(trainer *t) {
+    ct_code_format format = t->book->format;
+    g_autoptr(GArray) blocks = CT_ARRAY_OF(block);
+    double total = 0, done = 0;
+    for (guint i = 0; i < t->excerpts->len; i++) {
+        for (size_t from = 0; from < excerpt_at(t, i)->count; from += format.block_codes) {
+            block own = weigh_block(t, excerpt_at(t, i), from);
+            g_array_append_val(blocks, own);
+            total += own.weight;
+        }
+    }
+    g_array_sort(blocks, by_weight);
+    for (guint i = 0; i < blocks->len; i++) {
+        const block *own = &g_array_index(blocks, block, i);
+        int table = (int)(format.tables * done / (total + 1));
+        for (size_t code = own->from; code < own->to; code++)
+            t->codes[code] = table * CT_TABLE_ROWS;
+        done += own->weight;
+    }
+    sort_targets(t);
+#pragma omp parallel for schedule(dynamic)
+    for (int table = 0; table < format.tables; table++)
+        ct_draft_rows(t->book, table, t->clusters[table][0]);
+}
+
+// ---- Rounds ----
+
+static void note_targets(const trainer *t, const ct_passage *excerpt) {
+    int count = t->book->format.code_samples, level = excerpt->level;
+    ct_target_run *targets = t->targets + (excerpt->codes - t->codes);
+    for (size_t code = 0; code < excerpt->count; code++) {
+        targets[code] = target_from(level, excerpt->samples + code * count, count);
+        for (int i = 0; i < count; i++)
+            level += ct_delta_of(t->book, excerpt->codes[code], i);
+        level = CLAMP(level, 0, CT_PCM_LEVELS - 1); // as a sketch does
+    }
+}
+
+static void run_round(trainer *t, ct_effort effort, double stride, int swaps, const ct_inner_loops *loops) {
+    int excerpts = (int)t->excerpts->len;
+    ct_trellis_encode(t->book, excerpt_at(t, 0), excerpts, effort, (ct_encoder){.loops = loops});
+#pragma omp parallel for
+    for (int i = 0; i < excerpts; i++)
+        note_targets(t, excerpt_at(t, i));
+    sort_targets(t);
+#pragma omp parallel for schedule(dynamic)
+    for (int table = 0; table < t->book->format.tables; table++)
+        ct_refit_rows(t->book, table, t->clusters[table], stride, swaps);
+}
+
+static void start_training(trainer *t, ct_codebook *book, const ct_passage *passages, int count) {
+    *t = (trainer){book, .excerpts = CT_ARRAY_OF(ct_passage)};
+    take_excerpts(t, passages, count);
+    t->codes = g_new0(ct_code, t->count + 1);
+    t->targets = g_new0(ct_target_run, t->count + 1);
+    t->sorted = g_new0(ct_target_run, t->count + 1);
+    for (size_t i = 0, done = 0; i < t->excerpts->len; done += excerpt_at(t, i++)->count)
+        excerpt_at(t, i)->codes = t->codes + done;
+    draft_tables(t);
+}
+
+static void finish_training(trainer *t) {
+    g_array_unref(t->excerpts);
+    g_free(t->codes);
+    g_free(t->targets);
+    g_free(t->sorted);
+}
+
+double ct_estimate_noise(const int16_t *samples, size_t count, int code_samples) {
+    ct_codebook book = {.format = {code_samples, .tables = 1, .block_codes = CT_MOST_BLOCK_CODES}};
+    trainer t;
+    start_training(&t, &book, &(ct_passage){samples, .count = count / code_samples}, 1);
     ct_fidelity fidelity = {0};
-    for (guint i = 0; i < t->excerpts->len; i++) {
-        const ct_passage *excerpt = &g_array_index(t->excerpts, ct_passage, i);
-        ct_measure_deltas(&fidelity, &t->table, excerpt->level, excerpt->bytes, excerpt->samples,
-                          excerpt->count);
-        int before = ct_sample_of_level(excerpt->level);
-        for (size_t at = 0; at < excerpt->count; at++) {
-            int code = excerpt->bytes[at];
-            int middle = excerpt->samples[2 * at] - before, last = excerpt->samples[2 * at + 1] - before;
-            add_to(&t->codes[code], middle, last);
-            add_to_grid(t, middle, last);
-            before += (t->table.first[code] + t->table.second[code]) * CT_LEVEL_STEP;
-        }
+    ct_trellis_encode(&book, (ct_passage *)t.excerpts->data, (int)t.excerpts->len, CT_QUICK_SEARCH,
+                      (ct_encoder){0});
+    for (guint i = 0; i < t.excerpts->len; i++)
+        ct_measure_deltas(&fidelity, &book, *excerpt_at(&t, i));
+    double noise = fidelity.noise / (double)MAX(t.count * code_samples, 1);
+    finish_training(&t);
+    return noise;
+}
+
+// Sketches are cheap, and sort the blocks out. Later rounds search as the real encoding will. The last ones
+// swap no rows, so that the tables settle.
+static const struct {
+    ct_effort effort;
+    bool swaps;
+} ROUNDS[] = {{CT_SKETCH, true},        {CT_SKETCH, true},        {CT_SKETCH, true},
+              {CT_SKETCH, true},        {CT_SKETCH, true},        {CT_QUICK_SEARCH, true},
+              {CT_KEEP_TABLES, false},  {CT_QUICK_SEARCH, true},  {CT_KEEP_TABLES, true},
+              {CT_QUICK_SEARCH, false}, {CT_KEEP_TABLES, true},   {CT_QUICK_SEARCH, false},
+              {CT_KEEP_TABLES, false},  {CT_QUICK_SEARCH, false}, {CT_QUICK_SEARCH, false}};
+enum { MOST_SWAPS = 48 };
+
+// The encoder picks codes that suit the table as it is, so the means move too little, and rows go further.
+static const double FIRST_STRIDE = 1.7, LAST_STRIDE = 1;
+
+void ct_train_deltas(ct_codebook *book, const ct_passage *passages, int count, ct_encoder encoder) {
+    trainer t;
+    start_training(&t, book, passages, count);
+    int rounds = G_N_ELEMENTS(ROUNDS);
+    for (int round = 0; round < rounds && t.count; round++) {
+        ct_progress_report(encoder.progress, "training", round, rounds);
+        double stride = FIRST_STRIDE + (LAST_STRIDE - FIRST_STRIDE) * round / (rounds - 1);
+        run_round(&t, ROUNDS[round].effort, stride, ROUNDS[round].swaps ? MOST_SWAPS : 0, encoder.loops);
     }
-    empty_grid_into_targets(t);
-    return fidelity.noise;
-}
-
-static float distance(const target *w, const ct_delta_table *table, int code) {
-    float middle = w->middle - (float)table->first[code];
-    float last = w->last - (float)(table->first[code] + table->second[code]);
-    return middle * middle + last * last;
-}
-
-static void set_pair(ct_delta_table *table, int code, double middle, double last) {
-    long first = lround(middle), sum = lround(last);
-    table->first[code] = (int8_t)CLAMP(first, INT8_MIN, INT8_MAX);
-    table->second[code] = (int8_t)CLAMP(sum - table->first[code], INT8_MIN, INT8_MAX);
-}
-
-static void move_to_means(trainer *t, double stride) {
-    for (int code = FIXED_CODES; code < CT_DELTA_CODES; code++) {
-        if (!t->codes[code].count)
-            continue;
-        target mean = mean_of(&t->codes[code]);
-        double middle = t->table.first[code], last = middle + t->table.second[code];
-        set_pair(&t->table, code, middle + stride * (mean.middle - middle),
-                 last + stride * (mean.last - last));
-    }
-}
-
-// Frees the codes that earn least. A code earns the error that its targets would gain by going to the next
-// nearest.
-static void free_poorest(const trainer *t, bool is_free[CT_DELTA_CODES], int count) {
-    double earnings[CT_DELTA_CODES] = {0};
-    for (guint i = 0; i < t->targets->len; i++) {
-        const target *w = &g_array_index(t->targets, target, i);
-        float nearest = G_MAXFLOAT, next = G_MAXFLOAT;
-        int owner = 0;
-        for (int code = 0; code < CT_DELTA_CODES; code++) {
-            float own = distance(w, &t->table, code);
-            next = MIN(next, MAX(own, nearest));
-            owner = own < nearest ? code : owner;
-            nearest = MIN(nearest, own);
-        }
-        earnings[owner] += (double)(next - nearest) * w->count;
-    }
-    while (count--) {
-        int poorest = FIXED_CODES;
-        for (int code = FIXED_CODES; code < CT_DELTA_CODES; code++)
-            poorest = earnings[code] < earnings[poorest] ? code : poorest;
-        is_free[poorest] = true;
-        earnings[poorest] = G_MAXDOUBLE;
-    }
-}
-
-// Draws a target: the further from any pair and the commoner, the likelier. `gaps` has each one's squared
-// distance to the nearest pair.
-static const target *draw_target(const trainer *t, const float *gaps) {
-    const target *targets = (const target *)t->targets->data;
-    double total = 0;
-    for (guint i = 0; i < t->targets->len; i++)
-        total += (double)gaps[i] * targets[i].count;
-    double left = g_rand_double(t->random_state) * total;
-    guint drawn = 0;
-    while (drawn + 1 < t->targets->len && (left -= (double)gaps[drawn] * targets[drawn].count) > 0)
-        drawn++;
-    return &targets[drawn];
-}
-
-// Draws a few targets, and puts the pair on the one where it saves the most error.
-static void place_code(trainer *t, int code, const float *gaps) {
-    const target *targets = (const target *)t->targets->data, *best = targets;
-    double most = -1;
-    for (int attempt = 0; attempt < CANDIDATES; attempt++) {
-        const target *candidate = draw_target(t, gaps);
-        set_pair(&t->table, code, candidate->middle, candidate->last);
-        double gain = 0;
-        for (guint i = 0; i < t->targets->len; i++) {
-            float saved = gaps[i] - distance(&targets[i], &t->table, code);
-            gain += (double)MAX(saved, 0) * targets[i].count;
-        }
-        if (gain > most)
-            best = candidate;
-        most = MAX(gain, most);
-    }
-    set_pair(&t->table, code, best->middle, best->last);
-}
-
-static void narrow_gaps(const trainer *t, int code, float *gaps) {
-    for (guint i = 0; i < t->targets->len; i++) {
-        float own = distance(&g_array_index(t->targets, target, i), &t->table, code);
-        gaps[i] = MIN(gaps[i], own);
-    }
-}
-
-static void place_free_codes(trainer *t, const bool is_free[CT_DELTA_CODES]) {
-    g_autofree float *gaps = g_new0(float, t->targets->len + 1);
-    for (guint i = 0; i < t->targets->len; i++)
-        gaps[i] = G_MAXFLOAT;
-    for (int code = 0; code < CT_DELTA_CODES; code++)
-        if (!is_free[code])
-            narrow_gaps(t, code, gaps);
-    for (int code = 0; code < CT_DELTA_CODES && t->targets->len; code++) {
-        if (is_free[code]) {
-            place_code(t, code, gaps);
-            narrow_gaps(t, code, gaps);
-        }
-    }
-}
-
-static void draft_table(trainer *t) {
-    bool is_free[CT_DELTA_CODES];
-    for (int code = 0; code < CT_DELTA_CODES; code++)
-        is_free[code] = code >= FIXED_CODES;
-    for (int code = 0; code < FIXED_CODES; code++)
-        set_pair(&t->table, code, FIXED[code][0], FIXED[code][0] + FIXED[code][1]);
-    // Before there is a table, each pair is measured from the sample before it.
-    for (guint i = 0; i < t->excerpts->len; i++) {
-        const ct_passage *excerpt = &g_array_index(t->excerpts, ct_passage, i);
-        for (const int16_t *at = excerpt->samples + 2; at < excerpt->samples + 2 * excerpt->count; at += 2)
-            add_to_grid(t, at[0] - at[-1], at[1] - at[-1]);
-    }
-    empty_grid_into_targets(t);
-    place_free_codes(t, is_free);
-}
-
-void ct_train_deltas(ct_delta_table *table, const ct_passage *passages, int count, ct_trellis_step *step,
-                     ct_progress progress) {
-    g_autofree uint8_t *bytes = g_malloc(TRAINING_BYTES);
-    g_autoptr(GArray) excerpts = take_excerpts(passages, count, bytes);
-    g_autoptr(GArray) targets = CT_ARRAY_OF(target);
-    g_autofree tally *grid = g_new0(tally, (size_t)GRID_SIDE * GRID_SIDE);
-    g_autoptr(GRand) random_state = g_rand_new_with_seed(1);
-    trainer t = {excerpts, .grid = grid, .targets = targets, .random_state = random_state};
-    draft_table(&t);
-    double least = G_MAXDOUBLE;
-    for (int round = 0; round < ROUNDS && least > 0; round++) {
-        ct_progress_report(progress, "training", round, ROUNDS);
-        double noise = survey_encoding(&t, step);
-        if (noise < least)
-            *table = t.table;
-        least = MIN(noise, least);
-        move_to_means(&t, FIRST_STRIDE - (FIRST_STRIDE - 1) * round / ROUNDS);
-        if (round % SWAP_INTERVAL || round >= SWAPPING_ROUNDS)
-            continue;
-        bool is_free[CT_DELTA_CODES] = {0};
-        free_poorest(&t, is_free, 2 * (SWAPPING_ROUNDS - round));
-        place_free_codes(&t, is_free);
-    }
+    finish_training(&t);
 }

@@ -162,9 +162,12 @@ static void check_sound(const ct_clip *clip) {
 // Any bytes are a .dpcm, so there is only their count to get wrong.
 static void check_dpcm(const ct_clip *clip, const uint8_t *bytes) {
     g_autofree uint8_t *levels = g_malloc(clip->frames);
-    ct_delta_table table;
-    ct_delta_table_of_nibbles(&table, CT_SONAR_DELTAS);
-    ct_decode_deltas(&table, CT_SILENT_LEVEL, bytes, clip->frames / 2, levels);
+    g_autofree ct_code *codes = g_new(ct_code, clip->frames / 2);
+    for (int64_t i = 0; i < clip->frames / 2; i++)
+        codes[i] = bytes[i];
+    ct_codebook book;
+    ct_codebook_of_nibbles(&book, CT_SONAR_DELTAS);
+    ct_decode_deltas(&book, CT_SILENT_LEVEL, codes, clip->frames / 2, levels);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {

@@ -21,8 +21,14 @@ typedef struct {
 typedef struct {
     const ct_soundtrack *soundtrack;
     md_settings settings;
-    GArray *streams;    // of md_stream, by song
-    double gain;        // that all the songs were given
+    GArray *streams;            // of md_stream, by song
+    double gain;                // that all the songs were given
+    md_mixer mixer;             // `has_fm` is set before md_encode, and the rest by it
+    int round;                  // of every track, if the Z80 mixes or plays FM; else 0
+    GPtrArray *sampled_effects; // of md_sampled_effect, by effect; NULL for one that is not a recording
+    ct_codebook effect_codebook;
+    GArray *fm_drums;   // of md_drum, or NULL; set before md_encode
+    md_stream *drums;   // with a span for each of those, or two if it loops; NULL without any
     md_symbol *symbols; // of the sound test and the driver, up to one without a name
     bool has_mapper;
     GBytes *rom;
@@ -38,8 +44,14 @@ static inline bool md_may_stall(const md_image *image) {
     return image->has_mapper && image->settings.slots[0] == image->settings.slots[1];
 }
 
-// stream/stream.c: takes every song through the steps of stream.h. Sets the streams and the gain.
+// stream/budget.c: chooses each recording's quality, and has it encoded.
 bool md_encode(md_image *image, ct_diags *diags);
+// stream/soundtrack.c: takes every recording through the steps of stream.h. `qualities` are by track.
+bool md_encode_at(md_image *image, const md_quality *qualities, ct_diags *diags);
+// Tells each streamed song's costs what it was encoded at.
+void md_report_qualities(const md_image *image, ct_costs *costs);
+// Frees what md_encode_at has made.
+void md_clear_encoding(md_image *image);
 
 // rom.c. cmake/assemble_megadrive.cmake assembles the sound test around the driver as cartune is built. Its
 // files are ".bin", the ROM up to `test_end`; ".s", the driver alone, for GNU as; and ".symbols".

@@ -38,6 +38,7 @@ static bool measure(ct_costs *costs, const md_image *image, ct_diags *diags) {
     costs->sample_banks =
         image->has_mapper ? (costs->sample_bytes + CT_MD_PAGE_BYTES - 1) / CT_MD_PAGE_BYTES : 0;
     costs->mixes = true;
+    md_report_qualities(image, costs);
     if (!hearing.samples)
         return true;
     report_sound(costs, hearing, image->gain);
@@ -91,6 +92,7 @@ static bool build_all(ct_build *build, const ct_soundtrack *soundtrack, const ct
 static void clear(ct_build *build) {
     md_image *image = build->program;
     ct_build_clear(build);
+    md_clear_encoding(image);
     g_array_unref(image->streams);
     g_free(image->symbols);
     g_clear_pointer(&image->rom, g_bytes_unref);

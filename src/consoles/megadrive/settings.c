@@ -15,6 +15,25 @@ static int rate_of(const char *text) {
     return rate == (int)rate ? (int)rate : 0;
 }
 
+static int bits_of(const char *text) {
+    double bits = number_of(text, 2, 4);
+    return bits == (int)bits ? (int)bits : 0;
+}
+
+// A number of bytes, or of K or M of them, as cartridges are measured.
+static size_t bytes_of(const char *text) {
+    static const struct {
+        const char *name;
+        int bytes;
+    } UNITS[] = {{"", 1}, {"k", 1 << 10}, {"kb", 1 << 10}, {"m", 1 << 20}, {"mb", 1 << 20}};
+    char *unit = NULL;
+    double value = text && g_ascii_isdigit(*text) ? g_ascii_strtod(text, &unit) : 0;
+    for (size_t i = 0; unit && i < G_N_ELEMENTS(UNITS); i++)
+        if (g_ascii_strcasecmp(unit, UNITS[i].name) == 0 && value * UNITS[i].bytes <= INT_MAX)
+            return (size_t)(value * UNITS[i].bytes);
+    return 0;
+}
+
 static double bpm_of(const char *text) {
     return number_of(text, 20, 400);
 }
@@ -72,6 +91,14 @@ static const char *check_rate(const char *value) {
                             "26634, 17756 or 13317";
 }
 
+static const char *check_bits(const char *value) {
+    return bits_of(value) ? NULL : "4, 3 or 2";
+}
+
+static const char *check_bytes(const char *value) {
+    return bytes_of(value) ? NULL : "a number of bytes, such as 500000, 512K or 3.5M";
+}
+
 static const char *check_bpm(const char *value) {
     return bpm_of(value) ? NULL : "20 to 400 beats a minute";
 }
@@ -93,6 +120,8 @@ static const char *check_slots(const char *value) {
 
 const ct_option MD_OPTIONS[] = {
     {"rate", "For the Mega Drive: samples a second (default: 26634; for a .dpcm, 20500)", "HZ", check_rate},
+    {"bits", "Likewise: 4, 3 or 2, for two, three or four samples a byte (default: 4)", "N", check_bits},
+    {"max-bytes", "Likewise: choose each song's bits and rate so that the soundtrack fits", "N", check_bytes},
     {"verbatim", "Likewise: encode the samples as they are, at the file's rate", NULL, NULL},
     {"boost", "Likewise: roll the peaks off, for 3 dB more", NULL, NULL},
     {"deltas", "Likewise: use plain DPCM with this table, and no end mark", "LIST", check_deltas},
@@ -109,6 +138,8 @@ md_settings md_settings_of(const ct_build_options *options, ct_region region) {
                             .region = region,
                             .progress = options->progress,
                             .rate_hz = rate_of(ct_own_option(options, "rate")),
+                            .bits = bits_of(ct_own_option(options, "bits")),
+                            .max_bytes = bytes_of(ct_own_option(options, "max-bytes")),
                             .verbatim = ct_own_option(options, "verbatim"),
                             .boost = ct_own_option(options, "boost"),
                             .bpm = bpm_of(ct_own_option(options, "bpm")),

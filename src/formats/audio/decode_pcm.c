@@ -2,6 +2,7 @@
 #include "formats/audio/decoder.h"
 
 #include <fcntl.h>
+#include <glib/gstdio.h>
 #include <sndfile.h>
 #include <unistd.h>
 
@@ -34,7 +35,7 @@ static bool lacks_its_end(SNDFILE *sound, const char *path) {
 // Opens what follows the header of a WAV that promises no samples, as raw sound. The header ends where
 // libsndfile leaves the file's position. Returns NULL if that cannot be done.
 static SNDFILE *open_past_header(const char *path, SF_INFO *format) {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    int descriptor = g_open(path, O_RDONLY, 0);
     g_autoptr(SNDFILE) header = descriptor < 0 ? NULL : sf_open_fd(descriptor, SFM_READ, &(SF_INFO){0}, true);
     sf_count_t start = header ? lseek(descriptor, 0, SEEK_CUR) : -1;
     format->format = SF_FORMAT_RAW | SF_ENDIAN_LITTLE | (format->format & SF_FORMAT_SUBMASK);

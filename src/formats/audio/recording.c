@@ -163,12 +163,8 @@ static ct_song *add_song(const ct_input *input) {
     if (ct_file_size(input->file) < 0)
         ct_error(input->diags,
                  "a recording is read more than once, so it cannot come from a pipe; save it as a file");
-    else if (input->options->as_effects)
-        ct_error(input->diags,
-                 "a recording cannot be an effect, since the DAC plays one stream; give it as a "
-                 "song, and take effects from an .afx, an .afb, a .tfx or a score");
     else if (ct_import_has_track(input->options, 1, input->diags))
-        song = ct_input_add_track(input, &ct_dac_chip, false, title, 1);
+        song = ct_input_add_track(input, &ct_dac_chip, input->options->as_effects, title, 1);
     return song;
 }
 

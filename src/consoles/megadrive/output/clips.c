@@ -27,7 +27,8 @@ static void append_seconds(GString *out, const char *before, const md_stream *st
     char text[G_ASCII_DTOSTR_BUF_SIZE];
     g_string_append_printf(
         out, "%s%s", before,
-        g_ascii_formatd(text, sizeof text, "%.6f", 2.0 * (double)bytes / round(stream->rate_hz)));
+        g_ascii_formatd(text, sizeof text, "%.6f",
+                        (double)(bytes * md_code_samples(stream)) / round(stream->rate_hz)));
 }
 
 // The song's blocks are the last files so far.
@@ -74,7 +75,8 @@ static void append_song(const writer *w, const md_stream *stream) {
     for (int i = 0; i < (int)stream->blocks->len; i++) {
         const md_block *block = md_block_at(stream, i);
         ct_file file = {g_strdup_printf("%s.clip%u.wav", w->stem, w->files->len + 1),
-                        wav_of(stream->samples + 2 * block->from, 2 * (block->to - block->from),
+                        wav_of(md_samples_at(stream, block->from),
+                               md_code_samples(stream) * (block->to - block->from),
                                (int)lround(stream->rate_hz))};
         g_array_append_val(w->files, file);
     }

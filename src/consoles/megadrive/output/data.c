@@ -70,7 +70,7 @@ static void write_song(GByteArray *out, const md_image *image, int song, GByteAr
     md_set_number(header + 4, places[0], 4);
     md_set_number(header + 8, (stream->round * MD_NORMAL_SPEED + MD_LONGEST_ROUND - 1) / MD_LONGEST_ROUND, 2);
     md_set_number(header + 10, stream->start_level, 2);
-    memcpy(header + 12, &stream->table, sizeof stream->table);
+    memcpy(header + 12, stream->codebook.deltas, 2 * sizeof stream->codebook.deltas[0][0]);
     for (int entry = 0; entry < (int)stream->flow->entries->len; entry++) {
         md_put_number(entries, song, 2);
         md_put_number(entries, places[ct_flow_entry_at(stream->flow, entry)->node], 4);

@@ -74,7 +74,8 @@ static void append_streams(GByteArray *rom, const md_image *image, size_t bytes)
         const md_stream *stream = md_stream_at(image, song);
         for (int i = 0; i < (int)stream->blocks->len; i++) {
             const md_block *block = md_block_at(stream, i);
-            memcpy(streams + block->place, stream->bytes + block->from, block->to - block->from);
+            for (size_t at = block->from; at < block->to; at++)
+                streams[block->place + at - block->from] = ct_row_of(stream->codes[at]);
         }
     }
     for (size_t page = last_page; page > 0; page--)

@@ -133,7 +133,7 @@ static double stretch_frames(const void *image, int song, int from, int to) {
     for (int i = 0; i < (int)stream->spans->len; i++) {
         const md_span *span = md_span_at(stream, i);
         if (span->frame >= from && span->frame < to)
-            samples += 2.0 * (double)(span->to - span->from);
+            samples += md_code_samples(stream) * (double)(span->to - span->from);
     }
     return samples / stream->rate_hz * ct_md_clock_hz(region) / ct_md_frame_clocks(region);
 }
@@ -143,7 +143,7 @@ static int64_t count_samples(const void *image, int song) {
     int64_t count = 0;
     for (int i = 0; i < (int)stream->spans->len; i++) {
         const md_span *span = md_span_at(stream, i);
-        count += 2 * (int64_t)(span->to - span->from) - span->padding;
+        count += md_code_samples(stream) * (int64_t)(span->to - span->from) - span->padding;
     }
     return count;
 }

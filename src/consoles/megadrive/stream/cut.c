@@ -8,9 +8,8 @@
 
 #include <math.h>
 
-enum { CHUNK_SAMPLES = 2 * MD_CHUNK_BYTES };
-// Cuts are kept this many chunks apart, so that there is room to land on a level before and after each.
-enum { CUT_CHUNKS = 2 * CT_LANDING_BYTES / MD_CHUNK_BYTES };
+// Cuts are kept this many codes apart, so that there is room to land on a level before and after each.
+enum { CUT_CODES = 2 * CT_LANDING_CODES };
 // A file's own loop is cut this many samples late, where the sound before its end and before its start are
 // the same. One that is too short is repeated up to this length, so that stretching it is not heard.
 enum { LOOP_DELAY_SAMPLES = 32, UNROLLED_SAMPLES = 8 * MD_SHORTEST_SPAN };
@@ -29,6 +28,8 @@ typedef struct {
     const md_settings *settings;
     ct_diags *diags;
     GArray *uses;
+    double bpm;                                      // 0 for an effect
+    int chunk_samples, cut_chunks, shortest_samples; // the last is of a span that something follows
 } cutter;
 
 // Adds a section with a span for each clip in these frames, and returns its number.
@@ -99,7 +100,14 @@ static void find_endings(const cutter *c) {
     }
 }
 
-// Returns the bytes before the end mark, or NULL after an error.
+static GBytes *codes_of(const char *bytes, size_t count) {
+    ct_code *codes = g_new(ct_code, count);
+    for (size_t i = 0; i < count; i++)
+        codes[i] = (uint8_t)bytes[i];
+    return g_bytes_new_take(codes, count * sizeof *codes);
+}
+
+// Returns the codes before the end mark, or NULL after an error.
 static GBytes *load_dpcm(const cutter *c, const char *path) {
     g_autofree char *content = NULL;
     g_autoptr(GError) error = NULL;
@@ -123,7 +131,7 @@ static GBytes *load_dpcm(const cutter *c, const char *path) {
     else if (!length)
         ct_error(c->diags, "the file has only its end mark; encode it again");
     else
-        return g_bytes_new_take(g_steal_pointer(&content), length);
+        return codes_of(content, length);
     return NULL;
 }
 
@@ -145,8 +153,8 @@ static double plain_ratio(const cutter *c, const ct_clip *file) {
 // In frames of the file. Short beats are taken together. A file's own loop must be a whole number of them,
 // to be cut exactly; `last` is the file's last use.
 static double beat_frames(const cutter *c, const use *last) {
-    double beat = 60 / c->settings->bpm * md_file_rate_hz(last->clip, c->settings);
-    beat *= ceil(2.0 * MD_SHORTEST_SPAN / (beat * plain_ratio(c, last->clip)));
+    double beat = 60 / c->bpm * md_file_rate_hz(last->clip, c->settings);
+    beat *= ceil(c->shortest_samples / (beat * plain_ratio(c, last->clip)));
     double loop = (double)(last->to - last->from);
     return last->repeats && last->clip->loop_to ? loop / fmax(floor(loop / beat + 0.01), 1) : beat;
 }
@@ -154,7 +162,7 @@ static double beat_frames(const cutter *c, const use *last) {
 // A file's own loop goes on for ever, so it sounds the same wherever it is cut and however many passes are
 // stored. That lets the intro and the loop be as long as the driver needs. `intro` may be the loop itself.
 static void place_loop(const cutter *c, use *intro, use *loop) {
-    double ratio = plain_ratio(c, loop->clip), shortest = (2 * MD_SHORTEST_SPAN + CHUNK_SAMPLES) / ratio;
+    double ratio = plain_ratio(c, loop->clip), shortest = (c->shortest_samples + c->chunk_samples) / ratio;
     int64_t length = loop->to - loop->from;
     if ((double)length < shortest)
         length *= (int64_t)ceil(UNROLLED_SAMPLES / ratio / (double)length);
@@ -163,7 +171,7 @@ static void place_loop(const cutter *c, use *intro, use *loop) {
         return;
     double start = (double)loop->from + (c->settings->makes_dpcm ? 0 : LOOP_DELAY_SAMPLES / ratio);
     start = fmax(start, (double)intro->from + shortest);
-    if (c->settings->bpm)
+    if (c->bpm)
         start = beat_frames(c, loop) * ceil(start / beat_frames(c, loop));
     intro->to = loop->from = llround(start);
     loop->to = loop->from + length;
@@ -171,14 +179,14 @@ static void place_loop(const cutter *c, use *intro, use *loop) {
 
 static void check_loop_length(const cutter *c, const use *loop) {
     int64_t length = loop->to - loop->from;
-    if (c->stream->is_resampled || length % CHUNK_SAMPLES == 0)
+    if (c->stream->is_resampled || length % c->chunk_samples == 0)
         return;
     ct_diags_set_file(c->diags, loop->clip->path);
     ct_warn(c->diags, "loop",
             "the loop of %" G_GINT64_FORMAT
             " samples is rounded to a multiple of %d; drop --verbatim, so that "
             "it can be stretched to one",
-            length, CHUNK_SAMPLES);
+            length, c->chunk_samples);
 }
 
 // Only one clip of a reel is cut exactly: the longest of those that loop, or else of those that lead on.
@@ -197,21 +205,22 @@ static const use *choose_exact_use(const use *uses, int count) {
 static int64_t fit_chunks(const cutter *c, md_reel *reel, const use *uses, int count) {
     const use *exact = choose_exact_use(uses, count);
     double frames = exact ? (double)(exact->to - exact->from) : 0;
-    if (c->settings->bpm)
+    if (c->bpm)
         frames = beat_frames(c, &uses[count - 1]);
     reel->ratio = plain_ratio(c, reel->file);
-    double chunks = round(frames * reel->ratio / CHUNK_SAMPLES);
-    reel->beat_bytes = c->settings->bpm ? (size_t)chunks * MD_CHUNK_BYTES : 0;
-    reel->ratio = c->stream->is_resampled && chunks ? chunks * CHUNK_SAMPLES / frames : reel->ratio;
-    int64_t origin = exact && !c->settings->bpm ? exact->from : uses->from;
+    double chunks = round(frames * reel->ratio / c->chunk_samples);
+    reel->beat_bytes = c->bpm ? (size_t)chunks * c->stream->chunk_codes : 0;
+    reel->ratio = c->stream->is_resampled && chunks ? chunks * c->chunk_samples / frames : reel->ratio;
+    int64_t origin = exact && !c->bpm ? exact->from : uses->from;
     return c->stream->keeps_bytes ? origin / 2 * 2 : origin;
 }
 
 // Returns the chunk at which to cut. A beat's edge, or one of the `cuts` made so far, is taken if it is too
 // close to leave room for another.
-static int64_t cut_near(GHashTable *cuts, const md_reel *reel, double samples) {
-    int64_t chunk = llround(samples / CHUNK_SAMPLES), beat = (int64_t)reel->beat_bytes / MD_CHUNK_BYTES;
-    for (int64_t near = chunk - CUT_CHUNKS + 1; near < chunk + CUT_CHUNKS; near++)
+static int64_t cut_near(const cutter *c, GHashTable *cuts, const md_reel *reel, double samples) {
+    int64_t chunk = llround(samples / c->chunk_samples),
+            beat = (int64_t)reel->beat_bytes / c->stream->chunk_codes;
+    for (int64_t near = chunk - c->cut_chunks + 1; near < chunk + c->cut_chunks; near++)
         if (g_hash_table_contains(cuts, GINT_TO_POINTER(near)) || (beat && near % beat == 0))
             return near;
     g_hash_table_add(cuts, GINT_TO_POINTER(chunk));
@@ -222,28 +231,30 @@ static bool cut_span(const cutter *c, md_reel *reel, const use *u, GHashTable *c
     md_span *span = md_span_at(c->stream, u->span);
     double start = ((double)u->from - reel->first_frame) * reel->ratio,
            end = ((double)u->to - reel->first_frame) * reel->ratio;
-    int64_t from = cut_near(cuts, reel, start);
-    int64_t to = u->leads_on ? cut_near(cuts, reel, end)
-                             : MAX((llround(end) + CHUNK_SAMPLES - 1) / CHUNK_SAMPLES, from + CUT_CHUNKS);
-    span->from = span->original = reel->from + from * MD_CHUNK_BYTES;
-    span->to = reel->from + to * MD_CHUNK_BYTES;
-    span->padding = u->leads_on ? 0 : (int)(to * CHUNK_SAMPLES - MAX(llround(end), from * CHUNK_SAMPLES + 1));
+    int64_t from = cut_near(c, cuts, reel, start);
+    int64_t to = u->leads_on
+                     ? cut_near(c, cuts, reel, end)
+                     : MAX((llround(end) + c->chunk_samples - 1) / c->chunk_samples, from + c->cut_chunks);
+    span->from = span->original = reel->from + from * c->stream->chunk_codes;
+    span->to = reel->from + to * c->stream->chunk_codes;
+    span->padding =
+        u->leads_on ? 0 : (int)(to * c->chunk_samples - MAX(llround(end), from * c->chunk_samples + 1));
     reel->to = MAX(reel->to, span->to);
     if (u->from >= u->to)
         return md_fail(c->stream, span->frame, c->diags,
                        "the stretch of %s is empty or past its end; choose another time", u->clip->path);
-    return !u->leads_on || (to - from) * MD_CHUNK_BYTES >= MD_SHORTEST_SPAN ||
+    return !u->leads_on || (to - from) * c->stream->chunk_codes >= MD_SHORTEST_SPAN ||
            md_fail(c->stream, span->frame, c->diags,
                    "this clip lasts %.3f seconds, and one that something follows needs %.3f at this rate; "
                    "make it longer",
-                   (end - start) / c->stream->rate_hz, 2 * MD_SHORTEST_SPAN / c->stream->rate_hz);
+                   (end - start) / c->stream->rate_hz, c->shortest_samples / c->stream->rate_hz);
 }
 
 // The chunk between two reels keeps their blocks apart.
 static bool cut_reel(const cutter *c, md_reel reel, const use *uses, int count) {
-    double origin = (double)fit_chunks(c, &reel, uses, count), chunk_frames = CHUNK_SAMPLES / reel.ratio;
+    double origin = (double)fit_chunks(c, &reel, uses, count), chunk_frames = c->chunk_samples / reel.ratio;
     reel.first_frame = origin + round(((double)uses->from - origin) / chunk_frames) * chunk_frames;
-    reel.from = reel.to = c->stream->tape_bytes + MD_CHUNK_BYTES;
+    reel.from = reel.to = c->stream->tape_bytes + c->stream->chunk_codes;
     g_autoptr(GHashTable) cuts = g_hash_table_new(NULL, NULL);
     for (int i = 0; i < count; i++)
         if (!cut_span(c, &reel, &uses[i], cuts))
@@ -261,7 +272,8 @@ static int cut_file(const cutter *c, use *uses, int count) {
     if (uses->clip->is_dpcm && !dpcm)
         return 0;
     md_reel reel = {uses->clip, dpcm,
-                    .frames = dpcm ? 2 * (int64_t)g_bytes_get_size(dpcm) : uses->clip->frames};
+                    .frames =
+                        dpcm ? 2 * (int64_t)(g_bytes_get_size(dpcm) / sizeof(ct_code)) : uses->clip->frames};
     count = place_in_file(c, uses, count, reel.frames);
     use *loop = &uses[count - 1];
     if (loop->repeats && loop->clip->loop_to) {
@@ -287,7 +299,14 @@ static int by_file_and_time(const void *a, const void *b) {
 
 bool md_cut(md_stream *stream, ct_diags *diags) {
     g_autoptr(GArray) uses = g_array_new(false, false, sizeof(use));
-    cutter c = {stream, stream->settings, diags, uses};
+    cutter c = {stream,
+                stream->settings,
+                diags,
+                uses,
+                .bpm = stream->song->is_effect ? 0 : stream->settings->bpm,
+                .chunk_samples = stream->chunk_codes * md_code_samples(stream),
+                .cut_chunks = CUT_CODES / stream->chunk_codes,
+                .shortest_samples = MD_SHORTEST_SPAN * md_code_samples(stream)};
 
     copy_flow(&c);
     find_endings(&c);
@@ -297,5 +316,7 @@ bool md_cut(md_stream *stream, ct_diags *diags) {
         if (!count)
             return false;
     }
+    md_list_blocks(stream);
+    stream->whole_bytes = md_stored_bytes(stream);
     return true;
 }

@@ -7,11 +7,25 @@ static bool check_settings(const md_settings *settings, const ct_build_options *
     if (settings->verbatim && settings->boost)
         return ct_error(diags,
                         "--verbatim leaves the samples as they are, and --boost changes them; drop one");
+    if (settings->makes_dpcm && settings->max_bytes)
+        return ct_error(diags,
+                        "a .dpcm does not hold its rate, so --max-bytes cannot choose one; give a --rate");
     if (ct_own_option(options, "repeat-loss") && !settings->bpm)
         ct_warn(diags, "option", "repeats are only sought with --bpm, so --repeat-loss changes nothing");
     return !settings->makes_dpcm || !settings->bpm ||
            ct_error(diags,
                     "a .dpcm plays straight through, so --bpm saves nothing; make a .tune with its clips");
+}
+
+// Plain DPCM has 4 bits.
+static bool check_bits(const ct_song *song, const md_settings *settings, ct_diags *diags) {
+    int bits = song->bits ? song->bits : settings->bits;
+    if (!bits || bits == 4 || (!settings->makes_dpcm && !settings->has_deltas))
+        return true;
+    ct_diags_set_file(diags, song->file);
+    return ct_error(diags, "song \"%s\" is to have %d bits, and %s has 4; %s", song->name, bits,
+                    settings->makes_dpcm ? "a .dpcm" : "a table from --deltas",
+                    settings->makes_dpcm ? "make a folder or a .gen" : "drop --deltas");
 }
 
 static bool check_dpcm(const ct_soundtrack *soundtrack, ct_diags *diags) {
@@ -68,10 +82,8 @@ static bool fit_effects(ct_soundtrack *soundtrack, ct_diags *diags) {
     for (guint i = 0; i < soundtrack->effects->len; i++) {
         ct_song *effect = soundtrack->effects->pdata[i];
         ct_diags_set_file(diags, effect->file);
-        if (ct_first_chip(effect) != &ct_psg_chip)
-            return ct_error(diags,
-                            "effect \"%s\" plays recordings, and the DAC has one stream; make it a song",
-                            effect->name);
+        if (md_is_recorded(effect))
+            continue;
         ct_psg_fit_track(effect, soundtrack->region, false, diags);
         if (ct_timeline_frames(&effect->timeline) > MOST_FRAMES)
             return ct_error(
@@ -104,7 +116,13 @@ bool md_fit(ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags
         return ct_error(
             diags,
             "a score of clips is written without effects; leave them out, and import both into a project");
-    for (int i = 0; i < (int)soundtrack->songs->len; i++)
-        recount_frames(soundtrack, ct_soundtrack_song(soundtrack, i), &settings);
+    for (int i = 0; i < ct_soundtrack_tracks(soundtrack); i++) {
+        ct_song *track = ct_soundtrack_track(soundtrack, i);
+        if (!md_is_recorded(track))
+            continue;
+        if (!track->is_effect && !check_bits(track, &settings, diags))
+            return false;
+        recount_frames(soundtrack, track, &settings);
+    }
     return fit_effects(soundtrack, diags);
 }

@@ -10,7 +10,7 @@
 
 #include <math.h>
 
-enum { LANDING_SAMPLES = 2 * CT_LANDING_BYTES, NEARBY_SAMPLES = 16, NOTABLE_LEVELS = 24 };
+enum { NEARBY_SAMPLES = 16, NOTABLE_LEVELS = 24 };
 
 // A junction's level is set by the first of these kinds that it has.
 typedef enum { WITHIN_BLOCK, ENDS_BLOCK, STARTS_BLOCK, KINDS } cut_kind;
@@ -64,7 +64,8 @@ static cut *cut_at(const joiner *j, size_t place) {
 
 // Decodes from a cut up to `place`, which must be in its block, and returns the level there.
 static int level_after(const joiner *j, const cut *c, size_t place) {
-    return ct_decode_deltas(&j->stream->table, c->level, j->stream->bytes + c->place, place - c->place, NULL);
+    return ct_decode_deltas(&j->stream->codebook, c->level, j->stream->codes + c->place, place - c->place,
+                            NULL);
 }
 
 // Returns the cut that stands for the junction, and shortens the way there for the next time.
@@ -115,8 +116,9 @@ static cut_kind kind_of(const cut *c) {
 static int slack_at(const joiner *j, const cut *c) {
     const int16_t *samples = j->stream->samples;
     int most = 0;
-    size_t from = MAX(2 * c->block->from + NEARBY_SAMPLES, 2 * c->place) - NEARBY_SAMPLES;
-    for (size_t at = from + 1; at < MIN(2 * c->block->to, 2 * c->place + NEARBY_SAMPLES); at++)
+    size_t each = md_code_samples(j->stream);
+    size_t from = MAX(each * c->block->from + NEARBY_SAMPLES, each * c->place) - NEARBY_SAMPLES;
+    for (size_t at = from + 1; at < MIN(each * c->block->to, each * c->place + NEARBY_SAMPLES); at++)
         most = MAX(most, abs(samples[at] - samples[at - 1]));
     return most / CT_LEVEL_STEP + 1;
 }
@@ -139,14 +141,14 @@ static int level_of_junction(const cut *junction) {
 // start and by `after` at their end, along a smooth step.
 static bool land(const md_stream *stream, size_t from, size_t to, const int levels[2], int before,
                  int after) {
-    int16_t samples[LANDING_SAMPLES];
-    for (size_t i = 0, count = 2 * (to - from); i < count; i++) {
+    int16_t samples[CT_LANDING_CODES * CT_MOST_CODE_SAMPLES];
+    for (size_t i = 0, count = md_code_samples(stream) * (to - from); i < count; i++) {
         double along = (double)(i + 1) / (double)count, eased = along * along * (3 - 2 * along);
-        double bent = stream->samples[2 * from + i] + CT_LEVEL_STEP * (before + (after - before) * eased);
+        double bent = md_samples_at(stream, from)[i] + CT_LEVEL_STEP * (before + (after - before) * eased);
         samples[i] = (int16_t)CLAMP(bent, INT16_MIN, INT16_MAX);
     }
-    return ct_trellis_land(&stream->table, (ct_passage){samples, stream->bytes + from, to - from, levels[0]},
-                           levels[1]);
+    return ct_trellis_land(&stream->codebook,
+                           (ct_passage){samples, stream->codes + from, to - from, levels[0]}, levels[1]);
 }
 
 // Lands the bytes on both sides of a cut on a new level, leaving the levels at the other cuts as they are.
@@ -154,11 +156,11 @@ static bool land(const md_stream *stream, size_t from, size_t to, const int leve
 static bool move_cut(const joiner *j, cut *c, int level, int bend) {
     bool landed = true;
     if (kind_of(c) != STARTS_BLOCK) {
-        size_t from = c->place - MIN(CT_LANDING_BYTES, c->place - c[-1].place);
+        size_t from = c->place - MIN(CT_LANDING_CODES, c->place - c[-1].place);
         landed = land(j->stream, from, c->place, (int[]){level_after(j, c - 1, from), level}, 0, bend);
     }
     if (kind_of(c) != ENDS_BLOCK) {
-        size_t to = MIN(c->place + CT_LANDING_BYTES, c[1].place);
+        size_t to = MIN(c->place + CT_LANDING_CODES, c[1].place);
         landed &= land(j->stream, c->place, to, (int[]){level, level_after(j, c, to)}, bend, 0);
     }
     c->level = level;
@@ -205,7 +207,8 @@ bool md_join(md_stream *stream, ct_diags *diags) {
         ct_warn(diags, "join",
                 "%s: the wave jumps by %d%% of its range at a join of this clip, and is bent over %.1f ms to "
                 "meet; cut where the clips agree",
-                where, 100 * abs(worst_bend) / CT_PCM_LEVELS, 1000 * LANDING_SAMPLES / stream->rate_hz);
+                where, 100 * abs(worst_bend) / CT_PCM_LEVELS,
+                1000 * CT_LANDING_CODES * md_code_samples(stream) / stream->rate_hz);
     }
     stream->start_level = start ? start->level : CT_SILENT_LEVEL;
     for (int i = 0; i < (int)stream->spans->len; i++)

@@ -72,16 +72,16 @@ static void take_frames(void *context, const float *frames, int count) {
 }
 
 static void read_dpcm(const md_reel *reel, const int8_t *deltas, int64_t from, int64_t to, loader *l) {
-    ct_delta_table table;
-    ct_delta_table_of_nibbles(&table, deltas);
-    const uint8_t *bytes = g_bytes_get_data(reel->dpcm, NULL);
-    int level = ct_decode_deltas(&table, CT_SILENT_LEVEL, bytes, from / 2, NULL);
+    ct_codebook book;
+    ct_codebook_of_nibbles(&book, deltas);
+    const ct_code *codes = g_bytes_get_data(reel->dpcm, NULL);
+    int level = ct_decode_deltas(&book, CT_SILENT_LEVEL, codes, from / 2, NULL);
     for (int64_t at = from / 2 * 2; at < to; at += BLOCK_SAMPLES) {
         uint8_t levels[BLOCK_SAMPLES];
         float frames[BLOCK_SAMPLES] = {0};
         int count = (int)MIN(to - at, BLOCK_SAMPLES),
             early = at < from ? 1 : 0; // a start in the middle of a byte
-        level = ct_decode_deltas(&table, level, bytes + at / 2, (count + 1) / 2, levels);
+        level = ct_decode_deltas(&book, level, codes + at / 2, (count + 1) / 2, levels);
         for (int i = 0; i < count; i++)
             frames[i] = (float)ct_sample_of_level(levels[i]) / FULL_SCALE;
         take_frames(l, frames + early, count - early);
@@ -102,13 +102,13 @@ static int64_t choose_start(const md_reel *reel) {
 
 static bool load_reel(const md_stream *stream, const md_reel *reel, double gain, ct_diags *diags) {
     int64_t start = choose_start(reel);
-    double samples = 2.0 * (double)(reel->to - reel->from);
+    double samples = md_code_samples(stream) * (double)(reel->to - reel->from);
     int64_t end = MIN(reel->frames, llround(2 * reel->first_frame - (double)start + samples / reel->ratio));
     loader l = {
         .lead = MAX(-start, 0), .scale = (float)(gain * FULL_SCALE), .progress = stream->settings->progress};
     l.resampler = reel->ratio == 1 ? NULL : soxr_create(1, reel->ratio, 1, NULL, NULL, NULL, NULL);
-    l.start = l.next = stream->samples + 2 * reel->from;
-    l.end = stream->samples + 2 * reel->to;
+    l.start = l.next = md_samples_at(stream, reel->from);
+    l.end = md_samples_at(stream, reel->to);
     l.skipped = llround((reel->first_frame - (double)start) * reel->ratio);
     if (reel->dpcm)
         read_dpcm(reel, stream->settings->deltas, MAX(start, 0), end, &l);
@@ -125,10 +125,17 @@ static bool load_reel(const md_stream *stream, const md_reel *reel, double gain,
     return fine;
 }
 
-static double first_gain(const GArray *streams) {
+double md_likely_gain(const ct_soundtrack *soundtrack, const md_settings *settings) {
+    double peak = 1 / MOST_GAIN;
+    for (guint i = 0; i < soundtrack->clips->len; i++)
+        peak = fmax(peak, ((const ct_clip *)soundtrack->clips->pdata[i])->peak);
+    return settings->verbatim ? 1 : 1 / peak;
+}
+
+static double first_gain(const GPtrArray *streams) {
     double peak = 1 / MOST_GAIN;
     for (guint i = 0; i < streams->len; i++) {
-        const md_stream *stream = &g_array_index(streams, md_stream, i);
+        const md_stream *stream = streams->pdata[i];
         for (int reel = 0; reel < (int)stream->reels->len && stream->is_resampled; reel++)
             peak = fmax(peak, md_reel_at(stream, reel)->file->peak);
     }
@@ -147,27 +154,40 @@ static void amplify(const md_stream *stream, double gain, bool boosts) {
         double value = CLAMP(sample * gain / TOP_SAMPLE, -1, 1);
         results[sample - INT16_MIN] = (int16_t)lrint(TOP_SAMPLE * (boosts ? roll_off(value) : value));
     }
-    for (size_t i = 0; i < 2 * stream->tape_bytes; i++)
+    for (size_t i = 0; i < md_code_samples(stream) * stream->tape_bytes; i++)
         stream->samples[i] = results[stream->samples[i] - INT16_MIN];
 }
 
-bool md_load(GArray *streams, const md_settings *settings, double *gain, ct_diags *diags) {
-    md_stream *all = (md_stream *)streams->data;
-    double first = first_gain(streams);
+bool md_load_alone(md_stream *stream, double gain, ct_diags *diags) {
+    stream->samples = g_new0(int16_t, md_code_samples(stream) * stream->tape_bytes);
+    for (int reel = 0; reel < (int)stream->reels->len; reel++)
+        if (!load_reel(stream, md_reel_at(stream, reel), stream->is_resampled ? gain : 1, diags))
+            return false;
+    return true;
+}
+
+static int peak_of(const md_stream *stream) {
+    int peak = 0;
+    for (size_t at = 0, count = md_code_samples(stream) * stream->tape_bytes; at < count; at++)
+        peak = MAX(peak, abs(stream->samples[at]));
+    return peak;
+}
+
+// With --verbatim an effect may still be resampled, to the songs' rate, but it gets no gain.
+bool md_load(GPtrArray *streams, const md_settings *settings, double *gain, ct_diags *diags) {
+    double first = settings->verbatim ? 1 : first_gain(streams);
     int peak = 0;
     for (guint i = 0; i < streams->len; i++) {
-        md_stream *stream = &all[i];
-        stream->samples = g_new0(int16_t, 2 * stream->tape_bytes);
-        for (int reel = 0; reel < (int)stream->reels->len; reel++)
-            if (!load_reel(stream, md_reel_at(stream, reel), stream->is_resampled ? first : 1, diags))
-                return false;
-        for (size_t at = 0; stream->is_resampled && at < 2 * stream->tape_bytes; at++)
-            peak = MAX(peak, abs(stream->samples[at]));
+        md_stream *stream = streams->pdata[i];
+        if (!md_load_alone(stream, first, diags))
+            return false;
+        int own = stream->is_resampled && !settings->verbatim ? peak_of(stream) : 0;
+        peak = MAX(peak, own);
     }
     double second = peak ? fmin((double)TOP_SAMPLE / peak, MOST_GAIN / first) : 1 / first;
-    for (guint i = 0; i < streams->len; i++)
-        if (all[i].is_resampled)
-            amplify(&all[i], second, settings->boost);
+    for (guint i = 0; i < streams->len && !settings->verbatim; i++)
+        if (((md_stream *)streams->pdata[i])->is_resampled)
+            amplify(streams->pdata[i], second, settings->boost);
     *gain = first * second * (settings->boost ? BOOST : 1);
     return true;
 }

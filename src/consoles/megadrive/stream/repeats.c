@@ -35,9 +35,10 @@ static GArray *list_beats(const md_stream *stream, double noise) {
     GArray *beats = g_array_new(false, false, sizeof(beat));
     for (int i = 0; i < (int)stream->reels->len; i++) {
         const md_reel *reel = md_reel_at(stream, i);
-        g_autofree int16_t *silence = g_new0(int16_t, 2 * reel->beat_bytes);
+        g_autofree int16_t *silence = g_new0(int16_t, md_code_samples(stream) * reel->beat_bytes);
         for (size_t from = reel->from; from + reel->beat_bytes <= reel->to; from += reel->beat_bytes) {
-            double energy = difference(stream->samples + 2 * from, silence, 2 * reel->beat_bytes, INFINITY);
+            double energy = difference(md_samples_at(stream, from), silence,
+                                       md_code_samples(stream) * reel->beat_bytes, INFINITY);
             beat own = {from, reel->beat_bytes,
                         fmax(energy / LEAST_LIKENESS, noise * (double)reel->beat_bytes), 0};
             g_array_append_val(beats, own);
@@ -57,15 +58,16 @@ static double find_twin(const md_stream *stream, beat *beats, int number, double
     beat *own = &beats[number];
     int next = number ? beats[number - 1].stored_as + 1 : 0;
     double error = 0, least = fmin(limit, own->most_error) + DBL_EPSILON;
+    size_t count = own->bytes * md_code_samples(stream);
     own->stored_as = number;
     for (int turn = 0; turn < number && least > 0; turn++) {
         int other = (next + turn) % number;
-        const int16_t *first = stream->samples + 2 * own->from,
-                      *second = stream->samples + 2 * beats[other].from;
+        const int16_t *first = md_samples_at(stream, own->from),
+                      *second = md_samples_at(stream, beats[other].from);
         if (beats[other].stored_as != other || beats[other].bytes != own->bytes ||
-            !edges_agree(first, second, 2 * own->bytes))
+            !edges_agree(first, second, count))
             continue;
-        double apart = difference(first, second, 2 * own->bytes, least);
+        double apart = difference(first, second, count, least);
         if (apart < least) {
             own->stored_as = other;
             error = apart;
@@ -113,8 +115,8 @@ static void split_span(const md_stream *stream, md_span span, const GArray *list
     append_piece(spans, first, (md_span){done, span.to, done, 0, 0, 0});
     for (md_span *piece = md_span_at(stream, (int)first); piece < md_span_at(stream, (int)spans->len);
          piece++)
-        piece->frame = span.frame + (int)(2.0 * (double)(piece->original - span.from) / stream->rate_hz *
-                                          stream->song->rate_hz);
+        piece->frame = span.frame + (int)(md_code_samples(stream) * (double)(piece->original - span.from) /
+                                          stream->rate_hz * stream->song->rate_hz);
     g_array_index(spans, md_span, spans->len - 1).padding = span.padding;
 }
 
