@@ -2,6 +2,5 @@
 # as much stack as Linux gives.
 enable_language(RC)
 target_sources(cartune_core INTERFACE ${PROJECT_SOURCE_DIR}/packaging/windows/manifest.rc)
-target_compile_definitions(cartune_core PUBLIC SDL_MAIN_HANDLED)
 target_link_options(cartune_core INTERFACE -Wl,--stack,8388608)
 target_link_libraries(cartune_core PUBLIC shell32)
