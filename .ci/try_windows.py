@@ -97,10 +97,11 @@ def check_tests(top: Path) -> None:
     for library in "cmocka.dll", "libgme.dll":
         shutil.copy(ROOT / "build-windows/prefix/bin" / library, top)
     shutil.copy(run(["x86_64-w64-mingw32-g++", "-print-file-name=libstdc++-6.dll"], top).strip(), top)
-    tests = [shutil.copy(test, top) for test in sorted((ROOT / "build-windows/cartune/tests").glob("test_*.exe"))]
+    built = ROOT / "build-windows/cartune/tests"
+    tests = [shutil.copy(test, top) for test in sorted(built.glob("test_*.exe"))]
     assert len(tests) == len(list((ROOT / "tests").glob("test_*.c")))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(lambda test: run(["wine", test], top), tests))
+        list(pool.map(lambda test: run(["wine", test], built), tests))
     print(f"{len(tests)} passed, 0 failed")
 
 

@@ -61,9 +61,15 @@ expect 1 "cannot write it" build song.txt -o nowhere/song.nsf
 
 sed -e 's/^EXPANSION .*/EXPANSION 8/' -e '/^COLUMNS/s/$/ 1 1/' -e '/^ORDER/s/$/ 00 00/' \
     -e '/^ROW/s/$/ : C-4 00 . ... : ... .. . .../' song.txt >mmc5.txt
-refuse "expansion sound (MMC5)" mmc5.txt
+expect 0 "the NES with the MMC5" build mmc5.txt --drop-expansion=vrc6,FDS -Werror -o mmc5.nsf
+expect 2 'did you mean "mmc5"?' build mmc5.txt --drop-expansion=mmc -o mmc5.nsf
+printf 'tune 1\nsongs "mmc5.txt"\nsong Saw\nrows | vrc6-saw\n4 | A-2\n' >mixed.tune
+expect 1 "the VRC6 and the MMC5" build mixed.tune -o mixed.nes
+expect 0 "the NES with the MMC5," build --drop-expansion=vrc6 mixed.tune -o mixed.nes
+sed -i 's/"mmc5.txt"/& drop-expansion=mmc5/' mixed.tune
+expect 0 "the NES with the VRC6," build mixed.tune -o mixed.nes
 refuse "[-Wexpansion]" mmc5.txt --drop-expansion -Werror
-expect 0 "warning: the channels of MMC5 are left out" build mmc5.txt --drop-expansion -o dropped.nsf
+expect 0 "warning: the channels of the MMC5 are left out" build --drop-expansion mmc5.txt -o dropped.nsf
 cmp again.NSF dropped.nsf
 expect 0 "ROM" build mmc5.txt --drop-expansion -Wno-expansion -Werror -o dropped.nsf
 sed 's/^FRAMERATE .*/FRAMERATE 120/' song.txt >fast.txt

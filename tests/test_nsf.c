@@ -139,7 +139,7 @@ static void an_expansion_chip_serves_as_memory(void **state) {
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
         g_auto(ct_soundtrack) soundtrack;
         ct_soundtrack_init(&soundtrack);
-        g_free(import_case(&soundtrack, files[i], (ct_import_options){.drop_expansion = "all"}));
+        g_free(import_case(&soundtrack, files[i], (ct_import_options){0}));
         assert_int_equal(pulse_at(&soundtrack, 0)->pitch, 200);
     }
 }
@@ -163,13 +163,42 @@ static char *import_variant(ct_soundtrack *soundtrack, const char *source, varia
     ct_diags_init(&diags);
     ct_soundtrack_init(soundtrack);
     g_autoptr(GBytes) content = g_bytes_new(nsf->data, nsf->len);
-    v.options.drop_expansion = "all";
     if (!ct_import(soundtrack, "test.nsf", content, &v.options, &diags))
         fail_msg("%s", messages_of(&diags));
     return messages_of(&diags);
 }
 
 #define HOLD_A_NOTE "lda #$BF\nsta $4000\nlda #8\nsta $4001\nlda #0\nsta $4003\n"
+
+// The N163's address steps on with a read as with a write, which takes it from the pitch's low byte to its
+// middle.
+#define TWO_CHIPS                                                                                            \
+    "lda #$7F\nsta $9000\nlda #200\nsta $9001\nlda #$80\nsta $9002\n"                                        \
+    "lda #$F8\nsta $F800\nlda #$34\nsta $4800\nlda $4800\nlda #$12\nsta $4800\n"                             \
+    "lda #$7F\nsta $F800\nlda #15\nsta $4800\nplay: rts\n"
+
+static void a_track_has_the_chips_that_sound_and_are_not_dropped(void **state) {
+    (void)state;
+    static const struct {
+        const char *dropped, *message;
+        int chips;
+    } tries[] = {{NULL, "", CT_VRC6_BIT | CT_N163_BIT},
+                 {"vrc6", "the channels of the VRC6 are left out", CT_N163_BIT},
+                 {"n163,vrc6", "the VRC6 and the N163 are left out", 0}};
+    for (size_t i = 0; i < G_N_ELEMENTS(tries); i++) {
+        g_auto(ct_soundtrack) soundtrack;
+        variant v = {CT_ALL_EXPANSIONS, .options.drop_expansion = tries[i].dropped};
+        g_autofree char *messages = import_variant(&soundtrack, TWO_CHIPS, v);
+        const ct_song *song = ct_soundtrack_song(&soundtrack, 0);
+        assert_true(*tries[i].message ? strstr(messages, tries[i].message) != NULL : !*messages);
+        assert_int_equal(ct_song_expansions(song), tries[i].chips);
+        assert_int_equal(song->timeline.loops, tries[i].chips != 0);
+        if (tries[i].chips)
+            assert_int_equal(
+                ct_timeline_cell(&song->timeline, 0, song->chips[song->chip_count - 1]->first_voice)->pitch,
+                0x1234);
+    }
+}
 
 // Each program leaves a number in A, which becomes the period.
 static void what_a_program_can_read_back_is_there(void **state) {
@@ -181,18 +210,18 @@ static void what_a_program_can_read_back_is_there(void **state) {
         int period;
     } programs[] = {
         {"lda #$FF\nsta $F800\nsta $4800\nlda #99\nsta $4800\nlda #0\nsta $F800\nlda $4800\nlda $4800",
-         {.chips = CT_NSF_N163},
+         {.chips = CT_N163_BIT},
          99},
-        {"lda #200\nsta $5205\nsta $5206\nlda $5206", {.chips = CT_NSF_MMC5}, 200 * 200 >> 8},
+        {"lda #200\nsta $5205\nsta $5206\nlda $5206", {.chips = CT_MMC5_BIT}, 200 * 200 >> 8},
         {"lda #200\nsta $5C00\nlda $5C00", {0}, 0x5C},
-        {"lda #$80\nsta $4089\nlda #33\nsta $4041\nlda $4041", {.chips = CT_NSF_FDS}, 0x40 + 33},
-        {"lda #$A5\nsta $4080\nlda $4090", {.chips = CT_NSF_FDS}, 0x40 + 0x25},
-        {"lda $6000", {.chips = CT_NSF_FDS, .banks = banks}, 30},
-        {"lda #2\nsta $5FF7\ninc $7000\nlda $7000", {.chips = CT_NSF_FDS, .banks = banks}, 71},
-        {"lda #99\nsta $E000\nlda $E000", {.chips = CT_NSF_FDS, .banks = banks}, 30},
-        {"lda #99\nsta $9000\nlda $9000", {.chips = CT_NSF_FDS | CT_NSF_VRC6}, 30},
+        {"lda #$80\nsta $4089\nlda #33\nsta $4041\nlda $4041", {.chips = CT_FDS_BIT}, 0x40 + 33},
+        {"lda #$A5\nsta $4080\nlda $4090", {.chips = CT_FDS_BIT}, 0x40 + 0x25},
+        {"lda $6000", {.chips = CT_FDS_BIT, .banks = banks}, 30},
+        {"lda #2\nsta $5FF7\ninc $7000\nlda $7000", {.chips = CT_FDS_BIT, .banks = banks}, 71},
+        {"lda #99\nsta $E000\nlda $E000", {.chips = CT_FDS_BIT, .banks = banks}, 30},
+        {"lda #99\nsta $9000\nlda $9000", {.chips = CT_FDS_BIT | CT_VRC6_BIT}, 30},
         {"lda #99\nsta $9000\nlda $9000", {0}, 30},
-        {"inc $7000\nlda $7000", {.chips = CT_NSF_FDS, .load = 0x6000}, 31},
+        {"inc $7000\nlda $7000", {.chips = CT_FDS_BIT, .load = 0x6000}, 31},
         {"lda #99\nsta 0\nlda #0\n.byte $A7, 0", {0}, 99}};
     for (size_t i = 0; i < G_N_ELEMENTS(programs); i++) {
         g_autofree char *source = g_strconcat(
@@ -299,6 +328,7 @@ int main(void) {
         cmocka_unit_test(an_nsfe_gives_titles_effects_and_its_region),
         cmocka_unit_test(a_write_only_register_reads_as_the_open_bus),
         cmocka_unit_test(an_expansion_chip_serves_as_memory),
+        cmocka_unit_test(a_track_has_the_chips_that_sound_and_are_not_dropped),
         cmocka_unit_test(what_a_program_can_read_back_is_there),
         cmocka_unit_test(the_status_shows_counters_and_samples_running_out),
         cmocka_unit_test(a_routine_may_keep_its_own_time),

@@ -58,7 +58,7 @@ static void phrases_play_back_within_their_depth(void **state) {
         ct_stream stream = random_stream(random);
         int depths[] = {1 + (int)seed % CT_MAX_DEPTH, 1 + (int)seed / 5 % CT_MAX_DEPTH};
         ct_phraser *phraser = ct_phraser_new(
-            &(ct_phrase_costs){ct_alphabet_token_bytes, NULL, 16, 1 + (int)seed % 3, seed % 2});
+            &(ct_phrase_costs){ct_alphabet_token_bytes, NULL, 16, 1 + (int)seed % 3, seed % 2, 0});
         ct_phrase_style style = {.least_saving = 1};
         assert_true(ct_phraser_add(phraser, &stream, depths[0], style).bytes < (int)stream.tokens->len);
         ct_phraser_add(phraser, &stream, CT_MAX_DEPTH, (ct_phrase_style){3, true, seed % 2});

@@ -137,16 +137,3 @@ void ct_nsf_clear(ct_nsf *nsf) {
     for (int track = 0; track < CT_NSF_TRACKS; track++)
         g_free(nsf->titles[track]);
 }
-
-bool ct_nsf_drop_expansion(int chips, const ct_import_options *options, ct_diags *diags) {
-    static const char *const chip_names[] = {"VRC6", "VRC7", "FDS", "MMC5", "N163", "Sunsoft 5B", NULL};
-    g_autofree char *names = ct_join_bits(chip_names, chips, " and ");
-    const char *named = *names ? names : "another chip";
-    if (!options->drop_expansion)
-        return ct_error(diags,
-                        "the file uses expansion sound (%s), and cartune plays only the 2A03; "
-                        "--drop-expansion builds the five 2A03 channels alone",
-                        named);
-    ct_warn(diags, "expansion", "the channels of %s are left out of every song; only the 2A03 plays", named);
-    return true;
-}

@@ -26,7 +26,3 @@ typedef struct {
 bool ct_nsf_read(ct_nsf *nsf, ct_reader in, ct_diags *diags);
 void ct_nsf_clear(ct_nsf *nsf);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_nsf, ct_nsf_clear)
-
-// Refuses an NSF or a module with expansion sound, or with --drop-expansion warns of it. `chips` has the
-// NSF's bit for each expansion chip, and may be 0 if they are unknown.
-bool ct_nsf_drop_expansion(int chips, const ct_import_options *options, ct_diags *diags);
