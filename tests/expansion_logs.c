@@ -96,3 +96,28 @@ measured_sound measure_log(const ct_chip *chip, const char *log, int last_frames
     return (measured_sound){20 * log10(MAX(share, 1e-6)),
                             rises > 1 ? rate_hz * (rises - 1) / (last - first) : 0};
 }
+
+ct_song *record_random_log(ct_soundtrack *soundtrack, guint32 seed, int chip, random_writer append) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    g_autoptr(GString) log = g_string_new(NULL);
+    int most_writes = g_rand_int_range(random, 2, 12);
+    for (int row = 0; row < 150; row++) {
+        for (int writes = g_rand_int_range(random, 0, most_writes); writes > 0; writes--)
+            append(log, random, chip);
+        g_string_append_printf(log, " |%d", g_rand_int_range(random, 1, 4));
+    }
+    return record_log(soundtrack, chip, log->str);
+}
+
+static GBytes *load_old(void *text, const char *path, char **problem) {
+    (void)path, (void)problem;
+    return g_bytes_new(text, strlen(text));
+}
+
+ct_song *compile_rows(ct_soundtrack *soundtrack, const char *definitions, const char *old) {
+    g_autofree char *text = g_strconcat("tune 1\nspeed 1\n", definitions, "\n", NULL);
+    ct_soundtrack_init(soundtrack);
+    import_more(soundtrack, text, (ct_import_options){.host = {.load = load_old, .context = (void *)old}});
+    assert_survives_as_score(soundtrack);
+    return ct_soundtrack_track(soundtrack, 0);
+}

@@ -21,3 +21,12 @@ typedef struct {
 } measured_sound;
 
 measured_sound measure_log(const ct_chip *chip, const char *log, int last_frames, int muted);
+
+// Appends a write to one of the chip's registers, or a few.
+typedef void (*random_writer)(GString *log, GRand *random, int chip);
+// Records a few hundred frames of such writes.
+ct_song *record_random_log(ct_soundtrack *soundtrack, guint32 seed, int chip, random_writer append);
+
+// Initialises the soundtrack from a score's definitions, checks that it survives being written again, and
+// returns its first track. `old` is the text of any file that it imports.
+ct_song *compile_rows(ct_soundtrack *soundtrack, const char *definitions, const char *old);

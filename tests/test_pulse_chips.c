@@ -128,19 +128,11 @@ static void sounds_end(void **state) {
 // ---- Scores ----
 
 // The only file that a score here imports.
-static GBytes *load_old(void *context, const char *path, char **problem) {
-    static const char text[] =
-        "tune 1\nsong A\nrows | vrc6-saw | mmc5-pulse1 | s5b-1\n| A-2 fine=3 | A-2 | A-2 mode=tone+ramp\n";
-    (void)context, (void)path, (void)problem;
-    return g_bytes_new_static(text, strlen(text));
-}
+static const char OLD[] =
+    "tune 1\nsong A\nrows | vrc6-saw | mmc5-pulse1 | s5b-1\n| A-2 fine=3 | A-2 | A-2 mode=tone+ramp\n";
 
 static ct_song *compile(ct_soundtrack *soundtrack, const char *definitions) {
-    g_autofree char *text = g_strconcat("tune 1\nspeed 1\n", definitions, "\n", NULL);
-    ct_soundtrack_init(soundtrack);
-    import_more(soundtrack, text, (ct_import_options){.host.load = load_old});
-    assert_survives_as_score(soundtrack);
-    return ct_soundtrack_track(soundtrack, 0);
+    return compile_rows(soundtrack, definitions, OLD);
 }
 
 static void the_saw_has_its_own_scale_and_volume(void **state) {
@@ -249,23 +241,11 @@ static void append_random_write(GString *log, GRand *random, int chip) {
     g_string_append_printf(log, " %04X=%02X", address, value);
 }
 
-static ct_song *record_random_log(ct_soundtrack *soundtrack, guint32 seed, int chip) {
-    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    g_autoptr(GString) log = g_string_new(NULL);
-    int most_writes = g_rand_int_range(random, 2, 12);
-    for (int row = 0; row < 150; row++) {
-        for (int writes = g_rand_int_range(random, 0, most_writes); writes > 0; writes--)
-            append_random_write(log, random, chip);
-        g_string_append_printf(log, " |%d", g_rand_int_range(random, 1, 4));
-    }
-    return record_log(soundtrack, chip, log->str);
-}
-
 static void any_writes_go_through_a_score(void **state) {
     (void)state;
     FOR_EACH_SEED (seed, seed_count(150)) {
         g_auto(ct_soundtrack) soundtrack = {0};
-        record_random_log(&soundtrack, seed, CHIPS[seed % G_N_ELEMENTS(CHIPS)]);
+        record_random_log(&soundtrack, seed, CHIPS[seed % G_N_ELEMENTS(CHIPS)], append_random_write);
         assert_survives_as_score(&soundtrack);
     }
 }
@@ -275,8 +255,9 @@ static void retimed_voices_agree_on_what_they_share(void **state) {
     (void)state;
     FOR_EACH_SEED (seed, seed_count(40)) {
         g_auto(ct_soundtrack) soundtrack = {0};
-        ct_retime(record_random_log(&soundtrack, seed, seed % 2 ? CT_S5B_BIT : CT_VRC6_BIT),
-                  seed % 4 < 2 ? 50 : 72);
+        ct_retime(
+            record_random_log(&soundtrack, seed, seed % 2 ? CT_S5B_BIT : CT_VRC6_BIT, append_random_write),
+            seed % 4 < 2 ? 50 : 72);
         assert_survives_as_score(&soundtrack);
     }
 }
@@ -286,7 +267,7 @@ static void any_writes_go_through_the_driver(void **state) {
     (void)state;
     FOR_EACH_SEED (seed, seed_count(6)) {
         g_auto(ct_soundtrack) soundtrack = {0};
-        record_random_log(&soundtrack, seed, CHIPS[seed % G_N_ELEMENTS(CHIPS)]);
+        record_random_log(&soundtrack, seed, CHIPS[seed % G_N_ELEMENTS(CHIPS)], append_random_write);
         ct_build build;
         build_with(&build, &soundtrack, &(ct_build_options){0});
         ct_build_clear(&build);
