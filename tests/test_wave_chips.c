@@ -6,7 +6,9 @@
 #include "chips/n163/n163.h"
 #include "chips/recorder.h"
 #include "chips/vrc7/vrc7.h"
+#include "song/editor.h"
 #include "song/retime.h"
+#include "studio/describe.h"
 
 enum { RESTARTS = CT_SOUNDS | CT_RESTART, SHAPED = CT_SOUNDS | CT_SHAPED };
 enum { FRESH = CT_FDS_NEW_TABLE | CT_FDS_NEW_COUNTER, NEW_ENVELOPE = CT_LOAD | CT_FDS_NEW_TIMER };
@@ -281,19 +283,11 @@ static void no_release_outlasts_its_tail(void **state) {
 // ---- Scores ----
 
 // The only file that a score here imports.
-static GBytes *load_old(void *context, const char *path, char **problem) {
-    static const char text[] =
-        "tune 1\nsong A\nrows | vrc7-1 | fds | fds-mod | n163-2\n| A-2 fine=3 | A-2 | 40 | A-2\n";
-    (void)context, (void)path, (void)problem;
-    return g_bytes_new_static(text, strlen(text));
-}
+static const char OLD[] =
+    "tune 1\nsong A\nrows | vrc7-1 | fds | fds-mod | n163-2\n| A-2 fine=3 | A-2 | 40 | A-2\n";
 
 static ct_song *compile(ct_soundtrack *soundtrack, const char *definitions) {
-    g_autofree char *text = g_strconcat("tune 1\nspeed 1\n", definitions, "\n", NULL);
-    ct_soundtrack_init(soundtrack);
-    import_more(soundtrack, text, (ct_import_options){.host.load = load_old});
-    assert_survives_as_score(soundtrack);
-    return ct_soundtrack_track(soundtrack, 0);
+    return compile_rows(soundtrack, definitions, OLD);
 }
 
 static void assert_sound(const ct_song *song, int frame, int voice, ct_cell wanted) {
@@ -414,6 +408,48 @@ static void mistakes_are_explained(void **state) {
     }
 }
 
+// ---- The studio's editor ----
+
+// Returns the editor's lanes for an effect with one cell, or NULL if it cannot draw that.
+static json_t *edited_lanes(const char *column, const char *cell) {
+    g_auto(ct_soundtrack) soundtrack = {0};
+    g_autofree char *text =
+        g_strdup_printf("wave own 0..15 0*48\npatch own\neffect E\nrows | %s\n| %s", column, cell);
+    const ct_song *effect = compile(&soundtrack, text);
+    json_auto_t *described = ct_describe_editable(&soundtrack, effect);
+    json_t *lanes = json_object_get(described, "steps");
+    return json_is_array(lanes) ? json_incref(lanes) : NULL;
+}
+
+// The cell is spelled as the page does it.
+static void assert_preset_opens_again(const ct_chip_editor *editor, const ct_editor_preset *preset) {
+    const ct_editor_lane *lane = &editor->lanes[preset->lane];
+    const ct_editor_ramp *ramp = preset->ramps;
+    g_autofree char *cell = g_strdup_printf(
+        "%d vol=%d %s=%s %s", ramp->pitches[0], ramp->volumes[0], lane->timbre_setting,
+        editor->timbre(preset->lane, ramp->timbre).value, lane->each_step ? lane->each_step : "");
+    json_auto_t *lanes = edited_lanes(lane->column, cell);
+    int wanted[] = {ramp->volumes[0], ramp->pitches[0], ramp->timbre, 0};
+    assert_non_null(lanes);
+    for (size_t i = 0; i < G_N_ELEMENTS(wanted); i++)
+        assert_int_equal(json_integer_value(json_array_get(json_array_get(lanes, preset->lane), i)),
+                         wanted[i]);
+}
+
+static void the_editor_opens_only_what_it_can_save(void **state) {
+    (void)state;
+    const ct_chip_editor *editors[] = {&ct_fds_editor, &ct_n163_editor, &ct_vrc7_editor};
+    for (size_t i = 0; i < G_N_ELEMENTS(editors); i++)
+        for (const ct_editor_preset *preset = editors[i]->presets; preset->name; preset++)
+            assert_preset_opens_again(editors[i], preset);
+    static const char *const beyond[][2] = {{"fds", "A-3 wave=own"},   {"fds", "A-3 master=1"},
+                                            {"fds", "A-3 fall=3"},     {"n163-2", "A-3 wave=own"},
+                                            {"n163-1", "A-3 phase=3"}, {"vrc7-1", "A-3 patch=own"},
+                                            {"vrc7-1", "A-3 key=up"},  {"vrc7-1", "A-3 vol=0"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(beyond); i++)
+        assert_null(edited_lanes(beyond[i][0], beyond[i][1]));
+}
+
 // ---- Any writes ----
 
 static int pick(GRand *random, int count) {
@@ -424,7 +460,9 @@ static int pick(GRand *random, int count) {
 static void append_random_write(GString *log, GRand *random, int chip) {
     static const int masks[] = {0xFF, 0xFF, 0x7F, 0x0F, 0x83, 0x31, 0x80, 0};
     int value = (int)g_rand_int(random) & masks[pick(random, G_N_ELEMENTS(masks))];
-    if (chip == CT_VRC7_BIT) {
+    if (!pick(random, 100)) {
+        g_string_append(log, " |50"); // long enough for a release to end
+    } else if (chip == CT_VRC7_BIT) {
         g_string_append_printf(log, " 9010=%02X 9030=%02X", pick(random, 4) << 4 | pick(random, 3), value);
     } else if (chip == CT_N163_BIT) {
         int address = pick(random, 5) ? 0x68 + pick(random, 24) : pick(random, 256);
@@ -436,19 +474,11 @@ static void append_random_write(GString *log, GRand *random, int chip) {
     }
 }
 
-static ct_song *record_random_log(ct_soundtrack *soundtrack, guint32 seed) {
+static ct_song *record_random_loop(ct_soundtrack *soundtrack, guint32 seed) {
     static const int chips[] = {CT_FDS_BIT, CT_N163_BIT, CT_VRC7_BIT};
-    int chip = chips[seed % G_N_ELEMENTS(chips)];
-    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    g_autoptr(GString) log = g_string_new(NULL);
-    int most_writes = 2 + pick(random, 10);
-    for (int row = 0; row < 150; row++) {
-        for (int writes = pick(random, most_writes); writes > 0; writes--)
-            append_random_write(log, random, chip);
-        g_string_append_printf(log, " |%d", pick(random, 30) ? 1 + pick(random, 3) : 50);
-    }
-    ct_song *song = record_log(soundtrack, chip, log->str);
-    song->timeline.loop_start = pick(random, 100);
+    ct_song *song =
+        record_random_log(soundtrack, seed, chips[seed % G_N_ELEMENTS(chips)], append_random_write);
+    song->timeline.loop_start = (int)(seed % 100);
     return song;
 }
 
@@ -456,7 +486,7 @@ static void any_writes_go_through_a_score(void **state) {
     (void)state;
     FOR_EACH_SEED (seed, seed_count(90)) {
         g_auto(ct_soundtrack) soundtrack = {0};
-        record_random_log(&soundtrack, seed);
+        record_random_loop(&soundtrack, seed);
         assert_survives_as_score(&soundtrack);
     }
 }
@@ -466,7 +496,7 @@ static void retimed_voices_agree_on_what_they_share(void **state) {
     (void)state;
     FOR_EACH_SEED (seed, seed_count(30)) {
         g_auto(ct_soundtrack) soundtrack = {0};
-        ct_retime(record_random_log(&soundtrack, seed), seed % 2 ? 50 : 72);
+        ct_retime(record_random_loop(&soundtrack, seed), seed % 2 ? 50 : 72);
         assert_survives_as_score(&soundtrack);
     }
 }
@@ -548,6 +578,7 @@ int main(void) {
         cmocka_unit_test(a_rest_rings_for_its_tail),
         cmocka_unit_test(stretches_are_transposed),
         cmocka_unit_test(mistakes_are_explained),
+        cmocka_unit_test(the_editor_opens_only_what_it_can_save),
         cmocka_unit_test(any_writes_go_through_a_score),
         cmocka_unit_test(retimed_voices_agree_on_what_they_share),
         cmocka_unit_test(any_rows_are_played_by_the_driver),
