@@ -11,7 +11,7 @@ static void retime(ct_song *song, int rate_hz, ct_diags *diags) {
     settings->loop_mark = (int)lround((double)settings->loop_mark * rate_hz / song->rate_hz);
     ct_retime_or_warn(song, rate_hz, "lengthen such notes, or build for 60 Hz", diags);
     // The voices have moved apart by up to a frame, and a noise that follows tone 2 must have its pitch.
-    ct_psg_follow_tone2(&song->timeline);
+    ct_psg_follow_tone2(&song->timeline, 0);
 }
 
 static void centre(ct_song *song, ct_diags *diags) {

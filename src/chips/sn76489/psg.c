@@ -36,7 +36,7 @@ int ct_psg_sounding_frames(const ct_timeline *timeline) {
 
 bool ct_psg_uses_voice(const ct_song *song, int voice) {
     for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++)
-        if (ct_timeline_cell(&song->timeline, frame, voice)->level)
+        if (ct_timeline_cell(&song->timeline, frame, ct_psg_of(song)->first_voice + voice)->level)
             return true;
     return false;
 }
@@ -49,9 +49,9 @@ int ct_psg_longest_followed(const ct_song *song) {
     return period;
 }
 
-void ct_psg_follow_tone2(const ct_timeline *timeline) {
+void ct_psg_follow_tone2(const ct_timeline *timeline, int first_voice) {
     for (int frame = 0; frame < ct_timeline_frames(timeline); frame++) {
-        ct_cell *cells = ct_timeline_cell(timeline, frame, 0);
+        ct_cell *cells = ct_timeline_cell(timeline, frame, first_voice);
         if (ct_psg_follows(&cells[CT_PSG_NOISE]) && cells[CT_TONE2].flags & CT_SOUNDS)
             cells[CT_PSG_NOISE].pitch = cells[CT_TONE2].pitch;
     }

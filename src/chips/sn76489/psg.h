@@ -11,6 +11,8 @@
 //
 // An effect's tones play on whichever channels it is given, and its noise takes tone 2 if it needs it and no
 // effect has it. So an effect that wants a tone beside such noise keeps that tone off tone 2.
+//
+// Functions that take only a timeline, and those that retune or fit a song, need the chip to be its first.
 #pragma once
 
 #include "base/diag.h"
@@ -128,7 +130,7 @@ bool ct_psg_has_stereo(const ct_soundtrack *soundtrack);
 // The longest period at which the noise follows tone 2, or -1 if it never does.
 int ct_psg_longest_followed(const ct_song *song);
 // Gives such noise the pitch of tone 2 again, wherever that sounds.
-void ct_psg_follow_tone2(const ct_timeline *timeline);
+void ct_psg_follow_tone2(const ct_timeline *timeline, int first_voice);
 
 // A bit for each channel that sounds on one side only; and the first frame that has one, or -1.
 int ct_psg_panned_channels(const ct_timeline *timeline, int frame);

@@ -1,5 +1,5 @@
-// The SN76489 in a .tune: what its voices and settings mean, and how its timelines are written as rows. It is
-// always a song's first chip, so its channels are also the timeline's voices. psg.h describes the cells.
+// The SN76489 in a .tune: what its voices and settings mean, and how its timelines are written as rows.
+// psg.h describes the cells.
 #include "chips/sn76489/psg.h"
 #include "formats/tune/write/chip_writer.h"
 
@@ -107,7 +107,7 @@ static void tick(tune_player *p, ct_cell *cells) {
 
 // A stretch may have had tone 2 transposed and not its noise.
 static void end_section(tune_player *p) {
-    ct_psg_follow_tone2(&p->section->timeline);
+    ct_psg_follow_tone2(&p->section->timeline, p->chip->first_voice);
 }
 
 // Drops the noise's restarts that a change of its unit makes anyway. Those at the start of a section or of
@@ -115,14 +115,15 @@ static void end_section(tune_player *p) {
 static bool finish(const tune_player *p) {
     const ct_song *song = p->song;
     const ct_timeline *timeline = &song->timeline;
+    int noise = p->chip->first_voice + CT_PSG_NOISE;
     for (int frame = 1, section = 0; frame < ct_timeline_frames(timeline); frame++) {
         bool is_edge = song->flow ? frame == ct_flow_section_at(song->flow, section)->to
                                   : timeline->loops && frame == timeline->loop_start;
         if (is_edge && song->flow && section + 1 < (int)song->flow->sections->len)
             section++;
         if (!is_edge)
-            ct_psg_settle_restart(ct_timeline_cell(timeline, frame, CT_PSG_NOISE),
-                                  ct_timeline_cell(timeline, frame - 1, CT_PSG_NOISE));
+            ct_psg_settle_restart(ct_timeline_cell(timeline, frame, noise),
+                                  ct_timeline_cell(timeline, frame - 1, noise));
     }
     return true;
 }
@@ -161,11 +162,14 @@ static const char *usual_console(const ct_soundtrack *soundtrack) {
     return ct_psg_has_stereo(soundtrack) ? "gg" : "sms";
 }
 
+static const ct_cell *cell_of(const tune_track *track, int frame, int voice) {
+    return ct_timeline_cell(&track->song->timeline, frame, ct_psg_of(track->song)->first_voice + voice);
+}
+
 static void study(const tune_track *track, int *facts) {
     facts[HAS_STEREO] = ct_psg_uses_voice(track->song, CT_PSG_STEREO);
     for (int frame = 0; frame < track->frames; frame++)
-        facts[HAS_RESTARTS] |=
-            ct_timeline_cell(&track->song->timeline, frame, CT_PSG_NOISE)->flags & CT_RESTART;
+        facts[HAS_RESTARTS] |= cell_of(track, frame, CT_PSG_NOISE)->flags & CT_RESTART;
 }
 
 // Whether to write that the noise restarts. A change of unit restarts it anyway, so there this follows the
@@ -194,7 +198,7 @@ static bool goes_on(const tune_column *c, int first, int frame) {
 }
 
 static bool tone2_sounds(const tune_column *c, int from, int to) {
-    while (from < to && ct_timeline_cell(&c->track->song->timeline, from, CT_TONE2)->flags)
+    while (from < to && cell_of(c->track, from, CT_TONE2)->flags)
         from++;
     return from == to;
 }
@@ -237,7 +241,7 @@ static void write_clock(GString *out, const ct_song *song, const int *facts) {
 
 static void write_side(GString *out, const tune_column *c, int frame, int *told) {
     enum { NO_SIDE = 3 }; // of CT_PSG_SIDE_KEYS; it has both of a channel's bits
-    int stereo = ct_timeline_cell(&c->track->song->timeline, frame, CT_PSG_STEREO)->level, side = 0;
+    int stereo = cell_of(c->track, frame, CT_PSG_STEREO)->level, side = 0;
     while (ct_psg_side_bits(side, c->channel) != (stereo & ct_psg_side_bits(NO_SIDE, c->channel)))
         side++;
     if (c->facts[HAS_STEREO] && side != *told)

@@ -27,10 +27,8 @@ static void write_shared(ct_ym_registers *chip, int address, uint8_t value) {
 }
 
 static void write_operator(ct_ym_patch *patch, int reg, uint8_t value) {
-    static const uint8_t used_bits[CT_YM_OPERATOR_BYTES] = {0x7F, 0x7F, 0xDF, 0x9F, 0x1F, 0xFF, 0x0F};
     int byte = (reg - CT_YM_OPERATOR_REGISTERS) >> 4, op = (reg >> 3 & 1) | (reg >> 1 & 2);
-    bool is_off = byte == CT_YM_SSG && !(value & CT_YM_SSG_ON);
-    patch->operators[op][byte] = is_off ? 0 : value & used_bits[byte];
+    patch->operators[op][byte] = value;
 }
 
 void ct_ym_write(ct_ym_registers *chip, int address, uint8_t value) {
@@ -50,15 +48,16 @@ void ct_ym_write(ct_ym_registers *chip, int address, uint8_t value) {
             chip->operator_pitches[(place + 2) % 3] = chip->latches[1] << 8 | value;
         break;
     case CT_YM_OPERATOR_PITCH_REGISTER + CT_YM_HIGH_PITCH: chip->latches[1] = value & HIGH_PITCH_BITS; break;
-    case CT_YM_ALGORITHM_REGISTER: channel->patch.algorithm = value & 0x3F; break;
+    case CT_YM_ALGORITHM_REGISTER: channel->patch.algorithm = value; break;
     case CT_YM_SIDES_REGISTER:
-        channel->patch.depths = value & (CT_YM_TREMOLO_DEPTH | CT_YM_VIBRATO_DEPTH);
+        channel->patch.depths = value;
         channel->sides = ~value & CT_YM_SIDES;
         break;
     default:
         if (reg < CT_YM_PITCH_REGISTER)
             write_operator(&channel->patch, reg, value);
     }
+    ct_ym_clear_unused_bits(&channel->patch);
 }
 
 // An envelope is silent after 832 steps, which is 78 dB, and is clocked 17756 times a second. Release rate R

@@ -46,6 +46,18 @@ int ct_ym_take_level(ct_ym_patch *patch) {
     return CT_YM_LOUDEST - least;
 }
 
+void ct_ym_clear_unused_bits(ct_ym_patch *patch) {
+    static const uint8_t USED_BITS[CT_YM_OPERATOR_BYTES] = {0x7F, 0x7F, 0xDF, 0x9F, 0x1F, 0xFF, 0x0F};
+    for (int op = 0; op < CT_YM_OPERATORS; op++) {
+        for (int byte = 0; byte < CT_YM_OPERATOR_BYTES; byte++)
+            patch->operators[op][byte] &= USED_BITS[byte];
+        if (!(patch->operators[op][CT_YM_SSG] & CT_YM_SSG_ON))
+            patch->operators[op][CT_YM_SSG] = 0;
+    }
+    patch->algorithm &= 0x3F;
+    patch->depths &= CT_YM_TREMOLO_DEPTH | CT_YM_VIBRATO_DEPTH;
+}
+
 bool ct_ym_uses_lfo(const ct_ym_patch *patch) {
     for (int op = 0; op < CT_YM_OPERATORS; op++)
         if (patch->depths & CT_YM_TREMOLO_DEPTH && patch->operators[op][CT_YM_DECAY] & CT_YM_TREMOLO_ON)
@@ -233,4 +245,5 @@ const ct_chip ct_ym2612_chip = {
     .effects_suit_any_region = true,
     .can_be_dropped = true,
     .listener = &ct_ym_listening,
+    .synth = &ct_ym_synthesiser,
 };

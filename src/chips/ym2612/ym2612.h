@@ -33,7 +33,6 @@ extern const struct ct_listener_kind ct_ym_listening;
 extern const struct ct_synth_kind ct_ym_synthesiser;
 extern const struct tune_chip_reader ct_ym_score_reader;
 extern const struct tune_chip_writer ct_ym_score_writer;
-extern const struct ct_chip_editor ct_ym_editor;
 
 enum {
     CT_FM1,
@@ -134,6 +133,7 @@ ct_ym_patch ct_ym_patch_of(const ct_soundtrack *soundtrack, const ct_cell *cell)
 ct_ym_patch ct_ym_at_level(ct_ym_patch patch, int level);
 // The reverse: returns the level, and leaves the patch with its loudest carrier unattenuated.
 int ct_ym_take_level(ct_ym_patch *patch);
+void ct_ym_clear_unused_bits(ct_ym_patch *patch);
 bool ct_ym_uses_lfo(const ct_ym_patch *patch);
 
 // How a sample is played. One sample may be played in several ways.
@@ -187,6 +187,10 @@ static inline int ct_ym_channels_used(const ct_song *song) {
 bool ct_ym_lfo_is_heard(const ct_soundtrack *soundtrack, const ct_cell *cells);
 // Clears FM 6, the DAC and the LFO, if they are never heard.
 void ct_ym_drop_unused(const ct_soundtrack *soundtrack, ct_song *song);
+
+// Ends each released note where it has died away, and silences a channel
+// that would ring on into a zero cell.
+void ct_ym_settle_tails(ct_soundtrack *soundtrack, ct_song *song);
 
 // The number of frames up to and including the last in which a sample plays.
 int ct_ym_drum_frames(const ct_soundtrack *soundtrack, const ct_song *song);
