@@ -31,7 +31,7 @@ static void a_chip_counts_only_if_it_sounds(void **state) {
                                            {"52 28 00 53 B4 C0 52 2A 80", "52 28 F0", "the YM2612 (FM)"},
                                            {"30 90 30 9F 30 85 30 10 3F FF", "30 B7", "a second SN76489"},
                                            {"A0 07 38 A0 08 00", "A0 08 0F", "the AY-3-8910"},
-                                           {"3F=83 20=80 22=10 23=01", "20=A0", "the FDS"},
+
                                            {"95=1F 80=30 82=FD 83=00", "80=3F", "a second 2A03"},
                                            {"90 00 02 00 2A", "95 00 00 00 00", "the YM2612's samples"}};
     for (size_t i = 0; i < G_N_ELEMENTS(CHIPS); i++) {
@@ -47,6 +47,41 @@ static void a_chip_counts_only_if_it_sounds(void **state) {
     ct_soundtrack_init(&soundtrack);
     g_autofree char *messages = import_case(&soundtrack, "sms/idle-fm.vgm", (ct_import_options){0});
     assert_string_equal(messages, "");
+}
+
+// Gives the header one more field, and returns the messages.
+static char *import_with_chip(ct_soundtrack *soundtrack, int clock_at, uint32_t clock, const char *script) {
+    g_autoptr(GByteArray) vgm = add_to_vgm(new_nes_vgm(), script);
+    set_vgm_field(vgm, clock_at, clock);
+    ct_soundtrack_init(soundtrack);
+    return try_import(soundtrack, vgm->data, vgm->len, CT_ENGINE_AUTO);
+}
+
+static void chips_beside_the_2a03_play_on_its_expansions(void **state) {
+    (void)state;
+    static const struct {
+        int clock_at;
+        uint32_t clock;
+        const char *script, *chip;
+        int pitch;
+    } CASES[] = {{0x84, 0x80000000U | 1789773, "29=80 40=3F 29=00 20=A0 22=10 23=01", "fds", 0x110},
+                 {0x74, 894886, "A0 07 3E A0 00 80 A0 08 0F", "5b", 0x80},
+                 {0x74, 1789773, "A0 07 3E A0 00 80 A0 08 0F", "5b", 0x40},
+                 {0x10, 0x80000000U | 3579545, "51 30 30 51 10 80 51 20 18", "vrc7", 0x880},
+                 {0x10, 2 * 3579545, "51 10 40 51 20 18", "vrc7", 0x880}};
+    for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
+        g_auto(ct_soundtrack) soundtrack;
+        g_autofree char *script = g_strconcat(CASES[i].script, " +735 +735 66", NULL);
+        g_autofree char *messages = import_with_chip(&soundtrack, CASES[i].clock_at, CASES[i].clock, script);
+        assert_string_equal(messages, "");
+        const ct_song *song = ct_soundtrack_song(&soundtrack, 0);
+        assert_int_equal(song->chip_count, 2);
+        assert_contains(song->chips[1]->kind->key, CASES[i].chip);
+        assert_int_equal(ct_timeline_cell(&song->timeline, 0, CT_APU_VOICES)->pitch, CASES[i].pitch);
+    }
+    g_auto(ct_soundtrack) soundtrack;
+    g_autofree char *messages = import_with_chip(&soundtrack, 0x10, 3579545, "51 30 30 51 20 18 +735 66");
+    assert_contains(messages, "lacks the YM2413's built-in patches");
 }
 
 static void a_loop_without_a_length_loops_a_song_but_not_an_effect(void **state) {
@@ -174,6 +209,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_a_frame_cannot_hold_is_reported_with_its_time),
         cmocka_unit_test(a_chip_counts_only_if_it_sounds),
+        cmocka_unit_test(chips_beside_the_2a03_play_on_its_expansions),
         cmocka_unit_test(a_loop_without_a_length_loops_a_song_but_not_an_effect),
         cmocka_unit_test(a_period_that_the_sweep_unit_steps_is_followed),
         cmocka_unit_test(the_rate_is_found_and_a_real_consoles_does_not_drift),

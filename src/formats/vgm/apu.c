@@ -4,7 +4,7 @@
 #include "chips/apu/capture.h"
 #include "formats/vgm/reader.h"
 
-enum { DPCM_LOAD = 0x11, FIRST_FDS_REGISTER = 0x20 };
+enum { DPCM_LOAD = 0x11 };
 enum { PASSES = 4, MEMORY_BLOCK_KIND = 0x07, COPY_TO_MEMORY = 0x68 };
 
 // What a write by a stream counts for, against the limit on the bytes that a track moves.
@@ -13,6 +13,7 @@ enum { STREAMED_WRITE_BYTES = 8 };
 typedef struct {
     ct_vgm *vgm;
     ct_capture capture;
+    ct_vgm_expansions expansions;
     ct_vgm_streams streams;
     double frame_samples;
     double waited; // samples since the frame's first write
@@ -25,7 +26,7 @@ static double clock_hz(const ct_vgm *vgm) {
 
 // Higher registers are the FDS's, or a second chip's.
 static int register_of(const ct_vgm_command *command) {
-    bool is_own = command->code == CT_VGM_NES_WRITE && command->operands.bytes[0] < FIRST_FDS_REGISTER;
+    bool is_own = command->code == CT_VGM_NES_WRITE && command->operands.bytes[0] < CT_VGM_FIRST_FDS_REGISTER;
     return is_own ? command->operands.bytes[0] : -1;
 }
 
@@ -102,6 +103,10 @@ static int play_pass(player *p, size_t from, bool first) {
             ct_vgm_streams_add_block(&p->streams, &command);
         if (register_of(&command) >= 0)
             write_register(p, register_of(&command), command.operands.bytes[1]);
+        if (ct_vgm_expansion_of(&command) & p->expansions.chips) {
+            catch_up(p, true);
+            ct_vgm_expansions_write(&p->expansions, &command);
+        }
         load_memory(p, command);
         const ct_vgm_stream *started = ct_vgm_streams_obey(&p->streams, command);
         if (started && started->port.chip == CT_VGM_2A03)
@@ -126,6 +131,7 @@ static bool record(ct_vgm *vgm, const ct_input *input, ct_song *song, int64_t lo
     p->capture.context = p;
     if (!ct_vgm_is_near(ct_apu_clock_hz(song->region), clock_hz(vgm)))
         p->capture.clock_ratio = ct_apu_clock_hz(song->region) / clock_hz(vgm);
+    ct_vgm_expansions_init(&p->expansions, vgm, &p->capture);
     int frames = play_pass(p, vgm->start, true), period = 0;
     for (int pass = 1; loop_samples && pass < PASSES; pass++) {
         period = play_pass(p, vgm->loop_start, false) - frames;
@@ -134,7 +140,7 @@ static bool record(ct_vgm *vgm, const ct_input *input, ct_song *song, int64_t lo
     // A sample that outlasts the loop can make the passes differ; the last one then repeats.
     for (int frame = frames - period; frame < frames; frame++)
         memcpy(ct_timeline_cell(&song->timeline, frame - period, 0),
-               ct_timeline_cell(&song->timeline, frame, 0), CT_APU_VOICES * sizeof(ct_cell));
+               ct_timeline_cell(&song->timeline, frame, 0), song->timeline.voices * sizeof(ct_cell));
     if (!period && p->capture.apu.dpcm.flags) // writes after the last wait
         ct_capture_end_frame(&p->capture);
     bool finished = ct_capture_finish(&p->capture, period, true);

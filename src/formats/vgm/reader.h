@@ -2,7 +2,7 @@
 // has 44100.
 #pragma once
 
-#include "chips/apu/listener.h"
+#include "chips/apu/capture.h"
 #include "formats/format.h"
 #include "formats/vgm/numbers.h"
 
@@ -42,13 +42,10 @@ bool ct_vgm_next(ct_vgm *vgm, ct_vgm_command *command, ct_diags *diags);
 
 enum { CT_VGM_STREAMS = 255, CT_VGM_BANKS = 0x40 };
 
-// A register of a chip. Chips are numbered in the order of the header's clocks, and CT_VGM_SECOND_CHIP is
-// added for the second of a pair.
+// A register of a chip. CT_VGM_SECOND_CHIP is added for the second of a pair.
 typedef struct {
     int chip, reg;
 } ct_vgm_port;
-
-enum { CT_VGM_SN76489 = 0x00, CT_VGM_YM2612 = 0x02, CT_VGM_2A03 = 0x14, CT_VGM_SECOND_CHIP = 0x80 };
 
 typedef struct {
     ct_vgm_port port;
@@ -98,6 +95,8 @@ typedef struct {
     int sounding; // a bit for each kind of chip
     uint8_t fds[4], ay_volumes[3];
     int second_psg_latch, second_psg_voices; // the second has a bit for each that is not silent
+    uint8_t ym2413_voices[9];                // each one's key and built-in patch
+    bool needs_ym2413;                       // it has played what a VRC7 cannot
     bool has_dac_samples, has_second_2a03;
     ct_apu_listener second_2a03;
 } ct_vgm_others;
@@ -108,8 +107,30 @@ void ct_vgm_others_obey(ct_vgm_others *others, const ct_vgm_command *command);
 void ct_vgm_others_stream(ct_vgm_others *others, ct_vgm_port port);
 // Whether the YM2612 is among those that sound.
 bool ct_vgm_others_have_ym2612(const ct_vgm_others *others);
+// Whether no other sounds.
+bool ct_vgm_others_are_ym2612(const ct_vgm_others *others);
+// Takes those of the NES's expansion chips that sound out of `sounding`, and returns them.
+int ct_vgm_others_take_expansions(ct_vgm_others *others, int chips);
 // The name for each bit of `sounding`, up to a NULL.
 extern const char *const CT_VGM_OTHER_NAMES[];
+
+// ---- nes_chips.c: a set of chips is as in chips/apu/expansion.h ----
+
+// Those that can play what the file's own chips do.
+int ct_vgm_playable_expansions(const ct_vgm *vgm, const ct_vgm_others *others);
+// The one that a command writes to, or 0.
+int ct_vgm_expansion_of(const ct_vgm_command *command);
+
+typedef struct {
+    ct_capture *capture;
+    int chips;
+    double fds_ratio, ay_ratio, opll_ratio;  // by which their pitches are multiplied
+    uint8_t fds[2][2], ay[4][2], opll[6][2]; // the registers that hold those, as the file has written them
+} ct_vgm_expansions;
+
+void ct_vgm_expansions_init(ct_vgm_expansions *expansions, const ct_vgm *vgm, ct_capture *capture);
+// The command must be for one of the song's chips.
+void ct_vgm_expansions_write(ct_vgm_expansions *expansions, const ct_vgm_command *command);
 
 // ---- rate.c ----
 

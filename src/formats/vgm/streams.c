@@ -2,9 +2,9 @@
 // rate, which is how a log holds raw PCM compactly.
 #include "formats/vgm/reader.h"
 
-enum { SET_PORT = 0x90, SET_DATA, SET_RATE, START, STOP, START_BLOCK, EVERY_STREAM = 0xFF };
-enum { KEEPS_LENGTH, LENGTH_IN_WRITES, LENGTH_IN_MILLISECONDS, TO_THE_END, LENGTH_MODE = 3 };
-enum { LOOPS = 0x80, BLOCK_LOOPS = 0x01, REVERSES = 0x10, NOBODY = -1 };
+enum { EVERY_STREAM = 0xFF };
+enum { LENGTH_IN_MILLISECONDS = 2, TO_THE_END, LENGTH_MODE = 3 };
+enum { BLOCK_LOOPS = 0x01, REVERSES = 0x10, NOBODY = -1 };
 // A faster stream has some of its bytes passed over, as in a player.
 enum { TOP_RATE_HZ = 48000 };
 
@@ -47,12 +47,12 @@ static void read_start(ct_vgm_stream *stream, const ct_vgm_bank *bank, ct_reader
     if (offset != UINT32_MAX)
         stream->start = offset + stream->base;
     switch (mode & LENGTH_MODE) {
-    case LENGTH_IN_WRITES: stream->count = length; break;
+    case CT_VGM_LENGTH_IN_WRITES: stream->count = length; break;
     case LENGTH_IN_MILLISECONDS: stream->count = (int64_t)((double)length * stream->rate_hz / 1000); break;
     case TO_THE_END: stream->count = writes_in(stream, bank->bytes->len - stream->start); break;
     default: break;
     }
-    stream->loops = mode & LOOPS;
+    stream->loops = mode & CT_VGM_LOOPS;
     stream->reverses = mode & REVERSES;
 }
 
@@ -70,29 +70,30 @@ static void read_block_start(ct_vgm_stream *stream, const ct_vgm_bank *bank, ct_
 // Each command's operands begin with the stream's number.
 // port = chip:u8 port:u8 register:u8; data = bank:u8 step:u8 base:u8; rate = hz:u32
 const ct_vgm_stream *ct_vgm_streams_obey(ct_vgm_streams *streams, ct_vgm_command command) {
-    if (command.code < SET_PORT || command.code > START_BLOCK)
+    if (command.code < CT_VGM_SET_PORT || command.code > CT_VGM_START_BLOCK)
         return NULL;
     ct_reader *in = &command.operands;
     int number = ct_read_u8(in);
-    if (command.code == STOP && (number == EVERY_STREAM || streams->playing == &streams->streams[number]))
+    if (command.code == CT_VGM_STOP &&
+        (number == EVERY_STREAM || streams->playing == &streams->streams[number]))
         streams->playing = NULL;
-    if (number == EVERY_STREAM || command.code == STOP)
+    if (number == EVERY_STREAM || command.code == CT_VGM_STOP)
         return NULL;
     ct_vgm_stream *stream = &streams->streams[number];
-    if (command.code == SET_PORT) {
+    if (command.code == CT_VGM_SET_PORT) {
         stream->port.chip = ct_read_u8(in);
         stream->port.reg = ct_read_u16le(in) >> 8;
-    } else if (command.code == SET_DATA) {
+    } else if (command.code == CT_VGM_SET_DATA) {
         stream->bank = ct_read_u8(in) % CT_VGM_BANKS;
         int step = ct_read_u8(in);
         stream->step = MAX(step, 1);
         stream->base = ct_read_u8(in);
-    } else if (command.code == SET_RATE) {
+    } else if (command.code == CT_VGM_SET_RATE) {
         stream->rate_hz = (double)read_u32(in);
     }
-    if (command.code < START || stream->port.chip == NOBODY)
+    if (command.code < CT_VGM_START || stream->port.chip == NOBODY)
         return NULL;
-    if (command.code == START)
+    if (command.code == CT_VGM_START)
         read_start(stream, &streams->banks[stream->bank], in);
     else
         read_block_start(stream, &streams->banks[stream->bank], in);

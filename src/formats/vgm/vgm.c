@@ -1,6 +1,7 @@
 // Imports a VGM, or a gzipped one. The commands are gone through twice. The first time is a *survey*, which
 // checks them, and finds the song's length, the gaps that give its rate, and any other chips that sound. Then
 // the chip's own recorder plays them into a timeline.
+#include "chips/apu/expansion.h"
 #include "formats/dropping.h"
 #include "formats/vgm/reader.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     int64_t samples, loop_samples;
     ct_vgm_gaps gaps;
     ct_vgm_others others;
+    int expansions;      // of the NES, that play
     int64_t lost_stream; // the time of the first stream that cannot be played, or -1
 } survey;
 
@@ -47,7 +49,8 @@ static void survey_command(survey *s, ct_vgm_streams *streams, const ct_vgm_comm
         survey_stream(s, started);
     else if (reg < 0)
         ct_vgm_others_obey(&s->others, command);
-    else if (reg != s->played->port.reg)
+    bool is_expansion = s->played == &ct_vgm_apu && ct_vgm_expansion_of(command);
+    if (is_expansion || (reg >= 0 && reg != s->played->port.reg))
         ct_vgm_count_write(&s->gaps, s->samples);
 }
 
@@ -77,6 +80,10 @@ static bool take_survey(ct_vgm *vgm, survey *s, ct_diags *diags) {
 static bool take_surveys(ct_vgm *vgm, survey *s, const ct_import_options *options, ct_diags *diags) {
     if (!take_survey(vgm, s, diags))
         return false;
+    if (s->played == &ct_vgm_apu) {
+        int chips = ct_vgm_others_take_expansions(&s->others, ct_vgm_playable_expansions(vgm, &s->others));
+        s->expansions = ct_keep_expansions(chips, options, diags);
+    }
     if (s->played != &ct_vgm_psg || !ct_vgm_others_have_ym2612(&s->others) ||
         ct_vgm_ym2612.clock_hz(vgm) == 0 || ct_import_drops(options, ct_vgm_ym2612.chip))
         return true;
@@ -87,10 +94,15 @@ static bool take_surveys(ct_vgm *vgm, survey *s, const ct_import_options *option
 
 static bool drop_other_chips(const survey *s, const ct_import_options *options, ct_diags *diags) {
     g_autofree char *names = ct_join_bits(CT_VGM_OTHER_NAMES, s->others.sounding, " and ");
-    if (!options->drop_expansion)
-        return ct_error(diags,
-                        "the file also plays %s, whose sound would be lost; --drop-expansion builds %s alone",
-                        names, s->played->channels);
+    bool is_unlike_vrc7 = s->played == &ct_vgm_apu && s->others.needs_ym2413;
+    if (!ct_import_drops(options, NULL) &&
+        !(ct_import_drops(options, ct_vgm_ym2612.chip) && ct_vgm_others_are_ym2612(&s->others)))
+        return ct_error(
+            diags, "the file also plays %s, whose sound would be lost; --drop-expansion builds %s alone%s",
+            names, s->played->channels,
+            is_unlike_vrc7
+                ? " (the VRC7 lacks the YM2413's built-in patches, its drums and its last three voices)"
+                : "");
     ct_warn(diags, "expansion", "what the file plays on %s is left out; only %s plays", names,
             s->played->chip->name);
     return true;
@@ -141,6 +153,7 @@ static bool read_vgm(const ct_input *input) {
     ct_song *song = ct_input_add_track(input, s->played->chip, options->as_effects, title, 1);
     if (!song || !s->played->choose_timing(&vgm, &s->gaps, song, diags))
         return false;
+    ct_song_add_expansions(song, s->expansions);
     if (s->lost_stream >= 0)
         warn_of_stream(s, song, diags);
     song->engine = "a VGM's writes";

@@ -238,7 +238,7 @@ static void list_features(const ct_soundtrack *soundtrack, ct_song *song) {
             g_ptr_array_add(song->features, g_strdup(features[i].name));
 }
 
-static void close_loop(const ct_soundtrack *soundtrack, ct_song *song, int loop_start, int period) {
+static void close_loop(ct_soundtrack *soundtrack, ct_song *song, int loop_start, int period) {
     ct_timeline *timeline = &song->timeline;
     int last = ct_timeline_frames(timeline) - period;
     copy_voices(timeline, last - period, last, period, 0, timeline->voices);
@@ -247,6 +247,7 @@ static void close_loop(const ct_soundtrack *soundtrack, ct_song *song, int loop_
                          ct_timeline_cell(timeline, frame + period, 0));
     ct_ym_guess_hints(song);
     ct_loop_recording(timeline, period);
+    ct_ym_settle_tails(soundtrack, song); // the intro needs none of the cells that it has taken
 }
 
 static bool record(ct_vgm *vgm, const ct_input *input, ct_song *song, int64_t loop_samples) {
