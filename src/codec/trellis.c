@@ -9,6 +9,8 @@
 // always merges with that of the slice before. Where the two do not meet, the second is done again.
 #include "codec/trellis.h"
 
+#include "codec/nibbles.h"
+
 #include <math.h>
 #include <omp.h>
 #include <stdlib.h>
@@ -21,6 +23,7 @@ typedef struct {
     ct_search_table tables[CT_MOST_TABLES];
     const ct_inner_loops *loops;
     ct_effort effort;
+    bool is_plain_dpcm;
 } trellis;
 
 // A block's samples in CT_FINE, by code.
@@ -201,7 +204,9 @@ static void encode_slice(const trellis *t, slice *s, size_t run_up, int level) {
     ct_passage own = {s->passage->samples + start * format.code_samples, codes, end - start, level};
     if (t->effort == CT_KEEP_TABLES)
         memcpy(codes + run_up, s->passage->codes + s->from, count * sizeof *codes);
-    if (t->effort == CT_SKETCH)
+    if (t->is_plain_dpcm)
+        ct_search_nibbles(t->book, own, t->loops != &ct_portable_loops);
+    else if (t->effort == CT_SKETCH)
         sketch_passage(t, own);
     else
         search(t, own);
@@ -227,6 +232,7 @@ void ct_trellis_encode(const ct_codebook *book, const ct_passage *passages, int 
     t->book = book;
     t->loops = encoder.loops ? encoder.loops : ct_fastest_loops();
     t->effort = effort;
+    t->is_plain_dpcm = ct_is_plain_dpcm(book);
     for (int table = 0; table < book->format.tables; table++)
         ct_prepare_table(&t->tables[table], book, table);
     size_t length = in_whole_blocks(book->format, SLICE_CODES);

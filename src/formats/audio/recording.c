@@ -73,14 +73,17 @@ typedef struct {
 static bool check_frames(void *context, const float *frames, int count) {
     survey *s = context;
     ct_clip *clip = s->clip;
+    float peak = clip->peak, energy = 0;
     for (int i = 0; i < count; i++) {
         if (!(fabsf(frames[i]) < WILDEST_SAMPLE))
             return ct_error(s->diags, "the sample at %.3f seconds is %s; export the recording again",
                             (double)(clip->frames + i) / s->decoding->rate_hz,
                             isnan(frames[i]) ? "not a number (NaN)" : "far past full scale");
-        clip->peak = MAX(clip->peak, fabsf(frames[i]));
-        s->energy += frames[i] * frames[i];
+        peak = MAX(peak, fabsf(frames[i]));
+        energy += frames[i] * frames[i];
     }
+    clip->peak = peak;
+    s->energy += energy;
     clip->frames += count;
     int64_t expected = MAX(s->decoding->expected_frames, clip->frames);
     ct_progress_report(s->progress, "reading", (int)(100 * clip->frames / expected), 100);

@@ -6,9 +6,10 @@
 #include "formats/audio/recording.h"
 
 #include <math.h>
+#include <omp.h>
 #include <soxr.h>
 
-enum { BLOCK_SAMPLES = 4096, FULL_SCALE = 32768 };
+enum { BLOCK_SAMPLES = 4096, FULL_SCALE = 32768, PIECE_CODES = 128 * 1024 };
 enum { TOP_SAMPLE = (CT_PCM_LEVELS - 1 - CT_SILENT_LEVEL) * CT_LEVEL_STEP };
 // The resampler is given this many samples' worth of sound on each side of a reel, or up to twice as many.
 enum { MARGIN_SAMPLES = 256 };
@@ -100,12 +101,12 @@ static int64_t choose_start(const md_reel *reel) {
     return best;
 }
 
-static bool load_reel(const md_stream *stream, const md_reel *reel, double gain, ct_diags *diags) {
+static bool load_whole_reel(const md_stream *stream, const md_reel *reel, double gain, ct_progress progress,
+                            ct_diags *diags) {
     int64_t start = choose_start(reel);
     double samples = md_code_samples(stream) * (double)(reel->to - reel->from);
     int64_t end = MIN(reel->frames, llround(2 * reel->first_frame - (double)start + samples / reel->ratio));
-    loader l = {
-        .lead = MAX(-start, 0), .scale = (float)(gain * FULL_SCALE), .progress = stream->settings->progress};
+    loader l = {.lead = MAX(-start, 0), .scale = (float)(gain * FULL_SCALE), .progress = progress};
     l.resampler = reel->ratio == 1 ? NULL : soxr_create(1, reel->ratio, 1, NULL, NULL, NULL, NULL);
     l.start = l.next = md_samples_at(stream, reel->from);
     l.end = md_samples_at(stream, reel->to);
@@ -123,6 +124,35 @@ static bool load_reel(const md_stream *stream, const md_reel *reel, double gain,
                 " samples pass full scale and are clipped; lower the level by %.1f dB, or drop --verbatim",
                 l.clipped, ceil(200 * log10((double)reel->file->peak)) / 10);
     return fine;
+}
+
+// Loads a reel in pieces, on all cores. Returns false if any had something to say.
+static bool load_pieces(const md_stream *stream, const md_reel *reel, double gain, int pieces) {
+    bool is_quiet = true;
+    size_t length = (reel->to - reel->from + pieces - 1) / pieces;
+#pragma omp parallel for schedule(dynamic) reduction(&& : is_quiet)
+    for (int i = 0; i < pieces; i++) {
+        md_reel piece = *reel;
+        piece.from = reel->from + i * length;
+        piece.to = MIN(piece.from + length, reel->to);
+        piece.first_frame += (double)(i * length * md_code_samples(stream)) / reel->ratio;
+        g_auto(ct_diags) diags = {0};
+        ct_diags_init(&diags);
+        load_whole_reel(stream, &piece, gain, (ct_progress){0}, &diags);
+        is_quiet = is_quiet && !diags.list->len;
+        if (omp_get_thread_num() == 0)
+            ct_progress_report(stream->settings->progress, "resampling", i, pieces);
+    }
+    return is_quiet;
+}
+
+// A long reel is split into an even number of pieces. After a problem it is loaded again whole, to report it
+// once.
+static bool load_reel(const md_stream *stream, const md_reel *reel, double gain, ct_diags *diags) {
+    int pieces = 2 * (int)((reel->to - reel->from + 3 * PIECE_CODES / 2) / (2 * PIECE_CODES));
+    bool can_split = pieces && reel->file->can_seek && !reel->dpcm && !reel->file->loop_to;
+    return (can_split && load_pieces(stream, reel, gain, pieces)) ||
+           load_whole_reel(stream, reel, gain, stream->settings->progress, diags);
 }
 
 double md_likely_gain(const ct_soundtrack *soundtrack, const md_settings *settings) {
