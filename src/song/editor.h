@@ -13,7 +13,6 @@ typedef struct {
     // the voice cannot restart, and the second if the first lasts for just one frame.
     const char *restart_on, *restart_off;
     const char *each_step; // a word for every cell that sounds, or NULL
-    int max_volume;        // 0 if it is all that the voice's level holds
 } ct_editor_lane;
 
 // One of a lane's waveforms. Its note has clock / divider / (pitch + pitch_offset) hertz. If `pitch_rises`,
@@ -63,6 +62,7 @@ typedef struct ct_chip_editor {
     // The rest are optional.
     // The timbre that a cell's patch or wave is, or the lanes' `timbre_count` if it is none of them.
     int (*patch_timbre)(GBytes *patch);
+    int max_volume;   // of its lanes, if that is less than their levels hold
     int octave_shift; // 1 if the chip's scores call 440 Hz A-4, and not A-3
     // A chip with few sounds can have them all in a grid: the first lane's timbres by its pitches.
     const char *grid_title;

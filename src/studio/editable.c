@@ -23,9 +23,9 @@ static json_t *describe_lane(const ct_chip *chip, int number) {
         json_array_append_new(timbres, describe_timbre(chip->editor->timbre(number, timbre)));
     int max_volume = bits ? (1 << bits) - 1 : CT_EDITOR_FIXED_VOLUME;
     return json_pack("{ss sb si so ss? ss? ss? ss?}", "column", lane->column, "has_volume", bits > 0,
-                     "max_volume", lane->max_volume ? lane->max_volume : max_volume, "timbres", timbres,
-                     "timbre_setting", lane->timbre_setting, "restart_on", lane->restart_on, "restart_off",
-                     lane->restart_off, "each_step", lane->each_step);
+                     "max_volume", chip->editor->max_volume ? chip->editor->max_volume : max_volume,
+                     "timbres", timbres, "timbre_setting", lane->timbre_setting, "restart_on",
+                     lane->restart_on, "restart_off", lane->restart_off, "each_step", lane->each_step);
 }
 
 static json_t *describe_ramp(const ct_editor_ramp *ramp) {

@@ -4,8 +4,7 @@
 #include "chips/fds/fds.h"
 #include "chips/waves.h"
 
-static const ct_editor_lane LANE = {"fds", CT_PLAIN_WAVES, "wave", .restart_on = "restart",
-                                    .max_volume = CT_FDS_FULL_GAIN};
+static const ct_editor_lane LANE = {"fds", CT_PLAIN_WAVES, "wave", .restart_on = "restart"};
 
 static const ct_editor_preset PRESETS[] = {
     {"Coin",
@@ -32,5 +31,12 @@ static int patch_timbre(GBytes *patch) {
     return ct_find_plain_wave(patch, (ct_wave_form){CT_FDS_SAMPLES, CT_FDS_TOP_SAMPLE});
 }
 
-const ct_chip_editor ct_fds_editor = {"FDS",           &LANE,   1,         timbre,
-                                      ct_apu_clock_hz, PRESETS, read_step, .patch_timbre = patch_timbre};
+const ct_chip_editor ct_fds_editor = {"FDS",
+                                      &LANE,
+                                      1,
+                                      timbre,
+                                      ct_apu_clock_hz,
+                                      PRESETS,
+                                      read_step,
+                                      .patch_timbre = patch_timbre,
+                                      .max_volume = CT_FDS_FULL_GAIN};
