@@ -12,6 +12,9 @@ typedef struct {
     // What a score's cell says to restart the waveform in every frame, and to stop that. The first is NULL if
     // the voice cannot restart, and the second if the first lasts for just one frame.
     const char *restart_on, *restart_off;
+    // Likewise to let the key go, so that the note rings out, and to press it again. NULL for a voice
+    // without a key.
+    const char *release_on, *release_off;
     const char *each_step; // a word for every cell that sounds, or NULL
 } ct_editor_lane;
 
@@ -41,10 +44,16 @@ typedef struct {
     ct_editor_ramp ramps[2];
 } ct_editor_preset;
 
-// One frame of a lane.
+// One frame of a lane. A timbre from the lane's `timbre_count` up means that no lane can hold the cell.
 typedef struct {
     int volume, pitch, timbre;
+    bool is_released;
 } ct_editor_step;
+
+// If a score's `timbre_setting` takes a `patch`, the editor takes the patch's fields from there. An effect's
+// own patches are then further timbres, with the pitches of timbre 0, which a chip without built-in patches
+// describes although its `timbre_count` is 0. A step has this timbre if it plays its cell's patch.
+enum { CT_EDITOR_OWN_PATCH = -1 };
 
 // The volume of a voice that has no level, while it sounds.
 enum { CT_EDITOR_FIXED_VOLUME = 15 };
@@ -62,7 +71,10 @@ typedef struct ct_chip_editor {
     // The rest are optional.
     // The timbre that a cell's patch or wave is, or the lanes' `timbre_count` if it is none of them.
     int (*patch_timbre)(GBytes *patch);
-    int max_volume;   // of its lanes, if that is less than their levels hold
+    int max_volume; // of its lanes, if that is less than their levels hold
+    // For each preset, NULL or a patch that it plays in place of its ramps' timbres. It has fields as in a
+    // score, with numbers for values: "fb=5 op1 mul=2 op2 dr=3".
+    const char *const *preset_patches;
     int octave_shift; // 1 if the chip's scores call 440 Hz A-4, and not A-3
     // A chip with few sounds can have them all in a grid: the first lane's timbres by its pitches.
     const char *grid_title;

@@ -182,12 +182,34 @@ char *ct_song_describe_frame(const ct_song *song, int frame) {
     return g_strdup_printf("%s \"%s\", %s", ct_song_kind(song), song->name, place);
 }
 
+ct_place ct_place_of(const ct_song *song, int frame) {
+    return (ct_place){g_intern_string(song->file), song->track,
+                      .seconds = frame ? frame / ct_song_exact_hz(song) : 0};
+}
+
+ct_place ct_place_of_row(const ct_song *song, int order, int row) {
+    return (ct_place){g_intern_string(song->file), song->track, .is_row = true, order, row};
+}
+
+int ct_frame_of_place(const ct_song *song, ct_place place) {
+    if (!place.file || g_strcmp0(place.file, song->file) != 0 || (place.track && place.track != song->track))
+        return -1;
+    const ct_timeline *timeline = &song->timeline;
+    for (int frame = 0; place.is_row && frame < ct_timeline_frames(timeline); frame++) {
+        ct_position at = ct_timeline_position(timeline, frame);
+        if (at.order == place.order && at.row == place.row)
+            return frame;
+    }
+    return ct_timeline_frame_at(timeline, (int)lround(place.seconds * ct_song_exact_hz(song)));
+}
+
 void ct_warn_once(ct_diags *diags, bool *warned, const ct_song *song, ct_loss loss) {
     if (*warned)
         return;
     *warned = true;
     g_autofree char *where = ct_song_describe_frame(song, loss.frame);
-    ct_warn(diags, loss.warning, "%s, %s, and wherever else: %s", where, loss.voice, loss.text);
+    ct_warn_at(diags, ct_place_of(song, loss.frame), loss.warning, "%s, %s, and wherever else: %s", where,
+               loss.voice, loss.text);
 }
 
 int ct_cue_at(const GArray *cues, int frame) {

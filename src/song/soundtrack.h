@@ -218,6 +218,11 @@ void ct_soundtrack_adopt(ct_soundtrack *soundtrack, ct_region region, int rate_h
 char *ct_song_place(const ct_song *song, int frame);
 // The same after `song "Boss", `.
 char *ct_song_describe_frame(const ct_song *song, int frame);
+// For ct_warn_at. A warning about a whole track has its frame 0.
+ct_place ct_place_of(const ct_song *song, int frame);
+ct_place ct_place_of_row(const ct_song *song, int order, int row);
+// The frame of the song's timeline that a place stands for, or -1 if it is not in this song.
+int ct_frame_of_place(const ct_song *song, ct_place place);
 
 // A detail that a song may lose in many places. Only the first place is reported.
 typedef struct {

@@ -79,7 +79,7 @@ static json_t *steps_of(const ct_soundtrack *soundtrack, const ct_song *effect, 
                 return NULL;
             if (!has_lane)
                 continue;
-            ct_editor_step step = {cell->level, cell->pitch, cell->unit};
+            ct_editor_step step = {cell->level, cell->pitch, .timbre = cell->unit};
             if (chip->editor->read_step)
                 chip->editor->read_step(cell, lane, &step);
             if (cell->patch && chip->editor->patch_timbre)
