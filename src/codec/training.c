@@ -182,15 +182,17 @@ double ct_estimate_noise(const int16_t *samples, size_t count, int code_samples)
 }
 
 // Sketches are cheap, and sort the blocks out. Later rounds search as the real encoding will. The last ones
-// swap no rows, so that the tables settle.
+// swap no rows, so that the tables settle. Longer codes get more rounds, as a second of sound has fewer of
+// them.
 static const struct {
     ct_effort effort;
     bool swaps;
-} ROUNDS[] = {{CT_SKETCH, true},        {CT_SKETCH, true},        {CT_SKETCH, true},
-              {CT_SKETCH, true},        {CT_SKETCH, true},        {CT_QUICK_SEARCH, true},
-              {CT_KEEP_TABLES, false},  {CT_QUICK_SEARCH, true},  {CT_KEEP_TABLES, true},
-              {CT_QUICK_SEARCH, false}, {CT_KEEP_TABLES, true},   {CT_QUICK_SEARCH, false},
-              {CT_KEEP_TABLES, false},  {CT_QUICK_SEARCH, false}, {CT_QUICK_SEARCH, false}};
+    int shortest_code; // that gets this round, in samples
+} ROUNDS[] = {{CT_SKETCH, true, 2},        {CT_SKETCH, true, 3},        {CT_SKETCH, true, 2},
+              {CT_SKETCH, true, 4},        {CT_SKETCH, true, 4},        {CT_QUICK_SEARCH, true, 2},
+              {CT_KEEP_TABLES, false, 3},  {CT_QUICK_SEARCH, true, 4},  {CT_KEEP_TABLES, true, 2},
+              {CT_QUICK_SEARCH, false, 2}, {CT_KEEP_TABLES, true, 2},   {CT_QUICK_SEARCH, false, 4},
+              {CT_KEEP_TABLES, false, 3},  {CT_QUICK_SEARCH, false, 2}, {CT_QUICK_SEARCH, false, 4}};
 enum { MOST_SWAPS = 48 };
 
 // The encoder picks codes that suit the table as it is, so the means move too little, and rows go further.
@@ -203,7 +205,8 @@ void ct_train_deltas(ct_codebook *book, const ct_passage *passages, int count, c
     for (int round = 0; round < rounds && t.count; round++) {
         ct_progress_report(encoder.progress, "training", round, rounds);
         double stride = FIRST_STRIDE + (LAST_STRIDE - FIRST_STRIDE) * round / (rounds - 1);
-        run_round(&t, ROUNDS[round].effort, stride, ROUNDS[round].swaps ? MOST_SWAPS : 0, encoder.loops);
+        if (book->format.code_samples >= ROUNDS[round].shortest_code)
+            run_round(&t, ROUNDS[round].effort, stride, ROUNDS[round].swaps ? MOST_SWAPS : 0, encoder.loops);
     }
     finish_training(&t);
 }

@@ -84,8 +84,8 @@ static void rank_tables(const trellis *t, const block *b, int level, sketch *ske
 }
 
 static void sketch_passage(const trellis *t, ct_passage passage) {
-    block b;
-    sketch sketches[CT_MOST_TABLES];
+    block b = {0};
+    sketch sketches[CT_MOST_TABLES] = {0};
     int ranking[CT_MOST_TABLES] = {0};
     for (size_t from = 0; from < passage.count; from += b.count) {
         read_block(&b, t->book->format, passage, from);
@@ -143,7 +143,7 @@ static void search_block(const trellis *t, const block *b, int table, frontier *
 enum { MOST_TRIES = 3 };
 
 static void search_likely_tables(const trellis *t, const block *b, frontier *f, trace *traces) {
-    sketch sketches[CT_MOST_TABLES];
+    sketch sketches[CT_MOST_TABLES] = {0};
     int ranking[CT_MOST_TABLES] = {0};
     rank_tables(t, b, f->column.best, sketches, ranking);
     frontier start = *f;
@@ -165,7 +165,7 @@ static void search(const trellis *t, ct_passage passage) {
     g_autofree trace *traces = g_new0(trace, passage.count);
     frontier f = {.usual_cost = 4 * CT_LEVEL_COST};
     ct_start_column(&f.column, passage.level);
-    block b;
+    block b = {0};
     for (size_t from = 0; from < passage.count; from += b.count) {
         read_block(&b, t->book->format, passage, from);
         if (t->book->format.tables == 1)

@@ -54,6 +54,7 @@ static void mix(ct_decoding *decoding, const float *samples, int channels, int c
     memset(frames, 0, count * sizeof *frames);
     for (int channel = first; channel < end; channel++) {
         float energy = 0;
+#pragma omp simd reduction(+ : energy)
         for (int frame = 0; frame < count; frame++) {
             float sample = samples[(size_t)frame * channels + channel];
             frames[frame] += sample;

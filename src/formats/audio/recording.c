@@ -74,14 +74,17 @@ static bool check_frames(void *context, const float *frames, int count) {
     survey *s = context;
     ct_clip *clip = s->clip;
     float peak = clip->peak, energy = 0;
+#pragma omp simd reduction(max : peak) reduction(+ : energy)
     for (int i = 0; i < count; i++) {
+        peak = MAX(peak, fabsf(frames[i]));
+        energy += frames[i] * frames[i];
+    }
+    // One wild sample shows in the energy, so it is only looked for then.
+    for (int i = 0; i < count && !(energy < WILDEST_SAMPLE * WILDEST_SAMPLE); i++)
         if (!(fabsf(frames[i]) < WILDEST_SAMPLE))
             return ct_error(s->diags, "the sample at %.3f seconds is %s; export the recording again",
                             (double)(clip->frames + i) / s->decoding->rate_hz,
                             isnan(frames[i]) ? "not a number (NaN)" : "far past full scale");
-        peak = MAX(peak, fabsf(frames[i]));
-        energy += frames[i] * frames[i];
-    }
     clip->peak = peak;
     s->energy += energy;
     clip->frames += count;

@@ -121,14 +121,14 @@ static GArray *list_offers(const planner *p, int track) {
     const md_settings *settings = &p->image->settings;
     int own_bits = fixed_bits(ct_soundtrack_track(p->image->soundtrack, track), settings);
     int rates = settings->rate_hz || settings->verbatim ? 1 : RATES;
+    int most_bits = own_bits ? own_bits : MOST_BITS, fewest_bits = own_bits ? own_bits : FEWEST_BITS;
     GArray *offers = CT_ARRAY_OF(offer);
     g_autoptr(GArray) excerpts = NULL;
     double top_hz = 0, seconds = 0, gain = md_likely_gain(p->image->soundtrack, settings);
     g_auto(ct_diags) unheard = {0};
     ct_diags_init(&unheard);
     for (int rate = 0; rate < rates; rate++) {
-        for (int bits = own_bits ? own_bits : MOST_BITS; bits >= (own_bits ? own_bits : FEWEST_BITS);
-             bits--) {
+        for (int bits = most_bits; bits >= fewest_bits; bits--) {
             md_quality quality = {rates > 1 ? md_grid_rate_hz(FEWEST_STEPS + rate) : settings->rate_hz, bits};
             md_stream stream;
             bool can_be = try_cutting(p, track, quality, &stream, &unheard);

@@ -149,7 +149,7 @@ static bool load_pieces(const md_stream *stream, const md_reel *reel, double gai
 // A long reel is split into an even number of pieces. After a problem it is loaded again whole, to report it
 // once.
 static bool load_reel(const md_stream *stream, const md_reel *reel, double gain, ct_diags *diags) {
-    int pieces = 2 * (int)((reel->to - reel->from + 3 * PIECE_CODES / 2) / (2 * PIECE_CODES));
+    int pieces = 2 * (int)((reel->to - reel->from + (size_t)3 * PIECE_CODES / 2) / ((size_t)2 * PIECE_CODES));
     bool can_split = pieces && reel->file->can_seek && !reel->dpcm && !reel->file->loop_to;
     return (can_split && load_pieces(stream, reel, gain, pieces)) ||
            load_whole_reel(stream, reel, gain, stream->settings->progress, diags);

@@ -50,7 +50,7 @@ void md_encode_sounds(md_stream *sounds, int pages) {
 
 // ---- Effects ----
 
-// Each step of an effect's attenuation halves its power.
+// Lays the recording's spans end to end. Each step of its attenuation halves its power.
 static void add_effect(md_stream *sounds, const md_stream *recording) {
     const md_span *spans = (const md_span *)recording->spans->data;
     g_autoptr(GArray) played = g_array_copy(recording->spans);
@@ -144,7 +144,9 @@ typedef struct {
 static float drum_sample(const drum *d, int64_t place) {
     if (place >= d->count && d->loop_bytes)
         place = d->count - d->loop_bytes + (place - d->count) % d->loop_bytes;
-    return d->count ? ct_sample_of_level(d->bytes[CLAMP(place, 0, d->count - 1)]) : 0;
+    if (!d->count)
+        return 0;
+    return ct_sample_of_level(d->bytes[CLAMP(place, 0, d->count - 1)]);
 }
 
 // `pace` is the drum's bytes to a sample. Each new sample stands for the middle of the time that it is held.
