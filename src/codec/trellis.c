@@ -228,7 +228,7 @@ static void encode_slice_alone(const trellis *t, slice *s) {
 
 void ct_trellis_encode(const ct_codebook *book, const ct_passage *passages, int count, ct_effort effort,
                        ct_encoder encoder) {
-    g_autofree trellis *t = g_new(trellis, 1);
+    g_autofree trellis *t = g_new0(trellis, 1);
     t->book = book;
     t->loops = encoder.loops ? encoder.loops : ct_fastest_loops();
     t->effort = effort;
