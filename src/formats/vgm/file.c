@@ -50,8 +50,7 @@ static void read_tags(ct_vgm *vgm) {
     ct_seek(&in, place_at(vgm, CT_VGM_TAGS_AT));
     if (!ct_accept(&in, "Gd3 ") || !ct_take_bytes(&in, 8))
         in = (ct_reader){0};
-    g_autofree char *system = NULL;
-    char **fields[] = {&vgm->track, &vgm->game, &system, &vgm->author};
+    char **fields[] = {&vgm->track, &vgm->game, &vgm->system, &vgm->author};
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
         g_autofree char *english = read_tag(&in), *japanese = read_tag(&in);
         *fields[i] = g_strdup(*english ? english : japanese);
@@ -86,6 +85,7 @@ void ct_vgm_close(ct_vgm *vgm) {
     g_clear_pointer(&vgm->content, g_bytes_unref);
     g_free(vgm->track);
     g_free(vgm->game);
+    g_free(vgm->system);
     g_free(vgm->author);
 }
 

@@ -24,7 +24,8 @@ static double opll_clock_hz(const ct_vgm *vgm) {
 }
 
 int ct_vgm_playable_expansions(const ct_vgm *vgm, const ct_vgm_others *others) {
-    bool is_vrc7 = ct_vgm_field(vgm, CT_VGM_YM2413_CLOCK_AT) & CT_VGM_VARIANT;
+    // Furnace names the VRC7 only in the tags.
+    bool is_vrc7 = ct_vgm_field(vgm, CT_VGM_YM2413_CLOCK_AT) & CT_VGM_VARIANT || strstr(vgm->system, "VRC7");
     int chips = CT_FDS_BIT;
     if (ay_clock_hz(vgm) > 0)
         chips |= CT_S5B_BIT;

@@ -16,7 +16,7 @@ typedef struct {
     size_t start, loop_start; // offsets of commands; the second is 0 without a loop
     size_t padding;           // where the zeros that end the file begin
     int version, rate_hz;
-    char *track, *game, *author; // empty if the file does not say
+    char *track, *game, *system, *author; // empty if the file does not say
 } ct_vgm;
 
 typedef struct {
