@@ -38,17 +38,19 @@ static void trim_effect(ct_song *effect, ct_diags *diags) {
     ct_timeline_truncate(timeline, frames);
     ct_psg_append_ending(timeline, last);
     if (!frames)
-        ct_warn(diags, "effect", "effect \"%s\" never sounds, so it takes no channel", effect->name);
+        ct_warn_at(diags, ct_place_of(effect, 0), "effect",
+                   "effect \"%s\" never sounds, so it takes no channel", effect->name);
 }
 
 void ct_psg_fit_track(ct_song *song, ct_region region, bool stereo, ct_diags *diags) {
     int rate_hz = ct_region_rate_hz(region);
     ct_diags_set_file(diags, song->file);
     if (song->rate_hz != ct_region_rate_hz(CT_NTSC) && song->rate_hz != ct_region_rate_hz(CT_PAL))
-        ct_warn(diags, "rate",
-                "%s \"%s\" ticks at %d Hz and is refitted to %d, which keeps its tempo but moves notes by up "
-                "to a frame",
-                ct_song_kind(song), song->name, song->rate_hz, rate_hz);
+        ct_warn_at(
+            diags, ct_place_of(song, 0), "rate",
+            "%s \"%s\" ticks at %d Hz and is refitted to %d, which keeps its tempo but moves notes by up "
+            "to a frame",
+            ct_song_kind(song), song->name, song->rate_hz, rate_hz);
     if (!stereo || (song->is_effect && ct_psg_first_panned_frame(&song->timeline) < 0))
         centre(song, diags);
     if (song->rate_hz != rate_hz || song->tick_us)

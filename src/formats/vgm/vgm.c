@@ -103,8 +103,8 @@ static bool drop_other_chips(const survey *s, const ct_import_options *options, 
             is_unlike_vrc7
                 ? " (the VRC7 lacks the YM2413's built-in patches, its drums and its last three voices)"
                 : "");
-    ct_warn(diags, "expansion", "what the file plays on %s is left out; only %s plays", names,
-            s->played->chip->name);
+    ct_warn_at(diags, ct_place_of_file(diags), "expansion",
+               "what the file plays on %s is left out; only %s plays", names, s->played->chip->name);
     return true;
 }
 
@@ -124,12 +124,12 @@ static bool choose_chip(const ct_vgm *vgm, survey *s, ct_diags *diags) {
 }
 
 static void warn_of_stream(const survey *s, const ct_song *song, ct_diags *diags) {
-    g_autofree char *where =
-        ct_song_describe_frame(song, (int)(s->lost_stream * song->rate_hz / CT_VGM_SAMPLE_HZ));
-    ct_warn(diags, "writes",
-            "%s, and wherever else: a sample is played through a voice's volume, which a driver that "
-            "runs once a frame cannot do; it is left out",
-            where);
+    int frame = (int)(s->lost_stream * song->rate_hz / CT_VGM_SAMPLE_HZ);
+    g_autofree char *where = ct_song_describe_frame(song, frame);
+    ct_warn_at(diags, ct_place_of(song, frame), "writes",
+               "%s, and wherever else: a sample is played through a voice's volume, which a driver that "
+               "runs once a frame cannot do; it is left out",
+               where);
 }
 
 static bool read_vgm(const ct_input *input) {
