@@ -1,8 +1,9 @@
 // A VGM feeds the DAC by streams, by commands that each send the next byte of its bank, or by plain writes.
 // All three are reduced to timed values, and those are cut into *hits*: at each start of a stream or jump in
 // the bank, and where the DAC rests. A hit whose values come at a steady rate keeps them as its bytes, so the
-// same drum is found again wherever it is played. Any other is resampled. At the end, each hit that was cut
-// short takes the longest sample that begins with its bytes.
+// same drum is found again wherever it is played. Any other is resampled, and so are plain writes
+// whose uneven timing is the same in every hit, as that is part of a tracker's sound. At the end, each hit
+// that was cut short takes the longest sample that begins with its bytes.
 #include "formats/vgm/drums.h"
 
 // A hit of plain writes is over after 8 ms without one, or 50 ms without a change.
@@ -16,7 +17,8 @@ enum { SEEK = 0xE0 };
 
 typedef struct {
     int frame;
-    GBytes *bytes; // NULL for a stop
+    GBytes *bytes;     // NULL for a stop
+    GBytes *resampled; // as well, for a measured hit, until the timing is seen to vary
     ct_ym_drum drum;
     bool is_cut;      // by what follows it, so it may play a longer sample
     bool is_measured; // its rate is only known from the times of its writes
@@ -44,8 +46,10 @@ struct ct_vgm_drums {
     take take;
     double looping_hz; // while the last hit's loop goes on: its stream's rate; else 0
     GArray *hits;
-    GHashTable *samples; // a set of GBytes
-    size_t bytes;        // in those
+    GHashTable *last_hits; // by sample: the index of its last measured hit
+    bool timing_varies;    // between two such hits at one rate, as in the log of a game
+    GHashTable *samples;   // a set of GBytes
+    size_t bytes;          // in those
 };
 
 ct_vgm_drums *ct_vgm_drums_new(int frame_samples) {
@@ -55,6 +59,7 @@ ct_vgm_drums *ct_vgm_drums_new(int frame_samples) {
         .value = CT_YM_DAC_MIDDLE,
         .take = {g_byte_array_new(), CT_ARRAY_OF(float), .loop_from = -1},
         .hits = CT_ARRAY_OF(hit),
+        .last_hits = g_hash_table_new(NULL, NULL),
         .samples = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL)};
     ct_vgm_streams_init(&d->streams, (ct_vgm_port){CT_VGM_YM2612, CT_YM_DAC_REGISTER});
     return d;
@@ -65,6 +70,7 @@ void ct_vgm_drums_free(ct_vgm_drums *d) {
     g_byte_array_unref(d->take.values);
     g_array_unref(d->take.times);
     g_array_unref(d->hits);
+    g_hash_table_unref(d->last_hits);
     g_hash_table_unref(d->samples);
     g_free(d);
 }
@@ -123,6 +129,22 @@ static GBytes *keep_sample(ct_vgm_drums *d, GBytes *bytes) {
     return bytes;
 }
 
+static bool are_same_rate(int32_t a, int32_t b) {
+    return ABS(a - b) <= SAME_RATE_SHARE * b;
+}
+
+// For a measured hit that is about to be added.
+static void compare_timing(ct_vgm_drums *d, hit *made) {
+    made->resampled = keep_sample(d, resample(&d->take));
+    void *index = NULL;
+    if (g_hash_table_lookup_extended(d->last_hits, made->bytes, NULL, &index)) {
+        const hit *last = &g_array_index(d->hits, hit, GPOINTER_TO_UINT(index));
+        d->timing_varies =
+            last->resampled != made->resampled && are_same_rate(last->drum.rate_hz, made->drum.rate_hz);
+    }
+    g_hash_table_insert(d->last_hits, made->bytes, GUINT_TO_POINTER(d->hits->len));
+}
+
 // A few values, or a steady level, make no drum.
 static void end_take(ct_vgm_drums *d, bool is_cut, int loop_bytes) {
     take *t = &d->take;
@@ -133,6 +155,8 @@ static void end_take(ct_vgm_drums *d, bool is_cut, int loop_bytes) {
             made.bytes = keep_sample(d, g_bytes_new(t->values->data, t->values->len));
             made.drum.rate_hz = (int32_t)lround(rate_hz);
             made.is_measured = t->stream_hz == 0;
+            if (made.is_measured && !d->timing_varies)
+                compare_timing(d, &made);
         } else {
             made.bytes = keep_sample(d, resample(t));
             made.drum.loop_bytes = 0;
@@ -299,6 +323,20 @@ void ct_vgm_drums_at_loop(ct_vgm_drums *d, int64_t now) {
 
 // ---- Sharing samples ----
 
+// A cut hit loses its last value, whose length the cut has changed, so that a longer hit begins with it.
+static void keep_timing(ct_vgm_drums *d) {
+    for (guint i = 0; i < d->hits->len; i++) {
+        hit *h = &g_array_index(d->hits, hit, i);
+        if (!h->is_measured)
+            continue;
+        int size = (int)g_bytes_get_size(h->resampled), last_value = RESAMPLED_HZ / h->drum.rate_hz + 2;
+        h->bytes = h->resampled;
+        if (h->is_cut && size > last_value)
+            h->bytes = keep_sample(d, g_bytes_new_from_bytes(h->resampled, 0, size - last_value));
+        h->drum.rate_hz = RESAMPLED_HZ;
+    }
+}
+
 static int compare_samples(const void *a, const void *b) {
     return g_bytes_compare(*(GBytes *const *)a, *(GBytes *const *)b);
 }
@@ -338,8 +376,7 @@ static void share_rates(const ct_vgm_drums *d) {
             g_hash_table_insert(rates, h->bytes, CT_ARRAY_OF(int32_t));
         GArray *known = g_hash_table_lookup(rates, h->bytes);
         guint i = 0;
-        while (i < known->len &&
-               ABS(g_array_index(known, int32_t, i) - h->drum.rate_hz) > SAME_RATE_SHARE * h->drum.rate_hz)
+        while (i < known->len && !are_same_rate(g_array_index(known, int32_t, i), h->drum.rate_hz))
             i++;
         if (i == known->len)
             g_array_append_val(known, h->drum.rate_hz);
@@ -380,6 +417,8 @@ bool ct_vgm_drums_finish(ct_vgm_drums *d, ct_soundtrack *soundtrack, ct_song *so
             ct_song_kind(song), song->name, MOST_BYTES >> 20);
     double now = (double)ct_timeline_frames(&song->timeline) * d->frame_samples;
     stop(d, now, is_playing(d, now));
+    if (!d->timing_varies)
+        keep_timing(d);
     lengthen_cut_hits(d);
     share_rates(d);
     place_hits(d, soundtrack, song, end);

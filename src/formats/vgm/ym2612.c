@@ -183,8 +183,9 @@ static void add_psg(const player *p, ct_vgm_passes passes) {
     ct_guess_hints(part);
     if (ct_psg_of(part)->clock_hz)
         ct_psg_retune(part, part->region, p->diags);
-    memcpy(ct_psg_of(song)->scale, ct_psg_of(part)->scale, sizeof ct_psg_of(song)->scale);
-    memcpy(ct_psg_of(song)->wave_clocks, ct_psg_of(part)->wave_clocks, sizeof ct_psg_of(song)->wave_clocks);
+    ct_song_chip *psg = song->chips[1];
+    memcpy(psg->scale, part->chips[0]->scale, sizeof psg->scale);
+    memcpy(psg->wave_clocks, part->chips[0]->wave_clocks, sizeof psg->wave_clocks);
     for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++)
         memcpy(ct_timeline_cell(&song->timeline, frame, CT_YM_VOICES),
                ct_timeline_cell(&part->timeline, frame, 0), CT_PSG_VOICES * sizeof(ct_cell));
