@@ -21,6 +21,11 @@ expect 0 "an effect that loops" info manual-5.tune -Werror
 expect 0 Hurry info manual-6.tune -Werror
 [[ ! -e manual-7.tune ]] || fail "the manual has an example that is not built"
 
+awk '/^```$/ { file = "" } file { print > file } /^```tune$/ { file = "fm-" ++count ".tune" }' "$examples/../docs/megadrive-fm.md"
+for score in fm-*.tune; do
+    expect 0 "Mega Drive" info "$score" -Werror
+done
+
 # A project is the whole build, and the command line wins over it.
 expect 0 ROM build manual-1.tune -o audio/ --depfile audio.d
 grep -q "define CT_PRIO_JUMP 3" audio/cartune.h || fail "no priority"

@@ -124,7 +124,8 @@ void survive(const void *bytes, size_t size) {
     ct_soundtrack_init(&soundtrack);
     g_autofree char *messages =
         import_with(&soundtrack, bytes, size, (ct_import_options){.host.load = load_nothing});
-    if (strstr(messages, "error: "))
+    // Damage may make a VGM one for another console.
+    if (strstr(messages, "error: ") || ct_first_chip(ct_soundtrack_track(&soundtrack, 0)) != &ct_apu_chip)
         return;
     ct_build build;
     g_autofree char *built = try_build(&build, &soundtrack, &(ct_build_options){0});

@@ -2,6 +2,7 @@
 #include "build/log.h"
 
 #include "formats/vgm/writer.h"
+#include "song/path.h"
 
 #include <gio/gio.h>
 
@@ -27,10 +28,13 @@ static GBytes *log_track(const ct_target *target, const ct_build *build, const c
                             (int)(machine->kind->clock(soundtrack).hz / ct_chip_divider(target, chip)));
     }
     ct_performance p = ct_performance_start(machine, steering, (ct_write_sink){ct_vgm_log_write, log});
+    g_autoptr(GArray) path = ct_song_path(song, steering, frames + 2 * loop_frames);
     // A driver writes only what has changed, so its writes repeat later than the song does. By the loop's
     // third pass they do.
     for (int frame = 0; frame < frames + 2 * loop_frames; frame++) {
         ct_performance_run_frame(&p);
+        if (frame < (int)path->len)
+            ct_vgm_log_drums(log, soundtrack, song, g_array_index(path, int, frame));
         ct_vgm_log_end_frame(log);
     }
     return ct_vgm_log_finish(log, target->vgm_system, soundtrack, frames, loop_frames);
@@ -46,6 +50,8 @@ GBytes *ct_make_log(const ct_target *target, const ct_build *build, const ct_sou
         return NULL;
     }
     const ct_song *song = ct_soundtrack_track(soundtrack, 0);
+    if (!ct_vgm_can_log(song, diags))
+        return NULL;
     g_auto(ct_take) take;
     ct_take_init(&take, song, options, target->frame_seconds(soundtrack));
     int frames = song->flow ? (int)take.full_frames : ct_timeline_frames(&song->timeline);

@@ -24,11 +24,11 @@ static GBytes *write_tune(const ct_soundtrack *soundtrack, const char *file, ct_
     return g_steal_pointer(&score);
 }
 
-// import = ("songs" | "effects") file | ("song" | "effect" | "pattern" | "sample") name file
+// import = ("songs" | "effects") file | ("song" | "effect" | "pattern" | "sample" | "patch") name file
 // If the line is an import, this returns true and leaves the file's name as the last word.
 static bool find_file_on_line(tune_lexer *in) {
     if (tune_accept(in, "song") || tune_accept(in, "effect") || tune_accept(in, "pattern") ||
-        tune_accept(in, "sample"))
+        tune_accept(in, "sample") || tune_accept(in, "patch"))
         tune_word(in);
     else if (!tune_accept(in, "songs") && !tune_accept(in, "effects"))
         return false;

@@ -72,6 +72,7 @@ typedef struct tune_chip_reader {
     // Of a console's chips that have channels here, the first in CT_CHIPS is the main one: every song of rows
     // has it, and has another only if it names one of that chip's voices.
     const char *consoles[4];
+    bool comes_first;             // in a song that has it, ahead of the main chip
     const tune_channel *channels; // as many as the chip has; NULL if rows cannot play it
     const tune_setting *settings; // up to one without a name
     int defaults[TUNE_SLOTS];     // but the shape and the volume start at the channel's loudest
@@ -94,12 +95,16 @@ typedef struct tune_chip_reader {
     // its line into up to three values.
     const char *statement;
     void (*read_statement)(tune_lexer *in, int *values);
-    // For a main chip: a setting of the whole row, if it has a name. The state keeps it as `row_value`.
+    // For one chip of a console: a setting of the whole row, if it has a name. It is kept as `row_value`.
     tune_setting row_setting;
     // Reads a pitch that is spelled in the chip's own way, or returns TUNE_NONE for any other word.
     int (*read_pitch)(tune_lexer *in, int channel, const char *word);
     // Checks a sample's bytes, and pads them.
     void (*check_sample)(tune_lexer *in, tune_place place, GByteArray *bytes);
+    // These turn a file that a score names into a sample or a patch. Without the first, a sample is the
+    // file's bytes.
+    void (*read_sample_file)(tune_score *score, const char *path, GBytes *content, GByteArray *bytes);
+    void (*read_patch_file)(tune_score *score, const char *path, GBytes *content, uint8_t *bytes);
 
     // ---- Playing ----
 

@@ -381,16 +381,35 @@ static const ct_song *find_model(const tune_score *score, const tune_song *sourc
     return NULL;
 }
 
-// Beside its first, a song has the chips of its stretches, and those of the voices that its rows name.
-static bool add_further_chips(tune_score *score, const tune_song *source, ct_song *song) {
+// Whether the song has a stretch with the chip, or rows that name one of its voices.
+static bool uses_chip(const tune_score *score, const tune_song *source, const ct_chip *chip) {
     uint32_t named = 0;
     for (int i = 0; i < (int)source->steps->len; i++)
         if (tune_pattern_of(score, tune_step_at(source, i)))
             named |= tune_pattern_of(score, tune_step_at(source, i))->voices;
+    for (int number = 0; number < score->voice_count; number++)
+        if (tune_has(named, number) && score->voices[number].chip == chip)
+            return true;
+    return find_model(score, source, chip) != NULL;
+}
+
+static const ct_chip *choose_first_chip(const tune_score *score, const tune_song *source,
+                                        const ct_song *model) {
+    for (const ct_chip *const *chip = score->chips; *chip; chip++)
+        if ((*chip)->score_reader->comes_first && uses_chip(score, source, *chip))
+            return *chip;
+    return model ? ct_first_chip(model) : score->chips[0];
+}
+
+// The chip that the song's console is known by.
+static const ct_chip *main_chip_of(const ct_song *song) {
+    const tune_chip_reader *rules = ct_first_chip(song)->score_reader;
+    return rules->comes_first ? tune_main_chip(rules->consoles[0]) : ct_first_chip(song);
+}
+
+static bool add_further_chips(tune_score *score, const tune_song *source, ct_song *song) {
     for (const ct_chip *const *chip = CT_CHIPS; *chip; chip++) {
-        bool is_used = find_model(score, source, *chip) != NULL;
-        for (int number = 0; number < score->voice_count; number++)
-            is_used |= tune_has(named, number) && score->voices[number].chip == *chip;
+        bool is_used = *chip == main_chip_of(song) || uses_chip(score, source, *chip);
         if (is_used && !ct_song_find_chip(song, *chip) && !ct_song_add_chip(song, *chip))
             return tune_fail_at(&score->in, source->place,
                                 "with %s, this song has more than %d voices; leave a chip out", (*chip)->name,
@@ -420,8 +439,8 @@ static void set_up_chip(const tune_player *p, const ct_song *model) {
 static bool check_step(tune_score *score, const tune_step *step, const ct_song *song) {
     tune_lexer *in = &score->in;
     const ct_song *track = stretched_track(score, step);
-    const ct_chip *chip = track ? ct_first_chip(track) : score->chips[0];
-    if (chip != ct_first_chip(song) && (step->kind == TUNE_PLAY || step->kind == TUNE_TRANSPOSE))
+    const ct_chip *chip = track ? main_chip_of(track) : score->chips[0];
+    if (chip != main_chip_of(song) && (step->kind == TUNE_PLAY || step->kind == TUNE_TRANSPOSE))
         return tune_fail_at(in, step->place,
                             "this is for %s, and the song's first stretch for %s; a song has one chip",
                             chip->name, ct_first_chip(song)->name);
@@ -474,7 +493,7 @@ bool tune_compile_song(tune_score *score, ct_soundtrack *soundtrack, const tune_
     tune_lexer *in = &score->in;
     ct_diags_set_file(in->diags, in->file);
     const ct_song *model = find_model(score, source, NULL);
-    const ct_chip *first = model ? ct_first_chip(model) : score->chips[0];
+    const ct_chip *first = choose_first_chip(score, source, model);
     ct_song *song =
         ct_import_add_track(soundtrack, first, as_effect, source->name, in->file, track, in->diags);
     if (!song || !add_further_chips(score, source, song))

@@ -251,6 +251,8 @@ int tune_read_voice(tune_score *score);
 
 // Takes either a pattern or a song; the other is NULL. The source gets no path if the line has none.
 void tune_read_source(tune_score *score, tune_pattern *pattern, tune_song *song);
+// Reads a file's name, which the caller frees, and returns the file's content, or NULL after a mistake.
+GBytes *tune_load_file(tune_score *score, char **path);
 // These five start at the name, and define it.
 void tune_read_sample(tune_score *score);
 void tune_read_envelope(tune_score *score);

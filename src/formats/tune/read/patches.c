@@ -81,7 +81,21 @@ static void read_field(tune_lexer *in, const tune_setting *setting, const tune_f
     tune_choice(in, in->word->str, what, (const char *const *)names->pdata);
 }
 
-// patch = (group | key "=" number)* | hex+, over any number of lines
+static void read_patch_file(tune_score *score, uint8_t *bytes) {
+    const ct_chip *const *chip = score->chips;
+    while (*chip && !(*chip)->score_reader->read_patch_file)
+        chip++;
+    if (!*chip) {
+        tune_fail(&score->in, "this console's patches cannot come from files; give the patch's fields");
+        return;
+    }
+    g_autofree char *path = NULL;
+    g_autoptr(GBytes) content = tune_load_file(score, &path);
+    if (content)
+        (*chip)->score_reader->read_patch_file(score, path, content, bytes);
+}
+
+// patch = [path] (group | key "=" number)* | hex+, over any number of lines
 void tune_read_patch(tune_score *score) {
     tune_lexer *in = &score->in;
     int number = tune_define(in, &score->named_patches, tune_word(in), g_bytes_new(NULL, 0));
@@ -93,6 +107,9 @@ void tune_read_patch(tune_score *score) {
     }
     uint8_t bytes[CT_MAX_PATCH_BYTES];
     tune_usual_patch(setting, bytes);
+    tune_peek(in);
+    if (in->quoted)
+        read_patch_file(score, bytes);
     g_autoptr(GByteArray) hex = g_byte_array_new();
     g_autofree char *what =
         g_strdup_printf("a field such as %s=1, an operator such as %s, or bytes in hexadecimal",

@@ -31,6 +31,7 @@ typedef struct {
     // `is_muted`.
     ct_cell heard;
     int was_muted;
+    int kept; // anything else of the chip's, which unlike `heard` is never forgotten
 } tune_voice;
 
 // All that the rest of a song depends on.

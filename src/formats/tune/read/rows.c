@@ -136,12 +136,19 @@ static const tune_setting *find_setting(const ct_chip *chip, uint32_t channels, 
     return NULL;
 }
 
+// It has no name if the console has none.
+static const tune_setting *own_row_setting(const tune_score *score) {
+    const ct_chip *const *chip = score->chips;
+    while (chip[1] && !(*chip)->score_reader->row_setting.name)
+        chip++;
+    return &(*chip)->score_reader->row_setting;
+}
+
 // `voice` is TUNE_NONE in an instrument.
 static void fail_setting(tune_score *score, int voice) {
     tune_lexer *in = &score->in;
     const char *key = in->word->str;
-    if (ct_find_word(
-            key, TUNE_WORDS("speed", "tempo", "cue", score->chips[0]->score_reader->row_setting.name)) >= 0)
+    if (ct_find_word(key, TUNE_WORDS("speed", "tempo", "cue", own_row_setting(score)->name)) >= 0)
         tune_fail(in, "this is for the whole row; move it before the row's first |");
     g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, true);
     for (const ct_chip *const *chip = score->chips; *chip; chip++) {
@@ -304,7 +311,7 @@ static void read_cell(tune_score *score, GArray *events, int voice) {
 
 static void read_row_setting(tune_score *score, GArray *events, const char *text) {
     tune_lexer *in = &score->in;
-    const tune_setting *own = &score->chips[0]->score_reader->row_setting;
+    const tune_setting *own = own_row_setting(score);
     // Both are in the order of the events from TUNE_ROW_SPEED on.
     const char *const keys[] = {"speed", "tempo", "cue", own->name, NULL};
     const int ranges[][2] = {

@@ -166,6 +166,16 @@ void tune_read_source(tune_score *score, tune_pattern *pattern, tune_song *song)
         read_source_key(in, source, pattern, song);
 }
 
+GBytes *tune_load_file(tune_score *score, char **path) {
+    const ct_project_host *host = &score->options->host;
+    g_autofree char *problem = NULL;
+    *path = read_path(&score->in);
+    GBytes *content = score->in.failed ? NULL : host->load(host->context, *path, &problem);
+    if (!content)
+        tune_fail(&score->in, "cannot read %s: %s; check the name", *path, problem);
+    return content;
+}
+
 // sample = path | hexadecimal bytes, over any number of lines. It is for the first chip that plays samples.
 void tune_read_sample(tune_score *score) {
     tune_lexer *in = &score->in;
@@ -182,13 +192,12 @@ void tune_read_sample(tune_score *score) {
         tune_fail(in, "%s plays no samples; drop this one", main_name);
     tune_peek(in);
     if (in->quoted) {
-        const ct_project_host *host = &score->options->host;
-        g_autofree char *path = read_path(in), *problem = NULL;
-        g_autoptr(GBytes) content = in->failed ? NULL : host->load(host->context, path, &problem);
-        if (content)
+        g_autofree char *path = NULL;
+        g_autoptr(GBytes) content = tune_load_file(score, &path);
+        if (content && *chip && (*chip)->score_reader->read_sample_file)
+            (*chip)->score_reader->read_sample_file(score, path, content, bytes);
+        else if (content)
             g_byte_array_append(bytes, g_bytes_get_data(content, NULL), g_bytes_get_size(content));
-        else
-            tune_fail(in, "cannot read %s: %s; check the name", path, problem);
     } else {
         while (tune_has_more_data(score))
             tune_hex(in, tune_word(in), "a file's name in quotes, or bytes as pairs of hexadecimal digits",

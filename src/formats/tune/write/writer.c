@@ -122,8 +122,10 @@ static void read_track(tune_track *track, const ct_chip *main_chip, tune_sequenc
             chip->kind->score_reader->set_scale(&copy);
         if (chip->kind->score_writer->study)
             chip->kind->score_writer->study(track, track->facts[i]);
-        // Only the main chip can have periods of its own. Another's notes are bent from its usual scale.
-        const ct_song_chip *tuned = i == 0 && chip->kind == main_chip ? chip : &track->usual[i];
+        // Only the first chip can have periods of its own. Another's notes are bent from its usual scale.
+        const ct_song_chip *tuned =
+            i == 0 && (chip->kind == main_chip || chip->kind->score_reader->comes_first) ? chip
+                                                                                         : &track->usual[i];
         for (int channel = 0; channel < chip->kind->channel_count; channel++) {
             tune_column *column = &track->columns[track->column_count++];
             *column = (tune_column){track, chip->kind, channel, chip->first_voice + channel,
