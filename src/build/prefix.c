@@ -87,13 +87,14 @@ static void find_own_names(GHashTable *own, const GArray *folder, const char *de
     g_hash_table_foreach_remove(own, is_among, declared);
 }
 
-// Segments have the names that the user gave them, and PSGlib's assets are named after the user's files.
+// Segments have the names that the user gave them, and PSGlib's and XGM2's assets are named after the user's
+// files.
 static void find_user_names(GHashTable *users, const ct_target *target, const ct_soundtrack *soundtrack,
                             const ct_build_options *options) {
     for (int kind = 0; kind < CT_SEGMENT_KINDS; kind++)
         if (options->segments[kind])
             g_hash_table_insert(users, g_strdup(options->segments[kind]), NULL);
-    if (!(options->compat & CT_LIKE_PSGLIB))
+    if (!(options->compat & (CT_LIKE_PSGLIB | CT_LIKE_XGM2)))
         return;
     g_auto(GStrv) assets = ct_asset_names(soundtrack, target->asset_suffix);
     for (char **asset = assets; *asset; asset++)

@@ -34,7 +34,7 @@ ct_renderer *ct_renderer_new(const ct_target *target, ct_machine *machine) {
     const ct_song *song =
         machine->track == CT_NO_TRACK ? NULL : ct_soundtrack_track(machine->soundtrack, machine->track);
     ct_renderer *r = g_new(ct_renderer, 1);
-    *r = (ct_renderer){.sides = target->stereo ? 2 : 1,
+    *r = (ct_renderer){.sides = ct_target_sides(target, machine->soundtrack),
                        .cycles_a_sample = least_cycles_a_sample(target, machine->soundtrack)};
     r->gain = find_gain(target, machine->soundtrack);
     for (const ct_chip *const *chip = target->chips; *chip; chip++) {

@@ -15,6 +15,13 @@ bool ct_soundtrack_needs_chip(const ct_soundtrack *soundtrack, const ct_chip *ch
     return !chip->can_be_dropped;
 }
 
+int ct_target_sides(const ct_target *target, const ct_soundtrack *soundtrack) {
+    for (const ct_chip *const *chip = target->chips; *chip; chip++)
+        if ((*chip)->can_be_dropped && (*chip)->is_stereo && ct_soundtrack_needs_chip(soundtrack, *chip))
+            return 2;
+    return target->stereo ? 2 : 1;
+}
+
 int ct_target_channels(const ct_target *target) {
     int channels = 0;
     for (const ct_chip *const *chip = target->chips; *chip; chip++)

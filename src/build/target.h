@@ -62,7 +62,13 @@ static const char *const CT_DIALECT_KEYS[] = {"ca65",  "asm6",  "nesasm", "xa", 
                                               "z88dk", "pasmo", "gas",    "asm68k", "as",   NULL};
 
 // Other drivers whose calls can be added.
-enum { CT_LIKE_FAMITONE2 = 1, CT_LIKE_PSGLIB = 2, CT_LIKE_SFXPLAY = 4, CT_LIKE_FAMISTUDIO = 8 };
+enum {
+    CT_LIKE_FAMITONE2 = 1,
+    CT_LIKE_PSGLIB = 2,
+    CT_LIKE_SFXPLAY = 4,
+    CT_LIKE_FAMISTUDIO = 8,
+    CT_LIKE_XGM2 = 16
+};
 
 // An option that only some consoles have. The command line and a project can both give it.
 typedef struct {
@@ -216,6 +222,9 @@ bool ct_target_has_chip(const ct_target *target, const ct_chip *chip);
 // Whether a build of the soundtrack has one of the console's chips. One that can be dropped is only there if
 // some track has it.
 bool ct_soundtrack_needs_chip(const ct_soundtrack *soundtrack, const ct_chip *chip);
+// The speakers of a recording: 2 if the console has stereo, or the soundtrack has an optional chip that adds
+// it.
+int ct_target_sides(const ct_target *target, const ct_soundtrack *soundtrack);
 // A console's channels are those of all its chips, in their order, except that a stream of samples comes
 // last.
 int ct_target_channels(const ct_target *target);

@@ -180,7 +180,7 @@ bool ct_write_wav(int descriptor, const ct_target *target, const ct_build *build
         ct_take_init(&take, ct_soundtrack_track(soundtrack, song), options, frame_seconds);
         all_frames += take_frames(&take, options, frame_seconds);
     }
-    int sides = target->stereo ? 2 : 1, most_hours = CT_MAX_TAKE_HOURS / sides;
+    int sides = ct_target_sides(target, soundtrack), most_hours = CT_MAX_TAKE_HOURS / sides;
     if (all_frames * frame_seconds > most_hours * 3600)
         return ct_error(diags, "the recording would last %.1f hours and a WAV file holds %d; lower %s%s",
                         all_frames * frame_seconds / 3600, most_hours,

@@ -143,7 +143,7 @@ static void add_output_options(GArray *entries, words *w, cli_request *r) {
         {"dialect", 0, 0, G_OPTION_ARG_STRING_ARRAY, &w->settings[CLI_DIALECT],
          "For a folder: the assembler, if not the console's usual one", "NAME"},
         {"compat", 0, 0, G_OPTION_ARG_STRING_ARRAY, &w->settings[CLI_COMPAT],
-         "For a folder: add another driver's calls", "famitone2|famistudio|psglib|sfxplay"},
+         "For a folder: add another driver's calls", "famitone2|famistudio|psglib|sfxplay|xgm2"},
         {"segment", 0, 0, G_OPTION_ARG_STRING_ARRAY, &w->settings[CLI_SEGMENT],
          "For a folder: name the segment for code, data, zeropage, ram, samples or banks", "KIND=NAME"},
         {"prefix", 0, 0, G_OPTION_ARG_STRING_ARRAY, &w->settings[CLI_PREFIX],

@@ -15,7 +15,7 @@ static const char *const *const CHOICES[CLI_SETTINGS] = {
     [CLI_REGION] = (const char *const[]){"ntsc", "pal", "dendy", "all", "pal60", NULL},
     [CLI_WITH] = (const char *const[]){"volume", "mute", "cues", "tempo", "pitch", NULL},
     [CLI_DIALECT] = CT_DIALECT_KEYS,
-    [CLI_COMPAT] = (const char *const[]){"famitone2", "psglib", "sfxplay", "famistudio", NULL},
+    [CLI_COMPAT] = (const char *const[]){"famitone2", "psglib", "sfxplay", "famistudio", "xgm2", NULL},
     [CLI_SEGMENT] = (const char *const[]){"code", "data", "zeropage", "ram", "samples", "banks", NULL}};
 
 static char *choose(cli_setting setting, const char *word, int *chosen) {
