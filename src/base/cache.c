@@ -179,6 +179,8 @@ void ct_put_messages(GByteArray *out, const ct_diags *diags, guint first) {
         const ct_diag *diag = diags->list->pdata[i];
         ct_put_text(out, diag->where);
         ct_put_text(out, diag->warning);
+        ct_put_block(out, &diag->place, sizeof diag->place);
+        ct_put_text(out, diag->place.file);
         ct_put_text(out, diag->text);
     }
     ct_put_text(out, diags->where);
@@ -188,7 +190,10 @@ void ct_take_messages(ct_reader *in, ct_diags *diags) {
     for (int left = ct_read_s32le(in); left > 0; left--) {
         ct_diags_set_file(diags, ct_take_text(in));
         const char *warning = g_intern_string(ct_take_text(in));
-        ct_warn(diags, warning, "%s", ct_take_text(in));
+        ct_place place;
+        memcpy(&place, ct_take_block(in).bytes, sizeof place);
+        place.file = g_intern_string(ct_take_text(in));
+        ct_warn_at(diags, place, warning, "%s", ct_take_text(in));
     }
     ct_diags_set_file(diags, ct_take_text(in));
 }

@@ -15,6 +15,9 @@ void ct_system_start(void);
 bool ct_is_started_from_desktop(void);
 bool ct_open_in_browser(const char *address, GError **error);
 
+// Makes the calling thread give way to the others, where the system can.
+void ct_lower_thread_priority(void);
+
 // ---- Files ----
 
 typedef struct {

@@ -160,7 +160,7 @@ static const ct_bookmark *find_bookmark(const GArray *bookmarks, int frame) {
 void ct_live_seek(ct_live *live, int song, int frame, const GArray *bookmarks) {
     ct_route route = {live->seed, live->intensity, -1};
     int intensity = live->intensity;
-    int left = ct_find_route(ct_soundtrack_song(live->machine->soundtrack, song), frame, &route);
+    int left = ct_find_route(ct_soundtrack_song(live->machine->soundtrack, song), frame, CT_ANY_NODE, &route);
     const ct_bookmark *mark = left > 0 ? find_bookmark(bookmarks, frame) : NULL;
     ct_live_start(live, song, route);
     if (mark) {

@@ -100,7 +100,9 @@ typedef struct ct_machine_kind {
     // ---- Effects. Live play needs the two functions if the console has any. ----
 
     int usual_priority;
-    bool lower_wins, has_fixed_priorities;
+    bool lower_wins; // and then a playing effect's priority weakens by one in each frame
+    // For a driver whose priorities are built in: the effect's, or -1 if it has none. Else NULL.
+    int (*fixed_priority)(const void *program, int effect);
     ct_claim (*fire)(ct_machine *machine, int effect, int priority);
     // Asks the driver which effect has each channel in the coming frame. `owners` comes with the last effect
     // that took each.

@@ -87,6 +87,9 @@ typedef struct {
     ct_output_kind output;
     ct_goal goal;
     ct_progress progress;
+    // The build is only heard for a moment, or weighed: it need not be verified, and of its costs only the
+    // bytes count.
+    bool is_draft;
     int extras; // CT_WITH_ bits
     ct_region_choice region_choice;
     ct_region region;        // if it is given

@@ -137,17 +137,21 @@ static void take_soundtrack(ct_reader *in, ct_soundtrack *soundtrack) {
 
 // ---- Importing ----
 
+char *ct_import_options_as_text(const ct_import_options *o) {
+    return g_strdup_printf("%d %d %d %d %d %d %d %d %d %a %s %" G_GINT64_FORMAT, o->track, o->engine,
+                           o->region, o->region_is_own, o->speed, o->tempo, o->as_effects, o->plays_once,
+                           o->with_keys, o->wanted_seconds, o->drop_expansion ? o->drop_expansion : "",
+                           (gint64)o->work->endless_cycles);
+}
+
 // `version` is that of the format's tracker, or "".
 static ct_key *key_of(const ct_input *input, const char *version) {
-    const ct_import_options *o = input->options;
+    g_autofree char *options = ct_import_options_as_text(input->options);
     ct_key *key = ct_key_new("import");
     ct_key_add(key, input->content.bytes, input->content.size);
     ct_key_add_text(key, "%s", input->file);
     ct_key_add_text(key, "%s", version);
-    ct_key_add_text(key, "%d %d %d %d %d %d %d %d %d %a %s %" G_GINT64_FORMAT, o->track, o->engine, o->region,
-                    o->region_is_own, o->speed, o->tempo, o->as_effects, o->plays_once, o->with_keys,
-                    o->wanted_seconds, o->drop_expansion ? o->drop_expansion : "",
-                    (gint64)o->work->endless_cycles);
+    ct_key_add_text(key, "%s", options);
     return key;
 }
 
@@ -178,7 +182,7 @@ static bool read_or_fetch(const ct_file_format *format, const ct_input *input, c
     return true;
 }
 
-static bool move_tracks(ct_soundtrack *to, ct_soundtrack *from, ct_diags *diags) {
+bool ct_move_tracks(ct_soundtrack *to, ct_soundtrack *from, ct_diags *diags) {
     ct_soundtrack_adopt(to, from->region, from->rate_hz,
                         (ct_credits){from->title, from->author, from->copyright});
     if (!to->console)
@@ -206,5 +210,5 @@ bool ct_read_through_cache(const ct_file_format *format, const ct_input *input) 
     ct_input alone = *input;
     alone.soundtrack = &own;
     return version && read_or_fetch(format, &alone, version) &&
-           move_tracks(input->soundtrack, &own, input->diags);
+           ct_move_tracks(input->soundtrack, &own, input->diags);
 }

@@ -30,7 +30,8 @@ bool ct_import_drops(const ct_import_options *options, const ct_chip *chip) {
 }
 
 void ct_warn_of_dropping(ct_diags *diags, const char *names) {
-    ct_warn(diags, "expansion", "the channels of %s are left out of every song", names);
+    ct_warn_at(diags, ct_place_of_file(diags), "expansion", "the channels of %s are left out of every song",
+               names);
 }
 
 static bool ever_sounds(const ct_song *song, const ct_song_chip *chip) {

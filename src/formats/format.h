@@ -8,7 +8,7 @@
 enum { CT_MAX_SUFFIXES = 7, CT_MAX_SIGNATURES = 2 };
 
 // One file that is being imported.
-typedef struct {
+typedef struct ct_input {
     ct_soundtrack *soundtrack; // gets its tracks
     const char *file;
     ct_reader content; // never empty
@@ -20,7 +20,7 @@ typedef struct {
 
 // A file's format is told by its signature if it has one, and else by `recognise`. A format that has neither
 // is *raw*: only its suffix tells it.
-typedef struct {
+typedef struct ct_file_format {
     const char *name; // as the list of inputs has it, such as "a VGM"; NULL if another's name covers it
     const char *suffixes[CT_MAX_SUFFIXES + 1];              // in lower case, up to a NULL
     const char *signatures[CT_MAX_SIGNATURES + 1];          // what its files start with, up to a NULL
@@ -44,6 +44,10 @@ typedef struct {
 // Ends with NULL.
 extern const ct_file_format *const CT_FORMATS[];
 
+// The format's `read`, through the cache if the format is slow.
+bool ct_read_as(const ct_file_format *format, const ct_input *input);
+// The file's format as an import would tell it, or NULL.
+const ct_file_format *ct_format_of(const char *file, ct_reader content);
 // The format that has the file's suffix, or NULL.
 const ct_file_format *ct_format_by_suffix(const char *file);
 // The length of the format's signature that `content` starts with, or 0.

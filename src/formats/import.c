@@ -80,11 +80,22 @@ static bool fail_as_unknown(ct_diags *diags) {
     return ct_error(diags, "unknown kind of file; give %s; from another tracker, export a VGM", list);
 }
 
+const ct_file_format *ct_format_of(const char *file, ct_reader content) {
+    ct_input input = {.file = file, content};
+    const ct_file_format *format = find_by_signature_or_suffix(&input);
+    return format ? format : find_by_content(&input, false);
+}
+
+bool ct_read_as(const ct_file_format *format, const ct_input *input) {
+    return format->is_slow ? ct_read_through_cache(format, input) : format->read(input);
+}
+
 static bool read_as(const ct_file_format *format, const ct_input *input) {
     if ((input->options->speed || input->options->tempo) && !format->takes_speed)
         return ct_error(input->diags, "only a FamiTracker module takes speed= or tempo=; change this file "
                                       "where it was made, or build with --with tempo");
-    return format->is_slow ? ct_read_through_cache(format, input) : format->read(input);
+    ct_read_hook hook = input->options->hook;
+    return hook.read ? hook.read(hook.context, format, input) : ct_read_as(format, input);
 }
 
 static bool read_input(const ct_input *input) {

@@ -24,6 +24,8 @@ typedef enum { CT_ENGINE_AUTO, CT_ENGINE_FAMITRACKER, CT_ENGINE_DN } ct_engine;
 
 struct ct_exporter;
 struct ct_export;
+struct ct_file_format;
+struct ct_input;
 
 // What an import needs of its caller. The first two functions are for a .tune, and each sets `*problem`, for
 // the caller to free, if it fails.
@@ -45,6 +47,12 @@ typedef struct {
     GBytes *(*ask)(void *context, const char *path, char **problem);
     void *context;
 } ct_gate;
+
+// A hook that reads each file in place of ct_read_as (format.h), as the studio does to keep its imports.
+typedef struct {
+    bool (*read)(void *context, const struct ct_file_format *format, const struct ct_input *input); // or NULL
+    void *context;
+} ct_read_hook;
 
 typedef struct {
     const char *file; // as it was typed
@@ -77,6 +85,7 @@ typedef struct {
     bool with_keys;        // also make an effect of each sample that FamiTone2 would number
     ct_progress progress;
     ct_project_host host;
+    ct_read_hook hook;
     const ct_import_chain *chain; // the .tune files that import this input, or NULL
     ct_import_work *work;         // shared with those files, or NULL
 } ct_import_options;

@@ -148,12 +148,12 @@ void ct_cursor_move_on(ct_cursor *cursor, const ct_song *song) {
 }
 
 // Returns how many frames the route plays before it comes to `frame`, or -1 if it does not.
-static int frames_on_the_way(const ct_song *song, ct_route route, int frame) {
+static int frames_on_the_way(const ct_song *song, ct_route route, int frame, int node) {
     ct_cursor cursor = ct_cursor_start(song, route);
     cursor.entry = route.entry;
     int64_t frames = 0;
     for (int left = ROUNDS_TRIED * (song->flow ? (int)song->flow->nodes->len : 1); left > 0; left--) {
-        if (ct_cursor_holds(&cursor, frame))
+        if (ct_cursor_is_at(&cursor, frame, node))
             return (int)MIN(frames + frame - cursor.from, G_MAXINT);
         if (cursor.is_over)
             break;
@@ -163,14 +163,14 @@ static int frames_on_the_way(const ct_song *song, ct_route route, int frame) {
     return -1;
 }
 
-int ct_find_route(const ct_song *song, int frame, ct_route *route) {
+int ct_find_route(const ct_song *song, int frame, int node, ct_route *route) {
     int entries = song->flow ? (int)song->flow->entries->len : 0, levels = CT_MAX_INTENSITY + 1;
     for (int level = 0; level < levels; level++) {
         // Each seed is tried without an entry, and then with each.
         for (int way = 0; way < (entries + 1) * SEEDS_TRIED; way++) {
             ct_route tried = {(route->seed + way % SEEDS_TRIED * SEED_STRIDE) % CT_CHANCES,
                               (route->intensity + level) % levels, way / SEEDS_TRIED - 1};
-            int frames = frames_on_the_way(song, tried, frame);
+            int frames = frames_on_the_way(song, tried, frame, node);
             if (frames >= 0) {
                 *route = tried;
                 return frames;

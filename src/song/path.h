@@ -89,6 +89,13 @@ static inline bool ct_cursor_holds(const ct_cursor *cursor, int frame) {
     return cursor->from <= frame && frame < cursor->to;
 }
 
-// Changes `route` as little as it can so that it leads to the frame. Returns the frames on the way there, or
-// -1.
-int ct_find_route(const ct_song *song, int frame, ct_route *route);
+// Several nodes of a flow may play one section, and differ in what follows it.
+enum { CT_ANY_NODE = -1 };
+
+static inline bool ct_cursor_is_at(const ct_cursor *cursor, int frame, int node) {
+    return ct_cursor_holds(cursor, frame) && (node == CT_ANY_NODE || node == cursor->node);
+}
+
+// Changes `route` as little as it can so that it leads to the frame, in that node. Returns the frames on the
+// way there, or -1.
+int ct_find_route(const ct_song *song, int frame, int node, ct_route *route);

@@ -182,6 +182,7 @@ void ct_retime_or_warn(ct_song *song, int rate_hz, const char *advice, ct_diags 
     ct_retime_loss loss = ct_retime(song, rate_hz);
     g_autofree char *where = ct_song_describe_frame(song, loss.frame);
     if (loss.notes)
-        ct_warn(diags, "rate", "%s, %s: at %d Hz there is no frame for a note here (%d in all); %s", where,
-                ct_song_voice(song, loss.voice)->name, rate_hz, loss.notes, advice);
+        ct_warn_at(diags, ct_place_of(song, loss.frame), "rate",
+                   "%s, %s: at %d Hz there is no frame for a note here (%d in all); %s", where,
+                   ct_song_voice(song, loss.voice)->name, rate_hz, loss.notes, advice);
 }

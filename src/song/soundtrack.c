@@ -31,6 +31,26 @@ void ct_song_free(ct_song *song) {
     g_free(song);
 }
 
+static void *copy_text(const void *text, G_GNUC_UNUSED void *unused) {
+    return g_strdup(text);
+}
+
+ct_song *ct_song_copy(const ct_song *song) {
+    g_assert(!song->flow);
+    ct_song *copy = g_memdup2(song, sizeof *song);
+    copy->name = g_strdup(song->name);
+    copy->file = g_strdup(song->file);
+    copy->features = g_ptr_array_copy(song->features, copy_text, NULL);
+    for (int i = 0; i < song->chip_count; i++) {
+        copy->chips[i] = g_memdup2(song->chips[i], sizeof *song->chips[i]);
+        copy->chips[i]->settings = g_memdup2(song->chips[i]->settings, song->chips[i]->kind->settings_bytes);
+    }
+    copy->timeline.cells = g_array_copy(song->timeline.cells);
+    copy->timeline.positions = g_array_copy(song->timeline.positions);
+    copy->cues = g_array_copy(song->cues);
+    return copy;
+}
+
 ct_song_chip *ct_song_add_chip(ct_song *song, const ct_chip *chip) {
     ct_timeline *timeline = &song->timeline;
     if (song->chip_count == CT_MAX_CHIPS || timeline->voices + chip->voice_count > CT_MAX_VOICES)

@@ -90,6 +90,8 @@ struct ct_song {
 ct_song *ct_song_new(const ct_chip *first_chip);
 void ct_song_free(ct_song *song);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ct_song, ct_song_free)
+// For a song without a flow. Its cells keep the numbers of their samples, patches and clips.
+ct_song *ct_song_copy(const ct_song *song);
 
 // Gives a song that has no frames yet the voices of one more chip. Returns NULL if they do not fit.
 ct_song_chip *ct_song_add_chip(ct_song *song, const ct_chip *chip);

@@ -33,7 +33,7 @@ static void profile_frame(ct_song_profile *profile, ct_live *live) {
 // of a section's first frame depends on the section before it.
 static void profile_section(ct_song_profile *profile, ct_live *live, int song, int frame) {
     ct_route route = {.seed = 1, .entry = -1};
-    if (ct_find_route(ct_soundtrack_song(live->machine->soundtrack, song), frame, &route) < 0)
+    if (ct_find_route(ct_soundtrack_song(live->machine->soundtrack, song), frame, CT_ANY_NODE, &route) < 0)
         return;
     ct_live_start(live, song, route);
     live->renderer->is_unheard = !profile->peaks;

@@ -209,7 +209,7 @@ json_t *ct_describe_build(const ct_studio_build *built) {
         json_pack("{ss so so sf so sb sb}", "console", target->console, "title",
                   describe_text(soundtrack->title, NULL), "author", describe_text(soundtrack->author, NULL),
                   "frame_seconds", target->frame_seconds(soundtrack), "channels", channels, "lower_wins",
-                  target->machine->lower_wins, "fixed_priorities", target->machine->has_fixed_priorities);
+                  target->machine->lower_wins, "fixed_priorities", target->machine->fixed_priority != NULL);
     json_object_update_new(all, console);
     for (guint i = 0; i < soundtrack->songs->len; i++)
         json_object_update_new(

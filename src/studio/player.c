@@ -123,7 +123,7 @@ char *ct_player_fire(ct_player *player, int effect, int priority, ct_claim *clai
     const GPtrArray *effects = player->built ? player->built->soundtrack.effects : NULL;
     if (!effects || effect < 0 || effect >= (int)effects->len)
         return NULL;
-    if (priority < 0 || player->live.kind->has_fixed_priorities)
+    if (priority < 0 || player->live.kind->fixed_priority)
         priority = ct_live_priority(player->live.kind, effects->pdata[effect]);
     *claim = ct_live_fire(&player->live, effect, MIN(priority, UINT8_MAX));
     return ct_live_explain(&player->live, effect, *claim);

@@ -9,6 +9,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -17,6 +18,15 @@ enum { MOST_LINKS = 40, PERMISSIONS = 07777 };
 // ---- The program ----
 
 void ct_system_start(void) {
+}
+
+// Only Linux has a priority for each thread. The threads and programs that it starts inherit that.
+void ct_lower_thread_priority(void) {
+#ifdef __linux__
+    enum { NICENESS = 5 };
+    int own = getpriority(PRIO_PROCESS, (id_t)getpid());
+    (void)setpriority(PRIO_PROCESS, 0, own + NICENESS);
+#endif
 }
 
 // A desktop gives a program no terminal, so users start it from one.

@@ -36,6 +36,10 @@ bool ct_open_in_browser(const char *address, GError **error) {
     return false;
 }
 
+void ct_lower_thread_priority(void) {
+    SetThreadPriority(GetCurrentThread(), THREAD_PRIORITY_BELOW_NORMAL);
+}
+
 // ---- Files ----
 
 // Opens a file or a folder only to ask about it, which hinders no other program.

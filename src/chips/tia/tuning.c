@@ -129,6 +129,7 @@ void ct_tia_report_tuning(ct_song *song, int tuning, bool is_chosen, ct_diags *d
     g_ptr_array_add(song->features, advice);
     g_autofree char *where = ct_song_describe_frame(song, g_array_index(uses, use, 0).first_frame);
     if (!is_chosen && own.worst > FINE_CENTS)
-        ct_warn(diags, "tuning", "%s: with A-4 at 440 Hz the notes are %.0f cents off on average (%s%s); %s",
-                where, own.mean, listed->str, uses->len > LISTED_NOTES ? ", ..." : "", advice);
+        ct_warn_at(diags, ct_place_of(song, g_array_index(uses, use, 0).first_frame), "tuning",
+                   "%s: with A-4 at 440 Hz the notes are %.0f cents off on average (%s%s); %s", where,
+                   own.mean, listed->str, uses->len > LISTED_NOTES ? ", ..." : "", advice);
 }

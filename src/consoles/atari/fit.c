@@ -48,13 +48,14 @@ static void warn_of_short_steps(const ct_song *song, ct_diags *diags) {
         if (!step->count)
             continue;
         g_autofree char *where = ct_song_describe_frame(song, step->frame);
-        ct_warn(diags, "step",
-                "%s, channel %d: tone %d (%s) at pitch %d needs %d frames for one cycle of its waveform and "
-                "gets %d, so it collapses into a hiss or a click (%d such in all); lengthen the step, or use "
-                "a smaller pitch",
-                where, step->channel, tone, CT_TIA_TONE_KEYS[tone],
-                ct_timeline_cell(&song->timeline, step->frame, step->channel)->pitch, step->needed,
-                step->frames, step->count);
+        ct_warn_at(
+            diags, ct_place_of(song, step->frame), "step",
+            "%s, channel %d: tone %d (%s) at pitch %d needs %d frames for one cycle of its waveform and "
+            "gets %d, so it collapses into a hiss or a click (%d such in all); lengthen the step, or use "
+            "a smaller pitch",
+            where, step->channel, tone, CT_TIA_TONE_KEYS[tone],
+            ct_timeline_cell(&song->timeline, step->frame, step->channel)->pitch, step->needed, step->frames,
+            step->count);
     }
 }
 
@@ -78,20 +79,20 @@ bool ct_tia_fit(ct_soundtrack *soundtrack, const ct_build_options *options, ct_d
             (song->rate_hz == ct_region_rate_hz(CT_NTSC) || song->rate_hz == ct_region_rate_hz(CT_PAL)))
             song->rate_hz = soundtrack->rate_hz;
         if (song->rate_hz != soundtrack->rate_hz || song->tick_us) {
-            ct_warn(diags, "rate",
-                    "%s \"%s\" is for %d frames a second and is refitted to %d, which keeps its tempo but "
-                    "moves notes by up to a frame and resamples envelopes",
-                    ct_song_kind(song), song->name, song->rate_hz, soundtrack->rate_hz);
+            ct_warn_at(diags, ct_place_of(song, 0), "rate",
+                       "%s \"%s\" is for %d frames a second and is refitted to %d, which keeps its tempo but "
+                       "moves notes by up to a frame and resamples envelopes",
+                       ct_song_kind(song), song->name, song->rate_hz, soundtrack->rate_hz);
             ct_retime_or_warn(song, soundtrack->rate_hz, "give such notes longer rows", diags);
         }
         if (song->region != soundtrack->region && !song->is_effect)
-            ct_warn(diags, "region",
-                    "song \"%s\" is for %s and plays 16 cents %s, as the TIA has no finer pitches",
-                    song->name, ct_region_name(song->region), song->region == CT_NTSC ? "flat" : "sharp");
+            ct_warn_at(diags, ct_place_of(song, 0), "region",
+                       "song \"%s\" is for %s and plays 16 cents %s, as the TIA has no finer pitches",
+                       song->name, ct_region_name(song->region), song->region == CT_NTSC ? "flat" : "sharp");
         song->region = soundtrack->region;
         if (song->is_effect && !ct_voices_used(song, CT_TIA_CHANNELS))
-            ct_warn(diags, "effect", "effect \"%s\" never sounds, so playing it stops the channel's effect",
-                    song->name);
+            ct_warn_at(diags, ct_place_of(song, 0), "effect",
+                       "effect \"%s\" never sounds, so playing it stops the channel's effect", song->name);
         // Only a score is checked. A tracker has already played its steps to their author as the console
         // will.
         if (ct_timeline_position(&song->timeline, 0).line)

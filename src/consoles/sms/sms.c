@@ -10,7 +10,8 @@ static bool build_for(ct_build *build, const ct_soundtrack *soundtrack, const ct
             diags, "this driver has no zero page and no samples; --segment takes code, data, ram and banks");
     ct_request request = {&ct_sms_back_end, soundtrack, *options, diags, .context = &is_game_gear};
     if (!ct_search(build, request) ||
-        !ct_sms_check_mix(build->program, &build->costs, CT_SMS_MIX_SEED, CT_SMS_MIX_FRAMES, diags))
+        (!options->is_draft &&
+         !ct_sms_check_mix(build->program, &build->costs, CT_SMS_MIX_SEED, CT_SMS_MIX_FRAMES, diags)))
         return false;
     ct_figure bank = {"effect_banks", "Bank", "of effects, beyond the 32 KB that are always mapped", 1, 0};
     if (ct_sms_has_effect_bank(build->program))

@@ -154,7 +154,8 @@ void ct_ay_warn(const ct_ay_tally losses[CT_AY_LOSSES], ct_diags *diags) {
         int others = losses[kind].effects - 1;
         g_autofree char *more = g_strdup_printf(", and %d more effect%s", others, others > 1 ? "s" : "");
         if (losses[kind].effects)
-            ct_warn(diags, "convert", "effect \"%s\", first in frame %d%s: %s", losses[kind].first->name,
-                    losses[kind].frame, others ? more : "", LOSSES[kind]);
+            ct_warn_at(diags, ct_place_of(losses[kind].first, losses[kind].frame), "convert",
+                       "effect \"%s\", first in frame %d%s: %s", losses[kind].first->name, losses[kind].frame,
+                       others ? more : "", LOSSES[kind]);
     }
 }

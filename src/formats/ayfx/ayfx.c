@@ -37,9 +37,9 @@ void ct_fx_warn_of_rest(const ct_input *input, ct_reader in) {
     while (at < in.size && !in.bytes[at])
         at++;
     if (at < in.size)
-        ct_warn(input->diags, "effect",
-                "the effect ends at byte %zu, and the %zu bytes after that are left out", in.pos,
-                ct_remaining(&in));
+        ct_warn_at(input->diags, ct_place_of_file(input->diags), "effect",
+                   "the effect ends at byte %zu, and the %zu bytes after that are left out", in.pos,
+                   ct_remaining(&in));
 }
 
 // effect = (flags [tone:u16le] [noise:u8])* 0xD0 0x20; players stop at any noise from 0x20 up.

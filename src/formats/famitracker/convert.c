@@ -120,13 +120,14 @@ static void close_loop(const conversion *c, ct_song *song, const track_shape *sh
                     &song->timeline); // its voices have each gone back to the first pass in their own time
     g_autofree char *where = ct_song_describe_frame(song, fit.frame);
     if (fit.voice < 0)
-        ct_warn(diags, "loop",
-                "%s: the tracker's first pass through the loop takes %d ticks and its second %d; every pass "
-                "here is like the first",
-                where, starts[1] - starts[0], starts[2] - starts[1]);
+        ct_warn_at(
+            diags, ct_place_of(song, fit.frame), "loop",
+            "%s: the tracker's first pass through the loop takes %d ticks and its second %d; every pass "
+            "here is like the first",
+            where, starts[1] - starts[0], starts[2] - starts[1]);
     else
-        ct_warn(
-            diags, "loop",
+        ct_warn_at(
+            diags, ct_place_of(song, fit.frame), "loop",
             "%s, %s: the tracker plays this differently on each pass through the loop; every pass here "
             "is like the first (to make them agree, reset running effects such as 4xy where the loop starts)",
             where, ct_song_voice(song, fit.voice)->name);
@@ -158,8 +159,9 @@ static bool sounds_after(const ct_song *song, int frame) {
 static void warn_of_unused_jump(const conversion *c, const ct_song *effect, const track_shape *shape) {
     if (shape->jumps_back && sounds_after(effect, shape->pass_starts[1])) {
         g_autofree char *where = ct_song_describe_frame(effect, shape->pass_starts[1] - 1);
-        ct_warn(c->input->diags, "effect",
-                "%s: the effect ends at this Bxx; to make it loop, put %s in its title", where, CT_LOOP_MARK);
+        ct_warn_at(c->input->diags, ct_place_of(effect, shape->pass_starts[1] - 1), "effect",
+                   "%s: the effect ends at this Bxx; to make it loop, put %s in its title", where,
+                   CT_LOOP_MARK);
     }
 }
 
@@ -273,9 +275,10 @@ static int choose_chips(const ct_input *input, const ft_module *module) {
             chips |= ft_chips_with_notes(module, module->tracks[number]);
     chips = ct_keep_expansions(chips, input->options, input->diags);
     if (chips & CT_VRC7_BIT && module->has_own_vrc7_patches)
-        ct_warn(input->diags, "expansion",
-                "the module is made for an external OPLL, and a VRC7 can only play its own built-in patches; "
-                "switch that setting off in the tracker to hear them");
+        ct_warn_at(
+            input->diags, ct_place_of_file(input->diags), "expansion",
+            "the module is made for an external OPLL, and a VRC7 can only play its own built-in patches; "
+            "switch that setting off in the tracker to hear them");
     return chips;
 }
 

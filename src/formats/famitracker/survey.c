@@ -114,9 +114,10 @@ static void add_dn_only(survey *s, const char *feature) {
     g_autofree char *where =
         s->channel < 0 ? g_strdup("")
                        : g_strdup_printf(", frame %02X, row %02X, %s", s->order, s->row, channel_name(s));
-    ct_warn(s->diags, "engine",
-            "song \"%s\"%s: FamiTracker 0.4.6's rules ignore %s; use --engine dn to play it", s->song->name,
-            where, feature);
+    ct_place place = s->channel < 0 ? ct_place_of(s->song, 0) : ct_place_of_row(s->song, s->order, s->row);
+    ct_warn_at(s->diags, place, "engine",
+               "song \"%s\"%s: FamiTracker 0.4.6's rules ignore %s; use --engine dn to play it",
+               s->song->name, where, feature);
 }
 
 static void survey_instrument(survey *s, int number) {
@@ -157,8 +158,9 @@ static void warn_of_stray(survey *s, ft_cell cell) {
     if (s->seen_strays[cell.stray])
         return;
     s->seen_strays[cell.stray] = true;
-    ct_warn(s->diags, "row", "song \"%s\", frame %02X, row %02X, %s: %s; enter the cell again", s->song->name,
-            s->order, s->row, channel_name(s), texts[cell.stray]);
+    ct_warn_at(s->diags, ct_place_of_row(s->song, s->order, s->row), "row",
+               "song \"%s\", frame %02X, row %02X, %s: %s; enter the cell again", s->song->name, s->order,
+               s->row, channel_name(s), texts[cell.stray]);
 }
 
 static void survey_cell(survey *s, ft_cell cell) {

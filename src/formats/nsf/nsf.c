@@ -110,10 +110,10 @@ static bool finish_with_warning(ct_capture *capture, ct_pass pass, bool may_loop
                     *to = ct_song_place(song, pass.start + pass.frames);
     g_autofree char *action =
         may_loop ? g_strdup_printf("loops from %s back to %s", to, from) : g_strdup_printf("ends at %s", to);
-    ct_warn(capture->diags, "loop",
-            "%s \"%s\" never repeats exactly in %d minutes, as %s; here it %s (in a project, loop=FROM-TO "
-            "chooses otherwise)",
-            ct_song_kind(song), song->name, minutes, difference, action);
+    ct_warn_at(capture->diags, ct_place_of(song, pass.start), "loop",
+               "%s \"%s\" never repeats exactly in %d minutes, as %s; here it %s (in a project, loop=FROM-TO "
+               "chooses otherwise)",
+               ct_song_kind(song), song->name, minutes, difference, action);
     return finish_with_pass(capture, pass, may_loop);
 }
 
@@ -128,8 +128,9 @@ static bool finish_by_guessing(ct_capture *capture, int milliseconds, bool may_l
         pass.frames = MIN(ARBITRARY_LOOP_SECONDS * song->rate_hz, frames);
         return finish_with_warning(capture, pass, may_loop, "little of it comes again");
     }
-    ct_warn(capture->diags, "loop", "%s \"%s\" never repeats, so it ends at the length that the file gives",
-            ct_song_kind(song), song->name);
+    ct_warn_at(capture->diags, ct_place_of(song, 0), "loop",
+               "%s \"%s\" never repeats, so it ends at the length that the file gives", ct_song_kind(song),
+               song->name);
     capture->busy_until = (int)MIN((int64_t)milliseconds * song->rate_hz / 1000, frames);
     return ct_capture_finish(capture, 0, false);
 }
@@ -198,9 +199,9 @@ static bool read_nsf(const ct_input *input) {
         ct_warn_of_dropping(diags, "an unknown chip");
     int chips = ct_keep_expansions(nsf.chips, options, diags);
     if (chips & CT_VRC7_BIT && nsf.has_own_fm_patches)
-        ct_warn(diags, "expansion",
-                "the file asks for other built-in FM patches than the VRC7 has, so every song's presets "
-                "sound as the VRC7's");
+        ct_warn_at(diags, ct_place_of_file(diags), "expansion",
+                   "the file asks for other built-in FM patches than the VRC7 has, so every song's presets "
+                   "sound as the VRC7's");
     int rate_hz = (int)lround(rate_of(&nsf, nsf.region));
     if (rate_hz < CT_MIN_RATE_HZ || rate_hz > CT_MAX_RATE_HZ)
         return ct_error(diags,

@@ -60,8 +60,8 @@ static void fall_silent(channel *c) {
 // The editor stops at such a row, and its player reads outside its tables.
 static void warn_of_row(player *p, const channel *c, const char *problem) {
     if (!p->has_warned)
-        ct_warn(
-            p->diags, "row",
+        ct_warn_at(
+            p->diags, ct_place_of(p->song, ct_timeline_frames(&p->song->timeline)), "row",
             "song \"%s\", channel %d, entry %d, row %d: TIATracker does not define %s, as at any later such "
             "row",
             p->song->name, c->side, c->entry, c->row + 1, problem);

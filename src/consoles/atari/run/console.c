@@ -233,6 +233,11 @@ static ct_claim fire(ct_machine *machine, int effect, int priority) {
     return (ct_claim){.wanted = refused};
 }
 
+static int fixed_priority(const void *program, int effect) {
+    const ct_tia_program *p = program;
+    return ct_tia_has(&p->listing, "PRIORITIES") ? p->effects[effect].priority : -1;
+}
+
 static void find_owners(ct_machine *machine, int *owners) {
     for (int channel = 0; channel < CT_TIA_CHANNELS; channel++)
         if (!ct_tia_has_effect((ct_tia_console *)machine, channel))
@@ -246,7 +251,7 @@ const ct_machine_kind ct_tia_machine_kind = {
     .reset = reset,
     .wait_until = wait_until,
     .decides_late = true,
-    .has_fixed_priorities = true,
+    .fixed_priority = fixed_priority,
     .fire = fire,
     .find_owners = find_owners,
 };

@@ -103,6 +103,16 @@ static bool flatten_round(void *context, int round) {
     return changed;
 }
 
+// A draft is not run, so its price is its bytes alone.
+static bool link_draft(trial *t) {
+    for (int track = 0; track < ct_soundtrack_tracks(t->image->soundtrack); track++)
+        g_array_append_vals(t->build.costs.tracks, &(ct_song_costs){0}, 1);
+    if (!link_to_fit(t))
+        return t->overflows;
+    ct_sms_count_bytes(t->image, &t->build.costs);
+    return true;
+}
+
 // Returns false only after an error.
 static bool measure_and_flatten(trial *t) {
     ct_progress progress = t->image->options.progress;
@@ -143,7 +153,7 @@ static bool try_build(search *s, const ct_sms_player *player) {
         s->best_notes_bytes = packed;
     }
     trial t = {s, ct_build_of(image), .image = image};
-    bool fine = excess_bytes || measure_and_flatten(&t);
+    bool fine = excess_bytes || (request->options.is_draft ? link_draft(&t) : measure_and_flatten(&t));
     if (t.overflows)
         excess_bytes = -ct_sms_spare_bytes(image);
     bool fits = fine && !excess_bytes;
@@ -279,6 +289,8 @@ static bool try_quiet_cuts(search *s) {
 static bool try_layout(search *s, int bank_bytes, bool banks_effects) {
     *s = (search){s->request, {bank_bytes, .banks_effects = banks_effects}, .excess_bytes = G_MAXINT};
     g_autofree bool *by_frames = g_new0(bool, s->request.soundtrack->songs->len);
+    if (s->request.options.is_draft)
+        return try_players(s);
     return try_players(s) && try_twins(s) && try_quicker_data(s) && try_both_players(s, by_frames) &&
            try_writing_player(s) && try_quiet_cuts(s);
 }
