@@ -9,7 +9,8 @@
 #include "chips/tia/tia.h"
 #include "chips/vrc6/vrc6.h"
 #include "chips/vrc7/vrc7.h"
+#include "chips/ym2612/ym2612.h"
 
-const ct_chip *const CT_CHIPS[] = {&ct_apu_chip,  &ct_vrc6_chip, &ct_vrc7_chip, &ct_fds_chip,
-                                   &ct_mmc5_chip, &ct_n163_chip, &ct_s5b_chip,  &ct_psg_chip,
-                                   &ct_tia_chip,  &ct_dac_chip,  NULL};
+const ct_chip *const CT_CHIPS[] = {&ct_apu_chip,    &ct_vrc6_chip, &ct_vrc7_chip, &ct_fds_chip,
+                                   &ct_mmc5_chip,   &ct_n163_chip, &ct_s5b_chip,  &ct_psg_chip,
+                                   &ct_ym2612_chip, &ct_tia_chip,  &ct_dac_chip,  NULL};

@@ -2,11 +2,8 @@
 // cell the state that ym2612.h describes. Until then, a note sounds for ever and a zero cell means "stop".
 #include "chips/ym2612/listener.h"
 
-// Silences a channel within a frame.
 static ct_cell stop_cell(ct_soundtrack *soundtrack, const ct_cell *hints) {
-    ct_ym_patch patch = {0};
-    for (int op = 0; op < CT_YM_OPERATORS; op++)
-        patch.operators[op][CT_YM_RELEASE] = CT_YM_RELEASE_RATE;
+    ct_ym_patch patch = ct_ym_stopping_patch();
     return (ct_cell){.flags = CT_SOUNDS,
                      .mark = hints->mark,
                      .note = hints->note,
@@ -27,7 +24,7 @@ static void follow(ct_soundtrack *soundtrack, ct_song *song, int channel, ct_flo
             continue;
         cell.flags = state | (cell.flags & CT_RESTART);
         cells[channel] = state ? cell : (ct_cell){.mark = cell.mark, .note = cell.note};
-        if (channel == CT_FM3 && state != CT_SOUNDS)
+        if (channel == CT_FM3 && (state != CT_SOUNDS || !(cell.unit & CT_YM_MODE)))
             memset(&cells[CT_YM_OP1], 0, (CT_YM_OPERATORS - 1) * sizeof *cells);
     }
 }

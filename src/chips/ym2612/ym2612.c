@@ -246,4 +246,7 @@ const ct_chip ct_ym2612_chip = {
     .can_be_dropped = true,
     .listener = &ct_ym_listening,
     .synth = &ct_ym_synthesiser,
+    .editor = &ct_ym_editor,
+    .score_reader = &ct_ym_score_reader,
+    .score_writer = &ct_ym_score_writer,
 };

@@ -33,6 +33,7 @@ extern const struct ct_listener_kind ct_ym_listening;
 extern const struct ct_synth_kind ct_ym_synthesiser;
 extern const struct tune_chip_reader ct_ym_score_reader;
 extern const struct tune_chip_writer ct_ym_score_writer;
+extern const struct ct_chip_editor ct_ym_editor;
 
 enum {
     CT_FM1,
@@ -120,6 +121,19 @@ typedef struct {
     uint8_t algorithm; // register $B0: feedback << 3 | algorithm
     uint8_t depths;    // register $B4, without the sides
 } ct_ym_patch;
+
+// The patches that a score need not define, with their names up to a NULL. The first is a plain sine.
+enum { CT_YM_BUILT_IN = 5 };
+extern const ct_ym_patch CT_YM_PATCHES[CT_YM_BUILT_IN];
+extern const char *const CT_YM_PATCH_KEYS[CT_YM_BUILT_IN + 1];
+
+// At level 0 and without keys, this silences a channel within a frame.
+static inline ct_ym_patch ct_ym_stopping_patch(void) {
+    ct_ym_patch patch = {0};
+    for (int op = 0; op < CT_YM_OPERATORS; op++)
+        patch.operators[op][CT_YM_RELEASE] = CT_YM_RELEASE_RATE;
+    return patch;
+}
 
 // A bit for each operator that is heard, and so takes the channel's level.
 static inline int ct_ym_carriers(const ct_ym_patch *patch) {
