@@ -27,6 +27,13 @@ int md_grid_rate_hz(int steps) {
     return (int)lround((double)ct_md_clock_hz(CT_NTSC) / CT_MD_DAC_CLOCKS / steps);
 }
 
+int md_named_rate_hz(const md_stream *stream) {
+    for (int steps = FEWEST_GRID_STEPS; steps <= MOST_GRID_STEPS; steps++)
+        if (fabs(stream->rate_hz - md_grid_rate_hz(steps)) < 1 && stream->round == grid_round(steps))
+            return md_grid_rate_hz(steps);
+    return (int)lround(stream->rate_hz);
+}
+
 // The grid's rates go by their NTSC names on PAL too, unless the samples were made for that very rate.
 static int round_for(int rate_hz, ct_region region, bool is_resampled) {
     for (int steps = FEWEST_GRID_STEPS; steps <= MOST_GRID_STEPS; steps++) {

@@ -3,8 +3,6 @@
 #include "consoles/megadrive/fm/tokens.h"
 #include "consoles/megadrive/image.h"
 
-#include <math.h>
-
 // Drums keep to this many pages of tables, since a song copies them to the Z80 as it starts.
 enum { MOST_DRUM_PAGES = 4 };
 
@@ -143,7 +141,7 @@ void md_report_qualities(const md_image *image, ct_costs *costs) {
         if (!stream->blocks->len)
             continue;
         own->bits = md_code_samples_of(md_code_samples(stream));
-        own->sample_rate_hz = (int)lround(stream->rate_hz);
+        own->sample_rate_hz = md_named_rate_hz(stream);
         own->sample_bytes = (int)md_stored_bytes(stream);
     }
 }

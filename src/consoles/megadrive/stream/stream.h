@@ -187,6 +187,8 @@ bool md_share_rate(const ct_soundtrack *soundtrack, const md_settings *settings,
 bool md_choose_rate(md_stream *stream, int rate_hz, md_mixer mixer, int shared_round, ct_diags *diags);
 // The usual name of the rate that takes so many steps of the DAC's grid for a sample.
 int md_grid_rate_hz(int steps);
+// The stream's rate in whole Hz, by that name if it has one.
+int md_named_rate_hz(const md_stream *stream);
 double md_rate_of_round(int round, ct_region region);
 // cut.c: the flow, the reels and the spans. Reads no sound but that of a .dpcm.
 bool md_cut(md_stream *stream, ct_diags *diags);
