@@ -28,8 +28,11 @@ JOBS = [
 
 
 def run(command: list[str | Path], folder: Path, status: int = 0) -> str:
-    result = subprocess.run(command, cwd=folder, capture_output=True, stdin=subprocess.DEVNULL, timeout=900, check=False)
-    printed = (result.stdout + result.stderr).decode(errors="replace")
+    """Prints into a file, as Wine's services would keep a pipe open."""
+    with tempfile.TemporaryFile() as log:
+        result = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log, timeout=900, check=False)
+        log.seek(0)
+        printed = log.read().decode(errors="replace")
     assert result.returncode == status, f"{command}: {printed[-2000:]}"
     return printed
 
@@ -112,8 +115,9 @@ def main() -> None:
         os.environ.update(WINEPREFIX=f"{scratch}/wine", WINEDEBUG="-all", LC_ALL="C.UTF-8", WINEDLLOVERRIDES="mscoree,mshtml=", XDG_CACHE_HOME=scratch)
         os.environ.pop("CARTUNE_CACHE", None)
         try:
+            os.mkdir(os.environ["WINEPREFIX"])
+            run(["wineserver", "--persistent"], folder)
             run(["wineboot", "--init"], folder)
-            subprocess.run(["wineserver", "--persistent"], check=False)
             for check in check_jobs, check_studio, check_tests:
                 check(folder / "cartune")
         finally:

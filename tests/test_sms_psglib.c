@@ -386,7 +386,7 @@ static void play_cases(ct_build_options options) {
     game g;
     open_game(&g, options);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        print_message("%zu ", i);
+        print_message("%d ", (int)i);
         power_on(&g);
         cases[i](&g);
     }
