@@ -22,6 +22,7 @@ void cartridge_clear(cartridge *game) {
 
 static void on_sound(void *context, int address, uint8_t value) {
     ct_apu_listener_write(&((console *)context)->apu, address, value);
+    ct_nes_listeners_write(&((console *)context)->chips, address, value);
 }
 
 void power_on(console *c, const cartridge *game, ct_region region, uint8_t ram) {
@@ -31,6 +32,7 @@ void power_on(console *c, const cartridge *game, ct_region region, uint8_t ram) 
     c->machine.on_sound = on_sound;
     c->machine.context = c;
     ct_apu_listener_init(&c->apu);
+    ct_nes_listeners_init(&c->chips, &c->image->expansion);
     call(c, "ct_init", (int)region);
 }
 
@@ -49,6 +51,7 @@ int call(console *c, const char *routine, int a) {
 int update(console *c) {
     int cycles = call(c, "ct_update", 0);
     ct_apu_listener_end_frame(&c->apu, c->heard);
+    ct_nes_listeners_end_frame(&c->chips);
     return cycles;
 }
 

@@ -5,6 +5,7 @@
 
 #include "chips/apu/listener.h"
 #include "consoles/nes/image.h"
+#include "consoles/nes/run/chip_listeners.h"
 
 typedef struct {
     ct_soundtrack soundtrack;
@@ -15,6 +16,7 @@ typedef struct {
     const ct_nes_image *image;
     ct_nes_machine machine;
     ct_apu_listener apu;
+    ct_nes_listeners chips;
     ct_cell heard[CT_APU_VOICES]; // in the last frame
 } console;
 

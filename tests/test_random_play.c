@@ -16,7 +16,7 @@ typedef struct {
     console game, twin;
     GRand *random;
     ct_region region;
-    channel channels[CT_APU_CHANNELS];
+    channel channels[CT_APU_CHANNELS + CT_NES_MAX_EXPANSION_LANES];
     int song, elapsed;
     bool paused, altered; // by a volume or a mute
     int peak, frame;
@@ -30,6 +30,16 @@ static const ct_timeline *effect_timeline(const match *m, int effect) {
     return &ct_soundtrack_track(m->game.image->soundtrack, SONGS + effect)->timeline;
 }
 
+// The 2A03's channels come first, and then the expansion lanes.
+static int count_channels(const match *m) {
+    return CT_APU_CHANNELS + m->game.image->expansion.count;
+}
+
+static int effect_frames(const match *m, int effect, int voice) {
+    return ct_nes_effect_frames(m->game.image->tracks, SONGS + effect,
+                                voice < CT_APU_CHANNELS ? voice : voice - CT_APU_CHANNELS + CT_APU_VOICES);
+}
+
 static void give(channel *ch, int effect, int priority) {
     *ch = (channel){effect, priority, .changed_hands = true, .may_wait = true};
 }
@@ -41,17 +51,16 @@ static void call_both(match *m, const char *routine, int a, int x) {
 
 static void play_effect(match *m, int effect, int priority) {
     call_x(&m->game, "ct_play_effect", effect, priority);
-    for (int voice = 0; effect < EFFECTS && voice < CT_APU_CHANNELS; voice++) {
+    for (int voice = 0; effect < EFFECTS && voice < count_channels(m); voice++) {
         channel *ch = &m->channels[voice];
-        if (ct_nes_effect_voice_frames(effect_timeline(m, effect), voice) &&
-            (ch->effect == NOBODY || priority >= ch->priority))
+        if (effect_frames(m, effect, voice) && (ch->effect == NOBODY || priority >= ch->priority))
             give(ch, effect, priority);
     }
 }
 
 static void stop_effect(match *m, int effect) {
     call(&m->game, "ct_stop_effect", effect);
-    for (channel *ch = m->channels; ch < m->channels + CT_APU_CHANNELS; ch++)
+    for (channel *ch = m->channels; ch < m->channels + count_channels(m); ch++)
         if (ch->effect != NOBODY && (effect == UINT8_MAX || effect == ch->effect))
             give(ch, NOBODY, 0);
 }
@@ -72,6 +81,8 @@ static void alter(match *m) {
         call_both(m, "ct_fade", m->altered ? roll(m, 16) : 15, m->altered ? roll(m, 3) : 0);
     if (extras & CT_WITH_MUTE)
         call_both(m, "ct_mute", m->altered ? roll(m, 32) : 0, 0);
+    if (extras & CT_WITH_MUTE && m->game.image->expansion.count)
+        call_both(m, "ct_mute_expansion", m->altered ? roll(m, 256) : 0, 0);
 }
 
 static void make_a_call(match *m) {
@@ -128,15 +139,37 @@ static void check_music(match *m, int voice) {
     ch->may_wait &= !got.level;
 }
 
+// The build's own model has checked volumes and mutes. A voice may have another's patch while any effect
+// plays.
+static void check_expansion_lane(match *m, int lane) {
+    channel *ch = &m->channels[CT_APU_CHANNELS + lane];
+    const ct_nes_image *image = m->game.image;
+    bool is_music = ch->effect == NOBODY,
+         silent = is_music && (m->song == NOBODY || m->paused || m->elapsed < 0);
+    const ct_song *track =
+        silent ? NULL : ct_soundtrack_track(image->soundtrack, is_music ? m->song : SONGS + ch->effect);
+    int frame = silent ? 0 : ct_timeline_frame_at(&track->timeline, is_music ? m->elapsed : ch->elapsed++);
+    ct_nes_wanted_sound wanted = {ct_nes_lane_cell(&image->expansion, lane, track, frame), 15, CT_NTSC,
+                                  image->expansion.lanes[lane].chip != &ct_nes_vrc7};
+    ct_cell got = ct_nes_heard_cell(&m->game.chips, lane);
+    if (!(is_music && m->altered) && !ct_nes_lane_sounds_like(&m->game.chips, lane, wanted))
+        fail_msg("frame %d, lane %d of %s: level $%02X, pitch $%03X, unit $%02X; %s has $%02X, $%03X, $%02X",
+                 m->frame, lane, image->expansion.lanes[lane].group->kind->name, got.level, got.pitch,
+                 got.unit, is_music ? "the song" : "the effect", wanted.cell.level, wanted.cell.pitch,
+                 wanted.cell.unit);
+}
+
 static void check_channel(match *m, int voice) {
     channel *ch = &m->channels[voice];
     if (ch->effect != NOBODY) {
         const ct_timeline *timeline = effect_timeline(m, ch->effect);
-        int frames = ct_nes_effect_voice_frames(timeline, voice);
+        int frames = effect_frames(m, ch->effect, voice);
         if (ch->elapsed == frames && !(timeline->loops && frames == ct_timeline_frames(timeline)))
             give(ch, NOBODY, 0);
     }
-    if (ch->effect == NOBODY) {
+    if (voice >= CT_APU_CHANNELS) {
+        check_expansion_lane(m, voice - CT_APU_CHANNELS);
+    } else if (ch->effect == NOBODY) {
         check_music(m, voice);
     } else {
         ct_cell got = m->game.heard[voice],
@@ -151,7 +184,7 @@ static void check_channel(match *m, int voice) {
 
 // In other regions only the cycles are checked here. The build's own model has checked the sound.
 static void play_match(match *m) {
-    for (int voice = 0; voice < CT_APU_CHANNELS; voice++)
+    for (int voice = 0; voice < count_channels(m); voice++)
         give(&m->channels[voice], NOBODY, 0);
     play_song(m, 0);
     for (int rarity = 2; m->frame < FRAMES; m->frame++) {
@@ -161,17 +194,17 @@ static void play_match(match *m) {
         int cycles = update(&m->game);
         m->peak = MAX(m->peak, cycles);
         update(&m->twin);
-        for (int voice = 0; m->region == CT_NTSC && voice < CT_APU_CHANNELS; voice++)
+        for (int voice = 0; m->region == CT_NTSC && voice < count_channels(m); voice++)
             check_channel(m, voice);
         m->elapsed += !m->paused;
     }
 }
 
 // Counts the ways in which the effects were played: from notes, and from records by index and by address.
-static void check_seed(guint32 seed, int players[3]) {
+static void check_seed(guint32 seed, void (*build)(cartridge *game, guint32 seed), int players[3]) {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     g_auto(cartridge) game;
-    build_random_game(&game, seed);
+    build(&game, seed);
     for (int region = 0; region < count_regions(&game); region++) {
         match m = {.random = random, .region = region};
         power_on(&m.game, &game, region, 0xFF);
@@ -192,11 +225,20 @@ static void any_calls_keep_the_sound_and_the_peak(void **state) {
          seed < end || !(players[0] && players[1] && players[2]); seed++) {
         assert_true(seed < end + MOST_EXTRA_SEEDS);
         print_message("seed %u\n", seed);
-        check_seed(seed, players);
+        check_seed(seed, build_random_game, players);
+    }
+}
+
+static void so_they_do_on_expansion_chips(void **state) {
+    (void)state;
+    FOR_EACH_SEED (seed, seed_count(21)) {
+        print_message("seed %u\n", seed);
+        check_seed(seed, build_random_chip_game, (int[3]){0});
     }
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(any_calls_keep_the_sound_and_the_peak)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(any_calls_keep_the_sound_and_the_peak),
+                                       cmocka_unit_test(so_they_do_on_expansion_chips)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -28,16 +28,25 @@ other:
 
 .segment CT_CODE_SEGMENT
 
+; wait_for_chips: spend what the VRC7 needs between two routines, beyond a return, a call and the way to its first write.
+.macro wait_for_chips
+    .ifdef ct_vrc7_is_written
+        jsr ct_vrc7_is_written  ; 12
+    .endif
+.endmacro
+
 ; These are the routines of kinds.s, for a voice of any kind.
 ct_write_expansion_level:
         each_kind jump_to_kind, "level"
 ct_write_expansion_period:
+        wait_for_chips
         each_kind jump_to_kind, "period"
 .if CT_WITH_VOLUME && CT_SONG_COUNT
 ct_scale_expansion:
         each_kind jump_to_kind, "scale"
 .endif
 ct_silence_expansion:
+        wait_for_chips
         each_kind jump_to_kind, "silence"
 
 .if CT_MIXER
@@ -68,15 +77,10 @@ ct_end_expansion_effect:
 ; ct_restore_expansion: write all that the music has on a voice, with the last command that it has missed.
 ; ct_end_expansion_effect falls into this.   Clobbers: A, Y, ct_scratch.
 ct_restore_expansion:
-        lda ct_period,x         ; 4
-        ldy ct_period_hi,x      ; 4
-        jsr ct_write_expansion_period
     .if CT_DEFERS && CT_KEEPS_LEVEL = 0 ; as in ct_rewrite_levels
         ldy ct_level_wait,x     ; 4
         dey                     ; 2
-        bne :+                  ; 3, or 2
-        rts                     ; 6
-:
+        beq @period             ; 2, or 3
     .endif
         lda ct_timbre,x         ; 4
         sta ct_scratch          ; 3
@@ -90,14 +94,17 @@ ct_restore_expansion:
     .if CT_COMMANDS && CT_MIXER
         ldy ct_missed,x         ; 4
         sty ct_command          ; 3
+    .endif
         jsr ct_write_expansion_level
+    .if CT_COMMANDS && CT_MIXER
         lda #0                  ; 2
         sta ct_missed,x         ; 4
         sta ct_command          ; 3     a kind without commands has left it there
-        rts                     ; 6
-    .else
-        jmp ct_write_expansion_level ; 3
     .endif
+@period:
+        lda ct_period,x         ; 4
+        ldy ct_period_hi,x      ; 4
+        jmp ct_write_expansion_period ; 3
 .endif
 
 .if CT_MIXER
@@ -128,7 +135,7 @@ ct_serve_expansion:
 @voice: dec ct_effect_wait,x    ; 6
         bpl @served             ; 3, or 2
     .if CT_EFFECT_EXPANSION
-        jsr effects::ct_serve_expansion_voice
+        jsr ct_serve_expansion_effect
     .else
         jsr ct_end_expansion_effect
     .endif

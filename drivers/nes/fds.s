@@ -46,12 +46,17 @@ FDS_SETS_COUNTER = $04
         sta ct_fds_master
     .endif
     .if CT_FDS_TABLE_TOTAL > 1
-        sta ct_fds_tables
-        sta ct_fds_tables+1
+        sta ct_fds_tables+1     ; none is loaded, and the first is wanted
+        ldy #1
+        sty ct_fds_tables
     .endif
     .if CT_FDS_SAMPLES_TOTAL > 1
         sta ct_fds_loaded
-    .elseif CT_FDS_SAMPLES_TOTAL
+    .endif
+    .if CT_FDS_TABLE_TOTAL = 1
+        jsr ct_fds_modulator_load
+    .endif
+    .if CT_FDS_SAMPLES_TOTAL = 1
         ldy #1
         jsr ct_fds_samples_load
     .endif

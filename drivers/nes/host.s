@@ -83,7 +83,7 @@ ct_switch_bank:
       .endif
         tay
         lda host_song_units,y
-        map_units $8000, HOST_SONG_SLOTS
+        map_units HOST_SONG_WINDOW, HOST_SONG_SLOTS
     .endif
 @samples:                       ; the samples' banks are one unit each, and come first in the ROM
     .if HOST_SAMPLE_SLOTS

@@ -12,7 +12,8 @@
 ;   ct_KIND_scale    Scale a volume and a timbre, as above, by the gain. Only for CT_VOICES_SCALED, and with CT_SCALES.
 ;   ct_KIND_silence  Silence the voice at once. What channels share has none.
 ; A loop among these starts at ct_KIND_load, and KIND_LOAD_CYCLES bounds it up to its return.
-; It also defines the macro init_CHIP, which sets the chip up from any state.
+; It also defines the macro init_CHIP, which sets the chip up from any state. It may have a routine ct_CHIP_prepare,
+; by which ct_play takes work off a song's first tick.
 ;
 ; For each kind, the compiler defines:
 ;   CT_KIND_VOICES    A bit for each of its voices that has a lane. CT_KIND_COUNT counts them, from CT_KIND_LANE on.
@@ -39,19 +40,37 @@ ct_end          = ct_end_expansion_effect
     .endif
 .endmacro
 
-; play_kind: play one tick of the music on each voice of a kind.   Clobbers: A, X, Y.
-.macro play_kind name, voices, first, last, unused
+; for_each_of_kind: expand `body` in a loop over a kind's lanes.   Cycles: 13 for each but the last.
+.macro for_each_of_kind body, name, voices, first, last
         .local voice, played
-    .if CT_VOICES_USED & voices
         ldx #last               ; 2
-voice:  for_lane_in_x play_voice, name, voices
-      .if first < last
+voice:  for_lane_in_x body, name, voices
+    .if first < last
         cpx #first              ; 2
         beq played              ; 2, or 3
-        previous_lane           ; 8
+      .if first + 4 = last
+        ldx #first              ; 2
+      .else
+        txa                     ; 2
+        sbc #4                  ; 2     the comparison has set the carry
+        tax                     ; 2
+      .endif
         jmp voice               ; 3
 played:
-      .endif
+    .endif
+.endmacro
+
+; play_kind: play one tick of the music on each voice of a kind.   Clobbers: A, X, Y.
+.macro play_kind name, voices, first, last, unused
+    .if CT_VOICES_USED & voices
+        for_each_of_kind play_voice, name, voices, first, last
+    .endif
+.endmacro
+
+; start_leading_kind: start_leading_voice, for each voice of a kind that LEADS.   Clobbers: A, X, Y.
+.macro start_leading_kind name, voices, first, last, unused
+    .if CT_VOICES_LEAD & voices
+        for_each_of_kind start_leading_voice, name, voices, first, last
     .endif
 .endmacro
 

@@ -49,13 +49,9 @@
 
 ; run_level_escape: take a command or a long timbre, and go back to read the next byte. A command waits in ct_command
 ; for the run that follows it, or in ct_missed while the voice is withheld.
-; In: A, one of the three escapes; X, the lane.   Clobbers: A, Y.
+; In: A, LEVEL_COMMAND or LEVEL_LONG_TIMBRE; X, the lane. LEVEL_RESTART enters at `restart`.   Clobbers: A, Y.
 .macro run_level_escape
     .if USES_COMMAND || USES_LONG_TIMBRE
-      .if USES_RESTART
-        and #3                  ; 2
-        beq restart             ; 3, or 2
-      .endif
       .if USES_COMMAND && USES_LONG_TIMBRE
         lsr a                   ; 2     leaves the carry set for LEVEL_COMMAND
       .endif
@@ -85,16 +81,27 @@ command:
 heard:
       .endif
         sta ct_command          ; 3
+      .if CT_DEFERS             ; a run always follows a command
+        advance ct_level_at, CT_LEVEL_MODE ; 6
+        load_byte ct_level_at, CT_LEVEL_MODE, ct_level_pool-CT_DEFERS ; 8
+        jmp level_run           ; 3
+      .else
         jmp next_level          ; 3
+      .endif
     .endif
 .endmacro
 
 ; run_level_command: loop, change the timbre or run an escape, and go back to read the next byte.
 ; In: A, an envelope byte from LEVEL_TIMBRE up.   Clobbers: A; Y too for an escape.
 .macro run_level_command
-    .if USES_TIMBRE && (USES_LEVEL_LOOP || USES_ESCAPE)
-        cmp #LEVEL_LOOP         ; 2
+    .if USES_TIMBRE && (USES_LEVEL_LOOP || USES_ESCAPE) || USES_RESTART
+        cmp #LEVEL_LOOP         ; 2     which is also LEVEL_RESTART
+      .if USES_RESTART
+        beq restart             ; 3, or 2
+      .endif
+      .if USES_TIMBRE
         bcc new_timbre          ; 2, or 3
+      .endif
     .endif
     .if USES_ESCAPE
       .if USES_LEVEL_LOOP
@@ -206,7 +213,12 @@ ct_level_timbres:
 ; Clobbers: as write_volume.   Cycles: 8 while a run lasts.
 .macro play_level
 level:  dec ct_level_wait+VOICE ; 5
+    .if LEVEL_IS_LONG
+        beq next_level          ; 2, or 3  the end is too far for a branch
+        jmp pitch               ; 3
+    .else
         bne pitch               ; 3, or 2
+    .endif
 next_level:
         advance ct_level_at, CT_LEVEL_MODE ; 5
 read_level:

@@ -64,6 +64,7 @@
         start_lanes
     .endif
         each_voice start_leading_voice, CT_VOICES_LEAD
+        each_kind start_leading_kind
 .endmacro
 
 ; start_first_section: start a song in a soundtrack that branches.   In: A, the song.   Clobbers: A, X, Y.
@@ -92,6 +93,7 @@ ct_play:
     .if CT_SONG_COUNT > 1
         pla
     .endif
+        prepare_chips
     .if CT_VARIES_TEMPO
         start_tempo
     .endif

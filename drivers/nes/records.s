@@ -247,33 +247,10 @@ ct_expansion_hold:
         bcc ct_expansion_command ; 2, or 3
     .endif
         take_hold
-        pha                     ; 3
-        close_record            ; 6
-        jmp ct_expansion_volume ; 3
-        open_record ct_serve_expansion_voice, ct_expansion_command, ct_end_expansion_effect
-        cmp #RECORD_ACTIONS     ; 2
-        bcc ct_expansion_hold   ; 2, or 3
-        pha                     ; 3
-        cmp #RECORD_PERIOD      ; 2
-        bcs @period             ; 3, or 2
-        cmp #RECORD_TIMBRE      ; 2
-        bcs @timbre             ; 3, or 2
-        read_record_byte        ; 6
-        sta ct_command          ; 3
-@timbre:
-        read_record_byte        ; 6
-        sta ct_effect_timbre,x  ; 4
-@period:
-        read_record_byte        ; 6
-        pha                     ; 3
-        read_record_byte        ; 6
-        pha                     ; 3
-        close_record            ; 6
-        pla                     ; 4
-        tay                     ; 2
-        pla                     ; 4
-        jsr ct_write_expansion_period
+; In: A, the volume in its low nibble; Y, at the record's last byte.
 ct_expansion_volume:
+        pha                     ; 3
+        close_record            ; 6
         pla                     ; 4
         and #$0F                ; 2
     .if CT_METERS
@@ -282,6 +259,33 @@ ct_expansion_volume:
         ldy ct_effect_timbre,x  ; 4
         sty ct_scratch          ; 3
         jmp ct_write_expansion_level ; 3
+        open_record ct_serve_expansion_voice, ct_expansion_command, ct_end_expansion_effect
+        cmp #RECORD_ACTIONS     ; 2
+        bcs :+                  ; 3, or 2
+        jmp ct_expansion_hold   ; 3
+:       sta ct_record           ; 3
+        cmp #RECORD_PERIOD      ; 2
+        bcs @period             ; 3, or 2
+    .if CT_COMMANDS
+        cmp #RECORD_TIMBRE      ; 2
+        bcs @timbre             ; 3, or 2
+        read_record_byte        ; 6
+        sta ct_command          ; 3
+    .endif
+@timbre:
+        read_record_byte        ; 6
+        sta ct_effect_timbre,x  ; 4
+@period:
+        read_record_byte        ; 6
+        pha                     ; 3
+        read_record_byte        ; 6
+        pha                     ; 3
+        lda ct_record           ; 3
+        jsr ct_expansion_volume
+        pla                     ; 4
+        tay                     ; 2
+        pla                     ; 4
+        jmp ct_write_expansion_period ; 3
 .endmacro
 
 ; serve_noise_quickly: play the noise's next record and return, if it has only a volume and a period, as most do. For

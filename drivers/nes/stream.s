@@ -44,8 +44,16 @@
 
 ; return_from_call: take the caller's place and count off the stack.   Clobbers: A, Y.   Cycles: 34.
 .macro return_from_call
+    .if CT_STACK_STRIDE = 1
         dec ct_depth,x          ; 6
         ldy ct_depth,x          ; 4
+    .else
+        lda ct_depth,x          ; 4
+        sec                     ; 2
+        sbc #CT_STACK_STRIDE    ; 2
+        sta ct_depth,x          ; 4
+        tay                     ; 2
+    .endif
         lda ct_stack_lo,y       ; 4
         sta ct_stream,x         ; 4
         lda ct_stack_hi,y       ; 4
@@ -72,8 +80,16 @@
         beq @jump               ; 2     nothing is left to come back to
         bcc @jump               ; 2
 @push:  ldy ct_depth,x          ; 4
+    .if CT_STACK_STRIDE = 1
         inc ct_depth,x          ; 6
+    .endif
         sta ct_stack_left,y     ; 5
+    .if CT_STACK_STRIDE > 1
+        tya                     ; 2
+        clc                     ; 2
+        adc #CT_STACK_STRIDE    ; 2
+        sta ct_depth,x          ; 4
+    .endif
         lda ct_stream,x         ; 4
         sta ct_stack_lo,y       ; 5
         lda ct_stream+1,x       ; 4

@@ -55,6 +55,11 @@ USES_SILENT_END = CT_VOICES_SILENT_END & voices ; a level envelope's final silen
 PITCH_ENDS      = 47 + 11 * (CT_MIXER + STEPS_PLAIN + (USES_PITCH_WAIT > 0)) + 14 * (CT_PITCH_MODE <> CT_BY_INDEX)
 PITCH_COMMANDS  = 14 * ((USES_PITCH_LOOP > 0) + (USES_ARPEGGIO > 0)) + 28 * (USES_DELTA > 0) + 4 * CT_SMOOTH
 PITCH_IS_LONG   = USES_PITCH_ACT || USES_LEAP || USES_RAW || PITCH_ENDS + PITCH_COMMANDS > 127
+; The same for play_level, which only escapes can make so long.
+LEVEL_READS     = 1 + (USES_COMMAND || USES_LONG_TIMBRE) + (USES_COMMAND || USES_RESTART)
+LEVEL_READ      = 17 + 9 * (CT_LEVEL_MODE = CT_BY_PAGE)
+LEVEL_COMMANDS  = 20 * (USES_LEVEL_LOOP > 0) + 9 * (USES_TIMBRE > 0)
+LEVEL_IS_LONG   = USES_ESCAPE && 33 + 20 * CT_MIXER + LEVEL_READS * LEVEL_READ + LEVEL_COMMANDS > 127
 .endmacro
 
 ; play_stream: count down to the voice's stream, and read or start a note when that is due. A voice with its own start
@@ -92,7 +97,7 @@ not_due:
 ; start_leading_voice: set up the first note of a voice that LEADS, as a part starts.
 .macro start_leading_voice name, voices
     .scope
-        choose_features voices
+        choose_features voices, name
         play_stream name
     .endscope
 .endmacro

@@ -14,9 +14,9 @@ ct_scale:
         tay                     ; 2
         lda ct_timbre,x         ; 4
         and #CONSTANT_VOLUME    ; 2
-        beq @not_a_volume       ; 2, or 3
+        beq ct_not_a_volume     ; 2, or 3
         cpx #LANE_TRIANGLE      ; 2
-        beq @not_a_volume       ; 2, or 3
+        beq ct_not_a_volume     ; 2, or 3
         tya                     ; 2
     .endif
 ct_scale_volume:                ; for a level that is known to be a volume
@@ -24,17 +24,17 @@ ct_scale_volume:                ; for a level that is known to be a volume
         ora ct_gain             ; 3
         tay                     ; 2
         lda ct_gains-GAIN_STEP,y ; 4
-        bcs @odd                ; 2, or 3
+        bcs :+                  ; 2, or 3
         lsr a                   ; 2
         lsr a                   ; 2
         lsr a                   ; 2
         lsr a                   ; 2
         rts                     ; 6
     .if CT_MUSIC_SHAPES
-@not_a_volume:
+ct_not_a_volume:
         tya                     ; 2
     .endif
-@odd:   and #$0F                ; 2
+:       and #$0F                ; 2
 ct_scaled:
         rts                     ; 6
 

@@ -9,7 +9,7 @@
 // two lanes at a time try all their timings until none gains.
 #include "pack/loads.h"
 
-// A timing's number is its delay, plus DELAYS if the lane leads.
+// A timing's number is its delay, plus DELAYS if the lane leads by choice.
 enum { DELAYS = CT_MAX_DELAY + 1, TIMINGS = 2 * DELAYS };
 // The lanes for which every combination of delays is tried.
 enum { EXHAUSTIVE_LANES = 6 };
@@ -32,11 +32,11 @@ typedef struct {
 static int lane_timings(const ct_pack_input *input, int lane) {
     if (lane >= input->delayable_lanes)
         return 1;
-    return input->may_lead[lane] ? TIMINGS : DELAYS;
+    return input->may_lead[lane] && !input->must_lead[lane] ? TIMINGS : DELAYS;
 }
 
-static ct_timing timing_of(int number) {
-    return (ct_timing){number % DELAYS, number >= DELAYS};
+static ct_timing timing_of(const ct_pack_input *input, int lane, int number) {
+    return (ct_timing){number % DELAYS, number >= DELAYS || input->must_lead[lane]};
 }
 
 // Returns the most that each of the part's frames can take.
@@ -45,7 +45,7 @@ static int *find_worst(const ct_loads *l, int part) {
     for (int lane = 0; lane < l->input->lanes; lane++) {
         g_autofree int *most = g_new0(int, slots);
         for (int timing = 0; timing < lane_timings(l->input, lane); timing++) {
-            ct_loads_of_lane(l, part, lane, timing_of(timing));
+            ct_loads_of_lane(l, part, lane, timing_of(l->input, lane, timing));
             for (int frame = 0; frame < slots; frame++)
                 most[frame] = MAX(most[frame], l->frames[frame].cycles);
         }
@@ -66,7 +66,7 @@ static void add_part(table *t, int part) {
     }
     for (int lane = 0; lane < l->input->lanes; lane++) {
         for (int timing = 0; timing < lane_timings(l->input, lane); timing++) {
-            ct_loads_of_lane(l, part, lane, timing_of(timing));
+            ct_loads_of_lane(l, part, lane, timing_of(l->input, lane, timing));
             for (int frame = 0; frame < ct_loads_slots(l, part); frame++) {
                 if (worst[frame] > l->budget)
                     g_array_append_val(t->walks[lane][timing], l->frames[frame]);
@@ -105,7 +105,7 @@ static int64_t price_timings(const table *t, const int *timings) {
     for (int part = 0; part < input->part_count; part++)
         price += price_part(t, timings, part);
     for (int lane = 0; lane < input->lanes; lane++) {
-        price += timing_of(timings[lane]).delay ? DELAY_PRICE : 0;
+        price += timing_of(input, lane, timings[lane]).delay ? DELAY_PRICE : 0;
         cycles += t->cycles[lane][timings[lane]];
     }
     return price + cycles * MEAN_CYCLE_PRICE / MAX(t->frames, 1);
@@ -162,7 +162,8 @@ bool ct_choose_delays(const ct_loads *loads) {
     ct_program *program = loads->program;
     choice best = {0}, trial = {0};
     for (int lane = 0; lane < loads->input->lanes; lane++) {
-        best.timings[lane] = program->delays[lane] + (program->leads[lane] ? DELAYS : 0);
+        best.timings[lane] =
+            program->delays[lane] + (program->leads[lane] && !loads->input->must_lead[lane] ? DELAYS : 0);
         for (int timing = 0; timing < TIMINGS; timing++)
             g_ptr_array_add(owned, t.walks[lane][timing] = CT_ARRAY_OF(ct_load));
     }
@@ -174,8 +175,8 @@ bool ct_choose_delays(const ct_loads *loads) {
     while (next_delays(loads->input, trial.timings));
     try_pairs_of_lanes(&t, &best);
     for (int lane = 0; lane < loads->input->lanes; lane++) {
-        program->delays[lane] = timing_of(best.timings[lane]).delay;
-        program->leads[lane] = timing_of(best.timings[lane]).leads;
+        program->delays[lane] = timing_of(loads->input, lane, best.timings[lane]).delay;
+        program->leads[lane] = timing_of(loads->input, lane, best.timings[lane]).leads;
     }
     return best.price < price_now;
 }

@@ -110,7 +110,8 @@ typedef struct {
     const uint16_t *own_scales[CT_MAX_LANES];
     const ct_part *parts;
     int part_count;
-    bool may_lead[CT_MAX_LANES]; // the lane can set each note up in the frame before it starts
+    bool may_lead[CT_MAX_LANES];  // the lane can set each note up in the frame before it starts
+    bool must_lead[CT_MAX_LANES]; // and it always does
     bool has_ready_notes; // the driver is given each stream's first note as read, so no call may lead to it
 } ct_pack_input;
 

@@ -233,6 +233,7 @@ bool ct_pack(ct_program *program, const ct_pack_input *input, const ct_pack_opti
     *program = parse(&s, &drafted, true);
     clear_parse(&drafted);
     join_pairs(program, options->format);
+    memcpy(program->leads, input->must_lead, sizeof program->leads);
     return fits(program, options);
 }
 

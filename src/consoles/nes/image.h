@@ -12,13 +12,17 @@ enum { CT_NES_VECTORS = 0xFFFA, CT_NO_BANK = -1 };
 // Where the driver's variables start in the zero page and in RAM. A sound test keeps its own above them.
 enum { CT_NES_DRIVER_ZERO_PAGE = 0x00, CT_NES_DRIVER_ZERO_PAGE_END = 0xE0, CT_NES_DRIVER_RAM = 0x0300 };
 
-// How an image with banks is mapped; all 0 in a flat image, which has none. A bank of songs is seen at $8000.
+// The most of the zero page that a driver with an expansion chip takes unasked, as it has twice the voices.
+enum { CT_NES_EXPANSION_ZERO_PAGE = 2 * CT_USUAL_ZERO_PAGE };
+
+// How an image with banks is mapped; all 0 in a flat image, which has none.
 typedef struct {
     int song_bytes;                 // the most in one bank; 0 if the songs are with the rest of the driver
     int sample_bytes;               // likewise; 0 if the samples are one block
     int sample_window;              // the address at which a bank of samples is seen
     int fixed_address, fixed_bytes; // of the rest of the driver
     int unit;                       // the bytes that the mapper switches as one
+    bool has_low_songs;             // a bank of songs is seen at CT_NES_FDS_RAM, and not at $8000
 } ct_nes_layout;
 
 struct ct_nes_image {
@@ -127,6 +131,10 @@ static inline int ct_nes_image_fastest_ticks(const ct_nes_image *image) {
 // How many regions to check. A driver for one has had its tracks refitted, and is run as on NTSC.
 static inline int ct_nes_image_regions(const ct_nes_image *image) {
     return ct_nes_image_has_all_regions(image) ? CT_REGIONS : 1;
+}
+
+static inline int ct_nes_image_song_address(const ct_nes_image *image) {
+    return image->layout.has_low_songs ? CT_NES_FDS_RAM : CT_NES_ROM_BASE;
 }
 
 static inline int ct_nes_image_song_banks(const ct_nes_image *image) {

@@ -3,6 +3,14 @@
 
 #include "pack/encode.h"
 
+static void list_chips(GString *out, const char *macro, int chips, const char *line) {
+    g_string_append_printf(out, ".macro %s\n", macro);
+    for (int number = 0; number < CT_EXPANSION_CHIPS; number++)
+        if (chips >> number & 1)
+            ct_append_pattern(out, line, CT_NES_CHIPS[number]->name, 0);
+    g_string_append(out, ".endmacro\n");
+}
+
 void ct_nes_list_kinds(GString *out, const ct_nes_expansion *expansion) {
     g_string_append(out, "\n.macro each_kind body, extra\n");
     for (int number = expansion->group_count - 1; number >= 0; number--) {
@@ -12,11 +20,9 @@ void ct_nes_list_kinds(GString *out, const ct_nes_expansion *expansion) {
                                ct_nes_group_bit(expansion, group), first,
                                first + CT_NES_LANE_BYTES * (group->count - 1));
     }
-    g_string_append(out, ".endmacro\n.macro init_chips\n");
-    for (int number = 0; number < CT_EXPANSION_CHIPS; number++)
-        if (expansion->chips >> number & 1)
-            g_string_append_printf(out, "        init_%s\n", CT_NES_CHIPS[number]->name);
     g_string_append(out, ".endmacro\n");
+    list_chips(out, "init_chips", expansion->chips, "        init_%s\n");
+    list_chips(out, "prepare_chips", expansion->prepared_chips, "        jsr ct_%s_prepare\n");
 }
 
 static void write_lanes(GString *out, const ct_nes_expansion *expansion) {

@@ -209,6 +209,7 @@ static void define_expansion(GString *out, const ct_nes_image *image) {
         scaled |= group->kind->scale ? ct_nes_group_bit(expansion, group) : 0;
     }
     define(out, "CT_EXPANSION", expansion->count);
+    define(out, "CT_STACK_STRIDE", ct_nes_stack_stride(expansion));
     define(out, "CT_VOICES_PITCHED", pitched);
     define(out, "CT_VOICES_SCALED", scaled);
     define(out, "CT_SCALES", image->options.extras & CT_WITH_VOLUME && image->soundtrack->songs->len);

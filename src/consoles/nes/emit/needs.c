@@ -130,9 +130,12 @@ static ct_variable_kind stack_kind(const ct_nes_image *image) {
 static void add_music(GArray *list, const ct_nes_image *image, const ct_nes_needs *needs) {
     const ct_player_needs *music = &needs->music;
     add_note_player(list, "", music, needs->sample_lane, needs->mixes || needs->modes.smooth);
-    add_kind(list, stack_kind(image), "ct_stack_lo", ONE, music->stack_frames, "where each call returns to");
-    add_kind(list, stack_kind(image), "ct_stack_hi", ONE, music->stack_frames, "likewise");
-    add_kind(list, stack_kind(image), "ct_stack_left", ONE, music->stack_frames, "and ct_left there");
+    bool is_spaced = ct_nes_stack_stride(&image->expansion) > 1;
+    uint64_t entries = is_spaced ? lanes_below(music->stack_frames) : ONE;
+    int entry_bytes = is_spaced ? 1 : music->stack_frames;
+    add_kind(list, stack_kind(image), "ct_stack_lo", entries, entry_bytes, "where each call returns to");
+    add_kind(list, stack_kind(image), "ct_stack_hi", entries, entry_bytes, "likewise");
+    add_kind(list, stack_kind(image), "ct_stack_left", entries, entry_bytes, "and ct_left there");
     add(list, "ct_level", lanes_below(needs->sample_lane), needs->keeps_level,
         "the volume, before it is scaled");
     add(list, "ct_clocks", ONE, music->clocks, "of the frame counter in a tick");
@@ -167,6 +170,8 @@ static void add_effects(GArray *list, const ct_nes_image *image, const ct_nes_ne
     add(list, "effects::ct_clocks", ONE, needs->effects.clocks, "of the frame counter in a tick");
     if (records) {
         add(list, "ct_effect_timbre", voices, 1, "with the period's high bits");
+        add(list, "ct_record", ONE, needs->has_expansion_effects,
+            "the first byte of the one that is being read");
         add(list, "ct_effect_at", lanes, 1, "the place of the next record");
         add(list, "ct_effect_at_hi", lanes, wide, "its high byte");
     } else {

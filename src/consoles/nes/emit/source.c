@@ -100,6 +100,8 @@ static void write_driver(GString *out, const ct_nes_image *image, const char *co
         ct_nes_write_expansion(out, &image->expansion);
     if (image->effects) {
         write_player(out, image, image->effects, "effects");
+        if (needs->has_expansion_effects)
+            g_string_append(out, "ct_serve_expansion_effect = effects::ct_serve_expansion_voice\n");
         ct_nes_write_effect_index(out, image);
         include(out, "effects");
     }

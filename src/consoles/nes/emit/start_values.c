@@ -82,7 +82,8 @@ static void start_lanes(row *r, int part) {
         if (ct_nes_bank_stack_frames(bank))
             set_number(r, "ct_left", offset, 0);
         if (ct_lane_depth(&bank->program, &bank->input, lane))
-            set_number(r, "ct_depth", offset, ct_nes_bank_stack_start(bank, lane));
+            set_number(r, "ct_depth", offset,
+                       ct_nes_bank_stack_start(bank, lane) * ct_nes_stack_stride(bank->expansion));
     }
 }
 

@@ -19,7 +19,7 @@ static void write_parts(GString *out, const ct_nes_bank *bank) {
     for (int lane = 0; lane < bank->input.lanes; lane++)
         g_string_append_printf(out, "        .byte %d, %d\n",
                                CT_NES_LANE_BYTES * ct_nes_bank_driver_lane(bank, lane),
-                               ct_nes_bank_stack_start(bank, lane));
+                               ct_nes_bank_stack_start(bank, lane) * ct_nes_stack_stride(bank->expansion));
     for (int part = 0; part < parts; part++) {
         g_string_append_printf(out, "ct_part_%d:\n", part);
         for (int lane = 0; lane < bank->input.lanes; lane++)

@@ -41,6 +41,7 @@ typedef struct {
     const ct_nes_kind *kinds;
     int kind_count;
     int code_bound;    // in bytes, on that file's code
+    int aim_cycles;    // that it adds to a balanced driver's aim for a tick
     bool is_one_sound; // an effect on any of its voices takes them all
     // Brings the tracks within what the driver plays, after they have their region and rate. May be NULL.
     void (*fit)(ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags *diags);
@@ -80,7 +81,9 @@ struct ct_nes_expansion {
     ct_nes_group groups[CT_NES_MAX_KINDS];
     ct_nes_lane lanes[CT_NES_MAX_EXPANSION_LANES];
     int group_count, count;
+    int aim_cycles; // those of its chips together
     bool has_commands;
+    int prepared_chips;        // the bits of those that have a routine ct_CHIP_prepare, for ct_play to call
     GArray *variables;         // of ct_nes_chip_variable
     GString *symbols, *tables; // source for the driver
     int fixed_bytes;           // an upper bound on the tables and the chips' code
@@ -139,6 +142,9 @@ void ct_nes_lower_setting(ct_nes_expansion *expansion, const ct_nes_kind *kind, 
 int ct_nes_lower_patches(ct_nes_expansion *expansion, const ct_nes_kind *kind, bool of_any_channel,
                          ct_diags *diags);
 
+// A rough measure of the driver's work in a frame.
+int ct_nes_count_work(const ct_timeline *timeline, int frame);
+
 // Returns the index of `value` in an array of guint32, to which it is added if need be.
 int ct_nes_intern(GArray *values, guint32 value);
 // Returns false, after an error, if there are more than 255 of something that the driver numbers.
@@ -180,6 +186,8 @@ void ct_nes_choose_scale(const ct_nes_expansion *expansion, ct_nes_group *group)
 
 // ---- fit.c ----
 
+// The pitch that sounds the same with a clock that is `ratio` times as fast.
+double ct_nes_retuned(const ct_nes_kind *kind, int pitch, double ratio);
 // Retunes a song's expansion voices for a clock that is `ratio` times as fast, but for those of the 2A03's
 // law.
 void ct_nes_retune_expansions(ct_song *song, double ratio);

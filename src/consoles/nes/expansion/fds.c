@@ -8,7 +8,14 @@ enum { WAVE, MODULATOR, RATE, TABLE, SAMPLES };
 // In a timbre, above those of a wide level: the wave's master volume, or that a modulator without depth runs.
 enum { MASTER_SHIFT = 4, RUNS = 0x10, HAS_ENVELOPE = CT_FDS_ENVELOPE >> 5 };
 // A command is a row of three tables: these flags, a gain and a counter.
-enum { RESTARTS = 0x01, HALTS = 0x02, SETS_COUNTER = 0x04, SETS_TIMER = 0x40, SETS_GAIN = 0x80 };
+enum {
+    RESTARTS = 0x01,
+    HALTS = 0x02,
+    SETS_COUNTER = 0x04,
+    DOES_NOTHING = 0x08,
+    SETS_TIMER = 0x40,
+    SETS_GAIN = 0x80
+};
 enum { GAIN_BYTE = 1, COUNTER_BYTE };
 
 static int scale_wave(const ct_cell *cell, int volume) {
@@ -46,11 +53,22 @@ static ct_step make_wave(void *commands, const ct_cell *cell) {
     return step;
 }
 
-static ct_step make_modulator(void *commands, const ct_cell *cell) {
+typedef struct {
+    GArray *commands;
+    int last_table;
+} modulating;
+
+// The driver looks whether it has the right table as it writes a level, so a command makes sure that it does.
+static ct_step make_modulator(void *context, const ct_cell *cell) {
+    modulating *m = context;
+    bool is_new = cell->patch && cell->patch != m->last_table;
+    m->last_table = cell->patch;
     if (!cell->flags && !cell->pitch)
         return CT_NES_SILENCE;
     guint32 command = cell->flags & CT_FDS_NEW_COUNTER ? SETS_COUNTER | cell->length << 8 * COUNTER_BYTE : 0;
-    ct_step step = make_step(commands, cell, command);
+    ct_step step = make_step(m->commands, cell, command);
+    if (is_new && !step.command)
+        step.command = ct_nes_intern(m->commands, DOES_NOTHING);
     if (!step.volume && !step.timbre)
         step.timbre = RUNS;
     return step;
@@ -79,7 +97,8 @@ static bool lower(ct_nes_expansion *x, ct_diags *diags) {
     ct_nes_intern(commands, 0);
     ct_nes_intern(commands, RESTARTS | SETS_COUNTER); // CT_NES_RESTART
     const ct_nes_group *wave = ct_nes_lower_kind(x, &KINDS[WAVE], make_wave, commands);
-    const ct_nes_group *modulator = ct_nes_lower_kind(x, &KINDS[MODULATOR], make_modulator, commands);
+    const ct_nes_group *modulator =
+        ct_nes_lower_kind(x, &KINDS[MODULATOR], make_modulator, &(modulating){commands, 0});
     if (!ct_nes_check_count(x, (int)commands->len, "starts of envelopes and counters", diags))
         return false;
     bool has_envelopes = (ct_nes_timbre_bits(x, wave) | ct_nes_timbre_bits(x, modulator)) & HAS_ENVELOPE;
@@ -104,4 +123,5 @@ static bool lower(ct_nes_expansion *x, ct_diags *diags) {
 }
 
 const ct_nes_chip ct_nes_fds = {
-    &ct_fds_chip, "fds", KINDS, G_N_ELEMENTS(KINDS), .code_bound = 480, .is_one_sound = true, .lower = lower};
+    &ct_fds_chip,         "fds",         KINDS, G_N_ELEMENTS(KINDS), .code_bound = 480, .aim_cycles = 1200,
+    .is_one_sound = true, .lower = lower};

@@ -3,18 +3,16 @@
 
 #include <math.h>
 
-static int retuned(const ct_nes_kind *kind, int pitch, double ratio) {
-    double exact = pitch / ratio;
-    if (kind->law == CT_NES_PERIOD)
-        exact = (pitch + kind->extra_clocks) * ratio - kind->extra_clocks;
-    return CLAMP((int)lround(exact), 1, kind->max_pitch);
+double ct_nes_retuned(const ct_nes_kind *kind, int pitch, double ratio) {
+    return kind->law == CT_NES_PERIOD ? (pitch + kind->extra_clocks) * ratio - kind->extra_clocks
+                                      : pitch / ratio;
 }
 
 static void retune_voice(ct_song *song, const ct_nes_kind *kind, int column, double ratio) {
     for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++) {
         ct_cell *cell = ct_timeline_cell(&song->timeline, frame, column);
         if (cell->pitch)
-            cell->pitch = retuned(kind, cell->pitch, ratio);
+            cell->pitch = CLAMP((int)lround(ct_nes_retuned(kind, cell->pitch, ratio)), 1, kind->max_pitch);
     }
 }
 

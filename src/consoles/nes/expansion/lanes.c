@@ -44,6 +44,7 @@ bool ct_nes_lower_expansion(ct_nes_expansion *x, const ct_soundtrack *soundtrack
             continue;
         x->chip = CT_NES_CHIPS[number];
         x->fixed_bytes += x->chip->code_bound;
+        x->aim_cycles += x->chip->aim_cycles;
         if (!x->chip->lower(x, diags))
             return false;
     }
@@ -195,14 +196,16 @@ int ct_nes_timbre_bits(const ct_nes_expansion *x, const ct_nes_group *group) {
 
 // ---- Settings ----
 
-// A rough measure of the driver's work in a frame. Notes that have just begun count too, since their lanes
+// Notes that are about to begin, or have just begun, count too, since their lanes
 // may be reading ahead.
-static int count_work(const ct_timeline *timeline, int frame) {
+int ct_nes_count_work(const ct_timeline *timeline, int frame) {
     int work = frame ? 0 : G_MAXINT / 2;
     for (int voice = 0; frame && voice < timeline->voices; voice++) {
         const ct_cell *cell = ct_timeline_cell(timeline, frame, voice);
         work += ct_cells_sound_alike(cell, ct_timeline_cell(timeline, frame - 1, voice)) ? 0 : 2;
         work += cell->mark > CT_MARK_CHANGE ? 4 : 0;
+        if (frame + 1 < ct_timeline_frames(timeline))
+            work += ct_timeline_cell(timeline, frame + 1, voice)->mark > CT_MARK_CHANGE ? 2 : 0;
         for (int since = 1; since <= MIN(CT_MAX_DELAY, frame); since++)
             work += ct_timeline_cell(timeline, frame - since, voice)->mark > CT_MARK_CHANGE ? 1 : 0;
     }
@@ -211,9 +214,9 @@ static int count_work(const ct_timeline *timeline, int frame) {
 
 // Of the frames from `from` to `to`, the latest of those with the least work.
 static int quietest_frame(const ct_timeline *timeline, int from, int to) {
-    int best = to, least = count_work(timeline, to);
+    int best = to, least = ct_nes_count_work(timeline, to);
     for (int frame = to - 1; frame >= from && least; frame--) {
-        int work = count_work(timeline, frame);
+        int work = ct_nes_count_work(timeline, frame);
         if (work < least) {
             best = frame;
             least = work;

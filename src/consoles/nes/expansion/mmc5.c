@@ -61,5 +61,5 @@ static bool lower(ct_nes_expansion *x, ct_diags *diags) {
     return true;
 }
 
-const ct_nes_chip ct_nes_mmc5 = {&ct_mmc5_chip,     "mmc5",        KINDS, G_N_ELEMENTS(KINDS),
-                                 .code_bound = 160, .lower = lower};
+const ct_nes_chip ct_nes_mmc5 = {
+    &ct_mmc5_chip, "mmc5", KINDS, G_N_ELEMENTS(KINDS), .code_bound = 160, .aim_cycles = 500, .lower = lower};

@@ -1,6 +1,7 @@
 // The tracks are followed frame by frame. A voice keeps its place while it keeps its wave. For another wave
 // it takes the first of that wave's places that is not in the way, and failing that a new one, where it
-// overwrites the least. If the memory is too scattered for that, all the voices move.
+// overwrites the least. If the memory is too scattered for that, all the voices move. Waves may then have to
+// overlap as they did in their source, so many orders of stacking them are tried.
 //
 // An effect may start at any moment. So unless every wave has room for good, each voice that effects use gets
 // a stretch of the memory to itself.
@@ -8,8 +9,9 @@
 
 #include "consoles/nes/expansion/expansion.h"
 
-enum { NONE = -1, MOST_PLACES = UINT8_MAX + 1 };
-// What it counts against a new place to overwrite a wave, one that it sounds with, and only a part of one.
+enum { NONE = -1, MOST_PLACES = UINT8_MAX + 1, MOST_ORDERS = 2000 };
+// What it counts against a new place to overwrite a wave, or one that it sounds with, and to overlap only a
+// part of one.
 enum { OVERWRITE_PRICE = 4, RIVAL_PRICE = 10000, RAGGED_PRICE = 100 };
 
 typedef struct {
@@ -34,10 +36,6 @@ static ct_n163_place place_at(const placer *p, int index) {
     return g_array_index(p->waves->places, ct_n163_place, index);
 }
 
-static bool overlap(ct_n163_place a, ct_n163_place b) {
-    return MAX(a.start, b.start) < MIN(a.start + a.bytes, b.start + b.bytes);
-}
-
 // Waves may share the bytes on which they agree.
 static bool clash(const placer *p, ct_n163_place a, ct_n163_place b) {
     for (int at = MAX(a.start, b.start); at < MIN(a.start + a.bytes, b.start + b.bytes); at++)
@@ -53,7 +51,7 @@ static void *pair_key(int a, int b) {
 
 static bool is_free(const placer *p, ct_n163_place place, int voice) {
     for (int other = 0; other < CT_N163_VOICES; other++)
-        if (other != voice && (overlap(place, p->own[other]) ||
+        if (other != voice && (ct_n163_overlap(place, p->own[other]) ||
                                (p->now[other] != NONE && clash(p, place, place_at(p, p->now[other])))))
             return false;
     return true;
@@ -63,11 +61,12 @@ static int price_of(const placer *p, ct_n163_place place) {
     int price = 0;
     for (int index = 0; index < (int)p->waves->places->len; index++) {
         ct_n163_place other = place_at(p, index);
+        if (ct_n163_overlap(place, other) && (other.start != place.start || other.bytes != place.bytes))
+            price += RAGGED_PRICE;
         if (!clash(p, place, other))
             continue;
         price += g_hash_table_contains(p->rivals, pair_key(place.patch, other.patch)) ? RIVAL_PRICE
                                                                                       : OVERWRITE_PRICE;
-        price += other.start == place.start && other.bytes == place.bytes ? 0 : RAGGED_PRICE;
     }
     return price;
 }
@@ -80,15 +79,14 @@ static int add_place(const placer *p, ct_n163_place place) {
     return (int)g_array_append_val(places, place)->len - 1;
 }
 
-// With `is_tidy` the wave takes the lowest place that is free, which leaves the most room for others.
-static int find_place(const placer *p, int patch, int voice, bool is_tidy) {
-    for (int index = 0; !is_tidy && index < (int)p->waves->places->len; index++)
+static int find_place(const placer *p, int patch, int voice) {
+    for (int index = 0; index < (int)p->waves->places->len; index++)
         if (place_at(p, index).patch == patch && is_free(p, place_at(p, index), voice))
             return index;
     ct_n163_place place = {patch, 0, wave_bytes(p, patch)}, best = place;
     int least = G_MAXINT;
     for (; place.start + place.bytes <= p->room && least; place.start++) {
-        int price = is_free(p, place, voice) ? (is_tidy ? 0 : price_of(p, place)) : G_MAXINT;
+        int price = is_free(p, place, voice) ? price_of(p, place) : G_MAXINT;
         if (price < least) {
             best = place;
             least = price;
@@ -98,9 +96,9 @@ static int find_place(const placer *p, int patch, int voice, bool is_tidy) {
 }
 
 // The longest waves go first. Returns false if one finds no room.
-static bool place_frame(placer *p, const ct_cell *cells, bool is_tidy) {
+static bool place_frame(placer *p, const ct_cell *cells) {
     for (int voice = 0; voice < CT_N163_VOICES; voice++)
-        if (is_tidy || (p->now[voice] != NONE && place_at(p, p->now[voice]).patch != cells[voice].patch))
+        if (p->now[voice] != NONE && place_at(p, p->now[voice]).patch != cells[voice].patch)
             p->now[voice] = NONE;
     while (true) {
         int next = NONE;
@@ -110,10 +108,47 @@ static bool place_frame(placer *p, const ct_cell *cells, bool is_tidy) {
                 next = voice;
         if (next == NONE)
             return true;
-        p->now[next] = find_place(p, cells[next].patch, next, is_tidy);
+        p->now[next] = find_place(p, cells[next].patch, next);
         if (p->now[next] == NONE)
             return false;
     }
+}
+
+// Gives the voices their places in this order, each the lowest that is free. Returns how many found one. If
+// that is not all, it adds no places.
+static int stack_waves(placer *p, const ct_cell *cells, const int *order, int count) {
+    guint known = p->waves->places->len;
+    memset(p->now, NONE, sizeof p->now);
+    for (int done = 0; done < count; done++) {
+        int voice = order[done];
+        ct_n163_place place = {cells[voice].patch, 0, wave_bytes(p, cells[voice].patch)};
+        while (place.start + place.bytes <= p->room && !is_free(p, place, voice))
+            place.start++;
+        if (place.start + place.bytes > p->room) {
+            g_array_set_size(p->waves->places, known);
+            return done;
+        }
+        p->now[voice] = add_place(p, place);
+    }
+    return count;
+}
+
+// A voice that finds no room changes places with another, at random, for the next try.
+static bool restack_frame(placer *p, const ct_cell *cells) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(0);
+    int order[CT_N163_VOICES], count = 0;
+    for (int voice = 0; voice < CT_N163_VOICES; voice++)
+        if (cells[voice].patch)
+            order[count++] = voice;
+    for (int tries = 0; tries < MOST_ORDERS; tries++) {
+        int failed = stack_waves(p, cells, order, count);
+        if (failed == count)
+            return true;
+        int other = g_rand_int_range(random, 0, count), voice = order[failed];
+        order[failed] = order[other];
+        order[other] = voice;
+    }
+    return false;
 }
 
 static bool refuse(const placer *p, const ct_song *song, int frame, bool has_own, ct_diags *diags) {
@@ -141,7 +176,7 @@ static bool place_track(placer *p, int track, bool has_own, ct_diags *diags) {
                 return refuse(p, song, frame, has_own, diags);
             p->now[voice] = place.patch ? add_place(p, place) : NONE;
         }
-        if (!place_frame(p, cells, false) && !place_frame(p, cells, true))
+        if (!place_frame(p, cells) && !restack_frame(p, cells))
             return refuse(p, song, frame, has_own, diags);
         for (int voice = 0; voice < CT_N163_VOICES; voice++)
             used[frame * CT_N163_VOICES + voice] = MAX(p->now[voice], 0);
@@ -181,7 +216,7 @@ static void survey(const placer *p, const ct_song *song, int *longest) {
 }
 
 bool ct_n163_place_waves(ct_n163_waves *waves, const ct_soundtrack *soundtrack, int room, ct_diags *diags) {
-    *waves = (ct_n163_waves){CT_ARRAY_OF(ct_n163_place), g_ptr_array_new_with_free_func(g_free), false};
+    *waves = (ct_n163_waves){CT_ARRAY_OF(ct_n163_place), g_ptr_array_new_with_free_func(g_free), room, false};
     g_autoptr(GHashTable) rivals = g_hash_table_new(NULL, NULL);
     placer p = {soundtrack, waves, room, .rivals = rivals};
     int longest[CT_N163_VOICES] = {0}, end = room;
@@ -193,6 +228,7 @@ bool ct_n163_place_waves(ct_n163_waves *waves, const ct_soundtrack *soundtrack, 
         end -= longest[voice];
         p.own[voice] = (ct_n163_place){0, end, longest[voice]};
     }
+    waves->shared_bytes = end;
     return waves->is_resident || end == room || place_tracks(&p, true, diags);
 }
 

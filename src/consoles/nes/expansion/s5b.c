@@ -74,5 +74,5 @@ static bool lower(ct_nes_expansion *x, ct_diags *diags) {
     return true;
 }
 
-const ct_nes_chip ct_nes_s5b = {&ct_s5b_chip,      "s5b",         KINDS, G_N_ELEMENTS(KINDS),
-                                .code_bound = 220, .lower = lower};
+const ct_nes_chip ct_nes_s5b = {
+    &ct_s5b_chip, "s5b", KINDS, G_N_ELEMENTS(KINDS), .code_bound = 220, .aim_cycles = 700, .lower = lower};

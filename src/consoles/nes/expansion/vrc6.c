@@ -45,5 +45,6 @@ static bool lower(ct_nes_expansion *x, ct_diags *diags) {
     return true;
 }
 
-const ct_nes_chip ct_nes_vrc6 = {&ct_vrc6_chip,     "vrc6",     KINDS,         G_N_ELEMENTS(KINDS),
-                                 .code_bound = 220, .fit = fit, .lower = lower};
+const ct_nes_chip ct_nes_vrc6 = {
+    &ct_vrc6_chip,     "vrc6",     KINDS,         G_N_ELEMENTS(KINDS), .code_bound = 220,
+    .aim_cycles = 500, .fit = fit, .lower = lower};

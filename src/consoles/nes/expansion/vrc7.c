@@ -27,7 +27,7 @@ static const ct_nes_kind KINDS[] = {
     [VOICE] = {"vrc7_voice", 0, CT_VRC7_VOICES, .law = CT_NES_OCTAVES, .max_pitch = CT_VRC7_MAX_PITCH,
                .rest_timbre = RELEASED, .loud_bits = UINT8_MAX,
                .registers = {0x20, 0x21, 0x22, 0x23, 0x24, 0x25},
-               .masks = {0x30, 0x31, 0x32, 0x33, 0x34, 0x35}, .scale = scale_voice, .dies_away = is_released},
+               .masks = {0x10, 0x11, 0x12, 0x13, 0x14, 0x15}, .scale = scale_voice, .dies_away = is_released},
     [PATCH] = {"vrc7_patch", 0, 1, .is_shared = true, .loud_bits = UINT8_MAX}};
 
 // The frames for which a voice's last note rings on from the track's last frame.
@@ -125,6 +125,8 @@ static ct_step make_step(void *context, const ct_cell *cell) {
         step.timbre |= cell->unit & CT_VRC7_SUSTAIN ? SUSTAINED : RELEASED;
     if (cell->flags & CT_RESTART)
         step.command = is_released(cell) ? TAP : CT_NES_RESTART;
+    if (step.command == CT_NES_RESTART)
+        step.flags = CT_STEP_FORCED;
     return step;
 }
 
@@ -151,6 +153,23 @@ static void fill_rests(ct_step *steps, int frames) {
     }
 }
 
+// ct_play writes the patch and the volume that each voice starts with, as the first tick is a busy one. Songs
+// beyond the reach of a byte share the last row, since a wrong guess costs only time.
+static void add_first_notes(ct_nes_expansion *x, const ct_nes_group *voices) {
+    g_autoptr(GByteArray) notes = g_byte_array_new(), rows = g_byte_array_new();
+    for (guint song = 0; song < x->soundtrack->songs->len; song++) {
+        for (int lane = 0; lane < voices->count && (song + 1) * voices->count <= UINT8_MAX; lane++) {
+            const ct_step *first = x->lanes[voices->first + lane].steps[song];
+            g_byte_array_append(notes, &(uint8_t){(first->timbre & CT_VRC7_BUILT_IN) << 4 | first->volume},
+                                1);
+        }
+        g_byte_array_append(rows, &(uint8_t){notes->len - voices->count - CT_APU_TONES - voices->first}, 1);
+    }
+    ct_nes_add_table(x, "ct_vrc7_first_notes", notes->data, notes->len);
+    ct_nes_add_table(x, "ct_vrc7_songs", rows->data, rows->len > 1 ? rows->len : 0);
+    x->prepared_chips |= CT_VRC7_BIT;
+}
+
 static bool lower(ct_nes_expansion *x, ct_diags *diags) {
     ct_step **steps[CT_VRC7_VOICES];
     for (int voice = 0; voice < CT_VRC7_VOICES; voice++) {
@@ -159,12 +178,17 @@ static bool lower(ct_nes_expansion *x, ct_diags *diags) {
             fill_rests(steps[voice][track],
                        ct_timeline_frames(&ct_soundtrack_track(x->soundtrack, track)->timeline));
     }
-    ct_nes_add_chip_state(x, ct_nes_add_kind(x, &KINDS[VOICE], steps));
+    const ct_nes_group *voices = ct_nes_add_kind(x, &KINDS[VOICE], steps);
+    ct_nes_add_chip_state(x, voices);
+    ct_nes_add_lane_variable(x, voices, "ct_vrc7_mix", "the VRC7's register of patch and volume");
+    if (voices)
+        add_first_notes(x, voices);
     int patches = ct_nes_lower_patches(x, &KINDS[PATCH], true, diags);
     if (patches > 1)
         ct_nes_add_variable(x, "ct_vrc7_loaded", 1, "the VRC7's custom patch, or 0");
     return patches >= 0;
 }
 
-const ct_nes_chip ct_nes_vrc7 = {&ct_vrc7_chip,     "vrc7",     KINDS,         G_N_ELEMENTS(KINDS),
-                                 .code_bound = 240, .fit = fit, .lower = lower};
+const ct_nes_chip ct_nes_vrc7 = {
+    &ct_vrc7_chip,      "vrc7",     KINDS,         G_N_ELEMENTS(KINDS), .code_bound = 380,
+    .aim_cycles = 1600, .fit = fit, .lower = lower};

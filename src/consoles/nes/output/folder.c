@@ -4,6 +4,17 @@
 #include "base/embedded.h"
 #include "consoles/nes/emit/source.h"
 
+// Every channel of the chip has its constant, so that a game still assembles when its songs leave one out.
+static void define_expansion_channels(ct_definer d, int chips) {
+    for (int number = 0; number < CT_EXPANSION_CHIPS; number++) {
+        for (int voice = 0; chips >> number & 1 && voice < CT_EXPANSIONS[number]->channel_count; voice++) {
+            g_autofree char *upper = g_ascii_strup(CT_EXPANSIONS[number]->voices[voice].name, -1);
+            g_autofree char *name = g_strconcat("CT_", g_strdelimit(upper, " ", '_'), NULL);
+            ct_define(d, name, 1 << voice);
+        }
+    }
+}
+
 static GString *constants(const ct_nes_image *image, const char *before, const char *between) {
     static const char *const regions[] = {"CT_NTSC", "CT_PAL", "CT_DENDY"};
     static const char *const channels[] = {"CT_PULSE_1", "CT_PULSE_2", "CT_TRIANGLE", "CT_NOISE", "CT_DPCM"};
@@ -16,6 +27,8 @@ static GString *constants(const ct_nes_image *image, const char *before, const c
         ct_define(d, "CT_REGION", soundtrack->region);
     for (int voice = 0; image->options.extras & CT_WITH_MUTE && voice < CT_APU_CHANNELS; voice++)
         ct_define(d, channels[voice], 1 << voice);
+    if (image->options.extras & CT_WITH_MUTE)
+        define_expansion_channels(d, image->expansion.chips);
     if (image->options.extras & CT_WITH_TEMPO)
         ct_define(d, "CT_TEMPO_NORMAL", CT_TEMPO_NORMAL);
     ct_define(d, "CT_ZERO_PAGE_BYTES", ct_nes_image_segment_bytes(image, CT_ZERO_PAGE_SEGMENT, CT_NO_BANK));
@@ -86,6 +99,11 @@ static GString *readme(const ct_nes_image *image, const ct_costs *costs) {
         append_place(places, image, CT_BANK_SEGMENT, bank);
     if (image->options.dialect == CT_NESASM)
         g_string_append(places, ct_driver_text("nes/setup-nesasm.md.txt"));
+    for (int number = 0; number < CT_EXPANSION_CHIPS; number++) {
+        g_autofree char *text = g_strdup_printf("nes/setup-%s.md.txt", CT_NES_CHIPS[number]->name);
+        if (image->expansion.chips >> number & 1)
+            g_string_append_printf(places, "\n%s", ct_driver_text(text));
+    }
     g_string_printf(
         figures,
         "The sound is for %s. `ct_update` takes at most **%d cycles**, whatever the game does and wherever\n"

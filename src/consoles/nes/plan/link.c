@@ -49,6 +49,7 @@ static bool link_with_host(ct_nes_image *image, ct_memory_map map, const GByteAr
     ct_asm_define(source, "HOST_STARTS_TRACKS", needs_track_starter(image));
     ct_asm_define(source, "HOST_SONG_SLOTS",
                   layout->song_bytes ? ct_nes_round_up(layout->song_bytes, layout->unit) / layout->unit : 0);
+    ct_asm_define(source, "HOST_SONG_WINDOW", ct_nes_image_song_address(image));
     ct_asm_define(source, "HOST_SAMPLE_SLOTS", layout->sample_bytes > 0);
     ct_asm_define(source, "HOST_SAMPLE_WINDOW", layout->sample_window);
     if (image->program.mapper)
@@ -94,7 +95,8 @@ static bool link_flat(ct_nes_image *image, ct_diags *diags) {
 
 // Returns the offset of the bank in the ROM.
 static int add_bank(ct_nes_image *image, GArray *areas, ct_segment_kind kind, int number, int bytes) {
-    ct_bank_area area = {.address = kind == CT_BANK_SEGMENT ? CT_NES_ROM_BASE : image->layout.sample_window,
+    ct_bank_area area = {.address = kind == CT_BANK_SEGMENT ? ct_nes_image_song_address(image)
+                                                            : image->layout.sample_window,
                          .bytes = ct_nes_round_up(bytes, image->layout.unit)};
     g_autofree char *name = ct_nes_segment(NULL, kind, number);
     g_strlcpy(area.segment, name, sizeof area.segment);
@@ -184,7 +186,7 @@ void ct_nes_image_count_bytes(const ct_nes_image *image, ct_costs *costs) {
     costs->sample_banks = ct_nes_image_sample_banks(image);
     for (int bank = 0; bank < costs->song_banks; bank++) {
         g_autofree char *data = g_strdup_printf("probe_data_%d", bank);
-        int code_bytes = ct_nes_image_symbol(image, data) - CT_NES_ROM_BASE;
+        int code_bytes = ct_nes_image_symbol(image, data) - ct_nes_image_song_address(image);
         costs->driver_bytes += code_bytes;
         costs->data_bytes += ct_nes_image_segment_bytes(image, CT_BANK_SEGMENT, bank) - code_bytes;
     }

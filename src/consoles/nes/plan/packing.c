@@ -18,9 +18,9 @@ enum { MUSIC_RAM_BUDGET = 128 - 11, MIXER_RAM_BUDGET = 160 };
 enum { FIXED_RAM = 77, WIDE_POOL_RAM = 8, EVENT_LANE_RAM = 7, CALL_FRAME_RAM = 3 };
 enum { CLOCKS_RAM = 1, CUE_RAM = 1, BANK_RAM = 6, JOIN_RAM = 2, FLOW_RAM = 7, SAMPLE_LOOP_RAM = 4 };
 enum { MIXER_RAM = 20, VOLUME_RAM = 4, EFFECTS_RAM = 17, REGIONS_RAM = 6 };
-// With an expansion chip: the most RAM for the music alone, which is 256 bytes with the CPU's stack; what
-// each voice takes, and more for a wide pool.
-enum { EXPANSION_RAM_BUDGET = 256 - 13, VOICE_RAM = 17, WIDE_VOICE_RAM = 2 };
+// With an expansion chip: the most RAM for the music alone, which is 256 bytes with the CPU's stack and the
+// gaps between variables; what each voice takes, and more for a wide pool.
+enum { EXPANSION_RAM_BUDGET = 256 - 11 - 3, MOST_SPACED_FRAMES = 63, VOICE_RAM = 17, WIDE_VOICE_RAM = 2 };
 // The bytes of data that an entry of the stack must save, to be kept although it is beyond the budget.
 enum { LEAST_FRAME_SAVING = 32 };
 
@@ -28,9 +28,9 @@ enum { LEAST_FRAME_SAVING = 32 };
 enum { LOOPED_CODE_BOUND = 950, UNROLLED_CODE_BOUND = 1700, RECORDS_CODE_BOUND = 450 };
 enum { OWN_STARTS_BOUND = 600, QUICK_BOUND = 380, READY_NOTES_BOUND = 330, NEW_RATE_BOUND = 45 };
 enum {
-    KIND_CODE_BOUND = 560,
+    KIND_CODE_BOUND = 620,
     UNPITCHED_KIND_CODE_BOUND = 330,
-    READY_VOICE_BOUND = 70,
+    READY_VOICE_BOUND = 60,
     EXPANSION_RECORDS_BOUND = 200
 };
 enum { DPCM_EVENT_BYTES = 5, READY_NOTE_BYTES = 8, ADDRESS_BYTES = 2 };
@@ -211,7 +211,7 @@ static int stack_frames(const ct_nes_bank *bank, const ct_nes_image *image, int 
     int frames = (EXPANSION_RAM_BUDGET - used - expansion_ram(image, wide_pools)) / CALL_FRAME_RAM;
     // Where the variables alone pass the budget, as with eight voices, a song without calls would be far too
     // large.
-    return frames > 0 ? frames : bank->tones;
+    return frames > 0 ? MIN(frames, MOST_SPACED_FRAMES) : MIN(2 * bank->tones, MOST_SPACED_FRAMES);
 }
 
 // Songs together can need wide pools that none needs alone. To take the RAM for those from the stack would
@@ -225,6 +225,10 @@ static int code_bound(const ct_nes_bank *bank, const ct_nes_image *image) {
     int bytes = bank->unrolled ? UNROLLED_CODE_BOUND : LOOPED_CODE_BOUND;
     bytes += (bank->may_own_starts ? OWN_STARTS_BOUND : 0) + (bank->quick ? QUICK_BOUND : 0);
     bytes += bank->input.has_ready_notes ? READY_NOTES_BOUND : 0;
+    // The voices of an expansion chip leave the 2A03's less of the zero page. Their own bounds hold without
+    // any.
+    if (bank->expansion->count || image->zero_page_budget < CT_USUAL_ZERO_PAGE)
+        bytes += bytes * RAM_GROWTH_PERCENT / 100;
     for (int lane = CT_APU_TONES; lane < bank->tones; lane++) {
         const ct_nes_group *group = ct_nes_bank_group(bank, lane);
         if (bank->input.unused[lane])
@@ -233,10 +237,7 @@ static int code_bound(const ct_nes_bank *bank, const ct_nes_image *image) {
         if (lane == CT_APU_TONES + group->first || bank->input.unused[lane - 1])
             bytes += group->kind->law == CT_NES_NO_PITCH ? UNPITCHED_KIND_CODE_BOUND : KIND_CODE_BOUND;
     }
-    // The voices of an expansion chip leave the 2A03's less of the zero page.
-    return bank->expansion->count || image->zero_page_budget < CT_USUAL_ZERO_PAGE
-               ? bytes + bytes * RAM_GROWTH_PERCENT / 100
-               : bytes;
+    return bytes;
 }
 
 // Whether a lane can set each note up a tick early. It cannot if it ends the song, or restarts or sweeps its
@@ -274,10 +275,10 @@ static ct_sharing usual_sharing(const ct_nes_bank *bank, const ct_nes_image *ima
 }
 
 // Without `may_grow`, the player does without the code that is only there for speed.
-static void choose_player(ct_nes_bank *bank, const ct_nes_image *image, bool may_grow) {
+static void choose_player(ct_nes_bank *bank, const ct_nes_image *image, bool may_unroll, bool may_grow) {
     bool in_bank = image->layout.song_bytes;
     bank->has_all_regions = ct_nes_image_has_all_regions(image);
-    bank->unrolled = image->options.goal != CT_FOR_SIZE && !bank->of_effects;
+    bank->unrolled = may_unroll && image->options.goal != CT_FOR_SIZE && !bank->of_effects;
     bank->input.delayable_lanes = bank->unrolled ? ct_nes_bank_channel_lanes(bank) : 0;
     bank->input.has_ready_notes = bank->unrolled && (in_bank || bank->has_joins);
     bank->may_own_starts = bank->unrolled && may_grow;
@@ -288,6 +289,15 @@ static void choose_player(ct_nes_bank *bank, const ct_nes_image *image, bool may
         bank->input.may_lead[lane] = image->defers && bank->unrolled && !bank->has_joins &&
                                      may_lead(bank, lane, ct_nes_image_mixes(image));
     }
+    // The voices of a kind share their code, so all lead or none. They do if they can: the 2A03's have the
+    // beat.
+    uint64_t followers = 0;
+    for (int lane = CT_APU_TONES; lane < bank->tones; lane++)
+        if (!image->defers || !bank->unrolled || bank->has_joins ||
+            !may_lead(bank, lane, ct_nes_image_mixes(image)))
+            followers |= ct_nes_bank_code_bits(bank, lane);
+    for (int lane = CT_APU_TONES; lane < bank->tones; lane++)
+        bank->input.may_lead[lane] = bank->input.must_lead[lane] = !(followers >> lane & 1);
 }
 
 static bool pack_notes(ct_nes_bank *bank, const ct_nes_image *image, int max_bytes) {
@@ -315,13 +325,18 @@ static bool pack_notes(ct_nes_bank *bank, const ct_nes_image *image, int max_byt
 }
 
 bool ct_nes_bank_pack(ct_nes_bank *bank, const ct_nes_image *image, int max_bytes) {
-    choose_player(bank, image, max_bytes > 2 * (UNROLLED_CODE_BOUND + OWN_STARTS_BOUND));
+    choose_player(bank, image, true, max_bytes > 2 * (UNROLLED_CODE_BOUND + OWN_STARTS_BOUND));
+    // The code for expansion voices can leave a small bank too little room for data.
+    if (bank->expansion->count && bank->code_bound > max_bytes / 2)
+        choose_player(bank, image, true, false);
+    if (bank->expansion->count && bank->code_bound > max_bytes - max_bytes / 4)
+        choose_player(bank, image, false, false);
     bool fits = pack_notes(bank, image, max_bytes);
     // Songs that are in banks are cut in two instead.
     if (!fits && bank->may_own_starts && !image->layout.song_bytes) {
         ct_program_clear(&bank->program);
         bank->program = (ct_program){0};
-        choose_player(bank, image, false);
+        choose_player(bank, image, true, false);
         fits = pack_notes(bank, image, max_bytes);
     }
     if (fits && bank->of_effects) {

@@ -25,6 +25,12 @@ int ct_nes_bank_stream_offset(const ct_nes_bank *bank, int part, int lane);
 // Where a lane's entries of the call stack start. For the lane after the last, that is the stack's size.
 int ct_nes_bank_stack_start(const ct_nes_bank *bank, int lane);
 
+// The bytes from one entry of the stack to the next. With many lanes, the gaps between their variables are
+// long enough to hold it, if it is spaced as they are.
+static inline int ct_nes_stack_stride(const ct_nes_expansion *expansion) {
+    return expansion->count ? 4 : 1;
+}
+
 static inline int ct_nes_bank_stack_frames(const ct_nes_bank *bank) {
     return ct_nes_bank_stack_start(bank, bank->input.lanes);
 }

@@ -22,9 +22,14 @@ enum { EFFECT_BOUND = 12, PART_BOUND = 11 };
 
 // How an NSF, a sound test and a game are laid out with banks. A sound test ends with its reset code. A
 // cartridge's unit is its mapper's.
-static const ct_nes_layout NSF_OF_SAMPLES = {0, 0x1000, 0xE000, 0x8000, 0x6000, CT_NES_BANK_BYTES};
-static const ct_nes_layout NSF_OF_SONGS = {0x6000, 0x1000, 0xE000, 0xF000, 0x0FFA, CT_NES_BANK_BYTES};
-static const ct_nes_layout NSF_WITH_MIXER = {0x4000, 0x1000, 0xC000, 0xD000, 0x2FFA, CT_NES_BANK_BYTES};
+static const ct_nes_layout NSF_OF_SAMPLES = {0, 0x1000, 0xE000, 0x8000, 0x6000, .unit = CT_NES_BANK_BYTES};
+static const ct_nes_layout NSF_OF_SONGS = {0x6000, 0x1000, 0xE000, 0xF000, 0x0FFA, .unit = CT_NES_BANK_BYTES};
+static const ct_nes_layout NSF_WITH_MIXER = {0x4000, 0x1000, 0xC000,
+                                             0xD000, 0x2FFA, .unit = CT_NES_BANK_BYTES};
+// With the FDS, these keep clear of the other chips' ports: from $9000 to $B002, and the 5B's at $C000.
+static const ct_nes_layout NSF_BESIDE_PORTS = {0x3000, 0x1000, 0xC000, 0xD000, 0x2FFA, CT_NES_BANK_BYTES,
+                                               true};
+static const ct_nes_layout NSF_BESIDE_5B = {0x3000, 0x1000, 0xD000, 0xE000, 0x1FFA, CT_NES_BANK_BYTES, true};
 static const ct_nes_layout SOUND_TEST = {0x4000, 0x2000, 0xC000, 0xE000, CT_MAPPER_RESET - 0xE000, .unit = 0};
 static const ct_nes_layout GAME = {
     0x4000, 0x2000, 0xC000, CT_NES_LOW_ROM, CT_NES_LOW_ROM_END - CT_NES_LOW_ROM, .unit = 0};
@@ -120,6 +125,9 @@ static const ct_nes_layout *layout_for_songs(const ct_nes_image *image) {
         return &GAME;
     if (image->options.output == CT_OUTPUT_ROM)
         return &SOUND_TEST;
+    if (ct_nes_ports_are_in_ram(image->expansion.chips))
+        return image->expansion.chips & CT_S5B_BIT && image->soundtrack->samples->len ? &NSF_BESIDE_5B
+                                                                                      : &NSF_BESIDE_PORTS;
     return ct_nes_image_mixes(image) || image->expansion.count ? &NSF_WITH_MIXER : &NSF_OF_SONGS;
 }
 
@@ -150,6 +158,12 @@ static bool check_fixed_bank(const ct_nes_image *image, ct_diags *diags) {
                                   "the fixed bank", "shorten or leave out some", diags);
     if (excess <= 0)
         return true;
+    if (image->expansion.count)
+        return ct_error(
+            diags,
+            "the expansion chips' code, waves and patches need %d bytes more than the fixed bank has "
+            "room for; use fewer waves and patches, or leave a chip out with --drop-expansion",
+            excess);
     return ct_error(diags,
                     "the songs' parts and flows need %d bytes more than the fixed bank has room for; use "
                     "fewer songs, or fewer repeats around choices",
@@ -160,7 +174,8 @@ static bool check_fixed_bank(const ct_nes_image *image, ct_diags *diags) {
 static bool plan_banks(ct_nes_image *image, GArray *spans, int known_bytes, ct_diags *diags) {
     int max_bytes = NSF_OF_SAMPLES.fixed_bytes - ct_nes_image_overhead(image);
     if (!ct_output_is_cartridge(image->options.output) && !image->options.bank_bytes &&
-        image->samples.bytes->len && max_bytes > 0 && known_bytes <= max_bytes) {
+        !ct_nes_ports_are_in_ram(image->expansion.chips) && image->samples.bytes->len && max_bytes > 0 &&
+        known_bytes <= max_bytes) {
         use_layout(image, NSF_OF_SAMPLES);
         if (pack_together(image, spans, max_bytes, &known_bytes))
             return true;
@@ -171,10 +186,12 @@ static bool plan_banks(ct_nes_image *image, GArray *spans, int known_bytes, ct_d
                                .max_banks = MAX_PARTS,    .max_parts = MAX_PARTS, .pack = pack_for_planner,
                                .context = image,          .cuts_quietly = true,   .cuts_evenly = true,
                                .known_bytes = known_bytes};
+    bool is_cramped =
+        image->expansion.count && image->options.bank_bytes && image->options.bank_bytes < CT_MAX_BANK_BYTES;
     if (!ct_fill_banks(&planner, spans))
-        return ct_error(diags,
-                        "the songs need more than 1 MB, or more than %d parts of a bank each; leave some out",
-                        MAX_PARTS);
+        return ct_error(
+            diags, "the songs need more than 1 MB, or more than %d parts of a bank each; %sleave some out",
+            MAX_PARTS, is_cramped ? "give the expansion chip's player a larger --bank-size, or " : "");
     return check_fixed_bank(image, diags);
 }
 
@@ -198,8 +215,12 @@ bool ct_nes_image_plan(ct_nes_image *image, const ct_soundtrack *soundtrack, int
                             .slow_spans = slow_spans};
     // Letting voices set their notes up a tick early lowers the peak, and raises the mean a little. But it
     // slows the notes that restart the hardware, which are the usual cause of a second try.
-    image->defers = options->goal == CT_FOR_SPEED && !slow_spans;
-    int zero_page = options->zero_page_bytes ? options->zero_page_bytes : CT_USUAL_ZERO_PAGE;
+    // With an expansion chip so many notes start together that it always pays.
+    bool has_chips = ct_soundtrack_expansions(soundtrack);
+    image->defers = has_chips ? options->goal != CT_FOR_SIZE : options->goal == CT_FOR_SPEED && !slow_spans;
+    int zero_page = has_chips ? CT_NES_EXPANSION_ZERO_PAGE : CT_USUAL_ZERO_PAGE;
+    if (options->zero_page_bytes)
+        zero_page = options->zero_page_bytes;
     image->zero_page_budget = MIN(zero_page, CT_NES_DRIVER_ZERO_PAGE_END);
     if (!lower_tracks(image, diags))
         return false;
@@ -217,7 +238,8 @@ bool ct_nes_image_plan(ct_nes_image *image, const ct_soundtrack *soundtrack, int
     bool has_mapper = options->output == CT_OUTPUT_ROM && ct_soundtrack_expansions(soundtrack);
     int reset_bytes = has_mapper ? CT_NES_VECTORS - CT_MAPPER_RESET : 0;
     max_bytes -= reset_bytes;
-    bool may_be_flat = !options->bank_bytes && samples <= FLAT_SAMPLE_BYTES - reset_bytes && max_bytes > 0;
+    bool may_be_flat = !options->bank_bytes && !ct_nes_ports_are_in_ram(image->expansion.chips) &&
+                       samples <= FLAT_SAMPLE_BYTES - reset_bytes && max_bytes > 0;
     return (may_be_flat && pack_together(image, spans, max_bytes, &bytes)) ||
            plan_banks(image, spans, bytes, diags);
 }

@@ -9,9 +9,8 @@ static const ct_aims AIMS[] = {[CT_BALANCED] = {.music = 1000, .whole = 1700, .l
 
 // What the music's aim rises by where a mixer's checks slow every write, and again with every region.
 enum { MIXER_CYCLES = 60, REGIONS_CYCLES = 340 };
-// What an expansion voice adds to each goal's aims for the music, and to those for a whole frame besides.
-static const int VOICE_CYCLES[] = {[CT_BALANCED] = 160, [CT_FOR_SPEED] = 130};
-enum { MIXER_VOICE_CYCLES = 250 };
+// What an expansion voice adds to the aim for a whole frame, and the share of a chip's aim that `speed` has.
+enum { MIXER_VOICE_CYCLES = 250, SPEED_PERCENT = 85 };
 // The aims rise as the zero page shrinks from its usual size, and by this much at its least.
 enum { SMALL_ZERO_PAGE_PERCENT = 23 };
 // A second try may add this many percent to the ROM for each percent that it takes off the peak.
@@ -57,9 +56,10 @@ static ct_aims aims_of_goal(const ct_nes_image *image, ct_goal goal) {
         return aims;
     aims.music += ct_nes_image_mixes(image) ? MIXER_CYCLES : 0;
     aims.music += ct_nes_image_has_all_regions(image) ? REGIONS_CYCLES : 0;
-    aims.music += image->expansion.count * VOICE_CYCLES[goal];
-    aims.least_music += image->expansion.count * VOICE_CYCLES[goal];
-    aims.whole += image->expansion.count * (VOICE_CYCLES[goal] + MIXER_VOICE_CYCLES);
+    int expansion = image->expansion.aim_cycles * (goal == CT_FOR_SPEED ? SPEED_PERCENT : 100) / 100;
+    aims.music += expansion;
+    aims.least_music += expansion;
+    aims.whole += expansion + image->expansion.count * MIXER_VOICE_CYCLES;
     int missing = MAX(CT_USUAL_ZERO_PAGE - image->zero_page_budget, 0);
     int percent = 100 + SMALL_ZERO_PAGE_PERCENT * missing / (CT_USUAL_ZERO_PAGE - CT_LEAST_ZERO_PAGE);
     return (ct_aims){aims.music * percent / 100, aims.whole * percent / 100,

@@ -6,6 +6,7 @@
 #include "build/mix_check.h"
 #include "chips/apu/listener.h"
 #include "consoles/nes/lower/fit.h"
+#include "consoles/nes/run/chip_listeners.h"
 #include "consoles/nes/run/tempo_model.h"
 
 enum { NOBODY = -1, FULL_VOLUME = 15 };
@@ -31,6 +32,7 @@ typedef struct {
     ct_region region;
     ct_nes_console console;
     ct_apu_listener apu;
+    ct_nes_listeners chips;
     ct_watcher watcher;
     ct_mix_check check;
     int debt_address; // or -1
@@ -43,12 +45,19 @@ typedef struct {
     bool varies_tempo;   // this game sets other tempos
     ct_tempo_model tempo;
     ct_fade_model fade;
-    int muted;
-    channel channels[CT_APU_CHANNELS];
+    int muted, expansion_muted;
+    channel
+        channels[CT_APU_CHANNELS + CT_NES_MAX_EXPANSION_LANES]; // the 2A03's, and then the expansion lanes
 } game;
 
 static void on_sound(void *context, int address, uint8_t value) {
-    ct_apu_listener_write(context, address, value);
+    game *g = context;
+    ct_apu_listener_write(&g->apu, address, value);
+    ct_nes_listeners_write(&g->chips, address, value);
+}
+
+static int count_channels(const game *g) {
+    return CT_APU_CHANNELS + g->image->expansion.count;
 }
 
 static void call(game *g, const char *routine, int a, int x) {
@@ -68,15 +77,16 @@ static void hand_over(channel *ch, int effect, int priority, int length) {
 static void power_on(game *g) {
     ct_nes_console_init(&g->console, g->image, g->region);
     ct_apu_listener_init(&g->apu);
+    ct_nes_listeners_init(&g->chips, &g->image->expansion);
     g->console.machine.on_sound = on_sound;
-    g->console.machine.context = &g->apu;
+    g->console.machine.context = g;
     g->console.machine.cpu.watcher = g->watcher;
     call(g, "ct_init", (int)g->region, 0);
     g->song = NULL;
     ct_fade_model_start(&g->fade, FULL_VOLUME, 0);
-    g->muted = 0;
+    g->muted = g->expansion_muted = 0;
     g->tempo = (ct_tempo_model){.tempo = CT_TEMPO_NORMAL};
-    for (int voice = 0; voice < CT_APU_CHANNELS; voice++)
+    for (int voice = 0; voice < count_channels(g); voice++)
         hand_over(&g->channels[voice], NOBODY, 0, 0);
 }
 
@@ -93,8 +103,10 @@ static void play_song(game *g, int song, int frames) {
 
 static void play_effect(game *g, int effect, int priority) {
     call(g, "ct_play_effect", effect, priority);
-    for (int voice = 0; voice < CT_APU_CHANNELS; voice++) {
-        int length = ct_nes_effect_voice_frames(&effect_at(g, effect)->timeline, voice);
+    for (int voice = 0; voice < count_channels(g); voice++) {
+        int length =
+            ct_nes_effect_frames(g->image->tracks, (int)g->soundtrack->songs->len + effect,
+                                 voice < CT_APU_CHANNELS ? voice : voice - CT_APU_CHANNELS + CT_APU_VOICES);
         if (length && priority >= g->channels[voice].priority)
             hand_over(&g->channels[voice], effect, priority, length);
     }
@@ -102,7 +114,7 @@ static void play_effect(game *g, int effect, int priority) {
 
 static void stop_effect(game *g, int effect) {
     call(g, "ct_stop_effect", effect, 0);
-    for (channel *ch = g->channels; ch < g->channels + CT_APU_CHANNELS; ch++)
+    for (channel *ch = g->channels; ch < g->channels + count_channels(g); ch++)
         if (ch->effect != NOBODY && (effect == CT_NES_EVERY_EFFECT || effect == ch->effect))
             hand_over(ch, NOBODY, 0, 0);
 }
@@ -117,6 +129,10 @@ static void change_settings(game *g) {
     if (g->image->options.extras & CT_WITH_MUTE) {
         g->muted = ct_roll(&g->check, 3) ? 0 : ct_roll(&g->check, 1 << CT_APU_CHANNELS);
         call(g, "ct_mute", g->muted, 0);
+    }
+    if (g->image->options.extras & CT_WITH_MUTE && g->image->expansion.count) {
+        g->expansion_muted = ct_roll(&g->check, 3) ? 0 : ct_roll(&g->check, 1 << CT_NES_MAX_KIND_VOICES);
+        call(g, "ct_mute_expansion", g->expansion_muted, 0);
     }
 }
 
@@ -234,11 +250,60 @@ static void check_music(game *g, int voice, ct_cell got) {
                           ct_apu_voice_name(voice));
 }
 
-static void check_channel(game *g, int voice, ct_cell got) {
-    channel *ch = &g->channels[voice];
+// As step_effect, for a channel that may have no effect.
+static int step_channel(const game *g, channel *ch) {
     int frame = ch->effect == NOBODY ? -1 : step_effect(g, ch);
     if (frame < 0 && ch->effect != NOBODY)
         hand_over(ch, NOBODY, 0, 0);
+    return frame;
+}
+
+// Whether all that the chip's channels share is with the lane's own effect, in the same tick, or with the
+// music.
+static bool has_own_patch(const game *g, int lane) {
+    const ct_nes_expansion *expansion = &g->image->expansion;
+    const channel *channels = g->channels + CT_APU_CHANNELS;
+    for (int other = 0; other < expansion->count; other++)
+        if (expansion->lanes[other].chip == expansion->lanes[lane].chip &&
+            expansion->lanes[other].group->kind->is_shared &&
+            (channels[other].effect != channels[lane].effect || channels[other].tick != channels[lane].tick))
+            return false;
+    return true;
+}
+
+// `frame` is that of the lane's effect, or -1.
+static void check_expansion_lane(game *g, int lane, int frame) {
+    const ct_nes_lane *own = &g->image->expansion.lanes[lane];
+    const ct_song *track = frame < 0 ? g->song : effect_at(g, g->channels[CT_APU_CHANNELS + lane].effect);
+    ct_nes_wanted_sound wanted = {
+        .volume = frame < 0 ? g->fade.volume : FULL_VOLUME, g->region, has_own_patch(g, lane)};
+    bool is_muted = !own->group->kind->is_shared && g->expansion_muted >> own->voice & 1;
+    bool is_heard = frame >= 0 || (g->song && g->fade.volume && !is_muted);
+    if (frame < 0 && g->song)
+        frame = song_frame(g, g->tick);
+    wanted.cell = ct_nes_lane_cell(&g->image->expansion, lane, is_heard ? track : NULL, frame);
+    if (ct_nes_lane_sounds_like(&g->chips, lane, wanted))
+        return;
+    g_autofree char *difference =
+        ct_describe_difference(own->chip->chip, own->voice, wanted.cell, ct_nes_heard_cell(&g->chips, lane));
+    if (track)
+        fail_at(g, track, frame, "misplays:", difference);
+    else
+        ct_mix_check_fail(&g->check, "with no song, %s", difference);
+}
+
+static void check_expansion(game *g) {
+    int frames[CT_NES_MAX_EXPANSION_LANES], lanes = g->image->expansion.count;
+    ct_nes_listeners_end_frame(&g->chips);
+    for (int lane = 0; lane < lanes; lane++)
+        frames[lane] = step_channel(g, &g->channels[CT_APU_CHANNELS + lane]);
+    for (int lane = 0; lane < lanes; lane++)
+        check_expansion_lane(g, lane, frames[lane]);
+}
+
+static void check_channel(game *g, int voice, ct_cell got) {
+    channel *ch = &g->channels[voice];
+    int frame = step_channel(g, ch);
     if (frame < 0) {
         check_music(g, voice, got);
         return;
@@ -270,6 +335,7 @@ static void play_frame(game *g) {
     ct_apu_listener_end_frame(&g->apu, got);
     for (int voice = 0; voice < CT_APU_CHANNELS; voice++)
         check_channel(g, voice, got[voice]);
+    check_expansion(g);
 }
 
 // ---- The runs ----

@@ -25,8 +25,14 @@ uint8_t ct_nes_machine_read(void *machine, uint16_t address) {
     if (address < sizeof m->ram)
         return m->ram[address];
     size_t offset = m->program->low_rom_offset + address - CT_NES_LOW_ROM;
+    if (ct_nes_ports_are_in_ram(m->program->chips) && address >= CT_NES_FDS_RAM &&
+        address < CT_NES_FDS_RAM_END && ct_nes_chip_at(m->program->chips & CT_NES_PORTS_IN_RAM, address))
+        m->stray_address = address;
     if (address >= CT_NES_ROM_BASE) {
         size_t bank = m->banks[(address - CT_NES_ROM_BASE) / CT_NES_BANK_BYTES];
+        offset = bank * CT_NES_BANK_BYTES + address % CT_NES_BANK_BYTES;
+    } else if (address >= CT_NES_FDS_RAM && m->program->chips & CT_FDS_BIT && !m->program->has_low_rom) {
+        size_t bank = m->fds_banks[(address - CT_NES_FDS_RAM) / CT_NES_BANK_BYTES];
         offset = bank * CT_NES_BANK_BYTES + address % CT_NES_BANK_BYTES;
     } else if (!m->program->has_low_rom || address < CT_NES_LOW_ROM || address >= CT_NES_LOW_ROM_END) {
         m->stray_address = address;
@@ -75,6 +81,9 @@ static void write_byte(void *machine, uint16_t address, uint8_t value) {
             m->stray_address = address;
     } else if (address >= CT_NES_BANK_REGISTERS && address < CT_NES_BANK_REGISTERS + CT_NES_SLOTS) {
         m->banks[address - CT_NES_BANK_REGISTERS] = value;
+    } else if (m->program->chips & CT_FDS_BIT && address >= CT_NES_BANK_REGISTERS - CT_NES_FDS_SLOTS &&
+               address < CT_NES_BANK_REGISTERS) {
+        m->fds_banks[address - (CT_NES_BANK_REGISTERS - CT_NES_FDS_SLOTS)] = value;
     } else {
         m->stray_address = address;
     }

@@ -12,6 +12,15 @@ enum {
     CT_NES_BANK_REGISTERS = 0x5FF8
 };
 
+// With the FDS there is RAM from here up to $DFFF, which an NSF fills through two more bank registers. A
+// write to one of these chips' ports then also changes the byte that lies there.
+enum { CT_NES_FDS_RAM = 0x6000, CT_NES_FDS_RAM_END = 0xE000, CT_NES_FDS_SLOTS = 2 };
+enum { CT_NES_PORTS_IN_RAM = CT_VRC6_BIT | CT_VRC7_BIT | CT_S5B_BIT };
+
+static inline bool ct_nes_ports_are_in_ram(int chips) {
+    return chips & CT_FDS_BIT && chips & CT_NES_PORTS_IN_RAM;
+}
+
 // No console has ROM here. It stands in for a game's fixed bank, which may be anywhere.
 enum { CT_NES_LOW_ROM = 0x1000, CT_NES_LOW_ROM_END = 0x3F00 };
 
@@ -35,6 +44,7 @@ typedef struct {
     ct_cpu6502 cpu;
     const ct_nes_program *program;
     uint8_t banks[CT_NES_SLOTS];
+    uint8_t fds_banks[CT_NES_FDS_SLOTS];
     uint8_t mapper_command;
     int64_t vrc7_is_ready; // the time from which that chip takes another write
     uint8_t ram[0x800];

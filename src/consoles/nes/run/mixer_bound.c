@@ -97,11 +97,10 @@ static void choose_expansion_give_back(bench *b, int lane) {
     for (int group = 0; group < expansion->group_count; group++) {
         for (const char *const *routine = CT_NES_KIND_ROUTINES; *routine; routine++) {
             int address = group_symbol(b->image, group, *routine);
-            if (g_str_equal(*routine, "load"))
-                known[count++] =
-                    (ct_known_cost){address, group == own ? ct_nes_load_cycles(b->image, own) : 0};
-            else if (address != group_symbol(b->image, own, *routine))
+            if (address != group_symbol(b->image, own, *routine))
                 known[count++] = (ct_known_cost){address, 0};
+            else if (g_str_equal(*routine, "load"))
+                known[count++] = (ct_known_cost){address, ct_nes_load_cycles(b->image, own)};
         }
     }
     b->give_back = symbol(b, "probe_end_expansion_effect");
