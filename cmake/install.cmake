@@ -20,6 +20,6 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION sound)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # The assemblers that a build runs.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "cc65, sdcc, dasm")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "cc65, sdcc, dasm, binutils-m68k-linux-gnu")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS xdg-utils)
 include(CPack)

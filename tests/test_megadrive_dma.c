@@ -87,7 +87,7 @@ static void the_z80_reads_nothing_between_the_calls(void **state) {
             wait_clocks(&s, g_rand_int_range(random, 0, 150 * LINE));
             int cycles = md_call(&s.console, "ct_begin_dma", 0, 0);
             waits += cycles > 300;
-            assert_in_range(cycles, 1, 11000);
+            assert_in_range(cycles, 1, seed % 3 == 1 ? 38000 : 11500); // 40 samples, with a low ring
             int64_t reads = reads_so_far(&s);
             if (turn % 3 == 0) {
                 call(&s, "ct_begin_dma");
@@ -163,7 +163,7 @@ static void an_end_without_a_beginning_does_no_harm(void **state) {
     assert_true(reads_so_far(&s) > reads);
 }
 
-static void sgdks_flag_stops_the_reads_within_a_round(void **state) {
+static void sgdks_flag_stops_the_reads_within_a_granule(void **state) {
     (void)state;
     g_auto(session) s;
     start(&s, CT_NTSC, NORMAL_SPEED);
@@ -171,8 +171,8 @@ static void sgdks_flag_stops_the_reads_within_a_round(void **state) {
         wait_clocks(&s, 170LL * LINE + 37LL * turn);
         int64_t reads = reads_so_far(&s);
         set_flag(&s, true);
-        wait_clocks(&s, 8LL * SAMPLE_CLOCKS);
-        assert_in_range(reads_so_far(&s) - reads, 0, MD_CHUNK_BYTES);
+        wait_clocks(&s, 26LL * SAMPLE_CLOCKS);
+        assert_in_range(reads_so_far(&s) - reads, 0, md_granule_bytes(loop.image->mixer));
         reads = reads_so_far(&s);
         wait_clocks(&s, 20LL * LINE);
         assert_int_equal(reads_so_far(&s), reads);
@@ -237,7 +237,7 @@ int main(void) {
         cmocka_unit_test(a_blank_full_of_dma_and_more_costs_no_time),
         cmocka_unit_test(a_handlers_calls_leave_the_main_programs_hold_alone),
         cmocka_unit_test(an_end_without_a_beginning_does_no_harm),
-        cmocka_unit_test(sgdks_flag_stops_the_reads_within_a_round),
+        cmocka_unit_test(sgdks_flag_stops_the_reads_within_a_granule),
         cmocka_unit_test(the_song_plays_through_a_stock_sgdks_halts),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);

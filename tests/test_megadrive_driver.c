@@ -88,13 +88,16 @@ static void build_across_a_page(game *g) {
                CT_OUTPUT_ROM, "slots=4,7 rate=26634");
 }
 
-// A new volume is taken up once, after a blank.
-static void check_frame(const session *s, const GByteArray *levels, guint from, int volumes[2],
+// A new volume is taken up once, in the blank that ends the frame; at a low speed, just after it. `volumes`
+// has the one that was last heard, and those of the last two updates.
+static void check_frame(const session *s, const GByteArray *levels, guint from, int volumes[3],
                         double longest_clocks) {
     for (guint i = from; i < s->heard->len; i++) {
         int level = levels->data[i % levels->len];
-        volumes[0] = heard_at(s, i)->value == md_attenuate(level, volumes[0]) ? volumes[0] : volumes[1];
-        assert_int_equal(heard_at(s, i)->value, md_attenuate(level, volumes[0]));
+        for (int newer = 1; newer < 3; newer++)
+            if (heard_at(s, i)->value != md_attenuate(s->console.image, level, volumes[0]))
+                volumes[0] = volumes[1] = volumes[newer];
+        assert_int_equal(heard_at(s, i)->value, md_attenuate(s->console.image, level, volumes[0]));
         assert_true(!i || (double)(heard_at(s, i)->time - heard_at(s, i - 1)->time) <= longest_clocks);
     }
 }
@@ -111,19 +114,21 @@ static void play_at_random(const game *g, guint32 seed) {
     ct_region region = seed % 2 ? CT_PAL : CT_NTSC;
     start(&s, g, 1, region, (int[]){MD_ROM_WAIT_CLOCKS, 50, 0}[seed % 3]);
     const int *range = speeds[seed / 2 % G_N_ELEMENTS(speeds)];
-    int volumes[2] = {0}, speed = NORMAL;
+    int volumes[3] = {0}, speed = NORMAL, earlier = NORMAL;
     for (int frame = 0; s.heard->len < 3 * levels->len / 2; frame++) {
         guint from = s.heard->len;
-        int before = speed;
+        int before = MIN(speed, earlier);
+        earlier = speed;
         if (frame % 2)
             ct_md_wait_until(&s.console.machine, ct_md_now(&s.console.machine) +
                                                      g_rand_int_range(random, 0, 200 * CT_MD_LINE_CLOCKS));
-        call(&s, "ct_asm_set_volume", volumes[1] = g_rand_int_range(random, 0, MD_MUTE + 1));
+        call(&s, "ct_asm_set_volume", volumes[2] = g_rand_int_range(random, 0, MD_MUTE + 1));
         call(&s, "ct_asm_set_speed", speed = g_rand_int_range(random, range[0], range[1]));
         call(&s, "ct_asm_set_intensity", frame % 3);
         assert_true(run(&s, 1) || frame < 3);
         check_frame(&s, levels, from, volumes, 2 * period_clocks(MIN(before, speed)));
         volumes[0] = volumes[1];
+        volumes[1] = volumes[2];
     }
     assert_in_range(s.peak_cycles, 1, ct_track_costs(&g->build.costs, 1)->bound_cycles);
 }
@@ -148,7 +153,7 @@ static double steady_period(session *s, int *uneven) {
     *uneven = 0;
     for (guint i = from; i < from + count; i++)
         *uneven +=
-            fabs((double)(heard_at(s, i)->time - heard_at(s, i - 1)->time) - period) > 9 * CT_MD_Z80_CLOCKS;
+            fabs((double)(heard_at(s, i)->time - heard_at(s, i - 1)->time) - period) > 24 * CT_MD_Z80_CLOCKS;
     return period;
 }
 
@@ -160,8 +165,8 @@ static void every_speed_has_its_period(void **state) {
         g_auto(session) s;
         start(&s, &g, 0, CT_NTSC, speed % 8 ? 0 : MD_ROM_WAIT_CLOCKS);
         call(&s, "ct_asm_set_speed", speed);
-        assert_true(fabs(steady_period(&s, &uneven) / period_clocks(speed) - 1) < 0.00005);
-        assert_in_range(uneven, 0, 3 * 30); // the interrupt, and two samples that win it back
+        assert_true(fabs(steady_period(&s, &uneven) / period_clocks(speed) - 1) < 0.0001);
+        assert_in_range(uneven, 0, 8 * 30); // the interrupt, and the samples that put the time right
     }
 }
 
@@ -237,9 +242,11 @@ static void envelopes_loop_or_hold(void **state) {
     memcpy(s.console.machine.ram + 0x200, (int8_t[]){-64, 0, INT8_MIN, 1, 4, INT8_MIN + 1}, 6);
     call(&s, "ct_asm_set_speed_envelope", CT_MD_RAM + 0x200);
     call(&s, "ct_asm_set_volume_envelope", CT_MD_RAM + 0x203);
+    run(&s, 2);
+    // A speed is taken up just after the blank starts, so most of each frame has the update before's.
     for (int pass = 0; pass < 4; pass++) {
-        assert_in_range(run(&s, 1), 331, 336);
-        assert_in_range(run(&s, 1), 441, 446);
+        assert_in_range(run(&s, 1), 426, 436);
+        assert_in_range(run(&s, 1), 341, 351);
     }
     assert_in_range(loudness(&s, 400), 27, 32);
     call(&s, "ct_asm_set_speed_envelope", 0);

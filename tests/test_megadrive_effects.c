@@ -71,8 +71,8 @@ static void a_broken_mixer_fails_the_check(void **state) {
     } faults[] = {
         {"play_record", 0x5200, 0x5400, "on NTSC: the PSG plays"},   // addq.b #2,d0: effects weaken too fast
         {"step_ramp", 0xD150, NOP, "on NTSC: the DAC gets another"}, // add.w d0,(a0): fades stand still
-        {"set_region", 0x746E, 0x7456, "on PAL: the Z80 has read"},  // moveq #86,d2: NTSC's blank on PAL
-        {"release", 0x670A, 0x600A, "the PSG plays"}};               // bra.s: an interrupted update is lost
+        {"set_region", 74, 39, "on PAL: the Z80 has read"}, // NTSC's share of a frame for PAL's blank
+        {"release", 0x670A, 0x600A, "the PSG plays"}};      // bra.s: an interrupted update is lost
     for (size_t i = 0; i < G_N_ELEMENTS(faults); i++) {
         g_auto(game) g;
         build_game(&g, LOOP EFFECTS CLOCKED_EFFECTS, CT_OUTPUT_FOLDER, "rate=13317");

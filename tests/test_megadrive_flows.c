@@ -106,7 +106,8 @@ static void assert_score_plays_alike(const char *input, const char *options, ct_
                                         (gssize)g_bytes_get_size(file->bytes), NULL));
     }
     build_game(&second, "cut.tune", CT_OUTPUT_AUDIO, "verbatim=on");
-    assert_int_equal(second.build.costs.sample_bytes, first.build.costs.sample_bytes);
+    assert_int_equal(md_stored_bytes(md_stream_at(second.image, 0)),
+                     md_stored_bytes(md_stream_at(first.image, 0)));
     g_autoptr(GByteArray) before = record(&first, steering, 200), after = record(&second, steering, 200);
     assert_int_equal(before->len, after->len);
     for (guint i = 0; i < before->len; i++)
@@ -156,7 +157,7 @@ static void overlapping_stretches_share_their_bytes(void **state) {
                "pattern a \"m.wav\" time=0-0.6\npattern b \"m.wav\" time=0.3-1\nsong S\nplay a\ntop:\nplay "
                "b\njump top\n",
                CT_OUTPUT_ROM, PLAIN "");
-    assert_in_range(g.build.costs.sample_bytes, 13300, 13350);
+    assert_in_range(md_stored_bytes(md_stream_at(g.image, 0)), 13300, 13350);
 }
 
 static void what_cannot_play_is_named(void **state) {

@@ -54,7 +54,7 @@ for flags in "" "--slots=4,5"; do
     $as -m68000 --register-prefix-optional --bitwise-or -I gas -o game.o sgdk.s
     driver_of gas
 
-    boundary=$((${#flags} ? 0x80000 : 8))
+    boundary=$((${#flags} ? 0x80000 : 16))
 
     # GNU as reads Motorola's syntax too, but for a few directives.
     for dialect in asm68k as; do
@@ -67,7 +67,7 @@ for flags in "" "--slots=4,5"; do
     done
 
     # AS cannot align to a page, so its folder rounds the address up.
-    [[ $(grep -E '^ +align' as/cartune.asm | xargs) == "align 2" ]] || fail "AS has to align to more than a word"
+    [[ $(grep -E '^ +align' as/cartune.asm | xargs) == "align 2 align 2" ]] || fail "AS has to align to more than a word"
     rounded_up=$(sed -n 's/\$/0x/g; s/^ *org //p' as/cartune.asm)
     for address in 2 $((boundary - 2)) $boundary $((5 * boundary + 2)); do
         (((${rounded_up/\*/$address}) == (address + boundary - 1) / boundary * boundary)) || fail "$rounded_up from $address"

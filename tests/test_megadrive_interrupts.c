@@ -3,9 +3,9 @@
 #include "megadrive_game.h"
 
 enum { FRAMES_AFTER = 5, MOST_TRIALS = 60, CHORD = 0, SIREN = 1, ENTRY = 0, PRIORITY = 10 };
-// An interrupt while the Z80 is held makes the hold longer by about a sample, which moves the place where a
-// new volume is taken up. An update's whole work there would cost ten.
-enum { SAMPLES_OF_SLACK = 2 };
+// The Z80 takes a new volume or song up at the next turn of its main loop, so the very sample depends on the
+// cycle at which it is held. A frame that was lost would differ in hundreds.
+enum { SAMPLES_OF_SLACK = 24 };
 
 static const char SCORE[] =
     "pattern a \"a.wav\" time=0-0.16\npattern b \"a.wav\" time=0.2-0.36\n"

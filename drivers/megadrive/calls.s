@@ -17,6 +17,9 @@ play_frame:
         .if CT_HAS_EFFECTS
         bsr.w update_effects
         .endif
+        .if CT_EFFECT_VOICES
+        bsr.w update_sampled_effects
+        .endif
         tst.b active(%a1)
         beq.s 2f
         subq.b #1,wait(%a1)
@@ -68,21 +71,16 @@ release:
         move.b data_slots(%a0),here+place_slot(%a1)
         clr.w here+place_kind(%a1)
         clr.l entry(%a1)
-        clr.l sent(%a1)                 /* so that send_mix finds a change */
+        clr.w sent(%a1)                 /* so that send_mix finds a new speed */
         clr.b wait(%a1)
         st active(%a1)
         bsr.w clear_ramps
         bsr.w send_mix
-        lea song_level(%a3),%a3
-        move.w (%a3)+,%d0
+        move.w song_level(%a3),%d0
         bsr.s hold_for_new_start
-        lea Z80+z_staging,%a0           /* the song's deltas wait there until the Z80 restarts */
-        moveq #512/16-1,%d0
-1:      .rept 16
-        move.b (%a3)+,(%a0)+
-        .endr
-        dbra %d0,1b
         free_z80 %a2
+        movea.l %a3,%a0
+        bsr.s load_tables
         moveq #WAITING,%d1              /* what post_next would have read from a Z80 that has just restarted */
         moveq #0,%d2
         moveq #0,%d3
@@ -91,17 +89,85 @@ release:
         bra.w release
 2:      rts
 
-/* hold_for_new_start: have the Z80 drop what it is playing, and empty its mailbox. The caller must free the Z80.
-   In: D0.b the level for the DAC to glide to.   Out: A2 BUS_REQUEST.   Clobbers: A0. */
+/* hold_for_new_start: have the Z80 drop what the song's voice is playing, and empty its mailbox. The caller must free
+   the Z80.   In: D0.b the level for the DAC to glide to, A1.   Out: A2 BUS_REQUEST, A0 the Z80. */
 hold_for_new_start:
         lea BUS_REQUEST,%a2
         lea Z80,%a0
-        bsr.w stop_z80
+        clr.b ticket(%a1)
+        hold_z80 %a2
         move.b %d0,z_level(%a0)
-        st z_restart(%a0)
-        sf z_fill_limit(%a0)            /* stops it filling its ring, so that it sees z_restart sooner */
+        move.b #3,z_restart(%a0)
+        st z_gate_length(%a0)           /* stops it filling its ring, so that it sees z_restart sooner */
+        st z_settling(%a0)
         sf z_ticket(%a0)
+        .if CT_MIXES
+        sf z_mailbox+8(%a0)             /* no loop */
+        count_hold 128,0
+        .endif
         rts
+
+/* load_tables: give the Z80 a song's tables, unless it has them. It must have been told to restart, and this waits
+   until it has stopped using the old ones.   In: A0 the song, A1.   Clobbers: D0, D1, A0. */
+load_tables:
+        move.l song_tables(%a0),%d0
+        cmp.l loaded(%a1),%d0
+        beq.s 3f
+        move.l %d0,loaded(%a1)
+        movem.l %a2-%a3,-(%sp)
+        movea.l %a0,%a3
+        lea BUS_REQUEST,%a2
+        lea Z80,%a0
+1:      moveq #60,%d0
+2:      dbra %d0,2b
+        hold_z80 %a2
+        move.b z_restart(%a0),%d0
+        count_hold 13,0
+        free_z80 %a2
+        btst #1,%d0
+        bne.s 1b
+        .if CT_HAS_LONG_CODES
+        lea song_decoder(%a3),%a3
+        hold_z80 %a2
+        move.b (%a3)+,z_first_decoder(%a0)
+        move.b (%a3)+,z_page_site(%a0)
+        move.b (%a3)+,z_halve(%a0)
+        move.b (%a3),z_more_pairs(%a0)
+        count_hold 72,0
+        free_z80 %a2
+        lea -song_decoder-3(%a3),%a3
+        .endif
+        lea z_song_tables(%a0),%a0
+        bsr.s copy_tables
+        movem.l (%sp)+,%a2-%a3
+3:      rts
+
+/* copy_tables: copy a song's tables to the Z80, in one hold.
+   In: A3 the song, A0 their place, A2 BUS_REQUEST.   Clobbers: D0, D1, A0, A3. */
+copy_tables:
+        move.w song_table_bytes(%a3),%d0
+        beq.s 2f
+        lsr.w #4,%d0
+        movea.l song_tables(%a3),%a3
+        adda.l ct_data_address(%pc),%a3
+        hold_z80 %a2
+        .if CT_MIXES
+        move.w %d0,%d1                  /* the pairs that the Z80 misses meanwhile; its window must not come later */
+        mulu #218*256/(288*CT_GRID_STEPS),%d1
+        lsr.w #8,%d1
+        sub.b %d1,Z80+z_blank_clock
+        sub.b %d1,Z80+z_window_opens
+        sub.b %d1,Z80+z_gate_opens
+        .else
+        st Z80+z_settling               /* its window will be out of place until the next blank */
+        .endif
+        subq.w #1,%d0
+1:      .rept 16
+        move.b (%a3)+,(%a0)+            /* 13 */
+        .endr
+        dbra %d0,1b
+        free_z80 %a2
+2:      rts
 
 /* ct_stop: end the song. */
         routine stop
@@ -110,9 +176,12 @@ hold_for_new_start:
         clr.b active(%a1)
         move.l %a2,%d1
         moveq #-128,%d0                 /* 0x80, the DAC's middle level */
-        bsr.s hold_for_new_start
+        bsr.w hold_for_new_start
         free_z80 %a2
         movea.l %d1,%a2
+        .if CT_MIXES
+        bsr.w send_mix                  /* effects get their own speed back */
+        .endif
         bra.w release
 
 /* ct_pause: hold the song's place. */
@@ -287,17 +356,18 @@ find_ramp:
         bra.w release
 
 /* ct_begin_dma: keep the Z80 off the 68000's bus, while it plays on from its ring. If it is filling the ring, this
-   waits for that round to end. Calls nest, and may interrupt any other but ct_init. */
+   waits for the granule's end. Calls nest, and may interrupt any other but ct_init. */
         routine begin_dma
         find_variables
         addq.b #1,dma_depth(%a1)
 1:      moveq #1,%d0
         bsr.s set_bus_flag
+        subq.b #1,%d0
         move.b %d0,%d1
         andi.w #0x1FF,%d1               /* not 0 if the Z80 is not filling, or is stopped by a hold that this call
                                            has interrupted */
         bne.s 3f                        /* to the rts of set_bus_flag */
-        moveq #50,%d0                   /* wait for about two samples, and ask again */
+        moveq #90,%d0                   /* wait for about three samples, and ask again */
 2:      dbra %d0,2b
         bra.s 1b
 
@@ -309,18 +379,17 @@ find_ramp:
         moveq #0,%d0
         move.b %d0,dma_depth(%a1)       /* a call too many must not leave it negative */
 
-/* set_bus_flag: set z_bus_flag. This holds the Z80 for 68 of the 68000's cycles, or 32 of its own. It runs on for
-   a few of those before it stops, and it wins back the other 26 for each hold that z_holds counts.
-   In: D0.b the flag.   Out: D0.b 0 if the Z80 may be filling its ring; D1 as from save_z80.   Clobbers: A0, A1. */
+/* set_bus_flag: set z_bus_flag.
+   In: D0.b the flag.   Out: D0.b 1 if the Z80 may be reading ROM; D1 as from save_z80.   Clobbers: A0, A1. */
 set_bus_flag:
-        lea Z80+z_page,%a0
+        lea Z80+z_reading,%a0
         lea BUS_REQUEST,%a1
         save_z80 %a1,%d1
-        hold_z80 %a1                    /* 12 + 8 from the request on */
-        move.b %d0,z_bus_flag-z_page(%a0)       /* 13 */
+        hold_z80 %a1
+        move.b %d0,z_bus_flag-z_reading(%a0)    /* 13 */
         move.b (%a0),%d0                /* 9 */
-        addq.b #1,z_holds-z_page(%a0)   /* 18 */
-        restore_z80 %a1,%d1             /* 8 */
+        count_hold 22,z_reading
+        restore_z80 %a1,%d1
 3:      rts
 
 /* ct_tremolo, ct_vibrato: two ready-made envelopes at about 6 Hz. One goes up to 9 dB down, and the other a third

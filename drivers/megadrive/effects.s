@@ -8,6 +8,7 @@
 
         .equ EFFECT_LOOP, 1             /* in place of a record; 0 ends the effect */
         .equ EFFECT_NEXT_STREAM, 2      /* before each stream but an effect's last, with the distance to the next */
+        .equ EFFECT_SAMPLED, 3          /* in place of an effect's records; see samples.s */
         .equ HAS_CLOCK, 5               /* bits of a record's first byte: a period for the noise follows */
         .equ HAS_NOISE, 6               /* a byte for the noise follows */
         .equ SILENT, 15
@@ -197,7 +198,7 @@ clock_noise:
         routine asm_play_effect
         movea.l ct_data_address(%pc),%a0
         cmp.w data_effect_count(%a0),%d0
-        bcc.s 3f
+        bcc.w 3f
         movem.l %d2-%d5/%a2-%a3,-(%sp)
         find_variables
         addq.b #1,locks(%a1)
@@ -206,6 +207,13 @@ clock_noise:
         move.w %d0,%d2
         lsl.w #2,%d2
         adda.l effects_offsets(%a0,%d2.w),%a0
+        .if CT_EFFECT_VOICES
+        cmpi.b #EFFECT_SAMPLED,(%a0)
+        bne.s 4f
+        bsr.w start_sampled_effect
+        bra.s 5f
+4:
+        .endif
         moveq #0,%d5
 1:      cmpi.b #EFFECT_NEXT_STREAM,(%a0)
         bne.s 2f
@@ -215,7 +223,7 @@ clock_noise:
         adda.l %d2,%a0
         bra.s 1b
 2:      bsr.s start_effect_stream
-        movem.l (%sp)+,%d2-%d5/%a2-%a3
+5:      movem.l (%sp)+,%d2-%d5/%a2-%a3
         bra.w release
 3:      rts
 
@@ -264,6 +272,9 @@ start_effect_stream:
         routine_with_argument stop_effect
         find_variables
         addq.b #1,locks(%a1)
+        .if CT_EFFECT_VOICES
+        bsr.w stop_sampled_effect
+        .endif
         lea slots(%a1),%a1
         lea no_effect(%pc),%a0
         moveq #2,%d1

@@ -13,21 +13,22 @@
    the mailbox, try again in the next frame.   In: A1.   Clobbers: D0, D1, A0. */
 feed:   movem.l %d2-%d3/%a2,-(%sp)
         clr.b wait(%a1)
-        lea Z80+z_restart,%a0
+        lea Z80+z_quiet,%a0
         lea BUS_REQUEST,%a2
         save_z80 %a2,%d1
         hold_z80 %a2
-        tst.b (%a0)+                    /* z_restart */
+        btst #1,z_restart-z_quiet(%a0)
         bne.s 5f
+        move.b (%a0)+,%d3               /* z_quiet */
         move.b (%a0)+,%d1               /* z_state */
         cmpi.b #TAKING,%d1
         beq.s 5f
         move.b (%a0)+,%d2               /* z_taken */
-        move.b (%a0),%d3                /* z_quiet */
         move.b mailbox_stale(%a1),%d0
         beq.s 1f
-        move.b %d2,z_ticket-z_quiet(%a0) /* z_ticket = z_taken, which empties the mailbox */
-1:      restore_z80 %a2,%d1
+        move.b %d2,(%a0)                /* z_ticket = z_taken, which empties the mailbox */
+1:      count_hold 94,z_ticket
+        restore_z80 %a2,%d1
         tst.b posted(%a1)
         beq.s 3f
         cmp.b ticket(%a1),%d2
@@ -65,6 +66,9 @@ post_next:
         bne.s 1f
         tst.b %d3
         seq active(%a1)
+        .if CT_MIXES
+        st remix(%a1)                   /* effects get their own speed back */
+        .endif
 1:      rts
 
 /* decide: follow the decisions from `here`, or from the game's entry if a section has ended, to a node that plays
@@ -158,27 +162,7 @@ post_segment:
         andi.w #63,%d2
 2:      move.b %d2,poll_interval(%a1)
         st posted(%a1)
-        move.l %d0,%d2
-        add.l %d2,%d2
-        swap %d2
-        move.b %d2,mailbox(%a1)         /* the Z80's bank, of 32 KB */
-        andi.l #0x7FFF,%d0
-        move.l %d0,%d2
-        add.l %d1,%d2
-        subq.l #1,%d2
-        add.l %d2,%d2
-        swap %d2
-        move.b %d2,mailbox+1(%a1)       /* how many edges of banks the segment crosses */
-        beq.s 3f
-        swap %d2                        /* if any, D1 becomes its bytes in the last bank */
-        lsr.w #1,%d2
-        move.w %d2,%d1
-        addq.w #1,%d1
-3:      ori.w #0x8000,%d0               /* its address in the Z80's window */
-        rol.w #8,%d0                    /* the Z80 has the low byte first */
-        rol.w #8,%d1
-        move.w %d0,mailbox+2(%a1)
-        move.w %d1,mailbox+4(%a1)
+        bsr.s describe_segment
         move.l %a1,%d2
         lea ticket(%a1),%a1
         lea Z80+z_ticket,%a0
@@ -188,6 +172,32 @@ post_segment:
         .rept 7                         /* the ticket, and the mailbox after it */
         move.b (%a1)+,(%a0)+
         .endr
+        count_hold 95,z_ticket+7
         restore_z80 %a2,%d0
         movea.l %d2,%a1
 4:      rts
+
+/* split_address: store the bank of 32 KB that an address lies in, and turn the register into the address in the Z80's
+   window. */
+        .macro split_address register, bank
+        add.l \register,\register
+        swap \register
+        move.b \register,\bank
+        swap \register
+        lsr.w #1,\register
+        ori.w #0x8000,\register
+        .endm
+
+/* describe_segment: fill in `mailbox`, where the low byte of an address comes first.
+   In: D0 the segment's address, D1 its length, A1.   Clobbers: D0, D1. */
+describe_segment:
+        add.l %d0,%d1
+        subq.l #1,%d1
+        split_address %d0,mailbox(%a1)
+        split_address %d1,mailbox+1(%a1)
+        addq.w #1,%d1
+        rol.w #8,%d0
+        rol.w #8,%d1
+        move.w %d0,mailbox+2(%a1)
+        move.w %d1,mailbox+4(%a1)
+        rts

@@ -17,8 +17,8 @@
 1:      move.b (%a1)+,(%a0)+
         dbra %d0,1b
 
-/* Build the Z80's 16 volume tables: output = 128 + (level - 128) * gain, rounded. D1 is the output and D2 the
-   gain, both in 1/65536. */
+/* Build the Z80's volume tables: (level - 128) * gain, rounded, and plus 128 unless it mixes effects. D1 is the
+   output and D2 the gain, both in 1/65536. */
         lea z_volumes-Z80_IMAGE_BYTES(%a0),%a0
         lea gains(%pc),%a1
 2:      moveq #0,%d2
@@ -26,7 +26,11 @@
         add.l %d2,%d2
         move.l %d2,%d3
         lsl.l #7,%d3
-        move.l #0x808000,%d1            /* 128.5, less 128 times the gain, is the output for level 0 */
+        .if CT_EFFECT_VOICES
+        move.l #0x8000,%d1              /* 0.5, less 128 times the gain, is the output for level 0 */
+        .else
+        move.l #0x808000,%d1
+        .endif
         sub.l %d3,%d1
         move.w #255,%d0
 3:      swap %d1
@@ -44,22 +48,12 @@
         dbra %d0,4b
         move.w #NORMAL_SPEED,speed(%a1)
 
-/* Tell the Z80 how a frame is shared out. Its clock counts to 65536 in each frame. The first part is a margin for
-   holds and slow rounds; then come the vertical blank and 3 more lines, or 9 on NTSC; in the rest it may read ROM.
-   D1 is the clock's high byte when the blank starts, and D2 when reading may start. A0 is at the end of the Z80's
-   RAM. */
 set_region:
-        move.w #8987,%d0                /* 2^29 / (262 * 228) */
-        moveq #46,%d1
-        moveq #92,%d2
+        move.l #(262*228/2)*65536+39,%d0
         btst #6,VERSION-BUS_REQUEST(%a2)
         beq.s 1f
-        move.w #7523,%d0                /* 2^29 / (313 * 228) */
-        moveq #35,%d1
-        moveq #110,%d2
-1:      move.w %d0,clock_scale(%a1)
-        move.b %d1,z_blank+1-Z80_RAM_BYTES(%a0)
-        move.b %d2,z_opens-Z80_RAM_BYTES(%a0)
+        move.l #(313*228/2)*65536+74,%d0
+1:      move.l %d0,frame_cycles(%a1)    /* and blank_share */
 
         moveq #0,%d1
         move.w %d1,Z80_RESET-BUS_REQUEST(%a2)
@@ -70,10 +64,13 @@ set_region:
 3:      move.w #2000,%d0                /* poll seldom, as a hold would upset the Z80 while it times its ROM reads */
 4:      dbra %d0,4b
         bsr.s stop_z80
-        move.b z_ready-Z80_RAM_BYTES(%a0),%d0
+        move.b Z80+z_ready,%d0
         move.w %d1,(%a2)
-        move.b %d0,shortest_round+2(%a1) /* z_ready is a quarter of the cycles, so this byte makes it 64ths */
+        tst.b %d0
         beq.s 3b
+        .if CT_MIXES
+        bsr.w init_samples
+        .endif
         .if CT_HAS_EFFECTS
         bsr.w init_effects
         .endif
@@ -85,5 +82,12 @@ stop_z80:
         hold_z80 %a2
         rts
 
-/* The gain for each volume: 32768 * 10 ^ (-3 * volume / 20). */
-gains:  .short 32768, 23198, 16423, 11627, 8231, 5827, 4125, 2920, 2068, 1464, 1036, 734, 519, 368, 260, 0
+/* The gain for each volume that has a table: 32768 * 10 ^ (-3 * volume / 20). Where the Z80's RAM is short, the
+   quietest even volumes have none. */
+gains:  .set gain_volume, 0
+        .irp gain, 32768, 23198, 16423, 11627, 8231, 5827, 4125, 2920, 2068, 1464, 1036, 734, 519, 368, 260, 0
+        .if (gain_volume < FIRST_SHARED_VOLUME) - (gain_volume & 1)
+        .short \gain
+        .endif
+        .set gain_volume, gain_volume + 1
+        .endr

@@ -1,13 +1,14 @@
 /* The 68000's half of the driver: an overview, the hardware, the data and the variables.
 
-   The Z80 (stream.z80) plays the compressed stream through the DAC on its own. The 68000 only steers it: it takes
+   The Z80 (z80/layout.s) plays the compressed stream through the DAC on its own. The 68000 only steers it: it takes
    the game's calls (calls.s), tells the Z80 what to play next (feed.s) and how loud and fast (mix.s), and plays
-   effects on the PSG (effects.s). docs/megadrive-format.md specifies the data.
+   effects on the PSG (effects.s) or has the Z80 mix them (samples.s).
+   docs/megadrive-format.md specifies the data.
 
    Terms:
      segment  A stretch of the stream that is played from start to end. A song is a graph of these.
      mailbox  The bytes of Z80 RAM that name the next segment. A new ticket number tells the Z80 that it is full.
-     round    The Z80's unit of time: 8 samples.
+     pair     The Z80's unit of time: two samples.
      hold     To stop the Z80 by requesting its bus, which the 68000 must do to reach its RAM.
      rev      A change of speed to or from the slowest, as a tape starts or stops.
 
@@ -27,6 +28,7 @@
         .equ WAITING, 0                 /* in z_state: the Z80 has no segment to read */
         .equ TAKING, 1                  /* in z_state: it is reading the mailbox */
         .equ MUTE, 15
+        .equ FIRST_SHARED_VOLUME, 2*z_volume_count-16   /* from here on, an even volume has the table before it */
         .equ NORMAL_SPEED, 256
         .equ ENVELOPE_LOOPS, -128       /* the two bytes that end an envelope */
         .equ ENVELOPE_HOLDS, -127
@@ -46,13 +48,18 @@
         field data_slots, 2             /* the mapper's two slots, or one twice; 0 without the mapper */
         field data_entries, 4           /* the offset of a list, with a song's number and a node for each */
         field data_effects, 4           /* the offset of the effects' data */
-        field data_songs, 0             /* one of the structure below for each song */
+        field data_songs, 0             /* one of the structure below for each song; with CT_MIXES, one more for
+                                           silence, whose tables are the sampled effects' */
         .set field_at, 0
-        field song_round, 4             /* the time of 8 samples, in 1/64 of a Z80 cycle */
+        field song_pair, 4              /* the time of a pair, in 1/256 of a Z80 cycle */
         field song_node, 4              /* the offset of its first node */
         field song_slowest, 2           /* the lowest speed that the Z80 can play it at */
         field song_level, 2             /* the level that its stream starts from */
-        field song_deltas, 512
+        field song_tables, 4            /* their offset */
+        field song_table_bytes, 2
+        .if CT_HAS_LONG_CODES
+        field song_decoder, 4           /* for z_first_decoder, z_page_site, z_halve and z_more_pairs */
+        .endif
         field SONG_BYTES, 0
 
 /* A node starts with its kind. One that plays a segment then has an offset in the streams, a length and the next
@@ -107,15 +114,22 @@
         field ahead, PLACE_BYTES        /* the place after the segment in the mailbox */
         field dma_depth, 1              /* calls of ct_begin_dma that have not ended */
         field ticket, 1                 /* this and the next field are copied to the Z80 together */
-        field mailbox, 6
+        field mailbox, 6+4*CT_MIXES     /* a sample's has its loop too */
         field speed, 2
         field fade, RAMP_BYTES
         field rev, RAMP_BYTES
         field volume_envelope, ENVELOPE_BYTES
         field speed_envelope, ENVELOPE_BYTES
         field sent, 4                   /* the speed, volume and pause that the Z80 has */
-        field clock_scale, 2            /* from a round's length to its share of a frame */
-        field shortest_round, 4         /* the time of a round without delays, in 1/64 of a Z80 cycle */
+        field frame_cycles, 2           /* half of the Z80's cycles in a frame */
+        field blank_share, 2            /* the vertical blank's share of it, in 1/256 */
+        field loaded, 4                 /* the offset of the song's tables that the Z80 has */
+
+        .if CT_EFFECT_VOICES
+        field sampled_slots, 4          /* for each of two voices, the frames that its effect has left, or -1 */
+        field sampled_effects, 4        /* likewise its number */
+        field sampled_states, 4         /* and its priority, and how many samples it has been given */
+        .endif
 
 /* hold_z80: stop the Z80, and wait until it has stopped. `request` is an address register that has BUS_REQUEST.
    The driver keeps its holds well under a sample's time. */
@@ -123,6 +137,18 @@
         move.w #0x100,(\request)
 9:      btst #0,(\request)
         bne.s 9b
+        .endm
+
+/* count_hold: tell the Z80 how much time to win back. This comes in a hold, whose other instructions but those of the
+   macros here take so many cycles. The Z80 counts in steps of 4 of its own, and runs on for about one of those before
+   it stops. A0 must point to `base` in its RAM. */
+        .macro count_hold cycles, base
+        .set hold_steps, ((\cycles+46)*7+30)/60-1
+        .if hold_steps <= 8
+        addq.b #hold_steps,z_holds-(\base)(%a0)
+        .else
+        addi.b #hold_steps,z_holds-(\base)(%a0)
+        .endif
         .endm
 
 /* free_z80: let it run again. */

@@ -2,10 +2,10 @@
 /* The song's volume and speed.
 
    Each is a sum of the game's setting, a ramp and an envelope. The Z80 is held only when a sum has changed. A
-   volume is one of the Z80's 16 tables. A speed is a delay after each sample, which is patched into the Z80's
-   code. */
+   volume is one of the Z80's tables. A speed is a delay after each sample. The Z80 takes both up at the next
+   vertical blank. */
 
-        .equ LONGEST_SLED, 34           /* the longest delay that the Z80 makes without a loop, in its cycles */
+        .equ LONG_DELAYS, z_long_cycles+44            /* the Z80's cycles in a pair from which its delays need loops */
 
 /* update_mix: step the ramps and the envelopes, unless the song is paused, and go on to send_mix.
    In: A1.   Clobbers: D0, D1, A0. */
@@ -96,21 +96,51 @@ send_mix:
         tst.b paused(%a1)
         beq.s 5f
         ori.w #0x100,%d1
-5:      cmp.l sent(%a1),%d1
-        bne.s write_mix
+5:
+        .if CT_MIXES
+        tst.b active(%a1)               /* effects share the song's speed, but only while it plays */
+        beq.s 6f
+        tst.b paused(%a1)
+        beq.s 7f
+6:      swap %d1
+        move.w #NORMAL_SPEED,%d1
+        swap %d1
+7:
+        .endif
+        cmp.w sent+2(%a1),%d1
+        beq.s 8f
+        move.w %d1,sent+2(%a1)
+        bsr.s write_volume
+8:      swap %d1
+        cmp.w sent(%a1),%d1
+        bne.s write_speed
         rts
 
-/* write_mix: turn a speed into the Z80's delays, and send those with the volume and the pause.
-   In: D1 the speed in the high word, the pause in bit 8 and the volume in the low byte; A0 the song; A1.
-   Clobbers: D0, D1, A0.
+/* write_volume: send the volume and the pause.   In: D0.w the volume, sent+2 the pause, A1.   Clobbers: D0. */
+write_volume:
+        movem.l %d1/%a0/%a2,-(%sp)
+        cmpi.w #FIRST_SHARED_VOLUME,%d0
+        bcs.s 1f
+        addi.w #FIRST_SHARED_VOLUME-1,%d0
+        lsr.w #1,%d0
+1:      addi.b #z_volumes/256,%d0
+        lea Z80,%a0
+        lea BUS_REQUEST,%a2
+        save_z80 %a2,%d1
+        hold_z80 %a2
+        move.b %d0,z_volume(%a0)
+        move.b sent+2(%a1),z_paused(%a0)
+        count_hold 34,0
+        restore_z80 %a2,%d1
+        movem.l (%sp)+,%d1/%a0/%a2
+        rts
 
-   The time by which a round must exceed the shortest is split three ways (see stream.z80): a delay in whole cycles
-   after each of its 8 samples; the "half", which is one more cycle for 4 of them; and a fraction of 4 cycles. */
-write_mix:
+/* write_speed: turn a speed into the Z80's two delays and its window for reading ROM, and send those.
+   In: D1.w the speed, A0 the song, A1.   Clobbers: D0, D1, A0. */
+write_speed:
         movem.l %d2-%d7/%a2,-(%sp)
-        move.l %d1,sent(%a1)
-        swap %d1
-        move.l song_round(%a0),%d2      /* the round times 256 over the speed, in two divisions as it passes 16 bits */
+        move.w %d1,sent(%a1)
+        move.l song_pair(%a0),%d2       /* the pair times 256 over the speed, in two divisions as it passes 16 bits */
         lsl.l #4,%d2
         divu %d1,%d2
         moveq #0,%d0
@@ -120,61 +150,122 @@ write_mix:
         swap %d2
         lsl.l #4,%d2
         divu %d1,%d2
-        add.w %d2,%d0
-        sub.l shortest_round(%a1),%d0   /* now the delay is from bit 9 up, the half is bit 8, and the fraction the
-                                           low byte */
+        moveq #0,%d1
+        move.w %d2,%d1
+        add.l %d1,%d0
+        move.l #z_shortest_pair*256,%d1
+        sub.l %d1,%d0                   /* D0 is the pair's delay, in 1/256 of a cycle */
         bcc.s 1f
         moveq #0,%d0
-1:      cmpi.l #7*512,%d0
-        bcc.s 2f
-        andi.w #4*512+511,%d0           /* below 7 cycles, round the delay down to 0 or 4, which the sleds have */
-2:      move.l %d0,%d2
-        add.l shortest_round(%a1),%d2
-        lsr.l #3,%d2
-        mulu clock_scale(%a1),%d2
-        swap %d2                        /* D2, D3: the low and high bytes of the clock's step for each round */
-        move.w %d2,%d3
-        lsr.w #8,%d3
-        move.l %d0,%d5                  /* D0 keeps the fraction, and D5 becomes the delay */
-        lsr.l #8,%d5
-        lsr.w #1,%d5
-        scs %d4
-        andi.b #0xF8,%d4                /* D4: the half, as the opcode of ret m or of nop */
-        moveq #1,%d6                    /* D6: the turns of the long delay's loop */
-        cmpi.w #LONGEST_SLED,%d5
-        shi %d7                         /* D7: whether the delay is a long one */
-        bls.s 3f
-        subi.w #12+7,%d5                /* split it into turns of 16 cycles, and a sled of 7 to 22 */
-        move.w %d5,%d6
-        lsr.w #4,%d6
-        andi.w #15,%d5
-        addq.w #7,%d5
-3:      moveq #3,%d1
-        and.w %d5,%d1
-        lsl.w #4,%d1
-        lsr.w #2,%d5
-        sub.w %d5,%d1
-        addi.w #z_sleds,%d1             /* D1: the address of the sled */
-        move.b %d1,%d5                  /* D5: the address at which a delay starts */
-        tst.b %d7
-        beq.s 4f
-        move.b #z_long_delay,%d5
-4:      lea Z80,%a0
+1:      add.l %d0,%d1
+        lsr.l #4,%d1
+        moveq #0,%d2
+        move.w frame_cycles(%a1),%d2
+        lsl.l #5,%d2
+        divu %d1,%d2                    /* the pairs in a frame */
+        move.w %d2,%d7
+        mulu blank_share(%a1),%d7
+        lsr.w #8,%d7                    /* D7.b: the pairs until the window opens */
+        move.w %d2,%d1                  /* it closes in time for the last granule, and for holds that delay that */
+        .if CT_EFFECT_VOICES
+        lsr.w #6,%d1
+        addq.w #7,%d1
+        .elseif CT_HAS_FM
+        lsr.w #5,%d1
+        addq.w #7,%d1
+        .else
+        lsr.w #4,%d1
+        addi.w #11,%d1
+        .endif
+        subq.b #z_head_start,%d7
+        sub.w %d1,%d2
+        cmpi.w #255,%d2
+        bls.s 2f
+        st %d2
+2:      neg.b %d2
+        add.b %d7,%d2                   /* D2.b: minus its length */
+
+        move.b %d0,%d3
+        ext.w %d3                       /* D3.w: the fraction, from -1/2 to 1/2 of a cycle */
+        addi.l #128,%d0
+        lsr.l #8,%d0
+        moveq #0,%d6                    /* D6.b: the turns of the long delays */
+        cmpi.w #8,%d0
+        bcc.s 3f
+        moveq #z_short_delay,%d5        /* below 8 cycles, only the outer sled's nop can be had, if that */
+        and.w %d0,%d5
+        cmp.w %d5,%d0
+        beq.s 21f
+        moveq #0,%d3
+21:     move.w %d5,%d0
+        add.w %d5,%d5
+        bra.s 5f
+3:      cmpi.w #LONG_DELAYS,%d0
+        bcs.s 4f
+        subi.w #z_long_cycles+12,%d0    /* a turn of both loops takes 32 cycles, and 12 to 43 are left */
+        move.w %d0,%d6
+        lsr.w #5,%d6
+        andi.w #31,%d0
+        addi.w #12,%d0
+4:      move.w %d0,%d5                  /* the outer delay gets half of what is over the skew, in nops */
+        .if z_skew > 8
+        subi.w #z_skew,%d5
+        .else
+        subq.w #8,%d5
+        .endif
+        bcc.s 5f
+        moveq #0,%d5
+5:      lsr.w #3,%d5
+        moveq #3,%d1
+        and.w %d0,%d1
+        cmpi.w #2,%d1                   /* no instruction adds 2 cycles, so the fraction takes one */
+        bne.s 6f
+        moveq #1,%d1
+        addi.w #256,%d3
+        cmpi.w #256,%d3
+        bcs.s 6f
+        moveq #3,%d1
+        subi.w #512,%d3
+6:      move.b sled_ends(%pc,%d1.w),%d1 /* D1.b: the middle sled's last byte */
+        lsl.w #4,%d3                    /* now for 64 pairs, in 1/256 of 4 cycles */
+        lsr.w #2,%d0
+        move.w #z_middle_sled,%d4
+        sub.w %d0,%d4
+        add.w %d5,%d4                   /* D4.b, D5.b: where the two sleds are entered */
+        neg.w %d5
+        addi.w #z_outer_sled,%d5
+        lea Z80+z_speed,%a0
         lea BUS_REQUEST,%a2
-        save_z80 %a2,%d7
-        move.b sent+3(%a1),%d7          /* D7's low byte: the page of the volume's table */
-        addi.b #z_volumes/256,%d7
+        swap %d1
+        move.b %d4,%d1
+        move.b %d5,%d0                  /* D1.b, D0.b: where the two delays start */
+        tst.b %d6
+        beq.s 8f
+        move.b #z_long_middle,%d1
+        move.b #z_long_outer,%d0
+        bra.s 7f
+sled_ends:
+        .byte 0xB7, 0xD8, 0, 0xBE       /* or a; ret c; cp (hl) */
+8:      moveq #1,%d6                    /* the last speed may have been slow, and 0 turns would be 256 */
+7:      swap %d6
+        save_z80 %a2,%d6
+        swap %d6
         hold_z80 %a2
-        move.b %d0,z_fraction(%a0)
-        move.b %d1,z_fine(%a0)
-        move.b %d2,z_step(%a0)
-        move.b %d3,z_step+1(%a0)
-        move.b %d4,z_half(%a0)
-        move.b %d5,z_first_delay(%a0)
-        move.b %d5,z_second_delay(%a0)
-        move.b %d6,z_coarse(%a0)
-        move.b %d7,z_volume(%a0)
-        move.b sent+2(%a1),z_paused(%a0)
-        restore_z80 %a2,%d7
+        move.b %d6,(%a0)+
+        move.b %d1,(%a0)+
+        move.b %d0,(%a0)+
+        move.b %d4,(%a0)+
+        move.b %d5,(%a0)+
+        move.b %d3,(%a0)+
+        lsr.w #8,%d3
+        move.b %d3,(%a0)+
+        move.b %d7,(%a0)+
+        move.b %d2,(%a0)+
+        swap %d1
+        move.b %d1,(%a0)+
+        st (%a0)                        /* z_new_speed */
+        swap %d6
+        count_hold 138,z_new_speed
+        restore_z80 %a2,%d6
         movem.l (%sp)+,%d2-%d7/%a2
         rts

@@ -18,6 +18,16 @@ typedef struct {
     size_t from, to;
 } md_range;
 
+// The silence before and after each sampled effect, and the frames that one may take to start.
+enum { MD_LEAD_IN_BYTES = 64, MD_STARTING_FRAMES = 2 };
+
+// A stream as the Z80 reads it.
+typedef struct {
+    GByteArray *bytes;
+    GArray *cuts;
+    size_t place; // among all the songs' bytes; for the drums, in the data
+} md_stored;
+
 typedef struct {
     const ct_soundtrack *soundtrack;
     md_settings settings;
@@ -30,6 +40,11 @@ typedef struct {
     GArray *fm_drums;   // of md_drum, or NULL; set before md_encode
     md_stream *drums;   // with a span for each of those, or two if it loops; NULL without any
     md_symbol *symbols; // of the sound test and the driver, up to one without a name
+    GString *source;    // of the driver alone, for GNU as
+    GPtrArray *stored;  // of md_stored, by song; NULL for one that is not streamed
+    md_stored *stored_drums;
+    size_t *effect_places, silence_place; // of the sampled effects, in the data
+    size_t resident_bytes;                // of the data that are samples, or their tables
     bool has_mapper;
     GBytes *rom;
     md_range code, data, stream_bytes; // in the ROM
@@ -37,6 +52,24 @@ typedef struct {
 
 static inline md_stream *md_stream_at(const md_image *image, int song) {
     return &g_array_index(image->streams, md_stream, song);
+}
+
+static inline bool md_streams_song(const md_image *image, int song) {
+    return md_is_recorded(ct_soundtrack_song(image->soundtrack, song));
+}
+
+// NULL unless the effect is a recording.
+static inline const md_sampled_effect *md_sampled_effect_at(const md_image *image, int number) {
+    return image->mixer.effect_voices ? image->sampled_effects->pdata[number] : NULL;
+}
+
+static inline int md_table_pages(const ct_codebook *book) {
+    return book->format.tables * book->format.code_samples;
+}
+
+// Samples in the data must lie on granules.
+static inline int md_data_alignment(const md_image *image) {
+    return md_mixes(image->mixer) ? md_granule_bytes(image->mixer) : 2;
 }
 
 // With one slot of the mapper, a song waits for each new page.
@@ -53,15 +86,32 @@ void md_report_qualities(const md_image *image, ct_costs *costs);
 // Frees what md_encode_at has made.
 void md_clear_encoding(md_image *image);
 
-// rom.c. cmake/assemble_megadrive.cmake assembles the sound test around the driver as cartune is built. Its
-// files are ".bin", the ROM up to `test_end`; ".s", the driver alone, for GNU as; and ".symbols".
-const void *md_assembled_file(const md_image *image, const char *ending);
+// assemble.c. Sets the source and the symbols, and returns the sound test's code, or NULL after an error.
+GBytes *md_assemble(md_image *image, ct_diags *diags);
 uint32_t md_symbol_value(const md_image *image, const char *name);
-// Lays the encoded streams out, and makes the ROM.
-bool md_link(md_image *image, ct_diags *diags);
 
-// data.c. The blocks must have their places. The first four bytes are left for the streams' address.
-GByteArray *md_write_data(const md_image *image);
+// rom.c. Lays the encoded streams out, and makes the ROM.
+bool md_link(md_image *image, ct_diags *diags);
+// Frees what that has made.
+void md_clear_link(md_image *image);
+
+// pieces.c.
+md_stored *md_store(const md_stream *stream, md_mixer mixer);
+void md_stored_free(void *stored);
+// Where a span starts or ends, given its place on the tape.
+size_t md_stored_place(const md_stored *stored, size_t tape_place);
+
+// samples.c. The first appends the bytes of the sampled effects and the drums, and notes their places. The
+// others then append what the 68000 needs to start one.
+void md_write_samples(GByteArray *out, md_image *image);
+void md_write_silent_sample(GByteArray *out, const md_image *image);
+void md_write_sampled_effect(GByteArray *out, const md_image *image, int number);
+void md_write_drum(GByteArray *out, const md_image *image, int first_span, bool loops);
+// The updates for which an effect keeps its voice, or -1 if it loops.
+int md_sampled_effect_frames(const md_image *image, int number, ct_region region);
+
+// data.c. The stored songs must have their places. The first four bytes are left for the streams' address.
+GByteArray *md_write_data(md_image *image);
 // These two write big-endian numbers.
 void md_put_number(GByteArray *out, uint32_t value, int bytes);
 void md_set_number(uint8_t *at, uint32_t value, int bytes);

@@ -26,17 +26,20 @@ static void build_dpcm(ct_build *build, const md_image *image) {
     report_sound(&build->costs, hearing, image->gain);
 }
 
-static bool measure(ct_costs *costs, const md_image *image, ct_diags *diags) {
+// Of a draft, only the bytes are counted.
+static bool measure(ct_costs *costs, const md_image *image, bool is_draft, ct_diags *diags) {
     md_hearing hearing = {0};
-    if (!md_verify_songs(image, costs, &hearing, diags) || !md_verify_effects(image, costs, diags) ||
-        !md_check_mix(image, costs, MD_MIX_SEED, diags))
+    g_array_set_size(costs->tracks, ct_soundtrack_tracks(image->soundtrack));
+    if (!is_draft &&
+        (!md_verify_songs(image, costs, &hearing, diags) || !md_verify_effects(image, costs, diags) ||
+         !md_check_mix(image, costs, MD_MIX_SEED, diags)))
         return false;
     costs->driver_bytes = (int)(image->code.to - image->code.from);
-    costs->data_bytes = (int)(image->data.to - image->data.from);
-    costs->sample_bytes = (int)(image->stream_bytes.to - image->stream_bytes.from);
+    costs->data_bytes = (int)(image->data.to - image->data.from - image->resident_bytes);
+    int stream_bytes = (int)(image->stream_bytes.to - image->stream_bytes.from);
+    costs->sample_bytes = stream_bytes + (int)image->resident_bytes;
     costs->ram_bytes = (int)md_symbol_value(image, "RAM_BYTES");
-    costs->sample_banks =
-        image->has_mapper ? (costs->sample_bytes + CT_MD_PAGE_BYTES - 1) / CT_MD_PAGE_BYTES : 0;
+    costs->sample_banks = image->has_mapper ? (stream_bytes + CT_MD_PAGE_BYTES - 1) / CT_MD_PAGE_BYTES : 0;
     costs->mixes = true;
     md_report_qualities(image, costs);
     if (!hearing.samples)
@@ -78,7 +81,7 @@ static bool build_all(ct_build *build, const ct_soundtrack *soundtrack, const ct
         build_dpcm(build, image);
         return true;
     }
-    if (!md_link(image, diags) || !measure(&build->costs, image, diags))
+    if (!md_link(image, diags) || !measure(&build->costs, image, options->is_draft, diags))
         return false;
     build->stream_rate_hz = common_rate_hz(image);
     if (options->output == CT_OUTPUT_ROM)
@@ -94,8 +97,7 @@ static void clear(ct_build *build) {
     ct_build_clear(build);
     md_clear_encoding(image);
     g_array_unref(image->streams);
-    g_free(image->symbols);
-    g_clear_pointer(&image->rom, g_bytes_unref);
+    md_clear_link(image);
     g_clear_pointer(&build->program, g_free);
 }
 

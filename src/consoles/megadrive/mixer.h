@@ -11,6 +11,16 @@ typedef struct {
     int code_lengths;  // bit n is set if any song or drum has n samples a byte
 } md_mixer;
 
+// Whether all tracks have one rate, at which the Z80 runs all the time.
+static inline bool md_mixes(md_mixer mixer) {
+    return mixer.effect_voices || mixer.has_fm;
+}
+
+// What the Z80 copies from ROM in one go. Places and lengths there are multiples of it.
+static inline int md_granule_bytes(md_mixer mixer) {
+    return mixer.effect_voices ? 32 : 16;
+}
+
 static inline bool md_has_long_codes(md_mixer mixer) {
     return mixer.code_lengths >> 3;
 }
@@ -27,7 +37,9 @@ static inline int md_fewest_grid_steps(md_mixer mixer) {
 static inline int md_song_table_pages(md_mixer mixer) {
     if (mixer.effect_voices && mixer.has_fm)
         return 4;
-    return mixer.effect_voices || mixer.has_fm ? 8 : 12;
+    if (mixer.effect_voices > 1)
+        return 6;
+    return md_mixes(mixer) ? 8 : 12;
 }
 
 // Likewise for the tables that all the sampled effects share.

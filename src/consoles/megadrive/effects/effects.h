@@ -25,7 +25,7 @@ md_effect_parts md_split_effect(const ct_song *effect);
 bool md_has_following_noise(const ct_song *effect);
 
 // Appends the effects' tables and records. They must have been fitted.
-void md_write_effects(GByteArray *out, const ct_soundtrack *soundtrack);
+void md_write_effects(GByteArray *out, const md_image *image);
 
 // Fills in what the record at `code` asks for.
 void md_read_effect_record(const uint8_t *code, ct_live_psg_slot *slot);

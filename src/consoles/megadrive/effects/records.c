@@ -21,7 +21,7 @@ static double energy_of(const ct_timeline *timeline, int voice) {
 // The bytes that the period of a noise that follows tone 2 needs; 0 if the effect has no such noise.
 static int count_clock_bytes(const ct_song *effect) {
     int bytes = 0;
-    for (int frame = 0; frame < ct_timeline_frames(&effect->timeline); frame++) {
+    for (int frame = 0; !md_is_recorded(effect) && frame < ct_timeline_frames(&effect->timeline); frame++) {
         const ct_cell *noise = ct_timeline_cell(&effect->timeline, frame, CT_PSG_NOISE);
         if (ct_psg_follows(noise))
             bytes = MAX(bytes, noise->pitch > UINT8_MAX ? 2 : 1);
@@ -116,7 +116,8 @@ static void put_effect(GByteArray *out, const ct_song *effect, int clock_bytes) 
     }
 }
 
-void md_write_effects(GByteArray *out, const ct_soundtrack *soundtrack) {
+void md_write_effects(GByteArray *out, const md_image *image) {
+    const ct_soundtrack *soundtrack = image->soundtrack;
     guint count = soundtrack->effects->len, start = out->len;
     if (!count)
         return;
@@ -129,8 +130,14 @@ void md_write_effects(GByteArray *out, const ct_soundtrack *soundtrack) {
     size_t offsets = out->len;
     g_byte_array_set_size(out, out->len + 4 * count);
     for (size_t i = 0; i < count; i++) {
+        bool is_sampled = md_sampled_effect_at(image, (int)i);
+        if (is_sampled && out->len % 2)
+            md_put_number(out, 0, 1);
         md_set_number(out->data + offsets + 4 * i, out->len - start, 4);
-        put_effect(out, soundtrack->effects->pdata[i], clock_bytes);
+        if (is_sampled)
+            md_write_sampled_effect(out, image, (int)i);
+        else
+            put_effect(out, soundtrack->effects->pdata[i], clock_bytes);
     }
     if (out->len % 2)
         md_put_number(out, 0, 1);

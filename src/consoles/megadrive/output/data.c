@@ -17,12 +17,12 @@ void md_put_number(GByteArray *out, uint32_t value, int bytes) {
 
 // Writes a node for as much of each span as lies in one of the mapper's pages. `from` and `to` are places
 // among all the songs' bytes, which lack the pages' overlaps.
-static void write_section(GByteArray *out, const md_image *image, const md_stream *stream,
-                          const ct_flow_section *section, uint32_t next) {
+static void write_section(GByteArray *out, const md_image *image, int song, const ct_flow_section *section,
+                          uint32_t next) {
+    const md_stored *stored = image->stored->pdata[song];
     for (int i = section->from; i < section->to; i++) {
-        const md_span *span = md_span_at(stream, i);
-        const md_block *block = md_block_of(stream, span->from);
-        size_t from = block->place + span->from - block->from, to = from + span->to - span->from;
+        const md_span *span = md_span_at(md_stream_at(image, song), i);
+        size_t from = md_stored_place(stored, span->from), to = md_stored_place(stored, span->to);
         while (from < to) {
             size_t page = image->has_mapper ? from / MD_PAGE_STRIDE : 0;
             size_t page_end = page * MD_PAGE_STRIDE + CT_MD_PAGE_BYTES;
@@ -38,12 +38,13 @@ static void write_section(GByteArray *out, const md_image *image, const md_strea
 }
 
 // Fills in `places`, by node. A link to a later node is only right when this is called for the second time.
-static void write_nodes(GByteArray *out, const md_image *image, const md_stream *stream, uint32_t *places) {
+static void write_nodes(GByteArray *out, const md_image *image, int song, uint32_t *places) {
+    const md_stream *stream = md_stream_at(image, song);
     for (int number = 0; number < (int)stream->flow->nodes->len; number++) {
         const ct_flow_node *node = ct_flow_node_at(stream->flow, number);
         places[number] = out->len;
         if (node->kind == CT_FLOW_PLAY) {
-            write_section(out, image, stream, ct_flow_section_at(stream->flow, node->value),
+            write_section(out, image, song, ct_flow_section_at(stream->flow, node->value),
                           places[node->next[0]]);
         } else if (node->kind == CT_FLOW_END) {
             md_put_number(out, NODE_END, 2);
@@ -57,42 +58,92 @@ static void write_nodes(GByteArray *out, const md_image *image, const md_stream 
     }
 }
 
-static void write_song(GByteArray *out, const md_image *image, int song, GByteArray *entries) {
+// Appends a codebook's pages, which count as samples. Returns their offset.
+static uint32_t write_tables(GByteArray *out, md_image *image, const ct_codebook *book) {
+    uint32_t start = out->len;
+    for (int table = 0; table < book->format.tables; table++)
+        g_byte_array_append(out, (const uint8_t *)book->deltas[table],
+                            book->format.code_samples * CT_TABLE_ROWS);
+    image->resident_bytes += out->len - start;
+    return start;
+}
+
+typedef struct {
+    int round, level;
+    uint32_t node;
+    const ct_codebook *book; // or NULL
+    uint32_t tables;
+} song_header;
+
+// A byte has 1, 1.5 or 2 pairs of samples. The Z80 halves the bytes or not, masks that, and adds the bytes.
+static void set_decoder(uint8_t *at, const md_image *image, int code_samples) {
+    enum { NOP = 0x00, RRCA = 0x0F };
+    g_autofree char *decoder = g_strdup_printf("z_decoder_%d", code_samples),
+                    *page = g_strdup_printf("z_page_%d", code_samples);
+    at[0] = md_symbol_value(image, decoder);
+    at[1] = md_symbol_value(image, page);
+    at[2] = code_samples == 3 ? RRCA : NOP;
+    at[3] = code_samples == 2 ? 0 : UINT8_MAX;
+}
+
+static void set_header(GByteArray *out, const md_image *image, int song, song_header h) {
+    uint8_t *at = out->data + md_symbol_value(image, "data_songs") +
+                  (size_t)song * md_symbol_value(image, "SONG_BYTES");
+    md_set_number(at, h.round, 4);
+    md_set_number(at + 4, h.node, 4);
+    md_set_number(at + 8, (h.round * MD_NORMAL_SPEED + MD_LONGEST_ROUND - 1) / MD_LONGEST_ROUND, 2);
+    md_set_number(at + 10, h.level, 2);
+    md_set_number(at + 12, h.tables, 4);
+    md_set_number(at + 16, h.book ? md_table_pages(h.book) * CT_TABLE_ROWS : 0, 2);
+    if (md_has_long_codes(image->mixer))
+        set_decoder(at + 18, image, h.book ? h.book->format.code_samples : 2);
+}
+
+static void write_song(GByteArray *out, md_image *image, int song, GByteArray *entries) {
     const md_stream *stream = md_stream_at(image, song);
     g_autofree uint32_t *places = g_new0(uint32_t, stream->flow->nodes->len);
     guint start = out->len;
-    write_nodes(out, image, stream, places);
-    write_nodes(g_byte_array_set_size(out, start), image, stream, places);
-    uint8_t *header = out->data + md_symbol_value(image, "data_songs") +
-                      (size_t)song * md_symbol_value(image, "SONG_BYTES");
-    // The round, the first node, the lowest speed, the first level and the table.
-    md_set_number(header, stream->round, 4);
-    md_set_number(header + 4, places[0], 4);
-    md_set_number(header + 8, (stream->round * MD_NORMAL_SPEED + MD_LONGEST_ROUND - 1) / MD_LONGEST_ROUND, 2);
-    md_set_number(header + 10, stream->start_level, 2);
-    memcpy(header + 12, stream->codebook.deltas, 2 * sizeof stream->codebook.deltas[0][0]);
+    write_nodes(out, image, song, places);
+    write_nodes(g_byte_array_set_size(out, start), image, song, places);
+    uint32_t tables = write_tables(out, image, &stream->codebook);
+    set_header(out, image, song,
+               (song_header){stream->round, stream->start_level, places[0], &stream->codebook, tables});
     for (int entry = 0; entry < (int)stream->flow->entries->len; entry++) {
         md_put_number(entries, song, 2);
         md_put_number(entries, places[ct_flow_entry_at(stream->flow, entry)->node], 4);
     }
 }
 
-GByteArray *md_write_data(const md_image *image) {
+// The header after the songs' has the rate, the effects' table, and a silent sample in place of a node.
+static void write_silence(GByteArray *out, md_image *image) {
+    song_header header = {image->round, CT_SILENT_LEVEL, .node = out->len};
+    if (image->mixer.effect_voices) {
+        md_write_silent_sample(out, image);
+        header.book = &image->effect_codebook;
+        header.tables = write_tables(out, image, header.book);
+    }
+    set_header(out, image, (int)image->streams->len, header);
+}
+
+GByteArray *md_write_data(md_image *image) {
     GByteArray *out = g_byte_array_new();
     g_autoptr(GByteArray) entries = g_byte_array_new();
-    int songs = (int)image->streams->len;
+    int songs = (int)image->streams->len, headers = songs + md_mixes(image->mixer);
     md_put_number(out, 0, 4);
     md_put_number(out, songs, 2);
     md_put_number(out, ct_count_entries(image->soundtrack), 2);
     md_put_number(out, image->soundtrack->effects->len, 2);
     g_byte_array_append(out, image->has_mapper ? image->settings.slots : (const uint8_t[]){0, 0}, 2);
     g_byte_array_set_size(out, md_symbol_value(image, "data_songs") +
-                                   songs * md_symbol_value(image, "SONG_BYTES"));
+                                   headers * md_symbol_value(image, "SONG_BYTES"));
+    md_write_samples(out, image);
     for (int song = 0; song < songs; song++)
         write_song(out, image, song, entries);
+    if (md_mixes(image->mixer))
+        write_silence(out, image);
     md_set_number(out->data + ENTRIES_AT, out->len, 4);
     g_byte_array_append(out, entries->data, entries->len);
     md_set_number(out->data + EFFECTS_AT, out->len, 4);
-    md_write_effects(out, image->soundtrack);
+    md_write_effects(out, image);
     return out;
 }

@@ -38,7 +38,7 @@ static const ct_call CALLS[] = {
     {"ct_lock", 0, PLAIN, "Stops the Z80, so that the game may write to the YM2612 |"},
     {"ct_unlock", 0, PLAIN, "Lets it go on. Make no other call between the two |"},
     {"ct_play_effect", HAS_EFFECTS, TAKES("int effect, int priority"),
-     "Starts an effect on the PSG | The effect; its priority, from 0 (highest) to 255"},
+     "Starts an effect | The effect; its priority, from 0 (highest) to 255"},
     {"ct_stop_effect", HAS_EFFECTS, TAKES("int effect"), "Ends an effect | The effect, or `CT_EVERY_EFFECT`"},
     {0}};
 
@@ -100,14 +100,15 @@ static const char *sgdk_check(const md_image *image) {
 static GString *write_source(const md_image *image, ct_dialect kind) {
     const dialect *d = &DIALECTS[kind];
     g_autoptr(GString) driver =
-        kind == CT_GAS ? g_string_new(md_assembled_file(image, ".s"))
+        kind == CT_GAS ? g_string_new(image->source->str)
                        : write_words(image, d, image->code, (const char *[]){"ct_ram", "ct_data", NULL});
     g_autoptr(GString) data = write_words(image, d, image->data, (const char *[]){"ct_streams", NULL});
-    unsigned boundary = image->has_mapper ? CT_MD_PAGE_BYTES : MD_CHUNK_BYTES;
+    unsigned boundary = image->has_mapper ? CT_MD_PAGE_BYTES : md_granule_bytes(image->mixer);
+    g_autofree char *data_alignment = g_strdup_printf("%d", md_data_alignment(image));
     g_autofree char *alignment = g_strdup_printf("%u", boundary);
     g_autofree char *rounded_up = g_strdup_printf("(*+$%X)&$%X", boundary - 1, ~(boundary - 1));
     return ct_fill_template(d->template, "@SGDK@", sgdk_check(image), "@ALIGNMENT@", alignment,
-                            "@ROUNDED_UP@", rounded_up, "@SECTION@",
+                            "@DATA_ALIGNMENT@", data_alignment, "@ROUNDED_UP@", rounded_up, "@SECTION@",
                             image->has_mapper ? ".rodata_binf" : ".rodata", "@DATA@", data->str, "@DRIVER@",
                             driver->str, NULL);
 }
@@ -116,7 +117,7 @@ static GString *write_readme(const md_image *image, ct_dialect kind, const ct_co
     g_autoptr(GString) calls = ct_tabulate_calls(CALLS, has), table = g_string_new(NULL);
     ct_tabulate_costs(table, image->soundtrack, costs, CT_LONGEST_NAME);
     g_autofree char *sizes =
-        g_strdup_printf("The driver and its data take %d bytes of ROM, the streams %d, and the variables %d "
+        g_strdup_printf("The driver and its data take %d bytes of ROM, the samples %d, and the variables %d "
                         "of RAM.\n`ct_update` takes at most %d cycles.",
                         costs->driver_bytes + costs->data_bytes, costs->sample_bytes, costs->ram_bytes,
                         ct_worst_cycles(costs));

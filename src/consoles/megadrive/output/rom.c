@@ -1,5 +1,4 @@
 // The sound test's ROM: its code with the driver, its text, the data, and then the streams.
-#include "base/embedded.h"
 #include "build/folder.h"
 #include "consoles/megadrive/effects/effects.h"
 
@@ -11,49 +10,24 @@ enum { CHECKSUM = 0x18E, ROM_RANGE = 0x1A0, HEADER_END = 0x200 };
 // The streams start with it, so that their file is known as cartune's.
 static const char MARK[2 * MD_CHUNK_BYTES] = CT_MARK;
 
-const void *md_assembled_file(const md_image *image, const char *ending) {
-    const char *variant = image->soundtrack->effects->len ? "effects" : "plain";
-    g_autofree char *path = g_strconcat("/assembled/", variant, ending, NULL);
-    g_autoptr(GBytes) bytes = ct_embedded_bytes(path);
-    return g_bytes_get_data(bytes, NULL);
-}
-
-// Each line of nm's list has a name, a kind and a hexadecimal value.
-static md_symbol *read_symbols(const char *list) {
-    g_auto(GStrv) lines = g_strsplit(list, "\n", -1);
-    md_symbol *symbols = g_new0(md_symbol, g_strv_length(lines) + 1);
-    for (int i = 0; lines[i] && *lines[i]; i++) {
-        g_auto(GStrv) words = g_strsplit(lines[i], " ", -1);
-        symbols[i] = (md_symbol){g_intern_string(words[0]), g_ascii_strtoull(words[2], NULL, 16)};
-    }
-    return symbols;
-}
-
-uint32_t md_symbol_value(const md_image *image, const char *name) {
-    const md_symbol *symbol = image->symbols;
-    while (symbol->name && strcmp(symbol->name, name) != 0)
-        symbol++;
-    g_assert(symbol->name);
-    return symbol->value;
-}
-
 // With one slot, a song that fits a page is kept within one. Returns the end of them all.
-static size_t place_blocks(const md_image *image, ct_diags *diags) {
-    size_t place = sizeof MARK;
-    for (int song = 0; song < (int)image->streams->len; song++) {
-        const md_stream *stream = md_stream_at(image, song);
-        size_t bytes = md_stored_bytes(stream), left = MD_PAGE_STRIDE - place % MD_PAGE_STRIDE;
+static size_t place_songs(const md_image *image, ct_diags *diags) {
+    size_t place = md_granule_bytes(image->mixer);
+    for (guint song = 0; song < image->stored->len; song++) {
+        md_stored *stored = image->stored->pdata[song];
+        if (!stored)
+            continue;
+        size_t bytes = stored->bytes->len, left = MD_PAGE_STRIDE - place % MD_PAGE_STRIDE;
         if (md_may_stall(image) && bytes > MD_PAGE_STRIDE)
-            ct_warn(diags, "slots",
-                    "song \"%s\" needs 2 slots and the game has set 1 aside, so it will stop for up to two "
-                    "frames whenever it changes page; name two with --slots, such as 6,7",
-                    stream->song->name);
+            ct_warn_at(
+                diags, ct_place_of(ct_soundtrack_song(image->soundtrack, (int)song), 0), "slots",
+                "song \"%s\" needs 2 slots and the game has set 1 aside, so it will stop for up to two "
+                "frames whenever it changes page; name two with --slots, such as 6,7",
+                ct_soundtrack_song(image->soundtrack, (int)song)->name);
         else if (md_may_stall(image) && bytes > left)
             place += left;
-        for (int i = 0; i < (int)stream->blocks->len; i++) {
-            md_block_at(stream, i)->place = place;
-            place += md_block_at(stream, i)->to - md_block_at(stream, i)->from;
-        }
+        stored->place = place;
+        place += bytes;
     }
     return place;
 }
@@ -64,19 +38,16 @@ static void align(GByteArray *rom, size_t step) {
     memset(rom->data + end, 0, rom->len - end);
 }
 
-// Copies the blocks to their places, and then moves each page apart from the one before, the last first.
+// Copies the songs to their places, and then moves each page apart from the one before, the last first.
 static void append_streams(GByteArray *rom, const md_image *image, size_t bytes) {
     size_t start = rom->len, last_page = image->has_mapper ? (bytes - 1) / MD_PAGE_STRIDE : 0;
     g_byte_array_set_size(rom, start + bytes + last_page * MD_PAGE_OVERLAP);
     uint8_t *streams = memset(rom->data + start, 0, rom->len - start);
     memcpy(streams, MARK, sizeof MARK);
-    for (int song = 0; song < (int)image->streams->len; song++) {
-        const md_stream *stream = md_stream_at(image, song);
-        for (int i = 0; i < (int)stream->blocks->len; i++) {
-            const md_block *block = md_block_at(stream, i);
-            for (size_t at = block->from; at < block->to; at++)
-                streams[block->place + at - block->from] = ct_row_of(stream->codes[at]);
-        }
+    for (guint song = 0; song < image->stored->len; song++) {
+        const md_stored *stored = image->stored->pdata[song];
+        if (stored)
+            memcpy(streams + stored->place, stored->bytes->data, stored->bytes->len);
     }
     for (size_t page = last_page; page > 0; page--)
         memmove(streams + page * CT_MD_PAGE_BYTES, streams + page * MD_PAGE_STRIDE,
@@ -169,22 +140,37 @@ static bool check_room(const md_image *image, const GByteArray *rom, ct_diags *d
                     (double)rom->len / (1 << 20));
 }
 
+// About what the sampled effects and the drums add to the data.
+static size_t count_resident_codes(const md_image *image) {
+    size_t codes = image->drums ? md_stored_bytes(image->drums) : 0;
+    for (int i = 0; i < (int)image->soundtrack->effects->len; i++)
+        codes += md_sampled_effect_at(image, i) ? md_sampled_effect_at(image, i)->count : 0;
+    return codes;
+}
+
 bool md_link(md_image *image, ct_diags *diags) {
-    image->symbols = read_symbols(md_assembled_file(image, ".symbols"));
+    g_autoptr(GBytes) code = md_assemble(image, diags);
+    if (!code)
+        return false;
+    image->stored = g_ptr_array_new_with_free_func(md_stored_free);
+    for (int song = 0; song < (int)image->streams->len; song++)
+        g_ptr_array_add(image->stored, md_streams_song(image, song)
+                                           ? md_store(md_stream_at(image, song), image->mixer)
+                                           : NULL);
     image->code = (md_range){md_symbol_value(image, "ct_driver"), md_symbol_value(image, "ct_driver_end")};
-    size_t bytes = place_blocks(image, diags);
-    if (image->settings.has_slots || bytes > MOST_PLAIN_STREAM_BYTES) {
+    size_t bytes = place_songs(image, diags);
+    if (image->settings.has_slots || bytes + count_resident_codes(image) > MOST_PLAIN_STREAM_BYTES) {
         image->has_mapper = true;
-        bytes = place_blocks(image, diags);
+        bytes = place_songs(image, diags);
     }
     g_autoptr(GByteArray) rom = g_byte_array_new(), data = md_write_data(image);
-    g_byte_array_append(rom, md_assembled_file(image, ".bin"), md_symbol_value(image, "test_end"));
+    g_byte_array_append(rom, g_bytes_get_data(code, NULL), md_symbol_value(image, "test_end"));
     append_text(rom, image);
-    align(rom, 2);
+    align(rom, md_data_alignment(image));
     point_here(rom, image, "ct_data_address");
     image->data = (md_range){rom->len, rom->len + data->len};
     g_byte_array_append(rom, data->data, data->len);
-    align(rom, image->has_mapper ? CT_MD_PAGE_BYTES : MD_CHUNK_BYTES);
+    align(rom, image->has_mapper ? CT_MD_PAGE_BYTES : md_granule_bytes(image->mixer));
     md_set_number(rom->data + image->data.from, rom->len, 4);
     image->stream_bytes.from = rom->len;
     append_streams(rom, image, bytes);
@@ -195,4 +181,15 @@ bool md_link(md_image *image, ct_diags *diags) {
         return false;
     image->rom = g_byte_array_free_to_bytes(g_steal_pointer(&rom));
     return true;
+}
+
+void md_clear_link(md_image *image) {
+    g_clear_pointer(&image->symbols, g_free);
+    if (image->source)
+        g_string_free(g_steal_pointer(&image->source), true);
+    g_clear_pointer(&image->stored, g_ptr_array_unref);
+    g_clear_pointer(&image->stored_drums, md_stored_free);
+    g_clear_pointer(&image->effect_places, g_free);
+    g_clear_pointer(&image->rom, g_bytes_unref);
+    image->resident_bytes = 0;
 }

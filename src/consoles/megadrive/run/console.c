@@ -2,6 +2,7 @@
 // clocks, and its frames begin at the end of the vertical blank.
 #include "consoles/megadrive/run/console.h"
 
+#include "chips/ym2612/ym2612.h"
 #include "consoles/megadrive/effects/effects.h"
 
 // The 68000 names each stretch of a song to the Z80 up to so many frames before it plays.
@@ -13,7 +14,10 @@ enum { EVERY_EFFECT = 0xFFFF };
 void md_console_start(md_console *console, const md_image *image, ct_md_setup setup) {
     console->image = image;
     setup.rom = g_bytes_get_data(image->rom, &setup.rom_bytes);
-    setup.quiet_flag = md_symbol_value(image, "z_quiet");
+    setup.driver.decoder = md_symbol_value(image, "z_decoder");
+    setup.driver.second_written = md_symbol_value(image, "z_second_written");
+    setup.driver.ready = md_symbol_value(image, "z_ready");
+    setup.driver.quiet_decoder = md_symbol_value(image, "z_quiet_decoder");
     ct_md_machine_init(&console->machine, setup);
     md_call(console, "ct_init", 0, 0);
     md_next_frame(console);
@@ -73,6 +77,10 @@ static void on_psg(void *console, int64_t time, uint8_t value) {
     ct_machine_write(console, (ct_chip_write){&ct_psg_chip, time, CT_PSG_DATA_PORT, value});
 }
 
+static void on_ym(void *console, int64_t time, int address, uint8_t value) {
+    ct_machine_write(console, (ct_chip_write){&ct_ym2612_chip, time, address, value});
+}
+
 static void clear(ct_machine *machine) {
     md_console_clear((md_console *)machine);
 }
@@ -105,7 +113,10 @@ static ct_call_result call(ct_machine *machine, ct_routine routine, int first, i
     md_console *console = (md_console *)machine;
     if (routine == CT_CALL_INIT) {
         ct_md_setup setup = {.region = machine->region, MD_ROM_WAIT_CLOCKS, on_dac, on_psg, console};
-        md_console_start(console, machine->program, setup);
+        const md_image *image = machine->program;
+        setup.hears_rests = md_mixes(image->mixer);
+        setup.write_ym = image->mixer.has_fm ? on_ym : NULL;
+        md_console_start(console, image, setup);
         machine->origin = ct_md_now(&console->machine);
         return md_result(console, 0);
     }
@@ -156,14 +167,23 @@ static const ct_streaming STREAMING = {rate_hz, stretch_frames, count_samples, s
 
 // ---- Effects in live play ----
 
-static const uint8_t *find_slots(const ct_machine *machine) {
-    uint32_t address =
-        md_symbol_value(machine->program, "ct_ram") + md_symbol_value(machine->program, "slots");
+static const uint8_t *find_variable(const ct_machine *machine, const char *name) {
+    uint32_t address = md_symbol_value(machine->program, "ct_ram") + md_symbol_value(machine->program, name);
     return &((const md_console *)machine)->machine.ram[address % CT_MD_RAM_BYTES];
 }
 
+// Sampled effects share the DAC's one channel with the song. A voice that takes one counts it.
+static ct_claim fire_sample(ct_machine *machine, int effect, int priority) {
+    const uint8_t *states = find_variable(machine, "sampled_states");
+    int counts = states[1] + states[3];
+    call(machine, CT_CALL_PLAY_EFFECT, effect, priority);
+    return (ct_claim){.wanted = 1, .taken = counts != states[1] + states[3]};
+}
+
 static ct_claim fire(ct_machine *machine, int effect, int priority) {
-    const uint8_t *slots = find_slots(machine);
+    if (md_sampled_effect_at(machine->program, effect))
+        return fire_sample(machine, effect, priority);
+    const uint8_t *slots = find_variable(machine, "slots");
     uint8_t before[CT_PSG_TONES * MD_SLOT_BYTES];
     memcpy(before, slots, sizeof before);
     call(machine, CT_CALL_PLAY_EFFECT, effect, priority);
@@ -174,7 +194,7 @@ static ct_claim fire(ct_machine *machine, int effect, int priority) {
 static void find_owners(ct_machine *machine, int *owners) {
     ct_live_psg_slot slots[CT_PSG_TONES];
     for (size_t tone = 0; tone < CT_PSG_TONES; tone++) {
-        const uint8_t *slot = find_slots(machine) + tone * MD_SLOT_BYTES;
+        const uint8_t *slot = find_variable(machine, "slots") + tone * MD_SLOT_BYTES;
         int record = slot[1] << 16 | slot[2] << 8 | slot[3];
         slots[tone] = (ct_live_psg_slot){.effect = owners[tone],
                                          slot[md_symbol_value(machine->program, "slot_priority")]};

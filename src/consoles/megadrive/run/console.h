@@ -17,8 +17,7 @@ typedef struct {
 
 extern const ct_machine_kind md_machine_kind;
 
-// Takes the region, the wait and the callbacks from `setup`, and calls ct_init. The DAC's callback gets the
-// songs' samples, and not the glides between them.
+// Takes the region, the wait and the callbacks from `setup`, and calls ct_init.
 void md_console_start(md_console *console, const md_image *image, ct_md_setup setup);
 void md_console_clear(md_console *console);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(md_console, md_console_clear)

@@ -47,6 +47,8 @@ static void take_channel(md_effects_model *model, md_effect_part part, bool take
 
 void md_model_play_effect(md_effects_model *model, int number, int priority) {
     const ct_song *effect = model->soundtrack->effects->pdata[number];
+    if (md_is_recorded(effect))
+        return;
     md_effect_parts parts = md_split_effect(effect);
     bool taken[CT_PSG_TONES] = {false};
     for (int i = 0; i < parts.count; i++) {

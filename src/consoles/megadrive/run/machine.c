@@ -4,7 +4,8 @@
 #include "consoles/megadrive/run/machine.h"
 
 enum { INTERRUPT_CLOCKS = 171 * CT_MD_Z80_CLOCKS, LONGEST_CALL_CYCLES = 1000000, JSR_CYCLES = 20 };
-enum { YM = 0x4000, BANK = 0x6000, WINDOW = 0x8000, TIMER_HIGH = 0x24, TIMER_CONTROL = 0x27, DAC = 0x2A };
+enum { YM = 0x4000, BANK = 0x6000, WINDOW = 0x8000 };
+enum { TIMER_HIGH = 0x24, TIMER_CONTROL = 0x27, KEYS = 0x28, DAC = 0x2A, SECOND_PORT = 0x100 };
 enum { Z80_AREA = 0xA00000, VERSION = 0xA10001, BUS_REQUEST = 0xA11100, Z80_RESET = 0xA11200 };
 enum { MAPPER = 0xA130F1, PSG = 0xC00011 };
 enum { RETURN_ADDRESS = 0xFFFFFE, STACK_TOP = CT_MD_RAM + CT_MD_RAM_BYTES };
@@ -21,16 +22,51 @@ static uint8_t read_rom(ct_md_machine *m, uint32_t address) {
     return at < m->setup.rom_bytes ? m->setup.rom[at] : fail(m, "a read outside the ROM");
 }
 
-// Of the YM2612, the driver uses only the DAC and timer A. An even port takes a register's number.
-static void write_ym(ct_md_machine *m, int port, uint8_t value) {
-    if (port % 2 == 0)
-        m->ym_register = port ? 0 : value;
-    else if (m->ym_register == DAC && m->setup.write_dac && !m->z80_ram[m->setup.quiet_flag])
-        m->setup.write_dac(m->setup.context, m->z80_time, value);
+static void write_dac(ct_md_machine *m, int64_t time, uint8_t value) {
+    const uint8_t *decoder = m->z80_ram + m->setup.driver.decoder;
+    if (m->z80_ram[m->setup.driver.ready] != 1 || m->z80_held)
+        return;
+    m->is_second_sample = z80ex_get_reg(m->z80, regPC) == m->setup.driver.second_written;
+    if (!m->is_second_sample)
+        m->song_rests = (decoder[0] | decoder[1] << 8) == m->setup.driver.quiet_decoder;
+    if (m->setup.write_dac && (m->setup.hears_rests || !m->song_rests))
+        m->setup.write_dac(m->setup.context, time, value);
+}
+
+// The Z80's cycles for which the chip is busy after a register's value. A register's number takes the first.
+enum { BRIEFLY_BUSY = 6, OPERATOR_BUSY = 39, CHANNEL_BUSY = 22, OPERATORS = 0x30, CHANNELS = 0xA0 };
+
+static int busy_cycles(uint8_t ym_register) {
+    if (ym_register < OPERATORS)
+        return BRIEFLY_BUSY;
+    return ym_register < CHANNELS ? OPERATOR_BUSY : CHANNEL_BUSY;
+}
+
+// An even port takes a register's number, into a latch that both pairs of ports share.
+static void write_ym(ct_md_machine *m, int64_t time, int port, uint8_t value) {
+    if (time < m->ym_free_at)
+        fail(m, "a write while the YM2612 is busy");
+    m->ym_free_at =
+        time + (int64_t)(port % 2 ? busy_cycles(m->ym_register) : BRIEFLY_BUSY) * CT_MD_Z80_CLOCKS;
+    if (port % 2 == 0) {
+        m->ym_register = port / 2 * SECOND_PORT + value;
+        return;
+    }
+    if (port / 2 != m->ym_register / SECOND_PORT)
+        fail(m, "a value for the other port of the YM2612");
+    if (m->ym_register == KEYS) {
+        if (time < m->keys_free_at)
+            fail(m, "two writes of keys within one of the YM2612's samples");
+        m->keys_free_at = time + CT_MD_DAC_CLOCKS;
+    }
+    if (m->ym_register == TIMER_CONTROL)
+        m->timer_end = value & 1 ? time + (int64_t)m->timer_ticks * CT_MD_DAC_CLOCKS : 0;
+    if (m->ym_register == DAC)
+        write_dac(m, time, value);
     else if (m->ym_register == TIMER_HIGH)
         m->timer_ticks = 1024 - 4 * value;
-    else if (m->ym_register == TIMER_CONTROL)
-        m->timer_end = value & 1 ? m->z80_time + (int64_t)m->timer_ticks * CT_MD_DAC_CLOCKS : 0;
+    else if (m->setup.write_ym)
+        m->setup.write_ym(m->setup.context, time, m->ym_register, value);
 }
 
 // The Z80 sees 32 KB of the 68000's addresses through its window. A read during DMA stalls it.
@@ -61,12 +97,11 @@ static uint8_t read_z80_bus(Z80EX_CONTEXT *cpu, uint16_t address, int m1, void *
 }
 
 static void write_z80_bus(Z80EX_CONTEXT *cpu, uint16_t address, uint8_t value, void *machine) {
-    (void)cpu;
-    ct_md_machine *m = machine;
+    ct_md_machine *m = machine; // `cpu` is NULL if the 68000 writes
     if (address < CT_MD_Z80_RAM_BYTES)
         m->z80_ram[address] = value;
     else if ((address & ~3) == YM)
-        write_ym(m, address & 3, value);
+        write_ym(m, cpu ? m->z80_time : ct_md_now(m), address & 3, value);
     else if (address == BANK)
         m->bank = m->bank >> 1 | (value & 1) << 8;
     else
@@ -175,8 +210,8 @@ static void write_68000_bus(ct_cpu68000 *cpu, uint32_t address, int bytes, uint3
 }
 
 void ct_md_machine_init(ct_md_machine *machine, ct_md_setup setup) {
-    *machine =
-        (ct_md_machine){{.read = read_68000_bus, .write = write_68000_bus}, setup, .z80_in_reset = true};
+    *machine = (ct_md_machine){
+        {.read = read_68000_bus, .write = write_68000_bus}, setup, .z80_in_reset = true, .song_rests = true};
     machine->z80 = z80ex_create(read_z80_bus, machine, write_z80_bus, machine, read_port, machine, write_port,
                                 machine, read_vector, machine);
     for (int slot = 0; slot < CT_MD_SLOTS; slot++)

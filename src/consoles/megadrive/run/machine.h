@@ -1,6 +1,6 @@
 // The Mega Drive as a sound driver meets it: a 68000 that makes calls, a Z80 that runs all the time, the
-// buses between them, the Sega mapper, the DAC and the PSG's port. Time is in master clocks from the start of
-// a vertical blank.
+// buses between them, the Sega mapper, and the ports of the YM2612 and the PSG. Time is in master clocks from
+// the start of a vertical blank.
 #pragma once
 
 #include "cpu/cpu68000.h"
@@ -34,7 +34,17 @@ typedef struct {
     void (*write_dac)(void *context, int64_t time, uint8_t value);
     void (*write_psg)(void *context, int64_t time, uint8_t value);
     void *context;
-    uint32_t quiet_flag; // in the Z80's RAM; while it is set, the DAC's callback is not called
+    // For all but the DAC's samples and timer A. A register of the second port is 0x100 higher.
+    void (*write_ym)(void *context, int64_t time, int address, uint8_t value);
+    // The driver holds the song's level on the DAC while no song plays. Unless this is set, the DAC's
+    // callback does not get those samples.
+    bool hears_rests;
+    // Tells them apart: the Z80's addresses of the word that names its decoder, of the instruction after the
+    // write of a pair's second sample, and of the byte that says that it has started.
+    struct {
+        uint32_t decoder, second_written, ready;
+        uint16_t quiet_decoder;
+    } driver;
 } ct_md_setup;
 
 // A copy of its bytes is a saved state. It must be put back in the same place.
@@ -61,7 +71,9 @@ typedef struct {
     bool z80_held, z80_in_reset;
     int bank;
 
-    uint8_t ym_register;
+    int ym_register;
+    int64_t ym_free_at, keys_free_at;
+    bool song_rests, is_second_sample; // in the DAC's last sample
     int timer_ticks;
     int64_t timer_end; // 0 while it is stopped
 

@@ -67,7 +67,7 @@ static int model_next_level(song_model *model) {
     const md_span *span = md_span_at(stream, model->span);
     int level = md_decode_sample(stream, span, model->sample++, model->level);
     model->level = level;
-    if (model->sample < 2 * (span->to - span->from))
+    if (model->sample < md_code_samples(stream) * (span->to - span->from))
         return level;
     if (model->span + 1 < section_of(model)->to)
         enter_span(model, model->span + 1);
@@ -76,7 +76,10 @@ static int model_next_level(song_model *model) {
     return level;
 }
 
-int md_attenuate(int level, int attenuation) {
+// The quietest even volumes may have no table, and are then a step louder.
+int md_attenuate(const md_image *image, int level, int attenuation) {
+    if (attenuation % 2 == 0 && attenuation >= (int)md_symbol_value(image, "FIRST_SHARED_VOLUME"))
+        attenuation--;
     if (attenuation == MD_MUTE)
         return CT_SILENT_LEVEL;
     double gain = round(FULL_GAIN * pow(10, -3.0 * attenuation / 20)) / FULL_GAIN;
@@ -101,22 +104,41 @@ enum { POLL_STEPS = 12 };
 static const double RATE_TOLERANCE = 0.02;
 
 typedef struct {
+    uint8_t value;
+    int resting_value; // that the song's voice holds, or -1 if the song plays
+    int effect_levels[MD_MOST_EFFECT_VOICES];
+} heard_sample;
+
+typedef struct {
     md_console console;
     ct_mix_check *check;
     int effect_turns, music_turns;
 
     ct_psg_listener chip;
-    GByteArray *samples; // of this frame
+    GArray *samples; // of heard_sample, in this frame
+    int64_t last_time, longest_gap;
 
     md_effects_model effects;
+    md_sampled_model sampled;
     song_model song;
-    int attenuation;   // that the Z80 had in the last frame
-    int steady_frames; // since the song last started, paused or resumed
+    int attenuation;      // that the Z80 was last heard to have
+    int last_attenuation; // that the last update sent
+    int steady_frames;    // since the song last started, paused or resumed
 } game;
 
 static void hear_dac(void *context, int64_t time, uint8_t value) {
-    (void)time;
-    g_byte_array_append(((game *)context)->samples, &value, 1);
+    game *g = context;
+    const ct_md_machine *machine = &g->console.machine;
+    if (!g->sampled.console) // it is still starting
+        return;
+    heard_sample heard = {value, .resting_value = -1};
+    if (machine->song_rests) // HL points to it, as a signed byte
+        heard.resting_value = machine->z80_ram[z80ex_get_reg(machine->z80, regHL)] ^ CT_SILENT_LEVEL;
+    md_model_next_levels(&g->sampled, time, heard.effect_levels);
+    g_array_append_val(g->samples, heard);
+    if (g->console.image->mixer.effect_voices && g->last_time)
+        g->longest_gap = MAX(g->longest_gap, time - g->last_time);
+    g->last_time = time;
 }
 
 static void hear_psg(void *context, int64_t time, uint8_t value) {
@@ -136,12 +158,15 @@ static void call_effects(game *g) {
         int number = g->effect_turns++ % count,
             priority = priorities[roll(g, 0, G_N_ELEMENTS(priorities) - 1)];
         md_call(&g->console, "ct_asm_play_effect", number, priority);
+        if (md_sampled_effect_at(g->console.image, number))
+            md_model_play_sample(&g->sampled, number, priority);
         md_model_play_effect(&g->effects, number, priority);
     }
     if (ct_one_in(g->check, STOP_ODDS)) {
         int number = roll(g, MD_EVERY_EFFECT, count - 1);
         md_call(&g->console, "ct_asm_stop_effect", number, 0);
         md_model_stop_effect(&g->effects, number);
+        md_model_stop_sample(&g->sampled, number);
     }
 }
 
@@ -150,12 +175,14 @@ static void play_song(game *g, int number) {
     int seed = roll(g, 1, UINT16_MAX);
     md_call(&g->console, "ct_stop", 0, 0);
     md_next_frame(&g->console);
-    g_byte_array_set_size(g->samples, 0);
+    g_array_set_size(g->samples, 0);
     md_call(&g->console, "ct_asm_seed", seed, 0);
+    int64_t longest_gap = g->longest_gap; // the Z80 is stopped while it gets the song's tables
     md_call(&g->console, "ct_asm_play", number, 0);
+    g->last_time = 0;
+    g->longest_gap = longest_gap;
     g->song = (song_model){md_stream_at(g->console.image, number), seed, .volume = g->song.volume};
     enter_node(&g->song, 0);
-    g->attenuation = model_attenuation(&g->song);
     g->steady_frames = 0;
 }
 
@@ -194,29 +221,47 @@ static void call_music(game *g) {
 
 // ---- The checks. The first two return what is wrong, or NULL. ----
 
-// The Z80 takes a new volume up once, somewhere in the frame.
+static bool fits(const game *g, const heard_sample *heard, int level) {
+    return heard->value ==
+           md_mix(md_attenuate(g->console.image, level, g->attenuation), heard->effect_levels);
+}
+
+// The Z80 takes a new volume up once, in the blank at the frame's end; at a low rate, just after it.
 static const char *check_samples(game *g) {
     int attenuation = model_attenuation(&g->song);
     for (guint i = 0; i < g->samples->len; i++) {
+        const heard_sample *heard = &g_array_index(g->samples, heard_sample, i);
+        if (heard->resting_value >= 0 && heard->value != md_mix(heard->resting_value, heard->effect_levels))
+            return "the DAC gets another sample than the effects have";
+        if (heard->resting_value >= 0)
+            continue;
         if (!g->song.stream || g->song.has_ended)
             return "the song does not end";
         int level = model_next_level(&g->song);
-        if (g->samples->data[i] != md_attenuate(level, g->attenuation))
-            g->attenuation = attenuation;
-        if (g->samples->data[i] != md_attenuate(level, g->attenuation))
+        if (!fits(g, heard, level))
+            g->attenuation = g->last_attenuation;
+        if (!fits(g, heard, level))
+            g->attenuation = g->last_attenuation = attenuation;
+        if (!fits(g, heard, level))
             return "the DAC gets another sample than the song has at this volume";
     }
-    g->attenuation = attenuation;
+    g->attenuation = g->last_attenuation;
+    g->last_attenuation = attenuation;
     return NULL;
 }
 
 static const char *check_rate(const game *g) {
+    if (g->longest_gap * MD_ROUND_SCALE > 2LL * g->console.image->round * CT_MD_Z80_CLOCKS)
+        return "the driver leaves a gap in an effect";
+    int played = 0;
+    for (guint i = 0; i < g->samples->len; i++)
+        played += g_array_index(g->samples, heard_sample, i).resting_value < 0;
     if (!g->song.stream || g->song.has_ended || g->steady_frames < STARTING_FRAMES)
         return NULL;
     if (g->song.is_paused)
-        return g->samples->len ? "the song does not pause" : NULL;
+        return played ? "the song does not pause" : NULL;
     double sample_clocks = (double)g->song.stream->round * CT_MD_Z80_CLOCKS / MD_ROUND_SCALE;
-    double share = g->samples->len * sample_clocks / ct_md_frame_clocks(g->console.machine.setup.region);
+    double share = played * sample_clocks / ct_md_frame_clocks(g->console.machine.setup.region);
     bool waits_for_page = share < 1 && md_may_stall(g->console.image);
     return fabs(share - 1) > RATE_TOLERANCE && !waits_for_page ? "the song does not keep its rate" : NULL;
 }
@@ -229,6 +274,7 @@ static void check_frame(game *g) {
         md_call_interrupted(&g->console, "ct_is_playing", 0, 0, roll(g, 0, POLL_STEPS));
     else
         cycles = md_call(&g->console, "ct_update", 0, 0);
+    md_model_count_frame(&g->sampled);
     md_next_frame(&g->console);
     ct_mix_check_update(g->check, md_result(&g->console, cycles));
     model_update(&g->song);
@@ -241,19 +287,26 @@ static void check_frame(game *g) {
             ct_mix_check_fail(g->check, "the PSG plays something else than the effects");
     const char *problem = check_samples(g);
     problem = problem ? problem : check_rate(g);
+    problem = problem ? problem : g->sampled.problem;
     if (problem)
         ct_mix_check_fail(g->check, "%s", problem);
-    g_byte_array_set_size(g->samples, 0);
+    g_array_set_size(g->samples, 0);
 }
 
 // Returns the last song that was played, or NULL.
 static const md_stream *play_in_region(const md_image *image, ct_mix_check *check, ct_region region) {
-    g_autoptr(GByteArray) samples = g_byte_array_new();
+    g_autoptr(GArray) samples = g_array_new(false, false, sizeof(heard_sample));
     game *g = &(game){.check = check, .samples = samples};
     ct_psg_listener_init(&g->chip);
     md_effects_model_init(&g->effects, image->soundtrack);
     md_console_start(&g->console, image,
-                     (ct_md_setup){.region = region, MD_ROM_WAIT_CLOCKS, hear_dac, hear_psg, g});
+                     (ct_md_setup){.region = region,
+                                   MD_ROM_WAIT_CLOCKS,
+                                   hear_dac,
+                                   hear_psg,
+                                   g,
+                                   .hears_rests = image->mixer.effect_voices});
+    md_sampled_model_init(&g->sampled, &g->console);
     int effects = (int)image->soundtrack->effects->len;
     while (!check->problem && (g->music_turns < ROUNDS * MUSIC_CALLS || g->effect_turns < effects)) {
         bool was_paused = g->song.is_paused;

@@ -3,7 +3,8 @@
 // a frame whenever the queue is empty. For the shared walk of the flow, each section counts as two frames:
 // its body, and the tail in which the game can still steer what follows.
 //
-// Effects are on the PSG, and are verified by the shared loop against the model of effects_model.c.
+// Effects on the PSG are verified by the shared loop against the model of effects_model.c, and sampled ones
+// against that of sampled_model.c.
 #include "consoles/megadrive/run/verify.h"
 
 #include "build/flow_walk.h"
@@ -100,13 +101,14 @@ static bool expect_span(ct_verifier *v, const md_span *span, size_t from, size_t
     v->at.frame = r->frame = span->frame;
     if (!from)
         p->level = span->level;
-    for (size_t sample = 2 * from; sample < 2 * to; sample++) {
+    size_t code_samples = md_code_samples(r->stream);
+    for (size_t sample = code_samples * from; sample < code_samples * to; sample++) {
         p->level = md_decode_sample(r->stream, span, sample, p->level);
-        if (!expect_sample(v, r->stream->samples[2 * span->original + sample]))
+        if (!expect_sample(v, md_samples_at(r->stream, span->original)[sample]))
             return false;
         if (v->at.counts && sample % QUEUE_SAMPLES == 0)
-            ct_progress_report(r->image->settings.progress, "verifying", (int)(span->original + sample / 2),
-                               (int)r->stream->tape_bytes);
+            ct_progress_report(r->image->settings.progress, "verifying",
+                               (int)(span->original + sample / code_samples), (int)r->stream->tape_bytes);
     }
     return true;
 }
@@ -201,7 +203,11 @@ static bool check_song(ct_verifier *v) {
     for (int i = 0; i < sections; i++)
         g_array_append_vals(halves, &(ct_flow_section){2 * i, 2 * i + 2}, 1);
     ct_flow flow = {r->stream->flow->nodes, halves, r->stream->flow->entries};
-    if (!ct_verify_call(v, CT_CALL_INIT, 0, 0) || !ct_walk_flow(v, &flow, 2 * sections))
+    if (!ct_verify_call(v, CT_CALL_INIT, 0, 0))
+        return false;
+    console->machine.setup.hears_rests = false;
+    ((playback *)v->state)->written = 0;
+    if (!ct_walk_flow(v, &flow, 2 * sections))
         return false;
     int first_segment = measure_first_segment(console, v->track);
     v->tally.costs.bound_cycles =
@@ -223,6 +229,8 @@ bool md_verify_songs(const md_image *image, ct_costs *costs, md_hearing *hearing
 
 typedef struct {
     md_effects_model model;
+    md_sampled_model samples;
+    bool hears_psg;  // the console and its listener have been set up for that
     int idle_cycles; // of an update without any
 } effects_run;
 
@@ -231,15 +239,51 @@ static void ask_model(ct_verifier *v, ct_cell *wanted, const ct_cell *heard) {
     md_model_play_frame(&((effects_run *)v->context)->model, wanted);
 }
 
-// The effects follow each other on one console, and each is stopped at its end.
+static void hear_sampled_effect(void *verifier, ct_chip_write write) {
+    effects_run *r = ((ct_verifier *)verifier)->context;
+    int levels[MD_MOST_EFFECT_VOICES] = {0};
+    if (write.chip != &ct_dac_chip)
+        return;
+    md_model_next_levels(&r->samples, ((md_console *)((ct_verifier *)verifier)->machine)->machine.z80_time,
+                         levels);
+    if (write.value != md_mix(CT_SILENT_LEVEL, levels))
+        r->samples.problem = "the driver plays another sample than the encoder meant";
+}
+
+// Over silence, to its end or into its loop's second pass.
+static bool check_sampled_effect(ct_verifier *v, int number, int priority) {
+    effects_run *r = v->context;
+    md_console *console = (md_console *)v->machine;
+    const md_sampled_effect *effect = md_sampled_effect_at(console->image, number);
+    const md_sampled_voice *voice = r->samples.voices;
+    md_sampled_model_init(&r->samples, console);
+    v->machine->sink = (ct_write_sink){hear_sampled_effect, v};
+    md_model_play_sample(&r->samples, number, priority);
+    bool fine =
+        ct_verify_note_start(v, md_result(console, md_call(console, "ct_asm_play_effect", number, priority)));
+    v->at.counts = true;
+    for (int after = 0; fine && !r->samples.problem && after < ENDING_FRAMES; v->at.frame++) {
+        fine = run_frame(v);
+        after += voice->has_looped || voice->sample >= 2 * (int64_t)effect->count;
+    }
+    v->at.frame = 0;
+    return fine && (!r->samples.problem || ct_verify_fail(v, r->samples.problem));
+}
+
+// The PSG's effects follow each other on one console, and each is stopped at its end.
 static bool check_effect(ct_verifier *v) {
     effects_run *r = v->context;
     int number = v->track - (int)v->machine->soundtrack->songs->len, priority = md_effect_priority(v->song);
-    if (!number) {
+    bool is_sampled = md_is_recorded(v->song);
+    if (is_sampled || !r->hears_psg) {
         ct_verify_reset(v);
         ct_machine_call(v->machine, CT_CALL_INIT, 0, 0);
         r->idle_cycles = ct_machine_call(v->machine, CT_CALL_UPDATE, 0, 0).cycles;
+        md_effects_model_init(&r->model, v->machine->soundtrack);
     }
+    r->hears_psg = !is_sampled;
+    if (is_sampled)
+        return check_sampled_effect(v, number, priority);
     md_model_play_effect(&r->model, number, priority);
     md_console *console = (md_console *)v->machine;
     int cycles = md_call(console, "ct_asm_play_effect", number, priority);
@@ -254,7 +298,6 @@ bool md_verify_effects(const md_image *image, ct_costs *costs, ct_diags *diags) 
     int songs = (int)image->soundtrack->songs->len, tracks = ct_soundtrack_tracks(image->soundtrack);
     g_autoptr(ct_machine) machine = ct_machine_new(&md_machine_kind, image, image->soundtrack);
     effects_run r = {0};
-    md_effects_model_init(&r.model, image->soundtrack);
     ct_verifier v = {
         machine, diags, &r, .rounds_mean_down = true, .check_track = check_effect, .revise = ask_model};
     if (!ct_verify_tracks(&v, songs, tracks, costs))
@@ -265,6 +308,7 @@ bool md_verify_effects(const md_image *image, ct_costs *costs, ct_diags *diags) 
         ct_track_costs(costs, track)->bound_cycles = r.idle_cycles;
     }
     for (int track = 0; track < tracks; track++)
-        ct_track_costs(costs, track)->bound_cycles += CT_PSG_TONES * most_added;
+        ct_track_costs(costs, track)->bound_cycles +=
+            (CT_PSG_TONES + image->mixer.effect_voices) * most_added;
     return true;
 }

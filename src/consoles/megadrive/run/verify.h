@@ -35,6 +35,50 @@ void md_model_stop_effect(md_effects_model *model, int number);
 // Moves the model on by an update, and gives the cells that the chip must then have.
 void md_model_play_frame(md_effects_model *model, ct_cell cells[CT_PSG_VOICES]);
 
+// ---- sampled_model.c ----
+
+// Two effects that are started together may take one frame more than MD_STARTING_FRAMES.
+enum { MD_MOST_WAITING_FRAMES = MD_STARTING_FRAMES + 1 };
+
+typedef struct {
+    // As the 68000 has it.
+    int number, priority;
+    int frames_left; // -1 for ever
+    // What the Z80 has been asked to play, which is NULL for silence.
+    const md_sampled_effect *next;
+    int64_t asked_at;
+    bool is_waiting;
+    // What it has last taken from its mailbox, and when that was asked for.
+    const md_sampled_effect *taken;
+    int64_t taken_for;
+    // What it plays.
+    const md_sampled_effect *effect;
+    int64_t started_for; // the time of that call
+    int64_t sample;      // the next; negative in the opening silence
+    int level;
+    bool is_on, has_looped;
+} md_sampled_voice;
+
+typedef struct {
+    const md_console *console;
+    md_sampled_voice voices[MD_MOST_EFFECT_VOICES];
+    int zeros;                              // the Z80's page for the ring of a voice that is off
+    uint32_t orders[MD_MOST_EFFECT_VOICES]; // its addresses of the bytes that are 0xFF once a sample is taken
+    uint32_t second_ring;                   // its address of the second voice's page
+    int64_t longest_wait;                   // from a call to its first sample, in master clocks
+    const char *problem;                    // or NULL
+} md_sampled_model;
+
+void md_sampled_model_init(md_sampled_model *model, const md_console *console);
+// These three follow the driver's calls.
+void md_model_play_sample(md_sampled_model *model, int number, int priority);
+void md_model_stop_sample(md_sampled_model *model, int number);
+void md_model_count_frame(md_sampled_model *model);
+// Gives each voice's level in the sample that the DAC is just getting.
+void md_model_next_levels(md_sampled_model *model, int64_t time, int levels[MD_MOST_EFFECT_VOICES]);
+// What the DAC must get for those, where the song alone would give it `song_value`.
+int md_mix(int song_value, const int levels[MD_MOST_EFFECT_VOICES]);
+
 // ---- verify.c ----
 
 typedef struct {
@@ -58,4 +102,4 @@ enum { MD_MIX_SEED = 1 };
 // false after an internal error.
 bool md_check_mix(const md_image *image, ct_costs *costs, guint32 seed, ct_diags *diags);
 // What the DAC must get for a level, at an attenuation from 0 to MD_MUTE.
-int md_attenuate(int level, int attenuation);
+int md_attenuate(const md_image *image, int level, int attenuation);

@@ -251,8 +251,7 @@ static size_t measure_rom(const md_image *image, ct_diags *diags) {
     md_image copy = *image;
     guint old_messages = diags->list->len;
     bool is_linked = md_link(&copy, diags);
-    g_free(copy.symbols);
-    g_clear_pointer(&copy.rom, g_bytes_unref);
+    md_clear_link(&copy);
     if (!is_linked)
         return 0;
     g_ptr_array_set_size(diags->list, (int)old_messages);

@@ -122,8 +122,7 @@ bool md_encode_at(md_image *image, const md_quality *qualities, ct_diags *diags)
         md_stream *stream = recorded->pdata[i];
         if (stream->song->is_effect)
             continue;
-        md_encode_stream(stream,
-                         2); // TEMPORARY: md_song_table_pages(image->mixer) once the driver plays several
+        md_encode_stream(stream, md_song_table_pages(image->mixer));
         if (!md_join(stream, diags))
             return false;
     }

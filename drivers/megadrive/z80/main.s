@@ -1,0 +1,148 @@
+
+; The slots' main loop, and its smaller jobs. Each job ends by going back to it.
+
+z_order == 0x9F                         ; in z_no_order_N, which is otherwise 0xFF
+FRACTION_PAIRS = 64                     ; between two corrections of the time
+
+; in_window: A = 0 if the clock is within the window, else 0xFF.   Cycles: 26.
+        .macro in_window opens, length
+        read_clock
+opens = . + 1
+        sub #0                          ; 7
+length = . + 1
+        add a,#0xFF                     ; 7     minus its length
+        sbc a,a                         ; 4
+        .endm
+
+; latch: copy a byte of the 68000's.
+        .macro latch from, to
+        step 26
+        ld a,(from)
+        ld (to),a
+        .endm
+
+; watch_effect: go to effect n's `tend` if its ring has fewer bytes than it needs. Then put how long it can wait into a
+; register: those bytes plus CT_GRANULE, or 255 if there is nothing to copy, or z_order if it has a new sample.
+        .macro watch_effect n, register
+        decide 45+18
+t = t - 18
+        ld a,(filled_'n)
+        .db 0xFD, 0x95                  ; sub iyl
+        add a,#CT_GRANULE               ; the clock may be ahead
+needed_'n = . + 1
+        cp #0
+        goto_unless nc, tend_'n
+tended_'n = .
+TENDED_'n = t
+t = t + 18
+z_sated_'n == . + 1
+        or #0xFF
+z_no_order_'n == . + 1
+        and #0xFF
+        ld register,a
+        .endm
+
+; watch_holds, watch_fraction: go to the jobs that keep the time, if one is due.
+        .macro watch_holds
+        decide 24
+z_holds == . + 1                        ; each hold's time is added here, in steps of 4 cycles
+        ld a,#0
+won_back = . + 1
+        sub #0
+        goto_unless z, win_back
+        .endm
+
+        .macro watch_fraction
+        decide 32
+        read_clock
+corrected_at = . + 1
+        sub #0
+        cp #FRACTION_PAIRS
+        goto_unless c, add_fraction
+        .endm
+
+; Copying comes first, and the time is put right when there is nothing to copy. FM brings many holds, which cannot
+; wait as the drums would be distorted.
+is_rough = IS_CROWDED
+        entry idle
+        .if CT_HAS_FM
+        decide 40
+        ld a,(z_holds)
+        ld hl,#won_back
+        cp (hl)
+        goto_unless z, main
+        .else
+        watch_holds
+        .endif
+        watch_fraction
+        go_on_at main
+        decide 19
+        ld a,i                          ; P/V is clear if an interrupt has come
+        goto_unless pe, blank
+        .if CT_HAS_FM
+        watch_holds
+time_kept = .
+TIME_KEPT = t
+        .endif
+        decide 21
+z_restart == . + 1                      ; bit 1: drop what the song's voice has; bit 0: then glide to z_level
+        ld a,#2
+        or a
+        goto_unless z, restart
+        .if CT_HAS_FM
+        decide 27
+z_fm_next == . + 1
+        ld a,(z_fm_queue)
+        or a
+        goto_unless z, write_fm
+        .endif
+        .if CT_EFFECT_VOICES
+        watch_effect 1, c
+        .endif
+        .ifeq CT_EFFECT_VOICES - 2
+        watch_effect 2, d
+        .endif
+        decide 36
+        in_window z_window_opens, window_length
+        goto_unless z, idle
+
+; Fill the ring that has least.
+        .if CT_EFFECT_VOICES
+        .ifeq CT_EFFECT_VOICES - 2
+        step 33
+        ld a,c
+        lesser d
+        ld d,a                          ; the more urgent effect
+        .endif
+        step 37
+        ld hl,#song_filled
+        read_ring_place
+        cpl
+        scf
+        adc a,(hl)
+        ld e,a
+        step 33
+z_cut == . + 1                          ; see fill.s
+        ld a,#0
+        sub #1
+        sbc a,a
+        and e
+z_song_sated == . + 1                   ; 0xFF until the next blank, if there is nothing to copy
+        or #0
+        ld e,a
+        decide 18
+        .ifeq CT_EFFECT_VOICES - 2
+        ld a,d
+        .else
+        ld a,c
+        .endif
+        cp e
+        goto_unless c, fill_song
+        .ifeq CT_EFFECT_VOICES - 2
+        decide 18
+        ld a,d
+        cp c
+        goto_unless z, fill_2
+        .endif
+        goto fill_1
+        .endif
