@@ -140,6 +140,14 @@ def game_obeys_its_buttons() -> None:
     assert end < 14.5 and faint < loud / 2, f"three misses do not fade the music out: {loud}, then {faint} at {end} s"
 
 
+def walkthrough_plays() -> None:
+    """The ROM that the programmer's walk-through makes: a jump on pulse 2 at A, and then the music there again."""
+    run(EXAMPLE.parent.parent / "tests/test_walkthroughs.sh", CARTUNE, SCRATCH.name)
+    frames = rom_frames(Path(SCRATCH.name, "hello.nes"), 4, "--press=1:A")
+    expect_effect(frames, 1, 1, "4006")
+    assert values(between(frames, 0.2, 1), "400A") and values(between(frames, 1.5, 4), "4006"), "the song does not play"
+
+
 def buttons_work() -> None:
     presses = ("1:Right", "3:Left", "4:Start", "5:Start", "6:B", "7:A")
     frames = rom_frames(build(EXAMPLE, ".nes"), 8, *(f"--press={press}" for press in presses))
@@ -167,6 +175,7 @@ def main() -> bool:
         "APU Dance": partial(beats_tambo, "tambo-apu-dance.vgz", 2503, 460, 2637),
         "Hi-Score Party": partial(beats_tambo, "tambo-hiscore-party.vgz", 2869, 468, 2005),
         "the example game": game_obeys_its_buttons,
+        "the walk-through": walkthrough_plays,
         "finding NTSC": partial(rom_plays_like_nsf, EXAMPLE, False, "--region", "all"),
         "finding PAL": partial(rom_plays_like_nsf, EXAMPLE, True, "--region", "all"),
         "a mapper": partial(rom_plays_like_nsf, CORPUS / "modules/kevvviiinnn-superfusion.ftm", False, "--bank-size", "4K"),
