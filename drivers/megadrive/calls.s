@@ -8,6 +8,10 @@
    interrupt it. Falls into play_frame. */
         routine update
         find_variables
+        .if CT_HAS_FM
+        tst.l locks(%a1)                /* and the three flags after it */
+        beq.w play_plainly
+        .endif
         tst.b locks(%a1)
         bne.s 4f
 
@@ -22,15 +26,31 @@ play_frame:
         .endif
         tst.b active(%a1)
         beq.s 2f
+        .if CT_HAS_STREAMS
+        .if CT_HAS_FM
+        tst.b fm_is_idle(%a1)
+        beq.s 1f
+        .endif
         subq.b #1,wait(%a1)
         ble.s 3f
         tst.b mailbox_stale(%a1)
         bne.s 3f
+        .endif
 1:      tst.b remix(%a1)
+        .if CT_HAS_FM
+        beq.s 2f
+        bsr.w update_mix
+2:      cmpi.w #0xFF,fm_awake(%a1)      /* unless it is asleep, and fm_is_idle */
+        bne.w mix_fm
+        rts
+        .else
         bne.w update_mix
 2:      rts
+        .endif
+        .if CT_HAS_STREAMS
 3:      bsr.w feed
         bra.s 1b
+        .endif
 4:      st deferred(%a1)                /* from ct_update, when a call has the lock */
         rts
 
@@ -74,18 +94,32 @@ release:
         clr.w sent(%a1)                 /* so that send_mix finds a new speed */
         clr.b wait(%a1)
         st active(%a1)
-        bsr.w clear_ramps
+        .if CT_HAS_FM
+        bsr.w stop_fm_song
+        move.l song_node(%a3),%d0
+        bclr #0,%d0
+        beq.s 1f
+        adda.l %d0,%a0
+        bsr.w start_fm_song
+        .endif
+1:      bsr.w clear_ramps
         bsr.w send_mix
         move.w song_level(%a3),%d0
         bsr.s hold_for_new_start
         free_z80 %a2
         movea.l %a3,%a0
         bsr.s load_tables
+        .if CT_HAS_STREAMS
+        .if CT_HAS_FM
+        tst.b fm_is_idle(%a1)
+        beq.s 4f
+        .endif
         moveq #WAITING,%d1              /* what post_next would have read from a Z80 that has just restarted */
         moveq #0,%d2
         moveq #0,%d3
         bsr.w post_next
-        movem.l (%sp)+,%d2-%d3/%a2-%a3
+        .endif
+4:      movem.l (%sp)+,%d2-%d3/%a2-%a3
         bra.w release
 2:      rts
 
@@ -174,6 +208,9 @@ copy_tables:
         find_variables
         addq.b #1,locks(%a1)
         clr.b active(%a1)
+        .if CT_HAS_FM
+        bsr.w stop_fm_song
+        .endif
         move.l %a2,%d1
         moveq #-128,%d0                 /* 0x80, the DAC's middle level */
         bsr.w hold_for_new_start
@@ -213,6 +250,11 @@ ask_for_remix:
         routine is_playing
         find_variables
         addq.b #1,locks(%a1)
+        .if CT_HAS_STREAMS
+        .if CT_HAS_FM
+        tst.b fm_is_idle(%a1)
+        beq.s 1f
+        .endif
         tst.b active(%a1)
         beq.s 1f
         tst.w ahead+place_kind(%a1)     /* NODE_END is 0 */
@@ -220,6 +262,7 @@ ask_for_remix:
         cmpi.b #LONGEST_POLL_INTERVAL-8,wait(%a1)
         bgt.s 1f
         bsr.w feed
+        .endif
 1:      bsr.w release
         moveq #1,%d0
         and.b active(%a1),%d0
@@ -231,6 +274,9 @@ ask_for_remix:
         cmpi.w #MUTE,%d0
         bls.s 1f
         moveq #MUTE,%d0
+        .if CT_WITH_VOLUME
+1:      clr.b step_frames(%a1)
+        .endif
 1:      move.b %d0,volume(%a1)
         bra.s ask_for_remix
 
@@ -300,6 +346,33 @@ find_ramp:
         st remix(%a1)
         bra.w release
 
+/* ct_fade: move the volume to a goal, by one step every so many frames.   In: D0.w the goal, D1.b the frames. */
+        .if CT_WITH_VOLUME
+        routine fade
+        move.l 4(%sp),%d0
+        move.l 8(%sp),%d1
+        routine asm_fade
+        tst.b %d1
+        beq.w ct_asm_set_volume
+        find_variables
+        addq.b #1,locks(%a1)
+        cmpi.w #MUTE,%d0
+        bls.s 1f
+        moveq #MUTE,%d0
+1:      move.b %d0,volume_goal(%a1)
+        move.b %d1,step_frames(%a1)
+        move.b %d1,step_wait(%a1)
+        st remix(%a1)
+        bra.w release
+
+/* ct_get_volume: Out: D0.l the volume, as ct_set_volume and ct_fade have left it. */
+        routine get_volume
+        find_variables
+        moveq #0,%d0
+        move.b volume(%a1),%d0
+        rts
+        .endif
+
 /* ct_set_intensity: pick variants from the next section on.   In: D0.b from 0 to 15. */
         routine_with_argument set_intensity
         find_variables
@@ -342,7 +415,20 @@ find_ramp:
         find_variables
         addq.b #1,locks(%a1)
         lea BUS_REQUEST,%a0
+        .if CT_HAS_FM
+        lea Z80,%a1
+1:      free_z80 %a0                    /* the Z80 must not be stopped between a register's number and its value, */
+        moveq #50,%d0                   /* so this waits until its queue is empty */
+2:      dbra %d0,2b
         hold_z80 %a0
+        move.b z_fm_next+1(%a1),%d0
+        lsl.w #8,%d0
+        move.b z_fm_next(%a1),%d0
+        tst.b 0(%a1,%d0.w)
+        bne.s 1b
+        .else
+        hold_z80 %a0
+        .endif
         rts
 
 /* ct_unlock: select the DAC's register again, as the Z80 writes only data, and let the Z80 go on. */

@@ -9,7 +9,8 @@
         .equ EFFECT_LOOP, 1             /* in place of a record; 0 ends the effect */
         .equ EFFECT_NEXT_STREAM, 2      /* before each stream but an effect's last, with the distance to the next */
         .equ EFFECT_SAMPLED, 3          /* in place of an effect's records; see samples.s */
-        .equ HAS_CLOCK, 5               /* bits of a record's first byte: a period for the noise follows */
+        .equ HOLDS_TONE, 4              /* bits of a record's first byte: the effect has the tone's channel */
+        .equ HAS_CLOCK, 5               /* a period for the noise follows */
         .equ HAS_NOISE, 6               /* a byte for the noise follows */
         .equ SILENT, 15
 
@@ -64,6 +65,9 @@ update_effects:
         bne.s 1f
         rts
 1:      movem.l %d2-%d4/%a2-%a3,-(%sp)
+        .if CT_HAS_FM
+        move.b #0x80,psg_lent(%a1)      /* keeps FM's mixer awake, which writes every channel that is not lent */
+        .endif
         lea slots(%a1),%a2
         lea PSG,%a3
         moveq #-0x80,%d2
@@ -72,12 +76,12 @@ update_effects:
 2:      moveq #SILENT,%d1
         move.l (%a2),%d0
         beq.s 3f
-        bsr.s play_record
+        jbsr play_record
 3:      addq.l #SLOT_BYTES,%a2
         addi.b #0x20,%d2
         cmpi.b #0xE0,%d2
         bne.s 2b
-        bsr.s play_noise
+        jbsr play_noise
         movem.l (%sp)+,%d2-%d4/%a2-%a3
         rts
 
@@ -90,7 +94,11 @@ play_record:
         move.b (%a0)+,%d0
         bne.s 1f
         clr.l (%a2)
+        .if CT_HAS_FM
+        rts
+        .else
         bra.s 6f
+        .endif
 1:      cmpi.b #EFFECT_LOOP,%d0
         bne.s 2f
         read_distance 0,%d0
@@ -119,6 +127,16 @@ play_record:
         move.b %d0,(%a3)
         move.b (%a0)+,(%a3)
 7:      move.l %a0,(%a2)
+        .if CT_HAS_FM
+        btst #HOLDS_TONE,%d1
+        bne.s 8f
+        moveq #SILENT,%d1
+        rts
+8:      move.b %d2,%d0
+        lsr.b #5,%d0
+        subq.b #4,%d0
+        bset %d0,psg_lent(%a1)
+        .endif
         andi.b #15,%d1
 6:      moveq #0x10,%d0
         or.b %d1,%d0
@@ -131,19 +149,24 @@ play_record:
 play_noise:
         tst.l %d4
         bne.s 1f
+        .if CT_HAS_FM
+        rts
+1:      bset #3,psg_lent(%a1)
+        .else
         tst.b noise_sounds(%a1)
         beq.s 3f
         clr.b noise_sounds(%a1)
         move.b #0xF0+SILENT,(%a3)
         rts
 1:      st noise_sounds(%a1)
+        .endif
         movea.l %d4,%a0
         move.b (%a0)+,%d2
         moveq #0x30,%d0
         and.b %d2,%d0
         cmpi.b #0x30,%d0                /* rate 3 follows tone 2 */
         bne.s 4f
-        bsr.s clock_noise
+        jbsr clock_noise
 4:      move.b %d2,%d0
         lsr.b #4,%d0
         andi.b #7,%d0
@@ -177,6 +200,9 @@ clock_noise:
         beq.s 3f                        /* a period of 0: the noise follows the effect's own tone */
         cmpi.b #SILENT,%d1
         bne.s 2f
+        .if CT_HAS_FM
+        bset #PSG_CLOCK_IS_LENT,psg_lent(%a1)
+        .endif
         ori.b #0xC0,%d0
         move.b %d0,(%a3)
         move.b %d3,(%a3)
@@ -202,6 +228,12 @@ clock_noise:
         movem.l %d2-%d5/%a2-%a3,-(%sp)
         find_variables
         addq.b #1,locks(%a1)
+        .if CT_HAS_FM
+        st fm_awake(%a1)
+        .endif
+        .if CT_HAS_FM_EFFECTS
+        bsr.w start_fm_effect
+        .endif
         adda.l data_effects(%a0),%a0
         movea.l %a0,%a3
         move.w %d0,%d2
@@ -274,6 +306,9 @@ start_effect_stream:
         addq.b #1,locks(%a1)
         .if CT_EFFECT_VOICES
         bsr.w stop_sampled_effect
+        .endif
+        .if CT_HAS_FM_EFFECTS
+        bsr.w stop_fm_effect
         .endif
         lea slots(%a1),%a1
         lea no_effect(%pc),%a0

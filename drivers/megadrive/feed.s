@@ -9,6 +9,7 @@
         .equ LONGEST_POLL_INTERVAL, 60  /* in frames; polls are rare, as each shifts the samples against the DAC's
                                            grid */
 
+        .if CT_HAS_STREAMS
 /* feed: poll the Z80, and fill its mailbox if that is empty or stale. If the Z80 is restarting or is just reading
    the mailbox, try again in the next frame.   In: A1.   Clobbers: D0, D1, A0. */
 feed:   movem.l %d2-%d3/%a2,-(%sp)
@@ -70,7 +71,9 @@ post_next:
         st remix(%a1)                   /* effects get their own speed back */
         .endif
 1:      rts
+        .endif
 
+        .if CT_HAS_STREAMS+CT_HAS_FM_FLOW
 /* decide: follow the decisions from `here`, or from the game's entry if a section has ended, to a node that plays
    or ends.   In: A2 the data, A1.
    Out: D0.w that node's kind, A0 the rest of it; the new random state in `ahead`.   Clobbers: D2. */
@@ -110,7 +113,9 @@ decide: move.w here+place_random(%a1),ahead+place_random(%a1)
 6:      move.l (%a0),%d0
         bra.s 1b
 5:      rts
+        .endif
 
+        .if CT_HAS_STREAMS
 /* map_segment: map a segment's page of ROM, unless it is mapped already, into the slot that the Z80 is not
    reading.
    In: D0 the segment's place in ROM, D1.b z_state, A2 the data, A1.
@@ -176,6 +181,7 @@ post_segment:
         restore_z80 %a2,%d0
         movea.l %d2,%a1
 4:      rts
+        .endif
 
 /* split_address: store the bank of 32 KB that an address lies in, and turn the register into the address in the Z80's
    window. */

@@ -28,43 +28,43 @@ update_fm_effects:
         lea fm_effect_lanes(%a3),%a1
         moveq #5,%d7
 1:      move.b lane_state(%a1),%d0
-        beq.s 2f
+        jeq 2f
         st %d5
         move.l %a1,-(%sp)
-        bsr.s update_part
+        jbsr update_part
         movea.l (%sp)+,%a1
 2:      next_lane 1b
         .if CT_HAS_DRUMS
         move.w fm_effect_lanes+lane_drum(%a3),%d0
         clr.w fm_effect_lanes+lane_drum(%a3)
-        bra.w play_drum
+        jra play_drum
         .endif
         rts
 
 /* update_part: In: A1 its lane, D0.b its state.   Clobbers: D0-D3, A0, A1. */
 update_part:
         subq.b #PART_STOPS,%d0
-        bcs.s give_back
-        beq.s 3f
+        jcs give_back
+        jeq 3f
         subq.b #1,%d0
-        bne.s 1f
-        bsr.s take_channel
+        jne 1f
+        jbsr take_channel
 1:      addq.b #1,lane_priority(%a1)
-        bcc.s 2f
+        jcc 2f
         st lane_priority(%a1)
 2:      subq.b #2,(%a1)
-        bhi.s 4f
+        jhi 4f
         sne %d2
-        bsr.w open_lane
+        jbsr open_lane
         move.l %a1,-(%sp)
         tst.b %d2                       /* the flag that `poll` would give */
-        bsr.w fm_event
+        jbsr fm_event
         movea.l (%sp)+,%a1
         cmpi.b #PART_STOPS,lane_state(%a1)
-        bne.s 4f
+        jne 4f
 3:      move.b #PART_IS_OVER,lane_state(%a1)
         tst.b lane_is_lent-LANES_BYTES(%a1)
-        bne.s silence_part
+        jne silence_part
         clr.b lane_state(%a1)           /* it was stopped before it began */
 4:      rts
 
@@ -73,26 +73,29 @@ update_part:
 take_channel:
         move.b #PART_PLAYS,lane_state(%a1)
         tst.b lane_is_lent-LANES_BYTES(%a1)
-        bne.s silence_part
+        jne silence_part
         move.b lane_keys+1(%a1),%d0
         moveq #7,%d1
-        bsr.w cancel_keys
-        bsr.s swap_owner
+        jbsr cancel_keys
+        jbsr swap_owner
+        move.l lane_ssg(%a1),LANES_BYTES+lane_ssg(%a1)  /* what silence_lane must know of the chip */
+        move.b lane_sides+1(%a1),LANES_BYTES+lane_sides+1(%a1)
         lea LANES_BYTES(%a1),%a1
+        clr.b lane_algorithm(%a1)
 silence_part:
-        bsr.w silence_lane
+        jbsr silence_lane
         cmpi.b #5,lane_channel(%a1)
-        bne.w fm_settle
+        jne fm_settle
         addq.w #1,lane_drum(%a1)        /* stops the drum */
-        bra.w fm_settle
+        jra fm_settle
 
 /* give_back: the shared registers go first, as the music's note must find them set. */
 give_back:
         clr.b lane_state(%a1)
-        bsr.s swap_owner
-        bsr.w make_room
-        bsr.w fm_settle
-        bra.w restore_lane
+        jbsr swap_owner
+        jbsr make_room
+        jbsr fm_settle
+        jra restore_lane
 
 /* swap_owner: lend a channel, or take it back.   In: A1 the part's lane.   Out: A1 the music's.
    Clobbers: D0, D1, A0. */
@@ -102,7 +105,7 @@ swap_owner:
         eori.b #3,%d0
         lea -LANES_BYTES(%a1),%a1
         not.b lane_is_lent(%a1)
-        bra.w move_lane
+        jra move_lane
 
 /* start_fm_effect: start each of an effect's parts on a free channel, or on the weakest if that is no stronger. None
    replaces another of the same call.   In: D0.w the effect, D1.b its priority, A1.   Clobbers: the flags only.
@@ -120,34 +123,54 @@ start_fm_effect:
         adda.l data_fm_effects(%a0),%a2
         lsl.w #2,%d0
         move.l 0(%a2,%d0.w),%d0
-        beq.s 5f
+        jeq 5f
         lea 0(%a0,%d0.l),%a2
         adda.l track_start(%a2),%a0
-        st fm_awake(%a3)
 1:      move.b (%a0)+,%d0
-        beq.s 5f
+        jeq 5f
         move.l fm_order(%a3),%d7
         subq.b #ON_FM3,%d0
-        bcs.s 2f
+        jcs 2f
         seq %d0
         moveq #5,%d7
         and.b %d0,%d7
-2:      bsr.s choose_lane
-        bsr.w read_place
+2:      jbsr choose_lane
+        jbsr read_place
         tst.b %d3
-        bmi.s 1b
+        jmi 1b
         bset %d3,%d6
-        mulu #LANE_BYTES,%d3
+        .if CT_HAS_DRUMS
+        tst.b %d3
+        jne 3f
+        jbsr prepare_drums
+        .endif
+3:      mulu #LANE_BYTES,%d3
         lea fm_effect_lanes(%a3),%a1
         adda.w %d3,%a1
-        bsr.w start_lane
+        move.w #0x100,(%a1)             /* lane_wait: it reads in the next update */
+        move.l %d1,lane_next(%a1)
+        clr.b lane_depth(%a1)
         move.l %a2,lane_track(%a1)
         move.w %d4,lane_effect(%a1)
         move.b %d5,lane_priority(%a1)
         move.b #PART_STARTS,lane_state(%a1)
-        bra.s 1b
+        jra 1b
 5:      movem.l (%sp)+,%d0-%d7/%a0-%a3
         rts
+
+/* prepare_drums: give the Z80 the drums' tables, unless an FM song has.   Clobbers: D0, A1. */
+        .if CT_HAS_DRUMS
+prepare_drums:
+        movem.l %d1/%a0,-(%sp)
+        movea.l %a3,%a1
+        jbsr stop_drum
+        movea.l ct_data_address(%pc),%a0
+        adda.l data_drums(%a0),%a0
+        lea -SONG_BYTES(%a0),%a0
+        jbsr load_tables
+        movem.l (%sp)+,%d1/%a0
+        rts
+        .endif
 
 /* choose_lane: In: D7 the lanes to try, from its lowest 4 bits on; D5, D6.   Out: D3.w the lane, or negative.
    Clobbers: D0-D2, D7, A1. */
@@ -157,28 +180,28 @@ choose_lane:
 1:      moveq #15,%d0
         and.w %d7,%d0
         btst %d0,%d6
-        bne.s 3f
+        jne 3f
         move.w %d0,%d1
         mulu #LANE_BYTES,%d1
         lea fm_effect_lanes(%a3),%a1
         adda.w %d1,%a1
         cmpi.b #PART_STARTS,lane_state(%a1)
-        bcc.s 2f
+        jcc 2f
         move.w %d0,%d3
         rts
 2:      cmp.b lane_priority(%a1),%d2
-        bhi.s 3f
+        jhi 3f
         move.b lane_priority(%a1),%d2
         move.w %d0,%d3
 3:      lsr.l #4,%d7
-        bne.s 1b
+        jne 1b
         rts
 
 /* stop_fm_effect: In: D0.w the effect, or -1 for all; A1.   Clobbers: D1, A0. */
 stop_fm_effect:
         lea fm_effect_lanes(%a1),%a0
         moveq #5,%d1
-1:      bsr.s stop_part_if_named
+1:      jbsr stop_part_if_named
         lea LANE_BYTES(%a0),%a0
         dbra %d1,1b
         rts
@@ -186,10 +209,10 @@ stop_fm_effect:
 /* stop_part_if_named: In: A0 the part's lane, D0.w as above.   Clobbers: the flags only. */
 stop_part_if_named:
         cmpi.b #PART_STARTS,lane_state(%a0)
-        bcs.s 2f
+        jcs 2f
         tst.w %d0
-        bmi.s 1f
+        jmi 1f
         cmp.w lane_effect(%a0),%d0
-        bne.s 2f
+        jne 2f
 1:      move.b #PART_STOPS,lane_state(%a0)
 2:      rts

@@ -9,6 +9,7 @@
    Registers throughout:   A0 the next token;   A1 the lane;   A2 the buffer's end, or the PSG;   A3 the variables.
    D0 and D1 are free. The cycles in the comments are the 68000's. */
 
+        .equ FIRST_FM_VARIABLE, field_at
         .equ FIRST_PORT, 0x0100         /* pairs that choose the half of the YM2612 for those that follow */
         .equ SECOND_PORT, 0x0300
         .equ QUIETEST, 127
@@ -69,13 +70,16 @@
         .equ LANES_BYTES, 6*LANE_BYTES+3*4
 
         .set field_at, FIRST_FM_VARIABLE
+        .if !CT_HAS_EFFECTS
+        field noise_register, 2         /* as in effects.s */
+        .endif
         field fm_lanes, LANES_BYTES
         field fm_effect_lanes, LANES_BYTES*CT_HAS_FM_EFFECTS
         field psg_lanes, 4*PSG_LANE_BYTES
         field fm_patches, 4             /* the address of the stored patches */
 
         .equ CODE_ENTRY, 0x8B
-        .equ SHORT_ENTRIES, 50
+        .equ SHORT_ENTRIES, 48
         .equ CODE_NEAR_CALL, CODE_ENTRY+SHORT_ENTRIES
         .equ NEAR_EVENTS, 10
         .equ CODE_FAR_CALL, CODE_NEAR_CALL+NEAR_EVENTS
@@ -89,9 +93,9 @@
 /* poll: let a tick pass for the lane at this offset in the variables.   Cycles: 26 while it waits. */
         .macro poll kind, lane
         subq.b #2,\lane(%a3)
-        bhi.s 9f
+        jhi 9f
         lea \lane(%a3),%a1
-        bsr.w \kind\()_event
+        jbsr \kind\()_event
 9:
         .endm
 
@@ -114,6 +118,13 @@
         move.b (%a0)+,%d0
         .endm
 
+/* write_row: append four pairs.   In: D1 the registers, D0 the values.   Cycles: 56. */
+        .macro write_row
+        movep.l %d1,0(%a2)
+        movep.l %d0,1(%a2)
+        addq.l #8,%a2
+        .endm
+
 /* codes: give the next `count` codes to a routine. It finds twice its code, less 512, in D0.w. A routine whose token
    has a second byte starts by reading that into D0, and a table entry enters it just after. */
         .macro codes kind, routine, count=1
@@ -124,19 +135,19 @@
 
 /* shared_codes: the table's start, from code 0x80. */
         .macro shared_codes k
-        codes \k, \k\()_any_wait
+        codes \k, take_any_wait
         codes \k, wait_for_d0, 10
         codes \k, \k\()_entry, SHORT_ENTRIES
-        codes \k, \k\()_near_call, NEAR_EVENTS
-        codes \k, \k\()_far_call, FAR_PAGES
-        codes \k, \k\()_any_call
-        codes \k, \k\()_shortcut
+        codes \k, take_near_call, NEAR_EVENTS
+        codes \k, take_far_call, FAR_PAGES
+        codes \k, take_any_call
+        codes \k, take_shortcut
         codes \k, \k\()_any_entry
         codes \k, \k\()_word
-        codes \k, \k\()_jump
+        codes \k, take_jump
         codes \k, end_part
         codes \k, idle
-        codes \k, \k\()_duration
+        codes \k, take_duration
         codes \k, \k\()_bend
         codes \k, \k\()_level_step, 6
         codes \k, \k\()_add_level, 6
@@ -149,14 +160,14 @@
         move.b (%a0)+,%d0
         andi.w #255,%d0
         add.w %d0,%d0
-        bra.s 1f
+        jra 1f
 \k\()_entry:
         subi.w #2*CODE_ENTRY-512,%d0
 1:      move.l %a0,%d1
         movea.l lane_track(%a1),%a0
         move.w track_entries(%a0,%d0.w),%d0
         movea.l %d1,%a0
-        bpl.w \k\()_pitch_entry
+        jpl \k\()_pitch_entry
         move.w %d0,-(%sp)               /* the entry is a token of two bytes */
         move.b (%sp)+,%d1
         ext.w %d1
@@ -172,92 +183,23 @@
         st (%a1)
         moveq #0,%d0
         move.b lane_depth(%a1),%d0
-        beq.s 1f                        /* outside any call, the count merely wraps */
+        jeq 1f                          /* outside any call, the count merely wraps */
         subq.b #4,lane_depth(%a1)
         movea.l lane_stack-4(%a1,%d0.w),%a0     /* the 68000 ignores an address's top byte */
         move.b lane_stack-4(%a1,%d0.w),lane_count(%a1)
-        bra.s \k\()_read
+        jra \k\()_read
 \k\()_event:
-        beq.s \k\()_return              /* 8 */
+        jeq \k\()_return                /* 8 */
 1:      movea.l lane_next(%a1),%a0      /* 16 */
 \k\()_read:
         move.b (%a0)+,%d0               /* 8 */
-        bmi.s \k\()_high_code           /* 8/10 */
-        .endm
-
-/* shared_tokens: those that are the same on both chips, but for the reader that they go back to. */
-        .macro shared_tokens k
-\k\()_any_wait:
-        move.b (%a0)+,%d0
-        end_event %d0
-\k\()_duration:
-        move.b (%a0)+,%d0
-        move.b %d0,lane_duration(%a1)
-        bra.w \k\()_read
-\k\()_word:
-        read_word
-        bra.w \k\()_pitch_entry
-\k\()_jump:
-        bsr.w read_place
-        movea.l %d1,%a0
-        bra.w \k\()_read
-\k\()_shortcut:
-        move.b (%a0)+,%d0
-        not.w %d0
-        ori.w #0xFF00,%d0
-        lsl.w #2,%d0
-        move.l %a0,%d1
-        movea.l lane_track(%a1),%a0
-        move.l 0(%a0,%d0.w),%d0         /* the events in the top byte, and the distance from the header */
-        suba.l %d0,%a0
-        rol.l #8,%d0
-        bra.s 3f
-\k\()_any_call:
-        move.b (%a0)+,%d0
-        bsr.w read_place
-        exg %d1,%a0
-        bra.s 3f
-\k\()_far_call:
-        lsl.w #7,%d0
-        move.b (%a0)+,%d0
-        move.w %d0,-(%sp)
-        move.b (%a0)+,%d0
-        move.l %a0,%d1
-        adda.w (%sp)+,%a0
-        lea -256*(CODE_FAR_CALL-256+FAR_PAGES)-3(%a0),%a0
-        bra.s 3f
-\k\()_near_call:
-        subi.w #2*(CODE_NEAR_CALL-1)-512,%d0
-        lsr.w #1,%d0
-        moveq #-1,%d1
-        move.b (%a0)+,%d1
-        add.l %a0,%d1
-        exg %d1,%a0
-        subq.l #2,%a0
-/* A0 is now the call's target, D0.b its events, and D1 the place after it. A call that lasts as long as the one
-   around it need not come back. */
-3:      add.b %d0,lane_count(%a1)
-        bcc.s 4f
-        tst.b lane_depth(%a1)
-        beq.s 4f
-        sub.b %d0,lane_count(%a1)
-        bra.w \k\()_read
-4:      swap %d0
-        clr.w %d0
-        move.b lane_depth(%a1),%d0
-        addq.b #4,lane_depth(%a1)
-        move.l %d1,lane_stack(%a1,%d0.w)
-        move.b lane_count(%a1),lane_stack(%a1,%d0.w)
-        swap %d0
-        neg.b %d0
-        move.b %d0,lane_count(%a1)
-        bra.w \k\()_read
+        jmi \k\()_high_code             /* 8/10 */
         .endm
 
 /* step_level: add the step that a code stands for, from -3 to 3 but not 0.   Out: D1.b the new level. */
         .macro step_level first_code
         subi.w #2*(\first_code+3)-512,%d0
-        bmi.s 1f
+        jmi 1f
         addq.w #2,%d0
 1:      asr.w #1,%d0
         move.b lane_level(%a1),%d1
@@ -268,7 +210,7 @@
 read_number:
         moveq #0,%d1
         move.b (%a0)+,%d1
-        bpl.s 1f
+        jpl 1f
         bclr #7,%d1
         lsl.w #8,%d1
         move.b (%a0)+,%d1
@@ -279,16 +221,9 @@ read_number:
 /* read_place: read how far back something lies.   Out: D1 its address. */
 read_place:
         move.l %a0,-(%sp)
-        bsr.s read_number
+        jbsr read_number
         neg.l %d1
         add.l (%sp)+,%d1
-        rts
-
-/* start_lane: have a lane read from D1 on, in its next tick.   Clobbers: the flags only. */
-start_lane:
-        move.w #0x100,(%a1)
-        move.l %d1,lane_next(%a1)
-        clr.b lane_depth(%a1)
         rts
 
 wait_for_d0:
@@ -312,7 +247,7 @@ idle_stream:
         .equ psg_codes_end, .+2*(255-CODE_ADD_LEVEL-6)  /* the PSG has no use for the codes from here on */
         reader_start psg
         cmpi.b #0x40,%d0
-        bcc.s 1f
+        jcc 1f
         moveq #15,%d1                   /* a level, and above it the ticks to wait */
         and.b %d0,%d1
         move.b %d1,lane_level(%a1)
@@ -320,10 +255,10 @@ idle_stream:
         move.b %d1,(%a2)
         lsr.b #3,%d0
         andi.b #6,%d0
-        beq.s psg_read
+        jeq psg_read
         end_event %d0
 1:      subi.b #0x60,%d0
-        bra.s 2f
+        jra 2f
 
 /* write_period: In: D0.w.   Clobbers: D0, D1. */
         .macro write_period
@@ -347,23 +282,25 @@ psg_write_period:
         write_period
         rts
 
+psg_word:
+        read_word
 psg_pitch_entry:
         bclr #14,%d0
-        beq.s 1f
-        bsr.s psg_write_period
-        bra.w psg_read
-1:      bsr.s psg_write_period
+        jeq 1f
+        jbsr psg_write_period
+        jra psg_read
+1:      jbsr psg_write_period
         move.b lane_duration(%a1),%d0
         end_event %d0
 
 psg_level_step:
         step_level CODE_LEVEL_STEP
-        bsr.s psg_write_level
+        jbsr psg_write_level
         end_event
 psg_add_level:
         step_level CODE_ADD_LEVEL
-        bsr.s psg_write_level
-        bra.w psg_read
+        jbsr psg_write_level
+        jra psg_read
 psg_write_level:
         move.b %d1,lane_level(%a1)
         or.b lane_level_latch(%a1),%d1
@@ -376,17 +313,85 @@ psg_noise:
         moveq #-0x20,%d1
         or.b %d0,%d1
         tst.b %d0
-        bmi.s 1f
+        jmi 1f
         cmp.b lane_noise(%a1),%d1
-        beq.w psg_read
+        jeq psg_read
 1:      move.b %d1,lane_noise(%a1)
         move.b %d1,(%a2)
         move.b fm_awake(%a3),noise_restarts(%a3)
-        bne.w psg_read                  /* the mixer will write it */
+        jne psg_read                    /* the mixer will write it */
         move.b %d1,noise_register(%a3)
-        bra.w psg_read
+        jra psg_read
 
-        shared_tokens psg
+/* ---- Tokens that are the same on both chips ---- */
+
+take_any_wait:
+        move.b (%a0)+,%d0
+        end_event %d0
+take_duration:
+        move.b (%a0)+,%d0
+        move.b %d0,lane_duration(%a1)
+        jra read_on
+take_jump:
+        jbsr read_place
+        movea.l %d1,%a0
+        jra read_on
+take_shortcut:
+        move.b (%a0)+,%d0
+        not.w %d0
+        ori.w #0xFF00,%d0
+        lsl.w #2,%d0
+        move.l %a0,%d1
+        movea.l lane_track(%a1),%a0
+        move.l 0(%a0,%d0.w),%d0         /* the events in the top byte, and the distance from the header */
+        suba.l %d0,%a0
+        rol.l #8,%d0
+        jra 3f
+take_any_call:
+        move.b (%a0)+,%d0
+        jbsr read_place
+        exg %d1,%a0
+        jra 3f
+take_far_call:
+        lsl.w #7,%d0
+        move.b (%a0)+,%d0
+        move.w %d0,-(%sp)
+        move.b (%a0)+,%d0
+        move.l %a0,%d1
+        adda.w (%sp)+,%a0
+        lea -256*(CODE_FAR_CALL-256+FAR_PAGES)-3(%a0),%a0
+        jra 3f
+take_near_call:
+        subi.w #2*(CODE_NEAR_CALL-1)-512,%d0
+        lsr.w #1,%d0
+        moveq #-1,%d1
+        move.b (%a0)+,%d1
+        add.l %a0,%d1
+        exg %d1,%a0
+        subq.l #2,%a0
+/* A0 is now the call's target, D0.b its events, and D1 the place after it. A call that lasts as long as the one
+   around it need not come back. */
+3:      add.b %d0,lane_count(%a1)
+        jcc 4f
+        tst.b lane_depth(%a1)
+        jeq 4f
+        sub.b %d0,lane_count(%a1)
+        jra read_on
+4:      swap %d0
+        clr.w %d0
+        move.b lane_depth(%a1),%d0
+        addq.b #4,lane_depth(%a1)
+        move.l %d1,lane_stack(%a1,%d0.w)
+        move.b lane_count(%a1),lane_stack(%a1,%d0.w)
+        swap %d0
+        neg.b %d0
+        move.b %d0,lane_count(%a1)
+
+/* read_on: go back to the reader of the lane's chip. */
+read_on:
+        tst.b lane_level_latch(%a1)     /* in an FM lane this is lane_volume, which is never negative */
+        jpl fm_read
+        jra psg_read
 
 /* ---- FM's lanes ---- */
 
@@ -408,8 +413,10 @@ psg_noise:
         .irp op, 0, 1, 2
         codes fm, fm_operator_bend_\op
         .endr
-        codes fm, fm_operator_pitch
-        .irp name, lfo, mode, dac, cue, drum, any_drum, any_drum
+        .irp op, 0, 1, 2
+        codes fm, fm_operator_pitch_\op
+        .endr
+        .irp name, lfo, mode, dac, cue, drum, any_drum, next_level
         codes fm, fm_\name
         .endr
 fm_codes_end:
@@ -428,24 +435,26 @@ fm_bend:
         move.l lane_pitch(%a1),(%a2)+
         end_event
 
+fm_word:
+        read_word
 fm_pitch_entry:
         bclr #14,%d0
-        bne.s 1b
+        jne 1b
         movep.w %d0,lane_pitch+1(%a1)   /* a note: its pitch, the keys off if any is on, and the keys on */
         move.l lane_pitch(%a1),(%a2)+
         move.w lane_keys(%a1),%d0
         btst #2,%d0
-        beq.s 2f
+        jeq 2f
         move.w #FIRST_PORT,(%a2)+
 2:      cmpi.b #0x10,%d0
-        bcs.s 3f
+        jcs 3f
         andi.b #0x0F,%d0
         move.w %d0,(%a2)+
 3:      ori.b #0xF0,%d0
         move.w %d0,lane_keys(%a1)
         move.w %d0,(%a2)+
         btst #2,%d0
-        beq.s wait_for_duration
+        jeq wait_for_duration
         move.w #SECOND_PORT,(%a2)+
 wait_for_duration:
         move.b lane_duration(%a1),%d0
@@ -455,11 +464,11 @@ fm_pitch:
         read_word
         movep.w %d0,lane_pitch+1(%a1)
         move.l lane_pitch(%a1),(%a2)+
-        bra.w fm_read
+        jra fm_read
 
 fm_release:
         subi.b #2*CODE_RELEASE-256,%d0
-        bra.s 1f
+        jra 1f
 fm_any_release:
         move.b (%a0)+,%d0
 1:      add.b %d0,(%a1)
@@ -474,7 +483,7 @@ fm_write_keys:
         or.b %d0,%d1
         move.w %d1,lane_keys(%a1)
         btst #2,%d1
-        bne.s 1f
+        jne 1f
         move.w %d1,(%a2)+
         rts
 1:      move.w #FIRST_PORT,(%a2)+       /* the keys of all six channels are there */
@@ -484,46 +493,50 @@ fm_write_keys:
 
 fm_release_at_once:
         moveq #0,%d0
-        bra.s 1f
+        jra 1f
 fm_keys:
         move.b (%a0)+,%d0
-1:      bsr.s fm_write_keys
-        bra.w fm_read
+1:      jbsr fm_write_keys
+        jra fm_read
 
 fm_pan: lsl.b #5,%d0
         subi.b #(64*(CODE_PAN-1))%256,%d0
         moveq #0x3F,%d1
         and.b lane_sides+1(%a1),%d1
         or.b %d1,%d0
-        bra.s 1f
+        jra 1f
 fm_sides:
         move.b (%a0)+,%d0
 1:      move.b %d0,lane_sides+1(%a1)
         .macro write_sides
         move.w lane_sides(%a1),(%a2)+
-        .if CT_HAS_SAMPLED_EFFECTS
+        .if CT_EFFECT_VOICES
         move.b lane_open_sides(%a1),%d1
         or.b %d1,-1(%a2)
         .endif
         .endm
         write_sides
-        bra.w fm_read
+        jra fm_read
 
 fm_level_step:
         step_level CODE_LEVEL_STEP
         addi.w #0x201,(%a1)
         move.l %a0,lane_next(%a1)
-        bra.s fm_set_level
+        jra fm_set_level
 fm_add_level:
         step_level CODE_ADD_LEVEL
-        bra.s 1f
+        jra 1f
 fm_level:
         move.b (%a0)+,%d0
         move.b %d0,%d1
-1:      bsr.s fm_set_level
-        bra.w fm_read
+1:      jbsr fm_set_level
+        jra fm_read
 
-/* fm_write_algorithm: write the algorithm and all four levels. Falls into fm_write_level.   Clobbers: D0, D1. */
+carrier_counts:
+        .byte 1, 1, 1, 1, 2, 3, 3, 4
+
+/* fm_write_algorithm, fm_write_levels: write the algorithm; and then the levels of all four operators. They fall
+   into fm_write_level.   Clobbers: D0, D1. */
 fm_write_algorithm:
         move.b lane_sides(%a1),%d0
         subq.b #4,%d0
@@ -531,17 +544,15 @@ fm_write_algorithm:
         move.b lane_algorithm(%a1),%d0
         move.b %d0,(%a2)+
         andi.w #7,%d0
-        move.b carrier_counts(%pc,%d0.w),%d0
-        move.b %d0,lane_carriers(%a1)
-        subq.w #3,%d0
-        neg.w %d0                       /* the last modulator */
-        bmi.s fm_write_level
-1:      move.b lane_registers(%a1,%d0.w),(%a2)+
-        move.b lane_levels(%a1,%d0.w),(%a2)+
-        dbra %d0,1b
-        bra.s fm_write_level
-carrier_counts:
-        .byte 1, 1, 1, 1, 2, 3, 3, 4
+        move.b carrier_counts(%pc,%d0.w),lane_carriers(%a1)
+fm_write_levels:
+        move.l lane_registers(%a1),%d1  /* writes a whole row, and keeps only the modulators' pairs */
+        move.l lane_levels(%a1),%d0
+        write_row
+        moveq #0,%d0
+        move.b lane_carriers(%a1),%d0
+        add.w %d0,%d0
+        suba.w %d0,%a2
 
 /* fm_write_level, fm_set_level: write the carriers' levels. The second first takes the lane's level from D1.b.
    Clobbers: D0, D1.   Cycles: 130 for one carrier, and 76 for each more. */
@@ -550,18 +561,19 @@ fm_write_level:
 fm_set_level:
         move.b %d1,lane_level(%a1)
         add.b lane_volume(%a1),%d1
-        bpl.s 1f
+        jpl 1f
         moveq #QUIETEST,%d1
-1:      .irp op, 3, 2, 1, 0
+1:
+        .irp op, 3, 2, 1, 0
         move.b lane_registers+\op(%a1),(%a2)+
         move.b lane_levels+\op(%a1),%d0
         add.b %d1,%d0
-        bpl.s 2f
+        jpl 2f
         moveq #QUIETEST,%d0
 2:      move.b %d0,(%a2)+
         .if \op
         cmpi.b #4-\op,lane_carriers(%a1)
-        beq.s 3f
+        jeq 3f
         .endif
         .endr
 3:      rts
@@ -571,10 +583,10 @@ fm_operator_level_\op:
         move.b (%a0)+,%d0
         move.b %d0,lane_levels+\op(%a1)
         cmpi.b #4-\op,lane_carriers(%a1)
-        bcc.s fm_rewrite_levels
+        jcc fm_rewrite_levels
         move.b lane_registers+\op(%a1),(%a2)+
         move.b %d0,(%a2)+
-        bra.w fm_read
+        jra fm_read
         .endr
 
 fm_register:
@@ -583,30 +595,33 @@ fm_register:
         move.b (%a0)+,%d0
         move.b %d0,lane_patch(%a1,%d1.w)
         cmpi.b #lane_algorithm-lane_patch,%d1
-        beq.s fm_rewrite_levels
+        jeq fm_rewrite_algorithm
         subq.b #lane_levels-lane_patch,%d1
         cmpi.b #4,%d1
-        bcs.s fm_rewrite_levels
+        jcs fm_rewrite_levels
         lsl.b #2,%d1
         add.b lane_registers(%a1),%d1
         move.b %d1,(%a2)+
         move.b %d0,(%a2)+
-        bra.w fm_read
+        jra fm_read
+fm_rewrite_algorithm:
+        jbsr fm_write_algorithm
+        jra fm_read
 fm_rewrite_levels:
-        bsr.w fm_write_algorithm
-        bra.w fm_read
+        jbsr fm_write_levels
+        jra fm_read
 
-/* write_row: append four pairs.   In: D1 the registers, D0 the values.   Cycles: 56. */
-        .macro write_row
-        movep.l %d1,0(%a2)
-        movep.l %d0,1(%a2)
-        addq.l #8,%a2
-        .endm
+/* The level for the patch that follows, which is made to write it. */
+fm_next_level:
+        move.b (%a0)+,%d0
+        move.b %d0,lane_level(%a1)
+        st lane_levels(%a1)
+        jra fm_read
 
 /* Only the rows that differ are written. */
 fm_any_patch:
         read_word
-        bra.s 1f
+        jra 1f
 fm_patch:
         move.b (%a0)+,%d0
         andi.w #255,%d0
@@ -614,30 +629,35 @@ fm_patch:
         mulu #STORED_PATCH_BYTES,%d0
         movea.l fm_patches(%a3),%a0
         adda.l %d0,%a0
-        .irp row, 0, 1, 2, 3, 4, 5
-        .if \row == 1
-        move.l (%a0)+,lane_levels(%a1)
-        .else
+        .irp row, 0, 2, 3, 4, 5
         move.l (%a0)+,%d0
         cmp.l lane_patch+4*\row(%a1),%d0
-        beq.s 2f
+        jeq 2f
         move.l %d0,lane_patch+4*\row(%a1)
         move.l #0x10101010*(\row-1),%d1
         add.l lane_registers(%a1),%d1
         write_row
 2:
-        .endif
         .endr
-        move.b (%a0)+,lane_algorithm(%a1)
         moveq #-0x40,%d0
         and.b lane_sides+1(%a1),%d0
-        or.b (%a0),%d0
-        movea.l (%sp)+,%a0
+        or.b (%a0)+,%d0
         cmp.b lane_sides+1(%a1),%d0
-        beq.w fm_rewrite_levels
+        jeq 3f
         move.b %d0,lane_sides+1(%a1)
         write_sides
-        bra.w fm_rewrite_levels
+3:      move.b (%a0)+,%d1
+        move.l (%a0),%d0
+        movea.l (%sp)+,%a0
+        cmp.b lane_algorithm(%a1),%d1
+        jeq 4f
+        move.b %d1,lane_algorithm(%a1)
+        move.l %d0,lane_levels(%a1)
+        jra fm_rewrite_algorithm
+4:      cmp.l lane_levels(%a1),%d0
+        jeq fm_read
+        move.l %d0,lane_levels(%a1)
+        jra fm_rewrite_levels
 
         .irp op, 0, 1, 2
 fm_operator_bend_\op:
@@ -645,46 +665,37 @@ fm_operator_bend_\op:
         ext.w %d0
         movep.w lane_operator_pitches+4*\op+1(%a1),%d1
         add.w %d1,%d0
-        moveq #4*\op,%d1
-        bra.s 1f
-        .endr
-fm_operator_pitch:
-        move.b (%a0),%d1
-        lsr.b #4,%d1
-        andi.w #12,%d1
+        jra 1f
+fm_operator_pitch_\op:
         read_word
-        andi.w #0x3FFF,%d0
-1:      move.b %d0,lane_operator_pitches+3(%a1,%d1.w)
-        lsr.w #8,%d0
-        move.b %d0,lane_operator_pitches+1(%a1,%d1.w)
+1:      movep.w %d0,lane_operator_pitches+4*\op+1(%a1)
         .if CT_HAS_FM_EFFECTS
         tst.b lane_is_lent(%a1)         /* negative only in a lane of the music's */
-        bmi.w fm_read
+        jmi fm_read
         .endif
-        move.l lane_operator_pitches(%a1,%d1.w),(%a2)+
-        bra.w fm_read
+        move.l lane_operator_pitches+4*\op(%a1),(%a2)+
+        jra fm_read
+        .endr
 
         .irp name, lfo, mode, dac
 fm_\name:
         move.b (%a0)+,%d0
         move.b %d0,lane_\name(%a1)
-        bra.s 1f
+        jra 1f
         .endr
 fm_cue: move.b (%a0)+,%d0
         move.b %d0,lane_cue(%a1)
-        bra.w fm_read
-1:      bsr.w fm_settle
+        jra fm_read
+1:      jbsr fm_settle
         move.w lane_port(%a1),(%a2)+
-        bra.w fm_read
+        jra fm_read
 
 fm_any_drum:
         read_word
-        bra.s 1f
+        jra 1f
 fm_drum:
         move.b (%a0)+,%d0
         andi.w #255,%d0
 1:      addq.w #1,%d0
         move.w %d0,lane_drum(%a1)
-        bra.w wait_for_duration
-
-        shared_tokens fm
+        jra wait_for_duration

@@ -9,37 +9,39 @@ mix_fm: movem.l %d2-%d7/%a1-%a3,-(%sp)
         movea.l %a1,%a3
         st fm_awake(%a3)
         move.b psg_lent(%a3),%d5
-        or.b remix(%a3),%d5
         moveq #0,%d4
         move.b paused(%a3),%d6
         tst.b fm_is_idle(%a3)
-        bne.s 1f
+        jne 1f
         move.w sent+2(%a3),%d4
         move.w mutes(%a3),%d0
+        .if CT_LIKE_XGM2
+        or.w fm_trim(%a3),%d0           /* and psg_trim */
+        .endif
         or.w %d4,%d0
         sne %d0
         or.b %d0,%d5
 1:      movea.l fm_end(%a3),%a2
         tst.b fm_silences(%a3)
-        beq.s 2f
-        bsr.w silence_music
+        jeq 2f
+        jbsr silence_music
         st %d6
-2:      bsr.w finish_tick
+2:      jbsr finish_tick
         .if CT_HAS_FM_EFFECTS
-        bsr.w update_fm_effects
+        jbsr update_fm_effects
         .endif
-        .if CT_HAS_SAMPLED_EFFECTS
-        bsr.w open_dac
+        .if CT_EFFECT_VOICES
+        jbsr open_dac
         .endif
-        bsr.w mix_fm_levels
-        bsr.w mix_psg
+        jbsr mix_fm_levels
+        jbsr mix_psg
         lea fm_buffer(%a3),%a0
         cmpa.l %a0,%a2
-        beq.s 3f
-        bsr.w flush
+        jeq 3f
+        jbsr flush
 3:      tst.b fm_is_idle(%a3)
-        bne.s 4f
-        bsr.s read_ticks
+        jne 4f
+        jbsr read_ticks
 4:      move.l %a2,fm_end(%a3)
         or.b fm_silences(%a3),%d5
         or.b fm_is_lost(%a3),%d5
@@ -51,10 +53,10 @@ mix_fm: movem.l %d2-%d7/%a1-%a3,-(%sp)
    last are finished at once.   In: D6.   In and out: A2, D5.   Clobbers: D0-D3, A0, A1. */
 read_ticks:
         tst.b %d6
-        bne.s 3f
+        jne 3f
         move.w #NORMAL_TEMPO*60,%d3
         btst #6,VERSION
-        beq.s 1f
+        jeq 1f
         move.w #NORMAL_TEMPO*50,%d3
 1:      moveq #0,%d0
         moveq #0,%d2
@@ -66,27 +68,27 @@ read_ticks:
         or.b %d0,%d5
         add.w %d2,fm_pace(%a3)
 2:      cmp.w fm_pace(%a3),%d3
-        bhi.s 4f
+        jhi 4f
         sub.w %d3,fm_pace(%a3)
-        bsr.s finish_tick
-        bsr.w make_room
-        bsr.w read_fm_half
+        jbsr finish_tick
+        jbsr make_room
+        jbsr read_fm_half
         tst.b fm_is_idle(%a3)
         seq fm_is_due(%a3)
-        beq.s 2b
+        jeq 2b
 3:      st %d5
 4:      rts
 
 /* finish_tick: play the second half of a tick, if one is due.   Clobbers: D0, D1, A0, A1. */
 finish_tick:
         tst.b fm_is_due(%a3)
-        beq.s 1f
+        jeq 1f
         clr.b fm_is_due(%a3)
         move.l %a2,-(%sp)
         lea psg_sink(%a3),%a2
         play_psg_half
         movea.l (%sp)+,%a2
-        bra.w play_drum_and_cue
+        jra play_drum_and_cue
 1:      rts
 
 /* silence_music: drop the tick that has been read, and silence the channels that the music has.
@@ -94,65 +96,78 @@ finish_tick:
 silence_music:
         clr.w fm_is_due(%a3)            /* and fm_silences */
         moveq #0,%d1
-        bsr.w cancel_keys
+        jbsr cancel_keys
         each_lane
-1:      bsr.w silence_lane
+1:      move.l fm_track(%a3),lane_track(%a1)
+        jbsr silence_lane
         next_lane 1b
         .irp lane, 0, 1, 2, 3
         move.b #SILENT_PSG,psg_lanes+\lane*PSG_LANE_BYTES+lane_level(%a3)
+        move.l fm_track(%a3),psg_lanes+\lane*PSG_LANE_BYTES+lane_track(%a3)
         move.b #2,psg_lanes+\lane*PSG_LANE_BYTES+lane_duration(%a3)
         .endr
         .if CT_HAS_DRUMS
         move.b fm_is_idle(%a3),%d0      /* a stream that has taken over must go on */
         and.b active(%a3),%d0
         or.b fm_lanes+lane_is_lent(%a3),%d0
-        bne.w fm_settle
+        jne fm_settle
         moveq #1,%d0
-        bsr.w play_drum
+        jbsr play_drum
         .endif
-        bra.w fm_settle
+        jra fm_settle
 
 /* mix_fm_levels: bring each of the music's FM channels to the volume, by its carriers. A pause also stops the
    decays, so that the note goes on from where it was.   In: D4.   In and out: A2.   Clobbers: D0-D3, D7, A0, A1. */
 mix_fm_levels:
         tst.b fm_is_lost(%a3)
-        beq.s 2f
+        jeq 2f
         clr.b fm_is_lost(%a3)
         each_lane
-1:      bsr.w restore_lane
+1:      jbsr restore_lane
         next_lane 1b
         moveq #-1,%d0
         move.w %d0,fm_shared(%a3)
         move.b %d0,fm_shared+2(%a3)
-        bsr.w fm_settle
-2:      each_lane
+        jbsr fm_settle
+2:      move.w %d4,%d0
+        swap %d0
+        move.w mutes(%a3),%d0
+        cmp.l fm_mixed(%a3),%d0
+        jeq 7f
+        move.l %d0,fm_mixed(%a3)
+        each_lane
 3:      moveq #QUIETEST,%d2
         move.b lane_channel(%a1),%d0
         btst %d0,mutes+1(%a3)
-        bne.s 4f
+        jne 4f
         cmpi.w #MUTE,%d4
-        bcc.s 4f
+        jcc 4f
         move.b %d4,%d2
         lsl.b #2,%d2                    /* a step of 3 dB is 4 of the chip's */
+        .if CT_LIKE_XGM2
+        add.b fm_trim(%a3),%d2
+        jpl 4f
+        moveq #QUIETEST,%d2
+        .endif
 4:      cmp.b lane_volume(%a1),%d2
-        beq.s 5f
+        jeq 5f
         move.b %d2,lane_volume(%a1)
-        bsr.w open_lane
-        bsr.w fm_write_level
+        jbsr open_lane
+        jbsr fm_write_level
 5:      cmpi.w #0x100,%d4
         scc %d2
         cmp.b lane_is_frozen(%a1),%d2
-        beq.s 6f
+        jeq 6f
         move.b %d2,lane_is_frozen(%a1)
         not.b %d2
         ext.w %d2
         ext.l %d2
-        bsr.w open_lane
+        jbsr open_lane
         moveq #3,%d0
         moveq #1,%d3
-        bsr.w write_rows
+        jbsr write_rows
 6:      next_lane 3b
-        rts
+7:      rts
 
 /* mix_psg: write each channel of the PSG that no effect has, from its lane.   In: D4.   Clobbers: D0-D3, D7, A0, A1.
    Registers:   D2.w the music's attenuation;   D3.w a bit for each channel that is silent;   D7.b psg_lent. */
@@ -163,46 +178,51 @@ mix_psg:
         addq.w #1,%d2
         lsr.w #1,%d2
         add.w %d4,%d2
+        .if CT_LIKE_XGM2
+        moveq #0,%d0
+        move.b psg_trim(%a3),%d0
+        add.w %d0,%d2
+        .endif
         move.w mutes(%a3),%d3
         lsr.w #DAC_CHANNEL+1,%d3
         move.b psg_lent(%a3),%d7
         clr.b psg_lent(%a3)
-        moveq #1<<PSG_CLOCK_IS_LENT|4,%d0
+        moveq #(1<<PSG_CLOCK_IS_LENT)+4,%d0
         and.b %d7,%d0
-        beq.s 1f
+        jeq 1f
         ori.b #4,%d3                    /* tone 2 is gone, and with it a noise that follows it */
         moveq #3,%d0
         and.b psg_lanes+3*PSG_LANE_BYTES+lane_noise(%a3),%d0
         subq.b #3,%d0
-        bne.s 1f
+        jne 1f
         ori.b #8,%d3
 1:      lea psg_lanes(%a3),%a1
 2:      btst #0,%d7
-        bne.s 6f
+        jne 6f
         move.b lane_period_latch(%a1),%d0
         cmpi.b #0xC0,%d0
-        bhi.s 3f
-        bne.s 21f
+        jhi 3f
+        jne 21f
         btst #PSG_CLOCK_IS_LENT-2,%d7
-        bne.s 4f
+        jne 4f
 21:     move.w lane_period(%a1),%d0
-        bsr.w psg_write_period
-        bra.s 4f
+        jbsr psg_write_period
+        jra 4f
 3:      move.b lane_noise(%a1),%d0
-        beq.s 4f
+        jeq 4f
         tst.b noise_restarts(%a3)
-        bne.s 31f
+        jne 31f
         cmp.b noise_register(%a3),%d0
-        beq.s 4f
+        jeq 4f
 31:     move.b %d0,noise_register(%a3)
         move.b %d0,(%a2)
 4:      moveq #0,%d0
         move.b lane_level(%a1),%d0
         add.w %d2,%d0
         btst #0,%d3
-        bne.s 41f
+        jne 41f
         cmpi.w #SILENT_PSG,%d0
-        bls.s 5f
+        jls 5f
 41:     moveq #SILENT_PSG,%d0
 5:      or.b lane_level_latch(%a1),%d0
         move.b %d0,(%a2)
@@ -210,33 +230,32 @@ mix_psg:
         lsr.b #1,%d7
         lea PSG_LANE_BYTES(%a1),%a1
         cmpi.b #0xE0,lane_period_latch-PSG_LANE_BYTES(%a1)
-        bne.s 2b
+        jne 2b
         clr.b noise_restarts(%a3)
         movea.l (%sp)+,%a2
         rts
 
 /* open_dac: keep the DAC on, and on both sides, while a sampled effect plays.
    In and out: A2, D5.   Clobbers: D0-D2, A0, A1. */
-        .if CT_HAS_SAMPLED_EFFECTS
+        .if CT_EFFECT_VOICES
 open_dac:
-        movea.l %a3,%a1
-        bsr.w samples_are_playing
+        tst.l sampled_slots(%a3)
         sne %d2
         andi.b #0xC0,%d2
         or.b %d2,%d5
         lea fm_lanes(%a3),%a1
         cmp.b lane_open_sides(%a1),%d2
-        beq.s 2f
+        jeq 2f
         move.b %d2,lane_open_sides(%a1)
         .if CT_HAS_FM_EFFECTS
         move.b %d2,LANES_BYTES+lane_open_sides(%a1)
         tst.b lane_is_lent(%a1)
-        beq.s 1f
+        jeq 1f
         lea LANES_BYTES(%a1),%a1
         .endif
-1:      bsr.w open_lane
+1:      jbsr open_lane
         write_sides
-        bra.w fm_settle
+        jra fm_settle
 2:      rts
         .endif
 
@@ -247,10 +266,10 @@ open_dac:
         routine_with_argument set_tempo
         find_variables
         cmpi.w #NORMAL_TEMPO/2,%d0
-        bge.s 1f
+        jge 1f
         moveq #NORMAL_TEMPO/2,%d0
 1:      cmpi.w #2*NORMAL_TEMPO,%d0
-        bls.s 2f
+        jls 2f
         moveq #-128,%d0
 2:      move.b %d0,tempo(%a1)
         st fm_awake(%a1)
@@ -266,13 +285,13 @@ open_dac:
         st fm_awake(%a1)
         .if CT_HAS_DRUMS
         btst #DAC_CHANNEL,%d0
-        beq.w release
+        jeq release
         move.b fm_is_idle(%a1),%d0
         or.b fm_lanes+lane_is_lent(%a1),%d0
-        bne.w release
-        bsr.w stop_drum
+        jne release
+        jbsr stop_drum
         .endif
-        bra.w release
+        jra release
         .endif
 
 /* ct_take_cue: Out: D0.l the last cue that the song has passed, once; else 0. */
@@ -284,7 +303,7 @@ open_dac:
         move.b cue(%a1),%d0
         clr.b cue(%a1)
         move.l %d0,-(%sp)
-        bsr.w release
+        jbsr release
         move.l (%sp)+,%d0
         rts
         .endif

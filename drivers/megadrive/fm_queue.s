@@ -6,15 +6,15 @@
 
         .equ QUEUE_BYTES, 512
         .if !CT_HAS_SAMPLES
-        .equ SHORT_BATCH, 32            /* in bytes; no sample waits, so only the code's size limits it */
+        .equ SHORT_BATCH, 56            /* in bytes; no sample waits, so only the code's size limits it */
         .elseif CT_GRID_STEPS == 3
-        .equ SHORT_BATCH, 16
-        .equ WIDE_BATCH, 32
+        .equ SHORT_BATCH, 14
+        .equ WIDE_BATCH, 28
         .else
         .equ SHORT_BATCH, 6
         .equ WIDE_BATCH, 8
         .endif
-        .equ SAMPLE_CYCLES, 144*CT_GRID_STEPS
+        .equ SAMPLE_CYCLES, 144*CT_GRID_STEPS+40 /* the longer of a pair's two */
 
         field fm_end, 4                 /* of what is in the buffer */
         field queue_head, 4             /* the address at which the next pair goes */
@@ -47,7 +47,8 @@
         .rept SHORT_BATCH
         move.b (%a0)+,(%a2)+            /* 13 */
         .endr
-7:      .if CT_HAS_SAMPLES
+7:
+        .if CT_HAS_SAMPLES
         add.b %d1,Z80+z_holds
         .endif
         .endm
@@ -59,9 +60,9 @@ flush:  lea fm_buffer(%a3),%a0
         sub.w %a0,%d0
 flush_bytes:
         cmpi.w #SHORT_BATCH,%d0
-        bhi.s flush_in_batches
+        jhi flush_in_batches
         sub.w %d0,queue_room(%a3)
-        bcs.s 1f
+        jcs 1f
         movea.l queue_head(%a3),%a2
         add.w %d0,queue_head+2(%a3)
         copy_batch
@@ -85,19 +86,20 @@ flush_in_batches:
         move.w #QUEUE_BYTES,%d0
         sub.w %d3,%d0
         cmp.w %d4,%d0
-        bls.s 2f
+        jls 2f
         move.w %d4,%d0
-2:      .if CT_HAS_SAMPLES
+2:
+        .if CT_HAS_SAMPLES
         cmpi.w #SHORT_BATCH,%d2
-        bls.s 21f
+        jls 21f
         cmpi.w #WIDE_BATCH,%d0
-        bhi.w wide_batch
+        jhi wide_batches
         .endif
 21:     cmp.w %d2,%d0
-        bls.s 3f
+        jls 3f
         move.w %d2,%d0
 3:      cmpi.w #SHORT_BATCH-2*CT_HAS_SAMPLES,%d0        /* this batch also reads the Z80's place */
-        bls.s 4f
+        jls 4f
         moveq #SHORT_BATCH-2*CT_HAS_SAMPLES,%d0
 4:      sub.w %d0,%d2
         add.w %d0,%d3
@@ -112,22 +114,22 @@ flush_in_batches:
         subi.w #z_fm_queue+2,%d4
         sub.w %d3,%d4
         andi.w #QUEUE_BYTES-2,%d4
-        bne.s 5f
+        jne 5f
         btst #8,%d1                     /* a Z80 that the game has stopped will make no room */
-        beq.s 5f
+        jeq 5f
         st fm_is_lost(%a3)
         st fm_awake(%a3)
         moveq #0,%d2
 5:      tst.w %d2
-        beq.s batches_done
-        spend SAMPLE_CYCLES-220
-        bra.w 1b
+        jeq batches_done
+        spend SAMPLE_CYCLES-100
+        jra 1b
 
 batches_done:
         move.w #QUEUE_BYTES-2,%d0
         sub.w %d3,%d0
         cmp.w %d4,%d0
-        bls.s 2f
+        jls 2f
         move.w %d4,%d0
 2:      move.w %d0,queue_room(%a3)
         sub.w %d0,%d4
@@ -138,44 +140,58 @@ batches_done:
         lea fm_buffer(%a3),%a2
         rts
 
-/* wide_batch: a turn of that loop which loads its bytes into registers first, as movep then takes only 7 cycles for
-   each. It may copy more than are left. */
+/* wide_batches: turns of that loop which load their bytes into registers first, as movep then takes only 7 cycles
+   for each. The last may copy more than are left.   In: D0.w the bytes that there is room for. */
         .if CT_HAS_SAMPLES
-wide_batch:
-        moveq #WIDE_BATCH,%d0
+wide_batches:
+        subq.w #1,%d0
+        ext.l %d0
+        divu #WIDE_BATCH,%d0
+        mulu #WIDE_BATCH,%d0
         cmp.w %d2,%d0
-        bls.s 2f
+        jls 2f
         move.w %d2,%d0
 2:      sub.w %d0,%d2
         add.w %d0,%d3
         sub.w %d0,%d4
         movem.l %d2-%d7/%a4-%a5,-(%sp)
-        lea 0(%a4,%d3.w),%a4
+        lea 0(%a0,%d0.w),%a4            /* where they end */
+        move.b (%a4),-(%sp)
+        clr.b (%a4)                     /* so that the last batch has the queue's end in it */
         lea BUS_REQUEST,%a1
         save_z80 %a1,%d1
         movea.w %d1,%a5
+        jra 4f
+3:      spend SAMPLE_CYCLES-30-6*WIDE_BATCH
+4:
         .irp n, 0, 1, 2, 3, 4, 5, 6, 7
-        .if \n < WIDE_BATCH/4
-        movep.l 8*(\n/2)+\n%2(%a0),%d\n
+        .if \n < WIDE_BATCH/8*2
+        movep.l 8*(\n/2)+\n%2(%a0),%d\n /* 24 */
+        .elseif \n < (WIDE_BATCH+4)/8*2
+        movep.w 8*(\n/2)+\n%2(%a0),%d\n
         .endif
         .endr
         hold_z80 %a1
         .irp n, 0, 1, 2, 3, 4, 5, 6, 7
-        .if \n < WIDE_BATCH/4
+        .if \n < WIDE_BATCH/8*2
         movep.l %d\n,8*(\n/2)+\n%2(%a2) /* 28 */
+        .elseif \n < (WIDE_BATCH+4)/8*2
+        movep.w %d\n,8*(\n/2)+\n%2(%a2)
         .endif
         .endr
-        move.b #0,(%a4)
-        addi.b #(7*WIDE_BATCH+62)*7/60-1,Z80+z_holds
+        move.b #0,WIDE_BATCH(%a2)
+        addi.b #(7*WIDE_BATCH+66)*7/60-1,Z80+z_holds
         restore_z80 %a1,%a5
-        movem.l (%sp)+,%d2-%d7/%a4-%a5
         lea WIDE_BATCH(%a0),%a0
+        lea WIDE_BATCH(%a2),%a2
+        cmpa.l %a4,%a0
+        jcs 3b
+        move.b (%sp)+,(%a4)
+        movea.l %a4,%a0
+        movem.l (%sp)+,%d2-%d7/%a4-%a5
         tst.w %d2
-        beq.w batches_done
-        cmpi.w #SHORT_BATCH,%d2
-        bls.w 5b
-        spend SAMPLE_CYCLES-340-6*WIDE_BATCH
-        bra.w 1b
+        jeq batches_done
+        jra 5b
         .endif
 
 /* make_room: flush the buffer if it could not take the writes of one more tick, or of anything that is done to one
@@ -183,9 +199,9 @@ wide_batch:
 make_room:
         lea fm_buffer+SPARE_BUFFER_BYTES(%a3),%a0
         cmpa.l %a0,%a2
-        bls.s 1f
+        jls 1f
         move.l %a1,-(%sp)
-        spend SAMPLE_CYCLES-200
-        bsr.w flush
+        spend SAMPLE_CYCLES-100
+        jbsr flush
         movea.l (%sp)+,%a1
 1:      rts

@@ -13,9 +13,30 @@
         bsr.w stop_z80
         lea z80_image(%pc),%a1
         lea Z80,%a0
+        .if CT_HAS_FM
+        bra.s 12f                       /* the image is packed; see output/assemble.c */
+11:     move.b (%a1)+,(%a0)+
+        subq.b #1,%d0
+        bne.s 11b
+12:     move.b (%a1)+,%d0
+        bgt.s 11b
+        beq.s 14f
+        move.b %d0,%d1
+        lsl.w #8,%d1
+        ori.w #0xF800,%d1
+        move.b (%a1)+,%d1
+        lsr.b #3,%d0
+        andi.w #15,%d0
+        addq.w #2,%d0
+13:     move.b 0(%a0,%d1.w),(%a0)+
+        dbra %d0,13b
+        bra.s 12b
+14:
+        .else
         move.w #Z80_IMAGE_BYTES-1,%d0
 1:      move.b (%a1)+,(%a0)+
         dbra %d0,1b
+        .endif
 
 /* Build the Z80's volume tables: (level - 128) * gain, rounded, and plus 128 unless it mixes effects. D1 is the
    output and D2 the gain, both in 1/65536. */
@@ -43,7 +64,11 @@
 
         find_variables
         lea RAM_BYTES(%a1),%a1
+        .if CT_HAS_FM
+        move.w #RAM_BYTES/2-1,%d0
+        .else
         moveq #RAM_BYTES/2-1,%d0
+        .endif
 4:      clr.w -(%a1)                    /* clears the variables, and leaves A1 at their start */
         dbra %d0,4b
         move.w #NORMAL_SPEED,speed(%a1)
@@ -68,6 +93,9 @@ set_region:
         move.w %d1,(%a2)
         tst.b %d0
         beq.s 3b
+        .if CT_HAS_FM
+        bsr.w init_fm
+        .endif
         .if CT_MIXES
         bsr.w init_samples
         .endif

@@ -2,7 +2,7 @@
 
    The Z80 (z80/layout.s) plays the compressed stream through the DAC on its own. The 68000 only steers it: it takes
    the game's calls (calls.s), tells the Z80 what to play next (feed.s) and how loud and fast (mix.s), and plays
-   effects on the PSG (effects.s) or has the Z80 mix them (samples.s).
+   effects on the PSG (effects.s) or has the Z80 mix them (samples.s). It plays FM by itself (fm_*.s).
    docs/megadrive-format.md specifies the data.
 
    Terms:
@@ -48,11 +48,20 @@
         field data_slots, 2             /* the mapper's two slots, or one twice; 0 without the mapper */
         field data_entries, 4           /* the offset of a list, with a song's number and a node for each */
         field data_effects, 4           /* the offset of the effects' data */
+        .if CT_HAS_FM
+        field data_patches, 4           /* the offset of FM's patches */
+        .endif
+        .if CT_HAS_DRUMS
+        field data_drums, 4             /* that of the drums' list, just before which is a song for their tables */
+        .endif
+        .if CT_HAS_FM_EFFECTS
+        field data_fm_effects, 4        /* that of a list with the offset of each effect's header, or 0 */
+        .endif
         field data_songs, 0             /* one of the structure below for each song; with CT_MIXES, one more for
                                            silence, whose tables are the sampled effects' */
         .set field_at, 0
         field song_pair, 4              /* the time of a pair, in 1/256 of a Z80 cycle */
-        field song_node, 4              /* the offset of its first node */
+        field song_node, 4              /* the offset of its first node; or 1 more than that of an FM song's header */
         field song_slowest, 2           /* the lowest speed that the Z80 can play it at */
         field song_level, 2             /* the level that its stream starts from */
         field song_tables, 4            /* their offset */
@@ -96,7 +105,11 @@
 /* The variables, at ct_ram. Some neighbours are read, cleared or copied together, so their order matters. */
         .set field_at, 0
         field locks, 1                  /* while not 0, ct_update leaves its work to `release` */
-        field active, 1                 /* a song is playing or paused */
+        field remix, 1                  /* the volume, the speed or the pause may change in the next update */
+        .if CT_HAS_FM
+        field fm_awake, 1               /* FM's mixer is needed */
+        field fm_is_idle, 1             /* no FM song is playing or paused */
+        .endif
         field paused, 1
         field volume, 1
         field intensity, 1
@@ -105,7 +118,7 @@
         field entry_posted, 1           /* and its segment is the start of `entry` */
         field wait, 1                   /* frames until the Z80 is next polled */
         field poll_interval, 1          /* what `wait` starts again from while the mailbox stays full */
-        field remix, 1                  /* the volume, the speed or the pause may change in the next update */
+        field active, 1                 /* a song is playing or paused */
         field deferred, 1               /* an update has come while there was a lock */
         field song, 2
         field song_address, 4
@@ -120,6 +133,11 @@
         field rev, RAMP_BYTES
         field volume_envelope, ENVELOPE_BYTES
         field speed_envelope, ENVELOPE_BYTES
+        .if CT_WITH_VOLUME
+        field volume_goal, 1            /* of ct_fade */
+        field step_frames, 1            /* 0 unless that is under way */
+        field step_wait, 2
+        .endif
         field sent, 4                   /* the speed, volume and pause that the Z80 has */
         field frame_cycles, 2           /* half of the Z80's cycles in a frame */
         field blank_share, 2            /* the vertical blank's share of it, in 1/256 */

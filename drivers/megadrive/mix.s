@@ -13,6 +13,9 @@ update_mix:
         clr.b remix(%a1)
         tst.b paused(%a1)
         bne.s send_mix
+        .if CT_WITH_VOLUME
+        bsr.w step_volume
+        .endif
         lea fade(%a1),%a0
         bsr.s step_ramp
         lea rev(%a1),%a0
@@ -98,6 +101,10 @@ send_mix:
         ori.w #0x100,%d1
 5:
         .if CT_MIXES
+        .if CT_HAS_FM
+        tst.b fm_is_idle(%a1)           /* an FM song has no speed, but only a tempo */
+        beq.s 6f
+        .endif
         tst.b active(%a1)               /* effects share the song's speed, but only while it plays */
         beq.s 6f
         tst.b paused(%a1)
@@ -115,6 +122,25 @@ send_mix:
         cmp.w sent(%a1),%d1
         bne.s write_speed
         rts
+
+/* step_volume: a frame of ct_fade.   In: A1.   Clobbers: D0. */
+        .if CT_WITH_VOLUME
+step_volume:
+        move.b volume_goal(%a1),%d0
+        sub.b volume(%a1),%d0
+        bne.s 1f
+        clr.b step_frames(%a1)
+1:      tst.b step_frames(%a1)
+        beq.s 2f
+        st remix(%a1)
+        subq.b #1,step_wait(%a1)
+        bne.s 2f
+        move.b step_frames(%a1),step_wait(%a1)
+        asr.b #7,%d0
+        ori.b #1,%d0                    /* 1 or -1 */
+        add.b %d0,volume(%a1)
+2:      rts
+        .endif
 
 /* write_volume: send the volume and the pause.   In: D0.w the volume, sent+2 the pause, A1.   Clobbers: D0. */
 write_volume:
@@ -166,6 +192,9 @@ write_speed:
         move.w %d2,%d7
         mulu blank_share(%a1),%d7
         lsr.w #8,%d7                    /* D7.b: the pairs until the window opens */
+        .if CT_HAS_FM
+        addq.w #4,%d7                   /* the clock runs fast while it wins FM's many holds back */
+        .endif
         move.w %d2,%d1                  /* it closes in time for the last granule, and for holds that delay that */
         .if CT_EFFECT_VOICES
         lsr.w #6,%d1

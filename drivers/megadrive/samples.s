@@ -47,7 +47,7 @@ describe_sample:
         move.b %d0,mailbox+8(%a1)
 1:      rts
 
-        .if CT_HAS_FM
+        .if CT_HAS_DRUMS
 /* start_drum: play a drum on the song's voice, in place of what that has.
    In: A0 its level (2) and its sample, A1.   Clobbers: D0, D1, A0. */
 start_drum:

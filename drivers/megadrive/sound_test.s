@@ -12,11 +12,11 @@
         .equ SPARE_VRAM, 0x1000
 
         .equ ct_ram, 0xFF0000
-        .equ values, 0xFF0400           /* a word for each row */
-        .equ cursor, 0xFF0440
-        .equ buttons, 0xFF0442          /* those that were down when the pad was last handled */
-        .equ pad, 0xFF0443
-        .equ frames, 0xFF0444
+        .equ values, 0xFF2000           /* a word for each row */
+        .equ cursor, 0xFF2040
+        .equ buttons, 0xFF2042          /* those that were down when the pad was last handled */
+        .equ pad, 0xFF2043
+        .equ frames, 0xFF2044
         .equ STACK_TOP, 0xFFFE00
 
         .equ NAME_COLUMNS, 20

@@ -335,6 +335,12 @@ is_rough = IS_CROWDED | IS_PLAIN
         ld a,l
         cp h
         goto_unless nz, no_segment
+        .if CT_HAS_FM
+        decide 27
+        ld a,(z_cut)                    ; a drum that has come since `cut` looked is for that to take
+        dec a
+        goto_unless nz, main
+        .endif
         step 20
         ld a,#TAKING
         ld (z_state),a

@@ -2,6 +2,7 @@
 // gets too. docs/megadrive-format.md describes the bytes.
 #pragma once
 
+#include "consoles/megadrive/fm/fm.h"
 #include "consoles/megadrive/run/machine.h"
 #include "consoles/megadrive/stream/stream.h"
 
@@ -31,14 +32,17 @@ typedef struct {
 typedef struct {
     const ct_soundtrack *soundtrack;
     md_settings settings;
+    int extras, compat;         // as in ct_build_options
+    bool has_all_regions;       // the reported peak is to hold in both
+    md_fm *fm;                  // NULL without any
+    ct_soundtrack psg;          // the soundtrack again, with only the PSG's part of each effect that has FM
     GArray *streams;            // of md_stream, by song
     double gain;                // that all the songs were given
     md_mixer mixer;             // `has_fm` is set before md_encode, and the rest by it
     int round;                  // of every track, if the Z80 mixes or plays FM; else 0
     GPtrArray *sampled_effects; // of md_sampled_effect, by effect; NULL for one that is not a recording
     ct_codebook effect_codebook;
-    GArray *fm_drums;   // of md_drum, or NULL; set before md_encode
-    md_stream *drums;   // with a span for each of those, or two if it loops; NULL without any
+    md_stream *drums;   // with a span for each of FM's drums, or two if it loops; NULL without any
     md_symbol *symbols; // of the sound test and the driver, up to one without a name
     GString *source;    // of the driver alone, for GNU as
     GPtrArray *stored;  // of md_stored, by song; NULL for one that is not streamed
@@ -112,6 +116,15 @@ int md_sampled_effect_frames(const md_image *image, int number, ct_region region
 
 // data.c. The stored songs must have their places. The first four bytes are left for the streams' address.
 GByteArray *md_write_data(md_image *image);
+enum { MD_NODE_END, MD_NODE_PLAY, MD_NODE_PLAY_LAST, MD_NODE_CHANCE, MD_NODE_INTENSITY };
+// Appends the nodes that play a section, of which the last leads to the offset `next`.
+typedef struct {
+    void (*write)(void *context, int section, uint32_t next);
+    void *context;
+} md_node_writer;
+// Appends a song's flow, and returns the offset of its first node. Appends its entries to `entries`.
+uint32_t md_write_flow(GByteArray *out, const ct_flow *flow, md_node_writer sections, int song,
+                       GByteArray *entries);
 // These two write big-endian numbers.
 void md_put_number(GByteArray *out, uint32_t value, int bytes);
 void md_set_number(uint8_t *at, uint32_t value, int bytes);

@@ -117,7 +117,7 @@ static void put_effect(GByteArray *out, const ct_song *effect, int clock_bytes) 
 }
 
 void md_write_effects(GByteArray *out, const md_image *image) {
-    const ct_soundtrack *soundtrack = image->soundtrack;
+    const ct_soundtrack *soundtrack = &image->psg;
     guint count = soundtrack->effects->len, start = out->len;
     if (!count)
         return;

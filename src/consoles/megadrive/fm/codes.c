@@ -25,12 +25,14 @@ enum {
     OPERATOR_LEVEL, // three codes; operator 4 takes REGISTER
     OPERATOR_BEND = OPERATOR_LEVEL + 3,
     OPERATOR_PITCH = OPERATOR_BEND + 3,
-    SHARED,            // a code each for the LFO, the mode, the DAC and a cue
+    SHARED = OPERATOR_PITCH + 3, // a code each for the LFO, the mode, the DAC and a cue
     DRUM = SHARED + 4,
     ANY_DRUM,
+    NEXT_LEVEL,
     CODES_END
 };
-_Static_assert(ANY_WAIT + 1 + SHORT_WAITS == (int)MD_CODE_ENTRY && CODES_END <= 0x100, "the codes must fit a byte");
+_Static_assert(ANY_WAIT + 1 + SHORT_WAITS == (int)MD_CODE_ENTRY && CODES_END <= 0x100,
+               "the codes must fit a byte");
 _Static_assert(MD_LEVEL_STEP < (CT_END + 1) << (16 - MD_VALUE_BITS), "these must be tokens that wait");
 
 // In an entry, and in the PSG's codes below ANY_WAIT.
@@ -74,6 +76,7 @@ md_spelling md_spell(ct_token token, bool is_psg) {
     case MD_DURATION: return two(DURATION, 2 * value);
     case MD_PITCH: return is_psg ? three(MD_CODE_WORD, IS_PITCH | value) : three(PITCH, value);
     case MD_LEVEL: return is_psg ? one(value) : two(LEVEL, value);
+    case MD_NEXT_LEVEL: return two(NEXT_LEVEL, value);
     case MD_ADD_LEVEL: return level_step(ADD_LEVEL, (int8_t)value);
     case MD_NOISE: return two(NOISE, value);
     case MD_KEYS: return value ? two(KEYS, value << 4) : one(RELEASE);
@@ -86,8 +89,27 @@ md_spelling md_spell(ct_token token, bool is_psg) {
     if (op < MD_OPERATOR_PITCH)
         return two(SHARED + op - MD_LFO, value);
     if (op < MD_OPERATOR_BEND)
-        return three(OPERATOR_PITCH, (op - MD_OPERATOR_PITCH) << MD_VALUE_BITS | value);
+        return three(OPERATOR_PITCH + op - MD_OPERATOR_PITCH, value);
     return two(OPERATOR_BEND + op - MD_OPERATOR_BEND, value);
+}
+
+// A write of keys or of a shared register takes two more to change ports.
+int md_most_writes(ct_token token) {
+    enum { ROW = CT_YM_OPERATORS, LEVELS = ROW + 1, PORTS = 2 };
+    switch (md_op_of(token)) {
+    case MD_PATCH: return 5 * ROW + LEVELS + 1;
+    case MD_NOTE: return 4 + PORTS;
+    case MD_RELEASE:
+    case MD_KEYS: return 1 + PORTS;
+    case MD_REGISTER:
+    case MD_LEVEL:
+    case MD_ADD_LEVEL:
+    case MD_LEVEL_STEP:
+    case MD_LFO:
+    case MD_MODE:
+    case MD_DAC: return LEVELS;
+    default: return 2;
+    }
 }
 
 void md_put_distance(GByteArray *out, uint32_t distance) {

@@ -96,7 +96,8 @@ static int count_changes(const int *has, const md_patch *wanted) {
 }
 
 // The depths are left to lower_sides.
-static void lower_patch(lowering *l, int number) {
+static void lower_patch(lowering *l, const ct_cell *cell) {
+    int number = cell->patch;
     const md_patches *patches = l->score->patches;
     const md_patch *wanted = &patches->all[number];
     int changes = count_changes(l->has, wanted);
@@ -106,6 +107,7 @@ static void lower_patch(lowering *l, int number) {
         for (int place = 0; place < MD_PATCH_BYTES; place++)
             loaded[place] = md_is_ssg(place) ? l->has[place] : stored->bytes[place];
         if (count_changes(loaded, wanted) < changes) {
+            put_if_changed(l, LEVEL, MD_NEXT_LEVEL, CT_YM_LOUDEST - cell->level);
             put(l, MD_PATCH, patches->nearest[number]);
             memcpy(l->has, loaded, sizeof loaded);
         }
@@ -171,7 +173,8 @@ static void restart_operators(lowering *l, const ct_cell *cell) {
 static void lower_note(lowering *l, const ct_cell *cell, bool is_free) {
     int keys = cell->unit & CT_YM_KEYS;
     bool retunes = l->has[PITCH] != cell->pitch, rekeys = l->has[KEYS] != keys;
-    lower_level(l, CT_YM_LOUDEST - cell->level, cell->length, is_free && !cell->length && !retunes && !rekeys);
+    lower_level(l, CT_YM_LOUDEST - cell->level, cell->length,
+                is_free && !cell->length && !retunes && !rekeys);
     if (cell->length == CT_YM_KEYS && keys == CT_YM_KEYS && is_free) {
         l->has[KEYS] = keys;
         close_with(l, MD_NOTE, l->has[PITCH] = cell->pitch);
@@ -185,15 +188,14 @@ static void lower_note(lowering *l, const ct_cell *cell, bool is_free) {
     }
 }
 
-// Returns the value of a token for the drum that a cell starts.
-static int drum_number(const md_score *score, const ct_cell *cell) {
-    md_drum drum = {cell->pitch, ct_ym_drum_of(score->soundtrack, cell)};
+int md_find_drum(GArray *drums, const ct_soundtrack *soundtrack, const ct_cell *cell) {
+    md_drum drum = {cell->pitch, ct_ym_drum_of(soundtrack, cell)};
     guint number = 0;
-    while (number < score->drums->len && memcmp(&g_array_index(score->drums, md_drum, number), &drum, sizeof drum))
+    while (number < drums->len && memcmp(&g_array_index(drums, md_drum, number), &drum, sizeof drum) != 0)
         number++;
-    if (number == score->drums->len)
-        g_array_append_val(score->drums, drum);
-    return (int)MIN(number + 1, MD_MOST_VALUES - 1);
+    if (number == drums->len)
+        g_array_append_val(drums, drum);
+    return (int)number;
 }
 
 static void lower_dac(lowering *l, int frame, const ct_cell *dac, bool starts_section) {
@@ -205,7 +207,7 @@ static void lower_dac(lowering *l, int frame, const ct_cell *dac, bool starts_se
         put_if_changed(l, DAC, MD_DAC, dac->flags ? CT_YM_DAC_ON : 0);
     bool may_play = starts_section ? l->score->drums->len : dac[-song->timeline.voices].flags;
     if (dac->flags & CT_RESTART)
-        close_with(l, MD_DRUM, drum_number(l->score, dac));
+        close_with(l, MD_DRUM, 1 + md_find_drum(l->score->drums, l->score->soundtrack, dac));
     else if (dac->flags & CT_STOP || (!dac->flags && may_play))
         close_with(l, MD_DRUM, 0);
 }
@@ -233,7 +235,7 @@ static void lower_fm_frame(lowering *l, int frame, bool starts_section) {
         lower_dac(l, frame, &cells[CT_YM_DAC], starts_section);
     bool is_free = l->now.closer == MD_WAIT;
     if (cell->flags & CT_SOUNDS) {
-        lower_patch(l, cell->patch);
+        lower_patch(l, cell);
         lower_sides(l, dac ? dac : cell, patch->bytes[MD_DEPTHS]);
         if (l->lane == MD_FM3_LANE)
             lower_operator_pitches(l, cells);
@@ -242,9 +244,9 @@ static void lower_fm_frame(lowering *l, int frame, bool starts_section) {
         lower_sides(l, dac, UNKNOWN);
     }
     if (!(cell->flags & CT_SOUNDS) && cell->flags && !fades_alike(l, patch))
-        lower_patch(l, cell->patch);
+        lower_patch(l, cell);
     if (later)
-        lower_patch(l, ct_timeline_cell(timeline, later, md_lane_voice(l->lane))->patch);
+        lower_patch(l, ct_timeline_cell(timeline, later, md_lane_voice(l->lane)));
     int keys = cell->unit & CT_YM_KEYS;
     if (!set(l, KEYS, keys))
         return;
@@ -252,6 +254,14 @@ static void lower_fm_frame(lowering *l, int frame, bool starts_section) {
         close_with(l, MD_RELEASE, 0);
     else
         put(l, MD_KEYS, keys);
+}
+
+// Two lanes load their first patch in each tick. The last tick is left for those writes to reach the chip.
+static void lower_prelude(lowering *l, int frame) {
+    const ct_cell *cell =
+        ct_timeline_cell(&l->score->song->timeline, l->score->first_frame, md_lane_voice(l->lane));
+    if (frame + MD_PRELUDE_TICKS == l->lane / 2 && cell->flags & CT_SOUNDS)
+        lower_patch(l, cell);
 }
 
 // ---- The PSG ----
@@ -343,9 +353,11 @@ static GArray *lower_section(lowering *l, md_section section) {
     l->events = events;
     for (int frame = section.from; frame < section.to; frame++) {
         l->now = (event){frame, others->len, .closer = MD_WAIT};
-        if (l->lane < MD_FM_LANES)
+        if (l->lane < MD_FM_LANES && frame < 0)
+            lower_prelude(l, frame);
+        else if (l->lane < MD_FM_LANES)
             lower_fm_frame(l, frame, frame == section.from);
-        else
+        else if (frame >= 0)
             lower_psg_frame(l, frame);
         if (frame == section.from || others->len > l->now.first || l->now.closer != MD_WAIT)
             g_array_append_val(events, l->now);
@@ -380,7 +392,8 @@ typedef struct {
 
 static void enter(entrance *e, const lane_state *from) {
     for (int field = 0; field < FIELDS; field++) {
-        int agreed = e->is_reached && e->start.fields[field] != from->fields[field] ? UNKNOWN : from->fields[field];
+        int agreed =
+            e->is_reached && e->start.fields[field] != from->fields[field] ? UNKNOWN : from->fields[field];
         e->is_stale |= !e->is_reached || agreed != e->start.fields[field];
         e->start.fields[field] = agreed;
     }

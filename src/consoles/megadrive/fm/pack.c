@@ -21,7 +21,8 @@ typedef struct {
     GArray *calls;           // of call_group
     GHashTable *entry_numbers;
     bool has_table;
-    int kind; // that is being packed
+    int64_t entered_calls; // in a pass through the track
+    int kind;              // that is being packed
     md_packed out;
 } packer;
 
@@ -53,19 +54,21 @@ static int token_bytes(const void *context, ct_token token) {
 
 // ---- Phrases ----
 
-// Returns the bytes, and counts the streams that are not empty.
-static int add_streams(const packer *p, ct_phraser *phraser, const GPtrArray *streams, int *count) {
+// Also counts the streams that are not empty.
+static ct_stream_cost add_streams(const packer *p, ct_phraser *phraser, const GPtrArray *streams,
+                                  int *count) {
     g_autoptr(GByteArray) no_calls = g_byte_array_new();
-    int bytes = 0;
+    ct_stream_cost sum = {0};
     *count = 0;
     for (guint i = 0; i < streams->len; i++) {
         ct_stream stream = {streams->pdata[i], .loop_token = -1, .no_calls = no_calls};
         if (!stream.tokens->len)
             continue;
-        bytes += ct_phraser_add(phraser, &stream, STACK_FRAMES - 1, p->phrasing).bytes;
+        ct_stream_cost cost = ct_phraser_add(phraser, &stream, STACK_FRAMES - 1, p->phrasing);
+        sum = (ct_stream_cost){sum.bytes + cost.bytes, sum.calls + cost.calls};
         ++*count;
     }
-    return bytes;
+    return sum;
 }
 
 static void choose_style(packer *p, ct_phraser *phraser, int lane) {
@@ -74,7 +77,7 @@ static void choose_style(packer *p, ct_phraser *phraser, int lane) {
     for (int change = 0; change < MD_STYLES; change = change ? 2 * change : 1) {
         int style = p->styles[lane] ^ change;
         g_autoptr(GPtrArray) streams = md_lower_lane(p->score, lane, style);
-        int bytes = add_streams(p, phraser, streams, &count);
+        int bytes = add_streams(p, phraser, streams, &count).bytes;
         while (count--)
             ct_phraser_undo(phraser);
         if (bytes >= fewest)
@@ -87,6 +90,7 @@ static void choose_style(packer *p, ct_phraser *phraser, int lane) {
 }
 
 static void find_phrases(packer *p) {
+    p->entered_calls = 0;
     for (p->kind = 0; p->kind < KINDS; p->kind++) {
         ct_phraser *phraser = ct_phraser_new(&(ct_phrase_costs){
             token_bytes, p, MD_NEAR_EVENTS, .least_tokens = 2, .farthest_bytes = INT16_MAX});
@@ -95,7 +99,7 @@ static void find_phrases(packer *p) {
                 continue;
             if (!p->streams[lane])
                 choose_style(p, phraser, lane);
-            add_streams(p, phraser, p->streams[lane], &count);
+            p->entered_calls += add_streams(p, phraser, p->streams[lane], &count).calls;
         }
         if (p->phrases[p->kind].items)
             ct_phrases_clear(&p->phrases[p->kind]);
@@ -178,10 +182,10 @@ static bool shortcuts_fit_the_stack(const packer *p) {
 
 // Something that could have an entry.
 typedef struct {
-    int entry;         // or MD_NO_ENTRY for a call
-    call_group *call;  // or NULL
-    int short_saving;  // in bytes, if it gets a code of its own
-    int long_saving;   // if it is named by a second byte
+    int entry;        // or MD_NO_ENTRY for a call
+    call_group *call; // or NULL
+    int short_saving; // in bytes, if it gets a code of its own
+    int long_saving;  // if it is named by a second byte
 } candidate;
 
 static int advantage(const candidate *c) {
@@ -206,7 +210,8 @@ static GArray *list_candidates(packer *p, bool with_calls) {
                 g_hash_table_insert(places, key, GINT_TO_POINTER(candidates->len));
                 CT_APPEND(candidates, candidate, plain.entry, NULL, -ENTRY_BYTES, -ENTRY_BYTES);
             }
-            candidate *c = &g_array_index(candidates, candidate, GPOINTER_TO_INT(g_hash_table_lookup(places, key)));
+            candidate *c =
+                &g_array_index(candidates, candidate, GPOINTER_TO_INT(g_hash_table_lookup(places, key)));
             c->short_saving += plain.count - 1;
             c->long_saving += plain.count - 2;
         }
@@ -321,12 +326,37 @@ static void put_lanes(packer *p, int kind) {
     }
 }
 
-md_packed md_pack(const md_score *score, ct_goal goal) {
-    static const int least_savings[] = {[CT_BALANCED] = 1, [CT_FOR_SIZE] = 1, [CT_FOR_SPEED] = 4};
-    packer p = {score, {.least_saving = least_savings[goal]}, .calls = CT_ARRAY_OF(call_group),
+static int most_writes_of_lane(const GPtrArray *streams) {
+    int most = 0;
+    for (guint i = 0; i < streams->len; i++) {
+        const GArray *tokens = streams->pdata[i];
+        for (int at = 0, writes = 0; at < (int)tokens->len; at++) {
+            ct_token token = g_array_index(tokens, ct_token, at);
+            writes += md_most_writes(token);
+            most = MAX(most, writes);
+            writes = ct_token_waits(token) ? 0 : writes;
+        }
+    }
+    return most;
+}
+
+// The numbers are fitted to what the driver takes for real songs.
+static int estimate_cycles(const packer *p) {
+    enum { FRAME_CYCLES = 620, TOKEN_CYCLES = 290, CALL_CYCLES = 230 };
+    int64_t cycles = CALL_CYCLES * p->entered_calls;
+    for (int lane = 0; lane < MD_LANES; lane++)
+        for (guint i = 0; p->streams[lane] && i < p->streams[lane]->len; i++)
+            cycles += (int64_t)TOKEN_CYCLES * ((GArray *)p->streams[lane]->pdata[i])->len;
+    return FRAME_CYCLES + (int)(cycles / ct_timeline_frames(&p->score->song->timeline));
+}
+
+md_packed md_pack(const md_score *score, int least_saving) {
+    packer p = {score,
+                {.least_saving = least_saving},
+                .calls = CT_ARRAY_OF(call_group),
                 .entry_numbers = g_hash_table_new(NULL, NULL)};
     p.out = (md_packed){g_byte_array_new(), g_malloc_n(score->sections->len, sizeof *p.out.starts),
-                        CT_ARRAY_OF(md_shortcut), CT_ARRAY_OF(uint16_t)};
+                        CT_ARRAY_OF(md_shortcut), CT_ARRAY_OF(uint16_t), .most_writes = 0};
     for (int lane = 0; lane < MD_LANES; lane++)
         p.styles[lane] = MD_STYLES - 1;
     for (int round = 0; round < ROUNDS; round++) {
@@ -343,6 +373,9 @@ md_packed md_pack(const md_score *score, ct_goal goal) {
         ct_phrases_clear(&p.phrases[kind]);
         g_free(p.shortcut_of[kind]);
     }
+    p.out.mean_cycles = estimate_cycles(&p);
+    for (int lane = 0; lane < MD_FM_LANES; lane++)
+        p.out.most_writes += most_writes_of_lane(p.streams[lane]);
     for (int lane = 0; lane < MD_LANES; lane++)
         g_clear_pointer(&p.streams[lane], g_ptr_array_unref);
     g_array_unref(p.calls);

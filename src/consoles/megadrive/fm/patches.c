@@ -1,5 +1,5 @@
-// Chooses which patches to store. A tracker's macros make many that differ in a register or two, and those are
-// cheaper to reach by changing just these.
+// Chooses which patches to store. A tracker's macros make many that differ in a register or two, and those
+// are cheaper to reach by changing just these.
 #include "consoles/megadrive/fm/tokens.h"
 
 #include <math.h>
@@ -101,7 +101,10 @@ void md_patches_clear(md_patches *patches) {
 void md_write_patches(GByteArray *out, const md_patches *patches) {
     for (guint i = 0; i < patches->stored->len; i++) {
         const uint8_t *bytes = g_array_index(patches->stored, md_patch, i).bytes;
-        g_byte_array_append(out, bytes, MD_SSG_ROW);
-        g_byte_array_append(out, bytes + MD_ALGORITHM, MD_PATCH_BYTES - MD_ALGORITHM);
+        g_byte_array_append(out, bytes, MD_LEVEL_ROW);
+        g_byte_array_append(out, bytes + MD_LEVEL_ROW + CT_YM_OPERATORS,
+                            MD_SSG_ROW - MD_LEVEL_ROW - CT_YM_OPERATORS);
+        g_byte_array_append(out, (uint8_t[]){bytes[MD_DEPTHS], bytes[MD_ALGORITHM]}, 2);
+        g_byte_array_append(out, bytes + MD_LEVEL_ROW, CT_YM_OPERATORS);
     }
 }

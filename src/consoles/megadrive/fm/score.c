@@ -1,8 +1,8 @@
 // Prepares an FM track for lowering: cuts it into sections, and decides which patches to load ahead.
 #include "consoles/megadrive/fm/tokens.h"
 
-// Loading ahead costs bytes, so it is only done in frames that would load more patches than this. It looks back
-// so many frames.
+// Loading ahead costs bytes, so it is only done in frames that would load more patches than this. It looks
+// back so many frames.
 enum { MOST_LOADS = 2, LOOK_BACK = 4 };
 
 static bool holds_anything(const ct_song *effect, int lane, int frame) {
@@ -32,7 +32,8 @@ static void cut_sections(md_score *score) {
         score->joins = ct_flow_joins(song->flow);
         return;
     }
-    int end = ct_timeline_frames(timeline) - !timeline->loops, loop = timeline->loops ? timeline->loop_start : end;
+    int end = ct_timeline_frames(timeline) - !timeline->loops,
+        loop = timeline->loops ? timeline->loop_start : end;
     if (loop)
         CT_APPEND(score->sections, md_section, 0, loop);
     if (loop < end)
@@ -44,6 +45,21 @@ static void cut_sections(md_score *score) {
         score->joins[1] = true;
     if (timeline->loops)
         score->joins[count * count - 1] = true;
+}
+
+// The prelude takes the place of the song's start among the joins.
+static void add_prelude(md_score *score) {
+    size_t old = score->sections->len, count = old + 1;
+    bool *joins = g_new0(bool, (count + 1) * count);
+    for (size_t i = 0; i <= old; i++)
+        memcpy(joins + i * count, score->joins + i * old, old);
+    for (size_t i = old; i-- > 0;)
+        if (joins[old * count + i])
+            score->first_frame = g_array_index(score->sections, md_section, i).from;
+    joins[count * count + old] = true;
+    g_free(score->joins);
+    score->joins = joins;
+    CT_APPEND(score->sections, md_section, -MD_PRELUDE_TICKS, 0);
 }
 
 // Sets `loads` to the number of channels that change their patch in each frame.
@@ -84,8 +100,12 @@ static void load_ahead(md_score *score, uint8_t *loads, md_section section, int 
 void md_score_init(md_score *score, const ct_soundtrack *soundtrack, const ct_song *song,
                    const md_patches *patches, GArray *drums) {
     size_t frames = ct_timeline_frames(&song->timeline);
-    *score = (md_score){soundtrack, song, patches, drums, CT_ARRAY_OF(md_section),
-                        .early_loads = g_new0(int, frames * MD_FM_LANES)};
+    *score = (md_score){soundtrack,
+                        song,
+                        patches,
+                        drums,
+                        CT_ARRAY_OF(md_section),
+                        .early_loads = g_new0(int, frames *MD_FM_LANES)};
     cut_sections(score);
     g_autofree uint8_t *loads = g_malloc0(frames), *lanes = g_malloc0(frames);
     find_loads(score, loads, lanes);
@@ -96,6 +116,8 @@ void md_score_init(md_score *score, const ct_soundtrack *soundtrack, const ct_so
                 if (lanes[frame] >> lane & 1)
                     load_ahead(score, loads, section, frame, lane);
     }
+    if (!song->is_effect)
+        add_prelude(score);
 }
 
 void md_score_clear(md_score *score) {

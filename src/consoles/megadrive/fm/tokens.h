@@ -1,12 +1,13 @@
-// What an FM track's lanes are made of. A *lane* plays one channel, and reads a stream of tokens. An *event* is
-// the tokens that it reads in one tick, of which the last says how long to wait. docs/megadrive-format.md
+// What an FM track's lanes are made of. A *lane* plays one channel, and reads a stream of tokens. An *event*
+// is the tokens that it reads in one tick, of which the last says how long to wait. docs/megadrive-format.md
 // specifies the bytes, and drivers/megadrive/fm_lanes.s reads them.
 #pragma once
 
 #include "chips/ym2612/ym2612.h"
 #include "pack/pack.h"
 
-// FM 6 comes first, as its lane also sets the LFO, which a note must find set. It also has the drums and the cues.
+// FM 6 comes first, as its lane also sets the LFO, which a note must find set. It also has the drums and the
+// cues.
 enum { MD_FM_LANES = CT_YM_FM_CHANNELS, MD_LANES = MD_FM_LANES + CT_PSG_CHANNELS };
 enum { MD_DAC_LANE = 0, MD_FM3_LANE = MD_FM_LANES - 1 };
 
@@ -34,7 +35,8 @@ typedef enum {
 
     MD_DURATION = CT_TOKEN_KINDS << (16 - MD_VALUE_BITS),
     MD_PITCH,
-    MD_LEVEL, // the attenuation
+    MD_LEVEL,      // the attenuation
+    MD_NEXT_LEVEL, // the same, for a patch that follows
     MD_ADD_LEVEL,
     MD_NOISE, // its register, and MD_RESTARTS
     MD_KEYS,
@@ -46,7 +48,7 @@ typedef enum {
     MD_MODE,
     MD_DAC,
     MD_CUE,
-    MD_OPERATOR_PITCH,                                        // and two more, for FM 3's operators 1 to 3
+    MD_OPERATOR_PITCH,                                         // and two more, for FM 3's operators 1 to 3
     MD_OPERATOR_BEND = MD_OPERATOR_PITCH + CT_YM_OPERATORS - 1 // likewise
 } md_op;
 
@@ -66,8 +68,8 @@ static inline int md_value_of(ct_token token) {
     return (int)(token % MD_MOST_VALUES);
 }
 
-// A patch as a lane keeps it: a row of four operators for each of the registers $30 to $90, in the chip's order,
-// and then $B0 and the depths of $B4.
+// A patch as a lane keeps it: a row of four operators for each of the registers $30 to $90, in the chip's
+// order, and then $B0 and the depths of $B4.
 enum {
     MD_LEVEL_ROW = CT_YM_OPERATORS * CT_YM_ATTENUATION,
     MD_RELEASE_ROW = CT_YM_OPERATORS * CT_YM_RELEASE,
@@ -90,9 +92,9 @@ static inline bool md_is_ssg(int place) {
 // The patches that all the tracks share. They lack SSG-EG, which is rare. Any other is reached by changing
 // single registers.
 typedef struct {
-    GArray *stored;  // of md_patch
-    md_patch *all;   // by the soundtrack's number
-    int *nearest;    // likewise: the stored patch that is most like it
+    GArray *stored; // of md_patch
+    md_patch *all;  // by the soundtrack's number
+    int *nearest;   // likewise: the stored patch that is most like it
 } md_patches;
 
 void md_patches_init(md_patches *patches, const ct_soundtrack *soundtrack);
@@ -106,7 +108,9 @@ typedef struct {
     ct_ym_drum way;
 } md_drum;
 
-// Frames that are always played from first to last.
+// Frames that are always played from first to last. A song's last section is its *prelude*, which comes
+// before its frame 0 and only loads patches.
+enum { MD_PRELUDE_TICKS = 4 };
 typedef struct {
     int from, to;
 } md_section;
@@ -126,6 +130,7 @@ typedef struct {
     GArray *drums;    // of md_drum: the soundtrack's, to which lowering adds
     GArray *sections; // of md_section
     bool *joins;      // as from ct_flow_joins
+    int first_frame;  // of a section that can start the song
     // For each frame and FM lane: a later frame whose note is to be loaded already, or 0.
     int *early_loads;
 } md_score;
@@ -137,15 +142,18 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(md_score, md_score_clear)
 
 // The frames for which an effect needs a lane: 0 if it has no such part, and G_MAXINT if that loops.
 int md_part_frames(const ct_soundtrack *soundtrack, const ct_song *effect, int lane);
+// Returns the number of the drum that a cell of the DAC starts, which it adds to `drums` if it is new.
+int md_find_drum(GArray *drums, const ct_soundtrack *soundtrack, const ct_cell *cell);
 // Returns a GArray of ct_token for each section. It is empty where a song's lane does nothing.
 GPtrArray *md_lower_lane(const md_score *score, int lane, int style);
 
 // ---- codes.c ----
 
-// The codes that pack.c needs. A *table entry* is a word that stands for a note, a pitch or a token of two bytes.
+// The codes that pack.c needs. A *table entry* is a word that stands for a note, a pitch or a token of two
+// bytes.
 enum {
     MD_CODE_ENTRY = 0x8B, // the first entries have a code each
-    MD_SHORT_ENTRIES = 50,
+    MD_SHORT_ENTRIES = 48,
     MD_CODE_NEAR_CALL = MD_CODE_ENTRY + MD_SHORT_ENTRIES, // a code for each count of events
     MD_NEAR_EVENTS = 10,
     MD_CODE_FAR_CALL = MD_CODE_NEAR_CALL + MD_NEAR_EVENTS, // a code for each 256 bytes of distance
@@ -167,6 +175,8 @@ typedef struct {
 
 // The token's bytes if it has no entry in the table.
 md_spelling md_spell(ct_token token, bool is_psg);
+// The most pairs that an FM lane's token puts in the driver's buffer.
+int md_most_writes(ct_token token);
 // Appends a number of up to 23 bits, in two bytes if it has 15.
 void md_put_distance(GByteArray *out, uint32_t distance);
 
@@ -178,6 +188,8 @@ typedef struct {
     int (*starts)[MD_LANES]; // for each section: the place of each lane's stream, or -1
     GArray *shortcuts;       // of md_shortcut
     GArray *entries;         // of uint16_t
+    int mean_cycles;         // an estimate, for a song
+    int most_writes;         // a bound on the pairs that the FM lanes put in the driver's buffer in one tick
 } md_packed;
 
 // A call that is made often, and so is kept in a table.
@@ -185,7 +197,8 @@ typedef struct {
     int place, events;
 } md_shortcut;
 
-// Only the FM lanes of an effect are packed, and each ends or loops by itself.
-md_packed md_pack(const md_score *score, ct_goal goal);
+// Only the FM lanes of an effect are packed, and each ends or loops by itself. A call is made only if it
+// saves so many bytes.
+md_packed md_pack(const md_score *score, int least_saving);
 void md_packed_clear(md_packed *packed);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(md_packed, md_packed_clear)

@@ -62,6 +62,37 @@ static GString *write_z80_source(const md_image *image) {
     return source;
 }
 
+// With FM the driver is large, so the Z80's half is packed. A byte from 1 to 127 is followed by so many plain
+// bytes. Two bytes `1lll lddd dddd dddd` repeat l + 3 from 2048 - d bytes before. A 0 ends it.
+static GByteArray *pack_image(const uint8_t *bytes, int count) {
+    enum { SHORTEST = 3, LONGEST = SHORTEST + 15, REACH = 2048 };
+    GByteArray *out = g_byte_array_new();
+    for (int at = 0, plain = -1; at < count;) {
+        int best = 0, distance = 0;
+        for (int from = MAX(at - REACH, 0); from < at; from++) {
+            int length = 0;
+            while (length < MIN(LONGEST, count - at) && bytes[from + length] == bytes[at + length])
+                length++;
+            distance = length > best ? at - from : distance;
+            best = MAX(best, length);
+        }
+        if (best >= SHORTEST + (plain >= 0)) {
+            md_put_number(out, 0x8000 | (best - SHORTEST) << 11 | (REACH - distance), 2);
+            at += best;
+            plain = -1;
+            continue;
+        }
+        if (plain < 0 || out->data[plain] == INT8_MAX) {
+            plain = (int)out->len;
+            md_put_number(out, 0, 1);
+        }
+        out->data[plain]++;
+        md_put_number(out, bytes[at++], 1);
+    }
+    md_put_number(out, 0, 1);
+    return out;
+}
+
 // Appends the names that start with z_, and a macro of the bytes.
 static bool append_z80(GString *source, const md_image *image, ct_diags *diags) {
     g_autoptr(GString) z80_source = write_z80_source(image);
@@ -79,7 +110,10 @@ static bool append_z80(GString *source, const md_image *image, ct_diags *diags) 
         ct_assembly_link(&assembly, area, bytes);
         g_string_append_printf(source, "        .equ Z80_IMAGE_BYTES, %u\n        .macro z80_image_bytes\n",
                                area->bytes->len);
-        ct_asm_bytes(source, NULL, ".byte", "0x%02X", bytes, area->bytes->len);
+        g_autoptr(GByteArray) stored = image->fm
+                                           ? pack_image(bytes, (int)area->bytes->len)
+                                           : g_byte_array_append(g_byte_array_new(), bytes, area->bytes->len);
+        ct_asm_bytes(source, NULL, ".byte", "0x%02X", stored->data, stored->len);
         g_string_append(source, "        .endm\n\n");
     }
     ct_assembly_clear(&assembly);
@@ -89,11 +123,28 @@ static bool append_z80(GString *source, const md_image *image, ct_diags *diags) 
 static GString *write_driver(const md_image *image, ct_diags *diags) {
     md_mixer mixer = image->mixer;
     bool has_effects = image->soundtrack->effects->len;
+    const md_fm *fm = image->fm ? image->fm : &(md_fm){0};
+    bool has_streams = !image->fm;
+    for (int song = 0; song < (int)image->streams->len; song++)
+        has_streams |= md_streams_song(image, song);
     g_autoptr(GString) source = g_string_new(NULL);
     append_constants(source, "        .equ %s, %d\n",
                      (option[]){{"CT_HAS_EFFECTS", has_effects},
                                 {"CT_EFFECT_VOICES", mixer.effect_voices},
                                 {"CT_HAS_FM", mixer.has_fm},
+                                {"CT_HAS_STREAMS", has_streams},
+                                {"CT_HAS_DRUMS", image->drums != NULL},
+                                {"CT_HAS_SAMPLES", has_streams || image->drums || mixer.effect_voices},
+                                {"CT_HAS_FM_EFFECTS", fm->has_effects},
+                                {"CT_HAS_FM_FLOW", fm->has_flow},
+                                {"CT_FM_LANES", fm->lanes % (1 << MD_FM_LANES)},
+                                {"CT_PSG_LANES", fm->lanes >> MD_FM_LANES},
+                                {"CT_FM_TICK_BYTES", md_fm_tick_bytes(fm)},
+                                {"CT_WITH_VOLUME", !!(image->extras & CT_WITH_VOLUME)},
+                                {"CT_WITH_MUTE", !!(image->extras & CT_WITH_MUTE)},
+                                {"CT_WITH_CUES", !!(image->extras & CT_WITH_CUES)},
+                                {"CT_WITH_TEMPO", !!(image->extras & CT_WITH_TEMPO)},
+                                {"CT_LIKE_XGM2", !!(image->compat & CT_LIKE_XGM2)},
                                 {"CT_MIXES", md_mixes(mixer)},
                                 {"CT_HAS_LONG_CODES", md_has_long_codes(mixer)},
                                 {"CT_GRID_STEPS", md_fewest_grid_steps(mixer)},
@@ -108,6 +159,11 @@ static GString *write_driver(const md_image *image, ct_diags *diags) {
                             {"feed", true},
                             {"effects", has_effects},
                             {"samples", md_mixes(mixer)},
+                            {"fm_lanes", mixer.has_fm},
+                            {"fm_queue", mixer.has_fm},
+                            {"fm_song", mixer.has_fm},
+                            {"fm_effects", fm->has_effects},
+                            {"fm_mixer", mixer.has_fm},
                             {"end", true},
                             {0}});
     return g_steal_pointer(&source);

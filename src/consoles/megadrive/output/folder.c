@@ -5,7 +5,9 @@
 #include "base/embedded.h"
 #include "consoles/megadrive/image.h"
 
-enum { HAS_EFFECTS = 1, WORDS_A_LINE = 8 };
+#include <math.h>
+
+enum { HAS_EFFECTS = CT_FIRST_OWN_NEED, WORDS_A_LINE = 8 };
 
 #define PLAIN "void %s(void);\n"
 #define TAKES(arguments) "void %s(" arguments ");\n"
@@ -37,6 +39,14 @@ static const ct_call CALLS[] = {
     {"ct_end_dma", 0, PLAIN, "Lets it back on |"},
     {"ct_lock", 0, PLAIN, "Stops the Z80, so that the game may write to the YM2612 |"},
     {"ct_unlock", 0, PLAIN, "Lets it go on. Make no other call between the two |"},
+    {"ct_fade", CT_WITH_VOLUME, TAKES("int volume, int frames"),
+     "Moves the volume there, a step at a time | 0 to `CT_MUTE`; frames for each step"},
+    {"ct_get_volume", CT_WITH_VOLUME, "int %s(void);\n", "Tells the volume | Returns 0 to `CT_MUTE`"},
+    {"ct_set_tempo", CT_WITH_TEMPO, TAKES("int tempo"),
+     "Sets an FM song's speed | 32 to 128, or `CT_TEMPO_NORMAL`"},
+    {"ct_mute", CT_WITH_MUTE, TAKES("int channels"),
+     "Silences channels of an FM song | `CT_FM_1`, `CT_DAC`, `CT_TONE_0`, `CT_NOISE` and so on, added up"},
+    {"ct_take_cue", CT_WITH_CUES, "int %s(void);\n", "Tells an FM song's last cue, once | Returns it, or 0"},
     {"ct_play_effect", HAS_EFFECTS, TAKES("int effect, int priority"),
      "Starts an effect | The effect; its priority, from 0 (highest) to 255"},
     {"ct_stop_effect", HAS_EFFECTS, TAKES("int effect"), "Ends an effect | The effect, or `CT_EVERY_EFFECT`"},
@@ -63,6 +73,13 @@ static GString *constants(const md_image *image, const char *before, const char 
     ct_define(d, "CT_SONGS", (int)image->soundtrack->songs->len);
     ct_define(d, "CT_EFFECTS", (int)image->soundtrack->effects->len);
     ct_define(d, "CT_EVERY_EFFECT", -1);
+    if (image->extras & CT_WITH_TEMPO)
+        ct_define(d, "CT_TEMPO_NORMAL", CT_TEMPO_NORMAL);
+    static const char *const channels[] = {"CT_FM_1",   "CT_FM_2",   "CT_FM_3", "CT_FM_4",
+                                           "CT_FM_5",   "CT_FM_6",   "CT_DAC",  "CT_TONE_0",
+                                           "CT_TONE_1", "CT_TONE_2", "CT_NOISE"};
+    for (size_t bit = 0; image->extras & CT_WITH_MUTE && bit < G_N_ELEMENTS(channels); bit++)
+        ct_define(d, channels[bit], 1 << bit);
     ct_define_tracks(d, image->soundtrack, CT_LONGEST_NAME);
     return d.out;
 }
@@ -97,11 +114,30 @@ static const char *sgdk_check(const md_image *image) {
     return image->has_mapper ? ct_driver_text("megadrive/sgdk-mapper.h.txt") : "";
 }
 
+// XGM2's calls, and an asset for each track. Its volumes from 0 to 100 are close to this curve.
+static void append_xgm2(GString *source, const md_image *image) {
+    enum { FULL_VOLUME = 100, CURVE = 20 };
+    g_autoptr(GString) attenuations = g_string_new(NULL);
+    for (int volume = 0; volume <= FULL_VOLUME; volume++)
+        g_string_append_printf(attenuations, volume ? ", %d" : "%d",
+                               (int)(CT_YM_LOUDEST * exp(-(double)volume / CURVE)));
+    g_autoptr(GString) calls =
+        ct_fill_template("megadrive/xgm2.s", "@ATTENUATIONS@", attenuations->str, NULL);
+    g_string_append(source, calls->str);
+    g_auto(GStrv) assets = ct_asset_names(image->soundtrack, "");
+    for (int track = 0, songs = (int)image->streams->len; assets[track]; track++)
+        g_string_append_printf(source, "        .globl %s\n%s:\n        .short %d, %d\n", assets[track],
+                               assets[track], track < songs ? track : track - songs,
+                               ct_soundtrack_track(image->soundtrack, track)->rate_hz);
+}
+
 static GString *write_source(const md_image *image, ct_dialect kind) {
     const dialect *d = &DIALECTS[kind];
     g_autoptr(GString) driver =
         kind == CT_GAS ? g_string_new(image->source->str)
                        : write_words(image, d, image->code, (const char *[]){"ct_ram", "ct_data", NULL});
+    if (image->compat)
+        append_xgm2(driver, image);
     g_autoptr(GString) data = write_words(image, d, image->data, (const char *[]){"ct_streams", NULL});
     unsigned boundary = image->has_mapper ? CT_MD_PAGE_BYTES : md_granule_bytes(image->mixer);
     g_autofree char *data_alignment = g_strdup_printf("%d", md_data_alignment(image));
@@ -135,13 +171,16 @@ static GString *write_readme(const md_image *image, ct_dialect kind, const ct_co
 static GString *write_c_header(const md_image *image, int has) {
     g_autoptr(GString) for_c = constants(image, "#define ", " "), calls = ct_declare_calls(CALLS, has);
     g_string_append(calls, "extern const signed char ct_tremolo[], ct_vibrato[];\n");
+    g_auto(GStrv) assets = ct_asset_names(image->soundtrack, "");
+    for (char **asset = assets; image->compat && *asset; asset++)
+        g_string_append_printf(calls, "extern const unsigned char %s[4];\n", *asset);
     g_string_append(calls, sgdk_check(image));
     return ct_fill_template("cartune.h.txt", "@CALLS@", calls->str, "@CONSTANTS@", for_c->str, NULL);
 }
 
 GArray *md_make_folder(const md_image *image, ct_dialect kind, const ct_costs *costs) {
     GArray *files = ct_folder_new();
-    int has = image->soundtrack->effects->len ? HAS_EFFECTS : 0;
+    int has = image->extras | (image->soundtrack->effects->len ? HAS_EFFECTS : 0);
     g_autoptr(GString) for_assembly =
         kind == CT_GAS ? constants(image, "        .equ ", ", ") : constants(image, "", " equ ");
     ct_folder_add(files, kind == CT_GAS ? "cartune.s" : "cartune.asm", write_source(image, kind));

@@ -94,9 +94,11 @@ static void append_text(GByteArray *rom, const md_image *image) {
     append_names(rom, image, "test_songs", soundtrack->songs);
     append_names(rom, image, "test_effects", soundtrack->effects);
     md_set_number(point_here(rom, image, "test_entries") + 4, ct_count_entries(soundtrack), 4);
-    for (int song = 0; song < (int)image->streams->len; song++)
-        for (int i = 0; i < (int)md_stream_at(image, song)->flow->entries->len; i++)
-            append_name(rom, NAME_COLUMNS, ct_flow_entry_at(md_stream_at(image, song)->flow, i)->name);
+    for (int song = 0; song < (int)soundtrack->songs->len; song++) {
+        const ct_flow *flow = ct_soundtrack_song(soundtrack, song)->flow;
+        for (int i = 0; flow && i < (int)flow->entries->len; i++)
+            append_name(rom, NAME_COLUMNS, ct_flow_entry_at(flow, i)->name);
+    }
     point_here(rom, image, "test_priorities");
     for (guint i = 0; i < soundtrack->effects->len; i++)
         md_put_number(rom, md_effect_priority(soundtrack->effects->pdata[i]), 1);

@@ -25,6 +25,10 @@ static bool is_free(const md_effect_part *part) {
     return !part->effect || part->elapsed >= part->frames;
 }
 
+bool md_model_has_effect(const md_effects_model *model) {
+    return !is_free(&model->channels[0]) || !is_free(&model->channels[1]) || !is_free(&model->channels[2]);
+}
+
 // A part takes the first free channel; else the last of the weakest, if that is no stronger. Those in `taken`
 // have gone to earlier parts of the same call.
 static void take_channel(md_effects_model *model, md_effect_part part, bool taken[CT_PSG_TONES]) {

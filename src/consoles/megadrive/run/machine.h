@@ -11,7 +11,7 @@
 enum { CT_MD_Z80_CLOCKS = 15, CT_MD_68000_CLOCKS = 7, CT_MD_LINE_CLOCKS = 3420, CT_MD_VISIBLE_LINES = 224 };
 enum { CT_MD_DAC_CLOCKS = 144 * CT_MD_68000_CLOCKS };
 enum { CT_MD_PAGE_BYTES = 512 << 10, CT_MD_SLOTS = 8, CT_MD_PAGES = 64 };
-enum { CT_MD_RAM = 0xFF0000, CT_MD_RAM_BYTES = 0x400 };
+enum { CT_MD_RAM = 0xFF0000, CT_MD_RAM_BYTES = 0x1000 };
 enum { CT_MD_Z80_RAM_BYTES = 0x2000, CT_MD_Z80_REGISTERS = regIFF2 + 1 };
 
 static inline int ct_md_clock_hz(ct_region region) {

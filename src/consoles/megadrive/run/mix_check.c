@@ -187,12 +187,16 @@ static void play_song(game *g, int number) {
 }
 
 static void call_music(game *g) {
-    int songs = (int)g->console.image->streams->len, turn = g->music_turns++;
+    g_autoptr(GArray) streams = CT_ARRAY_OF(int);
+    for (int song = 0; song < (int)g->console.image->streams->len; song++)
+        if (md_streams_song(g->console.image, song))
+            g_array_append_val(streams, song);
+    int songs = (int)streams->len, turn = g->music_turns++;
     int frames = roll(g, 1, LONGEST_FADE), fade_step = (FADE_END + frames - 1) / frames;
     if (!songs)
         return;
     switch (turn % MUSIC_CALLS) {
-    case PLAY: play_song(g, turn / MUSIC_CALLS % songs); break;
+    case PLAY: play_song(g, g_array_index(streams, int, turn / MUSIC_CALLS % songs)); break;
     case FADE_OUT:
         md_call(&g->console, "ct_asm_fade_out", frames, 0);
         g->song.fade_step = fade_step;
@@ -298,7 +302,7 @@ static const md_stream *play_in_region(const md_image *image, ct_mix_check *chec
     g_autoptr(GArray) samples = g_array_new(false, false, sizeof(heard_sample));
     game *g = &(game){.check = check, .samples = samples};
     ct_psg_listener_init(&g->chip);
-    md_effects_model_init(&g->effects, image->soundtrack);
+    md_effects_model_init(&g->effects, &image->psg);
     md_console_start(&g->console, image,
                      (ct_md_setup){.region = region,
                                    MD_ROM_WAIT_CLOCKS,

@@ -222,7 +222,10 @@ bool md_verify_songs(const md_image *image, ct_costs *costs, md_hearing *hearing
     ct_verifier v = {machine, diags, &r, .rounds_mean_down = true, .own_bytes = sizeof(playback)};
     v.check_track = check_song;
     v.check_frame = check_half_section;
-    return ct_verify_tracks(&v, 0, (int)image->streams->len, costs);
+    for (int song = 0; song < (int)image->streams->len; song++)
+        if (md_streams_song(image, song) && !ct_verify_tracks(&v, song, song + 1, costs))
+            return false;
+    return true;
 }
 
 // ---- Effects ----
@@ -296,7 +299,7 @@ static bool check_effect(ct_verifier *v) {
 
 bool md_verify_effects(const md_image *image, ct_costs *costs, ct_diags *diags) {
     int songs = (int)image->soundtrack->songs->len, tracks = ct_soundtrack_tracks(image->soundtrack);
-    g_autoptr(ct_machine) machine = ct_machine_new(&md_machine_kind, image, image->soundtrack);
+    g_autoptr(ct_machine) machine = ct_machine_new(&md_machine_kind, image, &image->psg);
     effects_run r = {0};
     ct_verifier v = {
         machine, diags, &r, .rounds_mean_down = true, .check_track = check_effect, .revise = ask_model};

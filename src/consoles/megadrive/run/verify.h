@@ -32,6 +32,8 @@ typedef struct {
 void md_effects_model_init(md_effects_model *model, const ct_soundtrack *soundtrack);
 void md_model_play_effect(md_effects_model *model, int number, int priority);
 void md_model_stop_effect(md_effects_model *model, int number);
+// Whether any effect plays in the coming frame.
+bool md_model_has_effect(const md_effects_model *model);
 // Moves the model on by an update, and gives the cells that the chip must then have.
 void md_model_play_frame(md_effects_model *model, ct_cell cells[CT_PSG_VOICES]);
 

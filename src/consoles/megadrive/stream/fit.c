@@ -28,6 +28,28 @@ static bool check_bits(const ct_song *song, const md_settings *settings, ct_diag
                     settings->makes_dpcm ? "make a folder or a .gen" : "drop --deltas");
 }
 
+// Refuses what only recordings have, and what only FM songs have.
+static bool check_fm(const ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags *diags) {
+    int fm_songs = 0, recordings = 0, songs = (int)soundtrack->songs->len;
+    for (int i = 0; i < songs; i++)
+        fm_songs += ct_ym_is_in(ct_soundtrack_song(soundtrack, i));
+    for (int i = 0; i < ct_soundtrack_tracks(soundtrack); i++)
+        recordings += md_is_recorded(ct_soundtrack_track(soundtrack, i));
+    if (!fm_songs && !options->compat && options->extras & ~CT_WITH_VOLUME)
+        return ct_error(diags,
+                        "on the Mega Drive only FM songs have a tempo, mutes and cues, and there is none; "
+                        "drop those from --with");
+    if (fm_songs && options->output == CT_OUTPUT_MUSIC_FILE)
+        return ct_error(diags, "a .dpcm holds a recording, and this is an FM song; make a folder or a .gen");
+    if (fm_songs && recordings && options->output == CT_OUTPUT_SCORE)
+        return ct_error(diags,
+                        "a score is written of recordings or of FM, not of both; import both into a project");
+    if (recordings && options->output == CT_OUTPUT_LOG)
+        return ct_error(diags, "a VGM cannot hold a recording; make a .wav or a .gen");
+    return !options->compat || options->dialect == CT_GAS ||
+           ct_error(diags, "--compat xgm2 is for SGDK, which assembles with GNU as; drop --dialect");
+}
+
 static bool check_dpcm(const ct_soundtrack *soundtrack, ct_diags *diags) {
     if (soundtrack->songs->len != 1 || soundtrack->effects->len)
         return ct_error(diags, "a .dpcm holds one recording and no effects; give one input, without --sfx, "
@@ -84,7 +106,8 @@ static bool fit_effects(ct_soundtrack *soundtrack, ct_diags *diags) {
         ct_diags_set_file(diags, effect->file);
         if (md_is_recorded(effect))
             continue;
-        ct_psg_fit_track(effect, soundtrack->region, false, diags);
+        if (!ct_ym_is_in(effect))
+            ct_psg_fit_track(effect, soundtrack->region, false, diags);
         if (ct_timeline_frames(&effect->timeline) > MOST_FRAMES)
             return ct_error(
                 diags,
@@ -95,29 +118,32 @@ static bool fit_effects(ct_soundtrack *soundtrack, ct_diags *diags) {
 }
 
 bool md_fit(ct_soundtrack *soundtrack, const ct_build_options *options, ct_diags *diags) {
-    for (int i = 0; i < (int)soundtrack->songs->len; i++) {
-        const ct_song *song = ct_soundtrack_song(soundtrack, i);
-        if (ct_first_chip(song)->plays_clips)
-            continue;
-        ct_diags_set_file(diags, song->file);
-        return ct_error(
-            diags,
-            "song \"%s\" is for the PSG, which on the Mega Drive plays only effects; give it with --sfx, "
-            "or make a .wav of it with --target sms and stream that",
-            song->name);
+    // A song for the PSG alone is an FM song that leaves FM silent. Those play in any region.
+    for (int i = 0; i < ct_soundtrack_tracks(soundtrack); i++) {
+        ct_song *track = ct_soundtrack_track(soundtrack, i);
+        if (!track->is_effect && ct_first_chip(track) == &ct_psg_chip) {
+            ct_psg_fit_track(track, track->region, false, diags);
+            ct_ym_add_to(track);
+        }
+        if (ct_ym_is_in(track))
+            track->region = ct_soundtrack_track(soundtrack, 0)->region;
     }
     if (!ct_choose_timing(soundtrack, options, diags))
         return false;
     soundtrack->rate_hz = ct_region_rate_hz(soundtrack->region);
     md_settings settings = md_settings_of(options, soundtrack->region);
-    if (!check_settings(&settings, options, diags) || (settings.makes_dpcm && !check_dpcm(soundtrack, diags)))
+    if (!check_settings(&settings, options, diags) || !check_fm(soundtrack, options, diags) ||
+        (settings.makes_dpcm && !check_dpcm(soundtrack, diags)))
         return false;
-    if (options->output == CT_OUTPUT_SCORE && soundtrack->songs->len && soundtrack->effects->len)
+    if (options->output == CT_OUTPUT_SCORE && soundtrack->songs->len && soundtrack->effects->len &&
+        md_is_recorded(ct_soundtrack_song(soundtrack, 0)))
         return ct_error(
             diags,
             "a score of clips is written without effects; leave them out, and import both into a project");
     for (int i = 0; i < ct_soundtrack_tracks(soundtrack); i++) {
         ct_song *track = ct_soundtrack_track(soundtrack, i);
+        if (ct_ym_is_in(track))
+            md_fit_fm_track(track, soundtrack, options, diags);
         if (!md_is_recorded(track))
             continue;
         if (!track->is_effect && !check_bits(track, &settings, diags))

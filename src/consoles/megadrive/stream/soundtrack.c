@@ -47,7 +47,7 @@ static bool choose_mixer(md_image *image, const md_quality *qualities, ct_diags 
         bool is_recorded = md_is_recorded(ct_soundtrack_song(soundtrack, song));
         image->mixer.code_lengths |= 1 << (is_recorded ? md_code_samples_of(qualities[song].bits) : 2);
     }
-    if (image->fm_drums && image->fm_drums->len)
+    if (image->fm && image->fm->drums->len)
         image->mixer.code_lengths |= 1 << 2;
     return md_share_rate(soundtrack, &image->settings, qualities[0].rate_hz, &image->mixer, &image->round,
                          diags);
@@ -90,8 +90,8 @@ static void encode_drums(md_image *image) {
     md_stream_init(drums, image->soundtrack, &image->settings, NULL, 4);
     drums->round = image->round;
     drums->rate_hz = md_rate_of_round(image->round, image->settings.region);
-    for (guint i = 0; i < image->fm_drums->len; i++) {
-        const md_drum *drum = &g_array_index(image->fm_drums, md_drum, i);
+    for (guint i = 0; i < image->fm->drums->len; i++) {
+        const md_drum *drum = &g_array_index(image->fm->drums, md_drum, i);
         md_add_drum(drums, image->soundtrack->samples->pdata[drum->sample], drum->way.rate_hz,
                     drum->way.loop_bytes);
     }
@@ -127,7 +127,7 @@ bool md_encode_at(md_image *image, const md_quality *qualities, ct_diags *diags)
             return false;
     }
     image->sampled_effects = md_encode_effects(effects, &image->effect_codebook);
-    if (image->fm_drums && image->fm_drums->len)
+    if (image->fm && image->fm->drums->len)
         encode_drums(image);
     ct_diags_set_file(diags, where);
     return check_room(image, count_stored_bytes(recorded), most_bytes, diags);
