@@ -1,6 +1,7 @@
 // The verifying loop that every console shares. See verify.h.
 #include "build/verify.h"
 
+#include "base/parallel.h"
 #include "build/flow_walk.h"
 
 bool ct_verify_fail(const ct_verifier *v, const char *problem) {
@@ -172,31 +173,58 @@ static bool check_plainly(ct_verifier *v) {
     return ct_verify_call(v, CT_CALL_INIT, 0, 0) && ct_verify_track(v);
 }
 
-static void store_costs(const ct_verifier *v, ct_costs *costs) {
-    ct_song_costs own = v->tally.costs;
-    int64_t frames = MAX(v->tally.counted_frames, 1);
-    own.mean_cycles = (int)((v->tally.total_cycles + (v->rounds_mean_down ? 0 : frames / 2)) / frames);
+static void store_costs(const ct_verifier *v, ct_tally tally, int track, ct_costs *costs) {
+    ct_song_costs own = tally.costs;
+    int64_t frames = MAX(tally.counted_frames, 1);
+    own.mean_cycles = (int)((tally.total_cycles + (v->rounds_mean_down ? 0 : frames / 2)) / frames);
     own.bound_cycles = MAX(own.bound_cycles, own.peak_cycles);
-    g_array_set_size(costs->tracks, MAX((int)costs->tracks->len, v->track + 1));
-    *ct_track_costs(costs, v->track) = own;
-    costs->stack_bytes = MAX(costs->stack_bytes, v->tally.stack_bytes);
+    g_array_set_size(costs->tracks, MAX((int)costs->tracks->len, track + 1));
+    *ct_track_costs(costs, track) = own;
+    costs->stack_bytes = MAX(costs->stack_bytes, tally.stack_bytes);
+}
+
+static bool verify_one(ct_verifier *v, int track, ct_tally *tally) {
+    v->track = track;
+    v->song = ct_soundtrack_track(v->machine->soundtrack, track);
+    v->at = (ct_checked_frame){0};
+    v->tally = (ct_tally){0};
+    ct_joins_init(&v->joins, v->song);
+    bool fine = v->check_track(v);
+    ct_joins_clear(&v->joins);
+    *tally = v->tally;
+    return fine;
+}
+
+typedef struct {
+    const ct_verifier *verifier;
+    int first_track;
+    ct_tally *tallies;
+} track_jobs;
+
+static bool verify_on_own_machine(void *context, int number, ct_diags *diags) {
+    const track_jobs *jobs = context;
+    ct_verifier v = *jobs->verifier;
+    g_autoptr(ct_machine) machine =
+        ct_machine_new(v.machine->kind, v.machine->program, v.machine->soundtrack);
+    machine->region = v.machine->region;
+    v.machine = machine;
+    v.diags = diags;
+    bool fine = verify_one(&v, jobs->first_track + number, &jobs->tallies[number]);
+    g_free(v.state);
+    return fine;
 }
 
 bool ct_verify_tracks(ct_verifier *v, int from, int to, ct_costs *costs) {
     v->check_track = v->check_track ? v->check_track : check_plainly;
     v->start = v->start ? v->start : ct_verify_start;
     v->check_frame = v->check_frame ? v->check_frame : ct_verify_frame;
-    bool fine = true;
-    for (v->track = from; fine && v->track < to; v->track++) {
-        v->song = ct_soundtrack_track(v->machine->soundtrack, v->track);
-        v->at = (ct_checked_frame){0};
-        v->tally = (ct_tally){0};
-        ct_joins_init(&v->joins, v->song);
-        fine = v->check_track(v);
-        ct_joins_clear(&v->joins);
-        if (fine && costs)
-            store_costs(v, costs);
-    }
+    g_autofree ct_tally *tallies = g_new(ct_tally, to - from);
+    bool fine = !v->runs_in_parallel ||
+                ct_run_jobs(to - from, verify_on_own_machine, &(track_jobs){v, from, tallies}, v->diags);
+    for (int track = from; fine && !v->runs_in_parallel && track < to; track++)
+        fine = verify_one(v, track, &tallies[track - from]);
+    for (int track = from; fine && costs && track < to; track++)
+        store_costs(v, tallies[track - from], track, costs);
     v->machine->sink = (ct_write_sink){0};
     g_clear_pointer(&v->state, g_free);
     return fine;

@@ -48,7 +48,10 @@ struct ct_verifier {
     bool counts_loop_once; // in the mean, and not twice
     bool rounds_mean_down;
     bool tries_seed_zero; // in place of seed 1, for a driver that takes the same way with it, but more slowly
-    size_t own_bytes;     // of state that the console wants saved and restored along with the machine's
+    // Each track gets a copy of the verifier and a machine of its own, on any core. So the functions below
+    // may change only what is the track's in `context`.
+    bool runs_in_parallel;
+    size_t own_bytes; // of state that the console wants saved and restored along with the machine's
 
     bool (*check_track)(ct_verifier *v); // usually ct_verify_reset, CT_CALL_INIT and ct_verify_track
     bool (*start)(ct_verifier *v);       // usually ct_verify_start

@@ -9,6 +9,7 @@
 #include "consoles/sms/run/timing.h"
 
 #include <math.h>
+#include <stdatomic.h>
 
 // An update that has waited for a call runs below that call's return address and result.
 enum { DEFERRED_STACK_BYTES = 4, CALL_STACK_BYTES = 2 };
@@ -23,6 +24,7 @@ enum { OTHER_REGION_MASK = 0x3F };
 // least that share of all the tones in tune.
 static const double IN_TUNE_ERROR = 0.0058, LEAST_IN_TUNE = 0.99;
 
+// Each track is checked with a copy of this.
 typedef struct {
     const ct_sms_image *image;
     const ct_sms_timing *timing;
@@ -31,7 +33,7 @@ typedef struct {
     int channels[CT_PSG_TONES];            // that each of the track's tones plays on
     bool tries_second_table;
     int64_t tones, tones_in_tune; // of the song that it is tried on
-    bool is_in_tune;              // every song so far, with the second table
+    atomic_bool *is_in_tune;      // every song so far, with the second table
 } run;
 
 // ---- Frames ----
@@ -41,7 +43,8 @@ static void count_tone(run *r, int wanted, int heard) {
     r->tones++;
     if (error <= MAX(1, period * IN_TUNE_ERROR))
         r->tones_in_tune++;
-    r->is_in_tune &= error <= 1 + period * CT_SMS_MOST_DRIFT;
+    if (error > 1 + period * CT_SMS_MOST_DRIFT)
+        *r->is_in_tune = false;
 }
 
 // An effect's tones move to their channels. A second table's periods are judged together, and not one by one.
@@ -186,16 +189,17 @@ static bool try_second_table(ct_verifier *v) {
         return false;
     pose_as_other_region(r);
     r->tries_second_table = true;
-    r->tones = r->tones_in_tune = 0;
     bool fine = play_track(v);
     r->tries_second_table = false;
-    r->is_in_tune &= (double)r->tones_in_tune >= LEAST_IN_TUNE * (double)r->tones;
+    if ((double)r->tones_in_tune < LEAST_IN_TUNE * (double)r->tones)
+        *r->is_in_tune = false;
     v->tally = tally;
     return fine;
 }
 
 static bool check_track(ct_verifier *v) {
-    run *r = v->context;
+    run own = *(const run *)v->context, *r = v->context = &own;
+    r->console = (ct_sms_console *)v->machine;
     int *cycles = r->timing->cycles->pdata[v->track];
     ct_sms_waits *waits = r->timing->waits->pdata[v->track];
     for (int slot = 0; slot <= ct_timeline_frames(&v->song->timeline); slot++) {
@@ -221,20 +225,21 @@ static int first_call_stack_bytes(const ct_sms_image *image) {
 bool ct_sms_verify(const ct_sms_image *image, ct_costs *costs, const ct_sms_timing *timing, bool *in_tune,
                    ct_diags *diags) {
     g_autoptr(ct_machine) machine = ct_machine_new(&ct_sms_machine_kind, image, image->soundtrack);
-    run r = {image, timing, (ct_sms_console *)machine, .channels = {CT_TONE0, CT_TONE1, CT_TONE2},
-             .is_in_tune = true};
+    atomic_bool is_in_tune = true;
+    run r = {image, timing, .channels = {CT_TONE0, CT_TONE1, CT_TONE2}, .is_in_tune = &is_in_tune};
     find_waits(&r, image);
     ct_verifier v = {machine,
                      diags,
                      &r,
                      .frames_after = 1,
                      .counts_loop_once = true,
+                     .runs_in_parallel = true,
                      .check_track = check_track,
                      .check_frame = check_frame,
                      .revise = revise};
     costs->stack_bytes = 0;
     bool fine = ct_verify_tracks(&v, 0, ct_soundtrack_tracks(image->soundtrack), costs);
-    *in_tune = r.is_in_tune;
+    *in_tune = is_in_tune;
     // Under the mixer the music's tick is one call deeper.
     if (image->has_mixer)
         costs->stack_bytes += CALL_STACK_BYTES;
