@@ -72,6 +72,9 @@ refuse "[-Wexpansion]" mmc5.txt --drop-expansion -Werror
 expect 0 "warning: the channels of the MMC5 are left out" build --drop-expansion mmc5.txt -o dropped.nsf
 cmp again.NSF dropped.nsf
 expect 0 "ROM" build mmc5.txt --drop-expansion -Wno-expansion -Werror -o dropped.nsf
+printf 'tune 1\nsong Rests\nrows | pulse1\n4 | A-3\nquiet:\nrows | pulse1\n4 | ---\njump quiet\n' >rests.tune
+expect 0 "ROM" build rests.tune -o rests.nsf
+expect 0 "loops to" info rests.nsf
 sed 's/^FRAMERATE .*/FRAMERATE 120/' song.txt >fast.txt
 expect 0 "ticks at 120 Hz and is refitted to 60" build fast.txt -o fast.nes
 

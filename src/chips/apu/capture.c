@@ -318,7 +318,8 @@ bool ct_capture_finish(ct_capture *c, int period, bool may_loop) {
     choose_mode(c);
     if (period)
         period = ct_find_period(timeline, 2 * period);
-    bool rings_out = period == 1 && dies_away(c, now(c) - 1), loops = period && !rings_out;
+    bool rings_out = period == 1 && !c->is_known_to_loop && dies_away(c, now(c) - 1),
+         loops = period && !rings_out;
     if (loops) {
         // A jump costs cycles, so a very short loop is written out a few times.
         int longer = (SHORTEST_LOOP_FRAMES + period - 1) / period * period;

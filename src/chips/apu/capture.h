@@ -51,8 +51,9 @@ typedef struct {
     ct_diags *diags;
     uint8_t (*read)(void *context, uint16_t address); // the memory that samples are in
     void *context;
-    double seconds;     // of the next write, which the caller keeps up to date
-    double clock_ratio; // of the console's clock to the log's; 1 unless the caller changes it
+    double seconds;        // of the next write, which the caller keeps up to date
+    double clock_ratio;    // of the console's clock to the log's; 1 unless the caller changes it
+    bool is_known_to_loop; // so a silence that lasts is its loop, and not its end
 
     ct_apu_listener apu;
     ct_recorder expansions;

@@ -2,7 +2,14 @@
 // chunks, with titles and lengths for its tracks. An NSF2 is an NSF that such chunks may follow.
 #include "formats/nsf/file.h"
 
-enum { TEXT_BYTES = 32, PAL_BIT = 1, BOTH_BIT = 2, LOWEST_LOAD = 0x6000, MAX_PROGRAM_BYTES = 1 << 20 };
+enum {
+    HEADER_TEXTS = 3,
+    TEXT_BYTES = 32,
+    PAL_BIT = 1,
+    BOTH_BIT = 2,
+    LOWEST_LOAD = 0x6000,
+    MAX_PROGRAM_BYTES = 1 << 20
+};
 
 // Rippers write <?> for what they do not know.
 static void set_field(char **field, const uint8_t *bytes, size_t size) {
@@ -58,6 +65,9 @@ static bool read_chunk(ct_nsf *nsf, ct_reader name, ct_reader in) {
     } else if (ct_accept(&name, "time")) {
         for (int track = 0; track < CT_NSF_TRACKS; track++)
             nsf->milliseconds[track] = ct_read_s32le(&in);
+    } else if (ct_accept(&name, "fade")) {
+        for (int track = 0; track < CT_NSF_TRACKS; track++)
+            nsf->fades[track] = ct_read_s32le(&in) > 0;
     } else if (ct_accept(&name, "psfx")) {
         while (ct_remaining(&in))
             nsf->is_effect[ct_read_u8(&in)] = true;
@@ -96,7 +106,7 @@ static bool read_header(ct_nsf *nsf, ct_reader in, ct_diags *diags) {
     int version = ct_read_u8(&in);
     nsf->tracks = ct_read_u16le(&in) & 0xFF;
     read_addresses(nsf, &in);
-    for (size_t i = 0; i < G_N_ELEMENTS(nsf->credits); i++)
+    for (size_t i = 0; i < HEADER_TEXTS; i++)
         set_field(&nsf->credits[i], ct_take_bytes(&in, TEXT_BYTES), TEXT_BYTES);
     nsf->frame_us[CT_NTSC] = ct_read_u16le(&in);
     read_banks(nsf, &in);

@@ -17,10 +17,10 @@ typedef struct {
     int region_bits, chips, features, tracks;
     ct_region region; // the one that the file prefers, or else that its bits give
     int frame_us[CT_REGIONS];
-    char *credits[3]; // the title, the author and the copyright
+    char *credits[4]; // the title, the author, the copyright and who made the file
     char *titles[CT_NSF_TRACKS];
     int milliseconds[CT_NSF_TRACKS]; // 0 or less if not given
-    bool is_effect[CT_NSF_TRACKS];
+    bool is_effect[CT_NSF_TRACKS], fades[CT_NSF_TRACKS];
 } ct_nsf;
 
 bool ct_nsf_read(ct_nsf *nsf, ct_reader in, ct_diags *diags);

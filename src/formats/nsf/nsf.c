@@ -181,6 +181,8 @@ static bool import_track(const ct_input *input, const ct_nsf *nsf, int track, in
     ct_song_set_rate(song, rate_of(nsf, song->region));
     ct_song_add_expansions(song, chips);
     g_autoptr(ct_nsf_machine) machine = ct_nsf_machine_new(nsf, input->soundtrack, song, input->diags);
+    // Other files fade tracks that end too, but cartune's own fade only those that loop.
+    machine->capture.is_known_to_loop = nsf->fades[track] && g_strcmp0(nsf->credits[3], "cartune") == 0;
     return play_track(machine, track, options, may_loop && !options->plays_once);
 }
 
