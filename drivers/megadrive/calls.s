@@ -152,7 +152,7 @@ load_tables:
         movea.l %a0,%a3
         lea BUS_REQUEST,%a2
         lea Z80,%a0
-1:      moveq #60,%d0
+1:      moveq #60+60*CT_HAS_FM,%d0
 2:      dbra %d0,2b
         hold_z80 %a2
         move.b z_restart(%a0),%d0
@@ -384,15 +384,20 @@ find_ramp:
 
 /* ct_seed: seed the random choices.   In: D0.w the seed. */
         routine_with_argument seed
+        .if CT_HAS_STREAMS+CT_HAS_FM_FLOW
         find_variables
         addq.b #1,locks(%a1)
         move.w %d0,ahead+place_random(%a1)
         move.w %d0,here+place_random(%a1)
         st mailbox_stale(%a1)
         bra.w release
+        .else
+        rts
+        .endif
 
 /* ct_go_to: go to an entry when the section ends, unless it is another song's.   In: D0.w the entry. */
         routine_with_argument go_to
+        .if CT_HAS_STREAMS+CT_HAS_FM_FLOW
         find_variables
         movea.l ct_data_address(%pc),%a0
         cmp.w data_entry_count(%a0),%d0
@@ -408,6 +413,7 @@ find_ramp:
         clr.b entry_posted(%a1)
         st mailbox_stale(%a1)
         bra.w release
+        .endif
 1:      rts
 
 /* ct_lock: stop the Z80, so that the game may write to the YM2612. The DAC holds its level meanwhile. */
@@ -418,7 +424,7 @@ find_ramp:
         .if CT_HAS_FM
         lea Z80,%a1
 1:      free_z80 %a0                    /* the Z80 must not be stopped between a register's number and its value, */
-        moveq #50,%d0                   /* so this waits until its queue is empty */
+        moveq #120,%d0                  /* so this waits until its queue is empty */
 2:      dbra %d0,2b
         hold_z80 %a0
         move.b z_fm_next+1(%a1),%d0

@@ -34,11 +34,6 @@ update_fm_effects:
         jbsr update_part
         movea.l (%sp)+,%a1
 2:      next_lane 1b
-        .if CT_HAS_DRUMS
-        move.w fm_effect_lanes+lane_drum(%a3),%d0
-        clr.w fm_effect_lanes+lane_drum(%a3)
-        jra play_drum
-        .endif
         rts
 
 /* update_part: In: A1 its lane, D0.b its state.   Clobbers: D0-D3, A0, A1. */

@@ -39,7 +39,13 @@ mix_fm: movem.l %d2-%d7/%a1-%a3,-(%sp)
         cmpa.l %a0,%a2
         jeq 3f
         jbsr flush
-3:      tst.b fm_is_idle(%a3)
+3:      jbsr play_drum_and_cue
+        .if CT_HAS_DRUMS*CT_HAS_FM_EFFECTS
+        move.w fm_effect_lanes+lane_drum(%a3),%d0
+        clr.w fm_effect_lanes+lane_drum(%a3)
+        jbsr play_drum
+        .endif
+        tst.b fm_is_idle(%a3)
         jne 4f
         jbsr read_ticks
 4:      move.l %a2,fm_end(%a3)
@@ -71,6 +77,7 @@ read_ticks:
         jhi 4f
         sub.w %d3,fm_pace(%a3)
         jbsr finish_tick
+        jbsr play_drum_and_cue
         jbsr make_room
         jbsr read_fm_half
         tst.b fm_is_idle(%a3)
@@ -79,7 +86,7 @@ read_ticks:
 3:      st %d5
 4:      rts
 
-/* finish_tick: play the second half of a tick, if one is due.   Clobbers: D0, D1, A0, A1. */
+/* finish_tick: read the PSG's lanes of a tick, if one is due.   Clobbers: D0, D1, A0, A1. */
 finish_tick:
         tst.b fm_is_due(%a3)
         jeq 1f
@@ -88,7 +95,6 @@ finish_tick:
         lea psg_sink(%a3),%a2
         play_psg_half
         movea.l (%sp)+,%a2
-        jra play_drum_and_cue
 1:      rts
 
 /* silence_music: drop the tick that has been read, and silence the channels that the music has.
@@ -109,10 +115,8 @@ silence_music:
         .if CT_HAS_DRUMS
         move.b fm_is_idle(%a3),%d0      /* a stream that has taken over must go on */
         and.b active(%a3),%d0
-        or.b fm_lanes+lane_is_lent(%a3),%d0
         jne fm_settle
-        moveq #1,%d0
-        jbsr play_drum
+        addq.w #1,fm_lanes+lane_drum(%a3)       /* stops the drum */
         .endif
         jra fm_settle
 

@@ -8,8 +8,8 @@
         .if !CT_HAS_SAMPLES
         .equ SHORT_BATCH, 56            /* in bytes; no sample waits, so only the code's size limits it */
         .elseif CT_GRID_STEPS == 3
-        .equ SHORT_BATCH, 14
-        .equ WIDE_BATCH, 28
+        .equ SHORT_BATCH, 12
+        .equ WIDE_BATCH, 24
         .else
         .equ SHORT_BATCH, 6
         .equ WIDE_BATCH, 8
@@ -115,6 +115,7 @@ flush_in_batches:
         sub.w %d3,%d4
         andi.w #QUEUE_BYTES-2,%d4
         jne 5f
+        spend 1200                      /* the queue is full, and more holds would only keep it so */
         btst #8,%d1                     /* a Z80 that the game has stopped will make no room */
         jeq 5f
         st fm_is_lost(%a3)

@@ -2,8 +2,8 @@
 /* Playing an FM song.
 
    A tick has two halves. Its FM lanes are read at the end of the update before, so that a tick with many patches
-   spreads its work over two frames. In its own frame, its PSG lanes are read, its drum starts, and its writes go to
-   the Z80.
+   spreads its work over two frames. In its own frame, its PSG lanes are read, its writes go to the Z80, and its
+   drum starts. The drum comes last, as the writes would keep the Z80 from copying it.
 
    While the song plays alone, as it was written, that is all that an update does. Any other call wakes the mixer,
    which runs until there is nothing left to mix. The PSG's lanes then write to RAM, and the mixer writes the chip. */
@@ -70,19 +70,20 @@ play_plainly:
         lea PSG,%a2
         play_psg_half
         .endif
-        .if CT_HAS_DRUMS+CT_WITH_CUES
-        tst.l fm_lanes+lane_drum(%a3)   /* and its cue */
-        jeq 1f
-        jbsr play_drum_and_cue
-        .endif
-1:      lea fm_buffer(%a3),%a0
+        lea fm_buffer(%a3),%a0
         move.w fm_end+2(%a3),%d0
         sub.w %a0,%d0
         movea.l %a0,%a2
         cmpi.w #4,%d0                   /* it has only the two pairs that choose a port */
         jeq 2f
         jbsr flush_bytes
-2:      jbsr read_fm_half
+2:
+        .if CT_HAS_DRUMS+CT_WITH_CUES
+        tst.l fm_lanes+lane_drum(%a3)   /* and its cue */
+        jeq 1f
+        jbsr play_drum_and_cue
+        .endif
+1:      jbsr read_fm_half
         move.l %a2,fm_end(%a3)
         movem.l (%sp)+,%a2-%a3
         rts
@@ -237,15 +238,15 @@ play_drum:
         movea.l %a3,%a1
         subq.w #1,%d0
         jcs 2f
-        jne 3f
-        jbsr stop_drum
-        jra 4f
-3:      movea.l ct_data_address(%pc),%a0
+        move.w %d0,%d1
+        spend SAMPLE_CYCLES-200         /* the last hold must not fall within the same sample */
+        move.w %d1,%d0
+        jeq stop_drum
+        movea.l ct_data_address(%pc),%a0
         adda.l data_drums(%a0),%a0
         mulu #DRUM_BYTES,%d0
         lea -DRUM_BYTES(%a0,%d0.l),%a0
-        jbsr start_drum
-4:      spend SAMPLE_CYCLES-40          /* the next hold must not fall within the same sample */
+        jra start_drum
         .endif
 2:      rts
 
@@ -466,6 +467,9 @@ init_fm:
         move.w #QUEUE_BYTES-2,queue_room(%a3)
         move.b #0x80,fm_shared+2(%a3)   /* the Z80 has turned the DAC on */
         move.b #NORMAL_TEMPO,tempo(%a3)
+        .if CT_LIKE_XGM2
+        st loops_left(%a3)
+        .endif
         st fm_is_idle(%a3)
         st fm_awake(%a3)                /* the mixer then silences the PSG */
         movem.l (%sp)+,%d2-%d3/%d7/%a1-%a4

@@ -16,8 +16,8 @@ $(OUT)/game.tune: ../streamed.tune $(OUT)/lantern-run.wav
 	cp $< $@
 
 # cartune leaves a file alone if it has not changed, so the depfile is what records the last run.
-$(OUT)/audio.d: $(OUT)/game.tune
-	$(CARTUNE) build $< -o $(OUT)/audio/ --depfile $@
+$(OUT)/audio.d: $(OUT)/game.tune fm.tune
+	$(CARTUNE) build $(OUT)/game.tune fm.tune -o $(OUT)/audio/ --depfile $@
 -include $(OUT)/audio.d
 $(OUT)/audio/cartune.s $(OUT)/audio/cartune.bin $(OUT)/audio/cartune.inc: $(OUT)/audio.d ;
 

@@ -1,4 +1,5 @@
 /* Embers: walk under one to catch it. Left and Right walk, and Start winds the music down and up again.
+   B changes between the streamed song and the one on FM.
    SPDX-License-Identifier: MIT-0 */
         .include "cartune.inc"
 
@@ -10,6 +11,7 @@
 
         .equ LEFT, 2                    /* bits of the pad */
         .equ RIGHT, 3
+        .equ BUTTON_B, 4
         .equ START, 7
         .equ EDGE, 128                  /* of the screen, as sprites count */
         .equ GROUND, EDGE+192
@@ -25,6 +27,7 @@ pad_before: .space 1
 is_paused: .space 1
 pad:    .space 1
 is_new_frame: .space 1
+song:   .space 2
 sprites: .space SPRITE_BYTES
 
         .text
@@ -50,6 +53,7 @@ reset:  move.w #0x2700,%sr
         bsr.w prepare_screen
         jsr ct_init
         moveq #CT_SONG_LANTERN_RUN,%d0
+        move.w %d0,song
         jsr ct_asm_play
         move.w #0x2000,%sr
 main_loop:
@@ -74,7 +78,17 @@ handle_pad:
         addq.w #2,x
 2:      not.b %d2
         and.b %d0,%d2
-        btst #START,%d2
+        btst #BUTTON_B,%d2
+        beq.s 21f
+        moveq #CT_SONG_LANTERN_RUN+CT_SONG_SKYWAY,%d0
+        sub.w song,%d0
+        move.w %d0,song
+        clr.b is_paused
+        jsr ct_asm_play
+        moveq #CT_SFX_ZAP,%d0
+        moveq #CT_PRIO_ZAP,%d1
+        jmp ct_asm_play_effect
+21:     btst #START,%d2
         beq.s 4f
         moveq #WIND_FRAMES,%d0
         not.b is_paused
@@ -87,7 +101,7 @@ handle_pad:
 drop_ember:
         addq.w #2,ember_y
         cmpi.w #GROUND,ember_y
-        bcs.s 2f
+        bcs.w 2f
         moveq #CT_SFX_RING,%d0
         moveq #CT_PRIO_RING,%d1
         move.w x,%d2
@@ -98,7 +112,15 @@ drop_ember:
         bcs.s 1f
         moveq #CT_SFX_CRASH,%d0
         moveq #CT_PRIO_CRASH,%d1
-1:      jsr ct_asm_play_effect
+1:      cmpi.w #CT_SONG_SKYWAY,song     /* that song has effects on FM */
+        bne.s 3f
+        moveq #CT_SFX_CHIME,%d0
+        moveq #CT_PRIO_CHIME,%d1
+        tst.b %d2
+        bne.s 3f
+        moveq #CT_SFX_BLAST,%d0
+        moveq #CT_PRIO_BLAST,%d1
+3:      jsr ct_asm_play_effect
         moveq #1,%d0
         and.b %d2,%d0
         jsr ct_asm_set_intensity

@@ -191,9 +191,17 @@ t = ENTRY
         ld hl,(z_speed+7)
         ld a,(z_window_opens)
         ld l,a
+        .ifeq CT_HAS_FM - 1 - CT_EFFECT_VOICES
+        decide 58
+        ld a,(z_speed+7)                ; a drum may be late behind FM, and alone it needs only a little more time
+        add a,#12                       ; than the blank takes
+        add a,h
+        ld h,a
+        .else
         decide 38
         scf
         rr h
+        .endif
         read_clock
         sub l
         add a,h

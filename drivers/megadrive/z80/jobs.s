@@ -178,6 +178,7 @@ fraction = . + 1
 
 ; win_back: make one slot shorter by the time that is owed, as far as it can be; or longer, if time is owed to it.
 MOST_AHEAD = 16                         ; that the fraction can put the Z80 ahead by, in steps of 4 cycles
+LONG_HOLD = 14                          ; in the same steps
 MOST_WON = (SLOT - 16) / 4
         go_on_at win_back
         step 34
@@ -213,7 +214,16 @@ shortened = . + 1
         call rest                       ; 16 + 4 * MOST_WON, if nothing is owed
         .if CT_HAS_FM
 t = 0
-        arrive TIME_KEPT-10             ; the other jobs get their turn, however much is owed
+        .ifeq CT_EFFECT_VOICES
+        decide 54                       ; the holds of a long buffer come first, as each distorts the drums until then
+        ld a,(z_holds)
+        ld hl,#won_back
+        sub (hl)
+        sub #LONG_HOLD
+        cp #256 - LONG_HOLD - 2 * MOST_AHEAD
+        goto_unless nc, win_back
+        .endif
+        arrive TIME_KEPT-10             ; the other jobs get their turn, however many short holds come
         jp time_kept
         .else
         jp main

@@ -28,8 +28,9 @@ typedef struct {
     ct_cursor cursor;    // at the next tick to be read
     bool is_starting;
     int prelude_ticks, pace;
-    int read, heard;  // frames of the timeline, or SILENT
-    bool has_updated; // in this frame, as the interrupt of a call
+    int read, heard;   // frames of the timeline, or SILENT
+    bool may_be_early; // of several ticks that have been read, the first may not have fitted the buffer
+    bool has_updated;  // in this frame, as the interrupt of a call
 } game;
 
 static void hear_ym(void *g, int64_t time, int address, uint8_t value) {
@@ -54,15 +55,17 @@ static void read_tick(game *g) {
     g->read = g->cursor.is_over ? SILENT : (int)g->cursor.frame++;
 }
 
-// A tick is read in the frame before it is heard.
-static void advance_music(game *g, bool is_paused) {
+// A tick is read in the frame before it is heard. Returns how many have been read.
+static int advance_music(game *g, bool is_paused) {
+    int ticks = 0;
     g->heard = g->read;
     if (g->song && !g->is_starting && !is_paused) {
         int tick = CT_TEMPO_NORMAL * ct_region_rate_hz(g->region);
-        for (g->pace += g->tempo * g->song->rate_hz; g->pace >= tick; g->pace -= tick)
+        for (g->pace += g->tempo * g->song->rate_hz; g->pace >= tick; g->pace -= tick, ticks++)
             read_tick(g);
     }
     g->is_starting = false;
+    return ticks;
 }
 
 // ---- Comparing ----
@@ -103,10 +106,10 @@ static void compare_fm(game *g, const ct_cell *music, int volume, bool is_paused
         has_effect |= owners[lane].is_lent;
         if (owners[lane].is_lent)
             compare_channel(g, channel, owners[lane].cells, owners[lane].voice, 0, false);
-        else
+        else if (!g->may_be_early)
             compare_channel(g, channel, music, channel, is_silent ? CT_YM_LOUDEST : 4 * volume, is_paused);
     }
-    if (music && !has_effect && g->ym.lfo != music[CT_YM_LFO].level)
+    if (music && !has_effect && !g->may_be_early && g->ym.lfo != music[CT_YM_LFO].level)
         ct_mix_check_fail(&g->check, "the LFO is not the music's");
     if (g->streams && md_is_playing(&g->console) && !g->ym.dac_is_on)
         ct_mix_check_fail(&g->check, "the DAC is off under a stream");
@@ -143,7 +146,7 @@ static void play_frame(game *g) {
     ct_mix_check_call(&g->check, md_result(&g->console, 0));
     bool is_paused = *md_variable(&g->console, "paused");
     int volume = md_variable(&g->console, "sent")[3];
-    advance_music(g, is_paused);
+    g->may_be_early = advance_music(g, is_paused) > 1;
     const ct_cell *music = g->heard == SILENT ? NULL : ct_timeline_cell(&g->song->timeline, g->heard, 0);
     compare_fm(g, music, volume, is_paused);
     compare_psg(g, music, volume, is_paused);

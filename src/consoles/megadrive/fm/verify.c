@@ -1,114 +1,102 @@
 // FM songs and effects are verified by the shared loop, with the chips' own listeners.
 //
 // Emulating the Z80 through every frame would take most of a build's time. So an update follows as soon as
-// the Z80 has made the last one's writes, except during the first play of each drum. The DAC must then give
-// the encoder's samples, from the drum's first on.
+// the Z80 has made the last one's writes. When a drum is played for the first time, the song waits for it
+// instead, and the DAC must give the encoder's samples. The game of mix_check.c runs in real time.
 #include "consoles/megadrive/fm/verify.h"
 
 #include "build/verify.h"
 #include "consoles/megadrive/effects/effects.h"
 
-// The update comes after a blank that is full of DMA, so a drum among many writes may slip into the next
-// frame. Two frames have fewer samples than MOST_DELAY.
-enum { STARTING_FRAMES = 2, MOST_DELAY = 768, MOST_DRUM_FRAMES = 120, SETTLING_FRAMES = 2, MIXER_FRAMES = 8 };
-
-// This is saved and restored along with the machine.
-typedef struct {
-    int drum;                      // that is being followed, plus 1; or 0
-    int frames;                    // since it started
-    int samples;                   // likewise
-    bool is_ruled_out[MOST_DELAY]; // for each number of samples that may have come before its first
-    int64_t last_write;
-} drum_watch;
+// A drum must start within so many samples, which is about three frames. It is followed for at most so many.
+enum { MOST_DELAY = 1024, MOST_DRUM_SAMPLES = 1 << 16 };
+enum { SETTLING_FRAMES = 2, MIXER_FRAMES = 8 };
 
 typedef struct {
     const md_image *image;
     ct_write_sink listeners;
-    GPtrArray *levels; // a GByteArray of each drum's samples, up to the end of its loop's first pass
-    bool *was_heard;   // by drum
-    int64_t longest_gap;
+    int *first_spans; // by drum; NO_SPAN once it has been heard
+    GByteArray *dac;  // what the DAC has got since a drum was started; NULL unless one is followed
     md_fm_model model;
     int mixer_cycles; // the most that the mixer adds to a frame of a song
 } run;
 
-// ---- Drums ----
+enum { NO_SPAN = -1 };
 
-static GPtrArray *decode_drums(const md_image *image) {
-    GPtrArray *drums = g_ptr_array_new_with_free_func((GDestroyNotify)g_byte_array_unref);
-    for (int i = 0, number = 0; i < (int)image->fm->drums->len; i++) {
-        GByteArray *levels = g_byte_array_new();
-        int spans = g_array_index(image->fm->drums, md_drum, i).way.loop_bytes ? 2 : 1;
-        for (int level = md_span_at(image->drums, number)->level; spans--; number++) {
-            const md_span *span = md_span_at(image->drums, number);
-            for (size_t at = 0; at < (span->to - span->from) * md_code_samples(image->drums); at++) {
-                level = md_decode_sample(image->drums, span, at, level);
-                g_byte_array_append(levels, &(uint8_t){level}, 1);
-            }
-        }
-        g_ptr_array_add(drums, levels);
-    }
-    return drums;
-}
-
-static void hear_drum(run *r, drum_watch *w, ct_chip_write write) {
-    const GByteArray *levels = r->levels->pdata[w->drum - 1];
-    for (int delay = MAX(w->samples - (int)levels->len + 1, 0); delay <= w->samples && delay < MOST_DELAY;
-         delay++)
-        w->is_ruled_out[delay] |= levels->data[w->samples - delay] != write.value;
-    if (w->samples++)
-        r->longest_gap = MAX(r->longest_gap, write.time - w->last_write);
-    w->last_write = write.time;
-}
-
-static void hear(void *verifier, ct_chip_write write) {
-    const ct_verifier *v = verifier;
-    run *r = v->context;
-    drum_watch *w = v->state;
+static void hear(void *context, ct_chip_write write) {
+    run *r = context;
     if (write.chip != &ct_dac_chip)
         r->listeners.write(r->listeners.context, write);
-    else if (w->drum)
-        hear_drum(r, w, write);
+    else if (r->dac)
+        g_byte_array_append(r->dac, &write.value, 1);
 }
 
-// Starts or stops following a drum, as the coming frame asks.
-static void watch_drum(ct_verifier *v) {
+// ---- Drums ----
+
+static int count_spans(const md_fm *fm, int drum) {
+    return g_array_index(fm->drums, md_drum, drum).way.loop_bytes ? 2 : 1;
+}
+
+// Up to the end of its loop's first pass.
+static GByteArray *decode_drum(const run *r, int drum) {
+    const md_stream *drums = r->image->drums;
+    const md_span *first = md_span_at(drums, r->first_spans[drum]);
+    GByteArray *levels = g_byte_array_new();
+    int level = first->level;
+    for (const md_span *span = first; span < first + count_spans(r->image->fm, drum); span++) {
+        for (size_t at = 0; at < (span->to - span->from) * md_code_samples(drums); at++) {
+            level = md_decode_sample(drums, span, at, level);
+            g_byte_array_append(levels, &(uint8_t){level}, 1);
+        }
+    }
+    return g_byte_array_set_size(levels, MIN(levels->len, MOST_DRUM_SAMPLES));
+}
+
+// A drum that starts late in its frame may have to wait for ROM once, and holds its level meanwhile.
+static void drop_repeats(GByteArray *levels) {
+    guint kept = 0;
+    for (guint at = 0; at < levels->len; at++)
+        if (!kept || levels->data[at] != levels->data[kept - 1])
+            levels->data[kept++] = levels->data[at];
+    g_byte_array_set_size(levels, kept);
+}
+
+// The update that starts the drum comes just after a blank that is full of DMA.
+static bool check_drum(ct_verifier *v, int drum) {
     run *r = v->context;
-    drum_watch *w = v->state;
-    const ct_cell *dac = ct_timeline_cell(&v->song->timeline, v->at.frame, CT_YM_DAC);
-    if (v->at.is_over || dac->flags != CT_SOUNDS || w->frames == MOST_DRUM_FRAMES ||
-        (w->drum && w->samples > (int)((GByteArray *)r->levels->pdata[w->drum - 1])->len + MOST_DELAY))
-        w->drum = 0;
-    if (v->at.is_over || !(dac->flags & CT_RESTART))
-        return;
-    int drum = md_find_drum(r->image->fm->drums, v->machine->soundtrack, dac);
-    if (r->was_heard[drum])
-        return;
-    r->was_heard[drum] = true;
+    md_console *console = (md_console *)v->machine;
+    g_autoptr(GByteArray) wanted = decode_drum(r, drum), heard = g_byte_array_new();
+    r->first_spans[drum] = NO_SPAN;
     for (int frame = 0; frame < SETTLING_FRAMES; frame++)
-        md_next_frame((md_console *)v->machine);
-    *w = (drum_watch){.drum = drum + 1};
-}
-
-static bool check_drum(ct_verifier *v) {
-    drum_watch *w = v->state;
-    md_next_frame((md_console *)v->machine);
-    if (++w->frames == STARTING_FRAMES)
-        memset(w->is_ruled_out + w->samples, true, MOST_DELAY - w->samples);
-    return memchr(w->is_ruled_out, false, MOST_DELAY) || ct_verify_fail(v, "the DAC does not play the drum");
+        md_next_frame(console);
+    console->machine.has_idle_blanks = false;
+    r->dac = heard;
+    bool fine = ct_verify_update(v), is_found = false;
+    for (guint frame = 0; frame < MOST_DRUM_SAMPLES / 128 && heard->len < wanted->len + 2 * MOST_DELAY;
+         frame++)
+        md_next_frame(console);
+    r->dac = NULL;
+    drop_repeats(wanted);
+    drop_repeats(heard);
+    for (guint delay = 0; delay <= MOST_DELAY && delay + wanted->len <= heard->len; delay++)
+        is_found |= memcmp(heard->data + delay, wanted->data, wanted->len) == 0;
+    return fine && (is_found || ct_verify_fail(v, "the DAC does not play the drum"));
 }
 
 // ---- Frames ----
 
 static bool check_frame(ct_verifier *v) {
+    const run *r = v->context;
     md_console *console = (md_console *)v->machine;
-    watch_drum(v);
+    const ct_cell *dac = ct_timeline_cell(&v->song->timeline, v->at.frame, CT_YM_DAC);
+    bool has_drum = !v->at.is_over && dac->flags & CT_RESTART;
+    int drum = has_drum ? md_find_drum(r->image->fm->drums, v->machine->soundtrack, dac) : 0;
     // Updates that crowd each other upset the Z80's idea of where the blank is.
-    console->machine.has_idle_blanks = !((drum_watch *)v->state)->drum;
-    if (!ct_verify_update(v))
+    console->machine.has_idle_blanks = true;
+    if (!(has_drum && r->first_spans[drum] != NO_SPAN ? check_drum(v, drum) : ct_verify_update(v)))
         return false;
     md_finish_fm_writes(console);
-    return (!((drum_watch *)v->state)->drum || check_drum(v)) && ct_verify_note(v, md_result(console, 0)) &&
-           ct_verify_sound(v);
+    return ct_verify_note(v, md_result(console, 0)) && ct_verify_sound(v);
 }
 
 static bool start_console(ct_verifier *v) {
@@ -116,7 +104,7 @@ static bool start_console(ct_verifier *v) {
     v->machine->region = v->song->is_effect ? v->machine->soundtrack->region : v->song->region;
     ct_verify_reset(v);
     r->listeners = v->machine->sink;
-    v->machine->sink = (ct_write_sink){hear, v};
+    v->machine->sink = (ct_write_sink){hear, r};
     ((md_console *)v->machine)->keeps_dac_apart = true;
     return ct_verify_call(v, CT_CALL_INIT, 0, 0);
 }
@@ -128,6 +116,7 @@ static bool start_console(ct_verifier *v) {
 static void measure_mixer(ct_verifier *v) {
     run *r = v->context;
     md_console *console = (md_console *)v->machine;
+    console->machine.has_idle_blanks = true;
     ct_machine_start_track(v->machine);
     r->mixer_cycles = MAX(r->mixer_cycles, console->lead_in_cycles);
     md_call(console, "ct_asm_set_volume_envelope", md_symbol_value(r->image, "ct_tremolo"), 0);
@@ -186,9 +175,10 @@ static bool check_track(ct_verifier *v) {
 bool md_verify_fm(const md_image *image, ct_costs *costs, ct_diags *diags) {
     const md_fm *fm = image->fm;
     g_autoptr(ct_machine) machine = ct_machine_new(&md_machine_kind, image, image->soundtrack);
-    g_autoptr(GPtrArray) levels = decode_drums(image);
-    g_autofree bool *was_heard = g_new0(bool, levels->len);
-    run r = {image, .levels = levels, .was_heard = was_heard};
+    g_autofree int *first_spans = g_new(int, fm->drums->len);
+    for (int drum = 0, span = 0; drum < (int)fm->drums->len; span += count_spans(fm, drum++))
+        first_spans[drum] = span;
+    run r = {image, .first_spans = first_spans};
     int songs = (int)image->soundtrack->songs->len;
     int other_effects = 0, part_cycles = 0; // the most that these add to a frame
     for (int track = 0; track < fm->track_count; track++) {
@@ -199,7 +189,6 @@ bool md_verify_fm(const md_image *image, ct_costs *costs, ct_diags *diags) {
                          diags,
                          &r,
                          .rounds_mean_down = true,
-                         .own_bytes = sizeof(drum_watch),
                          .check_track = check_track,
                          .check_frame = check_frame};
         if (!ct_verify_tracks(&v, track, track + 1, costs))
@@ -211,9 +200,5 @@ bool md_verify_fm(const md_image *image, ct_costs *costs, ct_diags *diags) {
     for (int track = 0; track < fm->track_count; track++)
         ct_track_costs(costs, track)->bound_cycles +=
             r.mixer_cycles + MD_FM_LANES * part_cycles + (fm->tracks[track] ? other_effects : 0);
-    if (r.longest_gap)
-        ct_costs_add_figure(costs,
-                            (ct_figure){"longest_drum_gap_us", .value = 1e6 * (double)r.longest_gap /
-                                                                        ct_md_clock_hz(machine->region)});
     return true;
 }

@@ -4,7 +4,7 @@
 #include "consoles/megadrive/image.h"
 
 // Drums keep to this many pages of tables, since a song copies them to the Z80 as it starts.
-enum { MOST_DRUM_PAGES = 4 };
+enum { MOST_DRUM_PAGES = 8 };
 
 // Repeats can only be found in samples that are all in memory.
 enum { MOST_BYTES_BEFORE_REPEATS = 96 << 20 };
