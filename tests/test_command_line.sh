@@ -75,6 +75,8 @@ expect 0 "ROM" build mmc5.txt --drop-expansion -Wno-expansion -Werror -o dropped
 printf 'tune 1\nsong Rests\nrows | pulse1\n4 | A-3\nquiet:\nrows | pulse1\n4 | ---\njump quiet\n' >rests.tune
 expect 0 "ROM" build rests.tune -o rests.nsf
 expect 0 "loops to" info rests.nsf
+printf 'tune 1\nsong Module "song.txt" bits=3\n' >bits.tune
+expect 0 "is no recording, so its bits= does nothing" build bits.tune -o bits.nsf
 sed 's/^FRAMERATE .*/FRAMERATE 120/' song.txt >fast.txt
 expect 0 "ticks at 120 Hz and is refitted to 60" build fast.txt -o fast.nes
 

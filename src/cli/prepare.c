@@ -34,6 +34,17 @@ static bool take_project_option(void *context, const char *name, const char *val
     return setting >= 0 || own;
 }
 
+static void check_settings_of_recordings(const ct_soundtrack *soundtrack, ct_diags *diags) {
+    for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++) {
+        const ct_song *song = ct_soundtrack_track(soundtrack, track);
+        if (!(song->bits || song->attenuation) || ct_first_chip(song)->plays_clips)
+            continue;
+        ct_diags_set_file(diags, song->file);
+        ct_warn(diags, "option", "%s \"%s\" is no recording, so its %s= does nothing; take that out",
+                ct_song_kind(song), song->name, song->bits ? "bits" : "attenuation");
+    }
+}
+
 // --track chooses among the songs, or among the effects if there are only those.
 static bool import_all(cli_command *command, cli_request *r, ct_soundtrack *soundtrack) {
     command->settings = &r->settings;
@@ -51,6 +62,7 @@ static bool import_all(cli_command *command, cli_request *r, ct_soundtrack *soun
         if (!cli_import(command, soundtrack, *input))
             return false;
     cli_check_input_regions(command);
+    check_settings_of_recordings(soundtrack, &command->diags);
     return ct_take_check(&r->take, soundtrack, &command->diags);
 }
 
