@@ -145,6 +145,8 @@ static void no_sample_is_lost_with_a_new_volume_and_speed_in_every_frame(void **
 // Returns the mean time between samples, with no calls to disturb it.
 static double steady_period(session *s, int *uneven) {
     run(s, 4);
+    for (int frame = 0; frame < 4; frame++) // wins back the time of those updates
+        md_next_frame(&s->console);
     guint from = s->heard->len;
     for (int frame = 0; frame < 30; frame++)
         md_next_frame(&s->console);
@@ -165,8 +167,9 @@ static void every_speed_has_its_period(void **state) {
         g_auto(session) s;
         start(&s, &g, 0, CT_NTSC, speed % 8 ? 0 : MD_ROM_WAIT_CLOCKS);
         call(&s, "ct_asm_set_speed", speed);
-        assert_true(fabs(steady_period(&s, &uneven) / period_clocks(speed) - 1) < 0.0001);
-        assert_in_range(uneven, 0, 8 * 30); // the interrupt, and the samples that put the time right
+        double tolerance = speed < 128 ? 0.0002 : 0.00005; // so few pairs leave little time for the fraction
+        assert_true(fabs(steady_period(&s, &uneven) / period_clocks(speed) - 1) < tolerance);
+        assert_in_range(uneven, 0, 6 * 30); // the interrupt, and the samples that put the time right
     }
 }
 
@@ -243,10 +246,10 @@ static void envelopes_loop_or_hold(void **state) {
     call(&s, "ct_asm_set_speed_envelope", CT_MD_RAM + 0x200);
     call(&s, "ct_asm_set_volume_envelope", CT_MD_RAM + 0x203);
     run(&s, 2);
-    // A speed is taken up just after the blank starts, so most of each frame has the update before's.
+    // A speed is taken up shortly before the blank, so most of each frame has the update before's.
     for (int pass = 0; pass < 4; pass++) {
-        assert_in_range(run(&s, 1), 426, 436);
-        assert_in_range(run(&s, 1), 341, 351);
+        assert_in_range(run(&s, 1), 415, 427);
+        assert_in_range(run(&s, 1), 350, 362);
     }
     assert_in_range(loudness(&s, 400), 27, 32);
     call(&s, "ct_asm_set_speed_envelope", 0);

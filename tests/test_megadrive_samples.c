@@ -64,7 +64,8 @@ static void run(session *s, int frames) {
         md_call(&s->console, "ct_update", 0, 0);
         md_model_count_frame(&s->model);
     }
-    assert_null(s->model.problem);
+    if (s->model.problem)
+        fail_msg("%s on %s", s->model.problem, ct_region_name(machine->setup.region));
 }
 
 static void start(session *s, const game *g, ct_region region, int volume) {
@@ -154,7 +155,7 @@ static void a_loop_comes_back_after_a_long_dma(void **state) {
         md_next_frame(&s.console);
     assert_false(s.model.voices[0].is_on);
     md_call(&s.console, "ct_end_dma", 0, 0);
-    s.model.problem = NULL;
+    s.model.problem = s.model.overload = NULL;
     run(&s, 4);
     int64_t mixed = s.mixed;
     run(&s, 1);

@@ -2,8 +2,8 @@
 /* The song's volume and speed.
 
    Each is a sum of the game's setting, a ramp and an envelope. The Z80 is held only when a sum has changed. A
-   volume is one of the Z80's tables. A speed is a delay after each sample. The Z80 takes both up at the next
-   vertical blank. */
+   volume is one of the Z80's tables. A speed is a delay after each sample. The Z80 takes a speed up shortly
+   before the next vertical blank, and a volume in it. */
 
         .equ LONG_DELAYS, z_long_cycles+44            /* the Z80's cycles in a pair from which its delays need loops */
 
@@ -247,7 +247,8 @@ write_speed:
 5:      lsr.w #3,%d5
         moveq #3,%d1
         and.w %d0,%d1
-        cmpi.w #2,%d1                   /* no instruction adds 2 cycles, so the fraction takes one */
+        .if CT_HAS_LONG_CODES
+        cmpi.w #2,%d1                   /* their decoders need DE, so the fraction takes a cycle */
         bne.s 6f
         moveq #1,%d1
         addi.w #256,%d3
@@ -255,6 +256,7 @@ write_speed:
         bcs.s 6f
         moveq #3,%d1
         subi.w #512,%d3
+        .endif
 6:      move.b sled_ends(%pc,%d1.w),%d1 /* D1.b: the middle sled's last byte */
         lsl.w #4,%d3                    /* now for 64 pairs, in 1/256 of 4 cycles */
         lsr.w #2,%d0
@@ -274,7 +276,7 @@ write_speed:
         move.b #z_long_outer,%d0
         bra.s 7f
 sled_ends:
-        .byte 0xB7, 0xD8, 0, 0xBE       /* or a; ret c; cp (hl) */
+        .byte 0xB7, 0xD8, 0x13, 0xBE    /* or a; ret c; inc de; cp (hl) */
 8:      moveq #1,%d6                    /* the last speed may have been slow, and 0 turns would be 256 */
 7:      swap %d6
         save_z80 %a2,%d6

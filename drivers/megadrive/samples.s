@@ -12,7 +12,10 @@
 /* init_samples: give the Z80 its rate, which it needs without a song too, and the effects' table.
    In: A2 BUS_REQUEST, A1.   Clobbers: D0, D1, A0. */
 init_samples:
-        bsr.s find_silence
+        movea.l ct_data_address(%pc),%a0
+        move.w data_song_count(%a0),%d0
+        mulu #SONG_BYTES,%d0
+        lea data_songs(%a0,%d0.l),%a0   /* the song after the last */
         move.l %a0,song_address(%a1)
         .if CT_EFFECT_VOICES
         move.l %a3,-(%sp)
@@ -22,14 +25,6 @@ init_samples:
         movea.l (%sp)+,%a3
         .endif
         bra.w send_mix
-
-/* find_silence: Out: A0, the song after the last.   Clobbers: D0. */
-find_silence:
-        movea.l ct_data_address(%pc),%a0
-        move.w data_song_count(%a0),%d0
-        mulu #SONG_BYTES,%d0
-        lea data_songs(%a0,%d0.l),%a0
-        rts
 
 /* describe_sample: fill in `mailbox`.   In: A0 the sample, A1.   Clobbers: D0, D1, A0. */
 describe_sample:
@@ -112,6 +107,12 @@ update_sampled_effects:
         .endr
         rts
 
+/* find_orders: Out: D0, the distances from voice n's mailbox to its z_needed_N and, in the low word, its
+   z_no_order_N. */
+        .macro find_orders n
+        move.l #(z_needed_\n-z_effect_\n)*65536+((z_no_order_\n-z_effect_\n)&0xFFFF),%d0
+        .endm
+
 /* start_sampled_effect: start an effect on a free voice, or on the weakest if that is no stronger.
    In: A0 the effect's data, D0.w its number, D1.b its priority, A1.   Clobbers: D0-D3, A0, A2. */
 start_sampled_effect:
@@ -137,19 +138,19 @@ start_sampled_effect:
         move.w sampled_frames+2(%a0),%d0
 4:      move.w %d0,sampled_slots(%a2)
         addq.l #sampled_sample,%a0
-
-/* post_sample: put a sample in an effect's mailbox.
-   In: A0 the sample, A2 as above, A1.   Clobbers: D0, D1, A0. */
-post_sample:
         bsr.w describe_sample
+
+/* post_sample: copy `mailbox` to an effect's voice.
+   In: A2 as above, A1.   Clobbers: D0, D1, A0. */
+post_sample:
         addq.b #1,sampled_states+1(%a2)
         lea Z80+z_effect_1,%a0
-        move.w #z_no_order_1-z_effect_1,%d0
+        find_orders 1
         .if CT_EFFECT_VOICES > 1
         cmpa.l %a1,%a2
         beq.s 1f
         lea z_effect_2-z_effect_1(%a0),%a0
-        move.w #z_no_order_2-z_effect_2,%d0
+        find_orders 2
 1:
         .endif
         movem.l %a1-%a2,-(%sp)
@@ -159,15 +160,17 @@ post_sample:
         hold_z80 %a2
         move.b #z_order,0(%a0,%d0.w)
         st z_sated_1-z_no_order_1(%a0,%d0.w)
+        swap %d0
+        move.b #z_ending_needs,0(%a0,%d0.w)
         .rept 9
         move.b (%a1)+,(%a0)+
         .endr
-        addi.b #24,Z80+z_holds          /* see count_hold */
+        addi.b #27,Z80+z_holds          /* see count_hold */
         restore_z80 %a2,%d1
         movem.l (%sp)+,%a1-%a2
 3:      rts
 
-/* stop_sampled_effect: give silence to each voice that plays an effect.
+/* stop_sampled_effect: stop each voice that plays an effect.
    In: D0.w the effect, or -1 for all; A1.   Clobbers: D1, A0. */
 stop_sampled_effect:
         movem.l %d0/%a2,-(%sp)
@@ -180,9 +183,8 @@ stop_sampled_effect:
         cmp.w sampled_effects(%a2),%d0
         bne.s 2f
 1:      clr.w sampled_slots(%a2)
-        bsr.w find_silence
-        movea.l song_node(%a0),%a0      /* its sample */
-        adda.l ct_data_address(%pc),%a0
+        clr.b mailbox+3(%a1)            /* no address */
+        clr.b mailbox+8(%a1)            /* and no loop */
         bsr.w post_sample
 2:      addq.l #2,%a2
         .endr

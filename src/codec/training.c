@@ -193,7 +193,7 @@ static const struct {
               {CT_KEEP_TABLES, false, 3},  {CT_QUICK_SEARCH, true, 4},  {CT_KEEP_TABLES, true, 2},
               {CT_QUICK_SEARCH, false, 2}, {CT_KEEP_TABLES, true, 2},   {CT_QUICK_SEARCH, false, 4},
               {CT_KEEP_TABLES, false, 3},  {CT_QUICK_SEARCH, false, 2}, {CT_QUICK_SEARCH, false, 4}};
-enum { MOST_SWAPS = 48 };
+enum { MOST_SWAPS = 48, HASTY_ROUNDS = 3 };
 
 // The encoder picks codes that suit the table as it is, so the means move too little, and rows go further.
 static const double FIRST_STRIDE = 1.7, LAST_STRIDE = 1;
@@ -201,7 +201,7 @@ static const double FIRST_STRIDE = 1.7, LAST_STRIDE = 1;
 void ct_train_deltas(ct_codebook *book, const ct_passage *passages, int count, ct_encoder encoder) {
     trainer t;
     start_training(&t, book, passages, count);
-    int rounds = G_N_ELEMENTS(ROUNDS);
+    int rounds = encoder.is_hasty ? HASTY_ROUNDS : G_N_ELEMENTS(ROUNDS);
     for (int round = 0; round < rounds && t.count; round++) {
         ct_progress_report(encoder.progress, "training", round, rounds);
         double stride = FIRST_STRIDE + (LAST_STRIDE - FIRST_STRIDE) * round / (rounds - 1);

@@ -23,6 +23,7 @@ typedef enum {
 typedef struct {
     const ct_inner_loops *loops; // NULL for the fastest
     ct_progress progress;
+    bool is_hasty; // training stops after its first few rounds
 } ct_encoder;
 
 // Fills in the passages' codes. Each table must let every level go on without wrapping.

@@ -16,11 +16,13 @@ song_last_end: .dw 0
 z_reading:: .db 0                       ; 1 while a burst may read ROM
 z_level:: .db 0x80                      ; that a song or a drum starts from
 z_ready:: .db 0                         ; 1 once `boot` is done
+FIRST_WINDOW = 0xF03C                   ; far from the blank at any speed that the Z80 may start with
 ; A speed: the turns of the long delays; where the two delays start, and where they go on if they are long; the
 ; fraction; the pairs from the interrupt until the window opens, and minus its length; and the middle sled's last byte.
 z_speed:: .db 1
         .db z_middle_sled - origin, z_outer_sled - origin, z_middle_sled - origin, z_outer_sled - origin
-        .db 0, 0, 0, 0xFF, 0xB7
+        .dw 0, FIRST_WINDOW
+        .db 0xB7
 z_new_speed:: .db 0
 ; The 68000 reads and writes these in their order.
 z_quiet:: .db 1                         ; 1 once the song's ring has been played to its end

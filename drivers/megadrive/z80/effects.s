@@ -2,9 +2,9 @@
 ; The voices of sampled effects. Their rings are played at the clock's place, all the time. So an effect begins with
 ; silence, in which its voice is switched on, and ends with silence, in which its ring runs low and it is switched off.
 
-; Values of needed_N: the bytes that a ring must have, plus CT_GRANULE. 0 is for a voice that is off.
-PLAYING_NEEDS = 12 + CT_GRANULE
-ENDING_NEEDS = CT_LEAD_IN + CT_GRANULE  ; all that is left is then silence
+; Values of z_needed_N: the bytes that a ring must have, plus CT_GRANULE. 0 is for a voice that is off.
+PLAYING_NEEDS = 24 + CT_GRANULE
+z_ending_needs == CT_LEAD_IN + CT_GRANULE       ; all that is left is then silence, or about to be replaced
 STARTING_BYTES = 96                     ; with which a voice lasts through the blank
 STARTING = 255                          ; so that `tend` is always called
 
@@ -14,9 +14,10 @@ STARTING = 255                          ; so that `tend` is always called
         step 11+more
         .db 0xFD, 0x26, page            ; ld iyh,#page
         .else
-        step 20+more
+        step 33+more
         ld a,#page
         ld (z_second_ring),a
+        ld (clipped_second_ring),a
         .endif
         .endm
 
@@ -65,10 +66,14 @@ is_rough = 1
         step 50
         ld a,#0xFF
         ld (z_no_order_'n),a
-        ld (needed_'n),a                ; STARTING
+        ld (z_needed_'n),a                ; STARTING
         xor a
         ld (z_sated_'n),a
         silence n
+        decide 27
+        ld a,(MAILBOX+MAIL_ADDRESS+1)   ; 0 stops the voice
+        or a
+        goto_unless nz, off_'n
         take effect_'n, MAILBOX
         step 48
         read_clock
@@ -87,19 +92,19 @@ is_rough = 1
         ld a,#0xFF
         ld (z_sated_'n),a
         decide 27
-        ld a,(needed_'n)
+        ld a,(z_needed_'n)
         inc a
         goto_unless nz, main
         step 20
-        ld a,#ENDING_NEEDS
-        ld (needed_'n),a
+        ld a,#z_ending_needs
+        ld (z_needed_'n),a
         goto main
 
 ; tend: switch a starting effect on once the clock is in its opening silence, or start it again if that has passed.
 ; Switch a playing one off, and start it again if it loops, as then only a long DMA can have emptied its ring.
         entry tend_'n
         decide 27
-        ld a,(needed_'n)
+        ld a,(z_needed_'n)
         inc a
         goto_unless z, stop_'n
         decide 27
@@ -132,9 +137,9 @@ z_started_'n = . + 1
         switch n, EFFECT_RING_'n, 0
         step 40
         ld a,(z_sated_'n)
-        and #ENDING_NEEDS - PLAYING_NEEDS
+        and #z_ending_needs - PLAYING_NEEDS
         add a,#PLAYING_NEEDS
-        ld (needed_'n),a
+        ld (z_needed_'n),a
         goto rejoin_'n
 
         entry rejoin_'n
@@ -152,12 +157,12 @@ z_started_'n = . + 1
         goto_unless nz, off_'n
         go_on_at again_'n
         step 20
-        ld a,#z_order
+        ld a,#z_order - CT_GRANULE      ; it has waited already
         ld (z_no_order_'n),a
         go_on_at off_'n
         step 34
         xor a
-        ld (needed_'n),a
+        ld (z_needed_'n),a
         dec a
         ld (z_sated_'n),a
         goto main

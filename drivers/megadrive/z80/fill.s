@@ -3,11 +3,12 @@
 ; The 68000 puts the next in the voice's mailbox, and gives that a new ticket. A *burst* copies what the ring has room
 ; for, a granule at a time, until the window closes or the 68000 sets z_bus_flag.
 
-; After a cut, the voice rests until its first burst has been copied.
+; After a cut, the voice rests until its ring has FIRST_BURST bytes.
         .if CT_EFFECT_VOICES
-SHORTEST_BURST = 96
+SHORTEST_BURST = 64
+SHORT_BURST = 96
 LONGEST_BURST = 192                     ; `main` must see an effect in its opening and closing silence
-FIRST_BURST = 64
+FIRST_BURST = 128 - 64 * CT_HAS_FM
         .else
 SHORTEST_BURST = 32
         .if CT_HAS_FM
@@ -15,16 +16,13 @@ LONGEST_BURST = 64                      ; FM writes wait for a burst to end
 FIRST_BURST = 32
         .else
 LONGEST_BURST = 240
-FIRST_BURST = 240
+FIRST_BURST = 112
         .endif
         .endif
 
 ; The window opens so many pairs early, as it takes longer than that from there to the first read.
-        .if IS_TIGHT | IS_PLAIN
-z_head_start == 4
-        .else
-z_head_start == 2
-        .endif
+; With FM, holds that are won back can put the clock ahead by more.
+z_head_start == (2 + (IS_TIGHT | IS_PLAIN)) * (1 - CT_HAS_FM)
 
 ; A mailbox. A voice has a copy of the first three fields, which it moves on.
 MAIL_BANKS = 0                          ; the first bank and the last
@@ -184,7 +182,7 @@ t = ENTRY
         goto then
         .endm
 
-; check_early: go to `late` unless the window's first half is still running. A voice that started later than that
+; check_early: go to `late` unless the window's first half is still running. A drum that started later than that
 ; could not store enough for the blank.
         .macro check_early late
         step 33
@@ -224,6 +222,25 @@ t = ENTRY
         ld (paused),a
         .endm
 
+; wake_song: if L is 0 and the song's voice rests without a pause, have next_run start it at once.
+        .macro wake_song
+        step 21
+        ld a,(paused)
+        or l
+        ld l,a
+        step 55
+        ld a,(z_decoder)
+        sub #QUIET & 0xFF
+        or l
+        sub #1
+        sbc a,a
+        ld l,a
+        cpl
+        and b
+        sub l
+        ld b,a
+        .endm
+
 GATE_TIME = SLOT - 54                   ; `t` at `gate`
 
 ; ---- The song's voice. `main` falls into this if it is the only one. ----
@@ -234,18 +251,16 @@ GATE_TIME = SLOT - 54                   ; `t` at `gate`
         step 20
         ld a,#0xFF
         ld (z_song_sated),a
-        goto main
+        goto idle
 
         entry fill_song
 after_song = song_is_sated
-        decide 27
-        ld a,(z_cut)
         .else
 after_song = idle
+        .endif
         decide 21
 z_cut == . + 1
         ld a,#0
-        .endif
         or a
         goto_unless z, cut
         step RING_PLACE+21
@@ -258,7 +273,7 @@ z_cut == . + 1
         ld a,e                          ; the song only gets a burst once that has ended, so a low ring takes a short one
         add a,#48
         sbc a,a
-        and #LONGEST_BURST ^ SHORTEST_BURST
+        and #LONGEST_BURST ^ SHORT_BURST
         xor #LONGEST_BURST
         ld c,a
         .else
@@ -272,23 +287,16 @@ z_cut == . + 1
 song_burst = .
 SONG_BURST_TIME = t
         burst song, SONG_RING, song_filled, song_spent
-        step 38
+        step RING_PLACE+40
         xor a
         ld (z_quiet),a
-        ld a,(paused)
-        or c
+        read_ring_place
+        sub e
+        dec a
+        add a,#FIRST_BURST
+        sbc a,a                         ; 0 if the ring has that much
         ld l,a
-        step 55
-        ld a,(z_decoder)                ; a voice that rests starts at once if the burst has been whole
-        sub #QUIET & 0xFF
-        or l
-        sub #1
-        sbc a,a
-        ld l,a
-        cpl
-        and b
-        sub l
-        ld b,a
+        wake_song
         goto main
 
 ; cut: start the mailbox's segment in place of what the voice has, from z_level.
@@ -298,11 +306,13 @@ is_rough = 1
         ld a,(z_cut)
         dec a
         goto_unless z, start_song
+        .if CT_HAS_FM
         decide 27
         ld a,(z_bus_flag)
         or a
         goto_unless z, main
         check_early after_song
+        .endif
         decide 34
         ld hl,(z_taken)
         ld a,l
@@ -310,7 +320,7 @@ is_rough = 1
         goto_unless nz, after_song
         decide 30
         ld a,(paused)
-z_settling = . + 1                        ; a new song waits for `blank` to take up its speed and volume
+z_settling = . + 1                      ; a new song waits for take_speed, which clears bit 7, and then for `blank`
         or #0
         goto_unless z, after_song
         step 20
@@ -322,6 +332,11 @@ z_settling = . + 1                        ; a new song waits for `blank` to take
         step 25
         ld hl,#z_cut
         res 1,(hl)
+        .if CT_EFFECT_VOICES
+        step 17
+        xor a
+        ld (z_song_sated),a
+        .endif
         empty_ring
         step 32
         ld a,(z_level)
@@ -332,7 +347,7 @@ z_settling = . + 1                        ; a new song waits for `blank` to take
         arrive SONG_BURST_TIME-10
         jp song_burst
 
-is_rough = IS_CROWDED | IS_PLAIN
+is_rough = IS_PLAIN
         entry song_spent
         next_bank song, song_ended, song_entered, main
 
@@ -367,9 +382,12 @@ is_rough = IS_CROWDED | IS_PLAIN
         goto song_entered
 
         entry no_segment
-        step 17
+        step 34
         xor a
         ld (z_state),a
+        ld a,(z_quiet)                  ; no more will come, so what the ring has is enough
+        ld l,a
+        wake_song
         .if CT_HAS_FM
         take_loop song, z_mailbox, after_song
         goto song_entered
@@ -377,9 +395,13 @@ is_rough = IS_CROWDED | IS_PLAIN
         goto after_song
         .endif
 
+is_rough = 0
+        entry idle
+        pad IDLE_TIME-ENTRY-10
+        jp idle_jobs                    ; 10
+
 ; ---- Copying ----
 
-is_rough = 0
 may_rest = 0
 
 ; note_copy_pair: name the first pairs of the copying loop, for `boot`.

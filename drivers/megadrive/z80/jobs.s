@@ -1,23 +1,32 @@
 
 ; The jobs that keep time and take the 68000's orders. Each ends by going back to `main`.
 
-; blank: an interrupt has come. Take up the speed, the volume and the pause, and place the window by the clock. The
-; speed only changes here, so that the window can be counted in pairs.
-is_rough = IS_CROWDED
-        entry blank
-        step 30
+; keep_paused: during a pause, keep B from running out.
+        .macro keep_paused
+        step 25
+        ld a,(paused)
+        dec a
+        and b
+        ld b,a
+        .endm
+
+; take_speed: the window has closed. The speed only changes here, so that the next window can be counted in pairs.
+is_rough = 0
+        entry take_speed
+        step 59
         xor a
         ld (z_new_speed),a
-        ld (z_settling),a
-        step 41
-        ld hl,#coarse
-        ld a,(z_speed+0)
-        ld e,(hl)
-        ld (hl),a
-        ld d,a
+        dec a
+        ld (speed_taken),a
+        ld hl,#z_settling
+        res 7,(hl)
+        latch z_speed+0, coarse
         latch z_speed+1, middle_delay
+        .if CT_EFFECT_VOICES
+        latch z_speed+1, clipped_middle_delay
+        .endif
         .if IS_TIGHT
-        step 99
+        step 128
         ld hl,#0xC005                   ; dec b, ret nz
         ld a,(z_speed+2)
         cp #z_outer_sled - origin
@@ -29,80 +38,69 @@ is_rough = IS_CROWDED
 1$:     pad 21
 2$:     ld (outer_delay-1),hl
         ld (outer_delay+1),a
+        ld (clipped_outer_delay-1),hl
+        ld (clipped_outer_delay+1),a
         .else
         latch z_speed+2, outer_delay
+        .if CT_EFFECT_VOICES
+        latch z_speed+2, clipped_outer_delay
         .endif
-        step 19
-z_volume == . + 1
-        ld a,#z_volumes >> 8
-        exx
-        ld h,a
-        exx
+        .endif
         latch z_speed+3, middle_fine
         latch z_speed+4, outer_fine
-        .if CT_EFFECT_VOICES
-        step 17
-        xor a
-        ld (z_song_sated),a
-        .endif
         step 32
         ld hl,(z_speed+5)
         ld (fraction),hl
-        step 36
-        ld a,d
-        sub e
-        srl d
-        srl d
-        inc d
-        inc d                           ; about a quarter of a pair's time, in turns
-        ld e,a
-        step 48
-        ld a,e
-        add a,d
-        sla d
-        cp d
-        sbc a,a
-        cpl
-        ld d,a                          ; 0xFF if the speed has changed by more than that
-        ld a,e
-        rla
-        sbc a,a
-        ld e,a                          ; 0xFF if it is faster
-        step 45
-        ld hl,#z_blank_clock
-        ld c,(hl)
-        read_clock
-        sub c
-        and d
-        ld d,a                          ; The pairs so far have then taken another time. So open that many later if
-        and e                           ; they were shorter, and close three times as many sooner if they were longer.
-        ld e,a
-        step 16
-        ld hl,(z_speed+7)               ; when the window opens, and minus its length
-        step 42
-        ld a,c
-        add a,d
-        sub e
-        add a,l
-        ld (z_gate_opens),a
-        ld (z_window_opens),a
-        step 54
-        ld a,e
-        add a,a
-        add a,d
-        add a,h
-        ld h,a
-        sbc a,a
-        or h                            ; 0xFF, for no window, if that has passed its length
-        ld (window_length),a
-        ld (z_gate_length),a
+        step 32
+        ld hl,(z_speed+7)
+        ld (next_window),hl
         decide 51
         ld hl,(z_speed+9)
         ld a,l
         ld (z_middle_sled-1),a
         ld a,h                          ; z_new_speed: the 68000 may have written another meanwhile
         or a
-        goto_unless z, blank
+        goto_unless nz, main
+        goto take_speed
+
+; blank: an interrupt has come. Place the window by the clock, and take up the volume and the pause.
+        entry blank
+        step 53
+next_window = . + 1
+        ld hl,#FIRST_WINDOW             ; when it opens, and minus its length
+        ld a,(z_blank_clock)
+        add a,l
+        ld (z_gate_opens),a
+        ld (z_window_opens),a
+        step 30
+        ld a,h
+        ld (window_length),a
+        ld (z_gate_length),a
+        step 52
+        ld hl,#z_settling
+        ld a,(hl)
+        rla
+        sbc a,a
+        ld (hl),a
+        ld a,#0xFF                      ; if the last window has not been seen to close, the speed must wait
+        ld (speed_taken),a
+        step 19
+z_volume == . + 1
+        ld a,#z_volumes >> 8
+        exx
+        ld h,a
+        exx
+        .if CT_EFFECT_VOICES
+        step 45
+        ld a,(z_cut)                    ; a new song waits its turn like a new effect, but a drum does not
+        neg
+        sbc a,a
+        and #z_order * (1 - CT_HAS_FM)
+        ld (z_song_sated),a
+        .endif
+        .ifeq IS_PLAIN
+        keep_paused
+        .endif
         step 37-1                       ; with the cycle by which the interrupt is short of a whole step
         ld a,(won_back)
         sub #(INTERRUPT + 1) / 4
@@ -150,14 +148,12 @@ paused_count = . + 1
         ld b,#0
         goto main
 
-is_rough = IS_CROWDED
+is_rough = 0
 ; add_fraction: the delays are whole cycles. Put what they have left out since last time into the balance of time.
         entry add_fraction
-        step 25
-        ld a,(paused)                   ; this is also when a pause keeps B from running out
-        dec a
-        and b
-        ld b,a
+        .if IS_PLAIN
+        keep_paused                     ; its frames can have more than 256 pairs
+        .endif
         step 33
         ld a,(corrected_at)
         add a,#FRACTION_PAIRS
@@ -229,14 +225,8 @@ t = 0
         jp main
         .endif
 
-; restart: drop the song, or move its level a step towards z_level, so that the next does not click.
-        .if CT_EFFECT_VOICES
-GLIDE = 8                               ; all in one go, so that the effects' rings do not wait long
-after_glide = glide
-        .else
-GLIDE = 4
-after_glide = main
-        .endif
+; restart: drop the song, or move its level in steps to z_level, so that the next does not click.
+GLIDE = 8
 is_rough = 1
         entry restart
         decide 32
@@ -287,7 +277,7 @@ is_rough = 1
         exx
         ld l,a
         exx
-        goto after_glide
+        goto glide
 
         entry glided
         step 16

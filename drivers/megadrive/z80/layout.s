@@ -30,7 +30,6 @@ BANK    = 0x6000
 WINDOW  = 0x8000
 
 HAS_LONG_CODES = CT_HAS_3_A_BYTE | CT_HAS_4_A_BYTE
-IS_CROWDED = HAS_LONG_CODES & CT_HAS_FM & (CT_EFFECT_VOICES / 2)       ; its code only just fits
 IS_PLAIN = (1 - CT_HAS_FM) * (1 - (CT_EFFECT_VOICES + 1) / 2)           ; it plays only songs
 
 ; Memory from the top down, by pages. boot.s lays out the rest, which follows the code.

@@ -1,7 +1,7 @@
 
 ; The slots' main loop, and its smaller jobs. Each job ends by going back to it.
 
-z_order == 0x9F                         ; in z_no_order_N, which is otherwise 0xFF
+z_order == 0x8F                         ; in z_no_order_N, which is otherwise 0xFF
 FRACTION_PAIRS = 64                     ; between two corrections of the time
 
 ; in_window: A = 0 if the clock is within the window, else 0xFF.   Cycles: 26.
@@ -29,7 +29,7 @@ t = t - 18
         ld a,(filled_'n)
         .db 0xFD, 0x95                  ; sub iyl
         add a,#CT_GRANULE               ; the clock may be ahead
-needed_'n = . + 1
+z_needed_'n = . + 1
         cp #0
         goto_unless nc, tend_'n
 tended_'n = .
@@ -61,10 +61,35 @@ corrected_at = . + 1
         goto_unless c, add_fraction
         .endm
 
+; choose: go to an effect's `fill` if its rank is below the song's in E, and else to the song's.
+        .macro choose rank, fill
+        decide 18
+        ld a,rank
+        cp e
+        goto_unless c, fill_song
+        goto fill
+        .endm
+
+; watch_blank: go to `blank` if an interrupt has come.
+        .macro watch_blank
+        decide 19
+        ld a,i                          ; P/V is clear if it has
+        goto_unless pe, blank
+        .endm
+
 ; Copying comes first, and the time is put right when there is nothing to copy. FM brings many holds, which cannot
-; wait as the drums would be distorted.
-is_rough = IS_CROWDED
-        entry idle
+; wait as the drums would be distorted, and may keep `main` from getting as far as the window.
+        entry closed
+        .ifeq CT_HAS_FM
+        watch_blank
+        .endif
+        decide 21
+speed_taken = . + 1                     ; 0 once the window has been open
+        ld a,#0xFF
+        or a
+        goto_unless nz, take_speed
+idle_jobs:
+IDLE_TIME = t
         .if CT_HAS_FM
         decide 40
         ld a,(z_holds)
@@ -76,10 +101,8 @@ is_rough = IS_CROWDED
         .endif
         watch_fraction
         go_on_at main
-        decide 19
-        ld a,i                          ; P/V is clear if an interrupt has come
-        goto_unless pe, blank
         .if CT_HAS_FM
+        watch_blank
         watch_holds
 time_kept = .
 TIME_KEPT = t
@@ -104,45 +127,44 @@ z_fm_next == . + 1
         .endif
         decide 36
         in_window z_window_opens, window_length
-        goto_unless z, idle
+        goto_unless z, closed
+t = t + 13
+        ld (speed_taken),a
 
-; Fill the ring that has least.
+; Fill the ring that has least. The song's counts as a granule less than an effect's, as it must never run dry.
         .if CT_EFFECT_VOICES
-        .ifeq CT_EFFECT_VOICES - 2
-        step 33
-        ld a,c
-        lesser d
-        ld d,a                          ; the more urgent effect
-        .endif
-        step 37
+        step 44
         ld hl,#song_filled
         read_ring_place
         cpl
         scf
         adc a,(hl)
-        ld e,a
-        step 33
-z_cut == . + 1                          ; see fill.s
-        ld a,#0
-        sub #1
-        sbc a,a
-        and e
 z_song_sated == . + 1                   ; 0xFF until the next blank, if there is nothing to copy
         or #0
         ld e,a
-        decide 18
-        .ifeq CT_EFFECT_VOICES - 2
-        ld a,d
-        .else
-        ld a,c
+        .if CT_HAS_FM
+        step 53
+        ld a,(z_song_sated)             ; a drum comes first, unless it has been found to be too late
+        ld l,a
+        ld a,(z_cut)
+        sub #1
+        sbc a,a
+        or l
+        and e
+        ld e,a
         .endif
-        cp e
-        goto_unless c, fill_song
         .ifeq CT_EFFECT_VOICES - 2
-        decide 18
+        decide 18+18
+t = t - 18
         ld a,d
         cp c
-        goto_unless z, fill_2
+        jp c,second_first
+CHOICE_TIME = t
         .endif
-        goto fill_1
+        choose c, fill_1
+        .ifeq CT_EFFECT_VOICES - 2
+second_first:
+t = CHOICE_TIME
+        choose d, fill_2
+        .endif
         .endif

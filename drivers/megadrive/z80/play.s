@@ -62,12 +62,11 @@ site == . + 1
         jp decoded                      ; 10
         .endm
 
-; mix: add an effect's level to A.   Cycles: 14, and 11 more if the sum saturates.
-        .macro mix level
+; mix: add an effect's level to A, or go to `clipped` with the carry set if the sum is too low and clear if it is too
+; high. Each such path has its own copy of what follows, so that it takes as long.   Cycles: 14.
+        .macro mix level, clipped
         add a,level                     ; 4
-        jp po,.+6                       ; 10
-        sbc a,a                         ; 4
-        xor #0x7F                       ; 7
+        jp pe,clipped                   ; 10
         .endm
 
 ; write_dac: play A.   Cycles: WRITE_DAC.
@@ -79,6 +78,54 @@ WRITE_DAC = 20
 WRITE_DAC = 13
         .endif
         ld (YM_DATA),a                  ; 13
+        .endm
+
+; write_clipped: play the lowest level or the highest.   Cycles: 21.
+        .macro write_clipped
+        ccf                             ; 4
+        sbc a,a                         ; 4
+        ld (YM_DATA),a                  ; 13
+        .endm
+
+; second_effect: the first effect's second delta, and the second effect's first. `ring` names its page.   Cycles: 67.
+        .macro second_effect ring
+        inc d                           ; 4
+        add_delta b
+        .db 0xFD, 0x5D                  ; 8     ld e,iyl
+ring = . + 1
+        ld d,#ZEROS                     ; 7
+        ld a,(de)                       ; 7
+        ld e,a                          ; 4
+        ld d,#EFFECT_TABLE              ; 7
+        add_delta c
+        .endm
+
+; end_pair: all that follows the first sample. `delay` names the place of the outer delay's jump.
+        .macro end_pair delay
+t = 14
+        .ifeq CT_EFFECT_VOICES - 2
+        inc d                           ; 4
+        add_delta c
+t = t + 19
+        .endif
+        .if CT_EFFECT_VOICES
+        .if HAS_LONG_CODES
+        pop de                          ; 10
+t = t + 10
+        .endif
+        .db 0xFD, 0x2C                  ; 8     inc iyl
+t = t + 8
+        .endif
+        exx                             ; 4
+delay = . + 1
+        .if IS_TIGHT
+        dec b                           ; 4     `blank` puts a jump here for long delays; there are no short ones
+        ret nz                          ; 11/5
+        jp next_run                     ; 10
+t = t - 10
+        .else
+        jp z_outer_sled                 ; 10
+        .endif
         .endm
 
         di
@@ -98,18 +145,24 @@ WRITE_DAC = 13
 pair:   exx                             ; 4
         ld a,(hl)                       ; 7
         .ifeq CT_EFFECT_VOICES - 2
-        mix b
+        mix b, second_clipped_early
         .endif
         .if CT_EFFECT_VOICES
-        mix c
+        mix c, second_clipped
         .endif
         write_dac
-z_second_written::
 middle_delay = . + 1
         jp z_middle_sled                ; 10
+        .if CT_EFFECT_VOICES
+second_clipped:
+        write_clipped
+clipped_middle_delay = . + 1
+        jp z_middle_sled                ; 10
+        .endif
+z_second_written::                      ; the second sample is written before this address, and the first after it
 
 ; The stack lies in the gap.
-        at 0x28
+        at 0x2A
         at 0x38
 STACK = .
 
@@ -140,7 +193,8 @@ z_outer_sled::
         ret nz                          ; 11/5
         jp next_run                     ; 10
 
-; The last byte of this sled may be a `ret c` that is never taken, for 1 cycle more, or `cp (hl)`, for 3.
+; The last byte of this sled may be a `ret c` that is never taken, for 1 cycle more, `inc de`, for 2, or
+; `cp (hl)`, for 3.
         .rept 23
         or a
         .endm
@@ -226,7 +280,6 @@ t = 133
         ex af,af'                       ; 4
         write_dac
 MIDDLE = t + 12 + WRITE_DAC
-t = 0
         .else
 
         .if HAS_LONG_CODES
@@ -244,51 +297,40 @@ t = t + 11
         add a,b                         ; 4
         ld c,a                          ; 4
         ex af,af'                       ; 4
-        mix b
+        mix b, first_clipped
         write_dac
 MIDDLE = t + 26 + 38 + 14 + WRITE_DAC
-t = 0
         .else
         add_delta b
         ex af,af'                       ; 4
-        mix b
+        mix b, first_clipped_early
         ex af,af'                       ; 4
-        inc d                           ; 4
-        add_delta b
-        .db 0xFD, 0x5D                  ; 8     ld e,iyl
-z_second_ring = . + 1
-        ld d,#ZEROS                     ; 7
-        ld a,(de)                       ; 7
-        ld e,a                          ; 4
-        ld d,#EFFECT_TABLE              ; 7
-        add_delta c
+        second_effect z_second_ring
         ex af,af'                       ; 4
-        mix c
+        mix c, first_clipped
         write_dac
-MIDDLE = t + 26 + 56 + 33 + 33 + WRITE_DAC
-        inc d                           ; 4
-        add_delta c
-t = 19
+MIDDLE = t + 26 + 15 + 22 + 67 + 18 + WRITE_DAC
         .endif
-        .if HAS_LONG_CODES
-        pop de                          ; 10
-t = t + 10
         .endif
-        .db 0xFD, 0x2C                  ; 8     inc iyl
-t = t + 8
-        .endif
+        end_pair outer_delay
+OUTER = t + 15 + 11 + 11 + 14 * CT_EFFECT_VOICES + WRITE_DAC
 
-        exx                             ; 4
-outer_delay = . + 1
-        .if IS_TIGHT
-        dec b                           ; 4     `blank` puts a jump here for long delays; there are no short ones
-        ret nz                          ; 11/5
-        jp next_run                     ; 10
-        .else
-        jp z_outer_sled                 ; 10
-t = t + 10
+        .ifeq CT_EFFECT_VOICES - 2
+second_clipped_early:
+        nop                             ; 4
+        jp second_clipped               ; 10
+first_clipped_early:
+        ex af,af'                       ; 4
+        second_effect clipped_second_ring
+        ex af,af'                       ; 4
+        nop                             ; 4
+        jp first_clipped                ; 10
         .endif
-OUTER = t + 4 + 15 + 11 + 11 + 14 * CT_EFFECT_VOICES + WRITE_DAC
+        .if CT_EFFECT_VOICES
+first_clipped:
+        write_clipped
+        end_pair clipped_outer_delay
+        .endif
 
         .ifeq HAS_LONG_CODES
 quiet:  pad DECODE-12-11-10

@@ -136,7 +136,7 @@ slots = 0
         .error 1
         .endif
 
-is_rough = IS_CROWDED | IS_PLAIN
+is_rough = IS_PLAIN
         entry ring_is_empty
         step 17
         ld a,l
@@ -150,7 +150,7 @@ t = t + 26
         step 37
         ld a,#1
         ld (z_quiet),a
-        ld b,#0                         ; the next whole burst starts the voice again
+        ld b,#0                         ; wake_song starts the voice again
         pop hl
         resume_slots
 is_rough = 0

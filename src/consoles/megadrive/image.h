@@ -47,8 +47,8 @@ typedef struct {
     GString *source;    // of the driver alone, for GNU as
     GPtrArray *stored;  // of md_stored, by song; NULL for one that is not streamed
     md_stored *stored_drums;
-    size_t *effect_places, silence_place; // of the sampled effects, in the data
-    size_t resident_bytes;                // of the data that are samples, or their tables
+    size_t *effect_places; // of the sampled effects, in the data
+    size_t resident_bytes; // of the data that are samples, or their tables
     bool has_mapper;
     GBytes *rom;
     md_range code, data, stream_bytes; // in the ROM
@@ -108,7 +108,6 @@ size_t md_stored_place(const md_stored *stored, size_t tape_place);
 // samples.c. The first appends the bytes of the sampled effects and the drums, and notes their places. The
 // others then append what the 68000 needs to start one.
 void md_write_samples(GByteArray *out, md_image *image);
-void md_write_silent_sample(GByteArray *out, const md_image *image);
 void md_write_sampled_effect(GByteArray *out, const md_image *image, int number);
 void md_write_drum(GByteArray *out, const md_image *image, int first_span, bool loops);
 // The updates for which an effect keeps its voice, or -1 if it loops.

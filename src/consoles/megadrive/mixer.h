@@ -36,7 +36,7 @@ static inline int md_fewest_grid_steps(md_mixer mixer) {
 // The pages of 256 bytes that the Z80 has for the tables of the song or drums that it plays.
 static inline int md_song_table_pages(md_mixer mixer) {
     if (mixer.effect_voices && mixer.has_fm)
-        return 4;
+        return mixer.effect_voices > 1 ? 2 : 4;
     if (mixer.effect_voices > 1)
         return 6;
     return md_mixes(mixer) ? 8 : 12;

@@ -137,6 +137,7 @@ md_settings md_settings_of(const ct_build_options *options, ct_region region) {
     md_settings settings = {.makes_dpcm = options->output == CT_OUTPUT_MUSIC_FILE,
                             .region = region,
                             .progress = options->progress,
+                            .is_draft = options->is_draft,
                             .rate_hz = rate_of(ct_own_option(options, "rate")),
                             .bits = bits_of(ct_own_option(options, "bits")),
                             .max_bytes = bytes_of(ct_own_option(options, "max-bytes")),

@@ -47,10 +47,11 @@ void ct_tags_find_loop(char *const *tags, int rate_hz, ct_clip *clip, ct_diags *
     for (int tag = CT_TAG_LOOP_START; tag < CT_TAGS; tag++) {
         marks[tag] = tags[tag] ? frames_of(tags[tag], rate_hz) : 0;
         if (marks[tag] < 0) {
-            ct_warn(diags, "loop",
-                    "the tag %s is neither a count of samples nor a time, so the recording plays once; give "
-                    "it as 44100 or 0:01.5, say",
-                    NAMES[tag]);
+            ct_warn_at(
+                diags, ct_place_of_file(diags), "loop",
+                "the tag %s is neither a count of samples nor a time, so the recording plays once; give "
+                "it as 44100 or 0:01.5, say",
+                NAMES[tag]);
             return;
         }
     }
@@ -62,17 +63,17 @@ void ct_tags_find_loop(char *const *tags, int rate_hz, ct_clip *clip, ct_diags *
     if (!end)
         end = frames;
     if (start >= fmin(end, frames)) {
-        ct_warn(diags, "loop",
-                "the loop is marked from sample %.0f to %.0f of %.0f, which is no sound, so the recording "
-                "plays once; mark it again",
-                start, end, frames);
+        ct_warn_at(diags, ct_place_of_file(diags), "loop",
+                   "the loop is marked from sample %.0f to %.0f of %.0f, which is no sound, so the recording "
+                   "plays once; mark it again",
+                   start, end, frames);
         return;
     }
     if (end > frames + END_SLACK_FRAMES)
-        ct_warn(diags, "loop",
-                "the loop is marked up to sample %.0f of %.0f, so it ends with the recording; if that has "
-                "been cut or resampled, mark it again",
-                end, frames);
+        ct_warn_at(diags, ct_place_of_file(diags), "loop",
+                   "the loop is marked up to sample %.0f of %.0f, so it ends with the recording; if that has "
+                   "been cut or resampled, mark it again",
+                   end, frames);
     clip->loop_from = llround(start * scale);
     clip->loop_to = llround(fmin(end, frames) * scale);
 }

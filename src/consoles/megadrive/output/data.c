@@ -169,11 +169,10 @@ static void write_fm_sounds(GByteArray *out, const md_image *image) {
     g_byte_array_append(out, headers->data, headers->len);
 }
 
-// The header after the songs' has the rate, the effects' table, and a silent sample in place of a node.
+// The header after the songs' has the rate and the effects' table.
 static void write_silence(GByteArray *out, md_image *image) {
-    song_header header = {image->round, CT_SILENT_LEVEL, .node = out->len};
+    song_header header = {image->round, CT_SILENT_LEVEL, .book = NULL};
     if (image->mixer.effect_voices) {
-        md_write_silent_sample(out, image);
         header.book = &image->effect_codebook;
         header.tables = write_tables(out, image, header.book);
     }

@@ -5,8 +5,6 @@
 #include <math.h>
 
 enum { EFFECT_SAMPLED = 3, MOST_FRAMES = INT16_MAX };
-// The Z80 starts a voice only once it has copied this much.
-enum { SILENT_SAMPLE_BYTES = 3 * MD_LEAD_IN_BYTES };
 
 static void put_zeros(GByteArray *out, size_t count) {
     guint start = out->len;
@@ -23,7 +21,7 @@ static void put_sample(GByteArray *out, size_t from, size_t to, size_t loop) {
     md_put_number(out, loop, 4);
 }
 
-// An effect's closing silence is the next one's opening silence, and the first of those stands for no effect.
+// An effect's closing silence is the next one's opening silence.
 void md_write_samples(GByteArray *out, md_image *image) {
     if (!md_mixes(image->mixer))
         return;
@@ -36,8 +34,7 @@ void md_write_samples(GByteArray *out, md_image *image) {
     }
     if (image->mixer.effect_voices) {
         image->effect_places = g_new0(size_t, image->soundtrack->effects->len);
-        image->silence_place = out->len;
-        put_zeros(out, SILENT_SAMPLE_BYTES);
+        put_zeros(out, MD_LEAD_IN_BYTES);
         for (int i = 0; i < (int)image->soundtrack->effects->len; i++) {
             const md_sampled_effect *effect = md_sampled_effect_at(image, i);
             if (!effect)
@@ -49,10 +46,6 @@ void md_write_samples(GByteArray *out, md_image *image) {
         }
     }
     image->resident_bytes += out->len - start;
-}
-
-void md_write_silent_sample(GByteArray *out, const md_image *image) {
-    put_sample(out, image->silence_place, image->silence_place + SILENT_SAMPLE_BYTES, 0);
 }
 
 int md_sampled_effect_frames(const md_image *image, int number, ct_region region) {

@@ -26,7 +26,7 @@ static void write_dac(ct_md_machine *m, int64_t time, uint8_t value) {
     const uint8_t *decoder = m->z80_ram + m->setup.driver.decoder;
     if (m->z80_ram[m->setup.driver.ready] != 1 || m->z80_held)
         return;
-    m->is_second_sample = z80ex_get_reg(m->z80, regPC) == m->setup.driver.second_written;
+    m->is_second_sample = z80ex_get_reg(m->z80, regPC) <= m->setup.driver.second_written;
     if (!m->is_second_sample)
         m->song_rests = (decoder[0] | decoder[1] << 8) == m->setup.driver.quiet_decoder;
     if (m->setup.write_dac && (m->setup.hears_rests || !m->song_rests))

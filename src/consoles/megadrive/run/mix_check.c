@@ -98,6 +98,8 @@ enum { SHORTEST_WAIT = 6, LONGEST_WAIT = 12, LONGEST_FADE = 10 };
 enum { STARTING_FRAMES = 4 };
 // An effect is fired in one frame of so many; likewise for the others.
 enum { FIRE_ODDS = 3, STOP_ODDS = 16, INTERRUPT_ODDS = 4 };
+// Two voices at their highest rate leave the Z80 the time to start a sample about this often.
+enum { FRAMES_BETWEEN_SAMPLES = 6 };
 // The instructions that ct_is_playing takes when it does not poll the Z80.
 enum { POLL_STEPS = 12 };
 
@@ -112,7 +114,7 @@ typedef struct {
 typedef struct {
     md_console console;
     ct_mix_check *check;
-    int effect_turns, music_turns;
+    int effect_turns, music_turns, frames_to_next_sample;
 
     ct_psg_listener chip;
     GArray *samples; // of heard_sample, in this frame
@@ -154,12 +156,17 @@ static void call_effects(game *g) {
     // Priorities that are close overtake each other as they weaken, and the last two reach the limit of 255.
     static const int priorities[] = {0, 10, 12, 20, 250, 255};
     int count = (int)g->console.image->soundtrack->effects->len;
-    if (ct_one_in(g->check, FIRE_ODDS)) {
+    g->frames_to_next_sample -= g->frames_to_next_sample > 0;
+    bool must_wait =
+        g->frames_to_next_sample && md_sampled_effect_at(g->console.image, g->effect_turns % count);
+    if (ct_one_in(g->check, FIRE_ODDS) && !must_wait) {
         int number = g->effect_turns++ % count,
             priority = priorities[roll(g, 0, G_N_ELEMENTS(priorities) - 1)];
         md_call(&g->console, "ct_asm_play_effect", number, priority);
-        if (md_sampled_effect_at(g->console.image, number))
+        if (md_sampled_effect_at(g->console.image, number)) {
             md_model_play_sample(&g->sampled, number, priority);
+            g->frames_to_next_sample = g->sampled.may_overload ? FRAMES_BETWEEN_SAMPLES : 0;
+        }
         md_model_play_effect(&g->effects, number, priority);
     }
     if (ct_one_in(g->check, STOP_ODDS)) {
@@ -311,6 +318,8 @@ static const md_stream *play_in_region(const md_image *image, ct_mix_check *chec
                                    g,
                                    .hears_rests = image->mixer.effect_voices});
     md_sampled_model_init(&g->sampled, &g->console);
+    // With both voices busy, a new song or effect may cost another its end. The song must still go on.
+    g->sampled.may_overload = image->mixer.effect_voices > 1 && md_fewest_grid_steps(image->mixer) == 4;
     int effects = (int)image->soundtrack->effects->len;
     while (!check->problem && (g->music_turns < ROUNDS * MUSIC_CALLS || g->effect_turns < effects)) {
         bool was_paused = g->song.is_paused;

@@ -79,7 +79,7 @@ static void switch_on(md_sampled_model *model, int number, int clock) {
 static void switch_off(md_sampled_model *model, md_sampled_voice *voice) {
     const md_sampled_effect *effect = voice->effect;
     if (effect && !voice->is_waiting && (effect->loops || voice->sample < 2 * (int64_t)effect->count))
-        model->problem = "an effect is cut short";
+        model->overload = "an effect is cut short";
     voice->effect = NULL;
 }
 
@@ -118,15 +118,19 @@ void md_model_next_levels(md_sampled_model *model, int64_t time, int levels[MD_M
             switch_off(model, voice);
             voice->is_on = false;
         }
-        if (voice->is_waiting &&
+        if (voice->is_waiting && voice->next &&
             time - voice->asked_at > MD_MOST_WAITING_FRAMES * ct_md_frame_clocks(machine->setup.region))
-            model->problem = "an effect does not start";
+            model->overload = "an effect does not start";
         levels[number] = next_level(model, voice, time);
     }
+    if (model->overload && !model->may_overload)
+        model->problem = model->overload;
 }
 
+// A sum that has saturated takes no more voices.
 int md_mix(int song_value, const int levels[MD_MOST_EFFECT_VOICES]) {
-    for (int voice = 0; voice < MD_MOST_EFFECT_VOICES; voice++)
-        song_value = CLAMP(song_value + levels[voice], 0, UINT8_MAX);
-    return song_value;
+    int sum = song_value;
+    for (int voice = 0; voice < MD_MOST_EFFECT_VOICES && sum >= 0 && sum <= UINT8_MAX; voice++)
+        sum += levels[voice];
+    return CLAMP(sum, 0, UINT8_MAX);
 }

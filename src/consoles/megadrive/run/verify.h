@@ -68,7 +68,9 @@ typedef struct {
     uint32_t orders[MD_MOST_EFFECT_VOICES]; // its addresses of the bytes that are 0xFF once a sample is taken
     uint32_t second_ring;                   // its address of the second voice's page
     int64_t longest_wait;                   // from a call to its first sample, in master clocks
-    const char *problem;                    // or NULL
+    bool may_overload;
+    const char *overload; // how an effect has suffered from the Z80's lack of time, or NULL
+    const char *problem;  // or NULL
 } md_sampled_model;
 
 void md_sampled_model_init(md_sampled_model *model, const md_console *console);

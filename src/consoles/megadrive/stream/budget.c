@@ -324,7 +324,7 @@ bool md_encode(md_image *image, ct_diags *diags) {
         int bits = fixed_bits(ct_soundtrack_track(soundtrack, track), settings);
         asked[track] = (md_quality){settings->rate_hz, bits ? bits : MOST_BITS};
     }
-    if (!settings->max_bytes)
+    if (!settings->max_bytes || settings->is_draft)
         return md_encode_at(image, asked, diags);
     g_autoptr(GPtrArray) offers = g_ptr_array_new_with_free_func(free_offers);
     planner p = {image, tracks, asked, .mixer.has_fm = image->mixer.has_fm, .offers = offers};

@@ -182,11 +182,11 @@ static void check_loop_length(const cutter *c, const use *loop) {
     if (c->stream->is_resampled || length % c->chunk_samples == 0)
         return;
     ct_diags_set_file(c->diags, loop->clip->path);
-    ct_warn(c->diags, "loop",
-            "the loop of %" G_GINT64_FORMAT
-            " samples is rounded to a multiple of %d; drop --verbatim, so that "
-            "it can be stretched to one",
-            length, c->chunk_samples);
+    ct_warn_at(c->diags, ct_place_of(c->stream->song, c->stream->song->timeline.loop_start), "loop",
+               "the loop of %" G_GINT64_FORMAT
+               " samples is rounded to a multiple of %d; drop --verbatim, so that "
+               "it can be stretched to one",
+               length, c->chunk_samples);
 }
 
 // Only one clip of a reel is cut exactly: the longest of those that loop, or else of those that lead on.

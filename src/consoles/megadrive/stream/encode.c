@@ -106,19 +106,21 @@ static void store_codes(const md_stream *stream, ct_key *key, const GArray *pass
 
 // ---- Encoding ----
 
-// Plain DPCM is not cached, as it is encoded about as fast as it would be looked up.
+// Plain DPCM and drafts are not cached, as they are encoded about as fast as they would be looked up.
 static void encode_blocks(md_stream *stream, bool trains) {
     g_autoptr(GArray) list = start_blocks(stream);
     g_autoptr(ct_key) key = NULL;
-    if (ct_cache_is_open() && !is_plain_dpcm(stream))
+    bool is_draft = stream->settings->is_draft;
+    if (ct_cache_is_open() && !is_plain_dpcm(stream) && !is_draft)
         key = key_of(&stream->codebook, list, trains);
     if (key && fetch_codes(stream, key, list))
         return;
     const ct_passage *passages = (const ct_passage *)list->data;
-    ct_encoder encoder = {.progress = stream->settings->progress};
+    ct_encoder encoder = {.progress = stream->settings->progress, .is_hasty = is_draft};
     if (trains)
         ct_train_deltas(&stream->codebook, passages, (int)list->len, encoder);
-    ct_trellis_encode(&stream->codebook, passages, (int)list->len, CT_FULL_SEARCH, encoder);
+    ct_trellis_encode(&stream->codebook, passages, (int)list->len,
+                      is_draft ? CT_QUICK_SEARCH : CT_FULL_SEARCH, encoder);
     if (key)
         store_codes(stream, key, list);
 }
@@ -141,7 +143,7 @@ void md_encode_stream(md_stream *stream, int pages) {
     else
         stream->codebook.format = md_choose_format(stream, pages);
     encode_blocks(stream, !is_plain_dpcm(stream));
-    if (!stream->song || !stream->settings->bpm)
+    if (!stream->song || !stream->settings->bpm || stream->settings->is_draft)
         return;
     md_share_repeats(stream, measure_noise(stream), stream->settings->repeat_loss_db);
     md_list_blocks(stream);

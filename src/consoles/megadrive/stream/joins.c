@@ -204,11 +204,12 @@ bool md_join(md_stream *stream, ct_diags *diags) {
     if (worst) {
         g_autofree char *where = ct_song_describe_frame(stream->song, worst->frame);
         ct_diags_set_file(diags, stream->song->file);
-        ct_warn(diags, "join",
-                "%s: the wave jumps by %d%% of its range at a join of this clip, and is bent over %.1f ms to "
-                "meet; cut where the clips agree",
-                where, 100 * abs(worst_bend) / CT_PCM_LEVELS,
-                1000 * CT_LANDING_CODES * md_code_samples(stream) / stream->rate_hz);
+        ct_warn_at(
+            diags, ct_place_of(stream->song, worst->frame), "join",
+            "%s: the wave jumps by %d%% of its range at a join of this clip, and is bent over %.1f ms to "
+            "meet; cut where the clips agree",
+            where, 100 * abs(worst_bend) / CT_PCM_LEVELS,
+            1000 * CT_LANDING_CODES * md_code_samples(stream) / stream->rate_hz);
     }
     stream->start_level = start ? start->level : CT_SILENT_LEVEL;
     for (int i = 0; i < (int)stream->spans->len; i++)

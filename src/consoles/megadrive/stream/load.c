@@ -119,10 +119,10 @@ static bool load_whole_reel(const md_stream *stream, const md_reel *reel, double
         hold(&l, l.last, MARGIN_SAMPLES);
     g_clear_pointer(&l.resampler, soxr_delete);
     if (l.clipped)
-        ct_warn(diags, "clipping",
-                "%" G_GINT64_FORMAT
-                " samples pass full scale and are clipped; lower the level by %.1f dB, or drop --verbatim",
-                l.clipped, ceil(200 * log10((double)reel->file->peak)) / 10);
+        ct_warn_at(diags, ct_place_of(stream->song, 0), "clipping",
+                   "%" G_GINT64_FORMAT
+                   " samples pass full scale and are clipped; lower the level by %.1f dB, or drop --verbatim",
+                   l.clipped, ceil(200 * log10((double)reel->file->peak)) / 10);
     return fine;
 }
 
@@ -206,7 +206,8 @@ static int peak_of(const md_stream *stream) {
 // With --verbatim an effect may still be resampled, to the songs' rate, but it gets no gain.
 bool md_load(GPtrArray *streams, const md_settings *settings, double *gain, ct_diags *diags) {
     double first = settings->verbatim ? 1 : first_gain(streams);
-    int peak = 0;
+    // A draft may be a quiet part of its recording, and must not be louder than it will be in the whole.
+    int peak = settings->is_draft && !settings->verbatim ? (int)(FULL_SCALE / HEADROOM) : 0;
     for (guint i = 0; i < streams->len; i++) {
         md_stream *stream = streams->pdata[i];
         if (!md_load_alone(stream, first, diags))

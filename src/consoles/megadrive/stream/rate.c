@@ -90,8 +90,10 @@ bool md_share_rate(const ct_soundtrack *soundtrack, const md_settings *settings,
     *round = mixer->effect_voices = 0;
     for (guint i = 0; i < soundtrack->effects->len && mixer->effect_voices < MD_MOST_EFFECT_VOICES; i++)
         mixer->effect_voices += md_is_recorded(soundtrack->effects->pdata[i]);
-    if (!mixer->effect_voices && !mixer->has_fm)
+    if (!md_mixes(*mixer))
         return true;
+    if (mixer->has_fm && md_has_long_codes(*mixer)) // the Z80's RAM has no room for a second voice then
+        mixer->effect_voices = MIN(mixer->effect_voices, 1);
     if (!rate_hz && settings->verbatim)
         rate_hz = first_file_rate_hz(soundtrack, settings);
     if (!rate_hz)

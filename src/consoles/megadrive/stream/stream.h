@@ -22,6 +22,7 @@ typedef struct {
     bool makes_dpcm; // and no driver
     ct_region region;
     ct_progress progress;
+    bool is_draft;
     int rate_hz;      // 0 if not given
     int bits;         // likewise
     size_t max_bytes; // likewise
