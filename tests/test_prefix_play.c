@@ -82,13 +82,13 @@ static void write_dac(void *context, G_GNUC_UNUSED int64_t time, uint8_t value) 
         g_byte_array_append(heard, &value, 1);
 }
 
-// The address of z_quiet, which is the same in every build.
-static uint32_t z80_quiet_flag;
+// It has the addresses in the Z80's code, which are the same in all these builds.
+static ct_md_setup md_setup;
 
 static void power_on_md(machine *m) {
     ct_md_machine_init(&m->md,
                        (ct_md_setup){g_bytes_get_data(m->rom, NULL), g_bytes_get_size(m->rom), CT_NTSC,
-                                     .write_dac = write_dac, .context = m, .quiet_flag = z80_quiet_flag});
+                                     .write_dac = write_dac, .context = m, .driver = md_setup.driver});
 }
 
 // Each call starts with a frame.
@@ -195,7 +195,9 @@ static void write_folder(const platform *p, int number, const char *prefix) {
     game g = {0};
     if (p == &MEGA_DRIVE) {
         build_game(&g, p->scores[number], CT_OUTPUT_FOLDER, "");
-        z80_quiet_flag = md_symbol_value(g.image, "z_quiet");
+        g_auto(md_console) console;
+        md_console_start(&console, g.image, (ct_md_setup){.region = CT_NTSC});
+        md_setup = console.machine.setup;
     } else {
         import_text(&g.soundtrack, p->scores[number], CT_ENGINE_AUTO);
         assert_true(p->target->fit(&g.soundtrack, &options, &diags));

@@ -206,7 +206,9 @@ write_speed:
         lsr.w #4,%d1
         addi.w #11,%d1
         .endif
+        .if z_head_start
         subq.b #z_head_start,%d7
+        .endif
         sub.w %d1,%d2
         cmpi.w #255,%d2
         bls.s 2f
