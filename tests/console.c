@@ -73,6 +73,7 @@ static void interrupt_with_update(void *context, uint16_t address) {
         return;
     ct_cpu6502 *cpu = &nmi->console->machine.cpu, saved = *cpu;
     call(nmi->console, "ct_update", 0);
+    saved.cycles = cpu->cycles;
     *cpu = saved;
 }
 
