@@ -28,12 +28,30 @@ MUSIC: dict[str, Figures] = {
 # The highest peak of any track, by the output and its flags.
 PEAKS = {"song.nsf": 1117, "audio/ --bank-size 16K": 1181, "audio/ --bank-size 8K": 1188}
 LONG_GAP_PEAK = 779
+EXPANSION: Figures = {"mean_cycles_ratio": 0.198, "rom_bytes_ratio": 0.737, "worst_ram_bytes": 241}
+# The highest peak of those songs, by the chip that ends a module's name.
+CHIP_PEAKS = {"vrc6": 1490, "mmc5": 1480, "5b": 1700, "fds": 2184, "n163": 2196, "vrc7": 2572}
+EXPANSION_RIVALS = "nes-expansion-best.tsv"
+
+
+def judge_lines(script: str, *arguments: str) -> list[str]:
+    """The judge checks the sound too, and fails if that is wrong."""
+    return subprocess.run([SHARED / "judge" / script, CARTUNE, *arguments], check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
 
 
 def judge(script: str, flags: str, *mode: str) -> Figures:
-    """The judge checks the sound too, and fails if that is wrong."""
-    output = subprocess.run([SHARED / "judge" / script, CARTUNE, *mode, *flags.split()], check=True, stdout=subprocess.PIPE, text=True)
-    figures: Figures = json.loads(output.stdout.splitlines()[-1])
+    figures: Figures = json.loads(judge_lines(script, *mode, *flags.split())[-1])
+    return figures
+
+
+def expansion_figures() -> Figures:
+    """Each song's line starts with its name and its peak."""
+    _, *songs, summary = judge_lines("nes_corpus.py", "bench", "--rivals", EXPANSION_RIVALS)
+    with open(SHARED / "peers" / EXPANSION_RIVALS, encoding="utf-8") as table:
+        chips = {rival["song"]: Path(rival["input"]).stem.rsplit("-", 1)[1] for rival in csv.DictReader(table, delimiter="\t")}
+    figures: dict[str, float] = json.loads(summary)
+    for name, cycles, *_ in map(str.split, songs):
+        figures[chips[name]] = max(figures.get(chips[name], 0), int(cycles))
     return figures
 
 
@@ -54,6 +72,7 @@ def main() -> bool:
     held = [hold(f"NES game {flags}", judge("nes_game.py", flags), most, {"least_in_tune": 1}) for flags, most in GAME.items()]
     held += [hold(f"NES music {flags}", judge("nes_corpus.py", flags, "bench"), most) for flags, most in MUSIC.items()]
     held += [hold(f"NES corpus as {output}", {"peak": corpus_peak(output)}, {"peak": most}) for output, most in PEAKS.items()]
+    held.append(hold("NES expansion chips", expansion_figures(), {**EXPANSION, **CHIP_PEAKS}))
     long_gap = peak(SHARED / "cases/nes/long-gap.txt", "1", "song.nsf")
     return hold("NES long rest", {"peak": long_gap}, {"peak": LONG_GAP_PEAK}) and all(held)
 

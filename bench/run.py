@@ -2,6 +2,7 @@
 """Prints every figure in docs/performance.md and docs/nes-driver.md. Usage: bench/run.py CARTUNE SHARED"""
 
 import csv
+import itertools
 import json
 import os
 import random
@@ -16,6 +17,7 @@ from typing import Any
 CARTUNE, SHARED = Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve()
 MODULES = SHARED / "corpus/nes"
 EFFECTS = Path(__file__).resolve().parent.parent / "examples/nes-game/effects.txt"
+RIVALS = ("nes-best.tsv", "nes-expansion-best.tsv")
 RUNS = 3
 
 
@@ -159,22 +161,26 @@ def print_times(songs: list[dict[str, str]], scratch: Path) -> None:
         print(f"{name:20} {results[0][0]:7.2f} {results[1][0]:7.2f} {results[1][0] / results[0][0]:7.1f} {results[1][1]:7.0f}")
 
 
+def rival_songs(name: str) -> list[dict[str, str]]:
+    with open(SHARED / "peers" / name, encoding="utf-8") as table:
+        return list(csv.DictReader(table, delimiter="\t"))
+
+
 def main(scratch: Path) -> None:
     for flags in ("--zero-page 64", "--zero-page 8", "--optimize size", "--optimize speed"):
         print(f"\nin a game, {flags}", flush=True)
         subprocess.run([SHARED / "judge/nes_game.py", CARTUNE, *flags.split()], check=True)
-    for goal in ("balanced", "size", "speed"):
-        print(f"\n--optimize {goal}", flush=True)
-        subprocess.run([SHARED / "judge/nes_corpus.py", CARTUNE, "bench", "--optimize", goal], check=True)
+    for rivals, goal in itertools.product(RIVALS, ("balanced", "size", "speed")):
+        print(f"\n{rivals}, --optimize {goal}", flush=True)
+        subprocess.run([SHARED / "judge/nes_corpus.py", CARTUNE, "bench", "--optimize", goal, "--rivals", rivals], check=True)
 
-    with open(SHARED / "peers/nes-best.tsv", encoding="utf-8") as table:
-        songs = list(csv.DictReader(table, delimiter="\t"))
+    songs = rival_songs(RIVALS[0])
     print_prices(songs, scratch)
     print_flow(scratch)
     print_logs(songs, scratch)
     print_aims(scratch)
     print_banked_peaks(scratch)
-    print_times(songs, scratch)
+    print_times(songs + rival_songs(RIVALS[1]), scratch)
 
 
 if __name__ == "__main__":
