@@ -95,8 +95,8 @@ static void warn_of_shared_patch(const ct_soundtrack *soundtrack, const ct_song 
             continue;
         g_autofree char *where = ct_song_describe_frame(effect, frame);
         ct_diags_set_file(diags, effect->file);
-        ct_warn(
-            diags, "effect",
+        ct_warn_at(
+            diags, ct_place_of(effect, frame), "effect",
             "%s: the VRC7 holds one custom patch, so while this effect plays, the voices of song \"%s\" that "
             "have a custom patch get the effect's; a built-in patch avoids that",
             where, song->name);

@@ -44,10 +44,11 @@ static void retune_chip(ct_song *song, ct_song_chip *chip, int voices, int max_p
             int period = retuned(scales[0][voice], scales[1][voice], cell, ratio);
             if (period > max_period && cell->pitch < max_period && !warned) {
                 g_autofree char *where = ct_song_describe_frame(song, frame);
-                ct_warn(diags, "region",
-                        "%s, %s: this and any other note that is too low for %s plays sharp, at the chip's "
-                        "lowest pitch",
-                        where, chip->kind->voices[voice].name, ct_region_name(song->region));
+                ct_warn_at(
+                    diags, ct_place_of(song, frame), "region",
+                    "%s, %s: this and any other note that is too low for %s plays sharp, at the chip's "
+                    "lowest pitch",
+                    where, chip->kind->voices[voice].name, ct_region_name(song->region));
                 warned = true;
             }
             cell->pitch = CLAMP(period, CT_APU_MIN_PULSE_PERIOD, max_period);
@@ -81,9 +82,10 @@ static void retime(ct_song *song, int rate_hz, ct_diags *diags) {
     }
     g_autofree char *where = ct_song_describe_frame(song, loss.frame);
     if (loss.notes)
-        ct_warn(diags, "rate",
-                "%s, %s: at %d Hz there is no tick for a note here (%d in all); give such notes longer rows",
-                where, ct_song_voice(song, loss.voice)->name, rate_hz, loss.notes);
+        ct_warn_at(
+            diags, ct_place_of(song, loss.frame), "rate",
+            "%s, %s: at %d Hz there is no tick for a note here (%d in all); give such notes longer rows",
+            where, ct_song_voice(song, loss.voice)->name, rate_hz, loss.notes);
 }
 
 static bool has_other_rate(const ct_song *song, const ct_soundtrack *soundtrack) {
@@ -121,8 +123,8 @@ bool ct_nes_fit(ct_soundtrack *soundtrack, const ct_build_options *options, ct_d
         bool is_custom = song->rate_hz != ct_region_rate_hz(song->region) || song->tick_us;
         ct_diags_set_file(diags, song->file);
         if (has_other_rate(song, soundtrack) && is_custom && g_strcmp0(warned_file, song->file) != 0) {
-            ct_warn(
-                diags, "rate",
+            ct_warn_at(
+                diags, ct_place_of_file(diags), "rate",
                 "the module ticks at %.4g Hz and is refitted to %d, which keeps its tempo but moves notes by "
                 "up to a frame and resamples envelopes; an .nsf or .wav of it alone keeps the exact timing",
                 ct_song_exact_hz(song), soundtrack->rate_hz);
@@ -135,7 +137,8 @@ bool ct_nes_fit(ct_soundtrack *soundtrack, const ct_build_options *options, ct_d
         ct_song *effect = soundtrack->effects->pdata[number];
         ct_diags_set_file(diags, effect->file);
         if (!ct_nes_trim_effect(effect, soundtrack))
-            ct_warn(diags, "effect", "effect \"%s\" never sounds, so it takes no channel", effect->name);
+            ct_warn_at(diags, ct_place_of(effect, 0), "effect",
+                       "effect \"%s\" never sounds, so it takes no channel", effect->name);
     }
     ct_nes_warn_of_shared_counter(soundtrack, diags);
     return true;

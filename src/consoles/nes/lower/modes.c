@@ -81,8 +81,8 @@ void ct_nes_warn_of_shared_counter(const ct_soundtrack *soundtrack, ct_diags *di
             continue;
         g_autofree char *where = ct_song_describe_frame(effect, frame);
         ct_diags_set_file(diags, effect->file);
-        ct_warn(
-            diags, "writes",
+        ct_warn_at(
+            diags, ct_place_of(effect, frame), "writes",
             "%s: over song \"%s\", its hardware envelopes, counters and sweeps run %s, as the chip has one "
             "frame counter and the song needs its other mode",
             where, song->name, ct_apu_settings_of(effect)->five_step ? "a quarter faster" : "a fifth slower");

@@ -108,9 +108,19 @@ static bool meet_goal(ct_build *build, ct_request request) {
     return fine;
 }
 
+// Without their gains, the variables take the zero page in their order.
+static bool link_draft(ct_build *build, ct_diags *diags) {
+    if (!ct_nes_image_link(build->program, diags))
+        return false;
+    ct_nes_image_count_bytes(build->program, &build->costs);
+    return true;
+}
+
 static bool make_build(ct_build *build, const ct_request *request) {
     if (!plan(build, request, NULL))
         return request->is_optional;
+    if (request->options.is_draft)
+        return link_draft(build, request->diags);
     if (ct_max_cycles(&request->options) == G_MAXINT)
         return meet_goal(build, *request);
     const ct_nes_image *image = build->program;

@@ -50,6 +50,8 @@ static void reset(ct_machine *machine) {
     ct_nes_console_init(console, machine->program, MAX(machine->track, 0));
     console->machine.on_sound = on_sound;
     console->machine.context = console;
+    if (console->image->program.is_movable)
+        ct_crossings_watch(&console->crossings, &console->machine);
 }
 
 static int64_t wait_until(ct_machine *machine, int64_t time) {

@@ -3,10 +3,7 @@
 #include "consoles/nes/run/verify.h"
 
 bool ct_nes_verify_power_on(ct_verifier *v) {
-    ct_nes_console *console = (ct_nes_console *)v->machine;
     ct_verify_reset(v);
-    if (console->image->program.is_movable)
-        ct_crossings_watch(&console->crossings, &console->machine);
     return ct_verify_note_start(v, ct_machine_call(v->machine, CT_CALL_INIT, 0, 0));
 }
 
