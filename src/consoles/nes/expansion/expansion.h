@@ -20,9 +20,9 @@ typedef enum { CT_NES_NO_PITCH, CT_NES_PERIOD, CT_NES_FREQUENCY, CT_NES_OCTAVES 
 typedef struct {
     const char *name;        // as the driver's labels have it
     int first_voice, voices; // of the chip, whose cells it follows
-    bool is_shared;          // by the chip's channels, so it is not muted and has no volume
     ct_nes_pitch_law law;
     int extra_clocks, max_pitch; // the first are those that a wave lasts beyond its period
+    bool is_shared;              // by the chip's channels, so it is not muted and has no volume
     // A silence must have the bits `loud_bits` of its timbre as `rest_timbre` has them.
     uint8_t rest_timbre, loud_bits;
     uint8_t registers[CT_NES_MAX_KIND_VOICES], masks[CT_NES_MAX_KIND_VOICES]; // by voice, for the driver
@@ -93,12 +93,12 @@ struct ct_nes_expansion {
 // ---- lanes.c ----
 
 // Clear the expansion whether or not this succeeds.
-bool ct_nes_lower_expansion(ct_nes_expansion *expansion, const ct_soundtrack *soundtrack, bool is_for_game,
+bool ct_nes_lower_expansion(ct_nes_expansion *x, const ct_soundtrack *soundtrack, bool is_for_game,
                             ct_diags *diags);
-void ct_nes_expansion_clear(ct_nes_expansion *expansion);
+void ct_nes_expansion_clear(ct_nes_expansion *x);
 
 // The frames for which an effect has a lane, as ct_nes_effect_voice_frames tells them.
-int ct_nes_effect_lane_frames(const ct_nes_expansion *expansion, int lane, int track);
+int ct_nes_effect_lane_frames(const ct_nes_expansion *x, int lane, int track);
 
 // The column of the song's timeline that has one of a chip's voices, or -1.
 static inline int ct_nes_column(const ct_song *song, const ct_chip *chip, int voice) {
@@ -120,13 +120,12 @@ typedef ct_step ct_nes_step_maker(void *context, const ct_cell *cell);
 
 // Returns a voice's steps, by track and frame. Without `make`, or in a track without the chip, they are
 // silent.
-ct_step **ct_nes_make_steps(const ct_nes_expansion *expansion, int voice, ct_nes_step_maker *make,
-                            void *context);
+ct_step **ct_nes_make_steps(const ct_nes_expansion *x, int voice, ct_nes_step_maker *make, void *context);
 // Gives a lane to each of a kind's voices that ever sounds, and takes over the steps of all. Returns the
 // lanes, or NULL if there are none.
-ct_nes_group *ct_nes_add_kind(ct_nes_expansion *expansion, const ct_nes_kind *kind, ct_step ***steps);
+ct_nes_group *ct_nes_add_kind(ct_nes_expansion *x, const ct_nes_kind *kind, ct_step ***steps);
 // Those two in turn.
-ct_nes_group *ct_nes_lower_kind(ct_nes_expansion *expansion, const ct_nes_kind *kind, ct_nes_step_maker *make,
+ct_nes_group *ct_nes_lower_kind(ct_nes_expansion *x, const ct_nes_kind *kind, ct_nes_step_maker *make,
                                 void *context);
 
 // Returns the value, from 0 to 255, that the chip's cells need a shared setting to have, or -1 for any.
@@ -134,13 +133,12 @@ typedef int ct_nes_setting_reader(void *context, const ct_cell *cells);
 
 // Adds a kind whose level is such a setting. It changes ahead of time, in a quiet frame. If it has only one
 // value it needs no lane, and the driver gets that as CT_KIND_CONSTANT, which is otherwise -1.
-void ct_nes_lower_setting(ct_nes_expansion *expansion, const ct_nes_kind *kind, ct_nes_setting_reader *read,
+void ct_nes_lower_setting(ct_nes_expansion *x, const ct_nes_kind *kind, ct_nes_setting_reader *read,
                           void *context);
 // The same for a setting that is the patch of any of the kind's voices, or of any channel if
 // `of_any_channel`. Patches are numbered from 1, and the tables ct_KIND_lo and ct_KIND_hi lead to their
 // bytes. Returns how many there are, or -1 after an error.
-int ct_nes_lower_patches(ct_nes_expansion *expansion, const ct_nes_kind *kind, bool of_any_channel,
-                         ct_diags *diags);
+int ct_nes_lower_patches(ct_nes_expansion *x, const ct_nes_kind *kind, bool of_any_channel, ct_diags *diags);
 
 // A rough measure of the driver's work in a frame.
 int ct_nes_count_work(const ct_timeline *timeline, int frame);
@@ -148,22 +146,22 @@ int ct_nes_count_work(const ct_timeline *timeline, int frame);
 // Returns the index of `value` in an array of guint32, to which it is added if need be.
 int ct_nes_intern(GArray *values, guint32 value);
 // Returns false, after an error, if there are more than 255 of something that the driver numbers.
-bool ct_nes_check_count(const ct_nes_expansion *expansion, int count, const char *what, ct_diags *diags);
+bool ct_nes_check_count(const ct_nes_expansion *x, int count, const char *what, ct_diags *diags);
 
-void ct_nes_add_symbol(ct_nes_expansion *expansion, const char *name, int value);
-void ct_nes_add_table(ct_nes_expansion *expansion, const char *label, const uint8_t *bytes, size_t count);
+void ct_nes_add_symbol(ct_nes_expansion *x, const char *name, int value);
+void ct_nes_add_table(ct_nes_expansion *x, const char *label, const uint8_t *bytes, size_t count);
 // The table of one byte of each guint32.
-void ct_nes_add_column(ct_nes_expansion *expansion, const char *label, const GArray *values, int byte);
+void ct_nes_add_column(ct_nes_expansion *x, const char *label, const GArray *values, int byte);
 // A byte for each lane of a group, which may be NULL.
-void ct_nes_add_lane_variable(ct_nes_expansion *expansion, const ct_nes_group *group, const char *name,
+void ct_nes_add_lane_variable(ct_nes_expansion *x, const ct_nes_group *group, const char *name,
                               const char *meaning);
 // That variable for which every chip has a use of its own.
-void ct_nes_add_chip_state(ct_nes_expansion *expansion, const ct_nes_group *group);
-void ct_nes_add_variable(ct_nes_expansion *expansion, const char *name, int bytes, const char *meaning);
+void ct_nes_add_chip_state(ct_nes_expansion *x, const ct_nes_group *group);
+void ct_nes_add_variable(ct_nes_expansion *x, const char *name, int bytes, const char *meaning);
 
 // What a group's steps have, for a group that may be NULL: the highest command, and every bit of a timbre.
-int ct_nes_highest_command(const ct_nes_expansion *expansion, const ct_nes_group *group);
-int ct_nes_timbre_bits(const ct_nes_expansion *expansion, const ct_nes_group *group);
+int ct_nes_highest_command(const ct_nes_expansion *x, const ct_nes_group *group);
+int ct_nes_timbre_bits(const ct_nes_expansion *x, const ct_nes_group *group);
 
 // A step for eight bits of level, as drivers/nes/kinds.s widens them: the lowest six change often.
 static inline ct_step ct_nes_wide_step(int level) {
