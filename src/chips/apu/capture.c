@@ -123,6 +123,11 @@ static void follow_sample(ct_capture *c, ct_cell *event) {
         c->apu.dpcm_running = false;
     }
     if (!c->apu.dpcm_running) {
+        // A sample starts up to a byte late, so one that has only just ended may move a level that is loaded
+        // now.
+        if (c->sample_bits_left < 0 && c->sample_bits_left > -8)
+            c->output = -1;
+        c->sample_bits_left = 0;
         c->is_sample_heard = false;
         return;
     }
