@@ -231,7 +231,7 @@ static void any_calls_keep_the_sound_and_the_peak(void **state) {
 
 static void so_they_do_on_expansion_chips(void **state) {
     (void)state;
-    FOR_EACH_SEED (seed, seed_count(21)) {
+    FOR_EACH_SEED (seed, seed_count(CT_EXPANSION_CHIPS + 1)) {
         print_message("seed %u\n", seed);
         check_seed(seed, build_random_chip_game, (int[3]){0});
     }

@@ -72,7 +72,7 @@ static GBytes *content_key(ct_aspect aspect, ct_stretch stretch) {
             key[frame] = ct_symbol_with_actions(key[frame], step);
     }
     int pitch_before = stretch.follows ? stretch.steps[-1].pitch + 1 : 0;
-    int pitch_context = stretch.scale->first_lane << 20 | pitch_before << 2 | stretch.kind;
+    uint32_t pitch_context = stretch.scale->first_lane << 20 | pitch_before << 2 | stretch.kind;
     key[stretch.frames] = aspect == CT_LEVELS ? stretch.has_timbres : pitch_context;
     return g_bytes_new(key, (stretch.frames + 1) * sizeof *key);
 }
@@ -320,7 +320,7 @@ static bool has_tied_actions(const ct_pack_input *input) {
 ct_cutting ct_cut(const ct_pack_input *input, const ct_format *format, const ct_cut_options *options) {
     int streams = input->part_count * input->lanes;
     ct_speller speller = {format, has_tied_actions(input)};
-    ct_scale scales[CT_MAX_LANES];
+    ct_scale scales[CT_MAX_LANES] = {0};
     for (int lane = 0; lane < input->lanes; lane++)
         scales[lane] = ct_scale_of_lane(input, lane);
     cutter levels = start_cutter(CT_LEVELS, speller, scales, options),
