@@ -172,6 +172,14 @@ static void a_refusal_names_what_would_work(void **state) {
     assert_contains(too_large, "too large; use --bank-size 8K, or leave some out");
 }
 
+static void the_least_that_is_named_can_be_had(void **state) {
+    (void)state;
+    int bytes = 0;
+    g_autofree char *at_least = search_toy("437", 8192, &bytes);
+    assert_string_equal(at_least, "");
+    assert_int_equal(bytes, 900 + LOOSE_PEAK - 437);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(banks_hold_every_frame_once_and_a_cut_loop_starts_a_part),
@@ -179,6 +187,7 @@ int main(void) {
         cmocka_unit_test(too_many_banks_or_parts_are_refused),
         cmocka_unit_test(a_limit_gets_the_smallest_driver_that_meets_it),
         cmocka_unit_test(a_refusal_names_what_would_work),
+        cmocka_unit_test(the_least_that_is_named_can_be_had),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "build/target.h"
+#include "pack/memo.h"
 
 // As an aim in cycles: whatever the goal would aim for.
 enum { CT_GOALS_AIM = G_MAXINT };
@@ -22,11 +23,13 @@ typedef struct {
     int driver;          // under a limit: which of the back end's drivers
     int aim_cycles;      // for the slowest update, whatever the game does
     bool is_optional;    // it is no error if this does not fit the ROM
+    bool needs_aim;      // a build that misses its aim is of no use, and may be left empty
+    ct_pack_memo *memo;  // for all the builds of a search
 } ct_request;
 
 struct ct_back_end {
     // Sets the program and the costs of an empty build, as near to the aim as it can get. An optional build
-    // that does not fit is left empty. Returns false after an error.
+    // that does not fit is left empty. Returns false after an error. Several may run at once.
     bool (*build)(ct_build *build, const ct_request *request);
     void (*clear)(ct_build *build);
     // For a console whose folder can be refused, so that the search can name a way out; else NULL.
@@ -36,7 +39,8 @@ struct ct_back_end {
     // The drivers to try under a limit, by their goals, from the smallest to the quickest.
     const ct_goal *drivers;
     int driver_count;
-    bool descends; // to its lowest peak in steps, and not by aiming for 0 cycles at once
+    int first_driver; // the one to try first, from which the search goes either way
+    bool descends;    // to its lowest peak in steps, and not by aiming for 0 cycles at once
 };
 
 // ---- search.c ----
@@ -69,6 +73,7 @@ typedef struct {
     // These keep a copy of the data, and put it back. If they are NULL, the last round's data stays.
     void (*save)(void *context);
     void (*restore)(void *context);
+    bool gives_up_early; // as soon as the aim looks out of reach, although more rounds might come nearer
 } ct_flattener;
 
 // Flattens a build that has been measured, until it meets its aim or stops gaining. Returns false if a

@@ -6,6 +6,7 @@
 #include "consoles/sms/emit/sdas.h"
 #include "consoles/sms/lower/effects.h"
 #include "consoles/sms/run/machine.h"
+#include "pack/memo.h"
 
 // Banks 0 and 1 are always mapped, and end with the ROM's header.
 enum { CT_SMS_FIXED_BYTES = 0x7FF0, CT_SMS_FIRST_BANK = 2, CT_SMS_MAX_BANKS = 64 };
@@ -72,7 +73,8 @@ struct ct_sms_image {
     bool is_game_gear;
     const ct_sms_player *player;
     ct_sms_variant variant;
-    int aim_cycles; // as the search has asked
+    int aim_cycles;     // as the search has asked
+    ct_pack_memo *memo; // or NULL; only valid while the songs are packed
 
     int song_count, effect_count;
     bool has_all_regions, has_mixer, has_both_players, songs_have_stereo, songs_have_noise;

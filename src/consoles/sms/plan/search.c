@@ -5,7 +5,10 @@
 // decides which other variants are worth a try. If nothing fits, all this is done again with more in banks.
 #include "consoles/sms/plan/plan.h"
 
+#include "base/parallel.h"
 #include "consoles/sms/run/timing.h"
+
+#include <stdatomic.h>
 
 enum { MAX_ROUNDS = 7 };
 // A build that misses its aim by no more than the second is flattened again, this much more gently each time.
@@ -81,6 +84,22 @@ static bool measure(void *context) {
     return true;
 }
 
+typedef struct {
+    const trial *trial;
+    int budget, spare_bytes;
+    atomic_bool has_changed;
+} bank_jobs;
+
+static bool flatten_bank(void *context, int number, G_GNUC_UNUSED ct_diags *diags) {
+    bank_jobs *jobs = context;
+    ct_sms_bank *bank = ct_sms_image_bank(jobs->trial->image, number);
+    g_autofree const int **cycles =
+        ct_cycles_of_spans(bank->spans, (int *const *)jobs->trial->timing.cycles->pdata);
+    if (bank->player->flatten_peaks(bank, cycles, jobs->budget, jobs->spare_bytes))
+        jobs->has_changed = true;
+    return true;
+}
+
 static bool flatten_round(void *context, int round) {
     trial *t = context;
     const ct_sms_image *image = t->image;
@@ -93,14 +112,9 @@ static bool flatten_round(void *context, int round) {
     int budget = t->aim + t->search->variant.ease - round * image->player->margin_cycles;
     int spare =
         image->bank_bytes ? image->bank_bytes : ct_sms_spare_bytes(image) / (int)MAX(image->banks->len, 1);
-    bool changed = false;
-    for (int number = 0; number < (int)image->banks->len; number++) {
-        ct_sms_bank *bank = ct_sms_image_bank(image, number);
-        g_autofree const int **cycles =
-            ct_cycles_of_spans(bank->spans, (int *const *)t->timing.cycles->pdata);
-        changed |= bank->player->flatten_peaks(bank, cycles, budget, spare);
-    }
-    return changed;
+    bank_jobs jobs = {t, budget, spare, false};
+    ct_run_jobs((int)image->banks->len, flatten_bank, &jobs, NULL);
+    return jobs.has_changed;
 }
 
 // A draft is not run, so its price is its bytes alone.
@@ -146,6 +160,7 @@ static bool try_build(search *s, const ct_sms_player *player) {
     ct_sms_image *image =
         ct_sms_image_new(request->soundtrack, &request->options, is_game_gear, player, s->variant);
     image->aim_cycles = request->aim_cycles;
+    image->memo = request->memo;
     int excess_bytes = ct_sms_pack_songs(image), packed = packed_bytes(image);
     if (player != &ct_sms_by_frames && !s->variant.by_frames &&
         (!s->best_notes || packed < s->best_notes_bytes)) {
@@ -241,15 +256,31 @@ static bool might_want_both(const search *s) {
 }
 
 // The price of one song alone with a player. The code does not count, as other songs will share it.
-static bool price_song(const search *s, int song, const ct_sms_player *player, int64_t *price) {
+static bool price_song(const search *s, int song, const ct_sms_player *player, int64_t *price,
+                       ct_diags *diags) {
     ct_soundtrack soundtrack = *s->request.soundtrack;
     g_autoptr(GPtrArray) songs = soundtrack.songs = g_ptr_array_new();
     g_ptr_array_add(songs, ct_soundtrack_song(s->request.soundtrack, song));
     search alone = {s->request, .variant.bank_bytes = s->variant.bank_bytes};
     alone.request.soundtrack = &soundtrack;
+    alone.request.diags = diags;
     bool fine = try_build(&alone, player);
     *price = alone.best.program ? alone.best_price - alone.best.costs.driver_bytes : G_MAXINT64;
     ct_sms_build_clear(&alone.best);
+    return fine;
+}
+
+typedef struct {
+    const search *search;
+    bool *by_frames; // by song
+} song_jobs;
+
+static bool choose_player(void *context, int song, ct_diags *diags) {
+    const song_jobs *jobs = context;
+    int64_t notes = 0, frames = 0;
+    bool fine = price_song(jobs->search, song, jobs->search->best_notes, &notes, diags) &&
+                price_song(jobs->search, song, &ct_sms_by_frames, &frames, diags);
+    jobs->by_frames[song] = frames < notes;
     return fine;
 }
 
@@ -258,15 +289,11 @@ static bool try_both_players(search *s, bool *by_frames) {
     if (!might_want_both(s))
         return true;
     int songs = (int)s->request.soundtrack->songs->len;
-
+    if (!ct_run_jobs(songs, choose_player, &(song_jobs){s, by_frames}, s->request.diags))
+        return false;
     bool songs_differ = false;
-    for (int song = 0; song < songs; song++) {
-        int64_t notes = 0, frames = 0;
-        if (!price_song(s, song, s->best_notes, &notes) || !price_song(s, song, &ct_sms_by_frames, &frames))
-            return false;
-        by_frames[song] = frames < notes;
+    for (int song = 0; song < songs; song++)
         songs_differ |= by_frames[song] != by_frames[0];
-    }
     if (!songs_differ)
         return true;
     s->variant.by_frames = by_frames;
