@@ -4,6 +4,8 @@
 // this pays.
 #include "consoles/atari/plan/choice.h"
 
+#include "base/parallel.h"
+
 // How many of the next larger groups a group is tried with.
 enum { PARTNERS = 3 };
 
@@ -91,10 +93,6 @@ static int64_t sum_estimates(const GPtrArray *groups) {
 
 static GPtrArray *group_songs(ct_tia_groups *groups) {
     g_autoptr(GPtrArray) open = g_ptr_array_copy(groups->apart, NULL, NULL);
-    for (guint i = 0; i < open->len; i++) {
-        ct_tia_group *single = open->pdata[i];
-        estimate(single, single->packings.style);
-    }
     g_ptr_array_sort(open, smaller_first);
     ct_tia_group *whole = groups->whole;
     estimate(whole, ((ct_tia_group *)open->pdata[open->len - 1])->style);
@@ -115,6 +113,20 @@ static GPtrArray *group_songs(ct_tia_groups *groups) {
     return chosen;
 }
 
+typedef struct {
+    const GPtrArray *apart;
+    ct_progress progress;
+} song_jobs;
+
+static bool pack_song(void *context, int song, G_GNUC_UNUSED ct_diags *diags) {
+    const song_jobs *jobs = context;
+    ct_tia_group *group = jobs->apart->pdata[song];
+    ct_progress_report(jobs->progress, "packing", song, (int)jobs->apart->len);
+    ct_tia_pack_group(group, (ct_progress){0});
+    estimate(group, group->packings.style);
+    return true;
+}
+
 // Only the whole can have too many sections, so its parts need no `diags`.
 bool ct_tia_groups_init(ct_tia_groups *groups, const ct_soundtrack *soundtrack,
                         const ct_build_options *options, ct_diags *diags) {
@@ -123,13 +135,11 @@ bool ct_tia_groups_init(ct_tia_groups *groups, const ct_soundtrack *soundtrack,
                               .apart = g_ptr_array_new()};
     groups->whole = new_group(groups, g_ptr_array_ref(soundtrack->songs), 0, diags);
     for (int song = 0; groups->whole && songs > 1 && song < songs; song++) {
-        ct_progress_report(options->progress, "packing", song, songs);
         GPtrArray *alone = g_ptr_array_new();
         g_ptr_array_add(alone, soundtrack->songs->pdata[song]);
-        ct_tia_group *group = new_group(groups, alone, song, NULL);
-        ct_tia_pack_group(group, (ct_progress){0});
-        g_ptr_array_add(groups->apart, group);
+        g_ptr_array_add(groups->apart, new_group(groups, alone, song, NULL));
     }
+    ct_run_jobs((int)groups->apart->len, pack_song, &(song_jobs){groups->apart, options->progress}, NULL);
     if (groups->apart->len)
         groups->likeliest = group_songs(groups);
     return groups->whole;
