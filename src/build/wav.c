@@ -1,14 +1,19 @@
 // Each track is played on the console's machine, into a renderer. Its samples are resampled to the file's
-// rate, faded out if the track does not end by itself, and written.
+// rate, faded out if the track does not end by itself, and written. Tracks are recorded in batches, on every
+// core: the first of a batch goes straight to the file, and the others wait in memory for their turn.
 #include "build/wav.h"
 
+#include "base/parallel.h"
 #include "build/renderer.h"
 
 #include <math.h>
 #include <sndfile.h>
 #include <soxr.h>
+#include <stdatomic.h>
 
 enum { BLOCK_SAMPLES = 4096 };
+// The most samples that wait in memory, which take 64 MB.
+enum { MAX_WAITING_SAMPLES = 16 << 20 };
 
 // After a song that ends, for the output to settle.
 static const double TAIL_SECONDS = 0.25;
@@ -102,12 +107,25 @@ void ct_render_track(const ct_target *target, const ct_build *build, const ct_so
 // ---- The file ----
 
 typedef struct {
+    const ct_target *target;
+    const ct_build *build;
+    const ct_soundtrack *soundtrack;
+    const ct_take_options *options;
     SNDFILE *file;
-    soxr_t resampler; // NULL if the samples come at the file's rate
     int sides, rate_hz;
-    int64_t written, fade_start, fade_samples; // within the song
-    int done_frames, all_frames;
-    ct_progress progress;
+    atomic_int done_frames;
+    int all_frames;
+    int first_track;    // of the batch
+    GPtrArray *waiting; // for each of the batch's other tracks, a GArray of float
+} recording;
+
+// Records one track.
+typedef struct {
+    recording *whole;
+    GArray *waiting;  // NULL if the samples go straight to the file
+    soxr_t resampler; // NULL if they come at the file's rate
+    int sides;
+    int64_t written, fade_start, fade_samples;
 } recorder;
 
 static void write_faded(recorder *r, float *samples, size_t count) {
@@ -117,7 +135,10 @@ static void write_faded(recorder *r, float *samples, size_t count) {
             samples[i * r->sides + side] *= fmaxf(0, 1 - (float)faded / (float)r->fade_samples);
     }
     r->written += (int64_t)count;
-    sf_writef_float(r->file, samples, (sf_count_t)count);
+    if (r->waiting)
+        g_array_append_vals(r->waiting, samples, count * r->sides);
+    else
+        sf_writef_float(r->whole->file, samples, (sf_count_t)count);
 }
 
 // With no samples, drains the resampler.
@@ -141,44 +162,78 @@ static void record_frame(void *context, const float *samples, int count) {
         g_autofree float *copy = g_memdup2(samples, (size_t)count * r->sides * sizeof *samples);
         write_faded(r, copy, count);
     }
-    r->done_frames = MIN(r->done_frames + 1, r->all_frames);
-    ct_progress_report(r->progress, "recording", r->done_frames, r->all_frames);
+    int done = ++r->whole->done_frames, all = r->whole->all_frames;
+    ct_progress_report(r->whole->options->progress, "recording", MIN(done, all), all);
 }
 
 static double take_frames(const ct_take *take, const ct_take_options *options, double frame_seconds) {
     return take->full_frames + ceil((take->fades ? options->fade_seconds : TAIL_SECONDS) / frame_seconds);
 }
 
-static void record_track(recorder *r, const ct_target *target, const ct_build *build,
-                         const ct_soundtrack *soundtrack, int track, const ct_take_options *options) {
-    const ct_song *song = ct_soundtrack_track(soundtrack, track);
-    double frame_seconds = target->frame_seconds(soundtrack);
+// soxr sets up its tables, without a lock, as the first one is made.
+static soxr_t new_resampler(const recording *r) {
+    static GMutex lock;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    return soxr_create(ct_sample_rate_hz(r->target, r->soundtrack), r->rate_hz, r->sides, NULL, NULL, NULL,
+                       NULL);
+}
+
+static bool record_track(void *context, int number, G_GNUC_UNUSED ct_diags *diags) {
+    recording *whole = context;
+    const ct_take_options *options = whole->options;
+    int track = whole->first_track + number, rate_hz = whole->rate_hz;
+    const ct_song *song = ct_soundtrack_track(whole->soundtrack, track);
+    double frame_seconds = whole->target->frame_seconds(whole->soundtrack);
     g_auto(ct_take) take;
     ct_take_init(&take, song, options, frame_seconds);
-    if (!build->stream_rate_hz)
-        r->resampler =
-            soxr_create(ct_sample_rate_hz(target, soundtrack), r->rate_hz, r->sides, NULL, NULL, NULL, NULL);
-    r->written = 0;
-    r->fade_start = llround(take.full_frames * frame_seconds * r->rate_hz);
-    r->fade_samples = take.fades ? llround(options->fade_seconds * r->rate_hz) : 0;
+    recorder r = {whole, number ? whole->waiting->pdata[number - 1] : NULL, .sides = whole->sides,
+                  .fade_start = llround(take.full_frames * frame_seconds * rate_hz),
+                  .fade_samples = take.fades ? llround(options->fade_seconds * rate_hz) : 0};
+    if (!whole->build->stream_rate_hz)
+        r.resampler = new_resampler(whole);
     int frames = (int)take_frames(&take, options, frame_seconds);
     // A stream's length in frames is rounded, so one that ends is given plenty, and stops by itself.
     if (ct_first_chip(song)->plays_clips && !take.fades)
         frames *= 2;
-    ct_render_track(target, build, soundtrack, track, &take.steering, frames,
-                    (ct_audio_sink){record_frame, r});
-    if (r->resampler)
-        resample(r, NULL, 0);
-    g_clear_pointer(&r->resampler, soxr_delete);
+    ct_render_track(whole->target, whole->build, whole->soundtrack, track, &take.steering, frames,
+                    (ct_audio_sink){record_frame, &r});
+    if (r.resampler)
+        resample(&r, NULL, 0);
+    g_clear_pointer(&r.resampler, soxr_delete);
+    return true;
+}
+
+// `seconds` has each track's length.
+static void record_tracks(recording *r, const double *seconds) {
+    int tracks = ct_soundtrack_tracks(r->soundtrack);
+    for (int next = 0; next < tracks;) {
+        g_autoptr(GPtrArray) waiting = r->waiting =
+            g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+        r->first_track = next++;
+        for (double samples = 0; next < tracks; next++) {
+            samples += seconds[next] * r->rate_hz * r->sides;
+            if (samples > MAX_WAITING_SAMPLES)
+                break;
+            g_ptr_array_add(waiting, CT_ARRAY_OF(float));
+        }
+        ct_run_jobs(next - r->first_track, record_track, r, NULL);
+        for (guint i = 0; i < waiting->len; i++) {
+            const GArray *samples = waiting->pdata[i];
+            sf_writef_float(r->file, (const float *)samples->data, samples->len / r->sides);
+        }
+    }
 }
 
 bool ct_write_wav(int descriptor, const ct_target *target, const ct_build *build,
                   const ct_soundtrack *soundtrack, const ct_take_options *options, ct_diags *diags) {
     double frame_seconds = target->frame_seconds(soundtrack), all_frames = 0;
-    for (int song = 0; song < ct_soundtrack_tracks(soundtrack); song++) {
+    g_autofree double *seconds = g_new0(double, ct_soundtrack_tracks(soundtrack));
+    for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++) {
         g_auto(ct_take) take;
-        ct_take_init(&take, ct_soundtrack_track(soundtrack, song), options, frame_seconds);
-        all_frames += take_frames(&take, options, frame_seconds);
+        ct_take_init(&take, ct_soundtrack_track(soundtrack, track), options, frame_seconds);
+        double frames = take_frames(&take, options, frame_seconds);
+        seconds[track] = frames * frame_seconds;
+        all_frames += frames;
     }
     int sides = ct_target_sides(target, soundtrack), most_hours = CT_MAX_TAKE_HOURS / sides;
     if (all_frames * frame_seconds > most_hours * 3600)
@@ -189,14 +244,18 @@ bool ct_write_wav(int descriptor, const ct_target *target, const ct_build *build
 
     int rate_hz = build->stream_rate_hz ? build->stream_rate_hz : CT_WAV_RATE_HZ;
     SF_INFO format = {.samplerate = rate_hz, .channels = sides, .format = SF_FORMAT_WAV | SF_FORMAT_PCM_16};
-    recorder r = {
-        .sides = sides, .rate_hz = rate_hz, .all_frames = (int)all_frames, .progress = options->progress};
+    recording r = {target,
+                   build,
+                   soundtrack,
+                   options,
+                   .sides = sides,
+                   .rate_hz = rate_hz,
+                   .all_frames = (int)all_frames};
     r.file = sf_open_fd(descriptor, SFM_WRITE, &format, false);
     if (!r.file)
         return ct_error(diags, "cannot write the recording: %s", sf_strerror(NULL));
     sf_command(r.file, SFC_SET_CLIPPING, NULL, true);
-    for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++)
-        record_track(&r, target, build, soundtrack, track, options);
+    record_tracks(&r, seconds);
     bool written =
         !sf_error(r.file) || ct_error(diags, "cannot write the recording: %s", sf_strerror(r.file));
     if (sf_close(r.file) != 0)
