@@ -23,7 +23,8 @@ enum { TIED_CYCLES = 180 };
 // The loads of every lane at every timing, in the frames that could be over budget, part after part.
 typedef struct {
     const ct_loads *loads;
-    GArray *bases;                        // of int
+    GArray *sums; // of ct_load: the base, and each lane at its timing in `summed`
+    int summed[CT_MAX_LANES];
     GArray *walks[CT_MAX_LANES][TIMINGS]; // of ct_load
     int *part_starts;                     // where each part's entries start, and then the end
     int64_t cycles[CT_MAX_LANES][TIMINGS], base_cycles, frames; // totals over all frames, for the mean
@@ -59,9 +60,10 @@ static void add_part(table *t, int part) {
     const ct_loads *l = t->loads;
     const int *base = l->bases->pdata[part];
     g_autofree int *worst = find_worst(l, part);
+    ct_loads_of_part(l, part);
     for (int frame = 0; frame < ct_loads_slots(l, part); frame++) {
         if (worst[frame] > l->budget)
-            g_array_append_val(t->bases, base[frame]);
+            g_array_append_val(t->sums, l->frames[frame]);
         t->base_cycles += base[frame];
     }
     for (int lane = 0; lane < l->input->lanes; lane++) {
@@ -74,41 +76,55 @@ static void add_part(table *t, int part) {
             }
         }
     }
-    t->part_starts[part + 1] = (int)t->bases->len;
+    t->part_starts[part + 1] = (int)t->sums->len;
     t->frames += ct_loads_slots(l, part);
 }
 
+// The next combination differs from the last in a lane or two, so only those are added up again.
+static void set_timing(table *t, int lane, int timing) {
+    if (t->summed[lane] == timing)
+        return;
+    ct_load *restrict sums = (ct_load *)t->sums->data;
+    const ct_load *added = (ct_load *)t->walks[lane][timing]->data;
+    const ct_load *removed = (ct_load *)t->walks[lane][t->summed[lane]]->data;
+    for (guint frame = 0, frames = t->sums->len; frame < frames; frame++) {
+        sums[frame].cycles += added[frame].cycles - removed[frame].cycles;
+        sums[frame].call_cycles += added[frame].call_cycles - removed[frame].call_cycles;
+        sums[frame].spare_cycles += added[frame].spare_cycles - removed[frame].spare_cycles;
+    }
+    t->summed[lane] = timing;
+}
+
 // A frame's excess is met by inlining calls, then by ties, and what is left raises the part's peak.
-static int64_t price_part(const table *t, const int *timings, int part) {
+static int64_t price_part(const table *t, int part) {
     const ct_loads *l = t->loads;
     int64_t price = 0, unreachable = 0;
     for (int frame = t->part_starts[part]; frame < t->part_starts[part + 1]; frame++) {
-        int excess = g_array_index(t->bases, int, frame) - l->budget, calls = 0, spare = 0;
-        for (int lane = 0; lane < l->input->lanes; lane++) {
-            const ct_load *walk = &g_array_index(t->walks[lane][timings[lane]], ct_load, frame);
-            excess += walk->cycles;
-            calls += walk->call_cycles;
-            spare += walk->spare_cycles;
-        }
-        if (excess > 0)
-            price += (int64_t)INLINING_PRICE * (1 + excess / l->format->class_cycles[CT_NEAR_CALL]);
-        if (excess > calls && spare > calls)
-            price += (int64_t)TIE_PRICE * (1 + (excess - calls) / TIED_CYCLES);
-        unreachable = MAX(unreachable, excess - spare);
+        ct_load sum = g_array_index(t->sums, ct_load, frame);
+        int excess = sum.cycles - l->budget;
+        if (excess <= 0)
+            continue;
+        price += (int64_t)INLINING_PRICE * (1 + excess / l->format->class_cycles[CT_NEAR_CALL]);
+        if (excess > sum.call_cycles && sum.spare_cycles > sum.call_cycles)
+            price += (int64_t)TIE_PRICE * (1 + (excess - sum.call_cycles) / TIED_CYCLES);
+        unreachable = MAX(unreachable, excess - sum.spare_cycles);
     }
     return price + unreachable * PEAK_CYCLE_PRICE;
 }
 
-static int64_t price_timings(const table *t, const int *timings) {
+// Stops adding once the price has reached `to_beat`.
+static int64_t price_timings(table *t, const int *timings, int64_t to_beat) {
     const ct_pack_input *input = t->loads->input;
     int64_t price = 0, cycles = t->base_cycles;
-    for (int part = 0; part < input->part_count; part++)
-        price += price_part(t, timings, part);
     for (int lane = 0; lane < input->lanes; lane++) {
+        set_timing(t, lane, timings[lane]);
         price += timing_of(input, lane, timings[lane]).delay ? DELAY_PRICE : 0;
         cycles += t->cycles[lane][timings[lane]];
     }
-    return price + cycles * MEAN_CYCLE_PRICE / MAX(t->frames, 1);
+    price += cycles * MEAN_CYCLE_PRICE / MAX(t->frames, 1);
+    for (int part = 0; part < input->part_count && price < to_beat; part++)
+        price += price_part(t, part);
+    return price;
 }
 
 // A combination, and its price.
@@ -117,8 +133,8 @@ typedef struct {
     int64_t price;
 } choice;
 
-static void try_timings(const table *t, choice trial, choice *best) {
-    trial.price = price_timings(t, trial.timings);
+static void try_timings(table *t, choice trial, choice *best) {
+    trial.price = price_timings(t, trial.timings, best->price);
     if (trial.price < best->price)
         *best = trial;
 }
@@ -133,7 +149,7 @@ static bool next_delays(const ct_pack_input *input, int *delays) {
     return false;
 }
 
-static void try_two_lanes(const table *t, int first, int second, choice *best) {
+static void try_two_lanes(table *t, int first, int second, choice *best) {
     choice trial = *best;
     int firsts = lane_timings(t->loads->input, first);
     for (int i = 0; i < firsts * lane_timings(t->loads->input, second); i++) {
@@ -143,7 +159,7 @@ static void try_two_lanes(const table *t, int first, int second, choice *best) {
     }
 }
 
-static void try_pairs_of_lanes(const table *t, choice *best) {
+static void try_pairs_of_lanes(table *t, choice *best) {
     const ct_pack_input *input = t->loads->input;
     for (int64_t before = G_MAXINT64; best->price < before;) {
         before = best->price;
@@ -155,21 +171,21 @@ static void try_pairs_of_lanes(const table *t, choice *best) {
 }
 
 bool ct_choose_delays(const ct_loads *loads) {
-    g_autoptr(GArray) bases = CT_ARRAY_OF(int);
+    g_autoptr(GArray) sums = CT_ARRAY_OF(ct_load);
     g_autofree int *part_starts = g_new0(int, loads->input->part_count + 1);
     g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    table t = {loads, bases, .part_starts = part_starts};
+    table t = {loads, sums, .part_starts = part_starts};
     ct_program *program = loads->program;
     choice best = {0}, trial = {0};
     for (int lane = 0; lane < loads->input->lanes; lane++) {
-        best.timings[lane] =
+        t.summed[lane] = best.timings[lane] =
             program->delays[lane] + (program->leads[lane] && !loads->input->must_lead[lane] ? DELAYS : 0);
         for (int timing = 0; timing < TIMINGS; timing++)
             g_ptr_array_add(owned, t.walks[lane][timing] = CT_ARRAY_OF(ct_load));
     }
     for (int part = 0; part < loads->input->part_count; part++)
         add_part(&t, part);
-    int64_t price_now = best.price = price_timings(&t, best.timings);
+    int64_t price_now = best.price = price_timings(&t, best.timings, G_MAXINT64);
     do
         try_timings(&t, trial, &best);
     while (next_delays(loads->input, trial.timings));

@@ -6,6 +6,8 @@
 // and common pairs of tokens are joined.
 #include "pack/pack.h"
 
+#include "base/parallel.h"
+
 enum { QUICK_DEPTH = 2, USUAL_NEAR_NOTES = 16, LEAST_TOKENS = 3, STAGES = 6 };
 
 // A stream's first style is the quick one. Intervals come last, as only a pitched lane can have them.
@@ -158,22 +160,40 @@ static void weigh_guesses(const search *s, ct_program *best, ct_notes_options *o
     }
 }
 
-// Tries two other values for each price in turn, and keeps any that does better.
-static void improve_cuts(const search *s, ct_program *best, ct_notes_options options) {
+enum { OTHER_VALUES = 2 };
+
+typedef struct {
+    const search *search;
+    ct_notes_options options[OTHER_VALUES];
+    ct_program drafts[OTHER_VALUES];
+} draft_jobs;
+
+static bool make_draft(void *context, int number, G_GNUC_UNUSED ct_diags *diags) {
+    draft_jobs *jobs = context;
+    jobs->drafts[number] = draft(jobs->search, &jobs->options[number]);
+    return true;
+}
+
+// Tries other values for each price in turn, and keeps any that does better.
+static void improve_cuts(const search *s, ct_program *best) {
+    ct_notes_options options;
     const struct {
-        float *price, values[2];
+        float *price, values[OTHER_VALUES];
     } settings[] = {{&options.cut.timbre_price, {0.4F, 20}},
                     {&options.cut.piece_price[CT_LEVELS], {5, 2}},
                     {&options.cut.piece_price[CT_PITCHES], {5, 2}},
                     {&options.cut.rest_price, {4, 1}}};
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
         ct_progress_report(s->options->progress, "packing", (int)i + 1, STAGES);
-        for (size_t k = 0; k < G_N_ELEMENTS(settings[i].values); k++) {
-            float kept = *settings[i].price;
+        draft_jobs jobs = {.search = s};
+        options = best->notes_options;
+        for (int k = 0; k < OTHER_VALUES; k++) {
             *settings[i].price = settings[i].values[k];
-            if (!try_draft(s, best, &options))
-                *settings[i].price = kept;
+            jobs.options[k] = options;
         }
+        ct_run_jobs(OTHER_VALUES, make_draft, &jobs, NULL);
+        for (int k = 0; k < OTHER_VALUES; k++)
+            keep_program(best, &jobs.drafts[k], is_better(&jobs.drafts[k], best));
     }
 }
 
@@ -226,7 +246,7 @@ bool ct_pack(ct_program *program, const ct_pack_input *input, const ct_pack_opti
     if (program->bytes > options->max_bytes + options->max_bytes / 4)
         return false;
     weigh_guesses(&s, program, &notes_options);
-    improve_cuts(&s, program, notes_options);
+    improve_cuts(&s, program);
     ct_progress_report(options->progress, "packing", STAGES - 1, STAGES);
     share_stack(&s, program);
     ct_program drafted = *program;
@@ -257,13 +277,25 @@ bool ct_program_recut(ct_program *program, const ct_pack_input *input, const ct_
     return keep_program(program, &other, wanted);
 }
 
+// Flattening changes only `no_calls` in place.
+static GArray *copy_streams(const ct_notes *notes) {
+    GArray *copies = CT_ARRAY_OF(ct_stream);
+    g_array_set_clear_func(copies, ct_stream_clear);
+    for (int number = 0; number < (int)notes->streams->len; number++) {
+        ct_stream copy = *ct_stream_at(notes, number);
+        g_array_ref(copy.tokens);
+        copy.no_calls = g_byte_array_append(g_byte_array_new(), copy.no_calls->data, copy.no_calls->len);
+        g_array_append_val(copies, copy);
+    }
+    return copies;
+}
+
 ct_program ct_program_copy(const ct_program *program) {
     const ct_notes *notes = &program->notes;
     const ct_phrases *phrases = &program->phrases;
     GArray *shared[] = {notes->pools[CT_LEVELS].entries,
                         notes->pools[CT_PITCHES].entries,
                         notes->pitch_table,
-                        notes->streams,
                         phrases->items,
                         phrases->starts,
                         phrases->depths,
@@ -271,8 +303,11 @@ ct_program ct_program_copy(const ct_program *program) {
     for (size_t i = 0; i < G_N_ELEMENTS(shared); i++)
         if (shared[i])
             g_array_ref(shared[i]);
-    g_hash_table_ref(program->alphabet.codes);
-    return *program;
+    if (program->alphabet.codes)
+        g_hash_table_ref(program->alphabet.codes);
+    ct_program copy = *program;
+    copy.notes.streams = copy_streams(notes);
+    return copy;
 }
 
 void ct_program_clear(ct_program *program) {

@@ -3,6 +3,7 @@
 // and the rest. In any frame, a voice is either written by the music or served by the mixer, and never both.
 // So each voice adds the greater of those two costs to the bound.
 
+#include "base/parallel.h"
 #include "consoles/nes/run/verify.h"
 
 // The gain of volume 1, which is also the route on which the music scales its levels by that.
@@ -118,20 +119,25 @@ static bool measure_song(const ct_nes_image *image, int song, ct_region region, 
 }
 
 // A tick is never slower on NTSC than at 50 Hz, where it also retunes.
+static bool measure_regions(void *context, int song, ct_diags *diags) {
+    const ct_tick_loads *loads = context;
+    const ct_nes_image *image = loads->image;
+    ct_tick_load *slots = loads->songs->pdata[song];
+    loads->history_cycles[song] = ct_nes_history_cycles(image, ct_soundtrack_song(image->soundtrack, song));
+    if (!ct_nes_image_has_all_regions(image))
+        return measure_song(image, song, CT_NTSC, slots, diags);
+    return measure_song(image, song, CT_PAL, slots, diags) &&
+           measure_song(image, song, CT_DENDY, slots, diags);
+}
+
 bool ct_nes_measure_loads(ct_tick_loads *loads, const ct_nes_image *image, ct_diags *diags) {
+    int songs = (int)image->soundtrack->songs->len;
     *loads = (ct_tick_loads){.image = image, .songs = g_ptr_array_new_with_free_func(g_free)};
-    loads->history_cycles = g_new0(int, image->soundtrack->songs->len);
-    ct_region first = ct_nes_image_has_all_regions(image) ? CT_PAL : CT_NTSC;
-    bool fine = !ct_nes_image_mixes(image) || ct_nes_bound_mixer(image, &loads->mixer, diags);
-    for (int song = 0; fine && song < (int)image->soundtrack->songs->len; song++) {
-        ct_tick_load *slots = g_new0(ct_tick_load, ct_nes_count_slots(image->soundtrack, song));
-        g_ptr_array_add(loads->songs, slots);
-        loads->history_cycles[song] =
-            ct_nes_history_cycles(image, ct_soundtrack_song(image->soundtrack, song));
-        fine = measure_song(image, song, first, slots, diags) &&
-               (first == CT_NTSC || measure_song(image, song, CT_DENDY, slots, diags));
-    }
-    return fine;
+    loads->history_cycles = g_new0(int, songs);
+    for (int song = 0; song < songs; song++)
+        g_ptr_array_add(loads->songs, g_new0(ct_tick_load, ct_nes_count_slots(image->soundtrack, song)));
+    return (!ct_nes_image_mixes(image) || ct_nes_bound_mixer(image, &loads->mixer, diags)) &&
+           ct_run_jobs(songs, measure_regions, loads, diags);
 }
 
 void ct_tick_loads_clear(ct_tick_loads *loads) {

@@ -39,6 +39,7 @@ bool ct_nes_verify(const ct_nes_program *program, const ct_soundtrack *soundtrac
     machine->region = CT_NTSC; // the one in which a driver for all regions plays the timelines as they are
     ct_verifier v = {machine, diags,      (void *)cycles, CT_NES_FRAMES_AFTER, .check_track = check_track,
                      start,   check_frame};
+    v.runs_in_parallel = true;
     costs->stack_bytes = 0;
     return ct_verify_tracks(&v, 0, ct_soundtrack_tracks(soundtrack), costs);
 }
