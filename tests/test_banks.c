@@ -139,8 +139,8 @@ static void a_song_that_barely_fits_gives_up_the_quickest_code(void **state) {
     assert_true(volume->may_own_starts);
     int too_many_pages = (0x8000 - ct_nes_image_overhead(roomy) - ct_nes_bank_bytes(volume)) / 256 + 2;
     ct_nes_image tight;
-    assert_true(
-        ct_nes_image_plan(&tight, &game.soundtrack, too_many_pages * 256, NULL, &roomy->options, &diags));
+    assert_true(ct_nes_image_plan(&tight, &game.soundtrack, too_many_pages * 256, NULL, NULL, &roomy->options,
+                                  &diags));
     assert_false(ct_nes_image_bank(&tight, 0)->may_own_starts);
     assert_true(ct_nes_image_link(&tight, &diags));
     ct_nes_image_clear(&tight);

@@ -39,7 +39,8 @@ struct ct_nes_image {
     // Of ct_span: the ticks that a first try has left far over their aim, or NULL. It is only valid while
     // planning. A bank that has any of them gets all the space and code that flattening can use.
     const GArray *slow_spans;
-    bool defers; // starting a note writes nothing to the chip, so a voice may do it a tick early
+    ct_pack_memo *memo; // or NULL; likewise only valid while planning
+    bool defers;        // starting a note writes nothing to the chip, so a voice may do it a tick early
     int zero_page_budget;
     GHashTable *zero_page_gains; // see ct_place_variables; NULL until they have been measured
 
@@ -56,7 +57,8 @@ struct ct_nes_image {
 
 // Lowers and packs the soundtrack. Clear the image whether or not this succeeds.
 bool ct_nes_image_plan(ct_nes_image *image, const ct_soundtrack *soundtrack, int reserve,
-                       const GArray *slow_spans, const ct_build_options *options, ct_diags *diags);
+                       const GArray *slow_spans, ct_pack_memo *memo, const ct_build_options *options,
+                       ct_diags *diags);
 void ct_nes_image_clear(ct_nes_image *image);
 // An upper bound on the bytes that the driver needs besides the songs' banks and the samples.
 int ct_nes_image_overhead(const ct_nes_image *image);

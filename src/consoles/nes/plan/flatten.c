@@ -8,8 +8,11 @@
 //
 // The cycles are kept by slot: one for each frame of a song, and a last for the tick after its loop's jump.
 
+#include "base/parallel.h"
 #include "consoles/nes/run/verify.h"
 #include "pack/peaks.h"
+
+#include <stdatomic.h>
 
 enum { BUDGET = 1000, MAX_ROUNDS = 8 };
 // Each round aims this much lower than the last.
@@ -32,17 +35,28 @@ typedef struct {
     ct_diags *diags;
 } flattener;
 
-// Without `may_add_data`, this only changes when the lanes read ahead.
+typedef struct {
+    const flattener *flattener;
+    int budget;
+    bool may_add_data; // without it, only the frames in which the lanes read ahead change
+    atomic_bool has_changed;
+} bank_jobs;
+
+static bool flatten_bank(void *context, int number, G_GNUC_UNUSED ct_diags *diags) {
+    bank_jobs *jobs = context;
+    ct_nes_bank *bank = ct_nes_image_bank(jobs->flattener->image, number);
+    g_autofree const int **cycles = ct_cycles_of_spans(bank->spans, jobs->flattener->cycles);
+    if (jobs->may_add_data
+            ? ct_flatten_peaks(&bank->program, &bank->input, &bank->options, cycles, jobs->budget)
+            : ct_retime_lanes(&bank->program, &bank->input, &bank->options, cycles, jobs->budget))
+        jobs->has_changed = true;
+    return true;
+}
+
 static bool flatten_banks(const flattener *f, int budget, bool may_add_data) {
-    bool changed = false;
-    for (int number = 0; number < (int)f->image->banks->len; number++) {
-        ct_nes_bank *bank = ct_nes_image_bank(f->image, number);
-        g_autofree const int **cycles = ct_cycles_of_spans(bank->spans, f->cycles);
-        changed |= may_add_data
-                       ? ct_flatten_peaks(&bank->program, &bank->input, &bank->options, cycles, budget)
-                       : ct_retime_lanes(&bank->program, &bank->input, &bank->options, cycles, budget);
-    }
-    return changed;
+    bank_jobs jobs = {f, budget, may_add_data, false};
+    ct_run_jobs((int)f->image->banks->len, flatten_bank, &jobs, NULL);
+    return jobs.has_changed;
 }
 
 static bool flatten_round(void *context, int round) {
@@ -169,8 +183,10 @@ bool ct_nes_flatten(ct_build *build, ct_aims aims, int *excess, GArray *slow_spa
     if (!measure(&f) || (f.excess > 0 && flatten_banks(&f, BUDGET - MARGIN_CYCLES, false) && !measure(&f)))
         return false;
     f.is_settled = true;
+    bool is_limited = ct_max_cycles(&image->options) < G_MAXINT;
     if (!ct_flatten(&(ct_flattener){&f, image->options.progress, MAX_ROUNDS, flatten_round, measure,
-                                    .peak = &f.excess, .aim = &(int){0}, save_programs, restore_programs}))
+                                    .peak = &f.excess, .aim = &(int){0}, save_programs, restore_programs,
+                                    .gives_up_early = is_limited}))
         return false;
     *excess = f.excess;
     if (slow_spans)

@@ -316,7 +316,7 @@ static bool pack_notes(ct_nes_bank *bank, const ct_nes_image *image, int max_byt
         .least_frame_saving = shares_pools(bank, image) ? LEAST_FRAME_SAVING : 0,
         .max_bytes = is_slow && image->layout.song_bytes ? data_bytes - data_bytes / 2 : data_bytes,
         .progress = image->options.progress};
-    bool fits = ct_pack(&bank->program, &bank->input, &bank->options);
+    bool fits = ct_pack_once(image->memo, &bank->program, &bank->input, &bank->options);
     bank->options.max_bytes = data_bytes;
     int growth = TIED_BYTES + bank->program.bytes * TIED_PERCENTS[goal] / 100;
     bank->program.tied_bytes = is_slow ? data_bytes : bank->program.bytes + growth;

@@ -207,12 +207,14 @@ static bool plan_flat_game(ct_nes_image *image, const GArray *spans, int max_byt
 }
 
 bool ct_nes_image_plan(ct_nes_image *image, const ct_soundtrack *soundtrack, int reserve,
-                       const GArray *slow_spans, const ct_build_options *options, ct_diags *diags) {
+                       const GArray *slow_spans, ct_pack_memo *memo, const ct_build_options *options,
+                       ct_diags *diags) {
     *image = (ct_nes_image){.soundtrack = soundtrack,
                             .options = *options,
                             .banks = g_ptr_array_new_with_free_func(ct_nes_bank_free),
                             .reserve = reserve,
-                            .slow_spans = slow_spans};
+                            .slow_spans = slow_spans,
+                            .memo = memo};
     // Letting voices set their notes up a tick early lowers the peak, and raises the mean a little. But it
     // slows the notes that restart the hardware, which are the usual cause of a second try.
     // With an expansion chip so many notes start together that it always pays.

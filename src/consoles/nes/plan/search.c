@@ -34,8 +34,8 @@ static bool plan(ct_build *build, const ct_request *request, const GArray *slow_
     ct_diags_init(&ignored);
     int reserve = request->options.output == CT_OUTPUT_ROM ? ct_nes_rom_reserve(request->soundtrack) : 0;
     *build = ct_build_of(g_new0(ct_nes_image, 1));
-    if (ct_nes_image_plan(build->program, request->soundtrack, reserve, slow_spans, &request->options,
-                          request->is_optional ? &ignored : request->diags))
+    if (ct_nes_image_plan(build->program, request->soundtrack, reserve, slow_spans, request->memo,
+                          &request->options, request->is_optional ? &ignored : request->diags))
         return true;
     ct_nes_build_clear(build);
     return false;
@@ -73,13 +73,20 @@ static bool flatten_for_goal(ct_build *build, ct_goal goal, GArray *slow_spans, 
 
 // The bound has cycles that flattening does not count, such as a folder's page crossings. Where those bring
 // it over the limit, the aim is tightened by as much. At double speed, several ticks share the limit.
-static bool flatten_to_limit(ct_build *build, int limit, ct_diags *diags) {
+static bool flatten_to_limit(ct_build *build, const ct_request *request) {
     const ct_nes_image *image = build->program;
+    ct_diags *diags = request->diags;
+    int limit = request->aim_cycles;
     int ticks = ct_nes_image_varies_tempo(image) ? ct_nes_image_fastest_ticks(image) : 1;
     for (int tightenings = 0, aim = limit;; tightenings++) {
         int over_aim = 0;
-        if (!ct_nes_flatten(build, (ct_aims){.music = aim / ticks, .whole = aim}, &over_aim, NULL, diags) ||
-            !bound(build->program, &build->costs, diags))
+        if (!ct_nes_flatten(build, (ct_aims){.music = aim / ticks, .whole = aim}, &over_aim, NULL, diags))
+            return false;
+        if (request->needs_aim && ticks == 1 && aim + over_aim > limit) {
+            ct_nes_build_clear(build);
+            return true;
+        }
+        if (!bound(build->program, &build->costs, diags))
             return false;
         int excess = ct_worst_cycles(&build->costs) - limit;
         if (excess <= 0 || over_aim > 0 || tightenings == MAX_TIGHTENINGS)
@@ -126,10 +133,11 @@ static bool make_build(ct_build *build, const ct_request *request) {
     const ct_nes_image *image = build->program;
     for (int number = 0; number < (int)image->banks->len; number++)
         ct_nes_bank_suit_limit(ct_nes_image_bank(image, number), SHARINGS[request->driver]);
-    // A descent starts from the aims for speed, even if only a slower driver fits.
+    // A descent starts from the driver's own aims, and `size` has none.
+    ct_goal goal = request->options.goal == CT_FOR_SIZE ? CT_FOR_SPEED : request->options.goal;
     if (request->aim_cycles == CT_GOALS_AIM)
-        return flatten_for_goal(build, CT_FOR_SPEED, NULL, request->diags);
-    return flatten_to_limit(build, request->aim_cycles, request->diags);
+        return flatten_for_goal(build, goal, NULL, request->diags);
+    return flatten_to_limit(build, request);
 }
 
 // Banks of 8 KB suit the most mappers, and every assembler.
@@ -139,5 +147,5 @@ const ct_back_end ct_nes_back_end = {.build = make_build,
                                      .usual_bank_bytes = CT_MAPPER_WINDOW_BYTES,
                                      .drivers = DRIVERS,
                                      .driver_count = G_N_ELEMENTS(DRIVERS),
-
+                                     .first_driver = 2,
                                      .descends = true};

@@ -138,7 +138,8 @@ static bool pack(ct_sms_bank *bank, int max_bytes) {
                                    .stack_frames = STACK_FRAMES[goal],
                                    .max_bytes = max_bytes - other_bytes(bank),
                                    .progress = bank->image->options.progress};
-    bool fits = ct_pack(&n->program, &n->input, &n->options) && spell_out_first_notes(n);
+    bool fits =
+        ct_pack_once(bank->image->memo, &n->program, &n->input, &n->options) && spell_out_first_notes(n);
     bank->bytes = n->program.bytes + other_bytes(bank);
     if (fits)
         survey(bank);
