@@ -348,7 +348,8 @@ find_ramp:
 
 /* ct_fade: move the volume to a goal, by one step every so many frames.   In: D0.w the goal, D1.b the frames. */
         .if CT_WITH_VOLUME
-        routine fade
+        .globl ct_fade                  /* not by `routine`, since --prefix renames the variable `fade` */
+ct_fade:
         move.l 4(%sp),%d0
         move.l 8(%sp),%d1
         routine asm_fade

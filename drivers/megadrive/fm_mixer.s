@@ -304,8 +304,8 @@ open_dac:
         find_variables
         addq.b #1,locks(%a1)
         moveq #0,%d0
-        move.b cue(%a1),%d0
-        clr.b cue(%a1)
+        move.b last_cue(%a1),%d0
+        clr.b last_cue(%a1)
         move.l %d0,-(%sp)
         jbsr release
         move.l (%sp)+,%d0

@@ -31,7 +31,7 @@
         field fm_shared, 3              /* the LFO, the mode and the DAC's switch, as the chip has them */
         field noise_restarts, 1
         field tempo, 1
-        field cue, 1
+        field last_cue, 1
         field mutes, 2
         .if CT_LIKE_XGM2
         field fm_trim, 1                /* more attenuation for each chip, in its own steps */
@@ -64,7 +64,8 @@
 
 /* play_plainly: ct_update, while the mixer sleeps.   In: A1. */
 play_plainly:
-        movem.l %a2-%a3,-(%sp)
+        move.l %a2,-(%sp)
+        move.l %a3,-(%sp)
         movea.l %a1,%a3
         .if CT_PSG_LANES
         lea PSG,%a2
@@ -73,9 +74,8 @@ play_plainly:
         lea fm_buffer(%a3),%a0
         move.w fm_end+2(%a3),%d0
         sub.w %a0,%d0
-        movea.l %a0,%a2
         cmpi.w #4,%d0                   /* it has only the two pairs that choose a port */
-        jeq 2f
+        jeq 3f
         jbsr flush_bytes
 2:
         .if CT_HAS_DRUMS+CT_WITH_CUES
@@ -84,9 +84,12 @@ play_plainly:
         jbsr play_drum_and_cue
         .endif
 1:      jbsr read_fm_half
-        move.l %a2,fm_end(%a3)
-        movem.l (%sp)+,%a2-%a3
+        move.w %a2,fm_end+2(%a3)
+        movea.l (%sp)+,%a3
+        movea.l (%sp)+,%a2
         rts
+3:      movea.l %a0,%a2
+        jra 2b
 
 /* read_fm_half: read the FM lanes' next tick into the buffer.   In and out: A2.   Clobbers: D0, D1, A0, A1. */
 read_fm_half:
@@ -191,8 +194,8 @@ start_section_lane:
         clr.b (%a1)                     /* lane_depth */
         rts
 
-/* start_fm_song: the part of ct_play for an FM song. The next update silences the chips, the one after reads the
-   first tick of the song's prelude, and the third plays it.   In: A0 the song's header, A1.   Clobbers: D0, A0. */
+/* start_fm_song: the part of ct_play for an FM song. The next update silences the chips, and the one after
+   reads the first tick of the song's prelude.   In: A0 the song's header, A1.   Clobbers: D0, A0. */
 start_fm_song:
         move.l %a0,fm_track(%a1)
         move.l track_start(%a0),%d0
@@ -213,7 +216,7 @@ start_fm_song:
         moveq #1,%d0
         move.l %d0,fm_ticks_left(%a1)
         clr.w fm_pace(%a1)
-        clr.b cue(%a1)
+        clr.b last_cue(%a1)
         clr.b fm_is_idle(%a1)
         st fm_silences(%a1)
         st fm_awake(%a1)
@@ -224,7 +227,7 @@ play_drum_and_cue:
         lea fm_lanes(%a3),%a1
         move.b lane_cue(%a1),%d0
         jeq 1f
-        move.b %d0,cue(%a3)
+        move.b %d0,last_cue(%a3)
 1:      move.w lane_drum(%a1),%d0
         clr.l lane_drum(%a1)
         .if CT_HAS_DRUMS

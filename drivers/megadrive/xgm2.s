@@ -237,21 +237,20 @@ limit_volume:
 1:      lsl.w #8,%d0
         rts
 
-        .irp chip, FM, PSG
-        xgm2 set\chip\()Volume
+        .macro set_chip_volume place
         jbsr XGM2_loadDriver
         move.w 6(%sp),%d0
         jbsr limit_volume
-        .ifc \chip, FM
-        move.w %d0,xgm2_chosen
-        move.w %d0,xgm2_volumes
-        .else
-        move.w %d0,xgm2_chosen+2
-        move.w %d0,xgm2_volumes+2
-        .endif
+        move.w %d0,xgm2_chosen+\place
+        move.w %d0,xgm2_volumes+\place
         clr.w xgm2_frames
         jra send_volumes
-        .endr
+        .endm
+
+        xgm2 setFMVolume
+        set_chip_volume 0
+        xgm2 setPSGVolume
+        set_chip_volume 2
 
         xgm2 fadeIn
         jbsr XGM2_loadDriver

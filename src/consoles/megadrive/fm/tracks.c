@@ -77,7 +77,7 @@ static void split_effect(md_fm_track *effect, const ct_soundtrack *soundtrack, c
 
 // Calls cost time, so a busy song keeps only those that save many bytes.
 static md_packed pack_for(const md_score *score, ct_goal goal) {
-    enum { AIMED_CYCLES = 1400, THRIFTY_SAVING = 4, HIGHEST_SAVING = 16 };
+    enum { AIMED_CYCLES = 1270, THRIFTY_SAVING = 4, HIGHEST_SAVING = 16 };
     int saving = goal == CT_FOR_SPEED ? THRIFTY_SAVING : 1;
     md_packed packed = md_pack(score, saving);
     while (goal != CT_FOR_SIZE && !score->song->is_effect && packed.mean_cycles > AIMED_CYCLES &&
