@@ -165,8 +165,7 @@ static void what_cannot_play_is_named(void **state) {
     static const char *const cases[][2] = {
         {"pattern a \"m.wav\" time=0-0.05\nsong S\nplay a a\n", "line 3: this clip lasts 0.050 seconds"},
         {"pattern a \"m.wav\" time=0.5-2\nsong S\nplay a\n", "past the recording's 1.000 seconds"},
-        {"pattern a \"m.wav\" frames=00\nsong S\nplay a\n", "use time= instead"},
-        {"song S\nrows | tone0\n1 | C-4\n", "plays only effects"}};
+        {"pattern a \"m.wav\" frames=00\nsong S\nplay a\n", "use time= instead"}};
     write_music("m.wav", 1, RATE_HZ, 1);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_auto(game) g;

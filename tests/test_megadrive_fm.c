@@ -124,6 +124,13 @@ static void a_fade_takes_a_step_every_so_many_frames(void **state) {
     assert_int_equal(updates_until(&console, "ct_get_volume", false), 12);
 }
 
+static void a_song_for_the_psg_alone_plays(void **state) {
+    (void)state;
+    g_auto(game) g;
+    build_score(&g, "song S\nrows | tone0\n1 | C-4\n");
+    assert_int_equal(g.image->fm->lanes, 1 << MD_FM_LANES);
+}
+
 // The lanes' phrases make a repeat nearly free.
 static void a_song_ten_times_as_long_takes_few_more_bytes(void **state) {
     (void)state;
@@ -138,6 +145,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(random_soundtracks_play_through_a_game),
                                        cmocka_unit_test(a_cue_comes_in_its_frame_at_any_tempo),
                                        cmocka_unit_test(a_fade_takes_a_step_every_so_many_frames),
+                                       cmocka_unit_test(a_song_for_the_psg_alone_plays),
                                        cmocka_unit_test(a_song_ten_times_as_long_takes_few_more_bytes)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

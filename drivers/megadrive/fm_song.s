@@ -20,7 +20,7 @@
 
         field fm_track, 4               /* the header of the last song if that is an FM song, or 0 */
         field fm_section, 4             /* the next one */
-        field fm_ticks_left, 4          /* of this one */
+        field fm_ticks_left, 4          /* of this one, after the tick that has been read */
         field fm_is_due, 1              /* a tick's first half has been read */
         field fm_silences, 1            /* the next update is to silence the music */
         field fm_is_lost, 1             /* writes have been dropped, so every channel must be written again */
@@ -74,8 +74,9 @@ play_plainly:
         lea fm_buffer(%a3),%a0
         move.w fm_end+2(%a3),%d0
         sub.w %a0,%d0
+        movea.l %a0,%a2
         cmpi.w #4,%d0                   /* it has only the two pairs that choose a port */
-        jeq 3f
+        jeq 2f
         jbsr flush_bytes
 2:
         .if CT_HAS_DRUMS+CT_WITH_CUES
@@ -88,13 +89,11 @@ play_plainly:
         movea.l (%sp)+,%a3
         movea.l (%sp)+,%a2
         rts
-3:      movea.l %a0,%a2
-        jra 2b
 
 /* read_fm_half: read the FM lanes' next tick into the buffer.   In and out: A2.   Clobbers: D0, D1, A0, A1. */
 read_fm_half:
-        subq.l #1,fm_ticks_left(%a3)
-        jeq next_section
+        subq.w #1,fm_ticks_left+2(%a3)
+        jcs next_section
 poll_fm_lanes:
         move.w #SECOND_PORT,(%a2)+
         .irp lane, 0, 1, 2, 3, 4, 5
@@ -109,6 +108,8 @@ poll_fm_lanes:
 
 /* next_section: the rest of read_fm_half when a section is over. It starts the lanes on the next, or ends the song. */
 next_section:
+        subq.w #1,fm_ticks_left(%a3)    /* read_fm_half has counted only the low word */
+        jcc poll_fm_lanes
         movea.l fm_section(%a3),%a0
 1:      move.b (%a0)+,%d0
         jmi start_section
@@ -166,6 +167,7 @@ start_section:
         lsl.w #8,%d0
         move.b (%a0)+,%d0
         jbsr read_number
+        subq.l #1,%d1
         move.l %d1,fm_ticks_left(%a3)
         .irp lane, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9
         .if (CT_FM_LANES+64*CT_PSG_LANES)>>\lane&1
@@ -213,8 +215,7 @@ start_fm_song:
         .endr
         .endif
         move.l %a0,fm_section(%a1)
-        moveq #1,%d0
-        move.l %d0,fm_ticks_left(%a1)
+        clr.l fm_ticks_left(%a1)
         clr.w fm_pace(%a1)
         clr.b last_cue(%a1)
         clr.b fm_is_idle(%a1)

@@ -36,6 +36,7 @@ typedef struct {
     bool has_all_regions;       // the reported peak is to hold in both
     md_fm *fm;                  // NULL without any
     ct_soundtrack psg;          // the soundtrack again, with only the PSG's part of each effect that has FM
+    GPtrArray *psg_parts;       // owns those parts
     GArray *streams;            // of md_stream, by song
     double gain;                // that all the songs were given
     md_mixer mixer;             // `has_fm` is set before md_encode, and the rest by it

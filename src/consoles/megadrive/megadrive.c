@@ -82,11 +82,13 @@ static void split_off_psg_effects(md_image *image) {
     ct_diags_init(&ignored);
     image->psg = *soundtrack;
     image->psg.effects = g_ptr_array_new();
+    image->psg_parts = g_ptr_array_new_with_free_func((GDestroyNotify)ct_song_free);
     for (guint i = 0; i < soundtrack->effects->len; i++) {
         ct_song *effect = soundtrack->effects->pdata[i];
         if (ct_ym_is_in(effect)) {
             effect = ct_ym_copy_psg_part(effect);
             ct_psg_fit_track(effect, soundtrack->region, false, &ignored);
+            g_ptr_array_add(image->psg_parts, effect);
         }
         g_ptr_array_add(image->psg.effects, effect);
     }
@@ -129,9 +131,7 @@ static void clear(ct_build *build) {
     g_array_unref(image->streams);
     md_clear_link(image);
     g_clear_pointer(&image->fm, md_fm_free);
-    for (guint i = 0; i < image->psg.effects->len; i++)
-        if (image->psg.effects->pdata[i] != image->soundtrack->effects->pdata[i])
-            ct_song_free(image->psg.effects->pdata[i]);
+    g_ptr_array_unref(image->psg_parts);
     g_ptr_array_unref(image->psg.effects);
     g_clear_pointer(&build->program, g_free);
 }

@@ -250,7 +250,7 @@ static bool play_game(const md_image *image, ct_costs *costs, guint32 seed, ct_r
     *g = (game){ct_mix_check_new(seed, is_bounded ? costs : NULL),
                 image,
                 .region = region,
-                .effects = {image->fm, MD_USUAL_ORDER},
+                .effects = {.fm = image->fm, .order = MD_USUAL_ORDER},
                 .tempo = CT_TEMPO_NORMAL,
                 .read = SILENT};
     ct_psg_listener_init(&g->psg);

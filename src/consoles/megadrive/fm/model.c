@@ -5,11 +5,12 @@
 enum { WEAKEST = 255, NO_LANE = -1 };
 
 // The first free channel; else the last of the weakest, if that is no stronger.
-static int choose_lane(const md_fm_model *model, const int *order, int count, int priority, int taken) {
+static int choose_lane(const md_fm_model *model, const int *order, int count, int priority,
+                       const bool *taken) {
     int chosen = NO_LANE;
     for (int rank = 0; rank < count; rank++) {
         const md_fm_slot *slot = &model->slots[order[rank]];
-        if (taken >> order[rank] & 1)
+        if (taken[order[rank]])
             continue;
         if (!slot->effect)
             return order[rank];
@@ -23,7 +24,7 @@ static int choose_lane(const md_fm_model *model, const int *order, int count, in
 
 void md_fm_model_play_effect(md_fm_model *model, int track, int priority, bool has_dac) {
     const md_fm_track *effect = model->fm->tracks[track];
-    int taken = has_dac ? 0 : 1 << MD_DAC_LANE;
+    bool taken[MD_FM_LANES] = {[MD_DAC_LANE] = !has_dac};
     for (int i = 0; effect && i < effect->part_count; i++) {
         const md_fm_part *part = &effect->parts[i];
         int lane = part->is_fixed ? choose_lane(model, &part->lane, 1, priority, taken)
@@ -31,7 +32,7 @@ void md_fm_model_play_effect(md_fm_model *model, int track, int priority, bool h
         if (lane == NO_LANE)
             continue;
         const md_score *score = &effect->score;
-        taken |= 1 << lane;
+        taken[lane] = true;
         model->slots[lane] = (md_fm_slot){score->song,
                                           track,
                                           part->lane,
@@ -53,7 +54,7 @@ void md_fm_model_play_frame(md_fm_model *model, md_fm_owner owners[MD_FM_LANES])
         md_fm_slot *slot = &model->slots[lane];
         if (slot->elapsed == slot->frames)
             slot->effect = NULL;
-        owners[lane] = (md_fm_owner){slot->effect || slot->is_lent, NULL, md_lane_voice(slot->lane)};
+        owners[lane] = (md_fm_owner){NULL, md_lane_voice(slot->lane), slot->effect || slot->is_lent};
         slot->is_lent = slot->effect;
         if (!slot->effect)
             continue;

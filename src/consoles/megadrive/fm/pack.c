@@ -115,6 +115,7 @@ static call_group *group_of(const packer *p, int kind, int item) {
 
 // Plays so many events from an item as the driver would, and appends their tokens. Returns the deepest that
 // the stack gets. With `takes_shortcuts`, each call goes where its shortcut does.
+// NOLINTNEXTLINE(misc-no-recursion): it goes as deep as the calls nest, which is a handful.
 static int play(const packer *p, int kind, int item, int events, bool takes_shortcuts, GByteArray *tokens) {
     int depth = 0;
     while (events) {

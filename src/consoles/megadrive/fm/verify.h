@@ -23,9 +23,9 @@ typedef struct {
 
 // What a channel plays in a frame.
 typedef struct {
-    bool is_lent;
     const ct_cell *cells; // the effect's whole frame; NULL in the silent frame before the music comes back
     int voice;            // among those
+    bool is_lent;
 } md_fm_owner;
 
 // `has_dac` is false while a stream plays.
