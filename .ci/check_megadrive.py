@@ -12,11 +12,13 @@ from gate import hold
 
 sys.dont_write_bytecode = True
 sys.path.append(str(Path(__file__).resolve().parent.parent / "bench"))
-from megadrive_tools import SONGS, Figures, Samples, costs_in_a_game, dac_in_blastem, figures, read_wav, run
+from megadrive_tools import SONGS, Figures, costs_in_a_game, dac_in_blastem, dac_in_mame, figures, read_wav, run, runs_of
 
 CARTUNE, SHARED = Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve()
 CORPUS = SHARED / "corpus/pcm"
 GAME = Path(__file__).resolve().parent.parent / "examples/md-game"
+# A kind of file, its bits, the least mean signal-to-noise ratio, and the most mean bits a sample.
+QUALITIES = ((".dpcm", 4, 26.98, 4), (".gen", 4, 32.83, 4.115), (".gen", 3, 27.14, 2.775), (".gen", 2, 24.04, 2.104))
 FOLDER = tempfile.TemporaryDirectory()
 SCRATCH = Path(FOLDER.name)
 
@@ -25,26 +27,28 @@ def build(source: Path, name: str, *flags: str) -> Figures:
     return figures(CARTUNE, "build", source, "-o", SCRATCH / name, "--json", "-Wno-join", *flags)
 
 
-def judge(song: str, suffix: str) -> Figures:
+def judge(song: str, suffix: str, bits: int) -> Figures:
     """Returns the report, which the judge has confirmed."""
-    wav = CORPUS / f"20500/{song}.wav"
-    report = build(wav, song + suffix, "--verbatim")
-    heard = figures(SHARED / "judge/check_pcm.py", SCRATCH / (song + suffix), wav)
-    assert abs(heard["snr_db"] - report["snr_db"]) <= 0.011, (song, heard, report)
-    assert suffix == ".dpcm" or (abs(heard["rate_hz"] - 20500) < 20 and heard["longest_gap_samples"] <= 2), (song, heard)
-    return report
+    wav, name = CORPUS / f"20500/{song}.wav", f"{song}{bits}{suffix}"
+    report = build(wav, name, "--verbatim", "--bits", str(bits))
+    heard = figures(SHARED / "judge/check_pcm.py", SCRATCH / name, wav)
+    assert abs(heard["snr_db"] - report["snr_db"]) <= 0.011, (name, heard, report)
+    assert suffix == ".dpcm" or (abs(heard["rate_hz"] - 20500) < 20 and heard["longest_gap_samples"] <= 2), (name, heard)
+    return report | heard
 
 
-def hold_quality(suffix: str, reports: list[Figures], snr_db: float, bits_per_sample: float) -> bool:
-    measured = {"snr_db": round(sum(report["snr_db"] for report in reports) / len(reports), 2),
-                "bits_per_sample": max(report["bits_per_sample"] for report in reports)}
-    return hold(f"Mega Drive {suffix}", measured, {"bits_per_sample": bits_per_sample}, {"snr_db": snr_db})
+def hold_quality(pool: ThreadPoolExecutor, suffix: str, bits: int, snr_db: float, bits_per_sample: float) -> bool:
+    """The figures are means over the five songs."""
+    reports = list(pool.map(lambda song: judge(song, suffix, bits), SONGS))
+    measured = {key: round(sum(report[key] for report in reports) / len(reports), digits)
+                for key, digits in (("snr_db", 2), ("bits_per_sample", 3))}
+    return hold(f"Mega Drive {suffix} at {bits} bits", measured, {"bits_per_sample": bits_per_sample}, {"snr_db": snr_db})
 
 
 def hold_costs() -> bool:
     """The limits are the figures of docs/megadrive-performance.md, and the prices of the driver's page."""
     keys = ("peak_cycles", "mean_cycles", "driver_bytes", "data_bytes", "ram_bytes", "stack_bytes")
-    limits = {"with effects": (6363, 260, 3500, 1192, 118, 52), "alone": (3491, 166, 2946, 560, 90, 52)}
+    limits = {"with effects": (7035, 260, 4486, 686, 120, 52), "alone": (4163, 166, 3930, 54, 92, 52)}
     held = [hold(f"Mega Drive songs {name}", costs, most=dict(zip(keys, limits[name])))
             for name, costs in costs_in_a_game(CARTUNE, SHARED, SCRATCH).items()]
     fastest = build(CORPUS / "piano.flac", "fastest.gen", "--rate", "28074", "-Wno-rate")
@@ -58,10 +62,10 @@ def check_repeats() -> None:
 
 
 def speeds_in_mame(rom: Path, presses: list[str], moments: tuple[float, ...]) -> list[int]:
-    """How fast the DAC is written at each moment, in 32nds of the usual rate."""
-    log = run(SHARED / "judge/console_tap.py", rom, "3", *(f"--press={press}" for press in presses))
-    times = [float(line.split()[0]) for line in log.splitlines() if " 4001=" in line]
-    return [round(32 * sum(start <= time < start + 0.1 for time in times) / 2663) for start in moments]
+    """How fast the DAC is written at each moment, in 32nds of the usual rate; 0 if it only holds its level."""
+    times, levels = dac_in_mame(SHARED, rom, 3, *presses)
+    excerpts = [levels[(times >= start) & (times < start + 0.1)] for start in moments]
+    return [round(32 * len(excerpt) / 2663) if np.ptp(excerpt) else 0 for excerpt in excerpts]
 
 
 def check_buttons() -> None:
@@ -73,15 +77,10 @@ def check_buttons() -> None:
 
 
 def check_game() -> None:
-    """Start winds the example game's music down, and up again."""
+    """Start winds the example game's music down, and up again. It plays at 17,756 Hz, as the game has FM too."""
     run("make", "-s", "-C", GAME, f"CARTUNE={CARTUNE}", f"OUT={SCRATCH / 'game'}")
     playing, winding, stopped, again = speeds_in_mame(SCRATCH / "game/game.gen", ["1:Start", "2:Start"], (0.7, 1.2, 1.8, 2.8))
-    assert playing == again == 32 and 0 < winding < 32 and stopped == 0, (playing, winding, stopped, again)
-
-
-def runs_of(levels: Samples) -> tuple[Samples, Samples]:
-    starts = np.flatnonzero(np.diff(levels, prepend=levels[0] - 1))
-    return levels[starts], np.diff(starts, append=len(levels))
+    assert playing == again == 21 and 0 < winding < 21 and stopped == 0, (playing, winding, stopped, again)
 
 
 def check_mapper() -> None:
@@ -110,8 +109,7 @@ def main() -> None:
     with ThreadPoolExecutor(2) as pool:
         others = [pool.submit(check) for check in (check_mapper, check_repeats, check_buttons, check_game)]
         costs_hold = pool.submit(hold_costs)
-        held = [hold_quality(suffix, list(pool.map(judge, SONGS, [suffix] * len(SONGS))), snr_db, bits_per_sample)
-                for suffix, snr_db, bits_per_sample in ((".dpcm", 26.97, 4), (".gen", 31.64, 4.022))]
+        held = [hold_quality(pool, *limits) for limits in QUALITIES]
         for other in others:
             other.result()
     print("Mega Drive: the repeats, the buttons, the game and the mapper are right")

@@ -42,13 +42,14 @@ def quality() -> None:
         for peer in csv.DictReader((line for line in table if line[0] != "#"), delimiter="\t"):
             if peer["encoder"] in ("pcm2dpcm_aos1", "hq_best", "vit_sonar"):
                 print_row(peer["encoder"], *(peer[song] for song in SONGS), peer["mean_db"])
-    for suffix in (".dpcm", ".gen"):
+    for suffix, bits in ((".dpcm", "4"), (".gen", "4"), (".gen", "3"), (".gen", "2")):
         heard = []
         for wav in (CORPUS / f"20500/{song}.wav" for song in SONGS):
-            report = build(wav, "song" + suffix, "--verbatim")
+            report = build(wav, "song" + suffix, "--verbatim", "--bits", bits)
             heard.append(report | figures(SHARED / "judge/check_pcm.py", SCRATCH / ("song" + suffix), wav))
-        print_row(suffix, *(song["snr_db"] for song in heard), sum(song["snr_db"] for song in heard) / len(heard))
-        print({key: max(song.get(key, 0) for song in heard) for key in ("bits_per_sample", "longest_gap_samples")})
+        print_row(f"{suffix}, {bits} bits", *(song["snr_db"] for song in heard), sum(song["snr_db"] for song in heard) / len(heard))
+        print("mean bits", sum(song["bits_per_sample"] for song in heard) / len(heard),
+              "longest gap", max(song.get("longest_gap_samples", 0) for song in heard))
 
 
 def speed() -> None:

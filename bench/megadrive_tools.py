@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import tempfile
 import wave
@@ -51,10 +52,30 @@ def write_wav(path: Path, rate: int, samples: Samples, channels: int = 1, times:
             wav.writeframes(np.repeat(samples, channels).astype("<i2").tobytes())
 
 
-def dac_in_blastem(rom: Path, seconds: float, region: str = "U") -> Samples:
-    """The DAC's level, from -128, at each of the chip's own samples, with the sound test's heavy DMA on."""
+def runs_of(levels: Samples) -> tuple[Samples, Samples]:
+    """The level and the length of each stretch of equal levels."""
+    starts = np.flatnonzero(np.diff(levels, prepend=levels[0] - 1))
+    return levels[starts], np.diff(starts, append=len(levels))
+
+
+def dac_in_mame(shared: Path, rom: Path, seconds: int, *presses: str) -> tuple[NDArray[np.float64], Samples]:
+    """The time and the level, from -128, of each write to the DAC."""
+    log = run(shared / "judge/console_tap.py", rom, str(seconds), *(f"--press={press}" for press in presses))
+    times, levels, register = [], [], ""
+    for time, address, value in re.findall(r"(\S+) (400[0-3])=(..)", log):
+        if address in ("4000", "4002"):
+            register = address + value
+        elif register == "40002A":
+            times.append(float(time))
+            levels.append(int(value, 16) - 128)
+    return np.array(times), np.array(levels)
+
+
+def dac_in_blastem(rom: Path, seconds: float, region: str = "U", has_dma_switch: bool = True) -> Samples:
+    """The DAC's level, from -128, at each of the chip's own samples, with a sound test's heavy DMA on."""
     content = bytearray(rom.read_bytes())
-    content[DMA_SWITCH] = 1
+    if has_dma_switch:
+        content[DMA_SWITCH] = 1
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "test.gen").write_bytes(content)
         subprocess.run(["/usr/games/blastem", "-b", str(round(60 * seconds)), "-r", region, "-y", "test.gen"],
