@@ -31,10 +31,10 @@ static const struct {
     // player's labels have a stem too.
     [CT_SDAS] = {"(?|^ *(\\w+)(?::| *=(?!=))|^ *\\.macro (\\w+)|(?<!['\\w])(\\w+_)'|\\b(pl_|bank\\d+_))",
                  "__"},
-    // The FM player's macros make names from stems too, and from the name of a chip.
-    [CT_GAS] = {
-        "(?|^(\\w+):|^ *(?:\\.equ|\\.set|\\.macro|field) (\\w+)|\\b(fm_|psg_|lane_)|reader_start (\\w+)$)",
-        "__"}};
+    // The FM player's macros make names from stems too. Each chip's stem is that of its lanes.
+    [CT_GAS] = {"(?|^(\\w+):|^ *(?:\\.equ|\\.set|\\.macro|field) "
+                "(\\w+)|\\b(lane_|[a-z]+_(?=lanes\\b))|reader_start (\\w+)$)",
+                "__"}};
 
 typedef struct {
     const char *lower, *upper; // the prefix

@@ -51,7 +51,7 @@ static GHashTable *read_labels(GBytes *labels) {
     GHashTable *symbols = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_auto(GStrv) words = g_strsplit_set(g_bytes_get_data(labels, NULL), " \n", -1);
     for (char **word = words; word[0] && word[1] && word[2]; word += 3)
-        g_hash_table_insert(symbols, g_strdup(word[2] + 1),
+        g_hash_table_insert(symbols, g_strchomp(g_strdup(word[2] + 1)), // Windows ends a line with CR
                             GINT_TO_POINTER(g_ascii_strtoll(word[1], NULL, 16)));
     return symbols;
 }
