@@ -1,12 +1,17 @@
 #!/usr/bin/env node
-// Prints the figures in docs/studio.md. Usage: CARTUNE=build/cartune bench/studio.mjs SHARED
-// It needs `npm ci --prefix tests/studio`, and Chromium.
-import { readFileSync } from "node:fs";
+// Prints the figures in docs/studio.md. Usage: CARTUNE=build/cartune bench/studio.mjs SHARED [PATTERN]
+// It needs `npm ci --prefix tests/studio`, and Chromium. The pattern chooses rows by their names, such as "^key".
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
-import { launch, makeFolder, openPage, saveByRenaming, shows, startStudio } from "../tests/studio/rig.js";
+import { CARTUNE, EXAMPLES, launch, makeFolder, openPage, saveByRenaming, shows, startStudio } from "../tests/studio/rig.js";
 
 const SHARED = resolve(process.argv[2]);
-const [SAVES, TAPS] = [3, 11];
+const WANTED = new RegExp(process.argv[3] ?? "");
+const FM_SONG = "all_good_times.vgz";
+const [SAVES, TAPS, PAUSE_MS] = [3, 11, 1000];
+process.env.CARTUNE_CACHE = "off";
 
 // Runs in the page. Notes when each sound that follows a silence reaches the speakers, by the wall clock.
 function timeOnsets() {
@@ -52,8 +57,8 @@ async function withStudio(browser, files, inputs, work) {
     try {
         const folder = makeFolder(t, files);
         const page = await openPage(t, browser, await startStudio(t, folder, ...inputs), { prepare: timeOnsets });
-        page.setDefaultTimeout(180000); // a project of many songs is weighed part by part
-        await shows(page, "#costs", "By song");
+        page.setDefaultTimeout(600000); // for the first build of many songs
+        await shows(page, "#state", "Up to date");
         return await work(page, folder);
     } finally {
         for (const chore of chores) await chore();
@@ -65,25 +70,29 @@ function summary(times) {
     return `${Math.round(sorted[sorted.length >> 1])} | ${Math.round(sorted.at(-1))}`;
 }
 
-/** The song takes the place of a silent one in the project, so that its first sound tells when it has come. */
-function timeSaves(browser, path, track, others) {
-    const silent = `tune 1\n${path.endsWith("vgm") ? "console sms" : ""}\nsong Song\ntop:\nrows | noise\n100 | ---\njump top\n`;
-    const project = `tune 1\nsong Song "${basename(path)}" track=${track}\n`;
-    const rest = (others.length ? "option region ntsc\n" : "") + others.map(([other, number], at) => `song Other${at} "${other}" track=${number}\n`).join("");
-    return withStudio(browser, { [basename(path)]: readFileSync(path), "game.tune": project + rest }, ["game.tune"], async (page, folder) => {
+/**
+ * The song takes the place of a silent one in the project, so that its first sound tells when it has come. Its own file is
+ * saved too, so that it is imported anew. No save waits for the whole build before it, as a composer would not.
+ */
+function timeSaves(browser, console, [path, track], others = []) {
+    const top = `tune 1\nconsole ${console}\noption region ntsc\n${others.length ? "option bank-size 16K\n" : ""}`;
+    const rest = others.map(([other, number], at) => `song Other${at} "${other}" track=${number}\n`).join("");
+    const silent = `${top}song Song\ntop:\nrows | ${console === "md" ? "fm1" : "noise"}\n100 | ---\njump top\n${rest}`;
+    const project = `${top}song Song "${basename(path)}" track=${track}\n${rest}`;
+    return withStudio(browser, { [basename(path)]: readFileSync(path), "game.tune": project }, ["game.tune"], async (page, folder) => {
         const times = [];
         await page.keyboard.press("p");
         for (let save = 0; save < SAVES; save++) {
-            await page.evaluate(() => document.querySelector("#costs").replaceChildren());
-            saveByRenaming(join(folder, "game.tune"), silent + rest);
-            await shows(page, "#costs", "ROM");
+            saveByRenaming(join(folder, "game.tune"), silent);
+            await page.waitForFunction(() => window.isSilent?.(), null, { polling: 50 });
             let savedAt = 0;
             const heardAt = await onsetAfter(page, () => {
+                saveByRenaming(join(folder, basename(path)), readFileSync(path));
                 savedAt = performance.timeOrigin + performance.now();
-                saveByRenaming(join(folder, "game.tune"), project + rest);
+                saveByRenaming(join(folder, "game.tune"), project);
             });
             times.push(heardAt - savedAt);
-            await shows(page, "#state", "Up to date");
+            await page.waitForTimeout(PAUSE_MS);
         }
         return times;
     });
@@ -113,12 +122,32 @@ function benchmarkSongs(console) {
     return rows.map((row) => [join(SHARED, "corpus", console, row[heading.indexOf("input")]), row[heading.indexOf("track")] ?? 1]);
 }
 
+/** The median of the times of a report, in those of a game's folder. */
+function timeReport(path, track) {
+    const folder = mkdtempSync(join(tmpdir(), "cartune-bench-"));
+    const time = (output) => Array.from({ length: SAVES }, () => {
+        const start = performance.now();
+        execFileSync(CARTUNE, ["build", path, "-o", join(folder, output), ...track ? [`--track=${track}`] : []], { stdio: "ignore" });
+        return performance.now() - start;
+    }).sort((a, b) => a - b)[SAVES >> 1];
+    const [game, report] = [time("audio/"), time("report.html")];
+    rmSync(folder, { recursive: true });
+    return `${Math.round(game)} | ${Math.round(report)} | ${(report / game).toFixed(1)}`;
+}
+
+const [nes, sms] = [benchmarkSongs("nes"), benchmarkSongs("sms")];
+const fifty = Array.from({ length: 49 }, (_, number) => nes[1 + number % 7]);
+const [stream, fm] = [[join(SHARED, "corpus/pcm/rock.flac"), 1], [join(SHARED, "corpus/md", FM_SONG), 1]];
 const browser = await launch();
-console.log("| From a key to its effect | Median, ms | Most, ms |\n|---|---|---|");
-for (const example of ["nes", "sms", "md", "a2600"]) console.log(`| ${example} | ${summary(await timePads(browser, example))} |`);
-console.log("\n| From a save to its sound | Median, ms | Most, ms |\n|---|---|---|");
-const songs = benchmarkSongs("nes");
-for (const [path, track] of [...songs, ...benchmarkSongs("sms")])
-    console.log(`| ${basename(path)} ${track} | ${summary(await timeSaves(browser, path, track, []))} |`);
-console.log(`| One of the NES's, all in one project | ${summary(await timeSaves(browser, ...songs[0], songs.slice(1)))} |`);
+const pads = (example) => [`key: ${example}`, async () => summary(await timePads(browser, example))];
+const saves = (name, ...project) => [`save: ${name}`, async () => summary(await timeSaves(browser, ...project))];
+const named = ([path, track]) => `${basename(path)} ${track ?? ""}`;
+const rows = [
+    ...["nes", "sms", "md", "a2600"].map(pads),
+    ...nes.map((song) => saves(named(song), "nes", song)), ...sms.map((song) => saves(named(song), "sms", song)),
+    saves("one of 11", "nes", nes[0], nes.slice(1)), saves("one of 50", "nes", nes[0], fifty), saves("a stream", "md", stream), saves("an FM song", "md", fm),
+    ...[[join(EXAMPLES, "nes-game/game.tune")], [join(EXAMPLES, "marsh.tune")], ...nes, ...sms, stream, fm].map((song) => [`report: ${named(song)}`, () => timeReport(...song)]),
+];
+console.log("Keys and saves: the median and the most, in ms. Reports: a folder's time, the report's, and their ratio.");
+for (const [name, measure] of rows) if (WANTED.test(name)) console.log(`| ${name} | ${await measure()} |`);
 await browser.close();

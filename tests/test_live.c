@@ -110,7 +110,7 @@ static void a_seek_reaches_every_frame(void **state) {
         set_up(&r, c);
         for (int frame = 0; frame < ct_timeline_frames(&ct_soundtrack_song(&r.soundtrack, 0)->timeline);
              frame++) {
-            ct_live_seek(&r.live, 0, frame, NULL);
+            ct_live_seek(&r.live, 0, frame, CT_ANY_NODE, NULL);
             assert_int_equal((int)r.live.cursor.frame, frame);
             for (int more = 0; more < 12; more++)
                 expect_the_cursor_to_follow(&r);
@@ -172,7 +172,7 @@ static void the_noise_is_the_strongest_effects_while_that_lasts(const ct_target 
                "effect Zap\ntop:\nrows | tone0 | noise\n5 | A-3 | medium\n5 | E-4 | ---\njump top\n");
     expect_log(&r, 1, 1, "Strong took noise");
     expect_owners(&r, 2, "...1");
-    expect_log(&r, 0, 50, "Weak plays unheard: noise is held by Strong at priority 1");
+    expect_log(&r, 0, 50, "Weak plays unheard: noise is held by Strong at priority 3");
     expect_owners(&r, 8, "...1");
     expect_owners(&r, 22, "...0");
     expect_owners(&r, 2, "....");

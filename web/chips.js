@@ -1,18 +1,33 @@
 // Works with the server's descriptions of chips: notes, cells of a score, and presets. src/song/editor.h gives the
 // meaning of their fields.
-/** @import {Chip, Preset, Ramp, Timbre, Timing, Voice} from "./types.js" */
+/** @import {Chip, Patch, Preset, Ramp, Timbre, Timing, Voice} from "./types.js" */
 /** @import {Step} from "./effect.js" */
 import { clamp } from "./dom.js";
 import { noteName } from "./song.js";
 
 /**
  * What a voice does in one frame. The pitch is the chip's own number.
- * @typedef {{volume: number, pitch: number, timbre: number, restarts?: boolean}} Sound
+ * @typedef {{volume: number, pitch: number, timbre: number, restarts?: boolean, isReleased?: boolean}} Sound
  */
 
 const A3 = 45;
 // A range of pitches that goes beyond the first of these is drawn by octaves, down to the second.
 const [MOST_LINEAR_PITCH, LEAST_DRAWN_PITCH] = [32, 16];
+
+// A pitch with an exponent is drawn with its number below this share of the most, which leaves room for bends.
+const FULLEST_NUMBER = 0.63;
+
+/** A pitch as a number that goes with the frequency, or with the period. @param {Timbre} timbre @param {number} pitch */
+function unitsOf({ number_bits: bits }, pitch) {
+    return bits ? pitch % 2 ** bits * 2 ** (pitch >> bits) : pitch;
+}
+
+/** The inverse. @param {Timbre} timbre @param {number} units */
+function pitchOf({ number_bits: bits, max_pitch: high }, units) {
+    if (!bits) return Math.round(units);
+    const exponent = clamp(Math.ceil(Math.log2(units / (FULLEST_NUMBER * 2 ** bits))), 0, high >> bits);
+    return exponent * 2 ** bits + Math.round(units / 2 ** exponent);
+}
 
 /**
  * A sound's frequency, its nearest note, and by how many cents it is sharp of that; or null if it has no note.
@@ -22,7 +37,7 @@ export function nearestNote(chip, voice, sound, timing) {
     const timbre = voice.timbres[sound.timbre];
     if (!timbre.divider || sound.pitch < timbre.min_note_pitch) return null;
     const unitHz = (timing.clock || chip.clocks[timing.region]) / timbre.divider;
-    const units = sound.pitch + timbre.pitch_offset;
+    const units = unitsOf(timbre, sound.pitch) + timbre.pitch_offset;
     const hz = timbre.pitch_rises ? unitHz * units : unitHz / units;
     const exact = A3 + 12 * chip.octave_shift + 12 * Math.log2(hz / 440);
     if (exact < -0.5) return null;
@@ -31,18 +46,20 @@ export function nearestNote(chip, voice, sound, timing) {
 }
 
 /** How high a pitch sounds within its timbre's range, from 0 to 1. @param {Timbre} timbre @param {number} pitch */
-export function heightOf({ min_pitch: low, max_pitch: high, pitch_rises: rises }, pitch) {
+export function heightOf(timbre, pitch) {
+    const [low, high, units] = [timbre.min_pitch, timbre.max_pitch, pitch].map((each) => unitsOf(timbre, each));
     const belowTop = high > MOST_LINEAR_PITCH
-        ? Math.log(high / Math.max(pitch, LEAST_DRAWN_PITCH)) / Math.log(high / LEAST_DRAWN_PITCH)
-        : (high - pitch) / (high - low);
-    return rises ? 1 - belowTop : belowTop;
+        ? Math.log(high / Math.max(units, LEAST_DRAWN_PITCH)) / Math.log(high / LEAST_DRAWN_PITCH)
+        : (high - units) / (high - low);
+    return timbre.pitch_rises ? 1 - belowTop : belowTop;
 }
 
 /** The inverse of heightOf. @param {Timbre} timbre @param {number} height */
-export function pitchAt({ min_pitch: low, max_pitch: high, pitch_rises: rises }, height) {
-    const belowTop = rises ? 1 - height : height;
-    const pitch = high > MOST_LINEAR_PITCH ? high * (LEAST_DRAWN_PITCH / high) ** belowTop : high - belowTop * (high - low);
-    return clamp(Math.round(pitch), low, high);
+export function pitchAt(timbre, height) {
+    const [low, high] = [timbre.min_pitch, timbre.max_pitch].map((each) => unitsOf(timbre, each));
+    const belowTop = timbre.pitch_rises ? 1 - height : height;
+    const units = high > MOST_LINEAR_PITCH ? high * (LEAST_DRAWN_PITCH / high) ** belowTop : high - belowTop * (high - low);
+    return clamp(pitchOf(timbre, units), timbre.min_pitch, timbre.max_pitch);
 }
 
 /** What an empty lane starts with. @param {Voice} voice @returns {Sound} */
@@ -58,6 +75,21 @@ export function cellOf(voice, { volume, pitch, timbre }) {
     if (voice.timbre_setting) words.push(`${voice.timbre_setting}=${value ?? timbre}`);
     if (voice.each_step) words.push(voice.each_step);
     return words.join(" ");
+}
+
+/**
+ * One of a chip's voices, with an effect's own patches as further timbres.
+ * @param {Voice} voice @param {Patch[]} patches @param {string[]} names that a score gives them @returns {Voice}
+ */
+export function withPatches(voice, patches, names = []) {
+    const own = patches.map((patch, at) => ({ ...voice.timbres[0], name: `own patch ${at + 1}`, value: names[at], patch }));
+    return { ...voice, timbres: [...voice.timbres, ...own] };
+}
+
+/** A patch's definition, without the fields that are as usual. @param {Chip} chip @param {string} name @param {Patch} patch */
+export function patchLines(chip, name, patch) {
+    return (chip.patch_fields ?? []).map(({ name: group, fields }, at) => [group ? `  ${group}` : `patch ${name}`,
+        ...fields.flatMap((field, number) => (patch[at][number] === field.usual ? [] : `${field.name}=${patch[at][number]}`))].join(" "));
 }
 
 /** @param {Ramp} ramp @returns {Step[]} */

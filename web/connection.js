@@ -7,16 +7,19 @@
  * @property {(status: Status) => void} status
  * @property {(fired: Fired) => void} fired
  * @property {(result: {errors: string}) => void} previewed
+ * @property {(place: {song: number, frame: number}) => void} went the answer to "go"
  * @property {() => void} closed
  * @property {(playState: PlayState) => void} playState
  */
+
+export const STOPPED = "The studio does not answer; see whether it is still running.";
 
 /** @type {Worker} */
 let worker;
 // The usual hint, "interactive", lets Chromium hold back twice as much sound.
 const context = new AudioContext({ sampleRate: 48000, latencyHint: 0.005 });
 
-/** @param {"go" | "set" | "fire" | "preview" | "stop_effects"} what @param {Record<string, number | boolean | string>} details */
+/** @param {"go" | "play" | "set" | "fire" | "preview" | "stop_effects"} what @param {Record<string, number | boolean | string>} details */
 export function send(what, details = {}) {
     // A browser lets sound start only after the user has done something, and any command shows that.
     context.resume();
@@ -33,8 +36,10 @@ export async function connect(handlers) {
     const { port1, port2 } = new MessageChannel();
     speaker.port.postMessage(null, [port1]);
     worker.postMessage(null, [port2]);
-    speaker.port.onmessage = ({ data: [song, frame, node, isPlaying, cycles, intensity, ...effects] }) =>
-        handlers.playState({ song, frame, node, isPlaying: Boolean(isPlaying), cycles, intensity, effects });
+    speaker.port.onmessage = ({ data: [song, frame, node, isPlaying, cycles, waitingEntry, sections, fromNode, entry, intensity, ...effects] }) => {
+        const way = { node, sections, from_node: fromNode, entry, intensity };
+        handlers.playState({ song, frame, isPlaying: Boolean(isPlaying), cycles, waitingEntry, way, effects });
+    };
     speaker.connect(context.destination);
 }
 
@@ -43,7 +48,8 @@ export async function connect(handlers) {
  * @param {string} path @param {Record<string, string>} query @param {RequestInit} options
  */
 export async function ask(path, query = {}, options = {}) {
-    const response = await fetch(`${path}?${new URLSearchParams(query)}`, options);
+    const response = await fetch(`${path}?${new URLSearchParams(query)}`, options).catch(() => null);
+    if (!response) throw new Error(STOPPED);
     if (!response.ok) throw new Error(await response.text());
     return response;
 }

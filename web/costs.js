@@ -1,6 +1,6 @@
 // What a build costs, and how that has changed.
 /** @import {Build, Sizes} from "./types.js" */
-import { h, voiceColour } from "./dom.js";
+import { h, keysOf, voiceColour } from "./dom.js";
 
 /** @typedef {{build: Build, sizes: Sizes | null}} Costs */
 /** @typedef {{name: string, bytes: number | null, colour: string}} Bar its colour is CSS */
@@ -42,12 +42,14 @@ function charts({ build, sizes }) {
 /** @param {string} heading @param {Bar[]} bars @param {Bar[]} before */
 function barChart(heading, bars, before) {
     const longest = Math.max(1, ...bars.map((bar) => bar.bytes ?? 0));
-    const rows = bars.filter((bar) => bar.bytes !== 0).map(({ name, bytes, colour }) => {
+    const [keys, oldKeys] = [keysOf(bars), keysOf(before)];
+    const rows = bars.flatMap(({ name, bytes, colour }, at) => {
+        if (bytes === 0) return [];
         const bar = h("div", { class: "bar" });
         bar.style.width = `${100 * (bytes ?? 0) / longest}%`;
         bar.style.background = colour;
         return h("tr", {}, h("th", { scope: "row", title: name }, name), h("td", {}, bar),
-            h("td", { class: "number" }, change(bytes, before.find((old) => old.name === name)?.bytes), bytes === null ? "?" : count.format(bytes)));
+            h("td", { class: "number" }, change(bytes, before[oldKeys.indexOf(keys[at])]?.bytes), bytes === null ? "?" : count.format(bytes)));
     });
     return rows.length ? [h("table", { class: "bars" }, h("caption", {}, heading), h("tbody", {}, ...rows))] : [];
 }
@@ -61,7 +63,10 @@ export function showCosts(parent, now, before) {
     let note = "Songs and voices share data, so each is weighed alone and they do not add up.";
     if (!now.sizes) note = "Weighing the songs and the voices…";
     else if (snr && rate) note = `The stream has ${count.format(rate)} samples a second, and a signal-to-noise ratio of ${snr.toFixed(1)} dB.`;
-    parent.replaceChildren(h("div", { class: "tiles" }, ...tiles),
+    const errors = now.build.folder_errors;
+    const whose = errors ? h("p", { class: "problem" }, `These are a recording's costs, as the game's folder does not build:\n${errors}`)
+        : h("p", { class: "quiet" }, "As built into a game's folder.");
+    parent.replaceChildren(whose, h("div", { class: "tiles" }, ...tiles),
         h("div", { class: "chart-grid" }, ...charts(now).flatMap(([heading, bars], at) => barChart(heading, bars, before ? charts(before)[at][1] : []))),
         h("p", { class: "quiet" }, note));
 }

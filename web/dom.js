@@ -136,10 +136,12 @@ export function clamp(value, low, high) {
     return Math.max(low, Math.min(value, high));
 }
 
-/** @param {import("./types.js").Message[]} messages */
-export function messageItems(messages) {
-    return messages.map(({ where, text, warning }) =>
-        h("li", { class: warning ? "warning" : "error" }, h("b", {}, where || "cartune"), ` ${warning ? "warning" : "error"}: ${text}`));
+/**
+ * Gives each item a key that stays the same from one build to the next: its name, and how many before it have that too.
+ * @param {{name: string}[]} items
+ */
+export function keysOf(items) {
+    return items.map(({ name }, at) => `${items.slice(0, at).filter((other) => other.name === name).length} ${name}`);
 }
 
 /** @param {import("./types.js").Build} build */

@@ -1,10 +1,12 @@
 // An effect as the editor holds it, which is called a draft. This makes one from a built effect, and writes one as the
 // rows of a score.
 /** @import {Sound} from "./chips.js" */
-/** @import {Chip, Effect, Timing, Voice} from "./types.js" */
-import { cellOf } from "./chips.js";
+/** @import {Chip, Effect, Patch, Timing, Voice} from "./types.js" */
+import { cellOf, patchLines, withPatches } from "./chips.js";
 
 /** @typedef {Sound & {ticks: number}} Step */
+
+/** @typedef {{name: string, frame: number}} Label */
 
 /**
  * @typedef {object} Draft
@@ -14,10 +16,21 @@ import { cellOf } from "./chips.js";
  * @property {number | null} loopStart the frame that follows the last
  * @property {Step[][]} lanes the steps of each voice
  * @property {Timing} [timing] what its frames and pitches are for, if not NTSC
+ * @property {Patch[]} [patches] its own, which are the timbres after the chip's
+ * @property {Label[]} [labels] that other effects jump to
  */
 
-export const MOST_FRAMES = 1024;
+// A lane cannot be made longer than this. The server opens longer ones (src/studio/editable.c).
+export const MOST_FRAMES = 8192;
+export const OWN_PATCH = "own-";
 const NUMBERS_A_FRAME = 4;
+// What the last of those numbers may be, besides 0.
+const [RESTARTS, IS_RELEASED] = [1, 2];
+
+/** @param {Step[]} steps */
+export function lengthOf(steps) {
+    return steps.reduce((sum, { ticks }) => sum + ticks, 0);
+}
 
 /** @param {Step[]} steps @returns {Sound[]} */
 export function framesOf(steps) {
@@ -28,20 +41,20 @@ export function framesOf(steps) {
 export function stepsOf(frames) {
     /** @type {Step[]} */
     const steps = [];
-    for (const { volume, pitch, timbre, restarts = false } of frames) {
+    for (const { volume, pitch, timbre, restarts = false, isReleased = false } of frames) {
         const last = steps.at(-1);
-        if (last?.volume === volume && last.pitch === pitch && last.timbre === timbre && last.restarts === restarts) last.ticks++;
-        else steps.push({ ticks: 1, volume, pitch, timbre, restarts });
+        if (last?.volume === volume && last.pitch === pitch && last.timbre === timbre && last.restarts === restarts && last.isReleased === isReleased) last.ticks++;
+        else steps.push({ ticks: 1, volume, pitch, timbre, restarts, isReleased });
     }
     return steps;
 }
 
 /** Returns null for an effect that does more than the editor can say. @param {Effect} effect @param {Chip} chip @returns {Draft | null} */
-export function draftOf({ name, steps, loop_start: loopStart, timing, own_priority: priority }, chip) {
+export function draftOf({ name, steps, patches, loop_start: loopStart, timing, own_priority: priority }, chip) {
     if (!steps) return null;
     const sounds = chip.voices.map(({ timbres }, voice) => Array.from({ length: steps[0].length / NUMBERS_A_FRAME }, (_, frame) => {
-        const [volume, pitch, timbre, restarts] = steps[voice].slice(NUMBERS_A_FRAME * frame, NUMBERS_A_FRAME * (frame + 1));
-        return { volume, pitch: volume ? pitch : Math.max(pitch, timbres[timbre].min_pitch), timbre, restarts: restarts === 1 };
+        const [volume, pitch, timbre, key] = steps[voice].slice(NUMBERS_A_FRAME * frame, NUMBERS_A_FRAME * (frame + 1));
+        return { volume, pitch: volume ? pitch : Math.max(pitch, timbres[timbre].min_pitch), timbre, restarts: key === RESTARTS, isReleased: key === IS_RELEASED };
     }));
     const ends = sounds.map((lane) => lane.findLastIndex((sound) => sound.volume) + 1);
     const longest = ends.indexOf(Math.max(...ends));
@@ -50,23 +63,24 @@ export function draftOf({ name, steps, loop_start: loopStart, timing, own_priori
         const keepsSilence = voice === longest || (ends[voice] > 0 && loopStart !== null);
         return stepsOf(keepsSilence ? lane : lane.slice(0, ends[voice]));
     });
-    return { chip, name, lanes, loopStart, timing, priority: priority < 0 ? null : priority };
+    return { chip, name, lanes, patches, loopStart, timing, priority: priority < 0 ? null : priority };
 }
 
-/** A lane's cell for each frame. One that never restarts says nothing of restarts. @param {Voice} voice @param {Step[]} steps */
+/** A lane's cell for each frame. One that never restarts says nothing of restarts, and likewise for the key. @param {Voice} voice @param {Step[]} steps */
 function cellsOf(voice, steps) {
     const restartOff = steps.some((step) => step.restarts) ? voice.restart_off : null;
+    const releaseOff = steps.some((step) => step.isReleased) ? voice.release_off : null;
     return framesOf(steps).map((sound) => {
-        const restart = sound.restarts ? voice.restart_on : restartOff;
-        return sound.volume ? `${cellOf(voice, sound)} ${restart ?? ""}`.trimEnd() : "---";
+        const words = [cellOf(voice, sound), sound.isReleased ? voice.release_on : releaseOff, sound.restarts ? voice.restart_on : restartOff];
+        return sound.volume ? words.filter(Boolean).join(" ") : "---";
     });
 }
 
-/** The voices that sound, and their cells in each frame. @param {Draft} draft */
-function tabulate({ chip, lanes }) {
+/** The voices that sound, and their cells in each frame. @param {Draft} draft @param {string[]} patchNames */
+function tabulate({ chip, lanes, patches = [] }, patchNames) {
     const used = [...lanes.keys()].filter((voice) => lanes[voice].some((step) => step.volume));
     const voices = used.length ? used : [0];
-    const columns = voices.map((voice) => cellsOf(chip.voices[voice], lanes[voice]));
+    const columns = voices.map((voice) => cellsOf(withPatches(chip.voices[voice], patches, patchNames), lanes[voice]));
     const frames = Math.max(1, ...columns.map((cells) => cells.length));
     return {
         voices: voices.map((voice) => chip.voices[voice]),
@@ -92,33 +106,58 @@ export function spellName(name) {
     return /^[A-Za-z]\w*$/.test(name) ? name : `"${name.replaceAll('"', '""')}"`;
 }
 
+/** Tries a stem, and then the stem with a number. @param {string} stem @param {string[]} taken in lower case */
+function freeName(stem, taken) {
+    for (let number = 1; ; number++) {
+        const name = number > 1 ? `${stem}-${number}` : stem;
+        if (!taken.includes(name)) return name;
+    }
+}
+
+/** A name for each of the effect's own patches, or "" for one that no step plays. @param {Draft} draft @param {string[]} taken */
+function namePatches({ chip, name, lanes, patches = [] }, taken) {
+    const stem = OWN_PATCH + (name.toLowerCase().match(/[a-z0-9]+/g)?.join("-") ?? "patch");
+    /** @type {string[]} */
+    const names = [];
+    for (const at of patches.keys()) {
+        const isPlayed = lanes.some((steps, voice) => steps.some(({ volume, timbre }) => volume && timbre === chip.voices[voice].timbres.length + at));
+        names.push(isPlayed ? freeName(stem, [...taken, ...names]) : "");
+    }
+    return names;
+}
+
 /**
+ * The effect's definition, and after it those of its own patches.
  * A row starts in each frame in which any cell changes, and leaves the others empty. Durations are in ticks, so that
  * the file's speed and tempo do not bear on them.
  * @param {Draft} draft @param {string[]} inherited the keywords of the statements at the top of the file
+ * @param {string[]} takenNames of the file's other patches, in lower case
  */
-export function effectLines(draft, inherited = []) {
-    const { voices, rows } = tabulate(draft);
+export function effectLines(draft, inherited = [], takenNames = []) {
+    const patchNames = namePatches(draft, takenNames);
+    const { voices, rows } = tabulate(draft, patchNames);
     const names = voices.map((voice) => voice.column);
     const widths = names.map((name, column) => Math.max(name.length, ...rows.map((cells) => cells[column].length)));
     const line = (/** @type {string} */ first, /** @type {string[]} */ cells) =>
         [first.padStart(6), ...cells.map((cell, column) => cell.padEnd(widths[column]))].join(" | ").trimEnd();
-    const loopStart = draft.loopStart === null ? -1 : Math.min(draft.loopStart, rows.length - 1);
+    const kept = draft.labels ?? [];
+    const loop = draft.loopStart === null ? [] : [{ name: freeName("again", kept.map(({ name }) => name.toLowerCase())), frame: draft.loopStart }];
+    const labelsAt = (/** @type {number} */ at) => [...kept, ...loop].filter(({ frame }) => Math.min(frame, rows.length - 1) === at);
     const isHeld = (/** @type {number} */ frame, /** @type {number} */ column) => {
         const { restart_on: on, restart_off: off } = voices[column];
         const lastsOneFrame = on && !off && rows[frame][column].endsWith(` ${on}`);
-        return frame > 0 && frame !== loopStart && rows[frame][column] === rows[frame - 1][column] && !lastsOneFrame;
+        return frame > 0 && !labelsAt(frame).length && rows[frame][column] === rows[frame - 1][column] && !lastsOneFrame;
     };
     const starts = [...rows.keys()].filter((frame) => !names.every((_, column) => isHeld(frame, column)));
     const lines = [`effect ${spellName(draft.name)}${draft.priority === null ? "" : ` priority=${draft.priority}`}`, ...timingLines(draft, inherited)];
     starts.forEach((frame, at) => {
-        if (frame === loopStart) lines.push("again:");
-        if (frame === 0 || frame === loopStart) lines.push(line("rows", names));
+        lines.push(...labelsAt(frame).map(({ name }) => `${name}:`));
+        if (frame === 0 || labelsAt(frame).length) lines.push(line("rows", names));
         const ticks = (starts[at + 1] ?? rows.length) - frame;
         lines.push(line(`${ticks}t`, rows[frame].map((cell, column) => (isHeld(frame, column) ? "" : cell))));
     });
-    if (loopStart >= 0) lines.push("  jump again");
-    return lines;
+    return [...lines, ...loop.map(({ name }) => `  jump ${name}`),
+        ...(draft.patches ?? []).flatMap((patch, at) => (patchNames[at] ? patchLines(draft.chip, patchNames[at], patch) : []))];
 }
 
 /** @param {string} console @param {string[]} lines */

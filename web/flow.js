@@ -1,5 +1,5 @@
 // Draws how a song branches, and lights the path that it is on.
-/** @import {Flow, FlowNode, Song} from "./types.js" */
+/** @import {Flow, FlowNode, Song, Way} from "./types.js" */
 import { svg } from "./dom.js";
 import { placeAt } from "./song.js";
 
@@ -61,11 +61,12 @@ function wordsFor(song, { kind, value }) {
 export class FlowChart {
     /** @type {Map<string, Element>} nodes by their number, and edges by those of both ends */
     shapes = new Map();
-    /** @type {FlowNode[]} */
-    nodes = [];
+    /** @type {Flow | null} */
+    flow = null;
     /** @type {string[][]} what led to each of the last sections */
     trail = [];
-    current = -1;
+    /** @type {Way | null} */
+    current = null;
 
     /** @param {HTMLElement} parent */
     constructor(parent) {
@@ -76,14 +77,14 @@ export class FlowChart {
     show(song) {
         const flow = song?.flow;
         this.shapes.clear();
-        [this.nodes, this.trail, this.current] = [flow?.nodes ?? [], [], -1];
+        [this.flow, this.trail, this.current] = [flow ?? null, [], null];
         this.parent.replaceChildren();
         if (!song || !flow) return;
         const { places, width, height } = layOut(flow);
         for (const [number, from] of places) {
             const { kind, next } = flow.nodes[number];
             next.forEach((to, way) => this.shapes.set(`${number}>${to}`,
-                svg("path", { class: kind === "intensity" && !way ? "way below" : "way", d: curve(from, places.get(to) ?? from) })));
+                svg("path", { "data-way": `${number}>${to}`, class: kind === "intensity" && !way ? "way below" : "way", d: curve(from, places.get(to) ?? from) })));
         }
         for (const [number, { x, y }] of places) {
             const node = flow.nodes[number];
@@ -97,29 +98,38 @@ export class FlowChart {
     }
 
     /**
-     * The shapes on a path from one section to the next. The server says only which section plays, so this searches
-     * breadth first through the decisions, and prefers the branch that the intensity takes.
-     * @param {number} from @param {number} to @param {number} intensity
+     * The shapes on the way to a section. The server says where that began and at what intensity, so only the random
+     * choices are left to search through, breadth first.
+     * @param {Flow} flow @param {Way} way
      */
-    pathBetween(from, to, intensity) {
-        const ways = new Map([[from, /** @type {string[]} */ ([])]]);
-        for (const [number, way] of ways) {
-            const { kind, value, next } = this.nodes[number];
-            for (const after of kind === "intensity" && intensity >= value ? next.toReversed() : next) {
-                const longer = [...way, `${number}>${after}`, String(after)];
-                if (after === to) return longer;
-                if (!ways.has(after) && this.nodes[after].next.length > 1) ways.set(after, longer);
-            }
+    shapesOn({ nodes, entries }, { node, from_node: from, entry, intensity }) {
+        const goesOn = entry < 0 && nodes[from]?.kind === "play";
+        const first = goesOn ? nodes[from].next[0] : entries[entry]?.node ?? 0;
+        const paths = new Map([[first, [...goesOn ? [`${from}>${first}`] : [], String(first)]]]);
+        for (const [number, path] of paths) {
+            const { kind, value, next } = nodes[number];
+            if (number === node) return path;
+            if (next.length < 2) continue;
+            for (const after of kind === "intensity" ? [next[intensity >= value ? 1 : 0]] : next)
+                if (!paths.has(after)) paths.set(after, [...path, `${number}>${after}`, String(after)]);
         }
-        return [String(to)];
+        return [String(node)];
     }
 
-    /** @param {number} node the one that is playing, or -1 @param {number} intensity */
-    light(node, intensity) {
-        if (node === this.current || node >= this.nodes.length) return;
-        const way = node < 0 ? [] : this.pathBetween(Math.max(this.current, 0), node, intensity);
-        this.trail = node < 0 ? [] : [...this.trail, way].slice(-TRAIL_SECTIONS);
-        this.current = node;
+    /** Fades the other sections. @param {number[]} nodes */
+    markHeard(nodes) {
+        this.flow?.nodes.forEach(({ kind }, number) => this.shapes.get(String(number))?.classList.toggle("unheard", kind === "play" && !nodes.includes(number)));
+    }
+
+    /** @param {Way} way its node is -1 while none plays */
+    light(way) {
+        const { node, sections } = way;
+        const last = this.current;
+        if (!this.flow || node >= this.flow.nodes.length || (node === last?.node && sections === last.sections)) return;
+        // After a seek or a restart, the sections before are not those that have been heard.
+        const before = last && sections > last.sections ? this.trail : [];
+        this.trail = node < 0 ? [] : [...before, this.shapesOn(this.flow, way)].slice(-TRAIL_SECTIONS);
+        this.current = way;
         const lit = new Set(this.trail.flat());
         for (const [key, shape] of this.shapes) {
             shape.classList.toggle("lit", lit.has(key));

@@ -1,6 +1,7 @@
 // What a game would do while the music plays: fire effects, set the intensity and ask for entries.
-/** @import {Build, Fired, PlayState, Song} from "./types.js" */
-import { byId, clamp, field, h, refill } from "./dom.js";
+/** @import {Build, Fired, Message, PlayState, Song} from "./types.js" */
+import { byId, clamp, field, h, keysOf, refill, setText } from "./dom.js";
+import { warningMark, warningsOf } from "./messages.js";
 import { FlowChart } from "./flow.js";
 import { send } from "./connection.js";
 
@@ -10,15 +11,21 @@ const LOG_LINES = 4;
 /** @param {Build} build */
 function priorityRule(build) {
     if (!build.effects.length) return "There are no effects yet. Make one below, or give a file with --sfx.";
-    if (build.fixed_priorities) return "This driver has its priorities built in. A pad takes a free channel if there is one.";
-    return `The ${build.lower_wins ? "lower" : "higher"} priority number wins. Try others here; the files stay as they are.`;
+    if (build.effects[0].priority < 0) return "This build has no priorities, so any effect replaces any other. A pad takes a free channel if there is one.";
+    if (build.fixed_priorities) return "The higher priority number wins, and these are built in. A pad takes a free channel if there is one.";
+    const rule = build.lower_wins ? "The lower priority number wins, and an effect's rises by 1 in each frame that it plays." : "The higher priority number wins.";
+    return `${rule} Try others here; the files stay as they are.`;
 }
 
 export class GameControls {
     /** @type {Build | null} */
     build = null;
-    /** @type {Map<string, number>} priorities that are being tried, by the effect's name */
+    /** @type {Map<string, number>} priorities that are being tried, by the effect's key */
     priorities = new Map();
+    /** @type {string[]} */
+    keys = [];
+    /** @type {string[]} of the song that is shown */
+    entries = [];
     chart = new FlowChart(byId("flow"));
 
     constructor() {
@@ -28,7 +35,10 @@ export class GameControls {
 
     /** @param {Build} build @param {boolean} isNew */
     show(build, isNew) {
-        this.build = build;
+        const keys = keysOf(build.effects);
+        // A priority that has been saved since takes the place of the one that was being tried.
+        this.keys.forEach((key, old) => this.build?.effects[old].priority === build.effects[keys.indexOf(key)]?.priority || this.priorities.delete(key));
+        [this.build, this.keys] = [build, keys];
         if (isNew) {
             this.priorities.clear();
             byId("log").replaceChildren();
@@ -45,10 +55,11 @@ export class GameControls {
      */
     makePad(build, number) {
         const { name, priority } = build.effects[number];
+        const key = this.keys[number];
         const input = h("input", {
-            type: "number", min: 0, max: 255, value: this.priorities.get(name) ?? priority, disabled: build.fixed_priorities,
+            type: "number", min: 0, max: 255, value: this.priorities.get(key) ?? priority, disabled: build.fixed_priorities,
             "aria-label": `Priority of ${name}`,
-            input: () => input.value ? this.priorities.set(name, clamp(Math.round(input.valueAsNumber), 0, 255)) : this.priorities.delete(name),
+            input: () => input.value ? this.priorities.set(key, clamp(Math.round(input.valueAsNumber), 0, 255)) : this.priorities.delete(key),
         });
         return h("div", { class: "pad" },
             h("button", {
@@ -56,13 +67,26 @@ export class GameControls {
                 pointerdown: (/** @type {PointerEvent} */ event) => event.button === 0 && this.fire(number),
                 click: (/** @type {MouseEvent} */ event) => event.detail === 0 && this.fire(number),
             }, number < PAD_KEYS.length && h("kbd", { "aria-hidden": "true" }, PAD_KEYS[number]), h("span", {}, name)),
-            h("label", { class: "quiet" }, "priority", input));
+            priority >= 0 && h("label", { class: "quiet" }, "priority", input), h("span", { class: "mark" }));
+    }
+
+    /** @param {Message[]} messages */
+    showWarnings(messages) {
+        byId("pads").querySelectorAll(".mark").forEach((mark, number) => {
+            const name = this.build?.effects[number].name ?? "";
+            refill(mark, [warningMark(name, warningsOf(messages, true, number), () => this.point(number)) ?? ""]);
+        });
+    }
+
+    /** Takes the user to a pad, and plays it. @param {number} effect */
+    point(effect) {
+        byId("pads").children[effect]?.querySelector("button")?.focus();
+        this.fire(effect);
     }
 
     /** @param {number} effect */
     fire(effect) {
-        const name = this.build?.effects[effect]?.name;
-        if (name !== undefined) send("fire", { effect, priority: this.priorities.get(name) ?? -1 });
+        if (effect < this.keys.length) send("fire", { effect, priority: this.priorities.get(this.keys[effect]) ?? -1 });
     }
 
     /** @param {Fired} fired */
@@ -85,14 +109,16 @@ export class GameControls {
         byId("flow-card").hidden = !flow;
         byId("intensity-control").hidden = !levels.length;
         field("intensity").max = String(Math.max(field("intensity").valueAsNumber, ...levels));
-        refill(byId("entries"), flow?.entries.map(({ name }, entry) =>
-            h("button", { click: () => send("set", { entry }) }, `Go to ${name}`)) ?? []);
+        this.entries = flow?.entries.map(({ name }) => name) ?? [];
+        refill(byId("entries"), this.entries.map((name, entry) => h("button", { click: () => send("set", { entry }) }, `Go to ${name}`)));
         this.chart.show(song);
     }
 
     /** @param {PlayState} playState */
-    follow({ node, intensity, effects }) {
-        this.chart.light(node, intensity);
+    follow({ way, waitingEntry, effects }) {
+        this.chart.light(way);
+        setText(byId("waiting"), waitingEntry in this.entries ? `Goes to ${this.entries[waitingEntry]} when this section ends` : "");
+        [...byId("entries").children].forEach((button, entry) => button.classList.toggle("waiting", entry === waitingEntry));
         [...byId("pads").children].forEach((pad, effect) => pad.classList.toggle("sounding", effects.includes(effect)));
     }
 }

@@ -1,7 +1,8 @@
-// Opening examples and dropped files, the build's messages, and downloads.
+// Opening examples and dropped files, the project's state, and downloads.
 /** @import {Setup, Status} from "./types.js" */
-import { byId, field, h, messageItems, refill } from "./dom.js";
+import { byId, field, h, refill } from "./dom.js";
 import { ask } from "./connection.js";
+import { listFiles, sendFiles } from "./drop.js";
 
 const STATES = { building: "Building…", built: "Up to date", broken: "Cannot build", closed: "The studio has stopped" };
 
@@ -22,13 +23,25 @@ async function attempt(work) {
     }
 }
 
-/** A file that a dropped score names is only there to be imported. @param {File[]} files */
-async function sendFiles(files) {
-    const scores = await Promise.all(files.map((file) => (/\.tune$/i.test(file.name) ? file.text() : "")));
-    const imported = files.map(({ name }, at) => scores.some((text, other) => other !== at && text.includes(`"${name}"`)));
-    const form = new FormData();
-    files.forEach((file, at) => form.append(imported[at] && imported.includes(false) ? "imported" : "input", file));
-    await ask("drop", {}, { method: "POST", body: form });
+/** @param {string} text "" hides the bar @param {number} [share] if that is known */
+function showProgress(text, share) {
+    byId("progress").hidden = !text;
+    byId("progress-text").textContent = text;
+    if (share === undefined) byId("progress-bar").removeAttribute("value");
+    else byId("progress-bar").setAttribute("value", String(share));
+}
+
+/** @param {FileSystemEntry[]} entries @param {File[]} files that have no entries @param {Setup["drops"]} rules */
+async function openFiles(entries, files, rules) {
+    try {
+        showProgress("Reading the files…");
+        const listed = await listFiles(entries, (count) => showProgress(`Reading the files… ${count}`));
+        const leftOut = await sendFiles([...listed, ...files.map((file) => ({ path: file.name, file }))], rules,
+            (share) => (share < 1 ? showProgress("Copying the files…", share) : showProgress("Importing the files…")));
+        if (leftOut.length) byId("trouble").append(h("li", { class: "warning" }, `Left out, as cartune does not know them as music: ${leftOut.join(", ")}`));
+    } finally {
+        showProgress("");
+    }
 }
 
 /** @param {keyof STATES} state @param {boolean} hasBuild */
@@ -43,11 +56,10 @@ export function showProject(status, song) {
     byId("open-own").hidden = !status.has_own;
     byId("unwatched").hidden = !status.has_own || status.opened === "own";
     field("open").value = status.opened;
-    const items = messageItems(status.messages);
-    if (items.map((item) => item.textContent).join("") !== byId("messages").textContent) byId("messages").replaceChildren(...items);
     const fetchOutput = (/** @type {string} */ ending) => attempt(async () => {
         byId("download-label").textContent = "Making it…";
         const response = await ask("download", { ending, song: String(song()) }, { method: "POST" })
+            .catch(({ message }) => Promise.reject(new Error(`Cannot make that download.\n${message}`)))
             .finally(() => (byId("download-label").textContent = "Download"));
         download(decodeURIComponent(response.headers.get("File-Name") ?? ""), await response.blob());
     });
@@ -56,8 +68,8 @@ export function showProject(status, song) {
     refill(byId("downloads"), buttons.length ? buttons : [h("p", { class: "quiet" }, "Outputs are here once the project builds.")]);
 }
 
-/** Fills the menu of examples, and listens for a choice there and for files. @param {Setup["examples"]} examples */
-export function setUpOpening(examples) {
+/** Fills the menu of examples, and listens for a choice there and for files. @param {Setup} setup */
+export function setUpOpening({ examples, drops }) {
     byId("open").append(...examples.map(({ name, title }) => h("option", { value: name }, `Example: ${title}`)));
     const open = (/** @type {string} */ name) => attempt(() => ask("open", { name }, { method: "POST" }));
     field("open").addEventListener("change", () => open(field("open").value));
@@ -66,7 +78,7 @@ export function setUpOpening(examples) {
     field("files").addEventListener("change", () => {
         const files = [...field("files").files ?? []];
         field("files").value = "";
-        if (files.length) attempt(() => sendFiles(files));
+        if (files.length) attempt(() => openFiles([], files, drops));
     });
     addEventListener("dragover", (event) => {
         event.preventDefault();
@@ -74,10 +86,12 @@ export function setUpOpening(examples) {
     });
     addEventListener("dragleave", (event) => document.body.classList.toggle("dropping", event.relatedTarget !== null));
     addEventListener("drop", (event) => {
-        const files = [...event.dataTransfer?.files ?? []];
+        const items = [...event.dataTransfer?.items ?? []].filter(({ kind }) => kind === "file");
+        const entries = items.flatMap((item) => item.webkitGetAsEntry() ?? []);
+        const files = items.flatMap((item) => (item.webkitGetAsEntry() ? [] : item.getAsFile() ?? []));
         event.preventDefault();
         document.body.classList.remove("dropping");
-        if (files.length) attempt(() => sendFiles(files));
+        if (items.length) attempt(() => openFiles(entries, files, drops));
     });
     addEventListener("click", (event) => {
         if (!event.composedPath().includes(byId("download"))) byId("download").removeAttribute("open");

@@ -67,7 +67,7 @@ export class Sketch {
         const { voice, frames, number } = this.lane.read();
         const { ctx, width, height } = clearCanvas(this.canvas);
         // There is a quarter more room than the lane fills, but the scale must not change during a stroke.
-        if (!this.pointer) this.columns = clamp(Math.ceil(frames.length * 1.25 / 16) * 16, FEWEST_COLUMNS, MOST_FRAMES);
+        if (!this.pointer) this.columns = clamp(Math.ceil(frames.length * 1.25 / 16) * 16, FEWEST_COLUMNS, Math.max(MOST_FRAMES, frames.length));
         const column = width / this.columns;
         ctx.fillStyle = colour("band");
         ctx.fillRect(frames.length * column, 0, width, height);

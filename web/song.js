@@ -4,9 +4,9 @@
 /** In place of a frame. A song that branches need not start at its first. */
 export const FROM_START = -1;
 
-/** @param {number} seconds */
+/** To the nearest tenth, as on the command line. @param {number} seconds */
 export function clock(seconds) {
-    const tenths = Math.floor(seconds * 10);
+    const tenths = Math.round(seconds * 10);
     return `${Math.floor(tenths / 600)}:${((tenths % 600) / 10).toFixed(1).padStart(4, "0")}`;
 }
 

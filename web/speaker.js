@@ -2,12 +2,12 @@
 // header that says where the song is, which goes to the page once the block has been heard.
 
 // As in src/studio/socket.c. Stereo floats follow the header, whose length depends on the number of channels.
-const BLOCK_SAMPLES = 256;
+const BLOCK_SAMPLES = 128;
 const SOUND_BYTES = 2 * BLOCK_SAMPLES * Float32Array.BYTES_PER_ELEMENT;
 
 // The buffer grows after each gap in the sound, and shrinks by one block for each CALM_BLOCKS that are played.
-const [FEWEST_BLOCKS, MOST_BLOCKS, CALM_BLOCKS] = [6, 24, 60];
-const BLOCKS_A_REPORT = 3;
+const [FEWEST_BLOCKS, MOST_BLOCKS, CALM_BLOCKS] = [6, 48, 120];
+const BLOCKS_A_REPORT = 6;
 
 const scope = /** @type {{AudioWorkletProcessor: new () => {port: MessagePort}, registerProcessor: Function}} */ (
     /** @type {unknown} */ (globalThis));

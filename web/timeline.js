@@ -22,6 +22,10 @@ export class Timeline {
     marked = -1;
     /** @type {Set<number>} channels, which are drawn faintly */
     muted = new Set();
+    /** @type {{frame: number, text: string}[]} */
+    warnings = [];
+    /** @type {(frame: number) => boolean} false for the frames that a report's recording leaves out */
+    isHeard = () => true;
 
     /** @param {HTMLElement} parent @param {(frame: number) => void} seek */
     constructor(parent, seek) {
@@ -54,7 +58,7 @@ export class Timeline {
         this.marked = -1;
         this.spike.textContent = "Click a spike to see where it is.";
         this.roll.setAttribute("aria-valuemax", String(song.frames - 1));
-        const slowest = [...song.cycles.keys()].sort((a, b) => song.cycles[b] - song.cycles[a]).slice(0, LISTED_SPIKES);
+        const slowest = [...song.cycles.keys()].sort((a, b) => this.weight(b) - this.weight(a)).slice(0, LISTED_SPIKES);
         refill(this.spikes, [h("span", { class: "quiet" }, "Highest"), ...slowest.map((frame) =>
             h("button", { class: "small", click: () => this.mark(frame) }, String(song.cycles[frame])))]);
         this.view(keepsView ? this.start : 0, keepsView ? this.span : song.frames);
@@ -109,12 +113,17 @@ export class Timeline {
         return (frame - this.start) / this.span * this.roll.clientWidth;
     }
 
+    /** Of frames with equal cycles, the one that the command line's report names comes first. @param {number} frame */
+    weight(frame) {
+        const song = this.shown?.song;
+        return song ? song.cycles[frame] + (frame === song.peak_at.tick ? 0.5 : 0) : 0;
+    }
+
     /** @param {number} x */
     spikeNear(x) {
-        const cycles = this.shown?.song.cycles ?? [];
         let best = this.frameAt(x);
         for (let frame = this.frameAt(x - SPIKE_REACH_PIXELS); frame <= this.frameAt(x + SPIKE_REACH_PIXELS); frame++)
-            if (cycles[frame] > cycles[best]) best = frame;
+            if (this.weight(frame) > this.weight(best)) best = frame;
         return best;
     }
 
@@ -125,10 +134,22 @@ export class Timeline {
         return `${place && `${place}, `}${clock(frame * this.shown.build.frame_seconds)}`;
     }
 
-    /** @param {number} frame */
-    mark(frame) {
+    /** @param {{text: string, place: {frame: number}}[]} warnings */
+    setWarnings(warnings) {
+        this.warnings = warnings.map(({ text, place: { frame } }) => ({ frame, text }));
+        this.draw();
+    }
+
+    /** Brings a warning's place into view. @param {number} frame */
+    point(frame) {
+        this.mark(frame, "Warning");
+        this.roll.focus();
+    }
+
+    /** @param {number} frame @param {string} what is there */
+    mark(frame, what = `${this.shown?.song.cycles[frame]} cycles`) {
         this.marked = frame;
-        setText(this.spike, `${this.shown?.song.cycles[frame]} cycles at ${this.describe(frame)}`);
+        setText(this.spike, `${what} at ${this.describe(frame)}`);
         this.view(frame < this.start || frame >= this.start + this.span ? frame - this.span / 2 : this.start, this.span);
     }
 
@@ -154,7 +175,13 @@ export class Timeline {
         this.drawSections(ctx, song, height);
         if (song.waves) this.drawWaves(ctx, song.waves, width, height);
         else this.drawNotes(ctx, song, width, height);
+        this.drawUnheard(ctx, width, height);
         this.drawLoopPoint(ctx, song, height);
+        ctx.fillStyle = colour("warning");
+        for (const { frame } of this.warnings) {
+            ctx.fillRect(this.xOf(frame), RULER, 2, height);
+            ctx.fillText("⚠", this.xOf(frame) + 4, height - 6);
+        }
         this.drawCycles(song);
         this.placeHead();
     }
@@ -169,6 +196,14 @@ export class Timeline {
             ctx.fillStyle = quiet;
             if (right - Math.max(left, 0) > ctx.measureText(name).width + 6) ctx.fillText(name, Math.max(left, 0) + 4, 14);
         });
+    }
+
+    /** @param {CanvasRenderingContext2D} ctx @param {number} width @param {number} height */
+    drawUnheard(ctx, width, height) {
+        ctx.fillStyle = colour("page");
+        ctx.globalAlpha = 0.75;
+        for (let x = 0; x < width; x++) if (!this.isHeard(this.frameAt(x))) ctx.fillRect(x, RULER, 1, height);
+        ctx.globalAlpha = 1;
     }
 
     /** @param {CanvasRenderingContext2D} ctx @param {Song} song @param {number} height */

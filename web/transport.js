@@ -1,7 +1,8 @@
 // The songs: choosing, playing, seeking and looping them, and muting their channels.
-/** @import {Build, PlayState, Song} from "./types.js" */
-import { byId, field, h, press, refill, setText, voiceKey } from "./dom.js";
+/** @import {Build, Message, PlayState, Song} from "./types.js" */
+import { byId, field, h, keysOf, press, refill, setText, voiceKey } from "./dom.js";
 import { send } from "./connection.js";
+import { warningMark, warningsOf } from "./messages.js";
 import { FROM_START, clock, sectionAround, placeAt } from "./song.js";
 import { Timeline } from "./timeline.js";
 
@@ -9,11 +10,15 @@ export class Transport {
     /** @type {Build | null} */
     build = null;
     song = 0;
+    /** One that has been chosen and is not yet heard, or -1. */
+    awaitedSong = -1;
     isPlaying = false;
     /** @type {Set<number>} */
     muted = new Set();
     /** @type {Set<number>} */
     soloed = new Set();
+    /** @type {Message[]} */
+    messages = [];
     timeline = new Timeline(byId("timeline"), (frame) => this.seek(frame));
 
     /** @param {(song: Song | undefined) => void} onSong */
@@ -27,8 +32,8 @@ export class Transport {
 
     /** @param {Build} build @param {boolean} isNew another project, and not a new build of the last */
     show(build, isNew) {
-        const name = isNew ? undefined : this.build?.songs[this.song]?.name;
-        this.build = build;
+        const key = isNew ? "" : keysOf(this.build?.songs ?? [])[this.song];
+        [this.build, this.awaitedSong] = [build, -1];
         if (isNew) {
             Object.assign(this, { song: 0, muted: new Set(), soloed: new Set() });
             Object.assign(this.timeline, { shown: null, muted: new Set() });
@@ -36,10 +41,12 @@ export class Transport {
             field("hear-encoded").checked = true;
         }
         byId("song-card").hidden = !build.songs.length;
-        refill(byId("songs"), build.songs.map((song, number) => h("button", { class: "song", click: () => this.choose(number) },
-            h("span", {}, song.name), h("span", { class: "quiet" }, clock(song.frames * build.frame_seconds)))));
+        refill(byId("songs"), build.songs.map((song, number) => h("span", { class: "marked" },
+            h("button", { class: "song", click: () => this.choose(number) },
+                h("span", {}, song.name), h("span", { class: "quiet" }, clock(song.frames * build.frame_seconds))),
+            h("span", { class: "mark" }))));
         this.showChannels(build);
-        const same = build.songs[this.song]?.name === name ? this.song : build.songs.findIndex((song) => song.name === name);
+        const same = keysOf(build.songs).indexOf(key);
         this.showSong(same >= 0 ? same : Math.min(this.song, Math.max(build.songs.length - 1, 0)));
         if (field("loop").value !== "written") this.setLoop(this.timeline.frame);
     }
@@ -50,10 +57,28 @@ export class Transport {
         this.song = number;
         this.onSong(song);
         if (!this.build || !song) return;
-        [...byId("songs").children].forEach((button, at) => press(button, at === number));
+        byId("songs").querySelectorAll(".song").forEach((button, at) => press(button, at === number));
         byId("compare").hidden = !song.waves?.reference.length;
         this.timeline.show(this.build, song);
+        this.timeline.setWarnings(warningsOf(this.messages, false, number));
         this.showPlace(Math.min(this.timeline.frame, song.frames - 1));
+    }
+
+    /** @param {Message[]} messages */
+    showWarnings(messages) {
+        this.messages = messages;
+        byId("songs").querySelectorAll(".mark").forEach((mark, number) => {
+            const name = this.build?.songs[number].name ?? "";
+            refill(mark, [warningMark(name, warningsOf(messages, false, number), ({ frame }) => this.point(number, frame)) ?? ""]);
+        });
+        this.timeline.setWarnings(warningsOf(messages, false, this.song));
+    }
+
+    /** Takes the user to a warning's place. @param {number} song @param {number} frame */
+    point(song, frame) {
+        this.go({ song, frame });
+        if (song !== this.song) this.showSong(song);
+        this.timeline.point(frame);
     }
 
     /** While any channel is soloed, the mutes do not count. @param {Build} build */
@@ -84,29 +109,34 @@ export class Transport {
     /** @param {number} number */
     choose(number) {
         if (!this.build?.songs[number]) return;
-        send("go", { song: number, frame: FROM_START, playing: true });
-        this.setLoop(FROM_START, number);
+        this.go({ song: number, frame: FROM_START, playing: true });
+    }
+
+    /** @param {{song?: number, frame: number, playing?: boolean}} goal */
+    go(goal) {
+        send("go", goal);
+        this.awaitedSong = goal.song ?? this.awaitedSong;
     }
 
     toggle() {
-        send("go", { playing: !this.isPlaying });
+        send("play", { playing: !this.isPlaying });
     }
 
     /** @param {number} frame */
     seek(frame) {
-        send("go", { frame });
-        this.setLoop(frame);
+        this.go({ frame });
     }
 
-    /** @param {number} frame @param {number} number */
+    /**
+     * It is also called after each seek, with the server's answer, as only that can tell where a song that branches starts.
+     * @param {number} frame @param {number} number
+     */
     setLoop(frame, number = this.song) {
         const [song, mode] = [this.build?.songs[number], field("loop").value];
         if (!song) return;
-        // The page cannot tell in which section a song will start, so going to the start ends a section's loop.
-        if (mode === "section" && frame === FROM_START) field("loop").value = "written";
         let [from, to] = [0, 0];
         if (mode === "song") to = song.frames;
-        else if (mode === "section" && frame !== FROM_START) ({ from, to } = sectionAround(song, frame));
+        else if (mode === "section") ({ from, to } = sectionAround(song, frame));
         send("set", { loop_from: from, loop_to: to });
     }
 
@@ -121,6 +151,9 @@ export class Transport {
 
     /** @param {PlayState} playState */
     follow({ song, frame, isPlaying, cycles, effects }) {
+        // Sound that was made before a change of song is still on its way for a moment.
+        if (this.awaitedSong >= 0 && song !== this.awaitedSong) return;
+        this.awaitedSong = -1;
         if (song !== this.song && this.build?.songs[song]) this.showSong(song);
         this.isPlaying = isPlaying;
         setText(byId("play"), isPlaying ? "Pause" : "Play");

@@ -13,7 +13,11 @@
  * @property {string | null} grid_title
  * @property {number} grid_timbre
  * @property {string | null} usual_timing
+ * @property {FieldGroup[] | null} patch_fields if it has FM patches
  */
+
+/** @typedef {{name: string | null, fields: {name: string, meaning: string, max: number, usual: number}[]}} FieldGroup */
+/** @typedef {number[][]} Patch a value for each field of each group */
 
 /**
  * @typedef {object} Voice
@@ -24,6 +28,8 @@
  * @property {string | null} timbre_setting
  * @property {string | null} restart_on
  * @property {string | null} restart_off
+ * @property {string | null} release_on
+ * @property {string | null} release_off
  * @property {string | null} each_step
  */
 
@@ -36,6 +42,8 @@
  * @property {number} pitch_offset
  * @property {number} min_note_pitch
  * @property {boolean} pitch_rises
+ * @property {number} number_bits
+ * @property {Patch | null} patch
  * @property {string | null} value
  * @property {string[]} pitch_words
  */
@@ -49,11 +57,17 @@
  * @property {Chip[]} chips
  * @property {{name: string, title: string, score: string}[]} examples each with the score that effects are saved in
  * @property {string} usual_console of a score that names none
+ * @property {{suffixes: string[], most_files: number, most_bytes: number}} drops
  */
 
 /** @typedef {[frame: number, text: string]} Label */
 /** @typedef {{kind: "play" | "end" | "chance" | "intensity", value: number, next: number[]}} FlowNode */
 /** @typedef {{nodes: FlowNode[], entries: {name: string, node: number}[]}} Flow */
+
+/**
+ * The node that is playing, and how the song came to it, as ct_arrival in src/build/live.h has that.
+ * @typedef {{node: number, sections: number, from_node: number, entry: number, intensity: number}} Way
+ */
 
 /**
  * @typedef {object} Track
@@ -63,8 +77,9 @@
  * @property {number} loop_frames
  * @property {number} mean_cycles
  * @property {number} alone_peak_cycles
+ * @property {{tick: number}} peak_at
  * @property {string} [audio] in a report
- * @property {[seconds: number, frame: number, node: number][]} [jumps] in a report: where its recording leaves the timeline's order
+ * @property {{seconds: number, from: number, to: number, way: Way}[]} [stretches] in a report: the frames that its recording plays
  */
 
 /**
@@ -92,15 +107,17 @@
  * An effect for the editor; not in a report.
  * @typedef {object} Editable
  * @property {string} chip its key
- * @property {number[][] | null} steps for each voice: a volume, a pitch, a timbre and 1 for a restart, for each frame.
- *     Null if the effect does more than those can say
+ * @property {number[][] | null} steps for each voice: a volume, a pitch, a timbre and 1 for a restart or 2 for a key
+ *     that is up, for each frame. Null if the effect does more than those can say
+ * @property {Patch[]} patches its own
+ * @property {number[]} lines the first frame and the line of each row of a score that it plays
  * @property {number} own_priority -1 unless the project gives one
  * @property {number | null} loop_start the frame that follows the last
  * @property {Timing} timing
  * @property {string} fingerprint
  */
 
-/** @typedef {Track & Editable & {priority: number}} Effect */
+/** @typedef {Track & Editable & {priority: number}} Effect its priority is -1 if the driver has none */
 
 /**
  * @typedef {object} Build
@@ -113,6 +130,7 @@
  * @property {(string | null)[]} channels null for those of a chip that no track has
  * @property {boolean} lower_wins
  * @property {boolean} fixed_priorities
+ * @property {string | null} folder_errors why it is not built as a game's folder
  * @property {number} driver_bytes
  * @property {number} data_bytes
  * @property {number} sample_bytes
@@ -126,7 +144,8 @@
  */
 
 /** @typedef {{songs: (number | null)[], voices: (number | null)[], samples: number[], effects: number | null}} Sizes */
-/** @typedef {{where: string, text: string, warning: string | null}} Message */
+/** @typedef {{is_effect: boolean, number: number, frame: number}} Place */
+/** @typedef {{where: string, text: string, warning: string | null, places: Place[]}} Message */
 
 /**
  * @typedef {object} Status
@@ -148,10 +167,10 @@
  * @typedef {object} PlayState
  * @property {number} song
  * @property {number} frame
- * @property {number} node
+ * @property {Way} way
  * @property {boolean} isPlaying
  * @property {number} cycles
- * @property {number} intensity
+ * @property {number} waitingEntry or -1
  * @property {number[]} effects the effect on each channel, or -1
  */
 

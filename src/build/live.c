@@ -33,7 +33,7 @@ static void forget_effects(ct_live *live) {
 
 static int run_machine(ct_live *live) {
     int64_t end = 0;
-    int cycles = ct_machine_run_frame(live->machine, &end).cycles;
+    int cycles = ct_slowest_cycles(ct_machine_run_frame(live->machine, &end));
     ct_renderer_end_frame(live->renderer, end);
     return cycles;
 }
@@ -57,7 +57,7 @@ static void start_driver(ct_live *live, ct_route route) {
     if (!has_song)
         return;
     ct_machine_call(live->machine, CT_CALL_PLAY, live->song, 0);
-    for (int frame = 0; live->kind->streaming && frame < LONGEST_START_FRAMES; frame++) {
+    for (int frame = 0; ct_first_chip(song_of(live))->plays_clips && frame < LONGEST_START_FRAMES; frame++) {
         drop_samples(live);
         run_machine(live);
         if (live->renderer->has_streamed)
@@ -76,6 +76,7 @@ void ct_live_start(ct_live *live, int song, ct_route route) {
     live->entry = route.entry;
     live->cursor =
         song == CT_NO_SONG ? (ct_cursor){.node = -1, .is_over = true} : ct_cursor_start(song_of(live), route);
+    live->arrival = (ct_arrival){.from_node = -1, .entry = -1, route.intensity};
     start_driver(live, route);
     forget_effects(live);
 }
@@ -125,6 +126,7 @@ static void advance(ct_live *live) {
     double past = cursor->frame - cursor->to;
     if (past < 0)
         return;
+    live->arrival = (ct_arrival){live->arrival.sections + 1, cursor->node, cursor->entry, cursor->intensity};
     ct_cursor_move_on(cursor, song_of(live));
     if (!cursor->is_over)
         cursor->frame += fmin(past, cursor->to - cursor->from - 1);
@@ -140,28 +142,36 @@ int ct_live_run_frame(ct_live *live) {
         give_orders(live);
     if (!live->cursor.is_over)
         advance(live);
-    for (ct_holder *holder = live->holders; holder < live->holders + CT_LIVE_CHANNELS; holder++)
+    for (ct_holder *holder = live->holders; holder < live->holders + CT_LIVE_CHANNELS; holder++) {
         holder->frames_left = MAX(holder->frames_left - 1, 0);
+        if (live->kind->lower_wins)
+            holder->priority = MIN(holder->priority + 1, UINT8_MAX);
+    }
     return cycles;
 }
 
 // Returns the last bookmark before the frame, in the same stretch; or NULL.
-static const ct_bookmark *find_bookmark(const GArray *bookmarks, int frame) {
+static const ct_bookmark *find_bookmark(const GArray *bookmarks, int frame, int node) {
     const ct_bookmark *best = NULL;
     for (guint i = 0; bookmarks && i < bookmarks->len; i++) {
         const ct_bookmark *mark = &g_array_index(bookmarks, ct_bookmark, i);
-        if (ct_cursor_holds(&mark->cursor, frame) && mark->cursor.frame < frame + 1 &&
+        if (ct_cursor_is_at(&mark->cursor, frame, node) && mark->cursor.frame < frame + 1 &&
             (!best || mark->cursor.frame > best->cursor.frame))
             best = mark;
     }
     return best;
 }
 
-void ct_live_seek(ct_live *live, int song, int frame, const GArray *bookmarks) {
+void ct_live_seek(ct_live *live, int song, int frame, int node, const GArray *bookmarks) {
     ct_route route = {live->seed, live->intensity, -1};
     int intensity = live->intensity;
-    int left = ct_find_route(ct_soundtrack_song(live->machine->soundtrack, song), frame, CT_ANY_NODE, &route);
-    const ct_bookmark *mark = left > 0 ? find_bookmark(bookmarks, frame) : NULL;
+    const ct_song *played = ct_soundtrack_song(live->machine->soundtrack, song);
+    int left = ct_find_route(played, frame, node, &route);
+    if (left < 0 && node != CT_ANY_NODE) {
+        node = CT_ANY_NODE;
+        left = ct_find_route(played, frame, node, &route);
+    }
+    const ct_bookmark *mark = left > 0 ? find_bookmark(bookmarks, frame, node) : NULL;
     ct_live_start(live, song, route);
     if (mark) {
         ct_machine_restore(live->machine, mark->state);
@@ -172,7 +182,7 @@ void ct_live_seek(ct_live *live, int song, int frame, const GArray *bookmarks) {
         left = frame - (int)mark->cursor.frame;
     }
     const ct_cursor *cursor = &live->cursor;
-    for (; left > 0 && !(ct_cursor_holds(cursor, frame) && cursor->frame >= frame); left--) {
+    for (; left > 0 && !(ct_cursor_is_at(cursor, frame, node) && cursor->frame >= frame); left--) {
         live->renderer->is_unheard = left > RUN_UP_FRAMES;
         ct_live_run_frame(live);
         drop_samples(live);
@@ -219,8 +229,12 @@ void ct_live_stop_effects(ct_live *live) {
     forget_effects(live);
 }
 
-int ct_live_priority(const ct_machine_kind *kind, const ct_song *effect) {
-    return effect->priority >= 0 ? effect->priority : kind->usual_priority;
+int ct_effect_priority(const ct_machine_kind *kind, const ct_build *build, const ct_soundtrack *soundtrack,
+                       int effect) {
+    if (kind->fixed_priority)
+        return kind->fixed_priority(build->program, effect);
+    int own = ((const ct_song *)soundtrack->effects->pdata[effect])->priority;
+    return own >= 0 ? own : kind->usual_priority;
 }
 
 char *ct_live_explain(const ct_live *live, int effect, ct_claim claim) {
@@ -240,9 +254,11 @@ char *ct_live_explain(const ct_live *live, int effect, ct_claim claim) {
     for (int channel = 0; channel < CT_LIVE_CHANNELS; channel++) {
         const ct_holder *holder = &live->holders[channel];
         if ((claim.wanted & ~claim.taken) >> channel & 1) {
-            g_string_append_printf(out, "%s%s is held by %s at priority %d", separator,
+            g_string_append_printf(out, "%s%s is held by %s", separator,
                                    ct_target_channel_name(live->target, channel),
-                                   effect_of(live, holder->effect)->name, holder->priority);
+                                   effect_of(live, holder->effect)->name);
+            if (holder->priority >= 0)
+                g_string_append_printf(out, " at priority %d", holder->priority);
             separator = ", ";
         }
     }

@@ -3,7 +3,6 @@
 #include "build/prefix.h"
 #include "build/report.h"
 #include "cli/request.h"
-#include "studio/describe.h"
 
 static bool has_recording(const ct_soundtrack *soundtrack) {
     for (int track = 0; track < ct_soundtrack_tracks(soundtrack); track++)
@@ -31,16 +30,14 @@ static bool fit_and_export(cli_command *command, const cli_request *r, ct_soundt
     return *exported;
 }
 
-static char *make_report(const cli_command *command, const cli_request *r, const ct_soundtrack *soundtrack,
-                         const ct_costs *costs) {
+char *cli_make_report(const cli_command *command, const cli_request *r, const ct_soundtrack *soundtrack,
+                      const ct_costs *costs) {
     return command->json ? ct_costs_as_json(r->target, soundtrack, costs)
                          : ct_costs_as_text(r->target, soundtrack, costs);
 }
 
-// Writes the outputs, and prints and frees the report, which is NULL if the build has failed. Returns the
-// exit status.
-static int finish(cli_command *command, const cli_request *r, const ct_soundtrack *soundtrack,
-                  const ct_build *build, char *report) {
+int cli_finish(cli_command *command, const cli_request *r, const ct_soundtrack *soundtrack,
+               const ct_build *build, char *report) {
     bool is_written = report && cli_write_outputs(command, r, soundtrack, build);
     if (cli_flush_messages(command) && is_written)
         return cli_print_result(report);
@@ -48,17 +45,11 @@ static int finish(cli_command *command, const cli_request *r, const ct_soundtrac
     return CLI_FAILED;
 }
 
-// Builds a fitted source as the .html report, which is the studio's charts as one page.
-static int build_page(cli_command *command, const cli_request *r, ct_source *source) {
-    source->target = r->target;
-    source->options = r->settings.build;
-    g_autoptr(ct_studio_build) built = ct_studio_build_make(source, CT_NO_SONG, &command->diags);
-    g_auto(GStrv) paths = g_strdupv((char **)command->loaded->pdata);
-    ct_strv_append(&paths, r->output);
-    g_autoptr(GBytes) page =
-        built ? ct_make_html_report(built, &r->take, paths, command->silenced, &command->diags) : NULL;
-    char *report = page ? make_report(command, r, &source->soundtrack, &built->build.costs) : NULL;
-    return finish(command, r, &source->soundtrack, &(ct_build){.file = page}, report);
+int cli_fail(cli_command *command, const char *misuse) {
+    if (misuse)
+        cli_misuse(command, "%s", misuse);
+    cli_flush_messages(command);
+    return misuse ? CLI_MISUSED : CLI_FAILED;
 }
 
 // Takes over `exported`, which replaces the build's own file unless it is NULL.
@@ -72,10 +63,10 @@ static int build_anew(cli_command *command, const cli_request *r, const ct_sound
                                     &r->settings.build, &command->diags);
     if (exported)
         build.file = exported;
-    char *report = is_built ? make_report(command, r, soundtrack, &build.costs) : NULL;
+    char *report = is_built ? cli_make_report(command, r, soundtrack, &build.costs) : NULL;
     if (report)
         cli_store_build(command, &build, report, first_message);
-    int status = finish(command, r, soundtrack, &build, report);
+    int status = cli_finish(command, r, soundtrack, &build, report);
     r->target->clear(&build);
     return status;
 }
@@ -88,25 +79,20 @@ int cli_build(cli_command *command, char **arguments) {
                           &r))
         return CLI_MISUSED;
     cli_start_build_key(command, &r, arguments);
+    if (r.is_page)
+        return cli_build_page(command, &r);
     g_autoptr(ct_source) source = ct_source_new();
     ct_soundtrack *soundtrack = &source->soundtrack;
     g_autofree char *misuse = NULL;
     g_autoptr(GBytes) exported = NULL;
-    if (!cli_prepare(command, &r, soundtrack, &misuse) ||
-        !fit_and_export(command, &r, soundtrack, &exported)) {
-        if (misuse)
-            cli_misuse(command, "%s", misuse);
-        cli_flush_messages(command);
-        return misuse ? CLI_MISUSED : CLI_FAILED;
-    }
+    if (!cli_prepare(command, &r, soundtrack, &misuse) || !fit_and_export(command, &r, soundtrack, &exported))
+        return cli_fail(command, misuse);
     ct_diags_set_file(&command->diags, cli_build_name(command, r.output));
-    if (r.is_page)
-        return build_page(command, &r, source);
     ct_build cached;
     char *report = cli_fetch_build(command, &cached);
     if (!report)
         return build_anew(command, &r, soundtrack, g_steal_pointer(&exported));
-    int status = finish(command, &r, soundtrack, &cached, report);
+    int status = cli_finish(command, &r, soundtrack, &cached, report);
     ct_build_clear(&cached);
     return status;
 }

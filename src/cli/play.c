@@ -54,7 +54,7 @@ static void ask_for_next_entry(playback *s) {
     const ct_song *song = ct_player_song(&s->player);
     if (!song || !song->flow || !song->flow->entries->len)
         return;
-    int entry = (MAX(s->player.live.entry, s->player.live.cursor.entry) + 1) % (int)song->flow->entries->len;
+    int entry = (ct_player_waiting_entry(&s->player) + 1) % (int)song->flow->entries->len;
     ct_player_ask_for_entry(&s->player, entry);
     set_note(s, g_strdup_printf("going to %s", ct_flow_entry_at(song->flow, entry)->name));
 }
@@ -64,7 +64,7 @@ static void obey(playback *s, char key) {
     int songs = MAX((int)p->built->source->soundtrack.songs->len, 1),
         leap = (int)(SEEK_SECONDS / frame_seconds(p));
     switch (key) {
-    case ' ': ct_player_go(p, p->song, ct_player_frame(p), !p->is_playing); break;
+    case ' ': ct_player_set_playing(p, !p->is_playing); break;
     case 'n': ct_player_go(p, (p->song + 1) % songs, CT_FROM_START, true); break;
     case 'p': ct_player_go(p, (p->song + songs - 1) % songs, CT_FROM_START, true); break;
     case 'r': ct_player_go(p, p->song, CT_FROM_START, true); break;
@@ -117,6 +117,9 @@ static char *status_line(const playback *s) {
     }
     if (song && song->flow)
         g_string_append_printf(out, "intensity %d  ", p->live.intensity);
+    if (song && ct_player_waiting_entry(p) >= 0)
+        g_string_append_printf(out, "next: %s  ",
+                               ct_flow_entry_at(song->flow, ct_player_waiting_entry(p))->name);
     if (p->built)
         g_string_append_printf(out, "%4d cycles  ", p->cycles);
     return g_string_free(g_string_append(out, s->note ? s->note : ""), false);
@@ -204,7 +207,7 @@ static gboolean top_up(void *context) {
         SDL_QueueAudio(s->device, samples, sizeof samples);
         play_next_when_quiet(s);
     }
-    s->project.song = s->player.song;
+    ct_project_follow(&s->project, s->player.song, ct_player_frame(&s->player));
     return G_SOURCE_CONTINUE;
 }
 
@@ -238,7 +241,7 @@ static bool open_device(playback *s) {
 static void run(playback *s, bool watches) {
     if (ct_capture_keys((ct_key_listener){on_key, s}))
         (void)fprintf(stderr, "%s\n", KEYS);
-    ct_player_init(&s->player);
+    ct_player_init(&s->player, CT_PLAYER_RATE_HZ);
     ct_project_init(&s->project, (ct_project_setup){&s->session.compiler, watches, false, on_update, s});
     ct_project_open(&s->project, &s->session.inputs);
     guint filling = g_timeout_add(TICK_MS, top_up, s), drawing = g_timeout_add(DRAW_MS, draw, s);

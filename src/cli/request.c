@@ -2,7 +2,13 @@
 // in order, since the output decides which of the others apply.
 #include "cli/request.h"
 
-enum { USUAL_LOOPS = 2, MAX_LOOPS = 1000, USUAL_FADE_SECONDS = 5, MAX_FADE_SECONDS = 600 };
+enum {
+    NOT_GIVEN = G_MININT,
+    USUAL_LOOPS = 2,
+    MAX_LOOPS = 1000,
+    USUAL_FADE_SECONDS = 5,
+    MAX_FADE_SECONDS = 600
+};
 enum { MAX_SECONDS = CT_MAX_TAKE_HOURS * 3600 };
 
 // The options that are words, as given.
@@ -89,6 +95,9 @@ static char **list_targets(bool as_roms) {
 static bool interpret(const cli_command *command, const cli_manual *manual, const words *w, cli_request *r) {
     if (!*command->inputs && !r->effect_files && !manual->needs_no_input)
         return cli_misuse(command, "no input file is named");
+    r->has_loops = r->take.loops != NOT_GIVEN;
+    if (!r->has_loops)
+        r->take.loops = USUAL_LOOPS;
     if (r->take.loops < 1 || r->take.loops > MAX_LOOPS)
         return cli_misuse(command, "--loops takes 1 to %d", MAX_LOOPS);
     if (!(r->take.fade_seconds >= 0 && r->take.fade_seconds <= MAX_FADE_SECONDS))
@@ -150,8 +159,8 @@ static void add_output_options(GArray *entries, words *w, cli_request *r) {
          "For a folder: start its names with this in place of ct, so that a game can have two", "NAME"},
         {"depfile", 0, 0, G_OPTION_ARG_FILENAME, &r->depfile, "Write a rule for make that lists the inputs",
          "FILE"},
-        {"loops", 0, 0, G_OPTION_ARG_INT, &r->take.loops, "For a .wav: passes through the loop (default: 2)",
-         "N"},
+        {"loops", 0, 0, G_OPTION_ARG_INT, &r->take.loops,
+         "For a .wav: passes through the loop (default: 2; in a report, 1)", "N"},
         {"fade", 0, 0, G_OPTION_ARG_DOUBLE, &r->take.fade_seconds,
          "For a .wav: the fade after those (default: 5)", "SECONDS"},
         {"seed", 0, 0, G_OPTION_ARG_INT, &r->take.seed,
@@ -166,7 +175,7 @@ bool cli_read_request(cli_command *command, char **arguments, cli_manual manual,
     ct_progress progress = command->import.progress;
     GArray *orders = g_array_new(false, false, sizeof(ct_timed_order));
     *r = (cli_request){.settings.build = {CT_OUTPUT_AUDIO, .progress = progress},
-                       .take = {USUAL_LOOPS, USUAL_FADE_SECONDS, .orders = orders, .progress = progress}};
+                       .take = {NOT_GIVEN, USUAL_FADE_SECONDS, .orders = orders, .progress = progress}};
     g_auto(words) w = {0};
     g_auto(GStrv) names = list_targets(false);
     g_autofree char *targets = g_strjoinv("|", names);

@@ -48,6 +48,7 @@ typedef struct {
     char **effect_files;          // may be NULL
     const ct_file_format *format; // the output's, if it is written from the timelines; else NULL
     bool zipped, is_page;
+    bool has_loops; // --loops is given
     cli_settings settings;
     ct_take_options take;
 } cli_request;
@@ -78,6 +79,19 @@ const char *cli_build_name(const cli_command *command, const char *output);
 // outputs.c. If any file is refused, none is written.
 bool cli_write_outputs(cli_command *command, const cli_request *r, const ct_soundtrack *soundtrack,
                        const ct_build *build);
+
+// ---- build.c. Those that return an int return the exit status. ----
+
+// The costs, as text or as JSON.
+char *cli_make_report(const cli_command *command, const cli_request *r, const ct_soundtrack *soundtrack,
+                      const ct_costs *costs);
+// Writes the outputs, and prints and frees the report, which is NULL if the build has failed.
+int cli_finish(cli_command *command, const cli_request *r, const ct_soundtrack *soundtrack,
+               const ct_build *build, char *report);
+// Prints the messages, and the misuse unless that is NULL.
+int cli_fail(cli_command *command, const char *misuse);
+// page.c
+int cli_build_page(cli_command *command, const cli_request *r);
 
 // ---- seal.c: tells the files that cartune has made from those that someone has worked on ----
 

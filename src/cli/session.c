@@ -11,18 +11,18 @@ typedef struct {
     cli_request request;
 } job;
 
-static job start_job(const cli_session *session, const ct_inputs *inputs, ct_gate gate, GPtrArray *loaded,
-                     ct_output_kind output) {
-    job j = {{session->command->name, .inputs = inputs->songs, gate, loaded},
+static job start_job(const cli_session *session, ct_import_order order, GPtrArray *loaded) {
+    job j = {{session->command->name, .inputs = order.inputs->songs, order.gate, loaded},
              .request.take = session->request.take};
-    if (!inputs->folder) {
+    if (!order.inputs->folder) {
         j.command.import = session->command->import;
         j.request = session->request;
     }
     j.command.import.progress = j.request.settings.build.progress = j.request.take.progress =
         (ct_progress){0};
-    j.request.settings.build.output = output;
-    j.request.effect_files = inputs->effects;
+    j.command.import.hook = order.hook;
+    j.request.settings.build.output = order.output;
+    j.request.effect_files = order.inputs->effects;
     return j;
 }
 
@@ -35,10 +35,9 @@ static bool import(job *j, ct_soundtrack *soundtrack, ct_diags *diags) {
     return misuse ? ct_error(diags, "%s", misuse) : done;
 }
 
-static bool prepare(void *session, const ct_inputs *inputs, ct_gate gate, ct_source *source,
-                    ct_diags *diags) {
+static bool prepare(void *session, ct_import_order order, ct_source *source, ct_diags *diags) {
     g_autoptr(GPtrArray) loaded = g_ptr_array_new_with_free_func(g_free);
-    job j = start_job(session, inputs, gate, loaded, CT_OUTPUT_AUDIO);
+    job j = start_job(session, order, loaded);
     bool done = import(&j, &source->soundtrack, diags);
     source->target = j.request.target;
     source->options = j.request.settings.build;
@@ -92,9 +91,9 @@ static bool passes_werror(const cli_command *command, ct_diags *diags) {
     return true;
 }
 
-static GBytes *make_log(void *session, const ct_inputs *inputs, ct_gate gate, int song, ct_diags *diags) {
+static GBytes *make_log(void *session, ct_import_order order, int song, ct_diags *diags) {
     g_autoptr(GPtrArray) loaded = g_ptr_array_new_with_free_func(g_free);
-    job j = start_job(session, inputs, gate, loaded, CT_OUTPUT_LOG);
+    job j = start_job(session, order, loaded);
     g_autoptr(ct_source) source = ct_source_new();
     const cli_request *r = &j.request;
     if (!import_song(&j, song, &source->soundtrack, diags) ||
@@ -102,7 +101,7 @@ static GBytes *make_log(void *session, const ct_inputs *inputs, ct_gate gate, in
         return NULL;
     ct_build build;
     bool is_built = r->target->build(&build, &source->soundtrack, &r->settings.build, diags) &&
-                    (inputs->folder || passes_werror(((cli_session *)session)->command, diags));
+                    (order.inputs->folder || passes_werror(((cli_session *)session)->command, diags));
     GBytes *log =
         is_built ? ct_make_log(r->target, &build, &source->soundtrack, &r->take, false, diags) : NULL;
     r->target->clear(&build);
@@ -137,10 +136,11 @@ static char **arguments_for_build(char **arguments, const GOptionEntry *entries)
 
 bool cli_session_init(cli_session *session, cli_command *command, char **arguments, cli_manual manual) {
     g_autofree char *program = g_find_program_in_path(command->program);
-    *session = (cli_session){command, .loop = g_main_loop_new(NULL, false),
-                             .compiler = {prepare, make_log, session, command->silenced,
-                                          g_intern_string(program ? program : command->program),
-                                          arguments_for_build(arguments, manual.entries)}};
+    *session =
+        (cli_session){command, .loop = g_main_loop_new(NULL, false),
+                      .compiler = {prepare, make_log, session, ct_kept_imports_new(), command->silenced,
+                                   g_intern_string(program ? program : command->program),
+                                   arguments_for_build(arguments, manual.entries)}};
     if (!cli_read_request(command, arguments, manual, &session->request))
         return false;
     session->inputs = ct_inputs_copy(&(ct_inputs){command->inputs, session->request.effect_files, NULL});
@@ -150,6 +150,7 @@ bool cli_session_init(cli_session *session, cli_command *command, char **argumen
 void cli_session_clear(cli_session *session) {
     cli_request_clear(&session->request);
     ct_inputs_clear(&session->inputs);
+    ct_kept_imports_free(session->compiler.kept);
     g_strfreev(session->compiler.arguments);
     g_main_loop_unref(session->loop);
 }

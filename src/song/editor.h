@@ -27,7 +27,9 @@ typedef struct {
     int pitch_offset;
     int min_note_pitch; // lower pitches have no note
     bool pitch_rises;
-    const char *value;              // of the lane's timbre_setting; NULL for the timbre's number
+    int number_bits; // if not 0, a frequency is a number of so many bits, with its exponent of 2 above those
+    const uint8_t *patch; // for a built-in patch: its bytes, from which the editor makes a copy to change
+    const char *value;    // of the lane's timbre_setting; NULL for the timbre's number
     const char *const *pitch_words; // how a score spells each pitch, up to a NULL; NULL for plain numbers
 } ct_editor_timbre;
 
@@ -51,8 +53,8 @@ typedef struct {
 } ct_editor_step;
 
 // If a score's `timbre_setting` takes a `patch`, the editor takes the patch's fields from there. An effect's
-// own patches are then further timbres, with the pitches of timbre 0, which a chip without built-in patches
-// describes although its `timbre_count` is 0. A step has this timbre if it plays its cell's patch.
+// own patches are then further timbres, with the pitches of timbre 0. A step has this timbre if it plays its
+// cell's patch.
 enum { CT_EDITOR_OWN_PATCH = -1 };
 
 // The volume of a voice that has no level, while it sounds.
@@ -69,12 +71,10 @@ typedef struct ct_chip_editor {
     void (*read_step)(const ct_cell *cell, int lane, ct_editor_step *step);
 
     // The rest are optional.
-    // The timbre that a cell's patch or wave is, or the lanes' `timbre_count` if it is none of them.
+    // The timbre that a cell's patch or wave is. If it is none of them, that is CT_EDITOR_OWN_PATCH or the
+    // lanes' `timbre_count`.
     int (*patch_timbre)(GBytes *patch);
-    int max_volume; // of its lanes, if that is less than their levels hold
-    // For each preset, NULL or a patch that it plays in place of its ramps' timbres. It has fields as in a
-    // score, with numbers for values: "fb=5 op1 mul=2 op2 dr=3".
-    const char *const *preset_patches;
+    int max_volume;   // of its lanes, if that is less than their levels hold
     int octave_shift; // 1 if the chip's scores call 440 Hz A-4, and not A-3
     // A chip with few sounds can have them all in a grid: the first lane's timbres by its pitches.
     const char *grid_title;
@@ -83,5 +83,5 @@ typedef struct ct_chip_editor {
     // returns the statement for an effect that differs from that, or else NULL.
     const char *usual_timing;
     const char *(*own_timing)(const ct_song *effect);
-    const char *effects_suffix; // of an output that holds only effects
+    const char *effect_suffix; // of an output that holds one effect
 } ct_chip_editor;

@@ -12,6 +12,16 @@ ct_flow *ct_flow_new(void) {
     return flow;
 }
 
+ct_flow *ct_flow_copy(const ct_flow *flow) {
+    ct_flow *copy = ct_flow_new();
+    g_array_append_vals(copy->nodes, flow->nodes->data, flow->nodes->len);
+    g_array_append_vals(copy->sections, flow->sections->data, flow->sections->len);
+    g_array_append_vals(copy->entries, flow->entries->data, flow->entries->len);
+    for (int entry = 0; entry < (int)copy->entries->len; entry++)
+        ct_flow_entry_at(copy, entry)->name = g_strdup(ct_flow_entry_at(flow, entry)->name);
+    return copy;
+}
+
 void ct_flow_free(ct_flow *flow) {
     g_array_unref(flow->nodes);
     g_array_unref(flow->sections);

@@ -35,6 +35,7 @@ typedef struct {
 } ct_flow;
 
 ct_flow *ct_flow_new(void);
+ct_flow *ct_flow_copy(const ct_flow *flow);
 void ct_flow_free(ct_flow *flow);
 
 static inline ct_flow_node *ct_flow_node_at(const ct_flow *flow, int node) {

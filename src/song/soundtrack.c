@@ -36,7 +36,6 @@ static void *copy_text(const void *text, G_GNUC_UNUSED void *unused) {
 }
 
 ct_song *ct_song_copy(const ct_song *song) {
-    g_assert(!song->flow);
     ct_song *copy = g_memdup2(song, sizeof *song);
     copy->name = g_strdup(song->name);
     copy->file = g_strdup(song->file);
@@ -48,6 +47,7 @@ ct_song *ct_song_copy(const ct_song *song) {
     copy->timeline.cells = g_array_copy(song->timeline.cells);
     copy->timeline.positions = g_array_copy(song->timeline.positions);
     copy->cues = g_array_copy(song->cues);
+    copy->flow = song->flow ? ct_flow_copy(song->flow) : NULL;
     return copy;
 }
 
@@ -134,6 +134,13 @@ void ct_soundtrack_init(ct_soundtrack *soundtrack) {
                                   .clips = g_ptr_array_new_with_free_func(g_free),
                                   .clip_numbers = g_hash_table_new(hash_clip, are_same_clip)};
     ct_soundtrack_add_patch(soundtrack, NULL, 0);
+}
+
+void ct_soundtrack_init_like(ct_soundtrack *soundtrack, const ct_soundtrack *other) {
+    ct_soundtrack_init(soundtrack);
+    ct_soundtrack_adopt(soundtrack, other->region, other->rate_hz, (ct_credits){0});
+    soundtrack->tick_us = other->tick_us;
+    soundtrack->console = other->console;
 }
 
 void ct_soundtrack_clear(ct_soundtrack *soundtrack) {
@@ -260,25 +267,41 @@ ct_note_text ct_note_name(int note) {
     return (ct_note_text){{letters[note % 12], sharps[note % 12], (char)('0' + note / 12), 0}};
 }
 
-// Gives a cell of a track that has been moved the new numbers of its sample or clip, and of its patch.
+// Gives a cell that starts a sample or a clip, in a track that has been moved, the new number of that.
 static void renumber(ct_cell *cell, ct_voice voice, ct_soundtrack *to, const ct_soundtrack *from) {
-    if (voice.chip->plays_clips && cell->flags & CT_RESTART)
+    if (voice.chip->plays_clips)
         cell->pitch = ct_soundtrack_add_clip(to, from->clips->pdata[cell->pitch]);
-    else if (voice.chip->voices[voice.channel].plays_samples && cell->flags & CT_RESTART)
+    else if (voice.chip->voices[voice.channel].plays_samples)
         cell->pitch = add_item(to->samples, to->sample_numbers,
                                g_bytes_ref(from->samples->pdata[cell->pitch]), free_bytes);
-    if (cell->patch)
-        cell->patch = add_item(to->patches, to->patch_numbers, g_bytes_ref(from->patches->pdata[cell->patch]),
-                               free_bytes);
+}
+
+static void add_track(ct_soundtrack *to, GPtrArray *list, const ct_soundtrack *from, ct_song *song) {
+    g_autofree int *patches = g_new0(int, from->patches->len); // their new numbers, or 0 until they are met
+    for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++) {
+        for (int voice = 0; voice < song->timeline.voices; voice++) {
+            ct_cell *cell = ct_timeline_cell(&song->timeline, frame, voice);
+            if (cell->flags & CT_RESTART)
+                renumber(cell, song->voices[voice], to, from);
+            if (cell->patch && !patches[cell->patch])
+                patches[cell->patch] = add_item(to->patches, to->patch_numbers,
+                                                g_bytes_ref(from->patches->pdata[cell->patch]), free_bytes);
+            cell->patch = patches[cell->patch];
+        }
+    }
+    song->is_effect = list == to->effects;
+    g_ptr_array_add(list, song);
 }
 
 void ct_soundtrack_move(ct_soundtrack *soundtrack, GPtrArray *list, ct_soundtrack *from, int track) {
     int songs = (int)from->songs->len;
     ct_song *song = track < songs ? g_ptr_array_steal_index(from->songs, track)
                                   : g_ptr_array_steal_index(from->effects, track - songs);
-    for (int frame = 0; frame < ct_timeline_frames(&song->timeline); frame++)
-        for (int voice = 0; voice < song->timeline.voices; voice++)
-            renumber(ct_timeline_cell(&song->timeline, frame, voice), song->voices[voice], soundtrack, from);
-    song->is_effect = list == soundtrack->effects;
-    g_ptr_array_add(list, song);
+    add_track(soundtrack, list, from, song);
+}
+
+ct_song *ct_soundtrack_add_copy(ct_soundtrack *soundtrack, const ct_soundtrack *from, const ct_song *track) {
+    ct_song *copy = ct_song_copy(track);
+    add_track(soundtrack, track->is_effect ? soundtrack->effects : soundtrack->songs, from, copy);
+    return copy;
 }

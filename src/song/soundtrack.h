@@ -90,7 +90,7 @@ struct ct_song {
 ct_song *ct_song_new(const ct_chip *first_chip);
 void ct_song_free(ct_song *song);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ct_song, ct_song_free)
-// For a song without a flow. Its cells keep the numbers of their samples, patches and clips.
+// Its cells keep the numbers of their samples, patches and clips.
 ct_song *ct_song_copy(const ct_song *song);
 
 // Gives a song that has no frames yet the voices of one more chip. Returns NULL if they do not fit.
@@ -138,6 +138,8 @@ typedef struct {
 } ct_soundtrack;
 
 void ct_soundtrack_init(ct_soundtrack *soundtrack);
+// An empty one with the other's timing and console.
+void ct_soundtrack_init_like(ct_soundtrack *soundtrack, const ct_soundtrack *other);
 void ct_soundtrack_clear(ct_soundtrack *soundtrack);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ct_soundtrack, ct_soundtrack_clear)
 
@@ -205,6 +207,8 @@ ct_note_text ct_note_name(int note);
 // Takes a track out of `from` and adds it to `list`, which is the songs or the effects, with its samples,
 // patches and clips.
 void ct_soundtrack_move(ct_soundtrack *soundtrack, GPtrArray *list, ct_soundtrack *from, int track);
+// The same with a copy of one of `from`'s tracks, which it returns.
+ct_song *ct_soundtrack_add_copy(ct_soundtrack *soundtrack, const ct_soundtrack *from, const ct_song *track);
 
 // Replaces `*field` by a copy of `text` that is valid UTF-8, trimmed and without control characters.
 void ct_set_text(char **field, const char *text);

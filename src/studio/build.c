@@ -1,4 +1,4 @@
-// Builds a source for the studio. A whole build is then profiled: each song is played through once on the
+// Builds a source for the studio. The build can then be profiled: each song is played through once on the
 // built driver, to record every frame's cycles and, for a stream, its peaks and places to seek from.
 #include "studio/build.h"
 
@@ -46,48 +46,52 @@ static void profile_section(ct_song_profile *profile, ct_live *live, int song, i
     profile_frame(profile, live);
 }
 
-static ct_song_profile profile_song(const ct_studio_build *built, ct_live *live, int number) {
+static ct_song_profile profile_song(const ct_studio_build *built, int number) {
+    g_auto(ct_live) live;
+    ct_live_init(&live, built->source->target, &built->build, &built->soundtrack);
     const ct_song *song = ct_soundtrack_song(&built->soundtrack, number);
     int frames = ct_timeline_frames(&song->timeline);
     ct_song_profile profile = {.cycles = g_new0(int, frames)};
-    if (live->kind->streaming) {
+    if (live.kind->streaming) {
         profile.bookmarks = g_array_new(false, false, sizeof(ct_bookmark));
         g_array_set_clear_func(profile.bookmarks, clear_bookmark);
+    }
+    if (ct_first_chip(song)->plays_clips) {
         profile.peaks = g_new0(float, frames);
         profile.reference = ct_read_reference(built, song);
     }
-    if (!song->flow) {
-        profile_section(&profile, live, number, frames - 1);
-        return profile;
-    }
+    if (!song->flow)
+        profile_section(&profile, &live, number, frames - 1);
     // The later sections go first, since the routes to them pass through others, which can then be skipped.
-    for (int section = (int)song->flow->sections->len - 1; section >= 0; section--) {
+    for (int section = song->flow ? (int)song->flow->sections->len - 1 : -1; section >= 0; section--) {
         const ct_flow_section *range = ct_flow_section_at(song->flow, section);
         if (!profile.cycles[(range->from + range->to) / 2])
-            profile_section(&profile, live, number, range->from);
+            profile_section(&profile, &live, number, range->from);
     }
+    // Verifying has taken more ways through the song, and may have met the peak on one of those.
+    const ct_song_costs *costs = ct_track_costs(&built->build.costs, number);
+    profile.cycles[costs->peak_frame] = MAX(profile.cycles[costs->peak_frame], costs->peak_cycles);
     return profile;
 }
 
-ct_studio_build *ct_studio_build_make(ct_source *source, int only_song, ct_diags *diags) {
-    bool is_whole = only_song == CT_NO_SONG;
-    g_autoptr(ct_studio_build) built = g_atomic_rc_box_new0(ct_studio_build);
-    *built = (ct_studio_build){g_atomic_rc_box_acquire(source), source->soundtrack, .only_song = only_song};
-    built->soundtrack.songs = is_whole ? g_ptr_array_ref(source->soundtrack.songs) : g_ptr_array_new();
-    if (!is_whole)
-        g_ptr_array_add(built->soundtrack.songs, ct_soundtrack_song(&source->soundtrack, only_song));
-    ct_build_options quickest = ct_options_for(&source->options, source->target->quickest_goal);
-    if (!source->target->build(&built->build, &built->soundtrack, is_whole ? &source->options : &quickest,
-                               diags))
-        return NULL;
-    if (is_whole) {
-        g_auto(ct_live) live;
-        ct_live_init(&live, source->target, &built->build, &built->soundtrack);
-        built->profiles = g_new(ct_song_profile, built->soundtrack.songs->len);
-        for (int song = 0; song < (int)built->soundtrack.songs->len; song++)
-            built->profiles[song] = profile_song(built, &live, song);
-    }
-    return g_steal_pointer(&built);
+void ct_profile_songs(ct_studio_build *built) {
+    int songs = (int)built->soundtrack.songs->len;
+    built->profiles = g_new(ct_song_profile, songs);
+#pragma omp taskloop grainsize(1)
+    for (int song = 0; song < songs; song++)
+        built->profiles[song] = profile_song(built, song);
+}
+
+ct_studio_build *ct_studio_build_new(ct_source *source) {
+    ct_studio_build *built = g_atomic_rc_box_new(ct_studio_build);
+    *built = (ct_studio_build){g_atomic_rc_box_acquire(source), source->soundtrack, .only_song = CT_NO_SONG};
+    return built;
+}
+
+ct_studio_build *ct_studio_build_make(ct_source *source, ct_diags *diags) {
+    g_autoptr(ct_studio_build) built = ct_studio_build_new(source);
+    bool is_built = source->target->build(&built->build, &built->soundtrack, &source->options, diags);
+    return is_built ? g_steal_pointer(&built) : NULL;
 }
 
 static void clear_build(void *pointer) {
@@ -100,8 +104,11 @@ static void clear_build(void *pointer) {
     }
     g_free(built->profiles);
     g_bytes_unref(built->description);
-    built->source->target->clear(&built->build);
-    g_ptr_array_unref(built->soundtrack.songs);
+    g_free(built->folder_errors);
+    if (built->build.program || built->build.costs.tracks)
+        built->source->target->clear(&built->build);
+    if (built->only_song != CT_NO_SONG)
+        ct_soundtrack_clear(&built->soundtrack);
     ct_source_unref(built->source);
 }
 

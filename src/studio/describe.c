@@ -41,14 +41,29 @@ static json_t *describe_text(const char *text, const char *folder) {
     return json_string(clean);
 }
 
-json_t *ct_describe_messages(const ct_diags *diags, GHashTable *silenced, const char *folder) {
+static json_t *find_places(ct_place place, const ct_studio_build *built) {
+    json_t *places = json_array();
+    for (int track = 0; built && track < ct_soundtrack_tracks(&built->soundtrack); track++) {
+        const ct_song *song = ct_soundtrack_track(&built->soundtrack, track);
+        int frame = ct_frame_of_place(song, place);
+        int number = song->is_effect ? track - (int)built->soundtrack.songs->len : track;
+        if (frame >= 0)
+            json_array_append_new(places, json_pack("{sb si si}", "is_effect", song->is_effect, "number",
+                                                    number, "frame", frame));
+    }
+    return places;
+}
+
+json_t *ct_describe_messages(const ct_diags *diags, GHashTable *silenced, const char *folder,
+                             const ct_studio_build *built) {
     json_t *messages = json_array();
     for (guint i = 0; i < diags->list->len; i++) {
         const ct_diag *diag = diags->list->pdata[i];
         if (!diag->warning || !silenced || !g_hash_table_contains(silenced, diag->warning))
-            json_array_append_new(
-                messages, json_pack("{so so ss?}", "where", describe_text(diag->where, folder), "text",
-                                    describe_text(diag->text, folder), "warning", diag->warning));
+            json_array_append_new(messages,
+                                  json_pack("{so so ss? so}", "where", describe_text(diag->where, folder),
+                                            "text", describe_text(diag->text, folder), "warning",
+                                            diag->warning, "places", find_places(diag->place, built)));
     }
     return messages;
 }
@@ -206,10 +221,11 @@ json_t *ct_describe_build(const ct_studio_build *built) {
            *songs = json_object_get(all, "songs");
     json_t *channels = name_channels(target, soundtrack);
     json_t *console =
-        json_pack("{ss so so sf so sb sb}", "console", target->console, "title",
+        json_pack("{ss so so sf so sb sb ss?}", "console", target->console, "title",
                   describe_text(soundtrack->title, NULL), "author", describe_text(soundtrack->author, NULL),
                   "frame_seconds", target->frame_seconds(soundtrack), "channels", channels, "lower_wins",
-                  target->machine->lower_wins, "fixed_priorities", target->machine->fixed_priority != NULL);
+                  target->machine->lower_wins, "fixed_priorities", target->machine->fixed_priority != NULL,
+                  "folder_errors", built->folder_errors);
     json_object_update_new(all, console);
     for (guint i = 0; i < soundtrack->songs->len; i++)
         json_object_update_new(
@@ -218,7 +234,9 @@ json_t *ct_describe_build(const ct_studio_build *built) {
     for (guint i = 0; i < soundtrack->effects->len; i++) {
         json_t *entry = json_array_get(json_object_get(all, "effects"), i);
         const ct_song *effect = soundtrack->effects->pdata[i];
-        json_object_set_new(entry, "priority", json_integer(ct_live_priority(target->machine, effect)));
+        json_object_set_new(
+            entry, "priority",
+            json_integer(ct_effect_priority(target->machine, &built->build, soundtrack, (int)i)));
         json_object_update_missing(entry, g_hash_table_lookup(built->source->editable, effect));
     }
     return all;

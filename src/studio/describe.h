@@ -10,8 +10,10 @@
 
 // For a whole build: the report of `--json`, with what the charts show of each track.
 json_t *ct_describe_build(const ct_studio_build *built);
-// `folder` may be NULL. If it is given, the messages' paths leave it out.
-json_t *ct_describe_messages(const ct_diags *diags, GHashTable *silenced, const char *folder);
+// `folder` may be NULL. If it is given, the messages' paths leave it out. Each message lists its places among
+// the tracks of `built`, which may be NULL too.
+json_t *ct_describe_messages(const ct_diags *diags, GHashTable *silenced, const char *folder,
+                             const ct_studio_build *built);
 // The errors alone, as lines of text. The caller frees it.
 char *ct_errors_as_text(const ct_diags *diags, const char *folder);
 // Takes the value over. The text is safe within a script element.
@@ -27,16 +29,28 @@ json_t *ct_describe_chips(void);
 // converts nothing.
 json_t *ct_describe_editable(const ct_soundtrack *soundtrack, const ct_song *effect);
 
+// ---- patches.c ----
+
+// The groups of fields in the chip's patches, or NULL if it has none.
+json_t *ct_describe_patch_fields(const ct_chip *chip);
+// A patch's value for each of those, or NULL if it has bits that no field holds.
+json_t *ct_describe_patch(const ct_chip *chip, const uint8_t *bytes);
+
 // ---- html_report.c ----
 
-// The .html report: one file that holds its own scripts, charts and sound. `messages` has the warnings to
-// show, and `paths` the files that they may name, whose folders the report leaves out. Returns NULL after an
-// error.
-GBytes *ct_make_html_report(ct_studio_build *built, const ct_take_options *take, char **paths,
-                            GHashTable *silenced, ct_diags *messages);
+typedef struct {
+    ct_take_options take;
+    bool has_loops;       // if not, a song that loops is recorded for one pass
+    char **paths;         // the files that messages may name, whose folders the report leaves out
+    GHashTable *silenced; // names of warnings
+} ct_report_options;
+
+// The .html report: one file that holds its own scripts, charts and sound. It profiles the build first.
+// `messages` has the warnings to show. Returns NULL after an error.
+GBytes *ct_make_html_report(ct_studio_build *built, const ct_report_options *options, ct_diags *messages);
 
 // ---- sizes.c ----
 
 // The bytes of each song, voice and sample, and of the effects. Skips its builds once `cancellable`, which
-// may be NULL, is cancelled.
+// may be NULL, is cancelled. Each build is an OpenMP task, so within a parallel region it uses every core.
 json_t *ct_measure_sizes(const ct_studio_build *built, GCancellable *cancellable);

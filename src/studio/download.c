@@ -13,8 +13,7 @@
 static const char FOLDER[] = "/", LOG[] = ".vgm";
 
 typedef struct {
-    ct_server *server;
-    SoupServerMessage *message;
+    ct_request request;
     ct_inputs inputs;
     char *stem;     // of the file's name
     char *folder;   // the download's own
@@ -39,30 +38,29 @@ json_t *ct_list_downloads(const ct_project *project) {
         return offers;
     const ct_target *target = project->built->source->target;
     guint songs = project->built->soundtrack.songs->len, effects = project->built->soundtrack.effects->len;
-    bool streams = target->chips[0]->plays_clips;
+    const ct_song *first = ct_soundtrack_track(&project->built->soundtrack, 0);
+    bool streams = false;
+    for (int track = 0; track < (int)(songs + effects); track++)
+        streams |= ct_first_chip(ct_soundtrack_track(&project->built->soundtrack, track))->plays_clips;
     offer(offers, FOLDER, "Folder for a game");
     offer(offers, target->rom_suffix, "Sound-test ROM");
-    if (!streams || (songs <= 1 && !effects))
+    if (!target->machine->streaming || (streams && songs == 1 && !effects && !first->flow))
         offer(offers, target->music_suffix, streams ? "Raw stream" : "Music file");
     offer(offers, ".wav", "Recording");
-    if (target->vgm_system && songs)
+    if (target->vgm_system && songs && !streams)
         offer(offers, LOG, "Log of this song");
     if (!(streams && songs && effects))
         offer(offers, ".tune", "Score");
-    for (const ct_chip *const *chip = target->chips; *chip; chip++)
-        if ((*chip)->editor && !songs)
-            offer(offers, (*chip)->editor->effects_suffix, "Effects");
+    if (!songs && effects == 1 && ct_first_chip(first)->editor)
+        offer(offers, ct_first_chip(first)->editor->effect_suffix, "Effect");
     offer(offers, ".html", "Report with sound");
     return offers;
 }
 
 // Sends the reply that has been made, and frees the download.
 static void finish(download *d) {
-    if (!g_cancellable_is_cancelled(d->server->closing))
-        soup_server_message_unpause(d->message);
     ct_remove_tree(d->folder);
-    d->server->downloads--;
-    g_object_unref(d->message);
+    ct_resume_request(d->request);
     ct_inputs_clear(&d->inputs);
     ct_diags_clear(&d->diags);
     g_free(d->stem);
@@ -73,15 +71,15 @@ static void finish(download *d) {
 }
 
 static void fail(download *d, guint status, const char *text) {
-    ct_refuse(d->message, status, "%s", text);
+    ct_refuse(d->request.message, status, "%s", text);
     finish(d);
 }
 
 static void send_bytes(download *d, GBytes *content, const char *ending) {
     g_autofree char *name = g_strconcat(d->stem, ending, NULL);
     g_autofree char *escaped = g_uri_escape_string(name, NULL, false);
-    ct_set_header(d->message, "File-Name", escaped);
-    ct_reply(d->message, "application/octet-stream", content);
+    ct_set_header(d->request.message, "File-Name", escaped);
+    ct_reply(d->request.message, "application/octet-stream", content);
     finish(d);
 }
 
@@ -148,6 +146,29 @@ static void send_outputs(download *d) {
     ct_run_in_thread(make_archive, on_archive_made, d);
 }
 
+// Keeps the errors among what `cartune build` has printed, which may be NULL. The page has the warnings
+// already, and the studio's own folders mean nothing to the user.
+static char *pick_errors(const download *d, GBytes *printed) {
+    static const char MARK[] = ": error: ";
+    g_autofree char *text =
+        printed ? g_strndup(g_bytes_get_data(printed, NULL), g_bytes_get_size(printed)) : NULL;
+    g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", -1);
+    g_auto(ct_diags) errors = {0};
+    ct_diags_init(&errors);
+    for (char **line = lines; *line; line++) {
+        char *mark = strstr(*line, MARK);
+        if (!mark)
+            continue;
+        *mark = 0;
+        g_autofree char *name = g_path_get_basename(*line);
+        ct_diags_set_file(&errors, g_str_has_prefix(*line, d->outputs) ? name : *line);
+        ct_error(&errors, "%s", mark + strlen(MARK));
+    }
+    if (!errors.list->len)
+        ct_error(&errors, "the build has stopped; run `cartune build` to see why");
+    return ct_errors_as_text(&errors, d->inputs.folder);
+}
+
 static void on_ended(GObject *process, GAsyncResult *result, void *context) {
     download *d = context;
     g_autoptr(GBytes) errors = NULL;
@@ -159,9 +180,8 @@ static void on_ended(GObject *process, GAsyncResult *result, void *context) {
     }
     ct_temporary_forget_writer(d->process);
     if (!has_ended || !g_subprocess_get_successful(G_SUBPROCESS(process))) {
-        g_autofree char *text =
-            errors ? g_strndup(g_bytes_get_data(errors, NULL), g_bytes_get_size(errors)) : NULL;
-        fail(d, SOUP_STATUS_UNPROCESSABLE_ENTITY, text ? text : "");
+        g_autofree char *text = pick_errors(d, errors);
+        fail(d, SOUP_STATUS_UNPROCESSABLE_ENTITY, text);
     } else {
         send_outputs(d);
     }
@@ -176,7 +196,7 @@ static void run(download *d, GStrvBuilder *command) {
     g_subprocess_launcher_setenv(launcher, CT_TEMPORARY_VARIABLE, d->folder, true);
     g_autoptr(GSubprocess) process = ct_temporary_start_writer(launcher, arguments, &d->process, &error);
     if (process)
-        g_subprocess_communicate_async(process, NULL, d->server->closing, on_ended, d);
+        g_subprocess_communicate_async(process, NULL, d->request.server->closing, on_ended, d);
     else
         fail(d, SOUP_STATUS_INTERNAL_SERVER_ERROR, error->message);
 }
@@ -184,7 +204,7 @@ static void run(download *d, GStrvBuilder *command) {
 // The user's own project is built with the studio's command line, and an example or a drop with its files
 // alone. Files of effects must come before any "--", after which they would not be options.
 static void start_build(download *d, const char *ending) {
-    const ct_compiler *compiler = d->server->project.setup.compiler;
+    const ct_compiler *compiler = d->request.server->project.setup.compiler;
     d->outputs = g_build_filename(d->folder, "made", NULL);
     g_mkdir(d->outputs, 0700);
     const char *stem = g_str_equal(ending, FOLDER) ? "audio" : d->stem;
@@ -194,7 +214,7 @@ static void start_build(download *d, const char *ending) {
     char **rest = d->inputs.folder ? d->inputs.songs : compiler->arguments;
     for (; *rest && !g_str_equal(*rest, "--"); rest++)
         g_strv_builder_add(command, *rest);
-    for (char **file = d->inputs.folder ? d->inputs.effects : d->server->saved; file && *file; file++)
+    for (char **file = d->inputs.folder ? d->inputs.effects : d->request.server->saved; file && *file; file++)
         g_strv_builder_add_many(command, "--sfx", *file, NULL);
     g_strv_builder_addv(command, (const char **)rest);
     run(d, command);
@@ -204,7 +224,7 @@ static void start_build(download *d, const char *ending) {
 static void make_log(GTask *task, void *object, void *context, GCancellable *cancellable) {
     (void)object, (void)cancellable;
     download *d = context;
-    const ct_compiler *compiler = d->server->project.setup.compiler;
+    const ct_compiler *compiler = d->request.server->project.setup.compiler;
     g_task_return_pointer(task, ct_source_make_log(compiler, &d->inputs, d->song, &d->diags), NULL);
 }
 
@@ -228,14 +248,13 @@ void ct_serve_download(ct_request request) {
         return;
     }
     download *d = g_new(download, 1);
-    *d = (download){server, g_object_ref(request.message), ct_inputs_copy(&server->project.inputs),
+    *d = (download){request, ct_inputs_copy(&server->project.inputs),
                     g_path_get_basename(ct_first_input(&server->project.inputs)),
                     .folder = ct_server_make_folder(server)};
     char *dot = strrchr(d->stem, '.');
     if (dot && dot != d->stem)
         *dot = 0;
-    server->downloads++;
-    soup_server_message_pause(request.message);
+    ct_pause_request(request);
     if (!g_str_equal(ending, LOG)) {
         start_build(d, ending);
         return;

@@ -1,15 +1,22 @@
-// Opens the command line's files, an example, or files that are dropped on the page. The last two are copied
-// to a folder of their own, and can read nothing outside it.
+// Opens the command line's files, or an example. That is copied to a folder of its own, and can read nothing
+// outside it.
 #include "studio/server.h"
 
 #include "base/embedded.h"
-#include "base/temporary.h"
 
 #include <glib/gstdio.h>
 
-enum { MOST_DROPPED_FILES = 256 };
+static json_t *describe_drops(void) {
+    json_t *suffixes = json_array();
+    for (const ct_file_format *const *format = CT_FORMATS; *format; format++)
+        for (const char *const *suffix = (*format)->suffixes; *suffix; suffix++)
+            json_array_append_new(suffixes, json_string(*suffix));
+    return json_pack("{so si si}", "suffixes", suffixes, "most_files", CT_MOST_DROPPED_FILES, "most_bytes",
+                     CT_MOST_DROPPED_BYTES);
+}
 
-// What the page needs before any build: the chips, the examples, and the console of a score that names none.
+// What the page needs before any build: the chips, the examples, the console of a score that names none, and
+// what a drop may have.
 void ct_serve_setup(ct_request request) {
     GKeyFile *list = request.server->examples;
     g_auto(GStrv) names = g_key_file_get_groups(list, NULL);
@@ -21,19 +28,18 @@ void ct_serve_setup(ct_request request) {
         json_array_append_new(
             examples, json_pack("{ss ss ss}", "name", *name, "title", title, "score", inputs[count - 1]));
     }
-    g_autoptr(GBytes) setup = ct_json_bytes(json_pack("{so so ss}", "chips", ct_describe_chips(), "examples",
-                                                      examples, "usual_console", CT_TARGETS[0]->name));
+    g_autoptr(GBytes) setup =
+        ct_json_bytes(json_pack("{so so ss so}", "chips", ct_describe_chips(), "examples", examples,
+                                "usual_console", CT_TARGETS[0]->name, "drops", describe_drops()));
     ct_reply(request.message, "application/json", setup);
 }
 
-static void open_inputs(ct_server *server, const char *name, const ct_inputs *inputs) {
+void ct_server_open_inputs(ct_server *server, const char *name, const ct_inputs *inputs) {
     server->opened = g_intern_string(name);
-    server->project.song = CT_NO_SONG;
     ct_project_open(&server->project, inputs);
 }
 
-// Fails if the file is there already.
-static bool write_new_file(const char *path, GBytes *content, GError **error) {
+bool ct_write_new_file(const char *path, GBytes *content, GError **error) {
     g_autoptr(GFile) file = g_file_new_for_path(path);
     g_autoptr(GFileOutputStream) out = g_file_create(file, G_FILE_CREATE_PRIVATE, NULL, error);
     return out && g_output_stream_write_all(G_OUTPUT_STREAM(out), g_bytes_get_data(content, NULL),
@@ -49,7 +55,7 @@ static bool copy_embedded(const char *path, const char *folder, GError **error) 
     for (char **name = names; is_fine && *name; name++) {
         g_autofree char *from = g_strconcat(path, *name, NULL), *to = g_build_filename(folder, *name, NULL);
         g_autoptr(GBytes) content = g_str_has_suffix(from, "/") ? NULL : ct_embedded_bytes(from);
-        is_fine = content ? write_new_file(to, content, error) : copy_embedded(from, to, error);
+        is_fine = content ? ct_write_new_file(to, content, error) : copy_embedded(from, to, error);
     }
     return is_fine;
 }
@@ -71,7 +77,7 @@ static bool prepare_example(const ct_server *server, const char *name, const cha
 
 bool ct_server_open(ct_server *server, const char *name, GError **error) {
     if (g_str_equal(name, "own") && ct_first_input(&server->own)) {
-        open_inputs(server, name, &server->own);
+        ct_server_open_inputs(server, name, &server->own);
         return true;
     }
     g_auto(GStrv) files = g_key_file_get_string_list(server->examples, name, "inputs", NULL, NULL);
@@ -87,7 +93,7 @@ bool ct_server_open(ct_server *server, const char *name, GError **error) {
     if (!copy_embedded("/examples/", inputs.folder, error) ||
         !prepare_example(server, name, inputs.folder, error))
         return false;
-    open_inputs(server, name, &inputs);
+    ct_server_open_inputs(server, name, &inputs);
     return true;
 }
 
@@ -97,60 +103,12 @@ void ct_serve_open(ct_request request) {
         ct_refuse(request.message, SOUP_STATUS_UNPROCESSABLE_ENTITY, "%s", error->message);
 }
 
-ct_source *ct_prepare_or_refuse(ct_request request, const ct_inputs *inputs, ct_unsaved unsaved,
-                                const char *before, const char *after) {
+ct_source *ct_try_import(const ct_compiler *compiler, const ct_inputs *inputs, ct_output_kind output,
+                         ct_unsaved unsaved, char **errors) {
     g_auto(ct_diags) diags = {0};
     ct_diags_init(&diags);
-    ct_source *source =
-        ct_source_prepare(request.server->project.setup.compiler, inputs, unsaved, NULL, &diags);
-    g_autofree char *errors = ct_errors_as_text(&diags, inputs->folder);
+    ct_source *source = ct_source_prepare(compiler, inputs, output, unsaved, NULL, &diags);
     if (!source)
-        ct_refuse(request.message, SOUP_STATUS_UNPROCESSABLE_ENTITY, "%s%s%s", before, errors, after);
+        *errors = ct_errors_as_text(&diags, inputs->folder);
     return source;
-}
-
-static bool refuse_files(ct_request request, const char *reason) {
-    return ct_refuse(request.message, SOUP_STATUS_BAD_REQUEST, "cannot take the files: %s", reason);
-}
-
-// Writes each part of the request's form to the folder. A part's field says whether its file is an input, or
-// is only there to be imported. Returns false after a refusal.
-static bool write_dropped_files(ct_request request, ct_inputs *inputs) {
-    g_autoptr(GBytes) body = ct_request_body(request);
-    g_autoptr(SoupMultipart) form =
-        soup_multipart_new_from_message(soup_server_message_get_request_headers(request.message), body);
-    int count = form ? soup_multipart_get_length(form) : 0;
-    for (int part = 0; part < count && count <= MOST_DROPPED_FILES; part++) {
-        SoupMessageHeaders *headers = NULL;
-        GBytes *content = NULL;
-        soup_multipart_get_part(form, part, &headers, &content);
-        g_autoptr(GHashTable) fields = NULL;
-        soup_message_headers_get_content_disposition(headers, NULL, &fields);
-        const char *name = fields ? g_hash_table_lookup(fields, "filename") : NULL;
-        if (!ct_is_plain_name(name))
-            return refuse_files(request, "a file's name starts with a dot; rename it");
-        g_autofree char *path = g_build_filename(inputs->folder, name, NULL);
-        g_autoptr(GError) error = NULL;
-        if (!write_new_file(path, content, &error))
-            return refuse_files(request, error->message);
-        if (g_strcmp0(g_hash_table_lookup(fields, "name"), "input") == 0)
-            ct_strv_append(&inputs->songs, path);
-    }
-    return inputs->songs || refuse_files(request, "there are none, or too many; drop a few");
-}
-
-void ct_serve_drop(ct_request request) {
-    g_auto(ct_inputs) inputs = {.folder = ct_server_make_folder(request.server)};
-    bool is_taken = write_dropped_files(request, &inputs);
-    // Files that are not music, such as one dropped by mistake, do not take the place of the user's own
-    // project.
-    if (is_taken && !request.server->project.inputs.folder) {
-        g_autoptr(ct_source) source =
-            ct_prepare_or_refuse(request, &inputs, (ct_unsaved){0}, "", "Your project stays open.");
-        is_taken = source != NULL;
-    }
-    if (is_taken)
-        open_inputs(request.server, "dropped", &inputs);
-    else
-        ct_remove_tree(inputs.folder);
 }

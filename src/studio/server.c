@@ -9,8 +9,6 @@
 
 #include <glib/gstdio.h>
 
-enum { MOST_DROPPED_BYTES = 64 << 20, MOST_SCORE_BYTES = 4 << 20 };
-
 static const char POLICY[] = "default-src 'self'; img-src data:; frame-ancestors 'none'; base-uri 'none'";
 
 const char *ct_parameter(ct_request request, const char *name) {
@@ -48,10 +46,52 @@ bool ct_refuse(SoupServerMessage *message, guint status, const char *format, ...
     return false;
 }
 
+void ct_pause_request(ct_request request) {
+    request.server->paused++;
+    soup_server_message_pause(g_object_ref(request.message));
+    if (request.query)
+        g_hash_table_ref(request.query);
+}
+
+void ct_resume_request(ct_request request) {
+    if (!g_cancellable_is_cancelled(request.server->closing))
+        soup_server_message_unpause(request.message);
+    g_object_unref(request.message);
+    g_clear_pointer(&request.query, g_hash_table_unref);
+    request.server->paused--;
+}
+
 void ct_run_in_thread(GTaskThreadFunc work, GAsyncReadyCallback done, void *context) {
     g_autoptr(GTask) task = g_task_new(NULL, NULL, done, context);
     g_task_set_task_data(task, context, NULL);
     g_task_run_in_thread(task, work);
+}
+
+typedef struct {
+    ct_request request;
+    void (*work)(void *context);
+    void (*finish)(ct_request request, void *context);
+    void *context;
+} paused_request;
+
+static void work_on_request(GTask *task, void *object, void *pointer, GCancellable *cancellable) {
+    (void)object, (void)cancellable;
+    const paused_request *p = pointer;
+    p->work(p->context);
+    g_task_return_boolean(task, true);
+}
+
+static void finish_request(G_GNUC_UNUSED GObject *object, G_GNUC_UNUSED GAsyncResult *result, void *pointer) {
+    g_autofree paused_request *p = pointer;
+    p->finish(p->request, p->context);
+    ct_resume_request(p->request);
+}
+
+void ct_serve_in_thread(ct_request request, void (*work)(void *context),
+                        void (*finish)(ct_request request, void *context), void *context) {
+    ct_pause_request(request);
+    paused_request p = {request, work, finish, context};
+    ct_run_in_thread(work_on_request, finish_request, g_memdup2(&p, sizeof p));
 }
 
 char *ct_server_make_folder(ct_server *server) {
@@ -98,8 +138,8 @@ typedef struct {
 static const route *find_route(SoupServerMessage *message, const char *path) {
     static const route routes[] = {
         {"GET", "/setup", ct_serve_setup, 0},       {"GET", "/build", serve_build, 0},
-        {"GET", "/score", ct_serve_score, 0},       {"PUT", "/score", ct_serve_save, MOST_SCORE_BYTES},
-        {"POST", "/open", ct_serve_open, 0},        {"POST", "/drop", ct_serve_drop, MOST_DROPPED_BYTES},
+        {"GET", "/score", ct_serve_score, 0},       {"PUT", "/score", ct_serve_save, CT_MOST_SCORE_BYTES},
+        {"POST", "/open", ct_serve_open, 0},        {"POST", "/drop", ct_serve_drop, CT_MOST_DROPPED_BYTES},
         {"POST", "/download", ct_serve_download, 0}};
     for (size_t i = 0; i < G_N_ELEMENTS(routes); i++)
         if (g_str_equal(routes[i].path, path) &&
@@ -139,6 +179,9 @@ static void guard(G_GNUC_UNUSED SoupServer *soup, SoupServerMessage *message, co
     SoupMessageHeaders *headers = soup_server_message_get_request_headers(message);
     const route *found = find_route(message, path);
     goffset most_bytes = found ? found->most_bytes : 0;
+    // libsoup 3.2 never closes a connection that is kept alive and that the client then closes. Opening
+    // another costs next to nothing here, and a WebSocket's answer replaces this header.
+    ct_set_header(message, "Connection", "close");
     if (!is_from_own_page(server, headers))
         ct_refuse(message, SOUP_STATUS_FORBIDDEN,
                   "the studio answers only its own page, at http://127.0.0.1:%d/",
@@ -189,7 +232,7 @@ void ct_server_free(ct_server *server) {
     g_cancellable_cancel(server->closing);
     g_ptr_array_set_size(server->clients, 0);
     soup_server_disconnect(server->soup);
-    while (server->downloads)
+    while (server->paused)
         g_main_context_iteration(NULL, true);
     ct_project_clear(&server->project);
     if (server->scratch)

@@ -7,18 +7,21 @@
 
 #include <libsoup/soup.h>
 
+enum { CT_MOST_DROPPED_FILES = 256, CT_MOST_DROPPED_BYTES = 64 << 20, CT_MOST_SCORE_BYTES = 4 << 20 };
+
 typedef struct {
     SoupServer *soup;
     int port;
     ct_project project;
-    ct_inputs own;      // the command line's inputs, with the new scores that have been saved since
-    char **saved;       // those scores
-    GKeyFile *examples; // examples/studio.ini
-    const char *opened; // "own", "dropped", or an example's name
-    char *scratch;      // a private folder for examples, dropped files and downloads
-    int folders;        // that have been made in it
-    int downloads;      // that are being made
-    GPtrArray *clients; // one for each open page
+    ct_inputs own;        // the command line's inputs, with the new scores that have been saved since
+    char **saved;         // those scores
+    GKeyFile *examples;   // examples/studio.ini
+    const char *opened;   // "own", "dropped", or an example's name
+    char *scratch;        // a private folder for examples, dropped files and downloads
+    int folders;          // that have been made in it
+    int paused;           // requests that wait for another thread or process
+    GPtrArray *clients;   // one for each open page
+    const void *listener; // the client that has last chosen what to play, or NULL
     GCancellable *closing;
 } ct_server;
 
@@ -42,8 +45,14 @@ void ct_set_header(SoupServerMessage *message, const char *name, const char *val
 void ct_reply(SoupServerMessage *message, const char *type, GBytes *body);
 // Returns false, as ct_error does.
 G_GNUC_PRINTF(3, 4) bool ct_refuse(SoupServerMessage *message, guint status, const char *format, ...);
+// Holds a request back after its handler has returned, and then sends the reply that has been made.
+void ct_pause_request(ct_request request);
+void ct_resume_request(ct_request request);
 // Calls `work` on another thread, and then `done` in the main loop. Both get `context`.
 void ct_run_in_thread(GTaskThreadFunc work, GAsyncReadyCallback done, void *context);
+// Likewise for a request, whose reply waits until `finish` has made it.
+void ct_serve_in_thread(ct_request request, void (*work)(void *context),
+                        void (*finish)(ct_request request, void *context), void *context);
 // Returns the path of a new folder within the scratch folder.
 char *ct_server_make_folder(ct_server *server);
 // Whether a file's name leads to no other folder, and is not hidden.
@@ -61,19 +70,28 @@ void ct_update_clients(void *server);
 
 // `name` is an example's, or "own".
 bool ct_server_open(ct_server *server, const char *name, GError **error);
+void ct_server_open_inputs(ct_server *server, const char *name, const ct_inputs *inputs);
+// Fails if the file is there already.
+bool ct_write_new_file(const char *path, GBytes *content, GError **error);
 void ct_serve_setup(ct_request request);
 void ct_serve_open(ct_request request);
-void ct_serve_drop(ct_request request);
-// Imports and fits the inputs. After an error it refuses the request, with the errors between the two texts,
-// and returns NULL.
-ct_source *ct_prepare_or_refuse(ct_request request, const ct_inputs *inputs, ct_unsaved unsaved,
-                                const char *before, const char *after);
+// As ct_source_prepare, but after an error it sets `*errors` to a text, for the caller to free.
+ct_source *ct_try_import(const ct_compiler *compiler, const ct_inputs *inputs, ct_output_kind output,
+                         ct_unsaved unsaved, char **errors);
 
-// ---- scores.c ----
+// ---- drop.c ----
+
+void ct_serve_drop(ct_request request);
+
+// ---- scores.c and save.c ----
 
 void ct_serve_score(ct_request request);
 void ct_serve_save(ct_request request);
 json_t *ct_list_scores(const ct_project *project);
+// Returns the path of the score that the page knows by this name, or NULL.
+const char *ct_find_score(const ct_project *project, const char *name);
+// The caller frees it.
+char *ct_score_version(GBytes *content);
 
 // ---- download.c ----
 

@@ -6,11 +6,12 @@
 
 #include <gio/gnetworking.h>
 
-enum { BLOCK_SAMPLES = 256, MOST_BLOCKS = 64, MOST_COMMAND_BYTES = 256 << 10 };
+enum { BLOCK_SAMPLES = 128, MOST_BLOCKS = 128 };
 
 // web/speaker.js and web/connection.js read this.
 typedef struct {
-    int32_t song, frame, node, is_playing, cycles, intensity;
+    int32_t song, frame, node, is_playing, cycles, waiting_entry;
+    ct_arrival arrival;
     int32_t effects[CT_LIVE_CHANNELS]; // the one that has each channel, or -1
     float samples[2 * BLOCK_SAMPLES];
 } block;
@@ -42,12 +43,16 @@ static void send_json(const client *c, json_t *value) {
 
 static void send_block(client *c) {
     ct_player *player = &c->player;
+    const ct_live *live = ct_player_song_console(player);
     block b = {.song = player->song,
                .frame = ct_player_frame(player),
-               .node = player->is_playing ? player->live.cursor.node : -1,
+               .node = live ? live->cursor.node : -1,
                .is_playing = player->is_playing,
                .cycles = player->cycles,
-               .intensity = player->live.intensity};
+               .waiting_entry = ct_player_waiting_entry(player),
+               .arrival = live ? live->arrival : (ct_arrival){0}};
+    if (c->server->listener == c && c->generation == c->server->project.generation)
+        ct_project_follow(&c->server->project, b.song, b.frame);
     for (int channel = 0; channel < CT_LIVE_CHANNELS; channel++)
         b.effects[channel] = player->built ? player->live.owners[channel] : CT_NO_EFFECT;
     ct_player_mix(player, b.samples, BLOCK_SAMPLES);
@@ -65,7 +70,8 @@ static void update_client(client *c) {
     c->generation = project->built_generation;
     static const char *const states[] = {"building", "built", "broken"};
     json_t *messages =
-        ct_describe_messages(&project->messages, c->compiler->silenced, project->inputs.folder);
+        ct_describe_messages(&project->messages, c->compiler->silenced, project->inputs.folder,
+                             project->built_generation == project->generation ? project->last_good : NULL);
     send_json(c, json_pack("{ss ss ss sb si si so sO? so so}", "kind", "status", "state",
                            states[project->state], "opened", c->server->opened, "has_own",
                            ct_first_input(&c->server->own) != NULL, "generation", c->generation, "serial",
@@ -94,8 +100,11 @@ static void build_preview(GTask *task, void *object, void *pointer, GCancellable
     g_auto(ct_diags) diags = {0};
     ct_diags_init(&diags);
     ct_unsaved score = {ct_first_input(&c->preview_inputs), c->building};
-    g_autoptr(ct_source) source = ct_source_prepare(c->compiler, &c->preview_inputs, score, NULL, &diags);
-    ct_studio_build *built = source ? ct_studio_build_make(source, CT_NO_SONG, &diags) : NULL;
+    g_autoptr(ct_source) source =
+        ct_source_prepare(c->compiler, &c->preview_inputs, CT_OUTPUT_AUDIO, score, NULL, &diags);
+    if (source)
+        source->options = ct_draft_options(&source->options, source->target->quickest_goal);
+    ct_studio_build *built = source ? ct_studio_build_make(source, &diags) : NULL;
     c->errors = ct_errors_as_text(&diags, c->preview_inputs.folder);
     g_task_return_pointer(task, built, NULL);
 }
@@ -162,7 +171,12 @@ static void run_command(client *c, const json_t *command) {
         ct_player_go(player, number_in(command, "song", player->song),
                      number_in(command, "frame", ct_player_frame(player)),
                      number_in(command, "playing", player->is_playing));
-        c->server->project.song = player->song;
+        c->server->listener = c;
+        send_json(c, json_pack("{ss si si}", "kind", "went", "song", player->song, "frame",
+                               ct_player_frame(player)));
+    } else if (g_strcmp0(what, "play") == 0) {
+        ct_player_set_playing(player, number_in(command, "playing", true));
+        c->server->listener = c;
     } else if (g_strcmp0(what, "set") == 0) {
         change_settings(player, command);
     } else if (g_strcmp0(what, "fire") == 0) {
@@ -205,15 +219,15 @@ void ct_accept_client(G_GNUC_UNUSED SoupServer *soup, G_GNUC_UNUSED SoupServerMe
                   .preview_inputs.folder = g_build_filename(server->scratch, "edited", NULL)};
     g_autofree char *score = g_build_filename(c->preview_inputs.folder, "effect.tune", NULL);
     ct_strv_append(&c->preview_inputs.songs, score);
-    ct_player_init(&c->player);
-    ct_player_init(&c->preview);
+    ct_player_init(&c->player, CT_PLAYER_RATE_HZ);
+    ct_player_init(&c->preview, CT_PLAYER_RATE_HZ);
     g_ptr_array_add(server->clients, c);
     // TCP would otherwise hold a small block back to send it with the next.
     GSocket *socket =
         g_object_get_data(G_OBJECT(soup_websocket_connection_get_io_stream(connection)), "GSocket");
     if (socket)
         g_socket_set_option(socket, IPPROTO_TCP, TCP_NODELAY, 1, NULL);
-    soup_websocket_connection_set_max_incoming_payload_size(connection, MOST_COMMAND_BYTES);
+    soup_websocket_connection_set_max_incoming_payload_size(connection, CT_MOST_SCORE_BYTES);
     g_signal_connect(connection, "message", G_CALLBACK(on_message), c);
     g_signal_connect(connection, "closed", G_CALLBACK(on_closed), c);
     update_client(c);
@@ -221,6 +235,8 @@ void ct_accept_client(G_GNUC_UNUSED SoupServer *soup, G_GNUC_UNUSED SoupServerMe
 
 void ct_free_client(void *pointer) {
     client *c = pointer;
+    if (c->server->listener == c)
+        c->server->listener = NULL;
     g_signal_handlers_disconnect_by_data(c->connection, c);
     if (is_open(c))
         soup_websocket_connection_close(c->connection, SOUP_WEBSOCKET_CLOSE_GOING_AWAY, NULL);

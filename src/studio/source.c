@@ -1,5 +1,6 @@
 // Imports a project through a gate that sees every file before it is read. The gate keeps dropped files
 // within their folder, lists the files to watch, hands over unsaved text, and keeps a copy of each score.
+// Files that have not changed since the last import are not read again (imports.h).
 #include "studio/source.h"
 
 #include "base/outputs.h"
@@ -56,6 +57,8 @@ typedef struct {
     ct_unsaved unsaved;
     GPtrArray *needed;  // may be NULL
     GHashTable *scores; // likewise
+    GHashTable *stamps; // each file's ct_settled_stamp, by its path; NULL along with `scores`
+    ct_kept_imports *kept;
 } gate_state;
 
 // Reads a score only once for the whole import, so that the copy is what was built. Returns NULL on any
@@ -74,22 +77,34 @@ static GBytes *read_score(GHashTable *scores, const char *path) {
 // Returns the file's content; or NULL, to leave it to the usual reader unless there is a problem.
 static GBytes *check_file(void *context, const char *path, char **problem) {
     const gate_state *gate = context;
-    if (gate->folder && !ct_is_within(path, gate->folder)) {
-        *problem = g_strdup("a dropped file can import only those that are dropped with it");
+    bool is_unsaved = g_strcmp0(path, gate->unsaved.path) == 0;
+    if (gate->folder && !is_unsaved &&
+        !(ct_is_within(path, gate->folder) && g_file_test(path, G_FILE_TEST_EXISTS))) {
+        *problem =
+            g_strdup("a dropped file can import only those that are dropped with it, and this was not");
         return NULL;
     }
     if (gate->needed && !g_ptr_array_find_with_equal_func(gate->needed, path, g_str_equal, NULL))
         g_ptr_array_add(gate->needed, g_strdup(path));
-    if (g_strcmp0(path, gate->unsaved.path) == 0)
+    if (is_unsaved)
         return g_bytes_ref(gate->unsaved.content);
+    if (gate->stamps)
+        g_hash_table_insert(gate->stamps, g_strdup(path), ct_settled_stamp(path));
     return gate->scores && ct_has_suffix(path, ".tune") ? read_score(gate->scores, path) : NULL;
 }
 
-ct_source *ct_source_prepare(const ct_compiler *compiler, const ct_inputs *inputs, ct_unsaved unsaved,
-                             GPtrArray *needed, ct_diags *diags) {
+static bool read_file(void *context, const ct_file_format *format, const ct_input *input) {
+    const gate_state *gate = context;
+    return ct_read_or_reuse(gate->kept, g_hash_table_lookup(gate->stamps, input->file), format, input);
+}
+
+ct_source *ct_source_prepare(const ct_compiler *compiler, const ct_inputs *inputs, ct_output_kind output,
+                             ct_unsaved unsaved, GPtrArray *needed, ct_diags *diags) {
     g_autoptr(ct_source) source = ct_source_new();
-    ct_gate gate = {check_file, &(gate_state){inputs->folder, unsaved, needed, source->scores}};
-    if (!compiler->prepare(compiler->context, inputs, gate, source, diags))
+    g_autoptr(GHashTable) stamps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    gate_state state = {inputs->folder, unsaved, needed, source->scores, stamps, compiler->kept};
+    ct_import_order order = {inputs, output, {check_file, &state}, {read_file, &state}};
+    if (!compiler->prepare(compiler->context, order, source, diags))
         return NULL;
     const GPtrArray *effects = source->soundtrack.effects;
     for (guint i = 0; i < effects->len; i++)
@@ -105,13 +120,16 @@ ct_source *ct_source_prepare(const ct_compiler *compiler, const ct_inputs *input
 
 GBytes *ct_source_make_log(const ct_compiler *compiler, const ct_inputs *inputs, int song, ct_diags *diags) {
     ct_gate gate = {check_file, &(gate_state){.folder = inputs->folder}};
-    return compiler->make_log(compiler->context, inputs, gate, song, diags);
+    return compiler->make_log(compiler->context, (ct_import_order){inputs, CT_OUTPUT_LOG, .gate = gate}, song,
+                              diags);
 }
 
-ct_build_options ct_options_for(const ct_build_options *options, ct_goal goal) {
+ct_build_options ct_draft_options(const ct_build_options *options, ct_goal goal) {
     ct_build_options changed = *options;
     changed.output = CT_OUTPUT_AUDIO;
     changed.goal = goal;
+    changed.is_draft = true;
+    changed.extras = changed.compat = changed.bank_bytes = 0;
     changed.progress = (ct_progress){0};
     int kept = 0;
     for (int i = 0; options->own[i].name; i++)

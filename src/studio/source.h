@@ -3,7 +3,7 @@
 #pragma once
 
 #include "build/target.h"
-#include "formats/import.h"
+#include "studio/imports.h"
 
 #include <jansson.h>
 
@@ -35,12 +35,21 @@ ct_source *ct_source_new(void);
 void ct_source_unref(ct_source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ct_source, ct_source_unref)
 
+// What a compiler is to import, and how.
+typedef struct {
+    const ct_inputs *inputs;
+    ct_output_kind output;
+    ct_gate gate;
+    ct_read_hook hook;
+} ct_import_order;
+
 typedef struct {
     // These two may be called from any thread. The first imports, and leaves the fitting to its caller.
-    bool (*prepare)(void *context, const ct_inputs *inputs, ct_gate gate, ct_source *source, ct_diags *diags);
+    bool (*prepare)(void *context, ct_import_order order, ct_source *source, ct_diags *diags);
     // Makes the VGM of one song, counted from 0 among all. Returns NULL after an error.
-    GBytes *(*make_log)(void *context, const ct_inputs *inputs, ct_gate gate, int song, ct_diags *diags);
+    GBytes *(*make_log)(void *context, ct_import_order order, int song, ct_diags *diags);
     void *context;
+    ct_kept_imports *kept;
     GHashTable *silenced; // names of warnings
     const char *program;  // cartune itself
     char **arguments;     // with which `cartune build` would take the same inputs and options
@@ -54,11 +63,11 @@ typedef struct {
 
 // Returns NULL after an error. `needed`, which may be NULL, gets the paths of all the files that were asked
 // for.
-ct_source *ct_source_prepare(const ct_compiler *compiler, const ct_inputs *inputs, ct_unsaved unsaved,
-                             GPtrArray *needed, ct_diags *diags);
+ct_source *ct_source_prepare(const ct_compiler *compiler, const ct_inputs *inputs, ct_output_kind output,
+                             ct_unsaved unsaved, GPtrArray *needed, ct_diags *diags);
 
 // Returns NULL after an error.
 GBytes *ct_source_make_log(const ct_compiler *compiler, const ct_inputs *inputs, int song, ct_diags *diags);
 
-// The same options with another goal, and without a limit on the cycles to search for.
-ct_build_options ct_options_for(const ct_build_options *options, ct_goal goal);
+// The options for a draft with this goal. They leave out all that does not change the sound.
+ct_build_options ct_draft_options(const ct_build_options *options, ct_goal goal);

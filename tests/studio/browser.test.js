@@ -4,10 +4,9 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
-import { fileURLToPath, pathToFileURL } from "node:url";
-import { CARTUNE, click, drop, hears, launch, makeFolder, openPage, openStudio, opened, saveByRenaming, shows, silence, sound, startStudio, tones } from "./rig.js";
+import { pathToFileURL } from "node:url";
+import { CARTUNE, EXAMPLES, click, drop, hears, launch, makeFolder, openPage, openStudio, opened, saveByRenaming, shows, silence, sound, startStudio, tones } from "./rig.js";
 
-const EXAMPLES = fileURLToPath(new URL("../../examples/", import.meta.url));
 const HOSTILE = "</script><img src=x onerror=alert(1)>";
 
 // A-3 is 440 Hz, E-4 659 Hz, C-5 1047 Hz and G-5 1568 Hz.
@@ -250,7 +249,7 @@ test("dropped files load, and import nothing from the disk", async (t) => {
 
 test("a click on a spike names the tracker's row, and the page fits a narrow screen", async (t) => {
     const module = join(EXAMPLES, "lantern-run.txt");
-    const report = JSON.parse(execFileSync(CARTUNE, ["build", module, "-o", join(makeFolder(t), "out.wav"), "--loops=1", "--json"]));
+    const report = JSON.parse(execFileSync(CARTUNE, ["build", module, "-o", `${makeFolder(t)}/`, "--json"]));
     const { alone_peak_cycles: peak, frames, peak_at: { tick } } = report.songs[0];
     const { page } = await openStudio(t, browser, { "song.txt": readFileSync(module) });
     const { width } = await page.locator(".cycles").boundingBox();

@@ -5,13 +5,15 @@ import { join } from "node:path";
 import { before, test } from "node:test";
 import { lanesOf, nearestNote } from "../../web/chips.js";
 import { draftOf, effectLines, framesOf, wholeScore } from "../../web/effect.js";
-import { findEffect, importOf, putEffect, putHeading, topKeywords } from "../../web/splice.js";
+import { deleteEffect, findEffect, importOf, labelsJumpedTo, putEffect, putHeading, renameEffect, topKeywords } from "../../web/splice.js";
 import { built, firstBuild, loudness, makeFolder, startStudio } from "./rig.js";
 
 const SEEDS = Number(process.env.CARTUNE_SEEDS ?? 3);
 
 // Each test gets its chip's description from the server.
-const KEYS = ["apu", "sn76489", "tia"];
+const KEYS = ["5b", "apu", "fds", "mmc5", "n163", "sn76489", "tia", "vrc6", "vrc7", "ym2612"];
+// These round a pitch to one that they have.
+const ROUNDING = ["n163", "vrc7"];
 let setup;
 before(async () => {
     const chores = [];
@@ -21,7 +23,7 @@ before(async () => {
 });
 const chipOf = (key) => setup.chips.find((chip) => chip.key === key);
 
-test("every chip that the editor has is tested here", () => assert.deepEqual(setup.chips.map((chip) => chip.key), KEYS));
+test("every chip that the editor has is tested here", () => assert.deepEqual(setup.chips.map((chip) => chip.key).sort(), KEYS));
 
 const randomUpTo = (seed) => (count) => (seed = seed * 48271 % 2147483647) % count;
 
@@ -31,7 +33,7 @@ function randomDrafts(chip, seed) {
         // Tone 11 is tone 0 again, and a tuned noise cannot go with a tone 2 of its own.
         const timbre = upTo(Math.min(voice.timbres.length, voice.column === "noise" ? 2 : 11));
         const { min_pitch: low, max_pitch: high } = voice.timbres[timbre];
-        return { ticks: 1 + upTo(5), volume: voice.column === "triangle" && volume ? 15 : volume, pitch: low + 1 + upTo(high - low), timbre };
+        return { ticks: 1 + upTo(5), volume: voice.has_volume || !volume ? volume : 15, pitch: low + 1 + upTo(high - low), timbre };
     };
     return Array.from({ length: 6 }, (_, number) => ({
         chip, name: `Say "${number}" # é`, priority: number % 2 ? number : null, loopStart: number % 3 ? null : 0,
@@ -52,7 +54,8 @@ for (const key of KEYS) {
             assert.equal(effects[number].loop_frames > 0, loopStart !== null);
             lanes.forEach((steps, voice) => framesOf(steps).forEach(({ volume, pitch, timbre }, frame) => {
                 const built = effects[number].steps[voice].slice(4 * frame, 4 * frame + (volume ? 3 : 1));
-                assert.deepEqual(built, volume ? [volume, pitch, timbre] : [0], `${name}, voice ${voice}, frame ${frame}`);
+                const isNear = ROUNDING.includes(key) && Math.abs(built[1] - pitch) <= 0.004 * pitch + 1;
+                assert.deepEqual(built, volume ? [volume, isNear ? built[1] : pitch, timbre] : [0], `${name}, voice ${voice}, frame ${frame}`);
             }));
         });
     });
@@ -64,7 +67,10 @@ const PITCHES = ["C-3", "F#4", "A-5", "1", "7", "255", "700", "---", "", ""];
 const SEGA_TONE = [PITCHES, [...COMMON, "stereo=left"]];
 const PULSE = [PITCHES, [...COMMON, "duty=3", "duty=flip"]];
 const TIA = [["3", "31", "0..9", "---", ""], ["vol=9", "vol=15..2", "shape=fall", "bend=wobble", "tone=flat2", "tone=noise", "tone=flip", "slide=0.5"]];
+const fm = (...settings) => [["C-3", "F#4", "A-5", "700", "---", "", ""], ["vol=9", "shape=fall", "arp=chord", "bend=wobble", "tie", "restart", "patch=own", ...settings]];
 const FEATURES = {
+    vrc7: { voices: { "vrc7-1": fm("patch=flute", "key=up") }, timings: [], definitions: ["patch own fb=3 op1 tl=20 op2 rr=9"] },
+    ym2612: { voices: { fm1: fm("patch=bell", "keys=none"), fm4: fm() }, timings: [], definitions: ["patch own alg=4 fb=3 op1 tl=20 op2 tl=3 rr=9"] },
     apu: { voices: { pulse1: PULSE, pulse2: PULSE, triangle: [PITCHES, COMMON], noise: [["0", "9", "15", "---", ""], [...COMMON, "mode=1", "mode=flip"]] },
         timings: ["region dendy", "counter steps=5", "period C-3=400"] },
     sn76489: { voices: { tone0: SEGA_TONE, tone1: SEGA_TONE, noise: [["high", "low", "40", "C-5", "---", ""], [...COMMON, "mode=flip", "retrigger=on", "retrigger=always", "retrigger=off"]] },
@@ -76,7 +82,7 @@ function randomScore(key, seed) {
     const upTo = randomUpTo(seed * 7919);
     const any = (list) => list[upTo(list.length)];
     const some = (list, odds) => list.filter(() => !upTo(odds));
-    const { voices, timings } = FEATURES[key];
+    const { voices, timings, definitions = [] } = FEATURES[key];
     const timing = () => [...some([any(["region pal", "region ntsc"])], 2), ...some(["rate 30", "speed 2", "tempo 125", ...timings], 4)];
     const effect = (_, number) => {
         const names = [...new Set([any(Object.keys(voices)), ...some(Object.keys(voices), 2)])];
@@ -86,7 +92,7 @@ function randomScore(key, seed) {
         // A slide in a loop could take longer to repeat than the editor holds.
         return upTo(3) ? lines : [...lines.map((line) => line.replaceAll(/slide=\S+/g, "")), "jump again"];
     };
-    return wholeScore(chipOf(key).targets[0], [...[timing(), [], ["region pal"]][seed % 3], "envelope fall 15..0/3", "envelope chord | 0 4 7", "envelope wobble | 0 1 0 -1", "envelope flip | 0 1",
+    return wholeScore(chipOf(key).targets[0], [...[timing(), [], ["region pal"]][seed % 3], "envelope fall 15..0/3", "envelope chord | 0 4 7", "envelope wobble | 0 1 0 -1", "envelope flip | 0 1", ...definitions,
         ...Array.from({ length: key === "tia" ? 7 : 12 }, effect).flat()]);
 }
 
@@ -100,13 +106,13 @@ function assertAlike(before, after, message) {
 }
 
 /** What an effect does in its first frames, however its loop is rolled up. */
-function essence({ steps, loop_start: loopStart, timing, priority }) {
+function essence({ steps, loop_start: loopStart, timing, priority, patches }) {
     const frames = steps[0].length / 4;
     const played = Array.from({ length: loopStart === null ? frames : 300 }, (_, at) => (at < frames ? at : loopStart + (at - loopStart) % (frames - loopStart)));
-    return { timing, priority, frames: played.map((at) => steps.map((lane) => lane.slice(4 * at, 4 * at + 4)).join(" | ")) };
+    return { timing, priority, patches, frames: played.map((at) => steps.map((lane) => lane.slice(4 * at, 4 * at + 4)).join(" | ")) };
 }
 
-for (const key of KEYS) {
+for (const key of Object.keys(FEATURES)) {
     test(`any effect for ${key} that is opened and written as rows sounds the same`, async (t) => {
         const chip = chipOf(key);
         let heard = 0;
@@ -163,4 +169,13 @@ test("an effect replaces its own lines alone, however the file was saved", () =>
         assert.equal(findEffect(text, "a"), null);
     }
     assert.equal(putEffect("# top\ntune 1\n", "x", ["effect x"], "gg"), "# top\ntune 1\nconsole gg\n\neffect x\n");
+});
+
+test("a wave or a patch ends an effect, and a new name reaches the jumps to it but not those to a label", () => {
+    const text = "tune 1\neffect a\nrows | fds\nb: 1 | C-4 patch=own-a\nc:\nplay p\nWave w 1 2\npatch own-a fb=1\n  op1 tl=3\n" +
+        "effect d\njump A.b # jump a\neffect e\na:\n1 | C-4\njump a\neffect f\njump a.c\n";
+    assert.ok(findEffect(text, "a").endsWith("play p"));
+    assert.deepEqual(labelsJumpedTo(text, "a", [0, 4, 6, 30]), [{ name: "b", frame: 0 }, { name: "c", frame: -1 }]);
+    assert.equal(renameEffect(text, "a", "x"), text.replace("effect a", "effect x").replace("A.b", "x.b").replace("a.c", "x.c"));
+    assert.equal(deleteEffect(text, "a"), text.replace(/effect a[^]*play p\n/, "").replace(/patch own-a[^]*tl=3\n/, ""));
 });

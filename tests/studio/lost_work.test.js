@@ -2,9 +2,10 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { getPriority } from "node:os";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
-import { CARTUNE, click, drop, hears, launch, makeFolder, openStudio, opened, saveByRenaming, shows, tones } from "./rig.js";
+import { CARTUNE, click, drop, hears, launch, makeFolder, openEffect, openStudio, opened, saveByRenaming, shows, tones } from "./rig.js";
 
 const BEEP = "tune 1\nenvelope fall 15 9 3\neffect Beep\n  rows | pulse2\n  3 | C-5 shape=fall\n";
 
@@ -17,9 +18,7 @@ const read = (folder, name) => readFileSync(join(folder, name), "utf8");
 
 async function open(page, name) {
     await click(page, "Hit")();
-    await page.selectOption("#edit-which", { label: name });
-    await click(page, "Open")();
-    await opened(page, name);
+    await openEffect(page, name);
 }
 
 async function changeAndSave(page, volume, expected) {
@@ -38,7 +37,7 @@ function slowAssembler(t, command) {
 
 test("rows or an envelope that are newer than the opened steps are not saved over", async (t) => {
     const marker = join(makeFolder(t), "wait");
-    slowAssembler(t, `while [ -e '${marker}' ]; do touch '${marker}ing'; sleep 0.05; done`);
+    slowAssembler(t, `for _ in $(seq 1200); do [ -e '${marker}' ] || break; touch '${marker}ing'; sleep 0.05; done`);
     const { page, folder } = await openStudio(t, browser, { "game.tune": BEEP });
     const refuses = async (newer, state) => {
         saveByRenaming(join(folder, "game.tune"), newer);
@@ -134,12 +133,12 @@ test("a stroke outlasts a build that lands, and Undo brings it back from a prese
     assert.ok(!await asksToLeave());
 });
 
-test("a partial build that the whole build rejects gives way to the last good build", async (t) => {
+test("a draft that the whole build rejects gives way to the last good build", async (t) => {
     const song = (name, cells) => `song ${name}\nspeed 60\ntop:\nrows | pulse1 | pulse2 | triangle | noise\n${cells}\njump top\n`;
     const game = (cells) => `tune 1\nenvelope e | 15 9\nenvelope a | 0 12\n${song("One", cells)}${song("Two", "9 | C-5 duty=2 | | |")}`;
     const files = { "game.tune": game("9 | A-3 duty=2 | | |") };
-    const { peak_cycles: peak } = JSON.parse(execFileSync(CARTUNE, ["build", "game.tune", "-o", "a.wav", "--length=1", "--optimize=speed", "--json"], { cwd: makeFolder(t, files) }));
-    // Only a slow build makes the studio start the next with a partial one.
+    const { peak_cycles: peak } = JSON.parse(execFileSync(CARTUNE, ["build", "game.tune", "-o", "audio/", "--optimize=speed", "--json"], { cwd: makeFolder(t, files) }));
+    // Only a slow build makes the studio start the next with a draft.
     slowAssembler(t, `mkdir '${makeFolder(t)}/once' 2>/dev/null && sleep 0.4`);
     const { page, folder } = await openStudio(t, browser, files, `--max-cycles=${peak}`);
     await hears(page, tones([440]), click(page, "Play"));
@@ -164,4 +163,24 @@ test("a stray file leaves the project open, and the page says when it is not wat
     await click(page, "Back to your project")();
     await shows(page, ".pad", "Third");
     assert.ok(await page.isHidden("#unwatched"));
+});
+
+test("during a slow build, drafts play the saved song from its place on, and the other songs", async (t) => {
+    const marker = join(makeFolder(t), "wait");
+    // Only the whole build runs at a lower priority than the test, so only that is held up.
+    slowAssembler(t, `[ $(nice) = ${getPriority()} ] || for _ in $(seq 240); do sleep 0.25; [ -e '${marker}' ] || break; done`);
+    const game = (first, second) => `tune 1\nsong One\ntop:\nrows | pulse1\n200 | C-3 duty=2\n60 | ${first}\n200 | ${second}\njump top\nsong Two\nrows | pulse1\n90 | ${second} duty=2\n`;
+    const { page, folder } = await openStudio(t, browser, { "game.tune": game("A-3", "A-3") });
+    writeFileSync(marker, "");
+    const { width } = await page.locator(".roll").boundingBox();
+    await page.locator(".roll").click({ position: { x: width * 202 / 460, y: 100 } });
+    await hears(page, tones([440]), click(page, "Play"));
+    await hears(page, tones([659]), () => saveByRenaming(join(folder, "game.tune"), game("E-4", "C-5")));
+    await hears(page, tones([1047]));
+    assert.ok(Number(await page.locator(".roll").getAttribute("aria-valuenow")) > 1500);
+    await hears(page, tones([1047]), () => page.keyboard.press("]"));
+    await shows(page, '.song[aria-pressed="true"]', "Two");
+    assert.equal(await page.textContent("#state"), "Building…");
+    rmSync(marker);
+    await shows(page, "#state", "Up to date");
 });

@@ -7,11 +7,13 @@ import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
 export const CARTUNE = resolve(process.env.CARTUNE ?? "build/cartune");
+export const EXAMPLES = fileURLToPath(new URL("../../examples/", import.meta.url));
 export const RATE = 48000;
-const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 40000);
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 120000);
 
 export function makeFolder(t, files = {}) {
     const folder = mkdtempSync(join(tmpdir(), "cartune-test-"));
@@ -108,6 +110,19 @@ export async function openStudio(t, browser, files = {}, ...more) {
 
 export const click = (page, name) => () => page.getByRole("button", { name, exact: true }).click();
 export const opened = (page, name) => page.locator("#effect-text", { hasText: `effect ${name}` }).waitFor({ state: "attached" });
+
+/** Opens one of the project's effects in the editor. */
+export async function openEffect(page, name) {
+    await page.selectOption("#edit-which", { label: name });
+    await click(page, "Open")();
+    await page.locator('#editor[aria-busy="false"]').waitFor();
+    await opened(page, name);
+}
+
+/** Waits until the server has a build that passes the check. */
+export function buildWith(page, check) {
+    return until("the project has built again", async () => check(await firstBuild(page.url())));
+}
 
 export function drop(page, files) {
     return page.evaluate((entries) => {

@@ -6,7 +6,7 @@ import { chmodSync, lstatSync, readFileSync, readdirSync, statSync, symlinkSync,
 import { request } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
-import { CARTUNE, built, firstBuild, makeFolder, startStudio, until } from "./rig.js";
+import { CARTUNE, EXAMPLES, built, firstBuild, makeFolder, startStudio, until } from "./rig.js";
 
 const SCORE = "tune 1\nconsole sms\neffect Beep\nrows | tone0\n4 | A-4\n";
 const UPGRADE = { Connection: "Upgrade", Upgrade: "websocket", "Sec-WebSocket-Version": 13, "Sec-WebSocket-Key": btoa("sixteen letters.") };
@@ -126,4 +126,27 @@ test("a download names no folder and no user, and one that is cut short leaves n
     assert.deepEqual(await once(child, "exit"), [0, null]);
     process.kill(Number(readFileSync(marker, "utf8")));
     assert.deepEqual(readdirSync(temporary), []);
+});
+
+test("it closes the connections that its clients have closed", async (t) => {
+    const { address, status } = await startBuilt(t, makeFolder(t, { "a.tune": SCORE }), "a.tune");
+    for (let client = 0; client < 20; client++) await status(client % 2 ? "/setup" : "/nothing", { headers: { Connection: "keep-alive" } });
+    const ending = `:${Number(new URL(address).port).toString(16).toUpperCase().padStart(4, "0")}`;
+    const isWaitingToClose = ([, local, , state]) => local?.endsWith(ending) && state === "08";
+    await until("none is left open", () => !readFileSync("/proc/net/tcp", "utf8").split("\n").map((line) => line.trim().split(/\s+/)).some(isWaitingToClose));
+});
+
+test("imports that are kept give the same build, until their files change", async (t) => {
+    const effects = join(EXAMPLES, "nes-game/effects.txt");
+    const game = (title) => `tune 1\ntitle "${title}"\nsongs "${join(EXAMPLES, "lantern-run.txt")}"\neffect Wind "${effects}" track=5\neffect Own "own.txt"\n`;
+    const folder = makeFolder(t, { "a.tune": game("First"), "own.txt": readFileSync(effects) });
+    const address = await startStudio(t, folder, "a.tune");
+    const first = await firstBuild(address);
+    const report = JSON.parse(execFileSync(CARTUNE, ["build", "a.tune", "-o", "audio/", "--json"], { cwd: folder }));
+    assert.deepEqual([first.data_bytes, first.sample_bytes, first.peak_cycles], [report.data_bytes, report.sample_bytes, report.peak_cycles]);
+    const rebuilt = (check) => until("it builds again", async () => [await firstBuild(address)].find(check));
+    writeFileSync(join(folder, "a.tune"), game("Second"));
+    assert.deepEqual(await rebuilt(({ title }) => title === "Second"), { ...first, title: "Second" });
+    writeFileSync(join(folder, "own.txt"), readFileSync(join(EXAMPLES, "lantern-run.txt")));
+    await rebuilt(({ effects: [, own] }) => own.frames > first.effects[1].frames);
 });

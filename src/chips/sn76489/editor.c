@@ -41,4 +41,4 @@ static void read_step(const ct_cell *cell, int lane, ct_editor_step *step) {
 }
 
 const ct_chip_editor ct_psg_editor = {"SN76489",       LANES,   CT_PSG_CHANNELS, timbre,
-                                      ct_psg_clock_hz, PRESETS, read_step,       .effects_suffix = ".tfx"};
+                                      ct_psg_clock_hz, PRESETS, read_step,       .effect_suffix = ".tfx"};

@@ -16,7 +16,7 @@ enum { TREMOLO_DEPTH = 13, TREMOLO_SAMPLES = 13440, VIBRATO_SHIFT = 10, VIBRATO_
 static const float FULL_HEIGHT = 3.4F;
 
 // The chip's own patches, as Nuke.YKT read them from its die.
-static const uint8_t BUILT_IN[CT_VRC7_BUILT_IN][CT_VRC7_PATCH_BYTES] = {
+const uint8_t CT_VRC7_PATCHES[CT_VRC7_BUILT_IN][CT_VRC7_PATCH_BYTES] = {
     {0x03, 0x21, 0x05, 0x06, 0xE8, 0x81, 0x42, 0x27}, {0x13, 0x41, 0x14, 0x0D, 0xD8, 0xF6, 0x23, 0x12},
     {0x11, 0x11, 0x08, 0x08, 0xFA, 0xB2, 0x20, 0x12}, {0x31, 0x61, 0x0C, 0x07, 0xA8, 0x64, 0x61, 0x27},
     {0x32, 0x21, 0x1E, 0x06, 0xE1, 0x76, 0x01, 0x28}, {0x02, 0x01, 0x06, 0x00, 0xA3, 0xE2, 0xF4, 0xF4},
@@ -129,7 +129,7 @@ static void set_envelope(fm_operator *op, int number, const uint8_t *patch, int 
 static void set_up_voice(vrc7_synth *vrc7, int voice) {
     const uint8_t *registers = vrc7->registers.bytes;
     int mix = registers[CT_VRC7_MIX + voice], pitch = ct_vrc7_pitch(&vrc7->registers, voice);
-    const uint8_t *patch = mix >> 4 ? BUILT_IN[(mix >> 4) - 1] : registers;
+    const uint8_t *patch = mix >> 4 ? CT_VRC7_PATCHES[(mix >> 4) - 1] : registers;
     for (int number = 0; number < OPERATORS; number++) {
         fm_operator *op = &vrc7->voices[voice].operators[number];
         set_phase_steps(op, pitch, patch[number]);

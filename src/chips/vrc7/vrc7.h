@@ -40,6 +40,8 @@ static const char *const CT_VRC7_PATCH_KEYS[] = {
     "buzzy-bell", "guitar", "wurly",      "flute", "clarinet", "synth",      "trumpet", "organ",
     "bells",      "vibes",  "vibraphone", "tutti", "fretless", "synth-bass", "sweep",   NULL};
 
+extern const uint8_t CT_VRC7_PATCHES[CT_VRC7_BUILT_IN][CT_VRC7_PATCH_BYTES];
+
 // The chip has a clock of its own, whatever the console's region, and makes a sample in every 72 cycles of
 // it.
 #define CT_VRC7_SAMPLE_HZ (3579545 / 72.0)

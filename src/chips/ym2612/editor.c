@@ -1,5 +1,5 @@
 // The patches that every score has, and the FM channels in the studio's effect editor, which draws with them.
-// A lane's pitches lie in one block, and each step is tied to the one before unless it restarts.
+// Each step is tied to the one before unless it restarts.
 #include "song/editor.h"
 #include "chips/ym2612/ym2612.h"
 
@@ -14,14 +14,15 @@ const ct_ym_patch CT_YM_PATCHES[CT_YM_BUILT_IN] = {
     {{OPERATOR(1, 28),  OPERATOR(1, 0),   OPERATOR(3, 42),  OPERATOR(1, 6)}, .algorithm = 5 << 3 | 4},
     {{OPERATOR(1, 28),  OPERATOR(2, 46),  OPERATOR(1, 36),  OPERATOR(1, 0)}, .algorithm = 6 << 3 | 2},
     {{OPERATOR(15, 0),  OPERATOR(0, 14),  OPERATOR(0, 18),  OPERATOR(1, 0)}, .algorithm = 7 << 3}};
-#define LANE(column) {column, CT_YM_BUILT_IN, "patch", .restart_on = "restart", .each_step = "tie"}
+#define LANE(column) {column, CT_YM_BUILT_IN, "patch", .restart_on = "restart", \
+                      .release_on = "keys=none", .release_off = "keys=1234", .each_step = "tie"}
 // clang-format on
 
 static const ct_editor_lane LANES[CT_YM_FM_CHANNELS] = {LANE("fm1"), LANE("fm2"), LANE("fm3"),
                                                         LANE("fm4"), LANE("fm5"), LANE("fm6")};
 
-// This block reaches from 16 Hz to 3.3 kHz.
-enum { BLOCK = 6, BASE = BLOCK << CT_YM_FNUM_BITS, LOWEST = BASE + 10, HIGHEST = BASE + CT_YM_MAX_FNUM };
+// The presets' pitches lie in this block.
+enum { BASE = 6 << CT_YM_FNUM_BITS };
 enum { BELL = 1, BRASS = 3, BLAST };
 
 static const ct_editor_preset PRESETS[] = {
@@ -36,27 +37,34 @@ static const ct_editor_preset PRESETS[] = {
 static ct_editor_timbre timbre(int lane, int number) {
     (void)lane;
     const char *name = CT_YM_PATCH_KEYS[number];
-    return (ct_editor_timbre){
-        name,         LOWEST, HIGHEST, CT_YM_CLOCKS_A_SAMPLE << (21 - BLOCK), -BASE, .pitch_rises = true,
-        .value = name};
+    return (ct_editor_timbre){name,
+                              1,
+                              CT_YM_MAX_PITCH,
+                              CT_YM_CLOCKS_A_SAMPLE << 21,
+                              .pitch_rises = true,
+                              .number_bits = CT_YM_FNUM_BITS,
+                              .patch = (const uint8_t *)&CT_YM_PATCHES[number],
+                              .value = name};
 }
 
-// A lane cannot hold a release, a side or a pitch of another block.
+// A cut, and a note that has died away, are silence. A lane cannot hold a side, a mode, only some of the
+// keys, or the LFO.
 static void read_step(const ct_cell *cell, int lane, ct_editor_step *step) {
-    (void)lane;
-    bool fits = cell->unit == CT_YM_KEYS && cell->pitch >= LOWEST && cell->pitch <= HIGHEST;
-    step->timbre = !cell->level || fits ? 0 : CT_YM_BUILT_IN;
+    if (!cell->level || !(cell->flags & CT_SOUNDS)) {
+        *step = (ct_editor_step){0};
+        return;
+    }
+    bool fits = (cell->unit == CT_YM_KEYS || !cell->unit) && !cell[CT_YM_LFO - lane].level &&
+                (!cell->length || cell->length == CT_YM_KEYS);
+    step->timbre = fits ? 0 : CT_YM_BUILT_IN;
+    step->is_released = !cell->unit;
 }
 
 static int patch_timbre(GBytes *bytes) {
-    ct_ym_patch stop = ct_ym_stopping_patch();
-    if (g_bytes_get_size(bytes) != sizeof stop)
-        return CT_YM_BUILT_IN;
-    const void *patch = g_bytes_get_data(bytes, NULL);
-    int number = 0;
-    while (number < CT_YM_BUILT_IN && memcmp(patch, &CT_YM_PATCHES[number], sizeof stop) != 0)
-        number++;
-    return memcmp(patch, &stop, sizeof stop) == 0 ? 0 : number;
+    for (int number = 0; number < CT_YM_BUILT_IN; number++)
+        if (memcmp(g_bytes_get_data(bytes, NULL), &CT_YM_PATCHES[number], sizeof(ct_ym_patch)) == 0)
+            return number;
+    return CT_EDITOR_OWN_PATCH;
 }
 
 const ct_chip_editor ct_ym_editor = {
