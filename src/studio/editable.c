@@ -100,7 +100,7 @@ static bool append_step(const reader *r, json_t *steps, const ct_cell *cell, int
         editor->read_step(cell, lane, &step);
     if (cell->patch && editor->patch_timbre && step.volume && step.timbre < timbres)
         step.timbre += editor->patch_timbre(r->soundtrack->patches->pdata[cell->patch]);
-    bool restarts = cell->flags & CT_RESTART;
+    bool restarts = step.volume && cell->flags & CT_RESTART;
     if (step.timbre >= timbres || (cell->flags & CT_SHAPED && !editor->lanes[lane].release_on) ||
         (restarts && step.is_released))
         return false;

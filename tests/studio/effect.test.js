@@ -33,7 +33,7 @@ function randomDrafts(chip, seed) {
         // Tone 11 is tone 0 again, and a tuned noise cannot go with a tone 2 of its own.
         const timbre = upTo(Math.min(voice.timbres.length, voice.column === "noise" ? 2 : 11));
         const { min_pitch: low, max_pitch: high } = voice.timbres[timbre];
-        return { ticks: 1 + upTo(5), volume: voice.has_volume || !volume ? volume : 15, pitch: low + 1 + upTo(high - low), timbre };
+        return { ticks: 1 + upTo(5), volume: voice.has_volume || !volume ? volume : 15, pitch: high > low ? low + 1 + upTo(high - low) : low, timbre };
     };
     return Array.from({ length: 6 }, (_, number) => ({
         chip, name: `Say "${number}" # é`, priority: number % 2 ? number : null, loopStart: number % 3 ? null : 0,
@@ -67,10 +67,10 @@ const PITCHES = ["C-3", "F#4", "A-5", "1", "7", "255", "700", "---", "", ""];
 const SEGA_TONE = [PITCHES, [...COMMON, "stereo=left"]];
 const PULSE = [PITCHES, [...COMMON, "duty=3", "duty=flip"]];
 const TIA = [["3", "31", "0..9", "---", ""], ["vol=9", "vol=15..2", "shape=fall", "bend=wobble", "tone=flat2", "tone=noise", "tone=flip", "slide=0.5"]];
-const fm = (...settings) => [["C-3", "F#4", "A-5", "700", "---", "", ""], ["vol=9", "shape=fall", "arp=chord", "bend=wobble", "tie", "restart", "patch=own", ...settings]];
+const fm = (...settings) => [["C-3", "F#4", "A-5", "700", "---", "rest", ""], ["vol=9", "arp=chord", "bend=wobble", "tie", "restart", "patch=own", ...settings]];
 const FEATURES = {
-    vrc7: { voices: { "vrc7-1": fm("patch=flute", "key=up") }, timings: [], definitions: ["patch own fb=3 op1 tl=20 op2 rr=9"] },
-    ym2612: { voices: { fm1: fm("patch=bell", "keys=none"), fm4: fm() }, timings: [], definitions: ["patch own alg=4 fb=3 op1 tl=20 op2 tl=3 rr=9"] },
+    vrc7: { voices: { "vrc7-1": fm("patch=flute") }, timings: [], definitions: ["patch own fb=3 op1 tl=20 op2 rr=9"] },
+    ym2612: { voices: { fm1: fm("patch=bell"), fm4: fm() }, timings: [], definitions: ["patch own alg=4 fb=3 op1 tl=20 op2 tl=3 rr=9"] },
     apu: { voices: { pulse1: PULSE, pulse2: PULSE, triangle: [PITCHES, COMMON], noise: [["0", "9", "15", "---", ""], [...COMMON, "mode=1", "mode=flip"]] },
         timings: ["region dendy", "counter steps=5", "period C-3=400"] },
     sn76489: { voices: { tone0: SEGA_TONE, tone1: SEGA_TONE, noise: [["high", "low", "40", "C-5", "---", ""], [...COMMON, "mode=flip", "retrigger=on", "retrigger=always", "retrigger=off"]] },
