@@ -24,3 +24,5 @@ compare 0 "$examples/sms-game/game.tune" -o out/game.sms
 compare 1 "$examples/sms-game/game.tune" --max-cycles 10 -o out/audio/
 compare 0 "$examples/atari-game/sounds.tune" "$examples/marsh.tune" -o out/game.a26
 compare 0 effects.txt -o out/effects.wav
+"$cartune" build song.txt effects.txt -o tracks.nsf >/dev/null 2>&1
+compare 0 tracks.nsf -o out/tracks.tune
