@@ -194,6 +194,10 @@ bool ct_move_tracks(ct_soundtrack *to, ct_soundtrack *from, ct_diags *diags) {
         ct_soundtrack_move(to, song->is_effect ? to->effects : to->songs, from, 0);
         if (!ct_import_check_samples(to, song, diags))
             return false;
+        if (to->patches->len > CT_MAX_PATCHES)
+            return ct_error(
+                diags, "%s \"%s\" takes the soundtrack past %d different patches and waves; build it apart",
+                ct_song_kind(song), song->name, CT_MAX_PATCHES - 1);
     }
     return true;
 }

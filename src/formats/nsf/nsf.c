@@ -7,6 +7,7 @@
 
 #include "formats/dropping.h"
 #include "formats/nsf/machine.h"
+#include "formats/nsf/tracks.h"
 #include "song/loop.h"
 #include "song/near_loop.h"
 
@@ -166,11 +167,17 @@ static double rate_of(const ct_nsf *nsf, ct_region region) {
     return frame_us ? 1e6 / frame_us : ct_region_rate_hz(region);
 }
 
-static bool import_track(const ct_input *input, const ct_nsf *nsf, int track, int chips) {
+typedef struct {
+    const ct_nsf *nsf;
+    int chips; // the bits of the expansions that are kept
+} source;
+
+static bool import_track(const ct_input *input, int track, const void *context) {
+    const ct_nsf *nsf = ((const source *)context)->nsf;
     const ct_import_options *options = input->options;
-    char *title = nsf->titles[track];
+    g_autofree char *title = g_strdup(nsf->titles[track]);
     if (!title && nsf->tracks == 1)
-        title = nsf->credits[0];
+        title = g_strdup(nsf->credits[0]);
     bool as_effect = options->as_effects || (nsf->is_effect[track] && !options->track);
     bool may_loop = !as_effect || nsf->is_effect[track] || (title && ct_take_loop_mark(title));
     ct_song *song = ct_input_add_track(input, &ct_apu_chip, as_effect, title, track + 1);
@@ -179,7 +186,7 @@ static bool import_track(const ct_input *input, const ct_nsf *nsf, int track, in
     song->engine = "an NSF's writes";
     song->region = nsf->region;
     ct_song_set_rate(song, rate_of(nsf, song->region));
-    ct_song_add_expansions(song, chips);
+    ct_song_add_expansions(song, ((const source *)context)->chips);
     g_autoptr(ct_nsf_machine) machine = ct_nsf_machine_new(nsf, input->soundtrack, song, input->diags);
     // Other files fade tracks that end too, but cartune's own fade only those that loop.
     machine->capture.is_known_to_loop = nsf->fades[track] && g_strcmp0(nsf->credits[3], "cartune") == 0;
@@ -211,12 +218,7 @@ static bool read_nsf(const ct_input *input) {
                         rate_hz, CT_MIN_RATE_HZ, CT_MAX_RATE_HZ);
     ct_soundtrack_adopt(input->soundtrack, nsf.region, rate_hz,
                         (ct_credits){nsf.credits[0], nsf.credits[1], nsf.credits[2]});
-    for (int track = 0; track < nsf.tracks; track++) {
-        ct_progress_report(options->progress, "playing", track, nsf.tracks);
-        if (ct_input_wants_track(input, track + 1) && !import_track(input, &nsf, track, chips))
-            return false;
-    }
-    return true;
+    return ct_nsf_read_tracks(input, nsf.tracks, import_track, &(source){&nsf, chips}, ENDLESS_CYCLES);
 }
 
 const ct_file_format ct_nsf_format = {
