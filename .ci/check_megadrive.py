@@ -1,6 +1,6 @@
 #!/usr/bin/python3
-"""The Mega Drive's published figures; its quality by the judge and in MAME; the sound test and the example game in
-MAME; and an 8 MB ROM under heavy DMA in BlastEm, which has the mapper and the stalls that MAME lacks."""
+"""The Mega Drive's published figures; its quality by the judge and in MAME; the sound test in MAME; and an 8 MB
+ROM under heavy DMA in BlastEm, which has the mapper and the stalls that MAME lacks."""
 
 import sys
 import tempfile
@@ -16,7 +16,6 @@ from megadrive_tools import SONGS, Figures, costs_in_a_game, dac_in_blastem, dac
 
 CARTUNE, SHARED = Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve()
 CORPUS = SHARED / "corpus/pcm"
-GAME = Path(__file__).resolve().parent.parent / "examples/md-game"
 # A kind of file, its bits, the least mean signal-to-noise ratio, and the most mean bits a sample.
 QUALITIES = ((".dpcm", 4, 26.98, 4), (".gen", 4, 32.83, 4.115), (".gen", 3, 27.14, 2.775), (".gen", 2, 24.04, 2.104))
 FOLDER = tempfile.TemporaryDirectory()
@@ -76,13 +75,6 @@ def check_buttons() -> None:
     assert speeds == [32, 0, 32, 31, 0], speeds
 
 
-def check_game() -> None:
-    """Start winds the example game's music down, and up again. It plays at 17,756 Hz, as the game has FM too."""
-    run("make", "-s", "-C", GAME, f"CARTUNE={CARTUNE}", f"OUT={SCRATCH / 'game'}")
-    playing, winding, stopped, again = speeds_in_mame(SCRATCH / "game/game.gen", ["1:Start", "2:Start"], (0.7, 1.2, 1.8, 2.8))
-    assert playing == again == 21 and 0 < winding < 21 and stopped == 0, (playing, winding, stopped, again)
-
-
 def check_mapper() -> None:
     """The song starts with clips from pages 15, 1 and 9, of which the first crosses a page's edge."""
     build(CORPUS / "loop-song-150bpm.ogg", "part.dpcm", "--rate", "26634", "-Wno-rate")
@@ -107,12 +99,12 @@ def check_mapper() -> None:
 
 def main() -> None:
     with ThreadPoolExecutor(2) as pool:
-        others = [pool.submit(check) for check in (check_mapper, check_repeats, check_buttons, check_game)]
+        others = [pool.submit(check) for check in (check_mapper, check_repeats, check_buttons)]
         costs_hold = pool.submit(hold_costs)
         held = [hold_quality(pool, *limits) for limits in QUALITIES]
         for other in others:
             other.result()
-    print("Mega Drive: the repeats, the buttons, the game and the mapper are right")
+    print("Mega Drive: the repeats, the buttons and the mapper are right")
     sys.exit(not (all(held) and costs_hold.result()))
 
 

@@ -1,5 +1,5 @@
-// The files that are built into the program: drivers/, web/ and examples/, and under assembled/ those that
-// cmake/assemble_megadrive.cmake makes. Their bytes are never freed, and are followed by a zero.
+// The files that are built into the program: drivers/, web/ and examples/. Their
+// bytes are never freed, and are followed by a zero.
 #pragma once
 
 #include <gio/gio.h>

@@ -365,7 +365,7 @@ z_long_cycles == 36 + 10 * IS_TIGHT     ; that the long delays take besides thei
 wait:   ret
 
 ; rest: a call of n bytes before it ends a slot, and takes 16 + 4 * n cycles more than the rst would.
-MOST_EXTRA = 8                          ; the nops by which `win_back` may make a slot too long
+MOST_EXTRA = 8 - 7 * CT_HAS_FM          ; the nops by which `win_back` may make a slot too long
         .rept (SLOT - 16) / 4 + MOST_EXTRA
         nop
         .endm
