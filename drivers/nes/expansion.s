@@ -67,7 +67,7 @@ ct_end_expansion_effect:
         bpl ct_expansion_is_served ; 2, or 3
     .if CT_SONG_COUNT = 0
         lsr ct_route,x          ; 6     clears ROUTE_WITHHELD
-        bpl ct_expansion_is_silenced ; 3 always
+        jmp ct_expansion_is_silenced ; 3  not a branch, since bounding the cycles would follow both of its ways
     .else
         route_to_music ct_mute_bits, ct_expansion_muted, ct_expansion_is_silenced
     .endif
