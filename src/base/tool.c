@@ -51,14 +51,14 @@ GBytes *ct_work_folder_read(const ct_work_folder *work, const char *name, ct_dia
 }
 
 static void note_tool(const char *name) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     if (!tools_run)
         tools_run = g_hash_table_new(NULL, NULL);
     g_hash_table_add(tools_run, (void *)g_intern_string(name));
 }
 
 char **ct_tools_run(void) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     g_autofree char **names =
         tools_run ? (char **)g_hash_table_get_keys_as_array(tools_run, NULL) : g_new0(char *, 1);
     return g_strdupv(names);
@@ -101,7 +101,7 @@ static void keep_result(G_GNUC_UNUSED GObject *process, GAsyncResult *result, vo
 // Waits on a main context of its own, so that any thread may do so. Returns NULL if the time has run out.
 static GBytes *await_output(GSubprocess *process, int seconds) {
     g_autoptr(GMainContext) context = g_main_context_new();
-    g_autoptr(GMainContextPusher) pusher = g_main_context_pusher_new(context);
+    G_GNUC_UNUSED g_autoptr(GMainContextPusher) pusher = g_main_context_pusher_new(context);
     g_autoptr(GCancellable) cancellable = g_cancellable_new();
     g_autoptr(GSource) timer = g_timeout_source_new(1000 * seconds);
     g_source_set_callback(timer, cancel, cancellable, NULL);

@@ -176,6 +176,7 @@ static outcome meet_limit(ct_build *build, ct_request request, int limit) {
         (!build->program && !aim_at_limit(&s, 1 << (back_end->driver_count - 1))) ||
         (!build->program && !descend(&s)))
         return FAILED;
+    g_assert(build->costs.tracks); // a descent ends with a build
     if (peak_of(build) > limit) {
         ct_fail_max_cycles(&request.options, peak_of(build), request.diags);
         return OVER_THE_LIMIT;
@@ -226,7 +227,8 @@ bool ct_search(ct_build *build, ct_request request) {
             request.diags,
             "the songs have %d entries, and a driver tells %d apart; make some of them plain labels",
             ct_count_entries(request.soundtrack), MAX_ENTRIES);
-    g_autoptr(ct_pack_memo) memo = request.memo = ct_pack_memo_new();
+    g_autoptr(ct_pack_memo) memo = ct_pack_memo_new();
+    request.memo = memo;
     outcome result = find(build, request);
     if (result == FAILED)
         ct_name_ways_out(&request);

@@ -114,7 +114,7 @@ static char *ask_version(const ct_exporter *exporter, const char *program, const
 static char *version_of(const ct_exporter *exporter, const char *program, ct_diags *diags) {
     static GMutex lock;
     static GHashTable *versions;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     if (!versions)
         versions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autofree char *stamp = ct_file_stamp(program);

@@ -13,7 +13,7 @@ static const char CLEAR_LINE[] = "\r\033[K", BAR[] = "####################";
 // Jobs on any thread may call this.
 static void show_progress(void *context, const char *stage, int done, int total) {
     static GMutex lock;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     cli_command *command = context;
     gint64 now = g_get_monotonic_time();
     if (now < command->next_progress_us)

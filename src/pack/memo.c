@@ -70,7 +70,7 @@ static char *key_of(const ct_pack_input *given, ct_pack_options options) {
 }
 
 static bool find(ct_pack_memo *memo, const char *key, ct_program *program, bool *fits) {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&memo->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&memo->lock);
     const packing *known = g_hash_table_lookup(memo->packings, key);
     if (!known)
         return false;
@@ -89,7 +89,7 @@ bool ct_pack_once(ct_pack_memo *memo, ct_program *program, const ct_pack_input *
         return fits;
     fits = ct_pack(program, input, options);
     packing made = {ct_program_copy(program), fits};
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&memo->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&memo->lock);
     g_hash_table_insert(memo->packings, g_steal_pointer(&key), g_memdup2(&made, sizeof made));
     return fits;
 }
