@@ -43,7 +43,7 @@ def require(holds: bool, problem: str) -> None:
 
 
 def check_figures() -> bool:
-    """The limits are the figures of docs/atari-performance.md."""
+    """The limits are the figures of docs/atari/performance.md."""
     song_keys = ("peak_cycles", "mean_cycles", "ram_bytes", "stack_bytes", "rom_bytes", "rom_share")
     song_limits: dict[str, tuple[tuple[str | Path, ...], tuple[float, ...]]] = {
         "with aliens2600.json": (("--sfx", ALIENS), (437, 247.9, 16, 4, 9590, 0.914)),

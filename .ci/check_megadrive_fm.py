@@ -21,7 +21,7 @@ FOLDER = tempfile.TemporaryDirectory()
 SCRATCH = Path(FOLDER.name)
 JUDGED_FRAMES = "600"
 
-# The mean and the peak of ct_update, as in docs/megadrive-fm-driver.md.
+# The mean and the peak of ct_update, as in docs/megadrive/fm-driver.md.
 CYCLES = {
     "goblin_theme": (940, 5667),
     "abbaye_hope": (555, 8344),

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Holds the NES to the figures in docs/performance.md, as the judge measures them."""
+"""Holds the NES to the figures in docs/nes/performance.md, as the judge measures them."""
 
 import csv
 import json

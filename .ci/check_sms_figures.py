@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Fails when a figure of docs/sms-performance.md gets worse: for a game as it ships, in place of PSGlib, or alone."""
+"""Fails when a figure of docs/sms/performance.md gets worse: for a game as it ships, in place of PSGlib, or alone."""
 
 import json
 import subprocess

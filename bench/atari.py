@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Prints the figures of docs/atari-performance.md and the prices of docs/atari-driver.md, and plays each song to the end
+"""Prints the figures of docs/atari/performance.md and the prices of docs/atari/driver.md, and plays each song to the end
 of its log in MAME. .ci/check_atari.py holds them to their limits. Usage: bench/atari.py CARTUNE SHARED"""
 
 import csv

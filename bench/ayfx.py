@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Prints the figures in docs/ayfx.md. Usage: bench/ayfx.py CARTUNE SHARED
+"""Prints the figures in docs/sms/composing.md. Usage: bench/ayfx.py CARTUNE SHARED
 
 Each effect is played on a model of the AY, and twice by cartune's driver: as cartune converts it, and as a .tfx
 with its periods copied and its volume inverted. The distance is between the levels of third-octave bands.

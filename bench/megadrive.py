@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Prints the figures of docs/megadrive-performance.md.  Usage: megadrive.py BUILD_FOLDER SHARED [PART...]"""
+"""Prints the figures of docs/megadrive/performance.md.  Usage: megadrive.py BUILD_FOLDER SHARED [PART...]"""
 
 import csv
 import sys

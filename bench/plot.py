@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Prints docs/nes-bytes-and-peaks.svg: ROM against peak cycles on each benchmark song. Usage: bench/plot.py CARTUNE SHARED"""
+"""Prints docs/nes/bytes-and-peaks.svg: ROM against peak cycles on each benchmark song. Usage: bench/plot.py CARTUNE SHARED"""
 
 import csv
 import json

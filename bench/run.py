@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Prints every figure in docs/performance.md and docs/nes-driver.md. Usage: bench/run.py CARTUNE SHARED"""
+"""Prints every figure in docs/nes/performance.md and docs/nes/driver.md. Usage: bench/run.py CARTUNE SHARED"""
 
 import csv
 import itertools

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Prints the tables for music alone and effects alone in docs/sms-performance.md, and fails if a target is missed.
+"""Prints the tables for music alone and effects alone in docs/sms/performance.md, and fails if a target is missed.
 
 Usage: sms.py CARTUNE SHARED [--prices]"""
 

@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Prints the table for `--compat psglib` in docs/sms-performance.md. Usage: sms_psglib.py CARTUNE SHARED
+"""Prints the table for `--compat psglib` in docs/sms/performance.md. Usage: sms_psglib.py CARTUNE SHARED
 
 Each song plays as it did on PSGlib for peers/sms.tsv: an explosion is started on tone 2 and the noise in every 30th
 frame, and a frame's time is that of PSGFrame and PSGSFXFrame, their calls included."""

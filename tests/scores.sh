@@ -8,7 +8,7 @@ extract() {
     awk -v stem="$2" '/^```$/ { file = "" } file { print > file } /^```tune$/ { file = stem "-" ++count ".tune" }' "$examples/../docs/$1"
 }
 extract tune.md manual
-extract nes-expansion.md chip
+extract nes/expansion.md chip
 cp "$examples"/*.tune .
 expect 0 ROM build lantern-run.txt --track 1 --loops 1 --fade 0 -o lantern-run.wav
 expect 0 SNR build streamed.tune -o score.wav --length 1 -Wno-join -Werror
@@ -21,7 +21,7 @@ expect 0 "an effect that loops" info manual-5.tune -Werror
 expect 0 Hurry info manual-6.tune -Werror
 [[ ! -e manual-7.tune ]] || fail "the manual has an example that is not built"
 
-awk '/^```$/ { file = "" } file { print > file } /^```tune$/ { file = "fm-" ++count ".tune" }' "$examples/../docs/megadrive-fm.md"
+extract megadrive/composing.md fm
 for score in fm-*.tune; do
     expect 0 "Mega Drive" info "$score" -Werror
 done

@@ -150,7 +150,7 @@ static void an_nmi_may_update_inside_any_call(void **state) {
     }
 }
 
-// docs/nes-driver.md publishes these. A branch across a page may add a cycle.
+// docs/nes/driver.md publishes these. A branch across a page may add a cycle.
 static void idle_frames_take_the_published_cycles(void **state) {
     (void)state;
     g_autofree char *text = module_text("", 9, CT_PULSE1, "C-3 00 . 484 | ---");

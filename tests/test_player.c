@@ -1,4 +1,4 @@
-// The trackers' rules, a line each. The expected values follow from the formulas in docs/famitracker.md.
+// The trackers' rules, a line each. The expected values follow from the formulas in docs/nes/composing.md.
 #include "support.h"
 
 enum { FT = CT_ENGINE_FAMITRACKER, DN = CT_ENGINE_DN };

@@ -2,7 +2,7 @@
 ;
 ; An effect is a list of steps, each a tone, a pitch and a volume. A song has a stream of one-byte codes for each of
 ; the two channels: notes, and calls of phrases. A note starts an envelope, which has a tone and a volume for each
-; frame. "Tone" means a value of AUDC. docs/atari-format.md specifies the tables. The compiler has left out what this
+; frame. "Tone" means a value of AUDC. docs/atari/format.md specifies the tables. The compiler has left out what this
 ; soundtrack does not use, and many routines fall into the next one.
 ;
 ; The variables come first. The game clears all of them to 0 at power-on. A pair of bytes has one for each channel.

@@ -4,7 +4,7 @@
    Each of the three tone channels has a slot, which plays one record of an effect in each frame. An effect with
    several tones has a stream of records for each, and each stream takes a slot. The noise goes to the strongest
    effect that wants it. A priority of 0 is the highest, and it weakens by 1 in each frame.
-   docs/megadrive-format.md specifies the records. */
+   docs/megadrive/format.md specifies the records. */
 
         .equ EFFECT_LOOP, 1             /* in place of a record; 0 ends the effect */
         .equ EFFECT_NEXT_STREAM, 2      /* before each stream but an effect's last, with the distance to the next */

@@ -4,7 +4,7 @@
    A lane plays one channel. When its wait is over it reads an event: tokens up to one that waits again. An FM lane
    appends pairs of a register and a value to a buffer, which fm_queue.s passes to the Z80. A PSG lane writes its
    chip itself. Each lane remembers all that it has written, so that its channel can be given back after an effect.
-   docs/megadrive-format.md specifies the tokens.
+   docs/megadrive/format.md specifies the tokens.
 
    Registers throughout:   A0 the next token;   A1 the lane;   A2 the buffer's end, or the PSG;   A3 the variables.
    D0 and D1 are free. The cycles in the comments are the 68000's. */

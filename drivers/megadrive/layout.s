@@ -3,7 +3,7 @@
    The Z80 (z80/layout.s) plays the compressed stream through the DAC on its own. The 68000 only steers it: it takes
    the game's calls (calls.s), tells the Z80 what to play next (feed.s) and how loud and fast (mix.s), and plays
    effects on the PSG (effects.s) or has the Z80 mix them (samples.s). It plays FM by itself (fm_*.s).
-   docs/megadrive-format.md specifies the data.
+   docs/megadrive/format.md specifies the data.
 
    Terms:
      segment  A stretch of the stream that is played from start to end. A song is a graph of these.

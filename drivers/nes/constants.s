@@ -4,7 +4,7 @@
 ;   a stream         for each lane: notes, and the durations and envelopes that they are played with;
 ;   level envelopes  which write a voice's first register;
 ;   pitch envelopes  which write its period.
-; docs/nes-format.md specifies the bytes. Most files define macros, which come first in the assembled source; the code
+; docs/nes/format.md specifies the bytes. Most files define macros, which come first in the assembled source; the code
 ; that uses them follows. A feature that the soundtrack does not use assembles to nothing.
 ;
 ; Terms:

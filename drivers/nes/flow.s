@@ -1,6 +1,6 @@
 ; Songs that branch: choosing the next section.                                SPDX-License-Identifier: MIT-0
 ;
-; A song's flow is a graph of nodes, which docs/nes-format.md specifies. A node plays a section, ends the song, or
+; A song's flow is a graph of nodes, which docs/nes/format.md specifies. A node plays a section, ends the song, or
 ; decides between two other nodes, by chance or by the intensity. Each section is one part, because the compiler has
 ; written out repeats and transpositions. ct_node is the node that follows the section now playing.
 

@@ -5,7 +5,7 @@
 ; are quick enough to share a frame with the next. ct_light_tick_wait counts down to each of those.
 ;
 ; An entry of the list is a run of equal gaps between light ticks: how many in its top five bits, and the gap less 2
-; in its low three. docs/nes-format.md specifies it.
+; in its low three. docs/nes/format.md specifies it.
 
 TICK_DEBT       = 5             ; a whole tick, in fifths
 RUN_COUNT_UNIT  = 8             ; 1 in an entry's count of gaps

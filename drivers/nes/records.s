@@ -1,7 +1,7 @@
 ; The effects' quick player, which plays records.                              SPDX-License-Identifier: MIT-0
 ;
 ; Each lane of an effect is a list of records, which say what to write and how long to wait. This takes more data than
-; notes and envelopes do, but less code, RAM and time. docs/nes-format.md specifies the bytes.
+; notes and envelopes do, but less code, RAM and time. docs/nes/format.md specifies the bytes.
 ;
 ; Everything here takes the lane in X, and Y follows the bytes of the record. If all the records fit 255 bytes, Y is
 ; an index into them, which ct_effect_at keeps between frames; a lane without an effect rests on an end code.

@@ -1,7 +1,7 @@
 ; cartune's driver for the Master System and the Game Gear.                    SPDX-License-Identifier: MIT-0
 ;
 ; It runs from ROM, uses documented opcodes only, and leaves IX, the alternate registers and the interrupts alone.
-; docs/sms-format.md specifies its data. It has up to three parts, and what a soundtrack does not use is left out:
+; docs/sms/format.md specifies its data. It has up to three parts, and what a soundtrack does not use is left out:
 ;   the player of notes   A stream of notes for each lane, with envelopes (stream.s, envelopes.s, lanes.s). Small
 ;                         data.
 ;   the player of frames  One stream of what to write in each frame (frames.s). Less time, more data.
@@ -99,7 +99,7 @@ MASK_3 = 1
 MASK_4 = 4                      ; the stereo
 MASK_NONE = 5                   ; keeps ct_reserved from being 0 for an effect that never sounds
 
-; The codes of an effect's records (docs/sms-format.md). Those below EFFECT_END stand before a record.
+; The codes of an effect's records (docs/sms/format.md). Those below EFFECT_END stand before a record.
 EFFECT_OPTIONAL_LOOP = 0        ; loop if PSGSFXPlayLoop has asked for that, and otherwise end
 EFFECT_CHANGE = 1               ; the next record is too much for shortcut.s; with LEAVES_OUT, 1 to 7 are a record's
                                 ; length instead

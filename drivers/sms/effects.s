@@ -3,7 +3,7 @@
 ; Each of the three tone channels has a slot, which holds an effect's priority and the address of its next record. A
 ; free slot points at an EFFECT_END. The mixer plays one record of each slot in each frame. A record says all that it
 ; wants of the noise, so the strongest effect can take the noise over in any frame. An effect with several tones has a
-; stream of records for each, and each stream takes a slot. docs/sms-format.md specifies the bytes.
+; stream of records for each, and each stream takes a slot. docs/sms/format.md specifies the bytes.
 
     .if CT_PSGLIB
 ; ct_pass_codes: act on the codes that stand before an effect's next record: a repeat, a loop, the end of its sound,

@@ -1,7 +1,7 @@
 ; The player of notes: the routines for envelopes that all its lanes share.
 ;
 ; A level envelope is a list of runs, which each lane plays in line (lanes.s); only its jumps come here. A pitch
-; envelope is stepped here, whenever the lane's PITCH_WAIT runs out. docs/sms-format.md specifies both.
+; envelope is stepped here, whenever the lane's PITCH_WAIT runs out. docs/sms/format.md specifies both.
 
 LEVEL_JUMPS = 0xE0                      ; from here up, a negative distance to jump by
 

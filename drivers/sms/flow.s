@@ -1,6 +1,6 @@
 ; Songs as chains of parts: songs that branch, and songs in a driver with several players.
 ;
-; A song's flow is a graph of nodes, which docs/sms-format.md specifies. A node plays a part, or decides between two
+; A song's flow is a graph of nodes, which docs/sms/format.md specifies. A node plays a part, or decides between two
 ; other nodes. ct_ticks counts the part down, and in its last tick the flow is followed to the next part. If there is
 ; none, the part's own stream ends or loops the song.
 

@@ -4,7 +4,7 @@
 ; noise's register, then the levels from channel 0 up, and then its wait. The code below takes them in that order, so
 ; it needs no loop over the kinds. A record may leave out the usual wait, if the next byte cannot be taken for more of
 ; the same record. Records are shared in two ways: by calls of phrases, which are earlier stretches of the stream, and
-; by "words", which are common records in a table. docs/sms-format.md specifies the bytes.
+; by "words", which are common records in a table. docs/sms/format.md specifies the bytes.
 ;
 ; Registers throughout:   HL the stream's current byte;   A that byte, less what the tests so far have subtracted;   B
 ; the mask of withheld channels.

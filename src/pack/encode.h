@@ -1,4 +1,4 @@
-// Writes a program's envelopes and streams as bytes. docs/nes-format.md specifies them; a driver with other
+// Writes a program's envelopes and streams as bytes. docs/nes/format.md specifies them; a driver with other
 // bytes for its envelopes writes those itself.
 #pragma once
 

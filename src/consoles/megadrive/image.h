@@ -1,5 +1,5 @@
 // A built soundtrack: its streams, and the sound test's ROM, in which lie the driver and the data that a game
-// gets too. docs/megadrive-format.md describes the bytes.
+// gets too. docs/megadrive/format.md describes the bytes.
 #pragma once
 
 #include "consoles/megadrive/fm/fm.h"

@@ -1,6 +1,6 @@
 // Plays one track as the tracker's own engine does, writing the chips' registers frame by frame.
 // What all channels do is written once, and each `ft_channel_kind` adds what is its chip's own.
-// docs/famitracker.md lists the rules, and where FamiTracker 0.4.6 and Dn-FamiTracker part.
+// docs/nes/composing.md lists the rules, and where FamiTracker 0.4.6 and Dn-FamiTracker part.
 #pragma once
 
 #include "chips/apu/listener.h"

@@ -1,6 +1,6 @@
 // The Atari's packer for music. The console has 128 bytes of RAM, too few for the driver that pack/ is made
 // for, with its separate envelopes and its counted calls. Here one envelope holds a note's tone, volume and
-// bend, and one byte of the stream names a whole note. docs/atari-format.md has the bytes. The steps are:
+// bend, and one byte of the stream names a whole note. docs/atari/format.md has the bytes. The steps are:
 //
 //   runs.c        splits the songs into runs of one channel
 //   envelopes.c   cuts the runs into notes, which share one pool of envelopes

@@ -1,6 +1,6 @@
 // The Atari's mix check (build/mix_check.h). It plays the effects over the songs on the built driver, with
 // the calls that a game makes, and compares the chip with a plain model after every call. The model knows
-// only the timelines and the rules of docs/atari-driver.md, and nothing of the packed data.
+// only the timelines and the rules of docs/atari/driver.md, and nothing of the packed data.
 #include "consoles/atari/atari.h"
 
 #include "build/mix_check.h"

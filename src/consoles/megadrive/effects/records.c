@@ -1,5 +1,5 @@
 // Splits each effect into parts, and writes a record for each frame of each. Effects are small beside the
-// streams, so nothing is packed but a period that stays the same. docs/megadrive-format.md specifies the
+// streams, so nothing is packed but a period that stays the same. docs/megadrive/format.md specifies the
 // bytes.
 #include "consoles/megadrive/effects/effects.h"
 

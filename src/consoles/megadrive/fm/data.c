@@ -1,5 +1,5 @@
 // Lays an FM track out in the driver's data: its streams, its sections or parts, its shortcuts, its header
-// and its table. docs/megadrive-format.md specifies the bytes.
+// and its table. docs/megadrive/format.md specifies the bytes.
 #include "consoles/megadrive/fm/fm.h"
 
 #include "consoles/megadrive/image.h"

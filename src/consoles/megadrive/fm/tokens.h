@@ -1,5 +1,5 @@
 // What an FM track's lanes are made of. A *lane* plays one channel, and reads a stream of tokens. An *event*
-// is the tokens that it reads in one tick, of which the last says how long to wait. docs/megadrive-format.md
+// is the tokens that it reads in one tick, of which the last says how long to wait. docs/megadrive/format.md
 // specifies the bytes, and drivers/megadrive/fm_lanes.s reads them.
 #pragma once
 

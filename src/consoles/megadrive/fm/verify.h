@@ -5,7 +5,7 @@
 
 // ---- model.c ----
 
-// Who has each FM channel as effects come and go, by the rules of docs/megadrive-driver.md. The model reads
+// Who has each FM channel as effects come and go, by the rules of docs/megadrive/driver.md. The model reads
 // the effects' timelines, and knows nothing of their bytes. Channels are numbered as their lanes are.
 typedef struct {
     const ct_song *effect; // NULL if the channel has none, or its effect has been stopped

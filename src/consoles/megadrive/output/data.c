@@ -1,4 +1,4 @@
-// Writes the songs' headers and flows, as drivers/megadrive/layout.s reads them and docs/megadrive-format.md
+// Writes the songs' headers and flows, as drivers/megadrive/layout.s reads them and docs/megadrive/format.md
 // specifies them.
 #include "consoles/megadrive/effects/effects.h"
 

@@ -1,5 +1,5 @@
 // Turns a stream's codes into the bytes that the Z80 reads. The tape is cut wherever a span starts or ends,
-// so that each *piece* between two cuts can be played by itself. docs/megadrive-format.md specifies the
+// so that each *piece* between two cuts can be played by itself. docs/megadrive/format.md specifies the
 // bytes.
 #include "consoles/megadrive/image.h"
 

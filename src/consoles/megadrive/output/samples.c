@@ -1,5 +1,5 @@
 // Writes the sampled effects and the drums. They lie in the driver's data, as they must never be paged.
-// docs/megadrive-format.md specifies the bytes.
+// docs/megadrive/format.md specifies the bytes.
 #include "consoles/megadrive/image.h"
 
 #include <math.h>

@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-// ---- The song's model: what the DAC must play, by the rules of docs/megadrive-driver.md ----
+// ---- The song's model: what the DAC must play, by the rules of docs/megadrive/driver.md ----
 
 // It decodes the stream span by span, and follows the flow with the driver's own random numbers, at intensity
 // 0. A fade is a ramp from 0 to FADE_END, which adds to the attenuation, and pauses the song when it gets

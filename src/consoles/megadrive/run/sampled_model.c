@@ -1,4 +1,4 @@
-// What the Z80 must mix as sampled effects come and go, by the rules of docs/megadrive-driver.md. Only the
+// What the Z80 must mix as sampled effects come and go, by the rules of docs/megadrive/driver.md. Only the
 // very sample at which a voice starts is left to the driver, and so is read from the Z80.
 #include "consoles/megadrive/run/verify.h"
 

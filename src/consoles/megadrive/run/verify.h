@@ -7,7 +7,7 @@
 
 // ---- effects_model.c ----
 
-// What the PSG must sound like as effects come and go, by the rules of docs/megadrive-driver.md. The model
+// What the PSG must sound like as effects come and go, by the rules of docs/megadrive/driver.md. The model
 // reads the effects' timelines, and knows nothing of their records.
 
 enum { MD_EVERY_EFFECT = -1, MD_NO_VOICE = -1 };

@@ -1,4 +1,4 @@
-// Writes drivers/nes/flow.s, and the songs' flows as it reads them. docs/nes-format.md specifies the bytes.
+// Writes drivers/nes/flow.s, and the songs' flows as it reads them. docs/nes/format.md specifies the bytes.
 #include "consoles/nes/emit/source.h"
 
 // Upper bounds, in bytes, on the code, and on the tables for each of these.

@@ -1,4 +1,4 @@
-// Writes effects as records, for the player in drivers/nes/records.s. docs/nes-format.md specifies the bytes.
+// Writes effects as records, for the player in drivers/nes/records.s. docs/nes/format.md specifies the bytes.
 //
 // Each voice of an effect is a list of records, with no envelopes or phrases to follow, so it is quick to
 // play. A record says only what differs from the tick before, and a run of ticks with the same volume and no

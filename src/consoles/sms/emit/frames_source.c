@@ -1,5 +1,5 @@
 // Encodes the parsed stream of the player of frames, and writes it as source with the constants that cut that
-// player to fit. docs/sms-format.md specifies the bytes.
+// player to fit. docs/sms/format.md specifies the bytes.
 #include "consoles/sms/plan/by_frames.h"
 
 #include "base/bytes.h"

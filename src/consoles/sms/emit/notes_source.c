@@ -7,7 +7,7 @@
 
 // ---- Envelopes ----
 //
-// docs/sms-format.md specifies them. Those of levels are the NES's, turned into attenuations. Those of
+// docs/sms/format.md specifies them. Those of levels are the NES's, turned into attenuations. Those of
 // pitches have codes of their own.
 
 // The codes of drivers/sms/envelopes.s.

@@ -1,4 +1,4 @@
-// Encodes the effects, and notes what the driver needs code for. docs/sms-format.md specifies the bytes.
+// Encodes the effects, and notes what the driver needs code for. docs/sms/format.md specifies the bytes.
 //
 // Every record has its levels, so that the mixer can play any frame without knowing the last. Only a tone's
 // period is left out where it has not changed. The effects are surveyed first, because what any one of them

@@ -1,4 +1,4 @@
-// Turns a span's frames into the records of the player of frames. docs/sms-format.md specifies the bytes.
+// Turns a span's frames into the records of the player of frames. docs/sms/format.md specifies the bytes.
 //
 // A record has only what the chip does not hold already. So this keeps track of what that is known to hold,
 // and forgets it wherever the song can be entered from elsewhere. A record's fields come in a fixed order,

@@ -25,7 +25,7 @@ enum { EXCESS_MEAN_PRICE = 10 };
 // of the player of frames is lower, as it comes with the smaller and slower form of the mixer.
 enum { PSGLIB_NOTES_AIM = 2100, PSGLIB_FRAMES_AIM = 1700 };
 // PSGlib's time follows the bytes of its stream: one for each write that changes the chip, and one for each
-// wait. These two are a straight line just under its means on the songs of docs/sms-performance.md.
+// wait. These two are a straight line just under its means on the songs of docs/sms/performance.md.
 enum { PSGLIB_FRAME_CYCLES = 70, PSGLIB_BYTE_CYCLES = 255 };
 
 static bool has_game_aims(const ct_sms_image *image) {

@@ -1,5 +1,5 @@
 // A plain model of the driver's calls and of its mixer. It works from the timelines, and says what every
-// channel must sound like in every frame. docs/sms-driver.md has the same rules in words.
+// channel must sound like in every frame. docs/sms/driver.md has the same rules in words.
 #pragma once
 
 #include "build/mix_check.h"
