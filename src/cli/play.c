@@ -117,7 +117,7 @@ static char *status_line(const playback *s) {
     }
     if (song && song->flow)
         g_string_append_printf(out, "intensity %d  ", p->live.intensity);
-    if (song && ct_player_waiting_entry(p) >= 0)
+    if (song && song->flow && ct_player_waiting_entry(p) >= 0)
         g_string_append_printf(out, "next: %s  ",
                                ct_flow_entry_at(song->flow, ct_player_waiting_entry(p))->name);
     if (p->built)
