@@ -33,7 +33,7 @@ static void apply(walker *w, ct_furnace_effect effect) {
 
 // By row: the number of its first effect. One more entry has their count.
 static int *index_effects(const GArray *effects, int rows) {
-    int *firsts = g_new(int, rows + 1);
+    int *firsts = g_new0(int, rows + 1);
     guint number = 0;
     for (int row = 0; row <= rows; row++) {
         while (number < effects->len && g_array_index(effects, ct_furnace_effect, number).row < row)

@@ -38,6 +38,25 @@ static void read_banks(ct_nsf *nsf, ct_reader *in) {
     }
 }
 
+// Reads a chunk that lists something for each track. Returns false for any other.
+static bool read_track_chunk(ct_nsf *nsf, ct_reader name, ct_reader in) {
+    if (ct_accept(&name, "tlbl")) {
+        read_strings(&in, nsf->titles, CT_NSF_TRACKS);
+    } else if (ct_accept(&name, "time")) {
+        for (int track = 0; track < CT_NSF_TRACKS; track++)
+            nsf->milliseconds[track] = ct_read_s32le(&in);
+    } else if (ct_accept(&name, "fade")) {
+        for (int track = 0; track < CT_NSF_TRACKS; track++)
+            nsf->fades[track] = ct_read_s32le(&in) > 0;
+    } else if (ct_accept(&name, "psfx")) {
+        while (ct_remaining(&in))
+            nsf->is_effect[ct_read_u8(&in)] = true;
+    } else {
+        return false;
+    }
+    return true;
+}
+
 // INFO = load:u16 init:u16 play:u16 region:u8 chips:u8 tracks:u8
 // RATE = ntsc_us:u16 [pal_us:u16 [dendy_us:u16]]
 // VRC7 = is_ym2413:u8 [patches]
@@ -60,23 +79,12 @@ static bool read_chunk(ct_nsf *nsf, ct_reader name, ct_reader in) {
         nsf->features = ct_read_u8(&in);
     } else if (ct_accept(&name, "auth")) {
         read_strings(&in, nsf->credits, G_N_ELEMENTS(nsf->credits));
-    } else if (ct_accept(&name, "tlbl")) {
-        read_strings(&in, nsf->titles, CT_NSF_TRACKS);
-    } else if (ct_accept(&name, "time")) {
-        for (int track = 0; track < CT_NSF_TRACKS; track++)
-            nsf->milliseconds[track] = ct_read_s32le(&in);
-    } else if (ct_accept(&name, "fade")) {
-        for (int track = 0; track < CT_NSF_TRACKS; track++)
-            nsf->fades[track] = ct_read_s32le(&in) > 0;
-    } else if (ct_accept(&name, "psfx")) {
-        while (ct_remaining(&in))
-            nsf->is_effect[ct_read_u8(&in)] = true;
     } else if (ct_accept(&name, "regn") && in.size > 1 && in.bytes[1] < CT_REGIONS) {
         nsf->region = in.bytes[1];
     } else if (ct_accept(&name, "VRC7")) {
         nsf->has_own_fm_patches = ct_read_u8(&in) != 0 || ct_remaining(&in);
     } else {
-        return false;
+        return read_track_chunk(nsf, name, in);
     }
     return true;
 }

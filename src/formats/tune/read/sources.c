@@ -89,6 +89,20 @@ static void read_dropped_chips(tune_lexer *in, ct_import_options *options, const
         tune_fail(in, "%s", problem);
 }
 
+// Explains the mistakes that a plain list of the allowed keys would not.
+static void refuse_misplaced_key(tune_lexer *in, const tune_source *source, const tune_pattern *pattern,
+                                 const tune_song *song) {
+    const char *word = in->word->str;
+    if (!source->path && !tune_is(word, "priority") && !tune_is(word, "bits") &&
+        !tune_is(word, "attenuation"))
+        tune_fail_expecting(
+            in, "a file's name in quotes, or the end of the line (a name with spaces needs quotes)", word);
+    if (pattern && tune_is(word, "loop"))
+        tune_fail(in, "a pattern has no loop; jump back to it in the song");
+    if (song && (tune_is(word, "frames") || tune_is(word, "time")))
+        tune_fail(in, "only a pattern takes a stretch; define one with this, and play it in the song");
+}
+
 // Reads one key of a source, which is either a pattern's or a song's; the other is NULL.
 static void read_source_key(tune_lexer *in, tune_source *source, tune_pattern *pattern, tune_song *song) {
     enum {
@@ -111,14 +125,7 @@ static void read_source_key(tune_lexer *in, tune_source *source, tune_pattern *p
     }
     const char *value = tune_key_value(in), *word = in->word->str;
     value = value ? value : "";
-    if (!source->path && !tune_is(word, "priority") && !tune_is(word, "bits") &&
-        !tune_is(word, "attenuation"))
-        tune_fail_expecting(
-            in, "a file's name in quotes, or the end of the line (a name with spaces needs quotes)", word);
-    if (pattern && tune_is(word, "loop"))
-        tune_fail(in, "a pattern has no loop; jump back to it in the song");
-    if (song && (tune_is(word, "frames") || tune_is(word, "time")))
-        tune_fail(in, "only a pattern takes a stretch; define one with this, and play it in the song");
+    refuse_misplaced_key(in, source, pattern, song);
     int key = tune_choice(in, word, "a setting of an import", keys);
     ct_import_options *options = &source->options;
     if (key == TRACK)
