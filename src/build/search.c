@@ -166,6 +166,7 @@ static bool descend(limit_search *s) {
         return false;
     if (!s->best->program && !try_drivers(s, 1, aim, false))
         return false;
+    g_assert(s->best->program);
     return !back_end->descends || take_steps(s);
 }
 

@@ -173,9 +173,11 @@ static double take_frames(const ct_take *take, const ct_take_options *options, d
 // soxr sets up its tables, without a lock, as the first one is made.
 static soxr_t new_resampler(const recording *r) {
     static GMutex lock;
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-    return soxr_create(ct_sample_rate_hz(r->target, r->soundtrack), r->rate_hz, r->sides, NULL, NULL, NULL,
-                       NULL);
+    g_mutex_lock(&lock);
+    soxr_t resampler = soxr_create(ct_sample_rate_hz(r->target, r->soundtrack), r->rate_hz, r->sides, NULL,
+                                   NULL, NULL, NULL);
+    g_mutex_unlock(&lock);
+    return resampler;
 }
 
 static bool record_track(void *context, int number, G_GNUC_UNUSED ct_diags *diags) {

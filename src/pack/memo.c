@@ -69,27 +69,24 @@ static char *key_of(const ct_pack_input *given, ct_pack_options options) {
     return g_strdup(g_checksum_get_string(sum));
 }
 
-static bool find(ct_pack_memo *memo, const char *key, ct_program *program, bool *fits) {
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&memo->lock);
-    const packing *known = g_hash_table_lookup(memo->packings, key);
-    if (!known)
-        return false;
-    *program = ct_program_copy(&known->program);
-    *fits = known->fits;
-    return true;
-}
-
 bool ct_pack_once(ct_pack_memo *memo, ct_program *program, const ct_pack_input *input,
                   const ct_pack_options *options) {
     if (!memo)
         return ct_pack(program, input, options);
     g_autofree char *key = key_of(input, *options);
-    bool fits = false;
-    if (find(memo, key, program, &fits))
-        return fits;
-    fits = ct_pack(program, input, options);
-    packing made = {ct_program_copy(program), fits};
-    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&memo->lock);
-    g_hash_table_insert(memo->packings, g_steal_pointer(&key), g_memdup2(&made, sizeof made));
+    g_mutex_lock(&memo->lock);
+    const packing *known = g_hash_table_lookup(memo->packings, key);
+    g_mutex_unlock(&memo->lock);
+    if (known) {
+        *program = ct_program_copy(&known->program);
+        return known->fits;
+    }
+    bool fits = ct_pack(program, input, options);
+    // Another thread may have made the same meanwhile, and a third may be copying that.
+    g_mutex_lock(&memo->lock);
+    if (!g_hash_table_contains(memo->packings, key))
+        g_hash_table_insert(memo->packings, g_steal_pointer(&key),
+                            g_memdup2(&(packing){ct_program_copy(program), fits}, sizeof(packing)));
+    g_mutex_unlock(&memo->lock);
     return fits;
 }
