@@ -14,7 +14,7 @@ typedef struct {
 
 // Leaves only `voice` sounding, or none for CT_NO_VOICE. What the channels share, such as a clock for their
 // envelopes, stays in the frames where it shapes the voice.
-static void keep_voice(const ct_song *song, int voice) {
+static void keep_voice(ct_song *song, int voice) {
     const ct_timeline *timeline = &song->timeline;
     for (int frame = 0; frame < ct_timeline_frames(timeline); frame++) {
         bool is_shaped = voice != CT_NO_VOICE && ct_timeline_cell(timeline, frame, voice)->flags & CT_SHAPED;
@@ -22,6 +22,12 @@ static void keep_voice(const ct_song *song, int voice) {
             if (other != voice && (ct_song_is_channel(song, other) || !is_shaped))
                 *ct_timeline_cell(timeline, frame, other) = (ct_cell){0};
     }
+    // As after an import, a song has no expansion chip that never sounds.
+    bool sounds = voice != CT_NO_VOICE && ct_voices_used(song, voice + 1) >> voice;
+    const ct_chip *kept = sounds ? song->voices[voice].chip : NULL;
+    for (int chip = song->chip_count - 1; chip > 0; chip--)
+        if (song->chips[chip]->kind->can_be_dropped && song->chips[chip]->kind != kept)
+            ct_song_remove_chip(song, chip);
 }
 
 // A recording has no voices to tell apart.
@@ -52,7 +58,7 @@ static int data_bytes(const ct_source *source, const part *p) {
         const ct_song *track = ct_soundtrack_track(&source->soundtrack, number);
         if (!belongs_to(p, track, number))
             continue;
-        const ct_song *copy = ct_soundtrack_add_copy(&alone, &source->soundtrack, track);
+        ct_song *copy = ct_soundtrack_add_copy(&alone, &source->soundtrack, track);
         if (p->kind == SILENCE || p->kind == CHANNEL)
             keep_voice(copy, p->kind == CHANNEL ? ct_voice_on_channel(source->target, copy, p->number)
                                                 : CT_NO_VOICE);
