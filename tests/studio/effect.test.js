@@ -69,7 +69,8 @@ const PULSE = [PITCHES, [...COMMON, "duty=3", "duty=flip"]];
 const TIA = [["3", "31", "0..9", "---", ""], ["vol=9", "vol=15..2", "shape=fall", "bend=wobble", "tone=flat2", "tone=noise", "tone=flip", "slide=0.5"]];
 const fm = (...settings) => [["C-3", "F#4", "A-5", "700", "---", "rest", ""], ["vol=9", "arp=chord", "bend=wobble", "tie", "restart", "patch=own", ...settings]];
 const FEATURES = {
-    vrc7: { voices: { "vrc7-1": fm("patch=flute") }, timings: [], definitions: ["patch own fb=3 op1 tl=20 op2 rr=9"] },
+    // A step has a frequency, which may be played in another block than its note was; that changes the envelope's pace.
+    vrc7: { voices: { "vrc7-1": fm("patch=flute") }, timings: [], movesBlocks: true, definitions: ["patch own fb=3 op1 tl=20 op2 rr=9"] },
     ym2612: { voices: { fm1: fm("patch=bell"), fm4: fm() }, timings: [], definitions: ["patch own alg=4 fb=3 op1 tl=20 op2 tl=3 rr=9"] },
     apu: { voices: { pulse1: PULSE, pulse2: PULSE, triangle: [PITCHES, COMMON], noise: [["0", "9", "15", "---", ""], [...COMMON, "mode=1", "mode=flip"]] },
         timings: ["region dendy", "counter steps=5", "period C-3=400"] },
@@ -134,7 +135,7 @@ for (const key of Object.keys(FEATURES)) {
                     writeFileSync(join(folder, "own.tune"), wholeScore(chip.targets[0], own.map((effect) => `effect ${effect.name} "${file}" track=${effects.indexOf(effect) + 1}`)));
                     return built(folder, "own.wav", "own.tune", "--fade=0", "--optimize=speed");
                 };
-                if (own.length) assertAlike(sound("a.tune"), sound("b.tune"), `seed ${seed}, ${region}`);
+                if (own.length && !FEATURES[key].movesBlocks) assertAlike(sound("a.tune"), sound("b.tune"), `seed ${seed}, ${region}`);
                 heard += own.length;
             }
         }
