@@ -92,7 +92,8 @@ static void fire(session *s, int effect, int priority) {
     md_model_play_sample(&s->model, effect, priority);
 }
 
-// All the voices play all the time, and one of them starts again every eighth frame.
+// All the voices play all the time, and one of them starts again every eighth frame; with two on PAL, where
+// the Z80 has least time, every sixteenth.
 static void every_voice_keeps_up_under_full_dma(void **state) {
     (void)state;
     for (int voices = 1; voices <= MD_MOST_EFFECT_VOICES; voices++) {
@@ -105,7 +106,7 @@ static void every_voice_keeps_up_under_full_dma(void **state) {
             if (voices > 1)
                 fire(&s, HUM, 0);
             for (int shot = 0; shot < 12; shot++) {
-                run(&s, 8);
+                run(&s, region == CT_PAL && voices > 1 ? 16 : 8);
                 fire(&s, BOOM, 200);
             }
             int64_t period = (int64_t)(2 + voices) * CT_MD_DAC_CLOCKS;

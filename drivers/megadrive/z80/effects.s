@@ -35,22 +35,16 @@ STARTING = 255                          ; so that `tend` is always called
 
         .macro effect_voice n
 MAILBOX = z_effect_'n
-        entry fill_'n
-        decide 34
+        entry fill_'n                   ; In: E its rank
+        decide 27
         ld a,(z_no_order_'n)
-        ld c,#LONGEST_BURST
         inc a
         goto_unless z, start_'n
-        decide 27
-        ld a,(z_sated_'n)
-        or a
-        goto_unless z, idle
-        decide 75
-        read_clock
-filled_'n = . + 1
-        sub #0
-        sub #CT_GRANULE + 1             ; the clock may be a little ahead of a voice that is starting
-        check_room idle
+        step 19
+        ld a,e
+        cpl
+        and #-CT_GRANULE & 0xFF
+        ld c,a                          ; the ring's room
         burst effect_'n, EFFECT_RING_'n, filled_'n, spent_'n
         decide 49
         ld de,(effect_'n'_end)
@@ -60,7 +54,17 @@ filled_'n = . + 1
 
 is_rough = 1
         go_on_at spent_'n
-        next_bank effect_'n, ended_'n, entered_'n, fill_'n
+        next_bank effect_'n, ended_'n, entered_'n, refill_'n
+
+        entry refill_'n
+        decide 49
+        ld a,(filled_'n)
+        .db 0xFD, 0x95                  ; sub iyl
+        add a,#CT_GRANULE
+        ld e,a
+        cp #256 - SHORTEST_BURST
+        goto_unless c, main
+        goto fill_'n
 
         entry start_'n
         step 50
@@ -124,7 +128,7 @@ z_started_'n = . + 1
         read_clock
         sub e
         ld l,a
-        cp #CT_LEAD_IN
+        cp #CT_LEAD_IN - 9              ; switching it on takes a few pairs more
         goto_unless c, again_'n
         decide 46
         ld a,l
@@ -168,6 +172,7 @@ z_started_'n = . + 1
         goto main
 
 is_rough = 0
+filled_'n: .db 0
 effect_'n'_bank: .db 0, 0
 effect_'n'_address: .dw 0
 effect_'n'_end: .dw 0

@@ -22,7 +22,7 @@ FIRST_BURST = 112
 
 ; The window opens so many pairs early, as it takes longer than that from there to the first read.
 ; With FM, holds that are won back can put the clock ahead by more.
-z_head_start == (2 + (IS_TIGHT | IS_PLAIN)) * (1 - CT_HAS_FM)
+z_head_start == (1 + IS_TIGHT + 2 * IS_PLAIN) * (1 - CT_HAS_FM)
 
 ; A mailbox. A voice has a copy of the first three fields, which it moves on.
 MAIL_BANKS = 0                          ; the first bank and the last
@@ -270,8 +270,8 @@ z_cut == . + 1
         ld e,a
         .if CT_EFFECT_VOICES
         step 33
-        ld a,e                          ; the song only gets a burst once that has ended, so a low ring takes a short one
-        add a,#48
+        ld a,e                          ; the song only gets a burst at its end, so a low ring takes a short one
+        add a,#72
         sbc a,a
         and #LONGEST_BURST ^ SHORT_BURST
         xor #LONGEST_BURST

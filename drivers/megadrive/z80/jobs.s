@@ -65,6 +65,7 @@ is_rough = 0
 
 ; blank: an interrupt has come. Place the window by the clock, and take up the volume and the pause.
         entry blank
+t = t + INTERRUPT                       ; this slot wins back its time
         step 53
 next_window = . + 1
         ld hl,#FIRST_WINDOW             ; when it opens, and minus its length
@@ -101,10 +102,7 @@ z_volume == . + 1
         .ifeq IS_PLAIN
         keep_paused
         .endif
-        step 37-1                       ; with the cycle by which the interrupt is short of a whole step
-        ld a,(won_back)
-        sub #(INTERRUPT + 1) / 4
-        ld (won_back),a
+        step 4
         ei                              ; the interrupt's pulse is over by now
         decide 24
 paused = . + 1

@@ -62,11 +62,17 @@ corrected_at = . + 1
         .endm
 
 ; choose: go to an effect's `fill` if its rank is below the song's in E, and else to the song's.
+; Out: E the effect's rank.
         .macro choose rank, fill
         decide 18
         ld a,rank
         cp e
         goto_unless c, fill_song
+        decide 25
+        ld a,rank
+        ld e,a
+        cp #256 - SHORTEST_BURST
+        goto_unless c, idle
         goto fill
         .endm
 
@@ -154,8 +160,8 @@ z_song_sated == . + 1                   ; 0xFF until the next blank, if there is
         ld e,a
         .endif
         .ifeq CT_EFFECT_VOICES - 2
-        decide 18+18
-t = t - 18
+        decide 18+18+25
+t = t - 18 - 25
         ld a,d
         cp c
         jp c,second_first

@@ -273,8 +273,10 @@ static const char *check_rate(const game *g) {
         return played ? "the song does not pause" : NULL;
     double sample_clocks = (double)g->song.stream->round * CT_MD_Z80_CLOCKS / MD_ROUND_SCALE;
     double share = played * sample_clocks / ct_md_frame_clocks(g->console.machine.setup.region);
-    bool waits_for_page = share < 1 && md_may_stall(g->console.image);
-    return fabs(share - 1) > RATE_TOLERANCE && !waits_for_page ? "the song does not keep its rate" : NULL;
+    bool is_overloaded = g->sampled.may_overload && g->console.machine.setup.region == CT_PAL &&
+                         (g->sampled.voices[0].is_on || g->sampled.voices[1].is_on);
+    bool may_wait = share < 1 && (md_may_stall(g->console.image) || is_overloaded);
+    return fabs(share - 1) > RATE_TOLERANCE && !may_wait ? "the song does not keep its rate" : NULL;
 }
 
 // An update that interrupts another call is not timed.

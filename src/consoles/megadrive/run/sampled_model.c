@@ -119,7 +119,8 @@ void md_model_next_levels(md_sampled_model *model, int64_t time, int levels[MD_M
             voice->is_on = false;
         }
         if (voice->is_waiting && voice->next &&
-            time - voice->asked_at > MD_MOST_WAITING_FRAMES * ct_md_frame_clocks(machine->setup.region))
+            time - voice->asked_at >
+                (int64_t)MD_MOST_WAITING_FRAMES * ct_md_frame_clocks(machine->setup.region))
             model->overload = "an effect does not start";
         levels[number] = next_level(model, voice, time);
     }

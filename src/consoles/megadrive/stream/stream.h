@@ -72,7 +72,6 @@ typedef struct {
 typedef struct {
     size_t from, to;
     int level;
-    size_t place; // among all the songs' bytes
 } md_block;
 
 typedef struct {
