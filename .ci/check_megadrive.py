@@ -47,7 +47,7 @@ def hold_quality(pool: ThreadPoolExecutor, suffix: str, bits: int, snr_db: float
 def hold_costs() -> bool:
     """The limits are the figures of docs/megadrive/performance.md, and the prices of the driver's page."""
     keys = ("peak_cycles", "mean_cycles", "driver_bytes", "data_bytes", "ram_bytes", "stack_bytes")
-    limits = {"with effects": (7035, 260, 4486, 686, 120, 52), "alone": (4163, 166, 3930, 54, 92, 52)}
+    limits = {"with effects": (7035, 260, 4478, 686, 120, 52), "alone": (4163, 166, 3922, 54, 92, 52)}
     held = [hold(f"Mega Drive songs {name}", costs, most=dict(zip(keys, limits[name])))
             for name, costs in costs_in_a_game(CARTUNE, SHARED, SCRATCH).items()]
     fastest = build(CORPUS / "piano.flac", "fastest.gen", "--rate", "28074", "-Wno-rate")

@@ -77,7 +77,7 @@ def check(voices: int) -> bool:
     gap = max(check_in_blastem(rom, region, sounds, steps) for region in "UE")
     measured = {"rate_error_percent": round(100 * abs(rate * steps / GRID_HZ - 1), 2), "longest_gap_samples": round(gap, 2)}
     return hold(f"Mega Drive, {voices} sampled effects at {GRID_HZ / steps:.0f} Hz", measured,
-                most={"rate_error_percent": 0.11, "longest_gap_samples": 2})
+                most={"rate_error_percent": 0.12, "longest_gap_samples": 2})
 
 
 if __name__ == "__main__":

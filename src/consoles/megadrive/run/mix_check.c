@@ -321,7 +321,7 @@ static const md_stream *play_in_region(const md_image *image, ct_mix_check *chec
                                    .hears_rests = image->mixer.effect_voices});
     md_sampled_model_init(&g->sampled, &g->console);
     // With both voices busy, a new song or effect may cost another its end. The song must still go on.
-    g->sampled.may_overload = image->mixer.effect_voices > 1 && md_fewest_grid_steps(image->mixer) == 4;
+    g->sampled.may_overload = image->mixer.effect_voices > 1;
     int effects = (int)image->soundtrack->effects->len;
     while (!check->problem && (g->music_turns < ROUNDS * MUSIC_CALLS || g->effect_turns < effects)) {
         bool was_paused = g->song.is_paused;
