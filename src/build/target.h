@@ -87,13 +87,13 @@ typedef struct {
     ct_output_kind output;
     ct_goal goal;
     ct_progress progress;
+    int extras; // CT_WITH_ bits
+    ct_region_choice region_choice;
+    ct_region region; // if it is given
+    bool sixty_hz;    // although that is PAL
     // The build is only heard for a moment, or weighed: it need not be verified, and of its costs only the
     // bytes count.
     bool is_draft;
-    int extras; // CT_WITH_ bits
-    ct_region_choice region_choice;
-    ct_region region;        // if it is given
-    bool sixty_hz;           // although that is PAL
     int bank_bytes;          // 0 uses banks only where the output needs them and can have them
     int zero_page_bytes;     // the most that the driver may take; 0 for CT_USUAL_ZERO_PAGE
     const char *output_name; // without its folder; may be NULL
