@@ -16,8 +16,8 @@ export const STOPPED = "The studio does not answer; see whether it is still runn
 
 /** @type {Worker} */
 let worker;
-// The usual hint, "interactive", lets Chromium hold back twice as much sound.
-const context = new AudioContext({ sampleRate: 48000, latencyHint: 0.005 });
+// The usual hint, "interactive", lets Chromium hold back several times as much sound.
+const context = new AudioContext({ sampleRate: 48000, latencyHint: 0 });
 
 /** @param {"go" | "play" | "set" | "fire" | "preview" | "stop_effects"} what @param {Record<string, number | boolean | string>} details */
 export function send(what, details = {}) {

@@ -5,8 +5,9 @@
 const BLOCK_SAMPLES = 128;
 const SOUND_BYTES = 2 * BLOCK_SAMPLES * Float32Array.BYTES_PER_ELEMENT;
 
-// The buffer grows after each gap in the sound, and shrinks by one block for each CALM_BLOCKS that are played.
-const [FEWEST_BLOCKS, MOST_BLOCKS, CALM_BLOCKS] = [6, 48, 120];
+// The buffer grows after each gap in the sound. It shrinks by a block once it has had more than SPARE_BLOCKS to spare
+// all through CALM_BLOCKS, so it settles at what the machine needs.
+const [FIRST_BLOCKS, MOST_BLOCKS, SPARE_BLOCKS, CALM_BLOCKS] = [6, 48, 1, 120];
 const BLOCKS_A_REPORT = 6;
 
 const scope = /** @type {{AudioWorkletProcessor: new () => {port: MessagePort}, registerProcessor: Function}} */ (
@@ -19,7 +20,9 @@ class Speaker extends scope.AudioWorkletProcessor {
     source = null;
     sample = 0;
     asked = 0;
-    wanted = FEWEST_BLOCKS;
+    wanted = FIRST_BLOCKS;
+    /** The fewest blocks that have been left after one was played, lately. */
+    fewest = Infinity;
     played = 0;
     hasRunOut = true;
 
@@ -39,8 +42,12 @@ class Speaker extends scope.AudioWorkletProcessor {
         const header = new Int32Array(this.blocks[0].slice(0, -SOUND_BYTES));
         this.played++;
         if (this.played % BLOCKS_A_REPORT === 0) this.port.postMessage([...header]);
-        if (this.played % CALM_BLOCKS === 0) this.wanted = Math.max(this.wanted - 1, FEWEST_BLOCKS);
         this.blocks.shift();
+        this.fewest = Math.min(this.fewest, this.blocks.length);
+        if (this.played % CALM_BLOCKS === 0) {
+            if (this.fewest > SPARE_BLOCKS) this.wanted--;
+            this.fewest = Infinity;
+        }
         this.sample = 0;
     }
 
