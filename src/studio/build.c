@@ -77,9 +77,11 @@ static ct_song_profile profile_song(const ct_studio_build *built, int number) {
 void ct_profile_songs(ct_studio_build *built) {
     int songs = (int)built->soundtrack.songs->len;
     built->profiles = g_new(ct_song_profile, songs);
-#pragma omp taskloop grainsize(1)
-    for (int song = 0; song < songs; song++)
+    for (int song = 0; song < songs; song++) {
+#pragma omp task
         built->profiles[song] = profile_song(built, song);
+    }
+#pragma omp taskwait
 }
 
 ct_studio_build *ct_studio_build_new(ct_source *source) {

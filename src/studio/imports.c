@@ -106,8 +106,10 @@ static bool add_copies(const import *from, const ct_input *input) {
     ct_diags_append(input->diags, &from->messages);
     input->options->work->endless_cycles += from->work.endless_cycles;
     ct_soundtrack copies = from->soundtrack;
-    g_autoptr(GPtrArray) songs = copies.songs = g_ptr_array_copy(copies.songs, copy_track, NULL);
-    g_autoptr(GPtrArray) effects = copies.effects = g_ptr_array_copy(copies.effects, copy_track, NULL);
+    g_autoptr(GPtrArray) songs = g_ptr_array_copy(copies.songs, copy_track, NULL);
+    g_autoptr(GPtrArray) effects = g_ptr_array_copy(copies.effects, copy_track, NULL);
+    copies.songs = songs;
+    copies.effects = effects;
     return ct_import_count_bytes(input->options, from->work.bytes, input->diags) &&
            ct_move_tracks(input->soundtrack, &copies, input->diags);
 }

@@ -101,9 +101,11 @@ json_t *ct_measure_sizes(const ct_studio_build *built, GCancellable *cancellable
         g_array_append_vals(list, &(part){SONG, .number = song}, 1);
     part *parts = (part *)list->data;
     int count = (int)list->len;
-#pragma omp taskloop grainsize(1)
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
+#pragma omp task
         parts[i].bytes = g_cancellable_is_cancelled(cancellable) ? UNKNOWN : weigh(built, &parts[i]);
+    }
+#pragma omp taskwait
 
     // A channel's size is what it adds to silent songs, which still have their tables and their flows.
     json_t *songs = json_array(), *voices = json_array(), *samples = json_array();
