@@ -111,7 +111,7 @@ addEventListener("keyup", (event) => {
 setUpOpening(setup);
 holdStill(byId("draw-volume"), byId("editor"));
 await connect({
-    status: (status) => (queue = queue.then(() => takeStatus(status)).catch((error) => error.message === STOPPED || reportError(error))),
+    status: (status) => (queue = queue.then(() => takeStatus(status)).catch((error) => (error.message === STOPPED ? undefined : reportError(error)))),
     fired: (fired) => game.log(fired),
     went: ({ song, frame }) => transport.setLoop(frame, song),
     previewed: ({ errors }) => (byId("effect-problem").textContent = errors),
