@@ -104,7 +104,7 @@ static void what_would_be_lost_is_named(void **state) {
     static const char *const CASES[][2] = {
         {"90 !51 !20 !10 !62 !66", "error: the file also plays the YM2413 (FM), whose sound would be lost"},
         {"90 !30 !90 !A0 !08 !0F !62 !66", "a second SN76489 and the AY-3-8910"},
-        {"0C=0 !51 !20 !10 !62 !66", "neither the NES's 2A03 nor Sega's SN76489"},
+        {"0C=0 !51 !20 !10 !62 !66", "neither the NES's 2A03, Sega's SN76489 nor the YM2612"},
         {"+44100 B0 +5 B1 +5 B2 +5 B3 +5 B4 +5 B5 +5 B6 +5 B7 !62 !66",
          "0:01.00, tone 1, and wherever else: the volume is written many times"},
         {"90 +200 9F +535 !66", "tone 0, and wherever else: a sound starts and is over within one frame"},

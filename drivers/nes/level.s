@@ -141,7 +141,7 @@ new_timbre:
         run_level_command
 level_run:
       .else
-        bcs level_command       ; 2, or 3  level_command is in play_stream, out of the usual path
+        bcs read_level_code     ; 2, or 3  that is in play_stream, out of the usual path
       .endif
     .endif
         tay                     ; 2
