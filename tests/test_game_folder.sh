@@ -66,14 +66,15 @@ for dialect in asm6 nesasm sdas; do
     grep -q '^ct_update = ct_code+' "$dialect/cartune.s" || fail "$dialect has no ct_update"
 done
 
-# A branch must reach with any mix of the features that lengthen a voice's code.
+# A branch must reach with any mix of the features that lengthen a voice's code. Only an expansion chip's voices
+# have commands, restarts and long timbres.
 for options in "" "--sfx effects.txt" "--sfx effects.txt --with volume --region all"; do
     for goal in balanced size speed; do
         for zero_page in 64 small; do
             read -ra words <<<"$options"
             expect 0 ROM build song.txt "${words[@]}" --optimize $goal --zero-page $zero_page -o any/
             for mix in {0..15}; do
-                script='/CT_VOICES_(USED|AHEAD|LEAD|OWN_START|SHARED_PITCH|PITCH_ACT) /!s/^(\.define CT_VOICES_[A-Z_]+) .*/\1 15/'
+                script='/CT_VOICES_(USED|AHEAD|LEAD|OWN_START|SHARED_PITCH|PITCH_ACT|COMMAND|RESTART|LONG_TIMBRE) /!s/^(\.define CT_VOICES_[A-Z_]+) .*/\1 15/'
                 for feature in ARPEGGIO DELTA LEAP RAW; do
                     script+=";s/^(\.define CT_VOICES_$feature) .*/\1 $((mix % 2 * 15))/"
                     mix=$((mix / 2))

@@ -444,10 +444,12 @@ static void the_editor_opens_only_what_it_can_save(void **state) {
             assert_preset_opens_again(editors[i], preset);
     static const char *const beyond[][2] = {{"fds", "A-3 wave=own"},   {"fds", "A-3 master=1"},
                                             {"fds", "A-3 fall=3"},     {"n163-2", "A-3 wave=own"},
-                                            {"n163-1", "A-3 phase=3"}, {"vrc7-1", "A-3 patch=own"},
-                                            {"vrc7-1", "A-3 key=up"},  {"vrc7-1", "A-3 vol=0"}};
+                                            {"n163-1", "A-3 phase=3"}, {"vrc7-1", "A-3 key=up"},
+                                            {"vrc7-1", "A-3 vol=0"}};
     for (size_t i = 0; i < G_N_ELEMENTS(beyond); i++)
         assert_null(edited_lanes(beyond[i][0], beyond[i][1]));
+    json_auto_t *with_own_patch = edited_lanes("vrc7-1", "A-3 patch=own");
+    assert_non_null(with_own_patch);
 }
 
 // ---- Any writes ----

@@ -110,7 +110,5 @@ follow "atari.tune -o out.nes" "build it apart, as a .a26 or with --target a2600
 follow "sound.wav -o out.gen --verbatim --boost" "drop one" "sound.wav -o out.gen --boost"
 follow "sound.wav -o out.gen --verbatim" "drop --verbatim" "sound.wav -o out.gen"
 follow "sound.wav -o out.dpcm --bpm 120" "make a .tune with its clips" "sound.wav -o out.tune --bpm 120"
-follow "sms.tune -o out.gen" "give it with --sfx, or make a .wav of it with --target sms and stream that" \
-    "--sfx sms.tune -o out.gen" "sms.tune -o psg.wav --target sms" "psg.wav -o out.gen"
 follow "sound.wav --sfx sms.tune -o out.dpcm" "give one input, without --sfx, and choose a --track" \
     "sound.wav -o out.dpcm --track 1"

@@ -236,7 +236,8 @@ static ct_claim fire_sample(ct_machine *machine, int effect, int priority) {
     const uint8_t *states = md_variable((md_console *)machine, "sampled_states");
     int counts = states[1] + states[3];
     call(machine, CT_CALL_PLAY_EFFECT, effect, priority);
-    return (ct_claim){.wanted = 1, .taken = counts != states[1] + states[3]};
+    int channel = 1 << ct_target_first_channel(&ct_md_target, &ct_dac_chip);
+    return (ct_claim){.wanted = channel, .taken = counts != states[1] + states[3] ? channel : 0};
 }
 
 // The target's channels are the PSG's, and then the YM2612's.
