@@ -186,9 +186,9 @@ static void too_much_sound_is_refused(void **state) {
     write_sound("long.wav", (SF_INFO){.samplerate = 1000, 1, WAV}, silence, 3601000);
     assert_refused("long.wav", CT_OUTPUT_ROM, "", "more than 60 minutes");
     write_sound("long.wav", (SF_INFO){.samplerate = 1000, 1, WAV}, silence, 1300000);
-    assert_refused(
-        "song A \"long.wav\"\nsong B \"long.wav\"\n", CT_OUTPUT_ROM, "",
-        "the songs take 33.0 MB, and a cartridge of 32 MB has room for 31.4; lower --rate or --bits, try --bpm");
+    assert_refused("song A \"long.wav\"\nsong B \"long.wav\"\n", CT_OUTPUT_ROM, "",
+                   "the songs take 33.0 MB, and a cartridge of 32 MB has room for 31.4; lower --rate or "
+                   "--bits, try --bpm");
 }
 
 static void of_channels_that_cancel_the_louder_is_played(void **state) {

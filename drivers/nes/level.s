@@ -141,7 +141,7 @@ new_timbre:
         run_level_command
 level_run:
       .else
-        bcs read_level_code     ; 2, or 3  that is in play_stream, out of the usual path
+        bcs level_command       ; 2, or 3  level_command is in play_stream, out of the usual path
       .endif
     .endif
         tay                     ; 2

@@ -88,7 +88,7 @@ LEVEL_IS_LONG   = USES_ESCAPE && 33 + 20 * CT_MIXER + LEVEL_READS * LEVEL_READ +
       .if OWN_START = 0
         bcc level               ; 3     always, as the carry is clear here
       .endif
-read_level_code:
+level_command:
         run_level_command
     .endif
 not_due:

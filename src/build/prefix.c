@@ -90,6 +90,17 @@ static void find_own_names(GHashTable *own, const GArray *folder, const char *de
     g_hash_table_foreach_remove(own, is_among, declared);
 }
 
+// ca65's scope hides the driver's names from the game, but not from the renamed ones. So those that start
+// with the prefix are renamed too, unless the game may use them.
+static void find_names_like_the_prefix(GHashTable *own, const GArray *folder, const char *prefix) {
+    g_autofree char *pattern = g_strdup_printf("^ *(?:\\.define |\\.macro )?((?i:%s)_\\w+)", prefix);
+    g_autoptr(GHashTable) exported = new_word_table();
+    collect(own, folder, "cartune.s", pattern);
+    collect(exported, folder, "cartune.s", "(?:\\.export\\w*|\\.global\\w*|\\G,) +_?(\\w+)");
+    collect(exported, folder, "cartune.inc", "\\b_?(\\w+)");
+    g_hash_table_foreach_remove(own, is_among, exported);
+}
+
 // Segments have the names that the user gave them, and PSGlib's and XGM2's assets are named after the user's
 // files.
 static void find_user_names(GHashTable *users, const ct_target *target, const ct_soundtrack *soundtrack,
@@ -247,6 +258,8 @@ bool ct_prefix_folder(GArray *folder, const char *prefix, const ct_target *targe
                  word,
                  guard_or_segment,
                  .longest = g_strdup("")};
+    if (dialect == CT_CA65)
+        find_names_like_the_prefix(own, folder, prefix);
     if (dialect == target->usual_dialect && SOURCES[dialect].definition)
         find_own_names(own, folder, SOURCES[dialect].definition);
     find_user_names(users, target, soundtrack, options);
