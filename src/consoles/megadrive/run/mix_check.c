@@ -94,8 +94,9 @@ typedef enum { PLAY, FADE_OUT, FADE_IN, SET_VOLUME, PAUSE, RESUME, MUSIC_CALLS }
 enum { ROUNDS = 3 };
 // A fade is sometimes longer than the wait for the next call, and is then turned round halfway.
 enum { SHORTEST_WAIT = 6, LONGEST_WAIT = 12, LONGEST_FADE = 10 };
-// The frames that a song may take to reach its rate, after it is started or resumed.
-enum { STARTING_FRAMES = 4 };
+// The frames that a song may take to reach its rate, after it is started or resumed. The most is for a low
+// rate just after ct_init, when the Z80 is still setting itself up.
+enum { STARTING_FRAMES = 5 };
 // An effect is fired in one frame of so many; likewise for the others.
 enum { FIRE_ODDS = 3, STOP_ODDS = 16, INTERRUPT_ODDS = 4 };
 // Two voices at their highest rate leave the Z80 the time to start a sample about this often.
