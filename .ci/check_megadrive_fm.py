@@ -77,7 +77,7 @@ def hold_songs() -> bool:
                 "longest_gap_us": max(verdict["longest_gap_us"] for verdict in heard),
                 "snr_db": min(verdict["snr_db"] for verdict in heard)}
     return all([*held, hold("FM songs", measured,
-                            most={"mean_ratio": 0.352, "worst_ratio": 0.689, "sample_ratio": 0.675, "driver_bytes": 8158,
+                            most={"mean_ratio": 0.352, "worst_ratio": 0.689, "sample_ratio": 0.675, "driver_bytes": 8162,
                                   "ram_bytes": 1844, "longest_gap_us": 100},
                             least={"snr_db": 24.1})])
 
@@ -96,6 +96,11 @@ def check_effects() -> None:
     effects = [word for path in sorted(CORPUS.glob("sfx_*.vgz")) for word in ("--sfx", str(path))]
     build(CORPUS / "all_good_times.vgz", "game.gen", CORPUS / "pantry.vgz", *effects, "--with", "volume,mute,cues,tempo",
           "--region", "all")
+    build(GAME.parent / "lantern-run.txt", "boom.wav", "--track", "2", "--length", "0.4", "--fade", "0")
+    boom, song = SCRATCH / "boom.wav", CORPUS / "ctr_idk.vgz"
+    mixes: list[list[str | Path]] = [[song], [song, "--sfx", boom], [boom], [boom, "--bits", "2"], [song, boom, "--sfx", boom]]
+    for inputs in mixes:
+        run(CARTUNE, "build", *inputs, *effects, "--sfx", boom, "-o", SCRATCH / "mixed.gen")
 
 
 def check_game() -> None:

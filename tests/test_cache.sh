@@ -24,7 +24,7 @@ is_right() {
     diff -r wanted got || fail "the cache has changed the result"
 }
 is_fetched() {
-    is_right "$@"
+    is_right
     [[ ! -s runs ]] || fail "it was built again"
 }
 is_built() {

@@ -7,12 +7,9 @@
         .equ QUEUE_BYTES, 512
         .if !CT_HAS_SAMPLES
         .equ SHORT_BATCH, 56            /* in bytes; no sample waits, so only the code's size limits it */
-        .elseif CT_GRID_STEPS == 3
+        .else
         .equ SHORT_BATCH, 12
         .equ WIDE_BATCH, 24
-        .else
-        .equ SHORT_BATCH, 6
-        .equ WIDE_BATCH, 8
         .endif
         .equ SAMPLE_CYCLES, 144*CT_GRID_STEPS+40 /* the longer of a pair's two */
 

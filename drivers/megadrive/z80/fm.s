@@ -34,36 +34,35 @@ FIRST_REGISTER = 4
         ld de,(z_fm_next)
 fm_port = . + 1
         ld hl,#YM_ADDRESS
-        ld c,#16                        ; with effects, `main` gets a turn after so many writes
+        ld c,#10                        ; with effects, `main` gets a turn after so many slots
         arrive SLOT-10
         jp fm_pair
 
-        .ifeq SLOT - FM_SLOT
+COUNTING = 4 * CT_EFFECT_VOICES         ; the cycles that it takes to count a slot
+
 fm_written:
         choose_dac
 fm_pair:
         rst 0x10
         write_register fm_command
         write_register fm_late_command
-        jp fm_written                   ; 10
-
-fm_late_command:
-        pad SLOT-68-26-10-20
+fm_slot_end:
+        .ifeq CT_EFFECT_VOICES
         jp fm_written                   ; 10
         .else
-fm_pair:
-        rst 0x10
-        write_register fm_command
         dec c                           ; 4
-        pad SLOT-68-4-20-10
+        jp nz,fm_written                ; 10
         choose_dac
-        jp nz,fm_pair                   ; 10
         rst 0x10
 t = 0
         step 20
         ld (z_fm_next),de
         goto main
         .endif
+
+fm_late_command:
+        pad SLOT-68-26-10-COUNTING-10-20
+        jp fm_slot_end                  ; 10
 
 fm_command:
 t = 26 + 20 + 14
@@ -77,5 +76,10 @@ t = t + 4 + 4 + 13 + 18
         inc e
         inc de
         res 1,d
+        .if CT_EFFECT_VOICES
+        arrive SLOT-10-COUNTING-10-20   ; this slot counts too
+        jp fm_slot_end
+        .else
         arrive SLOT-10
         jp fm_pair
+        .endif

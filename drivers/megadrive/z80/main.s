@@ -42,6 +42,34 @@ z_no_order_'n == . + 1
         ld register,a
         .endm
 
+; watch_fm: go to write_fm if the queue has a write. With effects, a ring that is low comes first, or it would run dry.
+; In: with an effect, its rank in C, and the song's in E.
+LOW_BYTES = 128
+        .macro watch_fm
+        .if CT_EFFECT_VOICES
+        step 19
+        ld a,#LOW_BYTES
+        cp e
+        sbc a,a
+        ld l,a
+        step 23
+        ld a,#LOW_BYTES + CT_GRANULE
+        cp c
+        sbc a,a
+        and l
+        ld l,a                          ; 0xFF if FM may go on
+        .endif
+        decide 27
+z_fm_next == . + 1
+        ld a,(z_fm_queue)
+        .if CT_EFFECT_VOICES
+        and l
+        .else
+        or a
+        .endif
+        goto_unless z, write_fm
+        .endm
+
 ; watch_holds, watch_fraction: go to the jobs that keep the time, if one is due.
         .macro watch_holds
         decide 24
@@ -94,6 +122,13 @@ speed_taken = . + 1                     ; 0 once the window has been open
         ld a,#0xFF
         or a
         goto_unless nz, take_speed
+        .if CT_HAS_FM * CT_EFFECT_VOICES
+        decide 37                       ; no ring can be filled now, so FM need not wait for one
+        ld hl,(z_fm_next)
+        ld a,(hl)
+        or a
+        goto_unless z, write_fm
+        .endif
 idle_jobs:
 IDLE_TIME = t
         .if CT_HAS_FM
@@ -118,18 +153,14 @@ z_restart == . + 1                      ; bit 1: drop what the song's voice has;
         ld a,#2
         or a
         goto_unless z, restart
-        .if CT_HAS_FM
-        decide 27
-z_fm_next == . + 1
-        ld a,(z_fm_queue)
-        or a
-        goto_unless z, write_fm
-        .endif
         .if CT_EFFECT_VOICES
         watch_effect 1, c
         .endif
         .ifeq CT_EFFECT_VOICES - 2
         watch_effect 2, d
+        .endif
+        .ifeq CT_HAS_FM - 1 - CT_EFFECT_VOICES
+        watch_fm
         .endif
         decide 36
         in_window z_window_opens, window_length
@@ -149,6 +180,7 @@ z_song_sated == . + 1                   ; 0xFF until the next blank, if there is
         or #0
         ld e,a
         .if CT_HAS_FM
+        watch_fm
         step 53
         ld a,(z_song_sated)             ; a drum comes first, unless it has been found to be too late
         ld l,a

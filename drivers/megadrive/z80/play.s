@@ -8,9 +8,10 @@
 ; Each sample is followed by a delay, which sets the speed. `t` here counts the cycles from one write to the next.
 
 FM_SLOT = 166
-; Effects at their highest rates need every cycle.
+MIXING_FM_SLOT = 170                    ; with effects, the writes are counted too
+; Effects at their highest rates need every cycle. Beside FM there is only one, at the rate of two.
         .if CT_EFFECT_VOICES
-IS_TIGHT = 1 - HAS_LONG_CODES
+IS_TIGHT = (1 - HAS_LONG_CODES) * (1 - CT_HAS_FM)
         .else
 IS_TIGHT = 0
         .endif
@@ -352,6 +353,9 @@ SLOT = FM_SLOT
 SLOT = PLAIN_SLOT
         .endif
         .endif
+        .endif
+        .if CT_EFFECT_VOICES * CT_HAS_FM
+SLOT = MIXING_FM_SLOT
         .endif
 z_shortest_pair == MIDDLE + OUTER + SLOT
 z_skew == OUTER + SLOT - MIDDLE + 200 * IS_TIGHT        ; by which the middle delay should be the longer

@@ -30,13 +30,13 @@ static inline bool md_has_long_codes(md_mixer mixer) {
 static inline int md_fewest_grid_steps(md_mixer mixer) {
     if (!mixer.effect_voices)
         return mixer.has_fm ? 3 : 2;
-    return 2 + mixer.effect_voices + md_has_long_codes(mixer);
+    return mixer.has_fm ? 4 : 2 + mixer.effect_voices + md_has_long_codes(mixer);
 }
 
 // The pages of 256 bytes that the Z80 has for the tables of the song or drums that it plays.
 static inline int md_song_table_pages(md_mixer mixer) {
     if (mixer.effect_voices && mixer.has_fm)
-        return mixer.effect_voices > 1 ? 2 : 4;
+        return 4;
     if (mixer.effect_voices > 1)
         return 6;
     return md_mixes(mixer) ? 8 : 12;

@@ -104,7 +104,8 @@ enum { FRAMES_BETWEEN_SAMPLES = 6 };
 // The instructions that ct_is_playing takes when it does not poll the Z80.
 enum { POLL_STEPS = 12 };
 
-static const double RATE_TOLERANCE = 0.02;
+// An update with many FM writes holds the Z80 for longer than it can win back within the frame.
+static const double RATE_TOLERANCE = 0.02, FM_RATE_TOLERANCE = 0.06;
 
 typedef struct {
     uint8_t value;
@@ -277,7 +278,8 @@ static const char *check_rate(const game *g) {
     bool is_overloaded = g->sampled.may_overload && g->console.machine.setup.region == CT_PAL &&
                          (g->sampled.voices[0].is_on || g->sampled.voices[1].is_on);
     bool may_wait = share < 1 && (md_may_stall(g->console.image) || is_overloaded);
-    return fabs(share - 1) > RATE_TOLERANCE && !may_wait ? "the song does not keep its rate" : NULL;
+    double tolerance = g->console.image->mixer.has_fm ? FM_RATE_TOLERANCE : RATE_TOLERANCE;
+    return fabs(share - 1) > tolerance && !may_wait ? "the song does not keep its rate" : NULL;
 }
 
 // An update that interrupts another call is not timed.
@@ -321,8 +323,9 @@ static const md_stream *play_in_region(const md_image *image, ct_mix_check *chec
                                    g,
                                    .hears_rests = image->mixer.effect_voices});
     md_sampled_model_init(&g->sampled, &g->console);
-    // With both voices busy, a new song or effect may cost another its end. The song must still go on.
-    g->sampled.may_overload = image->mixer.effect_voices > 1;
+    // With both voices busy, or with FM to write, a new song or effect may cost another its end. The song
+    // must still go on.
+    g->sampled.may_overload = image->mixer.effect_voices > 1 || image->mixer.has_fm;
     int effects = (int)image->soundtrack->effects->len;
     while (!check->problem && (g->music_turns < ROUNDS * MUSIC_CALLS || g->effect_turns < effects)) {
         bool was_paused = g->song.is_paused;

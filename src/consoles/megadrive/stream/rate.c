@@ -92,7 +92,7 @@ bool md_share_rate(const ct_soundtrack *soundtrack, const md_settings *settings,
         mixer->effect_voices += md_is_recorded(soundtrack->effects->pdata[i]);
     if (!md_mixes(*mixer))
         return true;
-    if (mixer->has_fm && md_has_long_codes(*mixer)) // the Z80's RAM has no room for a second voice then
+    if (mixer->has_fm) // which leaves the Z80 no time for a second voice
         mixer->effect_voices = MIN(mixer->effect_voices, 1);
     if (!rate_hz && settings->verbatim)
         rate_hz = first_file_rate_hz(soundtrack, settings);
