@@ -122,7 +122,8 @@ for (const key of Object.keys(FEATURES)) {
             const folder = makeFolder(t, { "a.tune": score });
             const open = async (file) => (await firstBuild(await startStudio(t, folder, file, "--region=ntsc", "--optimize=speed"))).effects;
             const effects = await open("a.tune");
-            const save = (text, effect) => putEffect(text, effect.name, effectLines(draftOf(effect, chip), topKeywords(text)), chip.targets[0]);
+            // An effect in which an expansion chip never sounds opens on the console's own chip.
+            const save = (text, effect) => putEffect(text, effect.name, effectLines(draftOf(effect, chipOf(effect.chip)), topKeywords(text)), chip.targets[0]);
             writeFileSync(join(folder, "b.tune"), effects.reduce(save, score));
             (await open("b.tune")).forEach((again, number) =>
                 assert.deepEqual(essence(again), essence(effects[number]), `seed ${seed}: ${findEffect(score, again.name)}`));
