@@ -6,6 +6,7 @@
 #include "base/system.h"
 
 #include <glib/gstdio.h>
+#include <utime.h>
 
 enum { USUAL_MEGABYTES = 512, MOST_ENTRIES = 2000, NAME_LETTERS = 64, CHECK_BYTES = 16 };
 // One entry may take this share of the cache, or it would push all the others out.
