@@ -3,7 +3,7 @@
 set(CARTUNE_CLANG clang CACHE STRING "The compiler for the fuzzer")
 set(CARTUNE_FUZZ_OPTIMIZE -O1 CACHE STRING "How the fuzzer is optimised")
 file(GLOB_RECURSE fuzz_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     src/base/bytes.c src/base/cache.c src/base/diag.c src/base/files.c src/base/system/posix.c src/base/words.c src/song/*.c src/chips/*.c src/formats/*.c
+     src/base/bytes.c src/base/cache.c src/base/diag.c src/base/files.c src/base/parallel.c src/base/system/posix.c src/base/words.c src/song/*.c src/chips/*.c src/formats/*.c
      src/cpu/cpu6502.c src/codec/deltas.c src/codec/dpcm.c tests/fuzz/*.c)
 set(fuzz_flags ${CARTUNE_FUZZ_OPTIMIZE} -gline-tables-only -fsanitize=fuzzer,address,undefined,float-cast-overflow
                -fno-sanitize-recover=all)
