@@ -66,12 +66,15 @@ static char *find_exporter(G_GNUC_UNUSED void *context, const ct_exporter *expor
 
 // Stands in for a tracker, so that the fuzzer controls what it exports: a listing is the input itself, and a
 // log is what follows the input's first zero byte.
-static GBytes *export(G_GNUC_UNUSED void *context, const ct_export *request, G_GNUC_UNUSED ct_diags *diags) {
+static GBytes *export(G_GNUC_UNUSED void *context, const ct_export *request, ct_diags *diags) {
     ct_reader song = request->song;
     size_t text_bytes = strnlen((const char *)song.bytes, song.size), start = MIN(text_bytes + 1, song.size);
-    if (ct_has_suffix(request->output, ".txt"))
-        return g_bytes_new(song.bytes, text_bytes);
-    return g_bytes_new(song.bytes + start, song.size - start);
+    bool is_listing = ct_has_suffix(request->output, ".txt");
+    size_t size = is_listing ? text_bytes : song.size - start;
+    if (size)
+        return g_bytes_new(song.bytes + (is_listing ? 0 : start), size);
+    ct_error(diags, "the tracker has exported nothing; try another"); // as the real host refuses that too
+    return NULL;
 }
 
 static GBytes *load_neighbour(G_GNUC_UNUSED void *context, const char *path, char **problem) {
@@ -196,7 +199,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     for (int track = 0; track < ct_soundtrack_tracks(&soundtrack); track++)
         frames += check_track(ct_soundtrack_track(&soundtrack, track));
     if (is_recording && ct_first_chip(ct_soundtrack_track(&soundtrack, 0))->plays_clips) {
-        const ct_clip *clip = ct_clip_at(&soundtrack, ct_soundtrack_song(&soundtrack, 0), 0);
+        const ct_clip *clip = ct_clip_at(&soundtrack, ct_soundtrack_track(&soundtrack, 0), 0);
         if (!clip->is_dpcm)
             check_sound(clip);
         else
