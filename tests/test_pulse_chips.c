@@ -270,7 +270,7 @@ static void any_writes_go_through_the_driver(void **state) {
         record_random_log(&soundtrack, seed, CHIPS[seed % G_N_ELEMENTS(CHIPS)], append_random_write);
         ct_build build;
         build_with(&build, &soundtrack, &(ct_build_options){0});
-        ct_build_clear(&build);
+        ct_nes_target.clear(&build);
     }
 }
 
