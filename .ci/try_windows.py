@@ -30,7 +30,7 @@ JOBS = [
 def run(command: list[str | Path], folder: Path, status: int = 0) -> str:
     """Prints into a file, as Wine's services would keep a pipe open."""
     with tempfile.TemporaryFile() as log:
-        result = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log, timeout=900, check=False)
+        result = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log, timeout=3600, check=False)
         log.seek(0)
         printed = log.read().decode(errors="replace")
     assert result.returncode == status, f"{command}: {printed[-2000:]}"
