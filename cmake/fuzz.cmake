@@ -33,5 +33,5 @@ add_custom_command(
 add_custom_target(fuzz_readers DEPENDS fuzz/readers)
 
 # Never built; it tells clang-tidy and editors how to read these files.
-add_library(fuzz_harness OBJECT EXCLUDE_FROM_ALL tests/fuzz/readers.c tests/fuzz/mutate.c)
+add_library(fuzz_harness OBJECT EXCLUDE_FROM_ALL tests/fuzz/readers.c tests/fuzz/mutate.c tests/fuzz/one_core.c)
 target_link_libraries(fuzz_harness PRIVATE cartune_core)
