@@ -48,16 +48,18 @@ LOW_BYTES = 128
         .macro watch_fm
         .if CT_EFFECT_VOICES
         step 19
-        ld a,#LOW_BYTES
-        cp e
-        sbc a,a
-        ld l,a
-        step 23
         ld a,#LOW_BYTES + CT_GRANULE
         cp c
         sbc a,a
-        and l
         ld l,a                          ; 0xFF if FM may go on
+        .if CT_HAS_STREAMS              ; drums are short, and would only make the notes late
+        step 23
+        ld a,#LOW_BYTES
+        cp e
+        sbc a,a
+        and l
+        ld l,a
+        .endif
         .endif
         decide 27
 z_fm_next == . + 1

@@ -35,12 +35,20 @@ static int count_table_pages(const md_image *image) {
     return pages;
 }
 
+static bool plays_streams(const md_image *image) {
+    bool has_streams = !image->fm;
+    for (int song = 0; song < (int)image->streams->len; song++)
+        has_streams |= md_streams_song(image, song);
+    return has_streams;
+}
+
 static GString *write_z80_source(const md_image *image) {
     md_mixer mixer = image->mixer;
     GString *source = g_string_new(NULL);
     append_constants(source, "%s = %d\n",
                      (option[]){{"CT_EFFECT_VOICES", mixer.effect_voices},
                                 {"CT_HAS_FM", mixer.has_fm},
+                                {"CT_HAS_STREAMS", plays_streams(image)},
                                 {"CT_HAS_3_A_BYTE", mixer.code_lengths >> 3 & 1},
                                 {"CT_HAS_4_A_BYTE", mixer.code_lengths >> 4 & 1},
                                 {"CT_TABLE_PAGES", count_table_pages(image)},
@@ -124,9 +132,7 @@ static GString *write_driver(const md_image *image, ct_diags *diags) {
     md_mixer mixer = image->mixer;
     bool has_effects = image->soundtrack->effects->len;
     const md_fm *fm = image->fm ? image->fm : &(md_fm){0};
-    bool has_streams = !image->fm;
-    for (int song = 0; song < (int)image->streams->len; song++)
-        has_streams |= md_streams_song(image, song);
+    bool has_streams = plays_streams(image);
     g_autoptr(GString) source = g_string_new(NULL);
     append_constants(source, "        .equ %s, %d\n",
                      (option[]){{"CT_HAS_EFFECTS", has_effects},
